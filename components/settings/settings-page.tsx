@@ -1,0 +1,48 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { useOverview } from "../../lib/view/status";
+import { Connections } from "../status/connections";
+import { PageLink } from "../ui/page-link";
+import { EngineSettings } from "./engine-settings";
+import { MemorySettings } from "./memory-settings";
+import "./settings.css";
+
+function Section({ id, title, children }: { id: string; title: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <section id={id} aria-label={title}>
+      <div class="stack">
+        <h2>{title}</h2>
+        {children}
+      </div>
+    </section>
+  );
+}
+
+export function SettingsPage(): JSX.Element | null {
+  const overview = useOverview();
+  const loaded = overview !== undefined;
+  useEffect(() => {
+    if (loaded) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  }, [loaded]);
+  if (!overview) return null;
+  return (
+    <div class="settings">
+      <header class="row wrap">
+        <img src="/icon/48.png" width="24" height="24" alt="" />
+        <h1 class="grow">Keptlog</h1>
+        <Connections overview={overview} />
+        <PageLink class="button" page="sessions" hash="#/">
+          Open sessions
+        </PageLink>
+      </header>
+      <main>
+        <Section id="engines" title="Engine">
+          <EngineSettings overview={overview} />
+        </Section>
+        <Section id="memory" title="Memory server">
+          <MemorySettings overview={overview} />
+        </Section>
+      </main>
+    </div>
+  );
+}

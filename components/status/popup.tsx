@@ -1,0 +1,36 @@
+import type { JSX } from "preact";
+import { useOverview } from "../../lib/view/status";
+import { LogView } from "../logs/log-view";
+import { Icon } from "../ui/icon";
+import { PageLink } from "../ui/page-link";
+import { Connections } from "./connections";
+import "./popup.css";
+import { Totals } from "./totals";
+import { VerdictNotice } from "./verdict";
+
+export function Popup(): JSX.Element {
+  const overview = useOverview();
+  return (
+    <div class="popup">
+      <header class="row">
+        <h1>Keptlog</h1>
+        <div class="row grow lights">{overview && <Connections overview={overview} />}</div>
+        <PageLink class="button quiet" page="sessions" hash="#/" aria-label="Open sessions" title="Open sessions">
+          <Icon name="list" />
+        </PageLink>
+        <PageLink class="button quiet" page="options" aria-label="Settings" title="Settings">
+          <Icon name="settings" />
+        </PageLink>
+      </header>
+      <main>
+        {overview && (
+          <section class="stack summary" aria-label="Status">
+            <VerdictNotice overview={overview} />
+            <Totals overview={overview} />
+          </section>
+        )}
+        <LogView />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import type { JSX } from "preact";
+import { type Cure, type Overview, verdictOf } from "../../lib/core/problems";
+import { useApp } from "../../lib/view/app";
+import { sessionLink } from "../../lib/view/routes";
+import { ActionButton } from "../ui/buttons";
+import { AdviceNotice } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
+
+function CureButton({ cure }: { cure: Cure }): JSX.Element {
+  const { commands, requestAccess } = useApp();
+  switch (cure.kind) {
+    case "settings":
+      return (
+        <PageLink class="button" page="options" hash={`#${cure.section}`}>
+          {cure.label}
+        </PageLink>
+      );
+    case "session":
+      return (
+        <PageLink class="button" page="sessions" hash={sessionLink(cure.sessionId, cure.messageId)}>
+          Open the session
+        </PageLink>
+      );
+    case "allow":
+      return <ActionButton work={() => requestAccess([cure.url])}>Allow access</ActionButton>;
+    case "resume":
+      return <ActionButton work={() => commands.saveSettings({ paused: false })}>Resume delivery</ActionButton>;
+  }
+}
+
+export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
+  const verdict = verdictOf(overview);
+  return (
+    <div class="verdict">
+      <AdviceNotice tone={verdict.level} advice={verdict}>
+        {verdict.cure && <CureButton cure={verdict.cure} />}
+      </AdviceNotice>
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { IconButton } from "./buttons";
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  small?: boolean;
+  children: ComponentChildren;
+}
+
+/** Modal while it is rendered. */
+export function Dialog({ title, onClose, small, children }: DialogProps): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing gives the focus back to what opened it.
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog ref={dialog} class={small ? "small" : ""} aria-label={title} onClose={onClose}>
+      <div class="stack">
+        <div class="row">
+          <h2 class="grow">{title}</h2>
+          <IconButton icon="close" label="Close" onClick={onClose} />
+        </div>
+        {children}
+      </div>
+    </dialog>
+  );
+}

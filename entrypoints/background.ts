@@ -1,0 +1,60 @@
+import { browser } from "wxt/browser";
+import { defineBackground } from "wxt/utils/define-background";
+import { describe } from "../lib/core/log";
+import { createEngine } from "../lib/engine/client";
+import { createOpenViking } from "../lib/memory/openviking";
+import { serveCommands } from "../lib/platform/command-port";
+import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
+import { createPermitted } from "../lib/platform/permissions";
+import { createAwake, onAlarm } from "../lib/platform/stay-awake";
+import { watchTabs } from "../lib/platform/tabs";
+import { openDatabase } from "../lib/store/database";
+import type { Host } from "../lib/sync/host";
+import { type Service, startService } from "../lib/sync/service";
+
+// Every listener is added before the first `await`, or the event that woke the background is lost.
+export default defineBackground(() => {
+  const request = (url: string, init: RequestInit): Promise<Response> => fetch(url, init);
+  const host: Omit<Host, "db"> = {
+    now: Date.now,
+    random: Math.random,
+    awake: createAwake(),
+    permitted: createPermitted(wake),
+    lock: (id, work) => navigator.locks.request(`deliver ${id}`, work),
+    createEngine: (access) => createEngine({ ...access, fetch: request }),
+    createDestination: (access) => createOpenViking({ ...access, fetch: request }),
+    showStorageProblem,
+    ...createSecretStore(),
+  };
+
+  let started: Promise<Service> | undefined;
+  /** If the database does not open, the next event tries again. */
+  function service(): Promise<Service> {
+    const failed = new AbortController();
+    started ??= startService({ ...host, db: openDatabase() }, failed.signal).catch((error: unknown) => {
+      failed.abort();
+      started = undefined;
+      showStorageProblem(describe(error));
+      throw error;
+    });
+    return started;
+  }
+  function report(error: unknown): void {
+    started?.then((running) => running.report(error), console.error);
+  }
+  function wake(): void {
+    service().then((running) => running.wake(), console.error);
+  }
+
+  serveCommands(async () => (await service()).commands);
+  watchTabs(async (ids) => (await service()).tabsClosed(ids), report);
+  onAlarm(wake);
+  browser.runtime.onStartup.addListener(wake);
+  browser.runtime.onInstalled.addListener(wake);
+  service()
+    .then(async (running) => {
+      if (running.firstRun) await browser.runtime.openOptionsPage();
+      await oncePerBrowserRun(() => running.browserStarted());
+    })
+    .catch(report);
+});

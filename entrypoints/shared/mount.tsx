@@ -1,0 +1,35 @@
+import { signal } from "@preact/signals";
+import { type ComponentChild, render } from "preact";
+import { browser } from "wxt/browser";
+import { ErrorBoundary } from "../../components/ui/error-boundary";
+import "../../components/ui/base.css";
+import { backgroundCommands } from "../../lib/platform/command-port";
+import { watchStorageProblem } from "../../lib/platform/extension-storage";
+import { requestAccess } from "../../lib/platform/permissions";
+import { sessionInCurrentTab } from "../../lib/platform/tabs";
+import { openDatabase } from "../../lib/store/database";
+import { type App, AppContext } from "../../lib/view/app";
+
+export function mount(page: ComponentChild): void {
+  const app: App = {
+    db: openDatabase(),
+    commands: backgroundCommands,
+    version: browser.runtime.getManifest().version,
+    storageProblem: signal(),
+    requestAccess,
+    sessionInCurrentTab,
+  };
+  watchStorageProblem((problem) => {
+    app.storageProblem.value = problem;
+  });
+  render(
+    <AppContext.Provider value={app}>
+      <ErrorBoundary>{page}</ErrorBoundary>
+    </AppContext.Provider>,
+    document.body,
+  );
+  // What a sleeping background last stored may be out of date.
+  app.commands.wake().catch(console.error);
+  // Firefox may evict storage that has not asked to persist, and a background cannot ask.
+  void navigator.storage.persist();
+}

@@ -1,0 +1,35 @@
+const hex = (lane: number): string => (lane >>> 0).toString(16).padStart(8, "0");
+
+function stir(lane: number, other: number): number {
+  const mixed = Math.imul(lane ^ (lane >>> 16), 0x85ebca6b) + other;
+  return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
+}
+
+/**
+ * A 64-bit hash that tells revisions of one part apart. It is synchronous because it runs inside
+ * IndexedDB transactions, where awaiting `crypto.subtle` would end them. Memory servers hold its output:
+ * changing it would make every delivered message look new.
+ */
+export function digest(text: string): string {
+  let a = 0x811c9dc5;
+  let b = text.length;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    a = Math.imul(a ^ unit, 0x9e3779b1);
+    a = (a << 13) | (a >>> 19);
+    b = Math.imul(b + unit, 0x5bd1e995);
+    b ^= b >>> 15;
+  }
+  return hex(stir(a, b)) + hex(stir(b, a));
+}
+
+/** JSON with sorted keys: the stream, a read and an export order the same keys differently. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) =>
+    typeof item === "object" && item !== null && !Array.isArray(item)
+      ? Object.fromEntries(Object.entries(item).sort(([x], [y]) => (x < y ? -1 : 1)))
+      : item,
+  );
+}
+
+export const same = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b);

@@ -1,0 +1,113 @@
+import * as v from "valibot";
+
+export const DEFAULT_ENGINE = "http://127.0.0.1:4096";
+export const DEFAULT_MEMORY = "http://127.0.0.1:1933";
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const DAY = 1440 * MINUTE;
+
+const whole = (min: number, max: number, initial: number) =>
+  v.optional(
+    v.pipe(
+      v.number("must be a number"),
+      v.integer("must be a whole number"),
+      v.minValue(min, `must be at least ${min}`),
+      v.maxValue(max, `must be at most ${max}`),
+    ),
+    initial,
+  );
+
+const delay = (initial: number) => whole(50, 7 * DAY, initial);
+
+const DelaysSchema = v.object({
+  idleMs: delay(5 * MINUTE),
+  settleMs: delay(1500),
+  interruptedMs: delay(10 * MINUTE),
+  catchUpMs: delay(30 * SECOND),
+  /** Three heartbeats, at their slowest. */
+  silenceMs: delay(34 * SECOND),
+  requestMs: delay(45 * SECOND),
+  resendWaitMs: delay(120 * SECOND),
+  retryMs: delay(SECOND),
+  retryMaxMs: delay(MINUTE),
+  extractionMs: delay(3 * SECOND),
+  auditMs: delay(15 * MINUTE),
+});
+
+function isPattern(source: string): boolean {
+  try {
+    return !new RegExp(source).test("");
+  } catch {
+    return false;
+  }
+}
+
+const Pattern = v.pipe(
+  v.string(),
+  v.check(isPattern, (issue) => `has ${issue.received}, which is not a regular expression, or matches empty text`),
+);
+
+export const SettingsSchema = v.object({
+  engines: v.optional(
+    v.pipe(
+      v.array(v.object({ url: v.pipe(v.string(), v.url()), username: v.optional(v.string(), "") })),
+      v.maxLength(20, "can hold at most 20 addresses"),
+    ),
+    () => [{ url: DEFAULT_ENGINE, username: "" }],
+  ),
+  paused: v.optional(v.boolean(), false),
+  sendToolOutput: v.optional(v.boolean(), true),
+  sendSubagents: v.optional(v.boolean(), false),
+  localProjects: v.optional(v.array(v.pipe(v.string(), v.nonEmpty())), () => []),
+  maskPatterns: v.optional(v.array(Pattern), () => []),
+  logLimit: whole(100, 1_000_000, 100_000),
+  delays: v.optional(DelaysSchema, {}),
+});
+
+export type Settings = v.InferOutput<typeof SettingsSchema>;
+export type Delays = Settings["delays"];
+export type EngineAddress = Settings["engines"][number];
+export type SettingsPatch = Partial<Omit<Settings, "delays">> & { delays?: Partial<Delays> };
+
+export const defaultSettings = (): Settings => v.parse(SettingsSchema, {});
+
+/** Throws an error that names the setting, if one is not valid. */
+export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {
+  const parsed = v.safeParse(SettingsSchema, {
+    ...settings,
+    ...patch,
+    delays: { ...settings.delays, ...patch.delays },
+  });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  throw new Error(`${v.getDotPath(issue)} ${issue.message}`);
+}
+
+export interface MemoryAddress {
+  url: string;
+  /** For a server in trusted mode. Empty otherwise. */
+  account: string;
+  user: string;
+}
+
+/** The memory server that the user has connected. */
+export interface Connection extends MemoryAddress {
+  /** The address, and the user that the server took us for. Receipts belong to it. */
+  destination: string;
+  /** Older messages stay local. */
+  sendFrom: number;
+}
+
+export interface Config {
+  installedAt: number;
+  settings: Settings;
+  connection: Connection | null;
+}
+
+/** Kept in `storage.local`, apart from everything else. */
+export interface Secrets {
+  memoryKey: string;
+  /** By engine address. */
+  passwords: Record<string, string>;
+}

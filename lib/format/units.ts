@@ -1,0 +1,37 @@
+const MINUTE = 60_000;
+
+export const number = (n: number): string => n.toLocaleString("en");
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  if (ms < MINUTE) return `${(ms / 1000).toFixed(ms < 10_000 ? 1 : 0)} s`;
+  if (ms < 120 * MINUTE) return `${Math.round(ms / MINUTE)} min`;
+  return ms < 48 * 60 * MINUTE ? `${Math.round(ms / (60 * MINUTE))} h` : `${Math.round(ms / (1440 * MINUTE))} days`;
+}
+
+export const ago = (time: number, now: number): string =>
+  now - time < MINUTE ? "just now" : `${duration(now - time)} ago`;
+
+const CLOCK = new Intl.DateTimeFormat(undefined, {
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  hourCycle: "h23",
+});
+const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+
+export const clock = (time: number): string => CLOCK.format(time);
+export const day = (time: number): string => DAY.format(time);
+export const dateTime = (time: number): string => new Date(time).toLocaleString();
+
+export function dollars(amount: number): string {
+  return `$${amount.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: amount > 0 && amount < 0.01 ? 4 : 2 })}`;
+}
+
+export function bytes(n: number): string {
+  if (n < 1e6) return `${Math.ceil(n / 1000)} kB`;
+  return n < 1e9 ? `${(n / 1e6).toFixed(1)} MB` : `${(n / 1e9).toFixed(2)} GB`;
+}
+
+export const projectName = (directory: string): string =>
+  directory.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";

@@ -1,0 +1,40 @@
+// All that delivery needs from a memory server. An adapter throws `RequestFailure` for whatever the server or
+// the network does wrong, and must pass `test/contract/destination-suite.ts`.
+import type { Extraction, MemoryHit, MemorySession } from "../core/delivery";
+import type { Outgoing } from "../core/outgoing";
+
+/** A message as the server holds it. */
+export interface HeldRow {
+  /** The server's own id for it. */
+  rowId: string;
+  /** Absent if something other than Keptlog wrote it. */
+  messageId?: string;
+  marks: string[];
+  excerpt: string;
+}
+
+export interface Holdings {
+  /** Appended, and not yet committed. */
+  live: HeldRow[] | "torn";
+  /** The archives after the one asked for, oldest first. */
+  archives: { number: number; rows: HeldRow[] }[];
+  /** The highest archive number that exists. */
+  highest: number;
+}
+
+export interface Destination {
+  /** Shows that the server is up and takes our key, and says who it takes us for. */
+  identify(): Promise<{ version: string; user: string }>;
+  /** Creates the session unless it exists. */
+  open(name: string): Promise<MemorySession>;
+  find(name: string): Promise<MemorySession | undefined>;
+  /** Sees every row that was stored before the call began. Undefined if there is no such session. */
+  read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
+  /** Stores all or none, and never removes duplicates. */
+  append(session: MemorySession, messages: Outgoing[], directory: string): Promise<void>;
+  /** Moves the live rows into a new archive and starts extraction. Safe to repeat. */
+  commit(session: MemorySession): Promise<void>;
+  extraction(session: MemorySession, archive: number): Promise<Extraction>;
+  search(query: string): Promise<MemoryHit[]>;
+  remove(session: MemorySession): Promise<void>;
+}

@@ -1,0 +1,55 @@
+// Comlink over `runtime.Port`. Each call has a port of its own, so a dead background fails that call alone,
+// and the next call wakes a new one.
+import { type Endpoint, expose, wrap } from "comlink";
+import { type Browser, browser } from "wxt/browser";
+import type { Commands } from "../core/commands";
+
+const PORT = "commands";
+type Call = (name: keyof Commands, ...args: unknown[]) => Promise<unknown>;
+
+function endpoint(port: Browser.runtime.Port): Endpoint {
+  const target = new EventTarget();
+  let open = true;
+  port.onMessage.addListener((data) => target.dispatchEvent(new MessageEvent("message", { data })));
+  port.onDisconnect.addListener(() => {
+    open = false;
+  });
+  return {
+    // A popup often closes before its answer comes.
+    postMessage: (message) => open && port.postMessage(message),
+    addEventListener: target.addEventListener.bind(target),
+    removeEventListener: target.removeEventListener.bind(target),
+  };
+}
+
+/** Call before the background's first `await`, or the connection that woke it is missed. */
+export function serveCommands(commands: () => Promise<Commands>): void {
+  // Chromium's ports carry JSON, which turns an undefined argument into null.
+  const call: Call = async (name, ...args) =>
+    Reflect.apply(
+      (await commands())[name],
+      undefined,
+      args.map((arg) => arg ?? undefined),
+    );
+  browser.runtime.onConnect.addListener((port) => {
+    if (port.name === PORT) expose(call, endpoint(port));
+  });
+}
+
+const call: Call = (name, ...args) => {
+  const port = browser.runtime.connect({ name: PORT });
+  const died = new Promise<never>((_, reject) => {
+    port.onDisconnect.addListener(() => {
+      const cause = browser.runtime.lastError;
+      reject(new Error("Keptlog's background stopped before it answered. Try again.", { cause }));
+    });
+  });
+  return Promise.race([wrap<Call>(endpoint(port))(name, ...args), died]).finally(() => port.disconnect());
+};
+
+export const backgroundCommands = new Proxy({} as Commands, {
+  get:
+    (_, name: keyof Commands) =>
+    (...args: unknown[]) =>
+      call(name, ...args),
+});

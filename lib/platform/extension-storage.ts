@@ -1,0 +1,46 @@
+// The few things that do not belong in IndexedDB.
+import * as v from "valibot";
+import { browser } from "wxt/browser";
+import type { Secrets } from "../core/settings";
+
+const SecretsSchema = v.fallback(v.object({ memoryKey: v.string(), passwords: v.record(v.string(), v.string()) }), {
+  memoryKey: "",
+  passwords: {},
+});
+
+/** Only the background may use this: it reads once, because every extension call postpones its sleep. */
+export function createSecretStore(): {
+  readSecrets: () => Promise<Secrets>;
+  writeSecrets: (secrets: Secrets) => Promise<void>;
+} {
+  let held: Secrets | undefined;
+  return {
+    async readSecrets() {
+      const stored = held ?? v.parse(SecretsSchema, (await browser.storage.local.get("secrets")).secrets);
+      held ??= stored;
+      return held;
+    },
+    async writeSecrets(secrets) {
+      await browser.storage.local.set({ secrets });
+      held = secrets;
+    },
+  };
+}
+
+/** Runs `work` in the first background of each browser run. `onStartup` does not fire for an unpacked extension. */
+export async function oncePerBrowserRun(work: () => Promise<void>): Promise<void> {
+  if ((await browser.storage.session.get("started")).started) return;
+  await work();
+  await browser.storage.session.set({ started: true });
+}
+
+export const showStorageProblem = (storageProblem: string | null): void =>
+  void browser.storage.session.set({ storageProblem });
+
+export function watchStorageProblem(listener: (problem: string | undefined) => void): void {
+  const tell = (value: unknown): void => listener(typeof value === "string" ? value : undefined);
+  void browser.storage.session.get("storageProblem").then((stored) => tell(stored.storageProblem));
+  browser.storage.session.onChanged.addListener(
+    ({ storageProblem }) => storageProblem && tell(storageProblem.newValue),
+  );
+}

@@ -1,0 +1,43 @@
+import { factsOf, type LogEntry, type LogRow } from "../core/log";
+import type { Database } from "./database";
+import { getMeta, setMeta } from "./meta";
+
+/** A repeat folds into its twin if that is among this many rows from the top, and this recent. */
+const FOLD_ROWS = 50;
+const FOLD_MS = 3_600_000;
+
+type NewRow = Omit<LogRow, "id">;
+const foldKey = (entry: LogEntry): string => `${entry.code}\n${entry.sessionId}\n${entry.fold ?? entry.message}`;
+
+/** A folded row is written anew, so that the order of ids stays the order of time. */
+export function writeLogs(db: Database, entries: (LogEntry & { time: number })[], limit: number): Promise<void> {
+  return db.transaction("rw", db.logs, db.meta, async () => {
+    const recent = await db.logs.reverse().limit(FOLD_ROWS).toArray();
+    const latest = new Map<string, NewRow & { id?: number }>(recent.reverse().map((row) => [foldKey(row), row]));
+    const added = new Set<NewRow>();
+    const folded: number[] = [];
+    for (const entry of entries) {
+      const candidate = latest.get(foldKey(entry));
+      const twin = candidate && entry.time - candidate.time < FOLD_MS ? candidate : undefined;
+      if (twin?.id !== undefined) folded.push(twin.id);
+      if (twin) added.delete(twin);
+      const { level, source } = factsOf(entry.code);
+      const row = { ...entry, level, source, firstTime: twin?.firstTime ?? entry.time, count: (twin?.count ?? 0) + 1 };
+      latest.set(foldKey(entry), row);
+      added.add(row);
+    }
+    // Counting 100,000 rows takes too long to do at each write.
+    const rows = ((await getMeta(db, "logRows")) ?? (await db.logs.count())) - folded.length + added.size;
+    await db.logs.bulkDelete(folded);
+    await db.logs.bulkAdd([...added]);
+    if (rows > limit) await db.logs.bulkDelete(await db.logs.limit(rows - limit).primaryKeys());
+    await setMeta(db, "logRows", Math.min(rows, limit));
+  });
+}
+
+export function clearLogs(db: Database): Promise<void> {
+  return db.transaction("rw", db.logs, db.meta, async () => {
+    await db.logs.clear();
+    await setMeta(db, "logRows", 0);
+  });
+}

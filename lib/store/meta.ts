@@ -1,0 +1,45 @@
+// Single values.
+import * as v from "valibot";
+import { type Counts, noCounts } from "../core/records";
+import { type Config, defaultSettings, SettingsSchema } from "../core/settings";
+import { type HistoryJob, type MemoryStatus, newMemoryStatus, type VerifyJob } from "../core/status";
+import type { Database } from "./database";
+
+interface Meta {
+  config: Config;
+  /** The sum of every session's counts. */
+  totals: Counts;
+  memory: MemoryStatus;
+  history: HistoryJob;
+  verify: VerifyJob;
+  auditedAt: number;
+  logRows: number;
+}
+
+export async function getMeta<K extends keyof Meta>(db: Database, key: K): Promise<Meta[K] | undefined> {
+  return (await db.meta.get(key))?.value as Meta[K] | undefined;
+}
+
+export async function setMeta<K extends keyof Meta>(db: Database, key: K, value: Meta[K]): Promise<void> {
+  await db.meta.put({ key, value });
+}
+
+/** Settings that were added after the stored ones were written get their defaults. */
+export async function readConfig(db: Database): Promise<Config> {
+  const stored = await getMeta(db, "config");
+  if (!stored) return { installedAt: 0, settings: defaultSettings(), connection: null };
+  return { ...stored, settings: v.parse(SettingsSchema, stored.settings) };
+}
+
+export function changeConfig(db: Database, change: (config: Config) => Config): Promise<Config> {
+  return db.transaction("rw", db.meta, async () => {
+    const config = change(await readConfig(db));
+    await setMeta(db, "config", config);
+    return config;
+  });
+}
+
+export const readTotals = async (db: Database): Promise<Counts> => (await getMeta(db, "totals")) ?? noCounts();
+
+export const readMemoryStatus = async (db: Database): Promise<MemoryStatus> =>
+  (await getMeta(db, "memory")) ?? newMemoryStatus();

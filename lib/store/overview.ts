@@ -1,0 +1,49 @@
+import { blockedBy } from "../core/delivery";
+import type { Standing } from "../core/explain-state";
+import type { SessionId } from "../core/ids";
+import type { Overview } from "../core/problems";
+import { newEngineStatus } from "../core/status";
+import type { Database } from "./database";
+import { readConfig, readMemoryStatus, readTotals } from "./meta";
+import { commitsOf, linkOf, outboxOf } from "./reads";
+
+/** How many of the oldest outbox rows and newest commits are looked at for trouble. */
+const LOOK = { outbox: 100, commits: 20 };
+
+export async function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
+  const [session, config, memory, outbox] = await Promise.all([
+    db.sessions.get(id),
+    readConfig(db),
+    readMemoryStatus(db),
+    outboxOf(db, id),
+  ]);
+  const destination = config.connection?.destination ?? "";
+  const [link, commits] = await Promise.all([linkOf(db, destination, id), commitsOf(db, destination, id)]);
+  return session && { session, config, memory, outbox, link, commits };
+}
+
+export async function readOverview(db: Database): Promise<Overview> {
+  const [config, totals, memory, statuses, [oldestPending], rows, mismatched, commits] = await Promise.all([
+    readConfig(db),
+    readTotals(db),
+    readMemoryStatus(db),
+    db.engines.toArray(),
+    db.messages.orderBy("pendingAt").limit(1).keys(),
+    db.outbox.limit(LOOK.outbox).toArray(),
+    db.links.where("mismatch").equals(1).toArray(),
+    db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
+  ]);
+  const isOurs = ({ destination }: { destination: string }): boolean => destination === config.connection?.destination;
+  return {
+    config,
+    totals,
+    memory,
+    engines: config.settings.engines.map(
+      ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
+    ),
+    oldestPending: typeof oldestPending === "number" ? oldestPending : undefined,
+    stuck: rows.filter(isOurs).find(blockedBy) ?? rows.filter(isOurs).find((row) => (row.failure?.count ?? 0) > 0),
+    mismatched: mismatched.find(isOurs),
+    lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),
+  };
+}

@@ -1,0 +1,77 @@
+import type { Commit, Link, OutboxRow } from "../core/delivery";
+import type { SessionId } from "../core/ids";
+import { withStreamedText } from "../core/parts";
+import type { Chunk, Message, Part } from "../core/records";
+import { BY_POSITION, type Database, PENDING, startingWith } from "./database";
+
+export interface FullMessage {
+  message: Message;
+  parts: Part[];
+}
+
+export const messagesOf = (db: Database, id: SessionId): Promise<Message[]> =>
+  db.messages
+    .where(BY_POSITION)
+    .between(...startingWith(id))
+    .toArray();
+
+export const messageIdsOf = (db: Database, id: SessionId): Promise<string[]> =>
+  db.messages
+    .where(BY_POSITION)
+    .between(...startingWith(id))
+    .primaryKeys();
+
+export const pendingIdsOf = (db: Database, id: SessionId): Promise<string[]> =>
+  db.messages
+    .where(PENDING)
+    .between(...startingWith(id))
+    .primaryKeys();
+
+export const chunksOf = (db: Database, messageId: string): Promise<Chunk[]> =>
+  db.chunks
+    .where(":id")
+    .between(...startingWith(messageId))
+    .toArray();
+
+export const unfinishedMessages = (db: Database): Promise<Message[]> =>
+  db.messages.where("unfinished").equals(1).toArray();
+
+export const outboxOf = (db: Database, id: SessionId): Promise<OutboxRow[]> =>
+  db.outbox.where("sessionId").equals(id).toArray();
+
+export const linkOf = (db: Database, destination: string, id: SessionId): Promise<Link | undefined> =>
+  db.links.get([destination, id]);
+
+export async function commitsOf(db: Database, destination: string, id: SessionId): Promise<Commit[]> {
+  const commits = await db.commits
+    .where(":id")
+    .between(...startingWith(destination, id))
+    .toArray();
+  return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
+}
+
+/** The messages that exist, each with its parts and any text that is still streaming. */
+export function fullMessages(db: Database, ids: string[]): Promise<FullMessage[]> {
+  return db.transaction("r", db.messages, db.bodies, db.chunks, async () => {
+    const [messages, bodies] = await Promise.all([db.messages.bulkGet(ids), db.bodies.bulkGet(ids)]);
+    const full: FullMessage[] = [];
+    for (const [i, message] of messages.entries()) {
+      if (!message) continue;
+      const chunks = message.streams.some((stream) => stream.chunks > 0) ? await chunksOf(db, message.id) : [];
+      full.push({ message, parts: withStreamedText(bodies[i]?.parts ?? [], message.streams, chunks) });
+    }
+    return full;
+  });
+}
+
+/** A session and its subagents, at any depth, parents first. */
+export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]> {
+  const family = new Set([id]);
+  for (const parent of family)
+    for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
+  return [...family];
+}
+
+export function* slices<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let i = 0; i < items.length; i += size) yield items.slice(i, i + size);
+}

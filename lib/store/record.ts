@@ -1,0 +1,65 @@
+// Writing what the engine said.
+import { applyLive, isAboutMessage } from "../core/apply-live";
+import { applyPage } from "../core/apply-read";
+import type { LiveChange, Page } from "../core/changes";
+import { describe, type LogEntry } from "../core/log";
+import { markGapped } from "../core/merge";
+import { BY_POSITION, type Database, startingWith } from "./database";
+import { edit, transact } from "./edit";
+import { unfinishedMessages } from "./reads";
+
+export function recordLive(
+  db: Database,
+  changes: readonly LiveChange[],
+  engine: string,
+  now: number,
+): Promise<LogEntry[]> {
+  const ofMessages = changes.filter(isAboutMessage);
+  const appendOnly = new Set(ofMessages.map((change) => change.messageId));
+  const messageIds = [...appendOnly];
+  for (const change of ofMessages) if (change.kind !== "delta") appendOnly.delete(change.messageId);
+  const scope = { sessionIds: changes.map((change) => change.sessionId), messageIds, parts: true, appendOnly };
+  return edit(db, scope, now, (draft) => {
+    for (const change of changes) {
+      try {
+        applyLive(draft, change, engine);
+      } catch (error) {
+        const message = `A ${change.kind} event could not be applied: ${describe(error)}`;
+        draft.logs.push({ code: "stream.malformed", sessionId: change.sessionId, message });
+      }
+    }
+  });
+}
+
+export function recordPage(db: Database, page: Page, now: number): Promise<LogEntry[]> {
+  const { sessionId, covers } = page;
+  const [first, last] = startingWith(sessionId);
+  const from = covers?.from ? [sessionId, covers.from.created, covers.from.id] : first;
+  const before = covers?.before ? [sessionId, covers.before.created, covers.before.id] : last;
+  return transact(db, async () => {
+    const covered = covers ? await db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [];
+    const messageIds = [...covered, ...page.messages.map(({ info }) => info.id)];
+    return edit(db, { sessionIds: [sessionId], messageIds, parts: true }, now, (draft) => applyPage(draft, page));
+  });
+}
+
+/** After a break in an engine's stream: what it was streaming may have a hole, and "busy" is no longer known. */
+export function recordBreak(db: Database, engine: string, now: number): Promise<LogEntry[]> {
+  return transact(db, async () => {
+    const [unfinished, busy] = await Promise.all([
+      unfinishedMessages(db),
+      db.sessions.where("busyOn").equals(engine).primaryKeys(),
+    ]);
+    const sessionIds = [...busy, ...unfinished.map((message) => message.sessionId)];
+    return edit(db, { sessionIds, messageIds: unfinished.map((message) => message.id), parts: true }, now, (draft) => {
+      for (const entry of draft.entries.values()) {
+        if (draft.sessions.get(entry.message.sessionId)?.engine === engine) markGapped(entry);
+      }
+      for (const session of draft.sessions.values()) {
+        if (session.busyOn !== engine) continue;
+        session.busyOn = undefined;
+        session.retrying = false;
+      }
+    });
+  });
+}

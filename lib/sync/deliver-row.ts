@@ -1,0 +1,161 @@
+// One pass over a session's first outbox row: read back, append what is missing, commit, read back.
+// - The server removes no duplicates, so nothing is appended without a read just before it.
+// - An attempt is on disk before its request leaves, and nothing follows it until it has landed or its time is up.
+// - Any step may be the last: the next pass works everything out again from the store and the server.
+import { isHeldUp, type Link, memoryName, type OutboxRow } from "../core/delivery";
+import { failedAs, RequestFailure } from "../core/failure";
+import { receiptOf, stateOf } from "../core/message-state";
+import { type Outgoing, outgoing } from "../core/outgoing";
+import type { Session } from "../core/records";
+import type { Connection } from "../core/settings";
+import type { Destination } from "../memory/destination";
+import { readConfig } from "../store/meta";
+import { fullMessages, linkOf } from "../store/reads";
+import { writeFindings } from "../store/receipts";
+import type { Context } from "./context";
+import { liveRows, marksIn, newLink, nextName, takeReadings } from "./read-back";
+import { audit, repair } from "./verify";
+
+export type Pass =
+  | { outcome: "moved" }
+  | { outcome: "waiting"; until: number }
+  | { outcome: "unproven" }
+  | { outcome: "failed"; failure: RequestFailure; appending: boolean };
+
+const MOVED: Pass = { outcome: "moved" };
+const HELD_UP_MS = 3_600_000;
+
+/** What may be sent of these messages now, less the parts that have a receipt. */
+export async function unsent(ctx: Context, session: Session, ids: string[]): Promise<Outgoing[]> {
+  const [masker, messages] = await Promise.all([ctx.masker(), fullMessages(ctx.db, ids)]);
+  const [config, present = session] = await Promise.all([readConfig(ctx.db), ctx.db.sessions.get(session.id)]);
+  return messages.flatMap(({ message, parts }) => {
+    if (message.unfinished || stateOf(message, present, config) !== "pending") return [];
+    const proven = new Set(receiptOf(message, config)?.parts.map((part) => part.digest));
+    const whole = outgoing(message, parts, masker, config.settings.sendToolOutput);
+    return { ...whole, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
+  });
+}
+
+/** Writes the receipts that the server's archives prove, and resolves with the marks in its live file. */
+async function readBack(
+  ctx: Context,
+  server: Destination,
+  session: Session,
+  link: Link,
+): Promise<{ link: Link; live: Set<string> }> {
+  let holdings = await server.read(link.memory, link.archives);
+  if (!holdings) {
+    await server.open(link.memory.id);
+    holdings = { live: [], archives: [], highest: 0 };
+  }
+  const readings = [{ ...holdings, memory: link.memory }];
+  let next: Link;
+  if (holdings.highest < link.archives) {
+    next = await audit(ctx, server, session, link, null);
+    await repair(ctx, next);
+  } else next = await takeReadings(ctx, link, readings, marksIn(readings));
+  if (holdings.live !== "torn") return { link: next, live: new Set(liveRows(holdings).flatMap((row) => row.marks)) };
+
+  const memory = await server.open(nextName(session, next));
+  ctx.log({
+    code: "session.torn",
+    sessionId: session.id,
+    message: `The live file of ${next.memory.id} is damaged; continuing in ${memory.id}`,
+  });
+  return readBack(ctx, server, session, { ...next, memory, earlier: [...next.earlier, next.memory], archives: 0 });
+}
+
+/** A part that differs from an archived one only in what is masked is already there. */
+async function adoptTwins(ctx: Context, link: Link, messages: Outgoing[]): Promise<boolean> {
+  const stored = await ctx.db.messages.bulkGet(messages.map((message) => message.id));
+  const proofs = messages.flatMap(({ id, parts }, i) => {
+    const receipt = stored[i]?.receipts[link.destination];
+    if (!receipt) return [];
+    const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
+    return twins.map(({ mark, digest }) => ({
+      messageId: id,
+      mark,
+      digest,
+      memoryId: receipt.memoryId,
+      archive: receipt.archive,
+    }));
+  });
+  if (proofs.length > 0) await writeFindings(ctx.db, { link, proofs, commits: [] }, ctx.now());
+  return proofs.length > 0;
+}
+
+async function hasWork(ctx: Context, session: Session, row: OutboxRow): Promise<boolean> {
+  const config = await readConfig(ctx.db);
+  for (const id of row.messageIds) {
+    const message = await ctx.db.messages.get(id);
+    if (message && !message.unfinished && stateOf(message, session, config) === "pending") return true;
+  }
+  return row.attempt !== undefined;
+}
+
+export async function deliverRow(ctx: Context, connection: Connection, { id, sessionId }: OutboxRow): Promise<Pass> {
+  const { db } = ctx;
+  const [server, session, queued] = await Promise.all([
+    ctx.destination(connection),
+    db.sessions.get(sessionId),
+    db.outbox.get(id),
+  ]);
+  if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued))) {
+    await db.outbox.delete(id);
+    return MOVED;
+  }
+  let appending = false;
+  try {
+    const known =
+      (await linkOf(db, connection.destination, sessionId)) ??
+      newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
+    const readAt = ctx.now();
+    const { link, live } = await readBack(ctx, server, session, known);
+    const row = await db.outbox.get(id);
+    if (!row) return MOVED;
+    if (isHeldUp(link)) return { outcome: "waiting", until: ctx.now() + HELD_UP_MS };
+    const landed = row.attempt?.parts.some((part) => live.has(part.mark));
+    // Only a read that began after the wait shows that the request is lost.
+    if (row.attempt && !landed && readAt < row.attempt.openUntil)
+      return { outcome: "waiting", until: row.attempt.openUntil };
+    if (row.messageIds.length === 0) {
+      await db.outbox.delete(id);
+      return MOVED;
+    }
+
+    const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take));
+    if (await adoptTwins(ctx, link, wanted)) return MOVED;
+    const missing = wanted
+      .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
+      .filter((m) => m.parts.length > 0);
+    const config = await readConfig(db);
+    if (config.settings.paused || config.connection?.destination !== connection.destination) return MOVED;
+    if (!landed && wanted.length === 0) return MOVED;
+    if (missing.length > 0) {
+      const parts = missing.flatMap((message) =>
+        message.parts.map(({ mark, digest }) => ({ messageId: message.id, mark, digest })),
+      );
+      if (
+        !(await db.outbox.update(id, {
+          attempt: { openUntil: ctx.now() + config.settings.delays.resendWaitMs, parts },
+        }))
+      )
+        return MOVED;
+      appending = true;
+      await server.append(link.memory, missing, session.directory);
+      appending = false;
+    }
+    await server.commit(link.memory);
+    await readBack(ctx, server, session, link);
+    const after = await db.outbox.get(id);
+    const moved =
+      !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);
+    return moved ? MOVED : { outcome: "unproven" };
+  } catch (error) {
+    if (!(error instanceof RequestFailure)) throw error;
+    // These answers say that nothing was stored, so there is nothing to wait for.
+    if (appending && failedAs(error, "rejected", "busy", "auth")) await db.outbox.update(id, { attempt: undefined });
+    return { outcome: "failed", failure: error, appending };
+  }
+}

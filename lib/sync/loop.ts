@@ -1,0 +1,52 @@
+export interface LoopOptions {
+  now: () => number;
+  signal: AbortSignal;
+  onError: (error: unknown) => void;
+  /** The least time from the start of one step to a step that is asked for. */
+  spacingMs?: number;
+}
+
+const AFTER_ERROR_MS = 2000;
+/** Timers stand still while the computer sleeps. */
+const LONGEST_WAIT_MS = 60_000;
+
+/**
+ * Runs `step` now, and again at the time that it resolves with. Steps never overlap.
+ * Returns a function that asks for a step soon.
+ */
+export function startLoop(
+  step: () => Promise<number>,
+  { now, signal, onError, spacingMs = 0 }: LoopOptions,
+): () => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let running = false;
+  let asked = false;
+  let earliest = 0;
+
+  function schedule(at: number): void {
+    clearTimeout(timer);
+    if (!signal.aborted) timer = setTimeout(() => void run(), Math.min(at - now(), LONGEST_WAIT_MS));
+  }
+
+  async function run(): Promise<void> {
+    running = true;
+    asked = false;
+    earliest = now() + spacingMs;
+    let next: number;
+    try {
+      next = await step();
+    } catch (error) {
+      if (!signal.aborted) onError(error);
+      next = earliest = now() + AFTER_ERROR_MS;
+    }
+    running = false;
+    schedule(asked ? Math.min(next, earliest) : next);
+  }
+
+  signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
+  schedule(0);
+  return () => {
+    if (!asked && !running) schedule(Math.min(earliest, now() + AFTER_ERROR_MS));
+    asked = true;
+  };
+}

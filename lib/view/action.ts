@@ -1,0 +1,26 @@
+import { useState } from "preact/hooks";
+import { describe } from "../core/log";
+
+export interface Action {
+  busy: boolean;
+  error: string | undefined;
+  /** True from a success until the next run. */
+  done: boolean;
+  /** Starts `work` at once, so that it still counts as the user's click. */
+  run(work: () => Promise<unknown>): void;
+}
+
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, "run">>({ busy: false, done: false, error: undefined });
+  return {
+    ...state,
+    run(work) {
+      if (state.busy) return;
+      setState({ busy: true, done: false, error: undefined });
+      (async () => work())().then(
+        () => setState({ busy: false, done: true, error: undefined }),
+        (error: unknown) => setState({ busy: false, done: false, error: describe(error) }),
+      );
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { Signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Commands } from "../core/commands";
+import type { SessionId } from "../core/ids";
+import type { Database } from "../store/database";
+
+/** What a page takes from the browser. */
+export interface App {
+  db: Database;
+  commands: Commands;
+  version: string;
+  storageProblem: Signal<string | undefined>;
+  requestAccess: (urls: string[]) => Promise<boolean>;
+  sessionInCurrentTab: () => Promise<SessionId | undefined>;
+}
+
+export const AppContext = createContext<App | undefined>(undefined);
+
+export function useApp(): App {
+  const app = useContext(AppContext);
+  if (!app) throw new Error("The page was mounted without an App");
+  return app;
+}
+
+export const useCommands = (): Commands => useApp().commands;

@@ -1,0 +1,33 @@
+import { liveQuery } from "dexie";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { Database } from "../store/database";
+import { useApp } from "./app";
+
+/**
+ * Follows a query of the database. Undefined until the first answer for these `inputs`.
+ * A failure is thrown to the page's error boundary.
+ */
+export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly unknown[] = []): T | undefined {
+  const { db } = useApp();
+  const key = JSON.stringify(inputs);
+  const [answer, setAnswer] = useState<{ key: string; value?: T; error?: unknown }>();
+  useLayoutEffect(() => {
+    const subscription = liveQuery(async () => await query(db)).subscribe(
+      (value) => setAnswer({ key, value }),
+      (error: unknown) => setAnswer({ key, error }),
+    );
+    return () => subscription.unsubscribe();
+  }, [db, key]);
+  if (answer?.error) throw answer.error;
+  return answer?.key === key ? answer.value : undefined;
+}
+
+/** The time, renewed now and then. */
+export function useNow(everyMs = 15_000): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return now;
+}

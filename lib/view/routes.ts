@@ -1,0 +1,39 @@
+// The addresses of the sessions page. They are public.
+import { useEffect, useState } from "preact/hooks";
+import { type SessionId, toSessionId } from "../core/ids";
+
+export type Route =
+  | { page: "session"; sessionId: SessionId; messageId?: string; query: string }
+  | { page: "home" | "search" | "logs" | "usage" | "import" | "unknown"; query: string };
+
+const withQuery = (query?: string): string => (query ? `?${new URLSearchParams({ q: query })}` : "");
+
+export const pageLink = (page: "search" | "logs" | "usage" | "import", query?: string): string =>
+  `#/${page}${withQuery(query)}`;
+
+/** `query` is text to find and highlight there. */
+export const sessionLink = (id: SessionId, messageId?: string, query?: string): string =>
+  `#/session/${encodeURIComponent(id)}${messageId ? `/${encodeURIComponent(messageId)}` : ""}${withQuery(query)}`;
+
+/** `URLSearchParams` never throws on a stray "%", as `decodeURIComponent` does. */
+const decode = (segment: string): string => new URLSearchParams(`x=${segment}`).get("x") ?? "";
+
+export function parseRoute(hash: string): Route {
+  const [path = "", ...search] = hash.replace(/^#\/?/, "").split("?");
+  const query = new URLSearchParams(search.join("?")).get("q") ?? "";
+  const [page, id, messageId] = path.split("/").map(decode);
+  const sessionId = toSessionId(id);
+  if (page === "session" && sessionId) return { page, sessionId, messageId: messageId || undefined, query };
+  if (page === "search" || page === "logs" || page === "usage" || page === "import") return { page, query };
+  return { page: page ? "unknown" : "home", query };
+}
+
+export function useRoute(): Route {
+  const [route, setRoute] = useState(() => parseRoute(location.hash));
+  useEffect(() => {
+    const follow = (): void => setRoute(parseRoute(location.hash));
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return route;
+}

@@ -1,0 +1,44 @@
+import type { Standing } from "../core/explain-state";
+import type { SessionId } from "../core/ids";
+import type { Overview } from "../core/problems";
+import type { HistoryJob, VerifyJob } from "../core/status";
+import { getMeta } from "../store/meta";
+import { readOverview, readStanding } from "../store/overview";
+import { useApp } from "./app";
+import { useLive } from "./live";
+
+export function useOverview(): Overview | undefined {
+  const storageProblem = useApp().storageProblem.value;
+  const overview = useLive(readOverview);
+  return overview && { ...overview, storageProblem };
+}
+
+/** Null if the session is not recorded. */
+export const useStanding = (id: SessionId): Standing | null | undefined =>
+  useLive(async (db) => (await readStanding(db, id)) ?? null, [id]);
+
+export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
+export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));
+
+export interface ProjectCounts {
+  directory: string;
+  sessions: number;
+  pending: number;
+  bytes: number;
+}
+
+export function useProjects(): ProjectCounts[] | undefined {
+  return useLive(async (db) => {
+    const projects = new Map<string, ProjectCounts>();
+    for (const { directory, counts } of await db.sessions.toArray()) {
+      const { sessions = 0, pending = 0, bytes = 0 } = projects.get(directory) ?? {};
+      projects.set(directory, {
+        directory,
+        sessions: sessions + 1,
+        pending: pending + counts.pending,
+        bytes: bytes + counts.bytes,
+      });
+    }
+    return [...projects.values()].sort((a, b) => a.directory.localeCompare(b.directory));
+  });
+}

@@ -1,0 +1,8 @@
+// Format, lint, import zones, types, and Mozilla's own linter on the build.
+import { build, tool } from "./tools.ts";
+
+tool("@biomejs/biome", "ci", "--error-on-warnings");
+tool("typescript");
+tool("oxlint", "--type-aware", "--deny-warnings");
+build("firefox");
+tool("web-ext", "lint", "--source-dir", ".output/firefox-mv3");

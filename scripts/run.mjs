@@ -1,0 +1,31 @@
+// Runs scripts/<name>.ts, after installing the dependencies if they are missing or out of date.
+// Plain JavaScript, since it must work in a fresh clone.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+
+const [major, minor] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`Keptlog needs Node 20.19 or later. This is ${process.version}.`);
+  process.exit(1);
+}
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const stamp = "node_modules/.installed-from";
+const lock = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
+if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
+  console.log("Installing dependencies…");
+  const { status } = spawnSync("npm ci --include=dev --loglevel=error", { stdio: "inherit", shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+  writeFileSync(stamp, lock);
+}
+
+const [name] = process.argv.splice(2, 1);
+(await import("tsx/esm/api")).register();
+try {
+  await import(`./${name}.ts`);
+} catch (error) {
+  console.error(`\n${error.message}`);
+  process.exit(1);
+}

@@ -1,0 +1,19 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { BrowserName } from "../test/rig/find-browser.ts";
+import { ROOT, run } from "../test/rig/process.ts";
+
+/** Runs the command of one of the project's dependencies. */
+export function tool(dependency: string, ...args: string[]): void {
+  const folder = join(ROOT, "node_modules", dependency);
+  const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const script = String(typeof bin === "string" ? bin : Object.values(bin)[0]);
+  run(process.execPath, [join(folder, script), ...args], { NO_UPDATE_NOTIFIER: "1" });
+}
+
+export function build(...browsers: BrowserName[]): void {
+  for (const browser of browsers) {
+    console.log(`Building for ${browser}…`);
+    tool("wxt", "build", "--browser", browser === "chromium" ? "chrome" : browser, "--level", "warn");
+  }
+}

@@ -1,0 +1,128 @@
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { launch } from "../rig/browser.ts";
+import { startEngine, webTab } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { startModel } from "../rig/model.ts";
+import { attributes, fill, press, text, texts } from "../rig/page.ts";
+import { isStream, startProxy } from "../rig/proxy.ts";
+
+const memory = memoryClient(...inject("memory"));
+const states = (page) => attributes(page, "article", "data-state");
+const idsOf = async (session) => (await session.messages()).map((message) => message.info.id);
+
+describe.each(BROWSERS)("in %s, with no set-up", (name) => {
+  let engine;
+  let proxy;
+  let ext;
+  let popup;
+  beforeAll(async () => {
+    engine = await startEngine(await startModel());
+    proxy = await startProxy(engine.url);
+    ext = await launch(name, { defaults: { engine: proxy.url, memory: memory.url } });
+    popup = await ext.open("popup.html");
+    await expect.poll(() => text(popup, "[data-connection=engine]")).toContain("1.19.5");
+  });
+  afterAll(async () => {
+    await ext.close();
+    await engine.stop();
+  });
+
+  test("records and shows a session with no memory server, and sends it once one is connected and flushed", async () => {
+    const session = await engine.session("Before connecting");
+    await session.say("Rename the worker.", { text: "Renamed it." });
+    const page = await ext.open("sessions.html#/");
+    await press(page, "Before connecting");
+    await expect.poll(() => states(page)).toEqual(["pending", "pending"]);
+    await expect.poll(() => text(page, "article")).toContain("no memory server connected");
+    await expect.poll(() => text(popup, "[data-totals]")).toMatch(/^2 pending/);
+
+    const options = await ext.open("options.html");
+    await expect.poll(() => text(options)).toContain("2 pending messages");
+    await press(options, "Connect memory server");
+    await expect.poll(() => text(popup, "[data-connection=memory]")).toContain("0.5.2");
+    expect(await memory.archived(`oc-${session.id}`)).toEqual([]);
+
+    await press(popup, "Flush now");
+    await page.bringToFront();
+    await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
+    expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+    await Promise.all([page.close(), options.close()]);
+  });
+
+  test("streams an answer as pending, and commits it when the engine's tab closes", async () => {
+    const session = await engine.session("Fix login retry");
+    const webUi = await ext.visit(webTab(engine.url, session.id));
+    const page = await ext.open(`sessions.html#/session/${session.id}`);
+    let finish;
+    const resume = new Promise((resolve) => (finish = resolve));
+    const turn = session.say("Why does login spin?", {
+      text: "The retry loop never backs off, so it spins.",
+      holdAfter: 4,
+      resume,
+    });
+    await expect.poll(() => text(page, "article[data-state=pending]")).toContain("The retry loop never");
+    expect(await text(page)).not.toContain("backs off");
+    finish();
+    await turn;
+    await expect.poll(() => text(page, "article[data-state=pending]")).toContain("so it spins.");
+
+    // Our page goes to the list, which leaves the engine's tab as the last to show the session.
+    await page.evaluate("location.hash = '#/'");
+    await new Promise((resolve) => setTimeout(resolve, 2500));
+    expect(await memory.archived(`oc-${session.id}`)).toEqual([]);
+    await webUi.close();
+    await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+    expect((await memory.archived(`oc-${session.id}`)).map((row) => row.parts)).toEqual([
+      [{ type: "text", text: "Why does login spin?" }],
+      [{ type: "text", text: "The retry loop never backs off, so it spins." }],
+    ]);
+    await press(page, "Fix login retry");
+    await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
+
+    await press(popup, "Alignment");
+    await fill(popup, "Filter logs", session.id);
+    await expect.poll(() => text(popup, "[data-log-code='session.linked']")).toContain(`oc-${session.id}`);
+    await fill(popup, "Filter logs", "");
+    await expect
+      .poll(() => texts(popup, "[data-log-code='flush.queued']"))
+      .toContainEqual(expect.stringContaining("tab closed"));
+    expect(await attributes(popup, "[data-log-code]", "data-log-code")).not.toContain("engine.connected");
+    await page.close();
+  });
+
+  test("flushes when our own tab closes, also after the background has restarted", async () => {
+    const session = await engine.session("Seen in our tab");
+    const page = await ext.open(`sessions.html#/session/${session.id}`);
+    await session.say("Add a flag.", { text: "Added." });
+    await expect.poll(() => text(page)).toContain("Added.");
+    await ext.killBackground();
+    await page.close();
+    await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+  });
+
+  test("a command fails clearly if the background dies, and the next one works", async () => {
+    proxy.fault = ({ path }) => (path.startsWith("/slow") ? { kind: "hang" } : undefined);
+    const options = await ext.open("options.html");
+    await fill(options, "Engine address", `${proxy.url}/slow`);
+    await press(options, "Test", "#engines");
+    await expect.poll(() => proxy.seen.some(({ path }) => path.startsWith("/slow"))).toBe(true);
+    await ext.killBackground();
+    await expect.poll(() => text(options, "[role=alert]")).toContain("background stopped before it answered");
+    await fill(options, "Engine address", proxy.url);
+    await press(options, "Test", "#engines");
+    await expect.poll(() => text(options, "#engines")).toContain("Found OpenCode 1.19.5");
+    await options.close();
+  });
+
+  test("comes back by itself after the engine restarts, having only ever read it", async () => {
+    await engine.stop();
+    await engine.start();
+    const session = await engine.session("After the restart");
+    await expect.poll(() => proxy.seen.filter(isStream).at(-1).closedAt).toBeUndefined();
+    await session.say("Still there?", { text: "Still here." });
+    const page = await ext.open(`sessions.html#/session/${session.id}`);
+    await expect.poll(() => text(page)).toContain("Still here.");
+    expect(new Set(proxy.seen.map(({ method }) => method))).toEqual(new Set(["GET"]));
+  });
+});

@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { beforeAll, test } from "vitest";
+import { launchBare } from "../rig/bare-browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { startModel } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
+import { isStream, startProxy } from "../rig/proxy.ts";
+
+let engine;
+beforeAll(async () => {
+  engine = await startEngine(await startModel());
+});
+
+test.concurrent.for(BROWSERS)(
+  "%s, with no debugger, still has its one stream open after 70 quiet seconds",
+  async (name, { expect }) => {
+    const proxy = await startProxy(engine.url);
+    await launchBare(name, { defaults: { engine: proxy.url } });
+    await until("the stream", () => proxy.seen.some(isStream), 90_000);
+    await sleep(70_000);
+    expect(proxy.seen.filter(isStream).map((stream) => stream.closedAt)).toEqual([undefined]);
+  },
+);

@@ -1,0 +1,249 @@
+// The built extension in a real browser.
+import { createHash } from "node:crypto";
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { wrap } from "comlink";
+import puppeteer, { type Browser, type Page } from "puppeteer-core";
+import type { Commands } from "../../lib/core/commands.ts";
+import { type BrowserName, ensureBrowser } from "./find-browser.ts";
+import { own, ROOT, scratch, until } from "./process.ts";
+
+export const FIREFOX_ID = "keptlog@keptlog.example";
+const FIREFOX_UUID = "6b657074-6c6f-4700-8000-000000000001";
+
+export const buildFolder = (name: BrowserName): string =>
+  join(ROOT, ".output", name === "chromium" ? "chrome-mv3" : "firefox-mv3");
+
+export interface BrowserOptions {
+  profile?: string;
+  extension?: string;
+  visible?: boolean;
+  /**
+   * Where the two default addresses lead, so that the extension needs no set-up and never meets the user's
+   * own servers. One that is left out leads nowhere. "real" leaves both alone.
+   */
+  defaults?: { engine?: string; memory?: string } | "real";
+  args?: string[];
+  prefs?: Record<string, unknown>;
+  acceptInsecureCerts?: boolean;
+}
+
+const NOWHERE = "http://127.0.0.1:2";
+
+function redirects({ defaults = {} }: BrowserOptions): [from: number, to: string][] {
+  if (defaults === "real") return [];
+  return [
+    [4096, new URL(defaults.engine ?? NOWHERE).port],
+    [1933, new URL(defaults.memory ?? NOWHERE).port],
+  ];
+}
+
+export function chromiumArgs(options: BrowserOptions): string[] {
+  const rules = redirects(options).map(([from, to]) => `MAP 127.0.0.1:${from} 127.0.0.1:${to}`);
+  return [
+    `--load-extension=${options.extension ?? buildFolder("chromium")}`,
+    ...(rules.length ? [`--host-resolver-rules=${[...rules, "MAP *.test 127.0.0.1"].join(",")}`] : []),
+    ...[
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-quic",
+      "--no-first-run",
+      "--no-default-browser-check",
+    ],
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    ...(options.args ?? []),
+  ];
+}
+
+export function firefoxPrefs(options: BrowserOptions): Record<string, unknown> {
+  return {
+    "extensions.webextensions.uuids": JSON.stringify({ [FIREFOX_ID]: FIREFOX_UUID }),
+    // An unsigned add-on is removed at quit. These keep its data for the next launch.
+    "extensions.webextensions.keepStorageOnUninstall": true,
+    "extensions.webextensions.keepUuidOnUninstall": true,
+    "network.socket.forcePort": redirects(options)
+      .map(([from, to]) => `${from}=${to}`)
+      .join(";"),
+    "network.dns.localDomains": "memory.test,engine.test",
+    "app.update.enabled": false,
+    "toolkit.telemetry.enabled": false,
+    "datareporting.policy.dataSubmissionEnabled": false,
+    ...options.prefs,
+  };
+}
+
+export interface Extension {
+  name: BrowserName;
+  browser: Browser;
+  profile: string;
+  /** Opens one of the extension's pages, such as `sessions.html#/`. */
+  open(path: string): Promise<Page>;
+  /** Opens a web page. */
+  visit(url: string): Promise<Page>;
+  /** The background's commands, sent from a page as the pages send them. */
+  commands: Commands;
+  /** A page of the extension that shows nothing, from which to reach its database and APIs. */
+  blank: Page;
+  /** Every row of one of the extension's tables. */
+  rows<T>(table: string): Promise<T[]>;
+  killBackground(): Promise<void>;
+  close(): Promise<void>;
+  /** SIGKILL. */
+  kill(): Promise<void>;
+}
+
+/** Chromium names an unpacked extension after its path. */
+function chromiumId(folder: string): string {
+  const hash = createHash("sha256").update(realpathSync(folder)).digest("hex").slice(0, 32);
+  return hash.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)));
+}
+
+/** Runs a script with the browser's own privileges. */
+export async function inFirefoxChrome(browser: Browser, expression: string): Promise<unknown> {
+  type Reply = {
+    result: {
+      contexts: { context: string }[];
+      type: string;
+      result?: { value: unknown };
+      exceptionDetails?: { text: string };
+    };
+  };
+  const connection: { send(method: string, params: object): Promise<Reply> } = Reflect.get(browser, "connection");
+  const tree = await connection.send("browsingContext.getTree", { "moz:scope": "chrome" });
+  const target = { context: tree.result.contexts[0]?.context };
+  const { result } = await connection.send("script.evaluate", { expression, target, awaitPromise: true });
+  if (result.exceptionDetails) throw new Error(result.exceptionDetails.text);
+  return result.result?.value;
+}
+
+function commandsFrom(page: Page): Commands {
+  const send = (name: string, args: unknown[]): Promise<unknown> => {
+    const target = new EventTarget();
+    const postMessage = (message: unknown): void => {
+      const exchange = `new Promise((resolve, reject) => {
+        const port = chrome.runtime.connect({ name: "commands" });
+        port.onMessage.addListener((reply) => { resolve(JSON.stringify(reply)); port.disconnect(); });
+        port.onDisconnect.addListener(() => reject(new Error("The background died: " + chrome.runtime.lastError?.message)));
+        port.postMessage(${JSON.stringify(message)});
+      })`;
+      page
+        .evaluate(exchange)
+        .then((reply) => target.dispatchEvent(new MessageEvent("message", { data: JSON.parse(String(reply)) })), fail);
+    };
+    let fail: (error: unknown) => void;
+    const failed = new Promise((_, reject) => (fail = reject));
+    const endpoint = {
+      postMessage,
+      addEventListener: target.addEventListener.bind(target),
+      removeEventListener: target.removeEventListener.bind(target),
+    };
+    return Promise.race([failed, wrap<(...args: unknown[]) => unknown>(endpoint)(name, ...args)]);
+  };
+  return new Proxy({} as Commands, {
+    get:
+      (_, name: string) =>
+      (...args: unknown[]) =>
+        send(name, args),
+  });
+}
+
+export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Extension> {
+  const { profile = scratch(name), extension = buildFolder(name), visible = false, acceptInsecureCerts } = options;
+  const home = scratch("browser-home");
+  const common = {
+    executablePath: await ensureBrowser(name),
+    userDataDir: profile,
+    headless: !visible,
+    acceptInsecureCerts,
+    defaultViewport: visible ? null : { width: 1280, height: 800 },
+    env: visible ? process.env : { ...process.env, HOME: home, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home },
+    protocolTimeout: 900_000,
+    handleSIGINT: false,
+    handleSIGTERM: false,
+    handleSIGHUP: false,
+  };
+  const browser = await puppeteer.launch(
+    name === "chromium"
+      ? { ...common, pipe: true, enableExtensions: true, args: chromiumArgs(options) }
+      : {
+          ...common,
+          browser: "firefox",
+          args: ["--remote-allow-system-access", ...(options.args ?? [])],
+          extraPrefsFirefox: firefoxPrefs(options),
+        },
+  );
+  const child = browser.process();
+  const kill = child ? own(child) : () => browser.close();
+
+  let origin = `moz-extension://${FIREFOX_UUID}`;
+  if (name === "firefox") await browser.installExtension(extension);
+  else {
+    // Branded Chrome ignores --load-extension.
+    const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
+    origin = `chrome-extension://${branded ? await browser.installExtension(extension) : chromiumId(extension)}`;
+  }
+
+  async function open(path: string): Promise<Page> {
+    const page = await browser.newPage();
+    const url = `${origin}/${path}`;
+    const arrived = `location.origin === "${origin}" && document.readyState === "complete"`;
+    await until(url, async () => {
+      // In Firefox this never resolves, and in Chromium it fails until the extension has loaded.
+      const going = page.goto(url).catch(() => {});
+      if (name === "chromium") await going;
+      return until(url, () => page.evaluate(arrived).catch(() => false), name === "chromium" ? 300 : 15_000).catch(
+        () => false,
+      );
+    });
+    return page;
+  }
+
+  const blank = await open("icon/16.png");
+  return {
+    name,
+    browser,
+    profile,
+    open,
+    blank,
+    kill,
+    commands: commandsFrom(blank),
+    async visit(url) {
+      const page = await browser.newPage();
+      await page.goto(url, { waitUntil: "domcontentloaded" });
+      return page;
+    },
+    async rows(table) {
+      const all = `new Promise((resolve, reject) => {
+        const open = indexedDB.open("keptlog");
+        open.onupgradeneeded = () => open.transaction.abort();
+        open.onerror = () => resolve("[]");
+        open.onsuccess = () => {
+          const request = open.result.transaction("${table}").objectStore("${table}").getAll();
+          request.onsuccess = () => resolve(JSON.stringify(request.result));
+          request.onerror = () => reject(request.error);
+          open.result.close();
+        };
+      })`;
+      return JSON.parse(String(await blank.evaluate(all)));
+    },
+    async killBackground() {
+      if (name === "firefox") {
+        const how = "{ disableResetIdleForTest: true, ignoreDevToolsAttached: true }";
+        await inFirefoxChrome(
+          browser,
+          `WebExtensionPolicy.getByID("${FIREFOX_ID}").extension.terminateBackground(${how})`,
+        );
+        return;
+      }
+      const session = await blank.createCDPSession();
+      await session.send("ServiceWorker.enable");
+      await session.send("ServiceWorker.stopAllWorkers");
+      await session.detach();
+    },
+    async close() {
+      await browser.close().catch(() => {});
+      await kill();
+    },
+  };
+}

@@ -1,0 +1,40 @@
+// Driving a page as a user does, by what it says.
+import type { ElementHandle, Page } from "puppeteer-core";
+import { until } from "./process.ts";
+
+/** The text of each element that matches. */
+export const texts = (page: Page, selector: string): Promise<string[]> =>
+  page.$$eval(selector, (elements) => elements.map((element) => element.textContent ?? ""));
+
+export const text = async (page: Page, selector = "body"): Promise<string> => (await texts(page, selector)).join("\n");
+
+export const attributes = (page: Page, selector: string, name: string): Promise<(string | null)[]> =>
+  page.$$eval(selector, (elements, attribute) => elements.map((element) => element.getAttribute(attribute)), name);
+
+/** Waits for an enabled control whose label or text starts with `name`. */
+export async function control(page: Page, name: string, within = "body"): Promise<ElementHandle<HTMLElement>> {
+  const find = `(() => {
+    const scope = document.querySelector("dialog[open]") ?? document.querySelector(${JSON.stringify(within)});
+    const nameOf = (e) => (e.getAttribute("aria-label") ?? e.labels?.[0]?.textContent ?? e.textContent).trim();
+    const all = [...(scope?.querySelectorAll("button, a, input, select, textarea, summary") ?? [])].filter((e) => !e.disabled && e.checkVisibility());
+    return all.find((e) => nameOf(e) === ${JSON.stringify(name)}) ?? all.find((e) => nameOf(e).startsWith(${JSON.stringify(name)}));
+  })()`;
+  await page.bringToFront();
+  return (await until(
+    `the control “${name}”`,
+    async () => (await page.evaluateHandle(find)).asElement(),
+    30_000,
+  )) as ElementHandle<HTMLElement>;
+}
+
+export async function press(page: Page, name: string, within?: string): Promise<void> {
+  await (await control(page, name, within)).click();
+}
+
+export async function fill(page: Page, name: string, value: string, within?: string): Promise<void> {
+  const field = await control(page, name, within);
+  await field.evaluate((element) => element.focus());
+  await page.evaluate("document.activeElement.select()");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type(value);
+}

@@ -1,0 +1,103 @@
+// Stands between the extension and a real server, to watch its requests and to make them go wrong.
+import { once } from "node:events";
+import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export interface Seen {
+  method: string;
+  path: string;
+  body: string;
+  at: number;
+  closedAt?: number;
+}
+
+export type Fault =
+  | { kind: "lose-request" | "lose-reply" | "hang" }
+  /** The caller's connection breaks now, and the server gets the request later. */
+  | { kind: "late"; ms: number }
+  | { kind: "answer"; status: number; body?: object; headers?: Record<string, string> };
+
+export interface Proxy {
+  url: string;
+  seen: Seen[];
+  /** Decides each request's fate. */
+  fault: (seen: Seen) => Fault | undefined;
+  /** Breaks every open event stream. */
+  cut(): void;
+  /** Open event streams go quiet without closing. */
+  silence(): void;
+  /** Resolves when every late request has landed. */
+  settled(): Promise<unknown>;
+  stop(): void;
+}
+
+export const isStream = (seen: Seen): boolean => seen.path === "/global/event";
+export const isAppend = (seen: Seen): boolean => seen.path.endsWith("/messages/batch");
+
+export async function startProxy(target: string, tls?: { key: string; cert: string }): Promise<Proxy> {
+  const streams = new Map<ServerResponse, IncomingMessage>();
+  const late: Promise<unknown>[] = [];
+
+  async function forward({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
+    const { host: _, ...rest } = headers;
+    const [reply] = await once(request(target + url, { method, headers: rest, agent: false }).end(body), "response");
+    return reply;
+  }
+
+  async function handle(req: IncomingMessage, res: ServerResponse): Promise<void> {
+    const body = await buffer(req);
+    const seen: Seen = { method: req.method ?? "", path: req.url ?? "", body: body.toString(), at: Date.now() };
+    proxy.seen.push(seen);
+    res.once("close", () => (seen.closedAt = Date.now()));
+    const fault = proxy.fault(seen);
+    if (fault?.kind === "hang") return;
+    if (fault?.kind === "answer") {
+      res
+        .writeHead(fault.status, { "content-type": "application/json", ...fault.headers })
+        .end(JSON.stringify(fault.body ?? {}));
+      return;
+    }
+    if (fault?.kind === "late")
+      late.push(
+        sleep(fault.ms)
+          .then(async () => buffer(await forward(req, body)))
+          .catch(() => {}),
+      );
+    if (fault?.kind === "lose-reply") await buffer(await forward(req, body));
+    if (fault) return void res.destroy();
+    const reply = await forward(req, body);
+    // Browsers silently repeat a request whose reused connection breaks, which would hide a fault or add one.
+    res.writeHead(reply.statusCode ?? 502, { ...reply.headers, connection: "close" });
+    reply.on("error", () => res.destroy()).pipe(res);
+    if (isStream(seen)) streams.set(res, reply);
+    res.once("close", () => {
+      streams.delete(res);
+      reply.destroy();
+    });
+  }
+
+  const listener = (req: IncomingMessage, res: ServerResponse): void =>
+    void handle(req, res).catch(() => res.destroy());
+  const server = tls ? createTlsServer(tls, listener) : createServer(listener);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const proxy: Proxy = {
+    url: `http${tls ? "s" : ""}://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    seen: [],
+    fault: () => undefined,
+    cut() {
+      for (const res of streams.keys()) res.destroy();
+    },
+    silence() {
+      for (const [res, reply] of streams) reply.unpipe(res);
+    },
+    settled: () => Promise.all(late),
+    stop() {
+      server.closeAllConnections();
+      server.close();
+    },
+  };
+  return proxy;
+}

@@ -1,0 +1,19 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    setupFiles: ["test/setup.ts"],
+    // Real servers and browsers are heavy, and some tests mostly wait.
+    maxWorkers: 3,
+    testTimeout: 180_000,
+    hookTimeout: 240_000,
+    expect: { poll: { timeout: 60_000, interval: 100 }, requireAssertions: true },
+    projects: [
+      { extends: true, test: { name: "unit", include: ["test/unit/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "real", include: ["test/{contract,e2e}/**/*.test.ts"], globalSetup: "test/shared-server.ts" },
+      },
+    ],
+  },
+});
