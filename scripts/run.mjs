@@ -2,7 +2,9 @@
 // Plain JavaScript, since it must work in a fresh clone.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
@@ -16,7 +18,12 @@ const stamp = "node_modules/.installed-from";
 const lock = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
   console.log("Installing dependencies…");
-  const { status } = spawnSync("npm ci --include=dev --loglevel=error", { stdio: "inherit", shell: true });
+  // OpenCode's install script runs it once, which must not touch the user's own OpenCode folders.
+  const scratch = mkdtempSync(join(tmpdir(), "keptlog-install-"));
+  const folders = ["DATA", "CONFIG", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, scratch]);
+  const env = { ...process.env, ...Object.fromEntries(folders) };
+  const { status } = spawnSync("npm ci --include=dev --loglevel=error", { stdio: "inherit", shell: true, env });
+  rmSync(scratch, { recursive: true, force: true });
   if (status !== 0) process.exit(status ?? 1);
   writeFileSync(stamp, lock);
 }

@@ -20,6 +20,9 @@ function Transcript({ id }: { id: SessionId }): JSX.Element {
         <h2 class="grow">{titleOf(standing.session)}</h2>
         <ActionButton work={() => commands.flush(id)}>Flush now</ActionButton>
       </div>
+      {standing.session.secondRuntime && (
+        <p class="warn">This session cannot be recorded: it runs on the engine's second runtime.</p>
+      )}
       {messages?.map(({ message, parts }) => (
         <article key={message.id} data-message-id={message.id} data-state={message.state}>
           <header class="row">

@@ -4,6 +4,7 @@ import { useOverview } from "../../lib/view/status";
 import { Connections } from "../status/connections";
 import { PageLink } from "../ui/page-link";
 import { EngineSettings } from "./engine-settings";
+import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
 import "./settings.css";
 
@@ -41,6 +42,9 @@ export function SettingsPage(): JSX.Element | null {
         </Section>
         <Section id="memory" title="Memory server">
           <MemorySettings overview={overview} />
+        </Section>
+        <Section id="history" title="Older history">
+          <HistorySettings />
         </Section>
       </main>
     </div>

@@ -42,7 +42,7 @@ function applyToMessage(draft: Draft, session: Session, change: MessageChange, e
   const entry = entryIn(draft, session.id, change.messageId);
   const { message } = entry;
   if (!changeMessage(draft, entry, change, engine)) return;
-  if (change.kind === "delta") touch(entry);
+  if (change.kind === "delta" && message.unfinished) touch(entry);
   else entry.changed = "parts";
   message.liveAt = draft.now;
   // The engine re-sends old prompts with a summary of their turn, which is no reason to wait for them again.

@@ -43,6 +43,9 @@ export interface EngineAccess extends EngineAddress {
   limit?: number;
 }
 
+/** An engine that is starting can accept a connection and never answer it. */
+const HEALTH_MS = 5000;
+
 function capped(limit: number, onPast: () => void): TransformStream<Uint8Array, Uint8Array> {
   let size = 0;
   return new TransformStream({
@@ -68,8 +71,7 @@ export function createEngine({
   const headers: Record<string, string> = password ? { authorization: `Basic ${btoa(credentials)}` } : {};
   const notOpenCode = (): RequestFailure =>
     new RequestFailure("wrong-server", `${url} answers, but is not an OpenCode server`);
-  const timedOut = (): RequestFailure =>
-    new RequestFailure("failed", `The engine did not answer within ${timeoutMs / 1000} s`);
+  const timedOut = (): RequestFailure => new RequestFailure("failed", "The engine did not answer in time");
 
   async function get(path: string, type: string, signal: AbortSignal): Promise<Response> {
     // With credentials, a 401 would open the browser's password dialog.
@@ -96,8 +98,8 @@ export function createEngine({
   }
 
   /** `body` is undefined if it is past the limit. */
-  async function read(path: string): Promise<{ body: unknown; cursor?: string }> {
-    const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(ended ? [ended] : [])]);
+  async function read(path: string, withinMs = timeoutMs): Promise<{ body: unknown; cursor?: string }> {
+    const signal = AbortSignal.any([AbortSignal.timeout(withinMs), ...(ended ? [ended] : [])]);
     const res = await get(path, "json", signal);
     const cursor = res.headers.get("x-next-cursor") ?? undefined;
     let tooLarge = false;
@@ -139,7 +141,7 @@ export function createEngine({
     url,
     messages,
     async version() {
-      const { body } = await read("/global/health").catch((error: unknown) => {
+      const { body } = await read("/global/health", Math.min(timeoutMs, HEALTH_MS)).catch((error: unknown) => {
         throw failedAs(error, "not-found") ? notOpenCode() : error;
       });
       const version = textField(body, "version");

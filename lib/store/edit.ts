@@ -134,11 +134,12 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const changed = [...draft.entries.values()].filter((entry) => entry.changed !== "no");
     const bySession = new Map<SessionId, Entry[]>([...draft.sessions.keys()].map((id) => [id, []]));
     for (const entry of changed) bySession.get(entry.message.sessionId)?.push(entry);
-    const messages: Message[][] = [];
-    for (const session of draft.sessions.values()) {
-      messages.push(await reconcile(db, draft, session, bySession.get(session.id) ?? []));
-      addCounts(moved, session.counts, 1);
-    }
+    // Not one after another: Dexie loses its transaction after 100 awaits in a row that make no request.
+    const sessions = [...draft.sessions.values()];
+    const messages = await Promise.all(
+      sessions.map((session) => reconcile(db, draft, session, bySession.get(session.id) ?? [])),
+    );
+    for (const session of sessions) addCounts(moved, session.counts, 1);
 
     const saved = [...bySession.values()].flat();
     const bodies = saved.filter((entry) => entry.changed === "parts");
@@ -148,9 +149,7 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
       db.chunks.bulkPut(chunks),
       db.messages.bulkPut(messages.flat()),
       db.bodies.bulkPut(bodies.map(({ message, parts }) => ({ messageId: message.id, parts }))),
-      db.sessions.bulkPut(
-        [...draft.sessions.values()].filter((session) => JSON.stringify(session) !== before.get(session.id)),
-      ),
+      db.sessions.bulkPut(sessions.filter((session) => JSON.stringify(session) !== before.get(session.id))),
       draft.marks.length > 0 && saveMarks(db, draft),
     ]);
     if (Object.values(moved).some((difference) => difference !== 0)) {

@@ -25,7 +25,7 @@ export function startLoop(
 
   function schedule(at: number): void {
     clearTimeout(timer);
-    if (!signal.aborted) timer = setTimeout(() => void run(), Math.min(at - now(), LONGEST_WAIT_MS));
+    if (!signal.aborted) timer = setTimeout(() => void run(), Math.max(0, Math.min(at - now(), LONGEST_WAIT_MS)));
   }
 
   async function run(): Promise<void> {
@@ -46,7 +46,7 @@ export function startLoop(
   signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
   schedule(0);
   return () => {
-    if (!asked && !running) schedule(Math.min(earliest, now() + AFTER_ERROR_MS));
+    if (!asked && !running) schedule(earliest);
     asked = true;
   };
 }

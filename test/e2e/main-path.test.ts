@@ -5,6 +5,7 @@ import { BROWSERS } from "../rig/find-browser.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
+import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
 
 const memory = memoryClient(...inject("memory"));
@@ -21,7 +22,7 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     proxy = await startProxy(engine.url);
     ext = await launch(name, { defaults: { engine: proxy.url, memory: memory.url } });
     popup = await ext.open("popup.html");
-    await expect.poll(() => text(popup, "[data-connection=engine]")).toContain("1.19.5");
+    await until("the engine", async () => (await text(popup, "[data-connection=engine]")).includes("1.19.5"));
   });
   afterAll(async () => {
     await ext.close();

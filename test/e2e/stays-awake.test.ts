@@ -22,3 +22,16 @@ test.concurrent.for(BROWSERS)(
     expect(proxy.seen.filter(isStream).map((stream) => stream.closedAt)).toEqual([undefined]);
   },
 );
+
+test.concurrent.for(BROWSERS)(
+  "%s, with no engine, sleeps until its alarm, and then connects by itself",
+  async (name, { expect }) => {
+    const proxy = await startProxy(engine.url);
+    proxy.fault = () => ({ kind: "lose-request" });
+    await launchBare(name, { defaults: { engine: proxy.url } });
+    // Awake, it tries at least every 8 s.
+    await until("it to sleep", () => Date.now() - proxy.seen.at(-1)?.at > 14_000, 150_000);
+    proxy.fault = () => undefined;
+    await expect.poll(() => proxy.seen.some(isStream)).toBe(true);
+  },
+);

@@ -1,0 +1,122 @@
+// npm start [-- --demo] [-- --firefox]
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { type Session, titleOf } from "../lib/core/records.ts";
+import { DEFAULT_ENGINE } from "../lib/core/settings.ts";
+import type { EngineStatus } from "../lib/core/status.ts";
+import { type Extension, launch } from "../test/rig/browser.ts";
+import { demoProject, playDemo } from "../test/rig/demo.ts";
+import { startEngine, webTab } from "../test/rig/engine.ts";
+import { findBrowser } from "../test/rig/find-browser.ts";
+import { startMemoryServer } from "../test/rig/memory-server.ts";
+import { startModel } from "../test/rig/model.ts";
+import { until } from "../test/rig/process.ts";
+import { build } from "./tools.ts";
+
+const { values: flags } = parseArgs({
+  options: { demo: { type: "boolean" }, firefox: { type: "boolean" }, headless: { type: "boolean" } },
+});
+const name = flags.firefox || (!findBrowser("chromium") && findBrowser("firefox")) ? "firefox" : "chromium";
+const visible =
+  !flags.headless && (process.platform !== "linux" || !!(process.env.DISPLAY || process.env.WAYLAND_DISPLAY));
+
+/** An engine with a password answers 401. */
+async function engineAnswers(): Promise<boolean> {
+  const res = await fetch(`${DEFAULT_ENGINE}/global/health`, { signal: AbortSignal.timeout(3000) }).catch(
+    () => undefined,
+  );
+  return res?.status === 401 || !!(res?.ok && res.headers.get("content-type")?.includes("json"));
+}
+
+async function printSessions(ext: Extension): Promise<void> {
+  const sessions = (await ext.rows<Session>("sessions")).sort((a, b) => a.activeAt - b.activeAt);
+  console.log(sessions.length ? "\nRecorded:" : "\nNo session has been active since Keptlog was installed.");
+  for (const session of sessions) {
+    const { committed, pending, local } = session.counts;
+    console.log(`  ${titleOf(session).padEnd(44)} ${committed} committed, ${pending} pending, ${local} local`);
+  }
+}
+
+async function untilClosed({ browser }: Extension): Promise<void> {
+  console.log("\nClose the browser, or press Ctrl+C, to stop.");
+  const child = browser.process();
+  if (child?.exitCode === null) await once(child, "exit");
+}
+
+async function useOwnEngine(): Promise<void> {
+  const data = process.env.XDG_DATA_HOME ?? join(homedir(), ".local", "share");
+  const profile = process.env.KEPTLOG_PROFILE ?? join(data, "keptlog", name);
+  mkdirSync(profile, { recursive: true });
+  console.log(`Using the engine at ${DEFAULT_ENGINE}. The browser's profile is kept in ${profile}.`);
+  const ext = await launch(name, { profile, visible, defaults: "real" });
+  const page = await ext.open("sessions.html#/");
+  if (visible) {
+    await ext.blank.close();
+    return untilClosed(ext);
+  }
+  const heard = async (): Promise<EngineStatus | undefined> =>
+    (await ext.rows<EngineStatus>("engines")).find(({ state }) => state !== "unknown");
+  const { version, detail } = await until("the extension to reach the engine", heard);
+  console.log(`No display, so this only catches up. ${detail ?? `Connected to OpenCode ${version}.`}`);
+  await page.close();
+  await sleep(5000);
+  await printSessions(ext);
+  await ext.close();
+}
+
+async function runSandbox(): Promise<void> {
+  console.log(
+    `${flags.demo ? "Running" : `No engine answers at ${DEFAULT_ENGINE}, so this runs`} a sandbox: the real OpenCode and OpenViking with a scripted model, on scratch folders and ports of their own.`,
+  );
+  const model = await startModel();
+  const [memory, engine] = await Promise.all([
+    startMemoryServer(model),
+    startEngine(model, { project: demoProject() }),
+  ]);
+  console.log(`  OpenCode    ${engine.url}\n  OpenViking  ${memory.url}`);
+  const ext = await launch(name, { visible });
+  await ext.commands.saveEngines([{ url: engine.url, username: "" }]);
+  await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });
+  await until("the extension to reach the engine", async () =>
+    (await ext.rows<EngineStatus>("engines")).some(({ state }) => state === "ok"),
+  );
+
+  const page = await ext.open("sessions.html#/");
+  const sessions = await playDemo(
+    engine,
+    model,
+    ({ id }) => page.evaluate(`location.hash = "#/session/${id}"`),
+    visible ? 45 : 0,
+  );
+  if (visible) {
+    await ext.blank.close();
+    console.log("\nThe open session is pending. Close its tab, or press “Flush now”, and watch it turn committed.");
+    console.log(`OpenCode's own page for it: ${webTab(engine.url, sessions.at(-1)?.id ?? "")}`);
+    return untilClosed(ext);
+  }
+  console.log("No display, so this runs headless. Closing the session's tab…");
+  await page.close();
+  await until(
+    "every message to be committed",
+    async () => {
+      const stored = await ext.rows<Session>("sessions");
+      return sessions.every(({ id }) =>
+        stored.some((session) => session.id === id && session.counts.committed > 0 && session.counts.pending === 0),
+      );
+    },
+    120_000,
+  );
+  await printSessions(ext);
+  console.log("\nIn the memory server's archives:");
+  for (const { id } of sessions) console.log(`  oc-${id}  ${(await memory.archived(`oc-${id}`)).length} archived`);
+  await ext.close();
+}
+
+build(name);
+await (!flags.demo && (await engineAnswers()) ? useOwnEngine() : runSandbox());
+// Exiting stops whatever was started, and removes the scratch folders.
+process.exit(0);

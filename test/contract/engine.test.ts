@@ -1,0 +1,83 @@
+// The client against the real OpenCode, and against the fake that unit tests use in its place.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { createEngine } from "../../lib/engine/client.ts";
+import { listSince } from "../../lib/sync/catch-up.ts";
+import { createFakeEngine } from "../fakes/engine.ts";
+import { conversation, event } from "../fakes/transcripts.ts";
+import { startEngine } from "../rig/engine.ts";
+import { startModel } from "../rig/model.ts";
+
+const T = Date.UTC(2026, 0, 1);
+const sessions = [conversation(T, 5), conversation(T + 1000, 0), conversation(T + 1000, 0)];
+const access = { username: "", password: "", timeoutMs: 60_000, fetch };
+
+async function real() {
+  const engine = await startEngine(await startModel());
+  for (const session of sessions) {
+    writeFileSync(join(engine.home, "export.json"), JSON.stringify(session));
+    await engine.cli("import", join(engine.home, "export.json"));
+  }
+  return { url: engine.url, remove: ({ id }) => engine.api("DELETE", `/session/${id}`) };
+}
+
+async function fake() {
+  const engine = createFakeEngine();
+  for (const session of sessions) engine.load(session);
+  return { url: await engine.serve(), remove: (info) => engine.emit(event("session.deleted", { info })) };
+}
+
+describe.each([
+  ["real", real],
+  ["fake", fake],
+])("the %s engine", (_, start) => {
+  let server;
+  let client;
+  beforeAll(async () => {
+    server = await start();
+    client = createEngine({ ...access, url: server.url });
+  });
+
+  test("gives its version, and HTML for a route that it lacks", async () => {
+    expect(await client.version()).toBe("1.19.5");
+    await expect(createEngine({ ...access, url: `${server.url}/elsewhere` }).version()).rejects.toMatchObject({
+      kind: "wrong-server",
+    });
+  });
+
+  test("lists newest first, from a time on, with a cursor that skips equal times", async () => {
+    const first = await client.sessions({ limit: 1 });
+    expect(first.items[0].time.updated).toBe(T + 1000);
+    expect((await client.sessions({ limit: 5, cursor: first.cursor })).items.map(({ id }) => id)).toEqual([
+      sessions[0].info.id,
+    ]);
+    expect(await listSince(client)).toHaveLength(3);
+    expect(await listSince(client, T + 1000)).toHaveLength(2);
+  });
+
+  test("pages messages from the newest back, each page oldest first", async () => {
+    const { info, messages } = sessions[0];
+    const newest = await client.messages(info.id, 6);
+    const rest = await client.messages(info.id, 6, newest.cursor);
+    expect([...rest.items, ...newest.items]).toEqual(messages);
+    expect(rest.cursor).toBeUndefined();
+    expect([
+      await client.isBusy(info.id, (await client.session(info.id)).directory),
+      await client.usesSecondRuntime(sessions[1].info.id),
+    ]).toEqual([false, false]);
+  });
+
+  test("streams what happens, and answers 404 for a deleted session", async () => {
+    const { info } = sessions[2];
+    const kinds = [];
+    for await (const { events } of client.events(AbortSignal.timeout(60_000))) {
+      if (kinds.length === 0) setTimeout(() => void server.remove(info), 300);
+      kinds.push(...events.map(({ kind }) => kind));
+      if (kinds.includes("session-deleted")) break;
+    }
+    expect(kinds[0]).toBe("connected");
+    await expect(client.session(info.id)).rejects.toMatchObject({ kind: "not-found" });
+    await expect(client.messages(info.id, 5)).rejects.toMatchObject({ kind: "not-found" });
+  });
+});

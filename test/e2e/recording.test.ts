@@ -1,0 +1,175 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { launch } from "../rig/browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { startModel } from "../rig/model.ts";
+import { attributes, text } from "../rig/page.ts";
+import { until } from "../rig/process.ts";
+import { isStream, startProxy } from "../rig/proxy.ts";
+
+const memory = memoryClient(...inject("memory"));
+const LONG = "Sow the beans first then the carrots then the onions and keep the tomatoes indoors";
+const HALF = "Sow the beans first then the ";
+
+describe.each(BROWSERS)("recording the real engine in %s", (name) => {
+  let engine;
+  let proxy;
+  let ext;
+  let page;
+  const listening = () =>
+    until("the stream", () =>
+      proxy.seen.some((seen) => isStream(seen) && !seen.closedAt && seen.at < Date.now() - 400),
+    );
+  async function open(profile) {
+    ext = await launch(name, { profile, defaults: { engine: proxy.url, memory: memory.url } });
+    page = await ext.open("sessions.html#/");
+  }
+  beforeAll(async () => {
+    engine = await startEngine(await startModel());
+    proxy = await startProxy(engine.url);
+    await open();
+    await ext.commands.saveSettings({
+      delays: { settleMs: 300, catchUpMs: 2000, silenceMs: 13_000, retryMaxMs: 1000 },
+    });
+    await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });
+  });
+  afterAll(async () => {
+    await ext.close();
+    await engine.stop();
+  });
+
+  const show = ({ id }) => page.evaluate(`location.hash = "#/session/${id}"`);
+  const said = async ({ id }) => (await memory.archived(`oc-${id}`)).map((row) => row.parts[0].text);
+
+  /** Our stored parts, or the engine's. */
+  async function partsOf(session) {
+    const messages = await session.messages();
+    const bodies = await ext.rows("bodies");
+    const ours = messages.map(({ info }) =>
+      bodies.find((body) => body.messageId === info.id)?.parts.map((part) => part.data),
+    );
+    return { ours, engine: messages.map(({ parts }) => parts) };
+  }
+  async function expectEqualCopy(session) {
+    await expect.poll(async () => (await partsOf(session)).ours).toEqual((await partsOf(session)).engine);
+  }
+
+  /** Starts an answer that stops after six words until `finish` is called. */
+  async function midAnswer(title) {
+    await listening();
+    const session = await engine.session(title);
+    let release;
+    const resume = new Promise((resolve) => (release = resolve));
+    const turn = session.say(title, { text: LONG, holdAfter: 6, resume }).catch(() => {});
+    await show(session);
+    await until("half the answer", async () => (await text(page, "article")).includes(HALF.trim()));
+    return { ...session, finish: () => Promise.all([release(), turn]) };
+  }
+
+  test("R1: an aborted first answer, and the turns after it, are kept and delivered", async () => {
+    const session = await midAnswer("Aborted");
+    await session.post("/abort");
+    await session.say("Try again", { text: "Beans first." });
+    await ext.commands.flush(session.id);
+    await expect.poll(() => said(session)).toEqual(["Aborted", HALF, "Try again", "Beans first."]);
+  });
+
+  test("R2: the text of an answer whose engine was killed is kept, marked interrupted, and delivered", async () => {
+    const session = await midAnswer("Killed");
+    await engine.stop();
+    await engine.start();
+    await session.say("Go on", { text: "Carrots next." });
+    expect((await session.messages())[1].parts.at(-1).text).toBe("");
+    await ext.commands.flush(session.id);
+    await expect.poll(() => said(session)).toEqual(["Killed", HALF, "Go on", "Carrots next."]);
+    expect((await ext.rows("messages")).filter((message) => message.interrupted)).toMatchObject([
+      { sessionId: session.id },
+    ]);
+  });
+
+  test.each([
+    ["R3: the stream drops", () => proxy.cut()],
+    ["R3: the stream goes silent", () => proxy.silence()],
+    ["R4: the background is killed", () => ext.killBackground()],
+  ])("%s in mid-answer, and our copy ends equal to the engine's, with the gap recorded", async (title, fault) => {
+    const session = await midAnswer(title);
+    const gaps = (await ext.rows("gaps")).length;
+    await fault();
+    await session.finish();
+    // Any event revives a dead background. Its alarm would too, within 30 s.
+    await ext.commands.storedSecrets();
+    await expectEqualCopy(session);
+    await expect.poll(async () => (await text(page, "article")).split("Sow the beans")).toHaveLength(2);
+    await expect.poll(async () => (await ext.rows("gaps")).length).toBeGreaterThan(gaps);
+  });
+
+  test("R5: sessions in nested folders, and in a second engine process, are all recorded", async () => {
+    mkdirSync(join(engine.project, "a/b"), { recursive: true });
+    const sessions = [
+      await engine.session("In a", join(engine.project, "a")),
+      await engine.session("In a/b", join(engine.project, "a/b")),
+    ];
+    for (const session of sessions) await session.say("Where am I?");
+    const other = await engine.session("Other process");
+    await engine.cli("run", "--session", other.id, "Hello from a terminal");
+    for (const session of [...sessions, other]) await expectEqualCopy(session);
+    expect((await partsOf(other)).ours).toHaveLength(2);
+  });
+
+  test("R10: all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
+    const session = await engine.session("Long");
+    const lines = Array.from({ length: 500 }, (_, i) => `line${i + 1}\n`).join("");
+    await show(session);
+    const turn = session.say("Count to 500", { text: lines, paceMs: 8 });
+    await expect.poll(() => text(page, "article")).toContain("line5");
+    await show({ id: "ses_other" });
+    await (await ext.open("options.html")).close();
+    await show(session);
+    await page.close();
+    await turn;
+    page = await ext.open(`sessions.html#/session/${session.id}`);
+    await expect.poll(async () => (await text(page, "article")).match(/line\d+/g)).toEqual(lines.trim().split("\n"));
+    await expect.poll(() => said(session)).toEqual(["Count to 500", lines]);
+    expect(new Set(proxy.seen.map(({ method }) => method))).toEqual(new Set(["GET"]));
+  });
+
+  test("R11: 60 messages stay visible during and after a new turn", async () => {
+    const session = await engine.session("Sixty");
+    for (let i = 0; i < 60; i++)
+      await session.post("/message", { noReply: true, parts: [{ type: "text", text: `Note ${i}` }] });
+    const ids = (await session.messages()).map(({ info }) => info.id);
+    const visible = async () => (await attributes(page, "article", "data-message-id")).slice(0, 60);
+    await show(session);
+    await expect.poll(visible).toEqual(ids);
+    await session.start("One more", { text: LONG, holdAfter: 6 });
+    await expect.poll(() => text(page, "article")).toContain(HALF.trim());
+    expect(await visible()).toEqual(ids);
+    await session.post("/abort");
+    await expectEqualCopy(session);
+    expect(await visible()).toEqual(ids);
+  });
+
+  test("turns run while the browser was closed are recorded, and work left at quit is delivered", async () => {
+    const left = await engine.session("Left at quit");
+    await left.say("Remember this", { text: "Remembered." });
+    await expectEqualCopy(left);
+    await ext.kill();
+    const missed = await engine.session("While closed");
+    await missed.say("Anyone there?", { text: "Only the engine." });
+    const { id } = (
+      await engine.api("POST", "/api/session", {
+        location: { directory: engine.project },
+        model: { providerID: "lab", id: "scripted" },
+      })
+    ).data;
+    await engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: "On the second runtime" } });
+    await open(ext.profile);
+    await expectEqualCopy(missed);
+    await expect.poll(() => said(left)).toEqual(["Remember this", "Remembered."]);
+    await show({ id });
+    await expect.poll(() => text(page)).toContain("cannot be recorded");
+  });
+});

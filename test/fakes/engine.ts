@@ -1,0 +1,135 @@
+// An OpenCode in memory, for unit tests, injected faults and replayed streams.
+// `test/contract/engine.test.ts` holds it to the same behaviour as the real one.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { Readable } from "node:stream";
+
+const json = (body, status = 200, headers = {}) =>
+  new Response(JSON.stringify(body), { status, headers: { "content-type": "application/json", ...headers } });
+const byTime = (a, b) => a.info.time.created - b.info.time.created || (a.info.id < b.info.id ? -1 : 1);
+
+export const frame = (type, properties = {}) =>
+  `data: ${JSON.stringify({ directory: "/home/dev/app", payload: { id: "evt_0", type, properties } })}\n\n`;
+
+export function createFakeEngine() {
+  const sessions = new Map();
+  const streams = new Set();
+  const encoder = new TextEncoder();
+
+  /** Stores what the real engine stores of an event. Streamed text is not among it. */
+  function store({ type, properties: p }) {
+    const session = sessions.get(p?.sessionID ?? p?.part?.sessionID ?? p?.info?.sessionID ?? p?.info?.id);
+    const message = session?.messages.get(p.messageID ?? p.part?.messageID ?? p.info?.id);
+    if (type === "session.created") sessions.set(p.info.id, { info: p.info, messages: new Map() });
+    else if (!session) return;
+    else if (type === "session.updated") session.info = p.info;
+    else if (type === "session.deleted") sessions.delete(p.info.id);
+    else if (type === "session.status") session.status = p.status;
+    else if (type === "message.updated")
+      session.messages.set(p.info.id, { info: p.info, parts: message?.parts ?? new Map() });
+    else if (type === "message.removed") session.messages.delete(p.messageID);
+    else if (type === "message.part.updated") message?.parts.set(p.part.id, p.part);
+    else if (type === "message.part.removed") message?.parts.delete(p.partID);
+  }
+
+  const messagesOf = (id) =>
+    [...sessions.get(id).messages.values()]
+      .sort(byTime)
+      .map(({ info, parts }) => ({ info, parts: [...parts.values()] }));
+
+  function list(query) {
+    const [limit, start, cursor] = ["limit", "start", "cursor"].map((name) =>
+      query.has(name) ? Number(query.get(name)) : undefined,
+    );
+    const all = [...sessions.values()]
+      .map(({ info }) => info)
+      .filter(({ time }) => time.updated >= (start ?? 0) && time.updated < (cursor ?? Infinity));
+    const page = all.sort((a, b) => b.time.updated - a.time.updated).slice(0, limit ?? 100);
+    return json(page, 200, all.length > page.length ? { "x-next-cursor": String(page.at(-1).time.updated) } : {});
+  }
+
+  function page(id, query) {
+    const all = messagesOf(id);
+    const end = query.has("before") ? all.findIndex(({ info }) => info.id === query.get("before")) : all.length;
+    const start = Math.max(0, end - Number(query.get("limit") ?? end));
+    return json(all.slice(start, end), 200, start > 0 ? { "x-next-cursor": all[start].info.id } : {});
+  }
+
+  function listen(signal) {
+    const body = new ReadableStream({
+      start(stream) {
+        streams.add(stream);
+        stream.enqueue(encoder.encode(frame("server.connected")));
+        signal?.addEventListener("abort", () => streams.delete(stream) && stream.error(signal.reason));
+      },
+    });
+    return new Response(engine.replay?.() ?? body, { headers: { "content-type": "text/event-stream" } });
+  }
+
+  function answer(url, signal) {
+    const { pathname, searchParams } = new URL(url);
+    const [, id, rest] = pathname.match(/^\/session\/(ses[^/]+)(\/message)?$/) ?? [];
+    if (pathname === "/global/health") return json({ healthy: true, version: "1.19.5" });
+    if (pathname === "/global/event") return listen(signal);
+    if (pathname === "/experimental/session") return list(searchParams);
+    if (pathname === "/session/status")
+      return json(
+        Object.fromEntries(
+          [...sessions].flatMap(([key, { status }]) => (status && status.type !== "idle" ? [[key, status]] : [])),
+        ),
+      );
+    if (!id) return new Response("<!doctype html>", { headers: { "content-type": "text/html" } });
+    if (!sessions.has(id)) return json({ name: "NotFoundError", data: { message: `Session not found: ${id}` } }, 404);
+    return rest ? page(id, searchParams) : json(sessions.get(id).info);
+  }
+
+  const engine = {
+    sessions,
+    messagesOf,
+    store,
+    requests: [],
+    /** May answer a request, or throw, in the engine's place. */
+    intercept: undefined,
+    /** Gives the body of each new stream, in place of the live one. */
+    replay: undefined,
+    listeners: () => streams.size,
+    write(text) {
+      for (const stream of streams) stream.enqueue(encoder.encode(text));
+    },
+    emit(...events) {
+      for (const event of events) store(event);
+      engine.write(events.map(({ type, properties }) => frame(type, properties)).join(""));
+    },
+    /** As `opencode import` does, with no events. */
+    load({ info, messages }) {
+      const entries = messages.map((message) => [
+        message.info.id,
+        { info: message.info, parts: new Map(message.parts.map((part) => [part.id, part])) },
+      ]);
+      sessions.set(info.id, { info, messages: new Map(entries) });
+    },
+    cut() {
+      for (const stream of streams) stream.error(new Error("cut"));
+      streams.clear();
+    },
+    async fetch(url, init = {}) {
+      engine.requests.push(url.replace(/^http:\/\/[^/]+/, ""));
+      return (await engine.intercept?.(url, init)) ?? answer(url, init.signal);
+    },
+    /** Serves it on loopback, for a browser. */
+    async serve() {
+      const server = createServer((req, res) => {
+        const gone = new AbortController();
+        res.once("close", () => gone.abort());
+        const send = (reply) =>
+          Readable.fromWeb(reply.body)
+            .on("error", () => res.destroy())
+            .pipe(res.writeHead(reply.status, Object.fromEntries(reply.headers)));
+        engine.fetch(`http://engine${req.url}`, { signal: gone.signal }).then(send, () => res.destroy());
+      });
+      await once(server.listen(0, "127.0.0.1").unref(), "listening");
+      return `http://127.0.0.1:${server.address().port}`;
+    },
+  };
+  return engine;
+}

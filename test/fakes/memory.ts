@@ -1,0 +1,104 @@
+// An OpenViking in memory, behind `fetch`, so that the real adapter runs on top of it.
+// `test/contract/destination.test.ts` holds it to the same behaviour as the real one.
+import { EXTRACTION } from "../rig/model.ts";
+
+const reply = (body, status = 200, headers = {}) =>
+  new Response(JSON.stringify(body), { status, headers: { "content-type": "application/json", ...headers } });
+const ok = (result) => reply({ status: "ok", result });
+export const refusal = (status, code = "ERROR", headers = {}) =>
+  reply({ status: "error", error: { code, message: `scripted ${status}` } }, status, headers);
+
+export function createFakeMemory(user = "default") {
+  const sessions = new Map();
+  const root = `viking://user/${user}/sessions/`;
+  let rows = 0;
+
+  function filesOf(name) {
+    const session = sessions.get(name);
+    const lines = (list) => list.map((row) => `${JSON.stringify(row)}\n`).join("");
+    const files = new Map(session ? [["messages.jsonl", () => lines(session.live)]] : []);
+    for (const [i, archive] of (session?.archives ?? []).entries()) {
+      const folder = `history/archive_${String(i + 1).padStart(3, "0")}`;
+      const says = (marker) => JSON.stringify(archive).includes(marker);
+      files.set(`${folder}/messages.jsonl`, () => lines(archive));
+      if (says(EXTRACTION.fails)) files.set(`${folder}/.failed.json`, () => '{"error": "the model refuses"}');
+      else files.set(`${folder}/.done`, () => "{}");
+      const adds = () =>
+        says(EXTRACTION.empty)
+          ? []
+          : [{ uri: `viking://user/${user}/memories/tests.md`, after: "- Wants a test with every fix" }];
+      files.set(`${folder}/memory_diff.json`, () =>
+        JSON.stringify({ operations: { adds: adds(), updates: [], deletes: [] } }),
+      );
+    }
+    return files;
+  }
+
+  function browse(action, uri) {
+    const [name, ...rest] = uri.slice(root.length).split("/");
+    const path = rest.join("/");
+    const files = filesOf(name);
+    if (action === "read" && path === "messages.jsonl" && sessions.get(name)?.torn)
+      return refusal(400, "INVALID_ARGUMENT");
+    if (action === "read") return files.has(path) ? ok(files.get(path)()) : refusal(404, "NOT_FOUND");
+    const prefix = path && `${path}/`;
+    const children = new Set(
+      [...files.keys()]
+        .filter((file) => file.startsWith(prefix))
+        .map((file) => `${uri}/${file.slice(prefix.length).split("/")[0]}`),
+    );
+    return children.size > 0 ? ok([...children]) : refusal(404, "NOT_FOUND");
+  }
+
+  function onSession(method, name, action, body) {
+    if (action === "/messages/batch" && !sessions.has(name)) sessions.set(name, { live: [], archives: [] });
+    const session = sessions.get(name);
+    if (!session) return refusal(404, "NOT_FOUND");
+    if (method === "DELETE") return ok(sessions.delete(name));
+    if (session.torn) return refusal(400, "INVALID_ARGUMENT");
+    if (action === "/messages/batch") {
+      const texts = body.messages.flatMap((message) => message.parts.map((part) => part.text ?? part.tool_output));
+      if (body.messages.length > 100 || texts.some((text) => !text.isWellFormed()))
+        return refusal(400, "INVALID_ARGUMENT");
+      session.live.push(...body.messages.map((message) => ({ id: `row_${++rows}`, ...message })));
+    }
+    if (action === "/commit" && session.live.length > 0) session.archives.push(session.live.splice(0));
+    return ok({ session_id: name, uri: root + name });
+  }
+
+  function answer(url, { method, body: text }) {
+    const { pathname, searchParams } = new URL(url);
+    const path = pathname.replace("/api/v1", "");
+    const body = text && JSON.parse(text);
+    if (path === "/health") return reply({ status: "ok", version: "0.5.2" });
+    if (path === "/system/status") return ok({ user: memory.user });
+    if (path === "/content/read" || path === "/fs/ls") return browse(path.split("/")[2], searchParams.get("uri"));
+    if (path === "/search/find")
+      return ok({
+        memories: [
+          { uri: `viking://user/${user}/memories/tests.md`, abstract: "- Wants a test with every fix", score: 1 },
+        ],
+      });
+    if (path !== "/sessions") return onSession(method, ...path.match(/^\/sessions\/([^/]+)(.*)/).slice(1), body);
+    if (sessions.has(body.session_id)) return refusal(409, "ALREADY_EXISTS");
+    sessions.set(body.session_id, { live: [], archives: [] });
+    return onSession(method, body.session_id, "");
+  }
+
+  const memory = {
+    user,
+    sessions,
+    requests: [],
+    /** May answer a request, or throw, in the server's place. `land` carries the request out. */
+    intercept: undefined,
+    archived: (name) => sessions.get(name)?.archives.flat() ?? [],
+    archivedIds: (name) => memory.archived(name).map((row) => row.source_message_ids?.[0]),
+    tear: (name) => Object.assign(sessions.get(name), { torn: true }),
+    async fetch(url, init) {
+      const request = { method: init.method, path: new URL(url).pathname, url, body: init.body, headers: init.headers };
+      memory.requests.push(request);
+      return (await memory.intercept?.(request, () => answer(url, init))) ?? answer(url, init);
+    },
+  };
+  return memory;
+}

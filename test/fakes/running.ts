@@ -1,0 +1,67 @@
+// The whole background on real timers, outside a browser.
+import { onTestFinished } from "vitest";
+import { patchSettings } from "../../lib/core/settings.ts";
+import { createEngine } from "../../lib/engine/client.ts";
+import { createOpenViking } from "../../lib/memory/openviking.ts";
+import { changeConfig } from "../../lib/store/meta.ts";
+import { fullMessages, messageIdsOf } from "../../lib/store/reads.ts";
+import { startService } from "../../lib/sync/service.ts";
+import { until } from "../rig/process.ts";
+import { createFakeEngine } from "./engine.ts";
+import { createFakeMemory } from "./memory.ts";
+import { newDatabase } from "./stepped.ts";
+
+const QUICK = { retryMs: 100, retryMaxMs: 200, settleMs: 50, catchUpMs: 300, extractionMs: 50 };
+
+export async function running({
+  engine = createFakeEngine(),
+  memory = createFakeMemory(),
+  db = newDatabase(),
+  delays = {},
+  limit,
+  permitted = true,
+  listening = true,
+} = {}) {
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  let secrets = { memoryKey: "", passwords: {} };
+  const storageProblems = [];
+  await changeConfig(db, (config) => ({
+    ...config,
+    settings: patchSettings(config.settings, { delays: { ...QUICK, ...delays } }),
+  }));
+  const host = {
+    db,
+    now: Date.now,
+    random: Math.random,
+    permitted: async () => permitted,
+    lock: (_, work) => work(),
+    awake: (work) => work(),
+    createEngine: (access) => createEngine({ ...access, limit, fetch: engine.fetch }),
+    createDestination: (access) => createOpenViking({ ...access, fetch: memory.fetch }),
+    readSecrets: async () => secrets,
+    writeSecrets: async (next) => void (secrets = next),
+    showStorageProblem: (problem) => storageProblems.push(problem),
+  };
+  const service = await startService(host, stop.signal);
+  const status = () => db.engines.toCollection().first();
+  if (listening)
+    await until(
+      "the stream",
+      async () => (engine.replay || engine.listeners() > 0) && (await status())?.state === "ok",
+    );
+  return {
+    ...service,
+    db,
+    engine,
+    memory,
+    status,
+    storageProblems,
+    stop: () => stop.abort(),
+    logs: (code) => db.logs.filter((row) => !code || row.code === code).toArray(),
+    texts: async (id) =>
+      (await fullMessages(db, await messageIdsOf(db, id))).map(({ parts }) =>
+        parts.map(({ data }) => data.text ?? "").join(""),
+      ),
+  };
+}

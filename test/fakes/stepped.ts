@@ -1,0 +1,155 @@
+// The background's own steps on a clock that the test moves, with no timers, so that a run can be repeated exactly.
+import "fake-indexeddb/auto";
+import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
+import { createMasker } from "../../lib/core/mask.ts";
+import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/core/settings.ts";
+import { createEngine } from "../../lib/engine/client.ts";
+import { readFrame } from "../../lib/engine/events.ts";
+import { createOpenViking } from "../../lib/memory/openviking.ts";
+import { openDatabase } from "../../lib/store/database.ts";
+import { restateAll } from "../../lib/store/edit.ts";
+import { changeConfig, readConfig } from "../../lib/store/meta.ts";
+import { fullMessages, messageIdsOf, messagesOf } from "../../lib/store/reads.ts";
+import { createCatchUp } from "../../lib/sync/catch-up.ts";
+import { createDrain, hurry } from "../../lib/sync/drain.ts";
+import { followExtraction } from "../../lib/sync/extraction.ts";
+import { createPlanner } from "../../lib/sync/flush.ts";
+import { checkMemory } from "../../lib/sync/memory-health.ts";
+import { createReader } from "../../lib/sync/reader.ts";
+import { createRecorder } from "../../lib/sync/recorder.ts";
+import { sessionCommands } from "../../lib/sync/session-commands.ts";
+import { settingsCommands } from "../../lib/sync/settings-commands.ts";
+import { createFakeEngine, frame } from "./engine.ts";
+import { createFakeMemory } from "./memory.ts";
+
+/** A little before the first recording was made. */
+export const INSTALLED = 1_798_219_000_000;
+export const LOGIN = { url: DEFAULT_MEMORY, account: "", user: "" };
+
+export const newDatabase = () => openDatabase("keptlog", { indexedDB: new IDBFactory(), IDBKeyRange });
+
+export async function stepped({
+  engine = createFakeEngine(),
+  memory = createFakeMemory(),
+  connected = true,
+  installedAt = INSTALLED,
+  settings = {},
+  db = newDatabase(),
+} = {}) {
+  let time = installedAt + 1000;
+  let secrets = { memoryKey: "", passwords: {} };
+  const logs = [];
+  const host = {
+    createEngine: (access) => createEngine({ ...access, fetch: engine.fetch }),
+    createDestination: (access) => createOpenViking({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
+    readSecrets: async () => secrets,
+    writeSecrets: async (next) => void (secrets = next),
+  };
+  const ctx = {
+    db,
+    now: () => ++time,
+    random: () => 0.5,
+    log: (entries) => logs.push(...[entries].flat()),
+    engine: async (url) => url && host.createEngine({ url, username: "", password: "", timeoutMs: 1000 }),
+    destination: async (connection) =>
+      host.createDestination({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
+    masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
+    permitted: async () => true,
+    lock: (_, work) => work(),
+    awake: (work) => work(),
+  };
+
+  const k = {
+    ctx,
+    db,
+    engine,
+    memory,
+    logs,
+    codes: () => logs.map((entry) => entry.code),
+    commands: {
+      ...settingsCommands(
+        ctx,
+        host,
+        () => restateAll(db, ctx.now()),
+        () => {},
+      ),
+      ...sessionCommands(ctx),
+    },
+    now: ctx.now,
+    wait: (ms) => void (time += ms),
+    /** Forgets everything that is not stored, as a killed background does. */
+    restart() {
+      k.recorder = createRecorder(ctx, DEFAULT_ENGINE, () => {});
+      k.recorder.addBreak();
+      k.reader = createReader(ctx, () => {});
+      k.catchUpStep = createCatchUp(ctx, DEFAULT_ENGINE, k.reader);
+      k.plan = createPlanner(ctx, k.reader, () => {});
+      k.drain = createDrain(ctx, () => {});
+    },
+    engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
+    /** Hears events without the engine storing them. */
+    hear(...events) {
+      for (const { type, properties } of events) {
+        const change = readFrame(frame(type, properties).slice("data: ".length));
+        if ("sessionId" in change) k.recorder.add(change);
+      }
+    },
+    async write() {
+      while ((await k.recorder.write()) === 0);
+    },
+    /** The engine does these, and we record them. */
+    async record(...events) {
+      for (const event of events) engine.store(event);
+      k.hear(...events);
+      await k.write();
+    },
+    async read() {
+      while ((await k.reader.step()) === 0);
+    },
+    async catchUp() {
+      await k.catchUpStep();
+      await k.read();
+    },
+    /** Runs every loop of the background until `ms` have passed and nothing more is due. */
+    async run(ms = 10_000) {
+      const end = time + ms;
+      for (let next = 0; next <= end; ) {
+        time = Math.max(time, next);
+        const checkAt = await checkMemory(ctx, () => hurry(ctx));
+        let planAt = await k.plan();
+        const readAt = await k.reader.step();
+        if (readAt === 0) planAt = 0;
+        const drainAt = await k.drain("oldest");
+        // A healthy server's routine checks would make a long wait slow.
+        const well = (await db.meta.get("memory"))?.value.failures === 0;
+        next = Math.min(well && checkAt ? Infinity : checkAt, planAt, readAt, drainAt, await followExtraction(ctx));
+      }
+      time = Math.max(time, end);
+    },
+    async flush(id, ms) {
+      await k.commands.flush(id);
+      await k.run(ms);
+    },
+    session: (id) => db.sessions.get(id),
+    messages: (id) => messagesOf(db, id),
+    states: async (id) => (await messagesOf(db, id)).map((message) => message.state),
+    full: async (id) => fullMessages(db, await messageIdsOf(db, id)),
+    /** What the engine's final read would be, if our copy is right. */
+    copy: async (id) =>
+      (await k.full(id))
+        .filter(({ message }) => !message.removedAt)
+        .map(({ message, parts }) => ({
+          info: message.info,
+          parts: parts.filter((part) => !part.removed).map((part) => part.data),
+        })),
+  };
+  await changeConfig(db, (config) => ({
+    ...config,
+    installedAt: config.installedAt || installedAt,
+    settings: patchSettings(config.settings, settings),
+  }));
+  await k.engineIs("ok");
+  k.restart();
+  if (connected) await k.commands.connectMemory(LOGIN);
+  return k;
+}
