@@ -1,3 +1,4 @@
+import "fake-indexeddb/auto";
 import fc from "fast-check";
 import { afterAll } from "vitest";
 import { cleanUp } from "./rig/process.ts";

@@ -1,3 +1,5 @@
+import { AlignmentPanel } from "../alignment/alignment-panel";
+import { HoldUps } from "../alignment/findings";
 import type { JSX } from "preact";
 import { explainState } from "../../lib/core/explain-state";
 import type { SessionId } from "../../lib/core/ids";
@@ -23,7 +25,7 @@ function Transcript({ id }: { id: SessionId }): JSX.Element {
       {standing.session.secondRuntime && (
         <p class="warn">This session cannot be recorded: it runs on the engine's second runtime.</p>
       )}
-      {messages?.map(({ message, parts }) => (
+      <HoldUps standing={standing} /><AlignmentPanel standing={standing} />{messages?.map(({ message, parts }) => (
         <article key={message.id} data-message-id={message.id} data-state={message.state}>
           <header class="row">
             <strong class="grow">{message.info?.role === "user" ? "You" : "Agent"}</strong>

@@ -1,3 +1,6 @@
+import { PrivacySettings } from "./privacy-settings";
+import { AdvancedSettings } from "./advanced-settings";
+import { VerifyAll } from "../alignment/verify-all";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { useOverview } from "../../lib/view/status";
@@ -41,12 +44,12 @@ export function SettingsPage(): JSX.Element | null {
           <EngineSettings overview={overview} />
         </Section>
         <Section id="memory" title="Memory server">
-          <MemorySettings overview={overview} />
-        </Section>
+          <MemorySettings overview={overview} />{overview.config.connection && <VerifyAll />}</Section>
+<Section id="privacy" title="What is sent"><PrivacySettings settings={overview.config.settings} /></Section>
         <Section id="history" title="Older history">
           <HistorySettings />
         </Section>
-      </main>
+      <Section id="advanced" title="Advanced"><AdvancedSettings settings={overview.config.settings} /></Section></main>
     </div>
   );
 }

@@ -62,7 +62,7 @@ export function ActionButton({ work, children, action: shared, ...rest }: Action
   const action = shared ?? own;
   return (
     <>
-      <button type="button" {...rest} aria-busy={action.busy} onClick={() => action.run(work)}>
+      <button type="button" {...rest} aria-busy={action.busy} onClick={() => action.busy || action.run(work)}>
         {children}
       </button>
       {own.error && (

@@ -18,7 +18,7 @@ export function applyInfo(draft: Draft, info: SessionInfo, readAt: number): Sess
   if (ahead > 0 || (ahead === 0 && fresh)) setInfo(draft, session, info);
   if (fresh && session.deletedAt) {
     delete session.deletedAt;
-    if (session.read) session.read = { at: 0, updated: 0, through: 0 };
+    if (session.read) session.read = { at: 0, updated: 0, through: 0, count: 0 };
   }
   return session;
 }

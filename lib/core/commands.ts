@@ -3,7 +3,7 @@ import type { MemoryHit } from "./delivery";
 import type { Outage } from "./failure";
 import type { SessionId } from "./ids";
 import type { Outgoing } from "./outgoing";
-import type { Message } from "./records";
+
 import type { EngineAddress, MemoryAddress, SettingsPatch } from "./settings";
 import type { Probe } from "./status";
 
@@ -47,7 +47,7 @@ export interface Commands {
   cancelHistory(): Promise<void>;
   keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
   /** With no ids, applies to every local message that is merely old, imported, or a subagent's. */
-  choose(sessionId: SessionId, choice: Message["choice"], messageIds?: string[]): Promise<void>;
+  choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
   retry(sessionId: SessionId): Promise<void>;
   /** Accepts the foreign and doubled rows found so far. */
   accept(sessionId: SessionId): Promise<void>;

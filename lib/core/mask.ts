@@ -45,37 +45,46 @@ const ASSIGNMENT = new RegExp(
   "gi",
 );
 
+/** A whole line of an env file whose password holds spaces. */
+const PHRASE_LINE = /^([A-Z0-9_]{0,60}PASS(?:WORD|PHRASE)=)(\w+(?: \w+){1,30})(?=\r?$)/gm;
+
 const isPlaceholder = (value: string): boolean =>
-  /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\{\{|<.*>$|%\w+%$|\[masked\]|\*+$|\.{3}|(?:true|false|null|none|nil|undefined)\W*$)/i.test(
-    value,
-  );
-const isCode = (value: string): boolean =>
-  /^[A-Za-z_][\w.?]*[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+\W*$|^[({[]/.test(value);
+  /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\{\{|<[\w-]+>?$|%\w+%$|\[masked\]|\*+$|\.{3}|(?:true|false|null|none|nil|undefined)\W*$)/i.test(value);
+/** A call, an index, a property, a literal's start, or a type such as Uint8Array. */
+const isCode = (value: string): boolean => /^[A-Za-z_][\w.?]*[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+\W*$|^[({[]|^[A-Za-z]+\d+Array\b/.test(value);
 const looksRandom = (value: string): boolean => value.length >= 8 && /\d/.test(value) && /[A-Za-z]/.test(value);
 
-function maskAssignment(
-  whole: string,
-  word: string,
-  separator: string,
-  given: string,
-  at: number,
-  text: string,
-): string {
-  const quote = given.match(/^\\?["']/)?.[0] ?? "";
-  const value = quote ? given.slice(quote.length, -quote.length) : given;
-  const inQuery = /[?&][\w-]*$/.test(text.slice(Math.max(0, at - 40), at));
-  const rest = quote ? "" : (value.match(inQuery ? /[&#].*/ : /[,;)}]{1,4}$/)?.[0] ?? "");
-  const secret = value.slice(0, value.length - rest.length);
+interface Assignment {
+  /** The end of the name. */
+  word: string;
+  separator: string;
+  value: string;
+  quoted: boolean;
+  inQuery: boolean;
+  /** Followed by a comma or a bracket, as in a call. */
+  inList: boolean;
+}
+
+function isSecret({ word, separator, value, quoted, inQuery, inList }: Assignment): boolean {
   const shouted = word === word.toUpperCase();
-  const isPassword = /pass|pwd/i.test(word);
-  if (!secret || isPlaceholder(secret)) return whole;
-  let hide: boolean;
-  if (/^key$/i.test(word)) hide = shouted && secret.length >= 16 && looksRandom(secret) && !isCode(secret);
-  else if (quote) hide = shouted || looksRandom(secret) || (isPassword && !/\s|^password$/i.test(secret));
-  else if (isCode(secret)) hide = false;
-  else if (separator === "=")
-    hide = shouted || inQuery || looksRandom(secret) || (isPassword && !/[,)]/.test(rest) && !SECRET_NAME.test(secret));
-  else hide = (looksRandom(secret) || (isPassword && /\d/.test(secret))) && !/^[A-Z][a-z]+\d+[A-Z][a-z]+$/.test(secret);
+  const password = /pass|pwd/i.test(word);
+  if (!value || isPlaceholder(value)) return false;
+  if (/^key$/i.test(word)) return shouted && value.length >= 16 && looksRandom(value) && !isCode(value);
+  if (quoted) return shouted || looksRandom(value) || (password && !/\s|^password$/i.test(value));
+  if (separator === "=" && (shouted || inQuery)) return !/^(?:process\.env|os\.(?:environ|getenv))/.test(value);
+  if (isCode(value) || SECRET_NAME.test(value)) return false;
+  if (looksRandom(value)) return true;
+  if (separator === "=") return password && !inList;
+  return shouted ? separator.includes(":") && !/^(?:string|str|z)$/i.test(value) : password && /\d/.test(value);
+}
+
+function maskAssignment(whole: string, word: string, separator: string, given: string, at: number, text: string): string {
+  const quote = given.match(/^\\?["']/)?.[0] ?? "";
+  const inner = quote ? given.slice(quote.length, -quote.length) : given;
+  const inQuery = /[?&][\w-]*$/.test(text.slice(Math.max(0, at - 40), at));
+  const rest = quote ? "" : (inner.match(inQuery ? /[&#].*/ : /[,;)}]{1,4}$/)?.[0] ?? "");
+  const value = inner.slice(0, inner.length - rest.length);
+  const hide = isSecret({ word, separator, value, quoted: quote !== "", inQuery, inList: /[,)]/.test(rest) });
   return hide ? word + separator + quote + MASK + quote + rest : whole;
 }
 
@@ -98,7 +107,7 @@ export function createMasker(patterns: readonly string[], literals: readonly str
       .replace(URL_PASSWORD, keepPrefix)
       .replace(WEBHOOK, keepPrefix)
       .replace(AUTHORIZATION, keepPrefix)
-      .replace(ASSIGNMENT, maskAssignment)
+      .replace(PHRASE_LINE, keepPrefix).replace(ASSIGNMENT, maskAssignment)
       .toWellFormed();
   }
 

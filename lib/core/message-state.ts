@@ -32,19 +32,29 @@ export const isReverted = (message: Message, { revertedFrom }: Session): boolean
 
 export function localReason(message: Message, session: Session, config: Config): LocalReason | undefined {
   if (message.digests.length === 0 && !message.unfinished) return "nothing to send";
-  if (message.choice) return message.choice === "skip" ? "skipped by you" : undefined;
-  if (session.keepLocal) return "session kept local";
-  if (isExcluded(session.directory, config)) return "excluded project";
-  if (session.deletedAt) return "deleted in the engine";
-  if (isReverted(message, session)) return "reverted";
-  if (message.removedAt) return "removed in the engine";
-  if (session.parentId && !config.settings.sendSubagents) return "subagent";
-  if (message.info?.summary === true) return "compaction summary";
-  if (isForkCopy(message, session)) return "copied by a fork";
-  if (session.overflows.some((overflow) => overflow.repeat === message.id)) return "repeated after an overflow";
-  if (message.imported) return "imported";
-  if (message.created < config.installedAt) return "from before install";
-  return message.created < (config.connection?.sendFrom ?? 0) ? "from before connecting" : undefined;
+  if (message.choice === "skip") return "skipped by you";
+  // An earlier "Send anyway" must not undo keeping the session back now, so it covers only what stood when it was given.
+  const overridden = new Set(message.choice);
+  return reasonsFor(message, session, config).find((reason) => !overridden.has(reason));
+}
+
+/** Every rule that keeps a message local, the weightiest first. */
+export function reasonsFor(message: Message, session: Session, config: Config): LocalReason[] {
+  const rules: [LocalReason, unknown][] = [
+    ["session kept local", session.keepLocal],
+    ["excluded project", isExcluded(session.directory, config)],
+    ["deleted in the engine", session.deletedAt],
+    ["reverted", isReverted(message, session)],
+    ["removed in the engine", message.removedAt],
+    ["compaction summary", message.info?.summary === true],
+    ["copied by a fork", isForkCopy(message, session)],
+    ["repeated after an overflow", session.overflows.some((overflow) => overflow.repeat === message.id)],
+    ["subagent", session.parentId && !config.settings.sendSubagents],
+    ["imported", message.imported],
+    ["from before install", message.created < config.installedAt],
+    ["from before connecting", message.created < (config.connection?.sendFrom ?? 0)],
+  ];
+  return rules.flatMap(([reason, applies]) => (applies ? reason : []));
 }
 
 export const receiptOf = (message: Message, { connection }: Config): Receipt | undefined =>
@@ -73,11 +83,18 @@ export function basisOf(session: Session, config: Config): string {
   );
 }
 
-export function countsOf(message: Message, session: Session): Counts {
+/** Reasons that come only of a message's age or origin, and not of anyone's wish to keep it back. */
+export const isIncidental = (reason: LocalReason | undefined): boolean =>
+  reason === "from before install" || reason === "from before connecting" || reason === "imported" || reason === "subagent";
+
+export function countsOf(message: Message, session: Session, config: Config): Counts {
   return {
     ...noCounts(),
     [message.state]: 1,
-    failed: message.failure ? 1 : 0,
+    sendable: message.state === "local" && isIncidental(localReason(message, session, config)) ? 1 : 0,
+present: message.removedAt ? 0 : 1,
+starred: message.starred ? 1 : 0,
+failed: message.failure ? 1 : 0,
     pendingBytes: message.state === "pending" ? message.sendableBytes : 0,
     bytes: message.bytes,
     cost: isForkCopy(message, session) ? 0 : Math.round((message.info?.cost ?? 0) * 1e6),

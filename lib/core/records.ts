@@ -9,6 +9,11 @@ export type FlushReason =
   "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair";
 
 export interface Counts extends Record<MessageState, number> {
+  /** Local only for their age or origin, and so sent when the user asks for the session. */
+  sendable: number;
+  /** Not removed in the engine. */
+  present: number;
+  starred: number;
   failed: number;
   pendingBytes: number;
   bytes: number;
@@ -40,8 +45,8 @@ export interface Session {
   /** An error that no answer has followed. */
   lastError?: string;
   models: string[];
-  /** The last complete read: the `time.updated` that it covers, and how far back the next must go. */
-  read?: { at: number; updated: number; through: number };
+  /** The last complete read: the `time.updated` that it covers, how far back the next must go, and how many messages the engine had. */
+  read?: { at: number; updated: number; through: number; count: number };
   /** Indexed. Since when the engine may hold something that we lack. */
   unreadSince?: number;
   /** Only a read that begins after this ends the doubt. */
@@ -57,6 +62,8 @@ export interface Session {
   wish?: { reason: FlushReason; at: number; patient: boolean };
   /** Indexed. The last change that left something pending, until a flush takes it up. */
   unflushedAt?: number;
+  /** Indexed. When this row or any of its parts were last written. */
+  savedAt: number;
 }
 
 /** Streamed text of an unfinished part: `chunks` rows of the chunk table, then `tail`. */
@@ -83,10 +90,12 @@ export interface Message extends Position {
   info: MessageInfo | null;
   liveAt: number;
   changedAt: number;
+  /** Rises with each change of this row or its parts, other than of its state. */
+  version: number;
   removedAt?: number;
   imported?: true;
-  /** The user's word, which overrides the usual rules. */
-  choice?: "send" | "skip";
+  /** The user's word: skip it, or send it in spite of these reasons to keep it local. */
+  choice?: "skip" | string[];
   starred?: boolean;
   streams: Stream[];
   /** Indexed. The message is still being written, as far as we know. */
@@ -151,25 +160,15 @@ export interface Gap {
   to: number;
 }
 
-export const noCounts = (): Counts => ({
-  pending: 0,
-  committed: 0,
-  local: 0,
-  failed: 0,
-  pendingBytes: 0,
-  bytes: 0,
-  cost: 0,
-});
+const COUNTS = ["pending", "committed", "local", "sendable", "present", "starred", "failed", "pendingBytes", "bytes", "cost"] as const;
+
+export const noCounts = (): Counts => ({ pending: 0, committed: 0, local: 0, sendable: 0, present: 0, starred: 0, failed: 0, pendingBytes: 0, bytes: 0, cost: 0 });
 
 export function addCounts(to: Counts, counts: Counts, sign: 1 | -1): void {
-  to.pending += sign * counts.pending;
-  to.committed += sign * counts.committed;
-  to.local += sign * counts.local;
-  to.failed += sign * counts.failed;
-  to.pendingBytes += sign * counts.pendingBytes;
-  to.bytes += sign * counts.bytes;
-  to.cost += sign * counts.cost;
+  for (const key of COUNTS) to[key] += sign * counts[key];
 }
+
+export const sameCounts = (a: Counts, b: Counts): boolean => COUNTS.every((key) => a[key] === b[key]);
 
 export const recorded = (counts: Counts): number => counts.pending + counts.committed + counts.local;
 
@@ -181,8 +180,7 @@ export function newSession(id: SessionId): Session {
     info: null,
     directory: "",
     activeAt: 0,
-    liveAt: 0,
-    models: [],
+    liveAt: 0, savedAt: 0, models: [],
     overflows: [],
     basis: "",
     counts: noCounts(),
@@ -197,7 +195,7 @@ export function newMessage(id: string, sessionId: SessionId, now: number): Messa
     created: now,
     info: null,
     liveAt: 0,
-    changedAt: now,
+    changedAt: now, version: 0,
     ...content,
     receipts: {},
     state: "pending",

@@ -37,7 +37,7 @@ export function openDatabase(name = "keptlog", options: DexieOptions = {}): Data
   // Strict durability: an attempt must be on disk before its request leaves.
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
   db.version(1).stores({
-    sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt",
+    sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt",
     messages: `id, ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
     bodies: "messageId",
     chunks: "[messageId+partId+n]",

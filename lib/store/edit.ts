@@ -4,7 +4,7 @@ import { type Draft, type Entry, newEntry } from "../core/draft";
 import { byPosition, type SessionId } from "../core/ids";
 import type { LogEntry } from "../core/log";
 import { basisOf, countsOf, stateOf } from "../core/message-state";
-import { addCounts, type Chunk, type Message, noCounts, recorded, type Session } from "../core/records";
+import { addCounts, type Chunk, type Message, noCounts, recorded, sameCounts, type Session } from "../core/records";
 import { findRepeat, summarise } from "../core/summarise";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { readConfig, readTotals, setMeta } from "./meta";
@@ -82,10 +82,10 @@ function restate(draft: Draft, session: Session, message: Message): boolean {
   const before = message.counted;
   message.state = stateOf(message, session, draft.config);
   message.pendingAt = message.state === "pending" ? message.created : undefined;
-  message.counted = countsOf(message, session);
+  message.counted = countsOf(message, session, draft.config);
   if (before) addCounts(session.counts, before, -1);
   addCounts(session.counts, message.counted, 1);
-  return !before?.[message.state] || before.cost !== message.counted.cost;
+  return !before || !sameCounts(before, message.counted);
 }
 
 /** Returns the messages to write. */
@@ -96,7 +96,11 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
   const others = basis !== session.basis && recorded(session.counts) > 0 ? await messagesOf(db, session.id) : [];
   session.basis = basis;
   const rows = changed.map((entry) => entry.message);
-  for (const row of rows) restate(draft, session, row);
+  for (const row of rows) {
+row.version++;
+restate(draft, session, row);
+}
+if (changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
   const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
   const news = [...restated, ...changed.filter((entry) => entry.changed === "parts").map((entry) => entry.message)];
@@ -149,10 +153,10 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
       db.chunks.bulkPut(chunks),
       db.messages.bulkPut(messages.flat()),
       db.bodies.bulkPut(bodies.map(({ message, parts }) => ({ messageId: message.id, parts }))),
-      db.sessions.bulkPut(sessions.filter((session) => JSON.stringify(session) !== before.get(session.id))),
+      db.sessions.bulkPut(sessions.filter((session) => JSON.stringify(session) !== before.get(session.id)).map((session) => ({ ...session, savedAt: now }))),
       draft.marks.length > 0 && saveMarks(db, draft),
     ]);
-    if (Object.values(moved).some((difference) => difference !== 0)) {
+    if (!sameCounts(moved, noCounts())) {
       addCounts(moved, await readTotals(db), 1);
       await setMeta(db, "totals", moved);
     }

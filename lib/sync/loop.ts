@@ -29,7 +29,8 @@ export function startLoop(
   }
 
   async function run(): Promise<void> {
-    running = true;
+    if (signal.aborted) return;
+running = true;
     asked = false;
     earliest = now() + spacingMs;
     let next: number;
@@ -43,7 +44,7 @@ export function startLoop(
     schedule(asked ? Math.min(next, earliest) : next);
   }
 
-  signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
+  
   schedule(0);
   return () => {
     if (!asked && !running) schedule(earliest);

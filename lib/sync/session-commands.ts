@@ -2,7 +2,7 @@ import type { Commands } from "../core/commands";
 import { withMismatch } from "../core/delivery";
 import { touch } from "../core/draft";
 import type { SessionId } from "../core/ids";
-import { localReason } from "../core/message-state";
+import { isIncidental, localReason, reasonsFor } from "../core/message-state";
 import type { Connection } from "../core/settings";
 import { BATCH_MESSAGES } from "../core/settle";
 import { edit, editSessions, transact } from "../store/edit";
@@ -13,7 +13,7 @@ import type { Context } from "./context";
 import { unsent } from "./deliver-row";
 import { hurry } from "./drain";
 import { flush, flushAll, settledPrefix } from "./flush";
-import { MERELY_OLD, repair, verifySession } from "./verify";
+import {  repair, verifySession } from "./verify";
 
 export type SessionCommand =
   | "flush"
@@ -59,10 +59,10 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
         ctx.now(),
         (draft) => {
           const session = draft.sessions.get(id);
-          for (const entry of session ? draft.entries.values() : []) {
-            const reason = session && localReason(entry.message, session, draft.config);
-            if (!messageIds && !MERELY_OLD.has(reason) && reason !== "subagent") continue;
-            entry.message.choice = choice;
+          if (!session) return;
+for (const entry of draft.entries.values()) {
+if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
+entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
             touch(entry);
           }
         },

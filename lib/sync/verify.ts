@@ -3,7 +3,7 @@ import { type Link, memoryName, type Verification, withMismatch } from "../core/
 import { RequestFailure } from "../core/failure";
 import type { SessionId } from "../core/ids";
 import type { LogEntry } from "../core/log";
-import { localReason } from "../core/message-state";
+import { isIncidental, localReason, reasonsFor } from "../core/message-state";
 import { plural } from "../core/plural";
 import type { Session } from "../core/records";
 import type { Destination } from "../memory/destination";
@@ -96,7 +96,8 @@ export async function audit(
   await db.commits.bulkDelete(
     lost.map((commit) => [commit.destination, commit.sessionId, commit.memory.id, commit.archive]),
   );
-  const fresh = { ...link, archives: 0, unclaimed: [], strangers: [], verified };
+  const rowIds = new Set(rows.map((row) => row.rowId));
+const fresh = { ...link, archives: 0, unclaimed: [], strangers: link.strangers.filter((id) => rowIds.has(id)), verified };
   const stored = await takeReadings(
     ctx,
     fresh,
@@ -146,13 +147,6 @@ export async function verifySession(ctx: Context, id: SessionId, withEngine: boo
   }
 }
 
-/** Local only for their age or origin. If the server had them, they were meant to be there. */
-export const MERELY_OLD = new Set<ReturnType<typeof localReason>>([
-  "from before install",
-  "from before connecting",
-  "imported",
-]);
-
 /** Queues what the last verification found missing, in order with whatever else is pending. */
 export async function repair(ctx: Context, { destination, sessionId }: Link): Promise<void> {
   const { db } = ctx;
@@ -162,8 +156,8 @@ export async function repair(ctx: Context, { destination, sessionId }: Link): Pr
       await edit(db, { sessionIds: [sessionId], messageIds: link.verified.missing }, ctx.now(), (draft) => {
         const session = draft.sessions.get(sessionId);
         for (const entry of draft.entries.values()) {
-          if (!session || !MERELY_OLD.has(localReason(entry.message, session, draft.config))) continue;
-          entry.message.choice = "send";
+          if (!session || !isIncidental(localReason(entry.message, session, draft.config))) continue;
+          entry.message.choice = reasonsFor(entry.message, session, draft.config);
           entry.changed = "row";
         }
       });

@@ -15,7 +15,7 @@ export function useAction(): Action {
   return {
     ...state,
     run(work) {
-      if (state.busy) return;
+      
       setState({ busy: true, done: false, error: undefined });
       (async () => work())().then(
         () => setState({ busy: false, done: true, error: undefined }),

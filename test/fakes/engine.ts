@@ -63,7 +63,7 @@ export function createFakeEngine() {
         signal?.addEventListener("abort", () => streams.delete(stream) && stream.error(signal.reason));
       },
     });
-    return new Response(engine.replay?.() ?? body, { headers: { "content-type": "text/event-stream" } });
+    return new Response(body, { headers: { "content-type": "text/event-stream" } });
   }
 
   function answer(url, signal) {
@@ -90,11 +90,10 @@ export function createFakeEngine() {
     requests: [],
     /** May answer a request, or throw, in the engine's place. */
     intercept: undefined,
-    /** Gives the body of each new stream, in place of the live one. */
-    replay: undefined,
+
     listeners: () => streams.size,
     write(text) {
-      for (const stream of streams) stream.enqueue(encoder.encode(text));
+      for (const stream of streams) stream.enqueue(typeof text === "string" ? encoder.encode(text) : text);
     },
     emit(...events) {
       for (const event of events) store(event);

@@ -45,11 +45,7 @@ export async function running({
   };
   const service = await startService(host, stop.signal);
   const status = () => db.engines.toCollection().first();
-  if (listening)
-    await until(
-      "the stream",
-      async () => (engine.replay || engine.listeners() > 0) && (await status())?.state === "ok",
-    );
+  if (listening) await until("the stream", async () => engine.listeners() > 0 && (await status())?.state === "ok");
   return {
     ...service,
     db,

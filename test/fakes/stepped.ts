@@ -1,5 +1,5 @@
 // The background's own steps on a clock that the test moves, with no timers, so that a run can be repeated exactly.
-import "fake-indexeddb/auto";
+
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { createMasker } from "../../lib/core/mask.ts";
 import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/core/settings.ts";

@@ -84,7 +84,7 @@ test("R3, R4: the copy converges, with no text doubled, wherever the stream is c
       const recount = noCounts();
       for (const message of await k.messages(session.id)) {
         expect(message.state).toBe(stateOf(message, session, config));
-        addCounts(recount, countsOf(message, session), 1);
+        addCounts(recount, countsOf(message, session, config), 1);
       }
       expect(session.counts).toEqual(recount);
       addCounts(totals, recount, 1);

@@ -1,0 +1,45 @@
+// The plain ways of doing Keptlog's work, run in an extension background like its own.
+import { Dexie } from "dexie";
+import { createParser } from "eventsource-parser";
+import { openDatabase } from "../../lib/store/database.ts";
+
+/** Resolves with the time at which `take` has dealt with every event before the marker. */
+async function readStream(url, take) {
+  const abort = new AbortController();
+  const reader = (await fetch(`${url}/global/event`, { signal: abort.signal })).body.getReader();
+  const decoder = new TextDecoder();
+  let events = [];
+  const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data).payload) });
+  for (;;) {
+    parser.feed(decoder.decode((await reader.read()).value, { stream: true }));
+    if (take) for (const event of events) await take(event);
+    if (events.at(-1)?.type === "session.created") break;
+    events = [];
+  }
+  abort.abort();
+  return Date.now();
+}
+
+const jobs = {
+  parse: (url) => readStream(url),
+  put(url) {
+    const db = new Dexie("events");
+    db.version(1).stores({ events: "++n" });
+    return readStream(url, (event) => db.events.put(event));
+  },
+  async bulkPut(url) {
+    const { messages, bodies } = await (await fetch(url)).json();
+    const db = await openDatabase(`rows-${Date.now()}`).open();
+    const start = performance.now();
+    await db.transaction("rw", db.messages, db.bodies, () =>
+      Promise.all([db.messages.bulkPut(messages), db.bodies.bulkPut(bodies)]),
+    );
+    return performance.now() - start;
+  },
+};
+
+setInterval(() => chrome.runtime.getPlatformInfo(), 20_000);
+chrome.runtime.onMessage.addListener(([job, argument], _, reply) => {
+  jobs[job](argument).then(reply, (error) => reply(String(error)));
+  return true;
+});

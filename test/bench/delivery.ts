@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createFakeEngine } from "../fakes/engine.ts";
+import { answer, messageEvents, prompt } from "../fakes/transcripts.ts";
+import { launch } from "../rig/browser.ts";
+import { startMemoryServer } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+import { report, round } from "./report.ts";
+import { codingSession, importSessions, totals } from "./seed.ts";
+
+const MESSAGES = 10_000;
+
+/** Each side gets a new server, since one goes on extracting long after a drain. */
+async function withServer(model, work) {
+  const memory = await startMemoryServer(model);
+  const proxy = await startProxy(memory.url);
+  // The first commit loads much of the server's code.
+  await memory.api("POST", "/sessions/warm-up/messages/batch", { messages: [{ role: "user", content: EXTRACTION.empty }] });
+  const { task_id } = (await memory.api("POST", "/sessions/warm-up/commit", {})).result;
+  await until("the warm-up", async () => (await memory.api("GET", `/tasks/${task_id}`)).result.status === "completed");
+  try {
+    return await work(proxy);
+  } finally {
+    proxy.stop();
+    await memory.stop();
+  }
+}
+
+async function drain(browser, proxy) {
+  const engine = createFakeEngine();
+  const ext = await launch(browser, { defaults: { engine: await engine.serve(), memory: proxy.url } });
+  const session = codingSession(MESSAGES);
+  const { id } = session.info;
+  await importSessions(ext, engine, [session]);
+  engine.load(session);
+  for (const page of await ext.browser.pages()) if (page.url().includes("options")) await page.close();
+  await ext.commands.saveSettings({ paused: true, delays: { settleMs: 50 } });
+  await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
+  await ext.commands.choose(id, "send");
+  await until("the queue", async () => (await ext.rows("outbox")).flatMap((row) => row.messageIds).length === MESSAGES);
+
+  const committed = (n) => until("the commits", () => sleep(200).then(async () => (await totals(ext)).committed === n), 900_000);
+  const began = performance.now();
+  await ext.commands.saveSettings({ paused: false });
+  await committed(MESSAGES);
+  const took = performance.now() - began;
+  const batches = proxy.seen.filter(isAppend).map(({ body }) => body);
+
+  /** Flushes one more turn, and counts its requests up to the last read of an archive. */
+  async function requestsOf(sessionId, before) {
+    const user = prompt(sessionId, Date.now(), "One more");
+    engine.emit(...[user, answer(user, Date.now() + 1, "Done")].flatMap(messageEvents));
+    await sleep(500);
+    proxy.seen.length = 0;
+    await ext.commands.flush(sessionId);
+    await committed(before + 2);
+    return proxy.seen.filter(({ path }) => path.includes(sessionId) && !/archive_\d+$|\.json$/.test(path)).length;
+  }
+  const young = codingSession(0, { created: Date.now() });
+  engine.emit({ type: "session.created", properties: { info: young.info } });
+  await requestsOf(young.info.id, MESSAGES);
+  const requests = [await requestsOf(young.info.id, MESSAGES + 2), await requestsOf(id, MESSAGES + 4)];
+  await ext.close();
+  return { took, batches, requests };
+}
+
+async function bare({ url }, batches) {
+  async function post(path, body) {
+    const res = await fetch(`${url}/api/v1/sessions${path}`, { method: "POST", headers: { "content-type": "application/json" }, body });
+    if ((await res.json()).status !== "ok") throw new Error(`${path} answered ${res.status}`);
+  }
+  const began = performance.now();
+  await post("", '{"session_id": "bare", "auto_commit_policy": null}');
+  for (const body of batches) {
+    await post("/bare/messages/batch", body);
+    await post("/bare/commit", '{"keep_recent_count": 0}');
+  }
+  return performance.now() - began;
+}
+
+export default async function run(browsers) {
+  const model = await startModel();
+  for (const browser of browsers) {
+    const { took, batches, requests } = await withServer(model, (proxy) => drain(browser, proxy));
+    const plain = await withServer(model, (proxy) => bare(proxy, batches));
+    report(browser, "draining 10,000 messages, against a bare script", took / plain, { atMost: 2 }, `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches`);
+    report(browser, "requests of a flush after 100 archives, against after 1", requests[1] / requests[0], { atMost: 1 }, requests.join(" and "));
+  }
+}

@@ -1,0 +1,17 @@
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const round = (n) => Number(n.toPrecision(3)).toLocaleString("en");
+
+/** Targets hold for Chromium. Firefox is reported beside it. */
+export function report(browser, work, value, { unit = "×", atLeast, atMost }, detail = "") {
+  const met = value >= (atLeast ?? -Infinity) && value <= (atMost ?? Infinity);
+  const target = atLeast === undefined ? `≤ ${atMost}` : `≥ ${atLeast}`;
+  const verdict = browser === "chromium" ? (met ? "met " : "MISS") : "    ";
+  console.log(`  ${verdict} ${browser.padEnd(8)} ${work}: ${round(value)}${unit} (target ${target}${unit}) ${detail}`);
+}
+
+/** The median of each measure, taken in turns so that both meet the same noise. */
+export async function inTurns(runs, ...measures) {
+  const results = measures.map(() => []);
+  for (let run = 0; run < runs; run++) for (const [i, measure] of measures.entries()) results[i].push(await measure());
+  return results.map(median);
+}

@@ -1,0 +1,76 @@
+// Large, repeatable sessions, and a way to get them into the extension.
+import { conversation, textPart, toolPart } from "../fakes/transcripts.ts";
+import { until } from "../rig/process.ts";
+
+const WORDS =
+  "cache queue parser socket retry buffer index schema worker cursor commit token stream module handler".split(" ");
+export const LONG_AGO = Date.UTC(2026, 0, 1);
+
+/** Turns of about 2 kB: a prompt, then a command with its output and an answer in Markdown. */
+export function codingSession(messages, { created = LONG_AGO, ...more } = {}) {
+  let seed = 1;
+  const words = (n) =>
+    Array.from({ length: n }, () => WORDS[(seed = (seed * 48271) % 2147483647) % WORDS.length]).join(" ");
+  const lines = (n, line) => Array.from({ length: n }, (_, i) => line(i)).join("\n");
+  const tokens = { input: 1200, output: 300, reasoning: 0, cache: { read: 0, write: 0 } };
+  const turns = messages / 2;
+  return conversation(created, turns, { title: `${messages} messages`, ...more }, (turn) => {
+    const output = lines(20, (i) => `ok ${i} - ${words(5)}`) + (turn === turns >> 1 ? "\nneedle_in_output" : "");
+    const code = lines(8, (i) => `const ${words(1)}${i} = await load("${words(2)}", ${turn});`);
+    const markdown = `## Step ${turn}\n\n${words(60)} with \`${words(1)}()\` and **${words(2)}**.\n\n${lines(3, () => `- ${words(8)}`)}\n\n\`\`\`ts\n${code}\n\`\`\`\n`;
+    const answer = [
+      { type: "step-start" },
+      toolPart("bash", { command: `npm test -- ${words(1)}`, description: "Run tests" }, output, {
+        metadata: { output, exit: 0 },
+      }),
+      textPart(markdown + (turn === turns - 1 ? "\nLAST_MESSAGE" : ""), { time: { start: created, end: created } }),
+      { type: "step-finish", reason: "stop", cost: 0.001, tokens },
+    ];
+    return [`${turn ? `Turn ${turn}` : "FIRST_MESSAGE"} please fix the ${words(12)}`, answer];
+  });
+}
+
+/** Serves each page from text made beforehand, so that the stand-in engine's own work is not what is timed. */
+function preparePages(engine, { info, messages }, pages) {
+  for (let end = messages.length; end > 0; end -= 500) {
+    const start = Math.max(0, end - 500);
+    const key = `/session/${info.id}/message?limit=500${end < messages.length ? `&before=${messages[end].info.id}` : ""}`;
+    pages.set(key, [
+      Buffer.from(JSON.stringify(messages.slice(start, end))),
+      start > 0 ? { "x-next-cursor": messages[start].info.id } : {},
+    ]);
+  }
+  engine.load({ info, messages: [] });
+}
+
+export const connected = (ext) => until("the engine", async () => (await ext.rows("engines"))[0]?.state === "ok");
+
+/** Imports the sessions as older history, and resolves with the time that it took. */
+export async function importSessions(ext, engine, sessions) {
+  const pages = new Map();
+  for (const session of sessions) preparePages(engine, session, pages);
+  engine.intercept = (url) => {
+    const [body, headers] = pages.get(url.replace("http://engine", "")) ?? [];
+    return body && new Response(body, { headers: { "content-type": "application/json", ...headers } });
+  };
+  await connected(ext);
+  const start = performance.now();
+  await ext.commands.importHistory();
+  const job = async () => (await ext.rows("meta")).find(({ key }) => key === "history").value;
+  await until("the import", async () => (await job()).state === "finished", 1_800_000);
+  const took = performance.now() - start;
+  if ((await job()).failed.length > 0) throw new Error(`The import failed: ${JSON.stringify((await job()).failed)}`);
+  engine.intercept = undefined;
+  return took;
+}
+
+export const totals = async (ext) => (await ext.rows("meta")).find(({ key }) => key === "totals")?.value;
+
+/** In MB, after a collection. `target` is a Chromium page or worker target. */
+export async function heapOf(target) {
+  const session = await target.createCDPSession();
+  await session.send("HeapProfiler.collectGarbage");
+  const { usedSize } = await session.send("Runtime.getHeapUsage");
+  await session.detach();
+  return usedSize / 1e6;
+}

@@ -1,0 +1,228 @@
+// The real engine, the real memory server and the built extension, under seeded faults.
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launch } from "../rig/browser.ts";
+import { startEngine, webTab } from "../rig/engine.ts";
+import { startMemoryServer } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+import { FAILURES, judge } from "./check.ts";
+
+const USERS = 3;
+const TURNS_PER_SESSION = 25;
+const DELAYS = {
+  idleMs: 1500,
+  settleMs: 300,
+  catchUpMs: 2000,
+  resendWaitMs: 8000,
+  retryMs: 300,
+  retryMaxMs: 2000,
+  interruptedMs: 120_000,
+  requestMs: 20_000,
+  extractionMs: 20_000,
+};
+
+function seeded(seed) {
+  let state = (seed * 7919 + 13) % 2147483647;
+  return (below) => (state = (state * 48271) % 2147483647) % below;
+}
+
+const isCommit = ({ path }) => path.endsWith("/commit");
+const isRead = ({ path }) => /content\/read|fs\/ls/.test(path);
+const isLiveRead = (seen) => isRead(seen) && seen.path.endsWith("messages.jsonl") && !seen.path.includes("archive_");
+
+export async function runChaos({ browser, seed, faults, messages, blind = false, progress = (_line) => {} }) {
+  const model = await startModel();
+  const [engine, memory] = await Promise.all([startEngine(model), startMemoryServer(model)]);
+  const [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
+  const options = { defaults: { engine: toEngine.url, memory: toMemory.url } };
+  let ext = await launch(browser, options);
+  await ext.commands.saveSettings({ delays: DELAYS });
+  await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
+
+  const sessions = [];
+  const injected = {};
+  const absentMeanwhile = [];
+  let said = 0;
+  let count = 0;
+  const done = () => said >= messages && count >= faults;
+
+  async function user(random, name) {
+    let session;
+    for (let turn = 0; !done(); turn++) {
+      try {
+        if (!session || turn % TURNS_PER_SESSION === 0)
+          sessions.push((session = await engine.session(`${name} ${turn}`)));
+        const text = Array.from({ length: 2 + random(20) }, (_, i) => `${name}-${turn}-${i} `).join("");
+        const read = {
+          text: "Looking.",
+          tools: [{ name: "read", args: { filePath: join(engine.project, "README.md") } }],
+        };
+        const steps = [...(random(5) === 0 ? [read] : []), { text, paceMs: random(3) * 15 }];
+        // Real prompts repeat, and must stay apart. The marker spares the server most of its extraction.
+        await (random(10) === 0
+          ? session.say(`yes ${EXTRACTION.empty}`)
+          : session.say(`<${name} ${turn}> ${EXTRACTION.empty}`, ...steps));
+        said += 2;
+        await sleep(random(8) === 0 ? 2 * DELAYS.idleMs : 0);
+      } catch {
+        await sleep(500);
+      }
+    }
+  }
+
+  let armed;
+  let outage = false;
+  toMemory.fault = (seen) => {
+    if (outage) return { kind: "lose-request" };
+    if (blind && isLiveRead(seen)) return { kind: "answer", status: 200, body: { status: "ok", result: "" } };
+    if (!armed?.matches(seen)) return undefined;
+    const { fault, fired } = armed;
+    armed = undefined;
+    fired(true);
+    return fault;
+  };
+
+  const random = seeded(seed);
+  /** Resolves with whether a request came in time to meet the fault. */
+  async function onNext(matches, fault) {
+    const met = new Promise((fired) => (armed = { matches, fault, fired }));
+    await ext.commands.flush().catch(() => {});
+    const result = await Promise.race([met, sleep(DELAYS.resendWaitMs + 4000, false)]);
+    armed = undefined;
+    return result;
+  }
+  /** Kills are aimed at the moment when a batch is under way. */
+  const inMidDelivery = async (kill) => {
+    await onNext(random(2) ? isAppend : isCommit, undefined);
+    await sleep(random(30));
+    await kill();
+  };
+  const refuse = (status) => ({
+    kind: "answer",
+    status,
+    body: { status: "error", error: { code: "INJECTED", message: "injected" } },
+  });
+  const committed = async () => (await ext.rows("messages")).filter((message) => message.state === "committed");
+
+  const FAULTS = {
+    "stream cut": [8, async () => toEngine.cut()],
+    "append lost": [4, () => onNext(isAppend, { kind: "lose-request" })],
+    "append's reply lost": [6, () => onNext(isAppend, { kind: "lose-reply" })],
+    "append late": [5, () => onNext(isAppend, { kind: "late", ms: 200 + random(3000) })],
+    "commit lost, or its reply, or late": [
+      5,
+      () => onNext(isCommit, { kind: ["lose-request", "lose-reply", "late"][random(3)], ms: random(3000) }),
+    ],
+    "read lost": [3, () => onNext(isRead, { kind: "lose-reply" })],
+    "401, 409, 429 or 5xx": [
+      4,
+      () => onNext(random(2) ? isAppend : isCommit, refuse([401, 409, 429, 500, 503][random(5)])),
+    ],
+    "memory outage": [
+      2,
+      async () => {
+        outage = true;
+        await sleep(500 + random(4000));
+        outage = false;
+      },
+    ],
+    "engine outage": [
+      2,
+      async () => {
+        toEngine.fault = () => ({ kind: "lose-request" });
+        toEngine.cut();
+        await sleep(500 + random(4000));
+        toEngine.fault = () => undefined;
+      },
+    ],
+    "background killed": [6, () => inMidDelivery(() => ext.killBackground())],
+    "browser killed": [
+      2,
+      () =>
+        inMidDelivery(async () => {
+          await ext.kill();
+          ext = await launch(browser, { ...options, profile: ext.profile });
+        }),
+    ],
+    "engine killed": [2, () => engine.stop().then(engine.start)],
+    "memory server killed": [1, () => inMidDelivery(() => memory.stop().then(memory.start))],
+  };
+
+  async function saboteur() {
+    // Each kind comes once before any comes again by weight, so even a short run meets them all.
+    const queue = Object.keys(FAULTS)
+      .map((name) => [random(1000), name])
+      .sort(([a], [b]) => a - b)
+      .map(([, name]) => name);
+    const weighted = Object.entries(FAULTS).flatMap(([name, [weight]]) => Array(weight).fill(name));
+    while (!done()) {
+      await sleep(300 + random(1200));
+      const name = queue.shift() ?? weighted[random(weighted.length)];
+      if ((await FAULTS[name][1]()) === false) continue;
+      injected[name] = (injected[name] ?? 0) + 1;
+      if (++count % 10 !== 0) continue;
+      const { id } = sessions.at(-1 - random(Math.min(USERS, sessions.length)));
+      await (await ext.visit(webTab(toMemory.url, id)).catch(() => undefined))?.close();
+      const claimed = (await committed()).filter((message) => message.sessionId === id);
+      const held = await memory.archivedIds(`oc-${id}`);
+      absentMeanwhile.push(...claimed.map((message) => message.id).filter((claim) => !held.includes(claim)));
+      progress(`${count} faults, ${said} messages`);
+    }
+  }
+
+  try {
+    await Promise.all([saboteur(), ...Array.from({ length: USERS }, (_, i) => user(seeded(seed + i + 1), `user${i}`))]);
+    // A later answer settles one that a kill cut short, without the ten minutes' wait.
+    for (const session of sessions) await session.say(`The end ${EXTRACTION.empty}`);
+    await toMemory.settled();
+    const finals = await Promise.all(sessions.map((session) => session.messages()));
+    await ext.commands.wake();
+    const atRest = async () => {
+      const stored = await ext.rows("sessions");
+      return finals.every((final, i) =>
+        stored.some(
+          ({ id, last, counts }) => id === sessions[i].id && last?.id === final.at(-1).info.id && counts.pending === 0,
+        ),
+      );
+    };
+    // If it never rests, the verdict shows what is missing.
+    await until("the extension to come to rest", () => sleep(1000).then(atRest), 180_000).catch((error) =>
+      progress(error.message),
+    );
+
+    const claimed = await committed();
+    const result = {
+      faults: count,
+      injected,
+      messages: finals.flat().length,
+      archived: 0,
+      rearchived: 0,
+      lost: [],
+      doubled: [],
+      outOfOrder: [],
+      committedButAbsent: absentMeanwhile,
+    };
+    for (const [i, { id }] of sessions.entries()) {
+      const archives = (
+        await Promise.all(["", "__g2", "__g3"].map((generation) => memory.archived(`oc-${id}${generation}`)))
+      ).flat();
+      const verdict = judge(
+        finals[i],
+        archives,
+        claimed.filter((message) => message.sessionId === id).map((message) => message.id),
+      );
+      for (const key of FAILURES) result[key].push(...verdict[key]);
+      result.archived += verdict.archived;
+      result.rearchived += verdict.rearchived;
+    }
+    const trouble = (await ext.rows("logs")).filter(({ code }) =>
+      /internal|storage|blocked|mismatch|adopted/.test(code),
+    );
+    return { ...result, trouble: trouble.map(({ code, message }) => `${code}: ${message}`) };
+  } finally {
+    await Promise.all([ext.close(), engine.stop(), memory.stop()]);
+    for (const server of [toEngine, toMemory, model]) server.stop();
+  }
+}

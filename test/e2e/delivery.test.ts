@@ -1,0 +1,127 @@
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { launch } from "../rig/browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { attributes, press, text } from "../rig/page.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+
+const memory = memoryClient(...inject("memory"));
+const LOGIN = { url: "127.0.0.1:1933", account: "", user: "" };
+let engine;
+beforeAll(async () => {
+  engine = await startEngine(await startModel());
+});
+
+describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
+  let proxy;
+  let ext;
+  let page;
+  beforeAll(async () => {
+    proxy = await startProxy(memory.url);
+    ext = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+    await ext.commands.saveSettings({ delays: { settleMs: 200, resendWaitMs: 1500, retryMs: 100, retryMaxMs: 1000, extractionMs: 500 } });
+    await ext.commands.connectMemory(LOGIN);
+    page = await ext.open("sessions.html#/");
+  });
+  afterAll(() => ext.close());
+
+  const states = () => attributes(page, "article", "data-state");
+  const panel = () => text(page, "[aria-label=Alignment]");
+
+  /** A session that the page shows, with one turn for each prompt. */
+  async function shown(...prompts) {
+    proxy.fault = () => undefined;
+    const session = await engine.session(prompts[0]);
+    for (const prompt of prompts) await session.say(prompt);
+    await page.evaluate(`location.hash = "#/session/${session.id}"`);
+    const ids = (await session.messages()).map(({ info }) => info.id);
+    await expect.poll(() => attributes(page, "article", "data-message-id")).toEqual(ids);
+    return { ...session, ids, name: `oc-${session.id}`, archivedIds: () => memory.archivedIds(`oc-${session.id}`) };
+  }
+  async function flushed(session) {
+    await press(page, "Flush now");
+    await expect.poll(async () => (await states()).filter((state) => state === "committed")).toHaveLength((await session.messages()).length);
+  }
+  function once(matches, fault) {
+    let left = 1;
+    proxy.fault = (seen) => (matches(seen) && left-- > 0 ? fault : undefined);
+  }
+
+  test("D5: alignment shows both ids, the counts, and what extraction made of each commit", async () => {
+    const session = await shown("Keep a test with every fix");
+    for (const next of [EXTRACTION.empty, EXTRACTION.fails, undefined]) {
+      await flushed(session);
+      if (next) await session.say(next);
+    }
+    await expect.poll(panel, { timeout: 120_000 }).toMatch(/Archive 3.*extraction failed.*refuses.*Archive 2.*0 memories.*Archive 1.*1 memory.*Wants a test/s);
+    expect(await panel()).toMatch(new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`));
+  });
+
+  test("D2, D6, D11: the preview shows what arrives, masked and once, though the reply is lost", async () => {
+    const session = await shown(`PASSWORD=hunter2\u2028\ud800 ${EXTRACTION.empty}`, "yes", "yes");
+    await press(page, "Preview");
+    await expect.poll(() => text(page, "dialog")).toContain("6 messages");
+    const previewed = await page.$$eval("dialog pre", (blocks) => blocks.map((block) => block.textContent));
+    await press(page, "Close");
+    once(isAppend, { kind: "lose-reply" });
+    await flushed(session);
+    expect((await memory.archived(session.name)).map((row) => row.parts[0].text)).toEqual(previewed);
+    expect(previewed[0]).toMatch(/^PASSWORD=\[masked\]\u2028\ufffd/);
+  });
+
+  test("D12: Verify names what the server has deleted, and Repair sends it again", async () => {
+    const session = await shown(`Deleted ${EXTRACTION.empty}`);
+    await flushed(session);
+    await expect.poll(panel, { timeout: 120_000 }).toContain("0 memories");
+    await memory.api("DELETE", `/sessions/${session.name}`);
+    await press(page, "Verify");
+    await expect.poll(panel).toContain(`2 missing messages${session.ids.join("")}`);
+    expect(await states()).toEqual(["pending", "pending"]);
+    await press(page, "Repair");
+    await expect.poll(states).toEqual(["committed", "committed"]);
+    expect(await session.archivedIds()).toEqual(session.ids);
+  });
+
+  test("a request that lands later than the wait is reported as a duplicate", async () => {
+    const session = await shown(`Late ${EXTRACTION.empty}`);
+    once(isAppend, { kind: "late", ms: 6000 });
+    await flushed(session);
+    await proxy.settled();
+    await press(page, "Verify");
+    await expect.poll(panel).toContain(`2 doubled messages${session.ids.join("")}`);
+  });
+
+  test("a rejected message holds its session up, visibly, until it is skipped; D16: a torn file does not", async () => {
+    const session = await shown(`Fine ${EXTRACTION.empty}`, "POISON");
+    const refusal = { kind: "answer", status: 400, body: { status: "error", error: { code: "INVALID_ARGUMENT", message: "Bad content" } } };
+    proxy.fault = (seen) => (isAppend(seen) && seen.body.includes("POISON") ? refusal : undefined);
+    await press(page, "Flush now");
+    await expect.poll(() => text(page, "main")).toMatch(/keeps rejecting one message.*Bad content/);
+    expect(await states()).toEqual(["committed", "committed", "pending", "pending"]);
+    memory.tear(session.name);
+    await press(page, "Skip it");
+    await expect.poll(states).toEqual(["committed", "committed", "local", "committed"]);
+    expect(await memory.archivedIds(`${session.name}__g2`)).toEqual([session.ids[3]]);
+  });
+
+  test("the plugin's rows pause a session until the user continues; a reinstall adopts what is there", async () => {
+    const session = await shown(`Shared ${EXTRACTION.empty}`);
+    await memory.api("POST", `/sessions/${session.name}/messages/batch`, { messages: [{ role: "user", content: "From the plugin" }] });
+    await press(page, "Flush now");
+    await expect.poll(() => text(page, "main")).toContain("OPENVIKING_AUTO_CAPTURE=0");
+    await press(page, "Continue from here");
+    await expect.poll(states).toEqual(["committed", "committed"]);
+
+    const kept = await shown(`Kept ${EXTRACTION.empty}`);
+    await flushed(kept);
+    await ext.close();
+    ext = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+    await ext.commands.connectMemory(LOGIN);
+    page = await ext.open(`sessions.html#/session/${kept.id}`);
+    await kept.say("After the reinstall");
+    await flushed(kept);
+    expect(await kept.archivedIds()).toEqual((await kept.messages()).map(({ info }) => info.id));
+  });
+});

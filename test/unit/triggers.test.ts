@@ -1,0 +1,152 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BATCH_BYTES, BATCH_MESSAGES, cutBatches } from "../../lib/core/settle.ts";
+import { flush, flushAll } from "../../lib/sync/flush.ts";
+import { delivering } from "../fakes/delivering.ts";
+import {
+  answer,
+  conversation,
+  delta,
+  event,
+  messageEvents,
+  prompt,
+  sessionEvents,
+  status,
+  streaming,
+} from "../fakes/transcripts.ts";
+
+const reasons = (k) => k.logs.filter(({ code }) => code === "flush.queued").map(({ details }) => details.reason);
+
+async function beginAnswer(k) {
+  const user = prompt(k.id, k.now(), "Go on");
+  const stream = streaming(user, k.now());
+  await k.record(...messageEvents(user), ...stream.start, delta(stream.part, "Half"));
+  return stream;
+}
+
+test("an idle session is flushed after five minutes, and not before", async () => {
+  const k = await delivering();
+  await k.run(290_000);
+  expect(k.archivedIds()).toEqual([]);
+  await k.run(60_000);
+  expect([k.archivedIds(), reasons(k)]).toEqual([k.ids, ["idle"]]);
+});
+
+test("a tab closed in mid-answer sends what is settled now, and the rest when it settles, even after a restart", async () => {
+  const k = await delivering(1);
+  const stream = await beginAnswer(k);
+  const queued = prompt(k.id, k.now(), "And then?");
+  await k.record(...messageEvents(queued));
+  await flush(k.ctx, [k.id], "tab closed");
+  await k.run();
+  expect(k.archivedTexts()).toEqual(["Prompt 0", "Answer 0", "Go on"]);
+  k.restart();
+  await k.record(...stream.end("Half and whole"), ...messageEvents(answer(queued, k.now(), "Then this")));
+  await k.run();
+  expect([k.archivedTexts().slice(3), reasons(k)]).toEqual([
+    ["Half and whole", "And then?", "Then this"],
+    ["tab closed", "tab closed"],
+  ]);
+  expect((await k.session(k.id)).wish).toBeUndefined();
+});
+
+test("an error flushes once the late text has arrived, in one commit", async () => {
+  const k = await delivering(0);
+  const stream = await beginAnswer(k);
+  await k.record(
+    event("session.error", { sessionID: k.id, error: { name: "MessageAbortedError" } }),
+    status(k.id, "idle"),
+  );
+  await k.run(3000);
+  await k.record(...stream.end("Half an answer"));
+  await k.run();
+  expect([k.archivedTexts(), reasons(k)]).toEqual([["Go on", "Half an answer"], ["error"]]);
+});
+
+test("half-streamed text that never gets its end after an error is delivered too", async () => {
+  const k = await delivering(0);
+  await beginAnswer(k);
+  await k.record(event("session.error", { sessionID: k.id, error: { name: "UnknownError" } }), status(k.id, "idle"));
+  await k.run(700_000);
+  expect(k.archivedTexts()).toEqual(["Go on", "Half"]);
+});
+
+test("compaction, and a browser start with work left over, each flush", async () => {
+  const k = await delivering(1);
+  await k.record(event("session.compacted", { sessionID: k.id }));
+  await k.run();
+  await k.turn("Left", "over");
+  await k.engineIs("down");
+  await flushAll(k.ctx, "start-up");
+  await k.run();
+  expect([k.archivedIds(), reasons(k)]).toEqual([k.ids, ["compaction", "start-up"]]);
+});
+
+test.each([
+  ["100 messages", 65, "short", 100],
+  ["400 kB", 3, "x".repeat(150_000), 4],
+])("a full batch of %s goes at once, and the rest waits", async (_, turns, text, sent) => {
+  const k = await delivering(turns, () => [text, "Done"]);
+  await k.run();
+  expect([k.archivedIds(), reasons(k)]).toEqual([k.ids.slice(0, sent), ["full batch"]]);
+});
+
+test("a flush first asks the engine, so a turn that the stream missed goes in its place", async () => {
+  const k = await delivering(1);
+  const user = prompt(k.id, k.now(), "Missed");
+  for (const missed of [user, answer(user, k.now(), "Missed too")].flatMap(messageEvents)) k.engine.store(missed);
+  k.recorder.addBreak();
+  await k.turn("Heard", "Heard too");
+  await k.engineIs("down");
+  await k.flush(k.id, 60_000);
+  expect([k.archivedIds(), (await k.reasons())[0]]).toEqual([[], "waiting for the engine"]);
+  await k.engineIs("ok");
+  await k.run();
+  expect(k.archivedTexts().slice(2)).toEqual(["Missed", "Missed too", "Heard", "Heard too"]);
+});
+
+test("an old backlog does not starve a live session, nor the other way round", async () => {
+  const k = await delivering(300);
+  const live = conversation(k.now() + 1000, 1);
+  await k.commands.saveSettings({ paused: true });
+  await k.flush(k.id);
+  await k.record(...sessionEvents(live));
+  await k.flush(live.info.id);
+  await k.commands.saveSettings({ paused: false });
+  await Promise.all([k.drain("oldest"), k.drain("liveliest")]);
+  expect([await k.states(live.info.id), k.archivedIds().length]).toEqual([["committed", "committed"], 100]);
+});
+
+test("the requests of a flush do not grow with a session's age", async () => {
+  const k = await delivering(1);
+  const costs = [];
+  for (let i = 0; i < 15; i++) {
+    await k.turn("More", "More");
+    k.memory.requests.length = 0;
+    await k.flush(k.id);
+    costs.push(k.memory.requests.filter(({ path }) => !/health|status|key-check/.test(path)).length);
+  }
+  expect(new Set(costs.slice(1)).size).toBe(1);
+});
+
+test("batches keep the order and the limits, and are cut between turns where they can be", () => {
+  const message = fc.record({
+    sendableBytes: fc.oneof(fc.nat(2000), fc.nat(2000), fc.nat(2000), fc.nat(500_000)),
+    info: fc.record({ role: fc.constantFrom("user", "assistant") }),
+  });
+  const property = fc.property(fc.array(message, { maxLength: 400, size: "max" }), (messages) => {
+    const batches = cutBatches(messages);
+    expect(batches.flat()).toEqual(messages);
+    for (const batch of batches) {
+      expect(batch.length).toBeLessThanOrEqual(BATCH_MESSAGES);
+      if (batch.length !== 1)
+        expect(batch.reduce((sum, { sendableBytes }) => sum + sendableBytes, 0)).toBeLessThanOrEqual(BATCH_BYTES);
+    }
+  });
+  fc.assert(property, { numRuns: 40 });
+  const turnsOfThree = Array.from({ length: 150 }, (_, i) => ({
+    sendableBytes: 1,
+    info: { role: i % 3 ? "assistant" : "user" },
+  }));
+  expect(cutBatches(turnsOfThree).map((batch) => batch.length)).toEqual([99, 51]);
+});
