@@ -3,6 +3,7 @@ import { defineBackground } from "wxt/utils/define-background";
 import { describe } from "../lib/core/log";
 import { createEngine } from "../lib/engine/client";
 import { createOpenViking } from "../lib/memory/openviking";
+import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
 import { createPermitted } from "../lib/platform/permissions";
@@ -24,6 +25,7 @@ export default defineBackground(() => {
     createEngine: (access) => createEngine({ ...access, fetch: request }),
     createDestination: (access) => createOpenViking({ ...access, fetch: request }),
     showStorageProblem,
+    showBadge,
     ...createSecretStore(),
   };
 

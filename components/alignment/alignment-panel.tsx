@@ -23,8 +23,12 @@ function CommitItem({ commit: { archive, messages, extraction, at } }: { commit:
   return (
     <li class="commit break">
       <p title={dateTime(at)}>
-        <span class="dim">Archive {archive} · {plural(messages, "message")} · </span>
-        <span class={extraction.state === "failed" ? "error" : memories.length > 0 ? "ok" : ""}>{describeExtraction(extraction)}</span>
+        <span class="dim">
+          Archive {archive} · {plural(messages, "message")} ·{" "}
+        </span>
+        <span class={extraction.state === "failed" ? "error" : memories.length > 0 ? "ok" : ""}>
+          {describeExtraction(extraction)}
+        </span>
       </p>
       {extraction.state === "failed" && <p class="error">{extraction.reason}</p>}
       {memories.length > 0 && (
@@ -32,7 +36,9 @@ function CommitItem({ commit: { archive, messages, extraction, at } }: { commit:
           {memories.map(({ change, uri, text }) => (
             <li key={uri}>
               <details>
-                <summary>{change} <code>{uri.split("/memories/").at(-1)}</code></summary>
+                <summary>
+                  {change} <code>{uri.split("/memories/").at(-1)}</code>
+                </summary>
                 <pre>{text}</pre>
               </details>
             </li>
@@ -48,7 +54,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
   const { id, counts } = session;
   const commands = useCommands();
   const action = useAction();
-const toggle = useAction();
+  const toggle = useAction();
   const [previewing, setPreviewing] = useState(false);
   const [allCommits, setAllCommits] = useState(false);
   const atEngine = session.read?.count;
@@ -57,49 +63,113 @@ const toggle = useAction();
     <section class="stack alignment" aria-label="Alignment">
       <dl>
         <dt>Engine id</dt>
-        <dd><code>{id}</code></dd>
+        <dd>
+          <code>{id}</code>
+        </dd>
         <dt>Memory id</dt>
         <dd>
           {link && config.connection ? (
-            <a href={`${config.connection.url}/studio/sessions?s=${encodeURIComponent(link.memory.id)}`} target="_blank" rel="noreferrer"><code>{link.memory.id}</code></a>
-          ) : "none yet"}
+            <a
+              href={`${config.connection.url}/studio/sessions?s=${encodeURIComponent(link.memory.id)}`}
+              target="_blank"
+              rel="noreferrer"
+            >
+              <code>{link.memory.id}</code>
+            </a>
+          ) : (
+            "none yet"
+          )}
         </dd>
         <dt>At the engine</dt>
-        <dd title="As last read from the engine">{session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}</dd>
+        <dd title="As last read from the engine">
+          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}
+        </dd>
         <dt>Recorded</dt>
         <dd>{number(recorded(counts))}</dd>
         <dt>Pending</dt>
-        <dd>{number(counts.pending)} {counts.pending > 0 && <span class="dim">· {whyPending(standing, outbox.length > 0)}</span>}</dd>
+        <dd>
+          {number(counts.pending)}{" "}
+          {counts.pending > 0 && <span class="dim">· {whyPending(standing, outbox.length > 0)}</span>}
+        </dd>
         <dt>Committed</dt>
         <dd>{number(counts.committed)}</dd>
         <dt>Local</dt>
         <dd>{number(counts.local)}</dd>
       </dl>
       <div class="row wrap">
-        <ActionButton action={action} disabled={off} work={() => commands.verify(id)} title="Read the engine and the memory server afresh">Verify</ActionButton>
-        <ActionButton action={action} disabled={off} work={() => commands.repair(id)} title="Verify, then send what is missing">Repair</ActionButton>
-        <button type="button" onClick={() => setPreviewing(true)}>Preview</button>
+        <ActionButton
+          action={action}
+          disabled={off}
+          work={() => commands.verify(id)}
+          title="Read the engine and the memory server afresh"
+        >
+          Verify
+        </ActionButton>
+        <ActionButton
+          action={action}
+          disabled={off}
+          work={() => commands.repair(id)}
+          title="Verify, then send what is missing"
+        >
+          Repair
+        </ActionButton>
+        <button type="button" onClick={() => setPreviewing(true)}>
+          Preview
+        </button>
       </div>
-      {off && <PageLink page="options" hash="#memory">Connect a memory server</PageLink>}
-      {action.busy && <p class="dim" role="status">Reading…</p>}
-      <Outcome action={action} done={link?.verified ? undefined : "The memory server has nothing of this session yet."} />
+      {off && (
+        <PageLink page="options" hash="#memory">
+          Connect a memory server
+        </PageLink>
+      )}
+      {action.busy && (
+        <p class="dim" role="status">
+          Reading…
+        </p>
+      )}
+      <Outcome
+        action={action}
+        done={link?.verified ? undefined : "The memory server has nothing of this session yet."}
+      />
       {link && <Verified link={link} />}
       {isExcluded(session.directory, config) ? (
-        <p class="dim">This project is <PageLink page="options" hash="#privacy">kept local</PageLink>.</p>
+        <p class="dim">
+          This project is{" "}
+          <PageLink page="options" hash="#privacy">
+            kept local
+          </PageLink>
+          .
+        </p>
       ) : (
-        <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>Keep this session local</Check>
+        <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>
+          Keep this session local
+        </Check>
       )}
-      <Outcome action={toggle} />{counts.sendable > 0 && (
+      <Outcome action={toggle} />
+      {counts.sendable > 0 && (
         <div class="row wrap">
-          <ActionButton disabled={off} work={() => commands.choose(id, "send")} title="Local only because they are older, imported, or a subagent's">
+          <ActionButton
+            disabled={off}
+            work={() => commands.choose(id, "send")}
+            title="Local only because they are older, imported, or a subagent's"
+          >
             Send {plural(counts.sendable, "local message")}
           </ActionButton>
         </div>
       )}
       <ol class="plain" aria-label="Commits">
-        {commits.slice(allCommits ? 0 : -COMMITS_AT_FIRST).reverse().map((commit) => <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} />)}
+        {commits
+          .slice(allCommits ? 0 : -COMMITS_AT_FIRST)
+          .reverse()
+          .map((commit) => (
+            <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} />
+          ))}
       </ol>
-      {!allCommits && commits.length > COMMITS_AT_FIRST && <button type="button" onClick={() => setAllCommits(true)}>Show all {commits.length} commits</button>}
+      {!allCommits && commits.length > COMMITS_AT_FIRST && (
+        <button type="button" onClick={() => setAllCommits(true)}>
+          Show all {commits.length} commits
+        </button>
+      )}
       {previewing && <Preview id={id} onClose={() => setPreviewing(false)} />}
     </section>
   );

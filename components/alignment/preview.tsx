@@ -13,28 +13,53 @@ import { Notice } from "../ui/notice";
 import { Scrolling } from "../ui/scrolling";
 
 const asText = (content: Content): string =>
-  content.type === "text" ? content.text : `${content.name} (${content.status})\n${JSON.stringify(content.input, null, 2)}\n${content.output}`;
+  content.type === "text"
+    ? content.text
+    : `${content.name} (${content.status})\n${JSON.stringify(content.input, null, 2)}\n${content.output}`;
 
 export function Preview({ id, onClose }: { id: SessionId; onClose: () => void }): JSX.Element {
   const commands = useCommands();
   const [offset, setOffset] = useState(0);
   const [shown, setShown] = useState<Awaited<ReturnType<Commands["preview"]>> | string>();
-  useEffect(() => void commands.preview(id, offset).then(setShown, (error: unknown) => setShown(describe(error))), [commands, id, offset]);
+  useEffect(
+    () => void commands.preview(id, offset).then(setShown, (error: unknown) => setShown(describe(error))),
+    [commands, id, offset],
+  );
   return (
     <Dialog title="What a flush would send" onClose={onClose}>
-      {typeof shown === "string" && <Notice tone="error" live>{shown}</Notice>}
+      {typeof shown === "string" && (
+        <Notice tone="error" live>
+          {shown}
+        </Notice>
+      )}
       {typeof shown === "object" && (
         <>
           <div class="row">
-            <p class="grow dim">{shown.total > 0 ? `${plural(shown.total, "message")}, exactly as they would leave, with secrets masked.` : "Nothing: no settled message is pending."}</p>
-            {offset > 0 && <button type="button" onClick={() => setOffset(offset - BATCH_MESSAGES)}>Earlier</button>}
-            {offset + BATCH_MESSAGES < shown.total && <button type="button" onClick={() => setOffset(offset + BATCH_MESSAGES)}>Later</button>}
+            <p class="grow dim">
+              {shown.total > 0
+                ? `${plural(shown.total, "message")}, exactly as they would leave, with secrets masked.`
+                : "Nothing: no settled message is pending."}
+            </p>
+            {offset > 0 && (
+              <button type="button" onClick={() => setOffset(offset - BATCH_MESSAGES)}>
+                Earlier
+              </button>
+            )}
+            {offset + BATCH_MESSAGES < shown.total && (
+              <button type="button" onClick={() => setOffset(offset + BATCH_MESSAGES)}>
+                Later
+              </button>
+            )}
           </div>
           <ol class="plain preview">
             {shown.messages.map((message) => (
               <li key={message.id} class="stack">
-                <p><strong>{message.role}</strong> <span class="dim">{dateTime(message.created)}</span></p>
-                {message.parts.map(({ mark, content }) => <Scrolling key={mark}>{asText(content)}</Scrolling>)}
+                <p>
+                  <strong>{message.role}</strong> <span class="dim">{dateTime(message.created)}</span>
+                </p>
+                {message.parts.map(({ mark, content }) => (
+                  <Scrolling key={mark}>{asText(content)}</Scrolling>
+                ))}
               </li>
             ))}
           </ol>

@@ -20,10 +20,18 @@ export function VerifyAll(): JSX.Element {
   }
   return (
     <div class="row wrap">
-      <ActionButton work={() => commands.verifyAll()} title="Reads every recorded session from the engine and the memory server">Verify all sessions</ActionButton>
+      <ActionButton
+        work={() => commands.verifyAll()}
+        title="Reads every recorded session from the engine and the memory server"
+      >
+        Verify all sessions
+      </ActionButton>
       {job && (
         <span role="status" class={job.mismatched + job.failed > 0 ? "error" : "dim"}>
-          Last run: {plural(job.total, "session")}, {job.mismatched} mismatched, {job.failed} not read. <PageLink page="sessions" hash={pageLink("logs", "code:verify")}>See the log</PageLink>
+          Last run: {plural(job.total, "session")}, {job.mismatched} mismatched, {job.failed} not read.{" "}
+          <PageLink page="sessions" hash={pageLink("logs", "code:verify")}>
+            See the log
+          </PageLink>
         </span>
       )}
     </div>

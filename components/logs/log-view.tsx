@@ -1,47 +1,209 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { factsOf, type LogRow } from "../../lib/core/log";
-import { clock } from "../../lib/format/units";
-import { useNewestLogs } from "../../lib/view/logs";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { filterLog, isProblem, type LogFilter, NO_FILTER } from "../../lib/core/log-filter";
+import { plural } from "../../lib/core/plural";
+import { number } from "../../lib/format/units";
+import { useCommands } from "../../lib/view/app";
+import { dateStamp, download } from "../../lib/view/download";
+import { useKeys } from "../../lib/view/keys";
+import { useNow } from "../../lib/view/live";
+import { type FilterState, logsLink, useLogFeed } from "../../lib/view/logs";
+import { ActionButton, IconButton } from "../ui/buttons";
+import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
+import { PageLink } from "../ui/page-link";
+import { type ListHandle, VirtualList } from "../ui/virtual-list";
+import { Histogram } from "./histogram";
+import { LogControls } from "./log-controls";
+import { LogRowView, toJson } from "./log-row";
+import "./logs.css";
 
-const isError = (row: LogRow): boolean => row.level === "error" || row.level === "warn";
+interface LogViewProps {
+  state: FilterState;
+  /** Session titles by id, most recently active first. */
+  titles: ReadonlyMap<string, string>;
+  full?: boolean;
+}
 
-export function LogView(): JSX.Element {
-  const [alignment, setAlignment] = useState(false);
-  const [errors, setErrors] = useState(false);
-  const [text, setText] = useState("");
-  const rows = useNewestLogs()?.filter((row) => {
-    const wanted =
-      alignment || errors
-        ? (alignment && factsOf(row.code).alignment) || (errors && isError(row))
-        : row.level !== "debug";
-    return wanted && `${row.code} ${row.message}`.toLowerCase().includes(text.toLowerCase());
+export function LogView({ state: [filter, setFilter], titles, full = false }: LogViewProps): JSX.Element {
+  const commands = useCommands();
+  const field = useRef<HTMLInputElement>(null);
+  const list = useRef<ListHandle>(null);
+  const [paused, setPaused] = useState(false);
+  const [scrolled, setScrolled] = useState(false);
+  const [openId, setOpenId] = useState<number>();
+  const [clearing, setClearing] = useState(false);
+  const feed = useLogFeed(paused || scrolled || openId !== undefined);
+  const now = useNow();
+  const found = useMemo(
+    () => feed && filterLog(feed.lines, filter, titles, Date.now()),
+    [feed?.lines, filter, titles, now],
+  );
+  const lines = found?.lines ?? [];
+  const openIndex = openId === undefined ? -1 : lines.findIndex((line) => line.id === openId);
+
+  function toTop(): void {
+    setOpenId(undefined);
+    setScrolled(false);
+    list.current?.reveal(0);
+  }
+  function change(patch: Partial<LogFilter>): void {
+    setFilter({ ...filter, ...patch });
+    toTop();
+  }
+  function toError(direction: 1 | -1): void {
+    const all = lines.flatMap((line, i) => (isProblem(line) ? i : []));
+    const index =
+      direction > 0 ? (all.find((i) => i > openIndex) ?? all[0]) : (all.findLast((i) => i < openIndex) ?? all.at(-1));
+    if (index === undefined) return;
+    setOpenId(lines[index]?.id);
+    list.current?.reveal(index, true);
+  }
+  function enterList(event: KeyboardEvent): void {
+    if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
+    event.preventDefault();
+    list.current?.reveal(0, true);
+  }
+  const exportShown = (): void =>
+    download(
+      `keptlog-log-${dateStamp()}.jsonl`,
+      new Blob(lines.map((line) => `${toJson(line)}\n`).reverse(), { type: "application/jsonl" }),
+    );
+  useKeys({
+    "/": () => field.current?.select(),
+    e: () => toError(1),
+    E: () => toError(-1),
+    p: () => setPaused(!paused),
   });
+
   return (
-    <section class="stack" aria-label="Log" style={{ padding: "0 10px", overflow: "auto" }}>
-      <div class="row">
-        <button type="button" aria-pressed={alignment} onClick={() => setAlignment(!alignment)}>
-          Alignment
-        </button>
-        <button type="button" aria-pressed={errors} onClick={() => setErrors(!errors)}>
-          Errors
-        </button>
-        <input
-          class="grow"
-          type="search"
-          aria-label="Filter logs"
-          placeholder="Filter logs"
-          value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
-        />
+    <section class="logs" aria-label="Log">
+      <div class="stack controls">
+        <LogControls filter={filter} found={found} titles={titles} onChange={change} />
+        <div class="row">
+          <input
+            ref={field}
+            class="grow"
+            type="search"
+            aria-label="Filter logs"
+            placeholder="Filter logs  ( / )"
+            title='words  "a phrase"  -not  level:  source:  session:  code:  since:15m'
+            spellcheck={false}
+            value={filter.text}
+            onInput={(event) => change({ text: event.currentTarget.value })}
+            onKeyDown={enterList}
+          />
+          <span class="dim count" data-log-count>
+            {feed && `${number(lines.length)} of ${number(feed.lines.length)}${feed.whole ? "" : "…"}`}
+          </span>
+          <IconButton icon="pause" label="Pause" pressed={paused} onClick={() => setPaused(!paused)} />
+          <IconButton
+            icon="download"
+            label="Export what is shown"
+            disabled={!feed?.whole || lines.length === 0}
+            onClick={exportShown}
+          />
+          <IconButton
+            icon="trash"
+            label="Clear the log"
+            disabled={!feed?.lines.length}
+            onClick={() => setClearing(true)}
+          />
+          {!full && (
+            <PageLink
+              class="button quiet"
+              page="sessions"
+              hash={logsLink(filter)}
+              aria-label="Open the log at full size"
+              title="Open at full size"
+            >
+              <Icon name="open" />
+            </PageLink>
+          )}
+        </div>
+        {found?.hints[0] && (
+          <p class="dim break" role="status" data-hint>
+            {found.hints[0]}
+          </p>
+        )}
       </div>
-      {rows?.length === 0 && <p class="empty">No entries match.</p>}
-      {rows?.map((row) => (
-        <p key={row.id} data-log-code={row.code} data-level={row.level}>
-          <span class="dim">{clock(row.time)}</span> <Icon name={row.level} /> {row.message}
-        </p>
-      ))}
+      {full && <Histogram lines={lines} onPick={(range) => change({ range })} />}
+      <div class="rows">
+        {lines.length > 0 && (
+          <VirtualList
+            label="Log rows"
+            items={lines}
+            rowHeight={26}
+            keyOf={(line) => line.id}
+            openIndex={openIndex}
+            onScrolled={setScrolled}
+            handle={list}
+          >
+            {(line, index) => (
+              <LogRowView
+                line={line}
+                title={titles.get(line.sessionId ?? "")}
+                matcher={found?.matcher}
+                open={line.id === openId}
+                wide={full}
+                onToggle={() => {
+                  setOpenId(line.id === openId ? undefined : line.id);
+                  list.current?.reveal(index);
+                }}
+              />
+            )}
+          </VirtualList>
+        )}
+        {feed && lines.length === 0 && (
+          <div class="empty">
+            <p>
+              {!feed.whole
+                ? "Looking through older rows…"
+                : feed.lines.length > 0
+                  ? "No row matches these filters."
+                  : "The log is empty. It fills as sessions are recorded and delivered."}
+            </p>
+            {feed.lines.length > 0 && (
+              <button type="button" onClick={() => change(NO_FILTER)}>
+                Reset filters
+              </button>
+            )}
+          </div>
+        )}
+        {!!feed?.waiting && (
+          <button
+            type="button"
+            class="newer"
+            onClick={() => {
+              setPaused(false);
+              toTop();
+            }}
+          >
+            <Icon name="up" /> {plural(feed.waiting, "new row")}
+          </button>
+        )}
+      </div>
+      {clearing && (
+        <Dialog small title="Clear the whole log?" onClose={() => setClearing(false)}>
+          <p>Every row goes, whatever the filter shows. Transcripts and receipts stay.</p>
+          <div class="row wrap">
+            <ActionButton
+              class="danger"
+              work={() =>
+                commands.clearLogs().then(() => {
+                  setClearing(false);
+                  toTop();
+                })
+              }
+            >
+              Clear
+            </ActionButton>
+            <button type="button" onClick={() => setClearing(false)}>
+              Cancel
+            </button>
+          </div>
+        </Dialog>
+      )}
     </section>
   );
 }

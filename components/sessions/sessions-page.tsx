@@ -1,13 +1,16 @@
-import { AlignmentPanel } from "../alignment/alignment-panel";
-import { HoldUps } from "../alignment/findings";
 import type { JSX } from "preact";
 import { explainState } from "../../lib/core/explain-state";
 import type { SessionId } from "../../lib/core/ids";
 import { titleOf } from "../../lib/core/records";
 import { useCommands } from "../../lib/view/app";
+import { useAddressedFilter } from "../../lib/view/logs";
 import { sessionLink, useRoute } from "../../lib/view/routes";
-import { useMessages, useSessions } from "../../lib/view/sessions";
+import { useSessions, useTitles } from "../../lib/view/sessions";
 import { useStanding } from "../../lib/view/status";
+import { useMessages } from "../../lib/view/transcript";
+import { AlignmentPanel } from "../alignment/alignment-panel";
+import { HoldUps } from "../alignment/findings";
+import { LogView } from "../logs/log-view";
 import { StateTag } from "../transcript/state-tag";
 import { ActionButton } from "../ui/buttons";
 
@@ -25,7 +28,9 @@ function Transcript({ id }: { id: SessionId }): JSX.Element {
       {standing.session.secondRuntime && (
         <p class="warn">This session cannot be recorded: it runs on the engine's second runtime.</p>
       )}
-      <HoldUps standing={standing} /><AlignmentPanel standing={standing} />{messages?.map(({ message, parts }) => (
+      <HoldUps standing={standing} />
+      <AlignmentPanel standing={standing} />
+      {messages?.map(({ message, parts }) => (
         <article key={message.id} data-message-id={message.id} data-state={message.state}>
           <header class="row">
             <strong class="grow">{message.info?.role === "user" ? "You" : "Agent"}</strong>
@@ -40,9 +45,18 @@ function Transcript({ id }: { id: SessionId }): JSX.Element {
   );
 }
 
+function Logs({ titles }: { titles: ReadonlyMap<string, string> }): JSX.Element {
+  return (
+    <div style={{ display: "flex", height: "95vh" }}>
+      <LogView full state={useAddressedFilter()} titles={titles} />
+    </div>
+  );
+}
+
 export function SessionsPage(): JSX.Element {
   const route = useRoute();
   const sessions = useSessions();
+  const titles = useTitles(sessions);
   return (
     <div style={{ display: "grid", gridTemplateColumns: "260px 1fr", gap: "16px", padding: "12px" }}>
       <nav class="stack">
@@ -54,7 +68,13 @@ export function SessionsPage(): JSX.Element {
         ))}
       </nav>
       <main>
-        {route.page === "session" ? <Transcript id={route.sessionId} /> : <p class="empty">Choose a session.</p>}
+        {route.page === "logs" ? (
+          <Logs titles={titles} />
+        ) : route.page === "session" ? (
+          <Transcript id={route.sessionId} />
+        ) : (
+          <p class="empty">Choose a session.</p>
+        )}
       </main>
     </div>
   );

@@ -1,6 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Delays, defaultSettings, patchSettings, type Settings, type SettingsPatch } from "../../lib/core/settings";
+import {
+  type Delays,
+  defaultSettings,
+  patchSettings,
+  type Settings,
+  type SettingsPatch,
+} from "../../lib/core/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
@@ -27,7 +33,12 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
   const [typed, setTyped] = useState<Record<string, string>>({});
   const store = (patch: SettingsPatch): Promise<void> => commands.saveSettings(patch).then(() => setTyped({}));
   const field = (key: string, label: string, stored: number): JSX.Element => (
-    <Field key={key} label={label} value={typed[key] ?? String(stored)} onInput={(value) => setTyped({ ...typed, [key]: value })} />
+    <Field
+      key={key}
+      label={label}
+      value={typed[key] ?? String(stored)}
+      onInput={(value) => setTyped({ ...typed, [key]: value })}
+    />
   );
 
   function submit(): Promise<void> {
@@ -51,12 +62,18 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
       <summary>Timing and log size</summary>
       <Form onSubmit={() => save.run(submit)}>
         <div class="columns">
-          {Object.entries(settings.delays).map(([key, ms]) => field(key, `${Reflect.get(LABELS, key)} (seconds)`, ms / 1000))}
+          {Object.entries(settings.delays).map(([key, ms]) =>
+            field(key, `${Reflect.get(LABELS, key)} (seconds)`, ms / 1000),
+          )}
           {field("logLimit", "Log rows kept", settings.logLimit)}
         </div>
         <div class="row wrap">
-          <button type="submit" aria-busy={save.busy}>Save timing</button>
-          <ActionButton action={save} work={() => store({ delays, logLimit })}>Restore defaults</ActionButton>
+          <button type="submit" aria-busy={save.busy}>
+            Save timing
+          </button>
+          <ActionButton action={save} work={() => store({ delays, logLimit })}>
+            Restore defaults
+          </ActionButton>
           <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />
         </div>
       </Form>

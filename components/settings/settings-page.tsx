@@ -1,14 +1,19 @@
-import { PrivacySettings } from "./privacy-settings";
-import { AdvancedSettings } from "./advanced-settings";
-import { VerifyAll } from "../alignment/verify-all";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
+import type { Overview } from "../../lib/core/problems";
+import { useAction } from "../../lib/view/action";
+import { useCopyDiagnostics } from "../../lib/view/diagnostics";
 import { useOverview } from "../../lib/view/status";
+import { VerifyAll } from "../alignment/verify-all";
 import { Connections } from "../status/connections";
+import { ActionButton } from "../ui/buttons";
+import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { AdvancedSettings } from "./advanced-settings";
 import { EngineSettings } from "./engine-settings";
 import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
+import { PrivacySettings } from "./privacy-settings";
 import "./settings.css";
 
 function Section({ id, title, children }: { id: string; title: string; children: ComponentChildren }): JSX.Element {
@@ -19,6 +24,19 @@ function Section({ id, title, children }: { id: string; title: string; children:
         {children}
       </div>
     </section>
+  );
+}
+
+function Diagnostics({ overview }: { overview: Overview }): JSX.Element {
+  const action = useAction();
+  return (
+    <div class="row wrap">
+      <ActionButton action={action} work={useCopyDiagnostics(overview)}>
+        Copy diagnostics
+      </ActionButton>
+      <span class="dim">Versions, counts and recent log codes. No transcript text, and no keys.</span>
+      <Outcome action={action} done="Copied" />
+    </div>
   );
 }
 
@@ -40,16 +58,28 @@ export function SettingsPage(): JSX.Element | null {
         </PageLink>
       </header>
       <main>
+        <p class="lead">
+          Keptlog keeps every OpenCode conversation in this browser, delivers it to OpenViking once, and shows the
+          proof. Recording needs only a running engine.
+        </p>
         <Section id="engines" title="Engine">
           <EngineSettings overview={overview} />
         </Section>
         <Section id="memory" title="Memory server">
-          <MemorySettings overview={overview} />{overview.config.connection && <VerifyAll />}</Section>
-<Section id="privacy" title="What is sent"><PrivacySettings settings={overview.config.settings} /></Section>
+          <MemorySettings overview={overview} />
+          {overview.config.connection && <VerifyAll />}
+        </Section>
+        <Section id="privacy" title="What is sent">
+          <PrivacySettings settings={overview.config.settings} />
+        </Section>
         <Section id="history" title="Older history">
           <HistorySettings />
         </Section>
-      <Section id="advanced" title="Advanced"><AdvancedSettings settings={overview.config.settings} /></Section></main>
+        <Section id="advanced" title="Advanced">
+          <AdvancedSettings settings={overview.config.settings} />
+          <Diagnostics overview={overview} />
+        </Section>
+      </main>
     </div>
   );
 }

@@ -1,15 +1,21 @@
 import type { JSX } from "preact";
+import { useRememberedFilter } from "../../lib/view/logs";
+import { useSessions, useTitles } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
 import { LogView } from "../logs/log-view";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import { Connections } from "./connections";
+import { RecentSessions } from "./recent-sessions";
 import "./popup.css";
 import { Totals } from "./totals";
 import { VerdictNotice } from "./verdict";
 
 export function Popup(): JSX.Element {
   const overview = useOverview();
+  const sessions = useSessions();
+  const titles = useTitles(sessions);
+  const filter = useRememberedFilter();
   return (
     <div class="popup">
       <header class="row">
@@ -27,9 +33,10 @@ export function Popup(): JSX.Element {
           <section class="stack summary" aria-label="Status">
             <VerdictNotice overview={overview} />
             <Totals overview={overview} />
+            {sessions && <RecentSessions sessions={sessions} />}
           </section>
         )}
-        <LogView />
+        <LogView state={filter} titles={titles} />
       </main>
     </div>
   );

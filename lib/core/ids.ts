@@ -1,20 +1,19 @@
 import * as v from "valibot";
 
-const id = v.pipe(v.string(), v.nonEmpty(), v.maxLength(256));
-
-export const SessionIdSchema = v.pipe(id, v.brand("EngineSession"));
-export const MemoryIdSchema = v.pipe(id, v.brand("MemorySession"));
-export const IdSchema = id;
-
 /** A session as the engine names it. */
-export type SessionId = v.InferOutput<typeof SessionIdSchema>;
+export type SessionId = string & v.Brand<"EngineSession">;
 /** A session as the memory server has confirmed it. */
-export type MemoryId = v.InferOutput<typeof MemoryIdSchema>;
+export type MemoryId = string & v.Brand<"MemorySession">;
 
-export function toSessionId(text: string | undefined): SessionId | undefined {
-  const parsed = v.safeParse(SessionIdSchema, text);
-  return parsed.success ? parsed.output : undefined;
-}
+export const isId = (value: unknown): value is string =>
+  typeof value === "string" && value !== "" && value.length <= 256;
+export const isSessionId = (value: unknown): value is SessionId => isId(value);
+
+export const IdSchema = v.custom<string>(isId, "Expected an id");
+export const SessionIdSchema = v.custom<SessionId>(isId, "Expected an id");
+export const MemoryIdSchema = v.custom<MemoryId>(isId, "Expected an id");
+
+export const toSessionId = (text: string | undefined): SessionId | undefined => (isSessionId(text) ? text : undefined);
 
 /** A message's place in its session. The engine's ids wrap around, so they only break ties. */
 export interface Position {

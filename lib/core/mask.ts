@@ -49,9 +49,12 @@ const ASSIGNMENT = new RegExp(
 const PHRASE_LINE = /^([A-Z0-9_]{0,60}PASS(?:WORD|PHRASE)=)(\w+(?: \w+){1,30})(?=\r?$)/gm;
 
 const isPlaceholder = (value: string): boolean =>
-  /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\{\{|<[\w-]+>?$|%\w+%$|\[masked\]|\*+$|\.{3}|(?:true|false|null|none|nil|undefined)\W*$)/i.test(value);
+  /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\{\{|<[\w-]+>?$|%\w+%$|\[masked\]|\*+$|\.{3}|(?:true|false|null|none|nil|undefined)\W*$)/i.test(
+    value,
+  );
 /** A call, an index, a property, a literal's start, or a type such as Uint8Array. */
-const isCode = (value: string): boolean => /^[A-Za-z_][\w.?]*[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+\W*$|^[({[]|^[A-Za-z]+\d+Array\b/.test(value);
+const isCode = (value: string): boolean =>
+  /^[A-Za-z_][\w.?]*[([]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]+)+\W*$|^[({[]|^[A-Za-z]+\d+Array\b/.test(value);
 const looksRandom = (value: string): boolean => value.length >= 8 && /\d/.test(value) && /[A-Za-z]/.test(value);
 
 interface Assignment {
@@ -78,7 +81,14 @@ function isSecret({ word, separator, value, quoted, inQuery, inList }: Assignmen
   return shouted ? separator.includes(":") && !/^(?:string|str|z)$/i.test(value) : password && /\d/.test(value);
 }
 
-function maskAssignment(whole: string, word: string, separator: string, given: string, at: number, text: string): string {
+function maskAssignment(
+  whole: string,
+  word: string,
+  separator: string,
+  given: string,
+  at: number,
+  text: string,
+): string {
   const quote = given.match(/^\\?["']/)?.[0] ?? "";
   const inner = quote ? given.slice(quote.length, -quote.length) : given;
   const inQuery = /[?&][\w-]*$/.test(text.slice(Math.max(0, at - 40), at));
@@ -107,7 +117,8 @@ export function createMasker(patterns: readonly string[], literals: readonly str
       .replace(URL_PASSWORD, keepPrefix)
       .replace(WEBHOOK, keepPrefix)
       .replace(AUTHORIZATION, keepPrefix)
-      .replace(PHRASE_LINE, keepPrefix).replace(ASSIGNMENT, maskAssignment)
+      .replace(PHRASE_LINE, keepPrefix)
+      .replace(ASSIGNMENT, maskAssignment)
       .toWellFormed();
   }
 

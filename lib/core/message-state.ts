@@ -85,16 +85,19 @@ export function basisOf(session: Session, config: Config): string {
 
 /** Reasons that come only of a message's age or origin, and not of anyone's wish to keep it back. */
 export const isIncidental = (reason: LocalReason | undefined): boolean =>
-  reason === "from before install" || reason === "from before connecting" || reason === "imported" || reason === "subagent";
+  reason === "from before install" ||
+  reason === "from before connecting" ||
+  reason === "imported" ||
+  reason === "subagent";
 
 export function countsOf(message: Message, session: Session, config: Config): Counts {
   return {
     ...noCounts(),
     [message.state]: 1,
     sendable: message.state === "local" && isIncidental(localReason(message, session, config)) ? 1 : 0,
-present: message.removedAt ? 0 : 1,
-starred: message.starred ? 1 : 0,
-failed: message.failure ? 1 : 0,
+    present: message.removedAt ? 0 : 1,
+    starred: message.starred ? 1 : 0,
+    failed: message.failure ? 1 : 0,
     pendingBytes: message.state === "pending" ? message.sendableBytes : 0,
     bytes: message.bytes,
     cost: isForkCopy(message, session) ? 0 : Math.round((message.info?.cost ?? 0) * 1e6),

@@ -160,9 +160,31 @@ export interface Gap {
   to: number;
 }
 
-const COUNTS = ["pending", "committed", "local", "sendable", "present", "starred", "failed", "pendingBytes", "bytes", "cost"] as const;
+const COUNTS = [
+  "pending",
+  "committed",
+  "local",
+  "sendable",
+  "present",
+  "starred",
+  "failed",
+  "pendingBytes",
+  "bytes",
+  "cost",
+] as const;
 
-export const noCounts = (): Counts => ({ pending: 0, committed: 0, local: 0, sendable: 0, present: 0, starred: 0, failed: 0, pendingBytes: 0, bytes: 0, cost: 0 });
+export const noCounts = (): Counts => ({
+  pending: 0,
+  committed: 0,
+  local: 0,
+  sendable: 0,
+  present: 0,
+  starred: 0,
+  failed: 0,
+  pendingBytes: 0,
+  bytes: 0,
+  cost: 0,
+});
 
 export function addCounts(to: Counts, counts: Counts, sign: 1 | -1): void {
   for (const key of COUNTS) to[key] += sign * counts[key];
@@ -180,7 +202,9 @@ export function newSession(id: SessionId): Session {
     info: null,
     directory: "",
     activeAt: 0,
-    liveAt: 0, savedAt: 0, models: [],
+    liveAt: 0,
+    savedAt: 0,
+    models: [],
     overflows: [],
     basis: "",
     counts: noCounts(),
@@ -195,7 +219,8 @@ export function newMessage(id: string, sessionId: SessionId, now: number): Messa
     created: now,
     info: null,
     liveAt: 0,
-    changedAt: now, version: 0,
+    changedAt: now,
+    version: 0,
     ...content,
     receipts: {},
     state: "pending",

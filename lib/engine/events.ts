@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import type { LiveChange } from "../core/changes";
 import { AnyPartSchema, field, MessageInfoSchema, readError, SessionInfoSchema, textField } from "../core/engine-data";
-import { IdSchema, SessionIdSchema } from "../core/ids";
+import { IdSchema, isId, isSessionId, SessionIdSchema } from "../core/ids";
 import { describe } from "../core/log";
 
 export type EngineEvent =
@@ -23,7 +23,6 @@ const WithSession = v.object({ info: SessionInfoSchema });
 const WithMessage = v.object({ info: MessageInfoSchema });
 const OfMessage = v.object({ sessionID, messageID: IdSchema });
 const OfPart = v.object({ ...OfMessage.entries, partID: IdSchema });
-const Delta = v.object({ ...OfPart.entries, field: v.optional(v.string(), "text"), delta: v.string() });
 const Status = v.object({
   sessionID,
   status: v.object({
@@ -47,13 +46,19 @@ function answered(properties: unknown, answer: string): LiveChange {
   return { kind: "answered", sessionId: sessionID, requestId: requestID, answer };
 }
 
+/** Checked by hand: deltas are nearly all of the stream, and a schema takes a fifth of their time. */
+function deltaOf(properties: unknown): EngineEvent {
+  const { sessionID, messageID, partID, field = "text", delta }: Record<string, unknown> = Object(properties);
+  if (!isSessionId(sessionID) || !isId(messageID) || !isId(partID) || typeof delta !== "string")
+    throw new Error("ids or text");
+  if (field !== "text") return { kind: "unknown", type: `message.part.delta:${String(field)}` };
+  return { kind: "delta", sessionId: sessionID, messageId: messageID, partId: partID, text: delta };
+}
+
 function translate(type: string, p: unknown): EngineEvent {
   switch (type) {
-    case "message.part.delta": {
-      const { sessionID, messageID, partID, field, delta } = v.parse(Delta, p);
-      if (field !== "text") return { kind: "unknown", type: `${type}:${field}` };
-      return { kind: "delta", sessionId: sessionID, messageId: messageID, partId: partID, text: delta };
-    }
+    case "message.part.delta":
+      return deltaOf(p);
     case "message.part.updated": {
       const { sessionID, messageID } = v.parse(OfMessage, field(p, "part"));
       return {
@@ -128,9 +133,11 @@ function translate(type: string, p: unknown): EngineEvent {
   }
 }
 
+const SYNC_COPY = /^\{[^{]*"payload":\{"type":"sync"/;
+
 export function readFrame(data: string): EngineEvent {
   // Nearly half of the stream is copies of other events, which are not worth parsing.
-  if (data.startsWith('"payload":{"type":"sync"', data.indexOf('"payload":'))) return { kind: "ignored" };
+  if (SYNC_COPY.test(data)) return { kind: "ignored" };
   let payload: unknown;
   try {
     payload = field(JSON.parse(data), "payload");

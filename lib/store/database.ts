@@ -1,4 +1,4 @@
-import { Dexie, type DexieOptions, type Table } from "dexie";
+import { Dexie, type DexieOptions, type ObservabilitySet, type Table } from "dexie";
 import type { Commit, Link, OutboxRow } from "../core/delivery";
 import type { SessionInfo } from "../core/engine-data";
 import type { SessionId } from "../core/ids";
@@ -62,3 +62,12 @@ const STORAGE_ERRORS =
 
 /** Whether the disk or the browser failed, and not our code. */
 export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);
+
+/** Calls `listener` after each transaction, in any page or worker, that wrote to one of these tables. */
+export function onWrite(db: Database, tables: string[], listener: () => void, signal: AbortSignal): void {
+  const hear = (written: ObservabilitySet): void => {
+    if (tables.some((table) => `idb://${db.name}/${table}/` in written)) listener();
+  };
+  Dexie.on("storagemutated", hear);
+  signal.addEventListener("abort", () => Dexie.on.storagemutated.unsubscribe(hear));
+}

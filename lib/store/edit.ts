@@ -4,7 +4,7 @@ import { type Draft, type Entry, newEntry } from "../core/draft";
 import { byPosition, type SessionId } from "../core/ids";
 import type { LogEntry } from "../core/log";
 import { basisOf, countsOf, stateOf } from "../core/message-state";
-import { addCounts, type Chunk, type Message, noCounts, recorded, sameCounts, type Session } from "../core/records";
+import { addCounts, type Chunk, type Message, noCounts, recorded, type Session, sameCounts } from "../core/records";
 import { findRepeat, summarise } from "../core/summarise";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { readConfig, readTotals, setMeta } from "./meta";
@@ -97,10 +97,10 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
   session.basis = basis;
   const rows = changed.map((entry) => entry.message);
   for (const row of rows) {
-row.version++;
-restate(draft, session, row);
-}
-if (changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
+    row.version++;
+    restate(draft, session, row);
+  }
+  if (changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
   const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
   const news = [...restated, ...changed.filter((entry) => entry.changed === "parts").map((entry) => entry.message)];
@@ -153,7 +153,11 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
       db.chunks.bulkPut(chunks),
       db.messages.bulkPut(messages.flat()),
       db.bodies.bulkPut(bodies.map(({ message, parts }) => ({ messageId: message.id, parts }))),
-      db.sessions.bulkPut(sessions.filter((session) => JSON.stringify(session) !== before.get(session.id)).map((session) => ({ ...session, savedAt: now }))),
+      db.sessions.bulkPut(
+        sessions
+          .filter((session) => JSON.stringify(session) !== before.get(session.id))
+          .map((session) => ({ ...session, savedAt: now })),
+      ),
       draft.marks.length > 0 && saveMarks(db, draft),
     ]);
     if (!sameCounts(moved, noCounts())) {

@@ -31,6 +31,16 @@ export function recordLive(
   });
 }
 
+/** Leaves out ids that are surely new. A page's ids lie close together, so one look at their range saves a request each. */
+async function maybeStored(db: Database, ids: string[]): Promise<string[]> {
+  const sorted = ids.toSorted();
+  if (sorted.length === 0) return ids;
+  const stored = new Set(
+    await db.messages.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length).primaryKeys(),
+  );
+  return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
+}
+
 export function recordPage(db: Database, page: Page, now: number): Promise<LogEntry[]> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
@@ -38,7 +48,13 @@ export function recordPage(db: Database, page: Page, now: number): Promise<LogEn
   const before = covers?.before ? [sessionId, covers.before.created, covers.before.id] : last;
   return transact(db, async () => {
     const covered = covers ? await db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [];
-    const messageIds = [...covered, ...page.messages.map(({ info }) => info.id)];
+    const messageIds = [
+      ...covered,
+      ...(await maybeStored(
+        db,
+        page.messages.map(({ info }) => info.id),
+      )),
+    ];
     return edit(db, { sessionIds: [sessionId], messageIds, parts: true }, now, (draft) => applyPage(draft, page));
   });
 }

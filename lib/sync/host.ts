@@ -1,3 +1,4 @@
+import type { Badge } from "../core/badge";
 import type { Secrets } from "../core/settings";
 import type { Engine, EngineAccess } from "../engine/client";
 import type { Destination } from "../memory/destination";
@@ -12,4 +13,5 @@ export interface Host extends Pick<Context, "db" | "now" | "random" | "permitted
   writeSecrets: (secrets: Secrets) => Promise<void>;
   /** Must work when the database does not. Null once writing works again. */
   showStorageProblem: (problem: string | null) => void;
+  showBadge: (badge: Badge) => Promise<void>;
 }

@@ -30,7 +30,7 @@ export function startLoop(
 
   async function run(): Promise<void> {
     if (signal.aborted) return;
-running = true;
+    running = true;
     asked = false;
     earliest = now() + spacingMs;
     let next: number;
@@ -44,7 +44,6 @@ running = true;
     schedule(asked ? Math.min(next, earliest) : next);
   }
 
-  
   schedule(0);
   return () => {
     if (!asked && !running) schedule(earliest);

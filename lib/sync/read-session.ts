@@ -70,7 +70,12 @@ export async function readSession(
   const busy = running && !listed && (await engine.isBusy(id, info.directory ?? ""));
   const secondRuntime = count === 0 && !stored?.secondRuntime && (await engine.usesSecondRuntime(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
-    session.read = { at: readAt, updated: updatedAt(info), through: last?.info.time.created ?? 0, count: session.counts.present };
+    session.read = {
+      at: readAt,
+      updated: updatedAt(info),
+      through: last?.info.time.created ?? 0,
+      count: session.counts.present,
+    };
     session.engine ??= engine.url;
     session.readRetry = undefined;
     if ((session.unreadAt ?? 0) < readAt) session.unreadSince = undefined;

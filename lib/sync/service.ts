@@ -1,13 +1,15 @@
 // Starts the loops that record and deliver, and tells each when another has left it work.
+import { badgeOf } from "../core/badge";
 import type { Commands } from "../core/commands";
 import type { SessionId } from "../core/ids";
 import { describe } from "../core/log";
 import { createMasker } from "../core/mask";
-import { isStorageError } from "../store/database";
+import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
+import { readOverview } from "../store/overview";
 import { auditStep } from "./auditor";
-import type { Context } from "./context";
+import { type Context, NEVER } from "./context";
 import { createDrain, hurry } from "./drain";
 import { createEngineSet } from "./engine-set";
 import { followExtraction } from "./extraction";
@@ -68,12 +70,15 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     if (!isStorageError(error) || storageFailing) return;
     storageFailing = true;
     host.showStorageProblem(describe(error));
+    badge();
     ctx.log({ code: "storage.failed", message: `Cannot write to the browser's storage: ${describe(error)}` });
   }
   function stored(): void {
     if (storageFailing) ctx.log({ code: "storage.recovered", message: "Storage works again; catching up" });
-    if (storageFailing !== false) host.showStorageProblem(null);
+    if (storageFailing === false) return;
     storageFailing = false;
+    host.showStorageProblem(null);
+    badge();
   }
 
   const loop = (step: () => Promise<number>, spacingMs = 0, until = signal): (() => void) =>
@@ -88,6 +93,16 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const writeLog = loop(() => logger.write(), 50);
   const firstRun = (await readConfig(db)).installedAt === 0;
   if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
+
+  let shown = "";
+  const badge = loop(async () => {
+    const next = badgeOf({ ...(await readOverview(db)), storageProblem: storageFailing ? "failing" : undefined });
+    // Every extension call postpones the background's sleep.
+    if (JSON.stringify(next) !== shown) await host.showBadge(next);
+    shown = JSON.stringify(next);
+    return NEVER;
+  }, 500);
+  onWrite(db, ["meta", "engines", "outbox", "links", "commits"], badge, signal);
 
   const reader = createReader(ctx, () => plan());
   const read = lanes(() => reader.step());

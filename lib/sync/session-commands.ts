@@ -13,7 +13,7 @@ import type { Context } from "./context";
 import { unsent } from "./deliver-row";
 import { hurry } from "./drain";
 import { flush, flushAll, settledPrefix } from "./flush";
-import {  repair, verifySession } from "./verify";
+import { repair, verifySession } from "./verify";
 
 export type SessionCommand =
   | "flush"
@@ -60,9 +60,9 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
         (draft) => {
           const session = draft.sessions.get(id);
           if (!session) return;
-for (const entry of draft.entries.values()) {
-if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
-entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
+          for (const entry of draft.entries.values()) {
+            if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
+            entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
             touch(entry);
           }
         },

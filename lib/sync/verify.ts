@@ -97,7 +97,13 @@ export async function audit(
     lost.map((commit) => [commit.destination, commit.sessionId, commit.memory.id, commit.archive]),
   );
   const rowIds = new Set(rows.map((row) => row.rowId));
-const fresh = { ...link, archives: 0, unclaimed: [], strangers: link.strangers.filter((id) => rowIds.has(id)), verified };
+  const fresh = {
+    ...link,
+    archives: 0,
+    unclaimed: [],
+    strangers: link.strangers.filter((id) => rowIds.has(id)),
+    verified,
+  };
   const stored = await takeReadings(
     ctx,
     fresh,

@@ -15,7 +15,6 @@ export function useAction(): Action {
   return {
     ...state,
     run(work) {
-      
       setState({ busy: true, done: false, error: undefined });
       (async () => work())().then(
         () => setState({ busy: false, done: true, error: undefined }),

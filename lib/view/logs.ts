@@ -1,4 +1,150 @@
+// The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
+// log opens as quickly as a short one, and a filter never waits for the disk.
+import { liveQuery } from "dexie";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../core/log";
-import { useLive } from "./live";
+import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../core/log-filter";
+import type { Database } from "../store/database";
+import { useApp } from "./app";
 
-export const useNewestLogs = (): LogRow[] | undefined => useLive((db) => db.logs.reverse().limit(500).toArray());
+const FIRST_ROWS = 60;
+const PAGE_IDS = 1500;
+const PUBLISH_MS = 400;
+
+export interface LogFeed {
+  lines: LogLine[];
+  /** False while older rows are still being read. */
+  whole: boolean;
+  /** Rows that have come while the feed is held. */
+  waiting: number;
+}
+
+/** Equal for a row and the row that it was folded into. */
+export const identityOf = ({ code, sessionId, firstTime, fold, message }: LogRow): string =>
+  `${firstTime} ${code} ${sessionId} ${fold ?? message}`;
+
+function withNewer(lines: LogLine[], newer: LogLine[]): LogLine[] {
+  const seen = new Set<string>();
+  const reach = newer.length + 2 * FIRST_ROWS;
+  const all = newer.concat(lines);
+  return all
+    .slice(0, reach)
+    .filter((line) => seen.size < seen.add(identityOf(line)).size)
+    .concat(all.slice(reach));
+}
+
+function followLog(
+  db: Database,
+  publish: (feed: LogFeed) => void,
+  fail: (error: unknown) => void,
+): { hold(held: boolean): void; stop(): void } {
+  let lines: LogLine[] = [];
+  let newer: LogLine[] = [];
+  let newestId: number | undefined;
+  let oldestId = 0;
+  let whole = false;
+  let held = false;
+  let stopped = false;
+
+  function tell(): void {
+    if (!held && newer.length > 0) [lines, newer] = [withNewer(lines, newer), []];
+    if ((lines.at(-1)?.id ?? oldestId) < oldestId && (!held || oldestId > (newestId ?? 0)))
+      lines = lines.filter((line) => line.id >= oldestId);
+    publish({ lines, whole, waiting: newer.length });
+  }
+
+  async function readOlder(below: number): Promise<void> {
+    let pages: LogLine[][] = [];
+    let toldAt = performance.now();
+    for (let end = below; !whole && !stopped; ) {
+      // Folding leaves holes in the ids, so each page starts at a row that exists.
+      const [top] = await db.logs.where(":id").below(end).reverse().limit(1).primaryKeys();
+      if (top === undefined) whole = true;
+      else {
+        end = top - PAGE_IDS;
+        pages.push((await db.logs.where(":id").between(end, top, true, true).toArray()).reverse().map(toLine));
+      }
+      if (!whole && performance.now() - toldAt < PUBLISH_MS) continue;
+      [lines, pages, toldAt] = [lines.concat(...pages), [], performance.now()];
+      tell();
+    }
+  }
+
+  const subscription = liveQuery(async () => {
+    const rows =
+      newestId === undefined ? db.logs.reverse().limit(FIRST_ROWS) : db.logs.where(":id").above(newestId).reverse();
+    return Promise.all([rows.toArray(), db.logs.limit(1).primaryKeys()]);
+  }).subscribe(([rows, [oldest]]) => {
+    const first = newestId === undefined;
+    const added = rows.filter((row) => row.id > (newestId ?? 0)).map(toLine);
+    newestId = added[0]?.id ?? newestId ?? 0;
+    oldestId = oldest ?? newestId + 1;
+    if (first) lines = added;
+    else newer = withNewer(newer, added).filter((line) => line.id >= oldestId);
+    whole ||= first && added.length < FIRST_ROWS;
+    tell();
+    // After the first rows have been painted.
+    if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 50);
+  }, fail);
+
+  return {
+    hold(now) {
+      held = now;
+      if (!held && newer.length > 0) tell();
+    },
+    stop() {
+      stopped = true;
+      subscription.unsubscribe();
+    },
+  };
+}
+
+/** While `held`, new rows wait. */
+export function useLogFeed(held: boolean): LogFeed | undefined {
+  const { db } = useApp();
+  const [feed, setFeed] = useState<LogFeed>();
+  const [error, setError] = useState<unknown>();
+  const follower = useRef<ReturnType<typeof followLog>>(null);
+  useLayoutEffect(() => {
+    follower.current = followLog(db, setFeed, setError);
+    return follower.current.stop;
+  }, [db]);
+  useLayoutEffect(() => follower.current?.hold(held), [held]);
+  if (error) throw error;
+  return feed;
+}
+
+export type FilterState = [LogFilter, (filter: LogFilter) => void];
+
+/** The popup's filter, which outlives it. */
+export function useRememberedFilter(): FilterState {
+  const [filter, setFilter] = useState(() => filterFromParams(localStorage.getItem("log-filter") ?? ""));
+  return [
+    filter,
+    (next) => {
+      setFilter(next);
+      localStorage.setItem("log-filter", filterToParams(next));
+    },
+  ];
+}
+
+export const logsLink = (filter: LogFilter): string => `#/logs?${filterToParams(filter)}`.replace(/\?$/, "");
+
+/** The full-size view's filter, which lives in its address. */
+export function useAddressedFilter(): FilterState {
+  const read = (): LogFilter => filterFromParams(location.hash.replace(/^[^?]*\??/, ""));
+  const [filter, setFilter] = useState(read);
+  useEffect(() => {
+    const follow = (): void => setFilter(read());
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return [
+    filter,
+    (next) => {
+      setFilter(next);
+      // Back undoes a zoom of the histogram, but not each letter typed.
+      history[next.range === filter.range ? "replaceState" : "pushState"](null, "", logsLink(next));
+    },
+  ];
+}

@@ -1,12 +1,84 @@
+import { liveQuery } from "dexie";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { SessionId } from "../core/ids";
-import type { Session } from "../core/records";
-import { type FullMessage, fullMessages, messageIdsOf } from "../store/reads";
-import { useLive } from "./live";
+import { type Session, titleOf } from "../core/records";
+import type { Database } from "../store/database";
+import { useApp } from "./app";
 
-export type { FullMessage };
+const FIRST_SESSIONS = 50;
+/** A write is stamped before it waits for its turn, so one can land with an earlier time than the last. */
+const OVERLAP_MS = 30_000;
 
-export const useSessions = (): Session[] | undefined =>
-  useLive((db) => db.sessions.orderBy("activeAt").reverse().toArray());
+export const byActivity = (a: Session, b: Session): number => b.activeAt - a.activeAt || (a.id < b.id ? -1 : 1);
 
-export const useMessages = (id: SessionId): FullMessage[] | undefined =>
-  useLive(async (db) => fullMessages(db, await messageIdsOf(db, id)), [id]);
+/** The newest come first and the rest a moment later. After that, only sessions that change are read. */
+function followSessions(
+  db: Database,
+  publish: (sessions: Session[]) => void,
+  fail: (error: unknown) => void,
+): () => void {
+  let held = new Map<SessionId, Session>();
+  let readAt: number | undefined;
+  let stop = (): void => {};
+  let stopped = false;
+  const tell = (): void => publish([...held.values()].sort(byActivity));
+
+  async function changes(): Promise<{ at: number; changed: Session[]; ids?: SessionId[] }> {
+    const at = Date.now();
+    const changed = await db.sessions
+      .where("savedAt")
+      .aboveOrEqual(readAt === undefined ? 0 : readAt - OVERLAP_MS)
+      .toArray();
+    const expected = held.size + changed.filter(({ id }) => !held.has(id)).length;
+    return {
+      at,
+      changed,
+      ids: (await db.sessions.count()) === expected ? undefined : await db.sessions.toCollection().primaryKeys(),
+    };
+  }
+
+  async function start(): Promise<void> {
+    const newest = await db.sessions.orderBy("activeAt").reverse().limit(FIRST_SESSIONS).toArray();
+    held = new Map(newest.map((session) => [session.id, session]));
+    tell();
+    if (newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
+    if (stopped) return;
+    const subscription = liveQuery(changes).subscribe(({ at, changed, ids }) => {
+      readAt = at;
+      for (const session of changed) held.set(session.id, session);
+      const exist = ids && new Set(ids);
+      if (exist) held = new Map([...held].filter(([id]) => exist.has(id)));
+      tell();
+    }, fail);
+    stop = () => subscription.unsubscribe();
+  }
+
+  start().catch(fail);
+  return () => {
+    stopped = true;
+    stop();
+  };
+}
+
+/** Every session, most recently active first. */
+export function useSessions(): Session[] | undefined {
+  const { db } = useApp();
+  const [sessions, setSessions] = useState<Session[]>();
+  const [error, setError] = useState<unknown>();
+  useLayoutEffect(() => followSessions(db, setSessions, setError), [db]);
+  if (error) throw error;
+  return sessions;
+}
+
+/** Stays the same object until a title or the set of sessions changes. */
+export function useTitles(sessions: Session[] | undefined): ReadonlyMap<string, string> {
+  const pairs = useMemo(() => (sessions ?? []).map((session) => [session.id, titleOf(session)] as const), [sessions]);
+  return useMemo(() => new Map(pairs), [useMemo(() => pairs.join("\n"), [pairs])]);
+}
+
+export function useCurrentTabSession(): SessionId | undefined {
+  const { sessionInCurrentTab } = useApp();
+  const [id, setId] = useState<SessionId>();
+  useEffect(() => void sessionInCurrentTab().then(setId, console.error), [sessionInCurrentTab]);
+  return id;
+}

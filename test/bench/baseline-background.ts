@@ -29,7 +29,7 @@ const jobs = {
   },
   async bulkPut(url) {
     const { messages, bodies } = await (await fetch(url)).json();
-    const db = await openDatabase(`rows-${Date.now()}`).open();
+    const db = await openDatabase().open();
     const start = performance.now();
     await db.transaction("rw", db.messages, db.bodies, () =>
       Promise.all([db.messages.bulkPut(messages), db.bodies.bulkPut(bodies)]),

@@ -16,7 +16,9 @@ async function withServer(model, work) {
   const memory = await startMemoryServer(model);
   const proxy = await startProxy(memory.url);
   // The first commit loads much of the server's code.
-  await memory.api("POST", "/sessions/warm-up/messages/batch", { messages: [{ role: "user", content: EXTRACTION.empty }] });
+  await memory.api("POST", "/sessions/warm-up/messages/batch", {
+    messages: [{ role: "user", content: EXTRACTION.empty }],
+  });
   const { task_id } = (await memory.api("POST", "/sessions/warm-up/commit", {})).result;
   await until("the warm-up", async () => (await memory.api("GET", `/tasks/${task_id}`)).result.status === "completed");
   try {
@@ -40,7 +42,8 @@ async function drain(browser, proxy) {
   await ext.commands.choose(id, "send");
   await until("the queue", async () => (await ext.rows("outbox")).flatMap((row) => row.messageIds).length === MESSAGES);
 
-  const committed = (n) => until("the commits", () => sleep(200).then(async () => (await totals(ext)).committed === n), 900_000);
+  const committed = (n) =>
+    until("the commits", () => sleep(200).then(async () => (await totals(ext)).committed === n), 900_000);
   const began = performance.now();
   await ext.commands.saveSettings({ paused: false });
   await committed(MESSAGES);
@@ -67,7 +70,11 @@ async function drain(browser, proxy) {
 
 async function bare({ url }, batches) {
   async function post(path, body) {
-    const res = await fetch(`${url}/api/v1/sessions${path}`, { method: "POST", headers: { "content-type": "application/json" }, body });
+    const res = await fetch(`${url}/api/v1/sessions${path}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+    });
     if ((await res.json()).status !== "ok") throw new Error(`${path} answered ${res.status}`);
   }
   const began = performance.now();
@@ -84,7 +91,19 @@ export default async function run(browsers) {
   for (const browser of browsers) {
     const { took, batches, requests } = await withServer(model, (proxy) => drain(browser, proxy));
     const plain = await withServer(model, (proxy) => bare(proxy, batches));
-    report(browser, "draining 10,000 messages, against a bare script", took / plain, { atMost: 2 }, `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches`);
-    report(browser, "requests of a flush after 100 archives, against after 1", requests[1] / requests[0], { atMost: 1 }, requests.join(" and "));
+    report(
+      browser,
+      "draining 10,000 messages, against a bare script",
+      took / plain,
+      { atMost: 2 },
+      `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches`,
+    );
+    report(
+      browser,
+      "requests of a flush after 100 archives, against after 1",
+      requests[1] / requests[0],
+      { atMost: 1 },
+      requests.join(" and "),
+    );
   }
 }

@@ -106,22 +106,32 @@ async function throughputAndImport(browser) {
   );
   report(browser, "100,000 deltas, against only parsing", parse / ours, { atLeast: 0.5 }, `${ours} ms, ${parse} ms`);
 
-  const importTenThousand = () => importSessions(full.ext, full.engine, [codingSession(10_000)]);
-  const first = await importTenThousand();
-  const rows = JSON.stringify({ messages: await full.ext.rows("messages"), bodies: await full.ext.rows("bodies") });
-  base.engine.intercept = () => new Response(rows);
-  const bulkPut = () => askBackground(base.ext, "bulkPut", base.url);
-  const [imported, plain] = await inTurns(3, importTenThousand, bulkPut);
+  // Both databases grow by the same rows, and each is left to finish its own housekeeping before the other is timed.
+  let imported;
+  async function importTenThousand() {
+    const session = codingSession(10_000);
+    await sleep(3000);
+    imported = session.info.id;
+    return importSessions(full.ext, full.engine, [session]);
+  }
+  async function bulkPut() {
+    const messages = (await full.ext.rows("messages")).filter(({ sessionId }) => sessionId === imported);
+    const bodies = (await full.ext.rows("bodies")).filter(({ parts }) => parts[0].data.sessionID === imported);
+    base.engine.intercept = () => Response.json({ messages, bodies });
+    await sleep(3000);
+    return askBackground(base.ext, "bulkPut", base.url);
+  }
+  const [importing, plain] = await inTurns(3, importTenThousand, bulkPut);
   report(
     browser,
     "importing 10,000 messages, against bulkPut",
-    plain / imported,
+    plain / importing,
     { atLeast: 0.7 },
-    `${round(imported)} ms (first ${round(first)}), ${round(plain)} ms`,
+    `${round(importing)} ms, ${round(plain)} ms`,
   );
   await base.ext.close();
 
-  for (let i = 4; i < 10; i++) await importTenThousand();
+  for (let i = 3; i < 10; i++) await importSessions(full.ext, full.engine, [codingSession(10_000)]);
   await sleep(10_000);
   const [withFew, withMany] = await inTurns(
     9,

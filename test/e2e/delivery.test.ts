@@ -21,7 +21,9 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
   beforeAll(async () => {
     proxy = await startProxy(memory.url);
     ext = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
-    await ext.commands.saveSettings({ delays: { settleMs: 200, resendWaitMs: 1500, retryMs: 100, retryMaxMs: 1000, extractionMs: 500 } });
+    await ext.commands.saveSettings({
+      delays: { settleMs: 200, resendWaitMs: 1500, retryMs: 100, retryMaxMs: 1000, extractionMs: 500 },
+    });
     await ext.commands.connectMemory(LOGIN);
     page = await ext.open("sessions.html#/");
   });
@@ -42,7 +44,9 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
   }
   async function flushed(session) {
     await press(page, "Flush now");
-    await expect.poll(async () => (await states()).filter((state) => state === "committed")).toHaveLength((await session.messages()).length);
+    await expect
+      .poll(async () => (await states()).filter((state) => state === "committed"))
+      .toHaveLength((await session.messages()).length);
   }
   function once(matches, fault) {
     let left = 1;
@@ -55,8 +59,12 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
       await flushed(session);
       if (next) await session.say(next);
     }
-    await expect.poll(panel, { timeout: 120_000 }).toMatch(/Archive 3.*extraction failed.*refuses.*Archive 2.*0 memories.*Archive 1.*1 memory.*Wants a test/s);
-    expect(await panel()).toMatch(new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`));
+    await expect
+      .poll(panel, { timeout: 120_000 })
+      .toMatch(/Archive 3.*extraction failed.*refuses.*Archive 2.*0 memories.*Archive 1.*1 memory.*Wants a test/s);
+    expect(await panel()).toMatch(
+      new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`),
+    );
   });
 
   test("D2, D6, D11: the preview shows what arrives, masked and once, though the reply is lost", async () => {
@@ -95,7 +103,11 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
 
   test("a rejected message holds its session up, visibly, until it is skipped; D16: a torn file does not", async () => {
     const session = await shown(`Fine ${EXTRACTION.empty}`, "POISON");
-    const refusal = { kind: "answer", status: 400, body: { status: "error", error: { code: "INVALID_ARGUMENT", message: "Bad content" } } };
+    const refusal = {
+      kind: "answer",
+      status: 400,
+      body: { status: "error", error: { code: "INVALID_ARGUMENT", message: "Bad content" } },
+    };
     proxy.fault = (seen) => (isAppend(seen) && seen.body.includes("POISON") ? refusal : undefined);
     await press(page, "Flush now");
     await expect.poll(() => text(page, "main")).toMatch(/keeps rejecting one message.*Bad content/);
@@ -108,7 +120,9 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
 
   test("the plugin's rows pause a session until the user continues; a reinstall adopts what is there", async () => {
     const session = await shown(`Shared ${EXTRACTION.empty}`);
-    await memory.api("POST", `/sessions/${session.name}/messages/batch`, { messages: [{ role: "user", content: "From the plugin" }] });
+    await memory.api("POST", `/sessions/${session.name}/messages/batch`, {
+      messages: [{ role: "user", content: "From the plugin" }],
+    });
     await press(page, "Flush now");
     await expect.poll(() => text(page, "main")).toContain("OPENVIKING_AUTO_CAPTURE=0");
     await press(page, "Continue from here");

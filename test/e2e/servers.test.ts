@@ -5,13 +5,13 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
+import { copyOfBuild } from "../rig/build-copy.ts";
 import { BROWSERS } from "../rig/find-browser.ts";
 import { memoryClient, startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
-import { copyOfBuild } from "../rig/build-copy.ts";
 
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
 const ROOT_KEY = "root-key-for-tests";
@@ -22,21 +22,52 @@ let remote;
 
 function certificate() {
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(scratch("tls"), name));
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, "-days", "2", "-subj", "/CN=memory.test", "-addext", "subjectAltName=DNS:memory.test"], { stdio: "ignore" });
+  execFileSync(
+    "openssl",
+    [
+      "req",
+      "-x509",
+      "-newkey",
+      "rsa:2048",
+      "-nodes",
+      "-keyout",
+      key,
+      "-out",
+      cert,
+      "-days",
+      "2",
+      "-subj",
+      "/CN=memory.test",
+      "-addext",
+      "subjectAltName=DNS:memory.test",
+    ],
+    { stdio: "ignore" },
+  );
   return { key: readFileSync(key, "utf8"), cert: readFileSync(cert, "utf8") };
 }
 
 beforeAll(async () => {
   const model = await startModel();
-  [keyed, trusted] = await Promise.all(["api_key", "trusted"].map((auth_mode) => startMemoryServer(model, { auth_mode, root_api_key: ROOT_KEY })));
-  userKey = (await memoryClient(keyed.url, "", bearer(ROOT_KEY)).api("POST", "/admin/accounts", { account_id: "acme", admin_user_id: "dev" })).result.user_key;
+  [keyed, trusted] = await Promise.all(
+    ["api_key", "trusted"].map((auth_mode) => startMemoryServer(model, { auth_mode, root_api_key: ROOT_KEY })),
+  );
+  userKey = (
+    await memoryClient(keyed.url, "", bearer(ROOT_KEY)).api("POST", "/admin/accounts", {
+      account_id: "acme",
+      admin_user_id: "dev",
+    })
+  ).result.user_key;
   remote = (await startProxy(keyed.url, certificate())).url.replace("127.0.0.1", "memory.test");
 });
 
 test("with API keys, /health takes no key and the root key, but refuses a wrong one; sessions take a user key only", async () => {
   const keys = [undefined, "wrong", ROOT_KEY, userKey];
-  const statuses = (path) => Promise.all(keys.map(async (key) => (await fetch(keyed.url + path, { headers: key && bearer(key) })).status));
-  expect([await statuses("/health"), await statuses("/api/v1/sessions")]).toEqual([[200, 401, 200, 200], [401, 401, 403, 200]]);
+  const statuses = (path) =>
+    Promise.all(keys.map(async (key) => (await fetch(keyed.url + path, { headers: key && bearer(key) })).status));
+  expect([await statuses("/health"), await statuses("/api/v1/sessions")]).toEqual([
+    [200, 401, 200, 200],
+    [401, 401, 403, 200],
+  ]);
 });
 
 describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
@@ -45,8 +76,15 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
   let options;
   beforeAll(async () => {
     // No test can answer the browser's own permission prompt, so this copy has the answer "Allow" written in.
-    const extension = copyOfBuild(name, "manifest.json", (manifest) => manifest.replace('"host_permissions":[', '"host_permissions":["https://memory.test/*",'));
-    ext = await launch(name, { extension, defaults: { engine: await engine.serve() }, acceptInsecureCerts: true, args: name === "chromium" ? ["--ignore-certificate-errors"] : [] });
+    const extension = copyOfBuild(name, "manifest.json", (manifest) =>
+      manifest.replace('"host_permissions":[', '"host_permissions":["https://memory.test/*",'),
+    );
+    ext = await launch(name, {
+      extension,
+      defaults: { engine: await engine.serve() },
+      acceptInsecureCerts: true,
+      args: name === "chromium" ? ["--ignore-certificate-errors"] : [],
+    });
     options = await ext.open("options.html");
     await until("the stream", engine.listeners);
   });
@@ -62,12 +100,19 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
     engine.emit(...sessionEvents(session));
     await until("the session", async () => (await ext.rows("sessions")).some(({ id }) => id === session.info.id));
     await ext.commands.flush(session.info.id);
-    await expect.poll(() => memoryClient(server.url, "", identity).archivedIds(`oc-${session.info.id}`)).toEqual(session.messages.map(({ info }) => info.id));
-    await expect.poll(async () => (await ext.rows("sessions")).find(({ id }) => id === session.info.id).counts.committed).toBe(2);
+    await expect
+      .poll(() => memoryClient(server.url, "", identity).archivedIds(`oc-${session.info.id}`))
+      .toEqual(session.messages.map(({ info }) => info.id));
+    await expect
+      .poll(async () => (await ext.rows("sessions")).find(({ id }) => id === session.info.id).counts.committed)
+      .toBe(2);
   }
 
   test("a wrong key and the root key are refused, keeping what was typed, and a user key delivers", async () => {
-    for (const [key, reason] of [["wrong", "Invalid API key"], [ROOT_KEY, "ROOT API keys cannot"]]) {
+    for (const [key, reason] of [
+      ["wrong", "Invalid API key"],
+      [ROOT_KEY, "ROOT API keys cannot"],
+    ]) {
       await connect({ "Memory server address": keyed.url, Key: key });
       await expect.poll(section).toContain(reason);
       expect(await options.$eval("#memory input[type=password]", (input) => input.value)).toBe(key);
@@ -95,7 +140,9 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
 
   test("the key is in storage.local, and nowhere in the database", async () => {
     expect(await ext.blank.evaluate("chrome.storage.local.get().then(JSON.stringify)")).toContain(ROOT_KEY);
-    const stored = JSON.stringify(await Promise.all(["meta", "logs", "links", "commits", "outbox", "messages"].map(ext.rows)));
+    const stored = JSON.stringify(
+      await Promise.all(["meta", "logs", "links", "commits", "outbox", "messages"].map(ext.rows)),
+    );
     for (const key of [ROOT_KEY, userKey]) expect(stored).not.toContain(key);
   });
 });

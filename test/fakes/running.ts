@@ -26,6 +26,7 @@ export async function running({
   onTestFinished(() => stop.abort());
   let secrets = { memoryKey: "", passwords: {} };
   const storageProblems = [];
+  const badges = [];
   await changeConfig(db, (config) => ({
     ...config,
     settings: patchSettings(config.settings, { delays: { ...QUICK, ...delays } }),
@@ -41,6 +42,7 @@ export async function running({
     createDestination: (access) => createOpenViking({ ...access, fetch: memory.fetch }),
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
+    showBadge: async (badge) => void badges.push(badge),
     showStorageProblem: (problem) => storageProblems.push(problem),
   };
   const service = await startService(host, stop.signal);
@@ -53,6 +55,7 @@ export async function running({
     memory,
     status,
     storageProblems,
+    badges,
     stop: () => stop.abort(),
     logs: (code) => db.logs.filter((row) => !code || row.code === code).toArray(),
     texts: async (id) =>

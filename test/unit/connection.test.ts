@@ -134,6 +134,7 @@ test.each([
   k.engine.emit(...sessionEvents(during));
   await expect.poll(() => k.storageProblems.at(-1)).toContain("Disk full");
   expect([await k.texts(before.info.id), await k.texts(during.info.id)]).toEqual([["Prompt 0", "Answer 0"], []]);
+  await expect.poll(() => k.badges.at(-1).title).toContain("storage is full or failing");
   full = false;
   await expect.poll(async () => (await k.texts(during.info.id)).map((text) => text.length)).toEqual([length, 4]);
   await expect.poll(() => k.storageProblems.at(-1)).toBeNull();

@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import { LEVELS, SOURCES } from "../../lib/core/log";
+import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/core/log-filter";
+import { clock, number } from "../../lib/format/units";
+import { Check } from "../ui/fields";
+import { Menu } from "../ui/menu";
+
+const RANGES = new Map([
+  ["", "Any time"],
+  ["15m", "15 min"],
+  ["1h", "1 hour"],
+  ["1d", "1 day"],
+  ["7d", "7 days"],
+]);
+
+interface ChoicesProps<W> {
+  label: string;
+  all: readonly W[];
+  chosen: W[];
+  usual: W[];
+  onChange: (chosen: W[]) => void;
+}
+
+function Choices<W extends string>({ label, all, chosen, usual, onChange }: ChoicesProps<W>): JSX.Element {
+  return (
+    <Menu label={String(chosen) === String(usual) ? label : `${label} ${chosen.length}/${all.length}`}>
+      {all.map((word) => (
+        <Check
+          key={word}
+          checked={chosen.includes(word)}
+          onChange={(on) => onChange(all.filter((other) => (other === word ? on : chosen.includes(other))))}
+        >
+          {word}
+        </Check>
+      ))}
+    </Menu>
+  );
+}
+
+interface LogControlsProps {
+  filter: LogFilter;
+  found?: FilteredLog;
+  /** Sessions to choose from, by id. */
+  titles: ReadonlyMap<string, string>;
+  onChange: (patch: Partial<LogFilter>) => void;
+}
+
+const MOST_SESSIONS = 100;
+const brief = (n = 0): string => (n > 9999 ? `${Math.floor(n / 1000)}k` : number(n));
+
+export function LogControls({ filter, found, titles, onChange }: LogControlsProps): JSX.Element {
+  const { session, range } = filter;
+  const sessions = new Map([...titles].slice(0, MOST_SESSIONS));
+  if (session) sessions.set(session, titles.get(session) ?? session);
+  const ranges = new Map(RANGES);
+  const [from, to] = boundsOf(range, 0);
+  if (!ranges.has(range)) ranges.set(range, Number.isFinite(to) ? `${clock(from)}–${clock(to)}` : range);
+  const options = (items: Map<string, string>): JSX.Element[] =>
+    [...items].map(([value, label]) => (
+      <option key={value} value={value}>
+        {label}
+      </option>
+    ));
+  return (
+    <div class="row">
+      <button
+        type="button"
+        aria-pressed={filter.alignment}
+        aria-label="Alignment"
+        title="Each session's way to memory"
+        onClick={() => onChange({ alignment: !filter.alignment })}
+      >
+        Alignment{" "}
+        <span class="dim" aria-hidden="true">
+          {brief(found?.alignment)}
+        </span>
+      </button>
+      <button
+        type="button"
+        aria-pressed={filter.errors}
+        aria-label="Errors"
+        title="Errors and warnings. Press E for the next."
+        onClick={() => onChange({ errors: !filter.errors })}
+      >
+        Errors{" "}
+        <span class={found?.errors ? "error" : "dim"} aria-hidden="true">
+          {brief(found?.errors)}
+        </span>
+      </button>
+      <Choices
+        label="Level"
+        all={LEVELS}
+        chosen={filter.levels}
+        usual={NO_FILTER.levels}
+        onChange={(levels) => onChange({ levels })}
+      />
+      <Choices
+        label="Source"
+        all={SOURCES}
+        chosen={filter.sources}
+        usual={NO_FILTER.sources}
+        onChange={(sources) => onChange({ sources })}
+      />
+      <select
+        aria-label="Session"
+        value={session}
+        onChange={(event) => onChange({ session: event.currentTarget.value })}
+      >
+        <option value="">Session</option>
+        {options(sessions)}
+      </select>
+      <select
+        aria-label="Time range"
+        value={range}
+        onChange={(event) => onChange({ range: event.currentTarget.value })}
+      >
+        {options(ranges)}
+      </select>
+    </div>
+  );
+}

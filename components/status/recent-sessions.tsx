@@ -1,0 +1,83 @@
+import type { JSX } from "preact";
+import { describeExtraction } from "../../lib/core/delivery";
+import { blockerOf, type Standing, whyPending } from "../../lib/core/explain-state";
+import type { SessionId } from "../../lib/core/ids";
+import { plural } from "../../lib/core/plural";
+import { type Session, titleOf } from "../../lib/core/records";
+import { number } from "../../lib/format/units";
+import { sessionLink } from "../../lib/view/routes";
+import { useCurrentTabSession } from "../../lib/view/sessions";
+import { useStanding } from "../../lib/view/status";
+import { Icon, type IconName } from "../ui/icon";
+import { PageLink } from "../ui/page-link";
+
+const SHOWN = 3;
+
+function summaryOf(standing: Standing): [tone: string, icon: IconName, words: string] {
+  const { session, link, commits, outbox } = standing;
+  if (session.secondRuntime) return ["warn", "warn", "not recordable"];
+  if (link?.mismatch) return ["error", "error", "mismatch"];
+  if (blockerOf(standing)) return ["error", "error", "blocked"];
+  if (session.busyOn) return ["dim", "live", session.retrying ? "retrying" : "streaming"];
+  if (session.counts.pending > 0) return ["warn", "pending", whyPending(standing, outbox.length > 0)];
+  if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "local" : "empty"];
+  const open = commits.findLast(({ extraction }) => extraction.state !== "done")?.extraction;
+  if (open?.state === "failed") return ["error", "error", describeExtraction(open)];
+  const memories = commits.reduce(
+    (sum, { extraction }) => sum + (extraction.state === "done" ? extraction.memories.length : 0),
+    0,
+  );
+  return ["ok", "ok", open ? describeExtraction(open) : plural(memories, "memory", "memories")];
+}
+
+function Recent({ id, current }: { id: SessionId; current: boolean }): JSX.Element {
+  const standing = useStanding(id);
+  if (!standing) return <li />;
+  const { session } = standing;
+  const { committed, pending } = session.counts;
+  const [tone, icon, words] = summaryOf(standing);
+  const trouble =
+    blockerOf(standing) ?? standing.link?.verified?.missing[0] ?? (session.lastError ? session.last?.id : undefined);
+  return (
+    <li>
+      <PageLink
+        class="row"
+        page="sessions"
+        hash={sessionLink(id, trouble)}
+        data-session-id={id}
+        title={session.lastError}
+      >
+        <span class="clip">{titleOf(session)}</span>
+        {session.lastError && (
+          <span class="tag error">
+            <Icon name="error" />
+            failed
+          </span>
+        )}
+        {current && <span class="tag dim">this tab</span>}
+        <span class="grow" />
+        <span class={`tag ${tone}`}>
+          <Icon name={icon} />
+          {words}
+        </span>
+        <span class="dim figure" title="Committed, of all that is to be sent">
+          {number(committed)}/{number(committed + pending)}
+        </span>
+      </PageLink>
+    </li>
+  );
+}
+
+export function RecentSessions({ sessions }: { sessions: Session[] }): JSX.Element | null {
+  const current = useCurrentTabSession();
+  const here = sessions.filter(({ id }) => id === current);
+  const shown = [...here, ...sessions.filter(({ id, parentId }) => id !== current && !parentId)].slice(0, SHOWN);
+  if (shown.length === 0) return null;
+  return (
+    <ul class="plain recent" aria-label="Recent sessions">
+      {shown.map(({ id }) => (
+        <Recent key={id} id={id} current={id === current} />
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,272 @@
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { createFakeEngine } from "../fakes/engine.ts";
+import { event } from "../fakes/transcripts.ts";
+import { launch } from "../rig/browser.ts";
+import { demoProject, playDemo } from "../rig/demo.ts";
+import { startEngine, webTab } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { catchOutput, SCHEMES, setScheme, violations } from "../rig/looks.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { startModel } from "../rig/model.ts";
+import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
+import { until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+import { seedLog } from "../rig/seed-log.ts";
+
+const memory = memoryClient(...inject("memory"));
+const refusal = (status) => ({ kind: "answer", status, body: { status: "error", error: { code: "REFUSED", message: "No" } } });
+const NOT_OURS = { kind: "answer", status: 200, headers: { "content-type": "text/html" } };
+
+describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
+  let model;
+  let engine;
+  let toEngine;
+  let toMemory;
+  let ext;
+  let popup;
+  let demo;
+  beforeAll(async () => {
+    model = await startModel();
+    engine = await startEngine(model, { project: demoProject() });
+    [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
+    toEngine.fault = toMemory.fault = () => ({ kind: "lose-request" });
+    ext = await launch(name, { defaults: { engine: toEngine.url, memory: toMemory.url } });
+    await ext.commands.saveSettings({ delays: { retryMs: 100, retryMaxMs: 300, settleMs: 200, resendWaitMs: 1000, catchUpMs: 1000 } });
+    popup = await ext.open("popup.html");
+  });
+  afterAll(async () => {
+    await ext.close();
+    await engine.stop();
+  });
+
+  const verdict = () => text(popup, ".verdict");
+  const badge = () => ext.blank.evaluate("chrome.action.getBadgeText({})");
+  const codes = async (page = popup) => [...new Set(await attributes(page, "[data-log-code]", "data-log-code"))].sort();
+  const focused = (page = popup) => page.evaluate("document.activeElement.closest('[data-log-code]')?.dataset.logCode ?? document.activeElement.ariaLabel");
+  async function choose(label, option) {
+    const select = await control(popup, label, ".controls");
+    await select.select(await select.evaluate((element, wanted) => [...element.options].find((o) => o.text === wanted).value, option));
+  }
+
+  test("on first run, the settings open and say what is missing at both default addresses, and what is sent", async () => {
+    const tabs = () => ext.blank.evaluate("chrome.runtime.getContexts({ contextTypes: ['TAB'] }).then((all) => all.map((c) => c.documentUrl).join())");
+    await expect.poll(tabs).toContain("options.html");
+    const options = await ext.open("options.html");
+    await expect.poll(() => texts(options, ".command code")).toEqual(["opencode --port 4096", "openviking-server", "pip install openviking"]);
+    expect(await text(options)).toMatch(/load that project's plugins.*own model provider.*Connect memory server.*Sent to memory.*Stays in this browser.*Import history/s);
+    expect(await violations(ext, options)).toEqual([]);
+    expect(await verdict()).toContain("opencode --port 4096");
+    expect(await violations(ext, popup)).toEqual([]);
+
+    for (const [fault, words] of [[refusal(401), "refuses the key"], [NOT_OURS, "not an OpenViking server"], [undefined, "Found OpenViking 0.5.2"]]) {
+      toMemory.fault = () => fault;
+      await press(options, "Test", "#memory");
+      await expect.poll(() => text(options, "#memory")).toContain(words);
+    }
+    expect(await ext.commands.testMemory({ url: "memory.test:2", account: "", user: "" })).toMatchObject({ problem: "permission" });
+    toEngine.fault = () => undefined;
+    await expect.poll(verdict).toContain("once you connect a server");
+    await press(options, "Connect memory server");
+    await expect.poll(verdict).toContain("Nothing has been committed yet");
+    await options.close();
+  });
+
+  test("shows counts, the oldest pending age, recent sessions and the badge, and then the proof", async () => {
+    demo = await playDemo(engine, model, async () => {}, 0);
+    await popup.bringToFront();
+    await expect.poll(() => text(popup, "[data-totals]")).toMatch(/^10 pending \(oldest .*\) · 1 committed/);
+    await expect.poll(badge).toBe("10");
+    await expect.poll(() => texts(popup, ".recent a")).toEqual([expect.stringMatching(/Fix login retry.*waiting for a flush0\/6/), expect.stringMatching(/release notesfailed.*1\/1/), expect.stringContaining("Add CSV export")]);
+    await press(popup, "Flush now");
+    await expect.poll(verdict).toContain("11 messages read back from memory");
+    await expect.poll(badge).toBe("");
+    expect(await violations(ext, popup)).toEqual([]);
+  });
+
+  test("the real popup fits in light and dark, with the current tab's session first", async () => {
+    const tab = await ext.visit(webTab(toMemory.url, demo[0].id));
+    const view = `chrome.extension.getViews({ type: "popup" })[0]`;
+    for (const scheme of SCHEMES) {
+      await tab.bringToFront();
+      await ext.blank.evaluate(`${view} ? undefined : chrome.action.openPopup()`);
+      await expect.poll(() => ext.blank.evaluate(`${view}?.document.querySelector(".recent a")?.textContent`)).toMatch(/^Add CSV export.*this tab/);
+      const real = name === "chromium" ? await (await ext.browser.waitForTarget(async (target) => target.url().endsWith("popup.html") && target !== popup.target())).asPage() : ext.blank;
+      await setScheme(ext, real, scheme);
+      const measure = `(({ document, innerWidth, innerHeight }) => JSON.stringify({
+        overflows: document.documentElement.scrollWidth > innerWidth || document.documentElement.scrollHeight > innerHeight,
+        clipped: [...document.querySelectorAll("header *, .summary *, .controls *:not(option)")].filter((e) => e.getBoundingClientRect().right > innerWidth || e.matches(".lights") && e.scrollWidth > e.clientWidth).length,
+        logRoom: document.querySelector(".virtual")?.clientHeight > 200,
+      }))(${view})`;
+      await expect.poll(async () => JSON.parse(await ext.blank.evaluate(measure))).toEqual({ overflows: false, clipped: 0, logRoom: true });
+    }
+    await ext.blank.evaluate(`${view}.close()`);
+    await setScheme(ext, popup, "light");
+    await tab.close();
+  });
+
+  test("each filter narrows the log, they combine, and they outlive the popup", async () => {
+    await press(popup, "Errors");
+    await expect.poll(codes).toEqual(["engine.unreachable", "provider.error", "provider.retry", "tool.failed"]);
+    await choose("Session", "Fix login retry");
+    await expect.poll(codes).toEqual(["tool.failed"]);
+    await press(popup, "Alignment");
+    await expect.poll(codes).toEqual(expect.arrayContaining(["delivery.committed", "flush.queued", "session.linked", "session.seen", "tool.failed"]));
+    await press(popup, "Source");
+    await press(popup, "memory");
+    await expect.poll(codes).toEqual(["session.seen", "tool.failed"]);
+    await press(popup, "Level");
+    await press(popup, "warn");
+    await expect.poll(codes).toEqual(["session.seen"]);
+    await fill(popup, "Filter logs", 'RECORDING "a session" -nothing since:1h levle:x');
+    await expect.poll(() => texts(popup, "mark")).toEqual(["Recording", "a session"]);
+    expect([await text(popup, "[data-hint]"), await text(popup, "[data-log-count]")]).toEqual([expect.stringContaining("is not a key"), expect.stringMatching(/^1 of \d+$/)]);
+
+    await popup.close();
+    popup = await ext.open("popup.html");
+    await expect.poll(codes).toEqual(["session.seen"]);
+    expect(await attributes(popup, ".controls [aria-pressed]", "aria-pressed")).toEqual(["true", "true", "false"]);
+    await fill(popup, "Filter logs", "code:tool level:warn source:engine session:csv");
+    await press(popup, "Reset filters");
+    await expect.poll(codes).toContain("flush.queued");
+  });
+
+  test("by keyboard alone: filter, go to the next error, copy it, and reach its message", async () => {
+    const output = await catchOutput(popup);
+    await popup.evaluate("document.activeElement.blur()");
+    await popup.keyboard.press("/");
+    await popup.keyboard.type("source:engine");
+    await popup.keyboard.press("Enter");
+    await expect.poll(focused).toBe("tool.failed");
+    for (const code of ["tool.failed", "provider.error", "provider.retry"]) {
+      await popup.keyboard.press("e");
+      await expect.poll(() => attributes(popup, "[data-log-code]:has(.details)", "data-log-code")).toEqual([code]);
+    }
+    expect(await text(popup, ".details")).toMatch(/Rate limit reached.*retries by itself.*attempt1/s);
+    expect(await violations(ext, popup)).toEqual([]);
+    await popup.keyboard.press("Tab");
+    const link = await popup.evaluate("document.activeElement.getAttribute('href')");
+    await popup.keyboard.press("Tab");
+    await popup.keyboard.press("Enter");
+    const row = JSON.parse((await output()).bytes);
+    expect(row).toMatchObject({ code: "provider.retry", level: "warn", sessionId: demo[0].id, details: { attempt: 1 } });
+    const page = await ext.open(link);
+    await expect.poll(() => attributes(page, "article", "data-message-id")).toContain(row.messageId);
+    await page.close();
+    await fill(popup, "Filter logs", "");
+  });
+
+  test("each broken state has its sentence and its cure", async () => {
+    for (const [fault, words] of [[refusal(401), /refuses the user name or password.*Open settings/], [NOT_OURS, /not an OpenCode server.*Open settings/], [undefined, /^Recording/]]) {
+      toEngine.fault = () => fault;
+      toEngine.cut();
+      await expect.poll(verdict).toMatch(words);
+    }
+    for (const [fault, words] of [[{ kind: "lose-request" }, /No memory server answers.*openviking-server/], [refusal(401), /refuses the key.*Open settings/], [NOT_OURS, /not an OpenViking server/]]) {
+      toMemory.fault = () => fault;
+      await expect.poll(verdict).toMatch(words);
+      await expect.poll(badge).toBe("!");
+    }
+    expect(await violations(ext, popup)).toEqual([]);
+
+    toMemory.fault = (seen) => (isAppend(seen) ? refusal(400) : undefined);
+    await ext.commands.saveSettings({ paused: true });
+    await demo[1].say("One more");
+    await expect.poll(badge).toBe("‖2");
+    await press(popup, "Flush now");
+    await press(popup, "Resume delivery");
+    await expect.poll(verdict).toMatch(/rejects one message.*Open the session/);
+    expect(await attributes(popup, ".verdict a", "href")).toEqual([`sessions.html#/session/${demo[1].id}/${(await demo[1].messages()).at(-2).info.id}`]);
+    toMemory.fault = () => undefined;
+    await expect.poll(verdict).toMatch(/^Recording/);
+
+    await memory.api("DELETE", `/sessions/oc-${demo[1].id}`);
+    const options = await ext.open("options.html");
+    await press(options, "Verify all sessions");
+    await expect.poll(() => text(options, "#memory")).toContain("4 sessions, 1 mismatched");
+    await options.close();
+    await expect.poll(verdict).toContain("does not match what was committed");
+    await ext.blank.evaluate("chrome.storage.session.set({ storageProblem: 'Quota exceeded' })");
+    await expect.poll(verdict).toContain("storage is full or failing");
+  });
+
+  test("a failed save keeps what was typed, a good one lasts, and diagnostics hold no transcript", async () => {
+    const options = await ext.open("options.html");
+    const value = async (label) => (await control(options, label)).evaluate((field) => field.value);
+    await fill(options, "Also mask", "ACME-(");
+    await press(options, "Save privacy rules");
+    await expect.poll(() => text(options, "[role=alert]")).toContain("not a regular expression");
+    expect(await value("Also mask")).toBe("ACME-(");
+    await press(options, "Timing and log size");
+    await fill(options, "Flush an idle session", "soon");
+    await press(options, "Save timing");
+    await expect.poll(() => text(options, "#advanced [role=alert]")).toContain("number of seconds");
+    expect(await violations(ext, options)).toEqual([]);
+    await fill(options, "Flush an idle session", "90");
+    await press(options, "Save timing");
+    await fill(options, "Engine address", ` ${webTab("http://127.0.0.1:4096", demo[0].id)} `);
+    await press(options, "Save engines");
+    await expect.poll(() => value("Engine address")).toBe("http://127.0.0.1:4096");
+
+    const output = await catchOutput(options);
+    await press(options, "Copy diagnostics");
+    const report = String((await output()).bytes);
+    expect(JSON.parse(report)).toMatchObject({ sessions: 4, engines: [{ version: "1.19.5" }], settings: { delays: { idleMs: 90_000 } } });
+    expect(report).not.toMatch(/login|shop-api/i);
+    await options.close();
+  });
+
+  test("a long log is virtual, follows live, and holds still when paused or scrolled", async () => {
+    const noisy = createFakeEngine();
+    await ext.commands.disconnectMemory();
+    await ext.commands.saveEngines([{ url: await noisy.serve(), username: "" }]);
+    await until("the stream", noisy.listeners);
+    await popup.close();
+    await seedLog(ext, 3000);
+    popup = await ext.open("popup.html");
+    await expect.poll(() => text(popup, "[data-log-count]")).toMatch(/of 3,0\d\d$/);
+    expect((await texts(popup, "[data-log-code]")).length).toBeLessThan(60);
+    const top = async () => (await texts(popup, "[data-log-code]"))[0];
+    const say = (message) => noisy.emit(event("session.error", { error: { data: { message } } }));
+
+    for (const _ of [1, 2, 3]) say("<b>Live</b>");
+    await expect.poll(top).toContain("<b>Live</b>×3");
+    for (const [i, hold] of [() => press(popup, "Pause"), () => popup.evaluate("document.querySelector('.virtual').scrollTop = 5000")].entries()) {
+      await hold();
+      await new Promise((resolve) => setTimeout(resolve, 500));
+      const before = await texts(popup, "[data-log-code]");
+      say(`Held ${i}`);
+      await expect.poll(() => text(popup, ".newer")).toContain("1 new row");
+      expect(await texts(popup, "[data-log-code]")).toEqual(before);
+      await press(popup, "1 new row");
+      await expect.poll(top).toContain(`Held ${i}`);
+    }
+    await choose("Time range", "15 min");
+    await expect.poll(() => text(popup, "[data-log-count]")).toMatch(/^[89]\d of/);
+  });
+
+  test("the full-size log keeps its filter in its address, zooms by its histogram, exports and clears", async () => {
+    const page = await ext.open("sessions.html#/logs?q=code%3Atool.failed");
+    const count = async () => Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
+    await expect.poll(count).toBe(600);
+    expect(await violations(ext, page)).toEqual([]);
+    await (await page.$$(".histogram button"))[3].click();
+    await expect.poll(count).toBe(18);
+    expect(await page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
+
+    const output = await catchOutput(page);
+    await press(page, "Export what is shown");
+    const file = await output();
+    expect(file.name).toMatch(/^keptlog-log-[\d-]+\.jsonl$/);
+    expect(String(file.bytes).trimEnd().split("\n").map((line) => JSON.parse(line).code)).toEqual(Array(18).fill("tool.failed"));
+    await page.evaluate("history.back()");
+    await expect.poll(count).toBe(600);
+
+    await press(page, "Clear the log");
+    await press(page, "Cancel");
+    expect(await count()).toBe(600);
+    await press(page, "Clear the log");
+    await press(page, "Clear");
+    await expect.poll(() => text(page, ".logs")).toContain("The log is empty");
+    expect(await ext.rows("logs")).toEqual([]);
+  });
+});
