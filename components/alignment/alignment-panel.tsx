@@ -62,12 +62,10 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
   return (
     <section class="stack alignment" aria-label="Alignment">
       <dl>
-        <dt>Engine id</dt>
-        <dd>
+        <dt class="id">Engine id</dt><dd class="id">
           <code>{id}</code>
         </dd>
-        <dt>Memory id</dt>
-        <dd>
+        <dt class="id">Memory id</dt><dd class="id">
           {link && config.connection ? (
             <a
               href={`${config.connection.url}/studio/sessions?s=${encodeURIComponent(link.memory.id)}`}
@@ -81,8 +79,8 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           )}
         </dd>
         <dt>At the engine</dt>
-        <dd title="As last read from the engine">
-          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}
+        <dd >
+          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}{!session.deletedAt && atEngine != null && atEngine !== counts.present && <span class="dim"> · when last read</span>}
         </dd>
         <dt>Recorded</dt>
         <dd>{number(recorded(counts))}</dd>

@@ -6,7 +6,7 @@ import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
 
 const RANGES = new Map([
-  ["", "Any time"],
+  ["", "Time"],
   ["15m", "15 min"],
   ["1h", "1 hour"],
   ["1d", "1 day"],

@@ -114,7 +114,7 @@ export function LogRowView({ line, title, matcher, open, wide, onToggle }: LogRo
             <Highlighted text={line.message} matcher={matcher} />
           </span>
           {line.count > 1 && <span class="repeats">×{number(line.count)}</span>}
-          {wide && <span class="dim clip session">{title}</span>}
+          {wide && <span class="dim clip about">{title}</span>}
         </button>
         {sessionId ? (
           <PageLink

@@ -1,81 +1,163 @@
-import type { JSX } from "preact";
-import { explainState } from "../../lib/core/explain-state";
-import type { SessionId } from "../../lib/core/ids";
-import { titleOf } from "../../lib/core/records";
-import { useCommands } from "../../lib/view/app";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Session } from "../../lib/core/records";
+import { useKeys } from "../../lib/view/keys";
 import { useAddressedFilter } from "../../lib/view/logs";
-import { sessionLink, useRoute } from "../../lib/view/routes";
+import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/routes";
 import { useSessions, useTitles } from "../../lib/view/sessions";
-import { useStanding } from "../../lib/view/status";
-import { useMessages } from "../../lib/view/transcript";
-import { AlignmentPanel } from "../alignment/alignment-panel";
-import { HoldUps } from "../alignment/findings";
+import { useOverview } from "../../lib/view/status";
+import { VerifyAll } from "../alignment/verify-all";
 import { LogView } from "../logs/log-view";
-import { StateTag } from "../transcript/state-tag";
-import { ActionButton } from "../ui/buttons";
+import { Connections } from "../status/connections";
+import { Totals } from "../status/totals";
+import { VerdictNotice } from "../status/verdict";
+import { SessionView } from "../transcript/session-view";
+import { ErrorBoundary } from "../ui/error-boundary";
+import { Form } from "../ui/fields";
+import { Icon } from "../ui/icon";
+import { PageLink } from "../ui/page-link";
+import { UsageView } from "../usage/usage-view";
+import { KeyList } from "./key-list";
+import { SearchView } from "./search-view";
+import { SessionList } from "./session-list";
+import "./sessions.css";
 
-function Transcript({ id }: { id: SessionId }): JSX.Element {
-  const standing = useStanding(id);
-  const messages = useMessages(id);
-  const commands = useCommands();
-  if (!standing) return <p class="empty">{standing === null && "This session is not recorded."}</p>;
+function Sheet({ children }: { children: ComponentChildren }): JSX.Element {
   return (
-    <div class="stack">
-      <div class="row">
-        <h2 class="grow">{titleOf(standing.session)}</h2>
-        <ActionButton work={() => commands.flush(id)}>Flush now</ActionButton>
-      </div>
-      {standing.session.secondRuntime && (
-        <p class="warn">This session cannot be recorded: it runs on the engine's second runtime.</p>
-      )}
-      <HoldUps standing={standing} />
-      <AlignmentPanel standing={standing} />
-      {messages?.map(({ message, parts }) => (
-        <article key={message.id} data-message-id={message.id} data-state={message.state}>
-          <header class="row">
-            <strong class="grow">{message.info?.role === "user" ? "You" : "Agent"}</strong>
-            <StateTag state={message.state} reason={explainState(message, standing)} />
-          </header>
-          {parts.map(({ data }) => (
-            <pre key={data.id}>{data.text ?? data.tool}</pre>
-          ))}
-        </article>
-      ))}
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+    <div class="sheet" tabIndex={0}>
+      {children}
     </div>
   );
 }
 
-function Logs({ titles }: { titles: ReadonlyMap<string, string> }): JSX.Element {
+function Home(): JSX.Element | null {
+  const overview = useOverview();
+  if (!overview) return null;
   return (
-    <div style={{ display: "flex", height: "95vh" }}>
-      <LogView full state={useAddressedFilter()} titles={titles} />
+    <div class="stack">
+      <div class="row wrap">
+        <h2 class="grow">Status</h2>
+        <Connections overview={overview} />
+      </div>
+      <VerdictNotice overview={overview} />
+      <Totals overview={overview} />
+      {overview.config.connection && <VerifyAll />}
+      <p class="dim">
+        Choose a session, or press <kbd>/</kbd> to search them all. <kbd>?</kbd> lists the keys. Older sessions can be{" "}
+        <PageLink page="options" hash="#history">
+          imported from the engine
+        </PageLink>
+        .
+      </p>
     </div>
   );
+}
+
+const Search = ({ text }: { text: string }): JSX.Element => (
+  <SearchView text={text} connected={!!useOverview()?.config.connection} />
+);
+
+function Logs({ sessions }: { sessions: Session[] | undefined }): JSX.Element {
+  return <LogView full state={useAddressedFilter()} titles={useTitles(sessions)} />;
+}
+
+function Main({ route, sessions }: { route: Route; sessions: Session[] | undefined }): JSX.Element {
+  switch (route.page) {
+    case "session":
+      return <SessionView key={route.sessionId} route={route} />;
+    case "logs":
+      return <Logs sessions={sessions} />;
+    case "search":
+      return (
+        <Sheet>
+          <Search text={route.query} />
+        </Sheet>
+      );
+    case "usage":
+      return (
+        <Sheet>
+          <UsageView />
+        </Sheet>
+      );
+    case "home":
+      return (
+        <Sheet>
+          <Home />
+        </Sheet>
+      );
+    default:
+      return (
+        <p class="empty">
+          There is no such page. <a href="#/">Go to the sessions</a>
+        </p>
+      );
+  }
 }
 
 export function SessionsPage(): JSX.Element {
   const route = useRoute();
   const sessions = useSessions();
-  const titles = useTitles(sessions);
+  const field = useRef<HTMLInputElement>(null);
+  const [showKeys, setShowKeys] = useState(false);
+  useKeys({ "?": () => setShowKeys(true), ...(route.page !== "logs" && { "/": () => field.current?.focus() }) });
+  useEffect(() => {
+    if (route.page !== "session") document.title = "Keptlog";
+  }, [route.page]);
+  const search = (text: string): void => replaceRoute(pageLink("search", text), route.page !== "search");
+  const link = (page: "logs" | "usage", label: string): JSX.Element => (
+    <a class="button quiet" href={pageLink(page)} aria-current={route.page === page ? "page" : undefined}>
+      {label}
+    </a>
+  );
   return (
-    <div style={{ display: "grid", gridTemplateColumns: "260px 1fr", gap: "16px", padding: "12px" }}>
-      <nav class="stack">
-        <h1>Keptlog</h1>
-        {sessions?.map((session) => (
-          <a key={session.id} href={sessionLink(session.id)} data-session-id={session.id}>
-            {titleOf(session)}
+    <div class={route.page === "home" ? "tab-page home" : "tab-page"}>
+      <nav aria-label="Sessions">
+        <div class="row pad top">
+          <a class="row brand" href="#/">
+            <img src="/icon/48.png" width="20" height="20" alt="" />
+            <h1>Keptlog</h1>
           </a>
-        ))}
+          <a class="button quiet back" href="#/">
+            <Icon name="list" /> Sessions
+          </a>
+          <div class="grow">
+            <Form onSubmit={() => search(field.current?.value ?? "")}>
+              <input
+                ref={field}
+                type="search"
+                aria-label="Search all sessions"
+                placeholder="Search all  ( / )"
+                spellcheck={false}
+                value={route.page === "search" ? route.query : ""}
+                onInput={(event) => search(event.currentTarget.value)}
+              />
+            </Form>
+          </div>
+        </div>
+        {sessions ? (
+          <SessionList sessions={sessions} currentId={route.page === "session" ? route.sessionId : undefined} />
+        ) : (
+          <div class="grow" />
+        )}
+        <div class="row pages">
+          {link("logs", "Logs")}
+          {link("usage", "Usage")}
+          <PageLink class="button quiet" page="options">
+            Settings
+          </PageLink>
+          <span class="grow" />
+          <button type="button" class="quiet" onClick={() => setShowKeys(true)}>
+            Keys
+          </button>
+        </div>
       </nav>
       <main>
-        {route.page === "logs" ? (
-          <Logs titles={titles} />
-        ) : route.page === "session" ? (
-          <Transcript id={route.sessionId} />
-        ) : (
-          <p class="empty">Choose a session.</p>
-        )}
+        <ErrorBoundary key={route.page}>
+          <Main route={route} sessions={sessions} />
+        </ErrorBoundary>
       </main>
+      {showKeys && <KeyList onClose={() => setShowKeys(false)} />}
     </div>
   );
 }

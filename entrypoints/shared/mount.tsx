@@ -18,6 +18,7 @@ export function mount(page: ComponentChild): void {
     storageProblem: signal(),
     requestAccess,
     sessionInCurrentTab,
+    startWorker: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   };
   watchStorageProblem((problem) => {
     app.storageProblem.value = problem;

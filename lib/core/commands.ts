@@ -48,6 +48,8 @@ export interface Commands {
   keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
   /** With no ids, applies to every local message that is merely old, imported, or a subagent's. */
   choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
+  /** With no message id, stars the session. */
+  star(sessionId: SessionId, starred: boolean, messageId?: string): Promise<void>;
   retry(sessionId: SessionId): Promise<void>;
   /** Accepts the foreign and doubled rows found so far. */
   accept(sessionId: SessionId): Promise<void>;

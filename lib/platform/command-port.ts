@@ -7,7 +7,7 @@ import type { Commands } from "../core/commands";
 const PORT = "commands";
 type Call = (name: keyof Commands, ...args: unknown[]) => Promise<unknown>;
 
-function endpoint(port: Browser.runtime.Port): Endpoint {
+function endpoint(port: Browser.runtime.Port): Endpoint & { close: () => void } {
   const target = new EventTarget();
   let open = true;
   port.onMessage.addListener((data) => target.dispatchEvent(new MessageEvent("message", { data })));
@@ -15,7 +15,11 @@ function endpoint(port: Browser.runtime.Port): Endpoint {
     open = false;
   });
   return {
-    // A popup often closes before its answer comes.
+    close() {
+open = false;
+port.disconnect();
+},
+// A popup often closes before its answer comes, and Comlink sends a last message when a proxy is collected.
     postMessage: (message) => open && port.postMessage(message),
     addEventListener: target.addEventListener.bind(target),
     removeEventListener: target.removeEventListener.bind(target),
@@ -44,7 +48,8 @@ const call: Call = (name, ...args) => {
       reject(new Error("Keptlog's background stopped before it answered. Try again.", { cause }));
     });
   });
-  return Promise.race([wrap<Call>(endpoint(port))(name, ...args), died]).finally(() => port.disconnect());
+  const end = endpoint(port);
+return Promise.race([wrap<Call>(end)(name, ...args), died]).finally(end.close);
 };
 
 export const backgroundCommands = new Proxy({} as Commands, {

@@ -41,7 +41,7 @@ export function openDatabase(name = "keptlog", options: DexieOptions = {}): Data
     messages: `id, ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
     bodies: "messageId",
     chunks: "[messageId+partId+n]",
-    marks: "id, sessionId, messageId",
+    marks: "id, sessionId",
     gaps: "[to+engine]",
     engines: "url",
     backlog: "id",

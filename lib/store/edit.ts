@@ -100,7 +100,7 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
     row.version++;
     restate(draft, session, row);
   }
-  if (changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
+  if (draft.marks.length > 0 || changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
   const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
   const news = [...restated, ...changed.filter((entry) => entry.changed === "parts").map((entry) => entry.message)];

@@ -1,7 +1,7 @@
 import type { Commit, Link, OutboxRow } from "../core/delivery";
 import type { SessionId } from "../core/ids";
 import { withStreamedText } from "../core/parts";
-import type { Chunk, Message, Part } from "../core/records";
+import type { Chunk, Mark, Message, Part } from "../core/records";
 import { BY_POSITION, type Database, PENDING, startingWith } from "./database";
 
 export interface FullMessage {
@@ -50,19 +50,33 @@ export async function commitsOf(db: Database, destination: string, id: SessionId
   return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
 }
 
-/** The messages that exist, each with its parts and any text that is still streaming. */
-export function fullMessages(db: Database, ids: string[]): Promise<FullMessage[]> {
-  return db.transaction("r", db.messages, db.bodies, db.chunks, async () => {
-    const [messages, bodies] = await Promise.all([db.messages.bulkGet(ids), db.bodies.bulkGet(ids)]);
-    const full: FullMessage[] = [];
-    for (const [i, message] of messages.entries()) {
-      if (!message) continue;
-      const chunks = message.streams.some((stream) => stream.chunks > 0) ? await chunksOf(db, message.id) : [];
-      full.push({ message, parts: withStreamedText(bodies[i]?.parts ?? [], message.streams, chunks) });
-    }
-    return full;
-  });
+/** Adds each message's parts, with any text that is still streaming. */
+export async function withParts(db: Database, messages: Message[]): Promise<FullMessage[]> {
+  const bodies = await db.bodies.bulkGet(messages.map((message) => message.id));
+  const full: FullMessage[] = [];
+  for (const [i, message] of messages.entries()) {
+    const chunks = message.streams.some((stream) => stream.chunks > 0) ? await chunksOf(db, message.id) : [];
+    full.push({ message, parts: withStreamedText(bodies[i]?.parts ?? [], message.streams, chunks) });
+  }
+  return full;
 }
+
+/** Reads in one transaction, so that a message's row, parts and streamed text belong together. */
+export const consistently = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
+  db.transaction("r", db.messages, db.bodies, db.chunks, read);
+
+/** Leaves out ids that are not stored. */
+export function fullMessages(db: Database, ids: string[]): Promise<FullMessage[]> {
+  return consistently(db, async () =>
+    withParts(
+      db,
+      (await db.messages.bulkGet(ids)).filter((message) => message !== undefined),
+    ),
+  );
+}
+
+export const marksOf = (db: Database, id: SessionId): Promise<Mark[]> =>
+  db.marks.where("sessionId").equals(id).sortBy("at");
 
 /** A session and its subagents, at any depth, parents first. */
 export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]> {

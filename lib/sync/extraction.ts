@@ -8,10 +8,10 @@ import { type Context, NEVER } from "./context";
 const LONGEST_PAUSE_MS = 600_000;
 
 function report({ sessionId, memory, archive }: Commit, extraction: Extraction): LogEntry {
-  const where = `Archive ${archive} of ${memory.id}`;
+  const where = `archive ${archive} of ${memory.id}`;
   if (extraction.state === "failed")
-    return { code: "extraction.failed", sessionId, message: `${where}: extraction failed: ${extraction.reason}` };
-  return { code: "extraction.done", sessionId, message: `${where}: ${describeExtraction(extraction)}` };
+    return { code: "extraction.failed", sessionId, message: `Extraction failed for ${where}: ${extraction.reason}` };
+  return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
 }
 
 export async function followExtraction(ctx: Context): Promise<number> {

@@ -25,7 +25,7 @@ export function newLink(ctx: Context, destination: string, { id }: Session, memo
   ctx.log({
     code: "session.linked",
     sessionId: id,
-    message: `${id} → ${memory.id}`,
+    message: `Linked to ${memory.id}`,
     details: { memoryId: memory.id, uri: memory.uri },
   });
   return { destination, sessionId: id, memory, earlier: [], archives: 0, unclaimed: [], strangers: [], accepted: [] };

@@ -19,6 +19,7 @@ export type SessionCommand =
   | "flush"
   | "keepLocal"
   | "choose"
+  | "star"
   | "retry"
   | "accept"
   | "preview"
@@ -69,6 +70,14 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
       );
       if (choice === "skip") await unblock(id);
       else await flush(ctx, [id], "asked");
+    },
+    async star(id, starred, messageId) {
+      await edit(db, { sessionIds: [id], messageIds: messageId ? [messageId] : [] }, ctx.now(), (draft) => {
+        const entry = draft.entries.get(messageId ?? "");
+        const target = messageId ? entry?.message : draft.sessions.get(id);
+        if (target) target.starred = starred;
+        if (entry) touch(entry);
+      });
     },
     retry: (id) => hurry(ctx, id),
     async accept(id) {

@@ -13,6 +13,7 @@ export interface App {
   storageProblem: Signal<string | undefined>;
   requestAccess: (urls: string[]) => Promise<boolean>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
+  startWorker: () => Worker;
 }
 
 export const AppContext = createContext<App | undefined>(undefined);

@@ -28,6 +28,12 @@ export function parseRoute(hash: string): Route {
   return { page: page ? "unknown" : "home", query };
 }
 
+/** Goes to an address without a history entry for each letter typed. */
+export function replaceRoute(hash: string, asNewEntry: boolean): void {
+  history[asNewEntry ? "pushState" : "replaceState"](null, "", hash);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(() => parseRoute(location.hash));
   useEffect(() => {

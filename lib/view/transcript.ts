@@ -1,6 +1,127 @@
-import type { SessionId } from "../core/ids";
-import { type FullMessage, fullMessages, messageIdsOf } from "../store/reads";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Position, SessionId } from "../core/ids";
+import { type Brief, briefOf } from "../core/outline";
+import { type Gap, type Mark, recorded, type Session } from "../core/records";
+import type { Database } from "../store/database";
+import { consistently, type FullMessage, marksOf, withParts } from "../store/reads";
+import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
+import { useApp } from "./app";
 import { useLive } from "./live";
 
-export const useMessages = (id: SessionId): FullMessage[] | undefined =>
-  useLive(async (db) => fullMessages(db, await messageIdsOf(db, id)), [id]);
+export type { FullMessage };
+
+/** A place in a session: either end, or a message. */
+export type Place = "first" | "last" | { id: string };
+
+export interface MessageWindow {
+  /** What it was read around, and how far. */
+  place: Place;
+  reach: number;
+  messages: FullMessage[];
+  earlier: boolean;
+  later: boolean;
+  /** The place names a message that is not in this session, so the end was read instead. */
+  lost: boolean;
+}
+
+async function readWindow(
+  db: Database,
+  id: SessionId,
+  place: Place,
+  reach: number,
+  held: Map<string, FullMessage>,
+): Promise<MessageWindow> {
+  const named = typeof place === "object" ? await db.messages.get(place.id) : undefined;
+  const at = named?.sessionId === id ? named : undefined;
+  const [before, after] = await Promise.all([
+    place === "first" ? [] : messagesBefore(db, id, at, reach + 1),
+    place === "first" || at ? messagesFrom(db, id, at, reach + 1) : [],
+  ]);
+  const rows = [...before.slice(0, reach).reverse(), ...after.slice(0, reach)];
+  const changed = rows.filter(
+    (row) => held.get(row.id)?.message.version !== row.version || held.get(row.id)?.message.state !== row.state,
+  );
+  const fresh = new Map((await withParts(db, changed)).map((full) => [full.message.id, full]));
+  const messages = rows.flatMap((row) => fresh.get(row.id) ?? held.get(row.id) ?? []);
+  held.clear();
+  for (const full of messages) held.set(full.message.id, full);
+  return {
+    place,
+    reach,
+    messages,
+    earlier: before.length > reach,
+    later: after.length > reach,
+    lost: typeof place === "object" && !at,
+  };
+}
+
+/**
+ * The `reach` messages on each side of a place, live. A message that has not changed stays the same object,
+ * and the last window stays until the next has been read.
+ */
+export function useMessageWindow(id: SessionId, place: Place, reach: number): MessageWindow | undefined {
+  const held = useMemo(() => new Map<string, FullMessage>(), []);
+  const last = useRef<MessageWindow | undefined>(undefined);
+  last.current =
+    useLive((db) => consistently(db, () => readWindow(db, id, place, reach, held)), [id, place, reach]) ?? last.current;
+  return last.current;
+}
+
+const NONE: never[] = [];
+
+export const useMarks = (id: SessionId): Mark[] => useLive((db) => marksOf(db, id), [id]) ?? NONE;
+
+const MOST_GAPS = 200;
+
+export function useGaps(engine: string | undefined, from = 0): Gap[] {
+  return (
+    useLive(
+      (db) =>
+        db.gaps
+          .where(":id")
+          .above([from])
+          .filter((gap) => gap.engine === engine)
+          .limit(MOST_GAPS)
+          .toArray(),
+      [engine, from],
+    ) ?? NONE
+  );
+}
+
+/** Messages change near the end, so only these are read again, unless the counts show that others did. */
+const TAIL = 30;
+
+async function readBriefs(db: Database, session: Session, known: Brief[], signal: AbortSignal): Promise<Brief[]> {
+  const from: Position | undefined = known.at(-TAIL);
+  const briefs = from ? known.slice(0, -TAIL) : [];
+  for await (const page of pagesOf(db, session.id, 1000, from)) {
+    if (signal.aborted) return known;
+    briefs.push(...page.map(briefOf));
+  }
+  const { counts } = (await db.sessions.get(session.id)) ?? session;
+  const count = (has: (brief: Brief) => unknown): number => briefs.filter(has).length;
+  const agrees =
+    briefs.length === recorded(counts) &&
+    count((b) => b.failure) === counts.failed &&
+    count((b) => b.starred) === counts.starred &&
+    count((b) => !b.removed) === counts.present;
+  return agrees || !from ? briefs : readBriefs(db, session, [], signal);
+}
+
+/** Every message of a session in brief. Reading starts once `wanted`, so that the transcript comes first. */
+export function useBriefs(session: Session, wanted: boolean): Brief[] | undefined {
+  const { db } = useApp();
+  const [read, setRead] = useState<{ briefs: Brief[]; savedAt: number }>();
+  const stale = wanted && read?.savedAt !== session.savedAt;
+  // A read under way is left to finish, or a busy session would never get one done.
+  useEffect(() => {
+    if (!stale) return;
+    const leaving = new AbortController();
+    readBriefs(db, session, read?.briefs ?? [], leaving.signal).then(
+      (briefs) => leaving.signal.aborted || setRead({ briefs, savedAt: session.savedAt }),
+      console.error,
+    );
+    return () => leaving.abort();
+  }, [stale, read]);
+  return read?.briefs;
+}

@@ -30,7 +30,9 @@ export async function timeToShow(...args) {
 export const urlOf = (ext, path) => new URL(`/${path}`, ext.blank.url()).href;
 
 /** In kB, uncompressed. */
-export const sizeOf = (scripts) => [...scripts].reduce((sum, url) => sum + statSync(join(buildFolder("chromium"), new URL(url).pathname)).size, 0) / 1000;
+export const sizeOf = (scripts) =>
+  [...scripts].reduce((sum, url) => sum + statSync(join(buildFolder("chromium"), new URL(url).pathname)).size, 0) /
+  1000;
 
 /** Reads every row of a table in pages of 2,000, and looks for a word in what `textOf` gives. Resolves with the time. */
 export const plainScan = (ext, table, key, textOf, word) =>

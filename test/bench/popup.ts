@@ -14,7 +14,13 @@ export default async function run(browsers) {
   await sleep(5000);
   const open = (ext) => () => sleep(500).then(() => timeToShow(ext.browser, urlOf(ext, "popup.html"), ROWS));
   const [many, few] = await inTurns(11, open(long), open(short));
-  report("chromium", "first rows of 100,000, against 100", many / few, { atMost: 1.5 }, `${round(many)} ms, ${round(few)} ms`);
+  report(
+    "chromium",
+    "first rows of 100,000, against 100",
+    many / few,
+    { atMost: 1.5 },
+    `${round(many)} ms, ${round(few)} ms`,
+  );
 
   let loaded;
   const filter = (ready) => async () => {
@@ -26,8 +32,16 @@ export default async function run(browsers) {
     return ms;
   };
   const whole = '/of 100,0\\d\\d$/.test(document.querySelector("[data-log-count]")?.textContent)';
-  const [atOnce, later, scan] = await inTurns(5, filter(ROWS), filter(whole), () => plainScan(long, "logs", "id", "row.message", "messages"));
-  report("chromium", "first results of a filter, against a plain scan", Math.max(atOnce, later) / scan, { atMost: 0.1 }, `${round(atOnce)} ms on opening, ${round(later)} ms with all rows loaded, ${round(scan)} ms`);
+  const [atOnce, later, scan] = await inTurns(5, filter(ROWS), filter(whole), () =>
+    plainScan(long, "logs", "id", "row.message", "messages"),
+  );
+  report(
+    "chromium",
+    "first results of a filter, against a plain scan",
+    Math.max(atOnce, later) / scan,
+    { atMost: 0.1 },
+    `${round(atOnce)} ms on opening, ${round(later)} ms with all rows loaded, ${round(scan)} ms`,
+  );
   report("chromium", "JavaScript loaded", sizeOf(loaded), { unit: " kB", atMost: 250 });
   await Promise.all([long.close(), short.close()]);
 }

@@ -14,7 +14,11 @@ import { isAppend, startProxy } from "../rig/proxy.ts";
 import { seedLog } from "../rig/seed-log.ts";
 
 const memory = memoryClient(...inject("memory"));
-const refusal = (status) => ({ kind: "answer", status, body: { status: "error", error: { code: "REFUSED", message: "No" } } });
+const refusal = (status) => ({
+  kind: "answer",
+  status,
+  body: { status: "error", error: { code: "REFUSED", message: "No" } },
+});
 const NOT_OURS = { kind: "answer", status: 200, headers: { "content-type": "text/html" } };
 
 describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
@@ -31,7 +35,9 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
     toEngine.fault = toMemory.fault = () => ({ kind: "lose-request" });
     ext = await launch(name, { defaults: { engine: toEngine.url, memory: toMemory.url } });
-    await ext.commands.saveSettings({ delays: { retryMs: 100, retryMaxMs: 300, settleMs: 200, resendWaitMs: 1000, catchUpMs: 1000 } });
+    await ext.commands.saveSettings({
+      delays: { retryMs: 100, retryMaxMs: 300, settleMs: 200, resendWaitMs: 1000, catchUpMs: 1000 },
+    });
     popup = await ext.open("popup.html");
   });
   afterAll(async () => {
@@ -42,28 +48,46 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
   const verdict = () => text(popup, ".verdict");
   const badge = () => ext.blank.evaluate("chrome.action.getBadgeText({})");
   const codes = async (page = popup) => [...new Set(await attributes(page, "[data-log-code]", "data-log-code"))].sort();
-  const focused = (page = popup) => page.evaluate("document.activeElement.closest('[data-log-code]')?.dataset.logCode ?? document.activeElement.ariaLabel");
+  const focused = (page = popup) =>
+    page.evaluate(
+      "document.activeElement.closest('[data-log-code]')?.dataset.logCode ?? document.activeElement.ariaLabel",
+    );
   async function choose(label, option) {
     const select = await control(popup, label, ".controls");
-    await select.select(await select.evaluate((element, wanted) => [...element.options].find((o) => o.text === wanted).value, option));
+    await select.select(
+      await select.evaluate((element, wanted) => [...element.options].find((o) => o.text === wanted).value, option),
+    );
   }
 
   test("on first run, the settings open and say what is missing at both default addresses, and what is sent", async () => {
-    const tabs = () => ext.blank.evaluate("chrome.runtime.getContexts({ contextTypes: ['TAB'] }).then((all) => all.map((c) => c.documentUrl).join())");
+    const tabs = () =>
+      ext.blank.evaluate(
+        "chrome.runtime.getContexts({ contextTypes: ['TAB'] }).then((all) => all.map((c) => c.documentUrl).join())",
+      );
     await expect.poll(tabs).toContain("options.html");
     const options = await ext.open("options.html");
-    await expect.poll(() => texts(options, ".command code")).toEqual(["opencode --port 4096", "openviking-server", "pip install openviking"]);
-    expect(await text(options)).toMatch(/load that project's plugins.*own model provider.*Connect memory server.*Sent to memory.*Stays in this browser.*Import history/s);
+    await expect
+      .poll(() => texts(options, ".command code"))
+      .toEqual(["opencode --port 4096", "openviking-server", "pip install openviking"]);
+    expect(await text(options)).toMatch(
+      /load that project's plugins.*own model provider.*Connect memory server.*Sent to memory.*Stays in this browser.*Import history/s,
+    );
     expect(await violations(ext, options)).toEqual([]);
     expect(await verdict()).toContain("opencode --port 4096");
     expect(await violations(ext, popup)).toEqual([]);
 
-    for (const [fault, words] of [[refusal(401), "refuses the key"], [NOT_OURS, "not an OpenViking server"], [undefined, "Found OpenViking 0.5.2"]]) {
+    for (const [fault, words] of [
+      [refusal(401), "refuses the key"],
+      [NOT_OURS, "not an OpenViking server"],
+      [undefined, "Found OpenViking 0.5.2"],
+    ]) {
       toMemory.fault = () => fault;
       await press(options, "Test", "#memory");
       await expect.poll(() => text(options, "#memory")).toContain(words);
     }
-    expect(await ext.commands.testMemory({ url: "memory.test:2", account: "", user: "" })).toMatchObject({ problem: "permission" });
+    expect(await ext.commands.testMemory({ url: "memory.test:2", account: "", user: "" })).toMatchObject({
+      problem: "permission",
+    });
     toEngine.fault = () => undefined;
     await expect.poll(verdict).toContain("once you connect a server");
     await press(options, "Connect memory server");
@@ -76,7 +100,13 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await popup.bringToFront();
     await expect.poll(() => text(popup, "[data-totals]")).toMatch(/^10 pending \(oldest .*\) · 1 committed/);
     await expect.poll(badge).toBe("10");
-    await expect.poll(() => texts(popup, ".recent a")).toEqual([expect.stringMatching(/Fix login retry.*waiting for a flush0\/6/), expect.stringMatching(/release notesfailed.*1\/1/), expect.stringContaining("Add CSV export")]);
+    await expect
+      .poll(() => texts(popup, ".recent a"))
+      .toEqual([
+        expect.stringMatching(/Fix login retry.*waiting for a flush0\/6/),
+        expect.stringMatching(/release notesfailed.*1\/1/),
+        expect.stringContaining("Add CSV export"),
+      ]);
     await press(popup, "Flush now");
     await expect.poll(verdict).toContain("11 messages read back from memory");
     await expect.poll(badge).toBe("");
@@ -89,15 +119,26 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     for (const scheme of SCHEMES) {
       await tab.bringToFront();
       await ext.blank.evaluate(`${view} ? undefined : chrome.action.openPopup()`);
-      await expect.poll(() => ext.blank.evaluate(`${view}?.document.querySelector(".recent a")?.textContent`)).toMatch(/^Add CSV export.*this tab/);
-      const real = name === "chromium" ? await (await ext.browser.waitForTarget(async (target) => target.url().endsWith("popup.html") && target !== popup.target())).asPage() : ext.blank;
+      await expect
+        .poll(() => ext.blank.evaluate(`${view}?.document.querySelector(".recent a")?.textContent`))
+        .toMatch(/^Add CSV export.*this tab/);
+      const real =
+        name === "chromium"
+          ? await (
+              await ext.browser.waitForTarget(
+                async (target) => target.url().endsWith("popup.html") && target !== popup.target(),
+              )
+            ).asPage()
+          : ext.blank;
       await setScheme(ext, real, scheme);
       const measure = `(({ document, innerWidth, innerHeight }) => JSON.stringify({
         overflows: document.documentElement.scrollWidth > innerWidth || document.documentElement.scrollHeight > innerHeight,
         clipped: [...document.querySelectorAll("header *, .summary *, .controls *:not(option)")].filter((e) => e.getBoundingClientRect().right > innerWidth || e.matches(".lights") && e.scrollWidth > e.clientWidth).length,
         logRoom: document.querySelector(".virtual")?.clientHeight > 200,
       }))(${view})`;
-      await expect.poll(async () => JSON.parse(await ext.blank.evaluate(measure))).toEqual({ overflows: false, clipped: 0, logRoom: true });
+      await expect
+        .poll(async () => JSON.parse(await ext.blank.evaluate(measure)))
+        .toEqual({ overflows: false, clipped: 0, logRoom: true });
     }
     await ext.blank.evaluate(`${view}.close()`);
     await setScheme(ext, popup, "light");
@@ -110,7 +151,11 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await choose("Session", "Fix login retry");
     await expect.poll(codes).toEqual(["tool.failed"]);
     await press(popup, "Alignment");
-    await expect.poll(codes).toEqual(expect.arrayContaining(["delivery.committed", "flush.queued", "session.linked", "session.seen", "tool.failed"]));
+    await expect
+      .poll(codes)
+      .toEqual(
+        expect.arrayContaining(["delivery.committed", "flush.queued", "session.linked", "session.seen", "tool.failed"]),
+      );
     await press(popup, "Source");
     await press(popup, "memory");
     await expect.poll(codes).toEqual(["session.seen", "tool.failed"]);
@@ -119,7 +164,10 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await expect.poll(codes).toEqual(["session.seen"]);
     await fill(popup, "Filter logs", 'RECORDING "a session" -nothing since:1h levle:x');
     await expect.poll(() => texts(popup, "mark")).toEqual(["Recording", "a session"]);
-    expect([await text(popup, "[data-hint]"), await text(popup, "[data-log-count]")]).toEqual([expect.stringContaining("is not a key"), expect.stringMatching(/^1 of \d+$/)]);
+    expect([await text(popup, "[data-hint]"), await text(popup, "[data-log-count]")]).toEqual([
+      expect.stringContaining("is not a key"),
+      expect.stringMatching(/^1 of \d+$/),
+    ]);
 
     await popup.close();
     popup = await ext.open("popup.html");
@@ -148,7 +196,12 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await popup.keyboard.press("Tab");
     await popup.keyboard.press("Enter");
     const row = JSON.parse((await output()).bytes);
-    expect(row).toMatchObject({ code: "provider.retry", level: "warn", sessionId: demo[0].id, details: { attempt: 1 } });
+    expect(row).toMatchObject({
+      code: "provider.retry",
+      level: "warn",
+      sessionId: demo[0].id,
+      details: { attempt: 1 },
+    });
     const page = await ext.open(link);
     await expect.poll(() => attributes(page, "article", "data-message-id")).toContain(row.messageId);
     await page.close();
@@ -156,12 +209,20 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
   });
 
   test("each broken state has its sentence and its cure", async () => {
-    for (const [fault, words] of [[refusal(401), /refuses the user name or password.*Open settings/], [NOT_OURS, /not an OpenCode server.*Open settings/], [undefined, /^Recording/]]) {
+    for (const [fault, words] of [
+      [refusal(401), /refuses the user name or password.*Open settings/],
+      [NOT_OURS, /not an OpenCode server.*Open settings/],
+      [undefined, /^Recording/],
+    ]) {
       toEngine.fault = () => fault;
       toEngine.cut();
       await expect.poll(verdict).toMatch(words);
     }
-    for (const [fault, words] of [[{ kind: "lose-request" }, /No memory server answers.*openviking-server/], [refusal(401), /refuses the key.*Open settings/], [NOT_OURS, /not an OpenViking server/]]) {
+    for (const [fault, words] of [
+      [{ kind: "lose-request" }, /No memory server answers.*openviking-server/],
+      [refusal(401), /refuses the key.*Open settings/],
+      [NOT_OURS, /not an OpenViking server/],
+    ]) {
       toMemory.fault = () => fault;
       await expect.poll(verdict).toMatch(words);
       await expect.poll(badge).toBe("!");
@@ -175,7 +236,9 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await press(popup, "Flush now");
     await press(popup, "Resume delivery");
     await expect.poll(verdict).toMatch(/rejects one message.*Open the session/);
-    expect(await attributes(popup, ".verdict a", "href")).toEqual([`sessions.html#/session/${demo[1].id}/${(await demo[1].messages()).at(-2).info.id}`]);
+    expect(await attributes(popup, ".verdict a", "href")).toEqual([
+      `sessions.html#/session/${demo[1].id}/${(await demo[1].messages()).at(-2).info.id}`,
+    ]);
     toMemory.fault = () => undefined;
     await expect.poll(verdict).toMatch(/^Recording/);
 
@@ -210,7 +273,11 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     const output = await catchOutput(options);
     await press(options, "Copy diagnostics");
     const report = String((await output()).bytes);
-    expect(JSON.parse(report)).toMatchObject({ sessions: 4, engines: [{ version: "1.19.5" }], settings: { delays: { idleMs: 90_000 } } });
+    expect(JSON.parse(report)).toMatchObject({
+      sessions: 4,
+      engines: [{ version: "1.19.5" }],
+      settings: { delays: { idleMs: 90_000 } },
+    });
     expect(report).not.toMatch(/login|shop-api/i);
     await options.close();
   });
@@ -230,7 +297,10 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
 
     for (const _ of [1, 2, 3]) say("<b>Live</b>");
     await expect.poll(top).toContain("<b>Live</b>×3");
-    for (const [i, hold] of [() => press(popup, "Pause"), () => popup.evaluate("document.querySelector('.virtual').scrollTop = 5000")].entries()) {
+    for (const [i, hold] of [
+      () => press(popup, "Pause"),
+      () => popup.evaluate("document.querySelector('.virtual').scrollTop = 5000"),
+    ].entries()) {
       await hold();
       await new Promise((resolve) => setTimeout(resolve, 500));
       const before = await texts(popup, "[data-log-code]");
@@ -246,7 +316,8 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
 
   test("the full-size log keeps its filter in its address, zooms by its histogram, exports and clears", async () => {
     const page = await ext.open("sessions.html#/logs?q=code%3Atool.failed");
-    const count = async () => Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
+    const count = async () =>
+      Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
     await expect.poll(count).toBe(600);
     expect(await violations(ext, page)).toEqual([]);
     await (await page.$$(".histogram button"))[3].click();
@@ -257,7 +328,12 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await press(page, "Export what is shown");
     const file = await output();
     expect(file.name).toMatch(/^keptlog-log-[\d-]+\.jsonl$/);
-    expect(String(file.bytes).trimEnd().split("\n").map((line) => JSON.parse(line).code)).toEqual(Array(18).fill("tool.failed"));
+    expect(
+      String(file.bytes)
+        .trimEnd()
+        .split("\n")
+        .map((line) => JSON.parse(line).code),
+    ).toEqual(Array(18).fill("tool.failed"));
     await page.evaluate("history.back()");
     await expect.poll(count).toBe(600);
 

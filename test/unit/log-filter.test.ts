@@ -2,7 +2,14 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LEVELS, LOG_CODES, SOURCES } from "../../lib/core/log.ts";
-import { filterFromParams, filterLog, filterToParams, histogram, NO_FILTER, toLine } from "../../lib/core/log-filter.ts";
+import {
+  filterFromParams,
+  filterLog,
+  filterToParams,
+  histogram,
+  NO_FILTER,
+  toLine,
+} from "../../lib/core/log-filter.ts";
 import { fold, matcherOf } from "../../lib/core/query.ts";
 import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
 import { newDatabase } from "../fakes/stepped.ts";
@@ -15,8 +22,13 @@ const lines = [
   ["verify.mismatch", "ΟΔΟΣ İstanbul Café does not match", "ses_b", 30],
   ["engine.connected", "Listening at http://127.0.0.1:4096 with --port", undefined, 3000],
   ["engine.disconnected", "The stream ended", undefined, 3000],
-].map(([code, message, sessionId, age], id) => toLine({ id, code, message, sessionId, time: NOW - age * MINUTE, ...LOG_CODES[code] }));
-const titles = new Map([["ses_a", "Fix login"], ["ses_b", "Add CSV"]]);
+].map(([code, message, sessionId, age], id) =>
+  toLine({ id, code, message, sessionId, time: NOW - age * MINUTE, ...LOG_CODES[code] }),
+);
+const titles = new Map([
+  ["ses_a", "Fix login"],
+  ["ses_b", "Add CSV"],
+]);
 const run = (filter) => filterLog(lines, { ...NO_FILTER, ...filter }, titles, NOW);
 const ids = (filter) => run(filter).lines.map(({ id }) => id);
 
@@ -43,33 +55,67 @@ test.each([
 });
 
 test("the controls combine with each other and with the text", () => {
-  expect([ids({ alignment: true }), ids({ errors: true }), ids({ alignment: true, errors: true })]).toEqual([[1, 2], [0, 2], [0, 1, 2]]);
-  expect([ids({ levels: ["debug"] }), ids({ sources: ["memory"], range: "15m" }), ids({ session: "ses_a", text: "-back" })]).toEqual([[4], [1], [0]]);
+  expect([ids({ alignment: true }), ids({ errors: true }), ids({ alignment: true, errors: true })]).toEqual([
+    [1, 2],
+    [0, 2],
+    [0, 1, 2],
+  ]);
+  expect([
+    ids({ levels: ["debug"] }),
+    ids({ sources: ["memory"], range: "15m" }),
+    ids({ session: "ses_a", text: "-back" }),
+  ]).toEqual([[4], [1], [0]]);
   expect(ids({ range: `${NOW - 30 * MINUTE}-${NOW - MINUTE}` })).toEqual([1, 2]);
   expect(run({ errors: true, session: "ses_a" })).toMatchObject({ alignment: 1, errors: 1 });
 });
 
 test("typing a filter's value letter by letter never empties the list", () => {
-  for (const [start, rest] of [["level:", "warn"], ["source:", "engine"], ["code:", "provider.retry"], ["since:", "15m"], ["session:", '"fix login"'], ["", '"rate limited"']]) {
+  for (const [start, rest] of [
+    ["level:", "warn"],
+    ["source:", "engine"],
+    ["code:", "provider.retry"],
+    ["since:", "15m"],
+    ["session:", '"fix login"'],
+    ["", '"rate limited"'],
+  ]) {
     for (let n = 0; n <= rest.length; n++) expect(ids({ text: start + rest.slice(0, n) })).toContain(0);
   }
   expect(ids({ text: '- " ' })).toEqual(ids({ text: '" ' }));
 });
 
 test("an unknown key or value gets a hint, and is left out", () => {
-  for (const [text, hint] of [["levle:warn", "level:"], ["constructor:x", "not a key"], ["level:loud", "debug, info"], ["since:soon", "15m"]]) {
+  for (const [text, hint] of [
+    ["levle:warn", "level:"],
+    ["constructor:x", "not a key"],
+    ["level:loud", "debug, info"],
+    ["since:soon", "15m"],
+  ]) {
     expect(run({ text })).toMatchObject({ lines: { length: 4 }, hints: [expect.stringContaining(hint)] });
   }
 });
 
 test("no input throws, and a word and its negation split the rows", () => {
-  const pieces = fc.array(fc.oneof(fc.constantFrom('"', "-", ":", " ", "level:", "since:", "code:", "\\", "(", "[", "*", ",", "\ud800"), fc.string({ unit: "grapheme", maxLength: 3 })));
-  fc.assert(fc.property(pieces, (text) => void expect(run({ text: text.join("") }).lines.length).toBeLessThan(6)), { numRuns: 500 });
-  fc.assert(fc.property(fc.stringMatching(/^[a-z]{1,3}$/), (word) => void expect([...ids({ text: word }), ...ids({ text: `-${word}` })].sort()).toEqual(ids({}))));
+  const pieces = fc.array(
+    fc.oneof(
+      fc.constantFrom('"', "-", ":", " ", "level:", "since:", "code:", "\\", "(", "[", "*", ",", "\ud800"),
+      fc.string({ unit: "grapheme", maxLength: 3 }),
+    ),
+  );
+  fc.assert(
+    fc.property(pieces, (text) => void expect(run({ text: text.join("") }).lines.length).toBeLessThan(6)),
+    { numRuns: 500 },
+  );
+  fc.assert(
+    fc.property(
+      fc.stringMatching(/^[a-z]{1,3}$/),
+      (word) => void expect([...ids({ text: word }), ...ids({ text: `-${word}` })].sort()).toEqual(ids({})),
+    ),
+  );
 });
 
 test("what matches is also highlighted", () => {
-  for (const text of ["ΟΔΟΣ", "İstanbul", "Cafe\u0301", "a.*(b)", "花壇"]) expect(`x ${text} y`.match(matcherOf([{ text: fold(text), negated: false }]))).toEqual([text]);
+  for (const text of ["ΟΔΟΣ", "İstanbul", "Cafe\u0301", "a.*(b)", "花壇"])
+    expect(`x ${text} y`.match(matcherOf([{ text: fold(text), negated: false }]))).toEqual([text]);
 });
 
 test("a filter survives its address", () => {
@@ -87,9 +133,14 @@ test("a filter survives its address", () => {
 
 test("the histogram holds every row once, in few bars", () => {
   const property = fc.property(fc.array(fc.nat(2 ** 40), { minLength: 1 }), (times) => {
-    const buckets = histogram(times.map((time) => ({ time, level: "info" })), 40);
+    const buckets = histogram(
+      times.map((time) => ({ time, level: "info" })),
+      40,
+    );
     expect(buckets.length).toBeLessThanOrEqual(42);
-    expect(buckets.map(({ rows }) => rows)).toEqual(buckets.map(({ from, to }) => times.filter((time) => time >= from && time < to).length));
+    expect(buckets.map(({ rows }) => rows)).toEqual(
+      buckets.map(({ from, to }) => times.filter((time) => time >= from && time < to).length),
+    );
     expect(buckets.reduce((sum, { rows }) => sum + rows, 0)).toBe(times.length);
   });
   fc.assert(property);
@@ -97,7 +148,12 @@ test("the histogram holds every row once, in few bars", () => {
 
 test("repeats fold into one row at the top, and only the newest rows are kept", async () => {
   const db = newDatabase();
-  const write = (...messages) => writeLogs(db, messages.map((message) => ({ code: "engine.error", message, time: NOW })), 3);
+  const write = (...messages) =>
+    writeLogs(
+      db,
+      messages.map((message) => ({ code: "engine.error", message, time: NOW })),
+      3,
+    );
   const rows = async () => (await db.logs.toArray()).map(({ message, count }) => message + count);
   await write("a", "b", "a");
   await write("c", "a");
@@ -110,8 +166,12 @@ test("repeats fold into one row at the top, and only the newest rows are kept", 
 });
 
 test("the manual lists every log code, with its level and source", () => {
-  const listed = [...readFileSync("docs/logs.md", "utf8").matchAll(/^\| `([a-z]+\.[a-z-]+)` \| (\w+) \| (\w+) \| (yes)? ?\|/gm)].map((match) => match.slice(1));
-  expect(listed).toEqual(Object.entries(LOG_CODES).map(([code, { level, source, alignment }]) => [code, level, source, alignment && "yes"]));
+  const listed = [
+    ...readFileSync("docs/logs.md", "utf8").matchAll(/^\| `([a-z]+\.[a-z-]+)` \| (\w+) \| (\w+) \| (yes)? ?\|/gm),
+  ].map((match) => match.slice(1));
+  expect(listed).toEqual(
+    Object.entries(LOG_CODES).map(([code, { level, source, alignment }]) => [code, level, source, alignment && "yes"]),
+  );
 });
 
 test("every warning and error says what the user can do", () => {

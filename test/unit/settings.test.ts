@@ -43,9 +43,15 @@ test("an address that was accepted stays as it is, and its host pattern has no p
 });
 
 test("tabs of both web UIs and of our page are recognised, and no others", () => {
-  const shown = [webTab("http://127.0.0.1:4096", "ses_1"), "http://localhost:4096/L2hvbWU/session/ses_1", "moz-extension://x/sessions.html#/session/ses_1/msg_2"];
+  const shown = [
+    webTab("http://127.0.0.1:4096", "ses_1"),
+    "http://localhost:4096/L2hvbWU/session/ses_1",
+    "moz-extension://x/sessions.html#/session/ses_1/msg_2",
+  ];
   expect(shown.map(sessionShownAt)).toEqual(["ses_1", "ses_1", "ses_1"]);
-  expect(["http://localhost:4096/L2hvbWU/session", "chrome-extension://x/sessions.html#/logs", ""].map(sessionShownAt)).toEqual([undefined, undefined, undefined]);
+  expect(
+    ["http://localhost:4096/L2hvbWU/session", "chrome-extension://x/sessions.html#/logs", ""].map(sessionShownAt),
+  ).toEqual([undefined, undefined, undefined]);
 });
 
 test.each([
@@ -53,7 +59,10 @@ test.each([
   [(commands) => commands.saveSettings({ maskPatterns: ["a*"] }), "matches empty text"],
   [(commands) => commands.saveSettings({ delays: { idleMs: -1 } }), "delays.idleMs must be at least"],
   [(commands) => commands.saveSettings({ logLimit: 1.5 }), "whole number"],
-  [(commands) => commands.saveEngines(["localhost:4096", "127.0.0.1:4096/"].map((url) => ({ url, username: "" }))), "twice"],
+  [
+    (commands) => commands.saveEngines(["localhost:4096", "127.0.0.1:4096/"].map((url) => ({ url, username: "" }))),
+    "twice",
+  ],
   [(commands) => commands.connectMemory({ ...LOGIN, key: "a\nb" }), "ASCII"],
 ])("bad settings are refused, and change nothing (%#)", async (save, cause) => {
   const k = await stepped();
@@ -78,10 +87,19 @@ test("the badge shows the pending count, and changes for a pause and for a probl
 });
 
 test("diagnostics hold versions, counts and codes, and nothing private", async () => {
-  const k = await delivering(1, undefined, { settings: { maskPatterns: ["PRIVATE-\\d"], localProjects: ["/PRIVATE"] } });
+  const k = await delivering(1, undefined, {
+    settings: { maskPatterns: ["PRIVATE-\\d"], localProjects: ["/PRIVATE"] },
+  });
   await k.commands.connectMemory({ url: "https://private.test", account: "PRIVATE", user: "PRIVATE", key: "PRIVATE" });
   await k.run();
-  const report = diagnostics(await readOverview(k.db), { version: "1.2.3" }, [{ time: 0, code: "provider.error", message: "PRIVATE", count: 2 }]);
-  expect(JSON.parse(report)).toMatchObject({ version: "1.2.3", messages: { pending: 2 }, memory: { version: "0.5.2" }, log: [expect.stringContaining("provider.error ×2")] });
+  const report = diagnostics(await readOverview(k.db), { version: "1.2.3" }, [
+    { time: 0, code: "provider.error", message: "PRIVATE", count: 2 },
+  ]);
+  expect(JSON.parse(report)).toMatchObject({
+    version: "1.2.3",
+    messages: { pending: 2 },
+    memory: { version: "0.5.2" },
+    log: [expect.stringContaining("provider.error ×2")],
+  });
   expect(report).not.toMatch(/private/i);
 });

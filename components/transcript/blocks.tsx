@@ -1,0 +1,110 @@
+// The pieces that parts are shown with.
+import { signal } from "@preact/signals";
+import { type ComponentChild, type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useEffect, useMemo, useState } from "preact/hooks";
+import { markdown } from "../../lib/format/markdown";
+import { bytes } from "../../lib/format/units";
+import { CopyButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
+import { Scrolling } from "../ui/scrolling";
+
+/** What the reader is looking for in this message. Whatever holds it opens by itself. */
+export const Sought = createContext<RegExp | undefined>(undefined);
+
+function useHolds(text: () => string): boolean {
+  const sought = useContext(Sought);
+  return sought !== undefined && text().search(sought) >= 0;
+}
+
+interface FoldProps {
+  summary: ComponentChildren;
+  /** All that is inside, as text. */
+  text: () => string;
+  children: () => ComponentChildren;
+  class?: string;
+}
+
+/** One line that opens. What is inside is not rendered until then. */
+export function Fold({ summary, text, children, class: name = "" }: FoldProps): JSX.Element {
+  const [chosen, setChosen] = useState<boolean>();
+  const holds = useHolds(text);
+  const open = chosen ?? holds;
+  return (
+    <details
+      class={`fold ${name}`}
+      open={open}
+      onToggle={(event) => event.currentTarget.open !== open && setChosen(!open)}
+    >
+      <summary>
+        <Icon name="right" />
+        {summary}
+      </summary>
+      {open && <div class="stack">{children()}</div>}
+    </details>
+  );
+}
+
+const AT_FIRST = 50_000;
+
+/** Huge text shows its start, and the rest on demand. */
+export function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
+  const [asked, setAsked] = useState(false);
+  const sought = useHolds(() => text.slice(AT_FIRST - 200));
+  const cut = text.length > AT_FIRST && !asked && !sought;
+  return (
+    <>
+      {children(cut ? text.slice(0, AT_FIRST) : text)}
+      {cut && (
+        <div>
+          <button type="button" onClick={() => setAsked(true)}>
+            Show all {bytes(text.length)}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
+
+export function Block({
+  text,
+  render = (shown) => shown,
+}: {
+  text: string;
+  render?: (shown: string) => ComponentChild;
+}): JSX.Element {
+  return (
+    <Huge text={text}>
+      {(shown) => (
+        <div class="code">
+          <Scrolling>{render(shown)}</Scrolling>
+          <CopyButton label="Copy" text={() => text} />
+        </div>
+      )}
+    </Huge>
+  );
+}
+
+const highlighter = signal<(code: string, language: string) => ComponentChild>();
+
+export function Code({ text, language }: { text: string; language: string }): JSX.Element {
+  const highlight = highlighter.value;
+  useEffect(() => {
+    if (language && !highlight)
+      import("../../lib/format/highlight").then((module) => (highlighter.value = module.highlight), console.error);
+  }, [language]);
+  return useMemo(
+    () => <Block text={text} render={(shown) => highlight?.(shown, language) ?? shown} />,
+    [text, language, highlight],
+  );
+}
+
+export function Markdown({ text }: { text: string }): JSX.Element {
+  return useMemo(
+    () => (
+      <Huge text={text}>
+        {(shown) => markdown(shown, (code, language) => <Code text={code} language={language} />)}
+      </Huge>
+    ),
+    [text],
+  );
+}

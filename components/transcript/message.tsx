@@ -1,0 +1,174 @@
+import type { JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { readError } from "../../lib/core/engine-data";
+import { abandoned } from "../../lib/core/parts";
+import type { Mark } from "../../lib/core/records";
+import { clock, dateTime, dollars, number } from "../../lib/format/units";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { sessionLink } from "../../lib/view/routes";
+import type { FullMessage } from "../../lib/view/transcript";
+import { ActionButton, CopyButton, IconButton } from "../ui/buttons";
+import { ErrorBoundary } from "../ui/error-boundary";
+import { Icon } from "../ui/icon";
+import { Notice, Outcome } from "../ui/notice";
+import { Sought } from "./blocks";
+import { PartView } from "./part";
+import { StateTag } from "./state-tag";
+
+export function MarkView({ mark: { kind, text, count, answer } }: { mark: Mark }): JSX.Element | null {
+  const times = count > 1 ? ` ${number(count)} times` : "";
+  if (kind === "retry")
+    return (
+      <Notice tone="warn">
+        Retried{times}: {text}
+      </Notice>
+    );
+  if (kind === "error")
+    return (
+      <Notice tone="error">
+        <p class="verbatim">
+          {text.slice(0, 2000)}
+          {times && ` (${times.trim()})`}
+        </p>
+      </Notice>
+    );
+  if (kind === "permission")
+    return (
+      <Notice tone="info">
+        <p>
+          <strong>Permission:</strong> <code>{text}</code> · {answer ? `answered “${answer}”` : "not answered"}
+        </p>
+      </Notice>
+    );
+  // A question shows with its tool call, and a stop with its message.
+  return null;
+}
+
+export interface MessageProps {
+  full: FullMessage;
+  marks: Mark[] | undefined;
+  reason: string;
+  reverted: boolean;
+  /** A compaction's kept tail begins here. */
+  startsTail: boolean;
+  asModel: boolean;
+  /** The address, or a find, points at it. */
+  target: boolean;
+  sought: RegExp | undefined;
+}
+
+function Header({ full: { message, parts }, reason, reverted }: MessageProps): JSX.Element {
+  const commands = useCommands();
+  const action = useAction();
+  const { id, sessionId, info, state, created } = message;
+  const said = parts.filter(({ data }) => data.type === "text" && !data.synthetic).map(({ data }) => data.text);
+  const used =
+    info?.tokens &&
+    `${number(info.tokens.input ?? 0)} tokens in, ${number(info.tokens.output ?? 0)} out, ${dollars(info.cost ?? 0)}`;
+  const chips = [
+    reverted ? "reverted" : message.removedAt && "removed in the engine",
+    message.interrupted && !message.removedAt && "interrupted",
+    info?.error && readError(info.error).aborted && "stopped",
+  ];
+  return (
+    <header class="row">
+      <strong>
+        {message.compaction ? "Engine" : info?.role === "user" ? "You" : info?.summary === true ? "Summary" : "Agent"}
+      </strong>
+      <time class="dim" title={dateTime(created)}>
+        {clock(created)}
+      </time>
+      {info?.modelID && (
+        <span class="dim" title={used ?? undefined}>
+          {info.modelID}
+        </span>
+      )}
+      {chips.map((chip) =>
+        typeof chip === "string" ? (
+          <span key={chip} class="chip">
+            {chip}
+          </span>
+        ) : null,
+      )}
+      <span class="row grow actions">
+        <IconButton
+          icon="star"
+          label="Star the message"
+          pressed={!!message.starred}
+          onClick={() => action.run(() => commands.star(sessionId, !message.starred, id))}
+        />
+        <a
+          class="button quiet"
+          href={sessionLink(sessionId, id)}
+          aria-label="Link to the message"
+          title="Link to the message"
+        >
+          <Icon name="link" />
+        </a>
+        {said.length > 0 && <CopyButton label="Copy the text" text={() => said.join("\n\n")} />}
+        {state === "local" && message.digests.length > 0 && (
+          <ActionButton class="quiet" action={action} work={() => commands.choose(sessionId, "send", [id])}>
+            Send anyway
+          </ActionButton>
+        )}
+      </span>
+      <Outcome action={action} />
+      <StateTag state={state} reason={reason} />
+    </header>
+  );
+}
+
+function Article(props: MessageProps): JSX.Element {
+  const {
+    full: { message, parts },
+    marks = [],
+    reverted,
+    startsTail,
+    asModel,
+    target,
+    sought,
+  } = props;
+  const error = message.info?.error ? readError(message.info.error) : undefined;
+  const dropped = abandoned(parts);
+  const classes = [
+    "message",
+    message.info?.role === "user" && !message.compaction && "user",
+    (reverted || message.removedAt) && "struck",
+    target && "target",
+  ];
+  const retries = marks.filter(({ kind }) => kind === "retry");
+  return (
+    <article class={classes.filter(Boolean).join(" ")} data-message-id={message.id} data-state={message.state}>
+      {startsTail && <p class="divider">Kept word for word after compaction</p>}
+      <Header {...props} />
+      <div class="stack body">
+        <Sought.Provider value={sought}>
+          {retries.map((mark) => (
+            <MarkView key={mark.id} mark={mark} />
+          ))}
+          {parts.map((part) => (
+            <ErrorBoundary key={part.data.id}>
+              <PartView part={part} message={message} abandoned={dropped.has(part.data.id)} asModel={asModel} />
+            </ErrorBoundary>
+          ))}
+          {marks
+            .filter((mark) => mark.kind !== "retry" && mark.text !== error?.message)
+            .map((mark) => (
+              <MarkView key={mark.id} mark={mark} />
+            ))}
+          {error && !error.aborted && (
+            <Notice tone="error">
+              <p class="verbatim">{error.message.slice(0, 2000)}</p>
+            </Notice>
+          )}
+        </Sought.Provider>
+      </div>
+    </article>
+  );
+}
+
+/** Renders again only when one of its props changes. */
+export function MessageView(props: MessageProps): JSX.Element {
+  return useMemo(() => <Article {...props} />, Object.values(props));
+}

@@ -1,0 +1,76 @@
+import { Fragment, type JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import { explainState, type Standing } from "../../lib/core/explain-state";
+import { isReverted } from "../../lib/core/message-state";
+import type { Brief } from "../../lib/core/outline";
+import type { Gap, Mark, Message } from "../../lib/core/records";
+import { dateTime, duration } from "../../lib/format/units";
+import { type FullMessage, useGaps } from "../../lib/view/transcript";
+import { MarkView, MessageView } from "./message";
+
+interface MessagesProps {
+  standing: Standing;
+  messages: FullMessage[];
+  marks: Mark[];
+  briefs: Brief[] | undefined;
+  asModel: boolean;
+  targetId: string | undefined;
+  sought: RegExp | undefined;
+}
+
+/** A gap matters to a session only if something of it was said meanwhile. */
+function gapBefore(gaps: Gap[], message: Message, previous: Message | undefined): Gap | undefined {
+  const during = (gap: Gap, { created, info, liveAt }: Message): boolean =>
+    created <= gap.to && (info?.time.completed ?? Math.max(created, info?.role === "user" ? 0 : liveAt)) >= gap.from;
+  return message.imported
+    ? undefined
+    : gaps.find((gap) => during(gap, message) && !(previous && during(gap, previous)));
+}
+
+const dayOf = (message: Message | undefined): string | undefined => message && new Date(message.created).toDateString();
+
+export function Messages({ standing, messages, marks, briefs, asModel, targetId, sought }: MessagesProps): JSX.Element {
+  const { session } = standing;
+  const gaps = useGaps(session.engine, messages[0]?.message.created);
+  const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
+  const marksOf = useMemo(() => {
+    const grouped = new Map<string, Mark[]>();
+    for (const mark of marks) grouped.set(mark.messageId, [...(grouped.get(mark.messageId) ?? []), mark]);
+    return grouped;
+  }, [marks]);
+  return (
+    <>
+      {marksOf.get("")?.map((mark) => (
+        <MarkView key={mark.id} mark={mark} />
+      ))}
+      {messages.map((full, i) => {
+        const { message } = full;
+        const previous = messages[i - 1]?.message;
+        const gap = gapBefore(gaps, message, previous);
+        return (
+          <Fragment key={message.id}>
+            {dayOf(message) !== dayOf(previous) && (
+              <p class="divider">{new Date(message.created).toLocaleDateString(undefined, { dateStyle: "full" })}</p>
+            )}
+            {gap && (
+              <p class="divider warn" data-gap>
+                Not listening for {duration(gap.to - gap.from)} from {dateTime(gap.from)}. Retries and prompts of that
+                time are not shown.
+              </p>
+            )}
+            <MessageView
+              full={full}
+              marks={marksOf.get(message.id)}
+              reason={explainState(message, standing)}
+              reverted={isReverted(message, session)}
+              startsTail={tails.has(message.id)}
+              asModel={asModel}
+              target={message.id === targetId}
+              sought={message.id === targetId ? sought : undefined}
+            />
+          </Fragment>
+        );
+      })}
+    </>
+  );
+}

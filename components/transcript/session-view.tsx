@@ -1,0 +1,195 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Standing } from "../../lib/core/explain-state";
+import { byPosition } from "../../lib/core/ids";
+import { modelSees, outlineOf } from "../../lib/core/outline";
+import { matcherOf } from "../../lib/core/query";
+import { titleOf } from "../../lib/core/records";
+import { parseSearch } from "../../lib/core/search-query";
+import { useKeys } from "../../lib/view/keys";
+import { useMatches } from "../../lib/view/matches";
+import { useReadingPlace } from "../../lib/view/reading-place";
+import type { Route } from "../../lib/view/routes";
+import { useStanding } from "../../lib/view/status";
+import { useBriefs, useMarks } from "../../lib/view/transcript";
+import { AlignmentPanel } from "../alignment/alignment-panel";
+import { HoldUps } from "../alignment/findings";
+import { IconButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
+import { Notice } from "../ui/notice";
+import { FindBar } from "./find-bar";
+import { Messages } from "./messages";
+import { Outline } from "./outline";
+import { SessionHeader } from "./session-header";
+import "./transcript.css";
+
+type SessionRoute = Extract<Route, { page: "session" }>;
+
+function Transcript({ route, standing }: { route: SessionRoute; standing: Standing }): JSX.Element {
+  const { session } = standing;
+  const scroller = useRef<HTMLElement>(null);
+  const place = useReadingPlace(session.id, route.messageId, route, scroller);
+  const { window } = place;
+  const marks = useMarks(session.id);
+  const briefs = useBriefs(session, window !== undefined);
+  const outline = useMemo(() => briefs && outlineOf(briefs, marks), [briefs, marks]);
+  const [asModel, setAsModel] = useState(false);
+  const [sidePanel, setSidePanel] = useState(false);
+  const [targetId, setTargetId] = useState(route.messageId);
+  const [find, setFind] = useState(route.query ? { text: route.query, asked: 0 } : undefined);
+  const sought = useMemo(() => find && matcherOf(parseSearch(find.text, 0).terms), [find?.text]);
+  const seen = useMemo(() => (asModel && briefs ? modelSees(briefs, session) : undefined), [asModel, briefs, session]);
+  useMatches(scroller, sought, targetId);
+  useLayoutEffect(() => {
+    setTargetId(route.messageId);
+    if (route.messageId) setAsModel(false);
+    if (route.query) setFind({ text: route.query, asked: 0 });
+  }, [route]);
+  useEffect(() => void (document.title = `${titleOf(session)} · Keptlog`), [titleOf(session)]);
+
+  function show(id: string): void {
+    setAsModel(false);
+    setTargetId(id);
+    place.goTo({ id });
+  }
+  function toEnd(end: "first" | "last"): void {
+    setTargetId(undefined);
+    place.goTo(end === "first" && seen?.from ? seen.from : end);
+  }
+  function toNext(kinds: string[], direction: 1 | -1): void {
+    const inView = window?.messages.some(({ message }) => message.id === targetId);
+    const here = briefs?.find(({ id }) => id === (inView ? targetId : place.topId()));
+    const items = outline?.filter(({ kind }) => kinds.includes(kind)) ?? [];
+    const ordered = direction > 0 ? items : items.toReversed();
+    const next = ordered.find((item) => here && direction * byPosition(item, here) > 0) ?? ordered[0];
+    if (next) show(next.id);
+  }
+  function toggleModelView(): void {
+    setAsModel(!asModel);
+    toEnd("last");
+  }
+  const openFind = (): void => setFind({ text: find?.text ?? "", asked: (find?.asked ?? 0) + 1 });
+  useKeys({
+    Home: () => toEnd("first"),
+    End: () => toEnd("last"),
+    g: () => toEnd("first"),
+    G: () => toEnd("last"),
+    e: () => toNext(["failure", "retry"], 1),
+    E: () => toNext(["failure", "retry"], -1),
+    j: () => toNext(["prompt"], 1),
+    k: () => toNext(["prompt"], -1),
+    f: openFind,
+    m: toggleModelView,
+  });
+  useEffect(() => {
+    // Opening a call at the end must not scroll it away.
+    const hold = ({ target }: Event): void =>
+      void (target instanceof Element && target.closest("summary") && place.hold());
+    scroller.current?.addEventListener("click", hold);
+  }, []);
+
+  const messages = window?.messages.filter(({ message }) => seen?.has(message) ?? true) ?? [];
+  return (
+    <div class="session">
+      <div class="reading">
+        <SessionHeader standing={standing}>
+          <button
+            type="button"
+            aria-pressed={asModel}
+            title="Show only what the model still sees"
+            onClick={toggleModelView}
+          >
+            Model's view
+          </button>
+          <IconButton icon="search" label="Find" onClick={openFind} />
+          <button type="button" class="side-toggle" aria-pressed={sidePanel} onClick={() => setSidePanel(!sidePanel)}>
+            Outline and memory
+          </button>
+        </SessionHeader>
+        {find && (
+          <FindBar
+            session={session}
+            {...find}
+            currentId={targetId}
+            onText={(text) => setFind({ ...find, text })}
+            onGo={show}
+            onClose={() => {
+              setFind(undefined);
+              scroller.current?.focus();
+            }}
+          />
+        )}
+        <div class="stack notices">
+          <HoldUps standing={standing} />
+          {session.secondRuntime && (
+            <Notice tone="warn">
+              This session cannot be recorded: it runs on the engine's second runtime, whose messages the engine does
+              not give out. The TUI, the web UI and the /session routes are recorded.
+            </Notice>
+          )}
+          {window?.lost && (
+            <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
+          )}
+        </div>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+        <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller}>
+          <div>
+            {window?.earlier && !seen?.from && <p class="divider">Earlier messages…</p>}
+            <Messages
+              standing={standing}
+              messages={messages}
+              marks={marks}
+              briefs={briefs}
+              asModel={asModel}
+              targetId={targetId}
+              sought={sought}
+            />
+            {window?.later && <p class="divider">Later messages…</p>}
+            {window?.messages.length === 0 && !session.secondRuntime && (
+              <p class="empty">
+                {session.unreadSince
+                  ? "Waiting to read this session from the engine."
+                  : "Nothing has been said in this session yet."}
+              </p>
+            )}
+          </div>
+        </section>
+        {!place.following && (window?.later || session.busyOn) && (
+          <button type="button" class="to-end" onClick={() => toEnd("last")}>
+            <Icon name="down" /> Jump to the end
+          </button>
+        )}
+      </div>
+      <div class={sidePanel ? "side open" : "side"}>
+        <section class="outline" aria-label="Outline">
+          <h3 class="pad">Outline</h3>
+          <Outline
+            id={session.id}
+            items={outline}
+            onPick={({ id }) => {
+              setSidePanel(false);
+              if (id === route.messageId) show(id);
+            }}
+          />
+        </section>
+        <div class="stack pad memory">
+          <h3>Memory</h3>
+          <AlignmentPanel standing={standing} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
+  const standing = useStanding(route.sessionId);
+  if (standing) return <Transcript route={route} standing={standing} />;
+  return standing === null ? (
+    <div class="empty">
+      <h2>This session is not recorded</h2>
+      <p>
+        It appears here once it is active. To get an older one, <a href="options.html#history">import history</a>.
+      </p>
+    </div>
+  ) : null;
+}

@@ -1,0 +1,5 @@
+import { expose } from "comlink";
+import { openDatabase } from "../../lib/store/database";
+import { createWorkerApi } from "../../lib/worker/api";
+
+expose(createWorkerApi(openDatabase()));

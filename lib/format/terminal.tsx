@@ -1,0 +1,39 @@
+// Terminal output and diffs as vnodes.
+import Anser from "anser";
+import type { ComponentChild } from "preact";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
+const TITLES_AND_LINKS = /\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)/g;
+
+export const withoutAnsi = (text: string): string =>
+  text.includes("\x1b") ? Anser.ansiToText(text.replace(TITLES_AND_LINKS, "")) : text;
+
+/** The eight colours take their shade from the page, so that they read in light and dark. */
+export function ansi(text: string): ComponentChild {
+  if (!text.includes("\x1b")) return text;
+  return Anser.ansiToJson(text.replace(TITLES_AND_LINKS, ""), { use_classes: true, remove_empty: true }).map(
+    ({ content, fg, bg, decorations }, i) => (
+      <span
+        key={i}
+        class={[(fg ?? bg)?.replace("bright-", ""), ...decorations.map((name) => `ansi-${name}`)].join(" ").trim()}
+      >
+        {content}
+      </span>
+    ),
+  );
+}
+
+const LINE_KINDS = new Map([
+  ["+", "added"],
+  ["-", "removed"],
+  ["@", "hunk"],
+]);
+
+/** Colours each line by its first character, which also suits a patch that was cut off. */
+export function diffLines(patch: string): ComponentChild {
+  const body = patch.replace(/^(?:(?:Index: |={5}|--- |\+\+\+ ).*\n)+(?=@@)/, "");
+  return body
+    .trimEnd()
+    .split("\n")
+    .map((line, i) => <span key={i} class={`line ${LINE_KINDS.get(line.charAt(0)) ?? ""}`}>{`${line}\n`}</span>);
+}

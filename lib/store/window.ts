@@ -1,0 +1,42 @@
+// Reading a session from any place in it, at a cost that does not depend on its length.
+import type { Position, SessionId } from "../core/ids";
+import type { Message } from "../core/records";
+import { BY_POSITION, type Database, startingWith } from "./database";
+
+const keyOf = (id: SessionId, at: Position): unknown[] => [id, at.created, at.id];
+
+/** Newest first. With no position, from the end. */
+export function messagesBefore(
+  db: Database,
+  id: SessionId,
+  at: Position | undefined,
+  limit: number,
+): Promise<Message[]> {
+  const [first, last] = startingWith(id);
+  return db.messages
+    .where(BY_POSITION)
+    .between(first, at ? keyOf(id, at) : last)
+    .reverse()
+    .limit(limit)
+    .toArray();
+}
+
+/** Oldest first, beginning with the message at that position. */
+export function messagesFrom(db: Database, id: SessionId, at: Position | undefined, limit: number): Promise<Message[]> {
+  const [first, last] = startingWith(id);
+  return db.messages
+    .where(BY_POSITION)
+    .between(at ? keyOf(id, at) : first, last)
+    .limit(limit)
+    .toArray();
+}
+
+/** A session's messages from `at` on, in pages, each read in a transaction of its own. */
+export async function* pagesOf(db: Database, id: SessionId, size: number, at?: Position): AsyncGenerator<Message[]> {
+  for (let from = at; ; ) {
+    const page = await messagesFrom(db, id, from, size + 1);
+    from = page[size];
+    if (page.length > 0) yield page.slice(0, size);
+    if (!from) return;
+  }
+}

@@ -1,0 +1,22 @@
+// Work that would hold up a page.
+import { createUsageCounter, type UsageRow } from "../core/usage";
+import type { Database } from "../store/database";
+import { pagesOf } from "../store/window";
+import { createSearcher, type Searcher } from "./search";
+
+export interface WorkerApi extends Searcher {
+  usage(): Promise<UsageRow[]>;
+}
+
+async function usage(db: Database): Promise<UsageRow[]> {
+  const counter = createUsageCounter();
+  for (const session of await db.sessions.toArray()) {
+    for await (const page of pagesOf(db, session.id, 2000)) for (const message of page) counter.add(message, session);
+  }
+  return counter.rows();
+}
+
+export const createWorkerApi = (db: Database): WorkerApi => ({
+  ...createSearcher(db, Date.now),
+  usage: () => usage(db),
+});
