@@ -1,7 +1,7 @@
 // Format, lint, import zones, types, and Mozilla's own linter on the build.
 import { build, tool } from "./tools.ts";
 
-tool("@biomejs/biome", "ci", "--error-on-warnings");
+tool("@biomejs/biome", "ci", "--error-on-warnings", "--colors=off");
 tool("typescript");
 tool("oxlint", "--type-aware", "--deny-warnings");
 build("firefox");

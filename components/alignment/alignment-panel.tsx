@@ -62,10 +62,12 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
   return (
     <section class="stack alignment" aria-label="Alignment">
       <dl>
-        <dt class="id">Engine id</dt><dd class="id">
+        <dt class="id">Engine id</dt>
+        <dd class="id">
           <code>{id}</code>
         </dd>
-        <dt class="id">Memory id</dt><dd class="id">
+        <dt class="id">Memory id</dt>
+        <dd class="id">
           {link && config.connection ? (
             <a
               href={`${config.connection.url}/studio/sessions?s=${encodeURIComponent(link.memory.id)}`}
@@ -79,8 +81,11 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           )}
         </dd>
         <dt>At the engine</dt>
-        <dd >
-          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}{!session.deletedAt && atEngine != null && atEngine !== counts.present && <span class="dim"> · when last read</span>}
+        <dd>
+          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}
+          {!session.deletedAt && atEngine != null && atEngine !== counts.present && (
+            <span class="dim"> · when last read</span>
+          )}
         </dd>
         <dt>Recorded</dt>
         <dd>{number(recorded(counts))}</dd>

@@ -16,10 +16,10 @@ function endpoint(port: Browser.runtime.Port): Endpoint & { close: () => void } 
   });
   return {
     close() {
-open = false;
-port.disconnect();
-},
-// A popup often closes before its answer comes, and Comlink sends a last message when a proxy is collected.
+      open = false;
+      port.disconnect();
+    },
+    // A popup often closes before its answer comes, and Comlink sends a last message when a proxy is collected.
     postMessage: (message) => open && port.postMessage(message),
     addEventListener: target.addEventListener.bind(target),
     removeEventListener: target.removeEventListener.bind(target),
@@ -49,7 +49,7 @@ const call: Call = (name, ...args) => {
     });
   });
   const end = endpoint(port);
-return Promise.race([wrap<Call>(end)(name, ...args), died]).finally(end.close);
+  return Promise.race([wrap<Call>(end)(name, ...args), died]).finally(end.close);
 };
 
 export const backgroundCommands = new Proxy({} as Commands, {

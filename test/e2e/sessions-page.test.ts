@@ -4,7 +4,16 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
-import { conversation, delta, messageEvents, partEvent, prompt, sessionEvents, streaming, toolPart } from "../fakes/transcripts.ts";
+import {
+  conversation,
+  delta,
+  messageEvents,
+  partEvent,
+  prompt,
+  sessionEvents,
+  streaming,
+  toolPart,
+} from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
 import { BROWSERS } from "../rig/find-browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
@@ -16,7 +25,11 @@ const sample = (name) => readFileSync(`test/fixtures/samples/${name}.json`, "utf
 // The streams are recordings of the real engine, replayed into the built extension.
 describe.each(BROWSERS)("the sessions page in %s", (name) => {
   const engine = createFakeEngine();
-  const long = codingSession(1200, { created: Date.now() - 86_400_000, title: "Long one", directory: "/home/dev/long" });
+  const long = codingSession(1200, {
+    created: Date.now() - 86_400_000,
+    title: "Long one",
+    directory: "/home/dev/long",
+  });
   const idAt = (index) => long.messages.at(index).info.id;
   const unfinished = JSON.parse(sample("unfinished"));
   let markup;
@@ -30,7 +43,8 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     markup = JSON.parse(sample("markup").replaceAll("http://127.0.0.1:4099", url));
     for (const index of [301, 901]) long.messages[index].parts[1].state.metadata.exit = index;
     for (const { events } of RECORDINGS) engine.emit(...events);
-    for (const { sessions } of RECORDINGS) for (const final of Object.values(sessions)) if (final.httpStatus === 200) engine.load(final);
+    for (const { sessions } of RECORDINGS)
+      for (const final of Object.values(sessions)) if (final.httpStatus === 200) engine.load(final);
     engine.emit(...[long, markup, unfinished].flatMap(sessionEvents));
     await until("the sessions", async () => (await ext.rows("sessions")).some(({ id }) => id === unfinished.info.id));
     page = await ext.open("sessions.html#/");
@@ -48,8 +62,13 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   const inView = () =>
     page.evaluate(() => {
       const { top, bottom } = document.querySelector(".transcript")?.getBoundingClientRect() ?? {};
-      const shown = [...document.querySelectorAll("article")].filter((article) => article.getBoundingClientRect().bottom > top + 10 && article.getBoundingClientRect().top < bottom);
-      return { ids: shown.map((article) => article.dataset.messageId), offset: Math.round((shown[0]?.getBoundingClientRect().top - top) / 4) };
+      const shown = [...document.querySelectorAll("article")].filter(
+        (article) => article.getBoundingClientRect().bottom > top + 10 && article.getBoundingClientRect().top < bottom,
+      );
+      return {
+        ids: shown.map((article) => article.dataset.messageId),
+        offset: Math.round((shown[0]?.getBoundingClientRect().top - top) / 4),
+      };
     });
   const expectInView = (index) => expect.poll(async () => (await inView()).ids).toContain(idAt(index));
   const scrollBy = (pixels) => page.evaluate(`document.querySelector(".transcript").scrollTop += ${pixels}`);
@@ -62,7 +81,8 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     const stream = streaming(user, Date.now() + 1);
     engine.emit(...sessionEvents(session), ...messageEvents(user), ...stream.start);
     await show(session.info.id);
-    const fromEnd = () => page.$eval(".transcript", (view) => Math.round(view.scrollHeight - view.scrollTop - view.clientHeight));
+    const fromEnd = () =>
+      page.$eval(".transcript", (view) => Math.round(view.scrollHeight - view.scrollTop - view.clientHeight));
     async function say(word) {
       engine.emit(delta(stream.part, `${"filler\n\n".repeat(40)}${word}\n\n`));
       await expect.poll(transcript).toContain(word);
@@ -86,13 +106,24 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   test("compaction shows its boundary, tail and pruned output, and a switch shows what the model still sees", async () => {
     const { id, sessions } = recording("auto-compaction");
     const { messages } = sessions[id];
-    const pruned = { ...toolPart("read", {}, "OLD OUTPUT", { time: { start: 1, end: 2, compacted: 3 } }), id: "prt_pruned", sessionID: id, messageID: messages[5].info.id };
+    const pruned = {
+      ...toolPart("read", {}, "OLD OUTPUT", { time: { start: 1, end: 2, compacted: 3 } }),
+      id: "prt_pruned",
+      sessionID: id,
+      messageID: messages[5].info.id,
+    };
     await until("the stream", engine.listeners);
     engine.emit(partEvent({ ...messages[6].parts[0], tail_start_id: messages[4].info.id }), partEvent(pruned));
     await show(id);
-    await expect.poll(transcript).toMatch(/north bed.*Kept word for word.*Recount.*output pruned.*Compacted automatically.*a tail are kept.*Summary.*So far/s);
+    await expect
+      .poll(transcript)
+      .toMatch(
+        /north bed.*Kept word for word.*Recount.*output pruned.*Compacted automatically.*a tail are kept.*Summary.*So far/s,
+      );
     await press(page, "Model's view");
-    await expect.poll(() => attributes(page, "article", "data-message-id")).toEqual(messages.slice(4).map(({ info }) => info.id));
+    await expect
+      .poll(() => attributes(page, "article", "data-message-id"))
+      .toEqual(messages.slice(4).map(({ info }) => info.id));
     await press(page, "read", ".transcript");
     await expect.poll(transcript).toContain("no longer sees this output");
     expect(await violations(ext, page)).toEqual([]);
@@ -109,13 +140,19 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   });
 
   test("with the engine off, every recorded scenario renders", async () => {
-    await until("the sessions to be read", async () => (await ext.rows("sessions")).every((session) => !session.unreadSince));
+    await until("the sessions to be read", async () =>
+      (await ext.rows("sessions")).every((session) => !session.unreadSince),
+    );
     engine.intercept = () => Promise.reject(new Error("off"));
     engine.cut();
     const stored = await ext.rows("messages");
-    for (const id of RECORDINGS.filter((scenario) => scenario.name !== "run-separate").flatMap(({ sessions }) => Object.keys(sessions))) {
+    for (const id of RECORDINGS.filter((scenario) => scenario.name !== "run-separate").flatMap(({ sessions }) =>
+      Object.keys(sessions),
+    )) {
       await show(id);
-      await expect.poll(() => texts(page, "article"), { interval: 20 }).toHaveLength(stored.filter(({ sessionId }) => sessionId === id).length);
+      await expect
+        .poll(() => texts(page, "article"), { interval: 20 })
+        .toHaveLength(stored.filter(({ sessionId }) => sessionId === id).length);
       expect(await text(page, "main")).not.toContain("could not be shown");
     }
   });
@@ -142,9 +179,13 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   test("tool calls fold to a line, and open to input, coloured output and diffs; F5: unfinished things show", async () => {
     await show(recording("file-edit").id);
     await press(page, "edit", ".transcript");
-    await expect.poll(() => texts(page, "pre .removed, pre .added")).toEqual(["-north bed: beans\n", "+north bed: peas\n"]);
+    await expect
+      .poll(() => texts(page, "pre .removed, pre .added"))
+      .toEqual(["-north bed: beans\n", "+north bed: peas\n"]);
     await show(unfinished.info.id);
-    await expect.poll(transcript).toMatch(/npm test5 msexit 1.*☐ Sow beans.*Retried: Overloaded.*“hologram”.*npm run dev/s);
+    await expect
+      .poll(transcript)
+      .toMatch(/npm test5 msexit 1.*☐ Sow beans.*Retried: Overloaded.*“hologram”.*npm run dev/s);
     await press(page, "bash", ".transcript");
     await press(page, "Part of type", ".transcript");
     await expect.poll(() => texts(page, ".ansi-red")).toEqual(["1 failed"]);
@@ -154,10 +195,20 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
 
   test("F7: markup shows as text, nothing loads, and only safe links are links", async () => {
     await show(markup.info.id);
-    await expect.poll(transcript).toMatch(/<script>document.title='x'<\/script>.*<img src=.*\[open\]\(javascript:void\(0\)\) & docs.*const unclosed = 1/s);
+    await expect
+      .poll(transcript)
+      .toMatch(
+        /<script>document.title='x'<\/script>.*<img src=.*\[open\]\(javascript:void\(0\)\) & docs.*const unclosed = 1/s,
+      );
     expect(await texts(page, ".transcript :is(img, script, b), h2 b")).toEqual([]);
-    expect((await attributes(page, ".body a", "href")).map((href) => new URL(href).protocol)).toEqual(["http:", "https:"]);
-    expect([await page.title(), engine.requests.filter((path) => path.endsWith(".png"))]).toEqual([`${markup.info.title} · Keptlog`, []]);
+    expect((await attributes(page, ".body a", "href")).map((href) => new URL(href).protocol)).toEqual([
+      "http:",
+      "https:",
+    ]);
+    expect([await page.title(), engine.requests.filter((path) => path.endsWith(".png"))]).toEqual([
+      `${markup.info.title} · Keptlog`,
+      [],
+    ]);
   });
 
   test("a long session opens at its end, with highlighted code to copy, and keys reach its ends and errors", async () => {
@@ -168,7 +219,14 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     await (await page.$("article:last-of-type .code button")).click();
     expect(String((await output()).bytes)).toMatch(/^const .*599\);$/s);
     await expect.poll(() => attributes(page, ".outline li", "aria-setsize")).toContain("602");
-    for (const [pressed, index] of [["Home", 0], ["e", 301], ["e", 901], ["E", 301], ["j", 302], ["End", -1]]) {
+    for (const [pressed, index] of [
+      ["Home", 0],
+      ["e", 301],
+      ["e", 901],
+      ["E", 301],
+      ["j", 302],
+      ["End", -1],
+    ]) {
       await key(pressed);
       await expectInView(index);
     }
@@ -181,7 +239,8 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   test("scrolling passes every message in order, without jumps", async () => {
     await go(`#/session/${long.info.id}/${idAt(500)}`);
     await expectInView(500);
-    const index = async () => (await inView()).ids.map((id) => long.messages.findIndex(({ info }) => info.id === id))[0];
+    const index = async () =>
+      (await inView()).ids.map((id) => long.messages.findIndex(({ info }) => info.id === id))[0];
     for (const direction of [-1, 1]) {
       for (let at = await index(), start = at; Math.abs(at - start) < 130; ) {
         await scrollBy(direction * 2500);
@@ -227,7 +286,10 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     await key("/");
     await page.keyboard.type('"please fix" project:long -"turn 599"');
     await expect.poll(() => text(page, "[data-searched='1']")).toBe("599 messages");
-    expect((await attributes(page, ".hits a", "href")).slice(0, 2).map((href) => href.match(/msg_\w+/)[0])).toEqual([idAt(-4), idAt(-6)]);
+    expect((await attributes(page, ".hits a", "href")).slice(0, 2).map((href) => href.match(/msg_\w+/)[0])).toEqual([
+      idAt(-4),
+      idAt(-6),
+    ]);
     expect(await violations(ext, page)).toEqual([]);
     await press(page, "Show more");
     await expect.poll(() => texts(page, ".hits mark")).toEqual(Array(200).fill("please fix"));
@@ -243,7 +305,10 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     await show(markup.info.id);
     await press(page, "Star the session");
     await press(page, "Filter", "nav");
-    for (const [state, looks] of [["starred", [/SUM.*starred/, /Long one.*starred/]], ["archived", [/Bean calendar.*archived/, /Bean calendar/]]]) {
+    for (const [state, looks] of [
+      ["starred", [/SUM.*starred/, /Long one.*starred/]],
+      ["archived", [/Bean calendar.*archived/, /Bean calendar/]],
+    ]) {
       await choose("State", state);
       await expect.poll(async () => (await listed()).sort()).toEqual(looks.map((look) => expect.stringMatching(look)));
     }
@@ -267,7 +332,10 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
 
   test("a narrow window shows one thing at a time, and nothing overflows", async () => {
     if (name === "chromium") await page.setViewport({ width: 420, height: 800 });
-    else await page.evaluate("chrome.windows.getCurrent().then(({ id }) => chrome.windows.update(id, { state: 'normal', width: 520, height: 800 }))");
+    else
+      await page.evaluate(
+        "chrome.windows.getCurrent().then(({ id }) => chrome.windows.update(id, { state: 'normal', width: 520, height: 800 }))",
+      );
     await expect.poll(() => page.evaluate("innerWidth")).toBeLessThan(600);
     for (const hash of ["#/", `#/session/${long.info.id}`, "#/logs", "#/usage", "#/session/ses_none"]) {
       await go(hash);

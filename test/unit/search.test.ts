@@ -2,7 +2,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createSearcher } from "../../lib/worker/search.ts";
 import { stepped } from "../fakes/stepped.ts";
-import { conversation, delta, messageEvents, prompt, sessionEvents, status, streaming, toolPart } from "../fakes/transcripts.ts";
+import {
+  conversation,
+  delta,
+  messageEvents,
+  prompt,
+  sessionEvents,
+  status,
+  streaming,
+  toolPart,
+} from "../fakes/transcripts.ts";
 
 async function search(searcher, text, limit = 1000) {
   const reports = [];
@@ -12,8 +21,12 @@ async function search(searcher, text, limit = 1000) {
 
 test("finds any case, any script, pieces of code, tool input and output, errors and retries", async () => {
   const k = await stepped();
-  const call = toolPart("bash", { command: 'grep "a\\b" src/app.ts' }, "\x1b[31mEAC\x1b[0mCES: denied", { metadata: { exit: 2 } });
-  const session = conversation(k.now(), 2, { title: "Beds" }, (turn) => (turn ? ["Why color:red in useState<Foo>()?", call] : ["ГРЯДКИ и 花壇", "Cafe\u0301 time"]));
+  const call = toolPart("bash", { command: 'grep "a\\b" src/app.ts' }, "\x1b[31mEAC\x1b[0mCES: denied", {
+    metadata: { exit: 2 },
+  });
+  const session = conversation(k.now(), 2, { title: "Beds" }, (turn) =>
+    turn ? ["Why color:red in useState<Foo>()?", call] : ["ГРЯДКИ и 花壇", "Cafe\u0301 time"],
+  );
   session.messages[1].info.error = { name: "APIError", data: { message: "zebra-529" } };
   await k.record(...sessionEvents(session), status(session.info.id, "retry", { message: "Rate limited" }));
   const searcher = createSearcher(k.db, k.now);
@@ -31,7 +44,10 @@ test("finds any case, any script, pieces of code, tool input and output, errors 
     "-role:agent before:1h": [],
   };
   for (const [text, expected] of Object.entries(cases)) {
-    expect([text, (await search(searcher, text)).hits.map(({ id }) => id)]).toEqual([text, expected.map((i) => session.messages[i].info.id)]);
+    expect([text, (await search(searcher, text)).hits.map(({ id }) => id)]).toEqual([
+      text,
+      expected.map((i) => session.messages[i].info.id),
+    ]);
   }
   expect((await search(searcher, "denied")).hits[0].snippet).toContain("EACCES: denied");
 });
@@ -70,7 +86,10 @@ test("a later search sees new messages and text that is still streaming", async 
     await k.record(...events);
     totals.push((await search(searcher, "needle")).total);
   }
-  expect([totals, (await searcher.find(session.info.id, "NEEDLE")).map(({ id }) => id)]).toEqual([[0, 1, 2], [user.info.id, stream.id]]);
+  expect([totals, (await searcher.find(session.info.id, "NEEDLE")).map(({ id }) => id)]).toEqual([
+    [0, 1, 2],
+    [user.info.id, stream.id],
+  ]);
 });
 
 test("a cancelled search reports nothing more", async () => {
