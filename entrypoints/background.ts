@@ -7,6 +7,7 @@ import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
 import { createPermitted } from "../lib/platform/permissions";
+import { sweepScratchFiles } from "../lib/platform/scratch-files";
 import { createAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import { openDatabase } from "../lib/store/database";
@@ -51,6 +52,7 @@ export default defineBackground(() => {
   serveCommands(async () => (await service()).commands);
   watchTabs(async (ids) => (await service()).tabsClosed(ids), report);
   onAlarm(wake);
+  onAlarm(() => void sweepScratchFiles(Date.now()).catch(console.error));
   browser.runtime.onStartup.addListener(wake);
   browser.runtime.onInstalled.addListener(wake);
   service()

@@ -14,6 +14,7 @@ import {
 import { ago, dollars, number, projectName } from "../../lib/format/units";
 import { useNow } from "../../lib/view/live";
 import { sessionLink } from "../../lib/view/routes";
+import { ExportButton } from "../data/export-dialog";
 import { SessionChips } from "../transcript/session-header";
 import { Icon } from "../ui/icon";
 import { VirtualList } from "../ui/virtual-list";
@@ -187,6 +188,9 @@ export function SessionList({
           <button type="button" aria-pressed={filtering} onClick={toggleFilters}>
             Filter
           </button>
+          {matching.length > 0 && (
+            <ExportButton label="Export the sessions listed" ids={() => matching.map(({ id }) => id)} />
+          )}
         </div>
         {filtering && <Filters sessions={sessions} filter={filter} onChange={setFilter} />}
       </div>

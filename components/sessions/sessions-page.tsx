@@ -7,8 +7,10 @@ import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/rou
 import { useSessions, useTitles } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
+import { ImportView } from "../data/import-view";
 import { LogView } from "../logs/log-view";
 import { Connections } from "../status/connections";
+import { TemporaryInstall } from "../status/temporary-install";
 import { Totals } from "../status/totals";
 import { VerdictNotice } from "../status/verdict";
 import { SessionView } from "../transcript/session-view";
@@ -41,14 +43,15 @@ function Home(): JSX.Element | null {
         <Connections overview={overview} />
       </div>
       <VerdictNotice overview={overview} />
+      <TemporaryInstall brief />
       <Totals overview={overview} />
       {overview.config.connection && <VerifyAll />}
       <p class="dim">
         Choose a session, or press <kbd>/</kbd> to search them all. <kbd>?</kbd> lists the keys. Older sessions can be{" "}
         <PageLink page="options" hash="#history">
           imported from the engine
-        </PageLink>
-        .
+        </PageLink>{" "}
+        or <a href={pageLink("import")}>from files</a>.
       </p>
     </div>
   );
@@ -80,6 +83,12 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
           <UsageView />
         </Sheet>
       );
+    case "import":
+      return (
+        <Sheet>
+          <ImportView />
+        </Sheet>
+      );
     case "home":
       return (
         <Sheet>
@@ -105,7 +114,7 @@ export function SessionsPage(): JSX.Element {
     if (route.page !== "session") document.title = "Keptlog";
   }, [route.page]);
   const search = (text: string): void => replaceRoute(pageLink("search", text), route.page !== "search");
-  const link = (page: "logs" | "usage", label: string): JSX.Element => (
+  const link = (page: "logs" | "usage" | "import", label: string): JSX.Element => (
     <a class="button quiet" href={pageLink(page)} aria-current={route.page === page ? "page" : undefined}>
       {label}
     </a>
@@ -143,6 +152,7 @@ export function SessionsPage(): JSX.Element {
         <div class="row pages">
           {link("logs", "Logs")}
           {link("usage", "Usage")}
+          {link("import", "Import")}
           <PageLink class="button quiet" page="options">
             Settings
           </PageLink>

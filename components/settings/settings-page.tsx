@@ -5,7 +5,11 @@ import { useAction } from "../../lib/view/action";
 import { useCopyDiagnostics } from "../../lib/view/diagnostics";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
+import { BackupSettings } from "../data/backup-settings";
+import { RetentionSettings } from "../data/retention-settings";
+import { StorageUse } from "../data/storage-use";
 import { Connections } from "../status/connections";
+import { TemporaryInstall } from "../status/temporary-install";
 import { ActionButton } from "../ui/buttons";
 import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
@@ -62,6 +66,7 @@ export function SettingsPage(): JSX.Element | null {
           Keptlog keeps every OpenCode conversation in this browser, delivers it to OpenViking once, and shows the
           proof. Recording needs only a running engine.
         </p>
+        <TemporaryInstall />
         <Section id="engines" title="Engine">
           <EngineSettings overview={overview} />
         </Section>
@@ -74,6 +79,11 @@ export function SettingsPage(): JSX.Element | null {
         </Section>
         <Section id="history" title="Older history">
           <HistorySettings />
+        </Section>
+        <Section id="data" title="Your data">
+          <StorageUse />
+          <BackupSettings config={overview.config} />
+          <RetentionSettings settings={overview.config.settings} />
         </Section>
         <Section id="advanced" title="Advanced">
           <AdvancedSettings settings={overview.config.settings} />

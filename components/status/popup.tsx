@@ -7,6 +7,7 @@ import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import { Connections } from "./connections";
 import { RecentSessions } from "./recent-sessions";
+import { TemporaryInstall } from "./temporary-install";
 import "./popup.css";
 import { Totals } from "./totals";
 import { VerdictNotice } from "./verdict";
@@ -32,6 +33,7 @@ export function Popup(): JSX.Element {
         {overview && (
           <section class="stack summary" aria-label="Status">
             <VerdictNotice overview={overview} />
+            <TemporaryInstall brief />
             <Totals overview={overview} />
             {sessions && <RecentSessions sessions={sessions} />}
           </section>

@@ -3,6 +3,7 @@ import { useMemo } from "preact/hooks";
 import { readError } from "../../lib/core/engine-data";
 import { abandoned } from "../../lib/core/parts";
 import type { Mark } from "../../lib/core/records";
+import { speakerOf } from "../../lib/format/parts-shown";
 import { clock, dateTime, dollars, number } from "../../lib/format/units";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -73,9 +74,7 @@ function Header({ full: { message, parts }, reason, reverted }: MessageProps): J
   ];
   return (
     <header class="row">
-      <strong>
-        {message.compaction ? "Engine" : info?.role === "user" ? "You" : info?.summary === true ? "Summary" : "Agent"}
-      </strong>
+      <strong>{speakerOf(message)}</strong>
       <time class="dim" title={dateTime(created)}>
         {clock(created)}
       </time>

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { field, type PartData, readError, textField } from "../../lib/core/engine-data";
 import { plural } from "../../lib/core/plural";
 import type { Message, Part } from "../../lib/core/records";
+import { PICTURE, SILENT_PARTS } from "../../lib/format/parts-shown";
 import { textOfPart } from "../../lib/format/searchable";
 import { bytes } from "../../lib/format/units";
 import { sessionLink } from "../../lib/view/routes";
@@ -9,11 +10,6 @@ import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
 import { Code, Fold, Huge, Markdown } from "./blocks";
 import { ToolPart } from "./tool-part";
-
-/** Bookkeeping, which says nothing to a reader. */
-const SILENT = new Set(["step-start", "step-finish", "snapshot"]);
-/** Not SVG, which is a document. */
-const PICTURE = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
 
 const Verbatim = ({ text }: { text: string }): JSX.Element => (
   <Huge text={text}>{(shown) => <p class="verbatim">{shown}</p>}</Huge>
@@ -128,7 +124,7 @@ export function PartView(props: PartProps): JSX.Element | null {
   const { part, abandoned, asModel } = props;
   const { data, removed, gapped } = part;
   if (
-    SILENT.has(data.type) ||
+    SILENT_PARTS.has(data.type) ||
     ((data.type === "text" || data.type === "reasoning") && !data.text) ||
     (asModel && (removed || abandoned))
   )

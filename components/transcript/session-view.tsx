@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import type { Standing } from "../../lib/core/explain-state";
 import { byPosition } from "../../lib/core/ids";
 import { modelSees, outlineOf } from "../../lib/core/outline";
+import { plural } from "../../lib/core/plural";
 import { matcherOf } from "../../lib/core/query";
 import { titleOf } from "../../lib/core/records";
 import { parseSearch } from "../../lib/core/search-query";
@@ -14,11 +15,14 @@ import { useStanding } from "../../lib/view/status";
 import { useBriefs, useMarks } from "../../lib/view/transcript";
 import { AlignmentPanel } from "../alignment/alignment-panel";
 import { HoldUps } from "../alignment/findings";
+import { DeleteButton } from "../data/delete-dialog";
+import { ExportButton } from "../data/export-dialog";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
 import { FindBar } from "./find-bar";
 import { Messages } from "./messages";
+import { NotRecorded } from "./not-recorded";
 import { Outline } from "./outline";
 import { SessionHeader } from "./session-header";
 import "./transcript.css";
@@ -102,6 +106,8 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
             Model's view
           </button>
           <IconButton icon="search" label="Find" onClick={openFind} />
+          <ExportButton label="Export the session" ids={() => [session.id]} />
+          <DeleteButton standing={standing} />
           <button type="button" class="side-toggle" aria-pressed={sidePanel} onClick={() => setSidePanel(!sidePanel)}>
             Outline and memory
           </button>
@@ -134,6 +140,9 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
         <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller}>
           <div>
+            {window && !window.earlier && !!session.forgotten && (
+              <p class="divider">{plural(session.forgotten, "earlier message")} deleted from this browser</p>
+            )}
             {window?.earlier && !seen?.from && <p class="divider">Earlier messages…</p>}
             <Messages
               standing={standing}
@@ -184,12 +193,5 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
 export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
   const standing = useStanding(route.sessionId);
   if (standing) return <Transcript route={route} standing={standing} />;
-  return standing === null ? (
-    <div class="empty">
-      <h2>This session is not recorded</h2>
-      <p>
-        It appears here once it is active. To get an older one, <a href="options.html#history">import history</a>.
-      </p>
-    </div>
-  ) : null;
+  return standing === null ? <NotRecorded id={route.sessionId} /> : null;
 }

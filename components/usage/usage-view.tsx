@@ -3,6 +3,8 @@ import { useState } from "preact/hooks";
 import { plural } from "../../lib/core/plural";
 import { addUsage, DIMENSIONS, type Dimension, noUsage, type Usage, usageBy } from "../../lib/core/usage";
 import { dollars, number } from "../../lib/format/units";
+import { usageCsv } from "../../lib/format/usage-csv";
+import { dateStamp, download } from "../../lib/view/download";
 import { useUsage } from "../../lib/view/worker";
 import "./usage.css";
 
@@ -126,6 +128,12 @@ export function UsageView(): JSX.Element {
     <div class="stack usage">
       <div class="row">
         <h2 class="grow">Usage</h2>
+        <button
+          type="button"
+          onClick={() => download(`keptlog-usage-${dateStamp()}.csv`, new Blob([usageCsv(rows)], { type: "text/csv" }))}
+        >
+          Export CSV
+        </button>
       </div>
       <dl class="tiles">
         {Object.entries(tiles).map(([label, text]) => (

@@ -2,9 +2,10 @@ import { signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
 import { browser } from "wxt/browser";
 import { ErrorBoundary } from "../../components/ui/error-boundary";
+import { isTemporary } from "../../lib/platform/install";
 import "../../components/ui/base.css";
 import { backgroundCommands } from "../../lib/platform/command-port";
-import { watchStorageProblem } from "../../lib/platform/extension-storage";
+import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { requestAccess } from "../../lib/platform/permissions";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
 import { openDatabase } from "../../lib/store/database";
@@ -18,6 +19,9 @@ export function mount(page: ComponentChild): void {
     storageProblem: signal(),
     requestAccess,
     sessionInCurrentTab,
+    heldSecrets,
+    isTemporary,
+    startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
     startWorker: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   };
   watchStorageProblem((problem) => {

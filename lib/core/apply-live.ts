@@ -100,11 +100,15 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
     case "asked": {
       const { requestId: id, about: kind, text, messageId = session.last?.id ?? "" } = change;
       const mark: Mark = { id, sessionId: session.id, messageId, at: now, kind, text, count: 1 };
-      draft.marks.push({ id, update: (stored) => stored ?? mark });
+      draft.marks.push({ id, sessionId: session.id, update: (stored) => stored ?? mark });
       return;
     }
     case "answered":
-      draft.marks.push({ id: change.requestId, update: (stored) => stored && { ...stored, answer: change.answer } });
+      draft.marks.push({
+        id: change.requestId,
+        sessionId: session.id,
+        update: (stored) => stored && { ...stored, answer: change.answer },
+      });
       return;
     case "second-runtime":
       flagSecondRuntime(draft, session);

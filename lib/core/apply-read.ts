@@ -55,7 +55,7 @@ export function applyPage(draft: Draft, page: Page): void {
     }
     if (!newInfo && !newParts) continue;
     entry.changed = "parts";
-    if (!known && fromFile) message.imported = true;
+    if (fromFile && (!known || message.state !== "pending")) message.imported = true;
     // Something old that is met for the first time has been quiet since it was written.
     const old = !known && (fromFile || message.created < draft.now - DAY_MS);
     message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;

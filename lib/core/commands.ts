@@ -4,7 +4,7 @@ import type { Outage } from "./failure";
 import type { SessionId } from "./ids";
 import type { Outgoing } from "./outgoing";
 
-import type { EngineAddress, MemoryAddress, SettingsPatch } from "./settings";
+import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "./settings";
 import type { Probe } from "./status";
 
 /** A secret that is left out keeps its stored value. */
@@ -34,7 +34,7 @@ export interface Commands {
   flush(sessionId?: SessionId): Promise<void>;
   saveSettings(patch: Omit<SettingsPatch, "engines">): Promise<void>;
   saveEngines(engines: EngineLogin[]): Promise<void>;
-  /** Which secrets are stored. The secrets themselves never reach a page. */
+  /** Which secrets are stored. A form never shows them. */
   storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
   testEngine(login: EngineLogin): Promise<Probe>;
   testMemory(login: MemoryLogin): Promise<Probe>;
@@ -60,5 +60,9 @@ export interface Commands {
   cancelVerify(): Promise<void>;
   repair(sessionId: SessionId): Promise<void>;
   searchMemory(query: string): Promise<MemoryHit[]>;
+  /** Takes its subagents too. */
+  deleteSession(sessionId: SessionId, onServer: boolean): Promise<void>;
+  /** The last step of a restore: takes up the backup's time of install, and its settings if wanted. */
+  finishRestore(config: Config, withSettings: boolean): Promise<void>;
   clearLogs(): Promise<void>;
 }

@@ -22,7 +22,7 @@ export interface Draft {
   sessions: Map<SessionId, Session>;
   entries: Map<string, Entry>;
   /** Each takes the stored mark with that id, if there is one. */
-  marks: { id: string; update: (stored: Mark | undefined) => Mark | undefined }[];
+  marks: { id: string; sessionId: SessionId; update: (stored: Mark | undefined) => Mark | undefined }[];
   logs: LogEntry[];
 }
 

@@ -75,6 +75,10 @@ export const LOG_CODES = {
   },
   "storage.failed": { level: "error", source: "storage", cure: "Free some disk space. What is stored is safe." },
   "storage.recovered": { level: "info", source: "storage" },
+  "session.removed": { level: "info", source: "storage" },
+  "retention.pruned": { level: "info", source: "storage" },
+  "backup.restored": { level: "info", source: "storage" },
+  "log.unknown": { level: "info", source: "storage" },
   "memory.connected": { level: "info", source: "memory" },
   "memory.unreachable": { level: "warn", source: "memory", cure: "Start openviking-server. Messages wait as pending." },
   "memory.auth": {

@@ -12,6 +12,7 @@ function count(draft: Draft, session: Session, kind: Mark["kind"], key: string, 
   const mark = { id, sessionId: session.id, messageId, at: draft.now, kind, text };
   draft.marks.push({
     id,
+    sessionId: session.id,
     update: (stored) => ({ ...mark, at: stored?.at ?? mark.at, count: (stored?.count ?? 0) + 1 }),
   });
   return messageId;

@@ -45,6 +45,8 @@ export interface Session {
   /** An error that no answer has followed. */
   lastError?: string;
   models: string[];
+  /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
+  forgotten?: number;
   /** The last complete read: the `time.updated` that it covers, how far back the next must go, and how many messages the engine had. */
   read?: { at: number; updated: number; through: number; count: number };
   /** Indexed. Since when the engine may hold something that we lack. */

@@ -62,6 +62,9 @@ export const SettingsSchema = v.object({
   localProjects: v.optional(v.array(v.pipe(v.string(), v.nonEmpty())), () => []),
   maskPatterns: v.optional(v.array(Pattern), () => []),
   logLimit: whole(100, 1_000_000, 100_000),
+  /** The retention limits. 0 is none. */
+  keepDays: whole(0, 36_500, 0),
+  keepSessions: whole(0, 1_000_000, 0),
   delays: v.optional(DelaysSchema, {}),
 });
 

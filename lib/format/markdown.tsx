@@ -129,7 +129,7 @@ function render(tokens: Token[] | undefined, code: CodeRenderer): ComponentChild
   });
 }
 
-function isTooSlow(text: string): boolean {
+export function isTooSlow(text: string): boolean {
   if (text.length > LONGEST_MARKDOWN) return true;
   return text
     .split(/\n\s*\n/)

@@ -8,6 +8,14 @@ const SecretsSchema = v.fallback(v.object({ memoryKey: v.string(), passwords: v.
   passwords: {},
 });
 
+const storedSecrets = async (): Promise<Secrets> =>
+  v.parse(SecretsSchema, (await browser.storage.local.get("secrets")).secrets);
+
+export async function heldSecrets(): Promise<string[]> {
+  const { memoryKey, passwords } = await storedSecrets();
+  return [memoryKey, ...Object.values(passwords)];
+}
+
 /** Only the background may use this: it reads once, because every extension call postpones its sleep. */
 export function createSecretStore(): {
   readSecrets: () => Promise<Secrets>;
@@ -16,7 +24,7 @@ export function createSecretStore(): {
   let held: Secrets | undefined;
   return {
     async readSecrets() {
-      const stored = held ?? v.parse(SecretsSchema, (await browser.storage.local.get("secrets")).secrets);
+      const stored = held ?? (await storedSecrets());
       held ??= stored;
       return held;
     },

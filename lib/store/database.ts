@@ -5,6 +5,7 @@ import type { SessionId } from "../core/ids";
 import type { LogRow } from "../core/log";
 import type { Body, Chunk, Gap, Mark, Message, Session } from "../core/records";
 import type { EngineStatus } from "../core/status";
+import type { Tombstone } from "../core/tombstone";
 
 /** A session that the user has asked to import from an engine's history. */
 export interface BacklogRow {
@@ -26,6 +27,7 @@ export interface Database extends Dexie {
   outbox: Table<OutboxRow, number, Omit<OutboxRow, "id">>;
   links: Table<Link, [string, SessionId]>;
   commits: Table<Commit, [string, SessionId, string, number]>;
+  tombstones: Table<Tombstone, SessionId>;
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
   meta: Table<{ key: string; value: unknown }, string>;
 }
@@ -48,6 +50,7 @@ export function openDatabase(name = "keptlog", options: DexieOptions = {}): Data
     outbox: "++id, sessionId, newest",
     links: "[destination+sessionId], mismatch",
     commits: "[destination+sessionId+memory.id+archive], at, checkAt",
+    tombstones: "id",
     logs: "++id",
     meta: "key",
   });

@@ -1,11 +1,13 @@
 // The one way in which sessions and messages change. Whatever the caller does to the draft, the same
 // transaction brings each message's state, its session's counts and the totals into line with it.
+
 import { type Draft, type Entry, newEntry } from "../core/draft";
 import { byPosition, type SessionId } from "../core/ids";
 import type { LogEntry } from "../core/log";
 import { basisOf, countsOf, stateOf } from "../core/message-state";
 import { addCounts, type Chunk, type Message, noCounts, recorded, type Session, sameCounts } from "../core/records";
 import { findRepeat, summarise } from "../core/summarise";
+import { keepOut, letIn } from "../core/tombstone";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { chunksOf, messagesOf } from "./reads";
@@ -20,10 +22,23 @@ export interface Scope {
   /** Whether the messages' parts are needed. Their streamed text is loaded too, except for `appendOnly`. */
   parts?: boolean;
   appendOnly?: ReadonlySet<string>;
+  /** The user asked for these rows, so a tombstone does not keep them out. */
+  revives?: boolean;
 }
 
 export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
-  const tables = [db.sessions, db.messages, db.bodies, db.chunks, db.marks, db.meta, db.outbox, db.links, db.commits];
+  const tables = [
+    db.sessions,
+    db.messages,
+    db.bodies,
+    db.chunks,
+    db.marks,
+    db.meta,
+    db.outbox,
+    db.links,
+    db.commits,
+    db.tombstones,
+  ];
   return db.transaction("rw", tables, work);
 }
 
@@ -133,7 +148,15 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const before = new Map([...draft.sessions].map(([id, session]) => [id, JSON.stringify(session)]));
     const moved = noCounts();
     for (const session of draft.sessions.values()) addCounts(moved, session.counts, -1);
+    const stored = new Set([...draft.sessions.keys(), ...draft.entries.keys()]);
     change(draft);
+    const doubtful = [...draft.sessions.values()].filter(
+      ({ id, forgotten }) => !stored.has(id) || forgotten !== undefined,
+    );
+    for (const tombstone of doubtful.length > 0 ? await db.tombstones.bulkGet(doubtful.map(({ id }) => id)) : []) {
+      if (tombstone && scope.revives) await db.tombstones.put(letIn(draft, tombstone));
+      else if (tombstone) keepOut(draft, tombstone, stored);
+    }
 
     const changed = [...draft.entries.values()].filter((entry) => entry.changed !== "no");
     const bySession = new Map<SessionId, Entry[]>([...draft.sessions.keys()].map((id) => [id, []]));

@@ -1,3 +1,4 @@
+import type { SessionId } from "../core/ids";
 import { factsOf, type LogEntry, type LogRow } from "../core/log";
 import type { Database } from "./database";
 import { getMeta, setMeta } from "./meta";
@@ -40,4 +41,26 @@ export function clearLogs(db: Database): Promise<void> {
     await db.logs.clear();
     await setMeta(db, "logRows", 0);
   });
+}
+
+export function deleteLogsOf(db: Database, ids: ReadonlySet<SessionId>): Promise<void> {
+  return db.transaction("rw", db.logs, db.meta, async () => {
+    const rows = await db.logs.toArray();
+    const theirs = rows.filter(({ sessionId }) => sessionId && ids.has(sessionId));
+    await db.logs.bulkDelete(theirs.map((row) => row.id));
+    await setMeta(db, "logRows", rows.length - theirs.length);
+  });
+}
+
+/** Returns a function that puts rows, given newest first, below those that are stored. Ids may go below zero. */
+export async function createOlderLogWriter(db: Database, limit: number): Promise<(rows: NewRow[]) => Promise<void>> {
+  const before = (await db.logs.toCollection().first())?.time ?? Number.POSITIVE_INFINITY;
+  return (rows) =>
+    db.transaction("rw", db.logs, db.meta, async () => {
+      const [lowest = 1] = await db.logs.limit(1).primaryKeys();
+      const count = (await getMeta(db, "logRows")) ?? 0;
+      const older = rows.filter((row) => row.time < before).slice(0, Math.max(0, limit - count));
+      await db.logs.bulkAdd(older.map((row, i) => ({ ...row, id: lowest - 1 - i })));
+      if (older.length > 0) await setMeta(db, "logRows", count + older.length);
+    });
 }

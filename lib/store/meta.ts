@@ -13,6 +13,8 @@ interface Meta {
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;
+  /** When the retention limits were last applied, and what they were. */
+  pruned: { at: number; limits: string };
   logRows: number;
 }
 

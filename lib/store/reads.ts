@@ -42,6 +42,16 @@ export const outboxOf = (db: Database, id: SessionId): Promise<OutboxRow[]> =>
 export const linkOf = (db: Database, destination: string, id: SessionId): Promise<Link | undefined> =>
   db.links.get([destination, id]);
 
+/** On every destination that it has been delivered to. */
+export async function linksOf(db: Database, id: SessionId): Promise<Link[]> {
+  const keys: [string, SessionId][] = [];
+  for (let link = await db.links.toCollection().first(); link; ) {
+    keys.push([link.destination, id]);
+    link = await db.links.where(":id").above(startingWith(link.destination)[1]).first();
+  }
+  return (await db.links.bulkGet(keys)).filter((link) => link !== undefined);
+}
+
 export async function commitsOf(db: Database, destination: string, id: SessionId): Promise<Commit[]> {
   const commits = await db.commits
     .where(":id")

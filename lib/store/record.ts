@@ -55,7 +55,12 @@ export function recordPage(db: Database, page: Page, now: number): Promise<LogEn
         page.messages.map(({ info }) => info.id),
       )),
     ];
-    return edit(db, { sessionIds: [sessionId], messageIds, parts: true }, now, (draft) => applyPage(draft, page));
+    return edit(
+      db,
+      { sessionIds: [sessionId], messageIds, parts: true, revives: page.source === "file" },
+      now,
+      (draft) => applyPage(draft, page),
+    );
   });
 }
 

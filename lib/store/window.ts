@@ -1,7 +1,9 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
+
 import type { Position, SessionId } from "../core/ids";
 import type { Message } from "../core/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
+import { type FullMessage, fullMessages } from "./reads";
 
 const keyOf = (id: SessionId, at: Position): unknown[] => [id, at.created, at.id];
 
@@ -38,5 +40,22 @@ export async function* pagesOf(db: Database, id: SessionId, size: number, at?: P
     from = page[size];
     if (page.length > 0) yield page.slice(0, size);
     if (!from) return;
+  }
+}
+
+const FULL_PAGE_BYTES = 2_000_000;
+
+/** The same with their parts, in pages of a bounded size. */
+export async function* fullPagesOf(db: Database, id: SessionId): AsyncGenerator<FullMessage[]> {
+  for await (const page of pagesOf(db, id, 200)) {
+    let ids: string[] = [];
+    let bytes = 0;
+    for (const message of page) {
+      ids.push(message.id);
+      bytes += message.bytes;
+      if (bytes < FULL_PAGE_BYTES && message !== page.at(-1)) continue;
+      yield fullMessages(db, ids);
+      [ids, bytes] = [[], 0];
+    }
   }
 }

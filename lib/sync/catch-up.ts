@@ -9,7 +9,7 @@ import { edit } from "../store/edit";
 import { readConfig } from "../store/meta";
 import { slices, unfinishedMessages } from "../store/reads";
 import { type Context, workingEngine } from "./context";
-import { DEPTH } from "./read-session";
+import { DEPTH, readSession } from "./read-session";
 import type { Reader } from "./reader";
 
 const PAGE = 100;
@@ -34,12 +34,34 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
   let older: { cursor: string; before: number } | undefined;
   const isOurs = (session: Session): boolean => session.engine === url && !session.deletedAt;
 
-  async function take(items: SessionInfo[], readAt: number): Promise<void> {
+  /** A session that was removed here and has changed since is read, and comes back only if that finds new messages. */
+  async function checkRemoved(engine: Engine, infos: SessionInfo[]): Promise<void> {
+    const removed = new Set(
+      await db.tombstones
+        .where(":id")
+        .anyOf(infos.map((info) => info.id))
+        .primaryKeys(),
+    );
+    for (const info of infos.filter(({ id }) => removed.has(id))) {
+      const [tombstone, session] = await Promise.all([db.tombstones.get(info.id), db.sessions.get(info.id)]);
+      if (session || !tombstone || updatedAt(info) <= tombstone.updated) continue;
+      try {
+        await readSession(ctx, engine, info.id, DEPTH.tail, info);
+        await db.tombstones.update(info.id, { updated: updatedAt(info) });
+      } catch (error) {
+        if (!(error instanceof RequestFailure)) throw error;
+        ctx.log({ code: "read.failed", sessionId: info.id, message: `Could not read the session: ${error.message}` });
+      }
+    }
+  }
+
+  async function take(engine: Engine, items: SessionInfo[], readAt: number): Promise<void> {
     for (const infos of slices(items, 500)) {
       const logs = await edit(db, { sessionIds: infos.map((info) => info.id) }, ctx.now(), (draft) => {
         for (const info of infos) applyListed(draft, info, url, readAt);
       });
       ctx.log(logs);
+      await checkRemoved(engine, infos);
     }
   }
 
@@ -59,7 +81,7 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
     const since = Math.max(installedAt, ((await db.engines.get(url))?.listedThrough ?? 0) - OVERLAP_MS);
     const top = await engine.sessions({ limit: PAGE });
     const changed = top.cursor && oldestIn(top.items) >= since ? await listSince(engine, since) : top.items;
-    await take(changed, readAt);
+    await take(engine, changed, readAt);
     const newest = changed.reduce((max, info) => Math.max(max, updatedAt(info)), 0);
     await db.engines.update(url, { listedThrough: Math.min(newest + OVERLAP_MS + 1, readAt) });
     await checkAbsent(top, Number.MAX_SAFE_INTEGER);
@@ -68,7 +90,7 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
     if (!from) return;
     older = undefined;
     const page = await engine.sessions({ limit: PAGE, cursor: from.cursor });
-    await take(page.items, readAt);
+    await take(engine, page.items, readAt);
     await checkAbsent(page, from.before);
     if (page.cursor) older = { cursor: page.cursor, before: oldestIn(page.items) };
   }

@@ -23,7 +23,8 @@ async function unrecorded(ctx: Context): Promise<BacklogRow[]> {
   }
   if (engines === 0) throw new Error("No engine is connected. Start OpenCode with --port 4096, then try again.");
   const stored = await ctx.db.sessions.bulkGet([...found.keys()]);
-  return [...found.values()].filter((_, i) => !stored[i]?.read);
+  const removed = new Set(await ctx.db.tombstones.toCollection().primaryKeys());
+  return [...found.values()].filter(({ id }, i) => !stored[i]?.read && !removed.has(id));
 }
 
 export async function listHistory(ctx: Context): Promise<HistoryProject[]> {

@@ -33,7 +33,7 @@ export async function readSession(
       ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
     return undefined;
   }
-  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? 0);
+  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await db.tombstones.get(id))?.through ?? 0);
   let request: Promise<Listing<EngineMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
   let before: Position | undefined;
   let newest: EngineMessage[] = [];

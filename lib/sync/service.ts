@@ -1,4 +1,5 @@
 // Starts the loops that record and deliver, and tells each when another has left it work.
+
 import { badgeOf } from "../core/badge";
 import type { Commands } from "../core/commands";
 import type { SessionId } from "../core/ids";
@@ -20,6 +21,7 @@ import { createLogger } from "./logger";
 import { startLoop } from "./loop";
 import { checkMemory } from "./memory-health";
 import { createReader } from "./reader";
+import { retentionStep } from "./retention";
 import { sessionCommands } from "./session-commands";
 import { settingsCommands } from "./settings-commands";
 
@@ -123,13 +125,14 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       all([drain, extract, audit])();
     }),
   );
+  const prune = loop(() => retentionStep(ctx));
   const history = lanes(createHistoryImporter(ctx));
   const engines = createEngineSet(
     ctx,
     { loop, reader: requests, report, onStored: stored, onNews: all([read, plan]) },
     signal,
   );
-  const wake = all([read, plan, drain, extract, audit, check, history]);
+  const wake = all([read, plan, drain, extract, audit, check, history, prune]);
 
   const applySettings = async (restart: boolean): Promise<void> => {
     await engines.update(restart);

@@ -13,6 +13,7 @@ import type { Context } from "./context";
 import { unsent } from "./deliver-row";
 import { hurry } from "./drain";
 import { flush, flushAll, settledPrefix } from "./flush";
+import { deleteSession } from "./retention";
 import { repair, verifySession } from "./verify";
 
 export type SessionCommand =
@@ -27,6 +28,7 @@ export type SessionCommand =
   | "verifyAll"
   | "cancelVerify"
   | "repair"
+  | "deleteSession"
   | "searchMemory";
 
 export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
@@ -111,6 +113,7 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
       const link = await verifySession(ctx, id, true);
       await (link ? ctx.lock(id, () => repair(ctx, link)) : flush(ctx, [id], "repair"));
     },
+    deleteSession: (id, onServer) => deleteSession(ctx, id, onServer),
     searchMemory: async (query) => (await ctx.destination(await connected())).search(query),
   };
 }

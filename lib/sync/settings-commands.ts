@@ -1,4 +1,5 @@
 import { parseAddress, serverKey } from "../core/address";
+import { configAfterRestore } from "../core/apply-backup";
 import type { Commands, MemoryLogin } from "../core/commands";
 import { patchSettings } from "../core/settings";
 import { newMemoryStatus, type Probe } from "../core/status";
@@ -107,6 +108,13 @@ export function settingsCommands(
       await setMeta(db, "memory", newMemoryStatus());
       await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: "" });
       await apply(false);
+    },
+    async finishRestore(theirs, withSettings) {
+      await changeConfig(db, (ours) => configAfterRestore(ours, theirs, withSettings));
+      // The engine may hold what was said between the backup and this install.
+      await db.engines.toCollection().modify({ listedThrough: undefined });
+      await apply(true);
+      ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });
     },
     listHistory: () => listHistory(ctx),
     importHistory: (directories) => startHistory(ctx, directories),

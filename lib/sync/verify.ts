@@ -72,7 +72,8 @@ export async function audit(
   const doubled = rows.flatMap(({ messageId, marks }) =>
     messageId && marks.filter((mark) => seen.size === seen.add(mark).size).length > 0 ? messageId : [],
   );
-  const ids = new Set(messages.map((message) => message.id));
+  const forgotten = (await db.tombstones.get(session.id))?.messageIds ?? [];
+  const ids = new Set([...messages.map((message) => message.id), ...forgotten]);
   // Another browser may be ahead of us, so an id that we lack is foreign only if the engine lacks it too.
   const foreign = rows.filter(({ messageId }) => !messageId || (atEngine !== null && !ids.has(messageId)));
   const stillMissing = new Set(link.verified?.missing);

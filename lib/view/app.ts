@@ -13,7 +13,11 @@ export interface App {
   storageProblem: Signal<string | undefined>;
   requestAccess: (urls: string[]) => Promise<boolean>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
+  /** The key and passwords that we hold, so that an export can mask them. */
+  heldSecrets: () => Promise<string[]>;
+  isTemporary: () => Promise<boolean>;
   startWorker: () => Worker;
+  startFilesWorker: () => Worker;
 }
 
 export const AppContext = createContext<App | undefined>(undefined);

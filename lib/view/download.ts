@@ -1,5 +1,6 @@
 export function download(name: string, blob: Blob): void {
-  const href = URL.createObjectURL(blob);
+  // With no type, a browser may guess one and add its ending to the name.
+  const href = URL.createObjectURL(blob.slice(0, blob.size, blob.type || "application/octet-stream"));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   // The browser has to begin reading it first.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -76,7 +76,7 @@ function followLog(
     return Promise.all([rows.toArray(), db.logs.limit(1).primaryKeys()]);
   }).subscribe(([rows, [oldest]]) => {
     const first = newestId === undefined;
-    const added = rows.filter((row) => row.id > (newestId ?? 0)).map(toLine);
+    const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLine);
     newestId = added[0]?.id ?? newestId ?? 0;
     oldestId = oldest ?? newestId + 1;
     if (first) lines = added;

@@ -14,6 +14,7 @@ export const byActivity = (a: Session, b: Session): number => b.activeAt - a.act
 /** The newest come first and the rest a moment later. After that, only sessions that change are read. */
 function followSessions(
   db: Database,
+  whole: boolean,
   publish: (sessions: Session[]) => void,
   fail: (error: unknown) => void,
 ): () => void {
@@ -40,8 +41,8 @@ function followSessions(
   async function start(): Promise<void> {
     const newest = await db.sessions.orderBy("activeAt").reverse().limit(FIRST_SESSIONS).toArray();
     held = new Map(newest.map((session) => [session.id, session]));
-    tell();
-    if (newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
+    if (!whole) tell();
+    if (!whole && newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
     if (stopped) return;
     const subscription = liveQuery(changes).subscribe(({ at, changed, ids }) => {
       readAt = at;
@@ -60,12 +61,12 @@ function followSessions(
   };
 }
 
-/** Every session, most recently active first. */
-export function useSessions(): Session[] | undefined {
+/** Every session, most recently active first. With `whole`, never only the newest. */
+export function useSessions(whole = false): Session[] | undefined {
   const { db } = useApp();
   const [sessions, setSessions] = useState<Session[]>();
   const [error, setError] = useState<unknown>();
-  useLayoutEffect(() => followSessions(db, setSessions, setError), [db]);
+  useLayoutEffect(() => followSessions(db, whole, setSessions, setError), [db, whole]);
   if (error) throw error;
   return sessions;
 }

@@ -1,0 +1,89 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { SessionId } from "../../lib/core/ids";
+import { plural } from "../../lib/core/plural";
+import { useApp } from "../../lib/view/app";
+import { download } from "../../lib/view/download";
+import { useJob } from "../../lib/view/job";
+import { ActionButton, IconButton } from "../ui/buttons";
+import { Dialog } from "../ui/dialog";
+import { Check } from "../ui/fields";
+import { Outcome } from "../ui/notice";
+import "./data.css";
+import { JobProgress } from "./job-progress";
+
+const FORMATS = [
+  { format: "md", name: "Markdown", use: "to paste or commit" },
+  { format: "html", name: "HTML", use: "one page that opens anywhere" },
+  { format: "json", name: "JSON", use: "for opencode import" },
+] as const;
+
+function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void }): JSX.Element {
+  const { heldSecrets } = useApp();
+  const job = useJob();
+  const [format, setFormat] = useState<(typeof FORMATS)[number]["format"]>("md");
+  const [subagents, setSubagents] = useState(false);
+  const [maskChoice, setMaskChoice] = useState<boolean>();
+  const masking = maskChoice ?? format !== "json";
+
+  async function run(): Promise<void> {
+    const mask = masking ? { secrets: await heldSecrets() } : undefined;
+    const { name, file } = await job.inWorker((files, onProgress) =>
+      files.exportSessions({ ids, format, subagents, mask }, onProgress),
+    );
+    download(name, file);
+    onClose();
+  }
+
+  return (
+    <Dialog
+      small
+      title={ids.length === 1 ? "Export the session" : `Export ${plural(ids.length, "session")}`}
+      onClose={onClose}
+    >
+      <fieldset class="stack formats">
+        <legend class="unseen">Format</legend>
+        {FORMATS.map((choice) => (
+          <label key={choice.format} class="row">
+            <input
+              type="radio"
+              name="format"
+              checked={choice.format === format}
+              onChange={() => setFormat(choice.format)}
+            />
+            <span>
+              {choice.name} <span class="dim">{choice.use}</span>
+            </span>
+          </label>
+        ))}
+      </fieldset>
+      <Check checked={subagents} onChange={setSubagents}>
+        With subagents
+      </Check>
+      <Check checked={masking} onChange={setMaskChoice}>
+        Mask secrets
+      </Check>
+      <p class="dim">
+        More than one file comes as a zip. Masking can miss a secret, so read a file before you share it.
+      </p>
+      <JobProgress job={job} label="Exporting" />
+      <div class="row wrap">
+        <ActionButton class="primary" action={job} work={run}>
+          Export
+        </ActionButton>
+        <Outcome action={job} />
+      </div>
+    </Dialog>
+  );
+}
+
+/** The sessions are those of the moment when it is pressed. */
+export function ExportButton({ label, ids }: { label: string; ids: () => SessionId[] }): JSX.Element {
+  const [chosen, setChosen] = useState<SessionId[]>();
+  return (
+    <>
+      <IconButton icon="download" label={label} onClick={() => setChosen(ids())} />
+      {chosen && <ExportDialog ids={chosen} onClose={() => setChosen(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,15 @@
+import type { JSX } from "preact";
+import type { Job } from "../../lib/view/job";
+
+export function JobProgress({ job, label }: { job: Job; label: string }): JSX.Element | null {
+  if (!job.busy) return null;
+  return (
+    <div class="row">
+      <span class="clip">{label}</span>
+      <progress class="grow" aria-label={label} max={1} value={job.share} />
+      <button type="button" onClick={job.cancel}>
+        Cancel
+      </button>
+    </div>
+  );
+}

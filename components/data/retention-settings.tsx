@@ -1,0 +1,120 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { plural } from "../../lib/core/plural";
+import { recorded, titleOf } from "../../lib/core/records";
+import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/core/retention";
+import { patchSettings, type Settings } from "../../lib/core/settings";
+import { bytes, number } from "../../lib/format/units";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { sessionLink } from "../../lib/view/routes";
+import { useSessions } from "../../lib/view/sessions";
+import { ActionButton } from "../ui/buttons";
+import { Field, Form } from "../ui/fields";
+import { Notice, Outcome } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
+
+const LISTED = 200;
+const LABELS = { keepDays: "Remove sessions idle for more than (days)", keepSessions: "Keep at most (sessions)" };
+
+function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<void> }): JSX.Element | null {
+  const sessions = useSessions(true);
+  if (!sessions) return null;
+  const families = chooseToPrune(sessions, limits, Date.now());
+  const counts = sumCounts(families.flat());
+  const subagents = families.flat().length - families.length;
+  return (
+    <Notice tone={families.length > 0 ? "warn" : "info"} live>
+      {families.length === 0 ? (
+        <p>No session would go now.</p>
+      ) : (
+        <>
+          <p>
+            {plural(families.length, "session")} would go now
+            {subagents > 0 && `, with ${plural(subagents, "subagent")}`}: {plural(recorded(counts), "message")}, about{" "}
+            {bytes(counts.bytes)}.
+            {counts.local > 0 && ` ${plural(counts.local, "message is", "messages are")} local, and not in memory.`}
+          </p>
+          <ul class="plain choices" aria-label="Sessions that would go">
+            {families.slice(0, LISTED).map((family) => (
+              <li key={family[0].id} class="row">
+                <PageLink class="grow clip" page="sessions" hash={sessionLink(family[0].id)}>
+                  {titleOf(family[0])}
+                </PageLink>
+                <span class="dim">{new Date(lastActive(family)).toLocaleDateString()}</span>
+              </li>
+            ))}
+            {families.length > LISTED && <li>and {number(families.length - LISTED)} older ones</li>}
+          </ul>
+        </>
+      )}
+      <div class="row wrap">
+        <ActionButton class={families.length > 0 ? "danger" : "primary"} work={onSave}>
+          {families.length > 0 ? `Save limits and remove ${plural(families.length, "session")}` : "Save limits"}
+        </ActionButton>
+      </div>
+    </Notice>
+  );
+}
+
+export function RetentionSettings({ settings }: { settings: Settings }): JSX.Element {
+  const commands = useCommands();
+  const action = useAction();
+  const [typed, setTyped] = useState<Partial<Record<keyof Limits, string>>>({});
+  const [previewed, setPreviewed] = useState<Limits>();
+  const [saved, setSaved] = useState(false);
+  const shown = (key: keyof Limits): string => typed[key] ?? String(settings[key] || "");
+
+  function read(key: keyof Limits): number {
+    try {
+      return patchSettings(settings, { [key]: Number(shown(key).replace(/\s|,(?=\d{3}\b)/g, "")) })[key];
+    } catch {
+      throw new Error(
+        `“${LABELS[key]}” must be a whole number up to ${key === "keepDays" ? "36,500" : "1,000,000"}, or empty.`,
+      );
+    }
+  }
+
+  async function save(limits: Limits): Promise<void> {
+    await commands.saveSettings(limits);
+    setTyped({});
+    setPreviewed(undefined);
+    setSaved(true);
+  }
+
+  function onInput(key: keyof Limits, value: string): void {
+    setTyped({ ...typed, [key]: value });
+    setPreviewed(undefined);
+    setSaved(false);
+  }
+
+  return (
+    <Form
+      onSubmit={() =>
+        action.run(async () => setPreviewed({ keepDays: read("keepDays"), keepSessions: read("keepSessions") }))
+      }
+    >
+      <h3>Retention</h3>
+      <p class="dim">
+        {hasLimits(settings) ? "The limits are applied every hour." : "With no limits, everything is kept."} A session
+        that is starred or has pending messages always stays, and so does what is on the memory server.
+      </p>
+      <div class="columns">
+        {(["keepDays", "keepSessions"] as const).map((key) => (
+          <Field
+            key={key}
+            label={LABELS[key]}
+            value={shown(key)}
+            placeholder="No limit"
+            onInput={(value) => onInput(key, value)}
+          />
+        ))}
+      </div>
+      <div class="row wrap">
+        <button type="submit">Preview limits</button>
+        <Outcome action={action} done={saved && !previewed ? "Saved" : undefined} />
+      </div>
+      {previewed && <Preview limits={previewed} onSave={() => save(previewed)} />}
+    </Form>
+  );
+}

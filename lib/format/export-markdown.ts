@@ -1,0 +1,82 @@
+// A session as Markdown. Viewers run HTML and load images, so whatever could do either is written as text.
+
+import { Lexer, type Token, walkTokens } from "marked";
+import { titleOf } from "../core/records";
+import { type Block, blocksOf, messageFacts, sessionFacts, type Writer } from "./export-blocks";
+import { isTooSlow, safeHref } from "./markdown";
+import { speakerOf } from "./parts-shown";
+
+const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&!|~#$]/g, "\\$&");
+const oneLine = (text: string): string => escaped(text.replace(/\s+/g, " ").trim());
+
+function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language.match(/^[\w+#-]*/)?.[0]}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+/** Text that our lexer passes over and another might not. */
+const LOOKS_ACTIVE = /<[a-z/!?]|!\[|\]\(|\]:/i;
+
+function isActive(token: Token): boolean {
+  let active = false;
+  walkTokens([token], (inner) => {
+    if (inner.type === "link") active ||= !safeHref(inner.href) || /^\[.*\]$/s.test(inner.raw);
+    else if (inner.type === "text") active ||= !inner.tokens && LOOKS_ACTIVE.test(inner.raw);
+    else active ||= ["html", "image", "def"].includes(inner.type);
+  });
+  return active;
+}
+
+function inertBlock(token: Token): string {
+  // Written anew, since an answer that was cut off can leave its fence open.
+  if (token.type === "code") return fenced(token.text, token.lang);
+  if (!isActive(token)) return token.raw.trimEnd();
+  if (token.type !== "paragraph") return fenced(token.raw.trimEnd());
+  const mended = (token.tokens ?? []).map((inner) => (isActive(inner) ? escaped(inner.raw) : inner.raw)).join("");
+  return Lexer.lex(mended).some(isActive) ? fenced(token.raw.trimEnd()) : mended;
+}
+
+/** Markdown that reads as it was written, less the power to run or load anything. */
+export function inert(text: string): string {
+  try {
+    const safe = !isTooSlow(text) && Lexer.lex(text).map(inertBlock).filter(Boolean).join("\n\n");
+    // Blocks can join differently once their neighbours have changed.
+    if (safe !== false && !Lexer.lex(safe).some(isActive)) return safe;
+  } catch {
+    // Nested too deeply for the lexer.
+  }
+  return fenced(text);
+}
+
+function write(block: Block): string {
+  switch (block.kind) {
+    case "prompt":
+    case "markdown":
+      return inert(block.text);
+    case "note":
+      return `> ${oneLine(block.text)}`;
+    case "picture":
+      return `> Attached: ${oneLine(block.name)}`;
+    case "code":
+      return fenced(block.text, block.language);
+    case "fold": {
+      const label = `**${oneLine(block.label)}** ${oneLine(block.detail)}`.trim();
+      return [label, ...block.blocks.map(write)]
+        .join("\n\n")
+        .replace(/\r\n?/g, "\n")
+        .split("\n")
+        .map((line) => `> ${line}`)
+        .join("\n");
+    }
+  }
+}
+
+export const markdownWriter = (): Writer => ({
+  open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionFacts(session))}\n\n`,
+  message(exported, session) {
+    const heading = `## ${speakerOf(exported.message)}\n\n*${oneLine(messageFacts(exported.message, session))}*`;
+    return `${[heading, ...blocksOf(exported).map(write)].join("\n\n")}\n\n`;
+  },
+  close: "",
+});

@@ -1,0 +1,52 @@
+// Removing a session from this browser.
+import { updatedAt } from "../core/engine-data";
+import type { SessionId } from "../core/ids";
+import { addCounts } from "../core/records";
+import { type Database, startingWith } from "./database";
+import { transact } from "./edit";
+import { readTotals, setMeta } from "./meta";
+import { linksOf, messageIdsOf } from "./reads";
+
+/** Leaves a tombstone, which keeps out what was recorded and anything else made up to `through`. */
+export function forget(db: Database, id: SessionId, through: number, onServer: boolean): Promise<void> {
+  return transact(db, async () => {
+    const [session, earlier, messageIds, totals] = await Promise.all([
+      db.sessions.get(id),
+      db.tombstones.get(id),
+      messageIdsOf(db, id),
+      readTotals(db),
+    ]);
+    if (!session) return;
+    const ids = new Set(messageIds);
+    const streaming = (await db.messages.where("unfinished").equals(1).primaryKeys()).filter((key) => ids.has(key));
+    addCounts(totals, session.counts, -1);
+    await Promise.all([
+      db.tombstones.put({
+        id,
+        through: Math.max(through, session.last?.created ?? 0, earlier?.through ?? 0),
+        messageIds: [...(earlier?.messageIds ?? []), ...messageIds],
+        updated: session.read?.updated ?? (session.info ? updatedAt(session.info) : 0),
+        onServer: onServer || !!earlier?.onServer,
+      }),
+      db.sessions.delete(id),
+      db.messages.bulkDelete(messageIds),
+      db.bodies.bulkDelete(messageIds),
+      ...streaming.map((messageId) =>
+        db.chunks
+          .where(":id")
+          .between(...startingWith(messageId))
+          .delete(),
+      ),
+      db.marks.where("sessionId").equals(id).delete(),
+      setMeta(db, "totals", totals),
+    ]);
+    await db.outbox.where("sessionId").equals(id).delete();
+    for (const { destination } of await linksOf(db, id)) {
+      await db.links.delete([destination, id]);
+      await db.commits
+        .where(":id")
+        .between(...startingWith(destination, id))
+        .delete();
+    }
+  });
+}

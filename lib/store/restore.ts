@@ -1,0 +1,110 @@
+// Writing a backup's lines. Each write stands by itself, so a restore that is cut short can be run again.
+import { applyMessageLine, applySessionLine } from "../core/apply-backup";
+import type { Line, LineOf } from "../core/backup";
+import { touch } from "../core/draft";
+import type { SessionId } from "../core/ids";
+import { stateOf } from "../core/message-state";
+import type { Config } from "../core/settings";
+import type { Database } from "./database";
+import { edit, editSessions, transact } from "./edit";
+import { createOlderLogWriter } from "./logs";
+
+const BATCH = { lines: 500, characters: 2_000_000 };
+
+export interface Restorer {
+  /** `size` is the line's length. */
+  add(line: Line, size: number): Promise<void>;
+}
+
+/** `after` is the configuration that will hold once the restore is complete. */
+export async function createRestorer(db: Database, after: Config, now: number): Promise<Restorer> {
+  const writeOlderLogs = await createOlderLogWriter(db, after.settings.logLimit);
+  let batch: Line[] = [];
+  let characters = 0;
+  /** Sessions that were deleted on the server since the backup was made. */
+  const deletedOnServer = new Set<SessionId>();
+  const toldOf = new Set<SessionId>();
+
+  async function writeMessages(sessionId: SessionId, lines: LineOf<"message">[]): Promise<void> {
+    const messageIds = lines.map((line) => line.message.id);
+    const scope = { sessionIds: [sessionId], messageIds, revives: true };
+    const destinations = [...new Set(lines.flatMap((line) => Object.keys(line.message.receipts)))];
+    const links = await db.links.bulkGet(destinations.map((destination) => [destination, sessionId]));
+    // Where we have read the server ourselves, an old receipt may be one that we have since withdrawn.
+    const isTrusted = (destination: string, known: boolean): boolean =>
+      !deletedOnServer.has(sessionId) && !(known && links[destinations.indexOf(destination)]);
+    const wasPending = new Set(
+      (await db.messages.bulkGet(messageIds)).flatMap((m) => (m?.state === "pending" ? m.id : [])),
+    );
+    await edit(db, { ...scope, parts: true }, now, (draft) => {
+      for (const line of lines) applyMessageLine(draft, line, isTrusted);
+    });
+    // What was settled there would be sent from here, as to another server, so it waits for the user's word.
+    const settled = lines.flatMap(({ message }) =>
+      message.state === "pending" || wasPending.has(message.id) ? [] : message.id,
+    );
+    await edit(db, { ...scope, messageIds: settled }, now, (draft) => {
+      const session = draft.sessions.get(sessionId);
+      const configs = draft.config.connection ? [after, draft.config] : [after];
+      for (const entry of draft.entries.values()) {
+        if (!session || !configs.some((config) => stateOf(entry.message, session, config) === "pending")) continue;
+        entry.message.imported = true;
+        entry.message.choice = undefined;
+        touch(entry);
+      }
+    });
+  }
+
+  async function writeDelivery({ sessionId, links, commits, flushing }: LineOf<"delivery">): Promise<void> {
+    if (deletedOnServer.has(sessionId)) return;
+    for (const link of links) {
+      if (await db.links.get([link.destination, sessionId])) continue;
+      await db.links.put(link);
+      await db.commits.bulkPut(commits.filter((commit) => commit.destination === link.destination));
+    }
+    if (!flushing) return;
+    await editSessions(db, [sessionId], now, (session) => {
+      if (session.counts.pending > 0) session.wish ??= { reason: "start-up", at: now, patient: false };
+    });
+  }
+
+  async function writeOne(line: Line): Promise<void> {
+    if (line.kind === "delivery") await writeDelivery(line);
+    else if (line.kind === "tombstone") {
+      const { id } = line.tombstone;
+      if (await db.tombstones.get(id)) return;
+      toldOf.add(id);
+      if (!(await db.sessions.get(id))) await db.tombstones.put(line.tombstone);
+    } else if (line.kind === "session") {
+      const { id } = line.session;
+      if (!toldOf.has(id) && (await db.tombstones.get(id))?.onServer) deletedOnServer.add(id);
+      await edit(db, { sessionIds: [id], revives: true }, now, (draft) => applySessionLine(draft, line));
+    }
+  }
+
+  async function writeBatch(): Promise<void> {
+    const lines = batch;
+    [batch, characters] = [[], 0];
+    await transact(db, async () => {
+      let messages: LineOf<"message">[] = [];
+      for (const [i, line] of lines.entries()) {
+        const next = lines[i + 1];
+        if (line.kind === "message") messages.push(line);
+        else if (line.kind !== "log" && line.kind !== "gap") await writeOne(line);
+        if (line.kind !== "message" || (next?.kind === "message" && next.sessionId === line.sessionId)) continue;
+        await writeMessages(line.sessionId, messages);
+        messages = [];
+      }
+    });
+    await db.gaps.bulkPut(lines.flatMap((line) => (line.kind === "gap" ? line.gap : [])));
+    await writeOlderLogs(lines.flatMap((line) => (line.kind === "log" ? line.log : [])));
+  }
+
+  return {
+    async add(line, size) {
+      batch.push(line);
+      characters += size;
+      if (line.kind === "end" || batch.length >= BATCH.lines || characters >= BATCH.characters) await writeBatch();
+    },
+  };
+}

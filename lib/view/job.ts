@@ -1,0 +1,44 @@
+import { proxy, type Remote, wrap } from "comlink";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Files } from "../worker/files";
+import type { BackupSummary } from "../worker/read-backup";
+import { type Action, useAction } from "./action";
+import { useApp } from "./app";
+
+export type { BackupSummary };
+
+type OnProgress = (share: number) => void;
+export type Work<T> = (files: Remote<Files>, onProgress: OnProgress) => Promise<T>;
+
+/** Work on files, in a worker that lasts as long as the work. Leaving the page cancels it. */
+export interface Job extends Action {
+  /** From 0 to 1. */
+  share: number;
+  /** For use inside `run`. Rejects if it is cancelled, or the worker dies. */
+  inWorker<T>(work: Work<T>): Promise<T>;
+  cancel(): void;
+}
+
+export class Cancelled extends Error {}
+
+export function useJob(): Job {
+  const { startFilesWorker } = useApp();
+  const action = useAction();
+  const [share, setShare] = useState(0);
+  const stop = useRef<() => void>(null);
+  useEffect(() => () => stop.current?.(), []);
+  return {
+    ...action,
+    share,
+    cancel: () => stop.current?.(),
+    inWorker<T>(work: Work<T>) {
+      const thread = startFilesWorker();
+      setShare(0);
+      return new Promise<T>((resolve, reject) => {
+        stop.current = () => reject(new Cancelled("Cancelled."));
+        thread.onerror = ({ message }) => reject(new Error(message || "The worker stopped."));
+        work(wrap(thread), proxy(setShare)).then(resolve, reject);
+      }).finally(() => thread.terminate());
+    },
+  };
+}

@@ -1,0 +1,75 @@
+// Writing a backup while the background goes on recording.
+
+import { BACKUP_FORMAT, BACKUP_VERSION, type Header, type Line, messageToKeep, sessionToKeep } from "../core/backup";
+import type { SessionId } from "../core/ids";
+import type { LogRow } from "../core/log";
+import { recorded } from "../core/records";
+import type { Database } from "../store/database";
+import { readConfig, readTotals } from "../store/meta";
+import { commitsOf, linksOf, marksOf, outboxOf } from "../store/reads";
+import { fullPagesOf } from "../store/window";
+import { bytesOf, type Output } from "./output";
+
+const LOG_PAGE = 1000;
+
+/** Its links are read before its messages, so that no link claims an archive whose receipts the backup lacks. */
+async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<Line[]> {
+  const [session, marks, links, queued] = await Promise.all([
+    db.sessions.get(sessionId),
+    marksOf(db, sessionId),
+    linksOf(db, sessionId),
+    outboxOf(db, sessionId),
+  ]);
+  if (!session) return;
+  const commits = await Promise.all(links.map((link) => commitsOf(db, link.destination, sessionId)));
+  yield [{ kind: "session", session: sessionToKeep(session), marks }];
+  for await (const page of fullPagesOf(db, sessionId)) {
+    yield page.map(({ message, parts }) => {
+      const streaming = new Set(message.streams.map((stream) => stream.partId));
+      const kept = parts.map((part) => (streaming.has(part.data.id) ? { ...part, gapped: true } : part));
+      return { kind: "message", sessionId, message: messageToKeep(message), parts: kept };
+    });
+  }
+  yield [
+    { kind: "delivery", sessionId, links, commits: commits.flat(), flushing: queued.length > 0 || !!session.wish },
+  ];
+}
+
+async function* allLines(db: Database): AsyncGenerator<Line[]> {
+  for (const id of await db.tombstones.toCollection().primaryKeys()) {
+    const tombstone = await db.tombstones.get(id);
+    if (tombstone) yield [{ kind: "tombstone", tombstone }];
+  }
+  for (const id of await db.sessions.toCollection().primaryKeys()) yield* sessionLines(db, id);
+  yield (await db.gaps.toArray()).map((gap) => ({ kind: "gap", gap }));
+  for (let below: number | undefined = Number.MAX_SAFE_INTEGER; below !== undefined; ) {
+    const newestFirst: LogRow[] = await db.logs.where(":id").below(below).reverse().limit(LOG_PAGE).toArray();
+    yield newestFirst.map(({ id: _, ...log }) => ({ kind: "log", log }));
+    below = newestFirst.at(-1)?.id;
+  }
+}
+
+export async function backUp(db: Database, now: number, onProgress: (share: number) => void): Promise<Output> {
+  const header: Header = {
+    format: BACKUP_FORMAT,
+    version: BACKUP_VERSION,
+    createdAt: now,
+    config: await readConfig(db),
+  };
+  const total = recorded(await readTotals(db));
+  async function* text(): AsyncGenerator<string> {
+    yield `${JSON.stringify(header)}\n`;
+    let lines = 0;
+    let messages = 0;
+    for await (const page of allLines(db)) {
+      yield page.map((line) => `${JSON.stringify(line)}\n`).join("");
+      lines += page.length;
+      if (page[0]?.kind !== "message") continue;
+      messages += page.length;
+      onProgress(messages / total);
+    }
+    yield `${JSON.stringify({ kind: "end", lines } satisfies Line)}\n`;
+  }
+  const name = `keptlog-backup-${new Date(now).toLocaleDateString("sv")}.jsonl.gz`;
+  return { name, bytes: bytesOf(text()).pipeThrough(new CompressionStream("gzip")) };
+}

@@ -1,0 +1,107 @@
+// Sessions as files, written a page of messages at a time.
+import { makeZip } from "client-zip";
+import type { SessionId } from "../core/ids";
+import { createMasker, type Masker } from "../core/mask";
+import { maskMark, maskMessage, maskPart, maskSession } from "../core/mask-transcript";
+import { recorded, type Session, titleOf } from "../core/records";
+import type { Writer } from "../format/export-blocks";
+import { htmlHead, htmlWriter } from "../format/export-html";
+import { jsonWriter } from "../format/export-json";
+import { markdownWriter } from "../format/export-markdown";
+import { createNumberer, fileName } from "../format/file-name";
+import type { Database } from "../store/database";
+import { readConfig } from "../store/meta";
+import { familyOf, marksOf } from "../store/reads";
+import { fullPagesOf } from "../store/window";
+import { bytesOf, type Output } from "./output";
+
+export interface ExportRequest {
+  ids: SessionId[];
+  format: "md" | "html" | "json";
+  subagents: boolean;
+  /** With it, secrets are masked, and these literal ones too. */
+  mask?: { secrets: string[] };
+}
+
+const WRITERS: Record<ExportRequest["format"], () => Writer> = {
+  md: markdownWriter,
+  html: htmlWriter,
+  json: jsonWriter,
+};
+
+async function* sessionText(
+  db: Database,
+  session: Session,
+  writer: Writer,
+  masker: Masker | undefined,
+  onPage: (messages: number) => void,
+): AsyncGenerator<string> {
+  const marks = (await marksOf(db, session.id)).map((mark) => (masker ? maskMark(masker, mark) : mark));
+  yield writer.open(session);
+  for await (const page of fullPagesOf(db, session.id)) {
+    const ids = new Set(page.map(({ message }) => message.id));
+    const near = marks.filter((mark) => ids.has(mark.messageId));
+    const pieces = page.map(({ message, parts }) => {
+      const shown = masker
+        ? { message: maskMessage(masker, message), parts: parts.map((part) => maskPart(masker, part)) }
+        : { message, parts };
+      return writer.message({ ...shown, marks: near.filter((mark) => mark.messageId === message.id) }, session);
+    });
+    yield pieces.join("");
+    onPage(page.length);
+  }
+  yield writer.close;
+}
+
+/** The sessions of each file. Subagents follow their parent, except in JSON, where the engine takes one session a file. */
+async function filesFor(db: Database, { ids, format, subagents }: ExportRequest): Promise<SessionId[][]> {
+  const families: SessionId[][] = [];
+  for (const id of new Set(ids)) families.push(subagents ? await familyOf(db, id) : [id]);
+  if (format === "json") return [...new Set(families.flat())].map((id) => [id]);
+  const nested = new Set(families.flatMap((family) => family.slice(1)));
+  const heads = families.filter(([id]) => id && !nested.has(id));
+  // Sessions that name each other as parents have no head.
+  const covered = new Set(heads.flat());
+  return [...heads, ...ids.filter((id) => !covered.has(id)).map((id) => [id])];
+}
+
+/** One file, or a zip if there are more. */
+export async function exportSessions(
+  db: Database,
+  request: ExportRequest,
+  onProgress: (share: number) => void,
+): Promise<Output> {
+  const { format, mask } = request;
+  const masker = mask && createMasker((await readConfig(db)).settings.maskPatterns, mask.secrets);
+  const numbered = createNumberer();
+  const files: { name: string; title: string; sessions: Session[] }[] = [];
+  for (const ids of await filesFor(db, request)) {
+    const sessions = (await db.sessions.bulkGet(ids))
+      .filter((session) => !!session)
+      .map((session) => (masker ? maskSession(masker, session) : session));
+    const [first] = sessions;
+    if (first)
+      files.push({
+        name: numbered(fileName(first.info?.time.created ?? first.activeAt, titleOf(first), format)),
+        title: titleOf(first),
+        sessions,
+      });
+  }
+  const total = files.flatMap((file) => file.sessions).reduce((sum, session) => sum + recorded(session.counts), 0);
+  let done = 0;
+  function onPage(messages: number): void {
+    done += messages;
+    onProgress(done / total);
+  }
+  async function* text({ title, sessions }: (typeof files)[number]): AsyncGenerator<string> {
+    if (format === "html") yield htmlHead(title);
+    for (const session of sessions) yield* sessionText(db, session, WRITERS[format](), masker, onPage);
+  }
+  function* entries(): Generator<{ name: string; input: ReadableStream<Uint8Array> }> {
+    for (const file of files) yield { name: file.name, input: bytesOf(text(file)) };
+  }
+  const [only] = files;
+  if (!only) throw new Error("The session is no longer recorded.");
+  if (files.length === 1) return { name: only.name, bytes: bytesOf(text(only)) };
+  return { name: fileName(Date.now(), "Keptlog sessions", "zip"), bytes: makeZip(entries()) };
+}

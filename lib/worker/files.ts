@@ -1,0 +1,37 @@
+// Import, export, backup and restore, as the pages call them. They have a worker of their own.
+import type { Database } from "../store/database";
+import { backUp } from "./backup";
+import { type ExportRequest, exportSessions } from "./export";
+import { type ImportOutcome, importFile } from "./import-file";
+import { spool } from "./output";
+import { type BackupSummary, inspectBackup, restoreBackup } from "./read-backup";
+
+type OnProgress = (share: number) => void;
+type Download = Awaited<ReturnType<typeof spool>>;
+
+export interface Files {
+  importFile(file: File, asItIs: boolean, onProgress: OnProgress): Promise<ImportOutcome>;
+  exportSessions(request: ExportRequest, onProgress: OnProgress): Promise<Download>;
+  backUp(onProgress: OnProgress): Promise<Download>;
+  inspectBackup(file: File, onProgress: OnProgress): Promise<BackupSummary>;
+  restoreBackup(file: File, withSettings: boolean, onProgress: OnProgress): Promise<void>;
+}
+
+/** Each call is a message to the page, so it is told only of whole per cents. */
+function coarse(onProgress: OnProgress): OnProgress {
+  let told = 0;
+  return (share) => {
+    if (share < told + 0.01) return;
+    told = share;
+    onProgress(Math.min(1, share));
+  };
+}
+
+export const createFiles = (db: Database): Files => ({
+  importFile: (file, asItIs, onProgress) => importFile(db, file, asItIs, coarse(onProgress)),
+  exportSessions: async (request, onProgress) => spool(await exportSessions(db, request, coarse(onProgress))),
+  backUp: async (onProgress) => spool(await backUp(db, Date.now(), coarse(onProgress))),
+  inspectBackup: (file, onProgress) => inspectBackup(file, coarse(onProgress)),
+  restoreBackup: (file, withSettings, onProgress) =>
+    restoreBackup(db, file, withSettings, Date.now(), coarse(onProgress)),
+});

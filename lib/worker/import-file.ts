@@ -1,0 +1,27 @@
+import { FILE_LIMIT, readSessionFile } from "../format/session-file";
+import { bytes } from "../format/units";
+import type { Database } from "../store/database";
+import { type Imported, importSessions } from "../store/import";
+
+/** "doubtful" has written nothing: the file holds U+FFFD, which a tool may have printed or an encoding may have left. */
+export type ImportOutcome = { kind: "imported"; sessions: Imported[] } | { kind: "doubtful"; near: string };
+
+export async function importFile(
+  db: Database,
+  file: File,
+  asItIs: boolean,
+  onProgress: (share: number) => void,
+): Promise<ImportOutcome> {
+  if (file.size > FILE_LIMIT)
+    throw new Error(`The file has ${bytes(file.size)}, and the limit is ${FILE_LIMIT / 1e6} MB.`);
+  const text = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(typeof reader.result === "string" ? reader.result : "");
+    reader.onerror = () => reject(new Error(`The file could not be read: ${reader.error?.message}`));
+    reader.readAsText(file);
+  });
+  const sessions = readSessionFile(text);
+  const unreadable = asItIs ? -1 : text.indexOf("\ufffd");
+  if (unreadable >= 0) return { kind: "doubtful", near: text.slice(Math.max(0, unreadable - 20), unreadable + 20) };
+  return { kind: "imported", sessions: await importSessions(db, sessions, Date.now(), onProgress) };
+}

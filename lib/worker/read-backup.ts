@@ -1,0 +1,114 @@
+// Reading a backup, a line at a time. It is read twice: once to check all of it, and only then to write.
+import * as v from "valibot";
+import { configAfterRestore } from "../core/apply-backup";
+import { BACKUP_FORMAT, BACKUP_VERSION, type Header, HeaderSchema, type Line, LineSchema } from "../core/backup";
+import { field } from "../core/engine-data";
+import type { MessageState } from "../core/records";
+import type { Database } from "../store/database";
+import { readConfig } from "../store/meta";
+import { createRestorer } from "../store/restore";
+
+/** A line is one message, and the engine's frames end at 128 MiB. */
+const LINE_LIMIT = 400_000_000;
+/** A gzip stream gives all that a slice holds at once, and text can pack a hundred to one. */
+const SLICE = 65_536;
+
+export interface BackupSummary extends Record<MessageState, number> {
+  header: Header;
+  sessions: number;
+}
+
+const NOT_A_BACKUP = "This is not a Keptlog backup. Choose the .jsonl.gz file as it was saved, without unpacking it.";
+const damaged = (how: string): Error => new Error(`The backup is damaged: ${how}.`);
+
+async function* textLines(file: Blob, onProgress: (share: number) => void): AsyncGenerator<string> {
+  let offset = 0;
+  const packed = new ReadableStream<BufferSource>({
+    async pull(controller) {
+      if (offset >= file.size) return controller.close();
+      controller.enqueue(new Uint8Array(await file.slice(offset, offset + SLICE).arrayBuffer()));
+      offset += SLICE;
+      onProgress(offset / file.size);
+    },
+  });
+  const reader = packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
+  let partial = "";
+  let began = false;
+  for (;;) {
+    const { done, value } = await reader.read().catch(() => {
+      throw began || offset > SLICE
+        ? damaged("it is cut short, or its checksum does not match")
+        : new Error(NOT_A_BACKUP);
+    });
+    if (done) break;
+    began = true;
+    const [first, ...rest] = value.split("\n");
+    partial += first;
+    if (partial.length > LINE_LIMIT) throw damaged("a line has no end");
+    for (const next of rest) {
+      yield partial;
+      partial = next;
+    }
+  }
+  if (partial) yield partial;
+}
+
+const Json = v.fallback(v.pipe(v.string(), v.parseJson()), undefined);
+
+function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, number: number): T {
+  const parsed = v.safeParse(schema, value, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  throw damaged(`line ${number} has no valid ${v.getDotPath(parsed.issues[0]) ?? "JSON"}`);
+}
+
+function readHeader(value: unknown): Header {
+  if (field(value, "format") !== BACKUP_FORMAT) throw new Error(NOT_A_BACKUP);
+  const version = field(value, "version");
+  if (typeof version === "number" && version > BACKUP_VERSION)
+    throw new Error(
+      `The backup is in format ${version}, from a newer Keptlog. This one reads up to format ${BACKUP_VERSION}: update it first.`,
+    );
+  return checked(HeaderSchema, value, 1);
+}
+
+async function open(
+  file: Blob,
+  onProgress: (share: number) => void,
+): Promise<{ header: Header; lines: AsyncGenerator<[Line, size: number]> }> {
+  const texts = textLines(file, onProgress);
+  const header = readHeader(v.parse(Json, (await texts.next()).value));
+  async function* lines(): AsyncGenerator<[Line, number]> {
+    let count = 0;
+    let last: Line | undefined;
+    for await (const text of texts) {
+      last = checked(LineSchema, v.parse(Json, text), ++count + 1);
+      yield [last, text.length];
+    }
+    if (last?.kind !== "end" || last.lines !== count - 1) throw damaged("lines are missing");
+  }
+  return { header, lines: lines() };
+}
+
+/** Reads all of it and writes nothing. Throws an error that names the cause, unless it can be restored. */
+export async function inspectBackup(file: Blob, onProgress: (share: number) => void): Promise<BackupSummary> {
+  const { header, lines } = await open(file, onProgress);
+  const summary = { header, sessions: 0, pending: 0, committed: 0, local: 0 };
+  for await (const [line] of lines) {
+    if (line.kind === "session") summary.sessions++;
+    if (line.kind === "message") summary[line.message.state]++;
+  }
+  return summary;
+}
+
+/** Writes its rows. The caller has inspected it, and has the background take up its settings. */
+export async function restoreBackup(
+  db: Database,
+  file: Blob,
+  withSettings: boolean,
+  now: number,
+  onProgress: (share: number) => void,
+): Promise<void> {
+  const { header, lines } = await open(file, onProgress);
+  const restorer = await createRestorer(db, configAfterRestore(await readConfig(db), header.config, withSettings), now);
+  for await (const [line, size] of lines) await restorer.add(line, size);
+}
