@@ -22,6 +22,8 @@ const NOT_A_BACKUP = "This is not a Keptlog backup. Choose the .jsonl.gz file as
 const damaged = (how: string): Error => new Error(`The backup is damaged: ${how}.`);
 
 async function* textLines(file: Blob, onProgress: (share: number) => void): AsyncGenerator<string> {
+  const [one, two] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
+  if (one !== 0x1f || two !== 0x8b) throw new Error(NOT_A_BACKUP);
   let offset = 0;
   const packed = new ReadableStream<BufferSource>({
     async pull(controller) {
@@ -33,15 +35,11 @@ async function* textLines(file: Blob, onProgress: (share: number) => void): Asyn
   });
   const reader = packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
   let partial = "";
-  let began = false;
   for (;;) {
     const { done, value } = await reader.read().catch(() => {
-      throw began || offset > SLICE
-        ? damaged("it is cut short, or its checksum does not match")
-        : new Error(NOT_A_BACKUP);
+      throw damaged("it is cut short, or its checksum does not match");
     });
     if (done) break;
-    began = true;
     const [first, ...rest] = value.split("\n");
     partial += first;
     if (partial.length > LINE_LIMIT) throw damaged("a line has no end");
@@ -62,6 +60,7 @@ function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, number:
 }
 
 function readHeader(value: unknown): Header {
+  if (value === undefined) throw damaged("its first line is not JSON");
   if (field(value, "format") !== BACKUP_FORMAT) throw new Error(NOT_A_BACKUP);
   const version = field(value, "version");
   if (typeof version === "number" && version > BACKUP_VERSION)

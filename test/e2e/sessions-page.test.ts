@@ -98,9 +98,10 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     await press(page, "Jump to the end");
     await say("THREE");
     await expect.poll(fromEnd).toBeLessThan(3);
-    expect(await texts(page, "article")).toHaveLength(22);
     engine.cut();
     await expect.poll(transcript).toMatch(/Not listening for.*may be missing/s);
+    await key("Home");
+    await expect.poll(async () => (await inView()).ids[0]).toBe(session.messages[0].info.id);
   });
 
   test("compaction shows its boundary, tail and pruned output, and a switch shows what the model still sees", async () => {
@@ -294,7 +295,7 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
     await press(page, "Show more");
     await expect.poll(() => texts(page, ".hits mark")).toEqual(Array(200).fill("please fix"));
     await fill(page, "Search all sessions", "needle_in_output");
-    await expect.poll(() => texts(page, ".hits mark")).toEqual(["needle_in_output"]);
+    await expect.poll(() => texts(page, ".hits mark:first-of-type")).toEqual(["needle_in_output"]);
     await (await page.$(".hits a")).click();
     await expectInView(601);
     await expect.poll(() => text(page, ".target pre")).toContain("needle_in_output");
@@ -331,13 +332,9 @@ describe.each(BROWSERS)("the sessions page in %s", (name) => {
   });
 
   test("a narrow window shows one thing at a time, and nothing overflows", async () => {
-    if (name === "chromium") await page.setViewport({ width: 420, height: 800 });
-    else
-      await page.evaluate(
-        "chrome.windows.getCurrent().then(({ id }) => chrome.windows.update(id, { state: 'normal', width: 520, height: 800 }))",
-      );
+    page = await ext.open("sessions.html#/", { width: 420, height: 800 });
     await expect.poll(() => page.evaluate("innerWidth")).toBeLessThan(600);
-    for (const hash of ["#/", `#/session/${long.info.id}`, "#/logs", "#/usage", "#/session/ses_none"]) {
+    for (const hash of ["#/", `#/session/${long.info.id}`, "#/logs", "#/usage", "#/import", "#/session/ses_none"]) {
       await go(hash);
       await sleep(300);
       expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { wrap } from "comlink";
-import puppeteer, { type Browser, type Page } from "puppeteer-core";
+import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/core/commands.ts";
 import { type BrowserName, ensureBrowser } from "./find-browser.ts";
 import { own, ROOT, scratch, until } from "./process.ts";
@@ -78,7 +78,7 @@ export interface Extension {
   browser: Browser;
   profile: string;
   /** Opens one of the extension's pages, such as `sessions.html#/`. */
-  open(path: string): Promise<Page>;
+  open(path: string, viewport?: Viewport): Promise<Page>;
   /** Opens a web page. */
   visit(url: string): Promise<Page>;
   /** The background's commands, sent from a page as the pages send them. */
@@ -184,8 +184,10 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
     origin = `chrome-extension://${branded ? await browser.installExtension(extension) : chromiumId(extension)}`;
   }
 
-  async function open(path: string): Promise<Page> {
+  async function open(path: string, viewport?: Viewport): Promise<Page> {
     const page = await browser.newPage();
+    // Firefox cannot set it once an extension page is showing.
+    if (viewport) await page.setViewport(viewport);
     const url = `${origin}/${path}`;
     const arrived = `location.origin === "${origin}" && document.readyState === "complete"`;
     await until(url, async () => {

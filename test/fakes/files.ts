@@ -1,0 +1,35 @@
+// Import, export, backup and restore as the pages do them, without a worker.
+import { readFileSync } from "node:fs";
+import { privacyOfBoth } from "../../lib/core/apply-backup.ts";
+import { readSessionFile } from "../../lib/format/session-file.ts";
+import { importSessions } from "../../lib/store/import.ts";
+import { readConfig } from "../../lib/store/meta.ts";
+import { backUp } from "../../lib/worker/backup.ts";
+import { exportSessions } from "../../lib/worker/export.ts";
+import { inspectBackup, restoreBackup } from "../../lib/worker/read-backup.ts";
+
+const ignore = () => {};
+
+export const samplePath = (name) => `test/fixtures/samples/${name}.json`;
+export const sample = (name) => readFileSync(samplePath(name), "utf8");
+
+export const importText = async (k, text) => importSessions(k.db, readSessionFile(text), k.now(), ignore);
+
+export async function exported(k, request) {
+  const { name, bytes } = await exportSessions(k.db, { subagents: false, ...request }, ignore);
+  const buffer = Buffer.from(await new Response(bytes).arrayBuffer());
+  return { name, buffer, text: String(buffer) };
+}
+
+export const backupOf = async (k) => new Response((await backUp(k.db, k.now(), ignore)).bytes).blob();
+
+export async function restore(k, file, withSettings = true) {
+  const { header } = await inspectBackup(file, ignore);
+  await k.commands.saveSettings(privacyOfBoth((await readConfig(k.db)).settings, header.config.settings));
+  await restoreBackup(k.db, file, withSettings, k.now(), ignore);
+  await k.commands.finishRestore(header.config, withSettings);
+}
+
+/** Every row of every table. */
+export const dump = async (db) =>
+  Object.fromEntries(await Promise.all(db.tables.map(async (table) => [table.name, await table.toArray()])));

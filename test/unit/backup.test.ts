@@ -1,0 +1,131 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { writeLogs } from "../../lib/store/logs.ts";
+import { delivering } from "../fakes/delivering.ts";
+import { backupOf, dump, restore, sample } from "../fakes/files.ts";
+import { KEY, populated, visible } from "../fakes/populated.ts";
+import { LOGIN, stepped } from "../fakes/stepped.ts";
+import { conversation, sessionEvents } from "../fakes/transcripts.ts";
+
+let from;
+let file;
+let packed;
+let text;
+beforeAll(async () => {
+  from = await populated();
+  file = await backupOf(from);
+  packed = Buffer.from(await file.arrayBuffer());
+  text = String(gunzipSync(packed));
+});
+
+/** Another browser, installed an hour later, beside the same servers. */
+const later = ({ engine, memory, now }, options = {}) =>
+  stepped({ engine, memory, installedAt: now() + 3_600_000, connected: false, ...options });
+
+test("a new install shows all that the old one did, but holds no key, and a second restore changes nothing", async () => {
+  const to = await later(from);
+  for (const _ of [1, 2]) {
+    await restore(to, file);
+    expect(await visible(to)).toEqual(await visible(from));
+  }
+  expect([text.includes(KEY), await to.commands.storedSecrets()]).toEqual([false, { memoryKey: false, passwords: [] }]);
+});
+
+test("D13: whatever the old browser delivers before or after its backup, the restored one delivers the rest, once", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.constantFrom("turn", "flush"), { maxLength: 4 }), fc.nat(4), async (steps, at) => {
+      const old = await delivering();
+      const run = async (some) => {
+        for (const step of some) await (step === "turn" ? old.turn("yes", "ok") : old.flush());
+      };
+      await run(steps.slice(0, at));
+      const backup = await backupOf(old);
+      await run(steps.slice(at));
+      const to = await later(old);
+      await restore(to, backup);
+      await to.catchUp();
+      await to.flush();
+      expect([old.archivedIds(), new Set(await to.states(old.id))]).toEqual([old.ids, new Set(["committed"])]);
+    }),
+    { numRuns: 15 },
+  );
+});
+
+test("restoring adds to what is there: sessions, newer messages, privacy rules and the log all stay", async () => {
+  const to = await later(from, { settings: { maskPatterns: ["OURS"], sendToolOutput: false } });
+  const ours = conversation(to.now(), 1);
+  to.hear(...sessionEvents(ours));
+  await to.write();
+  await writeLogs(to.db, [{ code: "engine.connected", message: "Ours", time: to.now() }], 5000);
+  await restore(to, file);
+  const { config, logs } = await visible(to);
+  expect(await to.copy(ours.info.id)).toEqual(ours.messages);
+  expect(config.settings).toMatchObject({ maskPatterns: ["OURS", "ACME-\\d+"], sendToolOutput: false, logLimit: 5000 });
+  expect(logs).toEqual([...(await visible(from)).logs, expect.objectContaining({ message: "Ours" })]);
+});
+
+test("what the backup committed to another server is not sent to ours unasked", async () => {
+  const old = await delivering();
+  await old.flush();
+  await old.turn("Pending", "Too");
+  const to = await stepped({ installedAt: old.now() + 1000, connected: false });
+  await to.commands.connectMemory({ ...LOGIN, url: "http://127.0.0.1:1934" });
+  await restore(to, await backupOf(old));
+  expect(await to.states(old.id)).toEqual([...Array(4).fill("local"), "pending", "pending"]);
+});
+
+test.each([
+  [false, "committed"],
+  [true, "local"],
+])("a session deleted since (on the server too: %s) comes back as %s", async (onServer, state) => {
+  const k = await delivering();
+  await k.flush();
+  const backup = await backupOf(k);
+  await k.commands.deleteSession(k.id, onServer);
+  await restore(k, backup);
+  expect(await k.states(k.id)).toEqual(Array(4).fill(state));
+});
+
+test("a receipt that Verify has withdrawn does not come back", async () => {
+  const k = await delivering();
+  await k.flush();
+  const backup = await backupOf(k);
+  await k.memory.fetch(`http://127.0.0.1:1933/api/v1/sessions/${k.name}`, { method: "DELETE", headers: {} });
+  await k.commands.verify(k.id);
+  await restore(k, backup);
+  expect(await k.states(k.id)).toEqual(Array(4).fill("pending"));
+});
+
+test.each([
+  ["a newer format", () => gzipSync(text.replace('"version":1', '"version":2')), /format 2, from a newer Keptlog/],
+  ["an export", () => sample("clean"), /not a Keptlog backup/],
+  ["an unpacked backup", () => text.repeat(3), /without unpacking/],
+  ["an empty file", () => "", /not a Keptlog backup/],
+  ["a lost line", () => gzipSync(text.replace(/^\{"kind":"message".*\n/m, "")), /lines are missing/],
+  ["a lost end", () => gzipSync(text.replace(/\{"kind":"end".*\n/, "")), /lines are missing/],
+  [
+    "a bad row near the end",
+    () => gzipSync(text.replace('{"kind":"gap","gap":{', '{"kind":"gap","gap":1,"x":{')),
+    /line \d+ has no valid gap/,
+  ],
+])("%s is refused, and nothing changes", async (_, bytes, cause) => {
+  const k = await delivering();
+  const before = await dump(k.db);
+  await expect(restore(k, new Blob([bytes()]))).rejects.toThrow(cause);
+  expect(await dump(k.db)).toEqual(before);
+});
+
+test("a backup that is cut or has a flipped bit anywhere is refused, and nothing changes", async () => {
+  const k = await delivering();
+  const before = await dump(k.db);
+  await fc.assert(
+    // The first ten bytes hold gzip's time and system, which mean nothing.
+    fc.asyncProperty(fc.integer({ min: 10, max: packed.length - 1 }), fc.boolean(), async (at, cut) => {
+      const bytes = cut ? packed.subarray(0, at) : packed.map((byte, i) => (i === at ? byte ^ 1 : byte));
+      await expect(restore(k, new Blob([bytes]))).rejects.toThrow(/damaged/);
+    }),
+    { numRuns: 60 },
+  );
+  expect(await dump(k.db)).toEqual(before);
+});
