@@ -3,6 +3,8 @@ import { defineConfig } from "wxt";
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
+  // The scripts use the rig's helpers, and the build needs nothing else of the tests.
+  zip: { includeSources: [".npmrc", "test/rig/*"], excludeSources: ["test/**"] },
   vite: () => ({ worker: { format: "es" } }),
   manifest: ({ browser }) => ({
     name: "Keptlog",
@@ -21,9 +23,15 @@ export default defineConfig({
             gecko: {
               id: "keptlog@keptlog.example",
               strict_min_version: "140.0",
-              // Transcripts, and the key that opens it, go to the memory server that the user connects.
+              // Only to servers that the user sets. docs/privacy.md gives the reason for each.
               data_collection_permissions: {
-                required: ["personalCommunications", "websiteContent", "authenticationInfo"],
+                required: [
+                  "personalCommunications",
+                  "websiteContent",
+                  "authenticationInfo",
+                  "personallyIdentifyingInfo",
+                  "searchTerms",
+                ],
               },
             },
           },

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { BROWSERS, type BrowserName } from "../test/rig/find-browser.ts";
 import { build } from "./tools.ts";
 
-const SUITES = ["recording", "delivery", "popup", "sessions"];
+const SUITES = ["recording", "delivery", "popup", "sessions", "files"];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { browser: { type: "string" } } });
 const unknown = positionals.find((name) => !SUITES.includes(name));
 if (unknown) throw new Error(`There is no benchmark called ${unknown}. Choose from ${SUITES.join(", ")}.`);

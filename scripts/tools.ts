@@ -17,3 +17,11 @@ export function build(...browsers: BrowserName[]): void {
     tool("wxt", "build", "--browser", browser === "chromium" ? "chrome" : browser, "--level", "warn");
   }
 }
+
+/** Builds for both browsers, and packs them and the sources. */
+export function pack(): void {
+  for (const browser of ["chrome", "firefox"]) {
+    console.log(`Packing for ${browser}…`);
+    tool("wxt", "zip", "--browser", browser, "--level", "warn");
+  }
+}

@@ -24,7 +24,7 @@ export interface OutboxRow {
   failure?: { cause: string; count: number; rejections: number; retryAt: number };
 }
 
-export const REJECTIONS_BEFORE_BLOCKED = 3;
+const REJECTIONS_BEFORE_BLOCKED = 3;
 
 /** The message that the server keeps rejecting, once it has been singled out. */
 export const blockedBy = (row: OutboxRow): string | undefined =>

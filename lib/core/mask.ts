@@ -2,7 +2,7 @@
 // stays linear in the text. Ordinary code and hashes must pass: no rule goes by entropy alone.
 import { withoutPrivate } from "./sendable";
 
-export const MASK = "[masked]";
+const MASK = "[masked]";
 
 export interface Masker {
   text(text: string): string;

@@ -20,7 +20,7 @@ export interface LogFeed {
 }
 
 /** Equal for a row and the row that it was folded into. */
-export const identityOf = ({ code, sessionId, firstTime, fold, message }: LogRow): string =>
+const identityOf = ({ code, sessionId, firstTime, fold, message }: LogRow): string =>
   `${firstTime} ${code} ${sessionId} ${fold ?? message}`;
 
 function withNewer(lines: LogLine[], newer: LogLine[]): LogLine[] {

@@ -7,10 +7,8 @@ import type { WorkerApi } from "../worker/api";
 import type { Hit, Progress } from "../worker/search";
 import { useApp } from "./app";
 
-export type { Hit };
-
 /** A worker that starts when it is first needed, and ends, with all that it holds, when the component does. */
-export function useWorker(): { get(): Remote<WorkerApi>; stop(): void } {
+function useWorker(): { get(): Remote<WorkerApi>; stop(): void } {
   const { startWorker } = useApp();
   const worker = useMemo(() => {
     let running: { thread: Worker; api: Remote<WorkerApi> } | undefined;

@@ -9,7 +9,7 @@ import type { Database } from "../store/database";
 import { consistently, type FullMessage, fullMessages, marksOf, withParts } from "../store/reads";
 import { messagesBefore } from "../store/window";
 
-export const CACHE_BYTES = 256_000_000;
+const CACHE_BYTES = 256_000_000;
 const BYTES_PER_DOC = 200;
 const SNIPPET = { before: 60, length: 240 };
 

@@ -11,7 +11,8 @@ import {
   sessionInfo,
   streaming,
 } from "../fakes/transcripts.ts";
-import { inFirefoxChrome, launch } from "../rig/browser.ts";
+import { launch } from "../rig/browser.ts";
+import { inFirefoxChrome } from "../rig/firefox-chrome.ts";
 import { until } from "../rig/process.ts";
 import { inTurns, report, round } from "./report.ts";
 import { codingSession, connected, heapOf, importSessions } from "./seed.ts";

@@ -1,4 +1,4 @@
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const round = (n) => Number(n.toPrecision(3)).toLocaleString("en");
 
 /** Targets hold for Chromium. Firefox is reported beside it. */

@@ -1,11 +1,12 @@
 // The built extension in a real browser.
 import { createHash } from "node:crypto";
-import { realpathSync } from "node:fs";
+import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { wrap } from "comlink";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/core/commands.ts";
+import { commandsFrom } from "./commands.ts";
 import { type BrowserName, ensureBrowser } from "./find-browser.ts";
+import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
 import { own, ROOT, scratch, until } from "./process.ts";
 
 export const FIREFOX_ID = "keptlog@keptlog.example";
@@ -17,6 +18,8 @@ export const buildFolder = (name: BrowserName): string =>
 export interface BrowserOptions {
   profile?: string;
   extension?: string;
+  /** Firefox installs `extension`, a package, for good. */
+  lasting?: boolean;
   visible?: boolean;
   /**
    * Where the two default addresses lead, so that the extension needs no set-up and never meets the user's
@@ -87,6 +90,10 @@ export interface Extension {
   blank: Page;
   /** Every row of one of the extension's tables. */
   rows<T>(table: string): Promise<T[]>;
+  /** Resolves with the path of the file that `start` makes the browser download. */
+  download(start: () => Promise<unknown>, timeoutMs?: number): Promise<string>;
+  /** Installs another version over this one. `blank`, `commands` and `rows` end with the old one. */
+  update(extension: string): Promise<void>;
   killBackground(): Promise<void>;
   close(): Promise<void>;
   /** SIGKILL. */
@@ -99,58 +106,15 @@ function chromiumId(folder: string): string {
   return hash.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)));
 }
 
-/** Runs a script with the browser's own privileges. */
-export async function inFirefoxChrome(browser: Browser, expression: string): Promise<unknown> {
-  type Reply = {
-    result: {
-      contexts: { context: string }[];
-      type: string;
-      result?: { value: unknown };
-      exceptionDetails?: { text: string };
-    };
-  };
-  const connection: { send(method: string, params: object): Promise<Reply> } = Reflect.get(browser, "connection");
-  const tree = await connection.send("browsingContext.getTree", { "moz:scope": "chrome" });
-  const target = { context: tree.result.contexts[0]?.context };
-  const { result } = await connection.send("script.evaluate", { expression, target, awaitPromise: true });
-  if (result.exceptionDetails) throw new Error(result.exceptionDetails.text);
-  return result.result?.value;
-}
-
-function commandsFrom(page: Page): Commands {
-  const send = (name: string, args: unknown[]): Promise<unknown> => {
-    const target = new EventTarget();
-    const postMessage = (message: unknown): void => {
-      const exchange = `new Promise((resolve, reject) => {
-        const port = chrome.runtime.connect({ name: "commands" });
-        port.onMessage.addListener((reply) => { resolve(JSON.stringify(reply)); port.disconnect(); });
-        port.onDisconnect.addListener(() => reject(new Error("The background died: " + chrome.runtime.lastError?.message)));
-        port.postMessage(${JSON.stringify(message)});
-      })`;
-      page
-        .evaluate(exchange)
-        .then((reply) => target.dispatchEvent(new MessageEvent("message", { data: JSON.parse(String(reply)) })), fail);
-    };
-    let fail: (error: unknown) => void;
-    const failed = new Promise((_, reject) => (fail = reject));
-    const endpoint = {
-      postMessage,
-      addEventListener: target.addEventListener.bind(target),
-      removeEventListener: target.removeEventListener.bind(target),
-    };
-    return Promise.race([failed, wrap<(...args: unknown[]) => unknown>(endpoint)(name, ...args)]);
-  };
-  return new Proxy({} as Commands, {
-    get:
-      (_, name: string) =>
-      (...args: unknown[]) =>
-        send(name, args),
-  });
-}
-
 export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Extension> {
   const { profile = scratch(name), extension = buildFolder(name), visible = false, acceptInsecureCerts } = options;
   const home = scratch("browser-home");
+  const downloads = scratch("downloads");
+  const saveThere = {
+    "browser.download.folderList": 2,
+    "browser.download.dir": downloads,
+    "browser.download.alwaysOpenPanel": false,
+  };
   const common = {
     executablePath: await ensureBrowser(name),
     userDataDir: profile,
@@ -165,19 +129,27 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   };
   const browser = await puppeteer.launch(
     name === "chromium"
-      ? { ...common, pipe: true, enableExtensions: true, args: chromiumArgs(options) }
+      ? {
+          ...common,
+          pipe: true,
+          enableExtensions: true,
+          args: chromiumArgs(options),
+          downloadBehavior: visible ? undefined : { policy: "allow", downloadPath: downloads },
+        }
       : {
           ...common,
           browser: "firefox",
           args: ["--remote-allow-system-access", ...(options.args ?? [])],
-          extraPrefsFirefox: firefoxPrefs(options),
+          extraPrefsFirefox: { ...firefoxPrefs(options), ...(!visible && saveThere) },
         },
   );
   const child = browser.process();
   const kill = child ? own(child) : () => browser.close();
 
   let origin = `moz-extension://${FIREFOX_UUID}`;
-  if (name === "firefox") await browser.installExtension(extension);
+  const install = (path: string): Promise<unknown> =>
+    name === "firefox" && options.lasting ? installForGood(browser, path) : browser.installExtension(path);
+  if (name === "firefox") await install(extension);
   else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
@@ -229,6 +201,19 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
       })`;
       return JSON.parse(String(await blank.evaluate(all)));
     },
+    async download(start, timeoutMs) {
+      await start();
+      const finished = (): string | undefined => {
+        const [file, ...others] = readdirSync(downloads);
+        const writing = !file || others.length > 0 || /^\.|\.(crdownload|part)$/.test(file);
+        return writing || !statSync(join(downloads, file), { throwIfNoEntry: false })?.size ? undefined : file;
+      };
+      const file = await until("a download", finished, timeoutMs);
+      const kept = join(scratch("download"), file);
+      renameSync(join(downloads, file), kept);
+      return kept;
+    },
+    update: async (path) => void (await install(path)),
     async killBackground() {
       if (name === "firefox") {
         const how = "{ disableResetIdleForTest: true, ignoreDevToolsAttached: true }";

@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Page } from "puppeteer-core";
-import { type Extension, inFirefoxChrome } from "./browser.ts";
+import type { Extension } from "./browser.ts";
+import { inFirefoxChrome } from "./firefox-chrome.ts";
 import { until } from "./process.ts";
 
 export const SCHEMES = ["light", "dark"] as const;

@@ -38,3 +38,9 @@ export async function fill(page: Page, name: string, value: string, within?: str
   await page.keyboard.press("Backspace");
   await page.keyboard.type(value);
 }
+
+/** Picks files in the page's file input. */
+export async function choose(page: Page, paths: string[]): Promise<void> {
+  await page.bringToFront();
+  await (await until("a file input", () => page.$("input[type=file]"))).uploadFile(...paths);
+}

@@ -1,0 +1,256 @@
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { sample, samplePath } from "../fakes/files.ts";
+import { launch } from "../rig/browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { violations } from "../rig/looks.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { attributes, choose, control, fill, press, text, texts } from "../rig/page.ts";
+import { scratch, until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+import { unzip } from "../rig/unzip.ts";
+
+const memory = memoryClient(...inject("memory"));
+const clean = JSON.parse(sample("clean"));
+const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
+const states = (page) => attributes(page, "article", "data-state");
+
+function saved(name, bytes) {
+  const path = join(scratch("file"), name);
+  writeFileSync(path, bytes);
+  return path;
+}
+
+let model;
+let engine;
+let proxy;
+const browsers = {};
+beforeAll(async () => {
+  model = await startModel();
+  [engine, proxy] = await Promise.all([startEngine(model), startProxy(memory.url)]);
+});
+afterAll(() => Promise.all(Object.values(browsers).map((ext) => ext.close())));
+
+// Firefox begins as a new install that restores what Chromium leaves.
+let handOver;
+
+describe.each(BROWSERS)("the user's data in %s", (name) => {
+  let ext;
+  let page;
+  let options;
+  beforeAll(async () => {
+    await browsers.chromium?.close();
+    ext = browsers[name] = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+    options = await ext.open("options.html");
+    page = await ext.open("sessions.html#/");
+  });
+  const go = (hash) => page.bringToFront().then(() => page.evaluate((to) => void (location.hash = to), hash));
+
+  async function importFiles(...paths) {
+    await go("#/usage");
+    await press(page, "Import", "nav");
+    await choose(page, paths);
+    await expect.poll(() => text(page, ".import [role=status]")).toContain("imported");
+    return texts(page, "[data-import]");
+  }
+
+  async function exportAs(button, ...choices) {
+    await press(page, button);
+    for (const choice of choices) await press(page, choice);
+    return ext.download(() => press(page, "Export"));
+  }
+
+  if (name === "chromium")
+    test("connects, and needs no warning about its install", async () => {
+      await press(options, "Connect memory server");
+      await ext.commands.saveSettings({ delays: { settleMs: 200, catchUpMs: 500, extractionMs: 300 } });
+      await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+      expect(await text(options)).not.toContain("temporary");
+    });
+  else
+    test("warns that its install is temporary, refuses a damaged backup, and restores Chromium's with nothing sent twice", async () => {
+      const { path, session } = handOver;
+      await expect.poll(() => text(options, "main")).toContain("This install is temporary");
+      await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
+      await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
+      await choose(options, [path]);
+      await expect
+        .poll(() => text(options, "#data"))
+        .toMatch(/is whole.*2 committed, 2 pending.*deliver to its memory server/s);
+      expect(await violations(ext, options)).toEqual([]);
+      await press(options, "Restore 1 session");
+      await expect.poll(() => text(options, "#data")).toContain("Restored.");
+      await go(`#/session/${session.id}`);
+      await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
+      const sent = proxy.seen.length;
+      await press(page, "Flush now");
+      await expect.poll(() => states(page)).toEqual(Array(4).fill("committed"));
+      expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+      expect(
+        proxy.seen
+          .slice(sent)
+          .filter(isAppend)
+          .map(({ body }) => JSON.parse(body).messages.length),
+      ).toEqual([2]);
+    });
+
+  test("F1, F3, F8: many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
+    const huge = saved("huge.json", "");
+    truncateSync(huge, 300_000_001);
+    const results = await importFiles(
+      ...["truncated", "utf16", "clean", "preamble", "bom-crlf"].map((file) => resolve(samplePath(file))),
+      saved("big-endian.json", Buffer.from(`\ufeff${sample("clean")}`, "utf16le").swap16()),
+      huge,
+      saved("ansi.json", Buffer.from(sample("old-shape").replace(/[^\0-\xff]/gu, "?"), "latin1")),
+    );
+    expect(results).toEqual(
+      [
+        /cut short/,
+        /Garden notes: 3 messages imported/,
+        ...Array(4).fill(/nothing new, 3 already here/),
+        /limit is 300 MB/,
+        /unreadable.*Windows-1252/s,
+      ].map((looks) => expect.stringMatching(looks)),
+    );
+    expect(await violations(ext, page)).toEqual([]);
+    await press(page, "Import anyway");
+    await expect.poll(() => text(page, ".import [role=status]")).toBe("6 files imported, 2 not.");
+    await go(`#/session/${clean.info.id}`);
+    await expect.poll(() => states(page)).toEqual(["local", "local", "local"]);
+    expect(await text(page, "article")).toContain("Грядки, 花壇, café 🌱");
+  });
+
+  test("F7: a dropped file of markup exports as a page that runs and loads nothing", async () => {
+    await go("#/import");
+    await control(page, "Drop OpenCode exports");
+    const markup = sample("markup").replaceAll("http://127.0.0.1:4099", proxy.url);
+    await page.evaluate((content) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([content], "markup.json"));
+      document
+        .querySelector(".drop")
+        .dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }, markup);
+    await (await until("the result", () => page.$("[data-import=imported] a"))).click();
+    const path = await exportAs("Export the session", "HTML");
+    expect(path).toMatch(/\/2026-12-2\d [\w (),+-]+\.html$/);
+    const viewer = await ext.visit(`file://${path}`);
+    expect(await text(viewer)).toContain("<script>document.title='x'</script>");
+    expect([
+      await viewer.title(),
+      await texts(viewer, "script, img"),
+      proxy.seen.filter((seen) => seen.path.endsWith(".png")),
+    ]).toEqual([JSON.parse(markup).info.title, [], []]);
+    await viewer.close();
+  });
+
+  test("a recorded session goes through JSON into another real engine and comes out the same; so do old and bare ones", async () => {
+    const session = await engine.session(`Round trip ${name}`);
+    await session.say(
+      `PASSWORD=hunter2 ${EXTRACTION.empty}`,
+      { tools: [{ name: "bash", args: { command: "echo é", description: "Say" } }] },
+      { text: "Done." },
+    );
+    await go(`#/session/${session.id}`);
+    await expect.poll(() => text(page, "article")).toContain("Done.");
+    await until("the turn to be whole", async () =>
+      (await ext.rows("messages")).every(({ unfinished }) => !unfinished),
+    );
+    expect(readFileSync(await exportAs("Export the session"), "utf8")).toMatch(
+      /^# Round trip.*PASSWORD=\[masked\].*echo é.*Done\./s,
+    );
+    const other = await startEngine(model);
+    await other.cli("import", await exportAs("Export the session", "JSON"));
+    expect(await other.api("GET", `/session/${session.id}/message`)).toEqual(await session.messages());
+
+    const bare = sample("bare-messages").replaceAll("Samp", "Bare");
+    await importFiles(saved("bare.json", bare));
+    for (const id of [JSON.parse(bare)[0].info.sessionID, JSON.parse(sample("old-shape")).info.id]) {
+      await go(`#/session/${id}`);
+      await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain(id);
+      await other.cli("import", await exportAs("Export the session", "JSON", "Mask secrets"));
+      expect(await other.api("GET", `/session/${id}/message`)).toHaveLength(3);
+    }
+    await other.stop();
+  });
+
+  test("the listed sessions export as a zip, and usage as CSV", async () => {
+    await press(page, "Export the sessions listed");
+    expect(await violations(ext, page)).toEqual([]);
+    const zip = unzip(readFileSync(await ext.download(() => press(page, "Export"))));
+    expect([...zip.keys()]).toHaveLength((await ext.rows("sessions")).length);
+    expect([...zip.keys()].filter((file) => file.includes("Garden notes"))).toContainEqual(
+      expect.stringMatching(/~2\.md$/),
+    );
+    await press(page, "Usage", "nav");
+    expect(readFileSync(await ext.download(() => press(page, "Export CSV")), "utf8")).toMatch(
+      /^\ufeffday,project.*"C:\\Users\\dev\\garden","",2,2,,,,,\r\n/s,
+    );
+  });
+
+  test("Delete warns of pending messages and reaches the server, and catch-up brings nothing back", async () => {
+    const session = await engine.session("To delete");
+    await session.say(`Committed ${EXTRACTION.empty}`);
+    await go(`#/session/${session.id}`);
+    await press(page, "Flush now");
+    await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain("0 memories");
+    await session.say("Pending");
+    await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
+    await press(page, "Delete the session");
+    await expect
+      .poll(() => text(page, "dialog"))
+      .toMatch(/2 messages are still pending.*extracted from it stay there/s);
+    expect(await violations(ext, page)).toEqual([]);
+    await press(page, "Also delete");
+    await press(page, "Delete");
+    await expect.poll(() => text(page, "main")).toContain("was deleted from this browser");
+    expect((await memory.api("GET", `/sessions/oc-${session.id}`)).status).toBe(404);
+    await session.say(`Awake ${EXTRACTION.empty}`);
+    await expect.poll(() => text(page, "main")).toContain("4 earlier messages deleted");
+    await press(page, "Flush now");
+    await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
+    expect(await memory.archivedIds(`oc-${session.id}`)).toEqual((await idsOf(session)).slice(4));
+  });
+
+  test("storage shows by project, and limits take just what their preview names", async () => {
+    await ext.commands.flush();
+    await until("nothing pending", async () =>
+      (await ext.rows("sessions")).every(({ counts, unreadSince }) => !counts.pending && !unreadSince),
+    );
+    await ext.commands.star(clean.info.id, true);
+    await fill(options, "Keep at most", "one");
+    await expect.poll(() => text(options, "#data table")).toMatch(/\/home\/dev\/garden30\d+ kB/);
+    await press(options, "Preview limits");
+    await expect.poll(() => text(options, "#data [role=alert]")).toContain("must be a whole number");
+    await fill(options, "Keep at most", "1");
+    await press(options, "Preview limits");
+    const before = (await ext.rows("sessions")).length;
+    await expect.poll(() => texts(options, "[aria-label='Sessions that would go'] li")).toHaveLength(before - 2);
+    expect(await violations(ext, options)).toEqual([]);
+    await press(options, "Save limits and remove");
+    await expect
+      .poll(async () => (await ext.rows("sessions")).map(({ info }) => info.title).sort())
+      .toEqual(["Garden notes", "To delete"]);
+    await ext.commands.saveSettings({ keepSessions: 0 });
+  });
+
+  test("backs up a session with committed and pending messages", async () => {
+    for (const { id } of await ext.rows("sessions")) await ext.commands.deleteSession(id, false);
+    const session = await engine.session("Backed up");
+    await session.say(`Committed ${EXTRACTION.empty}`);
+    const statesOf = async () =>
+      (await ext.rows("messages"))
+        .sort((a, b) => a.created - b.created)
+        .map(({ state, unfinished }) => unfinished ?? state);
+    await expect.poll(statesOf).toEqual(["pending", "pending"]);
+    await ext.commands.flush();
+    await expect.poll(statesOf).toEqual(["committed", "committed"]);
+    await session.say(`Pending ${EXTRACTION.empty}`);
+    await expect.poll(statesOf).toEqual(["committed", "committed", "pending", "pending"]);
+    handOver = { session, path: await ext.download(() => press(options, "Back up now")) };
+    expect(handOver.path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
+  });
+});

@@ -1,0 +1,114 @@
+// What `npm run zip` writes, away from the checkout.
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { unzipSync, zipSync } from "fflate";
+import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { version } from "../../package.json";
+import { launch } from "../rig/browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { BROWSERS } from "../rig/find-browser.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { attributes, press, text } from "../rig/page.ts";
+import { scratch, until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+import { unzip, unzipInto } from "../rig/unzip.ts";
+
+const memory = memoryClient(...inject("memory"));
+const packageOf = (name) => readFileSync(`.output/keptlog-${version}-${name === "chromium" ? "chrome" : name}.zip`);
+let engine;
+beforeAll(async () => {
+  engine = await startEngine(await startModel());
+});
+
+/** Chromium takes a folder, and Firefox the package itself. */
+function place(name, zip, folder) {
+  if (name === "chromium") return unzipInto(zip, folder);
+  const file = join(scratch("xpi"), "keptlog.xpi");
+  writeFileSync(file, zip);
+  return file;
+}
+
+function nextVersion(zip) {
+  const files = unzipSync(zip);
+  const manifest = { ...JSON.parse(Buffer.from(files["manifest.json"])), version: "99.0.0" };
+  return zipSync({ ...files, "manifest.json": Buffer.from(JSON.stringify(manifest)) });
+}
+
+test.each(BROWSERS)(
+  "the %s package does the main job, and an update with pages open and the outbox full loses nothing",
+  async (name) => {
+    const folder = scratch("package");
+    const proxy = await startProxy(memory.url);
+    const defaults = { engine: engine.url, memory: proxy.url };
+    const ext = await launch(name, { extension: place(name, packageOf(name), folder), lasting: true, defaults });
+    onTestFinished(() => ext.close());
+    const options = await ext.open("options.html");
+    await press(options, "Connect memory server");
+    await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+    expect(await text(options)).not.toContain("temporary");
+    const delays = { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 };
+    await ext.commands.saveSettings({ delays });
+
+    const sessions = [await engine.session("First"), await engine.session("Second"), await engine.session("Third")];
+    const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
+    const [first] = sessions;
+    await first.say(`Before the update ${EXTRACTION.empty}`);
+    const tab = await ext.open(`sessions.html#/session/${first.id}`);
+    await expect.poll(() => attributes(tab, "article", "data-state")).toEqual(["pending", "pending"]);
+    await tab.close();
+    await expect.poll(() => memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
+
+    proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
+    for (const session of sessions) await session.say(`Queued ${EXTRACTION.empty}`);
+    await ext.open(`sessions.html#/session/${first.id}`);
+    await until("a full outbox", async () => {
+      await ext.commands.flush();
+      const rows = await ext.rows("outbox");
+      return rows.length >= 3 && rows.some((row) => row.attempt);
+    });
+    await ext.update(place(name, nextVersion(packageOf(name)), folder));
+    proxy.fault = () => undefined;
+    await first.say(`After the update ${EXTRACTION.empty}`);
+
+    const page = await ext.open(`sessions.html#/session/${first.id}`);
+    expect(await page.evaluate("chrome.runtime.getManifest().version")).toBe("99.0.0");
+    for (const session of sessions.slice(1))
+      await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+    await press(page, "Flush now");
+    await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
+    expect(await memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
+  },
+);
+
+test("the manifests ask for what the privacy page explains, and no more", () => {
+  const page = readFileSync("docs/privacy.md", "utf8");
+  for (const name of BROWSERS) {
+    const manifest = JSON.parse(unzip(packageOf(name)).get("manifest.json"));
+    const declared = manifest.browser_specific_settings?.gecko.data_collection_permissions.required ?? [];
+    const asked = [
+      ...manifest.permissions,
+      ...manifest.host_permissions,
+      ...manifest.optional_host_permissions,
+      ...declared,
+    ];
+    expect([asked.filter((item) => !page.includes(`\`${item}\``)), manifest.content_scripts]).toEqual([[], undefined]);
+  }
+});
+
+test("the sources package builds by itself, to the bytes of the Firefox package", async () => {
+  const folder = unzipInto(packageOf("sources"), scratch("sources"));
+  // As a reviewer's shell would be, with nothing of the test run in it.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([key]) => !/^(NODE_ENV|MODE|DEV|PROD|SSR|TEST|VITEST.*|npm_config_local_prefix)$/.test(key),
+    ),
+  );
+  await promisify(execFile)("npm", ["run", "build"], { cwd: folder, env });
+  const differing = Object.entries(unzipSync(packageOf("firefox"))).filter(
+    ([file, bytes]) => !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
+  );
+  expect(differing.map(([file]) => file)).toEqual([]);
+}, 600_000);
