@@ -70,10 +70,8 @@ export function LogControls({ filter, found, titles, onChange }: LogControlsProp
         title="Each session's way to memory"
         onClick={() => onChange({ alignment: !filter.alignment })}
       >
-        Alignment{" "}
-        <span class="dim" aria-hidden="true">
-          {brief(found?.alignment)}
-        </span>
+        Alignment
+        <span class="count dim" data-count={brief(found?.alignment)} />
       </button>
       <button
         type="button"
@@ -82,10 +80,8 @@ export function LogControls({ filter, found, titles, onChange }: LogControlsProp
         title="Errors and warnings. Press E for the next."
         onClick={() => onChange({ errors: !filter.errors })}
       >
-        Errors{" "}
-        <span class={found?.errors ? "error" : "dim"} aria-hidden="true">
-          {brief(found?.errors)}
-        </span>
+        Errors
+        <span class={found?.errors ? "count error" : "count dim"} data-count={brief(found?.errors)} />
       </button>
       <Choices
         label="Level"

@@ -189,7 +189,7 @@ export function SessionList({
             Filter
           </button>
           {matching.length > 0 && (
-            <ExportButton label="Export the sessions listed" ids={() => matching.map(({ id }) => id)} />
+            <ExportButton label="Export the listed sessions" ids={() => matching.map(({ id }) => id)} />
           )}
         </div>
         {filtering && <Filters sessions={sessions} filter={filter} onChange={setFilter} />}

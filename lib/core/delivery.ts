@@ -59,7 +59,7 @@ export interface Link {
   destination: string;
   sessionId: SessionId;
   memory: MemorySession;
-  /** Earlier memory sessions, whose live file was torn. */
+  /** Earlier memory sessions, whose live file was spoiled. */
   earlier: MemorySession[];
   /** The number of the last archive that was read. */
   archives: number;

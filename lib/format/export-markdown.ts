@@ -20,7 +20,7 @@ const LOOKS_ACTIVE = /<[a-z/!?]|!\[|\]\(|\]:/i;
 
 function isActive(token: Token): boolean {
   let active = false;
-  walkTokens([token], (inner) => {
+  void walkTokens([token], (inner) => {
     if (inner.type === "link") active ||= !safeHref(inner.href) || /^\[.*\]$/s.test(inner.raw);
     else if (inner.type === "text") active ||= !inner.tokens && LOOKS_ACTIVE.test(inner.raw);
     else active ||= ["html", "image", "def"].includes(inner.type);

@@ -30,8 +30,8 @@ export interface Destination {
   find(name: string): Promise<MemorySession | undefined>;
   /** Sees every row that was stored before the call began. Undefined if there is no such session. */
   read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
-  /** Stores all or none, and never removes duplicates. */
-  append(session: MemorySession, messages: Outgoing[], directory: string): Promise<void>;
+  /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
+  append(session: MemorySession, messages: Outgoing[], directory: string): Promise<number>;
   /** Moves the live rows into a new archive and starts extraction. Safe to repeat. */
   commit(session: MemorySession): Promise<void>;
   extraction(session: MemorySession, archive: number): Promise<Extraction>;

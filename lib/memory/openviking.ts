@@ -151,9 +151,9 @@ export function createOpenViking(access: MemoryAccess): Destination {
       return session;
     },
     async append(session, messages, directory) {
-      await api("POST", `${route(session.id)}/messages/batch`, {
-        messages: messages.map((message) => toRow(message, directory)),
-      });
+      const rows = messages.map((message) => toRow(message, directory));
+      const result = await api("POST", `${route(session.id)}/messages/batch`, { messages: rows });
+      return v.parse(v.fallback(v.number(), 0), field(result, "message_count"));
     },
     async commit(session) {
       await api("POST", `${route(session.id)}/commit`, { keep_recent_count: 0 });

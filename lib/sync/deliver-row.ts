@@ -8,12 +8,12 @@ import { receiptOf, stateOf } from "../core/message-state";
 import { type Outgoing, outgoing } from "../core/outgoing";
 import type { Session } from "../core/records";
 import type { Connection } from "../core/settings";
-import type { Destination } from "../memory/destination";
+import type { Destination, HeldRow } from "../memory/destination";
 import { readConfig } from "../store/meta";
 import { fullMessages, linkOf } from "../store/reads";
 import { writeFindings } from "../store/receipts";
 import type { Context } from "./context";
-import { liveRows, marksIn, newLink, nextName, takeReadings } from "./read-back";
+import { isSpoiled, liveRows, marksIn, newLink, nextName, takeReadings } from "./read-back";
 import { audit, repair } from "./verify";
 
 export type Pass =
@@ -37,13 +37,13 @@ export async function unsent(ctx: Context, session: Session, ids: string[]): Pro
   });
 }
 
-/** Writes the receipts that the server's archives prove, and resolves with the marks in its live file. */
+/** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
 async function readBack(
   ctx: Context,
   server: Destination,
   session: Session,
   link: Link,
-): Promise<{ link: Link; live: Set<string> }> {
+): Promise<{ link: Link; rows: HeldRow[] }> {
   let holdings = await server.read(link.memory, link.archives);
   if (!holdings) {
     await server.open(link.memory.id);
@@ -55,13 +55,13 @@ async function readBack(
     next = await audit(ctx, server, session, link, null);
     await repair(ctx, next);
   } else next = await takeReadings(ctx, link, readings, marksIn(readings));
-  if (holdings.live !== "torn") return { link: next, live: new Set(liveRows(holdings).flatMap((row) => row.marks)) };
+  if (!isSpoiled(holdings)) return { link: next, rows: liveRows(holdings) };
 
   const memory = await server.open(nextName(session, next));
   ctx.log({
     code: "session.torn",
     sessionId: session.id,
-    message: `The live file of ${next.memory.id} is damaged; continuing in ${memory.id}`,
+    message: `The live file of ${next.memory.id} ${holdings.live === "torn" ? "is damaged" : "got a batch twice"}; continuing in ${memory.id}`,
   });
   return readBack(ctx, server, session, { ...next, memory, earlier: [...next.earlier, next.memory], archives: 0 });
 }
@@ -111,7 +111,8 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
       (await linkOf(db, connection.destination, sessionId)) ??
       newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
     const readAt = ctx.now();
-    const { link, live } = await readBack(ctx, server, session, known);
+    const { link, rows } = await readBack(ctx, server, session, known);
+    const live = new Set(rows.flatMap((held) => held.marks));
     const row = await db.outbox.get(id);
     if (!row) return MOVED;
     if (isHeldUp(link)) return { outcome: "waiting", until: ctx.now() + HELD_UP_MS };
@@ -143,8 +144,10 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
       )
         return MOVED;
       appending = true;
-      await server.append(link.memory, missing, session.directory);
+      const held = await server.append(link.memory, missing, session.directory);
       appending = false;
+      // Something else has landed too, so the next pass looks before anything is committed.
+      if (held > rows.length + missing.length) return MOVED;
     }
     await server.commit(link.memory);
     await readBack(ctx, server, session, link);

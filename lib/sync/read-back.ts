@@ -14,7 +14,18 @@ export interface Reading extends Holdings {
   memory: MemorySession;
 }
 
-export const liveRows = ({ live }: Holdings): HeldRow[] => (live === "torn" ? [] : live);
+/**
+ * A live file that is damaged, or holds a part twice, is never committed. Browsers repeat a request by themselves
+ * when a kept-alive connection breaks before its reply, and the server takes both.
+ */
+export function isSpoiled({ live }: Holdings): boolean {
+  if (live === "torn") return true;
+  const marks = live.flatMap((row) => (row.messageId ? row.marks : []));
+  return new Set(marks).size < marks.length;
+}
+
+export const liveRows = (holdings: Holdings): HeldRow[] =>
+  holdings.live === "torn" || isSpoiled(holdings) ? [] : holdings.live;
 export const allRows = (holdings: Holdings): HeldRow[] => [
   ...holdings.archives.flatMap((archive) => archive.rows),
   ...liveRows(holdings),

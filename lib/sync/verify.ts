@@ -13,7 +13,7 @@ import { commitsOf, linkOf, messagesOf } from "../store/reads";
 import { unqueue } from "../store/receipts";
 import { type Context, workingEngine } from "./context";
 import { flush } from "./flush";
-import { allRows, marksIn, newLink, nextName, type Reading, takeReadings } from "./read-back";
+import { allRows, isSpoiled, marksIn, newLink, nextName, type Reading, takeReadings } from "./read-back";
 import { DEPTH, readSession } from "./read-session";
 
 const NAMED_IN_LOG = 20;
@@ -49,7 +49,7 @@ export async function audit(
     void readings.push({ memory, live: [], archives: [], highest: 0, ...(await server.read(memory, 0)) });
   for (const memory of [...known.earlier, known.memory]) await read(memory);
   let link = known;
-  while (readings.at(-1)?.live === "torn") {
+  while (readings.slice(-1).some(isSpoiled)) {
     const memory = await server.find(nextName(session, link));
     if (!memory) break;
     link = { ...link, memory, earlier: [...link.earlier, link.memory] };

@@ -11,6 +11,8 @@ import { FAILURES, judge } from "./check.ts";
 
 const USERS = 3;
 const TURNS_PER_SESSION = 25;
+/** A killed server leaves a lock that holds requests up for this long, which is past the shortened wait below. */
+const STALE_LOCK_MS = 31_000;
 const DELAYS = {
   idleMs: 1500,
   settleMs: 300,
@@ -19,7 +21,6 @@ const DELAYS = {
   retryMs: 300,
   retryMaxMs: 2000,
   interruptedMs: 120_000,
-  requestMs: 20_000,
   extractionMs: 20_000,
 };
 
@@ -27,6 +28,9 @@ function seeded(seed) {
   let state = (seed * 7919 + 13) % 2147483647;
   return (below) => (state = (state * 48271) % 2147483647) % below;
 }
+
+/** An engine that is starting can take a request and never answer it. */
+const inTime = (request) => Promise.race([request, sleep(15_000).then(() => Promise.reject(new Error("No answer")))]);
 
 const isCommit = ({ path }) => path.endsWith("/commit");
 const isRead = ({ path }) => /content\/read|fs\/ls/.test(path);
@@ -46,14 +50,14 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
   const absentMeanwhile = [];
   let said = 0;
   let count = 0;
-  const done = () => said >= messages && count >= faults;
+  const done = () => said >= messages && count >= faults && Object.keys(FAULTS).every((name) => injected[name]);
 
   async function user(random, name) {
     let session;
     for (let turn = 0; !done(); turn++) {
       try {
         if (!session || turn % TURNS_PER_SESSION === 0)
-          sessions.push((session = await engine.session(`${name} ${turn}`)));
+          sessions.push((session = await inTime(engine.session(`${name} ${turn}`))));
         const text = Array.from({ length: 2 + random(20) }, (_, i) => `${name}-${turn}-${i} `).join("");
         const read = {
           text: "Looking.",
@@ -61,9 +65,11 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
         };
         const steps = [...(random(5) === 0 ? [read] : []), { text, paceMs: random(3) * 15 }];
         // Real prompts repeat, and must stay apart. The marker spares the server most of its extraction.
-        await (random(10) === 0
-          ? session.say(`yes ${EXTRACTION.empty}`)
-          : session.say(`<${name} ${turn}> ${EXTRACTION.empty}`, ...steps));
+        await inTime(
+          random(10) === 0
+            ? session.say(`yes ${EXTRACTION.empty}`)
+            : session.say(`<${name} ${turn}> ${EXTRACTION.empty}`, ...steps),
+        );
         said += 2;
         await sleep(random(8) === 0 ? 2 * DELAYS.idleMs : 0);
       } catch {
@@ -106,10 +112,26 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
   });
   const committed = async () => (await ext.rows("messages")).filter((message) => message.state === "committed");
 
+  async function archivesOf(id) {
+    const rows = await memory.archived(`oc-${id}`);
+    for (let n = 2; (await memory.api("GET", `/sessions/oc-${id}__g${n}`)).status !== 404; n++)
+      rows.push(...(await memory.archived(`oc-${id}__g${n}`)));
+    return rows;
+  }
+
   const FAULTS = {
     "stream cut": [8, async () => toEngine.cut()],
     "append lost": [4, () => onNext(isAppend, { kind: "lose-request" })],
     "append's reply lost": [6, () => onNext(isAppend, { kind: "lose-reply" })],
+    "append's reply lost, kept alive": [
+      3,
+      () => {
+        toMemory.keepAlive = true;
+        return sleep(500)
+          .then(() => onNext(isAppend, { kind: "lose-reply" }))
+          .finally(() => (toMemory.keepAlive = false));
+      },
+    ],
     "append late": [5, () => onNext(isAppend, { kind: "late", ms: 200 + random(3000) })],
     "commit lost, or its reply, or late": [
       5,
@@ -147,7 +169,10 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
         }),
     ],
     "engine killed": [2, () => engine.stop().then(engine.start)],
-    "memory server killed": [1, () => inMidDelivery(() => memory.stop().then(memory.start))],
+    "memory server killed": [
+      1,
+      () => inMidDelivery(() => Promise.all([memory.stop().then(memory.start), sleep(STALE_LOCK_MS)])),
+    ],
   };
 
   async function saboteur() {
@@ -160,19 +185,23 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
     while (!done()) {
       await sleep(300 + random(1200));
       const name = queue.shift() ?? weighted[random(weighted.length)];
-      if ((await FAULTS[name][1]()) === false) continue;
+      if ((await FAULTS[name][1]()) === false) {
+        queue.push(name);
+        continue;
+      }
       injected[name] = (injected[name] ?? 0) + 1;
       if (++count % 10 !== 0) continue;
       const { id } = sessions.at(-1 - random(Math.min(USERS, sessions.length)));
       await (await ext.visit(webTab(toMemory.url, id)).catch(() => undefined))?.close();
       const claimed = (await committed()).filter((message) => message.sessionId === id);
-      const held = await memory.archivedIds(`oc-${id}`);
+      const held = (await archivesOf(id)).map((row) => row.source_message_ids[0]);
       absentMeanwhile.push(...claimed.map((message) => message.id).filter((claim) => !held.includes(claim)));
       progress(`${count} faults, ${said} messages`);
     }
   }
 
   try {
+    await (await engine.session("Warm-up")).say(EXTRACTION.empty);
     await Promise.all([saboteur(), ...Array.from({ length: USERS }, (_, i) => user(seeded(seed + i + 1), `user${i}`))]);
     // A later answer settles one that a kill cut short, without the ten minutes' wait.
     for (const session of sessions) await session.say(`The end ${EXTRACTION.empty}`);
@@ -205,15 +234,19 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
       committedButAbsent: absentMeanwhile,
     };
     for (const [i, { id }] of sessions.entries()) {
-      const archives = (
-        await Promise.all(["", "__g2", "__g3"].map((generation) => memory.archived(`oc-${id}${generation}`)))
-      ).flat();
+      const archives = await archivesOf(id);
       const verdict = judge(
         finals[i],
         archives,
         claimed.filter((message) => message.sessionId === id).map((message) => message.id),
       );
       for (const key of FAILURES) result[key].push(...verdict[key]);
+      if (FAILURES.some((key) => verdict[key].length > 0)) {
+        progress(`The requests for ${id}, and its archived rows:`);
+        for (const seen of toMemory.seen)
+          if (seen.path.includes(id)) progress(JSON.stringify({ ...seen, body: seen.body?.length }));
+        for (const row of archives) progress(`${row.id} ${row.source_message_ids}`);
+      }
       result.archived += verdict.archived;
       result.rearchived += verdict.rearchived;
     }

@@ -46,7 +46,8 @@ export function destinationSuite({ destination, tear }) {
       status: "running",
     };
     const answer = { ...message("b"), role: "assistant", parts: [{ content: tool, mark: "prt_b#1" }] };
-    for (const _ of [1, 2]) await destination.append(session, [message("a", "one\u2028two\0"), answer], "");
+    for (const rows of [2, 4])
+      expect(await destination.append(session, [message("a", "one\u2028two\0"), answer], "")).toBe(rows);
     const { live } = await destination.read(session, 0);
     expect(live.map(({ messageId, marks }) => [messageId, ...marks]).join(" ")).toBe(
       "a,prt_a#1 b,prt_b#1 a,prt_a#1 b,prt_b#1",

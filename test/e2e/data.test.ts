@@ -178,7 +178,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("the listed sessions export as a zip, and usage as CSV", async () => {
-    await press(page, "Export the sessions listed");
+    await press(page, "Export the listed sessions");
     expect(await violations(ext, page)).toEqual([]);
     const zip = unzip(readFileSync(await ext.download(() => press(page, "Export"))));
     expect([...zip.keys()]).toHaveLength((await ext.rows("sessions")).length);
@@ -187,7 +187,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     );
     await press(page, "Usage", "nav");
     expect(readFileSync(await ext.download(() => press(page, "Export CSV")), "utf8")).toMatch(
-      /^\ufeffday,project.*"C:\\Users\\dev\\garden","",2,2,,,,,\r\n/s,
+      /^\ufeffday,project.*"C:\\Users\\dev\\garden","scripted",2,2,,,,,\r\n/s,
     );
   });
 

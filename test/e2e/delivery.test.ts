@@ -75,8 +75,20 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await press(page, "Close");
     once(isAppend, { kind: "lose-reply" });
     await flushed(session);
-    expect((await memory.archived(session.name)).map((row) => row.parts[0].text)).toEqual(previewed);
+    const archived = [...(await memory.archived(session.name)), ...(await memory.archived(`${session.name}__g2`))];
+    expect(archived.map((row) => row.parts[0].text)).toEqual(previewed);
     expect(previewed[0]).toMatch(/^PASSWORD=\[masked\]\u2028\ufffd/);
+  });
+
+  test("a lost reply on a kept-alive connection, which the browser may repeat by itself, is archived once", async () => {
+    const session = await shown(`Repeated ${EXTRACTION.empty}`);
+    proxy.keepAlive = true;
+    once(isAppend, { kind: "lose-reply" });
+    await flushed(session);
+    proxy.keepAlive = false;
+    expect([...(await session.archivedIds()), ...(await memory.archivedIds(`${session.name}__g2`))]).toEqual(
+      session.ids,
+    );
   });
 
   test("D12: Verify names what the server has deleted, and Repair sends it again", async () => {

@@ -45,6 +45,8 @@ test.each(BROWSERS)(
     const defaults = { engine: engine.url, memory: proxy.url };
     const ext = await launch(name, { extension: place(name, packageOf(name), folder), lasting: true, defaults });
     onTestFinished(() => ext.close());
+    // The update closes the extension's pages, and Firefox would quit with the last.
+    await ext.browser.newPage();
     const options = await ext.open("options.html");
     await press(options, "Connect memory server");
     await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
@@ -64,8 +66,9 @@ test.each(BROWSERS)(
     proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
     for (const session of sessions) await session.say(`Queued ${EXTRACTION.empty}`);
     await ext.open(`sessions.html#/session/${first.id}`);
+    await until("the turns", async () => (await ext.rows("messages")).length === 8);
+    await ext.commands.flush();
     await until("a full outbox", async () => {
-      await ext.commands.flush();
       const rows = await ext.rows("outbox");
       return rows.length >= 3 && rows.some((row) => row.attempt);
     });
@@ -108,7 +111,7 @@ test("the sources package builds by itself, to the bytes of the Firefox package"
   );
   await promisify(execFile)("npm", ["run", "build"], { cwd: folder, env });
   const differing = Object.entries(unzipSync(packageOf("firefox"))).filter(
-    ([file, bytes]) => !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
+    ([file, bytes]) => !file.endsWith("/") && !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
   );
   expect(differing.map(([file]) => file)).toEqual([]);
 }, 600_000);

@@ -118,10 +118,9 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     const view = `chrome.extension.getViews({ type: "popup" })[0]`;
     for (const scheme of SCHEMES) {
       await tab.bringToFront();
-      await ext.blank.evaluate(`${view} ? undefined : chrome.action.openPopup()`);
-      await expect
-        .poll(() => ext.blank.evaluate(`${view}?.document.querySelector(".recent a")?.textContent`))
-        .toMatch(/^Add CSV export.*this tab/);
+      // A popup closes whenever the focus moves.
+      const firstRow = `Promise.resolve(${view} ?? chrome.action.openPopup()).catch(() => {}).then(() => ${view}?.document.querySelector(".recent a")?.textContent)`;
+      await expect.poll(() => ext.blank.evaluate(firstRow)).toMatch(/^Add CSV export.*this tab/);
       const real =
         name === "chromium"
           ? await (
@@ -132,7 +131,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
           : ext.blank;
       await setScheme(ext, real, scheme);
       const measure = `(({ document, innerWidth, innerHeight }) => JSON.stringify({
-        overflows: document.documentElement.scrollWidth > innerWidth || document.documentElement.scrollHeight > innerHeight,
+        overflows: document.documentElement.scrollWidth > innerWidth || document.querySelector(".popup").offsetHeight > innerHeight || innerHeight < 500,
         clipped: [...document.querySelectorAll("header *, .summary *, .controls *:not(option)")].filter((e) => e.getBoundingClientRect().right > innerWidth || e.matches(".lights") && e.scrollWidth > e.clientWidth).length,
         logRoom: document.querySelector(".virtual")?.clientHeight > 200,
       }))(${view})`;
@@ -242,10 +241,11 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     toMemory.fault = () => undefined;
     await expect.poll(verdict).toMatch(/^Recording/);
 
+    await expect.poll(badge).toBe("");
     await memory.api("DELETE", `/sessions/oc-${demo[1].id}`);
     const options = await ext.open("options.html");
     await press(options, "Verify all sessions");
-    await expect.poll(() => text(options, "#memory")).toContain("4 sessions, 1 mismatched");
+    await expect.poll(() => text(options, "#memory .row > [role=status]")).toContain("4 sessions, 1 mismatched");
     await options.close();
     await expect.poll(verdict).toContain("does not match what was committed");
     await ext.blank.evaluate("chrome.storage.session.set({ storageProblem: 'Quota exceeded' })");

@@ -63,7 +63,7 @@ export function createFakeMemory(user = "default") {
       session.live.push(...body.messages.map((message) => ({ id: `row_${++rows}`, ...message })));
     }
     if (action === "/commit" && session.live.length > 0) session.archives.push(session.live.splice(0));
-    return ok({ session_id: name, uri: root + name });
+    return ok({ session_id: name, uri: root + name, message_count: session.live.length });
   }
 
   function answer(url, { method, body: text }) {

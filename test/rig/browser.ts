@@ -149,8 +149,13 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   let origin = `moz-extension://${FIREFOX_UUID}`;
   const install = (path: string): Promise<unknown> =>
     name === "firefox" && options.lasting ? installForGood(browser, path) : browser.installExtension(path);
-  if (name === "firefox") await install(extension);
-  else {
+  if (name === "firefox") {
+    await install(extension);
+    // The first-run page takes over whichever tab is empty, which could be the one that we open next.
+    const opened = `gBrowser.tabs.some((tab) => tab.linkedBrowser.currentURI.spec.endsWith("options.html"))`;
+    if (!options.profile)
+      await until("the first-run page", () => inFirefoxChrome(browser, opened), 15_000).catch(() => {});
+  } else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
     origin = `chrome-extension://${branded ? await browser.installExtension(extension) : chromiumId(extension)}`;

@@ -25,6 +25,8 @@ export interface Proxy {
   seen: Seen[];
   /** Decides each request's fate. */
   fault: (seen: Seen) => Fault | undefined;
+  /** Browsers silently repeat a request whose reused connection breaks, which hides a fault or adds one. */
+  keepAlive: boolean;
   /** Breaks every open event stream. */
   cut(): void;
   /** Open event streams go quiet without closing. */
@@ -69,8 +71,7 @@ export async function startProxy(target: string, tls?: { key: string; cert: stri
     if (fault?.kind === "lose-reply") await buffer(await forward(req, body));
     if (fault) return void res.destroy();
     const reply = await forward(req, body);
-    // Browsers silently repeat a request whose reused connection breaks, which would hide a fault or add one.
-    res.writeHead(reply.statusCode ?? 502, { ...reply.headers, connection: "close" });
+    res.writeHead(reply.statusCode ?? 502, { ...reply.headers, connection: proxy.keepAlive ? "keep-alive" : "close" });
     reply.on("error", () => res.destroy()).pipe(res);
     if (isStream(seen)) streams.set(res, reply);
     res.once("close", () => {
@@ -87,6 +88,7 @@ export async function startProxy(target: string, tls?: { key: string; cert: stri
     url: `http${tls ? "s" : ""}://127.0.0.1:${(server.address() as AddressInfo).port}`,
     seen: [],
     fault: () => undefined,
+    keepAlive: false,
     cut() {
       for (const res of streams.keys()) res.destroy();
     },

@@ -168,6 +168,20 @@ test("D16: after a torn live file, delivery goes on in a new memory session and 
   expect(k.codes()).toContain("session.torn");
 });
 
+test.each([
+  ["is answered", (land) => land() && land()],
+  ["loses its reply", (land) => land() && land() && lost()],
+])("a batch that the browser repeats by itself, and that then %s, is archived once", async (_, fault) => {
+  const k = await delivering(1);
+  await k.flush(k.id);
+  await k.turn("More", "More");
+  k.fail(isAppend, fault);
+  await k.flush(k.id, 130_000);
+  await k.commands.verify(k.id);
+  expect([k.archivedIds(), k.memory.archivedIds(`${k.name}__g2`)]).toEqual([k.ids.slice(0, 2), k.ids.slice(2)]);
+  expect([await k.states(k.id), k.codes().at(-1)]).toEqual([Array(4).fill("committed"), "verify.ok"]);
+});
+
 test("an archive left by a server that died in mid-commit is no proof, and no duplicate", async () => {
   const k = await delivering(1);
   const dieInCommit = () => {
