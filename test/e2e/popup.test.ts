@@ -5,7 +5,7 @@ import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine, webTab } from "../rig/engine.ts";
 import { BROWSERS } from "../rig/find-browser.ts";
-import { catchOutput, SCHEMES, setScheme, violations } from "../rig/looks.ts";
+import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
@@ -121,26 +121,19 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
       // A popup closes whenever the focus moves.
       const firstRow = `Promise.resolve(${view} ?? chrome.action.openPopup()).catch(() => {}).then(() => ${view}?.document.querySelector(".recent a")?.textContent)`;
       await expect.poll(() => ext.blank.evaluate(firstRow)).toMatch(/^Add CSV export.*this tab/);
-      const real =
-        name === "chromium"
-          ? await (
-              await ext.browser.waitForTarget(
-                async (target) => target.url().endsWith("popup.html") && target !== popup.target(),
-              )
-            ).asPage()
-          : ext.blank;
-      await setScheme(ext, real, scheme);
+      // Attaching a debugger to a popup resizes or closes it, so its scheme is set from outside.
+      await ext.blank.evaluate(`${view}.document.documentElement.style.colorScheme = "${scheme}"`);
       const measure = `(({ document, innerWidth, innerHeight }) => JSON.stringify({
         overflows: document.documentElement.scrollWidth > innerWidth || document.querySelector(".popup").offsetHeight > innerHeight || innerHeight < 500,
         clipped: [...document.querySelectorAll("header *, .summary *, .controls *:not(option)")].filter((e) => e.getBoundingClientRect().right > innerWidth || e.matches(".lights") && e.scrollWidth > e.clientWidth).length,
         logRoom: document.querySelector(".virtual")?.clientHeight > 200,
+        dark: Number(document.defaultView.getComputedStyle(document.body).backgroundColor.match(/\\d+/)) < 128,
       }))(${view})`;
       await expect
         .poll(async () => JSON.parse(await ext.blank.evaluate(measure)))
-        .toEqual({ overflows: false, clipped: 0, logRoom: true });
+        .toEqual({ overflows: false, clipped: 0, logRoom: true, dark: scheme === "dark" });
     }
     await ext.blank.evaluate(`${view}.close()`);
-    await setScheme(ext, popup, "light");
     await tab.close();
   });
 

@@ -28,7 +28,16 @@ export async function control(page: Page, name: string, within = "body"): Promis
 }
 
 export async function press(page: Page, name: string, within?: string): Promise<void> {
-  await (await control(page, name, within)).click();
+  // A live page can move or replace a control between the aim and the click.
+  await until(`a click on “${name}”`, async () => {
+    const target = await control(page, name, within);
+    await target.evaluate((element) => {
+      element.dataset.missed = "";
+      element.addEventListener("click", () => delete element.dataset.missed, { once: true, capture: true });
+    });
+    await target.click().catch(() => {});
+    return target.evaluate((element) => element.dataset.missed === undefined).catch(() => true);
+  });
 }
 
 export async function fill(page: Page, name: string, value: string, within?: string): Promise<void> {
