@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { field, type PartData, readError, textField } from "../../lib/core/engine-data";
+import { PICTURE } from "../../lib/core/parts";
 import { plural } from "../../lib/core/plural";
 import type { Message, Part } from "../../lib/core/records";
-import { PICTURE, SILENT_PARTS } from "../../lib/format/parts-shown";
+import { SILENT_PARTS } from "../../lib/format/parts-shown";
 import { textOfPart } from "../../lib/format/searchable";
 import { bytes } from "../../lib/format/units";
 import { sessionLink } from "../../lib/view/routes";

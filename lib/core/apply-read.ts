@@ -29,6 +29,7 @@ export function applyListed(draft: Draft, info: SessionInfo, engine: string, rea
   if (dormant && !draft.sessions.has(info.id)) return;
   const session = applyInfo(draft, info, readAt);
   if (session.deletedAt || (dormant && !session.read)) return;
+  session.engine ??= engine;
   if (session.read?.updated !== updatedAt(info)) session.unreadSince ??= draft.now;
   if (session.unreadSince !== undefined && !session.busyOn) session.engine = engine;
 }

@@ -33,19 +33,17 @@ export const HeaderSchema = v.object({
   config: ConfigSchema,
 });
 
-/** What cannot be worked out again from its messages. */
+/** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
 const SessionSchema = v.object({
   id: SessionIdSchema,
   info: v.nullable(SessionInfoSchema),
   activeAt: time,
-  engine: v.optional(text),
   deletedAt: v.optional(time),
   secondRuntime: v.optional(v.literal(true)),
   keepLocal: flag,
   starred: flag,
   lastError: v.optional(text),
   read: v.optional(v.object({ at: time, updated: time, through: time, count: number })),
-  unreadSince: v.optional(time),
 } satisfies Partial<Record<keyof Session, unknown>>);
 
 const MessageSchema = v.object({
@@ -123,6 +121,7 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   messageIds: texts,
   updated: time,
   onServer: v.boolean(),
+  keepLocal: v.boolean(),
 });
 
 const GapSchema: v.GenericSchema<unknown, Gap> = v.object({ engine: text, from: time, to: time });

@@ -1,7 +1,9 @@
 // Masking stored rows for an export, keeping their shape.
+
 import * as v from "valibot";
 import { AnyPartSchema, MessageInfoSchema, SessionInfoSchema, textField } from "./engine-data";
 import type { Masker } from "./mask";
+import { PICTURE } from "./parts";
 import type { Mark, Message, Part, Session } from "./records";
 
 /** The user's own patterns can match an id, and nothing can be imported without its ids. */
@@ -28,12 +30,25 @@ export const maskMessage = (masker: Masker, message: Message): Message => ({
   info: message.info && v.parse(MessageInfoSchema, masked(masker, message.info)),
 });
 
-/** A picture is kept as it is. Any other attachment could hide a secret in its base64, so its bytes are left out. */
+/** An attachment could hide a secret in its base64, so its bytes are left out, at any depth. */
+function withoutBytes(data: object): object {
+  return JSON.parse(
+    JSON.stringify(data, (key, item: unknown) =>
+      key === "url" && typeof item === "string" && item.startsWith("data:") ? "data:," : item,
+    ),
+  );
+}
+
+/** An attached picture is kept as it is. */
 export function maskPart(masker: Masker, part: Part): Part {
-  const url = textField(part.data, "url") ?? "";
-  const picture = url.startsWith("data:image/");
-  const data = url.startsWith("data:") && !picture ? { ...part.data, url: "data:," } : part.data;
-  return { ...part, data: v.parse(AnyPartSchema, masked(masker, data, picture ? ["url"] : [])) };
+  const picture = PICTURE.test(textField(part.data, "url") ?? "");
+  return {
+    ...part,
+    data: v.parse(
+      AnyPartSchema,
+      picture ? masked(masker, part.data, ["url"]) : masked(masker, withoutBytes(part.data)),
+    ),
+  };
 }
 
 export const maskMark = (masker: Masker, mark: Mark): Mark => ({

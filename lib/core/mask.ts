@@ -11,7 +11,7 @@ export interface Masker {
 }
 
 const TOKENS = new RegExp(
-  `(?<![A-Za-z0-9_-])(?:${[
+  `(?<=^|[^\\w-]|\\\\[nrt])(?:${[
     /sk-(?=[\w-]{0,200}[A-Z0-9])(?!(?:[a-z]+\d?-){3})[\w-]{20,}/, // OpenAI, Anthropic, OpenRouter, DeepSeek
     /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}/, // Stripe
     /gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{22,}|glpat-[\w-]{20,}/,
@@ -38,7 +38,7 @@ const AUTHORIZATION =
 
 const SECRET_WORD =
   "(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private|signing|encryption|auth|master)[_-]?key|credentials?|secret_key_base|[_-]pass|[_-]pwd)";
-const SECRET_NAME = new RegExp(`${SECRET_WORD}$`, "i");
+const SECRET_NAME = new RegExp(`(?:${SECRET_WORD}|authorization|cookie)$`, "i");
 /** A name that ends in a secret word, a separator, and a quoted or bare value. */
 const ASSIGNMENT = new RegExp(
   `(${SECRET_WORD}|(?<=[A-Z]_)KEY)(\\\\?["']?[ \\t]{0,8}[:=][ \\t]{0,8})(\\\\?"[^"\\n]{1,500}"|'[^'\\n]{1,500}'|[^\\s"'\`=>][^\\s"'\`]*)`,
@@ -47,6 +47,9 @@ const ASSIGNMENT = new RegExp(
 
 /** A whole line of an env file whose password holds spaces. */
 const PHRASE_LINE = /^([A-Z0-9_]{0,60}PASS(?:WORD|PHRASE)=)(\w+(?: \w+){1,30})(?=\r?$)/gm;
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds
+const COLOURS = /\x1b\[[\d;:]{0,40}[mK]/g;
 
 const isPlaceholder = (value: string): boolean =>
   /^(?:\$\{|\$\(|\$[A-Za-z_]+$|\{\{|<[\w-]+>?$|%\w+%$|\[masked\]|\*+$|\.{3}|(?:true|false|null|none|nil|undefined)\W*$)/i.test(
@@ -95,7 +98,11 @@ function maskAssignment(
   const rest = quote ? "" : (inner.match(inQuery ? /[&#].*/ : /[,;)}]{1,4}$/)?.[0] ?? "");
   const value = inner.slice(0, inner.length - rest.length);
   const hide = isSecret({ word, separator, value, quoted: quote !== "", inQuery, inList: /[,)]/.test(rest) });
-  return hide ? word + separator + quote + MASK + quote + rest : whole;
+  // The match has taken in a query's later parameters too.
+  const later = inQuery
+    ? rest.replace(/[^&#]+/g, (parameter) => `&${parameter}`.replace(ASSIGNMENT, maskAssignment).slice(1))
+    : rest;
+  return hide ? word + separator + quote + MASK + quote + later : whole.slice(0, whole.length - rest.length) + later;
 }
 
 const keepPrefix = (whole: string, prefix: string, secret: string): string =>
@@ -107,7 +114,16 @@ export function createMasker(patterns: readonly string[], literals: readonly str
   // Hiding a very short password would hide every word that holds it.
   const known = literals.filter((literal) => literal.length >= 8);
 
+  /** Colour codes can split a secret or hide its start, so text that holds one loses its colours. */
   function text(given: string): string {
+    const masked = plainText(given);
+    if (!masked.includes("\x1b")) return masked;
+    const colourless = given.replace(COLOURS, "");
+    const maskedColourless = plainText(colourless);
+    return maskedColourless === masked.replace(COLOURS, "") ? masked : maskedColourless;
+  }
+
+  function plainText(given: string): string {
     let masked = withoutPrivate(given);
     for (const literal of known) masked = masked.replaceAll(literal, MASK);
     for (const pattern of own) masked = masked.replace(pattern, (match) => match && MASK);
@@ -128,7 +144,11 @@ export function createMasker(patterns: readonly string[], literals: readonly str
     if (typeof given !== "object" || given === null) return given;
     return Object.fromEntries(
       Object.entries(given).map(([key, item]) => {
-        const named = typeof item === "string" && item !== "" && SECRET_NAME.test(key) && !isPlaceholder(item);
+        const named =
+          typeof item === "string" &&
+          item !== "" &&
+          !isPlaceholder(item) &&
+          (SECRET_NAME.test(key) || (key.endsWith("_KEY") && looksRandom(item)));
         return [text(key), named ? MASK : value(item)];
       }),
     );

@@ -3,6 +3,9 @@ import type { Chunk, Part, Stream } from "./records";
 
 export const isStreamed = (data: PartData): boolean => data.type === "text" || data.type === "reasoning";
 
+/** An attachment that is safe to show. Not SVG, which is a document. */
+export const PICTURE = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
+
 const FINISHED = 2;
 
 /** How far a part has come. A copy that has come less far is an old one. */

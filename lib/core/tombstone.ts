@@ -12,15 +12,18 @@ export interface Tombstone {
   updated: number;
   /** It was deleted on the memory server too, so no old receipt holds. */
   onServer: boolean;
+  /** The user had kept it local, which holds if it wakes up. */
+  keepLocal: boolean;
 }
 
 /**
  * Takes out of a draft what a tombstone keeps out. A session comes back only with a message that is new, and then
  * holds new messages alone. `stored` has the ids of the sessions and messages that were there before the change.
+ * Returns the tombstone with any further messages that it has kept out.
  */
-export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<string>): void {
+export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<string>): Tombstone {
   const session = draft.sessions.get(tombstone.id);
-  if (!session) return;
+  if (!session) return tombstone;
   const removed = new Set(tombstone.messageIds);
   let wakes = false;
   for (const [id, { message }] of draft.entries) {
@@ -36,16 +39,19 @@ export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<
     draft.sessions.delete(session.id);
     draft.marks = draft.marks.filter((mark) => mark.sessionId !== session.id);
   } else if (!stored.has(session.id)) {
-    session.forgotten = tombstone.messageIds.length;
+    session.forgotten = removed.size;
+    if (tombstone.keepLocal) session.keepLocal = true;
     // Whatever described it was dropped until now.
     session.unreadSince = session.unreadAt = draft.now;
   }
+  return { ...tombstone, messageIds: [...removed] };
 }
 
 /** What the user brings back from a file or a backup is no longer kept out. */
 export function letIn(draft: Draft, tombstone: Tombstone): Tombstone {
   const messageIds = tombstone.messageIds.filter((id) => !draft.entries.has(id));
   const session = draft.sessions.get(tombstone.id);
+  if (session && session.forgotten === undefined && tombstone.keepLocal) session.keepLocal = true;
   if (session) session.forgotten = messageIds.length;
   return { ...tombstone, messageIds };
 }

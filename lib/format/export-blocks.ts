@@ -2,9 +2,9 @@
 
 import { readError, textField } from "../core/engine-data";
 import { isReverted } from "../core/message-state";
-import { abandoned, isFinished, toolFailure, toolOutput } from "../core/parts";
+import { abandoned, isFinished, PICTURE, toolFailure, toolOutput } from "../core/parts";
 import type { Mark, Message, Part, Session } from "../core/records";
-import { PICTURE, SILENT_PARTS } from "./parts-shown";
+import { SILENT_PARTS } from "./parts-shown";
 import { withoutAnsi } from "./terminal";
 import { toolDiff, toolInput, toolTitle } from "./tool-call";
 

@@ -67,12 +67,31 @@ async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
   };
 }
 
+/** `stored` has the ids that the draft was loaded with. Only what is new in it can be something that was removed. */
+async function heedTombstones(db: Database, draft: Draft, stored: Set<string>, revives: boolean): Promise<void> {
+  const grown = new Set(
+    [...draft.entries.values()].flatMap(({ message }) => (stored.has(message.id) ? [] : message.sessionId)),
+  );
+  const doubtful = [...draft.sessions.values()].filter(
+    ({ id, forgotten }) => !stored.has(id) || (forgotten !== undefined && grown.has(id)),
+  );
+  for (const tombstone of await db.tombstones.bulkGet(doubtful.map(({ id }) => id))) {
+    const next = tombstone && (revives ? letIn(draft, tombstone) : keepOut(draft, tombstone, stored));
+    if (next && next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
+  }
+}
+
 /** Fills in the facts of a session that depend on other rows. */
 async function relate(db: Database, draft: Draft, session: Session, changed: Entry[]): Promise<void> {
   const revertId = session.info?.revert?.messageID;
   if (revertId !== session.revertedFrom?.id) {
     const from = revertId && (draft.entries.get(revertId)?.message ?? (await db.messages.get(revertId)));
-    session.revertedFrom = from ? { id: from.id, created: from.created } : undefined;
+    const forgotten = revertId && !from && (await db.tombstones.get(session.id))?.messageIds.includes(revertId);
+    session.revertedFrom = from
+      ? { id: from.id, created: from.created }
+      : forgotten
+        ? { id: revertId, created: 0 }
+        : undefined;
   }
   if (session.parentId && session.keepLocal === undefined)
     session.keepLocal = !!(await db.sessions.get(session.parentId))?.keepLocal;
@@ -150,13 +169,7 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     for (const session of draft.sessions.values()) addCounts(moved, session.counts, -1);
     const stored = new Set([...draft.sessions.keys(), ...draft.entries.keys()]);
     change(draft);
-    const doubtful = [...draft.sessions.values()].filter(
-      ({ id, forgotten }) => !stored.has(id) || forgotten !== undefined,
-    );
-    for (const tombstone of doubtful.length > 0 ? await db.tombstones.bulkGet(doubtful.map(({ id }) => id)) : []) {
-      if (tombstone && scope.revives) await db.tombstones.put(letIn(draft, tombstone));
-      else if (tombstone) keepOut(draft, tombstone, stored);
-    }
+    await heedTombstones(db, draft, stored, !!scope.revives);
 
     const changed = [...draft.entries.values()].filter((entry) => entry.changed !== "no");
     const bySession = new Map<SessionId, Entry[]>([...draft.sessions.keys()].map((id) => [id, []]));

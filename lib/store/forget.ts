@@ -27,6 +27,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
         messageIds: [...(earlier?.messageIds ?? []), ...messageIds],
         updated: session.read?.updated ?? (session.info ? updatedAt(session.info) : 0),
         onServer: onServer || !!earlier?.onServer,
+        keepLocal: !!session.keepLocal,
       }),
       db.sessions.delete(id),
       db.messages.bulkDelete(messageIds),

@@ -15,6 +15,8 @@ interface Meta {
   auditedAt: number;
   /** When the retention limits were last applied, and what they were. */
   pruned: { at: number; limits: string };
+  /** Until a restore has finished, its pending messages can look local. */
+  restoreBegan: number;
   logRows: number;
 }
 

@@ -1,13 +1,17 @@
 // Writing a backup's lines. Each write stands by itself, so a restore that is cut short can be run again.
+
 import { applyMessageLine, applySessionLine } from "../core/apply-backup";
 import type { Line, LineOf } from "../core/backup";
 import { touch } from "../core/draft";
 import type { SessionId } from "../core/ids";
 import { stateOf } from "../core/message-state";
 import type { Config } from "../core/settings";
+import { letIn, type Tombstone } from "../core/tombstone";
 import type { Database } from "./database";
 import { edit, editSessions, transact } from "./edit";
 import { createOlderLogWriter } from "./logs";
+import { setMeta } from "./meta";
+import { messageIdsOf } from "./reads";
 
 const BATCH = { lines: 500, characters: 2_000_000 };
 
@@ -18,6 +22,7 @@ export interface Restorer {
 
 /** `after` is the configuration that will hold once the restore is complete. */
 export async function createRestorer(db: Database, after: Config, now: number): Promise<Restorer> {
+  await setMeta(db, "restoreBegan", now);
   const writeOlderLogs = await createOlderLogWriter(db, after.settings.logLimit);
   let batch: Line[] = [];
   let characters = 0;
@@ -41,7 +46,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     });
     // What was settled there would be sent from here, as to another server, so it waits for the user's word.
     const settled = lines.flatMap(({ message }) =>
-      message.state === "pending" || wasPending.has(message.id) ? [] : message.id,
+      (message.state === "pending" && !deletedOnServer.has(sessionId)) || wasPending.has(message.id) ? [] : message.id,
     );
     await edit(db, { ...scope, messageIds: settled }, now, (draft) => {
       const session = draft.sessions.get(sessionId);
@@ -68,14 +73,27 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     });
   }
 
+  /** This install may have read the session again meanwhile. What it holds of the deleted part stays, and is not sent. */
+  async function writeTombstone(tombstone: Tombstone): Promise<void> {
+    const { id, through } = tombstone;
+    if (await db.tombstones.get(id)) return;
+    toldOf.add(id);
+    let left = tombstone;
+    await edit(db, { sessionIds: [id], messageIds: await messageIdsOf(db, id) }, now, (draft) => {
+      left = letIn(draft, tombstone);
+      for (const entry of draft.entries.values()) {
+        if (entry.message.created > through || entry.message.state !== "local") continue;
+        entry.message.imported = true;
+        touch(entry);
+      }
+    });
+    await db.tombstones.put(left);
+  }
+
   async function writeOne(line: Line): Promise<void> {
     if (line.kind === "delivery") await writeDelivery(line);
-    else if (line.kind === "tombstone") {
-      const { id } = line.tombstone;
-      if (await db.tombstones.get(id)) return;
-      toldOf.add(id);
-      if (!(await db.sessions.get(id))) await db.tombstones.put(line.tombstone);
-    } else if (line.kind === "session") {
+    else if (line.kind === "tombstone") await writeTombstone(line.tombstone);
+    else if (line.kind === "session") {
       const { id } = line.session;
       if (!toldOf.has(id) && (await db.tombstones.get(id))?.onServer) deletedOnServer.add(id);
       await edit(db, { sessionIds: [id], revives: true }, now, (draft) => applySessionLine(draft, line));

@@ -1,6 +1,8 @@
 // Deleting sessions: by the retention limits, or on the user's word.
+
 import { memoryName } from "../core/delivery";
 import type { SessionId } from "../core/ids";
+import { basisOf } from "../core/message-state";
 import { plural } from "../core/plural";
 import type { Session } from "../core/records";
 import { chooseToPrune, type Family, hasLimits, isProtected, lastActive } from "../core/retention";
@@ -13,11 +15,17 @@ import { familyOf } from "../store/reads";
 import { type Context, NEVER } from "./context";
 
 const PRUNE_EVERY_MS = 3_600_000;
+/** A restore that has not finished by then has been given up. */
+const RESTORE_MS = 86_400_000;
 
 /** Resolves with how many sessions went: none if the family has changed since it was chosen. */
-function prune({ db }: Context, chosen: Family): Promise<number> {
+function prune({ db, now }: Context, chosen: Family): Promise<number> {
   return transact(db, async () => {
     const family = (await db.sessions.bulkGet(await familyOf(db, chosen[0].id))).filter((session) => !!session);
+    const [config, restoreBegan = 0] = await Promise.all([readConfig(db), getMeta(db, "restoreBegan")]);
+    // Counts cannot be trusted while they are catching up with the settings, or with a restore.
+    if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
+      return 0;
     if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return 0;
     for (const { id } of family) await forget(db, id, 0, false);
     return family.length;

@@ -114,6 +114,7 @@ export function settingsCommands(
       // The engine may hold what was said between the backup and this install.
       await db.engines.toCollection().modify({ listedThrough: undefined });
       await apply(true);
+      await db.meta.delete("restoreBegan");
       ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });
     },
     listHistory: () => listHistory(ctx),

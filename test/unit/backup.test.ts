@@ -2,11 +2,13 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { writeLogs } from "../../lib/store/logs.ts";
+import { retentionStep } from "../../lib/sync/retention.ts";
+import { restoreBackup } from "../../lib/worker/read-backup.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, dump, restore, sample } from "../fakes/files.ts";
 import { KEY, populated, visible } from "../fakes/populated.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
-import { conversation, sessionEvents } from "../fakes/transcripts.ts";
+import { conversation, messageEvents, sessionEvents } from "../fakes/transcripts.ts";
 
 let from;
 let file;
@@ -81,10 +83,49 @@ test.each([
 ])("a session deleted since (on the server too: %s) comes back as %s", async (onServer, state) => {
   const k = await delivering();
   await k.flush();
+  await k.turn("Pending", "Too");
   const backup = await backupOf(k);
   await k.commands.deleteSession(k.id, onServer);
   await restore(k, backup);
-  expect(await k.states(k.id)).toEqual(Array(4).fill(state));
+  expect(await k.states(k.id)).toEqual([...Array(4).fill(state), ...Array(2).fill(onServer ? "local" : "pending")]);
+});
+
+test("on another computer, whose engine never had them, pending messages stay pending and are delivered", async () => {
+  const old = await delivering();
+  await old.catchUp();
+  const to = await stepped({ memory: old.memory, installedAt: old.now() + 1000, connected: false });
+  await restore(to, await backupOf(old));
+  await to.catchUp();
+  await to.flush();
+  expect(old.archivedIds()).toEqual(old.ids);
+});
+
+test("what was deleted before the backup is not sent, though the new install has read it again", async () => {
+  const old = await delivering();
+  await old.commands.deleteSession(old.id, true);
+  const backup = await backupOf(old);
+  const to = await later(old);
+  old.wait(7_200_000);
+  to.wait(7_200_000);
+  const turn = await old.turn("New", "New");
+  to.hear(...turn.flatMap(messageEvents));
+  await to.write();
+  await to.read();
+  await restore(to, backup);
+  await to.flush();
+  expect([await to.states(old.id), old.archivedIds()]).toEqual([
+    [...Array(4).fill("local"), "committed", "committed"],
+    old.ids.slice(4),
+  ]);
+});
+
+test("retention takes nothing while a restore is under way", async () => {
+  const old = await delivering();
+  const to = await stepped({ installedAt: old.now() + 5 * 86_400_000, settings: { keepDays: 1 } });
+  await old.catchUp();
+  await restoreBackup(to.db, await backupOf(old), true, to.now(), () => {});
+  await retentionStep(to.ctx);
+  expect(await to.messages(old.id)).toHaveLength(4);
 });
 
 test("a receipt that Verify has withdrawn does not come back", async () => {

@@ -128,7 +128,11 @@ test.each(["md", "html", "json"])("masking takes secrets out of %s and its name,
   const attachment = { type: "file", mime: "text/plain", url: `data:text/plain;base64,${btoa("leak5")}` };
   const session = conversation(k.now(), 1, { title: "ACME-77" }, () => [
     ["PASSWORD=leak1word <private>leak2</private>", attachment],
-    [toolPart("bash", { command: "API_TOKEN=leak3abcdef123 deploy" }, "key leak4-held-by-us")],
+    [
+      toolPart("bash", { command: "API_TOKEN=leak3abcdef123 deploy" }, "key leak4-held-by-us", {
+        attachments: [attachment],
+      }),
+    ],
   ]);
   await k.record(...sessionEvents(session));
   const request = { ids: [session.info.id], format };

@@ -148,3 +148,18 @@ test.each([
 ])("a megabyte of %j is dealt with", (unit) => {
   expect(mask(`${unit.repeat(1_000_000 / unit.length)}`).length).toBeLessThan(2_000_000);
 });
+
+test.each([
+  ["in colour", `\x1b[32mghp_${random(40)}\x1b[0m`],
+  ["split by grep's colours", `\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=${random(12)}`],
+  ["after an escaped line end", `"one\\nghp_${random(40)}"`],
+  ["second in a query", `https://x.example/?access_token=a1b2c3d4e5&page=2&client_secret=${random(12)}`],
+  ["in a header's object", { headers: { Authorization: `Basic ${random(20)}` } }],
+  ["in an environment's object", { env: { STRIPE_KEY: random(20) } }],
+])("a secret %s is masked", (_, given) => {
+  expect(JSON.stringify(value(given))).not.toContain(random(12));
+});
+
+test("colours stay where they hide nothing", () => {
+  expect(mask("\x1b[31m1 failed\x1b[0m")).toBe("\x1b[31m1 failed\x1b[0m");
+});

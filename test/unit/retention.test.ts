@@ -167,3 +167,30 @@ test("importing its file brings a deleted session back, and sending it doubles n
   await k.run();
   expect([await k.states(k.id), k.archivedIds()]).toEqual([Array(4).fill("committed"), k.ids]);
 });
+
+test("a session that was kept local is still so when it wakes up after pruning", async () => {
+  const k = await delivering();
+  await k.commands.keepLocal(k.id, true);
+  await k.commands.deleteSession(k.id, false);
+  await k.turn("Private", "Private");
+  await k.flush();
+  expect([await k.states(k.id), k.archivedIds()]).toEqual([["local", "local"], []]);
+});
+
+test("a revert that reaches back into the deleted part holds back the new turns", async () => {
+  const k = await delivering();
+  await k.commands.deleteSession(k.id, false);
+  await k.turn("Undone", "Undone");
+  await k.record(event("session.updated", { info: { ...k.recorded.info, revert: { messageID: k.ids[2] } } }));
+  await k.flush();
+  expect(k.archivedIds()).toEqual([]);
+});
+
+test("an answer that began just before Delete does not bring the session back by its deltas", async () => {
+  const k = await delivering();
+  const stream = streaming(k.recorded.messages[2], k.now());
+  await k.commands.deleteSession(k.id, false);
+  await k.record(...stream.start);
+  await k.record(delta(stream.part, "Late"));
+  expect(await held(k)).toEqual([]);
+});
