@@ -7,7 +7,7 @@ export default defineConfig({
     maxWorkers: 3,
     testTimeout: 180_000,
     hookTimeout: 240_000,
-    expect: { poll: { timeout: Number(process.env.POLL ?? 60_000), interval: 100 }, requireAssertions: true },
+    expect: { poll: { timeout: 60_000, interval: 100 }, requireAssertions: true },
     projects: [
       { extends: true, test: { name: "unit", include: ["test/unit/**/*.test.ts"] } },
       {

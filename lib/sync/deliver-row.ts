@@ -2,11 +2,13 @@
 // - The server removes no duplicates, so nothing is appended without a read just before it.
 // - An attempt is on disk before its request leaves, and nothing follows it until it has landed or its time is up.
 // - Any step may be the last: the next pass works everything out again from the store and the server.
+
 import { isHeldUp, type Link, memoryName, type OutboxRow } from "../core/delivery";
+import { same } from "../core/digest";
 import { failedAs, RequestFailure } from "../core/failure";
 import { receiptOf, stateOf } from "../core/message-state";
 import { type Outgoing, outgoing } from "../core/outgoing";
-import type { Session } from "../core/records";
+import type { Receipt, Session } from "../core/records";
 import type { Connection } from "../core/settings";
 import type { Destination, HeldRow } from "../memory/destination";
 import { readConfig } from "../store/meta";
@@ -16,34 +18,43 @@ import type { Context } from "./context";
 import { isSpoiled, liveRows, marksIn, newLink, nextName, takeReadings } from "./read-back";
 import { audit, repair } from "./verify";
 
+/** What the server held at the end of a pass. */
+export interface LastRead {
+  link: Link;
+  rows: HeldRow[];
+  /** When the read began. */
+  at: number;
+}
+
 export type Pass =
-  | { outcome: "moved" }
+  | { outcome: "moved"; reading?: LastRead }
   | { outcome: "waiting"; until: number }
   | { outcome: "unproven" }
   | { outcome: "failed"; failure: RequestFailure; appending: boolean };
 
 const MOVED: Pass = { outcome: "moved" };
+/** The read that ends one batch serves as the read before the next, if that follows within this time. */
+const FRESH_MS = 1000;
 const HELD_UP_MS = 3_600_000;
 
+type Unsent = Outgoing & { receipt?: Receipt };
+
 /** What may be sent of these messages now, less the parts that have a receipt. */
-export async function unsent(ctx: Context, session: Session, ids: string[]): Promise<Outgoing[]> {
+export async function unsent(ctx: Context, session: Session, ids: string[]): Promise<Unsent[]> {
   const [masker, messages] = await Promise.all([ctx.masker(), fullMessages(ctx.db, ids)]);
   const [config, present = session] = await Promise.all([readConfig(ctx.db), ctx.db.sessions.get(session.id)]);
   return messages.flatMap(({ message, parts }) => {
     if (message.unfinished || stateOf(message, present, config) !== "pending") return [];
-    const proven = new Set(receiptOf(message, config)?.parts.map((part) => part.digest));
+    const receipt = receiptOf(message, config);
+    const proven = new Set(receipt?.parts.map((part) => part.digest));
     const whole = outgoing(message, parts, masker, config.settings.sendToolOutput);
-    return { ...whole, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
+    return { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
   });
 }
 
 /** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
-async function readBack(
-  ctx: Context,
-  server: Destination,
-  session: Session,
-  link: Link,
-): Promise<{ link: Link; rows: HeldRow[] }> {
+async function readBack(ctx: Context, server: Destination, session: Session, link: Link): Promise<LastRead> {
+  const at = ctx.now();
   let holdings = await server.read(link.memory, link.archives);
   if (!holdings) {
     await server.open(link.memory.id);
@@ -55,7 +66,7 @@ async function readBack(
     next = await audit(ctx, server, session, link, null);
     await repair(ctx, next);
   } else next = await takeReadings(ctx, link, readings, marksIn(readings));
-  if (!isSpoiled(holdings)) return { link: next, rows: liveRows(holdings) };
+  if (!isSpoiled(holdings)) return { link: next, rows: liveRows(holdings), at };
 
   const memory = await server.open(nextName(session, next));
   ctx.log({
@@ -67,10 +78,8 @@ async function readBack(
 }
 
 /** A part that differs from an archived one only in what is masked is already there. */
-async function adoptTwins(ctx: Context, link: Link, messages: Outgoing[]): Promise<boolean> {
-  const stored = await ctx.db.messages.bulkGet(messages.map((message) => message.id));
-  const proofs = messages.flatMap(({ id, parts }, i) => {
-    const receipt = stored[i]?.receipts[link.destination];
+async function adoptTwins(ctx: Context, link: Link, messages: Unsent[]): Promise<boolean> {
+  const proofs = messages.flatMap(({ id, parts, receipt }) => {
     if (!receipt) return [];
     const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
     return twins.map(({ mark, digest }) => ({
@@ -94,7 +103,12 @@ async function hasWork(ctx: Context, session: Session, row: OutboxRow): Promise<
   return row.attempt !== undefined;
 }
 
-export async function deliverRow(ctx: Context, connection: Connection, { id, sessionId }: OutboxRow): Promise<Pass> {
+export async function deliverRow(
+  ctx: Context,
+  connection: Connection,
+  { id, sessionId }: OutboxRow,
+  last?: LastRead,
+): Promise<Pass> {
   const { db } = ctx;
   const [server, session, queued] = await Promise.all([
     ctx.destination(connection),
@@ -110,8 +124,13 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
     const known =
       (await linkOf(db, connection.destination, sessionId)) ??
       newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
-    const readAt = ctx.now();
-    const { link, rows } = await readBack(ctx, server, session, known);
+    const fresh =
+      last &&
+      last.at > ctx.now() - FRESH_MS &&
+      same(last.link, known) &&
+      known.unclaimed.length === 0 &&
+      !queued.attempt;
+    const { link, rows, at: readAt } = fresh ? last : await readBack(ctx, server, session, known);
     const live = new Set(rows.flatMap((held) => held.marks));
     const row = await db.outbox.get(id);
     if (!row) return MOVED;
@@ -150,11 +169,11 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
       if (held > rows.length + missing.length) return MOVED;
     }
     await server.commit(link.memory);
-    await readBack(ctx, server, session, link);
+    const reading = await readBack(ctx, server, session, link);
     const after = await db.outbox.get(id);
     const moved =
       !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);
-    return moved ? MOVED : { outcome: "unproven" };
+    return moved ? { outcome: "moved", reading } : { outcome: "unproven" };
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
     // These answers say that nothing was stored, so there is nothing to wait for.

@@ -8,7 +8,7 @@ import { plural } from "../core/plural";
 import type { Connection, Delays } from "../core/settings";
 import { readConfig, readMemoryStatus } from "../store/meta";
 import { type Context, NEVER } from "./context";
-import { deliverRow, type Pass } from "./deliver-row";
+import { deliverRow, type LastRead, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
 
 /** One lane takes the oldest rows and one the most recently active sessions, so neither starves the other. */
@@ -66,6 +66,7 @@ async function recordSetback(ctx: Context, connection: Connection, id: number, p
 export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
+  const lastReads = new Map<SessionId, LastRead>();
 
   /** Resolves with a session's first row if one is due, or else with the time when one will be. */
   async function pick(lane: Lane): Promise<OutboxRow | number> {
@@ -90,11 +91,15 @@ export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: 
     const [{ connection, settings }, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
     if (!connection || settings.paused || status.state !== "ok") return NEVER;
     const row = await pick(lane);
+    if (typeof row === "number" && working.size === 0) lastReads.clear();
     if (typeof row === "number") return row;
     if (working.has(row.sessionId)) return 0;
     working.add(row.sessionId);
     try {
-      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, connection, row)));
+      const last = lastReads.get(row.sessionId);
+      lastReads.delete(row.sessionId);
+      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, connection, row, last)));
+      if (pass.outcome === "moved" && pass.reading) lastReads.set(row.sessionId, pass.reading);
       if (pass.outcome !== "moved") await recordSetback(ctx, connection, row.id, pass);
       onPass(pass);
       return 0;

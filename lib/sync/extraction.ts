@@ -40,5 +40,7 @@ export async function followExtraction(ctx: Context): Promise<number> {
     if (checkAt) behind.add(commit.memory.id);
     else ctx.log(report(commit, extraction));
   }
-  return (await db.commits.orderBy("checkAt").first())?.checkAt ?? NEVER;
+  // One round at a time for all that have come due, however many commits a backlog makes.
+  const next = (await db.commits.orderBy("checkAt").first())?.checkAt ?? NEVER;
+  return due.length > 0 ? Math.max(next, ctx.now() + settings.delays.extractionMs) : next;
 }

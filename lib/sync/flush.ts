@@ -74,7 +74,9 @@ async function plan(
 
   const due = wish && !(wish.patient && session.busyOn);
   const mayBeFull = session.counts.pending >= BATCH_MESSAGES || session.counts.pendingBytes >= BATCH_BYTES;
-  if (!due && !mayBeFull) return { next: idleAt };
+  // A full batch behind others gains nothing by being queued now, and finding it reads every pending id.
+  if (!due && (!mayBeFull || (await db.outbox.where("sessionId").equals(id).limit(1).primaryKeys()).length > 0))
+    return { next: idleAt };
   const queued = new Set((await outboxOf(db, id)).flatMap((row) => row.messageIds));
   const { ready, blocker } = await settledPrefix(db, session, queued, delays, now);
   const unblockedAt = blocker ? settledAt(blocker, session, delays) : NEVER;

@@ -117,7 +117,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const drainStep = createDrain(ctx, (pass) => (pass.outcome === "failed" ? check() : all([extract, plan])()));
   const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
   const plan = loop(createPlanner(ctx, requests, drain), 200);
-  const extract = loop(() => followExtraction(ctx), 500);
+  const extract = loop(() => followExtraction(ctx), 2000);
   const audit = loop(() => auditStep(ctx));
   const check = loop(() =>
     checkMemory(ctx, async () => {

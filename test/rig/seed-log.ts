@@ -2,6 +2,8 @@ import type { Extension } from "./browser.ts";
 
 /** Writes rows straight into the log, oldest first, to fill it faster than any engine could. Open pages do not hear of them. */
 export async function seedLog(ext: Extension, count: number): Promise<void> {
+  // The background makes the database.
+  await ext.commands.wake();
   await ext.blank.evaluate(`new Promise((resolve, reject) => {
     const kinds = [
       ["flush.queued", "info", "memory", "Flush (idle): 4 messages queued"],
