@@ -5,7 +5,7 @@ export default defineConfig({
   imports: false,
   // The scripts use the rig's helpers, and the build needs nothing else of the tests.
   zip: { includeSources: [".npmrc", "test/rig/*"], excludeSources: ["test/**"] },
-  vite: () => ({ worker: { format: "es" } }),
+  vite: () => ({ worker: { format: "es" }, build: { cssTarget: ["chrome123", "firefox140"] } }),
   manifest: ({ browser }) => ({
     name: "Keptlog",
     permissions: ["alarms", "storage", "unlimitedStorage"],
@@ -36,6 +36,6 @@ export default defineConfig({
             },
           },
         }
-      : { minimum_chrome_version: "120" }),
+      : { minimum_chrome_version: "123" }),
   }),
 });

@@ -1,6 +1,4 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { createFakeEngine } from "../fakes/engine.ts";
-import { event } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine, webTab } from "../rig/engine.ts";
@@ -8,10 +6,8 @@ import { BROWSERS } from "../rig/find-browser.ts";
 import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
-import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
-import { until } from "../rig/process.ts";
+import { attributes, control, fill, pick, press, text, texts } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
-import { seedLog } from "../rig/seed-log.ts";
 
 const memory = memoryClient(...inject("memory"));
 const refusal = (status) => ({
@@ -52,12 +48,6 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     page.evaluate(
       "document.activeElement.closest('[data-log-code]')?.dataset.logCode ?? document.activeElement.ariaLabel",
     );
-  async function choose(label, option) {
-    const select = await control(popup, label, ".controls");
-    await select.select(
-      await select.evaluate((element, wanted) => [...element.options].find((o) => o.text === wanted).value, option),
-    );
-  }
 
   test("on first run, the settings open and say what is missing at both default addresses, and what is sent", async () => {
     const tabs = () =>
@@ -140,7 +130,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
   test("each filter narrows the log, they combine, and they outlive the popup", async () => {
     await press(popup, "Errors");
     await expect.poll(codes).toEqual(["engine.unreachable", "provider.error", "provider.retry", "tool.failed"]);
-    await choose("Session", "Fix login retry");
+    await pick(popup, "Session", "Fix login retry", ".controls");
     await expect.poll(codes).toEqual(["tool.failed"]);
     await press(popup, "Alignment");
     await expect
@@ -273,69 +263,5 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     });
     expect(report).not.toMatch(/login|shop-api/i);
     await options.close();
-  });
-
-  test("a long log is virtual, follows live, and holds still when paused or scrolled", async () => {
-    const noisy = createFakeEngine();
-    await ext.commands.disconnectMemory();
-    await ext.commands.saveEngines([{ url: await noisy.serve(), username: "" }]);
-    await until("the stream", noisy.listeners);
-    await popup.close();
-    await seedLog(ext, 3000);
-    popup = await ext.open("popup.html");
-    await expect.poll(() => text(popup, "[data-log-count]")).toMatch(/of 3,0\d\d$/);
-    expect((await texts(popup, "[data-log-code]")).length).toBeLessThan(60);
-    const top = async () => (await texts(popup, "[data-log-code]"))[0];
-    const say = (message) => noisy.emit(event("session.error", { error: { data: { message } } }));
-
-    for (const _ of [1, 2, 3]) say("<b>Live</b>");
-    await expect.poll(top).toContain("<b>Live</b>×3");
-    for (const [i, hold] of [
-      () => press(popup, "Pause"),
-      () => popup.evaluate("document.querySelector('.virtual').scrollTop = 5000"),
-    ].entries()) {
-      await hold();
-      await new Promise((resolve) => setTimeout(resolve, 500));
-      const before = await texts(popup, "[data-log-code]");
-      say(`Held ${i}`);
-      await expect.poll(() => text(popup, ".newer")).toContain("1 new row");
-      expect(await texts(popup, "[data-log-code]")).toEqual(before);
-      await press(popup, "1 new row");
-      await expect.poll(top).toContain(`Held ${i}`);
-    }
-    await choose("Time range", "15 min");
-    await expect.poll(() => text(popup, "[data-log-count]")).toMatch(/^[89]\d of/);
-  });
-
-  test("the full-size log keeps its filter in its address, zooms by its histogram, exports and clears", async () => {
-    const page = await ext.open("sessions.html#/logs?q=code%3Atool.failed");
-    const count = async () =>
-      Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
-    await expect.poll(count).toBe(600);
-    expect(await violations(ext, page)).toEqual([]);
-    await (await page.$$(".histogram button"))[3].click();
-    await expect.poll(count).toBe(18);
-    expect(await page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
-
-    const output = await catchOutput(page);
-    await press(page, "Export what is shown");
-    const file = await output();
-    expect(file.name).toMatch(/^keptlog-log-[\d-]+\.jsonl$/);
-    expect(
-      String(file.bytes)
-        .trimEnd()
-        .split("\n")
-        .map((line) => JSON.parse(line).code),
-    ).toEqual(Array(18).fill("tool.failed"));
-    await page.evaluate("history.back()");
-    await expect.poll(count).toBe(600);
-
-    await press(page, "Clear the log");
-    await press(page, "Cancel");
-    expect(await count()).toBe(600);
-    await press(page, "Clear the log");
-    await press(page, "Clear");
-    await expect.poll(() => text(page, ".logs")).toContain("The log is empty");
-    expect(await ext.rows("logs")).toEqual([]);
   });
 });

@@ -48,6 +48,14 @@ export async function fill(page: Page, name: string, value: string, within?: str
   await page.keyboard.type(value);
 }
 
+/** Picks an option of a select by its text. */
+export async function pick(page: Page, name: string, option: string, within?: string): Promise<void> {
+  const select = await control(page, name, within);
+  const value = await select.$$eval("option", (all, wanted) => all.find((o) => o.text === wanted)?.value, option);
+  if (value === undefined) throw new Error(`“${name}” has no option “${option}”`);
+  await select.select(value);
+}
+
 /** Picks files in the page's file input. */
 export async function choose(page: Page, paths: string[]): Promise<void> {
   await page.bringToFront();

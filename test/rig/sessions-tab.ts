@@ -1,0 +1,33 @@
+// Reading the sessions page as a user does.
+import type { KeyInput, Page } from "puppeteer-core";
+import { text } from "./page.ts";
+import { until } from "./process.ts";
+
+export const go = (page: Page, hash: string): Promise<void> => page.evaluate((to) => void (location.hash = to), hash);
+
+export async function show(page: Page, id: string): Promise<void> {
+  await go(page, `#/session/${id}`);
+  await until(`the session ${id}`, async () => (await text(page, "[aria-label=Alignment]")).includes(id));
+}
+
+/** Presses a key outside any field. */
+export async function key(page: Page, pressed: KeyInput): Promise<void> {
+  await page.evaluate("document.activeElement.blur()");
+  await page.keyboard.press(pressed);
+}
+
+export const scrollBy = (page: Page, pixels: number): Promise<unknown> =>
+  page.evaluate(`document.querySelector(".transcript").scrollTop += ${pixels}`);
+
+/** The ids of the messages on screen, and how far the first is from the top, in steps of 4 pixels. */
+export const inView = (page: Page): Promise<{ ids: (string | undefined)[]; offset: number }> =>
+  page.evaluate(() => {
+    const { top = 0, bottom = 0 } = document.querySelector(".transcript")?.getBoundingClientRect() ?? {};
+    const shown = [...document.querySelectorAll("article")].filter(
+      (article) => article.getBoundingClientRect().bottom > top + 10 && article.getBoundingClientRect().top < bottom,
+    );
+    return {
+      ids: shown.map((article) => article.dataset.messageId),
+      offset: Math.round(((shown[0]?.getBoundingClientRect().top ?? top) - top) / 4),
+    };
+  });
