@@ -1,7 +1,7 @@
-import { liveQuery } from "dexie";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Database } from "../store/database";
 import { useApp } from "./app";
+import { follow } from "./follow";
 
 /**
  * Follows a query of the database. Undefined until the first answer for these `inputs`.
@@ -11,13 +11,15 @@ export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly
   const { db } = useApp();
   const key = JSON.stringify(inputs);
   const [answer, setAnswer] = useState<{ key: string; value?: T; error?: unknown }>();
-  useLayoutEffect(() => {
-    const subscription = liveQuery(async () => await query(db)).subscribe(
-      (value) => setAnswer({ key, value }),
-      (error: unknown) => setAnswer({ key, error }),
-    );
-    return () => subscription.unsubscribe();
-  }, [db, key]);
+  useLayoutEffect(
+    () =>
+      follow(
+        () => query(db),
+        (value) => setAnswer({ key, value }),
+        (error) => setAnswer({ key, error }),
+      ),
+    [db, key],
+  );
   if (answer?.error) throw answer.error;
   return answer?.key === key ? answer.value : undefined;
 }

@@ -1,11 +1,11 @@
 // The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
 // log opens as quickly as a short one, and a filter never waits for the disk.
-import { liveQuery } from "dexie";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../core/log";
 import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../core/log-filter";
 import type { Database } from "../store/database";
 import { useApp } from "./app";
+import { follow } from "./follow";
 
 const FIRST_ROWS = 60;
 const PAGE_IDS = 1500;
@@ -70,22 +70,26 @@ function followLog(
     }
   }
 
-  const subscription = liveQuery(async () => {
-    const rows =
-      newestId === undefined ? db.logs.reverse().limit(FIRST_ROWS) : db.logs.where(":id").above(newestId).reverse();
-    return Promise.all([rows.toArray(), db.logs.limit(1).primaryKeys()]);
-  }).subscribe(([rows, [oldest]]) => {
-    const first = newestId === undefined;
-    const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLine);
-    newestId = added[0]?.id ?? newestId ?? 0;
-    oldestId = oldest ?? newestId + 1;
-    if (first) lines = added;
-    else newer = withNewer(newer, added).filter((line) => line.id >= oldestId);
-    whole ||= first && added.length < FIRST_ROWS;
-    tell();
-    // After the first rows have been painted.
-    if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 50);
-  }, fail);
+  const unfollow = follow(
+    async () => {
+      const rows =
+        newestId === undefined ? db.logs.reverse().limit(FIRST_ROWS) : db.logs.where(":id").above(newestId).reverse();
+      return Promise.all([rows.toArray(), db.logs.limit(1).primaryKeys()]);
+    },
+    ([rows, [oldest]]) => {
+      const first = newestId === undefined;
+      const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLine);
+      newestId = added[0]?.id ?? newestId ?? 0;
+      oldestId = oldest ?? newestId + 1;
+      if (first) lines = added;
+      else newer = withNewer(newer, added).filter((line) => line.id >= oldestId);
+      whole ||= first && added.length < FIRST_ROWS;
+      tell();
+      // After the first rows have been painted.
+      if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 50);
+    },
+    fail,
+  );
 
   return {
     hold(now) {
@@ -94,7 +98,7 @@ function followLog(
     },
     stop() {
       stopped = true;
-      subscription.unsubscribe();
+      unfollow();
     },
   };
 }
@@ -135,9 +139,9 @@ export function useAddressedFilter(): FilterState {
   const read = (): LogFilter => filterFromParams(location.hash.replace(/^[^?]*\??/, ""));
   const [filter, setFilter] = useState(read);
   useEffect(() => {
-    const follow = (): void => setFilter(read());
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    const onChange = (): void => setFilter(read());
+    addEventListener("hashchange", onChange);
+    return () => removeEventListener("hashchange", onChange);
   }, []);
   return [
     filter,

@@ -1,9 +1,9 @@
-import { liveQuery } from "dexie";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { SessionId } from "../core/ids";
 import { type Session, titleOf } from "../core/records";
 import type { Database } from "../store/database";
 import { useApp } from "./app";
+import { follow } from "./follow";
 
 const FIRST_SESSIONS = 50;
 /** A write is stamped before it waits for its turn, so one can land with an earlier time than the last. */
@@ -44,14 +44,17 @@ function followSessions(
     if (!whole) tell();
     if (!whole && newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
     if (stopped) return;
-    const subscription = liveQuery(changes).subscribe(({ at, changed, ids }) => {
-      readAt = at;
-      for (const session of changed) held.set(session.id, session);
-      const exist = ids && new Set(ids);
-      if (exist) held = new Map([...held].filter(([id]) => exist.has(id)));
-      tell();
-    }, fail);
-    stop = () => subscription.unsubscribe();
+    stop = follow(
+      changes,
+      ({ at, changed, ids }) => {
+        readAt = at;
+        for (const session of changed) held.set(session.id, session);
+        const exist = ids && new Set(ids);
+        if (exist) held = new Map([...held].filter(([id]) => exist.has(id)));
+        tell();
+      },
+      fail,
+    );
   }
 
   start().catch(fail);

@@ -108,22 +108,27 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     const view = `chrome.extension.getViews({ type: "popup" })[0]`;
     for (const scheme of SCHEMES) {
       await tab.bringToFront();
-      // A popup closes whenever the focus moves.
-      const firstRow = `Promise.resolve(${view} ?? chrome.action.openPopup()).catch(() => {}).then(() => ${view}?.document.querySelector(".recent a")?.textContent)`;
-      await expect.poll(() => ext.blank.evaluate(firstRow)).toMatch(/^Add CSV export.*this tab/);
-      // Attaching a debugger to a popup resizes or closes it, so its scheme is set from outside.
-      await ext.blank.evaluate(`${view}.document.documentElement.style.colorScheme = "${scheme}"`);
-      const measure = `(({ document, innerWidth, innerHeight }) => JSON.stringify({
+      // Attaching a debugger to a popup resizes or closes it, so it is reached from outside.
+      const measure = `({ document, innerWidth, innerHeight }) => (document.documentElement.style.colorScheme = "${scheme}") && JSON.stringify({
+        first: document.querySelector(".recent a")?.textContent,
         overflows: document.documentElement.scrollWidth > innerWidth || document.querySelector(".popup").offsetHeight > innerHeight || innerHeight < 500,
         clipped: [...document.querySelectorAll("header *, .summary *, .controls *:not(option)")].filter((e) => e.getBoundingClientRect().right > innerWidth || e.matches(".lights") && e.scrollWidth > e.clientWidth).length,
         logRoom: document.querySelector(".virtual")?.clientHeight > 200,
         dark: Number(document.defaultView.getComputedStyle(document.body).backgroundColor.match(/\\d+/)) < 128,
-      }))(${view})`;
+      })`;
+      // A popup closes whenever the focus moves, so each look opens it again if it must.
+      const look = `Promise.resolve(${view} ?? chrome.action.openPopup()).catch(() => {}).then(() => (${measure})(${view}))`;
       await expect
-        .poll(async () => JSON.parse(await ext.blank.evaluate(measure)))
-        .toEqual({ overflows: false, clipped: 0, logRoom: true, dark: scheme === "dark" });
+        .poll(async () => JSON.parse(await ext.blank.evaluate(look)))
+        .toEqual({
+          first: expect.stringMatching(/^Add CSV export.*this tab/),
+          overflows: false,
+          clipped: 0,
+          logRoom: true,
+          dark: scheme === "dark",
+        });
     }
-    await ext.blank.evaluate(`${view}.close()`);
+    await ext.blank.evaluate(`${view}?.close()`);
     await tab.close();
   });
 

@@ -94,7 +94,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await press(page, "promptTurn 3 ", ".outline");
     await expectInView(6);
     await show(page, markup.info.id);
-    await page.evaluate("history.go(page, -2)");
+    await page.evaluate("history.go(-2)");
     await expect.poll(() => inView(page)).toEqual(place);
     await page.evaluate("history.forward()");
     await expectInView(6);
