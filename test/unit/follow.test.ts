@@ -1,0 +1,47 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import Dexie from "dexie";
+import { expect, test } from "vitest";
+import { follow } from "../../lib/view/follow.ts";
+
+function counter(name) {
+  const db = new Dexie(name);
+  db.version(1).stores({ rows: "++id", others: "++id" });
+  const seen = { counts: [], reads: 0, reading: 0, atOnce: 0 };
+  async function count() {
+    seen.reads++;
+    seen.atOnce = Math.max(seen.atOnce, ++seen.reading);
+    const rows = await db.rows.toArray();
+    seen.reading--;
+    return rows.length;
+  }
+  const stop = follow(count, (value) => seen.counts.push(value), expect.unreachable);
+  return { db, seen, stop };
+}
+
+test("under a run of writes it reads one at a time, shows progress, and ends on the last state", async () => {
+  const { db, seen, stop } = counter("busy");
+  await expect.poll(() => seen.counts).toEqual([0]);
+  let written = 0;
+  while (seen.counts.length < 5) written = await db.rows.add({});
+  await expect.poll(() => seen.counts.at(-1)).toBe(written);
+  stop();
+  expect(seen.atOnce).toBe(1);
+  expect(seen.counts).toEqual(seen.counts.toSorted((a, b) => a - b));
+});
+
+test("it does not read again for a write elsewhere, or once it is stopped", async () => {
+  const { db, seen, stop } = counter("quiet");
+  await expect.poll(() => seen.counts).toEqual([0]);
+  await db.others.add({});
+  await sleep(100);
+  stop();
+  await db.rows.add({});
+  await sleep(100);
+  expect(seen).toMatchObject({ reads: 1, counts: [0] });
+});
+
+test("a failed read is reported", async () => {
+  const error = new Error("The disk is gone");
+  const failure = new Promise((resolve) => follow(() => Promise.reject(error), expect.unreachable, resolve));
+  expect(await failure).toBe(error);
+});
