@@ -3,9 +3,10 @@ import Dexie from "dexie";
 import { expect, test } from "vitest";
 import { follow } from "../../lib/view/follow.ts";
 
-function counter(name) {
+async function counter(name) {
   const db = new Dexie(name);
   db.version(1).stores({ rows: "++id", others: "++id" });
+  await db.open();
   const seen = { counts: [], reads: 0, reading: 0, atOnce: 0 };
   async function count() {
     seen.reads++;
@@ -19,7 +20,7 @@ function counter(name) {
 }
 
 test("under a run of writes it reads one at a time, shows progress, and ends on the last state", async () => {
-  const { db, seen, stop } = counter("busy");
+  const { db, seen, stop } = await counter("busy");
   await expect.poll(() => seen.counts).toEqual([0]);
   let written = 0;
   while (seen.counts.length < 5) written = await db.rows.add({});
@@ -30,7 +31,7 @@ test("under a run of writes it reads one at a time, shows progress, and ends on 
 });
 
 test("it does not read again for a write elsewhere, or once it is stopped", async () => {
-  const { db, seen, stop } = counter("quiet");
+  const { db, seen, stop } = await counter("quiet");
   await expect.poll(() => seen.counts).toEqual([0]);
   await db.others.add({});
   await sleep(100);
