@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Standing } from "../../lib/core/explain-state";
 import { byPosition } from "../../lib/core/ids";
 import { modelSees, outlineOf } from "../../lib/core/outline";
@@ -9,10 +9,10 @@ import { titleOf } from "../../lib/core/records";
 import { parseSearch } from "../../lib/core/search-query";
 import { useKeys } from "../../lib/view/keys";
 import { useMatches } from "../../lib/view/matches";
-import { useReadingPlace } from "../../lib/view/reading-place";
+import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
-import { useBriefs, useMarks } from "../../lib/view/transcript";
+import { type MessageWindow, useBriefs, useMarks } from "../../lib/view/transcript";
 import { AlignmentPanel } from "../alignment/alignment-panel";
 import { HoldUps } from "../alignment/findings";
 import { DeleteButton } from "../data/delete-dialog";
@@ -29,13 +29,18 @@ import "./transcript.css";
 
 type SessionRoute = Extract<Route, { page: "session" }>;
 
-function Transcript({ route, standing }: { route: SessionRoute; standing: Standing }): JSX.Element {
+interface TranscriptProps {
+  route: SessionRoute;
+  standing: Standing;
+  place: ReadingPlace;
+  window: MessageWindow;
+}
+
+function Transcript({ route, standing, place, window }: TranscriptProps): JSX.Element {
   const { session } = standing;
-  const scroller = useRef<HTMLElement>(null);
-  const place = useReadingPlace(session.id, route.messageId, route, scroller);
-  const { window } = place;
+  const { scroller } = place;
   const marks = useMarks(session.id);
-  const briefs = useBriefs(session, window !== undefined);
+  const briefs = useBriefs(session);
   const outline = useMemo(() => briefs && outlineOf(briefs, marks), [briefs, marks]);
   const [asModel, setAsModel] = useState(false);
   const [sidePanel, setSidePanel] = useState(false);
@@ -61,7 +66,7 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
     place.goTo(end === "first" && seen?.from ? seen.from : end);
   }
   function toNext(kinds: string[], direction: 1 | -1): void {
-    const inView = window?.messages.some(({ message }) => message.id === targetId);
+    const inView = window.messages.some(({ message }) => message.id === targetId);
     const here = briefs?.find(({ id }) => id === (inView ? targetId : place.topId()));
     const items = outline?.filter(({ kind }) => kinds.includes(kind)) ?? [];
     const ordered = direction > 0 ? items : items.toReversed();
@@ -92,7 +97,7 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
     scroller.current?.addEventListener("click", hold);
   }, []);
 
-  const messages = window?.messages.filter(({ message }) => seen?.has(message) ?? true) ?? [];
+  const messages = window.messages.filter(({ message }) => seen?.has(message) ?? true);
   return (
     <div class="session">
       <div class="reading">
@@ -133,17 +138,17 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
               not give out. The TUI, the web UI and the /session routes are recorded.
             </Notice>
           )}
-          {window?.lost && (
+          {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
           )}
         </div>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
         <section class="transcript" aria-label="Transcript" tabIndex={0} ref={scroller}>
           <div>
-            {window && !window.earlier && !!session.forgotten && (
+            {!window.earlier && !!session.forgotten && (
               <p class="divider">{plural(session.forgotten, "earlier message")} deleted from this browser</p>
             )}
-            {window?.earlier && !seen?.from && <p class="divider">Earlier messages…</p>}
+            {window.earlier && !seen?.from && <p class="divider">Earlier messages…</p>}
             <Messages
               standing={standing}
               messages={messages}
@@ -153,8 +158,8 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
               targetId={targetId}
               sought={sought}
             />
-            {window?.later && <p class="divider">Later messages…</p>}
-            {window?.messages.length === 0 && !session.secondRuntime && (
+            {window.later && <p class="divider">Later messages…</p>}
+            {window.messages.length === 0 && !session.secondRuntime && (
               <p class="empty">
                 {session.unreadSince
                   ? "Waiting to read this session from the engine."
@@ -163,7 +168,7 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
             )}
           </div>
         </section>
-        {!place.following && (window?.later || session.busyOn) && (
+        {!place.following && (window.later || session.busyOn) && (
           <button type="button" class="to-end" onClick={() => toEnd("last")}>
             <Icon name="down" /> Jump to the end
           </button>
@@ -192,6 +197,9 @@ function Transcript({ route, standing }: { route: SessionRoute; standing: Standi
 
 export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
   const standing = useStanding(route.sessionId);
-  if (standing) return <Transcript route={route} standing={standing} />;
+  // Read beside the standing, and not after it, so that the messages are in the first render.
+  const place = useReadingPlace(route.sessionId, route.messageId, route, !!standing);
+  if (standing && place.window)
+    return <Transcript route={route} standing={standing} place={place} window={place.window} />;
   return standing === null ? <NotRecorded id={route.sessionId} /> : null;
 }

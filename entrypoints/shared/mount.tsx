@@ -24,6 +24,8 @@ export function mount(page: ComponentChild): void {
     startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
     startWorker: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   };
+  // Opened while the page renders. A failure shows at the first query.
+  app.db.open().catch(() => {});
   watchStorageProblem((problem) => {
     app.storageProblem.value = problem;
   });

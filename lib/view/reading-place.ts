@@ -26,6 +26,7 @@ const articlesIn = (view: HTMLElement): HTMLElement[] => [...view.querySelectorA
 
 export interface ReadingPlace {
   window: MessageWindow | undefined;
+  scroller: RefObject<HTMLElement | null>;
   /** The view keeps to the end. */
   following: boolean;
   goTo(place: Place): void;
@@ -35,13 +36,17 @@ export interface ReadingPlace {
   hold(): void;
 }
 
-/** `entry` changes with each navigation, and `messageId` is the message in its address. */
+/**
+ * `entry` changes with each navigation, and `messageId` is the message in its address.
+ * The scroller must be rendered whenever the session is `recorded` and there is a window.
+ */
 export function useReadingPlace(
   id: SessionId,
   messageId: string | undefined,
   entry: unknown,
-  scroller: RefObject<HTMLElement | null>,
+  recorded: boolean,
 ): ReadingPlace {
+  const scroller = useRef<HTMLElement>(null);
   const anchor = useRef(anchorOfEntry(messageId));
   const [asked, setAsked] = useState({ place: placeOf(anchor.current), reach: REACH.first });
   const [following, setFollowing] = useState(anchor.current === "last");
@@ -127,10 +132,11 @@ export function useReadingPlace(
       resizes.disconnect();
       clearTimeout(saving.current);
     };
-  }, []);
+  }, [recorded && window !== undefined]);
 
   return {
     window,
+    scroller,
     following,
     goTo: (place) => jump(typeof place === "string" ? place : { id: place.id, offset: LINK_OFFSET }),
     topId: () => (scroller.current ? topArticle(scroller.current)?.dataset.messageId : undefined),

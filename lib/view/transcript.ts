@@ -108,11 +108,11 @@ async function readBriefs(db: Database, session: Session, known: Brief[], signal
   return agrees || !from ? briefs : readBriefs(db, session, [], signal);
 }
 
-/** Every message of a session in brief. Reading starts once `wanted`, so that the transcript comes first. */
-export function useBriefs(session: Session, wanted: boolean): Brief[] | undefined {
+/** Every message of a session in brief. Reading starts after the first paint, so that the transcript comes first. */
+export function useBriefs(session: Session): Brief[] | undefined {
   const { db } = useApp();
   const [read, setRead] = useState<{ briefs: Brief[]; savedAt: number }>();
-  const stale = wanted && read?.savedAt !== session.savedAt;
+  const stale = read?.savedAt !== session.savedAt;
   // A read under way is left to finish, or a busy session would never get one done.
   useEffect(() => {
     if (!stale) return;

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { buildFolder } from "../rig/browser.ts";
 
 /**
@@ -15,6 +16,8 @@ export async function openUntil(browser, url, condition, timeout = 300_000) {
     requestAnimationFrame(look);
     setTimeout(() => resolve(-1), ${timeout});
   })`);
+  // Opening a tab, and closing the last one, keep the machine busy for a while.
+  await sleep(1500);
   await page.goto(url, { waitUntil: "domcontentloaded", timeout });
   const ms = await page.evaluate("window.reached");
   if (ms < 0) throw new Error(`${url} never reached ${condition}`);

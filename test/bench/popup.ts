@@ -12,7 +12,7 @@ export default async function run(browsers) {
   const [long, short] = [await launch("chromium"), await launch("chromium")];
   await Promise.all([seedLog(long, 100_000), seedLog(short, 100)]);
   await sleep(5000);
-  const open = (ext) => () => sleep(500).then(() => timeToShow(ext.browser, urlOf(ext, "popup.html"), ROWS));
+  const open = (ext) => () => timeToShow(ext.browser, urlOf(ext, "popup.html"), ROWS);
   const [many, few] = await inTurns(11, open(long), open(short));
   report(
     "chromium",

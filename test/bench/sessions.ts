@@ -24,8 +24,7 @@ async function start() {
   await ext.commands.saveEngines([{ url: "127.0.0.1:4096", username: "" }]);
   await connected(ext);
   for (const page of await ext.browser.pages()) if (page.url().includes("options")) await page.close();
-  const opening = (hash, condition) => () =>
-    sleep(400).then(() => timeToShow(ext.browser, urlOf(ext, `sessions.html${hash}`), condition));
+  const opening = (hash, condition) => () => timeToShow(ext.browser, urlOf(ext, `sessions.html${hash}`), condition);
   return { engine, ext, opening };
 }
 
