@@ -88,8 +88,8 @@ export function ImportView(): JSX.Element {
     <div class="stack import">
       <h2>Import</h2>
       <label class={over ? "drop over" : "drop"}>
-        <span>Drop OpenCode exports here, or choose them</span>
-        <input type="file" multiple onChange={onPick} />
+        <span>Drop OpenCode exports here, or</span> <span class="button">Choose files…</span>
+        <input class="unseen" type="file" multiple onChange={onPick} />
       </label>
       <p class="dim">To export a session from OpenCode:</p>
       <Command text="opencode export SESSION > session.json" />

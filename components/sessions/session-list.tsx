@@ -8,10 +8,11 @@ import {
   hasErrors,
   isStarred,
   listRows,
+  projectName,
   SESSION_STATES,
   type SessionFilter,
 } from "../../lib/core/session-list";
-import { ago, dollars, number, projectName } from "../../lib/format/units";
+import { ago, dollars, number } from "../../lib/format/units";
 import { useNow } from "../../lib/view/live";
 import { sessionLink } from "../../lib/view/routes";
 import { ExportButton } from "../data/export-dialog";
@@ -219,7 +220,10 @@ export function SessionList({
               onClick={() => toggle(row.directory)}
             >
               <Icon name={row.folded ? "right" : "down"} />
-              <span class="grow clip">{projectName(row.directory)}</span>
+              <span class="grow clip">
+                {projectName(row.directory)}
+                {row.namesake && <span class="dim where">{row.directory}</span>}
+              </span>
               <span class="dim">{number(row.sessions)}</span>
             </button>
           )

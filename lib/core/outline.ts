@@ -40,7 +40,7 @@ export function outlineOf(briefs: readonly Brief[], marks: readonly Mark[]): Out
     const items: [OutlineItem["kind"], string | false | undefined][] = [
       ["prompt", preview],
       ["compaction", compaction && "Compacted"],
-      ["retry", mark?.kind === "retry" && `${mark.text} ×${mark.count}`],
+      ["retry", mark?.kind === "retry" && (mark.count > 1 ? `${mark.text} ×${mark.count}` : mark.text)],
       ["failure", failure ?? (mark?.kind === "error" && mark.text)],
       ["star", starred && "Starred"],
     ];

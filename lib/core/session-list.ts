@@ -43,8 +43,12 @@ export function filterSessions(sessions: readonly Session[], filter: SessionFilt
   );
 }
 
+export const projectName = (directory: string): string =>
+  directory.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";
+
 export type ListRow =
-  | { kind: "project"; directory: string; sessions: number; folded: boolean }
+  /** With `namesake`, another listed project's folder has the same name. */
+  | { kind: "project"; directory: string; namesake: boolean; sessions: number; folded: boolean }
   | { kind: "session"; session: Session; depth: number };
 
 function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K): Map<K, Session[]> {
@@ -80,8 +84,16 @@ export function listRows(sessions: readonly Session[], folded: ReadonlySet<strin
         .get(session.directory)
         ?.push(...rows);
   }
+  const named = new Map<string, number>();
+  for (const name of [...projects.keys()].map(projectName)) named.set(name, (named.get(name) ?? 0) + 1);
   return [...projects].flatMap(([directory, rows]): ListRow[] => [
-    { kind: "project", directory, sessions: rows.length, folded: folded.has(directory) },
+    {
+      kind: "project",
+      directory,
+      namesake: named.get(projectName(directory)) !== 1,
+      sessions: rows.length,
+      folded: folded.has(directory),
+    },
     ...(folded.has(directory) ? [] : rows),
   ]);
 }

@@ -32,6 +32,3 @@ export function bytes(n: number): string {
   if (n < 1e6) return `${Math.ceil(n / 1000)} kB`;
   return n < 1e9 ? `${(n / 1e6).toFixed(1)} MB` : `${(n / 1e9).toFixed(2)} GB`;
 }
-
-export const projectName = (directory: string): string =>
-  directory.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";

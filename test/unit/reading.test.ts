@@ -97,6 +97,12 @@ test("the list shows each session once, under its parent, whatever the parents",
   fc.assert(property);
 });
 
+test("projects whose folders share a name are told apart", () => {
+  const sessions = ["/work/api", "C:\\code\\api", "/work/web"].map((directory, i) => ({ id: `s${i}`, directory }));
+  const projects = listRows(sessions, new Set()).filter(({ kind }) => kind === "project");
+  expect(projects.map(({ namesake }) => namesake)).toEqual([true, true, false]);
+});
+
 test("the model sees the last summary, its kept tail, and what follows", async () => {
   const { events, id } = recording("auto-compaction");
   const k = await stepped();
