@@ -17,7 +17,7 @@ import { type Service, startService } from "../lib/sync/service";
 // Every listener is added before the first `await`, or the event that woke the background is lost.
 export default defineBackground(() => {
   const request = (url: string, init: RequestInit): Promise<Response> => fetch(url, init);
-  const host: Omit<Host, "db"> = {
+  const host: Omit<Host, "db" | "relaxedDb"> = {
     now: Date.now,
     random: Math.random,
     awake: createAwake(),
@@ -33,8 +33,10 @@ export default defineBackground(() => {
   let started: Promise<Service> | undefined;
   /** If the database does not open, the next event tries again. */
   function service(): Promise<Service> {
+    if (started) return started;
     const failed = new AbortController();
-    started ??= startService({ ...host, db: openDatabase() }, failed.signal).catch((error: unknown) => {
+    const relaxedDb = openDatabase(undefined, { chromeTransactionDurability: "relaxed" });
+    started = startService({ ...host, db: openDatabase(), relaxedDb }, failed.signal).catch((error: unknown) => {
       failed.abort();
       started = undefined;
       showStorageProblem(describe(error));

@@ -3,10 +3,16 @@ import type { Secrets } from "../core/settings";
 import type { Engine, EngineAccess } from "../engine/client";
 import type { Destination } from "../memory/destination";
 import type { MemoryAccess } from "../memory/openviking-http";
+import type { Database } from "../store/database";
 import type { Context } from "./context";
 
 /** What the browser, or a test, gives the service. */
 export interface Host extends Pick<Context, "db" | "now" | "random" | "permitted" | "lock" | "awake"> {
+  /**
+   * The same database, with commits that do not wait for the disk. A power cut can undo the last of them, so it is
+   * for the log, and for history that the engine can give again.
+   */
+  relaxedDb: Database;
   createEngine: (access: Omit<EngineAccess, "fetch">) => Engine;
   createDestination: (access: Omit<MemoryAccess, "fetch">) => Destination;
   readSecrets: () => Promise<Secrets>;

@@ -12,7 +12,7 @@ import type { Context } from "./context";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
-const PAGE = 500;
+const PAGE = 1000;
 
 const positionOf = ({ info }: EngineMessage): Position => ({ id: info.id, created: info.time.created });
 

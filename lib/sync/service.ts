@@ -91,7 +91,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const lanes = (step: () => Promise<number>): (() => void) =>
     all(Array.from({ length: READ_LANES }, () => loop(step, 100)));
 
-  const logger = createLogger(ctx);
+  const logger = createLogger({ ...ctx, db: host.relaxedDb });
   const writeLog = loop(() => logger.write(), 50);
   const firstRun = (await readConfig(db)).installedAt === 0;
   if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
@@ -126,7 +126,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     }),
   );
   const prune = loop(() => retentionStep(ctx));
-  const history = lanes(createHistoryImporter(ctx));
+  const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
   const engines = createEngineSet(
     ctx,
     { loop, reader: requests, report, onStored: stored, onNews: all([read, plan]) },

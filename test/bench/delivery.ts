@@ -6,7 +6,7 @@ import { startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
-import { report, round } from "./report.ts";
+import { inTurns, report, round } from "./report.ts";
 import { codingSession, importSessions, totals } from "./seed.ts";
 
 const MESSAGES = 10_000;
@@ -68,20 +68,24 @@ async function drain(browser, proxy) {
   return { took, batches, requests };
 }
 
-async function bare({ url }, batches) {
-  async function post(path, body) {
-    const res = await fetch(`${url}/api/v1/sessions${path}`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body,
-    });
-    if ((await res.json()).status !== "ok") throw new Error(`${path} answered ${res.status}`);
+/** With `readsBack`, it also makes the three reads that prove a batch: the least that the protocol can cost. */
+async function bare({ url }, batches, readsBack) {
+  async function ask(path, body) {
+    const post = { method: "POST", headers: { "content-type": "application/json" }, body };
+    const res = await fetch(`${url}/api/v1${path}`, body && post);
+    const { status, result } = await res.json();
+    if (status !== "ok") throw new Error(`${path} answered ${res.status}`);
+    return result;
   }
   const began = performance.now();
-  await post("", '{"session_id": "bare", "auto_commit_policy": null}');
+  const { uri } = await ask("/sessions", '{"session_id": "bare", "auto_commit_policy": null}');
   for (const body of batches) {
-    await post("/bare/messages/batch", body);
-    await post("/bare/commit", '{"keep_recent_count": 0}');
+    await ask("/sessions/bare/messages/batch", body);
+    const { archive_uri } = await ask("/sessions/bare/commit", '{"keep_recent_count": 0}');
+    if (!readsBack) continue;
+    await ask(`/content/read?raw=true&uri=${uri}/messages.jsonl`);
+    await ask(`/fs/ls?simple=true&show_all_hidden=true&node_limit=1000000&uri=${uri}/history`);
+    await ask(`/content/read?raw=true&uri=${archive_uri}/messages.jsonl`);
   }
   return performance.now() - began;
 }
@@ -89,14 +93,20 @@ async function bare({ url }, batches) {
 export default async function run(browsers) {
   const model = await startModel();
   for (const browser of browsers) {
-    const { took, batches, requests } = await withServer(model, (proxy) => drain(browser, proxy));
-    const plain = await withServer(model, (proxy) => bare(proxy, batches));
+    let last;
+    const [took, plain, reading] = await inTurns(
+      3,
+      async () => (last = await withServer(model, (proxy) => drain(browser, proxy))).took,
+      () => withServer(model, (proxy) => bare(proxy, last.batches, false)),
+      () => withServer(model, (proxy) => bare(proxy, last.batches, true)),
+    );
+    const { batches, requests } = last;
     report(
       browser,
       "draining 10,000 messages, against a bare script",
       took / plain,
       { atMost: 2 },
-      `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches`,
+      `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches; ${round(reading / 1000)} s if the script also reads back`,
     );
     report(
       browser,

@@ -122,7 +122,7 @@ async function throughputAndImport(browser) {
     await sleep(3000);
     return askBackground(base.ext, "bulkPut", base.url);
   }
-  const [importing, plain] = await inTurns(3, importTenThousand, bulkPut);
+  const [importing, plain] = await inTurns(5, importTenThousand, bulkPut);
   report(
     browser,
     "importing 10,000 messages, against bulkPut",
@@ -132,7 +132,7 @@ async function throughputAndImport(browser) {
   );
   await base.ext.close();
 
-  for (let i = 3; i < 10; i++) await importSessions(full.ext, full.engine, [codingSession(10_000)]);
+  for (let i = 5; i < 10; i++) await importSessions(full.ext, full.engine, [codingSession(10_000)]);
   await sleep(10_000);
   const [withFew, withMany] = await inTurns(
     9,

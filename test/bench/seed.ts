@@ -4,6 +4,8 @@ import { until } from "../rig/process.ts";
 
 const WORDS =
   "cache queue parser socket retry buffer index schema worker cursor commit token stream module handler".split(" ");
+/** As many messages as the extension asks for at once. */
+const PAGE = 1000;
 export const LONG_AGO = Date.UTC(2026, 0, 1);
 
 /** Turns of about 2 kB: a prompt, then a command with its output and an answer in Markdown. */
@@ -32,9 +34,9 @@ export function codingSession(messages, { created = LONG_AGO, ...more } = {}) {
 
 /** Serves each page from text made beforehand, so that the stand-in engine's own work is not what is timed. */
 function preparePages(engine, { info, messages }, pages) {
-  for (let end = messages.length; end > 0; end -= 500) {
-    const start = Math.max(0, end - 500);
-    const key = `/session/${info.id}/message?limit=500${end < messages.length ? `&before=${messages[end].info.id}` : ""}`;
+  for (let end = messages.length; end > 0; end -= PAGE) {
+    const start = Math.max(0, end - PAGE);
+    const key = `/session/${info.id}/message?limit=${PAGE}${end < messages.length ? `&before=${messages[end].info.id}` : ""}`;
     pages.set(key, [
       Buffer.from(JSON.stringify(messages.slice(start, end))),
       start > 0 ? { "x-next-cursor": messages[start].info.id } : {},

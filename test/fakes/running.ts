@@ -33,6 +33,7 @@ export async function running({
   }));
   const host = {
     db,
+    relaxedDb: db,
     now: Date.now,
     random: Math.random,
     permitted: async () => permitted,
