@@ -1,10 +1,13 @@
 // Hides secrets in text. Each rule starts at a literal or a word boundary and bounds its look-around, so time
 // stays linear in the text. Ordinary code and hashes must pass: no rule goes by entropy alone.
+import { digest } from "./digest";
 import { withoutPrivate } from "./sendable";
 
 const MASK = "[masked]";
 
 export interface Masker {
+  /** Equal for maskers that mask alike. */
+  rules: string;
   text(text: string): string;
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
   value(value: unknown): unknown;
@@ -154,5 +157,5 @@ export function createMasker(patterns: readonly string[], literals: readonly str
     );
   }
 
-  return { text, value };
+  return { rules: digest(JSON.stringify([patterns, known])), text, value };
 }

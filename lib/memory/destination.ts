@@ -32,8 +32,13 @@ export interface Destination {
   read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
   /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
   append(session: MemorySession, messages: Outgoing[], directory: string): Promise<number>;
-  /** Moves the live rows into a new archive and starts extraction. Safe to repeat. */
-  commit(session: MemorySession): Promise<void>;
+  /**
+   * Moves every live row into a new archive and starts extraction. Safe to repeat.
+   * Resolves with the archive's number, if it made one.
+   */
+  commit(session: MemorySession): Promise<number | undefined>;
+  /** The rows of an archive that `commit` has just named. Undefined if they cannot be read. */
+  archive(session: MemorySession, number: number): Promise<HeldRow[] | undefined>;
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
   search(query: string): Promise<MemoryHit[]>;
   remove(session: MemorySession): Promise<void>;

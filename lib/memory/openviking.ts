@@ -18,6 +18,7 @@ const JsonText = v.pipe(v.string(), v.parseJson());
 
 const archiveUri = (session: MemorySession, n: number): string =>
   `${session.uri}/history/archive_${String(n).padStart(3, "0")}`;
+const archiveNumber = (uri: string): number | undefined => Number(uri.match(/\/archive_(\d+)$/)?.[1]) || undefined;
 
 function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T {
   const parsed = v.safeParse(schema, value);
@@ -78,10 +79,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
     const live = await readRows(session.uri);
     if (!live && !(await find(session.id))) return undefined;
     const folders = (await unlessAbsent(`${session.uri}/history`, list)) ?? [];
-    const numbers = folders
-      .flatMap((uri) => uri.match(/\/archive_(\d+)$/)?.[1] ?? [])
-      .map(Number)
-      .sort((a, b) => b - a);
+    const numbers = folders.flatMap((uri) => archiveNumber(uri) ?? []).sort((a, b) => b - a);
     // A server that dies in mid-commit leaves an archive whose rows are still live, and archives them again
     // later. Only the later archive is extracted, so only that one counts.
     const later = new Set(Array.isArray(live) ? live.map((row) => row.rowId) : []);
@@ -156,7 +154,12 @@ export function createOpenViking(access: MemoryAccess): Destination {
       return v.parse(v.fallback(v.number(), 0), field(result, "message_count"));
     },
     async commit(session) {
-      await api("POST", `${route(session.id)}/commit`, { keep_recent_count: 0 });
+      const result = await api("POST", `${route(session.id)}/commit`, { keep_recent_count: 0 });
+      return archiveNumber(textField(result, "archive_uri") ?? "");
+    },
+    async archive(session, number) {
+      const rows = await readRows(archiveUri(session, number));
+      return rows === "torn" ? undefined : rows;
     },
     async search(query) {
       const { memories } = checked(

@@ -10,7 +10,7 @@ import { findRepeat, summarise } from "../core/summarise";
 import { keepOut, letIn } from "../core/tombstone";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { readConfig, readTotals, setMeta } from "./meta";
-import { chunksOf, messagesOf } from "./reads";
+import { chunksOf, messagesById, messagesOf } from "./reads";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
 const CHUNK_LENGTH = 2048;
@@ -43,12 +43,11 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
 }
 
 async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
-  const [config, sessions, found] = await Promise.all([
+  const [config, sessions, messages] = await Promise.all([
     readConfig(db),
     db.sessions.bulkGet([...new Set(scope.sessionIds)]),
-    db.messages.bulkGet([...new Set(scope.messageIds)]),
+    messagesById(db, [...new Set(scope.messageIds)]),
   ]);
-  const messages = found.filter((message) => message !== undefined);
   const bodies = scope.parts ? await db.bodies.bulkGet(messages.map((message) => message.id)) : [];
   const entries = new Map<string, Entry>();
   for (const [i, message] of messages.entries()) {

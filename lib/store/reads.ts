@@ -60,6 +60,25 @@ export async function commitsOf(db: Database, destination: string, id: SessionId
   return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
 }
 
+const FEW = 20;
+
+/**
+ * In the order of `ids`, less those that are not stored. Ids follow time, so a batch mostly lies side by side,
+ * and one read of its range costs half of a read for each.
+ */
+export async function messagesById(db: Database, ids: string[]): Promise<Message[]> {
+  const sorted = ids.toSorted();
+  const run =
+    ids.length < FEW
+      ? undefined
+      : await db.messages.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length).toArray();
+  const reached = run?.[ids.length - 1]?.id;
+  const beyond = run ? sorted.filter((id) => reached !== undefined && id > reached) : ids;
+  const found = [...(run ?? []), ...(beyond.length > 0 ? await db.messages.bulkGet(beyond) : [])];
+  const byId = new Map(found.map((message) => [message?.id, message]));
+  return ids.flatMap((id) => byId.get(id) ?? []);
+}
+
 /** Adds each message's parts, with any text that is still streaming. */
 export async function withParts(db: Database, messages: Message[]): Promise<FullMessage[]> {
   const bodies = await db.bodies.bulkGet(messages.map((message) => message.id));
@@ -77,12 +96,7 @@ export const consistently = <T>(db: Database, read: () => Promise<T>): Promise<T
 
 /** Leaves out ids that are not stored. */
 export function fullMessages(db: Database, ids: string[]): Promise<FullMessage[]> {
-  return consistently(db, async () =>
-    withParts(
-      db,
-      (await db.messages.bulkGet(ids)).filter((message) => message !== undefined),
-    ),
-  );
+  return consistently(db, async () => withParts(db, await messagesById(db, ids)));
 }
 
 export const marksOf = (db: Database, id: SessionId): Promise<Mark[]> =>

@@ -41,15 +41,23 @@ function applyFindings(draft: Draft, { link, proofs, revoked }: Findings): void 
   }
 }
 
-/** One transaction writes the receipts and takes what they cover off the session's first outbox row. */
-export function writeFindings(db: Database, findings: Findings, now: number): Promise<void> {
+/**
+ * One transaction writes the receipts and takes what they cover off the session's first outbox row.
+ * Resolves with the link as stored.
+ */
+export function writeFindings(db: Database, findings: Findings, now: number): Promise<Link | undefined> {
   const { link, proofs, revoked, commits } = findings;
   const proven = new Set(proofs.map((proof) => proof.messageId));
   return transact(db, async () => {
+    const [exists, before, head, known] = await Promise.all([
+      db.sessions.get(link.sessionId),
+      db.links.get([link.destination, link.sessionId]),
+      db.outbox.where("sessionId").equals(link.sessionId).first(),
+      db.commits.bulkGet(commits.map((c) => [c.destination, c.sessionId, c.memory.id, c.archive])),
+    ]);
     // The user may have deleted the session, or accepted its strangers, while the server was being read.
-    if (!(await db.sessions.get(link.sessionId))) return;
-    const accepted = (await db.links.get([link.destination, link.sessionId]))?.accepted ?? [];
-    const head = await db.outbox.where("sessionId").equals(link.sessionId).first();
+    if (!exists) return undefined;
+    const accepted = before?.accepted ?? [];
     const messageIds = [...proven, ...(revoked?.keys() ?? []), ...(head?.messageIds ?? [])];
     let left: string[] = [];
     await edit(db, { sessionIds: [link.sessionId], messageIds }, now, (draft) => {
@@ -71,9 +79,9 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
       ...link.verified,
       missing: link.verified.missing.filter((id) => !proven.has(id) || revoked?.has(id)),
     };
-    await db.links.put(withMismatch({ ...link, accepted, verified }));
-    const stored = await db.commits.bulkGet(commits.map((c) => [c.destination, c.sessionId, c.memory.id, c.archive]));
-    await db.commits.bulkPut(commits.filter((_, i) => !stored[i]));
+    const stored = withMismatch({ ...link, accepted, verified });
+    await Promise.all([db.links.put(stored), db.commits.bulkPut(commits.filter((_, i) => !known[i]))]);
+    return stored;
   });
 }
 

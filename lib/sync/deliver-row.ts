@@ -6,16 +6,16 @@
 import { isHeldUp, type Link, memoryName, type OutboxRow } from "../core/delivery";
 import { same } from "../core/digest";
 import { failedAs, RequestFailure } from "../core/failure";
-import { receiptOf, stateOf } from "../core/message-state";
-import { type Outgoing, outgoing } from "../core/outgoing";
-import type { Receipt, Session } from "../core/records";
+import { stateOf } from "../core/message-state";
+import type { Session } from "../core/records";
 import type { Connection } from "../core/settings";
 import type { Destination, HeldRow } from "../memory/destination";
 import { readConfig } from "../store/meta";
-import { fullMessages, linkOf } from "../store/reads";
+import { linkOf } from "../store/reads";
 import { writeFindings } from "../store/receipts";
 import type { Context } from "./context";
 import { isSpoiled, liveRows, marksIn, newLink, nextName, takeReadings } from "./read-back";
+import { type Forms, formsOfNext, type Unsent, unsent } from "./unsent";
 import { audit, repair } from "./verify";
 
 /** What the server held at the end of a pass. */
@@ -24,6 +24,7 @@ export interface LastRead {
   rows: HeldRow[];
   /** When the read began. */
   at: number;
+  forms?: Forms;
 }
 
 export type Pass =
@@ -36,21 +37,6 @@ const MOVED: Pass = { outcome: "moved" };
 /** The read that ends one batch serves as the read before the next, if that follows within this time. */
 const FRESH_MS = 1000;
 const HELD_UP_MS = 3_600_000;
-
-type Unsent = Outgoing & { receipt?: Receipt };
-
-/** What may be sent of these messages now, less the parts that have a receipt. */
-export async function unsent(ctx: Context, session: Session, ids: string[]): Promise<Unsent[]> {
-  const [masker, messages] = await Promise.all([ctx.masker(), fullMessages(ctx.db, ids)]);
-  const [config, present = session] = await Promise.all([readConfig(ctx.db), ctx.db.sessions.get(session.id)]);
-  return messages.flatMap(({ message, parts }) => {
-    if (message.unfinished || stateOf(message, present, config) !== "pending") return [];
-    const receipt = receiptOf(message, config);
-    const proven = new Set(receipt?.parts.map((part) => part.digest));
-    const whole = outgoing(message, parts, masker, config.settings.sendToolOutput);
-    return { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
-  });
-}
 
 /** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
 async function readBack(ctx: Context, server: Destination, session: Session, link: Link): Promise<LastRead> {
@@ -75,6 +61,19 @@ async function readBack(ctx: Context, server: Destination, session: Session, lin
     message: `The live file of ${next.memory.id} ${holdings.live === "torn" ? "is damaged" : "got a batch twice"}; continuing in ${memory.id}`,
   });
   return readBack(ctx, server, session, { ...next, memory, earlier: [...next.earlier, next.memory], archives: 0 });
+}
+
+/**
+ * A commit that makes the very next archive shows that there is no other, and that it left the live file empty.
+ * So that archive alone is a whole reading, as of the commit.
+ */
+async function commitAndReadBack(ctx: Context, server: Destination, session: Session, link: Link): Promise<LastRead> {
+  const at = ctx.now();
+  const number = link.archives + 1;
+  const rows = (await server.commit(link.memory)) === number && (await server.archive(link.memory, number));
+  if (!rows) return readBack(ctx, server, session, link);
+  const readings = [{ memory: link.memory, live: [], archives: [{ number, rows }], highest: number }];
+  return { link: await takeReadings(ctx, link, readings, marksIn(readings)), rows: [], at };
 }
 
 /** A part that differs from an archived one only in what is masked is already there. */
@@ -132,7 +131,7 @@ export async function deliverRow(
       !queued.attempt;
     const { link, rows, at: readAt } = fresh ? last : await readBack(ctx, server, session, known);
     const live = new Set(rows.flatMap((held) => held.marks));
-    const row = await db.outbox.get(id);
+    const row = fresh ? queued : await db.outbox.get(id);
     if (!row) return MOVED;
     if (isHeldUp(link)) return { outcome: "waiting", until: ctx.now() + HELD_UP_MS };
     const landed = row.attempt?.parts.some((part) => live.has(part.mark));
@@ -144,7 +143,7 @@ export async function deliverRow(
       return MOVED;
     }
 
-    const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take));
+    const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take), last?.forms);
     if (await adoptTwins(ctx, link, wanted)) return MOVED;
     const missing = wanted
       .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
@@ -152,6 +151,7 @@ export async function deliverRow(
     const config = await readConfig(db);
     if (config.settings.paused || config.connection?.destination !== connection.destination) return MOVED;
     if (!landed && wanted.length === 0) return MOVED;
+    let forms: Promise<Forms | undefined> | undefined;
     if (missing.length > 0) {
       const parts = missing.flatMap((message) =>
         message.parts.map(({ mark, digest }) => ({ messageId: message.id, mark, digest })),
@@ -163,13 +163,15 @@ export async function deliverRow(
       )
         return MOVED;
       appending = true;
-      const held = await server.append(link.memory, missing, session.directory);
+      const appended = server.append(link.memory, missing, session.directory);
+      // If this fails, the next pass does the same work and reports it.
+      forms = formsOfNext(ctx, session).catch(() => undefined);
+      const held = await appended;
       appending = false;
       // Something else has landed too, so the next pass looks before anything is committed.
       if (held > rows.length + missing.length) return MOVED;
     }
-    await server.commit(link.memory);
-    const reading = await readBack(ctx, server, session, link);
+    const reading = { ...(await commitAndReadBack(ctx, server, session, link)), forms: await forms };
     const after = await db.outbox.get(id);
     const moved =
       !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);

@@ -8,7 +8,7 @@ import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt } from "../core/sett
 import type { Database } from "../store/database";
 import { editSessions, transact } from "../store/edit";
 import { readConfig } from "../store/meta";
-import { outboxOf, pendingIdsOf } from "../store/reads";
+import { messagesById, outboxOf, pendingIdsOf } from "../store/reads";
 import { type Context, NEVER } from "./context";
 import { settleInterrupted } from "./interrupt";
 import { DEPTH } from "./read-session";
@@ -36,7 +36,7 @@ export async function settledPrefix(
   now: number,
 ): Promise<{ ready: Message[]; blocker?: Message }> {
   const ids = (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
-  const waiting = (await db.messages.bulkGet(ids)).filter((message) => message !== undefined);
+  const waiting = await messagesById(db, ids);
   const end = waiting.findIndex((message) => settledAt(message, session, delays) > now);
   return end < 0 ? { ready: waiting } : { ready: waiting.slice(0, end), blocker: waiting[end] };
 }

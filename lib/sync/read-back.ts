@@ -98,8 +98,11 @@ export async function takeReadings(
   revoked?: Findings["revoked"],
 ): Promise<Link> {
   const { db } = ctx;
-  const { sessionId, destination } = before;
-  const head = await db.outbox.where("sessionId").equals(sessionId).first();
+  const { sessionId } = before;
+  const [head, { settings }] = await Promise.all([
+    db.outbox.where("sessionId").equals(sessionId).first(),
+    readConfig(db),
+  ]);
   const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part.digest]));
   const ours = news.flatMap((item) => {
     const digest = sent.get(item.mark);
@@ -120,8 +123,8 @@ export async function takeReadings(
     strangers: [...new Set([...before.strangers, ...strangers])],
   };
   const now = ctx.now();
-  const commits = commitsIn(link, readings, now, now + (await readConfig(db)).settings.delays.extractionMs);
-  await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
+  const commits = commitsIn(link, readings, now, now + settings.delays.extractionMs);
+  const stored = await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
 
   const count = (proofs: Proof[]): string => plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
   const note = (code: LogEntry["code"], message: string, messageId?: string): void =>
@@ -138,5 +141,5 @@ export async function takeReadings(
   if (link.strangers.length > before.strangers.length && isHeldUp(link)) {
     note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
   }
-  return (await db.links.get([destination, sessionId])) ?? link;
+  return stored ?? link;
 }

@@ -10,10 +10,10 @@ import { readConfig } from "../store/meta";
 import { familyOf, linkOf, messageIdsOf } from "../store/reads";
 import { cancelVerifyAll, startVerifyAll } from "./auditor";
 import type { Context } from "./context";
-import { unsent } from "./deliver-row";
 import { hurry } from "./drain";
 import { flush, flushAll, settledPrefix } from "./flush";
 import { deleteSession } from "./retention";
+import { unsent } from "./unsent";
 import { repair, verifySession } from "./verify";
 
 export type SessionCommand =

@@ -17,7 +17,7 @@ export function destinationSuite({ destination, tear }) {
   const open = () => destination.open(`oc-${randomUUID()}`);
   async function archive(session, ...messages) {
     await destination.append(session, messages, "/home/dev/app");
-    await destination.commit(session);
+    return destination.commit(session);
   }
 
   test("says who we are, the same each time", async () => {
@@ -56,8 +56,11 @@ export function destinationSuite({ destination, tear }) {
 
   test("a commit moves the live rows to the next archive, and repeating it changes nothing", async () => {
     const session = await open();
-    for (const id of ["a", "b"]) await archive(session, message(id, EXTRACTION.empty));
-    await destination.commit(session);
+    for (const [i, id] of ["a", "b"].entries()) {
+      expect(await archive(session, message(id, EXTRACTION.empty))).toBe(i + 1);
+      expect(idsOf(await destination.archive(session, i + 1))).toEqual([id]);
+    }
+    expect([await destination.commit(session), await destination.archive(session, 3)]).toEqual([undefined, undefined]);
     const all = await destination.read(session, 0);
     expect([all.live, all.highest, all.archives.map(({ number, rows }) => [number, ...idsOf(rows)])]).toEqual([
       [],

@@ -62,7 +62,10 @@ export function createFakeMemory(user = "default") {
         return refusal(400, "INVALID_ARGUMENT");
       session.live.push(...body.messages.map((message) => ({ id: `row_${++rows}`, ...message })));
     }
-    if (action === "/commit" && session.live.length > 0) session.archives.push(session.live.splice(0));
+    if (action === "/commit") {
+      const number = session.live.length > 0 && session.archives.push(session.live.splice(0));
+      return ok({ archive_uri: number ? `${root}${name}/history/archive_${String(number).padStart(3, "0")}` : null });
+    }
     return ok({ session_id: name, uri: root + name, message_count: session.live.length });
   }
 
