@@ -8,7 +8,7 @@ import { same } from "../core/digest";
 import { failedAs, RequestFailure } from "../core/failure";
 import { stateOf } from "../core/message-state";
 import type { Session } from "../core/records";
-import type { Connection } from "../core/settings";
+import type { Config, Connection } from "../core/settings";
 import type { Destination, HeldRow } from "../memory/destination";
 import { readConfig } from "../store/meta";
 import { linkOf } from "../store/reads";
@@ -93,8 +93,7 @@ async function adoptTwins(ctx: Context, link: Link, messages: Unsent[]): Promise
   return proofs.length > 0;
 }
 
-async function hasWork(ctx: Context, session: Session, row: OutboxRow): Promise<boolean> {
-  const config = await readConfig(ctx.db);
+async function hasWork(ctx: Context, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
   for (const id of row.messageIds) {
     const message = await ctx.db.messages.get(id);
     if (message && !message.unfinished && stateOf(message, session, config) === "pending") return true;
@@ -109,20 +108,20 @@ export async function deliverRow(
   last?: LastRead,
 ): Promise<Pass> {
   const { db } = ctx;
-  const [server, session, queued] = await Promise.all([
+  const [server, session, queued, linked, atFirst] = await Promise.all([
     ctx.destination(connection),
     db.sessions.get(sessionId),
     db.outbox.get(id),
+    linkOf(db, connection.destination, sessionId),
+    readConfig(db),
   ]);
-  if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued))) {
+  if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued, atFirst))) {
     await db.outbox.delete(id);
     return MOVED;
   }
   let appending = false;
   try {
-    const known =
-      (await linkOf(db, connection.destination, sessionId)) ??
-      newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
+    const known = linked ?? newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
     const fresh =
       last &&
       last.at > ctx.now() - FRESH_MS &&

@@ -74,11 +74,12 @@ export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: 
     const rows = (): ReturnType<typeof db.outbox.toCollection> =>
       lane === "oldest" ? db.outbox.toCollection() : db.outbox.orderBy("newest").reverse();
     let next = NEVER;
-    for (let size = 8; ; size *= 8) {
+    for (let size = 1; ; size *= 8) {
       const page = await rows().limit(size).toArray();
-      for (const { sessionId } of page) {
+      for (const row of page) {
+        const { sessionId } = row;
         if (passed.size === passed.add(sessionId).size || working.has(sessionId)) continue;
-        const head = await db.outbox.where("sessionId").equals(sessionId).first();
+        const head = lane === "oldest" ? row : await db.outbox.where("sessionId").equals(sessionId).first();
         const dueAt = head?.failure?.retryAt ?? 0;
         if (head && dueAt <= ctx.now()) return head;
         if (head) next = Math.min(next, dueAt);
