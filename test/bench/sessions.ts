@@ -34,13 +34,10 @@ async function againstOpenCode({ ext, opening }, long) {
   await engine.cli("import", join(engine.home, "long.json"));
   const [id, firstId] = [long.info.id, long.messages[0].info.id];
   const theirs = (hash, word) => () => timeToShow(ext.browser, webTab(engine.url, id) + hash, anywhere(word));
-  // The engine loads the project at its first read, and the browser fills its cache.
-  await theirs("", "LAST_MESSAGE")();
-  const [last, theirLast] = await inTurns(
-    5,
-    opening(`#/session/${id}`, inArticle("LAST_MESSAGE")),
-    theirs("", "LAST_MESSAGE"),
-  );
+  const both = [opening(`#/session/${id}`, inArticle("LAST_MESSAGE")), theirs("", "LAST_MESSAGE")];
+  // The engine loads the project at its first read, and the browser fills its caches.
+  await inTurns(1, ...both);
+  const [last, theirLast] = await inTurns(9, ...both);
   say("open 10,000 at the last, against OpenCode", theirLast / last, { atLeast: 8 }, pair(last, theirLast));
   const [first] = await inTurns(5, opening(`#/session/${id}/${firstId}`, inArticle("FIRST_MESSAGE")));
   const theirFirst = await theirs(`#message-${firstId}`, "FIRST_MESSAGE")();
