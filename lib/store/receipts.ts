@@ -49,10 +49,10 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
   const { link, proofs, revoked, commits } = findings;
   const proven = new Set(proofs.map((proof) => proof.messageId));
   return transact(db, async () => {
-    const [exists, before, head, known] = await Promise.all([
+    const [exists, before, [head, next], known] = await Promise.all([
       db.sessions.get(link.sessionId),
       db.links.get([link.destination, link.sessionId]),
-      db.outbox.where("sessionId").equals(link.sessionId).first(),
+      db.outbox.where("sessionId").equals(link.sessionId).limit(2).toArray(),
       db.commits.bulkGet(commits.map((c) => [c.destination, c.sessionId, c.memory.id, c.archive])),
     ]);
     // The user may have deleted the session, or accepted its strangers, while the server was being read.
@@ -72,7 +72,10 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
       const marks = new Set(proofs.map((proof) => proof.mark));
       const landed = head.attempt?.parts.some((part) => marks.has(part.mark));
       const row = landed ? { ...head, attempt: undefined, failure: undefined, take: head.take && head.take * 2 } : head;
-      if (left.length === 0 && !row.attempt) await db.outbox.delete(head.id);
+      // The next row is already on its way, and only a first row's attempt is followed. So it takes what is left.
+      const handsOver = landed && next?.attempt;
+      if (handsOver && left.length > 0) await db.outbox.put({ ...next, messageIds: [...left, ...next.messageIds] });
+      if (handsOver || (left.length === 0 && !row.attempt)) await db.outbox.delete(head.id);
       else if (landed || left.length < head.messageIds.length) await db.outbox.put({ ...row, messageIds: left });
     }
     const verified = link.verified && {

@@ -8,7 +8,7 @@ import { plural } from "../core/plural";
 import type { Connection, Delays } from "../core/settings";
 import { readConfig, readMemoryStatus } from "../store/meta";
 import { type Context, NEVER } from "./context";
-import { deliverRow, type LastRead, type Pass } from "./deliver-row";
+import { deliverRow, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
 
 /** One lane takes the oldest rows and one the most recently active sessions, so neither starves the other. */
@@ -35,11 +35,11 @@ function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number
   return { ...row, take: 1, failure: { cause, count, rejections, retryAt } };
 }
 
-async function recordSetback(ctx: Context, connection: Connection, id: number, pass: Setback): Promise<void> {
+async function recordSetback(ctx: Context, connection: Connection, pass: Setback): Promise<void> {
   const { db } = ctx;
   const { delays } = (await readConfig(db)).settings;
   const row = await db.transaction("rw", db.outbox, async () => {
-    const stored = await db.outbox.get(id);
+    const stored = await db.outbox.get(pass.rowId);
     const changed = stored && afterSetback(stored, pass, delays, ctx.now(), ctx.random());
     if (changed) await db.outbox.put(changed);
     return changed;
@@ -66,7 +66,6 @@ async function recordSetback(ctx: Context, connection: Connection, id: number, p
 export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
-  const lastReads = new Map<SessionId, LastRead>();
 
   /** Resolves with a session's first row if one is due, or else with the time when one will be. */
   async function pick(lane: Lane): Promise<OutboxRow | number> {
@@ -92,16 +91,12 @@ export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: 
     const [{ connection, settings }, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
     if (!connection || settings.paused || status.state !== "ok") return NEVER;
     const row = await pick(lane);
-    if (typeof row === "number" && working.size === 0) lastReads.clear();
     if (typeof row === "number") return row;
     if (working.has(row.sessionId)) return 0;
     working.add(row.sessionId);
     try {
-      const last = lastReads.get(row.sessionId);
-      lastReads.delete(row.sessionId);
-      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, connection, row, last)));
-      if (pass.outcome === "moved" && pass.reading) lastReads.set(row.sessionId, pass.reading);
-      if (pass.outcome !== "moved") await recordSetback(ctx, connection, row.id, pass);
+      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, connection, row)));
+      if (pass.outcome !== "moved") await recordSetback(ctx, connection, pass);
       onPass(pass);
       return 0;
     } catch (error) {

@@ -46,11 +46,3 @@ export async function unsent(
     });
   });
 }
-
-/** The forms of the session's second batch, made while the server works on its first. */
-export async function formsOfNext(ctx: Context, session: Session): Promise<Forms> {
-  const forms: Forms = new Map();
-  const [, next] = await ctx.db.outbox.where("sessionId").equals(session.id).limit(2).toArray();
-  if (next) await unsent(ctx, session, next.messageIds, forms);
-  return forms;
-}

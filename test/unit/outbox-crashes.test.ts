@@ -51,7 +51,18 @@ async function mortal(turns) {
     ]);
     expect(k.memory.sessions.get(k.name).live).toEqual([]);
   }
-  return { k, faults, runFor, expectDelivered };
+
+  /** Queues what is pending and `more` turns, each as a batch of its own, and sends nothing. */
+  async function queue(more) {
+    await k.commands.saveSettings({ paused: true });
+    await k.flush(k.id);
+    for (let i = 0; i < more; i++) {
+      await k.turn("yes", "Done");
+      await k.flush(k.id);
+    }
+    await k.commands.saveSettings({ paused: false });
+  }
+  return { k, faults, queue, runFor, expectDelivered };
 }
 
 test("a background that dies at any one step of a flush still delivers once and in order", async () => {
@@ -65,18 +76,35 @@ test("a background that dies at any one step of a flush still delivers once and 
   expect(steps).toBeGreaterThan(30);
 });
 
+test("so does one that dies at any step of a backlog, where one batch leaves before the last has its receipts", async () => {
+  let steps = 0;
+  for (let died = true; died; steps++) {
+    const { queue, runFor, expectDelivered } = await mortal(1);
+    await queue(1);
+    died = await runFor(steps);
+    await expectDelivered();
+  }
+  expect(steps).toBeGreaterThan(40);
+});
+
 test("so does one that dies again and again, among lost, late and ignored requests and new turns", async () => {
   const fault = fc.constantFrom(undefined, undefined, "lost", "reply lost", "late", "ignored", "500", "stored, 500");
   const lives = fc.array(fc.record({ steps: fc.nat(50), newTurn: fc.boolean() }), { minLength: 1, maxLength: 8 });
-  const property = fc.asyncProperty(lives, fc.array(fault, { maxLength: 8 }), async (script, network) => {
-    const { k, faults, runFor, expectDelivered } = await mortal(3);
-    faults.push(...network);
-    for (const { steps, newTurn } of script) {
-      if (newTurn) await k.turn("yes", "Done");
-      await k.commands.flush(k.id);
-      await runFor(steps);
-    }
-    await expectDelivered();
-  });
+  const property = fc.asyncProperty(
+    lives,
+    fc.array(fault, { maxLength: 8 }),
+    fc.nat(3),
+    async (script, network, backlog) => {
+      const { k, faults, queue, runFor, expectDelivered } = await mortal(3);
+      if (backlog > 0) await queue(backlog);
+      faults.push(...network);
+      for (const { steps, newTurn } of script) {
+        if (newTurn) await k.turn("yes", "Done");
+        await k.commands.flush(k.id);
+        await runFor(steps);
+      }
+      await expectDelivered();
+    },
+  );
   await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 60) });
 });

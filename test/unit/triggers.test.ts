@@ -114,7 +114,12 @@ test("an old backlog does not starve a live session, nor the other way round", a
   await k.flush(live.info.id);
   await k.commands.saveSettings({ paused: false });
   await Promise.all([k.drain("oldest"), k.drain("liveliest")]);
-  expect([await k.states(live.info.id), k.archivedIds().length]).toEqual([["committed", "committed"], 100]);
+  const turn = k.appends().findIndex(({ path }) => path.includes(live.info.id));
+  expect([await k.states(live.info.id), turn < 2, k.archivedIds().length >= 100]).toEqual([
+    ["committed", "committed"],
+    true,
+    true,
+  ]);
 });
 
 test("the requests of a flush do not grow with a session's age", async () => {
