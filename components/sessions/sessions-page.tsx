@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Session } from "../../lib/core/records";
+import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
 import { useAddressedFilter } from "../../lib/view/logs";
 import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/routes";
@@ -107,6 +108,8 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
 export function SessionsPage(): JSX.Element {
   const route = useRoute();
   const sessions = useSessions();
+  const [openedAt] = useState(route.page);
+  const listWaits = useApp().opening.value && openedAt === "session";
   const field = useRef<HTMLInputElement>(null);
   const [showKeys, setShowKeys] = useState(false);
   useKeys({ "?": () => setShowKeys(true), ...(route.page !== "logs" && { "/": () => field.current?.focus() }) });
@@ -144,7 +147,7 @@ export function SessionsPage(): JSX.Element {
             </Form>
           </div>
         </div>
-        {sessions ? (
+        {sessions && !listWaits ? (
           <SessionList sessions={sessions} currentId={route.page === "session" ? route.sessionId : undefined} />
         ) : (
           <div class="grow" />

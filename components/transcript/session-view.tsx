@@ -7,6 +7,7 @@ import { plural } from "../../lib/core/plural";
 import { matcherOf } from "../../lib/core/query";
 import { titleOf } from "../../lib/core/records";
 import { parseSearch } from "../../lib/core/search-query";
+import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
 import { useMatches } from "../../lib/view/matches";
 import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
@@ -39,6 +40,7 @@ interface TranscriptProps {
 function Transcript({ route, standing, place, window }: TranscriptProps): JSX.Element {
   const { session } = standing;
   const { scroller } = place;
+  const opening = useApp().opening.value;
   const marks = useMarks(session.id);
   const briefs = useBriefs(session);
   const outline = useMemo(() => briefs && outlineOf(briefs, marks), [briefs, marks]);
@@ -188,7 +190,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
         </section>
         <div class="stack pad memory">
           <h3>Memory</h3>
-          <AlignmentPanel standing={standing} />
+          {!opening && <AlignmentPanel standing={standing} />}
         </div>
       </div>
     </div>

@@ -11,12 +11,16 @@ import { sessionInCurrentTab } from "../../lib/platform/tabs";
 import { openDatabase } from "../../lib/store/database";
 import { type App, AppContext } from "../../lib/view/app";
 
+/** Side panels and a woken background would slow the first view by a quarter, so they wait this long. */
+const OPENING_MS = 200;
+
 export function mount(page: ComponentChild): void {
   const app: App = {
     db: openDatabase(),
     commands: backgroundCommands,
     version: browser.runtime.getManifest().version,
     storageProblem: signal(),
+    opening: signal(true),
     requestAccess,
     sessionInCurrentTab,
     heldSecrets,
@@ -35,8 +39,11 @@ export function mount(page: ComponentChild): void {
     </AppContext.Provider>,
     document.body,
   );
-  // What a sleeping background last stored may be out of date.
-  app.commands.wake().catch(console.error);
-  // Firefox may evict storage that has not asked to persist, and a background cannot ask.
-  void navigator.storage.persist();
+  setTimeout(() => {
+    app.opening.value = false;
+    // What a sleeping background last stored may be out of date.
+    app.commands.wake().catch(console.error);
+    // Firefox may evict storage that has not asked to persist, and a background cannot ask.
+    void navigator.storage.persist();
+  }, OPENING_MS);
 }

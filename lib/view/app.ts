@@ -11,6 +11,8 @@ export interface App {
   commands: Commands;
   version: string;
   storageProblem: Signal<string | undefined>;
+  /** The page has only just opened, and what is beside its main view can wait. */
+  opening: Signal<boolean>;
   requestAccess: (urls: string[]) => Promise<boolean>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
   /** The key and passwords that we hold, so that an export can mask them. */

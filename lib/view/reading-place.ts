@@ -10,7 +10,7 @@ import type { SessionId } from "../core/ids";
 import { type MessageWindow, type Place, useMessageWindow } from "./transcript";
 
 /** Enough for the first screen, and then enough that ordinary sessions are rendered whole. */
-const REACH = { first: 8, full: 80 };
+const REACH = { first: 4, full: 80 };
 const EDGE = 20;
 const LINK_OFFSET = 8;
 
