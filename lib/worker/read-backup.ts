@@ -33,16 +33,14 @@ async function* textLines(file: Blob, onProgress: (share: number) => void): Asyn
       onProgress(offset / file.size);
     },
   });
-  const reader = packed.pipeThrough(new DecompressionStream("gzip")).getReader();
-  // With a TextDecoderStream, Firefox holds more garbage at its peak.
-  const decoder = new TextDecoder();
+  const reader = packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
   let partial = "";
   for (;;) {
     const { done, value } = await reader.read().catch(() => {
       throw damaged("it is cut short, or its checksum does not match");
     });
     if (done) break;
-    const [first, ...rest] = decoder.decode(value, { stream: true }).split("\n");
+    const [first, ...rest] = value.split("\n");
     partial += first;
     if (partial.length > LINE_LIMIT) throw damaged("a line has no end");
     for (const next of rest) {
