@@ -67,15 +67,14 @@ const FEW = 20;
  * and one read of its range costs half of a read for each.
  */
 export async function messagesById(db: Database, ids: string[]): Promise<Message[]> {
+  if (ids.length < FEW) return (await db.messages.bulkGet(ids)).filter((message) => message !== undefined);
   const sorted = ids.toSorted();
-  const run =
-    ids.length < FEW
-      ? undefined
-      : await db.messages.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length).toArray();
-  const reached = run?.[ids.length - 1]?.id;
-  const beyond = run ? sorted.filter((id) => reached !== undefined && id > reached) : ids;
-  const found = [...(run ?? []), ...(beyond.length > 0 ? await db.messages.bulkGet(beyond) : [])];
-  const byId = new Map(found.map((message) => [message?.id, message]));
+  const run = await db.messages.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length).toArray();
+  // Other messages in the range can fill the read before it has reached all of ours.
+  const cutAt = run[ids.length - 1]?.id;
+  const beyond = cutAt === undefined ? [] : sorted.filter((id) => id > cutAt);
+  const rest = beyond.length > 0 ? await db.messages.bulkGet(beyond) : [];
+  const byId = new Map([...run, ...rest].map((message) => [message?.id, message]));
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 

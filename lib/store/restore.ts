@@ -11,7 +11,7 @@ import type { Database } from "./database";
 import { edit, editSessions, transact } from "./edit";
 import { createOlderLogWriter } from "./logs";
 import { setMeta } from "./meta";
-import { messageIdsOf } from "./reads";
+import { messageIdsOf, messagesById } from "./reads";
 
 const BATCH = { lines: 500, characters: 2_000_000 };
 
@@ -39,7 +39,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     const isTrusted = (destination: string, known: boolean): boolean =>
       !deletedOnServer.has(sessionId) && !(known && links[destinations.indexOf(destination)]);
     const wasPending = new Set(
-      (await db.messages.bulkGet(messageIds)).flatMap((m) => (m?.state === "pending" ? m.id : [])),
+      (await messagesById(db, messageIds)).flatMap((m) => (m.state === "pending" ? m.id : [])),
     );
     await edit(db, { ...scope, parts: true }, now, (draft) => {
       for (const line of lines) applyMessageLine(draft, line, isTrusted);
