@@ -113,13 +113,13 @@ test("an old backlog does not starve a live session, nor the other way round", a
   await k.record(...sessionEvents(live));
   await k.flush(live.info.id);
   await k.commands.saveSettings({ paused: false });
+  // The backlog's first batch uses up its turn.
+  k.fail(
+    ({ path }) => path.endsWith(`${k.name}/commit`),
+    (land) => (k.wait(5000), land()),
+  );
   await Promise.all([k.drain("oldest"), k.drain("liveliest")]);
-  const turn = k.appends().findIndex(({ path }) => path.includes(live.info.id));
-  expect([await k.states(live.info.id), turn < 2, k.archivedIds().length >= 100]).toEqual([
-    ["committed", "committed"],
-    true,
-    true,
-  ]);
+  expect([await k.states(live.info.id), k.archivedIds().length]).toEqual([["committed", "committed"], 100]);
 });
 
 test("the requests of a flush do not grow with a session's age", async () => {
