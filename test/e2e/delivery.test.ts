@@ -62,9 +62,9 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await expect
       .poll(panel, { timeout: 120_000 })
       .toMatch(/Archive 3.*extraction failed.*refuses.*Archive 2.*0 memories.*Archive 1.*1 memory.*Wants a test/s);
-    expect(await panel()).toMatch(
-      new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`),
-    );
+    await expect
+      .poll(panel)
+      .toMatch(new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`));
   });
 
   test("D2, D6, D11: the preview shows what arrives, masked and once, though the reply is lost", async () => {
@@ -98,7 +98,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await memory.api("DELETE", `/sessions/${session.name}`);
     await press(page, "Verify");
     await expect.poll(panel).toContain(`2 missing messages${session.ids.join("")}`);
-    expect(await states()).toEqual(["pending", "pending"]);
+    await expect.poll(states).toEqual(["pending", "pending"]);
     await press(page, "Repair");
     await expect.poll(states).toEqual(["committed", "committed"]);
     expect(await session.archivedIds()).toEqual(session.ids);
@@ -123,7 +123,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     proxy.fault = (seen) => (isAppend(seen) && seen.body.includes("POISON") ? refusal : undefined);
     await press(page, "Flush now");
     await expect.poll(() => text(page, "main")).toMatch(/keeps rejecting one message.*Bad content/);
-    expect(await states()).toEqual(["committed", "committed", "pending", "pending"]);
+    await expect.poll(states).toEqual(["committed", "committed", "pending", "pending"]);
     memory.tear(session.name);
     await press(page, "Skip it");
     await expect.poll(states).toEqual(["committed", "committed", "local", "committed"]);

@@ -52,7 +52,7 @@ describe.each(BROWSERS)("a log of 3,000 rows in %s", (name) => {
     expect(await violations(ext, page)).toEqual([]);
     await (await page.$$(".histogram button"))[3].click();
     await expect.poll(count).toBe(18);
-    expect(await page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
+    await expect.poll(() => page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
 
     const output = await catchOutput(page);
     await press(page, "Export what is shown");

@@ -88,7 +88,7 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     await expect
       .poll(() => texts(popup, "[data-log-code='flush.queued']"))
       .toContainEqual(expect.stringContaining("tab closed"));
-    expect(await attributes(popup, "[data-log-code]", "data-log-code")).not.toContain("engine.connected");
+    await expect.poll(() => attributes(popup, "[data-log-code]", "data-log-code")).not.toContain("engine.connected");
     await page.close();
   });
 

@@ -59,11 +59,13 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await expect
       .poll(() => texts(options, ".command code"))
       .toEqual(["opencode --port 4096", "openviking-server", "pip install openviking"]);
-    expect(await text(options)).toMatch(
-      /load that project's plugins.*own model provider.*Connect memory server.*Sent to memory.*Stays in this browser.*Import history/s,
-    );
+    await expect
+      .poll(() => text(options))
+      .toMatch(
+        /load that project's plugins.*own model provider.*Connect memory server.*Sent to memory.*Stays in this browser.*Import history/s,
+      );
     expect(await violations(ext, options)).toEqual([]);
-    expect(await verdict()).toContain("opencode --port 4096");
+    await expect.poll(verdict).toContain("opencode --port 4096");
     expect(await violations(ext, popup)).toEqual([]);
 
     for (const [fault, words] of [

@@ -105,7 +105,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await page.keyboard.type("NEEDLE_in");
     await expectInView(601);
     await expect.poll(() => page.evaluate("[...CSS.highlights.get('match') ?? []].map(String)")).toEqual(["needle_in"]);
-    expect(await text(page, ".find [role=status]")).toBe("1 of 1");
+    await expect.poll(() => text(page, ".find [role=status]")).toBe("1 of 1");
     await fill(page, "Find in this session", "_message");
     await expectInView(0);
     await page.keyboard.press("Enter");
@@ -169,7 +169,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
       await sleep(300);
       expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
     }
-    expect(await text(page, "main")).toContain("This session is not recorded");
+    await expect.poll(() => text(page, "main")).toContain("This session is not recorded");
     expect(await violations(ext, page)).toEqual([]);
   });
 });

@@ -61,7 +61,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     }
     await say("ONE");
     await expect.poll(fromEnd).toBeLessThan(3);
-    expect(await text(page, `nav [data-session-id=${session.info.id}]`)).toMatch(/running.*\d pending/);
+    await expect.poll(() => text(page, `nav [data-session-id=${session.info.id}]`)).toMatch(/running.*\d pending/);
     await scrollBy(page, -1500);
     await sleep(300);
     const place = await inView(page);
