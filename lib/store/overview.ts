@@ -22,13 +22,21 @@ export async function readStanding(db: Database, id: SessionId): Promise<Standin
   return session && { session, config, memory, outbox, link, commits };
 }
 
+/**
+ * Not part of `readOverview`, which the badge reads throughout a drain: Chromium keeps the index entries of
+ * messages that have since been committed, and this read steps over each of them.
+ */
+export async function readOldestPending(db: Database): Promise<number | undefined> {
+  const [oldest] = await db.messages.orderBy("pendingAt").limit(1).keys();
+  return typeof oldest === "number" ? oldest : undefined;
+}
+
 export async function readOverview(db: Database): Promise<Overview> {
-  const [config, totals, memory, statuses, [oldestPending], rows, mismatched, commits] = await Promise.all([
+  const [config, totals, memory, statuses, rows, mismatched, commits] = await Promise.all([
     readConfig(db),
     readTotals(db),
     readMemoryStatus(db),
     db.engines.toArray(),
-    db.messages.orderBy("pendingAt").limit(1).keys(),
     db.outbox.limit(LOOK.outbox).toArray(),
     db.links.where("mismatch").equals(1).toArray(),
     db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
@@ -41,7 +49,6 @@ export async function readOverview(db: Database): Promise<Overview> {
     engines: config.settings.engines.map(
       ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
     ),
-    oldestPending: typeof oldestPending === "number" ? oldestPending : undefined,
     stuck: rows.filter(isOurs).find(blockedBy) ?? rows.filter(isOurs).find((row) => (row.failure?.count ?? 0) > 0),
     mismatched: mismatched.find(isOurs),
     lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),

@@ -1,7 +1,7 @@
 import type { Commit, Link, OutboxRow } from "../core/delivery";
 import type { SessionId } from "../core/ids";
 import { withStreamedText } from "../core/parts";
-import type { Chunk, Mark, Message, Part } from "../core/records";
+import type { Body, Chunk, Mark, Message, Part } from "../core/records";
 import { BY_POSITION, type Database, PENDING, startingWith } from "./database";
 
 export interface FullMessage {
@@ -36,8 +36,8 @@ export const chunksOf = (db: Database, messageId: string): Promise<Chunk[]> =>
 export const unfinishedMessages = (db: Database): Promise<Message[]> =>
   db.messages.where("unfinished").equals(1).toArray();
 
-export const outboxOf = (db: Database, id: SessionId): Promise<OutboxRow[]> =>
-  db.outbox.where("sessionId").equals(id).toArray();
+export const outboxOf = (db: Database, id: SessionId, limit = Number.POSITIVE_INFINITY): Promise<OutboxRow[]> =>
+  db.outbox.where("sessionId").equals(id).limit(limit).toArray();
 
 export const linkOf = (db: Database, destination: string, id: SessionId): Promise<Link | undefined> =>
   db.links.get([destination, id]);
@@ -78,9 +78,22 @@ export async function messagesById(db: Database, ids: string[]): Promise<Message
   return ids.flatMap((id) => byId.get(id) ?? []);
 }
 
+/** In the order of `ids`. A body can be huge, so its range is read only if the keys show that it holds no other. */
+async function bodiesOf(db: Database, ids: string[]): Promise<(Body | undefined)[]> {
+  if (ids.length < FEW) return db.bodies.bulkGet(ids);
+  const sorted = ids.toSorted();
+  const range = db.bodies.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length);
+  if ((await range.primaryKeys()).join() !== sorted.join()) return db.bodies.bulkGet(ids);
+  const byId = new Map((await range.toArray()).map((body) => [body.messageId, body]));
+  return ids.map((id) => byId.get(id));
+}
+
 /** Adds each message's parts, with any text that is still streaming. */
 export async function withParts(db: Database, messages: Message[]): Promise<FullMessage[]> {
-  const bodies = await db.bodies.bulkGet(messages.map((message) => message.id));
+  const bodies = await bodiesOf(
+    db,
+    messages.map((message) => message.id),
+  );
   const full: FullMessage[] = [];
   for (const [i, message] of messages.entries()) {
     const chunks = message.streams.some((stream) => stream.chunks > 0) ? await chunksOf(db, message.id) : [];

@@ -52,7 +52,7 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
     const [exists, before, [head, next], known] = await Promise.all([
       db.sessions.get(link.sessionId),
       db.links.get([link.destination, link.sessionId]),
-      db.outbox.where("sessionId").equals(link.sessionId).limit(2).toArray(),
+      outboxOf(db, link.sessionId, 2),
       db.commits.bulkGet(commits.map((c) => [c.destination, c.sessionId, c.memory.id, c.archive])),
     ]);
     // The user may have deleted the session, or accepted its strangers, while the server was being read.

@@ -7,10 +7,11 @@ import type { Link } from "../core/delivery";
 import type { Session } from "../core/records";
 import type { Destination, HeldRow } from "../memory/destination";
 import { readConfig } from "../store/meta";
+import { outboxOf } from "../store/reads";
 import type { Context } from "./context";
 import { marksIn, takeReadings } from "./read-back";
 import { readBack } from "./read-holdings";
-import { type Forms, type Unsent, unsent } from "./unsent";
+import { type Unsent, unsentAhead } from "./unsent";
 
 /** `send` keeps the last two up to date, for whoever catches its failure. */
 export interface Sending {
@@ -30,8 +31,7 @@ interface Batch {
 
 interface Follower {
   rowId: number;
-  messageIds: string[];
-  forms: Forms;
+  messages: () => Promise<Unsent[]>;
 }
 
 /** After this long, other sessions and whoever waits for the lock get their turn. */
@@ -57,17 +57,15 @@ async function begin(sending: Sending, link: Link, rowId: number, messages: Unse
 
 /** The row after the one being sent, masked ahead of its turn, if neither has had trouble. */
 async function follower({ ctx, session, rowId }: Sending): Promise<Follower | undefined> {
-  const [head, next] = await ctx.db.outbox.where("sessionId").equals(session.id).limit(2).toArray();
+  const [head, next] = await outboxOf(ctx.db, session.id, 2);
   if (head?.id !== rowId || head.take || next?.destination !== head.destination || next.attempt) return undefined;
-  const forms: Forms = new Map();
-  await unsent(ctx, session, next.messageIds, forms);
-  return { rowId: next.id, messageIds: next.messageIds, forms };
+  return { rowId: next.id, messages: await unsentAhead(ctx, session, next.messageIds) };
 }
 
 /** Anything that the server may hold in part is left to a pass of its own. */
 async function follow(sending: Sending, link: Link, next: Follower | undefined): Promise<Batch | undefined> {
   if (!next || link.unclaimed.length > 0) return undefined;
-  const messages = await unsent(sending.ctx, sending.session, next.messageIds, next.forms);
+  const messages = await next.messages();
   if (messages.length === 0 || messages.some(({ receipt }) => receipt)) return undefined;
   return begin(sending, link, next.rowId, messages);
 }

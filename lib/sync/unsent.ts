@@ -1,26 +1,15 @@
 // What a batch would send now.
 import { receiptOf, stateOf } from "../core/message-state";
 import { type Outgoing, outgoing } from "../core/outgoing";
-import type { Message, Receipt, Session } from "../core/records";
+import type { Receipt, Session } from "../core/records";
 import { readConfig } from "../store/meta";
 import { messagesById, withParts } from "../store/reads";
 import type { Context } from "./context";
 
 export type Unsent = Outgoing & { receipt?: Receipt };
 
-/** Messages in their outgoing form, by all that the form depends on. */
-export type Forms = Map<string, Outgoing>;
-
-/**
- * What may be sent of these messages now, less the parts that have a receipt. A message whose form is in `forms`
- * is not read and masked again, and the others are added to it.
- */
-export async function unsent(
-  ctx: Context,
-  session: Session,
-  ids: string[],
-  forms: Forms = new Map(),
-): Promise<Unsent[]> {
+/** What may be sent of these messages now, less the parts that have a receipt. */
+export async function unsent(ctx: Context, session: Session, ids: string[]): Promise<Unsent[]> {
   const { db } = ctx;
   const masker = await ctx.masker();
   return db.transaction("r", [db.messages, db.bodies, db.chunks, db.sessions, db.meta], async () => {
@@ -29,20 +18,30 @@ export async function unsent(
       db.sessions.get(session.id),
       messagesById(db, ids),
     ]);
-    const { sendToolOutput } = config.settings;
-    const keyOf = ({ id, version, digests }: Message): string =>
-      [id, version, digests, masker.rules, sendToolOutput].join();
     const pending = messages.filter(
       (message) => !message.unfinished && stateOf(message, present, config) === "pending",
     );
-    const unknown = pending.filter((message) => !forms.has(keyOf(message)));
-    for (const { message, parts } of await withParts(db, unknown))
-      forms.set(keyOf(message), outgoing(message, parts, masker, sendToolOutput));
-    return pending.flatMap((message) => {
-      const whole = forms.get(keyOf(message));
+    return (await withParts(db, pending)).map(({ message, parts }) => {
+      const whole = outgoing(message, parts, masker, config.settings.sendToolOutput);
       const receipt = receiptOf(message, config);
       const proven = new Set(receipt?.parts.map((part) => part.digest));
-      return whole ? { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) } : [];
+      return { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
     });
   });
+}
+
+/**
+ * Works out `unsent` ahead of its turn. The function that it resolves with gives that answer if the settings, the
+ * secrets and the session's row are as they were, and otherwise a new one. A change to a message's parts or state
+ * shows in its session's row.
+ */
+export async function unsentAhead(ctx: Context, session: Session, ids: string[]): Promise<() => Promise<Unsent[]>> {
+  const { db } = ctx;
+  const grounds = async (): Promise<string> =>
+    JSON.stringify(
+      await Promise.all([readConfig(db), db.sessions.get(session.id), ctx.masker().then(({ rules }) => rules)]),
+    );
+  const before = await grounds();
+  const messages = await unsent(ctx, session, ids);
+  return async () => ((await grounds()) === before ? messages : unsent(ctx, session, ids));
 }

@@ -3,14 +3,14 @@ import type { SessionId } from "../core/ids";
 import type { Overview } from "../core/problems";
 import type { HistoryJob, VerifyJob } from "../core/status";
 import { getMeta } from "../store/meta";
-import { readOverview, readStanding } from "../store/overview";
+import { readOldestPending, readOverview, readStanding } from "../store/overview";
 import { useApp } from "./app";
 import { useLive } from "./live";
 
 export function useOverview(): Overview | undefined {
   const storageProblem = useApp().storageProblem.value;
-  const overview = useLive(readOverview);
-  return overview && { ...overview, storageProblem };
+  const [overview, oldestPending] = useLive((db) => Promise.all([readOverview(db), readOldestPending(db)])) ?? [];
+  return overview && { ...overview, oldestPending, storageProblem };
 }
 
 /** Null if the session is not recorded. */

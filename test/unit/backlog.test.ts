@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { messagesById } from "../../lib/store/reads.ts";
+import { fullMessages } from "../../lib/store/reads.ts";
 import { delivering, isAppend } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { partEvent, toolPart } from "../fakes/transcripts.ts";
@@ -44,6 +44,8 @@ test.each([
   ["a new mask pattern", (k) => k.commands.saveSettings({ maskPatterns: ["PLUM"] }), "PLUM", "ask 51 about [masked]"],
   ["switching tool output off", (k) => k.commands.saveSettings({ sendToolOutput: false }), "output 51", "ask 51"],
   ["an edit", (k) => edit(k, 102, "never mind"), "ask 51", "never mind"],
+  ["an edit of the same length", (k) => edit(k, 102, "ask 51 about PEAR"), "ask 51 about PLUM", "PEAR"],
+  ["a skip", (k) => k.commands.choose(k.id, "skip", [k.ids[102]]), "ask 51", "ask 50"],
 ])("%s during one batch holds for the next", async (_, change, gone, there) => {
   const k = await backlog();
   meanwhile(k, change);
@@ -100,13 +102,16 @@ test("a long backlog gives way to other work every few seconds", async () => {
   expect(k.archivedIds().length).toBe(100);
 });
 
-test("reading messages by their range finds what reading each one finds", async () => {
+test("reading messages and their parts by range finds what reading each one finds", async () => {
   const ids = fc.uniqueArray(fc.nat(120), { maxLength: 80, size: "max" }).map((list) => list.map((n) => `msg_${n}`));
   const property = fc.asyncProperty(ids, ids, async (stored, wanted) => {
     const db = newDatabase();
-    await db.messages.bulkPut(stored.map((id) => ({ id })));
-    const found = await messagesById(db, wanted);
-    expect(found.map(({ id }) => id)).toEqual(wanted.filter((id) => stored.includes(id)));
+    await db.messages.bulkPut(stored.map((id) => ({ id, streams: [] })));
+    await db.bodies.bulkPut(stored.map((id) => ({ messageId: id, parts: [{ data: { id } }] })));
+    for (const asked of [wanted, stored]) {
+      const found = (await fullMessages(db, asked)).map(({ message, parts }) => [message.id, parts[0].data.id]);
+      expect(found).toEqual(asked.filter((id) => stored.includes(id)).map((id) => [id, id]));
+    }
   });
   await fc.assert(property);
 });
