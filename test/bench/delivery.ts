@@ -74,6 +74,8 @@ async function bare({ url }, batches, readsBack) {
     const post = { method: "POST", headers: { "content-type": "application/json" }, body };
     const res = await fetch(`${url}/api/v1${path}`, body && post);
     const { status, result } = await res.json();
+    // Now and then the server's own extraction holds the session's lock.
+    if (res.status === 409) return ask(path, body);
     if (status !== "ok") throw new Error(`${path} answered ${res.status}`);
     return result;
   }
