@@ -7,6 +7,7 @@ import type { MessageState } from "../core/records";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { createRestorer } from "../store/restore";
+import { createGarbagePacer } from "./garbage";
 
 /** A line is one message, and the engine's frames end at 128 MiB. */
 const LINE_LIMIT = 400_000_000;
@@ -34,12 +35,14 @@ async function* textLines(file: Blob, onProgress: (share: number) => void): Asyn
     },
   });
   const reader = packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
+  const paceGarbage = createGarbagePacer();
   let partial = "";
   for (;;) {
     const { done, value } = await reader.read().catch(() => {
       throw damaged("it is cut short, or its checksum does not match");
     });
     if (done) break;
+    paceGarbage(value.length);
     const [first, ...rest] = value.split("\n");
     partial += first;
     if (partial.length > LINE_LIMIT) throw damaged("a line has no end");
