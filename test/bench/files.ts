@@ -6,8 +6,8 @@ import { createGzip } from "node:zlib";
 import { BACKUP_FORMAT, BACKUP_VERSION } from "../../lib/core/backup.ts";
 import { defaultSettings } from "../../lib/core/settings.ts";
 import { launch } from "../rig/browser.ts";
-import { choose, press, text } from "../rig/page.ts";
-import { scratch, until } from "../rig/process.ts";
+import { choose, press } from "../rig/page.ts";
+import { scratch } from "../rig/process.ts";
 import { report, round } from "./report.ts";
 import { codingSession, LONG_AGO, totals } from "./seed.ts";
 
@@ -63,6 +63,12 @@ function memoryOf(leader) {
   return kB / 1000;
 }
 
+/** Waits inside the page. Asking from outside many times a second would add up to 80 MB to Firefox by itself. */
+const untilShown = (words) => `new Promise((resolve) => {
+  const look = () => (document.querySelector("#data")?.textContent.includes("${words}") ? resolve() : setTimeout(look, 250));
+  look();
+})`;
+
 async function growth(ext, work) {
   const { pid } = ext.browser.process();
   const before = memoryOf(pid);
@@ -81,7 +87,7 @@ export default async function files(browsers) {
   for (const name of browsers) {
     let ext = await launch(name);
     const options = await ext.open("options.html");
-    const shows = (words) => until(words, async () => (await text(options, "#data")).includes(words), HOUR);
+    const shows = (words) => options.evaluate(untilShown(words));
     const [restoring, restoreTime] = await growth(ext, async () => {
       await choose(options, [path]);
       await shows("is whole");
