@@ -18,7 +18,7 @@ const LISTED = 200;
 const LABELS = { keepDays: "Remove sessions idle for more than (days)", keepSessions: "Keep at most (sessions)" };
 
 function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<void> }): JSX.Element | null {
-  const sessions = useSessions(true);
+  const sessions = useSessions({ whole: true });
   if (!sessions) return null;
   const families = chooseToPrune(sessions, limits, Date.now());
   const counts = sumCounts(families.flat());

@@ -107,9 +107,9 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
 
 export function SessionsPage(): JSX.Element {
   const route = useRoute();
-  const sessions = useSessions();
   const [openedAt] = useState(route.page);
   const listWaits = useApp().opening.value && openedAt === "session";
+  const sessions = useSessions({ wait: listWaits });
   const field = useRef<HTMLInputElement>(null);
   const [showKeys, setShowKeys] = useState(false);
   useKeys({ "?": () => setShowKeys(true), ...(route.page !== "logs" && { "/": () => field.current?.focus() }) });
@@ -123,7 +123,7 @@ export function SessionsPage(): JSX.Element {
     </a>
   );
   return (
-    <div class={route.page === "home" ? "tab-page home" : "tab-page"}>
+    <div class={route.page === "home" ? "tab-page home" : listWaits ? "tab-page opening" : "tab-page"}>
       <nav aria-label="Sessions">
         <div class="row pad top">
           <a class="row brand" href="#/">
@@ -147,7 +147,7 @@ export function SessionsPage(): JSX.Element {
             </Form>
           </div>
         </div>
-        {sessions && !listWaits ? (
+        {sessions ? (
           <SessionList sessions={sessions} currentId={route.page === "session" ? route.sessionId : undefined} />
         ) : (
           <div class="grow" />

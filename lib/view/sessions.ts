@@ -64,12 +64,12 @@ function followSessions(
   };
 }
 
-/** Every session, most recently active first. With `whole`, never only the newest. */
-export function useSessions(whole = false): Session[] | undefined {
+/** Every session, most recently active first. With `whole`, never only the newest. With `wait`, not yet. */
+export function useSessions({ whole = false, wait = false } = {}): Session[] | undefined {
   const { db } = useApp();
   const [sessions, setSessions] = useState<Session[]>();
   const [error, setError] = useState<unknown>();
-  useLayoutEffect(() => followSessions(db, whole, setSessions, setError), [db, whole]);
+  useLayoutEffect(() => (wait ? undefined : followSessions(db, whole, setSessions, setError)), [db, whole, wait]);
   if (error) throw error;
   return sessions;
 }
