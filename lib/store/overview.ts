@@ -10,16 +10,20 @@ import { commitsOf, linkOf, outboxOf } from "./reads";
 /** How many of the oldest outbox rows and newest commits are looked at for trouble. */
 const LOOK = { outbox: 100, commits: 20 };
 
-export async function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
-  const [session, config, memory, outbox] = await Promise.all([
-    db.sessions.get(id),
-    readConfig(db),
-    readMemoryStatus(db),
-    outboxOf(db, id),
-  ]);
-  const destination = config.connection?.destination ?? "";
-  const [link, commits] = await Promise.all([linkOf(db, destination, id), commitsOf(db, destination, id)]);
-  return session && { session, config, memory, outbox, link, commits };
+export function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
+  return db.transaction("r", [db.sessions, db.meta, db.outbox, db.links, db.commits], async () => {
+    const [session, config, memory, outbox] = await Promise.all([
+      db.sessions.get(id),
+      readConfig(db),
+      readMemoryStatus(db),
+      outboxOf(db, id),
+    ]);
+    const destination = config.connection?.destination;
+    const [link, commits] = destination
+      ? await Promise.all([linkOf(db, destination, id), commitsOf(db, destination, id)])
+      : [undefined, []];
+    return session && { session, config, memory, outbox, link, commits };
+  });
 }
 
 /**
