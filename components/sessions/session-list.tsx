@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { SessionId } from "../../lib/core/ids";
 import { type Session, titleOf } from "../../lib/core/records";
 import {
@@ -18,7 +18,7 @@ import { sessionLink } from "../../lib/view/routes";
 import { ExportButton } from "../data/export-dialog";
 import { SessionChips } from "../transcript/session-header";
 import { Icon } from "../ui/icon";
-import { VirtualList } from "../ui/virtual-list";
+import { type ListHandle, VirtualList } from "../ui/virtual-list";
 
 const AGES: [string, string][] = [
   ["1d", "Past day"],
@@ -163,6 +163,9 @@ export function SessionList({
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const matching = useMemo(() => filterSessions(sessions, filter, now), [sessions, filter, now]);
   const rows = useMemo(() => listRows(matching, folded), [matching, folded]);
+  const list = useRef<ListHandle>(null);
+  const current = rows.findIndex((row) => row.kind === "session" && row.session.id === currentId);
+  useEffect(() => list.current?.reveal(current), [currentId, current >= 0]);
   const toggle = (directory: string): void =>
     setFolded(
       new Set(folded.has(directory) ? [...folded].filter((other) => other !== directory) : [...folded, directory]),
@@ -206,6 +209,7 @@ export function SessionList({
         label="Sessions by project"
         items={rows}
         rowHeight={42}
+        handle={list}
         keyOf={(row) => (row.kind === "project" ? `/${row.directory}` : row.session.id)}
       >
         {(row) =>

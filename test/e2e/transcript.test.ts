@@ -112,7 +112,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     await expect.poll(async () => (await transcript()).includes("THE END")).toBe(true);
   });
 
-  test("with the engine off, every recorded scenario renders", async () => {
+  test("with the engine off, every recorded scenario renders, and the list scrolls to it", async () => {
     await until("the sessions to be read", async () =>
       (await ext.rows("sessions")).every((session) => !session.unreadSince),
     );
@@ -127,6 +127,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
         .poll(() => texts(page, "article"), { interval: 20 })
         .toHaveLength(stored.filter(({ sessionId }) => sessionId === id).length);
       expect(await text(page, "main")).not.toContain("could not be shown");
+      await expect.poll(() => attributes(page, "nav .item[aria-current]", "data-session-id")).toEqual([id]);
     }
   });
 
