@@ -2,14 +2,18 @@
 import type { ElementHandle, Page } from "puppeteer-core";
 import { until } from "./process.ts";
 
-/** The text of each element that matches. */
+/** The text of each element that matches. `page.$$eval` would cost Firefox a round trip for each. */
 export const texts = (page: Page, selector: string): Promise<string[]> =>
-  page.$$eval(selector, (elements) => elements.map((element) => element.textContent ?? ""));
+  page.evaluate((all) => [...document.querySelectorAll(all)].map((element) => element.textContent ?? ""), selector);
 
 export const text = async (page: Page, selector = "body"): Promise<string> => (await texts(page, selector)).join("\n");
 
 export const attributes = (page: Page, selector: string, name: string): Promise<(string | null)[]> =>
-  page.$$eval(selector, (elements, attribute) => elements.map((element) => element.getAttribute(attribute)), name);
+  page.evaluate(
+    (all, attribute) => [...document.querySelectorAll(all)].map((element) => element.getAttribute(attribute)),
+    selector,
+    name,
+  );
 
 /** Waits for an enabled control whose label or text starts with `name`. */
 export async function control(page: Page, name: string, within = "body"): Promise<ElementHandle<HTMLElement>> {
