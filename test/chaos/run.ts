@@ -242,7 +242,10 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
       );
       for (const key of FAILURES) result[key].push(...verdict[key]);
       if (FAILURES.some((key) => verdict[key].length > 0)) {
-        progress(`The requests for ${id}, and its archived rows:`);
+        progress(`What Keptlog holds about ${id}, its requests, and its archived rows:`);
+        for (const table of ["sessions", "outbox", "links", "logs"])
+          for (const row of await ext.rows(table))
+            if ((row.sessionId ?? row.id) === id || (table === "logs" && !row.sessionId)) progress(JSON.stringify(row));
         for (const seen of toMemory.seen)
           if (seen.path.includes(id)) progress(JSON.stringify({ ...seen, body: seen.body?.length }));
         for (const row of archives) progress(`${row.id} ${row.source_message_ids}`);

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { runChaos } from "../chaos/run.ts";
 
 test("a short run with every kind of fault loses, doubles and reorders nothing", async () => {
-  const result = await runChaos({ browser: "chromium", seed: 1, faults: 14, messages: 60 });
-  expect(result).toMatchObject({ lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] });
+  const story = [];
+  const progress = (line) => story.push(line);
+  const result = await runChaos({ browser: "chromium", seed: 1, faults: 14, messages: 60, progress });
+  expect(result, story.join("\n")).toMatchObject({ lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] });
   expect(result.archived).toBeGreaterThanOrEqual(60);
 }, 600_000);

@@ -134,7 +134,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
         .querySelector(".drop")
         .dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
     }, markup);
-    await (await until("the result", () => page.$("[data-import=imported] a"))).click();
+    await press(page, JSON.parse(markup).info.title, "[data-import=imported]");
     const path = await exportAs("Export the session", "HTML");
     expect(path).toMatch(/\/2026-12-2\d [\w (),+-]+\.html$/);
     const viewer = await ext.visit(`file://${path}`);
