@@ -14,7 +14,7 @@ export interface HeldRow {
 }
 
 export interface Holdings {
-  /** Appended, and not yet committed. */
+  /** Appended, and not yet committed. Torn if damage keeps the session from taking or committing rows. */
   live: HeldRow[] | "torn";
   /** The archives after the one asked for, oldest first. */
   archives: { number: number; rows: HeldRow[] }[];

@@ -15,6 +15,7 @@ const HitsSchema = v.object({
   memories: v.array(v.object({ uri: v.string(), abstract: v.nullish(v.string(), ""), score: v.number() })),
 });
 const JsonText = v.pipe(v.string(), v.parseJson());
+const CONFIRM_MS = 250;
 
 const archiveUri = (session: MemorySession, n: number): string =>
   `${session.uri}/history/archive_${String(n).padStart(3, "0")}`;
@@ -69,15 +70,38 @@ export function createOpenViking(access: MemoryAccess): Destination {
     } catch (error) {
       if (failedAs(error, "not-found")) return undefined;
       if (!failedAs(error, "rejected")) throw error;
-      // A session with a torn live file cannot describe itself, but its archives can be read.
+      // A torn session cannot describe itself, but its archives can be read.
       return toSession({ session_id: name, uri: `viking://user/${await userName()}/sessions/${name}` });
     }
   }
 
+  /**
+   * The server rewrites a session's `.meta.json` in place. A kill can leave it empty, and the session then refuses
+   * every append and commit for good. It is empty for a moment in each rewrite too, so a refusal is confirmed.
+   */
+  async function condition(name: string, confirming = false): Promise<"sound" | "absent" | "torn"> {
+    try {
+      return (await unless("not-found", api("GET", route(name)))) === undefined ? "absent" : "sound";
+    } catch (error) {
+      if (!failedAs(error, "rejected")) throw error;
+      if (confirming) return "torn";
+      await new Promise((resolve) => setTimeout(resolve, CONFIRM_MS));
+      return condition(name, true);
+    }
+  }
+
+  /** Undefined if there is no such session. */
+  async function readLive(session: MemorySession): Promise<Holdings["live"] | undefined> {
+    const rows = await readRows(session.uri);
+    const found = rows === "torn" ? rows : await condition(session.id);
+    if (found === "torn") return found;
+    return rows ?? (found === "sound" ? [] : undefined);
+  }
+
   async function read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined> {
     // A commit writes the archive before it clears the live file, so in this order no row slips between the reads.
-    const live = await readRows(session.uri);
-    if (!live && !(await find(session.id))) return undefined;
+    const live = await readLive(session);
+    if (!live) return undefined;
     const folders = (await unlessAbsent(`${session.uri}/history`, list)) ?? [];
     const numbers = folders.flatMap((uri) => archiveNumber(uri) ?? []).sort((a, b) => b - a);
     // A server that dies in mid-commit leaves an archive whose rows are still live, and archives them again
@@ -90,7 +114,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
       for (const row of rows) later.add(row.rowId);
       archives.push({ number, rows });
     }
-    return { live: live ?? [], archives: archives.reverse(), highest: numbers[0] ?? 0 };
+    return { live, archives: archives.reverse(), highest: numbers[0] ?? 0 };
   }
 
   async function extraction(session: MemorySession, archive: number): Promise<Extraction> {

@@ -33,7 +33,7 @@ export async function readBack(ctx: Context, server: Destination, session: Sessi
   ctx.log({
     code: "session.torn",
     sessionId: session.id,
-    message: `The live file of ${next.memory.id} ${holdings.live === "torn" ? "is damaged" : "got a batch twice"}; continuing in ${memory.id}`,
+    message: `${next.memory.id} ${holdings.live === "torn" ? "is damaged on the server" : "got a batch twice"}; continuing in ${memory.id}`,
   });
   return readBack(ctx, server, session, { ...next, memory, earlier: [...next.earlier, next.memory], archives: 0 });
 }

@@ -1,5 +1,5 @@
 // What delivery needs of any memory server. A new adapter passes this, given `destination()` and a way to
-// tear a session's live file.
+// tear a session's live file or metadata.
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { EXTRACTION } from "../rig/model.ts";
@@ -81,16 +81,24 @@ export function destinationSuite({ destination, tear }) {
     expect((await destination.read(session, 0)).live).toEqual([]);
   });
 
-  test("a torn session says so, and can still be opened and its archives read", async () => {
-    const session = await open();
-    await archive(session, message("a", EXTRACTION.empty));
-    tear(session.id);
-    expect(await destination.open(session.id)).toEqual(session);
-    expect(await destination.read(session, 0)).toMatchObject({
-      live: "torn",
-      archives: [{ rows: [{ messageId: "a" }] }],
-    });
-  });
+  test.each(["live file", "metadata"])(
+    "a session with its %s torn says so, opens, and gives its archives",
+    async (what) => {
+      const session = await open();
+      await archive(session, message("a", EXTRACTION.empty));
+      // Extraction ends with a write of the metadata.
+      await expect
+        .poll(() => destination.extraction(session, 1), { timeout: 120_000 })
+        .toMatchObject({ state: "done" });
+      tear(session.id, what);
+      await expect(destination.append(session, [message("b", "x")], "")).rejects.toMatchObject({ kind: "rejected" });
+      expect(await destination.open(session.id)).toEqual(session);
+      expect(await destination.read(session, 0)).toMatchObject({
+        live: "torn",
+        archives: [{ rows: [{ messageId: "a" }] }],
+      });
+    },
+  );
 
   test("tells memories, none, and failure apart, and finds what it remembered", async () => {
     const sessions = await Promise.all([open(), open(), open()]);

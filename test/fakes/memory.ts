@@ -38,7 +38,7 @@ export function createFakeMemory(user = "default") {
     const [name, ...rest] = uri.slice(root.length).split("/");
     const path = rest.join("/");
     const files = filesOf(name);
-    if (action === "read" && path === "messages.jsonl" && sessions.get(name)?.torn)
+    if (action === "read" && path === "messages.jsonl" && sessions.get(name)?.torn === "live file")
       return refusal(400, "INVALID_ARGUMENT");
     if (action === "read") return files.has(path) ? ok(files.get(path)()) : refusal(404, "NOT_FOUND");
     const prefix = path && `${path}/`;
@@ -96,7 +96,7 @@ export function createFakeMemory(user = "default") {
     intercept: undefined,
     archived: (name) => sessions.get(name)?.archives.flat() ?? [],
     archivedIds: (name) => memory.archived(name).map((row) => row.source_message_ids?.[0]),
-    tear: (name) => Object.assign(sessions.get(name), { torn: true }),
+    tear: (name, torn = "live file") => Object.assign(sessions.get(name), { torn }),
     async fetch(url, init) {
       const request = { method: init.method, path: new URL(url).pathname, url, body: init.body, headers: init.headers };
       memory.requests.push(request);

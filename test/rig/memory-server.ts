@@ -25,8 +25,8 @@ export interface MemoryClient {
   /** Every row in a session's archives, oldest first. */
   archived(memoryId: string): Promise<ArchivedRow[]>;
   archivedIds(memoryId: string): Promise<(string | undefined)[]>;
-  /** Leaves half a line at the end of a session's live file, as a crash can. */
-  tear(memoryId: string): void;
+  /** Leaves half a line at the end of a session's live file, or its metadata empty, as a crash can. */
+  tear(memoryId: string, what?: "live file" | "metadata"): void;
 }
 
 export interface MemoryServer extends MemoryClient {
@@ -62,11 +62,11 @@ export function memoryClient(url: string, workspace: string, identity: Record<st
     api,
     archived,
     archivedIds: async (memoryId) => (await archived(memoryId)).map((row) => row.source_message_ids?.[0]),
-    tear: (memoryId) =>
-      appendFileSync(
-        join(workspace, "viking/default/user/default/sessions", memoryId, "messages.jsonl"),
-        '{"id": "msg_to',
-      ),
+    tear(memoryId, what = "live file") {
+      const folder = join(workspace, "viking/default/user/default/sessions", memoryId);
+      if (what === "metadata") writeFileSync(join(folder, ".meta.json"), "");
+      else appendFileSync(join(folder, "messages.jsonl"), '{"id": "msg_to');
+    },
   };
 }
 

@@ -156,16 +156,31 @@ test("a rejected message goes through when the user retries it", async () => {
   expect(k.archivedIds()).toEqual(k.ids);
 });
 
-test("D16: after a torn live file, delivery goes on in a new memory session and keeps its receipts", async () => {
+test.each(["live file", "metadata"])(
+  "D16: with its %s torn, a session goes on in a new one and keeps its receipts",
+  async (what) => {
+    const k = await delivering(1);
+    await k.flush(k.id);
+    await k.turn("More", "More");
+    k.fail(isAppend, (land) => land() && k.memory.tear(k.name, what) && lost());
+    await k.flush(k.id, 130_000);
+    expect([k.archivedIds(), k.memory.archivedIds(`${k.name}__g2`)]).toEqual([k.ids.slice(0, 2), k.ids.slice(2)]);
+    await k.commands.verify(k.id);
+    expect((await k.link()).verified).toMatchObject({ archived: 4, missing: [], doubled: [] });
+    expect(k.codes()).toContain("session.torn");
+  },
+);
+
+test("metadata that is empty only while the server rewrites it moves no session", async () => {
   const k = await delivering(1);
   await k.flush(k.id);
   await k.turn("More", "More");
-  k.fail(isAppend, (land) => land() && k.memory.tear(k.name) && lost());
-  await k.flush(k.id, 130_000);
-  expect([k.archivedIds(), k.memory.archivedIds(`${k.name}__g2`)]).toEqual([k.ids.slice(0, 2), k.ids.slice(2)]);
-  await k.commands.verify(k.id);
-  expect((await k.link()).verified).toMatchObject({ archived: 4, missing: [], doubled: [] });
-  expect(k.codes()).toContain("session.torn");
+  k.fail(
+    ({ path }) => path.endsWith(`/sessions/${k.name}`),
+    () => refusal(400, "INVALID_ARGUMENT"),
+  );
+  await k.flush(k.id);
+  expect([k.archivedIds(), [...k.memory.sessions.keys()]]).toEqual([k.ids, [k.name]]);
 });
 
 test.each([
