@@ -6,7 +6,7 @@ import { startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
-import { inTurns, report, round } from "./report.ts";
+import { inTurns, quiet, report, round } from "./report.ts";
 import { codingSession, importSessions, totals } from "./seed.ts";
 
 const MESSAGES = 10_000;
@@ -44,6 +44,7 @@ async function drain(browser, proxy) {
 
   const committed = (n) =>
     until("the commits", () => sleep(200).then(async () => (await totals(ext)).committed === n), 900_000);
+  await quiet();
   const began = performance.now();
   await ext.commands.saveSettings({ paused: false });
   await committed(MESSAGES);
@@ -79,6 +80,7 @@ async function bare({ url }, batches, readsBack) {
     if (status !== "ok") throw new Error(`${path} answered ${res.status}`);
     return result;
   }
+  await quiet();
   const began = performance.now();
   const { uri } = await ask("/sessions", '{"session_id": "bare", "auto_commit_policy": null}');
   for (const body of batches) {

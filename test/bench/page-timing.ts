@@ -1,20 +1,7 @@
 import { statSync } from "node:fs";
-import { cpus } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { buildFolder } from "../rig/browser.ts";
-
-const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
-
-/** Opening a tab, and closing the last one, keep the machine busy for a while. Neither side should pay for the other. */
-async function quiet() {
-  await sleep(1000);
-  for (let tries = 0; tries < 30; tries++) {
-    const before = idleMs();
-    await sleep(500);
-    if (idleMs() - before > 450) return;
-  }
-}
+import { quiet } from "./report.ts";
 
 /**
  * Opens a page, and resolves with it and with the time from the start of navigation to the frame in which

@@ -1,3 +1,6 @@
+import { cpus } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const round = (n) => Number(n.toPrecision(3)).toLocaleString("en");
 
@@ -14,4 +17,16 @@ export async function inTurns(runs, ...measures) {
   const results = measures.map(() => []);
   for (let run = 0; run < runs; run++) for (const [i, measure] of measures.entries()) results[i].push(await measure());
   return results.map(median);
+}
+
+const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
+
+/** Setting up, and the other side's turn, keep the machine busy for a while. Neither side should pay for that. */
+export async function quiet() {
+  await sleep(1000);
+  for (let tries = 0; tries < 30; tries++) {
+    const before = idleMs();
+    await sleep(500);
+    if (idleMs() - before > 450) return;
+  }
 }

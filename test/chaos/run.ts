@@ -119,6 +119,12 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
     return rows;
   }
 
+  /** A kill can empty a session's metadata by chance. Here every second one does. */
+  function tearNowAndThen() {
+    const name = toMemory.seen.findLast(isAppend).path.split("/")[4];
+    if (injected["memory server killed"] % 2 === 1) memory.tear(name, "metadata");
+  }
+
   const FAULTS = {
     "stream cut": [8, async () => toEngine.cut()],
     "append lost": [4, () => onNext(isAppend, { kind: "lose-request" })],
@@ -171,7 +177,8 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
     "engine killed": [2, () => engine.stop().then(engine.start)],
     "memory server killed": [
       1,
-      () => inMidDelivery(() => Promise.all([memory.stop().then(memory.start), sleep(STALE_LOCK_MS)])),
+      () =>
+        inMidDelivery(() => Promise.all([memory.stop().then(tearNowAndThen).then(memory.start), sleep(STALE_LOCK_MS)])),
     ],
   };
 
