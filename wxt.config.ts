@@ -1,11 +1,41 @@
+import type { Plugin } from "vite";
 import { defineConfig } from "wxt";
+
+/** Moves a page's one style sheet into its HTML. */
+const inlineStyles: Plugin = {
+  name: "inline-styles",
+  transformIndexHtml: {
+    order: "post",
+    handler: (html, { bundle = {} }) =>
+      html.replace(/<link rel="stylesheet"[^>]* href="\/([^"]+)">/g, (link, path: string) => {
+        const sheet = bundle[path];
+        if (sheet?.type !== "asset") return link;
+        delete bundle[path];
+        return `<style>${String(sheet.source)}</style>`;
+      }),
+  },
+};
 
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
   // The scripts use the rig's helpers, and the build needs nothing else of the tests.
   zip: { includeSources: [".npmrc", "test/rig/*"], excludeSources: ["test/**"] },
-  vite: () => ({ worker: { format: "es" }, build: { cssTarget: ["chrome123", "firefox140"] } }),
+  // Each file that a page asks for waits its turn in the browser's main process. So pages share no chunks, and
+  // each is its HTML and one script, which opens a transcript a tenth sooner than seven files do.
+  hooks: {
+    "entrypoints:grouped": (_, groups) => {
+      const apart = groups.flatMap<(typeof groups)[number]>((group) =>
+        Array.isArray(group) ? group.map((page) => [page]) : [group],
+      );
+      groups.splice(0, groups.length, ...apart);
+    },
+  },
+  vite: () => ({
+    plugins: [inlineStyles],
+    worker: { format: "es" },
+    build: { cssTarget: ["chrome123", "firefox140"] },
+  }),
   manifest: ({ browser }) => ({
     name: "Keptlog",
     permissions: ["alarms", "storage", "unlimitedStorage"],

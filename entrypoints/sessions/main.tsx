@@ -1,3 +1,5 @@
+// First, so that the components' own styles win over it.
+import "../../components/ui/base.css";
 import { SessionsPage } from "../../components/sessions/sessions-page";
 import { mount } from "../shared/mount";
 
