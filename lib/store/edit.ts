@@ -159,6 +159,39 @@ async function saveMarks(db: Database, { marks }: Draft): Promise<void> {
   await db.marks.bulkPut([...byId.values()].filter((mark) => mark !== undefined));
 }
 
+const saveBodies = (db: Database, entries: Entry[]): Promise<unknown> =>
+  db.bodies.bulkPut(entries.map(({ message, parts }) => ({ messageId: message.id, parts })));
+
+/** Reconciles and writes the changed entries, with the bodies of `streamed`. `before` has each session as it was loaded. */
+async function saveRows(
+  db: Database,
+  draft: Draft,
+  changed: Entry[],
+  streamed: Entry[],
+  before: Map<SessionId, string>,
+): Promise<void> {
+  const sessions = [...draft.sessions.values()];
+  const bySession = new Map<SessionId, Entry[]>(sessions.map(({ id }) => [id, []]));
+  for (const entry of changed) bySession.get(entry.message.sessionId)?.push(entry);
+  // Not one after another: Dexie loses its transaction after 100 awaits in a row that make no request.
+  const messages = await Promise.all(
+    sessions.map((session) => reconcile(db, draft, session, bySession.get(session.id) ?? [])),
+  );
+  const chunks = changed.flatMap((entry) => spill(entry.message));
+  await Promise.all([
+    db.chunks.bulkDelete(changed.flatMap((entry) => entry.spent)),
+    db.chunks.bulkPut(chunks),
+    db.messages.bulkPut(messages.flat()),
+    saveBodies(db, streamed),
+    db.sessions.bulkPut(
+      sessions
+        .filter((session) => JSON.stringify(session) !== before.get(session.id))
+        .map((session) => ({ ...session, savedAt: draft.now })),
+    ),
+    draft.marks.length > 0 && saveMarks(db, draft),
+  ]);
+}
+
 /** Resolves with what should be logged. Joins the caller's `transact`, if there is one. */
 export function edit(db: Database, scope: Scope, now: number, change: (draft: Draft) => void): Promise<LogEntry[]> {
   return transact(db, async () => {
@@ -170,31 +203,17 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     change(draft);
     await heedTombstones(db, draft, stored, !!scope.revives);
 
-    const changed = [...draft.entries.values()].filter((entry) => entry.changed !== "no");
-    const bySession = new Map<SessionId, Entry[]>([...draft.sessions.keys()].map((id) => [id, []]));
-    for (const entry of changed) bySession.get(entry.message.sessionId)?.push(entry);
-    // Not one after another: Dexie loses its transaction after 100 awaits in a row that make no request.
-    const sessions = [...draft.sessions.values()];
-    const messages = await Promise.all(
-      sessions.map((session) => reconcile(db, draft, session, bySession.get(session.id) ?? [])),
+    const saved = [...draft.entries.values()].filter(
+      ({ changed, message }) => changed !== "no" && draft.sessions.has(message.sessionId),
     );
-    for (const session of sessions) addCounts(moved, session.counts, 1);
-
-    const saved = [...bySession.values()].flat();
     const bodies = saved.filter((entry) => entry.changed === "parts");
-    const chunks = saved.flatMap((entry) => spill(entry.message));
-    await Promise.all([
-      db.chunks.bulkDelete(saved.flatMap((entry) => entry.spent)),
-      db.chunks.bulkPut(chunks),
-      db.messages.bulkPut(messages.flat()),
-      db.bodies.bulkPut(bodies.map(({ message, parts }) => ({ messageId: message.id, parts }))),
-      db.sessions.bulkPut(
-        sessions
-          .filter((session) => JSON.stringify(session) !== before.get(session.id))
-          .map((session) => ({ ...session, savedAt: now })),
-      ),
-      draft.marks.length > 0 && saveMarks(db, draft),
-    ]);
+    // Bodies go first, so that the database has work while the rows are worked out. Not those with streamed
+    // text, which `summarise` may yet move into them.
+    const streamed = bodies.filter(({ message }) => message.streams.length > 0);
+    const whole = bodies.filter(({ message }) => message.streams.length === 0);
+    await Promise.all([saveBodies(db, whole), saveRows(db, draft, saved, streamed, before)]);
+
+    for (const session of draft.sessions.values()) addCounts(moved, session.counts, 1);
     if (!sameCounts(moved, noCounts())) {
       addCounts(moved, await readTotals(db), 1);
       await setMeta(db, "totals", moved);

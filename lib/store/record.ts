@@ -41,25 +41,27 @@ async function maybeStored(db: Database, ids: string[]): Promise<string[]> {
   return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
 }
 
-export function recordPage(db: Database, page: Page, now: number): Promise<LogEntry[]> {
+/** Calls `onLoaded` once the stored rows are read, and only the writing is left. */
+export function recordPage(db: Database, page: Page, now: number, onLoaded?: () => void): Promise<LogEntry[]> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
   const from = covers?.from ? [sessionId, covers.from.created, covers.from.id] : first;
   const before = covers?.before ? [sessionId, covers.before.created, covers.before.id] : last;
+  const ids = page.messages.map(({ info }) => info.id);
   return transact(db, async () => {
-    const covered = covers ? await db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [];
-    const messageIds = [
-      ...covered,
-      ...(await maybeStored(
-        db,
-        page.messages.map(({ info }) => info.id),
-      )),
-    ];
+    const [covered, listed] = await Promise.all([
+      covers ? db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [],
+      maybeStored(db, ids),
+    ]);
+    const messageIds = [...covered, ...listed];
     return edit(
       db,
       { sessionIds: [sessionId], messageIds, parts: true, revives: page.source === "file" },
       now,
-      (draft) => applyPage(draft, page),
+      (draft) => {
+        onLoaded?.();
+        applyPage(draft, page);
+      },
     );
   });
 }

@@ -46,19 +46,20 @@ export async function readSession(
     const first = count === 0;
     if (first) newest = messages;
     count += messages.length;
-    // The next page loads while this one is written.
-    request =
-      cursor && (!oldest || oldest.created >= reach)
-        ? engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor)
-        : undefined;
-    request?.catch(() => {});
+    request = undefined;
+    // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
+    const loadNext = (): void => {
+      if (!cursor || (oldest && oldest.created < reach)) return;
+      request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
+      request.catch(() => {});
+    };
     const covers = skipped > 0 || (cursor && !oldest) ? undefined : { from: cursor ? oldest : undefined, before };
     before = oldest ?? before;
     const logs = await transact(db, async () => [
       ...(first
         ? await edit(db, { sessionIds: [id] }, ctx.now(), (draft) => applyInfo(draft, info, listed ? 0 : readAt))
         : []),
-      ...(await recordPage(db, { sessionId: id, messages, source: "engine", readAt, covers }, ctx.now())),
+      ...(await recordPage(db, { sessionId: id, messages, source: "engine", readAt, covers }, ctx.now(), loadNext)),
     ]);
     ctx.log(logs);
     if (skipped > 0) ctx.log(skippedEntry(id, skipped));

@@ -161,3 +161,19 @@ test("an import survives a session that hangs and one that fails, and names both
   ];
   expect(await importAll(k)).toMatchObject({ state: "finished", done: 1, failed });
 });
+
+test.each([
+  ["is refused", () => Response.json({}, { status: 500 })],
+  ["finds no engine", () => Promise.reject(new TypeError("Failed to fetch"))],
+])("when the request for a second page %s, the first is kept and the rest follows", async (_, fail) => {
+  const k = await stepped();
+  const session = conversation(k.now(), 510);
+  k.engine.load(session);
+  k.engine.intercept = (url) => (url.includes("before=") ? fail() : undefined);
+  await k.catchUp();
+  expect(await k.copy(session.info.id)).toEqual(session.messages.slice(20));
+  k.engine.intercept = undefined;
+  k.wait(600_000);
+  await k.catchUp();
+  expect(await k.copy(session.info.id)).toEqual(session.messages);
+});
