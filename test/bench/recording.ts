@@ -14,7 +14,7 @@ import {
 import { launch } from "../rig/browser.ts";
 import { inFirefoxChrome } from "../rig/firefox-chrome.ts";
 import { until } from "../rig/process.ts";
-import { inTurns, report, round } from "./report.ts";
+import { inTurns, quiet, report, round } from "./report.ts";
 import { codingSession, connected, heapOf, importSessions } from "./seed.ts";
 import { askBackground, baselineExtension, probedExtension } from "./variants.ts";
 
@@ -111,18 +111,20 @@ async function throughputAndImport(browser) {
   let imported;
   async function importTenThousand() {
     const session = codingSession(10_000);
-    await sleep(3000);
-    imported = session.info.id;
+    await quiet();
+    imported = session.messages.map(({ info }) => info.id).sort();
     return importSessions(full.ext, full.engine, [session]);
   }
   async function bulkPut() {
-    const messages = (await full.ext.rows("messages")).filter(({ sessionId }) => sessionId === imported);
-    const bodies = (await full.ext.rows("bodies")).filter(({ parts }) => parts[0].data.sessionID === imported);
+    const keys = [imported[0], imported.at(-1)];
+    const [messages, bodies] = [await full.ext.rows("messages", keys), await full.ext.rows("bodies", keys)];
+    if (messages.length !== imported.length || bodies.length !== imported.length)
+      throw new Error("The baseline would not write the rows that were imported");
     base.engine.intercept = () => Response.json({ messages, bodies });
-    await sleep(3000);
+    await quiet();
     return askBackground(base.ext, "bulkPut", base.url);
   }
-  const [importing, plain] = await inTurns(5, importTenThousand, bulkPut);
+  const [importing, plain] = await inTurns(9, importTenThousand, bulkPut);
   report(
     browser,
     "importing 10,000 messages, against bulkPut",
@@ -132,7 +134,7 @@ async function throughputAndImport(browser) {
   );
   await base.ext.close();
 
-  for (let i = 5; i < 10; i++) await importSessions(full.ext, full.engine, [codingSession(10_000)]);
+  await importSessions(full.ext, full.engine, [codingSession(10_000)]);
   await sleep(10_000);
   const [withFew, withMany] = await inTurns(
     9,

@@ -88,8 +88,8 @@ export interface Extension {
   commands: Commands;
   /** A page of the extension that shows nothing, from which to reach its database and APIs. */
   blank: Page;
-  /** Every row of one of the extension's tables. */
-  rows<T>(table: string): Promise<T[]>;
+  /** Every row of one of the extension's tables, or those from one key to another. */
+  rows<T>(table: string, keys?: [first: string, last: string]): Promise<T[]>;
   /** Resolves with the path of the file that `start` makes the browser download. */
   download(start: () => Promise<unknown>, timeoutMs?: number): Promise<string>;
   /** Installs another version over this one. `blank`, `commands` and `rows` end with the old one. */
@@ -192,13 +192,14 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
       await page.goto(url, { waitUntil: "domcontentloaded" });
       return page;
     },
-    async rows(table) {
+    async rows(table, keys) {
+      const range = keys ? `IDBKeyRange.bound(...${JSON.stringify(keys)})` : "";
       const all = `new Promise((resolve, reject) => {
         const open = indexedDB.open("keptlog");
         open.onupgradeneeded = () => open.transaction.abort();
         open.onerror = () => resolve("[]");
         open.onsuccess = () => {
-          const request = open.result.transaction("${table}").objectStore("${table}").getAll();
+          const request = open.result.transaction("${table}").objectStore("${table}").getAll(${range});
           request.onsuccess = () => resolve(JSON.stringify(request.result));
           request.onerror = () => reject(request.error);
           open.result.close();
