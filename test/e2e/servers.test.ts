@@ -141,7 +141,7 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
   test("the key is in storage.local, and nowhere in the database", async () => {
     expect(await ext.blank.evaluate("chrome.storage.local.get().then(JSON.stringify)")).toContain(ROOT_KEY);
     const stored = JSON.stringify(
-      await Promise.all(["meta", "logs", "links", "commits", "outbox", "messages"].map(ext.rows)),
+      await Promise.all(["meta", "logs", "links", "commits", "outbox", "messages"].map((table) => ext.rows(table))),
     );
     for (const key of [ROOT_KEY, userKey]) expect(stored).not.toContain(key);
   });

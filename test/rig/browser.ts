@@ -193,13 +193,13 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
       return page;
     },
     async rows(table, keys) {
-      const range = keys ? `IDBKeyRange.bound(...${JSON.stringify(keys)})` : "";
       const all = `new Promise((resolve, reject) => {
+        const range = ${keys ? `IDBKeyRange.bound(...${JSON.stringify(keys)})` : null};
         const open = indexedDB.open("keptlog");
         open.onupgradeneeded = () => open.transaction.abort();
         open.onerror = () => resolve("[]");
         open.onsuccess = () => {
-          const request = open.result.transaction("${table}").objectStore("${table}").getAll(${range});
+          const request = open.result.transaction("${table}").objectStore("${table}").getAll(range);
           request.onsuccess = () => resolve(JSON.stringify(request.result));
           request.onerror = () => reject(request.error);
           open.result.close();
