@@ -134,6 +134,7 @@ async function throughputAndImport(browser) {
   );
   await base.ext.close();
 
+  // With the nine timed imports, this makes 100,000 stored messages.
   await importSessions(full.ext, full.engine, [codingSession(10_000)]);
   await sleep(10_000);
   const [withFew, withMany] = await inTurns(
