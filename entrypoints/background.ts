@@ -1,8 +1,7 @@
 import { browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
-import { describe } from "../lib/core/log";
-import { createEngine } from "../lib/engine/client";
-import { createOpenViking } from "../lib/memory/openviking";
+import { describe } from "../lib/connection/failure";
+import { createOpenViking } from "../lib/destinations/openviking/client";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
@@ -10,9 +9,10 @@ import { createPermitted } from "../lib/platform/permissions";
 import { sweepScratchFiles } from "../lib/platform/scratch-files";
 import { createAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
+import type { Host } from "../lib/service/host";
+import { type Service, startService } from "../lib/service/service";
+import { createEngine } from "../lib/sources/opencode-1/client";
 import { openDatabase } from "../lib/store/database";
-import type { Host } from "../lib/sync/host";
-import { type Service, startService } from "../lib/sync/service";
 
 // Every listener is added before the first `await`, or the event that woke the background is lost.
 export default defineBackground(() => {

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "puppeteer-core";
-import type { EngineStatus } from "../lib/core/status.ts";
+import type { EngineStatus } from "../lib/connection/health.ts";
 import { launch } from "../test/rig/browser.ts";
 import { demoProject, playDemo } from "../test/rig/demo.ts";
 import { startEngine } from "../test/rig/engine.ts";

@@ -1,20 +1,20 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Commit, describeExtraction } from "../../lib/core/delivery";
-import { type Standing, whyPending } from "../../lib/core/explain-state";
-import { isExcluded } from "../../lib/core/message-state";
-import { plural } from "../../lib/core/plural";
-import { recorded } from "../../lib/core/records";
+import { type Commit, describeExtraction } from "../../lib/alignment/commit";
+import { type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
+import { isExcluded } from "../../lib/privacy/local";
+import { recorded } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
-import "./alignment.css";
 import { Verified } from "./findings";
 import { Preview } from "./preview";
+import "./alignment.css";
 
 const COMMITS_AT_FIRST = 20;
 

@@ -1,10 +1,10 @@
 // What is wrong with a session's delivery, each with its cure.
 import type { JSX } from "preact";
-import { isHeldUp, type Link } from "../../lib/core/delivery";
-import { blockerOf, type Standing } from "../../lib/core/explain-state";
-import type { SessionId } from "../../lib/core/ids";
-import { plural } from "../../lib/core/plural";
+import { blockerOf, type Standing } from "../../lib/alignment/explain-state";
+import { isHeldUp, type Link } from "../../lib/alignment/link";
+import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
+import type { SessionId } from "../../lib/transcript/ids";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";

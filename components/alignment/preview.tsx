@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Commands } from "../../lib/core/commands";
-import type { SessionId } from "../../lib/core/ids";
-import { describe } from "../../lib/core/log";
-import { plural } from "../../lib/core/plural";
-import type { Content } from "../../lib/core/sendable";
-import { BATCH_MESSAGES } from "../../lib/core/settle";
+import { BATCH_MESSAGES } from "../../lib/alignment/settle";
+import { describe } from "../../lib/connection/failure";
+import type { Content } from "../../lib/destinations/outgoing";
+import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
+import type { Commands } from "../../lib/service/commands";
+import type { SessionId } from "../../lib/transcript/ids";
 import { useCommands } from "../../lib/view/app";
 import { Dialog } from "../ui/dialog";
 import { Notice } from "../ui/notice";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { plural } from "../../lib/core/plural";
+import { plural } from "../../lib/format/plural";
 import { useCommands } from "../../lib/view/app";
 import { pageLink } from "../../lib/view/routes";
 import { useVerifyJob } from "../../lib/view/status";

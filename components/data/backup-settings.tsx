@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { privacyOfBoth } from "../../lib/core/apply-backup";
-import { describe } from "../../lib/core/log";
-import { plural } from "../../lib/core/plural";
-import { hasLimits } from "../../lib/core/retention";
-import type { Config } from "../../lib/core/settings";
+import { describe } from "../../lib/connection/failure";
+import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
+import { privacyOfBoth } from "../../lib/settings/after-restore";
+import { hasLimits } from "../../lib/settings/retention";
+import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import { type BackupSummary, useJob } from "../../lib/view/job";

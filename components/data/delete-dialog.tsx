@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Standing } from "../../lib/core/explain-state";
-import { plural } from "../../lib/core/plural";
-import { recorded, titleOf } from "../../lib/core/records";
-import { sumCounts } from "../../lib/core/retention";
+import type { Standing } from "../../lib/alignment/explain-state";
+import { plural } from "../../lib/format/plural";
+import { sumCounts } from "../../lib/settings/retention";
+import { recorded, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useFamily } from "../../lib/view/removal";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { SessionId } from "../../lib/core/ids";
-import { plural } from "../../lib/core/plural";
+import { plural } from "../../lib/format/plural";
+import type { SessionId } from "../../lib/transcript/ids";
 import { useApp } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import { useJob } from "../../lib/view/job";
@@ -9,8 +9,8 @@ import { ActionButton, IconButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
-import "./data.css";
 import { JobProgress } from "./job-progress";
+import "./data.css";
 
 const FORMATS = [
   { format: "md", name: "Markdown", use: "to paste or commit" },

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { plural } from "../../lib/core/plural";
-import { hasLimits } from "../../lib/core/retention";
+import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
+import { hasLimits } from "../../lib/settings/retention";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
 import { sessionLink } from "../../lib/view/routes";
 import { useOverview } from "../../lib/view/status";
 import { Command, Notice, type Tone } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
-import "./data.css";
 import { JobProgress } from "./job-progress";
+import "./data.css";
 
 const TONES: Record<ImportRow["outcome"]["kind"], Tone> = {
   waiting: "info",

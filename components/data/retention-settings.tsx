@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { plural } from "../../lib/core/plural";
-import { recorded, titleOf } from "../../lib/core/records";
-import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/core/retention";
-import { patchSettings, type Settings } from "../../lib/core/settings";
+import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
+import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/settings/retention";
+import { patchSettings, type Settings } from "../../lib/settings/settings";
+import { recorded, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { histogram, type LogLine } from "../../lib/core/log-filter";
-import { plural } from "../../lib/core/plural";
+import { plural } from "../../lib/format/plural";
 import { dateTime, duration } from "../../lib/format/units";
+import { histogram, type LogLine } from "../../lib/log/filter";
 
 const BARS = 40;
 

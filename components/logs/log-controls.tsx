@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { LEVELS, SOURCES } from "../../lib/core/log";
-import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/core/log-filter";
 import { clock, number } from "../../lib/format/units";
+import { LEVELS, SOURCES } from "../../lib/log/codes";
+import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/log/filter";
 import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
 

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { Fragment } from "preact";
-import { factsOf, type LogRow } from "../../lib/core/log";
-import { isAlignment, isProblem, type LogLine } from "../../lib/core/log-filter";
 import { clock, dateTime, day, number } from "../../lib/format/units";
+import { factsOf, type LogRow } from "../../lib/log/codes";
+import { isAlignment, isProblem, type LogLine } from "../../lib/log/filter";
 import { sessionLink } from "../../lib/view/routes";
 import { CopyButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";

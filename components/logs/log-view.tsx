@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import { filterLog, isProblem, type LogFilter, NO_FILTER } from "../../lib/core/log-filter";
-import { plural } from "../../lib/core/plural";
+import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
+import { filterLog, isProblem, type LogFilter, NO_FILTER } from "../../lib/log/filter";
 import { useCommands } from "../../lib/view/app";
 import { dateStamp, download } from "../../lib/view/download";
 import { useKeys } from "../../lib/view/keys";

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { MemoryHit } from "../../lib/core/delivery";
-import { plural } from "../../lib/core/plural";
-import { matcherOf } from "../../lib/core/query";
-import { parseSearch } from "../../lib/core/search-query";
-import { projectName } from "../../lib/core/session-list";
+import type { MemoryHit } from "../../lib/destinations/destination";
+import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
+import { matcherOf } from "../../lib/log/filter-syntax";
+import { parseSearch } from "../../lib/search/query";
+import { projectName } from "../../lib/search/session-list";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { useSearch } from "../../lib/view/worker";

@@ -1,18 +1,17 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { SessionId } from "../../lib/core/ids";
-import { type Session, titleOf } from "../../lib/core/records";
+import { ago, dollars, number } from "../../lib/format/units";
 import {
   ALL_SESSIONS,
   filterSessions,
   hasErrors,
-  isStarred,
   listRows,
   projectName,
   SESSION_STATES,
   type SessionFilter,
-} from "../../lib/core/session-list";
-import { ago, dollars, number } from "../../lib/format/units";
+} from "../../lib/search/session-list";
+import type { SessionId } from "../../lib/transcript/ids";
+import { isStarred, type Session, titleOf } from "../../lib/transcript/records";
 import { useNow } from "../../lib/view/live";
 import { sessionLink } from "../../lib/view/routes";
 import { ExportButton } from "../data/export-dialog";
@@ -160,15 +159,17 @@ export function SessionList({
   const now = useNow();
   const [filter, setFilter] = useState(ALL_SESSIONS);
   const [filtering, setFiltering] = useState(false);
-  const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
+  const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(new Set());
   const matching = useMemo(() => filterSessions(sessions, filter, now), [sessions, filter, now]);
-  const rows = useMemo(() => listRows(matching, folded), [matching, folded]);
+  const rows = useMemo(() => listRows(matching, collapsed), [matching, collapsed]);
   const list = useRef<ListHandle>(null);
   const current = rows.findIndex((row) => row.kind === "session" && row.session.id === currentId);
   useEffect(() => list.current?.reveal(current), [currentId, current >= 0]);
   const toggle = (directory: string): void =>
-    setFolded(
-      new Set(folded.has(directory) ? [...folded].filter((other) => other !== directory) : [...folded, directory]),
+    setCollapsed(
+      new Set(
+        collapsed.has(directory) ? [...collapsed].filter((other) => other !== directory) : [...collapsed, directory],
+      ),
     );
   function toggleFilters(): void {
     setFiltering(!filtering);
@@ -219,11 +220,11 @@ export function SessionList({
             <button
               type="button"
               class="project"
-              aria-expanded={!row.folded}
+              aria-expanded={!row.collapsed}
               title={row.directory}
               onClick={() => toggle(row.directory)}
             >
-              <Icon name={row.folded ? "right" : "down"} />
+              <Icon name={row.collapsed ? "right" : "down"} />
               <span class="grow clip">
                 {projectName(row.directory)}
                 {row.namesake && <span class="dim where">{row.directory}</span>}

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Session } from "../../lib/core/records";
+import type { Session } from "../../lib/transcript/records";
 import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
 import { useAddressedFilter } from "../../lib/view/logs";

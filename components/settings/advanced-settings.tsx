@@ -6,7 +6,7 @@ import {
   patchSettings,
   type Settings,
   type SettingsPatch,
-} from "../../lib/core/settings";
+} from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";

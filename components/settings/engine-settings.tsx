@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { parseAddress } from "../../lib/core/address";
-import type { EngineLogin } from "../../lib/core/commands";
-import { engineAdvice } from "../../lib/core/cures";
-import type { Overview } from "../../lib/core/problems";
-import type { EngineStatus, Probe } from "../../lib/core/status";
+import type { EngineStatus, Probe } from "../../lib/connection/health";
+import { engineAdvice } from "../../lib/log/cures";
+import type { Overview } from "../../lib/log/verdict";
+import type { EngineLogin } from "../../lib/service/commands";
+import { parseAddress } from "../../lib/settings/address";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess, useStoredSecrets } from "../../lib/view/logins";

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Overview } from "../../lib/core/problems";
+import type { Overview } from "../../lib/log/verdict";
 import { useAction } from "../../lib/view/action";
 import { useCopyDiagnostics } from "../../lib/view/diagnostics";
 import { useOverview } from "../../lib/view/status";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Overview } from "../../lib/core/problems";
-import type { Health } from "../../lib/core/status";
+import type { Health } from "../../lib/connection/health";
+import type { Overview } from "../../lib/log/verdict";
 import { Icon } from "../ui/icon";
 
 const LOOK = { ok: ["ok", "ok"], down: ["error", "error"], unknown: ["dim", "pending"], off: ["dim", "off"] } as const;

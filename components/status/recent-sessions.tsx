@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { describeExtraction } from "../../lib/core/delivery";
-import { blockerOf, type Standing, whyPending } from "../../lib/core/explain-state";
-import type { SessionId } from "../../lib/core/ids";
-import { plural } from "../../lib/core/plural";
-import { type Session, titleOf } from "../../lib/core/records";
+import { describeExtraction } from "../../lib/alignment/commit";
+import { blockerOf, type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
+import type { SessionId } from "../../lib/transcript/ids";
+import { type Session, titleOf } from "../../lib/transcript/records";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
 import { useStanding } from "../../lib/view/status";

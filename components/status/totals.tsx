@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Overview } from "../../lib/core/problems";
 import { duration, number } from "../../lib/format/units";
+import type { Overview } from "../../lib/log/verdict";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
 import { ActionButton } from "../ui/buttons";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { type Cure, type Overview, verdictOf } from "../../lib/core/problems";
+import { type Cure, type Overview, verdictOf } from "../../lib/log/verdict";
 import { useApp } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";

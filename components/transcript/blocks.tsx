@@ -16,7 +16,7 @@ function useHolds(text: () => string): boolean {
   return sought !== undefined && text().search(sought) >= 0;
 }
 
-interface FoldProps {
+interface DisclosureProps {
   summary: ComponentChildren;
   /** All that is inside, as text. */
   text: () => string;
@@ -25,13 +25,13 @@ interface FoldProps {
 }
 
 /** One line that opens. What is inside is not rendered until then. */
-export function Fold({ summary, text, children, class: name = "" }: FoldProps): JSX.Element {
+export function Disclosure({ summary, text, children, class: name = "" }: DisclosureProps): JSX.Element {
   const [chosen, setChosen] = useState<boolean>();
   const holds = useHolds(text);
   const open = chosen ?? holds;
   return (
     <details
-      class={`fold ${name}`}
+      class={`disclosure ${name}`}
       open={open}
       onToggle={(event) => event.currentTarget.open !== open && setChosen(!open)}
     >

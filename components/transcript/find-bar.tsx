@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import type { Session } from "../../lib/core/records";
 import { number } from "../../lib/format/units";
+import type { Session } from "../../lib/transcript/records";
 import { useFind } from "../../lib/view/worker";
 import { IconButton } from "../ui/buttons";
 

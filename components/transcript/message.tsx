@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { readError } from "../../lib/core/engine-data";
-import { abandoned } from "../../lib/core/parts";
-import type { Mark } from "../../lib/core/records";
 import { speakerOf } from "../../lib/format/parts-shown";
 import { clock, dateTime, dollars, number } from "../../lib/format/units";
+import { readError } from "../../lib/sources/opencode-1/shapes";
+import { abandoned } from "../../lib/transcript/parts";
+import type { Mark } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";

@@ -1,10 +1,9 @@
 import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { explainState, type Standing } from "../../lib/core/explain-state";
-import { isReverted } from "../../lib/core/message-state";
-import type { Brief } from "../../lib/core/outline";
-import type { Gap, Mark, Message } from "../../lib/core/records";
+import { explainState, type Standing } from "../../lib/alignment/explain-state";
 import { dateTime, duration } from "../../lib/format/units";
+import type { Brief } from "../../lib/transcript/outline";
+import { type Gap, isReverted, type Mark, type Message } from "../../lib/transcript/records";
 import { type FullMessage, useGaps } from "../../lib/view/transcript";
 import { MarkView, MessageView } from "./message";
 

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { SessionId } from "../../lib/core/ids";
+import type { SessionId } from "../../lib/transcript/ids";
 import { useWasRemoved } from "../../lib/view/removal";
 import { pageLink } from "../../lib/view/routes";
 

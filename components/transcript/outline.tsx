@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { SessionId } from "../../lib/core/ids";
-import type { OutlineItem } from "../../lib/core/outline";
+import type { SessionId } from "../../lib/transcript/ids";
+import type { OutlineItem } from "../../lib/transcript/outline";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { VirtualList } from "../ui/virtual-list";

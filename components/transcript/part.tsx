@@ -1,15 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
-import { field, type PartData, readError, textField } from "../../lib/core/engine-data";
-import { PICTURE } from "../../lib/core/parts";
-import { plural } from "../../lib/core/plural";
-import type { Message, Part } from "../../lib/core/records";
+import { field, textField } from "../../lib/connection/fields";
 import { SILENT_PARTS } from "../../lib/format/parts-shown";
-import { textOfPart } from "../../lib/format/searchable";
+import { plural } from "../../lib/format/plural";
 import { bytes } from "../../lib/format/units";
+import { textOfPart } from "../../lib/search/searchable";
+import { type PartData, readError } from "../../lib/sources/opencode-1/shapes";
+import { PICTURE } from "../../lib/transcript/parts";
+import type { Message, Part } from "../../lib/transcript/records";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
-import { Code, Fold, Huge, Markdown } from "./blocks";
+import { Code, Disclosure, Huge, Markdown } from "./blocks";
 import { ToolPart } from "./tool-part";
 
 const Verbatim = ({ text }: { text: string }): JSX.Element => (
@@ -32,9 +33,9 @@ function Aside({
     </>
   );
   return (
-    <Fold class="aside" summary={summary} text={() => textOfPart(data)}>
+    <Disclosure class="aside" summary={summary} text={() => textOfPart(data)}>
       {children}
-    </Fold>
+    </Disclosure>
   );
 }
 

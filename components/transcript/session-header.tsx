@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Standing } from "../../lib/core/explain-state";
-import { type Session, titleOf } from "../../lib/core/records";
+import type { Standing } from "../../lib/alignment/explain-state";
 import { dollars, number } from "../../lib/format/units";
+import { type Session, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";

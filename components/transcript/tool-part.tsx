@@ -1,15 +1,23 @@
 import type { JSX } from "preact";
-import { type PartData, textField } from "../../lib/core/engine-data";
-import { toSessionId } from "../../lib/core/ids";
-import { isFinished, toolFailure, toolOutput } from "../../lib/core/parts";
-import { textOfPart } from "../../lib/format/searchable";
+import { textField } from "../../lib/connection/fields";
 import { ansi, diffLines } from "../../lib/format/terminal";
-import { questionsOf, todosOf, toolDiff, toolDuration, toolInput, toolTitle } from "../../lib/format/tool-call";
 import { duration } from "../../lib/format/units";
+import { textOfPart } from "../../lib/search/searchable";
+import type { PartData } from "../../lib/sources/opencode-1/shapes";
+import {
+  questionsOf,
+  todosOf,
+  toolDiff,
+  toolDuration,
+  toolInput,
+  toolTitle,
+} from "../../lib/sources/opencode-1/tool-call";
+import { toSessionId } from "../../lib/transcript/ids";
+import { isFinished, toolFailure, toolOutput } from "../../lib/transcript/parts";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
-import { Block, Code, Fold } from "./blocks";
+import { Block, Code, Disclosure } from "./blocks";
 
 const TODO_SIGNS = new Map([
   ["completed", "☑"],
@@ -103,9 +111,9 @@ export function ToolPart({ data, live, asModel }: ToolPartProps): JSX.Element {
   }
   return (
     <>
-      <Fold class={failure ? "tool failed" : "tool"} summary={summary} text={() => textOfPart(data)}>
+      <Disclosure class={failure ? "tool failed" : "tool"} summary={summary} text={() => textOfPart(data)}>
         {inside}
-      </Fold>
+      </Disclosure>
       <Glance data={data} />
     </>
   );

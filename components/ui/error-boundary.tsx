@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useErrorBoundary } from "preact/hooks";
-import { describe } from "../../lib/core/log";
+import { describe } from "../../lib/connection/failure";
 import { Notice } from "./notice";
 
 export function ErrorBoundary({ children }: { children: ComponentChildren }): JSX.Element {

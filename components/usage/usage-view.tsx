@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { plural } from "../../lib/core/plural";
-import { addUsage, DIMENSIONS, type Dimension, noUsage, type Usage, usageBy } from "../../lib/core/usage";
+import { plural } from "../../lib/format/plural";
 import { dollars, number } from "../../lib/format/units";
 import { usageCsv } from "../../lib/format/usage-csv";
+import { addUsage, DIMENSIONS, type Dimension, noUsage, type Usage, usageBy } from "../../lib/transcript/usage";
 import { dateStamp, download } from "../../lib/view/download";
 import { useUsage } from "../../lib/view/worker";
 import "./usage.css";

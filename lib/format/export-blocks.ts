@@ -1,18 +1,18 @@
 // A message as a reader's export shows it, in terms that Markdown and HTML can both write.
 
-import { readError, textField } from "../core/engine-data";
-import { isReverted } from "../core/message-state";
-import { abandoned, isFinished, PICTURE, toolFailure, toolOutput } from "../core/parts";
-import type { Mark, Message, Part, Session } from "../core/records";
+import { textField } from "../connection/fields";
+import { readError } from "../sources/opencode-1/shapes";
+import { toolDiff, toolInput, toolTitle } from "../sources/opencode-1/tool-call";
+import { abandoned, isFinished, PICTURE, toolFailure, toolOutput } from "../transcript/parts";
+import { isReverted, type Mark, type Message, type Part, type Session } from "../transcript/records";
 import { SILENT_PARTS } from "./parts-shown";
 import { withoutAnsi } from "./terminal";
-import { toolDiff, toolInput, toolTitle } from "./tool-call";
 
 export type Block =
   | { kind: "prompt" | "markdown" | "note"; text: string }
   | { kind: "code"; text: string; language: string }
   | { kind: "picture"; name: string; url: string }
-  | { kind: "fold"; label: string; detail: string; blocks: Block[] };
+  | { kind: "details"; label: string; detail: string; blocks: Block[] };
 
 /** One message of a session, already masked if that was asked for. */
 export interface Exported {
@@ -30,16 +30,16 @@ export interface Writer {
 
 const note = (text: string): Block => ({ kind: "note", text });
 const code = (text: string | undefined, language: string): Block[] => (text ? [{ kind: "code", text, language }] : []);
-const fold = (label: string, blocks: Block[], detail = ""): Block[] => [{ kind: "fold", label, detail, blocks }];
+const details = (label: string, blocks: Block[], detail = ""): Block[] => [{ kind: "details", label, detail, blocks }];
 
 function ofPart({ data }: Part, role: string | undefined): Block[] {
   const text = data.text ?? "";
   switch (data.type) {
     case "text":
-      if (data.synthetic) return text ? fold("Added by the engine", code(text, "")) : [];
+      if (data.synthetic) return text ? details("Added by the engine", code(text, "")) : [];
       return text ? [{ kind: role === "user" ? "prompt" : "markdown", text }] : [];
     case "reasoning":
-      return text ? fold("Reasoning", [{ kind: "markdown", text }]) : [];
+      return text ? details("Reasoning", [{ kind: "markdown", text }]) : [];
     case "tool": {
       const exit = toolFailure(data)?.match(/^exit -?\d+$/)?.[0];
       const outcome = toolFailure(data) ? ` (${exit ?? "failed"})` : isFinished(data) ? "" : " (not finished)";
@@ -48,7 +48,7 @@ function ofPart({ data }: Part, role: string | undefined): Block[] {
         ...code(toolInput(data), "json"),
         ...code(withoutAnsi(toolOutput(data)), ""),
       ];
-      return fold(`${data.tool ?? "tool"}${outcome}`, inside, toolTitle(data));
+      return details(`${data.tool ?? "tool"}${outcome}`, inside, toolTitle(data));
     }
     case "file": {
       const [name, url] = [textField(data, "filename") ?? "attachment", textField(data, "url") ?? ""];
@@ -61,7 +61,7 @@ function ofPart({ data }: Part, role: string | undefined): Block[] {
     default:
       return SILENT_PARTS.has(data.type)
         ? []
-        : fold(`Part of type “${data.type}”`, code(JSON.stringify(data.raw ?? data, null, 2), "json"));
+        : details(`Part of type “${data.type}”`, code(JSON.stringify(data.raw ?? data, null, 2), "json"));
   }
 }
 
@@ -78,7 +78,7 @@ export function blocksOf({ message: { info }, parts, marks }: Exported): Block[]
     const blocks = ofPart(part, info?.role);
     if (part.gapped) blocks.push(note("Some of this text may be missing."));
     const setAside = blocks.length > 0 && (part.removed || dropped.has(part.data.id));
-    return setAside ? fold(part.removed ? "Removed in the engine" : "Abandoned attempt", blocks) : blocks;
+    return setAside ? details(part.removed ? "Removed in the engine" : "Abandoned attempt", blocks) : blocks;
   });
   const ending = error ? [note(error.aborted ? "The answer was stopped." : `Error: ${error.message}`)] : [];
   return [...content, ...marks.filter((mark) => mark.text !== error?.message).flatMap(ofMark), ...ending];

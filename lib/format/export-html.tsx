@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { titleOf } from "../core/records";
+import { titleOf } from "../transcript/records";
 import { type Block, blocksOf, messageFacts, sessionFacts, type Writer } from "./export-blocks";
 import style from "./export-html.css?inline";
 import { highlight } from "./highlight";
@@ -28,7 +28,7 @@ function render(block: Block): JSX.Element {
       return <img src={block.url} alt={`Attached: ${block.name}`} />;
     case "code":
       return code(block.text, block.language);
-    case "fold":
+    case "details":
       return (
         <details>
           <summary>

@@ -1,7 +1,7 @@
 // A session as Markdown. Viewers run HTML and load images, so whatever could do either is written as text.
 
 import { Lexer, type Token, walkTokens } from "marked";
-import { titleOf } from "../core/records";
+import { titleOf } from "../transcript/records";
 import { type Block, blocksOf, messageFacts, sessionFacts, type Writer } from "./export-blocks";
 import { isTooSlow, safeHref } from "./markdown";
 import { speakerOf } from "./parts-shown";
@@ -60,7 +60,7 @@ function write(block: Block): string {
       return `> Attached: ${oneLine(block.name)}`;
     case "code":
       return fenced(block.text, block.language);
-    case "fold": {
+    case "details": {
       const label = `**${oneLine(block.label)}** ${oneLine(block.detail)}`.trim();
       return [label, ...block.blocks.map(write)]
         .join("\n\n")

@@ -1,5 +1,5 @@
 // What the page and the exports agree on.
-import type { Message } from "../core/records";
+import type { Message } from "../transcript/records";
 
 /** Bookkeeping, which says nothing to a reader. */
 export const SILENT_PARTS = new Set(["step-start", "step-finish", "snapshot"]);

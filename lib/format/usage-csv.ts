@@ -1,4 +1,4 @@
-import type { UsageRow } from "../core/usage";
+import type { UsageRow } from "../transcript/usage";
 
 const HEADER =
   "day,project,model,answers,answers_without_figures,input_tokens,output_tokens,cache_read_tokens,cache_write_tokens,cost_usd";

@@ -2,7 +2,7 @@
 // and the next call wakes a new one.
 import { type Endpoint, expose, wrap } from "comlink";
 import { type Browser, browser } from "wxt/browser";
-import type { Commands } from "../core/commands";
+import type { Commands } from "../service/commands";
 
 const PORT = "commands";
 type Call = (name: keyof Commands, ...args: unknown[]) => Promise<unknown>;

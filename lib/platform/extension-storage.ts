@@ -1,7 +1,7 @@
 // The few things that do not belong in IndexedDB.
 import * as v from "valibot";
 import { browser } from "wxt/browser";
-import type { Secrets } from "../core/settings";
+import type { Secrets } from "../settings/settings";
 
 const SecretsSchema = v.fallback(v.object({ memoryKey: v.string(), passwords: v.record(v.string(), v.string()) }), {
   memoryKey: "",

@@ -1,5 +1,5 @@
 import { browser } from "wxt/browser";
-import { hostPattern } from "../core/address";
+import { hostPattern } from "../settings/address";
 
 /** Remembers its answers, since asking at each reconnect would keep the background from sleeping. */
 export function createPermitted(onChange: () => void): (url: string) => Promise<boolean> {

@@ -2,8 +2,8 @@
 // in `storage.session`, which outlives the background but not the browser.
 import * as v from "valibot";
 import { browser } from "wxt/browser";
-import { sessionShownAt } from "../core/address";
-import { type SessionId, SessionIdSchema } from "../core/ids";
+import { sessionShownAt } from "../settings/address";
+import { type SessionId, SessionIdSchema } from "../transcript/ids";
 
 const Shown = v.fallback(v.array(SessionIdSchema), []);
 

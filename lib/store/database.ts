@@ -1,11 +1,13 @@
 import { Dexie, type DexieOptions, type ObservabilitySet, type Table } from "dexie";
-import type { Commit, Link, OutboxRow } from "../core/delivery";
-import type { SessionInfo } from "../core/engine-data";
-import type { SessionId } from "../core/ids";
-import type { LogRow } from "../core/log";
-import type { Body, Chunk, Gap, Mark, Message, Session } from "../core/records";
-import type { EngineStatus } from "../core/status";
-import type { Tombstone } from "../core/tombstone";
+import type { Commit } from "../alignment/commit";
+import type { Link } from "../alignment/link";
+import type { OutboxRow } from "../alignment/outbox-row";
+import type { EngineStatus } from "../connection/health";
+import type { LogRow } from "../log/codes";
+import type { SessionInfo } from "../sources/opencode-1/shapes";
+import type { SessionId } from "../transcript/ids";
+import type { Body, Chunk, Gap, Mark, Message, Session } from "../transcript/records";
+import type { Tombstone } from "./draft/tombstone";
 
 /** A session that the user has asked to import from an engine's history. */
 export interface BacklogRow {

@@ -1,14 +1,22 @@
 // The one way in which sessions and messages change. Whatever the caller does to the draft, the same
 // transaction brings each message's state, its session's counts and the totals into line with it.
 
-import { type Draft, type Entry, newEntry } from "../core/draft";
-import { byPosition, type SessionId } from "../core/ids";
-import type { LogEntry } from "../core/log";
-import { basisOf, countsOf, stateOf } from "../core/message-state";
-import { addCounts, type Chunk, type Message, noCounts, recorded, type Session, sameCounts } from "../core/records";
-import { findRepeat, summarise } from "../core/summarise";
-import { keepOut, letIn } from "../core/tombstone";
+import { basisOf, countsOf, stateOf } from "../alignment/message-state";
+import type { LogEntry } from "../log/codes";
+import { byPosition, type SessionId } from "../transcript/ids";
+import {
+  addCounts,
+  type Chunk,
+  type Message,
+  noCounts,
+  recorded,
+  type Session,
+  sameCounts,
+} from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
+import { type Draft, type Entry, newEntry } from "./draft/draft";
+import { findRepeat, summarise } from "./draft/summarise";
+import { keepOut, letIn } from "./draft/tombstone";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { chunksOf, messagesById, messagesOf } from "./reads";
 

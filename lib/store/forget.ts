@@ -1,7 +1,7 @@
 // Removing a session from this browser.
-import { updatedAt } from "../core/engine-data";
-import type { SessionId } from "../core/ids";
-import { addCounts } from "../core/records";
+import { updatedAt } from "../sources/opencode-1/shapes";
+import type { SessionId } from "../transcript/ids";
+import { addCounts } from "../transcript/records";
 import { type Database, startingWith } from "./database";
 import { transact } from "./edit";
 import { readTotals, setMeta } from "./meta";

@@ -1,9 +1,10 @@
 // Writing sessions that were read from a file.
-import { applyInfo } from "../core/apply-read";
-import type { EngineMessage, SessionInfo } from "../core/engine-data";
-import type { SessionId } from "../core/ids";
-import { titleOf } from "../core/records";
+
+import type { EngineMessage, SessionInfo } from "../sources/opencode-1/shapes";
+import type { SessionId } from "../transcript/ids";
+import { titleOf } from "../transcript/records";
 import type { Database } from "./database";
+import { applyInfo } from "./draft/apply-read";
 import { edit, transact } from "./edit";
 import { slices } from "./reads";
 import { recordPage } from "./record";

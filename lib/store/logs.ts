@@ -1,5 +1,5 @@
-import type { SessionId } from "../core/ids";
-import { factsOf, type LogEntry, type LogRow } from "../core/log";
+import { factsOf, type LogEntry, type LogRow } from "../log/codes";
+import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 import { getMeta, setMeta } from "./meta";
 

@@ -1,8 +1,8 @@
 // Single values.
 import * as v from "valibot";
-import { type Counts, noCounts } from "../core/records";
-import { type Config, defaultSettings, SettingsSchema } from "../core/settings";
-import { type HistoryJob, type MemoryStatus, newMemoryStatus, type VerifyJob } from "../core/status";
+import { type HistoryJob, type MemoryStatus, newMemoryStatus, type VerifyJob } from "../connection/health";
+import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
+import { type Counts, noCounts } from "../transcript/records";
 import type { Database } from "./database";
 
 interface Meta {

@@ -1,8 +1,8 @@
-import { blockedBy } from "../core/delivery";
-import type { Standing } from "../core/explain-state";
-import type { SessionId } from "../core/ids";
-import type { Overview } from "../core/problems";
-import { newEngineStatus } from "../core/status";
+import type { Standing } from "../alignment/explain-state";
+import { blockedBy } from "../alignment/outbox-row";
+import { newEngineStatus } from "../connection/health";
+import type { Overview } from "../log/verdict";
+import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 import { readConfig, readMemoryStatus, readTotals } from "./meta";
 import { commitsOf, linkOf, outboxOf } from "./reads";

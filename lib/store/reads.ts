@@ -1,7 +1,9 @@
-import type { Commit, Link, OutboxRow } from "../core/delivery";
-import type { SessionId } from "../core/ids";
-import { withStreamedText } from "../core/parts";
-import type { Body, Chunk, Mark, Message, Part } from "../core/records";
+import type { Commit } from "../alignment/commit";
+import type { Link } from "../alignment/link";
+import type { OutboxRow } from "../alignment/outbox-row";
+import type { SessionId } from "../transcript/ids";
+import { withStreamedText } from "../transcript/parts";
+import type { Body, Chunk, Mark, Message, Part } from "../transcript/records";
 import { BY_POSITION, type Database, PENDING, startingWith } from "./database";
 
 export interface FullMessage {

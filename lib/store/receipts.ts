@@ -1,8 +1,9 @@
 // Writing what was read back from the memory server.
-import { type Commit, type HeldMark, type Link, withMismatch } from "../core/delivery";
-import { type Draft, touch } from "../core/draft";
-import { stateOf } from "../core/message-state";
+import type { Commit } from "../alignment/commit";
+import { type HeldMark, type Link, withMismatch } from "../alignment/link";
+import { stateOf } from "../alignment/message-state";
 import type { Database } from "./database";
+import { type Draft, touch } from "./draft/draft";
 import { edit, transact } from "./edit";
 import { outboxOf } from "./reads";
 

@@ -1,10 +1,12 @@
 // Writing what the engine said.
-import { applyLive, isAboutMessage } from "../core/apply-live";
-import { applyPage } from "../core/apply-read";
-import type { LiveChange, Page } from "../core/changes";
-import { describe, type LogEntry } from "../core/log";
-import { markGapped } from "../core/merge";
+
+import { describe } from "../connection/failure";
+import type { LogEntry } from "../log/codes";
+import type { LiveChange, Page } from "../transcript/changes";
+import { markGapped } from "../transcript/merge";
 import { BY_POSITION, type Database, startingWith } from "./database";
+import { applyLive, isAboutMessage } from "./draft/apply-live";
+import { applyPage } from "./draft/apply-read";
 import { edit, transact } from "./edit";
 import { unfinishedMessages } from "./reads";
 

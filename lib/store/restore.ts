@@ -1,13 +1,13 @@
 // Writing a backup's lines. Each write stands by itself, so a restore that is cut short can be run again.
 
-import { applyMessageLine, applySessionLine } from "../core/apply-backup";
-import type { Line, LineOf } from "../core/backup";
-import { touch } from "../core/draft";
-import type { SessionId } from "../core/ids";
-import { stateOf } from "../core/message-state";
-import type { Config } from "../core/settings";
-import { letIn, type Tombstone } from "../core/tombstone";
+import { stateOf } from "../alignment/message-state";
+import type { Config } from "../settings/settings";
+import type { SessionId } from "../transcript/ids";
+import type { Line, LineOf } from "./backup-format";
 import type { Database } from "./database";
+import { applyMessageLine, applySessionLine } from "./draft/apply-backup";
+import { touch } from "./draft/draft";
+import { letIn, type Tombstone } from "./draft/tombstone";
 import { edit, editSessions, transact } from "./edit";
 import { createOlderLogWriter } from "./logs";
 import { setMeta } from "./meta";

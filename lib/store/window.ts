@@ -1,7 +1,7 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
 
-import type { Position, SessionId } from "../core/ids";
-import type { Message } from "../core/records";
+import type { Position, SessionId } from "../transcript/ids";
+import type { Message } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { type FullMessage, fullMessages } from "./reads";
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { describe } from "../core/log";
+import { describe } from "../connection/failure";
 
 export interface Action {
   busy: boolean;

@@ -1,9 +1,9 @@
 import type { Signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Commands } from "../core/commands";
-import type { SessionId } from "../core/ids";
+import type { Commands } from "../service/commands";
 import type { Database } from "../store/database";
+import type { SessionId } from "../transcript/ids";
 
 /** What a page takes from the browser. */
 export interface App {

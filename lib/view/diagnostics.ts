@@ -1,5 +1,5 @@
-import { diagnostics } from "../core/diagnostics";
-import type { Overview } from "../core/problems";
+import { diagnostics } from "../log/diagnostics";
+import type { Overview } from "../log/verdict";
 import { useApp } from "./app";
 
 export function useCopyDiagnostics(overview: Overview): () => Promise<void> {

@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { describe } from "../core/log";
+import { describe } from "../connection/failure";
 import type { ImportOutcome } from "../worker/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";

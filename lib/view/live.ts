@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Database } from "../store/database";
+import { follow } from "../store/follow";
 import { useApp } from "./app";
-import { follow } from "./follow";
 
 /**
  * Follows a query of the database. Undefined until the first answer for these `inputs`.

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { parseAddress } from "../core/address";
-import type { Commands } from "../core/commands";
+import type { Commands } from "../service/commands";
+import { parseAddress } from "../settings/address";
 import { useApp } from "./app";
 
 /** Which secrets are stored. Asked again whenever `revision` changes. */

@@ -1,11 +1,11 @@
 // The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
 // log opens as quickly as a short one, and a filter never waits for the disk.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { LogRow } from "../core/log";
-import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../core/log-filter";
+import type { LogRow } from "../log/codes";
+import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../log/filter";
 import type { Database } from "../store/database";
+import { follow } from "../store/follow";
 import { useApp } from "./app";
-import { follow } from "./follow";
 
 const FIRST_ROWS = 60;
 const PAGE_IDS = 1500;

@@ -6,7 +6,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
-import type { SessionId } from "../core/ids";
+import type { SessionId } from "../transcript/ids";
 import { type MessageWindow, type Place, useMessageWindow } from "./transcript";
 
 /** Enough for the first screen, and then enough that ordinary sessions are rendered whole. */

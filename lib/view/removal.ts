@@ -1,7 +1,8 @@
 // What deleting or pruning would take.
-import type { SessionId } from "../core/ids";
-import type { Session } from "../core/records";
+
 import { familyOf } from "../store/reads";
+import type { SessionId } from "../transcript/ids";
+import type { Session } from "../transcript/records";
 import { useLive } from "./live";
 
 /** A session and its subagents. */

@@ -1,6 +1,6 @@
 // The addresses of the sessions page. They are public.
 import { useEffect, useState } from "preact/hooks";
-import { type SessionId, toSessionId } from "../core/ids";
+import { type SessionId, toSessionId } from "../transcript/ids";
 
 export type Route =
   | { page: "session"; sessionId: SessionId; messageId?: string; query: string }

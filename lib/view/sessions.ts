@@ -1,9 +1,9 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { SessionId } from "../core/ids";
-import { type Session, titleOf } from "../core/records";
 import type { Database } from "../store/database";
+import { follow } from "../store/follow";
+import type { SessionId } from "../transcript/ids";
+import { type Session, titleOf } from "../transcript/records";
 import { useApp } from "./app";
-import { follow } from "./follow";
 
 const FIRST_SESSIONS = 50;
 /** A write is stamped before it waits for its turn, so one can land with an earlier time than the last. */

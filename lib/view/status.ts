@@ -1,9 +1,9 @@
-import type { Standing } from "../core/explain-state";
-import type { SessionId } from "../core/ids";
-import type { Overview } from "../core/problems";
-import type { HistoryJob, VerifyJob } from "../core/status";
+import type { Standing } from "../alignment/explain-state";
+import type { HistoryJob, VerifyJob } from "../connection/health";
+import type { Overview } from "../log/verdict";
 import { getMeta } from "../store/meta";
 import { readOldestPending, readOverview, readStanding } from "../store/overview";
+import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";
 

@@ -1,10 +1,10 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Position, SessionId } from "../core/ids";
-import { type Brief, briefOf } from "../core/outline";
-import { type Gap, type Mark, recorded, type Session } from "../core/records";
 import type { Database } from "../store/database";
 import { consistently, type FullMessage, marksOf, withParts } from "../store/reads";
 import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
+import type { Position, SessionId } from "../transcript/ids";
+import { type Brief, briefOf } from "../transcript/outline";
+import { type Gap, type Mark, recorded, type Session } from "../transcript/records";
 import { useApp } from "./app";
 import { useLive } from "./live";
 

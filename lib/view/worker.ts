@@ -1,10 +1,10 @@
 import { proxy, type Remote, wrap } from "comlink";
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Position, SessionId } from "../core/ids";
-import { describe } from "../core/log";
-import type { UsageRow } from "../core/usage";
+import { describe } from "../connection/failure";
+import type { Hit, Progress } from "../search/searcher";
+import type { Position, SessionId } from "../transcript/ids";
+import type { UsageRow } from "../transcript/usage";
 import type { WorkerApi } from "../worker/api";
-import type { Hit, Progress } from "../worker/search";
 import { useApp } from "./app";
 
 /** A worker that starts when it is first needed, and ends, with all that it holds, when the component does. */

@@ -1,8 +1,9 @@
 // Work that would hold up a page.
-import { createUsageCounter, type UsageRow } from "../core/usage";
+
+import { createSearcher, type Searcher } from "../search/searcher";
 import type { Database } from "../store/database";
 import { pagesOf } from "../store/window";
-import { createSearcher, type Searcher } from "./search";
+import { createUsageCounter, type UsageRow } from "../transcript/usage";
 
 export interface WorkerApi extends Searcher {
   usage(): Promise<UsageRow[]>;

@@ -1,13 +1,20 @@
 // Writing a backup while the background goes on recording.
 
-import { BACKUP_FORMAT, BACKUP_VERSION, type Header, type Line, messageToKeep, sessionToKeep } from "../core/backup";
-import type { SessionId } from "../core/ids";
-import type { LogRow } from "../core/log";
-import { recorded } from "../core/records";
+import type { LogRow } from "../log/codes";
+import {
+  BACKUP_FORMAT,
+  BACKUP_VERSION,
+  type Header,
+  type Line,
+  messageToKeep,
+  sessionToKeep,
+} from "../store/backup-format";
 import type { Database } from "../store/database";
 import { readConfig, readTotals } from "../store/meta";
 import { commitsOf, linksOf, marksOf, outboxOf } from "../store/reads";
 import { fullPagesOf } from "../store/window";
+import type { SessionId } from "../transcript/ids";
+import { recorded } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 const LOG_PAGE = 1000;

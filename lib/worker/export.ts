@@ -1,18 +1,18 @@
 // Sessions as files, written a page of messages at a time.
 import { makeZip } from "client-zip";
-import type { SessionId } from "../core/ids";
-import { createMasker, type Masker } from "../core/mask";
-import { maskMark, maskMessage, maskPart, maskSession } from "../core/mask-transcript";
-import { recorded, type Session, titleOf } from "../core/records";
 import type { Writer } from "../format/export-blocks";
 import { htmlHead, htmlWriter } from "../format/export-html";
-import { jsonWriter } from "../format/export-json";
 import { markdownWriter } from "../format/export-markdown";
 import { createNumberer, fileName } from "../format/file-name";
+import { createMasker, type Masker } from "../privacy/mask";
+import { maskMark, maskMessage, maskPart, maskSession } from "../privacy/mask-export";
+import { jsonWriter } from "../sources/opencode-1/export";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { familyOf, marksOf } from "../store/reads";
 import { fullPagesOf } from "../store/window";
+import type { SessionId } from "../transcript/ids";
+import { recorded, type Session, titleOf } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 export interface ExportRequest {

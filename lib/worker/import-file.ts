@@ -1,5 +1,5 @@
-import { FILE_LIMIT, readSessionFile } from "../format/session-file";
 import { bytes } from "../format/units";
+import { FILE_LIMIT, readSessionFile } from "../sources/opencode-1/import";
 import type { Database } from "../store/database";
 import { type Imported, importSessions } from "../store/import";
 

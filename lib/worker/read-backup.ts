@@ -1,12 +1,19 @@
 // Reading a backup, a line at a time. It is read twice: once to check all of it, and only then to write.
 import * as v from "valibot";
-import { configAfterRestore } from "../core/apply-backup";
-import { BACKUP_FORMAT, BACKUP_VERSION, type Header, HeaderSchema, type Line, LineSchema } from "../core/backup";
-import { field } from "../core/engine-data";
-import type { MessageState } from "../core/records";
+import { field } from "../connection/fields";
+import { configAfterRestore } from "../settings/after-restore";
+import {
+  BACKUP_FORMAT,
+  BACKUP_VERSION,
+  type Header,
+  HeaderSchema,
+  type Line,
+  LineSchema,
+} from "../store/backup-format";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { createRestorer } from "../store/restore";
+import type { MessageState } from "../transcript/records";
 import { createGarbagePacer } from "./garbage";
 
 /** A line is one message, and the engine's frames end at 128 MiB. */

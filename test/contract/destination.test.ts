@@ -1,5 +1,5 @@
 import { describe, inject } from "vitest";
-import { createOpenViking } from "../../lib/memory/openviking.ts";
+import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { destinationSuite } from "./destination-suite.ts";

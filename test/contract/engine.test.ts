@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { createEngine } from "../../lib/engine/client.ts";
-import { listSince } from "../../lib/sync/catch-up.ts";
+import { listSince } from "../../lib/recording/catch-up.ts";
+import { createEngine } from "../../lib/sources/opencode-1/client.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, event } from "../fakes/transcripts.ts";
 import { startEngine } from "../rig/engine.ts";

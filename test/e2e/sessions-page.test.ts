@@ -100,7 +100,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await expectInView(6);
   });
 
-  test("find reaches a match that is not rendered, inside a folded call", async () => {
+  test("find reaches a match that is not rendered, inside a closed call", async () => {
     await key(page, "f");
     await page.keyboard.type("NEEDLE_in");
     await expectInView(601);

@@ -150,7 +150,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     await expect.poll(transcript).toMatch(looks);
   });
 
-  test("tool calls fold to a line, and open to input, coloured output and diffs; F5: unfinished things show", async () => {
+  test("tool calls close to a line, and open to input, coloured output and diffs; F5: unfinished things show", async () => {
     await show(page, recording("file-edit").id);
     await press(page, "edit", ".transcript");
     await expect

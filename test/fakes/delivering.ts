@@ -1,5 +1,5 @@
-import { explainState } from "../../lib/core/explain-state.ts";
-import { verdictOf } from "../../lib/core/problems.ts";
+import { explainState } from "../../lib/alignment/explain-state.ts";
+import { verdictOf } from "../../lib/log/verdict.ts";
 import { readOverview, readStanding } from "../../lib/store/overview.ts";
 import { stepped } from "./stepped.ts";
 import { answer, conversation, messageEvents, prompt, sessionEvents } from "./transcripts.ts";

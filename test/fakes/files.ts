@@ -1,7 +1,7 @@
 // Import, export, backup and restore as the pages do them, without a worker.
 import { readFileSync } from "node:fs";
-import { privacyOfBoth } from "../../lib/core/apply-backup.ts";
-import { readSessionFile } from "../../lib/format/session-file.ts";
+import { privacyOfBoth } from "../../lib/settings/after-restore.ts";
+import { readSessionFile } from "../../lib/sources/opencode-1/import.ts";
 import { importSessions } from "../../lib/store/import.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { backUp } from "../../lib/worker/backup.ts";

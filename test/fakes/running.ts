@@ -1,11 +1,11 @@
 // The whole background on real timers, outside a browser.
 import { onTestFinished } from "vitest";
-import { patchSettings } from "../../lib/core/settings.ts";
-import { createEngine } from "../../lib/engine/client.ts";
-import { createOpenViking } from "../../lib/memory/openviking.ts";
+import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
+import { startService } from "../../lib/service/service.ts";
+import { patchSettings } from "../../lib/settings/settings.ts";
+import { createEngine } from "../../lib/sources/opencode-1/client.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/reads.ts";
-import { startService } from "../../lib/sync/service.ts";
 import { until } from "../rig/process.ts";
 import { createFakeEngine } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";

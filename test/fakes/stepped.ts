@@ -1,24 +1,24 @@
 // The background's own steps on a clock that the test moves, with no timers, so that a run can be repeated exactly.
 
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
-import { createMasker } from "../../lib/core/mask.ts";
-import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/core/settings.ts";
-import { createEngine } from "../../lib/engine/client.ts";
-import { readFrame } from "../../lib/engine/events.ts";
-import { createOpenViking } from "../../lib/memory/openviking.ts";
+import { createDrain, hurry } from "../../lib/delivery/drain.ts";
+import { followExtraction } from "../../lib/delivery/extraction.ts";
+import { checkMemory } from "../../lib/delivery/memory-health.ts";
+import { createPlanner } from "../../lib/delivery/plan.ts";
+import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
+import { createMasker } from "../../lib/privacy/mask.ts";
+import { createCatchUp } from "../../lib/recording/catch-up.ts";
+import { createReader } from "../../lib/recording/read-queue.ts";
+import { createRecorder } from "../../lib/recording/recorder.ts";
+import { sessionCommands } from "../../lib/service/session-commands.ts";
+import { settingsCommands } from "../../lib/service/settings-commands.ts";
+import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/settings/settings.ts";
+import { createEngine } from "../../lib/sources/opencode-1/client.ts";
+import { readFrame } from "../../lib/sources/opencode-1/events.ts";
 import { openDatabase } from "../../lib/store/database.ts";
 import { restateAll } from "../../lib/store/edit.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { fullMessages, messageIdsOf, messagesOf } from "../../lib/store/reads.ts";
-import { createCatchUp } from "../../lib/sync/catch-up.ts";
-import { createDrain, hurry } from "../../lib/sync/drain.ts";
-import { followExtraction } from "../../lib/sync/extraction.ts";
-import { createPlanner } from "../../lib/sync/flush.ts";
-import { checkMemory } from "../../lib/sync/memory-health.ts";
-import { createReader } from "../../lib/sync/reader.ts";
-import { createRecorder } from "../../lib/sync/recorder.ts";
-import { sessionCommands } from "../../lib/sync/session-commands.ts";
-import { settingsCommands } from "../../lib/sync/settings-commands.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";
 

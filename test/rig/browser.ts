@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
-import type { Commands } from "../../lib/core/commands.ts";
+import type { Commands } from "../../lib/service/commands.ts";
 import { commandsFrom } from "./commands.ts";
 import { type BrowserName, ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";

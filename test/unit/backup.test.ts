@@ -1,8 +1,8 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { retentionStep } from "../../lib/service/retention.ts";
 import { writeLogs } from "../../lib/store/logs.ts";
-import { retentionStep } from "../../lib/sync/retention.ts";
 import { restoreBackup } from "../../lib/worker/read-backup.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, dump, restore, sample } from "../fakes/files.ts";

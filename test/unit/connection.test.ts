@@ -1,7 +1,7 @@
 import { liveQuery } from "dexie";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { backoff } from "../../lib/core/backoff.ts";
+import { backoff } from "../../lib/connection/backoff.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { running } from "../fakes/running.ts";
 import { newDatabase } from "../fakes/stepped.ts";

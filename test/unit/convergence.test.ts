@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withoutDiffs } from "../../lib/core/engine-data.ts";
-import { countsOf, stateOf } from "../../lib/core/message-state.ts";
-import { addCounts, noCounts } from "../../lib/core/records.ts";
+import { countsOf, stateOf } from "../../lib/alignment/message-state.ts";
+import { withoutDiffs } from "../../lib/sources/opencode-1/shapes.ts";
 import { readConfig, readTotals } from "../../lib/store/meta.ts";
+import { addCounts, noCounts } from "../../lib/transcript/records.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { noUsage } from "../../lib/core/usage.ts";
 import { inert } from "../../lib/format/export-markdown.ts";
 import { createNumberer, fileName } from "../../lib/format/file-name.ts";
 import { usageCsv } from "../../lib/format/usage-csv.ts";
+import { noUsage } from "../../lib/transcript/usage.ts";
 import { exported, importText, sample } from "../fakes/files.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";

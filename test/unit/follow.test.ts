@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Dexie from "dexie";
 import { expect, test } from "vitest";
-import { follow } from "../../lib/view/follow.ts";
+import { follow } from "../../lib/store/follow.ts";
 
 async function counter(name) {
   const db = new Dexie(name);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createUsageCounter } from "../../lib/core/usage.ts";
-import { readSessionFile } from "../../lib/format/session-file.ts";
+import { readSessionFile } from "../../lib/sources/opencode-1/import.ts";
+import { createUsageCounter } from "../../lib/transcript/usage.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
 import { stepped } from "../fakes/stepped.ts";

@@ -1,16 +1,9 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LEVELS, LOG_CODES, SOURCES } from "../../lib/core/log.ts";
-import {
-  filterFromParams,
-  filterLog,
-  filterToParams,
-  histogram,
-  NO_FILTER,
-  toLine,
-} from "../../lib/core/log-filter.ts";
-import { fold, matcherOf } from "../../lib/core/query.ts";
+import { LEVELS, LOG_CODES, SOURCES } from "../../lib/log/codes.ts";
+import { filterFromParams, filterLog, filterToParams, histogram, NO_FILTER, toLine } from "../../lib/log/filter.ts";
+import { matcherOf, toComparable } from "../../lib/log/filter-syntax.ts";
 import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 
@@ -115,7 +108,7 @@ test("no input throws, and a word and its negation split the rows", () => {
 
 test("what matches is also highlighted", () => {
   for (const text of ["ΟΔΟΣ", "İstanbul", "Cafe\u0301", "a.*(b)", "花壇"])
-    expect(`x ${text} y`.match(matcherOf([{ text: fold(text), negated: false }]))).toEqual([text]);
+    expect(`x ${text} y`.match(matcherOf([{ text: toComparable(text), negated: false }]))).toEqual([text]);
 });
 
 test("a filter survives its address", () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createMasker } from "../../lib/core/mask.ts";
+import { createMasker } from "../../lib/privacy/mask.ts";
 
 const { text: mask, value } = createMasker([]);
 const random = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(4).slice(0, length);
@@ -107,8 +107,8 @@ test.each([
 test("real code and a lock file pass untouched", () => {
   for (const file of [
     "package-lock.json",
-    "lib/engine/client.ts",
-    "lib/sync/settings-commands.ts",
+    "lib/sources/opencode-1/client.ts",
+    "lib/service/settings-commands.ts",
     "components/settings/engine-settings.tsx",
   ]) {
     const code = readFileSync(file, "utf8");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DEFAULT_ENGINE } from "../../lib/core/settings.ts";
+import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { recordLive } from "../../lib/store/record.ts";
 import { stepped } from "../fakes/stepped.ts";
 import {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { withoutDiffs } from "../../lib/core/engine-data.ts";
-import { localReason } from "../../lib/core/message-state.ts";
-import { readEvents } from "../../lib/engine/frames.ts";
+import { localReason } from "../../lib/privacy/local.ts";
+import { readEvents } from "../../lib/sources/opencode-1/frames.ts";
+import { withoutDiffs } from "../../lib/sources/opencode-1/shapes.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";

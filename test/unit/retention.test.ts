@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { newSession, noCounts } from "../../lib/core/records.ts";
-import { chooseToPrune } from "../../lib/core/retention.ts";
+import { retentionStep } from "../../lib/service/retention.ts";
+import { chooseToPrune } from "../../lib/settings/retention.ts";
 import { readTotals } from "../../lib/store/meta.ts";
-import { retentionStep } from "../../lib/sync/retention.ts";
+import { newSession, noCounts } from "../../lib/transcript/records.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { dump, importText } from "../fakes/files.ts";
 import {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createSearcher } from "../../lib/worker/search.ts";
+import { createSearcher } from "../../lib/search/searcher.ts";
 import { stepped } from "../fakes/stepped.ts";
 import {
   conversation,

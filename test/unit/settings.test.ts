@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hostPattern, parseAddress, sessionShownAt } from "../../lib/core/address.ts";
-import { badgeOf } from "../../lib/core/badge.ts";
-import { diagnostics } from "../../lib/core/diagnostics.ts";
+import { badgeOf } from "../../lib/log/badge.ts";
+import { diagnostics } from "../../lib/log/diagnostics.ts";
+import { hostPattern, parseAddress, sessionShownAt } from "../../lib/settings/address.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { delivering, lost } from "../fakes/delivering.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BATCH_BYTES, BATCH_MESSAGES, cutBatches } from "../../lib/core/settle.ts";
-import { flush, flushAll } from "../../lib/sync/flush.ts";
+import { BATCH_BYTES, BATCH_MESSAGES, cutBatches } from "../../lib/alignment/settle.ts";
+import { flush, flushAll } from "../../lib/delivery/flush.ts";
 import { delivering } from "../fakes/delivering.ts";
 import {
   answer,

@@ -1,0 +1,52 @@
+import { isExcluded, isIncidental, localReason } from "../privacy/local";
+import type { Config } from "../settings/settings";
+import { digest } from "../transcript/digest";
+import {
+  type Counts,
+  isForkCopy,
+  type Message,
+  type MessageState,
+  noCounts,
+  type Receipt,
+  type Session,
+} from "../transcript/records";
+
+export const receiptOf = (message: Message, { connection }: Config): Receipt | undefined =>
+  connection ? message.receipts[connection.destination] : undefined;
+
+function isProven(message: Message, config: Config): boolean {
+  const receipt = receiptOf(message, config);
+  if (!receipt || message.unfinished) return false;
+  const covered = new Set(receipt.parts.map((part) => part.digest));
+  return message.digests.every((wanted) => covered.has(wanted));
+}
+
+export function stateOf(message: Message, session: Session, config: Config): MessageState {
+  if (isProven(message, config)) return "committed";
+  return localReason(message, session, config) ? "local" : "pending";
+}
+
+/** Changes whenever `stateOf` may change for a message that itself has not. */
+export function basisOf(session: Session, config: Config): string {
+  const { parentId, keepLocal, deletedAt, revertedFrom, overflows, info, directory } = session;
+  const subagent = parentId !== undefined && !config.settings.sendSubagents;
+  const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), info?.time.created];
+  const { installedAt, connection } = config;
+  return digest(
+    JSON.stringify([facts, isExcluded(directory, config), installedAt, connection?.destination, connection?.sendFrom]),
+  );
+}
+
+export function countsOf(message: Message, session: Session, config: Config): Counts {
+  return {
+    ...noCounts(),
+    [message.state]: 1,
+    sendable: message.state === "local" && isIncidental(localReason(message, session, config)) ? 1 : 0,
+    present: message.removedAt ? 0 : 1,
+    starred: message.starred ? 1 : 0,
+    failed: message.failure ? 1 : 0,
+    pendingBytes: message.state === "pending" ? message.sendableBytes : 0,
+    bytes: message.bytes,
+    cost: isForkCopy(message, session) ? 0 : Math.round((message.info?.cost ?? 0) * 1e6),
+  };
+}

@@ -1,0 +1,41 @@
+// When a message may be sent, and how the messages that may are cut into batches.
+
+import type { Delays } from "../settings/settings";
+import type { Message, Session } from "../transcript/records";
+
+export const BATCH_MESSAGES = 100;
+export const BATCH_BYTES = 400_000;
+
+/** The time from which an unfinished message counts as interrupted. */
+export function interruptedAt(message: Message, session: Session, delays: Delays): number {
+  // A read that is due may yet bring its end.
+  const unread = session.unreadSince === undefined ? 0 : session.unreadSince + delays.interruptedMs;
+  const overtaken = message.info !== null && (session.lastAnswer?.created ?? 0) > message.created;
+  if (overtaken || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
+  return session.busyOn ? Number.POSITIVE_INFINITY : Math.max(unread, message.changedAt + delays.interruptedMs);
+}
+
+/** The time from which a message is settled, if nothing more happens. */
+export function settledAt(message: Message, session: Session, delays: Delays): number {
+  const awaitsAnswer = message.info?.role === "user" && session.busyOn && session.last?.id === message.id;
+  return message.unfinished || awaitsAnswer ? Number.POSITIVE_INFINITY : message.changedAt + delays.settleMs;
+}
+
+/** Cuts before a prompt where one lies in the later half of a batch. A message past the limit goes alone. */
+export function cutBatches(messages: readonly Message[]): Message[][] {
+  const batches: Message[][] = [];
+  for (let start = 0; start < messages.length; ) {
+    let end = start;
+    let lastPrompt = start;
+    let bytes = 0;
+    for (let next = messages[end]; next; next = messages[++end]) {
+      if (next.info?.role === "user") lastPrompt = end;
+      bytes += next.sendableBytes;
+      if (end - start === BATCH_MESSAGES || (bytes > BATCH_BYTES && end > start)) break;
+    }
+    if (end < messages.length && lastPrompt - start >= (end - start) / 2) end = lastPrompt;
+    batches.push(messages.slice(start, end));
+    start = end;
+  }
+  return batches;
+}

@@ -1,0 +1,12 @@
+// Reading JSON that another program wrote, where any field may be missing or of another type.
+
+export function field(value: unknown, ...path: string[]): unknown {
+  let found = value;
+  for (const key of path) found = typeof found === "object" && found !== null ? Reflect.get(found, key) : undefined;
+  return found;
+}
+
+export function textField(value: unknown, ...path: string[]): string | undefined {
+  const found = field(value, ...path);
+  return typeof found === "string" ? found : undefined;
+}

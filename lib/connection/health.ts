@@ -1,0 +1,70 @@
+// What is stored about the two kinds of server.
+
+import type { SessionId } from "../transcript/ids";
+import type { Outage } from "./failure";
+
+export interface Health<Problem = Outage> {
+  state: "unknown" | "ok" | "down";
+  /** In a row. */
+  failures: number;
+  problem?: Problem;
+  detail?: string;
+  version?: string;
+}
+
+const FAILURES_BEFORE_DOWN = 3;
+
+/** A server that was well stays so until it has failed repeatedly. A refused key does not go away by itself. */
+export function afterFailure<P, H extends Health<P>>(health: H, problem: P, detail: string): H {
+  const failures = health.failures + 1;
+  const doubtful =
+    health.state === "ok" && problem !== "auth" && problem !== "other-user" && failures < FAILURES_BEFORE_DOWN;
+  return doubtful ? { ...health, failures } : { ...health, state: "down", failures, problem, detail };
+}
+
+export function afterSuccess<H extends Health<unknown>>(health: H, version: string): H {
+  return { ...health, state: "ok", failures: 0, problem: undefined, detail: undefined, version };
+}
+
+export interface EngineStatus extends Health {
+  url: string;
+  heardAt?: number;
+  /** The newest `time.updated` that its listing has shown. */
+  listedThrough?: number;
+  /** How many events of each type that we do not know have come. */
+  unknownEvents: Record<string, number>;
+}
+
+export type MemoryProblem = Outage | "other-user";
+
+export interface MemoryStatus extends Health<MemoryProblem> {
+  /** When to ask it again. */
+  checkAt: number;
+}
+
+export const newEngineStatus = (url: string): EngineStatus => ({
+  url,
+  state: "unknown",
+  failures: 0,
+  unknownEvents: {},
+});
+export const newMemoryStatus = (): MemoryStatus => ({ state: "unknown", failures: 0, checkAt: 0 });
+
+/** The outcome of a connection test. */
+export type Probe = { ok: true; version: string } | { ok: false; problem: Outage; detail: string };
+
+/** An import of older history. Its sessions wait in a table of their own. */
+export interface HistoryJob {
+  total: number;
+  done: number;
+  failed: { sessionId: SessionId; title: string; reason: string }[];
+  state: "running" | "finished" | "cancelled";
+}
+
+/** Work on every session that the user has asked for. */
+export interface VerifyJob {
+  total: number;
+  waiting: SessionId[];
+  mismatched: number;
+  failed: number;
+}

@@ -1,0 +1,105 @@
+// One pass over a session's first outbox row: read back, append what is missing, commit, read back.
+// - The server removes no duplicates, so nothing is appended without a read just before it.
+// - An attempt is on disk before its request leaves, and nothing follows it until it has landed or its time is up.
+// - Any step may be the last: the next pass works everything out again from the store and the server.
+
+import { isHeldUp, type Link, memoryName } from "../alignment/link";
+import { stateOf } from "../alignment/message-state";
+import type { OutboxRow } from "../alignment/outbox-row";
+import { failedAs, RequestFailure } from "../connection/failure";
+import type { Context } from "../loops/context";
+import type { Config, Connection } from "../settings/settings";
+import { readConfig } from "../store/meta";
+import { linkOf } from "../store/reads";
+import { writeFindings } from "../store/receipts";
+import type { Session } from "../transcript/records";
+import { newLink } from "./prove";
+import { readBack } from "./read-back";
+import { type Sending, send } from "./send";
+import { type Unsent, unsent } from "./unsent";
+
+export type Pass =
+  | { outcome: "moved" }
+  | { outcome: "waiting"; rowId: number; until: number }
+  | { outcome: "unproven"; rowId: number }
+  | { outcome: "failed"; rowId: number; failure: RequestFailure; appending: boolean };
+
+const MOVED: Pass = { outcome: "moved" };
+const HELD_UP_MS = 3_600_000;
+
+/** A part that differs from an archived one only in what is masked is already there. */
+async function adoptTwins(ctx: Context, link: Link, messages: Unsent[]): Promise<boolean> {
+  const proofs = messages.flatMap(({ id, parts, receipt }) => {
+    if (!receipt) return [];
+    const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
+    return twins.map(({ mark, digest }) => ({
+      messageId: id,
+      mark,
+      digest,
+      memoryId: receipt.memoryId,
+      archive: receipt.archive,
+    }));
+  });
+  if (proofs.length > 0) await writeFindings(ctx.db, { link, proofs, commits: [] }, ctx.now());
+  return proofs.length > 0;
+}
+
+async function hasWork(ctx: Context, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
+  for (const id of row.messageIds) {
+    const message = await ctx.db.messages.get(id);
+    if (message && !message.unfinished && stateOf(message, session, config) === "pending") return true;
+  }
+  return row.attempt !== undefined;
+}
+
+export async function deliverRow(ctx: Context, connection: Connection, { id, sessionId }: OutboxRow): Promise<Pass> {
+  const { db } = ctx;
+  const [server, session, queued, linked, atFirst] = await Promise.all([
+    ctx.destination(connection),
+    db.sessions.get(sessionId),
+    db.outbox.get(id),
+    linkOf(db, connection.destination, sessionId),
+    readConfig(db),
+  ]);
+  if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued, atFirst))) {
+    await db.outbox.delete(id);
+    return MOVED;
+  }
+  const sending: Sending = { ctx, server, session, rowId: id, appending: false };
+  try {
+    const known = linked ?? newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
+    const { link, rows, at: readAt } = await readBack(ctx, server, session, known);
+    const live = new Set(rows.flatMap((held) => held.marks));
+    const row = await db.outbox.get(id);
+    if (!row) return MOVED;
+    if (isHeldUp(link)) return { outcome: "waiting", rowId: id, until: ctx.now() + HELD_UP_MS };
+    const landed = row.attempt?.parts.some((part) => live.has(part.mark));
+    // Only a read that began after the wait shows that the request is lost.
+    if (row.attempt && !landed && readAt < row.attempt.openUntil)
+      return { outcome: "waiting", rowId: id, until: row.attempt.openUntil };
+    if (row.messageIds.length === 0) {
+      await db.outbox.delete(id);
+      return MOVED;
+    }
+
+    const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take));
+    if (await adoptTwins(ctx, link, wanted)) return MOVED;
+    const missing = wanted
+      .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
+      .filter((m) => m.parts.length > 0);
+    const config = await readConfig(db);
+    if (config.settings.paused || config.connection?.destination !== connection.destination) return MOVED;
+    if (!landed && wanted.length === 0) return MOVED;
+    if (!(await send(sending, link, rows.length, missing))) return MOVED;
+    const after = await db.outbox.get(sending.rowId);
+    const moved =
+      !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);
+    return moved ? MOVED : { outcome: "unproven", rowId: sending.rowId };
+  } catch (error) {
+    if (!(error instanceof RequestFailure)) throw error;
+    const { rowId, appending } = sending;
+    // These answers say that nothing was stored, so there is nothing to wait for.
+    if (appending && failedAs(error, "rejected", "busy", "auth")) await db.outbox.update(rowId, { attempt: undefined });
+    return { outcome: "failed", rowId, failure: error, appending };
+  }
+}

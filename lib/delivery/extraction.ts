@@ -1,0 +1,47 @@
+// Follows what the server extracts from each commit. This never holds up the queue.
+import { type Commit, describeExtraction } from "../alignment/commit";
+import { RequestFailure } from "../connection/failure";
+import type { Extraction } from "../destinations/destination";
+import type { LogEntry } from "../log/codes";
+import { type Context, NEVER } from "../loops/context";
+import { readConfig, readMemoryStatus } from "../store/meta";
+
+const LONGEST_PAUSE_MS = 600_000;
+
+function report({ sessionId, memory, archive }: Commit, extraction: Extraction): LogEntry {
+  const where = `archive ${archive} of ${memory.id}`;
+  if (extraction.state === "failed")
+    return { code: "extraction.failed", sessionId, message: `Extraction failed for ${where}: ${extraction.reason}` };
+  return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
+}
+
+export async function followExtraction(ctx: Context): Promise<number> {
+  const { db } = ctx;
+  const { connection, settings } = await readConfig(db);
+  if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
+  const server = await ctx.destination(connection);
+  const due = await db.commits.where("checkAt").belowOrEqual(ctx.now()).toArray();
+  // The server extracts a session's archives in order, so those behind a running one need no request.
+  const behind = new Set<string>();
+  for (const commit of due.sort((a, b) => a.archive - b.archive)) {
+    let extraction: Extraction = { state: "running" };
+    if (commit.destination === connection.destination && !behind.has(commit.memory.id)) {
+      extraction = await server.extraction(commit.memory, commit.archive).catch((error: unknown): Extraction => {
+        if (error instanceof RequestFailure) return { state: "running" };
+        throw error;
+      });
+    }
+    const pause = Math.min(LONGEST_PAUSE_MS, Math.max(settings.delays.extractionMs, (ctx.now() - commit.at) / 4));
+    const checkAt = extraction.state === "running" ? ctx.now() + pause : undefined;
+    if (extraction.state === "failed") extraction.reason = (await ctx.masker()).text(extraction.reason);
+    await db.commits.update([commit.destination, commit.sessionId, commit.memory.id, commit.archive], {
+      extraction,
+      checkAt,
+    });
+    if (checkAt) behind.add(commit.memory.id);
+    else ctx.log(report(commit, extraction));
+  }
+  // One round at a time for all that have come due, however many commits a backlog makes.
+  const next = (await db.commits.orderBy("checkAt").first())?.checkAt ?? NEVER;
+  return due.length > 0 ? Math.max(next, ctx.now() + settings.delays.extractionMs) : next;
+}

@@ -1,0 +1,69 @@
+import { backoff } from "../connection/backoff";
+import { afterFailure, afterSuccess, type MemoryProblem, type MemoryStatus } from "../connection/health";
+import { type Context, NEVER } from "../loops/context";
+import { diagnose } from "../loops/diagnose";
+import type { Connection } from "../settings/settings";
+import { readConfig, readMemoryStatus, setMeta } from "../store/meta";
+
+/** Receipts belong to one address and one user. */
+export const destinationOf = (url: string, user: string): string => `${url} as ${user}`;
+
+/** Resolves with the status before and after, unless the user has connected elsewhere since `connection` was read. */
+function update(
+  { db }: Context,
+  connection: Connection,
+  change: (status: MemoryStatus) => MemoryStatus,
+): Promise<MemoryStatus[]> {
+  return db.transaction("rw", db.meta, async () => {
+    if ((await readConfig(db)).connection?.destination !== connection.destination) return [];
+    const before = await readMemoryStatus(db);
+    const after = change(before);
+    await setMeta(db, "memory", after);
+    return [before, after];
+  });
+}
+
+async function noteProblem(
+  ctx: Context,
+  connection: Connection,
+  problem: MemoryProblem,
+  detail: string,
+): Promise<void> {
+  const { retryMs, retryMaxMs, catchUpMs } = (await readConfig(ctx.db)).settings.delays;
+  const [before, after] = await update(ctx, connection, (status) => ({
+    ...afterFailure(status, problem, detail),
+    checkAt: ctx.now() + backoff(status.failures + 1, retryMs, Math.min(retryMaxMs, catchUpMs), ctx.random()),
+  }));
+  if (after?.state === "down" && after.problem !== before?.problem)
+    ctx.log({ code: `memory.${problem}`, message: detail });
+}
+
+export async function noteMemoryFailure(ctx: Context, connection: Connection, error: unknown): Promise<void> {
+  const { problem, detail } = await diagnose(ctx, connection.url, error);
+  await noteProblem(ctx, connection, problem, detail);
+}
+
+/** Asks the server who we are, if that is due. `onBack` is called when it has just become usable. */
+export async function checkMemory(ctx: Context, onBack: () => Promise<void>): Promise<number> {
+  const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
+  if (!connection) return NEVER;
+  if (checkAt > ctx.now()) return checkAt;
+  try {
+    const { version, user } = await (await ctx.destination(connection)).identify();
+    if (destinationOf(connection.url, user) !== connection.destination) {
+      await noteProblem(ctx, connection, "other-user", `${connection.url} now takes us for another user, ${user}`);
+      return 0;
+    }
+    const [before] = await update(ctx, connection, (status) => ({
+      ...afterSuccess(status, version),
+      checkAt: ctx.now() + settings.delays.catchUpMs,
+    }));
+    if (before && before.state !== "ok") {
+      ctx.log({ code: "memory.connected", message: `Connected to OpenViking ${version} at ${connection.destination}` });
+      await onBack();
+    }
+  } catch (error) {
+    await noteMemoryFailure(ctx, connection, error);
+  }
+  return 0;
+}

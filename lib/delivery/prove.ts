@@ -1,0 +1,146 @@
+// Turns what a memory server holds into receipts. Nothing else writes one.
+import type { Commit } from "../alignment/commit";
+import { type HeldMark, isHeldUp, type Link, memoryName } from "../alignment/link";
+import type { HeldRow, Holdings, MemorySession } from "../destinations/destination";
+import { plural } from "../format/plural";
+import type { LogEntry } from "../log/codes";
+import type { Context } from "../loops/context";
+import { outgoing } from "../privacy/outgoing";
+import { readConfig } from "../store/meta";
+import { fullMessages, slices } from "../store/reads";
+import { type Findings, type Proof, writeFindings } from "../store/receipts";
+import type { Session } from "../transcript/records";
+
+export interface Reading extends Holdings {
+  memory: MemorySession;
+}
+
+/**
+ * A live file that is damaged, or holds a part twice, is never committed. Browsers repeat a request by themselves
+ * when a kept-alive connection breaks before its reply, and the server takes both.
+ */
+export function isSpoiled({ live }: Holdings): boolean {
+  if (live === "torn") return true;
+  const marks = live.flatMap((row) => (row.messageId ? row.marks : []));
+  return new Set(marks).size < marks.length;
+}
+
+export const liveRows = (holdings: Holdings): HeldRow[] =>
+  holdings.live === "torn" || isSpoiled(holdings) ? [] : holdings.live;
+export const allRows = (holdings: Holdings): HeldRow[] => [
+  ...holdings.archives.flatMap((archive) => archive.rows),
+  ...liveRows(holdings),
+];
+export const nextName = (session: Session, link: Link): string => memoryName(session, link.earlier.length + 2);
+
+export function newLink(ctx: Context, destination: string, { id }: Session, memory: MemorySession): Link {
+  ctx.log({
+    code: "session.linked",
+    sessionId: id,
+    message: `Linked to ${memory.id}`,
+    details: { memoryId: memory.id, uri: memory.uri },
+  });
+  return { destination, sessionId: id, memory, earlier: [], archives: 0, unclaimed: [], strangers: [], accepted: [] };
+}
+
+export function marksIn(readings: Reading[]): HeldMark[] {
+  return readings.flatMap(({ memory, archives }) =>
+    archives.flatMap(({ number, rows }) =>
+      rows.flatMap(({ messageId, marks }) =>
+        messageId ? marks.map((mark) => ({ messageId, mark, memoryId: memory.id, archive: number })) : [],
+      ),
+    ),
+  );
+}
+
+/** Matches marks that we did not just send against the messages as they are now, with and without tool output. */
+async function claim(ctx: Context, held: HeldMark[]): Promise<Proof[]> {
+  const byMark = new Map(held.map((item) => [item.mark, item]));
+  const proofs: Proof[] = [];
+  for (const ids of slices([...new Set(held.map((item) => item.messageId))], 100)) {
+    const masker = await ctx.masker();
+    for (const { message, parts } of await fullMessages(ctx.db, ids)) {
+      const forms = [true, false].flatMap((withOutput) => outgoing(message, parts, masker, withOutput).parts);
+      for (const { mark, digest } of forms) {
+        const item = byMark.get(mark);
+        if (item?.messageId === message.id) proofs.push({ ...item, digest });
+      }
+    }
+  }
+  return proofs;
+}
+
+function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: number, checkAt: number): Commit[] {
+  return readings.flatMap(({ memory, archives }) =>
+    archives.map(
+      ({ number, rows }): Commit => ({
+        destination,
+        sessionId,
+        memory,
+        archive: number,
+        at,
+        messages: rows.length,
+        extraction: { state: "running" },
+        checkAt,
+      }),
+    ),
+  );
+}
+
+/**
+ * Writes the receipts that `readings` prove, and resolves with the link as stored. The last reading is of the
+ * link's present memory session. `news` are the archived marks that have no receipt.
+ */
+export async function takeReadings(
+  ctx: Context,
+  before: Link,
+  readings: Reading[],
+  news: HeldMark[],
+  revoked?: Findings["revoked"],
+): Promise<Link> {
+  const { db } = ctx;
+  const { sessionId } = before;
+  const [head, { settings }] = await Promise.all([
+    db.outbox.where("sessionId").equals(sessionId).first(),
+    readConfig(db),
+  ]);
+  const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part.digest]));
+  const ours = news.flatMap((item) => {
+    const digest = sent.get(item.mark);
+    return digest ? { ...item, digest } : [];
+  });
+  const others = news.filter((item) => !sent.has(item.mark));
+  const queued = new Set(head?.messageIds);
+  const adopted = await claim(ctx, [...others, ...before.unclaimed.filter((item) => queued.has(item.messageId))]);
+  const claimed = new Set(adopted.map((proof) => proof.mark));
+  const strangers = readings
+    .flatMap(allRows)
+    .filter((row) => !row.messageId)
+    .map((row) => row.rowId);
+  const link: Link = {
+    ...before,
+    archives: readings.at(-1)?.archives.at(-1)?.number ?? before.archives,
+    unclaimed: [...before.unclaimed, ...others].filter((item) => !claimed.has(item.mark)),
+    strangers: [...new Set([...before.strangers, ...strangers])],
+  };
+  const now = ctx.now();
+  const commits = commitsIn(link, readings, now, now + settings.delays.extractionMs);
+  const stored = await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
+
+  const count = (proofs: Proof[]): string => plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
+  const note = (code: LogEntry["code"], message: string, messageId?: string): void =>
+    ctx.log({ code, sessionId, messageId, message, details: { memoryId: link.memory.id } });
+  const last = ours.at(-1);
+  if (last)
+    note(
+      "delivery.committed",
+      `${count(ours)} read back from archive ${last.archive} of ${last.memoryId}`,
+      last.messageId,
+    );
+  if (adopted.length > 0)
+    note("session.adopted", `${link.memory.id} already holds ${count(adopted)} from another install of Keptlog`);
+  if (link.strangers.length > before.strangers.length && isHeldUp(link)) {
+    note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
+  }
+  return stored ?? link;
+}

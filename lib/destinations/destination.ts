@@ -1,0 +1,66 @@
+// All that delivery needs from a memory server. An adapter throws `RequestFailure` for whatever the server or
+// the network does wrong, and must pass `test/contract/destination-suite.ts`.
+
+import type { MemoryId } from "../transcript/ids";
+import type { Outgoing } from "./outgoing";
+
+/** A message as the server holds it. */
+export interface HeldRow {
+  /** The server's own id for it. */
+  rowId: string;
+  /** Absent if something other than Keptlog wrote it. */
+  messageId?: string;
+  marks: string[];
+  excerpt: string;
+}
+
+export interface Holdings {
+  /** Appended, and not yet committed. Torn if damage keeps the session from taking or committing rows. */
+  live: HeldRow[] | "torn";
+  /** The archives after the one asked for, oldest first. */
+  archives: { number: number; rows: HeldRow[] }[];
+  /** The highest archive number that exists. */
+  highest: number;
+}
+
+export interface Destination {
+  /** Shows that the server is up and takes our key, and says who it takes us for. */
+  identify(): Promise<{ version: string; user: string }>;
+  /** Creates the session unless it exists. */
+  open(name: string): Promise<MemorySession>;
+  find(name: string): Promise<MemorySession | undefined>;
+  /** Sees every row that was stored before the call began. Undefined if there is no such session. */
+  read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
+  /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
+  append(session: MemorySession, messages: Outgoing[], directory: string): Promise<number>;
+  /**
+   * Moves every live row into a new archive and starts extraction. Safe to repeat.
+   * Resolves with the archive's number, if it made one.
+   */
+  commit(session: MemorySession): Promise<number | undefined>;
+  /** The rows of an archive that `commit` has just named. Undefined if they cannot be read. */
+  archive(session: MemorySession, number: number): Promise<HeldRow[] | undefined>;
+  extraction(session: MemorySession, archive: number): Promise<Extraction>;
+  search(query: string): Promise<MemoryHit[]>;
+  remove(session: MemorySession): Promise<void>;
+}
+
+export interface MemorySession {
+  id: MemoryId;
+  uri: string;
+}
+
+export interface MemoryChange {
+  change: "added" | "updated" | "deleted";
+  uri: string;
+  text: string;
+}
+
+export type Extraction =
+  { state: "running" } | { state: "done"; memories: MemoryChange[] } | { state: "failed"; reason: string };
+
+export interface MemoryHit {
+  uri: string;
+  text: string;
+  score: number;
+}

@@ -1,0 +1,159 @@
+import type { SessionId } from "../transcript/ids";
+
+export const LEVELS = ["debug", "info", "warn", "error"] as const;
+export const SOURCES = ["engine", "recorder", "storage", "memory"] as const;
+export type Level = (typeof LEVELS)[number];
+export type Source = (typeof SOURCES)[number];
+
+interface CodeFacts {
+  level: Level;
+  source: Source;
+  /** A step in a session's way to memory. */
+  alignment?: true;
+  /** What the user can do. */
+  cure?: string;
+}
+
+const VERIFY = "Open the session and press Verify.";
+
+/** Every code that the log can hold. They are public: add freely, and never rename. */
+export const LOG_CODES = {
+  "engine.connected": { level: "info", source: "engine" },
+  "engine.disconnected": { level: "debug", source: "engine" },
+  "engine.unreachable": { level: "warn", source: "engine", cure: "Start OpenCode with --port." },
+  "engine.auth": {
+    level: "error",
+    source: "engine",
+    cure: "Enter the engine's user name and password in the settings.",
+  },
+  "engine.permission": {
+    level: "error",
+    source: "engine",
+    cure: "Save the address again in the settings, and allow access.",
+  },
+  "engine.wrong-server": { level: "error", source: "engine", cure: "Correct the address in the settings." },
+  "engine.gap": { level: "info", source: "engine" },
+  "engine.error": { level: "error", source: "engine", cure: "See the engine's own log." },
+  "provider.error": {
+    level: "error",
+    source: "engine",
+    cure: "What was said is kept. Check the model and its key in OpenCode.",
+  },
+  "provider.retry": { level: "warn", source: "engine", cure: "The engine retries by itself." },
+  "tool.failed": { level: "warn", source: "engine", cure: "Open the message to see the call's output." },
+  "session.aborted": { level: "info", source: "engine" },
+  "session.seen": { level: "info", source: "recorder", alignment: true },
+  "session.deleted": { level: "info", source: "recorder", alignment: true },
+  "session.not-recordable": {
+    level: "warn",
+    source: "recorder",
+    cure: "Use the TUI, the web UI or the /session routes.",
+  },
+  "message.interrupted": {
+    level: "warn",
+    source: "recorder",
+    cure: "The text that streamed is kept and will be delivered.",
+  },
+  "stream.malformed": {
+    level: "warn",
+    source: "recorder",
+    cure: "The sessions are read again. Report it if it repeats.",
+  },
+  "stream.too-large": { level: "warn", source: "recorder", cure: "Attach smaller files." },
+  "stream.unknown-event": { level: "debug", source: "recorder" },
+  "read.failed": {
+    level: "warn",
+    source: "recorder",
+    cure: "It is tried again. Check that project's OpenCode config and plugins.",
+  },
+  "history.started": { level: "info", source: "recorder" },
+  "history.finished": { level: "info", source: "recorder" },
+  "internal.error": {
+    level: "error",
+    source: "recorder",
+    cure: "It is tried again. Report it, with Copy diagnostics.",
+  },
+  "storage.failed": { level: "error", source: "storage", cure: "Free some disk space. What is stored is safe." },
+  "storage.recovered": { level: "info", source: "storage" },
+  "session.removed": { level: "info", source: "storage" },
+  "retention.pruned": { level: "info", source: "storage" },
+  "backup.restored": { level: "info", source: "storage" },
+  "log.unknown": { level: "info", source: "storage" },
+  "memory.connected": { level: "info", source: "memory" },
+  "memory.unreachable": { level: "warn", source: "memory", cure: "Start openviking-server. Messages wait as pending." },
+  "memory.auth": {
+    level: "error",
+    source: "memory",
+    cure: "Enter a user key in the settings. Messages wait as pending.",
+  },
+  "memory.permission": { level: "error", source: "memory", cure: "Connect again in the settings, and allow access." },
+  "memory.wrong-server": { level: "error", source: "memory", cure: "Correct the address in the settings." },
+  "memory.other-user": { level: "error", source: "memory", cure: "Connect again in the settings." },
+  "session.linked": { level: "info", source: "memory", alignment: true },
+  "session.adopted": {
+    level: "warn",
+    source: "memory",
+    alignment: true,
+    cure: "After a reinstall this is expected. Otherwise, deliver from one browser only.",
+  },
+  "session.foreign": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "Set OPENVIKING_AUTO_CAPTURE=0, then press Continue from here.",
+  },
+  "session.torn": {
+    level: "warn",
+    source: "memory",
+    alignment: true,
+    cure: "Nothing is lost, and there is nothing to do.",
+  },
+  "flush.queued": { level: "info", source: "memory", alignment: true },
+  "delivery.committed": { level: "info", source: "memory", alignment: true },
+  "delivery.failed": { level: "warn", source: "memory", cure: "It is tried again." },
+  "delivery.unproven": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "It is sent again. Check the server's log and disk.",
+  },
+  "delivery.blocked": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "Open the session, then retry or skip the message.",
+  },
+  "extraction.done": { level: "info", source: "memory", alignment: true },
+  "extraction.failed": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "The messages are archived. Check the server's model settings.",
+  },
+  "verify.ok": { level: "info", source: "memory", alignment: true },
+  "verify.mismatch": { level: "error", source: "memory", alignment: true, cure: "Open the session and press Repair." },
+  "verify.failed": { level: "warn", source: "memory", alignment: true, cure: VERIFY },
+} as const satisfies Record<string, CodeFacts>;
+
+export type LogCode = keyof typeof LOG_CODES;
+
+export const factsOf = (code: LogCode): CodeFacts => LOG_CODES[code];
+
+export interface LogEntry {
+  code: LogCode;
+  message: string;
+  sessionId?: SessionId;
+  messageId?: string;
+  details?: Record<string, unknown>;
+  /** Entries with one code, session and `fold` are repeats. It defaults to the message. */
+  fold?: string;
+}
+
+export interface LogRow extends LogEntry {
+  id: number;
+  time: number;
+  firstTime: number;
+  count: number;
+  level: Level;
+  source: Source;
+}

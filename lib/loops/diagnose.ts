@@ -1,0 +1,16 @@
+import { isOutage, type Outage, RequestFailure } from "../connection/failure";
+import type { Context } from "./context";
+
+/** Says why a server cannot be used. Rethrows an error that is not a request's. */
+export async function diagnose(
+  ctx: Context,
+  url: string,
+  error: unknown,
+): Promise<{ problem: Outage; detail: string }> {
+  if (!(error instanceof RequestFailure)) throw error;
+  // Without host permission, fetch fails exactly as it does when nothing listens.
+  if (error.kind === "unreachable" && !(await ctx.permitted(url))) {
+    return { problem: "permission", detail: `The browser does not let Keptlog reach ${new URL(url).hostname}` };
+  }
+  return { problem: isOutage(error.kind) ? error.kind : "unreachable", detail: error.message };
+}

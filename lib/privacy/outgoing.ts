@@ -1,0 +1,28 @@
+// Masks a message, and marks each of its parts, for sending.
+
+import type { Content, Outgoing } from "../destinations/outgoing";
+import { digest } from "../transcript/digest";
+import type { Message, Part } from "../transcript/records";
+import type { Masker } from "./mask";
+import { fingerprint, sendableParts } from "./sendable";
+
+function masked(content: Content, masker: Masker, withOutput: boolean): Content {
+  if (content.type === "text") return { type: "text", text: masker.text(content.text) };
+  const output = withOutput ? masker.text(content.output) : "";
+  return { ...content, name: content.name.toWellFormed(), input: masker.value(content.input), output };
+}
+
+/** Every sendable part of a message, whether or not the server has it. */
+export function outgoing(message: Message, parts: readonly Part[], masker: Masker, withOutput: boolean): Outgoing {
+  const role = message.info?.role === "user" ? "user" : "assistant";
+  return {
+    id: message.id,
+    role,
+    created: message.created,
+    turnId: message.info?.parentID ?? message.id,
+    parts: sendableParts(parts, role).map((part) => {
+      const content = masked(part.content, masker, withOutput);
+      return { content, mark: `${part.partId}#${digest(fingerprint(content))}`, digest: part.digest };
+    }),
+  };
+}

@@ -1,0 +1,133 @@
+// Finds what one engine holds that the stream did not tell: other processes' turns, and what happened in a gap.
+// A round costs two small listings and a few reads, plus whatever changed.
+
+import { RequestFailure } from "../connection/failure";
+import { type Context, workingEngine } from "../loops/context";
+import type { Engine, Listing } from "../sources/opencode-1/client";
+import { type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
+import { applyListed } from "../store/draft/apply-read";
+import { edit } from "../store/edit";
+import { readConfig } from "../store/meta";
+import { slices, unfinishedMessages } from "../store/reads";
+import type { Session } from "../transcript/records";
+import type { Reader } from "./read-queue";
+import { DEPTH, readSession } from "./read-session";
+
+const PAGE = 100;
+/** Another process can stamp a change some time before it commits it. */
+const OVERLAP_MS = 60_000;
+const SWEEP = { sessions: 20, withinMs: 7 * 86_400_000, perRound: 3 };
+
+const oldestIn = (items: SessionInfo[]): number =>
+  items.reduce((min, info) => Math.min(min, updatedAt(info)), Number.MAX_SAFE_INTEGER);
+
+/** Every session updated since `start`. The cursor skips equal times, so the limit grows instead. */
+export async function listSince(engine: Engine, start?: number): Promise<SessionInfo[]> {
+  for (let limit = 4 * PAGE; ; limit *= 4) {
+    const { items, skipped, cursor } = await engine.sessions({ limit, start });
+    if (!cursor || items.length + skipped < limit) return items;
+  }
+}
+
+export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "request">): () => Promise<number> {
+  const { db } = ctx;
+  /** Renames, archiving and deletion leave `time.updated` alone, so each round also looks at one older page. */
+  let older: { cursor: string; before: number } | undefined;
+  const isOurs = (session: Session): boolean => session.engine === url && !session.deletedAt;
+
+  /** A session that was removed here and has changed since is read, and comes back only if that finds new messages. */
+  async function checkRemoved(engine: Engine, infos: SessionInfo[]): Promise<void> {
+    const removed = new Set(
+      await db.tombstones
+        .where(":id")
+        .anyOf(infos.map((info) => info.id))
+        .primaryKeys(),
+    );
+    for (const info of infos.filter(({ id }) => removed.has(id))) {
+      const [tombstone, session] = await Promise.all([db.tombstones.get(info.id), db.sessions.get(info.id)]);
+      if (session || !tombstone || updatedAt(info) <= tombstone.updated) continue;
+      try {
+        await readSession(ctx, engine, info.id, DEPTH.tail, info);
+        await db.tombstones.update(info.id, { updated: updatedAt(info) });
+      } catch (error) {
+        if (!(error instanceof RequestFailure)) throw error;
+        ctx.log({ code: "read.failed", sessionId: info.id, message: `Could not read the session: ${error.message}` });
+      }
+    }
+  }
+
+  async function take(engine: Engine, items: SessionInfo[], readAt: number): Promise<void> {
+    for (const infos of slices(items, 500)) {
+      const logs = await edit(db, { sessionIds: infos.map((info) => info.id) }, ctx.now(), (draft) => {
+        for (const info of infos) applyListed(draft, info, url, readAt);
+      });
+      ctx.log(logs);
+      await checkRemoved(engine, infos);
+    }
+  }
+
+  /** A session that should be on a page and is not may have been deleted. Reading it tells. */
+  async function checkAbsent({ items, cursor }: Listing<SessionInfo>, before: number): Promise<void> {
+    const after = cursor ? oldestIn(items) : -1;
+    if (after >= before) return;
+    const listed = new Set(items.map((info) => info.id));
+    for (const id of await db.sessions.where("activeAt").between(after, before, false).primaryKeys()) {
+      const session = listed.has(id) ? undefined : await db.sessions.get(id);
+      if (session?.info && isOurs(session) && updatedAt(session.info) > after) reader.request(id, DEPTH.tail);
+    }
+  }
+
+  async function list(engine: Engine, installedAt: number): Promise<void> {
+    const readAt = ctx.now();
+    const since = Math.max(installedAt, ((await db.engines.get(url))?.listedThrough ?? 0) - OVERLAP_MS);
+    const top = await engine.sessions({ limit: PAGE });
+    const changed = top.cursor && oldestIn(top.items) >= since ? await listSince(engine, since) : top.items;
+    await take(engine, changed, readAt);
+    const newest = changed.reduce((max, info) => Math.max(max, updatedAt(info)), 0);
+    await db.engines.update(url, { listedThrough: Math.min(newest + OVERLAP_MS + 1, readAt) });
+    await checkAbsent(top, Number.MAX_SAFE_INTEGER);
+
+    const from = older ?? (top.cursor && { cursor: top.cursor, before: oldestIn(top.items) });
+    if (!from) return;
+    older = undefined;
+    const page = await engine.sessions({ limit: PAGE, cursor: from.cursor });
+    await take(engine, page.items, readAt);
+    await checkAbsent(page, from.before);
+    if (page.cursor) older = { cursor: page.cursor, before: oldestIn(page.items) };
+  }
+
+  /** The listing shows neither streaming, nor shell commands, nor edits. */
+  async function sweep(): Promise<void> {
+    const unfinished = await db.sessions.bulkGet([
+      ...new Set((await unfinishedMessages(db)).map((message) => message.sessionId)),
+    ]);
+    for (const session of unfinished) if (session && isOurs(session)) reader.request(session.id, DEPTH.tail);
+    const active = db.sessions
+      .where("activeAt")
+      .above(ctx.now() - SWEEP.withinMs)
+      .reverse();
+    const recent = await active
+      .filter((session) => isOurs(session) && !!session.read && !session.readRetry)
+      .limit(SWEEP.sessions)
+      .toArray();
+    recent.sort((a, b) => (a.read?.at ?? 0) - (b.read?.at ?? 0));
+    for (const { id } of recent.slice(0, SWEEP.perRound)) reader.request(id, DEPTH.sweep);
+  }
+
+  return async () => {
+    const { installedAt, settings } = await readConfig(db);
+    const engine = await workingEngine(ctx, url);
+    try {
+      if (engine) {
+        await list(engine, installedAt);
+        await sweep();
+      }
+    } catch (error) {
+      if (!(error instanceof RequestFailure)) throw error;
+      // The listener reports an engine that is down.
+      if (error.kind !== "unreachable")
+        ctx.log({ code: "read.failed", message: `Could not list the sessions of ${url}: ${error.message}` });
+    }
+    return ctx.now() + settings.delays.catchUpMs;
+  };
+}

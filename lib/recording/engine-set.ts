@@ -1,0 +1,77 @@
+// One listener, recorder and catch-up for each engine in the settings.
+
+import type { Context } from "../loops/context";
+import { readConfig } from "../store/meta";
+import { recordBreak } from "../store/record";
+import { createCatchUp } from "./catch-up";
+import { createListener } from "./listen";
+import type { Reader } from "./read-queue";
+import { createRecorder } from "./recorder";
+
+/** Short enough to keep unwritten text under 100 ms, long enough to write a burst as one batch. */
+const BATCH_MS = 25;
+/** The engine says "connected" a moment before its subscription is live. */
+const SUBSCRIBE_MS = 250;
+
+export interface EngineHooks {
+  loop: (step: () => Promise<number>, spacingMs: number, until: AbortSignal) => () => void;
+  reader: Pick<Reader, "request">;
+  report: (error: unknown) => void;
+  onStored: () => void;
+  onNews: () => void;
+}
+
+export interface EngineSet {
+  /** Follows the settings. `restart` also reconnects the engines that stay, as a new password needs. */
+  update(restart: boolean): Promise<void>;
+  /** Tries engines that are down at once. */
+  hurry: () => void;
+}
+
+export function createEngineSet(ctx: Context, hooks: EngineHooks, signal: AbortSignal): EngineSet {
+  const running = new Map<string, { connect: () => void; stop: () => Promise<void> }>();
+
+  function start(url: string): void {
+    const stopped = new AbortController();
+    const until = AbortSignal.any([signal, stopped.signal]);
+    const recorder = createRecorder(ctx, url, (news) => {
+      hooks.onStored();
+      if (news) hooks.onNews();
+    });
+    // The last background may have died in mid-answer.
+    recorder.addBreak();
+    let writing = Promise.resolve(0);
+    const write = hooks.loop(() => (writing = recorder.write()), BATCH_MS, until);
+    const catchUpStep = createCatchUp(ctx, url, hooks.reader);
+    const catchUp = hooks.loop(() => catchUpStep().finally(hooks.onNews), 2 * SUBSCRIBE_MS, until);
+    const onMissed = (): void => void setTimeout(catchUp, SUBSCRIBE_MS);
+    const connect = hooks.loop(
+      createListener(ctx, url, recorder, { onQueued: write, onMissed, onError: hooks.report }, until),
+      0,
+      until,
+    );
+    running.set(url, {
+      connect,
+      async stop() {
+        stopped.abort();
+        await writing.catch(() => {});
+        await recorder.write();
+        await recordBreak(ctx.db, url, ctx.now());
+      },
+    });
+  }
+
+  return {
+    async update(restart) {
+      const urls = (await readConfig(ctx.db)).settings.engines.map((engine) => engine.url);
+      const leaving = [...running].filter(([url]) => restart || !urls.includes(url));
+      for (const [url] of leaving) running.delete(url);
+      for (const [, engine] of leaving) await engine.stop().catch(hooks.report);
+      await ctx.db.engines.where("url").noneOf(urls).delete();
+      for (const url of urls) if (!running.has(url)) start(url);
+    },
+    hurry() {
+      for (const { connect } of running.values()) connect();
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { interruptedAt } from "../alignment/settle";
+import { type Context, NEVER } from "../loops/context";
+import { edit } from "../store/edit";
+import { readConfig } from "../store/meta";
+import { unfinishedMessages } from "../store/reads";
+
+/** Settles messages that will not finish, and resolves with the time when the next may be due. */
+export async function settleInterrupted(ctx: Context): Promise<number> {
+  const { db } = ctx;
+  const { delays } = (await readConfig(db)).settings;
+  let next = NEVER;
+  for (const seen of await unfinishedMessages(db)) {
+    const known = await db.sessions.get(seen.sessionId);
+    const at = known ? interruptedAt(seen, known, delays) : NEVER;
+    if (at > ctx.now()) {
+      next = Math.min(next, at);
+      continue;
+    }
+    const logs = await edit(
+      db,
+      { sessionIds: [seen.sessionId], messageIds: [seen.id], parts: true },
+      ctx.now(),
+      (draft) => {
+        const entry = draft.entries.get(seen.id);
+        const session = draft.sessions.get(seen.sessionId);
+        // Text may have arrived since the look above.
+        if (!entry?.message.unfinished || !session || interruptedAt(entry.message, session, delays) > draft.now) return;
+        entry.message.interrupted = true;
+        entry.changed = "parts";
+        draft.logs.push({
+          code: "message.interrupted",
+          sessionId: session.id,
+          messageId: seen.id,
+          message: "An answer never finished",
+        });
+      },
+    );
+    ctx.log(logs);
+  }
+  return next;
+}

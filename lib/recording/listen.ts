@@ -1,0 +1,149 @@
+// One engine's event stream, and its health.
+import { backoff } from "../connection/backoff";
+import { RequestFailure } from "../connection/failure";
+import { afterFailure, afterSuccess, type EngineStatus, newEngineStatus } from "../connection/health";
+import { type Context, NEVER } from "../loops/context";
+import { diagnose } from "../loops/diagnose";
+import type { Engine } from "../sources/opencode-1/client";
+import type { EngineEvent } from "../sources/opencode-1/events";
+import { FRAME_LIMIT } from "../sources/opencode-1/frames";
+import { readConfig } from "../store/meta";
+import type { Recorder } from "./recorder";
+
+/** The engine is near and cheap to ask, and text that streams while we wait may be lost. */
+const LONGEST_RECONNECT_MS = 8000;
+const STEADY_MS = 3000;
+const MOST_UNKNOWN_TYPES = 100;
+
+export interface ListenerHooks {
+  onQueued: () => void;
+  /** Events may have been missed, and the engine can be asked for them now. */
+  onMissed: () => void;
+  onError: (error: unknown) => void;
+}
+
+/** Returns a step that listens until the stream ends, and resolves with the time to connect again. */
+export function createListener(
+  ctx: Context,
+  url: string,
+  recorder: Recorder,
+  hooks: ListenerHooks,
+  ended: AbortSignal,
+): () => Promise<number> {
+  const { db } = ctx;
+  let drops = 0;
+  let unknown = new Map<string, number>();
+
+  /** A disk that fails must not end the stream. */
+  function update(change: (status: EngineStatus) => EngineStatus | Promise<EngineStatus>): Promise<void> {
+    const write = async (): Promise<void> => {
+      const status = await change((await db.engines.get(url)) ?? newEngineStatus(url));
+      if (!ended.aborted) await db.engines.put(status);
+    };
+    return db.transaction("rw", db.engines, db.gaps, write).catch(hooks.onError);
+  }
+
+  function noteConnected(version: string): Promise<void> {
+    const to = ctx.now();
+    return update(async (status) => {
+      if (status.state !== "ok")
+        ctx.log({ code: "engine.connected", message: `Listening to OpenCode ${version} at ${url}` });
+      if (status.heardAt !== undefined) {
+        await db.gaps.put({ engine: url, from: status.heardAt, to });
+        const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
+        ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
+      }
+      return { ...afterSuccess(status, version), heardAt: to };
+    });
+  }
+
+  function noteHeard(heardAt: number): Promise<void> {
+    const counted = unknown;
+    unknown = new Map();
+    return update((status) => {
+      const all = new Map(Object.entries(status.unknownEvents));
+      for (const [type, n] of counted) {
+        if (!all.has(type) && all.size >= MOST_UNKNOWN_TYPES) continue;
+        if (!all.has(type))
+          ctx.log({ code: "stream.unknown-event", message: `Counting events of the unknown type ${type}` });
+        all.set(type, (all.get(type) ?? 0) + n);
+      }
+      return { ...status, heardAt, unknownEvents: Object.fromEntries(all) };
+    });
+  }
+
+  function take(event: EngineEvent): void {
+    if ("sessionId" in event) recorder.add(event);
+    else if (event.kind === "engine-error") ctx.log({ code: "engine.error", message: event.message });
+    else if (event.kind === "unknown") {
+      const type = event.type.slice(0, 100);
+      if (unknown.has(type) || unknown.size < MOST_UNKNOWN_TYPES) unknown.set(type, (unknown.get(type) ?? 0) + 1);
+    } else if (event.kind === "malformed" || event.kind === "too-large") {
+      const reason = event.kind === "malformed" ? event.reason : `it is larger than ${FRAME_LIMIT / 2 ** 20} MiB`;
+      ctx.log({ code: `stream.${event.kind}`, message: `Skipped a frame from ${url}: ${reason}` });
+      recorder.addBreak();
+      hooks.onMissed();
+    }
+  }
+
+  /** Resolves with how long the stream was open. */
+  async function hear(engine: Engine, version: string, silenceMs: number): Promise<number> {
+    const silence = new AbortController();
+    const watch = (): ReturnType<typeof setTimeout> => setTimeout(() => silence.abort(), silenceMs);
+    let watchdog = watch();
+    let openedAt: number | undefined;
+    let heardAt = 0;
+    try {
+      for await (const { events, bytes } of engine.events(AbortSignal.any([ended, silence.signal]))) {
+        clearTimeout(watchdog);
+        heardAt = ctx.now();
+        if (openedAt === undefined) {
+          openedAt = heardAt;
+          void noteConnected(version).then(hooks.onMissed);
+        }
+        for (const event of events) {
+          if (event.kind === "heartbeat") void noteHeard(heardAt);
+          else take(event);
+        }
+        hooks.onQueued();
+        await recorder.room(bytes);
+        watchdog = watch();
+      }
+    } catch (error) {
+      // Once the stream is open, any error is only the way in which it ended.
+      if (openedAt === undefined && error instanceof RequestFailure) throw error;
+    } finally {
+      clearTimeout(watchdog);
+    }
+    if (openedAt === undefined) throw new RequestFailure("unreachable", `The event stream of ${url} gave nothing`);
+    recorder.addBreak();
+    hooks.onQueued();
+    await noteHeard(heardAt);
+    const how = silence.signal.aborted ? "went silent" : "ended";
+    ctx.log({ code: "engine.disconnected", message: `The event stream of ${url} ${how}` });
+    return ctx.now() - openedAt;
+  }
+
+  async function noteFailure(error: unknown): Promise<void> {
+    const { problem, detail } = await diagnose(ctx, url, error);
+    await update((before) => {
+      const status = afterFailure(before, problem, detail);
+      if (status.state === "down" && status.problem !== before.problem)
+        ctx.log({ code: `engine.${problem}`, message: detail });
+      return status;
+    });
+  }
+
+  return async () => {
+    const [engine, { settings }] = await Promise.all([ctx.engine(url), readConfig(db)]);
+    if (!engine) return NEVER;
+    try {
+      const version = await engine.version();
+      if ((await ctx.awake(() => hear(engine, version, settings.delays.silenceMs))) > STEADY_MS) drops = 0;
+    } catch (error) {
+      if (!ended.aborted) await noteFailure(error);
+    }
+    const { retryMs, retryMaxMs } = settings.delays;
+    return ctx.now() + backoff(++drops, retryMs / 4, Math.min(retryMaxMs, LONGEST_RECONNECT_MS), ctx.random());
+  };
+}

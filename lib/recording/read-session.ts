@@ -1,0 +1,97 @@
+import { unless } from "../connection/failure";
+import { plural } from "../format/plural";
+import type { LogEntry } from "../log/codes";
+import type { Context } from "../loops/context";
+import type { Engine, Listing } from "../sources/opencode-1/client";
+import { type EngineMessage, type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
+import { flagSecondRuntime } from "../store/draft/apply-live";
+import { applyInfo } from "../store/draft/apply-read";
+import { edit, editSessions, transact } from "../store/edit";
+import { recordLive, recordPage } from "../store/record";
+import { byPosition, type Position, type SessionId } from "../transcript/ids";
+
+/** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
+export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
+const PAGE = 1000;
+
+const positionOf = ({ info }: EngineMessage): Position => ({ id: info.id, created: info.time.created });
+
+/** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
+export async function readSession(
+  ctx: Context,
+  engine: Engine,
+  id: SessionId,
+  depth: number,
+  listed?: SessionInfo,
+): Promise<number | undefined> {
+  const { db } = ctx;
+  const readAt = ctx.now();
+  const stored = await db.sessions.get(id);
+  const info = listed ?? (await unless("not-found", engine.session(id)));
+  if (!info) {
+    if (stored?.engine === engine.url)
+      ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
+    return undefined;
+  }
+  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await db.tombstones.get(id))?.through ?? 0);
+  let request: Promise<Listing<EngineMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
+  let before: Position | undefined;
+  let newest: EngineMessage[] = [];
+  let count = 0;
+  while (request) {
+    const page: Listing<EngineMessage> = await request;
+    const { items, skipped, cursor } = page;
+    const messages = items.sort((a, b) => byPosition(positionOf(a), positionOf(b)));
+    const oldest = messages[0] && positionOf(messages[0]);
+    const first = count === 0;
+    if (first) newest = messages;
+    count += messages.length;
+    request = undefined;
+    // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
+    const loadNext = (): void => {
+      if (!cursor || (oldest && oldest.created < reach)) return;
+      request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
+      request.catch(() => {});
+    };
+    const covers = skipped > 0 || (cursor && !oldest) ? undefined : { from: cursor ? oldest : undefined, before };
+    before = oldest ?? before;
+    const logs = await transact(db, async () => [
+      ...(first
+        ? await edit(db, { sessionIds: [id] }, ctx.now(), (draft) => applyInfo(draft, info, listed ? 0 : readAt))
+        : []),
+      ...(await recordPage(db, { sessionId: id, messages, source: "engine", readAt, covers }, ctx.now(), loadNext)),
+    ]);
+    ctx.log(logs);
+    if (skipped > 0) ctx.log(skippedEntry(id, skipped));
+  }
+
+  // What can still change unannounced begins at the last answer.
+  const last = newest.findLast((message) => message.info.role === "assistant") ?? newest.at(-1);
+  const running = last?.info.role === "assistant" && last.info.time.completed == null;
+  const busy = running && !listed && (await engine.isBusy(id, info.directory ?? ""));
+  const secondRuntime = count === 0 && !stored?.secondRuntime && (await engine.usesSecondRuntime(id));
+  const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
+    session.read = {
+      at: readAt,
+      updated: updatedAt(info),
+      through: last?.info.time.created ?? 0,
+      count: session.counts.present,
+    };
+    session.engine ??= engine.url;
+    session.readRetry = undefined;
+    if ((session.unreadAt ?? 0) < readAt) session.unreadSince = undefined;
+    if (running && session.liveAt < readAt && (busy || session.busyOn === engine.url))
+      session.busyOn = busy ? engine.url : undefined;
+    if (secondRuntime) flagSecondRuntime(draft, session);
+  });
+  ctx.log(logs);
+  return count;
+}
+
+function skippedEntry(sessionId: SessionId, n: number): LogEntry {
+  return {
+    code: "read.failed",
+    sessionId,
+    message: `Skipped ${plural(n, "message")} that the engine gave malformed or too large`,
+  };
+}

@@ -1,0 +1,231 @@
+// Search is a scan, newest first, over comparable text that is kept for the next search. An index would make every
+// write ten times slower, and could not find substrings.
+
+import { hasTerms, matcherOf, toComparable } from "../log/filter-syntax";
+import type { Database } from "../store/database";
+import { consistently, type FullMessage, fullMessages, marksOf, withParts } from "../store/reads";
+import { messagesBefore } from "../store/window";
+import { byPosition, type Position, type SessionId } from "../transcript/ids";
+import { type Mark, type Session, titleOf } from "../transcript/records";
+import { type Doc, parseSearch } from "./query";
+import { textOfMessage } from "./searchable";
+
+const CACHE_BYTES = 256_000_000;
+const BYTES_PER_DOC = 200;
+const SNIPPET = { before: 60, length: 240 };
+
+export interface Hit extends Position {
+  sessionId: SessionId;
+  title: string;
+  directory: string;
+  role: string;
+  snippet: string;
+}
+
+export interface Progress {
+  /** New since the last report. */
+  hits: Hit[];
+  total: number;
+  /** From 0 to 1. */
+  searched: number;
+}
+
+export interface Searcher {
+  /** Reports the first `limit` hits as they are found, and counts the rest. A new search cancels the last. */
+  search(text: string, limit: number, report: (progress: Progress) => void): Promise<void>;
+  /** Every message of one session that matches, oldest first. */
+  find(sessionId: SessionId, text: string): Promise<Position[]>;
+  cancel(): void;
+  cachedBytes(): number;
+}
+
+/** A session's pages of messages, newest first, as far as they have been read and there was room. */
+interface Shelf {
+  savedAt: number;
+  pages: Page[];
+  bytes: number;
+}
+
+interface Page {
+  docs: Doc[];
+  last: boolean;
+}
+
+interface Cursor {
+  session: Session;
+  page: number;
+  /** The oldest message that has been looked at. */
+  at?: Position;
+  /** Nothing that is left in this session is newer. */
+  bound: number;
+  marks?: Map<string, Mark[]>;
+}
+
+/** Engines keep text at one byte a character while it is all Latin-1. */
+const sizeOf = ({ comparable }: Doc): number =>
+  BYTES_PER_DOC + comparable.length * (/[^\0-\xff]/.test(comparable) ? 2 : 1);
+
+async function marksByMessage(db: Database, id: SessionId): Promise<Map<string, Mark[]>> {
+  const marks = new Map<string, Mark[]>();
+  for (const mark of await marksOf(db, id)) marks.set(mark.messageId, [...(marks.get(mark.messageId) ?? []), mark]);
+  return marks;
+}
+
+function toDoc({ message, parts }: FullMessage, session: Session, marks: Mark[] = []): Doc {
+  const { id, created, info, state } = message;
+  const tools = parts.flatMap(({ data }) => data.tool ?? []).join(" ");
+  const failed = message.failure !== undefined || marks.some(({ kind }) => kind === "error" || kind === "retry");
+  const comparable = toComparable(textOfMessage(message, parts, marks));
+  return {
+    id,
+    created,
+    session,
+    comparable,
+    tools,
+    state,
+    failed,
+    role: info?.role ?? "",
+    model: info?.modelID ?? "",
+    starred: !!message.starred,
+  };
+}
+
+function snippetOf(text: string, matcher: RegExp | undefined): string {
+  const from = Math.max(0, (matcher ? text.search(matcher) : 0) - SNIPPET.before);
+  const cut = text
+    .slice(from, from + SNIPPET.length)
+    .replace(/\s+/g, " ")
+    .toWellFormed();
+  return `${from > 0 ? "…" : ""}${cut}${from + SNIPPET.length < text.length ? "…" : ""}`;
+}
+
+export function createSearcher(db: Database, now: () => number, room = CACHE_BYTES): Searcher {
+  const shelves = new Map<SessionId, Shelf>();
+  let bytes = 0;
+  let turn = 0;
+
+  function shelfOf(session: Session): Shelf {
+    const kept = shelves.get(session.id);
+    if (kept?.savedAt === session.savedAt) return kept;
+    bytes -= kept?.bytes ?? 0;
+    const shelf = { savedAt: session.savedAt, pages: [], bytes: 0 };
+    shelves.set(session.id, shelf);
+    return shelf;
+  }
+
+  async function nextPage(cursor: Cursor): Promise<Page> {
+    const { session, at } = cursor;
+    const shelf = shelfOf(session);
+    const number = cursor.page++;
+    const kept = shelf.pages[number];
+    if (kept) return kept;
+    // The first pages are small, so that the first hits come soon.
+    const limit = Math.min(1000, 50 * 4 ** number);
+    const marks = (cursor.marks ??= await marksByMessage(db, session.id));
+    const messages = await consistently(db, async () => withParts(db, await messagesBefore(db, session.id, at, limit)));
+    const page = {
+      docs: messages.map((full) => toDoc(full, session, marks.get(full.message.id))),
+      last: messages.length < limit,
+    };
+    const size = page.docs.reduce((sum, doc) => sum + sizeOf(doc), 0);
+    // Streaming text does not change `savedAt`, so it is never kept.
+    const keep =
+      shelves.get(session.id) === shelf &&
+      shelf.pages.length === number &&
+      bytes + size <= room &&
+      !messages.some(({ message }) => message.unfinished);
+    if (keep) {
+      shelf.pages.push(page);
+      shelf.bytes += size;
+      bytes += size;
+    }
+    return page;
+  }
+
+  /** Yields the matches, newest first across all of `sessions`, with the number of messages looked at. */
+  async function* scan(sessions: Session[], text: string): AsyncGenerator<{ found: Doc[]; looked: number }> {
+    const { terms, passes } = parseSearch(text, now());
+    const cursors = sessions
+      .map((session): Cursor => ({ session, page: 0, bound: session.last?.created ?? session.activeAt }))
+      .sort((a, b) => a.bound - b.bound);
+    let early: Doc[] = [];
+    for (let cursor = cursors.pop(); cursor; cursor = cursors.pop()) {
+      const { docs, last } = await nextPage(cursor);
+      cursor.at = docs.at(-1);
+      const bound = (cursor.bound = cursor.at?.created ?? 0);
+      if (!last) cursors.splice(cursors.findLastIndex((other) => other.bound <= bound) + 1, 0, cursor);
+      const matches = early.concat(docs.filter((doc) => hasTerms(doc.comparable, terms) && passes(doc)));
+      const safeAfter = cursors.at(-1)?.bound ?? -1;
+      early = matches.filter((doc) => doc.created <= safeAfter);
+      yield {
+        found: matches.filter((doc) => doc.created > safeAfter).sort((a, b) => byPosition(b, a)),
+        looked: docs.length,
+      };
+    }
+  }
+
+  async function toHits(docs: Doc[], matcher: RegExp | undefined): Promise<Hit[]> {
+    const ids = [...new Set(docs.map((doc) => doc.session.id))];
+    const [messages, marks] = await Promise.all([
+      fullMessages(
+        db,
+        docs.map((doc) => doc.id),
+      ),
+      db.marks.where("sessionId").anyOf(ids).toArray(),
+    ]);
+    const texts = new Map(
+      messages.map(({ message, parts }) => [
+        message.id,
+        textOfMessage(
+          message,
+          parts,
+          marks.filter((mark) => mark.messageId === message.id),
+        ),
+      ]),
+    );
+    return docs.map(({ id, created, role, session }) => ({
+      id,
+      created,
+      role,
+      sessionId: session.id,
+      title: titleOf(session),
+      directory: session.directory,
+      snippet: snippetOf(texts.get(id) ?? "", matcher),
+    }));
+  }
+
+  return {
+    cancel: () => void turn++,
+    cachedBytes: () => bytes,
+    async search(text, limit, report) {
+      const mine = ++turn;
+      const sessions = await db.sessions.toArray();
+      const all = sessions.reduce((sum, { counts }) => sum + counts.pending + counts.committed + counts.local, 1);
+      const matcher = matcherOf(parseSearch(text, now()).terms);
+      let total = 0;
+      let seen = 0;
+      let reportedAt = now();
+      for await (const { found, looked } of scan(sessions, text)) {
+        const shown = found.slice(0, Math.max(0, limit - total));
+        const hits = shown.length > 0 ? await toHits(shown, matcher) : [];
+        if (turn !== mine) return;
+        total += found.length;
+        seen += looked;
+        if (hits.length === 0 && now() - reportedAt < 150) continue;
+        reportedAt = now();
+        report({ hits, total, searched: Math.min(seen / all, 0.99) });
+      }
+      if (turn === mine) report({ hits: [], total, searched: 1 });
+    },
+    async find(sessionId, text) {
+      const mine = ++turn;
+      const session = await db.sessions.get(sessionId);
+      const places: Position[] = [];
+      for await (const { found } of scan(session ? [session] : [], text)) {
+        if (turn !== mine) return [];
+        for (const { id, created } of found) places.push({ id, created });
+      }
+      return places.reverse();
+    },
+  };
+}

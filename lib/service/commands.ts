@@ -1,0 +1,68 @@
+// What pages can ask of the background. Arguments and results are plain JSON.
+
+import type { Outage } from "../connection/failure";
+import type { Probe } from "../connection/health";
+import type { MemoryHit } from "../destinations/destination";
+import type { Outgoing } from "../destinations/outgoing";
+import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "../settings/settings";
+import type { SessionId } from "../transcript/ids";
+
+/** A secret that is left out keeps its stored value. */
+export interface EngineLogin extends EngineAddress {
+  password?: string;
+}
+
+export interface MemoryLogin extends MemoryAddress {
+  key?: string;
+}
+
+export type ConnectResult =
+  | { outcome: "connected" }
+  /** Another server or user holds our receipts, so the user must say whether to send history again. */
+  | { outcome: "ask"; user: string }
+  | { outcome: "failed"; problem: Outage; detail: string };
+
+export interface HistoryProject {
+  directory: string;
+  sessions: number;
+}
+
+export interface Commands {
+  /** Tries at once whatever is waiting for a retry. */
+  wake(): Promise<void>;
+  /** Resolves once the wish is stored. With no session, flushes all. */
+  flush(sessionId?: SessionId): Promise<void>;
+  saveSettings(patch: Omit<SettingsPatch, "engines">): Promise<void>;
+  saveEngines(engines: EngineLogin[]): Promise<void>;
+  /** Which secrets are stored. A form never shows them. */
+  storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
+  testEngine(login: EngineLogin): Promise<Probe>;
+  testMemory(login: MemoryLogin): Promise<Probe>;
+  connectMemory(login: MemoryLogin, history?: "all" | "from-now"): Promise<ConnectResult>;
+  disconnectMemory(): Promise<void>;
+  /** Projects with sessions that are not recorded. Listing them loads none. */
+  listHistory(): Promise<HistoryProject[]>;
+  /** With no directories, imports all. */
+  importHistory(directories?: string[]): Promise<void>;
+  cancelHistory(): Promise<void>;
+  keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
+  /** With no ids, applies to every local message that is merely old, imported, or a subagent's. */
+  choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
+  /** With no message id, stars the session. */
+  star(sessionId: SessionId, starred: boolean, messageId?: string): Promise<void>;
+  retry(sessionId: SessionId): Promise<void>;
+  /** Accepts the foreign and doubled rows found so far. */
+  accept(sessionId: SessionId): Promise<void>;
+  /** Up to 100 of the messages that a flush would send now, from `offset` on. */
+  preview(sessionId: SessionId, offset: number): Promise<{ messages: Outgoing[]; total: number }>;
+  verify(sessionId: SessionId): Promise<void>;
+  verifyAll(): Promise<void>;
+  cancelVerify(): Promise<void>;
+  repair(sessionId: SessionId): Promise<void>;
+  searchMemory(query: string): Promise<MemoryHit[]>;
+  /** Takes its subagents too. */
+  deleteSession(sessionId: SessionId, onServer: boolean): Promise<void>;
+  /** The last step of a restore: takes up the backup's time of install, and its settings if wanted. */
+  finishRestore(config: Config, withSettings: boolean): Promise<void>;
+  clearLogs(): Promise<void>;
+}

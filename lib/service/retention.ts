@@ -1,0 +1,53 @@
+// Removing the sessions that lie past the retention limits.
+
+import { basisOf } from "../alignment/message-state";
+import { plural } from "../format/plural";
+import { type Context, NEVER } from "../loops/context";
+import { chooseToPrune, type Family, hasLimits, isProtected, lastActive } from "../settings/retention";
+import { transact } from "../store/edit";
+import { forget } from "../store/forget";
+import { getMeta, readConfig, setMeta } from "../store/meta";
+import { familyOf } from "../store/reads";
+
+const PRUNE_EVERY_MS = 3_600_000;
+/** A restore that has not finished by then has been given up. */
+const RESTORE_MS = 86_400_000;
+
+/** Resolves with how many sessions went: none if the family has changed since it was chosen. */
+function prune({ db, now }: Context, chosen: Family): Promise<number> {
+  return transact(db, async () => {
+    const family = (await db.sessions.bulkGet(await familyOf(db, chosen[0].id))).filter((session) => !!session);
+    const [config, restoreBegan = 0] = await Promise.all([readConfig(db), getMeta(db, "restoreBegan")]);
+    // Counts cannot be trusted while they are catching up with the settings, or with a restore.
+    if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
+      return 0;
+    if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return 0;
+    for (const { id } of family) await forget(db, id, 0, false);
+    return family.length;
+  });
+}
+
+/** Applies the limits every hour, and at once when they change. */
+export async function retentionStep(ctx: Context): Promise<number> {
+  const { db } = ctx;
+  const readLimits = async (): Promise<string> => {
+    const { keepDays, keepSessions } = (await readConfig(db)).settings;
+    return `${keepDays} ${keepSessions}`;
+  };
+  const [{ settings }, limits, last] = await Promise.all([readConfig(db), readLimits(), getMeta(db, "pruned")]);
+  if (!hasLimits(settings)) return NEVER;
+  if (last?.limits === limits && last.at + PRUNE_EVERY_MS > ctx.now()) return last.at + PRUNE_EVERY_MS;
+  let pruned = 0;
+  for (const family of chooseToPrune(await db.sessions.toArray(), settings, ctx.now())) {
+    // The user may have thought better of it.
+    if ((await readLimits()) !== limits) break;
+    pruned += await ctx.awake(() => prune(ctx, family));
+  }
+  if (pruned > 0)
+    ctx.log({
+      code: "retention.pruned",
+      message: `The retention limits removed ${plural(pruned, "session")} from this browser`,
+    });
+  await setMeta(db, "pruned", { at: ctx.now(), limits });
+  return 0;
+}

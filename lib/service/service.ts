@@ -1,0 +1,170 @@
+// Starts the loops that record and deliver, and tells each when another has left it work.
+
+import { describe } from "../connection/failure";
+import { auditStep } from "../delivery/auditor";
+import { createDrain, hurry } from "../delivery/drain";
+import { followExtraction } from "../delivery/extraction";
+import { flush, flushAll } from "../delivery/flush";
+import { checkMemory } from "../delivery/memory-health";
+import { createPlanner } from "../delivery/plan";
+import { badgeOf } from "../log/badge";
+import { type Context, NEVER } from "../loops/context";
+import { startLoop } from "../loops/loop";
+import { createMasker } from "../privacy/mask";
+import { createEngineSet } from "../recording/engine-set";
+import { createHistoryImporter } from "../recording/history";
+import { createReader } from "../recording/read-queue";
+import { isStorageError, onWrite } from "../store/database";
+import { restateAll } from "../store/edit";
+import { changeConfig, readConfig } from "../store/meta";
+import { readOverview } from "../store/overview";
+import type { SessionId } from "../transcript/ids";
+import type { Commands } from "./commands";
+import type { Host } from "./host";
+import { createLogger } from "./logger";
+import { retentionStep } from "./retention";
+import { sessionCommands } from "./session-commands";
+import { settingsCommands } from "./settings-commands";
+
+export interface Service {
+  firstRun: boolean;
+  commands: Commands;
+  tabsClosed(ids: SessionId[]): Promise<void>;
+  browserStarted(): Promise<void>;
+  /** Looks at all waiting work again. */
+  wake(): void;
+  report(error: unknown): void;
+}
+
+const READ_LANES = 3;
+
+export async function startService(host: Host, signal: AbortSignal): Promise<Service> {
+  const { db, now } = host;
+  const settings = async () => (await readConfig(db)).settings;
+  const ctx: Context = {
+    ...host,
+    log(entries) {
+      const list = [entries].flat();
+      logger.add(list);
+      if (list.length > 0) writeLog();
+    },
+    async engine(url) {
+      const [{ engines, delays }, { passwords }] = await Promise.all([settings(), host.readSecrets()]);
+      const address = engines.find((engine) => engine.url === url);
+      return (
+        address &&
+        host.createEngine({ ...address, password: passwords[address.url] ?? "", timeoutMs: delays.requestMs, signal })
+      );
+    },
+    async destination(connection) {
+      const [{ delays }, { memoryKey }] = await Promise.all([settings(), host.readSecrets()]);
+      return host.createDestination({ ...connection, key: memoryKey, timeoutMs: delays.requestMs });
+    },
+    async masker() {
+      const [{ maskPatterns }, { memoryKey, passwords }] = await Promise.all([settings(), host.readSecrets()]);
+      return createMasker(maskPatterns, [memoryKey, ...Object.values(passwords)]);
+    },
+  };
+
+  // Unknown at first, since an earlier background may have left the warning up.
+  let storageFailing: boolean | undefined;
+  function report(error: unknown): void {
+    if (!isStorageError(error)) ctx.log({ code: "internal.error", message: describe(error) });
+    if (!isStorageError(error) || storageFailing) return;
+    storageFailing = true;
+    host.showStorageProblem(describe(error));
+    badge();
+    ctx.log({ code: "storage.failed", message: `Cannot write to the browser's storage: ${describe(error)}` });
+  }
+  function stored(): void {
+    if (storageFailing) ctx.log({ code: "storage.recovered", message: "Storage works again; catching up" });
+    if (storageFailing === false) return;
+    storageFailing = false;
+    host.showStorageProblem(null);
+    badge();
+  }
+
+  const loop = (step: () => Promise<number>, spacingMs = 0, until = signal): (() => void) =>
+    startLoop(step, { now, signal: until, onError: report, spacingMs });
+  const all = (pokes: (() => void)[]) => (): void => {
+    for (const poke of pokes) poke();
+  };
+  const lanes = (step: () => Promise<number>): (() => void) =>
+    all(Array.from({ length: READ_LANES }, () => loop(step, 100)));
+
+  const logger = createLogger({ ...ctx, db: host.relaxedDb });
+  const writeLog = loop(() => logger.write(), 50);
+  const firstRun = (await readConfig(db)).installedAt === 0;
+  if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
+
+  let shown = "";
+  const badge = loop(async () => {
+    const next = badgeOf({ ...(await readOverview(db)), storageProblem: storageFailing ? "failing" : undefined });
+    // Every extension call postpones the background's sleep.
+    if (JSON.stringify(next) !== shown) await host.showBadge(next);
+    shown = JSON.stringify(next);
+    return NEVER;
+  }, 500);
+  onWrite(db, ["meta", "engines", "outbox", "links", "commits"], badge, signal);
+
+  const reader = createReader(ctx, () => plan());
+  const read = lanes(() => reader.step());
+  const requests = {
+    request(id: SessionId, depth: number): void {
+      reader.request(id, depth);
+      read();
+    },
+  };
+  const drainStep = createDrain(ctx, (pass) => (pass.outcome === "failed" ? check() : all([extract, plan])()));
+  const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
+  const plan = loop(createPlanner(ctx, requests, drain), 200);
+  const extract = loop(() => followExtraction(ctx), 2000);
+  const audit = loop(() => auditStep(ctx));
+  const check = loop(() =>
+    checkMemory(ctx, async () => {
+      await hurry(ctx);
+      all([drain, extract, audit])();
+    }),
+  );
+  const prune = loop(() => retentionStep(ctx));
+  const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
+  const engines = createEngineSet(
+    ctx,
+    { loop, reader: requests, report, onStored: stored, onNews: all([read, plan]) },
+    signal,
+  );
+  const wake = all([read, plan, drain, extract, audit, check, history, prune]);
+
+  const applySettings = async (restart: boolean): Promise<void> => {
+    await engines.update(restart);
+    await restateAll(db, now());
+  };
+  await engines.update(false);
+  // A change of settings may have been cut short.
+  restateAll(db, now()).then(plan, report);
+
+  return {
+    commands: wakingAfter(
+      { ...settingsCommands(ctx, host, applySettings, engines.hurry), ...sessionCommands(ctx) },
+      ctx,
+      wake,
+    ),
+    firstRun,
+    report,
+    wake: all([wake, engines.hurry]),
+    tabsClosed: (ids) => flush(ctx, ids, "tab closed").finally(plan),
+    browserStarted: () => flushAll(ctx, "start-up").finally(plan),
+  };
+}
+
+/** Any command may leave work for the loops. */
+function wakingAfter(commands: Commands, ctx: Context, wake: () => void): Commands {
+  return new Proxy(commands, {
+    get(target, name) {
+      const command: unknown = Reflect.get(target, name);
+      return typeof command === "function"
+        ? (...args: unknown[]) => ctx.awake(async () => command(...args)).finally(wake)
+        : command;
+    },
+  });
+}

@@ -1,0 +1,125 @@
+import { newMemoryStatus, type Probe } from "../connection/health";
+import { destinationOf } from "../delivery/memory-health";
+import type { Context } from "../loops/context";
+import { diagnose } from "../loops/diagnose";
+import { cancelHistory, listHistory, startHistory } from "../recording/history";
+import { parseAddress, serverKey } from "../settings/address";
+import { configAfterRestore } from "../settings/after-restore";
+import { patchSettings } from "../settings/settings";
+import { clearLogs } from "../store/logs";
+import { changeConfig, readConfig, readMemoryStatus, setMeta } from "../store/meta";
+import type { Commands, MemoryLogin } from "./commands";
+import type { Host } from "./host";
+import type { SessionCommand } from "./session-commands";
+
+const TEST_MS = 10_000;
+
+export function settingsCommands(
+  ctx: Context,
+  host: Host,
+  apply: (restart: boolean) => Promise<void>,
+  reconnect: () => void,
+): Omit<Commands, SessionCommand> {
+  const { db } = ctx;
+
+  async function probe<T>(
+    url: string,
+    ask: () => Promise<T>,
+  ): Promise<({ ok: true } & T) | Extract<Probe, { ok: false }>> {
+    try {
+      return { ok: true, ...(await ask()) };
+    } catch (error) {
+      return { ok: false, ...(await diagnose(ctx, url, error)) };
+    }
+  }
+
+  /** The stored key goes only to the address that it was entered for. */
+  async function resolve({ url: typed, account, user, key }: MemoryLogin): Promise<Required<MemoryLogin>> {
+    const url = parseAddress(typed);
+    const kept = (await readConfig(db)).connection?.url === url ? (await host.readSecrets()).memoryKey : "";
+    const login = { url, account: account.trim(), user: user.trim(), key: key?.trim() ?? kept };
+    if (/[^ -~]/.test(login.account + login.user + login.key))
+      throw new Error("The key, account and user can hold only plain ASCII characters.");
+    return login;
+  }
+
+  const identify = (login: Required<MemoryLogin>) =>
+    probe(login.url, () => host.createDestination({ ...login, timeoutMs: TEST_MS }).identify());
+
+  return {
+    async wake() {
+      reconnect();
+      await db.transaction("rw", db.meta, async () =>
+        setMeta(db, "memory", { ...(await readMemoryStatus(db)), checkAt: 0 }),
+      );
+    },
+    async saveSettings(patch) {
+      await changeConfig(db, (config) => ({ ...config, settings: patchSettings(config.settings, patch) }));
+      await apply(false);
+    },
+    async saveEngines(logins) {
+      const engines = logins.map(({ url, username }) => ({ url: parseAddress(url), username: username.trim() }));
+      const twice = engines.find(
+        ({ url }, i) => engines.findIndex((other) => serverKey(other.url) === serverKey(url)) < i,
+      );
+      if (twice) throw new Error(`${twice.url} is in the list twice.`);
+      const secrets = await host.readSecrets();
+      const passwords = Object.fromEntries(
+        engines.map(({ url }, i) => [url, logins[i]?.password ?? secrets.passwords[url] ?? ""]),
+      );
+      await changeConfig(db, (config) => ({ ...config, settings: patchSettings(config.settings, { engines }) }));
+      await host.writeSecrets({ ...secrets, passwords });
+      await apply(true);
+    },
+    async storedSecrets() {
+      const { memoryKey, passwords } = await host.readSecrets();
+      return { memoryKey: memoryKey !== "", passwords: Object.keys(passwords).filter((url) => passwords[url]) };
+    },
+    async testEngine(login) {
+      const url = parseAddress(login.url);
+      const password = login.password ?? (await host.readSecrets()).passwords[url] ?? "";
+      const engine = host.createEngine({ url, username: login.username.trim(), password, timeoutMs: TEST_MS });
+      return probe(url, async () => ({ version: await engine.version() }));
+    },
+    testMemory: async (login) => identify(await resolve(login)),
+    async connectMemory(typed, history) {
+      const { key, ...address } = await resolve(typed);
+      const found = await identify({ ...address, key });
+      if (!found.ok) return { outcome: "failed", problem: found.problem, detail: found.detail };
+      const destination = destinationOf(address.url, found.user);
+      const before = (await readConfig(db)).connection;
+      const moving = before?.destination !== destination;
+      if (moving && !history && (await db.links.filter((link) => link.destination !== destination).first()))
+        return { outcome: "ask", user: found.user };
+      // Nothing is sent while the key and the address may not belong together.
+      await changeConfig(db, (config) => ({ ...config, connection: moving ? null : config.connection }));
+      await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: key });
+      const sendFrom = history === "from-now" ? ctx.now() : moving || history ? 0 : before.sendFrom;
+      await db.transaction("rw", db.meta, db.outbox, async () => {
+        await changeConfig(db, (config) => ({ ...config, connection: { ...address, destination, sendFrom } }));
+        await setMeta(db, "memory", newMemoryStatus());
+        await db.outbox.filter((row) => row.destination !== destination).delete();
+      });
+      await apply(false);
+      return { outcome: "connected" };
+    },
+    async disconnectMemory() {
+      await changeConfig(db, (config) => ({ ...config, connection: null }));
+      await setMeta(db, "memory", newMemoryStatus());
+      await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: "" });
+      await apply(false);
+    },
+    async finishRestore(theirs, withSettings) {
+      await changeConfig(db, (ours) => configAfterRestore(ours, theirs, withSettings));
+      // The engine may hold what was said between the backup and this install.
+      await db.engines.toCollection().modify({ listedThrough: undefined });
+      await apply(true);
+      await db.meta.delete("restoreBegan");
+      ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });
+    },
+    listHistory: () => listHistory(ctx),
+    importHistory: (directories) => startHistory(ctx, directories),
+    cancelHistory: () => cancelHistory(ctx),
+    clearLogs: () => clearLogs(db),
+  };
+}

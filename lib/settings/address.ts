@@ -1,0 +1,51 @@
+import { type SessionId, toSessionId } from "../transcript/ids";
+
+const LOOPBACK = new Set(["127.0.0.1", "localhost", "[::1]"]);
+/** The pages of either server's own UI, as people paste them. */
+const UI_PATH =
+  /\/server\/[^/]+(?:\/.*)?$|\/[\w-]{6,}\/session(?:\/.*)?$|\/(?:studio|api\/v1|global|doc|health)(?:\/.*)?$/;
+
+export const isLoopback = (url: string): boolean => LOOPBACK.has(new URL(url).hostname);
+
+/** Turns an address as people type or paste it into a base URL. Throws an error that says what is wrong. */
+export function parseAddress(typed: string): string {
+  const text = typed
+    .trim()
+    .replace(/\s*:\s*/g, ":")
+    .replace(/^:?(?=\d{2,5}\/?$)/, "127.0.0.1:");
+  if (!text) throw new Error("Enter an address, such as 127.0.0.1:4096.");
+  const withScheme = /^[a-z][a-z0-9+.-]*:\/\//i.test(text) ? text : `http://${text}`;
+  if (/\s/.test(text) || !URL.canParse(withScheme))
+    throw new Error(`“${typed.trim()}” is not an address. Write it as host:port.`);
+  const url = new URL(withScheme);
+  if (url.protocol !== "http:" && url.protocol !== "https:")
+    throw new Error("The address must start with http:// or https://.");
+  if (url.username || url.password)
+    throw new Error("Put the user name and password in their own fields, not in the address.");
+  // A server that listens everywhere prints this address, which browsers refuse.
+  if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
+  return url.origin + url.pathname.replace(UI_PATH, "").replace(/\/+$/, "");
+}
+
+/** Equal for addresses that differ only in their name for this machine. */
+export function serverKey(address: string): string {
+  const url = new URL(address);
+  if (isLoopback(address)) url.hostname = "127.0.0.1";
+  return url.href;
+}
+
+/** Firefox ignores a host pattern that has a port. */
+export function hostPattern(address: string): string {
+  const { protocol, hostname } = new URL(address);
+  return `${protocol}//${hostname}/*`;
+}
+
+/** The session that a tab shows, in the engine's web UI or in our sessions page. */
+export function sessionShownAt(tabUrl: string): SessionId | undefined {
+  if (!URL.canParse(tabUrl)) return undefined;
+  const { protocol, pathname, hash } = new URL(tabUrl);
+  const ours = !protocol.startsWith("http");
+  return toSessionId(
+    (ours ? hash.match(/^#\/session\/([\w-]+)/) : pathname.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/))?.[1],
+  );
+}

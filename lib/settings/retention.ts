@@ -1,0 +1,49 @@
+// Which sessions the retention limits take. A session and its subagents go together or not at all.
+import type { SessionId } from "../transcript/ids";
+import { addCounts, type Counts, isStarred, noCounts, type Session } from "../transcript/records";
+import type { Settings } from "./settings";
+
+const DAY_MS = 86_400_000;
+
+export type Limits = Pick<Settings, "keepDays" | "keepSessions">;
+
+/** The parent first. */
+export type Family = [Session, ...Session[]];
+
+export const hasLimits = ({ keepDays, keepSessions }: Limits): boolean => keepDays > 0 || keepSessions > 0;
+
+/** An unread session may hold something pending that we have yet to see. */
+export const isProtected = (session: Session): boolean =>
+  session.counts.pending > 0 || isStarred(session) || session.busyOn !== undefined || session.unreadSince !== undefined;
+
+export const lastActive = (family: readonly Session[]): number =>
+  family.reduce((latest, session) => Math.max(latest, session.activeAt), 0);
+
+export function sumCounts(sessions: readonly Session[]): Counts {
+  const sum = noCounts();
+  for (const { counts } of sessions) addCounts(sum, counts, 1);
+  return sum;
+}
+
+/** Most recently active first. A subagent whose parent is not recorded heads a family of its own. */
+function families(sessions: readonly Session[]): Family[] {
+  const ids = new Set(sessions.map((session) => session.id));
+  const children = new Map<SessionId, Session[]>();
+  const found: Family[] = [];
+  for (const session of sessions.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+    const { parentId } = session;
+    if (!parentId || !ids.has(parentId)) found.push([session]);
+    else if (!children.get(parentId)?.push(session)) children.set(parentId, [session]);
+  }
+  for (const family of found) for (const { id } of family) family.push(...(children.get(id) ?? []));
+  return found.sort((a, b) => lastActive(b) - lastActive(a));
+}
+
+/** Protected families count towards the number kept, and stay even when they lie beyond it. */
+export function chooseToPrune(sessions: readonly Session[], { keepDays, keepSessions }: Limits, now: number): Family[] {
+  return families(sessions).filter((family, rank) => {
+    const tooMany = keepSessions > 0 && rank >= keepSessions;
+    const tooOld = keepDays > 0 && lastActive(family) < now - keepDays * DAY_MS;
+    return (tooMany || tooOld) && !family.some(isProtected);
+  });
+}

@@ -1,0 +1,157 @@
+// Turns a frame of `/global/event` into a change.
+import * as v from "valibot";
+import { describe } from "../../connection/failure";
+import { field, textField } from "../../connection/fields";
+import type { LiveChange } from "../../transcript/changes";
+import { IdSchema, isId, isSessionId, SessionIdSchema } from "../../transcript/ids";
+import { AnyPartSchema, MessageInfoSchema, readError, SessionInfoSchema } from "./shapes";
+
+export type EngineEvent =
+  | LiveChange
+  | { kind: "connected" | "heartbeat" | "ignored" }
+  | { kind: "too-large" }
+  | { kind: "engine-error"; message: string }
+  | { kind: "unknown"; type: string }
+  | { kind: "malformed"; reason: string };
+
+/** Events that say nothing about a transcript. */
+const IGNORED =
+  /^(?:sync$|session\.(?:diff|next\.)|(?:plugin|catalog|reference|integration|project|file|lsp|mcp|pty|tui|vcs|todo|command|installation|workspace|worktree|server|global)\.)/;
+
+const sessionID = SessionIdSchema;
+const OfSession = v.object({ sessionID });
+const WithSession = v.object({ info: SessionInfoSchema });
+const WithMessage = v.object({ info: MessageInfoSchema });
+const OfMessage = v.object({ sessionID, messageID: IdSchema });
+const OfPart = v.object({ ...OfMessage.entries, partID: IdSchema });
+const Status = v.object({
+  sessionID,
+  status: v.object({
+    type: v.string(),
+    attempt: v.optional(v.number(), 1),
+    message: v.optional(v.string(), "no reason given"),
+  }),
+});
+const Asked = v.object({ sessionID, id: IdSchema, tool: v.nullish(v.object({ messageID: IdSchema })) });
+const Answered = v.object({ sessionID, requestID: IdSchema });
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+function asked(about: "permission" | "question", properties: unknown, text: string): LiveChange {
+  const { sessionID, id, tool } = v.parse(Asked, properties);
+  return { kind: "asked", sessionId: sessionID, about, requestId: id, messageId: tool?.messageID, text };
+}
+
+function answered(properties: unknown, answer: string): LiveChange {
+  const { sessionID, requestID } = v.parse(Answered, properties);
+  return { kind: "answered", sessionId: sessionID, requestId: requestID, answer };
+}
+
+/** Checked by hand: deltas are nearly all of the stream, and a schema takes a fifth of their time. */
+function deltaOf(properties: unknown): EngineEvent {
+  const { sessionID, messageID, partID, field = "text", delta }: Record<string, unknown> = Object(properties);
+  if (!isSessionId(sessionID) || !isId(messageID) || !isId(partID) || typeof delta !== "string")
+    throw new Error("ids or text");
+  if (field !== "text") return { kind: "unknown", type: `message.part.delta:${String(field)}` };
+  return { kind: "delta", sessionId: sessionID, messageId: messageID, partId: partID, text: delta };
+}
+
+function translate(type: string, p: unknown): EngineEvent {
+  switch (type) {
+    case "message.part.delta":
+      return deltaOf(p);
+    case "message.part.updated": {
+      const { sessionID, messageID } = v.parse(OfMessage, field(p, "part"));
+      return {
+        kind: "part",
+        sessionId: sessionID,
+        messageId: messageID,
+        data: v.parse(AnyPartSchema, field(p, "part")),
+      };
+    }
+    case "message.part.removed": {
+      const { sessionID, messageID, partID } = v.parse(OfPart, p);
+      return { kind: "part-removed", sessionId: sessionID, messageId: messageID, partId: partID };
+    }
+    case "message.updated": {
+      const { info } = v.parse(WithMessage, p);
+      return { kind: "message", sessionId: info.sessionID, messageId: info.id, info };
+    }
+    case "message.removed": {
+      const { sessionID, messageID } = v.parse(OfMessage, p);
+      return { kind: "message-removed", sessionId: sessionID, messageId: messageID };
+    }
+    case "session.created":
+    case "session.updated": {
+      const { info } = v.parse(WithSession, p);
+      return { kind: "session", sessionId: info.id, info, created: type === "session.created" };
+    }
+    case "session.deleted":
+      return { kind: "session-deleted", sessionId: v.parse(WithSession, p).info.id };
+    case "session.status": {
+      const { sessionID, status } = v.parse(Status, p);
+      if (status.type === "retry")
+        return { kind: "retry", sessionId: sessionID, attempt: status.attempt, reason: status.message };
+      return { kind: "status", sessionId: sessionID, busy: status.type !== "idle" };
+    }
+    case "session.idle":
+      return { kind: "status", sessionId: v.parse(OfSession, p).sessionID, busy: false };
+    case "session.compacted":
+      return { kind: "compacted", sessionId: v.parse(OfSession, p).sessionID };
+    case "session.next.prompted":
+      return { kind: "second-runtime", sessionId: v.parse(OfSession, p).sessionID };
+    case "session.error": {
+      const error = readError(field(p, "error"));
+      if (field(p, "sessionID") == null) return { kind: "engine-error", message: error.message };
+      return { kind: "error", sessionId: v.parse(OfSession, p).sessionID, error };
+    }
+    case "permission.asked":
+      return asked(
+        "permission",
+        p,
+        `${textField(p, "permission") ?? "tool"}: ${listOf(field(p, "patterns")).join(", ")}`,
+      );
+    case "permission.replied":
+      return answered(p, textField(p, "reply") ?? "answered");
+    case "question.asked":
+      return asked(
+        "question",
+        p,
+        listOf(field(p, "questions"))
+          .map((item) => textField(item, "question"))
+          .join("\n"),
+      );
+    case "question.replied":
+      return answered(p, listOf(field(p, "answers")).flat().join(", "));
+    case "question.rejected":
+      return answered(p, "dismissed");
+    case "server.connected":
+      return { kind: "connected" };
+    case "server.heartbeat":
+      return { kind: "heartbeat" };
+    default:
+      return IGNORED.test(type) ? { kind: "ignored" } : { kind: "unknown", type };
+  }
+}
+
+const SYNC_COPY = /^\{[^{]*"payload":\{"type":"sync"/;
+
+export function readFrame(data: string): EngineEvent {
+  // Nearly half of the stream is copies of other events, which are not worth parsing.
+  if (SYNC_COPY.test(data)) return { kind: "ignored" };
+  let payload: unknown;
+  try {
+    payload = field(JSON.parse(data), "payload");
+  } catch {
+    // The parser's own message would quote the frame.
+    return { kind: "malformed", reason: "it is not JSON" };
+  }
+  const type = textField(payload, "type");
+  if (type === undefined) return { kind: "malformed", reason: "it has no event type" };
+  try {
+    return translate(type, field(payload, "properties"));
+  } catch (error) {
+    const where = v.isValiError(error) ? v.getDotPath(error.issues[0]) : describe(error);
+    return { kind: "malformed", reason: `${type} has no usable ${where ?? "properties"}` };
+  }
+}

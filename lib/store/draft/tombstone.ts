@@ -1,0 +1,58 @@
+// What is left of a session that was deleted or pruned here, so that the engine's copy does not bring it back.
+
+import type { SessionId } from "../../transcript/ids";
+import type { Draft } from "./draft";
+
+export interface Tombstone {
+  id: SessionId;
+  /** Messages made at or before this time stay out. */
+  through: number;
+  /** The messages that were removed. Their parts and deltas carry no time to tell them by. */
+  messageIds: string[];
+  /** The engine's `time.updated` when we last looked. A later one may mean new messages. */
+  updated: number;
+  /** It was deleted on the memory server too, so no old receipt holds. */
+  onServer: boolean;
+  /** The user had kept it local, which holds if it wakes up. */
+  keepLocal: boolean;
+}
+
+/**
+ * Takes out of a draft what a tombstone keeps out. A session comes back only with a message that is new, and then
+ * holds new messages alone. `stored` has the ids of the sessions and messages that were there before the change.
+ * Returns the tombstone with any further messages that it has kept out.
+ */
+export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<string>): Tombstone {
+  const session = draft.sessions.get(tombstone.id);
+  if (!session) return tombstone;
+  const removed = new Set(tombstone.messageIds);
+  let wakes = false;
+  for (const [id, { message }] of draft.entries) {
+    if (message.sessionId !== session.id || stored.has(id)) continue;
+    if (removed.has(id) || message.created <= tombstone.through) {
+      removed.add(id);
+      draft.entries.delete(id);
+    } else wakes = true;
+  }
+  const gone = !stored.has(session.id) && !wakes;
+  draft.logs = draft.logs.filter((log) => log.sessionId !== session.id || !(gone || removed.has(log.messageId ?? "")));
+  if (gone) {
+    draft.sessions.delete(session.id);
+    draft.marks = draft.marks.filter((mark) => mark.sessionId !== session.id);
+  } else if (!stored.has(session.id)) {
+    session.forgotten = removed.size;
+    if (tombstone.keepLocal) session.keepLocal = true;
+    // Whatever described it was dropped until now.
+    session.unreadSince = session.unreadAt = draft.now;
+  }
+  return { ...tombstone, messageIds: [...removed] };
+}
+
+/** What the user brings back from a file or a backup is no longer kept out. */
+export function letIn(draft: Draft, tombstone: Tombstone): Tombstone {
+  const messageIds = tombstone.messageIds.filter((id) => !draft.entries.has(id));
+  const session = draft.sessions.get(tombstone.id);
+  if (session && session.forgotten === undefined && tombstone.keepLocal) session.keepLocal = true;
+  if (session) session.forgotten = messageIds.length;
+  return { ...tombstone, messageIds };
+}
