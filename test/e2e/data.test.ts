@@ -97,7 +97,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
       ).toEqual([2]);
     });
 
-  test("F1, F3, F8: many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
+  test("many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
     const huge = saved("huge.json", "");
     truncateSync(huge, 300_000_001);
     const results = await importFiles(
@@ -123,7 +123,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     expect(await text(page, "article")).toContain("Грядки, 花壇, café 🌱");
   });
 
-  test("F7: a dropped file of markup exports as a page that runs and loads nothing", async () => {
+  test("a dropped file of markup exports as a page that runs and loads nothing", async () => {
     await go("#/import");
     await control(page, "Drop OpenCode exports");
     const markup = sample("markup").replaceAll("http://127.0.0.1:4099", proxy.url);

@@ -53,7 +53,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     proxy.fault = (seen) => (matches(seen) && left-- > 0 ? fault : undefined);
   }
 
-  test("D5: alignment shows both ids, the counts, and what extraction made of each commit", async () => {
+  test("alignment shows both ids, the counts, and what extraction made of each commit", async () => {
     const session = await shown("Keep a test with every fix");
     for (const next of [EXTRACTION.empty, EXTRACTION.fails, undefined]) {
       await flushed(session);
@@ -67,7 +67,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
       .toMatch(new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`));
   });
 
-  test("D2, D6, D11: the preview shows what arrives, masked and once, though the reply is lost", async () => {
+  test("the preview shows what arrives, masked and once, though the reply is lost", async () => {
     const session = await shown(`PASSWORD=hunter2\u2028\ud800 ${EXTRACTION.empty}`, "yes", "yes");
     await press(page, "Preview");
     await expect.poll(() => text(page, "dialog")).toContain("6 messages");
@@ -91,7 +91,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     );
   });
 
-  test("D12: Verify names what the server has deleted, and Repair sends it again", async () => {
+  test("Verify names what the server has deleted, and Repair sends it again", async () => {
     const session = await shown(`Deleted ${EXTRACTION.empty}`);
     await flushed(session);
     await expect.poll(panel, { timeout: 120_000 }).toContain("0 memories");
@@ -113,7 +113,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await expect.poll(panel).toContain(`2 doubled messages${session.ids.join("")}`);
   });
 
-  test("a rejected message holds its session up, visibly, until it is skipped; D16: a torn file does not", async () => {
+  test("a rejected message holds its session up, visibly, until it is skipped, and a torn file does not", async () => {
     const session = await shown(`Fine ${EXTRACTION.empty}`, "POISON");
     const refusal = {
       kind: "answer",

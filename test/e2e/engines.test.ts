@@ -36,7 +36,7 @@ describe.each(BROWSERS)("engines in %s", (name) => {
   });
   afterAll(() => ext.close());
 
-  test("R6: 250 roots and 600 children, many with equal times, are imported when asked, across a restart", async () => {
+  test("250 roots and 600 children, many with equal times, are imported when asked, across a restart", async () => {
     const listed = await plain.api("GET", "/experimental/session?limit=5000");
     expect(new Set(listed.map(({ time }) => time.updated)).size).toBeLessThan(100);
     await expect.poll(() => text(options, "#engines")).toContain("Recording from OpenCode");
@@ -88,7 +88,7 @@ describe.each(BROWSERS)("engines in %s", (name) => {
       expect(JSON.stringify(await ext.rows(table))).not.toContain("pässwörd");
   });
 
-  test("R8: 80 MB of diffs are left out, a frame past the limit is skipped, and the stream goes on", async () => {
+  test("80 MB of diffs are left out, a frame past the limit is skipped, and the stream goes on", async () => {
     const engine = createFakeEngine();
     await ext.commands.saveEngines([{ url: await engine.serve(), username: "" }]);
     await until("the stream", engine.listeners);

@@ -69,7 +69,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     return { ...session, finish: () => Promise.all([release(), turn]) };
   }
 
-  test("R1: an aborted first answer, and the turns after it, are kept and delivered", async () => {
+  test("an aborted first answer, and the turns after it, are kept and delivered", async () => {
     const session = await midAnswer("Aborted");
     await session.post("/abort");
     await session.say("Try again", { text: "Beans first." });
@@ -77,7 +77,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     await expect.poll(() => said(session)).toEqual(["Aborted", HALF, "Try again", "Beans first."]);
   });
 
-  test("R2: the text of an answer whose engine was killed is kept, marked interrupted, and delivered", async () => {
+  test("the text of an answer whose engine was killed is kept, marked interrupted, and delivered", async () => {
     const session = await midAnswer("Killed");
     await engine.stop();
     await engine.start();
@@ -91,9 +91,9 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
   });
 
   test.each([
-    ["R3: the stream drops", () => proxy.cut()],
-    ["R3: the stream goes silent", () => proxy.silence()],
-    ["R4: the background is killed", () => ext.killBackground()],
+    ["the stream drops", () => proxy.cut()],
+    ["the stream goes silent", () => proxy.silence()],
+    ["the background is killed", () => ext.killBackground()],
   ])("%s in mid-answer, and our copy ends equal to the engine's, with the gap recorded", async (title, fault) => {
     const session = await midAnswer(title);
     const gaps = (await ext.rows("gaps")).length;
@@ -106,7 +106,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     await expect.poll(async () => (await ext.rows("gaps")).length).toBeGreaterThan(gaps);
   });
 
-  test("R5: sessions in nested folders, and in a second engine process, are all recorded", async () => {
+  test("sessions in nested folders, and in a second engine process, are all recorded", async () => {
     mkdirSync(join(engine.project, "a/b"), { recursive: true });
     const sessions = [
       await engine.session("In a", join(engine.project, "a")),
@@ -119,7 +119,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     expect((await partsOf(other)).ours).toHaveLength(2);
   });
 
-  test("R10: all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
+  test("all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
     const session = await engine.session("Long");
     const lines = Array.from({ length: 500 }, (_, i) => `line${i + 1}\n`).join("");
     await show(session);
@@ -136,7 +136,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     expect(new Set(proxy.seen.map(({ method }) => method))).toEqual(new Set(["GET"]));
   });
 
-  test("R11: 60 messages stay visible during and after a new turn", async () => {
+  test("60 messages stay visible during and after a new turn", async () => {
     const session = await engine.session("Sixty");
     for (let i = 0; i < 60; i++)
       await session.post("/message", { noReply: true, parts: [{ type: "text", text: `Note ${i}` }] });

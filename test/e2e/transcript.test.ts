@@ -150,7 +150,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     await expect.poll(transcript).toMatch(looks);
   });
 
-  test("tool calls close to a line, and open to input, coloured output and diffs; F5: unfinished things show", async () => {
+  test("tool calls close to a line, and open to input, coloured output and diffs, and unfinished things show", async () => {
     await show(page, recording("file-edit").id);
     await press(page, "edit", ".transcript");
     await expect
@@ -167,7 +167,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     expect(await violations(ext, page)).toEqual([]);
   });
 
-  test("F7: markup shows as text, nothing loads, and only safe links are links", async () => {
+  test("markup shows as text, nothing loads, and only safe links are links", async () => {
     await show(page, markup.info.id);
     await expect
       .poll(transcript)

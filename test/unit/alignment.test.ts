@@ -39,7 +39,7 @@ test("an empty queue alone is not healthy", async () => {
   expect((await k.verdict()).level).toBe("warn");
 });
 
-test("D5: memories, none, and a failed extraction are told apart", async () => {
+test("memories, none, and a failed extraction are told apart", async () => {
   const k = await delivering(0);
   for (const asked of ["Remember this", EXTRACTION.empty, EXTRACTION.fails]) {
     await k.turn(asked, "Done");
@@ -50,7 +50,7 @@ test("D5: memories, none, and a failed extraction are told apart", async () => {
   expect((await k.verdict()).sentence).toContain("extraction failed");
 });
 
-test("D12: the audit names what the server has lost, without reading the engine, and repair sends it again", async () => {
+test("the audit names what the server has lost, without reading the engine, and repair sends it again", async () => {
   const k = await delivering();
   await k.flush(k.id);
   await audit(k);
@@ -67,7 +67,7 @@ test("D12: the audit names what the server has lost, without reading the engine,
   expect([k.archivedIds(), (await k.verdict()).level]).toEqual([k.ids, "ok"]);
 });
 
-test("D12: a flush that finds the session lost starts again from its top", async () => {
+test("a flush that finds the session lost starts again from its top", async () => {
   const k = await delivering();
   await k.flush(k.id);
   k.memory.sessions.clear();
@@ -103,7 +103,7 @@ test("the audit keeps to its budget and takes sessions in turn; Verify all takes
   expect(await getMeta(k.db, "verify")).toEqual({ total: 6, waiting: [], mismatched: 1, failed: 0 });
 });
 
-test("D13: overlapping flushes, and a second browser an hour later, make one delivery", async () => {
+test("overlapping flushes, and a second browser an hour later, make one delivery", async () => {
   const k = await delivering();
   await Promise.all([k.commands.flush(k.id), k.commands.flush(), k.plan(), k.plan()]);
   await k.run();
@@ -115,7 +115,7 @@ test("D13: overlapping flushes, and a second browser an hour later, make one del
   expect(second.codes()).toContain("session.adopted");
 });
 
-test("D13: a browser that meets rows of messages it has not recorded yet adopts them later", async () => {
+test("a browser that meets rows of messages it has not recorded yet adopts them later", async () => {
   const k = await delivering(1);
   const second = await stepped({ engine: k.engine, memory: k.memory });
   await second.catchUp();

@@ -34,7 +34,7 @@ test("a new install shows all that the old one did, but holds no key, and a seco
   expect([text.includes(KEY), await to.commands.storedSecrets()]).toEqual([false, { memoryKey: false, passwords: [] }]);
 });
 
-test("D13: whatever the old browser delivers before or after its backup, the restored one delivers the rest, once", async () => {
+test("whatever the old browser delivers before or after its backup, the restored one delivers the rest, once", async () => {
   await fc.assert(
     fc.asyncProperty(fc.array(fc.constantFrom("turn", "flush"), { maxLength: 4 }), fc.nat(4), async (steps, at) => {
       const old = await delivering();

@@ -60,14 +60,14 @@ test.each([1, 50])(
   },
 );
 
-test("R3: a stream that goes silent is replaced, and the gap is recorded", async () => {
+test("a stream that goes silent is replaced, and the gap is recorded", async () => {
   const k = await running({ delays: { silenceMs: 300 } });
   await expect.poll(() => k.db.gaps.count()).toBeGreaterThan(0);
   const [gap] = await k.db.gaps.toArray();
   expect(gap.to - gap.from).toBeGreaterThanOrEqual(290);
 });
 
-test("R9: 500 retries are one log row, with the reason and the attempt", async () => {
+test("500 retries are one log row, with the reason and the attempt", async () => {
   const k = await running();
   const session = conversation(Date.now(), 1);
   k.engine.emit(...sessionEvents(session));
@@ -80,7 +80,7 @@ test("R9: 500 retries are one log row, with the reason and the attempt", async (
   ]);
 });
 
-test("R12: one failed health check between good ones changes nothing; repeated ones do", async () => {
+test("one failed health check between good ones changes nothing; repeated ones do", async () => {
   const k = await running();
   const seen = new Set();
   const subscription = liveQuery(k.status).subscribe(({ state }) => seen.add(state));

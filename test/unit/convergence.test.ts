@@ -59,7 +59,7 @@ function isSubsequence(text, whole) {
   return [...text].every((char) => (at = whole.indexOf(char, at) + 1) > 0);
 }
 
-test("R3, R4: the copy converges, with no text doubled, wherever the stream is cut or the background killed", async () => {
+test("the copy converges, with no text doubled, wherever the stream is cut or the background killed", async () => {
   const property = fc.asyncProperty(scenarios, fates, fc.integer({ min: 0, max: 12 }), async (key, script, missed) => {
     const { events } = RECORDINGS.find(({ name, version }) => `${version}/${name}` === key);
     const k = await stepped();

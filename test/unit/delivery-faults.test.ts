@@ -6,7 +6,7 @@ import { conversation, sessionEvents } from "../fakes/transcripts.ts";
 const HOUR = 3_600_000;
 const any = () => true;
 
-test("D1: 1,000 messages recorded during an outage all arrive, once and in order, with no attempt spent", async () => {
+test("1,000 messages recorded during an outage all arrive, once and in order, with no attempt spent", async () => {
   const k = await delivering(500);
   k.fail(any, lost, Infinity);
   await k.flush(k.id, 300_000);
@@ -20,7 +20,7 @@ test("D1: 1,000 messages recorded during an outage all arrive, once and in order
   ]);
 });
 
-test("D2: a lost reply doubles nothing, and two real “yes” prompts stay two", async () => {
+test("a lost reply doubles nothing, and two real “yes” prompts stay two", async () => {
   const k = await delivering(2, () => ["yes", "Done"]);
   k.fail(isAppend, (land) => land() && lost());
   await k.flush(k.id);
@@ -57,7 +57,7 @@ test("a request that lands after the wait is a duplicate, which the audit names 
   expect((await k.verdict()).level).toBe("ok");
 });
 
-test("D3: a server that answers 200 and stores nothing commits nothing, and an error names the gap", async () => {
+test("a server that answers 200 and stores nothing commits nothing, and an error names the gap", async () => {
   const k = await delivering();
   k.fail(isAppend, () => Response.json({ status: "ok", result: {} }), Infinity);
   await k.flush(k.id, 600_000);
@@ -66,7 +66,7 @@ test("D3: a server that answers 200 and stores nothing commits nothing, and an e
   expect((await k.verdict()).sentence).toContain("archives do not show them");
 });
 
-test("D4: a key that is wrong for a week drops nothing", async () => {
+test("a key that is wrong for a week drops nothing", async () => {
   const k = await delivering();
   k.fail(
     ({ headers }) => headers.authorization !== "Bearer right",
@@ -157,7 +157,7 @@ test("a rejected message goes through when the user retries it", async () => {
 });
 
 test.each(["live file", "metadata"])(
-  "D16: with its %s torn, a session goes on in a new one and keeps its receipts",
+  "with its %s torn, a session goes on in a new one and keeps its receipts",
   async (what) => {
     const k = await delivering(1);
     await k.flush(k.id);

@@ -69,7 +69,7 @@ test("subagents follow their parent in one file, and get files of their own in J
   expect([...files.values()].map((text) => JSON.parse(text).info.id).sort()).toEqual(Object.keys(sessions).sort());
 });
 
-test("F7: markup is exported as text", async () => {
+test("markup is exported as text", async () => {
   const k = await stepped();
   const [{ sessionId }] = await importText(k, sample("markup"));
   const [md, html] = await Promise.all(["md", "html"].map((format) => exported(k, { ids: [sessionId], format })));

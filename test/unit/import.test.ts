@@ -17,7 +17,7 @@ function reordered(value, backwards) {
   return Object.fromEntries((backwards ? keys.reverse() : keys).map((key) => [key, reordered(value[key], backwards)]));
 }
 
-test("F1: an export reads the same however it was saved again", () => {
+test("an export reads the same however it was saved again", () => {
   const saved = fc.record({
     indent: fc.constantFrom("", "  ", "\t"),
     lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
@@ -47,7 +47,7 @@ test("F1: an export reads the same however it was saved again", () => {
   expect(readSessionFile(sample("preamble"))).toEqual(readSessionFile(sample("clean")));
 });
 
-test("F2: bare messages rebuild their session, which its real description then replaces, and not the reverse", async () => {
+test("bare messages rebuild their session, which its real description then replaces, and not the reverse", async () => {
   const k = await stepped();
   await importText(k, sample("bare-messages"));
   expect(await k.copy(id)).toEqual(clean.messages);
@@ -61,7 +61,7 @@ test("F2: bare messages rebuild their session, which its real description then r
   }
 });
 
-test("F3: a file that is cut short anywhere is refused, with the cause and the cure", () => {
+test("a file that is cut short anywhere is refused, with the cause and the cure", () => {
   const text = sample("clean").trimEnd();
   expect(() => readSessionFile(sample("truncated"))).toThrow(/cut short.*pipe.*> session\.json/);
   fc.assert(
@@ -123,7 +123,7 @@ test("only ids, roles and times are required, and several exports can share a fi
   ]);
 });
 
-test("F4: the usage of an old export is unknown, not zero", async () => {
+test("the usage of an old export is unknown, not zero", async () => {
   const k = await stepped();
   const [{ sessionId }] = await importText(k, sample("old-shape"));
   const counter = createUsageCounter();
@@ -131,7 +131,7 @@ test("F4: the usage of an old export is unknown, not zero", async () => {
   expect(counter.rows()).toMatchObject([{ answers: 2, unknown: 2 }]);
 });
 
-test("F5: an unfinished export is imported whole and settled, and its failed command counts", async () => {
+test("an unfinished export is imported whole and settled, and its failed command counts", async () => {
   const k = await stepped();
   const [{ sessionId }] = await importText(k, sample("unfinished"));
   expect(await k.copy(sessionId)).toEqual(JSON.parse(sample("unfinished")).messages);
@@ -139,7 +139,7 @@ test("F5: an unfinished export is imported whole and settled, and its failed com
   expect((await k.messages(sessionId)).some((message) => message.unfinished)).toBe(false);
 });
 
-test("F6: ids that wrap are in the order of time", async () => {
+test("ids that wrap are in the order of time", async () => {
   const k = await stepped();
   const [{ sessionId }] = await importText(k, sample("id-wrap"));
   const messages = await k.messages(sessionId);
@@ -150,7 +150,7 @@ test("F6: ids that wrap are in the order of time", async () => {
 });
 
 test.each(["clean", "bare-messages", "old-shape", "unfinished", "id-wrap", "markup"])(
-  "F8: %s changes nothing the second time",
+  "%s changes nothing the second time",
   async (name) => {
     const k = await stepped();
     const [{ added }] = await importText(k, sample(name));

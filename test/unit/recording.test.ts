@@ -103,7 +103,7 @@ test("after an error, the session, its link and its pending text stay, and late 
   ]);
 });
 
-test("R7: ids that wrap around are shown and sent in time order", async () => {
+test("ids that wrap around are shown and sent in time order", async () => {
   const k = await stepped();
   const { info } = conversation(k.now(), 0);
   const user = prompt(info.id, k.now(), "first", { id: "msg_fffffffff001" });
@@ -115,7 +115,7 @@ test("R7: ids that wrap around are shown and sent in time order", async () => {
   expect(k.memory.archivedIds(`oc-${info.id}`)).toEqual(["msg_fffffffff001", "msg_000000000001"]);
 });
 
-test("R9: 500 retries with no idle are one mark, and the earlier turns deliver by themselves", async () => {
+test("500 retries with no idle are one mark, and the earlier turns deliver by themselves", async () => {
   const k = await midAnswer();
   await k.record(
     ...Array.from({ length: 500 }, (_, i) =>

@@ -88,7 +88,7 @@ describe.each(["1.19.5", "1.15.3"])("what only we keep, from %s", (version) => {
     return { ...k, ...scenario, reasons, marks: await k.db.marks.toArray() };
   }
 
-  test("R2: the streamed text of a killed answer, marked interrupted, and then delivered", async () => {
+  test("the streamed text of a killed answer, marked interrupted, and then delivered", async () => {
     const k = await kept("kill9");
     await k.catchUp();
     await k.flush(k.id);

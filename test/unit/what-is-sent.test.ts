@@ -7,7 +7,7 @@ import { conversation, event, partEvent, sessionEvents, status, textPart, toolPa
 
 const KEY = ["sk", "ant", "api03", "Zx9".repeat(12)].join("-");
 
-test("D6: keys in a prompt, in tool input and output, and in errors are neither sent nor logged", async () => {
+test("keys in a prompt, in tool input and output, and in errors are neither sent nor logged", async () => {
   const k = await running();
   await k.commands.connectMemory({ ...LOGIN, key: "our-own-memory-key" });
   const failed = toolPart("bash", {}, undefined, { status: "error", error: `bad key ${KEY}`, title: `echo ${KEY}` });
@@ -50,23 +50,19 @@ test("D6: keys in a prompt, in tool input and output, and in errors are neither 
 
 test.each([
   [
-    "D7: a recalled block in a part of its own",
+    "a recalled block in a part of its own",
     [textPart("Recalled: likes tabs", { synthetic: true }), "Use vitest."],
     "Use vitest.",
   ],
   [
-    "D7: a recalled block in the prompt",
+    "a recalled block in the prompt",
     '<openviking-context source="auto">likes tabs</openviking-context>\nUse vitest.',
     "Use vitest.",
   ],
   ["private spans", "a <private>b <private>c</private> d</private>e <PRIVATE>to the end", "a e"],
-  ["D10: a short prompt", "ok", "ok"],
-  [
-    "D10: a log line that starts with a time",
-    "[2026-01-02 10:11:12] ERROR boom\n",
-    "[2026-01-02 10:11:12] ERROR boom\n",
-  ],
-  ["D11: a lone surrogate and U+2028", "a\ud800b\u2028c", "a\ufffdb\u2028c"],
+  ["a short prompt", "ok", "ok"],
+  ["a log line that starts with a time", "[2026-01-02 10:11:12] ERROR boom\n", "[2026-01-02 10:11:12] ERROR boom\n"],
+  ["a lone surrogate and U+2028", "a\ud800b\u2028c", "a\ufffdb\u2028c"],
   [
     "an attachment's bytes",
     ["See this", { type: "file", mime: "image/png", url: "data:image/png;base64,AAAA" }],
@@ -81,7 +77,7 @@ test.each([
   ]);
 });
 
-test("D10: an answer goes with its text and tool calls, without reasoning, under the plugin's names", async () => {
+test("an answer goes with its text and tool calls, without reasoning, under the plugin's names", async () => {
   const parts = [
     { type: "reasoning", text: "Hmm" },
     "Testing.",
@@ -118,7 +114,7 @@ test("tool output can be switched off, and switching it on again sends nothing t
   expect(k.memory.archived(k.name).map((row) => row.parts[0].tool_output)).toEqual([undefined, ""]);
 });
 
-test("D8: a subagent whose messages come before its session.created is not sent, unless subagents are", async () => {
+test("a subagent whose messages come before its session.created is not sent, unless subagents are", async () => {
   const k = await delivering(0);
   const child = conversation(k.now(), 1, { parentID: k.id });
   const [created, ...rest] = sessionEvents(child);
@@ -139,7 +135,7 @@ test.each(
     [name, "heard"],
     [name, "read"],
   ]),
-)("D9: in the recording %s, %s, nothing is sent a second time", async (name, how) => {
+)("in the recording %s, %s, nothing is sent a second time", async (name, how) => {
   const { events, sessions } = recording(name);
   const k = await stepped();
   if (how === "heard") await k.record(...events);
@@ -152,7 +148,7 @@ test.each(
   expect(texts.join()).not.toMatch(/So far|Continue if/);
 });
 
-test("D9: of two compactions neither summary is sent, and a prompt that the user repeats is", async () => {
+test("of two compactions neither summary is sent, and a prompt that the user repeats is", async () => {
   const k = await delivering(1);
   for (const _ of [1, 2]) {
     const [, summary] = await k.turn({ type: "compaction", auto: false }, "So far");
@@ -166,7 +162,7 @@ test("D9: of two compactions neither summary is sent, and a prompt that the user
   expect(k.archivedTexts()).toEqual(Array(3).fill(["Prompt 0", "Answer 0"]).flat());
 });
 
-test("D14: a committed message that gains text is pending again, and only the new text follows", async () => {
+test("a committed message that gains text is pending again, and only the new text follows", async () => {
   const k = await delivering(1);
   await k.flush(k.id);
   const [part] = k.recorded.messages[1].parts;
@@ -210,7 +206,7 @@ test.each([
     ["Prompt 0", "Answer 0", "Prompt 1", "Answer 1"],
   ],
   ["pauses delivery", (k) => k.commands.saveSettings({ paused: true }), []],
-])("D15: what is queued respects it when, during an outage, the user %s", async (_, act, sent) => {
+])("what is queued respects it when, during an outage, the user %s", async (_, act, sent) => {
   const k = await delivering();
   k.fail(() => true, lost, Infinity);
   await k.flush(k.id);
