@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { HistoryJob } from "../../lib/connection/health";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import type { HistoryProject } from "../../lib/service/commands";
+import type { HistoryProject } from "../../lib/recording/history";
+import type { HistoryJob } from "../../lib/store/meta";
 import { useCommands } from "../../lib/view/app";
 import { useHistoryJob } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";

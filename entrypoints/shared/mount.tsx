@@ -7,7 +7,7 @@ import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-s
 import { isTemporary } from "../../lib/platform/install";
 import { requestAccess } from "../../lib/platform/permissions";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
-import { openDatabase } from "../../lib/store/database";
+import { openDatabase, openSoon } from "../../lib/store/database";
 import { type App, AppContext } from "../../lib/view/app";
 
 /** Side panels and a woken background would slow the first view by a quarter, so they wait this long. */
@@ -27,8 +27,8 @@ export function mount(page: ComponentChild): void {
     startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
     startWorker: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   };
-  // Opened while the page renders. A failure shows at the first query.
-  app.db.open().catch(() => {});
+
+  openSoon(app.db);
   watchStorageProblem((problem) => {
     app.storageProblem.value = problem;
   });

@@ -50,3 +50,7 @@ export function countsOf(message: Message, session: Session, config: Config): Co
     cost: isForkCopy(message, session) ? 0 : Math.round((message.info?.cost ?? 0) * 1e6),
   };
 }
+
+/** Whether a queued message should still go, by the rules as they stand now. */
+export const awaitsSending = (message: Message, session: Session, config: Config): boolean =>
+  !message.unfinished && stateOf(message, session, config) === "pending";

@@ -1,3 +1,4 @@
+import type { Config } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
 
 /** A part that was sent, with the digest of the content that its mark stood for at the time. */
@@ -26,3 +27,10 @@ const REJECTIONS_BEFORE_BLOCKED = 3;
 /** The message that the server keeps rejecting, once it has been singled out. */
 export const blockedBy = (row: OutboxRow): string | undefined =>
   row.take === 1 && (row.failure?.rejections ?? 0) >= REJECTIONS_BEFORE_BLOCKED ? row.messageIds[0] : undefined;
+
+/** When to try a row again, and how much of it. */
+export type Retry = Pick<OutboxRow, "failure" | "take">;
+
+/** Whether the user lets anything leave for a destination now. */
+export const maySendTo = (destination: string, { settings, connection }: Config): boolean =>
+  !settings.paused && connection?.destination === destination;

@@ -1,6 +1,5 @@
 // What is stored about the two kinds of server.
 
-import type { SessionId } from "../transcript/ids";
 import type { Outage } from "./failure";
 
 export interface Health<Problem = Outage> {
@@ -52,19 +51,3 @@ export const newMemoryStatus = (): MemoryStatus => ({ state: "unknown", failures
 
 /** The outcome of a connection test. */
 export type Probe = { ok: true; version: string } | { ok: false; problem: Outage; detail: string };
-
-/** An import of older history. Its sessions wait in a table of their own. */
-export interface HistoryJob {
-  total: number;
-  done: number;
-  failed: { sessionId: SessionId; title: string; reason: string }[];
-  state: "running" | "finished" | "cancelled";
-}
-
-/** Work on every session that the user has asked for. */
-export interface VerifyJob {
-  total: number;
-  waiting: SessionId[];
-  mismatched: number;
-  failed: number;
-}

@@ -4,15 +4,18 @@
 // - Any step may be the last: the next pass works everything out again from the store and the server.
 
 import { isHeldUp, type Link, memoryName } from "../alignment/link";
-import { stateOf } from "../alignment/message-state";
-import type { OutboxRow } from "../alignment/outbox-row";
+import { awaitsSending } from "../alignment/message-state";
+import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
 import { failedAs, RequestFailure } from "../connection/failure";
-import type { Context } from "../loops/context";
 import type { Config, Connection } from "../settings/settings";
+import { linkOf } from "../store/links";
+import { getMessage } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { linkOf } from "../store/reads";
+import { discard, getOutboxRow, withdrawAttempt } from "../store/outbox";
 import { writeFindings } from "../store/receipts";
+import { getSession } from "../store/sessions";
 import type { Session } from "../transcript/records";
+import type { DeliveryContext } from "./context";
 import { newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
@@ -28,7 +31,7 @@ const MOVED: Pass = { outcome: "moved" };
 const HELD_UP_MS = 3_600_000;
 
 /** A part that differs from an archived one only in what is masked is already there. */
-async function adoptTwins(ctx: Context, link: Link, messages: Unsent[]): Promise<boolean> {
+async function adoptTwins(ctx: DeliveryContext, link: Link, messages: Unsent[]): Promise<boolean> {
   const proofs = messages.flatMap(({ id, parts, receipt }) => {
     if (!receipt) return [];
     const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
@@ -44,25 +47,29 @@ async function adoptTwins(ctx: Context, link: Link, messages: Unsent[]): Promise
   return proofs.length > 0;
 }
 
-async function hasWork(ctx: Context, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
+async function hasWork(ctx: DeliveryContext, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
   for (const id of row.messageIds) {
-    const message = await ctx.db.messages.get(id);
-    if (message && !message.unfinished && stateOf(message, session, config) === "pending") return true;
+    const message = await getMessage(ctx.db, session.id, id);
+    if (message && awaitsSending(message, session, config)) return true;
   }
   return row.attempt !== undefined;
 }
 
-export async function deliverRow(ctx: Context, connection: Connection, { id, sessionId }: OutboxRow): Promise<Pass> {
+export async function deliverRow(
+  ctx: DeliveryContext,
+  connection: Connection,
+  { id, sessionId }: OutboxRow,
+): Promise<Pass> {
   const { db } = ctx;
   const [server, session, queued, linked, atFirst] = await Promise.all([
     ctx.destination(connection),
-    db.sessions.get(sessionId),
-    db.outbox.get(id),
+    getSession(db, sessionId),
+    getOutboxRow(db, id),
     linkOf(db, connection.destination, sessionId),
     readConfig(db),
   ]);
   if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued, atFirst))) {
-    await db.outbox.delete(id);
+    await discard(db, id);
     return MOVED;
   }
   const sending: Sending = { ctx, server, session, rowId: id, appending: false };
@@ -70,7 +77,7 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
     const known = linked ?? newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
     const { link, rows, at: readAt } = await readBack(ctx, server, session, known);
     const live = new Set(rows.flatMap((held) => held.marks));
-    const row = await db.outbox.get(id);
+    const row = await getOutboxRow(db, id);
     if (!row) return MOVED;
     if (isHeldUp(link)) return { outcome: "waiting", rowId: id, until: ctx.now() + HELD_UP_MS };
     const landed = row.attempt?.parts.some((part) => live.has(part.mark));
@@ -78,7 +85,7 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
     if (row.attempt && !landed && readAt < row.attempt.openUntil)
       return { outcome: "waiting", rowId: id, until: row.attempt.openUntil };
     if (row.messageIds.length === 0) {
-      await db.outbox.delete(id);
+      await discard(db, id);
       return MOVED;
     }
 
@@ -87,11 +94,10 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
     const missing = wanted
       .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
       .filter((m) => m.parts.length > 0);
-    const config = await readConfig(db);
-    if (config.settings.paused || config.connection?.destination !== connection.destination) return MOVED;
+    if (!maySendTo(connection.destination, await readConfig(db))) return MOVED;
     if (!landed && wanted.length === 0) return MOVED;
     if (!(await send(sending, link, rows.length, missing))) return MOVED;
-    const after = await db.outbox.get(sending.rowId);
+    const after = await getOutboxRow(db, sending.rowId);
     const moved =
       !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);
     return moved ? MOVED : { outcome: "unproven", rowId: sending.rowId };
@@ -99,7 +105,7 @@ export async function deliverRow(ctx: Context, connection: Connection, { id, ses
     if (!(error instanceof RequestFailure)) throw error;
     const { rowId, appending } = sending;
     // These answers say that nothing was stored, so there is nothing to wait for.
-    if (appending && failedAs(error, "rejected", "busy", "auth")) await db.outbox.update(rowId, { attempt: undefined });
+    if (appending && failedAs(error, "rejected", "busy", "auth")) await withdrawAttempt(db, rowId);
     return { outcome: "failed", rowId, failure: error, appending };
   }
 }

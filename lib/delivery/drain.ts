@@ -1,13 +1,15 @@
 // Chooses the next outbox row, and records what became of it.
 
-import { blockedBy, type OutboxRow } from "../alignment/outbox-row";
+import { blockedBy, type OutboxRow, type Retry } from "../alignment/outbox-row";
 import { backoff } from "../connection/backoff";
 import { describe, isOutage } from "../connection/failure";
 import { plural } from "../format/plural";
-import { type Context, NEVER } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import type { Connection, Delays } from "../settings/settings";
 import { readConfig, readMemoryStatus } from "../store/meta";
+import { firstRowOf, liveliestRows, oldestRows, postpone } from "../store/outbox";
 import type { SessionId } from "../transcript/ids";
+import type { DeliveryContext } from "./context";
 import { deliverRow, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
 
@@ -16,9 +18,9 @@ export type Lane = "oldest" | "liveliest";
 
 type Setback = Exclude<Pass, { outcome: "moved" }>;
 
-function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number, random: number): OutboxRow {
+function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number, random: number): Retry {
   const before = row.failure ?? { cause: "Waiting to see whether the last request arrived", count: 0, rejections: 0 };
-  if (pass.outcome === "waiting") return { ...row, failure: { ...before, retryAt: pass.until } };
+  if (pass.outcome === "waiting") return { failure: { ...before, retryAt: pass.until } };
   const failure = pass.outcome === "failed" ? pass.failure : undefined;
   const count = before.count + 1;
   const retryAt = now + Math.max(failure?.retryAfterMs ?? 0, backoff(count, delays.retryMs, delays.retryMaxMs, random));
@@ -29,21 +31,15 @@ function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number
   const rejections = before.rejections + Number(rejected);
   const tried = Math.min(row.take ?? NEVER, row.messageIds.length);
   if (!rejected || (failure?.status === 500 && rejections < 2))
-    return { ...row, failure: { cause, count, rejections, retryAt } };
-  if (tried > 1)
-    return { ...row, take: Math.ceil(tried / 2), failure: { cause, count: 0, rejections: 1, retryAt: now } };
-  return { ...row, take: 1, failure: { cause, count, rejections, retryAt } };
+    return { failure: { cause, count, rejections, retryAt } };
+  if (tried > 1) return { take: Math.ceil(tried / 2), failure: { cause, count: 0, rejections: 1, retryAt: now } };
+  return { take: 1, failure: { cause, count, rejections, retryAt } };
 }
 
-async function recordSetback(ctx: Context, connection: Connection, pass: Setback): Promise<void> {
+async function recordSetback(ctx: DeliveryContext, connection: Connection, pass: Setback): Promise<void> {
   const { db } = ctx;
   const { delays } = (await readConfig(db)).settings;
-  const row = await db.transaction("rw", db.outbox, async () => {
-    const stored = await db.outbox.get(pass.rowId);
-    const changed = stored && afterSetback(stored, pass, delays, ctx.now(), ctx.random());
-    if (changed) await db.outbox.put(changed);
-    return changed;
-  });
+  const row = await postpone(db, pass.rowId, (stored) => afterSetback(stored, pass, delays, ctx.now(), ctx.random()));
   if (!row?.failure || pass.outcome === "waiting") return;
   const { sessionId, failure } = row;
   const blocked = blockedBy(row);
@@ -63,22 +59,22 @@ async function recordSetback(ctx: Context, connection: Connection, pass: Setback
 }
 
 /** Returns a step that makes one pass over one row. The lanes' steps can run at once. */
-export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
+export function createDrain(ctx: DeliveryContext, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
 
   /** Resolves with a session's first row if one is due, or else with the time when one will be. */
   async function pick(lane: Lane): Promise<OutboxRow | number> {
     const passed = new Set<SessionId>();
-    const rows = (): ReturnType<typeof db.outbox.toCollection> =>
-      lane === "oldest" ? db.outbox.toCollection() : db.outbox.orderBy("newest").reverse();
+    const firstRows = lane === "oldest" ? oldestRows : liveliestRows;
     let next = NEVER;
     for (let size = 1; ; size *= 8) {
-      const page = await rows().limit(size).toArray();
+      const page = await firstRows(db, size);
       for (const row of page) {
         const { sessionId } = row;
-        if (passed.size === passed.add(sessionId).size || working.has(sessionId)) continue;
-        const head = lane === "oldest" ? row : await db.outbox.where("sessionId").equals(sessionId).first();
+        if (passed.has(sessionId) || working.has(sessionId)) continue;
+        passed.add(sessionId);
+        const head = lane === "oldest" ? row : await firstRowOf(db, sessionId);
         const dueAt = head?.failure?.retryAt ?? 0;
         if (head && dueAt <= ctx.now()) return head;
         if (head) next = Math.min(next, dueAt);
@@ -107,20 +103,10 @@ export function createDrain(ctx: Context, onPass: (pass: Pass) => void): (lane: 
         cause: describe(error),
         retryAt: ctx.now() + settings.delays.retryMaxMs,
       };
-      await db.outbox.update(row.id, { failure });
+      await postpone(db, row.id, () => ({ failure }));
       throw error;
     } finally {
       working.delete(row.sessionId);
     }
   };
-}
-
-/** Makes rows due now. A row whose request may still land will go on waiting. */
-export async function hurry({ db }: Context, sessionId?: SessionId): Promise<void> {
-  const rows = sessionId ? db.outbox.where("sessionId").equals(sessionId) : db.outbox.toCollection();
-  await rows
-    .filter((row) => row.failure !== undefined)
-    .modify((row) => {
-      if (row.failure) row.failure.retryAt = 0;
-    });
 }

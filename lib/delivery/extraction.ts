@@ -3,8 +3,10 @@ import { type Commit, describeExtraction } from "../alignment/commit";
 import { RequestFailure } from "../connection/failure";
 import type { Extraction } from "../destinations/destination";
 import type { LogEntry } from "../log/codes";
-import { type Context, NEVER } from "../loops/context";
+import { NEVER } from "../loops/loop";
+import { commitsToCheck, nextCommitCheck, noteExtraction } from "../store/commits";
 import { readConfig, readMemoryStatus } from "../store/meta";
+import type { DeliveryContext } from "./context";
 
 const LONGEST_PAUSE_MS = 600_000;
 
@@ -15,12 +17,12 @@ function report({ sessionId, memory, archive }: Commit, extraction: Extraction):
   return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
 }
 
-export async function followExtraction(ctx: Context): Promise<number> {
+export async function followExtraction(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
   const server = await ctx.destination(connection);
-  const due = await db.commits.where("checkAt").belowOrEqual(ctx.now()).toArray();
+  const due = await commitsToCheck(db, ctx.now());
   // The server extracts a session's archives in order, so those behind a running one need no request.
   const behind = new Set<string>();
   for (const commit of due.sort((a, b) => a.archive - b.archive)) {
@@ -34,14 +36,11 @@ export async function followExtraction(ctx: Context): Promise<number> {
     const pause = Math.min(LONGEST_PAUSE_MS, Math.max(settings.delays.extractionMs, (ctx.now() - commit.at) / 4));
     const checkAt = extraction.state === "running" ? ctx.now() + pause : undefined;
     if (extraction.state === "failed") extraction.reason = (await ctx.masker()).text(extraction.reason);
-    await db.commits.update([commit.destination, commit.sessionId, commit.memory.id, commit.archive], {
-      extraction,
-      checkAt,
-    });
+    await noteExtraction(db, commit, extraction, checkAt);
     if (checkAt) behind.add(commit.memory.id);
     else ctx.log(report(commit, extraction));
   }
   // One round at a time for all that have come due, however many commits a backlog makes.
-  const next = (await db.commits.orderBy("checkAt").first())?.checkAt ?? NEVER;
+  const next = (await nextCommitCheck(db)) ?? NEVER;
   return due.length > 0 ? Math.max(next, ctx.now() + settings.delays.extractionMs) : next;
 }

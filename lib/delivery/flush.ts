@@ -2,6 +2,7 @@
 
 import type { Context } from "../loops/context";
 import { editSessions } from "../store/edit";
+import { idsWithPending } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { FlushReason } from "../transcript/records";
 
@@ -12,5 +13,5 @@ export async function flush(ctx: Context, ids: SessionId[], reason: FlushReason)
 }
 
 export async function flushAll(ctx: Context, reason: FlushReason): Promise<void> {
-  await flush(ctx, await ctx.db.sessions.filter((session) => session.counts.pending > 0).primaryKeys(), reason);
+  await flush(ctx, await idsWithPending(ctx.db), reason);
 }

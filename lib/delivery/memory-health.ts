@@ -1,36 +1,22 @@
 import { backoff } from "../connection/backoff";
-import { afterFailure, afterSuccess, type MemoryProblem, type MemoryStatus } from "../connection/health";
-import { type Context, NEVER } from "../loops/context";
+import { afterFailure, afterSuccess, type MemoryProblem } from "../connection/health";
 import { diagnose } from "../loops/diagnose";
+import { NEVER } from "../loops/loop";
 import type { Connection } from "../settings/settings";
-import { readConfig, readMemoryStatus, setMeta } from "../store/meta";
+import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
+import type { DeliveryContext } from "./context";
 
 /** Receipts belong to one address and one user. */
 export const destinationOf = (url: string, user: string): string => `${url} as ${user}`;
 
-/** Resolves with the status before and after, unless the user has connected elsewhere since `connection` was read. */
-function update(
-  { db }: Context,
-  connection: Connection,
-  change: (status: MemoryStatus) => MemoryStatus,
-): Promise<MemoryStatus[]> {
-  return db.transaction("rw", db.meta, async () => {
-    if ((await readConfig(db)).connection?.destination !== connection.destination) return [];
-    const before = await readMemoryStatus(db);
-    const after = change(before);
-    await setMeta(db, "memory", after);
-    return [before, after];
-  });
-}
-
 async function noteProblem(
-  ctx: Context,
+  ctx: DeliveryContext,
   connection: Connection,
   problem: MemoryProblem,
   detail: string,
 ): Promise<void> {
   const { retryMs, retryMaxMs, catchUpMs } = (await readConfig(ctx.db)).settings.delays;
-  const [before, after] = await update(ctx, connection, (status) => ({
+  const [before, after] = await changeMemoryStatus(ctx.db, connection.destination, (status) => ({
     ...afterFailure(status, problem, detail),
     checkAt: ctx.now() + backoff(status.failures + 1, retryMs, Math.min(retryMaxMs, catchUpMs), ctx.random()),
   }));
@@ -38,13 +24,13 @@ async function noteProblem(
     ctx.log({ code: `memory.${problem}`, message: detail });
 }
 
-export async function noteMemoryFailure(ctx: Context, connection: Connection, error: unknown): Promise<void> {
+export async function noteMemoryFailure(ctx: DeliveryContext, connection: Connection, error: unknown): Promise<void> {
   const { problem, detail } = await diagnose(ctx, connection.url, error);
   await noteProblem(ctx, connection, problem, detail);
 }
 
 /** Asks the server who we are, if that is due. `onBack` is called when it has just become usable. */
-export async function checkMemory(ctx: Context, onBack: () => Promise<void>): Promise<number> {
+export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
   const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
   if (!connection) return NEVER;
   if (checkAt > ctx.now()) return checkAt;
@@ -54,7 +40,7 @@ export async function checkMemory(ctx: Context, onBack: () => Promise<void>): Pr
       await noteProblem(ctx, connection, "other-user", `${connection.url} now takes us for another user, ${user}`);
       return 0;
     }
-    const [before] = await update(ctx, connection, (status) => ({
+    const [before] = await changeMemoryStatus(ctx.db, connection.destination, (status) => ({
       ...afterSuccess(status, version),
       checkAt: ctx.now() + settings.delays.catchUpMs,
     }));

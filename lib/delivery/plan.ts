@@ -3,15 +3,16 @@
 import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt } from "../alignment/settle";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { type Context, NEVER } from "../loops/context";
-import { settleInterrupted } from "../recording/interrupt";
-import type { Reader } from "../recording/read-queue";
-import { DEPTH } from "../recording/read-session";
+import type { Context } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import type { Config, Delays } from "../settings/settings";
 import type { Database } from "../store/database";
-import { transact } from "../store/edit";
+import { editSessions, transact } from "../store/edit";
+import { enginesUp } from "../store/engines";
+import { messagesById, pendingIdsOf } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { messagesById, outboxOf, pendingIdsOf } from "../store/reads";
+import { enqueue, hasOutboxRows, outboxOf } from "../store/outbox";
+import { getSession, idsAwaitingFlush } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 
@@ -50,7 +51,7 @@ async function plan(
   readable: Set<string>,
   now: number,
 ): Promise<Plan> {
-  const session = await db.sessions.get(id);
+  const session = await getSession(db, id);
   // Until the engine has described it, it may be a subagent, or belong to an excluded project.
   if (!session?.info || !config.connection) return { next: NEVER };
   const { delays } = config.settings;
@@ -66,8 +67,7 @@ async function plan(
   const due = wish && !(wish.patient && session.busyOn);
   const mayBeFull = session.counts.pending >= BATCH_MESSAGES || session.counts.pendingBytes >= BATCH_BYTES;
   // A full batch behind others gains nothing by being queued now, and finding it reads every pending id.
-  if (!due && (!mayBeFull || (await db.outbox.where("sessionId").equals(id).limit(1).primaryKeys()).length > 0))
-    return { next: idleAt };
+  if (!due && (!mayBeFull || (await hasOutboxRows(db, id)))) return { next: idleAt };
   const queued = new Set((await outboxOf(db, id)).flatMap((row) => row.messageIds));
   const { ready, blocker } = await settledPrefix(db, session, queued, delays, now);
   const unblockedAt = blocker ? settledAt(blocker, session, delays) : NEVER;
@@ -88,51 +88,42 @@ async function plan(
   const unconfirmed = batches.findIndex((batch) => batch.some((message) => message.changedAt >= readAt));
   if (unconfirmed >= 0) batches.length = unconfirmed;
 
-  const { destination } = config.connection;
-  const rows = batches.map((batch) => ({
-    destination,
-    sessionId: id,
-    messageIds: batch.map((m) => m.id),
-    newest: batch.at(-1)?.created ?? 0,
-  }));
-  await db.outbox.bulkAdd(rows);
+  await enqueue(db, config.connection.destination, id, batches);
   if (takesAll) {
     const rest = blocker || session.busyOn ? { ...wish, patient: true } : undefined;
-    await db.sessions.update(id, { wish: rest, unflushedAt: undefined });
+    await editSessions(db, [id], now, (flushed) => {
+      flushed.wish = rest;
+      flushed.unflushedAt = undefined;
+    });
   }
   const reason = takesAll ? wish.reason : "full batch";
   const message = `Flush (${reason}): ${plural(batches.flat().length, "message")} queued`;
   return {
     next,
     read: unconfirmed >= 0,
-    queued: rows.length > 0 ? { code: "flush.queued", sessionId: id, message, details: { reason } } : undefined,
+    queued: batches.length > 0 ? { code: "flush.queued", sessionId: id, message, details: { reason } } : undefined,
   };
 }
 
+/** `requestRead` asks for the end of a session to be read from its engine, which confirms what is about to be sent. */
 export function createPlanner(
   ctx: Context,
-  reader: Pick<Reader, "request">,
+  requestRead: (id: SessionId) => void,
   onQueued: () => void,
 ): () => Promise<number> {
   const { db } = ctx;
   const jitter = 1 + IDLE_JITTER * ctx.random();
   return async () => {
-    let next = await settleInterrupted(ctx);
-    if (!(await readConfig(db)).connection) return next;
-    const readable = new Set(
-      (await db.engines.toArray()).filter((status) => status.state === "ok").map((status) => status.url),
-    );
-    const ids = [
-      ...(await db.sessions.orderBy("wish.at").reverse().primaryKeys()),
-      ...(await db.sessions.orderBy("unflushedAt").primaryKeys()),
-    ];
-    for (const id of new Set(ids)) {
+    if (!(await readConfig(db)).connection) return NEVER;
+    const readable = await enginesUp(db);
+    let next = NEVER;
+    for (const id of await idsAwaitingFlush(db)) {
       const result = await transact(db, async () => {
         const config = await readConfig(db);
         return plan(db, id, config, config.settings.delays.idleMs * jitter, readable, ctx.now());
       });
       next = Math.min(next, result.next);
-      if (result.read) reader.request(id, DEPTH.tail);
+      if (result.read) requestRead(id);
       if (result.queued) {
         ctx.log(result.queued);
         onQueued();

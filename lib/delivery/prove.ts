@@ -4,12 +4,14 @@ import { type HeldMark, isHeldUp, type Link, memoryName } from "../alignment/lin
 import type { HeldRow, Holdings, MemorySession } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import type { Context } from "../loops/context";
 import { outgoing } from "../privacy/outgoing";
+import { fullMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { fullMessages, slices } from "../store/reads";
+import { firstRowOf } from "../store/outbox";
 import { type Findings, type Proof, writeFindings } from "../store/receipts";
+import { slices } from "../store/slices";
 import type { Session } from "../transcript/records";
+import type { DeliveryContext } from "./context";
 
 export interface Reading extends Holdings {
   memory: MemorySession;
@@ -33,7 +35,7 @@ export const allRows = (holdings: Holdings): HeldRow[] => [
 ];
 export const nextName = (session: Session, link: Link): string => memoryName(session, link.earlier.length + 2);
 
-export function newLink(ctx: Context, destination: string, { id }: Session, memory: MemorySession): Link {
+export function newLink(ctx: DeliveryContext, destination: string, { id }: Session, memory: MemorySession): Link {
   ctx.log({
     code: "session.linked",
     sessionId: id,
@@ -54,7 +56,7 @@ export function marksIn(readings: Reading[]): HeldMark[] {
 }
 
 /** Matches marks that we did not just send against the messages as they are now, with and without tool output. */
-async function claim(ctx: Context, held: HeldMark[]): Promise<Proof[]> {
+async function claim(ctx: DeliveryContext, held: HeldMark[]): Promise<Proof[]> {
   const byMark = new Map(held.map((item) => [item.mark, item]));
   const proofs: Proof[] = [];
   for (const ids of slices([...new Set(held.map((item) => item.messageId))], 100)) {
@@ -92,7 +94,7 @@ function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: nu
  * link's present memory session. `news` are the archived marks that have no receipt.
  */
 export async function takeReadings(
-  ctx: Context,
+  ctx: DeliveryContext,
   before: Link,
   readings: Reading[],
   news: HeldMark[],
@@ -100,10 +102,7 @@ export async function takeReadings(
 ): Promise<Link> {
   const { db } = ctx;
   const { sessionId } = before;
-  const [head, { settings }] = await Promise.all([
-    db.outbox.where("sessionId").equals(sessionId).first(),
-    readConfig(db),
-  ]);
+  const [head, { settings }] = await Promise.all([firstRowOf(db, sessionId), readConfig(db)]);
   const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part.digest]));
   const ours = news.flatMap((item) => {
     const digest = sent.get(item.mark);

@@ -1,8 +1,8 @@
 // A full read of what the server holds for a session, and the way on from a lost or spoiled one.
 import type { Link } from "../alignment/link";
 import type { Destination, HeldRow } from "../destinations/destination";
-import type { Context } from "../loops/context";
 import type { Session } from "../transcript/records";
+import type { DeliveryContext } from "./context";
 import { isSpoiled, liveRows, marksIn, nextName, takeReadings } from "./prove";
 import { audit, repair } from "./verify";
 
@@ -14,7 +14,7 @@ interface Read {
 }
 
 /** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
-export async function readBack(ctx: Context, server: Destination, session: Session, link: Link): Promise<Read> {
+export async function readBack(ctx: DeliveryContext, server: Destination, session: Session, link: Link): Promise<Read> {
   const at = ctx.now();
   let holdings = await server.read(link.memory, link.archives);
   if (!holdings) {

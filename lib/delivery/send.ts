@@ -5,17 +5,16 @@
 //   The server and the database then work side by side, and no attempt but the first row's is ever in an archive.
 import type { Link } from "../alignment/link";
 import type { Destination, HeldRow } from "../destinations/destination";
-import type { Context } from "../loops/context";
-import { readConfig } from "../store/meta";
-import { outboxOf } from "../store/reads";
+import { beginAttempt, outboxOf } from "../store/outbox";
 import type { Session } from "../transcript/records";
+import type { DeliveryContext } from "./context";
 import { marksIn, takeReadings } from "./prove";
 import { readBack } from "./read-back";
 import { type Unsent, unsentAhead } from "./unsent";
 
 /** `send` keeps the last two up to date, for whoever catches its failure. */
 export interface Sending {
-  readonly ctx: Context;
+  readonly ctx: DeliveryContext;
   readonly server: Destination;
   readonly session: Session;
   rowId: number;
@@ -40,15 +39,8 @@ const RUN_MS = 3000;
 /** Stores the attempt and starts the append, unless the row or the leave to send it has gone. */
 async function begin(sending: Sending, link: Link, rowId: number, messages: Unsent[]): Promise<Batch | undefined> {
   const { ctx, server, session } = sending;
-  const { db } = ctx;
   const parts = messages.flatMap(({ id, parts }) => parts.map(({ mark, digest }) => ({ messageId: id, mark, digest })));
-  const stored = await db.transaction("rw", db.meta, db.outbox, async () => {
-    const [{ settings, connection }, row] = await Promise.all([readConfig(db), db.outbox.get(rowId)]);
-    if (!row || settings.paused || connection?.destination !== link.destination) return false;
-    await db.outbox.put({ ...row, attempt: { openUntil: ctx.now() + settings.delays.resendWaitMs, parts } });
-    return true;
-  });
-  if (!stored) return undefined;
+  if (!(await beginAttempt(ctx.db, rowId, link.destination, parts, ctx.now))) return undefined;
   const appended = server.append(link.memory, messages, session.directory);
   // It may fail before it is awaited.
   appended.catch(() => {});

@@ -4,15 +4,18 @@ import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { type Context, workingEngine } from "../loops/context";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
-import { DEPTH, readSession } from "../recording/read-session";
+import { commitsOf, removeCommits } from "../store/commits";
 import { edit, transact } from "../store/edit";
+import { linkOf, saveLink } from "../store/links";
+import { messagesOf } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { commitsOf, linkOf, messagesOf } from "../store/reads";
-import { unqueue } from "../store/receipts";
+import { unqueue } from "../store/outbox";
+import { getSession } from "../store/sessions";
+import { getTombstone } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
+import type { DeliveryContext } from "./context";
 import { flush } from "./flush";
 import { allRows, isSpoiled, marksIn, newLink, nextName, type Reading, takeReadings } from "./prove";
 
@@ -37,7 +40,7 @@ function report(link: Link, found: Verification, pending: number): LogEntry {
 
 /** Reads every archive. Receipts that none bears out are withdrawn. The caller holds the session's lock. */
 export async function audit(
-  ctx: Context,
+  ctx: DeliveryContext,
   server: Destination,
   session: Session,
   known: Link,
@@ -72,7 +75,7 @@ export async function audit(
   const doubled = rows.flatMap(({ messageId, marks }) =>
     messageId && marks.filter((mark) => seen.size === seen.add(mark).size).length > 0 ? messageId : [],
   );
-  const forgotten = (await db.tombstones.get(session.id))?.messageIds ?? [];
+  const forgotten = (await getTombstone(db, session.id))?.messageIds ?? [];
   const ids = new Set([...messages.map((message) => message.id), ...forgotten]);
   // Another browser may be ahead of us, so an id that we lack is foreign only if the engine lacks it too.
   const foreign = rows.filter(({ messageId }) => !messageId || (atEngine !== null && !ids.has(messageId)));
@@ -94,9 +97,7 @@ export async function audit(
   const lost = (await commitsOf(db, link.destination, session.id)).filter(
     (commit) => !exists.has(`${commit.memory.id}/${commit.archive}`),
   );
-  await db.commits.bulkDelete(
-    lost.map((commit) => [commit.destination, commit.sessionId, commit.memory.id, commit.archive]),
-  );
+  await removeCommits(db, lost);
   const rowIds = new Set(rows.map((row) => row.rowId));
   const fresh = {
     ...link,
@@ -112,17 +113,21 @@ export async function audit(
     held.filter((item) => !receipted.has(item.mark)),
     revoked,
   );
-  ctx.log(report(stored, verified, (await db.sessions.get(session.id))?.counts.pending ?? 0));
+  ctx.log(report(stored, verified, (await getSession(db, session.id))?.counts.pending ?? 0));
   return stored;
 }
 
 /** Resolves with the session's link, if the server has ever had it. Throws what stopped it. */
-export async function verifySession(ctx: Context, id: SessionId, withEngine: boolean): Promise<Link | undefined> {
+export async function verifySession(
+  ctx: DeliveryContext,
+  id: SessionId,
+  withEngine: boolean,
+): Promise<Link | undefined> {
   const { db } = ctx;
   const { connection } = await readConfig(db);
   if (!connection) throw new Error("No memory server is connected.");
-  const engine = withEngine ? await workingEngine(ctx, (await db.sessions.get(id))?.engine) : undefined;
-  const atEngine = await (engine && readSession(ctx, engine, id, DEPTH.whole))?.catch((error: unknown) => {
+  const reading = withEngine ? ctx.readWhole(id) : undefined;
+  const atEngine = await reading?.catch((error: unknown) => {
     if (!(error instanceof RequestFailure)) throw error;
     ctx.log({ code: "read.failed", sessionId: id, message: `Verifying without the engine: ${error.message}` });
   });
@@ -130,7 +135,7 @@ export async function verifySession(ctx: Context, id: SessionId, withEngine: boo
     return await ctx.lock(id, async () => {
       const [server, session, stored] = await Promise.all([
         ctx.destination(connection),
-        db.sessions.get(id),
+        getSession(db, id),
         linkOf(db, connection.destination, id),
       ]);
       if (!session) throw new Error("This session is not recorded.");
@@ -155,7 +160,7 @@ export async function verifySession(ctx: Context, id: SessionId, withEngine: boo
 }
 
 /** Queues what the last verification found missing, in order with whatever else is pending. */
-export async function repair(ctx: Context, { destination, sessionId }: Link): Promise<void> {
+export async function repair(ctx: DeliveryContext, { destination, sessionId }: Link): Promise<void> {
   const { db } = ctx;
   await transact(db, async () => {
     const link = await linkOf(db, destination, sessionId);
@@ -168,8 +173,8 @@ export async function repair(ctx: Context, { destination, sessionId }: Link): Pr
           entry.changed = "row";
         }
       });
-      await db.links.put(withMismatch({ ...link, verified: { ...link.verified, missing: [] } }));
-      await unqueue(db, link);
+      await saveLink(db, { ...link, verified: { ...link.verified, missing: [] } });
+      await unqueue(db, sessionId);
     }
     await flush(ctx, [sessionId], "repair");
   });

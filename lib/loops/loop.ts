@@ -6,6 +6,9 @@ export interface LoopOptions {
   spacingMs?: number;
 }
 
+/** What a step resolves with when it need not run again until it is asked to. */
+export const NEVER = Number.POSITIVE_INFINITY;
+
 const AFTER_ERROR_MS = 2000;
 /** Timers stand still while the computer sleeps. */
 const LONGEST_WAIT_MS = 60_000;

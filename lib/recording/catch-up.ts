@@ -2,15 +2,19 @@
 // A round costs two small listings and a few reads, plus whatever changed.
 
 import { RequestFailure } from "../connection/failure";
-import { type Context, workingEngine } from "../loops/context";
 import type { Engine, Listing } from "../sources/opencode-1/client";
 import { type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
 import { applyListed } from "../store/draft/apply-read";
 import { edit } from "../store/edit";
+import { engineStatus, noteListedThrough } from "../store/engines";
+import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { slices, unfinishedMessages } from "../store/reads";
+import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter } from "../store/sessions";
+import { slices } from "../store/slices";
+import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tombstones";
 import type { Session } from "../transcript/records";
-import type { Reader } from "./read-queue";
+import { type RecordingContext, workingEngine } from "./context";
+import type { ReadQueue } from "./read-queue";
 import { DEPTH, readSession } from "./read-session";
 
 const PAGE = 100;
@@ -29,7 +33,11 @@ export async function listSince(engine: Engine, start?: number): Promise<Session
   }
 }
 
-export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "request">): () => Promise<number> {
+export function createCatchUp(
+  ctx: RecordingContext,
+  url: string,
+  readQueue: Pick<ReadQueue, "request">,
+): () => Promise<number> {
   const { db } = ctx;
   /** Renames, archiving and deletion leave `time.updated` alone, so each round also looks at one older page. */
   let older: { cursor: string; before: number } | undefined;
@@ -38,17 +46,17 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
   /** A session that was removed here and has changed since is read, and comes back only if that finds new messages. */
   async function checkRemoved(engine: Engine, infos: SessionInfo[]): Promise<void> {
     const removed = new Set(
-      await db.tombstones
-        .where(":id")
-        .anyOf(infos.map((info) => info.id))
-        .primaryKeys(),
+      await forgottenAmong(
+        db,
+        infos.map((info) => info.id),
+      ),
     );
     for (const info of infos.filter(({ id }) => removed.has(id))) {
-      const [tombstone, session] = await Promise.all([db.tombstones.get(info.id), db.sessions.get(info.id)]);
+      const [tombstone, session] = await Promise.all([getTombstone(db, info.id), getSession(db, info.id)]);
       if (session || !tombstone || updatedAt(info) <= tombstone.updated) continue;
       try {
         await readSession(ctx, engine, info.id, DEPTH.tail, info);
-        await db.tombstones.update(info.id, { updated: updatedAt(info) });
+        await noteTombstoneChecked(db, info.id, updatedAt(info));
       } catch (error) {
         if (!(error instanceof RequestFailure)) throw error;
         ctx.log({ code: "read.failed", sessionId: info.id, message: `Could not read the session: ${error.message}` });
@@ -71,20 +79,20 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
     const after = cursor ? oldestIn(items) : -1;
     if (after >= before) return;
     const listed = new Set(items.map((info) => info.id));
-    for (const id of await db.sessions.where("activeAt").between(after, before, false).primaryKeys()) {
-      const session = listed.has(id) ? undefined : await db.sessions.get(id);
-      if (session?.info && isOurs(session) && updatedAt(session.info) > after) reader.request(id, DEPTH.tail);
+    for (const id of await idsActiveBetween(db, after, before)) {
+      const session = listed.has(id) ? undefined : await getSession(db, id);
+      if (session?.info && isOurs(session) && updatedAt(session.info) > after) readQueue.request(id, DEPTH.tail);
     }
   }
 
   async function list(engine: Engine, installedAt: number): Promise<void> {
     const readAt = ctx.now();
-    const since = Math.max(installedAt, ((await db.engines.get(url))?.listedThrough ?? 0) - OVERLAP_MS);
+    const since = Math.max(installedAt, ((await engineStatus(db, url))?.listedThrough ?? 0) - OVERLAP_MS);
     const top = await engine.sessions({ limit: PAGE });
     const changed = top.cursor && oldestIn(top.items) >= since ? await listSince(engine, since) : top.items;
     await take(engine, changed, readAt);
     const newest = changed.reduce((max, info) => Math.max(max, updatedAt(info)), 0);
-    await db.engines.update(url, { listedThrough: Math.min(newest + OVERLAP_MS + 1, readAt) });
+    await noteListedThrough(db, url, Math.min(newest + OVERLAP_MS + 1, readAt));
     await checkAbsent(top, Number.MAX_SAFE_INTEGER);
 
     const from = older ?? (top.cursor && { cursor: top.cursor, before: oldestIn(top.items) });
@@ -98,20 +106,14 @@ export function createCatchUp(ctx: Context, url: string, reader: Pick<Reader, "r
 
   /** The listing shows neither streaming, nor shell commands, nor edits. */
   async function sweep(): Promise<void> {
-    const unfinished = await db.sessions.bulkGet([
+    const unfinished = await getSessions(db, [
       ...new Set((await unfinishedMessages(db)).map((message) => message.sessionId)),
     ]);
-    for (const session of unfinished) if (session && isOurs(session)) reader.request(session.id, DEPTH.tail);
-    const active = db.sessions
-      .where("activeAt")
-      .above(ctx.now() - SWEEP.withinMs)
-      .reverse();
-    const recent = await active
-      .filter((session) => isOurs(session) && !!session.read && !session.readRetry)
-      .limit(SWEEP.sessions)
-      .toArray();
+    for (const session of unfinished) if (isOurs(session)) readQueue.request(session.id, DEPTH.tail);
+    const isSwept = (session: Session): boolean => isOurs(session) && !!session.read && !session.readRetry;
+    const recent = await sessionsActiveAfter(db, ctx.now() - SWEEP.withinMs, SWEEP.sessions, isSwept);
     recent.sort((a, b) => (a.read?.at ?? 0) - (b.read?.at ?? 0));
-    for (const { id } of recent.slice(0, SWEEP.perRound)) reader.request(id, DEPTH.sweep);
+    for (const { id } of recent.slice(0, SWEEP.perRound)) readQueue.request(id, DEPTH.sweep);
   }
 
   return async () => {

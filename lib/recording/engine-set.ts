@@ -1,11 +1,12 @@
 // One listener, recorder and catch-up for each engine in the settings.
 
-import type { Context } from "../loops/context";
+import { keepOnlyEngines } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { recordBreak } from "../store/record";
 import { createCatchUp } from "./catch-up";
+import type { RecordingContext } from "./context";
 import { createListener } from "./listen";
-import type { Reader } from "./read-queue";
+import type { ReadQueue } from "./read-queue";
 import { createRecorder } from "./recorder";
 
 /** Short enough to keep unwritten text under 100 ms, long enough to write a burst as one batch. */
@@ -15,7 +16,7 @@ const SUBSCRIBE_MS = 250;
 
 export interface EngineHooks {
   loop: (step: () => Promise<number>, spacingMs: number, until: AbortSignal) => () => void;
-  reader: Pick<Reader, "request">;
+  readQueue: Pick<ReadQueue, "request">;
   report: (error: unknown) => void;
   onStored: () => void;
   onNews: () => void;
@@ -28,7 +29,7 @@ export interface EngineSet {
   hurry: () => void;
 }
 
-export function createEngineSet(ctx: Context, hooks: EngineHooks, signal: AbortSignal): EngineSet {
+export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signal: AbortSignal): EngineSet {
   const running = new Map<string, { connect: () => void; stop: () => Promise<void> }>();
 
   function start(url: string): void {
@@ -42,7 +43,7 @@ export function createEngineSet(ctx: Context, hooks: EngineHooks, signal: AbortS
     recorder.addBreak();
     let writing = Promise.resolve(0);
     const write = hooks.loop(() => (writing = recorder.write()), BATCH_MS, until);
-    const catchUpStep = createCatchUp(ctx, url, hooks.reader);
+    const catchUpStep = createCatchUp(ctx, url, hooks.readQueue);
     const catchUp = hooks.loop(() => catchUpStep().finally(hooks.onNews), 2 * SUBSCRIBE_MS, until);
     const onMissed = (): void => void setTimeout(catchUp, SUBSCRIBE_MS);
     const connect = hooks.loop(
@@ -67,7 +68,7 @@ export function createEngineSet(ctx: Context, hooks: EngineHooks, signal: AbortS
       const leaving = [...running].filter(([url]) => restart || !urls.includes(url));
       for (const [url] of leaving) running.delete(url);
       for (const [, engine] of leaving) await engine.stop().catch(hooks.report);
-      await ctx.db.engines.where("url").noneOf(urls).delete();
+      await keepOnlyEngines(ctx.db, urls);
       for (const url of urls) if (!running.has(url)) start(url);
     },
     hurry() {

@@ -1,8 +1,10 @@
 import { interruptedAt } from "../alignment/settle";
-import { type Context, NEVER } from "../loops/context";
+import type { Context } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import { edit } from "../store/edit";
+import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { unfinishedMessages } from "../store/reads";
+import { getSession } from "../store/sessions";
 
 /** Settles messages that will not finish, and resolves with the time when the next may be due. */
 export async function settleInterrupted(ctx: Context): Promise<number> {
@@ -10,7 +12,7 @@ export async function settleInterrupted(ctx: Context): Promise<number> {
   const { delays } = (await readConfig(db)).settings;
   let next = NEVER;
   for (const seen of await unfinishedMessages(db)) {
-    const known = await db.sessions.get(seen.sessionId);
+    const known = await getSession(db, seen.sessionId);
     const at = known ? interruptedAt(seen, known, delays) : NEVER;
     if (at > ctx.now()) {
       next = Math.min(next, at);

@@ -1,13 +1,15 @@
 // One engine's event stream, and its health.
 import { backoff } from "../connection/backoff";
 import { RequestFailure } from "../connection/failure";
-import { afterFailure, afterSuccess, type EngineStatus, newEngineStatus } from "../connection/health";
-import { type Context, NEVER } from "../loops/context";
+import { afterFailure, afterSuccess, type EngineStatus } from "../connection/health";
 import { diagnose } from "../loops/diagnose";
+import { NEVER } from "../loops/loop";
 import type { Engine } from "../sources/opencode-1/client";
 import type { EngineEvent } from "../sources/opencode-1/events";
 import { FRAME_LIMIT } from "../sources/opencode-1/frames";
+import { addGap, changeEngineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
+import type { RecordingContext } from "./context";
 import type { Recorder } from "./recorder";
 
 /** The engine is near and cheap to ask, and text that streams while we wait may be lost. */
@@ -24,7 +26,7 @@ export interface ListenerHooks {
 
 /** Returns a step that listens until the stream ends, and resolves with the time to connect again. */
 export function createListener(
-  ctx: Context,
+  ctx: RecordingContext,
   url: string,
   recorder: Recorder,
   hooks: ListenerHooks,
@@ -36,11 +38,10 @@ export function createListener(
 
   /** A disk that fails must not end the stream. */
   function update(change: (status: EngineStatus) => EngineStatus | Promise<EngineStatus>): Promise<void> {
-    const write = async (): Promise<void> => {
-      const status = await change((await db.engines.get(url)) ?? newEngineStatus(url));
-      if (!ended.aborted) await db.engines.put(status);
-    };
-    return db.transaction("rw", db.engines, db.gaps, write).catch(hooks.onError);
+    return changeEngineStatus(db, url, async (before) => {
+      const status = await change(before);
+      return ended.aborted ? undefined : status;
+    }).catch(hooks.onError);
   }
 
   function noteConnected(version: string): Promise<void> {
@@ -49,7 +50,7 @@ export function createListener(
       if (status.state !== "ok")
         ctx.log({ code: "engine.connected", message: `Listening to OpenCode ${version} at ${url}` });
       if (status.heardAt !== undefined) {
-        await db.gaps.put({ engine: url, from: status.heardAt, to });
+        await addGap(db, { engine: url, from: status.heardAt, to });
         const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
         ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
       }

@@ -1,21 +1,24 @@
 // Reads the sessions that are marked unread, and those that others ask for.
 import { backoff } from "../connection/backoff";
 import { describe, RequestFailure } from "../connection/failure";
-import { type Context, NEVER } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import { editSessions } from "../store/edit";
+import { enginesUp } from "../store/engines";
 import { readConfig } from "../store/meta";
+import { getSession, latestUnread } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
+import type { RecordingContext } from "./context";
 import { DEPTH, readSession } from "./read-session";
 
-export interface Reader {
+export interface ReadQueue {
   /** A request is forgotten with the background: whoever asked will ask again. */
   request(id: SessionId, depth: number): void;
   /** Reads one session. Several steps can run at once, each in another project, since projects hang as a whole. */
   step(): Promise<number>;
 }
 
-export function createReader(ctx: Context, onRead: () => void): Reader {
+export function createReadQueue(ctx: RecordingContext, onRead: () => void): ReadQueue {
   const { db } = ctx;
   const requested = new Map<SessionId, number>();
   const reading = new Set<string>();
@@ -46,9 +49,7 @@ export function createReader(ctx: Context, onRead: () => void): Reader {
   }
 
   async function step(): Promise<number> {
-    const up = new Set(
-      (await db.engines.toArray()).filter((status) => status.state === "ok").map((status) => status.url),
-    );
+    const up = await enginesUp(db);
     let next = NEVER;
     const isDue = (session: Session | undefined): session is Session => {
       if (!session?.engine || !up.has(session.engine) || reading.has(lane(session))) return false;
@@ -58,12 +59,12 @@ export function createReader(ctx: Context, onRead: () => void): Reader {
     };
     let session: Session | undefined;
     for (const id of requested.keys()) {
-      const candidate = await db.sessions.get(id);
+      const candidate = await getSession(db, id);
       if (!candidate) requested.delete(id);
       session = isDue(candidate) ? candidate : undefined;
       if (session) break;
     }
-    session ??= await db.sessions.orderBy("unreadSince").reverse().filter(isDue).first();
+    session ??= await latestUnread(db, isDue);
     if (!session) return next;
     const picked = session;
     if (reading.has(lane(picked))) return 0;

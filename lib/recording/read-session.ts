@@ -1,14 +1,16 @@
 import { unless } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import type { Context } from "../loops/context";
 import type { Engine, Listing } from "../sources/opencode-1/client";
 import { type EngineMessage, type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
 import { flagSecondRuntime } from "../store/draft/apply-live";
 import { applyInfo } from "../store/draft/apply-read";
 import { edit, editSessions, transact } from "../store/edit";
 import { recordLive, recordPage } from "../store/record";
+import { getSession } from "../store/sessions";
+import { getTombstone } from "../store/tombstones";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
+import { type RecordingContext, workingEngine } from "./context";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
@@ -18,7 +20,7 @@ const positionOf = ({ info }: EngineMessage): Position => ({ id: info.id, create
 
 /** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
 export async function readSession(
-  ctx: Context,
+  ctx: RecordingContext,
   engine: Engine,
   id: SessionId,
   depth: number,
@@ -26,14 +28,14 @@ export async function readSession(
 ): Promise<number | undefined> {
   const { db } = ctx;
   const readAt = ctx.now();
-  const stored = await db.sessions.get(id);
+  const stored = await getSession(db, id);
   const info = listed ?? (await unless("not-found", engine.session(id)));
   if (!info) {
     if (stored?.engine === engine.url)
       ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
     return undefined;
   }
-  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await db.tombstones.get(id))?.through ?? 0);
+  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await getTombstone(db, id))?.through ?? 0);
   let request: Promise<Listing<EngineMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
   let before: Position | undefined;
   let newest: EngineMessage[] = [];
@@ -94,4 +96,10 @@ function skippedEntry(sessionId: SessionId, n: number): LogEntry {
     sessionId,
     message: `Skipped ${plural(n, "message")} that the engine gave malformed or too large`,
   };
+}
+
+/** Reads all of a session, if its engine is up. */
+export async function readWhole(ctx: RecordingContext, id: SessionId): Promise<number | undefined> {
+  const engine = await workingEngine(ctx, (await getSession(ctx.db, id))?.engine);
+  return engine && readSession(ctx, engine, id, DEPTH.whole);
 }

@@ -3,7 +3,8 @@
 // - The first change of a session after a break marks it unread, so that it is read before it is delivered.
 // - The queue is bounded: the stream waits for a slow disk, and a failing disk costs a re-read, not memory.
 
-import { type Context, NEVER } from "../loops/context";
+import type { Context } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import { recordBreak, recordLive } from "../store/record";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";

@@ -3,7 +3,8 @@
 
 import { hasTerms, matcherOf, toComparable } from "../log/filter-syntax";
 import type { Database } from "../store/database";
-import { consistently, type FullMessage, fullMessages, marksOf, withParts } from "../store/reads";
+import { consistently, type FullMessage, fullMessages, marksOf, marksOfAll, withParts } from "../store/messages";
+import { allSessions, getSession } from "../store/sessions";
 import { messagesBefore } from "../store/window";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { type Mark, type Session, titleOf } from "../transcript/records";
@@ -171,7 +172,7 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
         db,
         docs.map((doc) => doc.id),
       ),
-      db.marks.where("sessionId").anyOf(ids).toArray(),
+      marksOfAll(db, ids),
     ]);
     const texts = new Map(
       messages.map(({ message, parts }) => [
@@ -199,7 +200,7 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
     cachedBytes: () => bytes,
     async search(text, limit, report) {
       const mine = ++turn;
-      const sessions = await db.sessions.toArray();
+      const sessions = await allSessions(db);
       const all = sessions.reduce((sum, { counts }) => sum + counts.pending + counts.committed + counts.local, 1);
       const matcher = matcherOf(parseSearch(text, now()).terms);
       let total = 0;
@@ -219,7 +220,7 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
     },
     async find(sessionId, text) {
       const mine = ++turn;
-      const session = await db.sessions.get(sessionId);
+      const session = await getSession(db, sessionId);
       const places: Position[] = [];
       for await (const { found } of scan(session ? [session] : [], text)) {
         if (turn !== mine) return [];

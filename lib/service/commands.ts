@@ -4,6 +4,7 @@ import type { Outage } from "../connection/failure";
 import type { Probe } from "../connection/health";
 import type { MemoryHit } from "../destinations/destination";
 import type { Outgoing } from "../destinations/outgoing";
+import type { HistoryProject } from "../recording/history";
 import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
 
@@ -21,11 +22,6 @@ export type ConnectResult =
   /** Another server or user holds our receipts, so the user must say whether to send history again. */
   | { outcome: "ask"; user: string }
   | { outcome: "failed"; problem: Outage; detail: string };
-
-export interface HistoryProject {
-  directory: string;
-  sessions: number;
-}
 
 export interface Commands {
   /** Tries at once whatever is waiting for a retry. */

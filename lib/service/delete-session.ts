@@ -1,20 +1,21 @@
 // Deleting a session on the user's word.
 
 import { memoryName } from "../alignment/link";
+import type { DeliveryContext } from "../delivery/context";
 import { plural } from "../format/plural";
-import type { Context } from "../loops/context";
 import type { Connection } from "../settings/settings";
 import { forget } from "../store/forget";
+import { linkOf } from "../store/links";
 import { deleteLogsOf } from "../store/logs";
 import { readConfig } from "../store/meta";
-import { familyOf } from "../store/reads";
+import { familyOf, getSession } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
 /** Goes by name, since an earlier install may have delivered it. */
-async function removeFromServer(ctx: Context, connection: Connection, session: Session): Promise<void> {
+async function removeFromServer(ctx: DeliveryContext, connection: Connection, session: Session): Promise<void> {
   const server = await ctx.destination(connection);
-  const known = (await ctx.db.links.get([connection.destination, session.id]))?.earlier.length ?? 0;
+  const known = (await linkOf(ctx.db, connection.destination, session.id))?.earlier.length ?? 0;
   for (let generation = 1; ; generation++) {
     const memory = await server.find(memoryName(session, generation));
     if (memory) await server.remove(memory);
@@ -23,14 +24,14 @@ async function removeFromServer(ctx: Context, connection: Connection, session: S
 }
 
 /** Takes its subagents too. A session that the server fails to delete stays here, so that the user can try again. */
-export async function deleteSession(ctx: Context, id: SessionId, onServer: boolean): Promise<void> {
+export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServer: boolean): Promise<void> {
   const { db } = ctx;
   const { connection } = await readConfig(db);
   if (onServer && !connection) throw new Error("No memory server is connected.");
   const family = await familyOf(db, id);
   for (const member of family.toReversed()) {
     await ctx.lock(member, async () => {
-      const session = await db.sessions.get(member);
+      const session = await getSession(db, member);
       if (session && onServer && connection) await removeFromServer(ctx, connection, session);
       await forget(db, member, ctx.now(), onServer);
     });

@@ -1,13 +1,13 @@
+import type { DeliveryContext } from "../delivery/context";
 import type { Destination } from "../destinations/destination";
 import type { MemoryAccess } from "../destinations/openviking/http";
 import type { Badge } from "../log/badge";
-import type { Context } from "../loops/context";
 import type { Secrets } from "../settings/settings";
 import type { Engine, EngineAccess } from "../sources/opencode-1/client";
 import type { Database } from "../store/database";
 
 /** What the browser, or a test, gives the service. */
-export interface Host extends Pick<Context, "db" | "now" | "random" | "permitted" | "lock" | "awake"> {
+export interface Host extends Pick<DeliveryContext, "db" | "now" | "random" | "permitted" | "lock" | "awake"> {
   /**
    * The same database, with commits that do not wait for the disk. A power cut can undo the last of them, so it is
    * for the log, and for history that the engine can give again.

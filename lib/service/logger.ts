@@ -1,5 +1,6 @@
+import type { DeliveryContext } from "../delivery/context";
 import type { LogEntry } from "../log/codes";
-import { type Context, NEVER } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import type { Masker } from "../privacy/mask";
 import { writeLogs } from "../store/logs";
 import { readConfig } from "../store/meta";
@@ -24,7 +25,7 @@ export interface Logger {
   write(): Promise<number>;
 }
 
-export function createLogger({ db, now, masker }: Pick<Context, "db" | "now" | "masker">): Logger {
+export function createLogger({ db, now, masker }: Pick<DeliveryContext, "db" | "now" | "masker">): Logger {
   let waiting: (LogEntry & { time: number })[] = [];
   return {
     add(entries) {

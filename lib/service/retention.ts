@@ -2,12 +2,13 @@
 
 import { basisOf } from "../alignment/message-state";
 import { plural } from "../format/plural";
-import { type Context, NEVER } from "../loops/context";
+import type { Context } from "../loops/context";
+import { NEVER } from "../loops/loop";
 import { chooseToPrune, type Family, hasLimits, isProtected, lastActive } from "../settings/retention";
 import { transact } from "../store/edit";
 import { forget } from "../store/forget";
 import { getMeta, readConfig, setMeta } from "../store/meta";
-import { familyOf } from "../store/reads";
+import { allSessions, familyOf, getSessions } from "../store/sessions";
 
 const PRUNE_EVERY_MS = 3_600_000;
 /** A restore that has not finished by then has been given up. */
@@ -16,7 +17,7 @@ const RESTORE_MS = 86_400_000;
 /** Resolves with how many sessions went: none if the family has changed since it was chosen. */
 function prune({ db, now }: Context, chosen: Family): Promise<number> {
   return transact(db, async () => {
-    const family = (await db.sessions.bulkGet(await familyOf(db, chosen[0].id))).filter((session) => !!session);
+    const family = await getSessions(db, await familyOf(db, chosen[0].id));
     const [config, restoreBegan = 0] = await Promise.all([readConfig(db), getMeta(db, "restoreBegan")]);
     // Counts cannot be trusted while they are catching up with the settings, or with a restore.
     if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
@@ -38,7 +39,7 @@ export async function retentionStep(ctx: Context): Promise<number> {
   if (!hasLimits(settings)) return NEVER;
   if (last?.limits === limits && last.at + PRUNE_EVERY_MS > ctx.now()) return last.at + PRUNE_EVERY_MS;
   let pruned = 0;
-  for (const family of chooseToPrune(await db.sessions.toArray(), settings, ctx.now())) {
+  for (const family of chooseToPrune(await allSessions(db), settings, ctx.now())) {
     // The user may have thought better of it.
     if ((await readLimits()) !== limits) break;
     pruned += await ctx.awake(() => prune(ctx, family));

@@ -2,21 +2,26 @@
 
 import { describe } from "../connection/failure";
 import { auditStep } from "../delivery/auditor";
-import { createDrain, hurry } from "../delivery/drain";
+import type { DeliveryContext } from "../delivery/context";
+import { createDrain } from "../delivery/drain";
 import { followExtraction } from "../delivery/extraction";
 import { flush, flushAll } from "../delivery/flush";
 import { checkMemory } from "../delivery/memory-health";
 import { createPlanner } from "../delivery/plan";
 import { badgeOf } from "../log/badge";
-import { type Context, NEVER } from "../loops/context";
-import { startLoop } from "../loops/loop";
+import type { Context } from "../loops/context";
+import { NEVER, startLoop } from "../loops/loop";
 import { createMasker } from "../privacy/mask";
+import type { RecordingContext } from "../recording/context";
 import { createEngineSet } from "../recording/engine-set";
 import { createHistoryImporter } from "../recording/history";
-import { createReader } from "../recording/read-queue";
+import { settleInterrupted } from "../recording/interrupt";
+import { createReadQueue } from "../recording/read-queue";
+import { DEPTH, readWhole } from "../recording/read-session";
 import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
+import { hurry } from "../store/outbox";
 import { readOverview } from "../store/overview";
 import type { SessionId } from "../transcript/ids";
 import type { Commands } from "./commands";
@@ -41,8 +46,9 @@ const READ_LANES = 3;
 export async function startService(host: Host, signal: AbortSignal): Promise<Service> {
   const { db, now } = host;
   const settings = async () => (await readConfig(db)).settings;
-  const ctx: Context = {
+  const ctx: RecordingContext & DeliveryContext = {
     ...host,
+    readWhole: (id) => readWhole(ctx, id),
     log(entries) {
       const list = [entries].flat();
       logger.add(list);
@@ -107,22 +113,24 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   }, 500);
   onWrite(db, ["meta", "engines", "outbox", "links", "commits"], badge, signal);
 
-  const reader = createReader(ctx, () => plan());
-  const read = lanes(() => reader.step());
+  const readQueue = createReadQueue(ctx, () => plan());
+  const read = lanes(() => readQueue.step());
   const requests = {
     request(id: SessionId, depth: number): void {
-      reader.request(id, depth);
+      readQueue.request(id, depth);
       read();
     },
   };
   const drainStep = createDrain(ctx, (pass) => (pass.outcome === "failed" ? check() : all([extract, plan])()));
   const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
-  const plan = loop(createPlanner(ctx, requests, drain), 200);
+  const planStep = createPlanner(ctx, (id) => requests.request(id, DEPTH.tail), drain);
+  // A message that will never finish is settled first, or it would hold up the ones behind it.
+  const plan = loop(async () => Math.min(await settleInterrupted(ctx), await planStep()), 200);
   const extract = loop(() => followExtraction(ctx), 2000);
   const audit = loop(() => auditStep(ctx));
   const check = loop(() =>
     checkMemory(ctx, async () => {
-      await hurry(ctx);
+      await hurry(db);
       all([drain, extract, audit])();
     }),
   );
@@ -130,7 +138,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
   const engines = createEngineSet(
     ctx,
-    { loop, reader: requests, report, onStored: stored, onNews: all([read, plan]) },
+    { loop, readQueue: requests, report, onStored: stored, onNews: all([read, plan]) },
     signal,
   );
   const wake = all([read, plan, drain, extract, audit, check, history, prune]);

@@ -1,19 +1,19 @@
-import { withMismatch } from "../alignment/link";
 import { BATCH_MESSAGES } from "../alignment/settle";
 import { cancelVerifyAll, startVerifyAll } from "../delivery/auditor";
-import { hurry } from "../delivery/drain";
+import type { DeliveryContext } from "../delivery/context";
 import { flush, flushAll } from "../delivery/flush";
 import { settledPrefix } from "../delivery/plan";
 import { unsent } from "../delivery/unsent";
 import { repair, verifySession } from "../delivery/verify";
-import type { Context } from "../loops/context";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
 import type { Connection } from "../settings/settings";
 import { touch } from "../store/draft/draft";
 import { edit, editSessions, transact } from "../store/edit";
+import { linkOf, saveLink } from "../store/links";
+import { messageIdsOf } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { familyOf, linkOf, messageIdsOf } from "../store/reads";
-import type { SessionId } from "../transcript/ids";
+import { hurry, unblock } from "../store/outbox";
+import { familyOf, getSession } from "../store/sessions";
 import type { Commands } from "./commands";
 import { deleteSession } from "./delete-session";
 
@@ -32,7 +32,7 @@ export type SessionCommand =
   | "deleteSession"
   | "searchMemory";
 
-export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
+export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCommand> {
   const { db } = ctx;
 
   async function connected(): Promise<Connection> {
@@ -41,15 +41,10 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
     return connection;
   }
 
-  /** The rejected message is gone or worth a new try, so the row starts afresh. */
-  async function unblock(id: SessionId): Promise<void> {
-    await db.outbox.where("sessionId").equals(id).modify({ failure: undefined, take: undefined });
-  }
-
   return {
     async flush(id) {
       await (id ? flush(ctx, [id], "asked") : flushAll(ctx, "asked"));
-      await hurry(ctx, id);
+      await hurry(db, id);
     },
     async keepLocal(id, keep) {
       await editSessions(db, await familyOf(db, id), ctx.now(), (session) => {
@@ -71,7 +66,7 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
           }
         },
       );
-      if (choice === "skip") await unblock(id);
+      if (choice === "skip") await unblock(db, id);
       else await flush(ctx, [id], "asked");
     },
     async star(id, starred, messageId) {
@@ -82,7 +77,7 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
         if (entry) touch(entry);
       });
     },
-    retry: (id) => hurry(ctx, id),
+    retry: (id) => hurry(db, id),
     async accept(id) {
       const { destination } = await connected();
       await transact(db, async () => {
@@ -92,12 +87,12 @@ export function sessionCommands(ctx: Context): Pick<Commands, SessionCommand> {
         const accepted = [
           ...new Set([...link.accepted, ...link.strangers, ...doubled, ...foreign.map((row) => row.id)]),
         ];
-        await db.links.put(withMismatch({ ...link, accepted }));
+        await saveLink(db, { ...link, accepted });
       });
-      await unblock(id);
+      await unblock(db, id);
     },
     async preview(id, offset) {
-      const session = await db.sessions.get(id);
+      const session = await getSession(db, id);
       if (!session) return { messages: [], total: 0 };
       const { delays } = (await readConfig(db)).settings;
       const { ready } = await settledPrefix(db, session, new Set(), delays, ctx.now() + delays.settleMs);

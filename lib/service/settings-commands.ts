@@ -1,13 +1,18 @@
 import { newMemoryStatus, type Probe } from "../connection/health";
 import { destinationOf } from "../delivery/memory-health";
-import type { Context } from "../loops/context";
 import { diagnose } from "../loops/diagnose";
-import { cancelHistory, listHistory, startHistory } from "../recording/history";
+import type { RecordingContext } from "../recording/context";
+import { listHistory, startHistory } from "../recording/history";
 import { parseAddress, serverKey } from "../settings/address";
 import { configAfterRestore } from "../settings/after-restore";
 import { patchSettings } from "../settings/settings";
+import { cancelBacklog } from "../store/backlog";
+import { transact } from "../store/edit";
+import { forgetListings } from "../store/engines";
+import { hasDeliveredElsewhere } from "../store/links";
 import { clearLogs } from "../store/logs";
-import { changeConfig, readConfig, readMemoryStatus, setMeta } from "../store/meta";
+import { changeConfig, changeMeta, deleteMeta, readConfig, setMeta } from "../store/meta";
+import { dropRowsNotFor } from "../store/outbox";
 import type { Commands, MemoryLogin } from "./commands";
 import type { Host } from "./host";
 import type { SessionCommand } from "./session-commands";
@@ -15,7 +20,7 @@ import type { SessionCommand } from "./session-commands";
 const TEST_MS = 10_000;
 
 export function settingsCommands(
-  ctx: Context,
+  ctx: RecordingContext,
   host: Host,
   apply: (restart: boolean) => Promise<void>,
   reconnect: () => void,
@@ -49,9 +54,7 @@ export function settingsCommands(
   return {
     async wake() {
       reconnect();
-      await db.transaction("rw", db.meta, async () =>
-        setMeta(db, "memory", { ...(await readMemoryStatus(db)), checkAt: 0 }),
-      );
+      await changeMeta(db, "memory", (status = newMemoryStatus()) => ({ ...status, checkAt: 0 }));
     },
     async saveSettings(patch) {
       await changeConfig(db, (config) => ({ ...config, settings: patchSettings(config.settings, patch) }));
@@ -89,16 +92,16 @@ export function settingsCommands(
       const destination = destinationOf(address.url, found.user);
       const before = (await readConfig(db)).connection;
       const moving = before?.destination !== destination;
-      if (moving && !history && (await db.links.filter((link) => link.destination !== destination).first()))
+      if (moving && !history && (await hasDeliveredElsewhere(db, destination)))
         return { outcome: "ask", user: found.user };
       // Nothing is sent while the key and the address may not belong together.
       await changeConfig(db, (config) => ({ ...config, connection: moving ? null : config.connection }));
       await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: key });
       const sendFrom = history === "from-now" ? ctx.now() : moving || history ? 0 : before.sendFrom;
-      await db.transaction("rw", db.meta, db.outbox, async () => {
+      await transact(db, async () => {
         await changeConfig(db, (config) => ({ ...config, connection: { ...address, destination, sendFrom } }));
         await setMeta(db, "memory", newMemoryStatus());
-        await db.outbox.filter((row) => row.destination !== destination).delete();
+        await dropRowsNotFor(db, destination);
       });
       await apply(false);
       return { outcome: "connected" };
@@ -112,14 +115,14 @@ export function settingsCommands(
     async finishRestore(theirs, withSettings) {
       await changeConfig(db, (ours) => configAfterRestore(ours, theirs, withSettings));
       // The engine may hold what was said between the backup and this install.
-      await db.engines.toCollection().modify({ listedThrough: undefined });
+      await forgetListings(db);
       await apply(true);
-      await db.meta.delete("restoreBegan");
+      await deleteMeta(db, "restoreBegan");
       ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });
     },
     listHistory: () => listHistory(ctx),
     importHistory: (directories) => startHistory(ctx, directories),
-    cancelHistory: () => cancelHistory(ctx),
+    cancelHistory: () => cancelBacklog(db),
     clearLogs: () => clearLogs(db),
   };
 }

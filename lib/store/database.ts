@@ -59,6 +59,9 @@ export function openDatabase(name = "keptlog", options: DexieOptions = {}): Data
   return db as Database;
 }
 
+/** Begins to open it while a page renders. A failure shows at the first query. */
+export const openSoon = (db: Database): void => void db.open().catch(() => {});
+
 /** The bounds of every compound key that starts with `prefix`. */
 export const startingWith = (...prefix: string[]): [unknown[], unknown[]] => [prefix, [...prefix, []]];
 

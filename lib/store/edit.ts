@@ -17,8 +17,8 @@ import { BY_POSITION, type Database, startingWith } from "./database";
 import { type Draft, type Entry, newEntry } from "./draft/draft";
 import { findRepeat, summarise } from "./draft/summarise";
 import { keepOut, letIn } from "./draft/tombstone";
+import { chunksOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
-import { chunksOf, messagesById, messagesOf } from "./reads";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
 const CHUNK_LENGTH = 2048;

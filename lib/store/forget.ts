@@ -4,8 +4,10 @@ import type { SessionId } from "../transcript/ids";
 import { addCounts } from "../transcript/records";
 import { type Database, startingWith } from "./database";
 import { transact } from "./edit";
+import { linksOf } from "./links";
+import { messageIdsOf } from "./messages";
 import { readTotals, setMeta } from "./meta";
-import { linksOf, messageIdsOf } from "./reads";
+import { dropRowsOf } from "./outbox";
 
 /** Leaves a tombstone, which keeps out what was recorded and anything else made up to `through`. */
 export function forget(db: Database, id: SessionId, through: number, onServer: boolean): Promise<void> {
@@ -41,7 +43,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       db.marks.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
     ]);
-    await db.outbox.where("sessionId").equals(id).delete();
+    await dropRowsOf(db, id);
     for (const { destination } of await linksOf(db, id)) {
       await db.links.delete([destination, id]);
       await db.commits

@@ -6,8 +6,8 @@ import { titleOf } from "../transcript/records";
 import type { Database } from "./database";
 import { applyInfo } from "./draft/apply-read";
 import { edit, transact } from "./edit";
-import { slices } from "./reads";
 import { recordPage } from "./record";
+import { slices } from "./slices";
 
 const PAGE = 500;
 

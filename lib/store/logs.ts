@@ -13,7 +13,7 @@ const foldKey = (entry: LogEntry): string => `${entry.code}\n${entry.sessionId}\
 /** A folded row is written anew, so that the order of ids stays the order of time. */
 export function writeLogs(db: Database, entries: (LogEntry & { time: number })[], limit: number): Promise<void> {
   return db.transaction("rw", db.logs, db.meta, async () => {
-    const recent = await db.logs.reverse().limit(FOLD_ROWS).toArray();
+    const recent = await newestLogs(db, FOLD_ROWS);
     const latest = new Map<string, NewRow & { id?: number }>(recent.reverse().map((row) => [foldKey(row), row]));
     const added = new Set<NewRow>();
     const folded: number[] = [];
@@ -57,10 +57,37 @@ export async function createOlderLogWriter(db: Database, limit: number): Promise
   const before = (await db.logs.toCollection().first())?.time ?? Number.POSITIVE_INFINITY;
   return (rows) =>
     db.transaction("rw", db.logs, db.meta, async () => {
-      const [lowest = 1] = await db.logs.limit(1).primaryKeys();
+      const lowest = (await oldestLogId(db)) ?? 1;
       const count = (await getMeta(db, "logRows")) ?? 0;
       const older = rows.filter((row) => row.time < before).slice(0, Math.max(0, limit - count));
       await db.logs.bulkAdd(older.map((row, i) => ({ ...row, id: lowest - 1 - i })));
       if (older.length > 0) await setMeta(db, "logRows", count + older.length);
     });
+}
+
+/** Newest first. With `below`, only rows with a lower id. */
+export const newestLogs = (db: Database, limit: number, below = Number.MAX_SAFE_INTEGER): Promise<LogRow[]> =>
+  db.logs.where(":id").below(below).reverse().limit(limit).toArray();
+
+/** Newest first. */
+export const logsAbove = (db: Database, id: number): Promise<LogRow[]> =>
+  db.logs.where(":id").above(id).reverse().toArray();
+
+export const oldestLogId = async (db: Database): Promise<number | undefined> =>
+  (await db.logs.limit(1).primaryKeys())[0];
+
+/**
+ * The rows in a span of ids below `id`, newest first, and none only at the end of the log. It is one read
+ * of a range, for whoever goes through the whole log.
+ */
+export async function logsBelow(db: Database, id: number, span: number): Promise<LogRow[]> {
+  // Folding leaves holes in the ids, so the span starts at a row that exists.
+  const [top] = await db.logs.where(":id").below(id).reverse().limit(1).primaryKeys();
+  if (top === undefined) return [];
+  return (
+    await db.logs
+      .where(":id")
+      .between(top - span, top, true, true)
+      .toArray()
+  ).reverse();
 }

@@ -1,9 +1,26 @@
 // Single values.
 import * as v from "valibot";
-import { type HistoryJob, type MemoryStatus, newMemoryStatus, type VerifyJob } from "../connection/health";
+import { type MemoryStatus, newMemoryStatus } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
+import type { SessionId } from "../transcript/ids";
 import { type Counts, noCounts } from "../transcript/records";
 import type { Database } from "./database";
+
+/** An import of older history. Its sessions wait in a table of their own. */
+export interface HistoryJob {
+  total: number;
+  done: number;
+  failed: { sessionId: SessionId; title: string; reason: string }[];
+  state: "running" | "finished" | "cancelled";
+}
+
+/** Work on every session that the user has asked for. */
+export interface VerifyJob {
+  total: number;
+  waiting: SessionId[];
+  mismatched: number;
+  failed: number;
+}
 
 interface Meta {
   config: Config;
@@ -28,6 +45,20 @@ export async function setMeta<K extends keyof Meta>(db: Database, key: K, value:
   await db.meta.put({ key, value });
 }
 
+export const deleteMeta = (db: Database, key: keyof Meta): Promise<void> => db.meta.delete(key);
+
+/** If `change` gives no value, the stored one stays. */
+export function changeMeta<K extends keyof Meta>(
+  db: Database,
+  key: K,
+  change: (value: Meta[K] | undefined) => Meta[K] | undefined,
+): Promise<void> {
+  return db.transaction("rw", db.meta, async () => {
+    const value = change(await getMeta(db, key));
+    if (value !== undefined) await setMeta(db, key, value);
+  });
+}
+
 /** Settings that were added after the stored ones were written get their defaults. */
 export async function readConfig(db: Database): Promise<Config> {
   const stored = await getMeta(db, "config");
@@ -47,3 +78,18 @@ export const readTotals = async (db: Database): Promise<Counts> => (await getMet
 
 export const readMemoryStatus = async (db: Database): Promise<MemoryStatus> =>
   (await getMeta(db, "memory")) ?? newMemoryStatus();
+
+/** Resolves with the status before and after, or with neither if the user has connected elsewhere. */
+export function changeMemoryStatus(
+  db: Database,
+  destination: string,
+  change: (status: MemoryStatus) => MemoryStatus,
+): Promise<MemoryStatus[]> {
+  return db.transaction("rw", db.meta, async () => {
+    if ((await readConfig(db)).connection?.destination !== destination) return [];
+    const before = await readMemoryStatus(db);
+    const after = change(before);
+    await setMeta(db, "memory", after);
+    return [before, after];
+  });
+}

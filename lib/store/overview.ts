@@ -3,9 +3,11 @@ import { blockedBy } from "../alignment/outbox-row";
 import { newEngineStatus } from "../connection/health";
 import type { Overview } from "../log/verdict";
 import type { SessionId } from "../transcript/ids";
+import { commitsOf } from "./commits";
 import type { Database } from "./database";
+import { linkOf } from "./links";
 import { readConfig, readMemoryStatus, readTotals } from "./meta";
-import { commitsOf, linkOf, outboxOf } from "./reads";
+import { oldestRows, outboxOf } from "./outbox";
 
 /** How many of the oldest outbox rows and newest commits are looked at for trouble. */
 const LOOK = { outbox: 100, commits: 20 };
@@ -41,7 +43,7 @@ export async function readOverview(db: Database): Promise<Overview> {
     readTotals(db),
     readMemoryStatus(db),
     db.engines.toArray(),
-    db.outbox.limit(LOOK.outbox).toArray(),
+    oldestRows(db, LOOK.outbox),
     db.links.where("mismatch").equals(1).toArray(),
     db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
   ]);

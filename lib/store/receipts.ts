@@ -1,11 +1,13 @@
 // Writing what was read back from the memory server.
 import type { Commit } from "../alignment/commit";
-import { type HeldMark, type Link, withMismatch } from "../alignment/link";
-import { stateOf } from "../alignment/message-state";
+import type { HeldMark, Link } from "../alignment/link";
+import { awaitsSending } from "../alignment/message-state";
+import { addCommits } from "./commits";
 import type { Database } from "./database";
 import { type Draft, touch } from "./draft/draft";
 import { edit, transact } from "./edit";
-import { outboxOf } from "./reads";
+import { saveLink } from "./links";
+import { acknowledge, outboxOf } from "./outbox";
 
 export interface Proof extends HeldMark {
   digest: string;
@@ -50,15 +52,15 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
   const { link, proofs, revoked, commits } = findings;
   const proven = new Set(proofs.map((proof) => proof.messageId));
   return transact(db, async () => {
-    const [exists, before, [head, next], known] = await Promise.all([
+    const [exists, before, rows] = await Promise.all([
       db.sessions.get(link.sessionId),
       db.links.get([link.destination, link.sessionId]),
       outboxOf(db, link.sessionId, 2),
-      db.commits.bulkGet(commits.map((c) => [c.destination, c.sessionId, c.memory.id, c.archive])),
     ]);
     // The user may have deleted the session, or accepted its strangers, while the server was being read.
     if (!exists) return undefined;
     const accepted = before?.accepted ?? [];
+    const [head] = rows;
     const messageIds = [...proven, ...(revoked?.keys() ?? []), ...(head?.messageIds ?? [])];
     let left: string[] = [];
     await edit(db, { sessionIds: [link.sessionId], messageIds }, now, (draft) => {
@@ -66,31 +68,16 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
       const session = draft.sessions.get(link.sessionId);
       left = (head?.messageIds ?? []).filter((id) => {
         const message = draft.entries.get(id)?.message;
-        return message && session && !message.unfinished && stateOf(message, session, draft.config) === "pending";
+        return message && session && awaitsSending(message, session, draft.config);
       });
     });
-    if (head?.destination === link.destination) {
-      const marks = new Set(proofs.map((proof) => proof.mark));
-      const landed = head.attempt?.parts.some((part) => marks.has(part.mark));
-      const row = landed ? { ...head, attempt: undefined, failure: undefined, take: head.take && head.take * 2 } : head;
-      // The next row is already on its way, and only a first row's attempt is followed. So it takes what is left.
-      const handsOver = landed && next?.attempt;
-      if (handsOver && left.length > 0) await db.outbox.put({ ...next, messageIds: [...left, ...next.messageIds] });
-      if (handsOver || (left.length === 0 && !row.attempt)) await db.outbox.delete(head.id);
-      else if (landed || left.length < head.messageIds.length) await db.outbox.put({ ...row, messageIds: left });
-    }
+    if (head?.destination === link.destination)
+      await acknowledge(db, rows, left, new Set(proofs.map((proof) => proof.mark)));
     const verified = link.verified && {
       ...link.verified,
       missing: link.verified.missing.filter((id) => !proven.has(id) || revoked?.has(id)),
     };
-    const stored = withMismatch({ ...link, accepted, verified });
-    await Promise.all([db.links.put(stored), db.commits.bulkPut(commits.filter((_, i) => !known[i]))]);
+    const [stored] = await Promise.all([saveLink(db, { ...link, accepted, verified }), addCommits(db, commits)]);
     return stored;
   });
-}
-
-/** Takes a session's rows off the queue, but for one whose request may still land. */
-export async function unqueue(db: Database, link: Link): Promise<void> {
-  const rows = await outboxOf(db, link.sessionId);
-  await db.outbox.bulkDelete(rows.filter((row) => !row.attempt).map((row) => row.id));
 }

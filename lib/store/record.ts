@@ -8,7 +8,7 @@ import { BY_POSITION, type Database, startingWith } from "./database";
 import { applyLive, isAboutMessage } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { edit, transact } from "./edit";
-import { unfinishedMessages } from "./reads";
+import { unfinishedMessages } from "./messages";
 
 export function recordLive(
   db: Database,

@@ -10,8 +10,8 @@ import { touch } from "./draft/draft";
 import { letIn, type Tombstone } from "./draft/tombstone";
 import { edit, editSessions, transact } from "./edit";
 import { createOlderLogWriter } from "./logs";
+import { messageIdsOf, messagesById } from "./messages";
 import { setMeta } from "./meta";
-import { messageIdsOf, messagesById } from "./reads";
 
 const BATCH = { lines: 500, characters: 2_000_000 };
 

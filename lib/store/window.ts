@@ -3,7 +3,7 @@
 import type { Position, SessionId } from "../transcript/ids";
 import type { Message } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
-import { type FullMessage, fullMessages } from "./reads";
+import { type FullMessage, fullMessages } from "./messages";
 
 const keyOf = (id: SessionId, at: Position): unknown[] => [id, at.created, at.id];
 

@@ -5,6 +5,7 @@ import type { LogRow } from "../log/codes";
 import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../log/filter";
 import type { Database } from "../store/database";
 import { follow } from "../store/follow";
+import { logsAbove, logsBelow, newestLogs, oldestLogId } from "../store/logs";
 import { useApp } from "./app";
 
 const FIRST_ROWS = 60;
@@ -57,13 +58,10 @@ function followLog(
     let pages: LogLine[][] = [];
     let toldAt = performance.now();
     for (let end = below; !whole && !stopped; ) {
-      // Folding leaves holes in the ids, so each page starts at a row that exists.
-      const [top] = await db.logs.where(":id").below(end).reverse().limit(1).primaryKeys();
-      if (top === undefined) whole = true;
-      else {
-        end = top - PAGE_IDS;
-        pages.push((await db.logs.where(":id").between(end, top, true, true).toArray()).reverse().map(toLine));
-      }
+      const rows = await logsBelow(db, end, PAGE_IDS);
+      whole = rows.length === 0;
+      end = rows.at(-1)?.id ?? end;
+      pages.push(rows.map(toLine));
       if (!whole && performance.now() - toldAt < PUBLISH_MS) continue;
       [lines, pages, toldAt] = [lines.concat(...pages), [], performance.now()];
       tell();
@@ -72,11 +70,10 @@ function followLog(
 
   const unfollow = follow(
     async () => {
-      const rows =
-        newestId === undefined ? db.logs.reverse().limit(FIRST_ROWS) : db.logs.where(":id").above(newestId).reverse();
-      return Promise.all([rows.toArray(), db.logs.limit(1).primaryKeys()]);
+      const rows = newestId === undefined ? newestLogs(db, FIRST_ROWS) : logsAbove(db, newestId);
+      return Promise.all([rows, oldestLogId(db)]);
     },
-    ([rows, [oldest]]) => {
+    ([rows, oldest]) => {
       const first = newestId === undefined;
       const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLine);
       newestId = added[0]?.id ?? newestId ?? 0;

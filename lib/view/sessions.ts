@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Database } from "../store/database";
 import { follow } from "../store/follow";
+import { allSessionIds, countSessions, newestSessions, sessionsSavedSince } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import { type Session, titleOf } from "../transcript/records";
 import { useApp } from "./app";
@@ -26,20 +27,17 @@ function followSessions(
 
   async function changes(): Promise<{ at: number; changed: Session[]; ids?: SessionId[] }> {
     const at = Date.now();
-    const changed = await db.sessions
-      .where("savedAt")
-      .aboveOrEqual(readAt === undefined ? 0 : readAt - OVERLAP_MS)
-      .toArray();
+    const changed = await sessionsSavedSince(db, readAt === undefined ? 0 : readAt - OVERLAP_MS);
     const expected = held.size + changed.filter(({ id }) => !held.has(id)).length;
     return {
       at,
       changed,
-      ids: (await db.sessions.count()) === expected ? undefined : await db.sessions.toCollection().primaryKeys(),
+      ids: (await countSessions(db)) === expected ? undefined : await allSessionIds(db),
     };
   }
 
   async function start(): Promise<void> {
-    const newest = await db.sessions.orderBy("activeAt").reverse().limit(FIRST_SESSIONS).toArray();
+    const newest = await newestSessions(db, FIRST_SESSIONS);
     held = new Map(newest.map((session) => [session.id, session]));
     if (!whole) tell();
     if (!whole && newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));

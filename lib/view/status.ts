@@ -1,8 +1,8 @@
 import type { Standing } from "../alignment/explain-state";
-import type { HistoryJob, VerifyJob } from "../connection/health";
 import type { Overview } from "../log/verdict";
-import { getMeta } from "../store/meta";
+import { getMeta, type HistoryJob, type VerifyJob } from "../store/meta";
 import { readOldestPending, readOverview, readStanding } from "../store/overview";
+import { allSessions } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";
@@ -30,7 +30,7 @@ export interface ProjectCounts {
 export function useProjects(): ProjectCounts[] | undefined {
   return useLive(async (db) => {
     const projects = new Map<string, ProjectCounts>();
-    for (const { directory, counts } of await db.sessions.toArray()) {
+    for (const { directory, counts } of await allSessions(db)) {
       const { sessions = 0, pending = 0, bytes = 0 } = projects.get(directory) ?? {};
       projects.set(directory, {
         directory,

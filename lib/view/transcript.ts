@@ -1,6 +1,8 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Database } from "../store/database";
-import { consistently, type FullMessage, marksOf, withParts } from "../store/reads";
+import { gapsAfter } from "../store/engines";
+import { consistently, type FullMessage, getMessage, marksOf, withParts } from "../store/messages";
+import { getSession } from "../store/sessions";
 import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
 import type { Position, SessionId } from "../transcript/ids";
 import { type Brief, briefOf } from "../transcript/outline";
@@ -31,8 +33,7 @@ async function readWindow(
   reach: number,
   held: Map<string, FullMessage>,
 ): Promise<MessageWindow> {
-  const named = typeof place === "object" ? await db.messages.get(place.id) : undefined;
-  const at = named?.sessionId === id ? named : undefined;
+  const at = typeof place === "object" ? await getMessage(db, id, place.id) : undefined;
   const [before, after] = await Promise.all([
     place === "first" ? [] : messagesBefore(db, id, at, reach + 1),
     place === "first" || at ? messagesFrom(db, id, at, reach + 1) : [],
@@ -74,18 +75,7 @@ export const useMarks = (id: SessionId): Mark[] => useLive((db) => marksOf(db, i
 const MOST_GAPS = 200;
 
 export function useGaps(engine: string | undefined, from = 0): Gap[] {
-  return (
-    useLive(
-      (db) =>
-        db.gaps
-          .where(":id")
-          .above([from])
-          .filter((gap) => gap.engine === engine)
-          .limit(MOST_GAPS)
-          .toArray(),
-      [engine, from],
-    ) ?? NONE
-  );
+  return useLive((db) => gapsAfter(db, engine, from, MOST_GAPS), [engine, from]) ?? NONE;
 }
 
 /** Messages change near the end, so only these are read again, unless the counts show that others did. */
@@ -98,7 +88,7 @@ async function readBriefs(db: Database, session: Session, known: Brief[], signal
     if (signal.aborted) return known;
     briefs.push(...page.map(briefOf));
   }
-  const { counts } = (await db.sessions.get(session.id)) ?? session;
+  const { counts } = (await getSession(db, session.id)) ?? session;
   const count = (has: (brief: Brief) => unknown): number => briefs.filter(has).length;
   const agrees =
     briefs.length === recorded(counts) &&

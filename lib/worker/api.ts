@@ -2,6 +2,7 @@
 
 import { createSearcher, type Searcher } from "../search/searcher";
 import type { Database } from "../store/database";
+import { allSessions } from "../store/sessions";
 import { pagesOf } from "../store/window";
 import { createUsageCounter, type UsageRow } from "../transcript/usage";
 
@@ -11,7 +12,7 @@ export interface WorkerApi extends Searcher {
 
 async function usage(db: Database): Promise<UsageRow[]> {
   const counter = createUsageCounter();
-  for (const session of await db.sessions.toArray()) {
+  for (const session of await allSessions(db)) {
     for await (const page of pagesOf(db, session.id, 2000)) for (const message of page) counter.add(message, session);
   }
   return counter.rows();

@@ -9,9 +9,16 @@ import {
   messageToKeep,
   sessionToKeep,
 } from "../store/backup-format";
+import { commitsOf } from "../store/commits";
 import type { Database } from "../store/database";
+import { allGaps } from "../store/engines";
+import { linksOf } from "../store/links";
+import { newestLogs } from "../store/logs";
+import { marksOf } from "../store/messages";
 import { readConfig, readTotals } from "../store/meta";
-import { commitsOf, linksOf, marksOf, outboxOf } from "../store/reads";
+import { outboxOf } from "../store/outbox";
+import { allSessionIds, getSession } from "../store/sessions";
+import { forgottenIds, getTombstone } from "../store/tombstones";
 import { fullPagesOf } from "../store/window";
 import type { SessionId } from "../transcript/ids";
 import { recorded } from "../transcript/records";
@@ -22,7 +29,7 @@ const LOG_PAGE = 1000;
 /** Its links are read before its messages, so that no link claims an archive whose receipts the backup lacks. */
 async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<Line[]> {
   const [session, marks, links, queued] = await Promise.all([
-    db.sessions.get(sessionId),
+    getSession(db, sessionId),
     marksOf(db, sessionId),
     linksOf(db, sessionId),
     outboxOf(db, sessionId),
@@ -43,14 +50,14 @@ async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator
 }
 
 async function* allLines(db: Database): AsyncGenerator<Line[]> {
-  for (const id of await db.tombstones.toCollection().primaryKeys()) {
-    const tombstone = await db.tombstones.get(id);
+  for (const id of await forgottenIds(db)) {
+    const tombstone = await getTombstone(db, id);
     if (tombstone) yield [{ kind: "tombstone", tombstone }];
   }
-  for (const id of await db.sessions.toCollection().primaryKeys()) yield* sessionLines(db, id);
-  yield (await db.gaps.toArray()).map((gap) => ({ kind: "gap", gap }));
+  for (const id of await allSessionIds(db)) yield* sessionLines(db, id);
+  yield (await allGaps(db)).map((gap) => ({ kind: "gap", gap }));
   for (let below: number | undefined = Number.MAX_SAFE_INTEGER; below !== undefined; ) {
-    const newestFirst: LogRow[] = await db.logs.where(":id").below(below).reverse().limit(LOG_PAGE).toArray();
+    const newestFirst: LogRow[] = await newestLogs(db, LOG_PAGE, below);
     yield newestFirst.map(({ id: _, ...log }) => ({ kind: "log", log }));
     below = newestFirst.at(-1)?.id;
   }

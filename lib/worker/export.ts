@@ -8,8 +8,9 @@ import { createMasker, type Masker } from "../privacy/mask";
 import { maskMark, maskMessage, maskPart, maskSession } from "../privacy/mask-export";
 import { jsonWriter } from "../sources/opencode-1/export";
 import type { Database } from "../store/database";
+import { marksOf } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { familyOf, marksOf } from "../store/reads";
+import { familyOf, getSessions } from "../store/sessions";
 import { fullPagesOf } from "../store/window";
 import type { SessionId } from "../transcript/ids";
 import { recorded, type Session, titleOf } from "../transcript/records";
@@ -76,9 +77,7 @@ export async function exportSessions(
   const numbered = createNumberer();
   const files: { name: string; title: string; sessions: Session[] }[] = [];
   for (const ids of await filesFor(db, request)) {
-    const sessions = (await db.sessions.bulkGet(ids))
-      .filter((session) => !!session)
-      .map((session) => (masker ? maskSession(masker, session) : session));
+    const sessions = (await getSessions(db, ids)).map((session) => (masker ? maskSession(masker, session) : session));
     const [first] = sessions;
     if (first)
       files.push({

@@ -1,7 +1,7 @@
 // A store with something of every kind in it.
 import { writeLogs } from "../../lib/store/logs.ts";
+import { marksOf } from "../../lib/store/messages.ts";
 import { readConfig, readTotals } from "../../lib/store/meta.ts";
-import { marksOf } from "../../lib/store/reads.ts";
 import { delivering } from "./delivering.ts";
 import { importText, sample } from "./files.ts";
 import { recording } from "./recordings.ts";

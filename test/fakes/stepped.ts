@@ -1,14 +1,16 @@
 // The background's own steps on a clock that the test moves, with no timers, so that a run can be repeated exactly.
 
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
-import { createDrain, hurry } from "../../lib/delivery/drain.ts";
+import { createDrain } from "../../lib/delivery/drain.ts";
 import { followExtraction } from "../../lib/delivery/extraction.ts";
 import { checkMemory } from "../../lib/delivery/memory-health.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
 import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
 import { createMasker } from "../../lib/privacy/mask.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
-import { createReader } from "../../lib/recording/read-queue.ts";
+import { settleInterrupted } from "../../lib/recording/interrupt.ts";
+import { createReadQueue } from "../../lib/recording/read-queue.ts";
+import { DEPTH, readWhole } from "../../lib/recording/read-session.ts";
 import { createRecorder } from "../../lib/recording/recorder.ts";
 import { sessionCommands } from "../../lib/service/session-commands.ts";
 import { settingsCommands } from "../../lib/service/settings-commands.ts";
@@ -17,8 +19,9 @@ import { createEngine } from "../../lib/sources/opencode-1/client.ts";
 import { readFrame } from "../../lib/sources/opencode-1/events.ts";
 import { openDatabase } from "../../lib/store/database.ts";
 import { restateAll } from "../../lib/store/edit.ts";
+import { fullMessages, messageIdsOf, messagesOf } from "../../lib/store/messages.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
-import { fullMessages, messageIdsOf, messagesOf } from "../../lib/store/reads.ts";
+import { hurry } from "../../lib/store/outbox.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";
 
@@ -54,6 +57,7 @@ export async function stepped({
     destination: async (connection) =>
       host.createDestination({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
     masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
+    readWhole: (id) => readWhole(ctx, id),
     permitted: async () => true,
     lock: (_, work) => work(),
     awake: (work) => work(),
@@ -81,9 +85,14 @@ export async function stepped({
     restart() {
       k.recorder = createRecorder(ctx, DEFAULT_ENGINE, () => {});
       k.recorder.addBreak();
-      k.reader = createReader(ctx, () => {});
-      k.catchUpStep = createCatchUp(ctx, DEFAULT_ENGINE, k.reader);
-      k.plan = createPlanner(ctx, k.reader, () => {});
+      k.readQueue = createReadQueue(ctx, () => {});
+      k.catchUpStep = createCatchUp(ctx, DEFAULT_ENGINE, k.readQueue);
+      const plan = createPlanner(
+        ctx,
+        (id) => k.readQueue.request(id, DEPTH.tail),
+        () => {},
+      );
+      k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
       k.drain = createDrain(ctx, () => {});
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
@@ -104,7 +113,7 @@ export async function stepped({
       await k.write();
     },
     async read() {
-      while ((await k.reader.step()) === 0);
+      while ((await k.readQueue.step()) === 0);
     },
     async catchUp() {
       await k.catchUpStep();
@@ -115,9 +124,9 @@ export async function stepped({
       const end = time + ms;
       for (let next = 0; next <= end; ) {
         time = Math.max(time, next);
-        const checkAt = await checkMemory(ctx, () => hurry(ctx));
+        const checkAt = await checkMemory(ctx, () => hurry(db));
         let planAt = await k.plan();
-        const readAt = await k.reader.step();
+        const readAt = await k.readQueue.step();
         if (readAt === 0) planAt = 0;
         const drainAt = await k.drain("oldest");
         // A healthy server's routine checks would make a long wait slow.

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fullMessages } from "../../lib/store/reads.ts";
+import { fullMessages } from "../../lib/store/messages.ts";
 import { delivering, isAppend } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { partEvent, toolPart } from "../fakes/transcripts.ts";

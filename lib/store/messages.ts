@@ -1,6 +1,3 @@
-import type { Commit } from "../alignment/commit";
-import type { Link } from "../alignment/link";
-import type { OutboxRow } from "../alignment/outbox-row";
 import type { SessionId } from "../transcript/ids";
 import { withStreamedText } from "../transcript/parts";
 import type { Body, Chunk, Mark, Message, Part } from "../transcript/records";
@@ -37,30 +34,6 @@ export const chunksOf = (db: Database, messageId: string): Promise<Chunk[]> =>
 
 export const unfinishedMessages = (db: Database): Promise<Message[]> =>
   db.messages.where("unfinished").equals(1).toArray();
-
-export const outboxOf = (db: Database, id: SessionId, limit = Number.POSITIVE_INFINITY): Promise<OutboxRow[]> =>
-  db.outbox.where("sessionId").equals(id).limit(limit).toArray();
-
-export const linkOf = (db: Database, destination: string, id: SessionId): Promise<Link | undefined> =>
-  db.links.get([destination, id]);
-
-/** On every destination that it has been delivered to. */
-export async function linksOf(db: Database, id: SessionId): Promise<Link[]> {
-  const keys: [string, SessionId][] = [];
-  for (let link = await db.links.toCollection().first(); link; ) {
-    keys.push([link.destination, id]);
-    link = await db.links.where(":id").above(startingWith(link.destination)[1]).first();
-  }
-  return (await db.links.bulkGet(keys)).filter((link) => link !== undefined);
-}
-
-export async function commitsOf(db: Database, destination: string, id: SessionId): Promise<Commit[]> {
-  const commits = await db.commits
-    .where(":id")
-    .between(...startingWith(destination, id))
-    .toArray();
-  return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
-}
 
 const FEW = 20;
 
@@ -113,17 +86,17 @@ export function fullMessages(db: Database, ids: string[]): Promise<FullMessage[]
   return consistently(db, async () => withParts(db, await messagesById(db, ids)));
 }
 
+export const marksOfAll = (db: Database, ids: SessionId[]): Promise<Mark[]> =>
+  db.marks.where("sessionId").anyOf(ids).toArray();
+
 export const marksOf = (db: Database, id: SessionId): Promise<Mark[]> =>
   db.marks.where("sessionId").equals(id).sortBy("at");
 
-/** A session and its subagents, at any depth, parents first. */
-export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]> {
-  const family = new Set([id]);
-  for (const parent of family)
-    for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
-  return [...family];
+export async function getMessage(db: Database, sessionId: SessionId, id: string): Promise<Message | undefined> {
+  const message = await db.messages.get(id);
+  return message?.sessionId === sessionId ? message : undefined;
 }
 
-export function* slices<T>(items: readonly T[], size: number): Generator<T[]> {
-  for (let i = 0; i < items.length; i += size) yield items.slice(i, i + size);
-}
+/** As `consistently`, with the sessions and the settings that decide what becomes of the messages. */
+export const consistentlyWithRules = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
+  db.transaction("r", [db.messages, db.bodies, db.chunks, db.sessions, db.meta], read);

@@ -1,0 +1,39 @@
+// The sessions that an import of older history has yet to read. Its progress changes in the same transactions.
+import type { BacklogRow, Database } from "./database";
+import { getMeta, type HistoryJob, setMeta } from "./meta";
+
+export const firstInBacklog = (db: Database, limit: number): Promise<BacklogRow[]> => db.backlog.limit(limit).toArray();
+
+export function addToBacklog(db: Database, rows: BacklogRow[]): Promise<void> {
+  return db.transaction("rw", db.backlog, db.meta, async () => {
+    await db.backlog.bulkPut(rows);
+    const total = await db.backlog.count();
+    await setMeta(db, "history", { total, done: 0, failed: [], state: total > 0 ? "running" : "finished" });
+  });
+}
+
+export function cancelBacklog(db: Database): Promise<void> {
+  return db.transaction("rw", db.backlog, db.meta, async () => {
+    const job = await getMeta(db, "history");
+    await db.backlog.clear();
+    if (job?.state === "running") await setMeta(db, "history", { ...job, state: "cancelled" });
+  });
+}
+
+/** Counts a session as done, or with a `reason` as failed. Resolves with the import's progress, unless it was cancelled. */
+export function takeOffBacklog(
+  db: Database,
+  { id, info }: BacklogRow,
+  reason?: string,
+): Promise<HistoryJob | undefined> {
+  return db.transaction("rw", db.backlog, db.meta, async () => {
+    const job = await getMeta(db, "history");
+    if (!job || !(await db.backlog.get(id))) return undefined;
+    await db.backlog.delete(id);
+    if (reason) job.failed.push({ sessionId: id, title: info.title ?? id, reason });
+    else job.done++;
+    if (job.done + job.failed.length >= job.total) job.state = "finished";
+    await setMeta(db, "history", job);
+    return job;
+  });
+}

@@ -1,0 +1,48 @@
+// The archives that each memory server has made, and what it extracted from them.
+
+import type { Commit } from "../alignment/commit";
+import type { Extraction } from "../destinations/destination";
+import type { SessionId } from "../transcript/ids";
+import { type Database, startingWith } from "./database";
+
+type CommitKey = [destination: string, SessionId, memoryId: string, archive: number];
+
+const keyOf = ({ destination, sessionId, memory, archive }: Commit): CommitKey => [
+  destination,
+  sessionId,
+  memory.id,
+  archive,
+];
+
+export async function commitsOf(db: Database, destination: string, id: SessionId): Promise<Commit[]> {
+  const commits = await db.commits
+    .where(":id")
+    .between(...startingWith(destination, id))
+    .toArray();
+  return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
+}
+
+/** A commit that is stored already keeps what is known of its extraction. */
+export async function addCommits(db: Database, commits: Commit[]): Promise<void> {
+  const known = await db.commits.bulkGet(commits.map(keyOf));
+  await db.commits.bulkPut(commits.filter((_, i) => !known[i]));
+}
+
+export const removeCommits = (db: Database, commits: Commit[]): Promise<void> =>
+  db.commits.bulkDelete(commits.map(keyOf));
+
+/** Those whose running extraction should be asked about by `now`. */
+export const commitsToCheck = (db: Database, now: number): Promise<Commit[]> =>
+  db.commits.where("checkAt").belowOrEqual(now).toArray();
+
+export const nextCommitCheck = async (db: Database): Promise<number | undefined> =>
+  (await db.commits.orderBy("checkAt").first())?.checkAt;
+
+export async function noteExtraction(
+  db: Database,
+  commit: Commit,
+  extraction: Extraction,
+  checkAt: number | undefined,
+): Promise<void> {
+  await db.commits.update(keyOf(commit), { extraction, checkAt });
+}

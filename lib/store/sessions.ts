@@ -1,0 +1,61 @@
+// Reading sessions. They change through `edit`.
+
+import type { SessionId } from "../transcript/ids";
+import type { Session } from "../transcript/records";
+import type { Database } from "./database";
+
+export const getSession = (db: Database, id: SessionId): Promise<Session | undefined> => db.sessions.get(id);
+
+/** Leaves out ids that are not stored. */
+export const getSessions = async (db: Database, ids: SessionId[]): Promise<Session[]> =>
+  (await db.sessions.bulkGet(ids)).filter((session) => session !== undefined);
+
+export const allSessions = (db: Database): Promise<Session[]> => db.sessions.toArray();
+
+export const allSessionIds = (db: Database): Promise<SessionId[]> => db.sessions.toCollection().primaryKeys();
+
+export const countSessions = (db: Database): Promise<number> => db.sessions.count();
+
+export const sessionsSavedSince = (db: Database, time: number): Promise<Session[]> =>
+  db.sessions.where("savedAt").aboveOrEqual(time).toArray();
+
+/** Most recently active first. */
+export const newestSessions = (db: Database, limit: number): Promise<Session[]> =>
+  db.sessions.orderBy("activeAt").reverse().limit(limit).toArray();
+
+/** The most recently active of the `wanted` sessions that have been active after `time`. */
+export const sessionsActiveAfter = (
+  db: Database,
+  time: number,
+  limit: number,
+  wanted: (session: Session) => boolean,
+): Promise<Session[]> => db.sessions.where("activeAt").above(time).reverse().filter(wanted).limit(limit).toArray();
+
+/** Most recently active first. Neither bound is included. */
+export const idsActiveBetween = (db: Database, after: number, before: number): Promise<SessionId[]> =>
+  db.sessions.where("activeAt").between(after, before, false).reverse().primaryKeys();
+
+export const idsByActivity = (db: Database): Promise<SessionId[]> =>
+  db.sessions.orderBy("activeAt").reverse().primaryKeys();
+
+export const idsWithPending = (db: Database): Promise<SessionId[]> =>
+  db.sessions.filter((session) => session.counts.pending > 0).primaryKeys();
+
+/** Those with a wish, the newest wish first, and then those that will be flushed once they are idle. */
+export async function idsAwaitingFlush(db: Database): Promise<Set<SessionId>> {
+  const wished = await db.sessions.orderBy("wish.at").reverse().primaryKeys();
+  const unflushed = await db.sessions.orderBy("unflushedAt").primaryKeys();
+  return new Set([...wished, ...unflushed]);
+}
+
+/** Of the `wanted` sessions that are marked unread, the one that was marked last. */
+export const latestUnread = (db: Database, wanted: (session: Session) => boolean): Promise<Session | undefined> =>
+  db.sessions.orderBy("unreadSince").reverse().filter(wanted).first();
+
+/** A session and its subagents, at any depth, parents first. */
+export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]> {
+  const family = new Set([id]);
+  for (const parent of family)
+    for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
+  return [...family];
+}
