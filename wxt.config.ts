@@ -19,8 +19,7 @@ const inlineStyles: Plugin = {
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
-  // The scripts use the rig's helpers, and the build needs nothing else of the tests.
-  zip: { includeSources: [".npmrc", "test/rig/*"], excludeSources: ["test/**"] },
+  zip: { includeSources: [".npmrc"], excludeSources: ["test/**"] },
   // Each file that a page asks for waits its turn in the browser's main process. So pages share no chunks, and
   // each is its HTML and one script, which opens a transcript a tenth sooner than seven files do.
   hooks: {

@@ -1,7 +1,7 @@
 import { browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
 import { describe } from "../lib/connection/failure";
-import { createOpenViking } from "../lib/destinations/openviking/client";
+import { MEMORY_SERVER } from "../lib/destinations/registry";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
@@ -11,8 +11,8 @@ import { createAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import type { Host } from "../lib/service/host";
 import { type Service, startService } from "../lib/service/service";
-import { createEngine } from "../lib/sources/opencode-1/client";
-import { openDatabase } from "../lib/store/database";
+import { connectEngines } from "../lib/sources/registry";
+import { openDatabase } from "../lib/store/open";
 
 // Every listener is added before the first `await`, or the event that woke the background is lost.
 export default defineBackground(() => {
@@ -23,8 +23,8 @@ export default defineBackground(() => {
     awake: createAwake(),
     permitted: createPermitted(wake),
     lock: (id, work) => navigator.locks.request(`deliver ${id}`, work),
-    createEngine: (access) => createEngine({ ...access, fetch: request }),
-    createDestination: (access) => createOpenViking({ ...access, fetch: request }),
+    connectEngines: (access) => connectEngines({ ...access, fetch: request }),
+    connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
     showStorageProblem,
     showBadge,
     ...createSecretStore(),
@@ -35,8 +35,10 @@ export default defineBackground(() => {
   function service(): Promise<Service> {
     if (started) return started;
     const failed = new AbortController();
+    // An upgrade can take longer than the browser lets a quiet background live.
+    const db = openDatabase(undefined, { onUpgrade: () => void host.awake(async () => {}) });
     const relaxedDb = openDatabase(undefined, { chromeTransactionDurability: "relaxed" });
-    started = startService({ ...host, db: openDatabase(), relaxedDb }, failed.signal).catch((error: unknown) => {
+    started = startService({ ...host, db, relaxedDb }, failed.signal).catch((error: unknown) => {
       failed.abort();
       started = undefined;
       showStorageProblem(describe(error));

@@ -1,8 +1,7 @@
 // npm run bench [-- recording delivery ...] [-- --browser chromium]
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { BROWSERS, type BrowserName } from "../test/rig/find-browser.ts";
-import { build } from "./tools.ts";
+import { BROWSERS, type BrowserName, build } from "./tools.ts";
 
 const SUITES = ["recording", "delivery", "popup", "sessions", "files"];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { browser: { type: "string" } } });

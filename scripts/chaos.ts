@@ -1,7 +1,6 @@
 // npm run chaos [-- --seed 7] [-- --browser firefox] [-- --faults 50 --messages 300] [-- --without-read-back]
 import { parseArgs } from "node:util";
-import { BROWSERS } from "../test/rig/find-browser.ts";
-import { build } from "./tools.ts";
+import { BROWSERS, build } from "./tools.ts";
 
 const text = { type: "string" } as const;
 const { values } = parseArgs({

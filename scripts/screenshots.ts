@@ -10,8 +10,8 @@ import { setScheme } from "../test/rig/looks.ts";
 import { startMemoryServer } from "../test/rig/memory-server.ts";
 import { startModel } from "../test/rig/model.ts";
 import { press, text } from "../test/rig/page.ts";
-import { ROOT, until } from "../test/rig/process.ts";
-import { build } from "./tools.ts";
+import { until } from "../test/rig/process.ts";
+import { build, ROOT } from "./tools.ts";
 
 build("chromium");
 const model = await startModel();

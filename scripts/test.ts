@@ -1,7 +1,8 @@
 // Arguments go to vitest: npm test -- test/unit
-import { BROWSERS, ensureBrowser } from "../test/rig/find-browser.ts";
+
+import { ensureBrowser } from "../test/rig/find-browser.ts";
 import { installMemoryServer } from "../test/rig/install-memory-server.ts";
-import { pack, tool } from "./tools.ts";
+import { BROWSERS, pack, tool } from "./tools.ts";
 
 const args = process.argv.slice(2);
 if (args.length === 0 || !args.every((arg) => arg.startsWith("test/unit"))) {

@@ -1,7 +1,19 @@
+// Running the project's own tools. The build needs only this, and nothing of `test/`.
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BrowserName } from "../test/rig/find-browser.ts";
-import { ROOT, run } from "../test/rig/process.ts";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
+
+export const BROWSERS = ["chromium", "firefox"] as const;
+export type BrowserName = (typeof BROWSERS)[number];
+
+/** Runs a set-up command in the foreground. */
+export function run(bin: string, args: string[], env: NodeJS.ProcessEnv = {}): void {
+  const result = spawnSync(bin, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
+  if (result.status !== 0) throw new Error(`${bin} ${args.join(" ")} failed`, { cause: result.error });
+}
 
 /** Runs the command of one of the project's dependencies. */
 export function tool(dependency: string, ...args: string[]): void {

@@ -2,10 +2,11 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Commit, describeExtraction } from "../../lib/alignment/commit";
 import { type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { isExcluded } from "../../lib/privacy/local";
-import { recorded } from "../../lib/transcript/records";
+import { recorded } from "../../lib/transcript/counts";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
@@ -37,7 +38,7 @@ function CommitItem({ commit: { archive, messages, extraction, at } }: { commit:
             <li key={uri}>
               <details>
                 <summary>
-                  {change} <code>{uri.split("/memories/").at(-1)}</code>
+                  {change} <code>{MEMORY_SERVER.memoryLabel(uri)}</code>
                 </summary>
                 <pre>{text}</pre>
               </details>
@@ -69,11 +70,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
         <dt class="id">Memory id</dt>
         <dd class="id">
           {link && config.connection ? (
-            <a
-              href={`${config.connection.url}/studio/sessions?s=${encodeURIComponent(link.memory.id)}`}
-              target="_blank"
-              rel="noreferrer"
-            >
+            <a href={MEMORY_SERVER.sessionPage(config.connection.url, link.memory.id)} target="_blank" rel="noreferrer">
               <code>{link.memory.id}</code>
             </a>
           ) : (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { clock, number } from "../../lib/format/units";
-import { LEVELS, SOURCES } from "../../lib/log/codes";
+import { LEVELS, LOG_SOURCES } from "../../lib/log/codes";
 import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/log/filter";
 import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
@@ -92,7 +92,7 @@ export function LogControls({ filter, found, titles, onChange }: LogControlsProp
       />
       <Choices
         label="Source"
-        all={SOURCES}
+        all={LOG_SOURCES}
         chosen={filter.sources}
         usual={NO_FILTER.sources}
         onChange={(sources) => onChange({ sources })}

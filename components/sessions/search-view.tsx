@@ -100,7 +100,7 @@ export function SearchView({ text, connected }: { text: string; connected: boole
           )}
           <ol class="plain hits" aria-label="Results">
             {state.hits.map((hit) => (
-              <li key={hit.id}>
+              <li key={sessionLink(hit.sessionId, hit.id)}>
                 <a href={sessionLink(hit.sessionId, hit.id, text)}>
                   <span class="row">
                     <strong class="clip">{hit.title}</strong>

@@ -15,7 +15,7 @@ const SHOWN = 3;
 
 function summaryOf(standing: Standing): [tone: string, icon: IconName, words: string] {
   const { session, link, commits, outbox } = standing;
-  if (session.secondRuntime) return ["warn", "warn", "not recordable"];
+  if (session.unrecordable) return ["warn", "warn", "not recordable"];
   if (link?.mismatch) return ["error", "error", "mismatch"];
   if (blockerOf(standing)) return ["error", "error", "blocked"];
   if (session.busyOn) return ["dim", "live", session.retrying ? "retrying" : "streaming"];

@@ -1,23 +1,21 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { speakerOf } from "../../lib/format/parts-shown";
+import { speakerOf } from "../../lib/format/shown";
 import { clock, dateTime, dollars, number } from "../../lib/format/units";
-import { readError } from "../../lib/sources/opencode-1/shapes";
-import { abandoned } from "../../lib/transcript/parts";
-import type { Mark } from "../../lib/transcript/records";
+import { saidIn } from "../../lib/transcript/blocks";
+import type { FullMessage, Incident } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
-import type { FullMessage } from "../../lib/view/transcript";
 import { ActionButton, CopyButton, IconButton } from "../ui/buttons";
 import { ErrorBoundary } from "../ui/error-boundary";
 import { Icon } from "../ui/icon";
 import { Notice, Outcome } from "../ui/notice";
-import { Sought } from "./blocks";
-import { PartView } from "./part";
+import { BlockView } from "./block";
+import { Sought } from "./pieces";
 import { StateTag } from "./state-tag";
 
-export function MarkView({ mark: { kind, text, count, answer } }: { mark: Mark }): JSX.Element | null {
+export function IncidentView({ incident: { kind, text, count, answer } }: { incident: Incident }): JSX.Element | null {
   const times = count > 1 ? ` ${number(count)} times` : "";
   if (kind === "retry")
     return (
@@ -48,7 +46,7 @@ export function MarkView({ mark: { kind, text, count, answer } }: { mark: Mark }
 
 export interface MessageProps {
   full: FullMessage;
-  marks: Mark[] | undefined;
+  incidents: Incident[] | undefined;
   reason: string;
   reverted: boolean;
   /** A compaction's kept tail begins here. */
@@ -59,18 +57,18 @@ export interface MessageProps {
   sought: RegExp | undefined;
 }
 
-function Header({ full: { message, parts }, reason, reverted }: MessageProps): JSX.Element {
+function Header({ full: { message, blocks }, reason, reverted }: MessageProps): JSX.Element {
   const commands = useCommands();
   const action = useAction();
-  const { id, sessionId, info, state, created } = message;
-  const said = parts.filter(({ data }) => data.type === "text" && !data.synthetic).map(({ data }) => data.text);
+  const { id, sessionId, about, state, created } = message;
+  const said = saidIn(blocks);
   const used =
-    info?.tokens &&
-    `${number(info.tokens.input ?? 0)} tokens in, ${number(info.tokens.output ?? 0)} out, ${dollars(info.cost ?? 0)}`;
+    about?.tokens &&
+    `${number(about.tokens.input)} tokens in, ${number(about.tokens.output)} out, ${dollars(about.cost ?? 0)}`;
   const chips = [
     reverted ? "reverted" : message.removedAt && "removed in the engine",
     message.interrupted && !message.removedAt && "interrupted",
-    info?.error && readError(info.error).aborted && "stopped",
+    about?.error?.aborted && "stopped",
   ];
   return (
     <header class="row">
@@ -78,9 +76,9 @@ function Header({ full: { message, parts }, reason, reverted }: MessageProps): J
       <time class="dim" title={dateTime(created)}>
         {clock(created)}
       </time>
-      {info?.modelID && (
-        <span class="dim" title={used ?? undefined}>
-          {info.modelID}
+      {about?.model && (
+        <span class="dim" title={used}>
+          {about.model}
         </span>
       )}
       {chips.map((chip) =>
@@ -120,41 +118,40 @@ function Header({ full: { message, parts }, reason, reverted }: MessageProps): J
 
 function Article(props: MessageProps): JSX.Element {
   const {
-    full: { message, parts },
-    marks = [],
+    full: { message, blocks },
+    incidents = [],
     reverted,
     startsTail,
     asModel,
     target,
     sought,
   } = props;
-  const error = message.info?.error ? readError(message.info.error) : undefined;
-  const dropped = abandoned(parts);
+  const error = message.about?.error;
   const classes = [
     "message",
-    message.info?.role === "user" && !message.compaction && "user",
+    message.about?.role === "user" && !message.compaction && "user",
     (reverted || message.removedAt) && "struck",
     target && "target",
   ];
-  const retries = marks.filter(({ kind }) => kind === "retry");
+  const retries = incidents.filter(({ kind }) => kind === "retry");
   return (
     <article class={classes.filter(Boolean).join(" ")} data-message-id={message.id} data-state={message.state}>
       {startsTail && <p class="divider">Kept word for word after compaction</p>}
       <Header {...props} />
       <div class="stack body">
         <Sought.Provider value={sought}>
-          {retries.map((mark) => (
-            <MarkView key={mark.id} mark={mark} />
+          {retries.map((incident) => (
+            <IncidentView key={incident.id} incident={incident} />
           ))}
-          {parts.map((part) => (
-            <ErrorBoundary key={part.data.id}>
-              <PartView part={part} message={message} abandoned={dropped.has(part.data.id)} asModel={asModel} />
+          {blocks.map((block) => (
+            <ErrorBoundary key={block.id}>
+              <BlockView block={block} message={message} asModel={asModel} />
             </ErrorBoundary>
           ))}
-          {marks
-            .filter((mark) => mark.kind !== "retry" && mark.text !== error?.message)
-            .map((mark) => (
-              <MarkView key={mark.id} mark={mark} />
+          {incidents
+            .filter((incident) => incident.kind !== "retry" && incident.text !== error?.message)
+            .map((incident) => (
+              <IncidentView key={incident.id} incident={incident} />
             ))}
           {error && !error.aborted && (
             <Notice tone="error">

@@ -3,14 +3,21 @@ import { useMemo } from "preact/hooks";
 import { explainState, type Standing } from "../../lib/alignment/explain-state";
 import { dateTime, duration } from "../../lib/format/units";
 import type { Brief } from "../../lib/transcript/outline";
-import { type Gap, isReverted, type Mark, type Message } from "../../lib/transcript/records";
-import { type FullMessage, useGaps } from "../../lib/view/transcript";
-import { MarkView, MessageView } from "./message";
+import {
+  type FullMessage,
+  type Gap,
+  groupByMessage,
+  type Incident,
+  isReverted,
+  type Message,
+} from "../../lib/transcript/records";
+import { useGaps } from "../../lib/view/transcript";
+import { IncidentView, MessageView } from "./message";
 
 interface MessagesProps {
   standing: Standing;
   messages: FullMessage[];
-  marks: Mark[];
+  incidents: Incident[];
   briefs: Brief[] | undefined;
   asModel: boolean;
   targetId: string | undefined;
@@ -19,8 +26,8 @@ interface MessagesProps {
 
 /** A gap matters to a session only if something of it was said meanwhile. */
 function gapBefore(gaps: Gap[], message: Message, previous: Message | undefined): Gap | undefined {
-  const during = (gap: Gap, { created, info, liveAt }: Message): boolean =>
-    created <= gap.to && (info?.time.completed ?? Math.max(created, info?.role === "user" ? 0 : liveAt)) >= gap.from;
+  const during = (gap: Gap, { created, about, liveAt }: Message): boolean =>
+    created <= gap.to && (about?.completed ?? Math.max(created, about?.role === "user" ? 0 : liveAt)) >= gap.from;
   return message.imported
     ? undefined
     : gaps.find((gap) => during(gap, message) && !(previous && during(gap, previous)));
@@ -28,19 +35,23 @@ function gapBefore(gaps: Gap[], message: Message, previous: Message | undefined)
 
 const dayOf = (message: Message | undefined): string | undefined => message && new Date(message.created).toDateString();
 
-export function Messages({ standing, messages, marks, briefs, asModel, targetId, sought }: MessagesProps): JSX.Element {
+export function Messages({
+  standing,
+  messages,
+  incidents,
+  briefs,
+  asModel,
+  targetId,
+  sought,
+}: MessagesProps): JSX.Element {
   const { session } = standing;
   const gaps = useGaps(session.engine, messages[0]?.message.created);
   const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
-  const marksOf = useMemo(() => {
-    const grouped = new Map<string, Mark[]>();
-    for (const mark of marks) grouped.set(mark.messageId, [...(grouped.get(mark.messageId) ?? []), mark]);
-    return grouped;
-  }, [marks]);
+  const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
   return (
     <>
-      {marksOf.get("")?.map((mark) => (
-        <MarkView key={mark.id} mark={mark} />
+      {incidentsOf.get("")?.map((incident) => (
+        <IncidentView key={incident.id} incident={incident} />
       ))}
       {messages.map((full, i) => {
         const { message } = full;
@@ -59,7 +70,7 @@ export function Messages({ standing, messages, marks, briefs, asModel, targetId,
             )}
             <MessageView
               full={full}
-              marks={marksOf.get(message.id)}
+              incidents={incidentsOf.get(message.id)}
               reason={explainState(message, standing)}
               reverted={isReverted(message, session)}
               startsTail={tails.has(message.id)}

@@ -11,8 +11,8 @@ import { Outcome } from "../ui/notice";
 export function SessionChips({ session }: { session: Session }): JSX.Element {
   const chips = [
     session.deletedAt && "deleted in the engine",
-    session.info?.time.archived && "archived",
-    session.secondRuntime && "not recordable",
+    session.about?.archived && "archived",
+    session.unrecordable && "not recordable",
     session.keepLocal && "kept local",
   ];
   return (

@@ -13,7 +13,7 @@ import { useMatches } from "../../lib/view/matches";
 import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
-import { type MessageWindow, useBriefs, useMarks } from "../../lib/view/transcript";
+import { type MessageWindow, useBriefs, useIncidents } from "../../lib/view/transcript";
 import { AlignmentPanel } from "../alignment/alignment-panel";
 import { HoldUps } from "../alignment/findings";
 import { DeleteButton } from "../data/delete-dialog";
@@ -41,9 +41,9 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   const { session } = standing;
   const { scroller } = place;
   const opening = useApp().opening.value;
-  const marks = useMarks(session.id);
+  const incidents = useIncidents(session.id);
   const briefs = useBriefs(session);
-  const outline = useMemo(() => briefs && outlineOf(briefs, marks), [briefs, marks]);
+  const outline = useMemo(() => briefs && outlineOf(briefs, incidents), [briefs, incidents]);
   const [asModel, setAsModel] = useState(false);
   const [sidePanel, setSidePanel] = useState(false);
   const [targetId, setTargetId] = useState(route.messageId);
@@ -134,12 +134,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
         )}
         <div class="stack notices">
           <HoldUps standing={standing} />
-          {session.secondRuntime && (
-            <Notice tone="warn">
-              This session cannot be recorded: it runs on the engine's second runtime, whose messages the engine does
-              not give out. The TUI, the web UI and the /session routes are recorded.
-            </Notice>
-          )}
+          {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
           )}
@@ -154,14 +149,14 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
             <Messages
               standing={standing}
               messages={messages}
-              marks={marks}
+              incidents={incidents}
               briefs={briefs}
               asModel={asModel}
               targetId={targetId}
               sought={sought}
             />
             {window.later && <p class="divider">Later messages…</p>}
-            {window.messages.length === 0 && !session.secondRuntime && (
+            {window.messages.length === 0 && !session.unrecordable && (
               <p class="empty">
                 {session.unreadSince
                   ? "Waiting to read this session from the engine."

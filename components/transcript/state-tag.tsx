@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { MessageState } from "../../lib/transcript/records";
+import type { MessageState } from "../../lib/transcript/counts";
 import { Icon } from "../ui/icon";
 
 const LOOK = { pending: ["warn", "pending"], committed: ["ok", "ok"], local: ["dim", "local"] } as const;

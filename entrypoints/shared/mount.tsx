@@ -2,20 +2,22 @@ import { signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
 import { browser } from "wxt/browser";
 import { ErrorBoundary } from "../../components/ui/error-boundary";
+import { Upgrading } from "../../components/ui/upgrading";
 import { backgroundCommands } from "../../lib/platform/command-port";
 import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
 import { requestAccess } from "../../lib/platform/permissions";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
-import { openDatabase, openSoon } from "../../lib/store/database";
+import { openDatabase, openSoon } from "../../lib/store/open";
 import { type App, AppContext } from "../../lib/view/app";
 
 /** Side panels and a woken background would slow the first view by a quarter, so they wait this long. */
 const OPENING_MS = 200;
 
 export function mount(page: ComponentChild): void {
+  const upgraded = signal<number>();
   const app: App = {
-    db: openDatabase(),
+    db: openDatabase(undefined, { onUpgrade: (share) => (upgraded.value = share) }),
     commands: backgroundCommands,
     version: browser.runtime.getManifest().version,
     storageProblem: signal(),
@@ -34,7 +36,9 @@ export function mount(page: ComponentChild): void {
   });
   render(
     <AppContext.Provider value={app}>
-      <ErrorBoundary>{page}</ErrorBoundary>
+      <ErrorBoundary>
+        <Upgrading share={upgraded}>{page}</Upgrading>
+      </ErrorBoundary>
     </AppContext.Provider>,
     document.body,
   );

@@ -1,6 +1,8 @@
 // What is stored about a session's counterpart on a memory server.
 
 import type { MemorySession } from "../destinations/destination";
+import { MEMORY_SERVER } from "../destinations/registry";
+import { sourceOf } from "../sources/registry";
 import type { MemoryId, SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
@@ -51,7 +53,6 @@ export function withMismatch(link: Link): Link {
   return { ...link, mismatch: missing.length > 0 || surplus || isHeldUp(link) ? 1 : undefined };
 }
 
-/** The official plugin's name for a session, so that its recall finds what we deliver. */
-export function memoryName({ id, parentId }: Session, generation: number): string {
-  return `oc-${parentId ? `${parentId}__subagent-` : ""}${id}${generation > 1 ? `__g${generation}` : ""}`;
-}
+/** What a session is called on the memory server. */
+export const memoryName = (session: Session, generation: number): string =>
+  MEMORY_SERVER.sessionName(sourceOf(session.format).shortName, session, generation);

@@ -1,15 +1,8 @@
 import { isExcluded, isIncidental, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
+import { type Counts, type MessageState, noCounts } from "../transcript/counts";
 import { digest } from "../transcript/digest";
-import {
-  type Counts,
-  isForkCopy,
-  type Message,
-  type MessageState,
-  noCounts,
-  type Receipt,
-  type Session,
-} from "../transcript/records";
+import { isForkCopy, type Message, type Receipt, type Session } from "../transcript/records";
 
 export const receiptOf = (message: Message, { connection }: Config): Receipt | undefined =>
   connection ? message.receipts[connection.destination] : undefined;
@@ -28,9 +21,9 @@ export function stateOf(message: Message, session: Session, config: Config): Mes
 
 /** Changes whenever `stateOf` may change for a message that itself has not. */
 export function basisOf(session: Session, config: Config): string {
-  const { parentId, keepLocal, deletedAt, revertedFrom, overflows, info, directory } = session;
+  const { parentId, keepLocal, deletedAt, revertedFrom, overflows, about, directory } = session;
   const subagent = parentId !== undefined && !config.settings.sendSubagents;
-  const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), info?.time.created];
+  const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), about?.created];
   const { installedAt, connection } = config;
   return digest(
     JSON.stringify([facts, isExcluded(directory, config), installedAt, connection?.destination, connection?.sendFrom]),
@@ -47,7 +40,7 @@ export function countsOf(message: Message, session: Session, config: Config): Co
     failed: message.failure ? 1 : 0,
     pendingBytes: message.state === "pending" ? message.sendableBytes : 0,
     bytes: message.bytes,
-    cost: isForkCopy(message, session) ? 0 : Math.round((message.info?.cost ?? 0) * 1e6),
+    cost: isForkCopy(message, session) ? 0 : Math.round((message.about?.cost ?? 0) * 1e6),
   };
 }
 

@@ -10,14 +10,14 @@ export const BATCH_BYTES = 400_000;
 export function interruptedAt(message: Message, session: Session, delays: Delays): number {
   // A read that is due may yet bring its end.
   const unread = session.unreadSince === undefined ? 0 : session.unreadSince + delays.interruptedMs;
-  const overtaken = message.info !== null && (session.lastAnswer?.created ?? 0) > message.created;
+  const overtaken = message.about !== null && (session.lastAnswer?.order ?? 0) > message.order;
   if (overtaken || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
   return session.busyOn ? Number.POSITIVE_INFINITY : Math.max(unread, message.changedAt + delays.interruptedMs);
 }
 
 /** The time from which a message is settled, if nothing more happens. */
 export function settledAt(message: Message, session: Session, delays: Delays): number {
-  const awaitsAnswer = message.info?.role === "user" && session.busyOn && session.last?.id === message.id;
+  const awaitsAnswer = message.about?.role === "user" && session.busyOn && session.last?.id === message.id;
   return message.unfinished || awaitsAnswer ? Number.POSITIVE_INFINITY : message.changedAt + delays.settleMs;
 }
 
@@ -29,7 +29,7 @@ export function cutBatches(messages: readonly Message[]): Message[][] {
     let lastPrompt = start;
     let bytes = 0;
     for (let next = messages[end]; next; next = messages[++end]) {
-      if (next.info?.role === "user") lastPrompt = end;
+      if (next.about?.role === "user") lastPrompt = end;
       bytes += next.sendableBytes;
       if (end - start === BATCH_MESSAGES || (bytes > BATCH_BYTES && end > start)) break;
     }

@@ -27,8 +27,10 @@ export function afterSuccess<H extends Health<unknown>>(health: H, version: stri
 
 export interface EngineStatus extends Health {
   url: string;
+  /** That of the source which it last answered to. */
+  format?: string;
   heardAt?: number;
-  /** The newest `time.updated` that its listing has shown. */
+  /** The newest time of update that its listing has shown. */
   listedThrough?: number;
   /** How many events of each type that we do not know have come. */
   unknownEvents: Record<string, number>;

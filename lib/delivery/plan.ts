@@ -28,7 +28,7 @@ export async function settledPrefix(
   now: number,
 ): Promise<{ ready: Message[]; blocker?: Message }> {
   const ids = (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
-  const waiting = await messagesById(db, ids);
+  const waiting = await messagesById(db, session.id, ids);
   const end = waiting.findIndex((message) => settledAt(message, session, delays) > now);
   return end < 0 ? { ready: waiting } : { ready: waiting.slice(0, end), blocker: waiting[end] };
 }
@@ -53,7 +53,7 @@ async function plan(
 ): Promise<Plan> {
   const session = await getSession(db, id);
   // Until the engine has described it, it may be a subagent, or belong to an excluded project.
-  if (!session?.info || !config.connection) return { next: NEVER };
+  if (!session?.about || !config.connection) return { next: NEVER };
   const { delays } = config.settings;
   const idleAt = (session.unflushedAt ?? NEVER) + idleMs;
   const idle = idleAt <= now && session.wish?.patient !== false;

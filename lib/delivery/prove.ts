@@ -10,6 +10,7 @@ import { readConfig } from "../store/meta";
 import { firstRowOf } from "../store/outbox";
 import { type Findings, type Proof, writeFindings } from "../store/receipts";
 import { slices } from "../store/slices";
+import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
@@ -56,16 +57,16 @@ export function marksIn(readings: Reading[]): HeldMark[] {
 }
 
 /** Matches marks that we did not just send against the messages as they are now, with and without tool output. */
-async function claim(ctx: DeliveryContext, held: HeldMark[]): Promise<Proof[]> {
+async function claim(ctx: DeliveryContext, sessionId: SessionId, held: HeldMark[]): Promise<Proof[]> {
   const byMark = new Map(held.map((item) => [item.mark, item]));
   const proofs: Proof[] = [];
   for (const ids of slices([...new Set(held.map((item) => item.messageId))], 100)) {
     const masker = await ctx.masker();
-    for (const { message, parts } of await fullMessages(ctx.db, ids)) {
-      const forms = [true, false].flatMap((withOutput) => outgoing(message, parts, masker, withOutput).parts);
+    for (const full of await fullMessages(ctx.db, sessionId, ids)) {
+      const forms = [true, false].flatMap((withOutput) => outgoing(full, masker, withOutput).parts);
       for (const { mark, digest } of forms) {
         const item = byMark.get(mark);
-        if (item?.messageId === message.id) proofs.push({ ...item, digest });
+        if (item?.messageId === full.message.id) proofs.push({ ...item, digest });
       }
     }
   }
@@ -110,7 +111,10 @@ export async function takeReadings(
   });
   const others = news.filter((item) => !sent.has(item.mark));
   const queued = new Set(head?.messageIds);
-  const adopted = await claim(ctx, [...others, ...before.unclaimed.filter((item) => queued.has(item.messageId))]);
+  const adopted = await claim(ctx, sessionId, [
+    ...others,
+    ...before.unclaimed.filter((item) => queued.has(item.messageId)),
+  ]);
   const claimed = new Set(adopted.map((proof) => proof.mark));
   const strangers = readings
     .flatMap(allRows)

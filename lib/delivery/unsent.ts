@@ -2,7 +2,7 @@
 import { awaitsSending, receiptOf } from "../alignment/message-state";
 import type { Outgoing } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
-import { consistentlyWithRules, messagesById, withParts } from "../store/messages";
+import { consistentlyWithRules, messagesById, withBlocks } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
 import type { Receipt, Session } from "../transcript/records";
@@ -18,12 +18,12 @@ export async function unsent(ctx: DeliveryContext, session: Session, ids: string
     const [config, present = session, messages] = await Promise.all([
       readConfig(db),
       getSession(db, session.id),
-      messagesById(db, ids),
+      messagesById(db, session.id, ids),
     ]);
     const pending = messages.filter((message) => awaitsSending(message, present, config));
-    return (await withParts(db, pending)).map(({ message, parts }) => {
-      const whole = outgoing(message, parts, masker, config.settings.sendToolOutput);
-      const receipt = receiptOf(message, config);
+    return (await withBlocks(db, session.id, pending)).map((full) => {
+      const whole = outgoing(full, masker, config.settings.sendToolOutput);
+      const receipt = receiptOf(full.message, config);
       const proven = new Set(receipt?.parts.map((part) => part.digest));
       return { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
     });

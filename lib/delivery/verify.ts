@@ -6,7 +6,7 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
 import { commitsOf, removeCommits } from "../store/commits";
-import { edit, transact } from "../store/edit";
+import { edit, transact, within } from "../store/edit";
 import { linkOf, saveLink } from "../store/links";
 import { messagesOf } from "../store/messages";
 import { readConfig } from "../store/meta";
@@ -165,7 +165,7 @@ export async function repair(ctx: DeliveryContext, { destination, sessionId }: L
   await transact(db, async () => {
     const link = await linkOf(db, destination, sessionId);
     if (link?.verified?.missing.length) {
-      await edit(db, { sessionIds: [sessionId], messageIds: link.verified.missing }, ctx.now(), (draft) => {
+      await edit(db, within(sessionId, link.verified.missing), ctx.now(), (draft) => {
         const session = draft.sessions.get(sessionId);
         for (const entry of draft.entries.values()) {
           if (!session || !isIncidental(localReason(entry.message, session, draft.config))) continue;

@@ -1,7 +1,7 @@
 // All that delivery needs from a memory server. An adapter throws `RequestFailure` for whatever the server or
 // the network does wrong, and must pass `test/contract/destination-suite.ts`.
 
-import type { MemoryId } from "../transcript/ids";
+import type { MemoryId, SessionId } from "../transcript/ids";
 import type { Outgoing } from "./outgoing";
 
 /** A message as the server holds it. */
@@ -21,6 +21,36 @@ export interface Holdings {
   archives: { number: number; rows: HeldRow[] }[];
   /** The highest archive number that exists. */
   highest: number;
+}
+
+export interface MemorySession {
+  id: MemoryId;
+  uri: string;
+}
+
+export interface MemoryChange {
+  change: "added" | "updated" | "deleted";
+  uri: string;
+  text: string;
+}
+
+export type Extraction =
+  { state: "running" } | { state: "done"; memories: MemoryChange[] } | { state: "failed"; reason: string };
+
+export interface MemoryHit {
+  uri: string;
+  text: string;
+  score: number;
+}
+
+export interface MemoryAccess {
+  url: string;
+  /** For a server in trusted mode. Empty otherwise. */
+  account: string;
+  user: string;
+  key: string;
+  timeoutMs: number;
+  fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
 
 export interface Destination {
@@ -45,22 +75,18 @@ export interface Destination {
   remove(session: MemorySession): Promise<void>;
 }
 
-export interface MemorySession {
-  id: MemoryId;
-  uri: string;
-}
-
-export interface MemoryChange {
-  change: "added" | "updated" | "deleted";
-  uri: string;
-  text: string;
-}
-
-export type Extraction =
-  { state: "running" } | { state: "done"; memories: MemoryChange[] } | { state: "failed"; reason: string };
-
-export interface MemoryHit {
-  uri: string;
-  text: string;
-  score: number;
+/** One kind of memory server: how it names things, and how to reach one. */
+export interface MemoryServer {
+  /** `agent` is a source's short name. Each generation after the first goes on from one that was spoiled. */
+  sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
+  /** The start of a session's name, less what stands before the session's id. Other text comes back as it is. */
+  idInName(name: string, agents: string[]): string;
+  /** Where the server's own UI shows a session. */
+  sessionPage(url: string, id: MemoryId): string;
+  /** A memory's address, less what all of a user's have in common. */
+  memoryLabel(uri: string): string;
+  /** Matches the end of a path that belongs to the server's own pages or routes, and not to its address. */
+  ownPaths: RegExp;
+  /** Imports its client when called, so that the pages do not load it. */
+  connect(access: MemoryAccess): Promise<Destination>;
 }

@@ -3,11 +3,11 @@
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
 import { titleOf } from "../transcript/records";
-import { type Block, blocksOf, messageFacts, sessionFacts, type Writer } from "./export-blocks";
 import style from "./export-html.css?inline";
 import { highlight } from "./highlight";
 import { markdown } from "./markdown";
-import { speakerOf } from "./parts-shown";
+import { messageByline, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
+import { speakerOf } from "./shown";
 import { diffLines } from "./terminal";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -16,25 +16,25 @@ const code = (text: string, language: string): JSX.Element => (
   <pre>{language === "diff" ? diffLines(text) : highlight(text, language)}</pre>
 );
 
-function render(block: Block): JSX.Element {
-  switch (block.kind) {
+function render(passage: Passage): JSX.Element {
+  switch (passage.kind) {
     case "prompt":
-      return <p>{block.text}</p>;
+      return <p>{passage.text}</p>;
     case "markdown":
-      return markdown(block.text, code);
+      return markdown(passage.text, code);
     case "note":
-      return <p class="note">{block.text}</p>;
+      return <p class="note">{passage.text}</p>;
     case "picture":
-      return <img src={block.url} alt={`Attached: ${block.name}`} />;
+      return <img src={passage.url} alt={`Attached: ${passage.name}`} />;
     case "code":
-      return code(block.text, block.language);
+      return code(passage.text, passage.language);
     case "details":
       return (
         <details>
           <summary>
-            <strong>{block.label}</strong> <code>{block.detail}</code>
+            <strong>{passage.label}</strong> <code>{passage.detail}</code>
           </summary>
-          {block.blocks.map(render)}
+          {passage.inside.map(render)}
         </details>
       );
   }
@@ -58,7 +58,7 @@ export const htmlWriter = (): Writer => ({
     renderToString(
       <header>
         <h1>{titleOf(session)}</h1>
-        <p class="facts">{sessionFacts(session)}</p>
+        <p class="facts">{sessionByline(session)}</p>
       </header>,
     ),
   message(exported, session) {
@@ -66,9 +66,9 @@ export const htmlWriter = (): Writer => ({
     return `${renderToString(
       <article id={message.id} class={speakerOf(message) === "You" ? "user" : undefined}>
         <h2>
-          {speakerOf(message)} <span class="facts">{messageFacts(message, session)}</span>
+          {speakerOf(message)} <span class="facts">{messageByline(message, session)}</span>
         </h2>
-        {blocksOf(exported).map(render)}
+        {passagesOf(exported).map(render)}
       </article>,
     )}\n`;
   },

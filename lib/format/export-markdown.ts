@@ -2,9 +2,9 @@
 
 import { Lexer, type Token, walkTokens } from "marked";
 import { titleOf } from "../transcript/records";
-import { type Block, blocksOf, messageFacts, sessionFacts, type Writer } from "./export-blocks";
 import { isTooSlow, safeHref } from "./markdown";
-import { speakerOf } from "./parts-shown";
+import { messageByline, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
+import { speakerOf } from "./shown";
 
 const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&!|~#$]/g, "\\$&");
 const oneLine = (text: string): string => escaped(text.replace(/\s+/g, " ").trim());
@@ -49,20 +49,20 @@ export function inert(text: string): string {
   return fenced(text);
 }
 
-function write(block: Block): string {
-  switch (block.kind) {
+function write(passage: Passage): string {
+  switch (passage.kind) {
     case "prompt":
     case "markdown":
-      return inert(block.text);
+      return inert(passage.text);
     case "note":
-      return `> ${oneLine(block.text)}`;
+      return `> ${oneLine(passage.text)}`;
     case "picture":
-      return `> Attached: ${oneLine(block.name)}`;
+      return `> Attached: ${oneLine(passage.name)}`;
     case "code":
-      return fenced(block.text, block.language);
+      return fenced(passage.text, passage.language);
     case "details": {
-      const label = `**${oneLine(block.label)}** ${oneLine(block.detail)}`.trim();
-      return [label, ...block.blocks.map(write)]
+      const label = `**${oneLine(passage.label)}** ${oneLine(passage.detail)}`.trim();
+      return [label, ...passage.inside.map(write)]
         .join("\n\n")
         .replace(/\r\n?/g, "\n")
         .split("\n")
@@ -73,10 +73,10 @@ function write(block: Block): string {
 }
 
 export const markdownWriter = (): Writer => ({
-  open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionFacts(session))}\n\n`,
+  open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionByline(session))}\n\n`,
   message(exported, session) {
-    const heading = `## ${speakerOf(exported.message)}\n\n*${oneLine(messageFacts(exported.message, session))}*`;
-    return `${[heading, ...blocksOf(exported).map(write)].join("\n\n")}\n\n`;
+    const heading = `## ${speakerOf(exported.message)}\n\n*${oneLine(messageByline(exported.message, session))}*`;
+    return `${[heading, ...passagesOf(exported).map(write)].join("\n\n")}\n\n`;
   },
   close: "",
 });

@@ -1,13 +1,13 @@
 import type { SessionId } from "../transcript/ids";
 
 export const LEVELS = ["debug", "info", "warn", "error"] as const;
-export const SOURCES = ["engine", "recorder", "storage", "memory"] as const;
+export const LOG_SOURCES = ["engine", "recorder", "storage", "memory"] as const;
 export type Level = (typeof LEVELS)[number];
-export type Source = (typeof SOURCES)[number];
+export type LogSource = (typeof LOG_SOURCES)[number];
 
 interface CodeFacts {
   level: Level;
-  source: Source;
+  source: LogSource;
   /** A step in a session's way to memory. */
   alignment?: true;
   /** What the user can do. */
@@ -155,5 +155,5 @@ export interface LogRow extends LogEntry {
   firstTime: number;
   count: number;
   level: Level;
-  source: Source;
+  source: LogSource;
 }

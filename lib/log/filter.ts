@@ -1,4 +1,6 @@
-import { factsOf, LEVELS, type Level, LOG_CODES, type LogRow, SOURCES, type Source } from "./codes";
+import { MEMORY_SERVER } from "../destinations/registry";
+import { SOURCES } from "../sources/registry";
+import { factsOf, LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource } from "./codes";
 import { hasTerms, type Key, matcherOf, oneOf, parseMoment, parseQuery, timeKeys, toComparable } from "./filter-syntax";
 
 export interface LogFilter {
@@ -6,7 +8,7 @@ export interface LogFilter {
   alignment: boolean;
   errors: boolean;
   levels: Level[];
-  sources: Source[];
+  sources: LogSource[];
   session: string;
   /** An age such as `15m`, two times such as `1700000000000-1700000060000`, or "". */
   range: string;
@@ -22,7 +24,7 @@ export const NO_FILTER: LogFilter = {
   alignment: false,
   errors: false,
   levels: ["info", "warn", "error"],
-  sources: [...SOURCES],
+  sources: [...LOG_SOURCES],
   session: "",
   range: "",
 };
@@ -52,7 +54,7 @@ export function filterFromParams(query: string): LogFilter {
     alignment: params.get("alignment") === "true",
     errors: params.get("errors") === "true",
     levels: chosen("levels", LEVELS, NO_FILTER.levels),
-    sources: chosen("sources", SOURCES, NO_FILTER.sources),
+    sources: chosen("sources", LOG_SOURCES, NO_FILTER.sources),
     session: params.get("session") ?? "",
     range: params.get("range") ?? "",
   };
@@ -66,11 +68,14 @@ export function boundsOf(range: string, now: number): [from: number, to: number]
 function keysFor(titles: ReadonlyMap<string, string>, now: number): Record<string, Key<LogRow>> {
   return {
     level: oneOf(LEVELS, (row, level) => row.level === level),
-    source: oneOf(SOURCES, (row, source) => row.source === source),
+    source: oneOf(LOG_SOURCES, (row, source) => row.source === source),
     session: {
       takes: "part of a session's id or title",
       test(value) {
-        const part = value.replace(/^oc-/, "");
+        const part = MEMORY_SERVER.idInName(
+          value,
+          SOURCES.map((source) => source.shortName),
+        );
         const titled = new Set(
           [...titles].filter(([, title]) => toComparable(title).includes(value)).map(([id]) => id),
         );

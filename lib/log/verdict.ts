@@ -6,8 +6,8 @@ import { blockedBy, type OutboxRow } from "../alignment/outbox-row";
 import type { EngineStatus, MemoryStatus } from "../connection/health";
 import { plural } from "../format/plural";
 import type { Config } from "../settings/settings";
+import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import type { Counts } from "../transcript/records";
 import { type Advice, engineAdvice, memoryAdvice } from "./cures";
 
 export interface Overview {

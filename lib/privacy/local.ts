@@ -40,7 +40,7 @@ export function reasonsFor(message: Message, session: Session, config: Config): 
     ["deleted in the engine", session.deletedAt],
     ["reverted", isReverted(message, session)],
     ["removed in the engine", message.removedAt],
-    ["compaction summary", message.info?.summary === true],
+    ["compaction summary", message.about?.summary],
     ["copied by a fork", isForkCopy(message, session)],
     ["repeated after an overflow", session.overflows.some((overflow) => overflow.repeat === message.id)],
     ["subagent", session.parentId && !config.settings.sendSubagents],

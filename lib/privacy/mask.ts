@@ -1,7 +1,7 @@
 // Hides secrets in text. Each rule starts at a literal or a word boundary and bounds its look-around, so time
 // stays linear in the text. Ordinary code and hashes must pass: no rule goes by entropy alone.
 import { digest } from "../transcript/digest";
-import { withoutPrivate } from "./sendable";
+import { withoutPrivate } from "../transcript/spans";
 
 const MASK = "[masked]";
 
@@ -10,7 +10,7 @@ export interface Masker {
   rules: string;
   text(text: string): string;
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
-  value(value: unknown): unknown;
+  value: (value: unknown) => unknown;
 }
 
 const TOKENS = new RegExp(

@@ -2,7 +2,7 @@
 
 import type { Content, Outgoing } from "../destinations/outgoing";
 import { digest } from "../transcript/digest";
-import type { Message, Part } from "../transcript/records";
+import type { FullMessage } from "../transcript/records";
 import type { Masker } from "./mask";
 import { fingerprint, sendableParts } from "./sendable";
 
@@ -13,14 +13,14 @@ function masked(content: Content, masker: Masker, withOutput: boolean): Content 
 }
 
 /** Every sendable part of a message, whether or not the server has it. */
-export function outgoing(message: Message, parts: readonly Part[], masker: Masker, withOutput: boolean): Outgoing {
-  const role = message.info?.role === "user" ? "user" : "assistant";
+export function outgoing({ message, blocks }: FullMessage, masker: Masker, withOutput: boolean): Outgoing {
+  const role = message.about?.role === "user" ? "user" : "assistant";
   return {
     id: message.id,
     role,
     created: message.created,
-    turnId: message.info?.parentID ?? message.id,
-    parts: sendableParts(parts, role).map((part) => {
+    turnId: message.about?.replyTo ?? message.id,
+    parts: sendableParts(blocks, role).map((part) => {
       const content = masked(part.content, masker, withOutput);
       return { content, mark: `${part.partId}#${digest(fingerprint(content))}`, digest: part.digest };
     }),

@@ -2,8 +2,7 @@
 // A round costs two small listings and a few reads, plus whatever changed.
 
 import { RequestFailure } from "../connection/failure";
-import type { Engine, Listing } from "../sources/opencode-1/client";
-import { type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
+import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
 import { edit } from "../store/edit";
 import { engineStatus, noteListedThrough } from "../store/engines";
@@ -12,6 +11,7 @@ import { readConfig } from "../store/meta";
 import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter } from "../store/sessions";
 import { slices } from "../store/slices";
 import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tombstones";
+import type { SourceSession } from "../transcript/raw";
 import type { Session } from "../transcript/records";
 import { type RecordingContext, workingEngine } from "./context";
 import type { ReadQueue } from "./read-queue";
@@ -22,11 +22,11 @@ const PAGE = 100;
 const OVERLAP_MS = 60_000;
 const SWEEP = { sessions: 20, withinMs: 7 * 86_400_000, perRound: 3 };
 
-const oldestIn = (items: SessionInfo[]): number =>
-  items.reduce((min, info) => Math.min(min, updatedAt(info)), Number.MAX_SAFE_INTEGER);
+const oldestIn = (items: SourceSession[]): number =>
+  items.reduce((min, item) => Math.min(min, item.about.updated), Number.MAX_SAFE_INTEGER);
 
-/** Every session updated since `start`. The cursor skips equal times, so the limit grows instead. */
-export async function listSince(engine: Engine, start?: number): Promise<SessionInfo[]> {
+/** Every session updated since `start`. A cursor can skip equal times, so the limit grows instead. */
+export async function listSince(engine: Engine, start?: number): Promise<SourceSession[]> {
   for (let limit = 4 * PAGE; ; limit *= 4) {
     const { items, skipped, cursor } = await engine.sessions({ limit, start });
     if (!cursor || items.length + skipped < limit) return items;
@@ -39,49 +39,49 @@ export function createCatchUp(
   readQueue: Pick<ReadQueue, "request">,
 ): () => Promise<number> {
   const { db } = ctx;
-  /** Renames, archiving and deletion leave `time.updated` alone, so each round also looks at one older page. */
+  /** Renames, archiving and deletion can leave a session's time of update alone, so each round also looks at one older page. */
   let older: { cursor: string; before: number } | undefined;
   const isOurs = (session: Session): boolean => session.engine === url && !session.deletedAt;
 
   /** A session that was removed here and has changed since is read, and comes back only if that finds new messages. */
-  async function checkRemoved(engine: Engine, infos: SessionInfo[]): Promise<void> {
+  async function checkRemoved(engine: Engine, listing: SourceSession[]): Promise<void> {
     const removed = new Set(
       await forgottenAmong(
         db,
-        infos.map((info) => info.id),
+        listing.map((item) => item.id),
       ),
     );
-    for (const info of infos.filter(({ id }) => removed.has(id))) {
-      const [tombstone, session] = await Promise.all([getTombstone(db, info.id), getSession(db, info.id)]);
-      if (session || !tombstone || updatedAt(info) <= tombstone.updated) continue;
+    for (const item of listing.filter(({ id }) => removed.has(id))) {
+      const [tombstone, session] = await Promise.all([getTombstone(db, item.id), getSession(db, item.id)]);
+      if (session || !tombstone || item.about.updated <= tombstone.updated) continue;
       try {
-        await readSession(ctx, engine, info.id, DEPTH.tail, info);
-        await noteTombstoneChecked(db, info.id, updatedAt(info));
+        await readSession(ctx, engine, item.id, DEPTH.tail, item);
+        await noteTombstoneChecked(db, item.id, item.about.updated);
       } catch (error) {
         if (!(error instanceof RequestFailure)) throw error;
-        ctx.log({ code: "read.failed", sessionId: info.id, message: `Could not read the session: ${error.message}` });
+        ctx.log({ code: "read.failed", sessionId: item.id, message: `Could not read the session: ${error.message}` });
       }
     }
   }
 
-  async function take(engine: Engine, items: SessionInfo[], readAt: number): Promise<void> {
-    for (const infos of slices(items, 500)) {
-      const logs = await edit(db, { sessionIds: infos.map((info) => info.id) }, ctx.now(), (draft) => {
-        for (const info of infos) applyListed(draft, info, url, readAt);
+  async function take(engine: Engine, items: SourceSession[], readAt: number): Promise<void> {
+    for (const listing of slices(items, 500)) {
+      const logs = await edit(db, { sessionIds: listing.map((item) => item.id) }, ctx.now(), (draft) => {
+        for (const item of listing) applyListed(draft, item, url, readAt);
       });
       ctx.log(logs);
-      await checkRemoved(engine, infos);
+      await checkRemoved(engine, listing);
     }
   }
 
   /** A session that should be on a page and is not may have been deleted. Reading it tells. */
-  async function checkAbsent({ items, cursor }: Listing<SessionInfo>, before: number): Promise<void> {
+  async function checkAbsent({ items, cursor }: Listing<SourceSession>, before: number): Promise<void> {
     const after = cursor ? oldestIn(items) : -1;
     if (after >= before) return;
-    const listed = new Set(items.map((info) => info.id));
+    const listed = new Set(items.map((item) => item.id));
     for (const id of await idsActiveBetween(db, after, before)) {
       const session = listed.has(id) ? undefined : await getSession(db, id);
-      if (session?.info && isOurs(session) && updatedAt(session.info) > after) readQueue.request(id, DEPTH.tail);
+      if (session?.about && isOurs(session) && session.about.updated > after) readQueue.request(id, DEPTH.tail);
     }
   }
 
@@ -91,7 +91,7 @@ export function createCatchUp(
     const top = await engine.sessions({ limit: PAGE });
     const changed = top.cursor && oldestIn(top.items) >= since ? await listSince(engine, since) : top.items;
     await take(engine, changed, readAt);
-    const newest = changed.reduce((max, info) => Math.max(max, updatedAt(info)), 0);
+    const newest = changed.reduce((max, item) => Math.max(max, item.about.updated), 0);
     await noteListedThrough(db, url, Math.min(newest + OVERLAP_MS + 1, readAt));
     await checkAbsent(top, Number.MAX_SAFE_INTEGER);
 

@@ -1,13 +1,21 @@
 import type { Context } from "../loops/context";
-import type { Engine } from "../sources/opencode-1/client";
+import type { Engine } from "../sources/engine";
+import { UNNAMED_FORMAT } from "../sources/registry";
 import { engineStatus } from "../store/engines";
 
 export interface RecordingContext extends Context {
-  /** Undefined unless the address is in the settings. */
-  engine: (url: string | undefined) => Promise<Engine | undefined>;
+  /** A client of the address for each source that might be there. None unless the address is in the settings. */
+  clientsOf: (url: string) => Promise<Engine[]>;
+}
+
+/** The client that the address last answered to. Undefined unless the address is in the settings. */
+export async function engineAt(ctx: RecordingContext, url: string | undefined): Promise<Engine | undefined> {
+  if (!url) return undefined;
+  const [clients, status] = await Promise.all([ctx.clientsOf(url), engineStatus(ctx.db, url)]);
+  return clients.find(({ format }) => format === (status?.format ?? UNNAMED_FORMAT));
 }
 
 /** The engine at `url`, unless it is known to be down. */
 export async function workingEngine(ctx: RecordingContext, url: string | undefined): Promise<Engine | undefined> {
-  return url && (await engineStatus(ctx.db, url))?.state === "ok" ? ctx.engine(url) : undefined;
+  return url && (await engineStatus(ctx.db, url))?.state === "ok" ? engineAt(ctx, url) : undefined;
 }

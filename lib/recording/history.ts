@@ -3,15 +3,14 @@
 import { failedAs, RequestFailure } from "../connection/failure";
 import { plural } from "../format/plural";
 import { NEVER } from "../loops/loop";
-import { addToBacklog, firstInBacklog, takeOffBacklog } from "../store/backlog";
-import type { BacklogRow } from "../store/database";
+import { addToBacklog, type BacklogRow, firstInBacklog, takeOffBacklog } from "../store/backlog";
 import { engineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { getSessions } from "../store/sessions";
 import { forgottenIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { listSince } from "./catch-up";
-import { type RecordingContext, workingEngine } from "./context";
+import { engineAt, type RecordingContext, workingEngine } from "./context";
 import { DEPTH, readSession } from "./read-session";
 
 const WAIT_FOR_ENGINE_MS = 2000;
@@ -28,7 +27,7 @@ async function unrecorded(ctx: RecordingContext): Promise<BacklogRow[]> {
     const engine = await workingEngine(ctx, url);
     if (!engine) continue;
     engines++;
-    for (const info of await listSince(engine)) found.set(info.id, { id: info.id, engine: url, info });
+    for (const listed of await listSince(engine)) found.set(listed.id, { ...listed, engine: url });
   }
   if (engines === 0) throw new Error("No engine is connected. Start OpenCode with --port 4096, then try again.");
   for (const session of await getSessions(ctx.db, [...found.keys()])) if (session.read) found.delete(session.id);
@@ -38,8 +37,7 @@ async function unrecorded(ctx: RecordingContext): Promise<BacklogRow[]> {
 
 export async function listHistory(ctx: RecordingContext): Promise<HistoryProject[]> {
   const counts = new Map<string, number>();
-  for (const { info } of await unrecorded(ctx))
-    counts.set(info.directory ?? "", (counts.get(info.directory ?? "") ?? 0) + 1);
+  for (const { about } of await unrecorded(ctx)) counts.set(about.directory, (counts.get(about.directory) ?? 0) + 1);
   return [...counts]
     .map(([directory, sessions]) => ({ directory, sessions }))
     .sort((a, b) => a.directory.localeCompare(b.directory));
@@ -47,7 +45,7 @@ export async function listHistory(ctx: RecordingContext): Promise<HistoryProject
 
 export async function startHistory(ctx: RecordingContext, directories?: string[]): Promise<void> {
   const { db } = ctx;
-  const rows = (await unrecorded(ctx)).filter(({ info }) => directories?.includes(info.directory ?? "") ?? true);
+  const rows = (await unrecorded(ctx)).filter(({ about }) => directories?.includes(about.directory) ?? true);
   await addToBacklog(db, rows);
   ctx.log({ code: "history.started", message: `Importing ${plural(rows.length, "older session")}` });
 }
@@ -60,8 +58,8 @@ export function createHistoryImporter(ctx: RecordingContext): () => Promise<numb
   async function importOne(row: BacklogRow): Promise<number> {
     let reason: string | undefined;
     try {
-      const engine = await ctx.engine(row.engine);
-      if (engine) await readSession(ctx, engine, row.id, DEPTH.whole, row.info);
+      const engine = await engineAt(ctx, row.engine);
+      if (engine) await readSession(ctx, engine, row.id, DEPTH.whole, row);
       else reason = `${row.engine} is no longer in the settings`;
     } catch (error) {
       if (failedAs(error, "unreachable", "auth")) return ctx.now() + WAIT_FOR_ENGINE_MS;

@@ -1,7 +1,8 @@
 import { interruptedAt } from "../alignment/settle";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
-import { edit } from "../store/edit";
+import { entryOf } from "../store/draft/draft";
+import { edit, within } from "../store/edit";
 import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
@@ -18,25 +19,20 @@ export async function settleInterrupted(ctx: Context): Promise<number> {
       next = Math.min(next, at);
       continue;
     }
-    const logs = await edit(
-      db,
-      { sessionIds: [seen.sessionId], messageIds: [seen.id], parts: true },
-      ctx.now(),
-      (draft) => {
-        const entry = draft.entries.get(seen.id);
-        const session = draft.sessions.get(seen.sessionId);
-        // Text may have arrived since the look above.
-        if (!entry?.message.unfinished || !session || interruptedAt(entry.message, session, delays) > draft.now) return;
-        entry.message.interrupted = true;
-        entry.changed = "parts";
-        draft.logs.push({
-          code: "message.interrupted",
-          sessionId: session.id,
-          messageId: seen.id,
-          message: "An answer never finished",
-        });
-      },
-    );
+    const logs = await edit(db, { ...within(seen.sessionId, [seen.id]), bodies: true }, ctx.now(), (draft) => {
+      const entry = entryOf(draft, seen.sessionId, seen.id);
+      const session = draft.sessions.get(seen.sessionId);
+      // Text may have arrived since the look above.
+      if (!entry?.message.unfinished || !session || interruptedAt(entry.message, session, delays) > draft.now) return;
+      entry.message.interrupted = true;
+      entry.changed = "body";
+      draft.logs.push({
+        code: "message.interrupted",
+        sessionId: session.id,
+        messageId: seen.id,
+        message: "An answer never finished",
+      });
+    });
     ctx.log(logs);
   }
   return next;

@@ -4,9 +4,8 @@ import { RequestFailure } from "../connection/failure";
 import { afterFailure, afterSuccess, type EngineStatus } from "../connection/health";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
-import type { Engine } from "../sources/opencode-1/client";
-import type { EngineEvent } from "../sources/opencode-1/events";
-import { FRAME_LIMIT } from "../sources/opencode-1/frames";
+import { type Engine, type EngineEvent, FRAME_LIMIT, identifyEngine } from "../sources/engine";
+import { sourceOf } from "../sources/registry";
 import { addGap, changeEngineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
 import type { RecordingContext } from "./context";
@@ -44,17 +43,17 @@ export function createListener(
     }).catch(hooks.onError);
   }
 
-  function noteConnected(version: string): Promise<void> {
+  function noteConnected({ format }: Engine, version: string): Promise<void> {
     const to = ctx.now();
     return update(async (status) => {
       if (status.state !== "ok")
-        ctx.log({ code: "engine.connected", message: `Listening to OpenCode ${version} at ${url}` });
+        ctx.log({ code: "engine.connected", message: `Listening to ${sourceOf(format).agent} ${version} at ${url}` });
       if (status.heardAt !== undefined) {
         await addGap(db, { engine: url, from: status.heardAt, to });
         const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
         ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
       }
-      return { ...afterSuccess(status, version), heardAt: to };
+      return { ...afterSuccess(status, version), format, heardAt: to };
     });
   }
 
@@ -100,7 +99,7 @@ export function createListener(
         heardAt = ctx.now();
         if (openedAt === undefined) {
           openedAt = heardAt;
-          void noteConnected(version).then(hooks.onMissed);
+          void noteConnected(engine, version).then(hooks.onMissed);
         }
         for (const event of events) {
           if (event.kind === "heartbeat") void noteHeard(heardAt);
@@ -136,10 +135,10 @@ export function createListener(
   }
 
   return async () => {
-    const [engine, { settings }] = await Promise.all([ctx.engine(url), readConfig(db)]);
-    if (!engine) return NEVER;
+    const [clients, { settings }] = await Promise.all([ctx.clientsOf(url), readConfig(db)]);
+    if (clients.length === 0) return NEVER;
     try {
-      const version = await engine.version();
+      const { engine, version } = await identifyEngine(clients);
       if ((await ctx.awake(() => hear(engine, version, settings.delays.silenceMs))) > STEADY_MS) drops = 0;
     } catch (error) {
       if (!ended.aborted) await noteFailure(error);

@@ -8,7 +8,7 @@ import { readConfig } from "../store/meta";
 import { getSession, latestUnread } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
-import type { RecordingContext } from "./context";
+import { engineAt, type RecordingContext } from "./context";
 import { DEPTH, readSession } from "./read-session";
 
 export interface ReadQueue {
@@ -40,7 +40,7 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
     const depth = requested.get(id) ?? DEPTH.tail;
     requested.delete(id);
     try {
-      const engine = await ctx.engine(url);
+      const engine = await engineAt(ctx, url);
       if (!engine) throw new RequestFailure("unreachable", `${url} is no longer in the settings`);
       await readSession(ctx, engine, id, depth);
     } catch (error) {

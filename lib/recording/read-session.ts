@@ -1,22 +1,20 @@
 import { unless } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import type { Engine, Listing } from "../sources/opencode-1/client";
-import { type EngineMessage, type SessionInfo, updatedAt } from "../sources/opencode-1/shapes";
-import { flagSecondRuntime } from "../store/draft/apply-live";
-import { applyInfo } from "../store/draft/apply-read";
+import type { Engine, Listing } from "../sources/engine";
+import { flagUnrecordable } from "../store/draft/apply-live";
+import { applySession } from "../store/draft/apply-read";
 import { edit, editSessions, transact } from "../store/edit";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
+import type { SourceMessage, SourceSession } from "../transcript/raw";
 import { type RecordingContext, workingEngine } from "./context";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
 const PAGE = 1000;
-
-const positionOf = ({ info }: EngineMessage): Position => ({ id: info.id, created: info.time.created });
 
 /** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
 export async function readSession(
@@ -24,42 +22,46 @@ export async function readSession(
   engine: Engine,
   id: SessionId,
   depth: number,
-  listed?: SessionInfo,
+  listed?: SourceSession,
 ): Promise<number | undefined> {
   const { db } = ctx;
   const readAt = ctx.now();
   const stored = await getSession(db, id);
-  const info = listed ?? (await unless("not-found", engine.session(id)));
-  if (!info) {
+  const described = listed ?? (await unless("not-found", engine.session(id)));
+  if (!described) {
     if (stored?.engine === engine.url)
       ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
     return undefined;
   }
   const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await getTombstone(db, id))?.through ?? 0);
-  let request: Promise<Listing<EngineMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
+  let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
   let before: Position | undefined;
-  let newest: EngineMessage[] = [];
+  let newest: SourceMessage[] = [];
   let count = 0;
   while (request) {
-    const page: Listing<EngineMessage> = await request;
+    const page: Listing<SourceMessage> = await request;
     const { items, skipped, cursor } = page;
-    const messages = items.sort((a, b) => byPosition(positionOf(a), positionOf(b)));
-    const oldest = messages[0] && positionOf(messages[0]);
+    const messages = items.sort(byPosition);
+    const oldest = messages[0];
     const first = count === 0;
     if (first) newest = messages;
     count += messages.length;
     request = undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
     const loadNext = (): void => {
-      if (!cursor || (oldest && oldest.created < reach)) return;
+      if (!cursor || (oldest && oldest.about.created < reach)) return;
       request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
       request.catch(() => {});
     };
-    const covers = skipped > 0 || (cursor && !oldest) ? undefined : { from: cursor ? oldest : undefined, before };
+    // A page with a hole in it cannot show what is absent.
+    const complete = skipped === 0 && (!cursor || oldest !== undefined);
+    const covers = !complete ? undefined : { format: engine.format, from: cursor ? oldest : undefined, before };
     before = oldest ?? before;
     const logs = await transact(db, async () => [
       ...(first
-        ? await edit(db, { sessionIds: [id] }, ctx.now(), (draft) => applyInfo(draft, info, listed ? 0 : readAt))
+        ? await edit(db, { sessionIds: [id] }, ctx.now(), (draft) =>
+            applySession(draft, described, listed ? 0 : readAt),
+          )
         : []),
       ...(await recordPage(db, { sessionId: id, messages, source: "engine", readAt, covers }, ctx.now(), loadNext)),
     ]);
@@ -68,15 +70,15 @@ export async function readSession(
   }
 
   // What can still change unannounced begins at the last answer.
-  const last = newest.findLast((message) => message.info.role === "assistant") ?? newest.at(-1);
-  const running = last?.info.role === "assistant" && last.info.time.completed == null;
-  const busy = running && !listed && (await engine.isBusy(id, info.directory ?? ""));
-  const secondRuntime = count === 0 && !stored?.secondRuntime && (await engine.usesSecondRuntime(id));
+  const last = newest.findLast((message) => message.about.role === "assistant") ?? newest.at(-1);
+  const running = last?.about.whole === false;
+  const busy = running && !listed && (await engine.isBusy(id, described.about.directory));
+  const unrecordable = count === 0 && !stored?.unrecordable && (await engine.whyUnrecordable(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
     session.read = {
       at: readAt,
-      updated: updatedAt(info),
-      through: last?.info.time.created ?? 0,
+      updated: described.about.updated,
+      through: last?.about.created ?? 0,
       count: session.counts.present,
     };
     session.engine ??= engine.url;
@@ -84,7 +86,7 @@ export async function readSession(
     if ((session.unreadAt ?? 0) < readAt) session.unreadSince = undefined;
     if (running && session.liveAt < readAt && (busy || session.busyOn === engine.url))
       session.busyOn = busy ? engine.url : undefined;
-    if (secondRuntime) flagSecondRuntime(draft, session);
+    if (unrecordable) flagUnrecordable(draft, session, unrecordable);
   });
   ctx.log(logs);
   return count;

@@ -32,6 +32,7 @@ export function createRecorder(ctx: Context, engine: string, onWritten: (news: b
   let bytes = 0;
   let failingSince: number | undefined;
   let makeRoom = (): void => {};
+  /** By message id, the queued delta that later ones of its part are joined to. */
   const growing = new Map<string, Delta>();
   const followed = new Set<SessionId>();
 
@@ -44,13 +45,13 @@ export function createRecorder(ctx: Context, engine: string, onWritten: (news: b
         queue.push({ kind: "unread", sessionId });
     }
     if (change.kind === "delta") {
-      const earlier = growing.get(change.partId);
-      if (earlier) {
+      const earlier = growing.get(change.messageId);
+      if (earlier?.partId === change.partId && earlier.sessionId === sessionId) {
         earlier.text += change.text;
         return;
       }
-      growing.set(change.partId, change);
-    } else if (change.kind === "part") growing.delete(change.data.id);
+      growing.set(change.messageId, change);
+    } else if (change.kind === "part") growing.delete(change.messageId);
     queue.push(change);
   }
 

@@ -1,12 +1,15 @@
 import { containing, type Key, oneOf, parseQuery, type Query, timeKeys } from "../log/filter-syntax";
+import type { MessageState } from "../transcript/counts";
+import type { Role } from "../transcript/facts";
 import type { Position } from "../transcript/ids";
-import { type MessageState, type Session, titleOf } from "../transcript/records";
+import { type Session, titleOf } from "../transcript/records";
 
 /** A message as search holds it. */
 export interface Doc extends Position {
   session: Session;
+  created: number;
   comparable: string;
-  role: string;
+  role: Role | undefined;
   model: string;
   tools: string;
   state: MessageState;

@@ -1,28 +1,37 @@
-import { textField } from "../connection/fields";
 import { withoutAnsi } from "../format/terminal";
-import { type PartData, readError } from "../sources/opencode-1/shapes";
-import { toolOutput } from "../transcript/parts";
-import type { Mark, Message, Part } from "../transcript/records";
+import type { Block, ToolCall } from "../transcript/blocks";
+import type { FullMessage, Incident } from "../transcript/records";
 
 /** The values themselves, so that code is found as it was written and not as JSON escapes it. */
 function leaves(value: unknown): string[] {
-  return typeof value === "object" && value !== null
-    ? Object.values(value).flatMap(leaves)
-    : value == null
-      ? []
-      : [String(value)];
+  if (value == null) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leaves) : [String(value)];
 }
 
-export function textOfPart(data: PartData): string {
-  if (data.type === "tool") return [data.tool, ...leaves(data.state?.input), withoutAnsi(toolOutput(data))].join("\n");
-  if (data.type === "retry") return readError(data.error).message;
-  return data.text ?? textField(data, "filename") ?? textField(data, "prompt") ?? "";
+export const textOfCall = ({ name, input, output }: ToolCall): string =>
+  [name, ...leaves(input), withoutAnsi(output)].join("\n");
+
+export function textOfBlock(block: Block): string {
+  switch (block.type) {
+    case "tool":
+      return textOfCall(block.call);
+    case "attachment":
+      return block.name ?? "";
+    case "note":
+      return block.of === "retry" ? block.reason : "";
+    case "compaction":
+      return "";
+    default:
+      return block.text;
+  }
 }
 
 /** All of a message that search looks at. */
-export function textOfMessage({ info }: Message, parts: readonly Part[], marks: readonly Mark[]): string {
-  const error = info?.error ? readError(info.error).message : "";
-  return [...parts.map(({ data }) => textOfPart(data)), error, ...marks.map((mark) => mark.text)]
-    .filter(Boolean)
-    .join("\n");
+export function textOfMessage({ message, blocks }: FullMessage, incidents: readonly Incident[]): string {
+  const texts = [
+    ...blocks.map(textOfBlock),
+    message.about?.error?.message,
+    ...incidents.map((incident) => incident.text),
+  ];
+  return texts.filter(Boolean).join("\n");
 }

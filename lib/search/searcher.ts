@@ -3,11 +3,14 @@
 
 import { hasTerms, matcherOf, toComparable } from "../log/filter-syntax";
 import type { Database } from "../store/database";
-import { consistently, type FullMessage, fullMessages, marksOf, marksOfAll, withParts } from "../store/messages";
+import { incidentsOf } from "../store/incidents";
+import { consistently, fullMessages, withBlocks } from "../store/messages";
 import { allSessions, getSession } from "../store/sessions";
 import { messagesBefore } from "../store/window";
-import { byPosition, type Position, type SessionId } from "../transcript/ids";
-import { type Mark, type Session, titleOf } from "../transcript/records";
+import { callsIn } from "../transcript/blocks";
+import type { Role } from "../transcript/facts";
+import { byPosition, type Position, positionOf, type SessionId } from "../transcript/ids";
+import { type FullMessage, groupByMessage, type Incident, type Session, titleOf } from "../transcript/records";
 import { type Doc, parseSearch } from "./query";
 import { textOfMessage } from "./searchable";
 
@@ -15,15 +18,17 @@ const CACHE_BYTES = 256_000_000;
 const BYTES_PER_DOC = 200;
 const SNIPPET = { before: 60, length: 240 };
 
-export interface Hit extends Position {
+export interface Hit {
+  id: string;
   sessionId: SessionId;
+  created: number;
   title: string;
   directory: string;
-  role: string;
+  role: Role | undefined;
   snippet: string;
 }
 
-export interface Progress {
+export interface SearchProgress {
   /** New since the last report. */
   hits: Hit[];
   total: number;
@@ -33,7 +38,7 @@ export interface Progress {
 
 export interface Searcher {
   /** Reports the first `limit` hits as they are found, and counts the rest. A new search cancels the last. */
-  search(text: string, limit: number, report: (progress: Progress) => void): Promise<void>;
+  search(text: string, limit: number, report: (progress: SearchProgress) => void): Promise<void>;
   /** Every message of one session that matches, oldest first. */
   find(sessionId: SessionId, text: string): Promise<Position[]>;
   cancel(): void;
@@ -56,37 +61,35 @@ interface Cursor {
   session: Session;
   page: number;
   /** The oldest message that has been looked at. */
-  at?: Position;
+  at?: Doc;
   /** Nothing that is left in this session is newer. */
   bound: number;
-  marks?: Map<string, Mark[]>;
+  incidents?: Map<string, Incident[]>;
 }
 
 /** Engines keep text at one byte a character while it is all Latin-1. */
 const sizeOf = ({ comparable }: Doc): number =>
   BYTES_PER_DOC + comparable.length * (/[^\0-\xff]/.test(comparable) ? 2 : 1);
 
-async function marksByMessage(db: Database, id: SessionId): Promise<Map<string, Mark[]>> {
-  const marks = new Map<string, Mark[]>();
-  for (const mark of await marksOf(db, id)) marks.set(mark.messageId, [...(marks.get(mark.messageId) ?? []), mark]);
-  return marks;
-}
-
-function toDoc({ message, parts }: FullMessage, session: Session, marks: Mark[] = []): Doc {
-  const { id, created, info, state } = message;
-  const tools = parts.flatMap(({ data }) => data.tool ?? []).join(" ");
-  const failed = message.failure !== undefined || marks.some(({ kind }) => kind === "error" || kind === "retry");
-  const comparable = toComparable(textOfMessage(message, parts, marks));
+function toDoc(full: FullMessage, session: Session, incidents: Incident[] = []): Doc {
+  const { message, blocks } = full;
+  const { id, order, created, about, state } = message;
+  const tools = callsIn(blocks)
+    .map((call) => call.name)
+    .join(" ");
+  const failed = message.failure !== undefined || incidents.some(({ kind }) => kind === "error" || kind === "retry");
+  const comparable = toComparable(textOfMessage(full, incidents));
   return {
     id,
+    order,
     created,
     session,
     comparable,
     tools,
     state,
     failed,
-    role: info?.role ?? "",
-    model: info?.modelID ?? "",
+    role: about?.role,
+    model: about?.model ?? "",
     starred: !!message.starred,
   };
 }
@@ -122,10 +125,12 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
     if (kept) return kept;
     // The first pages are small, so that the first hits come soon.
     const limit = Math.min(1000, 50 * 4 ** number);
-    const marks = (cursor.marks ??= await marksByMessage(db, session.id));
-    const messages = await consistently(db, async () => withParts(db, await messagesBefore(db, session.id, at, limit)));
+    const incidents = (cursor.incidents ??= groupByMessage(await incidentsOf(db, session.id)));
+    const messages = await consistently(db, async () =>
+      withBlocks(db, session.id, await messagesBefore(db, session.id, at, limit)),
+    );
     const page = {
-      docs: messages.map((full) => toDoc(full, session, marks.get(full.message.id))),
+      docs: messages.map((full) => toDoc(full, session, incidents.get(full.message.id))),
       last: messages.length < limit,
     };
     const size = page.docs.reduce((sum, doc) => sum + sizeOf(doc), 0);
@@ -159,39 +164,37 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
       const safeAfter = cursors.at(-1)?.bound ?? -1;
       early = matches.filter((doc) => doc.created <= safeAfter);
       yield {
-        found: matches.filter((doc) => doc.created > safeAfter).sort((a, b) => byPosition(b, a)),
+        found: matches
+          .filter((doc) => doc.created > safeAfter)
+          .sort((a, b) => b.created - a.created || byPosition(b, a)),
         looked: docs.length,
       };
     }
   }
 
+  /** The cache holds only comparable text, so the snippets are cut from the messages themselves. */
   async function toHits(docs: Doc[], matcher: RegExp | undefined): Promise<Hit[]> {
-    const ids = [...new Set(docs.map((doc) => doc.session.id))];
-    const [messages, marks] = await Promise.all([
-      fullMessages(
-        db,
-        docs.map((doc) => doc.id),
-      ),
-      marksOfAll(db, ids),
-    ]);
-    const texts = new Map(
-      messages.map(({ message, parts }) => [
-        message.id,
-        textOfMessage(
-          message,
-          parts,
-          marks.filter((mark) => mark.messageId === message.id),
-        ),
-      ]),
-    );
-    return docs.map(({ id, created, role, session }) => ({
-      id,
-      created,
-      role,
-      sessionId: session.id,
-      title: titleOf(session),
-      directory: session.directory,
-      snippet: snippetOf(texts.get(id) ?? "", matcher),
+    const snippets = new Map<Doc, string>();
+    const reads = [...new Set(docs.map((doc) => doc.session.id))].map(async (sessionId) => {
+      const wanted = new Map(docs.filter((doc) => doc.session.id === sessionId).map((doc) => [doc.id, doc]));
+      const [messages, incidents] = await Promise.all([
+        fullMessages(db, sessionId, [...wanted.keys()]),
+        incidentsOf(db, sessionId).then(groupByMessage),
+      ]);
+      for (const full of messages) {
+        const doc = wanted.get(full.message.id);
+        if (doc) snippets.set(doc, snippetOf(textOfMessage(full, incidents.get(doc.id) ?? []), matcher));
+      }
+    });
+    await Promise.all(reads);
+    return docs.map((doc) => ({
+      id: doc.id,
+      created: doc.created,
+      role: doc.role,
+      sessionId: doc.session.id,
+      title: titleOf(doc.session),
+      directory: doc.session.directory,
+      snippet: snippets.get(doc) ?? "",
     }));
   }
 
@@ -224,9 +227,9 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
       const places: Position[] = [];
       for await (const { found } of scan(session ? [session] : [], text)) {
         if (turn !== mine) return [];
-        for (const { id, created } of found) places.push({ id, created });
+        for (const doc of found) places.push(positionOf(doc));
       }
-      return places.reverse();
+      return places.sort(byPosition);
     },
   };
 }

@@ -10,7 +10,7 @@ export const SESSION_STATES = {
   local: (session: Session) => session.counts.committed + session.counts.pending === 0,
   running: (session: Session) => session.busyOn !== undefined,
   starred: (session: Session) => isStarred(session),
-  archived: (session: Session) => !!session.info?.time.archived,
+  archived: (session: Session) => !!session.about?.archived,
   deleted: (session: Session) => session.deletedAt !== undefined,
 };
 

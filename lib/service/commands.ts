@@ -62,3 +62,5 @@ export interface Commands {
   finishRestore(config: Config, withSettings: boolean): Promise<void>;
   clearLogs(): Promise<void>;
 }
+
+export type { HistoryProject };

@@ -1,9 +1,8 @@
 import type { DeliveryContext } from "../delivery/context";
-import type { Destination } from "../destinations/destination";
-import type { MemoryAccess } from "../destinations/openviking/http";
+import type { Destination, MemoryAccess } from "../destinations/destination";
 import type { Badge } from "../log/badge";
 import type { Secrets } from "../settings/settings";
-import type { Engine, EngineAccess } from "../sources/opencode-1/client";
+import type { Engine, EngineAccess } from "../sources/engine";
 import type { Database } from "../store/database";
 
 /** What the browser, or a test, gives the service. */
@@ -13,8 +12,8 @@ export interface Host extends Pick<DeliveryContext, "db" | "now" | "random" | "p
    * for the log, and for history that the engine can give again.
    */
   relaxedDb: Database;
-  createEngine: (access: Omit<EngineAccess, "fetch">) => Engine;
-  createDestination: (access: Omit<MemoryAccess, "fetch">) => Destination;
+  connectEngines: (access: Omit<EngineAccess, "fetch">) => Promise<Engine[]>;
+  connectMemory: (access: Omit<MemoryAccess, "fetch">) => Promise<Destination>;
   readSecrets: () => Promise<Secrets>;
   writeSecrets: (secrets: Secrets) => Promise<void>;
   /** Must work when the database does not. Null once writing works again. */

@@ -54,17 +54,15 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       logger.add(list);
       if (list.length > 0) writeLog();
     },
-    async engine(url) {
+    async clientsOf(url) {
       const [{ engines, delays }, { passwords }] = await Promise.all([settings(), host.readSecrets()]);
       const address = engines.find((engine) => engine.url === url);
-      return (
-        address &&
-        host.createEngine({ ...address, password: passwords[address.url] ?? "", timeoutMs: delays.requestMs, signal })
-      );
+      if (!address) return [];
+      return host.connectEngines({ ...address, password: passwords[url] ?? "", timeoutMs: delays.requestMs, signal });
     },
     async destination(connection) {
       const [{ delays }, { memoryKey }] = await Promise.all([settings(), host.readSecrets()]);
-      return host.createDestination({ ...connection, key: memoryKey, timeoutMs: delays.requestMs });
+      return host.connectMemory({ ...connection, key: memoryKey, timeoutMs: delays.requestMs });
     },
     async masker() {
       const [{ maskPatterns }, { memoryKey, passwords }] = await Promise.all([settings(), host.readSecrets()]);

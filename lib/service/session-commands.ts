@@ -7,13 +7,14 @@ import { unsent } from "../delivery/unsent";
 import { repair, verifySession } from "../delivery/verify";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
 import type { Connection } from "../settings/settings";
-import { touch } from "../store/draft/draft";
-import { edit, editSessions, transact } from "../store/edit";
+import { entryOf } from "../store/draft/draft";
+import { edit, editSessions, transact, within } from "../store/edit";
 import { linkOf, saveLink } from "../store/links";
 import { messageIdsOf } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { hurry, unblock } from "../store/outbox";
 import { familyOf, getSession } from "../store/sessions";
+import { touch } from "../transcript/entry";
 import type { Commands } from "./commands";
 import { deleteSession } from "./delete-session";
 
@@ -52,26 +53,21 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       });
     },
     async choose(id, choice, messageIds) {
-      await edit(
-        db,
-        { sessionIds: [id], messageIds: messageIds ?? (await messageIdsOf(db, id)) },
-        ctx.now(),
-        (draft) => {
-          const session = draft.sessions.get(id);
-          if (!session) return;
-          for (const entry of draft.entries.values()) {
-            if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
-            entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
-            touch(entry);
-          }
-        },
-      );
+      await edit(db, within(id, messageIds ?? (await messageIdsOf(db, id))), ctx.now(), (draft) => {
+        const session = draft.sessions.get(id);
+        if (!session) return;
+        for (const entry of draft.entries.values()) {
+          if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
+          entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
+          touch(entry);
+        }
+      });
       if (choice === "skip") await unblock(db, id);
       else await flush(ctx, [id], "asked");
     },
     async star(id, starred, messageId) {
-      await edit(db, { sessionIds: [id], messageIds: messageId ? [messageId] : [] }, ctx.now(), (draft) => {
-        const entry = draft.entries.get(messageId ?? "");
+      await edit(db, within(id, messageId ? [messageId] : []), ctx.now(), (draft) => {
+        const entry = entryOf(draft, id, messageId ?? "");
         const target = messageId ? entry?.message : draft.sessions.get(id);
         if (target) target.starred = starred;
         if (entry) touch(entry);

@@ -6,6 +6,7 @@ import { listHistory, startHistory } from "../recording/history";
 import { parseAddress, serverKey } from "../settings/address";
 import { configAfterRestore } from "../settings/after-restore";
 import { patchSettings } from "../settings/settings";
+import { identifyEngine } from "../sources/engine";
 import { cancelBacklog } from "../store/backlog";
 import { transact } from "../store/edit";
 import { forgetListings } from "../store/engines";
@@ -49,7 +50,7 @@ export function settingsCommands(
   }
 
   const identify = (login: Required<MemoryLogin>) =>
-    probe(login.url, () => host.createDestination({ ...login, timeoutMs: TEST_MS }).identify());
+    probe(login.url, async () => (await host.connectMemory({ ...login, timeoutMs: TEST_MS })).identify());
 
   return {
     async wake() {
@@ -81,8 +82,8 @@ export function settingsCommands(
     async testEngine(login) {
       const url = parseAddress(login.url);
       const password = login.password ?? (await host.readSecrets()).passwords[url] ?? "";
-      const engine = host.createEngine({ url, username: login.username.trim(), password, timeoutMs: TEST_MS });
-      return probe(url, async () => ({ version: await engine.version() }));
+      const clients = await host.connectEngines({ url, username: login.username.trim(), password, timeoutMs: TEST_MS });
+      return probe(url, async () => ({ version: (await identifyEngine(clients)).version }));
     },
     testMemory: async (login) => identify(await resolve(login)),
     async connectMemory(typed, history) {

@@ -1,11 +1,15 @@
+import { MEMORY_SERVER } from "../destinations/registry";
+import { SOURCES } from "../sources/registry";
 import { type SessionId, toSessionId } from "../transcript/ids";
 
 const LOOPBACK = new Set(["127.0.0.1", "localhost", "[::1]"]);
-/** The pages of either server's own UI, as people paste them. */
-const UI_PATH =
-  /\/server\/[^/]+(?:\/.*)?$|\/[\w-]{6,}\/session(?:\/.*)?$|\/(?:studio|api\/v1|global|doc|health)(?:\/.*)?$/;
-
 export const isLoopback = (url: string): boolean => LOOPBACK.has(new URL(url).hostname);
+
+/** People paste the address of whichever page of a server they have open. */
+function withoutOwnPath(path: string): string {
+  const servers = [MEMORY_SERVER, ...SOURCES.flatMap(({ server }) => server ?? [])];
+  return path.replace(new RegExp(servers.map(({ ownPaths }) => ownPaths.source).join("|")), "");
+}
 
 /** Turns an address as people type or paste it into a base URL. Throws an error that says what is wrong. */
 export function parseAddress(typed: string): string {
@@ -24,7 +28,7 @@ export function parseAddress(typed: string): string {
     throw new Error("Put the user name and password in their own fields, not in the address.");
   // A server that listens everywhere prints this address, which browsers refuse.
   if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
-  return url.origin + url.pathname.replace(UI_PATH, "").replace(/\/+$/, "");
+  return url.origin + withoutOwnPath(url.pathname).replace(/\/+$/, "");
 }
 
 /** Equal for addresses that differ only in their name for this machine. */
@@ -44,8 +48,6 @@ export function hostPattern(address: string): string {
 export function sessionShownAt(tabUrl: string): SessionId | undefined {
   if (!URL.canParse(tabUrl)) return undefined;
   const { protocol, pathname, hash } = new URL(tabUrl);
-  const ours = !protocol.startsWith("http");
-  return toSessionId(
-    (ours ? hash.match(/^#\/session\/([\w-]+)/) : pathname.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/))?.[1],
-  );
+  if (!protocol.startsWith("http")) return toSessionId(hash.match(/^#\/session\/([\w-]+)/)?.[1]);
+  return toSessionId(SOURCES.map(({ server }) => server?.sessionAt(pathname)).find(Boolean));
 }

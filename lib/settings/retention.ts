@@ -1,6 +1,8 @@
 // Which sessions the retention limits take. A session and its subagents go together or not at all.
+
+import { addCounts, type Counts, noCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { addCounts, type Counts, isStarred, noCounts, type Session } from "../transcript/records";
+import { isStarred, type Session } from "../transcript/records";
 import type { Settings } from "./settings";
 
 const DAY_MS = 86_400_000;

@@ -1,6 +1,13 @@
 // The sessions that an import of older history has yet to read. Its progress changes in the same transactions.
-import type { BacklogRow, Database } from "./database";
+
+import type { SourceSession } from "../transcript/raw";
+import type { Database } from "./database";
 import { getMeta, type HistoryJob, setMeta } from "./meta";
+
+/** A session that the user has asked to import from an engine's history. */
+export interface BacklogRow extends SourceSession {
+  engine: string;
+}
 
 export const firstInBacklog = (db: Database, limit: number): Promise<BacklogRow[]> => db.backlog.limit(limit).toArray();
 
@@ -23,14 +30,14 @@ export function cancelBacklog(db: Database): Promise<void> {
 /** Counts a session as done, or with a `reason` as failed. Resolves with the import's progress, unless it was cancelled. */
 export function takeOffBacklog(
   db: Database,
-  { id, info }: BacklogRow,
+  { id, about }: BacklogRow,
   reason?: string,
 ): Promise<HistoryJob | undefined> {
   return db.transaction("rw", db.backlog, db.meta, async () => {
     const job = await getMeta(db, "history");
     if (!job || !(await db.backlog.get(id))) return undefined;
     await db.backlog.delete(id);
-    if (reason) job.failed.push({ sessionId: id, title: info.title ?? id, reason });
+    if (reason) job.failed.push({ sessionId: id, title: about.title ?? id, reason });
     else job.done++;
     if (job.done + job.failed.length >= job.total) job.state = "finished";
     await setMeta(db, "history", job);

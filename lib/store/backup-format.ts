@@ -2,17 +2,20 @@
 import * as v from "valibot";
 import type { Commit } from "../alignment/commit";
 import type { Link } from "../alignment/link";
-import { field } from "../connection/fields";
-import { LEVELS, LOG_CODES, type LogCode, type LogRow, SOURCES } from "../log/codes";
+import { field, textField } from "../connection/fields";
+import { LEVELS, LOG_CODES, LOG_SOURCES, type LogCode, type LogRow } from "../log/codes";
 import { type Config, SettingsSchema } from "../settings/settings";
-import { AnyPartSchema, MessageInfoSchema, SessionInfoSchema } from "../sources/opencode-1/shapes";
-import { IdSchema, MemoryIdSchema, SessionIdSchema } from "../transcript/ids";
-import type { Gap, Mark, Message, Session } from "../transcript/records";
+import { SOURCES, sourceOf, UNNAMED_FORMAT } from "../sources/registry";
+import { IdSchema, isId, MemoryIdSchema, SessionIdSchema } from "../transcript/ids";
+import type { Interpreter } from "../transcript/interpreter";
+import type { Raw } from "../transcript/raw";
+import type { Gap, Incident, Message, Part, Receipt, Session, StoredMessage } from "../transcript/records";
 import type { Tombstone } from "./draft/tombstone";
+import { unrecordableIf } from "./format-1/rows";
 
 export const BACKUP_FORMAT = "keptlog-backup";
 /** Raise it when a release could not read what the next one writes, and keep reading every older one. */
-export const BACKUP_VERSION = 1;
+export const BACKUP_VERSION = 2;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
 const texts = v.array(text);
@@ -35,42 +38,9 @@ export const HeaderSchema = v.object({
   config: ConfigSchema,
 });
 
-/** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
-const SessionSchema = v.object({
-  id: SessionIdSchema,
-  info: v.nullable(SessionInfoSchema),
-  activeAt: time,
-  deletedAt: v.optional(time),
-  secondRuntime: v.optional(v.literal(true)),
-  keepLocal: flag,
-  starred: flag,
-  lastError: v.optional(text),
-  read: v.optional(v.object({ at: time, updated: time, through: time, count: number })),
-} satisfies Partial<Record<keyof Session, unknown>>);
+export type Header = v.InferOutput<typeof HeaderSchema>;
 
-const MessageSchema = v.object({
-  id: IdSchema,
-  created: time,
-  info: v.nullable(MessageInfoSchema),
-  changedAt: time,
-  removedAt: v.optional(time),
-  imported: v.optional(v.literal(true)),
-  choice: v.optional(v.union([v.literal("skip"), texts])),
-  starred: flag,
-  interrupted: flag,
-  receipts: v.record(
-    text,
-    v.object({
-      memoryId: MemoryIdSchema,
-      archive: number,
-      at: time,
-      parts: v.array(v.object({ mark: text, digest: text })),
-    }),
-  ),
-  state: v.picklist(["pending", "committed", "local"]),
-} satisfies Partial<Record<keyof Message, unknown>>);
-
-const MarkSchema: v.GenericSchema<unknown, Mark> = v.object({
+const IncidentSchema: v.GenericSchema<unknown, Incident> = v.object({
   id: text,
   sessionId: SessionIdSchema,
   messageId: text,
@@ -135,7 +105,7 @@ const LogSchema: v.GenericSchema<unknown, Omit<LogRow, "id">> = v.object({
     "log.unknown",
   ),
   level: v.picklist(LEVELS),
-  source: v.picklist(SOURCES),
+  source: v.picklist(LOG_SOURCES),
   message: text,
   time,
   firstTime: time,
@@ -146,35 +116,117 @@ const LogSchema: v.GenericSchema<unknown, Omit<LogRow, "id">> = v.object({
   fold: v.optional(text),
 });
 
+const formatName = v.optional(
+  v.custom<string>((name) => SOURCES.some((source) => source.format === name)),
+  UNNAMED_FORMAT,
+);
+
+/** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
+const SESSION_FIELDS = {
+  id: SessionIdSchema,
+  format: formatName,
+  activeAt: time,
+  deletedAt: v.optional(time),
+  unrecordable: v.optional(text),
+  keepLocal: flag,
+  starred: flag,
+  lastError: v.optional(text),
+  read: v.optional(v.object({ at: time, updated: time, through: time, count: number })),
+} satisfies Partial<Record<keyof Session, unknown>>;
+
+const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({
+  memoryId: MemoryIdSchema,
+  archive: number,
+  at: time,
+  parts: v.array(v.object({ mark: text, digest: text })),
+});
+
+const MESSAGE_FIELDS = {
+  id: IdSchema,
+  format: formatName,
+  order: v.optional(number),
+  created: time,
+  changedAt: time,
+  removedAt: v.optional(time),
+  imported: v.optional(v.literal(true)),
+  choice: v.optional(v.union([v.literal("skip"), texts])),
+  starred: flag,
+  interrupted: flag,
+  receipts: v.record(text, ReceiptSchema),
+  state: v.picklist(["pending", "committed", "local"]),
+} satisfies Partial<Record<keyof Message, unknown>>;
+
+// Raw records are checked by their own format's schemas. Each transform fills in what format 1 wrote otherwise.
+
+const sessionSchema = (info: v.GenericSchema<unknown, Raw>) =>
+  v.pipe(
+    v.object({ ...SESSION_FIELDS, info: v.nullable(info), secondRuntime: v.optional(v.literal(true)) }),
+    v.transform(({ secondRuntime, ...session }) => ({ unrecordable: unrecordableIf(secondRuntime), ...session })),
+  );
+
+const messageSchema = (info: v.GenericSchema<unknown, Raw>) =>
+  v.pipe(
+    v.object({ ...MESSAGE_FIELDS, info: v.nullable(info) }),
+    v.transform((message) => ({ ...message, order: message.order ?? message.created })),
+  );
+
+const partSchema = (data: v.GenericSchema<unknown, Raw>) =>
+  v.pipe(
+    v.object({ id: v.optional(IdSchema), data, removed: flag, gapped: flag, untyped: flag }),
+    v.transform((part): Part => ({ ...part, id: part.id ?? textField(part.data, "id") ?? "" })),
+    v.check((part) => isId(part.id)),
+  );
+
 const line = <K extends string, E extends v.ObjectEntries>(kind: K, entries: E) =>
   v.object({ kind: v.literal(kind), ...entries });
 
 /** A session's line comes first, then its messages, and then its `delivery`, which counts on their receipts. */
-export const LineSchema = v.variant("kind", [
-  line("tombstone", { tombstone: TombstoneSchema }),
-  line("session", { session: SessionSchema, marks: v.array(MarkSchema) }),
-  line("message", {
-    sessionId: SessionIdSchema,
-    message: MessageSchema,
-    parts: v.array(v.object({ data: AnyPartSchema, removed: flag, gapped: flag, untyped: flag })),
-  }),
-  line("delivery", {
-    sessionId: SessionIdSchema,
-    links: v.array(LinkSchema),
-    commits: v.array(CommitSchema),
-    flushing: v.boolean(),
-  }),
-  line("gap", { gap: GapSchema }),
-  line("log", { log: LogSchema }),
-  line("end", { lines: number }),
-]);
+const lineSchema = (raw: Interpreter["schemas"]) =>
+  v.variant("kind", [
+    line("tombstone", { tombstone: TombstoneSchema }),
+    // `marks` holds the session's incidents.
+    line("session", { session: sessionSchema(raw.session), marks: v.array(IncidentSchema) }),
+    line("message", {
+      sessionId: SessionIdSchema,
+      message: messageSchema(raw.message),
+      parts: v.array(partSchema(raw.part)),
+    }),
+    line("delivery", {
+      sessionId: SessionIdSchema,
+      links: v.array(LinkSchema),
+      commits: v.array(CommitSchema),
+      flushing: v.boolean(),
+    }),
+    line("gap", { gap: GapSchema }),
+    line("log", { log: LogSchema }),
+    line("end", { lines: number }),
+  ]);
 
-export type Header = v.InferOutput<typeof HeaderSchema>;
-export type Line = v.InferOutput<typeof LineSchema>;
+export type Line = v.InferOutput<ReturnType<typeof lineSchema>>;
 export type LineOf<K extends Line["kind"]> = Extract<Line, { kind: K }>;
 
-const only = <T extends object>(schema: { entries: object }, row: T): T =>
-  Object.assign(Object.create(null), ...Object.keys(schema.entries).map((key) => ({ [key]: field(row, key) })));
+/** Takes a line of any format that this release knows. */
+export function createLineSchema(): v.GenericSchema<unknown, Line> {
+  const byFormat = new Map<unknown, v.GenericSchema<unknown, Line>>(
+    SOURCES.map(({ format, interpreter }) => [format, lineSchema(interpreter.schemas)]),
+  );
+  const unnamed = lineSchema(sourceOf(UNNAMED_FORMAT).interpreter.schemas);
+  return v.lazy(
+    (given) => byFormat.get(field(given, "message", "format") ?? field(given, "session", "format")) ?? unnamed,
+  );
+}
 
-export const sessionToKeep = (session: Session): LineOf<"session">["session"] => only(SessionSchema, session);
-export const messageToKeep = (message: Message): LineOf<"message">["message"] => only(MessageSchema, message);
+const only = <Row extends object, Key extends keyof Row>(fields: Record<Key, unknown>, row: Row): Pick<Row, Key> =>
+  Object.assign({}, ...Object.keys(fields).map((key) => ({ [key]: field(row, key) })));
+
+export const sessionToKeep = (session: Session): LineOf<"session">["session"] => ({
+  ...only(SESSION_FIELDS, session),
+  format: session.format ?? UNNAMED_FORMAT,
+  unrecordable: session.unrecordable,
+  info: session.info,
+});
+
+export const messageToKeep = ({ message, info }: StoredMessage): LineOf<"message">["message"] => ({
+  ...only(MESSAGE_FIELDS, message),
+  info,
+});

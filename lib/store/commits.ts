@@ -7,7 +7,7 @@ import { type Database, startingWith } from "./database";
 
 type CommitKey = [destination: string, SessionId, memoryId: string, archive: number];
 
-const keyOf = ({ destination, sessionId, memory, archive }: Commit): CommitKey => [
+const commitKey = ({ destination, sessionId, memory, archive }: Commit): CommitKey => [
   destination,
   sessionId,
   memory.id,
@@ -24,12 +24,12 @@ export async function commitsOf(db: Database, destination: string, id: SessionId
 
 /** A commit that is stored already keeps what is known of its extraction. */
 export async function addCommits(db: Database, commits: Commit[]): Promise<void> {
-  const known = await db.commits.bulkGet(commits.map(keyOf));
+  const known = await db.commits.bulkGet(commits.map(commitKey));
   await db.commits.bulkPut(commits.filter((_, i) => !known[i]));
 }
 
 export const removeCommits = (db: Database, commits: Commit[]): Promise<void> =>
-  db.commits.bulkDelete(commits.map(keyOf));
+  db.commits.bulkDelete(commits.map(commitKey));
 
 /** Those whose running extraction should be asked about by `now`. */
 export const commitsToCheck = (db: Database, now: number): Promise<Commit[]> =>
@@ -44,5 +44,5 @@ export async function noteExtraction(
   extraction: Extraction,
   checkAt: number | undefined,
 ): Promise<void> {
-  await db.commits.update(keyOf(commit), { extraction, checkAt });
+  await db.commits.update(commitKey(commit), { extraction, checkAt });
 }

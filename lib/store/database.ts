@@ -1,28 +1,22 @@
-import { Dexie, type DexieOptions, type ObservabilitySet, type Table } from "dexie";
+import { Dexie, type ObservabilitySet, type Table } from "dexie";
 import type { Commit } from "../alignment/commit";
 import type { Link } from "../alignment/link";
 import type { OutboxRow } from "../alignment/outbox-row";
 import type { EngineStatus } from "../connection/health";
 import type { LogRow } from "../log/codes";
-import type { SessionInfo } from "../sources/opencode-1/shapes";
-import type { SessionId } from "../transcript/ids";
-import type { Body, Chunk, Gap, Mark, Message, Session } from "../transcript/records";
+import type { MessageKey, SessionId } from "../transcript/ids";
+import type { Body, Chunk, ChunkKey, Gap, Incident, Message, Session } from "../transcript/records";
+import type { BacklogRow } from "./backlog";
 import type { Tombstone } from "./draft/tombstone";
 
-/** A session that the user has asked to import from an engine's history. */
-export interface BacklogRow {
-  id: SessionId;
-  engine: string;
-  info: SessionInfo;
-}
-
+/** The tables as they are today. `open.ts` has their indexes. */
 export interface Database extends Dexie {
   sessions: Table<Session, SessionId>;
-  messages: Table<Message, string>;
-  /** A message's parts lie apart from its row, so that lists and counts never load them. */
-  bodies: Table<Body, string>;
-  chunks: Table<Chunk, [string, string, number]>;
-  marks: Table<Mark, string>;
+  messages: Table<Message, MessageKey>;
+  /** A message's raw record lies apart from its row, so that lists and counts never load it. */
+  bodies: Table<Body, MessageKey>;
+  chunks: Table<Chunk, ChunkKey>;
+  incidents: Table<Incident, string>;
   gaps: Table<Gap, [number, string]>;
   engines: Table<EngineStatus, string>;
   backlog: Table<BacklogRow, SessionId>;
@@ -34,33 +28,8 @@ export interface Database extends Dexie {
   meta: Table<{ key: string; value: unknown }, string>;
 }
 
-export const BY_POSITION = "[sessionId+created+id]";
-export const PENDING = "[sessionId+pendingAt+id]";
-
-export function openDatabase(name = "keptlog", options: DexieOptions = {}): Database {
-  // Strict durability: an attempt must be on disk before its request leaves.
-  const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
-  db.version(1).stores({
-    sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt",
-    messages: `id, ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
-    bodies: "messageId",
-    chunks: "[messageId+partId+n]",
-    marks: "id, sessionId",
-    gaps: "[to+engine]",
-    engines: "url",
-    backlog: "id",
-    outbox: "++id, sessionId, newest",
-    links: "[destination+sessionId], mismatch",
-    commits: "[destination+sessionId+memory.id+archive], at, checkAt",
-    tombstones: "id",
-    logs: "++id",
-    meta: "key",
-  });
-  return db as Database;
-}
-
-/** Begins to open it while a page renders. A failure shows at the first query. */
-export const openSoon = (db: Database): void => void db.open().catch(() => {});
+export const BY_POSITION = "[sessionId+order+id]";
+export const PENDING = "[sessionId+pendingOrder+id]";
 
 /** The bounds of every compound key that starts with `prefix`. */
 export const startingWith = (...prefix: string[]): [unknown[], unknown[]] => [prefix, [...prefix, []]];

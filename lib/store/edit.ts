@@ -3,36 +3,37 @@
 
 import { basisOf, countsOf, stateOf } from "../alignment/message-state";
 import type { LogEntry } from "../log/codes";
-import { byPosition, type SessionId } from "../transcript/ids";
-import {
-  addCounts,
-  type Chunk,
-  type Message,
-  noCounts,
-  recorded,
-  type Session,
-  sameCounts,
-} from "../transcript/records";
-import { BY_POSITION, type Database, startingWith } from "./database";
-import { type Draft, type Entry, newEntry } from "./draft/draft";
-import { findRepeat, summarise } from "./draft/summarise";
-import { keepOut, letIn } from "./draft/tombstone";
-import { chunksOf, messagesById, messagesOf } from "./messages";
+import { sourceOf } from "../sources/registry";
+import { addCounts, noCounts, recorded, sameCounts } from "../transcript/counts";
+import { type Entry, newEntry } from "../transcript/entry";
+import type { MessageKey, SessionId } from "../transcript/ids";
+import { type Chunk, keyOf, type Message, type Session } from "../transcript/records";
+import type { Database } from "./database";
+import { type Draft, entryKey } from "./draft/draft";
+import { summarise } from "./draft/summarise";
+import { keepOut, type Loaded, letIn } from "./draft/tombstone";
+import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
+import { relate } from "./relate";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
 const CHUNK_LENGTH = 2048;
-const AFTER_OVERFLOW = 10;
-
 export interface Scope {
   sessionIds: Iterable<SessionId>;
-  messageIds?: Iterable<string>;
-  /** Whether the messages' parts are needed. Their streamed text is loaded too, except for `appendOnly`. */
-  parts?: boolean;
+  messages?: Iterable<MessageKey>;
+  /** Whether the messages' bodies are needed. Their streamed text is loaded too, except for `appendOnly`. */
+  bodies?: boolean;
+  /** By `entryKey`. */
   appendOnly?: ReadonlySet<string>;
   /** The user asked for these rows, so a tombstone does not keep them out. */
   revives?: boolean;
 }
+
+/** One session, and these of its messages. */
+export const within = (sessionId: SessionId, messageIds: Iterable<string>): Scope => ({
+  sessionIds: [sessionId],
+  messages: keysOf(sessionId, messageIds),
+});
 
 export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
   const tables = [
@@ -40,7 +41,7 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
     db.messages,
     db.bodies,
     db.chunks,
-    db.marks,
+    db.incidents,
     db.meta,
     db.outbox,
     db.links,
@@ -50,18 +51,25 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
   return db.transaction("rw", tables, work);
 }
 
+async function loadMessages(db: Database, keys: Iterable<MessageKey>): Promise<Message[]> {
+  const bySession = new Map<SessionId, Set<string>>();
+  for (const [sessionId, id] of keys) bySession.set(sessionId, (bySession.get(sessionId) ?? new Set<string>()).add(id));
+  return (await Promise.all([...bySession].map(([sessionId, ids]) => messagesById(db, sessionId, [...ids])))).flat();
+}
+
 async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
   const [config, sessions, messages] = await Promise.all([
     readConfig(db),
     db.sessions.bulkGet([...new Set(scope.sessionIds)]),
-    messagesById(db, [...new Set(scope.messageIds)]),
+    loadMessages(db, scope.messages ?? []),
   ]);
-  const bodies = scope.parts ? await db.bodies.bulkGet(messages.map((message) => message.id)) : [];
+  const bodies = scope.bodies ? await db.bodies.bulkGet(messages.map(keyOf)) : [];
   const entries = new Map<string, Entry>();
   for (const [i, message] of messages.entries()) {
-    const needsText =
-      scope.parts && !scope.appendOnly?.has(message.id) && message.streams.some((stream) => stream.chunks > 0);
-    entries.set(message.id, newEntry(message, bodies[i]?.parts, needsText ? await chunksOf(db, message.id) : []));
+    const key = entryKey(message.sessionId, message.id);
+    const needsText = scope.bodies && !scope.appendOnly?.has(key) && hasChunks(message);
+    const chunks = needsText ? await chunksOf(db, message) : [];
+    entries.set(key, newEntry(message, sourceOf(message.format).interpreter, bodies[i], chunks));
   }
   const known = sessions.filter((session) => session !== undefined);
   return {
@@ -69,52 +77,22 @@ async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
     config,
     sessions: new Map(known.map((session) => [session.id, session])),
     entries,
-    marks: [],
+    incidents: [],
     logs: [],
   };
 }
 
-/** `stored` has the ids that the draft was loaded with. Only what is new in it can be something that was removed. */
-async function heedTombstones(db: Database, draft: Draft, stored: Set<string>, revives: boolean): Promise<void> {
+/** Only what is new in the draft can be something that was removed. */
+async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revives: boolean): Promise<void> {
   const grown = new Set(
-    [...draft.entries.values()].flatMap(({ message }) => (stored.has(message.id) ? [] : message.sessionId)),
+    [...draft.entries.values()].flatMap((entry) => (loaded.entries.has(entry) ? [] : entry.message.sessionId)),
   );
   const doubtful = [...draft.sessions.values()].filter(
-    ({ id, forgotten }) => !stored.has(id) || (forgotten !== undefined && grown.has(id)),
+    ({ id, forgotten }) => !loaded.sessions.has(id) || (forgotten !== undefined && grown.has(id)),
   );
   for (const tombstone of await db.tombstones.bulkGet(doubtful.map(({ id }) => id))) {
-    const next = tombstone && (revives ? letIn(draft, tombstone) : keepOut(draft, tombstone, stored));
+    const next = tombstone && (revives ? letIn(draft, tombstone) : keepOut(draft, tombstone, loaded));
     if (next && next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
-  }
-}
-
-/** Fills in the facts of a session that depend on other rows. */
-async function relate(db: Database, draft: Draft, session: Session, changed: Entry[]): Promise<void> {
-  const revertId = session.info?.revert?.messageID;
-  if (revertId !== session.revertedFrom?.id) {
-    const from = revertId && (draft.entries.get(revertId)?.message ?? (await db.messages.get(revertId)));
-    const forgotten = revertId && !from && (await db.tombstones.get(session.id))?.messageIds.includes(revertId);
-    session.revertedFrom = from
-      ? { id: from.id, created: from.created }
-      : forgotten
-        ? { id: revertId, created: 0 }
-        : undefined;
-  }
-  if (session.parentId && session.keepLocal === undefined)
-    session.keepLocal = !!(await db.sessions.get(session.parentId))?.keepLocal;
-  if (!changed.some((entry) => entry.changed === "parts")) return;
-  for (const overflow of session.overflows.filter(({ repeat }) => !repeat)) {
-    const [, end] = startingWith(session.id);
-    const stored = await db.messages
-      .where(BY_POSITION)
-      .between([session.id, overflow.at.created], end)
-      .limit(AFTER_OVERFLOW)
-      .toArray();
-    const following = [
-      ...stored.filter((m) => !draft.entries.has(m.id)),
-      ...[...draft.entries.values()].map((e) => e.message),
-    ];
-    overflow.repeat = findRepeat(overflow.at.id, following.filter((m) => m.sessionId === session.id).sort(byPosition));
   }
 }
 
@@ -122,7 +100,9 @@ async function relate(db: Database, draft: Draft, session: Session, changed: Ent
 function restate(draft: Draft, session: Session, message: Message): boolean {
   const before = message.counted;
   message.state = stateOf(message, session, draft.config);
-  message.pendingAt = message.state === "pending" ? message.created : undefined;
+  const pending = message.state === "pending";
+  message.pendingAt = pending ? message.created : undefined;
+  message.pendingOrder = pending ? message.order : undefined;
   message.counted = countsOf(message, session, draft.config);
   if (before) addCounts(session.counts, before, -1);
   addCounts(session.counts, message.counted, 1);
@@ -131,7 +111,7 @@ function restate(draft: Draft, session: Session, message: Message): boolean {
 
 /** Returns the messages to write. */
 async function reconcile(db: Database, draft: Draft, session: Session, changed: Entry[]): Promise<Message[]> {
-  for (const entry of changed) if (entry.changed === "parts") summarise(entry, session);
+  for (const entry of changed) if (entry.changed === "body") summarise(entry, session);
   await relate(db, draft, session, changed);
   const basis = basisOf(session, draft.config);
   const others = basis !== session.basis && recorded(session.counts) > 0 ? await messagesOf(db, session.id) : [];
@@ -141,34 +121,36 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
     row.version++;
     restate(draft, session, row);
   }
-  if (draft.marks.length > 0 || changed.some((entry) => entry.changed === "parts")) session.savedAt = draft.now;
+  if (draft.incidents.length > 0 || changed.some((entry) => entry.changed === "body")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
   const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
-  const news = [...restated, ...changed.filter((entry) => entry.changed === "parts").map((entry) => entry.message)];
+  const news = [...restated, ...changed.filter((entry) => entry.changed === "body").map((entry) => entry.message)];
   if (news.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
   if (session.counts.pending === 0) delete session.unflushedAt;
   return [...rows, ...restated];
 }
 
-function spill({ id, streams }: Message): Chunk[] {
+function spill({ sessionId, id, streams }: Message): Chunk[] {
   return streams.flatMap((stream) => {
     if (stream.tail.length < CHUNK_LENGTH) return [];
-    const chunk = { messageId: id, partId: stream.partId, n: stream.chunks++, text: stream.tail };
+    const chunk = { sessionId, messageId: id, partId: stream.partId, n: stream.chunks++, text: stream.tail };
     stream.tail = "";
     return chunk;
   });
 }
 
-async function saveMarks(db: Database, { marks }: Draft): Promise<void> {
-  const ids = [...new Set(marks.map((mark) => mark.id))];
-  const stored = await db.marks.bulkGet(ids);
+async function saveIncidents(db: Database, { incidents }: Draft): Promise<void> {
+  const ids = [...new Set(incidents.map((incident) => incident.id))];
+  const stored = await db.incidents.bulkGet(ids);
   const byId = new Map(ids.map((id, i) => [id, stored[i]]));
-  for (const { id, update } of marks) byId.set(id, update(byId.get(id)));
-  await db.marks.bulkPut([...byId.values()].filter((mark) => mark !== undefined));
+  for (const { id, update } of incidents) byId.set(id, update(byId.get(id)));
+  await db.incidents.bulkPut([...byId.values()].filter((incident) => incident !== undefined));
 }
 
 const saveBodies = (db: Database, entries: Entry[]): Promise<unknown> =>
-  db.bodies.bulkPut(entries.map(({ message, parts }) => ({ messageId: message.id, parts })));
+  db.bodies.bulkPut(
+    entries.map(({ message, info, parts }) => ({ sessionId: message.sessionId, messageId: message.id, info, parts })),
+  );
 
 /** Reconciles and writes the changed entries, with the bodies of `streamed`. `before` has each session as it was loaded. */
 async function saveRows(
@@ -196,7 +178,7 @@ async function saveRows(
         .filter((session) => JSON.stringify(session) !== before.get(session.id))
         .map((session) => ({ ...session, savedAt: draft.now })),
     ),
-    draft.marks.length > 0 && saveMarks(db, draft),
+    draft.incidents.length > 0 && saveIncidents(db, draft),
   ]);
 }
 
@@ -207,14 +189,14 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const before = new Map([...draft.sessions].map(([id, session]) => [id, JSON.stringify(session)]));
     const moved = noCounts();
     for (const session of draft.sessions.values()) addCounts(moved, session.counts, -1);
-    const stored = new Set([...draft.sessions.keys(), ...draft.entries.keys()]);
+    const loaded = { sessions: new Set(draft.sessions.keys()), entries: new Set(draft.entries.values()) };
     change(draft);
-    await heedTombstones(db, draft, stored, !!scope.revives);
+    await heedTombstones(db, draft, loaded, !!scope.revives);
 
     const saved = [...draft.entries.values()].filter(
       ({ changed, message }) => changed !== "no" && draft.sessions.has(message.sessionId),
     );
-    const bodies = saved.filter((entry) => entry.changed === "parts");
+    const bodies = saved.filter((entry) => entry.changed === "body");
     // Bodies go first, so that the database has work while the rows are worked out. Not those with streamed
     // text, which `summarise` may yet move into them.
     const streamed = bodies.filter(({ message }) => message.streams.length > 0);

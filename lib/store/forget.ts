@@ -1,7 +1,7 @@
 // Removing a session from this browser.
-import { updatedAt } from "../sources/opencode-1/shapes";
+
+import { addCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { addCounts } from "../transcript/records";
 import { type Database, startingWith } from "./database";
 import { transact } from "./edit";
 import { linksOf } from "./links";
@@ -19,28 +19,25 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       readTotals(db),
     ]);
     if (!session) return;
-    const ids = new Set(messageIds);
-    const streaming = (await db.messages.where("unfinished").equals(1).primaryKeys()).filter((key) => ids.has(key));
+    const itsRows = startingWith(id);
     addCounts(totals, session.counts, -1);
     await Promise.all([
       db.tombstones.put({
         id,
         through: Math.max(through, session.last?.created ?? 0, earlier?.through ?? 0),
         messageIds: [...(earlier?.messageIds ?? []), ...messageIds],
-        updated: session.read?.updated ?? (session.info ? updatedAt(session.info) : 0),
+        updated: session.read?.updated ?? session.about?.updated ?? 0,
         onServer: onServer || !!earlier?.onServer,
         keepLocal: !!session.keepLocal,
       }),
       db.sessions.delete(id),
-      db.messages.bulkDelete(messageIds),
-      db.bodies.bulkDelete(messageIds),
-      ...streaming.map((messageId) =>
-        db.chunks
+      ...[db.messages, db.bodies, db.chunks].map((table) =>
+        table
           .where(":id")
-          .between(...startingWith(messageId))
+          .between(...itsRows)
           .delete(),
       ),
-      db.marks.where("sessionId").equals(id).delete(),
+      db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
     ]);
     await dropRowsOf(db, id);

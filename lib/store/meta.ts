@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { type MemoryStatus, newMemoryStatus } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
+import { type Counts, noCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { type Counts, noCounts } from "../transcript/records";
 import type { Database } from "./database";
 
 /** An import of older history. Its sessions wait in a table of their own. */
@@ -22,6 +22,13 @@ export interface VerifyJob {
   failed: number;
 }
 
+/** The move of messages out of the tables of format 1. */
+export interface UpgradeJob {
+  /** The id of the last that has moved. */
+  after: string;
+  moved: number;
+}
+
 interface Meta {
   config: Config;
   /** The sum of every session's counts. */
@@ -35,6 +42,7 @@ interface Meta {
   /** Until a restore has finished, its pending messages can look local. */
   restoreBegan: number;
   logRows: number;
+  upgrade: UpgradeJob;
 }
 
 export async function getMeta<K extends keyof Meta>(db: Database, key: K): Promise<Meta[K] | undefined> {

@@ -2,10 +2,11 @@
 import type { Commit } from "../alignment/commit";
 import type { HeldMark, Link } from "../alignment/link";
 import { awaitsSending } from "../alignment/message-state";
+import { touch } from "../transcript/entry";
 import { addCommits } from "./commits";
 import type { Database } from "./database";
-import { type Draft, touch } from "./draft/draft";
-import { edit, transact } from "./edit";
+import { type Draft, entryOf } from "./draft/draft";
+import { edit, transact, within } from "./edit";
 import { saveLink } from "./links";
 import { acknowledge, outboxOf } from "./outbox";
 
@@ -23,7 +24,7 @@ export interface Findings {
 
 function applyFindings(draft: Draft, { link, proofs, revoked }: Findings): void {
   for (const [messageId, marks] of revoked ?? []) {
-    const entry = draft.entries.get(messageId);
+    const entry = entryOf(draft, link.sessionId, messageId);
     const receipt = entry?.message.receipts[link.destination];
     if (!entry || !receipt) continue;
     receipt.parts = receipt.parts.filter((part) => !marks.has(part.mark));
@@ -31,7 +32,7 @@ function applyFindings(draft: Draft, { link, proofs, revoked }: Findings): void 
     touch(entry);
   }
   for (const { messageId, mark, digest, memoryId, archive } of proofs) {
-    const entry = draft.entries.get(messageId);
+    const entry = entryOf(draft, link.sessionId, messageId);
     const parts = entry?.message.receipts[link.destination]?.parts ?? [];
     if (!entry || parts.some((part) => part.mark === mark && part.digest === digest)) continue;
     entry.message.receipts[link.destination] = {
@@ -63,11 +64,11 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
     const [head] = rows;
     const messageIds = [...proven, ...(revoked?.keys() ?? []), ...(head?.messageIds ?? [])];
     let left: string[] = [];
-    await edit(db, { sessionIds: [link.sessionId], messageIds }, now, (draft) => {
+    await edit(db, within(link.sessionId, messageIds), now, (draft) => {
       applyFindings(draft, findings);
       const session = draft.sessions.get(link.sessionId);
       left = (head?.messageIds ?? []).filter((id) => {
-        const message = draft.entries.get(id)?.message;
+        const message = entryOf(draft, link.sessionId, id)?.message;
         return message && session && awaitsSending(message, session, draft.config);
       });
     });

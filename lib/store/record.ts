@@ -2,13 +2,17 @@
 
 import { describe } from "../connection/failure";
 import type { LogEntry } from "../log/codes";
-import type { LiveChange, Page } from "../transcript/changes";
-import { markGapped } from "../transcript/merge";
+import { isAboutMessage, type LiveChange, type MessageChange, type Page } from "../transcript/changes";
+import type { MessageKey, SessionId } from "../transcript/ids";
+import { flagGapped } from "../transcript/merge";
+import { keyOf } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
-import { applyLive, isAboutMessage } from "./draft/apply-live";
+import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
-import { edit, transact } from "./edit";
-import { unfinishedMessages } from "./messages";
+import { entryKey } from "./draft/draft";
+import { edit, transact, within } from "./edit";
+import { idsIn, rangeOver, unfinishedMessages } from "./messages";
+import { indexKey } from "./window";
 
 export function recordLive(
   db: Database,
@@ -17,10 +21,11 @@ export function recordLive(
   now: number,
 ): Promise<LogEntry[]> {
   const ofMessages = changes.filter(isAboutMessage);
-  const appendOnly = new Set(ofMessages.map((change) => change.messageId));
-  const messageIds = [...appendOnly];
-  for (const change of ofMessages) if (change.kind !== "delta") appendOnly.delete(change.messageId);
-  const scope = { sessionIds: changes.map((change) => change.sessionId), messageIds, parts: true, appendOnly };
+  const keyFor = ({ sessionId, messageId }: MessageChange): string => entryKey(sessionId, messageId);
+  const appendOnly = new Set(ofMessages.map(keyFor));
+  for (const change of ofMessages) if (change.kind !== "delta") appendOnly.delete(keyFor(change));
+  const messages = ofMessages.map(({ sessionId, messageId }): MessageKey => [sessionId, messageId]);
+  const scope = { sessionIds: changes.map((change) => change.sessionId), messages, bodies: true, appendOnly };
   return edit(db, scope, now, (draft) => {
     for (const change of changes) {
       try {
@@ -34,12 +39,9 @@ export function recordLive(
 }
 
 /** Leaves out ids that are surely new. A page's ids lie close together, so one look at their range saves a request each. */
-async function maybeStored(db: Database, ids: string[]): Promise<string[]> {
-  const sorted = ids.toSorted();
-  if (sorted.length === 0) return ids;
-  const stored = new Set(
-    await db.messages.where(":id").between(sorted[0], sorted.at(-1), true, true).limit(ids.length).primaryKeys(),
-  );
+async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): Promise<string[]> {
+  if (ids.length === 0) return ids;
+  const stored = new Set(idsIn(await rangeOver(db.messages, sessionId, ids.toSorted()).primaryKeys()));
   return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
 }
 
@@ -47,24 +49,19 @@ async function maybeStored(db: Database, ids: string[]): Promise<string[]> {
 export function recordPage(db: Database, page: Page, now: number, onLoaded?: () => void): Promise<LogEntry[]> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
-  const from = covers?.from ? [sessionId, covers.from.created, covers.from.id] : first;
-  const before = covers?.before ? [sessionId, covers.before.created, covers.before.id] : last;
-  const ids = page.messages.map(({ info }) => info.id);
+  const from = covers?.from ? indexKey(sessionId, covers.from) : first;
+  const before = covers?.before ? indexKey(sessionId, covers.before) : last;
+  const ids = page.messages.map(({ id }) => id);
   return transact(db, async () => {
     const [covered, listed] = await Promise.all([
       covers ? db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [],
-      maybeStored(db, ids),
+      maybeStored(db, sessionId, ids),
     ]);
-    const messageIds = [...covered, ...listed];
-    return edit(
-      db,
-      { sessionIds: [sessionId], messageIds, parts: true, revives: page.source === "file" },
-      now,
-      (draft) => {
-        onLoaded?.();
-        applyPage(draft, page);
-      },
-    );
+    const scope = within(sessionId, [...idsIn(covered), ...listed]);
+    return edit(db, { ...scope, bodies: true, revives: page.source === "file" }, now, (draft) => {
+      onLoaded?.();
+      applyPage(draft, page);
+    });
   });
 }
 
@@ -76,9 +73,9 @@ export function recordBreak(db: Database, engine: string, now: number): Promise<
       db.sessions.where("busyOn").equals(engine).primaryKeys(),
     ]);
     const sessionIds = [...busy, ...unfinished.map((message) => message.sessionId)];
-    return edit(db, { sessionIds, messageIds: unfinished.map((message) => message.id), parts: true }, now, (draft) => {
+    return edit(db, { sessionIds, messages: unfinished.map(keyOf), bodies: true }, now, (draft) => {
       for (const entry of draft.entries.values()) {
-        if (draft.sessions.get(entry.message.sessionId)?.engine === engine) markGapped(entry);
+        if (draft.sessions.get(entry.message.sessionId)?.engine === engine) flagGapped(entry);
       }
       for (const session of draft.sessions.values()) {
         if (session.busyOn !== engine) continue;

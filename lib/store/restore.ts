@@ -2,13 +2,13 @@
 
 import { stateOf } from "../alignment/message-state";
 import type { Config } from "../settings/settings";
+import { touch } from "../transcript/entry";
 import type { SessionId } from "../transcript/ids";
 import type { Line, LineOf } from "./backup-format";
 import type { Database } from "./database";
 import { applyMessageLine, applySessionLine } from "./draft/apply-backup";
-import { touch } from "./draft/draft";
 import { letIn, type Tombstone } from "./draft/tombstone";
-import { edit, editSessions, transact } from "./edit";
+import { edit, editSessions, transact, within } from "./edit";
 import { createOlderLogWriter } from "./logs";
 import { messageIdsOf, messagesById } from "./messages";
 import { setMeta } from "./meta";
@@ -32,23 +32,23 @@ export async function createRestorer(db: Database, after: Config, now: number): 
 
   async function writeMessages(sessionId: SessionId, lines: LineOf<"message">[]): Promise<void> {
     const messageIds = lines.map((line) => line.message.id);
-    const scope = { sessionIds: [sessionId], messageIds, revives: true };
+
     const destinations = [...new Set(lines.flatMap((line) => Object.keys(line.message.receipts)))];
     const links = await db.links.bulkGet(destinations.map((destination) => [destination, sessionId]));
     // Where we have read the server ourselves, an old receipt may be one that we have since withdrawn.
     const isTrusted = (destination: string, known: boolean): boolean =>
       !deletedOnServer.has(sessionId) && !(known && links[destinations.indexOf(destination)]);
     const wasPending = new Set(
-      (await messagesById(db, messageIds)).flatMap((m) => (m.state === "pending" ? m.id : [])),
+      (await messagesById(db, sessionId, messageIds)).flatMap((m) => (m.state === "pending" ? m.id : [])),
     );
-    await edit(db, { ...scope, parts: true }, now, (draft) => {
+    await edit(db, { ...within(sessionId, messageIds), bodies: true, revives: true }, now, (draft) => {
       for (const line of lines) applyMessageLine(draft, line, isTrusted);
     });
     // What was settled there would be sent from here, as to another server, so it waits for the user's word.
     const settled = lines.flatMap(({ message }) =>
       (message.state === "pending" && !deletedOnServer.has(sessionId)) || wasPending.has(message.id) ? [] : message.id,
     );
-    await edit(db, { ...scope, messageIds: settled }, now, (draft) => {
+    await edit(db, { ...within(sessionId, settled), revives: true }, now, (draft) => {
       const session = draft.sessions.get(sessionId);
       const configs = draft.config.connection ? [after, draft.config] : [after];
       for (const entry of draft.entries.values()) {
@@ -79,7 +79,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     if (await db.tombstones.get(id)) return;
     toldOf.add(id);
     let left = tombstone;
-    await edit(db, { sessionIds: [id], messageIds: await messageIdsOf(db, id) }, now, (draft) => {
+    await edit(db, within(id, await messageIdsOf(db, id)), now, (draft) => {
       left = letIn(draft, tombstone);
       for (const entry of draft.entries.values()) {
         if (entry.message.created > through || entry.message.state !== "local") continue;

@@ -1,11 +1,11 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
 
 import type { Position, SessionId } from "../transcript/ids";
-import type { Message } from "../transcript/records";
+import type { Message, StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
-import { type FullMessage, fullMessages } from "./messages";
+import { storedMessages } from "./messages";
 
-const keyOf = (id: SessionId, at: Position): unknown[] => [id, at.created, at.id];
+export const indexKey = (id: SessionId, at: Position): unknown[] => [id, at.order, at.id];
 
 /** Newest first. With no position, from the end. */
 export function messagesBefore(
@@ -17,7 +17,7 @@ export function messagesBefore(
   const [first, last] = startingWith(id);
   return db.messages
     .where(BY_POSITION)
-    .between(first, at ? keyOf(id, at) : last)
+    .between(first, at ? indexKey(id, at) : last)
     .reverse()
     .limit(limit)
     .toArray();
@@ -28,7 +28,7 @@ export function messagesFrom(db: Database, id: SessionId, at: Position | undefin
   const [first, last] = startingWith(id);
   return db.messages
     .where(BY_POSITION)
-    .between(at ? keyOf(id, at) : first, last)
+    .between(at ? indexKey(id, at) : first, last)
     .limit(limit)
     .toArray();
 }
@@ -45,8 +45,8 @@ export async function* pagesOf(db: Database, id: SessionId, size: number, at?: P
 
 const FULL_PAGE_BYTES = 2_000_000;
 
-/** The same with their parts, in pages of a bounded size. */
-export async function* fullPagesOf(db: Database, id: SessionId): AsyncGenerator<FullMessage[]> {
+/** The same with their raw records, in pages of a bounded size. */
+export async function* storedPagesOf(db: Database, id: SessionId): AsyncGenerator<StoredMessage[]> {
   for await (const page of pagesOf(db, id, 200)) {
     let ids: string[] = [];
     let bytes = 0;
@@ -54,7 +54,7 @@ export async function* fullPagesOf(db: Database, id: SessionId): AsyncGenerator<
       ids.push(message.id);
       bytes += message.bytes;
       if (bytes < FULL_PAGE_BYTES && message !== page.at(-1)) continue;
-      yield fullMessages(db, ids);
+      yield storedMessages(db, id, ids);
       [ids, bytes] = [[], 0];
     }
   }

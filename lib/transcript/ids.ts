@@ -15,12 +15,19 @@ export const MemoryIdSchema = v.custom<MemoryId>(isId, "Expected an id");
 
 export const toSessionId = (text: string | undefined): SessionId | undefined => (isSessionId(text) ? text : undefined);
 
-/** A message's place in its session. The engine's ids wrap around, so they only break ties. */
+/** A message's id is unique only in its session: a fork can hold copies under the same ids. */
+export type MessageKey = [sessionId: SessionId, id: string];
+
+/** A message's place in its session. */
 export interface Position {
-  created: number;
+  /** Given by the source, since neither ids nor times follow the order in every agent. */
+  order: number;
+  /** Breaks ties. */
   id: string;
 }
 
-export function byPosition(a: Position, b: Position): number {
-  return a.created - b.created || (a.id < b.id ? -1 : a.id > b.id ? 1 : 0);
-}
+const byId = (a: Position, b: Position): number => (a.id < b.id ? -1 : Number(a.id > b.id));
+
+export const byPosition = (a: Position, b: Position): number => a.order - b.order || byId(a, b);
+
+export const positionOf = ({ order, id }: Position): Position => ({ order, id });

@@ -1,51 +1,53 @@
 // Merging one message's data under the history floor:
-// - nothing moves backwards: a completed message and a finished part beat any unfinished copy;
+// - nothing moves backwards: a whole message and a finished part beat any unfinished copy;
 // - an unfinished copy never shortens text that we saw, and a finished one wins whatever its length;
 // - between copies that have come equally far, the new one wins unless it may be `stale`.
 
-import { type MessageInfo, type PartData, withoutDiffs } from "../sources/opencode-1/shapes";
-import type { Entry } from "../store/draft/draft";
 import { same } from "./digest";
-import { isFinished, isStreamed, progress, withStreamedText } from "./parts";
+import type { Entry } from "./entry";
+import { isFinished, isStreaming, withStreamedText } from "./parts";
+import type { MessageHead, Raw, SourcePart } from "./raw";
 import type { Part } from "./records";
 
 function dropStream(entry: Entry, partId: string): void {
   const { message } = entry;
   const stream = message.streams.find((s) => s.partId === partId);
-  for (let n = 0; n < (stream?.chunks ?? 0); n++) entry.spent.push([message.id, partId, n]);
+  for (let n = 0; n < (stream?.chunks ?? 0); n++) entry.spent.push([message.sessionId, message.id, partId, n]);
   message.streams = message.streams.filter((s) => s !== stream);
 }
 
 /** Moves streamed text into its parts, which stay unfinished. */
 export function absorbStreams(entry: Entry): void {
-  if (entry.message.streams.length === 0) return;
-  entry.parts = withStreamedText(entry.parts, entry.message.streams, entry.chunks);
+  entry.parts = withStreamedText(entry.interpreter, entry.parts, entry.message.streams, entry.chunks);
   for (const { partId } of entry.message.streams) dropStream(entry, partId);
-  entry.changed = "parts";
+  entry.changed = "body";
 }
 
 /** Returns whether anything changed, as do the other merges. */
-export function mergeInfo({ message }: Entry, incoming: MessageInfo, stale: boolean): boolean {
-  const info = withoutDiffs(incoming);
-  if (message.info) {
-    const ahead = Number(info.time.completed != null) - Number(message.info.time.completed != null);
-    if (ahead < 0 || (ahead === 0 && stale) || same(message.info, info)) return false;
+export function mergeHead(entry: Entry, { info, about, order }: MessageHead, stale: boolean): boolean {
+  const { message } = entry;
+  if (message.about) {
+    const ahead = Number(about.whole) - Number(message.about.whole);
+    if (ahead < 0 || (ahead === 0 && stale) || (order === message.order && same(entry.info, info))) return false;
   }
-  message.info = info;
-  message.created = info.time.created;
+  entry.info = info;
+  message.about = about;
+  message.created = about.created;
+  message.order = order;
   return true;
 }
 
-export function mergePart(entry: Entry, part: Part, incoming: PartData, stale: boolean): boolean {
-  const ahead = part.untyped ? 1 : progress(incoming) - progress(part.data);
+export function mergePart(entry: Entry, part: Part, incoming: Raw, stale: boolean): boolean {
+  const { interpreter } = entry;
+  const ahead = part.untyped ? 1 : interpreter.progress(incoming) - interpreter.progress(part.data);
   if (ahead < 0 || (ahead === 0 && stale)) return false;
+  const ourText = interpreter.streamedText(part.data) ?? "";
+  const seen = ourText.length + (entry.message.streams.find(({ partId }) => partId === part.id)?.length ?? 0);
   let data = incoming;
-  const streamed = entry.message.streams.find((s) => s.partId === data.id)?.length ?? 0;
-  const seen = (part.data.text?.length ?? 0) + streamed;
-  if (isStreamed(data) && !isFinished(data) && (data.text?.length ?? 0) <= seen) {
-    data = { ...data, text: part.data.text };
+  if (isStreaming(interpreter, incoming) && (interpreter.streamedText(incoming)?.length ?? 0) <= seen) {
+    data = interpreter.withStreamedText(incoming, ourText);
   } else {
-    dropStream(entry, data.id);
+    dropStream(entry, part.id);
     delete part.gapped;
   }
   if (!part.untyped && !part.removed && same(part.data, data)) return false;
@@ -56,32 +58,32 @@ export function mergePart(entry: Entry, part: Part, incoming: PartData, stale: b
 }
 
 /** Takes a read's parts in its order. A part that only we hold stays behind the one that it followed. */
-export function mergeParts(entry: Entry, incoming: PartData[], stale: boolean): boolean {
-  const listed = new Set(incoming.map((data) => data.id));
+export function mergeParts(entry: Entry, incoming: readonly SourcePart[], stale: boolean): boolean {
+  const listed = new Set(incoming.map(({ id }) => id));
   const held = new Map<string, Part>();
   const onlyOurs = new Map<string | undefined, Part[]>();
   let changed = false;
   let previous: string | undefined;
   for (const part of entry.parts) {
-    if (listed.has(part.data.id)) {
-      previous = part.data.id;
+    if (listed.has(part.id)) {
+      previous = part.id;
       held.set(previous, part);
       continue;
     }
+    // A stale read may be older than the part, which then belongs at the end.
     const after = stale && !part.removed ? incoming.at(-1)?.id : previous;
-    onlyOurs
-      .set(after, onlyOurs.get(after) ?? [])
-      .get(after)
-      ?.push(part);
+    const following = onlyOurs.get(after) ?? [];
+    following.push(part);
+    onlyOurs.set(after, following);
     if (!stale && !part.removed) part.removed = changed = true;
   }
   const merged = [...(onlyOurs.get(undefined) ?? [])];
-  for (const data of incoming) {
-    if (!listed.delete(data.id)) continue;
-    const part = held.get(data.id);
+  for (const { id, data } of incoming) {
+    if (!listed.delete(id)) continue;
+    const part = held.get(id);
     if (!part || mergePart(entry, part, data, stale)) changed = true;
-    merged.push(part ?? (isStreamed(data) && !isFinished(data) ? { data, gapped: true } : { data }));
-    merged.push(...(onlyOurs.get(data.id) ?? []));
+    merged.push(part ?? (isStreaming(entry.interpreter, data) ? { id, data, gapped: true } : { id, data }));
+    merged.push(...(onlyOurs.get(id) ?? []));
   }
   changed ||= merged.some((part, i) => part !== entry.parts[i]);
   entry.parts = merged;
@@ -89,12 +91,12 @@ export function mergeParts(entry: Entry, incoming: PartData[], stale: boolean): 
 }
 
 export function appendDelta(entry: Entry, partId: string, text: string, via: string): boolean {
-  const { message } = entry;
-  const part = entry.parts.find((p) => p.data.id === partId);
-  if (part && isFinished(part.data)) return false;
+  const { message, interpreter } = entry;
+  const part = entry.parts.find(({ id }) => id === partId);
+  if (part && isFinished(interpreter, part.data)) return false;
   if (!part) {
-    entry.parts.push({ data: { id: partId, type: "text", text: "", time: {} }, gapped: true, untyped: true });
-    entry.changed = "parts";
+    entry.parts.push({ id: partId, data: interpreter.blankPart(partId), gapped: true, untyped: true });
+    entry.changed = "body";
   }
   let stream = message.streams.find((s) => s.partId === partId);
   if (!stream) {
@@ -108,10 +110,10 @@ export function appendDelta(entry: Entry, partId: string, text: string, via: str
 }
 
 /** Notes that streaming text may have passed unheard. */
-export function markGapped(entry: Entry): void {
+export function flagGapped(entry: Entry): void {
   for (const part of entry.parts) {
-    if (!isStreamed(part.data) || isFinished(part.data) || part.gapped) continue;
+    if (part.gapped || !isStreaming(entry.interpreter, part.data)) continue;
     part.gapped = true;
-    entry.changed = "parts";
+    entry.changed = "body";
   }
 }

@@ -1,6 +1,6 @@
 // A session in brief, one small item for each message.
 import { byPosition, type Position } from "./ids";
-import { isReverted, type Mark, type Message, type Session } from "./records";
+import { type Incident, isReverted, type Message, type Session } from "./records";
 
 export interface Brief extends Position, Pick<Message, "preview" | "failure" | "starred" | "compaction"> {
   removed: boolean;
@@ -8,17 +8,17 @@ export interface Brief extends Position, Pick<Message, "preview" | "failure" | "
   summaryOf?: string;
 }
 
-export function briefOf({ id, created, preview, failure, starred, compaction, removedAt, info }: Message): Brief {
-  const summarises = info?.summary === true && info.time.completed != null && !info.error;
+export function briefOf({ id, order, preview, failure, starred, compaction, removedAt, about }: Message): Brief {
+  const summarises = about?.summary && about.whole && !about.error;
   return {
     id,
-    created,
+    order,
     preview,
     failure,
     starred,
     compaction,
     removed: removedAt !== undefined,
-    summaryOf: (summarises && info.parentID) || undefined,
+    summaryOf: (summarises && about.replyTo) || undefined,
   };
 }
 
@@ -27,23 +27,26 @@ export interface OutlineItem extends Position {
   text: string;
 }
 
-export function outlineOf(briefs: readonly Brief[], marks: readonly Mark[]): OutlineItem[] {
+export function outlineOf(briefs: readonly Brief[], incidents: readonly Incident[]): OutlineItem[] {
   const troubles = new Map(
-    marks
+    incidents
       .filter(({ kind }) => kind === "error" || kind === "retry")
       .sort((a, b) => b.kind.localeCompare(a.kind))
-      .map((mark) => [mark.messageId, mark]),
+      .map((incident) => [incident.messageId, incident]),
   );
-  return briefs.flatMap(({ id, created, preview, failure, starred, compaction }) => {
-    const mark = troubles.get(id);
+  return briefs.flatMap(({ id, order, preview, failure, starred, compaction }) => {
+    const incident = troubles.get(id);
     const items: [OutlineItem["kind"], string | false | undefined][] = [
       ["prompt", preview],
       ["compaction", compaction && "Compacted"],
-      ["retry", mark?.kind === "retry" && (mark.count > 1 ? `${mark.text} ×${mark.count}` : mark.text)],
-      ["failure", failure ?? (mark?.kind === "error" && mark.text)],
+      [
+        "retry",
+        incident?.kind === "retry" && (incident.count > 1 ? `${incident.text} ×${incident.count}` : incident.text),
+      ],
+      ["failure", failure ?? (incident?.kind === "error" && incident.text)],
       ["star", starred && "Starred"],
     ];
-    return items.flatMap(([kind, text]) => (text ? { id, created, kind, text } : []));
+    return items.flatMap(([kind, text]) => (text ? { id, order, kind, text } : []));
   });
 }
 

@@ -1,30 +1,19 @@
-// What is stored about sessions and messages. A field marked "indexed" is absent unless it applies, so
-// that its index lists exactly the rows that need attention.
-import type { MessageInfo, PartData, SessionInfo } from "../sources/opencode-1/shapes";
-import { byPosition, type MemoryId, type Position, type SessionId } from "./ids";
-
-export type MessageState = "pending" | "committed" | "local";
+import type { Block } from "./blocks";
+import { type Counts, type MessageState, noCounts } from "./counts";
+import type { MessageFacts, SessionFacts } from "./facts";
+import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
+import type { Raw, SourcePart } from "./raw";
 
 export type FlushReason =
   "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair";
 
-export interface Counts extends Record<MessageState, number> {
-  /** Local only for their age or origin, and so sent when the user asks for the session. */
-  sendable: number;
-  /** Not removed in the engine. */
-  present: number;
-  starred: number;
-  failed: number;
-  pendingBytes: number;
-  bytes: number;
-  /** In millionths of a dollar, so that adding and subtracting is exact. */
-  cost: number;
-}
-
 export interface Session {
   id: SessionId;
-  /** Null while only its messages have been seen. */
-  info: SessionInfo | null;
+  /** The shape of `info`. Its messages each name their own. */
+  format?: string;
+  /** Null, like `about`, while only its messages have been seen. */
+  info: Raw | null;
+  about: SessionFacts | null;
   /** Indexed. */
   parentId?: SessionId;
   directory: string;
@@ -37,17 +26,18 @@ export interface Session {
   busyOn?: string;
   retrying?: boolean;
   deletedAt?: number;
-  secondRuntime?: true;
+  /** Why the engine will not give out its messages. */
+  unrecordable?: string;
   keepLocal?: boolean;
   starred?: boolean;
-  last?: Position;
+  last?: Position & { created: number };
   lastAnswer?: Position;
   /** An error that no answer has followed. */
   lastError?: string;
   models: string[];
   /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
   forgotten?: number;
-  /** The last complete read: the `time.updated` that it covers, how far back the next must go, and how many messages the engine had. */
+  /** The last complete read: the time of update that it covers, how far back the next must go, and how many messages the engine had. */
   read?: { at: number; updated: number; through: number; count: number };
   /** Indexed. Since when the engine may hold something that we lack. */
   unreadSince?: number;
@@ -88,8 +78,11 @@ export interface Receipt {
 
 export interface Message extends Position {
   sessionId: SessionId;
-  /** Null while only its parts have been seen. `created` is then the time that we saw them. */
-  info: MessageInfo | null;
+  /** The shape of its body. It never changes. */
+  format: string;
+  /** Null while only its parts have been seen. `created` and `order` are then the time that we saw them. */
+  about: MessageFacts | null;
+  created: number;
   liveAt: number;
   changedAt: number;
   /** Rises with each change of this row or its parts, other than of its state. */
@@ -115,14 +108,16 @@ export interface Message extends Position {
   /** By destination. */
   receipts: Record<string, Receipt>;
   state: MessageState;
-  /** Indexed. Equal to `created` while the state is pending. */
+  /** Indexed. Equal to `created` and `order` while the state is pending. */
   pendingAt?: number;
+  pendingOrder?: number;
   /** What this row adds to its session's counts. */
   counted?: Counts;
 }
 
-export interface Part {
-  data: PartData;
+/** What we know of a part, and its agent does not tell. */
+export interface PartFlags {
+  /** The agent had it once, and has removed it. */
   removed?: boolean;
   /** Some of its streamed text may have passed while we were not listening. */
   gapped?: boolean;
@@ -130,12 +125,34 @@ export interface Part {
   untyped?: boolean;
 }
 
-export interface Body {
-  messageId: string;
+export type Part = SourcePart & PartFlags;
+
+/** A message in its agent's own shape. */
+export interface RawMessage {
+  info: Raw | null;
   parts: Part[];
 }
 
+export interface Body extends RawMessage {
+  sessionId: SessionId;
+  messageId: string;
+}
+
+/** For whatever keeps or writes the agent's own shapes: backups, and exports for the agent. */
+export interface StoredMessage extends RawMessage {
+  message: Message;
+}
+
+/** For everything else. */
+export interface FullMessage {
+  message: Message;
+  blocks: Block[];
+}
+
+export type ChunkKey = [...MessageKey, partId: string, n: number];
+
 export interface Chunk {
+  sessionId: SessionId;
   messageId: string;
   partId: string;
   n: number;
@@ -143,7 +160,7 @@ export interface Chunk {
 }
 
 /** What the engine shows once and forgets. */
-export interface Mark {
+export interface Incident {
   id: string;
   sessionId: SessionId;
   /** The message that it follows, or "" in a session that had none. */
@@ -162,46 +179,13 @@ export interface Gap {
   to: number;
 }
 
-const COUNTS = [
-  "pending",
-  "committed",
-  "local",
-  "sendable",
-  "present",
-  "starred",
-  "failed",
-  "pendingBytes",
-  "bytes",
-  "cost",
-] as const;
-
-export const noCounts = (): Counts => ({
-  pending: 0,
-  committed: 0,
-  local: 0,
-  sendable: 0,
-  present: 0,
-  starred: 0,
-  failed: 0,
-  pendingBytes: 0,
-  bytes: 0,
-  cost: 0,
-});
-
-export function addCounts(to: Counts, counts: Counts, sign: 1 | -1): void {
-  for (const key of COUNTS) to[key] += sign * counts[key];
-}
-
-export const sameCounts = (a: Counts, b: Counts): boolean => COUNTS.every((key) => a[key] === b[key]);
-
-export const recorded = (counts: Counts): number => counts.pending + counts.committed + counts.local;
-
-export const titleOf = (session: Session): string => session.info?.title || "Untitled session";
+export const titleOf = (session: Session): string => session.about?.title || "Untitled session";
 
 export function newSession(id: SessionId): Session {
   return {
     id,
     info: null,
+    about: null,
     directory: "",
     activeAt: 0,
     liveAt: 0,
@@ -213,13 +197,15 @@ export function newSession(id: SessionId): Session {
   };
 }
 
-export function newMessage(id: string, sessionId: SessionId, now: number): Message {
+export function newMessage([sessionId, id]: MessageKey, format: string, now: number): Message {
   const content = { streams: [], digests: [], sendableBytes: 0, bytes: 0 };
   return {
     id,
     sessionId,
+    format,
+    order: now,
     created: now,
-    info: null,
+    about: null,
     liveAt: 0,
     changedAt: now,
     version: 0,
@@ -230,9 +216,19 @@ export function newMessage(id: string, sessionId: SessionId, now: number): Messa
 }
 
 export const isForkCopy = (message: Message, session: Session): boolean =>
-  message.created < (session.info?.time.created ?? 0);
+  message.created < (session.about?.created ?? 0);
 
 export const isReverted = (message: Message, { revertedFrom }: Session): boolean =>
   revertedFrom !== undefined && byPosition(message, revertedFrom) >= 0;
 
 export const isStarred = (session: Session): boolean => !!session.starred || session.counts.starred > 0;
+
+export const keyOf = ({ sessionId, id }: Message): MessageKey => [sessionId, id];
+
+/** By the id of the message that they follow. */
+export function groupByMessage(incidents: readonly Incident[]): Map<string, Incident[]> {
+  const groups = new Map<string, Incident[]>();
+  for (const incident of incidents)
+    groups.set(incident.messageId, [...(groups.get(incident.messageId) ?? []), incident]);
+  return groups;
+}

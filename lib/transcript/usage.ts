@@ -49,21 +49,21 @@ export function createUsageCounter(): { add(message: Message, session: Session):
   }
   return {
     add(message, session) {
-      if (message.info?.role !== "assistant") return;
-      const { tokens, cost, modelID, time } = message.info;
+      if (message.about?.role !== "assistant") return;
+      const { tokens, cost, model, created, completed } = message.about;
       const row: UsageRow = {
         day: localDay(message.created),
         project: session.directory,
-        model: modelID ?? "",
+        model: model ?? "",
         answers: 1,
         unknown: tokens ? 0 : 1,
         input: tokens?.input ?? 0,
         output: (tokens?.output ?? 0) + (tokens?.reasoning ?? 0),
-        cacheRead: tokens?.cache?.read ?? 0,
-        cacheWrite: tokens?.cache?.write ?? 0,
+        cacheRead: tokens?.cacheRead ?? 0,
+        cacheWrite: tokens?.cacheWrite ?? 0,
         cost: cost ?? 0,
       };
-      const identity = `${time.created} ${time.completed} ${modelID}`;
+      const identity = `${created} ${completed} ${model}`;
       if (isForkCopy(message, session)) copies.set(identity, row);
       else {
         originals.add(identity);

@@ -42,3 +42,5 @@ export function useProjects(): ProjectCounts[] | undefined {
     return [...projects.values()].sort((a, b) => a.directory.localeCompare(b.directory));
   });
 }
+
+export type { HistoryJob };

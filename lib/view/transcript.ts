@@ -1,16 +1,16 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Database } from "../store/database";
 import { gapsAfter } from "../store/engines";
-import { consistently, type FullMessage, getMessage, marksOf, withParts } from "../store/messages";
+import { incidentsOf } from "../store/incidents";
+import { consistently, getMessage, withBlocks } from "../store/messages";
 import { getSession } from "../store/sessions";
 import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
+import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
 import { type Brief, briefOf } from "../transcript/outline";
-import { type Gap, type Mark, recorded, type Session } from "../transcript/records";
+import type { FullMessage, Gap, Incident, Session } from "../transcript/records";
 import { useApp } from "./app";
 import { useLive } from "./live";
-
-export type { FullMessage };
 
 /** A place in a session: either end, or a message. */
 export type Place = "first" | "last" | { id: string };
@@ -42,7 +42,7 @@ async function readWindow(
   const changed = rows.filter(
     (row) => held.get(row.id)?.message.version !== row.version || held.get(row.id)?.message.state !== row.state,
   );
-  const fresh = new Map((await withParts(db, changed)).map((full) => [full.message.id, full]));
+  const fresh = new Map((await withBlocks(db, id, changed)).map((full) => [full.message.id, full]));
   const messages = rows.flatMap((row) => fresh.get(row.id) ?? held.get(row.id) ?? []);
   held.clear();
   for (const full of messages) held.set(full.message.id, full);
@@ -70,7 +70,7 @@ export function useMessageWindow(id: SessionId, place: Place, reach: number): Me
 
 const NONE: never[] = [];
 
-export const useMarks = (id: SessionId): Mark[] => useLive((db) => marksOf(db, id), [id]) ?? NONE;
+export const useIncidents = (id: SessionId): Incident[] => useLive((db) => incidentsOf(db, id), [id]) ?? NONE;
 
 const MOST_GAPS = 200;
 

@@ -1,7 +1,7 @@
 import { proxy, type Remote, wrap } from "comlink";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { describe } from "../connection/failure";
-import type { Hit, Progress } from "../search/searcher";
+import type { Hit, SearchProgress } from "../search/searcher";
 import type { Position, SessionId } from "../transcript/ids";
 import type { UsageRow } from "../transcript/usage";
 import type { WorkerApi } from "../worker/api";
@@ -28,7 +28,7 @@ function useWorker(): { get(): Remote<WorkerApi>; stop(): void } {
   return worker;
 }
 
-export interface SearchState extends Progress {
+export interface SearchState extends SearchProgress {
   cancelled?: boolean;
   error?: string;
 }
@@ -41,7 +41,7 @@ export function useSearch(text: string, limit: number): [SearchState | undefined
     if (!text.trim()) return;
     let wanted = true;
     let hits: Hit[] = [];
-    const report = (progress: Progress): void => {
+    const report = (progress: SearchProgress): void => {
       hits = [...hits, ...progress.hits];
       // When more are asked for, those on show stay until they have been caught up with.
       if (wanted)

@@ -12,36 +12,37 @@ import {
 import { commitsOf } from "../store/commits";
 import type { Database } from "../store/database";
 import { allGaps } from "../store/engines";
+import { incidentsOf } from "../store/incidents";
 import { linksOf } from "../store/links";
 import { newestLogs } from "../store/logs";
-import { marksOf } from "../store/messages";
 import { readConfig, readTotals } from "../store/meta";
 import { outboxOf } from "../store/outbox";
 import { allSessionIds, getSession } from "../store/sessions";
 import { forgottenIds, getTombstone } from "../store/tombstones";
-import { fullPagesOf } from "../store/window";
+import { storedPagesOf } from "../store/window";
+import { recorded } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { recorded } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 const LOG_PAGE = 1000;
 
 /** Its links are read before its messages, so that no link claims an archive whose receipts the backup lacks. */
 async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<Line[]> {
-  const [session, marks, links, queued] = await Promise.all([
+  const [session, incidents, links, queued] = await Promise.all([
     getSession(db, sessionId),
-    marksOf(db, sessionId),
+    incidentsOf(db, sessionId),
     linksOf(db, sessionId),
     outboxOf(db, sessionId),
   ]);
   if (!session) return;
   const commits = await Promise.all(links.map((link) => commitsOf(db, link.destination, sessionId)));
-  yield [{ kind: "session", session: sessionToKeep(session), marks }];
-  for await (const page of fullPagesOf(db, sessionId)) {
-    yield page.map(({ message, parts }) => {
+  yield [{ kind: "session", session: sessionToKeep(session), marks: incidents }];
+  for await (const page of storedPagesOf(db, sessionId)) {
+    yield page.map((stored) => {
+      const { message, parts } = stored;
       const streaming = new Set(message.streams.map((stream) => stream.partId));
-      const kept = parts.map((part) => (streaming.has(part.data.id) ? { ...part, gapped: true } : part));
-      return { kind: "message", sessionId, message: messageToKeep(message), parts: kept };
+      const kept = parts.map((part) => (streaming.has(part.id) ? { ...part, gapped: true } : part));
+      return { kind: "message", sessionId, message: messageToKeep(stored), parts: kept };
     });
   }
   yield [

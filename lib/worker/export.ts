@@ -1,19 +1,20 @@
 // Sessions as files, written a page of messages at a time.
 import { makeZip } from "client-zip";
-import type { Writer } from "../format/export-blocks";
 import { htmlHead, htmlWriter } from "../format/export-html";
 import { markdownWriter } from "../format/export-markdown";
 import { createNumberer, fileName } from "../format/file-name";
 import { createMasker, type Masker } from "../privacy/mask";
-import { maskMark, maskMessage, maskPart, maskSession } from "../privacy/mask-export";
-import { jsonWriter } from "../sources/opencode-1/export";
+import { maskIncident, maskMessage, maskSession } from "../privacy/mask-export";
+import { interpret, sourceOf } from "../sources/registry";
+import type { RawWriter } from "../sources/source";
 import type { Database } from "../store/database";
-import { marksOf } from "../store/messages";
+import { incidentsOf } from "../store/incidents";
 import { readConfig } from "../store/meta";
 import { familyOf, getSessions } from "../store/sessions";
-import { fullPagesOf } from "../store/window";
+import { storedPagesOf } from "../store/window";
+import { recorded } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { recorded, type Session, titleOf } from "../transcript/records";
+import { groupByMessage, type Incident, type Session, titleOf } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 export interface ExportRequest {
@@ -24,31 +25,32 @@ export interface ExportRequest {
   mask?: { secrets: string[] };
 }
 
-const WRITERS: Record<ExportRequest["format"], () => Writer> = {
-  md: markdownWriter,
-  html: htmlWriter,
-  json: jsonWriter,
-};
+/** JSON is the agent's own, and is written from the raw records. The other formats are written from blocks. */
+async function writerFor(format: ExportRequest["format"], session: Session, incidents: Incident[]): Promise<RawWriter> {
+  if (format === "json") return (await sourceOf(session.format).files.load()).writer();
+  const writer = format === "md" ? markdownWriter() : htmlWriter();
+  const byMessage = groupByMessage(incidents);
+  return {
+    ...writer,
+    message: (stored) =>
+      writer.message({ ...interpret(stored), incidents: byMessage.get(stored.message.id) ?? [] }, session),
+  };
+}
 
 async function* sessionText(
   db: Database,
   session: Session,
-  writer: Writer,
+  format: ExportRequest["format"],
   masker: Masker | undefined,
   onPage: (messages: number) => void,
 ): AsyncGenerator<string> {
-  const marks = (await marksOf(db, session.id)).map((mark) => (masker ? maskMark(masker, mark) : mark));
+  const incidents = (await incidentsOf(db, session.id)).map((incident) =>
+    masker ? maskIncident(masker, incident) : incident,
+  );
+  const writer = await writerFor(format, session, incidents);
   yield writer.open(session);
-  for await (const page of fullPagesOf(db, session.id)) {
-    const ids = new Set(page.map(({ message }) => message.id));
-    const near = marks.filter((mark) => ids.has(mark.messageId));
-    const pieces = page.map(({ message, parts }) => {
-      const shown = masker
-        ? { message: maskMessage(masker, message), parts: parts.map((part) => maskPart(masker, part)) }
-        : { message, parts };
-      return writer.message({ ...shown, marks: near.filter((mark) => mark.messageId === message.id) }, session);
-    });
-    yield pieces.join("");
+  for await (const page of storedPagesOf(db, session.id)) {
+    yield page.map((stored) => writer.message(masker ? maskMessage(masker, stored) : stored, session)).join("");
     onPage(page.length);
   }
   yield writer.close;
@@ -81,7 +83,7 @@ export async function exportSessions(
     const [first] = sessions;
     if (first)
       files.push({
-        name: numbered(fileName(first.info?.time.created ?? first.activeAt, titleOf(first), format)),
+        name: numbered(fileName(first.about?.created ?? first.activeAt, titleOf(first), format)),
         title: titleOf(first),
         sessions,
       });
@@ -94,7 +96,7 @@ export async function exportSessions(
   }
   async function* text({ title, sessions }: (typeof files)[number]): AsyncGenerator<string> {
     if (format === "html") yield htmlHead(title);
-    for (const session of sessions) yield* sessionText(db, session, WRITERS[format](), masker, onPage);
+    for (const session of sessions) yield* sessionText(db, session, format, masker, onPage);
   }
   function* entries(): Generator<{ name: string; input: ReadableStream<Uint8Array> }> {
     for (const file of files) yield { name: file.name, input: bytesOf(text(file)) };

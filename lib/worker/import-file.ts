@@ -1,5 +1,5 @@
 import { bytes } from "../format/units";
-import { FILE_LIMIT, readSessionFile } from "../sources/opencode-1/import";
+import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
 import type { Database } from "../store/database";
 import { type Imported, importSessions } from "../store/import";
 
@@ -20,7 +20,7 @@ export async function importFile(
     reader.onerror = () => reject(new Error(`The file could not be read: ${reader.error?.message}`));
     reader.readAsText(file);
   });
-  const sessions = readSessionFile(text);
+  const sessions = await readSessionFile(text);
   const unreadable = asItIs ? -1 : text.indexOf("\ufffd");
   if (unreadable >= 0) return { kind: "doubtful", near: text.slice(Math.max(0, unreadable - 20), unreadable + 20) };
   return { kind: "imported", sessions: await importSessions(db, sessions, Date.now(), onProgress) };

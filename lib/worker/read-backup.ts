@@ -5,15 +5,15 @@ import { configAfterRestore } from "../settings/after-restore";
 import {
   BACKUP_FORMAT,
   BACKUP_VERSION,
+  createLineSchema,
   type Header,
   HeaderSchema,
   type Line,
-  LineSchema,
 } from "../store/backup-format";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { createRestorer } from "../store/restore";
-import type { MessageState } from "../transcript/records";
+import type { MessageState } from "../transcript/counts";
 import { createGarbagePacer } from "./garbage";
 
 /** A line is one message, and the engine's frames end at 128 MiB. */
@@ -87,10 +87,11 @@ async function open(
   const texts = textLines(file, onProgress);
   const header = readHeader(v.parse(Json, (await texts.next()).value));
   async function* lines(): AsyncGenerator<[Line, number]> {
+    const schema = createLineSchema();
     let count = 0;
     let last: Line | undefined;
     for await (const text of texts) {
-      last = checked(LineSchema, v.parse(Json, text), ++count + 1);
+      last = checked(schema, v.parse(Json, text), ++count + 1);
       yield [last, text.length];
     }
     if (last?.kind !== "end" || last.lines !== count - 1) throw damaged("lines are missing");

@@ -1,7 +1,7 @@
 // The plain ways of doing Keptlog's work, run in an extension background like its own.
 import { Dexie } from "dexie";
 import { createParser } from "eventsource-parser";
-import { openDatabase } from "../../lib/store/database.ts";
+import { openDatabase } from "../../lib/store/open.ts";
 
 /** Resolves with the time at which `take` has dealt with every event before the marker. */
 async function readStream(url, take) {

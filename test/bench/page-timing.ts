@@ -37,15 +37,17 @@ export const sizeOf = (scripts) =>
   1000;
 
 /** Reads every row of a table in pages of 2,000, and looks for a word in what `textOf` gives. Resolves with the time. */
-export const plainScan = (ext, table, key, textOf, word) =>
+export const plainScan = (ext, table, textOf, word) =>
   ext.blank.evaluate(`(async () => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
     const db = await done(indexedDB.open("keptlog"));
+    const { keyPath } = db.transaction("${table}").objectStore("${table}");
+    const keyOf = (row) => (Array.isArray(keyPath) ? keyPath.map((name) => row[name]) : row[keyPath]);
     const began = performance.now();
     let hits = 0;
     for (let range = null, rows; (rows = await done(db.transaction("${table}").objectStore("${table}").getAll(range, 2000))).length; ) {
       for (const row of rows) hits += (${textOf}).toLowerCase().includes("${word}");
-      range = IDBKeyRange.lowerBound(rows.at(-1).${key}, true);
+      range = IDBKeyRange.lowerBound(keyOf(rows.at(-1)), true);
     }
     db.close();
     if (!hits) throw new Error("The scan found nothing");

@@ -33,7 +33,7 @@ export default async function run(browsers) {
   };
   const whole = '/of 100,0\\d\\d$/.test(document.querySelector("[data-log-count]")?.textContent)';
   const [atOnce, later, scan] = await inTurns(5, filter(ROWS), filter(whole), () =>
-    plainScan(long, "logs", "id", "row.message", "messages"),
+    plainScan(long, "logs", "row.message", "messages"),
   );
   report(
     "chromium",

@@ -112,7 +112,7 @@ async function throughputAndImport(browser) {
   async function importTenThousand() {
     const session = codingSession(10_000);
     await quiet();
-    imported = session.messages.map(({ info }) => info.id).sort();
+    imported = session.messages.map(({ info }) => [info.sessionID, info.id]).sort();
     return importSessions(full.ext, full.engine, [session]);
   }
   async function bulkPut() {

@@ -122,7 +122,7 @@ async function searching({ ext }) {
     return ms;
   }
   const textOf = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
-  const [first, scan] = await inTurns(3, firstHits, () => plainScan(ext, "bodies", "messageId", textOf, "parser"));
+  const [first, scan] = await inTurns(3, firstHits, () => plainScan(ext, "bodies", textOf, "parser"));
   say("first hits in 100,000 messages, against a plain scan", first / scan, { atMost: 0.1 }, pair(first, scan));
   say(
     "a second full search, against a plain scan",

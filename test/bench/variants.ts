@@ -1,8 +1,8 @@
 // Copies of the built extension whose background is replaced, or watched.
 import { join } from "node:path";
 import { build } from "vite";
+import { ROOT } from "../../scripts/tools.ts";
 import { copyOfBuild } from "../rig/build-copy.ts";
-import { ROOT } from "../rig/process.ts";
 
 export async function baselineExtension(browser) {
   const lib = { entry: join(ROOT, "test/bench/baseline-background.ts"), formats: ["iife"], name: "baseline" };

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { listSince } from "../../lib/recording/catch-up.ts";
 import { createEngine } from "../../lib/sources/opencode-1/client.ts";
+import { toMessage } from "../../lib/sources/opencode-1/records.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, event } from "../fakes/transcripts.ts";
 import { startEngine } from "../rig/engine.ts";
@@ -48,7 +49,7 @@ describe.each([
 
   test("lists newest first, from a time on, with a cursor that skips equal times", async () => {
     const first = await client.sessions({ limit: 1 });
-    expect(first.items[0].time.updated).toBe(T + 1000);
+    expect(first.items[0].about.updated).toBe(T + 1000);
     expect((await client.sessions({ limit: 5, cursor: first.cursor })).items.map(({ id }) => id)).toEqual([
       sessions[0].info.id,
     ]);
@@ -60,12 +61,12 @@ describe.each([
     const { info, messages } = sessions[0];
     const newest = await client.messages(info.id, 6);
     const rest = await client.messages(info.id, 6, newest.cursor);
-    expect([...rest.items, ...newest.items]).toEqual(messages);
+    expect([...rest.items, ...newest.items]).toEqual(messages.map(toMessage));
     expect(rest.cursor).toBeUndefined();
     expect([
-      await client.isBusy(info.id, (await client.session(info.id)).directory),
-      await client.usesSecondRuntime(sessions[1].info.id),
-    ]).toEqual([false, false]);
+      await client.isBusy(info.id, (await client.session(info.id)).about.directory),
+      await client.whyUnrecordable(sessions[1].info.id),
+    ]).toEqual([false, undefined]);
   });
 
   test("streams what happens, and answers 404 for a deleted session", async () => {

@@ -1,10 +1,10 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { sample, samplePath } from "../fakes/files.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";

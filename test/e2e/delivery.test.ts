@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";

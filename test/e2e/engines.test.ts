@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { freePort, until } from "../rig/process.ts";
@@ -97,9 +97,9 @@ describe.each(BROWSERS)("engines in %s", (name) => {
     engine.write(frame("message.updated", { padding: "x".repeat(135_000_000) }));
     engine.emit(...sessionEvents(session));
     const recorded = async () => (await ext.rows("messages")).filter(({ sessionId }) => sessionId === session.info.id);
-    await expect
-      .poll(recorded)
-      .toMatchObject([{ preview: "Prompt 0", info: { summary: { diffs: [] } } }, { state: "pending" }]);
+    await expect.poll(recorded).toMatchObject([{ preview: "Prompt 0" }, { state: "pending" }]);
+    const key = [session.info.id, session.messages[0].info.id];
+    expect(await ext.rows("bodies", [key, key])).toMatchObject([{ info: { summary: { diffs: [] } } }]);
     expect((await ext.rows("logs")).filter(({ code }) => code === "stream.too-large")).toHaveLength(1);
     expect(engine.requests.filter((path) => path === "/global/event")).toHaveLength(1);
   });

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { event } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";

@@ -1,14 +1,14 @@
 // What `npm run zip` writes, away from the checkout.
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { unzipSync, zipSync } from "fflate";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { version } from "../../package.json";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
@@ -101,8 +101,9 @@ test("the manifests ask for what the privacy page explains, and no more", () => 
   }
 });
 
-test("the sources package builds by itself, to the bytes of the Firefox package", async () => {
+test("the sources package builds by itself, without the tests, to the bytes of the Firefox package", async () => {
   const folder = unzipInto(packageOf("sources"), scratch("sources"));
+  expect(existsSync(join(folder, "test"))).toBe(false);
   // As a reviewer's shell would be, with nothing of the test run in it.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(

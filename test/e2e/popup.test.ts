@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine, webTab } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";

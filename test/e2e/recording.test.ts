@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, text } from "../rig/page.ts";

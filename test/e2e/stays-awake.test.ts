@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { launchBare } from "../rig/bare-browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
@@ -15,7 +16,6 @@ import {
   toolPart,
 } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
-import { BROWSERS } from "../rig/find-browser.ts";
 import { violations } from "../rig/looks.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";

@@ -1,7 +1,7 @@
 // Import, export, backup and restore as the pages do them, without a worker.
 import { readFileSync } from "node:fs";
 import { privacyOfBoth } from "../../lib/settings/after-restore.ts";
-import { readSessionFile } from "../../lib/sources/opencode-1/import.ts";
+import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { importSessions } from "../../lib/store/import.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { backUp } from "../../lib/worker/backup.ts";
@@ -13,7 +13,7 @@ const ignore = () => {};
 export const samplePath = (name) => `test/fixtures/samples/${name}.json`;
 export const sample = (name) => readFileSync(samplePath(name), "utf8");
 
-export const importText = async (k, text) => importSessions(k.db, readSessionFile(text), k.now(), ignore);
+export const importText = async (k, text) => importSessions(k.db, await readSessionFile(text), k.now(), ignore);
 
 export async function exported(k, request) {
   const { name, bytes } = await exportSessions(k.db, { subagents: false, ...request }, ignore);

@@ -1,6 +1,7 @@
 // A store with something of every kind in it.
+
+import { incidentsOf } from "../../lib/store/incidents.ts";
 import { writeLogs } from "../../lib/store/logs.ts";
-import { marksOf } from "../../lib/store/messages.ts";
 import { readConfig, readTotals } from "../../lib/store/meta.ts";
 import { delivering } from "./delivering.ts";
 import { importText, sample } from "./files.ts";
@@ -43,8 +44,8 @@ export async function populated() {
 export async function visible(k) {
   const sessions = [];
   for (const { id, info, counts, starred = false, lastError } of await k.db.sessions.toArray()) {
-    const messages = (await k.full(id)).map(({ message, parts }) => ({
-      info: message.info,
+    const messages = (await k.full(id)).map(({ message, info, parts }) => ({
+      info,
       state: message.state,
       starred: !!message.starred,
       removed: !!message.removedAt,
@@ -57,7 +58,7 @@ export async function visible(k) {
       lastError,
       pending: counts.pending,
       cost: counts.cost,
-      marks: await marksOf(k.db, id),
+      marks: await incidentsOf(k.db, id),
       messages,
     });
   }

@@ -1,7 +1,7 @@
 // Streams and final reads of real OpenCode versions, recorded with a scripted model.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../rig/process.ts";
+import { ROOT } from "../../scripts/tools.ts";
 
 const FOLDER = join(ROOT, "test/fixtures/recordings");
 

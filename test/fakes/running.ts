@@ -1,10 +1,10 @@
 // The whole background on real timers, outside a browser.
 import { onTestFinished } from "vitest";
-import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
+import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { startService } from "../../lib/service/service.ts";
 import { patchSettings } from "../../lib/settings/settings.ts";
-import { createEngine } from "../../lib/sources/opencode-1/client.ts";
-import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
+import { connectEngines } from "../../lib/sources/registry.ts";
+import { messageIdsOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { until } from "../rig/process.ts";
 import { createFakeEngine } from "./engine.ts";
@@ -39,8 +39,8 @@ export async function running({
     permitted: async () => permitted,
     lock: (_, work) => work(),
     awake: (work) => work(),
-    createEngine: (access) => createEngine({ ...access, limit, fetch: engine.fetch }),
-    createDestination: (access) => createOpenViking({ ...access, fetch: memory.fetch }),
+    connectEngines: (access) => connectEngines({ ...access, limit, fetch: engine.fetch }),
+    connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: memory.fetch }),
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
     showBadge: async (badge) => void badges.push(badge),
@@ -60,7 +60,7 @@ export async function running({
     stop: () => stop.abort(),
     logs: (code) => db.logs.filter((row) => !code || row.code === code).toArray(),
     texts: async (id) =>
-      (await fullMessages(db, await messageIdsOf(db, id))).map(({ parts }) =>
+      (await storedMessages(db, id, await messageIdsOf(db, id))).map(({ parts }) =>
         parts.map(({ data }) => data.text ?? "").join(""),
       ),
   };

@@ -5,7 +5,7 @@ import { createDrain } from "../../lib/delivery/drain.ts";
 import { followExtraction } from "../../lib/delivery/extraction.ts";
 import { checkMemory } from "../../lib/delivery/memory-health.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
-import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
+import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { createMasker } from "../../lib/privacy/mask.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
 import { settleInterrupted } from "../../lib/recording/interrupt.ts";
@@ -15,12 +15,12 @@ import { createRecorder } from "../../lib/recording/recorder.ts";
 import { sessionCommands } from "../../lib/service/session-commands.ts";
 import { settingsCommands } from "../../lib/service/settings-commands.ts";
 import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/settings/settings.ts";
-import { createEngine } from "../../lib/sources/opencode-1/client.ts";
 import { readFrame } from "../../lib/sources/opencode-1/events.ts";
-import { openDatabase } from "../../lib/store/database.ts";
+import { connectEngines } from "../../lib/sources/registry.ts";
 import { restateAll } from "../../lib/store/edit.ts";
-import { fullMessages, messageIdsOf, messagesOf } from "../../lib/store/messages.ts";
+import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
+import { openDatabase } from "../../lib/store/open.ts";
 import { hurry } from "../../lib/store/outbox.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";
@@ -43,8 +43,8 @@ export async function stepped({
   let secrets = { memoryKey: "", passwords: {} };
   const logs = [];
   const host = {
-    createEngine: (access) => createEngine({ ...access, fetch: engine.fetch }),
-    createDestination: (access) => createOpenViking({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
+    connectEngines: (access) => connectEngines({ ...access, fetch: engine.fetch }),
+    connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
   };
@@ -53,9 +53,8 @@ export async function stepped({
     now: () => ++time,
     random: () => 0.5,
     log: (entries) => logs.push(...[entries].flat()),
-    engine: async (url) => url && host.createEngine({ url, username: "", password: "", timeoutMs: 1000 }),
-    destination: async (connection) =>
-      host.createDestination({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
+    clientsOf: (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: 1000 }),
+    destination: async (connection) => host.connectMemory({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
     masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
     readWhole: (id) => readWhole(ctx, id),
     permitted: async () => true,
@@ -142,13 +141,13 @@ export async function stepped({
     session: (id) => db.sessions.get(id),
     messages: (id) => messagesOf(db, id),
     states: async (id) => (await messagesOf(db, id)).map((message) => message.state),
-    full: async (id) => fullMessages(db, await messageIdsOf(db, id)),
+    full: async (id) => storedMessages(db, id, await messageIdsOf(db, id)),
     /** What the engine's final read would be, if our copy is right. */
     copy: async (id) =>
       (await k.full(id))
         .filter(({ message }) => !message.removedAt)
-        .map(({ message, parts }) => ({
-          info: message.info,
+        .map(({ info, parts }) => ({
+          info,
           parts: parts.filter((part) => !part.removed).map((part) => part.data),
         })),
   };

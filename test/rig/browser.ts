@@ -4,10 +4,11 @@ import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/service/commands.ts";
+import { type BrowserName, ROOT } from "../../scripts/tools.ts";
 import { commandsFrom } from "./commands.ts";
-import { type BrowserName, ensureBrowser } from "./find-browser.ts";
+import { ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
-import { own, ROOT, scratch, until } from "./process.ts";
+import { own, scratch, until } from "./process.ts";
 
 export const FIREFOX_ID = "keptlog@keptlog.example";
 const FIREFOX_UUID = "6b657074-6c6f-4700-8000-000000000001";
@@ -89,7 +90,7 @@ export interface Extension {
   /** A page of the extension that shows nothing, from which to reach its database and APIs. */
   blank: Page;
   /** Every row of one of the extension's tables, or those from one key to another. */
-  rows<T>(table: string, keys?: [first: string, last: string]): Promise<T[]>;
+  rows<T>(table: string, keys?: [first: IDBValidKey, last: IDBValidKey]): Promise<T[]>;
   /** Resolves with the path of the file that `start` makes the browser download. */
   download(start: () => Promise<unknown>, timeoutMs?: number): Promise<string>;
   /** Installs another version over this one. `blank`, `commands` and `rows` end with the old one. */

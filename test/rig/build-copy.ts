@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { BrowserName } from "../../scripts/tools.ts";
 import { buildFolder } from "./browser.ts";
-import type { BrowserName } from "./find-browser.ts";
 import { scratch } from "./process.ts";
 
 /** A scratch copy of the built extension, with one file changed. */

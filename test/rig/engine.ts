@@ -3,8 +3,9 @@ import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { ROOT } from "../../scripts/tools.ts";
 import type { Model, Step } from "./model.ts";
-import { freePort, onPath, ROOT, type Service, scratch, startService, until } from "./process.ts";
+import { freePort, onPath, type Service, scratch, startService, until } from "./process.ts";
 
 const BIN = join(ROOT, "node_modules/opencode-ai/bin/opencode.exe");
 

@@ -1,11 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { Browser, detectBrowserPlatform, getInstalledBrowsers, install, resolveBuildId } from "@puppeteer/browsers";
+import type { BrowserName } from "../../scripts/tools.ts";
 import { CACHE, isExecutable, onPath } from "./process.ts";
 import { aptInstall, ROOT_ON_DEBIAN } from "./system-packages.ts";
-
-export const BROWSERS = ["chromium", "firefox"] as const;
-export type BrowserName = (typeof BROWSERS)[number];
 
 const programFiles = process.env.PROGRAMFILES ?? "C:\\Program Files";
 const applications = (app: string, bin: string): string[] =>

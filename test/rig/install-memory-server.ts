@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CACHE, onPath, run, WINDOWS } from "./process.ts";
+import { run } from "../../scripts/tools.ts";
+import { CACHE, onPath, WINDOWS } from "./process.ts";
 import { aptInstall, ROOT_ON_DEBIAN } from "./system-packages.ts";
 
 const VERSION = "0.5.2";

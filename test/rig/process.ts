@@ -6,9 +6,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CACHE =
   process.env.KEPTLOG_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "keptlog");
 export const WINDOWS = process.platform === "win32";
@@ -81,12 +79,6 @@ export function startService(bin: string, args: string[], cwd: string, env: Node
     },
     stop: own(child),
   };
-}
-
-/** Runs a set-up command in the foreground. */
-export function run(bin: string, args: string[], env: NodeJS.ProcessEnv = {}): void {
-  const result = spawnSync(bin, args, { cwd: ROOT, stdio: "inherit", env: { ...process.env, ...env } });
-  if (result.status !== 0) throw new Error(`${bin} ${args.join(" ")} failed`, { cause: result.error });
 }
 
 export function isExecutable(file: string): boolean {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { run } from "./process.ts";
+import { run } from "../../scripts/tools.ts";
 
 export const ROOT_ON_DEBIAN = process.getuid?.() === 0 && existsSync("/etc/debian_version");
 

@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fullMessages } from "../../lib/store/messages.ts";
+import { keysOf, storedMessages } from "../../lib/store/messages.ts";
+import { keyOf } from "../../lib/transcript/records.ts";
 import { delivering, isAppend } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { partEvent, toolPart } from "../fakes/transcripts.ts";
@@ -102,15 +103,25 @@ test("a long backlog gives way to other work every few seconds", async () => {
   expect(k.archivedIds().length).toBe(100);
 });
 
-test("reading messages and their parts by range finds what reading each one finds", async () => {
+test("reading messages and their bodies by range finds what reading each one finds", async () => {
   const ids = fc.uniqueArray(fc.nat(120), { maxLength: 80, size: "max" }).map((list) => list.map((n) => `msg_${n}`));
   const property = fc.asyncProperty(ids, ids, async (stored, wanted) => {
     const db = newDatabase();
-    await db.messages.bulkPut(stored.map((id) => ({ id, streams: [] })));
-    await db.bodies.bulkPut(stored.map((id) => ({ messageId: id, parts: [{ data: { id } }] })));
+    // The sessions on both sides use every id that is asked for.
+    const keys = [...keysOf("b", stored), ...keysOf("a", wanted), ...keysOf("c", wanted)];
+    await db.messages.bulkPut(keys.map(([sessionId, id]) => ({ sessionId, id, streams: [] })));
+    await db.bodies.bulkPut(keys.map(([sessionId, id]) => ({ sessionId, messageId: id, info: { sessionId, id } })));
     for (const asked of [wanted, stored]) {
-      const found = (await fullMessages(db, asked)).map(({ message, parts }) => [message.id, parts[0].data.id]);
-      expect(found).toEqual(asked.filter((id) => stored.includes(id)).map((id) => [id, id]));
+      const found = (await storedMessages(db, "b", asked)).map(({ message, info }) => [
+        keyOf(message),
+        [info.sessionId, info.id],
+      ]);
+      expect(found).toEqual(
+        keysOf(
+          "b",
+          asked.filter((id) => stored.includes(id)),
+        ).map((key) => [key, key]),
+      );
     }
   });
   await fc.assert(property);

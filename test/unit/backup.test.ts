@@ -2,6 +2,7 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { retentionStep } from "../../lib/service/retention.ts";
+import { BACKUP_VERSION } from "../../lib/store/backup-format.ts";
 import { writeLogs } from "../../lib/store/logs.ts";
 import { restoreBackup } from "../../lib/worker/read-backup.ts";
 import { delivering } from "../fakes/delivering.ts";
@@ -139,7 +140,11 @@ test("a receipt that Verify has withdrawn does not come back", async () => {
 });
 
 test.each([
-  ["a newer format", () => gzipSync(text.replace('"version":1', '"version":2')), /format 2, from a newer Keptlog/],
+  [
+    "a newer format",
+    () => gzipSync(text.replace(`"version":${BACKUP_VERSION}`, '"version":99')),
+    /format 99, from a newer Keptlog/,
+  ],
   ["an export", () => sample("clean"), /not a Keptlog backup/],
   ["an unpacked backup", () => text.repeat(3), /without unpacking/],
   ["an empty file", () => "", /not a Keptlog backup/],

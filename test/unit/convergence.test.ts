@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { countsOf, stateOf } from "../../lib/alignment/message-state.ts";
-import { withoutDiffs } from "../../lib/sources/opencode-1/shapes.ts";
+import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
 import { readConfig, readTotals } from "../../lib/store/meta.ts";
-import { addCounts, noCounts } from "../../lib/transcript/records.ts";
+import { addCounts, noCounts } from "../../lib/transcript/counts.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 

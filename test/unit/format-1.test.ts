@@ -4,7 +4,7 @@ import { gunzipSync } from "node:zlib";
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
-import { openDatabase } from "../../lib/store/database.ts";
+import { openDatabase } from "../../lib/store/open.ts";
 import { restore } from "../fakes/files.ts";
 import { visible } from "../fakes/populated.ts";
 import { stepped } from "../fakes/stepped.ts";

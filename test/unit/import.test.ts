@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSessionFile } from "../../lib/sources/opencode-1/import.ts";
+import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { createUsageCounter } from "../../lib/transcript/usage.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
@@ -17,7 +17,7 @@ function reordered(value, backwards) {
   return Object.fromEntries((backwards ? keys.reverse() : keys).map((key) => [key, reordered(value[key], backwards)]));
 }
 
-test("an export reads the same however it was saved again", () => {
+test("an export reads the same however it was saved again", async () => {
   const saved = fc.record({
     indent: fc.constantFrom("", "  ", "\t"),
     lineEnd: fc.constantFrom("\n", "\r\n", "\r"),
@@ -33,18 +33,20 @@ test("an export reads the same however it was saved again", () => {
     ),
     below: fc.constantFrom("", "\n", "\nPS C:\\dev> ", "\x1a"),
   });
-  fc.assert(
-    fc.property(saved, ({ indent, lineEnd, backwards, escaped, above, below }) => {
+  await fc.assert(
+    fc.asyncProperty(saved, async ({ indent, lineEnd, backwards, escaped, above, below }) => {
       const json = JSON.stringify(reordered(clean, backwards), null, indent);
       const ascii = json.replace(
         /[\u0080-\uffff]/g,
         (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
       );
       const text = (above + (escaped ? ascii : json) + below).replaceAll("\n", lineEnd);
-      expect(readSessionFile(text)).toEqual([{ ...clean, rebuilt: false }]);
+      const [{ session, messages, rebuilt }, ...others] = await readSessionFile(text);
+      const raw = messages.map(({ info, parts }) => ({ info, parts: parts.map((part) => part.data) }));
+      expect([{ info: session.info, messages: raw }, rebuilt, others]).toEqual([clean, false, []]);
     }),
   );
-  expect(readSessionFile(sample("preamble"))).toEqual(readSessionFile(sample("clean")));
+  expect(await readSessionFile(sample("preamble"))).toEqual(await readSessionFile(sample("clean")));
 });
 
 test("bare messages rebuild their session, which its real description then replaces, and not the reverse", async () => {
@@ -61,13 +63,13 @@ test("bare messages rebuild their session, which its real description then repla
   }
 });
 
-test("a file that is cut short anywhere is refused, with the cause and the cure", () => {
+test("a file that is cut short anywhere is refused, with the cause and the cure", async () => {
   const text = sample("clean").trimEnd();
-  expect(() => readSessionFile(sample("truncated"))).toThrow(/cut short.*pipe.*> session\.json/);
-  fc.assert(
-    fc.property(
+  await expect(readSessionFile(sample("truncated"))).rejects.toThrow(/cut short.*pipe.*> session\.json/);
+  await fc.assert(
+    fc.asyncProperty(
       fc.integer({ min: 10, max: text.length - 1 }),
-      (end) => void expect(() => readSessionFile(text.slice(0, end))).toThrow("cut short"),
+      async (end) => void (await expect(readSessionFile(text.slice(0, end))).rejects.toThrow("cut short")),
     ),
   );
 });
@@ -97,17 +99,22 @@ test.each([
     "belongs to another session",
   ],
   ["a good export and then a bad one", sample("old-shape") + sample("truncated"), "cut short"],
-  [
-    "messages that another session holds",
-    sample("clean").replaceAll(id, "ses_copy"),
-    `already belongs to another session, ${id}`,
-  ],
 ])("a file that holds %s names its cause and writes nothing", async (_, text, cause) => {
   const k = await stepped();
   await importText(k, sample("clean"));
   const before = await dump(k.db);
   await expect(importText(k, text)).rejects.toThrow(cause);
   expect(await dump(k.db)).toEqual(before);
+});
+
+test("a file whose messages have the ids of another session's is a session of its own", async () => {
+  const k = await stepped();
+  await importText(k, sample("clean"));
+  expect(await importText(k, sample("clean").replaceAll(id, "ses_copy"))).toMatchObject([{ added: 3 }]);
+  expect(await k.copy(id)).toEqual(clean.messages);
+  expect((await k.copy("ses_copy")).map(({ info }) => [info.sessionID, info.id])).toEqual(
+    clean.messages.map(({ info }) => ["ses_copy", info.id]),
+  );
 });
 
 test("only ids, roles and times are required, and several exports can share a file", async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LEVELS, LOG_CODES, SOURCES } from "../../lib/log/codes.ts";
+import { LEVELS, LOG_CODES, LOG_SOURCES } from "../../lib/log/codes.ts";
 import { filterFromParams, filterLog, filterToParams, histogram, NO_FILTER, toLine } from "../../lib/log/filter.ts";
 import { matcherOf, toComparable } from "../../lib/log/filter-syntax.ts";
 import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
@@ -117,7 +117,7 @@ test("a filter survives its address", () => {
     alignment: fc.boolean(),
     errors: fc.boolean(),
     levels: fc.subarray([...LEVELS]),
-    sources: fc.subarray([...SOURCES]),
+    sources: fc.subarray([...LOG_SOURCES]),
     session: fc.string(),
     range: fc.constantFrom("", "15m", "1-2"),
   });

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
+import { FORMAT } from "../../lib/sources/opencode-1/shapes.ts";
+import { getMessage } from "../../lib/store/messages.ts";
 import { recordLive } from "../../lib/store/record.ts";
 import { stepped } from "../fakes/stepped.ts";
 import {
@@ -60,7 +62,14 @@ test("older engines, which send the whole part beside each delta, double nothing
 
 test("one engine heard at two addresses doubles nothing", async () => {
   const k = await midAnswer();
-  const change = { kind: "delta", sessionId: k.id, messageId: k.stream.id, partId: k.stream.part.id, text: "once" };
+  const change = {
+    kind: "delta",
+    sessionId: k.id,
+    messageId: k.stream.id,
+    format: FORMAT,
+    partId: k.stream.part.id,
+    text: "once",
+  };
   for (const address of [DEFAULT_ENGINE, "http://tunnel:4096"]) await recordLive(k.db, [change], address, k.now());
   expect(await k.text()).toBe("once");
 });
@@ -115,14 +124,14 @@ test("ids that wrap around are shown and sent in time order", async () => {
   expect(k.memory.archivedIds(`oc-${info.id}`)).toEqual(["msg_fffffffff001", "msg_000000000001"]);
 });
 
-test("500 retries with no idle are one mark, and the earlier turns deliver by themselves", async () => {
+test("500 retries with no idle are one incident, and the earlier turns deliver by themselves", async () => {
   const k = await midAnswer();
   await k.record(
     ...Array.from({ length: 500 }, (_, i) =>
       status(k.id, "retry", { attempt: i + 1, message: `Rate limited, wait ${i} s` }),
     ),
   );
-  expect(await k.db.marks.toArray()).toMatchObject([{ kind: "retry", count: 500 }]);
+  expect(await k.db.incidents.toArray()).toMatchObject([{ kind: "retry", count: 500 }]);
   await k.run(3_600_000);
   expect(await k.states(k.id)).toEqual(["committed", "committed", "committed", "pending"]);
 });
@@ -141,7 +150,10 @@ test("the newest tail_start_id wins, also while the summary streams, and a clear
   for (const tail of [session.messages[2].info.id, session.messages[4].info.id, undefined]) {
     await k.record(partEvent({ ...boundary.parts[0], tail_start_id: tail }));
     await k.catchUp();
-    expect((await k.db.messages.get(boundary.info.id)).compaction).toEqual({ overflow: false, tailStartId: tail });
+    expect((await getMessage(k.db, session.info.id, boundary.info.id)).compaction).toEqual({
+      overflow: false,
+      tailStartId: tail,
+    });
   }
   expect(await k.messages(session.info.id)).toHaveLength(8);
 });

@@ -1,15 +1,16 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
-import { readEvents } from "../../lib/sources/opencode-1/frames.ts";
-import { withoutDiffs } from "../../lib/sources/opencode-1/shapes.ts";
+import { readEvents } from "../../lib/sources/event-stream.ts";
+import { readFrame } from "../../lib/sources/opencode-1/events.ts";
+import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 
 async function eventsOf(pieces) {
   const all = [];
-  for await (const { events } of readEvents(ReadableStream.from(pieces))) all.push(...events);
+  for await (const { events } of readEvents(ReadableStream.from(pieces), readFrame)) all.push(...events);
   return all;
 }
 
@@ -85,7 +86,7 @@ describe.each(["1.19.5", "1.15.3"])("what only we keep, from %s", (version) => {
       const session = await k.session(id);
       return (await k.messages(id)).map((message) => localReason(message, session, config));
     };
-    return { ...k, ...scenario, reasons, marks: await k.db.marks.toArray() };
+    return { ...k, ...scenario, reasons, incidents: await k.db.incidents.toArray() };
   }
 
   test("the streamed text of a killed answer, marked interrupted, and then delivered", async () => {
@@ -119,14 +120,14 @@ describe.each(["1.19.5", "1.15.3"])("what only we keep, from %s", (version) => {
   });
 
   test("errors, retries, permission prompts and questions", async () => {
-    expect((await kept("retry")).marks).toMatchObject([{ kind: "retry", count: 2 }]);
-    expect((await kept("fatal-error")).marks).toMatchObject([{ kind: "error", text: "Scripted failure 401" }]);
-    expect((await kept("abort")).marks).toMatchObject([{ kind: "aborted" }]);
-    expect((await kept("permission")).marks).toMatchObject([
+    expect((await kept("retry")).incidents).toMatchObject([{ kind: "retry", count: 2 }]);
+    expect((await kept("fatal-error")).incidents).toMatchObject([{ kind: "error", text: "Scripted failure 401" }]);
+    expect((await kept("abort")).incidents).toMatchObject([{ kind: "aborted" }]);
+    expect((await kept("permission")).incidents).toMatchObject([
       { text: "bash: echo shed", answer: "once" },
       { text: "bash: echo gate", answer: "reject" },
     ]);
-    expect((await kept("question")).marks).toMatchObject([{ text: "Which crop?", answer: "Peas" }]);
+    expect((await kept("question")).incidents).toMatchObject([{ text: "Which crop?", answer: "Peas" }]);
     const unknown = await kept("unknown-model");
     expect((await unknown.session(unknown.id)).lastError).toContain("ModelNotFound");
   });
@@ -168,8 +169,9 @@ test("an attempt that the engine abandoned is kept, and not sent", async () => {
 test("a session on the second runtime is flagged", async () => {
   const scenario = recording("v2-session");
   const k = await replay(scenario);
-  expect((await k.db.sessions.bulkGet(Object.keys(scenario.sessions))).map((session) => session.secondRuntime)).toEqual(
-    [undefined, true],
-  );
+  expect((await k.db.sessions.bulkGet(Object.keys(scenario.sessions))).map((session) => session.unrecordable)).toEqual([
+    undefined,
+    expect.stringContaining("second runtime"),
+  ]);
   expect(k.codes()).toContain("session.not-recordable");
 });

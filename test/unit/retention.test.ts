@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { retentionStep } from "../../lib/service/retention.ts";
 import { chooseToPrune } from "../../lib/settings/retention.ts";
 import { readTotals } from "../../lib/store/meta.ts";
-import { newSession, noCounts } from "../../lib/transcript/records.ts";
+import { noCounts } from "../../lib/transcript/counts.ts";
+import { newSession } from "../../lib/transcript/records.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { dump, importText } from "../fakes/files.ts";
 import {
@@ -63,8 +64,8 @@ test("the choice ignores order, takes whole families, spares pending and starred
 });
 
 const held = async (k) => {
-  const { sessions, messages, bodies, chunks, marks, links, commits, outbox } = await dump(k.db);
-  return [sessions, messages, bodies, chunks, marks, links, commits, outbox].flat();
+  const { sessions, messages, bodies, chunks, incidents, links, commits, outbox } = await dump(k.db);
+  return [sessions, messages, bodies, chunks, incidents, links, commits, outbox].flat();
 };
 
 async function pruned() {

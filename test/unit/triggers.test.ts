@@ -137,7 +137,7 @@ test("the requests of a flush do not grow with a session's age", async () => {
 test("batches keep the order and the limits, and are cut between turns where they can be", () => {
   const message = fc.record({
     sendableBytes: fc.oneof(fc.nat(2000), fc.nat(2000), fc.nat(2000), fc.nat(500_000)),
-    info: fc.record({ role: fc.constantFrom("user", "assistant") }),
+    about: fc.record({ role: fc.constantFrom("user", "assistant") }),
   });
   const property = fc.property(fc.array(message, { maxLength: 400, size: "max" }), (messages) => {
     const batches = cutBatches(messages);
@@ -151,7 +151,7 @@ test("batches keep the order and the limits, and are cut between turns where the
   fc.assert(property, { numRuns: 40 });
   const turnsOfThree = Array.from({ length: 150 }, (_, i) => ({
     sendableBytes: 1,
-    info: { role: i % 3 ? "assistant" : "user" },
+    about: { role: i % 3 ? "assistant" : "user" },
   }));
   expect(cutBatches(turnsOfThree).map((batch) => batch.length)).toEqual([99, 51]);
 });

@@ -3,8 +3,16 @@ import * as v from "valibot";
 import { failedAs, RequestFailure, unless } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
 import { MemoryIdSchema } from "../../transcript/ids";
-import type { Destination, Extraction, HeldRow, Holdings, MemoryChange, MemorySession } from "../destination";
-import { createSend, type MemoryAccess } from "./http";
+import type {
+  Destination,
+  Extraction,
+  HeldRow,
+  Holdings,
+  MemoryAccess,
+  MemoryChange,
+  MemorySession,
+} from "../destination";
+import { createSend } from "./http";
 import { fromFile, toRow } from "./rows";
 
 const SessionSchema = v.object({ session_id: MemoryIdSchema, uri: v.string() });

@@ -2,13 +2,7 @@
 
 import { type FailureKind, RequestFailure } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
-import type { MemoryAddress } from "../../settings/settings";
-
-export interface MemoryAccess extends MemoryAddress {
-  key: string;
-  timeoutMs: number;
-  fetch: (url: string, init: RequestInit) => Promise<Response>;
-}
+import type { MemoryAccess } from "../destination";
 
 /** Resolves with the whole reply. */
 export type Send = (method: string, path: string, body?: object) => Promise<unknown>;

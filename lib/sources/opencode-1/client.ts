@@ -1,41 +1,15 @@
-// Reads OpenCode. Every request is a GET: nothing here can change the engine.
+// Reads OpenCode 1. Every request is a GET: nothing here can change the engine.
 import * as v from "valibot";
 import { failedAs, RequestFailure } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
-import type { EngineAddress } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
-import { FRAME_LIMIT, type Piece, readEvents } from "./frames";
-import { type EngineMessage, EngineMessageSchema, type SessionInfo, SessionInfoSchema } from "./shapes";
-
-export interface Listing<T> {
-  items: T[];
-  /** Rows that could not be read, or were too large. */
-  skipped: number;
-  /** Leads to older rows, if there are any. */
-  cursor?: string;
-}
-
-export interface Engine {
-  url: string;
-  version(): Promise<string>;
-  events(signal: AbortSignal): AsyncGenerator<Piece>;
-  /** Newest update first. `cursor` skips rows with an equal time, so only a larger `limit` is sure to be complete. */
-  sessions(query: { limit: number; start?: number; cursor?: string }): Promise<Listing<SessionInfo>>;
-  /** This and the requests below make the engine load the session's project, with its plugins. */
-  session(id: SessionId): Promise<SessionInfo>;
-  /** The newest `limit` messages before `cursor`. */
-  messages(id: SessionId, limit: number, cursor?: string): Promise<Listing<EngineMessage>>;
-  isBusy(id: SessionId, directory: string): Promise<boolean>;
-  usesSecondRuntime(id: SessionId): Promise<boolean>;
-}
-
-export interface EngineAccess extends EngineAddress {
-  password: string;
-  timeoutMs: number;
-  fetch: (url: string, init: RequestInit) => Promise<Response>;
-  signal?: AbortSignal;
-  limit?: number;
-}
+import type { SourceMessage } from "../../transcript/raw";
+import { type Engine, type EngineAccess, FRAME_LIMIT, type Listing } from "../engine";
+import { readEvents } from "../event-stream";
+import { ON_SECOND_RUNTIME } from "./advice";
+import { readFrame } from "./events";
+import { toMessage, toSession } from "./records";
+import { EngineMessageSchema, FORMAT, SessionInfoSchema } from "./shapes";
 
 /** An engine that is starting can accept a connection and never answer it. */
 const HEALTH_MS = 5000;
@@ -106,14 +80,15 @@ export function createEngine({
     }
   }
 
-  function listing<T>(
-    schema: v.GenericSchema<unknown, T>,
+  function listing<Row, T>(
+    schema: v.GenericSchema<unknown, Row>,
+    convert: (row: Row) => T,
     { body, cursor }: { body: unknown; cursor?: string },
   ): Listing<T> {
     if (!Array.isArray(body)) throw notOpenCode();
     const items = body
       .map((row) => v.safeParse(schema, row))
-      .flatMap((parsed) => (parsed.success ? [parsed.output] : []));
+      .flatMap((parsed) => (parsed.success ? [convert(parsed.output)] : []));
     return { items, skipped: body.length - items.length, cursor };
   }
 
@@ -125,14 +100,15 @@ export function createEngine({
     );
   const route = (id: SessionId): string => `/session/${encodeURIComponent(id)}`;
 
-  async function messages(id: SessionId, count: number, before?: string): Promise<Listing<EngineMessage>> {
+  async function messages(id: SessionId, count: number, before?: string): Promise<Listing<SourceMessage>> {
     const reply = await read(`${route(id)}/message?${query({ limit: count, before })}`);
-    if (reply.body !== undefined) return listing(EngineMessageSchema, reply);
+    if (reply.body !== undefined) return listing(EngineMessageSchema, toMessage, reply);
     return count > 1 ? messages(id, Math.ceil(count / 8), before) : { items: [], skipped: 1, cursor: reply.cursor };
   }
 
   return {
     url,
+    format: FORMAT,
     messages,
     async version() {
       const { body } = await read("/global/health", Math.min(timeoutMs, HEALTH_MS)).catch((error: unknown) => {
@@ -144,23 +120,25 @@ export function createEngine({
     },
     async *events(signal) {
       const { body } = await get("/global/event", "text/event-stream", signal);
-      if (body) yield* readEvents(body, limit);
+      if (body) yield* readEvents(body, readFrame, limit);
     },
     sessions: async (options) =>
-      listing(SessionInfoSchema, await read(`/experimental/session?archived=true&${query(options)}`)),
+      listing(SessionInfoSchema, toSession, await read(`/experimental/session?archived=true&${query(options)}`)),
     async session(id) {
       const parsed = v.safeParse(SessionInfoSchema, (await read(route(id))).body);
       if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
-      return parsed.output;
+      return toSession(parsed.output);
     },
     async isBusy(id, directory) {
       const status = textField((await read(`/session/status?${query({ directory })}`)).body, id, "type");
       return status !== undefined && status !== "idle";
     },
-    async usesSecondRuntime(id) {
-      // Engines without that runtime lack the route, or refuse it.
+    async whyUnrecordable(id) {
+      // Engines without the second runtime lack the route, or refuse it.
       const rows = field((await read(`/api${route(id)}/message`).catch(() => undefined))?.body, "data");
-      return Array.isArray(rows) && rows.some((row) => /^(user|assistant)$/.test(textField(row, "type") ?? ""));
+      const hasTurns =
+        Array.isArray(rows) && rows.some((row) => /^(user|assistant)$/.test(textField(row, "type") ?? ""));
+      return hasTurns ? ON_SECOND_RUNTIME : undefined;
     },
   };
 }

@@ -4,15 +4,11 @@ import { describe } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
 import { IdSchema, isId, isSessionId, SessionIdSchema } from "../../transcript/ids";
-import { AnyPartSchema, MessageInfoSchema, readError, SessionInfoSchema } from "./shapes";
-
-export type EngineEvent =
-  | LiveChange
-  | { kind: "connected" | "heartbeat" | "ignored" }
-  | { kind: "too-large" }
-  | { kind: "engine-error"; message: string }
-  | { kind: "unknown"; type: string }
-  | { kind: "malformed"; reason: string };
+import type { EngineEvent } from "../engine";
+import { ON_SECOND_RUNTIME } from "./advice";
+import { readError } from "./facts";
+import { toHead, toPart, toSession } from "./records";
+import { AnyPartSchema, FORMAT, MessageInfoSchema, SessionInfoSchema } from "./shapes";
 
 /** Events that say nothing about a transcript. */
 const IGNORED =
@@ -53,7 +49,7 @@ function deltaOf(properties: unknown): EngineEvent {
   if (!isSessionId(sessionID) || !isId(messageID) || !isId(partID) || typeof delta !== "string")
     throw new Error("ids or text");
   if (field !== "text") return { kind: "unknown", type: `message.part.delta:${String(field)}` };
-  return { kind: "delta", sessionId: sessionID, messageId: messageID, partId: partID, text: delta };
+  return { kind: "delta", sessionId: sessionID, messageId: messageID, format: FORMAT, partId: partID, text: delta };
 }
 
 function translate(type: string, p: unknown): EngineEvent {
@@ -66,25 +62,26 @@ function translate(type: string, p: unknown): EngineEvent {
         kind: "part",
         sessionId: sessionID,
         messageId: messageID,
-        data: v.parse(AnyPartSchema, field(p, "part")),
+        format: FORMAT,
+        part: toPart(v.parse(AnyPartSchema, field(p, "part"))),
       };
     }
     case "message.part.removed": {
       const { sessionID, messageID, partID } = v.parse(OfPart, p);
-      return { kind: "part-removed", sessionId: sessionID, messageId: messageID, partId: partID };
+      return { kind: "part-removed", sessionId: sessionID, messageId: messageID, format: FORMAT, partId: partID };
     }
     case "message.updated": {
       const { info } = v.parse(WithMessage, p);
-      return { kind: "message", sessionId: info.sessionID, messageId: info.id, info };
+      return { kind: "message", sessionId: info.sessionID, messageId: info.id, format: FORMAT, head: toHead(info) };
     }
     case "message.removed": {
       const { sessionID, messageID } = v.parse(OfMessage, p);
-      return { kind: "message-removed", sessionId: sessionID, messageId: messageID };
+      return { kind: "message-removed", sessionId: sessionID, messageId: messageID, format: FORMAT };
     }
     case "session.created":
     case "session.updated": {
       const { info } = v.parse(WithSession, p);
-      return { kind: "session", sessionId: info.id, info, created: type === "session.created" };
+      return { kind: "session", sessionId: info.id, session: toSession(info), created: type === "session.created" };
     }
     case "session.deleted":
       return { kind: "session-deleted", sessionId: v.parse(WithSession, p).info.id };
@@ -99,7 +96,7 @@ function translate(type: string, p: unknown): EngineEvent {
     case "session.compacted":
       return { kind: "compacted", sessionId: v.parse(OfSession, p).sessionID };
     case "session.next.prompted":
-      return { kind: "second-runtime", sessionId: v.parse(OfSession, p).sessionID };
+      return { kind: "unrecordable", sessionId: v.parse(OfSession, p).sessionID, reason: ON_SECOND_RUNTIME };
     case "session.error": {
       const error = readError(field(p, "error"));
       if (field(p, "sessionID") == null) return { kind: "engine-error", message: error.message };

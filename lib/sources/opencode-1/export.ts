@@ -1,14 +1,15 @@
 // A session as `opencode export` writes it, for `opencode import`.
 
-import type { Writer } from "../../format/export-blocks";
+import { field } from "../../connection/fields";
+import type { Role } from "../../transcript/facts";
 import { type Message, type Part, titleOf } from "../../transcript/records";
-import { updatedAt } from "./shapes";
+import type { RawWriter } from "../source";
 
 const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
 
 /** The engine refuses a message without these, and older exports lack some. */
-function required({ info }: Message, directory: string): object {
-  if (info?.role === "user") return { agent: "build", model: { providerID: "unknown", modelID: "unknown" } };
+function required(role: Role | undefined, directory: string): object {
+  if (role === "user") return { agent: "build", model: { providerID: "unknown", modelID: "unknown" } };
   const model = { providerID: "unknown", modelID: "unknown" };
   return {
     ...model,
@@ -21,17 +22,18 @@ function required({ info }: Message, directory: string): object {
 }
 
 function partOf({ data, untyped }: Part, { id, sessionId, created }: Message): object {
-  const whole = data.type === "unreadable" && typeof data.raw === "object" ? data.raw : data;
+  const kept = field(data, "type") === "unreadable" ? field(data, "raw") : undefined;
+  const whole = typeof kept === "object" ? kept : data;
   return { sessionID: sessionId, messageID: id, ...whole, ...(untyped && { time: { start: created } }) };
 }
 
 /** What the engine removed is left out, or the model would see it again. */
-export function jsonWriter(): Writer {
+export function exportWriter(): RawWriter {
   let written = 0;
   return {
     open(session) {
-      const { id, info, directory, activeAt } = session;
-      const time = { created: activeAt, ...info?.time, updated: info ? updatedAt(info) : activeAt };
+      const { id, info, about, directory, activeAt } = session;
+      const time = Object.assign({ created: activeAt }, field(info, "time"), { updated: about?.updated ?? activeAt });
       const whole = {
         id,
         slug: id,
@@ -44,9 +46,9 @@ export function jsonWriter(): Writer {
       };
       return `{"info":${JSON.stringify(whole)},"messages":[`;
     },
-    message({ message, parts }, session) {
-      if (!message.info || message.removedAt) return "";
-      const info = { ...required(message, session.directory), ...message.info };
+    message({ message, info: given, parts }, session) {
+      if (!given || message.removedAt) return "";
+      const info = { ...required(message.about?.role, session.directory), ...given };
       const kept = parts.filter((part) => !part.removed).map((part) => partOf(part, message));
       return `${written++ > 0 ? "," : ""}\n${JSON.stringify({ info, parts: kept })}`;
     },

@@ -1,20 +1,11 @@
-// Reading what `opencode export` writes, from any version of the engine.
+// Reading what `opencode export` writes, from any 1.x version of the engine.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
+import type { FileSession } from "../source";
+import { EXPORT_AGAIN } from "./advice";
+import { toMessage, toSession } from "./records";
 import { type EngineMessage, EngineMessageSchema, type SessionInfo, SessionInfoSchema } from "./shapes";
-
-/** Its text must fit in one string, which Chromium ends a little above 512 MB. */
-export const FILE_LIMIT = 300_000_000;
-
-export interface FileSession {
-  info: SessionInfo;
-  /** The file did not describe the session, so `info` was made from its messages. */
-  rebuilt: boolean;
-  messages: EngineMessage[];
-}
-
-const CURE = "Export it again straight to a file, with no pipe: opencode export SESSION > session.json";
 
 /** Where the object or list that opens at `start` closes. */
 function endOf(text: string, start: number): number | undefined {
@@ -37,11 +28,11 @@ function jsonIn(text: string): unknown[] {
   const values: unknown[] = [];
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
     const end = endOf(text, found.index);
-    if (!end) throw new Error(`The file is cut short, as happens when an export goes through a pipe. ${CURE}`);
+    if (!end) throw new Error(`The file is cut short, as happens when an export goes through a pipe. ${EXPORT_AGAIN}`);
     try {
       values.push(JSON.parse(text.slice(found.index, end)));
     } catch (error) {
-      throw new Error(`The file's JSON is damaged (${error instanceof Error && error.message}). ${CURE}`);
+      throw new Error(`The file's JSON is damaged (${error instanceof Error && error.message}). ${EXPORT_AGAIN}`);
     }
     opening.lastIndex = end;
   }
@@ -93,7 +84,11 @@ function fromMessages(listed: unknown[]): FileSession[] {
     const message = readMessage(raw, i, undefined);
     if (!bySession.get(message.info.sessionID)?.push(message)) bySession.set(message.info.sessionID, [message]);
   }
-  return [...bySession].map(([id, messages]) => ({ info: rebuild(id, messages), rebuilt: true, messages }));
+  return [...bySession].map(([id, messages]) => ({
+    session: toSession(rebuild(id, messages)),
+    rebuilt: true,
+    messages: messages.map(toMessage),
+  }));
 }
 
 function sessionsIn(value: unknown): FileSession[] {
@@ -103,24 +98,8 @@ function sessionsIn(value: unknown): FileSession[] {
   if (!described) return sessionsIn(listed);
   const { id } = checked(v.pick(SessionInfoSchema, ["id"]), fieldsOf(described), "The session");
   const messages = listed.map((raw, i) => readMessage(raw, i, id));
-  return [
-    {
-      info: checked(SessionInfoSchema, { ...rebuild(id, messages), ...described }, "The session"),
-      rebuilt: false,
-      messages,
-    },
-  ];
+  const info = checked(SessionInfoSchema, { ...rebuild(id, messages), ...described }, "The session");
+  return [{ session: toSession(info), rebuilt: false, messages: messages.map(toMessage) }];
 }
 
-/** Throws an error that names the cause, unless all of the file is good. */
-export function readSessionFile(text: string): FileSession[] {
-  if (!text.trim()) throw new Error(`The file is empty. ${CURE}`);
-  if (text.slice(0, 1000).includes("\0"))
-    throw new Error(
-      "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
-    );
-  const sessions = jsonIn(text).flatMap(sessionsIn);
-  if (sessions.length === 0)
-    throw new Error("This is not an OpenCode export: it has no JSON with “info” and “messages”.");
-  return sessions;
-}
+export const readExport = (text: string): FileSession[] => jsonIn(text).flatMap(sessionsIn);

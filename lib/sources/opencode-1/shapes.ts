@@ -1,7 +1,8 @@
-// The engine's sessions, messages and parts. Only what we rely on is required, and unknown fields are kept.
+// OpenCode 1's sessions, messages and parts. Only what we rely on is required, and unknown fields are kept.
 import * as v from "valibot";
-import { field, textField } from "../../connection/fields";
 import { IdSchema, SessionIdSchema } from "../../transcript/ids";
+
+export const FORMAT = "opencode-1";
 
 const MAX_DATE = 8.64e15;
 const time = v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DATE));
@@ -67,26 +68,3 @@ export type SessionInfo = v.InferOutput<typeof SessionInfoSchema>;
 export type MessageInfo = v.InferOutput<typeof MessageInfoSchema>;
 export type PartData = v.InferOutput<typeof PartSchema>;
 export type EngineMessage = v.InferOutput<typeof EngineMessageSchema>;
-
-export const updatedAt = (info: SessionInfo): number => info.time.updated ?? info.time.created;
-
-/** `summary.diffs` holds whole files, can reach many megabytes, and is not something that was said. */
-export function withoutDiffs<T extends SessionInfo | MessageInfo>(info: T): T {
-  const { summary } = info;
-  const diffs = field(summary, "diffs");
-  if (typeof summary !== "object" || !Array.isArray(diffs) || diffs.length === 0) return info;
-  return { ...info, summary: { ...summary, diffs: [] } };
-}
-
-export interface EngineError {
-  name: string;
-  message: string;
-  aborted: boolean;
-}
-
-/** Keeps an error's name and text, and drops the provider's headers and body. */
-export function readError(error: unknown): EngineError {
-  const name = textField(error, "name") ?? "Error";
-  const message = textField(error) ?? textField(error, "data", "message") ?? textField(error, "message") ?? name;
-  return { name, message, aborted: name === "MessageAbortedError" };
-}

@@ -1,63 +1,57 @@
-import { updatedAt } from "../../sources/opencode-1/shapes";
-import type { LiveChange } from "../../transcript/changes";
-import { appendDelta, mergeInfo, mergePart } from "../../transcript/merge";
-import { toolFailure } from "../../transcript/parts";
-import type { Mark, Session } from "../../transcript/records";
-import { type Draft, type Entry, entryIn, sessionIn, touch } from "./draft";
-import { noteError, notePart, noteRetry, setInfo } from "./notes";
-
-type MessageChange = Extract<LiveChange, { kind: "message" | "message-removed" | "part" | "part-removed" | "delta" }>;
-type SessionChange = Exclude<LiveChange, MessageChange>;
-
-export const isAboutMessage = (change: LiveChange): change is MessageChange =>
-  change.kind === "delta" || change.kind.startsWith("message") || change.kind.startsWith("part");
+import { isAboutMessage, type LiveChange, type MessageChange, type SessionChange } from "../../transcript/changes";
+import { type Entry, touch } from "../../transcript/entry";
+import { byPosition, type Position } from "../../transcript/ids";
+import { appendDelta, mergeHead, mergePart } from "../../transcript/merge";
+import type { Incident, Message, Session } from "../../transcript/records";
+import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
+import { describeSession, failedCallsIn, noteError, noteFailedCall, noteRetry } from "./notes";
 
 function changeMessage(draft: Draft, entry: Entry, change: MessageChange, engine: string): boolean {
   switch (change.kind) {
     case "delta":
       return appendDelta(entry, change.partId, change.text, engine);
     case "message":
-      return mergeInfo(entry, change.info, false);
+      return mergeHead(entry, change.head, false);
     case "message-removed":
       entry.message.removedAt ??= draft.now;
       return true;
     case "part-removed": {
-      const part = entry.parts.find((p) => p.data.id === change.partId);
+      const part = entry.parts.find((p) => p.id === change.partId);
       if (part) part.removed = true;
       return part !== undefined;
     }
     case "part": {
-      const part = entry.parts.find((p) => p.data.id === change.data.id);
-      const hadFailed = part && toolFailure(part.data);
-      if (part && !mergePart(entry, part, change.data, false)) return false;
-      if (!part) entry.parts.push({ data: change.data });
-      if (!hadFailed) notePart(draft, entry.message, change.data);
+      const part = entry.parts.find((p) => p.id === change.part.id);
+      const hadFailed = part && failedCallsIn(entry, [part]).size > 0;
+      if (part && !mergePart(entry, part, change.part.data, false)) return false;
+      if (!part) entry.parts.push({ ...change.part });
+      if (!hadFailed)
+        for (const call of failedCallsIn(entry, [change.part]).values()) noteFailedCall(draft, entry.message, call);
       return true;
     }
   }
 }
 
 function applyToMessage(draft: Draft, session: Session, change: MessageChange, engine: string): void {
-  if (change.kind.endsWith("removed") && !draft.entries.has(change.messageId)) return;
-  const entry = entryIn(draft, session.id, change.messageId);
+  if (change.kind.endsWith("removed") && !entryOf(draft, session.id, change.messageId)) return;
+  const entry = entryIn(draft, [session.id, change.messageId], change.format);
+  if (!entry || !changeMessage(draft, entry, change, engine)) return;
   const { message } = entry;
-  if (!changeMessage(draft, entry, change, engine)) return;
   if (change.kind === "delta" && message.unfinished) touch(entry);
-  else entry.changed = "parts";
+  else entry.changed = "body";
   message.liveAt = draft.now;
-  // The engine re-sends old prompts with a summary of their turn, which is no reason to wait for them again.
-  if (change.kind !== "message" || change.info.role !== "user") message.changedAt = draft.now;
+  // An engine may send old prompts again with a summary of their turn, which is no reason to wait for them again.
+  if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
   message.interrupted &&= false;
-  if (change.kind === "message") advance(session, message.id, change.info.time.created, change.info.role);
+  if (change.kind === "message") advance(session, message);
 }
 
 /** Keeps a session's newest message and answer up to date. */
-export function advance(session: Session, id: string, created: number, role: string): void {
-  const isNewer = (than?: Session["last"]): boolean =>
-    !than || created > than.created || (created === than.created && id > than.id);
-  if (isNewer(session.last)) session.last = { id, created };
-  if (role === "assistant" && isNewer(session.lastAnswer)) {
-    session.lastAnswer = { id, created };
+export function advance(session: Session, { id, order, created, about }: Message): void {
+  const isNewer = (than?: Position): boolean => !than || byPosition({ id, order }, than) > 0;
+  if (isNewer(session.last)) session.last = { id, order, created };
+  if (about?.role === "assistant" && isNewer(session.lastAnswer)) {
+    session.lastAnswer = { id, order };
     delete session.lastError;
   }
   session.activeAt = Math.max(session.activeAt, created);
@@ -69,7 +63,8 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
   switch (change.kind) {
     case "session":
       if (change.created) delete session.deletedAt;
-      if (!session.info || updatedAt(change.info) >= updatedAt(session.info)) setInfo(draft, session, change.info);
+      if (change.session.about.updated >= (session.about?.updated ?? 0))
+        describeSession(draft, session, change.session);
       return;
     case "session-deleted":
       if (!session.deletedAt)
@@ -99,19 +94,19 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       return;
     case "asked": {
       const { requestId: id, about: kind, text, messageId = session.last?.id ?? "" } = change;
-      const mark: Mark = { id, sessionId: session.id, messageId, at: now, kind, text, count: 1 };
-      draft.marks.push({ id, sessionId: session.id, update: (stored) => stored ?? mark });
+      const incident: Incident = { id, sessionId: session.id, messageId, at: now, kind, text, count: 1 };
+      draft.incidents.push({ id, sessionId: session.id, update: (stored) => stored ?? incident });
       return;
     }
     case "answered":
-      draft.marks.push({
+      draft.incidents.push({
         id: change.requestId,
         sessionId: session.id,
         update: (stored) => stored && { ...stored, answer: change.answer },
       });
       return;
-    case "second-runtime":
-      flagSecondRuntime(draft, session);
+    case "unrecordable":
+      flagUnrecordable(draft, session, change.reason);
       return;
     case "unread":
       if (session.deletedAt) return;
@@ -120,10 +115,10 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
   }
 }
 
-export function flagSecondRuntime(draft: Draft, session: Session): void {
-  if (session.secondRuntime) return;
-  session.secondRuntime = true;
-  const message = "This session runs on the engine's second runtime, which cannot be recorded";
+export function flagUnrecordable(draft: Draft, session: Session, reason: string): void {
+  if (session.unrecordable) return;
+  session.unrecordable = reason;
+  const message = `This session cannot be recorded: ${reason}`;
   draft.logs.push({ code: "session.not-recordable", sessionId: session.id, message });
 }
 

@@ -1,22 +1,22 @@
 // Merging what was read (a listing, a page of messages, a file) on top of what is stored.
 
-import { readError, type SessionInfo, updatedAt } from "../../sources/opencode-1/shapes";
 import type { Page } from "../../transcript/changes";
-import { mergeInfo, mergeParts } from "../../transcript/merge";
-import { toolFailure } from "../../transcript/parts";
+import { touch } from "../../transcript/entry";
+import { mergeHead, mergeParts } from "../../transcript/merge";
+import type { SourceMessage, SourceSession } from "../../transcript/raw";
 import type { Session } from "../../transcript/records";
 import { advance } from "./apply-live";
-import { type Draft, entryIn, sessionIn, touch } from "./draft";
-import { logError, notePart, setInfo } from "./notes";
+import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
+import { describeSession, failedCallsIn, isNews, logError, noteFailedCall } from "./notes";
 
 const DAY_MS = 86_400_000;
 
 /** Takes a session's description from a request that began at `readAt`. */
-export function applyInfo(draft: Draft, info: SessionInfo, readAt: number): Session {
-  const session = sessionIn(draft, info.id);
-  const ahead = session.info ? updatedAt(info) - updatedAt(session.info) : 1;
+export function applySession(draft: Draft, incoming: SourceSession, readAt: number): Session {
+  const session = sessionIn(draft, incoming.id);
+  const ahead = session.about ? incoming.about.updated - session.about.updated : 1;
   const fresh = readAt > session.liveAt;
-  if (ahead > 0 || (ahead === 0 && fresh)) setInfo(draft, session, info);
+  if (ahead > 0 || (ahead === 0 && fresh)) describeSession(draft, session, incoming);
   if (fresh && session.deletedAt) {
     delete session.deletedAt;
     if (session.read) session.read = { at: 0, updated: 0, through: 0, count: 0 };
@@ -24,52 +24,59 @@ export function applyInfo(draft: Draft, info: SessionInfo, readAt: number): Sess
   return session;
 }
 
-/** Reading a session runs its project's plugins, so one that has slept since before install is left alone. */
-export function applyListed(draft: Draft, info: SessionInfo, engine: string, readAt: number): void {
-  const dormant = updatedAt(info) < draft.config.installedAt;
-  if (dormant && !draft.sessions.has(info.id)) return;
-  const session = applyInfo(draft, info, readAt);
+/** Reading a session can run its project's plugins, so one that has slept since before install is left alone. */
+export function applyListed(draft: Draft, listed: SourceSession, engine: string, readAt: number): void {
+  const dormant = listed.about.updated < draft.config.installedAt;
+  if (dormant && !draft.sessions.has(listed.id)) return;
+  const session = applySession(draft, listed, readAt);
   if (session.deletedAt || (dormant && !session.read)) return;
   session.engine ??= engine;
-  if (session.read?.updated !== updatedAt(info)) session.unreadSince ??= draft.now;
+  if (session.read?.updated !== listed.about.updated) session.unreadSince ??= draft.now;
   if (session.unreadSince !== undefined && !session.busyOn) session.engine = engine;
+}
+
+function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, page: Page): void {
+  const known = entryOf(draft, session.id, incoming.id) !== undefined;
+  const entry = entryIn(draft, [session.id, incoming.id], incoming.format);
+  if (!entry) return;
+  const { message } = entry;
+  const fromFile = page.source === "file";
+  const stale = known && (fromFile || message.liveAt >= page.readAt);
+  const hadError = message.about?.error !== undefined;
+  const hadFailed = failedCallsIn(entry, entry.parts);
+  const newHead = mergeHead(entry, incoming, stale);
+  const newParts = mergeParts(entry, incoming.parts, stale);
+  if (message.removedAt && !stale) {
+    delete message.removedAt;
+    touch(entry);
+  }
+  if (!newHead && !newParts) return;
+  entry.changed = "body";
+  if (fromFile && (!known || message.state !== "pending")) message.imported = true;
+  // Something old that is met for the first time has been quiet since it was written.
+  const old = !known && (fromFile || message.created < draft.now - DAY_MS);
+  message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;
+  message.interrupted = old;
+  advance(session, message);
+
+  if (fromFile || !isNews(draft, message)) return;
+  const { error } = incoming.about;
+  if (error && !hadError && message.liveAt === 0) logError(draft, session, message.id, error);
+  for (const [id, call] of failedCallsIn(entry, incoming.parts))
+    if (!hadFailed.has(id)) noteFailedCall(draft, message, call);
 }
 
 /** `draft` holds the page's messages, and every other stored message in the stretch that it covers. */
 export function applyPage(draft: Draft, page: Page): void {
   const session = sessionIn(draft, page.sessionId);
-  const absent = new Map(draft.entries);
-  const fromFile = page.source === "file";
-  for (const { info, parts } of page.messages) {
-    const known = draft.entries.has(info.id);
-    const entry = entryIn(draft, session.id, info.id);
+  for (const incoming of page.messages) applyMessage(draft, session, incoming, page);
+  const listed = new Set(page.messages.map(({ id }) => id));
+  for (const entry of draft.entries.values()) {
     const { message } = entry;
-    absent.delete(info.id);
-    if (message.sessionId !== session.id) continue;
-    const stale = known && (fromFile || message.liveAt >= page.readAt);
-    const hadError = message.info?.error !== undefined;
-    const hadFailed = new Set(entry.parts.filter((part) => toolFailure(part.data)).map((part) => part.data.id));
-    const newInfo = mergeInfo(entry, info, stale);
-    const newParts = mergeParts(entry, parts, stale);
-    if (message.removedAt && !stale) {
-      delete message.removedAt;
-      touch(entry);
-    }
-    if (!newInfo && !newParts) continue;
-    entry.changed = "parts";
-    if (fromFile && (!known || message.state !== "pending")) message.imported = true;
-    // Something old that is met for the first time has been quiet since it was written.
-    const old = !known && (fromFile || message.created < draft.now - DAY_MS);
-    message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;
-    message.interrupted = old;
-    advance(session, info.id, info.time.created, info.role);
-    if (fromFile || message.created < Math.max(draft.config.installedAt, session.info?.time.created ?? 0)) continue;
-    if (info.error && !hadError && message.liveAt === 0) logError(draft, session, info.id, readError(info.error));
-    for (const data of parts) if (!hadFailed.has(data.id)) notePart(draft, message, data);
-  }
-  for (const entry of page.covers ? absent.values() : []) {
-    if (entry.message.removedAt || entry.message.liveAt >= page.readAt) continue;
-    entry.message.removedAt = draft.now;
-    entry.changed = "parts";
+    // A message's absence counts only in the kind of engine that wrote it.
+    const absent = message.format === page.covers?.format && !listed.has(message.id);
+    if (!absent || message.removedAt || message.liveAt >= page.readAt) continue;
+    message.removedAt = draft.now;
+    entry.changed = "body";
   }
 }

@@ -3,45 +3,21 @@
 
 import type { LogEntry } from "../../log/codes";
 import type { Config } from "../../settings/settings";
-import type { SessionId } from "../../transcript/ids";
-import {
-  type Chunk,
-  type Mark,
-  type Message,
-  newMessage,
-  newSession,
-  type Part,
-  type Session,
-} from "../../transcript/records";
-
-export interface Entry {
-  message: Message;
-  parts: Part[];
-  /** Stored streamed text. Loaded unless the transaction only appends to it. */
-  chunks: Chunk[];
-  /** How much must be written: nothing, the message's row, or its parts too. */
-  changed: "no" | "row" | "parts";
-  /** Keys of chunks that are no longer needed. */
-  spent: [messageId: string, partId: string, n: number][];
-}
+import { sourceOf } from "../../sources/registry";
+import { type Entry, newEntry } from "../../transcript/entry";
+import type { MessageKey, SessionId } from "../../transcript/ids";
+import { type Incident, newMessage, newSession, type Session } from "../../transcript/records";
 
 export interface Draft {
   now: number;
   config: Config;
   sessions: Map<SessionId, Session>;
+  /** By `entryKey`. */
   entries: Map<string, Entry>;
-  /** Each takes the stored mark with that id, if there is one. */
-  marks: { id: string; sessionId: SessionId; update: (stored: Mark | undefined) => Mark | undefined }[];
+  /** Each takes the stored incident with that id, if there is one. */
+  incidents: { id: string; sessionId: SessionId; update: (stored: Incident | undefined) => Incident | undefined }[];
   logs: LogEntry[];
 }
-
-export const newEntry = (message: Message, parts: Part[] = [], chunks: Chunk[] = []): Entry => ({
-  message,
-  parts,
-  chunks,
-  changed: "no",
-  spent: [],
-});
 
 export function sessionIn(draft: Draft, id: SessionId): Session {
   const session = draft.sessions.get(id) ?? newSession(id);
@@ -49,15 +25,24 @@ export function sessionIn(draft: Draft, id: SessionId): Session {
   return session;
 }
 
-export function entryIn(draft: Draft, sessionId: SessionId, messageId: string): Entry {
-  const entry = draft.entries.get(messageId) ?? {
-    ...newEntry(newMessage(messageId, sessionId, draft.now)),
-    changed: "parts",
-  };
-  draft.entries.set(messageId, entry);
-  return entry;
-}
+/** The length says where the session's id ends, whatever either id holds. */
+export const entryKey = (sessionId: SessionId, messageId: string): string =>
+  `${sessionId.length} ${sessionId}${messageId}`;
 
-export function touch(entry: Entry): void {
-  if (entry.changed === "no") entry.changed = "row";
+export const entryOf = (draft: Draft, sessionId: SessionId, messageId: string): Entry | undefined =>
+  draft.entries.get(entryKey(sessionId, messageId));
+
+/**
+ * Makes the entry if there is none. Undefined if the message is stored in another format: two shapes cannot be merged,
+ * and the copy that we have is the one whose digests a memory server may hold.
+ */
+export function entryIn(draft: Draft, key: MessageKey, format: string): Entry | undefined {
+  const held = entryOf(draft, ...key);
+  if (held) return held.message.format === format ? held : undefined;
+  const entry: Entry = {
+    ...newEntry(newMessage(key, format, draft.now), sourceOf(format).interpreter),
+    changed: "body",
+  };
+  draft.entries.set(entryKey(...key), entry);
+  return entry;
 }

@@ -1,26 +1,22 @@
-// The marks and log entries that the engine's news leaves behind.
+// The incidents and log entries that the engine's news leaves behind.
 
-import {
-  type EngineError,
-  type PartData,
-  type SessionInfo,
-  updatedAt,
-  withoutDiffs,
-} from "../../sources/opencode-1/shapes";
+import type { ToolCall } from "../../transcript/blocks";
 import { digest } from "../../transcript/digest";
-import { toolFailure } from "../../transcript/parts";
-import type { Mark, Message, Session } from "../../transcript/records";
+import type { Entry } from "../../transcript/entry";
+import type { AgentError } from "../../transcript/facts";
+import type { SourcePart, SourceSession } from "../../transcript/raw";
+import type { Incident, Message, Session } from "../../transcript/records";
 import type { Draft } from "./draft";
 
-/** One mark for each message and `key`, however often the engine repeats itself. */
-function count(draft: Draft, session: Session, kind: Mark["kind"], key: string, text: string): string {
+/** One incident for each message and `key`, however often the engine repeats itself. */
+function count(draft: Draft, session: Session, kind: Incident["kind"], key: string, text: string): string {
   const messageId = session.last?.id ?? "";
   const id = `${session.id}/${messageId}/${key}`;
-  const mark = { id, sessionId: session.id, messageId, at: draft.now, kind, text };
-  draft.marks.push({
+  const incident = { id, sessionId: session.id, messageId, at: draft.now, kind, text };
+  draft.incidents.push({
     id,
     sessionId: session.id,
-    update: (stored) => ({ ...mark, at: stored?.at ?? mark.at, count: (stored?.count ?? 0) + 1 }),
+    update: (stored) => ({ ...incident, at: stored?.at ?? incident.at, count: (stored?.count ?? 0) + 1 }),
   });
   return messageId;
 }
@@ -38,43 +34,52 @@ export function noteRetry(draft: Draft, session: Session, attempt: number, reaso
   });
 }
 
-export function logError(draft: Draft, session: Session, messageId: string, error: EngineError): void {
+export function logError(draft: Draft, session: Session, messageId: string, error: AgentError): void {
   const where = { sessionId: session.id, messageId, details: { name: error.name } };
   if (error.aborted) draft.logs.push({ code: "session.aborted", message: "The answer was stopped", ...where });
   else draft.logs.push({ code: "provider.error", message: error.message, ...where });
 }
 
-export function noteError(draft: Draft, session: Session, error: EngineError): void {
+export function noteError(draft: Draft, session: Session, error: AgentError): void {
   const messageId = count(draft, session, error.aborted ? "aborted" : "error", digest(error.message), error.message);
   if (!error.aborted) session.lastError = error.message.slice(0, 300);
   logError(draft, session, messageId, error);
 }
 
-export function notePart(draft: Draft, { sessionId, id, created }: Message, data: PartData): void {
-  const failure = toolFailure(data);
-  const began = Math.max(draft.config.installedAt, draft.sessions.get(sessionId)?.info?.time.created ?? 0);
-  if (!failure || created < began) return;
-  const details = { title: data.state?.title ?? undefined };
+/** By the id of their part. */
+export function failedCallsIn({ interpreter, info }: Entry, parts: readonly SourcePart[]): Map<string, ToolCall> {
+  const blocks = interpreter.blocks(info, parts);
+  return new Map(
+    blocks.flatMap((block) => (block.type === "tool" && block.call.failure ? [[block.id, block.call]] : [])),
+  );
+}
+
+/** What happened before install, or was copied by a fork, is no news. */
+export const isNews = (draft: Draft, { sessionId, created }: Message): boolean =>
+  created >= Math.max(draft.config.installedAt, draft.sessions.get(sessionId)?.about?.created ?? 0);
+
+export function noteFailedCall(draft: Draft, message: Message, { name, title, failure }: ToolCall): void {
+  if (!isNews(draft, message)) return;
   draft.logs.push({
     code: "tool.failed",
-    sessionId,
-    messageId: id,
-    message: `${data.tool} failed: ${failure}`,
-    details,
+    sessionId: message.sessionId,
+    messageId: message.id,
+    message: `${name} failed: ${failure}`,
+    details: { title: title || undefined },
   });
 }
 
-export function setInfo(draft: Draft, session: Session, incoming: SessionInfo): void {
-  // Only listings carry `project`, so keeping it would make every listing look like a change.
-  const { project: _, ...info } = withoutDiffs(incoming);
-  if (!session.info) {
-    const message = `Recording a session in ${info.directory ?? "an unknown project"}`;
-    if (updatedAt(info) >= draft.config.installedAt)
+export function describeSession(draft: Draft, session: Session, { format, info, about }: SourceSession): void {
+  if (!session.about) {
+    const message = `Recording a session in ${about.directory || "an unknown project"}`;
+    if (about.updated >= draft.config.installedAt)
       draft.logs.push({ code: "session.seen", sessionId: session.id, message });
     session.activeAt = session.last?.created ?? 0;
   }
+  session.format = format;
   session.info = info;
-  session.parentId = info.parentID ?? undefined;
-  session.directory = info.directory ?? "";
-  session.activeAt = Math.max(session.activeAt, updatedAt(info));
+  session.about = about;
+  session.parentId = about.parentId;
+  session.directory = about.directory;
+  session.activeAt = Math.max(session.activeAt, about.updated);
 }

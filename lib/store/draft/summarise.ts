@@ -1,64 +1,64 @@
-import { textField } from "../../connection/fields";
 import { sendableParts } from "../../privacy/sendable";
-import { readError } from "../../sources/opencode-1/shapes";
+import { type Block, callsIn, saidIn } from "../../transcript/blocks";
+import type { Entry } from "../../transcript/entry";
+import { positionOf } from "../../transcript/ids";
 import { absorbStreams } from "../../transcript/merge";
-import { abandoned, isFinished, toolFailure, toolOutput } from "../../transcript/parts";
-import type { Message, Part, Session } from "../../transcript/records";
-import type { Entry } from "./draft";
+import { blocksOf } from "../../transcript/parts";
+import type { Message, Session } from "../../transcript/records";
 
 const PREVIEW_LENGTH = 140;
 const firstLine = (text: string): string => text.trimStart().slice(0, PREVIEW_LENGTH).split("\n")[0] ?? "";
 
-function failureOf({ info }: Message, parts: Part[]): string | undefined {
-  const error = info?.error ? readError(info.error) : undefined;
+/** A rough size of the row and of each part, apart from their text. */
+const OVERHEAD_BYTES = { message: 800, part: 250 };
+
+function failureOf({ about }: Message, blocks: Block[]): string | undefined {
+  const error = about?.error;
   if (error && !error.aborted) return firstLine(error.message) || error.name;
-  for (const { data } of parts) {
-    const failure = toolFailure(data);
-    if (failure) return firstLine(`${data.tool}: ${failure}`);
-  }
-  return undefined;
+  const failed = callsIn(blocks).find((call) => call.failure);
+  return failed && firstLine(`${failed.name}: ${failed.failure}`);
 }
 
-function isBeingWritten({ info }: Message, parts: Part[]): boolean {
-  if (!info) return true;
-  if (info.role !== "assistant") return false;
-  const dropped = abandoned(parts);
-  const running = parts.some(({ data }) => data.type === "tool" && !isFinished(data) && !dropped.has(data.id));
-  return running || info.time.completed == null;
+function isBeingWritten({ about }: Message, blocks: Block[]): boolean {
+  if (!about?.whole) return true;
+  const standing = blocks.filter((block) => !block.removed && !block.abandoned);
+  return about.role === "assistant" && callsIn(standing).some((call) => call.outcome === "waiting");
 }
 
-/** Works out the fields of a message's row that follow from its parts. */
+function lengthOf(block: Block): number {
+  if (block.type === "tool") return block.call.output.length;
+  if (block.type === "attachment") return block.url.length;
+  return "text" in block ? block.text.length : 0;
+}
+
+/** Works out the fields of a message's row that follow from its body. */
 export function summarise(entry: Entry, session: Session): void {
-  const { message } = entry;
-  const present = (): Part[] => entry.parts.filter((part) => !part.removed);
-  const open = isBeingWritten(message, present());
+  const { message, interpreter } = entry;
+  const { about } = message;
+  let blocks = blocksOf(interpreter, entry.info, entry.parts);
+  const open = isBeingWritten(message, blocks);
   message.interrupted = open && (message.interrupted || message.removedAt !== undefined);
   message.unfinished = open && !message.interrupted ? 1 : undefined;
-  if (!message.unfinished) absorbStreams(entry);
+  if (!message.unfinished && message.streams.length > 0) {
+    absorbStreams(entry);
+    blocks = blocksOf(interpreter, entry.info, entry.parts);
+  }
 
-  const parts = present();
-  const role = message.info?.role;
-  const sendable = role && !message.unfinished ? sendableParts(entry.parts, role) : [];
+  const sendable = about && !message.unfinished ? sendableParts(blocks, about.role) : [];
   message.digests = sendable.map((part) => part.digest);
   message.sendableBytes = sendable.reduce((sum, part) => sum + part.bytes, 0);
-  message.bytes = entry.parts.reduce(
-    (sum, { data }) => sum + 250 + (data.text ?? textField(data, "url") ?? toolOutput(data)).length,
-    800,
-  );
-  message.failure = failureOf(message, parts);
-  const prompt = role === "user" ? parts.find(({ data }) => data.type === "text" && !data.synthetic) : undefined;
-  message.preview = prompt && firstLine(prompt.data.text ?? "");
+  const overhead = OVERHEAD_BYTES.message + OVERHEAD_BYTES.part * entry.parts.length;
+  message.bytes = blocks.reduce((sum, block) => sum + lengthOf(block), overhead);
 
-  const compaction = parts.findLast(({ data }) => data.type === "compaction")?.data;
-  message.compaction = compaction && {
-    overflow: !!compaction.overflow,
-    tailStartId: compaction.tail_start_id ?? undefined,
-  };
-  if (compaction?.overflow && message.info && !session.overflows.some(({ at }) => at.id === message.id)) {
-    session.overflows.push({ at: { id: message.id, created: message.created } });
-  }
-  const model = message.info?.modelID;
-  if (model && !session.models.includes(model)) session.models.push(model);
+  const present = blocks.filter((block) => !block.removed);
+  message.failure = failureOf(message, present);
+  const [prompt] = about?.role === "user" ? saidIn(present) : [];
+  message.preview = prompt && firstLine(prompt);
+  const compaction = present.findLast((block) => block.type === "compaction");
+  message.compaction = compaction && { overflow: compaction.cause === "overflow", tailStartId: compaction.tailStartId };
+  if (message.compaction?.overflow && about && !session.overflows.some(({ at }) => at.id === message.id))
+    session.overflows.push({ at: positionOf(message) });
+  if (about?.model && !session.models.includes(about.model)) session.models.push(about.model);
 }
 
 const REPEAT_WITHIN_MS = 5000;
@@ -68,8 +68,9 @@ const REPEAT_WITHIN_MS = 5000;
  * It comes at once, so a later one, or one after a failed summary, is the user's own.
  */
 export function findRepeat(compactionId: string, following: readonly Message[]): string | undefined {
-  const summary = following.find(({ info }) => info?.summary === true && info.parentID === compactionId)?.info;
-  const done = summary?.error ? undefined : summary?.time.completed;
+  const summary = following.find(({ about }) => about?.summary && about.replyTo === compactionId)?.about;
+  const done = summary?.error ? undefined : summary?.completed;
   if (done == null) return undefined;
-  return following.find((m) => m.info?.role === "user" && m.created >= done && m.created < done + REPEAT_WITHIN_MS)?.id;
+  return following.find((m) => m.about?.role === "user" && m.created >= done && m.created < done + REPEAT_WITHIN_MS)
+    ?.id;
 }

@@ -1,7 +1,8 @@
 // What is left of a session that was deleted or pruned here, so that the engine's copy does not bring it back.
 
+import type { Entry } from "../../transcript/entry";
 import type { SessionId } from "../../transcript/ids";
-import type { Draft } from "./draft";
+import { type Draft, entryOf } from "./draft";
 
 export interface Tombstone {
   id: SessionId;
@@ -9,7 +10,7 @@ export interface Tombstone {
   through: number;
   /** The messages that were removed. Their parts and deltas carry no time to tell them by. */
   messageIds: string[];
-  /** The engine's `time.updated` when we last looked. A later one may mean new messages. */
+  /** The session's time of update in the engine when we last looked. A later one may mean new messages. */
   updated: number;
   /** It was deleted on the memory server too, so no old receipt holds. */
   onServer: boolean;
@@ -17,29 +18,35 @@ export interface Tombstone {
   keepLocal: boolean;
 }
 
+/** What a draft held before it was changed. */
+export interface Loaded {
+  sessions: ReadonlySet<SessionId>;
+  entries: ReadonlySet<Entry>;
+}
+
 /**
  * Takes out of a draft what a tombstone keeps out. A session comes back only with a message that is new, and then
- * holds new messages alone. `stored` has the ids of the sessions and messages that were there before the change.
- * Returns the tombstone with any further messages that it has kept out.
+ * holds new messages alone. Returns the tombstone with any further messages that it has kept out.
  */
-export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<string>): Tombstone {
+export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tombstone {
   const session = draft.sessions.get(tombstone.id);
   if (!session) return tombstone;
   const removed = new Set(tombstone.messageIds);
   let wakes = false;
-  for (const [id, { message }] of draft.entries) {
-    if (message.sessionId !== session.id || stored.has(id)) continue;
-    if (removed.has(id) || message.created <= tombstone.through) {
+  for (const [key, entry] of draft.entries) {
+    const { id, sessionId, created } = entry.message;
+    if (sessionId !== session.id || loaded.entries.has(entry)) continue;
+    if (removed.has(id) || created <= tombstone.through) {
       removed.add(id);
-      draft.entries.delete(id);
+      draft.entries.delete(key);
     } else wakes = true;
   }
-  const gone = !stored.has(session.id) && !wakes;
+  const gone = !loaded.sessions.has(session.id) && !wakes;
   draft.logs = draft.logs.filter((log) => log.sessionId !== session.id || !(gone || removed.has(log.messageId ?? "")));
   if (gone) {
     draft.sessions.delete(session.id);
-    draft.marks = draft.marks.filter((mark) => mark.sessionId !== session.id);
-  } else if (!stored.has(session.id)) {
+    draft.incidents = draft.incidents.filter((incident) => incident.sessionId !== session.id);
+  } else if (!loaded.sessions.has(session.id)) {
     session.forgotten = removed.size;
     if (tombstone.keepLocal) session.keepLocal = true;
     // Whatever described it was dropped until now.
@@ -50,7 +57,7 @@ export function keepOut(draft: Draft, tombstone: Tombstone, stored: ReadonlySet<
 
 /** What the user brings back from a file or a backup is no longer kept out. */
 export function letIn(draft: Draft, tombstone: Tombstone): Tombstone {
-  const messageIds = tombstone.messageIds.filter((id) => !draft.entries.has(id));
+  const messageIds = tombstone.messageIds.filter((id) => !entryOf(draft, tombstone.id, id));
   const session = draft.sessions.get(tombstone.id);
   if (session && session.forgotten === undefined && tombstone.keepLocal) session.keepLocal = true;
   if (session) session.forgotten = messageIds.length;

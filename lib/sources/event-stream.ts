@@ -1,16 +1,12 @@
 import { createParser } from "eventsource-parser";
-import { type EngineEvent, readFrame } from "./events";
+import { type EngineEvent, FRAME_LIMIT, type Piece } from "./engine";
 
-/** The largest frame, or page of messages, that is read. */
-export const FRAME_LIMIT = 128 * 1024 * 1024;
-
-export interface Piece {
-  events: EngineEvent[];
-  bytes: number;
-}
-
-/** Yields the events in each piece of the stream. Nothing is read until the last yield has been taken. */
-export async function* readEvents(body: ReadableStream<Uint8Array>, limit = FRAME_LIMIT): AsyncGenerator<Piece> {
+/** Yields the events in each piece of a stream of server-sent events. Nothing is read until the last yield has been taken. */
+export async function* readEvents(
+  body: ReadableStream<Uint8Array>,
+  readFrame: (data: string) => EngineEvent,
+  limit = FRAME_LIMIT,
+): AsyncGenerator<Piece> {
   let events: EngineEvent[] = [];
   let skipping = false;
   const parser = createParser({

@@ -1,4 +1,4 @@
-// The pieces that parts are shown with.
+// The pieces that blocks are shown with.
 import { signal } from "@preact/signals";
 import { type ComponentChild, type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
@@ -65,7 +65,7 @@ export function Huge({ text, children }: { text: string; children: (shown: strin
   );
 }
 
-export function Block({
+export function TextBox({
   text,
   render = (shown) => shown,
 }: {
@@ -93,7 +93,7 @@ export function Code({ text, language }: { text: string; language: string }): JS
       import("../../lib/format/highlight").then((module) => (highlighter.value = module.highlight), console.error);
   }, [language]);
   return useMemo(
-    () => <Block text={text} render={(shown) => highlight?.(shown, language) ?? shown} />,
+    () => <TextBox text={text} render={(shown) => highlight?.(shown, language) ?? shown} />,
     [text, language, highlight],
   );
 }

@@ -1,0 +1,6 @@
+// The memory server that Keptlog delivers to. This is the only file outside its folder that names it.
+
+import type { MemoryServer } from "./destination";
+import { openViking } from "./openviking/server";
+
+export const MEMORY_SERVER: MemoryServer = openViking;

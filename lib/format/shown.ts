@@ -1,0 +1,48 @@
+// What the page and the exports agree on.
+
+import type { Block, ToolCall } from "../transcript/blocks";
+import type { Message } from "../transcript/records";
+import { plural } from "./plural";
+
+export function speakerOf({ compaction, about }: Message): string {
+  if (compaction) return "Engine";
+  if (about?.role === "user") return "You";
+  return about?.summary ? "Summary" : "Agent";
+}
+
+/** Why a block is shown apart from the message's own words, if it is. */
+export function asideLabel(block: Block): string | undefined {
+  if (block.type === "recalled") return "Recalled from memory";
+  if (block.type === "reasoning") return "Reasoning";
+  if (block.type === "unknown") return `Part of type “${block.name}”`;
+  return block.type === "text" && block.added ? "Added by the engine" : undefined;
+}
+
+/** Why a block no longer counts, if it does not. */
+export function setAsideLabel({ removed, abandoned }: Block): string | undefined {
+  if (removed) return "Removed in the engine";
+  return abandoned ? "Abandoned attempt" : undefined;
+}
+
+export const isEmpty = (block: Block): boolean => block.type !== "unknown" && "text" in block && !block.text;
+
+export const describeChangedFiles = (files: string[]): string =>
+  `Changed ${plural(files.length, "file")}: ${files.join(", ")}`;
+
+export const callTitle = ({ title }: ToolCall): string => title.slice(0, 300);
+
+/** In a word or two, unless it went well or has not ended. */
+export function callTrouble({ outcome, exitCode }: ToolCall): string | undefined {
+  if (outcome === "stopped") return outcome;
+  if (outcome !== "failed") return undefined;
+  return exitCode === undefined ? outcome : `exit ${exitCode}`;
+}
+
+export const callInput = ({ input }: ToolCall): string =>
+  typeof input === "string" ? input : JSON.stringify(input ?? {}, null, 2);
+
+const prefixed = (sign: string, text = ""): string => text && `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`;
+
+/** Empty if the call changed no file. */
+export const callDiff = ({ edit: { patch, before, after } }: ToolCall): string =>
+  patch || prefixed("-", before) + prefixed("+", after);

@@ -1,0 +1,45 @@
+// What OpenCode 1's `info` objects say.
+
+import { textField } from "../../connection/fields";
+import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import type { MessageInfo, SessionInfo } from "./shapes";
+
+/** Keeps an error's name and text, and drops the provider's headers and body. */
+export function readError(error: unknown): AgentError {
+  const name = textField(error, "name") ?? "Error";
+  const message = textField(error) ?? textField(error, "data", "message") ?? textField(error, "message") ?? name;
+  return { name, message, aborted: name === "MessageAbortedError" };
+}
+
+export const sessionFacts = ({ title, directory, parentID, time, revert }: SessionInfo): SessionFacts => ({
+  title: title ?? undefined,
+  directory: directory ?? "",
+  parentId: parentID ?? undefined,
+  created: time.created,
+  updated: time.updated ?? time.created,
+  archived: !!time.archived,
+  revertedId: revert?.messageID,
+});
+
+const tokensOf = ({ input, output, reasoning, cache }: NonNullable<MessageInfo["tokens"]>): Tokens => ({
+  input: input ?? 0,
+  output: output ?? 0,
+  reasoning: reasoning ?? 0,
+  cacheRead: cache?.read ?? 0,
+  cacheWrite: cache?.write ?? 0,
+});
+
+export const messageFacts = ({ role, time, ...info }: MessageInfo): MessageFacts => ({
+  role: role === "user" || role === "assistant" ? role : "other",
+  created: time.created,
+  completed: time.completed ?? undefined,
+  whole: role !== "assistant" || time.completed != null,
+  replyTo: info.parentID ?? undefined,
+  // On a prompt, `summary` is an object that describes the turn.
+  summary: info.summary === true,
+  model: info.modelID ?? undefined,
+  provider: info.providerID ?? undefined,
+  tokens: info.tokens ? tokensOf(info.tokens) : undefined,
+  cost: info.cost ?? undefined,
+  error: info.error ? readError(info.error) : undefined,
+});

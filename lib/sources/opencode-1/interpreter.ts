@@ -1,0 +1,24 @@
+import type { Interpreter } from "../../transcript/interpreter";
+import { messageFacts, sessionFacts } from "./facts";
+import { maskMessageInfo, maskPart, maskSessionInfo } from "./mask";
+import { isStreamed, partProgress, readBlocks } from "./parts";
+import {
+  AnyPartSchema,
+  type MessageInfo,
+  MessageInfoSchema,
+  type PartData,
+  type SessionInfo,
+  SessionInfoSchema,
+} from "./shapes";
+
+export const interpreter: Interpreter<SessionInfo, MessageInfo, PartData> = {
+  schemas: { session: SessionInfoSchema, message: MessageInfoSchema, part: AnyPartSchema },
+  session: sessionFacts,
+  message: messageFacts,
+  blocks: (_, parts) => readBlocks(parts),
+  progress: partProgress,
+  streamedText: (data) => (isStreamed(data) ? (data.text ?? "") : undefined),
+  withStreamedText: (data, text) => ({ ...data, text }),
+  blankPart: (id) => ({ id, type: "text", text: "", time: {} }),
+  mask: { session: maskSessionInfo, message: maskMessageInfo, part: maskPart },
+};

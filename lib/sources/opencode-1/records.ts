@@ -1,0 +1,35 @@
+// What the stream, a read and a file give, as it is handed over to be stored.
+
+import { field } from "../../connection/fields";
+import type { MessageHead, SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
+import { messageFacts, sessionFacts } from "./facts";
+import { type EngineMessage, FORMAT, type MessageInfo, type PartData, type SessionInfo } from "./shapes";
+
+/** `summary.diffs` holds whole files, can reach many megabytes, and is not something that was said. */
+export function withoutDiffs<T extends SessionInfo | MessageInfo>(info: T): T {
+  const { summary } = info;
+  const diffs = field(summary, "diffs");
+  if (typeof summary !== "object" || !Array.isArray(diffs) || diffs.length === 0) return info;
+  return { ...info, summary: { ...summary, diffs: [] } };
+}
+
+/** Only listings carry `project`, so keeping it would make every listing look like a change. */
+export function toSession({ project: _, ...info }: SessionInfo): SourceSession {
+  return { id: info.id, format: FORMAT, info: withoutDiffs(info), about: sessionFacts(info) };
+}
+
+/** The engine's ids wrap around, so it orders messages by their time, and so do we. */
+export const toHead = (info: MessageInfo): MessageHead => ({
+  id: info.id,
+  order: info.time.created,
+  format: FORMAT,
+  info: withoutDiffs(info),
+  about: messageFacts(info),
+});
+
+export const toPart = (data: PartData): SourcePart => ({ id: data.id, data });
+
+export const toMessage = ({ info, parts }: EngineMessage): SourceMessage => ({
+  ...toHead(info),
+  parts: parts.map(toPart),
+});

@@ -1,0 +1,86 @@
+// The rows of format 1 that differ from today's. All that it holds came from one source, whose format had no name,
+// whose messages were ordered by time, and whose parts carried their own ids.
+
+import { sessionFrom, sourceOf, UNNAMED_FORMAT } from "../../sources/registry";
+import type { Position } from "../../transcript/ids";
+import type { Raw } from "../../transcript/raw";
+import type { Body, Chunk, Message, PartFlags, Session } from "../../transcript/records";
+import type { BacklogRow } from "../backlog";
+
+interface Format1Position {
+  id: string;
+  created: number;
+}
+
+export interface Format1Session
+  extends Omit<Session, "format" | "about" | "last" | "lastAnswer" | "revertedFrom" | "overflows"> {
+  secondRuntime?: true;
+  last?: Format1Position;
+  lastAnswer?: Format1Position;
+  revertedFrom?: Format1Position;
+  overflows: { at: Format1Position; repeat?: string }[];
+}
+
+export interface Format1Message extends Omit<Message, "format" | "about" | "order" | "pendingOrder"> {
+  info: Raw | null;
+}
+
+export interface Format1Body {
+  messageId: string;
+  parts: (PartFlags & { data: { id: string } })[];
+}
+
+export type Format1Chunk = Omit<Chunk, "sessionId">;
+
+export type Format1BacklogRow = Pick<BacklogRow, "id" | "engine" | "info">;
+
+/** Format 1 knew one reason why a session cannot be recorded, and had a flag for it. */
+export const unrecordableIf = (secondRuntime: true | undefined): string | undefined =>
+  secondRuntime && "it runs on the engine's second runtime, whose messages the engine does not give out.";
+
+const toPosition = ({ id, created }: Format1Position): Position => ({ id, order: created });
+
+export function upgradeSession({
+  secondRuntime,
+  last,
+  lastAnswer,
+  revertedFrom,
+  overflows,
+  ...session
+}: Format1Session): Session {
+  const { format, interpreter } = sourceOf(UNNAMED_FORMAT);
+  return {
+    ...session,
+    format,
+    about: session.info && interpreter.session(session.info),
+    unrecordable: unrecordableIf(secondRuntime),
+    last: last && { ...toPosition(last), created: last.created },
+    lastAnswer: lastAnswer && toPosition(lastAnswer),
+    revertedFrom: revertedFrom && toPosition(revertedFrom),
+    overflows: overflows.map((overflow) => ({ ...overflow, at: toPosition(overflow.at) })),
+  };
+}
+
+/** Its digests, receipts and state stay as they are, so nothing is sent again. */
+export function upgradeMessage({ info, ...message }: Format1Message): Message {
+  const { format, interpreter } = sourceOf(UNNAMED_FORMAT);
+  return {
+    ...message,
+    format,
+    about: info && interpreter.message(info),
+    order: message.created,
+    pendingOrder: message.pendingAt,
+  };
+}
+
+export const upgradeBody = ({ sessionId, id, info }: Format1Message, body: Format1Body | undefined): Body => ({
+  sessionId,
+  messageId: id,
+  info,
+  parts: body?.parts.map((part) => ({ ...part, id: part.data.id })) ?? [],
+});
+
+export const upgradeBacklogRow = ({ id, engine, info }: Format1BacklogRow): BacklogRow => ({
+  ...sessionFrom(id, UNNAMED_FORMAT, info),
+  engine,
+});

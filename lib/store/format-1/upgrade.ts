@@ -1,0 +1,137 @@
+// Bringing a database of format 1 up to date. It keyed messages by id alone, and IndexedDB cannot change a table's key,
+// so every message has to move to a new table.
+// - The version change only renames the old tables, and rewrites the few rows of sessions. One transaction for
+//   gigabytes of messages would need their room twice over, and would start again after each kill.
+// - The messages then move in batches, before any query is answered. A batch leaves the old tables, enters the new
+//   ones and notes how far the move has come in one transaction, so a kill loses only the batch under way.
+// - Every page and worker that opens the database meanwhile takes part. Their transactions take turns.
+import type { Dexie, Table, Transaction } from "dexie";
+import { recorded } from "../../transcript/counts";
+import { type Database, startingWith } from "../database";
+import { deleteMeta, getMeta, readTotals, setMeta, type UpgradeJob } from "../meta";
+import {
+  type Format1Body,
+  type Format1Chunk,
+  type Format1Message,
+  upgradeBacklogRow,
+  upgradeBody,
+  upgradeMessage,
+  upgradeSession,
+} from "./rows";
+
+const FORMAT_1 = {
+  sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt",
+  messages: "id, [sessionId+created+id], [sessionId+pendingAt+id], pendingAt, unfinished",
+  bodies: "messageId",
+  chunks: "[messageId+partId+n]",
+  marks: "id, sessionId",
+  gaps: "[to+engine]",
+  engines: "url",
+  backlog: "id",
+  outbox: "++id, sessionId, newest",
+  links: "[destination+sessionId], mismatch",
+  commits: "[destination+sessionId+memory.id+archive], at, checkAt",
+  tombstones: "id",
+  logs: "++id",
+  meta: "key",
+};
+
+/** The first three are empty once their rows have moved. */
+const RENAMED = [
+  ["messages", "format1Messages"],
+  ["bodies", "format1Bodies"],
+  ["chunks", "format1Chunks"],
+  ["marks", "incidents"],
+] as const;
+
+const BATCH = { messages: 500, bytes: 4_000_000 };
+
+async function setMessagesAside(transaction: Transaction): Promise<void> {
+  const { idbtrans } = transaction;
+  for (const [from, to] of RENAMED) {
+    // Dexie has no renaming, and has just made an empty table of the new name.
+    idbtrans.db.deleteObjectStore(to);
+    idbtrans.objectStore(from).name = to;
+  }
+  const [sessions, backlog] = [transaction.table("sessions"), transaction.table("backlog")];
+  await sessions.bulkPut((await sessions.toArray()).map(upgradeSession));
+  await backlog.bulkPut((await backlog.toArray()).map(upgradeBacklogRow));
+  await transaction.table("meta").put({ key: "upgrade", value: { after: "", moved: 0 } satisfies UpgradeJob });
+}
+
+/** Declares format 1, and a step after it that frees the names of its tables of messages. */
+export function declareFormat1(db: Dexie): void {
+  db.version(1).stores(FORMAT_1);
+  const renamed = RENAMED.flatMap(([from, to]) => [
+    [from, null],
+    [to, FORMAT_1[from]],
+  ]);
+  db.version(1.5).stores(Object.fromEntries(renamed)).upgrade(setMessagesAside);
+}
+
+interface OldTables {
+  messages: Table<Format1Message, string>;
+  bodies: Table<Format1Body, string>;
+  chunks: Table<Format1Chunk, string[]>;
+}
+
+/** At least one, and as many as fit. */
+function firstBatchOf(messages: Format1Message[]): Format1Message[] {
+  let bytes = 0;
+  return messages.filter((message, i) => (bytes += message.bytes) <= BATCH.bytes || i === 0);
+}
+
+async function moveChunks(db: Database, old: OldTables, { sessionId, id }: Format1Message): Promise<void> {
+  const chunks = await old.chunks
+    .where(":id")
+    .between(...startingWith(id))
+    .toArray();
+  await db.chunks.bulkPut(chunks.map((chunk) => ({ ...chunk, sessionId })));
+}
+
+/** Resolves with the share that has moved, or with nothing if all has. */
+async function moveBatch(db: Database, old: OldTables): Promise<number | undefined> {
+  const job = await getMeta(db, "upgrade");
+  if (!job) return undefined;
+  // Reading from the table's start instead would step over every row that has been deleted from it.
+  const batch = firstBatchOf(await old.messages.where(":id").above(job.after).limit(BATCH.messages).toArray());
+  const last = batch.at(-1)?.id;
+  if (last === undefined) {
+    await Promise.all([old.bodies.clear(), old.chunks.clear(), deleteMeta(db, "upgrade")]);
+    return undefined;
+  }
+  const inBatch = <Row>(table: Table<Row, string>) => table.where(":id").between(job.after, last, false, true);
+  const bodies = new Map((await inBatch(old.bodies).toArray()).map((body) => [body.messageId, body]));
+  const moved = job.moved + batch.length;
+  await Promise.all([
+    db.messages.bulkPut(batch.map(upgradeMessage)),
+    db.bodies.bulkPut(batch.map((message) => upgradeBody(message, bodies.get(message.id)))),
+    ...batch.filter(({ streams }) => streams.length > 0).map((message) => moveChunks(db, old, message)),
+    inBatch(old.messages).delete(),
+    inBatch(old.bodies).delete(),
+    setMeta(db, "upgrade", { after: last, moved }),
+  ]);
+  return moved / Math.max(moved, recorded(await readTotals(db)));
+}
+
+/** Moves whatever is left. Each opening of the database runs this, and nearly always finds nothing. */
+export async function moveFormat1Messages(
+  db: Database,
+  onProgress?: (share: number | undefined) => void,
+): Promise<void> {
+  if (!(await getMeta(db, "upgrade"))) return;
+  const old: OldTables = {
+    messages: db.table("format1Messages"),
+    bodies: db.table("format1Bodies"),
+    chunks: db.table("format1Chunks"),
+  };
+  const tables = [db.messages, db.bodies, db.chunks, db.meta, ...Object.values(old)];
+  try {
+    for (let share: number | undefined = 0; share !== undefined; ) {
+      onProgress?.(share);
+      share = await db.transaction("rw", tables, () => moveBatch(db, old));
+    }
+  } finally {
+    onProgress?.(undefined);
+  }
+}

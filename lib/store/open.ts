@@ -1,0 +1,26 @@
+import { Dexie, type DexieOptions } from "dexie";
+import { BY_POSITION, type Database, PENDING } from "./database";
+import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
+
+export interface OpenOptions extends DexieOptions {
+  /** While a database of an earlier format is brought up to date, told the share that is done, and at the end nothing. */
+  onUpgrade?: (share: number | undefined) => void;
+}
+
+/** Every query waits until whatever an earlier release stored is in today's format. */
+export function openDatabase(name = "keptlog", { onUpgrade, ...options }: OpenOptions = {}): Database {
+  // Strict durability: an attempt must be on disk before its request leaves.
+  const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
+  declareFormat1(db);
+  // A version names only the tables that differ from those of the one before.
+  db.version(2).stores({
+    messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
+    bodies: "[sessionId+messageId]",
+    chunks: "[sessionId+messageId+partId+n]",
+  });
+  db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
+  return db as Database;
+}
+
+/** Begins to open it while a page renders. A failure shows at the first query. */
+export const openSoon = (db: Database): void => void db.open().catch(() => {});

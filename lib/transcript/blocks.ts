@@ -1,0 +1,82 @@
+// The content of a message, in terms that are the same for every agent. Blocks are never stored: an interpreter
+// makes them from the message's parts each time.
+import type { SessionId } from "./ids";
+import type { PartFlags } from "./records";
+
+export type ToolKind = "shell" | "read" | "edit" | "search" | "fetch" | "subagent" | "other";
+
+export interface Todo {
+  content: string;
+  status: string;
+}
+
+export interface Question {
+  question: string;
+  options: string[];
+  answers: string[];
+}
+
+export interface ToolCall {
+  /** The agent's name for the tool. */
+  name: string;
+  callId: string;
+  kind: ToolKind;
+  /** The call in a few words, or the whole of a command. */
+  title: string;
+  /** Those that it read or changed. */
+  files: string[];
+  input: unknown;
+  output: string;
+  outcome: "ok" | "failed" | "stopped" | "waiting";
+  /** The agent's own word for how far the call came, which memory servers hold. A call without one is not sent. */
+  status?: string;
+  /** What went wrong, if the agent or the command's exit code says that something did. */
+  failure?: string;
+  /** Of a command that ran to its end and failed. */
+  exitCode?: number;
+  durationMs?: number;
+  /** The agent no longer gives the output to the model. */
+  pruned: boolean;
+  /** What it changed in a file: the agent's patch, or else the text that it replaced and the text that it wrote. */
+  edit: { patch?: string; before?: string; after?: string };
+  todos: Todo[];
+  questions: Question[];
+  /** The session that it started. */
+  subagent?: SessionId;
+}
+
+export type BlockContent =
+  | { type: "text"; text: string }
+  | { type: "reasoning"; text: string }
+  | { type: "tool"; call: ToolCall }
+  | { type: "attachment"; name?: string; mime?: string; url: string }
+  /** What a memory plugin added to a prompt. */
+  | { type: "recalled"; text: string }
+  /** After an "overflow" the agent repeats the prompt that overflowed. `tailStartId` is the first message kept as it is. */
+  | { type: "compaction"; cause: "overflow" | "automatic" | "request"; tailStartId?: string }
+  | { type: "note"; of: "retry"; reason: string; attempt?: number }
+  | { type: "note"; of: "changed files"; files: string[] }
+  /** Kept so that it can be shown as it came. `text` is whatever in it looks worth searching. */
+  | { type: "unknown"; name: string; text: string; raw: unknown };
+
+export type Block = BlockContent &
+  PartFlags & {
+    /** That of the part that it was made from. */
+    id: string;
+    /** The agent put it into the message, and the speaker did not say it. */
+    added?: boolean;
+    /** The agent shows it, and does not give it to the model. */
+    ignored?: boolean;
+    /** It belongs to an attempt that the agent gave up and began again. */
+    abandoned?: boolean;
+  };
+
+/** An attachment that is safe to show. Not SVG, which is a document. */
+export const PICTURE = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
+
+/** The texts that the message's speaker wrote. */
+export const saidIn = (blocks: readonly Block[]): string[] =>
+  blocks.flatMap((block) => (block.type === "text" && !block.added ? block.text : []));
+
+export const callsIn = (blocks: readonly Block[]): ToolCall[] =>
+  blocks.flatMap((block) => (block.type === "tool" ? block.call : []));

@@ -1,0 +1,54 @@
+// What a source says about a session or a message as a whole, in terms that are the same for every agent.
+import type { SessionId } from "./ids";
+
+export interface SessionFacts {
+  title?: string;
+  /** Empty if it is not known. */
+  directory: string;
+  /** The session that started this one as its subagent. A fork has none. */
+  parentId?: SessionId;
+  created: number;
+  /** When the agent last changed it, as far as its listing shows. */
+  updated: number;
+  archived: boolean;
+  /** The first of the messages that the user has taken back. */
+  revertedId?: string;
+}
+
+export type Role = "user" | "assistant" | "other";
+
+/** No token counts under two of these. */
+export interface Tokens {
+  input: number;
+  output: number;
+  reasoning: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** Only its name and text: a provider's headers and body can hold secrets. */
+export interface AgentError {
+  name: string;
+  message: string;
+  /** The user stopped the answer, and nothing went wrong. */
+  aborted: boolean;
+}
+
+export interface MessageFacts {
+  role: Role;
+  created: number;
+  completed?: number;
+  /** The agent has finished writing it. One of its tool calls may still be running. */
+  whole: boolean;
+  /** The prompt that began its turn. */
+  replyTo?: string;
+  /** It is what a compaction left in place of earlier messages. */
+  summary?: boolean;
+  model?: string;
+  provider?: string;
+  /** Absent if the agent did not say, which is not the same as none. */
+  tokens?: Tokens;
+  /** In dollars. */
+  cost?: number;
+  error?: AgentError;
+}

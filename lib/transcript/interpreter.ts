@@ -1,0 +1,42 @@
+import type { GenericSchema } from "valibot";
+import type { Block } from "./blocks";
+import type { MessageFacts, SessionFacts } from "./facts";
+import type { Raw, SourcePart } from "./raw";
+
+/** How far a part has come. A copy that has come less far than ours is an old one. */
+export const PROGRESS = { begun: 0, running: 1, finished: 2 } as const;
+export type Progress = (typeof PROGRESS)[keyof typeof PROGRESS];
+
+/** Gives a JSON value with the secrets in its strings hidden. */
+export type Hide = (value: unknown) => unknown;
+
+/**
+ * All that is known of one format's shapes. Every method is pure, and is given only what the format's own `schemas`
+ * have passed, so an interpreter states its own types for the three kinds of record.
+ */
+export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = Raw, Data extends Raw = Raw> {
+  schemas: {
+    session: GenericSchema<unknown, SessionInfo>;
+    message: GenericSchema<unknown, Info>;
+    part: GenericSchema<unknown, Data>;
+  };
+
+  session(info: SessionInfo): SessionFacts;
+  message(info: Info): MessageFacts;
+  /** At most one block for each part, in order, and none for bookkeeping. `info` is null until it has been seen. */
+  blocks(info: Info | null, parts: readonly SourcePart<Data>[]): Block[];
+
+  progress(data: Data): Progress;
+  /** The text so far, if the part is of a kind that deltas add to. */
+  streamedText(data: Data): string | undefined;
+  withStreamedText(data: Data, text: string): Data;
+  /** An unfinished part with no text, to hold deltas whose part was never announced. */
+  blankPart(id: string): Data;
+
+  /** For an export. Each keeps what the agent needs to take the record back, and leaves out bytes that cannot be searched for secrets. */
+  mask: {
+    session(info: SessionInfo, hide: Hide): SessionInfo;
+    message(info: Info, hide: Hide): Info;
+    part(data: Data, hide: Hide): Data;
+  };
+}
