@@ -7,12 +7,13 @@ import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
 import { createPermitted } from "../lib/platform/permissions";
 import { sweepScratchFiles } from "../lib/platform/scratch-files";
+import { answerWithFormat } from "../lib/platform/stale-background";
 import { createAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import type { Host } from "../lib/service/host";
 import { type Service, startService } from "../lib/service/service";
 import { connectEngines } from "../lib/sources/registry";
-import { openDatabase } from "../lib/store/open";
+import { DATABASE_FORMAT, openDatabase } from "../lib/store/open";
 
 // Every listener is added before the first `await`, or the event that woke the background is lost.
 export default defineBackground(() => {
@@ -53,6 +54,7 @@ export default defineBackground(() => {
     service().then((running) => running.wake(), console.error);
   }
 
+  answerWithFormat(DATABASE_FORMAT);
   serveCommands(async () => (await service()).commands);
   watchTabs(async (ids) => (await service()).tabsClosed(ids), report);
   onAlarm(wake);

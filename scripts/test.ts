@@ -2,12 +2,14 @@
 
 import { ensureBrowser } from "../test/rig/find-browser.ts";
 import { installMemoryServer } from "../test/rig/install-memory-server.ts";
+import { buildFormat1Release } from "../test/rig/packages.ts";
 import { BROWSERS, pack, tool } from "./tools.ts";
 
 const args = process.argv.slice(2);
 if (args.length === 0 || !args.every((arg) => arg.startsWith("test/unit"))) {
   installMemoryServer();
   for (const name of BROWSERS) await ensureBrowser(name);
+  buildFormat1Release();
   pack();
 }
 tool("vitest", "run", ...args);

@@ -7,8 +7,9 @@ import { backgroundCommands } from "../../lib/platform/command-port";
 import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
 import { requestAccess } from "../../lib/platform/permissions";
+import { requireBackgroundOf } from "../../lib/platform/stale-background";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
-import { openDatabase, openSoon } from "../../lib/store/open";
+import { DATABASE_FORMAT, openDatabase, openSoon } from "../../lib/store/open";
 import { type App, AppContext } from "../../lib/view/app";
 
 /** Side panels and a woken background would slow the first view by a quarter, so they wait this long. */
@@ -17,7 +18,10 @@ const OPENING_MS = 200;
 export function mount(page: ComponentChild): void {
   const upgraded = signal<number>();
   const app: App = {
-    db: openDatabase(undefined, { onUpgrade: (share) => (upgraded.value = share) }),
+    db: openDatabase(undefined, {
+      beforeUpgrade: () => requireBackgroundOf(DATABASE_FORMAT),
+      onUpgrade: (share) => (upgraded.value = share),
+    }),
     commands: backgroundCommands,
     version: browser.runtime.getManifest().version,
     storageProblem: signal(),

@@ -2,18 +2,22 @@ import { Dexie, type DexieOptions } from "dexie";
 import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
 
+export const DATABASE_FORMAT = 2;
+
 export interface OpenOptions extends DexieOptions {
+  /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
+  beforeUpgrade?: () => Promise<void>;
   /** While a database of an earlier format is brought up to date, told the share that is done, and at the end nothing. */
   onUpgrade?: (share: number | undefined) => void;
 }
 
 /** Every query waits until whatever an earlier release stored is in today's format. */
-export function openDatabase(name = "keptlog", { onUpgrade, ...options }: OpenOptions = {}): Database {
+export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...options }: OpenOptions = {}): Database {
   // Strict durability: an attempt must be on disk before its request leaves.
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
-  declareFormat1(db);
+  declareFormat1(db, beforeUpgrade);
   // A version names only the tables that differ from those of the one before.
-  db.version(2).stores({
+  db.version(DATABASE_FORMAT).stores({
     messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
     bodies: "[sessionId+messageId]",
     chunks: "[sessionId+messageId+partId+n]",

@@ -1,41 +1,26 @@
 // What `npm run zip` writes, away from the checkout.
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { unzipSync, zipSync } from "fflate";
+import { unzipSync } from "fflate";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { version } from "../../package.json";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
+import { packageOf, placePackage, repack } from "../rig/packages.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip, unzipInto } from "../rig/unzip.ts";
 
 const memory = memoryClient(...inject("memory"));
-const packageOf = (name) => readFileSync(`.output/keptlog-${version}-${name === "chromium" ? "chrome" : name}.zip`);
 let engine;
 beforeAll(async () => {
   engine = await startEngine(await startModel());
 });
-
-/** Chromium takes a folder, and Firefox the package itself. */
-function place(name, zip, folder) {
-  if (name === "chromium") return unzipInto(zip, folder);
-  const file = join(scratch("xpi"), "keptlog.xpi");
-  writeFileSync(file, zip);
-  return file;
-}
-
-function nextVersion(zip) {
-  const files = unzipSync(zip);
-  const manifest = { ...JSON.parse(Buffer.from(files["manifest.json"])), version: "99.0.0" };
-  return zipSync({ ...files, "manifest.json": Buffer.from(JSON.stringify(manifest)) });
-}
 
 test.each(BROWSERS)(
   "the %s package does the main job, and an update with pages open and the outbox full loses nothing",
@@ -43,7 +28,7 @@ test.each(BROWSERS)(
     const folder = scratch("package");
     const proxy = await startProxy(memory.url);
     const defaults = { engine: engine.url, memory: proxy.url };
-    const ext = await launch(name, { extension: place(name, packageOf(name), folder), lasting: true, defaults });
+    const ext = await launch(name, { extension: placePackage(name, packageOf(name), folder), lasting: true, defaults });
     onTestFinished(() => ext.close());
     // The update closes the extension's pages, and Firefox would quit with the last.
     await ext.browser.newPage();
@@ -72,7 +57,7 @@ test.each(BROWSERS)(
       const rows = await ext.rows("outbox");
       return rows.length >= 3 && rows.some((row) => row.attempt);
     });
-    await ext.update(place(name, nextVersion(packageOf(name)), folder));
+    await ext.update(placePackage(name, repack(packageOf(name), "99.0.0"), folder));
     proxy.fault = () => undefined;
     await first.say(`After the update ${EXTRACTION.empty}`);
 

@@ -21,6 +21,8 @@ export interface BrowserOptions {
   extension?: string;
   /** Firefox installs `extension`, a package, for good. */
   lasting?: boolean;
+  /** As pressing Reload does. Without it, Chromium runs the background that `profile` last saw, whatever the files hold now. */
+  reload?: boolean;
   visible?: boolean;
   /**
    * Where the two default addresses lead, so that the extension needs no set-up and never meets the user's
@@ -159,7 +161,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   } else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
-    origin = `chrome-extension://${branded ? await browser.installExtension(extension) : chromiumId(extension)}`;
+    origin = `chrome-extension://${branded || options.reload ? await browser.installExtension(extension) : chromiumId(extension)}`;
   }
 
   async function open(path: string, viewport?: Viewport): Promise<Page> {

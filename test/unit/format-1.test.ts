@@ -1,13 +1,19 @@
 // What the first release stored. The fixtures are never rewritten: a later build has to open them as they are.
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
+import { readTotals } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
-import { restore } from "../fakes/files.ts";
+import { isAppend } from "../fakes/delivering.ts";
+import { dump, restore } from "../fakes/files.ts";
+import { createFakeMemory } from "../fakes/memory.ts";
 import { visible } from "../fakes/populated.ts";
+import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { event } from "../fakes/transcripts.ts";
 
 const bytesOf = (name) => readFileSync(`test/fixtures/format-1/${name}`);
 const jsonOf = (name) => JSON.parse(gunzipSync(bytesOf(`${name}.json.gz`)));
@@ -17,9 +23,8 @@ vi.mock("wxt/browser", () => ({
   browser: { storage: { local: { get: async () => JSON.parse(bytesOf("storage-local.json")) } } },
 }));
 
-/** Laid down with none of today's code. */
-async function frozenDatabase() {
-  const { version, stores } = jsonOf("database");
+/** Laid down with none of today's code. Resolves with a function that opens it with today's. */
+async function layDown({ version, stores }) {
   const indexedDB = new IDBFactory();
   const request = indexedDB.open("keptlog", version);
   request.onupgradeneeded = () => {
@@ -31,11 +36,12 @@ async function frozenDatabase() {
   };
   await new Promise((resolve) => (request.onsuccess = resolve));
   request.result.close();
-  return stepped({
-    db: openDatabase("keptlog", { indexedDB, IDBKeyRange }),
-    installedAt: expected.now,
-    connected: false,
-  });
+  return (options) => openDatabase("keptlog", { indexedDB, IDBKeyRange, ...options });
+}
+
+async function frozenDatabase() {
+  const open = await layDown(jsonOf("database"));
+  return stepped({ db: open(), installedAt: expected.now, connected: false });
 }
 
 async function restoredBackup() {
@@ -72,4 +78,114 @@ test.each([
 
 test("the key and the passwords are still read", async () => {
   expect(await createSecretStore().readSecrets()).toEqual(JSON.parse(bytesOf("storage-local.json")).secrets);
+});
+
+/** What the fixture of that name was made from: every recording of 1.19.5, and a revert that is only staged. */
+async function recordAll(options) {
+  const k = await stepped(options);
+  for (const { events, version } of RECORDINGS) if (version === "1.19.5") await k.record(...events);
+  const [{ info, messages }] = Object.values(recording("queued").sessions);
+  await k.record(event("session.updated", { info: { ...info, revert: { messageID: messages[2].info.id } } }));
+  await k.engineIs("down");
+  k.recorder.addBreak();
+  await k.write();
+  k.wait(86_400_000);
+  await k.flush(undefined, 700_000);
+  return k;
+}
+
+/** Less what follows from when the rows were written, and the wording of a reason. */
+async function timeless(db) {
+  const { sessions, messages, bodies, chunks, incidents } = await dump(db);
+  const json = JSON.stringify({ sessions, messages, bodies, chunks, incidents }, (key, value) => {
+    const isOurTime =
+      /^(?:at|(?:live|changed|saved|removed|deleted|unread|active)At|unreadSince)$/.test(key) &&
+      typeof value === "number";
+    return isOurTime || key === "basis" || key === "unrecordable" ? value && true : value;
+  });
+  return JSON.parse(json);
+}
+
+test("upgraded rows are those that recording the same streams gives today", async () => {
+  const db = (await layDown(jsonOf("recordings")))();
+  const today = await timeless((await recordAll()).db);
+  // A session that was never described has no format of its own.
+  for (const session of today.sessions) session.format ??= "opencode-1";
+  expect(await timeless(db)).toEqual(today);
+  expect(await db.backlog.toArray()).toMatchObject([
+    { id: "ses_older", format: "opencode-1", about: { title: "Older", updated: 2 } },
+  ]);
+});
+
+test("a new install finds all that the first release delivered under the same marks, and sends none of it", async () => {
+  const memory = createFakeMemory();
+  for (const [name, session] of jsonOf("recordings").memory) memory.sessions.set(name, session);
+  const k = await recordAll({ memory });
+  const frozen = jsonOf("recordings").stores.find(({ name }) => name === "meta").rows;
+  expect(await readTotals(k.db)).toEqual(frozen.find(({ key }) => key === "totals").value);
+  expect(memory.requests.filter(isAppend)).toEqual([]);
+});
+
+/** The frozen database, with sizes that make its messages move in several batches. */
+function bulky() {
+  const frozen = jsonOf("database");
+  for (const message of frozen.stores.find(({ name }) => name === "messages").rows) message.bytes = 300_000;
+  return frozen;
+}
+
+/** Opens it in a background that dies at a given write. Resolves with whether it did. */
+async function dieAtWrite(open, writes) {
+  const db = open();
+  let left = writes;
+  const mortal = (table) => ({
+    ...table,
+    mutate: (request) => (left-- > 0 ? table.mutate(request) : Promise.reject(new Error("The background is dead"))),
+  });
+  db.use({ stack: "dbcore", create: (core) => ({ ...core, table: (name) => mortal(core.table(name)) }) });
+  await db.open().catch(() => {});
+  db.close();
+  return left < 0;
+}
+
+test("an upgrade that is killed at any one write ends as one that was not, and leaves the old tables empty", async () => {
+  const whole = await dump((await layDown(bulky()))());
+  expect([whole.messages.length, whole.chunks.length]).toEqual([50, 1]);
+  expect([whole.format1Messages, whole.format1Bodies, whole.format1Chunks]).toEqual([[], [], []]);
+  let writes = 0;
+  for (let died = true; died; writes++) {
+    const open = await layDown(bulky());
+    died = await dieAtWrite(open, writes);
+    expect(await dump(open())).toEqual(whole);
+  }
+  expect(writes).toBeGreaterThan(20);
+});
+
+test("an upgrade that is killed again and again goes on from where it was", async () => {
+  const open = await layDown(bulky());
+  let lives = 1;
+  while (lives < 10 && (await dieAtWrite(open, 9))) lives++;
+  expect(lives).toSatisfy((n) => n > 2 && n < 10);
+  expect(await dump(open())).toEqual(await dump((await layDown(bulky()))()));
+});
+
+test("pages that open during an upgrade show its progress, and read nothing until it is whole", async () => {
+  const open = await layDown(bulky());
+  const shares = [];
+  const pages = [open({ onUpgrade: (share) => shares.push(share) }), open(), open()];
+  expect(await Promise.all(pages.map((db) => db.messages.count()))).toEqual([50, 50, 50]);
+  expect([shares[0], shares.length > 2, shares.at(-1)]).toEqual([0, true, undefined]);
+  expect(shares.slice(0, -1)).toEqual(shares.slice(0, -1).toSorted());
+
+  const onUpgrade = vi.fn();
+  await open({ onUpgrade }).open();
+  expect(onUpgrade).not.toHaveBeenCalled();
+});
+
+test("a page that may not upgrade the database leaves it in format 1, and one that may goes ahead", async () => {
+  const open = await layDown(jsonOf("database"));
+  const beforeUpgrade = vi.fn().mockRejectedValueOnce(new Error("The background is older"));
+  beforeUpgrade.mockImplementation(() => sleep(50));
+  await expect(open({ beforeUpgrade }).messages.count()).rejects.toThrow("The background is older");
+  for (let time = 0; time < 2; time++) expect(await open({ beforeUpgrade }).messages.count()).toBe(50);
+  expect(beforeUpgrade).toHaveBeenCalledTimes(2);
 });

@@ -5,7 +5,7 @@
 // - The messages then move in batches, before any query is answered. A batch leaves the old tables, enters the new
 //   ones and notes how far the move has come in one transaction, so a kill loses only the batch under way.
 // - Every page and worker that opens the database meanwhile takes part. Their transactions take turns.
-import type { Dexie, Table, Transaction } from "dexie";
+import { Dexie, type Table, type Transaction } from "dexie";
 import { recorded } from "../../transcript/counts";
 import { type Database, startingWith } from "../database";
 import { deleteMeta, getMeta, readTotals, setMeta, type UpgradeJob } from "../meta";
@@ -60,13 +60,18 @@ async function setMessagesAside(transaction: Transaction): Promise<void> {
 }
 
 /** Declares format 1, and a step after it that frees the names of its tables of messages. */
-export function declareFormat1(db: Dexie): void {
+export function declareFormat1(db: Dexie, beforeUpgrade?: () => Promise<void>): void {
   db.version(1).stores(FORMAT_1);
   const renamed = RENAMED.flatMap(([from, to]) => [
     [from, null],
     [to, FORMAT_1[from]],
   ]);
-  db.version(1.5).stores(Object.fromEntries(renamed)).upgrade(setMessagesAside);
+  db.version(1.5)
+    .stores(Object.fromEntries(renamed))
+    .upgrade(async (transaction) => {
+      if (beforeUpgrade) await Dexie.waitFor(beforeUpgrade());
+      await setMessagesAside(transaction);
+    });
 }
 
 interface OldTables {
@@ -78,7 +83,11 @@ interface OldTables {
 /** At least one, and as many as fit. */
 function firstBatchOf(messages: Format1Message[]): Format1Message[] {
   let bytes = 0;
-  return messages.filter((message, i) => (bytes += message.bytes) <= BATCH.bytes || i === 0);
+  return messages.filter((message, i) => {
+    // Only the second counts a tool's input, which can be a whole file.
+    bytes += Math.max(message.bytes, message.sendableBytes);
+    return i === 0 || bytes <= BATCH.bytes;
+  });
 }
 
 async function moveChunks(db: Database, old: OldTables, { sessionId, id }: Format1Message): Promise<void> {

@@ -1,0 +1,27 @@
+// When an unpacked extension's files are replaced and Reload is not pressed, Chromium shows the new pages but goes on
+// running the old background, across restarts too. That one would write rows of its own format into a newer database.
+import { browser } from "wxt/browser";
+
+const QUESTION = "which format?";
+/** A background that was installed a moment ago may not be listening yet. */
+const TRIES = { count: 12, everyMs: 250 };
+/** Reloading closes the page, so it waits until the reason can have been read. */
+const READING_MS = 3000;
+
+/** Call before the background's first `await`. */
+export function answerWithFormat(format: number): void {
+  browser.runtime.onMessage.addListener((message, _, reply) => {
+    if (message === QUESTION) reply(format);
+  });
+}
+
+/** Resolves if the background writes this format. Otherwise it has the extension reloaded, and rejects with the reason. */
+export async function requireBackgroundOf(format: number): Promise<void> {
+  for (let tried = 0; tried < TRIES.count; tried++) {
+    // The background of format 1 has no listener, which is an error.
+    if ((await browser.runtime.sendMessage(QUESTION).catch(() => undefined)) === format) return;
+    await new Promise((resolve) => setTimeout(resolve, TRIES.everyMs));
+  }
+  setTimeout(() => browser.runtime.reload(), READING_MS);
+  throw new Error("Keptlog has been updated, and is about to restart. Open it again in a moment.");
+}

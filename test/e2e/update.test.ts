@@ -1,0 +1,149 @@
+// An update from the release that wrote format 1, on a profile which that release itself has filled.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
+import { connected, totals } from "../bench/seed.ts";
+import { LOGIN } from "../fakes/stepped.ts";
+import { conversation } from "../fakes/transcripts.ts";
+import { launch } from "../rig/browser.ts";
+import { startEngine } from "../rig/engine.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
+import { format1PackageOf, packageOf, placePackage, repack } from "../rig/packages.ts";
+import { attributes, choose, press, text } from "../rig/page.ts";
+import { scratch, until } from "../rig/process.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
+
+const memory = memoryClient(...inject("memory"));
+/** More than two batches of the upgrade. */
+const OLDER_MESSAGES = 1200;
+let engine;
+beforeAll(async () => {
+  engine = await startEngine(await startModel());
+});
+
+/** Keeps the upgrade's second batch from ever committing, and says when it has got there. */
+const STALL = `{
+  const put = IDBObjectStore.prototype.put;
+  IDBObjectStore.prototype.put = function (row, ...rest) {
+    const spin = () => (this.get("upgrade").onsuccess = spin);
+    if (row.key === "upgrade" && row.value.moved > 500) {
+      spin();
+      chrome.storage.local.set({ stalled: true });
+    }
+    return put.call(this, row, ...rest);
+  };
+}\n`;
+
+const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
+
+test.each(BROWSERS)(
+  "in %s, an update that is killed halfway keeps every message, delivers the queue, and sends nothing again",
+  async (name) => {
+    const [folder, profile] = [scratch("package"), scratch("profile")];
+    const proxy = await startProxy(memory.url);
+    const options = { profile, lasting: true, defaults: { engine: engine.url, memory: proxy.url } };
+    const old = await launch(name, { ...options, extension: placePackage(name, format1PackageOf(name), folder) });
+    onTestFinished(() => old.close());
+    // The update closes the extension's pages, and Firefox would quit with the last.
+    await old.browser.newPage();
+    await old.commands.connectMemory(LOGIN);
+    await old.commands.saveSettings({
+      maskPatterns: ["ACME-\\d+"],
+      delays: { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 },
+    });
+    const older = conversation(Date.UTC(2026, 0, 1), OLDER_MESSAGES / 2);
+    const file = join(scratch("export"), "older.json");
+    writeFileSync(file, JSON.stringify(older));
+    const importing = await old.open("sessions.html#/import");
+    await choose(importing, [file]);
+    await expect.poll(() => text(importing)).toContain("1 file imported");
+    await connected(old);
+
+    const [delivered, queued] = [await engine.session("Delivered"), await engine.session("Queued")];
+    await delivered.say(`Committed before the update ${EXTRACTION.empty}`);
+    await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
+    await old.commands.flush();
+    await expect.poll(() => totals(old)).toMatchObject({ committed: 2 });
+    proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
+    for (const session of [delivered, queued]) await session.say(`Queued ACME-1 ${EXTRACTION.empty}`);
+    await expect.poll(() => totals(old)).toMatchObject({ pending: 4 });
+    await old.commands.flush();
+    await until("a full outbox", async () => (await old.rows("outbox")).filter((row) => row.attempt).length === 2);
+
+    await old.update(placePackage(name, repack(packageOf(name), "0.1.1", STALL), folder));
+    const watching = await old.open("icon/16.png");
+    await until("the upgrade's second batch", () =>
+      watching.evaluate("chrome.storage.local.get('stalled').then(({ stalled }) => stalled)"),
+    );
+    await old.kill();
+
+    proxy.fault = () => undefined;
+    const sentBefore = proxy.seen.length;
+    const ext = await launch(name, {
+      ...options,
+      reload: true,
+      extension: placePackage(name, packageOf(name), folder),
+    });
+    onTestFinished(() => ext.close());
+    const page = await ext.open(`sessions.html#/session/${delivered.id}`);
+    await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
+    for (const session of [delivered, queued])
+      await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+    const sent = proxy.seen
+      .slice(sentBefore)
+      .filter(isAppend)
+      .map(({ body }) => body)
+      .join();
+    expect([sent.includes("Committed before"), sent.includes("Queued [masked]")]).toEqual([false, true]);
+
+    const bodies = await ext.rows("bodies", [[older.info.id], [older.info.id, []]]);
+    expect(bodies.map(({ info, parts }) => ({ info, parts: parts.map(({ data }) => data) }))).toEqual(older.messages);
+    expect(await ext.rows("format1Bodies")).toEqual([]);
+
+    await delivered.say(`After the update ${EXTRACTION.empty}`);
+    await expect.poll(() => attributes(page, "article", "data-state")).toHaveLength(6);
+    await press(page, "Flush now");
+    await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
+    expect(await memory.archivedIds(`oc-${delivered.id}`)).toEqual(await idsOf(delivered));
+  },
+  300_000,
+);
+
+test("when Chromium shows the new pages over the old background, Keptlog restarts itself before it changes the database", async () => {
+  const [folder, profile] = [scratch("package"), scratch("profile")];
+  const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
+  const old = await launch("chromium", {
+    ...options,
+    extension: placePackage("chromium", format1PackageOf("chromium"), folder),
+  });
+  onTestFinished(() => old.close());
+  await old.commands.connectMemory(LOGIN);
+  await connected(old);
+  const session = await engine.session("Across the update");
+  await session.say(`Before ${EXTRACTION.empty}`);
+  await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
+  // Whoever has loaded an unpacked extension has this on, and a reload needs it.
+  const extensions = await old.visit("chrome://extensions");
+  await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+  await old.close();
+
+  const ext = await launch("chromium", {
+    ...options,
+    extension: placePackage("chromium", packageOf("chromium"), folder),
+  });
+  onTestFinished(() => ext.close());
+  await ext.browser.newPage();
+  const first = await ext.open("sessions.html#/");
+  await expect.poll(() => text(first)).toContain("about to restart");
+  expect(await first.evaluate("indexedDB.databases()")).toEqual([{ name: "keptlog", version: 10 }]);
+  await expect.poll(() => first.isClosed()).toBe(true);
+
+  const page = await ext.open(`sessions.html#/session/${session.id}`);
+  await session.say(`After ${EXTRACTION.empty}`);
+  await expect.poll(() => attributes(page, "article", "data-state")).toHaveLength(4);
+  await press(page, "Flush now");
+  await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
+  expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+});
