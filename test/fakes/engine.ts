@@ -1,5 +1,5 @@
 // An OpenCode in memory, for unit tests, injected faults and replayed streams.
-// `test/contract/engine.test.ts` holds it to the same behaviour as the real one.
+// The contract tests hold it to the same behaviour as the real one.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { Readable } from "node:stream";

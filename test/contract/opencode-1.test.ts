@@ -1,4 +1,4 @@
-// The client against the real OpenCode, and against the fake that unit tests use in its place.
+// OpenCode 1's own habits on the wire, in the real one and in the fake that unit tests use in its place.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";

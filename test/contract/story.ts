@@ -1,0 +1,12 @@
+// One short session, which each source's kit tells in its agent's own shape.
+
+export const STORY = {
+  title: "Garden beds",
+  prompt: "List the beds of ACME-4711. Грядки 🌱",
+  reasoning: "A listing will do.",
+  commands: [
+    { command: "echo north", output: "north\n", exitCode: 0 },
+    { command: "echo south; exit 3", output: "south\n", exitCode: 3 },
+  ],
+  answer: "There are **two** beds.",
+};

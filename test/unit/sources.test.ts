@@ -1,0 +1,151 @@
+// What the store promises to agents that differ from OpenCode 1.
+import { gunzipSync, gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { RequestFailure } from "../../lib/connection/failure.ts";
+import { identifyEngine } from "../../lib/sources/engine.ts";
+import { SOURCES } from "../../lib/sources/registry.ts";
+import { fullMessages } from "../../lib/store/messages.ts";
+import { pagesOf } from "../../lib/store/window.ts";
+import { saidIn } from "../../lib/transcript/blocks.ts";
+import { createWorkerApi } from "../../lib/worker/api.ts";
+import { delivering } from "../fakes/delivering.ts";
+import { backupOf, importText, restore } from "../fakes/files.ts";
+import { notebook, notebookFile } from "../fakes/notebook.ts";
+import { stepped } from "../fakes/stepped.ts";
+import { conversation, delta, event, partEvent, sessionEvents, streaming } from "../fakes/transcripts.ts";
+
+SOURCES.push(notebook);
+
+/** A copy of events under another session's id, with the same ids for messages and parts. */
+const copied = (events, from, to) => JSON.parse(JSON.stringify(events).replaceAll(from, to));
+const textsOf = async (k, id) => (await k.full(id)).map(({ parts }) => parts[0].data.text);
+
+async function twins() {
+  const k = await stepped();
+  const original = conversation(k.now(), 1);
+  const { id } = original.info;
+  await k.record(...sessionEvents(original), ...copied(sessionEvents(original), id, "ses_twin"));
+  k.wait(10);
+  return { k, id, original };
+}
+
+test("two sessions that stream under the same message and part ids each keep their own text", async () => {
+  const steps = fc.array(
+    fc.record({ twin: fc.boolean(), text: fc.constantFrom("a", "b", "c".repeat(3000)), write: fc.boolean() }),
+    { maxLength: 12 },
+  );
+  const property = fc.asyncProperty(steps, async (script) => {
+    const { k, id, original } = await twins();
+    const stream = streaming(original.messages[0], k.now());
+    await k.record(...stream.start, ...copied(stream.start, id, "ses_twin"));
+    const said = { [id]: "", ses_twin: "" };
+    for (const { twin, text, write } of script) {
+      const sessionID = twin ? "ses_twin" : id;
+      said[sessionID] += text;
+      k.hear(delta({ ...stream.part, sessionID }, text));
+      if (write) await k.write();
+    }
+    await k.write();
+    for (const [sessionId, text] of Object.entries(said)) expect((await textsOf(k, sessionId)).at(-1)).toBe(text);
+  });
+  await fc.assert(property, { numRuns: 30 });
+});
+
+test("a star, a removal and a receipt for a message leave its namesake in another session alone", async () => {
+  const { k, id, original } = await twins();
+  const [asked, answered] = original.messages.map(({ info }) => info.id);
+  await k.commands.star(id, true, asked);
+  await k.record(event("message.removed", { sessionID: id, messageID: answered }));
+  await k.flush(id);
+  const seen = async (sessionId) => (await k.messages(sessionId)).map(({ state, starred }) => [state, !!starred]);
+  expect(await seen(id)).toEqual([
+    ["committed", true],
+    ["local", false],
+  ]);
+  expect(await seen("ses_twin")).toEqual([
+    ["pending", false],
+    ["pending", false],
+  ]);
+});
+
+test("namesakes are each found, backed up and kept when the other's session is deleted", async () => {
+  const { k, id, original } = await twins();
+  await k.record(partEvent({ ...original.messages[0].parts[0], sessionID: "ses_twin", text: "Prompt of the twin" }));
+  const hits = [];
+  await createWorkerApi(k.db).search("prompt", 10, (progress) => hits.push(...progress.hits));
+  expect(Object.fromEntries(hits.map(({ sessionId, snippet }) => [sessionId, snippet]))).toEqual({
+    [id]: "Prompt 0",
+    ses_twin: "Prompt of the twin",
+  });
+
+  const restored = await stepped();
+  await restore(restored, await backupOf(k));
+  await restored.commands.deleteSession(id, false);
+  expect([await textsOf(restored, id), await textsOf(restored, "ses_twin")]).toEqual([
+    [],
+    ["Prompt of the twin", "Answer 0"],
+  ]);
+});
+
+test("messages are kept, paged and sent in their source's order, whatever their ids and times say", async () => {
+  const property = fc.asyncProperty(
+    fc.uniqueArray(fc.nat(999).map(String), { minLength: 1, maxLength: 30 }),
+    async (keys) => {
+      const k = await stepped();
+      await importText(
+        k,
+        notebookFile(
+          "n1",
+          "Notes",
+          keys.map((key) => ({ key, by: "human", cells: [{ wrote: `Note ${key}` }] })),
+        ),
+      );
+      await k.commands.choose("n1", "send");
+      await k.run();
+      const paged = [];
+      for await (const page of pagesOf(k.db, "n1", 7)) paged.push(...page);
+      const found = await createWorkerApi(k.db).find("n1", "note");
+      expect([paged.map(({ id }) => id), found.map(({ id }) => id), k.memory.archivedIds("nb-n1")]).toEqual([
+        keys,
+        keys,
+        keys,
+      ]);
+    },
+  );
+  await fc.assert(property, { numRuns: 15 });
+});
+
+test("a session goes on in another format: old messages stay as they were delivered, and neither agent's absence removes the other's", async () => {
+  const k = await delivering(1);
+  await k.flush();
+  const rewritten = { key: k.ids[0], by: "human", cells: [{ wrote: "Prompt 0, as the other agent has it" }] };
+  await importText(
+    k,
+    notebookFile(k.id, "Moved", [rewritten, { key: "new", by: "human", cells: [{ wrote: "Only here" }] }]),
+  );
+  await k.commands.verify(k.id);
+  const messages = await fullMessages(k.db, k.id, [...k.ids, "new"]);
+  expect(
+    messages.map(({ message, blocks }) => [message.format, message.state, message.removedAt, ...saidIn(blocks)]),
+  ).toEqual([
+    ["opencode-1", "committed", undefined, "Prompt 0"],
+    ["opencode-1", "committed", undefined, "Answer 0"],
+    ["notebook", "local", undefined, "Only here"],
+  ]);
+});
+
+test("a backup that names a format which this release lacks is refused", async () => {
+  const k = await delivering(1);
+  const text = String(gunzipSync(await (await backupOf(k)).arrayBuffer()));
+  const foreign = new Blob([gzipSync(text.replaceAll('"format":"opencode-1"', '"format":"unheard-of"'))]);
+  await expect(restore(await stepped(), foreign)).rejects.toThrow("has no valid session.format");
+});
+
+test("an address is read by the source that it answers to, and otherwise the most telling failure is given", async () => {
+  const failing = (kind) => ({ version: () => Promise.reject(new RequestFailure(kind, kind)) });
+  const answering = { version: async () => "2.0" };
+  expect(await identifyEngine([failing("wrong-server"), answering])).toEqual({ engine: answering, version: "2.0" });
+  await expect(identifyEngine([failing("wrong-server"), failing("auth")])).rejects.toMatchObject({ kind: "auth" });
+  await expect(identifyEngine([failing("wrong-server")])).rejects.toMatchObject({ kind: "wrong-server" });
+});
