@@ -1,5 +1,3 @@
-// npm start [-- --demo] [-- --firefox]
-import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -9,20 +7,17 @@ import type { EngineStatus } from "../lib/connection/health.ts";
 import { DEFAULT_ENGINE } from "../lib/settings/settings.ts";
 import { type Session, titleOf } from "../lib/transcript/records.ts";
 import { type Extension, launch } from "../test/rig/browser.ts";
-import { demoProject, playDemo } from "../test/rig/demo.ts";
-import { startEngine, webTab } from "../test/rig/engine.ts";
-import { findBrowser } from "../test/rig/find-browser.ts";
-import { startMemoryServer } from "../test/rig/memory-server.ts";
-import { startModel } from "../test/rig/model.ts";
+import { playDemo } from "../test/rig/demo.ts";
+import { webTab } from "../test/rig/engine.ts";
 import { until } from "../test/rig/process.ts";
+import { startSandbox } from "../test/rig/sandbox.ts";
 import { build } from "./tools.ts";
+import { chooseWindow, untilClosed, WINDOW_FLAGS } from "./window.ts";
 
 const { values: flags } = parseArgs({
-  options: { demo: { type: "boolean" }, firefox: { type: "boolean" }, headless: { type: "boolean" } },
+  options: { demo: { type: "boolean" }, ...WINDOW_FLAGS },
 });
-const name = flags.firefox || (!findBrowser("chromium") && findBrowser("firefox")) ? "firefox" : "chromium";
-const visible =
-  !flags.headless && (process.platform !== "linux" || !!(process.env.DISPLAY || process.env.WAYLAND_DISPLAY));
+const { name, visible } = chooseWindow(flags);
 
 /** An engine with a password answers 401. */
 async function engineAnswers(): Promise<boolean> {
@@ -41,18 +36,12 @@ async function printSessions(ext: Extension): Promise<void> {
   }
 }
 
-async function untilClosed({ browser }: Extension): Promise<void> {
-  console.log("\nClose the browser, or press Ctrl+C, to stop.");
-  const child = browser.process();
-  if (child?.exitCode === null) await once(child, "exit");
-}
-
 async function useOwnEngine(): Promise<void> {
   const data = process.env.XDG_DATA_HOME ?? join(homedir(), ".local", "share");
   const profile = process.env.KEPTLOG_PROFILE ?? join(data, "keptlog", name);
   mkdirSync(profile, { recursive: true });
   console.log(`Using the engine at ${DEFAULT_ENGINE}. The browser's profile is kept in ${profile}.`);
-  const ext = await launch(name, { profile, visible, defaults: "real" });
+  const ext = await launch(name, { profile, visible, reload: true, defaults: "real" });
   const page = await ext.open("sessions.html#/");
   if (visible) {
     await ext.blank.close();
@@ -72,18 +61,7 @@ async function runSandbox(): Promise<void> {
   console.log(
     `${flags.demo ? "Running" : `No engine answers at ${DEFAULT_ENGINE}, so this runs`} a sandbox: the real OpenCode and OpenViking with a scripted model, on scratch folders and ports of their own.`,
   );
-  const model = await startModel();
-  const [memory, engine] = await Promise.all([
-    startMemoryServer(model),
-    startEngine(model, { project: demoProject() }),
-  ]);
-  console.log(`  OpenCode    ${engine.url}\n  OpenViking  ${memory.url}`);
-  const ext = await launch(name, { visible });
-  await ext.commands.saveEngines([{ url: engine.url, username: "" }]);
-  await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });
-  await until("the extension to reach the engine", async () =>
-    (await ext.rows<EngineStatus>("engines")).some(({ state }) => state === "ok"),
-  );
+  const { model, engine, memory, ext } = await startSandbox(name, visible);
 
   const page = await ext.open("sessions.html#/");
   const sessions = await playDemo(

@@ -1,0 +1,60 @@
+// npm run dev [-- --firefox]
+// Always in a sandbox, since half-written code must not meet the user's own transcripts or memory. It reloads real
+// builds: a page that is served by a development server cannot start the extension's workers.
+import { watch } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { describe } from "../lib/connection/failure.ts";
+import { buildFolder } from "../test/rig/browser.ts";
+import { playDemo } from "../test/rig/demo.ts";
+import { startSandbox } from "../test/rig/sandbox.ts";
+import { build, ROOT } from "./tools.ts";
+import { chooseWindow, untilClosed, WINDOW_FLAGS } from "./window.ts";
+
+const WATCHED = ["components", "entrypoints", "lib", "public"];
+/** An editor or a formatter writes several files in a row. */
+const SETTLE_MS = 300;
+
+const { name, visible } = chooseWindow(parseArgs({ options: WINDOW_FLAGS }).values);
+build(name);
+const { model, engine, ext } = await startSandbox(name, visible);
+await playDemo(engine, model, async () => {}, 0);
+// A reload closes the extension's pages, and Firefox would quit with the last.
+await ext.visit(engine.url);
+await ext.open("sessions.html#/");
+await ext.blank.close();
+
+/** The extension's pages that are open, as `open` takes them. */
+async function openPages(): Promise<string[]> {
+  const addresses = await Promise.all(
+    (await ext.browser.pages()).map((page) => page.evaluate(() => location.href).catch(() => "")),
+  );
+  return addresses.flatMap((address) => address.match(/-extension:\/\/[^/]+\/(.+)/)?.[1] ?? []);
+}
+
+async function reload(): Promise<void> {
+  try {
+    build(name);
+    const pages = await openPages();
+    await ext.update(buildFolder(name));
+    for (const path of pages) await ext.open(path);
+    console.log(`Reloaded, with ${pages.join(", ") || "no page open"}.`);
+  } catch (error) {
+    console.error(`Not reloaded: ${describe(error)}`);
+  }
+}
+
+let reloading = Promise.resolve();
+let timer: NodeJS.Timeout | undefined;
+for (const folder of WATCHED) {
+  watch(join(ROOT, folder), { recursive: true }, () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      reloading = reloading.then(reload);
+    }, SETTLE_MS);
+  });
+}
+console.log(`Watching ${WATCHED.join(", ")}. What Keptlog has stored stays across reloads.`);
+await untilClosed(ext);
+// Exiting stops whatever was started, and removes the scratch folders.
+process.exit(0);
