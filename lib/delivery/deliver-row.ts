@@ -3,7 +3,7 @@
 // - An attempt is on disk before its request leaves, and nothing follows it until it has landed or its time is up.
 // - Any step may be the last: the next pass works everything out again from the store and the server.
 
-import { isHeldUp, type Link, memoryName } from "../alignment/link";
+import { isHeldUp, memoryName } from "../alignment/link";
 import { awaitsSending } from "../alignment/message-state";
 import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
 import { failedAs, RequestFailure } from "../connection/failure";
@@ -12,14 +12,13 @@ import { linkOf } from "../store/links";
 import { getMessage } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { discard, getOutboxRow, withdrawAttempt } from "../store/outbox";
-import { writeFindings } from "../store/receipts";
 import { getSession } from "../store/sessions";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
-import { newLink } from "./prove";
+import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
-import { type Unsent, unsent } from "./unsent";
+import { unsent } from "./unsent";
 
 export type Pass =
   | { outcome: "moved" }
@@ -29,23 +28,6 @@ export type Pass =
 
 const MOVED: Pass = { outcome: "moved" };
 const HELD_UP_MS = 3_600_000;
-
-/** A part that differs from an archived one only in what is masked is already there. */
-async function adoptTwins(ctx: DeliveryContext, link: Link, messages: Unsent[]): Promise<boolean> {
-  const proofs = messages.flatMap(({ id, parts, receipt }) => {
-    if (!receipt) return [];
-    const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
-    return twins.map(({ mark, digest }) => ({
-      messageId: id,
-      mark,
-      digest,
-      memoryId: receipt.memoryId,
-      archive: receipt.archive,
-    }));
-  });
-  if (proofs.length > 0) await writeFindings(ctx.db, { link, proofs, commits: [] }, ctx.now());
-  return proofs.length > 0;
-}
 
 async function hasWork(ctx: DeliveryContext, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
   for (const id of row.messageIds) {

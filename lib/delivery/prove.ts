@@ -1,4 +1,4 @@
-// Turns what a memory server holds into receipts. Nothing else writes one.
+// Turns what a memory server holds into receipts. Nothing else makes one, though a backup can bring one back.
 import type { Commit } from "../alignment/commit";
 import { type HeldMark, isHeldUp, type Link, memoryName } from "../alignment/link";
 import type { HeldRow, Holdings, MemorySession } from "../destinations/destination";
@@ -13,6 +13,7 @@ import { slices } from "../store/slices";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
+import type { Unsent } from "./unsent";
 
 export interface Reading extends Holdings {
   memory: MemorySession;
@@ -146,4 +147,21 @@ export async function takeReadings(
     note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
   }
   return stored ?? link;
+}
+
+/** A part that differs from an archived one only in what is masked is already there. */
+export async function adoptTwins(ctx: DeliveryContext, link: Link, messages: Unsent[]): Promise<boolean> {
+  const proofs = messages.flatMap(({ id, parts, receipt }) => {
+    if (!receipt) return [];
+    const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
+    return twins.map(({ mark, digest }) => ({
+      messageId: id,
+      mark,
+      digest,
+      memoryId: receipt.memoryId,
+      archive: receipt.archive,
+    }));
+  });
+  if (proofs.length > 0) await writeFindings(ctx.db, { link, proofs, commits: [] }, ctx.now());
+  return proofs.length > 0;
 }

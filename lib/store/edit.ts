@@ -1,5 +1,5 @@
-// The one way in which sessions and messages change. Whatever the caller does to the draft, the same
-// transaction brings each message's state, its session's counts and the totals into line with it.
+// The one way in which sessions and messages change, short of being forgotten or upgraded. Whatever the caller does
+// to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it.
 
 import { basisOf, countsOf, stateOf } from "../alignment/message-state";
 import type { LogEntry } from "../log/codes";
