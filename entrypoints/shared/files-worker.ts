@@ -1,5 +1,5 @@
 import { expose } from "comlink";
-import { openDatabase } from "../../lib/store/open";
+import { openInWorker } from "../../lib/store/open";
 import { createFiles } from "../../lib/worker/files";
 
-expose(createFiles(openDatabase()));
+expose(createFiles(openInWorker()));

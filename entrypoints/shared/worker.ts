@@ -1,5 +1,5 @@
 import { expose } from "comlink";
-import { openDatabase } from "../../lib/store/open";
+import { openInWorker } from "../../lib/store/open";
 import { createWorkerApi } from "../../lib/worker/api";
 
-expose(createWorkerApi(openDatabase()));
+expose(createWorkerApi(openInWorker()));

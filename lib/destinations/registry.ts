@@ -1,4 +1,4 @@
-// The memory server that Keptlog delivers to. This is the only file outside its folder that names it.
+// The memory server that Keptlog delivers to. This is the only file outside its folder that imports it.
 
 import type { MemoryServer } from "./destination";
 import { openViking } from "./openviking/server";

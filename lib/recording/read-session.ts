@@ -2,6 +2,7 @@ import { unless } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Engine, Listing } from "../sources/engine";
+import type { Database } from "../store/database";
 import { flagUnrecordable } from "../store/draft/apply-live";
 import { applySession } from "../store/draft/apply-read";
 import { edit, editSessions, transact } from "../store/edit";
@@ -10,11 +11,23 @@ import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
+import type { Session } from "../transcript/records";
 import { type RecordingContext, workingEngine } from "./context";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
 const PAGE = 1000;
+
+/** Tells a message before which nothing need be read: it lies before the last read, or among those deleted here. */
+async function reachOf(
+  db: Database,
+  id: SessionId,
+  stored: Session | undefined,
+): Promise<((message: SourceMessage) => boolean) | undefined> {
+  const through = stored?.read?.through ?? (await getTombstone(db, id))?.through;
+  if (!through) return undefined;
+  return stored?.read ? ({ order }) => order < through : ({ about }) => about.created < through;
+}
 
 /** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
 export async function readSession(
@@ -33,8 +46,8 @@ export async function readSession(
       ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
     return undefined;
   }
-  const reach = depth === DEPTH.whole ? 0 : (stored?.read?.through ?? (await getTombstone(db, id))?.through ?? 0);
-  let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, reach === 0 ? PAGE : depth);
+  const isFarEnough = depth === DEPTH.whole ? undefined : await reachOf(db, id, stored);
+  let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, isFarEnough ? depth : PAGE);
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
   let count = 0;
@@ -49,7 +62,7 @@ export async function readSession(
     request = undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
     const loadNext = (): void => {
-      if (!cursor || (oldest && oldest.about.created < reach)) return;
+      if (!cursor || (oldest && isFarEnough?.(oldest))) return;
       request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
       request.catch(() => {});
     };
@@ -78,7 +91,7 @@ export async function readSession(
     session.read = {
       at: readAt,
       updated: described.about.updated,
-      through: last?.about.created ?? 0,
+      through: last?.order ?? 0,
       count: session.counts.present,
     };
     session.engine ??= engine.url;

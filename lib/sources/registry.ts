@@ -1,4 +1,4 @@
-// The agents that Keptlog records. This is the only file outside a source's folder that names it.
+// The agents that Keptlog records. This is the only file outside a source's folder that imports it.
 
 import type { SessionId } from "../transcript/ids";
 import { blocksOf } from "../transcript/parts";

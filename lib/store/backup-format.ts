@@ -131,7 +131,7 @@ const SESSION_FIELDS = {
   keepLocal: flag,
   starred: flag,
   lastError: v.optional(text),
-  read: v.optional(v.object({ at: time, updated: time, through: time, count: number })),
+  read: v.optional(v.object({ at: time, updated: time, through: number, count: number })),
 } satisfies Partial<Record<keyof Session, unknown>>;
 
 const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({

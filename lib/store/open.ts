@@ -26,5 +26,11 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
   return db as Database;
 }
 
+/** A worker cannot ask whether the background is up to date, so it leaves an upgrade to its page, which opened first. */
+export const openInWorker = (): Database =>
+  openDatabase(undefined, {
+    beforeUpgrade: () => Promise.reject(new Error("Keptlog has been updated. Open this page again.")),
+  });
+
 /** Begins to open it while a page renders. A failure shows at the first query. */
 export const openSoon = (db: Database): void => void db.open().catch(() => {});

@@ -21,6 +21,7 @@ export type SessionChange = { sessionId: SessionId } & (
   | { kind: "retry"; attempt: number; reason: string }
   | { kind: "error"; error: AgentError }
   | { kind: "compacted" }
+  /** `requestId` is unique across sessions. */
   | { kind: "asked"; about: "permission" | "question"; requestId: string; messageId?: string; text: string }
   | { kind: "answered"; requestId: string; answer: string }
   | { kind: "unrecordable"; reason: string }

@@ -37,7 +37,7 @@ export interface Session {
   models: string[];
   /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
   forgotten?: number;
-  /** The last complete read: the time of update that it covers, how far back the next must go, and how many messages the engine had. */
+  /** The last complete read: the time of update that it covers, the order that the next must go back to, and how many messages the engine had. */
   read?: { at: number; updated: number; through: number; count: number };
   /** Indexed. Since when the engine may hold something that we lack. */
   unreadSince?: number;

@@ -25,9 +25,21 @@ export interface ExportRequest {
   mask?: { secrets: string[] };
 }
 
+async function agentWriter(session: Session): Promise<RawWriter> {
+  const { format, agent, files } = sourceOf(session.format);
+  const writer = (await files.load()).writer();
+  return {
+    ...writer,
+    message(stored) {
+      if (stored.message.format === format) return writer.message(stored, session);
+      throw new Error(`“${titleOf(session)}” has messages that ${agent} cannot import. Export it as Markdown or HTML.`);
+    },
+  };
+}
+
 /** JSON is the agent's own, and is written from the raw records. The other formats are written from blocks. */
 async function writerFor(format: ExportRequest["format"], session: Session, incidents: Incident[]): Promise<RawWriter> {
-  if (format === "json") return (await sourceOf(session.format).files.load()).writer();
+  if (format === "json") return agentWriter(session);
   const writer = format === "md" ? markdownWriter() : htmlWriter();
   const byMessage = groupByMessage(incidents);
   return {

@@ -1,6 +1,7 @@
 // An update from the release that wrote format 1, on a profile which that release itself has filled.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { connected, totals } from "../bench/seed.ts";
@@ -135,8 +136,10 @@ test("when Chromium shows the new pages over the old background, Keptlog restart
   });
   onTestFinished(() => ext.close());
   await ext.browser.newPage();
-  const first = await ext.open("sessions.html#/");
-  await expect.poll(() => text(first)).toContain("about to restart");
+  // This page starts a worker at once, which opens the database too.
+  const first = await ext.open("sessions.html#/usage");
+  await expect.poll(() => text(first)).toContain("Keptlog has been updated");
+  await sleep(500);
   expect(await first.evaluate("indexedDB.databases()")).toEqual([{ name: "keptlog", version: 10 }]);
   await expect.poll(() => first.isClosed()).toBe(true);
 

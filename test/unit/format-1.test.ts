@@ -5,6 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
+import { firstInBacklog } from "../../lib/store/backlog.ts";
 import { readTotals } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { isAppend } from "../fakes/delivering.ts";
@@ -94,14 +95,14 @@ async function recordAll(options) {
   return k;
 }
 
-/** Less what follows from when the rows were written, and the wording of a reason. */
+/** Less what follows from when the rows were written. */
 async function timeless(db) {
   const { sessions, messages, bodies, chunks, incidents } = await dump(db);
   const json = JSON.stringify({ sessions, messages, bodies, chunks, incidents }, (key, value) => {
     const isOurTime =
       /^(?:at|(?:live|changed|saved|removed|deleted|unread|active)At|unreadSince)$/.test(key) &&
       typeof value === "number";
-    return isOurTime || key === "basis" || key === "unrecordable" ? value && true : value;
+    return isOurTime || key === "basis" ? value && true : value;
   });
   return JSON.parse(json);
 }
@@ -112,9 +113,15 @@ test("upgraded rows are those that recording the same streams gives today", asyn
   // A session that was never described has no format of its own.
   for (const session of today.sessions) session.format ??= "opencode-1";
   expect(await timeless(db)).toEqual(today);
-  expect(await db.backlog.toArray()).toMatchObject([
-    { id: "ses_older", format: "opencode-1", about: { title: "Older", updated: 2 } },
-  ]);
+});
+
+test("an import of history that was under way goes on, without the listing's diffs", async () => {
+  const frozen = jsonOf("recordings");
+  const [{ info }] = frozen.stores.find(({ name }) => name === "backlog").rows;
+  const kept = structuredClone(info);
+  Object.assign(info, { project: { id: "global" }, summary: { diffs: [{ after: "a whole file" }] } });
+  const [row] = await firstInBacklog((await layDown(frozen))(), 5);
+  expect([row.format, row.about.title, row.info]).toEqual(["opencode-1", "Older", { ...kept, summary: { diffs: [] } }]);
 });
 
 test("a new install finds all that the first release delivered under the same marks, and sends none of it", async () => {

@@ -3,14 +3,16 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { RequestFailure } from "../../lib/connection/failure.ts";
+import { DEPTH, readSession } from "../../lib/recording/read-session.ts";
 import { identifyEngine } from "../../lib/sources/engine.ts";
+import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { SOURCES } from "../../lib/sources/registry.ts";
 import { fullMessages } from "../../lib/store/messages.ts";
 import { pagesOf } from "../../lib/store/window.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
 import { createWorkerApi } from "../../lib/worker/api.ts";
 import { delivering } from "../fakes/delivering.ts";
-import { backupOf, importText, restore } from "../fakes/files.ts";
+import { backupOf, exported, importText, restore } from "../fakes/files.ts";
 import { notebook, notebookFile } from "../fakes/notebook.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { conversation, delta, event, partEvent, sessionEvents, streaming } from "../fakes/transcripts.ts";
@@ -148,4 +150,27 @@ test("an address is read by the source that it answers to, and otherwise the mos
   expect(await identifyEngine([failing("wrong-server"), answering])).toEqual({ engine: answering, version: "2.0" });
   await expect(identifyEngine([failing("wrong-server"), failing("auth")])).rejects.toMatchObject({ kind: "auth" });
   await expect(identifyEngine([failing("wrong-server")])).rejects.toMatchObject({ kind: "wrong-server" });
+});
+
+test("a session of two formats exports for readers, and is refused as one agent's JSON", async () => {
+  const k = await delivering(1);
+  await importText(k, notebookFile(k.id, "Moved", [{ key: "new", by: "human", cells: [{ wrote: "Only here" }] }]));
+  expect((await exported(k, { ids: [k.id], format: "md" })).text).toMatch(/Only here.*Prompt 0/s);
+  await expect(exported(k, { ids: [k.id], format: "json" })).rejects.toThrow("Export it as Markdown or HTML");
+});
+
+test("a read goes back to where the last one ended, though the times on the way are older", async () => {
+  const k = await stepped();
+  const engineWith = async (count) => {
+    const entries = Array.from({ length: count }, (_, i) => ({ key: `m${i}`, by: "bot", cells: [] }));
+    const [{ session, messages }] = await readSessionFile(notebookFile("n1", "Notes", entries));
+    const page = async (_, limit, end = count) => ({
+      items: messages.slice(Math.max(0, end - limit), end),
+      skipped: 0,
+      cursor: end > limit ? end - limit : undefined,
+    });
+    return { url: "http://notebook.test", format: "notebook", session: async () => session, messages: page };
+  };
+  for (const count of [5, 60]) await readSession(k.ctx, await engineWith(count), "n1", DEPTH.tail);
+  expect(await k.messages("n1")).toHaveLength(60);
 });

@@ -1,7 +1,9 @@
+import * as v from "valibot";
 import type { Interpreter } from "../../transcript/interpreter";
 import { messageFacts, sessionFacts } from "./facts";
 import { maskMessageInfo, maskPart, maskSessionInfo } from "./mask";
 import { isStreamed, partProgress, readBlocks } from "./parts";
+import { sessionInfoToKeep } from "./records";
 import {
   AnyPartSchema,
   type MessageInfo,
@@ -12,7 +14,11 @@ import {
 } from "./shapes";
 
 export const interpreter: Interpreter<SessionInfo, MessageInfo, PartData> = {
-  schemas: { session: SessionInfoSchema, message: MessageInfoSchema, part: AnyPartSchema },
+  schemas: {
+    session: v.pipe(SessionInfoSchema, v.transform(sessionInfoToKeep)),
+    message: MessageInfoSchema,
+    part: AnyPartSchema,
+  },
   session: sessionFacts,
   message: messageFacts,
   blocks: (_, parts) => readBlocks(parts),

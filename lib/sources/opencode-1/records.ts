@@ -14,9 +14,14 @@ export function withoutDiffs<T extends SessionInfo | MessageInfo>(info: T): T {
 }
 
 /** Only listings carry `project`, so keeping it would make every listing look like a change. */
-export function toSession({ project: _, ...info }: SessionInfo): SourceSession {
-  return { id: info.id, format: FORMAT, info: withoutDiffs(info), about: sessionFacts(info) };
-}
+export const sessionInfoToKeep = ({ project: _, ...info }: SessionInfo): SessionInfo => withoutDiffs(info);
+
+export const toSession = (info: SessionInfo): SourceSession => ({
+  id: info.id,
+  format: FORMAT,
+  info: sessionInfoToKeep(info),
+  about: sessionFacts(info),
+});
 
 /** The engine's ids wrap around, so it orders messages by their time, and so do we. */
 export const toHead = (info: MessageInfo): MessageHead => ({

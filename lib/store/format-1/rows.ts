@@ -1,6 +1,7 @@
 // The rows of format 1 that differ from today's. All that it holds came from one source, whose format had no name,
 // whose messages were ordered by time, and whose parts carried their own ids.
 
+import * as v from "valibot";
 import { sessionFrom, sourceOf, UNNAMED_FORMAT } from "../../sources/registry";
 import type { Position } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
@@ -36,7 +37,8 @@ export type Format1BacklogRow = Pick<BacklogRow, "id" | "engine" | "info">;
 
 /** Format 1 knew one reason why a session cannot be recorded, and had a flag for it. */
 export const unrecordableIf = (secondRuntime: true | undefined): string | undefined =>
-  secondRuntime && "it runs on the engine's second runtime, whose messages the engine does not give out.";
+  secondRuntime &&
+  "it runs on the engine's second runtime, whose messages the engine does not give out. The TUI, the web UI and the /session routes are recorded.";
 
 const toPosition = ({ id, created }: Format1Position): Position => ({ id, order: created });
 
@@ -80,7 +82,8 @@ export const upgradeBody = ({ sessionId, id, info }: Format1Message, body: Forma
   parts: body?.parts.map((part) => ({ ...part, id: part.data.id })) ?? [],
 });
 
+/** Format 1 kept these as the listing gave them. The schema leaves out what is not for keeping. */
 export const upgradeBacklogRow = ({ id, engine, info }: Format1BacklogRow): BacklogRow => ({
-  ...sessionFrom(id, UNNAMED_FORMAT, info),
+  ...sessionFrom(id, UNNAMED_FORMAT, v.parse(sourceOf(UNNAMED_FORMAT).interpreter.schemas.session, info)),
   engine,
 });
