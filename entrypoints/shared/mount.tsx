@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
 import { browser } from "wxt/browser";
 import { ErrorBoundary } from "../../components/ui/error-boundary";
-import { Upgrading } from "../../components/ui/upgrading";
+import { type UpgradeStep, Upgrading } from "../../components/ui/upgrading";
 import { backgroundCommands } from "../../lib/platform/command-port";
 import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
@@ -16,11 +16,11 @@ import { type App, AppContext } from "../../lib/view/app";
 const OPENING_MS = 200;
 
 export function mount(page: ComponentChild): void {
-  const upgraded = signal<number>();
+  const upgrade = signal<UpgradeStep>();
   const app: App = {
     db: openDatabase(undefined, {
-      beforeUpgrade: () => requireBackgroundOf(DATABASE_FORMAT),
-      onUpgrade: (share) => (upgraded.value = share),
+      beforeUpgrade: () => requireBackgroundOf(DATABASE_FORMAT, () => (upgrade.value = "restart")),
+      onUpgrade: (share) => (upgrade.value = share),
     }),
     commands: backgroundCommands,
     version: browser.runtime.getManifest().version,
@@ -41,7 +41,7 @@ export function mount(page: ComponentChild): void {
   render(
     <AppContext.Provider value={app}>
       <ErrorBoundary>
-        <Upgrading share={upgraded}>{page}</Upgrading>
+        <Upgrading step={upgrade}>{page}</Upgrading>
       </ErrorBoundary>
     </AppContext.Provider>,
     document.body,

@@ -15,13 +15,14 @@ export function answerWithFormat(format: number): void {
   });
 }
 
-/** Resolves if the background writes this format. Otherwise it has the extension reloaded, and rejects with the reason. */
-export async function requireBackgroundOf(format: number): Promise<void> {
+/** Resolves if the background writes this format. Otherwise it calls `announceReload`, rejects, and reloads the extension. */
+export async function requireBackgroundOf(format: number, announceReload: () => void): Promise<void> {
   for (let tried = 0; tried < TRIES.count; tried++) {
     // The background of format 1 has no listener, which is an error.
     if ((await browser.runtime.sendMessage(QUESTION).catch(() => undefined)) === format) return;
     await new Promise((resolve) => setTimeout(resolve, TRIES.everyMs));
   }
+  announceReload();
   setTimeout(() => browser.runtime.reload(), READING_MS);
-  throw new Error("Keptlog has been updated, and is about to restart. Open it again in a moment.");
+  throw new Error("The background is that of an earlier release.");
 }

@@ -138,7 +138,7 @@ test("when Chromium shows the new pages over the old background, Keptlog restart
   await ext.browser.newPage();
   // This page starts a worker at once, which opens the database too.
   const first = await ext.open("sessions.html#/usage");
-  await expect.poll(() => text(first)).toContain("Keptlog has been updated");
+  await expect.poll(() => text(first, "main")).toMatch(/^Keptlog has been updated.*about to restart/s);
   await sleep(500);
   expect(await first.evaluate("indexedDB.databases()")).toEqual([{ name: "keptlog", version: 10 }]);
   await expect.poll(() => first.isClosed()).toBe(true);
