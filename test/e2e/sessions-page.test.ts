@@ -10,7 +10,7 @@ import { launch } from "../rig/browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
-import { go, inView, key, scrollBy, show } from "../rig/sessions-tab.ts";
+import { go, inView, key, scrollBy, scrollToRest, show } from "../rig/sessions-tab.ts";
 
 // The streams are recordings of the real engine, replayed into the built extension. The engine is then switched off.
 describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
@@ -87,10 +87,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
   test("back and forward keep the place", async () => {
     await go(page, `#/session/${long.info.id}/${idAt(40)}`);
     await expectInView(40);
-    await sleep(400);
-    await scrollBy(page, 1234);
-    await sleep(400);
-    const place = await inView(page);
+    const place = await scrollToRest(page, 1234);
     await press(page, "promptTurn 3 ", ".outline");
     await expectInView(6);
     await show(page, markup.info.id);

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { codingSession } from "../bench/seed.ts";
@@ -19,7 +18,7 @@ import { launch } from "../rig/browser.ts";
 import { violations } from "../rig/looks.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
-import { inView, key, scrollBy, show } from "../rig/sessions-tab.ts";
+import { inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
 
 const sample = (name) => readFileSync(`test/fixtures/samples/${name}.json`, "utf8");
 
@@ -62,9 +61,7 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     await say("ONE");
     await expect.poll(fromEnd).toBeLessThan(3);
     await expect.poll(() => text(page, `nav [data-session-id=${session.info.id}]`)).toMatch(/running.*\d pending/);
-    await scrollBy(page, -1500);
-    await sleep(300);
-    const place = await inView(page);
+    const place = await scrollToRest(page, -1500);
     await say("TWO");
     expect(await inView(page)).toEqual(place);
     await press(page, "Jump to the end");

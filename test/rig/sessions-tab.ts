@@ -1,6 +1,6 @@
 // Reading the sessions page as a user does.
 import type { KeyInput, Page } from "puppeteer-core";
-import { text } from "./page.ts";
+import { text, texts } from "./page.ts";
 import { until } from "./process.ts";
 
 export const go = (page: Page, hash: string): Promise<void> => page.evaluate((to) => void (location.hash = to), hash);
@@ -31,3 +31,20 @@ export const inView = (page: Page): Promise<{ ids: (string | undefined)[]; offse
       offset: Math.round(((shown[0]?.getBoundingClientRect().top ?? top) - top) / 4),
     };
   });
+
+/** More messages than the page renders for its first screen. */
+const PAST_FIRST_SCREEN = 12;
+
+/** Scrolls once the page has rendered all that it will, and gives what is in view once it has stored that place. */
+export async function scrollToRest(page: Page, pixels: number): ReturnType<typeof inView> {
+  await until("the rest of the messages", async () => (await texts(page, "article")).length >= PAST_FIRST_SCREEN);
+  await scrollBy(page, pixels);
+  await until("the place to be stored", () =>
+    page.evaluate(() => {
+      const article = document.querySelector<HTMLElement>(`[data-message-id="${history.state?.id}"]`);
+      const scrolled = document.querySelector(".transcript")?.scrollTop ?? 0;
+      return article && Math.abs(article.offsetTop - scrolled - history.state.offset) <= 1;
+    }),
+  );
+  return inView(page);
+}
