@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
@@ -57,7 +57,7 @@ function Result({ outcome, onInsist }: { outcome: ImportRow["outcome"]; onInsist
 /** The whole page takes a drop, since a miss would make the browser open the file. */
 function useDrop(onFiles: (files: File[]) => void): boolean {
   const [over, setOver] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     function onDrag(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes("Files")) return;

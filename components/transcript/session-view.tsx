@@ -92,7 +92,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
     f: openFind,
     m: toggleModelView,
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     // Opening a call at the end must not scroll it away.
     const hold = ({ target }: Event): void =>
       void (target instanceof Element && target.closest("summary") && place.hold());

@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "./icon";
 
 /** A button that opens a few controls. Escape, or a click or a tab elsewhere, closes it. */
 export function Menu({ label, children }: { label: string; children: ComponentChildren }): JSX.Element {
   const [open, setOpen] = useState(false);
   const root = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!open) return;
     const listening = new AbortController();
     const leave = ({ target }: Event): void => setOpen(target instanceof Node && !!root.current?.contains(target));

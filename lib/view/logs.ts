@@ -1,6 +1,6 @@
 // The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
 // log opens as quickly as a short one, and a filter never waits for the disk.
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../log/codes";
 import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../log/filter";
 import type { Database } from "../store/database";
@@ -135,7 +135,7 @@ export const logsLink = (filter: LogFilter): string => `#/logs?${filterToParams(
 export function useAddressedFilter(): FilterState {
   const read = (): LogFilter => filterFromParams(location.hash.replace(/^[^?]*\??/, ""));
   const [filter, setFilter] = useState(read);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onChange = (): void => setFilter(read());
     addEventListener("hashchange", onChange);
     return () => removeEventListener("hashchange", onChange);

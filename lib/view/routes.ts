@@ -1,5 +1,5 @@
 // The addresses of the sessions page. They are public.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { type SessionId, toSessionId } from "../transcript/ids";
 
 export type Route =
@@ -36,7 +36,7 @@ export function replaceRoute(hash: string, asNewEntry: boolean): void {
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(() => parseRoute(location.hash));
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = (): void => setRoute(parseRoute(location.hash));
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);

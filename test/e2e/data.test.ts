@@ -8,7 +8,7 @@ import { startEngine } from "../rig/engine.ts";
 import { violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
-import { attributes, choose, control, fill, press, text, texts } from "../rig/page.ts";
+import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip } from "../rig/unzip.ts";
@@ -124,15 +124,20 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("a dropped file of markup exports as a page that runs and loads nothing", async () => {
-    await go("#/import");
-    await control(page, "Drop OpenCode exports");
+    await go("#/usage");
+    await expect.poll(() => texts(page, ".drop")).toEqual([]);
     const markup = sample("markup").replaceAll("http://127.0.0.1:4099", proxy.url);
     await page.evaluate((content) => {
       const dataTransfer = new DataTransfer();
       dataTransfer.items.add(new File([content], "markup.json"));
-      document
-        .querySelector(".drop")
-        .dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      // The drop comes in the very moment that the page shows its target.
+      new MutationObserver((_, observer) => {
+        const target = document.querySelector(".drop");
+        if (!target) return;
+        observer.disconnect();
+        target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+      }).observe(document.body, { childList: true, subtree: true });
+      location.hash = "#/import";
     }, markup);
     await press(page, JSON.parse(markup).info.title, "[data-import=imported]");
     const path = await exportAs("Export the session", "HTML");
