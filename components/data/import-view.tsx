@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
 import { sessionLink } from "../../lib/view/routes";
 import { useOverview } from "../../lib/view/status";
+import { useWindowEvents } from "../../lib/view/window-events";
 import { Command, Notice, type Tone } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { JobProgress } from "./job-progress";
@@ -57,17 +58,12 @@ function Result({ outcome, onInsist }: { outcome: ImportRow["outcome"]; onInsist
 /** The whole page takes a drop, since a miss would make the browser open the file. */
 function useDrop(onFiles: (files: File[]) => void): boolean {
   const [over, setOver] = useState(false);
-  useLayoutEffect(() => {
-    const listening = new AbortController();
-    function onDrag(event: DragEvent): void {
-      if (!event.dataTransfer?.types.includes("Files")) return;
-      event.preventDefault();
-      setOver(event.type === "dragover");
-      if (event.type === "drop") onFiles([...event.dataTransfer.files]);
-    }
-    for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, listening);
-    return () => listening.abort();
-  }, []);
+  useWindowEvents(["dragover", "dragleave", "drop"], (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setOver(event.type === "dragover");
+    if (event.type === "drop") onFiles([...event.dataTransfer.files]);
+  });
   return over;
 }
 

@@ -7,6 +7,7 @@ import type { Database } from "../store/database";
 import { follow } from "../store/follow";
 import { logsAbove, logsBelow, newestLogs, oldestLogId } from "../store/logs";
 import { useApp } from "./app";
+import { useWindowEvents } from "./window-events";
 
 const FIRST_ROWS = 60;
 const PAGE_IDS = 1500;
@@ -135,11 +136,7 @@ export const logsLink = (filter: LogFilter): string => `#/logs?${filterToParams(
 export function useAddressedFilter(): FilterState {
   const read = (): LogFilter => filterFromParams(location.hash.replace(/^[^?]*\??/, ""));
   const [filter, setFilter] = useState(read);
-  useLayoutEffect(() => {
-    const onChange = (): void => setFilter(read());
-    addEventListener("hashchange", onChange);
-    return () => removeEventListener("hashchange", onChange);
-  }, []);
+  useWindowEvents(["hashchange"], () => setFilter(read()));
   return [
     filter,
     (next) => {

@@ -1,6 +1,7 @@
 // The addresses of the sessions page. They are public.
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { type SessionId, toSessionId } from "../transcript/ids";
+import { useWindowEvents } from "./window-events";
 
 export type Route =
   | { page: "session"; sessionId: SessionId; messageId?: string; query: string }
@@ -36,10 +37,6 @@ export function replaceRoute(hash: string, asNewEntry: boolean): void {
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(() => parseRoute(location.hash));
-  useLayoutEffect(() => {
-    const follow = (): void => setRoute(parseRoute(location.hash));
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
+  useWindowEvents(["hashchange"], () => setRoute(parseRoute(location.hash)));
   return route;
 }
