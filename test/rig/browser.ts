@@ -5,6 +5,7 @@ import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/service/commands.ts";
 import { type BrowserName, ROOT } from "../../scripts/tools.ts";
+import { installInChromium } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
 import { ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
@@ -150,8 +151,10 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   const kill = child ? own(child) : () => browser.close();
 
   let origin = `moz-extension://${FIREFOX_UUID}`;
-  const install = (path: string): Promise<unknown> =>
-    name === "firefox" && options.lasting ? installForGood(browser, path) : browser.installExtension(path);
+  function install(path: string): Promise<unknown> {
+    if (name === "chromium") return installInChromium(browser, path);
+    return options.lasting ? installForGood(browser, path) : browser.installExtension(path);
+  }
   if (name === "firefox") {
     await install(extension);
     // The first-run page takes over whichever tab is empty, which could be the one that we open next.
@@ -161,7 +164,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   } else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
-    origin = `chrome-extension://${branded || options.reload ? await browser.installExtension(extension) : chromiumId(extension)}`;
+    origin = `chrome-extension://${branded || options.reload ? await install(extension) : chromiumId(extension)}`;
   }
 
   async function open(path: string, viewport?: Viewport): Promise<Page> {
