@@ -8,7 +8,7 @@ import { DEFAULT_ENGINE } from "../lib/settings/settings.ts";
 import { type Session, titleOf } from "../lib/transcript/records.ts";
 import { type Extension, launch } from "../test/rig/browser.ts";
 import { playDemo } from "../test/rig/demo.ts";
-import { webTab } from "../test/rig/engine.ts";
+import { webTab } from "../test/rig/opencode-home.ts";
 import { until } from "../test/rig/process.ts";
 import { startSandbox } from "../test/rig/sandbox.ts";
 import { build } from "./tools.ts";

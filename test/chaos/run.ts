@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../rig/browser.ts";
-import { startEngine, webTab } from "../rig/engine.ts";
+import { startEngine } from "../rig/engine.ts";
+import { webTab } from "../rig/opencode-home.ts";
 import { startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";

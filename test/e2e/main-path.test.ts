@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
-import { startEngine, webTab } from "../rig/engine.ts";
+import { startEngine } from "../rig/engine.ts";
+import { webTab } from "../rig/opencode-home.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";

@@ -1,6 +1,7 @@
 // The sandbox of `npm start`: a small project, and sessions that the real engine runs on it.
 import { join } from "node:path";
-import { type Engine, type EngineSession, makeProject } from "./engine.ts";
+import { type Engine, type EngineSession } from "./engine.ts";
+import { makeProject } from "./opencode-home.ts";
 import type { Model, Step } from "./model.ts";
 import { scratch } from "./process.ts";
 

@@ -1,11 +1,9 @@
-// The real OpenCode, offline, on a scratch home.
-import { execFile, execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { promisify } from "node:util";
+// The real OpenCode 1, offline, on a scratch home.
+import { join } from "node:path";
 import { ROOT } from "../../scripts/tools.ts";
 import type { Model, Step } from "./model.ts";
-import { freePort, onPath, type Service, scratch, startService, until } from "./process.ts";
+import { makeProject, prepareHome, runCli } from "./opencode-home.ts";
+import { freePort, type Service, scratch, startService, until } from "./process.ts";
 
 const BIN = join(ROOT, "node_modules/opencode-ai/bin/opencode.exe");
 
@@ -35,68 +33,6 @@ export interface Engine {
   start(): Promise<void>;
   /** SIGKILL. `start` brings it back on the same port and home. */
   stop(): Promise<void>;
-}
-
-/** The address at which an engine's own web UI shows a session. */
-export const webTab = (origin: string, id: string): string =>
-  `${origin}/server/${Buffer.from(origin).toString("base64url")}/session/${id}`;
-
-export function makeProject(dir: string, files: Record<string, string> = { "README.md": "# App\n" }): string {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), text);
-  }
-  if (!onPath("git")) return dir;
-  const identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"];
-  for (const args of [["init"], ["add", "."], ["commit", "-m", `Start ${dir}`]]) {
-    execFileSync("git", [...identity, ...args], { cwd: dir, stdio: "ignore" });
-  }
-  return dir;
-}
-
-function prepareHome(home: string, model: Model): NodeJS.ProcessEnv {
-  const scripted = {
-    tool_call: true,
-    reasoning: true,
-    attachment: true,
-    cost: { input: 3, output: 15 },
-    limit: { context: 200_000, output: 8000 },
-  };
-  const lab = {
-    npm: "@ai-sdk/openai-compatible",
-    options: { baseURL: model.url, apiKey: "unused" },
-    models: { scripted },
-  };
-  const config = {
-    model: "lab/scripted",
-    small_model: "lab/scripted",
-    enabled_providers: ["lab"],
-    autoupdate: false,
-    share: "disabled",
-    snapshot: false,
-    lsp: false,
-    formatter: false,
-    provider: { lab },
-  };
-  mkdirSync(join(home, ".config/opencode"), { recursive: true });
-  writeFileSync(join(home, ".config/opencode/opencode.json"), JSON.stringify(config));
-  const off = [
-    "AUTOUPDATE",
-    "MODELS_FETCH",
-    "LSP_DOWNLOAD",
-    "DEFAULT_PLUGINS",
-    "SHARE",
-    "CLAUDE_CODE",
-    "EXTERNAL_SKILLS",
-  ];
-  return {
-    PATH: process.env.PATH,
-    SYSTEMROOT: process.env.SYSTEMROOT,
-    HOME: home,
-    USERPROFILE: home,
-    npm_config_offline: "true",
-    ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
-  };
 }
 
 export interface EngineOptions {
@@ -142,11 +78,7 @@ export async function startEngine(model: Model, options: EngineOptions = {}): Pr
       const messages = (): Promise<EngineMessage[]> => api("GET", `/session/${id}/message`);
       return { id, post, messages, say: prompt("/message"), start: prompt("/prompt_async") };
     },
-    async cli(...args) {
-      const running = promisify(execFile)(BIN, args, { cwd: project, env, timeout: 600_000, maxBuffer: 2 ** 30 });
-      running.child.stdin?.end();
-      return (await running).stdout;
-    },
+    cli: (...args) => runCli(BIN, args, project, env),
     async start() {
       const started = startService(BIN, ["serve", "--hostname", "127.0.0.1", "--port", String(port)], project, env);
       service = started;

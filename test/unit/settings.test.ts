@@ -7,7 +7,7 @@ import { readConfig } from "../../lib/store/meta.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
-import { webTab } from "../rig/engine.ts";
+import { webTab } from "../rig/opencode-home.ts";
 
 test.each([
   ["localhost:4096", "http://localhost:4096"],
