@@ -5,6 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import type { EngineStatus } from "../lib/connection/health.ts";
 import { DEFAULT_ENGINE } from "../lib/settings/settings.ts";
+import { identifyEngine } from "../lib/sources/engine.ts";
+import { connectEngines, SOURCES } from "../lib/sources/registry.ts";
 import { type Session, titleOf } from "../lib/transcript/records.ts";
 import { type Extension, launch } from "../test/rig/browser.ts";
 import { playDemo } from "../test/rig/demo.ts";
@@ -15,16 +17,21 @@ import { build } from "./tools.ts";
 import { chooseWindow, untilClosed, WINDOW_FLAGS } from "./window.ts";
 
 const { values: flags } = parseArgs({
-  options: { demo: { type: "boolean" }, ...WINDOW_FLAGS },
+  options: { demo: { type: "boolean" }, pair: { type: "string" }, ...WINDOW_FLAGS },
 });
 const { name, visible } = chooseWindow(flags);
 
-/** An engine with a password answers 401. */
-async function engineAnswers(): Promise<boolean> {
-  const res = await fetch(`${DEFAULT_ENGINE}/global/health`, { signal: AbortSignal.timeout(3000) }).catch(
-    () => undefined,
-  );
-  return res?.status === 401 || !!(res?.ok && res.headers.get("content-type")?.includes("json"));
+/** The default addresses at which some OpenCode answers, if only to refuse us. */
+async function ownEngines(): Promise<string[]> {
+  const addresses = [...SOURCES.flatMap(({ server }) => server?.pairing?.services ?? []), DEFAULT_ENGINE];
+  const answering: string[] = [];
+  for (const url of addresses) {
+    const found = await identifyEngine(
+      await connectEngines({ url, username: "", password: "", timeoutMs: 3000, fetch }),
+    );
+    if ("engine" in found || found.refusedBy) answering.push(url);
+  }
+  return answering;
 }
 
 async function printSessions(ext: Extension): Promise<void> {
@@ -36,21 +43,29 @@ async function printSessions(ext: Extension): Promise<void> {
   }
 }
 
-async function useOwnEngine(): Promise<void> {
+async function useOwnEngine(addresses: string[]): Promise<void> {
   const data = process.env.XDG_DATA_HOME ?? join(homedir(), ".local", "share");
   const profile = process.env.KEPTLOG_PROFILE ?? join(data, "keptlog", name);
   mkdirSync(profile, { recursive: true });
-  console.log(`Using the engine at ${DEFAULT_ENGINE}. The browser's profile is kept in ${profile}.`);
+  console.log(`Using OpenCode at ${addresses.join(" and ")}. The browser's profile is kept in ${profile}.`);
   const ext = await launch(name, { profile, visible, reload: true, defaults: "real" });
-  const page = await ext.open("sessions.html#/");
+  if (flags.pair) await ext.commands.pair(flags.pair);
+  const listed = (await ext.commands.storedSecrets()).passwords;
+  const unpaired = addresses.filter((url) => url !== DEFAULT_ENGINE && !listed.includes(url));
+  const how = visible ? "paste its link into “Pairing link”" : "then “npm start -- --pair LINK”";
+  if (unpaired.length > 0) console.log(`OpenCode 2 is not paired yet. Run “opencode pair”, and ${how}.`);
+  const page = await ext.open(unpaired.length > 0 ? "options.html" : "sessions.html#/");
   if (visible) {
     await ext.blank.close();
     return untilClosed(ext);
   }
-  const heard = async (): Promise<EngineStatus | undefined> =>
-    (await ext.rows<EngineStatus>("engines")).find(({ state }) => state !== "unknown");
-  const { version, detail } = await until("the extension to reach the engine", heard);
-  console.log(`No display, so this only catches up. ${detail ?? `Connected to OpenCode ${version}.`}`);
+  console.log("No display, so this only catches up.");
+  const heard = async (url: string): Promise<EngineStatus | undefined> =>
+    (await ext.rows<EngineStatus>("engines")).find((status) => status.url === url && status.state !== "unknown");
+  for (const url of addresses.filter((address) => !unpaired.includes(address))) {
+    const { version, detail } = await until("the extension to reach the engine", () => heard(url));
+    console.log(detail ?? `Connected to OpenCode ${version}.`);
+  }
   await page.close();
   await sleep(5000);
   await printSessions(ext);
@@ -59,7 +74,7 @@ async function useOwnEngine(): Promise<void> {
 
 async function runSandbox(): Promise<void> {
   console.log(
-    `${flags.demo ? "Running" : `No engine answers at ${DEFAULT_ENGINE}, so this runs`} a sandbox: the real OpenCode and OpenViking with a scripted model, on scratch folders and ports of their own.`,
+    `${flags.demo ? "Running" : "No OpenCode is running, so this runs"} a sandbox: the real OpenCode 2 and OpenViking with a scripted model, on scratch folders and ports of their own.`,
   );
   const { model, engine, memory, ext } = await startSandbox(name, visible);
 
@@ -74,6 +89,7 @@ async function runSandbox(): Promise<void> {
     await ext.blank.close();
     console.log("\nThe open session is pending. Close its tab, or press “Flush now”, and watch it turn committed.");
     console.log(`OpenCode's own page for it: ${webTab(engine.url, sessions.at(-1)?.id ?? "")}`);
+    console.log(`To sign in there, first open ${await engine.pairingLink()}`);
     return untilClosed(ext);
   }
   console.log("No display, so this runs headless. Closing the session's tab…");
@@ -95,6 +111,7 @@ async function runSandbox(): Promise<void> {
 }
 
 build(name);
-await (!flags.demo && (await engineAnswers()) ? useOwnEngine() : runSandbox());
+const own = flags.demo ? [] : await ownEngines();
+await (own.length > 0 ? useOwnEngine(own) : runSandbox());
 // Exiting stops whatever was started, and removes the scratch folders.
 process.exit(0);

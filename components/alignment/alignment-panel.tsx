@@ -132,7 +132,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
         done={link?.verified ? undefined : "The memory server has nothing of this session yet."}
       />
       {link && <Verified link={link} />}
-      {isExcluded(session.directory, config) ? (
+      {isExcluded(session, config) ? (
         <p class="dim">
           This project is{" "}
           <PageLink page="options" hash="#privacy">

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { EngineStatus, Probe } from "../../lib/connection/health";
-import { engineAdvice } from "../../lib/log/cures";
+import { useEffect, useState } from "preact/hooks";
+import type { Probe } from "../../lib/connection/health";
+import { engineAdvice, untestedNote } from "../../lib/log/engines";
 import type { Overview } from "../../lib/log/verdict";
 import type { EngineLogin } from "../../lib/service/commands";
 import { parseAddress } from "../../lib/settings/address";
+import { sourceOf } from "../../lib/sources/registry";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess, useStoredSecrets } from "../../lib/view/logins";
@@ -17,27 +18,24 @@ interface Row extends EngineLogin {
   tested?: Probe;
 }
 
-function Finding({ row: { url, tested }, status }: { row: Row; status?: EngineStatus }): JSX.Element | null {
-  if (tested?.ok)
-    return (
-      <Notice tone="ok" live>
-        Found OpenCode {tested.version}.
-      </Notice>
-    );
-  if (tested) return <AdviceNotice tone="error" advice={engineAdvice(parseAddress(url), tested.problem)} />;
-  if (status?.state === "ok")
-    return (
-      <Notice tone="ok" live>
-        Recording from OpenCode {status.version}.
-      </Notice>
-    );
+function Working({ said, engine }: { said: string; engine: { version?: string; format?: string } }): JSX.Element {
+  return (
+    <Notice tone="ok" live>
+      {said} OpenCode {engine.version}. {untestedNote(engine)}
+    </Notice>
+  );
+}
+
+function Finding({ row: { url, tested }, overview }: { row: Row; overview: Overview }): JSX.Element | null {
+  if (tested?.ok) return <Working said="Found" engine={tested} />;
+  if (tested) return <AdviceNotice tone="error" advice={engineAdvice({ ...tested, url: parseAddress(url) })} />;
+  const unused = overview.unused.find((engine) => engine.url === url);
+  if (unused)
+    return <p class="dim">{sourceOf(unused.format).server?.name} is not running here. It is recorded when it does.</p>;
+  const status = overview.engines.find((engine) => engine.url === url);
+  if (status?.state === "ok") return <Working said="Recording from" engine={status} />;
   if (status?.problem)
-    return (
-      <AdviceNotice
-        tone={status.problem === "unreachable" ? "warn" : "error"}
-        advice={engineAdvice(status.url, status.problem)}
-      />
-    );
+    return <AdviceNotice tone={status.problem === "unreachable" ? "warn" : "error"} advice={engineAdvice(status)} />;
   return status ? (
     <Notice tone="info" live>
       Connecting…
@@ -45,17 +43,20 @@ function Finding({ row: { url, tested }, status }: { row: Row; status?: EngineSt
   ) : null;
 }
 
-export function EngineSettings({ overview: { config, engines } }: { overview: Overview }): JSX.Element {
+export function EngineSettings({ overview }: { overview: Overview }): JSX.Element {
+  const { config, engines } = overview;
   const commands = useCommands();
   const access = useAccess();
   const save = useAction();
-  const secrets = useStoredSecrets(save.done);
+  const secrets = useStoredSecrets([save.done, ...engines.map(({ url, state }) => url + state)].join());
   const [edited, setRows] = useState<Row[]>();
   const rows: Row[] = edited ?? config.settings.engines.map((engine, key) => ({ ...engine, key }));
   const change = (row: Row, patch: Partial<Row>): void =>
     setRows((now = rows) =>
       now.map((other) => (other.key === row.key ? { ...other, tested: undefined, ...patch } : other)),
     );
+  // Pairing adds an engine, which saving an older draft of the list would remove.
+  useEffect(() => setRows(undefined), [config.settings.engines.length]);
   const login = ({ url, username, password }: Row): EngineLogin => ({ url, username, password });
 
   async function test(row: Row): Promise<void> {
@@ -72,8 +73,8 @@ export function EngineSettings({ overview: { config, engines } }: { overview: Ov
   return (
     <Form onSubmit={() => save.run(submit)}>
       <p class="dim">
-        Keptlog only reads the engine, and records every session that is active from now on. Reading a session makes the
-        engine load that project's plugins.
+        Keptlog only reads the engine, and records every session that is active from now on. Reading a session makes
+        OpenCode 1 load that project's plugins.
       </p>
       {rows.map((row, i) => (
         <fieldset key={row.key} class="stack" aria-label={`Engine ${i + 1}`}>
@@ -107,7 +108,7 @@ export function EngineSettings({ overview: { config, engines } }: { overview: Ov
               />
             )}
           </div>
-          <Finding row={row} status={engines.find((status) => status.url === row.url)} />
+          <Finding row={row} overview={overview} />
         </fieldset>
       ))}
       <div class="row wrap">

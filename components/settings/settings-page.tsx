@@ -17,6 +17,7 @@ import { AdvancedSettings } from "./advanced-settings";
 import { EngineSettings } from "./engine-settings";
 import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
+import { PairingForm } from "./pairing-form";
 import { PrivacySettings } from "./privacy-settings";
 import "./settings.css";
 
@@ -68,6 +69,7 @@ export function SettingsPage(): JSX.Element | null {
         </p>
         <TemporaryInstall />
         <Section id="engines" title="Engine">
+          <PairingForm overview={overview} />
           <EngineSettings overview={overview} />
         </Section>
         <Section id="memory" title="Memory server">

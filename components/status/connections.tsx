@@ -30,13 +30,20 @@ function Light({
 const wordFor = ({ state, version }: Health<unknown>): string =>
   state === "ok" ? (version ?? "up") : state === "down" ? "down" : "connecting";
 
-export function Connections({ overview: { engines, memory, config } }: { overview: Overview }): JSX.Element {
+export function Connections({ overview: { engines, unpaired, memory, config } }: { overview: Overview }): JSX.Element {
   const up = engines.filter((engine) => engine.state === "ok");
   const worst =
     engines.find((engine) => engine.state === "down") ??
     engines.find((engine) => engine.state === "unknown") ??
     engines[0];
-  const engineWord = engines.length > 1 ? `${up.length} of ${engines.length}` : worst ? wordFor(worst) : "none";
+  const engineWord =
+    engines.length > 1
+      ? `${up.length} of ${engines.length}`
+      : worst
+        ? wordFor(worst)
+        : unpaired.length > 0
+          ? "not paired"
+          : "none";
   return (
     <>
       <Light

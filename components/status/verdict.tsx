@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { untestedNote } from "../../lib/log/engines";
 import { type Cure, type Overview, verdictOf } from "../../lib/log/verdict";
 import { useApp } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
@@ -30,11 +31,17 @@ function CureButton({ cure }: { cure: Cure }): JSX.Element {
 
 export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
   const verdict = verdictOf(overview);
+  const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
   return (
     <div class="verdict">
       <AdviceNotice tone={verdict.level} advice={verdict}>
         {verdict.cure && <CureButton cure={verdict.cure} />}
       </AdviceNotice>
+      {[...notes].map((note) => (
+        <p key={note} class="dim">
+          {note}
+        </p>
+      ))}
     </div>
   );
 }

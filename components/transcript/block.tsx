@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { asideLabel, describeChangedFiles, isEmpty, setAsideLabel } from "../../lib/format/shown";
+import { asideLabel, describeNote, isEmpty, setAsideLabel } from "../../lib/format/shown";
 import { bytes } from "../../lib/format/units";
 import { textOfBlock } from "../../lib/search/searchable";
 import { type Block, PICTURE } from "../../lib/transcript/blocks";
@@ -82,7 +82,7 @@ function Note({ block }: { block: BlockOf<"note"> }): JSX.Element {
     );
   return (
     <p class="dim break">
-      <Icon name="file" /> {describeChangedFiles(block.files)}
+      <Icon name={block.of === "changed files" ? "file" : "info"} /> {describeNote(block)}
     </p>
   );
 }

@@ -12,7 +12,7 @@ import { ErrorBoundary } from "../ui/error-boundary";
 import { Icon } from "../ui/icon";
 import { Notice, Outcome } from "../ui/notice";
 import { BlockView } from "./block";
-import { Sought } from "./pieces";
+import { Disclosure, Sought } from "./pieces";
 import { StateTag } from "./state-tag";
 
 export function IncidentView({ incident: { kind, text, count, answer } }: { incident: Incident }): JSX.Element | null {
@@ -40,6 +40,19 @@ export function IncidentView({ incident: { kind, text, count, answer } }: { inci
         </p>
       </Notice>
     );
+  if (kind === "unknown") {
+    const summary = (
+      <>
+        <strong class="tag">Unknown event{times}</strong>
+        <span class="grow clip">{text.slice(0, 200)}</span>
+      </>
+    );
+    return (
+      <Disclosure class="aside" summary={summary} text={() => text}>
+        {() => <p class="verbatim">{text}</p>}
+      </Disclosure>
+    );
+  }
   // A question shows with its tool call, and a stop with its message.
   return null;
 }

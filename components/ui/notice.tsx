@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Advice } from "../../lib/log/cures";
+import type { Advice } from "../../lib/connection/health";
 import type { Action } from "../../lib/view/action";
 import { CopyButton } from "./buttons";
 import { Icon } from "./icon";

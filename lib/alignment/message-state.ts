@@ -2,7 +2,7 @@ import { isExcluded, isIncidental, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import { type Counts, type MessageState, noCounts } from "../transcript/counts";
 import { digest } from "../transcript/digest";
-import { isForkCopy, type Message, type Receipt, type Session } from "../transcript/records";
+import { isAudible, isForkCopy, type Message, type Receipt, type Session } from "../transcript/records";
 
 export const receiptOf = (message: Message, { connection }: Config): Receipt | undefined =>
   connection ? message.receipts[connection.destination] : undefined;
@@ -21,16 +21,26 @@ export function stateOf(message: Message, session: Session, config: Config): Mes
 
 /** Changes whenever `stateOf` may change for a message that itself has not. */
 export function basisOf(session: Session, config: Config): string {
-  const { parentId, keepLocal, deletedAt, revertedFrom, overflows, about, directory } = session;
+  const { parentId, keepLocal, deletedAt, revertedFrom, overflows, about, deletedIn, otherRevert } = session;
   const subagent = parentId !== undefined && !config.settings.sendSubagents;
   const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), about?.created];
+  // Only where there are any, so that an update does not restate every session.
+  const ofCopies = deletedIn || otherRevert ? [deletedIn, otherRevert] : [];
   const { installedAt, connection } = config;
   return digest(
-    JSON.stringify([facts, isExcluded(directory, config), installedAt, connection?.destination, connection?.sendFrom]),
+    JSON.stringify([
+      facts,
+      isExcluded(session, config),
+      installedAt,
+      connection?.destination,
+      connection?.sendFrom,
+      ...ofCopies,
+    ]),
   );
 }
 
 export function countsOf(message: Message, session: Session, config: Config): Counts {
+  if (!isAudible(message)) return { ...noCounts(), bytes: message.bytes };
   return {
     ...noCounts(),
     [message.state]: 1,

@@ -10,3 +10,14 @@ export function textField(value: unknown, ...path: string[]): string | undefined
   const found = field(value, ...path);
   return typeof found === "string" ? found : undefined;
 }
+
+export function numberField(value: unknown, ...path: string[]): number | undefined {
+  const found = field(value, ...path);
+  return typeof found === "number" ? found : undefined;
+}
+
+/** Empty unless it is a list. */
+export function listField(value: unknown, ...path: string[]): unknown[] {
+  const found = field(value, ...path);
+  return Array.isArray(found) ? found : [];
+}

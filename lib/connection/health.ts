@@ -11,7 +11,7 @@ export interface Health<Problem = Outage> {
   version?: string;
 }
 
-const FAILURES_BEFORE_DOWN = 3;
+export const FAILURES_BEFORE_DOWN = 3;
 
 /** A server that was well stays so until it has failed repeatedly. A refused key does not go away by itself. */
 export function afterFailure<P, H extends Health<P>>(health: H, problem: P, detail: string): H {
@@ -36,6 +36,18 @@ export interface EngineStatus extends Health {
   unknownEvents: Record<string, number>;
 }
 
+/** An agent's service that answers at its default address, which is not in the settings. */
+export interface Unpaired {
+  url: string;
+  format: string;
+}
+
+export interface Advice {
+  sentence: string;
+  /** To run in a terminal. */
+  command?: string;
+}
+
 export type MemoryProblem = Outage | "other-user";
 
 export interface MemoryStatus extends Health<MemoryProblem> {
@@ -51,5 +63,7 @@ export const newEngineStatus = (url: string): EngineStatus => ({
 });
 export const newMemoryStatus = (): MemoryStatus => ({ state: "unknown", failures: 0, checkAt: 0 });
 
-/** The outcome of a connection test. */
-export type Probe = { ok: true; version: string } | { ok: false; problem: Outage; detail: string };
+/** The outcome of a connection test. An engine that answered has a `format`. */
+export type Probe = ({ ok: true; version: string } | { ok: false; problem: Outage; detail: string }) & {
+  format?: string;
+};

@@ -8,6 +8,7 @@ import { awaitsSending } from "../alignment/message-state";
 import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
 import { failedAs, RequestFailure } from "../connection/failure";
 import type { Config, Connection } from "../settings/settings";
+import { isOfOtherCopy } from "../sources/registry";
 import { linkOf } from "../store/links";
 import { getMessage } from "../store/messages";
 import { readConfig } from "../store/meta";
@@ -18,7 +19,7 @@ import type { DeliveryContext } from "./context";
 import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
-import { unsent } from "./unsent";
+import { type Unsent, unsent } from "./unsent";
 
 export type Pass =
   | { outcome: "moved" }
@@ -73,7 +74,10 @@ export async function deliverRow(
 
     const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take));
     if (await adoptTwins(ctx, link, wanted)) return MOVED;
+    const isLiveAsCopy = ({ id: messageId, format }: Unsent): boolean =>
+      rows.some((held) => held.messageId === messageId && held.marks.some((mark) => isOfOtherCopy(mark, format)));
     const missing = wanted
+      .filter((m) => m.receipt || !isLiveAsCopy(m))
       .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
       .filter((m) => m.parts.length > 0);
     if (!maySendTo(connection.destination, await readConfig(db))) return MOVED;

@@ -1,17 +1,19 @@
 // Turns what a memory server holds into receipts. Nothing else makes one, though a backup can bring one back.
+
 import type { Commit } from "../alignment/commit";
 import { type HeldMark, isHeldUp, type Link, memoryName } from "../alignment/link";
 import type { HeldRow, Holdings, MemorySession } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import { outgoing } from "../privacy/outgoing";
+import { isOfOtherCopy } from "../sources/registry";
 import { fullMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { firstRowOf } from "../store/outbox";
 import { type Findings, type Proof, writeFindings } from "../store/receipts";
 import { slices } from "../store/slices";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import type { Message, Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 import type { Unsent } from "./unsent";
 
@@ -57,13 +59,28 @@ export function marksIn(readings: Reading[]): HeldMark[] {
   );
 }
 
+/**
+ * An upgrade of the agent gives a message's parts new ids, and joins or rewrites some. So the marks of its copy in another
+ * format stand for all of it: each is paired with one of its digests, until both have all been used.
+ */
+function proofsByCopy({ format, digests, unfinished }: Message, held: HeldMark[]): Proof[] {
+  const marks = unfinished ? [] : held.filter(({ mark }) => isOfOtherCopy(mark, format));
+  return Array.from({ length: Math.max(marks.length, digests.length) }).flatMap((_, i) => {
+    const [item, digest] = [marks[i % marks.length], digests[i % digests.length]];
+    return item && digest ? { ...item, digest } : [];
+  });
+}
+
 /** Matches marks that we did not just send against the messages as they are now, with and without tool output. */
 async function claim(ctx: DeliveryContext, sessionId: SessionId, held: HeldMark[]): Promise<Proof[]> {
   const byMark = new Map(held.map((item) => [item.mark, item]));
+  const byMessage = new Map<string, HeldMark[]>();
+  for (const item of held) byMessage.set(item.messageId, [...(byMessage.get(item.messageId) ?? []), item]);
   const proofs: Proof[] = [];
-  for (const ids of slices([...new Set(held.map((item) => item.messageId))], 100)) {
+  for (const ids of slices([...byMessage.keys()], 100)) {
     const masker = await ctx.masker();
     for (const full of await fullMessages(ctx.db, sessionId, ids)) {
+      proofs.push(...proofsByCopy(full.message, byMessage.get(full.message.id) ?? []));
       const forms = [true, false].flatMap((withOutput) => outgoing(full, masker, withOutput).parts);
       for (const { mark, digest } of forms) {
         const item = byMark.get(mark);
@@ -149,19 +166,25 @@ export async function takeReadings(
   return stored ?? link;
 }
 
-/** A part that differs from an archived one only in what is masked is already there. */
+const contentHash = (mark: string): string => mark.slice(mark.lastIndexOf("#"));
+
+/** A part that differs from an archived one only in what is masked, or in the format of its copy, is already there. */
 export async function adoptTwins(ctx: DeliveryContext, link: Link, messages: Unsent[]): Promise<boolean> {
-  const proofs = messages.flatMap(({ id, parts, receipt }) => {
-    if (!receipt) return [];
-    const twins = parts.filter((part) => receipt.parts.some(({ mark }) => mark === part.mark));
-    return twins.map(({ mark, digest }) => ({
-      messageId: id,
-      mark,
-      digest,
-      memoryId: receipt.memoryId,
-      archive: receipt.archive,
-    }));
-  });
+  const proofs = messages.flatMap(({ id, format, parts, receipt }) =>
+    parts.flatMap((part) => {
+      const twin = receipt?.parts.find(({ mark }) =>
+        isOfOtherCopy(mark, format) ? contentHash(mark) === contentHash(part.mark) : mark === part.mark,
+      );
+      if (!receipt || !twin) return [];
+      return {
+        messageId: id,
+        mark: twin.mark,
+        digest: part.digest,
+        memoryId: receipt.memoryId,
+        archive: receipt.archive,
+      };
+    }),
+  );
   if (proofs.length > 0) await writeFindings(ctx.db, { link, proofs, commits: [] }, ctx.now());
   return proofs.length > 0;
 }

@@ -1,14 +1,16 @@
 // What a batch would send now.
+
 import { awaitsSending, receiptOf } from "../alignment/message-state";
 import type { Outgoing } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
 import { consistentlyWithRules, messagesById, withBlocks } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
+import { turnsOf } from "../store/window";
 import type { Receipt, Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-export type Unsent = Outgoing & { receipt?: Receipt };
+export type Unsent = Outgoing & { format: string; receipt?: Receipt };
 
 /** What may be sent of these messages now, less the parts that have a receipt. */
 export async function unsent(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Unsent[]> {
@@ -21,11 +23,17 @@ export async function unsent(ctx: DeliveryContext, session: Session, ids: string
       messagesById(db, session.id, ids),
     ]);
     const pending = messages.filter((message) => awaitsSending(message, present, config));
-    return (await withBlocks(db, session.id, pending)).map((full) => {
-      const whole = outgoing(full, masker, config.settings.sendToolOutput);
+    const [fulls, turns] = await Promise.all([withBlocks(db, session.id, pending), turnsOf(db, session.id, pending)]);
+    return fulls.map((full) => {
+      const whole = outgoing(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
       const receipt = receiptOf(full.message, config);
       const proven = new Set(receipt?.parts.map((part) => part.digest));
-      return { ...whole, receipt, parts: whole.parts.filter((part) => !proven.has(part.digest)) };
+      return {
+        ...whole,
+        format: full.message.format,
+        receipt,
+        parts: whole.parts.filter((part) => !proven.has(part.digest)),
+      };
     });
   });
 }

@@ -1,10 +1,12 @@
 // Compares everything that a server holds for a session with our receipts.
+
 import { type Link, memoryName, type Verification, withMismatch } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
+import { formatOfMark } from "../sources/registry";
 import { commitsOf, removeCommits } from "../store/commits";
 import { edit, transact, within } from "../store/edit";
 import { linkOf, saveLink } from "../store/links";
@@ -77,8 +79,11 @@ export async function audit(
   );
   const forgotten = (await getTombstone(db, session.id))?.messageIds ?? [];
   const ids = new Set([...messages.map((message) => message.id), ...forgotten]);
-  // Another browser may be ahead of us, so an id that we lack is foreign only if the engine lacks it too.
-  const foreign = rows.filter(({ messageId }) => !messageId || (atEngine !== null && !ids.has(messageId)));
+  // Another browser may be ahead of us, so an id that we lack is foreign only if the kind of engine that wrote it lacks it too.
+  const wasRead = (mark: string): boolean => (formatOfMark(mark) ?? session.read?.format) === session.read?.format;
+  const foreign = rows.filter(
+    ({ messageId, marks }) => !messageId || (atEngine !== null && !ids.has(messageId) && marks.every(wasRead)),
+  );
   const stillMissing = new Set(link.verified?.missing);
   const verified: Verification = {
     at: ctx.now(),

@@ -3,16 +3,7 @@
 import { type Block, PICTURE, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { type FullMessage, type Incident, isReverted, type Message, type Session } from "../transcript/records";
-import {
-  asideLabel,
-  callDiff,
-  callInput,
-  callTitle,
-  callTrouble,
-  describeChangedFiles,
-  isEmpty,
-  setAsideLabel,
-} from "./shown";
+import { asideLabel, callDiff, callInput, callTitle, callTrouble, describeNote, isEmpty, setAsideLabel } from "./shown";
 import { withoutAnsi } from "./terminal";
 
 export type Passage =
@@ -68,7 +59,7 @@ function ofContent(block: Block, role: Role | undefined): Passage[] {
     case "compaction":
       return [note("The history was compacted here.")];
     case "note":
-      return [note(block.of === "retry" ? `Retried: ${block.reason}` : describeChangedFiles(block.files))];
+      return [note(describeNote(block))];
     case "unknown":
       return code(JSON.stringify(block.raw, null, 2), "json");
   }
@@ -83,6 +74,7 @@ function ofBlock(block: Block, role: Role | undefined): Passage[] {
 function ofIncident({ kind, text, count, answer }: Incident): Passage[] {
   if (kind === "retry") return [note(`Retried${count > 1 ? ` ${count} times` : ""}: ${text}`)];
   if (kind === "permission") return [note(`Permission: ${text} (${answer ?? "not answered"})`)];
+  if (kind === "unknown") return under("Unknown event", code(text, ""));
   return kind === "error" ? [note(`Error: ${text}`)] : [];
 }
 

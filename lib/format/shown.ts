@@ -5,7 +5,7 @@ import type { Message } from "../transcript/records";
 import { plural } from "./plural";
 
 export function speakerOf({ compaction, about }: Message): string {
-  if (compaction) return "Engine";
+  if (compaction || about?.role === "other") return "Engine";
   if (about?.role === "user") return "You";
   return about?.summary ? "Summary" : "Agent";
 }
@@ -14,7 +14,7 @@ export function speakerOf({ compaction, about }: Message): string {
 export function asideLabel(block: Block): string | undefined {
   if (block.type === "recalled") return "Recalled from memory";
   if (block.type === "reasoning") return "Reasoning";
-  if (block.type === "unknown") return `Part of type “${block.name}”`;
+  if (block.type === "unknown") return `Part of type “${block.name}” (unknown)`;
   return block.type === "text" && block.added ? "Added by the engine" : undefined;
 }
 
@@ -26,8 +26,18 @@ export function setAsideLabel({ removed, abandoned }: Block): string | undefined
 
 export const isEmpty = (block: Block): boolean => block.type !== "unknown" && "text" in block && !block.text;
 
-export const describeChangedFiles = (files: string[]): string =>
-  `Changed ${plural(files.length, "file")}: ${files.join(", ")}`;
+export function describeNote(note: Extract<Block, { type: "note" }>): string {
+  switch (note.of) {
+    case "retry":
+      return `Retried: ${note.reason}`;
+    case "changed files":
+      return `Changed ${plural(note.files.length, "file")}: ${note.files.join(", ")}`;
+    case "switch":
+      return `Switched to the ${note.what} ${note.to}`;
+    case "move":
+      return `Moved ${note.from && `from ${note.from} `}to ${note.to}`;
+  }
+}
 
 export const callTitle = ({ title }: ToolCall): string => title.slice(0, 300);
 

@@ -20,11 +20,11 @@ const VERIFY = "Open the session and press Verify.";
 export const LOG_CODES = {
   "engine.connected": { level: "info", source: "engine" },
   "engine.disconnected": { level: "debug", source: "engine" },
-  "engine.unreachable": { level: "warn", source: "engine", cure: "Start OpenCode with --port." },
+  "engine.unreachable": { level: "warn", source: "engine", cure: "Start OpenCode. Version 1 needs --port." },
   "engine.auth": {
     level: "error",
     source: "engine",
-    cure: "Enter the engine's user name and password in the settings.",
+    cure: "In the settings, pair OpenCode 2 again, or enter the engine's user name and password.",
   },
   "engine.permission": {
     level: "error",
@@ -32,6 +32,9 @@ export const LOG_CODES = {
     cure: "Save the address again in the settings, and allow access.",
   },
   "engine.wrong-server": { level: "error", source: "engine", cure: "Correct the address in the settings." },
+  "engine.paired": { level: "info", source: "engine" },
+  "engine.not-renewed": { level: "warn", source: "engine", cure: "It is tried again. If it goes on, pair again." },
+  "engine.untested": { level: "info", source: "engine" },
   "engine.gap": { level: "info", source: "engine" },
   "engine.error": { level: "error", source: "engine", cure: "See the engine's own log." },
   "provider.error": {

@@ -1,38 +1,9 @@
-// What to say about a server that cannot be used, and what to do about it.
+// What to say about a memory server that cannot be used, and what to do about it.
 
-import type { Outage } from "../connection/failure";
-import type { MemoryProblem } from "../connection/health";
+import type { Advice, MemoryProblem } from "../connection/health";
 import { isLoopback } from "../settings/address";
 
-export interface Advice {
-  sentence: string;
-  /** To run in a terminal. */
-  command?: string;
-}
-
 const host = (url: string): string => new URL(url).host;
-
-export function engineAdvice(url: string, problem: Outage): Advice {
-  switch (problem) {
-    case "unreachable":
-      return isLoopback(url)
-        ? {
-            sentence: `Nothing is being recorded: no engine answers at ${host(url)}. Start OpenCode with a port.`,
-            command: `opencode --port ${new URL(url).port || 80}`,
-          }
-        : {
-            sentence: `Nothing is being recorded: no engine answers at ${host(url)}. Check the address, and that it is running.`,
-          };
-    case "auth":
-      return {
-        sentence: `The engine at ${host(url)} refuses the user name or password. Enter the one in its OPENCODE_SERVER_PASSWORD.`,
-      };
-    case "permission":
-      return { sentence: `The browser does not let Keptlog reach the engine at ${host(url)}. Allow access to it.` };
-    case "wrong-server":
-      return { sentence: `${host(url)} answers, but is not an OpenCode server. Correct the address.` };
-  }
-}
 
 export function memoryAdvice(url: string, problem: MemoryProblem): Advice {
   switch (problem) {

@@ -11,7 +11,7 @@ export interface Surroundings {
 
 /** For a bug report. Built from a list of what is safe: no text, title, folder, pattern, key or remote host. */
 export function diagnostics(
-  { config, totals, engines, memory, storageProblem }: Overview,
+  { config, totals, engines, unused, memory, storageProblem }: Overview,
   around: Surroundings,
   logs: LogRow[],
 ): string {
@@ -23,7 +23,7 @@ export function diagnostics(
     ...around,
     messages: { pending, committed, local },
     storage: storageProblem ? "failing" : "ok",
-    engines: engines.map(({ url, state, problem, version, unknownEvents }) => ({
+    engines: [...engines, ...unused].map(({ url, state, problem, version, unknownEvents }) => ({
       address: where(url),
       state,
       problem,

@@ -3,17 +3,21 @@
 import type { Commit } from "../alignment/commit";
 import { isHeldUp, type Link } from "../alignment/link";
 import { blockedBy, type OutboxRow } from "../alignment/outbox-row";
-import type { EngineStatus, MemoryStatus } from "../connection/health";
+import type { Advice, EngineStatus, MemoryStatus, Unpaired } from "../connection/health";
 import { plural } from "../format/plural";
 import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { type Advice, engineAdvice, memoryAdvice } from "./cures";
+import { memoryAdvice } from "./cures";
+import { engineAdvice, isUntouchedDefault, unpairedAdvice } from "./engines";
 
 export interface Overview {
   config: Config;
   totals: Counts;
+  /** Those in the settings, less the `unused`, which the user does not run. */
   engines: EngineStatus[];
+  unused: EngineStatus[];
+  unpaired: Unpaired[];
   memory: MemoryStatus;
   storageProblem?: string;
   oldestPending?: number;
@@ -34,8 +38,12 @@ export interface Verdict extends Advice {
   cure?: Cure;
 }
 
-function ofEngine({ url, problem = "unreachable" }: EngineStatus, othersWork: boolean): Verdict {
-  const advice = engineAdvice(url, problem);
+const ENTER_LINK: Cure = { kind: "settings", section: "engines", label: "Enter the link" };
+
+function ofEngine(status: EngineStatus, othersWork: boolean): Verdict {
+  const { url, problem = "unreachable" } = status;
+  const advice = engineAdvice(status);
+  if (isUntouchedDefault(status)) return { level: "warn", ...advice, cure: ENTER_LINK };
   if (problem === "permission") return { level: "error", ...advice, cure: { kind: "allow", url } };
   if (problem !== "unreachable")
     return { level: "error", ...advice, cure: { kind: "settings", section: "engines", label: "Open settings" } };
@@ -104,7 +112,7 @@ function whenWell({ engines, memory, totals }: Overview): Verdict {
 const RANK = { error: 0, warn: 1, info: 2, ok: 3 };
 
 export function verdictOf(overview: Overview): Verdict {
-  const { config, engines, storageProblem } = overview;
+  const { config, engines, unpaired, storageProblem } = overview;
   const someWork = engines.some((engine) => engine.state === "ok");
   const found: (Verdict | false | undefined)[] = [
     storageProblem !== undefined && {
@@ -112,12 +120,17 @@ export function verdictOf(overview: Overview): Verdict {
       sentence: "Nothing new is being kept: the browser's storage is full or failing. Free some disk space.",
       cure: { kind: "settings", section: "data", label: "See storage" },
     },
+    ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), cure: ENTER_LINK })),
     engines.length === 0 && {
       level: "warn",
       sentence: "Nothing is being recorded: no engine is set.",
       cure: { kind: "settings", section: "engines", label: "Add an engine" },
     },
-    ...engines.filter((engine) => engine.state === "down").map((engine) => ofEngine(engine, someWork)),
+    // The one that was heard last is the one that the user runs.
+    ...engines
+      .filter((engine) => engine.state === "down")
+      .sort((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))
+      .map((engine) => ofEngine(engine, someWork)),
     !config.settings.paused && ofMemory(overview),
     !config.connection && {
       level: "info",

@@ -21,8 +21,11 @@ export type LocalReason =
 
 const slashed = (path: string): string => `${path.replaceAll("\\", "/").replace(/\/$/, "")}/`;
 
-export const isExcluded = (directory: string, { settings }: Config): boolean =>
-  directory !== "" && settings.localProjects.some((project) => slashed(directory).startsWith(slashed(project)));
+/** A session is local if any folder that it has been in is. */
+export const isExcluded = ({ directory, movedFrom = [] }: Session, { settings }: Config): boolean =>
+  [directory, ...movedFrom].some(
+    (place) => place !== "" && settings.localProjects.some((project) => slashed(place).startsWith(slashed(project))),
+  );
 
 export function localReason(message: Message, session: Session, config: Config): LocalReason | undefined {
   if (message.digests.length === 0 && !message.unfinished) return "nothing to send";
@@ -36,8 +39,8 @@ export function localReason(message: Message, session: Session, config: Config):
 export function reasonsFor(message: Message, session: Session, config: Config): LocalReason[] {
   const rules: [LocalReason, unknown][] = [
     ["session kept local", session.keepLocal],
-    ["excluded project", isExcluded(session.directory, config)],
-    ["deleted in the engine", session.deletedAt],
+    ["excluded project", isExcluded(session, config)],
+    ["deleted in the engine", session.deletedAt ?? session.deletedIn?.includes(message.format)],
     ["reverted", isReverted(message, session)],
     ["removed in the engine", message.removedAt],
     ["compaction summary", message.about?.summary],

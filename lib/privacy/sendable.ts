@@ -18,7 +18,7 @@ function contentOf(block: Block, role: Role): Content | undefined {
     const text = withoutPrivate(role === "user" ? withoutRecalled(block.text) : block.text);
     return text.trim() ? { type: "text", text: text === block.text ? text : text.trim() } : undefined;
   }
-  if (block.type !== "tool" || role !== "assistant") return undefined;
+  if (block.type !== "tool" || role === "user") return undefined;
   const { callId, name, input, output, status, failure, durationMs } = block.call;
   if (status === undefined) return undefined;
   return { type: "tool", callId, name, input, output, status: failure ? "error" : status, durationMs };

@@ -27,9 +27,13 @@ async function unrecorded(ctx: RecordingContext): Promise<BacklogRow[]> {
     const engine = await workingEngine(ctx, url);
     if (!engine) continue;
     engines++;
-    for (const listed of await listSince(engine)) found.set(listed.id, { ...listed, engine: url });
+    for (const listed of await listSince(engine)) {
+      // Of two copies, the one that went further. Catch-up then finds what only the other has.
+      if (listed.about.updated > (found.get(listed.id)?.about.updated ?? -1))
+        found.set(listed.id, { ...listed, engine: url });
+    }
   }
-  if (engines === 0) throw new Error("No engine is connected. Start OpenCode with --port 4096, then try again.");
+  if (engines === 0) throw new Error("No engine is connected. Start OpenCode and connect it above, then try again.");
   for (const session of await getSessions(ctx.db, [...found.keys()])) if (session.read) found.delete(session.id);
   for (const id of await forgottenIds(ctx.db)) found.delete(id);
   return [...found.values()];

@@ -1,13 +1,16 @@
 // One engine's event stream, and its health.
+
 import { backoff } from "../connection/backoff";
 import { RequestFailure } from "../connection/failure";
-import { afterFailure, afterSuccess, type EngineStatus } from "../connection/health";
+import { afterFailure, afterSuccess, type EngineStatus, FAILURES_BEFORE_DOWN } from "../connection/health";
+import { untestedNote } from "../log/engines";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
 import { type Engine, type EngineEvent, FRAME_LIMIT, identifyEngine } from "../sources/engine";
 import { sourceOf } from "../sources/registry";
 import { addGap, changeEngineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
+import { readOverview } from "../store/overview";
 import type { RecordingContext } from "./context";
 import type { Recorder } from "./recorder";
 
@@ -15,6 +18,10 @@ import type { Recorder } from "./recorder";
 const LONGEST_RECONNECT_MS = 8000;
 const STEADY_MS = 3000;
 const MOST_UNKNOWN_TYPES = 100;
+
+/** What another kind of engine has listed at this address says nothing of this one. */
+const answeringTo = (status: EngineStatus, format: string): EngineStatus =>
+  (status.format ?? format) === format ? { ...status, format } : { ...status, format, listedThrough: undefined };
 
 export interface ListenerHooks {
   onQueued: () => void;
@@ -33,6 +40,7 @@ export function createListener(
 ): () => Promise<number> {
   const { db } = ctx;
   let drops = 0;
+  let unreported = false;
   let unknown = new Map<string, number>();
 
   /** A disk that fails must not end the stream. */
@@ -48,12 +56,14 @@ export function createListener(
     return update(async (status) => {
       if (status.state !== "ok")
         ctx.log({ code: "engine.connected", message: `Listening to ${sourceOf(format).agent} ${version} at ${url}` });
+      const untested = status.version !== version && untestedNote({ format, version });
+      if (untested) ctx.log({ code: "engine.untested", message: untested });
       if (status.heardAt !== undefined) {
         await addGap(db, { engine: url, from: status.heardAt, to });
         const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
         ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
       }
-      return { ...afterSuccess(status, version), format, heardAt: to };
+      return { ...afterSuccess(answeringTo(status, format), version), heardAt: to };
     });
   }
 
@@ -124,22 +134,30 @@ export function createListener(
     return ctx.now() - openedAt;
   }
 
-  async function noteFailure(error: unknown): Promise<void> {
+  async function noteFailure(error: unknown, refusedBy?: string): Promise<void> {
     const { problem, detail } = await diagnose(ctx, url, error);
+    let after: EngineStatus | undefined;
     await update((before) => {
-      const status = afterFailure(before, problem, detail);
-      if (status.state === "down" && status.problem !== before.problem)
-        ctx.log({ code: `engine.${problem}`, message: detail });
-      return status;
+      if (before.state !== "down" || before.problem !== problem) unreported = true;
+      return (after = afterFailure(refusedBy ? answeringTo(before, refusedBy) : before, problem, detail));
     });
+    // Silence is news only once the other engines have had the time to answer.
+    if (!unreported || after?.state !== "down" || (problem === "unreachable" && after.failures < FAILURES_BEFORE_DOWN))
+      return;
+    unreported = false;
+    if (!(await readOverview(db)).unused.some((status) => status.url === url))
+      ctx.log({ code: `engine.${problem}`, message: detail });
   }
 
   return async () => {
     const [clients, { settings }] = await Promise.all([ctx.clientsOf(url), readConfig(db)]);
     if (clients.length === 0) return NEVER;
     try {
-      const { engine, version } = await identifyEngine(clients);
-      if ((await ctx.awake(() => hear(engine, version, settings.delays.silenceMs))) > STEADY_MS) drops = 0;
+      const found = await identifyEngine(clients);
+      if ("engine" in found) {
+        if ((await ctx.awake(() => hear(found.engine, found.version, settings.delays.silenceMs))) > STEADY_MS)
+          drops = 0;
+      } else if (!ended.aborted) await noteFailure(found.failure, found.refusedBy);
     } catch (error) {
       if (!ended.aborted) await noteFailure(error);
     }

@@ -6,27 +6,44 @@ import type { Database } from "../store/database";
 import { flagUnrecordable } from "../store/draft/apply-live";
 import { applySession } from "../store/draft/apply-read";
 import { edit, editSessions, transact } from "../store/edit";
+import { getMessage } from "../store/messages";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
-import { byPosition, type Position, type SessionId } from "../transcript/ids";
+import { isKnownIn, noteReading, readIn } from "../transcript/copies";
+import type { Position, SessionId } from "../transcript/ids";
+import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import type { Session } from "../transcript/records";
+import { isAudible, type Session } from "../transcript/records";
 import { type RecordingContext, workingEngine } from "./context";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
 const PAGE = 1000;
 
-/** Tells a message before which nothing need be read: it lies before the last read, or among those deleted here. */
+/** Whether nothing before a message need be read. `kept`: we held it, and in the place where it now stands. */
+type Reach = (message: SourceMessage, kept: boolean) => boolean;
+
+/** A read goes back to where the last one in its format ended, or to the messages that were deleted here. */
 async function reachOf(
   db: Database,
   id: SessionId,
   stored: Session | undefined,
-): Promise<((message: SourceMessage) => boolean) | undefined> {
-  const through = stored?.read?.through ?? (await getTombstone(db, id))?.through;
-  if (!through) return undefined;
-  return stored?.read ? ({ order }) => order < through : ({ about }) => about.created < through;
+  format: string,
+): Promise<Reach | undefined> {
+  const through = (stored && readIn(stored, format))?.through ?? 0;
+  const forgotten = stored && !stored.forgotten ? 0 : ((await getTombstone(db, id))?.through ?? 0);
+  if (!through && !forgotten) return undefined;
+  return ({ order, about }, kept) => (kept && order < through) || about.created < forgotten;
+}
+
+/** An engine that never had the session, such as a new version at the old one's address, has not deleted it. */
+async function noteAbsent(ctx: RecordingContext, { url, format }: Engine, session: Session): Promise<void> {
+  const { db } = ctx;
+  const sessionId = session.id;
+  if (isKnownIn(session, format))
+    ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId, format }], url, ctx.now()));
+  else await editSessions(db, [sessionId], ctx.now(), (absent) => delete absent.engine);
 }
 
 /** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
@@ -42,11 +59,10 @@ export async function readSession(
   const stored = await getSession(db, id);
   const described = listed ?? (await unless("not-found", engine.session(id)));
   if (!described) {
-    if (stored?.engine === engine.url)
-      ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId: id }], engine.url, ctx.now()));
+    if (stored?.engine === engine.url) await noteAbsent(ctx, engine, stored);
     return undefined;
   }
-  const isFarEnough = depth === DEPTH.whole ? undefined : await reachOf(db, id, stored);
+  const isFarEnough = depth === DEPTH.whole ? undefined : await reachOf(db, id, stored, engine.format);
   let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, isFarEnough ? depth : PAGE);
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
@@ -54,15 +70,16 @@ export async function readSession(
   while (request) {
     const page: Listing<SourceMessage> = await request;
     const { items, skipped, cursor } = page;
-    const messages = items.sort(byPosition);
-    const oldest = messages[0];
-    const first = count === 0;
+    const [oldest] = items;
+    const anchor = stored && cursor && oldest ? await getMessage(db, id, oldest.id) : undefined;
+    const messages = placeInOrder(items, anchor?.about ? anchor.order : undefined, before);
+    const first = newest.length === 0;
     if (first) newest = messages;
-    count += messages.length;
+    count += messages.filter(isAudible).length;
     request = undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
     const loadNext = (): void => {
-      if (!cursor || (oldest && isFarEnough?.(oldest))) return;
+      if (!cursor || (oldest && isFarEnough?.(oldest, oldest.order === anchor?.order))) return;
       request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
       request.catch(() => {});
     };
@@ -88,12 +105,13 @@ export async function readSession(
   const busy = running && !listed && (await engine.isBusy(id, described.about.directory));
   const unrecordable = count === 0 && !stored?.unrecordable && (await engine.whyUnrecordable(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
-    session.read = {
+    noteReading(session, {
+      format: engine.format,
       at: readAt,
       updated: described.about.updated,
       through: last?.order ?? 0,
       count: session.counts.present,
-    };
+    });
     session.engine ??= engine.url;
     session.readRetry = undefined;
     if ((session.unreadAt ?? 0) < readAt) session.unreadSince = undefined;

@@ -33,6 +33,8 @@ export interface Commands {
   /** Which secrets are stored. A form never shows them. */
   storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
   testEngine(login: EngineLogin): Promise<Probe>;
+  /** Spends a pairing link, which may stand among other text, and records its engine from then on. */
+  pair(link: string): Promise<void>;
   testMemory(login: MemoryLogin): Promise<Probe>;
   connectMemory(login: MemoryLogin, history?: "all" | "from-now"): Promise<ConnectResult>;
   disconnectMemory(): Promise<void>;

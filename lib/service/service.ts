@@ -18,6 +18,7 @@ import { createHistoryImporter } from "../recording/history";
 import { settleInterrupted } from "../recording/interrupt";
 import { createReadQueue } from "../recording/read-queue";
 import { DEPTH, readWhole } from "../recording/read-session";
+import { lookForUnpaired } from "../recording/unpaired";
 import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
@@ -27,6 +28,7 @@ import type { SessionId } from "../transcript/ids";
 import type { Commands } from "./commands";
 import type { Host } from "./host";
 import { createLogger } from "./logger";
+import { createRenewer } from "./pairing";
 import { retentionStep } from "./retention";
 import { sessionCommands } from "./session-commands";
 import { settingsCommands } from "./settings-commands";
@@ -42,6 +44,7 @@ export interface Service {
 }
 
 const READ_LANES = 3;
+const LOOK_MS = 2000;
 
 export async function startService(host: Host, signal: AbortSignal): Promise<Service> {
   const { db, now } = host;
@@ -139,7 +142,12 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     { loop, readQueue: requests, report, onStored: stored, onNews: all([read, plan]) },
     signal,
   );
-  const wake = all([read, plan, drain, extract, audit, check, history, prune]);
+  const look = loop(() =>
+    lookForUnpaired(ctx, (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: LOOK_MS, signal })),
+  );
+  const renew = loop(createRenewer(ctx, host), 1000);
+  onWrite(db, ["engines"], renew, signal);
+  const wake = all([read, plan, drain, extract, audit, check, history, prune, look]);
 
   const applySettings = async (restart: boolean): Promise<void> => {
     await engines.update(restart);

@@ -16,6 +16,7 @@ import { changeConfig, changeMeta, deleteMeta, readConfig, setMeta } from "../st
 import { dropRowsNotFor } from "../store/outbox";
 import type { Commands, MemoryLogin } from "./commands";
 import type { Host } from "./host";
+import { pair } from "./pairing";
 import type { SessionCommand } from "./session-commands";
 
 const TEST_MS = 10_000;
@@ -83,7 +84,13 @@ export function settingsCommands(
       const url = parseAddress(login.url);
       const password = login.password ?? (await host.readSecrets()).passwords[url] ?? "";
       const clients = await host.connectEngines({ url, username: login.username.trim(), password, timeoutMs: TEST_MS });
-      return probe(url, async () => ({ version: (await identifyEngine(clients)).version }));
+      const found = await identifyEngine(clients);
+      if ("engine" in found) return { ok: true, version: found.version, format: found.engine.format };
+      return { ok: false, ...(await diagnose(ctx, url, found.failure)), format: found.refusedBy };
+    },
+    async pair(link) {
+      await pair(ctx, host, link);
+      await apply(true);
     },
     testMemory: async (login) => identify(await resolve(login)),
     async connectMemory(typed, history) {

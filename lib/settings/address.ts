@@ -31,6 +31,29 @@ export function parseAddress(typed: string): string {
   return url.origin + withoutOwnPath(url.pathname).replace(/\/+$/, "");
 }
 
+export interface PairingLink {
+  /** The engine's address. */
+  url: string;
+  path: string;
+  format: string;
+  /** Prints another. */
+  command: string;
+}
+
+/** Finds the link in whatever was pasted, which may be all that the command printed. The error never quotes it. */
+export function parsePairingLink(pasted: string): PairingLink {
+  for (const { format, server } of SOURCES) {
+    if (!server?.pairing) continue;
+    const { linkPath, command } = server.pairing;
+    for (const word of pasted.split(/[\s"'<>`]+/)) {
+      const found = word.match(linkPath);
+      if (found?.index) return { url: parseAddress(word.slice(0, found.index)), path: found[0], format, command };
+    }
+  }
+  const commands = SOURCES.flatMap(({ server }) => server?.pairing?.command ?? []).join("” or “");
+  throw new Error(`That is not a pairing link. Run “${commands}”, and paste the whole link that it prints.`);
+}
+
 /** Equal for addresses that differ only in their name for this machine. */
 export function serverKey(address: string): string {
   const url = new URL(address);

@@ -25,7 +25,7 @@ const DelaysSchema = v.object({
   settleMs: delay(1500),
   interruptedMs: delay(10 * MINUTE),
   catchUpMs: delay(30 * SECOND),
-  /** Three heartbeats, at their slowest. */
+  /** Three of OpenCode 1's heartbeats, at their slowest, and two of OpenCode 2's. */
   silenceMs: delay(34 * SECOND),
   requestMs: delay(45 * SECOND),
   resendWaitMs: delay(120 * SECOND),
@@ -56,6 +56,7 @@ export const SettingsSchema = v.object({
     ),
     () => [{ url: DEFAULT_ENGINE, username: "" }],
   ),
+  noticeUnpaired: v.optional(v.boolean(), true),
   paused: v.optional(v.boolean(), false),
   sendToolOutput: v.optional(v.boolean(), true),
   sendSubagents: v.optional(v.boolean(), false),
@@ -111,6 +112,6 @@ export interface Config {
 /** Kept in `storage.local`, apart from everything else. */
 export interface Secrets {
   memoryKey: string;
-  /** By engine address. */
+  /** By engine address. The token of a paired engine is its password. */
   passwords: Record<string, string>;
 }

@@ -41,6 +41,14 @@ export interface Listing<T> {
   cursor?: string;
 }
 
+export interface Pairing {
+  /** Spends a link, given its path. Resolves with a token, which stands in for the password. */
+  redeem(path: string): Promise<string>;
+  /** When the token in use should be renewed. Never, for a password. */
+  renewAt: number;
+  renew(): Promise<string>;
+}
+
 export interface Engine {
   url: string;
   /** That of the source which reads it. */
@@ -53,22 +61,27 @@ export interface Engine {
   sessions(query: { limit: number; start?: number; cursor?: string }): Promise<Listing<SourceSession>>;
   /** This and the requests below may make the engine load the session's project, with its plugins. */
   session(id: SessionId): Promise<SourceSession>;
-  /** The newest `limit` messages before `cursor`. */
+  /** The newest messages before `cursor`, at most `limit`, oldest first. Their sequence counts for more than their orders. */
   messages(id: SessionId, limit: number, cursor?: string): Promise<Listing<SourceMessage>>;
   isBusy(id: SessionId, directory: string): Promise<boolean>;
   /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;
+  pairing?: Pairing;
 }
 
-/** Finds which of several clients of one address it answers to. Otherwise throws the failure that says most. */
-export async function identifyEngine(candidates: readonly Engine[]): Promise<{ engine: Engine; version: string }> {
-  const failures: unknown[] = [];
+export type Identified = { engine: Engine; version: string } | { failure: unknown; refusedBy?: string };
+
+/** Finds which of several clients of one address it answers to. Otherwise gives the failure that says most. */
+export async function identifyEngine(candidates: readonly Engine[]): Promise<Identified> {
+  let failure: unknown;
   for (const engine of candidates) {
     try {
       return { engine, version: await engine.version() };
     } catch (error) {
-      failures.push(error);
+      if (!failedAs(error, "wrong-server"))
+        return { failure: error, refusedBy: failedAs(error, "auth") ? engine.format : undefined };
+      failure ??= error;
     }
   }
-  throw failures.find((error) => !failedAs(error, "wrong-server")) ?? failures[0];
+  return { failure };
 }

@@ -1,17 +1,49 @@
 import { createParser } from "eventsource-parser";
+import * as v from "valibot";
+import { describe } from "../connection/failure";
 import { type EngineEvent, FRAME_LIMIT, type Piece } from "./engine";
+
+export type FrameReader = (data: string) => EngineEvent | EngineEvent[];
+
+/** `eventIn` finds the event in the frame's JSON. If `translate` throws, the frame is malformed. */
+export function readJsonFrame<T>(
+  data: string,
+  eventIn: (json: Record<string, unknown>) => unknown,
+  translate: (type: string, event: Record<string, unknown>) => T,
+): T | EngineEvent {
+  let event: Record<string, unknown>;
+  try {
+    event = Object(eventIn(Object(JSON.parse(data))));
+  } catch {
+    // The parser's own message would quote the frame.
+    return { kind: "malformed", reason: "it is not JSON" };
+  }
+  const { type } = event;
+  if (typeof type !== "string") return { kind: "malformed", reason: "it has no event type" };
+  try {
+    return translate(type, event);
+  } catch (error) {
+    const where = v.isValiError(error) ? v.getDotPath(error.issues[0]) : describe(error);
+    return { kind: "malformed", reason: `${type} has no usable ${where ?? "properties"}` };
+  }
+}
 
 /** Yields the events in each piece of a stream of server-sent events. Nothing is read until the last yield has been taken. */
 export async function* readEvents(
   body: ReadableStream<Uint8Array>,
-  readFrame: (data: string) => EngineEvent,
+  readFrame: FrameReader,
   limit = FRAME_LIMIT,
 ): AsyncGenerator<Piece> {
   let events: EngineEvent[] = [];
   let skipping = false;
   const parser = createParser({
     maxBufferSize: limit + "data: ".length,
-    onEvent: ({ data }) => events.push(data.length > limit ? { kind: "too-large" } : readFrame(data)),
+    onEvent({ data }) {
+      const read: ReturnType<FrameReader> = data.length > limit ? { kind: "too-large" } : readFrame(data);
+      if (Array.isArray(read)) events.push(...read);
+      else events.push(read);
+    },
+    onComment: () => events.push({ kind: "heartbeat" }),
     onError(error) {
       if (error.type !== "max-buffer-size-exceeded") return;
       events.push({ kind: "too-large" });

@@ -6,9 +6,11 @@ import type { Raw, SourceSession } from "../transcript/raw";
 import type { FullMessage, StoredMessage } from "../transcript/records";
 import type { Engine, EngineAccess } from "./engine";
 import { openCode1 } from "./opencode-1/source";
+import { openCode2 } from "./opencode-2/source";
 import type { Source } from "./source";
 
-export const SOURCES: Source[] = [openCode1];
+/** The oldest first. */
+export const SOURCES: Source[] = [openCode1, openCode2];
 
 /** What was stored before formats had names came from OpenCode 1. */
 export const UNNAMED_FORMAT = openCode1.format;
@@ -18,6 +20,13 @@ export function sourceOf(format = UNNAMED_FORMAT): Source {
   if (!source) throw new Error(`This version of Keptlog cannot read the format “${format}”. Update it.`);
   return source;
 }
+
+/** The format of the message that a mark was made of, as far as its part's id tells. */
+export const formatOfMark = (mark: string): string | undefined =>
+  SOURCES.find(({ partIds }) => partIds?.test(mark.slice(0, mark.lastIndexOf("#"))))?.format;
+
+/** Whether a mark was made of a copy that is not in this format. */
+export const isOfOtherCopy = (mark: string, format: string): boolean => (formatOfMark(mark) ?? format) !== format;
 
 export const interpret = ({ message, info, parts }: StoredMessage): FullMessage => ({
   message,

@@ -1,8 +1,10 @@
 // All that Keptlog needs from one agent. Each source must pass `test/contract/source-suite.ts`.
+import type { Advice } from "../connection/health";
 import type { Interpreter } from "../transcript/interpreter";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import type { Session, StoredMessage } from "../transcript/records";
+import type { FullMessage, Session, StoredMessage } from "../transcript/records";
 import type { Engine, EngineAccess } from "./engine";
+import type { FileContent } from "./file-content";
 
 export interface Source {
   /** The name of its records' shape. It is stored with each of them, so it can never change. */
@@ -11,21 +13,39 @@ export interface Source {
   agent: string;
   /** What memory servers' own plugins call the agent in the names of its sessions. */
   shortName: string;
+  /** Matches its parts' ids, if another format can hold the same messages under others. */
+  partIds?: RegExp;
   interpreter: Interpreter;
   /** For an agent that serves its sessions over HTTP. */
   server?: {
+    /** The agent and its major version. */
+    name: string;
+    /** The newest version that the tests run. */
+    tested: string;
     /** Matches the end of a path that belongs to the agent's own pages or routes, and not to its address. */
     ownPaths: RegExp;
     /** The session that the agent's web UI shows at this path. */
     sessionAt(path: string): string | undefined;
+    /** What to do when nothing answers at a port of this machine. */
+    whenAbsent(port: string): Advice;
+    /** What to do when it refuses us. `detail` is its client's own reason. */
+    whenRefused(detail: string, host: string): Advice;
+    /** For an agent that lets a client in by a link. Its `Engine` then has `pairing` too. */
+    pairing?: {
+      /** Where it listens unless it is told otherwise. Keptlog looks there without being asked. */
+      services: string[];
+      /** Prints a link. */
+      command: string;
+      linkPath: RegExp;
+    };
     /** Imports its client when called, so that the pages, which only interpret, do not load it. */
     connect(access: EngineAccess): Promise<Engine>;
   };
   files: {
     /** What its files hold, to end the sentence "it has no…". */
     contents: string;
-    /** How the user gets a good file. */
-    cure: string;
+    /** Writes a good file. */
+    command: string;
     /** Imports the code for them when called, as `connect` does. */
     load(): Promise<SessionFiles>;
   };
@@ -42,12 +62,14 @@ export interface FileSession {
 export interface RawWriter {
   open(session: Session): string;
   message(stored: StoredMessage, session: Session): string;
+  /** Writes a message of another format, if the agent can go on with such a session. */
+  foreign?(full: FullMessage): string;
   close: string;
 }
 
 export interface SessionFiles {
-  /** None if the text is not in this format. Throws an error that names the cause if it is, and is damaged. */
-  read(text: string): FileSession[];
+  /** Those that are in this format. Throws an error that names the cause if one is damaged. */
+  read(file: FileContent): FileSession[];
   /** Writes a file that the agent can import, and that `read` reads. */
   writer(): RawWriter;
 }

@@ -6,7 +6,7 @@ import { field, textField } from "../connection/fields";
 import { LEVELS, LOG_CODES, LOG_SOURCES, type LogCode, type LogRow } from "../log/codes";
 import { type Config, SettingsSchema } from "../settings/settings";
 import { SOURCES, sourceOf, UNNAMED_FORMAT } from "../sources/registry";
-import { IdSchema, isId, MemoryIdSchema, SessionIdSchema } from "../transcript/ids";
+import { IdSchema, isId, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../transcript/ids";
 import type { Interpreter } from "../transcript/interpreter";
 import type { Raw } from "../transcript/raw";
 import type { Gap, Incident, Message, Part, Receipt, Session, StoredMessage } from "../transcript/records";
@@ -19,7 +19,7 @@ export const BACKUP_VERSION = 2;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
 const texts = v.array(text);
-const time = v.pipe(number, v.minValue(0), v.maxValue(8.64e15));
+const time = TimeSchema;
 const memory = v.object({ id: MemoryIdSchema, uri: text });
 const place = { destination: text, sessionId: SessionIdSchema, memory };
 
@@ -45,7 +45,7 @@ const IncidentSchema: v.GenericSchema<unknown, Incident> = v.object({
   sessionId: SessionIdSchema,
   messageId: text,
   at: time,
-  kind: v.picklist(["error", "aborted", "retry", "permission", "question"]),
+  kind: v.picklist(["error", "aborted", "retry", "permission", "question", "unknown"]),
   text,
   count: number,
   answer: v.optional(text),
@@ -94,6 +94,7 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   updated: time,
   onServer: v.boolean(),
   keepLocal: v.boolean(),
+  movedFrom: v.optional(texts),
 });
 
 const GapSchema: v.GenericSchema<unknown, Gap> = v.object({ engine: text, from: time, to: time });
@@ -121,6 +122,8 @@ const formatName = v.optional(
   UNNAMED_FORMAT,
 );
 
+const ReadingSchema = v.object({ format: formatName, at: time, updated: time, through: number, count: number });
+
 /** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
 const SESSION_FIELDS = {
   id: SessionIdSchema,
@@ -131,7 +134,11 @@ const SESSION_FIELDS = {
   keepLocal: flag,
   starred: flag,
   lastError: v.optional(text),
-  read: v.optional(v.object({ at: time, updated: time, through: number, count: number })),
+  read: v.optional(ReadingSchema),
+  otherReads: v.optional(v.array(ReadingSchema)),
+  deletedIn: v.optional(texts),
+  movedFrom: v.optional(texts),
+  otherRevert: v.optional(v.object({ format: formatName, from: v.object({ order: number, id: text }) })),
 } satisfies Partial<Record<keyof Session, unknown>>;
 
 const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({

@@ -29,6 +29,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
         updated: session.read?.updated ?? session.about?.updated ?? 0,
         onServer: onServer || !!earlier?.onServer,
         keepLocal: !!session.keepLocal,
+        movedFrom: session.movedFrom,
       }),
       db.sessions.delete(id),
       ...[db.messages, db.bodies, db.chunks].map((table) =>

@@ -2,7 +2,7 @@
 
 import type { FileSession } from "../sources/source";
 import type { SessionId } from "../transcript/ids";
-import { titleOf } from "../transcript/records";
+import { isAudible, titleOf } from "../transcript/records";
 import type { Database } from "./database";
 import { applySession } from "./draft/apply-read";
 import { edit, transact } from "./edit";
@@ -34,7 +34,7 @@ async function importSession(
   });
   for (const page of slices(messages, PAGE)) {
     await transact(db, async () => {
-      const ids = [...new Set(page.map(({ id }) => id))];
+      const ids = [...new Set(page.filter(isAudible).map(({ id }) => id))];
       const held = await messagesById(db, session.id, ids);
       await recordPage(db, { sessionId: session.id, messages: page, source: "file", readAt: 0 }, now);
       const after = await messagesById(

@@ -1,6 +1,6 @@
 // Single values.
 import * as v from "valibot";
-import { type MemoryStatus, newMemoryStatus } from "../connection/health";
+import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
 import { type Counts, noCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
@@ -34,6 +34,7 @@ interface Meta {
   /** The sum of every session's counts. */
   totals: Counts;
   memory: MemoryStatus;
+  unpaired: Unpaired[];
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;

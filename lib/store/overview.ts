@@ -1,12 +1,13 @@
 import type { Standing } from "../alignment/explain-state";
 import { blockedBy } from "../alignment/outbox-row";
 import { newEngineStatus } from "../connection/health";
+import { isUnused } from "../log/engines";
 import type { Overview } from "../log/verdict";
 import type { SessionId } from "../transcript/ids";
 import { commitsOf } from "./commits";
 import type { Database } from "./database";
 import { linkOf } from "./links";
-import { readConfig, readMemoryStatus, readTotals } from "./meta";
+import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
 import { oldestRows, outboxOf } from "./outbox";
 
 /** How many of the oldest outbox rows and newest commits are looked at for trouble. */
@@ -38,23 +39,28 @@ export async function readOldestPending(db: Database): Promise<number | undefine
 }
 
 export async function readOverview(db: Database): Promise<Overview> {
-  const [config, totals, memory, statuses, rows, mismatched, commits] = await Promise.all([
+  const [config, totals, memory, statuses, noticed, rows, mismatched, commits] = await Promise.all([
     readConfig(db),
     readTotals(db),
     readMemoryStatus(db),
     db.engines.toArray(),
+    getMeta(db, "unpaired"),
     oldestRows(db, LOOK.outbox),
     db.links.where("mismatch").equals(1).toArray(),
     db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
   ]);
   const isOurs = ({ destination }: { destination: string }): boolean => destination === config.connection?.destination;
+  const all = config.settings.engines.map(
+    ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
+  );
+  const unpaired = noticed ?? [];
   return {
     config,
     totals,
     memory,
-    engines: config.settings.engines.map(
-      ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
-    ),
+    engines: all.filter((status) => !isUnused(status, all, unpaired)),
+    unused: all.filter((status) => isUnused(status, all, unpaired)),
+    unpaired,
     stuck: rows.filter(isOurs).find(blockedBy) ?? rows.filter(isOurs).find((row) => (row.failure?.count ?? 0) > 0),
     mismatched: mismatched.find(isOurs),
     lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),

@@ -11,8 +11,15 @@ import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
 import { edit, transact, within } from "./edit";
-import { idsIn, rangeOver, unfinishedMessages } from "./messages";
+import { getMessage, idsIn, rangeOver, unfinishedMessages } from "./messages";
 import { indexKey } from "./window";
+
+/** Those of a message and of all after it. */
+async function keysFrom(db: Database, { sessionId, messageId }: MessageChange): Promise<MessageKey[]> {
+  const first = await getMessage(db, sessionId, messageId);
+  if (!first) return [];
+  return db.messages.where(BY_POSITION).between(indexKey(sessionId, first), startingWith(sessionId)[1]).primaryKeys();
+}
 
 export function recordLive(
   db: Database,
@@ -26,15 +33,23 @@ export function recordLive(
   for (const change of ofMessages) if (change.kind !== "delta") appendOnly.delete(keyFor(change));
   const messages = ofMessages.map(({ sessionId, messageId }): MessageKey => [sessionId, messageId]);
   const scope = { sessionIds: changes.map((change) => change.sessionId), messages, bodies: true, appendOnly };
-  return edit(db, scope, now, (draft) => {
-    for (const change of changes) {
-      try {
-        applyLive(draft, change, engine);
-      } catch (error) {
-        const message = `A ${change.kind} event could not be applied: ${describe(error)}`;
-        draft.logs.push({ code: "stream.malformed", sessionId: change.sessionId, message });
+  return transact(db, async () => {
+    for (const change of ofMessages) {
+      for (const key of change.kind === "messages-removed" ? await keysFrom(db, change) : []) {
+        messages.push(key);
+        appendOnly.delete(entryKey(...key));
       }
     }
+    return edit(db, scope, now, (draft) => {
+      for (const change of changes) {
+        try {
+          applyLive(draft, change, engine);
+        } catch (error) {
+          const message = `A ${change.kind} event could not be applied: ${describe(error)}`;
+          draft.logs.push({ code: "stream.malformed", sessionId: change.sessionId, message });
+        }
+      }
+    });
   });
 }
 

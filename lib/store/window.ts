@@ -1,6 +1,6 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
 
-import type { Position, SessionId } from "../transcript/ids";
+import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import type { Message, StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { storedMessages } from "./messages";
@@ -31,6 +31,26 @@ export function messagesFrom(db: Database, id: SessionId, at: Position | undefin
     .between(at ? indexKey(id, at) : first, last)
     .limit(limit)
     .toArray();
+}
+
+/** The prompt before each of these messages whose agent does not say what it replies to. Both by id. */
+export async function turnsOf(db: Database, id: SessionId, messages: readonly Message[]): Promise<Map<string, string>> {
+  const turns = new Map<string, string>();
+  const unsaid = messages.filter(({ about }) => about?.role !== "user" && !about?.replyTo).sort(byPosition);
+  const [first, last] = [unsaid[0], unsaid.at(-1)];
+  if (!first || !last) return turns;
+  const isPrompt = ({ about }: Message): boolean => about?.role === "user";
+  const positions = db.messages.where(BY_POSITION);
+  const [opening, between] = await Promise.all([
+    positions.between(startingWith(id)[0], indexKey(id, first)).reverse().filter(isPrompt).first(),
+    positions.between(indexKey(id, first), indexKey(id, last), true, true).toArray(),
+  ]);
+  let prompt = opening;
+  for (const message of between) {
+    if (isPrompt(message)) prompt = message;
+    if (prompt) turns.set(message.id, prompt.id);
+  }
+  return turns;
 }
 
 /** A session's messages from `at` on, in pages, each read in a transaction of its own. */

@@ -56,6 +56,9 @@ export type BlockContent =
   | { type: "compaction"; cause: "overflow" | "automatic" | "request"; tailStartId?: string }
   | { type: "note"; of: "retry"; reason: string; attempt?: number }
   | { type: "note"; of: "changed files"; files: string[] }
+  | { type: "note"; of: "switch"; what: "agent" | "model"; to: string }
+  /** The session went on in another folder. */
+  | { type: "note"; of: "move"; from: string; to: string }
   /** Kept so that it can be shown as it came. `text` is whatever in it looks worth searching. */
   | { type: "unknown"; name: string; text: string; raw: unknown };
 

@@ -2,13 +2,22 @@
 
 import type { AgentError } from "./facts";
 import type { Position, SessionId } from "./ids";
-import type { MessageHead, SourceMessage, SourcePart, SourceSession } from "./raw";
+import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "./raw";
 
 /** What an engine's stream tells of one message. Any of these may be the first that is heard of it. */
-export type MessageChange = { sessionId: SessionId; messageId: string; format: string } & (
-  | { kind: "message"; head: MessageHead }
+export type MessageChange = {
+  sessionId: SessionId;
+  messageId: string;
+  format: string;
+} /** If `appended`, it goes after all that we hold, whatever its order says. */ & (
+  | { kind: "message"; head: MessageHead; appended?: true }
+  /** An amendment is given the stored record. If there is none to amend, the session is read. */
+  | { kind: "message-amended"; amend: (info: Raw) => Raw }
   | { kind: "message-removed" }
+  /** This one, and all after it. */
+  | { kind: "messages-removed" }
   | { kind: "part"; part: SourcePart }
+  | { kind: "part-amended"; partId: string; amend: (data: Raw | undefined) => Raw | undefined }
   | { kind: "part-removed"; partId: string }
   | { kind: "delta"; partId: string; text: string }
 );
@@ -16,7 +25,8 @@ export type MessageChange = { sessionId: SessionId; messageId: string; format: s
 /** What it tells of a session as a whole. */
 export type SessionChange = { sessionId: SessionId } & (
   | { kind: "session"; session: SourceSession; created: boolean }
-  | { kind: "session-deleted" }
+  | { kind: "session-amended"; format: string; amend: (info: Raw) => Raw }
+  | { kind: "session-deleted"; format: string }
   | { kind: "status"; busy: boolean }
   | { kind: "retry"; attempt: number; reason: string }
   | { kind: "error"; error: AgentError }
@@ -25,15 +35,18 @@ export type SessionChange = { sessionId: SessionId } & (
   | { kind: "asked"; about: "permission" | "question"; requestId: string; messageId?: string; text: string }
   | { kind: "answered"; requestId: string; answer: string }
   | { kind: "unrecordable"; reason: string }
-  /** Not from the engine: we may have missed some of this session's events. */
+  /** An event of a type that the source does not know. */
+  | { kind: "unexplained"; type: string; text: string }
+  /** The engine may hold something that its events have not told us. */
   | { kind: "unread" }
 );
 
 export type LiveChange = MessageChange | SessionChange;
 
-export const isAboutMessage = (change: LiveChange): change is MessageChange => "format" in change;
+export const isAboutMessage = (change: LiveChange): change is MessageChange =>
+  "format" in change && "messageId" in change;
 
-/** Consecutive messages of one session, read from the engine or from a file. */
+/** Consecutive messages of one session, oldest first, read from the engine or from a file. */
 export interface Page {
   sessionId: SessionId;
   messages: SourceMessage[];

@@ -40,10 +40,12 @@ export interface MessageFacts {
   completed?: number;
   /** The agent has finished writing it. One of its tool calls may still be running. */
   whole: boolean;
-  /** The prompt that began its turn. */
+  /** The prompt that began its turn, if the agent says. For a summary, the message that marks its compaction. */
   replyTo?: string;
   /** It is what a compaction left in place of earlier messages. */
   summary?: boolean;
+  /** It only marks the end of a run. It is kept for the agent's own export, and is neither shown nor counted. */
+  silent?: boolean;
   model?: string;
   provider?: string;
   /** Absent if the agent did not say, which is not the same as none. */

@@ -13,6 +13,9 @@ export const IdSchema = v.custom<string>(isId, "Expected an id");
 export const SessionIdSchema = v.custom<SessionId>(isId, "Expected an id");
 export const MemoryIdSchema = v.custom<MemoryId>(isId, "Expected an id");
 
+/** In milliseconds, and no later than a `Date` can be. */
+export const TimeSchema = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
+
 export const toSessionId = (text: string | undefined): SessionId | undefined => (isSessionId(text) ? text : undefined);
 
 /** A message's id is unique only in its session: a fork can hold copies under the same ids. */

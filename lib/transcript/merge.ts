@@ -5,6 +5,7 @@
 
 import { same } from "./digest";
 import type { Entry } from "./entry";
+import type { Interpreter } from "./interpreter";
 import { isFinished, isStreaming, withStreamedText } from "./parts";
 import type { MessageHead, Raw, SourcePart } from "./raw";
 import type { Part } from "./records";
@@ -116,4 +117,11 @@ export function flagGapped(entry: Entry): void {
     part.gapped = true;
     entry.changed = "body";
   }
+}
+
+/** Empties a message, so that a copy in another format can be merged in its place. */
+export function changeFormat(entry: Entry, format: string, interpreter: Interpreter): void {
+  for (const { partId } of entry.message.streams) dropStream(entry, partId);
+  Object.assign(entry, { interpreter, info: null, parts: [], changed: "body" });
+  Object.assign(entry.message, { format, about: null });
 }

@@ -30,4 +30,6 @@ export interface MessageHead extends Position {
 
 export interface SourceMessage extends MessageHead {
   parts: SourcePart[];
+  /** It was a piece of that message until the agent took the session over from another format. */
+  splitFrom?: string;
 }

@@ -7,6 +7,18 @@ import type { Raw, SourcePart } from "./raw";
 export type FlushReason =
   "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair";
 
+/** A complete read of a session from an engine. */
+export interface Reading {
+  format: string;
+  at: number;
+  /** The session's time of update that it covers. */
+  updated: number;
+  /** The order that the next read must go back to. */
+  through: number;
+  /** How many messages the engine had. */
+  count: number;
+}
+
 export interface Session {
   id: SessionId;
   /** The shape of `info`. Its messages each name their own. */
@@ -17,6 +29,8 @@ export interface Session {
   /** Indexed. */
   parentId?: SessionId;
   directory: string;
+  /** The other folders that it has been in. */
+  movedFrom?: string[];
   activeAt: number;
   /** The address that showed it last. Only a hint: engines can share a database. */
   engine?: string;
@@ -26,6 +40,8 @@ export interface Session {
   busyOn?: string;
   retrying?: boolean;
   deletedAt?: number;
+  /** The formats of the engines that have deleted their copy. See `copies.ts`. */
+  deletedIn?: string[];
   /** Why the engine will not give out its messages. */
   unrecordable?: string;
   keepLocal?: boolean;
@@ -37,14 +53,17 @@ export interface Session {
   models: string[];
   /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
   forgotten?: number;
-  /** The last complete read: the time of update that it covers, the order that the next must go back to, and how many messages the engine had. */
-  read?: { at: number; updated: number; through: number; count: number };
+  /** The latest read, and the latest in each other format. */
+  read?: Reading;
+  otherReads?: Reading[];
   /** Indexed. Since when the engine may hold something that we lack. */
   unreadSince?: number;
   /** Only a read that begins after this ends the doubt. */
   unreadAt?: number;
   readRetry?: { failures: number; at: number };
   revertedFrom?: Position;
+  /** A revert that stood when an engine of another format took the session over. It holds for the messages of its own. */
+  otherRevert?: { format: string; from: Position };
   /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
   overflows: { at: Position; repeat?: string }[];
   /** A hash of everything outside a message that decides its state. */
@@ -166,7 +185,7 @@ export interface Incident {
   /** The message that it follows, or "" in a session that had none. */
   messageId: string;
   at: number;
-  kind: "error" | "aborted" | "retry" | "permission" | "question";
+  kind: "error" | "aborted" | "retry" | "permission" | "question" | "unknown";
   text: string;
   count: number;
   answer?: string;
@@ -218,8 +237,18 @@ export function newMessage([sessionId, id]: MessageKey, format: string, now: num
 export const isForkCopy = (message: Message, session: Session): boolean =>
   message.created < (session.about?.created ?? 0);
 
-export const isReverted = (message: Message, { revertedFrom }: Session): boolean =>
-  revertedFrom !== undefined && byPosition(message, revertedFrom) >= 0;
+export function isReverted(message: Message, { revertedFrom, otherRevert }: Session): boolean {
+  const starts = [revertedFrom, otherRevert?.format === message.format ? otherRevert.from : undefined];
+  return starts.some((from) => from !== undefined && byPosition(message, from) >= 0);
+}
+
+/** Whether it is shown and counted. */
+export const isAudible = ({ about }: Pick<Message, "about">): boolean => !about?.silent;
+
+export function noteMovedFrom(session: Session, directory: string): void {
+  if (directory && !session.movedFrom?.includes(directory))
+    session.movedFrom = [...(session.movedFrom ?? []), directory];
+}
 
 export const isStarred = (session: Session): boolean => !!session.starred || session.counts.starred > 0;
 

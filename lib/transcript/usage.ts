@@ -50,7 +50,7 @@ export function createUsageCounter(): { add(message: Message, session: Session):
   return {
     add(message, session) {
       if (message.about?.role !== "assistant") return;
-      const { tokens, cost, model, created, completed } = message.about;
+      const { tokens, cost, model, created } = message.about;
       const row: UsageRow = {
         day: localDay(message.created),
         project: session.directory,
@@ -63,7 +63,8 @@ export function createUsageCounter(): { add(message: Message, session: Session):
         cacheWrite: tokens?.cacheWrite ?? 0,
         cost: cost ?? 0,
       };
-      const identity = `${created} ${completed} ${model}`;
+      // Not its time of completion, which an upgrade of the agent can change.
+      const identity = `${created} ${model} ${row.input} ${row.output}`;
       if (isForkCopy(message, session)) copies.set(identity, row);
       else {
         originals.add(identity);

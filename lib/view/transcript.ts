@@ -8,7 +8,7 @@ import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
 import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
 import { type Brief, briefOf } from "../transcript/outline";
-import type { FullMessage, Gap, Incident, Session } from "../transcript/records";
+import { type FullMessage, type Gap, type Incident, isAudible, type Session } from "../transcript/records";
 import { useApp } from "./app";
 import { useLive } from "./live";
 
@@ -38,7 +38,7 @@ async function readWindow(
     place === "first" ? [] : messagesBefore(db, id, at, reach + 1),
     place === "first" || at ? messagesFrom(db, id, at, reach + 1) : [],
   ]);
-  const rows = [...before.slice(0, reach).reverse(), ...after.slice(0, reach)];
+  const rows = [...before.slice(0, reach).reverse(), ...after.slice(0, reach)].filter(isAudible);
   const changed = rows.filter(
     (row) => held.get(row.id)?.message.version !== row.version || held.get(row.id)?.message.state !== row.state,
   );
@@ -86,7 +86,7 @@ async function readBriefs(db: Database, session: Session, known: Brief[], signal
   const briefs = from ? known.slice(0, -TAIL) : [];
   for await (const page of pagesOf(db, session.id, 1000, from)) {
     if (signal.aborted) return known;
-    briefs.push(...page.map(briefOf));
+    briefs.push(...page.filter(isAudible).map(briefOf));
   }
   const { counts } = (await getSession(db, session.id)) ?? session;
   const count = (has: (brief: Brief) => unknown): number => briefs.filter(has).length;

@@ -11,10 +11,10 @@ import type { Database } from "../store/database";
 import { incidentsOf } from "../store/incidents";
 import { readConfig } from "../store/meta";
 import { familyOf, getSessions } from "../store/sessions";
-import { storedPagesOf } from "../store/window";
+import { pagesOf, storedPagesOf } from "../store/window";
 import { recorded } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { groupByMessage, type Incident, type Session, titleOf } from "../transcript/records";
+import { groupByMessage, type Incident, isAudible, type Session, titleOf } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 export interface ExportRequest {
@@ -25,27 +25,35 @@ export interface ExportRequest {
   mask?: { secrets: string[] };
 }
 
-async function agentWriter(session: Session): Promise<RawWriter> {
-  const { format, agent, files } = sourceOf(session.format);
-  const writer = (await files.load()).writer();
-  return {
-    ...writer,
-    message(stored) {
-      if (stored.message.format === format) return writer.message(stored, session);
-      throw new Error(`“${titleOf(session)}” has messages that ${agent} cannot import. Export it as Markdown or HTML.`);
-    },
-  };
+/** A session in several formats is written in one whose agent takes the others. */
+async function agentWriter(db: Database, session: Session): Promise<RawWriter> {
+  const formats = new Set([sourceOf(session.format).format]);
+  for await (const page of pagesOf(db, session.id, 2000)) for (const { format } of page) formats.add(format);
+  for (const format of formats) {
+    const writer = (await sourceOf(format).files.load()).writer();
+    if (formats.size > 1 && !writer.foreign) continue;
+    return {
+      ...writer,
+      message: (stored) =>
+        stored.message.format === format
+          ? writer.message(stored, session)
+          : (writer.foreign?.(interpret(stored)) ?? ""),
+    };
+  }
+  const { agent } = sourceOf(session.format);
+  throw new Error(`“${titleOf(session)}” has messages that ${agent} cannot import. Export it as Markdown or HTML.`);
 }
 
 /** JSON is the agent's own, and is written from the raw records. The other formats are written from blocks. */
-async function writerFor(format: ExportRequest["format"], session: Session, incidents: Incident[]): Promise<RawWriter> {
-  if (format === "json") return agentWriter(session);
+function readerWriter(format: "md" | "html", session: Session, incidents: Incident[]): RawWriter {
   const writer = format === "md" ? markdownWriter() : htmlWriter();
   const byMessage = groupByMessage(incidents);
   return {
     ...writer,
     message: (stored) =>
-      writer.message({ ...interpret(stored), incidents: byMessage.get(stored.message.id) ?? [] }, session),
+      isAudible(stored.message)
+        ? writer.message({ ...interpret(stored), incidents: byMessage.get(stored.message.id) ?? [] }, session)
+        : "",
   };
 }
 
@@ -59,11 +67,11 @@ async function* sessionText(
   const incidents = (await incidentsOf(db, session.id)).map((incident) =>
     masker ? maskIncident(masker, incident) : incident,
   );
-  const writer = await writerFor(format, session, incidents);
+  const writer = format === "json" ? await agentWriter(db, session) : readerWriter(format, session, incidents);
   yield writer.open(session);
   for await (const page of storedPagesOf(db, session.id)) {
     yield page.map((stored) => writer.message(masker ? maskMessage(masker, stored) : stored, session)).join("");
-    onPage(page.length);
+    onPage(page.filter(({ message }) => isAudible(message)).length);
   }
   yield writer.close;
 }

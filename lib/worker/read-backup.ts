@@ -1,7 +1,9 @@
 // Reading a backup, a line at a time. It is read twice: once to check all of it, and only then to write.
+
 import * as v from "valibot";
 import { field } from "../connection/fields";
 import { configAfterRestore } from "../settings/after-restore";
+import { sourceOf } from "../sources/registry";
 import {
   BACKUP_FORMAT,
   BACKUP_VERSION,
@@ -9,17 +11,22 @@ import {
   type Header,
   HeaderSchema,
   type Line,
+  type LineOf,
 } from "../store/backup-format";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { createRestorer } from "../store/restore";
 import type { MessageState } from "../transcript/counts";
+import { isAudible } from "../transcript/records";
 import { createGarbagePacer } from "./garbage";
 
 /** A line is one message, and the engine's frames end at 128 MiB. */
 const LINE_LIMIT = 400_000_000;
 /** A gzip stream gives all that a slice holds at once, and text can pack a hundred to one. */
 const SLICE = 65_536;
+
+const isCounted = ({ message: { format, info } }: LineOf<"message">): boolean =>
+  isAudible({ about: info && sourceOf(format).interpreter.message(info) });
 
 export interface BackupSummary extends Record<MessageState, number> {
   header: Header;
@@ -105,7 +112,7 @@ export async function inspectBackup(file: Blob, onProgress: (share: number) => v
   const summary = { header, sessions: 0, pending: 0, committed: 0, local: 0 };
   for await (const [line] of lines) {
     if (line.kind === "session") summary.sessions++;
-    if (line.kind === "message") summary[line.message.state]++;
+    if (line.kind === "message" && isCounted(line)) summary[line.message.state]++;
   }
   return summary;
 }

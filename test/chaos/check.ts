@@ -1,28 +1,20 @@
 // Judges a run from the engine's final reads and the memory server's own archives. It shares no code with the extension.
 
-/** What the archives must hold of a message: each text, and each tool call's id. */
-const saidIn = (parts) =>
-  parts.flatMap((part) =>
-    part.type === "tool"
-      ? (part.callID ?? part.tool_id)
-      : part.type === "text" && !part.synthetic && part.text.trim()
-        ? part.text
-        : [],
-  );
+/** Each text of a row, and each tool call's id. */
+const saidIn = (parts) => parts.map((part) => part.tool_id ?? part.text);
 
+/** `atEngine` lists each prompt and answer, with what the archives must hold of it. */
 export function judge(atEngine, archives, committedIds) {
   // A server killed in mid-commit archives the same stored row again, under the same row id.
   const rows = archives.filter((row, i) => archives.findLastIndex(({ id }) => id === row.id) === i);
   const ids = rows.map((row) => row.source_message_ids[0]);
-  const place = new Map(atEngine.map(({ info }, i) => [info.id, i]));
+  const place = new Map(atEngine.map(({ id }, i) => [id, i]));
   const held = (id) => rows.filter((_, i) => ids[i] === id).flatMap((row) => saidIn(row.parts));
   const firsts = [...new Set(ids)];
   return {
     archived: firsts.length,
     rearchived: archives.length - rows.length,
-    lost: atEngine
-      .filter(({ info, parts }) => saidIn(parts).some((said) => !held(info.id).includes(said)))
-      .map(({ info }) => info.id),
+    lost: atEngine.filter(({ id, holds }) => holds.some((said) => !held(id).includes(said))).map(({ id }) => id),
     doubled: ids.filter((id, i) => ids.indexOf(id) < i),
     outOfOrder: firsts.filter((id, i) => !place.has(id) || place.get(id) < place.get(firsts[i - 1])),
     committedButAbsent: committedIds.filter((id) => !ids.includes(id)),

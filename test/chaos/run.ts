@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../rig/browser.ts";
-import { startEngine } from "../rig/engine.ts";
-import { webTab } from "../rig/opencode-home.ts";
 import { startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
+import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { VERSIONS } from "../rig/versions.ts";
 import { FAILURES, judge } from "./check.ts";
 
 const USERS = 3;
@@ -37,12 +37,13 @@ const isCommit = ({ path }) => path.endsWith("/commit");
 const isRead = ({ path }) => /content\/read|fs\/ls/.test(path);
 const isLiveRead = (seen) => isRead(seen) && seen.path.endsWith("messages.jsonl") && !seen.path.includes("archive_");
 
-export async function runChaos({ browser, seed, faults, messages, blind = false, progress = (_line) => {} }) {
+export async function runChaos({ browser, version, seed, faults, messages, blind = false, progress = (_line) => {} }) {
   const model = await startModel();
-  const [engine, memory] = await Promise.all([startEngine(model), startMemoryServer(model)]);
+  const [engine, memory] = await Promise.all([VERSIONS[version].start(model), startMemoryServer(model)]);
   const [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
-  const options = { defaults: { engine: toEngine.url, memory: toMemory.url } };
+  const options = { defaults: { ...VERSIONS[version].defaults(toEngine.url), memory: toMemory.url } };
   let ext = await launch(browser, options);
+  await VERSIONS[version].setUp(ext, engine);
   await ext.commands.saveSettings({ delays: DELAYS });
   await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
 
@@ -62,7 +63,7 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
         const text = Array.from({ length: 2 + random(20) }, (_, i) => `${name}-${turn}-${i} `).join("");
         const read = {
           text: "Looking.",
-          tools: [{ name: "read", args: { filePath: join(engine.project, "README.md") } }],
+          tools: [engine.tools.read(join(engine.project, "README.md"))],
         };
         const steps = [...(random(5) === 0 ? [read] : []), { text, paceMs: random(3) * 15 }];
         // Real prompts repeat, and must stay apart. The marker spares the server most of its extraction.
@@ -214,13 +215,13 @@ export async function runChaos({ browser, seed, faults, messages, blind = false,
     // A later answer settles one that a kill cut short, without the ten minutes' wait.
     for (const session of sessions) await session.say(`The end ${EXTRACTION.empty}`);
     await toMemory.settled();
-    const finals = await Promise.all(sessions.map((session) => session.messages()));
+    const finals = await Promise.all(sessions.map((session) => session.said()));
     await ext.commands.wake();
     const atRest = async () => {
       const stored = await ext.rows("sessions");
       return finals.every((final, i) =>
         stored.some(
-          ({ id, last, counts }) => id === sessions[i].id && last?.id === final.at(-1).info.id && counts.pending === 0,
+          ({ id, last, counts }) => id === sessions[i].id && last?.id === final.at(-1).id && counts.pending === 0,
         ),
       );
     };

@@ -2,7 +2,8 @@
 // - `samples()`: the texts of as many different session files as it has;
 // - `agents`: by name, functions that start the real agent, and any fake that unit tests use in its place. An agent has
 //   `tell()`, which plays the story and resolves with the session's id, and `fileOf(id)`. One with a server also has
-//   `url` and `remove(id)`.
+//   `url` and `remove(id)`, and `password` if it needs one.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import * as v from "valibot";
@@ -10,11 +11,13 @@ import { beforeAll, expect, test } from "vitest";
 import { listSince } from "../../lib/recording/catch-up.ts";
 import { DEPTH, readSession } from "../../lib/recording/read-session.ts";
 import { textOfBlock } from "../../lib/search/searchable.ts";
+import { fileContent } from "../../lib/sources/file-content.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
-import { byPosition, isId } from "../../lib/transcript/ids.ts";
+import { isId } from "../../lib/transcript/ids.ts";
 import { isFinished } from "../../lib/transcript/parts.ts";
+import { isAudible } from "../../lib/transcript/records.ts";
 import { createWorkerApi } from "../../lib/worker/api.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -56,7 +59,7 @@ export function recordsSuite(source, samples) {
       new Set([...sessions.map(({ session }) => session.format), ...messages.map((message) => message.format)]),
     ).toEqual(new Set([format]));
     const { read } = await source.files.load();
-    expect(["# Notes", '{"name":"app"}'].flatMap(read)).toEqual([]);
+    expect(["# Notes", '{"name":"app"}'].map(fileContent).flatMap(read)).toEqual([]);
   });
 
   test("a message has its own id and place in its session, and so has each part", () => {
@@ -126,7 +129,9 @@ export function recordsSuite(source, samples) {
 
 async function transcriptOf(k, id) {
   const messages = await fullMessages(k.db, id, await messageIdsOf(k.db, id));
-  return messages.map(({ message: { id, order, about, digests }, blocks }) => ({ id, order, about, digests, blocks }));
+  return messages
+    .filter(({ message }) => isAudible(message))
+    .map(({ message: { id, order, about, digests }, blocks }) => ({ id, order, about, digests, blocks }));
 }
 
 /** The story's way from the agent to everything that a user does with it. */
@@ -137,7 +142,7 @@ export function storySuite(source, start) {
   let listener;
   beforeAll(async () => {
     agent = await start();
-    listener = source.server && (await listen(source, agent.url));
+    listener = source.server && (await listen(source, agent));
     id = await agent.tell();
     file = await agent.fileOf(id);
   });
@@ -161,7 +166,6 @@ export function storySuite(source, start) {
       expect(about).toMatchObject({
         role: "assistant",
         whole: true,
-        replyTo: prompt.id,
         model: "scripted",
         tokens: { output: expect.any(Number) },
       });
@@ -196,6 +200,10 @@ export function storySuite(source, start) {
       [STORY.commands[1].output, "error"],
       STORY.answer,
     ]);
+    const [prompt] = await k.messages(id);
+    expect(new Set(k.memory.archived(`${source.shortName}-${id}`).map((row) => row.turn_id))).toEqual(
+      new Set([prompt.id]),
+    );
     expect(new Set(await k.states(id))).toEqual(new Set(["committed"]));
   });
 
@@ -231,10 +239,10 @@ export function storySuite(source, start) {
 }
 
 /** Connects, and gathers what the stream tells and the methods of our requests. */
-async function listen(source, url) {
+async function listen(source, { url, password = "" }) {
   const methods = new Set();
   const spying = (address, init) => (methods.add(init.method ?? "GET"), fetch(address, init));
-  const engine = await source.server.connect({ url, username: "", password: "", timeoutMs: 60_000, fetch: spying });
+  const engine = await source.server.connect({ url, username: "", password, timeoutMs: 60_000, fetch: spying });
   const events = [];
   const hear = async () => {
     for await (const piece of engine.events(new AbortController().signal)) events.push(...piece.events);
@@ -291,7 +299,7 @@ function serverSuite(source, told) {
     for (const size of [1, 2, 100]) {
       const pages = [await engine.messages(id, size)];
       while (pages[0].cursor) pages.unshift(await engine.messages(id, size, pages[0].cursor));
-      expect(pages.flatMap(({ items }) => items.toSorted(byPosition).map((message) => message.id))).toEqual(
+      expect(pages.flatMap(({ items }) => items.filter(isAudible).map((message) => message.id))).toEqual(
         transcript.map((message) => message.id),
       );
     }
@@ -316,7 +324,7 @@ function serverSuite(source, told) {
       listener: { engine, events, methods },
     } = told();
     await agent.remove(id);
-    await expect.poll(() => events).toContainEqual({ kind: "session-deleted", sessionId: id });
+    await expect.poll(() => events).toContainEqual({ kind: "session-deleted", sessionId: id, format: source.format });
     await expect(engine.session(id)).rejects.toMatchObject({ kind: "not-found" });
     await expect(engine.messages(id, 5)).rejects.toMatchObject({ kind: "not-found" });
     expect([...methods]).toEqual(["GET"]);

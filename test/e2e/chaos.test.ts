@@ -4,7 +4,7 @@ import { runChaos } from "../chaos/run.ts";
 test("a short run with every kind of fault loses, doubles and reorders nothing", async () => {
   const story = [];
   const progress = (line) => story.push(line);
-  const result = await runChaos({ browser: "chromium", seed: 1, faults: 14, messages: 60, progress });
+  const result = await runChaos({ browser: "chromium", version: 2, seed: 1, faults: 14, messages: 60, progress });
   expect(result, story.join("\n")).toMatchObject({ lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] });
   expect(result.archived).toBeGreaterThanOrEqual(60);
 }, 600_000);

@@ -3,10 +3,10 @@ import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine } from "../rig/engine.ts";
-import { webTab } from "../rig/opencode-home.ts";
 import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
+import { webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, pick, press, text, texts } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 

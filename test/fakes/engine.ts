@@ -1,11 +1,7 @@
 // An OpenCode in memory, for unit tests, injected faults and replayed streams.
 // The contract tests hold it to the same behaviour as the real one.
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { Readable } from "node:stream";
+import { createFakeServer, json } from "./server.ts";
 
-const json = (body, status = 200, headers = {}) =>
-  new Response(JSON.stringify(body), { status, headers: { "content-type": "application/json", ...headers } });
 const byTime = (a, b) => a.info.time.created - b.info.time.created || (a.info.id < b.info.id ? -1 : 1);
 
 export const frame = (type, properties = {}) =>
@@ -13,8 +9,6 @@ export const frame = (type, properties = {}) =>
 
 export function createFakeEngine() {
   const sessions = new Map();
-  const streams = new Set();
-  const encoder = new TextEncoder();
 
   /** Stores what the real engine stores of an event. Streamed text is not among it. */
   function store({ type, properties: p }) {
@@ -55,22 +49,11 @@ export function createFakeEngine() {
     return json(all.slice(start, end), 200, start > 0 ? { "x-next-cursor": all[start].info.id } : {});
   }
 
-  function listen(signal) {
-    const body = new ReadableStream({
-      start(stream) {
-        streams.add(stream);
-        stream.enqueue(encoder.encode(frame("server.connected")));
-        signal?.addEventListener("abort", () => streams.delete(stream) && stream.error(signal.reason));
-      },
-    });
-    return new Response(body, { headers: { "content-type": "text/event-stream" } });
-  }
-
-  function answer(url, signal) {
+  function answer(url, { signal }) {
     const { pathname, searchParams } = new URL(url);
     const [, id, rest] = pathname.match(/^\/session\/(ses[^/]+)(\/message)?$/) ?? [];
     if (pathname === "/global/health") return json({ healthy: true, version: "1.19.5" });
-    if (pathname === "/global/event") return listen(signal);
+    if (pathname === "/global/event") return engine.listen(signal, frame("server.connected"));
     if (pathname === "/experimental/session") return list(searchParams);
     if (pathname === "/session/status")
       return json(
@@ -83,18 +66,10 @@ export function createFakeEngine() {
     return rest ? page(id, searchParams) : json(sessions.get(id).info);
   }
 
-  const engine = {
+  const engine = Object.assign(createFakeServer(answer), {
     sessions,
     messagesOf,
     store,
-    requests: [],
-    /** May answer a request, or throw, in the engine's place. */
-    intercept: undefined,
-
-    listeners: () => streams.size,
-    write(text) {
-      for (const stream of streams) stream.enqueue(typeof text === "string" ? encoder.encode(text) : text);
-    },
     emit(...events) {
       for (const event of events) store(event);
       engine.write(events.map(({ type, properties }) => frame(type, properties)).join(""));
@@ -107,28 +82,6 @@ export function createFakeEngine() {
       ]);
       sessions.set(info.id, { info, messages: new Map(entries) });
     },
-    cut() {
-      for (const stream of streams) stream.error(new Error("cut"));
-      streams.clear();
-    },
-    async fetch(url, init = {}) {
-      engine.requests.push(url.replace(/^http:\/\/[^/]+/, ""));
-      return (await engine.intercept?.(url, init)) ?? answer(url, init.signal);
-    },
-    /** Serves it on loopback, for a browser. */
-    async serve() {
-      const server = createServer((req, res) => {
-        const gone = new AbortController();
-        res.once("close", () => gone.abort());
-        const send = (reply) =>
-          Readable.fromWeb(reply.body)
-            .on("error", () => res.destroy())
-            .pipe(res.writeHead(reply.status, Object.fromEntries(reply.headers)));
-        engine.fetch(`http://engine${req.url}`, { signal: gone.signal }).then(send, () => res.destroy());
-      });
-      await once(server.listen(0, "127.0.0.1").unref(), "listening");
-      return `http://127.0.0.1:${server.address().port}`;
-    },
-  };
+  });
   return engine;
 }

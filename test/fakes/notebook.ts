@@ -73,7 +73,7 @@ const interpreter = {
   },
 };
 
-function read(text) {
+function read({ text }) {
   if (!text.startsWith('{"notebook"')) return [];
   const [info, ...lines] = text
     .trim()
@@ -110,7 +110,7 @@ export const notebook = {
   interpreter,
   files: {
     contents: "line that names a notebook",
-    cure: "Save the notebook again.",
+    command: "notebook save",
     load: async () => ({ read, writer }),
   },
 };

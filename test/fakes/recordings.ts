@@ -10,7 +10,8 @@ const eventsIn = (bytes) =>
     .toString()
     .split("\n")
     .filter((line) => line.startsWith("data: "))
-    .map((line) => JSON.parse(line.slice(6)).payload)
+    .map((line) => JSON.parse(line.slice(6)))
+    .map((frame) => frame.payload ?? frame)
     .filter(({ type }) => type !== "sync");
 
 export function recording(name, version = "1.19.5") {
@@ -28,8 +29,21 @@ export function recording(name, version = "1.19.5") {
   };
 }
 
-export const RECORDINGS = readdirSync(FOLDER).flatMap((version) =>
-  readdirSync(join(FOLDER, version))
-    .filter((file) => file.endsWith(".json"))
-    .map((file) => recording(file.replace(".json", ""), version)),
+const namesOf = (version) =>
+  readdirSync(join(FOLDER, version)).flatMap((file) => file.match(/^(.*)\.json$/)?.[1] ?? []);
+
+export const RECORDINGS = ["1.15.3", "1.19.5"].flatMap((version) =>
+  namesOf(version).map((name) => recording(name, version)),
 );
+
+/** Each session is as its export would be, or null if it was deleted. */
+export function recording2(name) {
+  const { sessions, ...rest } = recording(name, "2.2.5");
+  const files = Object.entries(sessions).map(([id, { httpStatus, info, messages }]) => [
+    id,
+    httpStatus === 404 ? null : { info: info.data, messages: messages.data },
+  ]);
+  return { ...rest, sessions: Object.fromEntries(files) };
+}
+
+export const RECORDINGS_2 = namesOf("2.2.5").map(recording2);

@@ -16,23 +16,28 @@ import { sessionCommands } from "../../lib/service/session-commands.ts";
 import { settingsCommands } from "../../lib/service/settings-commands.ts";
 import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/settings/settings.ts";
 import { readFrame } from "../../lib/sources/opencode-1/events.ts";
+import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
 import { restateAll } from "../../lib/store/edit.ts";
 import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { hurry } from "../../lib/store/outbox.ts";
+import { isAudible } from "../../lib/transcript/records.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";
 
 /** A little before the first recording was made. */
 export const INSTALLED = 1_798_219_000_000;
+export const SERVICE = "http://127.0.0.1:49374";
 export const LOGIN = { url: DEFAULT_MEMORY, account: "", user: "" };
 
 export const newDatabase = () => openDatabase("keptlog", { indexedDB: new IDBFactory(), IDBKeyRange });
 
 export async function stepped({
   engine = createFakeEngine(),
+  /** An OpenCode 2 beside it, at its default address. */
+  service = undefined,
   memory = createFakeMemory(),
   connected = true,
   installedAt = INSTALLED,
@@ -43,7 +48,7 @@ export async function stepped({
   let secrets = { memoryKey: "", passwords: {} };
   const logs = [];
   const host = {
-    connectEngines: (access) => connectEngines({ ...access, fetch: engine.fetch }),
+    connectEngines: (access) => connectEngines({ ...access, fetch: (access.url === SERVICE ? service : engine).fetch }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
@@ -53,7 +58,8 @@ export async function stepped({
     now: () => ++time,
     random: () => 0.5,
     log: (entries) => logs.push(...[entries].flat()),
-    clientsOf: (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: 1000 }),
+    clientsOf: (url) =>
+      host.connectEngines({ url, username: "", password: url === SERVICE ? service.password : "", timeoutMs: 30_000 }),
     destination: async (connection) => host.connectMemory({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
     masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
     readWhole: (id) => readWhole(ctx, id),
@@ -86,6 +92,10 @@ export async function stepped({
       k.recorder.addBreak();
       k.readQueue = createReadQueue(ctx, () => {});
       k.catchUpStep = createCatchUp(ctx, DEFAULT_ENGINE, k.readQueue);
+      k.serviceRecorder = createRecorder(ctx, SERVICE, () => {});
+      k.serviceRecorder.addBreak();
+      k.serviceFrames = createFrameReader();
+      k.serviceCatchUpStep = createCatchUp(ctx, SERVICE, k.readQueue);
       const plan = createPlanner(
         ctx,
         (id) => k.readQueue.request(id, DEPTH.tail),
@@ -95,6 +105,13 @@ export async function stepped({
       k.drain = createDrain(ctx, () => {});
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
+    serviceIs: (state) => db.engines.put({ url: SERVICE, format: "opencode-2", state, failures: 0, unknownEvents: {} }),
+    /** Hears and writes events of OpenCode 2. */
+    async hearService(...events) {
+      for (const change of events.flatMap((event) => k.serviceFrames(JSON.stringify(event))))
+        if ("sessionId" in change) k.serviceRecorder.add(change);
+      while ((await k.serviceRecorder.write()) === 0);
+    },
     /** Hears events without the engine storing them. */
     hear(...events) {
       for (const { type, properties } of events) {
@@ -116,6 +133,9 @@ export async function stepped({
     },
     async catchUp() {
       await k.catchUpStep();
+      await k.read();
+      if (!service) return;
+      await k.serviceCatchUpStep();
       await k.read();
     },
     /** Runs every loop of the background until `ms` have passed and nothing more is due. */
@@ -139,8 +159,8 @@ export async function stepped({
       await k.run(ms);
     },
     session: (id) => db.sessions.get(id),
-    messages: (id) => messagesOf(db, id),
-    states: async (id) => (await messagesOf(db, id)).map((message) => message.state),
+    messages: async (id) => (await messagesOf(db, id)).filter(isAudible),
+    states: async (id) => (await k.messages(id)).map((message) => message.state),
     full: async (id) => storedMessages(db, id, await messageIdsOf(db, id)),
     /** What the engine's final read would be, if our copy is right. */
     copy: async (id) =>
@@ -157,6 +177,10 @@ export async function stepped({
     settings: patchSettings(config.settings, settings),
   }));
   await k.engineIs("ok");
+  if (service) {
+    await k.commands.saveEngines([DEFAULT_ENGINE, SERVICE].map((url) => ({ url, username: "" })));
+    await k.serviceIs("ok");
+  }
   k.restart();
   if (connected) await k.commands.connectMemory(LOGIN);
   return k;

@@ -26,10 +26,10 @@ export interface BrowserOptions {
   reload?: boolean;
   visible?: boolean;
   /**
-   * Where the two default addresses lead, so that the extension needs no set-up and never meets the user's
-   * own servers. One that is left out leads nowhere. "real" leaves both alone.
+   * Where the default addresses lead, so that the extension needs no set-up and never meets the user's
+   * own servers. `engine` is OpenCode 1's and `service` OpenCode 2's. One that is left out leads nowhere. "real" leaves both alone.
    */
-  defaults?: { engine?: string; memory?: string } | "real";
+  defaults?: { engine?: string; service?: string; memory?: string } | "real";
   args?: string[];
   prefs?: Record<string, unknown>;
   acceptInsecureCerts?: boolean;
@@ -41,6 +41,8 @@ function redirects({ defaults = {} }: BrowserOptions): [from: number, to: string
   if (defaults === "real") return [];
   return [
     [4096, new URL(defaults.engine ?? NOWHERE).port],
+    [49374, new URL(defaults.service ?? NOWHERE).port],
+    [28894, new URL(NOWHERE).port],
     [1933, new URL(defaults.memory ?? NOWHERE).port],
   ];
 }

@@ -1,8 +1,8 @@
 // The sandbox of `npm start`: a small project, and sessions that the real engine runs on it.
 import { join } from "node:path";
-import { type Engine, type EngineSession } from "./engine.ts";
-import { makeProject } from "./opencode-home.ts";
+import type { Agent, AgentSession } from "./agent.ts";
 import type { Model, Step } from "./model.ts";
+import { makeProject } from "./opencode-home.ts";
 import { scratch } from "./process.ts";
 
 const FILES = {
@@ -53,16 +53,17 @@ export const demoProject = (): string => makeProject(join(scratch("demo"), "shop
 
 /** Plays the sessions, calling `onStart` before each one's first prompt. */
 export async function playDemo(
-  engine: Engine,
+  engine: Agent,
   model: Model,
-  onStart: (session: EngineSession) => Promise<unknown>,
+  onStart: (session: AgentSession) => Promise<unknown>,
   paceMs: number,
-): Promise<EngineSession[]> {
+): Promise<AgentSession[]> {
   const file = (name: string): string => join(engine.project, name);
-  const call = (name: string, args: object, more: Step = {}): Step => ({ ...more, paceMs, tools: [{ name, args }] });
-  const runTests = call("bash", { command: "node test/retry.js", description: "Run the retry test" });
-  const sessions: EngineSession[] = [];
-  async function begin(title: string): Promise<EngineSession> {
+  const { tools } = engine;
+  const call = (tool: ReturnType<typeof tools.read>, more: Step = {}): Step => ({ ...more, paceMs, tools: [tool] });
+  const runTests = call(tools.shell("node test/retry.js"));
+  const sessions: AgentSession[] = [];
+  async function begin(title: string): Promise<AgentSession> {
     const session = await engine.session(title);
     sessions.push(session);
     await onStart(session);
@@ -70,18 +71,14 @@ export async function playDemo(
   }
 
   const csv = await begin("Add CSV export");
-  model.script("List the fields of an order", call("read", { filePath: file("src/orders.js") }), {
+  model.script("List the fields of an order", call(tools.read(file("src/orders.js"))), {
     text: "An order has `id`, `customer` and `total`.",
   });
   await csv.say(
     "Add a CSV export for orders. Customer names can hold commas.",
     { status: 429, error: { message: "Rate limit reached; try again shortly" } },
-    call("task", {
-      description: "Find the order fields",
-      prompt: "List the fields of an order.",
-      subagent_type: "general",
-    }),
-    call("write", { filePath: file("src/csv.js"), content: CSV }),
+    call(tools.subagent("Find the order fields", "List the fields of an order.")),
+    call(tools.write(file("src/csv.js"), CSV)),
     { text: "I added `toCsv` in `src/csv.js`. Every cell is quoted, so commas and quotes in names are safe.", paceMs },
   );
 
@@ -94,17 +91,11 @@ export async function playDemo(
   const login = await begin("Fix login retry");
   await login.say(
     "Login hammers the auth server when it is down. Fix it, and keep a test with every fix.",
-    call(
-      "read",
-      { filePath: file("src/retry.js") },
-      { reasoning: "The retry helper is the likely cause. I should see it fail first." },
-    ),
-    { ...runTests, text: "`delayFor` always returns 0. Running the test to confirm." },
-    call("edit", {
-      filePath: file("src/retry.js"),
-      oldString: "(attempt) => 0;",
-      newString: "(attempt) => 200 * 2 ** attempt;",
+    call(tools.read(file("src/retry.js")), {
+      reasoning: "The retry helper is the likely cause. I should see it fail first.",
     }),
+    { ...runTests, text: "`delayFor` always returns 0. Running the test to confirm." },
+    call(tools.edit(file("src/retry.js"), "(attempt) => 0;", "(attempt) => 200 * 2 ** attempt;")),
     runTests,
     { text: FIXED, paceMs },
   );

@@ -1,8 +1,10 @@
 // The real OpenCode 2, offline, as the shared service of a scratch home.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/tools.ts";
-import type { Model, Step } from "./model.ts";
+import type { Agent, AgentSession, Said } from "./agent.ts";
+import type { Model } from "./model.ts";
 import { makeProject, prepareHome, runCli } from "./opencode-home.ts";
 import { freePort, type Service, scratch, startService, until } from "./process.ts";
 
@@ -16,39 +18,37 @@ export interface Engine2Message {
   content?: { type: string; id?: string; text?: string }[];
 }
 
-export interface Engine2Session {
-  id: string;
-  /** Prompts, and resolves when the turn has ended. */
-  say(prompt: string, ...steps: Step[]): Promise<unknown>;
-  /** Prompts, and resolves at once. */
-  start(prompt: string, ...steps: Step[]): Promise<unknown>;
+export interface Engine2Session extends AgentSession {
   /** Resolves when nothing runs in it. */
   idle(): Promise<unknown>;
-  post<T>(route: string, body?: object): Promise<T>;
   /** All of them, in the engine's order. */
   messages(): Promise<Engine2Message[]>;
-  /** The ids of its prompts and answers. */
-  saidIds(): Promise<string[]>;
 }
 
-export interface Engine2 {
-  url: string;
-  home: string;
-  project: string;
+/** `start` waits for the upgrade, if OpenCode 1 has used the home. */
+export interface Engine2 extends Agent<Engine2Session> {
   /** The service makes it up at its first start, and keeps it in its home. */
   password(): string;
-  api<T>(method: string, path: string, body?: object): Promise<T>;
-  session(title: string, directory?: string): Promise<Engine2Session>;
-  /** One that it holds already. */
+  /** A session that it holds already. */
   resume(id: string): Engine2Session;
   /** A link as `opencode pair` prints it. `origin` is where the browser finds the service. */
   pairingLink(origin?: string): Promise<string>;
-  /** A client of the service. */
-  cli(...args: string[]): Promise<string>;
-  /** Waits for the upgrade, if OpenCode 1 has used the home. */
-  start(): Promise<void>;
-  /** SIGKILL. `start` brings it back on the same port and home. */
-  stop(): Promise<void>;
+}
+
+const TOOLS: Agent["tools"] = {
+  shell: (command) => ({ name: "shell", args: { command } }),
+  read: (path) => ({ name: "read", args: { path } }),
+  write: (path, content) => ({ name: "write", args: { path, content } }),
+  edit: (path, oldString, newString) => ({ name: "edit", args: { path, oldString, newString } }),
+  subagent: (description, prompt) => ({ name: "subagent", args: { description, prompt, agent: "general" } }),
+};
+
+function toSaid({ id, type, text, content = [{ type: "text", text }] }: Engine2Message): Said | never[] {
+  if (type !== "user" && type !== "assistant") return [];
+  return {
+    id,
+    holds: content.flatMap((item) => item.id ?? (item.type === "text" && item.text?.trim() ? item.text : [])),
+  };
 }
 
 function sessionOf(engine: Engine2, model: Model, id: string): Engine2Session {
@@ -71,8 +71,8 @@ function sessionOf(engine: Engine2, model: Model, id: string): Engine2Session {
         query = `cursor=${cursor.next}`;
       }
     },
-    saidIds: async () =>
-      (await session.messages()).flatMap((message) => (/^(user|assistant)$/.test(message.type) ? message.id : [])),
+    said: async () => (await session.messages()).flatMap(toSaid),
+    abort: () => session.post("/interrupt"),
   };
   return session;
 }
@@ -90,6 +90,7 @@ export async function startEngine2(
     url,
     home,
     project,
+    tools: TOOLS,
     password: () => JSON.parse(readFileSync(join(home, ".config/opencode/service.json"), "utf8")).password,
     async api(method, path, body) {
       const authorization = `Basic ${btoa(`opencode:${engine.password()}`)}`;

@@ -1,6 +1,8 @@
 // The real OpenCode 1, offline, on a scratch home.
+
 import { join } from "node:path";
 import { ROOT } from "../../scripts/tools.ts";
+import type { Agent, AgentSession, Said } from "./agent.ts";
 import type { Model, Step } from "./model.ts";
 import { makeProject, prepareHome, runCli } from "./opencode-home.ts";
 import { freePort, type Service, scratch, startService, until } from "./process.ts";
@@ -9,31 +11,29 @@ const BIN = join(ROOT, "node_modules/opencode-ai/bin/opencode.exe");
 
 export interface EngineMessage {
   info: { id: string; role: string; time: { created: number; completed?: number } };
-  parts: { id: string; type: string; text?: string; synthetic?: boolean }[];
+  parts: { id: string; type: string; text?: string; synthetic?: boolean; callID?: string }[];
 }
 
-export interface EngineSession {
-  id: string;
-  /** Prompts, and resolves when the turn has ended. */
-  say(prompt: string, ...steps: Step[]): Promise<unknown>;
-  /** Prompts, and resolves at once. */
-  start(prompt: string, ...steps: Step[]): Promise<unknown>;
-  post<T>(route: string, body?: object): Promise<T>;
+export interface EngineSession extends AgentSession {
   messages(): Promise<EngineMessage[]>;
 }
 
-export interface Engine {
-  url: string;
-  home: string;
-  project: string;
-  api<T>(method: string, path: string, body?: object): Promise<T>;
-  session(title: string, directory?: string): Promise<EngineSession>;
-  /** A second `opencode` process on the same database. */
-  cli(...args: string[]): Promise<string>;
-  start(): Promise<void>;
-  /** SIGKILL. `start` brings it back on the same port and home. */
-  stop(): Promise<void>;
-}
+export type Engine = Agent<EngineSession>;
+
+const TOOLS: Agent["tools"] = {
+  shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+  read: (filePath) => ({ name: "read", args: { filePath } }),
+  write: (filePath, content) => ({ name: "write", args: { filePath, content } }),
+  edit: (filePath, oldString, newString) => ({ name: "edit", args: { filePath, oldString, newString } }),
+  subagent: (description, prompt) => ({ name: "task", args: { description, prompt, subagent_type: "general" } }),
+};
+
+const toSaid = ({ info, parts }: EngineMessage): Said => ({
+  id: info.id,
+  holds: parts.flatMap(
+    ({ type, text, synthetic, callID }) => callID ?? (type === "text" && !synthetic && text?.trim() ? text : []),
+  ),
+});
 
 export interface EngineOptions {
   port?: number;
@@ -63,6 +63,7 @@ export async function startEngine(model: Model, options: EngineOptions = {}): Pr
     url,
     home,
     project,
+    tools: TOOLS,
     api,
     async session(title, directory = project) {
       const query = `?directory=${encodeURIComponent(directory)}`;
@@ -76,7 +77,16 @@ export async function startEngine(model: Model, options: EngineOptions = {}): Pr
           return post(route, { parts: [{ type: "text", text }] });
         };
       const messages = (): Promise<EngineMessage[]> => api("GET", `/session/${id}/message`);
-      return { id, post, messages, say: prompt("/message"), start: prompt("/prompt_async") };
+      const said = async (): Promise<Said[]> => (await messages()).map(toSaid);
+      return {
+        id,
+        post,
+        messages,
+        said,
+        abort: () => post("/abort"),
+        say: prompt("/message"),
+        start: prompt("/prompt_async"),
+      };
     },
     cli: (...args) => runCli(BIN, args, project, env),
     async start() {

@@ -35,6 +35,8 @@ export interface Model {
   url: string;
   /** A prompt that contains `match` takes the next step. The last step repeats. */
   script(match: string, ...steps: Step[]): void;
+  /** What the engine last sent it for an answer. */
+  lastRequest(): string;
   stop(): void;
 }
 
@@ -109,12 +111,17 @@ async function play(step: Step, res: ServerResponse): Promise<void> {
 
 export async function startModel(): Promise<Model> {
   const scripts: { match: string; steps: Step[] }[] = [];
+  let lastRequest = "";
 
   function pick({ messages = [], tools }: Request): Step {
+    // OpenCode 2 refuses a summary without its own first heading.
+    if (textOf(messages.at(-1)).includes("Return only the structured summary"))
+      return { text: "## Objective\n- Fix a bug." };
     if (!tools?.length) {
       const wantsTitle = /title generator/i.test(textOf(messages.find((m) => m.role === "system")));
       return { text: wantsTitle ? "Scripted session" : "So far: the user and the agent fixed a bug." };
     }
+    lastRequest = JSON.stringify(messages);
     const prompt = textOf(messages.findLast((m) => m.role === "user"));
     const steps = scripts.findLast((script) => prompt.includes(script.match))?.steps ?? [];
     return (steps.length > 1 ? steps.shift() : steps[0]) ?? { text: "Noted, carrying on." };
@@ -134,6 +141,7 @@ export async function startModel(): Promise<Model> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     script: (match, ...steps) => void scripts.push({ match, steps }),
+    lastRequest: () => lastRequest,
     stop() {
       server.closeAllConnections();
       server.close();

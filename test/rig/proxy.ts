@@ -36,7 +36,7 @@ export interface Proxy {
   stop(): void;
 }
 
-export const isStream = (seen: Seen): boolean => seen.path === "/global/event";
+export const isStream = (seen: Seen): boolean => /^\/(global|api)\/event$/.test(seen.path);
 export const isAppend = (seen: Seen): boolean => seen.path.endsWith("/messages/batch");
 
 export async function startProxy(target: string, tls?: { key: string; cert: string }): Promise<Proxy> {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { judge } from "../chaos/check.ts";
 
-const atEngine = ["a", "b", "c"].map((id) => ({ info: { id }, parts: [{ type: "text", text: `said ${id}` }] }));
+const atEngine = ["a", "b", "c"].map((id) => ({ id, holds: [`said ${id}`] }));
 const archives = (...ids) =>
   ids.map((id, i) => ({ id: `row${i}`, source_message_ids: [id], parts: [{ type: "text", text: `said ${id}` }] }));
 const CLEAN = { lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] };

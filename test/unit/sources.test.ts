@@ -145,11 +145,14 @@ test("a backup that names a format which this release lacks is refused", async (
 });
 
 test("an address is read by the source that it answers to, and otherwise the most telling failure is given", async () => {
-  const failing = (kind) => ({ version: () => Promise.reject(new RequestFailure(kind, kind)) });
+  const failing = (kind) => ({ format: kind, version: () => Promise.reject(new RequestFailure(kind, kind)) });
   const answering = { version: async () => "2.0" };
   expect(await identifyEngine([failing("wrong-server"), answering])).toEqual({ engine: answering, version: "2.0" });
-  await expect(identifyEngine([failing("wrong-server"), failing("auth")])).rejects.toMatchObject({ kind: "auth" });
-  await expect(identifyEngine([failing("wrong-server")])).rejects.toMatchObject({ kind: "wrong-server" });
+  expect(await identifyEngine([failing("wrong-server"), failing("auth")])).toMatchObject({
+    failure: { kind: "auth" },
+    refusedBy: "auth",
+  });
+  expect(await identifyEngine([failing("wrong-server")])).toMatchObject({ failure: { kind: "wrong-server" } });
 });
 
 test("a session of two formats exports for readers, and is refused as one agent's JSON", async () => {

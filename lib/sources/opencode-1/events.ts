@@ -1,10 +1,10 @@
 // Turns a frame of `/global/event` into a change.
 import * as v from "valibot";
-import { describe } from "../../connection/failure";
-import { field, textField } from "../../connection/fields";
+import { field, listField, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
 import { IdSchema, isId, isSessionId, SessionIdSchema } from "../../transcript/ids";
 import type { EngineEvent } from "../engine";
+import { readJsonFrame } from "../event-stream";
 import { ON_SECOND_RUNTIME } from "./advice";
 import { readError } from "./facts";
 import { toHead, toPart, toSession } from "./records";
@@ -30,8 +30,6 @@ const Status = v.object({
 });
 const Asked = v.object({ sessionID, id: IdSchema, tool: v.nullish(v.object({ messageID: IdSchema })) });
 const Answered = v.object({ sessionID, requestID: IdSchema });
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function asked(about: "permission" | "question", properties: unknown, text: string): LiveChange {
   const { sessionID, id, tool } = v.parse(Asked, properties);
@@ -84,7 +82,7 @@ function translate(type: string, p: unknown): EngineEvent {
       return { kind: "session", sessionId: info.id, session: toSession(info), created: type === "session.created" };
     }
     case "session.deleted":
-      return { kind: "session-deleted", sessionId: v.parse(WithSession, p).info.id };
+      return { kind: "session-deleted", sessionId: v.parse(WithSession, p).info.id, format: FORMAT };
     case "session.status": {
       const { sessionID, status } = v.parse(Status, p);
       if (status.type === "retry")
@@ -103,23 +101,19 @@ function translate(type: string, p: unknown): EngineEvent {
       return { kind: "error", sessionId: v.parse(OfSession, p).sessionID, error };
     }
     case "permission.asked":
-      return asked(
-        "permission",
-        p,
-        `${textField(p, "permission") ?? "tool"}: ${listOf(field(p, "patterns")).join(", ")}`,
-      );
+      return asked("permission", p, `${textField(p, "permission") ?? "tool"}: ${listField(p, "patterns").join(", ")}`);
     case "permission.replied":
       return answered(p, textField(p, "reply") ?? "answered");
     case "question.asked":
       return asked(
         "question",
         p,
-        listOf(field(p, "questions"))
+        listField(p, "questions")
           .map((item) => textField(item, "question"))
           .join("\n"),
       );
     case "question.replied":
-      return answered(p, listOf(field(p, "answers")).flat().join(", "));
+      return answered(p, listField(p, "answers").flat().join(", "));
     case "question.rejected":
       return answered(p, "dismissed");
     case "server.connected":
@@ -136,19 +130,9 @@ const SYNC_COPY = /^\{[^{]*"payload":\{"type":"sync"/;
 export function readFrame(data: string): EngineEvent {
   // Nearly half of the stream is copies of other events, which are not worth parsing.
   if (SYNC_COPY.test(data)) return { kind: "ignored" };
-  let payload: unknown;
-  try {
-    payload = field(JSON.parse(data), "payload");
-  } catch {
-    // The parser's own message would quote the frame.
-    return { kind: "malformed", reason: "it is not JSON" };
-  }
-  const type = textField(payload, "type");
-  if (type === undefined) return { kind: "malformed", reason: "it has no event type" };
-  try {
-    return translate(type, field(payload, "properties"));
-  } catch (error) {
-    const where = v.isValiError(error) ? v.getDotPath(error.issues[0]) : describe(error);
-    return { kind: "malformed", reason: `${type} has no usable ${where ?? "properties"}` };
-  }
+  return readJsonFrame(
+    data,
+    ({ payload }) => payload,
+    (type, { properties }) => translate(type, properties),
+  );
 }

@@ -2,51 +2,12 @@
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
+import { checked, type FileContent } from "../file-content";
 import type { FileSession } from "../source";
-import { EXPORT_AGAIN } from "./advice";
 import { toMessage, toSession } from "./records";
 import { type EngineMessage, EngineMessageSchema, type SessionInfo, SessionInfoSchema } from "./shapes";
 
-/** Where the object or list that opens at `start` closes. */
-function endOf(text: string, start: number): number | undefined {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (quoted && char === "\\") i++;
-    else if (char === '"') quoted = !quoted;
-    else if (quoted) continue;
-    else if (char === "{" || char === "[") depth++;
-    else if ((char === "}" || char === "]") && --depth === 0) return i + 1;
-  }
-  return undefined;
-}
-
-/** The JSON in a text. The engine prints a line above it, a shell may add one below, and `>>` puts exports in a row. */
-function jsonIn(text: string): unknown[] {
-  const opening = /(?:\[\s*)?\{\s*"/g;
-  const values: unknown[] = [];
-  for (let found = opening.exec(text); found; found = opening.exec(text)) {
-    const end = endOf(text, found.index);
-    if (!end) throw new Error(`The file is cut short, as happens when an export goes through a pipe. ${EXPORT_AGAIN}`);
-    try {
-      values.push(JSON.parse(text.slice(found.index, end)));
-    } catch (error) {
-      throw new Error(`The file's JSON is damaged (${error instanceof Error && error.message}). ${EXPORT_AGAIN}`);
-    }
-    opening.lastIndex = end;
-  }
-  return values;
-}
-
 const fieldsOf = (value: unknown): object => (typeof value === "object" && value !== null ? value : {});
-
-function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, what: string): T {
-  const parsed = v.safeParse(schema, value, { abortEarly: true });
-  if (parsed.success) return parsed.output;
-  const [issue] = parsed.issues;
-  throw new Error(`${what} has ${issue.input === undefined ? "no" : "an invalid"} “${v.getDotPath(issue)}”.`);
-}
 
 /** A message's session and its parts' ids follow from where they stand, so the file may leave them out. */
 function readMessage(raw: unknown, index: number, sessionID: unknown): EngineMessage {
@@ -102,4 +63,4 @@ function sessionsIn(value: unknown): FileSession[] {
   return [{ session: toSession(info), rebuilt: false, messages: messages.map(toMessage) }];
 }
 
-export const readExport = (text: string): FileSession[] => jsonIn(text).flatMap(sessionsIn);
+export const readExport = (file: FileContent): FileSession[] => file.takeJson(() => true).flatMap(sessionsIn);

@@ -1,11 +1,10 @@
 // OpenCode 1's sessions, messages and parts. Only what we rely on is required, and unknown fields are kept.
 import * as v from "valibot";
-import { IdSchema, SessionIdSchema } from "../../transcript/ids";
+import { IdSchema, SessionIdSchema, TimeSchema } from "../../transcript/ids";
 
 export const FORMAT = "opencode-1";
 
-const MAX_DATE = 8.64e15;
-const time = v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DATE));
+const time = TimeSchema;
 const text = v.nullish(v.string());
 const count = v.nullish(v.number());
 const flag = v.nullish(v.boolean());

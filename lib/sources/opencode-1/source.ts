@@ -1,7 +1,6 @@
 // OpenCode 1, npm `opencode-ai`.
 
 import type { Source } from "../source";
-import { EXPORT_AGAIN } from "./advice";
 import { interpreter } from "./interpreter";
 import { FORMAT } from "./shapes";
 
@@ -9,15 +8,22 @@ export const openCode1: Source = {
   format: FORMAT,
   agent: "OpenCode",
   shortName: "oc",
+  partIds: /^prt_/,
   interpreter,
   server: {
+    name: "OpenCode 1",
+    tested: "1.19.5",
     ownPaths: /\/server\/[^/]+(?:\/.*)?$|\/[\w-]{6,}\/session(?:\/.*)?$|\/(?:global|doc)(?:\/.*)?$/,
     sessionAt: (path) => path.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
+    whenAbsent: (port) => ({ sentence: "Start OpenCode with a port.", command: `opencode --port ${port}` }),
+    whenRefused: (_, host) => ({
+      sentence: `The engine at ${host} refuses the user name or password. Enter the one in its OPENCODE_SERVER_PASSWORD.`,
+    }),
     connect: async (access) => (await import("./client")).createEngine(access),
   },
   files: {
     contents: "JSON with “info” and “messages”",
-    cure: EXPORT_AGAIN,
+    command: "opencode export SESSION > session.json",
     async load() {
       const [{ readExport }, { exportWriter }] = await Promise.all([import("./import"), import("./export")]);
       return { read: readExport, writer: exportWriter };

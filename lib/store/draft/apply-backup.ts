@@ -3,10 +3,11 @@
 import { sessionFrom } from "../../sources/registry";
 import { type Entry, touch } from "../../transcript/entry";
 import { mergeHead, mergeParts } from "../../transcript/merge";
+import { noteMovedFrom } from "../../transcript/records";
 import type { LineOf } from "../backup-format";
-import { advance } from "./apply-live";
 import { applySession } from "./apply-read";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
+import { advance } from "./notes";
 
 export function applySessionLine(draft: Draft, { session: theirs, marks: incidents }: LineOf<"session">): void {
   const known = draft.sessions.has(theirs.id);
@@ -16,6 +17,7 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
   if (!known) Object.assign(session, theirs);
   if (theirs.starred) session.starred = true;
   if (theirs.keepLocal) session.keepLocal = true;
+  for (const directory of theirs.movedFrom ?? []) noteMovedFrom(session, directory);
   for (const incident of incidents)
     draft.incidents.push({ id: incident.id, sessionId: session.id, update: (stored) => stored ?? incident });
 }

@@ -1,80 +1,33 @@
-import { isAboutMessage, type LiveChange, type MessageChange, type SessionChange } from "../../transcript/changes";
-import { type Entry, touch } from "../../transcript/entry";
-import { byPosition, type Position } from "../../transcript/ids";
-import { appendDelta, mergeHead, mergePart } from "../../transcript/merge";
-import type { Incident, Message, Session } from "../../transcript/records";
-import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
-import { describeSession, failedCallsIn, noteError, noteFailedCall, noteRetry } from "./notes";
-
-function changeMessage(draft: Draft, entry: Entry, change: MessageChange, engine: string): boolean {
-  switch (change.kind) {
-    case "delta":
-      return appendDelta(entry, change.partId, change.text, engine);
-    case "message":
-      return mergeHead(entry, change.head, false);
-    case "message-removed":
-      entry.message.removedAt ??= draft.now;
-      return true;
-    case "part-removed": {
-      const part = entry.parts.find((p) => p.id === change.partId);
-      if (part) part.removed = true;
-      return part !== undefined;
-    }
-    case "part": {
-      const part = entry.parts.find((p) => p.id === change.part.id);
-      const hadFailed = part && failedCallsIn(entry, [part]).size > 0;
-      if (part && !mergePart(entry, part, change.part.data, false)) return false;
-      if (!part) entry.parts.push({ ...change.part });
-      if (!hadFailed)
-        for (const call of failedCallsIn(entry, [change.part]).values()) noteFailedCall(draft, entry.message, call);
-      return true;
-    }
-  }
-}
-
-function applyToMessage(draft: Draft, session: Session, change: MessageChange, engine: string): void {
-  if (change.kind.endsWith("removed") && !entryOf(draft, session.id, change.messageId)) return;
-  const entry = entryIn(draft, [session.id, change.messageId], change.format);
-  if (!entry || !changeMessage(draft, entry, change, engine)) return;
-  const { message } = entry;
-  if (change.kind === "delta" && message.unfinished) touch(entry);
-  else entry.changed = "body";
-  message.liveAt = draft.now;
-  // An engine may send old prompts again with a summary of their turn, which is no reason to wait for them again.
-  if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
-  message.interrupted &&= false;
-  if (change.kind === "message") advance(session, message);
-}
-
-/** Keeps a session's newest message and answer up to date. */
-export function advance(session: Session, { id, order, created, about }: Message): void {
-  const isNewer = (than?: Position): boolean => !than || byPosition({ id, order }, than) > 0;
-  if (isNewer(session.last)) session.last = { id, order, created };
-  if (about?.role === "assistant" && isNewer(session.lastAnswer)) {
-    session.lastAnswer = { id, order };
-    delete session.lastError;
-  }
-  session.activeAt = Math.max(session.activeAt, created);
-}
+import { sessionFrom } from "../../sources/registry";
+import { isAboutMessage, type LiveChange, type SessionChange } from "../../transcript/changes";
+import { noteDeleted, notePresent } from "../../transcript/copies";
+import type { Incident, Session } from "../../transcript/records";
+import { applyToMessage } from "./apply-to-message";
+import { type Draft, sessionIn } from "./draft";
+import { describeSession, logError, markUnread, noteError, noteRetry, noteUnexplained } from "./notes";
 
 function applyToSession(draft: Draft, session: Session, change: SessionChange, engine: string): void {
   const { now } = draft;
   if (change.kind !== "unread") session.liveAt = now;
   switch (change.kind) {
     case "session":
-      if (change.created) delete session.deletedAt;
+      if (change.created) notePresent(session, change.session.format);
       if (change.session.about.updated >= (session.about?.updated ?? 0))
         describeSession(draft, session, change.session);
       return;
+    case "session-amended":
+      if (session.info && session.format === change.format)
+        describeSession(draft, session, sessionFrom(session.id, change.format, change.amend(session.info)));
+      else markUnread(draft, session);
+      return;
     case "session-deleted":
-      if (!session.deletedAt)
+      if (!session.deletedAt && !session.deletedIn?.includes(change.format))
         draft.logs.push({
           code: "session.deleted",
           sessionId: session.id,
           message: "Deleted in the engine; our copy is kept",
         });
-      session.deletedAt ??= now;
-      session.unreadSince = undefined;
+      noteDeleted(session, change.format, now);
       return;
     case "status":
       session.busyOn = change.busy ? engine : undefined;
@@ -86,7 +39,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       noteRetry(draft, session, change.attempt, change.reason);
       return;
     case "error":
-      noteError(draft, session, change.error);
+      logError(draft, session, noteError(draft, session, change.error), change.error);
       session.wish ??= { reason: "error", at: now, patient: true };
       return;
     case "compacted":
@@ -108,10 +61,11 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
     case "unrecordable":
       flagUnrecordable(draft, session, change.reason);
       return;
+    case "unexplained":
+      noteUnexplained(draft, session, change.type, change.text);
+      return;
     case "unread":
-      if (session.deletedAt) return;
-      session.unreadSince ??= now;
-      session.unreadAt = now;
+      markUnread(draft, session);
   }
 }
 

@@ -1,26 +1,31 @@
 // Merging what was read (a listing, a page of messages, a file) on top of what is stored.
 
+import { sourceOf } from "../../sources/registry";
 import type { Page } from "../../transcript/changes";
-import { touch } from "../../transcript/entry";
-import { mergeHead, mergeParts } from "../../transcript/merge";
-import type { SourceMessage, SourceSession } from "../../transcript/raw";
-import type { Session } from "../../transcript/records";
-import { advance } from "./apply-live";
+import { isReadThrough, notePresent } from "../../transcript/copies";
+import { type Entry, touch } from "../../transcript/entry";
+import type { Interpreter } from "../../transcript/interpreter";
+import { changeFormat, mergeHead, mergeParts } from "../../transcript/merge";
+import { withStreamedText } from "../../transcript/parts";
+import type { SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
+import { isAudible, type Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
-import { describeSession, failedCallsIn, isNews, logError, noteFailedCall } from "./notes";
+import { advance, describeSession, failedCallsIn, isNews, logError, noteError, noteFailedCall } from "./notes";
 
 const DAY_MS = 86_400_000;
 
-/** Takes a session's description from a request that began at `readAt`. */
-export function applySession(draft: Draft, incoming: SourceSession, readAt: number): Session {
+/**
+ * Takes a session's description from a request that began at `readAt`. If engines of two formats give the same time of
+ * update, a listing does not change which is kept, or they would take turns.
+ */
+export function applySession(draft: Draft, incoming: SourceSession, readAt: number, listed = false): Session {
   const session = sessionIn(draft, incoming.id);
   const ahead = session.about ? incoming.about.updated - session.about.updated : 1;
   const fresh = readAt > session.liveAt;
-  if (ahead > 0 || (ahead === 0 && fresh)) describeSession(draft, session, incoming);
-  if (fresh && session.deletedAt) {
-    delete session.deletedAt;
-    if (session.read) session.read = { at: 0, updated: 0, through: 0, count: 0 };
-  }
+  // The engine that deleted it is not the one to ask about it any more.
+  if (fresh && notePresent(session, incoming.format)) session.engine = undefined;
+  const winsTie = fresh && (!listed || session.format === incoming.format);
+  if (ahead > 0 || (ahead === 0 && winsTie)) describeSession(draft, session, incoming);
   return session;
 }
 
@@ -28,15 +33,29 @@ export function applySession(draft: Draft, incoming: SourceSession, readAt: numb
 export function applyListed(draft: Draft, listed: SourceSession, engine: string, readAt: number): void {
   const dormant = listed.about.updated < draft.config.installedAt;
   if (dormant && !draft.sessions.has(listed.id)) return;
-  const session = applySession(draft, listed, readAt);
+  const session = applySession(draft, listed, readAt, true);
   if (session.deletedAt || (dormant && !session.read)) return;
   session.engine ??= engine;
-  if (session.read?.updated !== listed.about.updated) session.unreadSince ??= draft.now;
+  if (!isReadThrough(session, listed.format, listed.about.updated)) session.unreadSince ??= draft.now;
   if (session.unreadSince !== undefined && !session.busyOn) session.engine = engine;
 }
 
+const textLength = (interpreter: Interpreter, parts: SourcePart[]): number =>
+  parts.reduce((sum, { data }) => sum + (interpreter.streamedText(data)?.trim().length ?? 0), 0);
+
+/** Whether we hold only the start of a message, and a copy in another format has no less text, and its end. */
+function completes(incoming: SourceMessage, { message, interpreter, parts, chunks }: Entry): boolean {
+  if (message.format === incoming.format || message.about?.whole || !incoming.about.whole) return false;
+  const ours = textLength(interpreter, withStreamedText(interpreter, parts, message.streams, chunks));
+  return ours <= textLength(sourceOf(incoming.format).interpreter, incoming.parts);
+}
+
 function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, page: Page): void {
-  const known = entryOf(draft, session.id, incoming.id) !== undefined;
+  const held = entryOf(draft, session.id, incoming.id);
+  const known = held !== undefined;
+  const origin = incoming.splitFrom && entryOf(draft, session.id, incoming.splitFrom);
+  if (origin && origin.message.format !== incoming.format) return;
+  if (held && completes(incoming, held)) changeFormat(held, incoming.format, sourceOf(incoming.format).interpreter);
   const entry = entryIn(draft, [session.id, incoming.id], incoming.format);
   if (!entry) return;
   const { message } = entry;
@@ -59,17 +78,32 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   message.interrupted = old;
   advance(session, message);
 
-  if (fromFile || !isNews(draft, message)) return;
+  if (fromFile || !isNews(draft, message) || !isAudible(message)) return;
   const { error } = incoming.about;
   if (error && !hadError && message.liveAt === 0) logError(draft, session, message.id, error);
   for (const [id, call] of failedCallsIn(entry, incoming.parts))
     if (!hadFailed.has(id)) noteFailedCall(draft, message, call);
 }
 
+/** A run can fail before it has an answer to hold the error, which then shows only in the mark of its end. */
+function noteEnding(draft: Draft, session: Session, end: SourceMessage, previous: SourceMessage, page: Page): void {
+  const { error } = end.about;
+  const message = entryOf(draft, session.id, previous.id)?.message;
+  if (!error || !message || error.message === previous.about.error?.message) return;
+  noteError(draft, session, error, previous.id);
+  if (page.source === "engine" && isNews(draft, message)) logError(draft, session, previous.id, error);
+}
+
 /** `draft` holds the page's messages, and every other stored message in the stretch that it covers. */
 export function applyPage(draft: Draft, page: Page): void {
   const session = sessionIn(draft, page.sessionId);
-  for (const incoming of page.messages) applyMessage(draft, session, incoming, page);
+  let previous: SourceMessage | undefined;
+  for (const incoming of page.messages) {
+    const isNew = !entryOf(draft, session.id, incoming.id);
+    applyMessage(draft, session, incoming, page);
+    if (isAudible(incoming)) previous = incoming;
+    else if (isNew && previous) noteEnding(draft, session, incoming, previous, page);
+  }
   const listed = new Set(page.messages.map(({ id }) => id));
   for (const entry of draft.entries.values()) {
     const { message } = entry;

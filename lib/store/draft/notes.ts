@@ -1,16 +1,23 @@
-// The incidents and log entries that the engine's news leaves behind.
+// What the engine's news leaves behind, apart from messages: incidents, log entries, and notes on the session's row.
 
 import type { ToolCall } from "../../transcript/blocks";
 import { digest } from "../../transcript/digest";
 import type { Entry } from "../../transcript/entry";
 import type { AgentError } from "../../transcript/facts";
+import { byPosition, type Position } from "../../transcript/ids";
 import type { SourcePart, SourceSession } from "../../transcript/raw";
-import type { Incident, Message, Session } from "../../transcript/records";
+import { type Incident, isAudible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
 import type { Draft } from "./draft";
 
 /** One incident for each message and `key`, however often the engine repeats itself. */
-function count(draft: Draft, session: Session, kind: Incident["kind"], key: string, text: string): string {
-  const messageId = session.last?.id ?? "";
+function count(
+  draft: Draft,
+  session: Session,
+  kind: Incident["kind"],
+  key: string,
+  text: string,
+  messageId = session.last?.id ?? "",
+): string {
   const id = `${session.id}/${messageId}/${key}`;
   const incident = { id, sessionId: session.id, messageId, at: draft.now, kind, text };
   draft.incidents.push({
@@ -40,10 +47,42 @@ export function logError(draft: Draft, session: Session, messageId: string, erro
   else draft.logs.push({ code: "provider.error", message: error.message, ...where });
 }
 
-export function noteError(draft: Draft, session: Session, error: AgentError): void {
-  const messageId = count(draft, session, error.aborted ? "aborted" : "error", digest(error.message), error.message);
-  if (!error.aborted) session.lastError = error.message.slice(0, 300);
-  logError(draft, session, messageId, error);
+/** `after` is the message that it follows, unless that is the last. */
+export function noteError(draft: Draft, session: Session, error: AgentError, after = session.last?.id): string {
+  const messageId = count(
+    draft,
+    session,
+    error.aborted ? "aborted" : "error",
+    digest(error.message),
+    error.message,
+    after,
+  );
+  if (!error.aborted && after === session.last?.id) session.lastError = error.message.slice(0, 300);
+  return messageId;
+}
+
+export function noteUnexplained(draft: Draft, session: Session, type: string, text: string): void {
+  count(draft, session, "unknown", digest(type), text);
+}
+
+export function markUnread(draft: Draft, session: Session): void {
+  if (session.deletedAt) return;
+  session.unreadSince ??= draft.now;
+  session.unreadAt = draft.now;
+}
+
+/** Keeps a session's newest message and answer up to date. */
+export function advance(session: Session, message: Message): void {
+  if (!isAudible(message)) return;
+  const { id, order, created, about } = message;
+  const isNewer = (than?: Position): boolean => !than || byPosition(message, than) > 0;
+  if (isNewer(session.last) || session.last?.id === id) session.last = { id, order, created };
+  if (session.lastAnswer?.id === id) session.lastAnswer = { id, order };
+  else if (about?.role === "assistant" && isNewer(session.lastAnswer)) {
+    session.lastAnswer = { id, order };
+    delete session.lastError;
+  }
+  session.activeAt = Math.max(session.activeAt, created);
 }
 
 /** By the id of their part. */
@@ -76,6 +115,10 @@ export function describeSession(draft: Draft, session: Session, { format, info, 
       draft.logs.push({ code: "session.seen", sessionId: session.id, message });
     session.activeAt = session.last?.created ?? 0;
   }
+  // An upgrade forgets a revert, which must not let out what the user took back.
+  if (session.format && session.format !== format)
+    session.otherRevert = session.revertedFrom && { format: session.format, from: session.revertedFrom };
+  if (session.directory !== about.directory) noteMovedFrom(session, session.directory);
   session.format = format;
   session.info = info;
   session.about = about;

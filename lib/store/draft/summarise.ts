@@ -4,7 +4,7 @@ import type { Entry } from "../../transcript/entry";
 import { positionOf } from "../../transcript/ids";
 import { absorbStreams } from "../../transcript/merge";
 import { blocksOf } from "../../transcript/parts";
-import type { Message, Session } from "../../transcript/records";
+import { isAudible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
 
 const PREVIEW_LENGTH = 140;
 const firstLine = (text: string): string => text.trimStart().slice(0, PREVIEW_LENGTH).split("\n")[0] ?? "";
@@ -51,7 +51,8 @@ export function summarise(entry: Entry, session: Session): void {
   message.bytes = blocks.reduce((sum, block) => sum + lengthOf(block), overhead);
 
   const present = blocks.filter((block) => !block.removed);
-  message.failure = failureOf(message, present);
+  message.failure = isAudible(message) ? failureOf(message, present) : undefined;
+  for (const block of blocks) if (block.type === "note" && block.of === "move") noteMovedFrom(session, block.from);
   const [prompt] = about?.role === "user" ? saidIn(present) : [];
   message.preview = prompt && firstLine(prompt);
   const compaction = present.findLast((block) => block.type === "compaction");

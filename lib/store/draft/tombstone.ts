@@ -2,6 +2,7 @@
 
 import type { Entry } from "../../transcript/entry";
 import type { SessionId } from "../../transcript/ids";
+import { noteMovedFrom } from "../../transcript/records";
 import { type Draft, entryOf } from "./draft";
 
 export interface Tombstone {
@@ -16,6 +17,8 @@ export interface Tombstone {
   onServer: boolean;
   /** The user had kept it local, which holds if it wakes up. */
   keepLocal: boolean;
+  /** The folders that it had left, whose rules hold too. */
+  movedFrom?: string[];
 }
 
 /** What a draft held before it was changed. */
@@ -49,6 +52,7 @@ export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tom
   } else if (!loaded.sessions.has(session.id)) {
     session.forgotten = removed.size;
     if (tombstone.keepLocal) session.keepLocal = true;
+    for (const directory of tombstone.movedFrom ?? []) noteMovedFrom(session, directory);
     // Whatever described it was dropped until now.
     session.unreadSince = session.unreadAt = draft.now;
   }

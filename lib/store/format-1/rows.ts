@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { sessionFrom, sourceOf, UNNAMED_FORMAT } from "../../sources/registry";
 import type { Position } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
-import type { Body, Chunk, Message, PartFlags, Session } from "../../transcript/records";
+import type { Body, Chunk, Message, PartFlags, Reading, Session } from "../../transcript/records";
 import type { BacklogRow } from "../backlog";
 
 interface Format1Position {
@@ -14,7 +14,8 @@ interface Format1Position {
 }
 
 export interface Format1Session
-  extends Omit<Session, "format" | "about" | "last" | "lastAnswer" | "revertedFrom" | "overflows"> {
+  extends Omit<Session, "format" | "about" | "last" | "lastAnswer" | "revertedFrom" | "overflows" | "read"> {
+  read?: Omit<Reading, "format">;
   secondRuntime?: true;
   last?: Format1Position;
   lastAnswer?: Format1Position;
@@ -48,12 +49,15 @@ export function upgradeSession({
   lastAnswer,
   revertedFrom,
   overflows,
+  read,
   ...session
 }: Format1Session): Session {
   const { format, interpreter } = sourceOf(UNNAMED_FORMAT);
   return {
     ...session,
     format,
+    deletedIn: session.deletedAt ? [format] : undefined,
+    read: read && { ...read, format },
     about: session.info && interpreter.session(session.info),
     unrecordable: unrecordableIf(secondRuntime),
     last: last && { ...toPosition(last), created: last.created },

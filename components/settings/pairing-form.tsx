@@ -1,0 +1,60 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Overview } from "../../lib/log/verdict";
+import { parsePairingLink } from "../../lib/settings/address";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { useAccess } from "../../lib/view/logins";
+import { Check, Field, Form } from "../ui/fields";
+import { Command, Notice, Outcome } from "../ui/notice";
+
+export function PairingForm({ overview: { config, unpaired } }: { overview: Overview }): JSX.Element {
+  const commands = useCommands();
+  const access = useAccess();
+  const pairing = useAction();
+  const toggle = useAction();
+  const [link, setLink] = useState("");
+  const { noticeUnpaired } = config.settings;
+
+  async function submit(): Promise<void> {
+    await access([parsePairingLink(link).url]);
+    await commands.pair(link);
+    setLink("");
+  }
+
+  return (
+    <Form onSubmit={() => pairing.run(submit)}>
+      {unpaired.map(({ url }) => (
+        <Notice key={url} tone="warn" live>
+          OpenCode 2 is running at {new URL(url).host}, and is not recorded until you pair it.
+        </Notice>
+      ))}
+      <p>
+        To pair OpenCode 2, run <Command text="opencode pair" /> and paste the link that it prints. Do not open the
+        link: it works once.
+      </p>
+      <div class="row wrap fields">
+        <Field
+          wide
+          label="Pairing link"
+          value={link}
+          placeholder="http://127.0.0.1:49374/auth/connect/…"
+          onInput={setLink}
+        />
+        <button type="submit" class={unpaired.length > 0 || link ? "primary" : ""} aria-busy={pairing.busy}>
+          Pair
+        </button>
+      </div>
+      <Outcome action={pairing} done={link ? undefined : "Paired"} />
+      {(unpaired.length > 0 || !noticeUnpaired) && (
+        <Check
+          checked={noticeUnpaired}
+          onChange={(on) => toggle.run(() => commands.saveSettings({ noticeUnpaired: on }))}
+        >
+          Warn me when OpenCode 2 runs unpaired
+        </Check>
+      )}
+      <Outcome action={toggle} />
+    </Form>
+  );
+}

@@ -1,0 +1,70 @@
+// What the engines' states mean to the user.
+
+import type { Outage } from "../connection/failure";
+import type { Advice, EngineStatus, Unpaired } from "../connection/health";
+import { isLoopback } from "../settings/address";
+import { DEFAULT_ENGINE } from "../settings/settings";
+import { sourceOf } from "../sources/registry";
+
+/** The address that a new install listens to, where no engine has ever answered. */
+export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): boolean =>
+  url === DEFAULT_ENGINE && format === undefined && (problem ?? "unreachable") === "unreachable";
+
+/** An engine that is off while one of another kind runs is one that the user does not run, and no problem. */
+export function isUnused(status: EngineStatus, all: readonly EngineStatus[], unpaired: readonly Unpaired[]): boolean {
+  if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
+  const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
+  if (isUntouchedDefault(status)) return all.some((other) => other !== status && other.format) || unpaired.length > 0;
+  return status.format !== undefined && running.length > 0 && running.every(({ format }) => format !== status.format);
+}
+
+/** What to say of an engine that cannot be used. `format` is that of the source which it last answered to. */
+export function engineAdvice({
+  url,
+  problem = "unreachable",
+  detail = "",
+  format,
+}: {
+  url: string;
+  problem?: Outage;
+  detail?: string;
+  format?: string;
+}): Advice {
+  const { host, port } = new URL(url);
+  const server = sourceOf(format).server;
+  switch (problem) {
+    case "unreachable": {
+      const absent = `Nothing is being recorded: no engine answers at ${host}.`;
+      if (!isLoopback(url) || !server) return { sentence: `${absent} Check the address, and that it is running.` };
+      if (!format)
+        return {
+          sentence: `${absent} For OpenCode 2, run this and paste its link into the settings. OpenCode 1 must be started as “opencode --port ${port || 80}”.`,
+          command: "opencode pair",
+        };
+      const cure = server.whenAbsent(port || "80");
+      return { ...cure, sentence: `${absent} ${cure.sentence}` };
+    }
+    case "auth":
+      return server?.whenRefused(detail, host) ?? { sentence: detail };
+    case "permission":
+      return { sentence: `The browser does not let Keptlog reach the engine at ${host}. Allow access to it.` };
+    case "wrong-server":
+      return { sentence: `${host} answers, but is not an OpenCode server. Correct the address.` };
+  }
+}
+
+export function unpairedAdvice({ url, format }: Unpaired): Advice {
+  const { server } = sourceOf(format);
+  return {
+    sentence: `${server?.name} is running at ${new URL(url).host}, and is not recorded until you pair it. Run this, and paste its link into “Pairing link” in the settings.`,
+    command: server?.pairing?.command,
+  };
+}
+
+/** Undefined unless the engine is newer than any that Keptlog was tested with. */
+export function untestedNote({ version, format }: { version?: string; format?: string }): string | undefined {
+  const { agent, server } = sourceOf(format);
+  if (!version || !server || !/^\d/.test(version) || version.localeCompare(server.tested, "en", { numeric: true }) <= 0)
+    return undefined;
+  return `${agent} ${version} is newer than ${server.tested}, which Keptlog was tested with. It is recorded, and anything new is kept and shown as unknown.`;
+}

@@ -1,0 +1,68 @@
+// Getting a token for an engine from a link, and keeping it fresh. It is stored as that engine's password.
+
+import { describe, failedAs, RequestFailure } from "../connection/failure";
+import { diagnose } from "../loops/diagnose";
+import { NEVER } from "../loops/loop";
+import { type RecordingContext, workingEngine } from "../recording/context";
+import { parsePairingLink, serverKey } from "../settings/address";
+import { patchSettings } from "../settings/settings";
+import { changeConfig, readConfig } from "../store/meta";
+import type { Host } from "./host";
+
+const REDEEM_MS = 10_000;
+const BETWEEN_RENEWALS_MS = 3_600_000;
+
+async function storePassword(host: Host, url: string, password: string): Promise<void> {
+  const secrets = await host.readSecrets();
+  await host.writeSecrets({ ...secrets, passwords: { ...secrets.passwords, [url]: password } });
+}
+
+/** Adds the link's engine to the settings, or gives it the new token. Throws an error that says what to do. */
+export async function pair(ctx: RecordingContext, host: Host, typed: string): Promise<void> {
+  const { url: linked, path, format, command } = parsePairingLink(typed);
+  const { settings } = await readConfig(ctx.db);
+  const known = settings.engines.find((engine) => serverKey(engine.url) === serverKey(linked));
+  const url = known?.url ?? linked;
+  const engines = known ? settings.engines : [...settings.engines, { url, username: "" }];
+  // A link works once, so whatever could refuse its engine is tried before it is spent.
+  patchSettings(settings, { engines });
+  const clients = await host.connectEngines({ url, username: "", password: "", timeoutMs: REDEEM_MS });
+  const pairing = clients.find((client) => client.format === format)?.pairing;
+  const token = await pairing?.redeem(path).catch(async (error: unknown) => {
+    if (failedAs(error, "auth"))
+      throw new Error(
+        `That link has been used, has expired or is mistyped. Run “${command}” again, and paste its link without opening it.`,
+      );
+    throw new Error(`${(await diagnose(ctx, url, error)).detail}. Check the link, or run “${command}” again.`);
+  });
+  await storePassword(host, url, token ?? "");
+  await changeConfig(ctx.db, (config) => ({ ...config, settings: patchSettings(config.settings, { engines }) }));
+  ctx.log({ code: "engine.paired", message: `Paired with ${url}` });
+}
+
+/** Returns a step that renews each token that is due. */
+export function createRenewer(ctx: RecordingContext, host: Host): () => Promise<number> {
+  const triedAt = new Map<string, number>();
+
+  async function renew(url: string): Promise<void> {
+    const before = (await host.readSecrets()).passwords[url];
+    const pairing = (await workingEngine(ctx, url))?.pairing;
+    if (!pairing || ctx.now() < Math.max(pairing.renewAt, (triedAt.get(url) ?? 0) + BETWEEN_RENEWALS_MS)) return;
+    triedAt.set(url, ctx.now());
+    try {
+      const token = await pairing.renew();
+      // The user may have paired again, or removed the engine, meanwhile.
+      if ((await host.readSecrets()).passwords[url] !== before) return;
+      await storePassword(host, url, token);
+      ctx.log({ code: "engine.paired", message: `Renewed the pairing with ${url}` });
+    } catch (error) {
+      if (!(error instanceof RequestFailure)) throw error;
+      ctx.log({ code: "engine.not-renewed", message: `Could not renew the pairing with ${url}: ${describe(error)}` });
+    }
+  }
+
+  return async () => {
+    for (const { url } of (await readConfig(ctx.db)).settings.engines) await renew(url);
+    return NEVER;
+  };
+}

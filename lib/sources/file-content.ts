@@ -1,0 +1,66 @@
+// The text of a file to import, and the JSON in it, which is parsed once however many sources look.
+import * as v from "valibot";
+import { describe } from "../connection/failure";
+
+export interface FileContent {
+  text: string;
+  /** Takes those JSON values that `isOwn`, which no other source then sees. Throws `BrokenJson`. */
+  takeJson(isOwn: (value: unknown) => boolean): unknown[];
+}
+
+/** It may yet be a good file in a format that is not plain JSON. */
+export class BrokenJson extends Error {}
+
+/** Where the object or list that opens at `start` closes. */
+function endOf(text: string, start: number): number | undefined {
+  let depth = 0;
+  let quoted = false;
+  for (let i = start; i < text.length; i++) {
+    const char = text[i];
+    if (quoted && char === "\\") i++;
+    else if (char === '"') quoted = !quoted;
+    else if (quoted) continue;
+    else if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) return i + 1;
+  }
+  return undefined;
+}
+
+/** An agent may print a line above its JSON, a shell may add one below, and `>>` puts exports in a row. */
+function jsonIn(text: string): unknown[] {
+  const opening = /(?:\[\s*)?\{\s*"/g;
+  const values: unknown[] = [];
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    const end = endOf(text, found.index);
+    if (!end) throw new BrokenJson("The file is cut short, as happens when an export goes through a pipe.");
+    try {
+      values.push(JSON.parse(text.slice(found.index, end)));
+    } catch (error) {
+      throw new BrokenJson(`The file's JSON is damaged (${describe(error)}).`);
+    }
+    opening.lastIndex = end;
+  }
+  return values;
+}
+
+export function fileContent(text: string): FileContent {
+  let left: unknown[] | undefined;
+  return {
+    text,
+    takeJson(isOwn) {
+      const values = left ?? jsonIn(text);
+      left = values.filter((value) => !isOwn(value));
+      return values.filter(isOwn);
+    },
+  };
+}
+
+/** Throws an error that names the field of `what` that is wrong. */
+export function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, what: string): T {
+  const parsed = v.safeParse(schema, value, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const path = v.getDotPath(issue);
+  if (!path) throw new Error(`${what} is not an object.`);
+  throw new Error(`${what} has ${issue.input === undefined ? "no" : "an invalid"} “${path}”.`);
+}

@@ -1,0 +1,86 @@
+// Requests to an engine, with a time limit and a size limit. Each source says what an unexpected reply means.
+import * as v from "valibot";
+import { RequestFailure } from "../connection/failure";
+import { type EngineAccess, FRAME_LIMIT, type Listing } from "./engine";
+
+/** An engine that is starting can accept a connection and never answer it. */
+export const HEALTH_MS = 5000;
+
+export interface Reply {
+  /** Undefined if it is past the limit. */
+  body: unknown;
+  headers: Headers;
+}
+
+export interface Http {
+  json(path: string, options?: { method?: "POST"; withinMs?: number }): Promise<Reply>;
+  /** The body of a stream of server-sent events. */
+  stream(path: string, signal: AbortSignal): Promise<ReadableStream<Uint8Array> | null>;
+}
+
+/** Given a reply that failed or is of the wrong type, and its body if that is JSON. */
+export type Explain = (res: Response, body: unknown) => RequestFailure;
+
+function capped(limit: number, onPast: () => void): TransformStream<Uint8Array, Uint8Array> {
+  let size = 0;
+  return new TransformStream({
+    transform(piece, out) {
+      size += piece.length;
+      if (size <= limit) return out.enqueue(piece);
+      onPast();
+      out.terminate();
+    },
+  });
+}
+
+const timedOut = (): RequestFailure => new RequestFailure("failed", "The engine did not answer in time");
+
+export function createHttp(
+  { url, username, password, timeoutMs, fetch, signal: ended, limit = FRAME_LIMIT }: EngineAccess,
+  explain: Explain,
+): Http {
+  const credentials = String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`));
+  const login: Record<string, string> = password ? { authorization: `Basic ${btoa(credentials)}` } : {};
+
+  async function send(path: string, accept: string, signal: AbortSignal, method?: string): Promise<Response> {
+    // With credentials, a 401 would open the browser's password dialog, and the cookie of an engine's own pages would sign us in.
+    const init = { method, headers: { ...login, accept }, signal, credentials: "omit", cache: "no-store" } as const;
+    const res = await fetch(url + path, init).catch(() => {
+      throw signal.aborted ? timedOut() : new RequestFailure("unreachable", `Nothing answers at ${url}`);
+    });
+    if (res.ok && res.headers.get("content-type")?.includes(accept)) return res;
+    throw explain(res, await res.json().catch(() => undefined));
+  }
+
+  return {
+    stream: async (path, signal) => (await send(path, "text/event-stream", signal)).body,
+    async json(path, { method, withinMs = timeoutMs } = {}) {
+      const signal = AbortSignal.any([AbortSignal.timeout(Math.min(withinMs, timeoutMs)), ...(ended ? [ended] : [])]);
+      const { body, headers } = await send(path, "application/json", signal, method);
+      let tooLarge = false;
+      const counted = body?.pipeThrough(capped(limit, () => (tooLarge = true)));
+      try {
+        return { body: await new Response(counted).json(), headers };
+      } catch {
+        if (tooLarge) return { body: undefined, headers };
+        throw signal.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
+      }
+    },
+  };
+}
+
+/** Leaves out the values that are undefined. */
+export const query = (values: Record<string, string | number | undefined>): string =>
+  String(
+    new URLSearchParams(
+      Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])),
+    ),
+  );
+
+/** The rows that pass `schema`, and how many did not. */
+export function validRows<Row>(schema: v.GenericSchema<unknown, Row>, rows: unknown[]): Listing<Row> {
+  const items = rows
+    .map((row) => v.safeParse(schema, row))
+    .flatMap((parsed) => (parsed.success ? [parsed.output] : []));
+  return { items, skipped: rows.length - items.length };
+}

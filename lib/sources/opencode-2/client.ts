@@ -1,0 +1,81 @@
+// Reads OpenCode 2, by routes that start no project's plugins. The only POST is the one that renews our token.
+import * as v from "valibot";
+import { RequestFailure } from "../../connection/failure";
+import { field, textField } from "../../connection/fields";
+import type { SessionId } from "../../transcript/ids";
+import type { SourceMessage } from "../../transcript/raw";
+import type { Engine, EngineAccess, Listing } from "../engine";
+import { readEvents } from "../event-stream";
+import { createHttp, HEALTH_MS, query, validRows } from "../http";
+import { createFrameReader } from "./events";
+import { createPairing, whyRefused } from "./pairing";
+import { toMessages, toSession } from "./records";
+import { FORMAT, MessageSchema, SessionInfoSchema } from "./shapes";
+
+/** The engine refuses a larger page. */
+const MOST_MESSAGES = 200;
+
+const route = (id: SessionId): string => `/api/session/${encodeURIComponent(id)}`;
+
+export function createEngine(access: EngineAccess): Engine {
+  const { url, password, limit } = access;
+  const notOpenCode = (): RequestFailure =>
+    new RequestFailure("wrong-server", `${url} answers, but is not an OpenCode server`);
+
+  // It takes no other user name.
+  const http = createHttp({ ...access, username: "opencode" }, ({ ok, status }, body) => {
+    const tag = textField(body, "_tag");
+    if (tag === "UnauthorizedError")
+      return new RequestFailure("auth", `OpenCode 2 at ${new URL(url).host} ${whyRefused(password, Date.now())}`);
+    if (ok || (status < 500 && tag === undefined)) return notOpenCode();
+    const reason = [tag, textField(body, "message")].filter(Boolean).join(": ");
+    const kind = status === 404 ? "not-found" : "failed";
+    return new RequestFailure(kind, `The engine answered ${status} ${reason}`.trim(), status);
+  });
+
+  /** The engine gives a cursor with every page that has a row, the last one too. */
+  function listing<Row>(schema: v.GenericSchema<unknown, Row>, body: unknown, count: number): Listing<Row> {
+    const rows = field(body, "data");
+    if (!Array.isArray(rows)) throw notOpenCode();
+    return { ...validRows(schema, rows), cursor: rows.length < count ? undefined : textField(body, "cursor", "next") };
+  }
+
+  async function messages(id: SessionId, wanted: number, cursor?: string): Promise<Listing<SourceMessage>> {
+    const count = Math.min(wanted, MOST_MESSAGES);
+    const { body } = await http.json(`${route(id)}/message?${query({ limit: count, cursor })}`);
+    // The way on is in the body too, so nothing older than a message that is too large can be reached.
+    if (body === undefined) return count > 1 ? messages(id, Math.ceil(count / 8), cursor) : { items: [], skipped: 1 };
+    const page = listing(MessageSchema, body, count);
+    return { ...page, items: toMessages(page.items.reverse()) };
+  }
+
+  return {
+    url,
+    format: FORMAT,
+    messages,
+    pairing: createPairing(http, password),
+    async version() {
+      const { body } = await http.json("/api/info", { withinMs: HEALTH_MS });
+      const version = textField(body, "version");
+      if (version === undefined || field(body, "pid") === undefined) throw notOpenCode();
+      return version;
+    },
+    async *events(signal) {
+      const body = await http.stream("/api/event", signal);
+      if (body) yield* readEvents(body, createFrameReader(), limit);
+    },
+    async sessions({ limit: count, start = 0, cursor }) {
+      const { body } = await http.json(`/api/session?${query({ limit: count, cursor })}`);
+      const page = listing(SessionInfoSchema, body, count);
+      const items = page.items.map(toSession).filter(({ about }) => about.updated >= start);
+      return { ...page, items, cursor: items.length < page.items.length ? undefined : page.cursor };
+    },
+    async session(id) {
+      const parsed = v.safeParse(SessionInfoSchema, field((await http.json(route(id))).body, "data"));
+      if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
+      return toSession(parsed.output);
+    },
+    isBusy: async (id) => field((await http.json("/api/session/active")).body, "data", id) !== undefined,
+    whyUnrecordable: async () => undefined,
+  };
+}

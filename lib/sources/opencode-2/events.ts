@@ -1,0 +1,60 @@
+// Turns the frames of `/api/event` into changes.
+import { field } from "../../connection/fields";
+import { isSessionId } from "../../transcript/ids";
+import type { EngineEvent } from "../engine";
+import { type FrameReader, readJsonFrame } from "../event-stream";
+import { answerChanges } from "./answer-events";
+import { type Frame, unread } from "./frame";
+import { createPendingChanges } from "./pending-events";
+import { sessionChanges } from "./session-events";
+
+/** Events that say nothing about a transcript. */
+const IGNORED =
+  /^(?:agent|artifact|command|config|credential|file|filesystem|global|installation|integration|location|lsp|mcp|model|models-dev|persistent-pty|plugin|project|provider|pty|reference|server|shell|skill|tui|vcs|websearch|workspace|worktree)\./;
+
+/** A session's events that add nothing to those around them. */
+const NEEDLESS =
+  /^(?:usage\.\w+|tool\.input\.(?:delta|ended)|inbox\.delivery\.changed|viewed|permissions|metadata\.updated)$/;
+
+/** These are rare, and the engine adds to them from what it holds, so their messages are read. */
+const READ =
+  /^(?:forked|synthetic|skill\.activated|shell\.(?:started|ended)|(?:agent|model)\.selected|message\.content\.updated)$/;
+
+const KEPT_OF_UNKNOWN = 10_000;
+
+function otherChanges(frame: Frame, fullType: string): EngineEvent | EngineEvent[] {
+  const { type, sessionId, data, event } = frame;
+  if (type === "instructions.updated") return data.text === undefined ? [] : unread(frame);
+  if (NEEDLESS.test(type)) return [];
+  if (READ.test(type)) return unread(frame);
+  const text = `${fullType} ${JSON.stringify(data)}`.slice(0, KEPT_OF_UNKNOWN);
+  return [
+    { kind: "unknown", type: fullType },
+    { kind: "unexplained", sessionId, type: fullType, text },
+    // One that the engine stores may have changed a message.
+    ...(event.durable ? [unread(frame)] : []),
+  ];
+}
+
+/** Each stream needs a reader of its own. */
+export function createFrameReader(): FrameReader {
+  const pendingChanges = createPendingChanges();
+
+  function translate(type: string, event: Record<string, unknown>): EngineEvent | EngineEvent[] {
+    const isOfSession = type.startsWith("session.");
+    if (type === "server.connected") return { kind: "connected" };
+    if (!isOfSession && IGNORED.test(type)) return [];
+    const data: Record<string, unknown> = Object(event.data);
+    const sessionId = data.sessionID ?? field(data, "form", "sessionID");
+    if (!isSessionId(sessionId)) {
+      if (isOfSession) throw new Error("sessionID");
+      return { kind: "unknown", type };
+    }
+    // A form that a plugin shows outside any session names this one.
+    if (sessionId === "global") return [];
+    const frame = { type: isOfSession ? type.slice("session.".length) : type, sessionId, data, event };
+    return answerChanges(frame) ?? pendingChanges(frame) ?? sessionChanges(frame) ?? otherChanges(frame, type);
+  }
+
+  return (data) => readJsonFrame(data, (event) => event, translate);
+}

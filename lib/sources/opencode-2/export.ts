@@ -1,0 +1,48 @@
+// A session as `opencode session export` writes it, for `opencode session import`.
+
+import { field } from "../../connection/fields";
+import type { Raw } from "../../transcript/raw";
+import type { Session, StoredMessage } from "../../transcript/records";
+import type { RawWriter } from "../source";
+import { converted } from "./convert";
+import { joined } from "./records";
+import { FORMAT } from "./shapes";
+
+/** The engine refuses a session without these. The stream does not give them all, and another format gives none. */
+function required({ id, about, directory, parentId, activeAt, counts }: Session): object {
+  return {
+    id,
+    parentID: parentId,
+    projectID: "global",
+    title: about?.title,
+    location: { directory },
+    cost: counts.cost / 1e6,
+    tokens: { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } },
+    time: { created: about?.created ?? activeAt, updated: about?.updated ?? activeAt },
+  };
+}
+
+const withoutOurField = (data: Raw): Raw => Object.assign({}, data, { partial: undefined });
+
+/** The engine skips an answer that has no time of completion, and with it the text that only we hold. */
+function whole({ message: { about, created }, info, parts }: StoredMessage & { info: Raw }): object {
+  const time = Object.assign(about?.role === "assistant" ? { completed: created } : {}, field(info, "time"));
+  const standing = parts.flatMap(({ data, removed }) => (removed ? [] : withoutOurField(data)));
+  return joined({ ...info, time }, standing);
+}
+
+/** What the engine removed is left out, or the model would see it again. */
+export function exportWriter(): RawWriter {
+  let written = 0;
+  const item = (message: object | undefined): string =>
+    message ? `${written++ > 0 ? "," : ""}\n${JSON.stringify(message)}` : "";
+  return {
+    open(session) {
+      const info = { ...required(session), ...(session.format === FORMAT && session.info) };
+      return `{"info":${JSON.stringify(info)},"messages":[`;
+    },
+    message: ({ info, ...stored }) => (info && !stored.message.removedAt ? item(whole({ ...stored, info })) : ""),
+    foreign: (full) => (full.message.removedAt ? "" : item(converted(full))),
+    close: "\n]}\n",
+  };
+}

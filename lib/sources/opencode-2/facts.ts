@@ -1,0 +1,62 @@
+// What OpenCode 2's sessions and messages say of themselves.
+
+import { field, numberField, textField } from "../../connection/fields";
+import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import type { MessageInfo, SessionInfo } from "./shapes";
+
+/** Keeps an error's type and text, and drops the provider's body. */
+export function readError(error: unknown): AgentError {
+  const name = textField(error, "type") ?? "Error";
+  return { name, message: textField(error, "message") ?? name, aborted: name === "aborted" };
+}
+
+export const sessionFacts = ({ title, location, parentID, time, revert }: SessionInfo): SessionFacts => ({
+  title: title ?? undefined,
+  directory: textField(location, "directory") ?? "",
+  parentId: parentID ?? undefined,
+  created: time.created,
+  updated: time.updated ?? time.created,
+  archived: !!time.archived,
+  revertedId: revert?.messageID,
+});
+
+const tokensOf = (tokens: unknown): Tokens => ({
+  input: numberField(tokens, "input") ?? 0,
+  output: numberField(tokens, "output") ?? 0,
+  reasoning: numberField(tokens, "reasoning") ?? 0,
+  cacheRead: numberField(tokens, "cache", "read") ?? 0,
+  cacheWrite: numberField(tokens, "cache", "write") ?? 0,
+});
+
+function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageFacts> {
+  switch (type) {
+    case "user":
+      return { role: "user" };
+    case "assistant":
+      return {
+        role: "assistant",
+        // After a crash the engine gives the dead answer a time of completion, and nothing else.
+        whole: time.completed != null && !!(info.finish ?? info.error ?? info.tokens),
+        model: textField(info, "model", "id"),
+        provider: textField(info, "model", "providerID"),
+        tokens: info.tokens ? tokensOf(info.tokens) : undefined,
+        cost: numberField(info, "cost"),
+      };
+    case "compaction":
+      // It is both the boundary and the summary. Its usage is left out, as in the engine's own statistics.
+      return { whole: field(info, "status") !== "running", summary: true, replyTo: id };
+    case "shell":
+      return { whole: time.completed != null };
+    default:
+      return { silent: type === "idle" };
+  }
+}
+
+export const messageFacts = (info: MessageInfo): MessageFacts => ({
+  role: "other",
+  created: info.time.created,
+  completed: info.time.completed ?? undefined,
+  whole: true,
+  error: info.error ? readError(info.error) : undefined,
+  ...factsOfType(info),
+});

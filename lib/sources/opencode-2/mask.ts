@@ -1,0 +1,37 @@
+// Masking OpenCode 2's records so that the engine still takes them.
+import * as v from "valibot";
+import { field, textField } from "../../connection/fields";
+import { PICTURE } from "../../transcript/blocks";
+import type { Hide } from "../../transcript/interpreter";
+import { maskExcept, withoutBytes } from "../mask-record";
+import {
+  MADE,
+  type MessageInfo,
+  MessageSchema,
+  type PartData,
+  PartSchema,
+  type SessionInfo,
+  SessionInfoSchema,
+} from "./shapes";
+
+const STRUCTURE = ["id", "parentID", "projectID", "keepID", "shellID", "type", "time", "status", "reason", "outcome"];
+
+export const maskSessionInfo = (info: SessionInfo, hide: Hide): SessionInfo =>
+  v.parse(SessionInfoSchema, maskExcept(info, hide, [...STRUCTURE, "fork", "revert"]));
+
+export const maskMessageInfo = (info: MessageInfo, hide: Hide): MessageInfo =>
+  v.parse(MessageSchema, maskExcept(info, hide, [...STRUCTURE, "finish"]));
+
+/** An attached picture is kept as it is. Any other file loses its bytes. */
+function maskFile(file: unknown, hide: Hide): object {
+  const isPicture = PICTURE.test(`data:${textField(file, "mime")};base64,`);
+  return maskExcept(Object.assign({}, file, isPicture ? {} : { data: "" }), hide, ["data"]);
+}
+
+export function maskPart(data: PartData, hide: Hide): PartData {
+  const safe = withoutBytes(data, "uri");
+  if (data.type === MADE.file) return { type: data.type, file: maskFile(field(safe, "file"), hide) };
+  if (data.type === MADE.body)
+    return { type: data.type, body: maskExcept(Object.assign({}, field(safe, "body")), hide, STRUCTURE) };
+  return v.parse(PartSchema, maskExcept(safe, hide, STRUCTURE));
+}

@@ -1,0 +1,90 @@
+// What OpenCode 2's parts say.
+
+import { field, textField } from "../../connection/fields";
+import type { Block, BlockContent } from "../../transcript/blocks";
+import { PROGRESS, type Progress } from "../../transcript/interpreter";
+import type { SourcePart } from "../../transcript/raw";
+import { isOnlyRecalled } from "../../transcript/spans";
+import { MADE, type PartData } from "./shapes";
+import { readShell, readToolCall, toolProgress } from "./tool-call";
+
+export const isStreamed = ({ type }: PartData): boolean => type === "text" || type === "reasoning";
+
+/** The engine stores a text only at its end. So a text is unfinished if it is empty, or if we made it from deltas. */
+export function partProgress(data: PartData): Progress {
+  if (data.type === "tool") return toolProgress(textField(data, "state", "status"));
+  if (data.type === MADE.body) return toolProgress(textField(data, "body", "status"));
+  return isStreamed(data) && (data.partial || !data.text) ? PROGRESS.begun : PROGRESS.finished;
+}
+
+/** `partial` is our own field, and is not exported. */
+export const withStreamedText = ({ partial: _, ...data }: PartData, text: string): PartData =>
+  text ? { ...data, text, partial: true } : { ...data, text };
+
+const unknown = (name: string, raw: unknown): BlockContent => ({
+  type: "unknown",
+  name,
+  text: textField(raw, "text") ?? "",
+  raw,
+});
+
+function attachmentOf(file: unknown): BlockContent {
+  const [mime, bytes] = [textField(file, "mime"), textField(file, "data")];
+  const url = bytes === undefined ? (textField(file, "uri") ?? "") : `data:${mime};base64,${bytes}`;
+  return { type: "attachment", name: textField(file, "name"), mime, url };
+}
+
+/** A message that is neither a prompt, an answer nor a compaction. */
+function readBody(body: unknown): BlockContent & Pick<Block, "added"> {
+  const at = (...path: string[]): string => textField(body, ...path) ?? "";
+  const text = at("text");
+  switch (at("type")) {
+    case "synthetic":
+    case "system":
+    case "skill":
+      return { type: isOnlyRecalled(text) ? "recalled" : "text", text, added: true };
+    case "shell":
+      return { type: "tool", call: readShell(body) };
+    case "agent-switched":
+      return { type: "note", of: "switch", what: "agent", to: at("agent") };
+    case "model-switched":
+      return { type: "note", of: "switch", what: "model", to: at("model", "id") };
+    case "location-switched":
+      return {
+        type: "note",
+        of: "move",
+        from: at("previous", "location", "directory"),
+        to: at("location", "directory"),
+      };
+    default:
+      return unknown(at("type"), body);
+  }
+}
+
+function readPart(data: PartData): BlockContent {
+  const text = textField(data, "text") ?? "";
+  switch (data.type) {
+    case "text":
+    case MADE.prompt:
+      return { type: "text", text };
+    case "reasoning":
+      return { type: "reasoning", text };
+    case "tool":
+      return { type: "tool", call: readToolCall(data) };
+    case MADE.file:
+      return attachmentOf(data.file);
+    case MADE.recalled:
+      return { type: "recalled", text };
+    case MADE.compaction: {
+      const cause = data.reason === "manual" ? "request" : "automatic";
+      return { type: "compaction", cause, tailStartId: textField(data, "keepID") };
+    }
+    case MADE.body:
+      return readBody(field(data, "body"));
+    default:
+      return unknown(data.type, data);
+  }
+}
+
+export const readBlocks = (parts: readonly SourcePart<PartData>[]): Block[] =>
+  parts.map(({ id, data }) => ({ ...readPart(data), id }));

@@ -1,0 +1,113 @@
+// The events about a session as a whole: its description, its runs, and what it waits for.
+import * as v from "valibot";
+import { field, listField, numberField, textField } from "../../connection/fields";
+import type { LiveChange } from "../../transcript/changes";
+import { IdSchema } from "../../transcript/ids";
+import type { Raw } from "../../transcript/raw";
+import { readError } from "./facts";
+import { appended, defined, type Frame, idIn, ownId, timeOf, unread } from "./frame";
+import { sessionInfoToKeep, toSession } from "./records";
+import { FORMAT, SessionInfoSchema } from "./shapes";
+
+function amendSession({ sessionId }: Frame, fields: (info: Raw) => object): LiveChange {
+  const amend = (info: Raw): Raw =>
+    sessionInfoToKeep(v.parse(SessionInfoSchema, defined({ ...info, ...fields(info) })));
+  return { kind: "session-amended", sessionId, format: FORMAT, amend };
+}
+
+function created(frame: Frame): LiveChange[] {
+  const { sessionID: id, slug: _, version: __, ...described } = frame.data;
+  const at = timeOf(frame);
+  const session = toSession(v.parse(SessionInfoSchema, { ...described, id, time: { created: at, updated: at } }));
+  // An import is announced in the same way, and its messages and times are not.
+  return [{ kind: "session", sessionId: session.id, session, created: true }, unread(frame)];
+}
+
+/** A run that is cut off by a shutdown or a refused permission leaves no message. */
+function runEnded(frame: Frame, outcome: string): LiveChange[] {
+  const { sessionId, data, event } = frame;
+  const idle = { id: ownId(frame), type: "idle", outcome, error: data.error, metadata: event.metadata };
+  const error = data.reason === "user" ? { type: "aborted", message: "Stopped by the user" } : data.error;
+  return [
+    ...(error ? [{ kind: "error", sessionId, error: readError(error) } as const] : []),
+    ...(data.reason === "shutdown" ? [] : appended(frame, { ...idle, time: { created: timeOf(frame) } })),
+    { kind: "status", sessionId, busy: false },
+  ];
+}
+
+function asked({ sessionId }: Frame, about: "permission" | "question", request: unknown, text: string): LiveChange {
+  const messageId = textField(request, "source", "messageID") ?? textField(request, "metadata", "tool", "messageID");
+  return {
+    kind: "asked",
+    sessionId,
+    about,
+    requestId: v.parse(v.object({ id: IdSchema }), request).id,
+    messageId,
+    text,
+  };
+}
+
+const questionsIn = (form: unknown): string =>
+  listField(form, "fields")
+    .map((item) => textField(item, "description") ?? textField(item, "title"))
+    .join("\n");
+
+/** Undefined for an event of another kind. */
+export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefined {
+  const { sessionId, data } = frame;
+  const answered = (key: string, answer: string): LiveChange => ({
+    kind: "answered",
+    sessionId,
+    requestId: idIn(frame, key),
+    answer,
+  });
+  switch (frame.type) {
+    case "created":
+      return created(frame);
+    case "renamed":
+      return amendSession(frame, () => ({ title: data.title }));
+    case "moved": {
+      const { location, projectID, subpath } = data;
+      return [amendSession(frame, () => ({ location, projectID, subpath })), unread(frame)];
+    }
+    case "archived":
+    case "unarchived": {
+      const archived = frame.type === "archived" ? timeOf(frame) : undefined;
+      return amendSession(frame, (info) => ({ time: defined(Object.assign({}, field(info, "time"), { archived })) }));
+    }
+    case "revert.staged":
+    case "revert.cleared":
+      return amendSession(frame, () => ({ revert: data.revert }));
+    case "revert.committed":
+      return [
+        { kind: "messages-removed", sessionId, messageId: idIn(frame, "to"), format: FORMAT },
+        amendSession(frame, () => ({ revert: undefined })),
+      ];
+    case "deleted":
+      return { kind: "session-deleted", sessionId, format: FORMAT };
+    case "execution.started":
+      return { kind: "status", sessionId, busy: true };
+    case "execution.succeeded":
+    case "execution.failed":
+    case "execution.interrupted":
+      return runEnded(frame, frame.type.slice("execution.".length));
+    case "retry.scheduled": {
+      const attempt = numberField(data, "attempt") ?? 1;
+      return { kind: "retry", sessionId, attempt, reason: readError(data.error).message };
+    }
+    case "permission.asked": {
+      const what = `${textField(data, "action") ?? "tool"}: ${listField(data, "resources").join(", ")}`;
+      return asked(frame, "permission", data, what);
+    }
+    case "permission.replied":
+      return answered("requestID", textField(data, "reply") ?? "answered");
+    case "form.created":
+      return asked(frame, "question", data.form, questionsIn(data.form));
+    case "form.replied":
+      return answered("id", Object.values(Object(data.answer)).flat().join(", "));
+    case "form.cancelled":
+      return answered("id", "dismissed");
+    default:
+      return undefined;
+  }
+}

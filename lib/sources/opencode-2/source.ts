@@ -1,0 +1,41 @@
+// OpenCode 2, npm `@opencode/cli`.
+
+import type { Source } from "../source";
+import { interpreter } from "./interpreter";
+import { FORMAT } from "./shapes";
+
+const PAIR = "opencode pair";
+
+export const openCode2: Source = {
+  format: FORMAT,
+  agent: "OpenCode",
+  shortName: "oc",
+  partIds: /:[^:]*\.\d+$/,
+  interpreter,
+  server: {
+    name: "OpenCode 2",
+    tested: "2.2.5",
+    ownPaths: /\/server\/[^/]+(?:\/.*)?$|\/auth\/connect(?:\/.*)?$/,
+    sessionAt: (path) => path.match(/\/server\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
+    whenAbsent: () => ({ sentence: "Start OpenCode, which starts its service.", command: "opencode" }),
+    whenRefused: (detail) => ({
+      sentence: `${detail}. Run this, and paste its link into “Pairing link” in the settings.`,
+      command: PAIR,
+    }),
+    pairing: {
+      // The second is the default on Windows.
+      services: ["http://127.0.0.1:49374", "http://127.0.0.1:28894"],
+      command: PAIR,
+      linkPath: /\/auth\/connect\/[\w-]+/,
+    },
+    connect: async (access) => (await import("./client")).createEngine(access),
+  },
+  files: {
+    contents: "JSON with “info” and “messages”",
+    command: "opencode session export SESSION > session.json",
+    async load() {
+      const [{ readExport }, { exportWriter }] = await Promise.all([import("./import"), import("./export")]);
+      return { read: readExport, writer: exportWriter };
+    },
+  },
+};
