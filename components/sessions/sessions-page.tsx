@@ -19,7 +19,7 @@ import { ErrorBoundary } from "../ui/error-boundary";
 import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
-import { UsageView } from "../usage/usage-view";
+import "../usage/usage.css";
 import { KeyList } from "./key-list";
 import { SearchView } from "./search-view";
 import { SessionList } from "./session-list";
@@ -62,6 +62,16 @@ const Search = ({ text }: { text: string }): JSX.Element => (
   <SearchView text={text} connected={!!useOverview()?.config.connection} />
 );
 
+/** Loaded when it is first shown, so that a transcript opens without it. */
+function Usage(): JSX.Element | null {
+  const [View, setView] = useState<() => JSX.Element | null>();
+  useEffect(
+    () => void import("../usage/usage-view").then(({ UsageView }) => setView(() => UsageView), console.error),
+    [],
+  );
+  return View ? <View /> : null;
+}
+
 function Logs({ sessions }: { sessions: Session[] | undefined }): JSX.Element {
   return <LogView full state={useAddressedFilter()} titles={useTitles(sessions)} />;
 }
@@ -81,7 +91,7 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
     case "usage":
       return (
         <Sheet>
-          <UsageView />
+          <Usage />
         </Sheet>
       );
     case "import":

@@ -6,7 +6,6 @@ import { usageCsv } from "../../lib/format/usage-csv";
 import { addUsage, DIMENSIONS, type Dimension, noUsage, type Usage, usageBy } from "../../lib/transcript/usage";
 import { dateStamp, download } from "../../lib/view/download";
 import { useUsage } from "../../lib/view/worker";
-import "./usage.css";
 
 const MEASURES = {
   cost: { of: (usage: Usage) => usage.cost, show: dollars },

@@ -5,7 +5,7 @@ import { RequestFailure } from "../connection/failure";
 import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
 import { edit } from "../store/edit";
-import { engineStatus, noteListedThrough } from "../store/engines";
+import { engineStatus, enginesUp, noteListedThrough } from "../store/engines";
 import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter } from "../store/sessions";
@@ -65,9 +65,10 @@ export function createCatchUp(
   }
 
   async function take(engine: Engine, items: SourceSession[], readAt: number): Promise<void> {
+    const up = await enginesUp(db);
     for (const listing of slices(items, 500)) {
       const logs = await edit(db, { sessionIds: listing.map((item) => item.id) }, ctx.now(), (draft) => {
-        for (const item of listing) applyListed(draft, item, url, readAt);
+        for (const item of listing) applyListed(draft, item, url, readAt, up);
       });
       ctx.log(logs);
       await checkRemoved(engine, listing);

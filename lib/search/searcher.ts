@@ -6,18 +6,11 @@ import type { Database } from "../store/database";
 import { incidentsOf } from "../store/incidents";
 import { consistently, fullMessages, withBlocks } from "../store/messages";
 import { allSessions, getSession } from "../store/sessions";
-import { messagesBefore } from "../store/window";
+import { audible, messagesBefore } from "../store/window";
 import { callsIn } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { byPosition, type Position, positionOf, type SessionId } from "../transcript/ids";
-import {
-  type FullMessage,
-  groupByMessage,
-  type Incident,
-  isAudible,
-  type Session,
-  titleOf,
-} from "../transcript/records";
+import { type FullMessage, groupByMessage, type Incident, type Session, titleOf } from "../transcript/records";
 import { type Doc, parseSearch } from "./query";
 import { textOfMessage } from "./searchable";
 
@@ -61,8 +54,6 @@ interface Shelf {
 
 interface Page {
   docs: Doc[];
-  /** Of the oldest message that was read. */
-  end?: Position & { created: number };
   last: boolean;
 }
 
@@ -70,7 +61,7 @@ interface Cursor {
   session: Session;
   page: number;
   /** The oldest message that has been looked at. */
-  at?: Position;
+  at?: Doc;
   /** Nothing that is left in this session is newer. */
   bound: number;
   incidents?: Map<string, Incident[]>;
@@ -135,15 +126,12 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
     // The first pages are small, so that the first hits come soon.
     const limit = Math.min(1000, 50 * 4 ** number);
     const incidents = (cursor.incidents ??= groupByMessage(await incidentsOf(db, session.id)));
-    const rows = await consistently(db, async () =>
-      withBlocks(db, session.id, await messagesBefore(db, session.id, at, limit)),
+    const messages = await consistently(db, async () =>
+      withBlocks(db, session.id, await audible(limit, (count) => messagesBefore(db, session.id, at, count))),
     );
-    const messages = rows.filter(({ message }) => isAudible(message));
-    const oldest = rows.at(-1)?.message;
     const page = {
       docs: messages.map((full) => toDoc(full, session, incidents.get(full.message.id))),
-      end: oldest && { ...positionOf(oldest), created: oldest.created },
-      last: rows.length < limit,
+      last: messages.length < limit,
     };
     const size = page.docs.reduce((sum, doc) => sum + sizeOf(doc), 0);
     // Streaming text does not change `savedAt`, so it is never kept.
@@ -168,9 +156,9 @@ export function createSearcher(db: Database, now: () => number, room = CACHE_BYT
       .sort((a, b) => a.bound - b.bound);
     let early: Doc[] = [];
     for (let cursor = cursors.pop(); cursor; cursor = cursors.pop()) {
-      const { docs, end, last } = await nextPage(cursor);
-      cursor.at = end;
-      const bound = (cursor.bound = end?.created ?? 0);
+      const { docs, last } = await nextPage(cursor);
+      cursor.at = docs.at(-1);
+      const bound = (cursor.bound = cursor.at?.created ?? 0);
       if (!last) cursors.splice(cursors.findLastIndex((other) => other.bound <= bound) + 1, 0, cursor);
       const matches = early.concat(docs.filter((doc) => hasTerms(doc.comparable, terms) && passes(doc)));
       const safeAfter = cursors.at(-1)?.bound ?? -1;

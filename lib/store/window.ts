@@ -1,7 +1,7 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
 
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
-import type { Message, StoredMessage } from "../transcript/records";
+import { isAudible, type Message, type StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { storedMessages } from "./messages";
 
@@ -31,6 +31,15 @@ export function messagesFrom(db: Database, id: SessionId, at: Position | undefin
     .between(at ? indexKey(id, at) : first, last)
     .limit(limit)
     .toArray();
+}
+
+/** The first `limit` of what `read` gives that are shown. Silent ones are few, so one read more mostly makes up for them. */
+export async function audible(limit: number, read: (limit: number) => Promise<Message[]>): Promise<Message[]> {
+  for (let asked = limit; ; asked *= 2) {
+    const rows = await read(asked);
+    const shown = rows.filter(isAudible);
+    if (shown.length >= limit || rows.length < asked) return shown.slice(0, limit);
+  }
 }
 
 /** The prompt before each of these messages whose agent does not say what it replies to. Both by id. */

@@ -14,10 +14,14 @@ export function noteReading(session: Session, reading: Reading): void {
   session.otherReads = others.length > 0 ? others : undefined;
 }
 
-/** A copy that we have never read, and that has not changed since it was made of one that we have, holds nothing new. */
-export function isReadThrough(session: Session, format: string, updated: number): boolean {
+/**
+ * Whether a copy with this time of update may hold something that we lack. One that we have never read, and that has the
+ * time of a copy that we have, is left alone while `isCovered`: the engine of that copy would tell of anything new.
+ */
+export function mayHoldNews(session: Session, format: string, updated: number, isCovered: boolean): boolean {
   const own = readIn(session, format);
-  return (own ? [own] : readings(session)).some((reading) => reading.updated === updated);
+  if (own) return own.updated !== updated;
+  return !isCovered || readings(session).every((reading) => reading.updated !== updated);
 }
 
 export const isKnownIn = (session: Session, format: string): boolean =>

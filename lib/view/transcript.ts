@@ -4,7 +4,7 @@ import { gapsAfter } from "../store/engines";
 import { incidentsOf } from "../store/incidents";
 import { consistently, getMessage, withBlocks } from "../store/messages";
 import { getSession } from "../store/sessions";
-import { messagesBefore, messagesFrom, pagesOf } from "../store/window";
+import { audible, messagesBefore, messagesFrom, pagesOf } from "../store/window";
 import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
 import { type Brief, briefOf } from "../transcript/outline";
@@ -35,10 +35,10 @@ async function readWindow(
 ): Promise<MessageWindow> {
   const at = typeof place === "object" ? await getMessage(db, id, place.id) : undefined;
   const [before, after] = await Promise.all([
-    place === "first" ? [] : messagesBefore(db, id, at, reach + 1),
-    place === "first" || at ? messagesFrom(db, id, at, reach + 1) : [],
+    place === "first" ? [] : audible(reach + 1, (limit) => messagesBefore(db, id, at, limit)),
+    place === "first" || at ? audible(reach + 1, (limit) => messagesFrom(db, id, at, limit)) : [],
   ]);
-  const rows = [...before.slice(0, reach).reverse(), ...after.slice(0, reach)].filter(isAudible);
+  const rows = [...before.slice(0, reach).reverse(), ...after.slice(0, reach)];
   const changed = rows.filter(
     (row) => held.get(row.id)?.message.version !== row.version || held.get(row.id)?.message.state !== row.state,
   );

@@ -4,16 +4,16 @@ import { createParser } from "eventsource-parser";
 import { openDatabase } from "../../lib/store/open.ts";
 
 /** Resolves with the time at which `take` has dealt with every event before the marker. */
-async function readStream(url, take) {
+async function readStream(url, take, path = "/global/event", headers = {}) {
   const abort = new AbortController();
-  const reader = (await fetch(`${url}/global/event`, { signal: abort.signal })).body.getReader();
+  const reader = (await fetch(url + path, { headers, signal: abort.signal })).body.getReader();
   const decoder = new TextDecoder();
   let events = [];
-  const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data).payload) });
+  const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data)) });
   for (;;) {
     parser.feed(decoder.decode((await reader.read()).value, { stream: true }));
-    if (take) for (const event of events) await take(event);
-    if (events.at(-1)?.type === "session.created") break;
+    if (take) for (const event of events) await take(event.payload);
+    if ((events.at(-1)?.payload ?? events.at(-1))?.type === "session.created") break;
     events = [];
   }
   abort.abort();
@@ -22,6 +22,8 @@ async function readStream(url, take) {
 
 const jobs = {
   parse: (url) => readStream(url),
+  parse2: ({ url, password }) =>
+    readStream(url, undefined, "/api/event", { authorization: `Basic ${btoa(`opencode:${password}`)}` }),
   put(url) {
     const db = new Dexie("events");
     db.version(1).stores({ events: "++n" });

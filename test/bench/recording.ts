@@ -14,8 +14,9 @@ import {
 import { launch } from "../rig/browser.ts";
 import { inFirefoxChrome } from "../rig/firefox-chrome.ts";
 import { until } from "../rig/process.ts";
+import { throughputFromVersion2 } from "./recording-2.ts";
 import { inTurns, quiet, report, round } from "./report.ts";
-import { codingSession, connected, heapOf, importSessions } from "./seed.ts";
+import { codingSession, connected, heapOf, importSessions, timeToStore } from "./seed.ts";
 import { askBackground, baselineExtension, probedExtension } from "./variants.ts";
 
 const bytesOf = (events) => Buffer.from(events.map(({ type, properties }) => frame(type, properties)).join(""));
@@ -41,18 +42,10 @@ async function startKeptlog(browser, extension) {
   return k;
 }
 
-/** Streams the events, and resolves with the time until the last is stored. Dexie announces each commit. */
-async function untilStored({ engine, ext }, events) {
+function untilStored({ engine, ext }, events) {
   const last = marker();
   engine.store(last);
-  const bytes = bytesOf([...events, last]);
-  await ext.blank.evaluate(`void (window.stored = new Promise((resolve) => {
-    const channel = new BroadcastChannel("x-storagemutated-1");
-    channel.onmessage = ({ data }) => JSON.stringify(data).includes("${last.properties.info.id}") && (resolve(Date.now()), channel.close());
-  }))`);
-  const began = Date.now();
-  engine.write(bytes);
-  return (await ext.blank.evaluate("window.stored")) - began;
+  return timeToStore(engine, ext, bytesOf([...events, last]), last.properties.info.id);
 }
 
 /** Runs `work` while `count` answers are streaming, each in a session of its own. */
@@ -241,5 +234,6 @@ async function heap(browser) {
 }
 
 export default async function run(browsers) {
-  for (const browser of browsers) for (const part of [throughputAndImport, longAnswers, heap]) await part(browser);
+  for (const browser of browsers)
+    for (const part of [throughputAndImport, throughputFromVersion2, longAnswers, heap]) await part(browser);
 }

@@ -66,6 +66,17 @@ export async function importSessions(ext, engine, sessions) {
   return took;
 }
 
+/** Streams the bytes, and resolves with the time until the session that they end with is stored. Dexie announces each commit. */
+export async function timeToStore(engine, ext, bytes, lastSessionId) {
+  await ext.blank.evaluate(`void (window.stored = new Promise((resolve) => {
+    const channel = new BroadcastChannel("x-storagemutated-1");
+    channel.onmessage = ({ data }) => JSON.stringify(data).includes("${lastSessionId}") && (resolve(Date.now()), channel.close());
+  }))`);
+  const began = Date.now();
+  engine.write(bytes);
+  return (await ext.blank.evaluate("window.stored")) - began;
+}
+
 export const totals = async (ext) => (await ext.rows("meta")).find(({ key }) => key === "totals")?.value;
 
 /** In MB, after a collection. `target` is a Chromium page or worker target. */

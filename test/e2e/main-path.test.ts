@@ -117,6 +117,15 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     await options.close();
   });
 
+  test("says of a session on the second runtime that it cannot be recorded", async () => {
+    const body = { location: { directory: engine.project }, model: { providerID: "lab", id: "scripted" } };
+    const { id } = (await engine.api("POST", "/api/session", body)).data;
+    await engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: "On the second runtime" } });
+    const page = await ext.open(`sessions.html#/session/${id}`);
+    await expect.poll(() => text(page)).toContain("cannot be recorded");
+    await page.close();
+  });
+
   test("comes back by itself after the engine restarts, having only ever read it", async () => {
     await engine.stop();
     await engine.start();

@@ -1,20 +1,26 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { joined } from "../../lib/sources/opencode-2/records.ts";
 import { launch } from "../rig/browser.ts";
-import { startEngine } from "../rig/engine.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, text } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
+import { VERSIONS } from "../rig/versions.ts";
 
 const memory = memoryClient(...inject("memory"));
+/** A little more than the time between heartbeats. */
+const SILENCE_MS = { 1: 13_000, 2: 17_000 };
 const LONG = "Sow the beans first then the carrots then the onions and keep the tomatoes indoors";
 const HALF = "Sow the beans first then the ";
 
-describe.each(BROWSERS)("recording the real engine in %s", (name) => {
+// What differs between browsers, and what differs between versions, meet nowhere in this file.
+describe.each([
+  [2, "chromium"],
+  [1, "firefox"],
+])("recording the real OpenCode %i in %s", (version, name) => {
   let engine;
   let proxy;
   let ext;
@@ -24,15 +30,16 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
       proxy.seen.some((seen) => isStream(seen) && !seen.closedAt && seen.at < Date.now() - 400),
     );
   async function open(profile) {
-    ext = await launch(name, { profile, defaults: { engine: proxy.url, memory: memory.url } });
+    ext = await launch(name, { profile, defaults: { ...VERSIONS[version].defaults(proxy.url), memory: memory.url } });
     page = await ext.open("sessions.html#/");
   }
   beforeAll(async () => {
-    engine = await startEngine(await startModel());
+    engine = await VERSIONS[version].start(await startModel());
     proxy = await startProxy(engine.url);
     await open();
+    await VERSIONS[version].setUp(ext, engine);
     await ext.commands.saveSettings({
-      delays: { settleMs: 300, catchUpMs: 2000, silenceMs: 13_000, retryMaxMs: 1000 },
+      delays: { settleMs: 300, catchUpMs: 2000, silenceMs: SILENCE_MS[version], retryMaxMs: 1000 },
     });
     await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });
   });
@@ -44,17 +51,19 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
   const show = ({ id }) => page.evaluate(`location.hash = "#/session/${id}"`);
   const said = async ({ id }) => (await memory.archived(`oc-${id}`)).map((row) => row.parts[0].text);
 
-  /** Our stored parts, or the engine's. */
-  async function partsOf(session) {
+  /** Our stored messages in the engine's shape, and the engine's. Version 1 goes on changing a prompt's `info`. */
+  async function copiesOf(session) {
     const messages = await session.messages();
     const bodies = await ext.rows("bodies");
-    const ours = messages.map(({ info }) =>
-      bodies.find((body) => body.messageId === info.id)?.parts.map((part) => part.data),
-    );
-    return { ours, engine: messages.map(({ parts }) => parts) };
+    const ours = messages.map((message) => {
+      const { info, parts = [] } = bodies.find(({ messageId }) => messageId === (message.info ?? message).id) ?? {};
+      const data = parts.map((part) => part.data);
+      return version === 1 ? data : info && joined(info, data);
+    });
+    return { ours, engine: version === 1 ? messages.map(({ parts }) => parts) : messages };
   }
   async function expectEqualCopy(session) {
-    await expect.poll(async () => (await partsOf(session)).ours).toEqual((await partsOf(session)).engine);
+    await expect.poll(async () => (await copiesOf(session)).ours).toEqual((await copiesOf(session)).engine);
   }
 
   /** Starts an answer that stops after six words until `finish` is called. */
@@ -71,7 +80,7 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
 
   test("an aborted first answer, and the turns after it, are kept and delivered", async () => {
     const session = await midAnswer("Aborted");
-    await session.post("/abort");
+    await session.abort();
     await session.say("Try again", { text: "Beans first." });
     await ext.commands.flush(session.id);
     await expect.poll(() => said(session)).toEqual(["Aborted", HALF, "Try again", "Beans first."]);
@@ -81,10 +90,13 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     const session = await midAnswer("Killed");
     await engine.stop();
     await engine.start();
+    // Version 2 takes the run up again by itself.
+    await session.idle?.();
     await session.say("Go on", { text: "Carrots next." });
-    expect((await session.messages())[1].parts.at(-1).text).toBe("");
+    const [, killed, ...later] = await session.said();
+    expect(killed.holds).toEqual([]);
     await ext.commands.flush(session.id);
-    await expect.poll(() => said(session)).toEqual(["Killed", HALF, "Go on", "Carrots next."]);
+    await expect.poll(() => said(session)).toEqual(["Killed", HALF, ...later.flatMap(({ holds }) => holds)]);
     expect((await ext.rows("messages")).filter((message) => message.interrupted)).toMatchObject([
       { sessionId: session.id },
     ]);
@@ -114,9 +126,9 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     ];
     for (const session of sessions) await session.say("Where am I?");
     const other = await engine.session("Other process");
-    await engine.cli("run", "--session", other.id, "Hello from a terminal");
+    await engine.cli("run", ...(version === 2 ? ["--standalone"] : []), "--session", other.id, "Hello from a terminal");
     for (const session of [...sessions, other]) await expectEqualCopy(session);
-    expect((await partsOf(other)).ours).toHaveLength(2);
+    expect(await other.said()).toHaveLength(2);
   });
 
   test("all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
@@ -138,16 +150,15 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
 
   test("60 messages stay visible during and after a new turn", async () => {
     const session = await engine.session("Sixty");
-    for (let i = 0; i < 60; i++)
-      await session.post("/message", { noReply: true, parts: [{ type: "text", text: `Note ${i}` }] });
-    const ids = (await session.messages()).map(({ info }) => info.id);
+    for (let i = 0; i < 30; i++) await session.say(`Note ${i}`);
+    const ids = (await session.said()).map(({ id }) => id);
     const visible = async () => (await attributes(page, "article", "data-message-id")).slice(0, 60);
     await show(session);
     await expect.poll(visible).toEqual(ids);
     await session.start("One more", { text: LONG, holdAfter: 6 });
     await expect.poll(() => text(page, "article")).toContain(HALF.trim());
     expect(await visible()).toEqual(ids);
-    await session.post("/abort");
+    await session.abort();
     await expectEqualCopy(session);
     expect(await visible()).toEqual(ids);
   });
@@ -159,17 +170,8 @@ describe.each(BROWSERS)("recording the real engine in %s", (name) => {
     await ext.kill();
     const missed = await engine.session("While closed");
     await missed.say("Anyone there?", { text: "Only the engine." });
-    const { id } = (
-      await engine.api("POST", "/api/session", {
-        location: { directory: engine.project },
-        model: { providerID: "lab", id: "scripted" },
-      })
-    ).data;
-    await engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: "On the second runtime" } });
     await open(ext.profile);
     await expectEqualCopy(missed);
     await expect.poll(() => said(left)).toEqual(["Remember this", "Remembered."]);
-    await show({ id });
-    await expect.poll(() => text(page)).toContain("cannot be recorded");
   });
 });

@@ -18,6 +18,7 @@ export async function running({
   memory = createFakeMemory(),
   db = newDatabase(),
   delays = {},
+  engines = undefined,
   limit,
   permitted = true,
   listening = true,
@@ -29,7 +30,7 @@ export async function running({
   const badges = [];
   await changeConfig(db, (config) => ({
     ...config,
-    settings: patchSettings(config.settings, { delays: { ...QUICK, ...delays } }),
+    settings: patchSettings(config.settings, { delays: { ...QUICK, ...delays }, ...(engines && { engines }) }),
   }));
   const host = {
     db,

@@ -24,12 +24,12 @@ import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { hurry } from "../../lib/store/outbox.ts";
 import { isAudible } from "../../lib/transcript/records.ts";
+import { SERVICE } from "../rig/opencode-home.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createFakeMemory } from "./memory.ts";
 
 /** A little before the first recording was made. */
 export const INSTALLED = 1_798_219_000_000;
-export const SERVICE = "http://127.0.0.1:49374";
 export const LOGIN = { url: DEFAULT_MEMORY, account: "", user: "" };
 
 export const newDatabase = () => openDatabase("keptlog", { indexedDB: new IDBFactory(), IDBKeyRange });

@@ -6,6 +6,9 @@ import { promisify } from "node:util";
 import type { Model } from "./model.ts";
 import { onPath } from "./process.ts";
 
+/** Where OpenCode 2 listens by default. The browser rig leads it to a test's own. */
+export const SERVICE = "http://127.0.0.1:49374";
+
 /** The address at which an engine's own web UI shows a session. */
 export const webTab = (origin: string, id: string): string =>
   `${origin}/server/${Buffer.from(origin).toString("base64url")}/session/${id}`;

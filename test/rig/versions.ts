@@ -1,11 +1,11 @@
 // Each version of OpenCode, and how a browser comes to record it.
+
 import type { Agent } from "./agent.ts";
 import type { BrowserOptions, Extension } from "./browser.ts";
 import { startEngine } from "./engine.ts";
 import { type Engine2, startEngine2 } from "./engine-2.ts";
 import type { Model } from "./model.ts";
-
-export const SERVICE = "http://127.0.0.1:49374";
+import { SERVICE } from "./opencode-home.ts";
 
 interface Version {
   start(model: Model): Promise<Agent>;

@@ -21,7 +21,7 @@ export const toSession = (info: SessionInfo): SourceSession => ({
 });
 
 /** The time is only where the search for its place begins: the engine's own order comes first. */
-export const toHead = (info: MessageInfo): MessageHead => ({
+const toHead = (info: MessageInfo): MessageHead => ({
   id: info.id,
   order: info.time.created,
   format: FORMAT,
@@ -55,13 +55,15 @@ const isPart = (item: unknown): item is PartData => v.is(PartSchema, item);
 function split(message: MessageInfo): [MessageInfo, PartData[]] {
   if (message.type === "idle") return [message, []];
   if (message.type === "user") {
-    const { text, files: _, ...info } = message;
+    const { text, files, ...rest } = message;
+    const attached = listField(message, "files");
+    const info = attached.length > 0 || files === undefined ? rest : { ...rest, files };
     const recalled = listField(info, "metadata", "openviking", "context");
     return [
       info,
       [
         { type: MADE.prompt, text },
-        ...listField(message, "files").map((file) => ({ type: MADE.file, file })),
+        ...attached.map((file) => ({ type: MADE.file, file })),
         ...recalled.map((context) => ({ type: MADE.recalled, text: context })),
       ],
     ];
@@ -106,7 +108,7 @@ export function joined(info: Raw, parts: Raw[]): object {
   const files = ofType(MADE.file).map((part) => field(part, "file"));
   switch (textField(info, "type")) {
     case "user":
-      return { ...info, text: textOf(MADE.prompt) ?? "", files: files.length > 0 ? files : undefined };
+      return { ...info, text: textOf(MADE.prompt) ?? "", ...(files.length > 0 && { files }) };
     case "assistant":
       return { ...info, content: parts };
     case "compaction":

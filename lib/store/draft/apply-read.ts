@@ -2,7 +2,7 @@
 
 import { sourceOf } from "../../sources/registry";
 import type { Page } from "../../transcript/changes";
-import { isReadThrough, notePresent } from "../../transcript/copies";
+import { mayHoldNews, notePresent } from "../../transcript/copies";
 import { type Entry, touch } from "../../transcript/entry";
 import type { Interpreter } from "../../transcript/interpreter";
 import { changeFormat, mergeHead, mergeParts } from "../../transcript/merge";
@@ -30,13 +30,20 @@ export function applySession(draft: Draft, incoming: SourceSession, readAt: numb
 }
 
 /** Reading a session can run its project's plugins, so one that has slept since before install is left alone. */
-export function applyListed(draft: Draft, listed: SourceSession, engine: string, readAt: number): void {
+export function applyListed(
+  draft: Draft,
+  listed: SourceSession,
+  engine: string,
+  readAt: number,
+  enginesUp: ReadonlySet<string>,
+): void {
   const dormant = listed.about.updated < draft.config.installedAt;
   if (dormant && !draft.sessions.has(listed.id)) return;
   const session = applySession(draft, listed, readAt, true);
   if (session.deletedAt || (dormant && !session.read)) return;
   session.engine ??= engine;
-  if (!isReadThrough(session, listed.format, listed.about.updated)) session.unreadSince ??= draft.now;
+  const isCovered = dormant || enginesUp.has(session.engine);
+  if (mayHoldNews(session, listed.format, listed.about.updated, isCovered)) session.unreadSince ??= draft.now;
   if (session.unreadSince !== undefined && !session.busyOn) session.engine = engine;
 }
 

@@ -1,5 +1,7 @@
 // Merging what an engine's stream tells of one message.
+
 import type { MessageChange } from "../../transcript/changes";
+import { notePresent } from "../../transcript/copies";
 import { type Entry, touch } from "../../transcript/entry";
 import { byPosition } from "../../transcript/ids";
 import { appendDelta, mergeHead, mergePart } from "../../transcript/merge";
@@ -88,7 +90,10 @@ function applyPlain(draft: Draft, session: Session, change: Plain, engine: strin
   // An engine may send old prompts again with a summary of their turn, which is no reason to wait for them again.
   if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
   message.interrupted &&= false;
-  if (change.kind === "message") advance(session, message);
+  if (change.kind !== "message") return;
+  advance(session, message);
+  // Another engine's deletion of its own copy does not end a session that goes on here.
+  if (session.deletedIn && !session.deletedIn.includes(change.format)) notePresent(session, change.format);
 }
 
 export function applyToMessage(draft: Draft, session: Session, given: MessageChange, engine: string): void {

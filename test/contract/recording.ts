@@ -1,0 +1,54 @@
+// The whole background outside a browser, recording real engines and delivering to the real memory server.
+import { inject } from "vitest";
+import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
+import { saidIn } from "../../lib/transcript/blocks.ts";
+import { isAudible } from "../../lib/transcript/records.ts";
+import { running } from "../fakes/running.ts";
+import { memoryClient } from "../rig/memory-server.ts";
+import { until } from "../rig/process.ts";
+
+export const memory = memoryClient(...inject("memory"));
+
+const loginOf = ({ url, password }) => ({ url, username: "", password: password?.() });
+
+export async function recording(...engines) {
+  const k = await running({ engine: { fetch }, memory: { fetch }, listening: false, engines: [] });
+  const full = async (id) =>
+    (await fullMessages(k.db, id, await messageIdsOf(k.db, id))).filter(({ message }) => isAudible(message));
+  const extended = Object.assign(k, {
+    now: Date.now,
+    full,
+    session: (id) => k.db.sessions.get(id),
+    /** The ids of the prompts and answers that it holds as standing. */
+    ids: async (id) =>
+      (await full(id)).flatMap(({ message }) =>
+        message.about?.role === "other" || message.removedAt ? [] : message.id,
+      ),
+    words: async (id) => (await full(id)).flatMap(({ blocks }) => saidIn(blocks)),
+    async listenTo(...all) {
+      await k.commands.saveEngines(all.map(loginOf));
+      const isListed = ({ state, listedThrough }) => state === "ok" && listedThrough !== undefined;
+      await until("the engines", async () => (await k.db.engines.toArray()).filter(isListed).length === all.length);
+    },
+    /** Waits until it holds what the engine does, flushes, and resolves with every text and tool name in the archives. */
+    async deliver(session) {
+      const said = (await session.said()).map(({ id }) => id);
+      await until("the session", async () => {
+        const held = new Set((await full(session.id)).map(({ message }) => message.id));
+        return said.every((id) => held.has(id));
+      });
+      await k.commands.flush(session.id);
+      await until("the flush", async () => (await extended.session(session.id)).counts.pending === 0);
+      return (await memory.archived(`oc-${session.id}`)).flatMap((row) =>
+        row.parts.map((part) => part.text ?? part.tool_name),
+      );
+    },
+    async importHistory() {
+      await k.commands.importHistory();
+      await until("the import", async () => (await k.db.meta.get("history")).value.state === "finished", 150_000);
+    },
+  });
+  await k.commands.connectMemory({ url: memory.url, account: "", user: "" });
+  await extended.listenTo(...engines);
+  return extended;
+}
