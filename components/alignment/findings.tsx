@@ -84,6 +84,9 @@ export function HoldUps({ standing }: { standing: Standing }): JSX.Element | nul
           plugin for OpenCode. Keep the plugin for recall, and turn off its capture:
         </p>
         <Command text="export OPENVIKING_AUTO_CAPTURE=0" />
+        <p>
+          OpenCode 2 needs <code>"autoCapture": false</code> in openviking-config.json instead.
+        </p>
         <p>Continuing sends the pending messages, some of which the plugin may have sent already.</p>
         <ActionButton work={() => commands.accept(id)}>Continue from here</ActionButton>
       </Notice>

@@ -15,7 +15,7 @@ import "./data.css";
 const FORMATS = [
   { format: "md", name: "Markdown", use: "to paste or commit" },
   { format: "html", name: "HTML", use: "one page that opens anywhere" },
-  { format: "json", name: "JSON", use: "for opencode import" },
+  { format: "json", name: "JSON", use: "for OpenCode to import" },
 ] as const;
 
 function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void }): JSX.Element {

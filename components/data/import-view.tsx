@@ -88,7 +88,8 @@ export function ImportView(): JSX.Element {
         <input class="unseen" type="file" multiple onChange={onPick} />
       </label>
       <p class="dim">To export a session from OpenCode:</p>
-      <Command text="opencode export SESSION > session.json" />
+      <Command text="opencode session export SESSION > session.json" />
+      <p class="dim">In OpenCode 1, leave out the word “session”.</p>
       <p class="dim">
         Imported messages add to what is recorded, and stay local until you send them to memory. A backup is restored in
         the{" "}

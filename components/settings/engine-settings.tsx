@@ -31,7 +31,9 @@ function Finding({ row: { url, tested }, overview }: { row: Row; overview: Overv
   if (tested) return <AdviceNotice tone="error" advice={engineAdvice({ ...tested, url: parseAddress(url) })} />;
   const unused = overview.unused.find((engine) => engine.url === url);
   if (unused)
-    return <p class="dim">{sourceOf(unused.format).server?.name} is not running here, and is recorded whenever it is.</p>;
+    return (
+      <p class="dim">{sourceOf(unused.format).server?.name} is not running here, and is recorded whenever it is.</p>
+    );
   const status = overview.engines.find((engine) => engine.url === url);
   if (status?.state === "ok") return <Working said="Recording from" engine={status} />;
   if (status?.problem)

@@ -64,8 +64,8 @@ function Chooser({ projects, onStarted }: { projects: HistoryProject[]; onStarte
         ))}
       </div>
       <Notice tone="warn">
-        To read a session, the engine loads its project and runs that project's plugins. Leave out any project that you
-        do not trust.
+        To read a session, OpenCode 1 loads its project and runs that project's plugins, so leave out any project that
+        you do not trust. OpenCode 2 does not.
       </Notice>
       <div class="row wrap">
         <ActionButton

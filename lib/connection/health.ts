@@ -29,6 +29,8 @@ export interface EngineStatus extends Health {
   url: string;
   /** That of the source which it last answered to. */
   format?: string;
+  /** Something listens there, and its last request failed or timed out. */
+  faulty?: boolean;
   heardAt?: number;
   /** The newest time of update that its listing has shown. */
   listedThrough?: number;

@@ -103,7 +103,7 @@ export const LOG_CODES = {
     level: "error",
     source: "memory",
     alignment: true,
-    cure: "Set OPENVIKING_AUTO_CAPTURE=0, then press Continue from here.",
+    cure: "Turn off the plugin's autoCapture, or set OPENVIKING_AUTO_CAPTURE=0, then press Continue from here.",
   },
   "session.torn": {
     level: "warn",

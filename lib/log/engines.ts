@@ -12,7 +12,7 @@ export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): bool
 
 /** An engine that is off while one of another kind runs is one that the user does not run, and no problem. */
 export function isUnused(status: EngineStatus, all: readonly EngineStatus[], unpaired: readonly Unpaired[]): boolean {
-  if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
+  if (status.state === "ok" || status.faulty || (status.problem ?? "unreachable") !== "unreachable") return false;
   const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
   if (isUntouchedDefault(status)) return all.some((other) => other !== status && other.format) || unpaired.length > 0;
   return status.format !== undefined && running.length > 0 && running.every(({ format }) => format !== status.format);

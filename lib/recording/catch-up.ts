@@ -4,13 +4,14 @@
 import { RequestFailure } from "../connection/failure";
 import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
-import { edit } from "../store/edit";
+import { edit, editSessions } from "../store/edit";
 import { engineStatus, enginesUp, noteListedThrough } from "../store/engines";
 import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter } from "../store/sessions";
 import { slices } from "../store/slices";
 import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tombstones";
+import { readIn } from "../transcript/copies";
 import type { SourceSession } from "../transcript/raw";
 import type { Session } from "../transcript/records";
 import { type RecordingContext, workingEngine } from "./context";
@@ -76,13 +77,22 @@ export function createCatchUp(
   }
 
   /** A session that should be on a page and is not may have been deleted. Reading it tells. */
-  async function checkAbsent({ items, cursor }: Listing<SourceSession>, before: number): Promise<void> {
+  async function checkAbsent(
+    { format }: Engine,
+    { items, cursor }: Listing<SourceSession>,
+    before: number,
+  ): Promise<void> {
     const after = cursor ? oldestIn(items) : -1;
     if (after >= before) return;
     const listed = new Set(items.map((item) => item.id));
     for (const id of await idsActiveBetween(db, after, before)) {
       const session = listed.has(id) ? undefined : await getSession(db, id);
-      if (session?.about && isOurs(session) && session.about.updated > after) readQueue.request(id, DEPTH.tail);
+      if (!session?.about || session.deletedAt || session.deletedIn?.includes(format)) continue;
+      // A copy that another version of the agent has carried on is still ours to miss.
+      const own = session.otherReads && readIn(session, format);
+      if ((own ? own.engine : session.engine) !== url || (own || session.about).updated <= after) continue;
+      if (session.engine !== url) await editSessions(db, [id], ctx.now(), (missed) => (missed.engine = url));
+      readQueue.request(id, DEPTH.tail);
     }
   }
 
@@ -94,14 +104,14 @@ export function createCatchUp(
     await take(engine, changed, readAt);
     const newest = changed.reduce((max, item) => Math.max(max, item.about.updated), 0);
     await noteListedThrough(db, url, Math.min(newest + OVERLAP_MS + 1, readAt));
-    await checkAbsent(top, Number.MAX_SAFE_INTEGER);
+    await checkAbsent(engine, top, Number.MAX_SAFE_INTEGER);
 
     const from = older ?? (top.cursor && { cursor: top.cursor, before: oldestIn(top.items) });
     if (!from) return;
     older = undefined;
     const page = await engine.sessions({ limit: PAGE, cursor: from.cursor });
     await take(engine, page.items, readAt);
-    await checkAbsent(page, from.before);
+    await checkAbsent(engine, page, from.before);
     if (page.cursor) older = { cursor: page.cursor, before: oldestIn(page.items) };
   }
 

@@ -1,7 +1,7 @@
 // One engine's event stream, and its health.
 
 import { backoff } from "../connection/backoff";
-import { RequestFailure } from "../connection/failure";
+import { failedAs, RequestFailure } from "../connection/failure";
 import { afterFailure, afterSuccess, type EngineStatus, FAILURES_BEFORE_DOWN } from "../connection/health";
 import { untestedNote } from "../log/engines";
 import { diagnose } from "../loops/diagnose";
@@ -125,7 +125,7 @@ export function createListener(
     } finally {
       clearTimeout(watchdog);
     }
-    if (openedAt === undefined) throw new RequestFailure("unreachable", `The event stream of ${url} gave nothing`);
+    if (openedAt === undefined) throw new RequestFailure("failed", `The event stream of ${url} gave nothing`);
     recorder.addBreak();
     hooks.onQueued();
     await noteHeard(heardAt);
@@ -139,7 +139,8 @@ export function createListener(
     let after: EngineStatus | undefined;
     await update((before) => {
       if (before.state !== "down" || before.problem !== problem) unreported = true;
-      return (after = afterFailure(refusedBy ? answeringTo(before, refusedBy) : before, problem, detail));
+      const status = { ...(refusedBy ? answeringTo(before, refusedBy) : before), faulty: failedAs(error, "failed") };
+      return (after = afterFailure(status, problem, detail));
     });
     // Silence is news only once the other engines have had the time to answer.
     if (!unreported || after?.state !== "down" || (problem === "unreachable" && after.failures < FAILURES_BEFORE_DOWN))

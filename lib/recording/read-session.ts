@@ -10,7 +10,7 @@ import { getMessage } from "../store/messages";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
-import { isKnownIn, noteReading, readIn } from "../transcript/copies";
+import { isKnownIn, noteReading, readIn, turnToOutdated } from "../transcript/copies";
 import type { Position, SessionId } from "../transcript/ids";
 import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
@@ -107,6 +107,7 @@ export async function readSession(
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
     noteReading(session, {
       format: engine.format,
+      engine: engine.url,
       at: readAt,
       updated: described.about.updated,
       through: last?.order ?? 0,
@@ -114,7 +115,7 @@ export async function readSession(
     });
     session.engine ??= engine.url;
     session.readRetry = undefined;
-    if ((session.unreadAt ?? 0) < readAt) session.unreadSince = undefined;
+    if ((session.unreadAt ?? 0) < readAt && !turnToOutdated(session)) session.unreadSince = undefined;
     if (running && session.liveAt < readAt && (busy || session.busyOn === engine.url))
       session.busyOn = busy ? engine.url : undefined;
     if (unrecordable) flagUnrecordable(draft, session, unrecordable);

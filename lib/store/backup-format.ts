@@ -138,7 +138,7 @@ const SESSION_FIELDS = {
   otherReads: v.optional(v.array(ReadingSchema)),
   deletedIn: v.optional(texts),
   movedFrom: v.optional(texts),
-  otherRevert: v.optional(v.object({ format: formatName, from: v.object({ order: number, id: text }) })),
+  otherRevert: v.optional(v.object({ format: formatName, id: text, updated: time })),
 } satisfies Partial<Record<keyof Session, unknown>>;
 
 const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({
@@ -155,6 +155,7 @@ const MESSAGE_FIELDS = {
   created: time,
   changedAt: time,
   removedAt: v.optional(time),
+  removedElsewhere: v.optional(v.literal(true)),
   imported: v.optional(v.literal(true)),
   choice: v.optional(v.union([v.literal("skip"), texts])),
   starred: flag,

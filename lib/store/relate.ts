@@ -42,6 +42,8 @@ export async function relate(db: Database, draft: Draft, session: Session, chang
   const revertedId = session.about?.revertedId;
   if (revertedId !== session.revertedFrom?.id)
     session.revertedFrom = revertedId ? await findReverted(db, draft, session.id, revertedId) : undefined;
+  const { otherRevert } = session;
+  if (otherRevert) otherRevert.from ??= await findReverted(db, draft, session.id, otherRevert.id);
   if (session.parentId && session.keepLocal === undefined)
     session.keepLocal = !!(await getSession(db, session.parentId))?.keepLocal;
   if (session.overflows.length > 0 && changed.some((entry) => entry.changed === "body"))

@@ -1,5 +1,6 @@
 // A session can live in engines of two formats under one id, as after an upgrade that leaves the old version running.
 // Neither sees what the other writes, so what we know of each copy is kept apart.
+import type { SessionFacts } from "./facts";
 import type { Reading, Session } from "./records";
 
 const readings = ({ read, otherReads = [] }: Session): Reading[] => (read ? [read, ...otherReads] : otherReads);
@@ -7,6 +8,21 @@ const readings = ({ read, otherReads = [] }: Session): Reading[] => (read ? [rea
 /** The last complete read of the copy in that format. */
 export const readIn = (session: Session, format: string): Reading | undefined =>
   readings(session).find((reading) => reading.format === format);
+
+/** Notes the revert, or the lack of one, of a copy whose description is not the one that is kept. */
+export function noteOtherRevert(session: Session, format: string, { revertedId: id, updated }: SessionFacts): void {
+  const from = session.otherRevert?.id === id ? session.otherRevert?.from : undefined;
+  session.otherRevert = id === undefined ? undefined : { format, id, updated, from };
+}
+
+/** Makes another copy the next to be read, if one has changed. Returns whether one has. */
+export function turnToOutdated(session: Session): boolean {
+  const next = session.otherReads?.find(({ outdated }) => outdated);
+  if (!next) return false;
+  next.outdated = false;
+  session.engine = next.engine;
+  return true;
+}
 
 export function noteReading(session: Session, reading: Reading): void {
   const others = readings(session).filter(({ format }) => format !== reading.format);

@@ -119,6 +119,15 @@ export function flagGapped(entry: Entry): void {
   }
 }
 
+const textLength = (interpreter: Interpreter, parts: readonly SourcePart[]): number =>
+  parts.reduce((sum, { data }) => sum + (interpreter.streamedText(data)?.trim().length ?? 0), 0);
+
+/** How much more streamed text than the entry a copy in another format has. */
+export function textGained(entry: Entry, theirs: Interpreter, parts: readonly SourcePart[]): number {
+  const ours = withStreamedText(entry.interpreter, entry.parts, entry.message.streams, entry.chunks);
+  return textLength(theirs, parts) - textLength(entry.interpreter, ours);
+}
+
 /** Empties a message, so that a copy in another format can be merged in its place. */
 export function changeFormat(entry: Entry, format: string, interpreter: Interpreter): void {
   for (const { partId } of entry.message.streams) dropStream(entry, partId);

@@ -17,6 +17,10 @@ export interface Reading {
   through: number;
   /** How many messages the engine had. */
   count: number;
+  /** Its address. A backup leaves it out. */
+  engine?: string;
+  /** Its listing has shown a change since. */
+  outdated?: boolean;
 }
 
 export interface Session {
@@ -62,8 +66,8 @@ export interface Session {
   unreadAt?: number;
   readRetry?: { failures: number; at: number };
   revertedFrom?: Position;
-  /** A revert that stood when an engine of another format took the session over. It holds for the messages of its own. */
-  otherRevert?: { format: string; from: Position };
+  /** The revert of the copy in another format than `info`'s, with that copy's time of update. An upgrade forgets it. */
+  otherRevert?: { format: string; id: string; updated: number; from?: Position };
   /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
   overflows: { at: Position; repeat?: string }[];
   /** A hash of everything outside a message that decides its state. */
@@ -107,6 +111,8 @@ export interface Message extends Position {
   /** Rises with each change of this row or its parts, other than of its state. */
   version: number;
   removedAt?: number;
+  /** It was removed by an engine of another format, so the copy that its own engine still has does not bring it back. */
+  removedElsewhere?: true;
   imported?: true;
   /** The user's word: skip it, or send it in spite of these reasons to keep it local. */
   choice?: "skip" | string[];
@@ -238,8 +244,8 @@ export const isForkCopy = (message: Message, session: Session): boolean =>
   message.created < (session.about?.created ?? 0);
 
 export function isReverted(message: Message, { revertedFrom, otherRevert }: Session): boolean {
-  const starts = [revertedFrom, otherRevert?.format === message.format ? otherRevert.from : undefined];
-  return starts.some((from) => from !== undefined && byPosition(message, from) >= 0);
+  const isInOther = otherRevert && (otherRevert.format === message.format || message.created <= otherRevert.updated);
+  return [revertedFrom, isInOther && otherRevert.from].some((from) => from && byPosition(message, from) >= 0);
 }
 
 /** Whether it is shown and counted. */

@@ -112,6 +112,16 @@ test("500 retries and never an end make one entry, and the earlier turn is deliv
   expect((await k.sent()).slice(0, 2)).toEqual(["First", "Fine"]);
 });
 
+test("a read that is under way does not undo a revert", async () => {
+  const k = await withSession();
+  await k.hearService(created2(k.file.info));
+  await k.say(prompt2(k.now(), "Undo me"));
+  const staged = event2("revert.staged", k.id, { revert: { messageID: k.file.messages[0].id } }, k.now());
+  k.service.intercept = (url) => (url.includes("/message") ? k.hearService(staged) : undefined);
+  await k.read();
+  expect(await k.states(k.id)).toEqual(["local"]);
+});
+
 test("a revert's patches are not stored", async () => {
   const k = await withSession();
   await k.hearService(created2(k.file.info));
@@ -251,6 +261,79 @@ describe("a session that version 1 began", () => {
     await k.record(event("session.deleted", { info: k.recorded.info }));
     await k.hearService(...eventsOf2(k.id, prompt2(k.now(), "Still here")));
     expect(await k.states(k.id)).toEqual(["local", "local", "pending"]);
+  });
+
+  /** Both versions have been read, and version 1 was used last. */
+  async function usedInBoth() {
+    const k = await inBoth();
+    const file = k.service.sessions.get(k.id);
+    file.messages.push(prompt2(k.now(), "In two"));
+    file.info.time = { ...file.info.time, updated: k.now() };
+    await k.catchUp();
+    await k.turn("In one", "Still one");
+    await k.record(
+      event("session.updated", { info: { ...k.recorded.info, time: { ...k.recorded.info.time, updated: k.now() } } }),
+    );
+    await k.catchUp();
+    return Object.assign(k, { file });
+  }
+  const WITHOUT_TWO = ["Prompt 0", "Answer 0", "In one", "Still one"];
+
+  test("keeps back what version 2 deleted unheard, though version 1 was used last", async () => {
+    const k = await usedInBoth();
+    k.service.sessions.clear();
+    await k.catchUp();
+    await k.flush(k.id);
+    expect(k.archivedTexts()).toEqual(WITHOUT_TWO);
+  });
+
+  test.each([false, true])(
+    "keeps back what version 2 reverted unheard, whichever lists last, with news in version 1: %s",
+    async (news) => {
+      const k = await usedInBoth();
+      k.file.messages.pop();
+      k.file.info.time.updated = k.now();
+      if (news)
+        k.engine.sessions.get(k.id).info = { ...k.recorded.info, time: { ...k.recorded.info.time, updated: k.now() } };
+      await k.serviceCatchUpStep();
+      await k.catchUpStep();
+      await k.flush(k.id);
+      expect(k.archivedTexts()).toEqual(WITHOUT_TWO);
+    },
+  );
+
+  test("keeps back what version 2 reverted of version 1's, though version 1 still has it", async () => {
+    const k = await inBoth();
+    await k.hearService(event2("revert.committed", k.id, { to: k.ids[0] }));
+    await k.turn("In one", "Still one");
+    await k.commands.verify(k.id);
+    await k.flush(k.id);
+    expect(k.archivedTexts()).toEqual(["In one", "Still one"]);
+  });
+
+  test("keeps back what version 1 had reverted, also if it was first read from version 2", async () => {
+    const { recorded, service, engine, id, ids } = await inBoth();
+    const time = { ...recorded.info.time, updated: recorded.messages.at(-1).info.time.created };
+    engine.sessions.get(id).info = { ...recorded.info, time, revert: { messageID: ids[0] } };
+    service.sessions.get(id).info.time = time;
+    const k = await stepped({ service, engine });
+    await k.serviceCatchUpStep();
+    await k.read();
+    await k.catchUp();
+    expect(await k.states(id)).toEqual(["local", "local"]);
+  });
+
+  test("gets its longer text, its receipts and the user's word back from a backup of version 1's copy", async () => {
+    const k = await inBoth();
+    await k.commands.choose(k.id, "skip", [k.ids[0]]);
+    await k.flush(k.id);
+    k.service.sessions.get(k.id).messages[1].content[0].text = "";
+    const other = await stepped({ service: k.service, memory: k.memory });
+    await other.catchUp();
+    await restore(other, await backupOf(k));
+    await other.flush(k.id);
+    expect([await other.states(k.id), await other.copy(k.id)]).toEqual([["local", "committed"], k.recorded.messages]);
+    expect(k.archivedTexts()).toEqual(["Answer 0"]);
   });
 
   test("is not taken for deleted by a version 2 that has come to version 1's address without it", async () => {

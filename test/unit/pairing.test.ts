@@ -99,6 +99,16 @@ test("the version that stops is no problem while the other runs, but a second en
   });
 });
 
+test("a version that answers with errors is a problem, though the other runs", async () => {
+  const service = createFakeEngine2();
+  const k = await machine({ [DEFAULT_ENGINE]: createFakeEngine(), [SERVICE]: service });
+  await k.commands.pair(service.pairingLink(SERVICE));
+  await expect.poll(service.listeners).toBe(1);
+  service.intercept = () => Response.json({}, { status: 500 });
+  service.cut();
+  await expect.poll(k.sentence).toBe("The engine at 127.0.0.1:49374 does not answer.");
+});
+
 test("a token is renewed well before it lapses, and a young one is left alone", async () => {
   const service = createFakeEngine2();
   const k = await machine({ [SERVICE]: service });

@@ -76,8 +76,14 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
       return amendSession(frame, (info) => ({ time: defined(Object.assign({}, field(info, "time"), { archived })) }));
     }
     case "revert.staged":
-    case "revert.cleared":
-      return amendSession(frame, () => ({ revert: data.revert }));
+    case "revert.cleared": {
+      // With the new time, a read that is under way cannot put the old description back.
+      const updated = timeOf(frame);
+      return amendSession(frame, (info) => ({
+        revert: data.revert,
+        time: Object.assign({}, field(info, "time"), { updated }),
+      }));
+    }
     case "revert.committed":
       return [
         { kind: "messages-removed", sessionId, messageId: idIn(frame, "to"), format: FORMAT },

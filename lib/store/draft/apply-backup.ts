@@ -1,9 +1,9 @@
 // Merging a backup into what is stored. Nothing here is lost, and nothing becomes pending that was not so there.
 
-import { sessionFrom } from "../../sources/registry";
+import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type Entry, touch } from "../../transcript/entry";
-import { mergeHead, mergeParts } from "../../transcript/merge";
-import { noteMovedFrom } from "../../transcript/records";
+import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
+import { type Message, noteMovedFrom } from "../../transcript/records";
 import type { LineOf } from "../backup-format";
 import { applySession } from "./apply-read";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
@@ -17,6 +17,8 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
   if (!known) Object.assign(session, theirs);
   if (theirs.starred) session.starred = true;
   if (theirs.keepLocal) session.keepLocal = true;
+  session.otherRevert ??= theirs.otherRevert;
+  if (theirs.deletedIn) session.deletedIn = [...new Set([...(session.deletedIn ?? []), ...theirs.deletedIn])];
   for (const directory of theirs.movedFrom ?? []) noteMovedFrom(session, directory);
   for (const incident of incidents)
     draft.incidents.push({ id: incident.id, sessionId: session.id, update: (stored) => stored ?? incident });
@@ -33,6 +35,24 @@ function mergeLine(entry: Entry, { message: { id, order, format, info }, parts: 
   entry.parts = entry.parts.map((part) => added.get(part.id) ?? part);
 }
 
+/**
+ * The user's word holds for either copy of a message. The backup's takes the place of ours if it has more text, or the
+ * only receipts, since those prove no other.
+ */
+function meetOtherCopy(held: Entry, { message: theirs, parts }: LineOf<"message">): void {
+  const { message } = held;
+  const { interpreter } = sourceOf(theirs.format);
+  const isProven = ({ receipts }: Pick<Message, "receipts">): boolean => Object.keys(receipts).length > 0;
+  message.choice ??= theirs.choice;
+  if (theirs.starred) message.starred = true;
+  if (theirs.removedAt) Object.assign(message, { removedAt: theirs.removedAt, removedElsewhere: true });
+  held.changed = "body";
+  if (theirs.info && (textGained(held, interpreter, parts) > 0 || (isProven(theirs) && !isProven(message)))) {
+    changeFormat(held, theirs.format, interpreter);
+    message.interrupted = theirs.interrupted;
+  }
+}
+
 /** `isTrusted` says whether the backup's receipts for a destination are the best that is known of it. */
 export function applyMessageLine(
   draft: Draft,
@@ -41,7 +61,9 @@ export function applyMessageLine(
 ): void {
   const { state: _, receipts, info, ...theirs } = line.message;
   const session = sessionIn(draft, line.sessionId);
-  const known = entryOf(draft, session.id, theirs.id) !== undefined;
+  const held = entryOf(draft, session.id, theirs.id);
+  const known = held !== undefined;
+  if (held && held.message.format !== theirs.format) meetOtherCopy(held, line);
   const entry = entryIn(draft, [session.id, theirs.id], theirs.format);
   if (!entry) return;
   const { message } = entry;

@@ -2,12 +2,10 @@
 
 import { sourceOf } from "../../sources/registry";
 import type { Page } from "../../transcript/changes";
-import { mayHoldNews, notePresent } from "../../transcript/copies";
+import { mayHoldNews, noteOtherRevert, notePresent, readIn } from "../../transcript/copies";
 import { type Entry, touch } from "../../transcript/entry";
-import type { Interpreter } from "../../transcript/interpreter";
-import { changeFormat, mergeHead, mergeParts } from "../../transcript/merge";
-import { withStreamedText } from "../../transcript/parts";
-import type { SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
+import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
+import type { SourceMessage, SourceSession } from "../../transcript/raw";
 import { isAudible, type Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
 import { advance, describeSession, failedCallsIn, isNews, logError, noteError, noteFailedCall } from "./notes";
@@ -26,6 +24,8 @@ export function applySession(draft: Draft, incoming: SourceSession, readAt: numb
   if (fresh && notePresent(session, incoming.format)) session.engine = undefined;
   const winsTie = fresh && (!listed || session.format === incoming.format);
   if (ahead > 0 || (ahead === 0 && winsTie)) describeSession(draft, session, incoming);
+  else if (session.format !== incoming.format && (fresh || !session.otherRevert))
+    noteOtherRevert(session, incoming.format, incoming.about);
   return session;
 }
 
@@ -42,19 +42,21 @@ export function applyListed(
   const session = applySession(draft, listed, readAt, true);
   if (session.deletedAt || (dormant && !session.read)) return;
   session.engine ??= engine;
-  const isCovered = dormant || enginesUp.has(session.engine);
-  if (mayHoldNews(session, listed.format, listed.about.updated, isCovered)) session.unreadSince ??= draft.now;
-  if (session.unreadSince !== undefined && !session.busyOn) session.engine = engine;
+  const isUp = enginesUp.has(session.engine);
+  const hasNews = mayHoldNews(session, listed.format, listed.about.updated, dormant || isUp);
+  const reading = readIn(session, listed.format);
+  if (hasNews) session.unreadSince ??= draft.now;
+  if (hasNews && reading) Object.assign(reading, { outdated: true, engine });
+  // A doubt about one copy is not settled by reading another.
+  const mayAnswer =
+    hasNews || !isUp || (reading !== undefined && !session.otherReads && session.format === listed.format);
+  if (session.unreadSince !== undefined && !session.busyOn && mayAnswer) session.engine = engine;
 }
 
-const textLength = (interpreter: Interpreter, parts: SourcePart[]): number =>
-  parts.reduce((sum, { data }) => sum + (interpreter.streamedText(data)?.trim().length ?? 0), 0);
-
 /** Whether we hold only the start of a message, and a copy in another format has no less text, and its end. */
-function completes(incoming: SourceMessage, { message, interpreter, parts, chunks }: Entry): boolean {
-  if (message.format === incoming.format || message.about?.whole || !incoming.about.whole) return false;
-  const ours = textLength(interpreter, withStreamedText(interpreter, parts, message.streams, chunks));
-  return ours <= textLength(sourceOf(incoming.format).interpreter, incoming.parts);
+function completes(incoming: SourceMessage, held: Entry): boolean {
+  if (held.message.format === incoming.format || held.message.about?.whole || !incoming.about.whole) return false;
+  return textGained(held, sourceOf(incoming.format).interpreter, incoming.parts) >= 0;
 }
 
 function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, page: Page): void {
@@ -72,7 +74,7 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   const hadFailed = failedCallsIn(entry, entry.parts);
   const newHead = mergeHead(entry, incoming, stale);
   const newParts = mergeParts(entry, incoming.parts, stale);
-  if (message.removedAt && !stale) {
+  if (message.removedAt && !stale && !message.removedElsewhere) {
     delete message.removedAt;
     touch(entry);
   }

@@ -74,6 +74,7 @@ function removeFrom(draft: Draft, { message: first }: Entry, format: string): vo
     const isReached = message.sessionId === first.sessionId && byPosition(message, first) >= 0;
     if (!isReached || (message.format !== format && message.format !== first.format)) continue;
     message.removedAt ??= draft.now;
+    if (message.format !== format) message.removedElsewhere = true;
     message.liveAt = draft.now;
     entry.changed = "body";
   }

@@ -1,6 +1,7 @@
 // What the engine's news leaves behind, apart from messages: incidents, log entries, and notes on the session's row.
 
 import type { ToolCall } from "../../transcript/blocks";
+import { noteOtherRevert } from "../../transcript/copies";
 import { digest } from "../../transcript/digest";
 import type { Entry } from "../../transcript/entry";
 import type { AgentError } from "../../transcript/facts";
@@ -115,9 +116,8 @@ export function describeSession(draft: Draft, session: Session, { format, info, 
       draft.logs.push({ code: "session.seen", sessionId: session.id, message });
     session.activeAt = session.last?.created ?? 0;
   }
-  // An upgrade forgets a revert, which must not let out what the user took back.
-  if (session.format && session.format !== format)
-    session.otherRevert = session.revertedFrom && { format: session.format, from: session.revertedFrom };
+  if (session.about && session.format && session.format !== format)
+    noteOtherRevert(session, session.format, session.about);
   if (session.directory !== about.directory) noteMovedFrom(session, session.directory);
   session.format = format;
   session.info = info;

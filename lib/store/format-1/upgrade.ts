@@ -5,7 +5,9 @@
 // - The messages then move in batches, before any query is answered. A batch leaves the old tables, enters the new
 //   ones and notes how far the move has come in one transaction, so a kill loses only the batch under way.
 // - Every page and worker that opens the database meanwhile takes part. Their transactions take turns.
+
 import { Dexie, type Table, type Transaction } from "dexie";
+import { UNNAMED_FORMAT } from "../../sources/registry";
 import { recorded } from "../../transcript/counts";
 import { type Database, startingWith } from "../database";
 import { deleteMeta, getMeta, readTotals, setMeta, type UpgradeJob } from "../meta";
@@ -56,6 +58,11 @@ async function setMessagesAside(transaction: Transaction): Promise<void> {
   const [sessions, backlog] = [transaction.table("sessions"), transaction.table("backlog")];
   await sessions.bulkPut((await sessions.toArray()).map(upgradeSession));
   await backlog.bulkPut((await backlog.toArray()).map(upgradeBacklogRow));
+  // Whatever has answered was OpenCode 1.
+  await transaction
+    .table("engines")
+    .filter(({ version }) => version !== undefined)
+    .modify({ format: UNNAMED_FORMAT });
   await transaction.table("meta").put({ key: "upgrade", value: { after: "", moved: 0 } satisfies UpgradeJob });
 }
 
