@@ -1,10 +1,12 @@
 import { defineConfig } from "vitest/config";
+import { SlowestFirst } from "./test/sequencer.ts";
 
 export default defineConfig({
   test: {
     setupFiles: ["test/setup.ts"],
     // Real servers and browsers are heavy, and some tests mostly wait.
     maxWorkers: 3,
+    sequence: { sequencer: SlowestFirst },
     testTimeout: 180_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 60_000, interval: 100 }, requireAssertions: true },

@@ -46,6 +46,11 @@ export function AdviceNotice({
       <p>{advice.sentence}</p>
       {advice.command && <Command text={advice.command} />}
       {children}
+      {advice.otherwise && (
+        <p>
+          {advice.otherwise.sentence} <Command text={advice.otherwise.command} />
+        </p>
+      )}
     </Notice>
   );
 }

@@ -48,6 +48,8 @@ export interface Advice {
   sentence: string;
   /** To run in a terminal. */
   command?: string;
+  /** For a user whom the first does not fit. */
+  otherwise?: { sentence: string; command: string };
 }
 
 export type MemoryProblem = Outage | "other-user";

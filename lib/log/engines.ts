@@ -36,11 +36,6 @@ export function engineAdvice({
     case "unreachable": {
       const absent = `Nothing is being recorded: no engine answers at ${host}.`;
       if (!isLoopback(url) || !server) return { sentence: `${absent} Check the address, and that it is running.` };
-      if (!format)
-        return {
-          sentence: `${absent} For OpenCode 2, run this and paste its link into the settings. OpenCode 1 must be started as “opencode --port ${port || 80}”.`,
-          command: "opencode pair",
-        };
       const cure = server.whenAbsent(port || "80");
       return { ...cure, sentence: `${absent} ${cure.sentence}` };
     }
@@ -52,6 +47,17 @@ export function engineAdvice({
       return { sentence: `${host} answers, but is not an OpenCode server. Correct the address.` };
   }
 }
+
+/** For an install that has never met an engine, so that either version may be the one to run. */
+export const FIRST_ADVICE: Advice = {
+  sentence:
+    "Nothing is being recorded: no engine answers. For OpenCode 2, run this, and paste its link into the settings.",
+  command: "opencode pair",
+  otherwise: {
+    sentence: "OpenCode 1 needs a port instead:",
+    command: `opencode --port ${new URL(DEFAULT_ENGINE).port}`,
+  },
+};
 
 export function unpairedAdvice({ url, format }: Unpaired): Advice {
   const { server } = sourceOf(format);

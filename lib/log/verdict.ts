@@ -9,7 +9,7 @@ import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import { memoryAdvice } from "./cures";
-import { engineAdvice, isUntouchedDefault, unpairedAdvice } from "./engines";
+import { engineAdvice, FIRST_ADVICE, isUntouchedDefault, unpairedAdvice } from "./engines";
 
 export interface Overview {
   config: Config;
@@ -43,7 +43,7 @@ const ENTER_LINK: Cure = { kind: "settings", section: "engines", label: "Enter t
 function ofEngine(status: EngineStatus, othersWork: boolean): Verdict {
   const { url, problem = "unreachable" } = status;
   const advice = engineAdvice(status);
-  if (isUntouchedDefault(status)) return { level: "warn", ...advice, cure: ENTER_LINK };
+  if (isUntouchedDefault(status)) return { level: "warn", ...FIRST_ADVICE, cure: ENTER_LINK };
   if (problem === "permission") return { level: "error", ...advice, cure: { kind: "allow", url } };
   if (problem !== "unreachable")
     return { level: "error", ...advice, cure: { kind: "settings", section: "engines", label: "Open settings" } };

@@ -1,26 +1,31 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
-import { startEngine } from "../rig/engine.ts";
+import { startEngine2 } from "../rig/engine-2.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { VERSIONS } from "../rig/versions.ts";
 
 const memory = memoryClient(...inject("memory"));
 const LOGIN = { url: "127.0.0.1:1933", account: "", user: "" };
 let engine;
 beforeAll(async () => {
-  engine = await startEngine(await startModel());
+  engine = await startEngine2(await startModel());
 });
 
 describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
   let proxy;
   let ext;
   let page;
+  async function install() {
+    ext = await launch(name, { defaults: { service: engine.url, memory: proxy.url } });
+    await VERSIONS[2].setUp(ext, engine);
+  }
   beforeAll(async () => {
     proxy = await startProxy(memory.url);
-    ext = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+    await install();
     await ext.commands.saveSettings({
       delays: { settleMs: 200, resendWaitMs: 1500, retryMs: 100, retryMaxMs: 1000, extractionMs: 500 },
     });
@@ -38,7 +43,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     const session = await engine.session(prompts[0]);
     for (const prompt of prompts) await session.say(prompt);
     await page.evaluate(`location.hash = "#/session/${session.id}"`);
-    const ids = (await session.messages()).map(({ info }) => info.id);
+    const ids = (await session.said()).map(({ id }) => id);
     await expect.poll(() => attributes(page, "article", "data-message-id")).toEqual(ids);
     return { ...session, ids, name: `oc-${session.id}`, archivedIds: () => memory.archivedIds(`oc-${session.id}`) };
   }
@@ -46,7 +51,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await press(page, "Flush now");
     await expect
       .poll(async () => (await states()).filter((state) => state === "committed"))
-      .toHaveLength((await session.messages()).length);
+      .toHaveLength((await session.said()).length);
   }
   function once(matches, fault) {
     let left = 1;
@@ -143,11 +148,11 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     const kept = await shown(`Kept ${EXTRACTION.empty}`);
     await flushed(kept);
     await ext.close();
-    ext = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+    await install();
     await ext.commands.connectMemory(LOGIN);
     page = await ext.open(`sessions.html#/session/${kept.id}`);
     await kept.say("After the reinstall");
     await flushed(kept);
-    expect(await kept.archivedIds()).toEqual((await kept.messages()).map(({ info }) => info.id));
+    expect(await kept.archivedIds()).toEqual((await kept.said()).map(({ id }) => id));
   });
 });

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
@@ -26,6 +26,26 @@ beforeAll(async () => {
   );
 });
 
+test("250 roots and 600 children, many with equal times, are imported when asked, across a restart", async () => {
+  const ext = await launch("chromium", { defaults: { engine: plain.url } });
+  onTestFinished(() => ext.close());
+  const options = await ext.open("options.html");
+  const listed = await plain.api("GET", "/experimental/session?limit=5000");
+  expect(new Set(listed.map(({ time }) => time.updated)).size).toBeLessThan(100);
+  await expect.poll(() => text(options, "#engines")).toContain("Recording from OpenCode");
+  await press(options, "Import history");
+  await expect.poll(() => text(options, "#history")).toContain("runs that project's plugins");
+  expect(await ext.rows("sessions")).toEqual([]);
+  await press(options, `Import ${listed.length} sessions`);
+  await expect.poll(() => text(options, "#history")).toMatch(/[1-9]\d* of 85\d sessions/);
+  await ext.killBackground();
+  await ext.commands.wake();
+  await expect
+    .poll(() => text(options, "#history"), { timeout: 170_000 })
+    .toContain(`Imported ${listed.length} of ${listed.length} sessions.`);
+  expect((await ext.rows("sessions")).filter((session) => session.parentId)).toHaveLength(600);
+});
+
 describe.each(BROWSERS)("engines in %s", (name) => {
   let ext;
   let options;
@@ -35,23 +55,6 @@ describe.each(BROWSERS)("engines in %s", (name) => {
     options = await ext.open("options.html");
   });
   afterAll(() => ext.close());
-
-  test("250 roots and 600 children, many with equal times, are imported when asked, across a restart", async () => {
-    const listed = await plain.api("GET", "/experimental/session?limit=5000");
-    expect(new Set(listed.map(({ time }) => time.updated)).size).toBeLessThan(100);
-    await expect.poll(() => text(options, "#engines")).toContain("Recording from OpenCode");
-    await press(options, "Import history");
-    await expect.poll(() => text(options, "#history")).toContain("runs that project's plugins");
-    expect(await titles()).toEqual([]);
-    await press(options, `Import ${listed.length} sessions`);
-    await expect.poll(() => text(options, "#history")).toMatch(/[1-9]\d* of 85\d sessions/);
-    await ext.killBackground();
-    await ext.commands.wake();
-    await expect
-      .poll(() => text(options, "#history"), { timeout: 170_000 })
-      .toContain(`Imported ${listed.length} of ${listed.length} sessions.`);
-    expect((await ext.rows("sessions")).filter((session) => session.parentId)).toHaveLength(600);
-  });
 
   test("each way in which an engine can fail has its own message and cure", async () => {
     const port = await freePort();

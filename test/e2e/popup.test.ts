@@ -59,7 +59,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     const options = await ext.open("options.html");
     await expect
       .poll(() => texts(options, ".command code"))
-      .toEqual(["opencode --port 4096", "openviking-server", "pip install openviking"]);
+      .toEqual(["opencode pair", "opencode --port 4096", "openviking-server", "pip install openviking"]);
     await expect
       .poll(() => text(options))
       .toMatch(

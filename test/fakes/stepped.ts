@@ -59,7 +59,7 @@ export async function stepped({
     random: () => 0.5,
     log: (entries) => logs.push(...[entries].flat()),
     clientsOf: (url) =>
-      host.connectEngines({ url, username: "", password: url === SERVICE ? service.password : "", timeoutMs: 30_000 }),
+      host.connectEngines({ url, username: "", password: url === SERVICE ? service.password : "", timeoutMs: 1000 }),
     destination: async (connection) => host.connectMemory({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
     masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
     readWhole: (id) => readWhole(ctx, id),

@@ -45,7 +45,7 @@ test("with nothing running, the advice is for both versions, and the service is 
   const k = await machine(at);
   await expect
     .poll(k.verdict)
-    .toMatchObject({ command: "opencode pair", sentence: expect.stringContaining("opencode --port 4096") });
+    .toMatchObject({ command: "opencode pair", otherwise: { command: "opencode --port 4096" } });
   await expect.poll(() => k.logs("engine.unreachable")).toHaveLength(1);
   at[SERVICE] = createFakeEngine2();
   k.wake();

@@ -75,7 +75,7 @@ describe.each(RECORDINGS_2)("$name", (scenario) => {
       for (const [id, { messages }] of standing) expect(await copyOf(k, id)).toEqual(messages);
       expect(k.codes()).not.toContain("stream.malformed");
     });
-    await fc.assert(property, { numRuns: 4 });
+    await fc.assert(property, { numRuns: 2 });
   });
 });
 

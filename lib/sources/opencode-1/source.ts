@@ -15,7 +15,10 @@ export const openCode1: Source = {
     tested: "1.19.5",
     ownPaths: /\/server\/[^/]+(?:\/.*)?$|\/[\w-]{6,}\/session(?:\/.*)?$|\/(?:global|doc)(?:\/.*)?$/,
     sessionAt: (path) => path.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
-    whenAbsent: (port) => ({ sentence: "Start OpenCode with a port.", command: `opencode --port ${port}` }),
+    whenAbsent: (port) => ({
+      sentence: "Start OpenCode with a port, if it is version 1.",
+      command: `opencode --port ${port}`,
+    }),
     whenRefused: (_, host) => ({
       sentence: `The engine at ${host} refuses the user name or password. Enter the one in its OPENCODE_SERVER_PASSWORD.`,
     }),
