@@ -20,10 +20,13 @@ import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import "../usage/usage.css";
+import { lazy } from "../ui/lazy";
 import { KeyList } from "./key-list";
-import { SearchView } from "./search-view";
 import { SessionList } from "./session-list";
 import "./sessions.css";
+
+const UsageView = lazy(async () => (await import("../usage/usage-view")).UsageView);
+const SearchView = lazy(async () => (await import("./search-view")).SearchView);
 
 function Sheet({ children }: { children: ComponentChildren }): JSX.Element {
   return (
@@ -62,16 +65,6 @@ const Search = ({ text }: { text: string }): JSX.Element => (
   <SearchView text={text} connected={!!useOverview()?.config.connection} />
 );
 
-/** Loaded when it is first shown, so that a transcript opens without it. */
-function Usage(): JSX.Element | null {
-  const [View, setView] = useState<() => JSX.Element | null>();
-  useEffect(
-    () => void import("../usage/usage-view").then(({ UsageView }) => setView(() => UsageView), console.error),
-    [],
-  );
-  return View ? <View /> : null;
-}
-
 function Logs({ sessions }: { sessions: Session[] | undefined }): JSX.Element {
   return <LogView full state={useAddressedFilter()} titles={useTitles(sessions)} />;
 }
@@ -91,7 +84,7 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
     case "usage":
       return (
         <Sheet>
-          <Usage />
+          <UsageView />
         </Sheet>
       );
     case "import":
