@@ -55,7 +55,9 @@ export function createHttp(
   return {
     stream: async (path, signal) => (await send(path, "text/event-stream", signal)).body,
     async json(path, { method, withinMs = timeoutMs } = {}) {
-      const signal = AbortSignal.any([AbortSignal.timeout(Math.min(withinMs, timeoutMs)), ...(ended ? [ended] : [])]);
+      // Used again below, which keeps it alive: a time limit that only `any` refers to can be collected before it fires.
+      const late = AbortSignal.timeout(Math.min(withinMs, timeoutMs));
+      const signal = ended ? AbortSignal.any([late, ended]) : late;
       const { body, headers } = await send(path, "application/json", signal, method);
       let tooLarge = false;
       const counted = body?.pipeThrough(capped(limit, () => (tooLarge = true)));
@@ -63,7 +65,7 @@ export function createHttp(
         return { body: await new Response(counted).json(), headers };
       } catch {
         if (tooLarge) return { body: undefined, headers };
-        throw signal.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
+        throw late.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
       }
     },
   };
