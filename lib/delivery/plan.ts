@@ -60,9 +60,10 @@ async function plan(
   const wish: Session["wish"] = idle
     ? { reason: session.wish?.reason ?? "idle", at: now, patient: false }
     : session.wish;
-  // Sending across a hole would put the messages that we missed out of order.
+  // Sending across a hole would put the messages that we missed out of order. The read is asked for, since
+  // those that others ask for come first, and on a slow engine they may never end.
   const holeUntil = session.unreadSince === undefined ? 0 : session.unreadSince + delays.interruptedMs;
-  if (holeUntil > now) return { next: holeUntil };
+  if (holeUntil > now) return { next: holeUntil, read: true };
 
   const due = wish && !(wish.patient && session.busyOn);
   const mayBeFull = session.counts.pending >= BATCH_MESSAGES || session.counts.pendingBytes >= BATCH_BYTES;

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BATCH_BYTES, BATCH_MESSAGES, cutBatches } from "../../lib/alignment/settle.ts";
 import { flush, flushAll } from "../../lib/delivery/flush.ts";
+import { DEPTH } from "../../lib/recording/read-session.ts";
 import { delivering } from "../fakes/delivering.ts";
 import {
   answer,
@@ -102,6 +103,25 @@ test("a flush first asks the engine, so a turn that the stream missed goes in it
   expect([k.archivedIds(), (await k.reasons())[0]]).toEqual([[], "waiting for the engine"]);
   await k.engineIs("ok");
   await k.run();
+  expect(k.archivedTexts().slice(2)).toEqual(["Missed", "Missed too", "Heard", "Heard too"]);
+});
+
+test("a session with a hole gets its turn among routine reads that never end, and goes in order", async () => {
+  const k = await delivering(1);
+  const other = conversation(k.now() + 1000, 1);
+  await k.record(...sessionEvents(other));
+  const user = prompt(k.id, k.now(), "Missed");
+  for (const missed of [user, answer(user, k.now(), "Missed too")].flatMap(messageEvents)) k.engine.store(missed);
+  k.restart();
+  await k.turn("Heard", "Heard too");
+  await k.commands.flush(k.id);
+  for (let round = 0; round < 3; round++) {
+    k.readQueue.request(other.info.id, DEPTH.sweep);
+    await k.plan();
+    await k.readQueue.step();
+  }
+  await k.engineIs("down");
+  await k.run(11 * 60_000);
   expect(k.archivedTexts().slice(2)).toEqual(["Missed", "Missed too", "Heard", "Heard too"]);
 });
 
