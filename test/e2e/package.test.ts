@@ -1,11 +1,11 @@
 // What `npm run zip` writes, away from the checkout.
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { unzipSync } from "fflate";
 import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { BROWSERS, ROOT } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { memoryClient } from "../rig/memory-server.ts";
@@ -89,6 +89,9 @@ test("the manifests ask for what the privacy page explains, and no more", () => 
 test("the sources package builds by itself, without the tests, to the bytes of the Firefox package", async () => {
   const folder = unzipInto(packageOf("sources"), scratch("sources"));
   expect(existsSync(join(folder, "test"))).toBe(false);
+  // Its lock file is ours, so a new install would give what we have.
+  expect(readFileSync(join(folder, "package-lock.json"), "utf8")).toBe(readFileSync("package-lock.json", "utf8"));
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
   // As a reviewer's shell would be, with nothing of the test run in it.
   const env = Object.fromEntries(
     Object.entries(process.env).filter(
@@ -100,4 +103,4 @@ test("the sources package builds by itself, without the tests, to the bytes of t
     ([file, bytes]) => !file.endsWith("/") && !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
   );
   expect(differing.map(([file]) => file)).toEqual([]);
-}, 600_000);
+});

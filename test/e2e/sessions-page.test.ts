@@ -104,6 +104,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await expect.poll(() => page.evaluate("[...CSS.highlights.get('match') ?? []].map(String)")).toEqual(["needle_in"]);
     await expect.poll(() => text(page, ".find [role=status]")).toBe("1 of 1");
     await fill(page, "Find in this session", "_message");
+    await expect.poll(() => text(page, ".find [role=status]")).toBe("1 of 2");
     await expectInView(0);
     await page.keyboard.press("Enter");
     await expectInView(-1);

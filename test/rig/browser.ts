@@ -9,6 +9,7 @@ import { installInChromium } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
 import { ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
+import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./lean.ts";
 import { own, scratch, until } from "./process.ts";
 
 export const FIREFOX_ID = "keptlog@keptlog.example";
@@ -61,6 +62,7 @@ export function chromiumArgs(options: BrowserOptions): string[] {
       "--no-default-browser-check",
     ],
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+    ...LEAN_CHROMIUM,
     ...(options.args ?? []),
   ];
 }
@@ -78,6 +80,7 @@ export function firefoxPrefs(options: BrowserOptions): Record<string, unknown> {
     "app.update.enabled": false,
     "toolkit.telemetry.enabled": false,
     "datareporting.policy.dataSubmissionEnabled": false,
+    ...LEAN_FIREFOX,
     ...options.prefs,
   };
 }
