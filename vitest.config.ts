@@ -6,6 +6,8 @@ export default defineConfig({
     setupFiles: ["test/setup.ts"],
     // Real servers and browsers are heavy, and some tests mostly wait.
     maxWorkers: 3,
+    // A worker keeps its loaded and compiled modules from file to file, which saves over a third of the unit tests' time.
+    isolate: false,
     sequence: { sequencer: SlowestFirst },
     testTimeout: 180_000,
     hookTimeout: 240_000,

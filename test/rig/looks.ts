@@ -24,7 +24,7 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.mi
 /** What axe-core finds, in light and in dark. */
 export async function violations(ext: Extension, page: Page): Promise<string[]> {
   await page.bringToFront();
-  await page.evaluate(`void (() => { ${AXE} })()`);
+  if (await page.evaluate("!window.axe")) await page.evaluate(`void (() => { ${AXE} })()`);
   const found: string[] = [];
   for (const scheme of SCHEMES.toReversed()) {
     await setScheme(ext, page, scheme);

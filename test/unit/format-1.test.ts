@@ -20,6 +20,8 @@ const bytesOf = (name) => readFileSync(`test/fixtures/format-1/${name}`);
 const jsonOf = (name) => JSON.parse(gunzipSync(bytesOf(`${name}.json.gz`)));
 const expected = jsonOf("expected");
 
+// An earlier file in this worker may have loaded the storage module without the mock.
+vi.hoisted(() => vi.resetModules());
 vi.mock("wxt/browser", () => ({
   browser: { storage: { local: { get: async () => JSON.parse(bytesOf("storage-local.json")) } } },
 }));
