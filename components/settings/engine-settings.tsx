@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Probe } from "../../lib/connection/health";
 import { engineAdvice, untestedNote } from "../../lib/log/engines";
 import type { Overview } from "../../lib/log/verdict";
@@ -16,6 +16,12 @@ import { AdviceNotice, Notice, Outcome } from "../ui/notice";
 interface Row extends EngineLogin {
   key: number;
   tested?: Probe;
+}
+
+/** Unsaved rows, and how many engines were saved when they were typed. */
+interface Draft {
+  rows: Row[];
+  savedCount: number;
 }
 
 function Working({ said, engine }: { said: string; engine: { version?: string; format?: string } }): JSX.Element {
@@ -51,14 +57,17 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   const access = useAccess();
   const save = useAction();
   const secrets = useStoredSecrets([save.done, ...engines.map(({ url, state }) => url + state)].join());
-  const [edited, setRows] = useState<Row[]>();
-  const rows: Row[] = edited ?? config.settings.engines.map((engine, key) => ({ ...engine, key }));
-  const change = (row: Row, patch: Partial<Row>): void =>
-    setRows((now = rows) =>
-      now.map((other) => (other.key === row.key ? { ...other, tested: undefined, ...patch } : other)),
-    );
+  const saved: Row[] = config.settings.engines.map((engine, key) => ({ ...engine, key }));
+  const [draft, setDraft] = useState<Draft>();
   // Pairing adds an engine, which saving an older draft of the list would remove.
-  useEffect(() => setRows(undefined), [config.settings.engines.length]);
+  const rowsOf = (from: Draft | undefined): Row[] | undefined =>
+    from?.savedCount === saved.length ? from.rows : undefined;
+  const edited = rowsOf(draft);
+  const rows = edited ?? saved;
+  const edit = (next: (rows: Row[]) => Row[]): void =>
+    setDraft((now) => ({ savedCount: saved.length, rows: next(rowsOf(now) ?? saved) }));
+  const change = (row: Row, patch: Partial<Row>): void =>
+    edit((now) => now.map((other) => (other.key === row.key ? { ...other, tested: undefined, ...patch } : other)));
   const login = ({ url, username, password }: Row): EngineLogin => ({ url, username, password });
 
   async function test(row: Row): Promise<void> {
@@ -69,7 +78,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   async function submit(): Promise<void> {
     await access(rows.map((row) => row.url));
     await commands.saveEngines(rows.map(login));
-    setRows(undefined);
+    setDraft(undefined);
   }
 
   return (
@@ -106,7 +115,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
               <IconButton
                 icon="trash"
                 label={`Remove engine ${i + 1}`}
-                onClick={() => setRows(rows.filter((other) => other !== row))}
+                onClick={() => edit((now) => now.filter(({ key }) => key !== row.key))}
               />
             )}
           </div>
@@ -117,7 +126,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
         <button type="submit" class={edited ? "primary" : ""} aria-busy={save.busy}>
           Save engines
         </button>
-        <button type="button" onClick={() => setRows([...rows, { url: "", username: "", key: Date.now() }])}>
+        <button type="button" onClick={() => edit((now) => [...now, { url: "", username: "", key: Date.now() }])}>
           Add an engine
         </button>
         <Outcome action={save} done={edited ? undefined : "Saved"} />

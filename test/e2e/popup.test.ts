@@ -243,6 +243,25 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await expect.poll(verdict).toContain("storage is full or failing");
   });
 
+  test("what is typed in the moment that the settings appear stays in every field", async () => {
+    const host = await ext.open("popup.html");
+    const values = await host.evaluate(async () => {
+      const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: "options.html" }));
+      const fields = () => [...(frame.contentDocument?.querySelectorAll("[type=text], textarea") ?? [])];
+      // No timer is quick enough to come between the first render and its effects.
+      while (fields().length === 0) await scheduler.postTask(() => {});
+      for (const field of fields()) {
+        Object.assign(field, { value: "typed" }).dispatchEvent(new Event("input"));
+        await Promise.resolve();
+      }
+      await new Promise((resolve) => setTimeout(resolve, 500));
+      return fields().map((field) => field.value);
+    });
+    expect(values.length).toBeGreaterThan(5);
+    expect(values).toEqual(values.map(() => "typed"));
+    await host.close();
+  });
+
   test("a failed save keeps what was typed, a good one lasts, and diagnostics hold no transcript", async () => {
     const options = await ext.open("options.html");
     const value = async (label) => (await control(options, label)).evaluate((field) => field.value);
