@@ -101,8 +101,9 @@ export async function readSession(
 
   // What can still change unannounced begins at the last answer.
   const last = newest.findLast((message) => message.about.role === "assistant") ?? newest.at(-1);
-  const running = last?.about.whole === false;
-  const busy = running && !listed && (await engine.isBusy(id, described.about.directory));
+  // A run that we take to be going on may have ended unheard.
+  const mayBeBusy = last?.about.whole === false || (!listed && stored?.busyOn === engine.url);
+  const busy = mayBeBusy && !listed && (await engine.isBusy(id, described.about.directory));
   const unrecordable = count === 0 && !stored?.unrecordable && (await engine.whyUnrecordable(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
     noteReading(session, {
@@ -116,7 +117,7 @@ export async function readSession(
     session.engine ??= engine.url;
     session.readRetry = undefined;
     if ((session.unreadAt ?? 0) < readAt && !turnToOutdated(session)) session.unreadSince = undefined;
-    if (running && session.liveAt < readAt && (busy || session.busyOn === engine.url))
+    if (mayBeBusy && session.liveAt < readAt && (busy || session.busyOn === engine.url))
       session.busyOn = busy ? engine.url : undefined;
     if (unrecordable) flagUnrecordable(draft, session, unrecordable);
   });

@@ -48,6 +48,10 @@ export async function idsAwaitingFlush(db: Database): Promise<Set<SessionId>> {
   return new Set([...wished, ...unflushed]);
 }
 
+/** The addresses of the engines that some session counts as busy on. */
+export const enginesBusy = async (db: Database): Promise<Set<string>> =>
+  new Set((await db.sessions.orderBy("busyOn").toArray()).flatMap(({ busyOn }) => busyOn ?? []));
+
 /** Of the `wanted` sessions that are marked unread, the one that was marked last. */
 export const latestUnread = (db: Database, wanted: (session: Session) => boolean): Promise<Session | undefined> =>
   db.sessions.orderBy("unreadSince").reverse().filter(wanted).first();

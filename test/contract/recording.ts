@@ -1,5 +1,5 @@
 // The whole background outside a browser, recording real engines and delivering to the real memory server.
-import { inject } from "vitest";
+import { expect, inject } from "vitest";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
 import { isAudible } from "../../lib/transcript/records.ts";
@@ -38,7 +38,8 @@ export async function recording(...engines) {
         return said.every((id) => held.has(id));
       });
       await k.commands.flush(session.id);
-      await until("the flush", async () => (await extended.session(session.id)).counts.pending === 0);
+      // The whole row, so that a failure shows what the session waits for.
+      await expect.poll(async () => JSON.stringify(await extended.session(session.id))).toContain('"pending":0,');
       return (await memory.archived(`oc-${session.id}`)).flatMap((row) =>
         row.parts.map((part) => part.text ?? part.tool_name),
       );

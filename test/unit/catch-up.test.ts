@@ -2,7 +2,16 @@ import { expect, test } from "vitest";
 import { createHistoryImporter } from "../../lib/recording/history.ts";
 import { getMeta } from "../../lib/store/meta.ts";
 import { INSTALLED, stepped } from "../fakes/stepped.ts";
-import { answer, conversation, event, messageEvents, partEvent, prompt, sessionEvents } from "../fakes/transcripts.ts";
+import {
+  answer,
+  conversation,
+  event,
+  messageEvents,
+  partEvent,
+  prompt,
+  sessionEvents,
+  streaming,
+} from "../fakes/transcripts.ts";
 
 const LONG_AGO = INSTALLED - 30 * 86_400_000;
 const reads = (k) => k.engine.requests.filter((path) => path.startsWith("/session/ses"));
@@ -176,4 +185,36 @@ test.each([
   k.wait(600_000);
   await k.catchUp();
   expect(await k.copy(session.info.id)).toEqual(session.messages);
+});
+
+test.each([
+  ["is taken off the list", (k) => k.commands.saveEngines([]).then(() => k.db.engines.clear())],
+  ["goes down", (k) => k.engineIs("down")],
+  [
+    "finishes unheard",
+    async (k, open) => {
+      for (const unheard of open.end("Done")) k.engine.store(unheard);
+      await k.catchUp();
+    },
+  ],
+])("a session that a read finds busy just as the stream breaks is released if its engine %s", async (_, next) => {
+  const k = await stepped();
+  const session = conversation(k.now(), 0);
+  const { id } = session.info;
+  const user = prompt(id, k.now(), "Go");
+  const open = streaming(user, k.now());
+  await k.record(...sessionEvents(session), ...messageEvents(user), ...open.start);
+  k.engine.intercept = async (url) => {
+    if (!url.includes("/session/status")) return;
+    k.engine.intercept = undefined;
+    k.recorder.addBreak();
+    await k.write();
+  };
+  await k.catchUp();
+  expect((await k.session(id)).busyOn).toBeDefined();
+
+  await next(k, open);
+  await k.flush(id, 3_600_000);
+  const { busyOn, counts } = await k.session(id);
+  expect([busyOn, counts.pending]).toEqual([undefined, 0]);
 });
