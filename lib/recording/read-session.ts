@@ -67,6 +67,8 @@ export async function readSession(
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
   let count = 0;
+  const ids = new Set<string>();
+  let hasHole = false;
   while (request) {
     const page: Listing<SourceMessage> = await request;
     const { items, skipped, cursor } = page;
@@ -76,16 +78,17 @@ export async function readSession(
     const first = newest.length === 0;
     if (first) newest = messages;
     count += messages.filter(isAudible).length;
-    request = undefined;
+    for (const message of messages) ids.add(message.id);
+    const more = !!cursor && !(oldest && isFarEnough?.(oldest, oldest.order === anchor?.order));
+    // Only a read that has ended, and has no hole in it, can show what is absent.
+    hasHole ||= skipped > 0 || (!!cursor && !oldest);
+    const covers = more || hasHole ? undefined : { format: engine.format, from: cursor ? oldest : undefined, ids };
+    let next: Promise<Listing<SourceMessage>> | undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
     const loadNext = (): void => {
-      if (!cursor || (oldest && isFarEnough?.(oldest, oldest.order === anchor?.order))) return;
-      request = engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
-      request.catch(() => {});
+      if (more) next ??= engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
+      next?.catch(() => {});
     };
-    // A page with a hole in it cannot show what is absent.
-    const complete = skipped === 0 && (!cursor || oldest !== undefined);
-    const covers = !complete ? undefined : { format: engine.format, from: cursor ? oldest : undefined, before };
     before = oldest ?? before;
     const logs = await transact(db, async () => [
       ...(first
@@ -93,8 +96,15 @@ export async function readSession(
             applySession(draft, described, listed ? 0 : readAt),
           )
         : []),
-      ...(await recordPage(db, { sessionId: id, messages, source: "engine", readAt, covers }, ctx.now(), loadNext)),
+      ...(await recordPage(
+        db,
+        { sessionId: id, messages, source: "engine", readAt, more, covers },
+        ctx.now(),
+        loadNext,
+      )),
     ]);
+    loadNext();
+    request = next;
     ctx.log(logs);
     if (skipped > 0) ctx.log(skippedEntry(id, skipped));
   }

@@ -60,21 +60,23 @@ async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): P
   return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
 }
 
-/** Calls `onLoaded` once the stored rows are read, and only the writing is left. */
+/**
+ * Calls `onLoaded` soon after the stored rows are read, and only the writing is left. It runs from a timer: Dexie would
+ * count its promises as the transaction's own, lose track, and let the transaction end half written.
+ */
 export function recordPage(db: Database, page: Page, now: number, onLoaded?: () => void): Promise<LogEntry[]> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
   const from = covers?.from ? indexKey(sessionId, covers.from) : first;
-  const before = covers?.before ? indexKey(sessionId, covers.before) : last;
   const ids = page.messages.map(({ id }) => id);
   return transact(db, async () => {
     const [covered, listed] = await Promise.all([
-      covers ? db.messages.where(BY_POSITION).between(from, before).primaryKeys() : [],
+      covers ? db.messages.where(BY_POSITION).between(from, last).primaryKeys() : [],
       maybeStored(db, sessionId, ids),
     ]);
-    const scope = within(sessionId, [...idsIn(covered), ...listed]);
+    const scope = within(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
     return edit(db, { ...scope, bodies: true, revives: page.source === "file" }, now, (draft) => {
-      onLoaded?.();
+      if (onLoaded) setTimeout(onLoaded);
       applyPage(draft, page);
     });
   });

@@ -53,6 +53,8 @@ export interface Page {
   source: "engine" | "file";
   /** When the request began. */
   readAt: number;
-  /** The stretch in which a message of this format that is absent has been removed. An open end is left out. */
-  covers?: { format: string; from?: Position; before?: Position };
+  /** The read goes on to older messages. Until it ends, these may stand in the wrong place among those. */
+  more?: boolean;
+  /** Ends a read that gave `ids`. From `from` on, or from the start, any other message of this format has been removed. */
+  covers?: { format: string; from?: Position; ids: ReadonlySet<string> };
 }

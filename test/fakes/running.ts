@@ -1,4 +1,5 @@
 // The whole background on real timers, outside a browser.
+import assert from "node:assert/strict";
 import { onTestFinished } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { startService } from "../../lib/service/service.ts";
@@ -24,7 +25,12 @@ export async function running({
   listening = true,
 } = {}) {
   const stop = new AbortController();
-  onTestFinished(() => stop.abort());
+  onTestFinished(async () => {
+    stop.abort();
+    // The background recovers from most of its own faults, so a test would not notice them otherwise.
+    const faults = db.isOpen() ? await db.logs.filter(({ code }) => code === "internal.error").toArray() : [];
+    assert.deepEqual(faults, []);
+  });
   let secrets = { memoryKey: "", passwords: {} };
   const storageProblems = [];
   const badges = [];

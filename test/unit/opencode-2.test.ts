@@ -1,5 +1,7 @@
+import { Dexie } from "dexie";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { DEPTH, readSession } from "../../lib/recording/read-session.ts";
 import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { interpret } from "../../lib/sources/registry.ts";
@@ -10,6 +12,7 @@ import { delivering, isAppend, lost } from "../fakes/delivering.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { backupOf, exported, importText, restore, sample } from "../fakes/files.ts";
 import { RECORDINGS_2 } from "../fakes/recordings.ts";
+import { json } from "../fakes/server.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { event } from "../fakes/transcripts.ts";
 import { answer2, created2, event2, eventsOf2, idle2, info2, prompt2 } from "../fakes/transcripts-2.ts";
@@ -80,6 +83,62 @@ describe("order", () => {
       }
     });
     await fc.assert(property, { numRuns: 15 });
+  });
+
+  test("is the engine's, and only what it removed is marked so, wherever a read of several pages breaks off", async () => {
+    const unheard = fc.record({
+      count: fc.integer({ min: 1, max: 60 }),
+      clockSetBack: fc.boolean(),
+      removedFromEnd: fc.integer({ min: 0, max: 3 }),
+      breaksAtPage: fc.integer({ min: 1, max: 3 }),
+      nextDepth: fc.constantFrom(DEPTH.tail, DEPTH.sweep),
+    });
+    const property = fc.asyncProperty(unheard, async ({ count, clockSetBack, removedFromEnd, ...read }) => {
+      const k = await withSession();
+      const turns = (length, at) => Array.from({ length }, (_, i) => (i % 2 ? answer2 : prompt2)(at + i, "Text"));
+      const idsOf = (messages) => messages.map(({ id }) => id);
+      const marked = async () => idsOf((await k.messages(k.id)).filter(({ removedAt }) => removedAt));
+      k.store(...turns(220, k.now() + 60_000));
+      await k.catchUp();
+      const removed = idsOf(k.file.messages.splice(220 - removedFromEnd));
+      k.store(...turns(count, k.now() + (clockSetBack ? 0 : 120_000)));
+
+      let pages = 0;
+      k.service.intercept = (url) =>
+        url.includes("/message?") && ++pages > read.breaksAtPage ? json({}, 500) : undefined;
+      const engine = (await k.ctx.clientsOf(SERVICE)).find(({ format }) => format === "opencode-2");
+      await readSession(k.ctx, engine, k.id, DEPTH.tail).catch(() => {});
+      expect(removed).toEqual(expect.arrayContaining(await marked()));
+
+      k.service.intercept = undefined;
+      await readSession(k.ctx, engine, k.id, read.nextDepth);
+      expect(await marked()).toEqual(removed);
+      expect(idsOf(await k.messages(k.id)).filter((id) => !removed.includes(id))).toEqual(idsOf(k.file.messages));
+    });
+    await fc.assert(property, { numRuns: 12 });
+  });
+
+  test("a long read does not take for removed what a shorter one has found since it began", async () => {
+    const k = await withSession();
+    k.store(...Array.from({ length: 201 }, () => prompt2(k.now(), "Text")));
+    await k.catchUp();
+    k.service.intercept = async (url) => {
+      if (!url.includes("cursor")) return;
+      k.service.intercept = undefined;
+      k.store(prompt2(k.now(), "Meanwhile"));
+      await k.catchUp();
+    };
+    await k.ctx.readWhole(k.id);
+    expect((await k.messages(k.id)).map(({ removedAt }) => removedAt)).toEqual(Array(202).fill(undefined));
+  });
+
+  test("a read asks for its next page from outside the transaction that writes the last", async () => {
+    const k = await withSession();
+    k.store(...Array.from({ length: 401 }, () => prompt2(k.now(), "Text")));
+    const inside = [];
+    k.service.intercept = (url) => void (url.includes("cursor") && inside.push(!!Dexie.currentTransaction));
+    await k.catchUp();
+    expect(inside).toEqual([false, false]);
   });
 });
 

@@ -103,7 +103,7 @@ function noteEnding(draft: Draft, session: Session, end: SourceMessage, previous
   if (page.source === "engine" && isNews(draft, message)) logError(draft, session, previous.id, error);
 }
 
-/** `draft` holds the page's messages, and every other stored message in the stretch that it covers. */
+/** `draft` holds the page's messages, and the stored ones that are absent from the stretch that it covers. */
 export function applyPage(draft: Draft, page: Page): void {
   const session = sessionIn(draft, page.sessionId);
   let previous: SourceMessage | undefined;
@@ -113,12 +113,17 @@ export function applyPage(draft: Draft, page: Page): void {
     if (isAudible(incoming)) previous = incoming;
     else if (isNew && previous) noteEnding(draft, session, incoming, previous, page);
   }
-  const listed = new Set(page.messages.map(({ id }) => id));
+  const [oldest] = page.messages;
+  // Should the read break off here, the next one must not take these messages for its end.
+  const reading = page.more && oldest && readIn(session, oldest.format);
+  if (reading) reading.through = Math.min(reading.through, oldest.order);
   for (const entry of draft.entries.values()) {
     const { message } = entry;
     // A message's absence counts only in the kind of engine that wrote it.
-    const absent = message.format === page.covers?.format && !listed.has(message.id);
-    if (!absent || message.removedAt || message.liveAt >= page.readAt) continue;
+    const absent = message.format === page.covers?.format && !page.covers.ids.has(message.id);
+    // The stream, or another read, may have brought it since this one began.
+    const isNewer = Math.max(message.liveAt, message.changedAt) >= page.readAt;
+    if (!absent || message.removedAt || isNewer) continue;
     message.removedAt = draft.now;
     entry.changed = "body";
   }
