@@ -11,6 +11,7 @@ import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import { isKnownIn, noteReading, readIn, turnToOutdated } from "../transcript/copies";
+import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
 import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
@@ -68,7 +69,8 @@ export async function readSession(
   let newest: SourceMessage[] = [];
   let count = 0;
   const ids = new Set<string>();
-  let hasHole = false;
+  // Only a read with no hole in it can show what is absent, and only of messages that were held when it began.
+  let showsAbsent = stored !== undefined && recorded(stored.counts) > 0;
   while (request) {
     const page: Listing<SourceMessage> = await request;
     const { items, skipped, cursor } = page;
@@ -80,9 +82,8 @@ export async function readSession(
     count += messages.filter(isAudible).length;
     for (const message of messages) ids.add(message.id);
     const more = !!cursor && !(oldest && isFarEnough?.(oldest, oldest.order === anchor?.order));
-    // Only a read that has ended, and has no hole in it, can show what is absent.
-    hasHole ||= skipped > 0 || (!!cursor && !oldest);
-    const covers = more || hasHole ? undefined : { format: engine.format, from: cursor ? oldest : undefined, ids };
+    if (skipped > 0 || (cursor && !oldest)) showsAbsent = false;
+    const covers = showsAbsent && !more ? { format: engine.format, from: cursor ? oldest : undefined, ids } : undefined;
     let next: Promise<Listing<SourceMessage>> | undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
     const loadNext = (): void => {

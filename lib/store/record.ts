@@ -61,7 +61,7 @@ async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): P
 }
 
 /**
- * Calls `onLoaded` soon after the stored rows are read, and only the writing is left. It runs from a timer: Dexie would
+ * Calls `onLoaded` soon after the stored rows are found, and little but the writing is left. It runs from a timer: Dexie would
  * count its promises as the transaction's own, lose track, and let the transaction end half written.
  */
 export function recordPage(db: Database, page: Page, now: number, onLoaded?: () => void): Promise<LogEntry[]> {
@@ -74,9 +74,9 @@ export function recordPage(db: Database, page: Page, now: number, onLoaded?: () 
       covers ? db.messages.where(BY_POSITION).between(from, last).primaryKeys() : [],
       maybeStored(db, sessionId, ids),
     ]);
+    if (onLoaded) setTimeout(onLoaded);
     const scope = within(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
     return edit(db, { ...scope, bodies: true, revives: page.source === "file" }, now, (draft) => {
-      if (onLoaded) setTimeout(onLoaded);
       applyPage(draft, page);
     });
   });
