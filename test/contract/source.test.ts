@@ -1,11 +1,11 @@
 // Every registered source passes one suite. Its kit is in `kits/`, under the name of its format.
 import { describe } from "vitest";
 import { SOURCES } from "../../lib/sources/registry.ts";
-import { notebook } from "../fakes/notebook.ts";
+import { registerNotebook } from "../fakes/notebook.ts";
 import { recordsSuite, storySuite } from "./source-suite.ts";
 
 // A made-up agent, which shares no shape with a real one, shows that a source needs no more than this to be recorded.
-SOURCES.push(notebook);
+registerNotebook();
 
 const kits = await Promise.all(
   SOURCES.map(async (source) => ({ source, ...(await import(`./kits/${source.format}.ts`)).kit })),

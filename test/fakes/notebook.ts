@@ -1,6 +1,9 @@
 // A made-up agent that differs from OpenCode wherever it can. It has no server, and writes one line for each message.
 // Only the order of the lines gives the order, since its clock runs backwards. Its parts have no ids.
+
 import * as v from "valibot";
+import { afterAll } from "vitest";
+import { SOURCES } from "../../lib/sources/registry.ts";
 import { PROGRESS } from "../../lib/transcript/interpreter.ts";
 
 const FORMAT = "notebook";
@@ -103,7 +106,7 @@ const writer = () => ({
   close: "",
 });
 
-export const notebook = {
+const notebook = {
   format: FORMAT,
   agent: "Notebook",
   shortName: "nb",
@@ -119,3 +122,9 @@ export const notebookFile = (id, name, entries) =>
   [{ notebook: id, name, began: BEGAN }, ...entries.map((entry, i) => ({ at: BEGAN + 60_000 - i, ...entry }))]
     .map(line)
     .join("");
+
+/** For the tests of the calling file only: a worker keeps its modules from one file to the next. */
+export function registerNotebook() {
+  SOURCES.push(notebook);
+  afterAll(() => void SOURCES.splice(SOURCES.indexOf(notebook), 1));
+}

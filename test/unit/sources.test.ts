@@ -6,18 +6,17 @@ import { RequestFailure } from "../../lib/connection/failure.ts";
 import { DEPTH, readSession } from "../../lib/recording/read-session.ts";
 import { identifyEngine } from "../../lib/sources/engine.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
-import { SOURCES } from "../../lib/sources/registry.ts";
 import { fullMessages } from "../../lib/store/messages.ts";
 import { pagesOf } from "../../lib/store/window.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
 import { createWorkerApi } from "../../lib/worker/api.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
-import { notebook, notebookFile } from "../fakes/notebook.ts";
+import { notebookFile, registerNotebook } from "../fakes/notebook.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { conversation, delta, event, partEvent, sessionEvents, streaming } from "../fakes/transcripts.ts";
 
-SOURCES.push(notebook);
+registerNotebook();
 
 /** A copy of events under another session's id, with the same ids for messages and parts. */
 const copied = (events, from, to) => JSON.parse(JSON.stringify(events).replaceAll(from, to));
