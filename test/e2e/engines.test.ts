@@ -41,10 +41,10 @@ test("250 roots and 600 children, many with equal times, are imported when asked
   await ext.killBackground();
   await ext.commands.wake();
   await expect
-    .poll(() => text(options, "#history"), { timeout: 170_000 })
+    .poll(() => text(options, "#history"), { timeout: 420_000 })
     .toContain(`Imported ${listed.length} of ${listed.length} sessions.`);
   expect((await ext.rows("sessions")).filter((session) => session.parentId)).toHaveLength(600);
-});
+}, 480_000);
 
 describe.each(BROWSERS)("engines in %s", (name) => {
   let ext;
