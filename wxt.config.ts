@@ -16,6 +16,14 @@ const inlineStyles: Plugin = {
   },
 };
 
+/** Secretlint imports these for rules that read files, which Keptlog does not run. */
+const withoutNode = (): Plugin => ({
+  name: "without-node",
+  enforce: "pre",
+  resolveId: (id, importer) => (id.startsWith("node:") && importer?.includes("@secretlint") ? "\0no-node" : undefined),
+  load: (id) => (id === "\0no-node" ? "export default {}" : undefined),
+});
+
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
@@ -31,8 +39,8 @@ export default defineConfig({
     },
   },
   vite: () => ({
-    plugins: [inlineStyles],
-    worker: { format: "es" },
+    plugins: [inlineStyles, withoutNode()],
+    worker: { format: "es", plugins: () => [withoutNode()] },
     build: { cssTarget: ["chrome123", "firefox140"] },
   }),
   manifest: ({ browser }) => ({

@@ -3,7 +3,7 @@ import { makeZip } from "client-zip";
 import { htmlHead, htmlWriter } from "../format/export-html";
 import { markdownWriter } from "../format/export-markdown";
 import { createNumberer, fileName } from "../format/file-name";
-import { createMasker, type Masker } from "../privacy/mask";
+import { createMasker, type Masker, patternProblem } from "../privacy/mask";
 import { maskIncident, maskMessage, maskSession } from "../privacy/mask-export";
 import { interpret, sourceOf } from "../sources/registry";
 import type { RawWriter } from "../sources/source";
@@ -95,7 +95,10 @@ export async function exportSessions(
   onProgress: (share: number) => void,
 ): Promise<Output> {
   const { format, mask } = request;
-  const masker = mask && createMasker((await readConfig(db)).settings.maskPatterns, mask.secrets);
+  const { maskPatterns } = (await readConfig(db)).settings;
+  const broken = mask && maskPatterns.find(patternProblem);
+  if (broken) throw new Error(`The mask pattern “${broken}” ${patternProblem(broken)}. Correct it in the settings.`);
+  const masker = mask && createMasker(maskPatterns, mask.secrets);
   const numbered = createNumberer();
   const files: { name: string; title: string; sessions: Session[] }[] = [];
   for (const ids of await filesFor(db, request)) {

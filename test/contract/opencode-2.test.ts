@@ -168,7 +168,7 @@ describe("on an engine of its own", () => {
       engine,
       JSON.parse((await exported(k, { ids: [session.id], format: "json", mask: { secrets: [] } })).text),
     );
-    expect(JSON.stringify(await engine.resume(session.id).messages())).toContain("See [masked]");
+    expect(JSON.stringify(await engine.resume(session.id).messages())).toContain("See <masked>");
   });
 
   test("250 roots and 600 children are imported, and no project's plugin is started", async () => {

@@ -195,7 +195,7 @@ export function storySuite(source, start) {
     }
     const sent = k.memory.archived(`${source.shortName}-${id}`).flatMap((row) => row.parts);
     expect(sent.map((part) => part.text ?? [part.tool_output, part.tool_status])).toEqual([
-      STORY.prompt.replace("ACME-4711", "[masked]"),
+      STORY.prompt.replace("ACME-4711", "<masked>"),
       [STORY.commands[0].output, "completed"],
       [STORY.commands[1].output, "error"],
       STORY.answer,

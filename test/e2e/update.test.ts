@@ -97,7 +97,7 @@ test.each(BROWSERS)(
       .filter(isAppend)
       .map(({ body }) => body)
       .join();
-    expect([sent.includes("Committed before"), sent.includes("Queued [masked]")]).toEqual([false, true]);
+    expect([sent.includes("Committed before"), sent.includes("Queued <masked>")]).toEqual([false, true]);
 
     const bodies = await ext.rows("bodies", [[older.info.id], [older.info.id, []]]);
     expect(bodies.map(({ info, parts }) => ({ info, parts: parts.map(({ data }) => data) }))).toEqual(older.messages);

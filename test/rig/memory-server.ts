@@ -70,7 +70,12 @@ export function memoryClient(url: string, workspace: string, identity: Record<st
   };
 }
 
-export async function startMemoryServer(model: Model, server: object = {}): Promise<MemoryServer> {
+/** `server` and `extraction` go into those sections of its config. */
+export async function startMemoryServer(
+  model: Model,
+  server: object = {},
+  extraction: object = {},
+): Promise<MemoryServer> {
   const bin = installMemoryServer();
   const home = scratch("memory");
   const port = await freePort();
@@ -82,7 +87,7 @@ export async function startMemoryServer(model: Model, server: object = {}): Prom
     storage: { workspace },
     embedding: { dense: { ...provider, dimension: 8 } },
     vlm: provider,
-    memory: { extraction_output_format: "json" },
+    memory: { extraction_output_format: "json", ...extraction },
   };
   writeFileSync(join(home, "ov.conf"), JSON.stringify(config));
   const env = {

@@ -42,7 +42,7 @@ test("one pass sends a backlog, with an append, a commit and one read for each b
 });
 
 test.each([
-  ["a new mask pattern", (k) => k.commands.saveSettings({ maskPatterns: ["PLUM"] }), "PLUM", "ask 51 about [masked]"],
+  ["a new mask pattern", (k) => k.commands.saveSettings({ maskPatterns: ["PLUM"] }), "PLUM", "ask 51 about <masked>"],
   ["switching tool output off", (k) => k.commands.saveSettings({ sendToolOutput: false }), "output 51", "ask 51"],
   ["an edit", (k) => edit(k, 102, "never mind"), "ask 51", "never mind"],
   ["an edit of the same length", (k) => edit(k, 102, "ask 51 about PEAR"), "ask 51 about PLUM", "PEAR"],

@@ -197,7 +197,7 @@ test("a file merges under what is recorded: it adds, and takes neither text nor 
       answer(user, k.now(), "Only in the file"),
     ],
   });
-  file.messages[0].parts[0].text = "[masked]";
+  file.messages[0].parts[0].text = "<masked>";
   await importText(k, JSON.stringify(file));
   expect((await k.full(k.id)).map(({ message, parts }) => `${message.state} ${parts[0].data.text}`)).toEqual([
     "committed Prompt 0",

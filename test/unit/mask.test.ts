@@ -44,33 +44,33 @@ test("a token is hidden whole, wherever it stands", () => {
     edge,
     words,
     (token, before, left, right, after) => {
-      expect(mask(before + left + token + right + after)).toBe(`${before}${left}[masked]${right}${after}`);
+      expect(mask(before + left + token + right + after)).toBe(`${before}${left}<masked>${right}${after}`);
     },
   );
   fc.assert(property, { numRuns: 400 });
 });
 
 test.each([
-  ["postgres://app:s3cr@t@db.internal:5432/app", "postgres://app:[masked]@db.internal:5432/app"],
-  ["redis://:hunter2@localhost", "redis://:[masked]@localhost"],
-  ["PASSWORD=hunter2", "PASSWORD=[masked]"],
-  ["export DB_PASSWORD='two words'", "export DB_PASSWORD='[masked]'"],
-  ['AWS_SECRET_ACCESS_KEY = "wJal/K7MD+bPx"', 'AWS_SECRET_ACCESS_KEY = "[masked]"'],
-  ["3: GITHUB_TOKEN=abc\r\nPORT=80", "3: GITHUB_TOKEN=[masked]\r\nPORT=80"],
-  ["DB_PASS=a(b)c", "DB_PASS=[masked]"],
-  ["SECRET=correct.horse.battery", "SECRET=[masked]"],
-  ["PASSWORD=two words here\nNEXT=1", "PASSWORD=[masked]\nNEXT=1"],
-  ["PGPASSWORD=hunter2 psql -h db", "PGPASSWORD=[masked] psql -h db"],
-  [`STRIPE_KEY=${random(24)}`, "STRIPE_KEY=[masked]"],
-  ["mysql --password=letmein -u root", "mysql --password=[masked] -u root"],
-  ["db.password=letmein", "db.password=[masked]"],
-  ["  password: hunter2", "  password: [masked]"],
-  ["  POSTGRES_PASSWORD: letmein", "  POSTGRES_PASSWORD: [masked]"],
-  [`{"apiKey": "${random(20)}", "n": 1}`, '{"apiKey": "[masked]", "n": 1}'],
-  ['{\\"password\\":\\"letmein\\"}', '{\\"password\\":\\"[masked]\\"}'],
-  ["https://x.test/?access_token=abcdef&page=2", "https://x.test/?access_token=[masked]&page=2"],
-  [`Authorization: Bearer ${random(30)}`, "Authorization: Bearer [masked]"],
-  ["authorization: Basic dXNlcjpwYXNzd29yZA==", "authorization: Basic [masked]"],
+  ["postgres://app:s3cr@t@db.internal:5432/app", "postgres://app:<masked>@db.internal:5432/app"],
+  ["redis://:hunter2@localhost", "redis://:<masked>@localhost"],
+  ["PASSWORD=hunter2", "PASSWORD=<masked>"],
+  ["export DB_PASSWORD='two words'", "export DB_PASSWORD='<masked>'"],
+  ['AWS_SECRET_ACCESS_KEY = "wJal/K7MD+bPx"', 'AWS_SECRET_ACCESS_KEY = "<masked>"'],
+  ["3: GITHUB_TOKEN=abc\r\nPORT=80", "3: GITHUB_TOKEN=<masked>\r\nPORT=80"],
+  ["DB_PASS=a(b)c", "DB_PASS=<masked>"],
+  ["SECRET=correct.horse.battery", "SECRET=<masked>"],
+  ["PASSWORD=two words here\nNEXT=1", "PASSWORD=<masked>\nNEXT=1"],
+  ["PGPASSWORD=hunter2 psql -h db", "PGPASSWORD=<masked> psql -h db"],
+  [`STRIPE_KEY=${random(24)}`, "STRIPE_KEY=<masked>"],
+  ["mysql --password=letmein -u root", "mysql --password=<masked> -u root"],
+  ["db.password=letmein", "db.password=<masked>"],
+  ["  password: hunter2", "  password: <masked>"],
+  ["  POSTGRES_PASSWORD: letmein", "  POSTGRES_PASSWORD: <masked>"],
+  [`{"apiKey": "${random(20)}", "n": 1}`, '{"apiKey": "<masked>", "n": 1}'],
+  ['{\\"password\\":\\"letmein\\"}', '{\\"password\\":\\"<masked>\\"}'],
+  ["https://x.test/?access_token=abcdef&page=2", "https://x.test/?access_token=<masked>&page=2"],
+  [`Authorization: Bearer ${random(30)}`, "Authorization: Bearer <masked>"],
+  ["authorization: Basic dXNlcjpwYXNzd29yZA==", "authorization: Basic <masked>"],
 ])("%s is masked", (given, masked) => {
   expect(mask(given)).toBe(masked);
   expect(mask(masked)).toBe(masked);
@@ -119,11 +119,11 @@ test("real code and a lock file pass untouched", () => {
 test("the user's patterns and our own secrets are masked, in keys and nested values too", () => {
   const masker = createMasker(["ACME-\\d+"], ["our-own-key", ""]);
   expect(masker.value({ "ACME-1": ["see ACME-22", { n: 1, note: "our-own-key" }] })).toEqual({
-    "[masked]": ["see [masked]", { n: 1, note: "[masked]" }],
+    "<masked>": ["see <masked>", { n: 1, note: "<masked>" }],
   });
   expect(value({ password: "x", apiKey: "y", path: "a.txt" })).toEqual({
-    password: "[masked]",
-    apiKey: "[masked]",
+    password: "<masked>",
+    apiKey: "<masked>",
     path: "a.txt",
   });
 });

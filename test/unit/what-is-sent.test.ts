@@ -195,7 +195,7 @@ test.each([
   [
     "adds a mask pattern",
     (k) => k.commands.saveSettings({ maskPatterns: ["Answer \\d"] }),
-    ["Prompt 0", "[masked]", "Prompt 1", "[masked]"],
+    ["Prompt 0", "<masked>", "Prompt 1", "<masked>"],
   ],
   ["deletes the session in the engine", (k) => k.record(event("session.deleted", { info: k.recorded.info })), []],
   ["keeps the session local", (k) => k.commands.keepLocal(k.id, true), []],
@@ -231,7 +231,7 @@ test("the preview is exactly what the flush then sends", async () => {
   const { messages, total } = await k.commands.preview(k.id, 0);
   await k.flush(k.id);
   const sent = k.memory.archived(k.name).slice(2);
-  expect([total, messages[0].parts[0].content.text]).toEqual([2, "Use [masked]"]);
+  expect([total, messages[0].parts[0].content.text]).toEqual([2, "Use <masked>"]);
   expect(messages.map(({ parts }) => parts.map(({ mark, content }) => [mark, content.text ?? content.output]))).toEqual(
     sent.map((row) => row.parts.map((part, i) => [row.source_message_ids[i + 2], part.text ?? part.tool_output])),
   );
