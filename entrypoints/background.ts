@@ -2,6 +2,7 @@ import { browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
 import { describe } from "../lib/connection/failure";
 import { MEMORY_SERVER } from "../lib/destinations/registry";
+import { STORAGE_BADGE } from "../lib/log/badge";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
@@ -20,10 +21,11 @@ export default defineBackground(() => {
   const request = (url: string, init: RequestInit): Promise<Response> => fetch(url, init);
   const host: Omit<Host, "db" | "relaxedDb"> = {
     now: Date.now,
+    elapsed: () => performance.now(),
     random: Math.random,
     awake: createAwake(),
     permitted: createPermitted(wake),
-    lock: (id, work) => navigator.locks.request(`deliver ${id}`, work),
+    lock: (name, work) => navigator.locks.request(`deliver ${name}`, work),
     connectEngines: (access) => connectEngines({ ...access, fetch: request }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
     showStorageProblem,
@@ -43,6 +45,7 @@ export default defineBackground(() => {
       failed.abort();
       started = undefined;
       showStorageProblem(describe(error));
+      void showBadge(STORAGE_BADGE);
       throw error;
     });
     return started;

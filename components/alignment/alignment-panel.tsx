@@ -2,10 +2,11 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Commit, describeExtraction } from "../../lib/alignment/commit";
 import { type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { peerOf } from "../../lib/alignment/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
-import { isExcluded } from "../../lib/privacy/local";
+import { exclusionOf } from "../../lib/privacy/projects";
 import { recorded } from "../../lib/transcript/counts";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -15,7 +16,6 @@ import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { Verified } from "./findings";
 import { Preview } from "./preview";
-import "./alignment.css";
 
 const COMMITS_AT_FIRST = 20;
 
@@ -58,7 +58,8 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
   const toggle = useAction();
   const [previewing, setPreviewing] = useState(false);
   const [allCommits, setAllCommits] = useState(false);
-  const atEngine = session.read?.count;
+  const atEngine = session.read?.counted;
+  const peer = peerOf(session, config);
   const off = !config.connection;
   return (
     <section class="stack alignment" aria-label="Alignment">
@@ -74,16 +75,13 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
               <code>{link.memory.id}</code>
             </a>
           ) : (
-            "none yet"
+            (link?.memory.id ?? "none yet")
           )}
         </dd>
+        <dt class="id">Project name in memory</dt>
+        <dd class="id">{peer ? <code>{peer}</code> : "none: not in a repository"}</dd>
         <dt>At the engine</dt>
-        <dd>
-          {session.deletedAt ? "deleted" : atEngine == null ? "not read yet" : number(atEngine)}
-          {!session.deletedAt && atEngine != null && atEngine !== counts.present && (
-            <span class="dim"> · when last read</span>
-          )}
-        </dd>
+        <dd>{session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}</dd>
         <dt>Recorded</dt>
         <dd>{number(recorded(counts))}</dd>
         <dt>Pending</dt>
@@ -96,6 +94,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
         <dt>Local</dt>
         <dd>{number(counts.local)}</dd>
       </dl>
+      {!session.deletedAt && atEngine && <p class="dim">The engine was counted on {dateTime(atEngine.at)}.</p>}
       <div class="row wrap">
         <ActionButton
           action={action}
@@ -127,12 +126,9 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           Reading…
         </p>
       )}
-      <Outcome
-        action={action}
-        done={link?.verified ? undefined : "The memory server has nothing of this session yet."}
-      />
+      <Outcome action={action} done={link ? undefined : "The memory server has nothing of this session yet."} />
       {link && <Verified link={link} />}
-      {isExcluded(session, config) ? (
+      {exclusionOf(session, config) ? (
         <p class="dim">
           This project is{" "}
           <PageLink page="options" hash="#privacy">

@@ -7,10 +7,13 @@ import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import type { Commands } from "../../lib/service/commands";
 import type { SessionId } from "../../lib/transcript/ids";
+import { sumLeftOut } from "../../lib/transcript/markers";
 import { useCommands } from "../../lib/view/app";
+import { HugeText } from "../transcript/huge";
 import { Dialog } from "../ui/dialog";
 import { Notice } from "../ui/notice";
 import { Scrolling } from "../ui/scrolling";
+import { HeldBack } from "./held-back";
 
 const asText = (content: Content): string =>
   content.type === "text"
@@ -38,7 +41,7 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
             <p class="grow dim">
               {shown.total > 0
                 ? `${plural(shown.total, "message")}, exactly as they would leave, with secrets masked.`
-                : "Nothing: no settled message is pending."}
+                : "Nothing: no pending message is settled and free to leave."}
             </p>
             {offset > 0 && (
               <button type="button" onClick={() => setOffset(offset - BATCH_MESSAGES)}>
@@ -58,8 +61,11 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
                   <strong>{message.role}</strong> <span class="dim">{dateTime(message.created)}</span>
                 </p>
                 {message.parts.map(({ mark, content }) => (
-                  <Scrolling key={mark}>{asText(content)}</Scrolling>
+                  <HugeText key={mark} text={asText(content)} sought={undefined}>
+                    {(text) => <Scrolling>{text}</Scrolling>}
+                  </HugeText>
                 ))}
+                <HeldBack {...sumLeftOut(message.parts)} hidden={message.private ?? undefined} />
               </li>
             ))}
           </ol>

@@ -2,18 +2,20 @@ import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { useCommands } from "../../lib/view/app";
 import { pageLink } from "../../lib/view/routes";
-import { useVerifyJob } from "../../lib/view/status";
+import { useLossCount, useVerifyJob } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";
 import { PageLink } from "../ui/page-link";
 
 export function VerifyAll(): JSX.Element {
   const commands = useCommands();
   const job = useVerifyJob();
+  const losses = useLossCount();
   if (job?.waiting.length) {
+    const left = job.waiting.length + (job.later ?? 0);
     return (
       <div class="row">
-        <progress class="grow" aria-label="Verifying" max={job.total} value={job.total - job.waiting.length} />
-        <span>{plural(job.waiting.length, "session")} to go</span>
+        <progress class="grow" aria-label="Verifying" max={job.total} value={job.total - left} />
+        <span>{plural(left, "session")} to go</span>
         <ActionButton work={() => commands.cancelVerify()}>Cancel</ActionButton>
       </div>
     );
@@ -26,6 +28,11 @@ export function VerifyAll(): JSX.Element {
       >
         Verify all sessions
       </ActionButton>
+      {!!losses && (
+        <ActionButton work={() => commands.repairAll()} title="To leave a session out instead, open it">
+          Send again what the server lost, in {plural(losses, "session")}
+        </ActionButton>
+      )}
       {job && (
         <span role="status" class={job.mismatched + job.failed > 0 ? "error" : "dim"}>
           Last run: {plural(job.total, "session")}, {job.mismatched} mismatched, {job.failed} not read.{" "}

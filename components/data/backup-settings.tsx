@@ -3,12 +3,12 @@ import { useRef, useState } from "preact/hooks";
 import { describe } from "../../lib/connection/failure";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
-import { privacyOfBoth } from "../../lib/settings/after-restore";
 import { hasLimits } from "../../lib/settings/retention";
 import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import { type BackupSummary, useJob } from "../../lib/view/job";
+import { whileWriting } from "../../lib/view/unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
@@ -90,8 +90,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
       "Restored. Keys and passwords are not in a backup: enter them above if a server needs one.",
     ]);
     setOffer(undefined);
-    // First, since a restored message can be flushed at once.
-    await commands.saveSettings(privacyOfBoth(config.settings, header.config.settings));
+    await commands.beginRestore(header.config);
     await job
       .inWorker((files, onProgress) => files.restoreBackup(file, withSettings, onProgress))
       .catch((error: unknown) => {
@@ -128,7 +127,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
         <Confirm
           offer={offer}
           config={config}
-          onRestore={(withSettings) => job.run(() => restore(offer, withSettings))}
+          onRestore={(withSettings) => job.run(() => whileWriting(() => restore(offer, withSettings)))}
           onDismiss={() => setOffer(undefined)}
         />
       )}

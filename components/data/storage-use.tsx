@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { bytes, number } from "../../lib/format/units";
-import { useProjects } from "../../lib/view/status";
+import { useProjects } from "../../lib/view/projects";
 
 export function StorageUse(): JSX.Element | null {
-  const projects = useProjects();
+  const projects = useProjects()?.projects;
   const [onDisk, setOnDisk] = useState<number>();
   useEffect(() => void navigator.storage.estimate().then(({ usage }) => setOnDisk(usage), console.error), [projects]);
   if (!projects) return null;
@@ -26,7 +26,7 @@ export function StorageUse(): JSX.Element | null {
             .map((project) => (
               <tr key={project.directory}>
                 <td class="break">{project.directory ? <code>{project.directory}</code> : "Unknown project"}</td>
-                <td class="figure">{number(project.sessions)}</td>
+                <td class="figure">{number(project.sessions.length)}</td>
                 <td class="figure">{number(project.pending)}</td>
                 <td class="figure">{bytes(project.bytes)}</td>
               </tr>

@@ -8,8 +8,7 @@ import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/rou
 import { useSessions, useTitles } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
-import { ImportView } from "../data/import-view";
-import { LogView } from "../logs/log-view";
+import "../logs/logs.css";
 import { Connections } from "../status/connections";
 import { TemporaryInstall } from "../status/temporary-install";
 import { Totals } from "../status/totals";
@@ -25,6 +24,8 @@ import { KeyList } from "./key-list";
 import { SessionList } from "./session-list";
 import "./sessions.css";
 
+const ImportView = lazy(async () => (await import("../data/import-view")).ImportView);
+const LogView = lazy(async () => (await import("../logs/log-view")).LogView);
 const UsageView = lazy(async () => (await import("../usage/usage-view")).UsageView);
 const SearchView = lazy(async () => (await import("./search-view")).SearchView);
 

@@ -4,7 +4,7 @@ import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { HistoryProject } from "../../lib/service/commands";
 import { useCommands } from "../../lib/view/app";
-import { type HistoryJob, useHistoryJob } from "../../lib/view/status";
+import { type HistoryJob, useForgottenCount, useHistoryJob } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice } from "../ui/notice";
@@ -39,11 +39,13 @@ function Progress({ job: { total, done, failed, state } }: { job: HistoryJob }):
 
 function Chooser({ projects, onStarted }: { projects: HistoryProject[]; onStarted: () => void }): JSX.Element {
   const commands = useCommands();
+  const forgotten = useForgottenCount();
   const [chosen, setChosen] = useState(projects);
   if (projects.length === 0)
     return (
       <Notice tone="ok" live>
-        Every session that the engine lists is recorded.
+        Nothing is left to import.
+        {!!forgotten && ` What was deleted or pruned here, of ${plural(forgotten, "session")}, is not brought back.`}
       </Notice>
     );
   const sessions = chosen.reduce((sum, project) => sum + project.sessions, 0);

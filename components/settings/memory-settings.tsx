@@ -2,15 +2,17 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Probe } from "../../lib/connection/health";
 import { plural } from "../../lib/format/plural";
+import { dateTime } from "../../lib/format/units";
 import { memoryAdvice } from "../../lib/log/cures";
 import type { Overview } from "../../lib/log/verdict";
 import type { MemoryLogin } from "../../lib/service/commands";
 import { isLoopback, parseAddress } from "../../lib/settings/address";
-import { DEFAULT_MEMORY } from "../../lib/settings/settings";
+import { describeConnection } from "../../lib/settings/connections";
+import { DEFAULT_MEMORY, lastConnection } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess, useStoredSecrets } from "../../lib/view/logins";
-import { useProjects } from "../../lib/view/status";
+import { useProjects } from "../../lib/view/projects";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check, Field, Form } from "../ui/fields";
@@ -54,14 +56,14 @@ function Finding({
   return (
     <Notice tone={memory.state === "ok" ? "ok" : "info"} live>
       {memory.state === "ok"
-        ? `Connected to OpenViking ${memory.version} at ${connection.destination}.`
+        ? `Connected to OpenViking ${memory.version} at ${describeConnection(connection)}.`
         : "Connecting…"}
     </Notice>
   );
 }
 
 function Waiting(): JSX.Element {
-  const projects = useProjects()?.filter((project) => project.pending > 0);
+  const projects = useProjects()?.projects.filter((project) => project.pending > 0);
   if (!projects?.length) return <p class="dim">No messages are pending yet.</p>;
   return (
     <ul class="plain choices" aria-label="Pending messages by project">
@@ -76,6 +78,7 @@ function Waiting(): JSX.Element {
 
 export function MemorySettings({ overview }: { overview: Overview }): JSX.Element {
   const { connection } = overview.config;
+  const sendFrom = lastConnection(overview.config)?.sendFrom;
   const commands = useCommands();
   const access = useAccess();
   const action = useAction();
@@ -83,7 +86,7 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
   const [edited, setEdited] = useState<MemoryLogin>();
   const [tested, setTested] = useState<Tested>();
   const [fromNow, setFromNow] = useState(false);
-  const [asking, setAsking] = useState<string>();
+  const [asking, setAsking] = useState<"history" | { user: string }>();
   const login: MemoryLogin =
     edited ?? (connection ? { url: connection.url, account: connection.account, user: connection.user } : NEW_LOGIN);
   const change = (patch: Partial<MemoryLogin>): void => {
@@ -113,7 +116,7 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
   async function connect(history?: "all" | "from-now"): Promise<void> {
     await access([login.url]);
     const result = await commands.connectMemory(login, history);
-    setAsking(result.outcome === "ask" ? result.user : undefined);
+    setAsking(result.outcome === "ask" ? result : undefined);
     setTested(result.outcome === "failed" ? { ...result, ok: false, url: parseAddress(login.url) } : undefined);
     if (result.outcome !== "connected") return;
     setEdited(undefined);
@@ -160,6 +163,16 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
             </Check>
           </>
         )}
+        {!!sendFrom && (
+          <div class="row wrap">
+            <p>As you chose, what was said before {dateTime(sendFrom)} stays local.</p>
+            {connection && (
+              <button type="button" onClick={() => setAsking("history")}>
+                Change…
+              </button>
+            )}
+          </div>
+        )}
         <p class="dim">
           Nothing is sent until you connect. The server passes transcripts to its own model provider to extract
           memories.
@@ -176,11 +189,22 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
           <Outcome action={action} />
         </div>
       </Form>
-      {asking && (
+      {asking === "history" && (
+        <Dialog small title="Send history too?" onClose={() => setAsking(undefined)}>
+          <p>
+            All that was recorded since install becomes pending, unless another rule keeps it local. Sending it costs
+            model calls on the server.
+          </p>
+          <div class="row wrap">
+            <ActionButton work={() => connect("all")}>Send history too</ActionButton>
+          </div>
+        </Dialog>
+      )}
+      {typeof asking === "object" && (
         <Dialog small title="Send history again?" onClose={() => setAsking(undefined)}>
           <p>
-            This is another server or user ({asking}). What was committed before is not proven there. Sending it again
-            costs model calls on that server; messages that it already holds are not doubled.
+            This is another server or user ({asking.user}). What was committed before is not proven there. Sending it
+            again costs model calls on that server; messages that it already holds are not doubled.
           </p>
           <div class="row wrap">
             <ActionButton class="primary" work={() => connect("from-now")}>

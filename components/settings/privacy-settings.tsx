@@ -1,40 +1,47 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Settings, SettingsPatch } from "../../lib/settings/settings";
+import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useProjects } from "../../lib/view/status";
+import { useProjects } from "../../lib/view/projects";
 import { Check, Field, Form } from "../ui/fields";
-import { Outcome } from "../ui/notice";
+import { Notice, Outcome } from "../ui/notice";
+import { linesOf, ProjectRules } from "./project-rules";
+import { TryMasking } from "./try-masking";
 
-const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
+type Listed = "localProjects" | "chosenProjects" | "maskPatterns";
 
-export function PrivacySettings({ settings }: { settings: Settings }): JSX.Element {
+export function PrivacySettings({ config: { settings, brokenRules = [] } }: { config: Config }): JSX.Element {
   const commands = useCommands();
   const toggle = useAction();
   const save = useAction();
-  const projects =
-    useProjects()
-      ?.map((project) => project.directory)
-      .filter(Boolean) ?? [];
-  const [patterns, setPatterns] = useState<string>();
-  const [folders, setFolders] = useState<string>();
-  const patternsText = patterns ?? settings.maskPatterns.join("\n");
-  const foldersText = folders ?? settings.localProjects.join("\n");
+  const known = useProjects();
+  const [typed, setTyped] = useState<Partial<Record<Listed, string>> & { onlyChosen?: boolean }>({});
+  const textOf = (list: Listed): string => typed[list] ?? settings[list].join("\n");
+  const edit = (list: Listed) => (text: string) => setTyped({ ...typed, [list]: text });
+  const onlyChosen = typed.onlyChosen ?? settings.onlyChosen;
+  const isEdited = Object.keys(typed).length > 0;
   const set = (patch: SettingsPatch): void => toggle.run(() => commands.saveSettings(patch));
 
   async function submit(): Promise<void> {
-    await commands.saveSettings({ maskPatterns: linesOf(patternsText), localProjects: linesOf(foldersText) });
-    setPatterns(undefined);
-    setFolders(undefined);
+    await commands.saveSettings({
+      maskPatterns: linesOf(textOf("maskPatterns")),
+      localProjects: linesOf(textOf("localProjects")),
+      chosenProjects: onlyChosen ? linesOf(textOf("chosenProjects")) : [],
+      onlyChosen,
+    });
+    setTyped({});
   }
 
   return (
     <>
+      {brokenRules.map(({ rule, problem }) => (
+        <Notice key={rule} tone="error" live>
+          <p class="break">
+            Delivery is paused until you correct or remove <code>{rule}</code>, which {problem}.
+          </p>
+        </Notice>
+      ))}
       <div class="columns">
         <div>
           <h3>Sent to memory</h3>
@@ -67,42 +74,39 @@ export function PrivacySettings({ settings }: { settings: Settings }): JSX.Eleme
       <Outcome action={toggle} />
       <Form onSubmit={() => save.run(submit)}>
         <div class="columns">
-          <Field
-            rows={3}
-            label="Projects kept local: one folder a line"
-            value={foldersText}
-            placeholder="/home/you/client-work"
-            onInput={setFolders}
-          />
-          <Field
-            rows={3}
-            label="Also mask: one regular expression a line"
-            value={patternsText}
-            placeholder="ACME-\d{6}"
-            onInput={setPatterns}
-          />
+          <div class="stack">
+            <ProjectRules kind="local" text={textOf("localProjects")} onInput={edit("localProjects")} known={known} />
+            <Check checked={onlyChosen} onChange={(checked) => setTyped({ ...typed, onlyChosen: checked })}>
+              Send only the projects that I choose
+            </Check>
+            {onlyChosen && (
+              <ProjectRules
+                kind="chosen"
+                text={textOf("chosenProjects")}
+                onInput={edit("chosenProjects")}
+                known={known}
+              />
+            )}
+            {onlyChosen && linesOf(textOf("chosenProjects")).length === 0 && (
+              <p class="warn">With none chosen, nothing is sent.</p>
+            )}
+          </div>
+          <div class="stack">
+            <Field
+              rows={3}
+              label="Also mask: one regular expression a line"
+              value={textOf("maskPatterns")}
+              placeholder="/ACME-\d{6}/i"
+              onInput={edit("maskPatterns")}
+            />
+            <TryMasking patterns={linesOf(textOf("maskPatterns"))} />
+          </div>
         </div>
         <div class="row wrap">
-          <button type="submit" class={(patterns ?? folders) === undefined ? "" : "primary"} aria-busy={save.busy}>
+          <button type="submit" class={isEdited ? "primary" : ""} aria-busy={save.busy}>
             Save privacy rules
           </button>
-          {projects.length > 0 && (
-            <select
-              aria-label="Add a recorded project"
-              value=""
-              onChange={(event) => setFolders([...linesOf(foldersText), event.currentTarget.value].join("\n"))}
-            >
-              <option value="" disabled>
-                Add a recorded project…
-              </option>
-              {projects.map((directory) => (
-                <option key={directory} value={directory}>
-                  {directory}
-                </option>
-              ))}
-            </select>
-          )}
-          <Outcome action={save} done={(patterns ?? folders) === undefined ? "Saved" : undefined} />
+          <Outcome action={save} done={isEdited ? undefined : "Saved"} />
         </div>
       </Form>
     </>

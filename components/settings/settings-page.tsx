@@ -10,6 +10,7 @@ import { RetentionSettings } from "../data/retention-settings";
 import { StorageUse } from "../data/storage-use";
 import { Connections } from "../status/connections";
 import { TemporaryInstall } from "../status/temporary-install";
+import { UnfinishedNotice } from "../status/unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
@@ -18,7 +19,9 @@ import { EngineSettings } from "./engine-settings";
 import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
 import { PairingForm } from "./pairing-form";
+import { PeerSettings } from "./peer-settings";
 import { PrivacySettings } from "./privacy-settings";
+import { VaultFindings } from "./vault-findings";
 import "./settings.css";
 
 function Section({ id, title, children }: { id: string; title: string; children: ComponentChildren }): JSX.Element {
@@ -68,16 +71,19 @@ export function SettingsPage(): JSX.Element | null {
           proof. Recording needs only a running engine.
         </p>
         <TemporaryInstall />
+        <UnfinishedNotice />
         <Section id="engines" title="Engine">
           <PairingForm overview={overview} />
           <EngineSettings overview={overview} />
         </Section>
         <Section id="memory" title="Memory server">
           <MemorySettings overview={overview} />
+          <VaultFindings overview={overview} />
           {overview.config.connection && <VerifyAll />}
+          <PeerSettings />
         </Section>
         <Section id="privacy" title="What is sent">
-          <PrivacySettings settings={overview.config.settings} />
+          <PrivacySettings config={overview.config} />
         </Section>
         <Section id="history" title="Older history">
           <HistorySettings />

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Health } from "../../lib/connection/health";
 import type { Overview } from "../../lib/log/verdict";
+import { describeConnection } from "../../lib/settings/connections";
 import { Icon } from "../ui/icon";
 
 const LOOK = { ok: ["ok", "ok"], down: ["error", "error"], unknown: ["dim", "pending"], off: ["dim", "off"] } as const;
@@ -56,7 +57,7 @@ export function Connections({ overview: { engines, unpaired, memory, config } }:
         name="Memory"
         state={config.connection ? memory.state : "off"}
         word={config.connection ? wordFor(memory) : "not connected"}
-        title={config.connection?.destination}
+        title={config.connection ? describeConnection(config.connection) : undefined}
       />
     </>
   );

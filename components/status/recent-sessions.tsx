@@ -23,6 +23,8 @@ function summaryOf(standing: Standing): [tone: string, icon: IconName, words: st
   if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "local" : "empty"];
   const open = commits.findLast(({ extraction }) => extraction.state !== "done")?.extraction;
   if (open?.state === "failed") return ["error", "error", describeExtraction(open)];
+  const last = commits.at(-1)?.extraction;
+  if (last?.state === "done" && last.off) return ["warn", "warn", describeExtraction(last)];
   const memories = commits.reduce(
     (sum, { extraction }) => sum + (extraction.state === "done" ? extraction.memories.length : 0),
     0,

@@ -6,6 +6,7 @@ import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { AdviceNotice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { UnfinishedNotice } from "./unfinished";
 
 function CureButton({ cure }: { cure: Cure }): JSX.Element {
   const { commands, requestAccess } = useApp();
@@ -33,10 +34,11 @@ export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element
   const verdict = verdictOf(overview);
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
   return (
-    <div class="verdict">
+    <div class="verdict stack">
       <AdviceNotice tone={verdict.level} advice={verdict}>
         {verdict.cure && <CureButton cure={verdict.cure} />}
       </AdviceNotice>
+      <UnfinishedNotice />
       {[...notes].map((note) => (
         <p key={note} class="dim">
           {note}

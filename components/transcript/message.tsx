@@ -2,11 +2,13 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { speakerOf } from "../../lib/format/shown";
 import { clock, dateTime, dollars, number } from "../../lib/format/units";
+import { privateIn } from "../../lib/privacy/sendable";
 import { saidIn } from "../../lib/transcript/blocks";
 import type { FullMessage, Incident } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
+import { HeldBack } from "../alignment/held-back";
 import { ActionButton, CopyButton, IconButton } from "../ui/buttons";
 import { ErrorBoundary } from "../ui/error-boundary";
 import { Icon } from "../ui/icon";
@@ -62,6 +64,9 @@ export interface MessageProps {
   incidents: Incident[] | undefined;
   reason: string;
   reverted: boolean;
+  /** How many secrets are masked in what is sent of it, and how many characters do not fit. */
+  masked: number;
+  cut: number;
   /** A compaction's kept tail begins here. */
   startsTail: boolean;
   asModel: boolean;
@@ -173,6 +178,7 @@ function Article(props: MessageProps): JSX.Element {
           )}
         </Sought.Provider>
       </div>
+      <HeldBack masked={props.masked} cut={props.cut} hidden={message.unfinished ? undefined : privateIn(blocks)} />
     </article>
   );
 }

@@ -11,6 +11,7 @@ import {
   isReverted,
   type Message,
 } from "../../lib/transcript/records";
+import { useLeftOut } from "../../lib/view/left-out";
 import { useGaps } from "../../lib/view/transcript";
 import { IncidentView, MessageView } from "./message";
 
@@ -46,6 +47,11 @@ export function Messages({
 }: MessagesProps): JSX.Element {
   const { session } = standing;
   const gaps = useGaps(session.engine, messages[0]?.message.created);
+  const leftOutOf = useLeftOut(
+    session.id,
+    messages.map((full) => full.message),
+    standing.config,
+  );
   const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
   return (
@@ -57,6 +63,7 @@ export function Messages({
         const { message } = full;
         const previous = messages[i - 1]?.message;
         const gap = gapBefore(gaps, message, previous);
+        const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
         return (
           <Fragment key={message.id}>
             {dayOf(message) !== dayOf(previous) && (
@@ -73,6 +80,8 @@ export function Messages({
               incidents={incidentsOf.get(message.id)}
               reason={explainState(message, standing)}
               reverted={isReverted(message, session)}
+              masked={masked}
+              cut={cut}
               startsTail={tails.has(message.id)}
               asModel={asModel}
               target={message.id === targetId}

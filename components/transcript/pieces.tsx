@@ -3,10 +3,10 @@ import { signal } from "@preact/signals";
 import { type ComponentChild, type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { markdown } from "../../lib/format/markdown";
-import { bytes } from "../../lib/format/units";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Scrolling } from "../ui/scrolling";
+import { HugeText } from "./huge";
 
 /** What the reader is looking for in this message. Whatever holds it opens by itself. */
 export const Sought = createContext<RegExp | undefined>(undefined);
@@ -44,24 +44,11 @@ export function Disclosure({ summary, text, children, class: name = "" }: Disclo
   );
 }
 
-const AT_FIRST = 50_000;
-
-/** Huge text shows its start, and the rest on demand. */
 export function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
-  const [asked, setAsked] = useState(false);
-  const sought = useHolds(() => text.slice(AT_FIRST - 200));
-  const cut = text.length > AT_FIRST && !asked && !sought;
   return (
-    <>
-      {children(cut ? text.slice(0, AT_FIRST) : text)}
-      {cut && (
-        <div>
-          <button type="button" onClick={() => setAsked(true)}>
-            Show all {bytes(text.length)}
-          </button>
-        </div>
-      )}
-    </>
+    <HugeText text={text} sought={useContext(Sought)}>
+      {children}
+    </HugeText>
   );
 }
 

@@ -14,19 +14,22 @@ import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
 import { type MessageWindow, useBriefs, useIncidents } from "../../lib/view/transcript";
-import { AlignmentPanel } from "../alignment/alignment-panel";
-import { HoldUps } from "../alignment/findings";
 import { DeleteButton } from "../data/delete-dialog";
 import { ExportButton } from "../data/export-dialog";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
+import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/notice";
 import { FindBar } from "./find-bar";
 import { Messages } from "./messages";
 import { NotRecorded } from "./not-recorded";
 import { Outline } from "./outline";
 import { SessionHeader } from "./session-header";
+import "../alignment/alignment.css";
 import "./transcript.css";
+
+const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
+const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).HoldUps);
 
 type SessionRoute = Extract<Route, { page: "session" }>;
 
@@ -133,7 +136,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
           />
         )}
         <div class="stack notices">
-          <HoldUps standing={standing} />
+          {!opening && <HoldUps standing={standing} />}
           {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>

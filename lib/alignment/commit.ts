@@ -17,5 +17,6 @@ export interface Commit {
 
 export function describeExtraction(extraction: Extraction): string {
   if (extraction.state !== "done") return extraction.state === "running" ? "extracting" : "extraction failed";
+  if (extraction.off) return "extraction is off on the server";
   return plural(extraction.memories.length, "memory", "memories");
 }

@@ -1,11 +1,12 @@
 // The reason that is shown beside a message's state.
 
 import type { MemoryStatus } from "../connection/health";
-import { localReason } from "../privacy/local";
+import { dateTime } from "../format/units";
+import { doubtAbout, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import type { Message, Session } from "../transcript/records";
 import { type Commit, describeExtraction } from "./commit";
-import { isHeldUp, type Link } from "./link";
+import { holdUpOf, type Link } from "./link";
 import { receiptOf } from "./message-state";
 import { blockedBy, type OutboxRow } from "./outbox-row";
 
@@ -17,22 +18,38 @@ export interface Standing {
   link?: Link;
   outbox: OutboxRow[];
   commits: Commit[];
+  /** Some flush is due, and waits to learn whether a privacy rule covers its session. */
+  inDoubt: boolean;
 }
 
-export const blockerOf = ({ outbox }: Standing): string | undefined => outbox[0] && blockedBy(outbox[0]);
+/** The message that the connected server keeps rejecting. */
+export const blockerOf = ({ outbox: [first], config }: Standing): string | undefined =>
+  first && first.destination === config.connection?.destination ? blockedBy(first) : undefined;
+
+const HELD_UP = {
+  strangers: "blocked by another writer",
+  lost: "blocked by messages that the server has lost",
+  barren: "blocked: the server spoils each new memory session",
+};
 
 /** Why a session's pending messages wait. `queued` says whether those in question are in the outbox. */
 export function whyPending(standing: Standing, queued: boolean): string {
   const { config, memory, link, outbox, session } = standing;
   if (!config.connection) return "no memory server connected";
   if (config.settings.paused) return "delivery is paused";
+  const doubt = doubtAbout(session, config);
+  if (doubt) return doubt;
   if (memory.state === "down")
     return memory.problem === "auth" ? "the server refuses the key" : "waiting for the memory server";
-  if (link && isHeldUp(link)) return "blocked by another writer";
+  const holdUp = link && holdUpOf(link);
+  if (holdUp) return HELD_UP[holdUp];
+  const failure = outbox[0]?.failure;
+  if (failure?.jammed) return "blocked by the server's vault";
   if (blockerOf(standing)) return "blocked by a rejected message";
   if (!queued) return session.wish && session.unreadSince ? "waiting for the engine" : "waiting for a flush";
-  const retryAt = outbox[0]?.failure?.retryAt;
-  return retryAt ? `retrying at ${new Date(retryAt).toLocaleTimeString()}` : "sending";
+  if (memory.awaitsTurn) return "another browser is delivering";
+  if (failure?.count === 0) return failure.cause;
+  return failure?.retryAt ? `retrying at ${new Date(failure.retryAt).toLocaleTimeString()}` : "sending";
 }
 
 export function explainState(message: Message, standing: Standing): string {
@@ -40,14 +57,15 @@ export function explainState(message: Message, standing: Standing): string {
   if (message.state === "local") return localReason(message, session, config) ?? "";
   if (message.state === "committed") {
     const receipt = receiptOf(message, config);
+    if (receipt && !config.connection) return `as proven on ${dateTime(receipt.at)}`;
     const commit = commits.find(
       ({ memory, archive }) => memory.id === receipt?.memoryId && archive === receipt.archive,
     );
     return commit ? describeExtraction(commit.extraction) : "archived";
   }
   if (message.unfinished) return "streaming";
-  if (blockerOf(standing) === message.id) return "the server rejects it";
-  if (link?.verified?.missing.includes(message.id)) return "missing on the server";
+  if (blockerOf(standing) === message.id && !outbox[0]?.failure?.jammed) return "the server rejects it";
+  if (config.connection && link?.verified?.missing.includes(message.id)) return "missing on the server";
   return whyPending(
     standing,
     outbox.some((row) => row.messageIds.includes(message.id)),

@@ -40,17 +40,42 @@ export interface Link {
   strangers: string[];
   /** Foreign rows and doubled messages that the user has seen and accepted. */
   accepted: string[];
+  /** Accepted rows have yet to be matched with the messages made up to this time. */
+  matchUpTo?: number;
+  /** As the server last gave it for `memory`. */
+  born?: string;
+  /** How many memory sessions in a row were spoiled before their first archive. */
+  barren?: number;
   verified?: Verification;
   /** Indexed. */
   mismatch?: 1;
 }
 
-export const isHeldUp = ({ strangers, accepted }: Link): boolean => strangers.some((id) => !accepted.includes(id));
+const MOST_BARREN = 3;
+
+/** Why nothing more of the session is sent until the user has decided. */
+export function holdUpOf({
+  strangers,
+  accepted,
+  verified,
+  barren = 0,
+}: Link): "strangers" | "lost" | "barren" | undefined {
+  const isAccepted = new Set(accepted);
+  if (strangers.some((id) => !isAccepted.has(id))) return "strangers";
+  if (verified?.missing.length) return "lost";
+  return barren >= MOST_BARREN ? "barren" : undefined;
+}
+
+/** A mark is `<part id>#<hash>`. */
+export const partIdOf = (mark: string): string => mark.slice(0, mark.lastIndexOf("#"));
+
+/** Stands in a receipt for a row that has no marks of its own. */
+export const markOfStranger = (rowId: string): string => `row#${rowId}`;
 
 export function withMismatch(link: Link): Link {
-  const { missing = [], doubled = [], foreign = [] } = link.verified ?? {};
+  const { doubled = [], foreign = [] } = link.verified ?? {};
   const surplus = [...doubled, ...foreign.map((row) => row.id)].some((id) => !link.accepted.includes(id));
-  return { ...link, mismatch: missing.length > 0 || surplus || isHeldUp(link) ? 1 : undefined };
+  return { ...link, mismatch: surplus || holdUpOf(link) ? 1 : undefined };
 }
 
 /** What a session is called on the memory server. */

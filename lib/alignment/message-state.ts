@@ -1,13 +1,16 @@
-import { isExcluded, isIncidental, localReason } from "../privacy/local";
-import type { Config } from "../settings/settings";
+import { doubtAbout, holdOf, isIncidental, localReason } from "../privacy/local";
+import { exclusionOf } from "../privacy/projects";
+import { type Config, lastConnection } from "../settings/settings";
 import { type Counts, type MessageState, noCounts } from "../transcript/counts";
 import { digest } from "../transcript/digest";
 import { isAudible, isForkCopy, type Message, type Receipt, type Session } from "../transcript/records";
 
-export const receiptOf = (message: Message, { connection }: Config): Receipt | undefined =>
-  connection ? message.receipts[connection.destination] : undefined;
+export function receiptOf(message: Message, config: Config): Receipt | undefined {
+  const connection = lastConnection(config);
+  return connection && message.receipts[connection.destination];
+}
 
-function isProven(message: Message, config: Config): boolean {
+export function isProven(message: Message, config: Config): boolean {
   const receipt = receiptOf(message, config);
   if (!receipt || message.unfinished) return false;
   const covered = new Set(receipt.parts.map((part) => part.digest));
@@ -26,18 +29,22 @@ export function basisOf(session: Session, config: Config): string {
   const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), about?.created];
   // Only where there are any, so that an update does not restate every session.
   const ofCopies = deletedIn || otherRevert ? [deletedIn, otherRevert] : [];
-  const { installedAt, connection } = config;
+  const connection = lastConnection(config);
   return digest(
     JSON.stringify([
       facts,
-      isExcluded(session, config),
-      installedAt,
+      exclusionOf(session, config) ?? false,
+      config.installedAt,
       connection?.destination,
       connection?.sendFrom,
       ...ofCopies,
     ]),
   );
 }
+
+/** Whether any edit of the session would change what becomes of its messages. */
+export const isStale = (session: Session, config: Config): boolean =>
+  session.basis !== basisOf(session, config) || (!!session.about && !session.origins && session.counts.pending > 0);
 
 export function countsOf(message: Message, session: Session, config: Config): Counts {
   if (!isAudible(message)) return { ...noCounts(), bytes: message.bytes };
@@ -54,6 +61,14 @@ export function countsOf(message: Message, session: Session, config: Config): Co
   };
 }
 
-/** Whether a queued message should still go, by the rules as they stand now. */
+/** Whether a queued message still belongs in the queue, by the rules as they stand now. */
 export const awaitsSending = (message: Message, session: Session, config: Config): boolean =>
   !message.unfinished && stateOf(message, session, config) === "pending";
+
+/** Whether it would be sent now. */
+export const isToSend = (message: Message, session: Session, config: Config): boolean =>
+  !message.unfinished && !isProven(message, config) && !holdOf(message, session, config);
+
+/** Changes whenever what may be sent of a session's messages does, short of a change in their content. */
+export const groundsOf = (session: Session, config: Config): string =>
+  JSON.stringify([config.settings, basisOf(session, config), doubtAbout(session, config), session.counts.local]);

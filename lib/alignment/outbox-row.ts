@@ -1,25 +1,34 @@
 import type { Config } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
+import type { LeftOut } from "../transcript/markers";
 
 /** A part that was sent, with the digest of the content that its mark stood for at the time. */
 export interface SentPart {
   messageId: string;
   mark: string;
   digest: string;
+  leftOut?: LeftOut;
 }
 
 export interface OutboxRow {
   id: number;
   destination: string;
   sessionId: SessionId;
+  /** None once the row has been taken back, and stays only for its attempt. */
   messageIds: string[];
   /** The time of its newest message. */
   newest: number;
-  /** Stored before each append. Until `openUntil`, what it sent may still land. */
-  attempt?: { openUntil: number; parts: SentPart[] };
+  /** Stored before each append. Until about `openUntil`, what it sent may still land. */
+  attempt?: {
+    openUntil: number;
+    parts: SentPart[];
+    /** Whether a commit may still land, where that is known. If one may, the attempt is waited out even once it is proven. */
+    lateCommit?: boolean;
+  };
   /** How many messages to try at once. Halved while the server rejects them. */
   take?: number;
-  failure?: { cause: string; count: number; rejections: number; retryAt: number };
+  /** With a `count` of 0, nothing has failed, and `cause` is what it waits for. */
+  failure?: { cause: string; count: number; rejections: number; retryAt: number; jammed?: boolean };
 }
 
 const REJECTIONS_BEFORE_BLOCKED = 3;
@@ -32,5 +41,5 @@ export const blockedBy = (row: OutboxRow): string | undefined =>
 export type Retry = Pick<OutboxRow, "failure" | "take">;
 
 /** Whether the user lets anything leave for a destination now. */
-export const maySendTo = (destination: string, { settings, connection }: Config): boolean =>
-  !settings.paused && connection?.destination === destination;
+export const maySendTo = (destination: string, { settings, connection, brokenRules }: Config): boolean =>
+  !settings.paused && !brokenRules?.length && connection?.destination === destination;

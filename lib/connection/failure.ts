@@ -5,6 +5,8 @@ export type FailureKind =
   | Outage
   /** The server turned the request down as it stands, and stored nothing. */
   | "rejected"
+  /** The same, for a value that its vault holds twice. */
+  | "jammed"
   /** The server asks us to come back later, and stored nothing. */
   | "busy"
   /** A time-out or a 5xx. The request may have taken effect, or may yet. */

@@ -57,6 +57,8 @@ export type MemoryProblem = Outage | "other-user";
 export interface MemoryStatus extends Health<MemoryProblem> {
   /** When to ask it again. */
   checkAt: number;
+  /** There is something to send, and another install is delivering. */
+  awaitsTurn?: boolean;
 }
 
 export const newEngineStatus = (url: string): EngineStatus => ({

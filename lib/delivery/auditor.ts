@@ -3,8 +3,8 @@ import type { Link } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import { NEVER } from "../loops/loop";
 import { linksTo } from "../store/links";
-import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta } from "../store/meta";
-import { getSession, idsActiveBetween, idsByActivity } from "../store/sessions";
+import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta, type VerifyJob } from "../store/meta";
+import { countSessions, getSession, idsActiveBetween, sessionIdsAfter } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
 import { verifySession } from "./verify";
@@ -13,9 +13,12 @@ const RECENT = { sessions: 50, withinMs: 14 * 86_400_000 };
 /** A round stops at the first of these that it reaches. */
 const BUDGET = { sessions: 3, archives: 100 };
 
-export async function startVerifyAll({ db }: DeliveryContext): Promise<void> {
-  const waiting = await idsByActivity(db);
-  await setMeta(db, "verify", { total: waiting.length, waiting, mismatched: 0, failed: 0 });
+const PAGE = 100;
+
+export async function startVerifyAll({ db }: DeliveryContext, withEngine: boolean): Promise<void> {
+  const [total, waiting] = await Promise.all([countSessions(db), sessionIdsAfter(db, "", PAGE)]);
+  const rest = { later: total - waiting.length, after: waiting.at(-1) };
+  await setMeta(db, "verify", { total, waiting, ...rest, withoutEngine: !withEngine, mismatched: 0, failed: 0 });
 }
 
 export function cancelVerifyAll({ db }: DeliveryContext): Promise<void> {
@@ -26,20 +29,27 @@ async function attempt(ctx: DeliveryContext, id: SessionId, withEngine: boolean)
   try {
     return (await getSession(ctx.db, id)) && (await ctx.awake(() => verifySession(ctx, id, withEngine)));
   } catch (error) {
-    if (error instanceof RequestFailure) return "failed";
+    if (error instanceof RequestFailure || !(await readConfig(ctx.db)).connection) return "failed";
     throw error;
   }
 }
 
-async function verifyAsked(ctx: DeliveryContext, id: SessionId): Promise<void> {
+async function verifyAsked(
+  ctx: DeliveryContext,
+  id: SessionId,
+  { waiting, later = 0, after, withoutEngine }: VerifyJob,
+): Promise<void> {
   const { db } = ctx;
-  const result = await attempt(ctx, id, true);
+  const result = await attempt(ctx, id, !withoutEngine);
+  const page =
+    waiting.length === 1 && later > 0 && after ? await sessionIdsAfter(db, after, Math.min(PAGE, later)) : undefined;
   await changeMeta(db, "verify", (job) => {
     // The user may have cancelled it, or begun again.
     if (job?.waiting[0] !== id) return undefined;
     if (result === "failed") job.failed++;
     else if (result?.mismatch) job.mismatched++;
-    return { ...job, waiting: job.waiting.slice(1) };
+    if (!page) return { ...job, waiting: job.waiting.slice(1) };
+    return { ...job, waiting: page, later: page.length > 0 ? later - page.length : 0, after: page.at(-1) };
   });
 }
 
@@ -60,9 +70,9 @@ export async function auditStep(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
-  const asked = (await getMeta(db, "verify"))?.waiting[0];
-  if (asked) {
-    await verifyAsked(ctx, asked);
+  const job = await getMeta(db, "verify");
+  if (job?.waiting[0]) {
+    await verifyAsked(ctx, job.waiting[0], job);
     return 0;
   }
   const auditedAt = await getMeta(db, "auditedAt");

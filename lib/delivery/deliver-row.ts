@@ -1,34 +1,51 @@
-// One pass over a session's first outbox row: read back, append what is missing, commit, read back.
-// - The server removes no duplicates, so nothing is appended without a read just before it.
+// One pass over a session's first outbox row: take the turn, read back, append what is missing, commit, read back.
+// - The server removes no duplicates, so nothing is appended without a read just before it, or beside live rows.
 // - An attempt is on disk before its request leaves, and nothing follows it until it has landed or its time is up.
 // - Any step may be the last: the next pass works everything out again from the store and the server.
 
-import { isHeldUp, memoryName } from "../alignment/link";
-import { awaitsSending } from "../alignment/message-state";
+import { holdUpOf, type Link, memoryName } from "../alignment/link";
+import { awaitsSending, isStale } from "../alignment/message-state";
 import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
 import { failedAs, RequestFailure } from "../connection/failure";
+import { doubtAbout } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
-import { isOfOtherCopy } from "../sources/registry";
+import { editSessions } from "../store/edit";
 import { linkOf } from "../store/links";
 import { getMessage } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { discard, getOutboxRow, withdrawAttempt } from "../store/outbox";
+import { allowForLateCommit, discard, getOutboxRow, noteNoCommit, withdrawAttempt } from "../store/outbox";
 import { getSession } from "../store/sessions";
 import type { Session } from "../transcript/records";
+import { adoptStrangers } from "./adopt-strangers";
 import type { DeliveryContext } from "./context";
+import { requeue } from "./flush";
+import { existsAfter } from "./generations";
 import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
-import { type Unsent, unsent } from "./unsent";
+import type { Turns } from "./turns";
+import { unsent } from "./unsent";
 
 export type Pass =
   | { outcome: "moved" }
-  | { outcome: "waiting"; rowId: number; until: number }
+  | { outcome: "not our turn" }
+  /** `isOwn`: it waits for the request whose failure the row has noted. */
+  | { outcome: "waiting"; rowId: number; forMs: number; cause: string; isOwn?: boolean }
   | { outcome: "unproven"; rowId: number }
   | { outcome: "failed"; rowId: number; failure: RequestFailure; appending: boolean };
 
 const MOVED: Pass = { outcome: "moved" };
 const HELD_UP_MS = 3_600_000;
+/** Looking this often also keeps the background awake, whose next life would begin the wait anew. */
+const LOOK_AGAIN_MS = 10_000;
+
+const awaiting = (rowId: number, forMs: number, isOwn = true): Pass => ({
+  outcome: "waiting",
+  rowId,
+  forMs: Math.min(forMs, LOOK_AGAIN_MS),
+  cause: `waiting to see whether ${isOwn ? "the last" : "another browser's"} request arrived`,
+  isOwn,
+});
 
 async function hasWork(ctx: DeliveryContext, session: Session, row: OutboxRow, config: Config): Promise<boolean> {
   for (const id of row.messageIds) {
@@ -38,60 +55,80 @@ async function hasWork(ctx: DeliveryContext, session: Session, row: OutboxRow, c
   return row.attempt !== undefined;
 }
 
+async function firstLink({ ctx, server, session }: Sending, destination: string): Promise<Link> {
+  const name = memoryName(session, 1);
+  const memory = (await existsAfter(server, session, 1)) ? await server.locate(name) : await server.open(name);
+  return newLink(ctx, destination, session, memory);
+}
+
+/** `ownWait` was left of the row's attempt before the read began: only a read after the wait shows that it is lost. */
+async function readAndSend(sending: Sending, destination: string, ownWait: number): Promise<Pass> {
+  const { ctx, server, session, turn, rowId } = sending;
+  const { db } = ctx;
+  const theirWait = turn.theirWait(session.id);
+  const known = (await linkOf(db, destination, session.id)) ?? (await firstLink(sending, destination));
+  const { link, rows: live, commitsItself } = await readBack(ctx, server, session, known);
+  const row = await getOutboxRow(db, rowId);
+  if (!row) return MOVED;
+  if (theirWait > 0) return awaiting(rowId, theirWait, false);
+  const liveMarks = new Set(live.flatMap((held) => held.marks));
+  const landed = row.attempt?.parts.some((part) => liveMarks.has(part.mark));
+  if (row.attempt && !landed && ownWait > 0) return awaiting(rowId, ownWait);
+  if (row.messageIds.length === 0) return discard(db, rowId).then(() => MOVED);
+  if (holdUpOf(link)) return { outcome: "waiting", rowId, forMs: HELD_UP_MS, cause: "held up" };
+  const config = await readConfig(db);
+  if (!maySendTo(destination, config)) return MOVED;
+  if (commitsItself) await server.stopAutoCommit(link.memory);
+
+  if (live.length === 0 && link.matchUpTo) return adoptStrangers(ctx, server, link).then(() => MOVED);
+  // Live rows are archived by themselves first, since only an archive can show which of ours they are.
+  const batch = live.length === 0 ? await unsent(ctx, session, row.messageIds.slice(0, row.take)) : undefined;
+  if (batch && (batch.messages.length === 0 || (await adoptTwins(ctx, link, batch.messages)))) return MOVED;
+  // Whoever left them may have a commit on its way, which would archive the next batch even if that came twice.
+  if (live.some((held) => held.messageId))
+    await allowForLateCommit(db, rowId, ctx.now() + config.settings.delays.resendWaitMs);
+  const proven = await send(sending, link, batch ?? live.length);
+  if (!proven) return MOVED;
+  const unproven = (await getOutboxRow(db, sending.rowId))?.attempt?.parts ?? [];
+  const moved = batch || landed ? unproven.length === 0 : proven.archives !== link.archives;
+  return moved ? MOVED : { outcome: "unproven", rowId: sending.rowId };
+}
+
 export async function deliverRow(
   ctx: DeliveryContext,
+  turns: Turns,
   connection: Connection,
   { id, sessionId }: OutboxRow,
 ): Promise<Pass> {
   const { db } = ctx;
-  const [server, session, queued, linked, atFirst] = await Promise.all([
+  const [server, session, row, config] = await Promise.all([
     ctx.destination(connection),
     getSession(db, sessionId),
     getOutboxRow(db, id),
-    linkOf(db, connection.destination, sessionId),
     readConfig(db),
   ]);
-  if (!session || queued?.destination !== connection.destination || !(await hasWork(ctx, session, queued, atFirst))) {
-    await discard(db, id);
-    return MOVED;
-  }
-  const sending: Sending = { ctx, server, session, rowId: id, appending: false };
-  try {
-    const known = linked ?? newLink(ctx, connection.destination, session, await server.open(memoryName(session, 1)));
-    const { link, rows, at: readAt } = await readBack(ctx, server, session, known);
-    const live = new Set(rows.flatMap((held) => held.marks));
-    const row = await getOutboxRow(db, id);
-    if (!row) return MOVED;
-    if (isHeldUp(link)) return { outcome: "waiting", rowId: id, until: ctx.now() + HELD_UP_MS };
-    const landed = row.attempt?.parts.some((part) => live.has(part.mark));
-    // Only a read that began after the wait shows that the request is lost.
-    if (row.attempt && !landed && readAt < row.attempt.openUntil)
-      return { outcome: "waiting", rowId: id, until: row.attempt.openUntil };
-    if (row.messageIds.length === 0) {
-      await discard(db, id);
-      return MOVED;
-    }
+  if (!row || !maySendTo(connection.destination, config)) return MOVED;
+  if (session && isStale(session, config)) return editSessions(db, [sessionId], ctx.now(), () => {}).then(() => MOVED);
+  const isOurs = row.destination === connection.destination;
+  if (session && row.messageIds.length > 0 && (!isOurs || doubtAbout(session, config)))
+    return requeue(ctx, sessionId, "settings changed").then(() => MOVED);
+  const ownWait = (): number => turns.ownWait(row, config.settings.delays.resendWaitMs);
+  // A row of a session that is gone, or of another server, is kept only as long as its request may land.
+  if (!session || !isOurs || !(await hasWork(ctx, session, row, config)))
+    return ownWait() > 0 ? awaiting(id, ownWait()) : discard(db, id).then(() => MOVED);
 
-    const wanted = landed ? [] : await unsent(ctx, session, row.messageIds.slice(0, row.take));
-    if (await adoptTwins(ctx, link, wanted)) return MOVED;
-    const isLiveAsCopy = ({ id: messageId, format }: Unsent): boolean =>
-      rows.some((held) => held.messageId === messageId && held.marks.some((mark) => isOfOtherCopy(mark, format)));
-    const missing = wanted
-      .filter((m) => m.receipt || !isLiveAsCopy(m))
-      .map((m) => ({ ...m, parts: m.parts.filter((part) => !live.has(part.mark)) }))
-      .filter((m) => m.parts.length > 0);
-    if (!maySendTo(connection.destination, await readConfig(db))) return MOVED;
-    if (!landed && wanted.length === 0) return MOVED;
-    if (!(await send(sending, link, rows.length, missing))) return MOVED;
-    const after = await getOutboxRow(db, sending.rowId);
-    const moved =
-      !after || (landed || missing.length > 0 ? !after.attempt : after.messageIds.length < row.messageIds.length);
-    return moved ? MOVED : { outcome: "unproven", rowId: sending.rowId };
+  let sending: Sending | undefined;
+  try {
+    const turn = await turns.take(server, connection.destination);
+    if (!turn) return { outcome: "not our turn" };
+    sending = { ctx, server, session, turns, turn, rowId: id, appending: false };
+    return await readAndSend(sending, connection.destination, ownWait());
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
-    const { rowId, appending } = sending;
+    const { rowId = id, appending = false } = sending ?? {};
     // These answers say that nothing was stored, so there is nothing to wait for.
-    if (appending && failedAs(error, "rejected", "busy", "auth")) await withdrawAttempt(db, rowId);
+    if (appending && failedAs(error, "rejected", "jammed", "busy", "auth")) await withdrawAttempt(db, rowId);
+    else if (appending) await noteNoCommit(db, rowId);
     return { outcome: "failed", rowId, failure: error, appending };
   }
 }

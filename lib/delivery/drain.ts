@@ -1,39 +1,59 @@
 // Chooses the next outbox row, and records what became of it.
 
-import { blockedBy, type OutboxRow, type Retry } from "../alignment/outbox-row";
+import { blockedBy, maySendTo, type OutboxRow, type Retry } from "../alignment/outbox-row";
 import { backoff } from "../connection/backoff";
-import { describe, isOutage } from "../connection/failure";
+import { describe, isOutage, type RequestFailure } from "../connection/failure";
+import type { MemoryStatus } from "../connection/health";
 import { plural } from "../format/plural";
 import { NEVER } from "../loops/loop";
 import type { Connection, Delays } from "../settings/settings";
-import { readConfig, readMemoryStatus } from "../store/meta";
+import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
 import { firstRowOf, liveliestRows, oldestRows, postpone } from "../store/outbox";
 import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
 import { deliverRow, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
+import { createTurns } from "./turns";
+import { noteJam } from "./vault";
 
 /** One lane takes the oldest rows and one the most recently active sessions, so neither starves the other. */
 export type Lane = "oldest" | "liveliest";
 
-type Setback = Exclude<Pass, { outcome: "moved" }>;
+/** Asking for the turn this often keeps the background awake, which it must be to time a silent holder. */
+const LONGEST_ASK_MS = 10_000;
+
+type Setback = Extract<Pass, { rowId: number }>;
+
+/**
+ * How many such answers in a row to an append show that its content is at fault. The server answered the reads just before,
+ * so it is well, and 500 and 429 are how it turns down some content.
+ */
+function rejectionsToBlame({ kind, status }: RequestFailure): number | undefined {
+  if (kind === "rejected" || kind === "jammed") return 1;
+  return status === undefined ? undefined : { 500: 2, 429: 3 }[status];
+}
 
 function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number, random: number): Retry {
-  const before = row.failure ?? { cause: "Waiting to see whether the last request arrived", count: 0, rejections: 0 };
-  if (pass.outcome === "waiting") return { failure: { ...before, retryAt: pass.until } };
+  const before = row.failure ?? { count: 0, rejections: 0, cause: "" };
+  if (pass.outcome === "waiting") {
+    const why = pass.isOwn && before.count > 0 ? {} : { count: 0, cause: pass.cause };
+    return { failure: { ...before, ...why, retryAt: now + pass.forMs } };
+  }
   const failure = pass.outcome === "failed" ? pass.failure : undefined;
   const count = before.count + 1;
-  const retryAt = now + Math.max(failure?.retryAfterMs ?? 0, backoff(count, delays.retryMs, delays.retryMaxMs, random));
+  const askedFor = now + (failure?.retryAfterMs ?? 0);
+  const retryAt = Math.max(askedFor, now + backoff(count, delays.retryMs, delays.retryMaxMs, random));
   const cause = failure?.message ?? "The server accepted the messages, but its archives do not show them";
-  // The server answered the reads just before, so it is well, and 500 is how it turns down some content.
-  const rejected =
-    pass.outcome === "failed" && pass.appending && (failure?.kind === "rejected" || failure?.status === 500);
-  const rejections = before.rejections + Number(rejected);
+  const toBlame = pass.outcome === "failed" && pass.appending ? rejectionsToBlame(pass.failure) : undefined;
+  const rejections = before.rejections + (toBlame ? 1 : 0);
+  const noted = { cause, count, rejections, retryAt, ...(failure?.kind === "jammed" && { jammed: true }) };
+  if (!toBlame || rejections < toBlame) return { failure: noted };
   const tried = Math.min(row.take ?? NEVER, row.messageIds.length);
-  if (!rejected || (failure?.status === 500 && rejections < 2))
-    return { failure: { cause, count, rejections, retryAt } };
-  if (tried > 1) return { take: Math.ceil(tried / 2), failure: { cause, count: 0, rejections: 1, retryAt: now } };
-  return { take: 1, failure: { cause, count, rejections, retryAt } };
+  if (tried <= 1) return { take: 1, failure: noted };
+  return {
+    take: Math.ceil(tried / 2),
+    failure: { ...noted, count: 1, rejections: Math.max(1, toBlame - 1), retryAt: askedFor },
+  };
 }
 
 async function recordSetback(ctx: DeliveryContext, connection: Connection, pass: Setback): Promise<void> {
@@ -43,6 +63,7 @@ async function recordSetback(ctx: DeliveryContext, connection: Connection, pass:
   if (!row?.failure || pass.outcome === "waiting") return;
   const { sessionId, failure } = row;
   const blocked = blockedBy(row);
+  if (failure.jammed) await noteJam(ctx);
   const about = { sessionId, messageId: row.messageIds[0] };
   if (pass.outcome === "unproven") {
     const message = `The server accepted ${plural(row.messageIds.length, "message")}, but its archives do not show them`;
@@ -62,6 +83,9 @@ async function recordSetback(ctx: DeliveryContext, connection: Connection, pass:
 export function createDrain(ctx: DeliveryContext, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
+  const turns = createTurns(ctx);
+  /** By `elapsed`. */
+  let askForTurnAt = 0;
 
   /** Resolves with a session's first row if one is due, or else with the time when one will be. */
   async function pick(lane: Lane): Promise<OutboxRow | number> {
@@ -83,16 +107,30 @@ export function createDrain(ctx: DeliveryContext, onPass: (pass: Pass) => void):
     }
   }
 
+  async function noteAwaitsTurn(connection: Connection, known: MemoryStatus, awaitsTurn: boolean): Promise<void> {
+    if (awaitsTurn !== !!known.awaitsTurn)
+      await changeMemoryStatus(db, connection.destination, (status) => ({ ...status, awaitsTurn }));
+  }
+
   return async (lane) => {
-    const [{ connection, settings }, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
-    if (!connection || settings.paused || status.state !== "ok") return NEVER;
-    const row = await pick(lane);
-    if (typeof row === "number") return row;
+    const [config, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
+    const { connection, settings } = config;
+    if (!connection) return turns.release().then(() => NEVER);
+    const row = maySendTo(connection.destination, config) && status.state === "ok" ? await pick(lane) : NEVER;
+    if (typeof row === "number") {
+      if (working.size === 0) await Promise.all([turns.release(), noteAwaitsTurn(connection, status, false)]);
+      return row;
+    }
+    if (askForTurnAt > ctx.elapsed()) return ctx.now() + askForTurnAt - ctx.elapsed();
     if (working.has(row.sessionId)) return 0;
     working.add(row.sessionId);
     try {
-      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, connection, row)));
-      if (pass.outcome !== "moved") await recordSetback(ctx, connection, pass);
+      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, turns, connection, row)));
+      const awaitsTurn = pass.outcome === "not our turn";
+      if (awaitsTurn)
+        askForTurnAt = ctx.elapsed() + Math.min(settings.delays.retryMs * (1 + ctx.random()), LONGEST_ASK_MS);
+      await noteAwaitsTurn(connection, status, awaitsTurn);
+      if ("rowId" in pass) await recordSetback(ctx, connection, pass);
       onPass(pass);
       return 0;
     } catch (error) {

@@ -1,6 +1,6 @@
 // Follows what the server extracts from each commit. This never holds up the queue.
 import { type Commit, describeExtraction } from "../alignment/commit";
-import { RequestFailure } from "../connection/failure";
+import { describe, failedAs } from "../connection/failure";
 import type { Extraction } from "../destinations/destination";
 import type { LogEntry } from "../log/codes";
 import { NEVER } from "../loops/loop";
@@ -10,8 +10,17 @@ import type { DeliveryContext } from "./context";
 
 const LONGEST_PAUSE_MS = 600_000;
 
-function report({ sessionId, memory, archive }: Commit, extraction: Extraction): LogEntry {
-  const where = `archive ${archive} of ${memory.id}`;
+const placeOf = ({ memory, archive }: Commit): string => `archive ${archive} of ${memory.id}`;
+
+function report(commit: Commit, extraction: Extraction): LogEntry {
+  const [{ sessionId }, where] = [commit, placeOf(commit)];
+  if (extraction.state === "done" && extraction.off)
+    return {
+      code: "extraction.off",
+      sessionId,
+      message: `Extraction is switched off on the server, so ${where} gave no memories`,
+      fold: "",
+    };
   if (extraction.state === "failed")
     return { code: "extraction.failed", sessionId, message: `Extraction failed for ${where}: ${extraction.reason}` };
   return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
@@ -29,8 +38,10 @@ export async function followExtraction(ctx: DeliveryContext): Promise<number> {
     let extraction: Extraction = { state: "running" };
     if (commit.destination === connection.destination && !behind.has(commit.memory.id)) {
       extraction = await server.extraction(commit.memory, commit.archive).catch((error: unknown): Extraction => {
-        if (error instanceof RequestFailure) return { state: "running" };
-        throw error;
+        const message = `Could not ask about the extraction of ${placeOf(commit)}: ${describe(error)}`;
+        if (!failedAs(error, "unreachable"))
+          ctx.log({ code: "extraction.unknown", sessionId: commit.sessionId, message });
+        return { state: "running" };
       });
     }
     const pause = Math.min(LONGEST_PAUSE_MS, Math.max(settings.delays.extractionMs, (ctx.now() - commit.at) / 4));

@@ -1,13 +1,17 @@
+import { newLease, readLease } from "../alignment/lease";
 import { backoff } from "../connection/backoff";
+import { RequestFailure } from "../connection/failure";
 import { afterFailure, afterSuccess, type MemoryProblem } from "../connection/health";
+import type { Destination } from "../destinations/destination";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
+import { describeConnection, userOf } from "../settings/connections";
 import type { Connection } from "../settings/settings";
-import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
+import { transact } from "../store/edit";
+import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
+import { same } from "../transcript/digest";
+import { startVerifyAll } from "./auditor";
 import type { DeliveryContext } from "./context";
-
-/** Receipts belong to one address and one user. */
-export const destinationOf = (url: string, user: string): string => `${url} as ${user}`;
 
 async function noteProblem(
   ctx: DeliveryContext,
@@ -29,25 +33,60 @@ export async function noteMemoryFailure(ctx: DeliveryContext, connection: Connec
   await noteProblem(ctx, connection, problem, detail);
 }
 
+/** The id that the server holds. A server that has none is given one. Undefined if that fails, which delivery then reports. */
+async function idOf(ctx: DeliveryContext, { note }: Destination): Promise<string | undefined> {
+  try {
+    const text = await note.read();
+    const [held, fresh] = [readLease(text), newLease(ctx.random)];
+    return held?.id ?? ((await note.swap(text, JSON.stringify(fresh))) ? fresh.id : undefined);
+  } catch (error) {
+    if (error instanceof RequestFailure) return undefined;
+    throw error;
+  }
+}
+
+/** Another id at the same address may be another server, or an emptied one, so all receipts are then put to the test. */
+async function noteServerId(ctx: DeliveryContext, connection: Connection, serverId: string): Promise<boolean> {
+  const { db } = ctx;
+  if (serverId === connection.serverId) return false;
+  await transact(db, async () => {
+    if (!same((await readConfig(db)).connection, connection)) return;
+    await changeConfig(db, (config) => ({ ...config, connection: { ...connection, serverId } }));
+    if (connection.serverId) await startVerifyAll(ctx, false);
+  });
+  if (connection.serverId)
+    ctx.log({
+      code: "memory.replaced",
+      message: `${connection.url} is not the server that it was; verifying all sessions`,
+    });
+  return true;
+}
+
 /** Asks the server who we are, if that is due. `onBack` is called when it has just become usable. */
 export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
   const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
   if (!connection) return NEVER;
   if (checkAt > ctx.now()) return checkAt;
   try {
-    const { version, user } = await (await ctx.destination(connection)).identify();
-    if (destinationOf(connection.url, user) !== connection.destination) {
+    const server = await ctx.destination(connection);
+    const { version, user } = await server.identify();
+    if (user !== userOf(connection)) {
       await noteProblem(ctx, connection, "other-user", `${connection.url} now takes us for another user, ${user}`);
       return 0;
     }
+    const serverId = await idOf(ctx, server);
+    const isNew = serverId !== undefined && (await noteServerId(ctx, connection, serverId));
     const [before] = await changeMemoryStatus(ctx.db, connection.destination, (status) => ({
       ...afterSuccess(status, version),
       checkAt: ctx.now() + settings.delays.catchUpMs,
     }));
-    if (before && before.state !== "ok") {
-      ctx.log({ code: "memory.connected", message: `Connected to OpenViking ${version} at ${connection.destination}` });
-      await onBack();
-    }
+    const isBack = before && before.state !== "ok";
+    if (isBack)
+      ctx.log({
+        code: "memory.connected",
+        message: `Connected to OpenViking ${version} at ${describeConnection(connection)}`,
+      });
+    if (isBack || isNew) await onBack();
   } catch (error) {
     await noteMemoryFailure(ctx, connection, error);
   }

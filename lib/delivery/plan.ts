@@ -5,31 +5,32 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
-import type { Config, Delays } from "../settings/settings";
+import { doubtAbout, holdOf } from "../privacy/local";
+import type { Config } from "../settings/settings";
 import type { Database } from "../store/database";
-import { editSessions, transact } from "../store/edit";
+import { editSessions, restateIfStale, transact } from "../store/edit";
 import { enginesUp } from "../store/engines";
 import { messagesById, pendingIdsOf } from "../store/messages";
-import { readConfig } from "../store/meta";
+import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
 import { enqueue, hasOutboxRows, outboxOf } from "../store/outbox";
-import { getSession, idsAwaitingFlush } from "../store/sessions";
+import { idsAwaitingFlush } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 
-/** Two browsers' idle timers would otherwise fire together, and both could send. */
+/** Two browsers' idle timers would otherwise fire together, and one would have to wait for its turn. */
 const IDLE_JITTER = 0.1;
 
-/** The pending messages that are not in `queued`, as far as they are settled, and the first that is not. */
+/** The pending messages that may leave and are not in `queued`, as far as they are settled, and the first that is not. */
 export async function settledPrefix(
   db: Database,
   session: Session,
   queued: Set<string>,
-  delays: Delays,
+  config: Config,
   now: number,
 ): Promise<{ ready: Message[]; blocker?: Message }> {
   const ids = (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
-  const waiting = await messagesById(db, session.id, ids);
-  const end = waiting.findIndex((message) => settledAt(message, session, delays) > now);
+  const waiting = (await messagesById(db, session.id, ids)).filter((message) => !holdOf(message, session, config));
+  const end = waiting.findIndex((message) => settledAt(message, session, config.settings.delays) > now);
   return end < 0 ? { ready: waiting } : { ready: waiting.slice(0, end), blocker: waiting[end] };
 }
 
@@ -40,6 +41,16 @@ interface Plan {
   next: number;
   read?: boolean;
   queued?: LogEntry;
+  /** Its flush is due, and asking the engine has not ended the doubt. */
+  inDoubt?: boolean;
+}
+
+/** A read is what tells a session's project, so one is asked for now and then. */
+function awaitCertainty(session: Session, dueAt: number, canRead: boolean, everyMs: number, now: number): Plan {
+  if (dueAt > now || session.counts.pending === 0) return { next: dueAt > now ? dueAt : NEVER };
+  const readAt = session.read?.at ?? 0;
+  const read = canRead && (readAt < dueAt || readAt + everyMs <= now);
+  return { next: now + everyMs, read, inDoubt: !canRead || readAt >= dueAt };
 }
 
 /** Runs inside a transaction. `readable` holds the engines that can confirm what is about to be sent. */
@@ -51,11 +62,13 @@ async function plan(
   readable: Set<string>,
   now: number,
 ): Promise<Plan> {
-  const session = await getSession(db, id);
-  // Until the engine has described it, it may be a subagent, or belong to an excluded project.
-  if (!session?.about || !config.connection) return { next: NEVER };
+  const session = await restateIfStale(db, id, now);
+  if (!session || !config.connection || config.brokenRules?.length) return { next: NEVER };
   const { delays } = config.settings;
   const idleAt = (session.unflushedAt ?? NEVER) + idleMs;
+  const canRead = readable.has(session.engine ?? "") && !session.deletedAt && (session.readRetry?.at ?? 0) <= now;
+  if (doubtAbout(session, config))
+    return awaitCertainty(session, Math.min(session.wish?.at ?? NEVER, idleAt), canRead, delays.catchUpMs, now);
   const idle = idleAt <= now && session.wish?.patient !== false;
   const wish: Session["wish"] = idle
     ? { reason: session.wish?.reason ?? "idle", at: now, patient: false }
@@ -70,7 +83,7 @@ async function plan(
   // A full batch behind others gains nothing by being queued now, and finding it reads every pending id.
   if (!due && (!mayBeFull || (await hasOutboxRows(db, id)))) return { next: idleAt };
   const queued = new Set((await outboxOf(db, id)).flatMap((row) => row.messageIds));
-  const { ready, blocker } = await settledPrefix(db, session, queued, delays, now);
+  const { ready, blocker } = await settledPrefix(db, session, queued, config, now);
   const unblockedAt = blocker ? settledAt(blocker, session, delays) : NEVER;
   // Each commit costs the user model calls, so a turn that is about to settle goes in one piece.
   const takesAll = due && (!blocker || (!wish.patient && unblockedAt > wish.at + 2 * delays.settleMs));
@@ -83,7 +96,6 @@ async function plan(
     (max, message) => Math.max(max, message.changedAt + 1),
     idle ? 0 : asked,
   );
-  const canRead = readable.has(session.engine ?? "") && !session.deletedAt && (session.readRetry?.at ?? 0) <= now;
   const readAt = canRead ? (session.read?.at ?? 0) : NEVER;
   if (readAt < confirmAfter) return { next, read: true };
   const unconfirmed = batches.findIndex((batch) => batch.some((message) => message.changedAt >= readAt));
@@ -118,18 +130,22 @@ export function createPlanner(
     if (!(await readConfig(db)).connection) return NEVER;
     const readable = await enginesUp(db);
     let next = NEVER;
+    let inDoubt: SessionId | undefined;
     for (const id of await idsAwaitingFlush(db)) {
       const result = await transact(db, async () => {
         const config = await readConfig(db);
         return plan(db, id, config, config.settings.delays.idleMs * jitter, readable, ctx.now());
       });
       next = Math.min(next, result.next);
+      if (result.inDoubt) inDoubt ??= id;
       if (result.read) requestRead(id);
       if (result.queued) {
         ctx.log(result.queued);
         onQueued();
       }
     }
+    if (inDoubt !== (await getMeta(db, "inDoubt")))
+      await (inDoubt ? setMeta(db, "inDoubt", inDoubt) : deleteMeta(db, "inDoubt"));
     return next;
   };
 }

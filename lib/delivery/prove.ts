@@ -1,19 +1,16 @@
 // Turns what a memory server holds into receipts. Nothing else makes one, though a backup can bring one back.
 
 import type { Commit } from "../alignment/commit";
-import { type HeldMark, isHeldUp, type Link, memoryName } from "../alignment/link";
-import type { HeldRow, Holdings, MemorySession } from "../destinations/destination";
+import { type HeldMark, holdUpOf, type Link } from "../alignment/link";
+import type { Destination, HeldRow, Holdings, MemorySession } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { outgoing } from "../privacy/outgoing";
 import { isOfOtherCopy } from "../sources/registry";
-import { fullMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { firstRowOf } from "../store/outbox";
-import { type Findings, type Proof, writeFindings } from "../store/receipts";
-import { slices } from "../store/slices";
-import type { SessionId } from "../transcript/ids";
-import type { Message, Session } from "../transcript/records";
+import { type Findings, type Proof, type Written, writeFindings } from "../store/receipts";
+import type { Session } from "../transcript/records";
+import { claim } from "./claim";
 import type { DeliveryContext } from "./context";
 import type { Unsent } from "./unsent";
 
@@ -37,7 +34,6 @@ export const allRows = (holdings: Holdings): HeldRow[] => [
   ...holdings.archives.flatMap((archive) => archive.rows),
   ...liveRows(holdings),
 ];
-export const nextName = (session: Session, link: Link): string => memoryName(session, link.earlier.length + 2);
 
 export function newLink(ctx: DeliveryContext, destination: string, { id }: Session, memory: MemorySession): Link {
   ctx.log({
@@ -59,38 +55,6 @@ export function marksIn(readings: Reading[]): HeldMark[] {
   );
 }
 
-/**
- * An upgrade of the agent gives a message's parts new ids, and joins or rewrites some. So the marks of its copy in another
- * format stand for all of it: each is paired with one of its digests, until both have all been used.
- */
-function proofsByCopy({ format, digests, unfinished }: Message, held: HeldMark[]): Proof[] {
-  const marks = unfinished ? [] : held.filter(({ mark }) => isOfOtherCopy(mark, format));
-  return Array.from({ length: Math.max(marks.length, digests.length) }).flatMap((_, i) => {
-    const [item, digest] = [marks[i % marks.length], digests[i % digests.length]];
-    return item && digest ? { ...item, digest } : [];
-  });
-}
-
-/** Matches marks that we did not just send against the messages as they are now, with and without tool output. */
-async function claim(ctx: DeliveryContext, sessionId: SessionId, held: HeldMark[]): Promise<Proof[]> {
-  const byMark = new Map(held.map((item) => [item.mark, item]));
-  const byMessage = new Map<string, HeldMark[]>();
-  for (const item of held) byMessage.set(item.messageId, [...(byMessage.get(item.messageId) ?? []), item]);
-  const proofs: Proof[] = [];
-  for (const ids of slices([...byMessage.keys()], 100)) {
-    const masker = await ctx.masker();
-    for (const full of await fullMessages(ctx.db, sessionId, ids)) {
-      proofs.push(...proofsByCopy(full.message, byMessage.get(full.message.id) ?? []));
-      const forms = [true, false].flatMap((withOutput) => outgoing(full, masker, withOutput).parts);
-      for (const { mark, digest } of forms) {
-        const item = byMark.get(mark);
-        if (item?.messageId === full.message.id) proofs.push({ ...item, digest });
-      }
-    }
-  }
-  return proofs;
-}
-
 function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: number, checkAt: number): Commit[] {
   return readings.flatMap(({ memory, archives }) =>
     archives.map(
@@ -109,27 +73,28 @@ function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: nu
 }
 
 /**
- * Writes the receipts that `readings` prove, and resolves with the link as stored. The last reading is of the
+ * Writes the receipts that `readings` prove. The last reading is of the
  * link's present memory session. `news` are the archived marks that have no receipt.
  */
 export async function takeReadings(
   ctx: DeliveryContext,
+  server: Destination,
   before: Link,
   readings: Reading[],
   news: HeldMark[],
   revoked?: Findings["revoked"],
-): Promise<Link> {
+): Promise<Written> {
   const { db } = ctx;
   const { sessionId } = before;
   const [head, { settings }] = await Promise.all([firstRowOf(db, sessionId), readConfig(db)]);
-  const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part.digest]));
+  const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part]));
   const ours = news.flatMap((item) => {
-    const digest = sent.get(item.mark);
-    return digest ? { ...item, digest } : [];
+    const part = sent.get(item.mark);
+    return part ? { ...part, ...item } : [];
   });
   const others = news.filter((item) => !sent.has(item.mark));
   const queued = new Set(head?.messageIds);
-  const adopted = await claim(ctx, sessionId, [
+  const adopted = await claim(ctx, server, before, [
     ...others,
     ...before.unclaimed.filter((item) => queued.has(item.messageId)),
   ]);
@@ -138,15 +103,18 @@ export async function takeReadings(
     .flatMap(allRows)
     .filter((row) => !row.messageId)
     .map((row) => row.rowId);
+  const { archives = [], born = before.born } = readings.at(-1) ?? {};
   const link: Link = {
     ...before,
-    archives: readings.at(-1)?.archives.at(-1)?.number ?? before.archives,
+    born,
+    archives: archives.at(-1)?.number ?? before.archives,
+    barren: archives.length > 0 ? undefined : before.barren,
     unclaimed: [...before.unclaimed, ...others].filter((item) => !claimed.has(item.mark)),
     strangers: [...new Set([...before.strangers, ...strangers])],
   };
   const now = ctx.now();
   const commits = commitsIn(link, readings, now, now + settings.delays.extractionMs);
-  const stored = await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
+  const written = await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
 
   const count = (proofs: Proof[]): string => plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
   const note = (code: LogEntry["code"], message: string, messageId?: string): void =>
@@ -160,10 +128,10 @@ export async function takeReadings(
     );
   if (adopted.length > 0)
     note("session.adopted", `${link.memory.id} already holds ${count(adopted)} from another install of Keptlog`);
-  if (link.strangers.length > before.strangers.length && isHeldUp(link)) {
+  if (link.strangers.length > before.strangers.length && holdUpOf(link) === "strangers") {
     note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
   }
-  return stored ?? link;
+  return written;
 }
 
 const contentHash = (mark: string): string => mark.slice(mark.lastIndexOf("#"));
@@ -180,6 +148,7 @@ export async function adoptTwins(ctx: DeliveryContext, link: Link, messages: Uns
         messageId: id,
         mark: twin.mark,
         digest: part.digest,
+        leftOut: part.leftOut,
         memoryId: receipt.memoryId,
         archive: receipt.archive,
       };

@@ -8,20 +8,22 @@ import type { Destination, HeldRow } from "../destinations/destination";
 import { beginAttempt, outboxOf } from "../store/outbox";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
-import { marksIn, takeReadings } from "./prove";
-import { readBack } from "./read-back";
-import { type Unsent, unsentAhead } from "./unsent";
+import { readBack, takeNews } from "./read-back";
+import type { Turn, Turns } from "./turns";
+import { type Batch, type Unsent, unsentAhead } from "./unsent";
 
 /** `send` keeps the last two up to date, for whoever catches its failure. */
 export interface Sending {
   readonly ctx: DeliveryContext;
   readonly server: Destination;
   readonly session: Session;
+  readonly turns: Turns;
+  readonly turn: Turn;
   rowId: number;
   appending: boolean;
 }
 
-interface Batch {
+interface UnderWay {
   rowId: number;
   messages: Unsent[];
   /** Resolves with the number of live rows. */
@@ -30,36 +32,52 @@ interface Batch {
 
 interface Follower {
   rowId: number;
-  messages: () => Promise<Unsent[]>;
+  batch: () => Promise<Batch>;
 }
 
 /** After this long, other sessions and whoever waits for the lock get their turn. */
 const RUN_MS = 3000;
 
-/** Stores the attempt and starts the append, unless the row or the leave to send it has gone. */
-async function begin(sending: Sending, link: Link, rowId: number, messages: Unsent[]): Promise<Batch | undefined> {
-  const { ctx, server, session } = sending;
-  const parts = messages.flatMap(({ id, parts }) => parts.map(({ mark, digest }) => ({ messageId: id, mark, digest })));
-  if (!(await beginAttempt(ctx.db, rowId, link.destination, parts, ctx.now))) return undefined;
-  const appended = server.append(link.memory, messages, session.directory);
-  // It may fail before it is awaited.
-  appended.catch(() => {});
-  return { rowId, messages, appended };
+/** Stores the attempt and starts the append, unless the row, the turn or the leave to send it has gone. */
+function begin(
+  { ctx, server, turns, turn }: Sending,
+  link: Link,
+  rowId: number,
+  batch: Batch,
+): Promise<UnderWay | undefined> {
+  const { messages, grounds, peer } = batch;
+  const parts = messages.flatMap(({ id, parts }) =>
+    parts.map(({ mark, digest, leftOut }) => ({ messageId: id, mark, digest, leftOut })),
+  );
+  return new Promise((resolve, reject) => {
+    const append = async (): Promise<void> => {
+      const row = await beginAttempt(ctx.db, rowId, link.destination, { parts, grounds }, ctx.now);
+      if (!row) return;
+      turns.ownWait(row, 0);
+      const appended = server.append(link.memory, messages, peer);
+      resolve({ rowId, messages, appended });
+      // Whoever awaits it hears of a failure. Here it only holds other appends back.
+      await appended.catch(() => {});
+    };
+    turn.during(append).then(() => resolve(undefined), reject);
+  });
 }
 
 /** The row after the one being sent, masked ahead of its turn, if neither has had trouble. */
 async function follower({ ctx, session, rowId }: Sending): Promise<Follower | undefined> {
   const [head, next] = await outboxOf(ctx.db, session.id, 2);
   if (head?.id !== rowId || head.take || next?.destination !== head.destination || next.attempt) return undefined;
-  return { rowId: next.id, messages: await unsentAhead(ctx, session, next.messageIds) };
+  // An emptied row's messages have been queued again, and may be the very ones that are under way.
+  if (head.messageIds.length === 0) return undefined;
+  return { rowId: next.id, batch: await unsentAhead(ctx, session, next.messageIds) };
 }
 
 /** Anything that the server may hold in part is left to a pass of its own. */
-async function follow(sending: Sending, link: Link, next: Follower | undefined): Promise<Batch | undefined> {
+async function follow(sending: Sending, link: Link, next: Follower | undefined): Promise<UnderWay | undefined> {
   if (!next || link.unclaimed.length > 0) return undefined;
-  const messages = await next.messages();
-  if (messages.length === 0 || messages.some(({ receipt }) => receipt)) return undefined;
-  return begin(sending, link, next.rowId, messages);
+  const batch = await next.batch();
+  if (batch.messages.length === 0 || batch.messages.some(({ receipt }) => receipt)) return undefined;
+  return begin(sending, link, next.rowId, batch);
 }
 
 const holdsExactly = (rows: HeldRow[], messages: Unsent[]): boolean =>
@@ -67,36 +85,33 @@ const holdsExactly = (rows: HeldRow[], messages: Unsent[]): boolean =>
   rows.every((row, i) => row.messageId && row.marks.join() === messages[i]?.parts.map(({ mark }) => mark).join());
 
 /**
- * `live` rows were in the live file just now. With no `messages`, they are only committed.
- * Resolves with whether it went as far as reading back `sending.rowId`.
+ * Sends a batch to a session whose live file was empty just now, or commits the given number of rows that were in it.
+ * Resolves with the link, if it went as far as reading back `sending.rowId`.
  */
-export async function send(sending: Sending, known: Link, live: number, messages: Unsent[]): Promise<boolean> {
+export async function send(sending: Sending, known: Link, first: Batch | number): Promise<Link | undefined> {
   const { ctx, server, session, rowId } = sending;
-  const end = ctx.now() + RUN_MS;
+  const end = ctx.elapsed() + RUN_MS;
   let link = known;
   let batch =
-    messages.length > 0
-      ? await begin(sending, link, rowId, messages)
-      : { rowId, messages, appended: Promise.resolve(live) };
-  if (!batch) return false;
-  for (let others = live; batch; others = 0) {
+    typeof first === "number"
+      ? { rowId, messages: [], appended: Promise.resolve(0) }
+      : await begin(sending, link, rowId, first);
+  if (!batch) return undefined;
+  while (batch) {
     Object.assign(sending, { rowId: batch.rowId, appending: true });
     // If this fails, that row's own pass does the same work and reports it.
     const next = follower(sending).catch(() => undefined);
     const held = await batch.appended;
     sending.appending = false;
     // Something else has landed too, so the next pass looks before anything is committed.
-    if (held > others + batch.messages.length) return false;
+    if (held > batch.messages.length) return undefined;
     const number = link.archives + 1;
     const rows = (await server.commit(link.memory)) === number && (await server.archive(link.memory, number));
-    if (!rows) {
-      await readBack(ctx, server, session, link);
-      break;
-    }
-    const goesOn: boolean = holdsExactly(rows, batch.messages) && ctx.now() < end;
+    if (!rows) return (await readBack(ctx, server, session, link)).link;
+    const goesOn: boolean = holdsExactly(rows, batch.messages) && ctx.elapsed() < end;
     batch = goesOn ? await follow(sending, link, await next) : undefined;
-    const readings = [{ memory: link.memory, live: [], archives: [{ number, rows }], highest: number }];
-    link = await takeReadings(ctx, link, readings, marksIn(readings));
+    const reading = { memory: link.memory, live: [], archives: [{ number, rows }], highest: number };
+    link = await takeNews(ctx, server, session, link, reading);
   }
-  return true;
+  return link;
 }

@@ -1,6 +1,7 @@
 // What a batch would send now.
 
-import { awaitsSending, receiptOf } from "../alignment/message-state";
+import { groundsOf, isToSend, receiptOf } from "../alignment/message-state";
+import { peerOf } from "../alignment/peer";
 import type { Outgoing } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
 import { consistentlyWithRules, messagesById, withBlocks } from "../store/messages";
@@ -12,30 +13,39 @@ import type { DeliveryContext } from "./context";
 
 export type Unsent = Outgoing & { format: string; receipt?: Receipt };
 
+export interface Batch {
+  messages: Unsent[];
+  peer: string | undefined;
+  /** The rules by which it was made. It may leave only while they still stand. */
+  grounds: string;
+}
+
 /** What may be sent of these messages now, less the parts that have a receipt. */
-export async function unsent(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Unsent[]> {
+export async function unsent(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Batch> {
   const { db } = ctx;
-  const masker = await ctx.masker();
-  return consistentlyWithRules(db, async () => {
+  const { config, present, fulls, turns } = await consistentlyWithRules(db, async () => {
     const [config, present = session, messages] = await Promise.all([
       readConfig(db),
       getSession(db, session.id),
       messagesById(db, session.id, ids),
     ]);
-    const pending = messages.filter((message) => awaitsSending(message, present, config));
-    const [fulls, turns] = await Promise.all([withBlocks(db, session.id, pending), turnsOf(db, session.id, pending)]);
-    return fulls.map((full) => {
-      const whole = outgoing(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
-      const receipt = receiptOf(full.message, config);
-      const proven = new Set(receipt?.parts.map((part) => part.digest));
-      return {
-        ...whole,
-        format: full.message.format,
-        receipt,
-        parts: whole.parts.filter((part) => !proven.has(part.digest)),
-      };
-    });
+    const leaving = messages.filter((message) => isToSend(message, present, config));
+    const [fulls, turns] = await Promise.all([withBlocks(db, session.id, leaving), turnsOf(db, session.id, leaving)]);
+    return { config, present, fulls, turns };
   });
+  const masker = await ctx.masker(config.settings);
+  const messages = fulls.map((full) => {
+    const whole = outgoing(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
+    const receipt = receiptOf(full.message, config);
+    const proven = new Set(receipt?.parts.map((part) => part.digest));
+    return {
+      ...whole,
+      format: full.message.format,
+      receipt,
+      parts: whole.parts.filter((part) => !proven.has(part.digest)),
+    };
+  });
+  return { messages, peer: peerOf(present, config), grounds: groundsOf(present, config) };
 }
 
 /**
@@ -47,13 +57,13 @@ export async function unsentAhead(
   ctx: DeliveryContext,
   session: Session,
   ids: string[],
-): Promise<() => Promise<Unsent[]>> {
+): Promise<() => Promise<Batch>> {
   const { db } = ctx;
-  const grounds = async (): Promise<string> =>
+  const state = async (): Promise<string> =>
     JSON.stringify(
       await Promise.all([readConfig(db), getSession(db, session.id), ctx.masker().then(({ rules }) => rules)]),
     );
-  const before = await grounds();
-  const messages = await unsent(ctx, session, ids);
-  return async () => ((await grounds()) === before ? messages : unsent(ctx, session, ids));
+  const before = await state();
+  const batch = await unsent(ctx, session, ids);
+  return async () => ((await state()) === before ? batch : unsent(ctx, session, ids));
 }

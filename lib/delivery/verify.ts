@@ -1,25 +1,32 @@
 // Compares everything that a server holds for a session with our receipts.
 
-import { type Link, memoryName, type Verification, withMismatch } from "../alignment/link";
+import {
+  holdUpOf,
+  type Link,
+  markOfStranger,
+  memoryName,
+  partIdOf,
+  type Verification,
+  withMismatch,
+} from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { isIncidental, localReason, reasonsFor } from "../privacy/local";
+import { isWithheld } from "../privacy/local";
 import { formatOfMark } from "../sources/registry";
 import { commitsOf, removeCommits } from "../store/commits";
-import { edit, transact, within } from "../store/edit";
 import { linkOf, saveLink } from "../store/links";
 import { messagesOf } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { unqueue } from "../store/outbox";
+import { unblock } from "../store/outbox";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
-import type { DeliveryContext } from "./context";
-import { flush } from "./flush";
-import { allRows, isSpoiled, marksIn, newLink, nextName, type Reading, takeReadings } from "./prove";
+import type { Message, Receipt, Session } from "../transcript/records";
+import { connected, type DeliveryContext } from "./context";
+import { readGenerations } from "./generations";
+import { allRows, marksIn, newLink, type Reading, takeReadings } from "./prove";
 
 const NAMED_IN_LOG = 20;
 
@@ -40,6 +47,23 @@ function report(link: Link, found: Verification, pending: number): LogEntry {
   };
 }
 
+/** Two installs with other rules give one part two marks. */
+const provesTwice = (parts: Receipt["parts"]): boolean =>
+  new Set(parts.map(({ mark, digest }) => `${partIdOf(mark)} ${digest}`)).size < parts.length;
+
+/** Forgets the commits whose archives are gone, or are now those of a new session under the old name. */
+async function dropLostCommits({ db }: DeliveryContext, known: Link, readings: Reading[]): Promise<void> {
+  const lasting = readings.filter(({ memory, born }) => memory.id !== known.memory.id || born === (known.born ?? born));
+  const exists = new Set(
+    lasting.flatMap(({ memory, archives }) => archives.map(({ number }) => `${memory.id}/${number}`)),
+  );
+  const commits = await commitsOf(db, known.destination, known.sessionId);
+  await removeCommits(
+    db,
+    commits.filter((commit) => !exists.has(`${commit.memory.id}/${commit.archive}`)),
+  );
+}
+
 /** Reads every archive. Receipts that none bears out are withdrawn. The caller holds the session's lock. */
 export async function audit(
   ctx: DeliveryContext,
@@ -49,76 +73,67 @@ export async function audit(
   atEngine: number | null,
 ): Promise<Link> {
   const { db } = ctx;
-  const readings: Reading[] = [];
-  const read = async (memory: Link["memory"]): Promise<void> =>
-    void readings.push({ memory, live: [], archives: [], highest: 0, ...(await server.read(memory, 0)) });
-  for (const memory of [...known.earlier, known.memory]) await read(memory);
-  let link = known;
-  while (readings.slice(-1).some(isSpoiled)) {
-    const memory = await server.find(nextName(session, link));
-    if (!memory) break;
-    link = { ...link, memory, earlier: [...link.earlier, link.memory] };
-    await read(memory);
-  }
-
+  const [link, readings] = await readGenerations(server, session, known);
+  const [messages, config, tombstone] = await Promise.all([
+    messagesOf(db, session.id),
+    readConfig(db),
+    getTombstone(db, session.id),
+  ]);
+  const partsOf = (message: Message): Receipt["parts"] => message.receipts[link.destination]?.parts ?? [];
   const held = marksIn(readings);
-  const archived = new Set(held.map((item) => item.mark));
-  const messages = await messagesOf(db, session.id);
-  const receipted = new Set<string>();
+  const archivedRows = readings.flatMap(({ archives }) => archives.flatMap(({ rows }) => rows));
+  const archived = new Set([...held.map((item) => item.mark), ...archivedRows.map((row) => markOfStranger(row.rowId))]);
+  const receipted = new Set(messages.flatMap(partsOf).map((part) => part.mark));
   const revoked = new Map<string, Set<string>>();
+  const proven = new Set(held.map((item) => item.messageId));
+  const doubled = new Set<string>();
   for (const message of messages) {
-    const marks = (message.receipts[link.destination]?.parts ?? []).map((part) => part.mark);
-    for (const mark of marks) receipted.add(mark);
-    const gone = marks.filter((mark) => !archived.has(mark));
-    if (gone.length > 0) revoked.set(message.id, new Set(gone));
+    const [kept, gone] = [true, false].map((isThere) =>
+      partsOf(message).filter(({ mark }) => archived.has(mark) === isThere),
+    );
+    if (gone?.length) revoked.set(message.id, new Set(gone.map((part) => part.mark)));
+    if (kept?.length) proven.add(message.id);
+    if (kept && provesTwice(kept)) doubled.add(message.id);
   }
   const rows = readings.flatMap(allRows);
   const seen = new Set<string>();
-  const doubled = rows.flatMap(({ messageId, marks }) =>
-    messageId && marks.filter((mark) => seen.size === seen.add(mark).size).length > 0 ? messageId : [],
-  );
-  const forgotten = (await getTombstone(db, session.id))?.messageIds ?? [];
-  const ids = new Set([...messages.map((message) => message.id), ...forgotten]);
+  for (const { messageId, marks } of rows)
+    if (messageId && marks.filter((mark) => seen.size === seen.add(mark).size).length > 0) doubled.add(messageId);
+  const ids = new Set([...messages.map((message) => message.id), ...(tombstone?.messageIds ?? [])]);
   // Another browser may be ahead of us, so an id that we lack is foreign only if the kind of engine that wrote it lacks it too.
   const wasRead = (mark: string): boolean => (formatOfMark(mark) ?? session.read?.format) === session.read?.format;
-  const foreign = rows.filter(
-    ({ messageId, marks }) => !messageId || (atEngine !== null && !ids.has(messageId) && marks.every(wasRead)),
+  const foreign = rows.filter(({ rowId, messageId, marks }) =>
+    messageId
+      ? atEngine !== null && !ids.has(messageId) && marks.every(wasRead)
+      : !receipted.has(markOfStranger(rowId)),
   );
-  const stillMissing = new Set(link.verified?.missing);
+  const wasMissing = new Set(link.verified?.missing);
+  const isMissing = ({ id, state }: Message): boolean =>
+    revoked.has(id) || (wasMissing.has(id) && state !== "committed");
   const verified: Verification = {
     at: ctx.now(),
-    atEngine: atEngine ?? link.verified?.atEngine ?? null,
-    archived: new Set(held.map((item) => item.messageId)).size,
+    atEngine,
+    archived: proven.size,
     missing: messages
-      .filter((m) => revoked.has(m.id) || (stillMissing.has(m.id) && m.state !== "committed"))
-      .map((m) => m.id),
-    doubled: [...new Set(doubled)],
+      .filter((message) => isMissing(message) && !isWithheld(message, session, config))
+      .map(({ id }) => id),
+    doubled: [...doubled],
     foreign: foreign.map((row) => ({ id: row.messageId ?? row.rowId, excerpt: row.excerpt })),
   };
 
-  const exists = new Set(
-    readings.flatMap(({ memory, archives }) => archives.map(({ number }) => `${memory.id}/${number}`)),
-  );
-  const lost = (await commitsOf(db, link.destination, session.id)).filter(
-    (commit) => !exists.has(`${commit.memory.id}/${commit.archive}`),
-  );
-  await removeCommits(db, lost);
+  await dropLostCommits(ctx, known, readings);
   const rowIds = new Set(rows.map((row) => row.rowId));
-  const fresh = {
-    ...link,
-    archives: 0,
-    unclaimed: [],
-    strangers: link.strangers.filter((id) => rowIds.has(id)),
-    verified,
-  };
-  const stored = await takeReadings(
-    ctx,
-    fresh,
-    readings,
-    held.filter((item) => !receipted.has(item.mark)),
-    revoked,
-  );
-  ctx.log(report(stored, verified, (await getSession(db, session.id))?.counts.pending ?? 0));
+  const strangers = link.strangers.filter((id) => rowIds.has(id));
+  const fresh = { ...link, archives: 0, born: undefined, unclaimed: [], strangers, verified };
+  const news = held.filter((item) => !receipted.has(item.mark));
+  let { link: stored, twice } = await takeReadings(ctx, server, fresh, readings, news, revoked);
+  if (stored.verified && twice.some((id) => !doubled.has(id)))
+    stored = await saveLink(db, {
+      ...stored,
+      verified: { ...stored.verified, doubled: [...new Set([...doubled, ...twice])] },
+    });
+  if (holdUpOf(known) && !holdUpOf(stored)) await unblock(db, session.id);
+  ctx.log(report(stored, stored.verified ?? verified, (await getSession(db, session.id))?.counts.pending ?? 0));
   return stored;
 }
 
@@ -129,8 +144,7 @@ export async function verifySession(
   withEngine: boolean,
 ): Promise<Link | undefined> {
   const { db } = ctx;
-  const { connection } = await readConfig(db);
-  if (!connection) throw new Error("No memory server is connected.");
+  const connection = await connected(ctx);
   const reading = withEngine ? ctx.readWhole(id) : undefined;
   const atEngine = await reading?.catch((error: unknown) => {
     if (!(error instanceof RequestFailure)) throw error;
@@ -143,7 +157,7 @@ export async function verifySession(
         getSession(db, id),
         linkOf(db, connection.destination, id),
       ]);
-      if (!session) throw new Error("This session is not recorded.");
+      if (!session) return undefined;
       const memory = stored?.memory ?? (await server.find(memoryName(session, 1)));
       if (memory)
         return audit(
@@ -162,25 +176,4 @@ export async function verifySession(
       ctx.log({ code: "verify.failed", sessionId: id, message: `Could not verify: ${error.message}` });
     throw error;
   }
-}
-
-/** Queues what the last verification found missing, in order with whatever else is pending. */
-export async function repair(ctx: DeliveryContext, { destination, sessionId }: Link): Promise<void> {
-  const { db } = ctx;
-  await transact(db, async () => {
-    const link = await linkOf(db, destination, sessionId);
-    if (link?.verified?.missing.length) {
-      await edit(db, within(sessionId, link.verified.missing), ctx.now(), (draft) => {
-        const session = draft.sessions.get(sessionId);
-        for (const entry of draft.entries.values()) {
-          if (!session || !isIncidental(localReason(entry.message, session, draft.config))) continue;
-          entry.message.choice = reasonsFor(entry.message, session, draft.config);
-          entry.changed = "row";
-        }
-      });
-      await saveLink(db, { ...link, verified: { ...link.verified, missing: [] } });
-      await unqueue(db, sessionId);
-    }
-    await flush(ctx, [sessionId], "repair");
-  });
 }

@@ -2,7 +2,7 @@
 // the network does wrong, and must pass `test/contract/destination-suite.ts`.
 
 import type { MemoryId, SessionId } from "../transcript/ids";
-import type { Outgoing } from "./outgoing";
+import type { Content, Outgoing } from "./outgoing";
 
 /** A message as the server holds it. */
 export interface HeldRow {
@@ -14,6 +14,12 @@ export interface HeldRow {
   excerpt: string;
 }
 
+export interface FullRow extends HeldRow {
+  role: string;
+  /** One for each mark. A tool's output is empty if the server keeps it elsewhere. */
+  contents: Content[];
+}
+
 export interface Holdings {
   /** Appended, and not yet committed. Torn if damage keeps the session from taking or committing rows. */
   live: HeldRow[] | "torn";
@@ -21,6 +27,10 @@ export interface Holdings {
   archives: { number: number; rows: HeldRow[] }[];
   /** The highest archive number that exists. */
   highest: number;
+  /** Differs once the session has been deleted and made again. */
+  born?: string;
+  /** Whoever made the session has told the server to commit it unasked. */
+  commitsItself?: boolean;
 }
 
 export interface MemorySession {
@@ -35,7 +45,10 @@ export interface MemoryChange {
 }
 
 export type Extraction =
-  { state: "running" } | { state: "done"; memories: MemoryChange[] } | { state: "failed"; reason: string };
+  | { state: "running" }
+  /** `off`: the server is set to extract nothing. */
+  | { state: "done"; memories: MemoryChange[]; off?: boolean }
+  | { state: "failed"; reason: string };
 
 export interface MemoryHit {
   uri: string;
@@ -53,16 +66,58 @@ export interface MemoryAccess {
   fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
 
+/** One text that all of a user's installs can read and change. */
+export interface SharedNote {
+  read(): Promise<string | undefined>;
+  /** Writes only if the note still reads `before`, and resolves with whether it did. Of callers that race, at most one wins. */
+  swap(before: string | undefined, after: string): Promise<boolean>;
+}
+
+export interface VaultField {
+  /** The memory session that it was first met in. */
+  owner: string;
+  field: string;
+}
+
+export interface VaultValue extends VaultField {
+  value: string;
+}
+
+/** Where the server keeps what it takes for secrets. Archives hold placeholders, which point into it. */
+export interface Vault {
+  owners(): Promise<string[]>;
+  /** Those that the server replaces in later messages. */
+  valuesOf(owner: string): Promise<VaultValue[]>;
+  /** The names of the sessions that point at it. */
+  sessionsUsing(field: VaultField): Promise<string[]>;
+  remove(field: VaultField): Promise<void>;
+}
+
+/** What the server takes at most. */
+export interface Limits {
+  /** In characters: of one text, and of all in a message. */
+  text: number;
+  message: number;
+  /** Of a tool's input: its levels, and its values. */
+  depth: number;
+  nodes: number;
+}
+
 export interface Destination {
+  note: SharedNote;
+  vault: Vault;
   /** Shows that the server is up and takes our key, and says who it takes us for. */
   identify(): Promise<{ version: string; user: string }>;
   /** Creates the session unless it exists. */
   open(name: string): Promise<MemorySession>;
+  /** Where the session is, or would be. */
+  locate(name: string): Promise<MemorySession>;
   find(name: string): Promise<MemorySession | undefined>;
   /** Sees every row that was stored before the call began. Undefined if there is no such session. */
   read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
   /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
-  append(session: MemorySession, messages: Outgoing[], directory: string): Promise<number>;
+  append(session: MemorySession, messages: Outgoing[], peer: string | undefined): Promise<number>;
+  stopAutoCommit(session: MemorySession): Promise<void>;
   /**
    * Moves every live row into a new archive and starts extraction. Safe to repeat.
    * Resolves with the archive's number, if it made one.
@@ -70,6 +125,8 @@ export interface Destination {
   commit(session: MemorySession): Promise<number | undefined>;
   /** The rows of an archive that `commit` has just named. Undefined if they cannot be read. */
   archive(session: MemorySession, number: number): Promise<HeldRow[] | undefined>;
+  /** An archive's rows with all that they say. None if they cannot be read. */
+  contents(session: MemorySession, number: number): Promise<FullRow[]>;
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
   search(query: string): Promise<MemoryHit[]>;
   remove(session: MemorySession): Promise<void>;
@@ -81,6 +138,11 @@ export interface MemoryServer {
   sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
   /** The start of a session's name, less what stands before the session's id. Other text comes back as it is. */
   idInName(name: string, agents: string[]): string;
+  /** The name under which a repository's memories are filed, from its folder. */
+  peerOfRoot(root: string): string;
+  /** The same from what a user types: the repository's remote address, or the name itself. */
+  peerOfTyped(typed: string): string;
+  limits: Limits;
   /** Where the server's own UI shows a session. */
   sessionPage(url: string, id: MemoryId): string;
   /** A memory's address, less what all of a user's have in common. */

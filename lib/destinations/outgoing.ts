@@ -1,5 +1,8 @@
 // A message as it leaves the browser.
 
+import type { LeftOut } from "../transcript/markers";
+import type { PrivateText } from "../transcript/spans";
+
 export type Content =
   | { type: "text"; text: string }
   | { type: "tool"; callId: string; name: string; input: unknown; output: string; status: string; durationMs?: number };
@@ -8,7 +11,9 @@ export interface OutgoingPart {
   content: Content;
   /** `<part id>#<hash of the content as sent>`. The server keeps it, and reading it back is the proof. */
   mark: string;
+  /** This and `leftOut` stay here. */
   digest: string;
+  leftOut?: LeftOut;
 }
 
 export interface Outgoing {
@@ -18,4 +23,6 @@ export interface Outgoing {
   /** The prompt that began this message's turn. */
   turnId: string;
   parts: OutgoingPart[];
+  /** For the preview. It stays here. */
+  private?: PrivateText;
 }

@@ -14,6 +14,7 @@ interface CodeFacts {
   cure?: string;
 }
 
+const VAULT = "The settings offer the cure, under Memory server.";
 const VERIFY = "Open the session and press Verify.";
 
 /** Every code that the log can hold. They are public: add freely, and never rename. */
@@ -92,13 +93,14 @@ export const LOG_CODES = {
   "memory.permission": { level: "error", source: "memory", cure: "Connect again in the settings, and allow access." },
   "memory.wrong-server": { level: "error", source: "memory", cure: "Correct the address in the settings." },
   "memory.other-user": { level: "error", source: "memory", cure: "Connect again in the settings." },
+  "memory.replaced": { level: "warn", source: "memory", cure: "Nothing is sent again until you ask for it." },
+  "rule.broken": { level: "error", source: "memory", cure: "Correct it in the settings, under What is sent." },
+  "vault.healed": { level: "info", source: "memory" },
+  "vault.word": { level: "warn", source: "memory", cure: VAULT },
+  "vault.jammed": { level: "warn", source: "memory", cure: VAULT },
+  "vault.unread": { level: "warn", source: "memory", cure: "It is tried again." },
   "session.linked": { level: "info", source: "memory", alignment: true },
-  "session.adopted": {
-    level: "warn",
-    source: "memory",
-    alignment: true,
-    cure: "After a reinstall this is expected. Otherwise, deliver from one browser only.",
-  },
+  "session.adopted": { level: "info", source: "memory", alignment: true },
   "session.foreign": {
     level: "error",
     source: "memory",
@@ -110,6 +112,12 @@ export const LOG_CODES = {
     source: "memory",
     alignment: true,
     cure: "Nothing is lost, and there is nothing to do.",
+  },
+  "session.barren": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "Check the server's log and disk, then open the session and press Retry.",
   },
   "flush.queued": { level: "info", source: "memory", alignment: true },
   "delivery.committed": { level: "info", source: "memory", alignment: true },
@@ -133,8 +141,20 @@ export const LOG_CODES = {
     alignment: true,
     cure: "The messages are archived. Check the server's model settings.",
   },
+  "extraction.off": {
+    level: "warn",
+    source: "memory",
+    alignment: true,
+    cure: "Set memory.extraction_enabled in the server's ov.conf.",
+  },
+  "extraction.unknown": { level: "warn", source: "memory", alignment: true, cure: "It is asked again." },
   "verify.ok": { level: "info", source: "memory", alignment: true },
-  "verify.mismatch": { level: "error", source: "memory", alignment: true, cure: "Open the session and press Repair." },
+  "verify.mismatch": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "Open the session, which offers the choices.",
+  },
   "verify.failed": { level: "warn", source: "memory", alignment: true, cure: VERIFY },
 } as const satisfies Record<string, CodeFacts>;
 

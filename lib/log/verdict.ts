@@ -1,8 +1,9 @@
 // The one sentence that answers "is my memory being saved, and if not, why?".
 
 import type { Commit } from "../alignment/commit";
-import { isHeldUp, type Link } from "../alignment/link";
+import { holdUpOf, type Link } from "../alignment/link";
 import { blockedBy, type OutboxRow } from "../alignment/outbox-row";
+import { jams, type VaultFinding } from "../alignment/vault";
 import type { Advice, EngineStatus, MemoryStatus, Unpaired } from "../connection/health";
 import { plural } from "../format/plural";
 import type { Config } from "../settings/settings";
@@ -23,12 +24,17 @@ export interface Overview {
   oldestPending?: number;
   /** A row that is blocked, or else one that has failed. */
   stuck?: OutboxRow;
+  /** A row waits for a request that may still land. */
+  isWaiting: boolean;
   mismatched?: Link;
+  /** A session that waits until it is known whether a privacy rule covers it. */
+  inDoubt?: SessionId;
+  vault: VaultFinding[];
   lastExtracted?: Commit;
 }
 
 export type Cure =
-  | { kind: "settings"; section: "engines" | "memory" | "data"; label: string }
+  | { kind: "settings"; section: "engines" | "memory" | "privacy" | "data"; label: string }
   | { kind: "allow"; url: string }
   | { kind: "session"; sessionId: SessionId; messageId?: string }
   | { kind: "resume" };
@@ -38,6 +44,17 @@ export interface Verdict extends Advice {
   cure?: Cure;
 }
 
+export const STORAGE_FAILS =
+  "Nothing new is being kept: the browser's storage is full or failing. Free some disk space.";
+
+const MISMATCHES = {
+  strangers: "Something else writes to one session's memory, so its delivery is paused.",
+  lost: "The memory server does not match what was committed: it has lost messages of one session.",
+  barren: "The memory server spoils every new place for one session, so its delivery has stopped.",
+  surplus: "The memory server does not match what was committed for one session.",
+};
+
+const SEE_VAULT: Cure = { kind: "settings", section: "memory", label: "See the cure" };
 const ENTER_LINK: Cure = { kind: "settings", section: "engines", label: "Enter the link" };
 
 function ofEngine(status: EngineStatus, othersWork: boolean): Verdict {
@@ -68,8 +85,12 @@ function ofMemory({
   };
 }
 
-function ofDelivery({ stuck, mismatched, lastExtracted }: Overview): Verdict | undefined {
+function ofDelivery({ stuck, mismatched, inDoubt, vault, lastExtracted }: Overview): Verdict | undefined {
   const open = (sessionId: SessionId, messageId?: string): Cure => ({ kind: "session", sessionId, messageId });
+  if (stuck?.failure?.jammed) {
+    const sentence = "The memory server's vault holds one value twice, and rejects every message that contains it.";
+    return { level: "error", sentence, cure: vault.some(jams) ? SEE_VAULT : open(stuck.sessionId, blockedBy(stuck)) };
+  }
   if (stuck && blockedBy(stuck)) {
     return {
       level: "error",
@@ -78,9 +99,7 @@ function ofDelivery({ stuck, mismatched, lastExtracted }: Overview): Verdict | u
     };
   }
   if (mismatched) {
-    const sentence = isHeldUp(mismatched)
-      ? "Something else writes to one session's memory, so its delivery is paused."
-      : "The memory server does not match what was committed for one session.";
+    const sentence = MISMATCHES[holdUpOf(mismatched) ?? "surplus"];
     return { level: "error", sentence, cure: open(mismatched.sessionId, mismatched.verified?.missing[0]) };
   }
   if (stuck)
@@ -89,6 +108,21 @@ function ofDelivery({ stuck, mismatched, lastExtracted }: Overview): Verdict | u
       sentence: `A delivery failed and will be tried again. ${stuck.failure?.cause}`,
       cure: open(stuck.sessionId, stuck.messageIds[0]),
     };
+  if (inDoubt)
+    return {
+      level: "warn",
+      sentence: "One session waits, since its engine has not yet said enough to tell whether a privacy rule covers it.",
+      cure: open(inDoubt),
+    };
+  const word = vault.find((finding) => finding.word && !finding.dismissed)?.word;
+  if (word)
+    return {
+      level: "warn",
+      sentence: `The memory server took the word “${word}” for a secret, and now blanks it in every message.`,
+      cure: SEE_VAULT,
+    };
+  if (lastExtracted?.extraction.state === "done" && lastExtracted.extraction.off)
+    return { level: "warn", sentence: "Messages reach the server, but its memory extraction is switched off." };
   if (lastExtracted?.extraction.state !== "failed") return undefined;
   return {
     level: "warn",
@@ -98,9 +132,13 @@ function ofDelivery({ stuck, mismatched, lastExtracted }: Overview): Verdict | u
 }
 
 /** An empty queue proves nothing: "ok" needs a live engine, a live server, and messages that were read back. */
-function whenWell({ engines, memory, totals }: Overview): Verdict {
+function whenWell({ engines, memory, totals, isWaiting }: Overview): Verdict {
   if (memory.state !== "ok" || engines.some((engine) => engine.state !== "ok"))
     return { level: "info", sentence: "Connecting…" };
+  if (memory.awaitsTurn)
+    return { level: "info", sentence: "Recording. Another browser is delivering, and this one goes next." };
+  if (isWaiting)
+    return { level: "info", sentence: "Recording. One session waits to see whether an earlier request arrived." };
   if (totals.committed > 0)
     return { level: "ok", sentence: `Recording, with ${plural(totals.committed, "message")} read back from memory.` };
   return {
@@ -117,7 +155,7 @@ export function verdictOf(overview: Overview): Verdict {
   const found: (Verdict | false | undefined)[] = [
     storageProblem !== undefined && {
       level: "error",
-      sentence: "Nothing new is being kept: the browser's storage is full or failing. Free some disk space.",
+      sentence: STORAGE_FAILS,
       cure: { kind: "settings", section: "data", label: "See storage" },
     },
     ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), cure: ENTER_LINK })),
@@ -131,6 +169,13 @@ export function verdictOf(overview: Overview): Verdict {
       .filter((engine) => engine.state === "down")
       .sort((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))
       .map((engine) => ofEngine(engine, someWork)),
+    ...(config.brokenRules ?? []).map(
+      ({ rule, problem }): Verdict => ({
+        level: "error",
+        sentence: `Delivery is paused until a privacy rule is corrected: “${rule}” ${problem}.`,
+        cure: { kind: "settings", section: "privacy", label: "Correct the rule" },
+      }),
+    ),
     !config.settings.paused && ofMemory(overview),
     !config.connection && {
       level: "info",

@@ -5,6 +5,8 @@ import type { Database } from "../store/database";
 export interface Context {
   db: Database;
   now: () => number;
+  /** Milliseconds that have surely passed, from no fixed start. Unlike `now`, it is never set. */
+  elapsed: () => number;
   random: () => number;
   log: (entries: LogEntry | LogEntry[]) => void;
   /** Whether the browser lets us reach an address. */

@@ -1,4 +1,5 @@
 import { isOutage, type Outage, RequestFailure } from "../connection/failure";
+import type { Probe } from "../connection/health";
 import type { Context } from "./context";
 
 /** Says why a server cannot be used. Rethrows an error that is not a request's. */
@@ -13,4 +14,17 @@ export async function diagnose(
     return { problem: "permission", detail: `The browser does not let Keptlog reach ${new URL(url).hostname}` };
   }
   return { problem: isOutage(error.kind) ? error.kind : "unreachable", detail: error.message };
+}
+
+/** A connection test. */
+export async function probe<T>(
+  ctx: Context,
+  url: string,
+  ask: () => Promise<T>,
+): Promise<({ ok: true } & T) | Extract<Probe, { ok: false }>> {
+  try {
+    return { ok: true, ...(await ask()) };
+  } catch (error) {
+    return { ok: false, ...(await diagnose(ctx, url, error)) };
+  }
 }

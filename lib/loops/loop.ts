@@ -24,6 +24,7 @@ export function startLoop(
   let timer: ReturnType<typeof setTimeout> | undefined;
   let running = false;
   let asked = false;
+  let failed = false;
   let earliest = 0;
 
   function schedule(at: number): void {
@@ -31,25 +32,30 @@ export function startLoop(
     if (!signal.aborted) timer = setTimeout(() => void run(), Math.max(0, Math.min(at - now(), LONGEST_WAIT_MS)));
   }
 
+  /** The clock may have been set back since `earliest` was. */
+  const soon = (): number => Math.min(earliest, now() + (failed ? AFTER_ERROR_MS : spacingMs));
+
   async function run(): Promise<void> {
     if (signal.aborted) return;
     running = true;
     asked = false;
+    failed = false;
     earliest = now() + spacingMs;
     let next: number;
     try {
       next = await step();
     } catch (error) {
       if (!signal.aborted) onError(error);
+      failed = true;
       next = earliest = now() + AFTER_ERROR_MS;
     }
     running = false;
-    schedule(asked ? Math.min(next, earliest) : next);
+    schedule(asked ? Math.min(next, soon()) : next);
   }
 
   schedule(0);
   return () => {
-    if (!asked && !running) schedule(earliest);
+    if (!asked && !running) schedule(soon());
     asked = true;
   };
 }

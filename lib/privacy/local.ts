@@ -1,13 +1,14 @@
-// Which messages stay in this browser, and why.
+// Whether a message may leave this browser, and if not, why. The preview, the queue and the sender all ask `holdOf`.
 
-import type { Config } from "../settings/settings";
-import { isForkCopy, isReverted, type Message, type Session } from "../transcript/records";
+import { type Config, lastConnection } from "../settings/settings";
+import { isForkCopy, isReverted, type Message, madeAt, type Session } from "../transcript/records";
+import { type Exclusion, exclusionOf, isProjectKnown } from "./projects";
 
 export type LocalReason =
   | "nothing to send"
   | "skipped by you"
   | "session kept local"
-  | "excluded project"
+  | Exclusion
   | "deleted in the engine"
   | "reverted"
   | "removed in the engine"
@@ -19,27 +20,39 @@ export type LocalReason =
   | "from before install"
   | "from before connecting";
 
-const slashed = (path: string): string => `${path.replaceAll("\\", "/").replace(/\/$/, "")}/`;
+/** While it is unknown whether a rule covers a message, it stays pending, and here. */
+export type Doubt = "a privacy rule cannot run" | "waiting for the engine" | "its project is not known yet";
 
-/** A session is local if any folder that it has been in is. */
-export const isExcluded = ({ directory, movedFrom = [] }: Session, { settings }: Config): boolean =>
-  [directory, ...movedFrom].some(
-    (place) => place !== "" && settings.localProjects.some((project) => slashed(place).startsWith(slashed(project))),
-  );
+export function doubtAbout(session: Session, config: Config): Doubt | undefined {
+  if (config.brokenRules?.length) return "a privacy rule cannot run";
+  // It may be a subagent, or a fork of a session that is kept local.
+  if (!session.about || !session.origins) return "waiting for the engine";
+  const mayBeCovered = config.settings.localProjects.some((rule) => !session.waived?.includes(rule));
+  return mayBeCovered && !isProjectKnown(session, config) ? "its project is not known yet" : undefined;
+}
+
+/** Undefined exactly when the message may leave. */
+export const holdOf = (message: Message, session: Session, config: Config): LocalReason | Doubt | undefined =>
+  localReason(message, session, config) ?? doubtAbout(session, config);
 
 export function localReason(message: Message, session: Session, config: Config): LocalReason | undefined {
   if (message.digests.length === 0 && !message.unfinished) return "nothing to send";
-  if (message.choice === "skip") return "skipped by you";
+  return standingReasons(message, session, config)[0];
+}
+
+function standingReasons(message: Message, session: Session, config: Config): LocalReason[] {
+  if (message.choice === "skip") return ["skipped by you"];
   // An earlier "Send anyway" must not undo keeping the session back now, so it covers only what stood when it was given.
   const overridden = new Set(message.choice);
-  return reasonsFor(message, session, config).find((reason) => !overridden.has(reason));
+  return reasonsFor(message, session, config).filter((reason) => !overridden.has(reason));
 }
 
 /** Every rule that keeps a message local, the weightiest first. */
 export function reasonsFor(message: Message, session: Session, config: Config): LocalReason[] {
+  const exclusion = exclusionOf(session, config);
   const rules: [LocalReason, unknown][] = [
     ["session kept local", session.keepLocal],
-    ["excluded project", isExcluded(session, config)],
+    [exclusion ?? "excluded project", exclusion],
     ["deleted in the engine", session.deletedAt ?? session.deletedIn?.includes(message.format)],
     ["reverted", isReverted(message, session)],
     ["removed in the engine", message.removedAt],
@@ -48,8 +61,8 @@ export function reasonsFor(message: Message, session: Session, config: Config): 
     ["repeated after an overflow", session.overflows.some((overflow) => overflow.repeat === message.id)],
     ["subagent", session.parentId && !config.settings.sendSubagents],
     ["imported", message.imported],
-    ["from before install", message.created < config.installedAt],
-    ["from before connecting", message.created < (config.connection?.sendFrom ?? 0)],
+    ["from before install", madeAt(message) < config.installedAt],
+    ["from before connecting", madeAt(message) < (lastConnection(config)?.sendFrom ?? 0)],
   ];
   return rules.flatMap(([reason, applies]) => (applies ? reason : []));
 }
@@ -60,3 +73,9 @@ export const isIncidental = (reason: LocalReason | undefined): boolean =>
   reason === "from before connecting" ||
   reason === "imported" ||
   reason === "subagent";
+
+/** Whether the user has since kept it back, or taken it back. A server that loses such a message is not missing it. */
+export const isWithheld = (message: Message, session: Session, config: Config): boolean =>
+  standingReasons(message, session, config).some(
+    (reason) => !isIncidental(reason) && reason !== "deleted in the engine",
+  );

@@ -19,6 +19,8 @@ import { isLocation, looksRandom } from "./secrets/values";
 export interface Masker {
   /** Equal for maskers that mask alike. */
   rules: string;
+  /** Some rule may hide a stretch only once it has seen its end, however far on that is. */
+  needsWhole: boolean;
   text(text: string): string;
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
   value: (value: unknown) => unknown;
@@ -110,5 +112,5 @@ export function createMasker(
     return typeof given === "string" && given !== "" ? MASK : value(given);
   }
 
-  return { rules: digest(JSON.stringify([patterns, known, words])), text, value };
+  return { rules: digest(JSON.stringify([patterns, known, words])), needsWhole: patterns.length > 0, text, value };
 }

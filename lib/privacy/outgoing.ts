@@ -1,16 +1,15 @@
 // Masks a message, and marks each of its parts, for sending.
 
 import type { Content, Outgoing } from "../destinations/outgoing";
+import { MEMORY_SERVER } from "../destinations/registry";
 import { digest } from "../transcript/digest";
+import { masksIn } from "../transcript/markers";
 import type { FullMessage } from "../transcript/records";
+import { longestText, maskAndCut } from "./fit";
 import type { Masker } from "./mask";
-import { fingerprint, sendableParts } from "./sendable";
+import { fingerprint, privateIn, sendableParts } from "./sendable";
 
-function masked(content: Content, masker: Masker, withOutput: boolean): Content {
-  if (content.type === "text") return { type: "text", text: masker.text(content.text) };
-  const output = withOutput ? masker.text(content.output) : "";
-  return { ...content, name: content.name.toWellFormed(), input: masker.value(content.input), output };
-}
+const withoutOutput = (content: Content): Content => (content.type === "tool" ? { ...content, output: "" } : content);
 
 /** Every sendable part of a message, whether or not the server has it. `turn` is its prompt, if its agent does not say. */
 export function outgoing(
@@ -19,15 +18,28 @@ export function outgoing(
   withOutput: boolean,
   turn?: string,
 ): Outgoing {
+  const { limits } = MEMORY_SERVER;
   const role = message.about?.role === "user" ? "user" : "assistant";
+  const parts = sendableParts(blocks, role).map((part) =>
+    withOutput ? part : { ...part, content: withoutOutput(part.content) },
+  );
+  const longest = longestText(
+    parts.map((part) => part.content),
+    limits,
+  );
   return {
     id: message.id,
     role,
     created: message.created,
     turnId: message.about?.replyTo ?? turn ?? message.id,
-    parts: sendableParts(blocks, role).map((part) => {
-      const content = masked(part.content, masker, withOutput);
-      return { content, mark: `${part.partId}#${digest(fingerprint(content))}`, digest: part.digest };
+    private: privateIn(blocks),
+    parts: parts.map((part) => {
+      const { content, cut } = maskAndCut(part.content, masker, longest, limits);
+      const print = fingerprint(content);
+      const masks = masksIn(print);
+      const masked = masks && Math.max(0, masks - masksIn(fingerprint(part.content)));
+      const leftOut = masked + cut > 0 ? { masked, cut } : undefined;
+      return { content, mark: `${part.partId}#${digest(print)}`, digest: part.digest, leftOut };
     }),
   };
 }

@@ -4,7 +4,7 @@ import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
 import { canonical, digest } from "../transcript/digest";
 import type { Role } from "../transcript/facts";
-import { withoutPrivate, withoutRecalled } from "../transcript/spans";
+import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/spans";
 
 export interface Sendable {
   partId: string;
@@ -34,11 +34,23 @@ export function fingerprint(content: Content): string {
 const isHeldBack = (block: Block): boolean =>
   !!(block.removed || block.untyped || block.added || block.ignored || block.abandoned);
 
+const bytesIn = (text: string): number =>
+  /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
+
+export const privateIn = (blocks: readonly Block[]): PrivateText | undefined =>
+  privateTextIn(
+    blocks.flatMap((block) => {
+      if (isHeldBack(block)) return [];
+      if (block.type === "tool") return [JSON.stringify(block.call.input ?? null), block.call.output];
+      return block.type === "text" ? block.text : [];
+    }),
+  );
+
 export function sendableParts(blocks: readonly Block[], role: Role): Sendable[] {
   return blocks.flatMap((block) => {
     const content = isHeldBack(block) ? undefined : contentOf(block, role);
     if (!content) return [];
     const print = fingerprint(content);
-    return { partId: block.id, content, digest: digest(`${block.id}\n${print}`), bytes: print.length };
+    return { partId: block.id, content, digest: digest(`${block.id}\n${print}`), bytes: bytesIn(print) };
   });
 }

@@ -18,7 +18,6 @@ export interface EngineHooks {
   loop: (step: () => Promise<number>, spacingMs: number, until: AbortSignal) => () => void;
   readQueue: Pick<ReadQueue, "request">;
   report: (error: unknown) => void;
-  onStored: () => void;
   onNews: () => void;
 }
 
@@ -35,10 +34,7 @@ export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signa
   function start(url: string): void {
     const stopped = new AbortController();
     const until = AbortSignal.any([signal, stopped.signal]);
-    const recorder = createRecorder(ctx, url, (news) => {
-      hooks.onStored();
-      if (news) hooks.onNews();
-    });
+    const recorder = createRecorder(ctx, url, hooks.onNews);
     // The last background may have died in mid-answer.
     recorder.addBreak();
     let writing = Promise.resolve(0);

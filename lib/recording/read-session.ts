@@ -17,6 +17,7 @@ import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
 import { isAudible, type Session } from "../transcript/records";
 import { type RecordingContext, workingEngine } from "./context";
+import { learnProject } from "./projects";
 
 /** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
@@ -63,11 +64,13 @@ export async function readSession(
     if (stored?.engine === engine.url) await noteAbsent(ctx, engine, stored);
     return undefined;
   }
+  await learnProject(ctx, engine, described);
   const isFarEnough = depth === DEPTH.whole ? undefined : await reachOf(db, id, stored, engine.format);
   let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, isFarEnough ? depth : PAGE);
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
   let count = 0;
+  let isWhole = true;
   const ids = new Set<string>();
   // Only a read with no hole in it can show what is absent, and only of messages that were held when it began.
   let showsAbsent = stored !== undefined && recorded(stored.counts) > 0;
@@ -83,6 +86,7 @@ export async function readSession(
     for (const message of messages) ids.add(message.id);
     const more = !!cursor && !(oldest && isFarEnough?.(oldest, oldest.order === anchor?.order));
     if (skipped > 0 || (cursor && !oldest)) showsAbsent = false;
+    if (skipped > 0 || (cursor && !more)) isWhole = false;
     const covers = showsAbsent && !more ? { format: engine.format, from: cursor ? oldest : undefined, ids } : undefined;
     let next: Promise<Listing<SourceMessage>> | undefined;
     // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
@@ -124,6 +128,7 @@ export async function readSession(
       updated: described.about.updated,
       through: last?.order ?? 0,
       count: session.counts.present,
+      counted: isWhole ? { messages: count, at: readAt } : readIn(session, engine.format)?.counted,
     });
     session.engine ??= engine.url;
     session.readRetry = undefined;

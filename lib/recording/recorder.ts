@@ -26,8 +26,8 @@ export interface Recorder {
   write(): Promise<number>;
 }
 
-/** `onWritten` is told whether the batch held more than streamed text. */
-export function createRecorder(ctx: Context, engine: string, onWritten: (news: boolean) => void): Recorder {
+/** `onNews` is called after a batch that held more than streamed text. */
+export function createRecorder(ctx: Context, engine: string, onNews: () => void): Recorder {
   let queue: (LiveChange | "break")[] = [];
   let bytes = 0;
   let failingSince: number | undefined;
@@ -90,7 +90,7 @@ export function createRecorder(ctx: Context, engine: string, onWritten: (news: b
     } finally {
       if (bytes <= MOST_QUEUED) makeRoom();
     }
-    if (end >= 0 || changes.length > 0) onWritten(end >= 0 || changes.some((change) => change.kind !== "delta"));
+    if (end >= 0 || changes.some((change) => change.kind !== "delta")) onNews();
     return end >= 0 && queue.length > 0 ? 0 : NEVER;
   }
 

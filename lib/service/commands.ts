@@ -7,6 +7,7 @@ import type { Outgoing } from "../destinations/outgoing";
 import type { HistoryProject } from "../recording/history";
 import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
+import type { LeftOut } from "../transcript/markers";
 
 /** A secret that is left out keeps its stored value. */
 export interface EngineLogin extends EngineAddress {
@@ -29,6 +30,8 @@ export interface Commands {
   /** Resolves once the wish is stored. With no session, flushes all. */
   flush(sessionId?: SessionId): Promise<void>;
   saveSettings(patch: Omit<SettingsPatch, "engines">): Promise<void>;
+  /** What these patterns, and the built-in rules, make of a text. Rejects if one cannot run. */
+  tryMasking(patterns: string[], text: string): Promise<string>;
   saveEngines(engines: EngineLogin[]): Promise<void>;
   /** Which secrets are stored. A form never shows them. */
   storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
@@ -44,22 +47,39 @@ export interface Commands {
   importHistory(directories?: string[]): Promise<void>;
   cancelHistory(): Promise<void>;
   keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
-  /** With no ids, applies to every local message that is merely old, imported, or a subagent's. */
+  /**
+   * With no ids, applies to every local message that is merely old, imported, or a subagent's.
+   * With an empty list, ends the doubt whether a rule covers the session.
+   */
   choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
   /** With no message id, stars the session. */
   star(sessionId: SessionId, starred: boolean, messageId?: string): Promise<void>;
   retry(sessionId: SessionId): Promise<void>;
-  /** Accepts the foreign and doubled rows found so far. */
+  /** Accepts the foreign and doubled rows found so far. Those that hold our messages then count as proof. */
   accept(sessionId: SessionId): Promise<void>;
   /** Up to 100 of the messages that a flush would send now, from `offset` on. */
   preview(sessionId: SessionId, offset: number): Promise<{ messages: Outgoing[]; total: number }>;
+  /** What would be masked or cut of these messages, if they were sent now. */
+  leftOut(sessionId: SessionId, messageIds: string[]): Promise<[messageId: string, LeftOut][]>;
   verify(sessionId: SessionId): Promise<void>;
   verifyAll(): Promise<void>;
   cancelVerify(): Promise<void>;
   repair(sessionId: SessionId): Promise<void>;
+  /** Sends again all that the server has been found to have lost. */
+  repairAll(): Promise<void>;
+  /** The other answer to a loss: those messages stay local. */
+  leaveOut(sessionId: SessionId): Promise<void>;
+  /** Names the sessions that would lose text to `cureVault`. `key` is a finding's. */
+  vaultCost(key: string): Promise<string[]>;
+  cureVault(key: string): Promise<void>;
+  dismissVault(key: string): Promise<void>;
   searchMemory(query: string): Promise<MemoryHit[]>;
   /** Takes its subagents too. */
   deleteSession(sessionId: SessionId, onServer: boolean): Promise<void>;
+  /** The first step of a restore: takes up the backup's privacy rules. */
+  beginRestore(config: Config): Promise<void>;
+  /** Ends the notice of a restore or an import that was cut short. */
+  dismissUnfinished(): Promise<void>;
   /** The last step of a restore: takes up the backup's time of install, and its settings if wanted. */
   finishRestore(config: Config, withSettings: boolean): Promise<void>;
   clearLogs(): Promise<void>;

@@ -8,12 +8,16 @@ import { forget } from "../store/forget";
 import { linkOf } from "../store/links";
 import { deleteLogsOf } from "../store/logs";
 import { readConfig } from "../store/meta";
+import { outboxOf } from "../store/outbox";
 import { familyOf, getSession } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
 /** Goes by name, since an earlier install may have delivered it. */
 async function removeFromServer(ctx: DeliveryContext, connection: Connection, session: Session): Promise<void> {
+  // An append that landed afterwards would make the session again.
+  if ((await outboxOf(ctx.db, session.id)).some(({ attempt }) => attempt && attempt.openUntil > ctx.now()))
+    throw new Error("Some of its messages may still be on their way to the memory server. Try again in two minutes.");
   const server = await ctx.destination(connection);
   const known = (await linkOf(ctx.db, connection.destination, session.id))?.earlier.length ?? 0;
   for (let generation = 1; ; generation++) {

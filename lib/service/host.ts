@@ -6,7 +6,8 @@ import type { Engine, EngineAccess } from "../sources/engine";
 import type { Database } from "../store/database";
 
 /** What the browser, or a test, gives the service. */
-export interface Host extends Pick<DeliveryContext, "db" | "now" | "random" | "permitted" | "lock" | "awake"> {
+export interface Host
+  extends Pick<DeliveryContext, "db" | "now" | "elapsed" | "random" | "permitted" | "lock" | "awake"> {
   /**
    * The same database, with commits that do not wait for the disk. A power cut can undo the last of them, so it is
    * for the log, and for history that the engine can give again.

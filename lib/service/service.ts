@@ -1,6 +1,5 @@
 // Starts the loops that record and deliver, and tells each when another has left it work.
 
-import { describe } from "../connection/failure";
 import { auditStep } from "../delivery/auditor";
 import type { DeliveryContext } from "../delivery/context";
 import { createDrain } from "../delivery/drain";
@@ -8,10 +7,10 @@ import { followExtraction } from "../delivery/extraction";
 import { flush, flushAll } from "../delivery/flush";
 import { checkMemory } from "../delivery/memory-health";
 import { createPlanner } from "../delivery/plan";
-import { badgeOf } from "../log/badge";
+import { vaultStep } from "../delivery/vault";
+import { badgeOf, STORAGE_BADGE } from "../log/badge";
 import type { Context } from "../loops/context";
 import { NEVER, startLoop } from "../loops/loop";
-import { createMasker } from "../privacy/mask";
 import type { RecordingContext } from "../recording/context";
 import { createEngineSet } from "../recording/engine-set";
 import { createHistoryImporter } from "../recording/history";
@@ -24,14 +23,19 @@ import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
 import { hurry } from "../store/outbox";
 import { readOverview } from "../store/overview";
+import { isAheadOfClock, rewind, SLACK_MS } from "../store/rewind";
 import type { SessionId } from "../transcript/ids";
+import { checkRules } from "./change-settings";
 import type { Commands } from "./commands";
 import type { Host } from "./host";
 import { createLogger } from "./logger";
+import { createMaskerSource } from "./masking";
+import { memoryCommands } from "./memory-commands";
 import { createRenewer } from "./pairing";
 import { retentionStep } from "./retention";
 import { sessionCommands } from "./session-commands";
 import { settingsCommands } from "./settings-commands";
+import { createStorageWatch } from "./storage-watch";
 
 export interface Service {
   firstRun: boolean;
@@ -47,10 +51,20 @@ const READ_LANES = 3;
 const LOOK_MS = 2000;
 
 export async function startService(host: Host, signal: AbortSignal): Promise<Service> {
-  const { db, now } = host;
+  const { db } = host;
+  let [latest, setBack] = [0, false];
+  let onSetBack = (): void => {};
+  function now(): number {
+    const [before, time] = [latest, host.now()];
+    latest = time;
+    if (time < before - SLACK_MS) onSetBack();
+    return time;
+  }
   const settings = async () => (await readConfig(db)).settings;
   const ctx: RecordingContext & DeliveryContext = {
     ...host,
+    now,
+    masker: createMaskerSource(host),
     readWhole: (id) => readWhole(ctx, id),
     log(entries) {
       const list = [entries].flat();
@@ -64,32 +78,20 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       return host.connectEngines({ ...address, password: passwords[url] ?? "", timeoutMs: delays.requestMs, signal });
     },
     async destination(connection) {
-      const [{ delays }, { memoryKey }] = await Promise.all([settings(), host.readSecrets()]);
-      return host.connectMemory({ ...connection, key: memoryKey, timeoutMs: delays.requestMs });
-    },
-    async masker() {
-      const [{ maskPatterns }, { memoryKey, passwords }] = await Promise.all([settings(), host.readSecrets()]);
-      return createMasker(maskPatterns, [memoryKey, ...Object.values(passwords)]);
+      const { memoryKey } = await host.readSecrets();
+      const config = await readConfig(db);
+      // The user may just have entered the key of another server.
+      const key = config.connection?.url === connection.url ? memoryKey : "";
+      return host.connectMemory({ ...connection, key, timeoutMs: config.settings.delays.requestMs });
     },
   };
 
-  // Unknown at first, since an earlier background may have left the warning up.
-  let storageFailing: boolean | undefined;
-  function report(error: unknown): void {
-    if (!isStorageError(error)) ctx.log({ code: "internal.error", message: describe(error) });
-    if (!isStorageError(error) || storageFailing) return;
-    storageFailing = true;
-    host.showStorageProblem(describe(error));
-    badge();
-    ctx.log({ code: "storage.failed", message: `Cannot write to the browser's storage: ${describe(error)}` });
-  }
-  function stored(): void {
-    if (storageFailing) ctx.log({ code: "storage.recovered", message: "Storage works again; catching up" });
-    if (storageFailing === false) return;
-    storageFailing = false;
-    host.showStorageProblem(null);
-    badge();
-  }
+  const storage = createStorageWatch(ctx, host, {
+    onChange: () => all([badge, watchStorage])(),
+    // What a stream said of itself meanwhile was not stored, so each is opened anew.
+    onBack: () => applySettings(true).finally(wake),
+  });
+  const { report } = storage;
 
   const loop = (step: () => Promise<number>, spacingMs = 0, until = signal): (() => void) =>
     startLoop(step, { now, signal: until, onError: report, spacingMs });
@@ -101,18 +103,20 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   const logger = createLogger({ ...ctx, db: host.relaxedDb });
   const writeLog = loop(() => logger.write(), 50);
-  const firstRun = (await readConfig(db)).installedAt === 0;
-  if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
-
   let shown = "";
   const badge = loop(async () => {
-    const next = badgeOf({ ...(await readOverview(db)), storageProblem: storageFailing ? "failing" : undefined });
+    const next = storage.problem() ? STORAGE_BADGE : badgeOf(await readOverview(db));
     // Every extension call postpones the background's sleep.
     if (JSON.stringify(next) !== shown) await host.showBadge(next);
     shown = JSON.stringify(next);
     return NEVER;
   }, 500);
   onWrite(db, ["meta", "engines", "outbox", "links", "commits"], badge, signal);
+  const watchStorage = loop(storage.step);
+  const firstRun = (await readConfig(db)).installedAt === 0;
+  if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
+  await checkRules(ctx);
+  if (await isAheadOfClock(db, now())) await rewind(db, now());
 
   const readQueue = createReadQueue(ctx, () => plan());
   const read = lanes(() => readQueue.step());
@@ -122,32 +126,41 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       read();
     },
   };
-  const drainStep = createDrain(ctx, (pass) => (pass.outcome === "failed" ? check() : all([extract, plan])()));
+  const drainStep = createDrain(ctx, (pass) =>
+    all(pass.outcome === "failed" ? [check, vault] : [extract, plan, vault])(),
+  );
   const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
   const planStep = createPlanner(ctx, (id) => requests.request(id, DEPTH.tail), drain);
   // A message that will never finish is settled first, or it would hold up the ones behind it.
   const plan = loop(async () => Math.min(await settleInterrupted(ctx), await planStep()), 200);
   const extract = loop(() => followExtraction(ctx), 2000);
-  const audit = loop(() => auditStep(ctx));
+  const audit = loop(() => auditStep(ctx).finally(all([plan, drain])));
+  const vault = loop(() => vaultStep(ctx).finally(drain), 2000);
   const check = loop(() =>
     checkMemory(ctx, async () => {
       await hurry(db);
-      all([drain, extract, audit])();
+      all([drain, extract, audit, vault])();
     }),
   );
   const prune = loop(() => retentionStep(ctx));
   const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
-  const engines = createEngineSet(
-    ctx,
-    { loop, readQueue: requests, report, onStored: stored, onNews: all([read, plan]) },
-    signal,
-  );
+  const engines = createEngineSet(ctx, { loop, readQueue: requests, report, onNews: all([read, plan]) }, signal);
   const look = loop(() =>
     lookForUnpaired(ctx, (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: LOOK_MS, signal })),
   );
   const renew = loop(createRenewer(ctx, host), 1000);
   onWrite(db, ["engines"], renew, signal);
-  const wake = all([read, plan, drain, extract, audit, check, history, prune, look]);
+  const wake = all([read, plan, drain, extract, audit, vault, check, history, prune, look]);
+  const followClock = loop(async () => {
+    if (!setBack) return NEVER;
+    await rewind(db, now()).finally(wake);
+    setBack = false;
+    return NEVER;
+  });
+  onSetBack = () => {
+    setBack = true;
+    followClock();
+  };
 
   const applySettings = async (restart: boolean): Promise<void> => {
     await engines.update(restart);
@@ -159,9 +172,14 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   return {
     commands: wakingAfter(
-      { ...settingsCommands(ctx, host, applySettings, engines.hurry), ...sessionCommands(ctx) },
+      {
+        ...settingsCommands(ctx, host, applySettings, engines.hurry),
+        ...memoryCommands(ctx, host),
+        ...sessionCommands(ctx),
+      },
       ctx,
       wake,
+      report,
     ),
     firstRun,
     report,
@@ -172,12 +190,20 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 }
 
 /** Any command may leave work for the loops. */
-function wakingAfter(commands: Commands, ctx: Context, wake: () => void): Commands {
+function wakingAfter(commands: Commands, ctx: Context, wake: () => void, report: (error: unknown) => void): Commands {
+  function noteFailure(error: unknown): never {
+    if (isStorageError(error)) report(error);
+    throw error;
+  }
   return new Proxy(commands, {
     get(target, name) {
       const command: unknown = Reflect.get(target, name);
       return typeof command === "function"
-        ? (...args: unknown[]) => ctx.awake(async () => command(...args)).finally(wake)
+        ? (...args: unknown[]) =>
+            ctx
+              .awake(async () => command(...args))
+              .catch(noteFailure)
+              .finally(wake)
         : command;
     },
   });

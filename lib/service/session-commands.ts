@@ -1,20 +1,24 @@
+import { holdUpOf, type Link } from "../alignment/link";
 import { BATCH_MESSAGES } from "../alignment/settle";
 import { cancelVerifyAll, startVerifyAll } from "../delivery/auditor";
-import type { DeliveryContext } from "../delivery/context";
+import { connected, type DeliveryContext } from "../delivery/context";
 import { flush, flushAll } from "../delivery/flush";
 import { settledPrefix } from "../delivery/plan";
+import { leaveOut, repair } from "../delivery/repair";
 import { unsent } from "../delivery/unsent";
-import { repair, verifySession } from "../delivery/verify";
+import { verifySession } from "../delivery/verify";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
-import type { Connection } from "../settings/settings";
+import { outgoing } from "../privacy/outgoing";
 import { entryOf } from "../store/draft/draft";
-import { edit, editSessions, transact, within } from "../store/edit";
-import { linkOf, saveLink } from "../store/links";
-import { messageIdsOf } from "../store/messages";
+import { edit, editSessions, within } from "../store/edit";
+import { linkOf, linksWithLosses, saveLink } from "../store/links";
+import { fullMessages, messageIdsOf } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { hurry, unblock } from "../store/outbox";
-import { familyOf, getSession } from "../store/sessions";
+import { familyOf, getSession, offspringOf } from "../store/sessions";
 import { touch } from "../transcript/entry";
+import type { SessionId } from "../transcript/ids";
+import { sumLeftOut } from "../transcript/markers";
 import type { Commands } from "./commands";
 import { deleteSession } from "./delete-session";
 
@@ -30,16 +34,20 @@ export type SessionCommand =
   | "verifyAll"
   | "cancelVerify"
   | "repair"
-  | "deleteSession"
-  | "searchMemory";
+  | "repairAll"
+  | "leaveOut"
+  | "leftOut"
+  | "deleteSession";
 
 export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCommand> {
   const { db } = ctx;
 
-  async function connected(): Promise<Connection> {
-    const { connection } = await readConfig(db);
-    if (!connection) throw new Error("No memory server is connected.");
-    return connection;
+  async function changeLink(id: SessionId, change: (link: Link) => Link): Promise<void> {
+    const { destination } = await connected(ctx);
+    await ctx.lock(id, async () => {
+      const link = await linkOf(db, destination, id);
+      if (link) await saveLink(db, change(link));
+    });
   }
 
   return {
@@ -48,7 +56,8 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       await hurry(db, id);
     },
     async keepLocal(id, keep) {
-      await editSessions(db, await familyOf(db, id), ctx.now(), (session) => {
+      // A fork has its own life, so it is kept back with its origin, but let go only by itself.
+      await editSessions(db, await (keep ? offspringOf : familyOf)(db, id), ctx.now(), (session) => {
         session.keepLocal = keep;
       });
     },
@@ -56,6 +65,9 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       await edit(db, within(id, messageIds ?? (await messageIdsOf(db, id))), ctx.now(), (draft) => {
         const session = draft.sessions.get(id);
         if (!session) return;
+        // A doubt ends by the user's word on the session itself, or where there is no engine that could end it.
+        if (choice === "send" && (messageIds?.length === 0 || !session.engine))
+          session.waived = draft.config.settings.localProjects;
         for (const entry of draft.entries.values()) {
           if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
           entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
@@ -73,39 +85,59 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         if (entry) touch(entry);
       });
     },
-    retry: (id) => hurry(db, id),
+    async retry(id) {
+      await changeLink(id, (link) => ({ ...link, barren: undefined }));
+      await hurry(db, id);
+    },
     async accept(id) {
-      const { destination } = await connected();
-      await transact(db, async () => {
-        const link = await linkOf(db, destination, id);
-        if (!link) return;
+      const said = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
+      await changeLink(id, (link) => {
         const { doubled = [], foreign = [] } = link.verified ?? {};
-        const accepted = [
-          ...new Set([...link.accepted, ...link.strangers, ...doubled, ...foreign.map((row) => row.id)]),
-        ];
-        await saveLink(db, { ...link, accepted });
+        const accepted = new Set([...link.accepted, ...link.strangers, ...doubled, ...foreign.map((row) => row.id)]);
+        return { ...link, accepted: [...accepted], matchUpTo: holdUpOf(link) === "strangers" ? said : link.matchUpTo };
       });
       await unblock(db, id);
     },
     async preview(id, offset) {
       const session = await getSession(db, id);
       if (!session) return { messages: [], total: 0 };
-      const { delays } = (await readConfig(db)).settings;
-      const { ready } = await settledPrefix(db, session, new Set(), delays, ctx.now() + delays.settleMs);
+      const config = await readConfig(db);
+      const { ready } = await settledPrefix(
+        db,
+        session,
+        new Set(),
+        config,
+        ctx.now() + config.settings.delays.settleMs,
+      );
       const ids = ready.slice(offset, offset + BATCH_MESSAGES).map((message) => message.id);
-      return { messages: await unsent(ctx, session, ids), total: ready.length };
+      return { messages: (await unsent(ctx, session, ids)).messages, total: ready.length };
+    },
+    async leftOut(id, messageIds) {
+      const [{ settings }, masker, fulls] = await Promise.all([
+        readConfig(db),
+        ctx.masker(),
+        fullMessages(db, id, messageIds),
+      ]);
+      return fulls.map((full) => [full.message.id, sumLeftOut(outgoing(full, masker, settings.sendToolOutput).parts)]);
     },
     verify: async (id) => void (await verifySession(ctx, id, true)),
     async verifyAll() {
-      await connected();
-      await startVerifyAll(ctx);
+      await connected(ctx);
+      await startVerifyAll(ctx, true);
     },
     cancelVerify: () => cancelVerifyAll(ctx),
     async repair(id) {
       const link = await verifySession(ctx, id, true);
       await (link ? ctx.lock(id, () => repair(ctx, link)) : flush(ctx, [id], "repair"));
     },
+    async repairAll() {
+      for (const link of await linksWithLosses(db, (await connected(ctx)).destination))
+        await ctx.lock(link.sessionId, () => repair(ctx, link));
+    },
+    async leaveOut(id) {
+      const link = await linkOf(db, (await connected(ctx)).destination, id);
+      if (link) await ctx.lock(id, () => leaveOut(ctx, link));
+    },
     deleteSession: (id, onServer) => deleteSession(ctx, id, onServer),
-    searchMemory: async (query) => (await ctx.destination(await connected())).search(query),
   };
 }

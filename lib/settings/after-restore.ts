@@ -1,25 +1,49 @@
 // The settings that hold once a backup has been restored.
-import type { Config, Settings } from "./settings";
+import { isWithin, mergeProjects } from "../transcript/project";
+import { besides, isSameServer, knownConnections } from "./connections";
+import type { Config, Connection, Settings } from "./settings";
 
 const union = (ours: string[], theirs: string[]): string[] => [...new Set([...ours, ...theirs])];
 
+function chosenByBoth(ours: Settings, theirs: Settings): string[] {
+  if (!ours.onlyChosen || !theirs.onlyChosen) return (theirs.onlyChosen ? theirs : ours).chosenProjects;
+  const within = (some: Settings, others: Settings): string[] =>
+    some.chosenProjects.filter((folder) => others.chosenProjects.some((other) => isWithin(folder, other)));
+  return union(within(ours, theirs), within(theirs, ours));
+}
+
 /** Whatever either side holds back stays held back. */
-export const privacyOfBoth = (
-  ours: Settings,
-  theirs: Settings,
-): Pick<Settings, "maskPatterns" | "localProjects" | "sendToolOutput" | "paused"> => ({
+const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => ({
   maskPatterns: union(ours.maskPatterns, theirs.maskPatterns),
+  vaultWords: union(ours.vaultWords, theirs.vaultWords),
   localProjects: union(ours.localProjects, theirs.localProjects),
+  onlyChosen: ours.onlyChosen || theirs.onlyChosen,
+  chosenProjects: chosenByBoth(ours, theirs),
   sendToolOutput: ours.sendToolOutput && theirs.sendToolOutput,
   paused: ours.paused || theirs.paused,
 });
 
+/** Holds before the first row is restored, since a restored message can be flushed at once. */
+export const configDuringRestore = (ours: Config, theirs: Config): Config => ({
+  ...ours,
+  settings: { ...ours.settings, ...privacyOfBoth(ours.settings, theirs.settings) },
+  projects: mergeProjects(theirs.projects ?? [], ours.projects ?? []),
+});
+
 /** This install carries on from the backup's. A memory server that is connected here stays so. */
 export function configAfterRestore(ours: Config, theirs: Config, withSettings: boolean): Config {
-  const settings = { ...(withSettings ? theirs : ours).settings, ...privacyOfBoth(ours.settings, theirs.settings) };
+  const known = [...knownConnections(ours), ...knownConnections(theirs)];
+  const withLatestStart = (one: Connection): Connection => ({
+    ...one,
+    sendFrom: Math.max(...known.filter((other) => isSameServer(one, other)).map(({ sendFrom }) => sendFrom)),
+  });
+  const wanted = ours.connection ?? (withSettings ? theirs.connection : null);
+  const connection = wanted && withLatestStart(wanted);
   return {
+    ...configDuringRestore(ours, theirs),
     installedAt: Math.min(ours.installedAt, theirs.installedAt),
-    settings,
-    connection: ours.connection ?? (withSettings ? theirs.connection : null),
+    settings: { ...(withSettings ? theirs : ours).settings, ...privacyOfBoth(ours.settings, theirs.settings) },
+    connection,
+    former: besides(connection, known).map(withLatestStart),
   };
 }

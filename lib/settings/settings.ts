@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Project } from "../transcript/project";
 
 export const DEFAULT_ENGINE = "http://127.0.0.1:4096";
 export const DEFAULT_MEMORY = "http://127.0.0.1:1933";
@@ -35,18 +36,8 @@ const DelaysSchema = v.object({
   auditMs: delay(15 * MINUTE),
 });
 
-function isPattern(source: string): boolean {
-  try {
-    return !new RegExp(source).test("");
-  } catch {
-    return false;
-  }
-}
-
-const Pattern = v.pipe(
-  v.string(),
-  v.check(isPattern, (issue) => `has ${issue.received}, which is not a regular expression, or matches empty text`),
-);
+/** Whether a rule can run is not asked here: one that cannot is kept, and pauses delivery. */
+const lines = () => v.optional(v.array(v.pipe(v.string(), v.nonEmpty())), () => []);
 
 export const SettingsSchema = v.object({
   engines: v.optional(
@@ -60,8 +51,14 @@ export const SettingsSchema = v.object({
   paused: v.optional(v.boolean(), false),
   sendToolOutput: v.optional(v.boolean(), true),
   sendSubagents: v.optional(v.boolean(), false),
-  localProjects: v.optional(v.array(v.pipe(v.string(), v.nonEmpty())), () => []),
-  maskPatterns: v.optional(v.array(Pattern), () => []),
+  localProjects: lines(),
+  onlyChosen: v.optional(v.boolean(), false),
+  chosenProjects: lines(),
+  maskPatterns: lines(),
+  /** Ordinary words that the server's vault once took for secrets. They are masked where it would take them again. */
+  vaultWords: lines(),
+  /** The names that the user has given projects on the memory server, by their folder. */
+  peers: v.optional(v.array(v.object({ project: v.string(), name: v.pipe(v.string(), v.nonEmpty()) })), () => []),
   logLimit: whole(100, 1_000_000, 100_000),
   /** The retention limits. 0 is none. */
   keepDays: whole(0, 36_500, 0),
@@ -97,17 +94,34 @@ export interface MemoryAddress {
 
 /** The memory server that the user has connected. */
 export interface Connection extends MemoryAddress {
-  /** The address, and the user that the server took us for. Receipts belong to it. */
+  /** The address at which we first met it, and the user that it took us for. Receipts belong to it. */
   destination: string;
+  /** The id that the server holds for that user, once it has been read. */
+  serverId?: string;
   /** Older messages stay local. */
   sendFrom: number;
+}
+
+export interface BrokenRule {
+  rule: string;
+  /** Ends the sentence "This rule…". */
+  problem: string;
 }
 
 export interface Config {
   installedAt: number;
   settings: Settings;
   connection: Connection | null;
+  /** The other servers that have been connected, the latest first. */
+  former?: Connection[];
+  /** All that the engines have told of their projects. */
+  projects?: Project[];
+  /** Nothing is sent while there are any. The background works them out from the settings. */
+  brokenRules?: BrokenRule[];
 }
+
+/** Its proof and its choice of what to send still hold after a disconnect. */
+export const lastConnection = ({ connection, former }: Config): Connection | undefined => connection ?? former?.[0];
 
 /** Kept in `storage.local`, apart from everything else. */
 export interface Secrets {

@@ -4,6 +4,7 @@
 import { failedAs } from "../connection/failure";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
+import type { Project } from "../transcript/project";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
 
 /** The largest event, or page of messages, that is read. */
@@ -63,6 +64,8 @@ export interface Engine {
   session(id: SessionId): Promise<SourceSession>;
   /** The newest messages before `cursor`, at most `limit`, oldest first. Their sequence counts for more than their orders. */
   messages(id: SessionId, limit: number, cursor?: string): Promise<Listing<SourceMessage>>;
+  /** All that the engine has run in. `directory` is that of a session which has just been read. */
+  projects(directory: string): Promise<Project[]>;
   isBusy(id: SessionId, directory: string): Promise<boolean>;
   /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;

@@ -1,7 +1,9 @@
 // Requests to an engine, with a time limit and a size limit. Each source says what an unexpected reply means.
+
 import * as v from "valibot";
 import { RequestFailure } from "../connection/failure";
 import { type EngineAccess, FRAME_LIMIT, type Listing } from "./engine";
+import { withoutLongStrings } from "./long-strings";
 
 /** An engine that is starting can accept a connection and never answer it. */
 export const HEALTH_MS = 5000;
@@ -13,7 +15,8 @@ export interface Reply {
 }
 
 export interface Http {
-  json(path: string, options?: { method?: "POST"; withinMs?: number }): Promise<Reply>;
+  /** With `shortened`, a string longer than a quarter of the limit is replaced by a note. */
+  json(path: string, options?: { method?: "POST"; withinMs?: number; shortened?: boolean }): Promise<Reply>;
   /** The body of a stream of server-sent events. */
   stream(path: string, signal: AbortSignal): Promise<ReadableStream<Uint8Array> | null>;
 }
@@ -54,13 +57,14 @@ export function createHttp(
 
   return {
     stream: async (path, signal) => (await send(path, "text/event-stream", signal)).body,
-    async json(path, { method, withinMs = timeoutMs } = {}) {
+    async json(path, { method, withinMs = timeoutMs, shortened } = {}) {
       // Used again below, which keeps it alive: a time limit that only `any` refers to can be collected before it fires.
       const late = AbortSignal.timeout(Math.min(withinMs, timeoutMs));
       const signal = ended ? AbortSignal.any([late, ended]) : late;
       const { body, headers } = await send(path, "application/json", signal, method);
       let tooLarge = false;
-      const counted = body?.pipeThrough(capped(limit, () => (tooLarge = true)));
+      const source = shortened ? body?.pipeThrough(withoutLongStrings(limit / 4)) : body;
+      const counted = source?.pipeThrough(capped(limit, () => (tooLarge = true)));
       try {
         return { body: await new Response(counted).json(), headers };
       } catch {
@@ -69,6 +73,12 @@ export function createHttp(
       }
     },
   };
+}
+
+/** A page of `count` messages. One message that is past the limit by itself is read without its huge strings. */
+export async function readPage(http: Http, path: string, count: number): Promise<Reply> {
+  const reply = await http.json(path);
+  return reply.body === undefined && count === 1 ? http.json(path, { shortened: true }) : reply;
 }
 
 /** Leaves out the values that are undefined. */

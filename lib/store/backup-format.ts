@@ -23,12 +23,21 @@ const time = TimeSchema;
 const memory = v.object({ id: MemoryIdSchema, uri: text });
 const place = { destination: text, sessionId: SessionIdSchema, memory };
 
+const ConnectionSchema = v.object({
+  url: v.pipe(text, v.url()),
+  account: text,
+  user: text,
+  destination: text,
+  serverId: v.optional(text),
+  sendFrom: time,
+});
+
 const ConfigSchema: v.GenericSchema<unknown, Config> = v.object({
   installedAt: time,
   settings: SettingsSchema,
-  connection: v.nullable(
-    v.object({ url: v.pipe(text, v.url()), account: text, user: text, destination: text, sendFrom: time }),
-  ),
+  connection: v.nullable(ConnectionSchema),
+  former: v.optional(v.array(ConnectionSchema)),
+  projects: v.optional(v.array(v.object({ id: text, root: v.optional(text), folders: texts }))),
 });
 
 export const HeaderSchema = v.object({
@@ -58,6 +67,9 @@ const LinkSchema: v.GenericSchema<unknown, Link> = v.object({
   unclaimed: v.array(v.object({ messageId: text, mark: text, memoryId: MemoryIdSchema, archive: number })),
   strangers: texts,
   accepted: texts,
+  born: v.optional(text),
+  barren: v.optional(number),
+  matchUpTo: v.optional(time),
   verified: v.optional(
     v.object({
       at: time,
@@ -81,6 +93,7 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
     v.object({ state: v.literal("failed"), reason: text }),
     v.object({
       state: v.literal("done"),
+      off: flag,
       memories: v.array(v.object({ change: v.picklist(["added", "updated", "deleted"]), uri: text, text })),
     }),
   ]),
@@ -95,6 +108,8 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   onServer: v.boolean(),
   keepLocal: v.boolean(),
   movedFrom: v.optional(texts),
+  signs: v.optional(texts),
+  midTurn: flag,
 });
 
 const GapSchema: v.GenericSchema<unknown, Gap> = v.object({ engine: text, from: time, to: time });
@@ -122,7 +137,14 @@ const formatName = v.optional(
   UNNAMED_FORMAT,
 );
 
-const ReadingSchema = v.object({ format: formatName, at: time, updated: time, through: number, count: number });
+const ReadingSchema = v.object({
+  format: formatName,
+  at: time,
+  updated: time,
+  through: number,
+  count: number,
+  counted: v.optional(v.object({ messages: number, at: time })),
+});
 
 /** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
 const SESSION_FIELDS = {
@@ -138,6 +160,7 @@ const SESSION_FIELDS = {
   otherReads: v.optional(v.array(ReadingSchema)),
   deletedIn: v.optional(texts),
   movedFrom: v.optional(texts),
+  origins: v.optional(v.array(SessionIdSchema)),
   otherRevert: v.optional(v.object({ format: formatName, id: text, updated: time })),
 } satisfies Partial<Record<keyof Session, unknown>>;
 
@@ -145,7 +168,9 @@ const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({
   memoryId: MemoryIdSchema,
   archive: number,
   at: time,
-  parts: v.array(v.object({ mark: text, digest: text })),
+  parts: v.array(
+    v.object({ mark: text, digest: text, leftOut: v.optional(v.object({ masked: number, cut: number })) }),
+  ),
 });
 
 const MESSAGE_FIELDS = {
@@ -153,6 +178,7 @@ const MESSAGE_FIELDS = {
   format: formatName,
   order: v.optional(number),
   created: time,
+  after: v.optional(time),
   changedAt: time,
   removedAt: v.optional(time),
   removedElsewhere: v.optional(v.literal(true)),

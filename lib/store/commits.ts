@@ -46,3 +46,8 @@ export async function noteExtraction(
 ): Promise<void> {
   await db.commits.update(commitKey(commit), { extraction, checkAt });
 }
+
+export async function memoryIdsCommittedSince(db: Database, destination: string, time: number): Promise<Set<string>> {
+  const keys = await db.commits.where("at").aboveOrEqual(time).primaryKeys();
+  return new Set(keys.flatMap(([to, , memoryId]) => (to === destination ? memoryId : [])));
+}

@@ -1,7 +1,7 @@
 // The one way in which sessions and messages change, short of being forgotten or upgraded. Whatever the caller does
 // to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it.
 
-import { basisOf, countsOf, stateOf } from "../alignment/message-state";
+import { basisOf, countsOf, isStale, stateOf } from "../alignment/message-state";
 import type { LogEntry } from "../log/codes";
 import { sourceOf } from "../sources/registry";
 import { addCounts, noCounts, recorded, sameCounts } from "../transcript/counts";
@@ -14,6 +14,7 @@ import { summarise } from "./draft/summarise";
 import { keepOut, type Loaded, letIn } from "./draft/tombstone";
 import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
+import { unqueue } from "./outbox";
 import { relate } from "./relate";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
@@ -114,7 +115,11 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
   for (const entry of changed) if (entry.changed === "body") summarise(entry, session);
   await relate(db, draft, session, changed);
   const basis = basisOf(session, draft.config);
-  const others = basis !== session.basis && recorded(session.counts) > 0 ? await messagesOf(db, session.id) : [];
+  const hasMoved = basis !== session.basis && recorded(session.counts) > 0;
+  const others = hasMoved ? await messagesOf(db, session.id) : [];
+  // What was queued may now belong to another server, or behind messages that have become pending.
+  if (hasMoved && (await unqueue(db, session.id)))
+    session.wish = { reason: "settings changed", at: draft.now, patient: false };
   session.basis = basis;
   const rows = changed.map((entry) => entry.message);
   for (const row of rows) {
@@ -124,8 +129,10 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
   if (draft.incidents.length > 0 || changed.some((entry) => entry.changed === "body")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
   const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
-  const news = [...restated, ...changed.filter((entry) => entry.changed === "body").map((entry) => entry.message)];
-  if (news.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
+  const written = changed.filter(({ changed: what, message }) => what === "body" && message.state === "pending");
+  for (const { quietSince = draft.now } of written)
+    session.unflushedAt = Math.max(session.unflushedAt ?? 0, quietSince);
+  if (restated.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
   if (session.counts.pending === 0) delete session.unflushedAt;
   return [...rows, ...restated];
 }
@@ -227,6 +234,14 @@ export function editSessions(
 /** Brings every session into line with the present settings, one transaction each, so that it can resume. */
 export async function restateAll(db: Database, now: number): Promise<void> {
   const config = await readConfig(db);
-  const stale = (await db.sessions.toArray()).filter((session) => session.basis !== basisOf(session, config));
+  const stale = (await db.sessions.toArray()).filter((session) => isStale(session, config));
   for (const { id } of stale) await editSessions(db, [id], now, () => {});
+}
+
+/** Resolves with the session, in line with the present settings. */
+export async function restateIfStale(db: Database, id: SessionId, now: number): Promise<Session | undefined> {
+  const [session, config] = await Promise.all([db.sessions.get(id), readConfig(db)]);
+  if (!session || !isStale(session, config)) return session;
+  await editSessions(db, [id], now, () => {});
+  return db.sessions.get(id);
 }

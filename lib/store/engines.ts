@@ -36,8 +36,13 @@ export async function keepOnlyEngines(db: Database, urls: string[]): Promise<voi
   await db.engines.where("url").noneOf(urls).delete();
 }
 
+const MOST_GAPS = 2000;
+
+/** The oldest make way. */
 export async function addGap(db: Database, gap: Gap): Promise<void> {
   await db.gaps.put(gap);
+  const surplus = (await db.gaps.count()) - MOST_GAPS;
+  if (surplus > 0) await db.gaps.limit(surplus).delete();
 }
 
 export const allGaps = (db: Database): Promise<Gap[]> => db.gaps.toArray();

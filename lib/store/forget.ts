@@ -5,9 +5,11 @@ import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
 import { transact } from "./edit";
 import { linksOf } from "./links";
-import { messageIdsOf } from "./messages";
+import { messageIdsOf, messagesOf } from "./messages";
 import { readTotals, setMeta } from "./meta";
-import { dropRowsOf } from "./outbox";
+import { signsOf } from "./origins";
+import { unqueue } from "./outbox";
+import { messagesBefore } from "./window";
 
 /** Leaves a tombstone, which keeps out what was recorded and anything else made up to `through`. */
 export function forget(db: Database, id: SessionId, through: number, onServer: boolean): Promise<void> {
@@ -19,6 +21,8 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       readTotals(db),
     ]);
     if (!session) return;
+    const [last] = await messagesBefore(db, id, undefined, 1);
+    const signs = session.keepLocal ? signsOf(session, await messagesOf(db, id)) : undefined;
     const itsRows = startingWith(id);
     addCounts(totals, session.counts, -1);
     await Promise.all([
@@ -30,6 +34,8 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
         onServer: onServer || !!earlier?.onServer,
         keepLocal: !!session.keepLocal,
         movedFrom: session.movedFrom,
+        signs,
+        midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",
       }),
       db.sessions.delete(id),
       ...[db.messages, db.bodies, db.chunks].map((table) =>
@@ -41,7 +47,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
     ]);
-    await dropRowsOf(db, id);
+    await unqueue(db, id);
     for (const { destination } of await linksOf(db, id)) {
       await db.links.delete([destination, id]);
       await db.commits

@@ -1,4 +1,5 @@
 // Which memory session each session is delivered to.
+import type { Collection } from "dexie";
 import { type Link, withMismatch } from "../alignment/link";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
@@ -22,6 +23,29 @@ export const linksTo = async (db: Database, destination: string, ids: SessionId[
 
 export const hasDeliveredElsewhere = async (db: Database, destination: string): Promise<boolean> =>
   (await db.links.filter((link) => link.destination !== destination).first()) !== undefined;
+
+const mismatches = (db: Database, destination: string): Collection<Link, [string, SessionId]> =>
+  db.links
+    .where("mismatch")
+    .equals(1)
+    .filter((link) => link.destination === destination);
+
+export const firstMismatch = (db: Database, destination: string): Promise<Link | undefined> =>
+  mismatches(db, destination).first();
+
+/** Those whose server has lost some of their messages. */
+export const linksWithLosses = (db: Database, destination: string): Promise<Link[]> =>
+  mismatches(db, destination)
+    .filter((link) => !!link.verified?.missing.length)
+    .toArray();
+
+export async function sessionsByMemoryId(db: Database, destination: string): Promise<Map<string, SessionId>> {
+  const links = await db.links
+    .where(":id")
+    .between(...startingWith(destination))
+    .toArray();
+  return new Map(links.flatMap((link) => [link.memory, ...link.earlier].map(({ id }) => [id, link.sessionId])));
+}
 
 /** Resolves with the link as stored, with its `mismatch` worked out anew. */
 export async function saveLink(db: Database, link: Link): Promise<Link> {

@@ -1,7 +1,7 @@
 import { factsOf, type LogEntry, type LogRow } from "../log/codes";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
-import { getMeta, setMeta } from "./meta";
+import { changeMeta, getMeta, setMeta } from "./meta";
 
 /** A repeat folds into its twin if that is among this many rows from the top, and this recent. */
 const FOLD_ROWS = 50;
@@ -45,10 +45,12 @@ export function clearLogs(db: Database): Promise<void> {
 
 export function deleteLogsOf(db: Database, ids: ReadonlySet<SessionId>): Promise<void> {
   return db.transaction("rw", db.logs, db.meta, async () => {
-    const rows = await db.logs.toArray();
-    const theirs = rows.filter(({ sessionId }) => sessionId && ids.has(sessionId));
-    await db.logs.bulkDelete(theirs.map((row) => row.id));
-    await setMeta(db, "logRows", rows.length - theirs.length);
+    const theirs = await db.logs
+      .where("sessionId")
+      .anyOf([...ids])
+      .primaryKeys();
+    await db.logs.bulkDelete(theirs);
+    await changeMeta(db, "logRows", (rows) => rows && rows - theirs.length);
   });
 }
 

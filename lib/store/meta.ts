@@ -1,5 +1,7 @@
 // Single values.
+
 import * as v from "valibot";
+import type { VaultState } from "../alignment/vault";
 import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
 import { type Counts, noCounts } from "../transcript/counts";
@@ -17,7 +19,12 @@ export interface HistoryJob {
 /** Work on every session that the user has asked for. */
 export interface VerifyJob {
   total: number;
+  /** The next few. After them come `later` more, whose ids follow `after`. */
   waiting: SessionId[];
+  later?: number;
+  after?: SessionId;
+  /** It reads the memory server alone. */
+  withoutEngine?: boolean;
   mismatched: number;
   failed: number;
 }
@@ -42,7 +49,17 @@ interface Meta {
   pruned: { at: number; limits: string };
   /** Until a restore has finished, its pending messages can look local. */
   restoreBegan: number;
+  /** The names of the files whose import has begun, and not ended. */
+  importing: string[];
   logRows: number;
+  /** This install's name in the lease. A backup leaves it out. */
+  install: string;
+  vault: VaultState;
+  /** A session whose flush is due, and waits until it is known whether a privacy rule covers it. */
+  inDoubt: SessionId;
+  rewinding: true;
+  /** Written only to learn whether writing works. */
+  probe: Uint8Array;
   upgrade: UpgradeJob;
 }
 

@@ -1,6 +1,7 @@
 import { Dexie, type DexieOptions } from "dexie";
 import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
+import { deleteMeta, setMeta } from "./meta";
 
 export const DATABASE_FORMAT = 2;
 
@@ -21,6 +22,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
     bodies: "[sessionId+messageId]",
     chunks: "[sessionId+messageId+partId+n]",
+    logs: "++id, sessionId",
   });
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
@@ -34,3 +36,17 @@ export const openInWorker = (): Database =>
 
 /** Begins to open it while a page renders. A failure shows at the first query. */
 export const openSoon = (db: Database): void => void db.open().catch(() => {});
+
+/** The browser closes a database whose disk fails, and Dexie never again opens one that has failed to open. */
+export const openAgainWhenUsed = (db: Database): void => db.close({ disableAutoOpen: false });
+
+/** Rejects unless the database takes a write of about this many bytes. */
+export async function tryWriting(db: Database, bytes: number): Promise<void> {
+  try {
+    await setMeta(db, "probe", crypto.getRandomValues(new Uint8Array(bytes)));
+    await deleteMeta(db, "probe");
+  } catch (error) {
+    openAgainWhenUsed(db);
+    throw error;
+  }
+}

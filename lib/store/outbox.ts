@@ -2,6 +2,7 @@
 // - Rows leave a session in the order of their ids. There is no status column, and nothing expires.
 // - An attempt is on disk before its request leaves, and stays until the request has landed or surely never will.
 
+import { groundsOf } from "../alignment/message-state";
 import { maySendTo, type OutboxRow, type Retry, type SentPart } from "../alignment/outbox-row";
 import type { SessionId } from "../transcript/ids";
 import type { Message } from "../transcript/records";
@@ -26,6 +27,9 @@ export const oldestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
 export const liveliestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
   db.outbox.orderBy("newest").reverse().limit(limit).toArray();
 
+export const rowsWithAttempts = (db: Database): Promise<OutboxRow[]> =>
+  db.outbox.filter((row) => row.attempt !== undefined).toArray();
+
 export const countOutbox = (db: Database): Promise<number> => db.outbox.count();
 
 /** Makes one row of each batch. */
@@ -44,19 +48,39 @@ export async function enqueue(
   await db.outbox.bulkAdd(rows);
 }
 
-/** Stores what is about to be sent. Resolves with false, and stores nothing, if the row or the leave to send it has gone. */
+/**
+ * Stores what is about to be sent, and resolves with the row. Stores nothing if the row or the leave to send it has gone,
+ * or the `grounds` on which it was made no longer hold.
+ */
 export function beginAttempt(
   db: Database,
   id: number,
   destination: string,
-  parts: SentPart[],
+  { parts, grounds }: { parts: SentPart[]; grounds: string },
   now: () => number,
-): Promise<boolean> {
-  return db.transaction("rw", db.meta, db.outbox, async () => {
+): Promise<OutboxRow | undefined> {
+  return db.transaction("rw", db.meta, db.outbox, db.sessions, async () => {
     const [config, row] = await Promise.all([readConfig(db), db.outbox.get(id)]);
-    if (!row || !maySendTo(destination, config)) return false;
-    await db.outbox.put({ ...row, attempt: { openUntil: now() + config.settings.delays.resendWaitMs, parts } });
-    return true;
+    const session = row?.messageIds.length ? await db.sessions.get(row.sessionId) : undefined;
+    if (!row || !session || !maySendTo(destination, config) || groundsOf(session, config) !== grounds) return undefined;
+    const attempted = { ...row, attempt: { openUntil: now() + config.settings.delays.resendWaitMs, parts } };
+    await db.outbox.put(attempted);
+    return attempted;
+  });
+}
+
+/** The append failed, so no commit followed it. */
+export async function noteNoCommit(db: Database, id: number): Promise<void> {
+  await db.outbox.update(id, ({ attempt }) => {
+    if (attempt) attempt.lateCommit = false;
+  });
+}
+
+/** Comes before a commit of rows that were found live. Unless it is their first, the next append waits for the earlier ones. */
+export async function allowForLateCommit(db: Database, id: number, openUntil: number): Promise<void> {
+  await db.outbox.update(id, (row) => {
+    if (row.attempt?.lateCommit === false) row.attempt.lateCommit = undefined;
+    else row.attempt = { openUntil, parts: row.attempt?.parts ?? [], lateCommit: true };
   });
 }
 
@@ -92,7 +116,8 @@ export async function acknowledge(
     if (left.length > 0) await db.outbox.put({ ...next, messageIds: [...left, ...next.messageIds] });
     return db.outbox.delete(first.id);
   }
-  const row = landed ? { ...first, attempt: undefined, failure: undefined, take: first.take && first.take * 2 } : first;
+  const attempt = first.attempt?.lateCommit ? { ...first.attempt, parts: [] } : undefined;
+  const row = landed ? { ...first, attempt, failure: undefined, take: first.take && first.take * 2 } : first;
   if (left.length === 0 && !row.attempt) await db.outbox.delete(first.id);
   else if (landed || left.length < first.messageIds.length) await db.outbox.put({ ...row, messageIds: left });
 }
@@ -115,18 +140,17 @@ export async function unblock(db: Database, sessionId: SessionId): Promise<void>
   await db.outbox.where("sessionId").equals(sessionId).modify({ failure: undefined, take: undefined });
 }
 
-/** Takes a session's rows off the queue, to be planned again, but for one whose request may still land. */
-export async function unqueue(db: Database, sessionId: SessionId): Promise<void> {
+/**
+ * Takes a session's messages off the queue, and resolves with whether there were any. A row whose request may still land
+ * stays, empty.
+ */
+export async function unqueue(db: Database, sessionId: SessionId): Promise<boolean> {
   const rows = await outboxOf(db, sessionId);
-  await db.outbox.bulkDelete(rows.filter((row) => !row.attempt).map((row) => row.id));
-}
-
-/** The session is being removed from this browser. */
-export async function dropRowsOf(db: Database, sessionId: SessionId): Promise<void> {
-  await db.outbox.where("sessionId").equals(sessionId).delete();
-}
-
-/** The user has connected another memory server, for which their messages are planned again. */
-export async function dropRowsNotFor(db: Database, destination: string): Promise<void> {
-  await db.outbox.filter((row) => row.destination !== destination).delete();
+  if (rows.length === 0) return false;
+  const emptied = rows.filter((row) => row.attempt).map((row) => ({ ...row, messageIds: [], failure: undefined }));
+  await Promise.all([
+    db.outbox.bulkDelete(rows.filter((row) => !row.attempt).map((row) => row.id)),
+    db.outbox.bulkPut(emptied),
+  ]);
+  return rows.some((row) => row.messageIds.length > 0);
 }

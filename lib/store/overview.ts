@@ -3,29 +3,31 @@ import { blockedBy } from "../alignment/outbox-row";
 import { newEngineStatus } from "../connection/health";
 import { isUnused } from "../log/engines";
 import type { Overview } from "../log/verdict";
+import { lastConnection } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
 import { commitsOf } from "./commits";
 import type { Database } from "./database";
-import { linkOf } from "./links";
+import { firstMismatch, linkOf } from "./links";
 import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
-import { oldestRows, outboxOf } from "./outbox";
+import { liveliestRows, oldestRows, outboxOf } from "./outbox";
 
-/** How many of the oldest outbox rows and newest commits are looked at for trouble. */
-const LOOK = { outbox: 100, commits: 20 };
+/** How many rows at each end of the outbox, where its lanes work, and how many new commits are looked at for trouble. */
+const LOOK = { oldest: 100, liveliest: 10, commits: 20 };
 
 export function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
   return db.transaction("r", [db.sessions, db.meta, db.outbox, db.links, db.commits], async () => {
-    const [session, config, memory, outbox] = await Promise.all([
+    const [session, config, memory, outbox, inDoubt] = await Promise.all([
       db.sessions.get(id),
       readConfig(db),
       readMemoryStatus(db),
       outboxOf(db, id),
+      getMeta(db, "inDoubt"),
     ]);
-    const destination = config.connection?.destination;
+    const destination = lastConnection(config)?.destination;
     const [link, commits] = destination
       ? await Promise.all([linkOf(db, destination, id), commitsOf(db, destination, id)])
       : [undefined, []];
-    return session && { session, config, memory, outbox, link, commits };
+    return session && { session, config, memory, outbox, link, commits, inDoubt: !!inDoubt };
   });
 }
 
@@ -39,21 +41,27 @@ export async function readOldestPending(db: Database): Promise<number | undefine
 }
 
 export async function readOverview(db: Database): Promise<Overview> {
-  const [config, totals, memory, statuses, noticed, rows, mismatched, commits] = await Promise.all([
-    readConfig(db),
-    readTotals(db),
-    readMemoryStatus(db),
-    db.engines.toArray(),
-    getMeta(db, "unpaired"),
-    oldestRows(db, LOOK.outbox),
-    db.links.where("mismatch").equals(1).toArray(),
-    db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
-  ]);
+  const reading = readConfig(db);
+  const [config, totals, memory, statuses, noticed, oldest, liveliest, mismatched, commits, vault, inDoubt] =
+    await Promise.all([
+      reading,
+      readTotals(db),
+      readMemoryStatus(db),
+      db.engines.toArray(),
+      getMeta(db, "unpaired"),
+      oldestRows(db, LOOK.oldest),
+      liveliestRows(db, LOOK.liveliest),
+      reading.then(({ connection }) => firstMismatch(db, connection?.destination ?? "")),
+      db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
+      getMeta(db, "vault"),
+      getMeta(db, "inDoubt"),
+    ]);
   const isOurs = ({ destination }: { destination: string }): boolean => destination === config.connection?.destination;
   const all = config.settings.engines.map(
     ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
   );
   const unpaired = noticed ?? [];
+  const rows = [...oldest, ...liveliest].filter(isOurs);
   return {
     config,
     totals,
@@ -61,8 +69,11 @@ export async function readOverview(db: Database): Promise<Overview> {
     engines: all.filter((status) => !isUnused(status, all, unpaired)),
     unused: all.filter((status) => isUnused(status, all, unpaired)),
     unpaired,
-    stuck: rows.filter(isOurs).find(blockedBy) ?? rows.filter(isOurs).find((row) => (row.failure?.count ?? 0) > 0),
-    mismatched: mismatched.find(isOurs),
+    stuck: rows.find((row) => row.failure?.jammed) ?? rows.find(blockedBy) ?? rows.find((row) => row.failure?.count),
+    isWaiting: rows.some((row) => row.failure && row.messageIds.length > 0),
+    mismatched,
+    inDoubt: config.connection ? inDoubt : undefined,
+    vault: vault && isOurs(vault) ? vault.findings : [],
     lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),
   };
 }

@@ -7,7 +7,7 @@ import type { Database } from "./database";
 import { type Draft, entryOf } from "./draft/draft";
 import { findRepeat } from "./draft/summarise";
 import { getMessage } from "./messages";
-import { getSession } from "./sessions";
+import { inherit } from "./origins";
 import { getTombstone } from "./tombstones";
 import { messagesFrom } from "./window";
 
@@ -44,8 +44,7 @@ export async function relate(db: Database, draft: Draft, session: Session, chang
     session.revertedFrom = revertedId ? await findReverted(db, draft, session.id, revertedId) : undefined;
   const { otherRevert } = session;
   if (otherRevert) otherRevert.from ??= await findReverted(db, draft, session.id, otherRevert.id);
-  if (session.parentId && session.keepLocal === undefined)
-    session.keepLocal = !!(await getSession(db, session.parentId))?.keepLocal;
+  await inherit(db, draft, session, changed);
   if (session.overflows.length > 0 && changed.some((entry) => entry.changed === "body"))
     await findRepeats(db, draft, session);
 }

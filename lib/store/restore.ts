@@ -9,6 +9,7 @@ import type { Database } from "./database";
 import { applyMessageLine, applySessionLine } from "./draft/apply-backup";
 import { letIn, type Tombstone } from "./draft/tombstone";
 import { edit, editSessions, transact, within } from "./edit";
+import { keepOffspringLocal } from "./keep-local";
 import { createOlderLogWriter } from "./logs";
 import { messageIdsOf, messagesById } from "./messages";
 import { setMeta } from "./meta";
@@ -97,6 +98,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
       const { id } = line.session;
       if (!toldOf.has(id) && (await db.tombstones.get(id))?.onServer) deletedOnServer.add(id);
       await edit(db, { sessionIds: [id], revives: true }, now, (draft) => applySessionLine(draft, line));
+      if (line.session.keepLocal) await keepOffspringLocal(db, id, now);
     }
   }
 

@@ -35,9 +35,6 @@ export const sessionsActiveAfter = (
 export const idsActiveBetween = (db: Database, after: number, before: number): Promise<SessionId[]> =>
   db.sessions.where("activeAt").between(after, before, false).reverse().primaryKeys();
 
-export const idsByActivity = (db: Database): Promise<SessionId[]> =>
-  db.sessions.orderBy("activeAt").reverse().primaryKeys();
-
 export const idsWithPending = (db: Database): Promise<SessionId[]> =>
   db.sessions.filter((session) => session.counts.pending > 0).primaryKeys();
 
@@ -63,3 +60,21 @@ export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]
     for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
   return [...family];
 }
+
+/** A session, and all that came from it as subagents and forks, at any depth. */
+export async function offspringOf(db: Database, id: SessionId): Promise<SessionId[]> {
+  const derived = await db.sessions.filter(({ origins, parentId }) => !!origins?.length || !!parentId).toArray();
+  const found = new Set([id]);
+  for (const origin of found)
+    for (const session of derived)
+      if (session.parentId === origin || session.origins?.includes(origin)) found.add(session.id);
+  return [...found];
+}
+
+/** The latest time that any engine has given a session or a message. */
+export const latestActivity = async (db: Database): Promise<number> =>
+  (await db.sessions.orderBy("activeAt").last())?.activeAt ?? 0;
+
+/** In the order of their ids. */
+export const sessionIdsAfter = (db: Database, id: string, limit: number): Promise<SessionId[]> =>
+  db.sessions.where(":id").above(id).limit(limit).primaryKeys();

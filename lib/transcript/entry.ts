@@ -9,6 +9,8 @@ export interface Entry extends StoredMessage {
   chunks: Chunk[];
   /** How much must be written: nothing, the message's row, or its body too. */
   changed: "no" | "row" | "body";
+  /** When its engine last wrote it, if it has only now been read. */
+  quietSince?: number;
   /** Keys of chunks that are no longer needed. */
   spent: ChunkKey[];
 }

@@ -7,6 +7,10 @@ export interface SessionFacts {
   directory: string;
   /** The session that started this one as its subagent. A fork has none. */
   parentId?: SessionId;
+  /** As much as the agent says of the session that this one was forked from, and of those that it came from in turn. */
+  fork?: { ofId?: SessionId; ofTitles?: string[] };
+  /** The agent's id for its project. Null if it is in no repository, and absent if the agent does not say. */
+  projectId?: string | null;
   created: number;
   /** When the agent last changed it, as far as its listing shows. */
   updated: number;

@@ -7,6 +7,22 @@ export const EARLIER_MASK = "[masked]";
 export const cutNote = (characters: number): string =>
   `\n<cut: ${characters} more characters, past the memory server's limit>`;
 
+/** Stands in our own copy, for a text that is too large to read from the engine. */
+export const tooLargeNote = (bytes: number): string => `<too large to keep: ${Math.ceil(bytes / 1e6)} MB>`;
+
+export const masksIn = (text: string): number => text.split(MASK).length - 1;
+
+/** What a part lost on its way out: how many secrets were masked, and how many characters did not fit. */
+export interface LeftOut {
+  masked: number;
+  cut: number;
+}
+
+export function sumLeftOut(parts: readonly { leftOut?: LeftOut }[]): LeftOut {
+  const sum = (key: keyof LeftOut): number => parts.reduce((total, { leftOut }) => total + (leftOut?.[key] ?? 0), 0);
+  return { masked: sum("masked"), cut: sum("cut") };
+}
+
 const LEFT_OUT = /<masked>|\[masked\]|\n<cut: \d+ more characters[^>]{0,60}>/;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it finds

@@ -2,10 +2,11 @@ import type { Block } from "./blocks";
 import { type Counts, type MessageState, noCounts } from "./counts";
 import type { MessageFacts, SessionFacts } from "./facts";
 import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
+import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
 
 export type FlushReason =
-  "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair";
+  "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair" | "settings changed";
 
 /** A complete read of a session from an engine. */
 export interface Reading {
@@ -15,8 +16,10 @@ export interface Reading {
   updated: number;
   /** The order that the next read must go back to. */
   through: number;
-  /** How many messages the engine had. */
+  /** How many messages we held that the engine had not removed. */
   count: number;
+  /** How many the engine gave, the last time that all of the session was read. */
+  counted?: { messages: number; at: number };
   /** Its address. A backup leaves it out. */
   engine?: string;
   /** Its listing has shown a change since. */
@@ -33,8 +36,10 @@ export interface Session {
   /** Indexed. */
   parentId?: SessionId;
   directory: string;
-  /** The other folders that it has been in. */
+  /** The other folders that it has been in, or a session that it came from. */
   movedFrom?: string[];
+  /** The sessions that it came from, as a subagent or a fork. Absent until they have been looked for. */
+  origins?: SessionId[];
   activeAt: number;
   /** The address that showed it last. Only a hint: engines can share a database. */
   engine?: string;
@@ -49,6 +54,8 @@ export interface Session {
   /** Why the engine will not give out its messages. */
   unrecordable?: string;
   keepLocal?: boolean;
+  /** The rules for local projects that stood when the user had it sent, though its project was not known. */
+  waived?: string[];
   starred?: boolean;
   last?: Position & { created: number };
   lastAnswer?: Position;
@@ -96,7 +103,7 @@ export interface Receipt {
   archive: number;
   at: number;
   /** Each part read back: the mark that the server holds, and the digest of what it stands for. */
-  parts: { mark: string; digest: string }[];
+  parts: { mark: string; digest: string; leftOut?: LeftOut }[];
 }
 
 export interface Message extends Position {
@@ -106,6 +113,8 @@ export interface Message extends Position {
   /** Null while only its parts have been seen. `created` and `order` are then the time that we saw them. */
   about: MessageFacts | null;
   created: number;
+  /** It was said after this time, though `created` is earlier, since the clock had been set back. */
+  after?: number;
   liveAt: number;
   changedAt: number;
   /** Rises with each change of this row or its parts, other than of its state. */
@@ -240,8 +249,11 @@ export function newMessage([sessionId, id]: MessageKey, format: string, now: num
   };
 }
 
+/** For telling whether it was said before something else happened. */
+export const madeAt = ({ created, after = 0 }: Message): number => Math.max(created, after);
+
 export const isForkCopy = (message: Message, session: Session): boolean =>
-  message.created < (session.about?.created ?? 0);
+  madeAt(message) < (session.about?.created ?? 0);
 
 export function isReverted(message: Message, { revertedFrom, otherRevert }: Session): boolean {
   const isInOther = otherRevert && (otherRevert.format === message.format || message.created <= otherRevert.updated);

@@ -15,7 +15,26 @@ function withoutSpans(text: string, tags: RegExp, keepUnclosed: boolean): string
   return depth > 0 && !keepUnclosed ? kept : kept + text.slice(from);
 }
 
-export const withoutPrivate = (text: string): string => withoutSpans(text, /<(\/?)private>/gi, false);
+const PRIVATE = /<(\/?)private>/gi;
+
+export const withoutPrivate = (text: string): string => withoutSpans(text, PRIVATE, false);
+
+/** What `<private>` tags hold back. */
+export interface PrivateText {
+  characters: number;
+  /** How the stretch begins that a tag opens and none closes, which runs to the end of its part. */
+  unclosed?: string;
+}
+
+export function privateTextIn(texts: readonly string[]): PrivateText | undefined {
+  const found: PrivateText = { characters: 0 };
+  for (const text of texts.filter((one) => one.search(PRIVATE) >= 0)) {
+    const kept = withoutPrivate(text);
+    found.characters += text.length - kept.length;
+    found.unclosed ??= withoutSpans(text, PRIVATE, true).slice(kept.length, kept.length + 80) || undefined;
+  }
+  return found.characters > 0 ? found : undefined;
+}
 
 /** The tags in which memory plugins wrap what they add to a prompt, whichever agent they run in. */
 const RECALLED = /<(\/?)(?:openviking-context|relevant-memories)(?: [^<>]{0,200})?>/g;

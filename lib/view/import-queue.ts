@@ -3,6 +3,7 @@ import { describe } from "../connection/failure";
 import type { ImportOutcome } from "../worker/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";
+import { whileWriting } from "./unfinished";
 
 export interface ImportRow {
   file: File;
@@ -49,7 +50,7 @@ export function useImportQueue(): {
     show();
     if (running.current) return;
     running.current = true;
-    job.run(drain);
+    job.run(() => whileWriting(drain));
   }
 
   return {

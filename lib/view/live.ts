@@ -1,7 +1,16 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import type { Database } from "../store/database";
+import { describe } from "../connection/failure";
+import { STORAGE_FAILS } from "../log/verdict";
+import { type Database, isStorageError } from "../store/database";
 import { follow } from "../store/follow";
+import { openAgainWhenUsed } from "../store/open";
 import { useApp } from "./app";
+
+function explained(db: Database, error: unknown): unknown {
+  if (!isStorageError(error)) return error;
+  openAgainWhenUsed(db);
+  return new Error(`${STORAGE_FAILS} The browser says: ${describe(error)}`);
+}
 
 /**
  * Follows a query of the database. Undefined until the first answer for these `inputs`.
@@ -16,7 +25,7 @@ export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly
       follow(
         () => query(db),
         (value) => setAnswer({ key, value }),
-        (error) => setAnswer({ key, error }),
+        (error) => setAnswer({ key, error: explained(db, error) }),
       ),
     [db, key],
   );

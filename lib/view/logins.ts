@@ -11,8 +11,12 @@ export function useStoredSecrets(revision: unknown): Awaited<ReturnType<Commands
   return stored;
 }
 
-/** Returns a function that asks the browser for typed addresses. If the user declines, the request itself will say so. */
-export function useAccess(): (typed: string[]) => Promise<unknown> {
+/** Returns a function that asks the browser for typed addresses. It rejects if the user declines, since CORS could let a request through. */
+export function useAccess(): (typed: string[]) => Promise<void> {
   const { requestAccess } = useApp();
-  return async (typed) => requestAccess(typed.map(parseAddress)).catch(() => false);
+  return async (typed) => {
+    // If the browser cannot ask, the request itself will say whether it was let through.
+    if (!(await requestAccess(typed.map(parseAddress)).catch(() => true)))
+      throw new Error("Access to that host was not allowed, so nothing was sent to it. Try again, and choose Allow.");
+  };
 }

@@ -27,7 +27,7 @@ function followSessions(
 
   async function changes(): Promise<{ at: number; changed: Session[]; ids?: SessionId[] }> {
     const at = Date.now();
-    const changed = await sessionsSavedSince(db, readAt === undefined ? 0 : readAt - OVERLAP_MS);
+    const changed = await sessionsSavedSince(db, readAt === undefined ? 0 : Math.min(readAt, at) - OVERLAP_MS);
     const expected = held.size + changed.filter(({ id }) => !held.has(id)).length;
     return {
       at,

@@ -1,8 +1,9 @@
 import type { Standing } from "../alignment/explain-state";
 import type { Overview } from "../log/verdict";
-import { getMeta, type HistoryJob, type VerifyJob } from "../store/meta";
+import { linksWithLosses } from "../store/links";
+import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
 import { readOldestPending, readOverview, readStanding } from "../store/overview";
-import { allSessions } from "../store/sessions";
+import { forgottenIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";
@@ -20,27 +21,9 @@ export const useStanding = (id: SessionId): Standing | null | undefined =>
 export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
 export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));
 
-export interface ProjectCounts {
-  directory: string;
-  sessions: number;
-  pending: number;
-  bytes: number;
-}
+export const useLossCount = (): number | undefined =>
+  useLive(async (db) => (await linksWithLosses(db, (await readConfig(db)).connection?.destination ?? "")).length);
 
-export function useProjects(): ProjectCounts[] | undefined {
-  return useLive(async (db) => {
-    const projects = new Map<string, ProjectCounts>();
-    for (const { directory, counts } of await allSessions(db)) {
-      const { sessions = 0, pending = 0, bytes = 0 } = projects.get(directory) ?? {};
-      projects.set(directory, {
-        directory,
-        sessions: sessions + 1,
-        pending: pending + counts.pending,
-        bytes: bytes + counts.bytes,
-      });
-    }
-    return [...projects.values()].sort((a, b) => a.directory.localeCompare(b.directory));
-  });
-}
+export const useForgottenCount = (): number | undefined => useLive(async (db) => (await forgottenIds(db)).length);
 
 export type { HistoryJob };

@@ -1,7 +1,8 @@
-import { bytes } from "../format/units";
+import { number } from "../format/units";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
 import type { Database } from "../store/database";
 import { type Imported, importSessions } from "../store/import";
+import { changeMeta } from "../store/meta";
 
 /** "doubtful" has written nothing: the file holds U+FFFD, which a tool may have printed or an encoding may have left. */
 export type ImportOutcome = { kind: "imported"; sessions: Imported[] } | { kind: "doubtful"; near: string };
@@ -13,7 +14,9 @@ export async function importFile(
   onProgress: (share: number) => void,
 ): Promise<ImportOutcome> {
   if (file.size > FILE_LIMIT)
-    throw new Error(`The file has ${bytes(file.size)}, and the limit is ${FILE_LIMIT / 1e6} MB.`);
+    throw new Error(
+      `The file has ${number(file.size)} bytes, and the limit is ${FILE_LIMIT / 1e6} MB (${number(FILE_LIMIT)} bytes).`,
+    );
   const text = await new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(typeof reader.result === "string" ? reader.result : "");
@@ -23,5 +26,9 @@ export async function importFile(
   const sessions = await readSessionFile(text);
   const unreadable = asItIs ? -1 : text.indexOf("\ufffd");
   if (unreadable >= 0) return { kind: "doubtful", near: text.slice(Math.max(0, unreadable - 20), unreadable + 20) };
-  return { kind: "imported", sessions: await importSessions(db, sessions, Date.now(), onProgress) };
+  // An earlier file that was cut short keeps its notice until it is imported again.
+  await changeMeta(db, "importing", (names = []) => [...new Set([...names, file.name])]);
+  const imported = await importSessions(db, sessions, Date.now(), onProgress);
+  await changeMeta(db, "importing", (names = []) => names.filter((name) => name !== file.name));
+  return { kind: "imported", sessions: imported };
 }

@@ -78,7 +78,8 @@ function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, number:
 
 function readHeader(value: unknown): Header {
   if (value === undefined) throw damaged("its first line is not JSON");
-  if (field(value, "format") !== BACKUP_FORMAT) throw new Error(NOT_A_BACKUP);
+  if (field(value, "format") !== BACKUP_FORMAT)
+    throw new Error("This is not a Keptlog backup, or its start is damaged.");
   const version = field(value, "version");
   if (typeof version === "number" && version > BACKUP_VERSION)
     throw new Error(

@@ -1,7 +1,9 @@
 // What delivery needs of any memory server. A new adapter passes this, given `destination()` and a way to
-// tear a session's live file or metadata.
+// tear a session's live file or metadata, and to make a session that commits by itself.
+
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { EXTRACTION } from "../rig/model.ts";
 
 const message = (id, text) => ({
@@ -13,10 +15,10 @@ const message = (id, text) => ({
 });
 const idsOf = (rows) => rows.map((row) => row.messageId);
 
-export function destinationSuite({ destination, tear }) {
+export function destinationSuite({ destination, tear, openSelfCommitting }) {
   const open = () => destination.open(`oc-${randomUUID()}`);
   async function archive(session, ...messages) {
-    await destination.append(session, messages, "/home/dev/app");
+    await destination.append(session, messages, "-home-dev-app");
     return destination.commit(session);
   }
 
@@ -30,8 +32,15 @@ export function destinationSuite({ destination, tear }) {
   test("opens a session once, finds it, and removes it", async () => {
     const session = await open();
     expect([await destination.open(session.id), await destination.find(session.id)]).toEqual([session, session]);
-    expect(await destination.read(session, 0)).toEqual({ live: [], archives: [], highest: 0 });
+    expect(await destination.read(session, 0)).toEqual({
+      live: [],
+      archives: [],
+      highest: 0,
+      born: expect.any(String),
+      commitsItself: false,
+    });
     for (const _ of [1, 2]) await destination.remove(session);
+    expect(await destination.locate(session.id)).toEqual(session);
     expect([await destination.find(session.id), await destination.read(session, 0)]).toEqual([undefined, undefined]);
   });
 
@@ -47,7 +56,7 @@ export function destinationSuite({ destination, tear }) {
     };
     const answer = { ...message("b"), role: "assistant", parts: [{ content: tool, mark: "prt_b#1" }] };
     for (const rows of [2, 4])
-      expect(await destination.append(session, [message("a", "one\u2028two\0"), answer], "")).toBe(rows);
+      expect(await destination.append(session, [message("a", "one\u2028two\0"), answer])).toBe(rows);
     const { live } = await destination.read(session, 0);
     expect(live.map(({ messageId, marks }) => [messageId, ...marks]).join(" ")).toBe(
       "a,prt_a#1 b,prt_b#1 a,prt_a#1 b,prt_b#1",
@@ -73,11 +82,133 @@ export function destinationSuite({ destination, tear }) {
     expect((await destination.read(session, 1)).archives).toEqual(all.archives.slice(1));
   });
 
+  test("gives an archive's rows with what they say, and no output that it keeps elsewhere in part", async () => {
+    const session = await open();
+    const call = (callId, output) => ({
+      type: "tool",
+      callId,
+      name: "bash",
+      input: { command: "ls" },
+      output,
+      status: "completed",
+    });
+    const calls = [call("1", "a.txt"), call("2", "x".repeat(30_000))];
+    const parts = calls.map((content) => ({ content, mark: `prt_${content.callId}#1` }));
+    await archive(session, message("a", EXTRACTION.empty), { ...message("b"), role: "assistant", parts });
+    const [asked, answered] = await destination.contents(session, 1);
+    expect([asked.role, asked.contents, answered.marks, answered.contents[0]]).toEqual([
+      "user",
+      [{ type: "text", text: EXTRACTION.empty }],
+      ["prt_1#1", "prt_2#1"],
+      calls[0],
+    ]);
+    expect(["", calls[1].output]).toContain(answered.contents[1].output);
+  });
+
+  test("a session that is made again can be told from the first", async () => {
+    const session = await open();
+    const bornOf = async () => (await destination.read(session, 0)).born;
+    const first = await bornOf();
+    await archive(session, message("a", EXTRACTION.empty));
+    await expect.poll(() => destination.extraction(session, 1), { timeout: 120_000 }).toMatchObject({ state: "done" });
+    expect(await bornOf()).toBe(first);
+    await destination.remove(session);
+    await destination.open(session.id);
+    expect(await bornOf()).not.toBe(first);
+  });
+
+  test("a session that commits by itself says so, until it is told to stop", async () => {
+    const name = `oc-${randomUUID()}`;
+    await openSelfCommitting(name);
+    const session = await destination.open(name);
+    expect((await destination.read(session, 0)).commitsItself).toBe(true);
+    await destination.stopAutoCommit(session);
+    expect((await destination.read(session, 0)).commitsItself).toBe(false);
+  });
+
+  test("of callers that race to write the note, from its making on, never more than one wins", async () => {
+    const { note } = destination;
+    let wins = 0;
+    for (let round = 0; round < 4; round++) {
+      const before = await note.read();
+      const texts = [1, 2, 3].map((caller) => `{"password": "string ${round} ${caller} é"}`);
+      const won = await Promise.all(texts.map((text) => note.swap(before, text)));
+      const winners = texts.filter((_, i) => won[i]);
+      expect(winners).toEqual(winners.length > 0 ? [await note.read()] : []);
+      wins += winners.length;
+    }
+    expect([wins > 0, await note.swap("something else", "lost"), await note.swap(undefined, "lost")]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+
+  describe("the vault", () => {
+    const { vault } = destination;
+    const word = () => `w${randomUUID().replace(/[^a-f]/g, "")}abcdef`;
+    const using = (input) => ({
+      ...message("t"),
+      role: "assistant",
+      parts: [
+        {
+          content: { type: "tool", callId: "1", name: "login", input, output: "", status: "completed" },
+          mark: "prt_t#1",
+        },
+      ],
+    });
+
+    test("takes a word in a secret's place, names the sessions that point at it, and leaves a mask once it is removed", async () => {
+      const [first, second, value] = [await open(), await open(), word()];
+      await archive(first, message("a", `password: ${value}; ${EXTRACTION.empty}`));
+      await archive(second, message("a", `Only a ${value} ${EXTRACTION.empty}`));
+      const [field] = await vault.valuesOf(first.id);
+      expect([field.value, await vault.valuesOf(second.id)]).toEqual([value, []]);
+      expect(await vault.owners()).toContain(first.id);
+      expect((await vault.sessionsUsing(field)).sort()).toEqual([first.id, second.id].sort());
+      for (const _ of [1, 2]) await vault.remove(field);
+      expect((await destination.contents(second, 1))[0].contents[0].text).toBe(`Only a <masked> ${EXTRACTION.empty}`);
+    });
+
+    test("jams on a value that is stored twice, until one copy is removed", async () => {
+      const [first, second, value] = [await open(), await open(), word()];
+      await destination.append(first, [using({ password: value, token: value })]).catch(() => {});
+      const innocent = () => destination.append(second, [message("a", `Only a ${value}`)]);
+      await expect(innocent()).rejects.toMatchObject({ kind: "jammed" });
+      await vault.remove((await vault.valuesOf(first.id))[1]);
+      expect(await innocent()).toBe(1);
+    });
+
+    test("never takes our marker", async () => {
+      const session = await open();
+      await destination.append(session, [
+        message("a", "password: <masked>"),
+        using({ password: "<masked>", token: "<masked>" }),
+      ]);
+      expect(await vault.valuesOf(session.id)).toEqual([]);
+    });
+  });
+
+  test("takes a message that fills its limits, and none with a longer text", async () => {
+    const session = await open();
+    const { text, message: whole } = MEMORY_SERVER.limits;
+    const output = "one line\n".repeat(text / 9);
+    const parts = Array.from({ length: Math.floor(whole / text) }, (_, i) => ({
+      content: { type: "tool", callId: `${i}`, name: "bash", input: {}, output, status: "completed" },
+      mark: `prt_${i}#1`,
+    }));
+    await expect(destination.append(session, [message("a", "x".repeat(2 * text))])).rejects.toMatchObject({
+      kind: "rejected",
+    });
+    await archive(session, message("a", EXTRACTION.empty), { ...message("b"), role: "assistant", parts });
+    expect(idsOf(await destination.archive(session, 1))).toEqual(["a", "b"]);
+  });
+
   test("a batch that is rejected stores nothing", async () => {
     const session = await open();
-    await expect(destination.append(session, [message("a", "fine"), message("b", "\ud800")], "")).rejects.toMatchObject(
-      { kind: "rejected" },
-    );
+    await expect(destination.append(session, [message("a", "fine"), message("b", "\ud800")])).rejects.toMatchObject({
+      kind: "rejected",
+    });
     expect((await destination.read(session, 0)).live).toEqual([]);
   });
 
@@ -91,7 +222,7 @@ export function destinationSuite({ destination, tear }) {
         .poll(() => destination.extraction(session, 1), { timeout: 120_000 })
         .toMatchObject({ state: "done" });
       tear(session.id, what);
-      await expect(destination.append(session, [message("b", "x")], "")).rejects.toMatchObject({ kind: "rejected" });
+      await expect(destination.append(session, [message("b", "x")])).rejects.toMatchObject({ kind: "rejected" });
       expect(await destination.open(session.id)).toEqual(session);
       expect(await destination.read(session, 0)).toMatchObject({
         live: "torn",

@@ -1,10 +1,10 @@
-import { describe, inject } from "vitest";
+import { describe } from "vitest";
 import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
-import { memoryClient } from "../rig/memory-server.ts";
+import { ownMemory } from "../own-memory.ts";
 import { destinationSuite } from "./destination-suite.ts";
 
-const real = memoryClient(...inject("memory"));
+const real = await ownMemory();
 const fake = createFakeMemory();
 
 describe.each([
@@ -14,5 +14,11 @@ describe.each([
   destinationSuite({
     destination: createOpenViking({ url: real.url, account: "", user: "", key: "", timeoutMs: 60_000, fetch }),
     tear,
+    openSelfCommitting: (session_id) =>
+      fetch(`${real.url}/api/v1/sessions`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ session_id, auto_commit_policy: { message_count_threshold: 50 } }),
+      }),
   });
 });

@@ -1,13 +1,13 @@
 // The whole background outside a browser, recording real engines and delivering to the real memory server.
-import { expect, inject } from "vitest";
+import { expect } from "vitest";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
 import { isAudible } from "../../lib/transcript/records.ts";
 import { running } from "../fakes/running.ts";
-import { memoryClient } from "../rig/memory-server.ts";
+import { ownMemory } from "../own-memory.ts";
 import { until } from "../rig/process.ts";
 
-export const memory = memoryClient(...inject("memory"));
+export const memory = await ownMemory();
 
 const loginOf = ({ url, password }) => ({ url, username: "", password: password?.() });
 

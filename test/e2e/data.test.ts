@@ -1,19 +1,19 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { sample, samplePath } from "../fakes/files.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { violations } from "../rig/looks.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip } from "../rig/unzip.ts";
 
-const memory = memoryClient(...inject("memory"));
+const memory = await ownMemory();
 const clean = JSON.parse(sample("clean"));
 const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
 const states = (page) => attributes(page, "article", "data-state");
@@ -165,7 +165,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
       (await ext.rows("messages")).every(({ unfinished }) => !unfinished),
     );
     expect(readFileSync(await exportAs("Export the session"), "utf8")).toMatch(
-      /^# Round trip.*PASSWORD=\[masked\].*echo é.*Done\./s,
+      /^# Round trip.*PASSWORD=\\<masked\\>.*echo é.*Done\./s,
     );
     const other = await startEngine(model);
     await other.cli("import", await exportAs("Export the session", "JSON"));

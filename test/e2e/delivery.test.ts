@@ -1,14 +1,13 @@
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
 
-const memory = memoryClient(...inject("memory"));
 const LOGIN = { url: "127.0.0.1:1933", account: "", user: "" };
 let engine;
 beforeAll(async () => {
@@ -16,6 +15,7 @@ beforeAll(async () => {
 });
 
 describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
+  let memory;
   let proxy;
   let ext;
   let page;
@@ -24,6 +24,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await VERSIONS[2].setUp(ext, engine);
   }
   beforeAll(async () => {
+    memory = await ownMemory();
     proxy = await startProxy(memory.url);
     await install();
     await ext.commands.saveSettings({
@@ -82,7 +83,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await flushed(session);
     const archived = [...(await memory.archived(session.name)), ...(await memory.archived(`${session.name}__g2`))];
     expect(archived.map((row) => row.parts[0].text)).toEqual(previewed);
-    expect(previewed[0]).toMatch(/^PASSWORD=\[masked\]\u2028\ufffd/);
+    expect(previewed[0]).toMatch(/^PASSWORD=<masked>\u2028\ufffd/);
   });
 
   test("a lost reply on a kept-alive connection, which the browser may repeat by itself, is archived once", async () => {
@@ -135,15 +136,16 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     expect(await memory.archivedIds(`${session.name}__g2`)).toEqual([session.ids[3]]);
   });
 
-  test("the plugin's rows pause a session until the user continues; a reinstall adopts what is there", async () => {
+  test("the plugin's rows pause a session, and are adopted when the user continues; a reinstall adopts what is there", async () => {
     const session = await shown(`Shared ${EXTRACTION.empty}`);
     await memory.api("POST", `/sessions/${session.name}/messages/batch`, {
-      messages: [{ role: "user", content: "From the plugin" }],
+      messages: [{ role: "user", content: `Shared ${EXTRACTION.empty}` }],
     });
     await press(page, "Flush now");
-    await expect.poll(() => text(page, "main")).toContain("OPENVIKING_AUTO_CAPTURE=0");
+    await expect.poll(() => text(page, "main")).toContain('"autoCapture": false');
     await press(page, "Continue from here");
     await expect.poll(states).toEqual(["committed", "committed"]);
+    expect(await session.archivedIds()).toEqual([undefined, session.ids[1]]);
 
     const kept = await shown(`Kept ${EXTRACTION.empty}`);
     await flushed(kept);

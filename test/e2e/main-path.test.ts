@@ -1,24 +1,25 @@
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
 
-const memory = memoryClient(...inject("memory"));
 const states = (page) => attributes(page, "article", "data-state");
 const idsOf = async (session) => (await session.messages()).map((message) => message.info.id);
 
 describe.each(BROWSERS)("in %s, with no set-up", (name) => {
+  let memory;
   let engine;
   let proxy;
   let ext;
   let popup;
   beforeAll(async () => {
+    memory = await ownMemory();
     engine = await startEngine(await startModel());
     proxy = await startProxy(engine.url);
     ext = await launch(name, { defaults: { engine: proxy.url, memory: memory.url } });

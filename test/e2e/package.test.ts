@@ -4,11 +4,11 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { unzipSync } from "fflate";
-import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { BROWSERS, ROOT } from "../../scripts/tools.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { packageOf, placePackage, repack } from "../rig/packages.ts";
 import { attributes, press, text } from "../rig/page.ts";
@@ -16,7 +16,6 @@ import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip, unzipInto } from "../rig/unzip.ts";
 
-const memory = memoryClient(...inject("memory"));
 let engine;
 beforeAll(async () => {
   engine = await startEngine(await startModel());
@@ -26,6 +25,7 @@ test.each(BROWSERS)(
   "the %s package does the main job, and an update with pages open and the outbox full loses nothing",
   async (name) => {
     const folder = scratch("package");
+    const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
     const defaults = { engine: engine.url, memory: proxy.url };
     const ext = await launch(name, { extension: placePackage(name, packageOf(name), folder), lasting: true, defaults });

@@ -1,26 +1,26 @@
 // A new user of OpenCode 2, from the first popup to a committed conversation.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { violations } from "../rig/looks.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text } from "../rig/page.ts";
 import { startProxy } from "../rig/proxy.ts";
 
-const memory = memoryClient(...inject("memory"));
-
 describe.each(BROWSERS)("OpenCode 2 in %s, with no set-up", (name) => {
+  let memory;
   let engine;
   let proxy;
   let ext;
   let popup;
   let options;
   beforeAll(async () => {
+    memory = await ownMemory();
     engine = await startEngine2(await startModel());
     proxy = await startProxy(engine.url);
     ext = await launch(name, { defaults: { service: proxy.url, memory: memory.url } });

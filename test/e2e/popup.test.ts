@@ -1,16 +1,15 @@
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine } from "../rig/engine.ts";
 import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, pick, press, text, texts } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 
-const memory = memoryClient(...inject("memory"));
 const refusal = (status) => ({
   kind: "answer",
   status,
@@ -19,6 +18,7 @@ const refusal = (status) => ({
 const NOT_OURS = { kind: "answer", status: 200, headers: { "content-type": "text/html" } };
 
 describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
+  let memory;
   let model;
   let engine;
   let toEngine;
@@ -27,6 +27,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
   let popup;
   let demo;
   beforeAll(async () => {
+    memory = await ownMemory();
     model = await startModel();
     engine = await startEngine(model, { project: demoProject() });
     [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
@@ -250,12 +251,13 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
       const fields = () => [...(frame.contentDocument?.querySelectorAll("[type=text], textarea") ?? [])];
       // No timer is quick enough to come between the first render and its effects.
       while (fields().length === 0) await scheduler.postTask(() => {});
-      for (const field of fields()) {
+      const first = fields();
+      for (const field of first) {
         Object.assign(field, { value: "typed" }).dispatchEvent(new Event("input"));
         await Promise.resolve();
       }
       await new Promise((resolve) => setTimeout(resolve, 500));
-      return fields().map((field) => field.value);
+      return first.map((field) => field.isConnected && field.value);
     });
     expect(values.length).toBeGreaterThan(5);
     expect(values).toEqual(values.map(() => "typed"));

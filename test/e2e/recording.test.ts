@@ -1,16 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { joined } from "../../lib/sources/opencode-2/records.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, text } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
 
-const memory = memoryClient(...inject("memory"));
 /** A little more than the time between heartbeats. */
 const SILENCE_MS = { 1: 13_000, 2: 17_000 };
 const LONG = "Sow the beans first then the carrots then the onions and keep the tomatoes indoors";
@@ -21,6 +20,7 @@ describe.each([
   [2, "chromium"],
   [1, "firefox"],
 ])("recording the real OpenCode %i in %s", (version, name) => {
+  let memory;
   let engine;
   let proxy;
   let ext;
@@ -34,6 +34,7 @@ describe.each([
     page = await ext.open("sessions.html#/");
   }
   beforeAll(async () => {
+    memory = await ownMemory();
     engine = await VERSIONS[version].start(await startModel());
     proxy = await startProxy(engine.url);
     await open();

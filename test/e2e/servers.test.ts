@@ -6,12 +6,12 @@ import { BROWSERS } from "../../scripts/tools.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
-import { copyOfBuild } from "../rig/build-copy.ts";
+import { hostPrompt } from "../rig/host-prompt.ts";
 import { memoryClient, startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
-import { startProxy } from "../rig/proxy.ts";
+import { isAppend, startProxy } from "../rig/proxy.ts";
 
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
 const ROOT_KEY = "root-key-for-tests";
@@ -57,7 +57,8 @@ beforeAll(async () => {
       admin_user_id: "dev",
     })
   ).result.user_key;
-  remote = (await startProxy(keyed.url, certificate())).url.replace("127.0.0.1", "memory.test");
+  const proxy = await startProxy(keyed.url, certificate());
+  remote = { url: proxy.url.replace("127.0.0.1", "memory.test"), seen: proxy.seen };
 });
 
 test("with API keys, /health takes no key and the root key, but refuses a wrong one; sessions take a user key only", async () => {
@@ -74,13 +75,11 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
   const engine = createFakeEngine();
   let ext;
   let options;
+  let prompt;
   beforeAll(async () => {
-    // No test can answer the browser's own permission prompt, so this copy has the answer "Allow" written in.
-    const extension = copyOfBuild(name, "manifest.json", (manifest) =>
-      manifest.replace('"host_permissions":[', '"host_permissions":["https://memory.test/*",'),
-    );
+    prompt = await hostPrompt(name);
     ext = await launch(name, {
-      extension,
+      display: prompt.display,
       defaults: { engine: await engine.serve() },
       acceptInsecureCerts: true,
       args: name === "chromium" ? ["--ignore-certificate-errors"] : [],
@@ -88,7 +87,7 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
     options = await ext.open("options.html");
     await until("the stream", engine.listeners);
   });
-  afterAll(() => ext.close());
+  afterAll(() => ext.close().then(prompt.stop));
 
   const section = () => text(options, "#memory");
   async function connect(fields) {
@@ -122,12 +121,21 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
     await expectDelivery(keyed, bearer(userKey));
   });
 
-  test("a remote server works over HTTPS, after asking about history", async () => {
-    await connect({ "Memory server address": `${remote}/studio/`, Key: userKey });
-    await press(options, "From now on only");
-    await expect.poll(section).toContain(`${remote} as acme/dev`);
-    expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["local", "local"]);
+  test("a remote host gets no request until the user allows it in the browser's own prompt", async () => {
+    remote.seen.length = 0;
+    await connect({ "Memory server address": `${remote.url}/studio/`, Key: userKey });
+    await prompt.answer(ext, options, "deny");
+    await expect.poll(section).toContain("was not allowed");
+    expect(remote.seen).toEqual([]);
+    await press(options, "Connect memory server");
+    await prompt.answer(ext, options, "allow");
+    await expect.poll(section).toContain(`${remote.url} as acme/dev`);
+  });
+
+  test("over HTTPS it is known as the same server, and delivery goes on", async () => {
+    expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
     await expectDelivery(keyed, bearer(userKey));
+    expect(remote.seen.filter(isAppend)).toHaveLength(1);
   });
 
   test("a trusted server takes the account and the user", async () => {

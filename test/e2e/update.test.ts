@@ -2,21 +2,20 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, expect, inject, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { connected, totals } from "../bench/seed.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { conversation } from "../fakes/transcripts.ts";
+import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { format1PackageOf, packageOf, placePackage, repack } from "../rig/packages.ts";
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 
-const memory = memoryClient(...inject("memory"));
 /** More than two batches of the upgrade. */
 const OLDER_MESSAGES = 1200;
 let engine;
@@ -43,6 +42,7 @@ test.each(BROWSERS)(
   "in %s, an update that is killed halfway keeps every message, delivers the queue, and sends nothing again",
   async (name) => {
     const [folder, profile] = [scratch("package"), scratch("profile")];
+    const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
     const options = { profile, lasting: true, defaults: { engine: engine.url, memory: proxy.url } };
     const old = await launch(name, { ...options, extension: placePackage(name, format1PackageOf(name), folder) });
@@ -114,6 +114,7 @@ test.each(BROWSERS)(
 
 test("when Chromium shows the new pages over the old background, Keptlog restarts itself before it changes the database", async () => {
   const [folder, profile] = [scratch("package"), scratch("profile")];
+  const memory = await ownMemory();
   const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
   const old = await launch("chromium", {
     ...options,

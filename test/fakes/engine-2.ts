@@ -41,6 +41,7 @@ export function createFakeEngine2() {
     if (pathname === "/api/pair" && method === "POST") return json({ code: newCode() });
     if (pathname === "/api/event") return engine.listen(signal, frame2({ type: "server.connected", data: {} }));
     if (pathname === "/api/session/active") return json({ data: {} });
+    if (pathname === "/api/project") return json(engine.projects);
     const infos = [...sessions.values()].map(({ info }) => info);
     if (pathname === "/api/session")
       return page(
@@ -55,6 +56,7 @@ export function createFakeEngine2() {
 
   const engine = Object.assign(createFakeServer(answer), {
     sessions,
+    projects: [],
     version: "2.2.5",
     password: "service-password",
     tokens: new Set(),

@@ -55,6 +55,7 @@ export function createFakeEngine() {
     if (pathname === "/global/health") return json({ healthy: true, version: "1.19.5" });
     if (pathname === "/global/event") return engine.listen(signal, frame("server.connected"));
     if (pathname === "/experimental/session") return list(searchParams);
+    if (pathname === "/project") return json(engine.projects);
     if (pathname === "/session/status")
       return json(
         Object.fromEntries(
@@ -68,6 +69,7 @@ export function createFakeEngine() {
 
   const engine = Object.assign(createFakeServer(answer), {
     sessions,
+    projects: [],
     messagesOf,
     store,
     emit(...events) {

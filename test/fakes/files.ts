@@ -1,9 +1,7 @@
 // Import, export, backup and restore as the pages do them, without a worker.
 import { readFileSync } from "node:fs";
-import { privacyOfBoth } from "../../lib/settings/after-restore.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { importSessions } from "../../lib/store/import.ts";
-import { readConfig } from "../../lib/store/meta.ts";
 import { backUp } from "../../lib/worker/backup.ts";
 import { exportSessions } from "../../lib/worker/export.ts";
 import { inspectBackup, restoreBackup } from "../../lib/worker/read-backup.ts";
@@ -25,7 +23,7 @@ export const backupOf = async (k) => new Response((await backUp(k.db, k.now(), i
 
 export async function restore(k, file, withSettings = true) {
   const { header } = await inspectBackup(file, ignore);
-  await k.commands.saveSettings(privacyOfBoth((await readConfig(k.db)).settings, header.config.settings));
+  await k.commands.beginRestore(header.config);
   await restoreBackup(k.db, file, withSettings, k.now(), ignore);
   await k.commands.finishRestore(header.config, withSettings);
 }

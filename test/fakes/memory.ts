@@ -1,17 +1,23 @@
 // An OpenViking in memory, behind `fetch`, so that the real adapter runs on top of it.
 // `test/contract/destination.test.ts` holds it to the same behaviour as the real one.
+import { createHash } from "node:crypto";
 import { EXTRACTION } from "../rig/model.ts";
+import { createFakeVault } from "./vault.ts";
 
 const reply = (body, status = 200, headers = {}) =>
   new Response(JSON.stringify(body), { status, headers: { "content-type": "application/json", ...headers } });
 const ok = (result) => reply({ status: "ok", result });
-export const refusal = (status, code = "ERROR", headers = {}) =>
-  reply({ status: "error", error: { code, message: `scripted ${status}` } }, status, headers);
+export const refusal = (status, code = "ERROR", headers = {}, message = `scripted ${status}`) =>
+  reply({ status: "error", error: { code, message } }, status, headers);
 
 export function createFakeMemory(user = "default") {
   const sessions = new Map();
   const root = `viking://user/${user}/sessions/`;
+  const vault = createFakeVault();
+  const noteUri = `viking://user/${user}/keptlog/lease.json`;
   let rows = 0;
+  let made = 0;
+  const newSession = (more = {}) => ({ live: [], archives: [], born: `time ${++made}`, ...more });
 
   function filesOf(name) {
     const session = sessions.get(name);
@@ -23,6 +29,7 @@ export function createFakeMemory(user = "default") {
       files.set(`${folder}/messages.jsonl`, () => lines(archive));
       if (says(EXTRACTION.fails)) files.set(`${folder}/.failed.json`, () => '{"error": "the model refuses"}');
       else files.set(`${folder}/.done`, () => "{}");
+      if (!memory.extracts) continue;
       const adds = () =>
         says(EXTRACTION.empty)
           ? []
@@ -34,7 +41,23 @@ export function createFakeMemory(user = "default") {
     return files;
   }
 
+  function writeNote({ operations: [{ content_base64, expected_sha256, mode }] }) {
+    if (mode === "append") return ok((memory.note ??= ""));
+    if (memory.note === undefined) return refusal(404, "NOT_FOUND");
+    if (createHash("sha256").update(memory.note).digest("hex") !== expected_sha256) return refusal(409, "CONFLICT");
+    return ok((memory.note = Buffer.from(content_base64, "base64").toString()));
+  }
+
+  function onVault(method, path, field) {
+    const [, , , owner] = path.split("/");
+    if (!owner) return ok([...vault.owners.keys()]);
+    const found = method === "DELETE" ? vault.remove(owner, field) : vault.owners.get(owner);
+    return found ? ok({ current: { values: found } }) : refusal(404, "NOT_FOUND");
+  }
+
   function browse(action, uri) {
+    if (!uri.startsWith(root))
+      return uri === noteUri && memory.note !== undefined ? ok(memory.note) : refusal(404, "NOT_FOUND");
     const [name, ...rest] = uri.slice(root.length).split("/");
     const path = rest.join("/");
     const files = filesOf(name);
@@ -51,22 +74,27 @@ export function createFakeMemory(user = "default") {
   }
 
   function onSession(method, name, action, body) {
-    if (action === "/messages/batch" && !sessions.has(name)) sessions.set(name, { live: [], archives: [] });
+    if (action === "/messages/batch" && !sessions.has(name)) sessions.set(name, newSession());
     const session = sessions.get(name);
     if (!session) return refusal(404, "NOT_FOUND");
     if (method === "DELETE") return ok(sessions.delete(name));
     if (session.torn) return refusal(400, "INVALID_ARGUMENT");
     if (action === "/messages/batch") {
       const texts = body.messages.flatMap((message) => message.parts.map((part) => part.text ?? part.tool_output));
-      if (body.messages.length > 100 || texts.some((text) => !text.isWellFormed()))
+      if (body.messages.length > 100 || texts.some((text) => !text.isWellFormed() || text.length > 2 ** 22))
         return refusal(400, "INVALID_ARGUMENT");
-      session.live.push(...body.messages.map((message) => ({ id: `row_${++rows}`, ...message })));
+      const added = body.messages.map((message) => ({ id: `row_${++rows}`, ...message }));
+      if (!vault.take(name, added))
+        return refusal(400, "INVALID_ARGUMENT", {}, "Content contains a Privacy value mapped to multiple fields");
+      session.live.push(...added);
     }
+    if (action === "/config") session.policy = body.auto_commit_policy;
     if (action === "/commit") {
       const number = session.live.length > 0 && session.archives.push(session.live.splice(0));
       return ok({ archive_uri: number ? `${root}${name}/history/archive_${String(number).padStart(3, "0")}` : null });
     }
-    return ok({ session_id: name, uri: root + name, message_count: session.live.length });
+    const { live, born: created_at, policy: auto_commit_policy } = session;
+    return ok({ session_id: name, uri: root + name, message_count: live.length, created_at, auto_commit_policy });
   }
 
   function answer(url, { method, body: text }) {
@@ -76,6 +104,13 @@ export function createFakeMemory(user = "default") {
     if (path === "/health") return reply({ status: "ok", version: "0.5.2" });
     if (path === "/system/status") return ok({ user: memory.user });
     if (path === "/content/read" || path === "/fs/ls") return browse(path.split("/")[2], searchParams.get("uri"));
+    if (path === "/fs/mkdir") return ok({});
+    if (path === "/content/batch-write") return writeNote(body);
+    if (path.startsWith("/privacy-configs/")) return onVault(method, path, searchParams.get("field"));
+    if (path === "/search/grep")
+      return ok({
+        matches: vault.sessionsUsing(body.pattern).map((name) => ({ uri: `${root}${name}/messages.jsonl` })),
+      });
     if (path === "/search/find")
       return ok({
         memories: [
@@ -84,13 +119,17 @@ export function createFakeMemory(user = "default") {
       });
     if (path !== "/sessions") return onSession(method, ...path.match(/^\/sessions\/([^/]+)(.*)/).slice(1), body);
     if (sessions.has(body.session_id)) return refusal(409, "ALREADY_EXISTS");
-    sessions.set(body.session_id, { live: [], archives: [] });
+    sessions.set(body.session_id, newSession({ policy: body.auto_commit_policy }));
     return onSession(method, body.session_id, "");
   }
 
   const memory = {
     user,
     sessions,
+    vault,
+    /** The text of the file through which installs agree. */
+    note: undefined,
+    extracts: true,
     requests: [],
     /** May answer a request, or throw, in the server's place. `land` carries the request out. */
     intercept: undefined,

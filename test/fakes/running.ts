@@ -1,4 +1,5 @@
 // The whole background on real timers, outside a browser.
+
 import assert from "node:assert/strict";
 import { onTestFinished } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
@@ -9,6 +10,7 @@ import { messageIdsOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { until } from "../rig/process.ts";
 import { createFakeEngine } from "./engine.ts";
+import { createLocks } from "./locks.ts";
 import { createFakeMemory } from "./memory.ts";
 import { newDatabase } from "./stepped.ts";
 
@@ -42,9 +44,10 @@ export async function running({
     db,
     relaxedDb: db,
     now: Date.now,
+    elapsed: () => performance.now(),
     random: Math.random,
     permitted: async () => permitted,
-    lock: (_, work) => work(),
+    lock: createLocks(),
     awake: (work) => work(),
     connectEngines: (access) => connectEngines({ ...access, limit, fetch: engine.fetch }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: memory.fetch }),

@@ -5,13 +5,15 @@ import { createDrain } from "../../lib/delivery/drain.ts";
 import { followExtraction } from "../../lib/delivery/extraction.ts";
 import { checkMemory } from "../../lib/delivery/memory-health.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
+import { vaultStep } from "../../lib/delivery/vault.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { createMasker } from "../../lib/privacy/mask.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
 import { settleInterrupted } from "../../lib/recording/interrupt.ts";
 import { createReadQueue } from "../../lib/recording/read-queue.ts";
 import { DEPTH, readWhole } from "../../lib/recording/read-session.ts";
 import { createRecorder } from "../../lib/recording/recorder.ts";
+import { createMaskerSource } from "../../lib/service/masking.ts";
+import { memoryCommands } from "../../lib/service/memory-commands.ts";
 import { sessionCommands } from "../../lib/service/session-commands.ts";
 import { settingsCommands } from "../../lib/service/settings-commands.ts";
 import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/settings/settings.ts";
@@ -20,12 +22,13 @@ import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
 import { restateAll } from "../../lib/store/edit.ts";
 import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/messages.ts";
-import { changeConfig, readConfig } from "../../lib/store/meta.ts";
+import { changeConfig } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { hurry } from "../../lib/store/outbox.ts";
 import { isAudible } from "../../lib/transcript/records.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
 import { createFakeEngine, frame } from "./engine.ts";
+import { createLocks } from "./locks.ts";
 import { createFakeMemory } from "./memory.ts";
 
 /** A little before the first recording was made. */
@@ -33,6 +36,8 @@ export const INSTALLED = 1_798_219_000_000;
 export const LOGIN = { url: DEFAULT_MEMORY, account: "", user: "" };
 
 export const newDatabase = () => openDatabase("keptlog", { indexedDB: new IDBFactory(), IDBKeyRange });
+
+let installs = 0;
 
 export async function stepped({
   engine = createFakeEngine(),
@@ -47,6 +52,7 @@ export async function stepped({
   let time = installedAt + 1000;
   let secrets = { memoryKey: "", passwords: {} };
   const logs = [];
+  let seed = ++installs;
   const host = {
     connectEngines: (access) => connectEngines({ ...access, fetch: (access.url === SERVICE ? service : engine).fetch }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
@@ -56,15 +62,17 @@ export async function stepped({
   const ctx = {
     db,
     now: () => ++time,
-    random: () => 0.5,
+    elapsed: () => time,
+    // Steady, but not the same in two installs.
+    random: () => 0.5 + ((seed = (seed * 48_271) % 2_147_483_647) % 3) / 16,
     log: (entries) => logs.push(...[entries].flat()),
     clientsOf: (url) =>
       host.connectEngines({ url, username: "", password: url === SERVICE ? service.password : "", timeoutMs: 1000 }),
     destination: async (connection) => host.connectMemory({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
-    masker: async () => createMasker((await readConfig(db)).settings.maskPatterns),
+    masker: createMaskerSource({ ...host, db }),
     readWhole: (id) => readWhole(ctx, id),
     permitted: async () => true,
-    lock: (_, work) => work(),
+    lock: createLocks(),
     awake: (work) => work(),
   };
 
@@ -82,6 +90,7 @@ export async function stepped({
         () => restateAll(db, ctx.now()),
         () => {},
       ),
+      ...memoryCommands(ctx, host),
       ...sessionCommands(ctx),
     },
     now: ctx.now,
@@ -150,7 +159,14 @@ export async function stepped({
         const drainAt = await k.drain("oldest");
         // A healthy server's routine checks would make a long wait slow.
         const well = (await db.meta.get("memory"))?.value.failures === 0;
-        next = Math.min(well && checkAt ? Infinity : checkAt, planAt, readAt, drainAt, await followExtraction(ctx));
+        next = Math.min(
+          well && checkAt ? Infinity : checkAt,
+          planAt,
+          readAt,
+          drainAt,
+          await followExtraction(ctx),
+          await vaultStep(ctx),
+        );
       }
       time = Math.max(time, end);
     },

@@ -97,10 +97,11 @@ export const delta = ({ sessionID, messageID, id }, text) =>
   event("message.part.delta", { sessionID, messageID, partID: id, field: "text", delta: text });
 
 /** An answer that has begun to stream, with the events that start and end it. */
-export function streaming(user, created) {
+export function streaming(user, created, more = {}) {
   const open = answer(user, created, textPart("", { time: { start: created } }), {
     time: { created },
     finish: undefined,
+    ...more,
   });
   const [part] = open.parts;
   return {

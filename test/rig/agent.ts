@@ -35,6 +35,8 @@ export interface Agent<Session extends AgentSession = AgentSession> {
   };
   api<T>(method: string, path: string, body?: object): Promise<T>;
   session(title: string, directory?: string): Promise<Session>;
+  /** A session that it holds already. */
+  resume(id: string, directory?: string): Session;
   /** A second `opencode` process on the same home. */
   cli(...args: string[]): Promise<string>;
   start(): Promise<void>;

@@ -26,6 +26,8 @@ export interface BrowserOptions {
   /** As pressing Reload does. Without it, Chromium runs the background that `profile` last saw, whatever the files hold now. */
   reload?: boolean;
   visible?: boolean;
+  /** An X display to draw on, where a test can reach the browser's own dialogs. */
+  display?: string;
   /**
    * Where the default addresses lead, so that the extension needs no set-up and never meets the user's
    * own servers. `engine` is OpenCode 1's and `service` OpenCode 2's. One that is left out leads nowhere. "real" leaves both alone.
@@ -127,10 +129,12 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   const common = {
     executablePath: await ensureBrowser(name),
     userDataDir: profile,
-    headless: !visible,
+    headless: !visible && !options.display,
     acceptInsecureCerts,
     defaultViewport: visible ? null : { width: 1280, height: 800 },
-    env: visible ? process.env : { ...process.env, HOME: home, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home },
+    env: visible
+      ? process.env
+      : { ...process.env, DISPLAY: options.display, HOME: home, XDG_CONFIG_HOME: home, XDG_CACHE_HOME: home },
     protocolTimeout: 900_000,
     handleSIGINT: false,
     handleSIGTERM: false,

@@ -29,8 +29,6 @@ export interface Engine2Session extends AgentSession {
 export interface Engine2 extends Agent<Engine2Session> {
   /** The service makes it up at its first start, and keeps it in its home. */
   password(): string;
-  /** A session that it holds already. */
-  resume(id: string): Engine2Session;
   /** A link as `opencode pair` prints it. `origin` is where the browser finds the service. */
   pairingLink(origin?: string): Promise<string>;
 }

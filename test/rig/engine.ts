@@ -43,6 +43,8 @@ export interface EngineOptions {
   password?: string;
 }
 
+const queryFor = (directory: string): string => `?directory=${encodeURIComponent(directory)}`;
+
 export async function startEngine(model: Model, options: EngineOptions = {}): Promise<Engine> {
   const { home = scratch("home"), project = makeProject(join(scratch("work"), "app")), username, password } = options;
   const port = options.port ?? (await freePort());
@@ -66,8 +68,11 @@ export async function startEngine(model: Model, options: EngineOptions = {}): Pr
     tools: TOOLS,
     api,
     async session(title, directory = project) {
-      const query = `?directory=${encodeURIComponent(directory)}`;
-      const { id } = await api<{ id: string }>("POST", `/session${query}`, { title });
+      const { id } = await api<{ id: string }>("POST", `/session${queryFor(directory)}`, { title });
+      return engine.resume(id, directory);
+    },
+    resume(id, directory = project) {
+      const query = queryFor(directory);
       const post = <T>(route: string, body: object = {}): Promise<T> =>
         api("POST", `/session/${id}${route}${query}`, body);
       const prompt =

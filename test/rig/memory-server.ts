@@ -63,7 +63,13 @@ export function memoryClient(url: string, workspace: string, identity: Record<st
     archived,
     archivedIds: async (memoryId) => (await archived(memoryId)).map((row) => row.source_message_ids?.[0]),
     tear(memoryId, what = "live file") {
-      const folder = join(workspace, "viking/default/user/default/sessions", memoryId);
+      const folder = join(
+        workspace,
+        "viking/default/user",
+        identity["x-openviking-user"] ?? "default",
+        "sessions",
+        memoryId,
+      );
       if (what === "metadata") writeFileSync(join(folder, ".meta.json"), "");
       else appendFileSync(join(folder, "messages.jsonl"), '{"id": "msg_to');
     },

@@ -55,8 +55,13 @@ export async function fill(page: Page, name: string, value: string, within?: str
 /** Picks an option of a select by its text. */
 export async function pick(page: Page, name: string, option: string, within?: string): Promise<void> {
   const select = await control(page, name, within);
-  const value = await select.$$eval("option", (all, wanted) => all.find((o) => o.text === wanted)?.value, option);
-  if (value === undefined) throw new Error(`“${name}” has no option “${option}”`);
+  const { value } = await until(`the option “${option}” of “${name}”`, () =>
+    select.$$eval(
+      "option",
+      (all, wanted) => all.filter((o) => o.text === wanted).map(({ value }) => ({ value }))[0],
+      option,
+    ),
+  );
   await select.select(value);
 }
 

@@ -39,13 +39,21 @@ export interface Proxy {
 export const isStream = (seen: Seen): boolean => /^\/(global|api)\/event$/.test(seen.path);
 export const isAppend = (seen: Seen): boolean => seen.path.endsWith("/messages/batch");
 
-export async function startProxy(target: string, tls?: { key: string; cert: string }): Promise<Proxy> {
+/** `added` are headers that each request gets. */
+export async function startProxy(
+  target: string,
+  tls?: { key: string; cert: string },
+  added: Record<string, string> = {},
+): Promise<Proxy> {
   const streams = new Map<ServerResponse, IncomingMessage>();
   const late: Promise<unknown>[] = [];
 
   async function forward({ method, url, headers }: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
     const { host: _, ...rest } = headers;
-    const [reply] = await once(request(target + url, { method, headers: rest, agent: false }).end(body), "response");
+    const [reply] = await once(
+      request(target + url, { method, headers: { ...rest, ...added }, agent: false }).end(body),
+      "response",
+    );
     return reply;
   }
 

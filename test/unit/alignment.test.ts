@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { auditStep } from "../../lib/delivery/auditor.ts";
 import { getMeta } from "../../lib/store/meta.ts";
 import { delivering } from "../fakes/delivering.ts";
-import { createFakeMemory } from "../fakes/memory.ts";
+import { createFakeMemory, refusal } from "../fakes/memory.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
-import { conversation, sessionEvents } from "../fakes/transcripts.ts";
+import { conversation, event, sessionEvents } from "../fakes/transcripts.ts";
 import { EXTRACTION } from "../rig/model.ts";
 
 const pluginRow = { id: "row_plugin", role: "user", parts: [{ type: "text", text: "From the plugin" }] };
@@ -67,13 +67,98 @@ test("the audit names what the server has lost, without reading the engine, and 
   expect([k.archivedIds(), (await k.verdict()).level]).toEqual([k.ids, "ok"]);
 });
 
-test("a flush that finds the session lost starts again from its top", async () => {
+async function deletedOnServer() {
   const k = await delivering();
   await k.flush(k.id);
   k.memory.sessions.clear();
   await k.turn("More", "More");
+  await k.flush(k.id, 2 * 3_600_000);
+  expect([k.memory.sessions.size, (await k.verdict()).sentence]).toEqual([0, expect.stringContaining("has lost")]);
+  return k;
+}
+
+test("a session that was deleted on the server is sent again from its top, once the user asks", async () => {
+  const k = await deletedOnServer();
+  await k.commands.repair(k.id);
+  await k.run();
+  expect([k.archivedIds(), (await k.link()).verified]).toEqual([k.ids, undefined]);
+});
+
+test("or it is left out, with all that is said in it later", async () => {
+  const k = await deletedOnServer();
+  await k.commands.leaveOut(k.id);
+  await k.turn("Later", "Later");
   await k.flush(k.id);
-  expect([k.archivedIds(), k.codes()]).toEqual([k.ids, expect.arrayContaining(["verify.mismatch"])]);
+  expect([k.memory.sessions.size, await k.states(k.id), (await k.link()).mismatch]).toEqual([
+    0,
+    Array(8).fill("local"),
+    undefined,
+  ]);
+});
+
+test("a session that the engine has deleted and the server has lost is restored from our copy", async () => {
+  const k = await delivering();
+  await k.flush(k.id);
+  await k.record(event("session.deleted", { info: k.recorded.info }));
+  k.memory.sessions.clear();
+  await k.commands.repair(k.id);
+  await k.run();
+  expect([k.archivedIds(), await k.states(k.id)]).toEqual([k.ids, Array(4).fill("committed")]);
+});
+
+test("what the user has since kept local is neither reported as lost nor repaired", async () => {
+  const k = await delivering();
+  await k.flush(k.id);
+  await k.commands.keepLocal(k.id, true);
+  k.memory.sessions.clear();
+  await k.commands.repair(k.id);
+  await k.run();
+  expect([k.memory.sessions.size, (await k.link()).mismatch]).toEqual([0, undefined]);
+});
+
+test("a session that was deleted and made again with as many archives is not taken for the old one", async () => {
+  const k = await delivering(1);
+  await k.flush(k.id);
+  await k.turn("More", "More");
+  await k.flush(k.id);
+  k.memory.sessions.set(k.name, { live: [], archives: [[], []], born: "later" });
+  await k.turn("Last", "Last");
+  await k.flush(k.id);
+  expect((await k.link()).verified.missing).toEqual(k.ids.slice(0, 4));
+});
+
+test("Verify all goes through any number of sessions with a job of bounded size", async () => {
+  const k = await delivering(0);
+  await k.record(...Array.from({ length: 230 }, () => sessionEvents(conversation(k.now(), 0))).flat());
+  await k.run();
+  await k.commands.verifyAll();
+  let steps = 0;
+  for (let job; (job = await getMeta(k.db, "verify")).waiting.length > 0; steps++) {
+    expect([job.waiting.length <= 100, job.waiting.length + job.later]).toEqual([true, 231 - steps]);
+    await auditStep(k.ctx);
+  }
+  expect(steps).toBe(231);
+});
+
+test("“at the engine” is what the engine gave when it was last read whole", async () => {
+  const k = await delivering(20);
+  await k.commands.verify(k.id);
+  const { counted } = (await k.session(k.id)).read;
+  await k.turn("More", "More");
+  await k.flush(k.id);
+  expect([counted.messages, (await k.session(k.id)).read.counted]).toEqual([40, counted]);
+});
+
+test("a server whose extraction is off says so, and a poll that fails is asked again and logged", async () => {
+  const k = await delivering(1);
+  k.memory.extracts = false;
+  k.fail(
+    ({ url }) => url.endsWith("archive_001"),
+    () => refusal(404, "NOT_FOUND"),
+  );
+  await k.flush(k.id, 20_000);
+  expect(k.codes().filter((code) => code.startsWith("extraction"))).toEqual(["extraction.unknown", "extraction.off"]);
+  expect([(await k.reasons())[0], (await k.verdict()).level]).toEqual(["extraction is off on the server", "warn"]);
 });
 
 test("one message that is gone from an archive is named, and only it is sent again", async () => {
@@ -100,7 +185,7 @@ test("the audit keeps to its budget and takes sessions in turn; Verify all takes
   k.memory.sessions.delete(k.name);
   await k.commands.verifyAll();
   await audit(k);
-  expect(await getMeta(k.db, "verify")).toEqual({ total: 6, waiting: [], mismatched: 1, failed: 0 });
+  expect(await getMeta(k.db, "verify")).toMatchObject({ total: 6, waiting: [], mismatched: 1, failed: 0 });
 });
 
 test("overlapping flushes, and a second browser an hour later, make one delivery", async () => {

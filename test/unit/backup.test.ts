@@ -175,3 +175,13 @@ test("a backup that is cut or has a flipped bit anywhere is refused, and nothing
   );
   expect(await dump(k.db)).toEqual(before);
 });
+
+test("a backup from a clock that was ahead is delivered without waiting for that time", async () => {
+  const ahead = await delivering(0, undefined, { connected: false });
+  const k = await later(ahead, { connected: true });
+  ahead.wait(86_400_000);
+  await ahead.turn("Hello", "Hi");
+  await restore(k, await backupOf(ahead));
+  await k.flush(ahead.id);
+  expect(ahead.archivedIds()).toEqual(ahead.ids);
+});

@@ -43,18 +43,22 @@ test("a malformed frame is logged without its text, unknown events are counted, 
 });
 
 test.each([1, 50])(
-  "a frame past the limit, in %i pieces, is skipped and logged once, and so is that message in a read",
+  "a frame past the limit, in %i pieces, is skipped and logged once, and a read gives its message with a note for the huge part",
   async (pieces) => {
     const k = await running({ limit: 10_000 });
-    const session = conversation(Date.now(), 2, {}, (turn) => [turn ? "Small" : "x".repeat(50_000), "Answer"]);
+    const session = conversation(Date.now(), 2, {}, (turn) => [
+      turn ? "Small" : ['x"\\'.repeat(50_000), " and the rest"],
+      "Answer",
+    ]);
     for (const sent of sessionEvents(session)) {
       k.engine.store(sent);
       const text = frame(sent.type, sent.properties);
       const size = Math.ceil(text.length / pieces);
       for (let at = 0; at < text.length; at += size) k.engine.write(text.slice(at, at + size));
     }
-    await expect.poll(() => k.logs("read.failed")).toHaveLength(1);
-    expect(await k.texts(session.info.id)).toEqual(["", "Answer", "Small", "Answer"]);
+    await expect.poll(async () => (await k.texts(session.info.id))[0]).toContain("<too large to keep: 1 MB>");
+    expect((await k.texts(session.info.id)).join("|")).toMatch(/ and the rest.*\|Answer\|Small\|Answer$/);
+    expect((await k.db.messages.toArray()).filter(({ removedAt }) => removedAt)).toEqual([]);
     expect(await k.logs("stream.too-large")).toMatchObject([{ count: 1 }]);
     expect([streams(k), await k.logs("stream.malformed")]).toEqual([1, []]);
   },

@@ -104,6 +104,8 @@ async function timeless(db) {
     const isOurTime =
       /^(?:at|(?:live|changed|saved|removed|deleted|unread|active)At|unreadSince)$/.test(key) &&
       typeof value === "number";
+    // The first is filled in at a session's next change, and the second counted characters, which still cuts batches well.
+    if (key === "origins" || key === "sendableBytes" || (key === "keepLocal" && !value)) return undefined;
     return isOurTime || key === "basis" ? value && true : value;
   });
   return JSON.parse(json);

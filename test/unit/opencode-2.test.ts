@@ -293,7 +293,7 @@ describe("a session that version 1 began", () => {
     k.memory.intercept = undefined;
     const other = await stepped({ service: k.service, memory: k.memory });
     await other.catchUp();
-    await other.flush(k.id);
+    await other.flush(k.id, 140_000);
     expect([await other.states(k.id), k.archivedTexts()]).toEqual([
       ["committed", "committed"],
       ["Prompt 0", "Answer 0"],

@@ -62,3 +62,8 @@ test("a masked text agrees with its original under any rules, and with no text t
   });
   fc.assert(property);
 });
+
+test.each(["\n", "\r\n", "\r", "\u2028"])("a pattern's ^ and $ hold at the line end %j", (end) => {
+  const { text } = createMasker(["(^ACME-\\d+$)|ZED"]);
+  expect(text(`one${end}ACME-12${end}two`)).toBe(`one${end}<masked>${end}two`);
+});

@@ -149,7 +149,7 @@ test("the requests of a flush do not grow with a session's age", async () => {
     await k.turn("More", "More");
     k.memory.requests.length = 0;
     await k.flush(k.id);
-    costs.push(k.memory.requests.filter(({ path }) => !/health|status|key-check/.test(path)).length);
+    costs.push(k.memory.requests.filter(({ url }) => !/health|status|key-check|privacy|lease/.test(url)).length);
   }
   expect(new Set(costs.slice(1)).size).toBe(1);
 });

@@ -89,7 +89,6 @@ test("an answer goes with its text and tool calls, without reasoning, under the 
     role: "assistant",
     turn_id: k.ids[0],
     message_kind: "assistant_step",
-    peer_id: "-home-dev-app",
     parts: [
       { type: "text", text: "Testing." },
       {

@@ -3,73 +3,49 @@ import * as v from "valibot";
 import { failedAs, RequestFailure, unless } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
 import { MemoryIdSchema } from "../../transcript/ids";
-import type {
-  Destination,
-  Extraction,
-  HeldRow,
-  Holdings,
-  MemoryAccess,
-  MemoryChange,
-  MemorySession,
-} from "../destination";
+import type { Destination, HeldRow, Holdings, MemoryAccess, MemorySession } from "../destination";
+import { readExtraction } from "./extraction";
+import { checked, createFiles } from "./files";
 import { createSend } from "./http";
-import { fromFile, toRow } from "./rows";
+import { createNote } from "./note";
+import { rowsIn, toFullRow, toHeldRow, toRow } from "./rows";
+import { createVault } from "./vault";
 
 const SessionSchema = v.object({ session_id: MemoryIdSchema, uri: v.string() });
-const Operations = v.optional(v.array(v.looseObject({ uri: v.string() })), []);
-const DiffSchema = v.object({ operations: v.object({ adds: Operations, updates: Operations, deletes: Operations }) });
 const HitsSchema = v.object({
   memories: v.array(v.object({ uri: v.string(), abstract: v.nullish(v.string(), ""), score: v.number() })),
 });
-const JsonText = v.pipe(v.string(), v.parseJson());
 const CONFIRM_MS = 250;
 
 const archiveUri = (session: MemorySession, n: number): string =>
   `${session.uri}/history/archive_${String(n).padStart(3, "0")}`;
 const archiveNumber = (uri: string): number | undefined => Number(uri.match(/\/archive_(\d+)$/)?.[1]) || undefined;
 
-function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T {
-  const parsed = v.safeParse(schema, value);
-  if (parsed.success) return parsed.output;
-  throw new RequestFailure("failed", "The memory server's reply is not in the form that OpenViking 0.5 uses");
-}
-
 export function createOpenViking(access: MemoryAccess): Destination {
   const send = createSend(access);
-  const api = async (method: string, path: string, body?: object): Promise<unknown> =>
-    field(await send(method, `/api/v1${path}`, body), "result");
+  const files = createFiles(send);
+  const { api, list, unlessAbsent, user: userName } = files;
   const route = (name: string): string => `/sessions/${encodeURIComponent(name)}`;
-  const readFile = async (uri: string): Promise<string> =>
-    checked(v.string(), await api("GET", `/content/read?raw=true&uri=${encodeURIComponent(uri)}`));
-  const list = async (uri: string): Promise<string[]> =>
-    checked(
-      v.array(v.string()),
-      await api("GET", `/fs/ls?simple=true&show_all_hidden=true&node_limit=1000000&uri=${encodeURIComponent(uri)}`),
-    );
-  const userName = async (): Promise<string> => checked(v.string(), field(await api("GET", "/system/status"), "user"));
+  const rowsFile = (folder: string): Promise<string | undefined> =>
+    unlessAbsent(`${folder}/messages.jsonl`, files.read);
 
   function toSession(result: unknown): MemorySession {
     const { session_id, uri } = checked(SessionSchema, result);
     return { id: session_id, uri };
   }
 
-  /** Some read errors also answer 404, and taking one for absence would send messages twice. So the folder is asked too. */
-  async function unlessAbsent<T>(uri: string, get: (uri: string) => Promise<T>): Promise<T | undefined> {
-    const found = await unless("not-found", get(uri));
-    if (found !== undefined) return found;
-    const siblings = await unless("not-found", list(uri.slice(0, uri.lastIndexOf("/"))));
-    return siblings?.includes(uri) ? get(uri) : undefined;
-  }
-
   async function readRows(folder: string): Promise<HeldRow[] | "torn" | undefined> {
     try {
-      const file = await unlessAbsent(`${folder}/messages.jsonl`, readFile);
-      return file === undefined ? undefined : (fromFile(file) ?? "torn");
+      const file = await rowsFile(folder);
+      return file === undefined ? undefined : (rowsIn(file)?.map(toHeldRow) ?? "torn");
     } catch (error) {
       if (failedAs(error, "rejected")) return "torn";
       throw error;
     }
   }
+
+  const locate = async (name: string): Promise<MemorySession> =>
+    toSession({ session_id: name, uri: `viking://user/${await userName()}/sessions/${name}` });
 
   async function find(name: string): Promise<MemorySession | undefined> {
     try {
@@ -78,7 +54,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
       if (failedAs(error, "not-found")) return undefined;
       if (!failedAs(error, "rejected")) throw error;
       // A torn session cannot describe itself, but its archives can be read.
-      return toSession({ session_id: name, uri: `viking://user/${await userName()}/sessions/${name}` });
+      return locate(name);
     }
   }
 
@@ -86,29 +62,35 @@ export function createOpenViking(access: MemoryAccess): Destination {
    * The server rewrites a session's `.meta.json` in place. A kill can leave it empty, and the session then refuses
    * every append and commit for good. It is empty for a moment in each rewrite too, so a refusal is confirmed.
    */
-  async function condition(name: string, confirming = false): Promise<"sound" | "absent" | "torn"> {
+  async function describeSession(name: string, confirming = false): Promise<unknown> {
     try {
-      return (await unless("not-found", api("GET", route(name)))) === undefined ? "absent" : "sound";
+      return await unless("not-found", api("GET", route(name)));
     } catch (error) {
       if (!failedAs(error, "rejected")) throw error;
       if (confirming) return "torn";
       await new Promise((resolve) => setTimeout(resolve, CONFIRM_MS));
-      return condition(name, true);
+      return describeSession(name, true);
     }
   }
 
   /** Undefined if there is no such session. */
-  async function readLive(session: MemorySession): Promise<Holdings["live"] | undefined> {
+  async function readLive(session: MemorySession): Promise<Omit<Holdings, "archives" | "highest"> | undefined> {
     const rows = await readRows(session.uri);
-    const found = rows === "torn" ? rows : await condition(session.id);
-    if (found === "torn") return found;
-    return rows ?? (found === "sound" ? [] : undefined);
+    const about = rows === "torn" ? rows : await describeSession(session.id);
+    if (about === "torn") return { live: about };
+    if (!rows && !about) return undefined;
+    return {
+      live: rows ?? [],
+      born: textField(about, "created_at"),
+      commitsItself: !!field(about, "auto_commit_policy"),
+    };
   }
 
   async function read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined> {
     // A commit writes the archive before it clears the live file, so in this order no row slips between the reads.
-    const live = await readLive(session);
-    if (!live) return undefined;
+    const present = await readLive(session);
+    if (!present) return undefined;
+    const { live } = present;
     const folders = (await unlessAbsent(`${session.uri}/history`, list)) ?? [];
     const numbers = folders.flatMap((uri) => archiveNumber(uri) ?? []).sort((a, b) => b - a);
     // A server that dies in mid-commit leaves an archive whose rows are still live, and archives them again
@@ -121,42 +103,16 @@ export function createOpenViking(access: MemoryAccess): Destination {
       for (const row of rows) later.add(row.rowId);
       archives.push({ number, rows });
     }
-    return { live, archives: archives.reverse(), highest: numbers[0] ?? 0 };
-  }
-
-  async function extraction(session: MemorySession, archive: number): Promise<Extraction> {
-    // Tasks expire, and these files last.
-    const folder = archiveUri(session, archive);
-    const files = await unless("not-found", list(folder));
-    if (!files) return { state: "failed", reason: "The archive is no longer on the server" };
-    const json = async (name: string): Promise<unknown> =>
-      files.includes(`${folder}/${name}`) ? checked(JsonText, await readFile(`${folder}/${name}`)) : undefined;
-    if (!files.includes(`${folder}/.done`)) {
-      const failure = await json(".failed.json");
-      return failure
-        ? { state: "failed", reason: textField(failure, "error") ?? "no reason given" }
-        : { state: "running" };
-    }
-    const { operations } = checked(DiffSchema, (await json("memory_diff.json")) ?? { operations: {} });
-    const as =
-      (change: MemoryChange["change"]) =>
-      (item: { uri: string }): MemoryChange => ({
-        change,
-        uri: item.uri,
-        text: textField(item, "after") ?? textField(item, "deleted_content") ?? "",
-      });
-    const memories = [
-      operations.adds.map(as("added")),
-      operations.updates.map(as("updated")),
-      operations.deletes.map(as("deleted")),
-    ];
-    return { state: "done", memories: memories.flat() };
+    return { ...present, archives: archives.reverse(), highest: numbers[0] ?? 0 };
   }
 
   return {
     find,
+    locate,
     read,
-    extraction,
+    note: createNote(files),
+    vault: createVault(files),
+    extraction: (session, archive) => readExtraction(files, archiveUri(session, archive)),
     async identify() {
       const health = await send("GET", "/health").catch((error: unknown) => {
         throw failedAs(error, "not-found")
@@ -179,11 +135,16 @@ export function createOpenViking(access: MemoryAccess): Destination {
       if (!session) throw new RequestFailure("failed", `The memory server will not create the session ${name}`);
       return session;
     },
-    async append(session, messages, directory) {
-      const rows = messages.map((message) => toRow(message, directory));
+    async append(session, messages, peer) {
+      const rows = messages.map((message) => toRow(message, peer));
       const result = await api("POST", `${route(session.id)}/messages/batch`, { messages: rows });
       return v.parse(v.fallback(v.number(), 0), field(result, "message_count"));
     },
+    async stopAutoCommit(session) {
+      await api("PATCH", `${route(session.id)}/config`, { auto_commit_policy: null });
+    },
+    contents: async (session, number) =>
+      rowsIn((await rowsFile(archiveUri(session, number))) ?? "")?.map(toFullRow) ?? [],
     async commit(session) {
       const result = await api("POST", `${route(session.id)}/commit`, { keep_recent_count: 0 });
       return archiveNumber(textField(result, "archive_uri") ?? "");

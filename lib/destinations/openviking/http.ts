@@ -13,6 +13,7 @@ function kindOf(status: number, reply: unknown): FailureKind {
   const fromServer = textField(reply, "error", "code") !== undefined;
   if (status === 401 || status === 403) return "auth";
   if (status === 429 || (status === 409 && textField(reply, "error", "code") !== "ALREADY_EXISTS")) return "busy";
+  if (status === 400 && textField(reply, "error", "message")?.includes("mapped to multiple fields")) return "jammed";
   if (status === 408 || status >= 500) return "failed";
   // A proxy's own 404 must never pass for "the server does not hold it".
   if (status === 404) return fromServer ? "not-found" : "wrong-server";

@@ -1,8 +1,9 @@
 // Messages in OpenViking's shape, both ways.
 import * as v from "valibot";
-import { textField } from "../../connection/fields";
+import { field, textField } from "../../connection/fields";
 import { digest } from "../../transcript/digest";
-import type { HeldRow } from "../destination";
+import { MASK } from "../../transcript/markers";
+import type { FullRow, HeldRow } from "../destination";
 import type { Content, Outgoing } from "../outgoing";
 
 function toPart(content: Content): object {
@@ -20,7 +21,7 @@ function toPart(content: Content): object {
   };
 }
 
-export function toRow(message: Outgoing, directory: string): object {
+export function toRow(message: Outgoing, peer: string | undefined): object {
   return {
     role: message.role,
     parts: message.parts.map((part) => toPart(part.content)),
@@ -28,31 +29,53 @@ export function toRow(message: Outgoing, directory: string): object {
     source_message_ids: [message.id, revisionOf(message), ...message.parts.map((part) => part.mark)],
     turn_id: message.turnId,
     message_kind: message.role === "user" ? "user_query" : "assistant_step",
-    // The official plugin's name for a project, so that its recall finds what we deliver.
-    peer_id: directory.replace(/[^A-Za-z0-9]/g, "-") || undefined,
+    peer_id: peer,
   };
 }
 
 const RowSchema = v.object({
   id: v.string(),
+  role: v.optional(v.string(), ""),
   parts: v.optional(v.array(v.unknown()), []),
   source_message_ids: v.nullish(v.array(v.string()), []),
 });
 
+type Row = v.InferOutput<typeof RowSchema>;
+
 /** Undefined if the file is torn. Lines end at "\n" only: text can hold U+2028. */
-export function fromFile(file: string): HeldRow[] | undefined {
+export function rowsIn(file: string): Row[] | undefined {
   try {
-    return file.split("\n").flatMap((line) => {
-      if (!line.trim()) return [];
-      const row = v.parse(RowSchema, JSON.parse(line));
-      const [id, revision, ...marks] = row.source_message_ids;
-      const excerpt = (textField(row.parts[0], "text") ?? textField(row.parts[0], "tool_name") ?? "").slice(0, 200);
-      return { rowId: row.id, messageId: revision?.startsWith(`${id}#`) ? id : undefined, marks, excerpt };
-    });
+    return file.split("\n").flatMap((line) => (line.trim() ? v.parse(RowSchema, JSON.parse(line)) : []));
   } catch {
     return undefined;
   }
 }
+
+export function toHeldRow(row: Row): HeldRow {
+  const [id, revision, ...marks] = row.source_message_ids;
+  const excerpt = (textField(row.parts[0], "text") ?? textField(row.parts[0], "tool_name") ?? "").slice(0, 200);
+  return { rowId: row.id, messageId: revision?.startsWith(`${id}#`) ? id : undefined, marks, excerpt };
+}
+
+function toContent(part: unknown): Content {
+  // A placeholder is left where its value has been removed from the vault.
+  const text = (name: string): string => (textField(part, name) ?? "").replace(/\{\{ov_privacy:[^{}]*\}\}/g, MASK);
+  if (text("type") !== "tool") return { type: "text", text: text("text") };
+  return {
+    type: "tool",
+    callId: text("tool_id"),
+    name: text("tool_name"),
+    input: field(part, "tool_input"),
+    output: field(part, "tool_output_truncated") ? "" : text("tool_output"),
+    status: text("tool_status"),
+  };
+}
+
+export const toFullRow = (row: Row): FullRow => ({
+  ...toHeldRow(row),
+  role: row.role,
+  contents: row.parts.map(toContent),
+});
 
 /** `<message id>#<hash of the parts sent with it>`. */
 const revisionOf = ({ id, parts }: Outgoing): string => `${id}#${digest(parts.map((part) => part.mark).join())}`;

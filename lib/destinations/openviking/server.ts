@@ -10,6 +10,15 @@ export const openViking: MemoryServer = {
     const agent = agents.find((known) => name.startsWith(`${known}-`));
     return agent ? name.slice(`${agent}-`.length) : name;
   },
+  // The official plugin's names for a project, so that its recall finds what we deliver.
+  peerOfRoot: (root) => root.replace(/[^A-Za-z0-9]/g, "-"),
+  peerOfTyped(typed) {
+    const [, host, path] = typed.trim().match(/^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+(?=\/))?[:/](.+)$/) ?? [];
+    const name = path ? `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/g, "")}`.toLowerCase() : typed.trim();
+    return name.replace(/[^\w.@-]+/g, "-");
+  },
+  // The server takes 4 Mi and 16 Mi characters, 32 levels, and 100,000 values in a batch.
+  limits: { text: 4_000_000, message: 12_000_000, depth: 30, nodes: 20_000 },
   sessionPage: (url, id) => `${url}/studio/sessions?s=${encodeURIComponent(id)}`,
   memoryLabel: (uri) => uri.split("/memories/").at(-1) ?? uri,
   ownPaths: /\/(?:studio|api\/v1|health)(?:\/.*)?$/,

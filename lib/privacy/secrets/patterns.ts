@@ -18,9 +18,7 @@ function compile(source: string, flags: string): RE2JS {
   }
   let pattern: RE2JS;
   try {
-    // RE2 ends a line only at "\n".
-    const translated = RE2JS.translateRegExp(native).replace(/(?<!\\)\$$/, String.raw`\r?$`);
-    pattern = RE2JS.compile(translated, RE2JS.LOOKBEHINDS);
+    pattern = RE2JS.compile(RE2JS.translateRegExp(native), RE2JS.LOOKBEHINDS);
   } catch {
     throw new Error("looks ahead, refers back or repeats over 1,000 times, which could take for ever");
   }
@@ -53,5 +51,7 @@ export function patternFinder(typed: string): Finder {
   const [, inner, flags = ""] = typed.match(/^\/(.+)\/([gimsuy]*)$/) ?? [];
   // Text between slashes may also be meant as it stands, as in `/home/ann/`.
   const patterns = [compile(typed, ""), ...(inner ? [compile(inner, flags)] : [])];
-  return (text) => patterns.flatMap((pattern) => search(pattern, text));
+  // RE2 ends a line only at "\n", where JavaScript knows three more.
+  const readings = (text: string): string[] => [...new Set([text, text.replace(/[\r\u2028\u2029]/g, "\n")])];
+  return (text) => readings(text).flatMap((reading) => patterns.flatMap((pattern) => search(pattern, reading)));
 }

@@ -1,4 +1,5 @@
 // Reads OpenCode 1. Every request is a GET: nothing here can change the engine.
+
 import * as v from "valibot";
 import { failedAs, RequestFailure } from "../../connection/failure";
 import { field, listField, textField } from "../../connection/fields";
@@ -6,7 +7,8 @@ import { byPosition, type SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, type Reply, validRows } from "../http";
+import { createHttp, HEALTH_MS, query, type Reply, readPage, validRows } from "../http";
+import { toProjects } from "../opencode-projects";
 import { ON_SECOND_RUNTIME } from "./advice";
 import { readFrame } from "./events";
 import { toMessage, toSession } from "./records";
@@ -40,7 +42,7 @@ export function createEngine(access: EngineAccess): Engine {
   }
 
   async function messages(id: SessionId, count: number, before?: string): Promise<Listing<SourceMessage>> {
-    const reply = await http.json(`${route(id)}/message?${query({ limit: count, before })}`);
+    const reply = await readPage(http, `${route(id)}/message?${query({ limit: count, before })}`, count);
     if (reply.body === undefined)
       return count > 1
         ? messages(id, Math.ceil(count / 8), before)
@@ -73,6 +75,8 @@ export function createEngine(access: EngineAccess): Engine {
       if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
       return toSession(parsed.output);
     },
+    // Without a directory, the engine would load the folder that it was started in, and run its plugins.
+    projects: async (directory) => toProjects((await http.json(`/project?${query({ directory })}`)).body, "worktree"),
     async isBusy(id, directory) {
       const status = textField((await http.json(`/session/status?${query({ directory })}`)).body, id, "type");
       return status !== undefined && status !== "idle";

@@ -2,6 +2,7 @@
 
 import { textField } from "../../connection/fields";
 import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import { projectIdOf } from "../opencode-projects";
 import type { MessageInfo, SessionInfo } from "./shapes";
 
 /** Keeps an error's name and text, and drops the provider's headers and body. */
@@ -11,10 +12,25 @@ export function readError(error: unknown): AgentError {
   return { name, message, aborted: name === "MessageAbortedError" };
 }
 
-export const sessionFacts = ({ title, directory, parentID, time, revert }: SessionInfo): SessionFacts => ({
+const MOST_FORKS = 20;
+
+/** A fork of "Plan" is titled "Plan (fork #1)", and a fork of that "Plan (fork #2)". */
+function forkOf(title: string): SessionFacts["fork"] {
+  const [, first, number] = title.match(/^(.*) \(fork #(\d+)\)$/s) ?? [];
+  if (first === undefined) return undefined;
+  const between = Array.from(
+    { length: Math.min(Number(number) - 1, MOST_FORKS) },
+    (_, i) => `${first} (fork #${i + 1})`,
+  );
+  return { ofTitles: [first, ...between] };
+}
+
+export const sessionFacts = ({ title, directory, parentID, time, revert, ...rest }: SessionInfo): SessionFacts => ({
   title: title ?? undefined,
   directory: directory ?? "",
   parentId: parentID ?? undefined,
+  fork: forkOf(title ?? ""),
+  projectId: projectIdOf(rest),
   created: time.created,
   updated: time.updated ?? time.created,
   archived: !!time.archived,

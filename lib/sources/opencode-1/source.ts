@@ -13,7 +13,7 @@ export const openCode1: Source = {
   server: {
     name: "OpenCode 1",
     tested: "1.19.5",
-    ownPaths: /\/server\/[^/]+(?:\/.*)?$|\/[\w-]{6,}\/session(?:\/.*)?$|\/(?:global|doc)(?:\/.*)?$/,
+    ownPaths: /(?:\/server\/aHR0[^/]*|\/[\w-]{6,}\/session|\/global\/(?:health|event))(?:\/.*)?$|\/doc\/?$/,
     sessionAt: (path) => path.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
     whenAbsent: (port) => ({
       sentence: "Start OpenCode with a port, if it is version 1.",

@@ -1,4 +1,5 @@
 // Reads OpenCode 2, by routes that start no project's plugins. The only POST is the one that renews our token.
+
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
@@ -6,7 +7,8 @@ import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, validRows } from "../http";
+import { createHttp, HEALTH_MS, query, readPage, validRows } from "../http";
+import { toProjects } from "../opencode-projects";
 import { createFrameReader } from "./events";
 import { createPairing, whyRefused } from "./pairing";
 import { toMessages, toSession } from "./records";
@@ -42,7 +44,7 @@ export function createEngine(access: EngineAccess): Engine {
 
   async function messages(id: SessionId, wanted: number, cursor?: string): Promise<Listing<SourceMessage>> {
     const count = Math.min(wanted, MOST_MESSAGES);
-    const { body } = await http.json(`${route(id)}/message?${query({ limit: count, cursor })}`);
+    const { body } = await readPage(http, `${route(id)}/message?${query({ limit: count, cursor })}`, count);
     // The way on is in the body too, so nothing older than a message that is too large can be reached.
     if (body === undefined) return count > 1 ? messages(id, Math.ceil(count / 8), cursor) : { items: [], skipped: 1 };
     const page = listing(MessageSchema, body, count);
@@ -75,6 +77,7 @@ export function createEngine(access: EngineAccess): Engine {
       if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
       return toSession(parsed.output);
     },
+    projects: async () => toProjects((await http.json("/api/project")).body, "canonical"),
     isBusy: async (id) => field((await http.json("/api/session/active")).body, "data", id) !== undefined,
     whyUnrecordable: async () => undefined,
   };

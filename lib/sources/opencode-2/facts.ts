@@ -2,6 +2,8 @@
 
 import { field, numberField, textField } from "../../connection/fields";
 import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import { toSessionId } from "../../transcript/ids";
+import { projectIdOf } from "../opencode-projects";
 import type { MessageInfo, SessionInfo } from "./shapes";
 
 /** Keeps an error's type and text, and drops the provider's body. */
@@ -10,10 +12,20 @@ export function readError(error: unknown): AgentError {
   return { name, message: textField(error, "message") ?? name, aborted: name === "aborted" };
 }
 
-export const sessionFacts = ({ title, location, parentID, time, revert }: SessionInfo): SessionFacts => ({
+export const sessionFacts = ({
+  title,
+  location,
+  parentID,
+  time,
+  revert,
+  fork,
+  ...rest
+}: SessionInfo): SessionFacts => ({
   title: title ?? undefined,
   directory: textField(location, "directory") ?? "",
   parentId: parentID ?? undefined,
+  fork: fork ? { ofId: toSessionId(textField(fork, "sessionID")) } : undefined,
+  projectId: projectIdOf(rest),
   created: time.created,
   updated: time.updated ?? time.created,
   archived: !!time.archived,

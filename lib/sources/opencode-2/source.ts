@@ -15,7 +15,8 @@ export const openCode2: Source = {
   server: {
     name: "OpenCode 2",
     tested: "2.2.5",
-    ownPaths: /\/server\/[^/]+(?:\/.*)?$|\/auth\/connect(?:\/.*)?$/,
+    // Its web UI names a server by its address in Base64, where "http" begins with "aHR0".
+    ownPaths: /(?:\/server\/aHR0[^/]*|\/auth\/connect)(?:\/.*)?$/,
     sessionAt: (path) => path.match(/\/server\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
     whenAbsent: () => ({ sentence: "Start OpenCode, which starts its service.", command: "opencode" }),
     whenRefused: (detail) => ({

@@ -74,6 +74,8 @@ export function applyMessageLine(
     touch(entry);
   } else {
     Object.assign(message, theirs, { about: info && entry.interpreter.message(info) });
+    // The clock that the backup was made by may have been ahead, and the message would not settle until ours got there.
+    message.changedAt = Math.min(theirs.changedAt, draft.now);
     entry.info = info;
     entry.parts = line.parts;
   }

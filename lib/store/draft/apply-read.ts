@@ -8,7 +8,16 @@ import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcrip
 import type { SourceMessage, SourceSession } from "../../transcript/raw";
 import { isAudible, type Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
-import { advance, describeSession, failedCallsIn, isNews, logError, noteError, noteFailedCall } from "./notes";
+import {
+  advance,
+  describeSession,
+  failedCallsIn,
+  isNews,
+  logError,
+  noteError,
+  noteFailedCall,
+  noteIfJustSaid,
+} from "./notes";
 
 const DAY_MS = 86_400_000;
 
@@ -85,6 +94,8 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   const old = !known && (fromFile || message.created < draft.now - DAY_MS);
   message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;
   message.interrupted = old;
+  if (!known && !fromFile) entry.quietSince = Math.min(incoming.about.completed ?? message.created, draft.now);
+  if (!known && !fromFile) noteIfJustSaid(draft, session, message);
   advance(session, message);
 
   if (fromFile || !isNews(draft, message) || !isAudible(message)) return;

@@ -9,7 +9,7 @@ import { orderAfter } from "../../transcript/order";
 import type { SourcePart } from "../../transcript/raw";
 import type { Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf } from "./draft";
-import { advance, failedCallsIn, markUnread, noteFailedCall } from "./notes";
+import { advance, failedCallsIn, markUnread, noteFailedCall, noteIfJustSaid } from "./notes";
 
 /** A change that stands by itself, whatever is stored. */
 type Plain = Exclude<MessageChange, { kind: "message-amended" | "part-amended" | "messages-removed" }>;
@@ -83,6 +83,7 @@ function removeFrom(draft: Draft, { message: first }: Entry, format: string): vo
 function applyPlain(draft: Draft, session: Session, change: Plain, engine: string): void {
   if (change.kind.endsWith("removed") && !entryOf(draft, session.id, change.messageId)) return;
   const entry = entryIn(draft, [session.id, change.messageId], change.format);
+  const isNew = !entry?.message.about;
   if (!entry || !changeMessage(draft, entry, change, engine)) return;
   const { message } = entry;
   if (change.kind === "delta" && message.unfinished) touch(entry);
@@ -92,6 +93,7 @@ function applyPlain(draft: Draft, session: Session, change: Plain, engine: strin
   if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
   message.interrupted &&= false;
   if (change.kind !== "message") return;
+  if (isNew) noteIfJustSaid(draft, session, message);
   advance(session, message);
   // Another engine's deletion of its own copy does not end a session that goes on here.
   if (session.deletedIn && !session.deletedIn.includes(change.format)) notePresent(session, change.format);

@@ -1,5 +1,6 @@
 // What the engine's news leaves behind, apart from messages: incidents, log entries, and notes on the session's row.
 
+import { lastConnection } from "../../settings/settings";
 import type { ToolCall } from "../../transcript/blocks";
 import { noteOtherRevert } from "../../transcript/copies";
 import { digest } from "../../transcript/digest";
@@ -84,6 +85,17 @@ export function advance(session: Session, message: Message): void {
     delete session.lastError;
   }
   session.activeAt = Math.max(session.activeAt, created);
+}
+
+const JUST_NOW_MS = 120_000;
+
+/**
+ * A message that is recorded as it is said comes after the install, the connecting and the start of its session. Where
+ * one of those lies well ahead of the clock, the clock has been set back, and the message's own time cannot show that.
+ */
+export function noteIfJustSaid({ now, config }: Draft, session: Session, message: Message): void {
+  const latest = Math.max(config.installedAt, lastConnection(config)?.sendFrom ?? 0, session.about?.created ?? 0);
+  if (latest > now + JUST_NOW_MS && Math.abs(now - message.created) < JUST_NOW_MS) message.after = latest;
 }
 
 /** By the id of their part. */

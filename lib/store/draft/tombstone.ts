@@ -1,9 +1,9 @@
 // What is left of a session that was deleted or pruned here, so that the engine's copy does not bring it back.
 
 import type { Entry } from "../../transcript/entry";
-import type { SessionId } from "../../transcript/ids";
+import { byPosition, type SessionId } from "../../transcript/ids";
 import { noteMovedFrom } from "../../transcript/records";
-import { type Draft, entryOf } from "./draft";
+import { type Draft, entryKey, entryOf } from "./draft";
 
 export interface Tombstone {
   id: SessionId;
@@ -19,12 +19,25 @@ export interface Tombstone {
   keepLocal: boolean;
   /** The folders that it had left, whose rules hold too. */
   movedFrom?: string[];
+  /** Hashes and times by which its forks are known, if it was kept local. */
+  signs?: string[];
+  /** Its agent was still at work, and the rest of that turn stays out too. */
+  midTurn?: boolean;
 }
 
 /** What a draft held before it was changed. */
 export interface Loaded {
   sessions: ReadonlySet<SessionId>;
   entries: ReadonlySet<Entry>;
+}
+
+/** Of a session's new entries, those that stand before its next prompt. */
+function restOfTurn(entries: Entry[], added: Entry[]): Entry[] {
+  const [prompt] = entries
+    .map(({ message }) => message)
+    .filter(({ about }) => about?.role === "user")
+    .sort(byPosition);
+  return added.filter(({ message }) => !prompt || byPosition(message, prompt) < 0);
 }
 
 /**
@@ -35,16 +48,18 @@ export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tom
   const session = draft.sessions.get(tombstone.id);
   if (!session) return tombstone;
   const removed = new Set(tombstone.messageIds);
-  let wakes = false;
-  for (const [key, entry] of draft.entries) {
-    const { id, sessionId, created } = entry.message;
-    if (sessionId !== session.id || loaded.entries.has(entry)) continue;
-    if (removed.has(id) || created <= tombstone.through) {
-      removed.add(id);
-      draft.entries.delete(key);
-    } else wakes = true;
-  }
-  const gone = !loaded.sessions.has(session.id) && !wakes;
+  const own = [...draft.entries.values()].filter(({ message }) => message.sessionId === session.id);
+  const isOld = (entry: Entry): boolean =>
+    !loaded.entries.has(entry) && (removed.has(entry.message.id) || entry.message.created <= tombstone.through);
+  const [old, later] = [own.filter(isOld), own.filter((entry) => !isOld(entry))];
+  const added = later.filter((entry) => !loaded.entries.has(entry));
+  // Only beside what was deleted is an answer surely of that turn. Elsewhere its prompt may have been missed, so it
+  // is not noted as removed, and does not bring the session back either.
+  const isAsleep = !loaded.sessions.has(session.id);
+  const rest = tombstone.midTurn && (isAsleep || old.length > 0) ? restOfTurn(later, added) : [];
+  for (const { message } of old.length > 0 ? [...old, ...rest] : []) removed.add(message.id);
+  for (const { message } of [...old, ...rest]) draft.entries.delete(entryKey(session.id, message.id));
+  const gone = isAsleep && added.length === rest.length;
   draft.logs = draft.logs.filter((log) => log.sessionId !== session.id || !(gone || removed.has(log.messageId ?? "")));
   if (gone) {
     draft.sessions.delete(session.id);

@@ -1,0 +1,26 @@
+// What of a message does not reach memory, and why.
+import type { JSX } from "preact";
+import { plural } from "../../lib/format/plural";
+import type { LeftOut } from "../../lib/transcript/markers";
+import type { PrivateText } from "../../lib/transcript/spans";
+import { Icon } from "../ui/icon";
+
+export function HeldBack({ masked, cut, hidden }: LeftOut & { hidden?: PrivateText }): JSX.Element | null {
+  const reasons = [
+    masked > 0 && `${plural(masked, "secret")} masked`,
+    hidden && `${plural(hidden.characters, "character")} marked private`,
+    cut > 0 && `${plural(cut, "character")} past the memory server's limit`,
+  ].filter(Boolean);
+  if (reasons.length === 0) return null;
+  return (
+    <p class={hidden?.unclosed ? "warn break" : "dim break"} data-held-back>
+      <Icon name="local" /> Kept from memory: {reasons.join(", ")}.
+      {hidden?.unclosed && (
+        <>
+          {" "}
+          A tag is never closed, so the rest stays here, starting at <code>{hidden.unclosed}</code>
+        </>
+      )}
+    </p>
+  );
+}

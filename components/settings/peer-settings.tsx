@@ -1,0 +1,81 @@
+// The name under which the memory server files each project's memories.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { peerOf } from "../../lib/alignment/peer";
+import { MEMORY_SERVER } from "../../lib/destinations/registry";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { useProjects } from "../../lib/view/projects";
+import { Field, Form } from "../ui/fields";
+import { Notice, Outcome } from "../ui/notice";
+
+export function PeerSettings(): JSX.Element | null {
+  const commands = useCommands();
+  const save = useAction();
+  const known = useProjects();
+  const [typed, setTyped] = useState(new Map<string, string>());
+  if (!known?.projects.some(({ directory }) => directory)) return null;
+  const { config } = known;
+  const { peers } = config.settings;
+  const unset = { ...config, settings: { ...config.settings, peers: [] } };
+  const rows = known.projects.flatMap(({ directory, sessions: [session] }) =>
+    directory && session ? { directory, name: peerOf(session, config), given: peerOf(session, unset) } : [],
+  );
+  const ownOf = (directory: string): string | undefined => peers.find(({ project }) => project === directory)?.name;
+  // Projects that the user gave one name are meant to share it.
+  const mixed = rows.filter(
+    (row) =>
+      row.name &&
+      rows.some(
+        (other) => other !== row && other.name === row.name && !(ownOf(row.directory) && ownOf(other.directory)),
+      ),
+  );
+
+  async function submit(): Promise<void> {
+    const changed = [...typed].map(([project, text]) => ({ project, name: MEMORY_SERVER.peerOfTyped(text) }));
+    await commands.saveSettings({
+      peers: [...peers.filter(({ project }) => !typed.has(project)), ...changed.filter(({ name }) => name)],
+    });
+    setTyped(new Map());
+  }
+
+  return (
+    <>
+      {mixed.length > 0 && (
+        <Notice tone="warn">
+          <p class="break">
+            These projects get the same name in memory as another, so their memories mix:{" "}
+            {mixed.map(({ directory }) => directory).join(", ")}. Give each its own below, and in the plugin.
+          </p>
+        </Notice>
+      )}
+      <details open={mixed.length > 0}>
+        <summary>Project names in memory</summary>
+        <Form onSubmit={() => save.run(submit)}>
+          <p class="dim">
+            The plugin's recall ranks a project's own memories first, and names a repository after its{" "}
+            <code>origin</code>, which OpenCode does not tell Keptlog. Paste what <code>git remote get-url origin</code>{" "}
+            prints, or a name that you gave the plugin. It holds for messages sent from now on.
+          </p>
+          <div class="stack choices break">
+            {rows.map(({ directory, given }) => (
+              <Field
+                key={directory}
+                label={directory}
+                value={typed.get(directory) ?? ownOf(directory) ?? ""}
+                placeholder={given ?? "none: not in a repository"}
+                onInput={(text) => setTyped(new Map(typed).set(directory, text))}
+              />
+            ))}
+          </div>
+          <div class="row wrap">
+            <button type="submit" class={typed.size > 0 ? "primary" : ""} aria-busy={save.busy}>
+              Save project names
+            </button>
+            <Outcome action={save} done={typed.size === 0 ? "Saved" : undefined} />
+          </div>
+        </Form>
+      </details>
+    </>
+  );
+}

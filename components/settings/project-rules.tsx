@@ -1,0 +1,113 @@
+// A list of rules about projects, with the sessions that each covers as it is typed.
+import type { JSX } from "preact";
+import { plural } from "../../lib/format/plural";
+import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
+import { choose, keepsLocal } from "../../lib/privacy/projects";
+import { type Session, titleOf } from "../../lib/transcript/records";
+import type { Projects } from "../../lib/view/projects";
+import { sessionLink } from "../../lib/view/routes";
+import { Field } from "../ui/fields";
+import { Icon } from "../ui/icon";
+import { PageLink } from "../ui/page-link";
+
+const MOST_NAMED = 50;
+
+export const linesOf = (text: string): string[] =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+
+const KINDS = {
+  local: {
+    label: "Projects kept local: one folder a line",
+    pick: "Add a recorded project",
+    placeholder: "~/client-work",
+    problemOf: folderProblem,
+    covers: keepsLocal,
+  },
+  chosen: {
+    label: "Projects to send: one folder a line",
+    pick: "Choose a recorded project",
+    placeholder: "/home/you/shop",
+    problemOf: chosenProblem,
+    covers: (rule, session, config) => choose([rule], session, config),
+  },
+} satisfies Record<string, Record<string, unknown> & { covers: typeof keepsLocal }>;
+
+function Coverage({ rule, problem, sessions }: { rule: string; problem?: string; sessions: Session[] }): JSX.Element {
+  if (problem || sessions.length === 0)
+    return (
+      <p class={problem ? "error" : "warn"}>
+        <Icon name={problem ? "error" : "warn"} /> <code>{rule}</code>{" "}
+        {problem ?? "matches no recorded session. It will hold for any that it comes to match"}.
+      </p>
+    );
+  const newest = sessions.toSorted((a, b) => b.activeAt - a.activeAt).slice(0, MOST_NAMED);
+  return (
+    <details>
+      <summary>
+        <code>{rule}</code> covers {plural(sessions.length, "session")}
+      </summary>
+      <ul class="plain choices covered">
+        {newest.map((session) => (
+          <li key={session.id}>
+            <PageLink page="sessions" hash={sessionLink(session.id)}>
+              {titleOf(session)}
+            </PageLink>{" "}
+            <span class="dim">{session.directory}</span>
+          </li>
+        ))}
+        {sessions.length > MOST_NAMED && <li class="dim">and {sessions.length - MOST_NAMED} older</li>}
+      </ul>
+    </details>
+  );
+}
+
+interface ProjectRulesProps {
+  kind: keyof typeof KINDS;
+  text: string;
+  onInput: (text: string) => void;
+  known: Projects | undefined;
+}
+
+export function ProjectRules({ kind, text, onInput, known }: ProjectRulesProps): JSX.Element {
+  const { label, pick, placeholder, problemOf, covers } = KINDS[kind];
+  const rules = [...new Set(linesOf(text))];
+  const offered =
+    known?.projects.map(({ directory }) => directory).filter((folder) => folder && !rules.includes(folder)) ?? [];
+  return (
+    <div class="stack" data-rules={kind}>
+      <Field rows={3} label={label} value={text} placeholder={placeholder} onInput={onInput} />
+      {offered.length > 0 && (
+        <select
+          aria-label={pick}
+          value=""
+          onChange={(event) => onInput([...rules, event.currentTarget.value].join("\n"))}
+        >
+          <option value="" disabled>
+            {pick}…
+          </option>
+          {offered.map((folder) => (
+            <option key={folder} value={folder}>
+              {folder}
+            </option>
+          ))}
+        </select>
+      )}
+      {known && rules.length > 0 && (
+        <ul class="plain break">
+          {rules.map((rule) => (
+            <li key={rule}>
+              <Coverage
+                rule={rule}
+                problem={problemOf(rule)}
+                sessions={known.alike.filter(([first]) => covers(rule, first, known.config)).flat()}
+              />
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

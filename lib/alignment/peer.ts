@@ -1,0 +1,18 @@
+// The name under which a memory server files a project's memories.
+
+import { MEMORY_SERVER } from "../destinations/registry";
+import { homeOf, isProjectKnown, type Placed, projectOf } from "../privacy/projects";
+import type { Config } from "../settings/settings";
+
+/** A folder outside any repository has none, unless the user sets one. */
+export function peerOf(session: Placed, config: Config): string | undefined {
+  const project = projectOf(session, config);
+  const own = [homeOf(session, config), ...(project?.folders ?? [])]
+    .map((folder) => config.settings.peers.find((peer) => peer.project === folder))
+    .find(Boolean);
+  if (own) return own.name;
+  // Where the engine has not said, the session's folder is most often its repository's root.
+  const isUntold = session.about?.projectId === undefined || !isProjectKnown(session, config);
+  const root = project?.root ?? (isUntold ? session.directory : "");
+  return root ? MEMORY_SERVER.peerOfRoot(root) : undefined;
+}

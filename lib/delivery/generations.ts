@@ -1,0 +1,35 @@
+// A session goes on in a new memory session each time that one is spoiled. Every install must choose the same one, even
+// when some have been deleted: the last that exists, or else the first.
+
+import { type Link, memoryName } from "../alignment/link";
+import type { Destination, MemorySession } from "../destinations/destination";
+import type { Session } from "../transcript/records";
+import type { Reading } from "./prove";
+
+/** So many absent ones in a row are taken for the end. */
+const LOOK_AHEAD = 2;
+
+export const nextName = (session: Session, link: Link): string => memoryName(session, link.earlier.length + 2);
+
+export async function existsAfter(server: Destination, session: Session, generation: number): Promise<boolean> {
+  const names = Array.from({ length: LOOK_AHEAD }, (_, i) => memoryName(session, generation + i + 1));
+  return (await Promise.all(names.map((name) => server.find(name)))).some(Boolean);
+}
+
+/** Reads each of a session's memory sessions, and resolves with the link to the one in which delivery goes on. */
+export async function readGenerations(server: Destination, session: Session, known: Link): Promise<[Link, Reading[]]> {
+  const memories: MemorySession[] = [...known.earlier, known.memory];
+  while (await existsAfter(server, session, memories.length))
+    memories.push(await server.locate(memoryName(session, memories.length + 1)));
+  const readings: Reading[] = [];
+  let last = 0;
+  for (const [i, memory] of memories.entries()) {
+    const holdings = await server.read(memory, 0);
+    readings.push({ memory, live: [], archives: [], highest: 0, ...holdings });
+    if (holdings) last = i;
+  }
+  return [
+    { ...known, memory: memories[last] ?? known.memory, earlier: memories.slice(0, last) },
+    readings.slice(0, last + 1),
+  ];
+}

@@ -1,0 +1,133 @@
+// Looks after the memory server's vault. It removes nothing there unasked but second copies of our own marker.
+
+import { examine, jams, toRemove, type VaultFinding, type VaultState } from "../alignment/vault";
+import { RequestFailure } from "../connection/failure";
+import type { Vault, VaultValue } from "../destinations/destination";
+import { plural } from "../format/plural";
+import { NEVER } from "../loops/loop";
+import type { Connection } from "../settings/settings";
+import { memoryIdsCommittedSince } from "../store/commits";
+import { sessionsByMemoryId } from "../store/links";
+import { changeMeta, getMeta, readConfig, readMemoryStatus } from "../store/meta";
+import { hurry } from "../store/outbox";
+import { getSession } from "../store/sessions";
+import { titleOf } from "../transcript/records";
+import type { DeliveryContext } from "./context";
+
+async function stateFor({ db }: DeliveryContext, { destination }: Connection): Promise<VaultState | undefined> {
+  const state = await getMeta(db, "vault");
+  return state?.destination === destination ? state : undefined;
+}
+
+function changeFindings({ db }: DeliveryContext, change: (findings: VaultFinding[]) => VaultFinding[]): Promise<void> {
+  return changeMeta(db, "vault", (state) => state && { ...state, findings: change(state.findings) });
+}
+
+export function noteJam({ db, now }: DeliveryContext): Promise<void> {
+  return changeMeta(db, "vault", (state) => state && { ...state, jammedAt: now() });
+}
+
+function report(ctx: DeliveryContext, finding: VaultFinding): void {
+  const what = finding.word ? `the word “${finding.word}”` : "one value";
+  if (jams(finding))
+    ctx.log({
+      code: "vault.jammed",
+      message: `The server's vault holds ${what} twice, and rejects messages that contain it`,
+    });
+  else
+    ctx.log({
+      code: "vault.word",
+      message: `The server's vault took ${what} for a secret, and blanks it in later messages`,
+    });
+}
+
+/** With `only`, reads just those sessions' part of the vault, and adds to what was found before. */
+async function survey(ctx: DeliveryContext, connection: Connection, only?: ReadonlySet<string>): Promise<void> {
+  const { db } = ctx;
+  const { destination } = connection;
+  const lookedAt = ctx.now();
+  const { vault } = await ctx.destination(connection);
+  const values: VaultValue[] = [];
+  for (const owner of await vault.owners()) if (only?.has(owner) ?? true) values.push(...(await vault.valuesOf(owner)));
+  const ours = only ?? new Set(values.length > 0 ? (await sessionsByMemoryId(db, destination)).keys() : []);
+  const { findings, surplus } = examine(values, ours);
+  for (const field of surplus) await vault.remove(field);
+  if (surplus.length > 0) {
+    const copies = plural(surplus.length, "surplus copy", "surplus copies");
+    ctx.log({ code: "vault.healed", message: `Removed ${copies} of Keptlog's own marker from the server's vault` });
+    await hurry(db);
+  }
+  const before = (await stateFor(ctx, connection))?.findings ?? [];
+  const known = ({ key }: VaultFinding): VaultFinding | undefined => before.find((old) => old.key === key);
+  const news = findings.filter((finding) => !known(finding));
+  for (const finding of news) report(ctx, finding);
+  const all = only ? [...before, ...news] : findings.map((found) => ({ ...found, dismissed: known(found)?.dismissed }));
+  await changeMeta(db, "vault", (state) => {
+    const jammedAt = state?.jammedAt && (only || state.jammedAt >= lookedAt) ? state.jammedAt : undefined;
+    return { destination, lookedAt, jammedAt, findings: all };
+  });
+}
+
+/** Reads all of the vault at first and after a jam, and otherwise the part of the sessions that were just committed. */
+export async function vaultStep(ctx: DeliveryContext): Promise<number> {
+  const { db } = ctx;
+  const { connection, settings } = await readConfig(db);
+  if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
+  const { retryMaxMs, extractionMs } = settings.delays;
+  const state = await stateFor(ctx, connection);
+  const isWhole = !state || state.jammedAt !== undefined;
+  const dueAt = state ? Math.min(state.lookedAt, ctx.now()) + (isWhole ? extractionMs : retryMaxMs / 4) : 0;
+  if (dueAt > ctx.now()) return dueAt;
+  const only = isWhole ? undefined : await memoryIdsCommittedSince(db, connection.destination, state.lookedAt);
+  if (only?.size === 0) return NEVER;
+  try {
+    await ctx.awake(() => survey(ctx, connection, only));
+    return 0;
+  } catch (error) {
+    if (!(error instanceof RequestFailure)) throw error;
+    if (error.kind !== "unreachable")
+      ctx.log({ code: "vault.unread", message: `Could not read the server's vault: ${error.message}` });
+    return ctx.now() + retryMaxMs;
+  }
+}
+
+async function findingFor(ctx: DeliveryContext, connection: Connection, key: string): Promise<[VaultFinding, Vault]> {
+  const finding = (await stateFor(ctx, connection))?.findings.find((found) => found.key === key);
+  if (!finding) throw new Error("That is no longer in the server's vault.");
+  return [finding, (await ctx.destination(connection)).vault];
+}
+
+/** The sessions whose archives would show a placeholder for good, by their title where we know it. */
+export async function costOfCure(ctx: DeliveryContext, connection: Connection, key: string): Promise<string[]> {
+  const [finding, vault] = await findingFor(ctx, connection, key);
+  const names = new Set<string>();
+  for (const field of toRemove(finding)) for (const name of await vault.sessionsUsing(field)) names.add(name);
+  const ours = await sessionsByMemoryId(ctx.db, connection.destination);
+  const titled = async (name: string): Promise<string> => {
+    const id = ours.get(name);
+    const session = id && (await getSession(ctx.db, id));
+    return session ? `${titleOf(session)} (${name})` : name;
+  };
+  return Promise.all([...names].map(titled));
+}
+
+/** `keepOut` is given a word first, so that no message puts it back. */
+export async function cureVault(
+  ctx: DeliveryContext,
+  connection: Connection,
+  key: string,
+  keepOut: (word: string) => Promise<unknown>,
+): Promise<void> {
+  const [finding, vault] = await findingFor(ctx, connection, key);
+  if (finding.word) await keepOut(finding.word);
+  for (const field of toRemove(finding)) await vault.remove(field);
+  await changeFindings(ctx, (findings) => findings.filter((other) => other.key !== key));
+  await hurry(ctx.db);
+  const what = finding.word ? `“${finding.word}”` : "the surplus copies of one value";
+  ctx.log({ code: "vault.healed", message: `Removed ${what} from the server's vault, as you asked` });
+}
+
+export const dismissFinding = (ctx: DeliveryContext, key: string): Promise<void> =>
+  changeFindings(ctx, (findings) =>
+    findings.map((finding) => (finding.key === key ? { ...finding, dismissed: true } : finding)),
+  );

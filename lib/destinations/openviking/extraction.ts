@@ -1,0 +1,38 @@
+// What OpenViking made of an archive. Its tasks expire, and the files beside the archive last.
+import * as v from "valibot";
+import { field, textField } from "../../connection/fields";
+import type { Extraction, MemoryChange } from "../destination";
+import { checked, type Files } from "./files";
+
+const Operations = v.optional(v.array(v.looseObject({ uri: v.string() })), []);
+const DiffSchema = v.object({ operations: v.object({ adds: Operations, updates: Operations, deletes: Operations }) });
+const JsonText = v.pipe(v.string(), v.parseJson());
+
+export async function readExtraction({ list, read }: Files, folder: string): Promise<Extraction> {
+  const files = await list(folder);
+  const json = async (name: string): Promise<unknown> =>
+    files.includes(`${folder}/${name}`) ? checked(JsonText, await read(`${folder}/${name}`)) : undefined;
+  if (!files.includes(`${folder}/.done`)) {
+    const failure = await json(".failed.json");
+    return failure
+      ? { state: "failed", reason: textField(failure, "error") ?? "no reason given" }
+      : { state: "running" };
+  }
+  const diff = await json("memory_diff.json");
+  if (!diff) {
+    const steps = field(await json(".done"), "completed_memory_steps");
+    return { state: "done", memories: [], ...(Object.keys(steps ?? {}).length === 0 && { off: true }) };
+  }
+  const { adds, updates, deletes } = checked(DiffSchema, diff).operations;
+  const as =
+    (change: MemoryChange["change"]) =>
+    (item: { uri: string }): MemoryChange => ({
+      change,
+      uri: item.uri,
+      text: textField(item, "after") ?? textField(item, "deleted_content") ?? "",
+    });
+  return {
+    state: "done",
+    memories: [...adds.map(as("added")), ...updates.map(as("updated")), ...deletes.map(as("deleted"))],
+  };
+}

@@ -1,0 +1,41 @@
+// The one file through which a user's installs agree. Nothing of it shows in the user's searches.
+import { failedAs, unless } from "../../connection/failure";
+import type { SharedNote } from "../destination";
+import type { Files } from "./files";
+
+async function sha256(text: string): Promise<string> {
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote {
+  const folder = async (): Promise<string> => `viking://user/${await user()}/keptlog`;
+  const file = async (): Promise<string> => `${await folder()}/lease.json`;
+  const write = async (operation: object): Promise<unknown> =>
+    api("POST", "/content/batch-write", {
+      root_uri: await folder(),
+      operations: [{ uri: await file(), ...operation }],
+      defer_processing: true,
+      wait: false,
+    });
+
+  return {
+    read: async () => unlessAbsent(await file(), read),
+    async swap(before, after) {
+      try {
+        if (before === undefined) {
+          await unless("rejected", api("POST", "/fs/mkdir", { uri: await folder() }));
+          // Adding nothing makes the file, and does no harm if another install has just written it.
+          await write({ content: "", mode: "append" });
+        }
+        // Text would pass through the vault, which could replace a word of it.
+        const content_base64 = btoa(String.fromCharCode(...new TextEncoder().encode(after)));
+        await write({ content_base64, expected_sha256: await sha256(before ?? "") });
+        return true;
+      } catch (error) {
+        if (failedAs(error, "busy") && error.status === 409) return false;
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,40 @@
+// A line of "Projects kept local" or "Projects to send", as people type it.
+
+import { spelled } from "../transcript/project";
+
+export interface FolderRule {
+  /** As `spelled` gives it. */
+  path: string;
+  /** Otherwise it names the end of a folder's path, and can stand at any depth. */
+  absolute: boolean;
+}
+
+/** A browser is not told where the home folder is. */
+const HOME = /^(?:~\w*|\$HOME|\$\{HOME\}|%USERPROFILE%|\.)(?=[\\/]|$)/i;
+
+function bare(typed: string): string {
+  const unquoted = typed.trim().replace(/^["'“‘`](.*)["'”’`]$/, "$1");
+  return unquoted.replace(/(?:[\\/]\*{1,2})+[\\/]?$/, "/");
+}
+
+export function folderRule(typed: string): FolderRule {
+  const text = bare(typed);
+  const absolute = /^(?:[\\/]|[a-z]:(?:[\\/]|$))/i.test(text);
+  return { path: spelled(absolute ? text : `/${text.replace(HOME, "")}`), absolute };
+}
+
+/** Why a rule cannot be understood, if it cannot, to end the sentence "This rule…". */
+export function folderProblem(typed: string): string | undefined {
+  const text = bare(typed).replace(HOME, "");
+  if (/^[a-z][\w+.-]+:\/\/|^\w+@[\w.-]+:/i.test(text)) return "is an address. Write the project's folder";
+  if (text.includes("*"))
+    return "has a * that does not stand for a folder's contents. Write each folder on its own line";
+  if (/(?:^|[\\/])\.\.?(?:[\\/]|$)/.test(text)) return "has . or .. in it. Write the folder's whole path";
+  if (/^(?:\$[\w{]|%\w+%)/.test(text)) return "starts with a variable. Write the folder's whole path";
+  return /^["'“‘`]|^$/.test(bare(typed)) ? "has a stray quotation mark" : undefined;
+}
+
+/** A name that could stand anywhere might let more leave than was meant. */
+export const chosenProblem = (typed: string): string | undefined =>
+  folderProblem(typed) ??
+  (folderRule(typed).absolute ? undefined : "is not a whole path. Pick the project, or write one");

@@ -1,0 +1,18 @@
+// Whether each of the user's privacy rules can run. Only the background loads this, since it compiles the patterns.
+
+import type { BrokenRule, Settings } from "../settings/settings";
+import { chosenProblem, folderProblem } from "./folder-rule";
+import { patternProblem } from "./mask";
+
+export function brokenRulesIn({ localProjects, chosenProjects, maskPatterns }: Settings): BrokenRule[] {
+  const check = (rules: string[], problemOf: (rule: string) => string | undefined): BrokenRule[] =>
+    rules.flatMap((rule) => {
+      const problem = problemOf(rule);
+      return problem ? { rule, problem } : [];
+    });
+  return [
+    ...check(localProjects, folderProblem),
+    ...check(chosenProjects, chosenProblem),
+    ...check(maskPatterns, patternProblem),
+  ];
+}

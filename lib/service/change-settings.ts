@@ -1,0 +1,37 @@
+// The one way in which the background changes the settings, so that it always knows which privacy rules cannot run.
+
+import type { Context } from "../loops/context";
+import { brokenRulesIn } from "../privacy/rules";
+import { type Config, patchSettings, type SettingsPatch } from "../settings/settings";
+import { changeConfig, readConfig } from "../store/meta";
+import { same } from "../transcript/digest";
+
+/** Keeps a rule that cannot run, as from an earlier release or a backup. Delivery then waits until it is corrected. */
+export async function changeRules(ctx: Context, change: (config: Config) => Config): Promise<void> {
+  let before: Config["brokenRules"];
+  const { brokenRules = [] } = await changeConfig(ctx.db, (config) => {
+    const next = change(config);
+    before = config.brokenRules;
+    return { ...next, brokenRules: brokenRulesIn(next.settings) };
+  });
+  for (const { rule, problem } of brokenRules)
+    if (!before?.some((known) => known.rule === rule))
+      ctx.log({ code: "rule.broken", message: `Delivery is paused: a privacy rule ${problem}` });
+}
+
+/** What could run in one release may not in the next. */
+export async function checkRules(ctx: Context): Promise<void> {
+  const { settings, brokenRules = [] } = await readConfig(ctx.db);
+  if (!same(brokenRules, brokenRulesIn(settings))) await changeRules(ctx, (config) => config);
+}
+
+/** Refuses a new rule that cannot run. */
+export function saveSettings(ctx: Context, patch: SettingsPatch): Promise<void> {
+  return changeRules(ctx, (config) => {
+    const settings = patchSettings(config.settings, patch);
+    const stored = new Set(brokenRulesIn(config.settings).map(({ rule }) => rule));
+    const refused = brokenRulesIn(settings).find(({ rule }) => !stored.has(rule));
+    if (refused) throw new Error(`“${refused.rule}” ${refused.problem}.`);
+    return { ...config, settings };
+  });
+}

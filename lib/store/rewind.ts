@@ -1,0 +1,68 @@
+// After the clock has been set back, times that we stored lie in its future, and whatever waits for them would stall.
+// The engines' own times, and those that decide what stays local, are left as they are.
+
+import { touch } from "../transcript/entry";
+import type { Session } from "../transcript/records";
+import type { Database } from "./database";
+import { edit, within } from "./edit";
+import { messagesOf } from "./messages";
+import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta } from "./meta";
+import { hurry } from "./outbox";
+
+export const SLACK_MS = 2000;
+
+/** Whether the clock was set back while no background ran, or a rewind was cut short. */
+export async function isAheadOfClock(db: Database, now: number): Promise<boolean> {
+  const [rewinding, session, engines, { checkAt }, { settings }] = await Promise.all([
+    getMeta(db, "rewinding"),
+    db.sessions.orderBy("savedAt").last(),
+    db.engines.toArray(),
+    readMemoryStatus(db),
+    readConfig(db),
+  ]);
+  const times = [session?.savedAt, ...engines.map(({ heardAt }) => heardAt), checkAt - settings.delays.catchUpMs];
+  return !!rewinding || times.some((time = 0) => time > now + SLACK_MS);
+}
+
+/** Returns whether any of those fields was later than `now`. */
+function clamp<Key extends string>(
+  row: Partial<Record<Key, number>> | undefined,
+  now: number,
+  ...keys: Key[]
+): boolean {
+  const ahead = keys.filter((key) => (row?.[key] ?? 0) > now);
+  for (const key of ahead) if (row) row[key] = now;
+  return ahead.length > 0;
+}
+
+function clampSession(session: Session, now: number): boolean {
+  const timed = [session.wish, session.readRetry, session.read, ...(session.otherReads ?? [])];
+  const own = clamp(session, now, "savedAt", "liveAt", "unreadSince", "unreadAt", "unflushedAt");
+  return [own, ...timed.map((row) => clamp(row, now, "at"))].some(Boolean);
+}
+
+export async function rewind(db: Database, now: number): Promise<void> {
+  await setMeta(db, "rewinding", true);
+  await changeMeta(db, "memory", (status) => status && { ...status, checkAt: 0 });
+  await db.engines.toCollection().modify((status) => void clamp(status, now, "heardAt", "listedThrough"));
+  await db.commits.where("checkAt").above(now).modify({ checkAt: now });
+  await Promise.all([hurry(db), deleteMeta(db, "auditedAt"), deleteMeta(db, "pruned")]);
+  await changeMeta(db, "vault", (state) => state && { ...state, lookedAt: Math.min(state.lookedAt, now) });
+  for (const seen of await db.sessions.toArray()) {
+    if (!clampSession(seen, now) && seen.counts.pending === 0) continue;
+    const ahead = (await messagesOf(db, seen.id)).filter((message) => clamp(message, now, "changedAt", "liveAt"));
+    await edit(
+      db,
+      within(
+        seen.id,
+        ahead.map(({ id }) => id),
+      ),
+      now,
+      (draft) => {
+        for (const session of draft.sessions.values()) clampSession(session, now);
+        for (const entry of draft.entries.values()) if (clamp(entry.message, now, "changedAt", "liveAt")) touch(entry);
+      },
+    );
+  }
+  await deleteMeta(db, "rewinding");
+}

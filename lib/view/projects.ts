@@ -1,0 +1,59 @@
+// The recorded sessions by project, and by the privacy rules that cover them.
+import { useMemo } from "preact/hooks";
+import { homeOf } from "../privacy/projects";
+import type { Config } from "../settings/settings";
+import { readConfig } from "../store/meta";
+import { allSessions } from "../store/sessions";
+import type { Session } from "../transcript/records";
+import { useLive } from "./live";
+
+export interface ProjectCounts {
+  /** A repository's root, or a folder outside any. */
+  directory: string;
+  sessions: Session[];
+  pending: number;
+  bytes: number;
+}
+
+/** Sessions that have been in the same places, which every rule treats alike. The first stands for all. */
+export type Alike = [Session, ...Session[]];
+
+export interface Projects {
+  config: Config;
+  alike: Alike[];
+  projects: ProjectCounts[];
+}
+
+function groupAlike(sessions: Session[]): Alike[] {
+  const groups = new Map<string, Alike>();
+  for (const session of sessions) {
+    const key = JSON.stringify([session.about?.projectId, session.directory, session.movedFrom]);
+    if (!groups.get(key)?.push(session)) groups.set(key, [session]);
+  }
+  return [...groups.values()];
+}
+
+function byProject(alike: Alike[], config: Config): ProjectCounts[] {
+  const projects = new Map<string, ProjectCounts>();
+  for (const sessions of alike) {
+    const directory = homeOf(sessions[0], config);
+    const project = projects.get(directory) ?? { directory, sessions: [], pending: 0, bytes: 0 };
+    projects.set(directory, project);
+    for (const session of sessions) {
+      project.sessions.push(session);
+      project.pending += session.counts.pending;
+      project.bytes += session.counts.bytes;
+    }
+  }
+  return [...projects.values()].sort((a, b) => a.directory.localeCompare(b.directory));
+}
+
+export function useProjects(): Projects | undefined {
+  const stored = useLive((db) => Promise.all([allSessions(db), readConfig(db)]));
+  return useMemo(() => {
+    if (!stored) return undefined;
+    const [sessions, config] = stored;
+    const alike = groupAlike(sessions);
+    return { config, alike, projects: byProject(alike, config) };
+  }, [stored]);
+}

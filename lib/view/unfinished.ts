@@ -1,0 +1,39 @@
+// Telling a restore or an import that was cut short from one that is still running, in any tab.
+import { useEffect, useState } from "preact/hooks";
+import type { Database } from "../store/database";
+import { getMeta } from "../store/meta";
+import { useApp } from "./app";
+import { useLive } from "./live";
+
+/** The browser lets go of it when the page that holds it ends, in whatever way. */
+const LOCK = "writing in bulk";
+
+export const whileWriting = <T>(work: () => Promise<T>): Promise<T> =>
+  navigator.locks.request(LOCK, { mode: "shared" }, work);
+
+export interface Unfinished {
+  restoreBegan?: number;
+  files: string[];
+}
+
+async function readUnfinished(db: Database): Promise<Unfinished | undefined> {
+  const [restoreBegan, files = []] = await Promise.all([getMeta(db, "restoreBegan"), getMeta(db, "importing")]);
+  return restoreBegan || files.length > 0 ? { restoreBegan, files } : undefined;
+}
+
+export function useUnfinished(): Unfinished | undefined {
+  const { db } = useApp();
+  const begun = useLive(readUnfinished);
+  const [left, setLeft] = useState<Unfinished>();
+  useEffect(() => {
+    setLeft(undefined);
+    if (!begun) return;
+    const stop = new AbortController();
+    navigator.locks
+      .request(LOCK, { signal: stop.signal }, () => readUnfinished(db))
+      .then((found) => stop.signal.aborted || setLeft(found))
+      .catch(() => {});
+    return () => stop.abort();
+  }, [db, begun]);
+  return left;
+}

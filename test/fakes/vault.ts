@@ -1,0 +1,59 @@
+// The fake OpenViking's secret vault. It knows only the commonest of the shapes that the real one takes.
+
+const IN_TEXT = /\b(?:password|token)\s*[:=]\s*([\w[\]]{6,})/g;
+const SECRET_FIELD = /^(?:password|token)$/;
+
+export function createFakeVault() {
+  /** By session, then by field. */
+  const owners = new Map();
+  /** By field, the rows that point at it, each with its session. */
+  const pointers = new Map();
+  let made = 0;
+  const entries = () => [...owners.values()].flatMap((fields) => Object.entries(fields));
+
+  function put(owner, value) {
+    const field = `field${String(++made).padStart(3, "0")}`;
+    owners.set(owner, { ...owners.get(owner), [field]: value });
+    return field;
+  }
+
+  /** Returns false if the rows hold a value that is stored twice. */
+  function take(owner, rows) {
+    const known = new Set(entries().map(([, value]) => value));
+    const parts = rows.flatMap((row) => row.parts);
+    const inText = parts.flatMap((part) =>
+      [...(part.text ?? part.tool_output ?? "").matchAll(IN_TEXT)].map(([, value]) => value),
+    );
+    // Unlike those in text, equal values under two fields are stored twice.
+    const inFields = parts.flatMap((part) =>
+      Object.entries(part.tool_input ?? {}).flatMap(([name, value]) => (SECRET_FIELD.test(name) ? [value] : [])),
+    );
+    const holds = (row, value) => JSON.stringify(row.parts).includes(value);
+    const isTwice = ([field, value]) => entries().some(([other, same]) => other !== field && same === value);
+    if (entries().some((entry) => rows.some((row) => holds(row, entry[1])) && isTwice(entry))) return false;
+    for (const value of [...new Set(inText), ...inFields])
+      if (!known.has(value) && value !== "<masked>") put(owner, value);
+    for (const [field, value] of entries())
+      for (const row of rows.filter((one) => holds(one, value)))
+        pointers.set(field, [...(pointers.get(field) ?? []), { owner, row }]);
+    return true;
+  }
+
+  function remove(owner, field) {
+    const { [field]: value, ...rest } = owners.get(owner) ?? {};
+    if (value === undefined) return false;
+    owners.set(owner, rest);
+    for (const { row } of pointers.get(field) ?? [])
+      row.parts = JSON.parse(JSON.stringify(row.parts).replaceAll(value, `{{ov_privacy:session:${owner}:${field}}}`));
+    return true;
+  }
+
+  return {
+    owners,
+    put,
+    take,
+    remove,
+    values: () => entries().map(([, value]) => value),
+    sessionsUsing: (field) => (pointers.get(field) ?? []).map(({ owner }) => owner),
+  };
+}
