@@ -1,7 +1,14 @@
 // Judges a run from the engine's final reads and the memory server's own archives. It shares no code with the extension.
 
+/** Every made-up secret starts so. */
+export const SECRET = "Zq7Lm2Xc9";
+/** Only one of the two browsers masks these. */
+export const TICKETS = "ACME-\\d+";
+
+const masked = (text) => text.replace(new RegExp(`${SECRET}\\w+|${TICKETS}`, "g"), "<masked>");
+
 /** Each text of a row, and each tool call's id. */
-const saidIn = (parts) => parts.map((part) => part.tool_id ?? part.text);
+const saidIn = (parts) => parts.map((part) => masked(part.tool_id ?? part.text));
 
 /** `atEngine` lists each prompt and answer, with what the archives must hold of it. */
 export function judge(atEngine, archives, committedIds) {
@@ -14,11 +21,14 @@ export function judge(atEngine, archives, committedIds) {
   return {
     archived: firsts.length,
     rearchived: archives.length - rows.length,
-    lost: atEngine.filter(({ id, holds }) => holds.some((said) => !held(id).includes(said))).map(({ id }) => id),
+    lost: atEngine
+      .filter(({ id, holds }) => holds.some((said) => !held(id).includes(masked(said))))
+      .map(({ id }) => id),
     doubled: ids.filter((id, i) => ids.indexOf(id) < i),
     outOfOrder: firsts.filter((id, i) => !place.has(id) || place.get(id) < place.get(firsts[i - 1])),
+    leaked: ids.filter((_, i) => JSON.stringify(rows[i]).includes(SECRET)),
     committedButAbsent: committedIds.filter((id) => !ids.includes(id)),
   };
 }
 
-export const FAILURES = ["lost", "doubled", "outOfOrder", "committedButAbsent"];
+export const FAILURES = ["lost", "doubled", "outOfOrder", "leaked", "committedButAbsent"];

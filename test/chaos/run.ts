@@ -1,4 +1,4 @@
-// The real engine, the real memory server and the built extension, under seeded faults.
+// The real engine, the real memory server and the built extension in two browsers, under seeded faults.
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch } from "../rig/browser.ts";
@@ -8,7 +8,7 @@ import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
-import { FAILURES, judge } from "./check.ts";
+import { FAILURES, judge, SECRET, TICKETS } from "./check.ts";
 
 const USERS = 3;
 const TURNS_PER_SESSION = 25;
@@ -30,6 +30,18 @@ function seeded(seed) {
   return (below) => (state = (state * 48271) % 2147483647) % below;
 }
 
+function secretLine(random) {
+  const secret = `${SECRET}Vb${1_000_000 + random(9_000_000)}`;
+  const lines = [
+    `DB_PASSWORD=${secret}`,
+    `curl -H "Authorization: Bearer ${secret}"`,
+    `postgres://app:${secret}@db/shop`,
+    `{"apiKey": "${secret}"}`,
+    `see ACME-${random(9999)}`,
+  ];
+  return `\n${lines[random(lines.length)]}`;
+}
+
 /** An engine that is starting can take a request and never answer it. */
 const inTime = (request) => Promise.race([request, sleep(15_000).then(() => Promise.reject(new Error("No answer")))]);
 
@@ -42,10 +54,18 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
   const [engine, memory] = await Promise.all([VERSIONS[version].start(model), startMemoryServer(model)]);
   const [toEngine, toMemory] = await Promise.all([startProxy(engine.url), startProxy(memory.url)]);
   const options = { defaults: { ...VERSIONS[version].defaults(toEngine.url), memory: toMemory.url } };
-  let ext = await launch(browser, options);
-  await VERSIONS[version].setUp(ext, engine);
-  await ext.commands.saveSettings({ delays: DELAYS });
-  await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
+  const installs = [];
+  for (const [name, maskPatterns] of [
+    [browser, []],
+    ["chromium", [TICKETS]],
+  ]) {
+    const ext = await launch(name, options);
+    installs.push(ext);
+    await VERSIONS[version].setUp(ext, engine);
+    await ext.commands.saveSettings({ delays: DELAYS, maskPatterns });
+    await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
+  }
+  const inBoth = (work) => Promise.all(installs.map(work));
 
   const sessions = [];
   const injected = {};
@@ -60,7 +80,8 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       try {
         if (!session || turn % TURNS_PER_SESSION === 0)
           sessions.push((session = await inTime(engine.session(`${name} ${turn}`))));
-        const text = Array.from({ length: 2 + random(20) }, (_, i) => `${name}-${turn}-${i} `).join("");
+        const words = Array.from({ length: 2 + random(20) }, (_, i) => `${name}-${turn}-${i} `).join("");
+        const text = words + secretLine(random);
         const read = {
           text: "Looking.",
           tools: [engine.tools.read(join(engine.project, "README.md"))],
@@ -70,7 +91,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
         await inTime(
           random(10) === 0
             ? session.say(`yes ${EXTRACTION.empty}`)
-            : session.say(`<${name} ${turn}> ${EXTRACTION.empty}`, ...steps),
+            : session.say(`<${name} ${turn}> ${EXTRACTION.empty} ${secretLine(random)}`, ...steps),
         );
         said += 2;
         await sleep(random(8) === 0 ? 2 * DELAYS.idleMs : 0);
@@ -96,7 +117,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
   /** Resolves with whether a request came in time to meet the fault. */
   async function onNext(matches, fault) {
     const met = new Promise((fired) => (armed = { matches, fault, fired }));
-    await ext.commands.flush().catch(() => {});
+    await inBoth((ext) => ext.commands.flush().catch(() => {}));
     const result = await Promise.race([met, sleep(DELAYS.resendWaitMs + 4000, false)]);
     armed = undefined;
     return result;
@@ -112,7 +133,8 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
     status,
     body: { status: "error", error: { code: "INJECTED", message: "injected" } },
   });
-  const committed = async () => (await ext.rows("messages")).filter((message) => message.state === "committed");
+  const committed = async () =>
+    (await inBoth((ext) => ext.rows("messages"))).flat().filter((message) => message.state === "committed");
 
   async function archivesOf(id) {
     const rows = await memory.archived(`oc-${id}`);
@@ -167,13 +189,15 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
         toEngine.fault = () => undefined;
       },
     ],
-    "background killed": [6, () => inMidDelivery(() => ext.killBackground())],
+    "background killed": [6, () => inMidDelivery(() => installs[random(2)].killBackground())],
     "browser killed": [
       2,
       () =>
         inMidDelivery(async () => {
-          await ext.kill();
-          ext = await launch(browser, { ...options, profile: ext.profile });
+          const which = random(2);
+          const { name, profile, kill } = installs[which];
+          await kill();
+          installs[which] = await launch(name, { ...options, profile });
         }),
     ],
     "engine killed": [2, () => engine.stop().then(engine.start)],
@@ -201,7 +225,8 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       injected[name] = (injected[name] ?? 0) + 1;
       if (++count % 10 !== 0) continue;
       const { id } = sessions.at(-1 - random(Math.min(USERS, sessions.length)));
-      await (await ext.visit(webTab(toMemory.url, id)).catch(() => undefined))?.close();
+      const tabs = await inBoth((ext) => ext.visit(webTab(toMemory.url, id)).catch(() => undefined));
+      await Promise.all(tabs.map((tab) => tab?.close()));
       const claimed = (await committed()).filter((message) => message.sessionId === id);
       const held = (await archivesOf(id)).map((row) => row.source_message_ids[0]);
       absentMeanwhile.push(...claimed.map((message) => message.id).filter((claim) => !held.includes(claim)));
@@ -216,8 +241,8 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
     for (const session of sessions) await session.say(`The end ${EXTRACTION.empty}`);
     await toMemory.settled();
     const finals = await Promise.all(sessions.map((session) => session.said()));
-    await ext.commands.wake();
-    const atRest = async () => {
+    await inBoth((ext) => ext.commands.wake());
+    const isAtRest = async (ext) => {
       const stored = await ext.rows("sessions");
       return finals.every((final, i) =>
         stored.some(
@@ -225,6 +250,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
         ),
       );
     };
+    const atRest = async () => (await inBoth(isAtRest)).every(Boolean);
     // If it never rests, the verdict shows what is missing.
     await until("the extension to come to rest", () => sleep(1000).then(atRest), 180_000).catch((error) =>
       progress(error.message),
@@ -240,6 +266,14 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       lost: [],
       doubled: [],
       outOfOrder: [],
+      leaked: toMemory.seen.filter(({ body }) => String(body).includes(SECRET)).map(({ path }) => path),
+      /** How often each browser found messages that the other had delivered. */
+      adopted: await inBoth(
+        async (ext) => (await ext.rows("logs")).filter(({ code }) => code === "session.adopted").length,
+      ),
+      stillPending: (await inBoth((ext) => ext.rows("messages")))
+        .flat()
+        .flatMap(({ id, state }) => (state === "pending" ? id : [])),
       committedButAbsent: absentMeanwhile,
     };
     for (const [i, { id }] of sessions.entries()) {
@@ -253,7 +287,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       if (FAILURES.some((key) => verdict[key].length > 0)) {
         progress(`What Keptlog holds about ${id}, its requests, and its archived rows:`);
         for (const table of ["sessions", "outbox", "links", "logs"])
-          for (const row of await ext.rows(table))
+          for (const row of (await inBoth((ext) => ext.rows(table))).flat())
             if ((row.sessionId ?? row.id) === id || (table === "logs" && !row.sessionId)) progress(JSON.stringify(row));
         for (const seen of toMemory.seen)
           if (seen.path.includes(id)) progress(JSON.stringify({ ...seen, body: seen.body?.length }));
@@ -262,12 +296,12 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       result.archived += verdict.archived;
       result.rearchived += verdict.rearchived;
     }
-    const trouble = (await ext.rows("logs")).filter(({ code }) =>
-      /internal|storage|blocked|mismatch|adopted/.test(code),
-    );
+    const trouble = (await inBoth((ext) => ext.rows("logs")))
+      .flat()
+      .filter(({ code }) => /internal|storage|blocked|mismatch|vault/.test(code));
     return { ...result, trouble: trouble.map(({ code, message }) => `${code}: ${message}`) };
   } finally {
-    await Promise.all([ext.close(), engine.stop(), memory.stop()]);
+    await Promise.all([inBoth((ext) => ext.close()), engine.stop(), memory.stop()]);
     for (const server of [toEngine, toMemory, model]) server.stop();
   }
 }

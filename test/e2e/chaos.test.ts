@@ -1,10 +1,18 @@
 import { expect, test } from "vitest";
 import { runChaos } from "../chaos/run.ts";
 
-test("a short run with every kind of fault loses, doubles and reorders nothing", async () => {
+test("a short run in two browsers, with every kind of fault, loses, doubles, reorders and leaks nothing", async () => {
   const story = [];
   const progress = (line) => story.push(line);
   const result = await runChaos({ browser: "chromium", version: 2, seed: 1, faults: 14, messages: 60, progress });
-  expect(result, story.join("\n")).toMatchObject({ lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] });
+  expect(result, story.join("\n")).toMatchObject({
+    lost: [],
+    doubled: [],
+    outOfOrder: [],
+    leaked: [],
+    stillPending: [],
+    committedButAbsent: [],
+  });
+  expect(Math.max(...result.adopted)).toBeGreaterThan(0);
   expect(result.archived).toBeGreaterThanOrEqual(60);
 }, 600_000);

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { judge } from "../chaos/check.ts";
+import { judge, SECRET } from "../chaos/check.ts";
 
 const atEngine = ["a", "b", "c"].map((id) => ({ id, holds: [`said ${id}`] }));
 const archives = (...ids) =>
   ids.map((id, i) => ({ id: `row${i}`, source_message_ids: [id], parts: [{ type: "text", text: `said ${id}` }] }));
-const CLEAN = { lost: [], doubled: [], outOfOrder: [], committedButAbsent: [] };
+const CLEAN = { lost: [], doubled: [], outOfOrder: [], leaked: [], committedButAbsent: [] };
 
 test.each([
   [["a", "b", "c"], {}],
@@ -19,4 +19,11 @@ test("the chaos checker counts a message whose text was cut short as lost", () =
   const rows = archives("a", "b", "c");
   rows[1].parts[0].text = "said";
   expect(judge(atEngine, rows, []).lost).toEqual(["b"]);
+});
+
+test("the chaos checker takes a mask for the secret that it hides, and names a secret that was not masked", () => {
+  const said = ["a", "b"].map((id) => ({ id, holds: [`key ${SECRET}1`] }));
+  const rows = archives("a", "b");
+  [rows[0].parts[0].text, rows[1].parts[0].text] = ["key <masked>", `key ${SECRET}1`];
+  expect(judge(said, rows, [])).toMatchObject({ ...CLEAN, leaked: ["b"] });
 });

@@ -1,0 +1,191 @@
+// The four promises, judged from what the agent said, what the user asked for, and the servers' own archives.
+import { explainState, whyPending } from "../../lib/alignment/explain-state.ts";
+import { verdictOf } from "../../lib/log/verdict.ts";
+import { readConfig } from "../../lib/store/meta.ts";
+import { readOverview, readStanding } from "../../lib/store/overview.ts";
+import { endOf, HIDDEN, POISON, SECRET, TICKET } from "./agent.ts";
+
+const MINUTE = 60_000;
+/** An idle session waits 5.5 minutes, a dead background 3.5, an unanswered request 2, and a silent holder of the turn 2. */
+const LONGEST_HONEST_WAIT_MS = 13 * MINUTE;
+
+export class Broken extends Error {
+  constructor(promise, what) {
+    super(`${promise}: ${what}`);
+    this.promise = promise;
+  }
+}
+
+const lineOf = (session) => (session.origin ? [session, ...lineOf(session.origin)] : [session]);
+
+function isKeptLocal({ keptLocal, letGo }, session) {
+  const decided = lineOf(session).find(({ id }) => keptLocal.has(id) || letGo.has(id));
+  return !!decided && keptLocal.has(decided.id);
+}
+
+function ruleCovering(rules, { id, session, isCopy }) {
+  const project = session.project.id;
+  const reasons = {
+    "delivery is paused": rules.paused,
+    "its project is local": rules.localProjects.some(([local]) => local === project),
+    "its project is not chosen": rules.chosen && !rules.chosen.includes(project),
+    "its session is kept local": isKeptLocal(rules, session),
+    "it was deleted": rules.deleted.has(id),
+    "it is from before connecting": rules.beforeConnecting.has(id),
+    "it is a subagent's": session.info.parentID,
+    "it is a fork's copy": isCopy,
+  };
+  return Object.keys(reasons).find((reason) => reasons[reason]);
+}
+
+/** Asked of each request as it leaves a browser. */
+export function checkPrivacy({ agent }, install, body = "") {
+  const leaked = [SECRET, HIDDEN, ...(install.rules.masksTickets ? [TICKET] : [])].find((text) => body.includes(text));
+  if (leaked) throw new Broken("privacy", `${install.name} sent ${leaked}`);
+  for (const row of (body && JSON.parse(body).messages) || []) {
+    const [id] = row.source_message_ids;
+    const rule = ruleCovering(install.rules, agent.messages.get(id));
+    if (rule) throw new Broken("privacy", `${install.name} sent ${id}, though ${rule}`);
+  }
+}
+
+export async function serverOf({ servers }, install) {
+  const { connection } = await readConfig(install.page);
+  return servers.find(({ addresses }) => addresses.includes(connection?.url));
+}
+
+/** The messages that the archives hold whole, in their order there. */
+const wholeIn = (server, sessionId) =>
+  server
+    .archived(sessionId)
+    .flatMap(({ source_message_ids: [id], parts }) => (JSON.stringify(parts).includes(endOf(id)) ? id : []));
+
+export async function checkSafety(world) {
+  const { agent, servers, installs, mayComeLate } = world;
+  const stored = await Promise.all(installs.map(({ page }) => page.messages.toArray()));
+  // A message that one install once held back may follow later ones.
+  for (const [i, { history, page }] of installs.entries()) {
+    const [{ installedAt }, byId] = [await readConfig(page), new Map(stored[i].map((own) => [own.id, own]))];
+    for (const { id, session, created } of agent.messages.values()) {
+      const own = byId.get(id);
+      const isPassedOver = own ? own.state === "local" && own.digests.length > 0 : created < installedAt;
+      if (history.deleted.has(session.id) || isPassedOver) mayComeLate.add(id);
+    }
+  }
+  for (const server of servers)
+    for (const { id: sessionId } of agent.sessions) {
+      const ids = wholeIn(server, sessionId);
+      const doubled = ids.find((id, i) => ids.indexOf(id) < i);
+      if (doubled) throw new Broken("safety", `${doubled} of ${sessionId} is doubled on ${server.addresses[0]}`);
+      const ordered = server.lost.has(sessionId) ? [] : ids;
+      const late = ordered.find((id, i) => !mayComeLate.has(id) && ordered.slice(0, i).some((earlier) => earlier > id));
+      if (late) throw new Broken("safety", `${late} of ${sessionId} is out of order on ${server.addresses[0]}`);
+    }
+  for (const [i, install] of installs.entries()) {
+    const server = await serverOf(world, install);
+    for (const { id, sessionId, state, interrupted } of server ? stored[i] : [])
+      if (
+        state === "committed" &&
+        !interrupted &&
+        !server.lost.has(sessionId) &&
+        !wholeIn(server, sessionId).includes(id)
+      )
+        throw new Broken("safety", `${install.name} calls ${id} of ${sessionId} committed, and no archive holds it`);
+  }
+}
+
+/** Why a status cannot be good, as far as the world outside the install shows. */
+async function plainTrouble(world, install) {
+  const { time } = world;
+  const server = await serverOf(world, install);
+  const isCutOff = server && (server.downUntil > time.now() || server.key !== install.key());
+  install.cutOffAt = isCutOff && install.cutOffFrom === server ? install.cutOffAt : time.now();
+  install.cutOffFrom = isCutOff ? server : undefined;
+  if (!server || install.rules.paused) return "nothing is being delivered";
+  if (install.isFull() && install.failedWriteAt < time.now() - 3000) return "its disk is full";
+  return time.now() - install.cutOffAt > 3 * MINUTE && time.now() - world.troubledAt > 3 * MINUTE
+    ? "the server is out of reach"
+    : undefined;
+}
+
+export async function checkTruth(world) {
+  const { time, agent } = world;
+  for (const install of world.installs) {
+    const { page, storageProblem, name } = install;
+    const logged = await page.logs
+      .where(":id")
+      .above(install.lastLogId ?? 0)
+      .toArray();
+    install.lastLogId = logged.at(-1)?.id ?? install.lastLogId;
+    const fault = logged.find(({ code }) => code === "internal.error");
+    if (fault) throw new Broken("truth", `${name} logged an internal error: ${fault.message}`);
+    const trouble = await plainTrouble(world, install);
+    if (!install.service || verdictOf({ ...(await readOverview(page)), storageProblem }).level !== "ok") continue;
+    if (trouble) throw new Broken("truth", `${name} shows a good status, though ${trouble}`);
+    for (const { id, counts } of await page.sessions.toArray()) {
+      const since = Math.max(world.troubledAt, agent.sessions.find((session) => session.id === id).activeAt);
+      const isStuck = async () =>
+        time.now() - since > LONGEST_HONEST_WAIT_MS ||
+        whyPending(await readStanding(page, id), true).includes("blocked");
+      if (counts.pending > 0 && (await isStuck()))
+        throw new Broken("truth", `${name} shows a good status, though ${id} is stuck`);
+    }
+  }
+}
+
+/** The waits that only the user can end, each with what must be so for it to be true. */
+function honestWaits(install, server, session) {
+  const isPoisoned = server?.refusesPoison && session.messages.some(({ said }) => said === POISON);
+  return {
+    "no memory server connected": !server,
+    "delivery is paused": true,
+    "the server refuses the key": server?.key !== install.key(),
+    "the server rejects it": isPoisoned,
+    "blocked by a rejected message": isPoisoned,
+    "waiting to see whether another browser's request arrived": isPoisoned,
+    "missing on the server": server?.lost.has(session.id),
+    "blocked by messages that the server has lost": server?.lost.has(session.id),
+    "blocked: the server spoils each new memory session": server?.memory.sessions.get(`oc-${session.id}__g3`),
+    "its project is not known yet": session.gone,
+  };
+}
+
+/** The first pending message that does not name a wait which only the user can end. */
+export async function findStalled(world, isCured) {
+  for (const install of world.installs) {
+    const server = await serverOf(world, install);
+    for (const message of await install.page.messages.orderBy("pendingAt").toArray()) {
+      const reason = explainState(message, await readStanding(install.page, message.sessionId));
+      const waits = honestWaits(install, server, world.agent.messages.get(message.id).session);
+      if (isCured || !waits[reason])
+        return `${message.id} of ${message.sessionId} is still pending in ${install.name}: ${reason}`;
+    }
+  }
+  return undefined;
+}
+
+/** Once all is at rest: each message is recorded, and archived unless something that the user did keeps it local. */
+export async function findLost(world) {
+  for (const install of world.installs) {
+    const { page, history, name } = install;
+    const [server, { installedAt, connection, settings }] = [await serverOf(world, install), await readConfig(page)];
+    for (const message of world.agent.messages.values()) {
+      const { id, session, created } = message;
+      if (created < installedAt || session.gone || history.deleted.has(session.id)) continue;
+      const own = await page.messages.get([session.id, id]);
+      if (!own) return `${name} never recorded ${id} of ${session.id}`;
+      const isAmongKin = (ids) =>
+        world.agent.sessions.some((other) => ids.has(other.id) && lineOf(other).at(-1) === lineOf(session).at(-1));
+      const mayBeLocal =
+        ruleCovering(install.rules, message) ||
+        isAmongKin(history.keptLocal) ||
+        created < connection.sendFrom ||
+        (history.restored && own.imported) ||
+        settings.localProjects.some((rule) => session.project.rules.includes(rule)) ||
+        (settings.onlyChosen && !settings.chosenProjects.includes(session.project.folders[0]));
+      if (!mayBeLocal && !wholeIn(server, session.id).includes(id))
+        return `${id} of ${session.id} is ${own.state} in ${name}, and in no archive`;
+    }
+  }
+  return undefined;
+}

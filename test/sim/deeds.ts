@@ -1,0 +1,226 @@
+// What users do. Each is `[weight, what it does]`.
+import { gunzipSync } from "node:zlib";
+import * as v from "valibot";
+import { configAfterRestore } from "../../lib/settings/after-restore.ts";
+import { createLineSchema, HeaderSchema } from "../../lib/store/backup-format.ts";
+import { readConfig } from "../../lib/store/meta.ts";
+import { createRestorer } from "../../lib/store/restore.ts";
+import { backUp } from "../../lib/worker/backup.ts";
+import { PROJECTS } from "./agent.ts";
+import { createInstall } from "./install.ts";
+
+const anySession = ({ agent, random }) => random.pick(agent.sessions);
+const quietSession = ({ agent, random }) =>
+  random.pick(agent.sessions.filter(({ busy, gone, info }) => !busy && !gone && !info.parentID));
+const recordedIds = async (install, wanted = () => true) =>
+  (await install.page.messages.toArray()).filter(wanted).map(({ id }) => id);
+
+/** If a command fails, it may or may not have taken effect, so only what held both before and after it is demanded. */
+async function saveSettings(install, patch, during, after) {
+  Object.assign(install.rules, during);
+  if (await install.command("saveSettings", patch)) Object.assign(install.rules, after);
+  return JSON.stringify(patch);
+}
+
+export async function connect(install, server, url, history) {
+  const login = { url, account: "", user: "", key: server.key };
+  const recorded = await recordedIds(install);
+  if (history === "all") install.rules.beforeConnecting.clear();
+  const outcome = (await install.command("connectMemory", login, history))?.value.outcome;
+  if (outcome === "connected" && history === "from-now")
+    for (const id of recorded) install.rules.beforeConnecting.add(id);
+  return outcome;
+}
+
+/** It is the user's word to send again what the server had, whatever its age. */
+export function repair(install, server, { id, messages }) {
+  for (const message of server.lost.has(id) ? messages : []) install.rules.beforeConnecting.delete(message.id);
+  return install.command("repair", id);
+}
+
+async function takeBackup(install) {
+  const { bytes } = await backUp(install.page, install.now(), () => {});
+  const [header, ...lines] = String(gunzipSync(await new Response(bytes).arrayBuffer()))
+    .trim()
+    .split("\n");
+  return { header, lines, rules: structuredClone(install.rules), history: structuredClone(install.history) };
+}
+
+/** As the settings page does it, less the file, whose unpacking would not keep to the virtual clock. */
+async function restore({ time }, install, backup, withSettings) {
+  const { config } = v.parse(HeaderSchema, JSON.parse(backup.header));
+  const { rules, history } = install;
+  history.restored = true;
+  for (const id of backup.history.keptLocal) history.keptLocal.add(id);
+  for (const id of backup.history.deleted) history.deleted.add(id);
+  rules.deleted.clear();
+  if (!(await install.command("beginRestore", config))) return;
+  rules.paused ||= backup.rules.paused;
+  rules.masksTickets ||= backup.rules.masksTickets;
+  rules.localProjects = [...rules.localProjects, ...backup.rules.localProjects];
+  rules.chosen ??= backup.rules.chosen;
+  const write = async () => {
+    const after = configAfterRestore(await readConfig(install.page), config, withSettings);
+    const [restorer, schema] = [await createRestorer(install.page, after, install.now()), createLineSchema()];
+    for (const line of backup.lines) await restorer.add(v.parse(schema, JSON.parse(line)), line.length);
+  };
+  if (!(await time.until(write()))) throw new Error("The restore failed");
+  for (const id of backup.rules.keptLocal) rules.keptLocal.add(id);
+  for (const id of backup.rules.letGo) rules.letGo.add(id);
+  await install.command("finishRestore", config, withSettings);
+}
+
+export const DEEDS = {
+  "starts a session": [
+    3,
+    ({ agent, random }) => {
+      const project = random.pick(PROJECTS);
+      void agent.turn(agent.open(project, random.pick(project.folders)));
+    },
+  ],
+  "goes on in a session": [8, (world) => void world.agent.turn(anySession(world))],
+  "closes its tab in every browser": [
+    8,
+    (world) => {
+      const { id } = anySession(world);
+      for (const { service } of world.installs) service?.tabsClosed([id]).catch(() => {});
+      return id;
+    },
+  ],
+  "presses Flush now": [3, (_, install) => install.command("flush")],
+  "presses Verify": [1, (world, install) => install.command("verify", anySession(world).id)],
+  "presses Repair": [2, (world, install, server) => repair(install, server, anySession(world))],
+  "forks a session": [
+    3,
+    (world) => {
+      const origin = quietSession(world);
+      if (origin) void world.agent.turn(world.agent.fork(origin));
+      return origin?.id;
+    },
+  ],
+  "runs a subagent": [
+    1,
+    (world) => {
+      const { project, info } = anySession(world);
+      void world.agent.turn(world.agent.open(project, info.directory, { parentID: info.id }));
+    },
+  ],
+  "deletes a session in the engine": [
+    1,
+    (world) => {
+      const session = quietSession(world);
+      if (session) world.agent.remove(session);
+      return session?.id;
+    },
+  ],
+  "deletes a session in Keptlog": [
+    1,
+    async (world, install, server) => {
+      const [{ id }, onServer] = [anySession(world), world.random.oneIn(3)];
+      const recorded = await recordedIds(install, ({ sessionId }) => sessionId === id);
+      const isInFamily = ({ info, id: own }) =>
+        own === id || (info.parentID && isInFamily(world.agent.sessions.find((other) => other.id === info.parentID)));
+      for (const member of world.agent.sessions.filter(isInFamily)) install.history.deleted.add(member.id);
+      if (onServer) server.lost.add(id);
+      if (await install.command("deleteSession", id, onServer))
+        for (const message of recorded) install.rules.deleted.add(message);
+      return `${id} ${onServer}`;
+    },
+  ],
+  "keeps a session local, or lets it go": [
+    4,
+    async (world, install) => {
+      const [{ id }, { keptLocal, letGo }] = [anySession(world), install.rules];
+      const keep = !keptLocal.delete(id);
+      if (!(await install.page.sessions.get(id))) return "nothing";
+      if (keep) install.history.keptLocal.add(id);
+      else letGo.add(id);
+      if ((await install.command("keepLocal", id, keep)) && keep) keptLocal.add(id);
+      return `${id} ${keep}`;
+    },
+  ],
+  "changes the local projects": [
+    4,
+    ({ random }, install) => {
+      const next = PROJECTS.filter(() => random.oneIn(4)).map(({ id, rules }) => [id, random.pick(rules)]);
+      const lasting = install.rules.localProjects.filter(([id]) => next.some(([other]) => other === id));
+      return saveSettings(
+        install,
+        { localProjects: next.map(([, rule]) => rule) },
+        { localProjects: lasting },
+        { localProjects: next },
+      );
+    },
+  ],
+  "changes the chosen projects": [
+    2,
+    ({ random }, install) => {
+      const next = random.oneIn(3) ? PROJECTS.filter(() => !random.oneIn(3)) : undefined;
+      const patch = { onlyChosen: !!next, chosenProjects: next?.map(({ folders }) => folders[0]) ?? [] };
+      return saveSettings(install, patch, { chosen: undefined }, { chosen: next?.map(({ id }) => id) });
+    },
+  ],
+  "changes the mask patterns": [
+    3,
+    ({ random }, install) => {
+      const maskPatterns = random.pick([[], ["/ACME-\\d{6}/i"], ["/ACME-\\d{6}/i", "Work\\w+"]]);
+      const masksTickets = maskPatterns.length > 0;
+      return saveSettings(
+        install,
+        { maskPatterns },
+        { masksTickets: masksTickets && install.rules.masksTickets },
+        { masksTickets },
+      );
+    },
+  ],
+  "pauses or resumes": [
+    3,
+    ({ random }, install) => {
+      const paused = !install.rules.paused && random.oneIn(3);
+      return saveSettings(install, { paused }, { paused: false }, { paused });
+    },
+  ],
+  "connects at some address": [
+    5,
+    async ({ random, servers }, install) => {
+      const server = servers[Number(random.oneIn(5))];
+      const [url, history] = [
+        random.pick(server.addresses),
+        random.pick([undefined, undefined, undefined, "all", "from-now"]),
+      ];
+      const outcome = await connect(install, server, url, history);
+      const answer = outcome === "ask" ? random.pick(["all", "all", "from-now"]) : undefined;
+      return `${url} ${history}: ${answer ? `${answer}, ${await connect(install, server, url, answer)}` : outcome}`;
+    },
+  ],
+  "resumes, and enters the right key": [
+    8,
+    async (_, install, server) => {
+      await saveSettings(install, { paused: false }, { paused: false }, {});
+      const { connection } = await readConfig(install.page);
+      if (!connection || server.key !== install.key())
+        await connect(install, server, connection?.url ?? server.addresses[0]);
+    },
+  ],
+  disconnects: [1, (_, install) => install.command("disconnectMemory")],
+  "makes a backup": [2, async (world, install) => void (world.backup = await takeBackup(install))],
+  "restores the backup": [
+    1,
+    (world, install) => world.backup && !install.isFull() && restore(world, install, world.backup, false),
+  ],
+  "installs anew": [
+    1,
+    async (world, old) => {
+      const { installs, time, random, backup, servers } = world;
+      old.removed = true;
+      old.kill();
+      const install = createInstall(world, `${old.name}'`);
+      installs[installs.indexOf(old)] = install;
+      await time.pass(1000);
+      const restores = backup && random.oneIn(2);
+      if (restores) await restore(world, install, backup, true);
+      await connect(install, servers[0], servers[0].addresses[0], restores ? undefined : "all");
+      return restores ? "from the backup" : "empty";
+    },
+  ],
+};

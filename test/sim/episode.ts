@@ -1,0 +1,143 @@
+// One seeded story: two installs, one agent and two servers, under faults and a user's deeds, and then left alone.
+import { createHash } from "node:crypto";
+import { createAgent, PROJECTS } from "./agent.ts";
+import { Broken, checkPrivacy, checkSafety, checkTruth, findLost, findStalled, serverOf } from "./checks.ts";
+import { connect, DEEDS, repair } from "./deeds.ts";
+import { FAULTS } from "./faults.ts";
+import { createInstall } from "./install.ts";
+import { createServer } from "./server.ts";
+import { seeded } from "./time.ts";
+
+const MINUTE = 60_000;
+const STEPS = 100;
+const LONGEST_CALM_MS = 30 * MINUTE;
+
+const weighted = (table) => Object.entries(table).flatMap(([name, [weight, does]]) => Array(weight).fill([name, does]));
+
+function createWorld(time, seed, tell) {
+  const random = seeded(seed);
+  const servers = [
+    createServer(time, random, ["http://127.0.0.1:1933", "http://localhost:1933", "https://moved.test/server/ov"]),
+    createServer(time, random, ["https://other.test"]),
+  ];
+  const trace = createHash("sha256");
+  const world = {
+    time,
+    random,
+    servers,
+    trace,
+    agent: createAgent(time, random),
+    faults: 0,
+    /** When the last fault or deed ended. */
+    troubledAt: 0,
+    mayComeLate: new Set(),
+    broken: undefined,
+    request(install, url, init) {
+      const { pathname, searchParams } = new URL(url);
+      const sent = init.body && JSON.parse(init.body).messages?.map((row) => row.source_message_ids[0]);
+      const line = `${install.name} ${init.method} ${url.slice(0, 22)} ${pathname} ${searchParams.get("uri") ?? ""} ${sent ?? ""}`;
+      trace.update(`${time.now()} ${line}`);
+      tell(`    ${line}`, "request");
+      try {
+        checkPrivacy(world, install, init.body);
+      } catch (error) {
+        world.broken ??= error;
+      }
+      const address = (server) => server.addresses.find((own) => url.startsWith(own));
+      const server = servers.find(address);
+      return server.fetch(url.replace(address(server), "http://server"), init);
+    },
+  };
+  world.installs = ["A", "B"].map((name) => createInstall(world, name));
+  return world;
+}
+
+async function check(world) {
+  if (world.broken) throw world.broken;
+  await checkSafety(world);
+  await checkTruth(world);
+}
+
+/** Nothing pokes the backgrounds meanwhile. Only their databases are looked at. */
+async function calm(world, promise, findWrong, atLeastMs = 0) {
+  const { time, agent, servers, installs } = world;
+  for (const server of servers) server.armed.length = 0;
+  const ends = [
+    agent.downUntil,
+    ...servers.map(({ downUntil }) => downUntil),
+    ...installs.map(({ fullUntil }) => fullUntil),
+  ];
+  world.troubledAt = Math.max(time.now(), ...ends);
+  const start = world.troubledAt;
+  let wrong = "Not yet looked";
+  while (time.now() < start + (wrong ? LONGEST_CALM_MS : atLeastMs + 5000)) {
+    await time.pass(time.now() < start + MINUTE ? MINUTE / 4 : MINUTE);
+    await check(world);
+    wrong = installs.every(({ service }) => service) ? await findWrong() : "A background has not started";
+  }
+  if (wrong) throw new Broken(promise, wrong);
+}
+
+/** Does all that the installs ask of their user. */
+async function cure(world) {
+  const { time, installs, servers } = world;
+  for (const server of servers) server.refusesPoison = undefined;
+  for (const install of installs) {
+    const server = (await serverOf(world, install)) ?? servers[0];
+    install.rules.paused = false;
+    await install.command("saveSettings", { paused: false });
+    if ((await connect(install, server, server.addresses[0])) === "ask")
+      await connect(install, server, server.addresses[0], "all");
+    await time.pass(5000);
+    for (const { id, counts } of await install.page.sessions.toArray()) {
+      if (server.lost.has(id))
+        await repair(
+          install,
+          server,
+          world.agent.sessions.find((session) => session.id === id),
+        );
+      if (counts.pending > 0) await install.command("retry", id);
+    }
+  }
+}
+
+/** Resolves with the number of faults and a hash of every request and its time. Rejects with the first broken promise. */
+export async function runEpisode(time, seed, tell = () => {}) {
+  time.reset();
+  const world = createWorld(time, seed, (line, kind) =>
+    tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, kind),
+  );
+  const { random, agent, installs, servers } = world;
+  const [faults, deeds] = [weighted(FAULTS), weighted(DEEDS)];
+  const say = (line) => tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, "step");
+  try {
+    await time.pass(1000);
+    for (const install of installs) await connect(install, servers[0], servers[0].addresses[0]);
+    for (const project of PROJECTS) void agent.turn(agent.open(project, random.pick(project.folders)));
+    for (let step = 0; step < STEPS; step++) {
+      const [[name, does], install] = [random.pick(random.below(3) < 2 ? faults : deeds), random.pick(installs)];
+      say(`${install.name}: ${name}`);
+      const detail = await does(world, install, (await serverOf(world, install)) ?? servers[0]);
+      if (typeof detail === "string") say(`  ${detail}`);
+      world.troubledAt = time.now();
+      await time.pass(random.pick([0, 50, 500, 3000, 3000, 3000, 6000, 6000, 10_000, 30_000]));
+      await check(world);
+    }
+    say("The faults stop");
+    await calm(world, "progress", () => findStalled(world, false), random.oneIn(4) ? 15 * MINUTE : 0);
+    say("The user does what the installs ask");
+    await cure(world);
+    await calm(world, "progress", () => findStalled(world, true));
+    await calm(world, "safety", () => findLost(world));
+    return { faults: world.faults, messages: agent.messages.size, trace: world.trace.digest("hex").slice(0, 16) };
+  } catch (error) {
+    for (const { name, page } of installs)
+      for (const table of ["meta", "sessions", "outbox", "links", "logs"])
+        for (const { info: _, ...row } of await page[table].toArray())
+          tell(`${name} ${table} ${JSON.stringify(row)}`, "state");
+    throw error;
+  } finally {
+    for (const install of installs) install.kill();
+    await time.pass(0);
+  }
+}

@@ -1,0 +1,66 @@
+// A fake OpenViking behind a network that delays, loses and repeats requests.
+import { createFakeMemory, refusal } from "../fakes/memory.ts";
+import { POISON } from "./agent.ts";
+
+const lost = () => Promise.reject(new TypeError("Failed to fetch"));
+
+export const REQUESTS = {
+  append: (url) => url.endsWith("/messages/batch"),
+  commit: (url) => url.endsWith("/commit"),
+  read: (url) => /messages\.jsonl|history/.test(url),
+  lease: (url) => url.endsWith("/batch-write"),
+};
+
+/** `land` carries the request out, and `later` does so after up to 100 seconds. */
+export const MISHAPS = {
+  lost,
+  "reply lost": ({ land }) => land().then(lost),
+  late: ({ later }) => (later(), lost()),
+  slow: ({ land, sleep }) => sleep(40_000).then(land),
+  "reply slow": async ({ land, sleep }) => (await Promise.all([land(), sleep(40_000)]))[0],
+  repeated: ({ land }) => land().then(land),
+  "500, done": ({ land }) => land().then(() => refusal(500)),
+  500: () => refusal(500),
+  503: () => refusal(503),
+  429: () => refusal(429, "BUSY", { "retry-after": "20" }),
+  401: () => refusal(401),
+};
+
+export function createServer(time, random, addresses) {
+  const memory = createFakeMemory();
+  const server = {
+    memory,
+    addresses,
+    key: "first-key",
+    downUntil: 0,
+    /** Each waits for the next request of its kind. */
+    armed: [],
+    /** Ids of the sessions that it has lost, or that were deleted on it. */
+    lost: new Set(),
+    refusesPoison: 400,
+
+    /** Oldest first, through all of a session's generations. */
+    archived: (id) =>
+      [...memory.sessions.keys()]
+        .filter((name) => name.match(/^oc-(.*?)(?:__g\d+)?$/)[1] === id)
+        .sort((a, b) => a.length - b.length || a.localeCompare(b))
+        .flatMap(memory.archived),
+
+    async fetch(url, init) {
+      await time.sleep(1 + random.below(40));
+      if (server.downUntil > time.now()) return lost();
+      if (init.headers.authorization !== `Bearer ${server.key}`) return refusal(401);
+      if (REQUESTS.append(url) && server.refusesPoison && init.body.includes(POISON))
+        return refusal(server.refusesPoison);
+      memory.requests.length = 0;
+      const land = () => memory.fetch(url, init);
+      const at = server.armed.findIndex(({ request }) => REQUESTS[request](url));
+      if (at < 0) return land();
+      const [{ mishap, onMet }] = server.armed.splice(at, 1);
+      onMet();
+      const later = () => void time.sleep(random.below(100_000)).then(land);
+      return mishap ? MISHAPS[mishap]({ land, later, sleep: time.sleep }) : land();
+    },
+  };
+  return server;
+}
