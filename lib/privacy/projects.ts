@@ -33,7 +33,7 @@ export const homeOf = (session: Placed, config: Config): string =>
   projectOf(session, config)?.root ?? session.directory;
 
 /** Whether the engine has said all that it can of the session's project. */
-export function isProjectKnown({ about, directory }: Placed, { projects = [] }: Config): boolean {
+export function isProjectKnown({ about, directory }: Placed, { projects = [] }: Pick<Config, "projects">): boolean {
   if (!about?.projectId) return directory !== "";
   return projects.some(({ id, folders }) => id === about.projectId && folders.some((own) => isWithin(directory, own)));
 }
@@ -86,6 +86,10 @@ function findExclusion(session: Placed, config: Config): Exclusion | undefined {
   return onlyChosen && !choose(chosenProjects, session, config) ? "project not chosen" : undefined;
 }
 
+/** Equal for sessions that have been in the same places, which every rule treats alike. */
+export const placeKeyOf = ({ about, directory, movedFrom }: Placed): string =>
+  JSON.stringify([about?.projectId, directory, movedFrom]);
+
 /** Each message of a session asks, and a configuration is never changed in place. */
 const answers = new WeakMap<Config, Map<string, Exclusion | undefined>>();
 
@@ -93,7 +97,7 @@ export function exclusionOf(session: Placed, config: Config): Exclusion | undefi
   if (config.settings.localProjects.length === 0 && !config.settings.onlyChosen) return undefined;
   const known = answers.get(config) ?? new Map<string, Exclusion | undefined>();
   answers.set(config, known);
-  const key = JSON.stringify([session.about?.projectId, session.directory, session.movedFrom]);
+  const key = placeKeyOf(session);
   if (!known.has(key)) known.set(key, findExclusion(session, config));
   return known.get(key);
 }

@@ -6,7 +6,7 @@ import { isProjectKnown } from "../privacy/projects";
 import type { Engine } from "../sources/engine";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
-import { isWithin, mergeProjects, type Project } from "../transcript/project";
+import { mergeProjects, type Project } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";
 
 /** Asks only about a session whose project is new to us. If the engine fails, the next read asks again. */
@@ -23,9 +23,7 @@ export async function learnProject(ctx: Context, engine: Engine, { id, about }: 
       return ctx.log({ code: "read.failed", sessionId: id, message: `Could not list the projects: ${error.message}` });
   }
   // A link to a project's folder has the project's id, and is not listed.
-  const isListed = told.some(
-    (project) => project.id === projectId && project.folders.some((own) => isWithin(directory, own)),
-  );
+  const isListed = isProjectKnown({ about, directory }, { projects: told });
   const all = [...told, { id: projectId, folders: isListed || !directory ? [] : [directory] }];
   const { settings } = await changeConfig(ctx.db, (config) => ({
     ...config,

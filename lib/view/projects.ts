@@ -1,6 +1,6 @@
 // The recorded sessions by project, and by the privacy rules that cover them.
 import { useMemo } from "preact/hooks";
-import { homeOf } from "../privacy/projects";
+import { homeOf, placeKeyOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
 import { readConfig } from "../store/meta";
 import { allSessions } from "../store/sessions";
@@ -27,7 +27,7 @@ export interface Projects {
 function groupAlike(sessions: Session[]): Alike[] {
   const groups = new Map<string, Alike>();
   for (const session of sessions) {
-    const key = JSON.stringify([session.about?.projectId, session.directory, session.movedFrom]);
+    const key = placeKeyOf(session);
     if (!groups.get(key)?.push(session)) groups.set(key, [session]);
   }
   return [...groups.values()];
