@@ -170,7 +170,8 @@ test("heartbeats that are only comments keep a stream open, and one failed check
   const k = await machine({ [SERVICE]: service }, { delays: { silenceMs: 3000 } });
   await k.commands.pair(service.pairingLink(SERVICE));
   await expect.poll(k.sentence).toMatch(KEPT);
-  const heardAt = async () => (await k.db.engines.get(SERVICE)).heardAt;
+  const heardAt = async () => (await k.db.engines.get(SERVICE))?.heardAt;
+  await expect.poll(heardAt).toBeDefined();
   const before = await heardAt();
   await sleep(5);
   service.write(": heartbeat\n\n");
