@@ -8,18 +8,28 @@ import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { exclusionOf } from "../../lib/privacy/projects";
 import { recorded } from "../../lib/transcript/counts";
+import { isTakenBack } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { memoryLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { WithdrawButton } from "../withdrawal/withdraw-dialog";
+import { WithdrawalActions } from "../withdrawal/withdrawal-actions";
 import { Verified } from "./findings";
 import { Preview } from "./preview";
 
 const COMMITS_AT_FIRST = 20;
 
-function CommitItem({ commit: { archive, messages, extraction, at } }: { commit: Commit }): JSX.Element {
+function CommitItem({
+  commit: { sessionId, archive, messages, extraction, at },
+  off,
+}: {
+  commit: Commit;
+  off: boolean;
+}): JSX.Element {
   const memories = extraction.state === "done" ? extraction.memories : [];
   return (
     <li class="commit break">
@@ -31,7 +41,19 @@ function CommitItem({ commit: { archive, messages, extraction, at } }: { commit:
           {describeExtraction(extraction)}
         </span>
       </p>
-      {extraction.state === "failed" && <p class="error">{extraction.reason}</p>}
+      {extraction.state === "failed" && (
+        <>
+          <p class="error">{extraction.reason}</p>
+          <WithdrawButton
+            kind="replace"
+            ids={[sessionId]}
+            disabled={off}
+            title="Extraction runs again only if the session is replaced"
+          >
+            Try again
+          </WithdrawButton>
+        </>
+      )}
       {memories.length > 0 && (
         <ul class="plain">
           {memories.map(({ change, uri, text }) => (
@@ -41,6 +63,7 @@ function CommitItem({ commit: { archive, messages, extraction, at } }: { commit:
                   {change} <code>{MEMORY_SERVER.memoryLabel(uri)}</code>
                 </summary>
                 <pre>{text}</pre>
+                <a href={memoryLink(uri)}>Open the memory</a>
               </details>
             </li>
           ))}
@@ -137,11 +160,14 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           .
         </p>
       ) : (
-        <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>
-          Keep this session local
-        </Check>
+        !isTakenBack(session) && (
+          <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>
+            Keep this session local
+          </Check>
+        )
       )}
       <Outcome action={toggle} />
+      <WithdrawalActions standing={standing} />
       {counts.sendable > 0 && (
         <div class="row wrap">
           <ActionButton
@@ -158,7 +184,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           .slice(allCommits ? 0 : -COMMITS_AT_FIRST)
           .reverse()
           .map((commit) => (
-            <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} />
+            <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} off={off} />
           ))}
       </ol>
       {!allCommits && commits.length > COMMITS_AT_FIRST && (

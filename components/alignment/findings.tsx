@@ -1,4 +1,5 @@
 // What the last verification of a session found.
+
 import type { JSX } from "preact";
 import { holdUpOf, type Link } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
@@ -8,6 +9,7 @@ import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Notice } from "../ui/notice";
+import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 
 function Named({ kind, sessionId, ids }: { kind: string; sessionId: SessionId; ids: string[] }): JSX.Element | null {
   if (ids.length === 0) return null;
@@ -54,12 +56,17 @@ export function Verified({ link }: { link: Link }): JSX.Element | null {
         </details>
       )}
       {mismatch && !holdUpOf(link) && (
-        <ActionButton
-          work={() => commands.accept(sessionId)}
-          title="An archive cannot be edited, so this only stops the warning"
-        >
-          Accept
-        </ActionButton>
+        <div class="row wrap">
+          <ActionButton
+            work={() => commands.accept(sessionId)}
+            title="An archive cannot be edited, so this only stops the warning"
+          >
+            Accept
+          </ActionButton>
+          <WithdrawButton kind="replace" ids={[sessionId]} title="Delete it on the server, and send each message once">
+            Replace…
+          </WithdrawButton>
+        </div>
       )}
     </Notice>
   );

@@ -1,4 +1,5 @@
 // Whatever holds a session up until the user acts, each with its cure.
+
 import type { JSX } from "preact";
 import { blockerOf, type Standing } from "../../lib/alignment/explain-state";
 import { holdUpOf, type Link } from "../../lib/alignment/link";
@@ -9,6 +10,7 @@ import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Command, Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 
 function HeldUp({ link }: { link: Link }): JSX.Element {
   const commands = useCommands();
@@ -54,7 +56,7 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
 
 export function HoldUps({ standing }: { standing: Standing }): JSX.Element | null {
   const commands = useCommands();
-  const { session, config, link, outbox, inDoubt } = standing;
+  const { session, config, link, outbox, commits, inDoubt } = standing;
   const { id } = session;
   const blocker = blockerOf(standing);
   const failure = outbox[0]?.failure;
@@ -71,6 +73,19 @@ export function HoldUps({ standing }: { standing: Standing }): JSX.Element | nul
           <ActionButton work={() => commands.choose(id, "send", [])}>Send it anyway</ActionButton>
           <ActionButton work={() => commands.keepLocal(id, true)}>Keep it local</ActionButton>
         </div>
+      </Notice>
+    );
+  const latest = commits.at(-1)?.extraction;
+  if (!failure?.count && latest?.state === "failed" && !session.withdrawing)
+    return (
+      <Notice tone="warn">
+        <p>
+          Its messages are archived, but the server could not extract memories from the last of them. Check the server's
+          model first.
+        </p>
+        <WithdrawButton kind="replace" ids={[id]}>
+          Try again
+        </WithdrawButton>
       </Notice>
     );
   if (!failure?.count) return null;

@@ -8,12 +8,12 @@ import { titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useFamily } from "../../lib/view/removal";
-import { ActionButton, IconButton } from "../ui/buttons";
+import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 
-function DeleteDialog({
+export function DeleteDialog({
   standing: { session, config },
   onClose,
 }: {
@@ -42,7 +42,15 @@ function DeleteDialog({
           Also delete the session on the memory server
         </Check>
       )}
-      {config.connection && <p class="dim">Memories that the server has extracted from it stay there either way.</p>}
+      {config.connection && (
+        <p class="dim">
+          Memories that the server has extracted from it stay there either way. To choose among them, take the session
+          back first.
+        </p>
+      )}
+      {family.some(({ soleCopy }) => soleCopy) && (
+        <Notice tone="warn">Its copy of what the server held goes too, with rows that exist nowhere else.</Notice>
+      )}
       <div class="row wrap">
         <ActionButton class="danger" action={action} work={() => commands.deleteSession(session.id, onServer)}>
           Delete
@@ -53,15 +61,5 @@ function DeleteDialog({
         <Outcome action={action} />
       </div>
     </Dialog>
-  );
-}
-
-export function DeleteButton({ standing }: { standing: Standing }): JSX.Element {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <IconButton icon="trash" label="Delete the session" onClick={() => setOpen(true)} />
-      {open && <DeleteDialog standing={standing} onClose={() => setOpen(false)} />}
-    </>
   );
 }

@@ -5,7 +5,7 @@ import type { SessionId } from "../../lib/transcript/ids";
 import { useApp } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import { useJob } from "../../lib/view/job";
-import { ActionButton, IconButton } from "../ui/buttons";
+import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
@@ -18,7 +18,7 @@ const FORMATS = [
   { format: "json", name: "JSON", use: "for OpenCode to import" },
 ] as const;
 
-function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void }): JSX.Element {
+export function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void }): JSX.Element {
   const { heldSecrets } = useApp();
   const job = useJob();
   const [format, setFormat] = useState<(typeof FORMATS)[number]["format"]>("md");
@@ -74,16 +74,5 @@ function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void 
         <Outcome action={job} />
       </div>
     </Dialog>
-  );
-}
-
-/** The sessions are those of the moment when it is pressed. */
-export function ExportButton({ label, ids }: { label: string; ids: () => SessionId[] }): JSX.Element {
-  const [chosen, setChosen] = useState<SessionId[]>();
-  return (
-    <>
-      <IconButton icon="download" label={label} onClick={() => setChosen(ids())} />
-      {chosen && <ExportDialog ids={chosen} onClose={() => setChosen(undefined)} />}
-    </>
   );
 }

@@ -1,13 +1,14 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { MemoryHit } from "../../lib/destinations/destination";
+import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import { matcherOf } from "../../lib/log/filter-syntax";
 import { parseSearch } from "../../lib/search/query";
 import { projectName } from "../../lib/search/session-list";
 import { useCommands } from "../../lib/view/app";
-import { sessionLink } from "../../lib/view/routes";
+import { memoryLink, sessionLink } from "../../lib/view/routes";
 import { useSearch } from "../../lib/view/worker";
 import { ActionButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";
@@ -36,7 +37,9 @@ function Memories({ words, connected }: { words: string; connected: boolean }): 
       </div>
       {hits?.map(({ uri, text }) => (
         <Notice key={uri} tone="info">
-          <code class="dim">{uri.split("/memories/").at(-1)}</code>
+          <a href={memoryLink(uri)} data-memory-uri={uri}>
+            <code>{MEMORY_SERVER.memoryLabel(uri)}</code>
+          </a>
           <p class="verbatim">{text}</p>
         </Notice>
       ))}

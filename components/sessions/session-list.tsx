@@ -14,7 +14,7 @@ import type { SessionId } from "../../lib/transcript/ids";
 import { isStarred, type Session, titleOf } from "../../lib/transcript/records";
 import { useNow } from "../../lib/view/live";
 import { sessionLink } from "../../lib/view/routes";
-import { ExportButton } from "../data/export-dialog";
+import { ExportButton } from "../data/export-button";
 import { SessionChips } from "../transcript/session-header";
 import { Icon } from "../ui/icon";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";

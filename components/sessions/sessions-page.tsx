@@ -26,6 +26,7 @@ import "./sessions.css";
 
 const ImportView = lazy(async () => (await import("../data/import-view")).ImportView);
 const LogView = lazy(async () => (await import("../logs/log-view")).LogView);
+const MemoriesView = lazy(async () => (await import("../memories/memories-view")).MemoriesView);
 const UsageView = lazy(async () => (await import("../usage/usage-view")).UsageView);
 const SearchView = lazy(async () => (await import("./search-view")).SearchView);
 
@@ -76,6 +77,8 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
       return <SessionView key={route.sessionId} route={route} />;
     case "logs":
       return <Logs sessions={sessions} />;
+    case "memories":
+      return <MemoriesView uri={route.uri} sessions={sessions} />;
     case "search":
       return (
         <Sheet>
@@ -121,7 +124,7 @@ export function SessionsPage(): JSX.Element {
     if (route.page !== "session") document.title = "Keptlog";
   }, [route.page]);
   const search = (text: string): void => replaceRoute(pageLink("search", text), route.page !== "search");
-  const link = (page: "logs" | "usage" | "import", label: string): JSX.Element => (
+  const link = (page: "memories" | "logs" | "usage" | "import", label: string): JSX.Element => (
     <a class="button quiet" href={pageLink(page)} aria-current={route.page === page ? "page" : undefined}>
       {label}
     </a>
@@ -157,16 +160,17 @@ export function SessionsPage(): JSX.Element {
           <div class="grow" />
         )}
         <div class="row pages">
+          {link("memories", "Memories")}
           {link("logs", "Logs")}
           {link("usage", "Usage")}
           {link("import", "Import")}
-          <PageLink class="button quiet" page="options">
-            Settings
-          </PageLink>
           <span class="grow" />
           <button type="button" class="quiet" onClick={() => setShowKeys(true)}>
             Keys
           </button>
+          <PageLink class="button quiet" page="options" title="Settings" aria-label="Settings">
+            <Icon name="settings" />
+          </PageLink>
         </div>
       </nav>
       <main>

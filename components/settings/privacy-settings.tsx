@@ -6,6 +6,7 @@ import { useCommands } from "../../lib/view/app";
 import { useProjects } from "../../lib/view/projects";
 import { Check, Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { AlreadySent } from "./already-sent";
 import { linesOf, ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
 
@@ -109,6 +110,7 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
           <Outcome action={save} done={isEdited ? undefined : "Saved"} />
         </div>
       </Form>
+      {known && <AlreadySent known={known} />}
     </>
   );
 }

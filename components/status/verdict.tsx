@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { untestedNote } from "../../lib/log/engines";
 import { type Cure, type Overview, verdictOf } from "../../lib/log/verdict";
 import { useApp } from "../../lib/view/app";
-import { sessionLink } from "../../lib/view/routes";
+import { memoryLink, sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { AdviceNotice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
@@ -21,6 +21,12 @@ function CureButton({ cure }: { cure: Cure }): JSX.Element {
       return (
         <PageLink class="button" page="sessions" hash={sessionLink(cure.sessionId, cure.messageId)}>
           Open the session
+        </PageLink>
+      );
+    case "memory":
+      return (
+        <PageLink class="button" page="sessions" hash={memoryLink(cure.uri)}>
+          Open the memory
         </PageLink>
       );
     case "allow":

@@ -28,7 +28,9 @@ function Aside({
   const summary = (
     <>
       <strong class="tag">{label}</strong>
-      <span class="grow clip">{textOfBlock(block).slice(0, 200)}</span>
+      <span class="grow clip">
+        {block.type === "recalled" ? "as the agent got it" : textOfBlock(block).slice(0, 200)}
+      </span>
     </>
   );
   return (

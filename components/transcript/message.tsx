@@ -1,10 +1,13 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import type { Change } from "../../lib/alignment/memory";
+import type { Recall } from "../../lib/alignment/recall";
 import { speakerOf } from "../../lib/format/shown";
 import { clock, dateTime, dollars, number } from "../../lib/format/units";
 import { privateIn } from "../../lib/privacy/sendable";
-import { saidIn } from "../../lib/transcript/blocks";
+import { type Block, saidIn } from "../../lib/transcript/blocks";
 import type { FullMessage, Incident } from "../../lib/transcript/records";
+import { recalledPartOf, withoutRecalled } from "../../lib/transcript/spans";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
@@ -16,6 +19,7 @@ import { Notice, Outcome } from "../ui/notice";
 import { BlockView } from "./block";
 import { Disclosure, Sought } from "./pieces";
 import { StateTag } from "./state-tag";
+import { Given, Taught } from "./turn-memories";
 
 export function IncidentView({ incident: { kind, text, count, answer } }: { incident: Incident }): JSX.Element | null {
   const times = count > 1 ? ` ${number(count)} times` : "";
@@ -62,6 +66,9 @@ export function IncidentView({ incident: { kind, text, count, answer } }: { inci
 export interface MessageProps {
   full: FullMessage;
   incidents: Incident[] | undefined;
+  recall: Recall | undefined;
+  /** By the turn that begins here. */
+  taught: Change[] | undefined;
   reason: string;
   reverted: boolean;
   /** How many secrets are masked in what is sent of it, and how many characters do not fit. */
@@ -122,7 +129,7 @@ function Header({ full: { message, blocks }, reason, reverted }: MessageProps): 
           <Icon name="link" />
         </a>
         {said.length > 0 && <CopyButton label="Copy the text" text={() => said.join("\n\n")} />}
-        {state === "local" && message.digests.length > 0 && (
+        {state === "local" && message.digests.length > 0 && reason !== "taken back" && (
           <ActionButton class="quiet" action={action} work={() => commands.choose(sessionId, "send", [id])}>
             Send anyway
           </ActionButton>
@@ -134,10 +141,27 @@ function Header({ full: { message, blocks }, reason, reverted }: MessageProps): 
   );
 }
 
+/** What a plugin put into a prompt's text, or only told us of, is shown as a block of its own. */
+function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
+  if (!recall) return blocks;
+  const recalled = (id: string, text = ""): Block => ({ type: "recalled", id: `${id} recalled`, text });
+  const apart = blocks.flatMap((block): Block[] =>
+    block.type === "text" && recalledPartOf(block.text)
+      ? [
+          { ...block, text: withoutRecalled(block.text).trim() },
+          { ...block, ...recalled(block.id, block.text) },
+        ]
+      : [block],
+  );
+  return [...apart, recalled("told", recall.text)];
+}
+
 function Article(props: MessageProps): JSX.Element {
   const {
     full: { message, blocks },
     incidents = [],
+    recall,
+    taught,
     reverted,
     startsTail,
     asModel,
@@ -161,7 +185,7 @@ function Article(props: MessageProps): JSX.Element {
           {retries.map((incident) => (
             <IncidentView key={incident.id} incident={incident} />
           ))}
-          {blocks.map((block) => (
+          {withRecallApart(blocks, recall).map((block) => (
             <ErrorBoundary key={block.id}>
               <BlockView block={block} message={message} asModel={asModel} />
             </ErrorBoundary>
@@ -177,6 +201,8 @@ function Article(props: MessageProps): JSX.Element {
             </Notice>
           )}
         </Sought.Provider>
+        {recall && <Given recall={recall} />}
+        {taught && !asModel && <Taught changes={taught} />}
       </div>
       <HeldBack masked={props.masked} cut={props.cut} hidden={message.unfinished ? undefined : privateIn(blocks)} />
     </article>

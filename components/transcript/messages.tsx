@@ -13,6 +13,7 @@ import {
 } from "../../lib/transcript/records";
 import { useLeftOut } from "../../lib/view/left-out";
 import { useGaps } from "../../lib/view/transcript";
+import { useTurnMemories } from "../../lib/view/turn-memories";
 import { IncidentView, MessageView } from "./message";
 
 interface MessagesProps {
@@ -47,11 +48,9 @@ export function Messages({
 }: MessagesProps): JSX.Element {
   const { session } = standing;
   const gaps = useGaps(session.engine, messages[0]?.message.created);
-  const leftOutOf = useLeftOut(
-    session.id,
-    messages.map((full) => full.message),
-    standing.config,
-  );
+  const rows = messages.map((full) => full.message);
+  const leftOutOf = useLeftOut(session.id, rows, standing.config);
+  const { given, taught } = useTurnMemories(session.id, rows, standing.config);
   const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
   return (
@@ -78,6 +77,8 @@ export function Messages({
             <MessageView
               full={full}
               incidents={incidentsOf.get(message.id)}
+              recall={given.get(message.id)}
+              taught={taught.get(message.id)}
               reason={explainState(message, standing)}
               reverted={isReverted(message, session)}
               masked={masked}

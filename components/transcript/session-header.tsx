@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Standing } from "../../lib/alignment/explain-state";
 import { dollars, number } from "../../lib/format/units";
-import { type Session, titleOf } from "../../lib/transcript/records";
+import { isTakenBack, type Session, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
@@ -13,7 +13,7 @@ export function SessionChips({ session }: { session: Session }): JSX.Element {
     session.deletedAt && "deleted in the engine",
     session.about?.archived && "archived",
     session.unrecordable && "not recordable",
-    session.keepLocal && "kept local",
+    isTakenBack(session) ? "taken back" : session.keepLocal && "kept local",
   ];
   return (
     <>

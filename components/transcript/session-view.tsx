@@ -14,8 +14,8 @@ import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
 import { type MessageWindow, useBriefs, useIncidents } from "../../lib/view/transcript";
-import { DeleteButton } from "../data/delete-dialog";
-import { ExportButton } from "../data/export-dialog";
+import { DeleteButton } from "../data/delete-button";
+import { ExportButton } from "../data/export-button";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
@@ -29,6 +29,7 @@ import "../alignment/alignment.css";
 import "./transcript.css";
 
 const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
+const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
 const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).HoldUps);
 
 type SessionRoute = Extract<Route, { page: "session" }>;
@@ -136,6 +137,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
           />
         )}
         <div class="stack notices">
+          {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice standing={standing} />}
           {!opening && <HoldUps standing={standing} />}
           {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (

@@ -10,10 +10,23 @@ export interface Commit {
   archive: number;
   at: number;
   messages: number;
+  /** Those that Keptlog wrote. Earlier releases did not keep them. */
+  messageIds?: string[];
   extraction: Extraction;
+  /** Indexed. Its memories have yet to be given their origin. */
+  untraced?: 1;
   /** Indexed. When to ask about a running extraction. */
   checkAt?: number;
 }
+
+export const untracedIf = (extraction: Extraction): Commit["untraced"] =>
+  extraction.state === "done" && extraction.memories.length > 0 ? 1 : undefined;
+
+/** An earlier release, which did not keep the time of an extraction, kept no origins either. */
+export const traceIfOld = (commit: Commit): Commit =>
+  commit.extraction.state === "done" && !commit.extraction.at
+    ? { ...commit, untraced: untracedIf(commit.extraction) }
+    : commit;
 
 export function describeExtraction(extraction: Extraction): string {
   if (extraction.state !== "done") return extraction.state === "running" ? "extracting" : "extraction failed";

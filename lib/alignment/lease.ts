@@ -1,7 +1,15 @@
 // What a user's installs write on the memory server to take turns. Later releases must read it, so only add to it.
 import * as v from "valibot";
+import type { SessionId } from "../transcript/ids";
+import type { Withdrawal } from "../transcript/records";
 
 const Waited = { install: v.string(), waitMs: v.number() };
+
+export const WithdrawalSchema: v.GenericSchema<unknown, Withdrawal> = v.object({
+  id: v.string(),
+  kind: v.picklist(["take back", "replace"]),
+  done: v.optional(v.boolean()),
+});
 
 const LeaseSchema = v.looseObject({
   /** The server is known by it, at any address. */
@@ -12,6 +20,8 @@ const LeaseSchema = v.looseObject({
   holder: v.optional(v.object(Waited)),
   /** Appends that were unanswered when their install gave the turn up. */
   open: v.array(v.object({ ...Waited, sessionId: v.string(), attempt: v.number() })),
+  /** By session. No install sends one that is taken back, or that another has yet to finish replacing. */
+  withdrawn: v.optional(v.record(v.string(), WithdrawalSchema)),
 });
 
 export type Lease = v.InferOutput<typeof LeaseSchema>;
@@ -24,3 +34,6 @@ export const newId = (random: () => number): string =>
   Array.from({ length: 24 }, () => Math.floor(16 * random()).toString(16)).join("");
 
 export const newLease = (random: () => number): Lease => ({ id: newId(random), writes: 0, open: [] });
+
+export const noteOn = (lease: Lease | undefined, id: SessionId): Withdrawal | undefined =>
+  lease?.withdrawn && Object.hasOwn(lease.withdrawn, id) ? lease.withdrawn[id] : undefined;

@@ -3,7 +3,7 @@ import { exclusionOf } from "../privacy/projects";
 import { type Config, lastConnection } from "../settings/settings";
 import { type Counts, type MessageState, noCounts } from "../transcript/counts";
 import { digest } from "../transcript/digest";
-import { isAudible, isForkCopy, type Message, type Receipt, type Session } from "../transcript/records";
+import { isAudible, isForkCopy, isTakenBack, type Message, type Receipt, type Session } from "../transcript/records";
 
 export function receiptOf(message: Message, config: Config): Receipt | undefined {
   const connection = lastConnection(config);
@@ -38,6 +38,7 @@ export function basisOf(session: Session, config: Config): string {
       connection?.destination,
       connection?.sendFrom,
       ...ofCopies,
+      ...(isTakenBack(session) ? ["taken back"] : []),
     ]),
   );
 }

@@ -1,4 +1,5 @@
-// Verification that runs in the background: of all sessions when asked, and of a few recent ones now and then.
+// Verification that runs in the background: of all sessions when asked, of those that another install has withdrawn, and
+// of a few recent ones now and then.
 import type { Link } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import { NEVER } from "../loops/loop";
@@ -66,10 +67,22 @@ async function verifyRecent(ctx: DeliveryContext, destination: string): Promise<
   }
 }
 
+/** Verifying a session acts on its note. If that fails, the next check of the server lists it again. */
+async function heedNote(ctx: DeliveryContext, id: SessionId): Promise<void> {
+  const hasFailed = (await attempt(ctx, id, false)) === "failed";
+  await changeMeta(
+    ctx.db,
+    "withdrawn",
+    (notes) => notes && { hash: hasFailed ? "" : notes.hash, unheeded: notes.unheeded.filter((other) => other !== id) },
+  );
+}
+
 export async function auditStep(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
+  const [unheeded] = (await getMeta(db, "withdrawn"))?.unheeded ?? [];
+  if (unheeded) return heedNote(ctx, unheeded).then(() => 0);
   const job = await getMeta(db, "verify");
   if (job?.waiting[0]) {
     await verifyAsked(ctx, job.waiting[0], job);

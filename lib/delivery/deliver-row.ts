@@ -6,6 +6,7 @@
 import { holdUpOf, type Link, memoryName } from "../alignment/link";
 import { awaitsSending, isStale } from "../alignment/message-state";
 import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
+import { heldBy } from "../alignment/withdrawal";
 import { failedAs, RequestFailure } from "../connection/failure";
 import { doubtAbout } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
@@ -20,6 +21,7 @@ import { adoptStrangers } from "./adopt-strangers";
 import type { DeliveryContext } from "./context";
 import { requeue } from "./flush";
 import { existsAfter } from "./generations";
+import { heed } from "./heed";
 import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
@@ -113,14 +115,21 @@ export async function deliverRow(
   if (session && row.messageIds.length > 0 && (!isOurs || doubtAbout(session, config)))
     return requeue(ctx, sessionId, "settings changed").then(() => MOVED);
   const ownWait = (): number => turns.ownWait(row, config.settings.delays.resendWaitMs);
+  const waitOut = async (): Promise<Pass> =>
+    ownWait() > 0 ? awaiting(id, ownWait()) : discard(db, id).then(() => MOVED);
   // A row of a session that is gone, or of another server, is kept only as long as its request may land.
-  if (!session || !isOurs || !(await hasWork(ctx, session, row, config)))
-    return ownWait() > 0 ? awaiting(id, ownWait()) : discard(db, id).then(() => MOVED);
+  if (!session || !isOurs || !(await hasWork(ctx, session, row, config))) return waitOut();
 
   let sending: Sending | undefined;
   try {
     const turn = await turns.take(server, connection.destination);
     if (!turn) return { outcome: "not our turn" };
+    const note = turn.noteOn(sessionId);
+    if (await heed(ctx, connection.destination, session, note)) return MOVED;
+    // Only an attempt can be left of a session that was taken back, and reading it back would open it again.
+    if (note?.kind === "take back") return waitOut();
+    const cause = heldBy(session, note);
+    if (cause) return { outcome: "waiting", rowId: id, forMs: config.settings.delays.retryMaxMs, cause };
     sending = { ctx, server, session, turns, turn, rowId: id, appending: false };
     return await readAndSend(sending, connection.destination, ownWait());
   } catch (error) {

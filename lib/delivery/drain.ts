@@ -13,7 +13,7 @@ import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
 import { deliverRow, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
-import { createTurns } from "./turns";
+import type { Turns } from "./turns";
 import { noteJam } from "./vault";
 
 /** One lane takes the oldest rows and one the most recently active sessions, so neither starves the other. */
@@ -80,10 +80,13 @@ async function recordSetback(ctx: DeliveryContext, connection: Connection, pass:
 }
 
 /** Returns a step that makes one pass over one row. The lanes' steps can run at once. */
-export function createDrain(ctx: DeliveryContext, onPass: (pass: Pass) => void): (lane: Lane) => Promise<number> {
+export function createDrain(
+  ctx: DeliveryContext,
+  turns: Turns,
+  onPass: (pass: Pass) => void,
+): (lane: Lane) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
-  const turns = createTurns(ctx);
   /** By `elapsed`. */
   let askForTurnAt = 0;
 

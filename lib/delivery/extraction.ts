@@ -26,6 +26,13 @@ function report(commit: Commit, extraction: Extraction): LogEntry {
   return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
 }
 
+/** Stores how an extraction ended. */
+export async function recordExtraction(ctx: DeliveryContext, commit: Commit, extraction: Extraction): Promise<void> {
+  if (extraction.state === "failed") extraction.reason = (await ctx.masker()).text(extraction.reason);
+  await noteExtraction(ctx.db, commit, extraction, undefined);
+  ctx.log(report(commit, extraction));
+}
+
 export async function followExtraction(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
@@ -44,12 +51,13 @@ export async function followExtraction(ctx: DeliveryContext): Promise<number> {
         return { state: "running" };
       });
     }
+    if (extraction.state !== "running") {
+      await recordExtraction(ctx, commit, extraction);
+      continue;
+    }
     const pause = Math.min(LONGEST_PAUSE_MS, Math.max(settings.delays.extractionMs, (ctx.now() - commit.at) / 4));
-    const checkAt = extraction.state === "running" ? ctx.now() + pause : undefined;
-    if (extraction.state === "failed") extraction.reason = (await ctx.masker()).text(extraction.reason);
-    await noteExtraction(db, commit, extraction, checkAt);
-    if (checkAt) behind.add(commit.memory.id);
-    else ctx.log(report(commit, extraction));
+    await noteExtraction(db, commit, extraction, ctx.now() + pause);
+    behind.add(commit.memory.id);
   }
   // One round at a time for all that have come due, however many commits a backlog makes.
   const next = (await nextCommitCheck(db)) ?? NEVER;

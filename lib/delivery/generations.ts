@@ -2,6 +2,7 @@
 // when some have been deleted: the last that exists, or else the first.
 
 import { type Link, memoryName } from "../alignment/link";
+import { RequestFailure } from "../connection/failure";
 import type { Destination, MemorySession } from "../destinations/destination";
 import type { Session } from "../transcript/records";
 import type { Reading } from "./prove";
@@ -32,4 +33,26 @@ export async function readGenerations(server: Destination, session: Session, kno
     { ...known, memory: memories[last] ?? known.memory, earlier: memories.slice(0, last) },
     readings.slice(0, last + 1),
   ];
+}
+
+/**
+ * Deletes each of a session's memory sessions, the last first, and resolves with true once they are seen to be gone. It
+ * goes by name, since another install may have made more than the `known`. `remove` deletes one, or says that it may not.
+ */
+export async function removeGenerations(
+  server: Destination,
+  session: Session,
+  known: number,
+  remove = (memory: MemorySession): Promise<boolean> => server.remove(memory).then(() => true),
+): Promise<boolean> {
+  let last = Math.max(1, known);
+  while (await existsAfter(server, session, last)) last++;
+  for (let generation = last; generation > 0; generation--) {
+    const memory = await server.find(memoryName(session, generation));
+    if (!memory) continue;
+    if (!(await remove(memory))) return false;
+    if (await server.read(memory, 0))
+      throw new RequestFailure("failed", `The memory server still has ${memory.id}, though it was asked to delete it`);
+  }
+  return true;
 }

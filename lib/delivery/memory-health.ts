@@ -1,4 +1,4 @@
-import { newLease, readLease } from "../alignment/lease";
+import { type Lease, newLease, readLease } from "../alignment/lease";
 import { backoff } from "../connection/backoff";
 import { RequestFailure } from "../connection/failure";
 import { afterFailure, afterSuccess, type MemoryProblem } from "../connection/health";
@@ -12,6 +12,7 @@ import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "
 import { same } from "../transcript/digest";
 import { startVerifyAll } from "./auditor";
 import type { DeliveryContext } from "./context";
+import { noteWithdrawals } from "./heed";
 
 async function noteProblem(
   ctx: DeliveryContext,
@@ -33,12 +34,12 @@ export async function noteMemoryFailure(ctx: DeliveryContext, connection: Connec
   await noteProblem(ctx, connection, problem, detail);
 }
 
-/** The id that the server holds. A server that has none is given one. Undefined if that fails, which delivery then reports. */
-async function idOf(ctx: DeliveryContext, { note }: Destination): Promise<string | undefined> {
+/** A server that has none is given one. Undefined if that fails, which delivery then reports. */
+async function leaseOf(ctx: DeliveryContext, { note }: Destination): Promise<Lease | undefined> {
   try {
     const text = await note.read();
     const [held, fresh] = [readLease(text), newLease(ctx.random)];
-    return held?.id ?? ((await note.swap(text, JSON.stringify(fresh))) ? fresh.id : undefined);
+    return held ?? ((await note.swap(text, JSON.stringify(fresh))) ? fresh : undefined);
   } catch (error) {
     if (error instanceof RequestFailure) return undefined;
     throw error;
@@ -62,7 +63,7 @@ async function noteServerId(ctx: DeliveryContext, connection: Connection, server
   return true;
 }
 
-/** Asks the server who we are, if that is due. `onBack` is called when it has just become usable. */
+/** Asks the server who we are, if that is due. `onBack` is called when it has just become usable, or has work for us. */
 export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
   const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
   if (!connection) return NEVER;
@@ -74,8 +75,9 @@ export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<vo
       await noteProblem(ctx, connection, "other-user", `${connection.url} now takes us for another user, ${user}`);
       return 0;
     }
-    const serverId = await idOf(ctx, server);
-    const isNew = serverId !== undefined && (await noteServerId(ctx, connection, serverId));
+    const lease = await leaseOf(ctx, server);
+    const isNew = lease !== undefined && (await noteServerId(ctx, connection, lease.id));
+    const hasNews = await noteWithdrawals(ctx, connection.destination, lease?.withdrawn);
     const [before] = await changeMemoryStatus(ctx.db, connection.destination, (status) => ({
       ...afterSuccess(status, version),
       checkAt: ctx.now() + settings.delays.catchUpMs,
@@ -86,7 +88,7 @@ export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<vo
         code: "memory.connected",
         message: `Connected to OpenViking ${version} at ${describeConnection(connection)}`,
       });
-    if (isBack || isNew) await onBack();
+    if (isBack || isNew || hasNews) await onBack();
   } catch (error) {
     await noteMemoryFailure(ctx, connection, error);
   }

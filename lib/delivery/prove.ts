@@ -65,6 +65,7 @@ function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: nu
         archive: number,
         at,
         messages: rows.length,
+        messageIds: rows.flatMap((row) => row.messageId ?? []),
         extraction: { state: "running" },
         checkAt,
       }),

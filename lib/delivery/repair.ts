@@ -2,6 +2,7 @@
 
 import type { Link } from "../alignment/link";
 import { isWithheld, reasonsFor } from "../privacy/local";
+import type { Config } from "../settings/settings";
 import type { Draft } from "../store/draft/draft";
 import { edit, transact, within } from "../store/edit";
 import { keepOffspringLocal } from "../store/keep-local";
@@ -34,12 +35,15 @@ function settleMissing(ctx: DeliveryContext, { destination, sessionId }: Link, d
   });
 }
 
-/** Sends them from our copy, whatever their age and even if the engine has deleted them, in order with all that is pending. */
+/** Lets a message that the server once had go again, whatever its age and even if the engine has deleted it. */
+export function overrule(message: Message, session: Session, config: Config): void {
+  const reasons = reasonsFor(message, session, config);
+  if (reasons.length > 0 && !isWithheld(message, session, config)) message.choice = reasons;
+}
+
+/** Sends them from our copy, in order with all that is pending. */
 export const repair = (ctx: DeliveryContext, link: Link): Promise<void> =>
-  settleMissing(ctx, link, (message, session, { config }) => {
-    const reasons = reasonsFor(message, session, config);
-    if (reasons.length > 0 && !isWithheld(message, session, config)) message.choice = reasons;
-  });
+  settleMissing(ctx, link, (message, session, { config }) => overrule(message, session, config));
 
 /** A session that is gone as a whole was deleted on purpose, so what is said in it later stays here too. */
 export const leaveOut = (ctx: DeliveryContext, link: Link): Promise<void> =>
@@ -50,5 +54,5 @@ export const leaveOut = (ctx: DeliveryContext, link: Link): Promise<void> =>
       isGone = verified?.archived === 0;
       if (isGone) session.keepLocal = true;
     });
-    if (isGone) await keepOffspringLocal(ctx.db, link.sessionId, ctx.now());
+    if (isGone) await keepOffspringLocal(ctx.db, [link.sessionId], ctx.now());
   });

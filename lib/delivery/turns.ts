@@ -5,13 +5,14 @@
 // - Waits are timed by `elapsed`, from when this background first saw their cause. No clock is trusted, and none is shared.
 // - One install's appends go one at a time too: two that hold the same new secret at once jam the server's vault.
 
-import { type Lease, newId, newLease, readLease } from "../alignment/lease";
+import { type Lease, newId, newLease, noteOn, readLease } from "../alignment/lease";
 import type { OutboxRow } from "../alignment/outbox-row";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { changeMeta, getMeta, readConfig } from "../store/meta";
 import { rowsWithAttempts } from "../store/outbox";
 import type { SessionId } from "../transcript/ids";
+import type { Withdrawal } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
 export interface Turn {
@@ -19,12 +20,19 @@ export interface Turn {
   theirWait(id: SessionId): number;
   /** Runs `append` unless the turn has been lost. */
   during<T>(append: () => Promise<T>): Promise<T | undefined>;
+  noteOn(id: SessionId): Withdrawal | undefined;
+  /** Writes the note on a session. Resolves with false if the turn has been lost. */
+  announce(id: SessionId, note: Withdrawal): Promise<boolean>;
 }
 
 export interface Turns {
   /** Undefined while another install has it. */
   take(server: Destination, destination: string): Promise<Turn | undefined>;
+  /** Takes it for `work`, during which nothing releases it. Undefined while another install has it. */
+  using<T>(server: Destination, destination: string, work: (turn: Turn) => Promise<T>): Promise<T | undefined>;
   release(): Promise<void>;
+  /** How much of `waitMs` is left since this background first asked about this cause. */
+  wait(cause: unknown, waitMs: number): number;
   /** How long this row's own attempt may still land. The first call starts the wait. */
   ownWait(row: OutboxRow, waitMs: number): number;
 }
@@ -50,6 +58,7 @@ export function createTurns(ctx: DeliveryContext): Turns {
   const { db } = ctx;
   const firstSeen = new Map<string, number>();
   let current: { held: Held; turn: Turn } | undefined;
+  let users = 0;
 
   /** Forgetting a cause only makes its wait begin again. */
   function left(cause: unknown, waitMs: number): number {
@@ -79,13 +88,13 @@ export function createTurns(ctx: DeliveryContext): Turns {
   const isFresh = ({ writtenAt, freshMs }: Held): boolean =>
     Math.max(ctx.now() - writtenAt.now, ctx.elapsed() - writtenAt.elapsed) < freshMs;
 
-  /** Whatever goes wrong ends the turn. */
-  async function keep(held: Held): Promise<boolean> {
+  /** Writes the file if that is due, or there is a `change`. Whatever goes wrong ends the turn. */
+  async function keep(held: Held, change?: Partial<Lease>): Promise<boolean> {
     const mine = current;
     if (mine?.held !== held) return false;
-    if (isFresh(held)) return true;
+    if (isFresh(held) && !change) return true;
     current = undefined;
-    if (!(await write(held, {}))) return false;
+    if (!(await write(held, change ?? {}))) return false;
     if (!isFresh(held))
       throw new RequestFailure("failed", "The memory server is too slow to agree on whose turn it is");
     current = mine;
@@ -105,6 +114,8 @@ export function createTurns(ctx: DeliveryContext): Turns {
       theirWait: (id) =>
         Math.max(0, ...open.map((append) => (append.sessionId === id ? left(append, append.waitMs) : 0))),
       during: (append) => ctx.lock(LOCK, async () => ((await keep(held)) ? append() : undefined)),
+      noteOn: (id) => noteOn(held.lease, id),
+      announce: (id, note) => ctx.lock(LOCK, () => keep(held, { withdrawn: { ...held.lease.withdrawn, [id]: note } })),
     };
     current = { held, turn };
     return turn;
@@ -134,16 +145,28 @@ export function createTurns(ctx: DeliveryContext): Turns {
   const heldFor = (destination: string): Turn | undefined =>
     current?.held.destination === destination ? current.turn : undefined;
 
+  async function take(server: Destination, destination: string): Promise<Turn | undefined> {
+    // The address or the key may have changed since.
+    if (current?.held.destination === destination) current.held.server = server;
+    return (
+      heldFor(destination) ??
+      ctx.lock(LOCK, async () => heldFor(destination) ?? giveUp().then(() => acquire(server, destination)))
+    );
+  }
+
   return {
-    async take(server, destination) {
-      // The address or the key may have changed since.
-      if (current?.held.destination === destination) current.held.server = server;
-      return (
-        heldFor(destination) ??
-        ctx.lock(LOCK, async () => heldFor(destination) ?? giveUp().then(() => acquire(server, destination)))
-      );
+    take,
+    async using(server, destination, work) {
+      users++;
+      try {
+        const turn = await take(server, destination);
+        return turn && (await work(turn));
+      } finally {
+        users--;
+      }
     },
-    release: async () => current && ctx.lock(LOCK, giveUp),
+    release: async () => (current && users === 0 ? ctx.lock(LOCK, giveUp) : undefined),
+    wait: left,
     ownWait: ({ id, attempt }, waitMs) => (attempt ? left([id, attempt.openUntil], waitMs) : 0),
   };
 }

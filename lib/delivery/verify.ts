@@ -1,5 +1,6 @@
 // Compares everything that a server holds for a session with our receipts.
 
+import { noteOn, readLease } from "../alignment/lease";
 import {
   holdUpOf,
   type Link,
@@ -9,6 +10,7 @@ import {
   type Verification,
   withMismatch,
 } from "../alignment/link";
+import { heldBy } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
@@ -25,7 +27,8 @@ import { getTombstone } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Receipt, Session } from "../transcript/records";
 import { connected, type DeliveryContext } from "./context";
-import { readGenerations } from "./generations";
+import { existsAfter, readGenerations } from "./generations";
+import { heed } from "./heed";
 import { allRows, marksIn, newLink, type Reading, takeReadings } from "./prove";
 
 const NAMED_IN_LOG = 20;
@@ -137,6 +140,21 @@ export async function audit(
   return stored;
 }
 
+/** Audits a session unless the server has never had it. */
+export async function auditIfThere(
+  ctx: DeliveryContext,
+  server: Destination,
+  destination: string,
+  session: Session,
+  atEngine: number | null,
+): Promise<Link | undefined> {
+  const stored = await linkOf(ctx.db, destination, session.id);
+  if (stored) return audit(ctx, server, session, stored, atEngine);
+  const name = memoryName(session, 1);
+  if (!(await server.find(name)) && !(await existsAfter(server, session, 1))) return undefined;
+  return audit(ctx, server, session, newLink(ctx, destination, session, await server.locate(name)), atEngine);
+}
+
 /** Resolves with the session's link, if the server has ever had it. Throws what stopped it. */
 export async function verifySession(
   ctx: DeliveryContext,
@@ -150,29 +168,23 @@ export async function verifySession(
     if (!(error instanceof RequestFailure)) throw error;
     ctx.log({ code: "read.failed", sessionId: id, message: `Verifying without the engine: ${error.message}` });
   });
+  let held: string | undefined;
   try {
     return await ctx.lock(id, async () => {
-      const [server, session, stored] = await Promise.all([
-        ctx.destination(connection),
-        getSession(db, id),
-        linkOf(db, connection.destination, id),
-      ]);
+      const [server, session] = await Promise.all([ctx.destination(connection), getSession(db, id)]);
       if (!session) return undefined;
-      const memory = stored?.memory ?? (await server.find(memoryName(session, 1)));
-      if (memory)
-        return audit(
-          ctx,
-          server,
-          session,
-          stored ?? newLink(ctx, connection.destination, session, memory),
-          atEngine ?? null,
-        );
-      const message = `Verified: the memory server has nothing of this session, and ${session.counts.pending} pending`;
-      if (session.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message, fold: "" });
-      return undefined;
+      const note = noteOn(readLease(await server.note.read()), id);
+      const present =
+        ((await heed(ctx, connection.destination, session, note)) && (await getSession(db, id))) || session;
+      held = heldBy(session, note);
+      if (held) throw new RequestFailure("busy", `It cannot be verified while ${held}.`);
+      const link = await auditIfThere(ctx, server, connection.destination, present, atEngine ?? null);
+      const message = `Verified: the memory server has nothing of this session, and ${present.counts.pending} pending`;
+      if (!link && present.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message, fold: "" });
+      return link;
     });
   } catch (error) {
-    if (error instanceof RequestFailure)
+    if (error instanceof RequestFailure && !held)
       ctx.log({ code: "verify.failed", sessionId: id, message: `Could not verify: ${error.message}` });
     throw error;
   }

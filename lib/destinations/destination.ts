@@ -2,6 +2,7 @@
 // the network does wrong, and must pass `test/contract/destination-suite.ts`.
 
 import type { MemoryId, SessionId } from "../transcript/ids";
+import type { Memories, MemoryPlace, Recalled } from "./memories";
 import type { Content, Outgoing } from "./outgoing";
 
 /** A message as the server holds it. */
@@ -41,13 +42,16 @@ export interface MemorySession {
 export interface MemoryChange {
   change: "added" | "updated" | "deleted";
   uri: string;
+  /** What it says afterwards, or said last if it was deleted. */
   text: string;
+  /** What an update replaced. */
+  before?: string;
 }
 
 export type Extraction =
   | { state: "running" }
-  /** `off`: the server is set to extract nothing. */
-  | { state: "done"; memories: MemoryChange[]; off?: boolean }
+  /** `off`: the server is set to extract nothing. `at` is by its clock, and earlier releases did not keep it. */
+  | { state: "done"; memories: MemoryChange[]; off?: boolean; at?: number }
   | { state: "failed"; reason: string };
 
 export interface MemoryHit {
@@ -90,7 +94,18 @@ export interface Vault {
   valuesOf(owner: string): Promise<VaultValue[]>;
   /** The names of the sessions that point at it. */
   sessionsUsing(field: VaultField): Promise<string[]>;
+  /** The vault's history keeps its value until its owner has no field left. */
   remove(field: VaultField): Promise<void>;
+  /** Removes all that an owner has, with its history. */
+  clear(owner: string): Promise<void>;
+}
+
+/** One of the files in which the server keeps a session. It has no text if it is too damaged to be read. */
+export interface SessionFile {
+  path: string;
+  text?: string;
+  /** Of the rows that it holds. */
+  rowIds: string[];
 }
 
 /** What the server takes at most. */
@@ -106,6 +121,7 @@ export interface Limits {
 export interface Destination {
   note: SharedNote;
   vault: Vault;
+  memories: Memories;
   /** Shows that the server is up and takes our key, and says who it takes us for. */
   identify(): Promise<{ version: string; user: string }>;
   /** Creates the session unless it exists. */
@@ -125,10 +141,13 @@ export interface Destination {
   commit(session: MemorySession): Promise<number | undefined>;
   /** The rows of an archive that `commit` has just named. Undefined if they cannot be read. */
   archive(session: MemorySession, number: number): Promise<HeldRow[] | undefined>;
-  /** An archive's rows with all that they say. None if they cannot be read. */
-  contents(session: MemorySession, number: number): Promise<FullRow[]>;
+  /** An archive's rows, or the live ones, with all that they say. None if they cannot be read. */
+  contents(session: MemorySession, archive: number | "live"): Promise<FullRow[]>;
+  /** All that the server holds of a session, with what its vault has taken put back. */
+  files(session: MemorySession): AsyncGenerator<SessionFile>;
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
   search(query: string): Promise<MemoryHit[]>;
+  /** An extraction that is still running makes the session again when it ends. */
   remove(session: MemorySession): Promise<void>;
 }
 
@@ -147,6 +166,12 @@ export interface MemoryServer {
   sessionPage(url: string, id: MemoryId): string;
   /** A memory's address, less what all of a user's have in common. */
   memoryLabel(uri: string): string;
+  /** Undefined unless the address is that of a memory, or of a folder of them. */
+  placeOf(uri: string): MemoryPlace | undefined;
+  /** What a plugin recalled, from the text that it added to a prompt. */
+  recalledIn(context: string): Recalled[];
+  /** Matches what stands in a text for a value in the vault. */
+  placeholder: RegExp;
   /** Matches the end of a path that belongs to the server's own pages or routes, and not to its address. */
   ownPaths: RegExp;
   /** Imports its client when called, so that the pages do not load it. */

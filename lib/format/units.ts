@@ -24,6 +24,12 @@ export const clock = (time: number): string => CLOCK.format(time);
 export const day = (time: number): string => DAY.format(time);
 export const dateTime = (time: number): string => new Date(time).toLocaleString();
 
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+
+/** How long ago, and past a week the date. */
+export const when = (time: number, now: number): string =>
+  now - time < 7 * 1440 * MINUTE ? ago(time, now) : DATE.format(time);
+
 export function dollars(amount: number): string {
   return `$${amount.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: amount > 0 && amount < 0.01 ? 4 : 2 })}`;
 }

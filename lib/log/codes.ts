@@ -139,7 +139,7 @@ export const LOG_CODES = {
     level: "error",
     source: "memory",
     alignment: true,
-    cure: "The messages are archived. Check the server's model settings.",
+    cure: "The messages are archived. Check the server's model settings, then open the session and press Try again.",
   },
   "extraction.off": {
     level: "warn",
@@ -156,6 +156,25 @@ export const LOG_CODES = {
     cure: "Open the session, which offers the choices.",
   },
   "verify.failed": { level: "warn", source: "memory", alignment: true, cure: VERIFY },
+  "session.taken-back": { level: "info", source: "memory", alignment: true },
+  "session.replaced": { level: "info", source: "memory", alignment: true },
+  "withdrawal.failed": { level: "warn", source: "memory", alignment: true, cure: "It is tried again." },
+  "withdrawal.stopped": { level: "warn", source: "memory", alignment: true, cure: "Open the session, and look again." },
+  "memories.corrected": { level: "info", source: "memory" },
+  "memories.forgotten": { level: "info", source: "memory" },
+  "memories.restored": { level: "info", source: "memory" },
+  "memories.returned": { level: "warn", source: "memory", cure: "Open it under Memories, and forget or keep it." },
+  "memories.kept": {
+    level: "warn",
+    source: "memory",
+    cure: "Open it under Memories, and forget it if you still want to.",
+  },
+  "memories.unread": { level: "warn", source: "memory", cure: "It is tried again. The last copy is shown meanwhile." },
+  "recall.unknown": {
+    level: "warn",
+    source: "recorder",
+    cure: "It is asked again. Check the plugin in OpenCode's log.",
+  },
 } as const satisfies Record<string, CodeFacts>;
 
 export type LogCode = keyof typeof LOG_CODES;

@@ -9,6 +9,7 @@ import { plural } from "../format/plural";
 import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
+import { type Session, titleOf } from "../transcript/records";
 import { memoryAdvice } from "./cures";
 import { engineAdvice, FIRST_ADVICE, isUntouchedDefault, unpairedAdvice } from "./engines";
 
@@ -31,12 +32,19 @@ export interface Overview {
   inDoubt?: SessionId;
   vault: VaultFinding[];
   lastExtracted?: Commit;
+  /** The first sessions that are being taken back or replaced from here. */
+  withdrawing?: Session[];
+  /** One whose messages wait until another install has replaced it. */
+  replacedElsewhere?: SessionId;
+  /** The address of a memory that the user forgot, and that is back. */
+  returned?: string;
 }
 
 export type Cure =
   | { kind: "settings"; section: "engines" | "memory" | "privacy" | "data"; label: string }
   | { kind: "allow"; url: string }
   | { kind: "session"; sessionId: SessionId; messageId?: string }
+  | { kind: "memory"; uri: string }
   | { kind: "resume" };
 
 export interface Verdict extends Advice {
@@ -131,6 +139,36 @@ function ofDelivery({ stuck, mismatched, inDoubt, vault, lastExtracted }: Overvi
   };
 }
 
+function ofWithdrawals({ withdrawing = [], replacedElsewhere, returned }: Overview): Verdict[] {
+  const open = (sessionId: SessionId): Cure => ({ kind: "session", sessionId });
+  const found = withdrawing.map((session): Verdict => {
+    const { kind, step, failure } = session.withdrawing ?? {};
+    const what = `${kind === "replace" ? "Replacing" : "Taking back"} “${titleOf(session)}”`;
+    const trouble =
+      step === "stopped"
+        ? "has stopped, and needs your word."
+        : failure && `failed, and will be tried again. ${failure}`;
+    return {
+      level: trouble ? "warn" : "info",
+      sentence: trouble ? `${what} ${trouble}` : `${what}…`,
+      cure: open(session.id),
+    };
+  });
+  if (replacedElsewhere)
+    found.push({
+      level: "info",
+      sentence: "One session waits until another browser has replaced it.",
+      cure: open(replacedElsewhere),
+    });
+  if (returned)
+    found.push({
+      level: "warn",
+      sentence: "A memory that you forgot is back.",
+      cure: { kind: "memory", uri: returned },
+    });
+  return found;
+}
+
 /** An empty queue proves nothing: "ok" needs a live engine, a live server, and messages that were read back. */
 function whenWell({ engines, memory, totals, isWaiting }: Overview): Verdict {
   if (memory.state !== "ok" || engines.some((engine) => engine.state !== "ok"))
@@ -188,6 +226,7 @@ export function verdictOf(overview: Overview): Verdict {
       cure: { kind: "resume" },
     },
     ofDelivery(overview),
+    ...ofWithdrawals(overview),
   ];
   return found.filter((verdict) => !!verdict).sort((a, b) => RANK[a.level] - RANK[b.level])[0] ?? whenWell(overview);
 }

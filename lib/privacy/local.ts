@@ -1,11 +1,12 @@
 // Whether a message may leave this browser, and if not, why. The preview, the queue and the sender all ask `holdOf`.
 
 import { type Config, lastConnection } from "../settings/settings";
-import { isForkCopy, isReverted, type Message, madeAt, type Session } from "../transcript/records";
+import { isForkCopy, isReverted, isTakenBack, type Message, madeAt, type Session } from "../transcript/records";
 import { type Exclusion, exclusionOf, isProjectKnown } from "./projects";
 
 export type LocalReason =
   | "nothing to send"
+  | "taken back"
   | "skipped by you"
   | "session kept local"
   | Exclusion
@@ -41,6 +42,7 @@ export function localReason(message: Message, session: Session, config: Config):
 }
 
 function standingReasons(message: Message, session: Session, config: Config): LocalReason[] {
+  if (isTakenBack(session)) return ["taken back"];
   if (message.choice === "skip") return ["skipped by you"];
   // An earlier "Send anyway" must not undo keeping the session back now, so it covers only what stood when it was given.
   const overridden = new Set(message.choice);
@@ -74,8 +76,12 @@ export const isIncidental = (reason: LocalReason | undefined): boolean =>
   reason === "imported" ||
   reason === "subagent";
 
-/** Whether the user has since kept it back, or taken it back. A server that loses such a message is not missing it. */
-export const isWithheld = (message: Message, session: Session, config: Config): boolean =>
-  standingReasons(message, session, config).some(
+/** Why the user has since kept it back, or taken it back, if they have. */
+export const withheldFor = (message: Message, session: Session, config: Config): LocalReason | undefined =>
+  standingReasons(message, session, config).find(
     (reason) => !isIncidental(reason) && reason !== "deleted in the engine",
   );
+
+/** A server that loses such a message is not missing it. */
+export const isWithheld = (message: Message, session: Session, config: Config): boolean =>
+  withheldFor(message, session, config) !== undefined;

@@ -22,6 +22,8 @@ export interface Masker {
   /** Some rule may hide a stretch only once it has seen its end, however far on that is. */
   needsWhole: boolean;
   text(text: string): string;
+  /** The stretches that `text` hides as secrets. */
+  secretsIn(text: string): string[];
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
   value: (value: unknown) => unknown;
 }
@@ -92,6 +94,11 @@ export function createMasker(
     return (spans.length > 0 || plain !== withoutColours(shown) ? hide(plain, spans) : shown).toWellFormed();
   }
 
+  function secretsIn(given: string): string[] {
+    const plain = withoutColours(given);
+    return joined(finders.flatMap((find) => find(plain))).map(([start, end]) => plain.slice(start, end));
+  }
+
   function value(given: unknown): unknown {
     if (typeof given === "string") return text(given);
     if (Array.isArray(given)) return given.map(value);
@@ -112,5 +119,11 @@ export function createMasker(
     return typeof given === "string" && given !== "" ? MASK : value(given);
   }
 
-  return { rules: digest(JSON.stringify([patterns, known, words])), needsWhole: patterns.length > 0, text, value };
+  return {
+    rules: digest(JSON.stringify([patterns, known, words])),
+    needsWhole: patterns.length > 0,
+    text,
+    secretsIn,
+    value,
+  };
 }

@@ -1,13 +1,16 @@
 // What pages can ask of the background. Arguments and results are plain JSON.
 
+import type { Consent, Offered, Review } from "../alignment/withdrawal";
 import type { Outage } from "../connection/failure";
 import type { Probe } from "../connection/health";
 import type { MemoryHit } from "../destinations/destination";
 import type { Outgoing } from "../destinations/outgoing";
+import type { ChangeResult } from "../memories/change";
 import type { HistoryProject } from "../recording/history";
 import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
 import type { LeftOut } from "../transcript/markers";
+import type { Withdrawal } from "../transcript/records";
 
 /** A secret that is left out keeps its stored value. */
 export interface EngineLogin extends EngineAddress {
@@ -24,7 +27,29 @@ export type ConnectResult =
   | { outcome: "ask"; user: string }
   | { outcome: "failed"; problem: Outage; detail: string };
 
-export interface Commands {
+/** About what the server has learnt. `seen` is the digest of the memory's text as the user saw it. */
+export interface LearningCommands {
+  /** A failure is stored with our copy. */
+  refreshMemories(): Promise<void>;
+  correctMemory(uri: string, seen: string, text: string): Promise<ChangeResult>;
+  /** Gives it back a text that it had. */
+  undoMemoryChange(uri: string, seen: string, text: string): Promise<ChangeResult>;
+  forgetMemory(uri: string, seen: string): Promise<ChangeResult>;
+  putBackMemory(uri: string): Promise<ChangeResult>;
+  /** Ends the notice that a forgotten memory is back. */
+  keepMemory(uri: string): Promise<void>;
+  reviewWithdrawal(sessionId: SessionId, kind: Withdrawal["kind"]): Promise<Review>;
+  /** `holding` are the memories that hold a session's secrets, as its review gave them. */
+  offerMemories(sessions: { sessionId: SessionId; holding: string[] }[]): Promise<Offered[]>;
+  /** Resolves once the wish is stored. */
+  withdraw(kind: Withdrawal["kind"], consents: Consent[]): Promise<void>;
+  /** Gives up one that has removed nothing yet, has stopped, or is for another server. */
+  cancelWithdrawal(sessionId: SessionId): Promise<void>;
+  /** Deletes what was copied from the server before a session was taken back or replaced. */
+  discardCopies(sessionId: SessionId): Promise<void>;
+}
+
+export interface Commands extends LearningCommands {
   /** Tries at once whatever is waiting for a retry. */
   wake(): Promise<void>;
   /** Resolves once the wish is stored. With no session, flushes all. */
@@ -85,4 +110,4 @@ export interface Commands {
   clearLogs(): Promise<void>;
 }
 
-export type { HistoryProject };
+export type { ChangeResult, HistoryProject };

@@ -1,7 +1,7 @@
 // Deleting a session on the user's word.
 
-import { memoryName } from "../alignment/link";
 import type { DeliveryContext } from "../delivery/context";
+import { removeGenerations } from "../delivery/generations";
 import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
 import { forget } from "../store/forget";
@@ -13,18 +13,12 @@ import { familyOf, getSession } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
-/** Goes by name, since an earlier install may have delivered it. */
 async function removeFromServer(ctx: DeliveryContext, connection: Connection, session: Session): Promise<void> {
   // An append that landed afterwards would make the session again.
   if ((await outboxOf(ctx.db, session.id)).some(({ attempt }) => attempt && attempt.openUntil > ctx.now()))
     throw new Error("Some of its messages may still be on their way to the memory server. Try again in two minutes.");
-  const server = await ctx.destination(connection);
-  const known = (await linkOf(ctx.db, connection.destination, session.id))?.earlier.length ?? 0;
-  for (let generation = 1; ; generation++) {
-    const memory = await server.find(memoryName(session, generation));
-    if (memory) await server.remove(memory);
-    else if (generation > known) return;
-  }
+  const earlier = (await linkOf(ctx.db, connection.destination, session.id))?.earlier.length ?? 0;
+  await removeGenerations(await ctx.destination(connection), session, earlier + 1);
 }
 
 /** Takes its subagents too. A session that the server fails to delete stays here, so that the user can try again. */
@@ -36,6 +30,9 @@ export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServe
   for (const member of family.toReversed()) {
     await ctx.lock(member, async () => {
       const session = await getSession(db, member);
+      const job = session?.withdrawing;
+      if (job && job.destination === connection?.destination && job.step !== "stopped")
+        throw new Error("It is being taken back or replaced. Delete it once that has ended.");
       if (session && onServer && connection) await removeFromServer(ctx, connection, session);
       await forget(db, member, ctx.now(), onServer);
     });

@@ -7,11 +7,16 @@ import { followExtraction } from "../delivery/extraction";
 import { flush, flushAll } from "../delivery/flush";
 import { checkMemory } from "../delivery/memory-health";
 import { createPlanner } from "../delivery/plan";
+import { createTurns } from "../delivery/turns";
 import { vaultStep } from "../delivery/vault";
 import { badgeOf, STORAGE_BADGE } from "../log/badge";
 import type { Context } from "../loops/context";
 import { NEVER, startLoop } from "../loops/loop";
-import type { RecordingContext } from "../recording/context";
+import { traceStep } from "../memories/origins";
+import { createRecallAsker, findEarlierRecalls } from "../memories/recalls";
+import { refreshStep } from "../memories/refresh";
+import { createWithdrawer } from "../memories/withdrawals";
+import { type RecordingContext, workingEngine } from "../recording/context";
 import { createEngineSet } from "../recording/engine-set";
 import { createHistoryImporter } from "../recording/history";
 import { settleInterrupted } from "../recording/interrupt";
@@ -28,6 +33,7 @@ import type { SessionId } from "../transcript/ids";
 import { checkRules } from "./change-settings";
 import type { Commands } from "./commands";
 import type { Host } from "./host";
+import { learningCommands } from "./learning-commands";
 import { createLogger } from "./logger";
 import { createMaskerSource } from "./masking";
 import { memoryCommands } from "./memory-commands";
@@ -111,14 +117,14 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     shown = JSON.stringify(next);
     return NEVER;
   }, 500);
-  onWrite(db, ["meta", "engines", "outbox", "links", "commits"], badge, signal);
+  onWrite(db, ["meta", "engines", "outbox", "links", "commits", "memories"], badge, signal);
   const watchStorage = loop(storage.step);
   const firstRun = (await readConfig(db)).installedAt === 0;
   if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
   await checkRules(ctx);
   if (await isAheadOfClock(db, now())) await rewind(db, now());
 
-  const readQueue = createReadQueue(ctx, () => plan());
+  const readQueue = createReadQueue(ctx, () => all([plan, askForRecalls])());
   const read = lanes(() => readQueue.step());
   const requests = {
     request(id: SessionId, depth: number): void {
@@ -126,31 +132,46 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       read();
     },
   };
-  const drainStep = createDrain(ctx, (pass) =>
-    all(pass.outcome === "failed" ? [check, vault] : [extract, plan, vault])(),
+  const turns = createTurns(ctx);
+  const drainStep = createDrain(ctx, turns, (pass) =>
+    all(pass.outcome === "failed" ? [check, vault] : [extract, plan, vault, withdraw])(),
   );
   const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
   const planStep = createPlanner(ctx, (id) => requests.request(id, DEPTH.tail), drain);
   // A message that will never finish is settled first, or it would hold up the ones behind it.
   const plan = loop(async () => Math.min(await settleInterrupted(ctx), await planStep()), 200);
-  const extract = loop(() => followExtraction(ctx), 2000);
-  const audit = loop(() => auditStep(ctx).finally(all([plan, drain])));
+  const extract = loop(() => followExtraction(ctx).finally(trace), 2000);
+  const trace = loop(() => traceStep(ctx).finally(refresh), 500);
+  const refresh = loop(() => refreshStep(ctx), 500);
+  const withdrawStep = createWithdrawer(ctx, turns);
+  // The drain gives the turn up once nothing is due.
+  const withdraw = loop(() => withdrawStep().finally(all([plan, drain, badge])), 200);
+  const askForRecalls = loop(
+    createRecallAsker(ctx, (url) => workingEngine(ctx, url)),
+    1000,
+  );
+  loop(() => findEarlierRecalls(ctx));
+  const audit = loop(() => auditStep(ctx).finally(all([plan, drain, extract])));
   const vault = loop(() => vaultStep(ctx).finally(drain), 2000);
   const check = loop(() =>
     checkMemory(ctx, async () => {
       await hurry(db);
-      all([drain, extract, audit, vault])();
+      all([drain, extract, audit, vault, withdraw])();
     }),
   );
   const prune = loop(() => retentionStep(ctx));
   const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
-  const engines = createEngineSet(ctx, { loop, readQueue: requests, report, onNews: all([read, plan]) }, signal);
+  const engines = createEngineSet(
+    ctx,
+    { loop, readQueue: requests, report, onNews: all([read, plan, askForRecalls]) },
+    signal,
+  );
   const look = loop(() =>
     lookForUnpaired(ctx, (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: LOOK_MS, signal })),
   );
   const renew = loop(createRenewer(ctx, host), 1000);
   onWrite(db, ["engines"], renew, signal);
-  const wake = all([read, plan, drain, extract, audit, vault, check, history, prune, look]);
+  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look]);
   const followClock = loop(async () => {
     if (!setBack) return NEVER;
     await rewind(db, now()).finally(wake);
@@ -176,6 +197,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
         ...settingsCommands(ctx, host, applySettings, engines.hurry),
         ...memoryCommands(ctx, host),
         ...sessionCommands(ctx),
+        ...learningCommands(ctx),
       },
       ctx,
       wake,

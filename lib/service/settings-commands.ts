@@ -12,7 +12,7 @@ import { forgetListings } from "../store/engines";
 import { clearLogs } from "../store/logs";
 import { changeConfig, changeMeta, deleteMeta } from "../store/meta";
 import { changeRules, saveSettings } from "./change-settings";
-import type { Commands } from "./commands";
+import type { Commands, LearningCommands } from "./commands";
 import type { Host } from "./host";
 import type { MemoryCommand } from "./memory-commands";
 import { pair } from "./pairing";
@@ -25,7 +25,7 @@ export function settingsCommands(
   host: Host,
   apply: (restart: boolean) => Promise<void>,
   reconnect: () => void,
-): Omit<Commands, SessionCommand | MemoryCommand> {
+): Omit<Commands, SessionCommand | MemoryCommand | keyof LearningCommands> {
   const { db } = ctx;
 
   return {
@@ -84,6 +84,8 @@ export function settingsCommands(
       // The engine may hold what was said between the backup and this install.
       await forgetListings(db);
       await apply(true);
+      // The backup's sessions may have been taken back since.
+      await deleteMeta(db, "withdrawn");
       await deleteMeta(db, "restoreBegan");
       ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });
     },

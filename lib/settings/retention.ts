@@ -16,7 +16,12 @@ export const hasLimits = ({ keepDays, keepSessions }: Limits): boolean => keepDa
 
 /** An unread session may hold something pending that we have yet to see. */
 export const isProtected = (session: Session): boolean =>
-  session.counts.pending > 0 || isStarred(session) || session.busyOn !== undefined || session.unreadSince !== undefined;
+  session.counts.pending > 0 ||
+  isStarred(session) ||
+  session.busyOn !== undefined ||
+  session.unreadSince !== undefined ||
+  !!session.withdrawing ||
+  !!session.soleCopy;
 
 export const lastActive = (family: readonly Session[]): number =>
   family.reduce((latest, session) => Math.max(latest, session.activeAt), 0);

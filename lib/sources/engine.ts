@@ -6,6 +6,7 @@ import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
 import type { Project } from "../transcript/project";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
+import type { ToldRecall } from "../transcript/records";
 
 /** The largest event, or page of messages, that is read. */
 export const FRAME_LIMIT = 128 * 1024 * 1024;
@@ -69,6 +70,8 @@ export interface Engine {
   isBusy(id: SessionId, directory: string): Promise<boolean>;
   /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;
+  /** Asks the memory plugin about the latest prompts. None without a plugin that tells. It starts the project's plugins. */
+  recalls?: (id: SessionId, directory: string) => Promise<ToldRecall[]>;
   pairing?: Pairing;
 }
 

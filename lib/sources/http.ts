@@ -16,7 +16,10 @@ export interface Reply {
 
 export interface Http {
   /** With `shortened`, a string longer than a quarter of the limit is replaced by a note. */
-  json(path: string, options?: { method?: "POST"; withinMs?: number; shortened?: boolean }): Promise<Reply>;
+  json(
+    path: string,
+    options?: { method?: "POST"; body?: object; withinMs?: number; shortened?: boolean },
+  ): Promise<Reply>;
   /** The body of a stream of server-sent events. */
   stream(path: string, signal: AbortSignal): Promise<ReadableStream<Uint8Array> | null>;
 }
@@ -45,9 +48,23 @@ export function createHttp(
   const credentials = String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`));
   const login: Record<string, string> = password ? { authorization: `Basic ${btoa(credentials)}` } : {};
 
-  async function send(path: string, accept: string, signal: AbortSignal, method?: string): Promise<Response> {
+  async function send(
+    path: string,
+    accept: string,
+    signal: AbortSignal,
+    method?: string,
+    sent?: object,
+  ): Promise<Response> {
+    const headers = { ...login, accept, ...(sent && { "content-type": "application/json" }) };
     // With credentials, a 401 would open the browser's password dialog, and the cookie of an engine's own pages would sign us in.
-    const init = { method, headers: { ...login, accept }, signal, credentials: "omit", cache: "no-store" } as const;
+    const init = {
+      method,
+      headers,
+      body: JSON.stringify(sent),
+      signal,
+      credentials: "omit",
+      cache: "no-store",
+    } as const;
     const res = await fetch(url + path, init).catch(() => {
       throw signal.aborted ? timedOut() : new RequestFailure("unreachable", `Nothing answers at ${url}`);
     });
@@ -57,11 +74,11 @@ export function createHttp(
 
   return {
     stream: async (path, signal) => (await send(path, "text/event-stream", signal)).body,
-    async json(path, { method, withinMs = timeoutMs, shortened } = {}) {
+    async json(path, { method, body: sent, withinMs = timeoutMs, shortened } = {}) {
       // Used again below, which keeps it alive: a time limit that only `any` refers to can be collected before it fires.
       const late = AbortSignal.timeout(Math.min(withinMs, timeoutMs));
       const signal = ended ? AbortSignal.any([late, ended]) : late;
-      const { body, headers } = await send(path, "application/json", signal, method);
+      const { body, headers } = await send(path, "application/json", signal, method, sent);
       let tooLarge = false;
       const source = shortened ? body?.pipeThrough(withoutLongStrings(limit / 4)) : body;
       const counted = source?.pipeThrough(capped(limit, () => (tooLarge = true)));

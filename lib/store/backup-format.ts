@@ -1,6 +1,8 @@
 // A backup is gzipped JSON Lines: a header, these lines, and an end. It holds no key and no password.
+
 import * as v from "valibot";
 import type { Commit } from "../alignment/commit";
+import { WithdrawalSchema } from "../alignment/lease";
 import type { Link } from "../alignment/link";
 import { field, textField } from "../connection/fields";
 import { LEVELS, LOG_CODES, LOG_SOURCES, type LogCode, type LogRow } from "../log/codes";
@@ -10,12 +12,13 @@ import { IdSchema, isId, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../
 import type { Interpreter } from "../transcript/interpreter";
 import type { Raw } from "../transcript/raw";
 import type { Gap, Incident, Message, Part, Receipt, Session, StoredMessage } from "../transcript/records";
+import { ChangeSchema, CopiedFileSchema, MemorySchema, RecallSchema } from "./backup-memories";
 import type { Tombstone } from "./draft/tombstone";
 import { unrecordableIf } from "./format-1/rows";
 
 export const BACKUP_FORMAT = "keptlog-backup";
 /** Raise it when a release could not read what the next one writes, and keep reading every older one. */
-export const BACKUP_VERSION = 2;
+export const BACKUP_VERSION = 3;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
 const texts = v.array(text);
@@ -88,16 +91,21 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
   archive: number,
   at: time,
   messages: number,
+  messageIds: v.optional(texts),
   extraction: v.variant("state", [
     v.object({ state: v.literal("running") }),
     v.object({ state: v.literal("failed"), reason: text }),
     v.object({
       state: v.literal("done"),
       off: flag,
-      memories: v.array(v.object({ change: v.picklist(["added", "updated", "deleted"]), uri: text, text })),
+      at: v.optional(time),
+      memories: v.array(
+        v.object({ change: v.picklist(["added", "updated", "deleted"]), uri: text, text, before: v.optional(text) }),
+      ),
     }),
   ]),
   checkAt: v.optional(time),
+  untraced: v.optional(v.literal(1)),
 });
 
 const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
@@ -154,6 +162,8 @@ const SESSION_FIELDS = {
   deletedAt: v.optional(time),
   unrecordable: v.optional(text),
   keepLocal: flag,
+  withdrawal: v.optional(WithdrawalSchema),
+  soleCopy: flag,
   starred: flag,
   lastError: v.optional(text),
   read: v.optional(ReadingSchema),
@@ -231,6 +241,11 @@ const lineSchema = (raw: Interpreter["schemas"]) =>
       commits: v.array(CommitSchema),
       flushing: v.boolean(),
     }),
+    line("recall", { recall: RecallSchema }),
+    line("copy", { file: CopiedFileSchema }),
+    line("memory", { memory: MemorySchema }),
+    line("change", { change: ChangeSchema }),
+    line("mirror", { destination: text, at: time }),
     line("gap", { gap: GapSchema }),
     line("log", { log: LogSchema }),
     line("end", { lines: number }),

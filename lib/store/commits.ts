@@ -1,6 +1,6 @@
 // The archives that each memory server has made, and what it extracted from them.
 
-import type { Commit } from "../alignment/commit";
+import { type Commit, untracedIf } from "../alignment/commit";
 import type { Extraction } from "../destinations/destination";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
@@ -31,6 +31,13 @@ export async function addCommits(db: Database, commits: Commit[]): Promise<void>
 export const removeCommits = (db: Database, commits: Commit[]): Promise<void> =>
   db.commits.bulkDelete(commits.map(commitKey));
 
+export async function removeCommitsOf(db: Database, destination: string, id: SessionId): Promise<void> {
+  await db.commits
+    .where(":id")
+    .between(...startingWith(destination, id))
+    .delete();
+}
+
 /** Those whose running extraction should be asked about by `now`. */
 export const commitsToCheck = (db: Database, now: number): Promise<Commit[]> =>
   db.commits.where("checkAt").belowOrEqual(now).toArray();
@@ -44,7 +51,19 @@ export async function noteExtraction(
   extraction: Extraction,
   checkAt: number | undefined,
 ): Promise<void> {
-  await db.commits.update(commitKey(commit), { extraction, checkAt });
+  await db.commits.update(commitKey(commit), { extraction, checkAt, untraced: untracedIf(extraction) });
+}
+
+export const untracedCommits = (db: Database, destination: string, limit: number): Promise<Commit[]> =>
+  db.commits
+    .where("untraced")
+    .equals(1)
+    .filter((commit) => commit.destination === destination)
+    .limit(limit)
+    .toArray();
+
+export async function noteTraced(db: Database, commit: Commit): Promise<void> {
+  await db.commits.update(commitKey(commit), { untraced: undefined });
 }
 
 export async function memoryIdsCommittedSince(db: Database, destination: string, time: number): Promise<Set<string>> {

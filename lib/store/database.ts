@@ -1,12 +1,15 @@
 import { Dexie, type ObservabilitySet, type Table } from "dexie";
 import type { Commit } from "../alignment/commit";
 import type { Link } from "../alignment/link";
+import type { Change, Memory } from "../alignment/memory";
 import type { OutboxRow } from "../alignment/outbox-row";
+import type { Recall, Tally } from "../alignment/recall";
 import type { EngineStatus } from "../connection/health";
 import type { LogRow } from "../log/codes";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import type { Body, Chunk, ChunkKey, Gap, Incident, Message, Session } from "../transcript/records";
 import type { BacklogRow } from "./backlog";
+import type { CopiedFile } from "./copies";
 import type { Tombstone } from "./draft/tombstone";
 
 /** The tables as they are today. `open.ts` has their indexes. */
@@ -23,6 +26,11 @@ export interface Database extends Dexie {
   outbox: Table<OutboxRow, number, Omit<OutboxRow, "id">>;
   links: Table<Link, [string, SessionId]>;
   commits: Table<Commit, [string, SessionId, string, number]>;
+  memories: Table<Memory, [string, string]>;
+  changes: Table<Change, [string, string, string]>;
+  recalls: Table<Recall, MessageKey>;
+  tallies: Table<Tally, string>;
+  copies: Table<CopiedFile, [SessionId, string, string]>;
   tombstones: Table<Tombstone, SessionId>;
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
   meta: Table<{ key: string; value: unknown }, string>;

@@ -2,6 +2,7 @@
 // to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it.
 
 import { basisOf, countsOf, isStale, stateOf } from "../alignment/message-state";
+import { recallIn } from "../alignment/recall";
 import type { LogEntry } from "../log/codes";
 import { sourceOf } from "../sources/registry";
 import { addCounts, noCounts, recorded, sameCounts } from "../transcript/counts";
@@ -15,6 +16,7 @@ import { keepOut, type Loaded, letIn } from "./draft/tombstone";
 import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { unqueue } from "./outbox";
+import { saveRecalls } from "./recalls";
 import { relate } from "./relate";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
@@ -48,6 +50,9 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
     db.links,
     db.commits,
     db.tombstones,
+    db.recalls,
+    db.tallies,
+    db.copies,
   ];
   return db.transaction("rw", tables, work);
 }
@@ -79,6 +84,7 @@ async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
     sessions: new Map(known.map((session) => [session.id, session])),
     entries,
     incidents: [],
+    recalls: [],
     logs: [],
   };
 }
@@ -112,7 +118,10 @@ function restate(draft: Draft, session: Session, message: Message): boolean {
 
 /** Returns the messages to write. */
 async function reconcile(db: Database, draft: Draft, session: Session, changed: Entry[]): Promise<Message[]> {
-  for (const entry of changed) if (entry.changed === "body") summarise(entry, session);
+  for (const entry of changed.filter(({ changed: what }) => what === "body")) {
+    const recall = recallIn({ message: entry.message, blocks: summarise(entry, session) }, session);
+    if (recall) draft.recalls.push(recall);
+  }
   await relate(db, draft, session, changed);
   const basis = basisOf(session, draft.config);
   const hasMoved = basis !== session.basis && recorded(session.counts) > 0;
@@ -186,6 +195,7 @@ async function saveRows(
         .map((session) => ({ ...session, savedAt: draft.now })),
     ),
     draft.incidents.length > 0 && saveIncidents(db, draft),
+    draft.recalls.length > 0 && saveRecalls(db, draft.recalls),
   ]);
 }
 

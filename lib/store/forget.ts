@@ -2,6 +2,7 @@
 
 import { addCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
+import { removeCommitsOf } from "./commits";
 import { type Database, startingWith } from "./database";
 import { transact } from "./edit";
 import { linksOf } from "./links";
@@ -9,6 +10,7 @@ import { messageIdsOf, messagesOf } from "./messages";
 import { readTotals, setMeta } from "./meta";
 import { signsOf } from "./origins";
 import { unqueue } from "./outbox";
+import { removeRecallsOf } from "./recalls";
 import { messagesBefore } from "./window";
 
 /** Leaves a tombstone, which keeps out what was recorded and anything else made up to `through`. */
@@ -38,7 +40,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
         midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",
       }),
       db.sessions.delete(id),
-      ...[db.messages, db.bodies, db.chunks].map((table) =>
+      ...[db.messages, db.bodies, db.chunks, db.copies].map((table) =>
         table
           .where(":id")
           .between(...itsRows)
@@ -48,12 +50,10 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       setMeta(db, "totals", totals),
     ]);
     await unqueue(db, id);
+    await removeRecallsOf(db, id);
     for (const { destination } of await linksOf(db, id)) {
       await db.links.delete([destination, id]);
-      await db.commits
-        .where(":id")
-        .between(...startingWith(destination, id))
-        .delete();
+      await removeCommitsOf(db, destination, id);
     }
   });
 }

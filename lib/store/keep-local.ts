@@ -3,9 +3,9 @@ import type { Database } from "./database";
 import { editSessions } from "./edit";
 import { offspringOf } from "./sessions";
 
-/** Keeps a session's forks and subagents local with it, less those that the user has let go. */
-export async function keepOffspringLocal(db: Database, id: SessionId, now: number): Promise<void> {
-  await editSessions(db, await offspringOf(db, id), now, (session) => {
+/** Keeps the forks and subagents of these sessions local with them, less those that the user has let go. */
+export async function keepOffspringLocal(db: Database, ids: SessionId[], now: number): Promise<void> {
+  await editSessions(db, await offspringOf(db, ...ids), now, (session) => {
     session.keepLocal ??= true;
   });
 }

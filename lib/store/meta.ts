@@ -1,6 +1,7 @@
 // Single values.
 
 import * as v from "valibot";
+import type { Mirror } from "../alignment/memory";
 import type { VaultState } from "../alignment/vault";
 import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
@@ -57,6 +58,12 @@ interface Meta {
   vault: VaultState;
   /** A session whose flush is due, and waits until it is known whether a privacy rule covers it. */
   inDoubt: SessionId;
+  /** By destination. */
+  mirrors: Record<string, Mirror>;
+  /** The id of the last session that was searched for recalls, while any that an earlier release stored is left. */
+  recallsFoundTo: string;
+  /** The sessions whose notes on the server have yet to be acted on, and a hash of all its notes. */
+  withdrawn: { hash: string; unheeded: SessionId[] };
   rewinding: true;
   /** Written only to learn whether writing works. */
   probe: Uint8Array;

@@ -1,9 +1,10 @@
-import { Dexie, type DexieOptions } from "dexie";
+import { Dexie, type DexieOptions, type Transaction } from "dexie";
+import { type Commit, traceIfOld } from "../alignment/commit";
 import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
 import { deleteMeta, setMeta } from "./meta";
 
-export const DATABASE_FORMAT = 2;
+export const DATABASE_FORMAT = 3;
 
 export interface OpenOptions extends DexieOptions {
   /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
@@ -12,18 +13,41 @@ export interface OpenOptions extends DexieOptions {
   onUpgrade?: (share: number | undefined) => void;
 }
 
+/** The background then finds the origins and the recalls in what an earlier release stored. */
+async function leaveTracingToDo(transaction: Transaction): Promise<void> {
+  const commits = transaction.table<Commit>("commits");
+  await commits.bulkPut((await commits.toArray()).map(traceIfOld).filter(({ untraced }) => untraced));
+  await transaction.table("meta").put({ key: "recallsFoundTo", value: "" });
+}
+
 /** Every query waits until whatever an earlier release stored is in today's format. */
 export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...options }: OpenOptions = {}): Database {
   // Strict durability: an attempt must be on disk before its request leaves.
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
-  declareFormat1(db, beforeUpgrade);
+  let allowed: Promise<void> | undefined;
+  const allow = beforeUpgrade && (() => (allowed ??= beforeUpgrade()));
+  declareFormat1(db, allow);
   // A version names only the tables that differ from those of the one before.
-  db.version(DATABASE_FORMAT).stores({
+  db.version(2).stores({
     messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`,
     bodies: "[sessionId+messageId]",
     chunks: "[sessionId+messageId+partId+n]",
     logs: "++id, sessionId",
   });
+  db.version(DATABASE_FORMAT)
+    .stores({
+      sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at",
+      commits: "[destination+sessionId+memory.id+archive], at, checkAt, untraced",
+      memories: "[destination+uri], [destination+listedAt], forgottenAt, returned.at",
+      changes: "[destination+uri+id], origin.sessionId",
+      recalls: "[sessionId+messageId], *counted",
+      tallies: "uri",
+      copies: "[sessionId+withdrawal+path]",
+    })
+    .upgrade(async (transaction) => {
+      if (allow) await Dexie.waitFor(allow());
+      await leaveTracingToDo(transaction);
+    });
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
 }

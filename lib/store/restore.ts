@@ -1,18 +1,22 @@
 // Writing a backup's lines. Each write stands by itself, so a restore that is cut short can be run again.
 
+import { traceIfOld } from "../alignment/commit";
 import { stateOf } from "../alignment/message-state";
 import type { Config } from "../settings/settings";
 import { touch } from "../transcript/entry";
 import type { SessionId } from "../transcript/ids";
 import type { Line, LineOf } from "./backup-format";
+import { saveCopies } from "./copies";
 import type { Database } from "./database";
 import { applyMessageLine, applySessionLine } from "./draft/apply-backup";
 import { letIn, type Tombstone } from "./draft/tombstone";
 import { edit, editSessions, transact, within } from "./edit";
 import { keepOffspringLocal } from "./keep-local";
 import { createOlderLogWriter } from "./logs";
+import { restoreMemories, restoreMirror, saveChanges } from "./memories";
 import { messageIdsOf, messagesById } from "./messages";
 import { setMeta } from "./meta";
+import { saveRecalls } from "./recalls";
 
 const BATCH = { lines: 500, characters: 2_000_000 };
 
@@ -27,7 +31,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
   const writeOlderLogs = await createOlderLogWriter(db, after.settings.logLimit);
   let batch: Line[] = [];
   let characters = 0;
-  /** Sessions that were deleted on the server since the backup was made. */
+  /** Sessions that were deleted on the server, or replaced there, since the backup was made. */
   const deletedOnServer = new Set<SessionId>();
   const toldOf = new Set<SessionId>();
 
@@ -66,7 +70,8 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     for (const link of links) {
       if (await db.links.get([link.destination, sessionId])) continue;
       await db.links.put(link);
-      await db.commits.bulkPut(commits.filter((commit) => commit.destination === link.destination));
+      const ours = commits.filter((commit) => commit.destination === link.destination);
+      await db.commits.bulkPut(ours.map(traceIfOld));
     }
     if (!flushing) return;
     await editSessions(db, [sessionId], now, (session) => {
@@ -97,8 +102,10 @@ export async function createRestorer(db: Database, after: Config, now: number): 
     else if (line.kind === "session") {
       const { id } = line.session;
       if (!toldOf.has(id) && (await db.tombstones.get(id))?.onServer) deletedOnServer.add(id);
+      const withdrawal = (await db.sessions.get(id))?.withdrawal;
+      if (withdrawal && withdrawal.id !== line.session.withdrawal?.id) deletedOnServer.add(id);
       await edit(db, { sessionIds: [id], revives: true }, now, (draft) => applySessionLine(draft, line));
-      if (line.session.keepLocal) await keepOffspringLocal(db, id, now);
+      if (line.session.keepLocal) await keepOffspringLocal(db, [id], now);
     }
   }
 
@@ -110,12 +117,29 @@ export async function createRestorer(db: Database, after: Config, now: number): 
       for (const [i, line] of lines.entries()) {
         const next = lines[i + 1];
         if (line.kind === "message") messages.push(line);
-        else if (line.kind !== "log" && line.kind !== "gap") await writeOne(line);
+        else if (line.kind === "delivery" || line.kind === "tombstone" || line.kind === "session") await writeOne(line);
         if (line.kind !== "message" || (next?.kind === "message" && next.sessionId === line.sessionId)) continue;
         await writeMessages(line.sessionId, messages);
         messages = [];
       }
+      await saveRecalls(
+        db,
+        lines.flatMap((line) => (line.kind === "recall" ? line.recall : [])),
+      );
     });
+    await saveCopies(
+      db,
+      lines.flatMap((line) => (line.kind === "copy" ? line.file : [])),
+    );
+    await restoreMemories(
+      db,
+      lines.flatMap((line) => (line.kind === "memory" ? line.memory : [])),
+    );
+    await saveChanges(
+      db,
+      lines.flatMap((line) => (line.kind === "change" ? line.change : [])),
+    );
+    for (const line of lines) if (line.kind === "mirror") await restoreMirror(db, line.destination, line.at);
     await db.gaps.bulkPut(lines.flatMap((line) => (line.kind === "gap" ? line.gap : [])));
     await writeOlderLogs(lines.flatMap((line) => (line.kind === "log" ? line.log : [])));
   }

@@ -61,10 +61,10 @@ export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]
   return [...family];
 }
 
-/** A session, and all that came from it as subagents and forks, at any depth. */
-export async function offspringOf(db: Database, id: SessionId): Promise<SessionId[]> {
+/** These sessions, and all that came from them as subagents and forks, at any depth. */
+export async function offspringOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
   const derived = await db.sessions.filter(({ origins, parentId }) => !!origins?.length || !!parentId).toArray();
-  const found = new Set([id]);
+  const found = new Set(ids);
   for (const origin of found)
     for (const session of derived)
       if (session.parentId === origin || session.origins?.includes(origin)) found.add(session.id);
@@ -78,3 +78,15 @@ export const latestActivity = async (db: Database): Promise<number> =>
 /** In the order of their ids. */
 export const sessionIdsAfter = (db: Database, id: string, limit: number): Promise<SessionId[]> =>
   db.sessions.where(":id").above(id).limit(limit).primaryKeys();
+
+/** Those that this install is taking back from a destination or replacing there, in the order in which it was asked. */
+export const sessionsWithdrawing = (
+  db: Database,
+  destination: string,
+  limit = Number.POSITIVE_INFINITY,
+): Promise<Session[]> =>
+  db.sessions
+    .orderBy("withdrawing.at")
+    .filter(({ withdrawing }) => withdrawing?.destination === destination)
+    .limit(limit)
+    .toArray();

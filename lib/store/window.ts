@@ -42,13 +42,24 @@ export async function audible(limit: number, read: (limit: number) => Promise<Me
   }
 }
 
+const isPrompt = ({ about }: Message): boolean => about?.role === "user";
+
+/** Newest first. */
+export const lastPrompts = (db: Database, id: SessionId, limit: number): Promise<Message[]> =>
+  db.messages
+    .where(BY_POSITION)
+    .between(...startingWith(id))
+    .reverse()
+    .filter(isPrompt)
+    .limit(limit)
+    .toArray();
+
 /** The prompt before each of these messages whose agent does not say what it replies to. Both by id. */
 export async function turnsOf(db: Database, id: SessionId, messages: readonly Message[]): Promise<Map<string, string>> {
   const turns = new Map<string, string>();
   const unsaid = messages.filter(({ about }) => about?.role !== "user" && !about?.replyTo).sort(byPosition);
   const [first, last] = [unsaid[0], unsaid.at(-1)];
   if (!first || !last) return turns;
-  const isPrompt = ({ about }: Message): boolean => about?.role === "user";
   const positions = db.messages.where(BY_POSITION);
   const [opening, between] = await Promise.all([
     positions.between(startingWith(id)[0], indexKey(id, first)).reverse().filter(isPrompt).first(),

@@ -26,6 +26,38 @@ export interface Reading {
   outdated?: boolean;
 }
 
+/** The note that a memory server holds on a session which some install took back or replaced. */
+export interface Withdrawal {
+  /** Random, and new for each time. */
+  id: string;
+  kind: "take back" | "replace";
+  done?: boolean;
+}
+
+/** A withdrawal that this install has been asked to carry out. `lib/memories/withdraw.ts` has its steps. */
+export interface WithdrawalJob extends Omit<Withdrawal, "done"> {
+  destination: string;
+  at: number;
+  /** "stopped" if the server came to hold something that the user had not seen. */
+  step: "asked" | "announced" | "removing" | "sending" | "stopped";
+  /** It is to end unfinished, once its note says so. */
+  ending?: "stop" | "cancel";
+  /** The session has been seen to be gone from the server. */
+  isGone?: boolean;
+  /** A hash of the rows that the user agreed to lose. */
+  agreed: string;
+  /** What else the user agreed to remove. A memory goes only if its text still has that hash. */
+  vault: { owner: string; field: string }[];
+  memories: { uri: string; hash: string }[];
+  /** How many memory sessions there were. */
+  generations?: number;
+  /** The last of the messages that are sent again. */
+  through?: Position;
+  /** Set while a request to delete may still land. It differs for each, and is not a time to wait for. */
+  unanswered?: number;
+  failure?: string;
+}
+
 export interface Session {
   id: SessionId;
   /** The shape of `info`. Its messages each name their own. */
@@ -54,6 +86,12 @@ export interface Session {
   /** Why the engine will not give out its messages. */
   unrecordable?: string;
   keepLocal?: boolean;
+  /** The last that it is known to have had. */
+  withdrawal?: Withdrawal;
+  /** Indexed by `at`. */
+  withdrawing?: WithdrawalJob;
+  /** A copy of what the server held of it has rows that exist nowhere else. */
+  soleCopy?: boolean;
   /** The rules for local projects that stood when the user had it sent, though its project was not known. */
   waived?: string[];
   starred?: boolean;
@@ -206,12 +244,22 @@ export interface Incident {
   answer?: string;
 }
 
+/** What a memory plugin added to a prompt without putting it in the transcript. */
+export interface ToldRecall {
+  messageId: string;
+  text: string;
+  /** The addresses that it came from. */
+  sources: string[];
+}
+
 /** A time when we were not listening to an engine. */
 export interface Gap {
   engine: string;
   from: number;
   to: number;
 }
+
+export const isTakenBack = ({ withdrawal }: Pick<Session, "withdrawal">): boolean => withdrawal?.kind === "take back";
 
 export const titleOf = (session: Session): string => session.about?.title || "Untitled session";
 

@@ -41,4 +41,10 @@ const RECALLED = /<(\/?)(?:openviking-context|relevant-memories)(?: [^<>]{0,200}
 
 export const withoutRecalled = (text: string): string => withoutSpans(text, RECALLED, true);
 
+/** The text from the first such tag to the last, or nothing if no span is closed. */
+export function recalledPartOf(text: string): string {
+  const tags = [...text.matchAll(RECALLED)];
+  return text.slice(tags.find((tag) => !tag[1])?.index ?? text.length, tags.findLast((tag) => tag[1])?.index ?? 0);
+}
+
 export const isOnlyRecalled = (text: string): boolean => text.trim() !== "" && withoutRecalled(text).trim() === "";

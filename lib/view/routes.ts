@@ -5,16 +5,19 @@ import { useWindowEvents } from "./window-events";
 
 export type Route =
   | { page: "session"; sessionId: SessionId; messageId?: string; query: string }
+  | { page: "memories"; uri?: string; query: string }
   | { page: "home" | "search" | "logs" | "usage" | "import" | "unknown"; query: string };
 
 const withQuery = (query?: string): string => (query ? `?${new URLSearchParams({ q: query })}` : "");
 
-export const pageLink = (page: "search" | "logs" | "usage" | "import", query?: string): string =>
+export const pageLink = (page: "search" | "logs" | "usage" | "import" | "memories", query?: string): string =>
   `#/${page}${withQuery(query)}`;
 
 /** `query` is text to find and highlight there. */
 export const sessionLink = (id: SessionId, messageId?: string, query?: string): string =>
   `#/session/${encodeURIComponent(id)}${messageId ? `/${encodeURIComponent(messageId)}` : ""}${withQuery(query)}`;
+
+export const memoryLink = (uri: string): string => `#/memories/${encodeURIComponent(uri.toWellFormed())}`;
 
 /** `URLSearchParams` never throws on a stray "%", as `decodeURIComponent` does. */
 const decode = (segment: string): string => new URLSearchParams(`x=${segment}`).get("x") ?? "";
@@ -25,6 +28,7 @@ export function parseRoute(hash: string): Route {
   const [page, id, messageId] = path.split("/").map(decode);
   const sessionId = toSessionId(id);
   if (page === "session" && sessionId) return { page, sessionId, messageId: messageId || undefined, query };
+  if (page === "memories") return { page, uri: id || undefined, query };
   if (page === "search" || page === "logs" || page === "usage" || page === "import") return { page, query };
   return { page: page ? "unknown" : "home", query };
 }

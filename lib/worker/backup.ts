@@ -10,13 +10,16 @@ import {
   sessionToKeep,
 } from "../store/backup-format";
 import { commitsOf } from "../store/commits";
+import { copiedFilesOf } from "../store/copies";
 import type { Database } from "../store/database";
 import { allGaps } from "../store/engines";
 import { incidentsOf } from "../store/incidents";
 import { linksOf } from "../store/links";
 import { newestLogs } from "../store/logs";
-import { readConfig, readTotals } from "../store/meta";
+import { allChanges, allMemories } from "../store/memories";
+import { getMeta, readConfig, readTotals } from "../store/meta";
 import { outboxOf } from "../store/outbox";
+import { recallsOf } from "../store/recalls";
 import { allSessionIds, getSession } from "../store/sessions";
 import { forgottenIds, getTombstone } from "../store/tombstones";
 import { storedPagesOf } from "../store/window";
@@ -48,6 +51,8 @@ async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator
   yield [
     { kind: "delivery", sessionId, links, commits: commits.flat(), flushing: queued.length > 0 || !!session.wish },
   ];
+  yield (await recallsOf(db, sessionId)).map((recall) => ({ kind: "recall", recall }));
+  for await (const file of copiedFilesOf(db, sessionId)) yield [{ kind: "copy", file }];
 }
 
 async function* allLines(db: Database): AsyncGenerator<Line[]> {
@@ -56,6 +61,10 @@ async function* allLines(db: Database): AsyncGenerator<Line[]> {
     if (tombstone) yield [{ kind: "tombstone", tombstone }];
   }
   for (const id of await allSessionIds(db)) yield* sessionLines(db, id);
+  const mirrors = Object.entries((await getMeta(db, "mirrors")) ?? {});
+  for await (const page of allMemories(db)) yield page.map((memory) => ({ kind: "memory", memory }));
+  for await (const page of allChanges(db)) yield page.map((change) => ({ kind: "change", change }));
+  yield mirrors.flatMap(([destination, { at }]) => (at ? { kind: "mirror", destination, at } : []));
   yield (await allGaps(db)).map((gap) => ({ kind: "gap", gap }));
   for (let below: number | undefined = Number.MAX_SAFE_INTEGER; below !== undefined; ) {
     const newestFirst: LogRow[] = await newestLogs(db, LOG_PAGE, below);

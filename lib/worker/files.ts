@@ -1,6 +1,9 @@
 // Import, export, backup and restore, as the pages call them. They have a worker of their own.
+
 import type { Database } from "../store/database";
+import type { SessionId } from "../transcript/ids";
 import { backUp } from "./backup";
+import { exportCopies } from "./copies";
 import { type ExportRequest, exportSessions } from "./export";
 import { type ImportOutcome, importFile } from "./import-file";
 import { spool } from "./output";
@@ -12,6 +15,7 @@ type Download = Awaited<ReturnType<typeof spool>>;
 export interface Files {
   importFile(file: File, asItIs: boolean, onProgress: OnProgress): Promise<ImportOutcome>;
   exportSessions(request: ExportRequest, onProgress: OnProgress): Promise<Download>;
+  exportCopies(id: SessionId): Promise<Download>;
   backUp(onProgress: OnProgress): Promise<Download>;
   inspectBackup(file: File, onProgress: OnProgress): Promise<BackupSummary>;
   restoreBackup(file: File, withSettings: boolean, onProgress: OnProgress): Promise<void>;
@@ -30,6 +34,7 @@ function coarse(onProgress: OnProgress): OnProgress {
 export const createFiles = (db: Database): Files => ({
   importFile: (file, asItIs, onProgress) => importFile(db, file, asItIs, coarse(onProgress)),
   exportSessions: async (request, onProgress) => spool(await exportSessions(db, request, coarse(onProgress))),
+  exportCopies: async (id) => spool(await exportCopies(db, id)),
   backUp: async (onProgress) => spool(await backUp(db, Date.now(), coarse(onProgress))),
   inspectBackup: (file, onProgress) => inspectBackup(file, coarse(onProgress)),
   restoreBackup: (file, withSettings, onProgress) =>

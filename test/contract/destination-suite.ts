@@ -4,7 +4,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { EXTRACTION } from "../rig/model.ts";
+import { EXTRACTION, remember } from "../rig/model.ts";
 
 const message = (id, text) => ({
   id,
@@ -179,6 +179,16 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       expect(await innocent()).toBe(1);
     });
 
+    test("keeps a removed session's entries until they are cleared", async () => {
+      const [session, value] = [await open(), word()];
+      await destination.append(session, [message("a", `password: ${value}`)]);
+      await destination.remove(session);
+      const [entry] = await vault.valuesOf(session.id);
+      expect([entry.value, await vault.sessionsUsing(entry)]).toEqual([value, []]);
+      for (const _ of [1, 2]) await vault.clear(session.id);
+      expect(await vault.valuesOf(session.id)).toEqual([]);
+    });
+
     test("never takes our marker", async () => {
       const session = await open();
       await destination.append(session, [
@@ -187,6 +197,54 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       ]);
       expect(await vault.valuesOf(session.id)).toEqual([]);
     });
+  });
+
+  describe("memories", () => {
+    const { memories } = destination;
+    const listed = async (uri) => (await memories.list()).find((memory) => memory.uri === uri);
+    const extracted = async (session, number) => {
+      await expect
+        .poll(() => destination.extraction(session, number), { timeout: 120_000 })
+        .toMatchObject({ state: "done" });
+      return (await destination.extraction(session, number)).memories;
+    };
+
+    test("an extraction says what it replaced, and a session's files hold its rows", async () => {
+      const [session, topic] = [await open(), `t${randomUUID()}`];
+      await archive(session, message("a", remember(topic, "First")));
+      const [{ uri }] = await extracted(session, 1);
+      await archive(session, message("b", remember(topic, "Second")));
+      expect(await extracted(session, 2)).toEqual([{ change: "updated", uri, before: "First", text: "Second" }]);
+      await destination.append(session, [message("c", "Still live")]);
+      expect((await destination.contents(session, "live")).map(({ excerpt }) => excerpt)).toEqual(["Still live"]);
+      let copied = "";
+      for await (const { text } of destination.files(session)) copied += text;
+      for (const said of ["First]", "Second]", "Still live"]) expect(copied).toContain(said);
+    });
+
+    test.each(["memories/profile.md", "memories/preferences/é&a.md", "peers/shop/memories/events/2026/01/02/deep.md"])(
+      "%s is listed, corrected only as it was read, forgotten and put back whole",
+      async (path) => {
+        const uri = (await destination.locate("x")).uri.replace("sessions/x", path);
+        await memories.putBack(uri, { text: "- One", trailer: "" });
+        const [first, body] = [await listed(uri), await memories.read(uri)];
+        expect([await memories.correct(uri, body, "- Two"), await memories.correct(uri, body, "- Six")]).toEqual([
+          true,
+          false,
+        ]);
+        expect([body.text, await memories.read(uri)]).toEqual(["- One", { ...body, text: "- Two" }]);
+        expect((await listed(uri)).stamp).not.toBe(first.stamp);
+        for (const _ of [1, 2]) await memories.forget(uri);
+        expect([await memories.read(uri), await listed(uri), await memories.correct(uri, body, "- Ten")]).toEqual([
+          undefined,
+          undefined,
+          false,
+        ]);
+        await memories.putBack(uri, body);
+        expect(await memories.read(uri)).toEqual(body);
+        await memories.forget(uri);
+      },
+    );
   });
 
   test("takes a message that fills its limits, and none with a longer text", async () => {
@@ -228,6 +286,11 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
         live: "torn",
         archives: [{ rows: [{ messageId: "a" }] }],
       });
+      const paths = [];
+      for await (const { path, text } of destination.files(session)) if (text) paths.push(path);
+      expect(paths).toContain("history/archive_001/messages.jsonl");
+      await destination.remove(session);
+      expect(await destination.read(session, 0)).toBeUndefined();
     },
   );
 
@@ -246,11 +309,12 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       .toEqual([
         {
           state: "done",
+          at: expect.any(Number),
           memories: [
             { change: "added", uri: expect.stringContaining("memories"), text: "- Wants a test with every fix" },
           ],
         },
-        { state: "done", memories: [] },
+        expect.objectContaining({ state: "done", memories: [] }),
         { state: "failed", reason: expect.stringContaining("refuses") },
       ]);
     await expect

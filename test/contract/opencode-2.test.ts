@@ -44,6 +44,13 @@ describe.each(["real", "fake"])("pairing with the %s engine", (kind) => {
   });
 });
 
+test.each(["real", "fake"])("the %s engine has no recall to tell without the memory plugin", async (kind) => {
+  const fake = createFakeEngine2();
+  const [url, password] = kind === "real" ? [engine.url, engine.password()] : [await fake.serve(), fake.password];
+  const client = await openCode2.server.connect({ url, username: "", password, timeoutMs: 30_000, fetch });
+  expect(await client.recalls((await engine.session("No plugin")).id, engine.project)).toEqual([]);
+});
+
 test("450 messages with one time and falling ids keep the engine's order, also when more follow", async () => {
   const k = await recording(engine);
   // Ahead of the clock, so that what is said next has an earlier time.

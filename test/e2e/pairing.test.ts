@@ -92,7 +92,8 @@ describe.each(BROWSERS)("OpenCode 2 in %s, with no set-up", (name) => {
     await expect.poll(verdict).toMatch(/^Recording, with 2 messages/);
     expect(await text(popup, "[data-connection=engine]")).toContain("2.2.5");
     expect((await ext.rows("logs")).filter(({ level }) => level === "warn" || level === "error")).toEqual([]);
-    expect(proxy.seen.filter(({ method }) => method !== "GET")).toEqual([]);
+    const posted = proxy.seen.filter(({ method }) => method !== "GET").map(({ path }) => path.split("?")[0]);
+    expect(new Set(posted)).toEqual(new Set(["/api/rpc/openviking.controls/recall"]));
     const [, signature] = (await token()).split(".");
     for (const table of ["meta", "logs", "engines"])
       expect(JSON.stringify(await ext.rows(table))).not.toContain(signature);

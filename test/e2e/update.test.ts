@@ -10,7 +10,7 @@ import { conversation } from "../fakes/transcripts.ts";
 import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { EXTRACTION, startModel } from "../rig/model.ts";
+import { EXTRACTION, remember, startModel } from "../rig/model.ts";
 import { format1PackageOf, packageOf, placePackage, repack } from "../rig/packages.ts";
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
@@ -63,10 +63,11 @@ test.each(BROWSERS)(
     await connected(old);
 
     const [delivered, queued] = [await engine.session("Delivered"), await engine.session("Queued")];
-    await delivered.say(`Committed before the update ${EXTRACTION.empty}`);
+    await delivered.say(`Committed before the update ${remember("release", "Taught before the update")}`);
     await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
     await old.commands.flush();
     await expect.poll(() => totals(old)).toMatchObject({ committed: 2 });
+    await until("its extraction", async () => (await old.rows("commits"))[0].extraction.state === "done");
     proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
     for (const session of [delivered, queued]) await session.say(`Queued ACME-1 ${EXTRACTION.empty}`);
     await expect.poll(() => totals(old)).toMatchObject({ pending: 4 });
@@ -90,6 +91,7 @@ test.each(BROWSERS)(
     onTestFinished(() => ext.close());
     const page = await ext.open(`sessions.html#/session/${delivered.id}`);
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
+    await expect.poll(() => text(page, "article")).toContain("This turn taughtTaught before the update");
     for (const session of [delivered, queued])
       await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
     const sent = proxy.seen

@@ -42,6 +42,10 @@ export function createFakeEngine2() {
     if (pathname === "/api/event") return engine.listen(signal, frame2({ type: "server.connected", data: {} }));
     if (pathname === "/api/session/active") return json({ data: {} });
     if (pathname === "/api/project") return json(engine.projects);
+    if (pathname === "/api/rpc/openviking.controls/recall")
+      return engine.recalls
+        ? json({ output: { turns: engine.recalls } })
+        : json({ _tag: "RpcError", type: "rpc.unavailable" }, 400);
     const infos = [...sessions.values()].map(({ info }) => info);
     if (pathname === "/api/session")
       return page(
@@ -57,6 +61,8 @@ export function createFakeEngine2() {
   const engine = Object.assign(createFakeServer(answer), {
     sessions,
     projects: [],
+    /** What the memory plugin tells, if there is one. */
+    recalls: undefined,
     version: "2.2.5",
     password: "service-password",
     tokens: new Set(),

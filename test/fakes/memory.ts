@@ -1,7 +1,9 @@
 // An OpenViking in memory, behind `fetch`, so that the real adapter runs on top of it.
 // `test/contract/destination.test.ts` holds it to the same behaviour as the real one.
+
 import { createHash } from "node:crypto";
 import { EXTRACTION } from "../rig/model.ts";
+import { createFakeMemories } from "./memories.ts";
 import { createFakeVault } from "./vault.ts";
 
 const reply = (body, status = 200, headers = {}) =>
@@ -14,6 +16,10 @@ export function createFakeMemory(user = "default") {
   const sessions = new Map();
   const root = `viking://user/${user}/sessions/`;
   const vault = createFakeVault();
+  const memories = createFakeMemories(`viking://user/${user}`);
+  /** By archive, once its extraction has ended. */
+  const diffs = new WeakMap();
+  const running = new Set();
   const noteUri = `viking://user/${user}/keptlog/lease.json`;
   let rows = 0;
   let made = 0;
@@ -25,20 +31,42 @@ export function createFakeMemory(user = "default") {
     const files = new Map(session ? [["messages.jsonl", () => lines(session.live)]] : []);
     for (const [i, archive] of (session?.archives ?? []).entries()) {
       const folder = `history/archive_${String(i + 1).padStart(3, "0")}`;
-      const says = (marker) => JSON.stringify(archive).includes(marker);
       files.set(`${folder}/messages.jsonl`, () => lines(archive));
-      if (says(EXTRACTION.fails)) files.set(`${folder}/.failed.json`, () => '{"error": "the model refuses"}');
+      if (running.has(archive)) continue;
+      if (JSON.stringify(archive).includes(EXTRACTION.fails))
+        files.set(`${folder}/.failed.json`, () => '{"error": "the model refuses"}');
       else files.set(`${folder}/.done`, () => "{}");
-      if (!memory.extracts) continue;
-      const adds = () =>
-        says(EXTRACTION.empty)
-          ? []
-          : [{ uri: `viking://user/${user}/memories/tests.md`, after: "- Wants a test with every fix" }];
-      files.set(`${folder}/memory_diff.json`, () =>
-        JSON.stringify({ operations: { adds: adds(), updates: [], deletes: [] } }),
-      );
+      if (memory.extracts && diffs.has(archive)) files.set(`${folder}/memory_diff.json`, () => diffs.get(archive));
     }
     return files;
+  }
+
+  function extract(archive) {
+    const transcript = archive.flatMap((row) => row.parts.map((part) => part.text)).join("\n");
+    running.delete(archive);
+    if (memory.extracts && !transcript.includes(EXTRACTION.fails))
+      diffs.set(archive, memories.extract(vault.hide(transcript)));
+  }
+
+  function tree(uri) {
+    const name = uri.startsWith(root) && uri.slice(root.length);
+    const found = name
+      ? [...filesOf(name).keys()].map((path) => [`${uri}/${path}`, { file: "", at: 0 }])
+      : [...memories.files].filter(([own]) => own.startsWith(`${uri}/`));
+    const nodes = found.map(([own, { file, at }]) => ({
+      uri: own,
+      isDir: false,
+      size: file.length,
+      modTime: new Date(at).toISOString(),
+    }));
+    return nodes.length > 0 ? ok(nodes) : refusal(404, "NOT_FOUND");
+  }
+
+  function correct({ root_uri, operations: [{ uri, content, expected_sha256 }] }) {
+    if (root_uri.endsWith("/memories")) return refusal(400, "INVALID_ARGUMENT");
+    return memories.hasHash(uri, expected_sha256)
+      ? ok(memories.write(uri, vault.hide(content)))
+      : refusal(409, "CONFLICT");
   }
 
   function writeNote({ operations: [{ content_base64, expected_sha256, mode }] }) {
@@ -51,11 +79,14 @@ export function createFakeMemory(user = "default") {
   function onVault(method, path, field) {
     const [, , , owner] = path.split("/");
     if (!owner) return ok([...vault.owners.keys()]);
+    if (method === "DELETE" && !field)
+      return ok(Object.keys(vault.owners.get(owner) ?? {}).map((own) => vault.remove(owner, own)));
     const found = method === "DELETE" ? vault.remove(owner, field) : vault.owners.get(owner);
     return found ? ok({ current: { values: found } }) : refusal(404, "NOT_FOUND");
   }
 
   function browse(action, uri) {
+    if (memories.files.has(uri)) return ok(memories.files.get(uri).file);
     if (!uri.startsWith(root))
       return uri === noteUri && memory.note !== undefined ? ok(memory.note) : refusal(404, "NOT_FOUND");
     const [name, ...rest] = uri.slice(root.length).split("/");
@@ -91,11 +122,14 @@ export function createFakeMemory(user = "default") {
     if (action === "/config") session.policy = body.auto_commit_policy;
     if (action === "/commit") {
       const number = session.live.length > 0 && session.archives.push(session.live.splice(0));
+      if (number) memory.isSlow ? running.add(session.archives.at(-1)) : extract(session.archives.at(-1));
       return ok({ archive_uri: number ? `${root}${name}/history/archive_${String(number).padStart(3, "0")}` : null });
     }
     const { live, born: created_at, policy: auto_commit_policy } = session;
     return ok({ session_id: name, uri: root + name, message_count: live.length, created_at, auto_commit_policy });
   }
+
+  const holds = (name, row) => [...memory.archived(name), ...(sessions.get(name)?.live ?? [])].includes(row);
 
   function answer(url, { method, body: text }) {
     const { pathname, searchParams } = new URL(url);
@@ -105,17 +139,21 @@ export function createFakeMemory(user = "default") {
     if (path === "/system/status") return ok({ user: memory.user });
     if (path === "/content/read" || path === "/fs/ls") return browse(path.split("/")[2], searchParams.get("uri"));
     if (path === "/fs/mkdir") return ok({});
-    if (path === "/content/batch-write") return writeNote(body);
+    if (path === "/fs/tree") return tree(searchParams.get("uri"));
+    if (path === "/fs") return ok(memories.files.delete(searchParams.get("uri")));
+    if (path === "/content/write") return ok(memories.write(body.uri, vault.hide(body.content)));
+    if (path === "/content/batch-write") return body.operations[0].uri === noteUri ? writeNote(body) : correct(body);
     if (path.startsWith("/privacy-configs/")) return onVault(method, path, searchParams.get("field"));
     if (path === "/search/grep")
       return ok({
-        matches: vault.sessionsUsing(body.pattern).map((name) => ({ uri: `${root}${name}/messages.jsonl` })),
+        matches: vault.sessionsUsing(body.pattern, holds).map((name) => ({ uri: `${root}${name}/messages.jsonl` })),
       });
     if (path === "/search/find")
       return ok({
-        memories: [
-          { uri: `viking://user/${user}/memories/tests.md`, abstract: "- Wants a test with every fix", score: 1 },
-        ],
+        memories: [...memories.files.keys()]
+          .reverse()
+          .slice(0, body.limit)
+          .map((uri) => ({ uri, abstract: memories.text(uri), score: 1 })),
       });
     if (path !== "/sessions") return onSession(method, ...path.match(/^\/sessions\/([^/]+)(.*)/).slice(1), body);
     if (sessions.has(body.session_id)) return refusal(409, "ALREADY_EXISTS");
@@ -129,7 +167,11 @@ export function createFakeMemory(user = "default") {
     vault,
     /** The text of the file through which installs agree. */
     note: undefined,
+    memories,
     extracts: true,
+    /** Extractions then run until `finishExtractions`. */
+    isSlow: false,
+    finishExtractions: () => [...running].map(extract),
     requests: [],
     /** May answer a request, or throw, in the server's place. `land` carries the request out. */
     intercept: undefined,

@@ -5,13 +5,17 @@ import { createDrain } from "../../lib/delivery/drain.ts";
 import { followExtraction } from "../../lib/delivery/extraction.ts";
 import { checkMemory } from "../../lib/delivery/memory-health.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
+import { createTurns } from "../../lib/delivery/turns.ts";
 import { vaultStep } from "../../lib/delivery/vault.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
+import { traceStep } from "../../lib/memories/origins.ts";
+import { createWithdrawer } from "../../lib/memories/withdrawals.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
 import { settleInterrupted } from "../../lib/recording/interrupt.ts";
 import { createReadQueue } from "../../lib/recording/read-queue.ts";
 import { DEPTH, readWhole } from "../../lib/recording/read-session.ts";
 import { createRecorder } from "../../lib/recording/recorder.ts";
+import { learningCommands } from "../../lib/service/learning-commands.ts";
 import { createMaskerSource } from "../../lib/service/masking.ts";
 import { memoryCommands } from "../../lib/service/memory-commands.ts";
 import { sessionCommands } from "../../lib/service/session-commands.ts";
@@ -92,6 +96,7 @@ export async function stepped({
       ),
       ...memoryCommands(ctx, host),
       ...sessionCommands(ctx),
+      ...learningCommands(ctx),
     },
     now: ctx.now,
     wait: (ms) => void (time += ms),
@@ -111,7 +116,9 @@ export async function stepped({
         () => {},
       );
       k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
-      k.drain = createDrain(ctx, () => {});
+      const turns = createTurns(ctx);
+      k.drain = createDrain(ctx, turns, () => {});
+      k.withdrawStep = createWithdrawer(ctx, turns);
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
     serviceIs: (state) => db.engines.put({ url: SERVICE, format: "opencode-2", state, failures: 0, unknownEvents: {} }),
@@ -156,6 +163,7 @@ export async function stepped({
         let planAt = await k.plan();
         const readAt = await k.readQueue.step();
         if (readAt === 0) planAt = 0;
+        const withdrawAt = await k.withdrawStep();
         const drainAt = await k.drain("oldest");
         // A healthy server's routine checks would make a long wait slow.
         const well = (await db.meta.get("memory"))?.value.failures === 0;
@@ -166,6 +174,8 @@ export async function stepped({
           drainAt,
           await followExtraction(ctx),
           await vaultStep(ctx),
+          withdrawAt,
+          await traceStep(ctx),
         );
       }
       time = Math.max(time, end);

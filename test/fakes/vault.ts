@@ -54,6 +54,11 @@ export function createFakeVault() {
     take,
     remove,
     values: () => entries().map(([, value]) => value),
-    sessionsUsing: (field) => (pointers.get(field) ?? []).map(({ owner }) => owner),
+    /** `holds` says whether a session still has a row. */
+    sessionsUsing: (field, holds) =>
+      (pointers.get(field) ?? []).flatMap(({ owner, row }) => (holds(owner, row) ? owner : [])),
+    /** A text as extraction reads it. */
+    hide: (text) =>
+      entries().reduce((hidden, [field, value]) => hidden.replaceAll(value, `{{ov_privacy:session:${field}}}`), text),
   };
 }

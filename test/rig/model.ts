@@ -43,6 +43,26 @@ export interface Model {
 /** A transcript that holds one of these decides how its extraction ends. */
 export const EXTRACTION = { fails: "[extraction fails]", empty: "[nothing to remember]" };
 
+/** A transcript that holds this makes extraction write that memory, or change it. */
+export const remember = (topic: string, text: string): string => `[remember ${topic}: ${text}]`;
+
+/** As `[topic, text]`. */
+export const toRemember = (transcript: string): [string, string][] => [
+  ...new Map(
+    [...transcript.matchAll(/\[remember ([\w-]+): ([^\]]*)\]/g)].map(([, topic = "", text = ""]) => [topic, text]),
+  ),
+];
+
+/** The server has the model merge the extractions that end within ten seconds. This keeps each new memory as it is. */
+function keptInMerge(prompt: string): [string, string][] {
+  const added = (patch: string, field: string): string =>
+    (patch.match(new RegExp(`^  ${field}:\\n((?: {4}.*\\n?)+)`, "m"))?.[1]?.match(/(?<=^ {4}\+).*/gm) ?? []).join("\n");
+  const patches = prompt.split(/^Patch \d+$/m).slice(1);
+  return patches
+    .map((patch): [string, string] => [added(patch, "topic"), added(patch, "content")])
+    .filter(([topic]) => topic);
+}
+
 const words = (text = ""): string[] => text.match(/\s*\S+\s*/g) ?? [];
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 const textOf = (message: NonNullable<Request["messages"]>[number] | undefined): string =>
@@ -69,9 +89,10 @@ function answerMemoryServer(request: Request, res: ServerResponse): void {
     return;
   }
   const topic = `testing-${digest(prompt).toString("hex", 0, 3)}`;
-  const preferences = prompt.includes(EXTRACTION.empty)
-    ? []
-    : [{ page_id: 100, user: "default", topic, content: "- Wants a test with every fix" }];
+  const asked = [...toRemember(prompt), ...keptInMerge(prompt)];
+  const learnt =
+    asked.length > 0 || prompt.includes(EXTRACTION.empty) ? asked : [[topic, "- Wants a test with every fix"]];
+  const preferences = learnt.map(([topic, content], i) => ({ page_id: 100 + i, user: "default", topic, content }));
   const content = prompt.includes("page_id") ? JSON.stringify({ preferences }) : "# Summary\n\nA coding session.";
   const choices = [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }];
   reply(res, 200, { id: "scripted", object: "chat.completion", created: 0, model: "scripted", choices, usage });

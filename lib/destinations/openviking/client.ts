@@ -7,6 +7,7 @@ import type { Destination, HeldRow, Holdings, MemoryAccess, MemorySession } from
 import { readExtraction } from "./extraction";
 import { checked, createFiles } from "./files";
 import { createSend } from "./http";
+import { createMemories } from "./memories";
 import { createNote } from "./note";
 import { rowsIn, toFullRow, toHeldRow, toRow } from "./rows";
 import { createVault } from "./vault";
@@ -22,7 +23,8 @@ const archiveUri = (session: MemorySession, n: number): string =>
 const archiveNumber = (uri: string): number | undefined => Number(uri.match(/\/archive_(\d+)$/)?.[1]) || undefined;
 
 export function createOpenViking(access: MemoryAccess): Destination {
-  const send = createSend(access);
+  let serverTime = Number.NaN;
+  const send = createSend(access, (time) => (serverTime = time));
   const files = createFiles(send);
   const { api, list, unlessAbsent, user: userName } = files;
   const route = (name: string): string => `/sessions/${encodeURIComponent(name)}`;
@@ -112,6 +114,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
     read,
     note: createNote(files),
     vault: createVault(files),
+    memories: createMemories(files, () => serverTime),
     extraction: (session, archive) => readExtraction(files, archiveUri(session, archive)),
     async identify() {
       const health = await send("GET", "/health").catch((error: unknown) => {
@@ -143,8 +146,17 @@ export function createOpenViking(access: MemoryAccess): Destination {
     async stopAutoCommit(session) {
       await api("PATCH", `${route(session.id)}/config`, { auto_commit_policy: null });
     },
-    contents: async (session, number) =>
-      rowsIn((await rowsFile(archiveUri(session, number))) ?? "")?.map(toFullRow) ?? [],
+    async contents(session, archive) {
+      const file = await unless("rejected", rowsFile(archive === "live" ? session.uri : archiveUri(session, archive)));
+      return rowsIn(file ?? "")?.map(toFullRow) ?? [];
+    },
+    async *files(session) {
+      for (const { uri } of await files.tree(session.uri, true)) {
+        const text = await unless("rejected", unlessAbsent(uri, files.read));
+        const rows = uri.endsWith("/messages.jsonl") ? rowsIn(text ?? "") : undefined;
+        yield { path: uri.slice(session.uri.length + 1), text, rowIds: rows?.map(({ id }) => id) ?? [] };
+      }
+    },
     async commit(session) {
       const result = await api("POST", `${route(session.id)}/commit`, { keep_recent_count: 0 });
       return archiveNumber(textField(result, "archive_uri") ?? "");

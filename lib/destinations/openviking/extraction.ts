@@ -4,7 +4,11 @@ import { field, textField } from "../../connection/fields";
 import type { Extraction, MemoryChange } from "../destination";
 import { checked, type Files } from "./files";
 
-const Operations = v.optional(v.array(v.looseObject({ uri: v.string() })), []);
+/** Where it has merged two extractions, the server names a memory once for each. */
+const Operations = v.pipe(
+  v.optional(v.array(v.looseObject({ uri: v.string() })), []),
+  v.transform((items) => [...new Map(items.map((item) => [item.uri, item])).values()]),
+);
 const DiffSchema = v.object({ operations: v.object({ adds: Operations, updates: Operations, deletes: Operations }) });
 const JsonText = v.pipe(v.string(), v.parseJson());
 
@@ -30,9 +34,11 @@ export async function readExtraction({ list, read }: Files, folder: string): Pro
       change,
       uri: item.uri,
       text: textField(item, "after") ?? textField(item, "deleted_content") ?? "",
+      before: textField(item, "before"),
     });
   return {
     state: "done",
+    at: Date.parse(textField(diff, "extracted_at") ?? "") || undefined,
     memories: [...adds.map(as("added")), ...updates.map(as("updated")), ...deletes.map(as("deleted"))],
   };
 }

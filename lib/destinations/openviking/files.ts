@@ -4,11 +4,16 @@ import { RequestFailure, unless } from "../../connection/failure";
 import { field } from "../../connection/fields";
 import type { Send } from "./http";
 
+const TreeSchema = v.array(v.object({ uri: v.string(), isDir: v.boolean(), size: v.number(), modTime: v.string() }));
+const MOST_NODES = 200_000;
+
 export interface Files {
   /** Resolves with the reply's `result`. */
   api: (method: string, path: string, body?: object) => Promise<unknown>;
   read: (uri: string) => Promise<string>;
   list: (uri: string) => Promise<string[]>;
+  /** Every file below a folder, and none if there is no such folder. */
+  tree: (uri: string, withHidden?: boolean) => Promise<v.InferOutput<typeof TreeSchema>>;
   /** Undefined only if the file is surely not there. */
   unlessAbsent: <T>(uri: string, get: (uri: string) => Promise<T>) => Promise<T | undefined>;
   user: () => Promise<string>;
@@ -18,6 +23,13 @@ export function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown):
   const parsed = v.safeParse(schema, value);
   if (parsed.success) return parsed.output;
   throw new RequestFailure("failed", "The memory server's reply is not in the form that OpenViking 0.5 uses");
+}
+
+export const folderOf = (uri: string): string => uri.slice(0, uri.lastIndexOf("/"));
+
+export async function sha256(text: string): Promise<string> {
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 export function createFiles(send: Send): Files {
@@ -31,13 +43,22 @@ export function createFiles(send: Send): Files {
   return {
     api,
     list,
+    // A recursive `ls` stops at the third level, and events lie at the fifth.
+    async tree(uri, withHidden = false) {
+      const options = `output=original&level_limit=32&node_limit=${MOST_NODES + 1}&show_all_hidden=${withHidden}`;
+      const listing = await unless("not-found", api("GET", `/fs/tree?${options}&uri=${encodeURIComponent(uri)}`));
+      const nodes = checked(TreeSchema, listing ?? []);
+      if (nodes.length > MOST_NODES)
+        throw new RequestFailure("failed", `${uri} holds over ${MOST_NODES.toLocaleString("en")} files and folders`);
+      return nodes.filter(({ isDir }) => !isDir);
+    },
     read: async (uri) => checked(v.string(), await api("GET", `/content/read?raw=true&uri=${encodeURIComponent(uri)}`)),
     user: async () => (user ??= checked(v.string(), field(await api("GET", "/system/status"), "user"))),
     // Some read errors also answer 404, and taking one for absence would send messages twice. So the folder is asked too.
     async unlessAbsent(uri, get) {
       const found = await unless("not-found", get(uri));
       if (found !== undefined) return found;
-      const siblings = await unless("not-found", list(uri.slice(0, uri.lastIndexOf("/"))));
+      const siblings = await unless("not-found", list(folderOf(uri)));
       return siblings?.includes(uri) ? get(uri) : undefined;
     },
   };

@@ -20,7 +20,11 @@ function kindOf(status: number, reply: unknown): FailureKind {
   return status >= 400 && (fromServer || status === 409 || status === 413) ? "rejected" : "wrong-server";
 }
 
-export function createSend({ url, key, account, user, timeoutMs, fetch }: MemoryAccess): Send {
+/** `onTime` is told what the server's clock said at each reply. */
+export function createSend(
+  { url, key, account, user, timeoutMs, fetch }: MemoryAccess,
+  onTime: (time: number) => void,
+): Send {
   const identity = {
     authorization: key && `Bearer ${key}`,
     "x-openviking-account": account,
@@ -43,6 +47,7 @@ export function createSend({ url, key, account, user, timeoutMs, fetch }: Memory
         throw new RequestFailure("failed", `The memory server did not answer within ${timeoutMs / 1000} s`);
       throw new RequestFailure("unreachable", `Nothing answers at ${url}`);
     }
+    onTime(Date.parse(res.headers.get("date") ?? ""));
     if (res.ok && field(reply, "status") === "ok") return reply;
     const kind = kindOf(res.status, reply);
     if (kind === "wrong-server") throw new RequestFailure(kind, `${url} answers, but is not an OpenViking server`);

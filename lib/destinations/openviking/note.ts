@@ -1,12 +1,7 @@
 // The one file through which a user's installs agree. Nothing of it shows in the user's searches.
 import { failedAs, unless } from "../../connection/failure";
 import type { SharedNote } from "../destination";
-import type { Files } from "./files";
-
-async function sha256(text: string): Promise<string> {
-  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
+import { type Files, sha256 } from "./files";
 
 export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote {
   const folder = async (): Promise<string> => `viking://user/${await user()}/keptlog`;
@@ -29,7 +24,9 @@ export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote
           await write({ content: "", mode: "append" });
         }
         // Text would pass through the vault, which could replace a word of it.
-        const content_base64 = btoa(String.fromCharCode(...new TextEncoder().encode(after)));
+        const content_base64 = btoa(
+          Array.from(new TextEncoder().encode(after), (byte) => String.fromCharCode(byte)).join(""),
+        );
         await write({ content_base64, expected_sha256: await sha256(before ?? "") });
         return true;
       } catch (error) {

@@ -5,6 +5,7 @@ import { digest } from "../../transcript/digest";
 import { MASK } from "../../transcript/markers";
 import type { FullRow, HeldRow } from "../destination";
 import type { Content, Outgoing } from "../outgoing";
+import { PLACEHOLDER } from "./addresses";
 
 function toPart(content: Content): object {
   if (content.type === "text") return content;
@@ -59,7 +60,7 @@ export function toHeldRow(row: Row): HeldRow {
 
 function toContent(part: unknown): Content {
   // A placeholder is left where its value has been removed from the vault.
-  const text = (name: string): string => (textField(part, name) ?? "").replace(/\{\{ov_privacy:[^{}]*\}\}/g, MASK);
+  const text = (name: string): string => (textField(part, name) ?? "").replace(PLACEHOLDER, MASK);
   if (text("type") !== "tool") return { type: "text", text: text("text") };
   return {
     type: "tool",

@@ -1,4 +1,5 @@
 import type { MemoryServer } from "../destination";
+import { PLACEHOLDER, placeOf, recalledIn } from "./addresses";
 
 export const openViking: MemoryServer = {
   // The official plugins' name for a session, so that their recall finds what we deliver.
@@ -21,6 +22,9 @@ export const openViking: MemoryServer = {
   limits: { text: 4_000_000, message: 12_000_000, depth: 30, nodes: 20_000 },
   sessionPage: (url, id) => `${url}/studio/sessions?s=${encodeURIComponent(id)}`,
   memoryLabel: (uri) => uri.split("/memories/").at(-1) ?? uri,
+  placeOf,
+  recalledIn,
+  placeholder: PLACEHOLDER,
   ownPaths: /\/(?:studio|api\/v1|health)(?:\/.*)?$/,
   connect: async (access) => (await import("./client")).createOpenViking(access),
 };

@@ -33,4 +33,7 @@ export const createVault = ({ api, user }: Files): Vault => ({
   async remove({ owner, field: name }) {
     await unless("not-found", api("DELETE", `${route(owner)}/field?field=${encodeURIComponent(name)}`));
   },
+  async clear(owner) {
+    await unless("not-found", api("DELETE", route(owner)));
+  },
 });

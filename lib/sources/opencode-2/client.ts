@@ -1,4 +1,5 @@
-// Reads OpenCode 2, by routes that start no project's plugins. The only POST is the one that renews our token.
+// Reads OpenCode 2. Only two requests are POSTs: the one that renews our token, and the one that asks the memory plugin
+// what it recalled. That is also the only one that starts a project's plugins.
 
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
@@ -11,6 +12,7 @@ import { createHttp, HEALTH_MS, query, readPage, validRows } from "../http";
 import { toProjects } from "../opencode-projects";
 import { createFrameReader } from "./events";
 import { createPairing, whyRefused } from "./pairing";
+import { askForRecalls } from "./recalls";
 import { toMessages, toSession } from "./records";
 import { FORMAT, MessageSchema, SessionInfoSchema } from "./shapes";
 
@@ -56,6 +58,7 @@ export function createEngine(access: EngineAccess): Engine {
     format: FORMAT,
     messages,
     pairing: createPairing(http, password),
+    recalls: (id, directory) => askForRecalls(http, id, directory),
     async version() {
       const { body } = await http.json("/api/info", { withinMs: HEALTH_MS });
       const version = textField(body, "version");

@@ -3,7 +3,7 @@
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type Entry, touch } from "../../transcript/entry";
 import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
-import { type Message, noteMovedFrom } from "../../transcript/records";
+import { isTakenBack, type Message, noteMovedFrom } from "../../transcript/records";
 import type { LineOf } from "../backup-format";
 import { applySession } from "./apply-read";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
@@ -17,6 +17,8 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
   if (!known) Object.assign(session, theirs);
   if (theirs.starred) session.starred = true;
   if (theirs.keepLocal) session.keepLocal = true;
+  if (theirs.soleCopy) session.soleCopy = true;
+  if (isTakenBack(theirs)) session.withdrawal ??= theirs.withdrawal;
   session.otherRevert ??= theirs.otherRevert;
   if (theirs.deletedIn) session.deletedIn = [...new Set([...(session.deletedIn ?? []), ...theirs.deletedIn])];
   for (const directory of theirs.movedFrom ?? []) noteMovedFrom(session, directory);

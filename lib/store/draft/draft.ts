@@ -1,6 +1,7 @@
 // The rows that one transaction works on. The store loads them, pure functions change them, and the store
 // writes back those that are marked as changed.
 
+import type { Recall } from "../../alignment/recall";
 import type { LogEntry } from "../../log/codes";
 import type { Config } from "../../settings/settings";
 import { sourceOf } from "../../sources/registry";
@@ -16,6 +17,7 @@ export interface Draft {
   entries: Map<string, Entry>;
   /** Each takes the stored incident with that id, if there is one. */
   incidents: { id: string; sessionId: SessionId; update: (stored: Incident | undefined) => Incident | undefined }[];
+  recalls: Recall[];
   logs: LogEntry[];
 }
 

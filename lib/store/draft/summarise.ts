@@ -31,8 +31,8 @@ function lengthOf(block: Block): number {
   return "text" in block ? block.text.length : 0;
 }
 
-/** Works out the fields of a message's row that follow from its body. */
-export function summarise(entry: Entry, session: Session): void {
+/** Works out the fields of a message's row that follow from its body. Returns its blocks. */
+export function summarise(entry: Entry, session: Session): Block[] {
   const { message, interpreter } = entry;
   const { about } = message;
   let blocks = blocksOf(interpreter, entry.info, entry.parts);
@@ -60,6 +60,7 @@ export function summarise(entry: Entry, session: Session): void {
   if (message.compaction?.overflow && about && !session.overflows.some(({ at }) => at.id === message.id))
     session.overflows.push({ at: positionOf(message) });
   if (about?.model && !session.models.includes(about.model)) session.models.push(about.model);
+  return blocks;
 }
 
 const REPEAT_WITHIN_MS = 5000;

@@ -1,0 +1,132 @@
+// The list of memories beside the one that is open.
+import type { JSX } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { peerOf } from "../../lib/alignment/peer";
+import { ago, dateTime, number } from "../../lib/format/units";
+import { homeOf, placeKeyOf } from "../../lib/privacy/projects";
+import { projectName } from "../../lib/search/session-list";
+import type { Config } from "../../lib/settings/settings";
+import type { Session } from "../../lib/transcript/records";
+import { useAction } from "../../lib/view/action";
+import { useApp } from "../../lib/view/app";
+import { useNow } from "../../lib/view/live";
+import { type MemoryShelf, useMemories, useMemoryShelf } from "../../lib/view/memories";
+import { pageLink } from "../../lib/view/routes";
+import { IconButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
+import { Notice, Outcome } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
+import { MemoryList } from "./memory-list";
+import { MemoryPage } from "./memory-page";
+import "./memories.css";
+
+/** By their names on the server. */
+function projectNames(sessions: Session[], config: Config): Map<string, string> {
+  const places = new Map(sessions.map((session) => [placeKeyOf(session), session]));
+  return new Map(
+    [...places.values()].map((session) => [peerOf(session, config) ?? "", projectName(homeOf(session, config))]),
+  );
+}
+
+function Freshness({ shelf: { config, status, mirror } }: { shelf: MemoryShelf }): JSX.Element {
+  const { commands, opening } = useApp();
+  const action = useAction();
+  const now = useNow();
+  const isReachable = !!config.connection && status.state !== "down";
+  const refresh = (): void => action.run(() => commands.refreshMemories());
+  useEffect(() => void (isReachable && !opening.value && refresh()), [isReachable, opening.value]);
+  const { at, problem, progress } = mirror ?? {};
+  const trouble = config.connection
+    ? status.state === "down"
+      ? status.detail
+      : problem
+    : "No memory server is connected";
+  const age = at
+    ? `This copy was read ${ago(at, now)}${trouble ? `, on ${dateTime(at)}` : ""}.`
+    : "The memories have not been read yet.";
+  return (
+    <div class="stack pad freshness" data-copied-at={at}>
+      {trouble ? (
+        <Notice tone="warn" live>
+          <p>
+            {trouble.replace(/\.$/, "")}. {age}{" "}
+            {!isReachable && (
+              <PageLink page="options" hash="#memory">
+                Open settings
+              </PageLink>
+            )}
+          </p>
+        </Notice>
+      ) : null}
+      {isReachable && (
+        <div class="row">
+          {progress?.total ? (
+            <>
+              <progress class="grow" aria-label="Reading the memories" max={progress.total} value={progress.read} />
+              <span class="dim">
+                {number(progress.read)} of {number(progress.total)}
+              </span>
+            </>
+          ) : (
+            <span class="dim" title={at ? dateTime(at) : undefined}>
+              {trouble ? "" : age}
+            </span>
+          )}
+          <IconButton icon="retry" label="Refresh" disabled={action.busy} onClick={refresh} />
+          <Outcome action={action} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+interface ShelfProps {
+  shelf: MemoryShelf;
+  destination: string;
+  uri: string | undefined;
+  sessions: Session[] | undefined;
+}
+
+function Shelf({ shelf, destination, uri, sessions }: ShelfProps): JSX.Element {
+  const { config } = shelf;
+  const held = useMemories(destination);
+  const projects = useMemo(() => projectNames(sessions ?? [], config), [sessions, config]);
+  return (
+    <div class={uri ? "memories has-open" : "memories"}>
+      <section class="memory-list" aria-label="Memories">
+        <MemoryList held={held} currentUri={uri} projects={projects} shelf={shelf} />
+      </section>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
+        {uri ? (
+          <div class="stack">
+            <a class="tag to-list" href={pageLink("memories")}>
+              <Icon name="list" /> All memories
+            </a>
+            <MemoryPage uri={uri} destination={destination} shelf={shelf} projects={projects} held={held} />
+          </div>
+        ) : (
+          !!held?.memories.length && (
+            <p class="empty">Choose a memory to see where it came from, and where it was recalled.</p>
+          )
+        )}
+      </section>
+      <Freshness shelf={shelf} />
+    </div>
+  );
+}
+
+export function MemoriesView({ uri, sessions }: Pick<ShelfProps, "uri" | "sessions">): JSX.Element | null {
+  const shelf = useMemoryShelf();
+  if (!shelf) return null;
+  if (shelf.destination) return <Shelf shelf={shelf} destination={shelf.destination} uri={uri} sessions={sessions} />;
+  return (
+    <div class="empty">
+      <h2>Memories</h2>
+      <p>What your agent has learnt shows here, each with the conversation that it came from.</p>
+      <PageLink class="button" page="options" hash="#memory">
+        Connect a memory server
+      </PageLink>
+    </div>
+  );
+}

@@ -1,0 +1,227 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { isHeld, type Memory, titleOfMemory } from "../../lib/alignment/memory";
+import { MEMORY_SERVER } from "../../lib/destinations/registry";
+import { plural } from "../../lib/format/plural";
+import { dateTime, number, when } from "../../lib/format/units";
+import { listMemories, type MemoryFilter, NO_FILTER, OWN, peerOfMemory } from "../../lib/search/memory-list";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { useNow } from "../../lib/view/live";
+import type { HeldMemories, MemoryShelf } from "../../lib/view/memories";
+import { memoryLink } from "../../lib/view/routes";
+import { Form } from "../ui/fields";
+import { Icon } from "../ui/icon";
+import { Outcome } from "../ui/notice";
+import { type ListHandle, VirtualList } from "../ui/virtual-list";
+
+const ROW_HEIGHT = 46;
+
+/** Such as "preferences · shop". */
+export function describePlace(uri: string, projects: ReadonlyMap<string, string>): string {
+  const { kind, peer } = MEMORY_SERVER.placeOf(uri) ?? {};
+  return [kind, peer && (projects.get(peer) ?? peer)].filter(Boolean).join(" · ");
+}
+
+interface RowProps {
+  memory: Memory;
+  recalls: number;
+  place: string;
+  isCurrent: boolean;
+  now: number;
+}
+
+function Row({ memory, recalls, place, isCurrent, now }: RowProps): JSX.Element {
+  const { uri, changedAt, returned, forgottenAt } = memory;
+  return (
+    <a class="item" href={memoryLink(uri)} data-memory-uri={uri} aria-current={isCurrent ? "page" : undefined}>
+      <span class="row">
+        <span class="grow clip" dir="auto">
+          {titleOfMemory(memory)}
+        </span>
+        {returned && (
+          <span class="tag warn">
+            <Icon name="warn" /> came back
+          </span>
+        )}
+        {!isHeld(memory) && <span class="chip">{forgottenAt ? "forgotten" : "removed"}</span>}
+      </span>
+      <span class="row dim facts">
+        <span class="grow clip">{place}</span>
+        <span class="tag">{recalls > 0 ? `recalled ${number(recalls)}×` : "no recall seen"} ·</span>
+        <span class="tag" title={dateTime(changedAt)}>
+          {when(changedAt, now)}
+        </span>
+      </span>
+    </a>
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  value: Value;
+  options: [Value, string][];
+  onPick: (value: Value) => void;
+}
+
+function Choice<Value extends string>({ label, value, options, onPick }: ChoiceProps<Value>): JSX.Element {
+  return (
+    <select
+      aria-label={label}
+      value={value}
+      onChange={({ currentTarget }) => onPick(options[currentTarget.selectedIndex]?.[0] ?? value)}
+    >
+      {options.map(([option, text]) => (
+        <option key={option} value={option}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function Empty({
+  filter,
+  shelf,
+  onClear,
+}: {
+  filter: MemoryFilter;
+  shelf: MemoryShelf;
+  onClear: () => void;
+}): JSX.Element {
+  if (filter.text || filter.peer)
+    return (
+      <p class="empty grow">
+        No memory matches.
+        <button type="button" onClick={onClear}>
+          Clear the filter
+        </button>
+      </p>
+    );
+  const none = shelf.mirror?.at
+    ? "The server holds no memories yet. They are extracted after a session is flushed."
+    : "";
+  return <p class="empty grow">{filter.shows === "gone" ? "Nothing has been forgotten or removed." : none}</p>;
+}
+
+interface MemoryListProps {
+  held: HeldMemories | undefined;
+  currentUri: string | undefined;
+  projects: ReadonlyMap<string, string>;
+  shelf: MemoryShelf;
+}
+
+export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProps): JSX.Element {
+  const commands = useCommands();
+  const search = useAction();
+  const now = useNow();
+  const list = useRef<ListHandle>(null);
+  const [filter, setFilter] = useState(NO_FILTER);
+  const [asked, setAsked] = useState<{ text: string; uris: string[] }>();
+  const set = (patch: Partial<MemoryFilter>): void => setFilter({ ...filter, ...patch });
+  const hits = asked?.text === filter.text && filter.shows === "held" ? asked.uris : undefined;
+  const shown = useMemo(
+    () => (held ? listMemories(held.memories, held.recalls, filter, hits) : []),
+    [held, filter, hits],
+  );
+  const peers = useMemo(
+    () => [...new Set(held?.memories.map(peerOfMemory))].filter((peer) => peer !== OWN).sort(),
+    [held],
+  );
+  useEffect(() => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)), [currentUri, held?.isWhole]);
+  const canAsk = !!shelf.config.connection && filter.text.trim() !== "" && filter.shows === "held";
+
+  async function ask(): Promise<void> {
+    const { text } = filter;
+    const uris = (await commands.searchMemory(text)).map(({ uri }) => uri);
+    if (uris.some((uri) => !held?.memories.some((memory) => memory.uri === uri))) await commands.refreshMemories();
+    setAsked({ text, uris });
+  }
+
+  return (
+    <>
+      <div class="stack pad">
+        <div class="row">
+          <h2 class="grow">Memories</h2>
+          <span class="dim" role="status" data-memory-count={held?.isWhole ? shown.length : undefined}>
+            {held?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
+          </span>
+        </div>
+        <Form onSubmit={() => canAsk && search.run(ask)}>
+          <div class="row">
+            <input
+              class="grow"
+              type="search"
+              aria-label="Filter memories"
+              placeholder="Filter"
+              spellcheck={false}
+              value={filter.text}
+              onInput={(event) => set({ text: event.currentTarget.value })}
+            />
+            <button
+              type="submit"
+              disabled={!canAsk}
+              aria-busy={search.busy}
+              title="Sends these words to the server's search, which goes by meaning"
+            >
+              Ask the memory server
+            </button>
+          </div>
+        </Form>
+        <Outcome action={search} />
+        <div class="filters">
+          <Choice
+            label="Memories of"
+            value={filter.peer}
+            options={[
+              ["", "All projects"],
+              [OWN, "Your own"],
+              ...peers.map((peer): [string, string] => [peer, projects.get(peer) ?? peer]),
+            ]}
+            onPick={(peer) => set({ peer })}
+          />
+          <Choice<MemoryFilter["sort"]>
+            label="Sort memories"
+            value={filter.sort}
+            options={[
+              ["date", "Newest"],
+              ["recalls", "Most recalled"],
+            ]}
+            onPick={(sort) => set({ sort })}
+          />
+          <Choice<MemoryFilter["shows"]>
+            label="Show memories"
+            value={filter.shows}
+            options={[
+              ["held", "Current"],
+              ["gone", "Forgotten"],
+            ]}
+            onPick={(shows) => set({ shows })}
+          />
+        </div>
+      </div>
+      {shown.length > 0 || !held?.isWhole ? (
+        <VirtualList
+          key={JSON.stringify([filter, hits])}
+          label="List of memories"
+          items={shown}
+          rowHeight={ROW_HEIGHT}
+          keyOf={({ uri }) => uri}
+          handle={list}
+        >
+          {(memory) => (
+            <Row
+              memory={memory}
+              recalls={held?.recalls.get(memory.uri) ?? 0}
+              place={describePlace(memory.uri, projects)}
+              isCurrent={memory.uri === currentUri}
+              now={now}
+            />
+          )}
+        </VirtualList>
+      ) : (
+        <Empty filter={filter} shelf={shelf} onClear={() => set({ text: "", peer: "" })} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,168 @@
+// A memory's text, and the ways to change it.
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { isHeld, type Memory } from "../../lib/alignment/memory";
+import { dateTime } from "../../lib/format/units";
+import type { ChangeResult } from "../../lib/service/commands";
+import { digest } from "../../lib/transcript/digest";
+import { type Action, useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { Markdown, TextBox } from "../transcript/pieces";
+import { ActionButton } from "../ui/buttons";
+import { Dialog } from "../ui/dialog";
+import { Form } from "../ui/fields";
+import { Notice, Outcome } from "../ui/notice";
+import { Diff } from "./diff";
+
+export async function unlessChanged(result: Promise<ChangeResult>): Promise<void> {
+  if ((await result) === "changed")
+    throw new Error("It has changed on the server meanwhile, so nothing was done. This is how it is now.");
+}
+
+/** What was typed stays, whatever becomes of the memory meanwhile. */
+function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => void }): JSX.Element {
+  const commands = useCommands();
+  const save = useAction();
+  const field = useRef<HTMLTextAreaElement>(null);
+  const [began, setBegan] = useState(memory.text);
+  const [typed, setTyped] = useState(memory.text);
+  useEffect(() => field.current?.focus(), []);
+  const isOvertaken = !save.busy && (!isHeld(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
+
+  async function submit(over: string): Promise<void> {
+    setBegan(over);
+    if ((await commands.correctMemory(memory.uri, digest(over), typed)) === "done")
+      onEnd("Corrected, and read back from the server");
+  }
+
+  return (
+    <Form onSubmit={() => save.busy || save.run(() => submit(began))}>
+      <textarea
+        ref={field}
+        aria-label="Text of the memory"
+        dir="auto"
+        rows={Math.min(20, Math.max(4, typed.split("\n").length + 1))}
+        value={typed}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+      {isOvertaken && (
+        <div class="stack" role="alert">
+          <Notice tone="warn">
+            It has {isHeld(memory) ? "changed" : "been removed"} on the server since you began, so your text has not
+            been saved.
+          </Notice>
+          {isHeld(memory) && <Diff before={began} after={memory.text} />}
+        </div>
+      )}
+      <div class="row wrap">
+        {!isOvertaken && (
+          <button type="submit" class="primary" aria-busy={save.busy}>
+            Save the correction
+          </button>
+        )}
+        {isOvertaken && isHeld(memory) && (
+          <ActionButton class="danger" action={save} work={() => submit(memory.text)}>
+            Overwrite that change
+          </ActionButton>
+        )}
+        <button type="button" onClick={() => onEnd()}>
+          Cancel
+        </button>
+        <Outcome action={save} />
+      </div>
+    </Form>
+  );
+}
+
+function ForgetDialog({
+  memory: { uri, text },
+  onEnd,
+}: {
+  memory: Memory;
+  onEnd: (done?: string) => void;
+}): JSX.Element {
+  const commands = useCommands();
+  const action = useAction();
+  const forget = (): Promise<void> => unlessChanged(commands.forgetMemory(uri, digest(text))).then(() => onEnd());
+  return (
+    <Dialog title="Forget a memory" onClose={() => onEnd()}>
+      <p>All of this is deleted from the memory server, and no agent is given it again:</p>
+      <TextBox text={text} />
+      <p class="dim">
+        Keptlog keeps a copy, so you can undo it. The sessions that taught it stay on the server, and a conversation
+        that was already given it still has it.
+      </p>
+      <div class="row wrap">
+        <ActionButton class="danger" action={action} work={forget}>
+          Forget this memory
+        </ActionButton>
+        <button type="button" onClick={() => onEnd()}>
+          Keep it
+        </button>
+        <Outcome action={action} />
+      </div>
+    </Dialog>
+  );
+}
+
+function Gone({
+  memory: { uri, forgottenAt, changedAt },
+  action,
+  isOffline,
+}: {
+  memory: Memory;
+  action: Action;
+  isOffline: boolean;
+}): JSX.Element {
+  const commands = useCommands();
+  return (
+    <Notice tone="info" live>
+      <p>
+        {forgottenAt ? `Forgotten on ${dateTime(forgottenAt)}` : `Found removed on ${dateTime(changedAt)}`}. The server
+        no longer has it, and this is Keptlog's copy.
+      </p>
+      <ActionButton action={action} disabled={isOffline} work={() => unlessChanged(commands.putBackMemory(uri))}>
+        {forgottenAt ? "Undo: put it back" : "Put it back"}
+      </ActionButton>
+    </Notice>
+  );
+}
+
+export function MemoryText({ memory, isOffline }: { memory: Memory; isOffline: boolean }): JSX.Element {
+  const putBack = useAction();
+  const [doing, setDoing] = useState<{ what?: "correct" | "forget"; done?: string }>({});
+  const correct = useRef<HTMLButtonElement>(null);
+  const onEnd = (done?: string): void => setDoing({ done: done ?? "" });
+  // The editor had the focus, and is gone.
+  useEffect(
+    () => void (doing.done !== undefined && document.activeElement === document.body && correct.current?.focus()),
+    [doing],
+  );
+  const offline = { disabled: isOffline, title: isOffline ? "The memory server is needed for this" : undefined };
+  if (doing.what === "correct") return <Editor memory={memory} onEnd={onEnd} />;
+  return (
+    <>
+      {!isHeld(memory) && <Gone memory={memory} action={putBack} isOffline={isOffline} />}
+      <div class={isHeld(memory) ? "memory-text" : "memory-text dim"} dir="auto">
+        <Markdown text={memory.text} />
+      </div>
+      <div class="row wrap">
+        {isHeld(memory) && (
+          <>
+            <button type="button" ref={correct} {...offline} onClick={() => setDoing({ what: "correct" })}>
+              Correct
+            </button>
+            <button type="button" {...offline} onClick={() => setDoing({ what: "forget" })}>
+              Forget
+            </button>
+          </>
+        )}
+        <Outcome
+          action={doing.done ? { ...putBack, done: true, error: undefined } : putBack}
+          done={doing.done || undefined}
+        />
+      </div>
+      {doing.what === "forget" && <ForgetDialog memory={memory} onEnd={onEnd} />}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+// Taking back and replacing, as a session's panel offers them.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Standing } from "../../lib/alignment/explain-state";
+import { isUnderWay } from "../../lib/alignment/withdrawal";
+import { exclusionOf } from "../../lib/privacy/projects";
+import { isTakenBack, type Session } from "../../lib/transcript/records";
+import { useCommands } from "../../lib/view/app";
+import { download } from "../../lib/view/download";
+import { useJob } from "../../lib/view/job";
+import { useCopiedFiles } from "../../lib/view/withdrawal";
+import { ActionButton } from "../ui/buttons";
+import { Dialog } from "../ui/dialog";
+import { Outcome } from "../ui/notice";
+import { WithdrawButton } from "./withdraw-dialog";
+
+function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Session }): JSX.Element | null {
+  const commands = useCommands();
+  const job = useJob();
+  const [asking, setAsking] = useState(false);
+  if (useCopiedFiles(id) === 0 || withdrawing) return null;
+  const save = (): Promise<void> =>
+    job.inWorker((files) => files.exportCopies(id)).then(({ name, file }) => download(name, file));
+  return (
+    <>
+      <p class="dim">Keptlog has a copy of what the server held{soleCopy && ", with rows that exist nowhere else"}.</p>
+      <div class="row wrap">
+        <ActionButton action={job} work={save}>
+          Download the copy
+        </ActionButton>
+        <button type="button" onClick={() => setAsking(true)}>
+          Discard…
+        </button>
+        <Outcome action={job} />
+      </div>
+      {asking && (
+        <Dialog small title="Discard the copy" onClose={() => setAsking(false)}>
+          <p>
+            This deletes Keptlog's copy of what the server held, for good
+            {soleCopy && ", with the rows that exist nowhere else"}. The transcript stays.
+          </p>
+          <div class="row wrap">
+            <ActionButton class="danger" work={() => commands.discardCopies(id).then(() => setAsking(false))}>
+              Discard it
+            </ActionButton>
+            <button type="button" onClick={() => setAsking(false)}>
+              Keep it
+            </button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+export function WithdrawalActions({ standing: { session, config, link } }: { standing: Standing }): JSX.Element {
+  const ids = [session.id];
+  const disabled = !config.connection || isUnderWay(session, config.connection.destination);
+  const isKeptBack = !!session.keepLocal || !!exclusionOf(session, config);
+  return (
+    <>
+      {isTakenBack(session) && <p>Taken back from the server. It stays local, in your other browsers too.</p>}
+      {link && isKeptBack && <p class="warn">What was sent before is still on the server.</p>}
+      <div class="row wrap">
+        <WithdrawButton
+          kind="take back"
+          ids={ids}
+          disabled={disabled}
+          title="Remove it from the server, and keep it local"
+        >
+          {isTakenBack(session) ? "Take back again…" : "Take back…"}
+        </WithdrawButton>
+        {(link || isTakenBack(session)) && (
+          <WithdrawButton
+            kind="replace"
+            ids={ids}
+            disabled={disabled}
+            title="Delete it on the server, and send it by today's rules"
+          >
+            {isTakenBack(session) ? "Send it after all…" : "Replace…"}
+          </WithdrawButton>
+        )}
+      </div>
+      <ServerCopy session={session} />
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+// How far a session's take-back or replacement has come.
+
+import type { JSX } from "preact";
+import type { Standing } from "../../lib/alignment/explain-state";
+import { canCancel } from "../../lib/alignment/withdrawal";
+import type { WithdrawalJob } from "../../lib/transcript/records";
+import { useCommands } from "../../lib/view/app";
+import { ActionButton } from "../ui/buttons";
+import { Notice } from "../ui/notice";
+import { WithdrawButton } from "./withdraw-dialog";
+
+function describeStep(
+  { step, kind, unanswered, failure, ending }: WithdrawalJob,
+  { memory, config }: Standing,
+): string {
+  if (memory.state === "down") return "it goes on when the memory server is back";
+  if (failure) return `a step failed, and is tried again. ${failure.replace(/\.$/, "")}`;
+  if (ending) return "stopping";
+  if (kind === "replace" && config.settings.paused && step !== "removing") return "it goes on when you resume delivery";
+  if (step === "asked") return "waiting for its turn on the server";
+  if (step === "announced") return "waiting for what is under way there, and copying its archives";
+  if (step === "sending") return "sending it again";
+  return unanswered ? "removing it, and waiting for any request that went unanswered" : "removing it";
+}
+
+export function WithdrawalNotice({ standing }: { standing: Standing }): JSX.Element | null {
+  const commands = useCommands();
+  const { id, withdrawal, withdrawing: job } = standing.session;
+  const { connection } = standing.config;
+  const cancel = (): Promise<void> => commands.cancelWithdrawal(id);
+  const doing = (job ?? withdrawal)?.kind === "replace" ? "Replacing" : "Taking back";
+  if (job && job.destination !== connection?.destination)
+    return (
+      <Notice tone="warn">
+        <p>{doing} this session goes on once you connect its memory server again.</p>
+        <ActionButton work={cancel}>Give it up</ActionButton>
+      </Notice>
+    );
+  if (job?.step === "stopped")
+    return (
+      <Notice tone="warn" live>
+        <p>
+          {doing} this session has stopped: the server now holds rows that would not return, and that you have not seen.
+        </p>
+        <div class="row wrap">
+          <WithdrawButton kind={job.kind} ids={[id]}>
+            Look again…
+          </WithdrawButton>
+          <ActionButton work={cancel}>Leave it as it is</ActionButton>
+        </div>
+      </Notice>
+    );
+  if (job)
+    return (
+      <Notice tone={job.failure ? "warn" : "info"} live>
+        <p>
+          {doing} this session: {describeStep(job, standing)}.
+        </p>
+        {canCancel(job) && <ActionButton work={cancel}>Cancel</ActionButton>}
+      </Notice>
+    );
+  if (!withdrawal || withdrawal.done || !connection) return null;
+  return (
+    <Notice tone="info" live>
+      <p>
+        {doing} this session was begun in another browser, which has yet to finish. If it never will, do it from here.
+      </p>
+      <WithdrawButton kind={withdrawal.kind} ids={[id]}>
+        Do it from here…
+      </WithdrawButton>
+    </Notice>
+  );
+}

@@ -1,0 +1,53 @@
+// Acting on what another install has taken back or replaced.
+
+import type { Lease } from "../alignment/lease";
+import { isNews } from "../alignment/withdrawal";
+import { keepOffspringLocal } from "../store/keep-local";
+import { getMeta, setMeta } from "../store/meta";
+import { getSessions } from "../store/sessions";
+import { heedWithdrawal } from "../store/withdrawals";
+import { canonical, digest } from "../transcript/digest";
+import { isSessionId } from "../transcript/ids";
+import { isTakenBack, type Session, type Withdrawal } from "../transcript/records";
+import type { DeliveryContext } from "./context";
+
+/** Resolves with whether the note was news. The caller holds the session's lock. */
+export async function heed(
+  ctx: DeliveryContext,
+  destination: string,
+  session: Session,
+  note: Withdrawal | undefined,
+): Promise<boolean> {
+  if (!isNews(session, note)) return false;
+  const sessionId = session.id;
+  const isNewlyLocal = note.kind === "take back" && !isTakenBack(session);
+  if (isNewlyLocal) await keepOffspringLocal(ctx.db, [sessionId], ctx.now());
+  await heedWithdrawal(ctx.db, destination, sessionId, note, ctx.now());
+  if (isNewlyLocal)
+    ctx.log({
+      code: "session.taken-back",
+      sessionId,
+      message: "Taken back from another browser, and local from now on",
+    });
+  if (note.kind === "replace" && note.done)
+    ctx.log({
+      code: "session.replaced",
+      sessionId,
+      message: "Another browser has dealt with it on the server; verifying",
+    });
+  return true;
+}
+
+/** Lists the sessions whose notes are news, for the auditor. Resolves with whether there are any. */
+export async function noteWithdrawals(
+  { db }: DeliveryContext,
+  destination: string,
+  notes: Lease["withdrawn"],
+): Promise<boolean> {
+  const hash = digest(destination + canonical(notes));
+  if (!notes || (await getMeta(db, "withdrawn"))?.hash === hash) return false;
+  const sessions = await getSessions(db, Object.keys(notes).filter(isSessionId));
+  const unheeded = sessions.filter((session) => isNews(session, notes[session.id])).map(({ id }) => id);
+  await setMeta(db, "withdrawn", { hash, unheeded });
+  return unheeded.length > 0;
+}

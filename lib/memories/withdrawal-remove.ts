@@ -1,0 +1,85 @@
+// The step that removes a session from the server, with what the user chose to go with it.
+
+import { canCancel } from "../alignment/withdrawal";
+import { RequestFailure } from "../connection/failure";
+import { removeGenerations } from "../delivery/generations";
+import { copiedRowIds } from "../store/copies";
+import { transact } from "../store/edit";
+import { unblock } from "../store/outbox";
+import { sessionsWithdrawing } from "../store/sessions";
+import { forgetMemory } from "./change";
+import { namesOf } from "./review";
+import { rowIdsIn } from "./survey";
+import { changeJob, finish, type Pause, stop, type Work } from "./withdrawal-job";
+
+/** A session that is taken back also loses the entries made since the review, unless another has come to use them. */
+async function clearVault({ server: { vault }, session, job }: Work): Promise<void> {
+  for (const entry of job.vault) await vault.remove(entry);
+  const owners = job.kind === "take back" ? namesOf(session, job.generations ?? 0) : [];
+  for (const owner of owners) {
+    const users = await Promise.all((await vault.valuesOf(owner)).map((entry) => vault.sessionsUsing(entry)));
+    if (users.flat().length === 0) await vault.clear(owner);
+  }
+  for (const { owner, field } of job.vault)
+    if ((await vault.valuesOf(owner)).some((entry) => entry.field === field))
+      throw new RequestFailure(
+        "failed",
+        "The memory server still has an entry that it was asked to remove from its vault",
+      );
+}
+
+async function forgetChosen({ ctx, connection, session, job }: Work): Promise<void> {
+  for (const [i, { uri, hash }] of job.memories.entries()) {
+    if ((await forgetMemory(ctx, connection, uri, hash)) === "changed") {
+      const message = "A memory has changed since you chose to forget it, so it stays";
+      ctx.log({ code: "memories.kept", sessionId: session.id, message, details: { uri }, fold: uri });
+    }
+    // The user may put it back before the job has ended.
+    await changeJob(ctx, session, { memories: job.memories.slice(i + 1) });
+  }
+}
+
+/** The plugin reads no note, and may have written since the copy was made. So each is read once more first. */
+async function removeSession(work: Work): Promise<Pause> {
+  const { ctx, config, server, turn, session, job } = work;
+  const copied = await copiedRowIds(ctx.db, session.id);
+  let { unanswered } = job;
+  let hasGrown = false;
+  const isGone = await removeGenerations(server, session, job.generations ?? 0, async (memory) => {
+    hasGrown = (await rowIdsIn(server, memory)).some((rowId) => !copied.has(rowId));
+    if (hasGrown) return false;
+    const next = (unanswered ?? 0) + 1;
+    await changeJob(ctx, session, { unanswered: next });
+    const isSent = await turn.during(() => server.remove(memory).then(() => true));
+    unanswered &&= next;
+    await changeJob(ctx, session, { unanswered });
+    return isSent ?? false;
+  });
+  if (hasGrown) return stop(work);
+  await changeJob(ctx, session, { isGone });
+  return isGone ? 0 : config.settings.delays.retryMs;
+}
+
+/** Sessions that go together can share an entry of the vault, and each one's copy needs its value. */
+async function awaitsOthers({ ctx, job }: Work): Promise<boolean> {
+  const others =
+    job.kind === "take back" && job.vault.length > 0 ? await sessionsWithdrawing(ctx.db, job.destination) : [];
+  return others.some(({ withdrawing: other }) => other?.at === job.at && canCancel(other));
+}
+
+export async function remove(work: Work): Promise<Pause> {
+  const { ctx, config, turns, session, job } = work;
+  const { resendWaitMs, extractionMs } = config.settings.delays;
+  if (!job.isGone) return removeSession(work);
+  if (await awaitsOthers(work)) return extractionMs;
+  await clearVault(work);
+  await forgetChosen(work);
+  const mayLandFor = job.unanswered ? turns.wait([job.id, job.unanswered], resendWaitMs) : 0;
+  if (mayLandFor > 0) return mayLandFor;
+  if (job.kind === "take back") return finish(work);
+  await transact(ctx.db, async () => {
+    await changeJob(ctx, session, { step: "sending" });
+    await unblock(ctx.db, session.id);
+  });
+  return 0;
+}

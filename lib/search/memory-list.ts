@@ -1,0 +1,48 @@
+// Which memories the list shows, and in what order.
+
+import { isHeld, type Memory } from "../alignment/memory";
+import { MEMORY_SERVER } from "../destinations/registry";
+import { hasTerms, parseQuery, toComparable } from "../log/filter-syntax";
+
+export interface MemoryFilter {
+  text: string;
+  /** A project's name on the server, `OWN`, or empty for all. */
+  peer: string;
+  sort: "date" | "recalls";
+  shows: "held" | "gone";
+}
+
+/** No project's name has a slash. */
+export const OWN = "/";
+
+export const NO_FILTER: MemoryFilter = { text: "", peer: "", sort: "date", shows: "held" };
+
+export const peerOfMemory = ({ uri }: Memory): string => MEMORY_SERVER.placeOf(uri)?.peer ?? OWN;
+
+/**
+ * Words, phrases and negation are as in a search, and are looked for in a memory's text and in its address. `hits` are
+ * the server's answer to those words, which then stands in for them and for the order.
+ */
+export function listMemories(
+  memories: readonly Memory[],
+  recalls: ReadonlyMap<string, number>,
+  { text, peer, sort, shows }: MemoryFilter,
+  hits?: readonly string[],
+): Memory[] {
+  const within = memories.filter(
+    (memory) => isHeld(memory) === (shows === "held") && (!peer || peerOfMemory(memory) === peer),
+  );
+  if (hits) return hits.flatMap((uri) => within.find((memory) => memory.uri === uri) ?? []);
+  const { terms } = parseQuery(text, {}, true);
+  const matches = (memory: Memory): boolean =>
+    terms.length === 0 ||
+    hasTerms(
+      toComparable(`${MEMORY_SERVER.memoryLabel(memory.uri)}
+${memory.text}`),
+      terms,
+    );
+  const countOf = ({ uri }: Memory): number => (sort === "recalls" ? (recalls.get(uri) ?? 0) : 0);
+  return within
+    .filter(matches)
+    .sort((a, b) => countOf(b) - countOf(a) || b.changedAt - a.changedAt || (a.uri < b.uri ? 1 : -1));
+}

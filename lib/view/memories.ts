@@ -1,0 +1,131 @@
+// Our copy of the memories of the server that is connected, or was last.
+
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Memory, Mirror } from "../alignment/memory";
+import type { Step } from "../alignment/memory-history";
+import type { Recall } from "../alignment/recall";
+import type { MemoryStatus } from "../connection/health";
+import { type Config, lastConnection } from "../settings/settings";
+import type { Database } from "../store/database";
+import { getMemory, historyOfMemory, memoriesOf, newestMemories, readMirror } from "../store/memories";
+import { messagesById } from "../store/messages";
+import { readConfig, readMemoryStatus } from "../store/meta";
+import { recallsNaming, talliesOf } from "../store/recalls";
+import { getSessions } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import { titleOf } from "../transcript/records";
+import { useLive } from "./live";
+
+export interface MemoryShelf {
+  config: Config;
+  status: MemoryStatus;
+  /** Undefined if no server has ever been connected. */
+  destination?: string;
+  mirror?: Mirror;
+}
+
+export const useMemoryShelf = (): MemoryShelf | undefined =>
+  useLive(async (db) => {
+    const [config, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
+    const destination = lastConnection(config)?.destination;
+    return { config, status, destination, mirror: await readMirror(db, destination ?? "") };
+  });
+
+const FIRST_MEMORIES = 60;
+
+export interface HeldMemories {
+  memories: Memory[];
+  /** By address. */
+  recalls: Map<string, number>;
+  /** Otherwise these are only the newest. */
+  isWhole: boolean;
+}
+
+/** The newest come first, and all of them once those have been painted. */
+export function useMemories(destination: string): HeldMemories | undefined {
+  const [isPainted, setPainted] = useState(false);
+  const first = useLive(
+    async (db) => {
+      const memories = await newestMemories(db, destination, FIRST_MEMORIES);
+      return {
+        memories,
+        tallies: await talliesOf(
+          db,
+          memories.map(({ uri }) => uri),
+        ),
+      };
+    },
+    [destination],
+  );
+  useEffect(() => void (first && setPainted(true)), [first]);
+  const all = useLive(async (db) => (isPainted ? memoriesOf(db, destination) : undefined), [destination, isPainted]);
+  const allTallies = useLive(async (db) => (isPainted ? talliesOf(db) : undefined), [isPainted]);
+  const [memories, tallies] = all && allTallies ? [all, allTallies] : [first?.memories, first?.tallies];
+  return useMemo(
+    () =>
+      memories && {
+        memories,
+        recalls: new Map(tallies?.map(({ uri, count }) => [uri, count])),
+        isWhole: memories === all,
+      },
+    [memories, tallies],
+  );
+}
+
+export interface Blame {
+  memory?: Memory;
+  history: Step[];
+  /** Of the sessions in its history that are still recorded. */
+  titles: Map<SessionId, string>;
+}
+
+const titlesOf = async (db: Database, ids: SessionId[]): Promise<Map<SessionId, string>> =>
+  new Map((await getSessions(db, [...new Set(ids)])).map((session) => [session.id, titleOf(session)]));
+
+export const useBlame = (destination: string, uri: string): Blame | undefined =>
+  useLive(
+    async (db) => {
+      const [memory, history] = await Promise.all([
+        getMemory(db, destination, uri),
+        historyOfMemory(db, destination, uri),
+      ]);
+      return {
+        memory,
+        history,
+        titles: await titlesOf(
+          db,
+          history.flatMap(({ origins }) => origins.map(({ sessionId }) => sessionId)),
+        ),
+      };
+    },
+    [destination, uri],
+  );
+
+export interface RecalledInto extends Recall {
+  title: string;
+  prompt: string;
+}
+
+/** The newest `limit` prompts that a memory was recalled into, and how many there are. */
+export function useRecallsOf(uri: string, limit: number): { total: number; newest: RecalledInto[] } | undefined {
+  const all = useLive((db) => recallsNaming(db, uri), [uri]);
+  const shown = all?.slice(0, limit) ?? [];
+  const words = useLive(
+    async (db) => {
+      const [titles, ...messages] = await Promise.all([
+        titlesOf(
+          db,
+          shown.map(({ sessionId }) => sessionId),
+        ),
+        ...shown.map(({ sessionId, messageId }) => messagesById(db, sessionId, [messageId])),
+      ]);
+      return shown.map((recall, i) => ({
+        ...recall,
+        title: titles.get(recall.sessionId) ?? "",
+        prompt: messages[i]?.[0]?.preview ?? "",
+      }));
+    },
+    [shown.map(({ sessionId, messageId }) => [sessionId, messageId])],
+  );
+  return all && { total: all.length, newest: words ?? [] };
+}

@@ -1,0 +1,33 @@
+// What the turns of one session were given from memory, and what they taught it.
+import { useMemo } from "preact/hooks";
+import type { Change } from "../alignment/memory";
+import type { Recall } from "../alignment/recall";
+import { type Config, lastConnection } from "../settings/settings";
+import { changesFrom } from "../store/memories";
+import { recallsInto } from "../store/recalls";
+import type { SessionId } from "../transcript/ids";
+import type { Message } from "../transcript/records";
+import { useLive } from "./live";
+
+/** Both by message id. */
+export function useTurnMemories(
+  id: SessionId,
+  messages: Message[],
+  config: Config,
+): { given: Map<string, Recall>; taught: Map<string, Change[]> } {
+  const destination = lastConnection(config)?.destination ?? "";
+  const ids = messages.flatMap((message) => (message.about?.role === "assistant" ? [] : message.id));
+  const recalls = useLive((db) => recallsInto(db, id, ids), [id, ids]);
+  const changes = useLive((db) => changesFrom(db, destination, id), [id, destination]);
+  // Those in view stay while the next window's are read, or the transcript would jump.
+  const given = useMemo(() => new Map<string, Recall>(), [id]);
+  for (const recall of recalls ?? []) if (!given.has(recall.messageId)) given.set(recall.messageId, recall);
+  const taught = useMemo(() => {
+    const byMessage = new Map<string, Change[]>();
+    for (const change of changes ?? [])
+      for (const { messageId } of change.origin?.turns ?? [])
+        if (!byMessage.get(messageId)?.push(change)) byMessage.set(messageId, [change]);
+    return byMessage;
+  }, [changes]);
+  return { given, taught };
+}

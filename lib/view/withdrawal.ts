@@ -1,0 +1,47 @@
+// Reviewing sessions before they are taken back or replaced.
+import { useEffect, useState } from "preact/hooks";
+import type { Offered, Review } from "../alignment/withdrawal";
+import { describe } from "../connection/failure";
+import { countCopiedFiles } from "../store/copies";
+import type { Database } from "../store/database";
+import { familyOf } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import type { Withdrawal } from "../transcript/records";
+import { useApp } from "./app";
+import { useLive } from "./live";
+
+export type Reviewing =
+  | { state: "reading"; done: number; total: number }
+  | { state: "failed"; error: string }
+  | { state: "read"; reviews: Review[]; offered: Offered[] };
+
+async function withSubagents(db: Database, ids: SessionId[]): Promise<SessionId[]> {
+  return [...new Set((await Promise.all(ids.map((id) => familyOf(db, id)))).flat())];
+}
+
+/** A take-back covers subagents too. Reading ends when the component does, and begins again when `round` changes. */
+export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: number): Reviewing {
+  const { db, commands } = useApp();
+  const [reviewing, setReviewing] = useState<Reviewing>({ state: "reading", done: 0, total: asked.length });
+  useEffect(() => {
+    const left = new AbortController();
+    async function read(): Promise<void> {
+      const ids = kind === "take back" ? await withSubagents(db, asked) : asked;
+      const reviews: Review[] = [];
+      for (const id of ids) {
+        if (left.signal.aborted) return;
+        setReviewing({ state: "reading", done: reviews.length, total: ids.length });
+        reviews.push(await commands.reviewWithdrawal(id, kind));
+      }
+      const offered = await commands.offerMemories(
+        reviews.map(({ sessionId, secrets }) => ({ sessionId, holding: secrets.memories })),
+      );
+      if (!left.signal.aborted) setReviewing({ state: "read", reviews, offered });
+    }
+    read().catch((error: unknown) => left.signal.aborted || setReviewing({ state: "failed", error: describe(error) }));
+    return () => left.abort();
+  }, [round]);
+  return reviewing;
+}
+
+export const useCopiedFiles = (id: SessionId): number => useLive((db) => countCopiedFiles(db, id), [id]) ?? 0;

@@ -1,0 +1,26 @@
+import { makeZip } from "client-zip";
+import { fileName } from "../format/file-name";
+import { copiedFilesOf } from "../store/copies";
+import type { Database } from "../store/database";
+import { getSession } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import { titleOf } from "../transcript/records";
+import type { Output } from "./output";
+
+/** A path comes from the server, and must not lead out of the folder that it is unpacked into. */
+const safePath = (path: string): string =>
+  path
+    .split("/")
+    .map((step) => step.replace(/[^\w.-]|^\.+$/g, "_") || "_")
+    .join("/");
+
+/** What was copied from the server before a session was taken back or replaced, with a folder for each time. */
+export async function exportCopies(db: Database, id: SessionId): Promise<Output> {
+  const session = await getSession(db, id);
+  if (!session) throw new Error("The session is no longer recorded.");
+  async function* entries(): AsyncGenerator<{ name: string; input: string; lastModified: Date }> {
+    for await (const { at, path, text } of copiedFilesOf(db, id))
+      yield { name: safePath(`${new Date(at).toISOString()}/${path}`), input: text, lastModified: new Date(at) };
+  }
+  return { name: fileName(Date.now(), `Server copy of ${titleOf(session)}`, "zip"), bytes: makeZip(entries()) };
+}
