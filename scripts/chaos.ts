@@ -33,8 +33,10 @@ async function simulation(): Promise<boolean> {
   const { tell } = values;
   const size = tell ? { faults: 1 } : { faults: Number(values.faults ?? 10_000), processes: availableParallelism() };
   console.log(`\nThe simulation, from seed ${seed}`);
-  const { results, faults, messages, broken } = await simulate({ seed, tell, ...size });
-  console.log(`${results.length} episodes, ${faults} faults, ${messages} messages, ${broken.length} broken promises`);
+  const { results, faults, messages, deletions, broken } = await simulate({ seed, tell, ...size });
+  console.log(
+    `${results.length} episodes, ${faults} faults, ${messages} messages, ${deletions} deletions, ${broken.length} broken promises`,
+  );
   for (const episode of broken as Episode[])
     console.log(`${episode.why}\nReplay: npm run chaos -- --only simulation --seed ${episode.seed} --tell`);
   return broken.length === 0;

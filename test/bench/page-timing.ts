@@ -55,13 +55,13 @@ export const plainScan = (ext, table, textOf, word) =>
   })()`);
 
 /** Types into a field all at once, and resolves with the time until the frame in which `condition` holds. */
-export const timeToFilter = (page, field, value, condition) =>
+export const timeToFilter = (page, field, value, condition, submits = true) =>
   page.evaluate(`new Promise((resolve) => {
     const field = document.querySelector(${JSON.stringify(field)});
     const began = performance.now();
     field.value = ${JSON.stringify(value)};
     field.dispatchEvent(new Event("input", { bubbles: true }));
-    field.form?.requestSubmit();
+    if (${submits}) field.form?.requestSubmit();
     const look = () => ((${condition}) ? resolve(performance.now() - began) : requestAnimationFrame(look));
     requestAnimationFrame(look);
   })`);

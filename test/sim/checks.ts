@@ -145,7 +145,9 @@ function honestWaits(install, server, session) {
     "waiting to see whether another browser's request arrived": isPoisoned,
     "missing on the server": server?.lost.has(session.id),
     "blocked by messages that the server has lost": server?.lost.has(session.id),
-    "blocked: the server spoils each new memory session": server?.memory.sessions.get(`oc-${session.id}__g3`),
+    "blocked: the server spoils each new memory session":
+      server?.memory.sessions.get(`oc-${session.id}__g3`) || server?.lost.has(session.id),
+    "another browser is replacing this session": server?.lost.has(session.id),
     "its project is not known yet": session.gone,
   };
 }
@@ -179,6 +181,7 @@ export async function findLost(world) {
       const mayBeLocal =
         ruleCovering(install.rules, message) ||
         isAmongKin(history.keptLocal) ||
+        isAmongKin(world.takenBack) ||
         created < connection.sendFrom ||
         (history.restored && own.imported) ||
         settings.localProjects.some((rule) => session.project.rules.includes(rule)) ||

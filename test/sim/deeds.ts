@@ -1,4 +1,5 @@
 // What users do. Each is `[weight, what it does]`.
+
 import { gunzipSync } from "node:zlib";
 import * as v from "valibot";
 import { configAfterRestore } from "../../lib/settings/after-restore.ts";
@@ -8,6 +9,7 @@ import { createRestorer } from "../../lib/store/restore.ts";
 import { backUp } from "../../lib/worker/backup.ts";
 import { PROJECTS } from "./agent.ts";
 import { createInstall } from "./install.ts";
+import { withdrawing } from "./withdrawals.ts";
 
 const anySession = ({ agent, random }) => random.pick(agent.sessions);
 const quietSession = ({ agent, random }) =>
@@ -139,6 +141,8 @@ export const DEEDS = {
       return `${id} ${keep}`;
     },
   ],
+  "takes a session back": [3, withdrawing("take back")],
+  "replaces a session": [5, withdrawing("replace")],
   "changes the local projects": [
     4,
     ({ random }, install) => {

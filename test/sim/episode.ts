@@ -1,4 +1,5 @@
 // One seeded story: two installs, one agent and two servers, under faults and a user's deeds, and then left alone.
+
 import { createHash } from "node:crypto";
 import { createAgent, PROJECTS } from "./agent.ts";
 import { Broken, checkPrivacy, checkSafety, checkTruth, findLost, findStalled, serverOf } from "./checks.ts";
@@ -7,9 +8,11 @@ import { FAULTS } from "./faults.ts";
 import { createInstall } from "./install.ts";
 import { createServer } from "./server.ts";
 import { seeded } from "./time.ts";
+import { checkCopies, findUnfinished, takeOverAbandoned, watchWithdrawals, withdrawing } from "./withdrawals.ts";
 
 const MINUTE = 60_000;
 const STEPS = 100;
+const WITHDRAWALS = 6;
 const LONGEST_CALM_MS = 30 * MINUTE;
 
 const weighted = (table) => Object.entries(table).flatMap(([name, [weight, does]]) => Array(weight).fill([name, does]));
@@ -31,6 +34,13 @@ function createWorld(time, seed, tell) {
     /** When the last fault or deed ended. */
     troubledAt: 0,
     mayComeLate: new Set(),
+    /** Ids of the sessions that some user has asked to take back. */
+    takenBack: new Set(),
+    /** By the id of a note on a server, the install that wrote it. */
+    authors: new Map(),
+    /** What take-backs and replacements have deleted since the last check. */
+    removed: [],
+    deletions: 0,
     broken: undefined,
     request(install, url, init) {
       const { pathname, searchParams } = new URL(url);
@@ -38,14 +48,17 @@ function createWorld(time, seed, tell) {
       const line = `${install.name} ${init.method} ${url.slice(0, 22)} ${pathname} ${searchParams.get("uri") ?? ""} ${sent ?? ""}`;
       trace.update(`${time.now()} ${line}`);
       tell(`    ${line}`, "request");
+      const address = (server) => server.addresses.find((own) => url.startsWith(own));
+      const server = servers.find(address);
+      let onLanding;
       try {
         checkPrivacy(world, install, init.body);
+        onLanding = watchWithdrawals(world, install, server, url, init);
       } catch (error) {
         world.broken ??= error;
       }
-      const address = (server) => server.addresses.find((own) => url.startsWith(own));
-      const server = servers.find(address);
-      return server.fetch(url.replace(address(server), "http://server"), init);
+      if (--install.killAtRequest === 0) world.faults++, install.kill(random.pick([100, 30_000, 200_000]));
+      return server.fetch(url.replace(address(server), "http://server"), init, onLanding);
     },
   };
   world.installs = ["A", "B"].map((name) => createInstall(world, name));
@@ -55,6 +68,7 @@ function createWorld(time, seed, tell) {
 async function check(world) {
   if (world.broken) throw world.broken;
   await checkSafety(world);
+  await checkCopies(world);
   await checkTruth(world);
 }
 
@@ -62,6 +76,7 @@ async function check(world) {
 async function calm(world, promise, findWrong, atLeastMs = 0) {
   const { time, agent, servers, installs } = world;
   for (const server of servers) server.armed.length = 0;
+  for (const install of installs) install.killAtRequest = 0;
   const ends = [
     agent.downUntil,
     ...servers.map(({ downUntil }) => downUntil),
@@ -89,6 +104,11 @@ async function cure(world) {
     if ((await connect(install, server, server.addresses[0])) === "ask")
       await connect(install, server, server.addresses[0], "all");
     await time.pass(5000);
+    await takeOverAbandoned(world, install, server);
+  }
+  await calm(world, "progress", () => findUnfinished(world, false));
+  for (const install of installs) {
+    const server = await serverOf(world, install);
     for (const { id, counts } of await install.page.sessions.toArray()) {
       if (server.lost.has(id))
         await repair(
@@ -110,6 +130,13 @@ export async function runEpisode(time, seed, tell = () => {}) {
   const { random, agent, installs, servers } = world;
   const [faults, deeds] = [weighted(FAULTS), weighted(DEEDS)];
   const say = (line) => tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, "step");
+  async function cureAndCheck() {
+    say("The user does what the installs ask");
+    await cure(world);
+    await calm(world, "progress", () => findStalled(world, true));
+    await calm(world, "progress", () => findUnfinished(world, true));
+    await calm(world, "safety", () => findLost(world));
+  }
   try {
     await time.pass(1000);
     for (const install of installs) await connect(install, servers[0], servers[0].addresses[0]);
@@ -125,11 +152,23 @@ export async function runEpisode(time, seed, tell = () => {}) {
     }
     say("The faults stop");
     await calm(world, "progress", () => findStalled(world, false), random.oneIn(4) ? 15 * MINUTE : 0);
-    say("The user does what the installs ask");
-    await cure(world);
-    await calm(world, "progress", () => findStalled(world, true));
-    await calm(world, "safety", () => findLost(world));
-    return { faults: world.faults, messages: agent.messages.size, trace: world.trace.digest("hex").slice(0, 16) };
+    await cureAndCheck();
+    // Few sessions reach a server amid the faults, so most of these come once all have.
+    for (let round = 0; round < WITHDRAWALS; round++) {
+      const [kind, install] = [random.pick(["take back", "replace", "replace"]), random.pick(installs)];
+      say(`${install.name}: ${kind} ${await withdrawing(kind)(world, install, await serverOf(world, install))}`);
+      world.troubledAt = time.now();
+      await time.pass(random.pick([500, 30_000, 150_000]));
+      await check(world);
+    }
+    await calm(world, "progress", () => findStalled(world, false));
+    await cureAndCheck();
+    return {
+      faults: world.faults,
+      deletions: world.deletions,
+      messages: agent.messages.size,
+      trace: world.trace.digest("hex").slice(0, 16),
+    };
   } catch (error) {
     for (const { name, page } of installs)
       for (const table of ["meta", "sessions", "outbox", "links", "logs"])

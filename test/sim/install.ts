@@ -38,6 +38,8 @@ export function createInstall(world, name) {
     /** What explains a local message, even if it has since been lifted. */
     history: { keptLocal: new Set(), restored: false, deleted: new Set() },
     skew: 0,
+    /** Counts down with each request to a memory server. */
+    killAtRequest: 0,
     fullUntil: 0,
     failedWriteAt: undefined,
     storageProblem: undefined,

@@ -39,6 +39,30 @@ export const PUT_BACK = {
     "batch.map((message) => message.id).reverse()",
   ],
   "what the stream missed is never read": ["safety", "recording/catch-up.ts", "if (engine) {", "if (false) {"],
+  "a session is deleted before it is copied": [
+    "safety",
+    "memories/withdrawal-prepare.ts",
+    "[{ ...file, text }]",
+    '[{ ...file, text: "" }]',
+  ],
+  "a request to delete that may still land is not waited out": [
+    "safety",
+    "memories/withdrawal-remove.ts",
+    "const mayLandFor = job.unanswered ?",
+    "const mayLandFor = false ?",
+  ],
+  "an install sends while another is replacing the session": [
+    "privacy",
+    "alignment/withdrawal.ts",
+    "if (!isOurs) return REPLACED_ELSEWHERE;",
+    "if (!isOurs) return undefined;",
+  ],
+  "a take-back that a kill cut short is not taken up again": [
+    "progress",
+    "memories/withdraw.ts",
+    'job.step === "removing" && !note.done ? remove(work)',
+    'job.step === "removing" && !note.done ? (job.unanswered ? 1000 : remove(work))',
+  ],
   "a fork does not inherit being local": [
     "privacy",
     "store/origins.ts",

@@ -49,7 +49,13 @@ export async function simulate({ seed, faults, processes = 1, putBack = undefine
   }
   await Promise.all(children.map(listen));
   const sum = (key) => results.reduce((total, result) => total + (result[key] ?? 0), 0);
-  return { results, faults: sum("faults"), messages: sum("messages"), broken: results.filter(({ broken }) => broken) };
+  return {
+    results,
+    faults: sum("faults"),
+    messages: sum("messages"),
+    deletions: sum("deletions"),
+    broken: results.filter(({ broken }) => broken),
+  };
 }
 
 /** Resolves with whether each fault, put back alone, broke the promise that guards against it. */

@@ -11,6 +11,8 @@ export const REQUESTS = {
   lease: (url) => url.endsWith("/batch-write"),
 };
 
+const ARMED = { ...REQUESTS, delete: (_, { method }) => method === "DELETE" };
+
 /** `land` carries the request out, and `later` does so after up to 100 seconds. */
 export const MISHAPS = {
   lost,
@@ -46,15 +48,15 @@ export function createServer(time, random, addresses) {
         .sort((a, b) => a.length - b.length || a.localeCompare(b))
         .flatMap(memory.archived),
 
-    async fetch(url, init) {
+    async fetch(url, init, onLanding) {
       await time.sleep(1 + random.below(40));
       if (server.downUntil > time.now()) return lost();
       if (init.headers.authorization !== `Bearer ${server.key}`) return refusal(401);
       if (REQUESTS.append(url) && server.refusesPoison && init.body.includes(POISON))
         return refusal(server.refusesPoison);
       memory.requests.length = 0;
-      const land = () => memory.fetch(url, init);
-      const at = server.armed.findIndex(({ request }) => REQUESTS[request](url));
+      const land = () => (onLanding?.(), memory.fetch(url, init));
+      const at = server.armed.findIndex(({ request }) => ARMED[request](url, init));
       if (at < 0) return land();
       const [{ mishap, onMet }] = server.armed.splice(at, 1);
       onMet();

@@ -1,0 +1,105 @@
+// Taking sessions back and replacing them under faults, and what must hold of that, judged from the server's side.
+
+import { readConfig } from "../../lib/store/meta.ts";
+import { sessionsWithdrawing } from "../../lib/store/sessions.ts";
+import { Broken, serverOf } from "./checks.ts";
+import { MISHAPS } from "./server.ts";
+
+const notesIn = (text) => JSON.parse(text || "{}").withdrawn ?? {};
+const noteOn = (server, id) => notesIn(server.memory.note)[id];
+
+/** As the dialog does it, with every memory that it offers chosen. */
+async function withdraw(world, install, server, { id, messages }, kind, beforeAgreeing = () => {}) {
+  const review = (await install.command("reviewWithdrawal", id, kind))?.value;
+  const offered = review && (await install.command("offerMemories", [{ sessionId: id, holding: [] }]))?.value;
+  if (!offered) return "no review";
+  const { rules } = install;
+  server.lost.add(id);
+  if (kind === "take back") world.takenBack.add(id);
+  else {
+    for (const message of messages) rules.beforeConnecting.delete(message.id);
+    if (world.takenBack.has(id)) rules.keptLocal.delete(id), rules.letGo.add(id);
+  }
+  beforeAgreeing();
+  const consent = { sessionId: id, agreed: review.agreed, vault: review.vault, memories: offered };
+  if ((await install.command("withdraw", kind, [consent])) && kind === "take back") rules.keptLocal.add(id);
+  return `${id}, leaving ${review.leftBehind.length} of ${review.rows} rows behind`;
+}
+
+/** Most meet a kill at one of their requests, or a request to delete that goes wrong. */
+export const withdrawing = (kind) => (world, install, server) => {
+  const { random, agent } = world;
+  const delivered = agent.sessions.filter(({ id }) => server.archived(id).length > 0 || noteOn(server, id));
+  const session = random.pick(delivered) ?? agent.sessions[0];
+  return withdraw(world, install, server, session, kind, () => {
+    // The user goes on in it meanwhile, and every browser wants to send that.
+    if (random.oneIn(2))
+      void agent
+        .turn(session)
+        .then(() => world.installs.map(({ service }) => service?.tabsClosed([session.id]).catch(() => {})));
+    if (!random.oneIn(3)) install.killAtRequest = 1 + random.below(60);
+    if (random.oneIn(2))
+      server.armed.push({
+        request: "delete",
+        mishap: random.oneIn(3) ? random.pick(Object.keys(MISHAPS)) : "late",
+        onMet: () => world.faults++,
+      });
+  });
+};
+
+/** Asked of each request as it leaves. Returns what to do if it lands. */
+export function watchWithdrawals(world, install, server, url, { method, body }) {
+  const { operations: [written] = [], messages } = JSON.parse(body ?? "{}");
+  const sent = written?.content_base64 && Buffer.from(written.content_base64, "base64").toString();
+  for (const { id } of Object.values(notesIn(sent))) if (!world.authors.has(id)) world.authors.set(id, install);
+  const [, name, id] = url.match(/\/sessions\/(oc-(.*?)(?:__g\d+)?)(?:\/|$)/) ?? [];
+  const note = id && noteOn(server, id);
+  const isAuthor = note && world.authors.get(note.id) === install;
+  if (messages && note && (note.kind === "take back" || !(note.done || isAuthor)))
+    throw new Broken("privacy", `${install.name} sent to ${name}, whose note says ${JSON.stringify(note)}`);
+  if (method !== "DELETE" || !isAuthor || note.done) return undefined;
+  world.deletions++;
+  return () => world.removed.push({ install, id, rows: server.memory.archived(name).map((row) => row.id) });
+}
+
+/** Whatever a take-back or a replacement deletes has been copied first. */
+export async function checkCopies({ removed }) {
+  for (const { install, id, rows } of removed.splice(0)) {
+    if (install.history.deleted.has(id)) continue;
+    const copied = (await install.page.copies.toArray()).map(({ text }) => text).join();
+    const lost = rows.find((row) => !copied.includes(`"${row}"`));
+    if (lost) throw new Broken("safety", `${install.name} deleted ${lost} of ${id}, and has no copy of it`);
+  }
+}
+
+async function jobsOf(install) {
+  const { connection } = await readConfig(install.page);
+  return sessionsWithdrawing(install.page, connection?.destination ?? "");
+}
+
+/** Work whose install has gone, or has moved to another server, is done again from one that waits for it. */
+export async function takeOverAbandoned(world, install, server) {
+  for (const [id, note] of Object.entries(notesIn(server.memory.note))) {
+    const author = world.authors.get(note.id);
+    const isInHand = !author.removed && (await jobsOf(author)).some(({ withdrawing }) => withdrawing.id === note.id);
+    const session = world.agent.sessions.find((other) => other.id === id);
+    if (!note.done && !isInHand) await withdraw(world, install, server, session, note.kind);
+  }
+}
+
+/** Once all is at rest: each job has ended, and a session that was taken back is gone, and committed nowhere. */
+export async function findUnfinished(world, isCured) {
+  for (const install of world.installs) {
+    const server = await serverOf(world, install);
+    const mayRemain = isCured ? ["stopped"] : ["stopped", "sending"];
+    const job = (await jobsOf(install)).find(({ withdrawing }) => !mayRemain.includes(withdrawing.step));
+    if (job) return `${install.name} has not finished ${JSON.stringify(job.withdrawing)} of ${job.id}`;
+    for (const [id, { kind, done }] of Object.entries(notesIn(server.memory.note))) {
+      if (kind !== "take back" || !done) continue;
+      if (server.archived(id).length > 0) return `${id} was taken back, and is still on the server`;
+      if ((await install.page.sessions.get(id))?.counts.committed)
+        return `${install.name} calls ${id} committed, though it was taken back`;
+    }
+  }
+  return undefined;
+}
