@@ -12,7 +12,9 @@ export const memory = await ownMemory();
 const loginOf = ({ url, password }) => ({ url, username: "", password: password?.() });
 
 export async function recording(...engines) {
-  const k = await running({ engine: { fetch }, memory: { fetch }, listening: false, engines: [] });
+  // The last test's background may have been stopped while it had the turn, and this is how long it then holds it.
+  const delays = { resendWaitMs: 5000 };
+  const k = await running({ engine: { fetch }, memory: { fetch }, listening: false, engines: [], delays });
   const full = async (id) =>
     (await fullMessages(k.db, id, await messageIdsOf(k.db, id))).filter(({ message }) => isAudible(message));
   const extended = Object.assign(k, {

@@ -1,5 +1,5 @@
 // From a wrong answer to the turn that taught it, and on to a server that has forgotten it.
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
@@ -140,15 +140,12 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     await expect.poll(listed).toEqual([foreign]);
 
     proxy.fault = () => ({ kind: "lose-request" });
+    onTestFinished(() => void (proxy.fault = () => undefined));
     const offline = await ext.open(`sessions.html#/memories/${encodeURIComponent(foreign)}`);
     await expect.poll(() => text(offline, ".freshness")).toMatch(/Nothing answers.*This copy was read just now/);
-    expect([await text(offline, ".memory-text"), await text(offline, "main img"), await offline.title()]).toEqual([
-      `Deploys on Fridays ${MARKUP}`,
-      "",
-      "Keptlog",
-    ]);
+    await expect.poll(() => text(offline, ".memory-text")).toBe(`Deploys on Fridays ${MARKUP}`);
+    expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Keptlog"]);
     expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
-    proxy.fault = () => undefined;
     await offline.close();
   });
 

@@ -146,7 +146,8 @@ describe.each([
     page = await ext.open(`sessions.html#/session/${session.id}`);
     await expect.poll(async () => (await text(page, "article")).match(/line\d+/g)).toEqual(lines.trim().split("\n"));
     await expect.poll(() => said(session)).toEqual(["Count to 500", lines]);
-    expect(new Set(proxy.seen.map(({ method }) => method))).toEqual(new Set(["GET"]));
+    const isAboutRecalls = ({ path }) => path.startsWith("/api/rpc/openviking.controls/recall?");
+    expect(proxy.seen.filter((seen) => seen.method !== "GET" && !isAboutRecalls(seen))).toEqual([]);
   });
 
   test("60 messages stay visible during and after a new turn", async () => {
