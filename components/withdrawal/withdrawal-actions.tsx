@@ -60,7 +60,9 @@ export function WithdrawalActions({ standing: { session, config, link } }: { sta
   const isKeptBack = !!session.keepLocal || !!exclusionOf(session, config);
   return (
     <>
-      {isTakenBack(session) && <p>Taken back from the server. It stays local, in your other browsers too.</p>}
+      {isTakenBack(session) && session.withdrawal?.done && (
+        <p>Taken back from the server. It stays local, in your other browsers too.</p>
+      )}
       {link && isKeptBack && <p class="warn">What was sent before is still on the server.</p>}
       <div class="row wrap">
         <WithdrawButton

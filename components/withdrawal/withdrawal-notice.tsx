@@ -62,9 +62,7 @@ export function WithdrawalNotice({ standing }: { standing: Standing }): JSX.Elem
   if (!withdrawal || withdrawal.done || !connection) return null;
   return (
     <Notice tone="info" live>
-      <p>
-        {doing} this session was begun in another browser, which has yet to finish. If it never will, do it from here.
-      </p>
+      <p>{doing} this session has begun, and has yet to finish. If no other browser is at it, do it from here.</p>
       <WithdrawButton kind={withdrawal.kind} ids={[id]}>
         Do it from here…
       </WithdrawButton>

@@ -15,7 +15,7 @@ import { editSessions, transact } from "../store/edit";
 import { getMessage, pendingIdsOf } from "../store/messages";
 import { unblock } from "../store/outbox";
 import { byPosition } from "../transcript/ids";
-import { isTakenBack, type Session, type WithdrawalJob } from "../transcript/records";
+import { isTakenBack, type Session, type Withdrawal, type WithdrawalJob } from "../transcript/records";
 import { changeJob, finish, type Pause, type Work } from "./withdrawal-job";
 import { prepare } from "./withdrawal-prepare";
 import { remove } from "./withdrawal-remove";
@@ -30,13 +30,14 @@ async function announce({ ctx, config, turn, session, job }: Work): Promise<Paus
   return 0;
 }
 
-/** Unless the session was taken back already, the note then holds nothing back, and has the others look again. */
+/** A take-back stays as far as it had come. Otherwise the note holds nothing back, and has the others look again. */
 async function endEarly({ ctx, config, turns, turn, session, job }: Work): Promise<Pause> {
   const { retryMs, resendWaitMs } = config.settings.delays;
   const isAnnounced = turn.noteOn(session.id)?.id === job.id;
   const mayLandFor = isAnnounced && job.unanswered ? turns.wait([job.id, job.unanswered], resendWaitMs) : 0;
   if (mayLandFor > 0) return mayLandFor;
-  const note = { id: job.id, kind: isTakenBack(session) ? "take back" : "replace", done: true } as const;
+  const earlier = isTakenBack(session) ? session.withdrawal : undefined;
+  const note: Withdrawal = { ...(earlier ?? { kind: "replace", done: true }), id: job.id };
   if (isAnnounced && !(await turn.announce(session.id, note))) return retryMs;
   await transact(ctx.db, async () => {
     if (isAnnounced) await editSessions(ctx.db, [session.id], ctx.now(), (stored) => (stored.withdrawal = note));

@@ -190,14 +190,14 @@ describe("replacing a session", () => {
     },
   );
 
-  test("stops if the plugin writes between the copy and the deletion, and a stop never lifts a take-back", async () => {
+  test("stops if the plugin writes between the copy and the deletion, and a stop neither lifts a take-back nor calls it done", async () => {
     const k = await learning();
     await (await k.review("take back")).agree();
     while ((await k.session(k.id)).withdrawing.step !== "removing") await k.withdrawStep();
     addRow(k, "Since");
     await k.run(20_000);
     expect([k.memory.requests.filter(isDelete), (await k.session(k.id)).withdrawing.step]).toEqual([[], "stopped"]);
-    expect(JSON.parse(k.memory.note).withdrawn[k.id].kind).toBe("take back");
+    expect(JSON.parse(k.memory.note).withdrawn[k.id]).toEqual({ id: expect.any(String), kind: "take back" });
     await k.withdraw("take back");
     expect([k.memory.sessions.size, await k.copied()]).toEqual([0, expect.stringContaining("Since")]);
   });
