@@ -5,7 +5,14 @@ import { isWithheld, type LocalReason, localReason, withheldFor } from "../priva
 import type { Config } from "../settings/settings";
 import { same } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
-import { isTakenBack, type Message, type Session, type Withdrawal, type WithdrawalJob } from "../transcript/records";
+import {
+  isTakenBack,
+  type Message,
+  type Session,
+  titleOf,
+  type Withdrawal,
+  type WithdrawalJob,
+} from "../transcript/records";
 import { type Link, markOfStranger } from "./link";
 import { receiptOf } from "./message-state";
 
@@ -19,6 +26,11 @@ export const isUnderWay = ({ withdrawing }: Session, destination: string | undef
   withdrawing.destination === destination &&
   withdrawing.step !== "stopped" &&
   withdrawing.step !== "sending";
+
+export function refuseIfUnderWay(session: Session, destination: string): void {
+  if (isUnderWay(session, destination))
+    throw new Error(`“${titleOf(session)}” is already being taken back or replaced.`);
+}
 
 /** Nothing has been removed yet. */
 export const canCancel = ({ step, ending }: WithdrawalJob): boolean =>

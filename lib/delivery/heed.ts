@@ -1,15 +1,20 @@
 // Acting on what another install has taken back or replaced.
 
-import type { Lease } from "../alignment/lease";
+import { type Lease, noteOn, readLease } from "../alignment/lease";
 import { isNews } from "../alignment/withdrawal";
+import type { Destination } from "../destinations/destination";
 import { keepOffspringLocal } from "../store/keep-local";
 import { getMeta, setMeta } from "../store/meta";
 import { getSessions } from "../store/sessions";
 import { heedWithdrawal } from "../store/withdrawals";
 import { canonical, digest } from "../transcript/digest";
-import { isSessionId } from "../transcript/ids";
+import { isSessionId, type SessionId } from "../transcript/ids";
 import { isTakenBack, type Session, type Withdrawal } from "../transcript/records";
 import type { DeliveryContext } from "./context";
+
+/** For whoever does not have the turn. */
+export const readNoteOn = async (server: Destination, id: SessionId): Promise<Withdrawal | undefined> =>
+  noteOn(readLease(await server.note.read()), id);
 
 /** Resolves with whether the note was news. The caller holds the session's lock. */
 export async function heed(

@@ -30,10 +30,9 @@ export function isSpoiled({ live }: Holdings): boolean {
 
 export const liveRows = (holdings: Holdings): HeldRow[] =>
   holdings.live === "torn" || isSpoiled(holdings) ? [] : holdings.live;
-export const allRows = (holdings: Holdings): HeldRow[] => [
-  ...holdings.archives.flatMap((archive) => archive.rows),
-  ...liveRows(holdings),
-];
+export const archivedRows = ({ archives }: Pick<Holdings, "archives">): HeldRow[] =>
+  archives.flatMap(({ rows }) => rows);
+export const allRows = (holdings: Holdings): HeldRow[] => [...archivedRows(holdings), ...liveRows(holdings)];
 
 export function newLink(ctx: DeliveryContext, destination: string, { id }: Session, memory: MemorySession): Link {
   ctx.log({

@@ -1,6 +1,5 @@
 // Compares everything that a server holds for a session with our receipts.
 
-import { noteOn, readLease } from "../alignment/lease";
 import {
   holdUpOf,
   type Link,
@@ -28,8 +27,8 @@ import type { SessionId } from "../transcript/ids";
 import type { Message, Receipt, Session } from "../transcript/records";
 import { connected, type DeliveryContext } from "./context";
 import { existsAfter, readGenerations } from "./generations";
-import { heed } from "./heed";
-import { allRows, marksIn, newLink, type Reading, takeReadings } from "./prove";
+import { heed, readNoteOn } from "./heed";
+import { allRows, archivedRows, marksIn, newLink, type Reading, takeReadings } from "./prove";
 
 const NAMED_IN_LOG = 20;
 
@@ -84,8 +83,8 @@ export async function audit(
   ]);
   const partsOf = (message: Message): Receipt["parts"] => message.receipts[link.destination]?.parts ?? [];
   const held = marksIn(readings);
-  const archivedRows = readings.flatMap(({ archives }) => archives.flatMap(({ rows }) => rows));
-  const archived = new Set([...held.map((item) => item.mark), ...archivedRows.map((row) => markOfStranger(row.rowId))]);
+  const inArchives = readings.flatMap(archivedRows);
+  const archived = new Set([...held.map((item) => item.mark), ...inArchives.map((row) => markOfStranger(row.rowId))]);
   const receipted = new Set(messages.flatMap(partsOf).map((part) => part.mark));
   const revoked = new Map<string, Set<string>>();
   const proven = new Set(held.map((item) => item.messageId));
@@ -173,7 +172,7 @@ export async function verifySession(
     return await ctx.lock(id, async () => {
       const [server, session] = await Promise.all([ctx.destination(connection), getSession(db, id)]);
       if (!session) return undefined;
-      const note = noteOn(readLease(await server.note.read()), id);
+      const note = await readNoteOn(server, id);
       const present =
         ((await heed(ctx, connection.destination, session, note)) && (await getSession(db, id))) || session;
       held = heldBy(session, note);

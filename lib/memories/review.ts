@@ -1,13 +1,12 @@
 // What the user is shown before a session is taken back or replaced. Nothing here changes the server.
 
-import { noteOn, readLease } from "../alignment/lease";
 import { memoryName } from "../alignment/link";
 import { isHeld, type Memory, titleOfMemory } from "../alignment/memory";
 import { cameOnlyFrom } from "../alignment/memory-history";
 import { cutBatches } from "../alignment/settle";
-import { isUnderWay, type Offered, type Review, type VaultEntry } from "../alignment/withdrawal";
+import { type Offered, type Review, refuseIfUnderWay, type VaultEntry } from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
-import { heed } from "../delivery/heed";
+import { heed, readNoteOn } from "../delivery/heed";
 import type { Destination, VaultValue } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
@@ -113,9 +112,8 @@ export function review(
   return ctx.lock(id, async () => {
     const [server, session] = await Promise.all([ctx.destination(connection), getSession(ctx.db, id)]);
     if (!session) throw new Error("That session is no longer in this browser.");
-    if (isUnderWay(session, destination))
-      throw new Error(`“${titleOf(session)}” is already being taken back or replaced.`);
-    await heed(ctx, destination, session, noteOn(readLease(await server.note.read()), id));
+    refuseIfUnderWay(session, destination);
+    await heed(ctx, destination, session, await readNoteOn(server, id));
     const found = await survey(ctx, server, destination, session, kind);
     const { rows, leftBehind, agreed, running, sending } = found;
     const bytes = sending.reduce((sum, message) => sum + message.sendableBytes, 0);

@@ -4,7 +4,7 @@ import { asReplaced, DAMAGED, isSentAgain, type LeftBehind, leftBehind } from ".
 import type { DeliveryContext } from "../delivery/context";
 import { recordExtraction } from "../delivery/extraction";
 import { readGenerations } from "../delivery/generations";
-import type { Reading } from "../delivery/prove";
+import { archivedRows, type Reading } from "../delivery/prove";
 import { auditIfThere } from "../delivery/verify";
 import type { Destination, HeldRow, MemorySession } from "../destinations/destination";
 import { commitsOf } from "../store/commits";
@@ -82,7 +82,7 @@ export async function survey(
     getSession(db, given.id),
   ]);
   const session = asReplaced(stored ?? given);
-  const rows = readings.flatMap(({ archives }) => archives.flatMap((archive) => archive.rows));
+  const rows = readings.flatMap(archivedRows);
   for (const reading of readings) for (const row of await liveIn(server, reading)) rows.push(row);
   const left = link ? leftBehind(kind, rows, messages, { session, link, config }) : [];
   for (const reading of readings) left.push(...(await damagedIn(server, reading)));
@@ -104,6 +104,6 @@ export async function survey(
 /** The ids of all that one memory session holds now. */
 export async function rowIdsIn(server: Destination, memory: MemorySession): Promise<string[]> {
   const { live = [], archives = [] } = (await server.read(memory, 0)) ?? {};
-  const rows = [...archives.flatMap((archive) => archive.rows), ...(await liveIn(server, { memory, live, archives }))];
+  const rows = [...archivedRows({ archives }), ...(await liveIn(server, { memory, live, archives }))];
   return rows.map(({ rowId }) => rowId);
 }

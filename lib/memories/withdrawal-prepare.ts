@@ -3,6 +3,7 @@
 import { asReplaced, isSole } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
 import { requeue } from "../delivery/flush";
+import { archivedRows } from "../delivery/prove";
 import { overrule } from "../delivery/repair";
 import { saveCopies } from "../store/copies";
 import { editSessions, transact } from "../store/edit";
@@ -18,7 +19,7 @@ const LONGEST_EXTRACTION_MS = 900_000;
 /** Throws unless every row that was read has been copied. */
 async function copy({ ctx, server, session, job }: Work, { readings }: Survey): Promise<void> {
   for (const { memory, archives, live } of readings) {
-    const rows = [...archives.flatMap((archive) => archive.rows), ...(live === "torn" ? [] : live)];
+    const rows = [...archivedRows({ archives }), ...(live === "torn" ? [] : live)];
     const uncopied = new Set(rows.map(({ rowId }) => rowId));
     for await (const { path, text, rowIds } of server.files(memory)) {
       const file = { sessionId: session.id, withdrawal: job.id, path: `${memory.id}/${path}`, at: job.at, rowIds };

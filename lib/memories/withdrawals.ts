@@ -2,7 +2,7 @@
 
 import { newId } from "../alignment/lease";
 import { maySendTo } from "../alignment/outbox-row";
-import { type Consent, canCancel, isUnderWay } from "../alignment/withdrawal";
+import { type Consent, canCancel, refuseIfUnderWay } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
 import { connected, type DeliveryContext } from "../delivery/context";
 import type { Turns } from "../delivery/turns";
@@ -13,7 +13,7 @@ import { keepOffspringLocal } from "../store/keep-local";
 import { readConfig, readMemoryStatus } from "../store/meta";
 import { getSession, sessionsWithdrawing } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
-import { type Session, titleOf, type Withdrawal } from "../transcript/records";
+import type { Session, Withdrawal } from "../transcript/records";
 import { advance, isParked } from "./withdraw";
 import { changeJob } from "./withdrawal-job";
 
@@ -33,8 +33,7 @@ export async function startWithdrawals(
     await editSessions(db, byId.keys(), ctx.now(), (session, { config, now }) => {
       const consent = byId.get(session.id);
       if (!consent) return;
-      if (isUnderWay(session, destination))
-        throw new Error(`“${titleOf(session)}” is already being taken back or replaced.`);
+      refuseIfUnderWay(session, destination);
       const hindrance =
         doubtAbout(session, config) ?? (maySendTo(destination, config) ? undefined : "delivery is paused");
       if (kind === "replace" && hindrance) throw new Error(`It could not be sent again now: ${hindrance}.`);
