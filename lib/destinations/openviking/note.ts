@@ -19,7 +19,8 @@ export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote
     async swap(before, after) {
       try {
         if (before === undefined) {
-          await unless("rejected", api("POST", "/fs/mkdir", { uri: await folder() }));
+          // A folder that is there already is refused in either way.
+          await unless("busy", unless("rejected", api("POST", "/fs/mkdir", { uri: await folder() })));
           // Adding nothing makes the file, and does no harm if another install has just written it.
           await write({ content: "", mode: "append" });
         }
