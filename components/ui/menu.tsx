@@ -7,9 +7,9 @@ import { Icon } from "./icon";
 export function Menu({ label, children }: { label: string; children: ComponentChildren }): JSX.Element {
   const [open, setOpen] = useState(false);
   const root = useRef<HTMLDivElement>(null);
-  useWindowEvents(open ? ["pointerdown", "focusin"] : [], ({ target }) =>
-    setOpen(target instanceof Node && !!root.current?.contains(target)),
-  );
+  useWindowEvents(open ? ["pointerdown", "focusin"] : [], ({ target }) => {
+    if (!(target instanceof Node && root.current?.contains(target))) setOpen(false);
+  });
   useWindowEvents(open ? ["keydown"] : [], (event) => {
     if (event.key !== "Escape") return;
     event.preventDefault();
