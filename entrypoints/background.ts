@@ -6,6 +6,7 @@ import { STORAGE_BADGE } from "../lib/log/badge";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
+import { openNotesOnClick, showNotes } from "../lib/platform/notifications";
 import { createPermitted } from "../lib/platform/permissions";
 import { sweepScratchFiles } from "../lib/platform/scratch-files";
 import { answerWithFormat } from "../lib/platform/stale-background";
@@ -30,6 +31,7 @@ export default defineBackground(() => {
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
     showStorageProblem,
     showBadge,
+    showNotes,
     ...createSecretStore(),
   };
 
@@ -60,6 +62,7 @@ export default defineBackground(() => {
   answerWithFormat(DATABASE_FORMAT);
   serveCommands(async () => (await service()).commands);
   watchTabs(async (ids) => (await service()).tabsClosed(ids), report);
+  openNotesOnClick();
   onAlarm(wake);
   onAlarm(() => void sweepScratchFiles(Date.now()).catch(console.error));
   browser.runtime.onStartup.addListener(wake);

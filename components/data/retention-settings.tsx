@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
+import { LABELS } from "../../lib/settings/labels";
 import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/settings/retention";
 import { patchSettings, type Settings } from "../../lib/settings/settings";
 import { recorded } from "../../lib/transcript/counts";
@@ -16,7 +17,6 @@ import { Notice, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 
 const LISTED = 200;
-const LABELS = { keepDays: "Remove sessions idle for more than (days)", keepSessions: "Keep at most (sessions)" };
 
 function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<void> }): JSX.Element | null {
   const sessions = useSessions({ whole: true });
@@ -66,15 +66,8 @@ export function RetentionSettings({ settings }: { settings: Settings }): JSX.Ele
   const [saved, setSaved] = useState(false);
   const shown = (key: keyof Limits): string => typed[key] ?? String(settings[key] || "");
 
-  function read(key: keyof Limits): number {
-    try {
-      return patchSettings(settings, { [key]: Number(shown(key).replace(/\s|,(?=\d{3}\b)/g, "")) })[key];
-    } catch {
-      throw new Error(
-        `“${LABELS[key]}” must be a whole number up to ${key === "keepDays" ? "36,500" : "1,000,000"}, or empty.`,
-      );
-    }
-  }
+  const read = (key: keyof Limits): number =>
+    patchSettings(settings, { [key]: Number(shown(key).replace(/\s|,(?=\d{3}\b)/g, "")) })[key];
 
   async function save(limits: Limits): Promise<void> {
     await commands.saveSettings(limits);

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { dateTime, duration } from "../../lib/format/units";
-import { histogram, type LogLine } from "../../lib/log/filter";
+import type { LogLine } from "../../lib/log/filter";
+import { histogram } from "../../lib/log/histogram";
 
 const BARS = 40;
 

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { clock, number } from "../../lib/format/units";
 import { LEVELS, LOG_SOURCES } from "../../lib/log/codes";
 import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/log/filter";
+import { fullName, type SessionNames } from "../../lib/log/session-names";
 import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
 
@@ -40,18 +41,19 @@ function Choices<W extends string>({ label, all, chosen, usual, onChange }: Choi
 interface LogControlsProps {
   filter: LogFilter;
   found?: FilteredLog;
-  /** Sessions to choose from, by id. */
-  titles: ReadonlyMap<string, string>;
+  /** Sessions to choose from. */
+  names: SessionNames;
   onChange: (patch: Partial<LogFilter>) => void;
 }
 
 const MOST_SESSIONS = 100;
 const brief = (n = 0): string => (n > 9999 ? `${Math.floor(n / 1000)}k` : number(n));
 
-export function LogControls({ filter, found, titles, onChange }: LogControlsProps): JSX.Element {
+export function LogControls({ filter, found, names, onChange }: LogControlsProps): JSX.Element {
   const { session, range } = filter;
-  const sessions = new Map([...titles].slice(0, MOST_SESSIONS));
-  if (session) sessions.set(session, titles.get(session) ?? session);
+  const sessions = new Map([...names].slice(0, MOST_SESSIONS).map(([id, name]) => [id, fullName(name)]));
+  const chosen = names.get(session);
+  if (session) sessions.set(session, chosen ? fullName(chosen) : session);
   const ranges = new Map(RANGES);
   const [from, to] = boundsOf(range, 0);
   if (!ranges.has(range)) ranges.set(range, Number.isFinite(to) ? `${clock(from)}–${clock(to)}` : range);

@@ -1,102 +1,72 @@
-import type { JSX } from "preact";
-import { Fragment } from "preact";
-import { clock, dateTime, day, number } from "../../lib/format/units";
-import { factsOf, type LogRow } from "../../lib/log/codes";
+import type { ComponentChildren, JSX } from "preact";
+import { numberField, textField } from "../../lib/connection/fields";
+import { clock, day, number } from "../../lib/format/units";
 import { isAlignment, isProblem, type LogLine } from "../../lib/log/filter";
+import { fullName, type SessionName } from "../../lib/log/session-names";
 import { sessionLink } from "../../lib/view/routes";
-import { CopyButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 
-/** One line of JSON Lines. Its fields are public. */
-export function toJson({
-  time,
-  firstTime,
-  count,
-  level,
-  source,
-  code,
-  sessionId,
-  messageId,
-  message,
-  details,
-}: LogRow): string {
-  const iso = (at: number): string => new Date(at).toISOString();
-  return JSON.stringify({
-    time: iso(time),
-    level,
-    source,
-    code,
-    sessionId,
-    messageId,
-    message,
-    details,
-    count,
-    firstTime: iso(firstTime),
-  });
-}
-
 interface LogRowProps {
   line: LogLine;
-  title?: string;
+  name?: SessionName;
   matcher?: RegExp;
-  open: boolean;
-  /** There is room for the code and the session. */
+  /** There is room for the source and the code. */
   wide: boolean;
   onToggle: () => void;
+  /** Its details, while it is open. */
+  children: ComponentChildren;
 }
 
-function Details({ line, title, matcher }: Pick<LogRowProps, "line" | "title" | "matcher">): JSX.Element {
-  const facts = {
-    code: line.code,
-    time:
-      line.count > 1
-        ? `${number(line.count)} times, ${dateTime(line.firstTime)} to ${dateTime(line.time)}`
-        : dateTime(line.time),
-    session: line.sessionId && `${title ?? ""} ${line.sessionId}`.trim(),
-    message: line.messageId || undefined,
-    ...line.details,
-  };
-  const { cure } = factsOf(line.code);
+/** A failed command is told by the command, its exit code and its last words. */
+function Headline({ line: { message, details }, matcher }: Pick<LogRowProps, "line" | "matcher">): JSX.Element {
+  const [title, exitCode] = [textField(details, "title"), numberField(details, "exitCode")];
+  const lastWords = textField(details, "output")?.split("\n").at(-1)?.trim();
   return (
-    <div class="stack details">
-      <div class="row">
-        <p class="grow">
-          <Highlighted text={line.message} matcher={matcher} />
-        </p>
-        <CopyButton label="Copy the row" text={() => toJson(line)} />
-      </div>
-      {cure && (
-        <p>
-          <strong>{cure}</strong>
-        </p>
+    <span class="row grow headline">
+      {title && (
+        <code class="clip">
+          <Highlighted text={title} matcher={matcher} />
+        </code>
       )}
-      <dl>
-        {Object.entries(facts)
-          .filter(([, value]) => value != null)
-          .map(([name, value]) => (
-            <Fragment key={name}>
-              <dt>{name}</dt>
-              <dd>
-                <Highlighted text={Array.isArray(value) ? value.join(", ") : String(value)} matcher={matcher} />
-              </dd>
-            </Fragment>
-          ))}
-      </dl>
-    </div>
+      <span class="grow clip">
+        <Highlighted text={title && exitCode !== undefined ? `exit ${exitCode}` : message} matcher={matcher} />
+        {lastWords && (
+          <span class="dim">
+            {" · "}
+            <Highlighted text={lastWords} matcher={matcher} />
+          </span>
+        )}
+      </span>
+    </span>
   );
 }
 
-export function LogRowView({ line, title, matcher, open, wide, onToggle }: LogRowProps): JSX.Element {
+function About({ line, name, matcher }: Pick<LogRowProps, "line" | "name" | "matcher">): JSX.Element {
+  return (
+    <span class={line.sessionId ? "row about" : "row about source"} title={name && fullName(name)}>
+      <span class={name ? "clip" : "clip dim"}>
+        <Highlighted text={name?.title ?? (line.sessionId ? "Unknown session" : line.source)} matcher={matcher} />
+      </span>
+      {name?.subagent && (
+        <span class="subagent dim">
+          subagent<span class="unseen"> {name.subagent}</span>
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function LogRowView({ line, name, matcher, wide, onToggle, children }: LogRowProps): JSX.Element {
   const { time, level, code, sessionId, messageId } = line;
   const today = new Date(time).toDateString() === new Date().toDateString();
   const where = messageId ? "Open the message" : "Open the session";
   return (
     <div class="log-row" data-log-code={code} data-level={level}>
       <div class="row">
-        <button type="button" class="line" aria-expanded={open} onClick={onToggle}>
-          <time class="dim">
+        <button type="button" class="line" aria-expanded={!!children} onClick={onToggle}>
+          <time class="dim" dateTime={new Date(time).toISOString()}>
             {today ? "" : `${day(time)} `}
             {clock(time)}
           </time>
@@ -104,17 +74,14 @@ export function LogRowView({ line, title, matcher, open, wide, onToggle }: LogRo
             <Icon name={isAlignment(line) && !isProblem(line) ? "align" : level} />
             <span class="unseen">{level}</span>
           </span>
-          <span class="dim source">{line.source}</span>
+          <About line={line} name={name} matcher={matcher} />
+          <Headline line={line} matcher={matcher} />
+          {line.count > 1 && <span class="repeats">×{number(line.count)}</span>}
           {wide && (
             <code class="dim clip code">
               <Highlighted text={code} matcher={matcher} />
             </code>
           )}
-          <span class="grow clip">
-            <Highlighted text={line.message} matcher={matcher} />
-          </span>
-          {line.count > 1 && <span class="repeats">×{number(line.count)}</span>}
-          {wide && <span class="dim clip about">{title}</span>}
         </button>
         {sessionId ? (
           <PageLink
@@ -122,7 +89,7 @@ export function LogRowView({ line, title, matcher, open, wide, onToggle }: LogRo
             page="sessions"
             hash={sessionLink(sessionId, messageId)}
             aria-label={where}
-            title={title ? `${where}: ${title}` : where}
+            title={name ? `${where}: ${fullName(name)}` : where}
           >
             <Icon name="right" />
           </PageLink>
@@ -130,7 +97,7 @@ export function LogRowView({ line, title, matcher, open, wide, onToggle }: LogRo
           <span style={{ width: "26px" }} />
         )}
       </div>
-      {open && <Details line={line} title={title} matcher={matcher} />}
+      {children}
     </div>
   );
 }

@@ -2,7 +2,10 @@ import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import { filterLog, isProblem, type LogFilter, NO_FILTER } from "../../lib/log/filter";
+import { toJson } from "../../lib/log/export";
+import { filterLog, isProblem, type LogFilter, logKeys, NO_FILTER } from "../../lib/log/filter";
+import { completionsAt } from "../../lib/log/filter-completion";
+import type { SessionNames } from "../../lib/log/session-names";
 import { useCommands } from "../../lib/view/app";
 import { dateStamp, download } from "../../lib/view/download";
 import { useKeys } from "../../lib/view/keys";
@@ -13,19 +16,24 @@ import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";
+import { FilterField, HINT_ID } from "./filter-field";
 import { Histogram } from "./histogram";
 import { LogControls } from "./log-controls";
-import { LogRowView, toJson } from "./log-row";
+import { LogDetails } from "./log-details";
+import { LogRowView } from "./log-row";
+import { SavedFilters } from "./saved-filters";
 import "./logs.css";
 
 interface LogViewProps {
   state: FilterState;
-  /** Session titles by id, most recently active first. */
-  titles: ReadonlyMap<string, string>;
+  /** Most recently active first. */
+  names: SessionNames;
   full?: boolean;
 }
 
-export function LogView({ state: [filter, setFilter], titles, full = false }: LogViewProps): JSX.Element {
+const MOST_HINTS = 2;
+
+export function LogView({ state: [filter, setFilter], names, full = false }: LogViewProps): JSX.Element {
   const commands = useCommands();
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<ListHandle>(null);
@@ -36,10 +44,10 @@ export function LogView({ state: [filter, setFilter], titles, full = false }: Lo
   const feed = useLogFeed(paused || scrolled || openId !== undefined);
   const now = useNow();
   const found = useMemo(
-    () => feed && filterLog(feed.lines, filter, titles, Date.now()),
-    [feed?.lines, filter, titles, now],
+    () => feed && filterLog(feed.lines, filter, names, Date.now()),
+    [feed?.lines, filter, names, now],
   );
-  const lines = found?.lines ?? [];
+  const { lines = [], hints = [] } = found ?? {};
   const openIndex = openId === undefined ? -1 : lines.findIndex((line) => line.id === openId);
 
   function toTop(): void {
@@ -59,11 +67,6 @@ export function LogView({ state: [filter, setFilter], titles, full = false }: Lo
     setOpenId(lines[index]?.id);
     list.current?.reveal(index, true);
   }
-  function enterList(event: KeyboardEvent): void {
-    if (event.isComposing || (event.key !== "ArrowDown" && event.key !== "Enter")) return;
-    event.preventDefault();
-    list.current?.reveal(0, true);
-  }
   const exportShown = (): void =>
     download(
       `keptlog-log-${dateStamp()}.jsonl`,
@@ -79,23 +82,20 @@ export function LogView({ state: [filter, setFilter], titles, full = false }: Lo
   return (
     <section class="logs" aria-label="Log">
       <div class="stack controls">
-        <LogControls filter={filter} found={found} titles={titles} onChange={change} />
+        <LogControls filter={filter} found={found} names={names} onChange={change} />
         <div class="row">
-          <input
-            ref={field}
-            class="grow"
-            type="search"
-            aria-label="Filter logs"
-            placeholder="Filter logs  ( / )"
-            title='words  "a phrase"  -not  level:  source:  session:  code:  since:15m'
-            spellcheck={false}
+          <FilterField
+            field={field}
             value={filter.text}
-            onInput={(event) => change({ text: event.currentTarget.value })}
-            onKeyDown={enterList}
+            isWrong={hints.length > 0}
+            complete={(text, caret) => completionsAt(text, caret, logKeys(names, now))}
+            onInput={(text) => change({ text })}
+            onLeave={() => list.current?.reveal(0, true)}
           />
           <span class="dim count" data-log-count>
             {feed && `${number(lines.length)} of ${number(feed.lines.length)}${feed.whole ? "" : "…"}`}
           </span>
+          <SavedFilters filter={filter} onPick={change} />
           <IconButton icon="pause" label="Pause" pressed={paused} onClick={() => setPaused(!paused)} />
           <IconButton
             icon="download"
@@ -121,9 +121,9 @@ export function LogView({ state: [filter, setFilter], titles, full = false }: Lo
             </PageLink>
           )}
         </div>
-        {found?.hints[0] && (
-          <p class="dim break" role="status" data-hint>
-            {found.hints[0]}
+        {hints.length > 0 && (
+          <p id={HINT_ID} class="warn break" role="status" data-hint>
+            {hints.slice(0, MOST_HINTS).join(" ")}
           </p>
         )}
       </div>
@@ -142,15 +142,24 @@ export function LogView({ state: [filter, setFilter], titles, full = false }: Lo
             {(line, index) => (
               <LogRowView
                 line={line}
-                title={titles.get(line.sessionId ?? "")}
+                name={names.get(line.sessionId ?? "")}
                 matcher={found?.matcher}
-                open={line.id === openId}
                 wide={full}
                 onToggle={() => {
                   setOpenId(line.id === openId ? undefined : line.id);
                   list.current?.reveal(index);
                 }}
-              />
+              >
+                {line.id === openId && (
+                  <LogDetails
+                    line={line}
+                    name={names.get(line.sessionId ?? "")}
+                    matcher={found?.matcher}
+                    rows={feed?.lines ?? []}
+                    onFollow={(batch) => change({ ...NO_FILTER, text: `batch:${batch}` })}
+                  />
+                )}
+              </LogRowView>
             )}
           </VirtualList>
         )}

@@ -12,6 +12,7 @@ import {
 } from "../../lib/search/session-list";
 import type { SessionId } from "../../lib/transcript/ids";
 import { isStarred, type Session, titleOf } from "../../lib/transcript/records";
+import { pauseOf } from "../../lib/transcript/run";
 import { useNow } from "../../lib/view/live";
 import { sessionLink } from "../../lib/view/routes";
 import { ExportButton } from "../data/export-button";
@@ -91,6 +92,7 @@ function Item({
   now: number;
 }): JSX.Element {
   const { pending, committed, failed, cost } = session.counts;
+  const pause = pauseOf(session);
   return (
     <a
       class="item"
@@ -116,9 +118,9 @@ function Item({
       </span>
       <span class="row dim facts">
         {session.busyOn ? (
-          <span class="tag ok">
-            <Icon name="live" />
-            {session.retrying ? "retrying" : "running"}
+          <span class={pause ? "tag warn" : "tag ok"}>
+            <Icon name={pause ? "pause" : "live"} />
+            {pause ?? "running"}
           </span>
         ) : (
           <span class="tag">{ago(session.activeAt, now)}</span>

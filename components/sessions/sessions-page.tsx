@@ -5,14 +5,9 @@ import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
 import { useAddressedFilter } from "../../lib/view/logs";
 import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/routes";
-import { useSessions, useTitles } from "../../lib/view/sessions";
+import { useSessionNames, useSessions } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
-import { VerifyAll } from "../alignment/verify-all";
 import "../logs/logs.css";
-import { Connections } from "../status/connections";
-import { TemporaryInstall } from "../status/temporary-install";
-import { Totals } from "../status/totals";
-import { VerdictNotice } from "../status/verdict";
 import { SessionView } from "../transcript/session-view";
 import { ErrorBoundary } from "../ui/error-boundary";
 import { Form } from "../ui/fields";
@@ -24,6 +19,7 @@ import { KeyList } from "./key-list";
 import { SessionList } from "./session-list";
 import "./sessions.css";
 
+const Home = lazy(async () => (await import("./home")).Home);
 const ImportView = lazy(async () => (await import("../data/import-view")).ImportView);
 const LogView = lazy(async () => (await import("../logs/log-view")).LogView);
 const MemoriesView = lazy(async () => (await import("../memories/memories-view")).MemoriesView);
@@ -39,36 +35,12 @@ function Sheet({ children }: { children: ComponentChildren }): JSX.Element {
   );
 }
 
-function Home(): JSX.Element | null {
-  const overview = useOverview();
-  if (!overview) return null;
-  return (
-    <div class="stack">
-      <div class="row wrap">
-        <h2 class="grow">Status</h2>
-        <Connections overview={overview} />
-      </div>
-      <VerdictNotice overview={overview} />
-      <TemporaryInstall brief />
-      <Totals overview={overview} />
-      {overview.config.connection && <VerifyAll />}
-      <p class="dim">
-        Choose a session, or press <kbd>/</kbd> to search them all. <kbd>?</kbd> lists the keys. Older sessions can be{" "}
-        <PageLink page="options" hash="#history">
-          imported from the engine
-        </PageLink>{" "}
-        or <a href={pageLink("import")}>from files</a>.
-      </p>
-    </div>
-  );
-}
-
 const Search = ({ text }: { text: string }): JSX.Element => (
   <SearchView text={text} connected={!!useOverview()?.config.connection} />
 );
 
 function Logs({ sessions }: { sessions: Session[] | undefined }): JSX.Element {
-  return <LogView full state={useAddressedFilter()} titles={useTitles(sessions)} />;
+  return <LogView full state={useAddressedFilter()} names={useSessionNames(sessions)} />;
 }
 
 function Main({ route, sessions }: { route: Route; sessions: Session[] | undefined }): JSX.Element {

@@ -1,31 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import {
-  type Delays,
-  defaultSettings,
-  patchSettings,
-  type Settings,
-  type SettingsPatch,
-} from "../../lib/settings/settings";
+import { LABELS } from "../../lib/settings/labels";
+import { defaultSettings, type Settings, type SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
-
-const LABELS: Record<keyof Delays, string> = {
-  idleMs: "Flush an idle session after",
-  settleMs: "A finished message settles after",
-  interruptedMs: "A silent answer is interrupted after",
-  catchUpMs: "Check both servers every",
-  silenceMs: "Replace a silent stream after",
-  requestMs: "Give up on a request after",
-  resendWaitMs: "Wait before sending again for",
-  retryMs: "First retry after",
-  retryMaxMs: "Longest pause between retries",
-  extractionMs: "First ask about extraction after",
-  auditMs: "Audit recent sessions every",
-};
 
 export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Element {
   const commands = useCommands();
@@ -43,15 +24,10 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
 
   function submit(): Promise<void> {
     const { logLimit, ...seconds } = typed;
-    const delays = Object.entries(seconds).map(([key, text]) => {
-      const ms = Math.round(Number(text.trim().replace(/\s*s$/, "") || Number.NaN) * 1000);
-      try {
-        patchSettings(settings, { delays: { [key]: ms } });
-      } catch {
-        throw new Error(`“${Reflect.get(LABELS, key)}” must be a number of seconds from 0.05 to 604800.`);
-      }
-      return [key, ms];
-    });
+    const delays = Object.entries(seconds).map(([key, text]) => [
+      key,
+      Math.round(Number(text.trim().replace(/\s*s$/, "")) * 1000),
+    ]);
     const rows = logLimit === undefined ? settings.logLimit : Number(logLimit.replace(/[\s,_]/g, ""));
     return store({ delays: Object.fromEntries(delays), logLimit: rows });
   }
@@ -65,7 +41,7 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
           {Object.entries(settings.delays).map(([key, ms]) =>
             field(key, `${Reflect.get(LABELS, key)} (seconds)`, ms / 1000),
           )}
-          {field("logLimit", "Log rows kept", settings.logLimit)}
+          {field("logLimit", LABELS.logLimit, settings.logLimit)}
         </div>
         <div class="row wrap">
           <button type="submit" aria-busy={save.busy}>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Probe } from "../../lib/connection/health";
 import { engineAdvice, untestedNote } from "../../lib/log/engines";
-import type { Overview } from "../../lib/log/verdict";
+import type { Overview } from "../../lib/log/overview";
 import type { EngineLogin } from "../../lib/service/commands";
 import { parseAddress } from "../../lib/settings/address";
 import { sourceOf } from "../../lib/sources/registry";

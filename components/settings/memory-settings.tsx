@@ -4,7 +4,7 @@ import type { Probe } from "../../lib/connection/health";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import { memoryAdvice } from "../../lib/log/cures";
-import type { Overview } from "../../lib/log/verdict";
+import type { Overview } from "../../lib/log/overview";
 import type { MemoryLogin } from "../../lib/service/commands";
 import { isLoopback, parseAddress } from "../../lib/settings/address";
 import { describeConnection } from "../../lib/settings/connections";
@@ -41,7 +41,7 @@ function Finding({
   if (tested) {
     const missing = tested.problem === "unreachable";
     return (
-      <AdviceNotice tone={missing ? "warn" : "error"} advice={memoryAdvice(tested.url, tested.problem)}>
+      <AdviceNotice tone={missing ? "warn" : "error"} advice={memoryAdvice(tested)}>
         {missing && isLoopback(tested.url) && (
           <p>
             Not installed yet? <Command text="pip install openviking" />
@@ -52,7 +52,7 @@ function Finding({
     );
   }
   if (!connection) return null;
-  if (memory.problem) return <AdviceNotice tone="error" advice={memoryAdvice(connection.url, memory.problem)} />;
+  if (memory.problem) return <AdviceNotice tone="error" advice={memoryAdvice({ ...memory, url: connection.url })} />;
   return (
     <Notice tone={memory.state === "ok" ? "ok" : "info"} live>
       {memory.state === "ok"

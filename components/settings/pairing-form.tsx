@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Overview } from "../../lib/log/verdict";
+import type { Overview } from "../../lib/log/overview";
 import { parsePairingLink } from "../../lib/settings/address";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";

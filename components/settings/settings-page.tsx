@@ -1,23 +1,22 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Overview } from "../../lib/log/verdict";
-import { useAction } from "../../lib/view/action";
-import { useCopyDiagnostics } from "../../lib/view/diagnostics";
+import { firstSteps } from "../../lib/log/first-steps";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";
 import { RetentionSettings } from "../data/retention-settings";
 import { StorageUse } from "../data/storage-use";
 import { Connections } from "../status/connections";
+import { Diagnostics } from "../status/diagnostics";
+import { FirstStepsBrief } from "../status/first-steps";
 import { TemporaryInstall } from "../status/temporary-install";
 import { UnfinishedNotice } from "../status/unfinished";
-import { ActionButton } from "../ui/buttons";
-import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { AdvancedSettings } from "./advanced-settings";
 import { EngineSettings } from "./engine-settings";
 import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
+import { NotificationSettings } from "./notification-settings";
 import { PairingForm } from "./pairing-form";
 import { PeerSettings } from "./peer-settings";
 import { PrivacySettings } from "./privacy-settings";
@@ -32,19 +31,6 @@ function Section({ id, title, children }: { id: string; title: string; children:
         {children}
       </div>
     </section>
-  );
-}
-
-function Diagnostics({ overview }: { overview: Overview }): JSX.Element {
-  const action = useAction();
-  return (
-    <div class="row wrap">
-      <ActionButton action={action} work={useCopyDiagnostics(overview)}>
-        Copy diagnostics
-      </ActionButton>
-      <span class="dim">Versions, counts and recent log codes. No transcript text, and no keys.</span>
-      <Outcome action={action} done="Copied" />
-    </div>
   );
 }
 
@@ -70,6 +56,7 @@ export function SettingsPage(): JSX.Element | null {
           Keptlog keeps every OpenCode conversation in this browser, delivers it to OpenViking once, and shows the
           proof. Recording needs only a running engine.
         </p>
+        <FirstStepsBrief steps={firstSteps(overview)} />
         <TemporaryInstall />
         <UnfinishedNotice />
         <Section id="engines" title="Engine">
@@ -85,6 +72,9 @@ export function SettingsPage(): JSX.Element | null {
         <Section id="privacy" title="What is sent">
           <PrivacySettings config={overview.config} />
         </Section>
+        <Section id="notifications" title="Notifications">
+          <NotificationSettings notify={overview.config.settings.notify} />
+        </Section>
         <Section id="history" title="Older history">
           <HistorySettings />
         </Section>
@@ -95,7 +85,7 @@ export function SettingsPage(): JSX.Element | null {
         </Section>
         <Section id="advanced" title="Advanced">
           <AdvancedSettings settings={overview.config.settings} />
-          <Diagnostics overview={overview} />
+          <Diagnostics />
         </Section>
       </main>
     </div>

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { jams, type VaultFinding } from "../../lib/alignment/vault";
 import { plural } from "../../lib/format/plural";
-import type { Overview } from "../../lib/log/verdict";
+import type { Overview } from "../../lib/log/overview";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
@@ -57,8 +57,10 @@ function Finding({ finding }: { finding: VaultFinding }): JSX.Element {
   );
 }
 
-export function VaultFindings({ overview: { vault, stuck } }: { overview: Overview }): JSX.Element {
-  const shown = vault.filter((finding) => !finding.dismissed || (jams(finding) && stuck?.failure?.jammed));
+export function VaultFindings({ overview: { vault, heldUp } }: { overview: Overview }): JSX.Element {
+  const shown = vault.filter(
+    (finding) => !finding.dismissed || (jams(finding) && heldUp.some(({ failure }) => failure?.jammed)),
+  );
   return (
     <>
       {shown.map((finding) => (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Health } from "../../lib/connection/health";
-import type { Overview } from "../../lib/log/verdict";
+import type { Overview } from "../../lib/log/overview";
 import { describeConnection } from "../../lib/settings/connections";
 import { Icon } from "../ui/icon";
 

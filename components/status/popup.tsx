@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
+import { useDiagnostics } from "../../lib/view/diagnostics";
 import { useRememberedFilter } from "../../lib/view/logs";
-import { useSessions, useTitles } from "../../lib/view/sessions";
+import { useSessionNames, useSessions } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
 import { LogView } from "../logs/log-view";
+import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import { Connections } from "./connections";
@@ -15,13 +17,15 @@ import { VerdictNotice } from "./verdict";
 export function Popup(): JSX.Element {
   const overview = useOverview();
   const sessions = useSessions();
-  const titles = useTitles(sessions);
+  const names = useSessionNames(sessions);
   const filter = useRememberedFilter();
+  const diagnostics = useDiagnostics();
   return (
     <div class="popup">
       <header class="row">
         <h1>Keptlog</h1>
         <div class="row grow lights">{overview && <Connections overview={overview} />}</div>
+        <CopyButton icon="bug" label="Copy diagnostics" text={diagnostics} />
         <PageLink class="button quiet" page="sessions" hash="#/" aria-label="Open sessions" title="Open sessions">
           <Icon name="list" />
         </PageLink>
@@ -38,7 +42,7 @@ export function Popup(): JSX.Element {
             {sessions && <RecentSessions sessions={sessions} />}
           </section>
         )}
-        <LogView state={filter} titles={titles} />
+        <LogView state={filter} names={names} />
       </main>
     </div>
   );

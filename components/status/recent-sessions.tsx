@@ -5,6 +5,7 @@ import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
 import { type Session, titleOf } from "../../lib/transcript/records";
+import { pauseOf } from "../../lib/transcript/run";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
 import { useStanding } from "../../lib/view/status";
@@ -18,7 +19,9 @@ function summaryOf(standing: Standing): [tone: string, icon: IconName, words: st
   if (session.unrecordable) return ["warn", "warn", "not recordable"];
   if (link?.mismatch) return ["error", "error", "mismatch"];
   if (blockerOf(standing)) return ["error", "error", "blocked"];
-  if (session.busyOn) return ["dim", "live", session.retrying ? "retrying" : "streaming"];
+  if (session.readRetry?.cause && !session.deletedAt) return ["error", "error", "cannot be read"];
+  const pause = pauseOf(session);
+  if (session.busyOn) return pause ? ["warn", "pause", pause] : ["dim", "live", "streaming"];
   if (session.counts.pending > 0) return ["warn", "pending", whyPending(standing, outbox.length > 0)];
   if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "local" : "empty"];
   const open = commits.findLast(({ extraction }) => extraction.state !== "done")?.extraction;

@@ -1,49 +1,40 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import { plural } from "../../lib/format/plural";
 import { untestedNote } from "../../lib/log/engines";
-import { type Cure, type Overview, verdictOf } from "../../lib/log/verdict";
-import { useApp } from "../../lib/view/app";
-import { memoryLink, sessionLink } from "../../lib/view/routes";
-import { ActionButton } from "../ui/buttons";
+import { firstSteps } from "../../lib/log/first-steps";
+import { needsOf } from "../../lib/log/needs";
+import type { Overview } from "../../lib/log/overview";
+import { gradeOf } from "../../lib/log/problem";
+import { problemsOf, verdictOf } from "../../lib/log/verdict";
 import { AdviceNotice } from "../ui/notice";
-import { PageLink } from "../ui/page-link";
+import { CureButton } from "./cure-button";
+import { FirstSteps } from "./first-steps";
+import { NeedsYou } from "./needs-you";
+import "./status.css";
 import { UnfinishedNotice } from "./unfinished";
 
-function CureButton({ cure }: { cure: Cure }): JSX.Element {
-  const { commands, requestAccess } = useApp();
-  switch (cure.kind) {
-    case "settings":
-      return (
-        <PageLink class="button" page="options" hash={`#${cure.section}`}>
-          {cure.label}
-        </PageLink>
-      );
-    case "session":
-      return (
-        <PageLink class="button" page="sessions" hash={sessionLink(cure.sessionId, cure.messageId)}>
-          Open the session
-        </PageLink>
-      );
-    case "memory":
-      return (
-        <PageLink class="button" page="sessions" hash={memoryLink(cure.uri)}>
-          Open the memory
-        </PageLink>
-      );
-    case "allow":
-      return <ActionButton work={() => requestAccess([cure.url])}>Allow access</ActionButton>;
-    case "resume":
-      return <ActionButton work={() => commands.saveSettings({ paused: false })}>Resume delivery</ActionButton>;
-  }
-}
-
 export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
-  const verdict = verdictOf(overview);
+  const [verdict, needs, steps] = [verdictOf(overview), needsOf(overview), firstSteps(overview)];
+  // What a list below says is not said twice.
+  const listed = new Set(
+    [...needs, ...steps.flatMap(({ done, todo }) => (done ? [] : todo))].map(({ sentence }) => sentence),
+  );
+  const told = [verdict, ...problemsOf(overview)].find(({ sentence }) => !listed.has(sentence));
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
+  const root = useRef<HTMLDivElement>(null);
   return (
-    <div class="verdict stack">
-      <AdviceNotice tone={verdict.level} advice={verdict}>
-        {verdict.cure && <CureButton cure={verdict.cure} />}
-      </AdviceNotice>
+    <div ref={root} class="verdict stack" data-verdict={gradeOf(verdict)} tabIndex={-1}>
+      {told && (
+        <AdviceNotice tone={told.level} advice={told}>
+          {told.cure && <CureButton cure={told.cure} />}
+        </AdviceNotice>
+      )}
+      <NeedsYou needs={needs} onDismissing={() => root.current?.focus()} />
+      <p class="unseen" aria-live="polite">
+        {needs.length > 0 && `${plural(needs.length, "thing needs", "things need")} you`}
+      </p>
+      <FirstSteps steps={steps} />
       <UnfinishedNotice />
       {[...notes].map((note) => (
         <p key={note} class="dim">

@@ -5,7 +5,8 @@ import { isTakenBack, type Session, titleOf } from "../../lib/transcript/records
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
-import { ActionButton, IconButton } from "../ui/buttons";
+import { FlushButton } from "../status/flush-button";
+import { IconButton } from "../ui/buttons";
 import { Outcome } from "../ui/notice";
 
 export function SessionChips({ session }: { session: Session }): JSX.Element {
@@ -66,14 +67,7 @@ export function SessionHeader({
           {number(counts.committed)} committed · {number(counts.pending)} pending · {number(counts.local)} local
         </p>
         <Outcome action={action} />
-        <ActionButton
-          action={action}
-          disabled={!config.connection}
-          title={config.connection ? undefined : "Connect a memory server first"}
-          work={() => commands.flush(id)}
-        >
-          Flush now
-        </ActionButton>
+        <FlushButton only={id} connected={!!config.connection} pending={counts.pending} />
         {children}
       </div>
     </div>

@@ -27,20 +27,28 @@ export function IconButton({ icon, label, onClick, pressed, disabled }: IconButt
   );
 }
 
-export function CopyButton({ label, text }: { label: string; text: () => string }): JSX.Element {
+interface CopyButtonProps {
+  label: string;
+  text: () => string | Promise<string>;
+  icon?: IconName;
+}
+
+export function CopyButton({ label, text, icon = "copy" }: CopyButtonProps): JSX.Element {
   const [outcome, setOutcome] = useState<"ok" | "error">();
   useEffect(() => {
     const timer = outcome && setTimeout(() => setOutcome(undefined), 1500);
     return () => clearTimeout(timer);
   }, [outcome]);
   const copy = (): void =>
-    void navigator.clipboard.writeText(text()).then(
-      () => setOutcome("ok"),
-      () => setOutcome("error"),
-    );
+    void Promise.resolve(text())
+      .then((copied) => navigator.clipboard.writeText(copied))
+      .then(
+        () => setOutcome("ok"),
+        () => setOutcome("error"),
+      );
   return (
     <IconButton
-      icon={outcome ?? "copy"}
+      icon={outcome ?? icon}
       label={outcome ? (outcome === "ok" ? "Copied" : "Could not copy") : label}
       onClick={copy}
     />

@@ -4,6 +4,8 @@ const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5";
 
 const PATHS = {
   ok: "M3 8.5l3.2 3.2L13 4.5",
+  ring: RING,
+  bug: "M5 6a3 3 0 0 1 6 0v4a3 3 0 0 1-6 0zM5 8H2M14 8h-3M5 5.5L3 4M11 5.5L13 4M5 10.5L3 12.5M11 10.5l2 2M8 7v6",
   pending: `${RING}M8 4.5V8l2.3 1.5`,
   local: "M2 9.5L4 3.5h8l2 6v3H2zM2 9.5h12",
   info: `${RING}M8 7.5v3.5M8 5v.1`,

@@ -32,17 +32,14 @@ export function Command({ text }: { text: string }): JSX.Element {
   );
 }
 
-export function AdviceNotice({
-  tone,
-  advice,
-  children,
-}: {
-  tone: Tone;
+interface AdviceProps {
   advice: Advice;
   children?: ComponentChildren;
-}): JSX.Element {
+}
+
+export function Advised({ advice, children }: AdviceProps): JSX.Element {
   return (
-    <Notice tone={tone} live>
+    <>
       <p>{advice.sentence}</p>
       {advice.command && <Command text={advice.command} />}
       {children}
@@ -51,9 +48,15 @@ export function AdviceNotice({
           {advice.otherwise.sentence} <Command text={advice.otherwise.command} />
         </p>
       )}
-    </Notice>
+    </>
   );
 }
+
+export const AdviceNotice = ({ tone, ...props }: AdviceProps & { tone: Tone }): JSX.Element => (
+  <Notice tone={tone} live>
+    <Advised {...props} />
+  </Notice>
+);
 
 /** How an action ended. */
 export function Outcome({ action, done }: { action: Action; done?: string }): JSX.Element | null {

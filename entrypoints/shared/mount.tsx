@@ -6,6 +6,7 @@ import { type UpgradeStep, Upgrading } from "../../components/ui/upgrading";
 import { backgroundCommands } from "../../lib/platform/command-port";
 import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
+import { mayNotify, requestNotifications } from "../../lib/platform/notifications";
 import { requestAccess } from "../../lib/platform/permissions";
 import { requireBackgroundOf } from "../../lib/platform/stale-background";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
@@ -27,6 +28,8 @@ export function mount(page: ComponentChild): void {
     storageProblem: signal(),
     opening: signal(true),
     requestAccess,
+    requestNotifications,
+    mayNotify,
     sessionInCurrentTab,
     heldSecrets,
     isTemporary,

@@ -12,7 +12,11 @@ export interface Commit {
   messages: number;
   /** Those that Keptlog wrote. Earlier releases did not keep them. */
   messageIds?: string[];
+  /** That of the outbox row which it took. */
+  batch?: string;
   extraction: Extraction;
+  /** Indexed. When its extraction was found to have failed. Null once the user has dismissed that. */
+  failedAt?: number | null;
   /** Indexed. Its memories have yet to be given their origin. */
   untraced?: 1;
   /** Indexed. When to ask about a running extraction. */
@@ -27,6 +31,10 @@ export const traceIfOld = (commit: Commit): Commit =>
   commit.extraction.state === "done" && !commit.extraction.at
     ? { ...commit, untraced: untracedIf(commit.extraction) }
     : commit;
+
+/** An earlier release did not mark its failed extractions. */
+export const markIfFailed = (commit: Commit): Commit =>
+  commit.extraction.state === "failed" && commit.failedAt === undefined ? { ...commit, failedAt: commit.at } : commit;
 
 export function describeExtraction(extraction: Extraction): string {
   if (extraction.state !== "done") return extraction.state === "running" ? "extracting" : "extraction failed";

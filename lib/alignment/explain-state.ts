@@ -5,6 +5,7 @@ import { dateTime } from "../format/units";
 import { doubtAbout, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import type { Message, Session } from "../transcript/records";
+import { pauseOf } from "../transcript/run";
 import { type Commit, describeExtraction } from "./commit";
 import { holdUpOf, type Link } from "./link";
 import { receiptOf } from "./message-state";
@@ -32,8 +33,8 @@ const HELD_UP = {
   barren: "blocked: the server spoils each new memory session",
 };
 
-/** Why a session's pending messages wait. `queued` says whether those in question are in the outbox. */
-export function whyPending(standing: Standing, queued: boolean): string {
+/** What keeps all of a session's pending messages from leaving, however often it is flushed. */
+function hindranceOf(standing: Standing): string | undefined {
   const { config, memory, link, outbox, session } = standing;
   if (!config.connection) return "no memory server connected";
   if (config.settings.paused) return "delivery is paused";
@@ -43,13 +44,40 @@ export function whyPending(standing: Standing, queued: boolean): string {
     return memory.problem === "auth" ? "the server refuses the key" : "waiting for the memory server";
   const holdUp = link && holdUpOf(link);
   if (holdUp) return HELD_UP[holdUp];
+  if (outbox[0]?.failure?.jammed) return "blocked by the server's vault";
+  return blockerOf(standing) && "blocked by a rejected message";
+}
+
+/** Why a session's pending messages wait. `queued` says whether those in question are in the outbox. */
+export function whyPending(standing: Standing, queued: boolean): string {
+  const { memory, outbox, session } = standing;
+  const hindrance = hindranceOf(standing);
+  if (hindrance) return hindrance;
   const failure = outbox[0]?.failure;
-  if (failure?.jammed) return "blocked by the server's vault";
-  if (blockerOf(standing)) return "blocked by a rejected message";
   if (!queued) return session.wish && session.unreadSince ? "waiting for the engine" : "waiting for a flush";
   if (memory.awaitsTurn) return "another browser is delivering";
   if (failure?.count === 0) return failure.cause;
   return failure?.retryAt ? `retrying at ${new Date(failure.retryAt).toLocaleTimeString()}` : "sending";
+}
+
+export interface Unflushed {
+  session: Session;
+  reason: string;
+  /** The user may have its unfinished answer sent as it stands. */
+  isCutOff?: boolean;
+}
+
+/** Undefined if all that a flush asked for is on its way, or has arrived. */
+export function whyUnflushed(standing: Standing, isUnfinished: boolean): Unflushed | undefined {
+  const { session, outbox, memory } = standing;
+  if (session.counts.pending === 0) return undefined;
+  const isHeld = !!outbox[0]?.failure || (outbox.length > 0 ? memory.awaitsTurn : session.wish && session.unreadSince);
+  if (hindranceOf(standing) || (isHeld && !isUnfinished))
+    return { session, reason: whyPending(standing, outbox.length > 0) };
+  if (session.busyOn)
+    return { session, reason: `its run is ${pauseOf(session) ?? "still going"}, and is sent when it ends` };
+  const reason = "an answer was left unfinished, and waits in case its rest comes";
+  return isUnfinished ? { session, reason, isCutOff: true } : undefined;
 }
 
 export function explainState(message: Message, standing: Standing): string {
@@ -63,7 +91,7 @@ export function explainState(message: Message, standing: Standing): string {
     );
     return commit ? describeExtraction(commit.extraction) : "archived";
   }
-  if (message.unfinished) return "streaming";
+  if (message.unfinished) return pauseOf(session) ?? "streaming";
   if (blockerOf(standing) === message.id && !outbox[0]?.failure?.jammed) return "the server rejects it";
   if (config.connection && link?.verified?.missing.includes(message.id)) return "missing on the server";
   return whyPending(

@@ -49,6 +49,7 @@ export interface Link {
   verified?: Verification;
   /** Indexed. */
   mismatch?: 1;
+  mismatchSince?: number;
 }
 
 const MOST_BARREN = 3;
@@ -72,10 +73,9 @@ export const partIdOf = (mark: string): string => mark.slice(0, mark.lastIndexOf
 /** Stands in a receipt for a row that has no marks of its own. */
 export const markOfStranger = (rowId: string): string => `row#${rowId}`;
 
-export function withMismatch(link: Link): Link {
+export function isMismatched(link: Link): boolean {
   const { doubled = [], foreign = [] } = link.verified ?? {};
-  const surplus = [...doubled, ...foreign.map((row) => row.id)].some((id) => !link.accepted.includes(id));
-  return { ...link, mismatch: surplus || holdUpOf(link) ? 1 : undefined };
+  return !!holdUpOf(link) || [...doubled, ...foreign.map((row) => row.id)].some((id) => !link.accepted.includes(id));
 }
 
 /** What a session is called on the memory server. */

@@ -1,6 +1,8 @@
 import type { Config } from "../settings/settings";
+import { digest } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import type { LeftOut } from "../transcript/markers";
+import type { Message } from "../transcript/records";
 
 /** A part that was sent, with the digest of the content that its mark stood for at the time. */
 export interface SentPart {
@@ -16,6 +18,8 @@ export interface OutboxRow {
   sessionId: SessionId;
   /** None once the row has been taken back, and stays only for its attempt. */
   messageIds: string[];
+  /** Names it in the log. An earlier release gave none. */
+  batch?: string;
   /** The time of its newest message. */
   newest: number;
   /** Stored before each append. Until about `openUntil`, what it sent may still land. */
@@ -27,9 +31,13 @@ export interface OutboxRow {
   };
   /** How many messages to try at once. Halved while the server rejects them. */
   take?: number;
-  /** With a `count` of 0, nothing has failed, and `cause` is what it waits for. */
-  failure?: { cause: string; count: number; rejections: number; retryAt: number; jammed?: boolean };
+  /** Indexed by `retryAt`. With a `count` of 0, nothing has failed, and `cause` is what it waits for. */
+  failure?: { cause: string; count: number; rejections: number; retryAt: number; since?: number; jammed?: boolean };
 }
+
+/** After its first message, so that it keeps its name when it is queued again. */
+export const batchName = ([first]: readonly Message[]): string =>
+  digest(`${first?.sessionId} ${first?.id}`).slice(0, 8);
 
 const REJECTIONS_BEFORE_BLOCKED = 3;
 

@@ -12,6 +12,7 @@ export interface VaultFinding {
   /** The value, if it is an ordinary word out of a session that we deliver to. */
   word?: string;
   fields: VaultField[];
+  since?: number;
   dismissed?: boolean;
 }
 

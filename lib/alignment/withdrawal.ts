@@ -36,7 +36,7 @@ export function refuseIfUnderWay(session: Session, destination: string): void {
 export const canCancel = ({ step, ending }: WithdrawalJob): boolean =>
   (step === "asked" || step === "announced") && !ending;
 
-export const REPLACED_ELSEWHERE = "another browser is replacing this session";
+const REPLACED_ELSEWHERE = "another browser is replacing this session";
 
 /** Why a note keeps this install from reading or writing the session on the server, if it does. */
 export function heldBy({ withdrawing }: Session, note: Withdrawal | undefined): string | undefined {

@@ -2,7 +2,10 @@
 
 import type { Outage } from "./failure";
 
-export interface Health<Problem = Outage> {
+/** "failing": something listens there, and answers with an error, or too late. */
+export type ServerProblem = Outage | "failing";
+
+export interface Health<Problem = ServerProblem> {
   state: "unknown" | "ok" | "down";
   /** In a row. */
   failures: number;
@@ -29,8 +32,10 @@ export interface EngineStatus extends Health {
   url: string;
   /** That of the source which it last answered to. */
   format?: string;
-  /** Something listens there, and its last request failed or timed out. */
-  faulty?: boolean;
+  /** Why its sessions could not be listed, the last time that they were asked for. */
+  unlisted?: string;
+  /** Its pairing ends at `at`, and has not been renewed. */
+  lapsing?: { at: number; since: number };
   heardAt?: number;
   /** The newest time of update that its listing has shown. */
   listedThrough?: number;
@@ -52,7 +57,7 @@ export interface Advice {
   otherwise?: { sentence: string; command: string };
 }
 
-export type MemoryProblem = Outage | "other-user";
+export type MemoryProblem = ServerProblem | "other-user";
 
 export interface MemoryStatus extends Health<MemoryProblem> {
   /** When to ask it again. */
@@ -70,6 +75,6 @@ export const newEngineStatus = (url: string): EngineStatus => ({
 export const newMemoryStatus = (): MemoryStatus => ({ state: "unknown", failures: 0, checkAt: 0 });
 
 /** The outcome of a connection test. An engine that answered has a `format`. */
-export type Probe = ({ ok: true; version: string } | { ok: false; problem: Outage; detail: string }) & {
+export type Probe = ({ ok: true; version: string } | { ok: false; problem: ServerProblem; detail: string }) & {
   format?: string;
 };

@@ -46,7 +46,8 @@ function afterSetback(row: OutboxRow, pass: Setback, delays: Delays, now: number
   const cause = failure?.message ?? "The server accepted the messages, but its archives do not show them";
   const toBlame = pass.outcome === "failed" && pass.appending ? rejectionsToBlame(pass.failure) : undefined;
   const rejections = before.rejections + (toBlame ? 1 : 0);
-  const noted = { cause, count, rejections, retryAt, ...(failure?.kind === "jammed" && { jammed: true }) };
+  const since = row.failure?.since ?? now;
+  const noted = { cause, count, rejections, retryAt, since, ...(failure?.kind === "jammed" && { jammed: true }) };
   if (!toBlame || rejections < toBlame) return { failure: noted };
   const tried = Math.min(row.take ?? NEVER, row.messageIds.length);
   if (tried <= 1) return { take: 1, failure: noted };
@@ -64,10 +65,15 @@ async function recordSetback(ctx: DeliveryContext, connection: Connection, pass:
   const { sessionId, failure } = row;
   const blocked = blockedBy(row);
   if (failure.jammed) await noteJam(ctx);
-  const about = { sessionId, messageId: row.messageIds[0] };
+  const about = { sessionId, messageId: row.messageIds[0], details: { batch: row.batch } };
   if (pass.outcome === "unproven") {
     const message = `The server accepted ${plural(row.messageIds.length, "message")}, but its archives do not show them`;
-    ctx.log({ code: "delivery.unproven", ...about, message, details: { messageIds: row.messageIds.slice(0, 20) } });
+    ctx.log({
+      code: "delivery.unproven",
+      ...about,
+      message,
+      details: { ...about.details, messageIds: row.messageIds.slice(0, 20) },
+    });
   } else if (isOutage(pass.failure.kind) && (!pass.appending || pass.failure.kind === "auth"))
     await noteMemoryFailure(ctx, connection, pass.failure);
   else if (blocked)

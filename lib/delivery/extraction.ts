@@ -9,27 +9,35 @@ import { readConfig, readMemoryStatus } from "../store/meta";
 import type { DeliveryContext } from "./context";
 
 const LONGEST_PAUSE_MS = 600_000;
+const SECOND = 1000;
 
 const placeOf = ({ memory, archive }: Commit): string => `archive ${archive} of ${memory.id}`;
 
 function report(commit: Commit, extraction: Extraction): LogEntry {
-  const [{ sessionId }, where] = [commit, placeOf(commit)];
+  const { sessionId, messageIds, batch } = commit;
+  const [about, where] = [{ sessionId, messageId: messageIds?.[0], details: { batch } }, placeOf(commit)];
+  if (extraction.state === "failed")
+    return { code: "extraction.failed", ...about, message: `Extraction failed for ${where}: ${extraction.reason}` };
   if (extraction.state === "done" && extraction.off)
     return {
       code: "extraction.off",
-      sessionId,
+      ...about,
       message: `Extraction is switched off on the server, so ${where} gave no memories`,
-      fold: "",
     };
-  if (extraction.state === "failed")
-    return { code: "extraction.failed", sessionId, message: `Extraction failed for ${where}: ${extraction.reason}` };
-  return { code: "extraction.done", sessionId, message: `Extracted ${describeExtraction(extraction)} from ${where}` };
+  // The server's clock may be behind ours.
+  const time = extraction.state === "done" && extraction.at ? Math.max(extraction.at, commit.at + SECOND) : undefined;
+  return {
+    code: "extraction.done",
+    ...about,
+    message: `Extracted ${describeExtraction(extraction)} from ${where}`,
+    time,
+  };
 }
 
 /** Stores how an extraction ended. */
 export async function recordExtraction(ctx: DeliveryContext, commit: Commit, extraction: Extraction): Promise<void> {
   if (extraction.state === "failed") extraction.reason = (await ctx.masker()).text(extraction.reason);
-  await noteExtraction(ctx.db, commit, extraction, undefined);
+  await noteExtraction(ctx.db, commit, { extraction, failedAt: extraction.state === "failed" ? ctx.now() : undefined });
   ctx.log(report(commit, extraction));
 }
 
@@ -56,7 +64,7 @@ export async function followExtraction(ctx: DeliveryContext): Promise<number> {
       continue;
     }
     const pause = Math.min(LONGEST_PAUSE_MS, Math.max(settings.delays.extractionMs, (ctx.now() - commit.at) / 4));
-    await noteExtraction(db, commit, extraction, ctx.now() + pause);
+    await noteExtraction(db, commit, { extraction, checkAt: ctx.now() + pause });
     behind.add(commit.memory.id);
   }
   // One round at a time for all that have come due, however many commits a backlog makes.

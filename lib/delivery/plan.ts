@@ -1,5 +1,6 @@
 // From a wish to flush to rows in the outbox.
 
+import { batchName } from "../alignment/outbox-row";
 import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt } from "../alignment/settle";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
@@ -40,7 +41,7 @@ const isFull = (batch: Message[]): boolean =>
 interface Plan {
   next: number;
   read?: boolean;
-  queued?: LogEntry;
+  queued?: LogEntry[];
   /** Its flush is due, and asking the engine has not ended the doubt. */
   inDoubt?: boolean;
 }
@@ -110,12 +111,16 @@ async function plan(
     });
   }
   const reason = takesAll ? wish.reason : "full batch";
-  const message = `Flush (${reason}): ${plural(batches.flat().length, "message")} queued`;
-  return {
-    next,
-    read: unconfirmed >= 0,
-    queued: batches.length > 0 ? { code: "flush.queued", sessionId: id, message, details: { reason } } : undefined,
-  };
+  const entries = batches.map(
+    (batch, i): LogEntry => ({
+      code: "flush.queued",
+      sessionId: id,
+      messageId: batch[0]?.id,
+      message: `Flush (${reason}): ${plural(batch.length, "message")} queued${batches.length > 1 ? `, batch ${i + 1} of ${batches.length}` : ""}`,
+      details: { reason, batch: batchName(batch) },
+    }),
+  );
+  return { next, read: unconfirmed >= 0, queued: entries };
 }
 
 /** `requestRead` asks for the end of a session to be read from its engine, which confirms what is about to be sent. */
@@ -139,7 +144,7 @@ export function createPlanner(
       next = Math.min(next, result.next);
       if (result.inDoubt) inDoubt ??= id;
       if (result.read) requestRead(id);
-      if (result.queued) {
+      if (result.queued?.length) {
         ctx.log(result.queued);
         onQueued();
       }

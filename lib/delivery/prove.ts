@@ -113,21 +113,32 @@ export async function takeReadings(
     strangers: [...new Set([...before.strangers, ...strangers])],
   };
   const now = ctx.now();
+  const batchOf = (ids: string[] = []): string | undefined =>
+    ids.some((id) => queued.has(id)) ? head?.batch : undefined;
   const commits = commitsIn(link, readings, now, now + settings.delays.extractionMs);
+  for (const commit of commits) commit.batch = batchOf(commit.messageIds);
   const written = await writeFindings(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);
 
   const count = (proofs: Proof[]): string => plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
-  const note = (code: LogEntry["code"], message: string, messageId?: string): void =>
-    ctx.log({ code, sessionId, messageId, message, details: { memoryId: link.memory.id } });
+  const note = (code: LogEntry["code"], message: string, proofs: Proof[] = []): void => {
+    const ids = proofs.map((proof) => proof.messageId);
+    ctx.log({
+      code,
+      sessionId,
+      messageId: ids.at(-1),
+      message,
+      details: { memoryId: link.memory.id, batch: batchOf(ids) },
+    });
+  };
   const last = ours.at(-1);
   if (last)
-    note(
-      "delivery.committed",
-      `${count(ours)} read back from archive ${last.archive} of ${last.memoryId}`,
-      last.messageId,
-    );
+    note("delivery.committed", `${count(ours)} read back from archive ${last.archive} of ${last.memoryId}`, ours);
   if (adopted.length > 0)
-    note("session.adopted", `${link.memory.id} already holds ${count(adopted)} from another install of Keptlog`);
+    note(
+      "session.adopted",
+      `${link.memory.id} already holds ${count(adopted)} from another install of Keptlog`,
+      adopted,
+    );
   if (link.strangers.length > before.strangers.length && holdUpOf(link) === "strangers") {
     note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
   }

@@ -42,7 +42,7 @@ async function moveOn(
   if (holdUpOf({ ...link, barren })) {
     if (!holdUpOf(link))
       ctx.log({ ...said, code: "session.barren", message: `${said.message}, as were those before it` });
-    return { link: await saveLink(ctx.db, holdUpOf(link) ? link : { ...link, barren }), rows: [] };
+    return { link: await saveLink(ctx.db, holdUpOf(link) ? link : { ...link, barren }, ctx.now()), rows: [] };
   }
   const memory = opened ?? (await server.open(name));
   ctx.log({ ...said, code: "session.torn", message: `${said.message}; continuing in ${memory.id}` });

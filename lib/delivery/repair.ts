@@ -28,7 +28,7 @@ function settleMissing(ctx: DeliveryContext, { destination, sessionId }: Link, d
           touch(entry);
         }
       });
-      await saveLink(db, { ...link, verified: undefined });
+      await saveLink(db, { ...link, verified: undefined }, ctx.now());
       await unblock(db, sessionId);
     }
     await requeue(ctx, sessionId, "repair");

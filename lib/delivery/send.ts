@@ -3,8 +3,11 @@
 //   So that archive alone is a whole reading, and serves as the read before the next append.
 // - The next batch leaves once this one has been seen in its archive, and is committed once this one has its receipts.
 //   The server and the database then work side by side, and no attempt but the first row's is ever in an archive.
+
 import type { Link } from "../alignment/link";
+import type { OutboxRow } from "../alignment/outbox-row";
 import type { Destination, HeldRow } from "../destinations/destination";
+import { plural } from "../format/plural";
 import { beginAttempt, outboxOf } from "../store/outbox";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
@@ -38,6 +41,11 @@ interface Follower {
 /** After this long, other sessions and whoever waits for the lock get their turn. */
 const RUN_MS = 3000;
 
+function logSent(ctx: DeliveryContext, { sessionId, batch }: OutboxRow, { memory }: Link, messages: Unsent[]): void {
+  const message = `${plural(messages.length, "message")} sent to ${memory.id}`;
+  ctx.log({ code: "delivery.sent", sessionId, messageId: messages[0]?.id, message, details: { batch } });
+}
+
 /** Stores the attempt and starts the append, unless the row, the turn or the leave to send it has gone. */
 function begin(
   { ctx, server, turns, turn }: Sending,
@@ -57,7 +65,10 @@ function begin(
       const appended = server.append(link.memory, messages, peer);
       resolve({ rowId, messages, appended });
       // Whoever awaits it hears of a failure. Here it only holds other appends back.
-      await appended.catch(() => {});
+      await appended.then(
+        () => logSent(ctx, row, link, messages),
+        () => {},
+      );
     };
     turn.during(append).then(() => resolve(undefined), reject);
   });

@@ -61,7 +61,11 @@ async function survey(ctx: DeliveryContext, connection: Connection, only?: Reado
   const known = ({ key }: VaultFinding): VaultFinding | undefined => before.find((old) => old.key === key);
   const news = findings.filter((finding) => !known(finding));
   for (const finding of news) report(ctx, finding);
-  const all = only ? [...before, ...news] : findings.map((found) => ({ ...found, dismissed: known(found)?.dismissed }));
+  const withHistory = (found: VaultFinding): VaultFinding => {
+    const { since = lookedAt, dismissed } = known(found) ?? {};
+    return { ...found, since, dismissed };
+  };
+  const all = only ? [...before, ...news.map(withHistory)] : findings.map(withHistory);
   await changeMeta(db, "vault", (state) => {
     const jammedAt = state?.jammedAt && (only || state.jammedAt >= lookedAt) ? state.jammedAt : undefined;
     return { destination, lookedAt, jammedAt, findings: all };

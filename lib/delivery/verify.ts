@@ -2,12 +2,12 @@
 
 import {
   holdUpOf,
+  isMismatched,
   type Link,
   markOfStranger,
   memoryName,
   partIdOf,
   type Verification,
-  withMismatch,
 } from "../alignment/link";
 import { heldBy } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
@@ -35,7 +35,7 @@ const NAMED_IN_LOG = 20;
 function report(link: Link, found: Verification, pending: number): LogEntry {
   const { sessionId, memory } = link;
   const lists = { missing: found.missing, doubled: found.doubled, foreign: found.foreign.map((row) => row.id) };
-  if (!withMismatch(link).mismatch) {
+  if (!isMismatched(link)) {
     const message = `Verified: ${plural(found.archived, "message")} in ${memory.id}${pending > 0 ? `, and ${pending} pending` : ""}`;
     return { code: "verify.ok", sessionId, message, fold: "" };
   }
@@ -44,7 +44,7 @@ function report(link: Link, found: Verification, pending: number): LogEntry {
     code: "verify.mismatch",
     sessionId,
     messageId: found.missing[0] ?? found.doubled[0],
-    message: `${memory.id} does not match: ${wrong.map(([kind, ids]) => `${ids.length} ${kind}`).join(", ")}`,
+    message: `${memory.id} does not match: ${wrong.map(([kind, ids]) => `${ids.length} ${kind}`).join(", ") || "its delivery is held up"}`,
     details: Object.fromEntries(wrong.map(([kind, ids]) => [kind, ids.slice(0, NAMED_IN_LOG)])),
   };
 }
@@ -130,10 +130,14 @@ export async function audit(
   const news = held.filter((item) => !receipted.has(item.mark));
   let { link: stored, twice } = await takeReadings(ctx, server, fresh, readings, news, revoked);
   if (stored.verified && twice.some((id) => !doubled.has(id)))
-    stored = await saveLink(db, {
-      ...stored,
-      verified: { ...stored.verified, doubled: [...new Set([...doubled, ...twice])] },
-    });
+    stored = await saveLink(
+      db,
+      {
+        ...stored,
+        verified: { ...stored.verified, doubled: [...new Set([...doubled, ...twice])] },
+      },
+      ctx.now(),
+    );
   if (holdUpOf(known) && !holdUpOf(stored)) await unblock(db, session.id);
   ctx.log(report(stored, stored.verified ?? verified, (await getSession(db, session.id))?.counts.pending ?? 0));
   return stored;

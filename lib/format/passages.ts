@@ -3,8 +3,8 @@
 import { type Block, PICTURE, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { type FullMessage, type Incident, isReverted, type Message, type Session } from "../transcript/records";
+import { withoutAnsi } from "./ansi";
 import { asideLabel, callDiff, callInput, callTitle, callTrouble, describeNote, isEmpty, setAsideLabel } from "./shown";
-import { withoutAnsi } from "./terminal";
 
 export type Passage =
   | { kind: "prompt" | "markdown" | "note"; text: string }

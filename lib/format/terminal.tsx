@@ -1,12 +1,7 @@
 // Terminal output and diffs as vnodes.
 import Anser from "anser";
 import type { ComponentChild } from "preact";
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it removes
-const TITLES_AND_LINKS = /\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)/g;
-
-export const withoutAnsi = (text: string): string =>
-  text.includes("\x1b") ? Anser.ansiToText(text.replace(TITLES_AND_LINKS, "")) : text;
+import { TITLES_AND_LINKS } from "./ansi";
 
 /** The eight colours take their shade from the page, so that they read in light and dark. */
 export function ansi(text: string): ComponentChild {

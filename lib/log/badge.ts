@@ -1,10 +1,20 @@
 import { plural } from "../format/plural";
-import { type Overview, STORAGE_FAILS, verdictOf } from "./verdict";
+import { STORAGE_FAILS } from "./cures";
+import type { Overview } from "./overview";
+import { verdictOf } from "./verdict";
 
 export interface Badge {
   text: string;
   color: string;
   title: string;
+}
+
+/** Shown on the desktop. Without a `url`, it leads to the sessions tab. */
+export interface DesktopNote {
+  key: string;
+  title: string;
+  message: string;
+  url?: string;
 }
 
 const RED = "#b3202b";
@@ -20,5 +30,5 @@ export function badgeOf(overview: Overview): Badge {
   const title = `Keptlog: ${plural(pending, "pending message")}. ${sentence}`;
   if (level === "error") return { text: `!${count}`, color: RED, title };
   if (overview.config.settings.paused) return { text: `‖${count}`, color: "#565f6b", title };
-  return level === "warn" ? { text: `!${count}`, color: "#8a5a00", title } : { text: count, color: "#0b6a73", title };
+  return { text: level === "warn" ? `!${count}` : count, color: level === "ok" ? "#0b6a73" : "#8a5a00", title };
 }

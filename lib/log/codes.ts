@@ -22,6 +22,7 @@ export const LOG_CODES = {
   "engine.connected": { level: "info", source: "engine" },
   "engine.disconnected": { level: "debug", source: "engine" },
   "engine.unreachable": { level: "warn", source: "engine", cure: "Start OpenCode. Version 1 needs --port." },
+  "engine.failing": { level: "error", source: "engine", cure: "See the engine's own log, and restart it." },
   "engine.auth": {
     level: "error",
     source: "engine",
@@ -41,10 +42,15 @@ export const LOG_CODES = {
   "provider.error": {
     level: "error",
     source: "engine",
-    cure: "What was said is kept. Check the model and its key in OpenCode.",
+    cure: "What was said is kept. Check the model and its key in OpenCode, then prompt again.",
   },
   "provider.retry": { level: "warn", source: "engine", cure: "The engine retries by itself." },
-  "tool.failed": { level: "warn", source: "engine", cure: "Open the message to see the call's output." },
+  "tool.failed": {
+    level: "warn",
+    source: "engine",
+    cure: "The agent was told of it. Open the message to see all of the call.",
+  },
+  "agent.asked": { level: "info", source: "engine" },
   "session.aborted": { level: "info", source: "engine" },
   "session.seen": { level: "info", source: "recorder", alignment: true },
   "session.deleted": { level: "info", source: "recorder", alignment: true },
@@ -68,7 +74,7 @@ export const LOG_CODES = {
   "read.failed": {
     level: "warn",
     source: "recorder",
-    cure: "It is tried again. Check that project's OpenCode config and plugins.",
+    cure: "It is tried again. Check that project's OpenCode config and plugins, then restart OpenCode.",
   },
   "history.started": { level: "info", source: "recorder" },
   "history.finished": { level: "info", source: "recorder" },
@@ -85,6 +91,11 @@ export const LOG_CODES = {
   "log.unknown": { level: "info", source: "storage" },
   "memory.connected": { level: "info", source: "memory" },
   "memory.unreachable": { level: "warn", source: "memory", cure: "Start openviking-server. Messages wait as pending." },
+  "memory.failing": {
+    level: "error",
+    source: "memory",
+    cure: "See the server's own log, and restart it. Messages wait as pending.",
+  },
   "memory.auth": {
     level: "error",
     source: "memory",
@@ -120,6 +131,7 @@ export const LOG_CODES = {
     cure: "Check the server's log and disk, then open the session and press Retry.",
   },
   "flush.queued": { level: "info", source: "memory", alignment: true },
+  "delivery.sent": { level: "info", source: "memory", alignment: true },
   "delivery.committed": { level: "info", source: "memory", alignment: true },
   "delivery.failed": { level: "warn", source: "memory", cure: "It is tried again." },
   "delivery.unproven": {
@@ -186,12 +198,17 @@ export interface LogEntry {
   message: string;
   sessionId?: SessionId;
   messageId?: string;
+  /** Those of the steps of one delivery share a `batch`. */
   details?: Record<string, unknown>;
-  /** Entries with one code, session and `fold` are repeats. It defaults to the message. */
+  /** Entries with one code, session and `fold` are repeats. Without it, their message and details must be equal. */
   fold?: string;
+  /** When it happened, unless that is now. */
+  time?: number;
+  /** All that a command printed. Its end goes into the details. */
+  output?: string;
 }
 
-export interface LogRow extends LogEntry {
+export interface LogRow extends Omit<LogEntry, "output"> {
   id: number;
   time: number;
   firstTime: number;

@@ -1,16 +1,31 @@
-// What to say about a memory server that cannot be used, and what to do about it.
+// What to say about a memory server, or storage, that cannot be used, and what to do about it.
 
 import type { Advice, MemoryProblem } from "../connection/health";
 import { isLoopback } from "../settings/address";
 
+export const STORAGE_FAILS =
+  "Nothing new is being kept: the browser's storage is full or failing. Free some disk space.";
+
 const host = (url: string): string => new URL(url).host;
 
-export function memoryAdvice(url: string, problem: MemoryProblem): Advice {
+export function memoryAdvice({
+  url,
+  problem = "unreachable",
+  detail,
+}: {
+  url: string;
+  problem?: MemoryProblem;
+  detail?: string;
+}): Advice {
   switch (problem) {
     case "unreachable":
       return {
         sentence: `No memory server answers at ${host(url)}. Messages are kept here until it does.`,
         command: isLoopback(url) ? "openviking-server" : undefined,
+      };
+    case "failing":
+      return {
+        sentence: `The memory server at ${host(url)} is running, but fails. ${detail?.replace(/\.$/, "")}. See its own log. Messages are kept here meanwhile.`,
       };
     case "auth":
       return {

@@ -1,6 +1,10 @@
+import { textField } from "../connection/fields";
 import { isLoopback } from "../settings/address";
 import type { LogRow } from "./codes";
-import type { Overview } from "./verdict";
+import { allNeeds } from "./needs";
+import type { Overview } from "./overview";
+import { gradeOf } from "./problem";
+import { verdictOf } from "./verdict";
 
 export interface Surroundings {
   version: string;
@@ -9,27 +13,41 @@ export interface Surroundings {
   outbox: number;
 }
 
+const iso = (time: number): string => new Date(time).toISOString();
+const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
+
 /** For a bug report. Built from a list of what is safe: no text, title, folder, pattern, key or remote host. */
-export function diagnostics(
-  { config, totals, engines, unused, memory, storageProblem }: Overview,
-  around: Surroundings,
-  logs: LogRow[],
-): string {
+export function diagnostics(overview: Overview, around: Surroundings, logs: LogRow[]): string {
+  const { config, totals, engines, unused, unpaired, memory, storageProblem, fault, dismissed, heldUp } = overview;
+  const numbers = new Map<string, number>();
+  /** Shows which rows are about one session, and not which that is. */
+  const alias = (id: string | undefined): string | undefined =>
+    id && `session ${numbers.set(id, numbers.get(id) ?? numbers.size + 1).get(id)}`;
   const { paused, sendToolOutput, sendSubagents, localProjects, maskPatterns, logLimit, delays } = config.settings;
   const where = (url: string): string =>
     isLoopback(url) ? new URL(url).origin : `remote, over ${new URL(url).protocol.slice(0, -1)}`;
   const { pending, committed, local } = totals;
   const report = {
     ...around,
+    verdict: gradeOf(verdictOf(overview)),
+    needs: allNeeds(overview).map(({ kind, key, since, sessionId }) =>
+      words(iso(since), kind, alias(sessionId), dismissed.includes(key) && "dismissed"),
+    ),
+    keepsFailing: fault !== undefined,
+    heldUp: heldUp.map(({ sessionId, messageIds, failure }) =>
+      words(alias(sessionId), `${messageIds.length} messages`, `${failure?.count} failures`),
+    ),
     messages: { pending, committed, local },
     storage: storageProblem ? "failing" : "ok",
-    engines: [...engines, ...unused].map(({ url, state, problem, version, unknownEvents }) => ({
+    engines: [...engines, ...unused].map(({ url, state, problem, version, unlisted, unknownEvents }) => ({
       address: where(url),
       state,
       problem,
       version,
+      listingFails: unlisted !== undefined,
       unknownEvents,
     })),
+    unpaired: unpaired.map(({ format }) => format),
     memory: config.connection && {
       address: where(config.connection.url),
       state: memory.state,
@@ -47,7 +65,15 @@ export function diagnostics(
       logLimit,
       delays,
     },
-    log: logs.map(({ time, code, count }) => `${new Date(time).toISOString()} ${code}${count > 1 ? ` ×${count}` : ""}`),
+    log: logs.map(({ time, code, count, sessionId, details }) =>
+      words(
+        iso(time),
+        code,
+        count > 1 && `×${count}`,
+        alias(sessionId),
+        code === "internal.error" && textField(details, "where"),
+      ),
+    ),
   };
   return JSON.stringify(report, null, 2);
 }

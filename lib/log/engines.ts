@@ -1,7 +1,6 @@
 // What the engines' states mean to the user.
 
-import type { Outage } from "../connection/failure";
-import type { Advice, EngineStatus, Unpaired } from "../connection/health";
+import type { Advice, EngineStatus, ServerProblem, Unpaired } from "../connection/health";
 import { isLoopback } from "../settings/address";
 import { DEFAULT_ENGINE } from "../settings/settings";
 import { sourceOf } from "../sources/registry";
@@ -12,7 +11,7 @@ export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): bool
 
 /** An engine that is off while one of another kind runs is one that the user does not run, and no problem. */
 export function isUnused(status: EngineStatus, all: readonly EngineStatus[], unpaired: readonly Unpaired[]): boolean {
-  if (status.state === "ok" || status.faulty || (status.problem ?? "unreachable") !== "unreachable") return false;
+  if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
   const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
   if (isUntouchedDefault(status)) return all.some((other) => other !== status && other.format) || unpaired.length > 0;
   return status.format !== undefined && running.length > 0 && running.every(({ format }) => format !== status.format);
@@ -26,7 +25,7 @@ export function engineAdvice({
   format,
 }: {
   url: string;
-  problem?: Outage;
+  problem?: ServerProblem;
   detail?: string;
   format?: string;
 }): Advice {
@@ -39,6 +38,10 @@ export function engineAdvice({
       const cure = server.whenAbsent(port || "80");
       return { ...cure, sentence: `${absent} ${cure.sentence}` };
     }
+    case "failing":
+      return {
+        sentence: `The engine at ${host} is running, but cannot be recorded. ${detail.replace(/\.$/, "")}. See its own log, or restart it.`,
+      };
     case "auth":
       return server?.whenRefused(detail, host) ?? { sentence: detail };
     case "permission":

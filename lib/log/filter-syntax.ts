@@ -19,6 +19,14 @@ export interface Key<T> {
   /** Undefined if the value means nothing. */
   test(value: string): ((item: T) => boolean) | undefined;
   takes: string;
+  /** What to offer as the user types. */
+  values?(): { value: string; label?: string; note?: string }[];
+  /** Its values are free text, so a comma within quotes belongs to one. */
+  isText?: true;
+  /** Given twice, both must hold. Other keys take either. */
+  narrows?: true;
+  /** Why a value that can be used finds nothing. */
+  doubt?(value: string): string | undefined;
 }
 
 /** The form in which text is compared. Final sigma and dotted I are the letters that lower-casing leaves apart. */
@@ -27,92 +35,112 @@ export function toComparable(text: string): string {
   return /[^\0-\u02ff]/.test(lower) ? lower.replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize() : lower;
 }
 
-const TOKEN = /(-?)(?:([A-Za-z]+):(?![/\\:]))?(?:["“„]([^"“”]*)["“”]?|(\S*))/g;
+export const QUOTES = /["“”„]/;
+const QUOTED = '["“„]([^"“”]*)["“”]?';
+const ITEM = `(?:${QUOTED}|[^\\s,]*)`;
+const TOKEN = new RegExp(
+  `(?<minus>-?)(?:(?<key>[A-Za-z]+):(?![/\\\\:])(?<list>${ITEM}(?:,${ITEM})*)|${QUOTED}|\\S*)`,
+  "g",
+);
 const LONGEST_QUERY = 2000;
+
+interface Span {
+  from: number;
+  to: number;
+}
+
+/** A word or a phrase, or a key with its list of values. */
+interface Token extends Span {
+  negated: boolean;
+  key?: string;
+  items: (Span & { text: string; quoted: boolean })[];
+}
+
+export function tokensIn(input: string): Token[] {
+  return [...input.slice(0, LONGEST_QUERY).matchAll(TOKEN)].map(({ 0: whole, index: from, groups = {} }) => {
+    const { minus = "", key, list } = groups;
+    const pieces =
+      list === undefined
+        ? [whole.slice(minus.length)]
+        : [...`,${list}`.matchAll(new RegExp(`,(${ITEM})`, "g"))].map(([, item = ""]) => item);
+    let at = from + whole.length - (list ?? pieces.join()).length;
+    const items = pieces.map((piece) => {
+      const phrase = piece.match(new RegExp(`^${QUOTED}`))?.[1];
+      const item = { from: at, to: at + piece.length, text: phrase ?? piece, quoted: phrase !== undefined };
+      at = item.to + 1;
+      return item;
+    });
+    return { from, to: from + whole.length, negated: minus !== "", key, items };
+  });
+}
+
+/** The name that a slip of one or two letters would explain. */
+function meantBy(typed: string, names: string[]): string | undefined {
+  const lacking = (word: string, other: string): number => [...word].filter((letter) => !other.includes(letter)).length;
+  return names.find((name) => name[0] === typed[0] && lacking(name, typed) + lacking(typed, name) <= 2);
+}
+
+function whyNoKey(typed: string, names: string[], isText: boolean): string {
+  const meant = meantBy(typed.toLowerCase(), names);
+  const help = meant ? `Did you mean ${meant}:?` : `Keys: ${names.map((name) => `${name}:`).join(" ")}`;
+  return `“${typed}:” is not a key, so it is ${isText ? "taken as text" : "left out; quote it to find it"}. ${help}`;
+}
+
+type Test<T> = (item: T) => boolean;
+
+function testsFor<T>(name: string, key: Key<T>, { items }: Token, hints: string[]): Test<T>[] {
+  const values = items.flatMap(({ text }) => (key.isText ? text : text.split(","))).filter(Boolean);
+  if (values.length === 0) hints.push(`${name}: takes ${key.takes}`);
+  return values.flatMap((value) => {
+    const test = key.test(toComparable(value));
+    const hint = test ? key.doubt?.(toComparable(value)) : `${name}: takes ${key.takes}. “${value}” is left out.`;
+    if (hint) hints.push(hint);
+    return test ?? [];
+  });
+}
 
 /** With `unknownAsText`, `color:red` is searched for as it stands. */
 export function parseQuery<T>(input: string, known: Record<string, Key<T>>, unknownAsText = false): Query<T> {
   const terms: Term[] = [];
   const hints = input.length > LONGEST_QUERY ? [`Only the first ${LONGEST_QUERY} characters are used.`] : [];
-  const wanted = new Map<string, ((item: T) => boolean)[]>();
-  const unwanted: ((item: T) => boolean)[] = [];
-  for (const [whole, minus, typedKey, phrase, word = ""] of input.slice(0, LONGEST_QUERY).matchAll(TOKEN)) {
-    const name = typedKey?.toLowerCase();
-    const value = toComparable(phrase ?? word);
+  const keys = new Set<string>();
+  /** One test of each group must pass. */
+  const groups = new Map<string | Token, Test<T>[]>();
+  const unwanted: Test<T>[] = [];
+  for (const token of tokensIn(input)) {
+    const {
+      from,
+      to,
+      negated,
+      items: [first],
+    } = token;
+    const name = token.key?.toLowerCase();
     const key = name && Object.hasOwn(known, name) ? known[name] : undefined;
     if (!name) {
       // "--flag" and "->" are things that people look for.
-      const literal = minus && phrase === undefined && /^[->]/.test(word);
-      if (value)
-        terms.push(literal ? { text: toComparable(whole), negated: false } : { text: value, negated: !!minus });
+      const isLiteral = negated && !first?.quoted && /^[->]/.test(first?.text ?? "");
+      if (isLiteral) terms.push({ text: toComparable(input.slice(from, to)), negated: false });
+      else if (first?.text) terms.push({ text: toComparable(first.text), negated });
     } else if (!key) {
-      const list = Object.keys(known)
-        .map((other) => `${other}:`)
-        .join(" ");
-      hints.push(
-        `“${typedKey}:” is not a key, so it is ${unknownAsText ? "taken as text" : "left out; quote it to find it"}. Keys: ${list}`,
-      );
-      if (unknownAsText) terms.push({ text: toComparable(whole.slice(minus?.length)), negated: !!minus });
+      hints.push(whyNoKey(token.key ?? "", Object.keys(known), unknownAsText));
+      if (unknownAsText) terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
     } else {
-      const tests = value.split(",").flatMap((one) => (one && key.test(one)) || []);
-      if (tests.length === 0) hints.push(`${name}: takes ${key.takes}`);
-      else if (minus) unwanted.push(...tests);
-      else wanted.set(name, [...(wanted.get(name) ?? []), ...tests]);
+      const [tests, group] = [testsFor(name, key, token, hints), key.narrows ? token : name];
+      if (negated) unwanted.push(...tests);
+      else if (tests.length > 0) {
+        groups.set(group, [...(groups.get(group) ?? []), ...tests]);
+        keys.add(name);
+      }
     }
   }
-  const groups = [...wanted.values()];
+  const wanted = [...groups.values()];
   const passes = (item: T): boolean =>
-    groups.every((tests) => tests.some((test) => test(item))) && !unwanted.some((test) => test(item));
-  return { terms, passes, keys: new Set(wanted.keys()), hints };
+    wanted.every((tests) => tests.some((test) => test(item))) && !unwanted.some((test) => test(item));
+  return { terms, passes, keys, hints };
 }
 
 export const hasTerms = (comparable: string, terms: readonly Term[]): boolean =>
   terms.every(({ text, negated }) => comparable.includes(text) !== negated);
-
-/** A key whose value is one of a few words, or the start of one. */
-export function oneOf<T, W extends string>(words: readonly W[], has: (item: T, word: W) => boolean): Key<T> {
-  return {
-    takes: words.join(", "),
-    test(value) {
-      const meant = words.filter((word) => word.startsWith(value) || value === `${word}s` || value === `${word}ing`);
-      return meant.length > 0 ? (item) => meant.some((word) => has(item, word)) : undefined;
-    },
-  };
-}
-
-export function containing<T>(takes: string, textOf: (item: T) => string): Key<T> {
-  return { takes, test: (value) => (item) => toComparable(textOf(item)).includes(value) };
-}
-
-const UNITS = new Map([
-  ["s", 1000],
-  ["m", 60_000],
-  ["h", 3_600_000],
-  ["d", 86_400_000],
-  ["w", 604_800_000],
-]);
-
-/** `15m` ago, or the start of `2026-01-31` here. */
-export function parseMoment(value: string, now: number): number | undefined {
-  const [, amount, unit = ""] = value.match(/^(\d+(?:\.\d+)?)([smhdw])(?:ec|in|r|our|ay|eek)?s?$/) ?? [];
-  const moment = amount
-    ? now - Number(amount) * (UNITS.get(unit) ?? 0)
-    : /^\d{4}-\d\d-\d\d$/.test(value)
-      ? Date.parse(`${value}T00:00`)
-      : Number.NaN;
-  return Number.isNaN(moment) ? undefined : moment;
-}
-
-export function timeKeys<T>(timeOf: (item: T) => number, now: number): Record<"since" | "before", Key<T>> {
-  const key = (after: boolean): Key<T> => ({
-    takes: "an age such as 15m, 2h or 7d, or a date such as 2026-01-31",
-    test(value) {
-      const moment = parseMoment(value, now);
-      return moment === undefined ? undefined : (item) => timeOf(item) >= moment === after;
-    },
-  });
-  return { since: key(true), before: key(false) };
-}
 
 /** Finds the wanted terms in text as it was written. */
 export function matcherOf(terms: readonly Term[]): RegExp | undefined {

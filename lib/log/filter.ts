@@ -1,7 +1,10 @@
 import { MEMORY_SERVER } from "../destinations/registry";
 import { SOURCES } from "../sources/registry";
+import { batchOf } from "./batch";
 import { factsOf, LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource } from "./codes";
-import { hasTerms, type Key, matcherOf, oneOf, parseMoment, parseQuery, timeKeys, toComparable } from "./filter-syntax";
+import { oneOf, parseMoment, timeKeys } from "./filter-keys";
+import { type Key, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "./filter-syntax";
+import { fullName, type SessionName, type SessionNames } from "./session-names";
 
 export interface LogFilter {
   text: string;
@@ -65,25 +68,54 @@ export function boundsOf(range: string, now: number): [from: number, to: number]
   return from ? [Number(from), Number(to)] : [parseMoment(range, now) ?? 0, Number.POSITIVE_INFINITY];
 }
 
-function keysFor(titles: ReadonlyMap<string, string>, now: number): Record<string, Key<LogRow>> {
+const LONGEST_OFFERED = 200;
+
+/** The ids of the sessions that are `wanted`, and of their subagents. */
+function sessionsWhere(names: SessionNames, wanted: (session: SessionName["line"][number]) => boolean): Set<string> {
+  return new Set([...names].flatMap(([id, { line }]) => (line.some(wanted) ? id : [])));
+}
+
+function sessionKey(names: SessionNames): Key<LogRow> {
+  const idPart = (value: string): string =>
+    MEMORY_SERVER.idInName(
+      value,
+      SOURCES.map((source) => source.shortName),
+    );
+  function named(value: string): Set<string> {
+    const part = idPart(value);
+    return sessionsWhere(
+      names,
+      ({ id, title }) => toComparable(title).includes(value) || id.toLowerCase().includes(part),
+    );
+  }
+  return {
+    takes: "part of a session's id or title",
+    isText: true,
+    test(value) {
+      const [ids, part] = [named(value), idPart(value)];
+      return ({ sessionId }) =>
+        sessionId !== undefined && (ids.has(sessionId) || sessionId.toLowerCase().includes(part));
+    },
+    doubt: (value) => (named(value).size > 0 ? undefined : `No recorded session has “${value}” in its title or id.`),
+    values() {
+      // A title with a quote in it cannot be quoted.
+      const offers = [...names].map(([id, name]) => {
+        const title = name.subagent ?? name.title;
+        return { value: QUOTES.test(title) || title.length > LONGEST_OFFERED ? id : title, label: fullName(name) };
+      });
+      return [...new Map(offers.map((offer) => [offer.value, offer])).values()];
+    },
+  };
+}
+
+export function logKeys(names: SessionNames, now: number): Record<string, Key<LogRow>> {
   return {
     level: oneOf(LEVELS, (row, level) => row.level === level),
     source: oneOf(LOG_SOURCES, (row, source) => row.source === source),
-    session: {
-      takes: "part of a session's id or title",
-      test(value) {
-        const part = MEMORY_SERVER.idInName(
-          value,
-          SOURCES.map((source) => source.shortName),
-        );
-        const titled = new Set(
-          [...titles].filter(([, title]) => toComparable(title).includes(value)).map(([id]) => id),
-        );
-        return ({ sessionId }) =>
-          sessionId !== undefined && (titled.has(sessionId) || sessionId.toLowerCase().includes(part));
-      },
-    },
+    session: sessionKey(names),
+    batch: { takes: "a batch's name, from an open row", test: (value) => (row) => !!batchOf(row)?.startsWith(value) },
     code: {
+      values: () => Object.entries(LOG_CODES).map(([value, { level }]) => ({ value, note: level })),
       takes: "a log code, or part of one, such as delivery.failed",
       test(value) {
         const codes = new Set(Object.keys(LOG_CODES).filter((code) => code.includes(value)));
@@ -94,7 +126,15 @@ function keysFor(titles: ReadonlyMap<string, string>, now: number): Record<strin
   };
 }
 
+/** A word is found in a row, or in the title of its session. Leaving a word out does not hide a session for its title. */
+function wordTest({ text, negated }: Term, names: SessionNames): (line: LogLine) => boolean {
+  if (negated) return ({ comparable }) => !comparable.includes(text);
+  const titled = sessionsWhere(names, ({ title }) => toComparable(title).includes(text));
+  return ({ comparable, sessionId = "" }) => comparable.includes(text) || titled.has(sessionId);
+}
+
 export interface FilteredLog {
+  /** By the time at which they happened, which for what was caught up on is not the order of the log. */
   lines: LogLine[];
   /** What each toggle would show under the other filters. */
   alignment: number;
@@ -103,21 +143,18 @@ export interface FilteredLog {
   matcher?: RegExp;
 }
 
-export function filterLog(
-  all: readonly LogLine[],
-  filter: LogFilter,
-  titles: ReadonlyMap<string, string>,
-  now: number,
-): FilteredLog {
-  const { terms, passes, keys, hints } = parseQuery(filter.text, keysFor(titles, now));
+export function filterLog(all: readonly LogLine[], filter: LogFilter, names: SessionNames, now: number): FilteredLog {
+  const { terms, passes, keys, hints } = parseQuery(filter.text, logKeys(names, now));
+  const words = terms.map((term) => wordTest(term, names));
+  const chosen = filter.session && sessionsWhere(names, ({ id }) => id === filter.session).add(filter.session);
   const [from, to] = boundsOf(filter.range, now);
   // Asking for debug rows by name shows them, though the menu hides them by default.
   const named = (keys.has("level") || keys.has("code")) && String(filter.levels) === String(NO_FILTER.levels);
   const result: FilteredLog = { lines: [], alignment: 0, errors: 0, hints, matcher: matcherOf(terms) };
   for (const line of all) {
-    if (line.time < from || line.time >= to || (filter.session && line.sessionId !== filter.session)) continue;
+    if (line.time < from || line.time >= to || (chosen && !chosen.has(line.sessionId ?? ""))) continue;
     if (!(named || filter.levels.includes(line.level)) || !filter.sources.includes(line.source)) continue;
-    if (!passes(line) || !hasTerms(line.comparable, terms)) continue;
+    if (!passes(line) || !words.every((test) => test(line))) continue;
     const aligning = isAlignment(line);
     const failing = isProblem(line);
     result.alignment += Number(aligning);
@@ -125,37 +162,6 @@ export function filterLog(
     if (filter.alignment || filter.errors ? (filter.alignment && aligning) || (filter.errors && failing) : true)
       result.lines.push(line);
   }
+  result.lines.sort((a, b) => b.time - a.time);
   return result;
-}
-
-export interface Bucket {
-  from: number;
-  to: number;
-  rows: number;
-  problems: number;
-}
-
-const STEPS_S = [1, 5, 15, 60, 300, 900, 3600, 21_600, 86_400];
-
-/** At most about `most` buckets of a round length, from the oldest line to the newest. */
-export function histogram(lines: readonly LogRow[], most: number): Bucket[] {
-  if (lines.length === 0) return [];
-  const first = lines.reduce((min, line) => Math.min(min, line.time), Number.POSITIVE_INFINITY);
-  const last = lines.reduce((max, line) => Math.max(max, line.time), 0);
-  const least = (last - first) / most / 1000;
-  const step = 1000 * (STEPS_S.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400);
-  const start = Math.floor(first / step) * step;
-  const buckets = Array.from({ length: Math.floor((last - start) / step) + 1 }, (_, i) => ({
-    from: start + i * step,
-    to: start + (i + 1) * step,
-    rows: 0,
-    problems: 0,
-  }));
-  for (const line of lines) {
-    const bucket = buckets[Math.floor((line.time - start) / step)];
-    if (!bucket) continue;
-    bucket.rows++;
-    bucket.problems += Number(isProblem(line));
-  }
-  return buckets;
 }

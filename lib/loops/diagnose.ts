@@ -1,5 +1,5 @@
-import { isOutage, type Outage, RequestFailure } from "../connection/failure";
-import type { Probe } from "../connection/health";
+import { isOutage, RequestFailure } from "../connection/failure";
+import type { Probe, ServerProblem } from "../connection/health";
 import type { Context } from "./context";
 
 /** Says why a server cannot be used. Rethrows an error that is not a request's. */
@@ -7,13 +7,13 @@ export async function diagnose(
   ctx: Context,
   url: string,
   error: unknown,
-): Promise<{ problem: Outage; detail: string }> {
+): Promise<{ problem: ServerProblem; detail: string }> {
   if (!(error instanceof RequestFailure)) throw error;
   // Without host permission, fetch fails exactly as it does when nothing listens.
   if (error.kind === "unreachable" && !(await ctx.permitted(url))) {
     return { problem: "permission", detail: `The browser does not let Keptlog reach ${new URL(url).hostname}` };
   }
-  return { problem: isOutage(error.kind) ? error.kind : "unreachable", detail: error.message };
+  return { problem: isOutage(error.kind) ? error.kind : "failing", detail: error.message };
 }
 
 /** A connection test. */

@@ -5,10 +5,10 @@ import { RequestFailure } from "../connection/failure";
 import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
 import { edit, editSessions } from "../store/edit";
-import { engineStatus, enginesUp, noteListedThrough } from "../store/engines";
+import { engineStatus, enginesUp, noteListedThrough, noteUnlisted } from "../store/engines";
 import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
-import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter } from "../store/sessions";
+import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter, troubledSessions } from "../store/sessions";
 import { slices } from "../store/slices";
 import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tombstones";
 import { readIn } from "../transcript/copies";
@@ -120,7 +120,8 @@ export function createCatchUp(
     const unfinished = await getSessions(db, [
       ...new Set((await unfinishedMessages(db)).map((message) => message.sessionId)),
     ]);
-    for (const session of unfinished) if (isOurs(session)) readQueue.request(session.id, DEPTH.tail);
+    const unsettled = await troubledSessions(db, ({ asks, retry, readRetry }) => !!(asks ?? retry ?? readRetry));
+    for (const session of [...unfinished, ...unsettled]) if (isOurs(session)) readQueue.request(session.id, DEPTH.tail);
     const isSwept = (session: Session): boolean => isOurs(session) && !!session.read && !session.readRetry;
     const recent = await sessionsActiveAfter(db, ctx.now() - SWEEP.withinMs, SWEEP.sessions, isSwept);
     recent.sort((a, b) => (a.read?.at ?? 0) - (b.read?.at ?? 0));
@@ -133,14 +134,17 @@ export function createCatchUp(
     try {
       if (engine) {
         await list(engine, installedAt);
-        await sweep();
+        await noteUnlisted(db, url, undefined);
       }
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       // The listener reports an engine that is down.
-      if (error.kind !== "unreachable")
+      if (error.kind !== "unreachable") {
         ctx.log({ code: "read.failed", message: `Could not list the sessions of ${url}: ${error.message}` });
+        await noteUnlisted(db, url, error.message);
+      }
     }
+    if (engine) await sweep();
     return ctx.now() + settings.delays.catchUpMs;
   };
 }

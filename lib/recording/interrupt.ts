@@ -9,6 +9,8 @@ import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { recordBreak } from "../store/record";
 import { enginesBusy, getSession } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import type { Message, Session } from "../transcript/records";
 
 /** Only its engine can say that a run has ended. A read that outlasts the stream can leave one busy on an engine that is gone. */
 async function releaseBusy({ db, now }: Context, engines: EngineAddress[]): Promise<void> {
@@ -16,6 +18,35 @@ async function releaseBusy({ db, now }: Context, engines: EngineAddress[]): Prom
     const isGone = !engines.some((engine) => engine.url === url) || (await engineStatus(db, url))?.state === "down";
     if (isGone) await recordBreak(db, url, now());
   }
+}
+
+/** Settles a message as it stands, if it is still unfinished and `isOver`. */
+async function interrupt(
+  ctx: Context,
+  { sessionId, id }: Message,
+  isOver: (message: Message, session: Session, now: number) => boolean,
+): Promise<void> {
+  const logs = await edit(ctx.db, { ...within(sessionId, [id]), bodies: true }, ctx.now(), (draft) => {
+    const [entry, session] = [entryOf(draft, sessionId, id), draft.sessions.get(sessionId)];
+    if (!entry?.message.unfinished || !session || !isOver(entry.message, session, draft.now)) return;
+    entry.message.interrupted = true;
+    entry.changed = "body";
+    const time = entry.message.changedAt;
+    draft.logs.push({
+      code: "message.interrupted",
+      sessionId,
+      messageId: id,
+      message: "An answer never finished",
+      time,
+    });
+  });
+  ctx.log(logs);
+}
+
+/** On the user's word, waits no longer for the messages of a session that no engine is working on. */
+export async function giveUpWaiting(ctx: Context, id: SessionId): Promise<void> {
+  for (const message of await unfinishedMessages(ctx.db))
+    if (message.sessionId === id) await interrupt(ctx, message, (_, { busyOn }) => !busyOn);
 }
 
 /** Settles messages that will not finish, and resolves with the time when the next may be due. */
@@ -27,25 +58,9 @@ export async function settleInterrupted(ctx: Context): Promise<number> {
   for (const seen of await unfinishedMessages(db)) {
     const known = await getSession(db, seen.sessionId);
     const at = known ? interruptedAt(seen, known, delays) : NEVER;
-    if (at > ctx.now()) {
-      next = Math.min(next, at);
-      continue;
-    }
-    const logs = await edit(db, { ...within(seen.sessionId, [seen.id]), bodies: true }, ctx.now(), (draft) => {
-      const entry = entryOf(draft, seen.sessionId, seen.id);
-      const session = draft.sessions.get(seen.sessionId);
-      // Text may have arrived since the look above.
-      if (!entry?.message.unfinished || !session || interruptedAt(entry.message, session, delays) > draft.now) return;
-      entry.message.interrupted = true;
-      entry.changed = "body";
-      draft.logs.push({
-        code: "message.interrupted",
-        sessionId: session.id,
-        messageId: seen.id,
-        message: "An answer never finished",
-      });
-    });
-    ctx.log(logs);
+    if (at > ctx.now()) next = Math.min(next, at);
+    // Text may have arrived since the look above.
+    else await interrupt(ctx, seen, (message, session, now) => interruptedAt(message, session, delays) <= now);
   }
   return next;
 }

@@ -1,8 +1,14 @@
 // One engine's event stream, and its health.
 
 import { backoff } from "../connection/backoff";
-import { failedAs, RequestFailure } from "../connection/failure";
-import { afterFailure, afterSuccess, type EngineStatus, FAILURES_BEFORE_DOWN } from "../connection/health";
+import { RequestFailure } from "../connection/failure";
+import {
+  afterFailure,
+  afterSuccess,
+  type EngineStatus,
+  FAILURES_BEFORE_DOWN,
+  type ServerProblem,
+} from "../connection/health";
 import { untestedNote } from "../log/engines";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
@@ -11,6 +17,7 @@ import { sourceOf } from "../sources/registry";
 import { addGap, changeEngineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { readOverview } from "../store/overview";
+import { recordEngineGone } from "../store/record";
 import type { RecordingContext } from "./context";
 import type { Recorder } from "./recorder";
 
@@ -40,7 +47,8 @@ export function createListener(
 ): () => Promise<number> {
   const { db } = ctx;
   let drops = 0;
-  let unreported = false;
+  /** A problem that has yet to be logged, and how often in a row it has been met. */
+  let unreported: { problem: ServerProblem; times: number } | undefined;
   let unknown = new Map<string, number>();
 
   /** A disk that fails must not end the stream. */
@@ -53,6 +61,7 @@ export function createListener(
 
   function noteConnected({ format }: Engine, version: string): Promise<void> {
     const to = ctx.now();
+    unreported = undefined;
     return update(async (status) => {
       if (status.state !== "ok")
         ctx.log({ code: "engine.connected", message: `Listening to ${sourceOf(format).agent} ${version} at ${url}` });
@@ -138,14 +147,15 @@ export function createListener(
     const { problem, detail } = await diagnose(ctx, url, error);
     let after: EngineStatus | undefined;
     await update((before) => {
-      if (before.state !== "down" || before.problem !== problem) unreported = true;
-      const status = { ...(refusedBy ? answeringTo(before, refusedBy) : before), faulty: failedAs(error, "failed") };
-      return (after = afterFailure(status, problem, detail));
+      if (unreported?.problem === problem) unreported.times++;
+      else unreported = before.state === "down" && before.problem === problem ? undefined : { problem, times: 1 };
+      return (after = afterFailure(refusedBy ? answeringTo(before, refusedBy) : before, problem, detail));
     });
-    // Silence is news only once the other engines have had the time to answer.
-    if (!unreported || after?.state !== "down" || (problem === "unreachable" && after.failures < FAILURES_BEFORE_DOWN))
-      return;
-    unreported = false;
+    // The other engines need the time to answer, and one that is starting fails for a moment.
+    const mayPass = problem === "unreachable" || problem === "failing";
+    if (!unreported || after?.state !== "down" || (mayPass && unreported.times < FAILURES_BEFORE_DOWN)) return;
+    unreported = undefined;
+    await recordEngineGone(db, url, ctx.now());
     if (!(await readOverview(db)).unused.some((status) => status.url === url))
       ctx.log({ code: `engine.${problem}`, message: detail });
   }

@@ -1,13 +1,17 @@
 // Reads the sessions that are marked unread, and those that others ask for.
+
 import { backoff } from "../connection/backoff";
-import { describe, RequestFailure } from "../connection/failure";
+import { describe, failedAs, RequestFailure } from "../connection/failure";
+import { FAILURES_BEFORE_DOWN } from "../connection/health";
 import { NEVER } from "../loops/loop";
+import { isStorageError } from "../store/database";
 import { editSessions } from "../store/edit";
 import { enginesUp } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { getSession, latestUnread } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
+import { KEPT } from "../transcript/run";
 import { engineAt, type RecordingContext } from "./context";
 import { DEPTH, readSession } from "./read-session";
 
@@ -26,12 +30,20 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
 
   async function noteFailure(id: SessionId, error: unknown): Promise<void> {
     const { retryMs, retryMaxMs } = (await readConfig(db)).settings.delays;
-    if (error instanceof RequestFailure && error.kind !== "unreachable") {
+    const isCutOff = failedAs(error, "unreachable");
+    const text = describe(error).slice(0, KEPT);
+    if (error instanceof RequestFailure && !isCutOff)
       ctx.log({ code: "read.failed", sessionId: id, message: `Could not read the session: ${describe(error)}` });
-    }
-    await editSessions(db, [id], ctx.now(), (session) => {
-      const failures = (session.readRetry?.failures ?? 0) + 1;
-      session.readRetry = { failures, at: ctx.now() + backoff(failures, 2 * retryMs, 10 * retryMaxMs, ctx.random()) };
+    await editSessions(db, [id], ctx.now(), (session, { now }) => {
+      const { failures: before = 0, cause } = session.readRetry ?? {};
+      const failures = before + 1;
+      // An engine that has gone is soon known to be down, and is then not asked again.
+      const isOwnTrouble = isCutOff ? failures > FAILURES_BEFORE_DOWN : !isStorageError(error);
+      session.readRetry = {
+        failures,
+        at: now + backoff(failures, 2 * retryMs, 10 * retryMaxMs, ctx.random()),
+        cause: isOwnTrouble ? { text, since: cause?.since ?? now } : cause,
+      };
     });
     if (!(error instanceof RequestFailure)) throw error;
   }
@@ -44,6 +56,7 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
       if (!engine) throw new RequestFailure("unreachable", `${url} is no longer in the settings`);
       await readSession(ctx, engine, id, depth);
     } catch (error) {
+      requested.set(id, Math.max(depth, requested.get(id) ?? 0));
       await noteFailure(id, error);
     }
   }

@@ -2,14 +2,16 @@ import { unless } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Engine, Listing } from "../sources/engine";
+import { sourceOf } from "../sources/registry";
 import type { Database } from "../store/database";
-import { flagUnrecordable } from "../store/draft/apply-live";
 import { applySession } from "../store/draft/apply-read";
+import { flagUnrecordable, noteActivity, noteSkipped } from "../store/draft/runs";
 import { edit, editSessions, transact } from "../store/edit";
 import { getMessage } from "../store/messages";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
+import { callsIn } from "../transcript/blocks";
 import { isKnownIn, noteReading, readIn, turnToOutdated } from "../transcript/copies";
 import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
@@ -45,7 +47,16 @@ async function noteAbsent(ctx: RecordingContext, { url, format }: Engine, sessio
   const sessionId = session.id;
   if (isKnownIn(session, format))
     ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId, format }], url, ctx.now()));
-  else await editSessions(db, [sessionId], ctx.now(), (absent) => delete absent.engine);
+  else
+    await editSessions(db, [sessionId], ctx.now(), (absent) => {
+      absent.engine = absent.readRetry = undefined;
+    });
+}
+
+/** When the message began, or the last of its tool calls. */
+function latestStart({ format, info, parts, about }: SourceMessage): number {
+  const calls = callsIn(sourceOf(format).interpreter.blocks(info, parts));
+  return Math.max(about.created, ...calls.flatMap(({ startedAt }) => startedAt ?? []));
 }
 
 /** Reads a session, newest page first, and resolves with the number of messages read. Undefined if the engine lacks it. */
@@ -70,6 +81,7 @@ export async function readSession(
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
   let count = 0;
+  let leftOut = 0;
   let isWhole = true;
   const ids = new Set<string>();
   // Only a read with no hole in it can show what is absent, and only of messages that were held when it began.
@@ -111,14 +123,19 @@ export async function readSession(
     loadNext();
     request = next;
     ctx.log(logs);
+    leftOut += skipped;
     if (skipped > 0) ctx.log(skippedEntry(id, skipped));
   }
 
   // What can still change unannounced begins at the last answer.
   const last = newest.findLast((message) => message.about.role === "assistant") ?? newest.at(-1);
   // A run that we take to be going on may have ended unheard.
-  const mayBeBusy = last?.about.whole === false || (!listed && stored?.busyOn === engine.url);
-  const busy = mayBeBusy && !listed && (await engine.isBusy(id, described.about.directory));
+  const hadRun = stored?.busyOn === engine.url || !!(stored?.asks ?? stored?.retry);
+  // An answer that broke off may be tried again.
+  const mayBeBusy = last?.about.whole === false || last?.about.error?.aborted === false || (!listed && hadRun);
+  const activity = mayBeBusy && !listed ? await engine.activity(id, described.about.directory) : undefined;
+  if (activity && !activity.asks)
+    ctx.log({ code: "read.failed", sessionId: id, message: "Could not ask what the agent waits for" });
   const unrecordable = count === 0 && !stored?.unrecordable && (await engine.whyUnrecordable(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
     noteReading(session, {
@@ -133,8 +150,9 @@ export async function readSession(
     session.engine ??= engine.url;
     session.readRetry = undefined;
     if ((session.unreadAt ?? 0) < readAt && !turnToOutdated(session)) session.unreadSince = undefined;
-    if (mayBeBusy && session.liveAt < readAt && (busy || session.busyOn === engine.url))
-      session.busyOn = busy ? engine.url : undefined;
+    if (mayBeBusy && session.liveAt < readAt && (activity || (session.busyOn ?? engine.url) === engine.url))
+      noteActivity(draft, session, engine.url, activity, Math.min(last ? latestStart(last) : readAt, readAt));
+    if (!listed) noteSkipped(draft, session, leftOut);
     if (unrecordable) flagUnrecordable(draft, session, unrecordable);
   });
   ctx.log(logs);

@@ -1,4 +1,5 @@
-import { containing, type Key, oneOf, parseQuery, type Query, timeKeys } from "../log/filter-syntax";
+import { containing, oneOf, timeKeys } from "../log/filter-keys";
+import { type Key, parseQuery, type Query } from "../log/filter-syntax";
 import type { MessageState } from "../transcript/counts";
 import type { Role } from "../transcript/facts";
 import type { Position } from "../transcript/ids";
@@ -27,8 +28,11 @@ function keysFor(now: number): Record<string, Key<Doc>> {
     ),
     tool: containing("a tool's name, such as bash", (doc) => doc.tools),
     model: containing("part of a model's name", (doc) => doc.model),
-    project: containing("part of a project's folder", (doc) => doc.session.directory),
-    session: containing("part of a session's id or title", ({ session }) => `${session.id} ${titleOf(session)}`),
+    project: { ...containing("part of a project's folder", (doc) => doc.session.directory), isText: true },
+    session: {
+      ...containing("part of a session's id or title", ({ session }) => `${session.id} ${titleOf(session)}`),
+      isText: true,
+    },
     ...timeKeys((doc) => doc.created, now),
   };
 }

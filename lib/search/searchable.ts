@@ -1,4 +1,4 @@
-import { withoutAnsi } from "../format/terminal";
+import { withoutAnsi } from "../format/ansi";
 import type { Block, ToolCall } from "../transcript/blocks";
 import type { FullMessage, Incident } from "../transcript/records";
 

@@ -1,6 +1,7 @@
 // The sessions as the list shows them: filtered, by project, with subagents under their parents.
 
-import { parseMoment, toComparable } from "../log/filter-syntax";
+import { parseMoment } from "../log/filter-keys";
+import { toComparable } from "../log/filter-syntax";
 import type { SessionId } from "../transcript/ids";
 import { isStarred, type Session, titleOf } from "../transcript/records";
 

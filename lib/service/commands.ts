@@ -1,8 +1,7 @@
 // What pages can ask of the background. Arguments and results are plain JSON.
 
 import type { Consent, Offered, Review } from "../alignment/withdrawal";
-import type { Outage } from "../connection/failure";
-import type { Probe } from "../connection/health";
+import type { Probe, ServerProblem } from "../connection/health";
 import type { MemoryHit } from "../destinations/destination";
 import type { Outgoing } from "../destinations/outgoing";
 import type { ChangeResult } from "../memories/change";
@@ -25,7 +24,7 @@ export type ConnectResult =
   | { outcome: "connected" }
   /** Another server or user holds our receipts, so the user must say whether to send history again. */
   | { outcome: "ask"; user: string }
-  | { outcome: "failed"; problem: Outage; detail: string };
+  | { outcome: "failed"; problem: ServerProblem; detail: string };
 
 /** About what the server has learnt. `seen` is the digest of the memory's text as the user saw it. */
 export interface LearningCommands {
@@ -54,6 +53,12 @@ export interface Commands extends LearningCommands {
   wake(): Promise<void>;
   /** Resolves once the wish is stored. With no session, flushes all. */
   flush(sessionId?: SessionId): Promise<void>;
+  /** Takes an answer that its engine is not working on as ended, and flushes it as it stands. */
+  sendUnfinished(sessionId: SessionId): Promise<void>;
+  /** Tries a session that could not be read at once. */
+  readAgain(sessionId: SessionId): Promise<void>;
+  /** Takes items off “Needs you”, by their keys. */
+  dismiss(keys: string[]): Promise<void>;
   saveSettings(patch: Omit<SettingsPatch, "engines">): Promise<void>;
   /** What these patterns, and the built-in rules, make of a text. Rejects if one cannot run. */
   tryMasking(patterns: string[], text: string): Promise<string>;

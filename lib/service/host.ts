@@ -1,6 +1,6 @@
 import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemoryAccess } from "../destinations/destination";
-import type { Badge } from "../log/badge";
+import type { Badge, DesktopNote } from "../log/badge";
 import type { Secrets } from "../settings/settings";
 import type { Engine, EngineAccess } from "../sources/engine";
 import type { Database } from "../store/database";
@@ -20,4 +20,6 @@ export interface Host
   /** Must work when the database does not. Null once writing works again. */
   showStorageProblem: (problem: string | null) => void;
   showBadge: (badge: Badge) => Promise<void>;
+  /** Shows the `news`, and takes away any other note whose key is not `standing`. */
+  showNotes: (news: DesktopNote[], standing: string[]) => Promise<void>;
 }

@@ -1,23 +1,39 @@
 import type { DeliveryContext } from "../delivery/context";
+import { withoutAnsi } from "../format/ansi";
 import type { LogEntry } from "../log/codes";
 import { NEVER } from "../loops/loop";
 import type { Masker } from "../privacy/mask";
 import { writeLogs } from "../store/logs";
 import { readConfig } from "../store/meta";
+import { canonical, digest } from "../transcript/digest";
+import { withoutPrivate } from "../transcript/spans";
 
 /** While the disk refuses them, this many entries wait in memory. */
 const MOST_WAITING = 2000;
 const MESSAGE_LENGTH = 1000;
 /** Masking comes before the final cut, which could otherwise leave half a secret that no rule knows. */
 const MASKED_LENGTH = 50_000;
+const OUTPUT_LINES = 12;
 
-function masked(entry: LogEntry, masker: Masker): LogEntry {
+type Timed = LogEntry & { time: number };
+
+const endOf = (text: string): string =>
+  text.trimEnd().slice(-MESSAGE_LENGTH).split("\n").slice(-OUTPUT_LINES).join("\n");
+
+function masked({ output, ...entry }: Timed, masker: Masker): Timed {
   const clean = (text: string): string => masker.text(text.slice(0, MASKED_LENGTH)).slice(0, MESSAGE_LENGTH);
-  const details = Object.entries(entry.details ?? {}).map(([key, value]) => [
-    key,
-    typeof value === "string" ? clean(value) : masker.value(value),
-  ]);
-  return { ...entry, message: clean(entry.message), details: entry.details && Object.fromEntries(details) };
+  const details = Object.entries(entry.details ?? {}).flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, typeof value === "string" ? clean(value) : masker.value(value)]],
+  );
+  const ending = output && endOf(masker.text(output));
+  if (ending) details.push(["output", ending.toWellFormed()]);
+  return {
+    ...entry,
+    message: clean(entry.message),
+    details: details.length > 0 ? Object.fromEntries(details) : undefined,
+    // Of all the text, since two failures may differ only past the cut.
+    fold: entry.fold ?? digest(canonical([entry.message, entry.details, output])),
+  };
 }
 
 export interface Logger {
@@ -26,10 +42,13 @@ export interface Logger {
 }
 
 export function createLogger({ db, now, masker }: Pick<DeliveryContext, "db" | "now" | "masker">): Logger {
-  let waiting: (LogEntry & { time: number })[] = [];
+  let waiting: Timed[] = [];
   return {
     add(entries) {
-      for (const entry of entries) waiting.push({ ...entry, time: now() });
+      for (const { time = NEVER, output, ...entry } of entries) {
+        const shown = output && withoutAnsi(withoutPrivate(output).slice(-MASKED_LENGTH));
+        waiting.push({ ...entry, output: shown, time: Math.min(time, now()) });
+      }
       if (waiting.length > 2 * MOST_WAITING) waiting = waiting.slice(-MOST_WAITING);
     },
     async write() {
@@ -38,7 +57,7 @@ export function createLogger({ db, now, masker }: Pick<DeliveryContext, "db" | "
       const [mask, { settings }] = await Promise.all([masker(), readConfig(db)]);
       await writeLogs(
         db,
-        [...entries].map((entry) => ({ ...masked(entry, mask), time: entry.time })),
+        [...entries].map((entry) => masked(entry, mask)),
         settings.logLimit,
       );
       waiting = waiting.filter((entry) => !entries.has(entry));

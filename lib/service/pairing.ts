@@ -3,14 +3,16 @@
 import { describe, failedAs, RequestFailure } from "../connection/failure";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
-import { type RecordingContext, workingEngine } from "../recording/context";
+import { engineAt, type RecordingContext, workingEngine } from "../recording/context";
 import { parsePairingLink, serverKey } from "../settings/address";
 import { patchSettings } from "../settings/settings";
+import { engineStatus, noteLapsing } from "../store/engines";
 import { changeConfig, readConfig } from "../store/meta";
 import type { Host } from "./host";
 
 const REDEEM_MS = 10_000;
 const BETWEEN_RENEWALS_MS = 3_600_000;
+const WARN_BEFORE_MS = 7 * 86_400_000;
 
 async function storePassword(host: Host, url: string, password: string): Promise<void> {
   const secrets = await host.readSecrets();
@@ -40,6 +42,16 @@ export async function pair(ctx: RecordingContext, host: Host, typed: string): Pr
   ctx.log({ code: "engine.paired", message: `Paired with ${url}` });
 }
 
+/** Once it has lapsed, the engine's refusal says so. */
+async function warnIfLapsing(ctx: RecordingContext, url: string): Promise<void> {
+  const [engine, status] = await Promise.all([engineAt(ctx, url), engineStatus(ctx.db, url)]);
+  // Until it is known whether the engine is up, the renewal has not been tried.
+  if (!status || status.state === "unknown") return;
+  const [at = NEVER, now] = [engine?.pairing?.lapsesAt, ctx.now()];
+  const since = status.lapsing?.at === at ? status.lapsing.since : now;
+  await noteLapsing(ctx.db, url, now < at && at < now + WARN_BEFORE_MS ? { at, since } : undefined);
+}
+
 /** Returns a step that renews each token that is due. */
 export function createRenewer(ctx: RecordingContext, host: Host): () => Promise<number> {
   const triedAt = new Map<string, number>();
@@ -62,7 +74,10 @@ export function createRenewer(ctx: RecordingContext, host: Host): () => Promise<
   }
 
   return async () => {
-    for (const { url } of (await readConfig(ctx.db)).settings.engines) await renew(url);
+    for (const { url } of (await readConfig(ctx.db)).settings.engines) {
+      await renew(url);
+      await warnIfLapsing(ctx, url);
+    }
     return NEVER;
   };
 }

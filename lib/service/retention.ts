@@ -7,24 +7,26 @@ import { NEVER } from "../loops/loop";
 import { chooseToPrune, type Family, hasLimits, isProtected, lastActive } from "../settings/retention";
 import { transact } from "../store/edit";
 import { forget } from "../store/forget";
+import { deleteLogsOf } from "../store/logs";
 import { getMeta, readConfig, setMeta } from "../store/meta";
 import { allSessions, familyOf, getSessions } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
 
 const PRUNE_EVERY_MS = 3_600_000;
 /** A restore that has not finished by then has been given up. */
 const RESTORE_MS = 86_400_000;
 
-/** Resolves with how many sessions went: none if the family has changed since it was chosen. */
-function prune({ db, now }: Context, chosen: Family): Promise<number> {
+/** Resolves with the sessions that went: none if the family has changed since it was chosen. */
+function prune({ db, now }: Context, chosen: Family): Promise<SessionId[]> {
   return transact(db, async () => {
     const family = await getSessions(db, await familyOf(db, chosen[0].id));
     const [config, restoreBegan = 0] = await Promise.all([readConfig(db), getMeta(db, "restoreBegan")]);
     // Counts cannot be trusted while they are catching up with the settings, or with a restore.
     if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
-      return 0;
-    if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return 0;
+      return [];
+    if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return [];
     for (const { id } of family) await forget(db, id, 0, false);
-    return family.length;
+    return family.map(({ id }) => id);
   });
 }
 
@@ -42,7 +44,10 @@ export async function retentionStep(ctx: Context): Promise<number> {
   for (const family of chooseToPrune(await allSessions(db), settings, ctx.now())) {
     // The user may have thought better of it.
     if ((await readLimits()) !== limits) break;
-    pruned += await ctx.awake(() => prune(ctx, family));
+    const gone = await ctx.awake(() => prune(ctx, family));
+    // Their rows quote their commands and output.
+    await deleteLogsOf(db, new Set(gone));
+    pruned += gone.length;
   }
   if (pruned > 0)
     ctx.log({

@@ -9,7 +9,6 @@ import { checkMemory } from "../delivery/memory-health";
 import { createPlanner } from "../delivery/plan";
 import { createTurns } from "../delivery/turns";
 import { vaultStep } from "../delivery/vault";
-import { badgeOf, STORAGE_BADGE } from "../log/badge";
 import type { Context } from "../loops/context";
 import { NEVER, startLoop } from "../loops/loop";
 import { traceStep } from "../memories/origins";
@@ -27,11 +26,12 @@ import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
 import { hurry } from "../store/outbox";
-import { readOverview } from "../store/overview";
 import { isAheadOfClock, rewind, SLACK_MS } from "../store/rewind";
 import type { SessionId } from "../transcript/ids";
+import { createAnnouncer } from "./attention";
 import { checkRules } from "./change-settings";
 import type { Commands } from "./commands";
+import { createFaultWatch } from "./fault-watch";
 import type { Host } from "./host";
 import { learningCommands } from "./learning-commands";
 import { createLogger } from "./logger";
@@ -99,8 +99,9 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   });
   const { report } = storage;
 
+  const watched = createFaultWatch(db);
   const loop = (step: () => Promise<number>, spacingMs = 0, until = signal): (() => void) =>
-    startLoop(step, { now, signal: until, onError: report, spacingMs });
+    startLoop(watched(step, until), { now, signal: until, onError: report, spacingMs });
   const all = (pokes: (() => void)[]) => (): void => {
     for (const poke of pokes) poke();
   };
@@ -109,15 +110,11 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   const logger = createLogger({ ...ctx, db: host.relaxedDb });
   const writeLog = loop(() => logger.write(), 50);
-  let shown = "";
-  const badge = loop(async () => {
-    const next = storage.problem() ? STORAGE_BADGE : badgeOf(await readOverview(db));
-    // Every extension call postpones the background's sleep.
-    if (JSON.stringify(next) !== shown) await host.showBadge(next);
-    shown = JSON.stringify(next);
-    return NEVER;
-  }, 500);
-  onWrite(db, ["meta", "engines", "outbox", "links", "commits", "memories"], badge, signal);
+  const badge = loop(
+    createAnnouncer(ctx, host, () => storage.problem() !== undefined),
+    500,
+  );
+  onWrite(db, ["meta", "engines", "sessions", "outbox", "links", "commits", "memories"], badge, signal);
   const watchStorage = loop(storage.step);
   const firstRun = (await readConfig(db)).installedAt === 0;
   if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));

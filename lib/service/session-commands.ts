@@ -9,7 +9,9 @@ import { unsent } from "../delivery/unsent";
 import { verifySession } from "../delivery/verify";
 import { isIncidental, localReason, reasonsFor } from "../privacy/local";
 import { outgoing } from "../privacy/outgoing";
+import { giveUpWaiting } from "../recording/interrupt";
 import { entryOf } from "../store/draft/draft";
+import { markUnread } from "../store/draft/notes";
 import { edit, editSessions, within } from "../store/edit";
 import { linkOf, linksWithLosses, saveLink } from "../store/links";
 import { fullMessages, messageIdsOf } from "../store/messages";
@@ -19,11 +21,15 @@ import { familyOf, getSession, offspringOf } from "../store/sessions";
 import { touch } from "../transcript/entry";
 import type { SessionId } from "../transcript/ids";
 import { sumLeftOut } from "../transcript/markers";
+import { dismiss } from "./attention";
 import type { Commands } from "./commands";
 import { deleteSession } from "./delete-session";
 
 export type SessionCommand =
   | "flush"
+  | "sendUnfinished"
+  | "readAgain"
+  | "dismiss"
   | "keepLocal"
   | "choose"
   | "star"
@@ -46,7 +52,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
     const { destination } = await connected(ctx);
     await ctx.lock(id, async () => {
       const link = await linkOf(db, destination, id);
-      if (link) await saveLink(db, change(link));
+      if (link) await saveLink(db, change(link), ctx.now());
     });
   }
 
@@ -55,6 +61,18 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       await (id ? flush(ctx, [id], "asked") : flushAll(ctx, "asked"));
       await hurry(db, id);
     },
+    async sendUnfinished(id) {
+      await giveUpWaiting(ctx, id);
+      await flush(ctx, [id], "asked");
+    },
+    async readAgain(id) {
+      await editSessions(db, [id], ctx.now(), (session, draft) => {
+        if (!session.readRetry) return;
+        session.readRetry.at = 0;
+        markUnread(draft, session);
+      });
+    },
+    dismiss: (keys) => dismiss(ctx, keys),
     async keepLocal(id, keep) {
       // A fork has its own life, so it is kept back with its origin, but let go only by itself.
       await editSessions(db, await (keep ? offspringOf : familyOf)(db, id), ctx.now(), (session) => {

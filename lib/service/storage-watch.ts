@@ -9,6 +9,15 @@ import type { Host } from "./host";
 
 const TRY_EVERY_MS = 3000;
 
+/** How Chromium fails every extension call while it quits. The error has no name or code of its own. */
+const QUITTING = "The browser is shutting down.";
+
+/** The error's type, and its places in the built script. Safe in a bug report, unlike its message. */
+const placeOf = (error: unknown): string | undefined =>
+  error instanceof Error
+    ? [error.name, ...(error.stack?.match(/\bbackground\.js:\d+:\d+/g)?.slice(0, 3) ?? [])].join(" ")
+    : undefined;
+
 export interface StorageWatch {
   /** Why it fails, while it does. */
   problem(): string | undefined;
@@ -29,7 +38,9 @@ export function createStorageWatch(ctx: Context, host: Host, { onChange, onBack 
   let isInDoubt = true;
 
   function report(error: unknown): void {
-    if (!isStorageError(error)) ctx.log({ code: "internal.error", message: describe(error) });
+    if (describe(error) === QUITTING) return;
+    if (!isStorageError(error))
+      ctx.log({ code: "internal.error", message: describe(error), details: { where: placeOf(error) } });
     if (!isStorageError(error) || problem) return;
     [problem, failedAt] = [describe(error), ctx.elapsed()];
     host.showStorageProblem(problem);

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Project } from "../transcript/project";
+import { explainIssue } from "./labels";
 
 export const DEFAULT_ENGINE = "http://127.0.0.1:4096";
 export const DEFAULT_MEMORY = "http://127.0.0.1:1933";
@@ -8,18 +9,19 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const DAY = 1440 * MINUTE;
 
-const whole = (min: number, max: number, initial: number) =>
-  v.optional(
-    v.pipe(
-      v.number("must be a number"),
-      v.integer("must be a whole number"),
-      v.minValue(min, `must be at least ${min}`),
-      v.maxValue(max, `must be at most ${max}`),
-    ),
-    initial,
-  );
+const whole = (
+  min: number,
+  max: number,
+  initial: number,
+  rule = `must be a whole number from ${min.toLocaleString("en")} to ${max.toLocaleString("en")}`,
+) => v.optional(v.pipe(v.number(rule), v.integer(rule), v.minValue(min, rule), v.maxValue(max, rule)), initial);
 
-const delay = (initial: number) => whole(50, 7 * DAY, initial);
+/** Stored in milliseconds, and typed in seconds. */
+const delay = (initial: number) => whole(50, 7 * DAY, initial, "must be a number of seconds from 0.05 to 604800");
+
+const limit = (max: number) => whole(0, max, 0, `must be a whole number up to ${max.toLocaleString("en")}, or empty`);
+
+const filled = v.pipe(v.string(), v.nonEmpty("cannot have an empty entry"));
 
 const DelaysSchema = v.object({
   idleMs: delay(5 * MINUTE),
@@ -37,12 +39,12 @@ const DelaysSchema = v.object({
 });
 
 /** Whether a rule can run is not asked here: one that cannot is kept, and pauses delivery. */
-const lines = () => v.optional(v.array(v.pipe(v.string(), v.nonEmpty())), () => []);
+const lines = () => v.optional(v.array(filled), () => []);
 
 export const SettingsSchema = v.object({
   engines: v.optional(
     v.pipe(
-      v.array(v.object({ url: v.pipe(v.string(), v.url()), username: v.optional(v.string(), "") })),
+      v.array(v.object({ url: v.pipe(v.string(), v.url("must be an address")), username: v.optional(v.string(), "") })),
       v.maxLength(20, "can hold at most 20 addresses"),
     ),
     () => [{ url: DEFAULT_ENGINE, username: "" }],
@@ -58,11 +60,25 @@ export const SettingsSchema = v.object({
   /** Ordinary words that the server's vault once took for secrets. They are masked where it would take them again. */
   vaultWords: lines(),
   /** The names that the user has given projects on the memory server, by their folder. */
-  peers: v.optional(v.array(v.object({ project: v.string(), name: v.pipe(v.string(), v.nonEmpty()) })), () => []),
+  peers: v.optional(v.array(v.object({ project: v.string(), name: filled })), () => []),
   logLimit: whole(100, 1_000_000, 100_000),
+  /** Each `query` is a filter as it stands in the log's address. */
+  savedFilters: v.optional(
+    v.pipe(
+      v.array(
+        v.object({
+          name: v.pipe(filled, v.maxLength(60, "can have names of at most 60 characters")),
+          query: v.string(),
+        }),
+      ),
+      v.maxLength(50, "can hold at most 50"),
+    ),
+    () => [],
+  ),
+  notify: v.optional(v.boolean(), false),
   /** The retention limits. 0 is none. */
-  keepDays: whole(0, 36_500, 0),
-  keepSessions: whole(0, 1_000_000, 0),
+  keepDays: limit(36_500),
+  keepSessions: limit(1_000_000),
   delays: v.optional(DelaysSchema, {}),
 });
 
@@ -73,7 +89,7 @@ export type SettingsPatch = Partial<Omit<Settings, "delays">> & { delays?: Parti
 
 export const defaultSettings = (): Settings => v.parse(SettingsSchema, {});
 
-/** Throws an error that names the setting, if one is not valid. */
+/** Throws an error that names the setting by its label, if one is not valid. */
 export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {
   const parsed = v.safeParse(SettingsSchema, {
     ...settings,
@@ -82,7 +98,7 @@ export function patchSettings(settings: Settings, patch: SettingsPatch): Setting
   });
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
-  throw new Error(`${v.getDotPath(issue)} ${issue.message}`);
+  throw new Error(explainIssue(v.getDotPath(issue) ?? "", issue.message));
 }
 
 export interface MemoryAddress {

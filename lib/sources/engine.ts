@@ -7,6 +7,7 @@ import type { SessionId } from "../transcript/ids";
 import type { Project } from "../transcript/project";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
 import type { ToldRecall } from "../transcript/records";
+import type { Activity } from "../transcript/run";
 
 /** The largest event, or page of messages, that is read. */
 export const FRAME_LIMIT = 128 * 1024 * 1024;
@@ -48,6 +49,7 @@ export interface Pairing {
   redeem(path: string): Promise<string>;
   /** When the token in use should be renewed. Never, for a password. */
   renewAt: number;
+  lapsesAt: number;
   renew(): Promise<string>;
 }
 
@@ -67,7 +69,8 @@ export interface Engine {
   messages(id: SessionId, limit: number, cursor?: string): Promise<Listing<SourceMessage>>;
   /** All that the engine has run in. `directory` is that of a session which has just been read. */
   projects(directory: string): Promise<Project[]>;
-  isBusy(id: SessionId, directory: string): Promise<boolean>;
+  /** Undefined unless the engine is working on the session. */
+  activity(id: SessionId, directory: string): Promise<Activity | undefined>;
   /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;
   /** Asks the memory plugin about the latest prompts. None without a plugin that tells. It starts the project's plugins. */

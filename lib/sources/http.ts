@@ -113,3 +113,13 @@ export function validRows<Row>(schema: v.GenericSchema<unknown, Row>, rows: unkn
     .flatMap((parsed) => (parsed.success ? [parsed.output] : []));
   return { items, skipped: rows.length - items.length };
 }
+
+/** Joins several lists. Undefined if the request for any of them fails. */
+export async function unlessAnyFails<T>(lists: Promise<T[]>[]): Promise<T[] | undefined> {
+  try {
+    return (await Promise.all(lists)).flat();
+  } catch (error) {
+    if (error instanceof RequestFailure) return undefined;
+    throw error;
+  }
+}

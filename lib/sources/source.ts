@@ -26,6 +26,8 @@ export interface Source {
     ownPaths: RegExp;
     /** The session that the agent's web UI shows at this path. */
     sessionAt(path: string): string | undefined;
+    /** Where the web UI of the engine at `url` shows a session. */
+    tabOf(engine: { url: string; version?: string }, id: string, directory: string): string;
     /** What to do when nothing answers at a port of this machine. */
     whenAbsent(port: string): Advice;
     /** What to do when it refuses us. `detail` is its client's own reason. */

@@ -84,6 +84,7 @@ const LinkSchema: v.GenericSchema<unknown, Link> = v.object({
     }),
   ),
   mismatch: v.optional(v.literal(1)),
+  mismatchSince: v.optional(time),
 });
 
 const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
@@ -92,6 +93,8 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
   at: time,
   messages: number,
   messageIds: v.optional(texts),
+  batch: v.optional(text),
+  failedAt: v.nullish(time),
   extraction: v.variant("state", [
     v.object({ state: v.literal("running") }),
     v.object({ state: v.literal("failed"), reason: text }),

@@ -1,7 +1,6 @@
 // The archives that each memory server has made, and what it extracted from them.
 
 import { type Commit, untracedIf } from "../alignment/commit";
-import type { Extraction } from "../destinations/destination";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
 
@@ -48,10 +47,26 @@ export const nextCommitCheck = async (db: Database): Promise<number | undefined>
 export async function noteExtraction(
   db: Database,
   commit: Commit,
-  extraction: Extraction,
-  checkAt: number | undefined,
+  { extraction, checkAt, failedAt }: Pick<Commit, "extraction" | "checkAt" | "failedAt">,
 ): Promise<void> {
-  await db.commits.update(commitKey(commit), { extraction, checkAt, untraced: untracedIf(extraction) });
+  await db.commits.update(commitKey(commit), { extraction, checkAt, failedAt, untraced: untracedIf(extraction) });
+}
+
+/** The latest first, less those that were dismissed. */
+export const failedCommits = (db: Database, destination: string, limit: number): Promise<Commit[]> =>
+  db.commits
+    .orderBy("failedAt")
+    .reverse()
+    .filter((commit) => commit.destination === destination)
+    .limit(limit)
+    .toArray();
+
+export async function dismissFailedCommits(db: Database, destination: string, id: SessionId): Promise<void> {
+  await db.commits
+    .where(":id")
+    .between(...startingWith(destination, id))
+    .filter(({ failedAt }) => failedAt !== undefined)
+    .modify({ failedAt: null });
 }
 
 export const untracedCommits = (db: Database, destination: string, limit: number): Promise<Commit[]> =>

@@ -9,6 +9,7 @@ import { addCounts, noCounts, recorded, sameCounts } from "../transcript/counts"
 import { type Entry, newEntry } from "../transcript/entry";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { type Chunk, keyOf, type Message, type Session } from "../transcript/records";
+import { troubleTime } from "../transcript/run";
 import type { Database } from "./database";
 import { type Draft, entryKey } from "./draft/draft";
 import { summarise } from "./draft/summarise";
@@ -130,6 +131,7 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
   if (hasMoved && (await unqueue(db, session.id)))
     session.wish = { reason: "settings changed", at: draft.now, patient: false };
   session.basis = basis;
+  session.troubledAt = troubleTime(session);
   const rows = changed.map((entry) => entry.message);
   for (const row of rows) {
     row.version++;

@@ -1,5 +1,7 @@
 // How each engine was when we last heard of it, and the times when we were not listening.
+
 import { type EngineStatus, newEngineStatus } from "../connection/health";
+import { same } from "../transcript/digest";
 import type { Gap } from "../transcript/records";
 import type { Database } from "./database";
 
@@ -26,6 +28,18 @@ export function changeEngineStatus(
 export async function noteListedThrough(db: Database, url: string, listedThrough: number): Promise<void> {
   await db.engines.update(url, { listedThrough });
 }
+
+/** Writes only a change, since each write has every open page read the engines again. */
+async function amendStatus(db: Database, url: string, patch: Partial<EngineStatus>): Promise<void> {
+  const status = await db.engines.get(url);
+  if (status && !same(status, { ...status, ...patch })) await db.engines.update(url, patch);
+}
+
+export const noteUnlisted = (db: Database, url: string, unlisted: string | undefined): Promise<void> =>
+  amendStatus(db, url, { unlisted });
+
+export const noteLapsing = (db: Database, url: string, lapsing: EngineStatus["lapsing"]): Promise<void> =>
+  amendStatus(db, url, { lapsing });
 
 /** The next catch-up of each engine lists every session since install. */
 export async function forgetListings(db: Database): Promise<void> {

@@ -1,6 +1,6 @@
 // Which memory session each session is delivered to.
 import type { Collection } from "dexie";
-import { type Link, withMismatch } from "../alignment/link";
+import { isMismatched, type Link } from "../alignment/link";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
 
@@ -30,8 +30,8 @@ const mismatches = (db: Database, destination: string): Collection<Link, [string
     .equals(1)
     .filter((link) => link.destination === destination);
 
-export const firstMismatch = (db: Database, destination: string): Promise<Link | undefined> =>
-  mismatches(db, destination).first();
+export const mismatchedLinks = (db: Database, destination: string, limit: number): Promise<Link[]> =>
+  mismatches(db, destination).limit(limit).toArray();
 
 /** Those whose server has lost some of their messages. */
 export const linksWithLosses = (db: Database, destination: string): Promise<Link[]> =>
@@ -48,8 +48,10 @@ export async function sessionsByMemoryId(db: Database, destination: string): Pro
 }
 
 /** Resolves with the link as stored, with its `mismatch` worked out anew. */
-export async function saveLink(db: Database, link: Link): Promise<Link> {
-  const stored = withMismatch(link);
+export async function saveLink(db: Database, link: Link, now: number): Promise<Link> {
+  const stored: Link = isMismatched(link)
+    ? { ...link, mismatch: 1, mismatchSince: link.mismatchSince ?? now }
+    : { ...link, mismatch: undefined, mismatchSince: undefined };
   await db.links.put(stored);
   return stored;
 }

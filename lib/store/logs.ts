@@ -10,7 +10,7 @@ const FOLD_MS = 3_600_000;
 type NewRow = Omit<LogRow, "id">;
 const foldKey = (entry: LogEntry): string => `${entry.code}\n${entry.sessionId}\n${entry.fold ?? entry.message}`;
 
-/** A folded row is written anew, so that the order of ids stays the order of time. */
+/** A folded row is written anew, so that it comes to the top. */
 export function writeLogs(db: Database, entries: (LogEntry & { time: number })[], limit: number): Promise<void> {
   return db.transaction("rw", db.logs, db.meta, async () => {
     const recent = await newestLogs(db, FOLD_ROWS);
@@ -19,7 +19,8 @@ export function writeLogs(db: Database, entries: (LogEntry & { time: number })[]
     const folded: number[] = [];
     for (const entry of entries) {
       const candidate = latest.get(foldKey(entry));
-      const twin = candidate && entry.time - candidate.time < FOLD_MS ? candidate : undefined;
+      const twin =
+        candidate && entry.time >= candidate.time && entry.time - candidate.time < FOLD_MS ? candidate : undefined;
       if (twin?.id !== undefined) folded.push(twin.id);
       if (twin) added.delete(twin);
       const { level, source } = factsOf(entry.code);
@@ -73,23 +74,40 @@ export const newestLogs = (db: Database, limit: number, below = Number.MAX_SAFE_
 
 /** Newest first. */
 export const logsAbove = (db: Database, id: number): Promise<LogRow[]> =>
-  db.logs.where(":id").above(id).reverse().toArray();
+  db.logs
+    .where(":id")
+    .above(id)
+    .toArray()
+    .then((rows) => rows.reverse());
 
 export const oldestLogId = async (db: Database): Promise<number | undefined> =>
   (await db.logs.limit(1).primaryKeys())[0];
 
+/** Newest first, with `to` and without `from`. */
+const logsBetween = async (db: Database, from: number, to: number): Promise<LogRow[]> =>
+  (await db.logs.where(":id").between(from, to, false, true).toArray()).reverse();
+
+/** Folding leaves holes in the ids, so a span starts at a row that exists. */
+const topBelow = async (db: Database, id: number): Promise<number | undefined> =>
+  (await db.logs.where(":id").below(id).reverse().limit(1).primaryKeys())[0];
+
+/** The rows in the newest `span` of ids, newest first. Its range has no top, so a live query hears of later rows. */
+export const topLogs = async (db: Database, span: number): Promise<LogRow[]> =>
+  logsAbove(db, ((await topBelow(db, Number.MAX_SAFE_INTEGER)) ?? 0) - span);
+
+const AHEAD = 8;
+
 /**
- * The rows in a span of ids below `id`, newest first, and none only at the end of the log. It is one read
- * of a range, for whoever goes through the whole log.
+ * The rows below `id`, newest first, in pages of at most `span`, and then one empty page. Each is one read of a range,
+ * and the next ones load while it is worked on.
  */
-export async function logsBelow(db: Database, id: number, span: number): Promise<LogRow[]> {
-  // Folding leaves holes in the ids, so the span starts at a row that exists.
-  const [top] = await db.logs.where(":id").below(id).reverse().limit(1).primaryKeys();
-  if (top === undefined) return [];
-  return (
-    await db.logs
-      .where(":id")
-      .between(top - span, top, true, true)
-      .toArray()
-  ).reverse();
+export async function* pagesBelow(db: Database, id: number, span: number): AsyncGenerator<LogRow[]> {
+  for (let end = id; ; ) {
+    const top = await topBelow(db, end);
+    if (top === undefined) return yield [];
+    const pages = Array.from({ length: AHEAD }, (_, i) => logsBetween(db, top - (i + 1) * span, top - i * span));
+    for (const page of pages) page.catch(() => {});
+    for (const page of pages) if ((await page).length > 0) yield await page;
+    end = top - AHEAD * span + 1;
+  }
 }

@@ -25,11 +25,12 @@ export const newestMemories = (db: Database, destination: string, limit: number)
     .limit(limit)
     .toArray();
 
-export const firstReturned = (db: Database, destination: string): Promise<Memory | undefined> =>
+export const returnedMemories = (db: Database, destination: string, limit: number): Promise<Memory[]> =>
   db.memories
     .orderBy("returned.at")
     .filter((memory) => memory.destination === destination)
-    .first();
+    .limit(limit)
+    .toArray();
 
 export async function amendMemory(
   db: Database,

@@ -53,6 +53,12 @@ interface Meta {
   /** The names of the files whose import has begun, and not ended. */
   importing: string[];
   logRows: number;
+  /** The keys of what the user has dismissed, the latest last. */
+  dismissed: string[];
+  /** The keys of what has been shown on the desktop. */
+  notified: string[];
+  /** Why a loop of the background keeps failing, while one does. */
+  fault: string;
   /** This install's name in the lease. A backup leaves it out. */
   install: string;
   vault: VaultState;

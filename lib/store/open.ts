@@ -1,10 +1,10 @@
 import { Dexie, type DexieOptions, type Transaction } from "dexie";
-import { type Commit, traceIfOld } from "../alignment/commit";
+import { type Commit, markIfFailed, traceIfOld } from "../alignment/commit";
 import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
 import { deleteMeta, setMeta } from "./meta";
 
-export const DATABASE_FORMAT = 3;
+export const DATABASE_FORMAT = 4;
 
 export interface OpenOptions extends DexieOptions {
   /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
@@ -18,6 +18,12 @@ async function leaveTracingToDo(transaction: Transaction): Promise<void> {
   const commits = transaction.table<Commit>("commits");
   await commits.bulkPut((await commits.toArray()).map(traceIfOld).filter(({ untraced }) => untraced));
   await transaction.table("meta").put({ key: "recallsFoundTo", value: "" });
+}
+
+async function markFailedExtractions(transaction: Transaction): Promise<void> {
+  const commits = transaction.table<Commit>("commits");
+  const failed = (await commits.toArray()).filter(({ extraction }) => extraction.state === "failed");
+  await commits.bulkPut(failed.map(markIfFailed));
 }
 
 /** Every query waits until whatever an earlier release stored is in today's format. */
@@ -34,7 +40,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     chunks: "[sessionId+messageId+partId+n]",
     logs: "++id, sessionId",
   });
-  db.version(DATABASE_FORMAT)
+  db.version(3)
     .stores({
       sessions: "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at",
       commits: "[destination+sessionId+memory.id+archive], at, checkAt, untraced",
@@ -47,6 +53,17 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     .upgrade(async (transaction) => {
       if (allow) await Dexie.waitFor(allow());
       await leaveTracingToDo(transaction);
+    });
+  db.version(DATABASE_FORMAT)
+    .stores({
+      sessions:
+        "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt",
+      commits: "[destination+sessionId+memory.id+archive], at, checkAt, untraced, failedAt",
+      outbox: "++id, sessionId, newest, failure.retryAt",
+    })
+    .upgrade(async (transaction) => {
+      if (allow) await Dexie.waitFor(allow());
+      await markFailedExtractions(transaction);
     });
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;

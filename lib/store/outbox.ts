@@ -3,7 +3,7 @@
 // - An attempt is on disk before its request leaves, and stays until the request has landed or surely never will.
 
 import { groundsOf } from "../alignment/message-state";
-import { maySendTo, type OutboxRow, type Retry, type SentPart } from "../alignment/outbox-row";
+import { batchName, maySendTo, type OutboxRow, type Retry, type SentPart } from "../alignment/outbox-row";
 import type { SessionId } from "../transcript/ids";
 import type { Message } from "../transcript/records";
 import type { Database } from "./database";
@@ -27,6 +27,10 @@ export const oldestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
 export const liveliestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
   db.outbox.orderBy("newest").reverse().limit(limit).toArray();
 
+/** Those that have failed, or wait for something. */
+export const heldUpRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
+  db.outbox.orderBy("failure.retryAt").limit(limit).toArray();
+
 export const rowsWithAttempts = (db: Database): Promise<OutboxRow[]> =>
   db.outbox.filter((row) => row.attempt !== undefined).toArray();
 
@@ -43,6 +47,7 @@ export async function enqueue(
     destination,
     sessionId,
     messageIds: batch.map((message) => message.id),
+    batch: batchName(batch),
     newest: batch.at(-1)?.created ?? 0,
   }));
   await db.outbox.bulkAdd(rows);

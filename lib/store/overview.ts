@@ -1,21 +1,22 @@
-import type { Standing } from "../alignment/explain-state";
-import { blockedBy } from "../alignment/outbox-row";
-import { REPLACED_ELSEWHERE } from "../alignment/withdrawal";
+import { type Standing, type Unflushed, whyUnflushed } from "../alignment/explain-state";
 import { newEngineStatus } from "../connection/health";
 import { isUnused } from "../log/engines";
-import type { Overview } from "../log/verdict";
+import type { Overview } from "../log/overview";
 import { lastConnection } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
-import { commitsOf } from "./commits";
+import { commitsOf, failedCommits } from "./commits";
 import type { Database } from "./database";
-import { firstMismatch, linkOf } from "./links";
-import { firstReturned } from "./memories";
+import { linkOf, mismatchedLinks } from "./links";
+import { returnedMemories } from "./memories";
+import { unfinishedMessages } from "./messages";
 import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
-import { liveliestRows, oldestRows, outboxOf } from "./outbox";
-import { sessionsWithdrawing } from "./sessions";
+import { heldUpRows, oldestRows, outboxOf } from "./outbox";
+import { sessionsWithdrawing, troubledSessions, withParents } from "./sessions";
 
-/** How many rows at each end of the outbox, where its lanes work, and how many new commits are looked at for trouble. */
-const LOOK = { oldest: 100, liveliest: 10, commits: 20, withdrawing: 20 };
+/** Further ones show as these are dealt with. */
+const MOST_OF_A_KIND = 100;
+const NEWEST_COMMITS = 20;
+const MOST_UNFLUSHED = 20;
 
 export function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
   return db.transaction("r", [db.sessions, db.meta, db.outbox, db.links, db.commits], async () => {
@@ -43,59 +44,77 @@ export async function readOldestPending(db: Database): Promise<number | undefine
   return typeof oldest === "number" ? oldest : undefined;
 }
 
-export async function readOverview(db: Database): Promise<Overview> {
-  const reading = readConfig(db);
-  const destination = reading.then(({ connection }) => connection?.destination ?? "");
-  const [
-    config,
-    totals,
-    memory,
-    statuses,
-    noticed,
-    oldest,
-    liveliest,
-    mismatched,
-    commits,
-    vault,
-    inDoubt,
-    withdrawing,
-    returned,
-  ] = await Promise.all([
-    reading,
-    readTotals(db),
-    readMemoryStatus(db),
-    db.engines.toArray(),
-    getMeta(db, "unpaired"),
-    oldestRows(db, LOOK.oldest),
-    liveliestRows(db, LOOK.liveliest),
-    destination.then((ours) => firstMismatch(db, ours)),
-    db.commits.orderBy("at").reverse().limit(LOOK.commits).toArray(),
+type OfDelivery =
+  "heldUp" | "mismatched" | "failedCommits" | "lastExtracted" | "vault" | "inDoubt" | "withdrawing" | "returned";
+
+async function readDelivery(db: Database, destination: string): Promise<Pick<Overview, OfDelivery>> {
+  const isOurs = (row: { destination: string }): boolean => row.destination === destination;
+  const [rows, mismatched, failed, commits, vault, inDoubt, withdrawing, returned] = await Promise.all([
+    heldUpRows(db, MOST_OF_A_KIND),
+    mismatchedLinks(db, destination, MOST_OF_A_KIND),
+    failedCommits(db, destination, MOST_OF_A_KIND),
+    db.commits.orderBy("at").reverse().limit(NEWEST_COMMITS).toArray(),
     getMeta(db, "vault"),
     getMeta(db, "inDoubt"),
-    destination.then((ours) => sessionsWithdrawing(db, ours, LOOK.withdrawing)),
-    destination.then((ours) => firstReturned(db, ours)),
+    sessionsWithdrawing(db, destination, MOST_OF_A_KIND),
+    returnedMemories(db, destination, MOST_OF_A_KIND),
   ]);
-  const isOurs = ({ destination }: { destination: string }): boolean => destination === config.connection?.destination;
+  return {
+    heldUp: rows.filter(isOurs),
+    mismatched,
+    failedCommits: failed,
+    lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),
+    vault: vault && isOurs(vault) ? vault.findings : [],
+    inDoubt: destination ? inDoubt : undefined,
+    withdrawing,
+    returned,
+  };
+}
+
+export async function readOverview(db: Database): Promise<Overview> {
+  const reading = readConfig(db);
+  const [config, totals, memory, statuses, unpaired = [], dismissed = [], fault, troubled, delivery] =
+    await Promise.all([
+      reading,
+      readTotals(db),
+      readMemoryStatus(db),
+      db.engines.toArray(),
+      getMeta(db, "unpaired"),
+      getMeta(db, "dismissed"),
+      getMeta(db, "fault"),
+      troubledSessions(db),
+      reading.then(({ connection }) => readDelivery(db, connection?.destination ?? "")),
+    ]);
+  const { heldUp, mismatched, failedCommits: failed, lastExtracted, withdrawing, inDoubt } = delivery;
   const all = config.settings.engines.map(
     ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
   );
-  const unpaired = noticed ?? [];
-  const rows = [...oldest, ...liveliest].filter(isOurs);
+  const rows = [...heldUp, ...mismatched, ...failed, lastExtracted];
+  const ids = [...rows.map((row) => row?.sessionId), inDoubt].filter((id) => id !== undefined);
   return {
+    ...delivery,
     config,
     totals,
     memory,
     engines: all.filter((status) => !isUnused(status, all, unpaired)),
     unused: all.filter((status) => isUnused(status, all, unpaired)),
     unpaired,
-    stuck: rows.find((row) => row.failure?.jammed) ?? rows.find(blockedBy) ?? rows.find((row) => row.failure?.count),
-    isWaiting: rows.some((row) => row.failure && row.messageIds.length > 0),
-    mismatched,
-    withdrawing,
-    replacedElsewhere: rows.find((row) => row.failure?.cause === REPLACED_ELSEWHERE)?.sessionId,
-    returned: returned?.uri,
-    inDoubt: config.connection ? inDoubt : undefined,
-    vault: vault && isOurs(vault) ? vault.findings : [],
-    lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),
+    dismissed,
+    fault,
+    troubled,
+    sessions: await withParents(db, [...troubled, ...withdrawing], ids),
   };
+}
+
+/** Why what a flush asked for is not on its way: of one session, or of the first few that still wait. */
+export async function readUnflushed(db: Database, only: SessionId | undefined): Promise<Unflushed[]> {
+  const unfinished = (await unfinishedMessages(db)).filter(({ state }) => state === "pending");
+  const wished = await db.sessions.orderBy("wish.at").reverse().limit(MOST_UNFLUSHED).primaryKeys();
+  const rows = [...unfinished, ...(await oldestRows(db, MOST_UNFLUSHED))];
+  const ids = only ? [only] : [...new Set([...rows.map(({ sessionId }) => sessionId), ...wished])];
+  const standings = await Promise.all(ids.slice(0, MOST_UNFLUSHED).map((id) => readStanding(db, id)));
+  return standings.flatMap((standing) => {
+    const isUnfinished = unfinished.some(({ sessionId }) => sessionId === standing?.session.id);
+    return (standing && whyUnflushed(standing, isUnfinished)) ?? [];
+  });
 }

@@ -96,7 +96,7 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
       missing: link.verified.missing.filter((id) => !isWhole.has(id)),
     };
     const [stored] = await Promise.all([
-      saveLink(db, { ...link, accepted, matchUpTo, verified }),
+      saveLink(db, { ...link, accepted, matchUpTo, verified }, now),
       addCommits(db, commits),
     ]);
     return { link: stored, twice };

@@ -6,12 +6,14 @@ import { isAboutMessage, type LiveChange, type MessageChange, type Page } from "
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { flagGapped } from "../transcript/merge";
 import { keyOf } from "../transcript/records";
+import { endRun } from "../transcript/run";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
-import { edit, transact, within } from "./edit";
+import { edit, editSessions, transact, within } from "./edit";
 import { getMessage, idsIn, rangeOver, unfinishedMessages } from "./messages";
+import { troubledSessions } from "./sessions";
 import { indexKey } from "./window";
 
 /** Those of a message and of all after it. */
@@ -95,10 +97,22 @@ export function recordBreak(db: Database, engine: string, now: number): Promise<
         if (draft.sessions.get(entry.message.sessionId)?.engine === engine) flagGapped(entry);
       }
       for (const session of draft.sessions.values()) {
-        if (session.busyOn !== engine) continue;
-        session.busyOn = undefined;
-        session.retrying = false;
+        if (session.busyOn === engine) session.busyOn = undefined;
       }
     });
   });
+}
+
+/** An engine that has gone waits for nothing. If it was only out of reach, a read finds its waits again. */
+export async function recordEngineGone(db: Database, engine: string, now: number): Promise<void> {
+  const waiting = await troubledSessions(
+    db,
+    (session) => session.engine === engine && !!(session.asks ?? session.retry),
+  );
+  await editSessions(
+    db,
+    waiting.map(({ id }) => id),
+    now,
+    endRun,
+  );
 }

@@ -1,6 +1,6 @@
 // Writing a backup's lines. Each write stands by itself, so a restore that is cut short can be run again.
 
-import { traceIfOld } from "../alignment/commit";
+import { markIfFailed, traceIfOld } from "../alignment/commit";
 import { stateOf } from "../alignment/message-state";
 import type { Config } from "../settings/settings";
 import { touch } from "../transcript/entry";
@@ -71,7 +71,7 @@ export async function createRestorer(db: Database, after: Config, now: number): 
       if (await db.links.get([link.destination, sessionId])) continue;
       await db.links.put(link);
       const ours = commits.filter((commit) => commit.destination === link.destination);
-      await db.commits.bulkPut(ours.map(traceIfOld));
+      await db.commits.bulkPut(ours.map(traceIfOld).map(markIfFailed));
     }
     if (!flushing) return;
     await editSessions(db, [sessionId], now, (session) => {

@@ -90,3 +90,21 @@ export const sessionsWithdrawing = (
     .filter(({ withdrawing }) => withdrawing?.destination === destination)
     .limit(limit)
     .toArray();
+
+const MOST_TROUBLED = 100;
+
+/** Those with something that may need the user, the latest first. */
+export const troubledSessions = async (db: Database, wanted = (_: Session) => true): Promise<Session[]> =>
+  (await db.sessions.orderBy("troubledAt").reverse().limit(MOST_TROUBLED).toArray()).filter(wanted);
+
+/** The `known` sessions, those with these `ids`, and the parents of any that are subagents, at any depth. */
+export async function withParents(db: Database, known: Session[], ids: SessionId[]): Promise<Map<SessionId, Session>> {
+  const found = new Map<SessionId, Session>();
+  for (let [sessions, wanted] = [known, ids]; ; wanted = []) {
+    for (const session of sessions) found.set(session.id, session);
+    const parents = sessions.flatMap(({ parentId }) => parentId ?? []);
+    const missing = new Set([...wanted, ...parents].filter((id) => !found.has(id)));
+    if (missing.size === 0) return found;
+    sessions = await getSessions(db, [...missing]);
+  }
+}

@@ -59,14 +59,18 @@ export function heedWithdrawal(
     const link = note.done && (await linkOf(db, destination, id));
     if (!link) return;
     await removeCommitsOf(db, destination, id);
-    await saveLink(db, {
-      ...link,
-      memory: link.earlier[0] ?? link.memory,
-      earlier: [],
-      born: undefined,
-      barren: undefined,
-      archives: TOO_MANY,
-    });
+    await saveLink(
+      db,
+      {
+        ...link,
+        memory: link.earlier[0] ?? link.memory,
+        earlier: [],
+        born: undefined,
+        barren: undefined,
+        archives: TOO_MANY,
+      },
+      now,
+    );
     await unblock(db, id);
   });
 }

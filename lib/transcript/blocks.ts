@@ -27,6 +27,8 @@ export interface ToolCall {
   files: string[];
   input: unknown;
   output: string;
+  /** `output` less the agent's own remark that it was cut short, if it was. */
+  printed?: string;
   outcome: "ok" | "failed" | "stopped" | "waiting";
   /** The agent's own word for how far the call came, which memory servers hold. A call without one is not sent. */
   status?: string;
@@ -34,6 +36,7 @@ export interface ToolCall {
   failure?: string;
   /** Of a command that ran to its end and failed. */
   exitCode?: number;
+  startedAt?: number;
   durationMs?: number;
   /** The agent no longer gives the output to the model. */
   pruned: boolean;

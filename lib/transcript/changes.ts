@@ -3,6 +3,7 @@
 import type { AgentError } from "./facts";
 import type { Position, SessionId } from "./ids";
 import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "./raw";
+import type { Ask, Retry } from "./run";
 
 /** What an engine's stream tells of one message. Any of these may be the first that is heard of it. */
 export type MessageChange = {
@@ -28,11 +29,10 @@ export type SessionChange = { sessionId: SessionId } & (
   | { kind: "session-amended"; format: string; amend: (info: Raw) => Raw }
   | { kind: "session-deleted"; format: string }
   | { kind: "status"; busy: boolean }
-  | { kind: "retry"; attempt: number; reason: string }
+  | ({ kind: "retry" } & Retry)
   | { kind: "error"; error: AgentError }
   | { kind: "compacted" }
-  /** `requestId` is unique across sessions. */
-  | { kind: "asked"; about: "permission" | "question"; requestId: string; messageId?: string; text: string }
+  | ({ kind: "asked" } & Ask)
   | { kind: "answered"; requestId: string; answer: string }
   | { kind: "unrecordable"; reason: string }
   /** An event of a type that the source does not know. */

@@ -4,6 +4,7 @@ import type { MessageFacts, SessionFacts } from "./facts";
 import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
 import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
+import type { Alarm, Ask, Retrying, Since } from "./run";
 
 export type FlushReason =
   "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair" | "settings changed";
@@ -79,12 +80,19 @@ export interface Session {
   liveAt: number;
   /** Indexed. The engine that says that it is working on this session. */
   busyOn?: string;
-  retrying?: boolean;
+  /** These two outlast a break in the stream, until a read tells how the run stands. */
+  asks?: Since<Ask>[];
+  retry?: Since<Retrying>;
+  alarm?: Since<Alarm>;
+  /** Indexed. See `troubleTime`. */
+  troubledAt?: number;
   deletedAt?: number;
   /** The formats of the engines that have deleted their copy. See `copies.ts`. */
   deletedIn?: string[];
   /** Why the engine will not give out its messages. */
   unrecordable?: string;
+  /** The most messages that one read had to leave out. */
+  skipped?: number;
   keepLocal?: boolean;
   /** The last that it is known to have had. */
   withdrawal?: Withdrawal;
@@ -99,6 +107,8 @@ export interface Session {
   lastAnswer?: Position;
   /** An error that no answer has followed. */
   lastError?: string;
+  /** A hash of the last error that was logged. */
+  loggedError?: string;
   models: string[];
   /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
   forgotten?: number;
@@ -109,7 +119,8 @@ export interface Session {
   unreadSince?: number;
   /** Only a read that begins after this ends the doubt. */
   unreadAt?: number;
-  readRetry?: { failures: number; at: number };
+  /** With a `cause`, the engine was there, and the session could not be read from it. */
+  readRetry?: { failures: number; at: number; cause?: Since<{ text: string }> };
   revertedFrom?: Position;
   /** The revert of the copy in another format than `info`'s, with that copy's time of update. An upgrade forgets it. */
   otherRevert?: { format: string; id: string; updated: number; from?: Position };

@@ -14,6 +14,8 @@ export interface App {
   /** The page has only just opened, and what is beside its main view can wait. */
   opening: Signal<boolean>;
   requestAccess: (urls: string[]) => Promise<boolean>;
+  requestNotifications: () => Promise<boolean>;
+  mayNotify: () => Promise<boolean>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
   /** The key and passwords that we hold, so that an export can mask them. */
   heldSecrets: () => Promise<string[]>;

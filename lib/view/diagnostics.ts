@@ -1,16 +1,20 @@
 import { diagnostics } from "../log/diagnostics";
-import type { Overview } from "../log/verdict";
 import { newestLogs } from "../store/logs";
 import { countOutbox } from "../store/outbox";
+import { readOverview } from "../store/overview";
 import { countSessions } from "../store/sessions";
 import { useApp } from "./app";
 
-export function useCopyDiagnostics(overview: Overview): () => Promise<void> {
-  const { db, version } = useApp();
+export function useDiagnostics(): () => Promise<string> {
+  const { db, version, storageProblem } = useApp();
   return async () => {
-    const [sessions, outbox, logs] = await Promise.all([countSessions(db), countOutbox(db), newestLogs(db, 50)]);
-    await navigator.clipboard.writeText(
-      diagnostics(overview, { version, browser: navigator.userAgent, sessions, outbox }, logs),
-    );
+    const [overview, sessions, outbox, logs] = await Promise.all([
+      readOverview(db),
+      countSessions(db),
+      countOutbox(db),
+      newestLogs(db, 100),
+    ]);
+    const around = { version, browser: navigator.userAgent, sessions, outbox };
+    return diagnostics({ ...overview, storageProblem: storageProblem.value }, around, logs);
   };
 }

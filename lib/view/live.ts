@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { describe } from "../connection/failure";
-import { STORAGE_FAILS } from "../log/verdict";
+import { STORAGE_FAILS } from "../log/cures";
 import { type Database, isStorageError } from "../store/database";
 import { follow } from "../store/follow";
 import { openAgainWhenUsed } from "../store/open";

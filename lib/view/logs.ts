@@ -1,12 +1,16 @@
 // The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
 // log opens as quickly as a short one, and a filter never waits for the disk.
+
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../log/codes";
 import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../log/filter";
+import type { Settings } from "../settings/settings";
 import type { Database } from "../store/database";
 import { follow } from "../store/follow";
-import { logsAbove, logsBelow, newestLogs, oldestLogId } from "../store/logs";
+import { logsAbove, oldestLogId, pagesBelow, topLogs } from "../store/logs";
+import { readConfig } from "../store/meta";
 import { useApp } from "./app";
+import { useLive } from "./live";
 import { useWindowEvents } from "./window-events";
 
 const FIRST_ROWS = 60;
@@ -58,10 +62,9 @@ function followLog(
   async function readOlder(below: number): Promise<void> {
     let pages: LogLine[][] = [];
     let toldAt = performance.now();
-    for (let end = below; !whole && !stopped; ) {
-      const rows = await logsBelow(db, end, PAGE_IDS);
+    for await (const rows of pagesBelow(db, below, PAGE_IDS)) {
+      if (whole || stopped) return;
       whole = rows.length === 0;
-      end = rows.at(-1)?.id ?? end;
       pages.push(rows.map(toLine));
       if (!whole && performance.now() - toldAt < PUBLISH_MS) continue;
       [lines, pages, toldAt] = [lines.concat(...pages), [], performance.now()];
@@ -71,7 +74,7 @@ function followLog(
 
   const unfollow = follow(
     async () => {
-      const rows = newestId === undefined ? newestLogs(db, FIRST_ROWS) : logsAbove(db, newestId);
+      const rows = newestId === undefined ? topLogs(db, FIRST_ROWS) : logsAbove(db, newestId);
       return Promise.all([rows, oldestLogId(db)]);
     },
     ([rows, oldest]) => {
@@ -81,7 +84,7 @@ function followLog(
       oldestId = oldest ?? newestId + 1;
       if (first) lines = added;
       else newer = withNewer(newer, added).filter((line) => line.id >= oldestId);
-      whole ||= first && added.length < FIRST_ROWS;
+      whole ||= first && added.at(-1)?.id === oldest;
       tell();
       // After the first rows have been painted.
       if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 50);
@@ -129,6 +132,9 @@ export function useRememberedFilter(): FilterState {
     },
   ];
 }
+
+export const useSavedFilters = (): Settings["savedFilters"] | undefined =>
+  useLive(async (db) => (await readConfig(db)).settings.savedFilters);
 
 export const logsLink = (filter: LogFilter): string => `#/logs?${filterToParams(filter)}`.replace(/\?$/, "");
 

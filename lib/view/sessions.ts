@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { namesOf, type SessionNames } from "../log/session-names";
 import type { Database } from "../store/database";
 import { follow } from "../store/follow";
 import { allSessionIds, countSessions, newestSessions, sessionsSavedSince } from "../store/sessions";
@@ -73,9 +74,12 @@ export function useSessions({ whole = false, wait = false } = {}): Session[] | u
 }
 
 /** Stays the same object until a title or the set of sessions changes. */
-export function useTitles(sessions: Session[] | undefined): ReadonlyMap<string, string> {
-  const pairs = useMemo(() => (sessions ?? []).map((session) => [session.id, titleOf(session)] as const), [sessions]);
-  return useMemo(() => new Map(pairs), [useMemo(() => pairs.join("\n"), [pairs])]);
+export function useSessionNames(sessions: Session[] | undefined = []): SessionNames {
+  const state = useMemo(
+    () => sessions.map((session) => [session.id, titleOf(session), session.parentId]).join("\n"),
+    [sessions],
+  );
+  return useMemo(() => namesOf(sessions), [state]);
 }
 
 export function useCurrentTabSession(): SessionId | undefined {

@@ -1,8 +1,8 @@
-import type { Standing } from "../alignment/explain-state";
-import type { Overview } from "../log/verdict";
+import type { Standing, Unflushed } from "../alignment/explain-state";
+import type { Overview } from "../log/overview";
 import { linksWithLosses } from "../store/links";
 import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
-import { readOldestPending, readOverview, readStanding } from "../store/overview";
+import { readOldestPending, readOverview, readStanding, readUnflushed } from "../store/overview";
 import { forgottenIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
@@ -17,6 +17,9 @@ export function useOverview(): Overview | undefined {
 /** Null if the session is not recorded. */
 export const useStanding = (id: SessionId): Standing | null | undefined =>
   useLive(async (db) => (await readStanding(db, id)) ?? null, [id]);
+
+export const useUnflushed = (only?: SessionId): Unflushed[] | undefined =>
+  useLive((db) => readUnflushed(db, only), [only]);
 
 export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
 export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));

@@ -64,7 +64,7 @@ describe.each([
     expect([...rest.items, ...newest.items]).toEqual(messages.map(toMessage));
     expect(rest.cursor).toBeUndefined();
     expect([
-      await client.isBusy(info.id, (await client.session(info.id)).about.directory),
+      !!(await client.activity(info.id, (await client.session(info.id)).about.directory)),
       await client.whyUnrecordable(sessions[1].info.id),
     ]).toEqual([false, undefined]);
   });

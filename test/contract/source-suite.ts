@@ -314,7 +314,10 @@ function serverSuite(source, told) {
     expect(await listSince(engine, about.created)).toMatchObject([
       { id, format: source.format, about: { title: STORY.title } },
     ]);
-    expect([await engine.isBusy(id, about.directory), await engine.whyUnrecordable(id)]).toEqual([false, undefined]);
+    expect([await engine.activity(id, about.directory), await engine.whyUnrecordable(id)]).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 
   test("a deletion is heard, the session is then not found, and the engine was only ever read", async () => {

@@ -78,6 +78,7 @@ test("the manifests ask for what the privacy page explains, and no more", () => 
     const declared = manifest.browser_specific_settings?.gecko.data_collection_permissions.required ?? [];
     const asked = [
       ...manifest.permissions,
+      ...manifest.optional_permissions,
       ...manifest.host_permissions,
       ...manifest.optional_host_permissions,
       ...declared,

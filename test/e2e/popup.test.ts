@@ -93,7 +93,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     demo = await playDemo(engine, model, async () => {}, 0);
     await popup.bringToFront();
     await expect.poll(() => text(popup, "[data-totals]")).toMatch(/^10 pending \(oldest .*\) · 1 committed/);
-    await expect.poll(badge).toBe("10");
+    await expect.poll(badge).toBe("!10");
     await expect
       .poll(() => texts(popup, ".recent a"))
       .toEqual([
@@ -101,6 +101,9 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
         expect.stringMatching(/release notesfailed.*1\/1/),
         expect.stringContaining("Add CSV export"),
       ]);
+    await expect.poll(verdict).toMatch(/Write the release notes.*the run failed: Invalid API key/);
+    await press(popup, "Dismiss: Write the release notes");
+    await expect.poll(badge).toBe("10");
     await press(popup, "Flush now");
     await expect.poll(verdict).toContain("11 messages read back from memory");
     await expect.poll(badge).toBe("");
@@ -277,6 +280,12 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await expect.poll(() => text(options, "#advanced [role=alert]")).toContain("number of seconds");
     expect(await violations(ext, options)).toEqual([]);
     await fill(options, "Flush an idle session", "90");
+    await fill(options, "Log rows kept", "7");
+    await press(options, "Save timing");
+    await expect
+      .poll(() => text(options, "#advanced [role=alert]"))
+      .toContain("“Log rows kept” must be a whole number from 100");
+    await fill(options, "Log rows kept", "5,000");
     await press(options, "Save timing");
     await fill(options, "Engine address", ` ${webTab("http://127.0.0.1:4096", demo[0].id)} `);
     await press(options, "Save engines");

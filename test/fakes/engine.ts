@@ -9,6 +9,7 @@ export const frame = (type, properties = {}) =>
 
 export function createFakeEngine() {
   const sessions = new Map();
+  const asked = new Map();
 
   /** Stores what the real engine stores of an event. Streamed text is not among it. */
   function store({ type, properties: p }) {
@@ -18,6 +19,8 @@ export function createFakeEngine() {
     else if (!session) return;
     else if (type === "session.updated") session.info = p.info;
     else if (type === "session.deleted") sessions.delete(p.info.id);
+    else if (type.endsWith(".asked")) asked.set(p.id, { route: `/${type.split(".")[0]}`, request: p });
+    else if (p.requestID) asked.delete(p.requestID);
     else if (type === "session.status") session.status = p.status;
     else if (type === "message.updated")
       session.messages.set(p.info.id, { info: p.info, parts: message?.parts ?? new Map() });
@@ -55,6 +58,8 @@ export function createFakeEngine() {
     if (pathname === "/global/health") return json({ healthy: true, version: "1.19.5" });
     if (pathname === "/global/event") return engine.listen(signal, frame("server.connected"));
     if (pathname === "/experimental/session") return list(searchParams);
+    if (pathname === "/permission" || pathname === "/question")
+      return json([...asked.values()].flatMap(({ route, request }) => (route === pathname ? request : [])));
     if (pathname === "/project") return json(engine.projects);
     if (pathname === "/session/status")
       return json(

@@ -25,6 +25,9 @@ export async function running({
   limit,
   permitted = true,
   listening = true,
+  secrets = { memoryKey: "", passwords: {} },
+  /** In place of parts of the browser. */
+  host: ownHost = {},
 } = {}) {
   const stop = new AbortController();
   onTestFinished(async () => {
@@ -33,9 +36,9 @@ export async function running({
     const faults = db.isOpen() ? await db.logs.filter(({ code }) => code === "internal.error").toArray() : [];
     assert.deepEqual(faults, []);
   });
-  let secrets = { memoryKey: "", passwords: {} };
   const storageProblems = [];
   const badges = [];
+  const notes = [];
   await changeConfig(db, (config) => ({
     ...config,
     settings: patchSettings(config.settings, { delays: { ...QUICK, ...delays }, ...(engines && { engines }) }),
@@ -54,7 +57,9 @@ export async function running({
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
     showBadge: async (badge) => void badges.push(badge),
+    showNotes: async (news, standing) => void notes.push({ news, standing }),
     showStorageProblem: (problem) => storageProblems.push(problem),
+    ...ownHost,
   };
   const service = await startService(host, stop.signal);
   const status = () => db.engines.toCollection().first();
@@ -67,6 +72,8 @@ export async function running({
     status,
     storageProblems,
     badges,
+    secrets: () => secrets,
+    notes,
     stop: () => stop.abort(),
     logs: (code) => db.logs.filter((row) => !code || row.code === code).toArray(),
     texts: async (id) =>

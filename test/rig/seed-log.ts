@@ -19,7 +19,7 @@ export async function seedLog(ext: Extension, count: number): Promise<void> {
       for (let i = 0; i < ${count}; i++) {
         const [code, level, source, text] = kinds[i % kinds.length];
         const time = now - (${count} - i) * 10_000;
-        logs.add({ code, level, source, message: text + " #" + i, sessionId: "ses_seeded" + (i % 50), details: { row: i }, time, firstTime: time, count: 1 });
+        logs.add({ code, level, source, message: text + " #" + i, sessionId: "ses_seeded" + (i % 50), details: { row: i }, time, firstTime: time, count: 1, fold: String(i).padStart(16, "0") });
       }
       transaction.objectStore("meta").put({ key: "logRows", value: ${count} });
       transaction.oncomplete = () => resolve(db.close());

@@ -123,6 +123,7 @@ export function createInstall(world, name) {
       readSecrets: async () => secrets,
       writeSecrets: async (next) => void (signal.aborted || (secrets = next)),
       showBadge: async () => {},
+      showNotes: async () => {},
       showStorageProblem: (problem) => void (signal.aborted || (install.storageProblem = problem ?? undefined)),
     };
   }

@@ -85,8 +85,8 @@ export const PUT_BACK = {
   "the status ignores a queue that is stuck": [
     "truth",
     "store/overview.ts",
-    "const rows = [...oldest, ...liveliest].filter(isOurs);",
-    "const rows = [];",
+    "heldUp: rows.filter(isOurs),",
+    "heldUp: [],",
   ],
   "a failed audit is thrown": [
     "truth",

@@ -21,6 +21,7 @@ test("the log follows a session's life", async () => {
     "session.seen",
     "flush.queued",
     "session.linked",
+    "delivery.sent",
     "delivery.committed",
     "extraction.done",
     "verify.ok",
@@ -31,7 +32,7 @@ test("the log follows a session's life", async () => {
 test("an empty queue alone is not healthy", async () => {
   const k = await delivering(0);
   await k.run();
-  expect((await k.verdict()).level).toBe("info");
+  expect((await k.verdict()).sentence).toContain("Nothing has been committed yet");
   await k.turn("Hello", "Hi");
   await k.flush(k.id);
   expect((await k.verdict()).level).toBe("ok");

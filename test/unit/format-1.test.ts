@@ -106,6 +106,8 @@ async function timeless(db) {
       typeof value === "number";
     // The first is filled in at a session's next change, and the second counted characters, which still cuts batches well.
     if (key === "origins" || key === "sendableBytes" || (key === "keepLocal" && !value)) return undefined;
+    // Only what happens after the upgrade needs the user.
+    if (/^(?:retrying|alarm|troubledAt|loggedError)$/.test(key)) return undefined;
     return isOurTime || key === "basis" ? value && true : value;
   });
   return JSON.parse(json);

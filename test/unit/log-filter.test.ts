@@ -2,8 +2,11 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LEVELS, LOG_CODES, LOG_SOURCES } from "../../lib/log/codes.ts";
-import { filterFromParams, filterLog, filterToParams, histogram, NO_FILTER, toLine } from "../../lib/log/filter.ts";
+import { filterFromParams, filterLog, filterToParams, logKeys, NO_FILTER, toLine } from "../../lib/log/filter.ts";
+import { completionsAt } from "../../lib/log/filter-completion.ts";
 import { matcherOf, toComparable } from "../../lib/log/filter-syntax.ts";
+import { histogram } from "../../lib/log/histogram.ts";
+import { namesOf } from "../../lib/log/session-names.ts";
 import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 
@@ -18,9 +21,10 @@ const lines = [
 ].map(([code, message, sessionId, age], id) =>
   toLine({ id, code, message, sessionId, time: NOW - age * MINUTE, ...LOG_CODES[code] }),
 );
-const titles = new Map([
-  ["ses_a", "Fix login"],
-  ["ses_b", "Add CSV"],
+const titles = namesOf([
+  { id: "ses_a", about: { title: "Fix login, again" } },
+  { id: "ses_b", about: { title: "Again" }, parentId: "ses_c" },
+  { id: "ses_c", about: { title: "Add CSV" } },
 ]);
 const run = (filter) => filterLog(lines, { ...NO_FILTER, ...filter }, titles, NOW);
 const ids = (filter) => run(filter).lines.map(({ id }) => id);
@@ -41,6 +45,18 @@ test.each([
   ["session:ses_b", [2]],
   ["session:oc-ses_b", [2]],
   ['session:"fix log" code:delivery', [1]],
+  ['session:"login, again"', [0, 1]],
+  ['session:"login, again",csv', [0, 1, 2]],
+  ["session:login,csv", [0, 1, 2]],
+  ['level:"warn,error"', [0, 2]],
+  ["session:ses_c", [2]],
+  ["-session:csv", [0, 1, 3]],
+  ["csv", [2]],
+  ["login read", [1]],
+  ["-again", [0, 1, 2, 3]],
+  ["since:1h since:5m", [0]],
+  ["before:5m before:20m", [2, 3]],
+  ["since:5m,1h", [0, 1, 2]],
   ["since:15m", [0, 1]],
   ["before:1d since:2026-06-01", [3]],
 ])("%s", (text, expected) => {
@@ -82,6 +98,7 @@ test("an unknown key or value gets a hint, and is left out", () => {
     ["constructor:x", "not a key"],
     ["level:loud", "debug, info"],
     ["since:soon", "15m"],
+    ["level:info,warn,error,loud", "“loud” is left out"],
   ]) {
     expect(run({ text })).toMatchObject({ lines: { length: 4 }, hints: [expect.stringContaining(hint)] });
   }
@@ -99,11 +116,46 @@ test("no input throws, and a word and its negation split the rows", () => {
     { numRuns: 500 },
   );
   fc.assert(
-    fc.property(
-      fc.stringMatching(/^[a-z]{1,3}$/),
-      (word) => void expect([...ids({ text: word }), ...ids({ text: `-${word}` })].sort()).toEqual(ids({})),
-    ),
+    fc.property(fc.stringMatching(/^[a-z]{1,3}$/), (word) => {
+      const untitled = (text) => filterLog(lines, { ...NO_FILTER, text }, new Map(), NOW).lines.map(({ id }) => id);
+      expect([...untitled(word), ...untitled(`-${word}`)].sort()).toEqual(ids({}));
+    }),
   );
+});
+
+test("rows are in the order in which they happened, not that in which they were found", () => {
+  expect(filterLog(lines.toReversed(), NO_FILTER, titles, NOW).lines.map(({ id }) => id)).toEqual([0, 1, 2, 3]);
+});
+
+/** A bar stands for the caret. */
+function offered(typed, names = titles) {
+  const completions = completionsAt(typed.replace("|", ""), typed.indexOf("|"), logKeys(names, NOW));
+  return completions.map(({ text, caret }) => `${text.slice(0, caret)}|${text.slice(caret)}`);
+}
+
+test.each([
+  ["s|", ["source:|", "session:|", "since:|"]],
+  ["rate -LE| x", ["rate -level:| x"]],
+  ["level:warn,|", ["level:warn,debug |", "level:warn,info |", "level:warn,error |"]],
+  ["level:e|,warn x", ["level:error|,warn x", "level:debug|,warn x"]],
+  ['session:"fix l|', ['session:"Fix login, again" |']],
+  ["code:vault.j|", ["code:vault.jammed |"]],
+  ...["|", "level:warn|", '"s|', "s |", "constructor:|"].map((typed) => [typed, []]),
+])("completing %s", (typed, expected) => {
+  expect(offered(typed)).toEqual(expected);
+});
+
+test("whatever a session's title, the completion for it finds its rows, without a hint", () => {
+  const title = fc.array(
+    fc.oneof(fc.constantFrom('"', "„", ",", " ", "/", ":", "-", "\n"), fc.string({ unit: "grapheme", maxLength: 2 })),
+  );
+  const property = fc.property(title, (pieces) => {
+    const names = namesOf([{ id: "ses_a", about: { title: pieces.join("") } }]);
+    const text = offered("session:|", names)[0].replace(/\|$/, "");
+    const found = filterLog(lines, { ...NO_FILTER, text }, names, NOW);
+    expect([found.lines.slice(0, 2).map(({ id }) => id), found.hints]).toEqual([[0, 1], []]);
+  });
+  fc.assert(property, { numRuns: 500 });
 });
 
 test("what matches is also highlighted", () => {

@@ -106,7 +106,7 @@ test("a version that answers with errors is a problem, though the other runs", a
   await expect.poll(service.listeners).toBe(1);
   service.intercept = () => Response.json({}, { status: 500 });
   service.cut();
-  await expect.poll(k.sentence).toBe("The engine at 127.0.0.1:49374 does not answer.");
+  await expect.poll(k.sentence).toMatch(/^The engine at 127.0.0.1:49374 is running, but.*answered 500/);
 });
 
 test("a token is renewed well before it lapses, and a young one is left alone", async () => {

@@ -3,6 +3,8 @@ import { expect, test } from "vitest";
 import { badgeOf } from "../../lib/log/badge.ts";
 import { diagnostics } from "../../lib/log/diagnostics.ts";
 import { hostPattern, parseAddress, sessionShownAt } from "../../lib/settings/address.ts";
+import { LABELS } from "../../lib/settings/labels.ts";
+import { defaultSettings, patchSettings } from "../../lib/settings/settings.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
@@ -57,7 +59,10 @@ test("tabs of both web UIs and of our page are recognised, and no others", () =>
 test.each([
   [(commands) => commands.saveSettings({ paused: true, maskPatterns: ["("] }), "not a regular expression"],
   [(commands) => commands.saveSettings({ maskPatterns: ["a*"] }), "matches empty text"],
-  [(commands) => commands.saveSettings({ delays: { idleMs: -1 } }), "delays.idleMs must be at least"],
+  [
+    (commands) => commands.saveSettings({ delays: { idleMs: -1 } }),
+    "“Flush an idle session after” must be a number of seconds",
+  ],
   [(commands) => commands.saveSettings({ logLimit: 1.5 }), "whole number"],
   [
     (commands) => commands.saveEngines(["localhost:4096", "127.0.0.1:4096/"].map((url) => ({ url, username: "" }))),
@@ -69,6 +74,18 @@ test.each([
   const before = await readConfig(k.db);
   await expect(save(k.commands)).rejects.toThrow(cause);
   expect(await readConfig(k.db)).toEqual(before);
+});
+
+test("a wrong value of any setting is refused by its label", () => {
+  const settings = defaultSettings();
+  const { delays, ...plain } = settings;
+  const wrong = [
+    ...Object.keys(plain).map((key) => [key, { [key]: "wrong" }]),
+    ...Object.keys(delays).map((key) => [key, { delays: { [key]: null } }]),
+    ["engines", { engines: [{ url: "no address" }] }],
+    ["peers", { peers: [{ project: "/app", name: "" }] }],
+  ];
+  for (const [key, patch] of wrong) expect(() => patchSettings(settings, patch)).toThrow(`“${LABELS[key]}” `);
 });
 
 test("the badge shows the pending count, and changes for a pause and for a problem", async () => {

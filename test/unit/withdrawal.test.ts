@@ -244,7 +244,7 @@ describe("replacing a session", () => {
     k.memory.tear(k.name);
     await k.turn(EXTRACTION.fails, "Yes");
     await k.flush(k.id, 20_000);
-    expect([k.memory.sessions.size, (await k.verdict()).level]).toEqual([2, "warn"]);
+    expect([k.memory.sessions.size, (await k.verdict()).level]).toEqual([2, "error"]);
     await k.commands.saveSettings({ maskPatterns: ["extraction fails"] });
     expect(whys(await k.review("replace"))).toEqual([
       `The live file of ${k.name}: damaged, so some of it may be neither listed nor copied`,

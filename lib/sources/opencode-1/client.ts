@@ -5,10 +5,12 @@ import { failedAs, RequestFailure } from "../../connection/failure";
 import { field, listField, textField } from "../../connection/fields";
 import { byPosition, type SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
+import type { Ask } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, type Reply, readPage, validRows } from "../http";
+import { createHttp, HEALTH_MS, query, type Reply, readPage, unlessAnyFails, validRows } from "../http";
 import { toProjects } from "../opencode-projects";
+import { askOf, RequestSchema, retryOf, StatusSchema } from "./activity";
 import { ON_SECOND_RUNTIME } from "./advice";
 import { readFrame } from "./events";
 import { toMessage, toSession } from "./records";
@@ -52,6 +54,12 @@ export function createEngine(access: EngineAccess): Engine {
     return page;
   }
 
+  async function asksOf(about: Ask["about"], id: SessionId, directory: string): Promise<Ask[]> {
+    const { body } = await http.json(`/${about}?${query({ directory })}`);
+    const requests = validRows(RequestSchema, listField(body)).items;
+    return requests.filter(({ sessionID }) => sessionID === id).map((request) => askOf(about, request));
+  }
+
   return {
     url,
     format: FORMAT,
@@ -77,9 +85,12 @@ export function createEngine(access: EngineAccess): Engine {
     },
     // Without a directory, the engine would load the folder that it was started in, and run its plugins.
     projects: async (directory) => toProjects((await http.json(`/project?${query({ directory })}`)).body, "worktree"),
-    async isBusy(id, directory) {
-      const status = textField((await http.json(`/session/status?${query({ directory })}`)).body, id, "type");
-      return status !== undefined && status !== "idle";
+    async activity(id, directory) {
+      const { body } = await http.json(`/session/status?${query({ directory })}`);
+      const status = v.safeParse(StatusSchema, field(body, id));
+      if (!status.success || status.output.type === "idle") return undefined;
+      const asks = await unlessAnyFails([asksOf("permission", id, directory), asksOf("question", id, directory)]);
+      return { asks, retry: retryOf(status.output) };
     },
     async whyUnrecordable(id) {
       // Engines without the second runtime lack the route, or refuse it.

@@ -1,10 +1,12 @@
 // Turns a frame of `/global/event` into a change.
+
 import * as v from "valibot";
 import { field, listField, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
 import { IdSchema, isId, isSessionId, SessionIdSchema } from "../../transcript/ids";
 import type { EngineEvent } from "../engine";
 import { readJsonFrame } from "../event-stream";
+import { askOf, retryOf, StatusSchema } from "./activity";
 import { ON_SECOND_RUNTIME } from "./advice";
 import { readError } from "./facts";
 import { toHead, toPart, toSession } from "./records";
@@ -20,21 +22,8 @@ const WithSession = v.object({ info: SessionInfoSchema });
 const WithMessage = v.object({ info: MessageInfoSchema });
 const OfMessage = v.object({ sessionID, messageID: IdSchema });
 const OfPart = v.object({ ...OfMessage.entries, partID: IdSchema });
-const Status = v.object({
-  sessionID,
-  status: v.object({
-    type: v.string(),
-    attempt: v.optional(v.number(), 1),
-    message: v.optional(v.string(), "no reason given"),
-  }),
-});
-const Asked = v.object({ sessionID, id: IdSchema, tool: v.nullish(v.object({ messageID: IdSchema })) });
+const Status = v.object({ sessionID, status: StatusSchema });
 const Answered = v.object({ sessionID, requestID: IdSchema });
-
-function asked(about: "permission" | "question", properties: unknown, text: string): LiveChange {
-  const { sessionID, id, tool } = v.parse(Asked, properties);
-  return { kind: "asked", sessionId: sessionID, about, requestId: id, messageId: tool?.messageID, text };
-}
 
 function answered(properties: unknown, answer: string): LiveChange {
   const { sessionID, requestID } = v.parse(Answered, properties);
@@ -85,8 +74,8 @@ function translate(type: string, p: unknown): EngineEvent {
       return { kind: "session-deleted", sessionId: v.parse(WithSession, p).info.id, format: FORMAT };
     case "session.status": {
       const { sessionID, status } = v.parse(Status, p);
-      if (status.type === "retry")
-        return { kind: "retry", sessionId: sessionID, attempt: status.attempt, reason: status.message };
+      const retry = retryOf(status);
+      if (retry) return { kind: "retry", sessionId: sessionID, ...retry };
       return { kind: "status", sessionId: sessionID, busy: status.type !== "idle" };
     }
     case "session.idle":
@@ -101,17 +90,11 @@ function translate(type: string, p: unknown): EngineEvent {
       return { kind: "error", sessionId: v.parse(OfSession, p).sessionID, error };
     }
     case "permission.asked":
-      return asked("permission", p, `${textField(p, "permission") ?? "tool"}: ${listField(p, "patterns").join(", ")}`);
+      return { kind: "asked", sessionId: v.parse(OfSession, p).sessionID, ...askOf("permission", p) };
     case "permission.replied":
       return answered(p, textField(p, "reply") ?? "answered");
     case "question.asked":
-      return asked(
-        "question",
-        p,
-        listField(p, "questions")
-          .map((item) => textField(item, "question"))
-          .join("\n"),
-      );
+      return { kind: "asked", sessionId: v.parse(OfSession, p).sessionID, ...askOf("question", p) };
     case "question.replied":
       return answered(p, listField(p, "answers").flat().join(", "));
     case "question.rejected":

@@ -1,5 +1,6 @@
 // OpenCode 1, npm `opencode-ai`.
 
+import { tabByFolder, tabByServer } from "../opencode-web";
 import type { Source } from "../source";
 import { interpreter } from "./interpreter";
 import { FORMAT } from "./shapes";
@@ -15,6 +16,8 @@ export const openCode1: Source = {
     tested: "1.19.5",
     ownPaths: /(?:\/server\/aHR0[^/]*|\/[\w-]{6,}\/session|\/global\/(?:health|event))(?:\/.*)?$|\/doc\/?$/,
     sessionAt: (path) => path.match(/\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
+    tabOf: ({ url, version = "" }, id, directory) =>
+      /^1\.(?:1[0-8]|\d)\./.test(version) ? tabByFolder(url, id, directory) : tabByServer(url, id),
     whenAbsent: (port) => ({
       sentence: "Start OpenCode with a port, if it is version 1.",
       command: `opencode --port ${port}`,

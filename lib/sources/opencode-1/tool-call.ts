@@ -7,6 +7,8 @@ import type { PartData } from "./shapes";
 
 /** How the shell tool ends its output when the user stops it. The engine still calls that "completed". */
 const STOPPED_COMMAND = "User aborted the command\n</shell_metadata>";
+/** The remark before a long output, which names a new file each time. */
+const CUT_SHORT = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n/;
 
 type State = PartData["state"];
 
@@ -38,10 +40,12 @@ export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
     callId: callID ?? id,
     input: state?.input === undefined ? {} : state.input,
     output,
+    printed: field(state, "metadata", "truncated") ? output.replace(CUT_SHORT, "") : undefined,
     outcome: outcomeOf(state, output, failure),
     status: state?.status,
     failure,
     exitCode,
+    startedAt: start ?? undefined,
     durationMs: start != null && end != null ? end - start : undefined,
     pruned: compacted != null,
   };

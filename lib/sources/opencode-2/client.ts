@@ -1,15 +1,17 @@
 // Reads OpenCode 2. Only two requests are POSTs: the one that renews our token, and the one that asks the memory plugin
-// what it recalled. That is also the only one that starts a project's plugins.
+// what it recalled. Besides that one, only asking what a running session waits for needs a project's plugins.
 
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
-import { field, textField } from "../../connection/fields";
+import { field, listField, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
+import type { Ask } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, readPage, validRows } from "../http";
+import { createHttp, HEALTH_MS, query, readPage, unlessAnyFails, validRows } from "../http";
 import { toProjects } from "../opencode-projects";
+import { askOf, RequestSchema, retryOf } from "./activity";
 import { createFrameReader } from "./events";
 import { createPairing, whyRefused } from "./pairing";
 import { askForRecalls } from "./recalls";
@@ -53,6 +55,11 @@ export function createEngine(access: EngineAccess): Engine {
     return { ...page, items: toMessages(page.items.reverse()) };
   }
 
+  async function asksOf(about: Ask["about"], path: string): Promise<Ask[]> {
+    const requests = listField((await http.json(path)).body, "data");
+    return validRows(RequestSchema, requests).items.map((request) => askOf(about, request));
+  }
+
   return {
     url,
     format: FORMAT,
@@ -81,7 +88,16 @@ export function createEngine(access: EngineAccess): Engine {
       return toSession(parsed.output);
     },
     projects: async () => toProjects((await http.json("/api/project")).body, "canonical"),
-    isBusy: async (id) => field((await http.json("/api/session/active")).body, "data", id) !== undefined,
+    async activity(id) {
+      if (field((await http.json("/api/session/active")).body, "data", id) === undefined) return undefined;
+      const [asks, [last]] = await Promise.all([
+        unlessAnyFails([asksOf("permission", `${route(id)}/permission`), asksOf("question", `${route(id)}/form`)]),
+        messages(id, 1).then(({ items }) => items),
+      ]);
+      // The mark of a retry stays on its message while the next attempt streams.
+      const retry = last?.parts.length === 0 ? field(last.info, "retry") : undefined;
+      return { asks, retry: retry ? retryOf(retry) : undefined };
+    },
     whyUnrecordable: async () => undefined,
   };
 }

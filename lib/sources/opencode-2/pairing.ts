@@ -29,9 +29,11 @@ export function createPairing(http: Http, password: string): Pairing {
     if (!token) throw new RequestFailure("wrong-server", "The link gave no token");
     return token;
   }
+  const lapsesAt = expiryOf(password) ?? Number.POSITIVE_INFINITY;
   return {
     redeem,
-    renewAt: (expiryOf(password) ?? Number.POSITIVE_INFINITY) - RENEW_BEFORE_MS,
+    lapsesAt,
+    renewAt: lapsesAt - RENEW_BEFORE_MS,
     async renew() {
       const code = textField((await http.json("/api/pair", { method: "POST" })).body, "code");
       return redeem(`/auth/connect/${encodeURIComponent(code ?? "")}`);

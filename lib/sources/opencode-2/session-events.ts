@@ -1,9 +1,10 @@
 // The events about a session as a whole: its description, its runs, and what it waits for.
+
 import * as v from "valibot";
-import { field, listField, numberField, textField } from "../../connection/fields";
+import { field, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
-import { IdSchema } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
+import { askOf, retryOf } from "./activity";
 import { readError } from "./facts";
 import { appended, defined, type Frame, idIn, ownId, timeOf, unread } from "./frame";
 import { sessionInfoToKeep, toSession } from "./records";
@@ -34,23 +35,6 @@ function runEnded(frame: Frame, outcome: string): LiveChange[] {
     { kind: "status", sessionId, busy: false },
   ];
 }
-
-function asked({ sessionId }: Frame, about: "permission" | "question", request: unknown, text: string): LiveChange {
-  const messageId = textField(request, "source", "messageID") ?? textField(request, "metadata", "tool", "messageID");
-  return {
-    kind: "asked",
-    sessionId,
-    about,
-    requestId: v.parse(v.object({ id: IdSchema }), request).id,
-    messageId,
-    text,
-  };
-}
-
-const questionsIn = (form: unknown): string =>
-  listField(form, "fields")
-    .map((item) => textField(item, "description") ?? textField(item, "title"))
-    .join("\n");
 
 /** Undefined for an event of another kind. */
 export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefined {
@@ -97,18 +81,14 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
     case "execution.failed":
     case "execution.interrupted":
       return runEnded(frame, frame.type.slice("execution.".length));
-    case "retry.scheduled": {
-      const attempt = numberField(data, "attempt") ?? 1;
-      return { kind: "retry", sessionId, attempt, reason: readError(data.error).message };
-    }
-    case "permission.asked": {
-      const what = `${textField(data, "action") ?? "tool"}: ${listField(data, "resources").join(", ")}`;
-      return asked(frame, "permission", data, what);
-    }
+    case "retry.scheduled":
+      return { kind: "retry", sessionId, ...retryOf(data) };
+    case "permission.asked":
+      return { kind: "asked", sessionId, ...askOf("permission", data) };
     case "permission.replied":
       return answered("requestID", textField(data, "reply") ?? "answered");
     case "form.created":
-      return asked(frame, "question", data.form, questionsIn(data.form));
+      return { kind: "asked", sessionId, ...askOf("question", data.form) };
     case "form.replied":
       return answered("id", Object.values(Object(data.answer)).flat().join(", "));
     case "form.cancelled":

@@ -1,5 +1,6 @@
 // OpenCode 2, npm `@opencode/cli`.
 
+import { tabByServer } from "../opencode-web";
 import type { Source } from "../source";
 import { interpreter } from "./interpreter";
 import { FORMAT } from "./shapes";
@@ -18,6 +19,7 @@ export const openCode2: Source = {
     // Its web UI names a server by its address in Base64, where "http" begins with "aHR0".
     ownPaths: /(?:\/server\/aHR0[^/]*|\/auth\/connect)(?:\/.*)?$/,
     sessionAt: (path) => path.match(/\/server\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
+    tabOf: ({ url }, id) => tabByServer(url, id),
     whenAbsent: () => ({ sentence: "Start OpenCode, which starts its service.", command: "opencode" }),
     whenRefused: (detail) => ({
       sentence: `${detail}. Run this, and paste its link into “Pairing link” in the settings.`,

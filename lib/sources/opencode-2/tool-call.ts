@@ -12,6 +12,8 @@ export function toolProgress(status: string | undefined): Progress {
 
 /** What the upgrade from version 1 leaves of an output that the model was no longer given. */
 const PRUNED = "[Old tool result content cleared]";
+/** Begins the remark after a long output, which names a new file each time. */
+const CUT_SHORT = "\n[showing lines ";
 
 export function readToolCall({ id, name: given, state, time }: PartData): ToolCall {
   const name = typeof given === "string" ? given : "tool";
@@ -21,6 +23,7 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
   const texts = listField(state, "content").flatMap((item) => textField(item, "text") ?? []);
   // The exit code has a field of its own.
   const output = [...texts.filter((text) => text !== `Exited with code ${exitCode}`), error].filter(Boolean).join("\n");
+  const remarkAt = field(metadata, "truncated") ? output.lastIndexOf(CUT_SHORT) : -1;
   const stopped = /^(?:aborted|tool\.interrupted)$/.test(textField(state, "error", "type") ?? "");
   const ended = stopped ? "stopped" : failure ? "failed" : "ok";
   const [start, end] = [numberField(time, "ran") ?? numberField(time, "created"), numberField(time, "completed")];
@@ -30,11 +33,13 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
     callId: String(id),
     input: input ?? {},
     output,
+    printed: remarkAt < 0 ? undefined : output.slice(0, remarkAt),
     outcome: toolProgress(status) === PROGRESS.finished ? ended : "waiting",
     // OpenViking's word for it.
     status: status === "streaming" ? "pending" : status,
     failure,
     exitCode,
+    startedAt: start,
     durationMs: start !== undefined && end !== undefined ? end - start : undefined,
     pruned: output === PRUNED,
   };

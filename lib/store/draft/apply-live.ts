@@ -1,10 +1,12 @@
 import { sessionFrom } from "../../sources/registry";
 import { isAboutMessage, type LiveChange, type SessionChange } from "../../transcript/changes";
 import { noteDeleted, notePresent } from "../../transcript/copies";
-import type { Incident, Session } from "../../transcript/records";
+import type { Session } from "../../transcript/records";
+import { endRun } from "../../transcript/run";
 import { applyToMessage } from "./apply-to-message";
 import { type Draft, sessionIn } from "./draft";
-import { describeSession, logError, markUnread, noteError, noteRetry, noteUnexplained } from "./notes";
+import { describeSession, markUnread, noteUnexplained } from "./notes";
+import { flagUnrecordable, keepError, noteAnswer, noteAsk, noteRetry, noteRunError } from "./runs";
 
 function applyToSession(draft: Draft, session: Session, change: SessionChange, engine: string): void {
   const { now } = draft;
@@ -30,33 +32,26 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       noteDeleted(session, change.format, now);
       return;
     case "status":
-      session.busyOn = change.busy ? engine : undefined;
-      session.retrying = false;
+      // An engine is busy between two retries too, so only the answer's first part shows that they are over.
+      if (change.busy) session.busyOn = engine;
+      else endRun(session);
       return;
     case "retry":
       session.busyOn = engine;
-      session.retrying = true;
-      noteRetry(draft, session, change.attempt, change.reason);
+      noteRetry(draft, session, change);
       return;
     case "error":
-      logError(draft, session, noteError(draft, session, change.error), change.error);
+      noteRunError(draft, session, keepError(draft, session, change.error), change.error);
       session.wish ??= { reason: "error", at: now, patient: true };
       return;
     case "compacted":
       session.wish ??= { reason: "compaction", at: now, patient: false };
       return;
-    case "asked": {
-      const { requestId: id, about: kind, text, messageId = session.last?.id ?? "" } = change;
-      const incident: Incident = { id, sessionId: session.id, messageId, at: now, kind, text, count: 1 };
-      draft.incidents.push({ id, sessionId: session.id, update: (stored) => stored ?? incident });
+    case "asked":
+      noteAsk(draft, session, change);
       return;
-    }
     case "answered":
-      draft.incidents.push({
-        id: change.requestId,
-        sessionId: session.id,
-        update: (stored) => stored && { ...stored, answer: change.answer },
-      });
+      noteAnswer(draft, session, change.requestId, change.answer);
       return;
     case "unrecordable":
       flagUnrecordable(draft, session, change.reason);
@@ -67,13 +62,6 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
     case "unread":
       markUnread(draft, session);
   }
-}
-
-export function flagUnrecordable(draft: Draft, session: Session, reason: string): void {
-  if (session.unrecordable) return;
-  session.unrecordable = reason;
-  const message = `This session cannot be recorded: ${reason}`;
-  draft.logs.push({ code: "session.not-recordable", sessionId: session.id, message });
 }
 
 export function applyLive(draft: Draft, change: LiveChange, engine: string): void {

@@ -8,16 +8,8 @@ import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcrip
 import type { SourceMessage, SourceSession } from "../../transcript/raw";
 import { isAudible, type Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
-import {
-  advance,
-  describeSession,
-  failedCallsIn,
-  isNews,
-  logError,
-  noteError,
-  noteFailedCall,
-  noteIfJustSaid,
-} from "./notes";
+import { advance, describeSession, failedCallsIn, isNews, noteIfJustSaid } from "./notes";
+import { keepError, noteErrorIn, noteFailedCall, noteRunError } from "./runs";
 
 const DAY_MS = 86_400_000;
 
@@ -99,10 +91,12 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   advance(session, message);
 
   if (fromFile || !isNews(draft, message) || !isAudible(message)) return;
-  const { error } = incoming.about;
-  if (error && !hadError && message.liveAt === 0) logError(draft, session, message.id, error);
-  for (const [id, call] of failedCallsIn(entry, incoming.parts))
-    if (!hadFailed.has(id)) noteFailedCall(draft, message, call);
+  const { error, completed = message.created } = message.about ?? {};
+  if (error && !hadError) noteErrorIn(draft, session, message.id, error, completed);
+  for (const [id, call] of failedCallsIn(entry, incoming.parts)) {
+    const endedAt = (call.startedAt ?? completed) + (call.durationMs ?? 0);
+    if (!hadFailed.has(id)) noteFailedCall(draft, message, call, endedAt);
+  }
 }
 
 /** A run can fail before it has an answer to hold the error, which then shows only in the mark of its end. */
@@ -110,8 +104,9 @@ function noteEnding(draft: Draft, session: Session, end: SourceMessage, previous
   const { error } = end.about;
   const message = entryOf(draft, session.id, previous.id)?.message;
   if (!error || !message || error.message === previous.about.error?.message) return;
-  noteError(draft, session, error, previous.id);
-  if (page.source === "engine" && isNews(draft, message)) logError(draft, session, previous.id, error);
+  keepError(draft, session, error, previous.id);
+  if (page.source === "engine" && isNews(draft, message))
+    noteRunError(draft, session, previous.id, error, end.about.created);
 }
 
 /** `draft` holds the page's messages, and the stored ones that are absent from the stretch that it covers. */

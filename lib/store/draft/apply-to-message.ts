@@ -7,9 +7,10 @@ import { byPosition } from "../../transcript/ids";
 import { appendDelta, mergeHead, mergePart } from "../../transcript/merge";
 import { orderAfter } from "../../transcript/order";
 import type { SourcePart } from "../../transcript/raw";
-import type { Session } from "../../transcript/records";
+import { isAudible, type Session } from "../../transcript/records";
 import { type Draft, entryIn, entryOf } from "./draft";
-import { advance, failedCallsIn, markUnread, noteFailedCall, noteIfJustSaid } from "./notes";
+import { advance, failedCallsIn, isNews, markUnread, noteIfJustSaid } from "./notes";
+import { noteErrorIn, noteFailedCall, noteProgress } from "./runs";
 
 /** A change that stands by itself, whatever is stored. */
 type Plain = Exclude<MessageChange, { kind: "message-amended" | "part-amended" | "messages-removed" }>;
@@ -92,9 +93,13 @@ function applyPlain(draft: Draft, session: Session, change: Plain, engine: strin
   // An engine may send old prompts again with a summary of their turn, which is no reason to wait for them again.
   if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
   message.interrupted &&= false;
+  noteProgress(session, message, change.kind === "part");
   if (change.kind !== "message") return;
   if (isNew) noteIfJustSaid(draft, session, message);
   advance(session, message);
+  // Whatever told of its error came before the message was known, so `advance` has just taken that for overcome.
+  const error = isNew && isAudible(message) && isNews(draft, message) ? message.about?.error : undefined;
+  if (error) noteErrorIn(draft, session, message.id, error);
   // Another engine's deletion of its own copy does not end a session that goes on here.
   if (session.deletedIn && !session.deletedIn.includes(change.format)) notePresent(session, change.format);
 }

@@ -5,14 +5,13 @@ import type { ToolCall } from "../../transcript/blocks";
 import { noteOtherRevert } from "../../transcript/copies";
 import { digest } from "../../transcript/digest";
 import type { Entry } from "../../transcript/entry";
-import type { AgentError } from "../../transcript/facts";
 import { byPosition, type Position } from "../../transcript/ids";
 import type { SourcePart, SourceSession } from "../../transcript/raw";
 import { type Incident, isAudible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
 import type { Draft } from "./draft";
 
 /** One incident for each message and `key`, however often the engine repeats itself. */
-function count(
+export function countIncident(
   draft: Draft,
   session: Session,
   kind: Incident["kind"],
@@ -30,41 +29,8 @@ function count(
   return messageId;
 }
 
-export function noteRetry(draft: Draft, session: Session, attempt: number, reason: string): void {
-  const messageId = count(draft, session, "retry", "retry", reason);
-  const message = `Retrying: ${reason}`;
-  draft.logs.push({
-    code: "provider.retry",
-    sessionId: session.id,
-    messageId,
-    message,
-    details: { attempt },
-    fold: messageId,
-  });
-}
-
-export function logError(draft: Draft, session: Session, messageId: string, error: AgentError): void {
-  const where = { sessionId: session.id, messageId, details: { name: error.name } };
-  if (error.aborted) draft.logs.push({ code: "session.aborted", message: "The answer was stopped", ...where });
-  else draft.logs.push({ code: "provider.error", message: error.message, ...where });
-}
-
-/** `after` is the message that it follows, unless that is the last. */
-export function noteError(draft: Draft, session: Session, error: AgentError, after = session.last?.id): string {
-  const messageId = count(
-    draft,
-    session,
-    error.aborted ? "aborted" : "error",
-    digest(error.message),
-    error.message,
-    after,
-  );
-  if (!error.aborted && after === session.last?.id) session.lastError = error.message.slice(0, 300);
-  return messageId;
-}
-
 export function noteUnexplained(draft: Draft, session: Session, type: string, text: string): void {
-  count(draft, session, "unknown", digest(type), text);
+  countIncident(draft, session, "unknown", digest(type), text);
 }
 
 export function markUnread(draft: Draft, session: Session): void {
@@ -83,6 +49,7 @@ export function advance(session: Session, message: Message): void {
   else if (about?.role === "assistant" && isNewer(session.lastAnswer)) {
     session.lastAnswer = { id, order };
     delete session.lastError;
+    delete session.alarm;
   }
   session.activeAt = Math.max(session.activeAt, created);
 }
@@ -110,22 +77,12 @@ export function failedCallsIn({ interpreter, info }: Entry, parts: readonly Sour
 export const isNews = (draft: Draft, { sessionId, created }: Message): boolean =>
   created >= Math.max(draft.config.installedAt, draft.sessions.get(sessionId)?.about?.created ?? 0);
 
-export function noteFailedCall(draft: Draft, message: Message, { name, title, failure }: ToolCall): void {
-  if (!isNews(draft, message)) return;
-  draft.logs.push({
-    code: "tool.failed",
-    sessionId: message.sessionId,
-    messageId: message.id,
-    message: `${name} failed: ${failure}`,
-    details: { title: title || undefined },
-  });
-}
-
 export function describeSession(draft: Draft, session: Session, { format, info, about }: SourceSession): void {
   if (!session.about) {
     const message = `Recording a session in ${about.directory || "an unknown project"}`;
-    if (about.updated >= draft.config.installedAt)
-      draft.logs.push({ code: "session.seen", sessionId: session.id, message });
+    const { installedAt } = draft.config;
+    const time = about.created >= installedAt ? about.created : about.updated;
+    if (time >= installedAt) draft.logs.push({ code: "session.seen", sessionId: session.id, message, time });
     session.activeAt = session.last?.created ?? 0;
   }
   if (session.about && session.format && session.format !== format)

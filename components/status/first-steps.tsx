@@ -1,0 +1,79 @@
+import type { JSX } from "preact";
+import { FIRST_STEPS_KEY, type FirstStep } from "../../lib/log/first-steps";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { IconButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
+import { Advised, Outcome } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
+import { CureButton } from "./cure-button";
+import "./status.css";
+
+const Tick = ({ done }: { done: boolean }): JSX.Element => (
+  <span class={done ? "ok" : "dim"}>
+    <Icon name={done ? "ok" : "ring"} />
+    <span class="unseen">{done ? "Done: " : "To do: "}</span>
+  </span>
+);
+
+export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | null {
+  const commands = useCommands();
+  const action = useAction();
+  if (steps.length === 0) return null;
+  return (
+    <section class="first-steps" aria-label="First steps">
+      <div class="row">
+        <h2 class="grow">First steps</h2>
+        <Outcome action={action} />
+        <IconButton
+          icon="close"
+          label="Hide the first steps"
+          onClick={() => action.run(() => commands.dismiss([FIRST_STEPS_KEY]))}
+        />
+      </div>
+      <ol class="plain">
+        {steps.map(({ id, label, done, note, todo }) => (
+          <li key={id} data-step={id} data-done={done}>
+            <Tick done={done} />
+            <div class="grow">
+              <strong>
+                {label}
+                {(!done || note) && ":"}
+              </strong>{" "}
+              {done ? (
+                <span class="dim">{note}</span>
+              ) : (
+                <Advised advice={todo}>{todo.cure && <CureButton cure={todo.cure} />}</Advised>
+              )}
+            </div>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+const SECTIONS = { agent: "#engines", paired: "#engines", server: "#memory" };
+
+/** For the settings, whose own sections say what to do. */
+export function FirstStepsBrief({ steps }: { steps: FirstStep[] }): JSX.Element | null {
+  if (steps.length === 0) return null;
+  return (
+    <ol class="plain row wrap first-steps brief" aria-label="First steps">
+      {steps.map(({ id, label, done }) => (
+        <li key={id} data-step={id} data-done={done}>
+          <Tick done={done} />
+          {done ? (
+            label
+          ) : (
+            <PageLink
+              {...(id === "committed" ? { page: "sessions", hash: "#/" } : { page: "options", hash: SECTIONS[id] })}
+            >
+              {label}
+            </PageLink>
+          )}
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,47 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { plural } from "../../lib/format/plural";
+import type { SessionId } from "../../lib/transcript/ids";
+import { titleOf } from "../../lib/transcript/records";
+import { useCommands } from "../../lib/view/app";
+import { useUnflushed } from "../../lib/view/status";
+import { ActionButton } from "../ui/buttons";
+
+interface FlushOutcomeProps {
+  only?: SessionId;
+  pending: number;
+  hadPending: boolean;
+  onOver: () => void;
+}
+
+const SHOWN = 2;
+/** How long it stays once nothing is held back. */
+const LINGER_MS = 4000;
+
+export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcomeProps): JSX.Element | null {
+  const commands = useCommands();
+  const held = useUnflushed(only);
+  const isClear = held?.length === 0;
+  useEffect(() => {
+    const timer = isClear ? setTimeout(onOver, LINGER_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isClear, pending]);
+  if (!held) return null;
+  const whenClear = pending > 0 ? "Sending…" : hadPending ? "All is committed." : "Nothing is pending.";
+  return (
+    <div class={isClear ? "" : "stack own-line"} role="status" data-flush>
+      {isClear && <p class="dim">{whenClear}</p>}
+      {held.slice(0, SHOWN).map(({ session, reason, isCutOff }) => (
+        <div key={session.id} class="row">
+          <p class="grow break warn">
+            Not sent yet{only ? "" : ` from “${titleOf(session)}”`}: {reason}.
+          </p>
+          {isCutOff && (
+            <ActionButton work={() => commands.sendUnfinished(session.id)}>Send it as it stands</ActionButton>
+          )}
+        </div>
+      ))}
+      {held.length > SHOWN && <p class="dim">And {plural(held.length - SHOWN, "other session")}.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+// The checklist of a new install. Each step ticks itself.
+
+import { sourceOf } from "../sources/registry";
+import type { Overview } from "./overview";
+import type { Verdict } from "./problem";
+import { engineProblems, memoryProblem } from "./server-problems";
+
+export const FIRST_STEPS_KEY = "first steps";
+
+export interface FirstStep {
+  /** Public, as `data-step`. */
+  id: "agent" | "paired" | "server" | "committed";
+  label: string;
+  done: boolean;
+  /** What was found, once it is done. */
+  note?: string;
+  /** What to do, until it is. */
+  todo: Verdict;
+}
+
+const hint = (sentence: string): Verdict => ({ level: "info", sentence });
+
+function ofEngines(overview: Overview): FirstStep[] {
+  const { engines, unpaired } = overview;
+  const heard = engines.find(({ state, heardAt, problem }) => state === "ok" || (heardAt && problem !== "auth"));
+  const found = heard ?? unpaired[0] ?? engines.find(({ format }) => format);
+  const { agent, server } = sourceOf(found?.format);
+  const problem = engineProblems(overview)[0] ?? hint("Looking for it…");
+  return [
+    {
+      id: "agent",
+      label: "Agent found",
+      done: !!found,
+      note: heard?.version ? `${agent} ${heard.version}` : server?.name,
+      todo: problem,
+    },
+    {
+      id: "paired",
+      label: "Paired",
+      done: !!heard,
+      note: server?.pairing ? undefined : `${server?.name} needs no pairing`,
+      todo: found ? problem : hint("OpenCode 2 lets Keptlog in by a link. OpenCode 1 needs none."),
+    },
+  ];
+}
+
+function howToCommit({ totals, config }: Overview): Verdict {
+  if (totals.pending === 0) return hint("Say something to your agent.");
+  return hint(
+    config.connection ? "Press Flush now, or close the session's tab." : "Connect a server, then press Flush now.",
+  );
+}
+
+/** None once a message has been committed, or the list dismissed. */
+export function firstSteps(overview: Overview): FirstStep[] {
+  const { totals, dismissed, config, memory } = overview;
+  if (totals.committed > 0 || dismissed.includes(FIRST_STEPS_KEY)) return [];
+  return [
+    ...ofEngines(overview),
+    {
+      id: "server",
+      label: "Server connected",
+      done: !!config.connection && memory.state === "ok",
+      note: `OpenViking ${memory.version}`,
+      todo: memoryProblem(overview) ?? hint("Connecting…"),
+    },
+    { id: "committed", label: "First message committed", done: false, todo: howToCommit(overview) },
+  ];
+}

@@ -1,0 +1,62 @@
+// What is wrong with the engines, or the memory server, as a whole.
+
+import type { EngineStatus } from "../connection/health";
+import { memoryAdvice } from "./cures";
+import { engineAdvice, FIRST_ADVICE, isUntouchedDefault, unpairedAdvice } from "./engines";
+import type { Overview } from "./overview";
+import { openSettings, type Verdict } from "./problem";
+
+const ENTER_LINK = openSettings("engines", "Enter the link");
+
+function whenDown(status: EngineStatus, othersWork: boolean): Verdict {
+  const { url, problem = "unreachable" } = status;
+  const advice = engineAdvice(status);
+  if (isUntouchedDefault(status)) return { level: "warn", ...FIRST_ADVICE, cure: ENTER_LINK };
+  if (problem === "permission") return { level: "error", ...advice, cure: { kind: "allow", url } };
+  if (problem === "failing") return { level: "error", ...advice };
+  if (problem !== "unreachable") return { level: "error", ...advice, cure: openSettings("engines") };
+  return {
+    level: "warn",
+    ...advice,
+    ...(othersWork && { sentence: `The engine at ${new URL(url).host} does not answer.` }),
+  };
+}
+
+function whenUnlisted({ url, unlisted }: EngineStatus): Verdict[] {
+  const sentence = `Some sessions may be missed: the engine at ${new URL(url).host} does not list them. ${unlisted}. See its own log.`;
+  return unlisted ? [{ level: "warn", sentence }] : [];
+}
+
+export function engineProblems({ engines, unpaired }: Overview): Verdict[] {
+  const working = engines.filter(({ state }) => state === "ok");
+  const none: Verdict = {
+    level: "warn",
+    sentence: "Nothing is being recorded: no engine is set.",
+    cure: openSettings("engines", "Add an engine"),
+  };
+  return [
+    ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), cure: ENTER_LINK })),
+    ...(engines.length + unpaired.length === 0 ? [none] : []),
+    // The one that was heard last is the one that the user runs.
+    ...engines
+      .filter(({ state }) => state === "down")
+      .sort((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))
+      .map((engine) => whenDown(engine, working.length > 0)),
+    ...working.flatMap(whenUnlisted),
+  ];
+}
+
+export function memoryProblem({ config: { connection }, memory }: Overview): Verdict | undefined {
+  if (!connection)
+    return {
+      level: "info",
+      sentence: "Messages are kept in this browser, and reach memory once you connect a server.",
+      cure: openSettings("memory", "Set up memory"),
+    };
+  if (memory.state !== "down") return undefined;
+  const advice = memoryAdvice({ ...memory, url: connection.url });
+  if (memory.problem === "permission")
+    return { level: "error", ...advice, cure: { kind: "allow", url: connection.url } };
+  const isInSettings = !advice.command && memory.problem !== "failing";
+  return { level: "error", ...advice, cure: isInSettings ? openSettings("memory") : undefined };
+}

@@ -1,0 +1,29 @@
+// What OpenCode 1 waits for. Its events and its lists give the same shapes.
+import * as v from "valibot";
+import { listField, textField } from "../../connection/fields";
+import { IdSchema } from "../../transcript/ids";
+import type { Ask, Retry } from "../../transcript/run";
+
+export const RequestSchema = v.looseObject({ id: IdSchema, tool: v.nullish(v.object({ messageID: IdSchema })) });
+
+export function askOf(about: Ask["about"], request: unknown): Ask {
+  const { id, tool } = v.parse(RequestSchema, request);
+  const questions = listField(request, "questions").map((item) => textField(item, "question"));
+  const permission = `${textField(request, "permission") ?? "tool"}: ${listField(request, "patterns").join(", ")}`;
+  return {
+    about,
+    requestId: id,
+    messageId: tool?.messageID,
+    text: about === "question" ? questions.join("\n") : permission,
+  };
+}
+
+export const StatusSchema = v.object({
+  type: v.string(),
+  attempt: v.optional(v.number(), 1),
+  message: v.optional(v.string(), "no reason given"),
+  next: v.optional(v.number()),
+});
+
+export const retryOf = ({ type, attempt, message, next }: v.InferOutput<typeof StatusSchema>): Retry | undefined =>
+  type === "retry" ? { attempt, reason: message, nextAt: next } : undefined;

@@ -1,0 +1,28 @@
+// What OpenCode 2 waits for. Its events and its lists give the same shapes.
+import * as v from "valibot";
+import { field, listField, numberField, textField } from "../../connection/fields";
+import { IdSchema } from "../../transcript/ids";
+import type { Ask, Retry } from "../../transcript/run";
+import { readError } from "./facts";
+
+export const RequestSchema = v.looseObject({ id: IdSchema });
+
+/** A question comes as a form. */
+export function askOf(about: Ask["about"], request: unknown): Ask {
+  const questions = listField(request, "fields").map(
+    (item) => textField(item, "description") ?? textField(item, "title"),
+  );
+  const permission = `${textField(request, "action") ?? "tool"}: ${listField(request, "resources").join(", ")}`;
+  return {
+    about,
+    requestId: v.parse(RequestSchema, request).id,
+    messageId: textField(request, "source", "messageID") ?? textField(request, "metadata", "tool", "messageID"),
+    text: about === "question" ? questions.join("\n") : permission,
+  };
+}
+
+export const retryOf = (retry: unknown): Retry => ({
+  attempt: numberField(retry, "attempt") ?? 1,
+  reason: readError(field(retry, "error")).message,
+  nextAt: numberField(retry, "at"),
+});
