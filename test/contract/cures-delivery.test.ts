@@ -1,0 +1,8 @@
+import { DELIVERY } from "../cures/delivery.ts";
+import { MEMORIES } from "../cures/memories.ts";
+import { OWN } from "../cures/own.ts";
+import { withEngine } from "../cures/servers.ts";
+import { tell } from "../cures/world.ts";
+import { startEngine } from "../rig/engine.ts";
+
+tell([...DELIVERY, ...MEMORIES, ...OWN], withEngine(startEngine));

@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { createMasker } from "../../lib/privacy/mask.ts";
+import { createLogger } from "../../lib/service/logger.ts";
+import { delivering } from "../fakes/delivering.ts";
+import { newDatabase } from "../fakes/stepped.ts";
+import { status, toolPart } from "../fakes/transcripts.ts";
+
+async function written(entries) {
+  const db = newDatabase();
+  const logger = createLogger({ db, now: () => 2e12, masker: async () => createMasker([]) });
+  logger.add(entries);
+  await logger.write();
+  return db.logs.toArray();
+}
+
+test("only true repeats fold, wherever two failures differ", async () => {
+  const long = "x ".repeat(600);
+  const failure = fc.record({
+    code: fc.constantFrom("tool.failed", "provider.error"),
+    sessionId: fc.constantFrom("ses_a", "ses_b"),
+    message: fc.constantFrom("exit 1", `${long}a`, `${long}b`),
+    details: fc.record({ title: fc.constantFrom("npm test", `${long}a`, `${long}b`) }),
+    output: fc.constantFrom("1 failed", "2 failed"),
+  });
+  const property = fc.asyncProperty(fc.array(failure, { maxLength: 30 }), async (failures) => {
+    const rows = await written([...failures, ...failures]);
+    expect(rows).toHaveLength(new Set(failures.map((one) => JSON.stringify(one))).size);
+    expect(rows.reduce((sum, { count }) => sum + count, 0)).toBe(2 * failures.length);
+  });
+  await fc.assert(property, { numRuns: 25 });
+});
+
+test("retries fold while their reason only counts down", async () => {
+  const k = await delivering(1);
+  const reasons = ["Wait 450 ms", "Wait 2 ms", "Overloaded", "Status 429", "Status 503"];
+  await k.record(...reasons.map((message, attempt) => status(k.id, "retry", { attempt, message })));
+  const rows = await written(k.logs.filter(({ code }) => code === "provider.retry"));
+  expect(rows.map(({ count }) => count)).toEqual([2, 1, 1, 1]);
+});
+
+test.each([
+  ["colours", "\x1b[31mFAIL\x1b[0m\n\n", "FAIL"],
+  ["a private stretch that begins long before", `Before\n<private>${"secret\n".repeat(20_000)}`, "Before"],
+  [
+    "a key that begins before the last lines",
+    `-----BEGIN RSA PRIVATE KEY-----\n${`${"MIIEow".repeat(10)}\n`.repeat(25)}-----END RSA PRIVATE KEY-----\nBad key`,
+    /^(?:(?!MIIE).)*Bad key$/s,
+  ],
+  ["many lines", "line\n".repeat(100), Array(12).fill("line").join("\n")],
+])("the end of a failed command's output, with %s", async (_, output, ending) => {
+  const k = await delivering(1, () => [
+    "Test",
+    toolPart("bash", { command: "npm test" }, output, { metadata: { exit: 2 } }),
+  ]);
+  const [{ details }] = await written(k.logs.filter(({ code }) => code === "tool.failed"));
+  expect(details).toEqual({
+    title: "npm test",
+    exitCode: 2,
+    output: ending.test ? expect.stringMatching(ending) : ending,
+  });
+});
