@@ -4,7 +4,7 @@ import { plural } from "../../lib/format/plural";
 import type { SessionId } from "../../lib/transcript/ids";
 import { titleOf } from "../../lib/transcript/records";
 import { useCommands } from "../../lib/view/app";
-import { useUnflushed } from "../../lib/view/status";
+import { useIsFlushing, useUnflushed } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";
 
 interface FlushOutcomeProps {
@@ -15,19 +15,22 @@ interface FlushOutcomeProps {
 }
 
 const SHOWN = 2;
-/** How long it stays once nothing is held back. */
-const LINGER_MS = 4000;
+/** How long it stays once the flush has ended. */
+const LINGER_MS = 6000;
 
 export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcomeProps): JSX.Element | null {
   const commands = useCommands();
   const held = useUnflushed(only);
   const isClear = held?.length === 0;
+  const isOver = useIsFlushing(only) === false;
   useEffect(() => {
-    const timer = isClear ? setTimeout(onOver, LINGER_MS) : undefined;
+    const timer = isOver ? setTimeout(onOver, LINGER_MS) : undefined;
     return () => clearTimeout(timer);
-  }, [isClear, pending]);
+  }, [isOver, pending]);
   if (!held) return null;
-  const whenClear = pending > 0 ? "Sending…" : hadPending ? "All is committed." : "Nothing is pending.";
+  const whenNone = hadPending ? "All is committed." : "Nothing is pending.";
+  // What is pending after the flush has ended was said since.
+  const whenClear = pending === 0 ? whenNone : !isOver && "Sending…";
   return (
     <div class={isClear ? "" : "stack own-line"} role="status" data-flush>
       {isClear && <p class="dim">{whenClear}</p>}

@@ -70,7 +70,7 @@ export interface Unflushed {
 /** Undefined if all that a flush asked for is on its way, or has arrived. */
 export function whyUnflushed(standing: Standing, isUnfinished: boolean): Unflushed | undefined {
   const { session, outbox, memory } = standing;
-  if (session.counts.pending === 0) return undefined;
+  if (session.counts.pending === 0 || (!session.wish && outbox.length === 0)) return undefined;
   const isHeld = !!outbox[0]?.failure || (outbox.length > 0 ? memory.awaitsTurn : session.wish && session.unreadSince);
   if (hindranceOf(standing) || (isHeld && !isUnfinished))
     return { session, reason: whyPending(standing, outbox.length > 0) };

@@ -3,7 +3,7 @@ import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
 import { entryOf } from "../store/draft/draft";
-import { edit, within } from "../store/edit";
+import { edit, editSessions, within } from "../store/edit";
 import { engineStatus } from "../store/engines";
 import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
@@ -43,8 +43,13 @@ async function interrupt(
   ctx.log(logs);
 }
 
-/** On the user's word, waits no longer for the messages of a session that no engine is working on. */
+/** On the user's word, waits no longer for the rest of a session that no engine is working on, nor for a read of it. */
 export async function giveUpWaiting(ctx: Context, id: SessionId): Promise<void> {
+  await editSessions(ctx.db, [id], ctx.now(), (session, { config, now }) => {
+    // It stays unread, as it would once the wait had run out.
+    if (session.unreadSince)
+      session.unreadSince = Math.min(session.unreadSince, now - config.settings.delays.interruptedMs);
+  });
   for (const message of await unfinishedMessages(ctx.db))
     if (message.sessionId === id) await interrupt(ctx, message, (_, { busyOn }) => !busyOn);
 }

@@ -118,3 +118,12 @@ export async function readUnflushed(db: Database, only: SessionId | undefined): 
     return (standing && whyUnflushed(standing, isUnfinished)) ?? [];
   });
 }
+
+/** Whether a flush has been asked for, or is queued: of one session, or of any. */
+export async function isFlushing(db: Database, only: SessionId | undefined): Promise<boolean> {
+  const [wished, rows] = await Promise.all([
+    only ? db.sessions.get(only) : db.sessions.orderBy("wish.at").first(),
+    only ? outboxOf(db, only, 1) : oldestRows(db, 1),
+  ]);
+  return !!wished?.wish || rows.length > 0;
+}

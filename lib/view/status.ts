@@ -2,7 +2,7 @@ import type { Standing, Unflushed } from "../alignment/explain-state";
 import type { Overview } from "../log/overview";
 import { linksWithLosses } from "../store/links";
 import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
-import { readOldestPending, readOverview, readStanding, readUnflushed } from "../store/overview";
+import { isFlushing, readOldestPending, readOverview, readStanding, readUnflushed } from "../store/overview";
 import { forgottenIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
@@ -20,6 +20,8 @@ export const useStanding = (id: SessionId): Standing | null | undefined =>
 
 export const useUnflushed = (only?: SessionId): Unflushed[] | undefined =>
   useLive((db) => readUnflushed(db, only), [only]);
+
+export const useIsFlushing = (only?: SessionId): boolean | undefined => useLive((db) => isFlushing(db, only), [only]);
 
 export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
 export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));

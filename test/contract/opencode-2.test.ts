@@ -179,13 +179,15 @@ describe("on an engine of its own", () => {
   });
 
   test("250 roots and 600 children are imported, and no project's plugin is started", async () => {
-    const started = join(own.project, "started");
-    mkdirSync(join(own.project, ".opencode/plugins"), { recursive: true });
+    // The sessions of the tests above have just run, so the plugin of their own project is asked what it recalled.
+    const project = makeProject(scratch("quiet"));
+    const started = join(project, "started");
+    mkdirSync(join(project, ".opencode/plugins"), { recursive: true });
     const plugin = `import { writeFileSync } from "node:fs"; export default { id: "tell", async setup() { writeFileSync(${JSON.stringify(started)}, ""); } };`;
-    writeFileSync(join(own.project, ".opencode/plugins/tell.js"), plugin);
+    writeFileSync(join(project, ".opencode/plugins/tell.js"), plugin);
     const before = (await own.api("GET", "/api/session?limit=100")).data.length;
     const create = async (more) =>
-      (await own.api("POST", "/api/session", { location: { directory: own.project }, ...more })).data.id;
+      (await own.api("POST", "/api/session", { location: { directory: project }, ...more })).data.id;
     const roots = await Promise.all(Array.from({ length: 250 }, () => create()));
     await Promise.all(Array.from({ length: 600 }, (_, i) => create({ parentID: roots[i % 250] })));
     await own.stop();
@@ -195,11 +197,8 @@ describe("on an engine of its own", () => {
     const k = await recording(own);
     await k.importHistory();
     await k.commands.verify(roots[0]);
-    expect([await k.db.sessions.count(), existsSync(started), await own.api("GET", "/api/debug/location")]).toEqual([
-      before + 850,
-      false,
-      [],
-    ]);
+    const loaded = (await own.api("GET", "/api/debug/location")).filter(({ directory }) => directory === project);
+    expect([await k.db.sessions.count(), existsSync(started), loaded]).toEqual([before + 850, false, []]);
     // The plugin does tell, once the user works there.
     await own.resume(roots[0]).say("Hello");
     await until("the plugin", () => existsSync(started));

@@ -10,7 +10,7 @@ import { gradeOf } from "../../lib/log/problem.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { readOverview, readUnflushed } from "../../lib/store/overview.ts";
 import { DELIVERY } from "../cures/delivery.ts";
 import { EITHER_ENGINE, ENGINE_1, ENGINE_2 } from "../cures/engines.ts";
 import { MEMORIES } from "../cures/memories.ts";
@@ -20,7 +20,16 @@ import { delivering } from "../fakes/delivering.ts";
 import { backupOf, restore } from "../fakes/files.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
-import { conversation, event, newId, partEvent, sessionEvents, status, streaming } from "../fakes/transcripts.ts";
+import {
+  conversation,
+  delta,
+  event,
+  newId,
+  partEvent,
+  sessionEvents,
+  status,
+  streaming,
+} from "../fakes/transcripts.ts";
 import { EXTRACTION } from "../rig/model.ts";
 
 const asks = (sessionID, id = newId("per"), command = "rm -rf dist") =>
@@ -226,4 +235,17 @@ test("notifications are off until asked for, masked, told once across restarts, 
   await expect.poll(() => notes[1]).toEqual({ news: [], standing: [] });
   engine.emit(...[1, 2, 3, 4].map(() => asks(id)));
   await expect.poll(() => notes.at(-1).news).toMatchObject([{ title: "4 things need you" }]);
+});
+
+test("an answer that is sent as it stands does not wait for a read that its dead engine cannot give", async () => {
+  const k = await delivering(1);
+  const { start, part } = streaming(k.recorded.messages[0], k.now());
+  k.restart();
+  await k.record(...start, delta(part, "Half"));
+  await k.engineIs("down");
+  await k.flush(k.id);
+  expect([k.archivedIds(), await readUnflushed(k.db)]).toMatchObject([[], [{ isCutOff: true }]]);
+  await k.commands.sendUnfinished(k.id);
+  await k.run();
+  expect([k.archivedTexts().at(-1), await readUnflushed(k.db)]).toEqual(["Half", []]);
 });
