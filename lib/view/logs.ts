@@ -13,7 +13,10 @@ import { useApp } from "./app";
 import { useLive } from "./live";
 import { useWindowEvents } from "./window-events";
 
-const FIRST_ROWS = 60;
+/** As many as the popup can show. Drawing more would hold up its verdict. */
+const FIRST_ROWS = 16;
+/** No row folds into one that is further from the top. */
+const FOLD_REACH = 120;
 const PAGE_IDS = 1500;
 const PUBLISH_MS = 400;
 
@@ -31,7 +34,7 @@ const identityOf = ({ code, sessionId, firstTime, fold, message }: LogRow): stri
 
 function withNewer(lines: LogLine[], newer: LogLine[]): LogLine[] {
   const seen = new Set<string>();
-  const reach = newer.length + 2 * FIRST_ROWS;
+  const reach = newer.length + FOLD_REACH;
   const all = newer.concat(lines);
   return all
     .slice(0, reach)
@@ -61,7 +64,7 @@ function followLog(
 
   async function readOlder(below: number): Promise<void> {
     let pages: LogLine[][] = [];
-    let toldAt = performance.now();
+    let toldAt = Number.NEGATIVE_INFINITY;
     for await (const rows of pagesBelow(db, below, PAGE_IDS)) {
       if (whole || stopped) return;
       whole = rows.length === 0;
@@ -87,7 +90,7 @@ function followLog(
       whole ||= first && added.at(-1)?.id === oldest;
       tell();
       // After the first rows have been painted.
-      if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 50);
+      if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 100);
     },
     fail,
   );
