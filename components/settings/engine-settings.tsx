@@ -5,6 +5,7 @@ import { engineAdvice, untestedNote } from "../../lib/log/engines";
 import type { Overview } from "../../lib/log/overview";
 import type { EngineLogin } from "../../lib/service/commands";
 import { parseAddress } from "../../lib/settings/address";
+import { LABELS } from "../../lib/settings/labels";
 import { sourceOf } from "../../lib/sources/registry";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -92,7 +93,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
           <div class="row wrap fields">
             <Field
               wide
-              label="Engine address"
+              label={LABELS.engines}
               value={row.url}
               placeholder="127.0.0.1:4096"
               onInput={(url) => change(row, { url })}

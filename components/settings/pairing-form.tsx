@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Overview } from "../../lib/log/overview";
 import { parsePairingLink } from "../../lib/settings/address";
+import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess } from "../../lib/view/logins";
@@ -51,7 +52,7 @@ export function PairingForm({ overview: { config, unpaired } }: { overview: Over
           checked={noticeUnpaired}
           onChange={(on) => toggle.run(() => commands.saveSettings({ noticeUnpaired: on }))}
         >
-          Warn me when OpenCode 2 runs unpaired
+          {LABELS.noticeUnpaired}
         </Check>
       )}
       <Outcome action={toggle} />

@@ -1,8 +1,10 @@
 // The name under which the memory server files each project's memories.
+
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { peerOf } from "../../lib/alignment/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
+import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useProjects } from "../../lib/view/projects";
@@ -50,7 +52,7 @@ export function PeerSettings(): JSX.Element | null {
         </Notice>
       )}
       <details open={mixed.length > 0}>
-        <summary>Project names in memory</summary>
+        <summary>{LABELS.peers}</summary>
         <Form onSubmit={() => save.run(submit)}>
           <p class="dim">
             The plugin's recall ranks a project's own memories first, and names a repository after its{" "}

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { LABELS } from "../../lib/settings/labels";
 import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -64,13 +65,13 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
         </div>
       </div>
       <Check checked={settings.paused} onChange={(paused) => set({ paused })}>
-        Pause delivery, also of what is already queued
+        {LABELS.paused}, also of what is already queued
       </Check>
       <Check checked={settings.sendToolOutput} onChange={(sendToolOutput) => set({ sendToolOutput })}>
-        Send tool output
+        {LABELS.sendToolOutput}
       </Check>
       <Check checked={settings.sendSubagents} onChange={(sendSubagents) => set({ sendSubagents })}>
-        Send subagents' sessions
+        {LABELS.sendSubagents}
       </Check>
       <Outcome action={toggle} />
       <Form onSubmit={() => save.run(submit)}>
@@ -78,7 +79,7 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
           <div class="stack">
             <ProjectRules kind="local" text={textOf("localProjects")} onInput={edit("localProjects")} known={known} />
             <Check checked={onlyChosen} onChange={(checked) => setTyped({ ...typed, onlyChosen: checked })}>
-              Send only the projects that I choose
+              {LABELS.onlyChosen}
             </Check>
             {onlyChosen && (
               <ProjectRules
@@ -95,7 +96,7 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
           <div class="stack">
             <Field
               rows={3}
-              label="Also mask: one regular expression a line"
+              label={`${LABELS.maskPatterns}: one regular expression a line`}
               value={textOf("maskPatterns")}
               placeholder="/ACME-\d{6}/i"
               onInput={edit("maskPatterns")}

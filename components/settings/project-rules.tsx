@@ -1,8 +1,10 @@
 // A list of rules about projects, with the sessions that each covers as it is typed.
+
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
 import { choose, keepsLocal } from "../../lib/privacy/projects";
+import { LABELS } from "../../lib/settings/labels";
 import { type Session, titleOf } from "../../lib/transcript/records";
 import type { Projects } from "../../lib/view/projects";
 import { sessionLink } from "../../lib/view/routes";
@@ -20,14 +22,14 @@ export const linesOf = (text: string): string[] =>
 
 const KINDS = {
   local: {
-    label: "Projects kept local: one folder a line",
+    label: `${LABELS.localProjects}: one folder a line`,
     pick: "Add a recorded project",
     placeholder: "~/client-work",
     problemOf: folderProblem,
     covers: keepsLocal,
   },
   chosen: {
-    label: "Projects to send: one folder a line",
+    label: `${LABELS.chosenProjects}: one folder a line`,
     pick: "Choose a recorded project",
     placeholder: "/home/you/shop",
     problemOf: chosenProblem,
