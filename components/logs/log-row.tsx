@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { numberField, textField } from "../../lib/connection/fields";
-import { clock, day, number } from "../../lib/format/units";
+import { clock, day, iso, number } from "../../lib/format/units";
 import { isAlignment, isProblem, type LogLine } from "../../lib/log/filter";
 import { fullName, type SessionName } from "../../lib/log/session-names";
 import { sessionLink } from "../../lib/view/routes";
@@ -66,7 +66,7 @@ export function LogRowView({ line, name, matcher, wide, onToggle, children }: Lo
     <div class="log-row" data-log-code={code} data-level={level}>
       <div class="row">
         <button type="button" class="line" aria-expanded={!!children} onClick={onToggle}>
-          <time class="dim" dateTime={new Date(time).toISOString()}>
+          <time class="dim" dateTime={iso(time)}>
             {today ? "" : `${day(time)} `}
             {clock(time)}
           </time>

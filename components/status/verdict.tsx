@@ -15,12 +15,13 @@ import "./status.css";
 import { UnfinishedNotice } from "./unfinished";
 
 export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
-  const [verdict, needs, steps] = [verdictOf(overview), needsOf(overview), firstSteps(overview)];
+  const [problems, needs, steps] = [problemsOf(overview), needsOf(overview), firstSteps(overview)];
+  const verdict = verdictOf(overview, problems);
   // What a list below says is not said twice.
   const listed = new Set(
     [...needs, ...steps.flatMap(({ done, todo }) => (done ? [] : todo))].map(({ sentence }) => sentence),
   );
-  const told = [verdict, ...problemsOf(overview)].find(({ sentence }) => !listed.has(sentence));
+  const told = [verdict, ...problems].find(({ sentence }) => !listed.has(sentence));
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
   const root = useRef<HTMLDivElement>(null);
   return (

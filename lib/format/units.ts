@@ -9,6 +9,8 @@ export function duration(ms: number): string {
   return ms < 48 * 60 * MINUTE ? `${Math.round(ms / (60 * MINUTE))} h` : `${Math.round(ms / (1440 * MINUTE))} days`;
 }
 
+export const iso = (time: number): string => new Date(time).toISOString();
+
 export const waited = (ms: number): string => (ms < MINUTE ? "under 1 min" : duration(ms));
 
 export const ago = (time: number, now: number): string =>

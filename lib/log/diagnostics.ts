@@ -1,4 +1,5 @@
 import { textField } from "../connection/fields";
+import { iso } from "../format/units";
 import { isLoopback } from "../settings/address";
 import type { LogRow } from "./codes";
 import { allNeeds } from "./needs";
@@ -13,7 +14,6 @@ export interface Surroundings {
   outbox: number;
 }
 
-const iso = (time: number): string => new Date(time).toISOString();
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
 /** For a bug report. Built from a list of what is safe: no text, title, folder, pattern, key or remote host. */

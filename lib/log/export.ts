@@ -1,6 +1,5 @@
+import { iso } from "../format/units";
 import type { LogRow } from "./codes";
-
-const iso = (at: number): string => new Date(at).toISOString();
 
 /** One line of JSON Lines. Its fields are public. */
 export function toJson(row: LogRow): string {

@@ -21,7 +21,7 @@ export function nameOf(session: Session, all: ReadonlyMap<SessionId, Session>): 
   }
   const titled = [...line].map((one) => ({ id: one.id, title: titleOf(one) }));
   const subagent = session.parentId && titleOf(session);
-  return { line: titled, title: (line.size > 1 ? titled.at(-1)?.title : undefined) ?? titleOf(session), subagent };
+  return { line: titled, title: titled.at(-1)?.title ?? titleOf(session), subagent };
 }
 
 export function namesOf(sessions: readonly Session[]): SessionNames {

@@ -86,4 +86,5 @@ export function problemsOf(overview: Overview): Verdict[] {
   return found.filter((problem) => !!problem).sort(worstFirst);
 }
 
-export const verdictOf = (overview: Overview): Verdict => problemsOf(overview)[0] ?? whenWell(overview);
+export const verdictOf = (overview: Overview, problems = problemsOf(overview)): Verdict =>
+  problems[0] ?? whenWell(overview);

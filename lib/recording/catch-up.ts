@@ -14,6 +14,7 @@ import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tom
 import { readIn } from "../transcript/copies";
 import type { SourceSession } from "../transcript/raw";
 import type { Session } from "../transcript/records";
+import { waitsOrRetries } from "../transcript/run";
 import { type RecordingContext, workingEngine } from "./context";
 import type { ReadQueue } from "./read-queue";
 import { DEPTH, readSession } from "./read-session";
@@ -120,7 +121,7 @@ export function createCatchUp(
     const unfinished = await getSessions(db, [
       ...new Set((await unfinishedMessages(db)).map((message) => message.sessionId)),
     ]);
-    const unsettled = await troubledSessions(db, ({ asks, retry, readRetry }) => !!(asks ?? retry ?? readRetry));
+    const unsettled = await troubledSessions(db, (session) => waitsOrRetries(session) || !!session.readRetry);
     for (const session of [...unfinished, ...unsettled]) if (isOurs(session)) readQueue.request(session.id, DEPTH.tail);
     const isSwept = (session: Session): boolean => isOurs(session) && !!session.read && !session.readRetry;
     const recent = await sessionsActiveAfter(db, ctx.now() - SWEEP.withinMs, SWEEP.sessions, isSwept);

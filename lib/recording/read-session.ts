@@ -18,6 +18,7 @@ import type { Position, SessionId } from "../transcript/ids";
 import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
 import { isAudible, type Session } from "../transcript/records";
+import { waitsOrRetries } from "../transcript/run";
 import { type RecordingContext, workingEngine } from "./context";
 import { learnProject } from "./projects";
 
@@ -130,7 +131,7 @@ export async function readSession(
   // What can still change unannounced begins at the last answer.
   const last = newest.findLast((message) => message.about.role === "assistant") ?? newest.at(-1);
   // A run that we take to be going on may have ended unheard.
-  const hadRun = stored?.busyOn === engine.url || !!(stored?.asks ?? stored?.retry);
+  const hadRun = stored?.busyOn === engine.url || (!!stored && waitsOrRetries(stored));
   // An answer that broke off may be tried again.
   const mayBeBusy = last?.about.whole === false || last?.about.error?.aborted === false || (!listed && hadRun);
   const activity = mayBeBusy && !listed ? await engine.activity(id, described.about.directory) : undefined;

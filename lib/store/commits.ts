@@ -1,5 +1,6 @@
 // The archives that each memory server has made, and what it extracted from them.
 
+import type { Collection } from "dexie";
 import { type Commit, untracedIf } from "../alignment/commit";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
@@ -13,11 +14,11 @@ const commitKey = ({ destination, sessionId, memory, archive }: Commit): CommitK
   archive,
 ];
 
+const ofSession = (db: Database, destination: string, id: SessionId): Collection<Commit, CommitKey> =>
+  db.commits.where(":id").between(...startingWith(destination, id));
+
 export async function commitsOf(db: Database, destination: string, id: SessionId): Promise<Commit[]> {
-  const commits = await db.commits
-    .where(":id")
-    .between(...startingWith(destination, id))
-    .toArray();
+  const commits = await ofSession(db, destination, id).toArray();
   return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
 }
 
@@ -31,10 +32,7 @@ export const removeCommits = (db: Database, commits: Commit[]): Promise<void> =>
   db.commits.bulkDelete(commits.map(commitKey));
 
 export async function removeCommitsOf(db: Database, destination: string, id: SessionId): Promise<void> {
-  await db.commits
-    .where(":id")
-    .between(...startingWith(destination, id))
-    .delete();
+  await ofSession(db, destination, id).delete();
 }
 
 /** Those whose running extraction should be asked about by `now`. */
@@ -62,9 +60,7 @@ export const failedCommits = (db: Database, destination: string, limit: number):
     .toArray();
 
 export async function dismissFailedCommits(db: Database, destination: string, id: SessionId): Promise<void> {
-  await db.commits
-    .where(":id")
-    .between(...startingWith(destination, id))
+  await ofSession(db, destination, id)
     .filter(({ failedAt }) => failedAt !== undefined)
     .modify({ failedAt: null });
 }

@@ -6,7 +6,7 @@ import { isAboutMessage, type LiveChange, type MessageChange, type Page } from "
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { flagGapped } from "../transcript/merge";
 import { keyOf } from "../transcript/records";
-import { endRun } from "../transcript/run";
+import { endRun, waitsOrRetries } from "../transcript/run";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
@@ -105,10 +105,7 @@ export function recordBreak(db: Database, engine: string, now: number): Promise<
 
 /** An engine that has gone waits for nothing. If it was only out of reach, a read finds its waits again. */
 export async function recordEngineGone(db: Database, engine: string, now: number): Promise<void> {
-  const waiting = await troubledSessions(
-    db,
-    (session) => session.engine === engine && !!(session.asks ?? session.retry),
-  );
+  const waiting = await troubledSessions(db, (session) => session.engine === engine && waitsOrRetries(session));
   await editSessions(
     db,
     waiting.map(({ id }) => id),

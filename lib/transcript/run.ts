@@ -60,6 +60,9 @@ export function pauseOf({ busyOn, asks, retry }: Session): "waiting for you" | "
   return retry && !retry.isStreaming ? "retrying" : undefined;
 }
 
+/** As last heard. Only its engine can say that this is over. */
+export const waitsOrRetries = ({ asks, retry }: Session): boolean => !!(asks ?? retry);
+
 export function endRun(session: Session): void {
   session.busyOn = session.asks = session.retry = undefined;
 }
