@@ -1,17 +1,24 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Standing } from "../../lib/alignment/explain-state";
+import type { Session } from "../../lib/transcript/records";
 import { IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
 
 const DeleteDialog = lazy(async () => (await import("./delete-dialog")).DeleteDialog);
 
-export function DeleteButton({ standing }: { standing: Standing }): JSX.Element {
-  const [open, setOpen] = useState(false);
+interface DeleteButtonProps {
+  label: string;
+  /** Those of the moment when it is pressed. */
+  sessions: Session[];
+  connected: boolean;
+}
+
+export function DeleteButton({ label, sessions, connected }: DeleteButtonProps): JSX.Element {
+  const [chosen, setChosen] = useState<Session[]>();
   return (
     <>
-      <IconButton icon="trash" label="Delete the session" onClick={() => setOpen(true)} />
-      {open && <DeleteDialog standing={standing} onClose={() => setOpen(false)} />}
+      <IconButton icon="trash" label={label} disabled={sessions.length === 0} onClick={() => setChosen(sessions)} />
+      {chosen && <DeleteDialog sessions={chosen} connected={connected} onClose={() => setChosen(undefined)} />}
     </>
   );
 }

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
-import type { SessionId } from "../../lib/transcript/ids";
 import { useApp } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
+import type { Choice } from "../../lib/view/export";
 import { useJob } from "../../lib/view/job";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
@@ -18,9 +19,11 @@ const FORMATS = [
   { format: "json", name: "JSON", use: "for OpenCode to import" },
 ] as const;
 
-export function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () => void }): JSX.Element {
+export function ExportDialog({ choice, onClose }: { choice: Choice; onClose: () => void }): JSX.Element {
   const { heldSecrets } = useApp();
+  const { ids, orders } = choice;
   const job = useJob();
+  const [depth, setDepth] = useState(choice.depth ?? "everything");
   const [format, setFormat] = useState<(typeof FORMATS)[number]["format"]>("md");
   const [subagents, setSubagents] = useState(false);
   const [maskChoice, setMaskChoice] = useState<boolean>();
@@ -29,7 +32,7 @@ export function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () =
   async function run(): Promise<void> {
     const mask = masking ? { secrets: await heldSecrets() } : undefined;
     const { name, file } = await job.inWorker((files, onProgress) =>
-      files.exportSessions({ ids, format, subagents, mask }, onProgress),
+      files.exportSessions({ ids, orders, format, depth, subagents, mask }, onProgress),
     );
     download(name, file);
     onClose();
@@ -38,28 +41,43 @@ export function ExportDialog({ ids, onClose }: { ids: SessionId[]; onClose: () =
   return (
     <Dialog
       small
-      title={ids.length === 1 ? "Export the session" : `Export ${plural(ids.length, "session")}`}
+      title={ids.length === 1 ? `Export the ${orders ? "turn" : "session"}` : `Export ${plural(ids.length, "session")}`}
       onClose={onClose}
     >
       <fieldset class="stack formats">
         <legend class="unseen">Format</legend>
-        {FORMATS.map((choice) => (
-          <label key={choice.format} class="row">
+        {FORMATS.filter((offered) => !orders || offered.format !== "json").map((offered) => (
+          <label key={offered.format} class="row">
             <input
               type="radio"
               name="format"
-              checked={choice.format === format}
-              onChange={() => setFormat(choice.format)}
+              checked={offered.format === format}
+              onChange={() => setFormat(offered.format)}
             />
             <span>
-              {choice.name} <span class="dim">{choice.use}</span>
+              {offered.name} <span class="dim">{offered.use}</span>
             </span>
           </label>
         ))}
       </fieldset>
-      <Check checked={subagents} onChange={setSubagents}>
-        With subagents
-      </Check>
+      {format !== "json" && (
+        <fieldset class="stack formats">
+          <legend class="unseen">Depth</legend>
+          {DEPTHS.map((offered) => (
+            <label key={offered} class="row">
+              <input type="radio" name="depth" checked={offered === depth} onChange={() => setDepth(offered)} />
+              <span>
+                {DEPTH_NAMES[offered].name} <span class="dim">{DEPTH_NAMES[offered].meaning}</span>
+              </span>
+            </label>
+          ))}
+        </fieldset>
+      )}
+      {!orders && (
+        <Check checked={subagents} onChange={setSubagents}>
+          With subagents
+        </Check>
+      )}
       <Check checked={masking} onChange={setMaskChoice}>
         Mask secrets
       </Check>

@@ -29,8 +29,8 @@ function Result({ outcome, onInsist }: { outcome: ImportRow["outcome"]; onInsist
       return (
         <>
           <p class="break">
-            Not imported: some of its characters are unreadable, first in <code>{outcome.near}</code>. If it was saved
-            in an encoding such as Windows-1252 (“ANSI”), save it as UTF-8. If the session itself holds them, go on.
+            Not imported: some of its bytes are not text, as near <code>{outcome.near}</code>. If it was saved in an
+            encoding such as Windows-1252 (“ANSI”), save it as UTF-8.
           </p>
           <div>
             <button type="button" onClick={onInsist}>

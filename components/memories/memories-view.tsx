@@ -1,4 +1,5 @@
 // The list of memories beside the one that is open.
+
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { peerOf } from "../../lib/alignment/peer";
@@ -12,6 +13,7 @@ import { useApp } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
 import { type MemoryShelf, useMemories, useMemoryShelf } from "../../lib/view/memories";
 import { pageLink } from "../../lib/view/routes";
+import { useSessions } from "../../lib/view/sessions";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Notice, Outcome } from "../ui/notice";
@@ -84,10 +86,10 @@ interface ShelfProps {
   shelf: MemoryShelf;
   destination: string;
   uri: string | undefined;
-  sessions: Session[] | undefined;
 }
 
-function Shelf({ shelf, destination, uri, sessions }: ShelfProps): JSX.Element {
+function Shelf({ shelf, destination, uri }: ShelfProps): JSX.Element {
+  const sessions = useSessions();
   const { config } = shelf;
   const held = useMemories(destination);
   const projects = useMemo(() => projectNames(sessions ?? [], config), [sessions, config]);
@@ -116,10 +118,10 @@ function Shelf({ shelf, destination, uri, sessions }: ShelfProps): JSX.Element {
   );
 }
 
-export function MemoriesView({ uri, sessions }: Pick<ShelfProps, "uri" | "sessions">): JSX.Element | null {
+export function MemoriesView({ uri }: Pick<ShelfProps, "uri">): JSX.Element | null {
   const shelf = useMemoryShelf();
   if (!shelf) return null;
-  if (shelf.destination) return <Shelf shelf={shelf} destination={shelf.destination} uri={uri} sessions={sessions} />;
+  if (shelf.destination) return <Shelf shelf={shelf} destination={shelf.destination} uri={uri} />;
   return (
     <div class="empty">
       <h2>Memories</h2>

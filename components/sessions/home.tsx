@@ -8,22 +8,23 @@ import { TemporaryInstall } from "../status/temporary-install";
 import { Totals } from "../status/totals";
 import { VerdictNotice } from "../status/verdict";
 import { PageLink } from "../ui/page-link";
+import { DigestView } from "./digest";
 
-export function Home(): JSX.Element | null {
+export function Home({ day }: { day: string }): JSX.Element {
   const overview = useOverview();
-  if (!overview) return null;
   return (
-    <div class="stack">
+    <div class="stack" hidden={!overview}>
       <div class="row wrap">
         <h2 class="grow">Status</h2>
-        <Connections overview={overview} />
+        {overview && <Connections overview={overview} />}
       </div>
-      <VerdictNotice overview={overview} />
+      {overview && <VerdictNotice overview={overview} />}
       <TemporaryInstall brief />
-      <Totals overview={overview} />
-      {overview.config.connection && <VerifyAll />}
+      {overview && <Totals overview={overview} />}
+      <DigestView asked={day} />
+      {overview?.config.connection && <VerifyAll />}
       <p class="dim">
-        Choose a session, or press <kbd>/</kbd> to search them all. <kbd>?</kbd> lists the keys. Older sessions can be{" "}
+        Press <kbd>/</kbd> to search all sessions. <kbd>?</kbd> lists the keys. Older sessions can be{" "}
         <PageLink page="options" hash="#history">
           imported from the engine
         </PageLink>{" "}

@@ -3,11 +3,13 @@ import { Dialog } from "../ui/dialog";
 
 const KEYS: [string[], string][] = [
   [["/"], "Search all sessions, or filter the log"],
-  [["f"], "Find in this session. Enter goes to the next match"],
+  [["f"], "Find in this session. Enter goes to the next match, and Shift+Enter back"],
   [["Home", "g"], "First message"],
   [["End", "G"], "Last message, and follow it"],
   [["e", "E"], "Next and previous error"],
   [["j", "k"], "Next and previous prompt"],
+  [["d"], "Conversation, tool calls or everything"],
+  [["c"], "The files that the session changed"],
   [["m"], "Only what the model still sees"],
   [["p"], "Pause the log"],
   [["↑", "↓"], "Move within a list"],

@@ -1,67 +1,73 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import type { MemoryHit } from "../../lib/destinations/destination";
-import { MEMORY_SERVER } from "../../lib/destinations/registry";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
-import { dateTime } from "../../lib/format/units";
-import { matcherOf } from "../../lib/log/filter-syntax";
 import { parseSearch } from "../../lib/search/query";
-import { projectName } from "../../lib/search/session-list";
-import { useCommands } from "../../lib/view/app";
-import { memoryLink, sessionLink } from "../../lib/view/routes";
-import { useSearch } from "../../lib/view/worker";
-import { ActionButton } from "../ui/buttons";
-import { Highlighted } from "../ui/highlighted";
+import { savedPlace, useResultsPlace } from "../../lib/view/results-place";
+import type { Route } from "../../lib/view/routes";
+import { type SearchState, useSearch } from "../../lib/view/search";
 import { Notice } from "../ui/notice";
+import { MemorySearch } from "./memory-search";
+import { FileList, GroupView } from "./search-results";
 
 const AT_FIRST = 50;
+const EXAMPLES = [
+  '"a phrase"',
+  "-not",
+  "file:src/app.ts",
+  "role:user",
+  "tool:bash",
+  "is:error",
+  "is:starred",
+  "has:edit",
+  "project:",
+  "session:",
+  "model:",
+  "since:7d",
+];
 
-function Memories({ words, connected }: { words: string; connected: boolean }): JSX.Element {
-  const commands = useCommands();
-  const [hits, setHits] = useState<MemoryHit[]>();
+function Count({ state, text, onCancel }: { state: SearchState; text: string; onCancel: () => void }): JSX.Element {
+  const { total, sessions, searched, cancelled, failedCommands } = state;
+  const running = searched < 1 && !cancelled;
   return (
-    <section class="stack" aria-label="Memories">
-      <div class="row wrap">
-        <ActionButton
-          disabled={!connected || !words}
-          title={connected ? "Sends these words to the memory server" : "Connect a memory server first"}
-          work={() => commands.searchMemory(words).then(setHits)}
-        >
-          Ask the memory server
-        </ActionButton>
-        {hits && (
-          <span class="dim" role="status">
-            {plural(hits.length, "memory", "memories")}, nearest first
-          </span>
-        )}
-      </div>
-      {hits?.map(({ uri, text }) => (
-        <Notice key={uri} tone="info">
-          <a href={memoryLink(uri)} data-memory-uri={uri}>
-            <code>{MEMORY_SERVER.memoryLabel(uri)}</code>
-          </a>
-          <p class="verbatim">{text}</p>
-        </Notice>
-      ))}
-    </section>
+    <div class="row wrap">
+      <h2>Search</h2>
+      <p role="status" data-searched={searched}>
+        {plural(total, "message")}
+        {cancelled ? " before you cancelled" : running && " so far"}
+      </p>
+      <p class="dim">
+        {total > 0 && `in ${plural(sessions, "session")}`}
+        {text.includes("has:f") && failedCommands > 0 && `, with ${plural(failedCommands, "failed command")}`}
+      </p>
+      {running && <progress class="grow" aria-label="Searching" value={searched} />}
+      {running && (
+        <button type="button" onClick={onCancel}>
+          Cancel
+        </button>
+      )}
+    </div>
   );
 }
 
-export function SearchView({ text, connected }: { text: string; connected: boolean }): JSX.Element {
-  const [more, setMore] = useState({ text, limit: AT_FIRST });
-  const limit = more.text === text ? more.limit : AT_FIRST;
-  const [state, cancel] = useSearch(text, limit);
-  const { terms, hints } = useMemo(() => parseSearch(text, 0), [text]);
-  const matcher = useMemo(() => matcherOf(terms), [terms]);
-  const running = state && state.searched < 1 && !state.cancelled;
+export function SearchView({ route }: { route: Route }): JSX.Element {
+  const text = route.query;
+  const saved = useMemo(savedPlace, [route]);
+  const [more, setMore] = useState<{ route: Route; limit: number }>();
+  const limit = more?.route === route ? more.limit : (saved?.limit ?? AT_FIRST);
+  const [state, cancel] = useSearch(text, limit, !!saved);
+  const { words, hints } = useMemo(() => parseSearch(text, 0), [text]);
+  const root = useRef<HTMLDivElement>(null);
+  useResultsPlace(root, route, saved, limit, state?.searched === 1);
+  const shown = state?.groups.reduce((sum, { hits }) => sum + hits.length, 0) ?? 0;
   return (
-    <div class="stack">
-      <h2>Search</h2>
+    <div class="stack" ref={root}>
+      {state ? <Count state={state} text={text} onCancel={cancel} /> : <h2>Search</h2>}
       {!state && (
-        <p class="dim">
-          Search every prompt, answer, tool input, output and error. Use <code>"a phrase"</code>, <code>-not</code>,{" "}
-          <code>role:user</code>, <code>tool:bash</code>, <code>is:error</code>, <code>is:starred</code>,{" "}
-          <code>project:</code>, <code>session:</code>, <code>model:</code> and <code>since:7d</code>.
+        <p class="dim examples">
+          Search every prompt, answer, tool input, output and error, also for a piece of a word. Narrow it with{" "}
+          {EXAMPLES.map((example) => (
+            <code key={example}>{example} </code>
+          ))}
         </p>
       )}
       {hints[0] && (
@@ -71,56 +77,25 @@ export function SearchView({ text, connected }: { text: string; connected: boole
       )}
       {state && (
         <>
-          <Memories
-            key={text}
-            connected={connected}
-            words={terms
-              .filter((term) => !term.negated)
-              .map((term) => term.text)
-              .join(" ")}
-          />
-          <div class="row">
-            <p role="status" data-searched={state.searched}>
-              {plural(state.total, "message")}
-              {state.cancelled ? " before you cancelled" : running ? " so far" : ""}
-            </p>
-            {running && <progress class="grow" aria-label="Searching" value={state.searched} />}
-            {running && (
-              <button type="button" onClick={cancel}>
-                Cancel
-              </button>
-            )}
-          </div>
+          <MemorySearch key={text} words={words.needed.join(" ")} />
           {state.error && (
             <Notice tone="error" live>
               The search failed: {state.error}
             </Notice>
           )}
-          {state.total === 0 && !running && !state.cancelled && (
+          {state.total === 0 && state.searched === 1 && !state.error && (
             <p class="empty">
               Nothing matches. Try fewer words, or <a href="options.html#history">import older history</a>.
             </p>
           )}
-          <ol class="plain hits" aria-label="Results">
-            {state.hits.map((hit) => (
-              <li key={sessionLink(hit.sessionId, hit.id)}>
-                <a href={sessionLink(hit.sessionId, hit.id, text)}>
-                  <span class="row">
-                    <strong class="clip">{hit.title}</strong>
-                    <span class="grow clip dim">
-                      {projectName(hit.directory)} · {hit.role === "user" ? "You" : "Agent"}
-                    </span>
-                    <span class="tag dim">{dateTime(hit.created)}</span>
-                  </span>
-                  <span class="break">
-                    <Highlighted text={hit.snippet} matcher={matcher} />
-                  </span>
-                </a>
-              </li>
+          {state.files.size > 0 && <FileList files={state.files} text={text} />}
+          <ol class="plain results" aria-label="Results">
+            {state.groups.map((group) => (
+              <GroupView key={group.sessionId} group={group} text={text} words={words} isOnly={state.sessions === 1} />
             ))}
           </ol>
-          {state.total > limit && (
-            <button type="button" onClick={() => setMore({ text, limit: limit * 4 })}>
+          {state.total > shown && (
+            <button type="button" onClick={() => setMore({ route, limit: limit * 4 })}>
               Show more
             </button>
           )}

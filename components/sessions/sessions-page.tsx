@@ -1,12 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Session } from "../../lib/transcript/records";
 import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
-import { useAddressedFilter } from "../../lib/view/logs";
 import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/routes";
-import { useSessionNames, useSessions } from "../../lib/view/sessions";
-import { useOverview } from "../../lib/view/status";
 import "../logs/logs.css";
 import { SessionView } from "../transcript/session-view";
 import { ErrorBoundary } from "../ui/error-boundary";
@@ -15,13 +11,15 @@ import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import "../usage/usage.css";
 import { lazy } from "../ui/lazy";
-import { KeyList } from "./key-list";
 import { SessionList } from "./session-list";
 import "./sessions.css";
+import "./search.css";
+import "./home.css";
 
 const Home = lazy(async () => (await import("./home")).Home);
 const ImportView = lazy(async () => (await import("../data/import-view")).ImportView);
-const LogView = lazy(async () => (await import("../logs/log-view")).LogView);
+const KeyList = lazy(async () => (await import("./key-list")).KeyList);
+const LogsPage = lazy(async () => (await import("./logs-page")).LogsPage);
 const MemoriesView = lazy(async () => (await import("../memories/memories-view")).MemoriesView);
 const UsageView = lazy(async () => (await import("../usage/usage-view")).UsageView);
 const SearchView = lazy(async () => (await import("./search-view")).SearchView);
@@ -35,32 +33,24 @@ function Sheet({ children }: { children: ComponentChildren }): JSX.Element {
   );
 }
 
-const Search = ({ text }: { text: string }): JSX.Element => (
-  <SearchView text={text} connected={!!useOverview()?.config.connection} />
-);
-
-function Logs({ sessions }: { sessions: Session[] | undefined }): JSX.Element {
-  return <LogView full state={useAddressedFilter()} names={useSessionNames(sessions)} />;
-}
-
-function Main({ route, sessions }: { route: Route; sessions: Session[] | undefined }): JSX.Element {
+function Main({ route }: { route: Route }): JSX.Element {
   switch (route.page) {
     case "session":
       return <SessionView key={route.sessionId} route={route} />;
     case "logs":
-      return <Logs sessions={sessions} />;
+      return <LogsPage />;
     case "memories":
-      return <MemoriesView uri={route.uri} sessions={sessions} />;
+      return <MemoriesView uri={route.uri} />;
     case "search":
       return (
         <Sheet>
-          <Search text={route.query} />
+          <SearchView route={route} />
         </Sheet>
       );
     case "usage":
       return (
         <Sheet>
-          <UsageView />
+          <UsageView query={route.query} />
         </Sheet>
       );
     case "import":
@@ -72,7 +62,7 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
     case "home":
       return (
         <Sheet>
-          <Home />
+          <Home day={route.query} />
         </Sheet>
       );
     default:
@@ -87,8 +77,7 @@ function Main({ route, sessions }: { route: Route; sessions: Session[] | undefin
 export function SessionsPage(): JSX.Element {
   const route = useRoute();
   const [openedAt] = useState(route.page);
-  const listWaits = useApp().opening.value && openedAt === "session";
-  const sessions = useSessions({ wait: listWaits });
+  const listWaits = useApp().opening.value && (openedAt === "session" || openedAt === "search");
   const field = useRef<HTMLInputElement>(null);
   const [showKeys, setShowKeys] = useState(false);
   useKeys({ "?": () => setShowKeys(true), ...(route.page !== "logs" && { "/": () => field.current?.focus() }) });
@@ -126,10 +115,10 @@ export function SessionsPage(): JSX.Element {
             </Form>
           </div>
         </div>
-        {sessions ? (
-          <SessionList sessions={sessions} currentId={route.page === "session" ? route.sessionId : undefined} />
-        ) : (
+        {listWaits ? (
           <div class="grow" />
+        ) : (
+          <SessionList currentId={route.page === "session" ? route.sessionId : undefined} />
         )}
         <div class="row pages">
           {link("memories", "Memories")}
@@ -147,7 +136,7 @@ export function SessionsPage(): JSX.Element {
       </nav>
       <main>
         <ErrorBoundary key={route.page}>
-          <Main route={route} sessions={sessions} />
+          <Main route={route} />
         </ErrorBoundary>
       </main>
       {showKeys && <KeyList onClose={() => setShowKeys(false)} />}

@@ -4,6 +4,7 @@ import { firstSteps } from "../../lib/log/first-steps";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";
+import { IndexSettings } from "../data/index-settings";
 import { RetentionSettings } from "../data/retention-settings";
 import { StorageUse } from "../data/storage-use";
 import { Connections } from "../status/connections";
@@ -80,6 +81,7 @@ export function SettingsPage(): JSX.Element | null {
         </Section>
         <Section id="data" title="Your data">
           <StorageUse />
+          <IndexSettings />
           <BackupSettings config={overview.config} />
           <RetentionSettings settings={overview.config.settings} />
         </Section>

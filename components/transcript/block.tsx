@@ -1,20 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
-import { asideLabel, describeNote, isEmpty, setAsideLabel } from "../../lib/format/shown";
-import { bytes } from "../../lib/format/units";
-import { textOfBlock } from "../../lib/search/searchable";
-import { type Block, PICTURE } from "../../lib/transcript/blocks";
+import { asideLabel, describeDelegation, describeNote, isEmpty, setAsideLabel } from "../../lib/format/shown";
+import { piecesOf } from "../../lib/search/searchable";
+import type { Block } from "../../lib/transcript/blocks";
+import { pathFrom } from "../../lib/transcript/files";
 import type { Message } from "../../lib/transcript/records";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
-import { Code, Disclosure, Huge, Markdown } from "./pieces";
+import { AttachmentView, Code, Disclosure, Markdown, Verbatim } from "./pieces";
 import { ToolCallView } from "./tool-call";
 
 type BlockOf<Type extends Block["type"]> = Extract<Block, { type: Type }>;
-
-const Verbatim = ({ text }: { text: string }): JSX.Element => (
-  <Huge text={text}>{(shown) => <p class="verbatim">{shown}</p>}</Huge>
-);
 
 function Aside({
   label,
@@ -29,26 +25,14 @@ function Aside({
     <>
       <strong class="tag">{label}</strong>
       <span class="grow clip">
-        {block.type === "recalled" ? "as the agent got it" : textOfBlock(block).slice(0, 200)}
+        {block.type === "recalled" ? "as the agent got it" : piecesOf(block).join(" ").slice(0, 200)}
       </span>
     </>
   );
   return (
-    <Disclosure class="aside" summary={summary} text={() => textOfBlock(block)}>
+    <Disclosure class="aside" summary={summary} pieces={() => piecesOf(block)}>
       {children}
     </Disclosure>
-  );
-}
-
-function Attachment({ block: { name = "attachment", mime, url } }: { block: BlockOf<"attachment"> }): JSX.Element {
-  return (
-    <div class="attachment break">
-      <Icon name="file" /> {name}{" "}
-      <span class="dim">
-        {mime} · {url.startsWith("data:") ? bytes(url.length * 0.75) : url}
-      </span>
-      {PICTURE.test(url) && <img src={url} alt={`Attached: ${name}`} loading="lazy" />}
-    </div>
   );
 }
 
@@ -75,16 +59,18 @@ function Boundary({
   );
 }
 
-function Note({ block }: { block: BlockOf<"note"> }): JSX.Element {
+function Note({ block, folder }: { block: BlockOf<"note">; folder: string }): JSX.Element {
   if (block.of === "retry")
     return (
       <Notice tone="warn">
-        Retried{block.attempt !== undefined && ` (attempt ${block.attempt})`}: {block.reason}
+        Retried{block.attempt !== undefined && ` (attempt ${block.attempt})`}: <span data-text>{block.reason}</span>
       </Notice>
     );
+  const shown =
+    block.of === "changed files" ? { ...block, files: block.files.map((file) => pathFrom(folder, file)) } : block;
   return (
     <p class="dim break">
-      <Icon name={block.of === "changed files" ? "file" : "info"} /> {describeNote(block)}
+      <Icon name={block.of === "changed files" ? "file" : "info"} /> {describeNote(shown)}
     </p>
   );
 }
@@ -92,10 +78,13 @@ function Note({ block }: { block: BlockOf<"note"> }): JSX.Element {
 interface BlockProps {
   block: Block;
   message: Message;
-  asModel: boolean;
+  /** The session's. */
+  folder: string;
+  /** The message is being written. */
+  live: boolean;
 }
 
-function Bare({ block, message, asModel }: BlockProps): JSX.Element {
+function Bare({ block, message, folder, live }: BlockProps): JSX.Element {
   switch (block.type) {
     case "text":
       return block.added || message.about?.role === "user" ? (
@@ -108,13 +97,22 @@ function Bare({ block, message, asModel }: BlockProps): JSX.Element {
     case "reasoning":
       return <Markdown text={block.text} />;
     case "tool":
-      return <ToolCallView call={block.call} live={!!message.unfinished} asModel={asModel} />;
+      return <ToolCallView call={block.call} live={live} folder={folder} />;
     case "attachment":
-      return <Attachment block={block} />;
+      return <AttachmentView attachment={block} />;
+    case "delegation":
+      return (
+        <>
+          <p class="dim break">
+            <Icon name="right" /> <span data-text>{describeDelegation(block)}</span>
+          </p>
+          {block.text && <Verbatim text={block.text} />}
+        </>
+      );
     case "compaction":
       return <Boundary block={block} message={message} />;
     case "note":
-      return <Note block={block} />;
+      return <Note block={block} folder={folder} />;
     case "unknown":
       return <Code text={JSON.stringify(block.raw, null, 2)} language="json" />;
   }
@@ -131,9 +129,9 @@ function Labelled(props: BlockProps): JSX.Element {
 }
 
 export function BlockView(props: BlockProps): JSX.Element | null {
-  const { block, asModel } = props;
+  const { block } = props;
   const setAside = setAsideLabel(block);
-  if (isEmpty(block) || (asModel && setAside)) return null;
+  if (isEmpty(block)) return null;
   if (setAside)
     return (
       <Aside label={setAside} block={block}>

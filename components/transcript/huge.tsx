@@ -1,6 +1,7 @@
 import type { ComponentChild, JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { bytes, number } from "../../lib/format/units";
+import type { Sought } from "../../lib/view/matches";
 
 const WINDOW = 50_000;
 /** Any more at once would freeze the page. */
@@ -10,20 +11,29 @@ const OVERLAP = 200;
 
 interface HugeProps {
   text: string;
-  sought: RegExp | undefined;
+  sought: Sought | undefined;
   children: (shown: string) => ComponentChild;
 }
 
-function Windows({ text, found, children }: Omit<HugeProps, "sought"> & { found: number }): JSX.Element {
+function Windows({ text, sought, children }: HugeProps): JSX.Element {
   const last = Math.ceil(text.length / WINDOW) - 1;
-  const foundIn = Math.max(0, Math.floor(found / WINDOW));
+  const starts = useMemo(
+    () => (sought ? Array.from(text.matchAll(sought.matcher), ({ index }) => index) : []),
+    [text, sought?.matcher],
+  );
+  const found = starts[sought?.piece?.text === text ? sought.piece.nth : 0];
+  const foundIn = Math.floor((found ?? 0) / WINDOW);
   const [at, setAt] = useState(foundIn);
-  useEffect(() => void (found >= 0 && setAt(foundIn)), [found]);
-  const go = (label: string, to: number): JSX.Element => (
+  useLayoutEffect(() => void (found !== undefined && setAt(foundIn)), [found]);
+  const [from, to] = [at * WINDOW, (at + 1) * WINDOW + (found === undefined ? 0 : OVERLAP)];
+  const unshown = (isOutside: (start: number) => boolean): JSX.Element => (
+    <span hidden data-unshown={starts.filter(isOutside).length} />
+  );
+  const go = (label: string, part: number): JSX.Element => (
     <button
       type="button"
-      aria-disabled={to === at || to < 0 || to > last}
-      onClick={() => setAt(Math.max(0, Math.min(last, to)))}
+      aria-disabled={part === at || part < 0 || part > last}
+      onClick={() => setAt(Math.max(0, Math.min(last, part)))}
     >
       {label}
     </button>
@@ -39,7 +49,9 @@ function Windows({ text, found, children }: Omit<HugeProps, "sought"> & { found:
           Part {number(at + 1)} of {number(last + 1)}, {bytes(text.length)} in all
         </span>
       </div>
-      {children(text.slice(at * WINDOW, (at + 1) * WINDOW + (found >= 0 ? OVERLAP : 0)))}
+      {unshown((start) => start < from)}
+      {children(text.slice(from, to))}
+      {unshown((start) => start >= to)}
     </>
   );
 }
@@ -48,16 +60,13 @@ function Windows({ text, found, children }: Omit<HugeProps, "sought"> & { found:
 export function HugeText({ text, sought, children }: HugeProps): JSX.Element {
   const [asked, setAsked] = useState(false);
   const isLong = text.length > WINDOW;
-  const isHuge = text.length > MOST_AT_ONCE;
-  const from = isHuge ? 0 : WINDOW - OVERLAP;
-  const found = useMemo(() => (sought && isLong ? text.slice(from).search(sought) : -1), [text, sought]);
-  if (isHuge)
+  if (text.length > MOST_AT_ONCE)
     return (
-      <Windows text={text} found={found}>
+      <Windows text={text} sought={sought}>
         {children}
       </Windows>
     );
-  const cut = isLong && !asked && found < 0;
+  const cut = isLong && !asked && !(sought && text.slice(WINDOW - OVERLAP).search(sought.matcher) >= 0);
   return (
     <>
       {children(cut ? text.slice(0, WINDOW) : text)}

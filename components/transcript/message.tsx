@@ -2,66 +2,26 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Change } from "../../lib/alignment/memory";
 import type { Recall } from "../../lib/alignment/recall";
-import { speakerOf } from "../../lib/format/shown";
-import { clock, dateTime, dollars, number } from "../../lib/format/units";
+import { blocksAt, type Depth, incidentsAt } from "../../lib/format/depth";
+import { CUT_OFF, callTitle, isEmpty } from "../../lib/format/shown";
 import { privateIn } from "../../lib/privacy/sendable";
-import { type Block, saidIn } from "../../lib/transcript/blocks";
-import type { FullMessage, Incident } from "../../lib/transcript/records";
+import { shownIncidents } from "../../lib/search/searchable";
+import { blocksForModel } from "../../lib/sources/registry";
+import { type Block, callsIn } from "../../lib/transcript/blocks";
+import { beginsTurn, type FullMessage, type Incident } from "../../lib/transcript/records";
 import { recalledPartOf, withoutRecalled } from "../../lib/transcript/spans";
-import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
+import type { Sought } from "../../lib/view/matches";
 import { sessionLink } from "../../lib/view/routes";
 import { HeldBack } from "../alignment/held-back";
-import { ActionButton, CopyButton, IconButton } from "../ui/buttons";
 import { ErrorBoundary } from "../ui/error-boundary";
 import { Icon } from "../ui/icon";
-import { Notice, Outcome } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { BlockView } from "./block";
-import { Disclosure, Sought } from "./pieces";
+import { IncidentView } from "./incident";
+import { MessageTools } from "./message-tools";
+import { SoughtHere, Unfolded } from "./pieces";
 import { StateTag } from "./state-tag";
 import { Given, Taught } from "./turn-memories";
-
-export function IncidentView({ incident: { kind, text, count, answer } }: { incident: Incident }): JSX.Element | null {
-  const times = count > 1 ? ` ${number(count)} times` : "";
-  if (kind === "retry")
-    return (
-      <Notice tone="warn">
-        Retried{times}: {text}
-      </Notice>
-    );
-  if (kind === "error")
-    return (
-      <Notice tone="error">
-        <p class="verbatim">
-          {text.slice(0, 2000)}
-          {times && ` (${times.trim()})`}
-        </p>
-      </Notice>
-    );
-  if (kind === "permission")
-    return (
-      <Notice tone="info">
-        <p>
-          <strong>Permission:</strong> <code>{text}</code> · {answer ? `answered “${answer}”` : "not answered"}
-        </p>
-      </Notice>
-    );
-  if (kind === "unknown") {
-    const summary = (
-      <>
-        <strong class="tag">Unknown event{times}</strong>
-        <span class="grow clip">{text.slice(0, 200)}</span>
-      </>
-    );
-    return (
-      <Disclosure class="aside" summary={summary} text={() => text}>
-        {() => <p class="verbatim">{text}</p>}
-      </Disclosure>
-    );
-  }
-  // A question shows with its tool call, and a stop with its message.
-  return null;
-}
 
 export interface MessageProps {
   full: FullMessage;
@@ -70,75 +30,24 @@ export interface MessageProps {
   /** By the turn that begins here. */
   taught: Change[] | undefined;
   reason: string;
-  reverted: boolean;
+  /** Its state is not the one that its turn's header gives. */
+  standsOut: boolean;
+  /** Why it no longer counts, if it does not, and whether that has yet to be said in its turn. */
+  fate: string | undefined;
+  tellsFate: boolean;
   /** How many secrets are masked in what is sent of it, and how many characters do not fit. */
   masked: number;
   cut: number;
   /** A compaction's kept tail begins here. */
   startsTail: boolean;
+  /** Its session's, and whether an engine is working on that. */
+  folder: string;
+  busy: boolean;
+  depth: Depth;
   asModel: boolean;
   /** The address, or a find, points at it. */
   target: boolean;
-  sought: RegExp | undefined;
-}
-
-function Header({ full: { message, blocks }, reason, reverted }: MessageProps): JSX.Element {
-  const commands = useCommands();
-  const action = useAction();
-  const { id, sessionId, about, state, created } = message;
-  const said = saidIn(blocks);
-  const used =
-    about?.tokens &&
-    `${number(about.tokens.input)} tokens in, ${number(about.tokens.output)} out, ${dollars(about.cost ?? 0)}`;
-  const chips = [
-    reverted ? "reverted" : message.removedAt && "removed in the engine",
-    message.interrupted && !message.removedAt && "interrupted",
-    about?.error?.aborted && "stopped",
-  ];
-  return (
-    <header class="row">
-      <strong>{speakerOf(message)}</strong>
-      <time class="dim" title={dateTime(created)}>
-        {clock(created)}
-      </time>
-      {about?.model && (
-        <span class="dim" title={used}>
-          {about.model}
-        </span>
-      )}
-      {chips.map((chip) =>
-        typeof chip === "string" ? (
-          <span key={chip} class="chip">
-            {chip}
-          </span>
-        ) : null,
-      )}
-      <span class="row grow actions">
-        <IconButton
-          icon="star"
-          label="Star the message"
-          pressed={!!message.starred}
-          onClick={() => action.run(() => commands.star(sessionId, !message.starred, id))}
-        />
-        <a
-          class="button quiet"
-          href={sessionLink(sessionId, id)}
-          aria-label="Link to the message"
-          title="Link to the message"
-        >
-          <Icon name="link" />
-        </a>
-        {said.length > 0 && <CopyButton label="Copy the text" text={() => said.join("\n\n")} />}
-        {state === "local" && message.digests.length > 0 && reason !== "taken back" && (
-          <ActionButton class="quiet" action={action} work={() => commands.choose(sessionId, "send", [id])}>
-            Send anyway
-          </ActionButton>
-        )}
-      </span>
-      <Outcome action={action} />
-      <StateTag state={state} reason={reason} />
-    </header>
-  );
+  sought: Sought | undefined;
 }
 
 /** What a plugin put into a prompt's text, or only told us of, is shown as a block of its own. */
@@ -156,55 +65,100 @@ function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
   return [...apart, recalled("told", recall.text)];
 }
 
+/** How an answer ended, unless that was as it should. */
+function endingOf({ message, details }: FullMessage, busy: boolean): string | undefined {
+  if (message.about?.error?.aborted) return "The answer was stopped.";
+  if (details?.cutOff) return CUT_OFF;
+  if (message.interrupted) return message.removedAt ? undefined : "The answer was interrupted, and never finished.";
+  return message.unfinished && !busy ? "The answer broke off here: no engine is known to be working on it." : undefined;
+}
+
+/** A step that the depth leaves nothing of: a mark that opens it. */
+function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Element {
+  const calls = callsIn(blocks).map((call) => `${call.name} ${callTitle(call)}`.trim());
+  const label = `${message.failure ? "A failed step" : "A step"}${calls.length > 0 ? `: ${calls.join(", ")}` : ""}`;
+  return (
+    <article class="folded" data-message-id={message.id} data-state={message.state}>
+      <a
+        href={sessionLink(message.sessionId, message.id)}
+        class={message.failure ? "error" : "dim"}
+        title={label}
+        aria-label={label}
+      >
+        <Icon name={message.failure ? "error" : "debug"} />
+      </a>
+    </article>
+  );
+}
+
 function Article(props: MessageProps): JSX.Element {
-  const {
-    full: { message, blocks },
-    incidents = [],
+  const { full, recall, taught, fate, asModel, target, sought, folder, busy } = props;
+  const { message } = full;
+  const depth = target && props.depth === "conversation" ? "calls" : props.depth;
+  const all = withRecallApart(
+    asModel ? blocksForModel(full).map((block) => ({ ...block, abandoned: false })) : full.blocks,
     recall,
-    taught,
-    reverted,
-    startsTail,
-    asModel,
-    target,
-    sought,
-  } = props;
-  const error = message.about?.error;
+  );
+  const blocks = blocksAt(depth, { message, blocks: all }).filter((block) => !isEmpty(block));
+  const incidents = asModel ? [] : incidentsAt(depth, shownIncidents(props.incidents ?? [], full));
+  const error = message.about?.error?.aborted || asModel ? undefined : message.about?.error;
+  const ending = endingOf(full, busy);
+  if (depth === "conversation" && blocks.length + incidents.length === 0 && !error && !ending && !taught)
+    return <Folded full={full} />;
   const classes = [
     "message",
-    message.about?.role === "user" && !message.compaction && "user",
-    (reverted || message.removedAt) && "struck",
+    beginsTurn(message) && "user",
+    fate && "struck",
     target && "target",
+    message.starred && "starred",
   ];
-  const retries = incidents.filter(({ kind }) => kind === "retry");
+  const told = (isRetry: boolean): JSX.Element[] =>
+    incidents
+      .filter(({ kind }) => (kind === "retry") === isRetry)
+      .map((incident) => <IncidentView key={incident.id} incident={incident} />);
   return (
     <article class={classes.filter(Boolean).join(" ")} data-message-id={message.id} data-state={message.state}>
-      {startsTail && <p class="divider">Kept word for word after compaction</p>}
-      <Header {...props} />
+      {props.startsTail && <p class="divider">Kept word for word after compaction</p>}
+      {(props.tellsFate || props.standsOut || (message.about?.summary && depth !== "conversation")) && (
+        <p class="row wrap remarks">
+          {message.about?.summary && <strong>Summary</strong>}
+          {props.tellsFate && <span class="chip">{fate}</span>}
+          {props.standsOut && <StateTag state={message.state} reason={props.reason} />}
+        </p>
+      )}
       <div class="stack body">
-        <Sought.Provider value={sought}>
-          {retries.map((incident) => (
-            <IncidentView key={incident.id} incident={incident} />
-          ))}
-          {withRecallApart(blocks, recall).map((block) => (
-            <ErrorBoundary key={block.id}>
-              <BlockView block={block} message={message} asModel={asModel} />
-            </ErrorBoundary>
-          ))}
-          {incidents
-            .filter((incident) => incident.kind !== "retry" && incident.text !== error?.message)
-            .map((incident) => (
-              <IncidentView key={incident.id} incident={incident} />
+        <SoughtHere.Provider value={sought}>
+          <Unfolded.Provider value={depth === "everything"}>
+            {told(true)}
+            {blocks.map((block) => (
+              <ErrorBoundary key={block.id}>
+                <BlockView block={block} message={message} folder={folder} live={!!message.unfinished && busy} />
+              </ErrorBoundary>
             ))}
-          {error && !error.aborted && (
-            <Notice tone="error">
-              <p class="verbatim">{error.message.slice(0, 2000)}</p>
-            </Notice>
-          )}
-        </Sought.Provider>
+            {told(false)}
+          </Unfolded.Provider>
+        </SoughtHere.Provider>
+        {error && (
+          <Notice tone="error">
+            <p class="verbatim" data-text>
+              {error.message.slice(0, 2000)}
+            </p>
+          </Notice>
+        )}
+        {ending && (
+          <p class="warn ending">
+            <Icon name="warn" /> {ending}
+          </p>
+        )}
         {recall && <Given recall={recall} />}
         {taught && !asModel && <Taught changes={taught} />}
       </div>
-      <HeldBack masked={props.masked} cut={props.cut} hidden={message.unfinished ? undefined : privateIn(blocks)} />
+      <HeldBack
+        masked={props.masked}
+        cut={props.cut}
+        hidden={message.unfinished ? undefined : privateIn(full.blocks)}
+      />
+      <MessageTools full={full} reason={props.reason} />
     </article>
   );
 }

@@ -1,29 +1,37 @@
+// A window of messages, turn by turn.
 import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { explainState, type Standing } from "../../lib/alignment/explain-state";
+import { blockerOf, explainState, type Standing } from "../../lib/alignment/explain-state";
 import { dateTime, duration } from "../../lib/format/units";
 import type { Brief } from "../../lib/transcript/outline";
 import {
-  type FullMessage,
   type Gap,
   groupByMessage,
   type Incident,
   isReverted,
   type Message,
+  type Session,
+  titleOf,
 } from "../../lib/transcript/records";
+import { indexTurns, type Turn, turnsOf } from "../../lib/transcript/turns";
 import { useLeftOut } from "../../lib/view/left-out";
-import { useGaps } from "../../lib/view/transcript";
+import type { Sought } from "../../lib/view/matches";
+import type { MessageWindow } from "../../lib/view/message-window";
+import { sessionLink } from "../../lib/view/routes";
+import { type ForkPoint, useGaps } from "../../lib/view/transcript";
 import { useTurnMemories } from "../../lib/view/turn-memories";
-import { IncidentView, MessageView } from "./message";
+import { IncidentView } from "./incident";
+import { MessageView } from "./message";
+import { TurnHeader } from "./turn-header";
 
 interface MessagesProps {
   standing: Standing;
-  messages: FullMessage[];
+  window: MessageWindow;
   incidents: Incident[];
   briefs: Brief[] | undefined;
-  asModel: boolean;
+  fork: ForkPoint | undefined;
   targetId: string | undefined;
-  sought: RegExp | undefined;
+  sought: Sought | undefined;
 }
 
 /** A gap matters to a session only if something of it was said meanwhile. */
@@ -37,60 +45,145 @@ function gapBefore(gaps: Gap[], message: Message, previous: Message | undefined)
 
 const dayOf = (message: Message | undefined): string | undefined => message && new Date(message.created).toDateString();
 
-export function Messages({
-  standing,
-  messages,
-  incidents,
-  briefs,
-  asModel,
-  targetId,
-  sought,
-}: MessagesProps): JSX.Element {
+function Dividers({
+  message,
+  previous,
+  gaps,
+}: {
+  message: Message;
+  previous: Message | undefined;
+  gaps: Gap[];
+}): JSX.Element {
+  const gap = gapBefore(gaps, message, previous);
+  return (
+    <>
+      {dayOf(message) !== dayOf(previous) && (
+        <p class="divider">{new Date(message.created).toLocaleDateString(undefined, { dateStyle: "full" })}</p>
+      )}
+      {gap && (
+        <p class="divider warn" data-gap>
+          Not listening for {duration(gap.to - gap.from)} from {dateTime(gap.from)}. Retries and prompts of that time
+          are not shown.
+        </p>
+      )}
+    </>
+  );
+}
+
+function ForkDivider({ fork: { origin } }: { fork: ForkPoint }): JSX.Element {
+  return (
+    <p class="divider">
+      <span>
+        Forked here from{" "}
+        {origin ? (
+          <a href={sessionLink(origin.session.id, origin.messageId)}>{titleOf(origin.session)}</a>
+        ) : (
+          "a session that is not recorded"
+        )}
+      </span>
+    </p>
+  );
+}
+
+function fateOf(message: Message | undefined, session: Session): string | undefined {
+  if (message && isReverted(message, session)) return "reverted";
+  return message?.removedAt ? "removed in the engine" : undefined;
+}
+
+/** The server has a quarrel with this very message. */
+const isSingledOut = ({ id }: Message, standing: Standing): boolean =>
+  id === blockerOf(standing) || !!standing.link?.verified?.missing.includes(id);
+
+/** A message with nothing for memory is local whatever becomes of the others, so its state tells nothing. */
+const telling = ({ messages }: Turn): Message[] =>
+  messages.map((full) => full.message).filter(({ digests, unfinished }) => digests.length > 0 || unfinished);
+
+function reasonOf(turn: Turn, standing: Standing): string {
+  const alike = [...turn.messages.map((full) => full.message), ...telling(turn)].filter(
+    ({ state }) => state === turn.state,
+  );
+  const example = alike.find((message) => isSingledOut(message, standing)) ?? alike.at(-1);
+  return example ? explainState(example, standing) : "";
+}
+
+/** Those that begin a run of another state than the turn's. */
+function standingOut(turn: Turn, standing: Standing): Set<Message> {
+  const all = telling(turn);
+  return new Set(
+    all.filter(
+      (message, i) =>
+        isSingledOut(message, standing) || (message.state !== turn.state && message.state !== all[i - 1]?.state),
+    ),
+  );
+}
+
+export function Messages({ standing, window, incidents, briefs, fork, targetId, sought }: MessagesProps): JSX.Element {
   const { session } = standing;
-  const gaps = useGaps(session.engine, messages[0]?.message.created);
-  const rows = messages.map((full) => full.message);
+  const rows = window.messages.map((full) => full.message);
+  const gaps = useGaps(session.engine, rows[0]?.created);
   const leftOutOf = useLeftOut(session.id, rows, standing.config);
   const { given, taught } = useTurnMemories(session.id, rows, standing.config);
   const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
+  const index = useMemo(() => briefs && indexTurns(briefs), [briefs]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
+  const previousOf = new Map(rows.map((row, i) => [row, rows[i - 1]]));
+  const dividers = (message: Message | undefined): JSX.Element | undefined =>
+    message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;
+
+  function renderTurn(turn: Turn, n: number): JSX.Element {
+    const outstanding = standingOut(turn, standing);
+    // In the model's view a summary stands apart from the turn in which it was made.
+    const isLead = !!window.context?.leadIds.includes(turn.messages[0]?.message.id ?? "");
+    return (
+      <Fragment key={isLead ? `lead ${n}` : turn.id}>
+        {dividers(turn.messages[0]?.message)}
+        <div class="turn">
+          {!isLead && <TurnHeader id={session.id} turn={turn} reason={reasonOf(turn, standing)} />}
+          {turn.messages.map((full, i) => {
+            const { message } = full;
+            const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
+            const fate = fateOf(message, session);
+            return (
+              <Fragment key={message.id}>
+                {i > 0 && dividers(message)}
+                <MessageView
+                  full={full}
+                  incidents={incidentsOf.get(message.id)}
+                  recall={given.get(message.id)}
+                  taught={taught.get(message.id)}
+                  reason={explainState(message, standing)}
+                  standsOut={outstanding.has(message)}
+                  fate={fate}
+                  tellsFate={!!fate && fate !== fateOf(turn.messages[i - 1]?.message, session)}
+                  masked={masked}
+                  cut={cut}
+                  startsTail={tails.has(message.id)}
+                  folder={session.directory}
+                  busy={!!session.busyOn}
+                  depth={window.depth}
+                  asModel={!!window.context}
+                  target={message.id === targetId}
+                  sought={message.id === sought?.messageId ? sought : undefined}
+                />
+                {message.id === fork?.lastCopyId && <ForkDivider fork={fork} />}
+              </Fragment>
+            );
+          })}
+        </div>
+      </Fragment>
+    );
+  }
+
+  const leadIds = window.context?.leadIds ?? [];
+  const [lead, rest] = [true, false].map((wanted) =>
+    window.messages.filter(({ message }) => leadIds.includes(message.id) === wanted),
+  );
   return (
     <>
       {incidentsOf.get("")?.map((incident) => (
         <IncidentView key={incident.id} incident={incident} />
       ))}
-      {messages.map((full, i) => {
-        const { message } = full;
-        const previous = messages[i - 1]?.message;
-        const gap = gapBefore(gaps, message, previous);
-        const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
-        return (
-          <Fragment key={message.id}>
-            {dayOf(message) !== dayOf(previous) && (
-              <p class="divider">{new Date(message.created).toLocaleDateString(undefined, { dateStyle: "full" })}</p>
-            )}
-            {gap && (
-              <p class="divider warn" data-gap>
-                Not listening for {duration(gap.to - gap.from)} from {dateTime(gap.from)}. Retries and prompts of that
-                time are not shown.
-              </p>
-            )}
-            <MessageView
-              full={full}
-              incidents={incidentsOf.get(message.id)}
-              recall={given.get(message.id)}
-              taught={taught.get(message.id)}
-              reason={explainState(message, standing)}
-              reverted={isReverted(message, session)}
-              masked={masked}
-              cut={cut}
-              startsTail={tails.has(message.id)}
-              asModel={asModel}
-              target={message.id === targetId}
-              sought={message.id === targetId ? sought : undefined}
-            />
-          </Fragment>
-        );
-      })}
+      {[...turnsOf(lead ?? [], undefined), ...turnsOf(rest ?? [], index)].map(renderTurn)}
     </>
   );
 }

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import type { SessionId } from "../../lib/transcript/ids";
+import { useEffect, useRef } from "preact/hooks";
+import { byPosition, type Position, type SessionId } from "../../lib/transcript/ids";
 import type { OutlineItem } from "../../lib/transcript/outline";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
-import { VirtualList } from "../ui/virtual-list";
+import { type ListHandle, VirtualList } from "../ui/virtual-list";
 
 const LOOK = {
   prompt: ["dim", "right"],
@@ -16,22 +17,43 @@ const LOOK = {
 export function Outline({
   id,
   items,
+  here,
   onPick,
 }: {
   id: SessionId;
   items: OutlineItem[] | undefined;
+  /** The reader's place, or none at the end. */
+  here: Position | undefined;
   onPick: (item: OutlineItem) => void;
 }): JSX.Element {
+  const list = useRef<ListHandle>(null);
+  const current =
+    items?.findLastIndex((item) => item.kind === "prompt" && (!here || byPosition(item, here) <= 0)) ?? -1;
+  useEffect(() => list.current?.reveal(current), [current]);
   if (!items?.length) return <p class="dim pad">{items ? "No prompts yet." : "Reading…"}</p>;
   return (
-    <VirtualList label="Prompts and failures" items={items} rowHeight={24} keyOf={(item) => item.kind + item.id}>
-      {(item) => (
-        <a class="row item" href={sessionLink(id, item.id)} title={item.text} onClick={() => onPick(item)}>
+    <VirtualList
+      label="Prompts and failures"
+      items={items}
+      rowHeight={24}
+      handle={list}
+      keyOf={(item) => item.kind + item.id}
+    >
+      {(item, i) => (
+        <a
+          class="row item"
+          href={sessionLink(id, item.id)}
+          title={item.text}
+          aria-current={i === current ? "location" : undefined}
+          onClick={() => onPick(item)}
+        >
           <span class={`tag ${LOOK[item.kind][0]}`}>
             <Icon name={LOOK[item.kind][1]} />
             <span class="unseen">{item.kind}</span>
           </span>
-          <span class="clip">{item.text}</span>
+          <span class="clip" dir="auto">
+            {item.text}
+          </span>
         </a>
       )}
     </VirtualList>

@@ -1,39 +1,44 @@
 // The pieces that blocks are shown with.
+
 import { signal } from "@preact/signals";
 import { type ComponentChild, type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { markdown } from "../../lib/format/markdown";
+import { bytes } from "../../lib/format/units";
+import { type Attachment, PICTURE } from "../../lib/transcript/blocks";
+import type { Sought } from "../../lib/view/matches";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Scrolling } from "../ui/scrolling";
 import { HugeText } from "./huge";
 
 /** What the reader is looking for in this message. Whatever holds it opens by itself. */
-export const Sought = createContext<RegExp | undefined>(undefined);
+export const SoughtHere = createContext<Sought | undefined>(undefined);
 
-function useHolds(text: () => string): boolean {
-  const sought = useContext(Sought);
-  return sought !== undefined && text().search(sought) >= 0;
-}
+/** Everything is open until the reader closes it. */
+export const Unfolded = createContext(false);
 
 interface DisclosureProps {
   summary: ComponentChildren;
-  /** All that is inside, as text. */
-  text: () => string;
+  /** All the pieces of text that are inside. */
+  pieces: () => string[];
   children: () => ComponentChildren;
   class?: string;
 }
 
 /** One line that opens. What is inside is not rendered until then. */
-export function Disclosure({ summary, text, children, class: name = "" }: DisclosureProps): JSX.Element {
-  const [chosen, setChosen] = useState<boolean>();
-  const holds = useHolds(text);
-  const open = chosen ?? holds;
+export function Disclosure({ summary, pieces, children, class: name = "" }: DisclosureProps): JSX.Element {
+  const [sought, unfolded] = [useContext(SoughtHere), useContext(Unfolded)];
+  // A choice lasts until the reader looks for something else, or changes the depth.
+  const [chosen, setChosen] = useState<{ open: boolean; sought?: Sought; unfolded: boolean }>();
+  const holds = !!sought && pieces().some((piece) => piece.search(sought.matcher) >= 0);
+  const stands = chosen?.unfolded === unfolded && (!holds || chosen.sought === sought);
+  const open = stands ? chosen.open : holds || unfolded;
   return (
     <details
       class={`disclosure ${name}`}
       open={open}
-      onToggle={(event) => event.currentTarget.open !== open && setChosen(!open)}
+      onToggle={(event) => event.currentTarget.open !== open && setChosen({ open: !open, sought, unfolded })}
     >
       <summary>
         <Icon name="right" />
@@ -44,11 +49,27 @@ export function Disclosure({ summary, text, children, class: name = "" }: Disclo
   );
 }
 
-export function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
+function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
   return (
-    <HugeText text={text} sought={useContext(Sought)}>
-      {children}
+    <HugeText text={text} sought={useContext(SoughtHere)}>
+      {(shown) => <div data-text>{children(shown)}</div>}
     </HugeText>
+  );
+}
+
+export const Verbatim = ({ text }: { text: string }): JSX.Element => (
+  <Huge text={text}>{(shown) => <p class="verbatim">{shown}</p>}</Huge>
+);
+
+export function AttachmentView({ attachment: { name, mime, url } }: { attachment: Attachment }): JSX.Element {
+  return (
+    <div class="attachment break">
+      <Icon name="file" /> {name ? <bdi data-text>{name}</bdi> : "attachment"}{" "}
+      <span class="dim">
+        {mime} · {url.startsWith("data:") ? bytes(url.length * 0.75) : url}
+      </span>
+      {PICTURE.test(url) && <img src={url} alt={`Attached: ${name ?? "a picture"}`} loading="lazy" />}
+    </div>
   );
 }
 

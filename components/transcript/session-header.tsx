@@ -1,13 +1,24 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Standing } from "../../lib/alignment/explain-state";
-import { dollars, number } from "../../lib/format/units";
+import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
+import { commandIn } from "../../lib/format/shell";
+import { number, shortPath } from "../../lib/format/units";
+import { sourceOf } from "../../lib/sources/registry";
 import { isTakenBack, type Session, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
+import { useApp } from "../../lib/view/app";
+import { chooseDepth, depth } from "../../lib/view/depth";
+import { useMarkdownOf } from "../../lib/view/export";
 import { sessionLink } from "../../lib/view/routes";
+import type { ForkPoint } from "../../lib/view/transcript";
+import { DeleteButton } from "../data/delete-button";
+import { ExportButton } from "../data/export-button";
 import { FlushButton } from "../status/flush-button";
-import { IconButton } from "../ui/buttons";
+import { CopyButton, IconButton } from "../ui/buttons";
+import { lazy } from "../ui/lazy";
 import { Outcome } from "../ui/notice";
+
+const SessionCost = lazy(async () => (await import("../usage/session-cost")).SessionCost);
 
 export function SessionChips({ session }: { session: Session }): JSX.Element {
   const chips = [
@@ -29,16 +40,38 @@ export function SessionChips({ session }: { session: Session }): JSX.Element {
   );
 }
 
-export function SessionHeader({
-  standing: { session, config },
-  children,
-}: {
+function Depths(): JSX.Element {
+  return (
+    <fieldset class="segments">
+      <legend class="unseen">Depth</legend>
+      {DEPTHS.map((offered) => (
+        <button
+          key={offered}
+          type="button"
+          aria-pressed={offered === depth.value}
+          title={DEPTH_NAMES[offered].meaning}
+          onClick={() => chooseDepth(offered)}
+        >
+          {DEPTH_NAMES[offered].name}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+interface SessionHeaderProps {
   standing: Standing;
+  fork: ForkPoint | undefined;
+  /** The controls of the view. */
   children: ComponentChildren;
-}): JSX.Element {
-  const commands = useCommands();
+}
+
+export function SessionHeader({ standing: { session, config }, fork, children }: SessionHeaderProps): JSX.Element {
+  const { commands, opening } = useApp();
   const action = useAction();
-  const { id, counts, parentId } = session;
+  const markdownOf = useMarkdownOf();
+  const { id, counts, parentId, directory } = session;
+  const source = sourceOf(session.format);
   return (
     <div class="stack bar session-header">
       <div class="row">
@@ -48,26 +81,41 @@ export function SessionHeader({
           pressed={!!session.starred}
           onClick={() => action.run(() => commands.star(id, !session.starred))}
         />
-        <h2 class="clip" title={titleOf(session)}>
+        <h2 class="clip" dir="auto" title={titleOf(session)}>
           {titleOf(session)}
         </h2>
         <SessionChips session={session} />
-        {parentId && (
-          <a class="tag" href={sessionLink(parentId)}>
-            Parent session
+        <span class="grow" />
+        <span class="row actions">
+          <CopyButton
+            icon="terminal"
+            label={`Copy the command that resumes it in ${source.agent}`}
+            text={() => commandIn(directory, source.resume(id))}
+          />
+          <CopyButton label="Copy the session" text={() => markdownOf({ ids: [id], depth: depth.value })} />
+          <ExportButton label="Export the session" ids={() => [id]} depth={depth.value} />
+          <DeleteButton label="Delete the session" sessions={[session]} connected={!!config.connection} />
+        </span>
+      </div>
+      <div class="row wrap about">
+        <code class="clip dim" title={directory}>
+          {shortPath(directory, 36)}
+        </code>
+        {parentId && <a href={sessionLink(parentId)}>Parent session</a>}
+        {fork?.origin && (
+          <a class="clip" href={sessionLink(fork.origin.session.id, fork.origin.messageId)}>
+            Forked from {titleOf(fork.origin.session)}
           </a>
         )}
-        <code class="grow clip dim folder" title={session.directory}>
-          {session.directory}
-        </code>
-        {counts.cost > 0 && <span class="dim">{dollars(counts.cost / 1e6)}</span>}
-      </div>
-      <div class="row wrap">
+        {!opening.value && <SessionCost id={id} />}
         <p class="grow counts">
           {number(counts.committed)} committed · {number(counts.pending)} pending · {number(counts.local)} local
         </p>
         <Outcome action={action} />
         <FlushButton only={id} connected={!!config.connection} pending={counts.pending} />
+      </div>
+      <div class="row wrap">
+        <Depths />
         {children}
       </div>
     </div>

@@ -1,21 +1,22 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Standing } from "../../lib/alignment/explain-state";
+import { DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
-import { matcherOf } from "../../lib/log/filter-syntax";
-import { parseSearch } from "../../lib/search/query";
+import { contextOf } from "../../lib/transcript/context";
 import { byPosition } from "../../lib/transcript/ids";
-import { modelSees, outlineOf } from "../../lib/transcript/outline";
+import { outlineOf } from "../../lib/transcript/outline";
 import { titleOf } from "../../lib/transcript/records";
 import { useApp } from "../../lib/view/app";
+import { chooseDepth, depth } from "../../lib/view/depth";
 import { useKeys } from "../../lib/view/keys";
-import { useMatches } from "../../lib/view/matches";
+import type { Sought } from "../../lib/view/matches";
+import type { MessageWindow } from "../../lib/view/message-window";
 import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
-import { type MessageWindow, useBriefs, useIncidents } from "../../lib/view/transcript";
-import { DeleteButton } from "../data/delete-button";
-import { ExportButton } from "../data/export-button";
+import { useBriefs, useForkPoint, useIncidents } from "../../lib/view/transcript";
+import { useWindowEvents } from "../../lib/view/window-events";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
@@ -26,11 +27,15 @@ import { NotRecorded } from "./not-recorded";
 import { Outline } from "./outline";
 import { SessionHeader } from "./session-header";
 import "../alignment/alignment.css";
+import "./session.css";
+import "./code.css";
 import "./transcript.css";
 
 const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
 const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).HoldUps);
+
+const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
 type SessionRoute = Extract<Route, { page: "session" }>;
 
@@ -52,9 +57,16 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   const [sidePanel, setSidePanel] = useState(false);
   const [targetId, setTargetId] = useState(route.messageId);
   const [find, setFind] = useState(route.query ? { text: route.query, asked: 0 } : undefined);
-  const sought = useMemo(() => find && matcherOf(parseSearch(find.text, 0).terms), [find?.text]);
-  const seen = useMemo(() => (asModel && briefs ? modelSees(briefs, session) : undefined), [asModel, briefs, session]);
-  useMatches(scroller, sought, targetId);
+  const [sought, setSought] = useState<Sought>();
+  const [showsFiles, setShowsFiles] = useState(false);
+  const fork = useForkPoint(session);
+  const context = useMemo(
+    () => (asModel && briefs ? contextOf(briefs, session) : undefined),
+    [asModel, briefs, session],
+  );
+  useLayoutEffect(() => place.narrowTo(context), [JSON.stringify(context)]);
+  const hereId = place.following ? undefined : place.here();
+  const here = useMemo(() => briefs?.find(({ id }) => id === hereId), [briefs, hereId]);
   useLayoutEffect(() => {
     setTargetId(route.messageId);
     if (route.messageId) setAsModel(false);
@@ -69,14 +81,14 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   }
   function toEnd(end: "first" | "last"): void {
     setTargetId(undefined);
-    place.goTo(end === "first" && seen?.from ? seen.from : end);
+    place.goTo(end);
   }
   function toNext(kinds: string[], direction: 1 | -1): void {
-    const inView = window.messages.some(({ message }) => message.id === targetId);
-    const here = briefs?.find(({ id }) => id === (inView ? targetId : place.topId()));
+    const fromId = place.here();
+    const from = briefs?.find(({ id }) => id === fromId);
     const items = outline?.filter(({ kind }) => kinds.includes(kind)) ?? [];
     const ordered = direction > 0 ? items : items.toReversed();
-    const next = ordered.find((item) => here && direction * byPosition(item, here) > 0) ?? ordered[0];
+    const next = ordered.find((item) => from && direction * byPosition(item, from) > 0) ?? ordered[0];
     if (next) show(next.id);
   }
   function toggleModelView(): void {
@@ -95,19 +107,32 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
     k: () => toNext(["prompt"], -1),
     f: openFind,
     m: toggleModelView,
+    d: () => chooseDepth(DEPTHS[DEPTHS.indexOf(depth.value) + 1] ?? DEPTHS[0]),
+    c: () => setShowsFiles(true),
+  });
+  useWindowEvents(["click"], ({ target, detail }) => {
+    if (!(target instanceof Element)) return;
+    // Opening a call at the end must not scroll it away.
+    if (target.closest(".transcript summary")) place.hold();
+    // A list has keys of its own, which one who clicks in it does not mean.
+    if (detail > 0 && target.closest("a.item")) scroller.current?.focus({ preventScroll: true });
   });
   useLayoutEffect(() => {
-    // Opening a call at the end must not scroll it away.
-    const hold = ({ target }: Event): void =>
-      void (target instanceof Element && target.closest("summary") && place.hold());
-    scroller.current?.addEventListener("click", hold);
+    if (document.activeElement?.matches("a.item:not(:focus-visible)")) scroller.current?.focus({ preventScroll: true });
   }, []);
 
-  const messages = window.messages.filter(({ message }) => seen?.has(message) ?? true);
+  const { messages } = window;
+  const further = (label: string, at: number): JSX.Element => (
+    <p class="divider">
+      <button type="button" class="quiet" onClick={() => place.goTo({ id: messages.at(at)?.message.id ?? "" })}>
+        {label}
+      </button>
+    </p>
+  );
   return (
     <div class="session">
       <div class="reading">
-        <SessionHeader standing={standing}>
+        <SessionHeader standing={standing} fork={fork}>
           <button
             type="button"
             aria-pressed={asModel}
@@ -116,22 +141,33 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
           >
             Model's view
           </button>
-          <IconButton icon="search" label="Find" onClick={openFind} />
-          <ExportButton label="Export the session" ids={() => [session.id]} />
-          <DeleteButton standing={standing} />
-          <button type="button" class="side-toggle" aria-pressed={sidePanel} onClick={() => setSidePanel(!sidePanel)}>
-            Outline and memory
+          <button type="button" title="The files that it changed, with their diffs" onClick={() => setShowsFiles(true)}>
+            Files
           </button>
+          <span class="grow" />
+          <IconButton icon="search" label="Find" onClick={openFind} />
+          <span class="side-toggle">
+            <IconButton
+              icon="list"
+              label="Outline and memory"
+              pressed={sidePanel}
+              onClick={() => setSidePanel(!sidePanel)}
+            />
+          </span>
         </SessionHeader>
         {find && (
           <FindBar
             session={session}
             {...find}
-            currentId={targetId}
+            scroller={scroller}
+            targetId={targetId}
+            target={messages.find(({ message }) => message.id === targetId)}
+            onSought={setSought}
             onText={(text) => setFind({ ...find, text })}
             onGo={show}
             onClose={() => {
               setFind(undefined);
+              setSought(undefined);
               scroller.current?.focus();
             }}
           />
@@ -150,22 +186,22 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
             {!window.earlier && !!session.forgotten && (
               <p class="divider">{plural(session.forgotten, "earlier message")} deleted from this browser</p>
             )}
-            {window.earlier && !seen?.from && <p class="divider">Earlier messages…</p>}
+            {window.earlier && further("Earlier messages…", 0)}
             <Messages
               standing={standing}
-              messages={messages}
+              window={window}
+              fork={fork}
               incidents={incidents}
               briefs={briefs}
-              asModel={asModel}
               targetId={targetId}
               sought={sought}
             />
-            {window.later && <p class="divider">Later messages…</p>}
+            {window.later && further("Later messages…", -1)}
             {window.messages.length === 0 && !session.unrecordable && (
               <p class="empty">
                 {session.unreadSince
                   ? "Waiting to read this session from the engine."
-                  : "Nothing has been said in this session yet."}
+                  : `Nothing ${window.context ? "of this session is given to the model" : "has been said in this session yet"}.`}
               </p>
             )}
           </div>
@@ -176,12 +212,19 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
           </button>
         )}
       </div>
+      {showsFiles && <FilesDialog session={session} onClose={() => setShowsFiles(false)} />}
       <div class={sidePanel ? "side open" : "side"}>
         <section class="outline" aria-label="Outline">
-          <h3 class="pad">Outline</h3>
+          <div class="row pad">
+            <h3 class="grow">Outline</h3>
+            <span class="side-toggle">
+              <IconButton icon="close" label="Close the panel" onClick={() => setSidePanel(false)} />
+            </span>
+          </div>
           <Outline
             id={session.id}
             items={outline}
+            here={here}
             onPick={({ id }) => {
               setSidePanel(false);
               if (id === route.messageId) show(id);

@@ -12,7 +12,11 @@ export function StateTag({ state, reason }: { state: MessageState; reason: strin
         <Icon name={icon} />
         {state}
       </span>
-      <span class={reason === "extraction failed" ? "error" : "dim"}>· {reason}</span>
+      {reason && (
+        <span class={reason === "extraction failed" ? "error clip" : "dim clip"} title={reason}>
+          · {reason}
+        </span>
+      )}
     </span>
   );
 }

@@ -1,13 +1,17 @@
 import type { JSX } from "preact";
-import { callDiff, callInput, callTitle, callTrouble } from "../../lib/format/shown";
-import { ansi, diffLines } from "../../lib/format/terminal";
-import { duration } from "../../lib/format/units";
-import { textOfCall } from "../../lib/search/searchable";
-import type { ToolCall } from "../../lib/transcript/blocks";
+import { countLines, diffOfEdit } from "../../lib/format/call-sections";
+import { callTitle, callTrouble } from "../../lib/format/shown";
+import { duration, shortPath } from "../../lib/format/units";
+import { piecesInCall } from "../../lib/search/searchable";
+import type { Edit, ToolCall } from "../../lib/transcript/blocks";
+import { pathFrom } from "../../lib/transcript/files";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
+import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/notice";
-import { Code, Disclosure, TextBox } from "./pieces";
+import { AttachmentView, Disclosure } from "./pieces";
+
+const CallInside = lazy(async () => (await import("./call-inside")).CallInside);
 
 const TODO_SIGNS = new Map([
   ["completed", "☑"],
@@ -16,9 +20,12 @@ const TODO_SIGNS = new Map([
 ]);
 
 /** What is worth seeing without opening the call. */
-function Glance({ call: { todos, questions, subagent } }: { call: ToolCall }): JSX.Element {
+function Glance({ call: { todos, questions, subagent, attachments } }: { call: ToolCall }): JSX.Element {
   return (
     <>
+      {attachments.map((attachment, i) => (
+        <AttachmentView key={i} attachment={attachment} />
+      ))}
       {todos.length > 0 && (
         <ul class="plain todos" aria-label="To-do list">
           {todos.map(({ content, status }, i) => (
@@ -26,7 +33,9 @@ function Glance({ call: { todos, questions, subagent } }: { call: ToolCall }): J
               <span role="img" aria-label={status}>
                 {TODO_SIGNS.get(status) ?? "☐"}
               </span>{" "}
-              <span class={status === "completed" || status === "in_progress" ? status : ""}>{content}</span>
+              <span class={status === "completed" || status === "in_progress" ? status : ""} data-text>
+                {content}
+              </span>
             </li>
           ))}
         </ul>
@@ -34,9 +43,15 @@ function Glance({ call: { todos, questions, subagent } }: { call: ToolCall }): J
       {questions.map(({ question, options, answers }, i) => (
         <Notice key={i} tone="info">
           <p>
-            <strong>Question:</strong> {question} <span class="dim">{options.join(" / ")}</span>
+            <strong>Question:</strong> <bdi data-text>{question}</bdi>{" "}
+            <span class="dim" data-text>
+              {options.join(" / ")}
+            </span>
           </p>
-          <p>{answers.length > 0 ? `Answered: ${answers.join(", ")}` : "Not answered"}</p>
+          <p>
+            {answers.length > 0 ? "Answered: " : "Not answered"}
+            <bdi data-text>{answers.join(", ")}</bdi>
+          </p>
         </Notice>
       ))}
       {subagent && (
@@ -52,8 +67,8 @@ interface ToolCallProps {
   call: ToolCall;
   /** Its message is still being written. */
   live: boolean;
-  /** Show only what the model still sees. */
-  asModel: boolean;
+  /** The session's. */
+  folder: string;
 }
 
 function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.Element {
@@ -73,7 +88,7 @@ function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.E
         </span>
       );
     default: {
-      const tone = call.failure ? "error" : "warn";
+      const tone = call.outcome === "failed" ? "error" : "warn";
       return (
         <span class={`tag ${tone}`}>
           <Icon name={tone} />
@@ -84,34 +99,40 @@ function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.E
   }
 }
 
-export function ToolCallView({ call, live, asModel }: ToolCallProps): JSX.Element {
-  const { name, pruned, durationMs, failure, exitCode } = call;
+export function LineCounts({ edits }: { edits: readonly Edit[] }): JSX.Element | null {
+  const { added, removed } = countLines(edits.map(diffOfEdit).join("\n"));
+  if (added + removed === 0) return null;
+  return (
+    <span class="tag figure">
+      <span class="ok">+{added}</span>
+      <span class="error">−{removed}</span>
+    </span>
+  );
+}
+
+export function ToolCallView({ call, live, folder }: ToolCallProps): JSX.Element {
+  const { name, pruned, durationMs, outcome, files, edits } = call;
+  const [file] = files.length === 1 ? files : [];
   const summary = (
     <>
-      <strong>{name}</strong>
-      <code class="grow clip dim">{callTitle(call)}</code>
+      <strong data-text>{name}</strong>
+      <code class="grow clip dim" title={file}>
+        {file ? shortPath(pathFrom(folder, file)) : callTitle(call)}
+      </code>
+      {outcome === "ok" && <LineCounts edits={edits} />}
       {pruned && <span class="chip">output pruned</span>}
       {durationMs !== undefined && <span class="tag dim">{duration(durationMs)}</span>}
       <OutcomeTag call={call} live={live} />
     </>
   );
-  function inside(): JSX.Element {
-    const diff = callDiff(call);
-    const output = pruned && asModel ? "The model no longer sees this output." : call.output;
-    return (
-      <>
-        {diff && <TextBox text={diff} render={diffLines} />}
-        <span class="dim">Input</span>
-        <Code text={callInput(call)} language="json" />
-        {output && <span class="dim">{failure && exitCode === undefined ? "Error" : "Output"}</span>}
-        {output && <TextBox text={output} render={ansi} />}
-      </>
-    );
-  }
   return (
     <>
-      <Disclosure class={failure ? "tool failed" : "tool"} summary={summary} text={() => textOfCall(call)}>
-        {inside}
+      <Disclosure
+        class={outcome === "failed" ? "tool failed" : "tool"}
+        summary={summary}
+        pieces={() => piecesInCall(call)}
+      >
+        {() => <CallInside call={call} />}
       </Disclosure>
       <Glance call={call} />
     </>

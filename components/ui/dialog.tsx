@@ -6,11 +6,12 @@ interface DialogProps {
   title: string;
   onClose: () => void;
   small?: boolean;
+  wide?: boolean;
   children: ComponentChildren;
 }
 
 /** Modal while it is rendered. */
-export function Dialog({ title, onClose, small, children }: DialogProps): JSX.Element {
+export function Dialog({ title, onClose, small, wide, children }: DialogProps): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -19,7 +20,12 @@ export function Dialog({ title, onClose, small, children }: DialogProps): JSX.El
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} class={small ? "small" : ""} aria-label={title} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      class={[small && "small", wide && "wide"].filter(Boolean).join(" ")}
+      aria-label={title}
+      onClose={onClose}
+    >
       <div class="stack">
         <div class="row">
           <h2 class="grow">{title}</h2>

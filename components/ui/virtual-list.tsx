@@ -58,7 +58,7 @@ export function VirtualList<T>({
     const target = wanted && row(wanted.index);
     if (!target) return;
     target.scrollIntoView({ block: "nearest" });
-    if (wanted.focus) target.querySelector<HTMLElement>("a, button")?.focus({ preventScroll: true });
+    if (wanted.focus) target.querySelector<HTMLElement>("a, button, input")?.focus({ preventScroll: true });
     setWanted(undefined);
   });
 

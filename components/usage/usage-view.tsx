@@ -1,167 +1,159 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { dollars, number } from "../../lib/format/units";
-import { usageCsv } from "../../lib/format/usage-csv";
-import { addUsage, DIMENSIONS, type Dimension, noUsage, type Usage, usageBy } from "../../lib/transcript/usage";
+import { tokensIn, withoutKey } from "../../lib/log/filter-syntax";
+import { projectName } from "../../lib/search/session-list";
+import { toolsCsv, usageCsv } from "../../lib/usage/csv";
+import { ALL_DAYS, type DayRange, dayOf, isDay } from "../../lib/usage/days";
+import { NANO, sumUsage, type Usage } from "../../lib/usage/ledger";
+import { PRICE_LIST } from "../../lib/usage/prices";
+import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges";
+import { DIMENSIONS, type Dimension, usageBy } from "../../lib/usage/report";
 import { dateStamp, download } from "../../lib/view/download";
-import { useUsage } from "../../lib/view/worker";
+import { useLast, useNow } from "../../lib/view/live";
+import { pageLink, replaceRoute } from "../../lib/view/routes";
+import { useDearest, useTools, useUsage } from "../../lib/view/usage";
+import { Icon } from "../ui/icon";
+import { CatchingUp } from "./catching-up";
+import { DayChart, MEASURES, type MeasureName } from "./day-chart";
+import { Cost, Dearest, hitRate, isKnown, ToolTable, UsageTable } from "./usage-tables";
 
-const MEASURES = {
-  cost: { of: (usage: Usage) => usage.cost, show: dollars },
-  tokens: { of: (usage: Usage) => usage.input + usage.output, show: number },
-  "cache reads": { of: (usage: Usage) => usage.cacheRead, show: number },
-};
-type Measure = (typeof MEASURES)[keyof typeof MEASURES];
+const CHARTED: MeasureName[] = ["cost", "tokens", "cache reads"];
 
-const CHARTED_DAYS = 90;
-const known = (usage: Usage, text: string): string => (usage.unknown === usage.answers ? "unknown" : text);
-const hitRate = ({ input, cacheRead, cacheWrite }: Usage): string =>
-  `${Math.round((100 * cacheRead) / (input + cacheRead + cacheWrite || 1))}%`;
-
-/** Days without use keep their place. */
-function DayChart({ days, measure, name }: { days: [string, Usage][]; measure: Measure; name: string }): JSX.Element {
-  const values = new Map(days.map(([day, usage]) => [day, measure.of(usage)]));
-  const last = Date.parse(days[0]?.[0] ?? "") || 0;
-  const first = days.at(-1)?.[0] ?? "";
-  const all = Array.from({ length: CHARTED_DAYS }, (_, i) =>
-    new Date(last - (CHARTED_DAYS - 1 - i) * 86_400_000).toISOString().slice(0, 10),
+function RangePicker({ query, range, today }: { query: string; range: DayRange; today: string }): JSX.Element {
+  const others = withoutKey(withoutKey(query, "since"), "before");
+  const go = (to: DayRange): void => replaceRoute(pageLink("usage", `${others} ${rangeQuery(to)}`.trim()), false);
+  const named = namedRanges(today);
+  const project = tokensIn(query).find(({ key }) => key === "project")?.items[0]?.text;
+  const dayField = (end: keyof DayRange, label: string): JSX.Element => (
+    <label class="row">
+      <span class="dim">{label}</span>
+      <input
+        type="date"
+        value={isDay(range[end]) ? range[end] : ""}
+        onChange={({ currentTarget: { value } }) =>
+          (isDay(value) || !value) && go({ ...range, [end]: value || ALL_DAYS[end] })
+        }
+      />
+    </label>
   );
-  const shown = all.filter((day, i) => day >= first || i >= CHARTED_DAYS - 14);
-  const tallest = Math.max(...shown.map((day) => values.get(day) ?? 0));
   return (
-    <div>
-      <div class="columns" role="img" aria-label={`Chart of ${name} by day. The table below has its figures.`}>
-        {shown.map((day) => (
-          <span
-            key={day}
-            title={`${day}: ${measure.show(values.get(day) ?? 0)}`}
-            style={{ height: `${(100 * (values.get(day) ?? 0)) / (tallest || 1)}%` }}
-          />
+    <div class="row wrap">
+      <select
+        aria-label="Range"
+        value={named.find(([, days]) => rangeQuery(days) === rangeQuery(range))?.[0] ?? ""}
+        onChange={(event) => go(named.find(([name]) => name === event.currentTarget.value)?.[1] ?? range)}
+      >
+        {named.map(([name]) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
         ))}
-      </div>
-      <p class="row dim axis">
-        <span>{shown[0]}</span>
-        <span>
-          {name} a day, at most {measure.show(tallest)}
-        </span>
-        <span>{shown.at(-1)}</span>
-      </p>
+        <option value="">Other dates</option>
+      </select>
+      {dayField("first", "From")}
+      {dayField("last", "To")}
+      {project !== undefined && (
+        <a class="button" href={pageLink("usage", rangeQuery(range))} title="Show all projects">
+          Only {projectName(project.replace(/^=/, ""))} <Icon name="close" />
+        </a>
+      )}
     </div>
   );
 }
 
-function UsageTable({
-  groups,
-  by,
-  measure,
-}: {
-  groups: [string, Usage][];
-  by: Dimension;
-  measure: Measure;
-}): JSX.Element {
-  const most = Math.max(...groups.map(([, usage]) => measure.of(usage)));
-  return (
-    <table>
-      <thead>
-        <tr>
-          <th>{by.replace(/^./, (letter) => letter.toUpperCase())}</th>
-          <th class="share">
-            <span class="unseen">Share</span>
-          </th>
-          {["Answers", "Input", "Output", "Cache read", "Cache write", "Cache hits", "Cost"].map((name) => (
-            <th key={name} class={name.startsWith("Cache ") ? "figure minor" : "figure"}>
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {groups.map(([key, usage]) => (
-          <tr key={key}>
-            <th scope="row">{key || "unknown"}</th>
-            <td class="share">
-              <span style={{ width: `${(100 * measure.of(usage)) / (most || 1)}%` }} />
-            </td>
-            <td class="figure">{number(usage.answers)}</td>
-            {[
-              number(usage.input),
-              number(usage.output),
-              number(usage.cacheRead),
-              number(usage.cacheWrite),
-              hitRate(usage),
-              dollars(usage.cost),
-            ].map((text, i) => (
-              <td key={i} class={i >= 2 && i <= 4 ? "figure minor" : "figure"}>
-                {known(usage, text)}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function UsageView(): JSX.Element {
-  const rows = useUsage();
-  const [by, setBy] = useState<Dimension>("day");
-  const [[name, measure], setMeasure] = useState<[string, Measure]>(["cost", MEASURES.cost]);
-  if (!rows?.length)
-    return (
-      <div class="stack">
-        <h2>Usage</h2>
-        <p class="empty" role="status">
-          {rows ? "No answers are recorded yet. Usage appears here as you use OpenCode." : "Adding up…"}
-        </p>
-      </div>
-    );
-  const total = rows.reduce<Usage>(addUsage, noUsage());
+function Tiles({ total }: { total: Usage }): JSX.Element {
   const tiles = {
-    Cost: dollars(total.cost),
+    [total.estimate > 0 ? "Cost, with estimates" : "Cost"]: <Cost usage={total} />,
     "Input tokens": number(total.input),
     "Output tokens": number(total.output),
     "Cache hits": hitRate(total),
   };
   return (
+    <dl class="tiles">
+      {Object.entries(tiles).map(([label, value]) => (
+        <div key={label}>
+          <dt class="dim">{label}</dt>
+          <dd>{isKnown(total) ? value : "unknown"}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Caveats({ total: { cost, estimate, unpriced, unknown } }: { total: Usage }): JSX.Element {
+  const prices = `list prices (${PRICE_LIST.source}, ${PRICE_LIST.date})`;
+  const caveats = [
+    estimate > 0 &&
+      `The agent reported ${dollars(cost / NANO)}. The other ${dollars(estimate / NANO)} is an estimate from ${prices} for answers that came with no cost, as on a subscription. ≈ marks a sum that holds some.`,
+    unpriced > 0 && `${plural(unpriced, "answer")} came with no cost, from a model that the ${prices} lack.`,
+    unknown > 0 && `${plural(unknown, "answer")} came without figures.`,
+    "Output includes reasoning, and history that a fork copied counts once.",
+  ];
+  return <p class="dim">{caveats.filter(Boolean).join(" ")}</p>;
+}
+
+/** `query` is the address's: the range, and perhaps a project. */
+export function UsageView({ query }: { query: string }): JSX.Element {
+  const now = useNow();
+  const range = rangeIn(query, now);
+  const [by, setBy] = useState<Dimension | "tool">("day");
+  const [charted, setCharted] = useState<MeasureName>("cost");
+  const [rows, isCatchingUp] = useLast(useUsage(range, query)) ?? [];
+  const tools = useTools(by === "tool" ? range : undefined, query);
+  const dearest = useLast(useDearest(range, query));
+  const days = useMemo(() => usageBy(rows ?? [], "day"), [rows]);
+  const total = sumUsage(days.map(([, usage]) => usage));
+  function exportCsv(): void {
+    const [name, text] = tools ? ["tools", toolsCsv(tools)] : ["usage", usageCsv(rows ?? [])];
+    download(`keptlog-${name}-${dateStamp()}.csv`, new Blob([text], { type: "text/csv" }));
+  }
+  return (
     <div class="stack usage">
       <div class="row">
         <h2 class="grow">Usage</h2>
-        <button
-          type="button"
-          onClick={() => download(`keptlog-usage-${dateStamp()}.csv`, new Blob([usageCsv(rows)], { type: "text/csv" }))}
-        >
-          Export CSV
-        </button>
+        {days.length > 0 && (
+          <button type="button" onClick={exportCsv}>
+            Export CSV
+          </button>
+        )}
       </div>
-      <dl class="tiles">
-        {Object.entries(tiles).map(([label, text]) => (
-          <div key={label}>
-            <dt class="dim">{label}</dt>
-            <dd>{known(total, text)}</dd>
+      <RangePicker query={query} range={range} today={dayOf(now)} />
+      {isCatchingUp && <CatchingUp />}
+      {rows?.length === 0 && !isCatchingUp && (
+        <p class="empty" role="status">
+          {query
+            ? "No answers are recorded for this choice."
+            : "No answers are recorded yet. Usage appears here as you use OpenCode."}
+        </p>
+      )}
+      {rows && days.length > 0 && (
+        <>
+          <Tiles total={total} />
+          <Caveats total={total} />
+          <div class="row wrap">
+            {CHARTED.map((name) => (
+              <button key={name} type="button" aria-pressed={name === charted} onClick={() => setCharted(name)}>
+                Chart {name}
+              </button>
+            ))}
           </div>
-        ))}
-      </dl>
-      <div class="row wrap">
-        {Object.entries(MEASURES).map((entry) => (
-          <button key={entry[0]} type="button" aria-pressed={entry[0] === name} onClick={() => setMeasure(entry)}>
-            Chart {entry[0]}
-          </button>
-        ))}
-      </div>
-      <DayChart days={usageBy(rows, "day")} measure={measure} name={name} />
-      <div class="row wrap">
-        {DIMENSIONS.map((dimension) => (
-          <button key={dimension} type="button" aria-pressed={dimension === by} onClick={() => setBy(dimension)}>
-            By {dimension}
-          </button>
-        ))}
-      </div>
-      <UsageTable groups={usageBy(rows, by)} by={by} measure={measure} />
-      <p class="dim">
-        As the engine reported it. Output includes reasoning, and history that a fork copied counts once.
-        {total.unknown > 0 && ` ${plural(total.unknown, "answer")} came without figures, and are not in the sums.`}
-      </p>
+          <DayChart days={days} range={range} name={charted} />
+          <div class="row wrap">
+            {[...DIMENSIONS, "tool" as const].map((dimension) => (
+              <button key={dimension} type="button" aria-pressed={dimension === by} onClick={() => setBy(dimension)}>
+                By {dimension}
+              </button>
+            ))}
+          </div>
+          {by !== "tool" && (
+            <UsageTable groups={by === "day" ? days : usageBy(rows, by)} by={by} sizeOf={MEASURES[charted].of} />
+          )}
+          {tools && <ToolTable uses={tools} scope={query} />}
+          {!!dearest?.length && <Dearest sessions={dearest} />}
+        </>
+      )}
     </div>
   );
 }

@@ -34,7 +34,6 @@ export function mount(page: ComponentChild): void {
     heldSecrets,
     isTemporary,
     startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
-    startWorker: () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
   };
 
   openSoon(app.db);

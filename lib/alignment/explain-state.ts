@@ -91,7 +91,8 @@ export function explainState(message: Message, standing: Standing): string {
     );
     return commit ? describeExtraction(commit.extraction) : "archived";
   }
-  if (message.unfinished) return pauseOf(session) ?? "streaming";
+  if (message.unfinished)
+    return session.busyOn ? (pauseOf(session) ?? "streaming") : "unfinished, and waits in case its rest comes";
   if (blockerOf(standing) === message.id && !outbox[0]?.failure?.jammed) return "the server rejects it";
   if (config.connection && link?.verified?.missing.includes(message.id)) return "missing on the server";
   return whyPending(

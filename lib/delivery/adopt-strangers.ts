@@ -38,7 +38,7 @@ async function candidatesIn(
 ): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
   for await (const page of storedPagesOf(db, sessionId)) {
-    for (const { message, blocks } of page.map(interpret)) {
+    for (const { message, blocks } of page.map((stored) => interpret(stored))) {
       if (!message.about || message.unfinished || message.created > matchUpTo) continue;
       const parts = sendableParts(blocks, message.about.role);
       const proven = message.receipts[destination]?.parts ?? [];

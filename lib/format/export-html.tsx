@@ -2,12 +2,12 @@
 
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { titleOf } from "../transcript/records";
+import { beginsTurn, titleOf } from "../transcript/records";
+import type { Depth } from "./depth";
 import style from "./export-html.css?inline";
 import { highlight } from "./highlight";
 import { markdown } from "./markdown";
-import { messageByline, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
-import { speakerOf } from "./shown";
+import { createHeadings, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
 import { diffLines } from "./terminal";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -19,7 +19,7 @@ const code = (text: string, language: string): JSX.Element => (
 function render(passage: Passage): JSX.Element {
   switch (passage.kind) {
     case "prompt":
-      return <p>{passage.text}</p>;
+      return <p dir="auto">{passage.text}</p>;
     case "markdown":
       return markdown(passage.text, code);
     case "note":
@@ -28,15 +28,20 @@ function render(passage: Passage): JSX.Element {
       return <img src={passage.url} alt={`Attached: ${passage.name}`} />;
     case "code":
       return code(passage.text, passage.language);
-    case "details":
+    case "details": {
+      const line = (
+        <>
+          <strong>{passage.label}</strong> <code>{passage.detail}</code>
+        </>
+      );
+      if (passage.inside.length === 0) return <p class="note">{line}</p>;
       return (
         <details>
-          <summary>
-            <strong>{passage.label}</strong> <code>{passage.detail}</code>
-          </summary>
+          <summary>{line}</summary>
           {passage.inside.map(render)}
         </details>
       );
+    }
   }
 }
 
@@ -53,24 +58,32 @@ export function htmlHead(title: string): string {
   return `<!doctype html>\n<html lang="en"><head>${renderToString(head)}<style>${style}</style></head><body>\n`;
 }
 
-export const htmlWriter = (): Writer => ({
-  open: (session) =>
-    renderToString(
-      <header>
-        <h1>{titleOf(session)}</h1>
-        <p class="facts">{sessionByline(session)}</p>
-      </header>,
-    ),
-  message(exported, session) {
-    const { message } = exported;
-    return `${renderToString(
-      <article id={message.id} class={speakerOf(message) === "You" ? "user" : undefined}>
-        <h2>
-          {speakerOf(message)} <span class="facts">{messageByline(message, session)}</span>
-        </h2>
-        {passagesOf(exported).map(render)}
-      </article>,
-    )}\n`;
-  },
-  close: "",
-});
+export function htmlWriter(depth: Depth): Writer {
+  const headingOf = createHeadings();
+  return {
+    open: (session) =>
+      renderToString(
+        <header>
+          <h1>{titleOf(session)}</h1>
+          <p class="facts">{sessionByline(session)}</p>
+        </header>,
+      ),
+    message(exported, session) {
+      const { message } = exported;
+      const passages = passagesOf(exported, depth);
+      if (passages.length === 0) return "";
+      const heading = headingOf(message, session);
+      return `${renderToString(
+        <article id={message.id} class={beginsTurn(message) ? "user" : undefined}>
+          {heading && (
+            <h2>
+              {heading.speaker} <span class="facts">{heading.byline}</span>
+            </h2>
+          )}
+          {passages.map(render)}
+        </article>,
+      )}\n`;
+    },
+    close: "",
+  };
+}

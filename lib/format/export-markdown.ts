@@ -2,9 +2,9 @@
 
 import { Lexer, type Token, walkTokens } from "marked";
 import { titleOf } from "../transcript/records";
+import type { Depth } from "./depth";
 import { isTooSlow, safeHref } from "./markdown";
-import { messageByline, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
-import { speakerOf } from "./shown";
+import { createHeadings, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
 
 const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&!|~#$]/g, "\\$&");
 const oneLine = (text: string): string => escaped(text.replace(/\s+/g, " ").trim());
@@ -72,11 +72,16 @@ function write(passage: Passage): string {
   }
 }
 
-export const markdownWriter = (): Writer => ({
-  open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionByline(session))}\n\n`,
-  message(exported, session) {
-    const heading = `## ${speakerOf(exported.message)}\n\n*${oneLine(messageByline(exported.message, session))}*`;
-    return `${[heading, ...passagesOf(exported).map(write)].join("\n\n")}\n\n`;
-  },
-  close: "",
-});
+export function markdownWriter(depth: Depth): Writer {
+  const headingOf = createHeadings();
+  return {
+    open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionByline(session))}\n\n`,
+    message(exported, session) {
+      const passages = passagesOf(exported, depth).map(write);
+      const heading = passages.length > 0 && headingOf(exported.message, session);
+      const above = heading ? [`## ${heading.speaker}`, `*${oneLine(heading.byline)}*`] : [];
+      return [...above, ...passages].map((text) => `${text}\n\n`).join("");
+    },
+    close: "",
+  };
+}

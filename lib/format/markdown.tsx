@@ -58,17 +58,27 @@ function render(tokens: Token[] | undefined, code: CodeRenderer): ComponentChild
   return (tokens ?? []).filter(isBuiltIn).map((token): ComponentChild => {
     switch (token.type) {
       case "paragraph":
-        return <p>{inner(token)}</p>;
+        return <p dir="auto">{inner(token)}</p>;
       case "heading":
         // Not h1 to h6: an answer's headings would break the outline of the page.
-        return <p class={`heading depth-${token.depth}`}>{inner(token)}</p>;
+        return (
+          <p dir="auto" class={`heading depth-${token.depth}`}>
+            {inner(token)}
+          </p>
+        );
       case "code":
         return code(token.text, token.lang?.split(/\s/)[0] ?? "");
       case "blockquote":
-        return <blockquote>{inner(token)}</blockquote>;
+        return <blockquote dir="auto">{inner(token)}</blockquote>;
       case "list": {
         const items = token.items.map((item, i) => <li key={i}>{inner(item)}</li>);
-        return token.ordered ? <ol start={token.start || 1}>{items}</ol> : <ul>{items}</ul>;
+        return token.ordered ? (
+          <ol dir="auto" start={token.start || 1}>
+            {items}
+          </ol>
+        ) : (
+          <ul dir="auto">{items}</ul>
+        );
       }
       case "checkbox":
         return token.checked ? "☑ " : "☐ ";

@@ -1,10 +1,28 @@
 // A message as a reader's export shows it, in terms that Markdown and HTML can both write.
 
-import { type Block, PICTURE, type ToolCall } from "../transcript/blocks";
+import { type Attachment, type Block, PICTURE, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
-import { type FullMessage, type Incident, isReverted, type Message, type Session } from "../transcript/records";
-import { withoutAnsi } from "./ansi";
-import { asideLabel, callDiff, callInput, callTitle, callTrouble, describeNote, isEmpty, setAsideLabel } from "./shown";
+import {
+  beginsTurn,
+  type FullMessage,
+  type Incident,
+  isReverted,
+  type Message,
+  type Session,
+} from "../transcript/records";
+import { plainTextOf, type Section, sectionsOf } from "./call-sections";
+import { blocksAt, type Depth, incidentsAt } from "./depth";
+import {
+  asideLabel,
+  CUT_OFF,
+  callTitle,
+  callTrouble,
+  describeDelegation,
+  describeNote,
+  isEmpty,
+  setAsideLabel,
+  speakerOf,
+} from "./shown";
 
 export type Passage =
   | { kind: "prompt" | "markdown" | "note"; text: string }
@@ -31,17 +49,31 @@ const code = (text: string, language: string): Passage[] => (text ? [{ kind: "co
 const under = (label: string | undefined, inside: Passage[], detail = ""): Passage[] =>
   label === undefined ? inside : [{ kind: "details", label, detail, inside }];
 
-function ofCall(call: ToolCall): Passage[] {
-  const ending = call.outcome === "waiting" ? "not finished" : callTrouble(call);
-  const inside = [
-    ...code(callDiff(call), "diff"),
-    ...code(callInput(call), "json"),
-    ...code(withoutAnsi(call.output), ""),
-  ];
-  return under(ending ? `${call.name} (${ending})` : call.name, inside, callTitle(call));
+function ofSection(section: Section): Passage[] {
+  const { kind, label, language = "" } = section;
+  const text = plainTextOf(section);
+  if (kind === "field") return [note(label ? `${label}: ${text}` : text)];
+  const body: Passage[] = kind === "markdown" ? [{ kind, text }] : code(text, kind === "diff" ? kind : language);
+  return label ? [note(`${label}:`), ...body] : body;
 }
 
-function ofContent(block: Block, role: Role | undefined): Passage[] {
+const ofAttachment = ({ name = "attachment", url }: Attachment): Passage =>
+  PICTURE.test(url) ? { kind: "picture", name, url } : note(`Attached: ${name}`);
+
+function ofCall(call: ToolCall, depth: Depth): Passage[] {
+  const ending = call.outcome === "waiting" ? "not finished" : callTrouble(call);
+  const inside =
+    depth === "everything" ? [...sectionsOf(call).flatMap(ofSection), ...call.attachments.map(ofAttachment)] : [];
+  return [
+    ...under(ending ? `${call.name} (${ending})` : call.name, inside, callTitle(call)),
+    ...call.todos.map(({ content, status }) => note(`To do (${status}): ${content}`)),
+    ...call.questions.map(({ question, answers }) =>
+      note(`Question: ${question} Answer: ${answers.join(", ") || "none"}`),
+    ),
+  ];
+}
+
+function ofContent(block: Block, role: Role | undefined, depth: Depth): Passage[] {
   switch (block.type) {
     case "text":
       if (block.added) return code(block.text, "");
@@ -51,11 +83,11 @@ function ofContent(block: Block, role: Role | undefined): Passage[] {
     case "reasoning":
       return [{ kind: "markdown", text: block.text }];
     case "tool":
-      return ofCall(block.call);
-    case "attachment": {
-      const { name = "attachment", url } = block;
-      return [PICTURE.test(url) ? { kind: "picture", name, url } : note(`Attached: ${name}`)];
-    }
+      return ofCall(block.call, depth);
+    case "attachment":
+      return [ofAttachment(block)];
+    case "delegation":
+      return [note(describeDelegation(block)), ...(block.text ? [{ kind: "prompt" as const, text: block.text }] : [])];
     case "compaction":
       return [note("The history was compacted here.")];
     case "note":
@@ -65,8 +97,10 @@ function ofContent(block: Block, role: Role | undefined): Passage[] {
   }
 }
 
-function ofBlock(block: Block, role: Role | undefined): Passage[] {
-  const passages = isEmpty(block) ? [] : under(asideLabel(block), ofContent(block, role));
+/** What the page folds to a line that says nothing by itself is left out, unless everything is asked for. */
+function ofBlock(block: Block, role: Role | undefined, depth: Depth): Passage[] {
+  if (depth !== "everything" && (asideLabel(block) ?? setAsideLabel(block))) return [];
+  const passages = isEmpty(block) ? [] : under(asideLabel(block), ofContent(block, role, depth));
   if (block.gapped) passages.push(note("Some of this text may be missing."));
   return passages.length > 0 ? under(setAsideLabel(block), passages) : [];
 }
@@ -78,13 +112,15 @@ function ofIncident({ kind, text, count, answer }: Incident): Passage[] {
   return kind === "error" ? [note(`Error: ${text}`)] : [];
 }
 
-export function passagesOf({ message: { about }, blocks, incidents }: Exported): Passage[] {
+export function passagesOf(exported: Exported, depth: Depth): Passage[] {
+  const { about } = exported.message;
   const error = about?.error;
-  const ending = error ? [note(error.aborted ? "The answer was stopped." : `Error: ${error.message}`)] : [];
+  const incidents = incidentsAt(depth, exported.incidents).filter((incident) => incident.text !== error?.message);
   return [
-    ...blocks.flatMap((block) => ofBlock(block, about?.role)),
-    ...incidents.filter((incident) => incident.text !== error?.message).flatMap(ofIncident),
-    ...ending,
+    ...blocksAt(depth, exported).flatMap((block) => ofBlock(block, about?.role, depth)),
+    ...incidents.flatMap(ofIncident),
+    ...(error ? [note(error.aborted ? "The answer was stopped." : `Error: ${error.message}`)] : []),
+    ...(exported.details?.cutOff ? [note(CUT_OFF)] : []),
   ];
 }
 
@@ -96,8 +132,22 @@ function fateOf(message: Message, session: Session): string | undefined {
   return message.interrupted ? "interrupted" : undefined;
 }
 
-export const messageByline = (message: Message, session: Session): string =>
-  [utc(message.created), message.about?.model, fateOf(message, session)].filter(Boolean).join(" · ");
+export interface Heading {
+  speaker: string;
+  byline: string;
+}
+
+/** Returns a function that gives the heading of each message in turn. One answer's further steps get none. */
+export function createHeadings(): (message: Message, session: Session) => Heading | undefined {
+  let last = "";
+  return (message, session) => {
+    const [speaker, facts] = [speakerOf(message), [message.about?.model, fateOf(message, session)]];
+    const previous = last;
+    last = JSON.stringify([speaker, facts]);
+    if (last === previous && !beginsTurn(message)) return undefined;
+    return { speaker, byline: [utc(message.created), ...facts].filter(Boolean).join(" · ") };
+  };
+}
 
 export const sessionByline = ({ id, about, directory, parentId, activeAt }: Session): string =>
   [parentId && `Subagent of ${parentId}`, directory, utc(about?.created ?? activeAt), id].filter(Boolean).join(" · ");

@@ -24,7 +24,8 @@ export function setAsideLabel({ removed, abandoned }: Block): string | undefined
   return abandoned ? "Abandoned attempt" : undefined;
 }
 
-export const isEmpty = (block: Block): boolean => block.type !== "unknown" && "text" in block && !block.text;
+export const isEmpty = (block: Block): boolean =>
+  block.type !== "unknown" && block.type !== "delegation" && "text" in block && !block.text;
 
 export function describeNote(note: Extract<Block, { type: "note" }>): string {
   switch (note.of) {
@@ -39,20 +40,23 @@ export function describeNote(note: Extract<Block, { type: "note" }>): string {
   }
 }
 
-export const callTitle = ({ title }: ToolCall): string => title.slice(0, 300);
-
-/** In a word or two, unless it went well or has not ended. */
-export function callTrouble({ outcome, exitCode }: ToolCall): string | undefined {
-  if (outcome === "stopped") return outcome;
-  if (outcome !== "failed") return undefined;
-  return exitCode === undefined ? outcome : `exit ${exitCode}`;
+/** A call that changed several files is named by them. */
+export function callTitle({ title, edits, files }: ToolCall): string {
+  const names = files.map((file) => file.split(/[\\/]/).at(-1));
+  return (edits.length > 0 && files.length > 1 ? `${plural(files.length, "file")}: ${names.join(", ")}` : title).slice(
+    0,
+    300,
+  );
 }
 
-export const callInput = ({ input }: ToolCall): string =>
-  typeof input === "string" ? input : JSON.stringify(input ?? {}, null, 2);
+/** In a word or two, unless it went well or has not ended. */
+export function callTrouble({ outcome, exitCode, mishap }: ToolCall): string | undefined {
+  if (outcome === "stopped") return outcome;
+  if (outcome !== "failed") return undefined;
+  return mishap ?? (exitCode === undefined ? outcome : `exit ${exitCode}`);
+}
 
-const prefixed = (sign: string, text = ""): string => text && `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`;
+export const describeDelegation = ({ to, title }: Extract<Block, { type: "delegation" }>): string =>
+  `For the subagent ${to}${title ? `: ${title}` : ""}`;
 
-/** Empty if the call changed no file. */
-export const callDiff = ({ edit: { patch, before, after } }: ToolCall): string =>
-  patch || prefixed("-", before) + prefixed("+", after);
+export const CUT_OFF = "The answer was cut off at the model's limit of length.";

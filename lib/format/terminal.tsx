@@ -25,9 +25,8 @@ const LINE_KINDS = new Map([
 ]);
 
 /** Colours each line by its first character, which also suits a patch that was cut off. */
-export function diffLines(patch: string): ComponentChild {
-  const body = patch.replace(/^(?:(?:Index: |={5}|--- |\+\+\+ ).*\n)+(?=@@)/, "");
-  return body
+export function diffLines(diff: string): ComponentChild {
+  return diff
     .trimEnd()
     .split("\n")
     .map((line, i) => <span key={i} class={`line ${LINE_KINDS.get(line.charAt(0)) ?? ""}`}>{`${line}\n`}</span>);

@@ -38,6 +38,14 @@ export function dollars(amount: number): string {
   return `$${amount.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: amount > 0 && amount < 0.01 ? 4 : 2 })}`;
 }
 
+/** Shortened in its middle, so that the file's name stays. */
+export function shortPath(path: string, longest = 60): string {
+  if (path.length <= longest) return path;
+  const name = path.match(/[\\/]?[^\\/]*$/)?.[0] ?? "";
+  const end = Math.min(Math.max(name.length, longest >> 1), longest - 8);
+  return `${path.slice(0, longest - end - 1)}…${path.slice(-end)}`.toWellFormed();
+}
+
 export function bytes(n: number): string {
   if (n < 1e6) return `${Math.ceil(n / 1000)} kB`;
   return n < 1e9 ? `${(n / 1e6).toFixed(1)} MB` : `${(n / 1e9).toFixed(2)} GB`;

@@ -74,6 +74,13 @@ export function tokensIn(input: string): Token[] {
   });
 }
 
+/** Less what it asks of that key, so that something else can be asked. */
+export const withoutKey = (input: string, name: string): string =>
+  tokensIn(input)
+    .filter(({ key, negated, from, to }) => to > from && (negated || key?.toLowerCase() !== name))
+    .map(({ from, to }) => input.slice(from, to))
+    .join(" ");
+
 /** The name that a slip of one or two letters would explain. */
 function meantBy(typed: string, names: string[]): string | undefined {
   const lacking = (word: string, other: string): number => [...word].filter((letter) => !other.includes(letter)).length;

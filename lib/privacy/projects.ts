@@ -1,11 +1,12 @@
 // Which sessions a rule about projects covers. Where a spelling leaves doubt, less is sent.
 
 import type { Config } from "../settings/settings";
+import type { SessionFacts } from "../transcript/facts";
 import { isWithin, type Project, spelled } from "../transcript/project";
 import type { Session } from "../transcript/records";
 import { folderRule } from "./folder-rule";
 
-export type Placed = Pick<Session, "about" | "directory" | "movedFrom">;
+export type Placed = Pick<Session, "directory" | "movedFrom"> & { about: Pick<SessionFacts, "projectId"> | null };
 
 const folded = (folder: string): string => spelled(folder).toLowerCase();
 

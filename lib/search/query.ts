@@ -1,41 +1,88 @@
-import { containing, oneOf, timeKeys } from "../log/filter-keys";
-import { type Key, parseQuery, type Query } from "../log/filter-syntax";
-import type { MessageState } from "../transcript/counts";
-import type { Role } from "../transcript/facts";
-import type { Position } from "../transcript/ids";
-import { type Session, titleOf } from "../transcript/records";
+// The keys of a search.
 
-/** A message as search holds it. */
-export interface Doc extends Position {
+import { containing, oneOf, timeKeys } from "../log/filter-keys";
+import { type Key, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
+import { type Message, type Session, titleOf } from "../transcript/records";
+import type { Head } from "./doc";
+import { projectKey, quotable } from "./project-key";
+import { type Words, wordsOf } from "./words";
+
+export interface Candidate {
+  head: Head;
   session: Session;
-  created: number;
-  comparable: string;
-  role: Role | undefined;
-  model: string;
-  tools: string;
-  state: MessageState;
-  failed: boolean;
-  starred: boolean;
+  /** The folder by which the session's project is named. */
+  home: string;
+  /** Its state and its star change too often for the index, so its row is read if the query `needsRows`. */
+  row?: Message;
+}
+
+export interface Search extends Query<Candidate> {
+  words: Words;
+  needsRows: boolean;
+  /** Of a message's files, those that the query is about. */
+  filesOf(head: Head): string[];
 }
 
 const TRAITS = ["error", "starred", "pending", "committed", "local"] as const;
 
-function keysFor(now: number): Record<string, Key<Doc>> {
+function isSo({ head, row }: Candidate, trait: (typeof TRAITS)[number]): boolean {
+  if (trait === "error") return head.failed;
+  return trait === "starred" ? !!row?.starred : row?.state === trait;
+}
+
+const HOLDINGS = {
+  prompt: (head: Head) => head.isPrompt,
+  edit: (head: Head) => head.changed.length > 0,
+  "failed-command": (head: Head) => head.failedCommands > 0,
+};
+
+const isNamedBy = (value: string, file: string): boolean =>
+  toComparable(quotable(file)).includes(value.replaceAll("\\", "/").replace(/^\.\//, "/"));
+
+function keysFor(now: number): Record<string, Key<Candidate>> {
   return {
-    role: oneOf(["user", "assistant", "agent"], (doc, role) => (doc.role === "user") === (role === "user")),
-    is: oneOf(TRAITS, (doc, trait) =>
-      trait === "error" ? doc.failed : trait === "starred" ? doc.starred : doc.state === trait,
+    role: oneOf(["user", "assistant", "agent"], ({ head }, role) => (head.role === "user") === (role === "user")),
+    is: oneOf(TRAITS, isSo),
+    has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => HOLDINGS[what](head)),
+    within: oneOf(["subagent", "copy"], ({ head, session }, what) =>
+      what === "copy" ? head.isCopy : !!session.parentId,
     ),
-    tool: containing("a tool's name, such as bash", (doc) => doc.tools),
-    model: containing("part of a model's name", (doc) => doc.model),
-    project: { ...containing("part of a project's folder", (doc) => doc.session.directory), isText: true },
+    tool: containing("a tool's name, such as bash", ({ head }) => head.tools),
+    model: containing("part of a model's name", ({ head }) => head.model),
+    file: {
+      takes: "part of a file's path",
+      isText: true,
+      test:
+        (value) =>
+        ({ head }) =>
+          head.files.some((file) => isNamedBy(value, file)),
+    },
+    project: projectKey(({ home, session }) => [home, session.directory]),
     session: {
       ...containing("part of a session's id or title", ({ session }) => `${session.id} ${titleOf(session)}`),
       isText: true,
     },
-    ...timeKeys((doc) => doc.created, now),
+    ...timeKeys(({ head }) => head.created, now),
   };
 }
 
 /** Code is full of colons, so what is not a key is text. */
-export const parseSearch = (text: string, now: number): Query<Doc> => parseQuery(text, keysFor(now), true);
+export function parseSearch(text: string, now: number): Search {
+  const query = parseQuery(text, keysFor(now), true);
+  const valuesOf = (name: string, negatedToo: boolean): string[] =>
+    tokensIn(text)
+      .filter(({ key, negated }) => key?.toLowerCase() === name && (negatedToo || !negated))
+      .flatMap(({ items }) => items.map((item) => toComparable(item.text)));
+  const paths = valuesOf("file", false).filter(Boolean);
+  const isAboutEdits = valuesOf("has", false).some((value) => value.startsWith("e"));
+  return {
+    ...query,
+    words: wordsOf(text, query.terms),
+    needsRows: valuesOf("is", true).some((value) => !value.startsWith("e")),
+    filesOf(head) {
+      const files = isAboutEdits ? head.changed : head.files;
+      if (paths.length === 0) return isAboutEdits ? files : [];
+      return files.filter((file) => paths.some((path) => isNamedBy(path, file)));
+    },
+  };
+}

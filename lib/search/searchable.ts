@@ -1,37 +1,69 @@
-import { withoutAnsi } from "../format/ansi";
-import type { Block, ToolCall } from "../transcript/blocks";
+// The text of a message, in the pieces that the page shows it in, so that whatever is found can be pointed at.
+
+import { leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
+import { describeDelegation } from "../format/shown";
+import { type Block, callsIn, isSaid, saidIn, type ToolCall } from "../transcript/blocks";
 import type { FullMessage, Incident } from "../transcript/records";
 
-/** The values themselves, so that code is found as it was written and not as JSON escapes it. */
-function leaves(value: unknown): string[] {
-  if (value == null) return [];
-  return typeof value === "object" ? Object.values(value).flatMap(leaves) : [String(value)];
-}
+/** Those that show once it is opened. */
+export const piecesInCall = (call: ToolCall): string[] => sectionsOf(call).map(plainTextOf);
 
-export const textOfCall = ({ name, input, output }: ToolCall): string =>
-  [name, ...leaves(input), withoutAnsi(output)].join("\n");
-
-export function textOfBlock(block: Block): string {
+export function piecesOf(block: Block): string[] {
   switch (block.type) {
-    case "tool":
-      return textOfCall(block.call);
+    case "tool": {
+      const { name, attachments, todos, questions } = block.call;
+      const asked = questions.flatMap(({ question, options, answers }) => [
+        question,
+        options.join(" / "),
+        answers.join(", "),
+      ]);
+      return [
+        name,
+        ...piecesInCall(block.call),
+        ...attachments.map((file) => file.name ?? ""),
+        ...todos.map(({ content }) => content),
+        ...asked,
+      ];
+    }
     case "attachment":
-      return block.name ?? "";
+      return [block.name ?? ""];
+    case "delegation":
+      return [describeDelegation(block), block.text];
     case "note":
-      return block.of === "retry" ? block.reason : "";
+      return block.of === "retry" ? [block.reason] : [];
     case "compaction":
-      return "";
+      return [];
     default:
-      return block.text;
+      return [block.text];
   }
 }
 
-/** All of a message that search looks at. */
-export function textOfMessage({ message, blocks }: FullMessage, incidents: readonly Incident[]): string {
-  const texts = [
-    ...blocks.map(textOfBlock),
-    message.about?.error?.message,
-    ...incidents.map((incident) => incident.text),
+/** Input that a diff or a list stands for, less what the diff was made from. */
+function unshownIn(call: ToolCall): string[] {
+  if (call.edits.length + call.todos.length + call.questions.length === 0) return [];
+  const written = new Set(call.edits.flatMap(({ before, after }) => [before, after]));
+  return leavesOf(call.input).flatMap(([, text]) => (written.has(text) ? [] : text));
+}
+
+/** A question shows with its tool call, a stop with its message, and an error that the message holds only once. */
+export const shownIncidents = (incidents: readonly Incident[], { message }: FullMessage): Incident[] =>
+  incidents.filter(
+    ({ kind, text }) =>
+      kind !== "question" && kind !== "aborted" && (kind === "retry" || text !== message.about?.error?.message),
+  );
+
+/** All of a message that search looks at: what its speaker said, what else the page shows, and the rest. */
+export function textOfMessage(
+  full: FullMessage,
+  incidents: readonly Incident[],
+): Record<"said" | "other" | "unshown", string> {
+  const { message, blocks } = full;
+  const error = message.about?.error;
+  const other = [
+    ...blocks.filter((block) => !isSaid(block)).flatMap(piecesOf),
+    error?.aborted ? "" : error?.message,
+    ...shownIncidents(incidents, full).map((incident) => incident.text),
   ];
-  return texts.filter(Boolean).join("\n");
+  const joined = (texts: (string | undefined)[]): string => texts.flatMap((text) => (text ? `${text}\n` : [])).join("");
+  return { said: joined(saidIn(blocks)), other: joined(other), unshown: joined(callsIn(blocks).flatMap(unshownIn)) };
 }

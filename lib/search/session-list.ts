@@ -2,6 +2,7 @@
 
 import { parseMoment } from "../log/filter-keys";
 import { toComparable } from "../log/filter-syntax";
+import { agentOf } from "../sources/registry";
 import type { SessionId } from "../transcript/ids";
 import { isStarred, type Session, titleOf } from "../transcript/records";
 
@@ -19,23 +20,47 @@ export interface SessionFilter {
   title: string;
   project: string;
   model: string;
+  agent: string;
   state: string;
   /** An age, such as `7d`. */
   since: string;
   errors: boolean;
+  starred: boolean;
 }
 
-export const ALL_SESSIONS: SessionFilter = { title: "", project: "", model: "", state: "", since: "", errors: false };
+export const ALL_SESSIONS: SessionFilter = {
+  title: "",
+  project: "",
+  model: "",
+  agent: "",
+  state: "",
+  since: "",
+  errors: false,
+  starred: false,
+};
+
+export const isFiltered = (filter: SessionFilter): boolean => Object.values(filter).some(Boolean);
+
+/** Gives the folder by which a session's project is named. */
+export type HomeOf = (session: Session) => string;
 
 export const hasErrors = (session: Session): boolean => session.counts.failed > 0 || session.lastError !== undefined;
-export function filterSessions(sessions: readonly Session[], filter: SessionFilter, now: number): Session[] {
+
+export function filterSessions(
+  sessions: readonly Session[],
+  filter: SessionFilter,
+  now: number,
+  homeOf: HomeOf,
+): Session[] {
   const since = parseMoment(filter.since, now) ?? 0;
   const words = toComparable(filter.title).split(/\s+/).filter(Boolean);
   const inState = Object.entries(SESSION_STATES).find(([name]) => name === filter.state)?.[1] ?? (() => true);
   return sessions.filter(
     (session) =>
       session.activeAt >= since &&
-      (!filter.project || session.directory === filter.project) &&
+      (!filter.project || homeOf(session) === filter.project) &&
+      (!filter.agent || agentOf(session.format) === filter.agent) &&
+      (!filter.starred || isStarred(session)) &&
       (!filter.model || session.models.includes(filter.model)) &&
       (!filter.errors || hasErrors(session)) &&
       inState(session) &&
@@ -49,7 +74,12 @@ export const projectName = (directory: string): string =>
 export type ListRow =
   /** With `namesake`, another listed project's folder has the same name. */
   | { kind: "project"; directory: string; namesake: boolean; sessions: number; collapsed: boolean }
-  | { kind: "session"; session: Session; depth: number };
+  /** `cost` is in millionths of a dollar, with that of its listed subagents. */
+  | { kind: "session"; session: Session; depth: number; cost: number }
+  /** Stands for a project's sessions that have not been read. */
+  | { kind: "older"; directory: string; sessions: number };
+
+export type SessionRow = Extract<ListRow, { kind: "session" }>;
 
 function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K): Map<K, Session[]> {
   const groups = new Map<K, Session[]>();
@@ -61,39 +91,51 @@ function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K
   return groups;
 }
 
-/** Keeps the order of `sessions`. A subagent whose parent is not among them stands on its own. */
-export function listRows(sessions: readonly Session[], collapsed: ReadonlySet<string>): ListRow[] {
+/**
+ * Keeps the order of `sessions`. A subagent whose parent is not among them stands on its own. `sizes` says how many
+ * sessions each project has, where only some are given.
+ */
+export function listRows(
+  sessions: readonly Session[],
+  collapsed: ReadonlySet<string>,
+  homeOf: HomeOf,
+  sizes: ReadonlyMap<string, number> = new Map(),
+): ListRow[] {
   const ids = new Set(sessions.map((session) => session.id));
   const children = groupBy(sessions, (session) => session.parentId);
   const placed = new Set<SessionId>();
-  function family(session: Session, depth: number): ListRow[] {
+  function family(session: Session, depth: number): SessionRow[] {
     if (placed.size === placed.add(session.id).size) return [];
-    return [
-      { kind: "session", session, depth },
-      ...(children.get(session.id) ?? []).flatMap((child) => family(child, depth + 1)),
-    ];
+    const below = (children.get(session.id) ?? []).flatMap((child) => family(child, depth + 1));
+    const cost = below.reduce((sum, row) => sum + row.session.counts.cost, session.counts.cost);
+    return [{ kind: "session", session, depth, cost }, ...below];
   }
   const roots = sessions.filter(({ parentId }) => !parentId || !ids.has(parentId));
-  const projects = new Map<string, ListRow[]>();
+  const projects = new Map<string, SessionRow[]>();
   // Sessions that name each other as parents, as a hand-made file can, have no root and come last.
   for (const session of [...roots, ...sessions]) {
-    const rows = family(session, 0);
-    if (rows.length > 0)
-      projects
-        .set(session.directory, projects.get(session.directory) ?? [])
-        .get(session.directory)
-        ?.push(...rows);
+    const rows = projects.get(homeOf(session)) ?? [];
+    projects.set(homeOf(session), rows);
+    rows.push(...family(session, 0));
   }
+  const given = groupBy(sessions, homeOf);
+  const olderIn = (home: string): number => Math.max(0, (sizes.get(home) ?? 0) - (given.get(home)?.length ?? 0));
+  const homes = [...new Set([...projects.keys(), ...sizes.keys()])].filter(
+    (home) => projects.get(home)?.length || olderIn(home),
+  );
   const named = new Map<string, number>();
-  for (const name of [...projects.keys()].map(projectName)) named.set(name, (named.get(name) ?? 0) + 1);
-  return [...projects].flatMap(([directory, rows]): ListRow[] => [
-    {
-      kind: "project",
+  for (const name of homes.map(projectName)) named.set(name, (named.get(name) ?? 0) + 1);
+  return homes.flatMap((directory): ListRow[] => {
+    const [rows, older] = [projects.get(directory) ?? [], olderIn(directory)];
+    const namesake = named.get(projectName(directory)) !== 1;
+    const heading = {
+      kind: "project" as const,
       directory,
-      namesake: named.get(projectName(directory)) !== 1,
-      sessions: rows.length,
+      namesake,
+      sessions: rows.length + older,
       collapsed: collapsed.has(directory),
-    },
-    ...(collapsed.has(directory) ? [] : rows),
-  ]);
+    };
+    if (heading.collapsed) return [heading];
+    return [heading, ...rows, ...(older > 0 ? [{ kind: "older" as const, directory, sessions: older }] : [])];
+  });
 }

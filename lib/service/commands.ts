@@ -112,6 +112,8 @@ export interface Commands extends LearningCommands {
   dismissUnfinished(): Promise<void>;
   /** The last step of a restore: takes up the backup's time of install, and its settings if wanted. */
   finishRestore(config: Config, withSettings: boolean): Promise<void>;
+  /** Makes the search index, and the sums of usage, anew from the messages. Resolves once the wish is stored. */
+  rebuildIndex(): Promise<void>;
   clearLogs(): Promise<void>;
 }
 

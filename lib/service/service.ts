@@ -22,6 +22,7 @@ import { settleInterrupted } from "../recording/interrupt";
 import { createReadQueue } from "../recording/read-queue";
 import { DEPTH, readWhole } from "../recording/read-session";
 import { lookForUnpaired } from "../recording/unpaired";
+import { createIndexer } from "../search/indexer";
 import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
@@ -158,6 +159,8 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   );
   const prune = loop(() => retentionStep(ctx));
   const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
+  const index = loop(createIndexer(host.relaxedDb, now, ctx.awake), 1000);
+  onWrite(db, ["stale"], index, signal);
   const engines = createEngineSet(
     ctx,
     { loop, readQueue: requests, report, onNews: all([read, plan, askForRecalls]) },
@@ -168,7 +171,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   );
   const renew = loop(createRenewer(ctx, host), 1000);
   onWrite(db, ["engines"], renew, signal);
-  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look]);
+  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look, index]);
   const followClock = loop(async () => {
     if (!setBack) return NEVER;
     await rewind(db, now()).finally(wake);

@@ -15,7 +15,7 @@ import { markUnread } from "../store/draft/notes";
 import { edit, editSessions, within } from "../store/edit";
 import { linkOf, linksWithLosses, saveLink } from "../store/links";
 import { fullMessages, messageIdsOf } from "../store/messages";
-import { readConfig } from "../store/meta";
+import { deleteMeta, readConfig } from "../store/meta";
 import { hurry, unblock } from "../store/outbox";
 import { familyOf, getSession, offspringOf } from "../store/sessions";
 import { touch } from "../transcript/entry";
@@ -43,6 +43,7 @@ export type SessionCommand =
   | "repairAll"
   | "leaveOut"
   | "leftOut"
+  | "rebuildIndex"
   | "deleteSession";
 
 export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCommand> {
@@ -156,6 +157,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       const link = await linkOf(db, (await connected(ctx)).destination, id);
       if (link) await ctx.lock(id, () => leaveOut(ctx, link));
     },
+    rebuildIndex: () => deleteMeta(db, "index"),
     deleteSession: (id, onServer) => deleteSession(ctx, id, onServer),
   };
 }

@@ -2,7 +2,7 @@
 // inputs, and keeps the old names in the history that it takes over from 1.
 import * as v from "valibot";
 import { field, listField, textField } from "../connection/fields";
-import type { Question, ToolCall, ToolKind } from "../transcript/blocks";
+import type { Block, Edit, Question, ToolCall, ToolKind } from "../transcript/blocks";
 import { toSessionId } from "../transcript/ids";
 
 const KINDS = new Map<string, ToolKind>([
@@ -25,7 +25,7 @@ const KINDS = new Map<string, ToolKind>([
 ]);
 
 /** The inputs that say most about a call, the best first. */
-const TITLES = ["description", "filePath", "pattern", "path", "url", "query"];
+const TITLES = ["description", "filePath", "path", "url", "query"];
 
 const Todos = v.array(v.object({ content: v.string(), status: v.optional(v.string(), "pending") }));
 /** Some models give the list as a string of JSON. */
@@ -47,29 +47,59 @@ export function failedExit(exitCode: unknown): Pick<ToolCall, "failure" | "exitC
   return typeof exitCode === "number" && exitCode !== 0 ? { failure: `exit ${exitCode}`, exitCode } : {};
 }
 
-type Subject = Pick<ToolCall, "kind" | "title" | "files" | "edit" | "todos" | "questions" | "subagent">;
+/** What both versions give the model in place of an output that they have pruned. */
+export const PRUNED = "[Old tool result content cleared]";
 
-/** `title` is the engine's own, if it gave one. */
+const WRAPPERS: Partial<Record<ToolKind, RegExp>> = {
+  read: /^(?:<path>.*<\/path>\n<type>\w+<\/type>\n<(?:content|entries)>\n?|<file>\n|Read file .*\n)|\n?<\/(?:content|entries|file)>\s*$/g,
+  subagent: /^<(?:task|subagent) [^>]*>\n?(?:<task_result>\n?)?|(?:\n?<\/task_result>)?\n?<\/(?:task|subagent)>\s*$/g,
+};
+
+export function unwrap(kind: ToolKind, output: string): string | undefined {
+  const wrapper = WRAPPERS[kind];
+  return wrapper && output.replace(wrapper, "");
+}
+
+/** A patch can change several files, which only its result lists. */
+function editsOf(name: string, named: string | undefined, input: unknown, metadata: unknown): Edit[] {
+  const listed = listField(metadata, "files").map((file) => ({
+    file: textField(file, "movePath") ?? textField(file, "filePath") ?? textField(file, "file"),
+    patch: textField(file, "patch") ?? textField(file, "diff"),
+  }));
+  if (listed.length > 0) return listed;
+  const patch = textField(metadata, "diff");
+  if (patch) return [{ file: named, patch }];
+  return [input, ...listField(input, "edits")].flatMap((edit) => {
+    const after = textField(edit, name === "write" ? "content" : "newString");
+    return after === undefined ? [] : { file: named, before: textField(edit, "oldString"), after };
+  });
+}
+
+type Subject = Pick<ToolCall, "kind" | "title" | "files" | "edits" | "todos" | "questions" | "subagent">;
+
+/** `title` is the engine's own, if it gave one. For a search that is only the folder, so the pattern goes first. */
 export function subjectOf(name: string, input: unknown, metadata: unknown, title?: string | null): Subject {
   const kind = KINDS.get(name) ?? "other";
   const given = (key: string): string | undefined => textField(input, key);
-  // A patch can change several files, which only its result lists.
-  const changed = listField(metadata, "files");
   const named = given("filePath") ?? (kind === "read" || kind === "edit" ? given("path") : undefined);
-  const files = [named, ...changed.map((file) => textField(file, "filePath") ?? textField(file, "file"))];
-  const patches = changed.flatMap((file) => textField(file, "patch") ?? []);
+  const edits = kind === "edit" ? editsOf(name, named, input, metadata) : [];
   const child = textField(metadata, "sessionID") ?? textField(metadata, "sessionId");
   return {
     kind,
-    title: given("command") ?? (title || TITLES.map(given).find(Boolean) || ""),
-    files: [...new Set(files.filter((file) => file !== undefined))],
-    edit: {
-      patch: textField(metadata, "diff") ?? (patches.join("") || undefined),
-      before: given("oldString"),
-      after: given(name === "write" ? "content" : "newString"),
-    },
+    title: given("command") ?? given("pattern") ?? (title || TITLES.map(given).find(Boolean) || ""),
+    files: [
+      ...new Set((edits.length > 0 ? edits.map(({ file }) => file) : [named]).filter((file) => file !== undefined)),
+    ],
+    edits,
     todos: v.parse(AnyTodos, field(input, "todos")),
     questions: questionsOf(input, metadata),
     subagent: kind === "subagent" ? toSessionId(child) : undefined,
   };
+}
+
+/** A block as the model gets it: a pruned call has lost its output, and notes are only for the user. */
+export function asGiven(block: Block): Block[] {
+  if (block.type === "note" || block.type === "unknown") return [];
+  if (block.type !== "tool" || !block.call.pruned) return [block];
+  return [{ ...block, call: { ...block.call, output: PRUNED, unwrapped: undefined, attachments: [] } }];
 }

@@ -10,7 +10,18 @@ export const FILE_LIMIT = 300_000_000;
 const newestFirst = (): Source[] => SOURCES.toReversed();
 
 const ofEverySource = (say: (source: Source) => string, between: string): string =>
-  [...new Set(newestFirst().map(say))].join(between);
+  [...new Set(newestFirst().map(say).filter(Boolean))].join(between);
+
+/** Looked for first, since the JSON of the tool calls in such a file would pass for a damaged export. */
+function refuseLookalike(start: string): void {
+  for (const { lookalike } of SOURCES.map(({ files }) => files)) {
+    const found = lookalike && start.match(lookalike.start);
+    if (!found) continue;
+    const commands = ofEverySource(({ files }) => (files.lookalike === lookalike ? files.command : ""), ", or ");
+    const cure = commands.replaceAll("SESSION", found.groups?.id ?? "SESSION");
+    throw new Error(`This is ${lookalike.what}. Import the session's JSON instead: ${cure}`);
+  }
+}
 
 /** Rejects with an error that names the cause, unless all of the file is good. */
 export async function readSessionFile(text: string): Promise<FileSession[]> {
@@ -20,6 +31,7 @@ export async function readSessionFile(text: string): Promise<FileSession[]> {
     throw new Error(
       "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
     );
+  refuseLookalike(text.slice(0, 1000));
   const content = fileContent(text);
   let sessions: FileSession[] = [];
   let broken: BrokenJson | undefined;

@@ -1,9 +1,10 @@
 // The agents that Keptlog records. This is the only file outside a source's folder that imports it.
 
+import type { Block } from "../transcript/blocks";
 import type { SessionId } from "../transcript/ids";
-import { blocksOf } from "../transcript/parts";
+import { blocksOf, isStreaming } from "../transcript/parts";
 import type { Raw, SourceSession } from "../transcript/raw";
-import type { FullMessage, StoredMessage } from "../transcript/records";
+import type { FullMessage, Session, StoredMessage } from "../transcript/records";
 import type { Engine, EngineAccess } from "./engine";
 import { openCode1 } from "./opencode-1/source";
 import { openCode2 } from "./opencode-2/source";
@@ -28,10 +29,22 @@ export const formatOfMark = (mark: string): string | undefined =>
 /** Whether a mark was made of a copy that is not in this format. */
 export const isOfOtherCopy = (mark: string, format: string): boolean => (formatOfMark(mark) ?? format) !== format;
 
-export const interpret = ({ message, info, parts }: StoredMessage): FullMessage => ({
-  message,
-  blocks: blocksOf(sourceOf(message.format).interpreter, info, parts),
-});
+export function interpret({ message, info, parts }: StoredMessage, session?: Session): FullMessage {
+  const { interpreter } = sourceOf(message.format);
+  const details = info ? interpreter.details(info, parts, session?.info) : undefined;
+  const streamedIds = parts.flatMap(({ id, data }) => (isStreaming(interpreter, data) ? id : []));
+  return { message, blocks: blocksOf(interpreter, info, parts), details, streamedIds };
+}
+
+/** What the model is given of a message that is in its context. It may be nothing. */
+export function blocksForModel({ message: { about, format }, blocks, streamedIds }: FullMessage): Block[] {
+  const isHeld = ({ id, removed }: Block): boolean => !removed && !streamedIds?.includes(id);
+  const standing = blocks.filter((block) => isHeld(block) && !block.ignored && !("text" in block && !block.text));
+  return about ? sourceOf(format).interpreter.forModel(about, standing) : [];
+}
+
+/** The agent that a session or a message came from, with its major version if formats differ by that. */
+export const agentOf = (format: string | undefined): string => sourceOf(format).server?.name ?? sourceOf(format).agent;
 
 /** One client for each source whose agent might answer at the address. */
 export const connectEngines = (access: EngineAccess): Promise<Engine[]> =>

@@ -16,6 +16,8 @@ export interface Source {
   /** Matches its parts' ids, if another format can hold the same messages under others. */
   partIds?: RegExp;
   interpreter: Interpreter;
+  /** The arguments of the command that carries a session on, when it is run in the session's folder. */
+  resume(id: string): string[];
   /** For an agent that serves its sessions over HTTP. */
   server?: {
     /** The agent and its major version. */
@@ -46,6 +48,8 @@ export interface Source {
   files: {
     /** What its files hold, to end the sentence "it has no…". */
     contents: string;
+    /** Knows a file of the agent's that cannot be imported by how it begins. `what` ends the sentence "This is…". */
+    lookalike?: { start: RegExp; what: string };
     /** Writes a good file. */
     command: string;
     /** Imports the code for them when called, as `connect` does. */

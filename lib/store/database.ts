@@ -8,9 +8,13 @@ import type { EngineStatus } from "../connection/health";
 import type { LogRow } from "../log/codes";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import type { Body, Chunk, ChunkKey, Gap, Incident, Message, Session } from "../transcript/records";
+import type { Ledger, Total } from "../usage/ledger";
 import type { BacklogRow } from "./backlog";
 import type { CopiedFile } from "./copies";
 import type { Tombstone } from "./draft/tombstone";
+import type { TotalKey } from "./ledgers";
+import type { Bin, Pack, PackKey, Stripe } from "./packs";
+import type { Span, StaleRow } from "./stale";
 
 /** The tables as they are today. `open.ts` has their indexes. */
 export interface Database extends Dexie {
@@ -32,6 +36,12 @@ export interface Database extends Dexie {
   tallies: Table<Tally, string>;
   copies: Table<CopiedFile, [SessionId, string, string]>;
   tombstones: Table<Tombstone, SessionId>;
+  stale: Table<StaleRow, number, Span>;
+  packs: Table<Pack, PackKey>;
+  bins: Table<Bin, number>;
+  stripes: Table<Stripe, [number, number]>;
+  ledgers: Table<Ledger, SessionId>;
+  totals: Table<Total, TotalKey>;
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
   meta: Table<{ key: string; value: unknown }, string>;
 }

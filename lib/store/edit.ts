@@ -1,5 +1,6 @@
 // The one way in which sessions and messages change, short of being forgotten or upgraded. Whatever the caller does
-// to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it.
+// to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it,
+// and marks what the index has to take in.
 
 import { basisOf, countsOf, isStale, stateOf } from "../alignment/message-state";
 import { recallIn } from "../alignment/recall";
@@ -17,6 +18,7 @@ import { keepOut, type Loaded, letIn } from "./draft/tombstone";
 import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { unqueue } from "./outbox";
+import { watchForStale } from "./outdated";
 import { saveRecalls } from "./recalls";
 import { relate } from "./relate";
 
@@ -54,6 +56,7 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
     db.recalls,
     db.tallies,
     db.copies,
+    db.stale,
   ];
   return db.transaction("rw", tables, work);
 }
@@ -209,6 +212,7 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const moved = noCounts();
     for (const session of draft.sessions.values()) addCounts(moved, session.counts, -1);
     const loaded = { sessions: new Set(draft.sessions.keys()), entries: new Set(draft.entries.values()) };
+    const markWhatChanged = watchForStale(db, draft);
     change(draft);
     await heedTombstones(db, draft, loaded, !!scope.revives);
 
@@ -221,6 +225,7 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const streamed = bodies.filter(({ message }) => message.streams.length > 0);
     const whole = bodies.filter(({ message }) => message.streams.length === 0);
     await Promise.all([saveBodies(db, whole), saveRows(db, draft, saved, streamed, before)]);
+    await markWhatChanged();
 
     for (const session of draft.sessions.values()) addCounts(moved, session.counts, 1);
     if (!sameCounts(moved, noCounts())) {

@@ -11,6 +11,7 @@ import { readTotals, setMeta } from "./meta";
 import { signsOf } from "./origins";
 import { unqueue } from "./outbox";
 import { removeRecallsOf } from "./recalls";
+import { markStale, wholeOf } from "./stale";
 import { messagesBefore } from "./window";
 
 /** Leaves a tombstone, which keeps out what was recorded and anything else made up to `through`. */
@@ -48,6 +49,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
       ),
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
+      markStale(db, [wholeOf(id)]),
     ]);
     await unqueue(db, id);
     await removeRecallsOf(db, id);

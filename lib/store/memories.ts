@@ -111,3 +111,6 @@ export const changeMirror = (db: Database, destination: string, patch: Partial<M
 export async function restoreMirror(db: Database, destination: string, at: number): Promise<void> {
   await changeMirror(db, destination, { at: Math.max(at, (await readMirror(db, destination))?.at ?? 0), stale: true });
 }
+
+export const changesBetween = (db: Database, from: number, before: number): Promise<Change[]> =>
+  db.changes.where("at").between(from, before).toArray();

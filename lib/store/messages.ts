@@ -109,7 +109,7 @@ async function withBodies(db: Database, sessionId: SessionId, messages: Message[
 }
 
 export const withBlocks = async (db: Database, sessionId: SessionId, messages: Message[]): Promise<FullMessage[]> =>
-  (await withBodies(db, sessionId, messages)).map(interpret);
+  (await withBodies(db, sessionId, messages)).map((stored) => interpret(stored));
 
 /** Reads in one transaction, so that a message's row, body and streamed text belong together. */
 export const consistently = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
@@ -124,4 +124,4 @@ export const storedMessages = (db: Database, sessionId: SessionId, ids: string[]
   consistently(db, async () => withBodies(db, sessionId, await messagesById(db, sessionId, ids)));
 
 export const fullMessages = async (db: Database, sessionId: SessionId, ids: string[]): Promise<FullMessage[]> =>
-  (await storedMessages(db, sessionId, ids)).map(interpret);
+  (await storedMessages(db, sessionId, ids)).map((stored) => interpret(stored));

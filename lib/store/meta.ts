@@ -8,6 +8,7 @@ import { type Config, defaultSettings, SettingsSchema } from "../settings/settin
 import { type Counts, noCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
+import type { IndexState } from "./packs";
 
 /** An import of older history. Its sessions wait in a table of their own. */
 export interface HistoryJob {
@@ -70,6 +71,8 @@ interface Meta {
   recallsFoundTo: string;
   /** The sessions whose notes on the server have yet to be acted on, and a hash of all its notes. */
   withdrawn: { hash: string; unheeded: SessionId[] };
+  /** Absent until the index has been begun, and when it is to be built anew. */
+  index: IndexState;
   rewinding: true;
   /** Written only to learn whether writing works. */
   probe: Uint8Array;

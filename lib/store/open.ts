@@ -4,7 +4,7 @@ import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
 import { deleteMeta, setMeta } from "./meta";
 
-export const DATABASE_FORMAT = 4;
+export const DATABASE_FORMAT = 5;
 
 export interface OpenOptions extends DexieOptions {
   /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
@@ -54,7 +54,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
       if (allow) await Dexie.waitFor(allow());
       await leaveTracingToDo(transaction);
     });
-  db.version(DATABASE_FORMAT)
+  db.version(4)
     .stores({
       sessions:
         "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt",
@@ -64,6 +64,21 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     .upgrade(async (transaction) => {
       if (allow) await Dexie.waitFor(allow());
       await markFailedExtractions(transaction);
+    });
+  db.version(DATABASE_FORMAT)
+    .stores({
+      changes: "[destination+uri+id], origin.sessionId, at",
+      recalls: "[sessionId+messageId], *counted, at",
+      stale: "++id",
+      packs: "[sessionId+from+to], bin",
+      bins: "number",
+      stripes: "[number+shelf]",
+      ledgers: "id, *days, spent, root",
+      totals: "[topic+day+place]",
+    })
+    // The background builds the index once it finds that there is none.
+    .upgrade(async () => {
+      if (allow) await Dexie.waitFor(allow());
     });
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;

@@ -6,11 +6,15 @@ import { recorded } from "../transcript/counts";
 import { digest } from "../transcript/digest";
 import type { Entry } from "../transcript/entry";
 import { byPosition, type SessionId } from "../transcript/ids";
-import { isForkCopy, type Message, noteMovedFrom, type Session } from "../transcript/records";
+import { isAudible, isForkCopy, type Message, noteMovedFrom, type Session } from "../transcript/records";
 import type { Database } from "./database";
 import type { Draft } from "./draft/draft";
 import type { Tombstone } from "./draft/tombstone";
+import { getSessions } from "./sessions";
 import { messagesBefore, messagesFrom } from "./window";
+
+/** More messages than share one time. */
+const FEW = 5;
 
 type Origin = Pick<Tombstone, "id" | "movedFrom"> & { keepLocal?: boolean; directory?: string };
 
@@ -79,4 +83,28 @@ export async function inherit(db: Database, draft: Draft, session: Session, chan
     for (const folder of [directory, ...movedFrom]) if (folder !== session.directory) noteMovedFrom(session, folder);
   }
   session.origins = [...new Set([...(session.origins ?? []), ...found.map(({ id }) => id)])];
+}
+
+/** Where a fork left the session that it was made of. */
+export interface ForkPoint {
+  /** The last message that it copied. */
+  lastCopyId: string;
+  /** Absent if no recorded session holds that message. */
+  origin?: { session: Session; messageId: string };
+}
+
+export async function forkPointOf(db: Database, fork: Session): Promise<ForkPoint | undefined> {
+  const end = { order: fork.about?.created ?? 0, id: "" };
+  const copy = (await messagesBefore(db, fork.id, end, FEW)).find((row) => isAudible(row) && isForkCopy(row, fork));
+  if (!copy) return undefined;
+  const origins = await getSessions(db, fork.origins?.filter((id) => id !== fork.parentId) ?? []);
+  const isTold = ({ id }: Session): number => Number(id === fork.about?.fork?.ofId);
+  for (const session of origins.sort(
+    (a, b) => isTold(b) - isTold(a) || (b.about?.created ?? 0) - (a.about?.created ?? 0),
+  )) {
+    const near = await messagesFrom(db, session.id, { order: copy.created, id: "" }, FEW);
+    const twin = near.find(({ created, about }) => created === copy.created && about?.role === copy.about?.role);
+    if (twin) return { lastCopyId: copy.id, origin: { session, messageId: twin.id } };
+  }
+  return { lastCopyId: copy.id };
 }

@@ -48,3 +48,6 @@ export const recallsNaming = async (db: Database, uri: string): Promise<Recall[]
 /** With no addresses, all. */
 export const talliesOf = async (db: Database, uris?: string[]): Promise<Tally[]> =>
   (await (uris ? db.tallies.bulkGet(uris) : db.tallies.toArray())).filter((tally) => tally !== undefined);
+
+export const recallsBetween = (db: Database, from: number, before: number): Promise<Recall[]> =>
+  db.recalls.where("at").between(from, before).toArray();

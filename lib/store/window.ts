@@ -1,9 +1,10 @@
 // Reading a session from any place in it, at a cost that does not depend on its length.
 
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
-import { isAudible, type Message, type StoredMessage } from "../transcript/records";
+import type { Message, StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { storedMessages } from "./messages";
+import { type Span, wholeOf } from "./stale";
 
 export const indexKey = (id: SessionId, at: Position): unknown[] => [id, at.order, at.id];
 
@@ -24,21 +25,31 @@ export function messagesBefore(
 }
 
 /** Oldest first, beginning with the message at that position. */
-export function messagesFrom(db: Database, id: SessionId, at: Position | undefined, limit: number): Promise<Message[]> {
-  const [first, last] = startingWith(id);
+export function messagesFrom(
+  db: Database,
+  id: SessionId,
+  at: Position | undefined,
+  limit: number,
+  lastOrder = Number.MAX_VALUE,
+): Promise<Message[]> {
   return db.messages
     .where(BY_POSITION)
-    .between(at ? indexKey(id, at) : first, last)
+    .between(at ? indexKey(id, at) : [id], [id, lastOrder, []])
     .limit(limit)
     .toArray();
 }
 
-/** The first `limit` of what `read` gives that are shown. Silent ones are few, so one read more mostly makes up for them. */
-export async function audible(limit: number, read: (limit: number) => Promise<Message[]>): Promise<Message[]> {
+/** The first `limit` of what `read` gives that are wanted. It reads on for more, until a row `isPast` all of those. */
+export async function firstWanted(
+  limit: number,
+  read: (limit: number) => Promise<Message[]>,
+  isWanted: (message: Message) => boolean,
+  isPast: (message: Message) => boolean,
+): Promise<Message[]> {
   for (let asked = limit; ; asked *= 2) {
     const rows = await read(asked);
-    const shown = rows.filter(isAudible);
-    if (shown.length >= limit || rows.length < asked) return shown.slice(0, limit);
+    const wanted = rows.filter(isWanted);
+    if (wanted.length >= limit || rows.length < asked || rows.some(isPast)) return wanted.slice(0, limit);
   }
 }
 
@@ -74,9 +85,15 @@ export async function turnsOf(db: Database, id: SessionId, messages: readonly Me
 }
 
 /** A session's messages from `at` on, in pages, each read in a transaction of its own. */
-export async function* pagesOf(db: Database, id: SessionId, size: number, at?: Position): AsyncGenerator<Message[]> {
+export async function* pagesOf(
+  db: Database,
+  id: SessionId,
+  size: number,
+  at?: Position,
+  lastOrder?: number,
+): AsyncGenerator<Message[]> {
   for (let from = at; ; ) {
-    const page = await messagesFrom(db, id, from, size + 1);
+    const page = await messagesFrom(db, id, from, size + 1, lastOrder);
     from = page[size];
     if (page.length > 0) yield page.slice(0, size);
     if (!from) return;
@@ -85,9 +102,13 @@ export async function* pagesOf(db: Database, id: SessionId, size: number, at?: P
 
 const FULL_PAGE_BYTES = 2_000_000;
 
-/** The same with their raw records, in pages of a bounded size. */
-export async function* storedPagesOf(db: Database, id: SessionId): AsyncGenerator<StoredMessage[]> {
-  for await (const page of pagesOf(db, id, 200)) {
+/** The same with their raw records, in pages of a bounded size: all of them, or those from one order to another. */
+export async function* storedPagesOf(
+  db: Database,
+  id: SessionId,
+  { from, to }: Omit<Span, "sessionId"> = wholeOf(id),
+): AsyncGenerator<StoredMessage[]> {
+  for await (const page of pagesOf(db, id, 200, { order: from, id: "" }, to)) {
     let ids: string[] = [];
     let bytes = 0;
     for (const message of page) {

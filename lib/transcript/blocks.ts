@@ -16,6 +16,20 @@ export interface Question {
   answers: string[];
 }
 
+/** A change to one file: the agent's patch, or else the text that it replaced and the text that it wrote. */
+export interface Edit {
+  file?: string;
+  patch?: string;
+  before?: string;
+  after?: string;
+}
+
+export interface Attachment {
+  name?: string;
+  mime?: string;
+  url: string;
+}
+
 export interface ToolCall {
   /** The agent's name for the tool. */
   name: string;
@@ -29,19 +43,24 @@ export interface ToolCall {
   output: string;
   /** `output` less the agent's own remark that it was cut short, if it was. */
   printed?: string;
+  /** `output` less the tags in which the agent wraps it for the model, if it does. */
+  unwrapped?: string;
+  /** What it gave back besides text, such as a picture. */
+  attachments: Attachment[];
   outcome: "ok" | "failed" | "stopped" | "waiting";
   /** The agent's own word for how far the call came, which memory servers hold. A call without one is not sent. */
   status?: string;
   /** What went wrong, if the agent or the command's exit code says that something did. */
   failure?: string;
+  /** Why it failed, where the agent calls it completed. Memory servers hold the agent's word, so this is not a `failure`. */
+  mishap?: "timed out" | "invalid call";
   /** Of a command that ran to its end and failed. */
   exitCode?: number;
   startedAt?: number;
   durationMs?: number;
   /** The agent no longer gives the output to the model. */
   pruned: boolean;
-  /** What it changed in a file: the agent's patch, or else the text that it replaced and the text that it wrote. */
-  edit: { patch?: string; before?: string; after?: string };
+  edits: Edit[];
   todos: Todo[];
   questions: Question[];
   /** The session that it started. */
@@ -52,7 +71,9 @@ export type BlockContent =
   | { type: "text"; text: string }
   | { type: "reasoning"; text: string }
   | { type: "tool"; call: ToolCall }
-  | { type: "attachment"; name?: string; mime?: string; url: string }
+  | ({ type: "attachment" } & Attachment)
+  /** The user hands the prompt, or a task of its own, to one of the agent's subagents. */
+  | { type: "delegation"; to: string; title?: string; text: string }
   /** What a memory plugin added to a prompt. */
   | { type: "recalled"; text: string }
   /** After an "overflow" the agent repeats the prompt that overflowed. `tailStartId` is the first message kept as it is. */
@@ -80,9 +101,10 @@ export type Block = BlockContent &
 /** An attachment that is safe to show. Not SVG, which is a document. */
 export const PICTURE = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
 
-/** The texts that the message's speaker wrote. */
-export const saidIn = (blocks: readonly Block[]): string[] =>
-  blocks.flatMap((block) => (block.type === "text" && !block.added ? block.text : []));
+/** Whether the message's speaker wrote it. */
+export const isSaid = (block: Block): block is Block & { type: "text" } => block.type === "text" && !block.added;
+
+export const saidIn = (blocks: readonly Block[]): string[] => blocks.filter(isSaid).map(({ text }) => text);
 
 export const callsIn = (blocks: readonly Block[]): ToolCall[] =>
   blocks.flatMap((block) => (block.type === "tool" ? block.call : []));

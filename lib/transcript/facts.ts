@@ -58,3 +58,11 @@ export interface MessageFacts {
   cost?: number;
   error?: AgentError;
 }
+
+/** What only a message's body tells. Unlike its facts, this is worked out each time, and not stored. */
+export interface Details extends Pick<MessageFacts, "tokens" | "cost"> {
+  /** Which of the agent's own agents or modes answered, such as "plan". */
+  agent?: string;
+  /** The answer reached the model's limit of length. */
+  cutOff?: boolean;
+}

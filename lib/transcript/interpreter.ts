@@ -1,6 +1,6 @@
 import type { GenericSchema } from "valibot";
 import type { Block } from "./blocks";
-import type { MessageFacts, SessionFacts } from "./facts";
+import type { Details, MessageFacts, SessionFacts } from "./facts";
 import type { Raw, SourcePart } from "./raw";
 
 /** How far a part has come. A copy that has come less far than ours is an old one. */
@@ -25,6 +25,10 @@ export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = R
   message(info: Info): MessageFacts;
   /** At most one block for each part, in order, and none for bookkeeping. `info` is null until it has been seen. */
   blocks(info: Info | null, parts: readonly SourcePart<Data>[]): Block[];
+  /** Its usage is that of all its steps. `session` can tell which version of the agent wrote it. */
+  details(info: Info, parts: readonly SourcePart<Data>[], session?: Raw | null): Details;
+  /** What the agent gives the model of a message that is in its context. The blocks are those that still stand. */
+  forModel(about: MessageFacts, blocks: readonly Block[]): Block[];
 
   progress(data: Data): Progress;
   /** The text so far, if the part is of a kind that deltas add to. */

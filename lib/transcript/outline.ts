@@ -1,24 +1,39 @@
 // A session in brief, one small item for each message.
-import { byPosition, type Position } from "./ids";
-import { type Incident, isReverted, type Message, type Session } from "./records";
+import type { Position } from "./ids";
+import { beginsTurn, type Incident, type Message } from "./records";
 
-export interface Brief extends Position, Pick<Message, "preview" | "failure" | "starred" | "compaction"> {
+export interface Brief
+  extends Position,
+    Pick<Message, "preview" | "failure" | "starred" | "compaction" | "created" | "state"> {
   removed: boolean;
   /** The compaction that this is a finished summary of. */
   summaryOf?: string;
+  beginsTurn: boolean;
+  ended: number;
+  /** In dollars. */
+  cost: number;
+  model?: string;
 }
 
-export function briefOf({ id, order, preview, failure, starred, compaction, removedAt, about }: Message): Brief {
+export function briefOf(message: Message): Brief {
+  const { id, order, created, state, preview, failure, starred, compaction, removedAt, about } = message;
   const summarises = about?.summary && about.whole && !about.error;
   return {
     id,
     order,
+    created,
+    state,
     preview,
     failure,
     starred,
     compaction,
     removed: removedAt !== undefined,
     summaryOf: (summarises && about.replyTo) || undefined,
+    beginsTurn: beginsTurn(message),
+    // A change of model, or a compaction that the user asks for, can come hours after the answer.
+    ended: about?.role === "assistant" && !about.summary ? (about.completed ?? created) : 0,
+    cost: about?.cost ?? 0,
+    model: about?.model,
   };
 }
 
@@ -48,21 +63,4 @@ export function outlineOf(briefs: readonly Brief[], incidents: readonly Incident
     ];
     return items.flatMap(([kind, text]) => (text ? { id, order, kind, text } : []));
   });
-}
-
-/** Whether the engine would still put a message before the model: the last summary, its kept tail, and what follows. */
-export function modelSees(
-  briefs: readonly Brief[],
-  session: Session,
-): { from?: Position; has: (message: Message) => boolean } {
-  const standing = briefs.filter(
-    (brief) => !brief.removed && !(session.revertedFrom && byPosition(brief, session.revertedFrom) >= 0),
-  );
-  const compactionId = standing.findLast((brief) => brief.summaryOf)?.summaryOf;
-  const boundary = standing.find(({ id }) => id === compactionId);
-  const from = standing.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
-  return {
-    from,
-    has: (message) => !message.removedAt && !isReverted(message, session) && (!from || byPosition(message, from) >= 0),
-  };
 }

@@ -1,6 +1,6 @@
 import type { Block } from "./blocks";
 import { type Counts, type MessageState, noCounts } from "./counts";
-import type { MessageFacts, SessionFacts } from "./facts";
+import type { Details, MessageFacts, SessionFacts } from "./facts";
 import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
 import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
@@ -230,6 +230,9 @@ export interface StoredMessage extends RawMessage {
 export interface FullMessage {
   message: Message;
   blocks: Block[];
+  details?: Details;
+  /** The parts whose text we have only from the stream. An engine stores a text at its end, so it lacks these. */
+  streamedIds?: string[];
 }
 
 export type ChunkKey = [...MessageKey, partId: string, n: number];
@@ -314,10 +317,15 @@ export const madeAt = ({ created, after = 0 }: Message): number => Math.max(crea
 export const isForkCopy = (message: Message, session: Session): boolean =>
   madeAt(message) < (session.about?.created ?? 0);
 
-export function isReverted(message: Message, { revertedFrom, otherRevert }: Session): boolean {
+export type Reverts = Pick<Session, "revertedFrom" | "otherRevert">;
+
+export function isReverted(message: Message, { revertedFrom, otherRevert }: Reverts): boolean {
   const isInOther = otherRevert && (otherRevert.format === message.format || message.created <= otherRevert.updated);
   return [revertedFrom, isInOther && otherRevert.from].some((from) => from && byPosition(message, from) >= 0);
 }
+
+/** A turn is a prompt, and all that follows it up to the next. */
+export const beginsTurn = ({ about, compaction }: Message): boolean => about?.role === "user" && !compaction;
 
 /** Whether it is shown and counted. */
 export const isAudible = ({ about }: Pick<Message, "about">): boolean => !about?.silent;

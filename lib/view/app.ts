@@ -20,7 +20,6 @@ export interface App {
   /** The key and passwords that we hold, so that an export can mask them. */
   heldSecrets: () => Promise<string[]>;
   isTemporary: () => Promise<boolean>;
-  startWorker: () => Worker;
   startFilesWorker: () => Worker;
 }
 

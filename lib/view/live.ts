@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { describe } from "../connection/failure";
 import { STORAGE_FAILS } from "../log/cures";
 import { type Database, isStorageError } from "../store/database";
@@ -31,6 +31,13 @@ export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly
   );
   if (answer?.error) throw answer.error;
   return answer?.key === key ? answer.value : undefined;
+}
+
+/** The latest value that there was, so that a view does not go blank while the next is read. */
+export function useLast<T>(value: T | undefined): T | undefined {
+  const last = useRef(value);
+  last.current = value ?? last.current;
+  return last.current;
 }
 
 /** The time, renewed now and then. */

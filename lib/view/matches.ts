@@ -1,58 +1,92 @@
+// Points at what is being looked for in a transcript. Each piece of a message's own text is in an element with `data-text`.
+// Matches that a huge text has not rendered are told of by elements with `data-unshown`, so that all can be counted off.
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-const MOST_RANGES = 2000;
+const MOST_PAINTED = 2000;
+const MARGIN = 40;
+
+export interface Sought {
+  messageId: string | undefined;
+  /** Which of that message's matches, from 0. */
+  nth: number;
+  /** What to find in that message, and in the others. */
+  matcher: RegExp;
+  anyWord: RegExp;
+  /** The piece of the message that holds that match, and which of its own it is. */
+  piece?: { text: string; nth: number };
+}
 
 function rangesIn(root: Element, matcher: RegExp): Range[] {
   const nodes: { node: Node; start: number }[] = [];
   let text = "";
+  let block: Element | null | undefined;
   // Highlighted code splits words across elements, so the text is matched as a whole.
-  for (
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    walker.nextNode();
-    text += walker.currentNode.textContent
-  ) {
-    nodes.push({ node: walker.currentNode, start: text.length });
+  for (const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    const node = walker.currentNode;
+    const own = node.parentElement?.closest("p, li, td, th, pre");
+    if (own !== block) text += "\n";
+    block = own;
+    nodes.push({ node, start: text.length });
+    text += node.textContent;
   }
-  return [...text.matchAll(matcher)].slice(0, MOST_RANGES).flatMap(({ index, 0: found }) => {
-    const from = nodes.findLast(({ start }) => start <= index);
-    const to = nodes.findLast(({ start }) => start < index + found.length);
-    if (!from || !to) return [];
+  let at = 0;
+  function pointAt(offset: number, isEnd: boolean): [Node, number] {
+    while ((nodes[at + 1]?.start ?? Number.POSITIVE_INFINITY) <= offset - Number(isEnd)) at++;
+    const { node = root, start = 0 } = nodes[at] ?? {};
+    return [node, Math.max(0, Math.min(offset - start, node.textContent?.length ?? 0))];
+  }
+  return Array.from(text.matchAll(matcher), ({ index, 0: found }) => {
     const range = new Range();
-    range.setStart(from.node, index - from.start);
-    range.setEnd(to.node, index + found.length - to.start);
+    range.setStart(...pointAt(index, false));
+    range.setEnd(...pointAt(index + found.length, true));
     return range;
   });
 }
 
-/** Highlights matches without touching the elements, and scrolls to the first in the message `targetId`, once. */
-export function useMatches(
-  scroller: RefObject<HTMLElement | null>,
-  matcher: RegExp | undefined,
-  targetId: string | undefined,
-): void {
-  const shownFor = useRef("");
+/** In order, with a hole for each that is not rendered. */
+function matchesIn(article: Element, matcher: RegExp): (Range | undefined)[] {
+  return [...article.querySelectorAll<HTMLElement>(":is([data-text], [data-unshown]):not([data-text] *)")].flatMap(
+    (piece) =>
+      piece.dataset.unshown
+        ? Array.from<undefined>({ length: Number(piece.dataset.unshown) })
+        : rangesIn(piece, matcher),
+  );
+}
+
+function scrollTo(range: Range, view: HTMLElement): void {
+  for (const outer of [range.startContainer.parentElement?.closest("pre"), view]) {
+    const below = outer ? range.getBoundingClientRect().top - outer.getBoundingClientRect().top : 0;
+    if (outer && (below < MARGIN || below > outer.clientHeight - MARGIN))
+      outer.scrollTop += below - outer.clientHeight / 2;
+  }
+}
+
+/** Highlights matches without touching the elements, and scrolls to the one that is sought, once. */
+export function useMatches(scroller: RefObject<HTMLElement | null>, sought: Sought | undefined): void {
+  const reached = useRef<Sought>(undefined);
   useEffect(() => {
     const view = scroller.current;
-    if (!view || !matcher) return;
-    function paint(view: HTMLElement, matcher: RegExp): void {
-      const bodies = [...view.querySelectorAll("[data-message-id] > .body")];
-      CSS.highlights.set("match", new Highlight(...bodies.flatMap((body) => rangesIn(body, matcher))));
-      const target = bodies.find((body) => body.parentElement?.dataset.messageId === targetId);
-      const [first] = target && shownFor.current !== `${targetId} ${matcher}` ? rangesIn(target, matcher) : [];
-      if (!first) return;
-      shownFor.current = `${targetId} ${matcher}`;
-      const box = first.startContainer.parentElement?.closest("pre");
-      for (const outer of [box, view]) {
-        const below = outer ? first.getBoundingClientRect().top - outer.getBoundingClientRect().top : 0;
-        if (outer && below > outer.clientHeight - 40) outer.scrollTop += below - outer.clientHeight / 2;
-      }
+    if (!view || !sought) return;
+    function paint(view: HTMLElement, { messageId, nth, matcher, anyWord }: Sought): void {
+      const articles = [...view.querySelectorAll<HTMLElement>("[data-message-id]")];
+      const target = articles.find(({ dataset }) => dataset.messageId === messageId);
+      const own = target ? matchesIn(target, matcher) : [];
+      const others = articles.flatMap((article) => (article === target ? [] : matchesIn(article, anyWord)));
+      // Markdown can hide a match, as in a link's address.
+      const current = own[Math.min(nth, own.length - 1)];
+      const all = [...own, ...others].filter((range) => range !== undefined);
+      CSS.highlights.set("match", new Highlight(...all.slice(0, MOST_PAINTED)));
+      CSS.highlights.set("current", new Highlight(...(current ? [current] : [])));
+      if (!current || reached.current === sought) return;
+      reached.current = sought;
+      scrollTo(current, view);
     }
     let timer: ReturnType<typeof setTimeout> | undefined;
     const soon = (): void => {
       timer ??= setTimeout(() => {
         timer = undefined;
-        paint(view, matcher);
+        paint(view, sought);
       }, 30);
     };
     const changes = new MutationObserver(soon);
@@ -61,7 +95,7 @@ export function useMatches(
     return () => {
       changes.disconnect();
       clearTimeout(timer);
-      CSS.highlights.delete("match");
+      CSS.highlights.clear();
     };
-  }, [scroller, matcher, targetId]);
+  }, [scroller, sought]);
 }

@@ -6,13 +6,16 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
+import type { Context } from "../transcript/context";
 import type { SessionId } from "../transcript/ids";
-import { type MessageWindow, type Place, useMessageWindow } from "./transcript";
+import { depth } from "./depth";
+import { type MessageWindow, type Place, useMessageWindow } from "./message-window";
 
 /** Enough for the first screen, and then enough that ordinary sessions are rendered whole. */
 const REACH = { first: 4, full: 80 };
 const EDGE = 20;
-const LINK_OFFSET = 8;
+/** Clear of the turn's header, which stays in view. */
+const LINK_OFFSET = 34;
 
 const AnchorSchema = v.union([v.picklist(["first", "last"]), v.object({ id: v.string(), offset: v.number() })]);
 type Anchor = v.InferOutput<typeof AnchorSchema>;
@@ -22,6 +25,8 @@ function anchorOfEntry(messageId: string | undefined): Anchor {
 }
 
 const placeOf = (anchor: Anchor): Place => (typeof anchor === "string" ? anchor : { id: anchor.id });
+/** The page renders again when this changes. */
+const nameOf = (anchor: Anchor): string => (typeof anchor === "string" ? anchor : ` ${anchor.id}`);
 const articlesIn = (view: HTMLElement): HTMLElement[] => [...view.querySelectorAll<HTMLElement>("[data-message-id]")];
 
 export interface ReadingPlace {
@@ -30,8 +35,10 @@ export interface ReadingPlace {
   /** The view keeps to the end. */
   following: boolean;
   goTo(place: Place): void;
-  /** The first message in view. */
-  topId(): string | undefined;
+  /** The message that was jumped to, until the reader scrolls. Then the first in view. */
+  here(): string | undefined;
+  /** With a context, the window holds only what the model is given. */
+  narrowTo(context: Context | undefined): void;
   /** Holds the view as it is, though it be at the end, as opening something there needs. */
   hold(): void;
 }
@@ -49,8 +56,9 @@ export function useReadingPlace(
   const scroller = useRef<HTMLElement>(null);
   const anchor = useRef(anchorOfEntry(messageId));
   const [asked, setAsked] = useState({ place: placeOf(anchor.current), reach: REACH.first });
-  const [following, setFollowing] = useState(anchor.current === "last");
-  const window = useMessageWindow(id, asked.place, asked.reach);
+  const [settled, setSettled] = useState(nameOf(anchor.current));
+  const [context, narrowTo] = useState<Context>();
+  const window = useMessageWindow(id, { ...asked, depth: depth.value, context });
   const shown = useRef(window);
   shown.current = window;
   /** Where we last put the view, to tell our own scrolling from the reader's. */
@@ -59,7 +67,7 @@ export function useReadingPlace(
 
   function settle(next: Anchor): void {
     anchor.current = next;
-    setFollowing(next === "last");
+    setSettled(nameOf(next));
     clearTimeout(saving.current);
     const { hash } = location;
     saving.current = setTimeout(() => location.hash === hash && history.replaceState(next, ""), 80);
@@ -137,9 +145,13 @@ export function useReadingPlace(
   return {
     window,
     scroller,
-    following,
+    following: settled === "last",
+    narrowTo,
     goTo: (place) => jump(typeof place === "string" ? place : { id: place.id, offset: LINK_OFFSET }),
-    topId: () => (scroller.current ? topArticle(scroller.current)?.dataset.messageId : undefined),
+    here() {
+      if (typeof anchor.current === "object") return anchor.current.id;
+      return scroller.current ? topArticle(scroller.current)?.dataset.messageId : undefined;
+    },
     hold: () => takePlace(false),
   };
 }

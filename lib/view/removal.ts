@@ -6,9 +6,12 @@ import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import { useLive } from "./live";
 
-/** A session and its subagents. */
-export const useFamily = (id: SessionId): Session[] | undefined =>
-  useLive(async (db) => getSessions(db, await familyOf(db, id)), [id]);
+/** The sessions and their subagents. */
+export const useFamilies = (ids: SessionId[]): Session[] | undefined =>
+  useLive(
+    async (db) => getSessions(db, [...new Set((await Promise.all(ids.map((id) => familyOf(db, id)))).flat())]),
+    [ids],
+  );
 
 export const useWasRemoved = (id: SessionId): boolean | undefined =>
   useLive(async (db) => (await forgottenAmong(db, [id])).length > 0, [id]);

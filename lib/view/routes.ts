@@ -17,6 +17,9 @@ export const pageLink = (page: "search" | "logs" | "usage" | "import" | "memorie
 export const sessionLink = (id: SessionId, messageId?: string, query?: string): string =>
   `#/session/${encodeURIComponent(id)}${messageId ? `/${encodeURIComponent(messageId)}` : ""}${withQuery(query)}`;
 
+/** The home page, with the digest of that day. */
+export const dayLink = (day: string): string => `#/${withQuery(day)}`;
+
 export const memoryLink = (uri: string): string => `#/memories/${encodeURIComponent(uri.toWellFormed())}`;
 
 /** `URLSearchParams` never throws on a stray "%", as `decodeURIComponent` does. */

@@ -11,7 +11,7 @@ const FIRST_SESSIONS = 50;
 /** A write is stamped before it waits for its turn, so one can land with an earlier time than the last. */
 const OVERLAP_MS = 30_000;
 
-const byActivity = (a: Session, b: Session): number => b.activeAt - a.activeAt || (a.id < b.id ? -1 : 1);
+export const byActivity = (a: Session, b: Session): number => b.activeAt - a.activeAt || (a.id < b.id ? -1 : 1);
 
 /** The newest come first and the rest a moment later. After that, only sessions that change are read. */
 function followSessions(

@@ -1,5 +1,7 @@
 // Sessions as files, written a page of messages at a time.
+
 import { makeZip } from "client-zip";
+import type { Depth } from "../format/depth";
 import { htmlHead, htmlWriter } from "../format/export-html";
 import { markdownWriter } from "../format/export-markdown";
 import { createNumberer, fileName } from "../format/file-name";
@@ -21,6 +23,10 @@ export interface ExportRequest {
   ids: SessionId[];
   format: "md" | "html" | "json";
   subagents: boolean;
+  /** For Markdown and HTML. Without it, everything. */
+  depth?: Depth;
+  /** Only the messages from one order to another, such as a turn's. */
+  orders?: { from: number; to: number };
   /** With it, secrets are masked, and these literal ones too. */
   mask?: { secrets: string[] };
 }
@@ -45,8 +51,8 @@ async function agentWriter(db: Database, session: Session): Promise<RawWriter> {
 }
 
 /** JSON is the agent's own, and is written from the raw records. The other formats are written from blocks. */
-function readerWriter(format: "md" | "html", session: Session, incidents: Incident[]): RawWriter {
-  const writer = format === "md" ? markdownWriter() : htmlWriter();
+function readerWriter(format: "md" | "html", depth: Depth, session: Session, incidents: Incident[]): RawWriter {
+  const writer = format === "md" ? markdownWriter(depth) : htmlWriter(depth);
   const byMessage = groupByMessage(incidents);
   return {
     ...writer,
@@ -60,16 +66,16 @@ function readerWriter(format: "md" | "html", session: Session, incidents: Incide
 async function* sessionText(
   db: Database,
   session: Session,
-  format: ExportRequest["format"],
+  { format, depth = "everything", orders }: ExportRequest,
   masker: Masker | undefined,
   onPage: (messages: number) => void,
 ): AsyncGenerator<string> {
   const incidents = (await incidentsOf(db, session.id)).map((incident) =>
     masker ? maskIncident(masker, incident) : incident,
   );
-  const writer = format === "json" ? await agentWriter(db, session) : readerWriter(format, session, incidents);
+  const writer = format === "json" ? await agentWriter(db, session) : readerWriter(format, depth, session, incidents);
   yield writer.open(session);
-  for await (const page of storedPagesOf(db, session.id)) {
+  for await (const page of storedPagesOf(db, session.id, orders)) {
     yield page.map((stored) => writer.message(masker ? maskMessage(masker, stored) : stored, session)).join("");
     onPage(page.filter(({ message }) => isAudible(message)).length);
   }
@@ -119,7 +125,7 @@ export async function exportSessions(
   }
   async function* text({ title, sessions }: (typeof files)[number]): AsyncGenerator<string> {
     if (format === "html") yield htmlHead(title);
-    for (const session of sessions) yield* sessionText(db, session, format, masker, onPage);
+    for (const session of sessions) yield* sessionText(db, session, request, masker, onPage);
   }
   function* entries(): Generator<{ name: string; input: ReadableStream<Uint8Array> }> {
     for (const file of files) yield { name: file.name, input: bytesOf(text(file)) };

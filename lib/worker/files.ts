@@ -1,4 +1,4 @@
-// Import, export, backup and restore, as the pages call them. They have a worker of their own.
+// Import, export, backup and restore, as the pages call them. They run in a worker.
 
 import type { Database } from "../store/database";
 import type { SessionId } from "../transcript/ids";

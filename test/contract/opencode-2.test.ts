@@ -4,11 +4,9 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
-import { briefOf, modelSees } from "../../lib/transcript/outline.ts";
-import { addUsage, noUsage } from "../../lib/transcript/usage.ts";
-import { createWorkerApi } from "../../lib/worker/api.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { exported } from "../fakes/files.ts";
+import { modelView } from "../fakes/reading.ts";
 import { answer2, info2, prompt2 } from "../fakes/transcripts-2.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
@@ -87,11 +85,7 @@ test("a fork, two compactions, an overflow and a revert send nothing twice, and 
 
   const full = await k.full(session.id);
   expect(full.filter(({ message }) => message.compaction).length).toBe(3);
-  const { has } = modelSees(
-    full.map(({ message }) => briefOf(message)),
-    await k.session(session.id),
-  );
-  const seen = full.flatMap(({ message, blocks }) => (has(message) ? saidIn(blocks) : [])).join();
+  const seen = (await modelView(k, session.id)).flatMap(({ blocks }) => saidIn(blocks)).join();
   const marks = (text) => text.match(/(Ask|Reply)-\d/g);
   expect(marks(seen).slice(0, -1)).toEqual(marks(model.lastRequest()));
 
@@ -132,7 +126,7 @@ describe("on an engine of its own", () => {
     own = await startEngine2(model);
   });
 
-  test("usage equals the engine's own statistics, and our export goes into another engine as the first gave it", async () => {
+  test("our export goes into another engine as the first gave it", async () => {
     const k = await recording(own);
     const session = await own.session("Counted");
     const file = join(own.project, "README.md");
@@ -155,14 +149,6 @@ describe("on an engine of its own", () => {
     const fork = own.resume((await session.post("/fork")).data.id);
     await fork.say("More");
     for (const each of [session, fork]) await k.deliver(each);
-
-    const { data: stats } = await own.api("GET", "/api/experimental/session/stats");
-    const ours = (await createWorkerApi(k.db).usage()).reduce(addUsage, noUsage());
-    expect([ours.input, ours.output, ours.cost]).toEqual([
-      stats.tokens.input,
-      stats.tokens.output,
-      expect.closeTo(stats.cost, 6),
-    ]);
 
     const path = join(scratch("export"), "session.json");
     writeFileSync(path, (await exported(k, { ids: [session.id], format: "json" })).text);

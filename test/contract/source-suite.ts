@@ -18,8 +18,9 @@ import { saidIn } from "../../lib/transcript/blocks.ts";
 import { isId } from "../../lib/transcript/ids.ts";
 import { isFinished } from "../../lib/transcript/parts.ts";
 import { isAudible } from "../../lib/transcript/records.ts";
-import { createWorkerApi } from "../../lib/worker/api.ts";
+import { usageBy } from "../../lib/usage/report.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
+import { find, usageRowsOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { until } from "../rig/process.ts";
 import { STORY } from "./story.ts";
@@ -209,10 +210,11 @@ export function storySuite(source, start) {
 
   test("it is found by search, and counted in usage", async () => {
     const k = await imported();
-    const api = createWorkerApi(k.db);
-    for (const query of ["грядки role:user", "south is:error"]) expect(await api.find(id, query)).toHaveLength(1);
+    for (const query of ["грядки role:user", "south is:error"]) expect(await find(k, id, query)).toHaveLength(1);
     const answers = (await k.messages(id)).length - 1;
-    expect(await api.usage()).toMatchObject([{ model: "scripted", answers, unknown: 0 }]);
+    expect(usageBy(await usageRowsOf(k), "model")).toMatchObject([
+      [expect.stringMatching(/scripted$/), { answers, unknown: 0 }],
+    ]);
   });
 
   test("its own export, and a backup, give it back as it was", async () => {

@@ -112,7 +112,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
         /Garden notes: 3 messages imported/,
         ...Array(4).fill(/nothing new, 3 already here/),
         /limit is 300 MB/,
-        /unreadable.*Windows-1252/s,
+        /not text.*Windows-1252/s,
       ].map((looks) => expect.stringMatching(looks)),
     );
     expect(await violations(ext, page)).toEqual([]);

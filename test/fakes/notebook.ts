@@ -27,7 +27,7 @@ function commandOf(callId, { ran, printed = "", code }) {
   const ending = code
     ? { outcome: "failed", failure: `exit ${code}`, exitCode: code }
     : { outcome: "ok", failure: undefined };
-  const nothingElse = { files: [], pruned: false, edit: {}, todos: [], questions: [] };
+  const nothingElse = { files: [], pruned: false, edits: [], attachments: [], todos: [], questions: [] };
   return {
     name: "sh",
     callId,
@@ -65,6 +65,8 @@ const interpreter = {
     ...(by === "bot" ? { role: "assistant", replyTo: re, ...usage } : { role: "user" }),
   }),
   blocks: (_, parts) => parts.map(blockOf),
+  details: ({ by }) => (by === "bot" ? { tokens: usage.tokens } : {}),
+  forModel: (_, blocks) => [...blocks],
   progress: ({ open }) => (open ? PROGRESS.begun : PROGRESS.finished),
   streamedText: ({ wrote }) => wrote,
   withStreamedText: (data, wrote) => ({ ...data, wrote }),
@@ -111,6 +113,7 @@ const notebook = {
   agent: "Notebook",
   shortName: "nb",
   interpreter,
+  resume: (id) => ["notebook", id],
   files: {
     contents: "line that names a notebook",
     command: "notebook save",

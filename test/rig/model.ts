@@ -22,6 +22,8 @@ export interface Step {
   /** After this many words, reset the socket. */
   cutAfter?: number;
   promptTokens?: number;
+  /** Why the model says that it ended, if not as usual. */
+  finish?: "length";
 }
 
 interface Request {
@@ -126,7 +128,7 @@ async function play(step: Step, res: ServerResponse): Promise<void> {
   }
   const prompt_tokens = step.promptTokens ?? 1200;
   const usage = { prompt_tokens, completion_tokens: 80, total_tokens: prompt_tokens + 80 };
-  await send({}, step.tools?.length ? "tool_calls" : "stop", usage);
+  await send({}, step.finish ?? (step.tools?.length ? "tool_calls" : "stop"), usage);
   res.end("data: [DONE]\n\n");
 }
 

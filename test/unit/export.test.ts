@@ -3,8 +3,8 @@ import { marked } from "marked";
 import { expect, test } from "vitest";
 import { inert } from "../../lib/format/export-markdown.ts";
 import { createNumberer, fileName } from "../../lib/format/file-name.ts";
-import { usageCsv } from "../../lib/format/usage-csv.ts";
-import { noUsage } from "../../lib/transcript/usage.ts";
+import { usageCsv } from "../../lib/usage/csv.ts";
+import { toUsage } from "../../lib/usage/ledger.ts";
 import { exported, importText, sample } from "../fakes/files.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -160,14 +160,14 @@ test("file names are safe on every system, and differ in any case", () => {
 });
 
 test("the usage CSV keeps text as text, and leaves unknown figures empty", () => {
-  const row = { ...noUsage(), day: "2026-12-25", answers: 1 };
+  const row = { ...toUsage(), day: "2026-12-25", provider: "lab", agent: "@x", answers: 1 };
   const csv = usageCsv([
-    { ...row, project: '=HYPERLINK("x")', model: " +1;@a", input: 12, cost: 0.5 },
+    { ...row, project: '=HYPERLINK("x")', model: " +1;@a", input: 12, cost: 5e8, estimate: 2e6 },
     { ...row, project: "/a,b\n-c", model: "", unknown: 1 },
   ]);
   expect(csv.split("\r\n").slice(1)).toEqual([
-    `2026-12-25,"'=HYPERLINK(""x"")","' +1;'@a",1,0,12,0,0,0,0.500000`,
-    `2026-12-25,"/a,b\n'-c","",1,1,,,,,`,
+    `2026-12-25,"/a,b\n'-c","",1,1,,,,,,"lab","'@x",`,
+    `2026-12-25,"'=HYPERLINK(""x"")","' +1;'@a",1,0,12,0,0,0,0.500000,"lab","'@x",0.002000`,
     "",
   ]);
 });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
-import { createUsageCounter } from "../../lib/transcript/usage.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
+import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { answer, conversation, delta, messageEvents, prompt, streaming } from "../fakes/transcripts.ts";
 
@@ -132,10 +132,8 @@ test("only ids, roles and times are required, and several exports can share a fi
 
 test("the usage of an old export is unknown, not zero", async () => {
   const k = await stepped();
-  const [{ sessionId }] = await importText(k, sample("old-shape"));
-  const counter = createUsageCounter();
-  for (const message of await k.messages(sessionId)) counter.add(message, await k.session(sessionId));
-  expect(counter.rows()).toMatchObject([{ answers: 2, unknown: 2 }]);
+  await importText(k, sample("old-shape"));
+  expect(await usageOf(k)).toMatchObject({ answers: 2, unknown: 2 });
 });
 
 test("an unfinished export is imported whole and settled, and its failed command counts", async () => {
@@ -208,4 +206,13 @@ test("a file merges under what is recorded: it adds, and takes neither text nor 
     "pending Streamed",
     "local Only in the file",
   ]);
+});
+
+test("the Markdown of /export is named, with the command that writes the JSON, though it holds JSON of its own", async () => {
+  const markdown =
+    '# Fix it\r\n\r\n**Session ID:** ses_abc\r\n**Created:** today\r\n\r\n```json\r\n{ "command": "ls {"\r\n```';
+  for (const text of [markdown, `Exporting…\n${markdown}`])
+    await expect(importText(await stepped(), text)).rejects.toThrow(
+      /Markdown that OpenCode's \/export.*opencode export ses_abc > session.json/,
+    );
 });

@@ -27,7 +27,7 @@ describe.each(["1.19.5", "1.15.3"])("from %s", (version) => {
     expect(edit).toMatchObject({
       outcome: "ok",
       files: ["/home/dev/garden/beds.txt"],
-      edit: { patch: expect.stringContaining("@@") },
+      edits: [{ patch: expect.stringContaining("@@") }],
     });
   });
 

@@ -7,10 +7,10 @@ import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { interpret } from "../../lib/sources/registry.ts";
 import { byPosition } from "../../lib/transcript/ids.ts";
 import { placeInOrder } from "../../lib/transcript/order.ts";
-import { createWorkerApi } from "../../lib/worker/api.ts";
 import { delivering, isAppend, lost } from "../fakes/delivering.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { backupOf, exported, importText, restore, sample } from "../fakes/files.ts";
+import { find } from "../fakes/reading.ts";
 import { RECORDINGS_2 } from "../fakes/recordings.ts";
 import { json } from "../fakes/server.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -207,7 +207,7 @@ test("unknown events, messages and content are kept, shown as unknown, not sent,
   expect((await exported(k, { ids: [k.id], format: "md" })).text).toMatch(
     /Unknown event.*“sketch” \(unknown\).*“hologram” \(unknown\)/s,
   );
-  expect(await createWorkerApi(k.db).find(k.id, "pear")).toHaveLength(1);
+  expect(await find(k, k.id, "pear")).toHaveLength(1);
   const restored = await stepped();
   await restore(restored, await backupOf(k));
   expect(JSON.parse((await exported(restored, { ids: [k.id], format: "json" })).text).messages).toEqual(

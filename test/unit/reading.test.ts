@@ -1,18 +1,23 @@
+import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { h } from "preact";
 import { render } from "preact-render-to-string";
 import { expect, test } from "vitest";
+import { diffOfEdit, sectionsOf } from "../../lib/format/call-sections.ts";
 import { markdown } from "../../lib/format/markdown.tsx";
+import { commandIn } from "../../lib/format/shell.ts";
+import { callTitle, callTrouble } from "../../lib/format/shown.ts";
 import { ansi, diffLines } from "../../lib/format/terminal.tsx";
 import { listRows } from "../../lib/search/session-list.ts";
-import { briefOf, modelSees } from "../../lib/transcript/outline.ts";
-import { newSession } from "../../lib/transcript/records.ts";
-import { addUsage, noUsage, usageBy } from "../../lib/transcript/usage.ts";
+import { sourceOf } from "../../lib/sources/registry.ts";
+import { briefOf } from "../../lib/transcript/outline.ts";
+import { newMessage, newSession } from "../../lib/transcript/records.ts";
+import { indexTurns, turnsOf } from "../../lib/transcript/turns.ts";
 import { parseRoute, sessionLink } from "../../lib/view/routes.ts";
-import { createWorkerApi } from "../../lib/worker/api.ts";
+import { modelView } from "../fakes/reading.ts";
 import { recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
-import { partEvent } from "../fakes/transcripts.ts";
+import { conversation, event, partEvent, sessionEvents, toolPart } from "../fakes/transcripts.ts";
 
 const html = (text) => render(markdown(text, (code) => h("pre", null, code)));
 
@@ -45,7 +50,7 @@ test("whatever the Markdown, only harmless elements and safe links come out", ()
   const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 14 }), (chosen) => {
     const tags = html(chosen.join("")).match(/<(?:"[^"]*"|[^">])*>/g);
     const allowed =
-      /^<\/?(div|p|pre|code|em|strong|del|ul|ol|li|hr|blockquote|table|thead|tbody|tr|th|td|a)( (class|style|start)="[^"]*"| href="(https?|mailto):[^"]*" title="[^"]*" target="_blank" rel="noreferrer")*\/?>$/;
+      /^<\/?(div|p|pre|code|em|strong|del|ul|ol|li|hr|blockquote|table|thead|tbody|tr|th|td|a)( (class|style|start|dir)="[^"]*"| href="(https?|mailto):[^"]*" title="[^"]*" target="_blank" rel="noreferrer")*\/?>$/;
     expect(tags.filter((tag) => !allowed.test(tag))).toEqual([]);
   });
   fc.assert(property, { numRuns: 1000 });
@@ -63,7 +68,9 @@ test("terminal colours become classes, and a cut-off patch still shows", () => {
     render(ansi("\x1b]0;title\x07\x1b[1;31m<b>\x1b[0m ok\x1b[2K")).replace(/<span class(="")?>|<\/span>/g, ""),
   ).toBe('<span class="ansi-red ansi-bold">&lt;b> ok');
   expect(
-    render(diffLines("Index: a\n--- a\n+++ a\n@@ -1,9 +1,9 @@\n-old\n+ne")).match(/hunk|removed|added|Index/g),
+    render(diffLines(diffOfEdit({ patch: "Index: a\n--- a\n+++ a\n@@ -1,9 +1,9 @@\n-old\n+ne" }))).match(
+      /hunk|removed|added|Index/g,
+    ),
   ).toEqual(["hunk", "removed", "added"]);
 });
 
@@ -88,7 +95,7 @@ test("the list shows each session once, under its parent, whatever the parents",
       directory: `d${i % 2}`,
       parentId: parent === undefined ? undefined : `s${parent}`,
     }));
-    const rows = listRows(sessions, new Set()).filter(({ kind }) => kind === "session");
+    const rows = listRows(sessions, new Set(), ({ directory }) => directory).filter(({ kind }) => kind === "session");
     expect(rows.map(({ session }) => session.id).sort()).toEqual(sessions.map(({ id }) => id).sort());
     for (const [i, { session, depth }] of rows.entries())
       if (depth > 0)
@@ -98,36 +105,99 @@ test("the list shows each session once, under its parent, whatever the parents",
 });
 
 test("projects whose folders share a name are told apart", () => {
-  const sessions = ["/work/api", "C:\\code\\api", "/work/web"].map((directory, i) => ({ id: `s${i}`, directory }));
-  const projects = listRows(sessions, new Set()).filter(({ kind }) => kind === "project");
+  const sessions = ["/work/api", "C:\\code\\api", "/work/web"].map((directory, i) => ({
+    ...newSession(`s${i}`),
+    directory,
+  }));
+  const projects = listRows(sessions, new Set(), ({ directory }) => directory).filter(({ kind }) => kind === "project");
   expect(projects.map(({ namesake }) => namesake)).toEqual([true, true, false]);
 });
 
-test("the model sees the last summary, its kept tail, and what follows", async () => {
+test("the model sees the last summary, then its kept tail, and what follows", async () => {
   const { events, id } = recording("auto-compaction");
   const k = await stepped();
   await k.record(...events);
-  async function seen() {
-    const messages = await k.messages(id);
-    return messages
-      .map(modelSees(messages.map(briefOf), await k.session(id)).has)
-      .map(Number)
-      .join("");
-  }
-  expect(await seen()).toBe("0000001111");
   const full = await k.full(id);
+  const seen = async () =>
+    (await modelView(k, id)).map(({ message }) => full.findIndex((one) => one.message.id === message.id));
+  expect(await seen()).toEqual([6, 7, 8, 9]);
   await k.record(partEvent({ ...full[6].parts[0].data, tail_start_id: full[4].message.id }));
-  expect(await seen()).toBe("0000111111");
+  expect(await seen()).toEqual([6, 7, 4, 5, 8, 9]);
 });
 
-test("forked history is counted once, with or without its original", async () => {
-  const { sessions } = recording("fork");
-  for (const loaded of [Object.values(sessions), Object.values(sessions).slice(1)]) {
-    const k = await stepped();
-    for (const session of loaded) k.engine.load(session);
-    await k.catchUp();
-    const rows = await createWorkerApi(k.db).usage();
-    expect(rows.reduce(addUsage, noUsage())).toMatchObject({ answers: 2, input: 240, output: 40 });
-    expect(usageBy(rows, "model").map(([model]) => model)).toEqual(["scripted"]);
-  }
+test("after a revert of more than a window, the model's view ends where the revert begins", async () => {
+  const k = await stepped();
+  const { info, messages } = conversation(k.now(), 60);
+  const ids = messages.map((message) => message.info.id);
+  await k.record(
+    ...sessionEvents({ info, messages }),
+    event("session.updated", { info: { ...info, revert: { messageID: ids[6] } } }),
+  );
+  expect((await modelView(k, info.id, "last", 4)).map(({ message }) => message.id)).toEqual(ids.slice(2, 6));
+});
+
+test("a turn's figures are those of all of it, whichever of its messages are in the window", () => {
+  const kinds = fc.array(
+    fc.record({ isPrompt: fc.boolean(), cost: fc.nat(9), state: fc.constantFrom("pending", "committed", "local") }),
+    { minLength: 1, maxLength: 25 },
+  );
+  const property = fc.property(kinds, fc.nat(), fc.nat(), (drawn, a, b) => {
+    const all = drawn.map(({ isPrompt, cost, state }, i) => {
+      const about = { role: isPrompt ? "user" : "assistant", cost, completed: 10 * i + 5 };
+      return { message: { ...newMessage(["s", `m${i}`], "opencode-1", 10 * i), state, about }, blocks: [] };
+    });
+    const index = indexTurns(all.map(({ message }) => briefOf(message)));
+    const whole = turnsOf(all, index);
+    expect(whole.reduce((sum, { cost }) => sum + cost, 0)).toBe(drawn.reduce((sum, { cost }) => sum + cost, 0));
+    expect(whole.at(-1).number).toBe(drawn.filter(({ isPrompt }) => isPrompt).length);
+    const window = all.slice(a % all.length, (a % all.length) + 1 + (b % 8));
+    const turns = turnsOf(window, index);
+    expect(turns.flatMap(({ messages }) => messages)).toEqual(window);
+    for (const { messages: _, ...figures } of turns)
+      expect(whole.find(({ id }) => id === figures.id)).toMatchObject(figures);
+  });
+  fc.assert(property);
+});
+
+const callOf = (part) => sourceOf().interpreter.blocks(null, [{ id: "p", data: { id: "p", ...part } }])[0].call;
+
+test.each([
+  ["x\n<bash_metadata>\nbash tool terminated command after exceeding timeout 5 ms\n</bash_metadata>", "timed out"],
+  ["x\n\n(Command timed out after 5 ms)", "timed out"],
+  ["x\n<bash_metadata>\nUser aborted the command\n</bash_metadata>", "stopped"],
+  ["x\n\n(Command was aborted)", "stopped"],
+  ["(Command was aborted) is what it would say\n", undefined],
+])("an older engine's command that ends in %j reads as %s, and is sent as the engine gave it", (output, trouble) => {
+  const call = callOf(toolPart("bash", { command: "sleep 9" }, output, { metadata: { exit: null } }));
+  expect([callTrouble(call), call.failure, call.status]).toEqual([trouble, undefined, "completed"]);
+});
+
+test("a call's inside has no JSON, and a patch has a diff for each file", () => {
+  const inside = (part) => sectionsOf(callOf(part)).map(({ kind, label, text }) => [kind, label, text]);
+  expect(inside(toolPart("mcp_issue", { title: 'Say "hi"', labels: ["a"], body: "one\ntwo" }, "Made"))).toEqual([
+    ["field", "title", 'Say "hi"'],
+    ["field", "labels.0", "a"],
+    ["code", "body", "one\ntwo"],
+    ["terminal", undefined, "Made"],
+  ]);
+  const files = ["/a.ts", "/b.ts"].map((filePath) => ({ filePath, patch: `Index: ${filePath}\n@@ -1 +1 @@\n+x\n` }));
+  const patch = toolPart("apply_patch", { patchText: "*** Begin Patch" }, "", { metadata: { files, diff: "all" } });
+  expect(inside(patch).map((section) => section[2])).toEqual([
+    "/a.ts",
+    "@@ -1 +1 @@\n+x\n",
+    "/b.ts",
+    "@@ -1 +1 @@\n+x\n",
+  ]);
+  expect([patch, toolPart("glob", { pattern: "**/*.ts" }, "", { title: "src" })].map(callOf).map(callTitle)).toEqual([
+    "2 files: a.ts, b.ts",
+    "**/*.ts",
+  ]);
+});
+
+test("whatever a folder is called, the shell gets it as one word", () => {
+  const property = fc.property(fc.string({ unit: fc.constantFrom(..."a '\"$`\\;\n*é-"), minLength: 1 }), (folder) => {
+    const line = commandIn(`/${folder}`, ["echo", "$x"]).replace(/^cd/, "printf %s");
+    expect(execFileSync("sh", ["-c", line], { encoding: "utf8" })).toBe(`/${folder}$x\n`);
+  });
+  fc.assert(property, { numRuns: 30 });
 });

@@ -5,8 +5,8 @@ import { localReason } from "../../lib/privacy/local.ts";
 import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { joined } from "../../lib/sources/opencode-2/records.ts";
 import { readConfig } from "../../lib/store/meta.ts";
-import { briefOf, modelSees } from "../../lib/transcript/outline.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
+import { modelView } from "../fakes/reading.ts";
 import { RECORDINGS_2, recording2 } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 
@@ -163,11 +163,10 @@ describe("what only we keep", () => {
     expect(new Set(await subagent.reasons(Object.keys(subagent.sessions)[1]))).toEqual(new Set(["subagent"]));
     const compaction = await kept("compaction");
     expect((await compaction.sent()).filter((text) => text.includes("## Objective"))).toEqual([]);
-    const messages = await compaction.messages(compaction.id);
-    const { has } = modelSees(messages.map(briefOf), await compaction.session(compaction.id));
-    expect(messages.filter(has).map((message) => message.preview ?? message.about.role)).toEqual([
-      "And the pots?",
+    const seen = await modelView(compaction, compaction.id);
+    expect(seen.map(({ message }) => message.preview ?? message.about.role)).toEqual([
       "other",
+      "And the pots?",
       "assistant",
     ]);
   });

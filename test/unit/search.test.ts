@@ -1,8 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createSearcher } from "../../lib/search/searcher.ts";
+import { toComparable } from "../../lib/log/filter-syntax.ts";
+import { filesChangedIn } from "../../lib/search/find.ts";
+import { indexSome } from "../../lib/search/indexer.ts";
+import { phrasePattern } from "../../lib/search/phrase.ts";
+import { searchAll } from "../../lib/search/searcher.ts";
+import { binsWith, bitsOf, emptySignature, sign } from "../../lib/search/signature.ts";
+import { find, indexAll, search, usageOf } from "../fakes/reading.ts";
+import { running } from "../fakes/running.ts";
 import { stepped } from "../fakes/stepped.ts";
 import {
+  answer,
   conversation,
   delta,
   messageEvents,
@@ -13,90 +21,240 @@ import {
   toolPart,
 } from "../fakes/transcripts.ts";
 
-async function search(searcher, text, limit = 1000) {
-  const reports = [];
-  await searcher.search(text, limit, (progress) => reports.push(progress));
-  return { ...reports.at(-1), hits: reports.flatMap(({ hits }) => hits), reports };
+/** Records one session of these prompts, and gives a function from a query to the numbers of those that it finds. */
+async function among(texts, isIndexed) {
+  const k = await stepped();
+  const { info } = conversation(k.now(), 0);
+  const messages = texts.map((text, i) => prompt(info.id, k.now() + i, text));
+  await k.record(...sessionEvents({ info, messages }));
+  if (isIndexed) await indexAll(k);
+  return async (text) =>
+    (await search(k, text)).hits.map(({ id }) => messages.findIndex((message) => message.info.id === id));
 }
 
-test("finds any case, any script, pieces of code, tool input and output, errors and retries", async () => {
-  const k = await stepped();
-  const call = toolPart("bash", { command: 'grep "a\\b" src/app.ts' }, "\x1b[31mEAC\x1b[0mCES: denied", {
-    metadata: { exit: 2 },
+test.each([false, true])(
+  "finds any case, any script, pieces of code, tool input and output, errors and retries; indexed: %s",
+  async (isIndexed) => {
+    const k = await stepped();
+    const call = toolPart("bash", { command: 'grep "a\\b" src/app.ts' }, "\x1b[31mEAC\x1b[0mCES: denied", {
+      metadata: { exit: 2 },
+    });
+    const session = conversation(k.now(), 2, { title: "Beds" }, (turn) =>
+      turn ? ["Why color:red in useState<Foo>()?", call] : ["ГРЯДКИ и 花壇", "Cafe\u0301 time"],
+    );
+    session.messages[1].info.error = { name: "APIError", data: { message: "zebra-529" } };
+    await k.record(...sessionEvents(session));
+    if (isIndexed) await indexAll(k);
+    await k.record(status(session.info.id, "retry", { message: "Rate limited" }));
+    if (isIndexed) await indexAll(k);
+    const cases = {
+      "грядки 壇": [0],
+      花壇: [0],
+      café: [1],
+      zebra: [1],
+      "state<foo>(": [2],
+      "color:red": [2],
+      'a\\b" eacces': [3],
+      '"rate limited"': [3],
+      "role:user -why": [0],
+      "is:error": [3, 1],
+      "is:pending has:failed-command": [3],
+      "tool:bash session:beds project:app model:script since:1h": [3],
+      "project:=/home/dev": [],
+      "-role:agent before:1h": [],
+    };
+    for (const [text, expected] of Object.entries(cases))
+      expect([text, (await search(k, text)).hits.map(({ id }) => id)]).toEqual([
+        text,
+        expected.map((i) => session.messages[i].info.id),
+      ]);
+    expect((await search(k, "denied")).hits[0].snippet).toContain("EACCES: denied");
+  },
+);
+
+test.each([false, true])(
+  "the query as typed comes first, and a phrase may hold line breaks and marks; indexed: %s",
+  async (isIndexed) => {
+    const found = await among(
+      [
+        "then rm -rf dist",
+        "rm the file",
+        "a perfect form",
+        "fix the **login\n  retry** now",
+        "retry the login",
+        "re`try`ing",
+      ],
+      isIndexed,
+    );
+    expect(await found("rm -rf")).toEqual([0, 1]);
+    expect(await found('rm -"rf"')).toEqual([1]);
+    expect(await found('"the login retry now"')).toEqual([3]);
+    expect(await found("login retry")).toEqual([3, 4]);
+    expect(await found("retrying")).toEqual([5]);
+    expect(await found("**login")).toEqual([3]);
+  },
+);
+
+test("a signature never rules out a text that holds the phrase", () => {
+  const text = fc.string({
+    unit: fc.constantFrom(..."abİςЯ花壇🌱 \n*_`->é", "**", "\u0301"),
+    maxLength: 40,
+    size: "max",
   });
-  const session = conversation(k.now(), 2, { title: "Beds" }, (turn) =>
-    turn ? ["Why color:red in useState<Foo>()?", call] : ["ГРЯДКИ и 花壇", "Cafe\u0301 time"],
-  );
-  session.messages[1].info.error = { name: "APIError", data: { message: "zebra-529" } };
-  await k.record(...sessionEvents(session), status(session.info.id, "retry", { message: "Rate limited" }));
-  const searcher = createSearcher(k.db, k.now);
-  const cases = {
-    "грядки 壇": [0],
-    café: [1],
-    zebra: [1],
-    "state<foo>(": [2],
-    "color:red": [2],
-    'a\\b" eacces': [3],
-    '"rate limited"': [3],
-    "role:user -why": [0],
-    "is:error": [3, 1],
-    "tool:bash session:beds project:app model:script since:1h": [3],
-    "-role:agent before:1h": [],
-  };
-  for (const [text, expected] of Object.entries(cases)) {
-    expect([text, (await search(searcher, text)).hits.map(({ id }) => id)]).toEqual([
-      text,
-      expected.map((i) => session.messages[i].info.id),
-    ]);
-  }
-  expect((await search(searcher, "denied")).hits[0].snippet).toContain("EACCES: denied");
+  const property = fc.property(text, fc.nat(40), fc.nat(12), fc.boolean(), (written, from, length, asRead) => {
+    const comparable = toComparable(written);
+    const piece = (asRead ? comparable.replace(/\*\*|`/g, "").replace(/\s+/g, " ") : comparable).slice(
+      from,
+      from + length + 1,
+    );
+    const signature = emptySignature();
+    sign(signature, comparable);
+    fc.pre(comparable.search(phrasePattern(piece)) >= 0);
+    expect(binsWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
+  });
+  fc.assert(property, { numRuns: 1000 });
 });
 
-test("results come newest first across sessions, the same whatever room the cache has", async () => {
-  const times = fc.array(fc.array(fc.nat(300), { maxLength: 70, size: "max" }), { minLength: 1, maxLength: 3 });
-  const property = fc.asyncProperty(times, fc.constantFrom(0, 15_000, 1e9), async (sessions, room) => {
+test("whatever is recorded, changed and deleted, and however far the index has come, results and sums are those of the messages", async () => {
+  const say = fc.record({
+    session: fc.nat(2),
+    slot: fc.nat(14),
+    word: fc.constantFrom("needle", "haystack"),
+    size: fc.constantFrom(0, 0, 30_000, 140_000),
+    time: fc.nat(9),
+  });
+  const step = fc.oneof({ arbitrary: say, weight: 8 }, fc.constantFrom("index", "index", "index", "delete", "rebuild"));
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 45, size: "max" }), async (steps) => {
     const k = await stepped({ connected: false });
-    const all = [];
-    for (const created of sessions) {
-      const { info } = conversation(0, 0);
-      const messages = created.map((time) => prompt(info.id, time, time % 3 ? "hay" : "needle"));
-      await k.record(...sessionEvents({ info, messages }));
-      all.push(...messages.filter(({ parts }) => parts[0].text === "needle").map(({ info }) => info));
+    const sessions = [0, 1, 2].map(() => conversation(k.now(), 0));
+    const said = new Map();
+    const began = k.now();
+    for (const next of steps) {
+      if (next === "index") await indexSome(k.db);
+      else if (next === "rebuild") await k.commands.rebuildIndex();
+      else if (next === "delete") {
+        const [{ info }] = sessions.splice(0, 1, conversation(began, 0));
+        await k.commands.deleteSession(info.id, false);
+        for (const id of said.keys()) if (id.startsWith(info.id)) said.delete(id);
+      } else {
+        const { info } = sessions[next.session];
+        const id = `${info.id}_${next.slot}`;
+        const part = { id: `prt_${id}`, type: "text", text: `${"x ".repeat(next.size / 2)}${next.word}` };
+        const message = answer({ info: { id: "msg_0", sessionID: info.id } }, began + next.time * 40_000_000, part, {
+          id,
+        });
+        await k.record(...sessionEvents({ info, messages: [message] }));
+        said.set(id, next.word);
+      }
     }
-    const expected = all.sort((a, b) => b.time.created - a.time.created || (a.id < b.id ? 1 : -1)).map(({ id }) => id);
-    const searcher = createSearcher(k.db, k.now, room);
-    for (const limit of [5, 1000]) {
-      const { hits, total } = await search(searcher, "needle", limit);
-      expect([hits.map(({ id }) => id), total]).toEqual([expected.slice(0, limit), expected.length]);
+    const expected = [...said].flatMap(([id, word]) => (word === "needle" ? id : [])).sort();
+    for (const catchUp of [() => {}, indexAll]) {
+      await catchUp(k);
+      expect((await search(k, "eedl")).hits.map(({ id }) => id).sort()).toEqual(expected);
+      expect((await search(k, "role:agent", 1)).total).toBe(said.size);
     }
-    expect(searcher.cachedBytes()).toBeLessThanOrEqual(room);
+    expect(await usageOf(k)).toMatchObject({ answers: said.size, input: 1200 * said.size, cost: 1e6 * said.size });
+    const totals = await k.db.totals.toArray();
+    await k.commands.rebuildIndex();
+    await indexAll(k);
+    expect(await k.db.totals.toArray()).toEqual(totals);
   });
-  await fc.assert(property, { numRuns: 15 });
+  await fc.assert(property, { numRuns: 25 });
 });
 
-test("a later search sees new messages and text that is still streaming", async () => {
-  const k = await stepped();
-  const session = conversation(k.now(), 1);
+test("past a shelf of bins, a rare piece is found by reading few packs, also while the index moves on", async () => {
+  const k = await stepped({ connected: false });
+  const session = conversation(k.now(), 70, {}, (turn) =>
+    [0, 1].map((n) => `${"filler ".repeat(11_000)} token${turn}x${n}q`),
+  );
   await k.record(...sessionEvents(session));
-  const searcher = createSearcher(k.db, k.now);
-  const user = prompt(session.info.id, k.now() + 5, "needle");
-  const stream = streaming(user, k.now() + 6);
-  const totals = [];
-  for (const events of [[], [...messageEvents(user), ...stream.start], [delta(stream.part, "needle")]]) {
-    await k.record(...events);
-    totals.push((await search(searcher, "needle")).total);
+  await indexAll(k);
+  expect([await k.db.stripes.count(), await k.db.bins.count()]).toEqual([256, 12]);
+  for (const index of [0, 77, 127, 128, 139]) {
+    const batches = [];
+    for await (const progress of searchAll(k.db, `ken${index >> 1}x${index % 2}q`, 10, k.now)) batches.push(progress);
+    expect(batches.at(-1).groups[0].hits.map(({ id }) => id)).toEqual([session.messages[index].info.id]);
+    expect(batches.length).toBeLessThan(4);
   }
-  expect([totals, (await searcher.find(session.info.id, "NEEDLE")).map(({ id }) => id)]).toEqual([
-    [0, 1, 2],
-    [user.info.id, stream.id],
+  let last;
+  for await (const progress of searchAll(k.db, "filler", 1, k.now)) {
+    if (!last) await k.commands.rebuildIndex().then(() => indexSome(k.db));
+    last = progress ?? last ?? {};
+  }
+  expect(last.total).toBe(140);
+});
+
+test("sessions are ranked by their best match, and all matches are counted though few are shown", async () => {
+  const k = await stepped();
+  const sessions = [
+    ["Go", toolPart("bash", {}, "parser")],
+    ["The parser", "Yes"],
+    ["Go", "reparsers"],
+    ["Go", "The parser"],
+  ].map((turn, i) => conversation(k.now() + 100 * i, 9, { title: `s${i}` }, () => turn));
+  await k.record(...sessions.flatMap(sessionEvents));
+  const { groups, total, sessions: count } = await search(k, "parser", 9);
+  expect([total, count, groups.map(({ title, count, hits }) => [title, count, hits.length])]).toEqual([
+    36,
+    4,
+    [
+      ["s1", 9, 3],
+      ["s3", 9, 3],
+      ["s0", 9, 3],
+    ],
   ]);
 });
 
-test("a cancelled search reports nothing more", async () => {
+test("file: finds the messages that touched a file, changes first, and a session lists what it changed", async () => {
   const k = await stepped();
-  await k.record(...sessionEvents(conversation(k.now(), 200)));
-  const searcher = createSearcher(k.db, k.now);
-  const reports = [];
-  await searcher.search("prompt", 1000, (progress) => reports.push(progress) && searcher.cancel());
-  expect(reports.map(({ total, searched }) => total < 200 && searched < 1)).toEqual([true]);
+  const calls = [
+    toolPart("edit", { filePath: "src/../src/a.ts", oldString: "x", newString: "y" }, ""),
+    toolPart("read", { filePath: "/home/dev/app/src/a.ts" }, "y"),
+    toolPart("write", { filePath: "/home/dev/app/b.ts", content: "z" }, "", { status: "error", error: "Denied" }),
+    { type: "patch", files: ["/home/dev/app/c.lock"] },
+  ];
+  const session = conversation(k.now(), 4, {}, (turn) => ["About src/a.ts", calls[turn]]);
+  const ids = [1, 3, 5, 7].map((i) => session.messages[i].info.id);
+  await k.record(...sessionEvents(session));
+  await indexAll(k);
+  expect((await search(k, "file:SRC\\a.ts")).hits.map(({ id, files }) => [id, files[0].changed])).toEqual([
+    [ids[0], true],
+    [ids[1], false],
+  ]);
+  expect((await filesChangedIn(k.db, [session.info.id])).map(({ path, by }) => [path, by[0].id])).toEqual([
+    ["/home/dev/app/c.lock", ids[3]],
+    ["/home/dev/app/src/a.ts", ids[0]],
+  ]);
+});
+
+test("a search sees text that is still streaming, and find counts each match", async () => {
+  const k = await stepped();
+  const session = conversation(k.now(), 1);
+  await k.record(...sessionEvents(session));
+  const user = prompt(session.info.id, k.now() + 5, "needle");
+  const stream = streaming(user, k.now() + 6);
+  const totals = [];
+  for (const events of [[], [...messageEvents(user), ...stream.start], [delta(stream.part, "needle, needle")]]) {
+    await indexAll(k);
+    await k.record(...events);
+    totals.push((await search(k, "needle")).total);
+  }
+  expect([totals, await find(k, session.info.id, "NEEDLE")]).toMatchObject([
+    [0, 1, 2],
+    [
+      { id: user.info.id, count: 1 },
+      { id: stream.id, count: 2 },
+    ],
+  ]);
+});
+
+test("the background indexes what it records, and takes out what is deleted", async () => {
+  const k = await running();
+  const session = conversation(Date.now(), 2);
+  k.engine.emit(...sessionEvents(session));
+  const sizes = () => Promise.all([k.db.packs, k.db.ledgers, k.db.stale].map((table) => table.count()));
+  await expect.poll(sizes).toEqual([1, 1, 0]);
+  await k.commands.deleteSession(session.info.id, false);
+  await expect.poll(sizes).toEqual([0, 0, 0]);
+  expect(await k.db.totals.count()).toBe(0);
 });

@@ -1,4 +1,5 @@
 // What the store promises to agents that differ from OpenCode 1.
+
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -9,10 +10,10 @@ import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { fullMessages } from "../../lib/store/messages.ts";
 import { pagesOf } from "../../lib/store/window.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
-import { createWorkerApi } from "../../lib/worker/api.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
 import { notebookFile, registerNotebook } from "../fakes/notebook.ts";
+import { find, search } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { conversation, delta, event, partEvent, sessionEvents, streaming } from "../fakes/transcripts.ts";
 
@@ -73,8 +74,7 @@ test("a star, a removal and a receipt for a message leave its namesake in anothe
 test("namesakes are each found, backed up and kept when the other's session is deleted", async () => {
   const { k, id, original } = await twins();
   await k.record(partEvent({ ...original.messages[0].parts[0], sessionID: "ses_twin", text: "Prompt of the twin" }));
-  const hits = [];
-  await createWorkerApi(k.db).search("prompt", 10, (progress) => hits.push(...progress.hits));
+  const { hits } = await search(k, "prompt");
   expect(Object.fromEntries(hits.map(({ sessionId, snippet }) => [sessionId, snippet]))).toEqual({
     [id]: "Prompt 0",
     ses_twin: "Prompt of the twin",
@@ -106,7 +106,7 @@ test("messages are kept, paged and sent in their source's order, whatever their 
       await k.run();
       const paged = [];
       for await (const page of pagesOf(k.db, "n1", 7)) paged.push(...page);
-      const found = await createWorkerApi(k.db).find("n1", "note");
+      const found = await find(k, "n1", "note");
       expect([paged.map(({ id }) => id), found.map(({ id }) => id), k.memory.archivedIds("nb-n1")]).toEqual([
         keys,
         keys,

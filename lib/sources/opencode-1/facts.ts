@@ -1,8 +1,9 @@
 // What OpenCode 1's `info` objects say.
 
 import { textField } from "../../connection/fields";
-import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import type { AgentError, MessageFacts, SessionFacts } from "../../transcript/facts";
 import { projectIdOf } from "../opencode-projects";
+import { tokensOf } from "../opencode-tokens";
 import type { MessageInfo, SessionInfo } from "./shapes";
 
 /** Keeps an error's name and text, and drops the provider's headers and body. */
@@ -35,14 +36,6 @@ export const sessionFacts = ({ title, directory, parentID, time, revert, ...rest
   updated: time.updated ?? time.created,
   archived: !!time.archived,
   revertedId: revert?.messageID,
-});
-
-const tokensOf = ({ input, output, reasoning, cache }: NonNullable<MessageInfo["tokens"]>): Tokens => ({
-  input: input ?? 0,
-  output: output ?? 0,
-  reasoning: reasoning ?? 0,
-  cacheRead: cache?.read ?? 0,
-  cacheWrite: cache?.write ?? 0,
 });
 
 export const messageFacts = ({ role, time, ...info }: MessageInfo): MessageFacts => ({

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import type { Interpreter } from "../../transcript/interpreter";
+import { readDetails } from "./details";
 import { messageFacts, sessionFacts } from "./facts";
+import { forModel } from "./for-model";
 import { maskMessageInfo, maskPart, maskSessionInfo } from "./mask";
 import { isStreamed, partProgress, readBlocks } from "./parts";
 import { sessionInfoToKeep } from "./records";
@@ -22,6 +24,8 @@ export const interpreter: Interpreter<SessionInfo, MessageInfo, PartData> = {
   session: sessionFacts,
   message: messageFacts,
   blocks: (_, parts) => readBlocks(parts),
+  details: readDetails,
+  forModel,
   progress: partProgress,
   streamedText: (data) => (isStreamed(data) ? (data.text ?? "") : undefined),
   withStreamedText: (data, text) => ({ ...data, text }),

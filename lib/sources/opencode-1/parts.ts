@@ -7,7 +7,7 @@ import type { SourcePart } from "../../transcript/raw";
 import { isOnlyRecalled } from "../../transcript/spans";
 import { readError } from "./facts";
 import type { PartData } from "./shapes";
-import { readToolCall, toolProgress } from "./tool-call";
+import { attachmentOf, readToolCall, toolProgress } from "./tool-call";
 
 /** These say nothing to a reader. */
 const BOOKKEEPING = new Set(["step-start", "step-finish", "snapshot"]);
@@ -49,12 +49,13 @@ function readPart(data: PartData): BlockContent {
     case "tool":
       return { type: "tool", call: readToolCall(data) };
     case "file":
-      return {
-        type: "attachment",
-        name: textField(data, "filename"),
-        mime: textField(data, "mime"),
-        url: textField(data, "url") ?? "",
-      };
+      return { type: "attachment", ...attachmentOf(data) };
+    case "agent":
+      return { type: "delegation", to: textField(data, "name") ?? "", text: "" };
+    case "subtask": {
+      const [to = "", title, task = ""] = ["agent", "description", "prompt"].map((key) => textField(data, key));
+      return { type: "delegation", to, title, text: task };
+    }
     case "compaction":
       return compactionOf(data);
     case "retry": {

@@ -1,5 +1,6 @@
 // OpenCode 1, npm `opencode-ai`.
 
+import { MARKDOWN_EXPORT } from "../opencode-files";
 import { tabByFolder, tabByServer } from "../opencode-web";
 import type { Source } from "../source";
 import { interpreter } from "./interpreter";
@@ -11,6 +12,7 @@ export const openCode1: Source = {
   shortName: "oc",
   partIds: /^prt_/,
   interpreter,
+  resume: (id) => ["opencode", "--session", id],
   server: {
     name: "OpenCode 1",
     tested: "1.19.5",
@@ -29,6 +31,7 @@ export const openCode1: Source = {
   },
   files: {
     contents: "JSON with “info” and “messages”",
+    lookalike: MARKDOWN_EXPORT,
     command: "opencode export SESSION > session.json",
     async load() {
       const [{ readExport }, { exportWriter }] = await Promise.all([import("./import"), import("./export")]);

@@ -1,12 +1,15 @@
 // How a tool call of OpenCode 1 stands.
-import { field, textField } from "../../connection/fields";
-import type { ToolCall } from "../../transcript/blocks";
+import { field, listField, textField } from "../../connection/fields";
+import type { Attachment, ToolCall } from "../../transcript/blocks";
 import { PROGRESS, type Progress } from "../../transcript/interpreter";
-import { failedExit, subjectOf } from "../opencode-tools";
+import { failedExit, subjectOf, unwrap } from "../opencode-tools";
 import type { PartData } from "./shapes";
 
-/** How the shell tool ends its output when the user stops it. The engine still calls that "completed". */
-const STOPPED_COMMAND = "User aborted the command\n</shell_metadata>";
+/** The remarks with which each version's shell tool ends the output of a command that it still calls "completed". */
+const STOPPED = /(?:User aborted the command\n<\/(?:shell|bash)_metadata>|\(Command was aborted\))$/;
+const TIMED_OUT =
+  /(?:<(?:shell|bash)_metadata>\n[^<]*exceeding timeout[^<]*<\/\w+>|\(Command timed out after \d+ ms\))$/;
+const LONGEST_REMARK = 600;
 /** The remark before a long output, which names a new file each time. */
 const CUT_SHORT = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n/;
 
@@ -22,11 +25,25 @@ const failureOf = (state: State): Pick<ToolCall, "failure" | "exitCode"> =>
     ? { failure: textField(state, "error") || "failed" }
     : failedExit(field(state, "metadata", "exit"));
 
-function outcomeOf(state: State, output: string, failure: string | undefined): ToolCall["outcome"] {
-  if (toolProgress(state) !== PROGRESS.finished) return "waiting";
-  if (field(state, "metadata", "interrupted") === true || output.endsWith(STOPPED_COMMAND)) return "stopped";
-  return failure ? "failed" : "ok";
+/** The engine turns a call of a tool that it lacks, or with input that does not fit, into one of the tool "invalid". */
+function mishapOf(name: string, ending: string): ToolCall["mishap"] {
+  if (name === "invalid") return "invalid call";
+  return TIMED_OUT.test(ending) ? "timed out" : undefined;
 }
+
+function outcomeOf(state: State, ending: string, hasFailed: boolean): ToolCall["outcome"] {
+  if (toolProgress(state) !== PROGRESS.finished) return "waiting";
+  const isAborted =
+    field(state, "metadata", "interrupted") === true || textField(state, "error") === "Tool execution aborted";
+  if (isAborted || STOPPED.test(ending)) return "stopped";
+  return hasFailed ? "failed" : "ok";
+}
+
+export const attachmentOf = (file: unknown): Attachment => ({
+  name: textField(file, "filename"),
+  mime: textField(file, "mime"),
+  url: textField(file, "url") ?? "",
+});
 
 export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
   const name = tool ?? "tool";
@@ -34,14 +51,20 @@ export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
     textField(state, "output") ?? textField(state, "error") ?? textField(state, "metadata", "output") ?? "";
   const { failure, exitCode } = failureOf(state);
   const { start, end, compacted } = state?.time ?? {};
+  const subject = subjectOf(name, state?.input, state?.metadata, state?.title);
+  const ending = subject.kind === "shell" ? output.slice(-LONGEST_REMARK) : "";
+  const mishap = mishapOf(name, ending);
   return {
-    ...subjectOf(name, state?.input, state?.metadata, state?.title),
+    ...subject,
     name,
     callId: callID ?? id,
     input: state?.input === undefined ? {} : state.input,
     output,
     printed: field(state, "metadata", "truncated") ? output.replace(CUT_SHORT, "") : undefined,
-    outcome: outcomeOf(state, output, failure),
+    unwrapped: unwrap(subject.kind, output),
+    attachments: listField(state, "attachments").map(attachmentOf),
+    outcome: outcomeOf(state, ending, !!(failure ?? mishap)),
+    mishap,
     status: state?.status,
     failure,
     exitCode,

@@ -4,10 +4,10 @@ import type { Block, ToolCall } from "../../transcript/blocks";
 import type { MessageFacts } from "../../transcript/facts";
 import type { FullMessage } from "../../transcript/records";
 
-function stateOf({ input, output, outcome, failure, exitCode, edit, subagent }: ToolCall): object {
+function stateOf({ input, output, outcome, failure, exitCode, mishap, edits, subagent }: ToolCall): object {
   const given = { input: typeof input === "object" && input !== null && !Array.isArray(input) ? input : {} };
-  const metadata = { exit: exitCode, diff: edit.patch, sessionID: subagent };
-  if (outcome === "ok" || exitCode !== undefined)
+  const metadata = { exit: exitCode, diff: edits.map(({ patch }) => patch).join("") || undefined, sessionID: subagent };
+  if (outcome === "ok" || mishap || exitCode !== undefined)
     return { status: "completed", ...given, content: [{ type: "text", text: output }], metadata };
   const error = { type: outcome === "failed" ? "tool.execution" : "aborted", message: failure ?? output };
   return { status: "error", ...given, error, metadata };

@@ -1,9 +1,10 @@
 // What OpenCode 2's sessions and messages say of themselves.
 
 import { field, numberField, textField } from "../../connection/fields";
-import type { AgentError, MessageFacts, SessionFacts, Tokens } from "../../transcript/facts";
+import type { AgentError, Details, MessageFacts, SessionFacts } from "../../transcript/facts";
 import { toSessionId } from "../../transcript/ids";
 import { projectIdOf } from "../opencode-projects";
+import { tokensOf } from "../opencode-tokens";
 import type { MessageInfo, SessionInfo } from "./shapes";
 
 /** Keeps an error's type and text, and drops the provider's body. */
@@ -30,14 +31,6 @@ export const sessionFacts = ({
   updated: time.updated ?? time.created,
   archived: !!time.archived,
   revertedId: revert?.messageID,
-});
-
-const tokensOf = (tokens: unknown): Tokens => ({
-  input: numberField(tokens, "input") ?? 0,
-  output: numberField(tokens, "output") ?? 0,
-  reasoning: numberField(tokens, "reasoning") ?? 0,
-  cacheRead: numberField(tokens, "cache", "read") ?? 0,
-  cacheWrite: numberField(tokens, "cache", "write") ?? 0,
 });
 
 function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageFacts> {
@@ -72,3 +65,8 @@ export const messageFacts = (info: MessageInfo): MessageFacts => ({
   error: info.error ? readError(info.error) : undefined,
   ...factsOfType(info),
 });
+
+export function readDetails(info: MessageInfo): Details {
+  const { tokens, cost } = factsOfType(info);
+  return { tokens, cost, agent: textField(info, "agent"), cutOff: info.finish === "length" };
+}

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { textField } from "../../connection/fields";
 import type { Interpreter } from "../../transcript/interpreter";
-import { messageFacts, sessionFacts } from "./facts";
+import { messageFacts, readDetails, sessionFacts } from "./facts";
+import { forModel } from "./for-model";
 import { maskMessageInfo, maskPart, maskSessionInfo } from "./mask";
 import { isStreamed, partProgress, readBlocks, withStreamedText } from "./parts";
 import { sessionInfoToKeep } from "./records";
@@ -23,6 +24,8 @@ export const interpreter: Interpreter<SessionInfo, MessageInfo, PartData> = {
   session: sessionFacts,
   message: messageFacts,
   blocks: (_, parts) => readBlocks(parts),
+  details: readDetails,
+  forModel,
   progress: partProgress,
   streamedText: (data) => (isStreamed(data) ? (textField(data, "text") ?? "") : undefined),
   withStreamedText,

@@ -6,7 +6,7 @@ import { PROGRESS, type Progress } from "../../transcript/interpreter";
 import type { SourcePart } from "../../transcript/raw";
 import { isOnlyRecalled } from "../../transcript/spans";
 import { MADE, type PartData } from "./shapes";
-import { readShell, readToolCall, toolProgress } from "./tool-call";
+import { attachmentOf, readShell, readToolCall, toolProgress } from "./tool-call";
 
 export const isStreamed = ({ type }: PartData): boolean => type === "text" || type === "reasoning";
 
@@ -27,12 +27,6 @@ const unknown = (name: string, raw: unknown): BlockContent => ({
   text: textField(raw, "text") ?? "",
   raw,
 });
-
-function attachmentOf(file: unknown): BlockContent {
-  const [mime, bytes] = [textField(file, "mime"), textField(file, "data")];
-  const url = bytes === undefined ? (textField(file, "uri") ?? "") : `data:${mime};base64,${bytes}`;
-  return { type: "attachment", name: textField(file, "name"), mime, url };
-}
 
 /** A message that is neither a prompt, an answer nor a compaction. */
 function readBody(body: unknown): BlockContent & Pick<Block, "added"> {
@@ -72,7 +66,7 @@ function readPart(data: PartData): BlockContent {
     case "tool":
       return { type: "tool", call: readToolCall(data) };
     case MADE.file:
-      return attachmentOf(data.file);
+      return { type: "attachment", ...attachmentOf(data.file) };
     case MADE.recalled:
       return { type: "recalled", text };
     case MADE.compaction: {

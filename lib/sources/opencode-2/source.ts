@@ -1,5 +1,6 @@
 // OpenCode 2, npm `@opencode/cli`.
 
+import { MARKDOWN_EXPORT } from "../opencode-files";
 import { tabByServer } from "../opencode-web";
 import type { Source } from "../source";
 import { interpreter } from "./interpreter";
@@ -13,6 +14,7 @@ export const openCode2: Source = {
   shortName: "oc",
   partIds: /:[^:]*\.\d+$/,
   interpreter,
+  resume: (id) => ["opencode", "--session", id],
   server: {
     name: "OpenCode 2",
     tested: "2.2.5",
@@ -35,6 +37,7 @@ export const openCode2: Source = {
   },
   files: {
     contents: "JSON with “info” and “messages”",
+    lookalike: MARKDOWN_EXPORT,
     command: "opencode session export SESSION > session.json",
     async load() {
       const [{ readExport }, { exportWriter }] = await Promise.all([import("./import"), import("./export")]);

@@ -1,8 +1,8 @@
 // How a tool call of OpenCode 2 stands.
 import { field, listField, numberField, textField } from "../../connection/fields";
-import type { ToolCall } from "../../transcript/blocks";
+import type { Attachment, ToolCall } from "../../transcript/blocks";
 import { PROGRESS, type Progress } from "../../transcript/interpreter";
-import { failedExit, subjectOf } from "../opencode-tools";
+import { failedExit, PRUNED, subjectOf, unwrap } from "../opencode-tools";
 import type { PartData } from "./shapes";
 
 export function toolProgress(status: string | undefined): Progress {
@@ -10,10 +10,14 @@ export function toolProgress(status: string | undefined): Progress {
   return status === "running" ? PROGRESS.running : PROGRESS.finished;
 }
 
-/** What the upgrade from version 1 leaves of an output that the model was no longer given. */
-const PRUNED = "[Old tool result content cleared]";
 /** Begins the remark after a long output, which names a new file each time. */
 const CUT_SHORT = "\n[showing lines ";
+
+export function attachmentOf(file: unknown): Attachment {
+  const [mime, bytes] = [textField(file, "mime"), textField(file, "data")];
+  const url = bytes === undefined ? (textField(file, "uri") ?? "") : `data:${mime};base64,${bytes}`;
+  return { name: textField(file, "name"), mime, url };
+}
 
 export function readToolCall({ id, name: given, state, time }: PartData): ToolCall {
   const name = typeof given === "string" ? given : "tool";
@@ -25,15 +29,22 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
   const output = [...texts.filter((text) => text !== `Exited with code ${exitCode}`), error].filter(Boolean).join("\n");
   const remarkAt = field(metadata, "truncated") ? output.lastIndexOf(CUT_SHORT) : -1;
   const stopped = /^(?:aborted|tool\.interrupted)$/.test(textField(state, "error", "type") ?? "");
-  const ended = stopped ? "stopped" : failure ? "failed" : "ok";
+  const mishap = field(metadata, "timeout") === true ? "timed out" : undefined;
+  const ended = stopped ? "stopped" : (failure ?? mishap) ? "failed" : "ok";
+  const subject = subjectOf(name, input, metadata);
   const [start, end] = [numberField(time, "ran") ?? numberField(time, "created"), numberField(time, "completed")];
   return {
-    ...subjectOf(name, input, metadata),
+    ...subject,
     name,
     callId: String(id),
     input: input ?? {},
     output,
     printed: remarkAt < 0 ? undefined : output.slice(0, remarkAt),
+    unwrapped: unwrap(subject.kind, output),
+    attachments: listField(state, "content")
+      .filter((item) => textField(item, "type") === "file")
+      .map(attachmentOf),
+    mishap,
     outcome: toolProgress(status) === PROGRESS.finished ? ended : "waiting",
     // OpenViking's word for it.
     status: status === "streaming" ? "pending" : status,
@@ -41,6 +52,7 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
     exitCode,
     startedAt: start,
     durationMs: start !== undefined && end !== undefined ? end - start : undefined,
+    // The upgrade from version 1 leaves only this of an output that the model was no longer given.
     pruned: output === PRUNED,
   };
 }

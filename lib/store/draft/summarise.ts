@@ -15,8 +15,8 @@ const OVERHEAD_BYTES = { message: 800, part: 250 };
 function failureOf({ about }: Message, blocks: Block[]): string | undefined {
   const error = about?.error;
   if (error && !error.aborted) return firstLine(error.message) || error.name;
-  const failed = callsIn(blocks).find((call) => call.failure);
-  return failed && firstLine(`${failed.name}: ${failed.failure}`);
+  const failed = callsIn(blocks).find((call) => call.failure ?? call.mishap);
+  return failed && firstLine(`${failed.name}: ${failed.failure ?? failed.mishap}`);
 }
 
 function isBeingWritten({ about }: Message, blocks: Block[]): boolean {

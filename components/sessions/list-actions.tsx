@@ -1,0 +1,63 @@
+// What can be done with several sessions at once.
+import type { JSX } from "preact";
+import { number } from "../../lib/format/units";
+import type { SessionId } from "../../lib/transcript/ids";
+import type { Session } from "../../lib/transcript/records";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { DeleteButton } from "../data/delete-button";
+import { ExportButton } from "../data/export-button";
+import { ActionButton } from "../ui/buttons";
+import { Check } from "../ui/fields";
+import { Outcome } from "../ui/notice";
+
+interface ListActionsProps {
+  listed: Session[];
+  selected: ReadonlySet<SessionId>;
+  connected: boolean;
+  onSelect: (ids: SessionId[]) => void;
+}
+
+/** A session that a filter hides is never acted on. */
+export function ListActions({ listed, selected, connected, onSelect }: ListActionsProps): JSX.Element {
+  const commands = useCommands();
+  const action = useAction();
+  const chosen = listed.filter(({ id }) => selected.has(id));
+  const allAre = (has: (session: Session) => unknown): boolean => chosen.length > 0 && chosen.every(has);
+  const [starred, local] = [allAre((session) => session.starred), allAre((session) => session.keepLocal)];
+  function button(label: string, work: (id: SessionId) => Promise<void>, possible = true): JSX.Element {
+    async function forEach(): Promise<void> {
+      for (const { id } of chosen) await work(id);
+    }
+    return (
+      <ActionButton action={action} disabled={chosen.length === 0 || !possible} work={forEach}>
+        {label}
+      </ActionButton>
+    );
+  }
+  return (
+    <div class="stack">
+      <div class="row">
+        <Check
+          checked={chosen.length > 0 && chosen.length === listed.length}
+          onChange={(all) => onSelect(all ? listed.map(({ id }) => id) : [])}
+        >
+          All listed
+        </Check>
+        <span class="grow dim" role="status">
+          {number(chosen.length)} selected
+        </span>
+        {chosen.length > 0 && (
+          <ExportButton label="Export the selected sessions" ids={() => chosen.map(({ id }) => id)} />
+        )}
+        <DeleteButton label="Delete the selected sessions" sessions={chosen} connected={connected} />
+      </div>
+      <div class="row wrap">
+        {button(starred ? "Unstar" : "Star", (id) => commands.star(id, !starred))}
+        {button(local ? "Stop keeping local" : "Keep local", (id) => commands.keepLocal(id, !local))}
+        {button("Flush", (id) => commands.flush(id), connected)}
+        <Outcome action={action} done="Done" />
+      </div>
+    </div>
+  );
+}

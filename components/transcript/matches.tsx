@@ -1,0 +1,94 @@
+// Counts the matches of a find, and goes from one to the next.
+import type { JSX, RefObject } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { number } from "../../lib/format/units";
+import { parseSearch } from "../../lib/search/query";
+import { piecesOf } from "../../lib/search/searchable";
+import type { Words } from "../../lib/search/words";
+import type { FullMessage, Session } from "../../lib/transcript/records";
+import { type Found, useFind } from "../../lib/view/find";
+import { type Sought, useMatches } from "../../lib/view/matches";
+import { IconButton } from "../ui/buttons";
+
+export interface MatchesProps {
+  session: Session;
+  scroller: RefObject<HTMLElement | null>;
+  text: string;
+  /** How many matches onward the reader has asked to go, in all. */
+  steps: number;
+  /** The message that is pointed at, and what it holds once it is rendered. */
+  targetId: string | undefined;
+  target: FullMessage | undefined;
+  onGo: (id: string) => void;
+  onSought: (sought: Sought | undefined) => void;
+}
+
+function soughtIn(words: Words, full: FullMessage | undefined, nth: number): Sought | undefined {
+  const pieces = full?.blocks.flatMap(piecesOf) ?? [];
+  const [matcher, anyWord] = [words.matcherFor(pieces.join("\n")), words.matcherFor("")];
+  if (!matcher) return undefined;
+  const sought: Sought = { messageId: full?.message.id, nth, matcher, anyWord: anyWord ?? matcher };
+  let before = 0;
+  for (const text of pieces) {
+    const count = text.match(matcher)?.length ?? 0;
+    if (nth < before + count) return { ...sought, piece: { text, nth: nth - before } };
+    before += count;
+  }
+  return sought;
+}
+
+const countIn = (found: readonly Found[]): number => found.reduce((sum, { count }) => sum + count, 0);
+
+export function Matches({
+  session,
+  scroller,
+  text,
+  steps,
+  targetId,
+  target,
+  onGo,
+  onSought,
+}: MatchesProps): JSX.Element {
+  const found = useFind(session.id, text, session.savedAt);
+  const words = useMemo(() => parseSearch(text, 0).words, [text]);
+  const [at, setAt] = useState({ words, id: targetId, nth: 0 });
+  const nth = at.words === words && at.id === targetId ? at.nth : 0;
+  const sought = useMemo(() => soughtIn(words, target, nth), [words, target?.message.id, nth, at]);
+  useMatches(scroller, sought);
+  useLayoutEffect(() => onSought(sought), [sought]);
+
+  const total = countIn(found ?? []);
+  const place = found?.findIndex(({ id }) => id === targetId) ?? -1;
+  const index = place < 0 ? -1 : countIn(found?.slice(0, place) ?? []) + nth;
+  function goTo(wanted: number): void {
+    let left = ((wanted % total) + total) % total;
+    for (const { id, count } of found ?? []) {
+      if (left < count) {
+        setAt({ words, id, nth: left });
+        if (id !== targetId || !target) onGo(id);
+        return;
+      }
+      left -= count;
+    }
+  }
+  const step = (by: number): void => goTo(index < 0 ? Math.min(by, 0) : index + by);
+  // Steps that are asked for before the matches are known wait for them.
+  const taken = useRef({ steps: 0, words: undefined as Words | undefined });
+  useLayoutEffect(() => {
+    if (!found) return;
+    const [by, isNew] = [steps - taken.current.steps, taken.current.words !== words];
+    taken.current = { steps, words };
+    if (isNew && index < 0) goTo(by);
+    else if (by !== 0) step(by);
+  }, [words, steps, found === undefined]);
+  const counted = total === 0 ? "No match" : `${number(index + 1)} of ${number(total)}`;
+  return (
+    <>
+      <span class="dim" role="status">
+        {text.trim() && (found ? counted : "Looking…")}
+      </span>
+      <IconButton icon="up" label="Previous match" disabled={total === 0} onClick={() => step(-1)} />
+      <IconButton icon="down" label="Next match" disabled={total === 0} onClick={() => step(1)} />
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+// What can be done with one message. It shows under the pointer, and with the focus.
+import type { JSX } from "preact";
+import { clock, dateTime } from "../../lib/format/units";
+import { saidIn } from "../../lib/transcript/blocks";
+import type { FullMessage } from "../../lib/transcript/records";
+import { useAction } from "../../lib/view/action";
+import { useCommands } from "../../lib/view/app";
+import { sessionLink } from "../../lib/view/routes";
+import { ActionButton, CopyButton, IconButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
+import { Outcome } from "../ui/notice";
+import { StateTag } from "./state-tag";
+
+export function MessageTools({
+  full: { message, blocks },
+  reason,
+}: {
+  full: FullMessage;
+  reason: string;
+}): JSX.Element {
+  const commands = useCommands();
+  const action = useAction();
+  const { id, sessionId, state, created, starred } = message;
+  const said = saidIn(blocks);
+  return (
+    <div class="row tools">
+      <span class="row facts">
+        <time class="dim" title={dateTime(created)}>
+          {clock(created)}
+        </time>
+        <StateTag state={state} reason={reason} />
+      </span>
+      <Outcome action={action} />
+      {state === "local" && message.digests.length > 0 && reason !== "taken back" && (
+        <ActionButton class="quiet" action={action} work={() => commands.choose(sessionId, "send", [id])}>
+          Send anyway
+        </ActionButton>
+      )}
+      {said.length > 0 && <CopyButton label="Copy the text" text={() => said.join("\n\n")} />}
+      <a
+        class="button quiet"
+        href={sessionLink(sessionId, id)}
+        aria-label="Link to the message"
+        title="Link to the message"
+      >
+        <Icon name="link" />
+      </a>
+      <IconButton
+        icon="star"
+        label="Star the message"
+        pressed={!!starred}
+        onClick={() => action.run(() => commands.star(sessionId, !starred, id))}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+// What is inside a tool call, as a person would want to read it. The page, the exports and search all go by this.
+
+import type { Edit, ToolCall } from "../transcript/blocks";
+import { withoutAnsi } from "./ansi";
+
+export interface Section {
+  /** A field is one short value of the input. Terminal output may hold colours. */
+  kind: "field" | "code" | "diff" | "markdown" | "terminal";
+  label?: string;
+  text: string;
+  language?: string;
+}
+
+const LONGEST_FIELD = 200;
+/** Below this, a value is shown as JSON. */
+const DEEPEST = 6;
+
+/** Each value with the path to it, so that code reads as it was written and not as JSON escapes it. */
+export function leavesOf(value: unknown, path: string[] = []): [label: string, text: string][] {
+  if (value == null || value === "") return [];
+  if (typeof value !== "object") return [[path.join("."), String(value)]];
+  if (path.length === DEEPEST) return [[path.join("."), JSON.stringify(value)]];
+  return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
+}
+
+const prefixed = (sign: string, text = ""): string => text && `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`;
+
+/** Less the lines that name its file. Empty if nothing is known of the change. */
+export const diffOfEdit = ({ patch, before, after }: Edit): string =>
+  patch?.replace(/^(?:(?:Index: |={5}|diff --git |index |--- |\+\+\+ ).*\n)+(?=@@)/, "") ||
+  prefixed("-", before) + prefixed("+", after);
+
+export function countLines(diff: string): { added: number; removed: number } {
+  return { added: diff.match(/^\+/gm)?.length ?? 0, removed: diff.match(/^-/gm)?.length ?? 0 };
+}
+
+const isShort = (text: string): boolean => text.length <= LONGEST_FIELD && !text.includes("\n");
+
+function ofValue({ kind, title }: ToolCall, [label, text]: [string, string]): Section {
+  if (kind === "shell" && text === title) return { kind: "code", text, language: "bash" };
+  if (isShort(text)) return { kind: "field", label, text };
+  return { kind: kind === "subagent" ? "markdown" : "code", label, text };
+}
+
+/** A diff says all that an edit's input does, and a list of to-dos or questions is shown beside the call. */
+function ofInput(call: ToolCall): Section[] {
+  const diffs = call.edits.flatMap((edit): Section[] => [
+    ...(edit.file ? [{ kind: "field" as const, label: "file", text: edit.file }] : []),
+    { kind: "diff", text: diffOfEdit(edit) },
+  ]);
+  if (diffs.length + call.todos.length + call.questions.length > 0) return diffs;
+  return leavesOf(call.input).map((leaf) => ofValue(call, leaf));
+}
+
+function ofOutput({ kind, outcome, exitCode, files, output, unwrapped = output, todos }: ToolCall): Section {
+  if (outcome === "failed" && kind !== "shell" && exitCode === undefined)
+    return { kind: "terminal", label: "Error", text: output };
+  if (kind === "read") return { kind: "code", text: unwrapped, language: files[0]?.match(/\.(\w+)$/)?.[1] };
+  if (kind === "subagent") return { kind: "markdown", label: "Its answer", text: unwrapped };
+  // The agent answers a list of to-dos with the same list.
+  return { kind: "terminal", text: todos.length > 0 ? "" : output };
+}
+
+export const sectionsOf = (call: ToolCall): Section[] => [...ofInput(call), ofOutput(call)].filter(({ text }) => text);
+
+export const plainTextOf = ({ kind, text }: Section): string => (kind === "terminal" ? withoutAnsi(text) : text);

@@ -1,0 +1,127 @@
+// The background's loop that keeps the index, and the ledgers, in step with the messages.
+
+import { toComparable } from "../log/filter-syntax";
+import { NEVER } from "../loops/loop";
+import type { Database } from "../store/database";
+import { getMeta } from "../store/meta";
+import { type IndexState, looseBins } from "../store/packs";
+import { joinSpans, lastStaleId, staleRows } from "../store/stale";
+import { type IndexChange, resetIndex, saveIndexChange } from "../store/write-index";
+import { addShares } from "../usage/ledger";
+import { PRICE_LIST } from "../usage/prices";
+import { packDocs } from "./packing";
+import { type Repacked, repack } from "./repack";
+import { BINS_ON_SHELF, emptySignature, sign, toStripes } from "./signature";
+
+/** In characters of text. A pack counts for some more, so that a bin never holds hundreds. */
+const LOAD = { bin: 64_000, pack: 1000 };
+/** The most that one step takes on, so that recording never waits long for it. */
+const STEP = { rows: 500, sessions: 50, load: 1_000_000 };
+/** Recording goes first: the indexer waits for a pause in it, but not for ever. */
+const WAIT_MS = { pause: 1000, longest: 10_000 };
+
+/** Raise the number when messages are packed or counted otherwise. Days are those of this computer's time zone. */
+const basisNow = (): string => [1, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+
+/** Puts a session's new packs into the open bin, and into further ones as they fill. Returns their load. */
+function addPacks(change: IndexChange, { packs, replaced }: Repacked): number {
+  const { state, bins } = change;
+  for (const { bin, load } of replaced) if (bin === state.bin) state.load -= load;
+  change.replaced.push(...replaced);
+  let added = 0;
+  for (const { docs, ...pack } of packs) {
+    if (state.load >= LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
+    const open = bins.find(({ number }) => number === state.bin) ?? { number: state.bin, signature: emptySignature() };
+    if (!bins.includes(open)) bins.push(open);
+    for (const { text } of docs) sign(open.signature, toComparable(text));
+    const load = docs.reduce((sum, { text }) => sum + text.length, LOAD.pack);
+    change.packs.push({ ...pack, ...packDocs(docs), bin: state.bin, load });
+    state.load += load;
+    added += load;
+  }
+  return added;
+}
+
+function addLedger(change: IndexChange, { before, after }: Repacked): void {
+  if (before) addShares(change.shares, before, -1);
+  if (after) addShares(change.shares, after, 1);
+  if (after) change.ledgers.push(after);
+  else if (before) change.forgotten.push(before.id);
+}
+
+/** A step fills fewer bins than a shelf holds, so at most one shelf is complete. */
+async function shelve(db: Database, change: IndexChange, firstOpen: number): Promise<void> {
+  const shelf = Math.floor(firstOpen / BINS_ON_SHELF);
+  const last = (shelf + 1) * BINS_ON_SHELF - 1;
+  if (change.state.bin <= last) return;
+  const closed = (await looseBins(db, 0)).filter(({ number }) => number < firstOpen);
+  change.stripes = toStripes(shelf, [...closed, ...change.bins.filter(({ number }) => number <= last)]);
+  change.shelvedThrough = last;
+}
+
+async function currentState(db: Database): Promise<IndexState> {
+  const stored = await getMeta(db, "index");
+  if (stored?.basis === basisNow()) return stored;
+  const state = { basis: basisNow(), bin: 0, load: 0 };
+  await resetIndex(db, state);
+  return state;
+}
+
+/** Takes in some of what is stale, from after the row with that id. Resolves with where to go on, unless nothing was. */
+export async function indexSome(db: Database, after = 0): Promise<number | undefined> {
+  const state = await currentState(db);
+  const firstOpen = state.bin;
+  const rows = await staleRows(db, after, STEP.rows);
+  if (rows.length === 0) return undefined;
+  const lists = { left: [], replaced: [], packs: [], stripes: [], ledgers: [], forgotten: [], done: [] };
+  const change: IndexChange = {
+    ...lists,
+    state,
+    bins: await looseBins(db, firstOpen),
+    shelvedThrough: 0,
+    shares: new Map(),
+  };
+  const taken = new Set<string>();
+  const roots = new Set<number | undefined>();
+  let load = 0;
+  for (const span of joinSpans(rows).values()) {
+    const repacked = await repack(db, span);
+    // A fork and its origin look for each other among the stored ledgers, so they cannot share a step.
+    const own = [repacked.before?.root, repacked.after?.root].filter((root) => root !== undefined);
+    if (own.some((root) => roots.has(root))) break;
+    for (const root of own) roots.add(root);
+    load += addPacks(change, repacked);
+    addLedger(change, repacked);
+    change.left.push(...repacked.left);
+    if (taken.add(span.sessionId).size === STEP.sessions || load > STEP.load) break;
+  }
+  change.done = rows.flatMap(({ id, sessionId }) => (taken.has(sessionId) ? id : []));
+  await shelve(db, change, firstOpen);
+  await saveIndexChange(db, change);
+  return (rows.find(({ sessionId }) => !taken.has(sessionId))?.id ?? (rows.at(-1)?.id ?? 0) + 1) - 1;
+}
+
+export function createIndexer(
+  db: Database,
+  now: () => number,
+  awake: <T>(work: () => Promise<T>) => Promise<T>,
+): () => Promise<number> {
+  /** Chromium steps over deleted rows one by one, so each read begins after them. */
+  let after = 0;
+  let seenId = 0;
+  let waitingSince: number | undefined;
+  return async () => {
+    const newest = await lastStaleId(db);
+    waitingSince ??= now();
+    if (newest > seenId && now() - waitingSince < WAIT_MS.longest) {
+      seenId = newest;
+      return now() + WAIT_MS.pause;
+    }
+    const next = await (newest > 0 ? awake(() => indexSome(db, after)) : indexSome(db, after));
+    after = next ?? after;
+    seenId = await lastStaleId(db);
+    if (next !== undefined) return 0;
+    waitingSince = undefined;
+    return NEVER;
+  };
+}

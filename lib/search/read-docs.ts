@@ -1,0 +1,99 @@
+// Reading what a survey lists: from the index, or from the messages where it is out of date.
+
+import { interpret } from "../sources/registry";
+import type { Database } from "../store/database";
+import { incidentsOf } from "../store/incidents";
+import { messagesById } from "../store/messages";
+import { packsAt, type Survey } from "../store/packs";
+import { getSessions } from "../store/sessions";
+import { slices } from "../store/slices";
+import type { Span } from "../store/stale";
+import { storedPagesOf } from "../store/window";
+import { type FullMessage, groupByMessage, isAudible, type Session } from "../transcript/records";
+import { type Doc, type Head, toDoc } from "./doc";
+import { headsIn, textsIn } from "./packing";
+import type { Search } from "./query";
+
+/** As many packs as take about a frame to search. */
+const AT_ONCE = 24;
+
+/** Some messages of one session. */
+export interface Batch {
+  session: Session;
+  heads: Head[];
+  /** In the order of `heads`. It unpacks them, so call it once, and only if they are needed. */
+  texts: () => string[];
+  /** The share of the survey that has been read. */
+  done: number;
+}
+
+/** A span's messages from the store, in pages. */
+export async function* freshDocs(
+  db: Database,
+  session: Session,
+  span: Span,
+): AsyncGenerator<(Doc & { full: FullMessage })[]> {
+  const incidents = groupByMessage(await incidentsOf(db, session.id));
+  for await (const page of storedPagesOf(db, session.id, span)) {
+    const fulls = page.filter(({ message }) => isAudible(message)).map((stored) => interpret(stored, session));
+    yield fulls.map((full) => ({ ...toDoc(full, session, incidents.get(full.message.id)), full }));
+  }
+}
+
+/** Each message once, the latest to be indexed first. */
+export async function* readSurvey(db: Database, { packed, stale }: Survey): AsyncGenerator<Batch> {
+  const spans = [...[...stale.values()].reverse(), ...packed.toReversed()];
+  const sessions = new Map<string, Session>();
+  let read = 0;
+  for (const slice of slices(spans, AT_ONCE)) {
+    const unknown = new Set(slice.map(({ sessionId }) => sessionId).filter((id) => !sessions.has(id)));
+    const [found, packs] = await Promise.all([getSessions(db, [...unknown]), packsAt(db, slice)]);
+    for (const session of found) sessions.set(session.id, session);
+    for (const [i, span] of slice.entries()) {
+      const [session, outdated, done] = [
+        sessions.get(span.sessionId),
+        stale.get(span.sessionId),
+        read++ / spans.length,
+      ];
+      if (!session) continue;
+      const belongs = ({ order }: Head): boolean =>
+        span === outdated || !outdated || order < outdated.from || order > outdated.to;
+      const batchOf = (heads: Head[], texts: () => string[]): Batch => {
+        const kept = heads.map(belongs);
+        return {
+          session,
+          done,
+          heads: heads.filter((_, n) => kept[n]),
+          texts: () => texts().filter((_, n) => kept[n]),
+        };
+      };
+      const pack = span === outdated ? undefined : packs[i];
+      if (pack) yield batchOf(headsIn(pack), () => textsIn(pack));
+      // A pack that is gone has been replaced since the survey.
+      else
+        for await (const docs of freshDocs(db, session, span))
+          yield batchOf(
+            docs.map(({ head }) => head),
+            () => docs.map(({ text }) => text),
+          );
+    }
+  }
+}
+
+/** The heads that pass a search's keys, with their places in the batch. */
+export async function passing(
+  db: Database,
+  search: Search,
+  { session, heads }: Batch,
+  home: string,
+): Promise<[number, Head][]> {
+  const rows = search.needsRows
+    ? await messagesById(
+        db,
+        session.id,
+        heads.map(({ id }) => id),
+      )
+    : [];
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return [...heads.entries()].filter(([, head]) => search.passes({ head, session, home, row: byId.get(head.id) }));
+}

@@ -1,0 +1,6 @@
+// What both versions of OpenCode write besides their JSON.
+
+export const MARKDOWN_EXPORT = {
+  start: /^# .*\s+\*\*Session ID:\*\* (?<id>[\w-]+)/m,
+  what: "the Markdown that OpenCode's /export writes, which lacks the messages' ids and times",
+};

@@ -1,0 +1,73 @@
+// Reading the ledgers and their totals. Only the indexer writes them.
+
+import type { SessionId } from "../transcript/ids";
+import type { DayRange } from "../usage/days";
+import type { Ledger, Topic, Total } from "../usage/ledger";
+import type { Database } from "./database";
+import { getMeta } from "./meta";
+import { staleRows } from "./stale";
+
+/** A live session leaves fewer stale rows than this before the indexer comes. */
+const FEW_ROWS = 100;
+
+export type TotalKey = [topic: string, day: string, place: string[]];
+
+export const ledgersOf = (db: Database, ids: SessionId[]): Promise<(Ledger | undefined)[]> => db.ledgers.bulkGet(ids);
+
+/** Those of a session, its origin and its forks, as far as they are recorded. */
+export const ledgersWithRoot = (db: Database, root: number): Promise<Ledger[]> =>
+  db.ledgers.where("root").equals(root).toArray();
+
+export const totalsIn = (db: Database, topic: Topic, { first, last }: DayRange): Promise<Total[]> =>
+  db.totals
+    .where(":id")
+    .between([topic, first], [topic, last, [[]]])
+    .toArray();
+
+/** The nearest day with a session before or after this one. */
+export async function activeDayBeside(
+  db: Database,
+  day: string,
+  side: "before" | "after",
+): Promise<string | undefined> {
+  const keys = db.totals.where(":id");
+  const found = await (side === "before"
+    ? keys.between(["active"], ["active", day]).last()
+    : keys.between(["active", day, [[]]], ["active", []]).first());
+  return found?.day;
+}
+
+/** Of those that did anything in the range. Undefined if there are more days of sessions than `limit`. */
+export async function fewLedgersIn(
+  db: Database,
+  { first, last }: DayRange,
+  limit: number,
+): Promise<Ledger[] | undefined> {
+  const ids = await db.ledgers
+    .where("days")
+    .between(first, last, true, true)
+    .limit(limit + 1)
+    .primaryKeys();
+  return ids.length > limit
+    ? undefined
+    : (await ledgersOf(db, [...new Set(ids)])).filter((ledger) => ledger !== undefined);
+}
+
+/** The dearest first: gives each to `isEnough`, until that says so. */
+export async function eachDearest(db: Database, isEnough: (next: Ledger) => boolean): Promise<void> {
+  await db.ledgers
+    .where("spent")
+    .above(0)
+    .reverse()
+    .until(isEnough)
+    .each(() => {});
+}
+
+export const ledgersOn = (db: Database, day: string, limit: number): Promise<Ledger[]> =>
+  db.ledgers.where("days").equals(day).reverse().limit(limit).toArray();
+
+/** Whether the totals have yet to take in whole sessions, or many changes. */
+export async function isCatchingUp(db: Database): Promise<boolean> {
+  const [state, rows] = await Promise.all([getMeta(db, "index"), staleRows(db, 0, FEW_ROWS)]);
+  return !state || rows.some(({ from, to }) => to - from > Number.MAX_SAFE_INTEGER) || rows.length === FEW_ROWS;
+}

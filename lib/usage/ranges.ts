@@ -1,0 +1,39 @@
+// The ranges of days that the usage page offers, and how an address names one.
+
+import { parseMoment } from "../log/filter-keys";
+import { tokensIn } from "../log/filter-syntax";
+import { ALL_DAYS, addDays, type DayRange, dayOf, startOf } from "./days";
+
+/** Weeks begin on Monday. */
+export function namedRanges(today: string): [name: string, DayRange][] {
+  const monday = addDays(today, -((new Date(startOf(today)).getDay() + 6) % 7));
+  const monthOf = (day: string): string => `${day.slice(0, 7)}-01`;
+  const lastMonthEnd = addDays(monthOf(today), -1);
+  const since = (first: string): DayRange => ({ ...ALL_DAYS, first });
+  return [
+    ["All time", ALL_DAYS],
+    ["Today", since(today)],
+    ["Last 7 days", since(addDays(today, -6))],
+    ["Last week", { first: addDays(monday, -7), last: addDays(monday, -1) }],
+    ["Last 30 days", since(addDays(today, -29))],
+    ["This month", since(monthOf(today))],
+    ["Last month", { first: monthOf(lastMonthEnd), last: lastMonthEnd }],
+  ];
+}
+
+/** In the syntax of a search, which then finds the messages of those days. */
+export const rangeQuery = ({ first, last }: DayRange): string =>
+  [first !== ALL_DAYS.first && `since:${first}`, last !== ALL_DAYS.last && `before:${addDays(last, 1)}`]
+    .filter(Boolean)
+    .join(" ");
+
+/** The days that `since:` and `before:` touch. */
+export function rangeIn(query: string, now: number): DayRange {
+  const momentOf = (name: string): number | undefined =>
+    parseMoment(tokensIn(query).find(({ key }) => key === name)?.items[0]?.text ?? "", now);
+  const [since, before] = [momentOf("since"), momentOf("before")];
+  return {
+    first: since === undefined ? ALL_DAYS.first : dayOf(since),
+    last: before === undefined ? ALL_DAYS.last : dayOf(before - 1),
+  };
+}

@@ -1,0 +1,61 @@
+// The totals as the usage page shows them.
+
+import { homeOf } from "../privacy/projects";
+import type { Config } from "../settings/settings";
+import { agentOf } from "../sources/registry";
+import { placed, spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
+import { addTo, type Sums, wordsOf } from "./sums";
+
+export const DIMENSIONS = ["day", "project", "provider", "model", "agent"] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+export type UsageRow = Usage & Record<Dimension, string>;
+
+/** Returns a function that tells the project of a place. Many totals share each place. */
+export function createHomes(config: Config): (total: Pick<Total, "place">) => string {
+  const homes = new Map<string, string>();
+  return ({ place }) => {
+    const key = place.join("\n");
+    if (!homes.has(key)) homes.set(key, homeOf(placed(place), config));
+    return homes.get(key) ?? "";
+  };
+}
+
+/** Of totals on answers. Several rows can share all dimensions, where a project has several places. */
+export const usageRows = (totals: readonly Total[], projectOf: (total: Total) => string): UsageRow[] =>
+  totals.flatMap((total) =>
+    Array.from(total.sums, ([name, figures]) => {
+      const [format, own, provider = "", model = ""] = wordsOf(name);
+      const agent = [agentOf(format), own].filter(Boolean).join(" · ");
+      return Object.assign(toUsage(figures), { day: total.day, project: projectOf(total), provider, model, agent });
+    }),
+  );
+
+/** One row for each key, whose other dimensions are those of the first that had it. */
+export function groupRows(rows: readonly UsageRow[], keyOf: (row: UsageRow) => string): [string, UsageRow][] {
+  const groups = new Map<string, [UsageRow, ...UsageRow[]]>();
+  for (const row of rows) if (!groups.get(keyOf(row))?.push(row)) groups.set(keyOf(row), [row]);
+  return Array.from(groups, ([key, group]) => [key, { ...group[0], ...sumUsage(group) }]);
+}
+
+/** The latest day first, and otherwise the dearest. One model's name from two providers is two models. */
+export function usageBy(rows: readonly UsageRow[], by: Dimension): [string, Usage][] {
+  const keyOf = (row: UsageRow): string =>
+    by === "model" ? [row.provider, row.model].filter(Boolean).join("/") : row[by];
+  return groupRows(rows, keyOf).sort(([a, x], [b, y]) =>
+    by === "day" ? b.localeCompare(a) : spentOf(y) - spentOf(x) || y.input - x.input,
+  );
+}
+
+export interface ToolUse {
+  name: string;
+  calls: number;
+  failed: number;
+}
+
+/** Of totals on tools. The most used first. */
+export function toolUses(totals: readonly Total[]): ToolUse[] {
+  const all: Sums = new Map();
+  for (const { sums } of totals) for (const [name, figures] of sums) addTo(all, name, figures);
+  const uses = Array.from(all, ([name, [calls = 0, failed = 0]]) => ({ name: wordsOf(name)[0] ?? "", calls, failed }));
+  return uses.sort((a, b) => b.calls - a.calls || a.name.localeCompare(b.name));
+}

@@ -1,0 +1,30 @@
+import { proxy, wrap } from "comlink";
+import type { ExportRequest } from "../worker/export";
+import type { Files } from "../worker/files";
+import { useApp } from "./app";
+
+/** What to export, whatever the format. */
+export type Choice = Pick<ExportRequest, "ids" | "depth" | "orders">;
+
+/** Returns a function that gives the Markdown of one session, or some of it, with secrets masked. */
+export function useMarkdownOf(): (choice: Choice) => Promise<string> {
+  const { startFilesWorker, heldSecrets } = useApp();
+  return async (choice) => {
+    const thread = startFilesWorker();
+    try {
+      const request: ExportRequest = {
+        ...choice,
+        format: "md",
+        subagents: false,
+        mask: { secrets: await heldSecrets() },
+      };
+      const { file } = await wrap<Files>(thread).exportSessions(
+        request,
+        proxy(() => {}),
+      );
+      return await file.text();
+    } finally {
+      thread.terminate();
+    }
+  };
+}

@@ -1,0 +1,56 @@
+import { useEffect, useState } from "preact/hooks";
+import { type ChangedFile, type Found, filesChangedIn, findIn } from "../search/find";
+import { fullMessages } from "../store/messages";
+import { familyOf, getSession } from "../store/sessions";
+import type { Edit } from "../transcript/blocks";
+import { editsIn } from "../transcript/files";
+import type { SessionId } from "../transcript/ids";
+import { useApp } from "./app";
+import { useLive } from "./live";
+
+export type { ChangedFile, Found };
+
+/** The messages of a session that match. Looked for again when `revision` changes. */
+export function useFind(sessionId: SessionId, text: string, revision: unknown): Found[] | undefined {
+  const { db } = useApp();
+  const [answer, setAnswer] = useState<{ text: string; found?: Found[]; error?: unknown }>();
+  useEffect(() => {
+    if (!text.trim()) return;
+    const leaving = new AbortController();
+    findIn(db, sessionId, text, Date.now(), leaving.signal).then(
+      (found) => leaving.signal.aborted || setAnswer({ text, found }),
+      (error: unknown) => setAnswer({ text, error }),
+    );
+    return () => leaving.abort();
+  }, [db, sessionId, text, revision]);
+  if (answer?.error) throw answer.error;
+  return answer?.text === text ? answer.found : undefined;
+}
+
+/** By a session and its subagents. Looked for again when `revision` changes. */
+export function useChangedFiles(id: SessionId, revision: unknown): ChangedFile[] | undefined {
+  const { db } = useApp();
+  const [answer, setAnswer] = useState<{ files?: ChangedFile[]; error?: unknown }>();
+  useEffect(() => {
+    const reading = familyOf(db, id).then((ids) => filesChangedIn(db, ids));
+    reading.then(
+      (files) => setAnswer({ files }),
+      (error: unknown) => setAnswer({ error }),
+    );
+  }, [db, id, revision]);
+  if (answer?.error) throw answer.error;
+  return answer?.files;
+}
+
+/** What each of the messages did to the file. */
+export const useEdits = ({ path, by }: ChangedFile): Edit[][] | undefined =>
+  useLive(
+    (db) =>
+      Promise.all(
+        by.map(async ({ sessionId, id }) => {
+          const [session, [full]] = await Promise.all([getSession(db, sessionId), fullMessages(db, sessionId, [id])]);
+          return editsIn(full?.blocks ?? [], session?.directory ?? "").filter(({ file }) => file === path);
+        }),
+      ),
+    [path, by],
+  );

@@ -1,0 +1,55 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { describe } from "../connection/failure";
+import { createRanking } from "../search/results";
+import { type Progress, searchAll } from "../search/searcher";
+import { useApp } from "./app";
+
+export interface SearchState extends Progress {
+  text: string;
+  limit: number;
+  cancelled?: boolean;
+  error?: string;
+}
+
+/** So that going back shows the very results that were left. */
+let lastFinished: SearchState | undefined;
+
+/** With `isReturn`, the reader has come back to this search. */
+export function useSearch(
+  text: string,
+  limit: number,
+  isReturn: boolean,
+): [SearchState | undefined, cancel: () => void] {
+  const { db } = useApp();
+  const kept = isReturn && lastFinished?.text === text && lastFinished.limit === limit ? lastFinished : undefined;
+  const [state, setState] = useState<SearchState>();
+  const begun: SearchState = { ...createRanking(limit).results(), text, limit, searched: 0 };
+  const stop = useRef(() => {});
+  useLayoutEffect(() => {
+    if (!text.trim() || kept) return;
+    let wanted = true;
+    async function run(): Promise<void> {
+      for await (const progress of searchAll(db, text, limit, Date.now)) {
+        if (!wanted) return;
+        if (!progress) continue;
+        const next = { ...progress, text, limit };
+        if (progress.searched === 1) lastFinished = next;
+        // When more are asked for, those on show stay until all are known.
+        setState((old) =>
+          old?.text === text && old.limit < limit && progress.searched < 1
+            ? { ...old, searched: progress.searched }
+            : next,
+        );
+      }
+    }
+    run().catch((error: unknown) => wanted && setState({ ...begun, searched: 1, error: describe(error) }));
+    stop.current = () => void (wanted = false);
+    return stop.current;
+  }, [db, text, limit]);
+  const current = kept ?? (state?.text === text ? state : begun);
+  function cancel(): void {
+    stop.current();
+    setState({ ...current, cancelled: true });
+  }
+  return [text.trim() ? current : undefined, cancel];
+}

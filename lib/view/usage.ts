@@ -1,0 +1,104 @@
+import { parseQuery } from "../log/filter-syntax";
+import { projectKey } from "../search/project-key";
+import type { Database } from "../store/database";
+import { eachDearest, fewLedgersIn, isCatchingUp, ledgersOf, totalsIn } from "../store/ledgers";
+import { readConfig } from "../store/meta";
+import { familyOf, getSessions } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import type { Session } from "../transcript/records";
+import type { DayRange } from "../usage/days";
+import { type Ledger, spentOf, sumUsage, type Topic, type Total, type Usage, usageIn } from "../usage/ledger";
+import { createHomes, type ToolUse, toolUses, type UsageRow, usageRows } from "../usage/report";
+import { useLive } from "./live";
+
+const DEAREST = 10;
+/** With more days of sessions in the range, the dearest are found sooner by going down all sessions from the top. */
+const FEW_LEDGERS = 300;
+
+type Located = Pick<Total, "place">;
+
+/** `query` may narrow it with `project:`. */
+async function projectsIn(
+  db: Database,
+  query: string,
+): Promise<{ homeOf: (at: Located) => string; passes: (at: Located) => boolean }> {
+  const homeOf = createHomes(await readConfig(db));
+  return {
+    homeOf,
+    passes: parseQuery(query, { project: projectKey((at: Located) => [homeOf(at), at.place[0]]) }).passes,
+  };
+}
+
+async function readTotals(
+  db: Database,
+  topic: Topic,
+  range: DayRange,
+  query: string,
+): Promise<[Total[], (at: Located) => string]> {
+  const [{ homeOf, passes }, totals] = await Promise.all([projectsIn(db, query), totalsIn(db, topic, range)]);
+  return [totals.filter(passes), homeOf];
+}
+
+export const readUsage = async (db: Database, range: DayRange, query = ""): Promise<UsageRow[]> =>
+  usageRows(...(await readTotals(db, "answers", range, query)));
+
+export const readTools = async (db: Database, range: DayRange, query = ""): Promise<ToolUse[]> =>
+  toolUses((await readTotals(db, "tools", range, query))[0]);
+
+export interface DearSession {
+  session: Session;
+  home: string;
+  /** Within the range. */
+  usage: Usage;
+}
+
+export async function readDearest(db: Database, range: DayRange, query = ""): Promise<DearSession[]> {
+  const [{ homeOf, passes }, few] = await Promise.all([projectsIn(db, query), fewLedgersIn(db, range, FEW_LEDGERS)]);
+  const best: { ledger: Ledger; usage: Usage }[] = [];
+  function consider(ledger: Ledger): void {
+    const usage = usageIn(ledger.sums, (day) => day >= range.first && day <= range.last);
+    if (spentOf(usage) === 0 || !passes(ledger)) return;
+    best.push({ ledger, usage });
+    best.sort((a, b) => spentOf(b.usage) - spentOf(a.usage)).splice(DEAREST);
+  }
+  if (few) few.forEach(consider);
+  // No session spent more within the range than it did in all.
+  else
+    await eachDearest(db, (ledger) => {
+      consider(ledger);
+      const last = best[DEAREST - 1];
+      return !!last && spentOf(last.usage) >= ledger.spent;
+    });
+  const sessions = await getSessions(
+    db,
+    best.map(({ ledger }) => ledger.id),
+  );
+  return best.flatMap(({ ledger, usage }) => {
+    const session = sessions.find(({ id }) => id === ledger.id);
+    return session ? { session, home: homeOf(ledger), usage } : [];
+  });
+}
+
+/** Each of these asks whether the index is catching up, and so is read again after each of its steps. */
+function useCounted<T>(read: (db: Database) => Promise<T>, inputs: unknown[]): [T, isCatchingUp: boolean] | undefined {
+  return useLive((db) => Promise.all([read(db), isCatchingUp(db)]), inputs);
+}
+
+export const useUsage = (range: DayRange, query: string): [UsageRow[], isCatchingUp: boolean] | undefined =>
+  useCounted((db) => readUsage(db, range, query), [range, query]);
+
+/** With no range, nothing is read. */
+export const useTools = (range: DayRange | undefined, query: string): ToolUse[] | undefined =>
+  useCounted(async (db) => range && readTools(db, range, query), [range, query])?.[0];
+
+export const useDearest = (range: DayRange, query: string): DearSession[] | undefined =>
+  useCounted((db) => readDearest(db, range, query), [range, query])?.[0];
+
+/** A session's own usage, and that with its subagents'. */
+export async function readSpending(db: Database, id: SessionId): Promise<{ own: Usage; total: Usage }> {
+  const usages = (await ledgersOf(db, await familyOf(db, id))).map((ledger) => usageIn(ledger?.sums ?? new Map()));
+  return { own: sumUsage(usages.slice(0, 1)), total: sumUsage(usages) };
+}
+
+export const useSpending = (id: SessionId): { own: Usage; total: Usage } | undefined =>
+  useCounted((db) => readSpending(db, id), [id])?.[0];

@@ -1,0 +1,40 @@
+// Search, usage and the transcript as the pages read them, without a page.
+import { findIn } from "../../lib/search/find.ts";
+import { indexSome } from "../../lib/search/indexer.ts";
+import { searchAll } from "../../lib/search/searcher.ts";
+import { blocksForModel } from "../../lib/sources/registry.ts";
+import { messagesOf } from "../../lib/store/messages.ts";
+import { contextOf } from "../../lib/transcript/context.ts";
+import { briefOf } from "../../lib/transcript/outline.ts";
+import { ALL_DAYS } from "../../lib/usage/days.ts";
+import { sumUsage } from "../../lib/usage/ledger.ts";
+import { readWindow } from "../../lib/view/message-window.ts";
+import { readUsage } from "../../lib/view/usage.ts";
+
+/** For a store whose background does not run. */
+export async function indexAll({ db }) {
+  while ((await indexSome(db)) !== undefined);
+}
+
+/** `hits` has those of all groups, in the order in which they are shown. */
+export async function search({ db, now }, text, limit = 100_000) {
+  let last;
+  for await (const progress of searchAll(db, text, limit, now)) last = progress ?? last;
+  return { ...last, hits: last.groups.flatMap(({ sessionId, hits }) => hits.map((hit) => ({ ...hit, sessionId }))) };
+}
+
+export const find = ({ db, now }, id, text) => findIn(db, id, text, now(), new AbortController().signal);
+
+export async function usageRowsOf(k, range = ALL_DAYS, query = "") {
+  await indexAll(k);
+  return readUsage(k.db, range, query);
+}
+
+export const usageOf = async (...args) => sumUsage(await usageRowsOf(...args));
+
+/** Each message of Model's view, with the blocks that it shows. */
+export async function modelView({ db }, id, place = "first", reach = 1000) {
+  const context = contextOf((await messagesOf(db, id)).map(briefOf), await db.sessions.get(id));
+  const { messages } = await readWindow(db, id, { place, reach, depth: "calls", context }, new Map());
+  return messages.map((full) => ({ message: full.message, blocks: blocksForModel(full) }));
+}
