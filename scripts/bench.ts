@@ -3,7 +3,18 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { BROWSERS, type BrowserName, build } from "./tools.ts";
 
-const SUITES = ["recording", "delivery", "popup", "sessions", "memories", "files", "upgrade", "masking"];
+const SUITES = [
+  "recording",
+  "delivery",
+  "popup",
+  "sessions",
+  "search",
+  "lists",
+  "memories",
+  "files",
+  "upgrade",
+  "masking",
+];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { browser: { type: "string" } } });
 const unknown = positionals.find((name) => !SUITES.includes(name));
 if (unknown) throw new Error(`There is no benchmark called ${unknown}. Choose from ${SUITES.join(", ")}.`);

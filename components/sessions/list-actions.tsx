@@ -44,7 +44,7 @@ export function ListActions({ listed, selected, connected, onSelect }: ListActio
         >
           All listed
         </Check>
-        <span class="grow dim" role="status">
+        <span class="grow clip dim" role="status">
           {number(chosen.length)} selected
         </span>
         {chosen.length > 0 && (

@@ -17,7 +17,7 @@ export function MemorySearch({ words }: { words: string }): JSX.Element {
     <section class="stack" aria-label="Memories">
       <div class="row wrap">
         <ActionButton
-          disabled={!connected || !words}
+          disabled={!connected}
           title={connected ? "Sends these words to the memory server" : "Connect a memory server first"}
           work={() => commands.searchMemory(words).then(setHits)}
         >

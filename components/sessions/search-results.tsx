@@ -81,10 +81,14 @@ export function FileList({ files, text }: { files: ReadonlyMap<string, number>; 
           .slice(0, MOST_FILES)
           .map(([path, count]) => (
             <li key={path} class="row">
-              <a href={pageLink("search", `${withoutKey(text, "file")} file:"${quotable(path)}"`.trim())} title={path}>
-                <code>{shortPath(path, 70)}</code>
+              <a
+                class="clip"
+                href={pageLink("search", `${withoutKey(text, "file")} file:"${quotable(path)}"`.trim())}
+                title={path}
+              >
+                <code>{shortPath(path)}</code>
               </a>
-              <span class="dim">{plural(count, "message")}</span>
+              <span class="tag dim">{plural(count, "message")}</span>
             </li>
           ))}
       </ul>

@@ -77,7 +77,7 @@ export function SearchView({ route }: { route: Route }): JSX.Element {
       )}
       {state && (
         <>
-          <MemorySearch key={text} words={words.needed.join(" ")} />
+          {words.needed.length > 0 && <MemorySearch key={text} words={words.needed.join(" ")} />}
           {state.error && (
             <Notice tone="error" live>
               The search failed: {state.error}

@@ -104,7 +104,7 @@ function Bare({ block, message, folder, live }: BlockProps): JSX.Element {
       return (
         <>
           <p class="dim break">
-            <Icon name="right" /> <span data-text>{describeDelegation(block)}</span>
+            ↳ <span data-text>{describeDelegation(block)}</span>
           </p>
           {block.text && <Verbatim text={block.text} />}
         </>

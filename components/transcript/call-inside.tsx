@@ -12,7 +12,7 @@ function Body({ section: { kind, text, language = "" } }: { section: Section }):
 }
 
 function SectionView({ section }: { section: Section }): JSX.Element {
-  const label = section.label && <span class="dim">{section.label}</span>;
+  const label = section.label && <span class="dim">{section.label}:</span>;
   if (section.kind === "field")
     return (
       <p class="break">

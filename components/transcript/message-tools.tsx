@@ -29,11 +29,17 @@ export function MessageTools({
           {clock(created)}
         </time>
         <StateTag state={state} reason={reason} />
+        <Outcome action={action} />
       </span>
-      <Outcome action={action} />
       {state === "local" && message.digests.length > 0 && reason !== "taken back" && (
-        <ActionButton class="quiet" action={action} work={() => commands.choose(sessionId, "send", [id])}>
-          Send anyway
+        <ActionButton
+          class="quiet"
+          title="Send anyway"
+          action={action}
+          work={() => commands.choose(sessionId, "send", [id])}
+        >
+          <Icon name="send" />
+          <span class="unseen">Send anyway</span>
         </ActionButton>
       )}
       {said.length > 0 && <CopyButton label="Copy the text" text={() => said.join("\n\n")} />}

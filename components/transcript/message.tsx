@@ -85,7 +85,7 @@ function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Eleme
         title={label}
         aria-label={label}
       >
-        <Icon name={message.failure ? "error" : "debug"} />
+        <Icon name={message.failure ? "error" : "terminal"} />
       </a>
     </article>
   );
@@ -105,13 +105,7 @@ function Article(props: MessageProps): JSX.Element {
   const ending = endingOf(full, busy);
   if (depth === "conversation" && blocks.length + incidents.length === 0 && !error && !ending && !taught)
     return <Folded full={full} />;
-  const classes = [
-    "message",
-    beginsTurn(message) && "user",
-    fate && "struck",
-    target && "target",
-    message.starred && "starred",
-  ];
+  const classes = ["message", beginsTurn(message) && "user", fate && "struck", target && "target"];
   const told = (isRetry: boolean): JSX.Element[] =>
     incidents
       .filter(({ kind }) => (kind === "retry") === isRetry)

@@ -6,19 +6,29 @@ import { depth } from "../../lib/view/depth";
 import { useMarkdownOf } from "../../lib/view/export";
 import { ExportButton } from "../data/export-button";
 import { CopyButton } from "../ui/buttons";
+import { lazy } from "../ui/lazy";
 import { StateTag } from "./state-tag";
 
+const TurnEstimate = lazy(async () => (await import("../usage/turn-estimate")).TurnEstimate);
+
 export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; reason: string }): JSX.Element {
-  const { number, began, durationMs, cost, models, state, orders } = turn;
+  const { number, began, durationMs, cost, uncosted, models, state, orders } = turn;
   const markdownOf = useMarkdownOf();
-  const facts = [models.join(", "), durationMs !== undefined && duration(durationMs), cost > 0 && dollars(cost)];
+  const facts = [
+    models.join(", "),
+    durationMs !== undefined && duration(durationMs),
+    cost > 0 && uncosted.length === 0 && dollars(cost),
+  ];
   return (
     <header class="row">
       <strong class="tag">{number === 0 ? "Start" : `Turn ${number ?? ""}`}</strong>
       <time class="dim" title={dateTime(began)}>
         {clock(began)}
       </time>
-      <span class="clip dim">{facts.filter(Boolean).join(" · ")}</span>
+      <span class="clip dim">
+        {facts.filter(Boolean).join(" · ")}
+        {uncosted.length > 0 && <TurnEstimate turn={turn} />}
+      </span>
       <span class="row grow actions">
         <CopyButton label="Copy the turn" text={() => markdownOf({ ids: [id], depth: depth.value, orders })} />
         <ExportButton label="Export the turn" ids={() => [id]} depth={depth.value} orders={orders} />

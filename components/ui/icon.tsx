@@ -19,6 +19,7 @@ const PATHS = {
   close: "M4 4l8 8M12 4l-8 8",
   pause: "M5.5 3v10M10.5 3v10",
   open: "M9.5 2.5h4v4M13.5 2.5L7.5 8.5M6.5 3.5h-4v10h10v-4",
+  send: "M8 13V3M3.5 7.5L8 3l4.5 4.5",
   left: "M10 3.5L5.5 8L10 12.5",
   terminal: "M2.5 4l4 4l-4 4M8.5 12.5h5",
   right: "M6 3.5L10.5 8L6 12.5",

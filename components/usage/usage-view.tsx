@@ -87,7 +87,7 @@ function Caveats({ total: { cost, estimate, unpriced, unknown } }: { total: Usag
   const caveats = [
     estimate > 0 &&
       `The agent reported ${dollars(cost / NANO)}. The other ${dollars(estimate / NANO)} is an estimate from ${prices} for answers that came with no cost, as on a subscription. ≈ marks a sum that holds some.`,
-    unpriced > 0 && `${plural(unpriced, "answer")} came with no cost, from a model that the ${prices} lack.`,
+    unpriced > 0 && `${plural(unpriced, "answer")} came with no cost, from a model with no list price here.`,
     unknown > 0 && `${plural(unknown, "answer")} came without figures.`,
     "Output includes reasoning, and history that a fork copied counts once.",
   ];

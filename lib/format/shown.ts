@@ -41,7 +41,8 @@ export function describeNote(note: Extract<Block, { type: "note" }>): string {
 }
 
 /** A call that changed several files is named by them. */
-export function callTitle({ title, edits, files }: ToolCall): string {
+export function callTitle({ name, title, edits, files }: ToolCall): string {
+  if (title === name && files.length === 0) return "";
   const names = files.map((file) => file.split(/[\\/]/).at(-1));
   return (edits.length > 0 && files.length > 1 ? `${plural(files.length, "file")}: ${names.join(", ")}` : title).slice(
     0,

@@ -12,7 +12,7 @@ import { messagesOf } from "../store/messages";
 import { readConfig, readMemoryStatus } from "../store/meta";
 import { digest } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
-import type { Message } from "../transcript/records";
+import { beginsTurn, type Message } from "../transcript/records";
 
 const COMMITS_AT_ONCE = 200;
 
@@ -21,8 +21,9 @@ function turnsIn({ destination, memory, archive, messageIds }: Commit, messages:
   const named = new Set(messageIds);
   const turns: Origin["turns"] = [];
   let prompts = 0;
-  for (const { id, about, compaction, receipts } of messages) {
-    if (about?.role === "user" && !compaction) prompts++;
+  for (const message of messages) {
+    const { id, receipts } = message;
+    if (beginsTurn(message)) prompts++;
     const receipt = receipts[destination];
     const isHeld = named.has(id) || (receipt?.memoryId === memory.id && receipt.archive === archive);
     const number = Math.max(1, prompts);

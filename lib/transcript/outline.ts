@@ -1,4 +1,5 @@
 // A session in brief, one small item for each message.
+import type { Tokens } from "./facts";
 import type { Position } from "./ids";
 import { beginsTurn, type Incident, type Message } from "./records";
 
@@ -13,6 +14,8 @@ export interface Brief
   /** In dollars. */
   cost: number;
   model?: string;
+  /** What it used, if it came with no cost. */
+  uncosted?: Tokens;
 }
 
 export function briefOf(message: Message): Brief {
@@ -34,6 +37,7 @@ export function briefOf(message: Message): Brief {
     ended: about?.role === "assistant" && !about.summary ? (about.completed ?? created) : 0,
     cost: about?.cost ?? 0,
     model: about?.model,
+    uncosted: about?.cost ? undefined : about?.tokens,
   };
 }
 

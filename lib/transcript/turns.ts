@@ -16,6 +16,8 @@ export interface Turn {
   began: number;
   durationMs: number | undefined;
   cost: number;
+  /** Its answers that came with tokens, and no cost. */
+  uncosted: Brief[];
   models: string[];
   /** Pending while any of it is, and otherwise committed if any of it is. */
   state: MessageState;
@@ -33,6 +35,7 @@ function sumUp(all: Brief[], first: Brief, messages: FullMessage[], number: numb
     began: first.created,
     durationMs: ended > 0 ? ended - first.created : undefined,
     cost: all.reduce((sum, { cost }) => sum + cost, 0),
+    uncosted: all.filter(({ uncosted }) => uncosted?.output),
     models: [...new Set(all.flatMap(({ model }) => model ?? []))],
     state: STATES.find((state) => all.some((brief) => brief.state === state)) ?? "local",
   };

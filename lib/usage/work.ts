@@ -6,7 +6,7 @@ import { beginsTurn, type FullMessage, isForkCopy, type Session } from "../trans
 
 export interface Work {
   isCopy: boolean;
-  /** The user's own, and not one that an agent gave its subagent. */
+  /** The user's own, and not one that an agent gave itself or its subagent. */
   isPrompt: boolean;
   failedCommands: number;
   /** Full paths. */
@@ -15,7 +15,7 @@ export interface Work {
 
 export const workIn = ({ message, blocks }: FullMessage, session: Session): Work => ({
   isCopy: isForkCopy(message, session),
-  isPrompt: beginsTurn(message) && !session.parentId,
+  isPrompt: beginsTurn(message) && !session.parentId && blocks.some((block) => !block.added),
   failedCommands: callsIn(blocks).filter(({ kind, outcome }) => kind === "shell" && outcome === "failed").length,
   changed: [...new Set(editsIn(blocks, session.directory).map(({ file }) => file))],
 });

@@ -12,12 +12,21 @@ export function report(browser, work, value, { unit = "×", atLeast, atMost }, d
   console.log(`  ${verdict} ${browser.padEnd(8)} ${work}: ${round(value)}${unit} (target ${target}${unit}) ${detail}`);
 }
 
-/** The median of each measure, taken in turns so that both meet the same noise. */
-export async function inTurns(runs, ...measures) {
+/** Each measure's median, and in `told` its range too. They are taken in turns, so that all meet the same noise. */
+export async function sampled(runs, ...measures) {
   const results = measures.map(() => []);
   for (let run = 0; run < runs; run++) for (const [i, measure] of measures.entries()) results[i].push(await measure());
-  return results.map(median);
+  return results.map((values) => ({
+    median: median(values),
+    told: `${round(median(values))} ms (${round(Math.min(...values))}–${round(Math.max(...values))})`,
+  }));
 }
+
+export const inTurns = async (...args) => (await sampled(...args)).map((sample) => sample.median);
+
+/** Reports how many times `a` is `b`, with both. */
+export const compare = (work, a, b, target) =>
+  report("chromium", work, a.median / b.median, target, `${a.told}, ${b.told}`);
 
 const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
 

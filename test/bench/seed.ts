@@ -1,4 +1,5 @@
 // Large, repeatable sessions, and a way to get them into the extension.
+import { setTimeout as sleep } from "node:timers/promises";
 import { conversation, textPart, toolPart } from "../fakes/transcripts.ts";
 import { until } from "../rig/process.ts";
 
@@ -6,20 +7,28 @@ const WORDS =
   "cache queue parser socket retry buffer index schema worker cursor commit token stream module handler".split(" ");
 /** As many messages as the extension asks for at once. */
 const PAGE = 1000;
+export const RARE = "reconcileQuorumLease";
 export const LONG_AGO = Date.UTC(2026, 0, 1);
 
-/** Turns of about 2 kB: a prompt, then a command with its output and an answer in Markdown. */
-export function codingSession(messages, { created = LONG_AGO, ...more } = {}) {
-  let seed = 1;
+/**
+ * Turns of about 2 kB: a prompt, then a command with its output and an answer in Markdown. With `prose`, a list of
+ * words, its text is runs of those, and one answer holds a rare word.
+ */
+export function codingSession(messages, { created = LONG_AGO, prose = undefined, ...more } = {}) {
+  let seed = prose ? created % 2147483647 : 1;
+  const below = (n) => (seed = (seed * 48271) % 2147483647) % n;
+  const runFrom = (start, n) => prose.slice(start, start + n);
   const words = (n) =>
-    Array.from({ length: n }, () => WORDS[(seed = (seed * 48271) % 2147483647) % WORDS.length]).join(" ");
+    (prose ? runFrom(below(prose.length - n), n) : Array.from({ length: n }, () => WORDS[below(WORDS.length)])).join(
+      " ",
+    );
   const lines = (n, line) => Array.from({ length: n }, (_, i) => line(i)).join("\n");
   const tokens = { input: 1200, output: 300, reasoning: 0, cache: { read: 0, write: 0 } };
   const turns = messages / 2;
   return conversation(created, turns, { title: `${messages} messages`, ...more }, (turn) => {
     const output = lines(20, (i) => `ok ${i} - ${words(5)}`) + (turn === turns >> 1 ? "\nneedle_in_output" : "");
     const code = lines(8, (i) => `const ${words(1)}${i} = await load("${words(2)}", ${turn});`);
-    const markdown = `## Step ${turn}\n\n${words(60)} with \`${words(1)}()\` and **${words(2)}**.\n\n${lines(3, () => `- ${words(8)}`)}\n\n\`\`\`ts\n${code}\n\`\`\`\n`;
+    const markdown = `## Step ${turn}${prose && turn === turns >> 2 ? ` ${RARE}` : ""}\n\n${words(60)} with \`${words(1)}()\` and **${words(2)}**.\n\n${lines(3, () => `- ${words(8)}`)}\n\n\`\`\`ts\n${code}\n\`\`\`\n`;
     const answer = [
       { type: "step-start" },
       toolPart("bash", { command: `npm test -- ${words(1)}`, description: "Run tests" }, output, {
@@ -87,3 +96,7 @@ export async function heapOf(target) {
   await session.detach();
   return usedSize / 1e6;
 }
+
+/** Resolves when the background has indexed all that is stored. */
+export const indexed = (ext) =>
+  until("the index", () => sleep(500).then(async () => (await ext.rows("stale")).length === 0), 3_600_000);

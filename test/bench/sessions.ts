@@ -1,49 +1,63 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createFakeEngine } from "../fakes/engine.ts";
-import { conversation, delta, messageEvents, prompt, sessionEvents, streaming } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
-import { startEngine } from "../rig/engine.ts";
-import { startModel } from "../rig/model.ts";
+import { delta, messageEvents, prompt, streaming } from "../fakes/transcripts.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
-import { openUntil, plainScan, sizeOf, timeToFilter, timeToShow, urlOf } from "./page-timing.ts";
-import { inTurns, report, round } from "./report.ts";
-import { codingSession, connected, heapOf, importSessions, LONG_AGO } from "./seed.ts";
+import { startAgentsview } from "./agentsview.ts";
+import { openUntil, sizeOf, timeToShow, urlOf } from "./page-timing.ts";
+import { compare, report, sampled } from "./report.ts";
+import { codingSession, heapOf, importSessions, indexed } from "./seed.ts";
+import { engineWith, startTab } from "./tab.ts";
 
 const inArticle = (word) =>
   `[...document.querySelectorAll("article")].some((article) => article.textContent.includes("${word}"))`;
 const anywhere = (word) => `document.body?.textContent.includes("${word}")`;
 const say = (work, ...rest) => report("chromium", work, ...rest);
-const pair = (a, b) => `${round(a)} ms, ${round(b)} ms`;
 
-async function start() {
-  const engine = createFakeEngine();
-  const ext = await launch("chromium", { defaults: { engine: await engine.serve() } });
-  await ext.commands.saveSettings({ delays: { catchUpMs: 3_600_000, silenceMs: 3_600_000 } });
-  await ext.commands.saveEngines([{ url: "127.0.0.1:4096", username: "" }]);
-  await connected(ext);
-  for (const page of await ext.browser.pages()) if (page.url().includes("options")) await page.close();
-  const opening = (hash, condition) => () => timeToShow(ext.browser, urlOf(ext, `sessions.html${hash}`), condition);
-  return { engine, ext, opening };
+async function againstPeers({ ext, opening }, long) {
+  const engine = await engineWith([long]);
+  const agentsview = await startAgentsview(engine.home, [long]);
+  const [id, firstId] = [long.info.id, long.messages[0].info.id];
+  const showing = (url, condition) => () => timeToShow(ext.browser, url, condition);
+  const all = [
+    opening(`#/session/${id}`, inArticle("LAST_MESSAGE")),
+    showing(webTab(engine.url, id), anywhere("LAST_MESSAGE")),
+    showing(`${agentsview.url}/sessions/opencode:${id}`, 'document.querySelector(".message-list-scroll .message")'),
+  ];
+  // The engine loads the project at its first read, and the browser fills its caches.
+  await sampled(1, ...all);
+  const [ours, openCode, viewer] = await sampled(9, ...all);
+  compare("open 10,000 messages, sooner than OpenCode 1", openCode, ours, { atLeast: 15 });
+  compare("the same, sooner than agentsview", viewer, ours, { atLeast: 10 });
+  const [first, theirFirst] = await sampled(
+    3,
+    opening(`#/session/${id}/${firstId}`, inArticle("FIRST_MESSAGE")),
+    showing(`${webTab(engine.url, id)}#message-${firstId}`, anywhere("FIRST_MESSAGE")),
+  );
+  compare("open them at the first, by link, sooner than OpenCode 1", theirFirst, first, { atLeast: 100 });
+  await Promise.all([engine.stop(), agentsview.stop()]);
 }
 
-async function againstOpenCode({ ext, opening }, long) {
-  const engine = await startEngine(await startModel());
-  writeFileSync(join(engine.home, "long.json"), JSON.stringify(long));
-  await engine.cli("import", join(engine.home, "long.json"));
-  const [id, firstId] = [long.info.id, long.messages[0].info.id];
-  const theirs = (hash, word) => () => timeToShow(ext.browser, webTab(engine.url, id) + hash, anywhere(word));
-  const both = [opening(`#/session/${id}`, inArticle("LAST_MESSAGE")), theirs("", "LAST_MESSAGE")];
-  // The engine loads the project at its first read, and the browser fills its caches.
-  await inTurns(1, ...both);
-  const [last, theirLast] = await inTurns(9, ...both);
-  say("open 10,000 at the last, against OpenCode", theirLast / last, { atLeast: 8 }, pair(last, theirLast));
-  const [first] = await inTurns(5, opening(`#/session/${id}/${firstId}`, inArticle("FIRST_MESSAGE")));
-  const theirFirst = await theirs(`#message-${firstId}`, "FIRST_MESSAGE")();
-  say("open them at the first, against OpenCode", theirFirst / first, { atLeast: 100 }, pair(first, theirFirst));
-  await engine.stop();
+/** Where the time of opening goes, as medians from the start of navigation. */
+async function profile({ ext }, long) {
+  const url = urlOf(ext, `sessions.html#/session/${long.info.id}`);
+  let marks;
+  async function open() {
+    const { page, ms } = await openUntil(ext.browser, url, inArticle("LAST_MESSAGE"));
+    marks = await page.evaluate('performance.getEntriesByType("navigation")[0].toJSON()');
+    await page.close();
+    return ms;
+  }
+  const empty = () => timeToShow(ext.browser, urlOf(ext, "icon/16.png"), "document.body");
+  const [shown, parsed, ran, floor] = await sampled(
+    9,
+    open,
+    () => marks.domInteractive,
+    () => marks.domContentLoadedEventEnd,
+    empty,
+  );
+  console.log(
+    `       profile: HTML parsed ${parsed.told}, script run ${ran.told}, shown ${shown.told}; a bare picture ${floor.told}`,
+  );
 }
 
 async function weight({ ext }, long) {
@@ -92,95 +106,26 @@ async function streamedUpdate({ ext, engine }, session) {
   return busy * 10;
 }
 
-async function searching({ ext }) {
-  const FIELD = '[aria-label="Search all sessions"]';
-  const done = (count) => `document.querySelector("[data-searched='1']")?.textContent.startsWith("${count}")`;
-  let second = [];
-  let memory;
-  async function firstHits() {
-    const { page } = await openUntil(
-      ext.browser,
-      urlOf(ext, "sessions.html#/"),
-      'document.querySelector("[data-session-id]")',
-    );
-    await sleep(500);
-    const ms = await timeToFilter(page, FIELD, "parser", 'document.querySelector(".hits mark")');
-    if (second.length === 0) {
-      await until("the first search", () => page.evaluate(done("")), 600_000);
-      second = await inTurns(
-        5,
-        () => timeToFilter(page, FIELD, "needle_in_output", done(11)),
-        () => timeToFilter(page, FIELD, "socket", `${done("")} && !(${done(11)})`),
-      );
-      const { client } = page.workers()[0];
-      await client.send("HeapProfiler.collectGarbage");
-      const { usedSize } = await client.send("Runtime.getHeapUsage");
-      await page.evaluate("location.hash = '#/'");
-      await until("the worker to end", () => page.workers().length === 0);
-      memory = usedSize / 1e6;
-    }
-    await page.close();
-    return ms;
-  }
-  const textOf = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
-  const [first, scan] = await inTurns(3, firstHits, () => plainScan(ext, "bodies", textOf, "parser"));
-  say("first hits in 100,000 messages, against a plain scan", first / scan, { atMost: 0.1 }, pair(first, scan));
-  say(
-    "a second full search, against a plain scan",
-    Math.max(...second) / scan,
-    { atMost: 0.05 },
-    `${round(second[0])} ms for a rare word, ${round(second[1])} ms for a common one`,
-  );
-  say("the search worker's heap, freed on leaving", memory, { unit: " MB", atMost: 256 });
-}
-
-async function lists() {
-  const [many, few] = [await start(), await start()];
-  for (const [k, count] of [
-    [many, 5000],
-    [few, 50],
-  ]) {
-    for (let i = 0; i < count; i++)
-      k.engine.emit(
-        ...sessionEvents(conversation(LONG_AGO + i * 1000, 1, { directory: `/home/dev/project${i % 10}` })),
-      );
-    await until(
-      "the sessions",
-      () => sleep(500).then(async () => (await k.ext.rows("sessions")).length === count),
-      300_000,
-    );
-  }
-  await sleep(3000);
-  const [long, short] = await inTurns(
-    9,
-    ...[many, few].map((k) => k.opening("#/", 'document.querySelector("[data-session-id]")')),
-  );
-  say("a list of 5,000 sessions, against 50", long / short, { atMost: 1.5 }, pair(long, short));
-  await Promise.all([many.ext.close(), few.ext.close()]);
-}
-
 export default async function run(browsers) {
   if (!browsers.includes("chromium")) return;
-  const k = await start();
+  const k = await startTab();
   const [long, short] = [codingSession(10_000), codingSession(100)];
   await importSessions(k.ext, k.engine, [long, short]);
+  await indexed(k.ext);
   for (const session of [long, short]) k.engine.load(session);
-  await againstOpenCode(k, long);
-  const [many, few] = await inTurns(
+  await profile(k, long);
+  await againstPeers(k, long);
+  const [many, few] = await sampled(
     9,
     ...[long, short].map(({ info }) => k.opening(`#/session/${info.id}`, inArticle("LAST_MESSAGE"))),
   );
-  say("open 10,000 messages, against 100", many / few, { atMost: 1.5 }, pair(many, few));
+  compare("open 10,000 messages, against 100", many, few, { atMost: 1.5 });
   await weight(k, long);
-  const [inLong, inShort] = await inTurns(
+  const [inLong, inShort] = await sampled(
     3,
     () => streamedUpdate(k, long),
     () => streamedUpdate(k, short),
   );
-  say("work per streamed update, in 10,000 against 100", inLong / inShort, { atMost: 1.5 }, pair(inLong, inShort));
-  for (let i = 1; i < 10; i++)
-    await importSessions(k.ext, k.engine, [codingSession(10_000, { created: LONG_AGO + i * 86_400_000 })]);
-  await searching(k);
+  compare("work per streamed update, in 10,000 against 100", inLong, inShort, { atMost: 1.5 });
   await k.ext.close();
-  await lists();
 }

@@ -121,7 +121,9 @@ describe.each([1, 2])("OpenCode %i", (version) => {
       const shown = (await modelView(k, session.id)).flatMap(({ blocks }) => blocks.map(textOf).flatMap(wordsIn));
       await session.say("And now?");
       const requested = JSON.parse(model.lastRequest()).filter(({ role }) => role !== "system");
-      expect(shown).toEqual(wordsIn(JSON.stringify(requested)));
+      expect(shown).toEqual(
+        wordsIn(JSON.stringify(requested.map((one) => [one.reasoning_content, one.content, one.tool_calls]))),
+      );
       return shown;
     }
     await session.say("Do W1", { reasoning: "W0", text: "W2", tools: [engine.tools.shell("echo W3")] }, { text: "W4" });
@@ -142,6 +144,8 @@ describe.each([1, 2])("OpenCode %i", (version) => {
     await expectAsRequested();
 
     for (const n of [11, 13]) {
+      // Version 1 keeps a tail only of a history that is too long to keep whole.
+      await session.say(`Read this: ${"filler ".repeat(30_000)}`);
       await session.say(`Go on W${n}`, { text: `W${n + 1}` });
       await compact(session);
       const shown = await expectAsRequested();

@@ -51,7 +51,12 @@ export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
     textField(state, "output") ?? textField(state, "error") ?? textField(state, "metadata", "output") ?? "";
   const { failure, exitCode } = failureOf(state);
   const { start, end, compacted } = state?.time ?? {};
-  const subject = subjectOf(name, state?.input, state?.metadata, state?.title);
+  const subject = subjectOf(
+    name,
+    state?.input,
+    state?.metadata,
+    name === "invalid" ? textField(state, "input", "tool") : state?.title,
+  );
   const ending = subject.kind === "shell" ? output.slice(-LONGEST_REMARK) : "";
   const mishap = mishapOf(name, ending);
   return {

@@ -25,6 +25,12 @@ function isBeingWritten({ about }: Message, blocks: Block[]): boolean {
   return about.role === "assistant" && callsIn(standing).some((call) => call.outcome === "waiting");
 }
 
+/** What stands for a prompt that has no words. */
+function gistOf(block: Block): string[] {
+  if (block.type === "delegation") return [block.title ?? block.text];
+  return block.type === "attachment" ? [block.name ?? "An attachment"] : [];
+}
+
 function lengthOf(block: Block): number {
   if (block.type === "tool") return block.call.output.length;
   if (block.type === "attachment") return block.url.length;
@@ -53,7 +59,7 @@ export function summarise(entry: Entry, session: Session): Block[] {
   const present = blocks.filter((block) => !block.removed);
   message.failure = isAudible(message) ? failureOf(message, present) : undefined;
   for (const block of blocks) if (block.type === "note" && block.of === "move") noteMovedFrom(session, block.from);
-  const [prompt] = about?.role === "user" ? saidIn(present) : [];
+  const [prompt] = about?.role === "user" ? [...saidIn(present), ...present.flatMap(gistOf)] : [];
   message.preview = prompt && firstLine(prompt);
   const compaction = present.findLast((block) => block.type === "compaction");
   message.compaction = compaction && { overflow: compaction.cause === "overflow", tailStartId: compaction.tailStartId };

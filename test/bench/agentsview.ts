@@ -1,0 +1,28 @@
+// agentsview, the viewer that the sessions tab is measured against, on a scratch home of OpenCode 1.
+import { freePort, startService, until } from "../rig/process.ts";
+import { installFromPyPi } from "../rig/python.ts";
+
+export async function startAgentsview(home, sessions) {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    AGENTSVIEW_TELEMETRY_ENABLED: "0",
+    AGENTSVIEW_DISABLE_UPDATE_CHECK: "1",
+  };
+  const args = ["serve", "--no-browser", "--no-update-check", "--host", "127.0.0.1", "--port", String(port)];
+  const service = startService(installFromPyPi("agentsview", "0.46.1", "agentsview"), args, home, env);
+  const get = async (path) => (await fetch(`${url}/api/v1${path}`)).json();
+  const isSynced = async ({ info, messages }) =>
+    (await get(`/sessions/opencode:${info.id}`)).message_count === messages.length;
+  await until(
+    "agentsview to have read the sessions",
+    async () => {
+      service.assertRunning();
+      return (await Promise.all(sessions.map((session) => isSynced(session).catch(() => false)))).every(Boolean);
+    },
+    900_000,
+  );
+  return { url, get, stop: () => service.stop() };
+}

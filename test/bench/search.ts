@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { startAgentsview } from "./agentsview.ts";
+import { openUntil, plainScan, timeToFilter, urlOf } from "./page-timing.ts";
+import { compare, quiet, report, round, sampled } from "./report.ts";
+import { codingSession, importSessions, indexed, LONG_AGO, RARE } from "./seed.ts";
+import { engineWith, startTab } from "./tab.ts";
+
+const FIELD = '[aria-label="Search all sessions"]';
+const PIECE = RARE.slice(5, -3);
+const COMMON = "the";
+const done = (count = "") => `document.querySelector("[data-searched='1']")?.textContent.startsWith("${count}")`;
+const shows = (count) => `${done(`${count} messages`)} && document.querySelector(".hits mark")`;
+
+/** Real documentation and code, since a small vocabulary would flatter both the signatures and the compression. */
+function realWords() {
+  const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
+  const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
+  return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
+}
+
+/** In bytes, of all the rows that the indexer writes. */
+const sizeOfIndex = (ext) =>
+  ext.blank.evaluate(`(async () => {
+    const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const db = await done(indexedDB.open("keptlog"));
+    let bytes = 0;
+    const weigh = (_, value) => (ArrayBuffer.isView(value) ? void (bytes += value.byteLength) : value instanceof Map ? [...value] : value);
+    for (const table of ["packs", "bins", "stripes", "ledgers", "totals"])
+      for (const row of await done(db.transaction(table).objectStore(table).getAll())) {
+        const rest = JSON.stringify(row, weigh);
+        bytes += rest.length;
+      }
+    db.close();
+    return bytes;
+  })()`);
+
+const textOf = ({ text, state }) => text ?? (state ? state.input.command + state.output : "");
+
+async function typed({ ext }, text, condition) {
+  const { page } = await openUntil(
+    ext.browser,
+    urlOf(ext, "sessions.html#/search"),
+    'document.querySelector("[data-session-id]")',
+  );
+  await sleep(500);
+  const ms = await timeToFilter(page, FIELD, text, condition, false);
+  await page.close();
+  return ms;
+}
+
+export default async function run(browsers) {
+  if (!browsers.includes("chromium")) return;
+  const prose = realWords();
+  const session = (i) => codingSession(10_000, { created: LONG_AGO + i * 86_400_000, prose });
+  const sessions = Array.from({ length: 10 }, (_, i) => session(i));
+  const k = await startTab();
+  for (const one of sessions) await importSessions(k.ext, k.engine, [one]);
+  await indexed(k.ext);
+  const engine = await engineWith(sessions);
+  await engine.stop();
+  const agentsview = await startAgentsview(engine.home, sessions);
+  async function theirs() {
+    await quiet();
+    const began = performance.now();
+    const { matches } = await agentsview.get(`/search/content?pattern=${PIECE}`);
+    if (matches.length !== 10) throw new Error(`agentsview found ${matches.length} of 10`);
+    return performance.now() - began;
+  }
+  const cold = (count) => k.opening(`#/search?q=${PIECE}`, shows(count));
+  await sampled(1, theirs, cold(10));
+  const [peer, opened, warm] = await sampled(9, theirs, cold(10), () => typed(k, PIECE, shows(10)));
+  await agentsview.stop();
+  compare("a rare piece in 100,000 messages, opening the page included, sooner than agentsview", peer, opened, {
+    atLeast: 2,
+  });
+  compare("the same, typed into an open page", peer, warm, { atLeast: 10 });
+
+  const bodyText = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
+  const [first, whole, scan] = await sampled(
+    3,
+    () => typed(k, COMMON, 'document.querySelector(".hits mark")'),
+    () => typed(k, COMMON, done()),
+    () => plainScan(k.ext, "bodies", bodyText, COMMON),
+  );
+  compare("a word that most messages hold: first results, against a plain scan", first, scan, { atMost: 0.1 });
+  compare("the same, ranked and counted in full", whole, scan, { atMost: 1 });
+
+  const text = sessions
+    .flatMap(({ messages }) => messages.flatMap(({ parts }) => parts))
+    .reduce((sum, part) => sum + textOf(part).length, 0);
+  const index = await sizeOfIndex(k.ext);
+  report(
+    "chromium",
+    "the index, against the text",
+    index / text,
+    { atMost: 1 },
+    `${round(index / 1e6)} MB, ${round(text / 1e6)} MB`,
+  );
+  const began = performance.now();
+  await k.ext.commands.rebuildIndex();
+  await sleep(2000);
+  await indexed(k.ext);
+  console.log(`       rebuilding it: ${round((performance.now() - began) / 1000)} s`);
+
+  sessions.length = 0;
+  for (let i = 10; i < 100; i++) await importSessions(k.ext, k.engine, [session(i)]);
+  await indexed(k.ext);
+  await sampled(1, cold(100));
+  const [tenfold] = await sampled(9, cold(100));
+  compare("the rare piece in 1,000,000 messages, against 100,000", tenfold, opened, { atMost: 3 });
+  await k.ext.close();
+}
