@@ -191,8 +191,9 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
       expect.stringMatching(/~2\.md$/),
     );
     await press(page, "Usage", "nav");
+    await expect.poll(() => ext.rows("stale")).toEqual([]);
     expect(readFileSync(await ext.download(() => press(page, "Export CSV")), "utf8")).toMatch(
-      /^\ufeffday,project.*"C:\\Users\\dev\\garden","scripted",2,2,,,,,\r\n/s,
+      /^\ufeffday,project.*"C:\\Users\\dev\\garden","scripted",2,2,,,,,,"[^"]*","OpenCode[^"]*",\r\n/s,
     );
   });
 

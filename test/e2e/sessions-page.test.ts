@@ -47,7 +47,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await expectInView(-1);
     await expect.poll(() => texts(page, ".hljs-keyword")).toContain("const");
     const output = await catchOutput(page);
-    await (await page.$("article:last-of-type .code button")).click();
+    await (await page.$(".turn:last-of-type .code button")).click();
     expect(String((await output()).bytes)).toMatch(/^const .*599\);$/s);
     await expect.poll(() => attributes(page, ".outline li", "aria-setsize")).toContain("602");
     for (const [pressed, index] of [
@@ -111,7 +111,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await page.keyboard.press("Escape");
   });
 
-  test("search lists matches newest first, with snippets, and opens at the match", async () => {
+  test("search lists equal matches newest first, with snippets, and opens at the match", async () => {
     await key(page, "/");
     await page.keyboard.type('"please fix" project:long -"turn 599"');
     await expect.poll(() => text(page, "[data-searched='1']")).toBe("599 messages");

@@ -93,9 +93,9 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
     await press(page, "Model's view");
     await expect
       .poll(() => attributes(page, "article", "data-message-id"))
-      .toEqual(messages.slice(4).map(({ info }) => info.id));
+      .toEqual([6, 7, 4, 5, 8, 9].map((index) => messages[index].info.id));
     await press(page, "read", ".transcript");
-    await expect.poll(transcript).toContain("no longer sees this output");
+    await expect.poll(transcript).toContain("[Old tool result content cleared]");
     expect(await violations(ext, page)).toEqual([]);
   });
 

@@ -104,6 +104,10 @@ test.each(BROWSERS)(
     const bodies = await ext.rows("bodies", [[older.info.id], [older.info.id, []]]);
     expect(bodies.map(({ info, parts }) => ({ info, parts: parts.map(({ data }) => data) }))).toEqual(older.messages);
     expect(await ext.rows("format1Bodies")).toEqual([]);
+    const usage = await ext.open("sessions.html#/usage?q=before:2026-02-01");
+    await expect.poll(() => text(usage, ".tiles")).toContain("Cost$0.60");
+    await usage.evaluate("location.hash = '#/search?q=\"answer 599\"'");
+    await expect.poll(() => text(usage, "[data-searched='1']")).toBe("1 message");
 
     await delivered.say(`After the update ${EXTRACTION.empty}`);
     await expect.poll(() => attributes(page, "article", "data-state")).toHaveLength(6);
@@ -139,7 +143,6 @@ test("when Chromium shows the new pages over the old background, Keptlog restart
   });
   onTestFinished(() => ext.close());
   await ext.browser.newPage();
-  // This page starts a worker at once, which opens the database too.
   const first = await ext.open("sessions.html#/usage");
   await expect.poll(() => text(first, "main")).toMatch(/^Keptlog has been updated.*about to restart/s);
   await sleep(500);

@@ -1,0 +1,134 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
+import { createFakeEngine } from "../fakes/engine.ts";
+import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
+import { launch } from "../rig/browser.ts";
+import { violations } from "../rig/looks.ts";
+import { attributes, pick, press, text, texts } from "../rig/page.ts";
+import { until } from "../rig/process.ts";
+import { go } from "../rig/sessions-tab.ts";
+
+const DAY = 86_400_000;
+const noonOf = (time) => new Date(time).setHours(12, 0, 0, 0);
+const dayOf = (time) => new Date(time).toLocaleDateString("sv");
+
+function session(created, title, directory, parts, info = {}) {
+  const made = conversation(created, 1, { title, directory }, () => [`About ${title}`, [...parts, "Done."]]);
+  Object.assign(made.messages[1].info, info);
+  return made;
+}
+
+describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
+  const engine = createFakeEngine();
+  const weekAgo = noonOf(Date.now() - 7 * DAY);
+  const failing = toolPart("bash", { command: "npm test" }, "1 failed", { metadata: { exit: 1 } });
+  const edit = (filePath) => toolPart("edit", { filePath, oldString: "a", newString: "b" }, "Edited");
+  const sessions = [
+    ...Array.from({ length: 160 }, (_, i) => session(weekAgo - 30 * DAY + i, `Old ${i}`, "/home/dev/attic", [])),
+    session(weekAgo, "Mend the cart", "/home/dev/shop", [failing, edit("cart.ts"), edit("tax.ts")], { cost: 2 }),
+    session(weekAgo + 1, "Tidy", "/home/dev/shop", [toolPart("bash", { command: "ls" }, "")], {
+      cost: 1,
+      providerID: "reseller",
+    }),
+  ];
+  let ext;
+  let page;
+  beforeAll(async () => {
+    ext = await launch(name, { defaults: { engine: await engine.serve() } });
+    await until("the stream", engine.listeners);
+    page = await ext.open("sessions.html#/");
+    await expect.poll(() => text(page, ".digest")).toContain("will show here");
+    for (const one of sessions) engine.load(one);
+    engine.emit(...sessions.flatMap(sessionEvents));
+  });
+  afterAll(() => ext.close());
+
+  test("home has the last day's digest, and each figure links to what it counts", async () => {
+    const figures = () => texts(page, ".digest h3 ~ .figures a");
+    await expect.poll(figures).toEqual(["2 sessions", "2 turns", "2 files changed", "1 failed command", "$3.00"]);
+    expect(await attributes(page, ".digest", "data-day")).toEqual([dayOf(weekAgo)]);
+    expect(await violations(ext, page)).toEqual([]);
+    for (const [figure, counted] of [
+      ["2 sessions", "in 2 sessions"],
+      ["2 turns", "2 messages"],
+      ["2 files changed", "2 files"],
+      ["1 failed command", "with 1 failed command"],
+      ["$3.00", "Cost$3.00"],
+    ]) {
+      await press(page, figure, ".digest");
+      await expect
+        .poll(async () => [await texts(page, ".digest"), await text(page, "main")])
+        .toEqual([[], expect.stringContaining(counted)]);
+      await page.evaluate("history.back()");
+    }
+    await press(page, "Earlier day");
+    await expect.poll(figures).toEqual(["160 sessions", "160 turns", "$0.16"]);
+  });
+
+  test("usage says what last week cost, by provider and by tool, and adds a subscription's estimate as it comes", async () => {
+    await press(page, "Usage", "nav");
+    await pick(page, "Range", "Last week");
+    await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost$3.00");
+    await press(page, "By model");
+    await expect.poll(() => texts(page, "tbody th")).toEqual(["lab/scripted", "reseller/scripted"]);
+    await press(page, "By tool");
+    await expect.poll(() => texts(page, "tbody tr")).toEqual(["bash2150.0%", "edit200.0%"]);
+    await expect.poll(() => texts(page, ".dearest a")).toEqual(["Mend the cart", "Tidy"]);
+
+    const tokens = { input: 1_000_000, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
+    const free = session(weekAgo + 2, "On a plan", "/home/dev/shop", [], {
+      cost: 0,
+      modelID: "claude-haiku-4-5",
+      tokens,
+    });
+    engine.load(free);
+    engine.emit(...sessionEvents(free));
+    await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
+    expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
+    expect(await violations(ext, page)).toEqual([]);
+  });
+
+  test("the list counts all sessions, and reads the older ones when asked", async () => {
+    await go(page, "#/");
+    await expect.poll(() => text(page, "[data-listed]")).toBe("163 sessions");
+    const toEnd = () => page.$eval("nav .virtual", (list) => list.scrollTo(0, list.scrollHeight));
+    await toEnd();
+    await press(page, "Show 13 older sessions");
+    await expect.poll(() => toEnd().then(() => text(page, "nav"))).toContain("Old 0");
+  });
+
+  test("the sessions that a filter leaves are starred, kept local and deleted at once", async () => {
+    const having = async (field) =>
+      (await ext.rows("sessions")).flatMap((row) => (row[field] ? row.info.title : [])).sort();
+    const shop = ["Mend the cart", "On a plan", "Tidy"];
+    await press(page, "Filter", "nav");
+    await pick(page, "Agent", "OpenCode", ".filters");
+    await pick(page, "Project", "/home/dev/shop", ".filters");
+    await expect.poll(() => text(page, "[data-listed]")).toBe("3 of 163 sessions");
+    await press(page, "Select", "nav");
+    await press(page, "All listed");
+    await press(page, "Star", "nav");
+    await expect.poll(() => having("starred")).toEqual(shop);
+    await press(page, "Keep local", "nav");
+    await expect.poll(() => having("keepLocal")).toEqual(shop);
+    expect(await violations(ext, page)).toEqual([]);
+    await press(page, "Select Tidy");
+    await press(page, "Delete the selected sessions");
+    await press(page, "Delete", "dialog");
+    await expect.poll(() => having("starred")).toEqual(["Tidy"]);
+    await go(page, "#/search?q=mend");
+    await expect.poll(() => text(page, "[data-searched='1']")).toBe("0 messages");
+  });
+
+  test("the index is built anew from the settings", async () => {
+    const stateOf = async () => (await ext.rows("packs")).map(({ sessionId }) => sessionId).sort();
+    await expect.poll(stateOf).toHaveLength(161);
+    const before = await stateOf();
+    await ext.blank.evaluate(`new Promise((resolve) => {
+      indexedDB.open("keptlog").onsuccess = ({ target: { result: db } }) =>
+        (db.transaction("packs", "readwrite").objectStore("packs").clear().onsuccess = () => resolve(db.close()));
+    })`);
+    await press(await ext.open("options.html"), "Rebuild the index");
+    await expect.poll(stateOf).toEqual(before);
+  });
+});
