@@ -41,7 +41,7 @@ export default defineConfig({
   vite: () => ({
     plugins: [inlineStyles, withoutNode()],
     worker: { format: "es", plugins: () => [withoutNode()] },
-    build: { cssTarget: ["chrome123", "firefox140"] },
+    build: { cssTarget: ["chrome123", "firefox140"], modulePreload: { polyfill: false } },
   }),
   manifest: ({ browser }) => ({
     name: "Keptlog",

@@ -1,6 +1,13 @@
 const MINUTE = 60_000;
 
-export const number = (n: number): string => n.toLocaleString("en");
+/** Made once: `toLocaleString` makes a new one whenever its options change, which is slow in a table. */
+const [COUNT, CENTS, BELOW_A_CENT] = [
+  new Intl.NumberFormat("en"),
+  new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
+  new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 4 }),
+];
+
+export const number = (n: number): string => COUNT.format(n);
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
@@ -34,9 +41,8 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 export const when = (time: number, now: number): string =>
   now - time < 7 * 1440 * MINUTE ? ago(time, now) : DATE.format(time);
 
-export function dollars(amount: number): string {
-  return `$${amount.toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: amount > 0 && amount < 0.01 ? 4 : 2 })}`;
-}
+export const dollars = (amount: number): string =>
+  `$${(amount > 0 && amount < 0.01 ? BELOW_A_CENT : CENTS).format(amount)}`;
 
 /** Shortened in its middle, so that the file's name stays. */
 export function shortPath(path: string, longest = 60): string {

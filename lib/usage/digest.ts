@@ -4,7 +4,8 @@ import type { Change } from "../alignment/memory";
 import type { Recall } from "../alignment/recall";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
-import { type Ledger, placeOf, spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
+import { type Ledger, spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
+import { placeOf } from "./places";
 import { type Sums, wordsOf } from "./sums";
 
 export interface Doings {

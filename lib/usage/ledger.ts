@@ -1,8 +1,7 @@
 // What a session did on each day, and the totals of all sessions. `figures.ts` says what is counted.
 
-import type { Placed } from "../privacy/projects";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import type { Place } from "./places";
 import { addTo, nameOf, type Sums, wordsOf } from "./sums";
 
 /**
@@ -43,13 +42,6 @@ export const sumUsage = (all: readonly Usage[]): Usage =>
   toUsage(USAGE_FIELDS.map((key) => all.reduce((sum, usage) => sum + usage[key], 0)));
 
 export const spentOf = ({ cost, estimate }: Usage): number => cost + estimate;
-
-/** As much of a session as tells its project. Which that is can change later, as the engine tells of more. */
-export type Place = [directory: string, projectId: string];
-
-export const placeOf = ({ directory, about }: Session): Place => [directory, about?.projectId ?? ""];
-
-export const placed = ([directory, projectId]: Place): Placed => ({ directory, about: { projectId } });
 
 export interface Ledger {
   id: SessionId;

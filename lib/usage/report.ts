@@ -1,24 +1,12 @@
 // The totals as the usage page shows them.
 
-import { homeOf } from "../privacy/projects";
-import type { Config } from "../settings/settings";
 import { agentOf } from "../sources/registry";
-import { placed, spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
+import { spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
 import { addTo, type Sums, wordsOf } from "./sums";
 
 export const DIMENSIONS = ["day", "project", "provider", "model", "agent"] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
 export type UsageRow = Usage & Record<Dimension, string>;
-
-/** Returns a function that tells the project of a place. Many totals share each place. */
-export function createHomes(config: Config): (total: Pick<Total, "place">) => string {
-  const homes = new Map<string, string>();
-  return ({ place }) => {
-    const key = place.join("\n");
-    if (!homes.has(key)) homes.set(key, homeOf(placed(place), config));
-    return homes.get(key) ?? "";
-  };
-}
 
 /** Of totals on answers. Several rows can share all dimensions, where a project has several places. */
 export const usageRows = (totals: readonly Total[], projectOf: (total: Total) => string): UsageRow[] =>

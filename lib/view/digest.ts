@@ -7,7 +7,7 @@ import { recallsBetween } from "../store/recalls";
 import { getSessions } from "../store/sessions";
 import { addDays, startOf } from "../usage/days";
 import { digestOf, type ProjectDay } from "../usage/digest";
-import { createHomes } from "../usage/report";
+import { createHomes } from "../usage/places";
 import { useLive } from "./live";
 
 const MOST_SESSIONS = 30;

@@ -8,7 +8,8 @@ import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DayRange } from "../usage/days";
 import { type Ledger, spentOf, sumUsage, type Topic, type Total, type Usage, usageIn } from "../usage/ledger";
-import { createHomes, type ToolUse, toolUses, type UsageRow, usageRows } from "../usage/report";
+import { createHomes } from "../usage/places";
+import { type ToolUse, toolUses, type UsageRow, usageRows } from "../usage/report";
 import { useLive } from "./live";
 
 const DEAREST = 10;

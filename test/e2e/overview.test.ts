@@ -37,7 +37,7 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
     ext = await launch(name, { defaults: { engine: await engine.serve() } });
     await until("the stream", engine.listeners);
     page = await ext.open("sessions.html#/");
-    await expect.poll(() => text(page, ".digest")).toContain("will show here");
+    await until("an empty digest", async () => (await text(page, ".digest")).includes("will show here"));
     for (const one of sessions) engine.load(one);
     engine.emit(...sessions.flatMap(sessionEvents));
   });

@@ -60,7 +60,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     await show(page, steps.info.id);
     await expect
       .poll(() => texts(page, ".turn > header"))
-      .toEqual([expect.stringMatching(/^Turn 1.*4(\.0)? s · \$1\.00.*pending/), expect.stringMatching(/^Turn 2/)]);
+      .toEqual([expect.stringMatching(/^Turn 1.*4\.0 s · \$1\.00local/), expect.stringMatching(/^Turn 2/)]);
     expect(await attributes(page, ".transcript img", "src")).toEqual([PIXEL]);
     expect(await page.$eval(`[data-message-id=${ids[5]}] .body p`, (p) => getComputedStyle(p).direction)).toBe("rtl");
   });

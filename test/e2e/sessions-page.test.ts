@@ -88,13 +88,13 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await go(page, `#/session/${long.info.id}/${idAt(40)}`);
     await expectInView(40);
     const place = await scrollToRest(page, 1234);
-    await press(page, "promptTurn 3 ", ".outline");
-    await expectInView(6);
+    await press(page, "promptTurn 19 ", ".outline");
+    await expectInView(38);
     await show(page, markup.info.id);
     await page.evaluate("history.go(-2)");
     await expect.poll(() => inView(page)).toEqual(place);
     await page.evaluate("history.forward()");
-    await expectInView(6);
+    await expectInView(38);
   });
 
   test("find reaches a match that is not rendered, inside a closed call", async () => {
