@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useCommands } from "../../lib/view/app";
-import { useIsCatchingUp } from "../../lib/view/status";
+import { useIsCatchingUp } from "../../lib/view/usage";
 import { ActionButton } from "../ui/buttons";
 
 export function IndexSettings(): JSX.Element {

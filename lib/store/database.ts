@@ -12,9 +12,9 @@ import type { Ledger, Total } from "../usage/ledger";
 import type { BacklogRow } from "./backlog";
 import type { CopiedFile } from "./copies";
 import type { Tombstone } from "./draft/tombstone";
-import type { TotalKey } from "./ledgers";
 import type { Bin, Pack, PackKey, Stripe } from "./packs";
 import type { Span, StaleRow } from "./stale";
+import type { TotalKey } from "./totals";
 
 /** The tables as they are today. `open.ts` has their indexes. */
 export interface Database extends Dexie {

@@ -1,8 +1,8 @@
-// Reading the ledgers and their totals. Only the indexer writes them.
+// Reading the sessions' ledgers. Only the indexer writes them.
 
 import type { SessionId } from "../transcript/ids";
 import type { DayRange } from "../usage/days";
-import type { Ledger, Topic, Total } from "../usage/ledger";
+import type { Ledger } from "../usage/ledger";
 import type { Database } from "./database";
 import { getMeta } from "./meta";
 import { staleRows } from "./stale";
@@ -10,32 +10,11 @@ import { staleRows } from "./stale";
 /** A live session leaves fewer stale rows than this before the indexer comes. */
 const FEW_ROWS = 100;
 
-export type TotalKey = [topic: string, day: string, place: string[]];
-
 export const ledgersOf = (db: Database, ids: SessionId[]): Promise<(Ledger | undefined)[]> => db.ledgers.bulkGet(ids);
 
 /** Those of a session, its origin and its forks, as far as they are recorded. */
 export const ledgersWithRoot = (db: Database, root: number): Promise<Ledger[]> =>
   db.ledgers.where("root").equals(root).toArray();
-
-export const totalsIn = (db: Database, topic: Topic, { first, last }: DayRange): Promise<Total[]> =>
-  db.totals
-    .where(":id")
-    .between([topic, first], [topic, last, [[]]])
-    .toArray();
-
-/** The nearest day with a session before or after this one. */
-export async function activeDayBeside(
-  db: Database,
-  day: string,
-  side: "before" | "after",
-): Promise<string | undefined> {
-  const keys = db.totals.where(":id");
-  const found = await (side === "before"
-    ? keys.between(["active"], ["active", day]).last()
-    : keys.between(["active", day, [[]]], ["active", []]).first());
-  return found?.day;
-}
 
 /** Of those that did anything in the range. Undefined if there are more days of sessions than `limit`. */
 export async function fewLedgersIn(

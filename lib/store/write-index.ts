@@ -4,11 +4,11 @@ import type { SessionId } from "../transcript/ids";
 import type { Ledger, Total } from "../usage/ledger";
 import { addAll, type Sums, wordsOf } from "../usage/sums";
 import type { Database } from "./database";
-import type { TotalKey } from "./ledgers";
 import { getMeta, setMeta } from "./meta";
 import { type Bin, type IndexState, type Pack, packKey, type Stripe } from "./packs";
 import { allSessionIds } from "./sessions";
 import { markStale, type Span, wholeOf } from "./stale";
+import type { TotalKey } from "./totals";
 
 export interface IndexChange {
   state: IndexState;

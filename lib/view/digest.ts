@@ -1,10 +1,11 @@
 import { lastConnection } from "../settings/settings";
 import type { Database } from "../store/database";
-import { activeDayBeside, isCatchingUp, ledgersOn, totalsIn } from "../store/ledgers";
+import { isCatchingUp, ledgersOn } from "../store/ledgers";
 import { changesBetween } from "../store/memories";
 import { readConfig } from "../store/meta";
 import { recallsBetween } from "../store/recalls";
 import { getSessions } from "../store/sessions";
+import { activeDayBeside, totalsIn } from "../store/totals";
 import { addDays, startOf } from "../usage/days";
 import { digestOf, type ProjectDay } from "../usage/digest";
 import { createHomes } from "../usage/places";

@@ -1,6 +1,5 @@
 import type { Standing, Unflushed } from "../alignment/explain-state";
 import type { Overview } from "../log/overview";
-import { isCatchingUp } from "../store/ledgers";
 import { linksWithLosses } from "../store/links";
 import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
 import { isFlushing, readOldestPending, readOverview, readStanding, readUnflushed } from "../store/overview";
@@ -25,8 +24,6 @@ export const useUnflushed = (only?: SessionId): Unflushed[] | undefined =>
 export const useIsFlushing = (only?: SessionId): boolean | undefined => useLive((db) => isFlushing(db, only), [only]);
 
 export const useIsConnected = (): boolean | undefined => useLive(async (db) => !!(await readConfig(db)).connection);
-
-export const useIsCatchingUp = (): boolean | undefined => useLive(isCatchingUp);
 
 export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
 export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));

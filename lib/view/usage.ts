@@ -1,9 +1,10 @@
 import { parseQuery } from "../log/filter-syntax";
 import { projectKey } from "../search/project-key";
 import type { Database } from "../store/database";
-import { eachDearest, fewLedgersIn, isCatchingUp, ledgersOf, totalsIn } from "../store/ledgers";
+import { eachDearest, fewLedgersIn, isCatchingUp, ledgersOf } from "../store/ledgers";
 import { readConfig } from "../store/meta";
 import { familyOf, getSessions } from "../store/sessions";
+import { totalsIn } from "../store/totals";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DayRange } from "../usage/days";
@@ -79,6 +80,8 @@ export async function readDearest(db: Database, range: DayRange, query = ""): Pr
     return session ? { session, home: homeOf(ledger), usage } : [];
   });
 }
+
+export const useIsCatchingUp = (): boolean | undefined => useLive(isCatchingUp);
 
 /** Each of these asks whether the index is catching up, and so is read again after each of its steps. */
 function useCounted<T>(read: (db: Database) => Promise<T>, inputs: unknown[]): [T, isCatchingUp: boolean] | undefined {

@@ -24,7 +24,7 @@ function stepsSession(created) {
     [toolPart("read", { filePath: "plot.png" }, "Image read", picture)],
     ["The **stale** entries\nare gone."],
   ].map((parts, i) => answer(first, created + 1000 * (i + 1), parts, { cost: 0.25 }));
-  const second = prompt(info.id, created + 5000, "שלום עולם");
+  const second = prompt(info.id, created + 5000, "שלום עולם!");
   return { info, messages: [first, ...steps, second, answer(second, created + 6000, "A last zebra.")] };
 }
 
@@ -50,6 +50,13 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   });
   afterAll(() => ext.close());
 
+  const hoverOverTurn = () =>
+    until("a turn's header", () =>
+      page.hover(".turn > header").then(
+        () => true,
+        () => false,
+      ),
+    );
   const transcript = () => text(page, ".transcript");
   const current = () =>
     page.evaluate(
@@ -62,7 +69,19 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
       .poll(() => texts(page, ".turn > header"))
       .toEqual([expect.stringMatching(/^Turn 1.*4\.0 s · \$1\.00local/), expect.stringMatching(/^Turn 2/)]);
     expect(await attributes(page, ".transcript img", "src")).toEqual([PIXEL]);
-    expect(await page.$eval(`[data-message-id=${ids[5]}] .body p`, (p) => getComputedStyle(p).direction)).toBe("rtl");
+  });
+
+  test("a prompt in Hebrew ends on the left", async () => {
+    const [start, end] = await page.$eval(`[data-message-id=${ids[5]}] .verbatim`, (element) => {
+      const words = document.createTreeWalker(element, NodeFilter.SHOW_TEXT).nextNode();
+      return [0, words.length - 1].map((at) => {
+        const range = new Range();
+        range.setStart(words, at);
+        range.setEnd(words, at + 1);
+        return range.getBoundingClientRect().left;
+      });
+    });
+    expect(end).toBeLessThan(start);
   });
 
   test.each([
@@ -83,7 +102,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     await press(page, "Copy the session");
     const whole = String((await output()).bytes);
     expect([holds(whole), whole.includes("A last zebra")]).toEqual([shown, true]);
-    await page.hover(".turn > header");
+    await hoverOverTurn();
     await press(page, "Copy the turn");
     const turn = String((await output()).bytes);
     expect([holds(turn), turn.includes("are gone"), turn.includes("A last zebra")]).toEqual([shown, true, false]);
@@ -95,7 +114,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   test("a turn exports as a file, and the command that resumes the session can be copied", async () => {
     await page.close();
     page = await ext.open(`sessions.html#/session/${steps.info.id}`);
-    await (await until("a turn", () => page.$(".turn > header"))).hover();
+    await hoverOverTurn();
     await press(page, "Export the turn");
     await press(page, "Everything");
     const file = readFileSync(await ext.download(() => press(page, "Export")), "utf8");

@@ -1,0 +1,26 @@
+// Reading the sums of all ledgers. Only the indexer writes them.
+
+import type { DayRange } from "../usage/days";
+import type { Topic, Total } from "../usage/ledger";
+import type { Database } from "./database";
+
+export type TotalKey = [topic: string, day: string, place: string[]];
+
+export const totalsIn = (db: Database, topic: Topic, { first, last }: DayRange): Promise<Total[]> =>
+  db.totals
+    .where(":id")
+    .between([topic, first], [topic, last, [[]]])
+    .toArray();
+
+/** The nearest day with a session before or after this one. */
+export async function activeDayBeside(
+  db: Database,
+  day: string,
+  side: "before" | "after",
+): Promise<string | undefined> {
+  const keys = db.totals.where(":id");
+  const found = await (side === "before"
+    ? keys.between(["active"], ["active", day]).last()
+    : keys.between(["active", day, [[]]], ["active", []]).first());
+  return found?.day;
+}
