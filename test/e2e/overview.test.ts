@@ -102,7 +102,7 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
       (await ext.rows("sessions")).flatMap((row) => (row[field] ? row.info.title : [])).sort();
     const shop = ["Mend the cart", "On a plan", "Tidy"];
     await press(page, "Filter", "nav");
-    await pick(page, "Agent", "OpenCode", ".filters");
+    await pick(page, "Agent", "OpenCode 1", ".filters");
     await pick(page, "Project", "/home/dev/shop", ".filters");
     await expect.poll(() => text(page, "[data-listed]")).toBe("3 of 163 sessions");
     await press(page, "Select", "nav");
