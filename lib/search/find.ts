@@ -27,7 +27,7 @@ export async function findIn(
   const found: Found[] = [];
   for await (const batch of readSurvey(db, survey)) {
     if (signal.aborted) break;
-    const texts = batch.texts();
+    const texts = await batch.texts();
     for (const [i, { id: messageId, order, shown }] of await passing(
       db,
       search,

@@ -1,11 +1,11 @@
 // Messages as the index stores them.
 
-import { deflateSync, inflateSync, strFromU8, strToU8 } from "fflate";
+import { deflateSync, strToU8 } from "fflate";
 import type { Pack } from "../store/packs";
 import type { Doc, Head } from "./doc";
 
 /** Higher levels take twice the time, and save a tenth. */
-const squeeze = (value: unknown): Uint8Array => deflateSync(strToU8(JSON.stringify(value)), { level: 1 });
+const squeeze = (value: unknown): Uint8Array<ArrayBuffer> => deflateSync(strToU8(JSON.stringify(value)), { level: 1 });
 
 /** Heads and texts lie apart, so that a search by keys alone unpacks no text. */
 export const packDocs = (docs: readonly Doc[]): Pick<Pack, "heads" | "texts"> => ({
@@ -13,5 +13,9 @@ export const packDocs = (docs: readonly Doc[]): Pick<Pack, "heads" | "texts"> =>
   texts: squeeze(docs.map(({ text }) => text)),
 });
 
-export const headsIn = ({ heads }: Pack): Head[] => JSON.parse(strFromU8(inflateSync(heads)));
-export const textsIn = ({ texts }: Pack): string[] => JSON.parse(strFromU8(inflateSync(texts)));
+/** By the browser's own code: a script is slow at this until it has warmed up, and most searches are over by then. */
+const unsqueeze = <T>(bytes: Uint8Array<ArrayBuffer>): Promise<T> =>
+  new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate-raw"))).json();
+
+export const headsIn = ({ heads }: Pack): Promise<Head[]> => unsqueeze(heads);
+export const textsIn = ({ texts }: Pack): Promise<string[]> => unsqueeze(texts);

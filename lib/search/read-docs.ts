@@ -22,7 +22,7 @@ export interface Batch {
   session: Session;
   heads: Head[];
   /** In the order of `heads`. It unpacks them, so call it once, and only if they are needed. */
-  texts: () => string[];
+  texts: () => Promise<string[]>;
   /** The share of the survey that has been read. */
   done: number;
 }
@@ -58,23 +58,23 @@ export async function* readSurvey(db: Database, { packed, stale }: Survey): Asyn
       if (!session) continue;
       const belongs = ({ order }: Head): boolean =>
         span === outdated || !outdated || order < outdated.from || order > outdated.to;
-      const batchOf = (heads: Head[], texts: () => string[]): Batch => {
+      const batchOf = (heads: Head[], texts: Batch["texts"]): Batch => {
         const kept = heads.map(belongs);
         return {
           session,
           done,
           heads: heads.filter((_, n) => kept[n]),
-          texts: () => texts().filter((_, n) => kept[n]),
+          texts: async () => (await texts()).filter((_, n) => kept[n]),
         };
       };
       const pack = span === outdated ? undefined : packs[i];
-      if (pack) yield batchOf(headsIn(pack), () => textsIn(pack));
+      if (pack) yield batchOf(await headsIn(pack), () => textsIn(pack));
       // A pack that is gone has been replaced since the survey.
       else
         for await (const docs of freshDocs(db, session, span))
           yield batchOf(
             docs.map(({ head }) => head),
-            () => docs.map(({ text }) => text),
+            async () => docs.map(({ text }) => text),
           );
     }
   }

@@ -39,10 +39,10 @@ function snippetOf(text: string, matcher: RegExp | undefined): string {
 }
 
 /** Undefined if the words do not accept it. */
-function scoreOf({ words, terms }: Search, head: Head, files: string[], text: () => string): number | undefined {
-  const score = terms.length > 0 ? words.score(toComparable(text())) : 0;
+function scoreOf({ words, terms }: Search, head: Head, files: string[], text: string): number | undefined {
+  const score = terms.length > 0 ? words.score(toComparable(text)) : 0;
   if (score === undefined) return undefined;
-  const isSaid = words.needed.length > 0 && head.said > 0 && !!words.score(toComparable(text().slice(0, head.said)));
+  const isSaid = words.needed.length > 0 && head.said > 0 && !!words.score(toComparable(text.slice(0, head.said)));
   const ofSpeaker = isSaid ? BONUS[head.role === "user" ? "user" : "other"] : 0;
   const ofChange = files.some((file) => head.changed.includes(file)) ? BONUS.changed : 0;
   return score + ofSpeaker + ofChange + (head.isCopy ? BONUS.copy : 0);
@@ -61,18 +61,19 @@ export async function* searchAll(
   let reportAt = now() + REPORT_MS;
   for await (const batch of readSurvey(db, survey)) {
     const home = homeOf(batch.session, config);
-    let texts: string[] | undefined;
-    for (const [i, head] of (await passing(db, search, batch, home)).reverse()) {
-      const textOf = (): string => (texts ??= batch.texts())[i] ?? "";
+    const passed = await passing(db, search, batch, home);
+    const texts = passed.length > 0 ? await batch.texts() : [];
+    for (const [i, head] of passed.reverse()) {
+      const written = texts[i] ?? "";
       const files = search.filesOf(head);
-      const score = scoreOf(search, head, files, textOf);
+      const score = scoreOf(search, head, files, written);
       if (score === undefined) continue;
       const hitOf = (): Hit => ({
         id: head.id,
         created: head.created,
         role: head.role,
         score,
-        snippet: snippetOf(textOf(), search.words.matcherFor(textOf())),
+        snippet: snippetOf(written, search.words.matcherFor(written)),
         files: files.map((path) => ({ path, changed: head.changed.includes(path) })),
       });
       ranking.add(batch.session, home, head, score, files, hitOf);

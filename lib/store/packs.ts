@@ -17,8 +17,8 @@ export interface Pack extends Span {
   /** No later message is added to it. */
   isFull: boolean;
   /** Both compressed. */
-  heads: Uint8Array;
-  texts: Uint8Array;
+  heads: Uint8Array<ArrayBuffer>;
+  texts: Uint8Array<ArrayBuffer>;
   /** What its messages add to the session's ledger. */
   sums: Sums;
 }
