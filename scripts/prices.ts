@@ -19,7 +19,7 @@ const MAKERS = {
   zai: "ZHIPU_API_KEY",
   minimax: "MINIMAX_API_KEY",
   alibaba: "DASHSCOPE_API_KEY",
-  // These two pass on the makers' prices, also of models that the makers no longer list.
+  // Two resellers, for models that their makers no longer list.
   opencode: "OPENCODE_API_KEY",
   openrouter: "OPENROUTER_API_KEY",
 };

@@ -18,7 +18,7 @@ interface ListActionsProps {
   onSelect: (ids: SessionId[]) => void;
 }
 
-/** A session that a filter hides is never acted on. */
+/** A session that a filter hides is never chosen. */
 export function ListActions({ listed, selected, connected, onSelect }: ListActionsProps): JSX.Element {
   const commands = useCommands();
   const action = useAction();

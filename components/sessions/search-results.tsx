@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number, shortPath, when } from "../../lib/format/units";
 import { withoutKey } from "../../lib/log/filter-syntax";
-import { quotable } from "../../lib/search/project-key";
+import { onlyFile, quotable } from "../../lib/search/project-key";
 import type { Group, Hit } from "../../lib/search/results";
 import { projectName } from "../../lib/search/session-list";
 import type { Words } from "../../lib/search/words";
@@ -83,7 +83,7 @@ export function FileList({ files, text }: { files: ReadonlyMap<string, number>; 
             <li key={path} class="row">
               <a
                 class="clip"
-                href={pageLink("search", `${withoutKey(text, "file")} file:"${quotable(path)}"`.trim())}
+                href={pageLink("search", `${withoutKey(text, "file")} ${onlyFile(path)}`.trim())}
                 title={path}
               >
                 <code>{shortPath(path)}</code>

@@ -53,7 +53,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
   /** Undefined unless the user is selecting. */
   const [selected, setSelected] = useState<ReadonlySet<SessionId>>();
   const lastPicked = useRef<SessionId>(undefined);
-  const listing = useListing(currentId, filtering || isFiltered(filter) ? "all" : unfolded);
+  const listing = useListing(currentId, filtering || selected || isFiltered(filter) ? "all" : unfolded);
   const matching = useMemo(
     () => (listing ? filterSessions(listing.sessions, filter, now, listing.homeOf) : []),
     [listing, filter, now],

@@ -6,7 +6,7 @@ import { plural } from "../../lib/format/plural";
 import { diffLines } from "../../lib/format/terminal";
 import { dateTime, shortPath } from "../../lib/format/units";
 import { toComparable } from "../../lib/log/filter-syntax";
-import { quotable } from "../../lib/search/project-key";
+import { onlyFile } from "../../lib/search/project-key";
 import { pathFrom } from "../../lib/transcript/files";
 import type { Session } from "../../lib/transcript/records";
 import { type ChangedFile, useChangedFiles, useEdits } from "../../lib/view/find";
@@ -44,7 +44,7 @@ function Changes({ file, session }: { file: ChangedFile; session: Session }): JS
         </Fragment>
       ))}
       <p>
-        <a href={pageLink("search", `file:"${quotable(file.path)}"`)}>All sessions that touched this file</a>
+        <a href={pageLink("search", onlyFile(file.path))}>All sessions that touched this file</a>
       </p>
     </>
   );

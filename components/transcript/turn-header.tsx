@@ -27,7 +27,7 @@ export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; re
       </time>
       <span class="clip dim">
         {facts.filter(Boolean).join(" · ")}
-        {uncosted.length > 0 && <TurnEstimate turn={turn} />}
+        {uncosted.length > 0 && <TurnEstimate id={id} turn={turn} />}
       </span>
       <span class="row grow actions">
         <CopyButton label="Copy the turn" text={() => markdownOf({ ids: [id], depth: depth.value, orders })} />

@@ -1,20 +1,19 @@
 import type { JSX } from "preact";
+import type { SessionId } from "../../lib/transcript/ids";
 import type { Turn } from "../../lib/transcript/turns";
 import { NANO, toUsage } from "../../lib/usage/ledger";
-import { estimate } from "../../lib/usage/prices";
+import { useLast, useLive } from "../../lib/view/live";
+import { readEstimate } from "../../lib/view/turn-estimate";
 import { Money } from "./money";
 
 /** The cost of a turn with answers that came with none. */
-export function TurnEstimate({ turn: { cost, uncosted } }: { turn: Turn }): JSX.Element | null {
-  const estimated = uncosted.reduce(
-    (sum, { model = "", uncosted: tokens }) => sum + ((tokens && estimate(model, tokens)) ?? 0),
-    0,
-  );
-  if (cost + estimated === 0) return null;
+export function TurnEstimate({ id, turn: { cost, uncosted } }: { id: SessionId; turn: Turn }): JSX.Element | null {
+  const estimate = useLast(useLive((db) => readEstimate(db, id, uncosted), [id, uncosted]));
+  if (estimate === undefined || cost + estimate === 0) return null;
   return (
     <>
       {" · "}
-      <Money usage={{ ...toUsage(), cost: cost * NANO, estimate: estimated * NANO }} />
+      <Money usage={{ ...toUsage(), cost: cost * NANO, estimate }} />
     </>
   );
 }

@@ -111,7 +111,9 @@ export function ToolTable({ uses, scope }: { uses: ToolUse[]; scope: string }): 
       <td class="figure">{number(calls)}</td>
       <td class="figure">
         {failed > 0 ? (
-          <a href={pageLink("search", `tool:"${quotable(name)}" is:error ${scope}`.trim())}>{number(failed)}</a>
+          <a href={pageLink("search", `failedtool:"${quotable(name)}" -within:copy ${scope}`.trim())}>
+            {number(failed)}
+          </a>
         ) : (
           0
         )}

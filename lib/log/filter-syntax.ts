@@ -38,10 +38,7 @@ export function toComparable(text: string): string {
 export const QUOTES = /["“”„]/;
 const QUOTED = '["“„]([^"“”]*)["“”]?';
 const ITEM = `(?:${QUOTED}|[^\\s,]*)`;
-const TOKEN = new RegExp(
-  `(?<minus>-?)(?:(?<key>[A-Za-z]+):(?![/\\\\:])(?<list>${ITEM}(?:,${ITEM})*)|${QUOTED}|\\S*)`,
-  "g",
-);
+const TOKEN = new RegExp(`(?<minus>-?)(?:(?<key>[A-Za-z]+):(?!//|:)(?<list>${ITEM}(?:,${ITEM})*)|${QUOTED}|\\S*)`, "g");
 const LONGEST_QUERY = 2000;
 
 interface Span {
@@ -129,8 +126,10 @@ export function parseQuery<T>(input: string, known: Record<string, Key<T>>, unkn
       if (isLiteral) terms.push({ text: toComparable(input.slice(from, to)), negated: false });
       else if (first?.text) terms.push({ text: toComparable(first.text), negated });
     } else if (!key) {
-      hints.push(whyNoKey(token.key ?? "", Object.keys(known), unknownAsText));
-      if (unknownAsText) terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
+      // As in C:\Users.
+      const isPath = /[/\\]/.test(input.charAt(first?.from ?? to));
+      if (!isPath) hints.push(whyNoKey(token.key ?? "", Object.keys(known), unknownAsText));
+      if (isPath || unknownAsText) terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
     } else {
       const [tests, group] = [testsFor(name, key, token, hints), key.narrows ? token : name];
       if (negated) unwanted.push(...tests);

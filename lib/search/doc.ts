@@ -13,6 +13,7 @@ export interface Head extends Position, Work {
   role: Role | undefined;
   model: string;
   tools: string;
+  failedTools: string[];
   failed: boolean;
   /** The full paths of the files that it read or changed, or tried to. */
   files: string[];
@@ -40,6 +41,7 @@ export function toDoc(full: FullMessage, session: Session, incidents: readonly I
     role: about?.role,
     model: about?.model ?? "",
     tools: calls.map(({ name }) => name).join(" "),
+    failedTools: calls.flatMap(({ name, outcome }) => (outcome === "failed" ? name : [])),
     failed: hasFailed || incidents.some(({ kind }) => kind === "error" || kind === "retry"),
     files: [...new Set([...work.changed, ...named])],
     said: said.length,

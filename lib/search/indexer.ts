@@ -4,7 +4,7 @@ import { toComparable } from "../log/filter-syntax";
 import { NEVER } from "../loops/loop";
 import type { Database } from "../store/database";
 import { getMeta } from "../store/meta";
-import { type IndexState, looseBins } from "../store/packs";
+import { type Bin, getBin, type IndexState, looseBins } from "../store/packs";
 import { joinSpans, lastStaleId, staleRows } from "../store/stale";
 import { type IndexChange, resetIndex, saveIndexChange } from "../store/write-index";
 import { addShares } from "../usage/ledger";
@@ -23,20 +23,38 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
 /** Raise the number when messages are packed or counted otherwise. Days are those of this computer's time zone. */
 const basisNow = (): string => [1, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
-/** Puts a session's new packs into the open bin, and into further ones as they fill. Returns their load. */
-function addPacks(change: IndexChange, { packs, replaced }: Repacked): number {
+/** The bin of that number as this step will store it, unless it is on a shelf or has not been begun. */
+async function looseBin(db: Database, { bins }: IndexChange, number: number): Promise<Bin | undefined> {
+  const taken = bins.find((bin) => bin.number === number);
+  const stored = taken ? undefined : await getBin(db, number);
+  if (stored) bins.push(stored);
+  return taken ?? stored;
+}
+
+/** Counts a load into the open bin, or into the next if that is full. */
+async function binWithRoom(db: Database, change: IndexChange, load: number): Promise<Bin> {
   const { state, bins } = change;
-  for (const { bin, load } of replaced) if (bin === state.bin) state.load -= load;
+  if (state.load >= LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
+  state.load += load;
+  const open = (await looseBin(db, change, state.bin)) ?? { number: state.bin, signature: emptySignature() };
+  if (!bins.includes(open)) bins.push(open);
+  return open;
+}
+
+/**
+ * Puts a session's new packs into bins, and returns their load. A pack that is made again keeps its bin until it has
+ * doubled. Otherwise live sessions would leave a signature behind at each change.
+ */
+async function addPacks(db: Database, change: IndexChange, { packs, replaced }: Repacked): Promise<number> {
   change.replaced.push(...replaced);
   let added = 0;
   for (const { docs, ...pack } of packs) {
-    if (state.load >= LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
-    const open = bins.find(({ number }) => number === state.bin) ?? { number: state.bin, signature: emptySignature() };
-    if (!bins.includes(open)) bins.push(open);
-    for (const { text } of docs) sign(open.signature, toComparable(text));
     const load = docs.reduce((sum, { text }) => sum + text.length, LOAD.pack);
-    change.packs.push({ ...pack, ...packDocs(docs), bin: state.bin, load });
-    state.load += load;
+    const old = replaced.find((one) => one.from === pack.from && load < 2 * one.load);
+    const kept = old && (await looseBin(db, change, old.bin));
+    const bin = kept ?? (await binWithRoom(db, change, load));
+    for (const { text } of docs) sign(bin.signature, toComparable(text));
+    change.packs.push({ ...pack, ...packDocs(docs), bin: bin.number, load: kept ? old.load : load });
     added += load;
   }
   return added;
@@ -54,8 +72,9 @@ async function shelve(db: Database, change: IndexChange, firstOpen: number): Pro
   const shelf = Math.floor(firstOpen / BINS_ON_SHELF);
   const last = (shelf + 1) * BINS_ON_SHELF - 1;
   if (change.state.bin <= last) return;
-  const closed = (await looseBins(db, 0)).filter(({ number }) => number < firstOpen);
-  change.stripes = toStripes(shelf, [...closed, ...change.bins.filter(({ number }) => number <= last)]);
+  const latest = new Map([...(await looseBins(db)), ...change.bins].map((bin) => [bin.number, bin]));
+  const bins = [...latest.values()].filter(({ number }) => number <= last);
+  change.stripes = toStripes(shelf, bins);
   change.shelvedThrough = last;
 }
 
@@ -77,7 +96,7 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
   const change: IndexChange = {
     ...lists,
     state,
-    bins: await looseBins(db, firstOpen),
+    bins: [],
     shelvedThrough: 0,
     shares: new Map(),
   };
@@ -90,7 +109,7 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
     const own = [repacked.before?.root, repacked.after?.root].filter((root) => root !== undefined);
     if (own.some((root) => roots.has(root))) break;
     for (const root of own) roots.add(root);
-    load += addPacks(change, repacked);
+    load += await addPacks(db, change, repacked);
     addLedger(change, repacked);
     change.left.push(...repacked.left);
     if (taken.add(span.sessionId).size === STEP.sessions || load > STEP.load) break;

@@ -17,3 +17,4 @@ export const quotable = (path: string): string => path.replace(/["“”„]/g, 
 const spellable = (folder: string): string => toComparable(quotable(folder));
 
 export const onlyProject = (home: string): string => `project:"=${quotable(home)}"`;
+export const onlyFile = (path: string): string => `file:"=${quotable(path)}"`;

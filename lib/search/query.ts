@@ -36,8 +36,10 @@ const HOLDINGS = {
   "failed-command": (head: Head) => head.failedCommands > 0,
 };
 
-const isNamedBy = (value: string, file: string): boolean =>
-  toComparable(quotable(file)).includes(value.replaceAll("\\", "/").replace(/^\.\//, "/"));
+function isNamedBy(value: string, file: string): boolean {
+  const [piece, path] = [value.replaceAll("\\", "/"), toComparable(quotable(file))];
+  return piece.startsWith("=") ? path === piece.slice(1) : path.includes(piece.replace(/^\.\//, "/"));
+}
 
 function keysFor(now: number): Record<string, Key<Candidate>> {
   return {
@@ -48,9 +50,16 @@ function keysFor(now: number): Record<string, Key<Candidate>> {
       what === "copy" ? head.isCopy : !!session.parentId,
     ),
     tool: containing("a tool's name, such as bash", ({ head }) => head.tools),
+    failedtool: {
+      takes: "the whole name of a tool whose call failed",
+      test:
+        (value) =>
+        ({ head }) =>
+          head.failedTools.some((name) => toComparable(quotable(name)) === value),
+    },
     model: containing("part of a model's name", ({ head }) => head.model),
     file: {
-      takes: "part of a file's path",
+      takes: "part of a file's path, or = and all of it",
       isText: true,
       test:
         (value) =>
@@ -68,16 +77,21 @@ function keysFor(now: number): Record<string, Key<Candidate>> {
 
 /** Code is full of colons, so what is not a key is text. */
 export function parseSearch(text: string, now: number): Search {
-  const query = parseQuery(text, keysFor(now), true);
+  const keys = keysFor(now);
+  const query = parseQuery(text, keys, true);
+  const tokens = tokensIn(text);
+  const typed = tokens
+    .filter(({ key = "" }) => Object.hasOwn(keys, key.toLowerCase()))
+    .reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), text.slice(0, tokens.at(-1)?.to));
   const valuesOf = (name: string, negatedToo: boolean): string[] =>
-    tokensIn(text)
+    tokens
       .filter(({ key, negated }) => key?.toLowerCase() === name && (negatedToo || !negated))
       .flatMap(({ items }) => items.map((item) => toComparable(item.text)));
   const paths = valuesOf("file", false).filter(Boolean);
   const isAboutEdits = valuesOf("has", false).some((value) => value.startsWith("e"));
   return {
     ...query,
-    words: wordsOf(text, query.terms),
+    words: wordsOf(typed, query.terms),
     needsRows: valuesOf("is", true).some((value) => !value.startsWith("e")),
     filesOf(head) {
       const files = isAboutEdits ? head.changed : head.files;

@@ -8,10 +8,10 @@ import { type Span, wholeOf } from "../store/stale";
 import { messagesFrom } from "../store/window";
 import { type FullMessage, isForkCopy, type Session } from "../transcript/records";
 import { addFigures } from "../usage/figures";
-import { type Ledger, spentOf, usageIn } from "../usage/ledger";
+import { type Ledger, type LedgerDay, spentOf, usageIn } from "../usage/ledger";
 import { placeOf } from "../usage/places";
 import { addAll, type Sums, wordsOf } from "../usage/sums";
-import type { Doc } from "./doc";
+import type { Doc, Head } from "./doc";
 import { freshDocs } from "./read-docs";
 
 /** In bytes of messages. The last pack of a live session is made again at each change, so it must be small. */
@@ -41,7 +41,16 @@ async function widen(db: Database, { sessionId, from, to }: Span): Promise<Span>
   return { sessionId, from: takesIn ? first.from : from, to: Math.max(to, last?.to ?? to) };
 }
 
+type Kin = Pick<Ledger, "id" | "created">;
+
 /** Of the sessions that hold one message, the oldest counts it. That is the one in which it was said, if it is recorded. */
+const isElder = (one: Kin, other: Kin): boolean =>
+  one.created < other.created || (one.created === other.created && one.id < other.id);
+
+/** An engine may have moved the order of a message, or of its copy, by this much. */
+const DRIFT = 1;
+
+/** The times of the page's copies that an elder holds too. */
 async function heldByElders(
   db: Database,
   session: Session,
@@ -51,12 +60,9 @@ async function heldByElders(
   const copies = page.map(({ message }) => message).filter((message) => isForkCopy(message, session));
   const [first, last] = [copies[0], copies.at(-1)];
   if (!first || !last || root === undefined) return new Set();
-  const created = session.about?.created ?? 0;
-  const elders = (await ledgersWithRoot(db, root)).filter(
-    (kin) => kin.id !== session.id && (kin.created < created || (kin.created === created && kin.id < session.id)),
-  );
-  // An engine may have moved the orders of either by a little.
-  const [from, to] = [{ order: first.order - 1, id: "" }, last.order + 1];
+  const own = { id: session.id, created: session.about?.created ?? 0 };
+  const elders = (await ledgersWithRoot(db, root)).filter((kin) => isElder(kin, own));
+  const [from, to] = [{ order: first.order - DRIFT, id: "" }, last.order + DRIFT];
   const held = await Promise.all(elders.map(({ id }) => messagesFrom(db, id, from, Number.POSITIVE_INFINITY, to)));
   return new Set(held.flat().map((message) => message.created));
 }
@@ -98,9 +104,10 @@ async function newPacksOf(
 }
 
 function ledgerOf(session: Session, root: number | undefined, sums: Sums): Ledger {
-  const days = [...sums.keys()].map(wordsOf).map(([, day = ""]) => day);
+  const active = new Set([...sums.keys()].map(wordsOf).map(([, day = ""]) => day));
+  const days = Array.from(active, (day): LedgerDay => [day, session.parentId ? 0 : session.activeAt]);
   const [spent, created] = [spentOf(usageIn(sums)), session.about?.created ?? 0];
-  return { id: session.id, place: placeOf(session), sums, days: [...new Set(days)], spent, root, created };
+  return { id: session.id, place: placeOf(session), sums, days, spent, root, created };
 }
 
 /** Those that are no older than the session whose root has come, gone or changed. */
@@ -113,6 +120,15 @@ async function forksAffected(db: Database, before: Ledger | undefined, after: Le
     found.push(...forks.map((fork) => wholeOf(fork.id)));
   }
   return found;
+}
+
+/** Where forks may have counted their copies of these messages, for lack of the originals. */
+async function copiesOf(db: Database, ledger: Ledger | undefined, heads: Head[]): Promise<Span[]> {
+  const [first, last] = [heads[0], heads.at(-1)];
+  if (!first || !last || ledger?.root === undefined) return [];
+  return (await ledgersWithRoot(db, ledger.root))
+    .filter((kin) => isElder(ledger, kin) && heads.some(({ created }) => created < kin.created))
+    .map(({ id }) => ({ sessionId: id, from: first.order - DRIFT, to: last.order + DRIFT }));
 }
 
 export async function repack(db: Database, stale: Span): Promise<Repacked> {
@@ -137,5 +153,9 @@ export async function repack(db: Database, stale: Span): Promise<Repacked> {
   for (const pack of packs) addAll(sums, pack.sums);
   const after = session && ledgerOf(session, first?.created, sums);
   const unread = rest === undefined ? [] : [{ ...span, from: rest }];
-  return { packs, replaced, before, after, left: [...unread, ...(await forksAffected(db, before, after))] };
+  const changed = packs
+    .flatMap(({ docs }) => docs.map(({ head }) => head))
+    .filter(({ order }) => order >= stale.from && order <= stale.to);
+  const forks = await Promise.all([forksAffected(db, before, after), copiesOf(db, after, changed)]);
+  return { packs, replaced, before, after, left: [...unread, ...forks.flat()] };
 }

@@ -1,6 +1,6 @@
 // The words of a search: which texts they accept, and how well.
 
-import { type Term, toComparable, tokensIn } from "../log/filter-syntax";
+import { type Term, toComparable } from "../log/filter-syntax";
 import { phraseMatcher, phrasePattern } from "./phrase";
 
 export interface Words {
@@ -18,13 +18,6 @@ const WHOLE_WORD = 4;
 const MOST_COUNTED = 4;
 const LETTER = /[\p{L}\p{N}]/u;
 
-/** The query less its keys, if it may have been meant as it stands: `rm -rf`, or a few words with no quotes. */
-function literalOf(text: string, terms: readonly Term[]): string | undefined {
-  const isQuoted = tokensIn(text).some(({ key, items }) => !key && items[0]?.quoted);
-  if (isQuoted || (terms.length < 2 && !terms[0]?.negated)) return undefined;
-  return terms.map((term) => (term.negated ? `-${term.text}` : term.text)).join(" ");
-}
-
 /** 0 if there is no match. Otherwise more for more matches, and for one that is a word of its own. */
 function strength(comparable: string, pattern: RegExp): number {
   let [count, bonus] = [0, 0];
@@ -37,8 +30,9 @@ function strength(comparable: string, pattern: RegExp): number {
   return count && Math.log2(1 + count) + bonus;
 }
 
-export function wordsOf(text: string, terms: readonly Term[]): Words {
-  const literal = literalOf(text, terms);
+/** `typed` is the query less its keys. It may have been meant as it stands, like `git commit -m "fix"`. */
+export function wordsOf(typed: string, terms: readonly Term[]): Words {
+  const literal = terms.length > 1 || terms[0]?.negated ? toComparable(typed.trim()) : undefined;
   const needed = terms.flatMap((term) => (term.negated ? [] : term.text));
   const wanted = needed.map(phrasePattern);
   const unwanted = terms.flatMap((term) => (term.negated ? phrasePattern(term.text) : []));

@@ -24,7 +24,7 @@ export async function fewLedgersIn(
 ): Promise<Ledger[] | undefined> {
   const ids = await db.ledgers
     .where("days")
-    .between(first, last, true, true)
+    .between([first], [last, []])
     .limit(limit + 1)
     .primaryKeys();
   return ids.length > limit
@@ -42,8 +42,9 @@ export async function eachDearest(db: Database, isEnough: (next: Ledger) => bool
     .each(() => {});
 }
 
+/** Those of the sessions that were active last. */
 export const ledgersOn = (db: Database, day: string, limit: number): Promise<Ledger[]> =>
-  db.ledgers.where("days").equals(day).reverse().limit(limit).toArray();
+  db.ledgers.where("days").between([day], [day, []]).reverse().limit(limit).toArray();
 
 /** Whether the totals have yet to take in whole sessions, or many changes. */
 export async function isCatchingUp(db: Database): Promise<boolean> {

@@ -12,7 +12,7 @@ import { joinSpans, type Span, wholeOf } from "./stale";
 export interface Pack extends Span {
   /** Indexed. */
   bin: number;
-  /** What it counts for in its bin. */
+  /** What it counted for when it was put into its bin. */
   load: number;
   /** No later message is added to it. */
   isFull: boolean;
@@ -94,7 +94,7 @@ export function surveyBins(
 ): Promise<Survey> {
   return surveying(db, async () => {
     const [loose, ...read] = await Promise.all([
-      db.bins.toArray(),
+      looseBins(db),
       ...stripes.map((number) => db.stripes.where(":id").between([number], [number, []]).toArray()),
     ]);
     const runs = choose(read.flat(), loose);
@@ -121,5 +121,7 @@ export async function surveySession(db: Database, id: SessionId): Promise<Survey
   return { packed, stale: new Map([...stale].filter(([other]) => other === id)) };
 }
 
-export const looseBins = (db: Database, from: number): Promise<Bin[]> =>
-  db.bins.where(":id").aboveOrEqual(from).toArray();
+/** Those that are on no shelf, in order. */
+export const looseBins = (db: Database): Promise<Bin[]> => db.bins.toArray();
+
+export const getBin = (db: Database, number: number): Promise<Bin | undefined> => db.bins.get(number);

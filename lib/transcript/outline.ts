@@ -1,5 +1,4 @@
 // A session in brief, one small item for each message.
-import type { Tokens } from "./facts";
 import type { Position } from "./ids";
 import { beginsTurn, type Incident, type Message } from "./records";
 
@@ -14,8 +13,8 @@ export interface Brief
   /** In dollars. */
   cost: number;
   model?: string;
-  /** What it used, if it came with no cost. */
-  uncosted?: Tokens;
+  /** It came with tokens, and no cost. */
+  isUncosted: boolean;
 }
 
 export function briefOf(message: Message): Brief {
@@ -37,7 +36,7 @@ export function briefOf(message: Message): Brief {
     ended: about?.role === "assistant" && !about.summary ? (about.completed ?? created) : 0,
     cost: about?.cost ?? 0,
     model: about?.model,
-    uncosted: about?.cost ? undefined : about?.tokens,
+    isUncosted: !about?.cost && !!about?.tokens?.output,
   };
 }
 

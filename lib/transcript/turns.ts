@@ -16,8 +16,8 @@ export interface Turn {
   began: number;
   durationMs: number | undefined;
   cost: number;
-  /** Its answers that came with tokens, and no cost. */
-  uncosted: Brief[];
+  /** The ids of its answers that came with tokens, and no cost. */
+  uncosted: string[];
   models: string[];
   /** Pending while any of it is, and otherwise committed if any of it is. */
   state: MessageState;
@@ -35,7 +35,7 @@ function sumUp(all: Brief[], first: Brief, messages: FullMessage[], number: numb
     began: first.created,
     durationMs: ended > 0 ? ended - first.created : undefined,
     cost: all.reduce((sum, { cost }) => sum + cost, 0),
-    uncosted: all.filter(({ uncosted }) => uncosted?.output),
+    uncosted: all.flatMap(({ id, isUncosted }) => (isUncosted ? id : [])),
     models: [...new Set(all.flatMap(({ model }) => model ?? []))],
     state: STATES.find((state) => all.some((brief) => brief.state === state)) ?? "local",
   };

@@ -8,11 +8,14 @@ import { estimate } from "./prices";
 import { addTo, nameOf, type Sums } from "./sums";
 import { workIn } from "./work";
 
+/** These run a model on the user's own computer, so their cost of 0 is true. */
+const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|vllm)$/i;
+
 /** An agent reports a cost of 0 for a subscription, and for a model whose price it does not know. */
-function usageOf({ message: { about }, details: { tokens, cost = 0 } = {} }: FullMessage): Usage {
+export function usageOf({ message: { about }, details: { tokens, cost = 0 } = {} }: FullMessage): Usage {
   const { input = 0, output = 0, reasoning = 0, cacheRead = 0, cacheWrite = 0 } = tokens ?? {};
   const lacksCost = tokens && !cost && input + output + reasoning + cacheRead + cacheWrite > 0;
-  const estimated = lacksCost ? estimate(about?.model ?? "", tokens) : 0;
+  const estimated = lacksCost && !LOCAL_PROVIDER.test(about?.provider ?? "") ? estimate(about?.model ?? "", tokens) : 0;
   return {
     answers: 1,
     unknown: tokens ? 0 : 1,

@@ -43,13 +43,16 @@ export const sumUsage = (all: readonly Usage[]): Usage =>
 
 export const spentOf = ({ cost, estimate }: Usage): number => cost + estimate;
 
+/** The time of the session's last activity orders a day's sessions. A subagent's is 0, which puts it last. */
+export type LedgerDay = [day: string, activeAt: number];
+
 export interface Ledger {
   id: SessionId;
   place: Place;
   /** Named by topic, day and further words. */
   sums: Sums;
   /** Indexed. Those on which it did anything. */
-  days: string[];
+  days: LedgerDay[];
   /** Indexed. Reported and estimated together. */
   spent: number;
   /** Indexed. The time of its first message, which a fork shares with its origin. */

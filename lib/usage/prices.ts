@@ -1,4 +1,4 @@
-// What tokens would have cost at their maker's list price. `scripts/prices.ts` writes the table.
+// What tokens would have cost at list prices. `scripts/prices.ts` writes the table.
 
 import type { Tokens } from "../transcript/facts";
 import table from "./prices.json" with { type: "json" };

@@ -2,6 +2,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { describe } from "../connection/failure";
 import { createRanking } from "../search/results";
 import { type Progress, searchAll } from "../search/searcher";
+import type { Database } from "../store/database";
+import { getSessions } from "../store/sessions";
 import { useApp } from "./app";
 
 export interface SearchState extends Progress {
@@ -13,6 +15,11 @@ export interface SearchState extends Progress {
 
 /** So that going back shows the very results that were left. */
 let lastFinished: SearchState | undefined;
+
+async function hasDeletedSession(db: Database, { groups }: SearchState): Promise<boolean> {
+  const ids = groups.map(({ sessionId }) => sessionId);
+  return (await getSessions(db, ids)).length < ids.length;
+}
 
 /** With `isReturn`, the reader has come back to this search. */
 export function useSearch(
@@ -26,9 +33,10 @@ export function useSearch(
   const begun: SearchState = { ...createRanking(limit).results(), text, limit, searched: 0 };
   const stop = useRef(() => {});
   useLayoutEffect(() => {
-    if (!text.trim() || kept) return;
+    if (!text.trim()) return;
     let wanted = true;
     async function run(): Promise<void> {
+      if (kept && !(await hasDeletedSession(db, kept))) return wanted ? setState(kept) : undefined;
       for await (const progress of searchAll(db, text, limit, Date.now)) {
         if (!wanted) return;
         if (!progress) continue;
@@ -46,7 +54,7 @@ export function useSearch(
     stop.current = () => void (wanted = false);
     return stop.current;
   }, [db, text, limit]);
-  const current = kept ?? (state?.text === text ? state : begun);
+  const current = state?.text === text ? state : begun;
   function cancel(): void {
     stop.current();
     setState({ ...current, cancelled: true });

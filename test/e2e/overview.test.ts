@@ -86,11 +86,16 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
     await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
     expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
     expect(await violations(ext, page)).toEqual([]);
+    await go(page, `#/session/${free.info.id}`);
+    await expect.poll(() => text(page, ".turn > header")).toContain("≈ $1.00");
   });
 
   test("the list counts all sessions, and reads the older ones when asked", async () => {
     await go(page, "#/");
     await expect.poll(() => text(page, "[data-listed]")).toBe("163 sessions");
+    await press(page, "Select", "nav");
+    await expect.poll(() => press(page, "All listed").then(() => text(page, "nav"))).toContain("163 selected");
+    await press(page, "Select", "nav");
     const toEnd = () => page.$eval("nav .virtual", (list) => list.scrollTo(0, list.scrollHeight));
     await toEnd();
     await press(page, "Show 13 older sessions");

@@ -181,6 +181,18 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     await expect.poll(topOf).toBe(top);
   });
 
+  test("Back shows nothing of a session that was deleted meanwhile", async () => {
+    const doomed = conversation(Date.now() - 200_000, 1, {}, () => ["An okapi", "Yes"]);
+    engine.emit(...sessionEvents(doomed));
+    await until("the session", async () => (await ext.rows("messages")).some(({ preview }) => preview === "An okapi"));
+    await go(page, "#/search?q=okapi");
+    await press(page, "okapi", ".hits");
+    await expect.poll(() => texts(page, ".target")).toHaveLength(1);
+    await ext.commands.deleteSession(doomed.info.id, false);
+    await page.evaluate("history.back()");
+    await expect.poll(() => text(page, "[data-searched='1']")).toBe("0 messages");
+  });
+
   test("keys go on from what is in view, also after a click, and the outline follows", async () => {
     await go(page, `#/session/${long.info.id}/${longIds[100]}`);
     await expect.poll(async () => (await inView(page)).ids).toContain(longIds[100]);

@@ -38,6 +38,8 @@ test.each([
   ['-rate -"read back"', [2, 3]],
   ["οδος istanbul cafe\u0301", [2]],
   ["http://127.0.0.1:4096 --port", [3]],
+  ["C:\\Users", []],
+  ["d:/work", []],
   ["level:warn,error", [0, 2]],
   ["LEVEL:Errors level:warning", [0, 2]],
   ["level:debug", [4]],

@@ -4,6 +4,7 @@ import { toComparable } from "../../lib/log/filter-syntax.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
 import { indexSome } from "../../lib/search/indexer.ts";
 import { phrasePattern } from "../../lib/search/phrase.ts";
+import { onlyFile } from "../../lib/search/project-key.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { binsWith, bitsOf, emptySignature, sign } from "../../lib/search/signature.ts";
 import { find, indexAll, search, usageOf } from "../fakes/reading.ts";
@@ -83,6 +84,7 @@ test.each([false, true])(
         "fix the **login\n  retry** now",
         "retry the login",
         "re`try`ing",
+        'git commit -m "Ship it" && grep -n "TODO".txt C:\\Src d:/lib',
       ],
       isIndexed,
     );
@@ -92,6 +94,8 @@ test.each([false, true])(
     expect(await found("login retry")).toEqual([3, 4]);
     expect(await found("retrying")).toEqual([5]);
     expect(await found("**login")).toEqual([3]);
+    for (const text of ['git commit -m "ship it"', 'grep role:user -n "TODO".txt', "c:\\src D:/lib"])
+      expect([text, await found(text)]).toEqual([text, [6]]);
   },
 );
 
@@ -176,12 +180,34 @@ test("past a shelf of bins, a rare piece is found by reading few packs, also whi
     expect(batches.at(-1).groups[0].hits.map(({ id }) => id)).toEqual([session.messages[index].info.id]);
     expect(batches.length).toBeLessThan(4);
   }
+  for (const index of [3, 130]) {
+    session.messages[index].parts[0].text += " afterthought";
+    await k.record(...messageEvents(session.messages[index]));
+  }
+  await indexAll(k);
+  expect((await search(k, "afterthought")).total).toBe(2);
   let last;
   for await (const progress of searchAll(k.db, "filler", 1, k.now)) {
     if (!last) await k.commands.rebuildIndex().then(() => indexSome(k.db));
     last = progress ?? last ?? {};
   }
   expect(last.total).toBe(140);
+});
+
+test("sessions that grow side by side leave no trail of signatures, and are found throughout", async () => {
+  const k = await stepped({ connected: false });
+  const sessions = [0, 1, 2].map(() => conversation(k.now(), 1, {}, () => ["Go", "filler ".repeat(10_000)]));
+  await k.record(...sessions.flatMap(sessionEvents));
+  for (let round = 1; round <= 20; round++) {
+    await indexAll(k);
+    await k.record(
+      ...sessions.flatMap(({ info }) => messageEvents(prompt(info.id, k.now() + 100 * round, `word${round}q`))),
+    );
+  }
+  await indexAll(k);
+  expect([await k.db.bins.count(), (await search(k, "word1q")).total, (await search(k, "word20q")).total]).toEqual([
+    3, 3, 3,
+  ]);
 });
 
 test("sessions are ranked by their best match, and all matches are counted though few are shown", async () => {
@@ -221,6 +247,13 @@ test("file: finds the messages that touched a file, changes first, and a session
     [ids[0], true],
     [ids[1], false],
   ]);
+  const totals = {
+    "file:/home/dev/app/src/a.ts": 2,
+    "file:=/home/dev/app/c": 0,
+    [onlyFile("/home/dev/app/c.lock")]: 1,
+  };
+  for (const [text, total] of Object.entries(totals))
+    expect([text, (await search(k, text)).total]).toEqual([text, total]);
   expect((await filesChangedIn(k.db, [session.info.id])).map(({ path, by }) => [path, by[0].id])).toEqual([
     ["/home/dev/app/c.lock", ids[3]],
     ["/home/dev/app/src/a.ts", ids[0]],

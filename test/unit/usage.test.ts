@@ -8,6 +8,7 @@ import { estimate } from "../../lib/usage/prices.ts";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges.ts";
 import { usageBy } from "../../lib/usage/report.ts";
 import { readDigest } from "../../lib/view/digest.ts";
+import { readEstimate } from "../../lib/view/turn-estimate.ts";
 import { readDearest, readSpending, readTools } from "../../lib/view/usage.ts";
 import { importText } from "../fakes/files.ts";
 import { indexAll, search, usageOf, usageRowsOf } from "../fakes/reading.ts";
@@ -56,6 +57,7 @@ test("a range has its days, providers stay apart, and a repository's folders are
   const rows = await usageRowsOf(k, new Map(namedRanges("2026-12-31")).get("Last week"));
   const by = (dimension) => usageBy(rows, dimension).map(([key, { cost }]) => [key, cost / 1e9]);
   expect(by("project")).toEqual([["/home/dev/app", 6]]);
+  expect(await usageRowsOf(k, ALL_DAYS, "project:/home/dev/other")).toEqual([]);
   expect(by("model")).toEqual([
     ["cloud/scripted", 4],
     ["lab/scripted", 2],
@@ -72,6 +74,7 @@ test("a subscription's tokens are estimated from list prices, apart from what wa
     turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.5", tokens: used }),
     turnOn("2026-12-20", { cost: 1, modelID: "claude-sonnet-4.5", tokens: used }),
     turnOn("2026-12-20", { cost: 0, modelID: "home-made", tokens: used }),
+    turnOn("2026-12-20", { cost: 0, providerID: "ollama", modelID: "qwen3-coder", tokens: used }),
   );
   expect(await usageOf(k)).toMatchObject({ cost: 1e9, estimate: (2 * 3 + 15 + 10 * 0.3) * 1e9, unpriced: 1 });
   const million = { input: 1e6, output: 0, reasoning: 0, cacheRead: 0, cacheWrite: 0 };
@@ -108,6 +111,47 @@ test("an answer of several steps counts them all, and a parent has its own cost 
     own: { input: 12, output: 3, cost: 1e9 },
     total: { cost: 7e9 },
   });
+});
+
+test("a turn's estimate is that of its session, also for an answer of several steps", async () => {
+  const steps = [0, 1].map(() => ({ type: "step-finish", tokens: tokens(1e6, 1e5) }));
+  const session = turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.5", tokens: tokens(1e6, 1e5) }, {}, steps);
+  const k = await holding(session);
+  expect([
+    await readEstimate(k.db, session.info.id, [session.messages[1].info.id]),
+    (await usageOf(k)).estimate,
+  ]).toEqual([9e9, 9e9]);
+});
+
+test("a fork stands in for its origin's messages only until they are recorded", async () => {
+  const origin = conversation(noon("2026-12-20"), 4);
+  const forkOf = (id, day) => {
+    const fork = JSON.parse(JSON.stringify(origin).replaceAll(origin.info.id, id));
+    fork.info.time = { created: noon(day), updated: noon(day) };
+    return fork;
+  };
+  const forks = [forkOf("ses_fork1", "2026-12-21"), forkOf("ses_fork2", "2026-12-22")];
+  const arrival = fc.tuple(fc.constantFrom(origin, ...forks), fc.constantFrom(2, 4, 6, 8));
+  const property = fc.asyncProperty(fc.array(arrival, { minLength: 3, maxLength: 6 }), async (arrivals) => {
+    const k = await holding();
+    for (const [{ info, messages }, count] of arrivals) {
+      await importText(k, JSON.stringify({ info, messages: messages.slice(0, count) }));
+      await indexAll(k);
+    }
+    expect((await usageOf(k)).answers).toBe(Math.max(...arrivals.map(([, count]) => count)) / 2);
+  });
+  await fc.assert(property, { numRuns: 20 });
+});
+
+test("on a busy day the digest has the latest sessions, whatever their ids and subagents", async () => {
+  const at = (minute, more) => conversation(noon("2026-12-20") + minute * 60_000, 1, { title: `${minute}`, ...more });
+  const sessions = Array.from({ length: 40 }, (_, i) => at(39 - i));
+  const subagents = Array.from({ length: 40 }, (_, i) => at(40 + i, { parentID: sessions[0].info.id }));
+  const [project] = (await readDigest((await holding(...sessions, ...subagents)).db, "2026-12-20")).projects;
+  expect([project.sessionCount, project.sessions.slice(0, 3).map(({ session }) => session.about.title)]).toEqual([
+    40,
+    ["39", "38", "37"],
+  ]);
 });
 
 test("forked history counts once, whichever of the sessions are recorded, and in whatever order", async () => {
@@ -177,6 +221,8 @@ test("each figure of a day's digest is what the search that it links to finds", 
     (await found("has:edit")).files.size,
     (await found("has:failed-command")).failedCommands,
   ]).toEqual([1, 1, 2, 2]);
+  const failedIn = async (tool) => (await found(`failedtool:${tool}`)).total;
+  expect([await failedIn("bash"), await failedIn("bas"), await failedIn("write")]).toEqual([1, 0, 0]);
   expect(await readTools(k.db, ALL_DAYS)).toEqual([
     { name: "bash", calls: 4, failed: 3 },
     { name: "write", calls: 3, failed: 0 },

@@ -1,0 +1,12 @@
+import { interpret } from "../sources/registry";
+import type { Database } from "../store/database";
+import { storedMessages } from "../store/messages";
+import { getSession } from "../store/sessions";
+import type { SessionId } from "../transcript/ids";
+import { usageOf } from "../usage/figures";
+
+/** For these answers, as the ledger counts it. Their rows will not do: they lack the tokens of all but the last step. */
+export async function readEstimate(db: Database, id: SessionId, answerIds: string[]): Promise<number> {
+  const [session, answers] = await Promise.all([getSession(db, id), storedMessages(db, id, answerIds)]);
+  return answers.reduce((sum, answer) => sum + usageOf(interpret(answer, session)).estimate, 0);
+}
