@@ -31,10 +31,10 @@ async function looseBin(db: Database, { bins }: IndexChange, number: number): Pr
   return taken ?? stored;
 }
 
-/** Counts a load into the open bin, or into the next if that is full. */
+/** Counts a load into the open bin, or into the next if it does not fit. */
 async function binWithRoom(db: Database, change: IndexChange, load: number): Promise<Bin> {
   const { state, bins } = change;
-  if (state.load >= LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
+  if (state.load > 0 && state.load + load > LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
   state.load += load;
   const open = (await looseBin(db, change, state.bin)) ?? { number: state.bin, signature: emptySignature() };
   if (!bins.includes(open)) bins.push(open);

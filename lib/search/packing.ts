@@ -14,8 +14,12 @@ export const packDocs = (docs: readonly Doc[]): Pick<Pack, "heads" | "texts"> =>
 });
 
 /** By the browser's own code: a script is slow at this until it has warmed up, and most searches are over by then. */
-const unsqueeze = <T>(bytes: Uint8Array<ArrayBuffer>): Promise<T> =>
-  new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate-raw"))).json();
+async function unsqueeze<T>(bytes: Uint8Array<ArrayBuffer>): Promise<T> {
+  const { readable, writable } = new DecompressionStream("deflate-raw");
+  const writer = writable.getWriter();
+  const [value] = await Promise.all([new Response(readable).json(), writer.write(bytes), writer.close()]);
+  return value;
+}
 
 export const headsIn = ({ heads }: Pack): Promise<Head[]> => unsqueeze(heads);
 export const textsIn = ({ texts }: Pack): Promise<string[]> => unsqueeze(texts);
