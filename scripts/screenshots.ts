@@ -14,6 +14,8 @@ import { until } from "../test/rig/process.ts";
 import { VERSIONS } from "../test/rig/versions.ts";
 import { build, ROOT } from "./tools.ts";
 
+const WINDOW = { width: 1280, height: 800, deviceScaleFactor: 1.5 };
+
 build("chromium");
 const model = await startModel();
 const [memory, engine] = await Promise.all([startMemoryServer(model), startEngine2(model, { project: demoProject() })]);
@@ -44,12 +46,13 @@ await until(
 await setScheme(ext, popup, "dark");
 await save(popup, "popup");
 
-const tab = await ext.open(`sessions.html#/session/${sessions.at(-1)?.id}`, {
-  width: 1280,
-  height: 800,
-  deviceScaleFactor: 1.5,
-});
+const tab = await ext.open(`sessions.html#/session/${sessions.at(-1)?.id}`, WINDOW);
 await press(tab, "edit", ".transcript");
 await tab.mouse.move(0, 0);
 await save(tab, "sessions");
+
+const home = await ext.open("sessions.html#/", { ...WINDOW, height: 540 });
+await until("the digest", () => text(home, ".digest .title"));
+await setScheme(ext, home, "dark");
+await save(home, "home");
 process.exit(0);
