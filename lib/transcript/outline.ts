@@ -36,7 +36,7 @@ export function briefOf(message: Message): Brief {
     ended: about?.role === "assistant" && !about.summary ? (about.completed ?? created) : 0,
     cost: about?.cost ?? 0,
     model: about?.model,
-    isUncosted: !about?.cost && !!about?.tokens?.output,
+    isUncosted: !about?.cost && Object.values(about?.tokens ?? {}).some(Boolean),
   };
 }
 

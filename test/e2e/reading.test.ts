@@ -186,7 +186,8 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     engine.emit(...sessionEvents(doomed));
     await until("the session", async () => (await ext.rows("messages")).some(({ preview }) => preview === "An okapi"));
     await go(page, "#/search?q=okapi");
-    await press(page, "okapi", ".hits");
+    await expect.poll(() => texts(page, ".hits mark")).toEqual(["okapi"]);
+    await page.click(".hits a");
     await expect.poll(() => texts(page, ".target")).toHaveLength(1);
     await ext.commands.deleteSession(doomed.info.id, false);
     await page.evaluate("history.back()");
@@ -201,7 +202,11 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     await expect.poll(() => text(page, ".outline [aria-current]")).toContain(`Turn ${at >> 1} `);
     await key(page, "j");
     await expect.poll(() => attributes(page, ".target", "data-message-id")).toEqual([longIds[at + 2 - (at % 2)]]);
+    await page.evaluate(
+      "void (window.arrived = new Promise((done) => addEventListener('hashchange', () => requestAnimationFrame(done))))",
+    );
     await (await page.$(".outline [aria-current]")).click();
+    await page.evaluate("window.arrived");
     await page.keyboard.press("Home");
     await expect.poll(async () => (await inView(page)).ids).toContain(longIds[0]);
     await press(page, "400 messages", "nav");
