@@ -53,8 +53,8 @@ async function addPacks(db: Database, change: IndexChange, { packs, replaced }: 
     const old = replaced.find((one) => one.from === pack.from && load < 2 * one.load);
     const kept = old && (await looseBin(db, change, old.bin));
     const bin = kept ?? (await binWithRoom(db, change, load));
-    for (const { text } of docs) sign(bin.signature, toComparable(text));
-    change.packs.push({ ...pack, ...packDocs(docs), bin: bin.number, load: kept ? old.load : load });
+    for (const { text } of docs) await sign(bin.signature, toComparable(text));
+    change.packs.push({ ...pack, ...(await packDocs(docs)), bin: bin.number, load: kept ? old.load : load });
     added += load;
   }
   return added;

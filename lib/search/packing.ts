@@ -1,16 +1,29 @@
 // Messages as the index stores them.
 
-import { deflateSync, strToU8 } from "fflate";
+import { Deflate, strToU8 } from "fflate";
 import type { Pack } from "../store/packs";
 import type { Doc, Head } from "./doc";
+import { inSteps } from "./in-steps";
 
 /** Higher levels take twice the time, and save a tenth. */
-const squeeze = (value: unknown): Uint8Array<ArrayBuffer> => deflateSync(strToU8(JSON.stringify(value)), { level: 1 });
+async function squeeze(value: unknown): Promise<Uint8Array<ArrayBuffer>> {
+  const bytes = strToU8(JSON.stringify(value));
+  const chunks: Uint8Array[] = [];
+  const deflater = new Deflate({ level: 1 }, (chunk) => chunks.push(chunk));
+  await inSteps(bytes.length, (from, to) => deflater.push(bytes.subarray(from, to), to === bytes.length));
+  const packed = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    packed.set(chunk, at);
+    at += chunk.length;
+  }
+  return packed;
+}
 
 /** Heads and texts lie apart, so that a search by keys alone unpacks no text. */
-export const packDocs = (docs: readonly Doc[]): Pick<Pack, "heads" | "texts"> => ({
-  heads: squeeze(docs.map(({ head }) => head)),
-  texts: squeeze(docs.map(({ text }) => text)),
+export const packDocs = async (docs: readonly Doc[]): Promise<Pick<Pack, "heads" | "texts">> => ({
+  heads: await squeeze(docs.map(({ head }) => head)),
+  texts: await squeeze(docs.map(({ text }) => text)),
 });
 
 /** By the browser's own code: a script is slow at this until it has warmed up, and most searches are over by then. */

@@ -6,6 +6,7 @@
 //   stripe for each of its bits, which is a 256th of the shelf.
 
 import type { Bin, Stripe } from "../store/packs";
+import { inSteps } from "./in-steps";
 import { withoutMarks } from "./phrase";
 
 const SIGNATURE_BYTES = 8192;
@@ -19,8 +20,7 @@ const MOST_BITS = 10;
 const weightOf = (unit: number): number => (unit < 0x3040 ? 1 : 2);
 
 /** A run depends only on its own characters, so those of a piece are among those of any text that holds it. */
-function eachBit(comparable: string, visit: (bit: number) => void): void {
-  const text = withoutMarks(comparable);
+function eachBit(text: string, visit: (bit: number) => void): void {
   for (let start = 0; start < text.length; start++) {
     let [hash, weight] = [0, 0];
     for (let i = start; weight < RUN && i < text.length; i++) {
@@ -34,16 +34,19 @@ function eachBit(comparable: string, visit: (bit: number) => void): void {
 
 export const emptySignature = (): Uint8Array => new Uint8Array(SIGNATURE_BYTES);
 
-export function sign(signature: Uint8Array, comparable: string): void {
-  eachBit(comparable, (bit) => {
-    signature[bit >> 3] = (signature[bit >> 3] ?? 0) | (1 << (bit & 7));
-  });
+export function sign(signature: Uint8Array, comparable: string): Promise<void> {
+  const text = withoutMarks(comparable);
+  return inSteps(text.length, (from, to) =>
+    eachBit(text.slice(from, to + RUN - 1), (bit) => {
+      signature[bit >> 3] = (signature[bit >> 3] ?? 0) | (1 << (bit & 7));
+    }),
+  );
 }
 
 /** Bits that a text must have to hold all of these pieces. None if they are too short to tell by. */
 export function bitsOf(pieces: readonly string[]): number[] {
   const all = new Set<number>();
-  for (const piece of pieces) eachBit(piece, (bit) => all.add(bit));
+  for (const piece of pieces) eachBit(withoutMarks(piece), (bit) => all.add(bit));
   const step = Math.ceil(all.size / MOST_BITS);
   return [...all].filter((_, i) => i % step === 0);
 }

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toComparable } from "../../lib/log/filter-syntax.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
+import { STEP_SIZE } from "../../lib/search/in-steps.ts";
 import { indexSome } from "../../lib/search/indexer.ts";
 import { phrasePattern } from "../../lib/search/phrase.ts";
 import { onlyFile } from "../../lib/search/project-key.ts";
@@ -99,24 +100,38 @@ test.each([false, true])(
   },
 );
 
-test("a signature never rules out a text that holds the phrase", () => {
+test("a signature never rules out a text that holds the phrase", async () => {
   const text = fc.string({
     unit: fc.constantFrom(..."abİςЯ花壇🌱 \n*_`->é", "**", "\u0301"),
     maxLength: 40,
     size: "max",
   });
-  const property = fc.property(text, fc.nat(40), fc.nat(12), fc.boolean(), (written, from, length, asRead) => {
-    const comparable = toComparable(written);
-    const piece = (asRead ? comparable.replace(/\*\*|`/g, "").replace(/\s+/g, " ") : comparable).slice(
-      from,
-      from + length + 1,
-    );
-    const signature = emptySignature();
-    sign(signature, comparable);
-    fc.pre(comparable.search(phrasePattern(piece)) >= 0);
-    expect(binsWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
-  });
-  fc.assert(property, { numRuns: 1000 });
+  const property = fc.asyncProperty(
+    text,
+    fc.nat(40),
+    fc.nat(12),
+    fc.boolean(),
+    async (written, from, length, asRead) => {
+      const comparable = toComparable(written);
+      const piece = (asRead ? comparable.replace(/\*\*|`/g, "").replace(/\s+/g, " ") : comparable).slice(
+        from,
+        from + length + 1,
+      );
+      const signature = emptySignature();
+      await sign(signature, comparable);
+      fc.pre(comparable.search(phrasePattern(piece)) >= 0);
+      expect(binsWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
+    },
+  );
+  await fc.assert(property, { numRuns: 1000 });
+});
+
+test("a word is found wherever the indexer pauses in a long text", async () => {
+  const found = await among(
+    [1, 2, 3, 4].map((before) => `${"x".repeat(STEP_SIZE - before)}ab${before}cd${"x".repeat(STEP_SIZE)}`),
+    true,
+  );
+  for (const before of [1, 2, 3, 4]) expect(await found(`ab${before}cd`)).toEqual([before - 1]);
 });
 
 test("whatever is recorded, changed and deleted, and however far the index has come, results and sums are those of the messages", async () => {
