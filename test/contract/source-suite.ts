@@ -10,7 +10,7 @@ import * as v from "valibot";
 import { beforeAll, expect, test } from "vitest";
 import { listSince } from "../../lib/recording/catch-up.ts";
 import { DEPTH, readSession } from "../../lib/recording/read-session.ts";
-import { textOfBlock } from "../../lib/search/searchable.ts";
+import { piecesOf } from "../../lib/search/searchable.ts";
 import { fileContent } from "../../lib/sources/file-content.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
@@ -97,7 +97,7 @@ export function recordsSuite(source, samples) {
     const interpreted = {
       session: (info) => interpreter.session(info),
       message: (info) => interpreter.message(info),
-      part: (data) => [interpreter.progress(data), interpreter.blocks(null, [{ id: "odd", data }]).map(textOfBlock)],
+      part: (data) => [interpreter.progress(data), interpreter.blocks(null, [{ id: "odd", data }]).map(piecesOf)],
     };
     const records = [
       ...sessions.map(({ session }) => ["session", session.info]),

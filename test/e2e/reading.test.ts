@@ -170,15 +170,15 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     await go(page, "#/search?q=please");
     await press(page, "Show more");
     await expect.poll(() => texts(page, ".hits a")).toHaveLength(200);
-    const topOf = () =>
-      page.evaluate("Math.round(document.querySelectorAll('.hits a')[150]?.getBoundingClientRect().top)");
+    const topOf = () => page.evaluate("document.querySelectorAll('.hits a')[150]?.getBoundingClientRect().top");
     const hit = (await page.$$(".hits a"))[150];
     await hit.evaluate((link) => link.scrollIntoView({ block: "center" }));
     const top = await topOf();
     await hit.click();
     await expect.poll(() => texts(page, ".target")).toHaveLength(1);
     await page.evaluate("history.back()");
-    await expect.poll(topOf).toBe(top);
+    // Browsers round a scroll position.
+    await expect.poll(async () => Math.abs((await topOf()) - top)).toBeLessThanOrEqual(1);
   });
 
   test("Back shows nothing of a session that was deleted meanwhile", async () => {

@@ -144,7 +144,9 @@ describe.each([
     await page.close();
     await turn;
     page = await ext.open(`sessions.html#/session/${session.id}`);
-    await expect.poll(async () => (await text(page, "article")).match(/line\d+/g)).toEqual(lines.trim().split("\n"));
+    await expect
+      .poll(async () => (await text(page, "article .body")).match(/line\d+/g))
+      .toEqual(lines.trim().split("\n"));
     await expect.poll(() => said(session)).toEqual(["Count to 500", lines]);
     const isAboutRecalls = ({ path }) => path.startsWith("/api/rpc/openviking.controls/recall?");
     expect(proxy.seen.filter((seen) => seen.method !== "GET" && !isAboutRecalls(seen))).toEqual([]);
