@@ -82,6 +82,7 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
       tokens,
     });
     engine.load(free);
+    await until("the stream", engine.listeners);
     engine.emit(...sessionEvents(free));
     await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
     expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);

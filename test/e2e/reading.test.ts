@@ -36,6 +36,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     "Does rm keep entries that are stale?",
     "They are gone.",
   ]);
+  const doomed = conversation(Date.now() - 200_000, 1, {}, () => ["An okapi", "Yes"]);
   const ids = steps.messages.map(({ info }) => info.id);
   const longIds = long.messages.map(({ info }) => info.id);
   let ext;
@@ -43,8 +44,8 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   beforeAll(async () => {
     ext = await launch(name, { defaults: { engine: await engine.serve() } });
     await until("the stream", engine.listeners);
-    for (const session of [long, loose, steps]) engine.load(session);
-    engine.emit(...[long, loose, steps].flatMap(sessionEvents));
+    for (const session of [doomed, long, loose, steps]) engine.load(session);
+    engine.emit(...[doomed, long, loose, steps].flatMap(sessionEvents));
     await until("the sessions", async () => (await ext.rows("messages")).some(({ id }) => id === ids.at(-1)));
     page = await ext.open("sessions.html#/");
   });
@@ -182,9 +183,6 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   });
 
   test("Back shows nothing of a session that was deleted meanwhile", async () => {
-    const doomed = conversation(Date.now() - 200_000, 1, {}, () => ["An okapi", "Yes"]);
-    engine.emit(...sessionEvents(doomed));
-    await until("the session", async () => (await ext.rows("messages")).some(({ preview }) => preview === "An okapi"));
     await go(page, "#/search?q=okapi");
     await expect.poll(() => texts(page, ".hits mark")).toEqual(["okapi"]);
     await page.click(".hits a");
