@@ -20,7 +20,7 @@ async function squeeze(value: unknown): Promise<Uint8Array<ArrayBuffer>> {
   return packed;
 }
 
-/** Heads and texts lie apart, so that a search by keys alone unpacks no text. */
+/** Heads and texts lie apart, so that a pack's text is unpacked only if one of its heads passes a search's keys. */
 export const packDocs = async (docs: readonly Doc[]): Promise<Pick<Pack, "heads" | "texts">> => ({
   heads: await squeeze(docs.map(({ head }) => head)),
   texts: await squeeze(docs.map(({ text }) => text)),

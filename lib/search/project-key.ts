@@ -14,7 +14,8 @@ export function projectKey<T>(foldersOf: (item: T) => string[]): Key<T> {
 
 /** The syntax has no way to write a quotation mark within a value. */
 export const quotable = (path: string): string => path.replace(/["“”„]/g, "'");
-const spellable = (folder: string): string => toComparable(quotable(folder));
+/** The form in which a path or a name is compared with a key's value. */
+export const spellable = (text: string): string => toComparable(quotable(text));
 
 export const onlyProject = (home: string): string => `project:"=${quotable(home)}"`;
 export const onlyFile = (path: string): string => `file:"=${quotable(path)}"`;

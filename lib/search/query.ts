@@ -4,7 +4,7 @@ import { containing, oneOf, timeKeys } from "../log/filter-keys";
 import { type Key, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
 import { type Message, type Session, titleOf } from "../transcript/records";
 import type { Head } from "./doc";
-import { projectKey, quotable } from "./project-key";
+import { projectKey, spellable } from "./project-key";
 import { type Words, wordsOf } from "./words";
 
 export interface Candidate {
@@ -37,7 +37,7 @@ const HOLDINGS = {
 };
 
 function isNamedBy(value: string, file: string): boolean {
-  const [piece, path] = [value.replaceAll("\\", "/"), toComparable(quotable(file))];
+  const [piece, path] = [value.replaceAll("\\", "/"), spellable(file)];
   return piece.startsWith("=") ? path === piece.slice(1) : path.includes(piece.replace(/^\.\//, "/"));
 }
 
@@ -55,7 +55,7 @@ function keysFor(now: number): Record<string, Key<Candidate>> {
       test:
         (value) =>
         ({ head }) =>
-          head.failedTools.some((name) => toComparable(quotable(name)) === value),
+          head.failedTools.some((name) => spellable(name) === value),
     },
     model: containing("part of a model's name", ({ head }) => head.model),
     file: {
