@@ -175,8 +175,10 @@ export const DELIVERY = [
       const { id } = await w.talk();
       const folder = join(w.memory.workspace, "viking/default/user", w.identity["x-openviking-user"], "sessions");
       const whole = new Set(["", "__g2", "__g3"].map((suffix) => `oc-${id}${suffix}`));
+      // The server makes the folder, then an empty live file, then this. Earlier damage would be written over.
+      const isMade = (name) => existsSync(join(folder, name, ".meta.json"));
       w.toMemory.fault = () => {
-        for (const name of whole) if (existsSync(join(folder, name)) && whole.delete(name)) w.memory.tear(name);
+        for (const name of whole) if (isMade(name) && whole.delete(name)) w.memory.tear(name);
       };
       await w.commands.flush();
       await w.need("mismatch", /spoils every new place/);
