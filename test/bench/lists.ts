@@ -3,7 +3,7 @@ import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
 import { text } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { openUntil, urlOf } from "./page-timing.ts";
-import { compare, quiet, sampled } from "./report.ts";
+import { compare, quiet, round, sampled } from "./report.ts";
 import { indexed, totals } from "./seed.ts";
 import { startTab } from "./tab.ts";
 
@@ -37,28 +37,37 @@ const VIEWS = {
   usage: ["#/usage", `${has("nav [data-session-id]")} && ${has(".usage tbody tr")} && ${has(".dearest li")}`],
 };
 
-/** In ms, of all the browser's processes: the page, the background and the database. */
-async function processorTime({ browser }) {
+/** In ms, by the kind of process: the page and the background are renderers, and the database is in another. */
+async function processorTimes({ browser }) {
   const session = await browser.target().createCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   await session.detach();
-  return 1000 * processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+  const sum = (processes) => 1000 * processes.reduce((total, { cpuTime }) => total + cpuTime, 0);
+  return { all: sum(processInfo), renderers: sum(processInfo.filter(({ type }) => type === "renderer")) };
+}
+
+/** For each of `times` pauses, with `begin` called at the start of each. */
+async function spentOn(k, times, begin) {
+  const before = await processorTimes(k.ext);
+  for (let n = 0; n < times; n++) await sleep(2500, begin());
+  const after = await processorTimes(k.ext);
+  return { all: (after.all - before.all) / times, renderers: (after.renderers - before.renderers) / times };
 }
 
 /** From its first event until it is recorded, indexed and shown. */
 async function workForOne(k, [hash, condition]) {
   const { page } = await openUntil(k.ext.browser, urlOf(k.ext, `sessions.html${hash}`), condition);
   await quiet();
-  const before = await processorTime(k.ext);
-  for (let n = 0; n < NEW_SESSIONS; n++)
-    await sleep(2500, k.engine.emit(...sessionEvents(sessionAt(Date.now(), ++k.count))));
-  const spent = (await processorTime(k.ext)) - before;
+  const idle = await spentOn(k, 1, () => {});
+  const spent = await spentOn(k, NEW_SESSIONS, () => k.engine.emit(...sessionEvents(sessionAt(Date.now(), ++k.count))));
   await until(
     "the last of them",
     async () => (await text(page, "[data-listed]")) === `${k.count.toLocaleString("en")} sessions`,
   );
   await page.close();
-  return spent / NEW_SESSIONS;
+  const split = ({ all, renderers }) => `${round(renderers)} in renderers and ${round(all - renderers)} elsewhere`;
+  console.log(`       with ${round(k.count)}: ${split(spent)}; idle for as long, ${split(idle)}`);
+  return spent.all;
 }
 
 export default async function run(browsers) {
@@ -73,7 +82,7 @@ export default async function run(browsers) {
     );
     compare(
       `work for one new session, with ${name} open`,
-      ...(await sampled(3, ...both.map((k) => () => workForOne(k, view)))),
+      ...(await sampled(5, ...both.map((k) => () => workForOne(k, view)))),
       { atMost: 1.5 },
     );
   }
