@@ -1,5 +1,8 @@
 import type { Plugin } from "vite";
 import { defineConfig } from "wxt";
+import { COMPANION_FILE } from "./lib/sources/companion-protocol";
+import { buildCompanion } from "./scripts/build-companion";
+import { FIREFOX_ID } from "./scripts/tools";
 
 /** Moves a page's one style sheet into its HTML. */
 const inlineStyles: Plugin = {
@@ -31,6 +34,8 @@ export default defineConfig({
   // Each file that a page asks for waits its turn in the browser's main process. So pages share no chunks, and
   // each is its HTML and one script, which opens a transcript a tenth sooner than seven files do.
   hooks: {
+    "build:publicAssets": async (_, files) =>
+      void files.push({ relativeDest: COMPANION_FILE, contents: await buildCompanion() }),
     "entrypoints:grouped": (_, groups) => {
       const apart = groups.flatMap<(typeof groups)[number]>((group) =>
         Array.isArray(group) ? group.map((page) => [page]) : [group],
@@ -46,7 +51,7 @@ export default defineConfig({
   manifest: ({ browser }) => ({
     name: "Keptlog",
     permissions: ["alarms", "storage", "unlimitedStorage"],
-    optional_permissions: ["notifications"],
+    optional_permissions: ["notifications", "nativeMessaging"],
     // No ports: Firefox lists a pattern with a port as granted, and then ignores it.
     host_permissions: ["http://127.0.0.1/*", "http://localhost/*"],
     optional_host_permissions: ["http://*/*", "https://*/*"],
@@ -59,7 +64,7 @@ export default defineConfig({
       ? {
           browser_specific_settings: {
             gecko: {
-              id: "keptlog@keptlog.example",
+              id: FIREFOX_ID,
               strict_min_version: "140.0",
               // Only to servers that the user sets. docs/privacy.md gives the reason for each.
               data_collection_permissions: {

@@ -6,6 +6,12 @@ import { STORAGE_BADGE } from "../lib/log/badge";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
+import {
+  connectNative,
+  createCompanionPermitted,
+  mayConnectNative,
+  reopenSettings,
+} from "../lib/platform/native-messaging";
 import { openNotesOnClick, showNotes } from "../lib/platform/notifications";
 import { createPermitted } from "../lib/platform/permissions";
 import { sweepScratchFiles } from "../lib/platform/scratch-files";
@@ -14,6 +20,7 @@ import { createAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import type { Host } from "../lib/service/host";
 import { type Service, startService } from "../lib/service/service";
+import { HOST_NAME } from "../lib/sources/companion-protocol";
 import { connectEngines } from "../lib/sources/registry";
 import { DATABASE_FORMAT, openDatabase } from "../lib/store/open";
 
@@ -29,6 +36,10 @@ export default defineBackground(() => {
     lock: (name, work) => navigator.locks.request(`deliver ${name}`, work),
     connectEngines: (access) => connectEngines({ ...access, fetch: request }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
+    companion: {
+      permitted: createCompanionPermitted(),
+      connector: () => (mayConnectNative() ? (listener) => connectNative(HOST_NAME, listener) : undefined),
+    },
     showStorageProblem,
     showBadge,
     showNotes,
@@ -70,6 +81,7 @@ export default defineBackground(() => {
   service()
     .then(async (running) => {
       if (running.firstRun) await browser.runtime.openOptionsPage();
+      await reopenSettings();
       await oncePerBrowserRun(() => running.browserStarted());
     })
     .catch(report);

@@ -10,6 +10,7 @@ const SUITES = [
   "sessions",
   "search",
   "lists",
+  "journals",
   "memories",
   "files",
   "upgrade",

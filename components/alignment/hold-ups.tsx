@@ -21,12 +21,27 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
       <Notice tone="error" live>
         <p>
           Delivery is paused: something else has written to <code>{memory.id}</code>, probably the OpenViking plugin for
-          OpenCode. Keep the plugin for recall, and turn off its capture with OPENVIKING_AUTO_CAPTURE=0, or for good in
-          openviking-config.json:
+          your agent. Keep the plugin for recall, and turn off its capture with OPENVIKING_AUTO_CAPTURE=0, or for good
+          in openviking-config.json:
         </p>
         <Command text={'"autoCapture": false'} />
         <p>Continuing counts the messages that are found in its rows as committed, and sends the rest.</p>
         <ActionButton work={() => commands.accept(id)}>Continue from here</ActionButton>
+      </Notice>
+    );
+  if (holdUp === "twin")
+    return (
+      <Notice tone="warn" live>
+        <p>
+          Not sent yet: the memory server's own importer has already sent this conversation, as <code>{link.twin}</code>
+          . Sending it too would teach the same things twice, and would add the tool calls and the proof.
+        </p>
+        <div class="row wrap">
+          <ActionButton work={() => commands.accept(id)}>Send it anyway</ActionButton>
+          <ActionButton work={() => commands.keepLocal(id, true).then(() => commands.accept(id))}>
+            Keep it local
+          </ActionButton>
+        </div>
       </Notice>
     );
   if (holdUp === "lost")

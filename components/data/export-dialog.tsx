@@ -16,7 +16,7 @@ import "./data.css";
 const FORMATS = [
   { format: "md", name: "Markdown", use: "to paste or commit" },
   { format: "html", name: "HTML", use: "one page that opens anywhere" },
-  { format: "json", name: "JSON", use: "for OpenCode to import" },
+  { format: "json", name: "JSON", use: "in its agent's own format" },
 ] as const;
 
 export function ExportDialog({ choice, onClose }: { choice: Choice; onClose: () => void }): JSX.Element {

@@ -3,90 +3,70 @@ import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
+import { JOURNAL_AGENTS, JOURNAL_PLACES } from "../../lib/sources/registry";
+import { useAction } from "../../lib/view/action";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
-import { sessionLink } from "../../lib/view/routes";
+import { fromDrop, fromInput } from "../../lib/view/picked-files";
 import { useOverview } from "../../lib/view/status";
 import { useWindowEvents } from "../../lib/view/window-events";
-import { Command, Notice, type Tone } from "../ui/notice";
+import { Command, Notice, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { ImportResults } from "./import-results";
 import { JobProgress } from "./job-progress";
 import "./data.css";
 
-const TONES: Record<ImportRow["outcome"]["kind"], Tone> = {
-  waiting: "info",
-  imported: "ok",
-  doubtful: "warn",
-  failed: "error",
-};
-
-function Result({ outcome, onInsist }: { outcome: ImportRow["outcome"]; onInsist: () => void }): JSX.Element {
-  switch (outcome.kind) {
-    case "waiting":
-      return <p class="dim">Waiting…</p>;
-    case "failed":
-      return <p class="break">{outcome.cause}</p>;
-    case "doubtful":
-      return (
-        <>
-          <p class="break">
-            Not imported: some of its bytes are not text, as near <code>{outcome.near}</code>. If it was saved in an
-            encoding such as Windows-1252 (“ANSI”), save it as UTF-8.
-          </p>
-          <div>
-            <button type="button" onClick={onInsist}>
-              Import anyway
-            </button>
-          </div>
-        </>
-      );
-    case "imported":
-      return (
-        <>
-          {outcome.sessions.map(({ sessionId, title, added, updated, unchanged }, i) => (
-            <p key={i} class="break">
-              <a href={sessionLink(sessionId)}>{title}</a>:{" "}
-              {added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`}
-              {updated > 0 && `, ${number(updated)} completed`}
-              {unchanged > 0 && `, ${number(unchanged)} already here`}
-            </p>
-          ))}
-        </>
-      );
-  }
-}
-
 /** The whole page takes a drop, since a miss would make the browser open the file. */
-function useDrop(onFiles: (files: File[]) => void): boolean {
+function useDrop(onDrop: (data: DataTransfer) => void): boolean {
   const [over, setOver] = useState(false);
   useWindowEvents(["dragover", "dragleave", "drop"], (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     setOver(event.type === "dragover");
-    if (event.type === "drop") onFiles([...event.dataTransfer.files]);
+    if (event.type === "drop") onDrop(event.dataTransfer);
   });
   return over;
 }
 
 export function ImportView(): JSX.Element {
-  const { rows, job, add, insist } = useImportQueue();
-  const over = useDrop(add);
+  const { rows, unopened, job, add, insist } = useImportQueue();
+  const picking = useAction();
+  const over = useDrop((data) => picking.run(() => fromDrop(data).then(add)));
   const settings = useOverview()?.config.settings;
   const count = (kind: ImportRow["outcome"]["kind"]): number =>
     rows.filter(({ outcome }) => outcome.kind === kind).length;
   const [waiting, imported] = [count("waiting"), count("imported")];
   const refused = rows.length - waiting - imported;
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
-    add([...(input.files ?? [])]);
+    const files = [...(input.files ?? [])];
+    picking.run(() => fromInput(files).then(add));
     // Or the same file could not be chosen again.
     input.value = "";
   }
   return (
     <div class="stack import">
       <h2>Import</h2>
-      <label class={over ? "drop over" : "drop"}>
-        <span>Drop OpenCode exports here, or</span> <span class="button">Choose files…</span>
-        <input class="unseen" type="file" multiple onChange={onPick} />
-      </label>
+      <div class={over ? "drop over" : "drop"}>
+        <span>Drop transcripts, exports or an agent's whole folder here, or</span>
+        <div class="row wrap">
+          <label class="button">
+            Choose files…
+            <input class="unseen" type="file" multiple onChange={onPick} />
+          </label>
+          <label class="button">
+            Choose a folder…
+            <input class="unseen" type="file" {...{ webkitdirectory: true }} onChange={onPick} />
+          </label>
+        </div>
+      </div>
+      <p class="dim">
+        For {JOURNAL_AGENTS}, take <code>{JOURNAL_PLACES.map(({ folder }) => `~/${folder}`).join(" or ")}</code>. Only
+        transcripts and their titles are opened, and nothing is uploaded, whatever your browser calls it. To record them
+        as they work, add the{" "}
+        <PageLink page="options" hash="#companion">
+          companion
+        </PageLink>
+        .
+      </p>
       <p class="dim">To export a session from OpenCode:</p>
       <Command text="opencode session export SESSION > session.json" />
       <p class="dim">In OpenCode 1, leave out the word “session”.</p>
@@ -105,23 +85,14 @@ export function ImportView(): JSX.Element {
         job={job}
         label={`File ${number(Math.min(rows.length, rows.length - waiting + 1))} of ${number(rows.length)}`}
       />
+      <Outcome action={picking} />
       <p role="status">
-        {rows.length > 0 &&
+        {unopened !== undefined &&
           waiting === 0 &&
           `${plural(imported, "file")} imported${refused > 0 ? `, ${number(refused)} not` : ""}.`}
       </p>
-      {rows.length > 0 && (
-        <ul class="plain stack" aria-label="Files">
-          {rows.map((row, i) => (
-            <li key={i} data-import={row.outcome.kind}>
-              <Notice tone={TONES[row.outcome.kind]}>
-                <strong class="break">{row.file.name}</strong>
-                <Result outcome={row.outcome} onInsist={() => insist(row)} />
-              </Notice>
-            </li>
-          ))}
-        </ul>
-      )}
+      {!!unopened && <p class="dim">Not opened, since they are not transcripts: {plural(unopened, "other file")}.</p>}
+      <ImportResults rows={rows} onInsist={insist} />
     </div>
   );
 }

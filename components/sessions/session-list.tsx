@@ -158,7 +158,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
       </div>
       {rows.length === 0 && (
         <p class="empty">
-          {total > 0 ? "No session matches these filters." : "No sessions yet. They appear here as you use OpenCode."}
+          {total > 0 ? "No session matches these filters." : "No sessions yet. They appear here as you use your agent."}
         </p>
       )}
       <VirtualList label="Sessions by project" items={rows} rowHeight={42} handle={list} keyOf={keyOf}>

@@ -56,8 +56,9 @@ export function PeerSettings(): JSX.Element | null {
         <Form onSubmit={() => save.run(submit)}>
           <p class="dim">
             The plugin's recall ranks a project's own memories first, and names a repository after its{" "}
-            <code>origin</code>, which OpenCode does not tell Keptlog. Paste what <code>git remote get-url origin</code>{" "}
-            prints, or a name that you gave the plugin. It holds for messages sent from now on.
+            <code>origin</code>, which only the companion can tell Keptlog. Paste what{" "}
+            <code>git remote get-url origin</code> prints, or a name that you gave the plugin. It holds for messages
+            sent from now on.
           </p>
           <div class="stack choices break">
             {rows.map(({ directory, given }) => (

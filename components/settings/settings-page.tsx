@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { firstSteps } from "../../lib/log/first-steps";
+import { JOURNAL_AGENTS } from "../../lib/sources/registry";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";
@@ -14,6 +15,7 @@ import { TemporaryInstall } from "../status/temporary-install";
 import { UnfinishedNotice } from "../status/unfinished";
 import { PageLink } from "../ui/page-link";
 import { AdvancedSettings } from "./advanced-settings";
+import { CompanionSettings } from "./companion-settings";
 import { EngineSettings } from "./engine-settings";
 import { HistorySettings } from "./history-settings";
 import { MemorySettings } from "./memory-settings";
@@ -54,8 +56,8 @@ export function SettingsPage(): JSX.Element | null {
       </header>
       <main>
         <p class="lead">
-          Keptlog keeps every OpenCode conversation in this browser, delivers it to OpenViking once, and shows the
-          proof. Recording needs only a running engine.
+          Keptlog keeps every conversation with your coding agents in this browser, delivers it to OpenViking once, and
+          shows the proof. Recording OpenCode needs only its running engine.
         </p>
         <FirstStepsBrief steps={firstSteps(overview)} />
         <TemporaryInstall />
@@ -63,6 +65,9 @@ export function SettingsPage(): JSX.Element | null {
         <Section id="engines" title="Engine">
           <PairingForm overview={overview} />
           <EngineSettings overview={overview} />
+        </Section>
+        <Section id="companion" title={JOURNAL_AGENTS}>
+          <CompanionSettings status={overview.companion} />
         </Section>
         <Section id="memory" title="Memory server">
           <MemorySettings overview={overview} />

@@ -72,6 +72,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
   const markdownOf = useMarkdownOf();
   const { id, counts, parentId, directory } = session;
   const source = sourceOf(session.format);
+  const forkOf = session.about?.fork?.ofId;
   return (
     <div class="stack bar session-header">
       <div class="row">
@@ -90,7 +91,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
           <CopyButton
             icon="terminal"
             label={`Copy the command that resumes it in ${source.agent}`}
-            text={() => commandIn(directory, source.resume(id))}
+            text={() => commandIn(directory, source.resume(source.journal ? (parentId ?? id) : id))}
           />
           <CopyButton label="Copy the session" text={() => markdownOf({ ids: [id], depth: depth.value })} />
           <ExportButton label="Export the session" ids={() => [id]} depth={depth.value} />
@@ -107,6 +108,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
             Forked from {titleOf(fork.origin.session)}
           </a>
         )}
+        {!fork && forkOf && <a href={sessionLink(forkOf)}>Forked from another session</a>}
         {!opening.value && <SessionCost id={id} />}
         <p class="grow counts">
           {number(counts.committed)} committed · {number(counts.pending)} pending · {number(counts.local)} local

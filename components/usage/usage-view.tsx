@@ -125,7 +125,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
         <p class="empty" role="status">
           {query
             ? "No answers are recorded for this choice."
-            : "No answers are recorded yet. Usage appears here as you use OpenCode."}
+            : "No answers are recorded yet. Usage appears here as you use your agent."}
         </p>
       )}
       {rows && days.length > 0 && (

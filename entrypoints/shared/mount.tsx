@@ -6,6 +6,7 @@ import { type UpgradeStep, Upgrading } from "../../components/ui/upgrading";
 import { backgroundCommands } from "../../lib/platform/command-port";
 import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
+import { allowCompanion, restartExtension } from "../../lib/platform/native-messaging";
 import { mayNotify, requestNotifications } from "../../lib/platform/notifications";
 import { requestAccess } from "../../lib/platform/permissions";
 import { requireBackgroundOf } from "../../lib/platform/stale-background";
@@ -25,11 +26,14 @@ export function mount(page: ComponentChild): void {
     }),
     commands: backgroundCommands,
     version: browser.runtime.getManifest().version,
+    extensionId: browser.runtime.id,
     storageProblem: signal(),
     opening: signal(true),
     requestAccess,
     requestNotifications,
     mayNotify,
+    allowCompanion,
+    restart: restartExtension,
     sessionInCurrentTab,
     heldSecrets,
     isTemporary,

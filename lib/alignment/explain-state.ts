@@ -29,6 +29,7 @@ export const blockerOf = ({ outbox: [first], config }: Standing): string | undef
 
 const HELD_UP = {
   strangers: "blocked by another writer",
+  twin: "waits for your word: the server's own importer has sent this session",
   lost: "blocked by messages that the server has lost",
   barren: "blocked: the server spoils each new memory session",
 };

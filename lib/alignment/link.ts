@@ -38,7 +38,9 @@ export interface Link {
   unclaimed: HeldMark[];
   /** Ids of rows that something else wrote. They hold the session up until the user accepts them. */
   strangers: string[];
-  /** Foreign rows and doubled messages that the user has seen and accepted. */
+  /** The memory session in which the server's own importer holds this conversation. It holds the session up likewise. */
+  twin?: string;
+  /** Foreign rows, doubled messages and a twin that the user has seen and accepted. */
   accepted: string[];
   /** Accepted rows have yet to be matched with the messages made up to this time. */
   matchUpTo?: number;
@@ -57,12 +59,14 @@ const MOST_BARREN = 3;
 /** Why nothing more of the session is sent until the user has decided. */
 export function holdUpOf({
   strangers,
+  twin,
   accepted,
   verified,
   barren = 0,
-}: Link): "strangers" | "lost" | "barren" | undefined {
+}: Link): "strangers" | "twin" | "lost" | "barren" | undefined {
   const isAccepted = new Set(accepted);
   if (strangers.some((id) => !isAccepted.has(id))) return "strangers";
+  if (twin && !isAccepted.has(twin)) return "twin";
   if (verified?.missing.length) return "lost";
   return barren >= MOST_BARREN ? "barren" : undefined;
 }

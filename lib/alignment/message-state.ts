@@ -38,6 +38,7 @@ export function basisOf(session: Session, config: Config): string {
       connection?.destination,
       connection?.sendFrom,
       ...ofCopies,
+      ...(about?.rewinds ?? []),
       ...(isTakenBack(session) ? ["taken back"] : []),
     ]),
   );

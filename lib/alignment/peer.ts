@@ -11,6 +11,7 @@ export function peerOf(session: Placed, config: Config): string | undefined {
     .map((folder) => config.settings.peers.find((peer) => peer.project === folder))
     .find(Boolean);
   if (own) return own.name;
+  if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);
   // Where the engine has not said, the session's folder is most often its repository's root.
   const isUntold = session.about?.projectId === undefined || !isProjectKnown(session, config);
   const root = project?.root ?? (isUntold ? session.directory : "");

@@ -26,6 +26,7 @@ import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
 import type { Turns } from "./turns";
+import { lookForTwin } from "./twin";
 import { unsent } from "./unsent";
 
 export type Pass =
@@ -69,7 +70,8 @@ async function readAndSend(sending: Sending, destination: string, ownWait: numbe
   const { db } = ctx;
   const theirWait = turn.theirWait(session.id);
   const known = (await linkOf(db, destination, session.id)) ?? (await firstLink(sending, destination));
-  const { link, rows: live, commitsItself } = await readBack(ctx, server, session, known);
+  const { link: read, rows: live, commitsItself } = await readBack(ctx, server, session, known);
+  const link = await lookForTwin(ctx, server, session, read);
   const row = await getOutboxRow(db, rowId);
   if (!row) return MOVED;
   if (theirWait > 0) return awaiting(rowId, theirWait, false);

@@ -140,7 +140,10 @@ export async function takeReadings(
       adopted,
     );
   if (link.strangers.length > before.strangers.length && holdUpOf(link) === "strangers") {
-    note("session.foreign", `Paused: something else, probably the OpenCode plugin, has written to ${link.memory.id}`);
+    note(
+      "session.foreign",
+      `Paused: something else, probably the agent's memory plugin, has written to ${link.memory.id}`,
+    );
   }
   return written;
 }

@@ -155,6 +155,8 @@ export interface Destination {
 export interface MemoryServer {
   /** `agent` is a source's short name. Each generation after the first goes on from one that was spoiled. */
   sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
+  /** What the server's own importer calls a session. `agent` is a source's `importerName`. */
+  importedName(agent: string, id: SessionId): string;
   /** The start of a session's name, less what stands before the session's id. Other text comes back as it is. */
   idInName(name: string, agents: string[]): string;
   /** The name under which a repository's memories are filed, from its folder. */

@@ -39,10 +39,16 @@ export const LOG_CODES = {
   "engine.untested": { level: "info", source: "engine" },
   "engine.gap": { level: "info", source: "engine" },
   "engine.error": { level: "error", source: "engine", cure: "See the engine's own log." },
+  "companion.connected": { level: "info", source: "engine" },
+  "companion.down": {
+    level: "warn",
+    source: "engine",
+    cure: "It is started again, and misses nothing. If it goes on, install it as the settings show.",
+  },
   "provider.error": {
     level: "error",
     source: "engine",
-    cure: "What was said is kept. Check the model and its key in OpenCode, then prompt again.",
+    cure: "What was said is kept. Check the model and its key in the agent, then prompt again.",
   },
   "provider.retry": { level: "warn", source: "engine", cure: "The engine retries by itself." },
   "tool.failed": {
@@ -75,6 +81,17 @@ export const LOG_CODES = {
     level: "warn",
     source: "recorder",
     cure: "It is tried again. Check that project's OpenCode config and plugins, then restart OpenCode.",
+  },
+  "journal.rewritten": { level: "info", source: "recorder" },
+  "journal.skipped": {
+    level: "warn",
+    source: "recorder",
+    cure: "The rest of the file is kept. Report it if it repeats.",
+  },
+  "journal.unread": {
+    level: "warn",
+    source: "recorder",
+    cure: "It is tried again. Check that the file is whole, and that you may read it.",
   },
   "history.started": { level: "info", source: "recorder" },
   "history.finished": { level: "info", source: "recorder" },
@@ -117,6 +134,12 @@ export const LOG_CODES = {
     source: "memory",
     alignment: true,
     cure: "Turn off the plugin's autoCapture, or set OPENVIKING_AUTO_CAPTURE=0, then press Continue from here.",
+  },
+  "session.twin": {
+    level: "warn",
+    source: "memory",
+    alignment: true,
+    cure: "Open the session, and choose whether to send it as well.",
   },
   "session.torn": {
     level: "warn",

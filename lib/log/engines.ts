@@ -1,5 +1,6 @@
 // What the engines' states mean to the user.
 
+import { type CompanionStatus, hasFoundAgent } from "../connection/companion-status";
 import type { Advice, EngineStatus, ServerProblem, Unpaired } from "../connection/health";
 import { isLoopback } from "../settings/address";
 import { DEFAULT_ENGINE } from "../settings/settings";
@@ -10,8 +11,16 @@ export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): bool
   url === DEFAULT_ENGINE && format === undefined && (problem ?? "unreachable") === "unreachable";
 
 /** An engine that is off while one of another kind runs is one that the user does not run, and no problem. */
-export function isUnused(status: EngineStatus, all: readonly EngineStatus[], unpaired: readonly Unpaired[]): boolean {
+export function isUnused(
+  status: EngineStatus,
+  all: readonly EngineStatus[],
+  unpaired: readonly Unpaired[],
+  companion?: CompanionStatus,
+): boolean {
   if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
+  // A user who has turned the companion on, and never had an engine, hears of that alone.
+  if (isUntouchedDefault(status) ? companion : companion?.state === "ok" && hasFoundAgent(companion) && status.format)
+    return true;
   const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
   if (isUntouchedDefault(status)) return all.some((other) => other !== status && other.format) || unpaired.length > 0;
   return status.format !== undefined && running.length > 0 && running.every(({ format }) => format !== status.format);

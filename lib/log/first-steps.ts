@@ -20,9 +20,16 @@ export interface FirstStep {
 
 const hint = (sentence: string): Verdict => ({ level: "info", sentence });
 
+const ofCompanion = (agents: string[]): FirstStep[] => [
+  { id: "agent", label: "Agent found", done: true, note: agents.join(", "), todo: hint("") },
+  { id: "paired", label: "Paired", done: true, note: "The companion needs no pairing", todo: hint("") },
+];
+
 function ofEngines(overview: Overview): FirstStep[] {
   const { engines, unpaired } = overview;
   const heard = engines.find(({ state, heardAt, problem }) => state === "ok" || (heardAt && problem !== "auth"));
+  const watched = overview.companion?.folders?.filter(({ exists }) => exists) ?? [];
+  if (!heard && watched.length > 0) return ofCompanion(watched.map(({ format }) => sourceOf(format).agent));
   const found = heard ?? unpaired[0] ?? engines.find(({ format }) => format);
   const { agent, server } = sourceOf(found?.format);
   const problem = engineProblems(overview)[0] ?? hint("Looking for it…");

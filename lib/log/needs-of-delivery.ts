@@ -10,6 +10,7 @@ import { openSession, openSettings } from "./problem";
 
 const MISMATCHES = {
   strangers: "something else writes to its memory, so its delivery is paused.",
+  twin: "the memory server's own importer has sent it already, so it waits for your word.",
   lost: "the memory server does not match what was committed: it has lost some of its messages.",
   barren: "the memory server spoils every new place for it, so its delivery has stopped.",
   surplus: "the memory server does not match what was committed.",

@@ -1,5 +1,6 @@
 // What the agents, and recording them, need of the user.
 
+import { COMPANION } from "../connection/companion-status";
 import type { EngineStatus } from "../connection/health";
 import { day } from "../format/units";
 import { sourceOf } from "../sources/registry";
@@ -15,13 +16,13 @@ const KEEPS_RETRYING = { attempts: 3, forMs: 20_000 };
 const keepsRetrying = ({ attempt, nextAt = 0, since, isStreaming }: Since<Retrying>): boolean =>
   !isStreaming && (attempt >= KEEPS_RETRYING.attempts || nextAt - since >= KEEPS_RETRYING.forMs);
 
-function inAgent(engine: EngineStatus, { id, directory }: Session, messageId?: string): Cure {
-  const url = sourceOf(engine.format).server?.tabOf(engine, id, directory);
+function inAgent(engine: EngineStatus | undefined, { id, directory }: Session, messageId?: string): Cure {
+  const url = engine && sourceOf(engine.format).server?.tabOf(engine, id, directory);
   return url ? { kind: "agent", url } : openSession(id, messageId);
 }
 
-/** What holds only while its engine is up. */
-function ofRun(overview: Overview, session: Session, engine: EngineStatus): Need[] {
+/** What holds only while its engine, or the companion, is up. */
+function ofRun(overview: Overview, session: Session, engine: EngineStatus | undefined): Need[] {
   const { id, asks = [], retry, readRetry } = session;
   const found = asks.map(({ requestId, about, text, since, messageId }) =>
     needOfSession(overview, id, about, {
@@ -77,10 +78,11 @@ function ofPairing({ url, format, state, problem, lapsing }: EngineStatus): Need
 }
 
 export function needsOfEngines(overview: Overview): Need[] {
-  const { engines, unused, troubled } = overview;
+  const { engines, unused, troubled, companion } = overview;
   const ofSessions = troubled.flatMap((session) => {
     const engine = engines.find(({ url, state }) => url === (session.busyOn ?? session.engine) && state === "ok");
-    return [...(engine ? ofRun(overview, session, engine) : []), ...ofAlarm(overview, session)];
+    const isHeard = engine ?? (session.busyOn === COMPANION && companion?.state === "ok");
+    return [...(isHeard ? ofRun(overview, session, engine) : []), ...ofAlarm(overview, session)];
   });
   return [...ofSessions, ...[...engines, ...unused].flatMap(ofPairing)];
 }

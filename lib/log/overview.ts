@@ -5,6 +5,7 @@ import type { Link } from "../alignment/link";
 import type { Memory } from "../alignment/memory";
 import type { OutboxRow } from "../alignment/outbox-row";
 import type { VaultFinding } from "../alignment/vault";
+import type { CompanionStatus } from "../connection/companion-status";
 import type { EngineStatus, MemoryStatus, Unpaired } from "../connection/health";
 import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
@@ -19,6 +20,7 @@ export interface Overview {
   engines: EngineStatus[];
   unused: EngineStatus[];
   unpaired: Unpaired[];
+  companion?: CompanionStatus;
   memory: MemoryStatus;
   storageProblem?: string;
   /** Why a part of Keptlog itself keeps failing. */

@@ -3,7 +3,7 @@ import type { SessionId } from "../transcript/ids";
 
 /** The one thing that the user can do about a problem. */
 export type Cure =
-  | { kind: "settings"; section: "engines" | "memory" | "privacy" | "data" | "advanced"; label: string }
+  | { kind: "settings"; section: "engines" | "companion" | "memory" | "privacy" | "data" | "advanced"; label: string }
   | { kind: "allow"; url: string }
   | { kind: "session"; sessionId: SessionId; messageId?: string }
   /** The agent's own web tab. */

@@ -1,6 +1,7 @@
 // What is wrong with the engines, or the memory server, as a whole.
 
 import type { EngineStatus } from "../connection/health";
+import { companionProblem } from "./companion";
 import { memoryAdvice } from "./cures";
 import { engineAdvice, FIRST_ADVICE, isUntouchedDefault, unpairedAdvice } from "./engines";
 import type { Overview } from "./overview";
@@ -27,7 +28,7 @@ function whenUnlisted({ url, unlisted }: EngineStatus): Verdict[] {
   return unlisted ? [{ level: "warn", sentence }] : [];
 }
 
-export function engineProblems({ engines, unpaired }: Overview): Verdict[] {
+export function engineProblems({ engines, unpaired, companion }: Overview): Verdict[] {
   const working = engines.filter(({ state }) => state === "ok");
   const none: Verdict = {
     level: "warn",
@@ -36,13 +37,14 @@ export function engineProblems({ engines, unpaired }: Overview): Verdict[] {
   };
   return [
     ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), cure: ENTER_LINK })),
-    ...(engines.length + unpaired.length === 0 ? [none] : []),
+    ...(engines.length + unpaired.length === 0 && !companion ? [none] : []),
     // The one that was heard last is the one that the user runs.
     ...engines
       .filter(({ state }) => state === "down")
       .sort((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))
-      .map((engine) => whenDown(engine, working.length > 0)),
+      .map((engine) => whenDown(engine, working.length > 0 || companion?.state === "ok")),
     ...working.flatMap(whenUnlisted),
+    ...[companionProblem(companion)].filter((problem) => !!problem),
   ];
 }
 

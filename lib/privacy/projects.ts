@@ -2,7 +2,7 @@
 
 import type { Config } from "../settings/settings";
 import type { SessionFacts } from "../transcript/facts";
-import { isWithin, type Project, spelled } from "../transcript/project";
+import { aliasesOf, isWithin, type Project, spelled } from "../transcript/project";
 import type { Session } from "../transcript/records";
 import { folderRule } from "./folder-rule";
 
@@ -49,7 +49,7 @@ interface Place {
 function placesOf(session: Placed, config: Config): Place[] {
   const place = (folder: string, project?: Project): Place => ({
     project,
-    folders: [folder, ...(project?.folders ?? [])].filter(Boolean),
+    folders: [folder, ...aliasesOf(folder, config.projects ?? []), ...(project?.folders ?? [])].filter(Boolean),
   });
   const earlier = (session.movedFrom ?? []).map((folder) => place(folder, repositoryAt(folder, config.projects ?? [])));
   return [place(session.directory, projectOf(session, config)), ...earlier];
@@ -67,7 +67,7 @@ export function keepsLocal(typed: string, session: Placed, config: Config): bool
   const leadsInto = (folder: string): boolean => starts.some((start) => folded(folder).endsWith(start));
   return placesOf(session, config).some(
     ({ project, folders }) =>
-      folders.some(matches) || (!!project?.root && (project === around || project.folders.some(leadsInto))),
+      folders.some(matches) || (!!project?.root && (project.root === around?.root || project.folders.some(leadsInto))),
   );
 }
 

@@ -1,4 +1,5 @@
 import { interruptedAt } from "../alignment/settle";
+import { COMPANION } from "../connection/companion-status";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
@@ -15,6 +16,8 @@ import type { Message, Session } from "../transcript/records";
 /** Only its engine can say that a run has ended. A read that outlasts the stream can leave one busy on an engine that is gone. */
 async function releaseBusy({ db, now }: Context, engines: EngineAddress[]): Promise<void> {
   for (const url of await enginesBusy(db)) {
+    // The companion's follower ends its runs itself.
+    if (url === COMPANION) continue;
     const isGone = !engines.some((engine) => engine.url === url) || (await engineStatus(db, url))?.state === "down";
     if (isGone) await recordBreak(db, url, now());
   }

@@ -1,12 +1,16 @@
-// Learning from an engine which folders belong to one project.
+// Learning from an engine, or the companion, which folders belong to one project.
 
 import { RequestFailure } from "../connection/failure";
 import type { Context } from "../loops/context";
 import { isProjectKnown } from "../privacy/projects";
+import type { Companion } from "../sources/companion";
+import type { Location } from "../sources/companion-protocol";
 import type { Engine } from "../sources/engine";
 import { restateAll } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
-import { mergeProjects, type Project } from "../transcript/project";
+import { slices } from "../store/slices";
+import { same } from "../transcript/digest";
+import { mergeProjects, type Project, spelled } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";
 
 /** Asks only about a session whose project is new to us. If the engine fails, the next read asks again. */
@@ -24,10 +28,40 @@ export async function learnProject(ctx: Context, engine: Engine, { id, about }: 
   }
   // A link to a project's folder has the project's id, and is not listed.
   const isListed = isProjectKnown({ about, directory }, { projects: told });
-  const all = [...told, { id: projectId, folders: isListed || !directory ? [] : [directory] }];
-  const { settings } = await changeConfig(ctx.db, (config) => ({
+  await addProjects(ctx, [...told, { id: projectId, folders: isListed || !directory ? [] : [directory] }]);
+}
+
+async function addProjects({ db, now }: Context, told: Project[]): Promise<void> {
+  const { projects: known = [] } = await readConfig(db);
+  if (same(known, mergeProjects(known, told))) return;
+  const { settings } = await changeConfig(db, (config) => ({
     ...config,
-    projects: mergeProjects(config.projects ?? [], all),
+    projects: mergeProjects(config.projects ?? [], told),
   }));
-  if (settings.localProjects.length > 0 || settings.onlyChosen) await restateAll(ctx.db, ctx.now());
+  if (settings.localProjects.length > 0 || settings.onlyChosen) await restateAll(db, now());
+}
+
+function projectsAt({ folder, real, repository }: Location): Project[] {
+  const link = spelled(folder) === spelled(real) ? [] : [folder];
+  const links = link.map((from) => ({ id: `link ${from}`, folders: [from, real], located: true }));
+  if (!repository) return links;
+  const { root, checkout, origin } = repository;
+  return [...links, { id: `repository ${root}`, root, origin, folders: [root, checkout, ...link], located: true }];
+}
+
+/** Paths are short enough that this many fit in one of the companion's answers. */
+const FOLDERS_AT_ONCE = 50;
+
+/** Returns a function that asks the companion about the folders that it has not been asked about. */
+export function createLocator(ctx: Context, companion: Companion): (folders: string[]) => Promise<void> {
+  const asked = new Set<string>();
+  return async (folders) => {
+    for (const some of slices(
+      [...new Set(folders)].filter((folder) => !asked.has(folder)),
+      FOLDERS_AT_ONCE,
+    )) {
+      await addProjects(ctx, (await companion.ask("locate", some)).flatMap(projectsAt));
+      for (const folder of some) asked.add(folder);
+    }
+  };
 }

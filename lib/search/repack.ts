@@ -50,7 +50,7 @@ const isElder = (one: Kin, other: Kin): boolean =>
 /** An engine may have moved the order of a message, or of its copy, by this much. */
 const DRIFT = 1;
 
-/** The times of the page's copies that an elder holds too. */
+/** The times of the page's copies that an elder holds too. Copies that cannot be matched are taken to be held. */
 async function heldByElders(
   db: Database,
   session: Session,
@@ -60,6 +60,7 @@ async function heldByElders(
   const copies = page.map(({ message }) => message).filter((message) => isForkCopy(message, session));
   const [first, last] = [copies[0], copies.at(-1)];
   if (!first || !last || root === undefined) return new Set();
+  if (session.about?.fork?.restamped) return new Set(copies.map(({ created }) => created));
   const own = { id: session.id, created: session.about?.created ?? 0 };
   const elders = (await ledgersWithRoot(db, root)).filter((kin) => isElder(kin, own));
   const [from, to] = [{ order: first.order - DRIFT, id: "" }, last.order + DRIFT];

@@ -1,6 +1,7 @@
 import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemoryAccess } from "../destinations/destination";
 import type { Badge, DesktopNote } from "../log/badge";
+import type { CompanionAccess } from "../recording/companion";
 import type { Secrets } from "../settings/settings";
 import type { Engine, EngineAccess } from "../sources/engine";
 import type { Database } from "../store/database";
@@ -15,6 +16,8 @@ export interface Host
   relaxedDb: Database;
   connectEngines: (access: Omit<EngineAccess, "fetch">) => Promise<Engine[]>;
   connectMemory: (access: Omit<MemoryAccess, "fetch">) => Promise<Destination>;
+  /** Absent where nothing can start the companion. */
+  companion?: CompanionAccess;
   readSecrets: () => Promise<Secrets>;
   writeSecrets: (secrets: Secrets) => Promise<void>;
   /** Must work when the database does not. Null once writing works again. */

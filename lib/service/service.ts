@@ -15,6 +15,7 @@ import { traceStep } from "../memories/origins";
 import { createRecallAsker, findEarlierRecalls } from "../memories/recalls";
 import { refreshStep } from "../memories/refresh";
 import { createWithdrawer } from "../memories/withdrawals";
+import { createCompanionFollower } from "../recording/companion";
 import { type RecordingContext, workingEngine } from "../recording/context";
 import { createEngineSet } from "../recording/engine-set";
 import { createHistoryImporter } from "../recording/history";
@@ -171,7 +172,18 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   );
   const renew = loop(createRenewer(ctx, host), 1000);
   onWrite(db, ["engines"], renew, signal);
-  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look, index]);
+  // The cursor is lost with whatever a power cut undoes, and the file can be read again.
+  const follow: () => void = host.companion
+    ? loop(
+        createCompanionFollower(
+          { ...ctx, db: host.relaxedDb },
+          host.companion,
+          { poke: () => follow(), onNews: plan },
+          signal,
+        ),
+      )
+    : () => {};
+  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look, index, follow]);
   const followClock = loop(async () => {
     if (!setBack) return NEVER;
     await rewind(db, now()).finally(wake);

@@ -112,7 +112,13 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       const said = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
       await changeLink(id, (link) => {
         const { doubled = [], foreign = [] } = link.verified ?? {};
-        const accepted = new Set([...link.accepted, ...link.strangers, ...doubled, ...foreign.map((row) => row.id)]);
+        const accepted = new Set([
+          ...link.accepted,
+          ...link.strangers,
+          ...(link.twin ? [link.twin] : []),
+          ...doubled,
+          ...foreign.map((row) => row.id),
+        ]);
         return { ...link, accepted: [...accepted], matchUpTo: holdUpOf(link) === "strangers" ? said : link.matchUpTo };
       });
       await unblock(db, id);

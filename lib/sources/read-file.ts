@@ -9,7 +9,7 @@ export const FILE_LIMIT = 300_000_000;
 /** The oldest format's files have the least to tell them by, so it takes what the others leave. */
 const newestFirst = (): Source[] => SOURCES.toReversed();
 
-const ofEverySource = (say: (source: Source) => string, between: string): string =>
+const ofEverySource = (say: (source: Source) => string | undefined, between: string): string =>
   [...new Set(newestFirst().map(say).filter(Boolean))].join(between);
 
 /** Looked for first, since the JSON of the tool calls in such a file would pass for a damaged export. */
@@ -46,8 +46,9 @@ export async function readSessionFile(text: string): Promise<FileSession[]> {
   }
   if (sessions.length > 0) return sessions;
   if (broken) throw new Error(`${broken.message} ${cure}`);
-  const agents = ofEverySource(({ agent }) => agent, " or ");
+  const agents = ofEverySource(({ agent, files }) => files.contents && agent, " or ");
+  const others = ofEverySource(({ agent, journal }) => journal && agent, " or ");
   throw new Error(
-    `This is not an ${agents} export: it has no ${ofEverySource(({ files }) => files.contents, ", and no ")}.`,
+    `This is not an ${agents} export: it has no ${ofEverySource(({ files }) => files.contents, ", and no ")}. Nor is it a transcript of ${others}.`,
   );
 }

@@ -5,13 +5,19 @@ import type { SessionId } from "../transcript/ids";
 import { blocksOf, isStreaming } from "../transcript/parts";
 import type { Raw, SourceSession } from "../transcript/raw";
 import type { FullMessage, Session, StoredMessage } from "../transcript/records";
+import { claudeCode } from "./claude-code/source";
+import { codex } from "./codex/source";
 import type { Engine, EngineAccess } from "./engine";
 import { openCode1 } from "./opencode-1/source";
 import { openCode2 } from "./opencode-2/source";
 import type { Source } from "./source";
 
 /** The oldest first. */
-export const SOURCES: Source[] = [openCode1, openCode2];
+export const SOURCES: Source[] = [openCode1, openCode2, claudeCode, codex];
+
+const WITH_JOURNAL = SOURCES.filter(({ journal }) => journal);
+export const JOURNAL_PLACES = WITH_JOURNAL.flatMap(({ journal }) => journal?.place ?? []);
+export const JOURNAL_AGENTS = new Intl.ListFormat("en-GB").format(WITH_JOURNAL.map(({ agent }) => agent));
 
 /** What was stored before formats had names came from OpenCode 1. */
 export const UNNAMED_FORMAT = openCode1.format;

@@ -5,6 +5,7 @@ import type { SourceMessage, SourceSession } from "../transcript/raw";
 import type { FullMessage, Session, StoredMessage } from "../transcript/records";
 import type { Engine, EngineAccess } from "./engine";
 import type { FileContent } from "./file-content";
+import type { Journal, JournalPlace } from "./journal";
 
 export interface Source {
   /** The name of its records' shape. It is stored with each of them, so it can never change. */
@@ -13,6 +14,8 @@ export interface Source {
   agent: string;
   /** What memory servers' own plugins call the agent in the names of its sessions. */
   shortName: string;
+  /** What memory servers' own importers call it, if they read its files. */
+  importerName?: string;
   /** Matches its parts' ids, if another format can hold the same messages under others. */
   partIds?: RegExp;
   interpreter: Interpreter;
@@ -45,13 +48,18 @@ export interface Source {
     /** Imports its client when called, so that the pages, which only interpret, do not load it. */
     connect(access: EngineAccess): Promise<Engine>;
   };
+  /** For an agent that appends lines to files of its own. They are imported as they are, and the companion follows them. */
+  journal?: {
+    place: JournalPlace;
+    load(): Promise<Journal>;
+  };
   files: {
-    /** What its files hold, to end the sentence "it has no…". */
-    contents: string;
+    /** What its exports hold, to end the sentence "it has no…". An agent with a journal needs none. */
+    contents?: string;
     /** Knows a file of the agent's that cannot be imported by how it begins. `what` ends the sentence "This is…". */
     lookalike?: { start: RegExp; what: string };
-    /** Writes a good file. */
-    command: string;
+    /** Writes a good export. */
+    command?: string;
     /** Imports the code for them when called, as `connect` does. */
     load(): Promise<SessionFiles>;
   };

@@ -18,7 +18,7 @@ import { unrecordableIf } from "./format-1/rows";
 
 export const BACKUP_FORMAT = "keptlog-backup";
 /** Raise it when a release could not read what the next one writes, and keep reading every older one. */
-export const BACKUP_VERSION = 3;
+export const BACKUP_VERSION = 4;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
 const texts = v.array(text);
@@ -40,7 +40,9 @@ const ConfigSchema: v.GenericSchema<unknown, Config> = v.object({
   settings: SettingsSchema,
   connection: v.nullable(ConnectionSchema),
   former: v.optional(v.array(ConnectionSchema)),
-  projects: v.optional(v.array(v.object({ id: text, root: v.optional(text), folders: texts }))),
+  projects: v.optional(
+    v.array(v.object({ id: text, root: v.optional(text), folders: texts, located: flag, origin: v.optional(text) })),
+  ),
 });
 
 export const HeaderSchema = v.object({
@@ -70,6 +72,7 @@ const LinkSchema: v.GenericSchema<unknown, Link> = v.object({
   unclaimed: v.array(v.object({ messageId: text, mark: text, memoryId: MemoryIdSchema, archive: number })),
   strangers: texts,
   accepted: texts,
+  twin: v.optional(text),
   born: v.optional(text),
   barren: v.optional(number),
   matchUpTo: v.optional(time),

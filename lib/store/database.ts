@@ -12,6 +12,7 @@ import type { Ledger, Total } from "../usage/ledger";
 import type { BacklogRow } from "./backlog";
 import type { CopiedFile } from "./copies";
 import type { Tombstone } from "./draft/tombstone";
+import type { Cursor } from "./journals";
 import type { Bin, Pack, PackKey, Stripe } from "./packs";
 import type { Span, StaleRow } from "./stale";
 import type { TotalKey } from "./totals";
@@ -27,6 +28,7 @@ export interface Database extends Dexie {
   gaps: Table<Gap, [number, string]>;
   engines: Table<EngineStatus, string>;
   backlog: Table<BacklogRow, SessionId>;
+  cursors: Table<Cursor, string>;
   outbox: Table<OutboxRow, number, Omit<OutboxRow, "id">>;
   links: Table<Link, [string, SessionId]>;
   commits: Table<Commit, [string, SessionId, string, number]>;

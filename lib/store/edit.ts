@@ -57,6 +57,7 @@ export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
     db.tallies,
     db.copies,
     db.stale,
+    db.cursors,
   ];
   return db.transaction("rw", tables, work);
 }

@@ -1,9 +1,9 @@
 // Writing sessions that were read from a file.
 
 import type { FileSession } from "../sources/source";
-import type { SessionId } from "../transcript/ids";
 import { isAudible, titleOf } from "../transcript/records";
 import type { Database } from "./database";
+import type { Imported } from "./draft/apply-patches";
 import { applySession } from "./draft/apply-read";
 import { edit, transact } from "./edit";
 import { messagesById } from "./messages";
@@ -11,15 +11,6 @@ import { recordPage } from "./record";
 import { slices } from "./slices";
 
 const PAGE = 500;
-
-export interface Imported {
-  sessionId: SessionId;
-  title: string;
-  added: number;
-  /** Messages that we held, and that the file took further. */
-  updated: number;
-  unchanged: number;
-}
 
 async function importSession(
   db: Database,

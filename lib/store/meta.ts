@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import type { Mirror } from "../alignment/memory";
 import type { VaultState } from "../alignment/vault";
+import type { CompanionStatus } from "../connection/companion-status";
 import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
 import { type Counts, noCounts } from "../transcript/counts";
@@ -44,6 +45,8 @@ interface Meta {
   totals: Counts;
   memory: MemoryStatus;
   unpaired: Unpaired[];
+  /** Absent while it is turned off. A backup leaves it out. */
+  companion: CompanionStatus;
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;

@@ -4,7 +4,7 @@ import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
 import { deleteMeta, setMeta } from "./meta";
 
-export const DATABASE_FORMAT = 5;
+export const DATABASE_FORMAT = 6;
 
 export interface OpenOptions extends DexieOptions {
   /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
@@ -32,6 +32,9 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
   let allowed: Promise<void> | undefined;
   const allow = beforeUpgrade && (() => (allowed ??= beforeUpgrade()));
+  async function onlyAllow(): Promise<void> {
+    if (allow) await Dexie.waitFor(allow());
+  }
   declareFormat1(db, allow);
   // A version names only the tables that differ from those of the one before.
   db.version(2).stores({
@@ -65,7 +68,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
       if (allow) await Dexie.waitFor(allow());
       await markFailedExtractions(transaction);
     });
-  db.version(DATABASE_FORMAT)
+  db.version(5)
     .stores({
       changes: "[destination+uri+id], origin.sessionId, at",
       recalls: "[sessionId+messageId], *counted, at",
@@ -77,9 +80,8 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
       totals: "[topic+day+place]",
     })
     // The background builds the index once it finds that there is none.
-    .upgrade(async () => {
-      if (allow) await Dexie.waitFor(allow());
-    });
+    .upgrade(onlyAllow);
+  db.version(DATABASE_FORMAT).stores({ cursors: "key, seen" }).upgrade(onlyAllow);
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
 }

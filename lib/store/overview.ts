@@ -73,7 +73,7 @@ async function readDelivery(db: Database, destination: string): Promise<Pick<Ove
 
 export async function readOverview(db: Database): Promise<Overview> {
   const reading = readConfig(db);
-  const [config, totals, memory, statuses, unpaired = [], dismissed = [], fault, troubled, delivery] =
+  const [config, totals, memory, statuses, unpaired = [], dismissed = [], fault, companion, troubled, delivery] =
     await Promise.all([
       reading,
       readTotals(db),
@@ -82,6 +82,7 @@ export async function readOverview(db: Database): Promise<Overview> {
       getMeta(db, "unpaired"),
       getMeta(db, "dismissed"),
       getMeta(db, "fault"),
+      getMeta(db, "companion"),
       troubledSessions(db),
       reading.then(({ connection }) => readDelivery(db, connection?.destination ?? "")),
     ]);
@@ -96,9 +97,10 @@ export async function readOverview(db: Database): Promise<Overview> {
     config,
     totals,
     memory,
-    engines: all.filter((status) => !isUnused(status, all, unpaired)),
-    unused: all.filter((status) => isUnused(status, all, unpaired)),
+    engines: all.filter((status) => !isUnused(status, all, unpaired, companion)),
+    unused: all.filter((status) => isUnused(status, all, unpaired, companion)),
     unpaired,
+    companion,
     dismissed,
     fault,
     troubled,

@@ -13,7 +13,7 @@ import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
 import { edit, editSessions, transact, within } from "./edit";
 import { getMessage, idsIn, rangeOver, unfinishedMessages } from "./messages";
-import { troubledSessions } from "./sessions";
+import { idsBusyOn, troubledSessions } from "./sessions";
 import { indexKey } from "./window";
 
 /** Those of a message and of all after it. */
@@ -87,10 +87,7 @@ export function recordPage(db: Database, page: Page, now: number, onLoaded?: () 
 /** After a break in an engine's stream: what it was streaming may have a hole, and "busy" is no longer known. */
 export function recordBreak(db: Database, engine: string, now: number): Promise<LogEntry[]> {
   return transact(db, async () => {
-    const [unfinished, busy] = await Promise.all([
-      unfinishedMessages(db),
-      db.sessions.where("busyOn").equals(engine).primaryKeys(),
-    ]);
+    const [unfinished, busy] = await Promise.all([unfinishedMessages(db), idsBusyOn(db, engine)]);
     const sessionIds = [...busy, ...unfinished.map((message) => message.sessionId)];
     return edit(db, { sessionIds, messages: unfinished.map(keyOf), bodies: true }, now, (draft) => {
       for (const entry of draft.entries.values()) {

@@ -108,3 +108,6 @@ export async function withParents(db: Database, known: Session[], ids: SessionId
     sessions = await getSessions(db, [...missing]);
   }
 }
+
+export const idsBusyOn = (db: Database, engine: string): Promise<SessionId[]> =>
+  db.sessions.where("busyOn").equals(engine).primaryKeys();

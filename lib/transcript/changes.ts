@@ -53,6 +53,8 @@ export interface Page {
   source: "engine" | "file";
   /** When the request began. */
   readAt: number;
+  /** Each message is what we held of it, with the news laid over it, and so cannot be stale. */
+  isMerged?: boolean;
   /** The read goes on to older messages. Until it ends, these may stand in the wrong place among those. */
   more?: boolean;
   /** Ends a read that gave `ids`. From `from` on, or from the start, any other message of this format has been removed. */

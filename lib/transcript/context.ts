@@ -11,13 +11,13 @@ export interface Context extends Reverts {
   from?: Position;
 }
 
-export function contextOf(briefs: readonly Brief[], { revertedFrom, otherRevert }: Reverts): Context {
+export function contextOf(briefs: readonly Brief[], { revertedFrom, otherRevert, about }: Reverts): Context {
   const standing = briefs.filter((brief) => !brief.removed && !(revertedFrom && byPosition(brief, revertedFrom) >= 0));
   const summary = standing.findLast((brief) => brief.summaryOf);
   const boundary = standing.find(({ id }) => id === summary?.summaryOf);
   const from = standing.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
   const leadIds = boundary && summary ? [...new Set([boundary.id, summary.id])] : [];
-  return { revertedFrom, otherRevert, leadIds, from: from && positionOf(from) };
+  return { revertedFrom, otherRevert, about: { rewinds: about?.rewinds }, leadIds, from: from && positionOf(from) };
 }
 
 export const isBeforeContext = (message: Message, { from }: Context): boolean =>

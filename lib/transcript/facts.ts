@@ -5,10 +5,17 @@ export interface SessionFacts {
   title?: string;
   /** Empty if it is not known. */
   directory: string;
+  /** The other folders that it has been in, if the agent tells. */
+  otherFolders?: string[];
   /** The session that started this one as its subagent. A fork has none. */
   parentId?: SessionId;
   /** As much as the agent says of the session that this one was forked from, and of those that it came from in turn. */
-  fork?: { ofId?: SessionId; ofTitles?: string[] };
+  fork?: {
+    ofId?: SessionId;
+    ofTitles?: string[];
+    /** Its copies have new times, so they cannot be matched with their originals. */
+    restamped?: boolean;
+  };
   /** The agent's id for its project. Null if it is in no repository, and absent if the agent does not say. */
   projectId?: string | null;
   created: number;
@@ -17,6 +24,15 @@ export interface SessionFacts {
   archived: boolean;
   /** The first of the messages that the user has taken back. */
   revertedId?: string;
+  /** For an agent that keeps what was taken back, and goes on after it. */
+  rewinds?: Rewind[];
+}
+
+/** The messages made from one time until another, and with `fromOrdinal` only those that have no lower ordinal. */
+export interface Rewind {
+  from: number;
+  to: number;
+  fromOrdinal?: number;
 }
 
 export type Role = "user" | "assistant" | "other";
@@ -46,6 +62,8 @@ export interface MessageFacts {
   whole: boolean;
   /** The prompt that began its turn, if the agent says. For a summary, the message that marks its compaction. */
   replyTo?: string;
+  /** The agent's own count of where it stands, if it tells of a rewind by that. */
+  ordinal?: number;
   /** It is what a compaction left in place of earlier messages. */
   summary?: boolean;
   /** It only marks the end of a run. It is kept for the agent's own export, and is neither shown nor counted. */

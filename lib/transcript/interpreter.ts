@@ -31,11 +31,11 @@ export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = R
   forModel(about: MessageFacts, blocks: readonly Block[]): Block[];
 
   progress(data: Data): Progress;
-  /** The text so far, if the part is of a kind that deltas add to. */
-  streamedText(data: Data): string | undefined;
-  withStreamedText(data: Data, text: string): Data;
+  /** The text so far, if the part is of a kind that deltas add to. An agent that streams nothing lacks these three. */
+  streamedText?(data: Data): string | undefined;
+  withStreamedText?(data: Data, text: string): Data;
   /** An unfinished part with no text, to hold deltas whose part was never announced. */
-  blankPart(id: string): Data;
+  blankPart?(id: string): Data;
 
   /** For an export. Each keeps what the agent needs to take the record back, and leaves out bytes that cannot be searched for secrets. */
   mask: {

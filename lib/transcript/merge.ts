@@ -42,11 +42,11 @@ export function mergePart(entry: Entry, part: Part, incoming: Raw, stale: boolea
   const { interpreter } = entry;
   const ahead = part.untyped ? 1 : interpreter.progress(incoming) - interpreter.progress(part.data);
   if (ahead < 0 || (ahead === 0 && stale)) return false;
-  const ourText = interpreter.streamedText(part.data) ?? "";
+  const ourText = interpreter.streamedText?.(part.data) ?? "";
   const seen = ourText.length + (entry.message.streams.find(({ partId }) => partId === part.id)?.length ?? 0);
   let data = incoming;
-  if (isStreaming(interpreter, incoming) && (interpreter.streamedText(incoming)?.length ?? 0) <= seen) {
-    data = interpreter.withStreamedText(incoming, ourText);
+  if (isStreaming(interpreter, incoming) && (interpreter.streamedText?.(incoming)?.length ?? 0) <= seen) {
+    data = interpreter.withStreamedText?.(incoming, ourText) ?? incoming;
   } else {
     dropStream(entry, part.id);
     delete part.gapped;
@@ -94,7 +94,7 @@ export function mergeParts(entry: Entry, incoming: readonly SourcePart[], stale:
 export function appendDelta(entry: Entry, partId: string, text: string, via: string): boolean {
   const { message, interpreter } = entry;
   const part = entry.parts.find(({ id }) => id === partId);
-  if (part && isFinished(interpreter, part.data)) return false;
+  if (!interpreter.blankPart || (part && isFinished(interpreter, part.data))) return false;
   if (!part) {
     entry.parts.push({ id: partId, data: interpreter.blankPart(partId), gapped: true, untyped: true });
     entry.changed = "body";
@@ -120,7 +120,7 @@ export function flagGapped(entry: Entry): void {
 }
 
 const textLength = (interpreter: Interpreter, parts: readonly SourcePart[]): number =>
-  parts.reduce((sum, { data }) => sum + (interpreter.streamedText(data)?.trim().length ?? 0), 0);
+  parts.reduce((sum, { data }) => sum + (interpreter.streamedText?.(data)?.trim().length ?? 0), 0);
 
 /** How much more streamed text than the entry a copy in another format has. */
 export function textGained(entry: Entry, theirs: Interpreter, parts: readonly SourcePart[]): number {

@@ -10,7 +10,7 @@ export const isFinished = (interpreter: Interpreter, data: Raw): boolean =>
 
 /** Whether deltas may still add to it. */
 export const isStreaming = (interpreter: Interpreter, data: Raw): boolean =>
-  interpreter.streamedText(data) !== undefined && !isFinished(interpreter, data);
+  interpreter.streamedText?.(data) !== undefined && !isFinished(interpreter, data);
 
 /** The parts with their streamed text in place. `chunks` are in key order. */
 export function withStreamedText(
@@ -24,8 +24,9 @@ export function withStreamedText(
     const stream = streams.find(({ partId }) => partId === part.id);
     if (!stream) return part;
     const stored = chunks.filter((chunk) => chunk.partId === stream.partId && chunk.n < stream.chunks);
-    const text = (interpreter.streamedText(part.data) ?? "") + stored.map((chunk) => chunk.text).join("") + stream.tail;
-    return { ...part, data: interpreter.withStreamedText(part.data, text) };
+    const text =
+      (interpreter.streamedText?.(part.data) ?? "") + stored.map((chunk) => chunk.text).join("") + stream.tail;
+    return { ...part, data: interpreter.withStreamedText?.(part.data, text) ?? part.data };
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Block } from "./blocks";
 import { type Counts, type MessageState, noCounts } from "./counts";
-import type { Details, MessageFacts, SessionFacts } from "./facts";
+import type { Details, MessageFacts, Rewind, SessionFacts } from "./facts";
 import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
 import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
@@ -78,7 +78,7 @@ export interface Session {
   engine?: string;
   /** When the stream last told of the session itself. A read begun earlier may be stale. */
   liveAt: number;
-  /** Indexed. The engine that says that it is working on this session. */
+  /** Indexed. The engine that says that it is working on this session, or the companion. */
   busyOn?: string;
   /** These two outlast a break in the stream, until a read tells how the run stands. */
   asks?: Since<Ask>[];
@@ -317,9 +317,13 @@ export const madeAt = ({ created, after = 0 }: Message): number => Math.max(crea
 export const isForkCopy = (message: Message, session: Session): boolean =>
   madeAt(message) < (session.about?.created ?? 0);
 
-export type Reverts = Pick<Session, "revertedFrom" | "otherRevert">;
+export type Reverts = Pick<Session, "revertedFrom" | "otherRevert"> & { about?: Pick<SessionFacts, "rewinds"> | null };
 
-export function isReverted(message: Message, { revertedFrom, otherRevert }: Reverts): boolean {
+const isWithin = ({ created, about }: Message, { from, to, fromOrdinal = 0 }: Rewind): boolean =>
+  created >= from && created < to && (about?.ordinal ?? fromOrdinal) >= fromOrdinal;
+
+export function isReverted(message: Message, { revertedFrom, otherRevert, about }: Reverts): boolean {
+  if (about?.rewinds?.some((rewind) => isWithin(message, rewind))) return true;
   const isInOther = otherRevert && (otherRevert.format === message.format || message.created <= otherRevert.updated);
   return [revertedFrom, isInOther && otherRevert.from].some((from) => from && byPosition(message, from) >= 0);
 }

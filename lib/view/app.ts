@@ -10,12 +10,16 @@ export interface App {
   db: Database;
   commands: Commands;
   version: string;
+  extensionId: string;
   storageProblem: Signal<string | undefined>;
   /** The page has only just opened, and what is beside its main view can wait. */
   opening: Signal<boolean>;
   requestAccess: (urls: string[]) => Promise<boolean>;
   requestNotifications: () => Promise<boolean>;
   mayNotify: () => Promise<boolean>;
+  /** Grants the permission to start the companion, or gives it up. */
+  allowCompanion: (allow: boolean) => Promise<boolean>;
+  restart: () => Promise<void>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
   /** The key and passwords that we hold, so that an export can mask them. */
   heldSecrets: () => Promise<string[]>;

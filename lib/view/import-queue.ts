@@ -3,6 +3,7 @@ import { describe } from "../connection/failure";
 import type { ImportOutcome } from "../worker/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";
+import type { Picked } from "./picked-files";
 import { whileWriting } from "./unfinished";
 
 export interface ImportRow {
@@ -11,37 +12,46 @@ export interface ImportRow {
   outcome: ImportOutcome | { kind: "waiting" } | { kind: "failed"; cause: string };
 }
 
+/** A folder has thousands of small files, and the page is not drawn again for each. */
+const SHOW_MS = 200;
+
 /** Files are imported one at a time, in the order in which they were added. */
 export function useImportQueue(): {
   rows: ImportRow[];
+  /** The files of folders that are not transcripts. Undefined until something has been added. */
+  unopened: number | undefined;
   job: Job;
-  add: (files: File[]) => void;
+  add: (picked: Picked) => void;
   insist: (row: ImportRow) => void;
 } {
   const job = useJob();
   const commands = useCommands();
   const rows = useRef<ImportRow[]>([]).current;
+  const waiting = useRef<ImportRow[]>([]).current;
   const [, setChanges] = useState(0);
+  const [unopened, setUnopened] = useState<number>();
   const running = useRef(false);
   const show = (): void => setChanges((count) => count + 1);
-  const next = (): ImportRow | undefined => rows.find(({ outcome }) => outcome.kind === "waiting");
 
   async function drain(): Promise<void> {
+    const timer = setInterval(show, SHOW_MS);
     try {
       await job.inWorker(async (files, onProgress) => {
-        for (let row = next(); row; row = next()) {
+        for (let [row] = waiting; row; [row] = waiting) {
           onProgress(0);
           row.outcome = await files
             .importFile(row.file, row.asItIs, onProgress)
             .catch((error: unknown) => ({ kind: "failed" as const, cause: describe(error) }));
-          show();
+          waiting.shift();
         }
       });
     } catch (error) {
       const cause = error instanceof Cancelled ? "Cancelled. Import it again to get all of it." : describe(error);
-      for (let row = next(); row; row = next()) row.outcome = { kind: "failed", cause };
+      for (const row of waiting.splice(0)) row.outcome = { kind: "failed", cause };
     } finally {
       running.current = false;
+      clearInterval(timer);
+      show();
     }
     await commands.wake();
   }
@@ -55,13 +65,18 @@ export function useImportQueue(): {
 
   return {
     rows,
+    unopened,
     job,
-    add(files) {
-      for (const file of files) rows.push({ file, asItIs: false, outcome: { kind: "waiting" } });
+    add(picked) {
+      setUnopened((count = 0) => count + picked.unopened);
+      for (const file of picked.files) {
+        const row: ImportRow = { file, asItIs: false, outcome: { kind: "waiting" } };
+        for (const list of [rows, waiting]) list.push(row);
+      }
       start();
     },
     insist(row) {
-      Object.assign(row, { asItIs: true, outcome: { kind: "waiting" } });
+      waiting.push(Object.assign(row, { asItIs: true, outcome: { kind: "waiting" } }));
       start();
     },
   };

@@ -1,47 +1,73 @@
 import { number } from "../format/units";
+import { kindOfPicked } from "../sources/journal-paths";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
+import { JOURNAL_PLACES } from "../sources/registry";
 import type { Database } from "../store/database";
-import { type Imported, importSessions } from "../store/import";
+import { importSessions } from "../store/import";
 import { changeMeta } from "../store/meta";
+import { textOf, Undecodable } from "./file-text";
+import { findJournal, importJournal, type JournalResult } from "./import-journal";
 
-/** "doubtful" has written nothing: some of the file's bytes could not be decoded. */
-export type ImportOutcome = { kind: "imported"; sessions: Imported[] } | { kind: "doubtful"; near: string };
+type OnProgress = (share: number) => void;
 
-/** Whether each U+FFFD in the text is one that the file holds, as when a tool printed it. */
-async function isDecodedWhole(file: File, text: string): Promise<boolean> {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  // Only a byte-order mark makes the reader take it for UTF-16, and no UTF-8 begins as one does.
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0] ?? 0] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes) === text;
-  } catch {
-    return false;
+/** "doubtful" has written nothing from that place on: some of the file's bytes could not be decoded. */
+export type ImportOutcome = ({ kind: "imported" } & JournalResult) | { kind: "doubtful"; near: string };
+
+const tooLarge = (has: string): Error =>
+  new Error(`The file has ${has} bytes, and the limit is ${FILE_LIMIT / 1e6} MB (${number(FILE_LIMIT)} bytes).`);
+
+async function wholeText(file: File, asItIs: boolean): Promise<string> {
+  if (file.size > FILE_LIMIT) throw tooLarge(number(file.size));
+  let text = "";
+  for await (const piece of textOf(file, asItIs)) {
+    text += piece;
+    if (text.length > FILE_LIMIT) throw tooLarge("unpacked to more");
   }
+  return text;
+}
+
+/** An export is read and checked whole, before any of it is written. */
+async function importExport(
+  db: Database,
+  file: File,
+  asItIs: boolean,
+  onProgress: OnProgress,
+  onWriting: () => Promise<void>,
+): Promise<JournalResult> {
+  const text = await wholeText(file, true);
+  // Old versions leave empty transcripts behind.
+  if (!text.trim() && kindOfPicked(JOURNAL_PLACES, [file.name])) return { sessions: [], skipped: [] };
+  const sessions = await readSessionFile(text);
+  // It may be one that the file holds, as when a tool printed it.
+  if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
+  await onWriting();
+  return { sessions: await importSessions(db, sessions, Date.now(), onProgress), skipped: [] };
 }
 
 export async function importFile(
   db: Database,
   file: File,
   asItIs: boolean,
-  onProgress: (share: number) => void,
+  onProgress: OnProgress,
 ): Promise<ImportOutcome> {
-  if (file.size > FILE_LIMIT)
-    throw new Error(
-      `The file has ${number(file.size)} bytes, and the limit is ${FILE_LIMIT / 1e6} MB (${number(FILE_LIMIT)} bytes).`,
-    );
-  const text = await new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(typeof reader.result === "string" ? reader.result : "");
-    reader.onerror = () => reject(new Error(`The file could not be read: ${reader.error?.message}`));
-    reader.readAsText(file);
-  });
-  const sessions = await readSessionFile(text);
-  const unreadable = asItIs ? -1 : text.indexOf("\ufffd");
-  if (unreadable >= 0 && !(await isDecodedWhole(file, text)))
-    return { kind: "doubtful", near: text.slice(Math.max(0, unreadable - 20), unreadable + 20) };
+  const { name } = file;
+  if (JOURNAL_PLACES.some(({ logins }) => logins.includes(name)))
+    throw new Error("A file of this name holds an agent's login, so it was not opened.");
+  let isNoted = false;
   // An earlier file that was cut short keeps its notice until it is imported again.
-  await changeMeta(db, "importing", (names = []) => [...new Set([...names, file.name])]);
-  const imported = await importSessions(db, sessions, Date.now(), onProgress);
-  await changeMeta(db, "importing", (names = []) => names.filter((name) => name !== file.name));
-  return { kind: "imported", sessions: imported };
+  async function onWriting(): Promise<void> {
+    if (!isNoted) await changeMeta(db, "importing", (names = []) => [...new Set([...names, name])]);
+    isNoted = true;
+  }
+  try {
+    const source = await findJournal(textOf(file, true));
+    const result = source
+      ? await importJournal(db, name, source, textOf(file, asItIs, onProgress), onWriting)
+      : await importExport(db, file, asItIs, onProgress, onWriting);
+    if (isNoted) await changeMeta(db, "importing", (names = []) => names.filter((other) => other !== name));
+    return { kind: "imported", ...result };
+  } catch (error) {
+    if (error instanceof Undecodable) return { kind: "doubtful", near: error.near };
+    throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import { COMPANION } from "../cures/companion.ts";
 import { DELIVERY } from "../cures/delivery.ts";
 import { MEMORIES } from "../cures/memories.ts";
 import { OWN } from "../cures/own.ts";
@@ -5,4 +6,4 @@ import { withEngine } from "../cures/servers.ts";
 import { tell } from "../cures/world.ts";
 import { startEngine } from "../rig/engine.ts";
 
-tell([...DELIVERY, ...MEMORIES, ...OWN], withEngine(startEngine));
+tell([...DELIVERY, ...MEMORIES, ...OWN, ...COMPANION], withEngine(startEngine));

@@ -2,7 +2,9 @@
 // - `samples()`: the texts of as many different session files as it has;
 // - `agents`: by name, functions that start the real agent, and any fake that unit tests use in its place. An agent has
 //   `tell()`, which plays the story and resolves with the session's id, and `fileOf(id)`. One with a server also has
-//   `url` and `remove(id)`, and `password` if it needs one.
+//   `url` and `remove(id)`, and `password` if it needs one;
+// - `differences`, if the agent cannot tell the story to the letter: the `model` that it names, and how a command's
+//   output is `printed`.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
@@ -116,6 +118,11 @@ export function recordsSuite(source, samples) {
     fc.assert(property, { numRuns: 3000 });
   });
 
+  if (interpreter.blankPart) streamingSuite(interpreter);
+}
+
+function streamingSuite(interpreter) {
+  const { schemas } = interpreter;
   test("streamed text goes into a part and comes out the same, and does not finish it", () => {
     const blank = frozen(interpreter.blankPart("unannounced"));
     expect(interpreter.streamedText(blank)).toBe("");
@@ -136,7 +143,8 @@ async function transcriptOf(k, id) {
 }
 
 /** The story's way from the agent to everything that a user does with it. */
-export function storySuite(source, start) {
+export function storySuite(source, start, { model = "scripted", printed = (output) => output } = {}) {
+  const [works, fails] = STORY.commands.map((command) => ({ ...command, output: printed(command.output) }));
   let agent;
   let id;
   let file;
@@ -167,10 +175,9 @@ export function storySuite(source, start) {
       expect(about).toMatchObject({
         role: "assistant",
         whole: true,
-        model: "scripted",
+        model,
         tokens: { output: expect.any(Number) },
       });
-    const [works, fails] = STORY.commands;
     expect(answers.flatMap(({ blocks }) => blocks)).toMatchObject([
       { type: "reasoning", text: STORY.reasoning },
       {
@@ -197,8 +204,8 @@ export function storySuite(source, start) {
     const sent = k.memory.archived(`${source.shortName}-${id}`).flatMap((row) => row.parts);
     expect(sent.map((part) => part.text ?? [part.tool_output, part.tool_status])).toEqual([
       STORY.prompt.replace("ACME-4711", "<masked>"),
-      [STORY.commands[0].output, "completed"],
-      [STORY.commands[1].output, "error"],
+      [works.output, "completed"],
+      [fails.output, "error"],
       STORY.answer,
     ]);
     const [prompt] = await k.messages(id);
@@ -213,7 +220,7 @@ export function storySuite(source, start) {
     for (const query of ["грядки role:user", "south is:error"]) expect(await find(k, id, query)).toHaveLength(1);
     const answers = (await k.messages(id)).length - 1;
     expect(usageBy(await usageRowsOf(k), "model")).toMatchObject([
-      [expect.stringMatching(/scripted$/), { answers, unknown: 0 }],
+      [expect.stringMatching(`${model}$`), { answers, unknown: 0 }],
     ]);
   });
 

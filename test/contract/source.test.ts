@@ -11,7 +11,7 @@ const kits = await Promise.all(
   SOURCES.map(async (source) => ({ source, ...(await import(`./kits/${source.format}.ts`)).kit })),
 );
 
-describe.each(kits)("$source.format", ({ source, samples, agents }) => {
+describe.each(kits)("$source.format", ({ source, samples, agents, differences }) => {
   recordsSuite(source, samples);
-  describe.each(Object.entries(agents))("with the %s agent", (_, start) => storySuite(source, start));
+  describe.each(Object.entries(agents))("with the %s agent", (_, start) => storySuite(source, start, differences));
 });

@@ -2,8 +2,8 @@
 // exactly the faults that these are started to show.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BrowserName } from "../../scripts/tools.ts";
-import { type BrowserOptions, buildFolder, chromiumArgs, FIREFOX_ID, firefoxPrefs } from "./browser.ts";
+import { type BrowserName, FIREFOX_ID } from "../../scripts/tools.ts";
+import { type BrowserOptions, buildFolder, chromiumArgs, firefoxPrefs } from "./browser.ts";
 import { ensureBrowser } from "./find-browser.ts";
 import { type Service, scratch, startService } from "./process.ts";
 

@@ -4,7 +4,7 @@ import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/service/commands.ts";
-import { type BrowserName, ROOT } from "../../scripts/tools.ts";
+import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
 import { installInChromium } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
 import { ensureBrowser } from "./find-browser.ts";
@@ -12,7 +12,6 @@ import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
 import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./lean.ts";
 import { own, scratch, until } from "./process.ts";
 
-export const FIREFOX_ID = "keptlog@keptlog.example";
 const FIREFOX_UUID = "6b657074-6c6f-4700-8000-000000000001";
 
 export const buildFolder = (name: BrowserName): string =>
@@ -20,6 +19,8 @@ export const buildFolder = (name: BrowserName): string =>
 
 export interface BrowserOptions {
   profile?: string;
+  /** Firefox looks for the companion here. */
+  home?: string;
   extension?: string;
   /** Firefox installs `extension`, a package, for good. */
   lasting?: boolean;
@@ -112,14 +113,14 @@ export interface Extension {
 }
 
 /** Chromium names an unpacked extension after its path. */
-function chromiumId(folder: string): string {
+export function chromiumId(folder: string): string {
   const hash = createHash("sha256").update(realpathSync(folder)).digest("hex").slice(0, 32);
   return hash.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)));
 }
 
 export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Extension> {
   const { profile = scratch(name), extension = buildFolder(name), visible = false, acceptInsecureCerts } = options;
-  const home = scratch("browser-home");
+  const { home = scratch("browser-home") } = options;
   const downloads = scratch("downloads");
   const saveThere = {
     "browser.download.folderList": 2,

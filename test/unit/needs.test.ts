@@ -11,6 +11,7 @@ import { verdictOf } from "../../lib/log/verdict.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
 import { readOverview, readUnflushed } from "../../lib/store/overview.ts";
+import { COMPANION } from "../cures/companion.ts";
 import { DELIVERY } from "../cures/delivery.ts";
 import { EITHER_ENGINE, ENGINE_1, ENGINE_2 } from "../cures/engines.ts";
 import { MEMORIES } from "../cures/memories.ts";
@@ -40,7 +41,7 @@ const fails = (sessionID, message = "Invalid key", name = "APIError") =>
 const needs = async (k) => needsOf(await readOverview(k.db));
 
 test("each log code and each kind of need has a story that brings it about, and the manual lists each kind", () => {
-  const stories = [...RUNS, ...EITHER_ENGINE, ...ENGINE_1, ...ENGINE_2, ...DELIVERY, ...MEMORIES, ...OWN];
+  const stories = [...RUNS, ...EITHER_ENGINE, ...ENGINE_1, ...ENGINE_2, ...DELIVERY, ...MEMORIES, ...OWN, ...COMPANION];
   expect(new Set(stories.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
   expect(new Set(stories.flatMap(({ needs: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(NEED_KINDS)));
   const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];

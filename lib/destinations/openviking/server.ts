@@ -7,6 +7,7 @@ export const openViking: MemoryServer = {
     const parent = parentId ? `${parentId}__subagent-` : "";
     return `${agent}-${parent}${id}${generation > 1 ? `__g${generation}` : ""}`;
   },
+  importedName: (agent, id) => `import__${agent}__${id}`,
   idInName(name, agents) {
     const agent = agents.find((known) => name.startsWith(`${known}-`));
     return agent ? name.slice(`${agent}-`.length) : name;

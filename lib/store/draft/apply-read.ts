@@ -70,7 +70,7 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   if (!entry) return;
   const { message } = entry;
   const fromFile = page.source === "file";
-  const stale = known && (fromFile || message.liveAt >= page.readAt);
+  const stale = known && !page.isMerged && (fromFile || message.liveAt >= page.readAt);
   const hadError = message.about?.error !== undefined;
   const hadFailed = failedCallsIn(entry, entry.parts);
   const newHead = mergeHead(entry, incoming, stale);

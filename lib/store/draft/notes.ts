@@ -88,6 +88,7 @@ export function describeSession(draft: Draft, session: Session, { format, info, 
   if (session.about && session.format && session.format !== format)
     noteOtherRevert(session, session.format, session.about);
   if (session.directory !== about.directory) noteMovedFrom(session, session.directory);
+  for (const folder of about.otherFolders ?? []) noteMovedFrom(session, folder);
   session.format = format;
   session.info = info;
   session.about = about;

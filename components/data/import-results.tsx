@@ -1,0 +1,129 @@
+import type { JSX } from "preact";
+import { plural } from "../../lib/format/plural";
+import { number } from "../../lib/format/units";
+import type { ImportRow } from "../../lib/view/import-queue";
+import { sessionLink } from "../../lib/view/routes";
+import { Notice, type Tone } from "../ui/notice";
+
+type Outcome = ImportRow["outcome"];
+type Imported = Extract<Outcome, { kind: "imported" }>;
+type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchanged">;
+
+const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
+
+/** Of a folder, the list shows this many files, and first those that went wrong. */
+const MOST_SHOWN = 100;
+
+function describeCounts({ added, updated, unchanged }: Counts): string {
+  const news = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;
+  return [news, updated > 0 && `${number(updated)} completed`, unchanged > 0 && `${number(unchanged)} already here`]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function Skipped({ skipped }: Pick<Imported, "skipped">): JSX.Element | null {
+  if (skipped.length === 0) return null;
+  return (
+    <p class="warn break" data-skipped>
+      Skipped: {skipped.map(([what, lines]) => `${plural(lines, "line")}, ${what}`).join("; ")}.
+    </p>
+  );
+}
+
+function Sessions({ sessions, skipped }: Imported): JSX.Element {
+  return (
+    <>
+      {sessions.slice(0, MOST_SHOWN).map((session, i) => (
+        <p key={i} class="break">
+          <a href={sessionLink(session.sessionId)}>{session.title}</a>: {describeCounts(session)}
+        </p>
+      ))}
+      {sessions.length > MOST_SHOWN && <p class="dim">And {plural(sessions.length - MOST_SHOWN, "more session")}.</p>}
+      {sessions.length === 0 && (
+        <p class="dim">It holds no messages. Any titles in it went to the sessions that are here.</p>
+      )}
+      <Skipped skipped={skipped} />
+    </>
+  );
+}
+
+function Result({ outcome, onInsist }: { outcome: Outcome; onInsist: () => void }): JSX.Element {
+  switch (outcome.kind) {
+    case "waiting":
+      return <p class="dim">Waiting…</p>;
+    case "failed":
+      return <p class="break">{outcome.cause}</p>;
+    case "doubtful":
+      return (
+        <>
+          <p class="break">
+            Not imported: some of its bytes are not text, as near <code>{outcome.near}</code>. If it was saved in an
+            encoding such as Windows-1252 (“ANSI”), save it as UTF-8.
+          </p>
+          <div>
+            <button type="button" onClick={onInsist}>
+              Import anyway
+            </button>
+          </div>
+        </>
+      );
+    case "imported":
+      return <Sessions {...outcome} />;
+  }
+}
+
+function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
+  const imported = rows.flatMap(({ outcome }) => (outcome.kind === "imported" ? outcome : []));
+  if (imported.length < 2) return null;
+  const sessions = imported.flatMap((outcome) => outcome.sessions);
+  const sum = (count: keyof Counts): number => sessions.reduce((total, session) => total + session[count], 0);
+  const skipped = new Map<string, number>();
+  for (const [what, lines] of imported.flatMap((outcome) => outcome.skipped))
+    skipped.set(what, (skipped.get(what) ?? 0) + lines);
+  return (
+    <div data-import-totals>
+      <p>
+        {plural(new Set(sessions.map(({ sessionId }) => sessionId)).size, "session")}:{" "}
+        {describeCounts({ added: sum("added"), updated: sum("updated"), unchanged: sum("unchanged") })}.
+      </p>
+      <Skipped skipped={[...skipped].slice(0, MOST_SHOWN)} />
+    </div>
+  );
+}
+
+function troubleOf({ outcome }: ImportRow): number {
+  if (outcome.kind === "imported") return Number(outcome.skipped.length > 0);
+  return outcome.kind === "waiting" ? 0 : 2;
+}
+
+export function ImportResults({
+  rows,
+  onInsist,
+}: {
+  rows: ImportRow[];
+  onInsist: (row: ImportRow) => void;
+}): JSX.Element | null {
+  if (rows.length === 0) return null;
+  const shown =
+    rows.length > MOST_SHOWN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
+  return (
+    <>
+      <Totals rows={rows} />
+      <ul class="plain stack" aria-label="Files">
+        {shown.map((row, i) => (
+          <li key={i} data-import={row.outcome.kind}>
+            <Notice tone={TONES[row.outcome.kind]}>
+              <strong class="break">{row.file.name}</strong>
+              <Result outcome={row.outcome} onInsist={() => onInsist(row)} />
+            </Notice>
+          </li>
+        ))}
+      </ul>
+      {shown.length < rows.length && (
+        <p class="dim">
+          And {plural(rows.length - shown.length, "more file")}. Those that went wrong are listed first.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import type { CompanionStatus } from "../../lib/connection/companion-status";
+import { day } from "../../lib/format/units";
+import { companionProblem } from "../../lib/log/companion";
+import { COMPANION_FILE } from "../../lib/sources/companion-protocol";
+import { JOURNAL_AGENTS, sourceOf } from "../../lib/sources/registry";
+import { useApp } from "../../lib/view/app";
+import { ActionButton } from "../ui/buttons";
+import { Command, Notice } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
+
+const LOOK_MS = 2000;
+
+const ImportLink = (): JSX.Element => (
+  <PageLink page="sessions" hash="#/import">
+    import their folders
+  </PageLink>
+);
+
+function Install(): JSX.Element {
+  const { extensionId } = useApp();
+  return (
+    <>
+      <p>
+        <a href={`/${COMPANION_FILE}`} download={COMPANION_FILE}>
+          Download the companion
+        </a>
+        , and run this in the folder that you save it to. It needs Node 20.19 or later.
+      </p>
+      <Command text={`node ${COMPANION_FILE} install ${extensionId}`} />
+    </>
+  );
+}
+
+function Running({ status }: { status: CompanionStatus }): JSX.Element {
+  const { version, folders = [], liveFrom = 0 } = status;
+  return (
+    <Notice tone="ok" live>
+      <p>
+        The companion {version} is running. What was said before you set it up, on {day(liveFrom)}, is kept here, and
+        stays local until you send it.
+      </p>
+      {folders.map(({ format, folder, exists }) => (
+        <p key={format} class="break">
+          {sourceOf(format).agent}: <code>{folder}</code>
+          {!exists && " does not exist yet"}
+        </p>
+      ))}
+    </Notice>
+  );
+}
+
+function Trouble({ status }: { status: CompanionStatus }): JSX.Element | null {
+  const { restart } = useApp();
+  const problem = companionProblem(status);
+  if (!problem) return null;
+  return (
+    <Notice tone={problem.level === "info" ? "info" : "warn"} live>
+      <p class="break">{problem.sentence}</p>
+      {status.problem === "restart" && <ActionButton work={restart}>Restart Keptlog</ActionButton>}
+      {status.problem === "absent" && (
+        <p>
+          A browser from Flatpak, and Chromium from Snap, cannot start it. There, turn it off and <ImportLink />.
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+export function CompanionSettings({ status }: { status: CompanionStatus | undefined }): JSX.Element {
+  const { commands, allowCompanion } = useApp();
+  const [isUp, isDown] = [status?.state === "ok", status?.state === "down"];
+  // The user is at a terminal, and looks back here to see whether it worked.
+  useEffect(() => {
+    const timer = isDown ? setInterval(() => commands.wake().catch(console.error), LOOK_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [commands, isDown]);
+
+  async function toggle(): Promise<void> {
+    if (!(await allowCompanion(!status)) && !status) throw new Error("The browser did not allow it.");
+    await commands.wake();
+  }
+
+  return (
+    <div class="stack" data-companion={status?.problem ?? status?.state ?? "off"}>
+      <p class="dim">
+        {JOURNAL_AGENTS} write files, which a browser cannot follow. You can <ImportLink /> with nothing installed. To
+        record them as they work, add the companion: a small program that only reads their transcripts, opens no port,
+        and answers only Keptlog.
+      </p>
+      {!isUp && <Install />}
+      {status && isUp && <Running status={status} />}
+      {status && <Trouble status={status} />}
+      <div class="row wrap">
+        <ActionButton work={toggle}>{status ? "Turn the companion off" : "Turn the companion on"}</ActionButton>
+      </div>
+      <details>
+        <summary>Other folders and browsers, and removing it</summary>
+        <div class="stack">
+          <p class="dim">
+            It follows the agents' own variables, such as CODEX_HOME, as they stand when you install it. For another
+            browser built on Chromium, add <code>--profile</code> and its user data folder.
+          </p>
+          {isUp && <Install />}
+          <p>This removes it. What has been recorded stays.</p>
+          <Command text={`node ${COMPANION_FILE} uninstall`} />
+        </div>
+      </details>
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+// What the companion's state means to the user.
+
+import type { CompanionProblem, CompanionStatus } from "../connection/companion-status";
+import { number } from "../format/units";
+import { JOURNAL_AGENTS } from "../sources/registry";
+import { openSettings, type Verdict } from "./problem";
+
+const WHY: Record<CompanionProblem, string> = {
+  restart: "Keptlog must restart once before it can start the companion.",
+  absent: "the companion is not installed for this browser, or the browser is sandboxed and cannot start it.",
+  exited: "the companion has stopped, and is started again. If Node has moved, install it again.",
+  outdated: "the companion is of another version. Install it again.",
+};
+
+export function companionProblem(status: CompanionStatus | undefined): Verdict | undefined {
+  const { state, problem = "exited", unread, backlog } = status ?? {};
+  const cure = openSettings("companion");
+  if (state === "down")
+    return { level: "warn", sentence: `${JOURNAL_AGENTS} are not being recorded: ${WHY[problem]}`, cure };
+  if (unread)
+    return { level: "warn", sentence: `Some sessions may be missed: the companion cannot read ${unread}`, cure };
+  return backlog
+    ? { level: "info", sentence: `Reading earlier transcripts: over ${number(backlog)} files to go.` }
+    : undefined;
+}

@@ -1,0 +1,42 @@
+// Which sessions an agent with no server is working on, or waits in, as the companion tells.
+
+import { COMPANION } from "../connection/companion-status";
+import type { Context } from "../loops/context";
+import type { Run } from "../sources/companion-protocol";
+import { noteActivity } from "../store/draft/runs";
+import { editSessions } from "../store/edit";
+import { fullMessages } from "../store/messages";
+import { getSession, idsBusyOn } from "../store/sessions";
+import { callsIn } from "../transcript/blocks";
+import { isSessionId, type SessionId } from "../transcript/ids";
+import type { Ask } from "../transcript/run";
+
+/** The agent says only that it waits. For what shows in the call that has no result yet. */
+async function askIn({ db }: Context, id: SessionId, { waitingFor }: Run): Promise<Ask> {
+  const messageId = (await getSession(db, id))?.lastAnswer?.id;
+  const [answer] = await fullMessages(db, id, messageId ? [messageId] : []);
+  const call = callsIn(answer?.blocks ?? []).find(({ outcome }) => outcome === "waiting");
+  const question = call?.questions[0]?.question;
+  return {
+    requestId: `${id} ${call?.callId ?? messageId}`,
+    about: question ? "question" : "permission",
+    text: question ?? (call ? `${call.name} ${call.title}`.trim() : (waitingFor ?? "see its terminal")),
+    messageId,
+  };
+}
+
+export async function noteRuns(ctx: Context, runs: Run[]): Promise<void> {
+  const asks = new Map<SessionId, Ask[]>();
+  for (const run of runs) {
+    const { sessionId: id, status } = run;
+    if (isSessionId(id) && status === "waiting") asks.set(id, [await askIn(ctx, id, run)]);
+    else if (isSessionId(id) && status === "busy") asks.set(id, asks.get(id) ?? []);
+  }
+  const ids = [...asks.keys(), ...(await idsBusyOn(ctx.db, COMPANION))];
+  if (ids.length === 0) return;
+  const logs = await editSessions(ctx.db, ids, ctx.now(), (session, draft) => {
+    const open = asks.get(session.id);
+    noteActivity(draft, session, COMPANION, open && { asks: open }, draft.now);
+  });
+  ctx.log(logs);
+}

@@ -1,0 +1,83 @@
+// A session as a transcript that Claude Code can resume. Its bookkeeping is gone, so the lines are chained anew.
+
+import * as v from "valibot";
+import { field, textField } from "../../connection/fields";
+import type { Session, StoredMessage } from "../../transcript/records";
+import { isLine, jsonLines, type Line } from "../journal";
+import { readRecords } from "../journal-reading";
+import { JournalSessionSchema } from "../journal-session";
+import type { RawWriter, SessionFiles } from "../source";
+import { interpreter } from "./interpreter";
+import { journal } from "./reader";
+import { FORMAT, InfoSchema } from "./shapes";
+
+/** The blocks that came in one line go back into one. */
+function linesOf({ info: raw, parts }: StoredMessage): Line[] {
+  const { line: head, role, usage, stop_reason = null, error, interruption, aborted } = v.parse(InfoSchema, raw);
+  const isAnswer = role === "assistant";
+  const said = (content: unknown[], own?: Line): Line => ({
+    ...Object(head),
+    ...own,
+    type: isAnswer ? "assistant" : "user",
+    isAbortedMidStream: aborted && !interruption ? true : undefined,
+    message: isAnswer
+      ? { ...Object(field(head, "message")), type: "message", role, content, stop_reason, usage }
+      : { role: "user", content },
+  });
+  const contents = new Map<unknown, unknown[]>();
+  const lines = parts.flatMap(({ data }): Line[] => {
+    const { uuid, timestamp, block, line, outcome, agentId }: Line = { ...data };
+    if (isLine(line)) return [line];
+    const content = contents.get(uuid) ?? [];
+    contents.set(uuid, content);
+    const own = content.push(block) === 1 ? [said(content, { uuid, timestamp })] : [];
+    if (!isLine(outcome)) return own;
+    const { block: result, toolUseResult, ...rest } = outcome;
+    const message = { role: "user", content: [result] };
+    return [...own, { type: "user", ...rest, message, toolUseResult: { agentId, ...Object(toolUseResult) } }];
+  });
+  const failure = error === undefined ? [] : [said([{ type: "text", text: error }])];
+  return [...lines, ...failure, ...(isLine(interruption) ? [interruption] : [])];
+}
+
+function titlesOf({ id: sessionId, info }: Session): Line[] {
+  const { name, suggestion, forkedAt, restamped } = v.parse(JournalSessionSchema, info);
+  // The first time in a fork's file is when it was made.
+  const made = forkedAt &&
+    !restamped && { type: "queue-operation", operation: "dequeue", timestamp: new Date(forkedAt), sessionId };
+  return [
+    ...(name ? [{ type: "custom-title", customTitle: name.text, sessionId }] : []),
+    ...(suggestion ? [{ type: "ai-title", aiTitle: suggestion.text, sessionId }] : []),
+    ...(made ? [made] : []),
+  ];
+}
+
+function writer(): RawWriter {
+  let parentUuid: string | null = null;
+  /** By a message's time, the line that it followed. */
+  const parents = new Map<number, string | null>();
+  return {
+    open: (session) => jsonLines(titlesOf(session)),
+    message(stored, { id, parentId, directory, about }) {
+      const { created } = stored.message;
+      const rewind = about?.rewinds?.find(({ to }) => to === created);
+      if (rewind && parents.has(rewind.from)) parentUuid = parents.get(rewind.from) ?? null;
+      if (!parents.has(created)) parents.set(created, parentUuid);
+      const place = { sessionId: parentId ?? id, isSidechain: !!parentId, agentId: parentId && id, cwd: directory };
+      return jsonLines(
+        linesOf(stored).map((line) => {
+          const link =
+            line.subtype === "compact_boundary" ? { parentUuid: null, logicalParentUuid: parentUuid } : { parentUuid };
+          parentUuid = textField(line, "uuid") ?? parentUuid;
+          return { ...link, ...place, ...line };
+        }),
+      );
+    },
+    close: "",
+  };
+}
+
+export const files: SessionFiles = {
+  read: (file) => readRecords({ format: FORMAT, interpreter }, journal, file),
+  writer,
+};

@@ -1,0 +1,49 @@
+// Telling the user's words from what Claude Code puts in their place, or beside them.
+
+const BESIDE = "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|user-prompt-submit-hook";
+const INSTEAD = "(?:command|local-command|bash)-[a-z]+|task-notification|teammate-message";
+
+const OPENING = new RegExp(`<(${BESIDE})>`, "g");
+const WHOLLY_BESIDE = new RegExp(`^<(${BESIDE})>[^]*</\\1>$`);
+const BEGINS_INSTEAD = new RegExp(`^\\s*<(?:${INSTEAD})[ >]`);
+
+export const isInterruption = (text: string): boolean => text.startsWith("[Request interrupted by user");
+
+/** For a piece that `splitInjected` has given. */
+export const isInjected = (text: string): boolean => WHOLLY_BESIDE.test(text) || BEGINS_INSTEAD.test(text);
+
+/** Each closed reminder by itself, and the stretches between. A tag that is never closed is something that was typed. */
+export function splitInjected(text: string): string[] {
+  const pieces: string[] = [];
+  const unclosed = new Set<string | undefined>();
+  let from = 0;
+  for (const { index, 1: tag } of text.matchAll(OPENING)) {
+    if (index < from || unclosed.has(tag)) continue;
+    const end = text.indexOf(`</${tag}>`, index);
+    if (end < 0) unclosed.add(tag);
+    else pieces.push(text.slice(from, index), text.slice(index, (from = end + `</${tag}>`.length)));
+  }
+  return pieces.length === 0 ? [text] : [...pieces, text.slice(from)].map((piece) => piece.trim()).filter(Boolean);
+}
+
+/** A tool's output, less the reminders that stand before or after it. One in its middle is a part of what was read. */
+export function withoutReminders(output: string): string {
+  const pieces = splitInjected(output);
+  const isOwn = (piece: string): boolean => !WHOLLY_BESIDE.test(piece);
+  if (pieces.every((piece, i) => isOwn(piece) || (i > 0 && i < pieces.length - 1))) return output;
+  return pieces.slice(Math.max(0, pieces.findIndex(isOwn)), pieces.findLastIndex(isOwn) + 1).join("\n");
+}
+
+export function inTag(text: string, tag: string): string | undefined {
+  const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
+  return start >= 0 && end > start ? text.slice(start + `<${tag}>`.length, end) : undefined;
+}
+
+/** A command as it was typed, or what it printed, without the tags around it. */
+export function unwrapped(text: string): string {
+  if (!BEGINS_INSTEAD.test(text)) return text;
+  const [name, shell] = [inTag(text, "command-name"), inTag(text, "bash-input")];
+  if (name !== undefined) return `${name} ${inTag(text, "command-args") ?? ""}`.trim();
+  if (shell !== undefined) return `! ${shell}`;
+  return text.replace(/<\/?(?:bash|local-command)-std(?:out|err)>/g, "\n").trim();
+}

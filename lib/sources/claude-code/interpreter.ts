@@ -1,0 +1,64 @@
+import * as v from "valibot";
+import { field, numberField, textField } from "../../connection/fields";
+import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
+import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import { givenToModel, maskLines } from "../journal-records";
+import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { readBlocks } from "./parts";
+import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
+
+function tokensOf({ usage }: Info): Tokens | undefined {
+  if (!usage) return undefined;
+  const count = (kind: string): number => numberField(usage, `${kind}_tokens`) ?? 0;
+  return {
+    input: count("input"),
+    output: count("output"),
+    reasoning: 0,
+    cacheRead: count("cache_read_input"),
+    cacheWrite: count("cache_creation_input"),
+  };
+}
+
+function errorOf(info: Info): AgentError | undefined {
+  const message = textField(info, "error");
+  if (message !== undefined) return { name: "API error", message, aborted: false };
+  return info.aborted ? { name: "Interrupted", message: "Interrupted by the user", aborted: true } : undefined;
+}
+
+function messageFacts(info: Info): MessageFacts {
+  const { role, created, endedAt, replyTo } = info;
+  const model = info.error === undefined ? textField(info, "line", "message", "model") : undefined;
+  return {
+    role,
+    created,
+    completed: role === "assistant" ? (endedAt ?? created) : undefined,
+    // No line is written before its block has ended.
+    whole: true,
+    replyTo,
+    summary: field(info, "line", "isCompactSummary") ? true : undefined,
+    model,
+    provider: model?.includes("claude") ? "anthropic" : undefined,
+    tokens: tokensOf(info),
+    error: errorOf(info),
+  };
+}
+
+export const interpreter: Interpreter<JournalSession, Info, PartData> = {
+  schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
+  session: journalSessionFacts,
+  message: messageFacts,
+  blocks: readBlocks,
+  details: (info) => ({
+    tokens: tokensOf(info),
+    agent: textField(info, "line", "attributionAgent"),
+    cutOff: info.stop_reason === "max_tokens",
+  }),
+  forModel: givenToModel,
+  progress: (data) =>
+    field(data, "block", "type") === "tool_use" && !data.outcome ? PROGRESS.running : PROGRESS.finished,
+  mask: {
+    session: maskJournalSession,
+    message: (info, hide) => v.parse(InfoSchema, maskLines(info, hide)),
+    part: (data, hide) => v.parse(PartSchema, maskLines(data, hide)),
+  },
+};

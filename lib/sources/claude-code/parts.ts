@@ -1,0 +1,73 @@
+// What Claude Code's parts say.
+
+import { field, listField, numberField, textField } from "../../connection/fields";
+import type { Block, BlockContent } from "../../transcript/blocks";
+import type { SourcePart } from "../../transcript/raw";
+import { isInjected, unwrapped } from "./injected";
+import type { Info, PartData } from "./shapes";
+import { attachmentOf, readToolCall } from "./tool-call";
+
+type Content = BlockContent & Pick<Block, "added" | "ignored">;
+
+function readLine(line: unknown): Content | undefined {
+  const at = (...path: string[]): string | undefined => textField(line, ...path);
+  switch (at("subtype") ?? at("attachment", "type")) {
+    case "compact_boundary": {
+      const cause = at("compactMetadata", "trigger") === "manual" ? "request" : "automatic";
+      return { type: "compaction", cause, tailStartId: at("compactMetadata", "preservedSegment", "headUuid") };
+    }
+    case "api_error": {
+      const reason = at("error", "formatted") ?? `${numberField(line, "error", "status") ?? "The request"} failed`;
+      return { type: "note", of: "retry", reason, attempt: numberField(line, "retryAttempt") };
+    }
+    case "model_fallback":
+      return { type: "note", of: "switch", what: "model", to: at("fallbackModel") ?? "" };
+    case "local_command":
+      return { type: "text", text: unwrapped(at("content") ?? ""), added: true, ignored: true };
+    case "hook_additional_context": {
+      const texts = listField(line, "attachment", "content").filter((text) => typeof text === "string");
+      return { type: "recalled", text: texts.join("\n"), added: true };
+    }
+    case "file":
+      return {
+        type: "attachment",
+        name: at("attachment", "displayPath"),
+        url: `file://${at("attachment", "filename")}`,
+      };
+    default:
+      return undefined;
+  }
+}
+
+function readText(info: Info | null, text: string): Content {
+  if (info?.role === "assistant" || field(info, "line", "isCompactSummary")) return { type: "text", text };
+  const added = info?.role === "other" || isInjected(text);
+  return added ? { type: "text", text: unwrapped(text), added } : { type: "text", text };
+}
+
+function readPart(info: Info | null, data: PartData): Content | undefined {
+  const { block } = data;
+  const type = textField(block, "type");
+  switch (type) {
+    case undefined:
+      return readLine(data.line);
+    case "text":
+      return readText(info, textField(block, "text") ?? "");
+    case "thinking":
+    case "redacted_thinking":
+      return { type: "reasoning", text: textField(block, "thinking") ?? "" };
+    case "tool_use":
+      return { type: "tool", call: readToolCall(data) };
+    case "image":
+    case "document":
+      return { type: "attachment", ...attachmentOf(block) };
+    default:
+      return { type: "unknown", name: type, text: textField(block, "text") ?? "", raw: block };
+  }
+}
+
+export const readBlocks = (info: Info | null, parts: readonly SourcePart<PartData>[]): Block[] =>
+  parts.flatMap(({ id, data }) => {
+    const content = readPart(info, data);
+    return content ? { ...content, id } : [];
+  });

@@ -1,0 +1,35 @@
+// Claude Code, npm `@anthropic-ai/claude-code`.
+
+import type { Source } from "../source";
+import { interpreter } from "./interpreter";
+import { FORMAT } from "./shapes";
+
+const UUID = "[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}";
+const PROJECT = ["projects", ".+"];
+const SUBAGENTS = [...PROJECT, UUID, "subagents"];
+const AGENT = "agent-[\\w-]+";
+
+export const claudeCode: Source = {
+  format: FORMAT,
+  agent: "Claude Code",
+  shortName: "cc",
+  importerName: "claude_code",
+  interpreter,
+  resume: (id) => ["claude", "--resume", id],
+  journal: {
+    place: {
+      folder: ".claude",
+      variable: "CLAUDE_CONFIG_DIR",
+      transcripts: [
+        [...PROJECT, `(?:${UUID}|${AGENT})\\.jsonl`],
+        [...SUBAGENTS, `${AGENT}\\.jsonl`],
+        [...SUBAGENTS, "workflows", ".+", `${AGENT}\\.jsonl`],
+      ],
+      titles: [[...SUBAGENTS, `${AGENT}\\.meta\\.json`]],
+      logins: [".credentials.json", ".claude.json"],
+      runs: [["sessions", "\\d+\\.json"]],
+    },
+    load: async () => (await import("./reader")).journal,
+  },
+  files: { load: async () => (await import("./files")).files },
+};

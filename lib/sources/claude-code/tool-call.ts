@@ -1,0 +1,105 @@
+// A call of one of Claude Code's tools, with the result that answered it.
+
+import { field, listField, numberField, textField } from "../../connection/fields";
+import type { Attachment, Edit, Question, ToolCall, ToolKind } from "../../transcript/blocks";
+import { toSessionId } from "../../transcript/ids";
+import { timeOf } from "../journal";
+import { failedWith, STOPPED, SUCCEEDED, WAITING } from "../journal-records";
+import { inTag, isInterruption, withoutReminders } from "./injected";
+import type { PartData } from "./shapes";
+
+const KINDS: [ToolKind, RegExp][] = [
+  ["shell", /^(?:Bash|PowerShell)$/],
+  ["read", /^(?:Notebook)?Read$/],
+  ["edit", /^(?:(?:Multi|Notebook)?Edit|Write)$/],
+  ["search", /^(?:Grep|Glob|LS|WebSearch)$/],
+  ["fetch", /^WebFetch$/],
+  ["subagent", /^(?:Agent|Task)$/],
+];
+
+/** The inputs that say most about a call, the best first. */
+const TITLES = ["command", "pattern", "file_path", "notebook_path", "url", "query", "skill", "subject", "description"];
+
+export function attachmentOf(block: unknown): Attachment {
+  const [mime, data] = [textField(block, "source", "media_type"), textField(block, "source", "data") ?? ""];
+  return {
+    name: textField(block, "title"),
+    mime,
+    url: textField(block, "source", "url") ?? `data:${mime};base64,${data}`,
+  };
+}
+
+const textOf = (content: unknown): string =>
+  typeof content === "string"
+    ? content
+    : listField(content)
+        .flatMap((block) => textField(block, "text") ?? [])
+        .join("\n");
+
+function hunkOf(hunk: unknown): string {
+  const range = (side: string): string => `${numberField(hunk, `${side}Start`)},${numberField(hunk, `${side}Lines`)}`;
+  const lines = listField(hunk, "lines").filter((line) => typeof line === "string");
+  return `@@ -${range("old")} +${range("new")} @@\n${lines.join("\n")}\n`;
+}
+
+function editsOf(file: string | undefined, input: unknown, details: unknown): Edit[] {
+  const patch = listField(details, "structuredPatch").map(hunkOf).join("");
+  if (patch) return [{ file, patch }];
+  return [input, ...listField(input, "edits")].flatMap((edit) => {
+    const after = textField(edit, "new_string") ?? textField(edit, "content") ?? textField(edit, "new_source");
+    return after === undefined ? [] : { file, before: textField(edit, "old_string"), after };
+  });
+}
+
+const questionsOf = (input: unknown, details: unknown): Question[] =>
+  listField(input, "questions").map((asked) => {
+    const question = textField(asked, "question") ?? "";
+    const answer = textField(details, "answers", question);
+    const options = listField(asked, "options").flatMap((option) => textField(option, "label") ?? []);
+    return { question, options, answers: answer ? [answer] : [] };
+  });
+
+const REFUSED = "The user doesn't want to";
+
+function endingOf(outcome: unknown): Pick<ToolCall, "outcome" | "output"> & Partial<ToolCall> {
+  if (!outcome) return { ...WAITING, output: "" };
+  const output = withoutReminders(textOf(field(outcome, "block", "content")));
+  if (field(outcome, "toolDenialKind") || field(outcome, "toolUseResult", "interrupted")) return { ...STOPPED, output };
+  if (!field(outcome, "block", "is_error")) return { ...SUCCEEDED, output };
+  if (output.startsWith(REFUSED) || isInterruption(output)) return { ...STOPPED, output };
+  const [head = "", code] = output.match(/^Exit code (\d+)\n?/) ?? [];
+  const reason = inTag(output, "tool_use_error") ?? output;
+  return { ...failedWith(reason, Number(code)), output: code ? output.slice(head.length) : reason };
+}
+
+export function readToolCall({ block, outcome, timestamp, agentId }: PartData): ToolCall {
+  const [name = "", input] = [textField(block, "name"), field(block, "input")];
+  const kind = KINDS.find(([, names]) => names.test(name))?.[0] ?? "other";
+  const details = field(outcome, "toolUseResult");
+  const file = textField(input, "file_path") ?? textField(input, "notebook_path");
+  const [startedAt, endedAt] = [timeOf(timestamp), timeOf(field(outcome, "timestamp"))];
+  const child = textField(details, "agentId") ?? textField(agentId);
+  return {
+    name,
+    callId: textField(block, "id") ?? "",
+    kind,
+    title: TITLES.map((key) => textField(input, key)).find(Boolean) ?? "",
+    files: file && (kind === "read" || kind === "edit") ? [file] : [],
+    input,
+    ...endingOf(outcome),
+    unwrapped: textOf(field(details, "content")) || undefined,
+    attachments: listField(outcome, "block", "content")
+      .filter((item) => field(item, "source"))
+      .map(attachmentOf),
+    startedAt,
+    durationMs: startedAt && endedAt ? Math.max(0, endedAt - startedAt) : undefined,
+    pruned: false,
+    edits: kind === "edit" ? editsOf(file, input, details) : [],
+    todos: listField(input, "todos").map((todo) => ({
+      content: textField(todo, "content") ?? "",
+      status: textField(todo, "status") ?? "pending",
+    })),
+    questions: questionsOf(input, details),
+    subagent: kind === "subagent" ? toSessionId(child) : undefined,
+  };
+}

@@ -1,0 +1,66 @@
+import * as v from "valibot";
+import { field, numberField, textField } from "../../connection/fields";
+import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
+import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import { givenToModel, maskLines } from "../journal-records";
+import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { readBlocks } from "./parts";
+import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
+import { parsed } from "./tool-call";
+
+/** Codex counts what was cached in its input, and reasoning in its output. */
+function tokensOf(info: Info): Tokens | undefined {
+  const usage = field(info, "usage", "payload", "usage");
+  if (!usage) return undefined;
+  const count = (kind: string): number => numberField(usage, `${kind}_tokens`) ?? 0;
+  const [cacheRead, cacheWrite, reasoning] = [
+    count("cached_input"),
+    count("cache_write_input"),
+    count("reasoning_output"),
+  ];
+  const [input, output] = [count("input") - cacheRead - cacheWrite, count("output") - reasoning];
+  return { input: Math.max(0, input), output: Math.max(0, output), reasoning, cacheRead, cacheWrite };
+}
+
+function errorOf(info: Info): AgentError | undefined {
+  const ending = field(info, "ending", "payload");
+  if (!ending) return undefined;
+  if (field(ending, "type") === "turn_aborted")
+    return { name: "Interrupted", message: "The turn was stopped", aborted: true };
+  const text = textField(ending, "error", "message") ?? textField(ending, "message") ?? "The turn failed";
+  // It may be the provider's whole answer.
+  return { name: "API error", message: textField(parsed(text), "error", "message") ?? text, aborted: false };
+}
+
+function messageFacts(info: Info): MessageFacts {
+  const { role, created, endedAt, replyTo, ordinal } = info;
+  return {
+    role,
+    created,
+    completed: role === "assistant" ? (endedAt ?? created) : undefined,
+    // No line is written before its item has ended.
+    whole: true,
+    replyTo,
+    ordinal,
+    summary: info.summary ? true : undefined,
+    model: textField(info, "model"),
+    provider: textField(info, "provider"),
+    tokens: tokensOf(info),
+    error: errorOf(info),
+  };
+}
+
+export const interpreter: Interpreter<JournalSession, Info, PartData> = {
+  schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
+  session: journalSessionFacts,
+  message: messageFacts,
+  blocks: (_, parts) => readBlocks(parts),
+  details: (info) => ({ tokens: tokensOf(info) }),
+  forModel: givenToModel,
+  progress: ({ call, output, item }) => (call && !output && !item ? PROGRESS.running : PROGRESS.finished),
+  mask: {
+    session: maskJournalSession,
+    message: (info, hide) => v.parse(InfoSchema, maskLines(info, hide)),
+    part: (data, hide) => v.parse(PartSchema, maskLines(data, hide)),
+  },
+};

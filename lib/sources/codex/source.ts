@@ -1,0 +1,30 @@
+// Codex, npm `@openai/codex`.
+
+import type { Source } from "../source";
+import { interpreter } from "./interpreter";
+import { FORMAT } from "./shapes";
+
+const ROLLOUT = "rollout-[\\w-]+\\.jsonl";
+
+export const codex: Source = {
+  format: FORMAT,
+  agent: "Codex",
+  shortName: "cx",
+  importerName: "codex",
+  interpreter,
+  resume: (id) => ["codex", "resume", id],
+  journal: {
+    place: {
+      folder: ".codex",
+      variable: "CODEX_HOME",
+      transcripts: [
+        ["sessions", "\\d{4}", "\\d\\d", "\\d\\d", ROLLOUT],
+        ["sessions|archived_sessions", ROLLOUT],
+      ],
+      titles: [["session_index\\.jsonl"]],
+      logins: ["auth.json", ".credentials.json"],
+    },
+    load: async () => (await import("./reader")).journal,
+  },
+  files: { load: async () => (await import("./files")).files },
+};

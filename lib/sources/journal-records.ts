@@ -1,0 +1,60 @@
+// What the interpreters of all journals have in common.
+
+import * as v from "valibot";
+import { type Block, PICTURE, type ToolCall } from "../transcript/blocks";
+import { IdSchema, TimeSchema } from "../transcript/ids";
+import type { Hide } from "../transcript/interpreter";
+import { isLine } from "./journal";
+
+/** What a reader works out about a message, beside the agent's own fields. */
+export const HEAD = {
+  role: v.picklist(["user", "assistant", "other"]),
+  created: TimeSchema,
+  endedAt: v.optional(TimeSchema),
+  replyTo: v.optional(IdSchema),
+};
+
+export const PLAIN_CALL = {
+  files: [],
+  attachments: [],
+  pruned: false,
+  edits: [],
+  todos: [],
+  questions: [],
+} satisfies Partial<ToolCall>;
+
+type Ending = Pick<ToolCall, "outcome" | "status" | "failure" | "exitCode">;
+
+export const WAITING: Ending = { outcome: "waiting" };
+export const STOPPED: Ending = { outcome: "stopped", status: "error" };
+export const SUCCEEDED: Ending = { outcome: "ok", status: "completed", failure: undefined };
+
+export function failedWith(reason: string, exitCode?: number): Ending {
+  const failure = exitCode ? `exit ${exitCode}` : reason.trim().slice(0, 2000) || "failed";
+  return { outcome: "failed", status: "error", failure, exitCode: exitCode || undefined };
+}
+
+/** A journal does not say what its agent later drops from the context, so all that was said counts. */
+export const givenToModel = (_: unknown, blocks: readonly Block[]): Block[] =>
+  blocks.filter(({ type }) => type !== "note" && type !== "unknown");
+
+/** The fields by which a line is known again, which the user's own patterns may match. */
+const STRUCTURE = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo)$|(?:_id|Id|Uuid)$/;
+/** Below these, any field is the tool's own. */
+const CONTENT = new Set(["input", "arguments", "answers", "result", "changes"]);
+
+/** For an export. Bytes that cannot be searched for secrets are left out, but for those of a picture. */
+export function maskLines(value: unknown, hide: Hide): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskLines(item, hide));
+  if (typeof value === "string" && value.startsWith("data:")) return PICTURE.test(value) ? value : "data:,";
+  if (!isLine(value)) return hide(value);
+  if (value.type === "base64")
+    return { ...value, data: PICTURE.test(`data:${String(value.media_type)};base64,`) ? value.data : "" };
+  return Object.assign(
+    {},
+    ...Object.entries(value).map(([key, item]) => {
+      if (STRUCTURE.test(key) && typeof item === "string") return { [key]: item };
+      return CONTENT.has(key) ? hide({ [key]: item }) : { [key]: maskLines(item, hide) };
+    }),
+  );
+}

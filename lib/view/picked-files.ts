@@ -1,0 +1,61 @@
+// Which of the files that the user has picked or dropped are opened, and in what order.
+// An agent's folder also holds its logins, so of a folder only what is on the list is.
+
+import { type FileKind, kindOfPicked } from "../sources/journal-paths";
+import { JOURNAL_PLACES } from "../sources/registry";
+
+export interface Picked {
+  files: File[];
+  /** How many other files the folders held. */
+  unopened: number;
+}
+
+interface Candidate {
+  /** From the folder that was picked, or only the name of a file that was picked by itself. */
+  names: string[];
+  file(): Promise<File>;
+}
+
+const kindOf = ({ names }: Candidate): FileKind | undefined => kindOfPicked(JOURNAL_PLACES, names);
+
+/** A title names a session that is already there. Otherwise files go as they were picked, and by path in a folder. */
+async function choose(candidates: Candidate[]): Promise<Picked> {
+  const wanted = candidates.filter((candidate) => candidate.names.length === 1 || kindOf(candidate));
+  const keyed = wanted.map((candidate) => ({
+    candidate,
+    key: `${Number(kindOf(candidate) === "titles")}${candidate.names.length > 1 ? candidate.names.join("/") : ""}`,
+  }));
+  keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
+  const files = await Promise.all(keyed.map(({ candidate }) => candidate.file()));
+  return { files, unopened: candidates.length - wanted.length };
+}
+
+export const fromInput = (files: File[]): Promise<Picked> =>
+  choose(files.map((file) => ({ names: (file.webkitRelativePath || file.name).split("/"), file: async () => file })));
+
+const isFolder = (entry: FileSystemEntry): entry is FileSystemDirectoryEntry => entry.isDirectory;
+const isFile = (entry: FileSystemEntry): entry is FileSystemFileEntry => entry.isFile;
+
+async function within(entry: FileSystemEntry, above: string[]): Promise<Candidate[]> {
+  const names = [...above, entry.name];
+  if (isFile(entry)) return [{ names, file: () => new Promise((resolve, reject) => entry.file(resolve, reject)) }];
+  const reader = isFolder(entry) ? entry.createReader() : undefined;
+  const found: Candidate[][] = [];
+  while (reader) {
+    // It gives them a hundred at a time.
+    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (some.length === 0) break;
+    found.push(...(await Promise.all(some.map((inner) => within(inner, names)))));
+  }
+  return found.flat();
+}
+
+/** Call straight from the event, after which its items are gone. */
+export async function fromDrop({ items }: DataTransfer): Promise<Picked> {
+  const dropped = [...items].map(async (item): Promise<Candidate[]> => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return within(entry, []);
+    return file ? [{ names: [file.name], file: async () => file }] : [];
+  });
+  return choose((await Promise.all(dropped)).flat());
+}

@@ -1,0 +1,170 @@
+// The real companion as a program: what it installs, whom it answers, and what it gives out.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { originIn } from "../../companion/locate.ts";
+import { layoutOf } from "../../companion/systems.ts";
+import { connectCompanion } from "../../lib/sources/companion.ts";
+import { version } from "../../package.json";
+import { FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
+import { claudeSession } from "../fakes/journals.ts";
+import { companionIn, envIn, installCompanion, runCompanion, SOME_ID } from "../rig/companion.ts";
+import { git, newRepository } from "../rig/journal-agents.ts";
+import { scratch, until } from "../rig/process.ts";
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name).slice(folder.length + 1) : []))
+    .sort();
+
+function connect(home, id) {
+  const [started, notices] = [companionIn(home, id), []];
+  const companion = connectCompanion(
+    started.connector(),
+    60_000,
+    (notice) => notices.push(notice),
+    () => {},
+  );
+  onTestFinished(() => companion.close());
+  return { ...companion, started, notices };
+}
+
+test("it installs from a packed tarball outside the checkout, runs with no Node on its PATH, and removes itself", async () => {
+  const [folder, home] = [scratch("tarball"), scratch("it's a home")];
+  const npm = (cwd, ...args) =>
+    execFileSync("npm", args, {
+      cwd,
+      env: { ...envIn(home), npm_config_cache: join(folder, "cache"), npm_config_update_notifier: "false" },
+      stdio: "pipe",
+    });
+  npm(join(ROOT, "companion"), "pack", "--pack-destination", folder);
+  const command = (...args) =>
+    String(
+      npm(
+        folder,
+        "exec",
+        "--offline",
+        "--yes",
+        "--package",
+        `./keptlog-companion-${version}.tgz`,
+        "--",
+        "keptlog-companion",
+        ...args,
+      ),
+    );
+  expect(command("install", SOME_ID)).toContain(`Claude Code, in ${home}/.claude`);
+  expect(filesIn(home)).toEqual([
+    ".config/chromium/NativeMessagingHosts/keptlog.companion.json",
+    ".config/google-chrome/NativeMessagingHosts/keptlog.companion.json",
+    ".local/share/keptlog-companion/keptlog-companion.mjs",
+    ".local/share/keptlog-companion/launch.sh",
+    ".local/share/keptlog-companion/setup.json",
+    ".mozilla/native-messaging-hosts/keptlog.companion.json",
+  ]);
+  const companion = connect(home);
+  expect(await companion.ask("hello")).toMatchObject({ version });
+  command("uninstall");
+  expect(filesIn(home)).toEqual([]);
+  await until("its end", () => companion.started.child.exitCode === 0);
+});
+
+test("a second install adds to the first, and keeps the agents' folders that the shell had named", async () => {
+  const home = scratch("home");
+  await runCompanion(home, ["install", FIREFOX_ID], { CODEX_HOME: "/elsewhere/codex" });
+  expect(existsSync(join(home, ".config"))).toBe(false);
+  expect(await runCompanion(home, ["install", SOME_ID, "--profile", join(home, "brave")])).toContain(
+    "Codex, in /elsewhere/codex",
+  );
+  const manifest = JSON.parse(readFileSync(join(home, "brave/NativeMessagingHosts/keptlog.companion.json")));
+  expect(manifest.allowed_origins).toEqual([`chrome-extension://${SOME_ID}/`]);
+  await expect(runCompanion(home, ["install", "*"])).rejects.toThrow("is not the id of Keptlog");
+});
+
+test("on macOS and Windows it goes where their browsers look", () => {
+  const places = (platform, home, env = {}) =>
+    layoutOf({ platform, home, env }).registrations.map(({ key, manifest }) => key ?? dirname(manifest));
+  expect(places("darwin", "/Users/a")).toEqual(
+    ["Google/Chrome", "Chromium", "Mozilla"].map(
+      (own) => `/Users/a/Library/Application Support/${own}/NativeMessagingHosts`,
+    ),
+  );
+  expect(places("win32", "C:\\Users\\a")).toEqual(
+    ["Google\\Chrome", "Chromium", "Mozilla"].map(
+      (own) => `HKCU\\Software\\${own}\\NativeMessagingHosts\\keptlog.companion`,
+    ),
+  );
+  expect(
+    layoutOf({ platform: "win32", home: "C:\\Users\\a", env: {} }).script("C:\\100% node.exe", "C:\\c.mjs"),
+  ).toContain('"C:\\100%% node.exe" "C:\\c.mjs" serve %*');
+});
+
+test("it answers no other extension", async () => {
+  const home = scratch("home");
+  await installCompanion(home);
+  await expect(connect(home, "p".repeat(32)).ask("hello")).rejects.toThrow("exited");
+});
+
+test("it tells of and gives out only the files on the list, and no link", async () => {
+  const home = scratch("home");
+  await installCompanion(home);
+  const [session, linked, inLinked] = [claudeSession(), claudeSession(), claudeSession()];
+  const folder = dirname(session.write(home, session.turn("Hello")));
+  const login = join(home, ".claude/.credentials.json");
+  for (const path of [login, join(folder, "notes.jsonl"), join(home, `${inLinked.id}.jsonl`)])
+    writeFileSync(path, "{}\n");
+  symlinkSync(login, join(folder, `${linked.id}.jsonl`));
+  symlinkSync(home, join(folder, "../linked"));
+  const companion = connect(home);
+  await companion.ask("hello");
+  await until("the listing", () => companion.notices.some(({ notice }) => notice === "listed"));
+  const own = `projects/-home-dev-garden/${session.id}.jsonl`;
+  expect(companion.notices.flatMap(({ files = [] }) => files.map(({ path }) => path))).toEqual([own]);
+  const read = (path) => companion.ask("read", { format: "claude-code", path }, { offset: 0 });
+  expect(atob((await read(own)).bytes)).toContain("Hello");
+  for (const path of [
+    ".credentials.json",
+    login,
+    "sessions/1.json",
+    "projects/-home-dev-garden/notes.jsonl",
+    `projects/../${inLinked.id}.jsonl`,
+    `projects/..\\../${inLinked.id}.jsonl`,
+    `projects/-home-dev-garden/${linked.id}.jsonl`,
+    `projects/linked/${inLinked.id}.jsonl`,
+  ])
+    await expect(read(path), path).rejects.toThrow(/not a transcript|link/);
+});
+
+test("it finds a folder's real path, repository and origin, as Git does", async () => {
+  const home = realpathSync(scratch("home"));
+  await installCompanion(home);
+  const root = newRepository(join(home, "shop"), "https://dev:hunter2@Example.com:8443/Acme/shop.git");
+  const [worktree, link, inner] = [join(home, "fix"), join(home, "link"), join(root, "src")];
+  git(root, "worktree", "add", worktree);
+  mkdirSync(inner);
+  symlinkSync(inner, link);
+  const found = await connect(home).ask("locate", [link, worktree, join(root, "deleted"), home, "C:\\shop"]);
+  const repository = (folder) => ({
+    root,
+    checkout: git(folder, "rev-parse", "--show-toplevel").trim(),
+    origin: "example.com/acme/shop",
+  });
+  expect(found).toEqual([
+    { folder: link, real: inner, repository: repository(link) },
+    { folder: worktree, real: worktree, repository: repository(worktree) },
+    { folder: join(root, "deleted"), real: join(root, "deleted"), repository: repository(root) },
+    { folder: home, real: home },
+    { folder: "C:\\shop", real: "C:\\shop" },
+  ]);
+});
+
+test.each([
+  ["git@github.com:Acme/shop.git", "github.com/acme/shop"],
+  ["ssh://git@github.com:22/Acme/shop/", "github.com/acme/shop"],
+  ["https://x:p@ss@github.com/acme/shop?token=1", "github.com/acme/shop"],
+  ["/srv/git/shop.git", undefined],
+  ["file:///srv/git/shop.git", undefined],
+  ["C:/git/shop", undefined],
+])("the origin %s is %s", (url, origin) => {
+  expect(originIn(`[remote "fork"]\n\turl = git@a.org:b/c\n[remote "origin"]\n\turl = ${url}\n`)).toBe(origin);
+});

@@ -1,0 +1,296 @@
+// The whole background with the real companion, on files that grow, move and are rewritten, and on the real agents.
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { needsOf } from "../../lib/log/needs.ts";
+import { verdictOf } from "../../lib/log/verdict.ts";
+import { homeOf } from "../../lib/privacy/projects.ts";
+import { changeConfig, readConfig } from "../../lib/store/meta.ts";
+import { readOverview } from "../../lib/store/overview.ts";
+import { mergeProjects } from "../../lib/transcript/project.ts";
+import { exported } from "../fakes/files.ts";
+import { asLines, claudeSession, journalText, outlineOf } from "../fakes/journals.ts";
+import { usageOf } from "../fakes/reading.ts";
+import { running } from "../fakes/running.ts";
+import { LOGIN } from "../fakes/stepped.ts";
+import { promptsIn, startAgentModel } from "../rig/agent-model.ts";
+import { companionIn, installCompanion } from "../rig/companion.ts";
+import {
+  claude,
+  claudeAsking,
+  codex,
+  git,
+  JOURNAL_AGENTS,
+  newRepository,
+  newWorkplace,
+  outputOf,
+} from "../rig/journal-agents.ts";
+import { until } from "../rig/process.ts";
+
+async function following(before = () => {}) {
+  const place = newWorkplace(await startAgentModel());
+  onTestFinished(() => place.model.stop());
+  await before(place);
+  await installCompanion(place.home);
+  const w = { ...place, companion: companionIn(place.home) };
+  w.open = async () => {
+    Object.assign(
+      w,
+      await running({ db: w.db, memory: w.memory, engines: [], listening: false, host: { companion: w.companion } }),
+    );
+    await until("the listing", async () => (await readOverview(w.db)).companion?.folders);
+  };
+  w.counts = async (id) => (await w.db.sessions.get(id))?.counts;
+  w.holds = (id, count) => until(`${count} messages`, async () => (await w.counts(id))?.present === count);
+  w.shows = (id, line) => expect.poll(() => outlineOf(w, id)).toContain(line);
+  w.deliver = async (id) => {
+    await w.commands.flush(id);
+    await until("the commit", async () => (await w.counts(id)).pending === 0);
+  };
+  w.sent = (name) =>
+    w.memory.archived(name).flatMap(({ parts }) => parts.map((part) => part.text ?? part.tool_output.trim()));
+  await w.open();
+  await w.commands.connectMemory(LOGIN);
+  return w;
+}
+
+test("history stays local until it is sent, and a user with no engine has a good verdict", async () => {
+  const session = claudeSession();
+  let file;
+  const w = await following(({ home }) => (file = session.write(home, session.turn("Before"))));
+  await w.holds(session.id, 2);
+  appendFileSync(file, session.turn("After"));
+  await w.holds(session.id, 4);
+  await w.deliver(session.id);
+  expect(w.sent(`cc-${session.id}`)).toEqual(["After", "Noted."]);
+  await w.commands.choose(session.id, "send");
+  await expect.poll(() => w.sent(`cc-${session.id}`)).toEqual(["After", "Noted.", "Before", "Noted."]);
+  await expect.poll(async () => verdictOf(await readOverview(w.db)).level).toBe("ok");
+});
+
+test("a file that moves, shrinks, is rewritten, is compressed or vanishes changes no message, and is followed on", async () => {
+  const w = await following();
+  const session = claudeSession();
+  let file = session.write(w.home, session.turn("One"));
+  await w.holds(session.id, 2);
+  await w.deliver(session.id);
+  const changes = [
+    () => {
+      const moved = join(w.home, ".claude/projects/-worktree", basename(file));
+      mkdirSync(dirname(moved));
+      renameSync(file, moved);
+      file = moved;
+    },
+    () => truncateSync(file),
+    // To the same length, so that only its bytes can tell.
+    () => writeFileSync(file, readFileSync(file, "utf8").replace(/./g, " ")),
+    () => {
+      writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
+      rmSync(file);
+    },
+    () => {
+      rmSync(join(w.home, ".claude"), { recursive: true });
+      file = session.write(w.home, "");
+    },
+  ];
+  for (const [i, change] of changes.entries()) {
+    const before = await w.db.messages.toArray();
+    change();
+    appendFileSync(file, session.turn(`Turn ${i}`));
+    await w.holds(session.id, 4 + 2 * i);
+    expect(await w.db.messages.toArray()).toEqual(expect.arrayContaining(before));
+  }
+  await w.deliver(session.id);
+  expect(w.sent(`cc-${session.id}`)).toEqual(
+    ["One", ...changes.map((_, i) => `Turn ${i}`)].flatMap((prompt) => [prompt, "Noted."]),
+  );
+  expect([(await w.logs("journal.rewritten")).length, await w.db.cursors.count()]).toEqual([
+    expect.toSatisfy((count) => count > 0),
+    1,
+  ]);
+});
+
+test("what a file says of its session before the first message is not lost", async () => {
+  const w = await following();
+  const [header, ...rest] = journalText("codex/subagent", 1).split(/(?<=\n)/);
+  const file = join(w.home, ".codex/archived_sessions/rollout-child.jsonl");
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, header);
+  await until("a look at it", () => w.db.cursors.count());
+  appendFileSync(file, rest.join(""));
+  const { id, parent_thread_id: parentId } = JSON.parse(header).payload;
+  await w.holds(id, 2);
+  expect(await w.db.sessions.get(id)).toMatchObject({ parentId, directory: "/home/dev/garden" });
+});
+
+test("a line of any length, written in pieces that split its characters, arrives whole and under the browsers' limit", async () => {
+  const w = await following();
+  const session = claudeSession();
+  const prompt = "🌱\u0001é".repeat(600_000);
+  const bytes = Buffer.from(session.turn(prompt));
+  const file = session.write(w.home, bytes.subarray(0, 3_000_001));
+  await until("a look at it", () => w.db.cursors.count());
+  appendFileSync(file, bytes.subarray(3_000_001));
+  await w.holds(session.id, 2);
+  expect([(await outlineOf(w, session.id))[0] === `user | ${prompt}`, w.companion.longest < 2 ** 20]).toEqual([
+    true,
+    true,
+  ]);
+});
+
+test("after a restart it reads only what is new, and what the user deleted here stays out", async () => {
+  const w = await following();
+  const [kept, deleted] = [claudeSession(), claudeSession()];
+  const files = [kept, deleted].map((session) => session.write(w.home, session.turn("x".repeat(100_000))));
+  for (const { id } of [kept, deleted]) await w.holds(id, 2);
+  await w.commands.deleteSession(deleted.id, false);
+  w.stop();
+  appendFileSync(files[0], kept.turn("While it was off"));
+  w.companion.longest = 0;
+  await w.open();
+  await w.holds(kept.id, 4);
+  expect(w.companion.longest).toBeLessThan(10_000);
+  deleted.write(w.home, readFileSync(files[1]), "-moved");
+  await until("the moved file", async () => (await w.db.cursors.count()) === 3);
+  expect(await w.counts(deleted.id)).toBeUndefined();
+});
+
+test("turning it off ends the companion, and what is said meanwhile is history once it is on again", async () => {
+  const w = await following();
+  w.companion.isOn = false;
+  await w.commands.wake();
+  await until("its end", () => w.companion.child.exitCode === 0);
+  await until("the status to go", async () => !(await readOverview(w.db)).companion);
+  const session = claudeSession({ now: () => Date.now() - 1 });
+  session.write(w.home, asLines([session.user("Meanwhile")]));
+  w.companion.isOn = true;
+  await w.commands.wake();
+  await expect.poll(() => w.counts(session.id)).toMatchObject({ local: 1, pending: 0 });
+});
+
+test("a repository is one project with one name in memory, whichever agent works in it, and one rule keeps it local", async () => {
+  const w = await following();
+  const [worktree, clone, other] = ["fix", "clone", "other"].map((name) => join(w.home, name));
+  git(w.project, "worktree", "add", worktree);
+  newRepository(clone, "https://example.com/acme/app");
+  const ofOpenCode = { id: "4b0e", root: clone, folders: [clone] };
+  await changeConfig(w.db, (config) => ({ ...config, projects: mergeProjects([], [ofOpenCode]) }));
+  const said = [await claude.say(w, "One", { folder: worktree }), await codex.say(w, "Two", { folder: clone })];
+  for (const { id } of said) await w.holds(id, 2).then(() => w.deliver(id));
+  const config = await readConfig(w.db);
+  expect(new Set((await w.db.sessions.toArray()).map((session) => homeOf(session, config)))).toEqual(new Set([clone]));
+  expect(
+    new Set(
+      [`cc-${said[0].id}`, `cx-${said[1].id}`].flatMap((name) => w.memory.archived(name).map((row) => row.peer_id)),
+    ),
+  ).toEqual(new Set(["example.com-acme-app"]));
+
+  mkdirSync(other);
+  symlinkSync(other, join(w.home, "link"));
+  await w.commands.saveSettings({ localProjects: [join(w.project, "docs"), join(w.home, "link")] });
+  for (const [agent, folder] of [
+    [claude, clone],
+    [codex, worktree],
+    [codex, other],
+  ]) {
+    const { id } = await agent.say(w, "Private", { folder });
+    await expect.poll(() => w.counts(id)).toMatchObject({ local: 2, pending: 0 });
+  }
+});
+
+describe.each(JOURNAL_AGENTS)("with the real $format", (agent) => {
+  const short = { "claude-code": "cc", codex: "cx" }[agent.format];
+
+  test("a resumed and a forked session repeat nothing, and usage is what the model served", async () => {
+    const w = await following();
+    w.model.script("List", agent.shell("echo north"), { text: "One bed." });
+    w.model.script("Thanks", { text: "Gladly." });
+    w.model.script("Branch", { text: "Branched." });
+    const { id } = await agent.say(w, "List the beds");
+    await agent.say(w, "Thanks", { resume: id });
+    const fork = await agent.say(w, "Branch off", { resume: id, fork: true });
+    await w.shows(id, "assistant | Gladly.");
+    await w.shows(fork.id, "assistant | Branched.");
+    for (const own of [id, fork.id]) await w.deliver(own);
+    expect([w.sent(`${short}-${id}`), w.sent(`${short}-${fork.id}`)]).toEqual([
+      ["List the beds", "north", "One bed.", "Thanks", "Gladly."],
+      ["Branch off", "Branched."],
+    ]);
+    const served = async () => {
+      const { input, cacheRead, cacheWrite, output } = await usageOf(w);
+      return { input: input + cacheRead + cacheWrite, output };
+    };
+    await expect.poll(served).toEqual(w.model.served);
+    expect(await w.logs("stream.unknown-event")).toEqual([]);
+  });
+
+  test("a failed command, a stopped turn and a failed run are in the log, and the last needs the user", async () => {
+    const w = await following();
+    const stop = new AbortController();
+    const mark = join(w.home, "running");
+    w.model.script("Dig", agent.shell("echo dry; exit 3"), agent.shell(`touch ${mark}; tail -f ${mark}`));
+    w.model.script("Refuse", { status: 400 });
+    const turn = agent.say(w, "Dig", { signal: stop.signal });
+    await until("the second command", () => existsSync(mark));
+    stop.abort();
+    const { id } = await turn;
+    await agent.say(w, "Refuse", { resume: id });
+    await expect
+      .poll(async () => needsOf(await readOverview(w.db)))
+      .toMatchObject([{ kind: "run-failed", what: expect.stringContaining("Scripted refusal") }]);
+    const codes = async () =>
+      (await w.logs()).map(({ code }) => code).filter((code) => /tool|abort|provider.error/.test(code));
+    await expect.poll(codes).toEqual(["tool.failed", "session.aborted", "provider.error"]);
+  });
+
+  test("it resumes our export of a session, and gives the model its conversation", async () => {
+    const w = await following();
+    w.model.script("List", { text: "Looking.", ...agent.shell("echo north") }, { text: "One bed." });
+    const { id, file } = await agent.say(w, "List the beds");
+    await w.shows(id, "assistant | One bed.");
+    const elsewhere = newWorkplace(w.model);
+    const copy = file.replace(w.home, elsewhere.home);
+    mkdirSync(dirname(copy), { recursive: true });
+    writeFileSync(copy, (await exported(w, { ids: [id], format: "json" })).text);
+    await agent.say(elsewhere, "Go on", { resume: id, folder: w.project });
+    const request = w.model.requests.at(-1);
+    expect(promptsIn(request).join()).toMatch(/List the beds[\s\S]*Go on/);
+    expect(JSON.stringify(request)).toMatch(/Looking\..*echo north.*north.*One bed\./);
+  });
+});
+
+test("Claude Code's wait for a permission needs the user, until it is given", async () => {
+  const w = await following();
+  w.model.script("Clear", claude.shell("rm -rf dist"), { text: "Cleared." });
+  const grant = claudeAsking(w, "Clear the build");
+  const needs = async () => needsOf(await readOverview(w.db));
+  await expect.poll(needs).toMatchObject([{ kind: "permission", what: "waits for permission: Bash rm -rf dist" }]);
+  await grant();
+  await expect.poll(needs).toEqual([]);
+  await expect.poll(async () => (await w.db.sessions.toArray()).map(({ busyOn }) => busyOn)).toEqual([undefined]);
+});
+
+test("Codex's archiving and deleting change no message", async () => {
+  const w = await following();
+  const { id } = await codex.say(w, "Hello");
+  await expect.poll(async () => (await w.db.messages.toArray()).map(({ about }) => about.tokens?.output)).toContain(15);
+  await w.deliver(id);
+  const before = await w.db.messages.toArray();
+  const places = async () => (await w.db.cursors.toArray()).map(({ key }) => key.split("/")[1]);
+  await outputOf(codex.start(w, ["archive", id]));
+  await expect.poll(places).toEqual(["archived_sessions"]);
+  await outputOf(codex.start(w, ["delete", "--force", id]));
+  await expect.poll(places).toEqual([]);
+  expect(await w.db.messages.toArray()).toEqual(before);
+});

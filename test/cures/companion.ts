@@ -1,0 +1,65 @@
+// The real companion, on files of Claude Code's.
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { claudeSession } from "../fakes/journals.ts";
+import { companionIn, installCompanion } from "../rig/companion.ts";
+import { scratch, until } from "../rig/process.ts";
+
+function host(w) {
+  w.home = scratch("home");
+  w.companion = Object.assign(companionIn(w.home), { isOn: false });
+  return { companion: w.companion };
+}
+
+async function turnOn(w) {
+  w.companion.isOn = true;
+  await w.commands.wake();
+}
+
+async function talk(w) {
+  await w.logged("companion.connected");
+  const session = claudeSession();
+  const file = session.write(w.home, session.turn(w.prompt()));
+  await until("the turn", async () => (await w.session(session.id))?.counts.pending === 2);
+  return { ...session, file };
+}
+
+export const COMPANION = [
+  {
+    name: "the companion is turned on before it is installed, and then meets damaged and rewritten files",
+    codes: {
+      "companion.down": /install it/,
+      "companion.connected": "",
+      "journal.skipped": /rest of the file is kept/,
+      "journal.rewritten": "",
+      "journal.unread": /file is whole/,
+    },
+    host,
+    async run(w) {
+      await turnOn(w);
+      await w.bad(/not installed for this browser/);
+      await installCompanion(w.home);
+      const { file, turn } = await talk(w);
+      appendFileSync(file, '{"type": "us\n');
+      await w.commands.dismiss([(await w.need("unrecordable", /1 message malformed/)).key]);
+      writeFileSync(file, turn(w.prompt()));
+      writeFileSync(`${file}.gz`, Buffer.from([0x1f, 0x8b, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
+      await w.bad(/companion cannot read/);
+      rmSync(`${file}.gz`);
+    },
+  },
+  {
+    name: "the server's own importer has sent a session already",
+    codes: { "session.twin": /choose/ },
+    host,
+    async run(w) {
+      await installCompanion(w.home);
+      await turnOn(w);
+      const { id } = await talk(w);
+      await w.memory.api("POST", "/sessions", { session_id: `import__claude_code__${id}` });
+      await w.commands.flush();
+      const { cure } = await w.need("mismatch", /own importer has sent it/);
+      await w.commands.accept(cure.sessionId);
+      await w.committed(id);
+    },
+  },
+];

@@ -1,0 +1,74 @@
+// The companion, installed in a scratch home, and started as a browser starts it.
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { frameOf, onFrames } from "../../companion/frames.ts";
+import type { CompanionAccess } from "../../lib/recording/companion.ts";
+import { COMPANION_FILE, HOST_NAME } from "../../lib/sources/companion-protocol.ts";
+import { buildCompanion } from "../../scripts/build-companion.ts";
+import { buildFolder, chromiumId } from "./browser.ts";
+import { own, scratch } from "./process.ts";
+
+export const SOME_ID = "abcdefghijklmnopabcdefghijklmnop";
+
+export const envIn = (home: string): NodeJS.ProcessEnv => ({
+  HOME: home,
+  PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+});
+
+let built: Promise<string> | undefined;
+
+/** Runs one of its commands, and resolves with what it printed. */
+export async function runCompanion(home: string, args: string[], env: object = {}): Promise<string> {
+  const program = join(scratch("download"), COMPANION_FILE);
+  writeFileSync(program, await (built ??= buildCompanion()));
+  return String(execFileSync(process.execPath, [program, ...args], { env: { ...envIn(home), ...env }, stdio: "pipe" }));
+}
+
+export const installCompanion = (home: string): Promise<string> => runCompanion(home, ["install", SOME_ID]);
+
+export interface Started extends CompanionAccess {
+  isOn: boolean;
+  /** The latest that it has started. */
+  child?: ChildProcess;
+  /** The length of the longest message that has come from it. */
+  longest: number;
+}
+
+/** Finds it by its manifest, and fails in Chromium's words. */
+export function companionIn(home: string, id = SOME_ID): Started {
+  const manifest = join(home, ".config/chromium/NativeMessagingHosts", `${HOST_NAME}.json`);
+  const started: Started = {
+    isOn: true,
+    longest: 0,
+    permitted: async () => started.isOn,
+    connector: () => (listener) => {
+      if (!existsSync(manifest)) {
+        setTimeout(() => listener.onClose("Specified native messaging host not found."));
+        return { post: () => {}, close: () => {} };
+      }
+      const { path } = JSON.parse(readFileSync(manifest, "utf8"));
+      const child = spawn(path, [`chrome-extension://${id}/`], { env: { PATH: "/usr/bin:/bin" }, detached: true });
+      own(child);
+      started.child = child;
+      onFrames(child.stdout, (message: Parameters<typeof listener.onMessage>[0]) => {
+        started.longest = Math.max(started.longest, Buffer.byteLength(JSON.stringify(message)));
+        listener.onMessage(message);
+      });
+      child.on("close", () => listener.onClose("Native host has exited."));
+      child.stdin.on("error", () => {});
+      return { post: (request) => void child.stdin.write(frameOf(request)), close: () => void child.stdin.end() };
+    },
+  };
+  return started;
+}
+
+/** A profile in which Chromium has granted the permission. Its own dialog cannot be answered without a screen. */
+export function grantedProfile(): { profile: string; id: string } {
+  const [profile, id] = [scratch("chromium"), chromiumId(buildFolder("chromium"))];
+  const granted = { api: ["nativeMessaging"] };
+  const settings = { [id]: { granted_permissions: granted, active_permissions: granted } };
+  mkdirSync(join(profile, "Default"));
+  writeFileSync(join(profile, "Default/Preferences"), JSON.stringify({ extensions: { settings } }));
+  return { profile, id };
+}
