@@ -3,7 +3,7 @@
 import type { Readable } from "node:stream";
 
 /** A browser closes the connection on a longer one. */
-export const LONGEST_MESSAGE = 1024 * 1024;
+const LONGEST_MESSAGE = 1024 * 1024;
 
 export function frameOf(message: object): Buffer {
   const json = Buffer.from(JSON.stringify(message));

@@ -38,8 +38,13 @@ function repositoryOf(folder: string): Location["repository"] {
 }
 
 export function locate(folder: string): Location {
+  const unknown = { folder, real: folder, isGone: true };
   // A path of another system, or of another machine, which would have to be asked.
-  if (!isAbsolute(folder) || /^[\\/]{2}/.test(folder)) return { folder, real: folder };
-  const real = realPathOf(resolve(folder));
-  return { folder, real, repository: repositoryOf(real) };
+  if (!isAbsolute(folder) || /^[\\/]{2}/.test(folder)) return unknown;
+  try {
+    const real = realPathOf(resolve(folder));
+    return { folder, real, isGone: !existsSync(real), repository: repositoryOf(real) };
+  } catch {
+    return unknown;
+  }
 }

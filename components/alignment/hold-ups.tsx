@@ -5,6 +5,7 @@ import { blockerOf, type Standing } from "../../lib/alignment/explain-state";
 import { holdUpOf, type Link } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
 import { doubtAbout } from "../../lib/privacy/local";
+import { isOfJournal } from "../../lib/sources/registry";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
@@ -81,8 +82,9 @@ export function HoldUps({ standing }: { standing: Standing }): JSX.Element | nul
     return (
       <Notice tone="warn" live>
         <p>
-          This session waits: its engine has not said which repository it belongs to, so one of your local projects may
-          cover it. Start the engine, or decide yourself.
+          {isOfJournal(session)
+            ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
+            : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself."}
         </p>
         <div class="row wrap">
           <ActionButton work={() => commands.choose(id, "send", [])}>Send it anyway</ActionButton>

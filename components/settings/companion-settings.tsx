@@ -73,7 +73,7 @@ export function CompanionSettings({ status }: { status: CompanionStatus | undefi
   const [isUp, isDown] = [status?.state === "ok", status?.state === "down"];
   // The user is at a terminal, and looks back here to see whether it worked.
   useEffect(() => {
-    const timer = isDown ? setInterval(() => commands.wake().catch(console.error), LOOK_MS) : undefined;
+    const timer = isDown ? setInterval(() => void commands.wake().catch(console.error), LOOK_MS) : undefined;
     return () => clearInterval(timer);
   }, [commands, isDown]);
 

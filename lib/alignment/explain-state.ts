@@ -4,6 +4,7 @@ import type { MemoryStatus } from "../connection/health";
 import { dateTime } from "../format/units";
 import { doubtAbout, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
+import { isOfJournal } from "../sources/registry";
 import type { Message, Session } from "../transcript/records";
 import { pauseOf } from "../transcript/run";
 import { type Commit, describeExtraction } from "./commit";
@@ -55,7 +56,8 @@ export function whyPending(standing: Standing, queued: boolean): string {
   const hindrance = hindranceOf(standing);
   if (hindrance) return hindrance;
   const failure = outbox[0]?.failure;
-  if (!queued) return session.wish && session.unreadSince ? "waiting for the engine" : "waiting for a flush";
+  const unread = isOfJournal(session) ? "waiting for the rest of its transcript" : "waiting for the engine";
+  if (!queued) return session.wish && session.unreadSince ? unread : "waiting for a flush";
   if (memory.awaitsTurn) return "another browser is delivering";
   if (failure?.count === 0) return failure.cause;
   return failure?.retryAt ? `retrying at ${new Date(failure.retryAt).toLocaleTimeString()}` : "sending";

@@ -1,15 +1,22 @@
 // When a message may be sent, and how the messages that may are cut into batches.
 
 import type { Delays } from "../settings/settings";
+import { isOfJournal } from "../sources/registry";
 import type { Message, Session } from "../transcript/records";
 
 export const BATCH_MESSAGES = 100;
 export const BATCH_BYTES = 400_000;
 
+/** How long the rest of a session is waited for. An engine may never answer, but a journal's rest is there to be read. */
+export function unreadUntil(session: Session, { interruptedMs }: Delays): number {
+  if (session.unreadSince === undefined) return 0;
+  return isOfJournal(session) ? Number.POSITIVE_INFINITY : session.unreadSince + interruptedMs;
+}
+
 /** The time from which an unfinished message counts as interrupted. */
 export function interruptedAt(message: Message, session: Session, delays: Delays): number {
   // A read that is due may yet bring its end.
-  const unread = session.unreadSince === undefined ? 0 : session.unreadSince + delays.interruptedMs;
+  const unread = unreadUntil(session, delays);
   const overtaken = message.about !== null && (session.lastAnswer?.order ?? 0) > message.order;
   if (overtaken || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
   return session.busyOn ? Number.POSITIVE_INFINITY : Math.max(unread, message.changedAt + delays.interruptedMs);

@@ -1,7 +1,7 @@
 // From a wish to flush to rows in the outbox.
 
 import { batchName } from "../alignment/outbox-row";
-import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt } from "../alignment/settle";
+import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt, unreadUntil } from "../alignment/settle";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Context } from "../loops/context";
@@ -76,7 +76,7 @@ async function plan(
     : session.wish;
   // Sending across a hole would put the messages that we missed out of order. The read is asked for, since
   // those that others ask for come first, and on a slow engine they may never end.
-  const holeUntil = session.unreadSince === undefined ? 0 : session.unreadSince + delays.interruptedMs;
+  const holeUntil = unreadUntil(session, delays);
   if (holeUntil > now) return { next: holeUntil, read: true };
 
   const due = wish && !(wish.patient && session.busyOn);

@@ -18,8 +18,9 @@ export function isUnused(
   companion?: CompanionStatus,
 ): boolean {
   if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
-  // A user who has turned the companion on, and never had an engine, hears of that alone.
-  if (isUntouchedDefault(status) ? companion : companion?.state === "ok" && hasFoundAgent(companion) && status.format)
+  const isFollowing = companion?.state === "ok" && hasFoundAgent(companion);
+  // A user who has turned the companion on, and never had an engine, hears of its problems alone.
+  if (isUntouchedDefault(status) ? isFollowing || companion?.state === "down" : isFollowing && status.format)
     return true;
   const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
   if (isUntouchedDefault(status)) return all.some((other) => other !== status && other.format) || unpaired.length > 0;

@@ -4,6 +4,7 @@ import { holdUpOf } from "../alignment/link";
 import { titleOfMemory } from "../alignment/memory";
 import { blockedBy } from "../alignment/outbox-row";
 import { jams } from "../alignment/vault";
+import { isOfJournal } from "../sources/registry";
 import { type Need, need, needOfSession } from "./need";
 import type { Overview } from "./overview";
 import { openSession, openSettings } from "./problem";
@@ -44,7 +45,9 @@ function inDoubt(overview: Overview): Need[] {
   const session = overview.inDoubt && overview.sessions.get(overview.inDoubt);
   if (!session) return [];
   const { id, wish, unflushedAt, activeAt } = session;
-  const what = "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
+  const what = isOfJournal(session)
+    ? "waits, since its folder cannot be found, and a privacy rule may cover it."
+    : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
   const since = wish?.at ?? unflushedAt ?? activeAt;
   return [needOfSession(overview, id, "in-doubt", { id: "", what, since, cure: openSession(id) })];
 }

@@ -2,7 +2,7 @@
 
 import type { Config } from "../settings/settings";
 import type { SessionFacts } from "../transcript/facts";
-import { aliasesOf, isWithin, type Project, spelled } from "../transcript/project";
+import { aliasesOf, isWithin, joinRepositories, type Project, spelled } from "../transcript/project";
 import type { Session } from "../transcript/records";
 import { folderRule } from "./folder-rule";
 
@@ -10,33 +10,58 @@ export type Placed = Pick<Session, "directory" | "movedFrom"> & { about: Pick<Se
 
 const folded = (folder: string): string => spelled(folder).toLowerCase();
 
-/** The folders of all repositories, the innermost first. A list of projects is never changed in place. */
-const indexes = new WeakMap<readonly Project[], [folder: string, Project][]>();
+interface Atlas {
+  projects: Project[];
+  /** The folders of all repositories, the innermost first. */
+  index: [folder: string, Project][];
+}
 
-function repositoryAt(folder: string, projects: readonly Project[]): Project | undefined {
-  const index =
-    indexes.get(projects) ??
-    projects
-      .flatMap((project) =>
-        project.root ? project.folders.map((own): [string, Project] => [folded(own), project]) : [],
-      )
-      .sort(([a], [b]) => b.length - a.length);
-  indexes.set(projects, index);
+function drawAtlas(projects: Project[]): Atlas {
+  // Joined repositories share one list of folders.
+  const distinct = new Map(projects.flatMap((project) => (project.root ? [[project.folders, project]] : [])));
+  const index = [...distinct].flatMap(([folders, project]) =>
+    folders.map((own): [string, Project] => [folded(own), project]),
+  );
+  return { projects, index: index.sort(([a], [b]) => b.length - a.length) };
+}
+
+/** A list of projects is never changed in place. */
+const atlases = { now: new WeakMap<object, Atlas>(), ever: new WeakMap<object, Atlas>() };
+
+/** "ever" is for keeping local: changing a clone's origin must not send what a rule has covered. */
+function atlasOf({ projects = [] }: Pick<Config, "projects">, when: keyof typeof atlases = "now"): Atlas {
+  const atlas = atlases[when].get(projects) ?? drawAtlas(joinRepositories(projects, when === "ever"));
+  atlases[when].set(projects, atlas);
+  return atlas;
+}
+
+function repositoryAt(folder: string, { index }: Atlas): Project | undefined {
   const path = folded(folder);
   return index.find(([outer]) => path.startsWith(outer))?.[1];
 }
 
-export const projectOf = ({ about, directory }: Placed, { projects = [] }: Config): Project | undefined =>
-  projects.find(({ id }) => id === about?.projectId) ?? repositoryAt(directory, projects);
+const projectIn = (atlas: Atlas, { about, directory }: Placed): Project | undefined =>
+  atlas.projects.find(({ id }) => id === about?.projectId) ?? repositoryAt(directory, atlas);
+
+export const projectOf = (session: Placed, config: Config): Project | undefined => projectIn(atlasOf(config), session);
 
 /** The folder by which a session's project is named. */
 export const homeOf = (session: Placed, config: Config): string =>
   projectOf(session, config)?.root ?? session.directory;
 
-/** Whether the engine has said all that it can of the session's project. */
-export function isProjectKnown({ about, directory }: Placed, { projects = [] }: Pick<Config, "projects">): boolean {
-  if (!about?.projectId) return directory !== "";
-  return projects.some(({ id, folders }) => id === about.projectId && folders.some((own) => isWithin(directory, own)));
+/** Whether the engine, or the companion, has said all that it can of the session's project. */
+export function isProjectKnown(
+  { about, directory, movedFrom = [] }: Placed,
+  config: Pick<Config, "projects">,
+): boolean {
+  const { projects = [] } = config;
+  if (about?.projectId)
+    return projects.some(
+      ({ id, folders }) => id === about.projectId && folders.some((own) => isWithin(directory, own)),
+    );
+  const isLost = (folder: string): boolean =>
+    projects.some(({ gone, folders }) => gone && folders.includes(folder)) && !repositoryAt(folder, atlasOf(config));
+  return directory !== "" && (about?.projectId === null || ![directory, ...movedFrom].some(isLost));
 }
 
 interface Place {
@@ -46,26 +71,27 @@ interface Place {
 }
 
 /** One for each folder that the session has been in. */
-function placesOf(session: Placed, config: Config): Place[] {
+function placesOf(session: Placed, atlas: Atlas): Place[] {
   const place = (folder: string, project?: Project): Place => ({
     project,
-    folders: [folder, ...aliasesOf(folder, config.projects ?? []), ...(project?.folders ?? [])].filter(Boolean),
+    folders: [folder, ...aliasesOf(folder, atlas.projects), ...(project?.folders ?? [])].filter(Boolean),
   });
-  const earlier = (session.movedFrom ?? []).map((folder) => place(folder, repositoryAt(folder, config.projects ?? [])));
-  return [place(session.directory, projectOf(session, config)), ...earlier];
+  const earlier = (session.movedFrom ?? []).map((folder) => place(folder, repositoryAt(folder, atlas)));
+  return [place(session.directory, projectIn(atlas, session)), ...earlier];
 }
 
 /** A rule that names any part of a repository keeps all of it local. */
 export function keepsLocal(typed: string, session: Placed, config: Config): boolean {
   const { path, absolute } = folderRule(typed);
   const wanted = path.toLowerCase();
-  const around = absolute ? repositoryAt(path, config.projects ?? []) : undefined;
+  const atlas = atlasOf(config, "ever");
+  const around = absolute ? repositoryAt(path, atlas) : undefined;
   const matches = (folder: string): boolean =>
     absolute ? folded(folder).startsWith(wanted) : folded(folder).includes(wanted);
   // A name such as `acme/docs` may begin with the end of a repository's folder.
   const starts = absolute ? [] : [...wanted.matchAll(/(?<=.)\//g)].map(({ index }) => wanted.slice(0, index + 1));
   const leadsInto = (folder: string): boolean => starts.some((start) => folded(folder).endsWith(start));
-  return placesOf(session, config).some(
+  return placesOf(session, atlas).some(
     ({ project, folders }) =>
       folders.some(matches) || (!!project?.root && (project.root === around?.root || project.folders.some(leadsInto))),
   );
@@ -74,7 +100,7 @@ export function keepsLocal(typed: string, session: Placed, config: Config): bool
 /** Every place that the session has been in must be chosen. */
 export function choose(typed: readonly string[], session: Placed, config: Config): boolean {
   const paths = typed.map(folderRule).flatMap(({ path, absolute }) => (absolute ? path : []));
-  return placesOf(session, config).every(({ folders }) =>
+  return placesOf(session, atlasOf(config)).every(({ folders }) =>
     folders.some((folder) => paths.some((path) => isWithin(folder, path))),
   );
 }

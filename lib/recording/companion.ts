@@ -10,12 +10,13 @@ import { folderRule } from "../privacy/folder-rule";
 import { type Companion, CompanionGone, connectCompanion, type Port, type PortListener } from "../sources/companion";
 import { type Notice, PROTOCOL, type Run } from "../sources/companion-protocol";
 import { sourceOf } from "../sources/registry";
+import { dropCursor, dropCursors, seenFiles } from "../store/cursors";
 import { isStorageError } from "../store/database";
-import { dropCursor, dropCursors, seenFiles } from "../store/journals";
+import { endUnread } from "../store/journals";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
 import { same } from "../transcript/digest";
 import { noteRuns } from "./companion-runs";
-import { createFileQueue, type FileQueue } from "./file-queue";
+import { createFileQueue } from "./file-queue";
 import { type Following, followFile } from "./follow-file";
 import { createLocator } from "./projects";
 
@@ -27,7 +28,6 @@ export interface CompanionAccess {
 
 interface Connection extends Following {
   notices: Notice[];
-  queue: FileQueue;
   runs: Run[];
   listed?: Extract<Notice, { notice: "listed" }>;
 }
@@ -87,8 +87,8 @@ export function createCompanionFollower(
       companion.close();
       return fail(status, "outdated", `Its version, ${version}, does not fit this Keptlog`);
     }
-    // Installing it again, as an update does, must not turn what was said meanwhile into history.
-    const liveFrom = status.liveFrom ?? Math.max(status.onAt, Math.min(installedAt, ctx.now()));
+    // An update keeps its time of install, and removing it does not.
+    const liveFrom = Math.max(status.liveFrom ?? status.onAt, Math.min(installedAt, ctx.now()));
     connection = {
       ctx,
       companion,
@@ -146,7 +146,17 @@ export function createCompanionFollower(
     const { listed } = connected;
     if (!listed) return NEVER;
     await readNext(connected, delays.catchUpMs);
-    const failure = queue.failure();
+    const failures = queue.failures();
+    const [failure] = failures;
+    if (
+      queue.size() === 0 &&
+      (await endUnread(
+        db,
+        failures.map(({ key }) => key),
+        ctx.now(),
+      ))
+    )
+      onNews();
     const backlog = queue.size() < BACKLOG ? undefined : BACKLOG * Math.floor(queue.size() / BACKLOG);
     await change(status, { folders: listed.folders, unread: listed.unreadable ?? failure?.cause, backlog });
     return queue.size() > 0 ? 0 : (failure?.retryAt ?? NEVER);
@@ -155,7 +165,10 @@ export function createCompanionFollower(
   return async () => {
     const [isPermitted, stored] = await Promise.all([access.permitted(), getMeta(db, "companion")]);
     if (!isPermitted) {
-      if (stored) await disconnect().then(() => deleteMeta(db, "companion"));
+      if (!stored) return NEVER;
+      await endUnread(db, [], ctx.now());
+      await disconnect();
+      await deleteMeta(db, "companion");
       return NEVER;
     }
     const status: CompanionStatus = stored ?? { state: "unknown", failures: 0, onAt: ctx.now() };

@@ -4,13 +4,15 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Context } from "../loops/context";
 import type { Companion } from "../sources/companion";
-import type { FileName, Piece, Resume, SeenFile } from "../sources/companion-protocol";
+import type { Piece, Resume, SeenFile } from "../sources/companion-protocol";
 import type { Patches } from "../sources/journal-patches";
 import { isPacked } from "../sources/journal-paths";
-import { BATCH, type Bookmark, DAMAGED, isResumable, startReading, TOO_LONG } from "../sources/journal-reading";
+import { BATCH, type Bookmark, isResumable, startReading } from "../sources/journal-reading";
 import { sourceOf } from "../sources/registry";
 import { unpacked } from "../sources/unpack";
-import { type Cursor, getCursor, recordStretch } from "../store/journals";
+import { type Cursor, cursorToResume } from "../store/cursors";
+import { recordStretch } from "../store/journals";
+import { type FileQueue, keyOf, seenAs } from "./file-queue";
 
 export interface Following {
   ctx: Context;
@@ -19,10 +21,8 @@ export interface Following {
   liveFrom: number;
   /** Resolves once it is stored which projects the folders belong to. */
   locate(folders: string[]): Promise<void>;
+  queue: FileQueue;
 }
-
-export const keyOf = ({ format, path }: FileName): string => `${format}/${path}`;
-export const seenAs = (file: SeenFile): string => `${keyOf(file)} ${file.stamp}`;
 
 const START: Resume = { offset: 0 };
 
@@ -33,9 +33,9 @@ function bytesOf({ bytes }: Piece): Uint8Array<ArrayBuffer> {
   return array;
 }
 
-function skippedEntries(file: SeenFile, { skipped }: Patches, { sessionIds }: Cursor): LogEntry[] {
+function skippedEntries(file: SeenFile, { skipped, lost }: Patches, { sessionIds }: Cursor): LogEntry[] {
   return [...skipped].map(([what, count]) => ({
-    code: what === DAMAGED || what === TOO_LONG ? "journal.skipped" : "stream.unknown-event",
+    code: lost.has(what) ? "journal.skipped" : "stream.unknown-event",
     sessionId: sessionIds.at(-1),
     message: `Skipped ${plural(count, "line")} of ${sourceOf(file.format).agent}'s ${file.path}: ${what}`,
     fold: what,
@@ -43,13 +43,14 @@ function skippedEntries(file: SeenFile, { skipped }: Patches, { sessionIds }: Cu
 }
 
 async function save(following: Following, file: SeenFile, patches: Patches, cursor: Cursor): Promise<void> {
-  const { ctx, liveFrom } = following;
+  const { ctx, liveFrom, queue } = following;
   const told = [...patches.sessions.values()];
   await following.locate(told.flatMap(({ info }) => info.folders ?? []));
   const ids = told.flatMap(({ info, messages }) => (messages.size > 0 ? info.id : []));
   cursor.sessionIds = [...new Set([...cursor.sessionIds, ...ids])];
-  const lost = (patches.skipped.get(DAMAGED) ?? 0) + (patches.skipped.get(TOO_LONG) ?? 0);
-  const logs = await recordStretch(ctx.db, { patches, cursor, lost }, liveFrom, ctx.now());
+  const isLast = cursor.seen !== undefined && queue.isOnly(file);
+  const { logs, again } = await recordStretch(ctx.db, { patches, cursor, isLast }, liveFrom, ctx.now());
+  queue.again(again);
   ctx.log([...logs, ...skippedEntries(file, patches, cursor)]);
 }
 
@@ -72,7 +73,7 @@ async function readPacked(following: Following, file: SeenFile): Promise<void> {
     }
   }
   const { reading, decoder } = await readerOf(file);
-  const cursor: Cursor = { key: keyOf(file), resume: START, sessionIds: [] };
+  const cursor: Cursor = { key: keyOf(file), resume: START, sessionIds: [], awaited: [] };
   let unsaved = 0;
   for await (const bytes of unpacked(pieces())) {
     reading.feed(decoder.decode(bytes, { stream: true }));
@@ -88,7 +89,15 @@ async function readPacked(following: Following, file: SeenFile): Promise<void> {
 async function readPlain(following: Following, file: SeenFile, stored: Cursor | undefined): Promise<boolean> {
   const { format, path } = file;
   const { reading, decoder, bookmark } = await readerOf(file, stored?.bookmark);
-  const cursor: Cursor = { key: keyOf(file), resume: START, sessionIds: [], ...stored, bookmark, seen: undefined };
+  const cursor: Cursor = {
+    key: keyOf(file),
+    resume: START,
+    sessionIds: [],
+    awaited: [],
+    ...stored,
+    bookmark,
+    seen: undefined,
+  };
   const began = cursor.resume.offset;
   const isFull = (): boolean => cursor.resume.offset - began >= BATCH && isResumable(bookmark);
   for (let from = cursor.resume; !cursor.seen && !isFull(); ) {
@@ -117,5 +126,5 @@ async function readPlain(following: Following, file: SeenFile, stored: Cursor | 
 /** Reads a batch, and resolves with whether that was the last. */
 export async function followFile(following: Following, file: SeenFile): Promise<boolean> {
   if (isPacked(file.path)) return readPacked(following, file).then(() => true);
-  return readPlain(following, file, await getCursor(following.ctx.db, keyOf(file)));
+  return readPlain(following, file, await cursorToResume(following.ctx.db, keyOf(file)));
 }

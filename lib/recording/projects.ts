@@ -41,10 +41,11 @@ async function addProjects({ db, now }: Context, told: Project[]): Promise<void>
   if (settings.localProjects.length > 0 || settings.onlyChosen) await restateAll(db, now());
 }
 
-function projectsAt({ folder, real, repository }: Location): Project[] {
+function projectsAt({ folder, real, repository, isGone }: Location, known: readonly Project[]): Project[] {
   const link = spelled(folder) === spelled(real) ? [] : [folder];
   const links = link.map((from) => ({ id: `link ${from}`, folders: [from, real], located: true }));
-  if (!repository) return links;
+  const absence = { id: `folder ${folder}`, folders: [folder], gone: isGone };
+  if (!repository) return isGone || known.some(({ id }) => id === absence.id) ? [...links, absence] : links;
   const { root, checkout, origin } = repository;
   return [...links, { id: `repository ${root}`, root, origin, folders: [root, checkout, ...link], located: true }];
 }
@@ -60,7 +61,11 @@ export function createLocator(ctx: Context, companion: Companion): (folders: str
       [...new Set(folders)].filter((folder) => !asked.has(folder)),
       FOLDERS_AT_ONCE,
     )) {
-      await addProjects(ctx, (await companion.ask("locate", some)).flatMap(projectsAt));
+      const [locations, { projects = [] }] = await Promise.all([companion.ask("locate", some), readConfig(ctx.db)]);
+      await addProjects(
+        ctx,
+        locations.flatMap((location) => projectsAt(location, projects)),
+      );
       for (const folder of some) asked.add(folder);
     }
   };

@@ -115,7 +115,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         const accepted = new Set([
           ...link.accepted,
           ...link.strangers,
-          ...(link.twin ? [link.twin] : []),
+          ...(link.twin && holdUpOf(link) === "twin" ? [link.twin] : []),
           ...doubled,
           ...foreign.map((row) => row.id),
         ]);

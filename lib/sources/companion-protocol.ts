@@ -37,6 +37,8 @@ export interface Location {
   folder: string;
   /** With every link resolved. */
   real: string;
+  /** It does not exist, or could not be looked at. */
+  isGone: boolean;
   /** `root` is the main checkout, also of a worktree. `origin` is a host and a path, and never has a login. */
   repository?: { root: string; checkout: string; origin?: string };
 }

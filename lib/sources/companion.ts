@@ -16,10 +16,9 @@ export interface Port {
 
 /** The connection has ended, or was never made. */
 export class CompanionGone extends Error {}
-/** It could not do what was asked, and still runs. */
-export class CompanionRefusal extends Error {}
 
 export interface Companion {
+  /** Rejects with a plain error if it could not do what was asked, and still runs. */
   ask<Ask extends keyof Requests>(ask: Ask, ...args: Parameters<Requests[Ask]>): Promise<ReturnType<Requests[Ask]>>;
   /** Set once the connection has ended. */
   gone?: CompanionGone;
@@ -57,7 +56,7 @@ export function connectCompanion(
           clearTimeout(timer);
           waiting.delete(id);
           if (reply instanceof CompanionGone) reject(reply);
-          else if ("error" in reply) reject(new CompanionRefusal(reply.error));
+          else if ("error" in reply) reject(new Error(reply.error));
           else resolve(reply.result as ReturnType<Requests[typeof ask]>);
         });
         port.post({ id, ask, args } as Request);

@@ -27,9 +27,16 @@ export interface Patches {
   sessions: Map<SessionId, SessionPatch>;
   /** How many lines of each kind were not understood. */
   skipped: Map<string, number>;
+  /** Those of the kinds that leave a hole in the conversation. */
+  lost: Set<string>;
 }
 
-export const noPatches = (format: string): Patches => ({ format, sessions: new Map(), skipped: new Map() });
+export const noPatches = (format: string): Patches => ({
+  format,
+  sessions: new Map(),
+  skipped: new Map(),
+  lost: new Set(),
+});
 
 /** A file can make up any number of kinds. */
 const MOST_KINDS = 50;
@@ -48,7 +55,7 @@ function withoutUndefined(record: object): object {
 }
 
 /** `place.last` is the position of the file's latest message, which the next one follows whatever its time. */
-export function createPatcher({ sessions, skipped }: Patches, place: { last?: Position }): Patcher {
+export function createPatcher({ sessions, skipped, lost }: Patches, place: { last?: Position }): Patcher {
   function sessionOf(id: SessionId): SessionPatch {
     const session = sessions.get(id) ?? { info: { id }, messages: new Map() };
     sessions.set(id, session);
@@ -80,6 +87,10 @@ export function createPatcher({ sessions, skipped }: Patches, place: { last?: Po
       patch.endedAt = Math.max(patch.endedAt, time);
     },
     skip: (what) => countSkipped(skipped, what),
+    lose(what) {
+      countSkipped(skipped, what);
+      lost.add(what);
+    },
   };
 }
 

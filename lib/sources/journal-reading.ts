@@ -4,7 +4,7 @@ import type { Position } from "../transcript/ids";
 import { FRAME_LIMIT } from "./engine";
 import type { FileContent } from "./file-content";
 import { isLine, type Journal, type Line } from "./journal";
-import { countSkipped, createPatcher, noPatches, type Patches, patched } from "./journal-patches";
+import { createPatcher, noPatches, type Patches, patched } from "./journal-patches";
 import type { FileSession, Source } from "./source";
 
 /** All that is needed to go on after a whole line. */
@@ -19,9 +19,9 @@ export const isResumable = ({ last }: Bookmark): boolean => last !== undefined;
 /** About this much of a file is written in one transaction. */
 export const BATCH = 4_000_000;
 
-export const DAMAGED = "not JSON";
+const DAMAGED = "not JSON";
 export const CUT_OFF = "cut off at the end of the file";
-export const TOO_LONG = `longer than ${FRAME_LIMIT / 2 ** 20} MB`;
+const TOO_LONG = `longer than ${FRAME_LIMIT / 2 ** 20} MB`;
 
 export function parseLine(text: string): Line | undefined {
   // A crash can leave zeros where a line was to be, and joined files have a byte-order mark each.
@@ -57,7 +57,7 @@ export function startReading(format: string, journal: Journal, bookmark: Bookmar
   function endLine(): void {
     const line = begun && parseLine(begun);
     if (line) journal.read(bookmark.state, line, patcher);
-    else if (begun === null || begun.trim()) countSkipped(patches.skipped, begun === null ? TOO_LONG : DAMAGED);
+    else if (begun === null || begun.trim()) patcher.lose(begun === null ? TOO_LONG : DAMAGED);
     begun = "";
   }
   return {

@@ -39,6 +39,8 @@ export interface Patcher {
   add(message: MessageRef, partId: string, time: number, data: object): void;
   /** Counts a line that is not understood, under a name for its kind. */
   skip(what: string): void;
+  /** The same, for a line that is known to be of the conversation, which therefore has a hole. */
+  lose(what: string): void;
 }
 
 export interface Journal<State = unknown> {

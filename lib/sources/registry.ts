@@ -63,3 +63,5 @@ export const sessionFrom = (id: SessionId, format: string, info: Raw): SourceSes
   info,
   about: sourceOf(format).interpreter.session(info),
 });
+
+export const isOfJournal = ({ format }: { format?: string }): boolean => !!sourceOf(format).journal;

@@ -6,8 +6,6 @@ import { describe } from "../connection/failure";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-export class BrokenArchive extends Error {}
-
 const UNPACKERS = [
   { magic: [0x1f, 0x8b], Unpacker: Gunzip },
   { magic: [0x28, 0xb5, 0x2f, 0xfd], Unpacker: Decompress },
@@ -27,7 +25,7 @@ export async function* unpacked(pieces: AsyncIterable<Bytes>): AsyncGenerator<By
     try {
       unpacker?.push(bytes, isLast);
     } catch (error) {
-      throw new BrokenArchive(`The compressed file is damaged or cut short (${describe(error)}).`);
+      throw new Error(`The compressed file is damaged or cut short (${describe(error)}).`);
     }
     return ready.splice(0).filter(({ length }) => length > 0);
   }

@@ -41,7 +41,17 @@ const ConfigSchema: v.GenericSchema<unknown, Config> = v.object({
   connection: v.nullable(ConnectionSchema),
   former: v.optional(v.array(ConnectionSchema)),
   projects: v.optional(
-    v.array(v.object({ id: text, root: v.optional(text), folders: texts, located: flag, origin: v.optional(text) })),
+    v.array(
+      v.object({
+        id: text,
+        root: v.optional(text),
+        folders: texts,
+        located: flag,
+        origin: v.optional(text),
+        origins: v.optional(texts),
+        gone: flag,
+      }),
+    ),
   ),
 });
 

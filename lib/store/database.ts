@@ -11,8 +11,8 @@ import type { Body, Chunk, ChunkKey, Gap, Incident, Message, Session } from "../
 import type { Ledger, Total } from "../usage/ledger";
 import type { BacklogRow } from "./backlog";
 import type { CopiedFile } from "./copies";
+import type { Cursor } from "./cursors";
 import type { Tombstone } from "./draft/tombstone";
-import type { Cursor } from "./journals";
 import type { Bin, Pack, PackKey, Stripe } from "./packs";
 import type { Span, StaleRow } from "./stale";
 import type { TotalKey } from "./totals";

@@ -1,52 +1,54 @@
-// Writing what a journal says, and how far the companion's files have been read.
+// Writing what a journal says.
 
 import type { LogEntry } from "../log/codes";
-import type { Resume } from "../sources/companion-protocol";
 import type { Patches } from "../sources/journal-patches";
-import type { Bookmark } from "../sources/journal-reading";
-import type { MessageKey, SessionId } from "../transcript/ids";
+import { isOfJournal } from "../sources/registry";
+import type { MessageKey } from "../transcript/ids";
+import type { Session } from "../transcript/records";
+import { type Cursor, dropCursorsAwaiting } from "./cursors";
 import type { Database } from "./database";
 import { applyPatches, type Imported } from "./draft/apply-patches";
+import type { Draft } from "./draft/draft";
 import { noteSkipped } from "./draft/runs";
-import { edit, type Scope, transact } from "./edit";
+import { edit, editSessions, type Scope, transact } from "./edit";
+import { passOn } from "./late-origins";
+import { getSessions } from "./sessions";
 
 export type { Imported };
 
-export interface Cursor {
-  /** The file's format and path. A file that has moved is read anew, which adds nothing twice. */
-  key: string;
-  /** Indexed. The key and the file's stamp, if it was then read to its end. */
-  seen?: string;
-  resume: Resume;
-  bookmark?: Bookmark;
-  /** Those that it has told of lately. */
-  sessionIds: SessionId[];
+interface Written {
+  logs: LogEntry[];
+  /** Those of the patches' sessions that are stored. */
+  after: Session[];
 }
 
-export const getCursor = (db: Database, key: string): Promise<Cursor | undefined> => db.cursors.get(key);
-
-export const seenFiles = async (db: Database): Promise<Set<unknown>> =>
-  new Set(await db.cursors.orderBy("seen").keys());
-
-export async function dropCursors(db: Database, isGone: (key: string) => boolean): Promise<void> {
-  await db.cursors.bulkDelete((await db.cursors.toCollection().primaryKeys()).filter(isGone));
-}
-
-export const dropCursor = (db: Database, key: string): Promise<void> => db.cursors.delete(key);
-
-/** No message of a session that we lack can be stored, so none is asked for. */
-async function scopeOf(db: Database, { sessions }: Patches, also: SessionId[] = []): Promise<Scope> {
-  const known = (await db.sessions.bulkGet([...sessions.keys()])).flatMap((session) => session?.id ?? []);
-  const messages = known.flatMap((id) =>
+/** Runs inside a transaction. */
+async function write(
+  db: Database,
+  { sessions }: Patches,
+  scope: Scope,
+  now: number,
+  change: (draft: Draft) => void,
+): Promise<Written> {
+  const before = await getSessions(db, [...sessions.keys()]);
+  // No message of a session that we lack can be stored, so none is asked for.
+  const messages = before.flatMap(({ id }) =>
     [...(sessions.get(id)?.messages.keys() ?? [])].map((own): MessageKey => [id, own]),
   );
-  return { sessionIds: [...sessions.keys(), ...also], messages, bodies: true };
+  const sessionIds = [...sessions.keys(), ...scope.sessionIds];
+  let drafted: Draft | undefined;
+  const logs = await edit(db, { ...scope, sessionIds, messages, bodies: true }, now, (draft) => {
+    change((drafted = draft));
+  });
+  const after = [...sessions.keys()].flatMap((id) => drafted?.sessions.get(id) ?? []);
+  await passOn(db, before, after, now);
+  return { logs, after };
 }
 
 export function importPatches(db: Database, patches: Patches, now: number): Promise<Imported[]> {
   return transact(db, async () => {
     let imported: Imported[] = [];
-    await edit(db, { ...(await scopeOf(db, patches)), revives: true }, now, (draft) => {
+    await write(db, patches, { sessionIds: [], revives: true }, now, (draft) => {
       imported = applyPatches(draft, patches, Number.POSITIVE_INFINITY);
     });
     return imported;
@@ -57,24 +59,51 @@ export interface Stretch {
   patches: Patches;
   /** Where the file's next stretch begins. */
   cursor: Cursor;
-  /** How many of its lines were damaged or too long. */
-  lost: number;
+  /** Nothing more of this file, or of any other, is to be read. */
+  isLast: boolean;
 }
 
 /**
- * Moves the cursor in the same transaction. Until the file's end its sessions are unread, and so not delivered: a later
- * line may show that a message is a fork's copy, was taken back, or was said in a folder that is kept local.
+ * Moves the cursor in the same transaction, and resolves with the files to read `again`. While more is to be read, its
+ * sessions are unread, and so not delivered: a later line, or another file, may show that a message is a fork's copy, was
+ * taken back, or comes of a folder that is kept local.
  */
-export function recordStretch(db: Database, stretch: Stretch, liveFrom: number, now: number): Promise<LogEntry[]> {
-  const { patches, cursor, lost } = stretch;
+export function recordStretch(
+  db: Database,
+  { patches, cursor, isLast }: Stretch,
+  liveFrom: number,
+  now: number,
+): Promise<{ logs: LogEntry[]; again: string[] }> {
+  const { sessionIds } = cursor;
+  const lost = [...patches.lost].reduce((sum, what) => sum + (patches.skipped.get(what) ?? 0), 0);
   return transact(db, async () => {
-    await db.cursors.put(cursor);
-    return edit(db, await scopeOf(db, patches, cursor.sessionIds), now, (draft) => {
+    const told = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
+    const again = await dropCursorsAwaiting(db, told);
+    const { logs, after } = await write(db, patches, { sessionIds }, now, (draft) => {
       applyPatches(draft, patches, liveFrom);
-      for (const session of cursor.sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
-        session.unreadSince = cursor.seen ? undefined : now;
-        if (lost > 0 && session.activeAt >= liveFrom) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
+      for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
+        const isLive = session.activeAt >= liveFrom;
+        if (!cursor.seen || (isLive && (!isLast || again.length > 0))) session.unreadSince ??= now;
+        if (lost > 0 && isLive) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
       }
     });
+    const held = new Set([...told, ...after.map(({ id }) => id)]);
+    cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !held.has(id));
+    await db.cursors.put(cursor);
+    return { logs, again };
   });
+}
+
+/** For when all has been read but the `failing` files. Resolves with whether any session had waited for that. */
+export async function endUnread(db: Database, failing: string[], now: number): Promise<boolean> {
+  const unread = await db.sessions.orderBy("unreadSince").filter(isOfJournal).primaryKeys();
+  if (unread.length === 0) return false;
+  const halfRead = (await db.cursors.bulkGet(failing)).flatMap((cursor) =>
+    cursor?.seen ? [] : (cursor?.sessionIds ?? []),
+  );
+  const read = unread.filter((id) => !halfRead.includes(id));
+  await editSessions(db, read, now, (session) => {
+    session.unreadSince = undefined;
+  });
+  return read.length > 0;
 }

@@ -81,7 +81,13 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     })
     // The background builds the index once it finds that there is none.
     .upgrade(onlyAllow);
-  db.version(DATABASE_FORMAT).stores({ cursors: "key, seen" }).upgrade(onlyAllow);
+  db.version(DATABASE_FORMAT)
+    .stores({
+      cursors: "key, seen, *awaited",
+      sessions:
+        "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins",
+    })
+    .upgrade(onlyAllow);
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
 }

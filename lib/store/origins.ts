@@ -1,7 +1,7 @@
 // The sessions that one came from, as a subagent or a fork. It stays local if they do.
 // OpenCode 1 does not say what a fork was made of, so that is told by its title and by the messages that it copied.
 
-import { sessionFrom } from "../sources/registry";
+import { isOfJournal, sessionFrom } from "../sources/registry";
 import { recorded } from "../transcript/counts";
 import { digest } from "../transcript/digest";
 import type { Entry } from "../transcript/entry";
@@ -61,7 +61,8 @@ async function findOrigins(db: Database, draft: Draft, session: Session, changed
   const added = changed.map(({ message }) => message).filter((message) => !message.counted);
   const copies = [...stored, ...added].filter((message) => isForkCopy(message, session)).sort(byPosition);
   // The last copy leads to the session that was forked, and the first to where it all began, should those between be unknown.
-  const ends = copies.filter((_, i) => i === 0 || i === copies.length - 1);
+  // A journal's fork names its origin, which passes its own on whenever it is read.
+  const ends = isOfJournal(session) ? [] : copies.filter((_, i) => i === 0 || i === copies.length - 1);
   const found = await Promise.all([
     told ? byId(db, draft, told) : [],
     ...ends.map((copy) => findSpeakers(db, session, copy)),

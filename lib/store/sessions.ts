@@ -63,11 +63,14 @@ export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]
 
 /** These sessions, and all that came from them as subagents and forks, at any depth. */
 export async function offspringOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
-  const derived = await db.sessions.filter(({ origins, parentId }) => !!origins?.length || !!parentId).toArray();
   const found = new Set(ids);
-  for (const origin of found)
-    for (const session of derived)
-      if (session.parentId === origin || session.origins?.includes(origin)) found.add(session.id);
+  for (let latest = ids; latest.length > 0; ) {
+    const derived = latest.flatMap((id) =>
+      ["parentId", "origins"].map((index) => db.sessions.where(index).equals(id).primaryKeys()),
+    );
+    latest = [...new Set((await Promise.all(derived)).flat())].filter((id) => !found.has(id));
+    for (const id of latest) found.add(id);
+  }
   return [...found];
 }
 

@@ -11,6 +11,10 @@ export interface Project {
   located?: boolean;
   /** The host and path of the repository's remote. */
   origin?: string;
+  /** Every remote that it is known to have had. */
+  origins?: string[];
+  /** The companion could not find its one folder, which may have been a worktree of any repository. */
+  gone?: boolean;
 }
 
 /** One spelling for a folder, which ends in a slash. Its case is kept, but on a Windows drive. */
@@ -29,27 +33,41 @@ export const aliasesOf = (folder: string, projects: readonly Project[]): string[
     return end === undefined ? [] : folders.filter((own) => own !== end).map((own) => spelled(own) + inner);
   });
 
+/** The repositories that are connected by way of their signs, each group in the order of the list. */
+function groupsOf(projects: readonly Project[], signsOf: (project: Project) => string[]): Project[][] {
+  const bySign = new Map<string, Project[]>();
+  const repositories = projects.filter(({ root }) => root);
+  for (const project of repositories)
+    for (const sign of signsOf(project)) bySign.get(sign)?.push(project) ?? bySign.set(sign, [project]);
+  const groups = new Map<Project, Project[]>();
+  for (const project of repositories) {
+    const [reached, group] = [new Set(groups.has(project) ? [] : [project]), [] as Project[]];
+    for (const twin of reached) {
+      groups.set(twin, group);
+      for (const sign of signsOf(twin)) {
+        for (const other of bySign.get(sign) ?? []) reached.add(other);
+        bySign.delete(sign);
+      }
+    }
+    groups.get(project)?.push(project);
+  }
+  return [...new Set(groups.values())];
+}
+
 /**
  * A repository is one project, whoever tells of it. So those that share a folder or an origin with one that was located
  * get the same folders, origin and root. An agent's own root goes first, since its memories may be filed under that.
+ * With `ever`, an origin that has since been changed counts too.
  */
-function joinRepositories(projects: Project[]): Project[] {
-  const groups = new Map<string, Set<Project>>();
-  const signsOf = ({ folders, origin }: Project): string[] => [...folders.map(spelled), ...(origin ? [origin] : [])];
-  const repositories = projects.filter(({ root }) => root);
-  for (const project of repositories) {
-    const group = new Set([project, ...signsOf(project).flatMap((sign) => [...(groups.get(sign) ?? [])])]);
-    for (const sign of [...group].flatMap(signsOf)) groups.set(sign, group);
-  }
+export function joinRepositories(projects: readonly Project[], ever = false): Project[] {
+  const signsOf = ({ folders, origin, origins = [] }: Project): string[] =>
+    [...folders.map(spelled), origin ?? [], ever ? origins : []].flat();
   const joined = new Map<Project, Project>();
-  for (const group of new Set(groups.values())) {
-    const twins = [...group].sort(
-      (a, b) => Number(!!a.located) - Number(!!b.located) || projects.indexOf(a) - projects.indexOf(b),
-    );
-    if (!twins.some(({ located }) => located)) continue;
-    const folders = [...new Set(twins.flatMap((twin) => twin.folders))];
-    const origin = twins.findLast((twin) => twin.located && twin.origin)?.origin;
-    for (const twin of twins) joined.set(twin, { ...twin, folders, origin, root: twins[0]?.root });
+  for (const group of groupsOf(projects, signsOf).filter((twins) => twins.some(({ located }) => located))) {
+    const folders = [...new Set(group.flatMap((twin) => twin.folders))];
+    const root = (group.find(({ located }) => !located) ?? group[0])?.root;
+    const origin = group.find((twin) => twin.origin)?.origin;
+    for (const twin of group) joined.set(twin, { ...twin, folders, origin, root });
   }
   return projects.map((project) => joined.get(project) ?? project);
 }
@@ -60,7 +78,9 @@ export function mergeProjects(known: readonly Project[], told: readonly Project[
   for (const project of told) {
     const before = byId.get(project.id);
     const folders = [...new Set([...(before?.folders ?? []), ...project.folders])];
-    byId.set(project.id, { ...before, ...project, root: project.root ?? before?.root, folders });
+    const origins = [...new Set([before?.origins ?? [], project.origins ?? [], project.origin ?? []].flat())];
+    const root = project.root ?? before?.root;
+    byId.set(project.id, { ...before, ...project, root, folders, ...(origins.length > 0 && { origins }) });
   }
-  return joinRepositories([...byId.values()]);
+  return [...byId.values()];
 }

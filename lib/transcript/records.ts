@@ -71,7 +71,7 @@ export interface Session {
   directory: string;
   /** The other folders that it has been in, or a session that it came from. */
   movedFrom?: string[];
-  /** The sessions that it came from, as a subagent or a fork. Absent until they have been looked for. */
+  /** Indexed. The sessions that it came from, as a subagent or a fork. Absent until they have been looked for. */
   origins?: SessionId[];
   activeAt: number;
   /** The address that showed it last. Only a hint: engines can share a database. */
@@ -333,6 +333,9 @@ export const beginsTurn = ({ about, compaction }: Message): boolean => about?.ro
 
 /** Whether it is shown and counted. */
 export const isAudible = ({ about }: Pick<Message, "about">): boolean => !about?.silent;
+
+export const foldersOf = ({ directory, movedFrom = [] }: Session): string[] =>
+  [directory, ...movedFrom].filter(Boolean);
 
 export function noteMovedFrom(session: Session, directory: string): void {
   if (directory && !session.movedFrom?.includes(directory))

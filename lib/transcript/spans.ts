@@ -19,6 +19,10 @@ const PRIVATE = /<(\/?)private>/gi;
 
 export const withoutPrivate = (text: string): string => withoutSpans(text, PRIVATE, false);
 
+/** How many private spans are open after a stretch of text. Where one is, the text must not be cut into parts. */
+export const openPrivateSpans = (text: string, before = 0): number =>
+  [...text.matchAll(PRIVATE)].reduce((open, [, slash]) => (slash ? Math.max(0, open - 1) : open + 1), before);
+
 /** What `<private>` tags hold back. */
 export interface PrivateText {
   characters: number;

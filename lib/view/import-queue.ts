@@ -69,6 +69,8 @@ export function useImportQueue(): {
     job,
     add(picked) {
       setUnopened((count = 0) => count + picked.unopened);
+      for (const { name, cause } of picked.failed)
+        rows.push({ file: new File([], name), asItIs: false, outcome: { kind: "failed", cause } });
       for (const file of picked.files) {
         const row: ImportRow = { file, asItIs: false, outcome: { kind: "waiting" } };
         for (const list of [rows, waiting]) list.push(row);

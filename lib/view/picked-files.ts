@@ -1,11 +1,14 @@
 // Which of the files that the user has picked or dropped are opened, and in what order.
 // An agent's folder also holds its logins, so of a folder only what is on the list is.
 
+import { describe } from "../connection/failure";
 import { type FileKind, kindOfPicked } from "../sources/journal-paths";
 import { JOURNAL_PLACES } from "../sources/registry";
 
 export interface Picked {
   files: File[];
+  /** Files and folders that the browser would not open. */
+  failed: { name: string; cause: string }[];
   /** How many other files the folders held. */
   unopened: number;
 }
@@ -18,16 +21,25 @@ interface Candidate {
 
 const kindOf = ({ names }: Candidate): FileKind | undefined => kindOfPicked(JOURNAL_PLACES, names);
 
+const noteIn =
+  (failed: Picked["failed"], names: string[]) =>
+  (error: unknown): never[] => {
+    failed.push({ name: names.join("/"), cause: `It could not be opened: ${describe(error)}` });
+    return [];
+  };
+
 /** A title names a session that is already there. Otherwise files go as they were picked, and by path in a folder. */
-async function choose(candidates: Candidate[]): Promise<Picked> {
+async function choose(candidates: Candidate[], failed: Picked["failed"] = []): Promise<Picked> {
   const wanted = candidates.filter((candidate) => candidate.names.length === 1 || kindOf(candidate));
   const keyed = wanted.map((candidate) => ({
     candidate,
     key: `${Number(kindOf(candidate) === "titles")}${candidate.names.length > 1 ? candidate.names.join("/") : ""}`,
   }));
   keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)));
-  const files = await Promise.all(keyed.map(({ candidate }) => candidate.file()));
-  return { files, unopened: candidates.length - wanted.length };
+  const files = await Promise.all(
+    keyed.map(({ candidate }) => candidate.file().catch(noteIn(failed, candidate.names))),
+  );
+  return { files: files.flat(), failed, unopened: candidates.length - wanted.length };
 }
 
 export const fromInput = (files: File[]): Promise<Picked> =>
@@ -36,26 +48,29 @@ export const fromInput = (files: File[]): Promise<Picked> =>
 const isFolder = (entry: FileSystemEntry): entry is FileSystemDirectoryEntry => entry.isDirectory;
 const isFile = (entry: FileSystemEntry): entry is FileSystemFileEntry => entry.isFile;
 
-async function within(entry: FileSystemEntry, above: string[]): Promise<Candidate[]> {
+async function within(entry: FileSystemEntry, above: string[], failed: Picked["failed"]): Promise<Candidate[]> {
   const names = [...above, entry.name];
   if (isFile(entry)) return [{ names, file: () => new Promise((resolve, reject) => entry.file(resolve, reject)) }];
   const reader = isFolder(entry) ? entry.createReader() : undefined;
   const found: Candidate[][] = [];
   while (reader) {
     // It gives them a hundred at a time.
-    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject)).catch(
+      noteIn(failed, names),
+    );
     if (some.length === 0) break;
-    found.push(...(await Promise.all(some.map((inner) => within(inner, names)))));
+    found.push(...(await Promise.all(some.map((inner) => within(inner, names, failed)))));
   }
   return found.flat();
 }
 
 /** Call straight from the event, after which its items are gone. */
 export async function fromDrop({ items }: DataTransfer): Promise<Picked> {
+  const failed: Picked["failed"] = [];
   const dropped = [...items].map(async (item): Promise<Candidate[]> => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) return within(entry, []);
+    if (entry?.isDirectory) return within(entry, [], failed);
     return file ? [{ names: [file.name], file: async () => file }] : [];
   });
-  return choose((await Promise.all(dropped)).flat());
+  return choose((await Promise.all(dropped)).flat(), failed);
 }

@@ -10,7 +10,7 @@ function done(request) {
   });
 }
 
-onmessage = async ({ data: files }) => {
+self.onmessage = async ({ data: files }) => {
   const opening = indexedDB.open("baseline");
   opening.onupgradeneeded = () => opening.result.createObjectStore("lines", { autoIncrement: true });
   const db = await done(opening);

@@ -99,7 +99,7 @@ async function ours({ home, count }, heaps) {
   const ext = await launch("chromium");
   const page = await ext.open("sessions.html#/import");
   await quiet();
-  const timer = setInterval(async () => heaps.push(await heapOf(page)), 500);
+  const timer = setInterval(() => void heapOf(page).then((heap) => heaps.push(heap)), 500);
   const ms = await timeImport(
     page,
     home,

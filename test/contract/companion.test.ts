@@ -149,7 +149,8 @@ test("it finds a folder's real path, repository and origin, as Git does", async 
     checkout: git(folder, "rev-parse", "--show-toplevel").trim(),
     origin: "example.com/acme/shop",
   });
-  expect(found).toEqual([
+  expect(found.map(({ isGone }) => isGone)).toEqual([false, false, true, false, true]);
+  expect(found.map(({ isGone: _, ...rest }) => rest)).toEqual([
     { folder: link, real: inner, repository: repository(link) },
     { folder: worktree, real: worktree, repository: repository(worktree) },
     { folder: join(root, "deleted"), real: join(root, "deleted"), repository: repository(root) },

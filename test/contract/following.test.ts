@@ -13,19 +13,20 @@ import {
 import { basename, dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { whyPending } from "../../lib/alignment/explain-state.ts";
 import { needsOf } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { homeOf } from "../../lib/privacy/projects.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { readOverview, readStanding } from "../../lib/store/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
 import { exported } from "../fakes/files.ts";
-import { asLines, claudeSession, journalText, outlineOf } from "../fakes/journals.ts";
+import { asLines, claudeSession, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { promptsIn, startAgentModel } from "../rig/agent-model.ts";
-import { companionIn, installCompanion } from "../rig/companion.ts";
+import { companionIn, installCompanion, runCompanion } from "../rig/companion.ts";
 import {
   claude,
   claudeAsking,
@@ -41,7 +42,7 @@ import { until } from "../rig/process.ts";
 async function following(before = () => {}) {
   const place = newWorkplace(await startAgentModel());
   onTestFinished(() => place.model.stop());
-  await before(place);
+  before(place);
   await installCompanion(place.home);
   const w = { ...place, companion: companionIn(place.home) };
   w.open = async () => {
@@ -77,6 +78,13 @@ test("history stays local until it is sent, and a user with no engine has a good
   await w.commands.choose(session.id, "send");
   await expect.poll(() => w.sent(`cc-${session.id}`)).toEqual(["After", "Noted.", "Before", "Noted."]);
   await expect.poll(async () => verdictOf(await readOverview(w.db)).level).toBe("ok");
+});
+
+test("with the companion on and no agent to be found, the verdict is not good", async () => {
+  const w = await following(({ home }) => {
+    for (const folder of [".claude", ".codex"]) rmSync(join(home, folder), { recursive: true, force: true });
+  });
+  expect(verdictOf(await readOverview(w.db)).level).not.toBe("ok");
 });
 
 test("a file that moves, shrinks, is rewritten, is compressed or vanishes changes no message, and is followed on", async () => {
@@ -132,6 +140,80 @@ test("what a file says of its session before the first message is not lost", asy
   const { id, parent_thread_id: parentId } = JSON.parse(header).payload;
   await w.holds(id, 2);
   expect(await w.db.sessions.get(id)).toMatchObject({ parentId, directory: "/home/dev/garden" });
+});
+
+test("a title or a rewind that is read before its session is not lost", async () => {
+  const w = await following();
+  const [first, segment, index] = journalPaths("codex/rewind").map((path) => [
+    basename(path),
+    readFileSync(path, "utf8"),
+  ]);
+  const write = (path, text) => {
+    mkdirSync(dirname(join(w.home, ".codex", path)), { recursive: true });
+    writeFileSync(join(w.home, ".codex", path), text);
+  };
+  write(...index);
+  write(`archived_sessions/${segment[0]}`, segment[1].split(/(?<=\n)/)[0]);
+  await until("a look at them", async () => (await w.db.cursors.count()) === 2);
+  write(`archived_sessions/${first[0]}`, first[1]);
+  await expect.poll(() => w.db.sessions.toArray()).toMatchObject([{ about: { title: "Herbs", rewinds: [{}] } }]);
+});
+
+test("a session that was deleted here wakes up in its folder", async () => {
+  const w = await following();
+  const { id } = await codex.say(w, "One");
+  await w.holds(id, 2);
+  await w.commands.deleteSession(id, false);
+  await codex.say(w, "Two", { resume: id, folder: w.home });
+  await w.holds(id, 2);
+  await w.deliver(id);
+  expect([(await w.db.sessions.get(id)).directory, w.sent(`cx-${id}`)[0]]).toEqual([w.project, "Two"]);
+});
+
+test("nothing of a file is sent until its end has been read, however long that takes", async () => {
+  const w = await following();
+  await w.commands.saveSettings({
+    localProjects: [join(w.home, "secret")],
+    delays: { ...(await readConfig(w.db)).settings.delays, interruptedMs: 50 },
+  });
+  const session = claudeSession({ cwd: w.project });
+  const filler = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
+  const text = session.turn("One") + filler + asLines([session.user("Two", { cwd: join(w.home, "secret") })]);
+  w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_600_000;
+  session.write(w.home, text);
+  await until("the failure", async () => (await readOverview(w.db)).companion.unread);
+  await w.commands.flush(session.id);
+  await until("the request to be turned down", async () =>
+    (await w.logs("journal.unread")).some(({ count }) => count > 2),
+  );
+  expect(whyPending(await readStanding(w.db, session.id), false)).toBe("waiting for the rest of its transcript");
+  w.companion.refuses = undefined;
+  await expect.poll(() => w.counts(session.id)).toMatchObject({ local: 3, pending: 0, committed: 0 });
+});
+
+test("a session whose folder is gone waits while a rule may cover it", async () => {
+  const w = await following();
+  await w.commands.saveSettings({ localProjects: [w.project] });
+  symlinkSync("loop", join(w.home, "loop"));
+  const [gone, looped, plain] = ["removed", "loop", ""].map((name) => claudeSession({ cwd: join(w.home, name) }));
+  for (const session of [gone, looped, plain]) session.write(w.home, session.turn("One"));
+  for (const { id } of [gone, looped, plain]) await w.holds(id, 2).then(() => w.commands.flush(id));
+  await w.deliver(plain.id);
+  for (const { id } of [gone, looped])
+    expect(whyPending(await readStanding(w.db, id), false)).toBe("its project is not known yet");
+  await w.commands.choose(gone.id, "send", []);
+  await expect.poll(() => w.sent(`cc-${gone.id}`)).toEqual(["One", "Noted."]);
+});
+
+test("what is said between removing the companion and installing it again is history", async () => {
+  const w = await following();
+  w.stop();
+  await runCompanion(w.home, ["uninstall"]);
+  const session = claudeSession();
+  session.write(w.home, session.turn("Meanwhile"));
+  await installCompanion(w.home);
+  await w.open();
+  await expect.poll(() => w.counts(session.id)).toMatchObject({ local: 2, pending: 0 });
 });
 
 test("a line of any length, written in pieces that split its characters, arrives whole and under the browsers' limit", async () => {

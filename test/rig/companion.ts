@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { frameOf, onFrames } from "../../companion/frames.ts";
 import type { CompanionAccess } from "../../lib/recording/companion.ts";
-import { COMPANION_FILE, HOST_NAME } from "../../lib/sources/companion-protocol.ts";
+import { COMPANION_FILE, HOST_NAME, type Request } from "../../lib/sources/companion-protocol.ts";
 import { buildCompanion } from "../../scripts/build-companion.ts";
 import { buildFolder, chromiumId } from "./browser.ts";
 import { own, scratch } from "./process.ts";
@@ -33,6 +33,8 @@ export interface Started extends CompanionAccess {
   child?: ChildProcess;
   /** The length of the longest message that has come from it. */
   longest: number;
+  /** An injected fault: these requests fail, as when a disk does. */
+  refuses?: (request: Request) => boolean;
 }
 
 /** Finds it by its manifest, and fails in Chromium's words. */
@@ -57,7 +59,11 @@ export function companionIn(home: string, id = SOME_ID): Started {
       });
       child.on("close", () => listener.onClose("Native host has exited."));
       child.stdin.on("error", () => {});
-      return { post: (request) => void child.stdin.write(frameOf(request)), close: () => void child.stdin.end() };
+      const post = (request: Request): void => {
+        if (started.refuses?.(request)) listener.onMessage({ id: request.id, error: "EIO: i/o error, read" });
+        else child.stdin.write(frameOf(request));
+      };
+      return { post, close: () => void child.stdin.end() };
     },
   };
   return started;

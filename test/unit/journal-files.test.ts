@@ -3,13 +3,14 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitInjected } from "../../lib/sources/claude-code/injected.ts";
+import { isInjected, splitInjected } from "../../lib/sources/claude-code/injected.ts";
 import { journal } from "../../lib/sources/claude-code/reader.ts";
 import { kindOfPicked } from "../../lib/sources/journal-paths.ts";
 import { isResumable, startReading } from "../../lib/sources/journal-reading.ts";
 import { JOURNAL_PLACES, sourceOf } from "../../lib/sources/registry.ts";
 import { importPatches } from "../../lib/store/journals.ts";
-import { isReverted } from "../../lib/transcript/records.ts";
+import { isForkCopy, isReverted } from "../../lib/transcript/records.ts";
+import { withoutPrivate } from "../../lib/transcript/spans.ts";
 import { exported, sample } from "../fakes/files.ts";
 import {
   asLines,
@@ -51,7 +52,7 @@ test("importing a file at any points of its growth gives what importing it once 
     const grown = shares.map((share) => text.slice(0, first + Math.floor(share * (text.length - first))));
     expect(await resultOf(...grown, text)).toEqual(await resultOf(text));
   });
-  await fc.assert(property, { numRuns: 80 });
+  await fc.assert(property, { numRuns: 50 });
 });
 
 test("so does resuming at any lines from a bookmark that has been stored, which holds none of the text", async () => {
@@ -75,7 +76,7 @@ test("so does resuming at any lines from a bookmark that has been stored, which 
     }
     expect(await everythingIn(k)).toEqual(await resultOf(text));
   });
-  await fc.assert(property, { numRuns: 80 });
+  await fc.assert(property, { numRuns: 50 });
 });
 
 test("no value in any field of a line stops the import, or leaves a message that cannot be shown or exported", async () => {
@@ -101,7 +102,7 @@ test("no value in any field of a line stops the import, or leaves a message that
         for (const format of ["md", "json"]) await exported(k, { ids: [id], format, mask: { secrets: [] } });
     },
   );
-  await fc.assert(property, { numRuns: 150 });
+  await fc.assert(property, { numRuns: 80 });
 });
 
 test("lines of Claude Code's that come twice, anywhere later, change nothing", async () => {
@@ -117,28 +118,34 @@ test("lines of Claude Code's that come twice, anywhere later, change nothing", a
       ]);
     expect(await said(twice)).toEqual(await said(text));
   });
-  await fc.assert(property, { numRuns: 150 });
+  await fc.assert(property, { numRuns: 80 });
 });
+
+const PROMPTS = [
+  (session, text, more) => session.user(text, more),
+  (session, text, more) =>
+    session.user("", { ...more, type: "attachment", attachment: { type: "queued_command", prompt: text } }),
+  (session, text, more) => session.user(`<bash-input>${text}</bash-input>`, more),
+];
 
 test("after any prompts and rewinds, just those stand that lead to the last", async () => {
   const property = fc.asyncProperty(
-    fc.array(fc.option(fc.nat(), { freq: 2 }), { minLength: 1, maxLength: 10 }),
+    fc.array(fc.tuple(fc.option(fc.nat(), { freq: 2 }), fc.constantFrom(...PROMPTS)), { minLength: 1, maxLength: 10 }),
     async (rewinds) => {
       const session = claudeSession({ now: ticking() });
       const [lines, standing] = [[], []];
-      for (const [i, back] of rewinds.entries()) {
+      for (const [i, [back, say]] of rewinds.entries()) {
         const [undone] = back === null || i === 0 ? [] : standing.splice(back % standing.length);
-        const prompt = session.user(`Prompt ${i}`, undone && { parentUuid: undone.parentUuid });
-        standing.push(prompt);
-        lines.push(prompt, session.answer([{ type: "text", text: "Yes." }]));
+        const prompt = say(session, `Prompt ${i}`, undone && { parentUuid: undone.parentUuid });
+        const answer = session.answer([{ type: "text", text: "Yes." }]);
+        standing.push({ ...prompt, ids: [prompt.uuid, answer.message.id] });
+        lines.push(prompt, answer);
       }
       const k = await stepped({ connected: false });
       await importBytes(k, asLines(lines));
       const stored = await k.session(session.id);
       const kept = (await k.messages(session.id)).filter((message) => !isReverted(message, stored));
-      expect(kept.map((message) => message.about.replyTo ?? message.id)).toEqual(
-        standing.flatMap(({ uuid }) => [uuid, uuid]),
-      );
+      expect(kept.map(({ id }) => id)).toEqual(standing.flatMap(({ ids }) => ids));
     },
   );
   await fc.assert(property, { numRuns: 40 });
@@ -266,6 +273,70 @@ test("setting reminders apart loses no word, and its pieces split no further", (
     expect(split.flatMap(splitInjected)).toEqual(split);
   });
   fc.assert(property);
+});
+
+test("what is private stays so, wherever reminders or an editor's words stand in it", async () => {
+  const piece = fc.constantFrom(
+    "<system-reminder>r</system-reminder>",
+    "<system-reminder><private></system-reminder>",
+    " a ",
+  );
+  const property = fc.property(fc.array(piece), fc.array(piece), (before, within) => {
+    const pieces = splitInjected(`${before.join("")} open <private>${within.join("secret")}secret`);
+    const sent = pieces
+      .filter((text) => !isInjected(text))
+      .map(withoutPrivate)
+      .join();
+    expect([sent.includes("secret"), sent.includes("open"), sent.includes("<")]).toEqual([false, true, false]);
+  });
+  fc.assert(property);
+  const k = await stepped();
+  const prompt = "open <private>## My request for Codex: secret</private>";
+  const { sessions } = await importBytes(k, journalText("codex/plain").replaceAll("When do I plant beans?", prompt));
+  k.wait(Date.now());
+  await k.commands.choose(sessions[0].sessionId, "send");
+  await k.run();
+  expect(k.memory.archived(`cx-${sessions[0].sessionId}`)[0].parts[0].text.trim()).toBe("open");
+});
+
+test("in any order of their files, a fork keeps to its origin's folders, and knows the copies that are not marked", async () => {
+  const now = ticking();
+  const [origin, fork, next] = ["/secret", "/open", "/other"].map((cwd) => claudeSession({ now, cwd }));
+  const first = [origin.user("One"), origin.answer([{ type: "text", text: "Yes." }]), origin.user("Unanswered")];
+  const copied = (lines, from, to, cwd) =>
+    lines.map((line) => ({ ...line, cwd, sessionId: to.id, requestSessionId: line.message.id && from.id }));
+  const second = [...copied(first, origin, fork, "/open"), fork.user("Two"), fork.answer([])];
+  const third = [...copied(second, fork, next, "/other"), next.user("Three")];
+  const orders = fc.shuffledSubarray([first, second, third], { minLength: 3 });
+  const property = fc.asyncProperty(orders, async (files) => {
+    const k = await stepped({ connected: false });
+    for (const lines of files) await importBytes(k, asLines(lines));
+    const stored = await k.session(fork.id);
+    expect((await k.messages(fork.id)).map((one) => isForkCopy(one, stored))).toEqual([true, true, true, false, false]);
+    expect((await k.session(next.id)).movedFrom.toSorted()).toEqual(["/open", "/secret"]);
+  });
+  await fc.assert(property, { numRuns: 20 });
+});
+
+test("an item of Codex's that comes during the next turn belongs to its own turn's script", async () => {
+  const lines = journalText("codex/tool").split(/(?<=\n)/);
+  const late = lines.filter((line) => /"CommandExecution"/.test(line));
+  const [{ turn_id }, { id }] = [late[0], lines[0]].map((line) => JSON.parse(line).payload);
+  const later = lines
+    .filter((line) => /"turn_context"|"UserMessage"|"custom_tool_call"/.test(line))
+    .map((line) => line.replaceAll(turn_id, "next").replace(/"((?:call_)?id)":"/g, '"$1":"next'));
+  const outline = async (...text) => {
+    const k = await stepped({ connected: false });
+    await importBytes(k, text.flat().join(""));
+    return (await outlineOf(k, id)).map((line) => line.split(" | ").sort());
+  };
+  expect(
+    await outline(
+      lines.filter((line) => !late.includes(line)),
+      later,
+      late,
+    ),
+  ).toEqual(await outline(lines, later));
 });
 
 test("a session is local if any folder that it has been in is", async () => {

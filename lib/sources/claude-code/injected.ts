@@ -1,5 +1,7 @@
 // Telling the user's words from what Claude Code puts in their place, or beside them.
 
+import { openPrivateSpans } from "../../transcript/spans";
+
 const BESIDE = "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|user-prompt-submit-hook";
 const INSTEAD = "(?:command|local-command|bash)-[a-z]+|task-notification|teammate-message";
 
@@ -9,6 +11,8 @@ const BEGINS_INSTEAD = new RegExp(`^\\s*<(?:${INSTEAD})[ >]`);
 
 export const isInterruption = (text: string): boolean => text.startsWith("[Request interrupted by user");
 
+export const isShellCommand = (text: string): boolean => text.startsWith("<bash-input>");
+
 /** For a piece that `splitInjected` has given. */
 export const isInjected = (text: string): boolean => WHOLLY_BESIDE.test(text) || BEGINS_INSTEAD.test(text);
 
@@ -16,12 +20,19 @@ export const isInjected = (text: string): boolean => WHOLLY_BESIDE.test(text) ||
 export function splitInjected(text: string): string[] {
   const pieces: string[] = [];
   const unclosed = new Set<string | undefined>();
-  let from = 0;
+  let [from, scanned, hidden] = [0, 0, 0];
   for (const { index, 1: tag } of text.matchAll(OPENING)) {
     if (index < from || unclosed.has(tag)) continue;
+    [hidden, scanned] = [openPrivateSpans(text.slice(scanned, index), hidden), index];
+    if (hidden > 0) continue;
     const end = text.indexOf(`</${tag}>`, index);
-    if (end < 0) unclosed.add(tag);
-    else pieces.push(text.slice(from, index), text.slice(index, (from = end + `</${tag}>`.length)));
+    if (end < 0) {
+      unclosed.add(tag);
+      continue;
+    }
+    scanned = end + `</${tag}>`.length;
+    pieces.push(text.slice(from, index), text.slice(index, scanned));
+    from = scanned;
   }
   return pieces.length === 0 ? [text] : [...pieces, text.slice(from)].map((piece) => piece.trim()).filter(Boolean);
 }

@@ -7,7 +7,7 @@ import { isId } from "../../transcript/ids";
 import { recalledPartOf } from "../../transcript/spans";
 import { type Line, type MessageRef, type Patcher, pick, remember } from "../journal";
 import { openingOf } from "../journal-session";
-import { isInjected, isInterruption, splitInjected, unwrapped } from "./injected";
+import { isInjected, isInterruption, isShellCommand, splitInjected, unwrapped } from "./injected";
 import type { State, Thread } from "./state";
 
 export interface Step {
@@ -113,7 +113,7 @@ function readWords(step: Step, head: Line, content: unknown[]): Kind {
   const isHuman = !head.isMeta && (textField(head, "origin", "kind") ?? "human") === "human";
   const said = isHuman ? blocks.find((block) => !isInjected(textIn(block)) || isPromptCommand(block)) : undefined;
   addBlocks(step, open(step, said ? "user" : "other", { line: head }), blocks);
-  if (!said) return "bookkeeping";
+  if (!said) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
   patcher.describe({ id: thread.id, opening: openingOf(unwrapped(textIn(said)), time) });
   const call = step.line.isSidechain ? state.tasks.get(digest(textIn(said))) : undefined;
   if (call && call.sessionId !== thread.id) patcher.add(call, call.partId, 0, { agentId: thread.id });
@@ -145,8 +145,7 @@ function readAttachment(step: Step): Kind {
   if (type === "queued_command") {
     const isMeta = (textField(attachment, "commandMode") ?? "prompt") !== "prompt" || field(attachment, "isMeta");
     const head = { ...pick(line, PLACE), ...pick(attachment, ["origin"]), ...(!!isMeta && { isMeta: true }) };
-    readWords(step, head, blocksIn(field(attachment, "prompt")));
-    return "message";
+    return readWords(step, head, blocksIn(field(attachment, "prompt"))) === "prompt" ? "prompt" : "message";
   }
   const isRecall = type === "hook_additional_context" && recalledPartOf(listField(attachment, "content").join("\n"));
   if (thread.prompt && (isRecall || type === "file")) {

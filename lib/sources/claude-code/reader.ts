@@ -72,7 +72,7 @@ function read(state: State, line: Line, patcher: Patcher): void {
     const { uuid } = line;
     const thread = isId(uuid) && threadOf(state, line, uuid);
     if (thread && time !== undefined) readConversation({ state, thread, line, uuid, time, patcher });
-    else patcher.skip(`“${type}” with no id or time`);
+    else patcher.lose(`“${type}” with no id or time`);
   } else if (type === "relocated") {
     const [id, folder] = [toSessionId(textField(line, "sessionId")), textField(line, "relocatedCwd")];
     if (id && folder) patcher.describe({ id, folders: [folder] });

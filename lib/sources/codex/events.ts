@@ -1,6 +1,7 @@
 // What Codex shows on its screen: prompts, answers, what its tools did, usage, and how a turn ended.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
+import { openPrivateSpans } from "../../transcript/spans";
 import { isLine, type Line, pick, remember } from "../journal";
 import { openingOf } from "../journal-session";
 import { REQUEST } from "./shapes";
@@ -10,27 +11,28 @@ import { addSaid, answerFor, openAnswer, openMessage, type Step } from "./state"
 function piecesOf(content: unknown): unknown[] {
   const text = textField(content, "text");
   if (text === undefined) return [content];
-  const end = text.includes(REQUEST) ? text.indexOf(REQUEST) + REQUEST.length : 0;
-  const pieces = end > 0 ? [text.slice(0, end), text.slice(end).trim()] : [text];
+  const context = text.includes(REQUEST) ? text.slice(0, text.lastIndexOf(REQUEST) + REQUEST.length) : "";
+  const pieces = context && openPrivateSpans(context) === 0 ? [context, text.slice(context.length).trim()] : [text];
   return pieces.filter(Boolean).map((piece) => ({ type: "text", text: piece }));
 }
 
 function readPrompt(step: Step, id: unknown, content: unknown[]): void {
   const { sessionId, line, payload, time, patcher } = step;
   const message = openMessage(step, "user", id, { line: { ...line, payload: pick(payload, ["turn_id"]) } });
+  step.state.turn = textField(payload, "turn_id");
   const pieces = content.flatMap(piecesOf);
   for (const [i, piece] of pieces.entries()) patcher.add(message, `${message.id}.${i}`, time, { content: piece });
   const words = pieces.flatMap((piece) => textField(piece, "text") ?? []).find((text) => !text.endsWith(REQUEST));
   patcher.describe({ id: sessionId, opening: openingOf(words ?? "", time) });
 }
 
-/** An item belongs to the call that has its id, or else to the latest script. It can come after its turn has ended. */
+/** An item belongs to the call that has its id, or else to its turn's latest script. It can come during a later turn. */
 function readToolItem(step: Step, item: Line): void {
-  const { state, sessionId, line, time, patcher } = step;
+  const { state, sessionId, line, payload, time, patcher } = step;
   const itemId = textField(item, "id") ?? String(time);
   const add = (id: string, callId: string, data: object): void =>
     patcher.add({ sessionId, id }, `${id}.${callId}`, time, data);
-  const script = state.script ?? "";
+  const script = state.scripts.get(textField(payload, "turn_id")) ?? state.scripts.get(state.turn) ?? "";
   const [caller, scripter] = [state.calls.get(itemId), state.calls.get(script)];
   if (item.source === "user_shell") add(openMessage(step, "other", itemId).id, itemId, { item: line });
   else if (caller) add(caller, itemId, { item: line });
@@ -49,7 +51,7 @@ const OF_TOOLS = /^(?:CommandExecution|FileChange|WebSearch|Image(?:View|Generat
 function readItem(step: Step): void {
   const { item } = step.payload;
   const type = textField(item, "type") ?? "";
-  if (!isLine(item)) step.patcher.skip("“item_completed” with no item");
+  if (!isLine(item)) step.patcher.lose("“item_completed” with no item");
   else if (type === "UserMessage") readPrompt(step, item.id, listField(item, "content"));
   else if (type === "AgentMessage" || type === "Plan") addSaid(step, answerFor(step, item.id), "text");
   else if (type === "Reasoning") addSaid(step, answerFor(step, item.id), "thought");

@@ -16,7 +16,7 @@ const COPYING_MS = 250;
 
 function readHeader(state: State, header: Line, time: number, patcher: Patcher): void {
   const id = toSessionId(textField(header, "id"));
-  if (!id) return void patcher.skip("“session_meta” with no id");
+  if (!id) return void patcher.lose("“session_meta” with no id");
   // A second one is the start of a copy.
   if (state.id) {
     state.isCopying = id !== state.id && state.ownFrom === undefined;
@@ -58,6 +58,7 @@ function readTitle(line: Line, patcher: Patcher): void {
 
 function readTurnContext({ state, sessionId, payload, patcher }: Step): void {
   const folder = textField(payload, "cwd");
+  state.turn = textField(payload, "turn_id") ?? state.turn;
   state.model = textField(payload, "model") ?? state.model;
   if (folder) patcher.describe({ id: sessionId, folders: [folder] });
 }
@@ -77,12 +78,12 @@ function read(state: State, given: Line, patcher: Patcher): void {
   if (BOOKKEEPING.has(type)) return;
   const reader = READERS.get(type);
   if (!reader && type !== "session_meta") return void patcher.skip(type ? `of type “${type}”` : "of no type");
-  if (time === undefined || !isLine(payload)) return void patcher.skip(`“${type}” with no time or content`);
+  if (time === undefined || !isLine(payload)) return void patcher.lose(`“${type}” with no time or content`);
   state.isCopying &&= time - state.time <= COPYING_MS;
   state.time = time;
   if (!reader) return void readHeader(state, payload, time, patcher);
   const sessionId = state.id;
-  if (!sessionId) return void patcher.skip("above the session's first line");
+  if (!sessionId) return void patcher.lose("above the session's first line");
   const isParents = state.isCopying ? state.isSubagent : (numberField(whole, "ordinal") ?? 0) < (state.ownFrom ?? 0);
   if (isParents) return;
   if (state.isCopying) patcher.describe({ id: sessionId, forkedAt: time + 1, restamped: true });

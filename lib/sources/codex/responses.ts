@@ -16,7 +16,7 @@ function readCall(step: Step): void {
   const { id, parts } = state.answer?.parts.has(callId) ? state.answer : answerFor(step, payload.id);
   parts.set(callId, 1);
   remember(state.calls, callId, id, 200);
-  state.script = payload.name === "exec" ? callId : state.script;
+  if (payload.name === "exec") remember(state.scripts, state.turn, callId, 200);
   patcher.add({ sessionId, id }, `${id}.${callId}`, time, { call: line });
 }
 

@@ -31,8 +31,9 @@ export interface State {
   answer?: Answer;
   /** By the id of a call, the message that made it. */
   calls: Map<string, string>;
-  /** The id of the latest call of a script. */
-  script?: string;
+  turn?: string;
+  /** By the id of a turn, that of its latest call of a script. */
+  scripts: Map<string | undefined, string>;
   /** The responses whose usage has been counted. */
   responses: Map<string, true>;
   /** In a file that has no such records, the running total of tokens. */
@@ -41,7 +42,14 @@ export interface State {
   madeUp: [time: number, count: number];
 }
 
-export const begin = (): State => ({ time: 0, prompts: [], calls: new Map(), responses: new Map(), madeUp: [0, 0] });
+export const begin = (): State => ({
+  time: 0,
+  prompts: [],
+  calls: new Map(),
+  scripts: new Map(),
+  responses: new Map(),
+  madeUp: [0, 0],
+});
 
 export interface Step {
   state: State;
