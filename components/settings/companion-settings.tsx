@@ -6,6 +6,7 @@ import { companionProblem } from "../../lib/log/companion";
 import { COMPANION_FILE } from "../../lib/sources/companion-protocol";
 import { JOURNAL_AGENTS, sourceOf } from "../../lib/sources/registry";
 import { useApp } from "../../lib/view/app";
+import { download } from "../../lib/view/download";
 import { ActionButton } from "../ui/buttons";
 import { Command, Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
@@ -18,16 +19,18 @@ const ImportLink = (): JSX.Element => (
   </PageLink>
 );
 
+/** Firefox does not download a link to one of the extension's own files. */
+const saveCompanion = async (): Promise<void> =>
+  download(COMPANION_FILE, await (await fetch(`/${COMPANION_FILE}`)).blob());
+
 function Install(): JSX.Element {
   const { extensionId } = useApp();
   return (
     <>
-      <p>
-        <a href={`/${COMPANION_FILE}`} download={COMPANION_FILE}>
-          Download the companion
-        </a>
-        , and run this in the folder that you save it to. It needs Node 20.19 or later.
-      </p>
+      <div class="row wrap">
+        <ActionButton work={saveCompanion}>Download the companion</ActionButton>
+        <span>Then run this in the folder that you saved it to. It needs Node 20.19 or later.</span>
+      </div>
       <Command text={`node ${COMPANION_FILE} install ${extensionId}`} />
     </>
   );

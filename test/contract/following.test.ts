@@ -179,7 +179,7 @@ test("nothing of a file is sent until its end has been read, however long that t
   const session = claudeSession({ cwd: w.project });
   const filler = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
   const text = session.turn("One") + filler + asLines([session.user("Two", { cwd: join(w.home, "secret") })]);
-  w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_600_000;
+  w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_300_000;
   session.write(w.home, text);
   await until("the failure", async () => (await readOverview(w.db)).companion.unread);
   await w.commands.flush(session.id);

@@ -13,7 +13,7 @@ import { hostPrompt } from "../rig/host-prompt.ts";
 import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents.ts";
 import { violations } from "../rig/looks.ts";
 import { packageOf, placePackage } from "../rig/packages.ts";
-import { attributes, choose, press, text } from "../rig/page.ts";
+import { attributes, choose, chooseFolder, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 
 const AGENTS = [
@@ -52,8 +52,12 @@ describe.each(BROWSERS)("in %s", (name) => {
     for (const [short] of AGENTS) {
       const page = await ext.open(`sessions.html#/session/${sessions[short]}`);
       await expect.poll(() => text(page)).toMatch(new RegExp(`${words}[\\s\\S]*Noted`));
+      await press(page, "Flush now");
+      await expect
+        .poll(async () => new Set(await attributes(page, "article", "data-state")))
+        .toEqual(new Set(["committed"]));
       await page.close();
-      await expect.poll(async () => (await sent(short, sessions[short])).slice(-2)).toEqual([words, "Noted."]);
+      expect((await sent(short, sessions[short])).slice(-2)).toEqual([words, "Noted."]);
     }
   }
 
@@ -73,10 +77,13 @@ describe.each(BROWSERS)("in %s", (name) => {
     await press(options, "Connect memory server");
     expect(await state(options)).toEqual(["off"]);
     const program = await ext.download(() => press(options, "Download the companion"));
-    const [command] = (await text(options, "#companion")).match(/node \S+ install [\w@.]+?(?:example|[a-p]{32})/);
+    const [command] = await texts(options, "#companion .command code");
     await press(options, "Turn the companion on");
     await prompt.answer(ext, options, "allow");
     if (name === "chromium") {
+      // As for whoever loads it unpacked. Without that, Chromium disables such an extension when it restarts.
+      const extensions = await ext.visit("chrome://extensions");
+      await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
       await press(options, "Restart Keptlog");
       await until("the old page to close", () => options.isClosed());
       options = await (
@@ -107,7 +114,6 @@ describe.each(BROWSERS)("in %s", (name) => {
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(3).fill("committed"));
     expect(await sent(short, id)).toEqual(["List the beds", "north", `One bed for ${short}.`]);
     expect((await memory.archived(`${short}-${id}`))[0].peer_id).toBe("example.com-acme-app");
-    await press(page, "Memory", "main");
     await press(page, "Verify");
     await page.evaluate(`location.hash = "#/logs?q=code:verify.ok ${id}"`);
     await expect.poll(() => text(page, "[data-log-code]")).toContain(`3 messages in ${short}-${id}`);
@@ -155,7 +161,11 @@ describe.each(BROWSERS)("in %s", (name) => {
 
 describe.each(BROWSERS)("importing in %s, with nothing installed", (name) => {
   let ext;
-  beforeAll(async () => (ext = await launch(name)) && undefined);
+  beforeAll(async () => {
+    ext = await launch(name);
+    // Chromium stops listing a folder when another tab comes to the front.
+    if (name === "chromium") await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
+  });
   afterAll(() => ext.close());
 
   test("takes files, and of a whole folder opens only the transcripts and their titles", async () => {
@@ -169,7 +179,7 @@ describe.each(BROWSERS)("importing in %s, with nothing installed", (name) => {
     for (const path of [".credentials.json", "history.jsonl", "debug/log.jsonl"])
       writeFileSync(join(home, ".claude", path), decoy);
     const page = await ext.open("sessions.html#/import");
-    await (await until("the folder's input", () => page.$("input[webkitdirectory]"))).uploadFile(join(home, ".claude"));
+    await chooseFolder(page, join(home, ".claude"), name);
     await expect
       .poll(() => text(page, ".import"))
       .toMatch(/3 files imported\..*3 other files.*2 sessions: 6 messages imported/);

@@ -1,5 +1,9 @@
 // Driving a page as a user does, by what it says.
+
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { ElementHandle, Page } from "puppeteer-core";
+import type { BrowserName } from "../../scripts/tools.ts";
 import { until } from "./process.ts";
 
 /** The text of each element that matches. `page.$$eval` would cost Firefox a round trip for each. */
@@ -69,4 +73,21 @@ export async function pick(page: Page, name: string, option: string, within?: st
 export async function choose(page: Page, paths: string[]): Promise<void> {
   await page.bringToFront();
   await (await until("a file input", () => page.$("input[type=file]"))).uploadFile(...paths);
+}
+
+/** Picks a folder. Firefox's protocol cannot, so there the input gets the files, under the paths that its dialog gives. */
+export async function chooseFolder(page: Page, folder: string, browser: BrowserName): Promise<void> {
+  await page.bringToFront();
+  const input = await until("a folder input", () => page.$("input[webkitdirectory]"));
+  if (browser === "chromium") return input.uploadFile(folder);
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .map((path) => [join(basename(folder), path), readFileSync(join(folder, path), "utf8")]);
+  await input.evaluate((element, given) => {
+    const picked = given.map(([path = "", content = ""]) =>
+      Object.defineProperty(new File([content], path.replace(/.*\//, "")), "webkitRelativePath", { value: path }),
+    );
+    Object.defineProperty(element, "files", { value: picked, configurable: true });
+    element.dispatchEvent(new Event("change"));
+  }, files);
 }
