@@ -14,10 +14,14 @@ function realPathOf(folder: string): string {
 const textOf = (file: string): string =>
   existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "";
 
+function urlIn(config: string): string {
+  const section = config.split(/^\s*\[/m).find((text) => /^remote\s+"origin"\s*\]/i.test(text));
+  return section?.match(/^\s*url\s*=\s*"?([^"\r\n]+)/im)?.[1]?.trim() ?? "";
+}
+
 /** Its host and path. An origin that is a folder has none. */
 export function originIn(config: string): string | undefined {
-  const section = config.split(/^\s*\[/m).find((text) => /^remote\s+"origin"\s*\]/i.test(text));
-  const url = section?.match(/^\s*url\s*=\s*"?([^"\s]+)/im)?.[1] ?? "";
+  const url = urlIn(config);
   const [, host, path] =
     url.match(/^\w[\w+]*:\/\/(?:.*@)?([^:/]+)(?::\d+)?\/([^?#]+)/) ??
     url.match(/^(?:[^/]*@)?([^:/\\]{2,}):(?!\/\/)(.+)/) ??
@@ -25,22 +29,31 @@ export function originIn(config: string): string | undefined {
   return path && `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/g, "")}`.toLowerCase();
 }
 
-function repositoryOf(folder: string): Location["repository"] {
+/** A path of another system, or of another machine, which would have to be asked. */
+const isElsewhere = (folder: string): boolean => !isAbsolute(folder) || /^[\\/]{2}/.test(folder);
+
+/** For a folder that is itself a checkout. A clone of another is a part of that one, through at most `clones` such steps. */
+function repositoryAt(folder: string, clones = 5): Location["repository"] {
   const marker = join(folder, ".git");
   // A worktree or a submodule has a file there, which names Git's folder for it.
   const named = textOf(marker).match(/^gitdir: (.+)/)?.[1];
   const own = named ? resolve(folder, named.trim()) : marker;
-  if (!existsSync(join(own, "HEAD"))) return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
+  if (!existsSync(join(own, "HEAD"))) return undefined;
   const shared = textOf(join(own, "commondir")).trim();
   const common = realPathOf(resolve(own, shared));
   const main = basename(common) === ".git" ? dirname(common) : common;
-  return { root: shared ? main : folder, checkout: folder, origin: originIn(textOf(join(common, "config"))) };
+  const config = textOf(join(common, "config"));
+  const source = urlIn(config).replace(/^file:\/\/|[\\/]\.git[\\/]?$/g, "");
+  const cloned = clones > 0 && !isElsewhere(source) && repositoryAt(realPathOf(resolve(source)), clones - 1);
+  return { root: shared ? main : folder, origin: originIn(config), ...cloned, checkout: folder };
 }
+
+const repositoryOf = (folder: string): Location["repository"] =>
+  repositoryAt(folder) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder)));
 
 export function locate(folder: string): Location {
   const unknown = { folder, real: folder, isGone: true };
-  // A path of another system, or of another machine, which would have to be asked.
-  if (!isAbsolute(folder) || /^[\\/]{2}/.test(folder)) return unknown;
+  if (isElsewhere(folder)) return unknown;
   try {
     const real = realPathOf(resolve(folder));
     return { folder, real, isGone: !existsSync(real), repository: repositoryOf(real) };

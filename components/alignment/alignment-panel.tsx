@@ -7,6 +7,7 @@ import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { exclusionOf } from "../../lib/privacy/projects";
+import { isOfJournal } from "../../lib/sources/registry";
 import { recorded } from "../../lib/transcript/counts";
 import { isTakenBack } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
@@ -103,8 +104,12 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
         </dd>
         <dt class="id">Project name in memory</dt>
         <dd class="id">{peer ? <code>{peer}</code> : "none: not in a repository"}</dd>
-        <dt>At the engine</dt>
-        <dd>{session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}</dd>
+        {!isOfJournal(session) && (
+          <>
+            <dt>At the engine</dt>
+            <dd>{session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}</dd>
+          </>
+        )}
         <dt>Recorded</dt>
         <dd>{number(recorded(counts))}</dd>
         <dt>Pending</dt>
@@ -123,7 +128,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           action={action}
           disabled={off}
           work={() => commands.verify(id)}
-          title="Read the engine and the memory server afresh"
+          title={`Read ${isOfJournal(session) ? "" : "the engine and "}the memory server afresh`}
         >
           Verify
         </ActionButton>

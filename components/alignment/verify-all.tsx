@@ -24,7 +24,7 @@ export function VerifyAll(): JSX.Element {
     <div class="row wrap">
       <ActionButton
         work={() => commands.verifyAll()}
-        title="Reads every recorded session from the engine and the memory server"
+        title="Reads every recorded session from the memory server, and from its engine if it has one"
       >
         Verify all sessions
       </ActionButton>

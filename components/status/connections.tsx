@@ -31,7 +31,8 @@ function Light({
 const wordFor = ({ state, version }: Health<unknown>): string =>
   state === "ok" ? (version ?? "up") : state === "down" ? "down" : "connecting";
 
-export function Connections({ overview: { engines, unpaired, memory, config } }: { overview: Overview }): JSX.Element {
+export function Connections({ overview }: { overview: Overview }): JSX.Element {
+  const { engines, unpaired, companion, memory, config } = overview;
   const up = engines.filter((engine) => engine.state === "ok");
   const worst =
     engines.find((engine) => engine.state === "down") ??
@@ -47,12 +48,17 @@ export function Connections({ overview: { engines, unpaired, memory, config } }:
           : "none";
   return (
     <>
-      <Light
-        name="Engine"
-        state={worst?.state ?? "off"}
-        word={engineWord}
-        title={engines.map((engine) => `${engine.url}: ${wordFor(engine)}`).join("\n")}
-      />
+      {(!companion || worst || unpaired.length > 0) && (
+        <Light
+          name="Engine"
+          state={worst?.state ?? "off"}
+          word={engineWord}
+          title={engines.map((engine) => `${engine.url}: ${wordFor(engine)}`).join("\n")}
+        />
+      )}
+      {companion && (
+        <Light name="Companion" state={companion.state} word={wordFor({ ...companion, version: undefined })} />
+      )}
       <Light
         name="Memory"
         state={config.connection ? memory.state : "off"}

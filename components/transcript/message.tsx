@@ -6,7 +6,7 @@ import { blocksAt, type Depth, incidentsAt } from "../../lib/format/depth";
 import { CUT_OFF, callTitle, isEmpty } from "../../lib/format/shown";
 import { privateIn } from "../../lib/privacy/sendable";
 import { shownIncidents } from "../../lib/search/searchable";
-import { blocksForModel } from "../../lib/sources/registry";
+import { blocksForModel, isOfJournal } from "../../lib/sources/registry";
 import { type Block, callsIn } from "../../lib/transcript/blocks";
 import { beginsTurn, type FullMessage, type Incident } from "../../lib/transcript/records";
 import { recalledPartOf, withoutRecalled } from "../../lib/transcript/spans";
@@ -70,7 +70,10 @@ function endingOf({ message, details }: FullMessage, busy: boolean): string | un
   if (message.about?.error?.aborted) return "The answer was stopped.";
   if (details?.cutOff) return CUT_OFF;
   if (message.interrupted) return message.removedAt ? undefined : "The answer was interrupted, and never finished.";
-  return message.unfinished && !busy ? "The answer broke off here: no engine is known to be working on it." : undefined;
+  if (!message.unfinished || busy) return undefined;
+  return isOfJournal(message)
+    ? "No result has been written yet."
+    : "The answer broke off here: no engine is known to be working on it.";
 }
 
 /** A step that the depth leaves nothing of: a mark that opens it. */

@@ -19,6 +19,7 @@ const words = (...parts: (string | false | undefined)[]): string => parts.filter
 /** For a bug report. Built from a list of what is safe: no text, title, folder, pattern, key or remote host. */
 export function diagnostics(overview: Overview, around: Surroundings, logs: LogRow[]): string {
   const { config, totals, engines, unused, unpaired, memory, storageProblem, fault, dismissed, heldUp } = overview;
+  const { companion } = overview;
   const numbers = new Map<string, number>();
   /** Shows which rows are about one session, and not which that is. */
   const alias = (id: string | undefined): string | undefined =>
@@ -48,6 +49,14 @@ export function diagnostics(overview: Overview, around: Surroundings, logs: LogR
       unknownEvents,
     })),
     unpaired: unpaired.map(({ format }) => format),
+    companion: companion && {
+      state: companion.state,
+      problem: companion.problem,
+      version: companion.version,
+      found: companion.folders?.flatMap(({ format, exists }) => (exists ? format : [])),
+      backlog: companion.backlog,
+      readingFails: companion.unread !== undefined,
+    },
     memory: config.connection && {
       address: where(config.connection.url),
       state: memory.state,

@@ -9,12 +9,14 @@ import { NEVER } from "../loops/loop";
 import { folderRule } from "../privacy/folder-rule";
 import { type Companion, CompanionGone, connectCompanion, type Port, type PortListener } from "../sources/companion";
 import { type Notice, PROTOCOL, type Run } from "../sources/companion-protocol";
-import { sourceOf } from "../sources/registry";
+import { isOfJournal, sourceOf } from "../sources/registry";
 import { dropCursor, dropCursors, seenFiles } from "../store/cursors";
 import { isStorageError } from "../store/database";
 import { endUnread } from "../store/journals";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
+import { sessionsSavedSince } from "../store/sessions";
 import { same } from "../transcript/digest";
+import { foldersOf } from "../transcript/records";
 import { noteRuns } from "./companion-runs";
 import { createFileQueue } from "./file-queue";
 import { type Following, followFile } from "./follow-file";
@@ -29,6 +31,8 @@ export interface CompanionAccess {
 interface Connection extends Following {
   notices: Notice[];
   runs: Run[];
+  /** The folders of sessions that were saved before this have been located. */
+  locatedTo: number;
   listed?: Extract<Notice, { notice: "listed" }>;
 }
 
@@ -96,6 +100,7 @@ export function createCompanionFollower(
       notices,
       queue: createFileQueue(seen),
       runs: [],
+      locatedTo: 0,
       locate: createLocator(ctx, companion),
     };
     if (status.state !== "ok")
@@ -132,6 +137,15 @@ export function createCompanionFollower(
     onNews();
   }
 
+  /** Once nothing is left to read. An import, too, brings sessions whose folders have to be located. */
+  async function catchUp(connected: Connection): Promise<void> {
+    const [since, now] = [connected.locatedTo, ctx.now()];
+    const saved = (await sessionsSavedSince(db, since)).filter(isOfJournal);
+    await connected.locate(saved.flatMap(foldersOf));
+    connected.locatedTo = Math.min(now, saved.at(-1)?.savedAt ?? since);
+    if (await endUnread(db, now)) onNews();
+  }
+
   async function work(connected: Connection, status: CompanionStatus): Promise<number> {
     const { companion, notices, queue } = connected;
     if (companion.gone) throw companion.gone;
@@ -146,17 +160,8 @@ export function createCompanionFollower(
     const { listed } = connected;
     if (!listed) return NEVER;
     await readNext(connected, delays.catchUpMs);
-    const failures = queue.failures();
-    const [failure] = failures;
-    if (
-      queue.size() === 0 &&
-      (await endUnread(
-        db,
-        failures.map(({ key }) => key),
-        ctx.now(),
-      ))
-    )
-      onNews();
+    if (queue.size() === 0) await catchUp(connected);
+    const failure = queue.failure();
     const backlog = queue.size() < BACKLOG ? undefined : BACKLOG * Math.floor(queue.size() / BACKLOG);
     await change(status, { folders: listed.folders, unread: listed.unreadable ?? failure?.cause, backlog });
     return queue.size() > 0 ? 0 : (failure?.retryAt ?? NEVER);
@@ -166,7 +171,7 @@ export function createCompanionFollower(
     const [isPermitted, stored] = await Promise.all([access.permitted(), getMeta(db, "companion")]);
     if (!isPermitted) {
       if (!stored) return NEVER;
-      await endUnread(db, [], ctx.now());
+      await endUnread(db, ctx.now());
       await disconnect();
       await deleteMeta(db, "companion");
       return NEVER;

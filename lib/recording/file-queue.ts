@@ -18,20 +18,24 @@ export interface FileQueue {
   done(file: SeenFile): void;
   failed(file: SeenFile, cause: string, retryAt: number): void;
   size(): number;
-  /** The file that is to be tried again first comes first. */
-  failures(): { key: string; cause: string; retryAt: number }[];
+  /** Of the file that is to be tried again first. */
+  failure(): { cause: string; retryAt: number } | undefined;
 }
 
-const goesBefore = (a: SeenFile, b: SeenFile): boolean =>
-  a.kind === b.kind ? a.modified > b.modified : a.kind === "transcripts";
+const byUrgency = (a: SeenFile, b: SeenFile): number =>
+  Number(a.kind === "transcripts") - Number(b.kind === "transcripts") || a.modified - b.modified;
 
 /** `seen` has the files that were read to their end, each as it then was. */
 export function createFileQueue(seen: Set<unknown>): FileQueue {
   const present = new Map<string, SeenFile>();
   const due = new Map<string, SeenFile>();
   const failures = new Map<string, { cause: string; retryAt: number }>();
+  /** What was due when something was last added, the next one last. */
+  let order: SeenFile[] | undefined;
+  const isDue = (file: SeenFile): boolean => due.get(keyOf(file)) === file;
   return {
     add(files) {
+      order = undefined;
       for (const file of files) {
         const key = keyOf(file);
         for (const keys of [present, due, failures]) keys.delete(key);
@@ -42,24 +46,25 @@ export function createFileQueue(seen: Set<unknown>): FileQueue {
     },
     has: (key) => present.has(key),
     again(keys) {
-      for (const file of keys.flatMap((key) => present.get(key) ?? [])) due.set(keyOf(file), file);
+      if (keys.length > 0) order = undefined;
+      // A copy, since one of them may be about to be called done.
+      for (const file of keys.flatMap((key) => present.get(key) ?? [])) due.set(keyOf(file), { ...file });
     },
     isOnly: (file) => due.size === 1 && due.has(keyOf(file)),
     next(now) {
-      let first: SeenFile | undefined;
-      for (const [key, file] of due)
-        if ((failures.get(key)?.retryAt ?? 0) <= now && (!first || goesBefore(file, first))) first = file;
-      return first;
+      order ??= [...due.values()].sort(byUrgency);
+      order.length = order.findLastIndex(isDue) + 1;
+      return order.findLast((file) => isDue(file) && (failures.get(keyOf(file))?.retryAt ?? 0) <= now);
     },
     done(file) {
       failures.delete(keyOf(file));
       // It may have changed again meanwhile.
-      if (due.get(keyOf(file)) === file) due.delete(keyOf(file));
+      if (isDue(file)) due.delete(keyOf(file));
     },
     failed(file, cause, retryAt) {
-      if (due.get(keyOf(file)) === file) failures.set(keyOf(file), { cause, retryAt });
+      if (isDue(file)) failures.set(keyOf(file), { cause, retryAt });
     },
     size: () => due.size - failures.size,
-    failures: () => [...failures].map(([key, failure]) => ({ key, ...failure })).sort((a, b) => a.retryAt - b.retryAt),
+    failure: () => [...failures.values()].sort((a, b) => a.retryAt - b.retryAt)[0],
   };
 }

@@ -10,7 +10,7 @@ import { isPacked } from "../sources/journal-paths";
 import { BATCH, type Bookmark, isResumable, startReading } from "../sources/journal-reading";
 import { sourceOf } from "../sources/registry";
 import { unpacked } from "../sources/unpack";
-import { type Cursor, cursorToResume } from "../store/cursors";
+import { type Cursor, getCursor } from "../store/cursors";
 import { recordStretch } from "../store/journals";
 import { type FileQueue, keyOf, seenAs } from "./file-queue";
 
@@ -126,5 +126,5 @@ async function readPlain(following: Following, file: SeenFile, stored: Cursor | 
 /** Reads a batch, and resolves with whether that was the last. */
 export async function followFile(following: Following, file: SeenFile): Promise<boolean> {
   if (isPacked(file.path)) return readPacked(following, file).then(() => true);
-  return readPlain(following, file, await cursorToResume(following.ctx.db, keyOf(file)));
+  return readPlain(following, file, await getCursor(following.ctx.db, keyOf(file)));
 }

@@ -3,6 +3,7 @@ import { COMPANION } from "../connection/companion-status";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
+import { isOfJournal } from "../sources/registry";
 import { entryOf } from "../store/draft/draft";
 import { edit, editSessions, within } from "../store/edit";
 import { engineStatus } from "../store/engines";
@@ -49,7 +50,8 @@ async function interrupt(
 /** On the user's word, waits no longer for the rest of a session that no engine is working on, nor for a read of it. */
 export async function giveUpWaiting(ctx: Context, id: SessionId): Promise<void> {
   await editSessions(ctx.db, [id], ctx.now(), (session, { config, now }) => {
-    // It stays unread, as it would once the wait had run out.
+    if (isOfJournal(session)) session.unreadSince = undefined;
+    // An engine's stays unread, as it would once the wait had run out.
     if (session.unreadSince)
       session.unreadSince = Math.min(session.unreadSince, now - config.settings.delays.interruptedMs);
   });

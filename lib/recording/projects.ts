@@ -38,7 +38,8 @@ async function addProjects({ db, now }: Context, told: Project[]): Promise<void>
     ...config,
     projects: mergeProjects(config.projects ?? [], told),
   }));
-  if (settings.localProjects.length > 0 || settings.onlyChosen) await restateAll(db, now());
+  const mayMove = told.some(({ gone }) => gone === undefined);
+  if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await restateAll(db, now());
 }
 
 function projectsAt({ folder, real, repository, isGone }: Location, known: readonly Project[]): Project[] {
@@ -53,20 +54,25 @@ function projectsAt({ folder, real, repository, isGone }: Location, known: reado
 /** Paths are short enough that this many fit in one of the companion's answers. */
 const FOLDERS_AT_ONCE = 50;
 
-/** Returns a function that asks the companion about the folders that it has not been asked about. */
+/** A folder can become a clone, and a repository can get another origin, while an agent works in it. */
+const LOCATED_FOR_MS = 2000;
+
+/** Returns a function that asks the companion about the folders that it has not just been asked about. */
 export function createLocator(ctx: Context, companion: Companion): (folders: string[]) => Promise<void> {
-  const asked = new Set<string>();
+  const known = new Map<string, { until: number; location: Location }>();
   return async (folders) => {
-    for (const some of slices(
-      [...new Set(folders)].filter((folder) => !asked.has(folder)),
-      FOLDERS_AT_ONCE,
-    )) {
-      const [locations, { projects = [] }] = await Promise.all([companion.ask("locate", some), readConfig(ctx.db)]);
-      await addProjects(
-        ctx,
-        locations.flatMap((location) => projectsAt(location, projects)),
-      );
-      for (const folder of some) asked.add(folder);
+    const due = [...new Set(folders)].filter((folder) => (known.get(folder)?.until ?? 0) <= ctx.elapsed());
+    for (const some of slices(due, FOLDERS_AT_ONCE)) {
+      const locations = await companion.ask("locate", some);
+      const news = locations.filter((location) => !same(location, known.get(location.folder)?.location));
+      if (news.length > 0) {
+        const { projects = [] } = await readConfig(ctx.db);
+        await addProjects(
+          ctx,
+          news.flatMap((location) => projectsAt(location, projects)),
+        );
+      }
+      for (const location of locations) known.set(location.folder, { location, until: ctx.elapsed() + LOCATED_FOR_MS });
     }
   };
 }

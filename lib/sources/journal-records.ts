@@ -43,10 +43,12 @@ const STRUCTURE = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo)$|(?:_id
 /** Below these, any field is the tool's own. */
 const CONTENT = new Set(["input", "arguments", "answers", "result", "changes"]);
 
+const DATA_URL = /^data:[\w.+/-]*(?:;[^,\s]*)?;base64,/;
+
 /** For an export. Bytes that cannot be searched for secrets are left out, but for those of a picture. */
 export function maskLines(value: unknown, hide: Hide): unknown {
   if (Array.isArray(value)) return value.map((item) => maskLines(item, hide));
-  if (typeof value === "string" && value.startsWith("data:")) return PICTURE.test(value) ? value : "data:,";
+  if (typeof value === "string" && DATA_URL.test(value)) return PICTURE.test(value) ? value : "data:,";
   if (!isLine(value)) return hide(value);
   if (value.type === "base64")
     return { ...value, data: PICTURE.test(`data:${String(value.media_type)};base64,`) ? value.data : "" };

@@ -131,6 +131,7 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   updated: time,
   onServer: v.boolean(),
   keepLocal: v.boolean(),
+  directory: v.optional(text),
   movedFrom: v.optional(texts),
   signs: v.optional(texts),
   midTurn: flag,

@@ -4,7 +4,6 @@ import type { Resume } from "../sources/companion-protocol";
 import type { Bookmark } from "../sources/journal-reading";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
-import { getSessions } from "./sessions";
 
 export interface Cursor {
   /** The file's format and path. A file that has moved is read anew, which adds nothing twice. */
@@ -15,16 +14,11 @@ export interface Cursor {
   bookmark?: Bookmark;
   /** Those whose messages it holds. */
   sessionIds: SessionId[];
-  /** Indexed. Sessions that it only names or rewinds, and that were not stored. It is read again once one is. */
+  /** Indexed. Sessions that it told of in vain, since they were not yet stored, or were deleted here. It is read again once one is. */
   awaited: SessionId[];
 }
 
-/** A session that was deleted here can wake up, and then needs what its file says of it at the start. */
-export async function cursorToResume(db: Database, key: string): Promise<Cursor | undefined> {
-  const cursor = await db.cursors.get(key);
-  const held = await getSessions(db, cursor?.sessionIds ?? []);
-  return held.length === cursor?.sessionIds.length ? cursor : undefined;
-}
+export const getCursor = (db: Database, key: string): Promise<Cursor | undefined> => db.cursors.get(key);
 
 export const seenFiles = async (db: Database): Promise<Set<unknown>> =>
   new Set(await db.cursors.orderBy("seen").keys());
@@ -35,9 +29,12 @@ export async function dropCursors(db: Database, isGone: (key: string) => boolean
 
 export const dropCursor = (db: Database, key: string): Promise<void> => db.cursors.delete(key);
 
-/** Resolves with the keys of the files, which are then read from their start. */
-export async function dropCursorsAwaiting(db: Database, ids: SessionId[]): Promise<string[]> {
-  const keys = (await Promise.all(ids.map((id) => db.cursors.where("awaited").equals(id).primaryKeys()))).flat();
-  await db.cursors.bulkDelete(keys);
-  return keys;
+export const filesAwaiting = async (db: Database, ids: SessionId[]): Promise<string[]> =>
+  (await Promise.all(ids.map((id) => db.cursors.where("awaited").equals(id).primaryKeys()))).flat();
+
+/** Those of the files that have not been read to their end. */
+export async function halfReadSessions(db: Database): Promise<Set<SessionId>> {
+  const finished = new Set(await db.cursors.orderBy("seen").primaryKeys());
+  const keys = (await db.cursors.toCollection().primaryKeys()).filter((key) => !finished.has(key));
+  return new Set((await db.cursors.bulkGet(keys)).flatMap((cursor) => cursor?.sessionIds ?? []));
 }

@@ -36,6 +36,7 @@ export function forget(db: Database, id: SessionId, through: number, onServer: b
         updated: session.read?.updated ?? session.about?.updated ?? 0,
         onServer: onServer || !!earlier?.onServer,
         keepLocal: !!session.keepLocal,
+        directory: session.directory,
         movedFrom: session.movedFrom,
         signs,
         midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",

@@ -5,7 +5,7 @@ import type { Patches } from "../sources/journal-patches";
 import { isOfJournal } from "../sources/registry";
 import type { MessageKey } from "../transcript/ids";
 import type { Session } from "../transcript/records";
-import { type Cursor, dropCursorsAwaiting } from "./cursors";
+import { type Cursor, filesAwaiting, halfReadSessions } from "./cursors";
 import type { Database } from "./database";
 import { applyPatches, type Imported } from "./draft/apply-patches";
 import type { Draft } from "./draft/draft";
@@ -78,30 +78,30 @@ export function recordStretch(
   const lost = [...patches.lost].reduce((sum, what) => sum + (patches.skipped.get(what) ?? 0), 0);
   return transact(db, async () => {
     const told = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
-    const again = await dropCursorsAwaiting(db, told);
+    const isAwaited = (await filesAwaiting(db, told)).length > 0;
     const { logs, after } = await write(db, patches, { sessionIds }, now, (draft) => {
       applyPatches(draft, patches, liveFrom);
       for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
         const isLive = session.activeAt >= liveFrom;
-        if (!cursor.seen || (isLive && (!isLast || again.length > 0))) session.unreadSince ??= now;
+        if (!cursor.seen || (isLive && (!isLast || isAwaited))) session.unreadSince ??= now;
         if (lost > 0 && isLive) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
       }
     });
-    const held = new Set([...told, ...after.map(({ id }) => id)]);
+    const held = new Set(after.map(({ id }) => id));
+    const again = isAwaited ? await filesAwaiting(db, [...held]) : [];
     cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !held.has(id));
     await db.cursors.put(cursor);
+    await db.cursors.bulkDelete(again);
     return { logs, again };
   });
 }
 
-/** For when all has been read but the `failing` files. Resolves with whether any session had waited for that. */
-export async function endUnread(db: Database, failing: string[], now: number): Promise<boolean> {
+/** For when all has been read that can be. Resolves with whether any session had waited for that. */
+export async function endUnread(db: Database, now: number): Promise<boolean> {
   const unread = await db.sessions.orderBy("unreadSince").filter(isOfJournal).primaryKeys();
   if (unread.length === 0) return false;
-  const halfRead = (await db.cursors.bulkGet(failing)).flatMap((cursor) =>
-    cursor?.seen ? [] : (cursor?.sessionIds ?? []),
-  );
-  const read = unread.filter((id) => !halfRead.includes(id));
+  const halfRead = await halfReadSessions(db);
+  const read = unread.filter((id) => !halfRead.has(id));
   await editSessions(db, read, now, (session) => {
     session.unreadSince = undefined;
   });

@@ -29,10 +29,11 @@ async function findUnmarkedCopies(db: Database, fork: Session, now: number): Pro
   });
 }
 
-async function passOnFolders(db: Database, origin: Session, now: number): Promise<void> {
+async function passOnPrivacy(db: Database, origin: Session, now: number): Promise<void> {
   const [, ...offspring] = await offspringOf(db, origin.id);
   if (offspring.length === 0) return;
   await editSessions(db, offspring, now, (session) => {
+    if (origin.keepLocal) session.keepLocal ??= true;
     for (const folder of foldersOf(origin)) if (folder !== session.directory) noteMovedFrom(session, folder);
   });
 }
@@ -42,7 +43,7 @@ export async function passOn(db: Database, before: Session[], after: Session[], 
   const known = new Map(before.map((session) => [session.id, session]));
   for (const session of after) {
     const earlier = known.get(session.id);
-    if (!earlier || foldersOf(earlier).length < foldersOf(session).length) await passOnFolders(db, session, now);
+    if (!earlier || foldersOf(earlier).length < foldersOf(session).length) await passOnPrivacy(db, session, now);
     if (earlier?.last?.id === session.last?.id) continue;
     const children = await db.sessions.where("origins").equals(session.id).toArray();
     for (const fork of [session, ...children].filter(({ about }) => about?.fork?.ofId))

@@ -16,7 +16,7 @@ import { messagesBefore, messagesFrom } from "./window";
 /** More messages than share one time. */
 const FEW = 5;
 
-type Origin = Pick<Tombstone, "id" | "movedFrom"> & { keepLocal?: boolean; directory?: string };
+type Origin = Pick<Tombstone, "id" | "directory" | "movedFrom"> & { keepLocal?: boolean };
 
 /** The session in which a copied message was said. */
 async function findSpeakers(db: Database, fork: Session, copy: Message): Promise<Session[]> {

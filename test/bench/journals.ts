@@ -61,6 +61,7 @@ const FOLDER_INPUT = "input[webkitdirectory]";
 
 /** Times from the moment that the browser hands the folder over until `finished` resolves in the page. */
 async function timeImport(page, home, finished) {
+  await page.bringToFront();
   await page.evaluate(`window.timed = new Promise((resolve) => addEventListener("change", (event) => {
     const began = performance.now();
     (${finished})(event).then(() => resolve(performance.now() - began));

@@ -16,12 +16,12 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { whyPending } from "../../lib/alignment/explain-state.ts";
 import { needsOf } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
-import { homeOf } from "../../lib/privacy/projects.ts";
+import { exclusionOf, homeOf } from "../../lib/privacy/projects.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { readOverview, readStanding } from "../../lib/store/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
 import { exported } from "../fakes/files.ts";
-import { asLines, claudeSession, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";
+import { asLines, claudeSession, importBytes, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
@@ -38,6 +38,9 @@ import {
   outputOf,
 } from "../rig/journal-agents.ts";
 import { until } from "../rig/process.ts";
+
+/** More than is written at once. */
+const FILLER = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
 
 async function following(before = () => {}) {
   const place = newWorkplace(await startAgentModel());
@@ -170,6 +173,40 @@ test("a session that was deleted here wakes up in its folder", async () => {
   expect([(await w.db.sessions.get(id)).directory, w.sent(`cx-${id}`)[0]]).toEqual([w.project, "Two"]);
 });
 
+test("so does one whose file is longer than a batch, and it holds up no other", async () => {
+  const w = await following();
+  const [long, other] = [claudeSession(), claudeSession()];
+  const file = long.write(w.home, long.turn("One") + FILLER);
+  await w.holds(long.id, 2);
+  await w.commands.deleteSession(long.id, false);
+  renameSync(file, long.write(w.home, "", "-moved"));
+  other.write(w.home, other.turn("Other"));
+  await w.holds(other.id, 2).then(() => w.deliver(other.id));
+  appendFileSync(file.replace("-home-dev-garden", "-moved"), long.turn("Two"));
+  await w.holds(long.id, 2).then(() => w.deliver(long.id));
+  expect(w.sent(`cc-${long.id}`)).toEqual(["Two", "Noted."]);
+});
+
+test("a rule covers a folder that becomes a clone, a clone of a folder, and an imported session's worktree", async () => {
+  const w = await following();
+  await w.commands.saveSettings({ localProjects: [w.project] });
+  const [empty, worktree] = ["empty", "fix"].map((name) => join(w.home, name));
+  const [cloning, imported] = [empty, worktree].map((cwd) => claudeSession({ cwd }));
+  mkdirSync(empty);
+  const file = cloning.write(w.home, cloning.turn("Clone it"));
+  await w.holds(cloning.id, 2);
+  git(empty, "clone", w.project, ".");
+  git(w.project, "worktree", "add", worktree);
+  await importBytes(w, imported.turn("Old"));
+  await w.commands.wake();
+  await until("the rule to cover both", async () => {
+    appendFileSync(file, cloning.turn("More"));
+    const config = await readConfig(w.db);
+    return (await w.db.sessions.toArray()).every((session) => exclusionOf(session, config));
+  });
+  await expect.poll(() => w.counts(cloning.id)).toMatchObject({ pending: 0, committed: 0 });
+});
+
 test("nothing of a file is sent until its end has been read, however long that takes", async () => {
   const w = await following();
   await w.commands.saveSettings({
@@ -177,8 +214,7 @@ test("nothing of a file is sent until its end has been read, however long that t
     delays: { ...(await readConfig(w.db)).settings.delays, interruptedMs: 50 },
   });
   const session = claudeSession({ cwd: w.project });
-  const filler = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
-  const text = session.turn("One") + filler + asLines([session.user("Two", { cwd: join(w.home, "secret") })]);
+  const text = session.turn("One") + FILLER + asLines([session.user("Two", { cwd: join(w.home, "secret") })]);
   w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_300_000;
   session.write(w.home, text);
   await until("the failure", async () => (await readOverview(w.db)).companion.unread);

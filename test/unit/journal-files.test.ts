@@ -237,6 +237,48 @@ test("a masked export, imported over its session, replaces none of its text", as
   }
 });
 
+test("a masked export hides what spans several lines of a diff, and leaves plain text that begins like an address", async () => {
+  const k = await stepped();
+  const session = claudeSession({ now: ticking() });
+  const added = ["<private>", "my diagnosis", "</private>"];
+  const input = { file_path: "/notes.md", old_string: "a", new_string: added.join("\n") };
+  const edit = (id, input, lines) => [
+    session.answer([{ type: "tool_use", id, name: "Edit", input }]),
+    session.user([{ type: "tool_result", tool_use_id: id, content: "Done" }], {
+      toolUseResult: { structuredPatch: [{ lines }] },
+    }),
+  ];
+  const lines = [
+    session.user("data: 1,2,3 please sum"),
+    ...edit(
+      "first",
+      input,
+      added.map((line) => `+${line}`),
+    ),
+    ...edit("second", { ...input, new_string: "b" }, [...added.map((line) => ` ${line}`), "+b"]),
+  ];
+  await importBytes(k, asLines(lines));
+  for (const format of ["md", "html", "json"]) {
+    const { text } = await exported(k, { ids: [session.id], format, mask: { secrets: [] } });
+    expect([text.includes("diagnosis"), text.includes("data: 1,2,3 please sum")]).toEqual([false, true]);
+  }
+});
+
+test("forks keep to an origin that was kept local and deleted, though the nearer one is read later", async () => {
+  const k = await stepped({ connected: false });
+  const now = ticking();
+  const [origin, fork, next] = ["/secret", "/open", "/open"].map((cwd) => claudeSession({ now, cwd }));
+  await importBytes(k, origin.turn("One"));
+  await k.commands.keepLocal(origin.id, true);
+  await k.commands.deleteSession(origin.id, false);
+  for (const [own, from] of [
+    [next, fork],
+    [fork, origin],
+  ])
+    await importBytes(k, asLines([own.user("Copied", { forkedFrom: { sessionId: from.id } })]));
+  expect(await k.session(next.id)).toMatchObject({ keepLocal: true, movedFrom: ["/secret"] });
+});
+
 test("reminders and an editor's context inside a prompt are set apart from the user's words", async () => {
   const k = await stepped();
   const session = claudeSession({ now: ticking() });

@@ -1,7 +1,9 @@
 import * as v from "valibot";
-import { field, numberField, textField } from "../../connection/fields";
+import { field, listField, numberField, textField } from "../../connection/fields";
+import { same } from "../../transcript/digest";
 import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
-import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import { type Hide, type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import type { Line } from "../journal";
 import { givenToModel, maskLines } from "../journal-records";
 import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
 import { readBlocks } from "./parts";
@@ -43,6 +45,19 @@ function messageFacts(info: Info): MessageFacts {
   };
 }
 
+/** A patch is a list of lines, in which a secret of several cannot be found. Without it, the call's input shows the edit. */
+function withSafePatch(data: PartData, hide: Hide): PartData {
+  const { structuredPatch, ...rest }: Line = Object(field(data, "outcome", "toolUseResult"));
+  const hunks = listField(structuredPatch).map((hunk) =>
+    listField(hunk, "lines")
+      .map((line) => String(line).slice(1))
+      .join("\n"),
+  );
+  const edit = [field(data, "block", "input"), hunks];
+  if (hunks.length === 0 || same(hide(edit), edit)) return data;
+  return { ...data, outcome: { ...Object(data.outcome), toolUseResult: rest } };
+}
+
 export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
   session: journalSessionFacts,
@@ -59,6 +74,6 @@ export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   mask: {
     session: maskJournalSession,
     message: (info, hide) => v.parse(InfoSchema, maskLines(info, hide)),
-    part: (data, hide) => v.parse(PartSchema, maskLines(data, hide)),
+    part: (data, hide) => v.parse(PartSchema, maskLines(withSafePatch(data, hide), hide)),
   },
 };

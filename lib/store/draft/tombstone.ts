@@ -17,6 +17,8 @@ export interface Tombstone {
   onServer: boolean;
   /** The user had kept it local, which holds if it wakes up. */
   keepLocal: boolean;
+  /** Its rules hold for forks that are made later. */
+  directory?: string;
   /** The folders that it had left, whose rules hold too. */
   movedFrom?: string[];
   /** Hashes and times by which its forks are known, if it was kept local. */
