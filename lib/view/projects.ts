@@ -3,9 +3,9 @@ import { useMemo } from "preact/hooks";
 import { homeOf, placeKeyOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
 import { readConfig } from "../store/meta";
-import { allSessions } from "../store/sessions";
 import type { Session } from "../transcript/records";
 import { useLive } from "./live";
+import { useSessions } from "./sessions";
 
 export interface ProjectCounts {
   /** A repository's root, or a folder outside any. */
@@ -49,11 +49,10 @@ function byProject(alike: Alike[], config: Config): ProjectCounts[] {
 }
 
 export function useProjects(): Projects | undefined {
-  const stored = useLive((db) => Promise.all([allSessions(db), readConfig(db)]));
+  const [sessions, config] = [useSessions({ whole: true }), useLive(readConfig)];
   return useMemo(() => {
-    if (!stored) return undefined;
-    const [sessions, config] = stored;
+    if (!sessions || !config) return undefined;
     const alike = groupAlike(sessions);
     return { config, alike, projects: byProject(alike, config) };
-  }, [stored]);
+  }, [sessions, config]);
 }

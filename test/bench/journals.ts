@@ -126,7 +126,11 @@ async function watching(count) {
   const [file] = sessions.map((session, i) => session.write(home, session.turn(`Session ${i}`), `-project-${i % 50}`));
   await runCompanion(home, ["install", id, "--profile", profile]);
   const ext = await launch("chromium", { profile });
+  const firstRun = await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
+  await (await firstRun.page()).close();
+  const started = Date.now();
   await until("the files", () => sleep(1000).then(async () => (await totals(ext))?.present === 2 * count), HOUR);
+  console.log(`       The companion's ${round(count)} files were read in ${round((Date.now() - started) / 1000)} s.`);
   await indexed(ext);
   const page = await ext.open(`sessions.html#/session/${sessions[0].id}`);
   async function measure() {
