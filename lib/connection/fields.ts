@@ -11,8 +11,10 @@ export function textField(value: unknown, ...path: string[]): string | undefined
   return typeof found === "string" ? found : undefined;
 }
 
+/** A file that has passed through another tool can have its numbers in quotes. */
 export function numberField(value: unknown, ...path: string[]): number | undefined {
   const found = field(value, ...path);
+  if (typeof found === "string" && /^-?\d+(?:\.\d+)?$/.test(found)) return Number(found);
   return typeof found === "number" ? found : undefined;
 }
 

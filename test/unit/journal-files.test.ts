@@ -169,6 +169,7 @@ const SAVED = {
   "with zeros where a crash was": (text) => text.replace("\n", "\n\0\0\0"),
   "indented by jq": (text) => text.replace(/.+/g, (line) => JSON.stringify(JSON.parse(line), null, 2)),
   "as one list": (text) => `[${text.trim().replaceAll("\n", ",")}]`,
+  "with its numbers in quotes": (text) => text.replace(/("(?:\w+_tokens|ordinal|exit_code)":)(\d+)/g, '$1"$2"'),
   "by gzip": (text) => gzipSync(text),
   "by zstd": zstd,
 };
