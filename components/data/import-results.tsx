@@ -11,7 +11,8 @@ type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchange
 
 const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
 
-/** Of a folder, the list shows this many files, and first those that went wrong. */
+/** Of more files than fit on a screen, those that went wrong are listed first. */
+const ON_A_SCREEN = 6;
 const MOST_SHOWN = 100;
 
 function describeCounts({ added, updated, unchanged }: Counts): string {
@@ -105,7 +106,7 @@ export function ImportResults({
 }): JSX.Element | null {
   if (rows.length === 0) return null;
   const shown =
-    rows.length > MOST_SHOWN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
+    rows.length > ON_A_SCREEN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
   return (
     <>
       <Totals rows={rows} />

@@ -59,7 +59,8 @@ export function ImportView(): JSX.Element {
         </div>
       </div>
       <p class="dim">
-        For {JOURNAL_AGENTS}, take <code>{JOURNAL_PLACES.map(({ folder }) => `~/${folder}`).join(" or ")}</code>. Only
+        For {JOURNAL_AGENTS}, take{" "}
+        {JOURNAL_PLACES.map(({ folder }, i) => [i > 0 && " or ", <code key={folder}>~/{folder}</code>])}. Only
         transcripts and their titles are opened, and nothing is uploaded, whatever your browser calls it. To record them
         as they work, add the{" "}
         <PageLink page="options" hash="#companion">

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { dollars, number, when } from "../../lib/format/units";
 import { hasErrors, type SessionRow } from "../../lib/search/session-list";
+import { sourceOf } from "../../lib/sources/registry";
 import { isStarred, titleOf } from "../../lib/transcript/records";
 import { pauseOf } from "../../lib/transcript/run";
 import { sessionLink } from "../../lib/view/routes";
@@ -17,6 +18,7 @@ export function SessionItem({
   now: number;
 }): JSX.Element {
   const { pending, committed, failed } = session.counts;
+  const source = sourceOf(session.format);
   const pause = pauseOf(session);
   return (
     <a
@@ -52,6 +54,7 @@ export function SessionItem({
         ) : (
           <span class="tag">{when(session.activeAt, now)}</span>
         )}
+        {source.journal && <span class="clip">{source.agent}</span>}
         {hasErrors(session) && (
           <span class="tag error">
             <Icon name="error" />

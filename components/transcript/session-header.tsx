@@ -102,6 +102,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
         <code class="clip dim" title={directory}>
           {shortPath(directory, 36)}
         </code>
+        <span class="dim">{source.agent}</span>
         {parentId && <a href={sessionLink(parentId)}>Parent session</a>}
         {fork?.origin && (
           <a class="clip" href={sessionLink(fork.origin.session.id, fork.origin.messageId)}>

@@ -21,7 +21,7 @@ const STEP = { rows: 500, sessions: 50, load: 1_000_000 };
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 
 /** Raise the number when messages are packed or counted otherwise. Days are those of this computer's time zone. */
-const basisNow = (): string => [1, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+const basisNow = (): string => [2, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 /** The bin of that number as this step will store it, unless it is on a shelf or has not been begun. */
 async function looseBin(db: Database, { bins }: IndexChange, number: number): Promise<Bin | undefined> {

@@ -5,8 +5,11 @@ import table from "./prices.json" with { type: "json" };
 
 export const PRICE_LIST = { source: table.source, date: table.date };
 
+/** Newer than the table. These are the rates of Claude Code's own totals, against which a test checks them. */
+const NEWER = { "claude-opus-5-6": [4, 20, 0.2, 5] };
+
 /** Dollars for a million tokens: of input, of output, read from the cache and written to it. */
-const PRICES = new Map<string, number[]>(Object.entries(table.models));
+const PRICES = new Map<string, number[]>(Object.entries({ ...NEWER, ...table.models }));
 
 /** One name for a model, however a reseller spells it: `us.anthropic.claude-haiku-4-5-20251001-v1:0` is `claude-haiku-4-5`. */
 export const priceKey = (model: string): string =>

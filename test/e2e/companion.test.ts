@@ -12,6 +12,7 @@ import { envIn } from "../rig/companion.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents.ts";
 import { violations } from "../rig/looks.ts";
+import { remember } from "../rig/model.ts";
 import { packageOf, placePackage } from "../rig/packages.ts";
 import { attributes, choose, chooseFolder, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
@@ -73,6 +74,7 @@ describe.each(BROWSERS)("in %s", (name) => {
   });
 
   test("is set up from the settings alone, and keeps earlier history local", async () => {
+    await ext.commands.saveSettings({ delays: { extractionMs: 500 } });
     let options = await ext.open("options.html#companion");
     await press(options, "Connect memory server");
     expect(await state(options)).toEqual(["off"]);
@@ -150,6 +152,24 @@ describe.each(BROWSERS)("in %s", (name) => {
     for (const [short] of AGENTS) expect(await sent(short, sessions[short])).toHaveLength(7);
     expect(await sent("cc", history.id)).toEqual([]);
   });
+
+  test.each(AGENTS)(
+    "a memory that a turn of %s taught leads back to it",
+    async (short, agent) => {
+      const fact = `Waters the ${short} bed daily`;
+      await agent.say(place, `Take note ${remember(short, fact)}`, { resume: sessions[short] });
+      const page = await ext.open(`sessions.html#/session/${sessions[short]}`);
+      await expect.poll(() => attributes(page, "article[data-state=pending]", "data-message-id")).toHaveLength(2);
+      const [prompt] = await attributes(page, "article[data-state=pending]", "data-message-id");
+      await press(page, "Flush now");
+      await expect.poll(() => text(page, "article"), { timeout: 120_000 }).toContain(`This turn taught${fact}`);
+      await press(page, fact, ".transcript");
+      await press(page, "List the beds, turn 4", "[aria-label=History]");
+      await expect.poll(() => attributes(page, "article.target", "data-message-id")).toEqual([prompt]);
+      await page.close();
+    },
+    240_000,
+  );
 
   test("turning it off ends it", async () => {
     const options = await ext.open("options.html#companion");
