@@ -92,13 +92,21 @@ export function TextBox({
   );
 }
 
-const highlighter = signal<(code: string, language: string) => ComponentChild>();
+type Highlight = (code: string, language: string) => ComponentChild;
+
+/** By language, once its grammar has been looked for. */
+const highlighters = signal<ReadonlyMap<string, Highlight>>(new Map());
+
+async function loadHighlighter(language: string): Promise<void> {
+  const common = await import("../../lib/format/highlight");
+  const { highlight } = common.knows(language) ? common : await import("../../lib/format/highlight-more");
+  if (!highlighters.value.has(language)) highlighters.value = new Map(highlighters.value).set(language, highlight);
+}
 
 export function Code({ text, language }: { text: string; language: string }): JSX.Element {
-  const highlight = highlighter.value;
+  const highlight = highlighters.value.get(language);
   useEffect(() => {
-    if (language && !highlight)
-      import("../../lib/format/highlight").then((module) => (highlighter.value = module.highlight), console.error);
+    if (language && !highlight) loadHighlighter(language).catch(console.error);
   }, [language]);
   return useMemo(
     () => <TextBox text={text} render={(shown) => highlight?.(shown, language) ?? shown} />,

@@ -5,7 +5,7 @@ import { renderToString } from "preact-render-to-string";
 import { beginsTurn, titleOf } from "../transcript/records";
 import type { Depth } from "./depth";
 import style from "./export-html.css?inline";
-import { highlight } from "./highlight";
+import { highlight } from "./highlight-more";
 import { markdown } from "./markdown";
 import { createHeadings, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
 import { diffLines } from "./terminal";

@@ -29,6 +29,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await ext.commands.saveSettings({ delays: { settleMs: 100, retryMaxMs: 300 } });
     await until("the stream", engine.listeners);
     for (const index of [301, 901]) long.messages[index].parts[1].state.metadata.exit = index;
+    long.messages[1].parts.findLast(({ type }) => type === "text").text += "\n```rust\nfn main() {}\n```\n";
     for (const { events } of RECORDINGS) engine.emit(...events);
     engine.emit(...[long, markup].flatMap(sessionEvents));
     await until("the sessions", async () => (await ext.rows("sessions")).some(({ id }) => id === markup.info.id));
@@ -65,6 +66,11 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await key(page, "?");
     await expect.poll(() => text(page, "dialog")).toContain("Next and previous error");
     await press(page, "Close");
+  });
+
+  test("code in a less common language is highlighted too", async () => {
+    await go(page, `#/session/${long.info.id}/${idAt(1)}`);
+    await expect.poll(() => texts(page, ".hljs-keyword")).toEqual(expect.arrayContaining(["const", "fn"]));
   });
 
   test("scrolling passes every message in order, without jumps", async () => {
