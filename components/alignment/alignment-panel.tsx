@@ -7,7 +7,7 @@ import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { exclusionOf } from "../../lib/privacy/projects";
-import { isOfJournal } from "../../lib/sources/registry";
+import { isOfJournal } from "../../lib/sources/agents";
 import { recorded } from "../../lib/transcript/counts";
 import { isTakenBack } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";

@@ -5,7 +5,7 @@ import { blockerOf, type Standing } from "../../lib/alignment/explain-state";
 import { holdUpOf, type Link } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
 import { doubtAbout } from "../../lib/privacy/local";
-import { isOfJournal } from "../../lib/sources/registry";
+import { isOfJournal } from "../../lib/sources/agents";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
-import { JOURNAL_AGENTS, JOURNAL_PLACES } from "../../lib/sources/registry";
+import { JOURNAL_AGENTS, JOURNAL_PLACES } from "../../lib/sources/agents";
 import { useAction } from "../../lib/view/action";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
 import { fromDrop, fromInput } from "../../lib/view/picked-files";

@@ -4,7 +4,7 @@ import type { MemoryStatus } from "../connection/health";
 import { dateTime } from "../format/units";
 import { doubtAbout, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
-import { isOfJournal } from "../sources/registry";
+import { isOfJournal } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 import { pauseOf } from "../transcript/run";
 import { type Commit, describeExtraction } from "./commit";

@@ -2,7 +2,7 @@
 
 import type { MemorySession } from "../destinations/destination";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { sourceOf } from "../sources/registry";
+import { agentWith } from "../sources/agents";
 import type { MemoryId, SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
@@ -84,4 +84,4 @@ export function isMismatched(link: Link): boolean {
 
 /** What a session is called on the memory server. */
 export const memoryName = (session: Session, generation: number): string =>
-  MEMORY_SERVER.sessionName(sourceOf(session.format).shortName, session, generation);
+  MEMORY_SERVER.sessionName(agentWith(session.format).shortName, session, generation);

@@ -1,7 +1,7 @@
 // When a message may be sent, and how the messages that may are cut into batches.
 
 import type { Delays } from "../settings/settings";
-import { isOfJournal } from "../sources/registry";
+import { isOfJournal } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 
 export const BATCH_MESSAGES = 100;

@@ -2,7 +2,7 @@
 
 import type { CompanionProblem, CompanionStatus } from "../connection/companion-status";
 import { number } from "../format/units";
-import { JOURNAL_AGENTS } from "../sources/registry";
+import { JOURNAL_AGENTS } from "../sources/agents";
 import { openSettings, type Verdict } from "./problem";
 
 const WHY: Record<CompanionProblem, string> = {

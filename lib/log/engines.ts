@@ -4,7 +4,7 @@ import { type CompanionStatus, hasFoundAgent } from "../connection/companion-sta
 import type { Advice, EngineStatus, ServerProblem, Unpaired } from "../connection/health";
 import { isLoopback } from "../settings/address";
 import { DEFAULT_ENGINE } from "../settings/settings";
-import { sourceOf } from "../sources/registry";
+import { agentWith } from "../sources/agents";
 
 /** The address that a new install listens to, where no engine has ever answered. */
 export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): boolean =>
@@ -40,7 +40,7 @@ export function engineAdvice({
   format?: string;
 }): Advice {
   const { host, port } = new URL(url);
-  const server = sourceOf(format).server;
+  const server = agentWith(format).server;
   switch (problem) {
     case "unreachable": {
       const absent = `Nothing is being recorded: no engine answers at ${host}.`;
@@ -73,7 +73,7 @@ export const FIRST_ADVICE: Advice = {
 };
 
 export function unpairedAdvice({ url, format }: Unpaired): Advice {
-  const { server } = sourceOf(format);
+  const { server } = agentWith(format);
   return {
     sentence: `${server?.name} is running at ${new URL(url).host}, and is not recorded until you pair it. Run this, and paste its link into “Pairing link” in the settings.`,
     command: server?.pairing?.command,
@@ -82,7 +82,7 @@ export function unpairedAdvice({ url, format }: Unpaired): Advice {
 
 /** Undefined unless the engine is newer than any that Keptlog was tested with. */
 export function untestedNote({ version, format }: { version?: string; format?: string }): string | undefined {
-  const { agent, server } = sourceOf(format);
+  const { agent, server } = agentWith(format);
   if (!version || !server || !/^\d/.test(version) || version.localeCompare(server.tested, "en", { numeric: true }) <= 0)
     return undefined;
   return `${agent} ${version} is newer than ${server.tested}, which Keptlog was tested with. It is recorded, and anything new is kept and shown as unknown.`;

@@ -1,5 +1,5 @@
 import { MEMORY_SERVER } from "../destinations/registry";
-import { SOURCES } from "../sources/registry";
+import { AGENTS } from "../sources/agents";
 import { batchOf } from "./batch";
 import { factsOf, LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource } from "./codes";
 import { oneOf, parseMoment, timeKeys } from "./filter-keys";
@@ -79,7 +79,7 @@ function sessionKey(names: SessionNames): Key<LogRow> {
   const idPart = (value: string): string =>
     MEMORY_SERVER.idInName(
       value,
-      SOURCES.map((source) => source.shortName),
+      AGENTS.map((source) => source.shortName),
     );
   function named(value: string): Set<string> {
     const part = idPart(value);

@@ -1,6 +1,6 @@
 // The checklist of a new install. Each step ticks itself.
 
-import { sourceOf } from "../sources/registry";
+import { agentWith } from "../sources/agents";
 import type { Overview } from "./overview";
 import type { Verdict } from "./problem";
 import { engineProblems, memoryProblem } from "./server-problems";
@@ -29,9 +29,9 @@ function ofEngines(overview: Overview): FirstStep[] {
   const { engines, unpaired } = overview;
   const heard = engines.find(({ state, heardAt, problem }) => state === "ok" || (heardAt && problem !== "auth"));
   const watched = overview.companion?.folders?.filter(({ exists }) => exists) ?? [];
-  if (!heard && watched.length > 0) return ofCompanion(watched.map(({ format }) => sourceOf(format).agent));
+  if (!heard && watched.length > 0) return ofCompanion(watched.map(({ format }) => agentWith(format).agent));
   const found = heard ?? unpaired[0] ?? engines.find(({ format }) => format);
-  const { agent, server } = sourceOf(found?.format);
+  const { agent, server } = agentWith(found?.format);
   const problem = engineProblems(overview)[0] ?? hint("Looking for it…");
   return [
     {

@@ -4,7 +4,7 @@ import { holdUpOf } from "../alignment/link";
 import { titleOfMemory } from "../alignment/memory";
 import { blockedBy } from "../alignment/outbox-row";
 import { jams } from "../alignment/vault";
-import { isOfJournal } from "../sources/registry";
+import { isOfJournal } from "../sources/agents";
 import { type Need, need, needOfSession } from "./need";
 import type { Overview } from "./overview";
 import { openSession, openSettings } from "./problem";

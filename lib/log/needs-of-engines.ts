@@ -3,7 +3,7 @@
 import { COMPANION } from "../connection/companion-status";
 import type { EngineStatus } from "../connection/health";
 import { day } from "../format/units";
-import { sourceOf } from "../sources/registry";
+import { agentWith } from "../sources/agents";
 import type { Session } from "../transcript/records";
 import { alarmOf, type Retrying, type Since } from "../transcript/run";
 import { type Need, need, needOfSession } from "./need";
@@ -17,7 +17,7 @@ const keepsRetrying = ({ attempt, nextAt = 0, since, isStreaming }: Since<Retryi
   !isStreaming && (attempt >= KEEPS_RETRYING.attempts || nextAt - since >= KEEPS_RETRYING.forMs);
 
 function inAgent(engine: EngineStatus | undefined, { id, directory }: Session, messageId?: string): Cure {
-  const url = engine && sourceOf(engine.format).server?.tabOf(engine, id, directory);
+  const url = engine && agentWith(engine.format).server?.tabOf(engine, id, directory);
   return url ? { kind: "agent", url } : openSession(id, messageId);
 }
 
@@ -68,7 +68,7 @@ function ofPairing({ url, format, state, problem, lapsing }: EngineStatus): Need
   if (!lapsing || problem === "auth") return [];
   const why = state === "ok" ? "and could not be renewed" : "unless the engine runs before then";
   return [
-    need("pairing", `${sourceOf(format).server?.name} at ${new URL(url).host}`, {
+    need("pairing", `${agentWith(format).server?.name} at ${new URL(url).host}`, {
       id: `${url} ${lapsing.at}`,
       what: `its pairing lapses on ${day(lapsing.at)}, ${why}.`,
       since: lapsing.since,

@@ -3,14 +3,14 @@ import { COMPANION } from "../connection/companion-status";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
-import { isOfJournal } from "../sources/registry";
+import { isOfJournal } from "../sources/agents";
 import { entryOf } from "../store/draft/draft";
 import { edit, editSessions, within } from "../store/edit";
 import { engineStatus } from "../store/engines";
-import { unfinishedMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { recordBreak } from "../store/record";
 import { enginesBusy, getSession } from "../store/sessions";
+import { unfinishedMessages } from "../store/unfinished";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 

@@ -1,5 +1,5 @@
 import { MEMORY_SERVER } from "../destinations/registry";
-import { SOURCES } from "../sources/registry";
+import { AGENTS } from "../sources/agents";
 import { type SessionId, toSessionId } from "../transcript/ids";
 
 const LOOPBACK = new Set(["127.0.0.1", "localhost", "[::1]"]);
@@ -7,7 +7,7 @@ export const isLoopback = (url: string): boolean => LOOPBACK.has(new URL(url).ho
 
 /** People paste the address of whichever page of a server they have open. */
 function withoutOwnPath(path: string): string {
-  const servers = [MEMORY_SERVER, ...SOURCES.flatMap(({ server }) => server ?? [])];
+  const servers = [MEMORY_SERVER, ...AGENTS.flatMap(({ server }) => server ?? [])];
   return path.replace(new RegExp(servers.map(({ ownPaths }) => ownPaths.source).join("|")), "");
 }
 
@@ -42,7 +42,7 @@ export interface PairingLink {
 
 /** Finds the link in whatever was pasted, which may be all that the command printed. The error never quotes it. */
 export function parsePairingLink(pasted: string): PairingLink {
-  for (const { format, server } of SOURCES) {
+  for (const { format, server } of AGENTS) {
     if (!server?.pairing) continue;
     const { linkPath, command } = server.pairing;
     for (const word of pasted.split(/[\s"'<>`]+/)) {
@@ -50,7 +50,7 @@ export function parsePairingLink(pasted: string): PairingLink {
       if (found?.index) return { url: parseAddress(word.slice(0, found.index)), path: found[0], format, command };
     }
   }
-  const commands = SOURCES.flatMap(({ server }) => server?.pairing?.command ?? []).join("” or “");
+  const commands = AGENTS.flatMap(({ server }) => server?.pairing?.command ?? []).join("” or “");
   throw new Error(`That is not a pairing link. Run “${commands}”, and paste the whole link that it prints.`);
 }
 
@@ -72,5 +72,5 @@ export function sessionShownAt(tabUrl: string): SessionId | undefined {
   if (!URL.canParse(tabUrl)) return undefined;
   const { protocol, pathname, hash } = new URL(tabUrl);
   if (!protocol.startsWith("http")) return toSessionId(hash.match(/^#\/session\/([\w-]+)/)?.[1]);
-  return toSessionId(SOURCES.map(({ server }) => server?.sessionAt(pathname)).find(Boolean));
+  return toSessionId(AGENTS.map(({ server }) => server?.sessionAt(pathname)).find(Boolean));
 }

@@ -1,10 +1,11 @@
-// The agents that Keptlog records. This is the only file outside a source's folder that imports it.
+// The agents that Keptlog records. Only this file and `agents.ts` import a source from outside its folder.
 
 import type { Block } from "../transcript/blocks";
 import type { SessionId } from "../transcript/ids";
 import { blocksOf, isStreaming } from "../transcript/parts";
 import type { Raw, SourceSession } from "../transcript/raw";
 import type { FullMessage, Session, StoredMessage } from "../transcript/records";
+import { UNNAMED_SOURCE, withFormat } from "./agents";
 import { claudeCode } from "./claude-code/source";
 import { codex } from "./codex/source";
 import type { Engine, EngineAccess } from "./engine";
@@ -15,18 +16,9 @@ import type { Source } from "./source";
 /** The oldest first. */
 export const SOURCES: Source[] = [openCode1, openCode2, claudeCode, codex];
 
-const WITH_JOURNAL = SOURCES.filter(({ journal }) => journal);
-export const JOURNAL_PLACES = WITH_JOURNAL.flatMap(({ journal }) => journal?.place ?? []);
-export const JOURNAL_AGENTS = new Intl.ListFormat("en-GB").format(WITH_JOURNAL.map(({ agent }) => agent));
+export const UNNAMED_FORMAT = UNNAMED_SOURCE.format;
 
-/** What was stored before formats had names came from OpenCode 1. */
-export const UNNAMED_FORMAT = openCode1.format;
-
-export function sourceOf(format = UNNAMED_FORMAT): Source {
-  const source = SOURCES.find((candidate) => candidate.format === format);
-  if (!source) throw new Error(`This version of Keptlog cannot read the format “${format}”. Update it.`);
-  return source;
-}
+export const sourceOf = (format?: string): Source => withFormat(SOURCES, format);
 
 /** The format of the message that a mark was made of, as far as its part's id tells. */
 export const formatOfMark = (mark: string): string | undefined =>
@@ -63,5 +55,3 @@ export const sessionFrom = (id: SessionId, format: string, info: Raw): SourceSes
   info,
   about: sourceOf(format).interpreter.session(info),
 });
-
-export const isOfJournal = ({ format }: { format?: string }): boolean => !!sourceOf(format).journal;

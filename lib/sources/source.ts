@@ -7,7 +7,8 @@ import type { Engine, EngineAccess } from "./engine";
 import type { FileContent } from "./file-content";
 import type { Journal, JournalPlace } from "./journal";
 
-export interface Source {
+/** All of a source but what reads its records. */
+export interface Agent {
   /** The name of its records' shape. It is stored with each of them, so it can never change. */
   format: string;
   /** The agent's name, as its users know it. */
@@ -18,7 +19,6 @@ export interface Source {
   importerName?: string;
   /** Matches its parts' ids, if another format can hold the same messages under others. */
   partIds?: RegExp;
-  interpreter: Interpreter;
   /** The arguments of the command that carries a session on, when it is run in the session's folder. */
   resume(id: string): string[];
   /** For an agent that serves its sessions over HTTP. */
@@ -63,6 +63,10 @@ export interface Source {
     /** Imports the code for them when called, as `connect` does. */
     load(): Promise<SessionFiles>;
   };
+}
+
+export interface Source extends Agent {
+  interpreter: Interpreter;
 }
 
 export interface FileSession {

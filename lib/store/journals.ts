@@ -1,8 +1,8 @@
 // Writing what a journal says.
 
 import type { LogEntry } from "../log/codes";
+import { isOfJournal } from "../sources/agents";
 import type { Patches } from "../sources/journal-patches";
-import { isOfJournal } from "../sources/registry";
 import type { MessageKey } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import { type Cursor, filesAwaiting, halfReadSessions } from "./cursors";

@@ -38,9 +38,6 @@ export const pendingIdsOf = async (db: Database, id: SessionId): Promise<string[
       .primaryKeys(),
   );
 
-export const unfinishedMessages = (db: Database): Promise<Message[]> =>
-  db.messages.where("unfinished").equals(1).toArray();
-
 /** Whether some of its streamed text has left its row. */
 export const hasChunks = ({ streams }: Message): boolean => streams.some((stream) => stream.chunks > 0);
 

@@ -1,7 +1,8 @@
 // The sessions that one came from, as a subagent or a fork. It stays local if they do.
 // OpenCode 1 does not say what a fork was made of, so that is told by its title and by the messages that it copied.
 
-import { isOfJournal, sessionFrom } from "../sources/registry";
+import { isOfJournal } from "../sources/agents";
+import { sessionFrom } from "../sources/registry";
 import { recorded } from "../transcript/counts";
 import { digest } from "../transcript/digest";
 import type { Entry } from "../transcript/entry";

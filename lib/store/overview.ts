@@ -8,10 +8,10 @@ import { commitsOf, failedCommits } from "./commits";
 import type { Database } from "./database";
 import { linkOf, mismatchedLinks } from "./links";
 import { returnedMemories } from "./memories";
-import { unfinishedMessages } from "./messages";
 import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
 import { heldUpRows, oldestRows, outboxOf } from "./outbox";
 import { sessionsWithdrawing, troubledSessions, withParents } from "./sessions";
+import { unfinishedMessages } from "./unfinished";
 
 /** Further ones show as these are dealt with. */
 const MOST_OF_A_KIND = 100;

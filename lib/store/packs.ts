@@ -3,10 +3,10 @@
 import type { SessionId } from "../transcript/ids";
 import type { Sums } from "../usage/sums";
 import { type Database, startingWith } from "./database";
-import { unfinishedMessages } from "./messages";
 import { getMeta } from "./meta";
 import { allSessionIds } from "./sessions";
 import { joinSpans, type Span, wholeOf } from "./stale";
+import { unfinishedMessages } from "./unfinished";
 
 /** A run of one session's messages, as search reads them. */
 export interface Pack extends Span {

@@ -12,8 +12,9 @@ import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
 import { edit, editSessions, transact, within } from "./edit";
-import { getMessage, idsIn, rangeOver, unfinishedMessages } from "./messages";
+import { getMessage, idsIn, rangeOver } from "./messages";
 import { idsBusyOn, troubledSessions } from "./sessions";
+import { unfinishedMessages } from "./unfinished";
 import { indexKey } from "./window";
 
 /** Those of a message and of all after it. */

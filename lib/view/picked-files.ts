@@ -2,8 +2,8 @@
 // An agent's folder also holds its logins, so of a folder only what is on the list is.
 
 import { describe } from "../connection/failure";
+import { JOURNAL_PLACES } from "../sources/agents";
 import { type FileKind, kindOfPicked } from "../sources/journal-paths";
-import { JOURNAL_PLACES } from "../sources/registry";
 
 export interface Picked {
   files: File[];

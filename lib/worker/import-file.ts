@@ -1,7 +1,7 @@
 import { number } from "../format/units";
+import { JOURNAL_PLACES } from "../sources/agents";
 import { kindOfPicked } from "../sources/journal-paths";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
-import { JOURNAL_PLACES } from "../sources/registry";
 import type { Database } from "../store/database";
 import { importSessions } from "../store/import";
 import { changeMeta } from "../store/meta";

@@ -1,5 +1,6 @@
 // Every registered source passes one suite. Its kit is in `kits/`, under the name of its format.
-import { describe } from "vitest";
+import { describe, expect, test } from "vitest";
+import { AGENTS } from "../../lib/sources/agents.ts";
 import { SOURCES } from "../../lib/sources/registry.ts";
 import { registerNotebook } from "../fakes/notebook.ts";
 import { recordsSuite, storySuite } from "./source-suite.ts";
@@ -10,6 +11,8 @@ registerNotebook();
 const kits = await Promise.all(
   SOURCES.map(async (source) => ({ source, ...(await import(`./kits/${source.format}.ts`)).kit })),
 );
+
+test("the popup knows the same agents", () => expect(SOURCES).toMatchObject(AGENTS));
 
 describe.each(kits)("$source.format", ({ source, samples, agents, differences }) => {
   recordsSuite(source, samples);

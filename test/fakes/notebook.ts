@@ -3,6 +3,7 @@
 
 import * as v from "valibot";
 import { afterAll } from "vitest";
+import { AGENTS } from "../../lib/sources/agents.ts";
 import { SOURCES } from "../../lib/sources/registry.ts";
 import { PROGRESS } from "../../lib/transcript/interpreter.ts";
 
@@ -128,6 +129,8 @@ export const notebookFile = (id, name, entries) =>
 
 /** For the tests of the calling file only: a worker keeps its modules from one file to the next. */
 export function registerNotebook() {
-  SOURCES.push(notebook);
-  afterAll(() => void SOURCES.splice(SOURCES.indexOf(notebook), 1));
+  for (const list of [AGENTS, SOURCES]) {
+    list.push(notebook);
+    afterAll(() => void list.splice(list.indexOf(notebook), 1));
+  }
 }

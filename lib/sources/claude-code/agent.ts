@@ -1,7 +1,6 @@
 // Claude Code, npm `@anthropic-ai/claude-code`.
 
-import type { Source } from "../source";
-import { interpreter } from "./interpreter";
+import type { Agent } from "../source";
 import { FORMAT } from "./shapes";
 
 const UUID = "[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}";
@@ -9,12 +8,11 @@ const PROJECT = ["projects", ".+"];
 const SUBAGENTS = [...PROJECT, UUID, "subagents"];
 const AGENT = "agent-[\\w-]+";
 
-export const claudeCode: Source = {
+export const agent: Agent = {
   format: FORMAT,
   agent: "Claude Code",
   shortName: "cc",
   importerName: "claude_code",
-  interpreter,
   resume: (id) => ["claude", "--resume", id],
   journal: {
     place: {

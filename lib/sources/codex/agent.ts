@@ -1,17 +1,15 @@
 // Codex, npm `@openai/codex`.
 
-import type { Source } from "../source";
-import { interpreter } from "./interpreter";
+import type { Agent } from "../source";
 import { FORMAT } from "./shapes";
 
 const ROLLOUT = "rollout-[\\w-]+\\.jsonl";
 
-export const codex: Source = {
+export const agent: Agent = {
   format: FORMAT,
   agent: "Codex",
   shortName: "cx",
   importerName: "codex",
-  interpreter,
   resume: (id) => ["codex", "resume", id],
   journal: {
     place: {

@@ -2,16 +2,14 @@
 
 import { MARKDOWN_EXPORT } from "../opencode-files";
 import { tabByFolder, tabByServer } from "../opencode-web";
-import type { Source } from "../source";
-import { interpreter } from "./interpreter";
+import type { Agent } from "../source";
 import { FORMAT } from "./shapes";
 
-export const openCode1: Source = {
+export const agent: Agent = {
   format: FORMAT,
   agent: "OpenCode",
   shortName: "oc",
   partIds: /^prt_/,
-  interpreter,
   resume: (id) => ["opencode", "--session", id],
   server: {
     name: "OpenCode 1",

@@ -2,18 +2,16 @@
 
 import { MARKDOWN_EXPORT } from "../opencode-files";
 import { tabByServer } from "../opencode-web";
-import type { Source } from "../source";
-import { interpreter } from "./interpreter";
+import type { Agent } from "../source";
 import { FORMAT } from "./shapes";
 
 const PAIR = "opencode pair";
 
-export const openCode2: Source = {
+export const agent: Agent = {
   format: FORMAT,
   agent: "OpenCode",
   shortName: "oc",
   partIds: /:[^:]*\.\d+$/,
-  interpreter,
   resume: (id) => ["opencode", "--session", id],
   server: {
     name: "OpenCode 2",

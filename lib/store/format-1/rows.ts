@@ -2,11 +2,13 @@
 // whose messages were ordered by time, and whose parts carried their own ids.
 
 import * as v from "valibot";
-import { sessionFrom, sourceOf, UNNAMED_FORMAT } from "../../sources/registry";
+import { UNNAMED_SOURCE } from "../../sources/agents";
 import type { Position } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
 import type { Body, Chunk, Message, PartFlags, Reading, Session } from "../../transcript/records";
 import type { BacklogRow } from "../backlog";
+
+const { format, interpreter } = UNNAMED_SOURCE;
 
 interface Format1Position {
   id: string;
@@ -52,7 +54,6 @@ export function upgradeSession({
   read,
   ...session
 }: Format1Session): Session {
-  const { format, interpreter } = sourceOf(UNNAMED_FORMAT);
   return {
     ...session,
     format,
@@ -69,7 +70,6 @@ export function upgradeSession({
 
 /** Its digests, receipts and state stay as they are, so nothing is sent again. */
 export function upgradeMessage({ info, ...message }: Format1Message): Message {
-  const { format, interpreter } = sourceOf(UNNAMED_FORMAT);
   return {
     ...message,
     format,
@@ -87,7 +87,7 @@ export const upgradeBody = ({ sessionId, id, info }: Format1Message, body: Forma
 });
 
 /** Format 1 kept these as the listing gave them. The schema leaves out what is not for keeping. */
-export const upgradeBacklogRow = ({ id, engine, info }: Format1BacklogRow): BacklogRow => ({
-  ...sessionFrom(id, UNNAMED_FORMAT, v.parse(sourceOf(UNNAMED_FORMAT).interpreter.schemas.session, info)),
-  engine,
-});
+export function upgradeBacklogRow({ id, engine, info: listed }: Format1BacklogRow): BacklogRow {
+  const info = v.parse(interpreter.schemas.session, listed);
+  return { id, format, info, about: interpreter.session(info), engine };
+}
