@@ -11,8 +11,7 @@ type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchange
 
 const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
 
-/** Of more files than fit on a screen, those that went wrong are listed first. */
-const ON_A_SCREEN = 6;
+/** Files are listed as they were picked. Of more than this, those that went wrong come first, so that they show. */
 const MOST_SHOWN = 100;
 
 function describeCounts({ added, updated, unchanged }: Counts): string {
@@ -106,7 +105,7 @@ export function ImportResults({
 }): JSX.Element | null {
   if (rows.length === 0) return null;
   const shown =
-    rows.length > ON_A_SCREEN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
+    rows.length > MOST_SHOWN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
   return (
     <>
       <Totals rows={rows} />

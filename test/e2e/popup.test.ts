@@ -60,7 +60,14 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     const options = await ext.open("options.html");
     await expect
       .poll(() => texts(options, ".command code"))
-      .toEqual(["opencode pair", "opencode --port 4096", "openviking-server", "pip install openviking"]);
+      .toEqual([
+        "opencode pair",
+        "opencode --port 4096",
+        `node keptlog-companion.mjs install ${await options.evaluate("chrome.runtime.id")}`,
+        "node keptlog-companion.mjs uninstall",
+        "openviking-server",
+        "pip install openviking",
+      ]);
     await expect
       .poll(() => text(options))
       .toMatch(
