@@ -14,7 +14,7 @@ const [first, wanted, stride = 1] = process.argv
 const tell = process.argv.includes("--tell") ? (line) => console.error(line) : undefined;
 
 // An import takes real time, which the virtual clock cannot wait for.
-for (const { format, server } of SOURCES) {
+for (const { format, server } of SOURCES.filter((source) => source.server)) {
   const { createEngine } = await import(`../../lib/sources/${format}/client.ts`);
   server.connect = async (access) => createEngine(access);
 }

@@ -72,7 +72,7 @@ export const PUT_BACK = {
   "a rule misses a project's worktrees": [
     "privacy",
     "privacy/projects.ts",
-    "place(session.directory, projectOf(session, config))",
+    "place(session.directory, projectIn(atlas, session))",
     "place(session.directory)",
   ],
   "connecting again forgets “from now on only”": [
