@@ -51,7 +51,10 @@ export interface LearningCommands {
 export interface Commands extends LearningCommands {
   /** Tries at once whatever is waiting for a retry. */
   wake(): Promise<void>;
-  /** Resolves once the wish is stored. With no session, flushes all. */
+  /**
+   * Resolves once the wish is stored. With no session, flushes all that have pending messages.
+   * A session that is not yet stored is passed over, and goes with its next trigger.
+   */
   flush(sessionId?: SessionId): Promise<void>;
   /** Takes an answer that its engine is not working on as ended, and flushes it as it stands. */
   sendUnfinished(sessionId: SessionId): Promise<void>;

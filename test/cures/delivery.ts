@@ -60,7 +60,7 @@ export const DELIVERY = [
       const mend = breaking(w.toMemory, /fs\/ls.*archive_001/, refusal(500));
       await w.logged("extraction.unknown");
       mend();
-      await session.say(w.prompt());
+      await w.turn(session);
       await w.commands.flush();
       await w.logged("extraction.done", 2);
       expect(await stages(batch)).toEqual(Array(4).fill("reached"));
@@ -217,8 +217,7 @@ export const DELIVERY = [
     async run(w) {
       await w.commands.saveSettings({ localProjects: ["/work/secret"] });
       breaking(w.toEngine, /\/project/, refusal(500));
-      const session = await w.engine.session("Unknown", askingProject());
-      await session.say(w.prompt());
+      const session = await w.talk("Unknown", w.prompt(), askingProject());
       await w.commands.flush(session.id);
       const { cure } = await w.need("in-doubt", /^Unknown: waits/);
       await w.commands.choose(cure.sessionId, "send", []);
@@ -229,8 +228,7 @@ export const DELIVERY = [
     name: "a second install imports history that the server has already",
     codes: { "history.started": "", "history.finished": "", "session.adopted": "" },
     async run(w) {
-      const session = await w.engine.session("Known", askingProject());
-      await session.say(w.prompt());
+      const session = await w.talk("Known", w.prompt(), askingProject());
       await w.commands.flush(session.id);
       const { directory } = await until(
         "the commit",

@@ -99,13 +99,14 @@ async function startWorld({ engine, model }, story) {
     /** The scripted model picks its steps by the prompt, so no two are alike. */
     prompt: (text = "Go on") => `${text} (${++made}) ${EXTRACTION.empty}`,
     session: (id) => w.db.sessions.get(id),
-    /** A new session of one turn, recorded. */
-    async talk(title = "Fix login", said = w.prompt()) {
-      const session = await engine.session(title);
+    /** One turn in a session with nothing pending, recorded: a flush passes over what is not yet stored. */
+    async turn(session, said = w.prompt()) {
       await session.say(said);
       await until("the turn", async () => (await w.session(session.id))?.counts.pending === 2);
       return session;
     },
+    /** A new session of one turn, recorded. */
+    talk: async (title = "Fix login", said = w.prompt(), project) => w.turn(await engine.session(title, project), said),
     committed: (id) => until("the commit", async () => (await w.session(id)).counts.pending === 0),
     async deliver(...args) {
       const session = await w.talk(...args);

@@ -162,6 +162,8 @@ describe.each(BROWSERS)("what needs the user, in %s", (name) => {
     const [notes, csv] = [await engine.session("Release notes"), await engine.session("Add CSV export")];
     await notes.say(`Draft ${EXTRACTION.empty}`, { status: 401, error: { message: "Invalid API key" } });
     await csv.say(EXTRACTION.fails);
+    // A flush passes over a session that is not yet stored.
+    await expect.poll(() => ext.rows("sessions")).toContainEqual(expect.objectContaining({ id: csv.id }));
     await ext.commands.flush(csv.id);
     await expect.poll(async () => (await kinds(popup)).sort()).toEqual(["extraction-failed", "run-failed"]);
     await expectGrade("error");
