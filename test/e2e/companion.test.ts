@@ -2,9 +2,9 @@
 import { execFileSync, execSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
-import { JOURNALS } from "../fakes/journals.ts";
+import { claudeSession, JOURNALS } from "../fakes/journals.ts";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
 import { launch } from "../rig/browser.ts";
@@ -14,7 +14,7 @@ import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents
 import { violations } from "../rig/looks.ts";
 import { remember } from "../rig/model.ts";
 import { packageOf, placePackage } from "../rig/packages.ts";
-import { attributes, choose, chooseFolder, press, text, texts } from "../rig/page.ts";
+import { attributes, choose, chooseFolder, control, drop, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 
 const AGENTS = [
@@ -214,4 +214,20 @@ describe.each(BROWSERS)("importing in %s, with nothing installed", (name) => {
     ]);
     expect(await violations(ext, page)).toEqual([]);
   });
+});
+
+test("a folder dropped in Chromium is read past its first hundred entries, and its logins stay unopened", async () => {
+  const home = scratch("home");
+  const sessions = Array.from({ length: 105 }, () => claudeSession());
+  for (const session of sessions) session.write(home, session.turn("Count the beds"));
+  // This would import, if it were opened.
+  writeFileSync(join(home, ".claude/.credentials.json"), claudeSession().turn("A login"));
+  const ext = await launch("chromium");
+  onTestFinished(() => ext.close());
+  await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
+  const page = await ext.open("sessions.html#/import");
+  await control(page, "Choose a folder");
+  await drop(page, [join(home, ".claude")]);
+  await expect.poll(() => text(page, ".import")).toMatch(/105 files imported\..*: 1 other file/);
+  expect((await ext.rows("sessions")).map(({ id }) => id).sort()).toEqual(sessions.map(({ id }) => id).sort());
 });

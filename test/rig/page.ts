@@ -75,6 +75,15 @@ export async function choose(page: Page, paths: string[]): Promise<void> {
   await (await until("a file input", () => page.$("input[type=file]"))).uploadFile(...paths);
 }
 
+/** Drops files and folders from the disk on a page, as a file manager does. Only Chromium's protocol can. */
+export async function drop(page: Page, paths: string[]): Promise<void> {
+  await page.bringToFront();
+  const browser = await page.createCDPSession();
+  const data = { items: [], files: paths, dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"] as const)
+    await browser.send("Input.dispatchDragEvent", { type, x: 400, y: 300, data });
+}
+
 /** Picks a folder. Firefox's protocol cannot, so there the input gets the files, under the paths that its dialog gives. */
 export async function chooseFolder(page: Page, folder: string, browser: BrowserName): Promise<void> {
   await page.bringToFront();
