@@ -179,12 +179,17 @@ describe.each(BROWSERS)("in %s", (name) => {
   });
 });
 
+/** Waits for the first run's tab, since Chromium stops listing a folder when another tab comes to the front. */
+async function launchForImport(name) {
+  const ext = await launch(name);
+  if (name === "chromium") await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
+  return ext;
+}
+
 describe.each(BROWSERS)("importing in %s, with nothing installed", (name) => {
   let ext;
   beforeAll(async () => {
-    ext = await launch(name);
-    // Chromium stops listing a folder when another tab comes to the front.
-    if (name === "chromium") await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
+    ext = await launchForImport(name);
   });
   afterAll(() => ext.close());
 
@@ -222,9 +227,8 @@ test("a folder dropped in Chromium is read past its first hundred entries, and i
   for (const session of sessions) session.write(home, session.turn("Count the beds"));
   // This would import, if it were opened.
   writeFileSync(join(home, ".claude/.credentials.json"), claudeSession().turn("A login"));
-  const ext = await launch("chromium");
+  const ext = await launchForImport("chromium");
   onTestFinished(() => ext.close());
-  await ext.browser.waitForTarget((target) => target.url().endsWith("options.html"));
   const page = await ext.open("sessions.html#/import");
   await control(page, "Choose a folder");
   await drop(page, [join(home, ".claude")]);
