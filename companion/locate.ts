@@ -22,11 +22,11 @@ function urlIn(config: string): string {
 /** Its host and path. An origin that is a folder has none. */
 export function originIn(config: string): string | undefined {
   const url = urlIn(config);
-  const [, host, path] =
-    url.match(/^\w[\w+]*:\/\/(?:.*@)?([^:/]+)(?::\d+)?\/([^?#]+)/) ??
-    url.match(/^(?:[^/]*@)?([^:/\\]{2,}):(?!\/\/)(.+)/) ??
-    [];
-  return path && `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/g, "")}`.toLowerCase();
+  const parsed = url.includes("://") && URL.canParse(url) ? new URL(url) : undefined;
+  const [, host, path] = parsed
+    ? [url, parsed.hostname, parsed.pathname]
+    : (url.match(/^(?:[^/]*@)?([^:/\\]{2,}):(?!\/\/)(.+)/) ?? []);
+  return host && path ? `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/gi, "")}`.toLowerCase() : undefined;
 }
 
 /** A path of another system, or of another machine, which would have to be asked. */

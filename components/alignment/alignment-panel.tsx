@@ -6,6 +6,7 @@ import { peerOf } from "../../lib/alignment/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
+import { isProgramSession } from "../../lib/privacy/local";
 import { exclusionOf } from "../../lib/privacy/projects";
 import { isOfJournal } from "../../lib/sources/agents";
 import { recorded } from "../../lib/transcript/counts";
@@ -25,13 +26,13 @@ import { Preview } from "./preview";
 const COMMITS_AT_FIRST = 20;
 
 function CommitItem({
-  commit: { sessionId, archive, messages, extraction, at },
+  commit: { sessionId, archive, messages, extraction, at, lacksPrompt },
   off,
 }: {
   commit: Commit;
   off: boolean;
 }): JSX.Element {
-  const memories = extraction.state === "done" ? extraction.memories : [];
+  const { memories = [], skipped = [] } = extraction.state === "done" ? extraction : {};
   return (
     <li class="commit break">
       <p title={dateTime(at)}>
@@ -42,6 +43,12 @@ function CommitItem({
           {describeExtraction(extraction)}
         </span>
       </p>
+      {lacksPrompt && <p class="warn">It holds no prompt, so the server may keep no events of it.</p>}
+      {[...new Set(skipped.map(({ kind, reason }) => `Skipped by the server, of ${kind}: ${reason}`))].map((line) => (
+        <p key={line} class="warn">
+          {line}
+        </p>
+      ))}
       {extraction.state === "failed" && (
         <>
           <p class="error">{extraction.reason}</p>
@@ -156,7 +163,9 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
       )}
       <Outcome action={action} done={link ? undefined : "The memory server has nothing of this session yet."} />
       {link && <Verified link={link} />}
-      {exclusionOf(session, config) ? (
+      {isProgramSession(session, config) ? (
+        <p class="dim">A program started this session for its own ends, so it is never sent.</p>
+      ) : exclusionOf(session, config) ? (
         <p class="dim">
           This project is{" "}
           <PageLink page="options" hash="#privacy">

@@ -5,7 +5,13 @@ import type { LeftOut } from "../../lib/transcript/markers";
 import type { PrivateText } from "../../lib/transcript/spans";
 import { Icon } from "../ui/icon";
 
-export function HeldBack({ masked, cut, hidden }: LeftOut & { hidden?: PrivateText }): JSX.Element | null {
+interface HeldBackProps extends LeftOut {
+  hidden?: PrivateText;
+  /** Something else has sent this session too, and knows nothing of our rules. */
+  hasOtherWriter?: boolean;
+}
+
+export function HeldBack({ masked, cut, hidden, hasOtherWriter }: HeldBackProps): JSX.Element | null {
   const reasons = [
     masked > 0 && `${plural(masked, "secret")} masked`,
     hidden && `${plural(hidden.characters, "character")} marked private`,
@@ -14,7 +20,8 @@ export function HeldBack({ masked, cut, hidden }: LeftOut & { hidden?: PrivateTe
   if (reasons.length === 0) return null;
   return (
     <p class={hidden?.unclosed ? "warn break" : "dim break"} data-held-back>
-      <Icon name="local" /> Kept from memory: {reasons.join(", ")}.
+      <Icon name="local" /> {hasOtherWriter ? "Not sent by Keptlog" : "Kept from memory"}: {reasons.join(", ")}.
+      {hasOtherWriter && " The other writer may have sent it."}
       {hidden?.unclosed && (
         <>
           {" "}

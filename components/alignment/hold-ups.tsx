@@ -1,16 +1,20 @@
 // Whatever holds a session up until the user acts, each with its cure.
 
 import type { JSX } from "preact";
-import { blockerOf, type Standing } from "../../lib/alignment/explain-state";
+import { blockerOf, questionOf, type Standing } from "../../lib/alignment/explain-state";
 import { holdUpOf, type Link } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
 import { doubtAbout } from "../../lib/privacy/local";
 import { isOfJournal } from "../../lib/sources/agents";
+import type { WrapperQuestion } from "../../lib/transcript/wrappers";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
+import { OnServer } from "../other-writers/on-server";
+import { PluginSettings } from "../other-writers/plugin-settings";
 import { ActionButton } from "../ui/buttons";
-import { Command, Notice } from "../ui/notice";
+import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { RemovalReport } from "../withdrawal/removal-report";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 
 function HeldUp({ link }: { link: Link }): JSX.Element {
@@ -22,10 +26,9 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
       <Notice tone="error" live>
         <p>
           Delivery is paused: something else has written to <code>{memory.id}</code>, probably the OpenViking plugin for
-          your agent. Keep the plugin for recall, and turn off its capture with OPENVIKING_AUTO_CAPTURE=0, or for good
-          in openviking-config.json:
+          your agent.
         </p>
-        <Command text={'"autoCapture": false'} />
+        <PluginSettings />
         <p>Continuing counts the messages that are found in its rows as committed, and sends the rest.</p>
         <ActionButton work={() => commands.accept(id)}>Continue from here</ActionButton>
       </Notice>
@@ -70,22 +73,64 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
   );
 }
 
-export function HoldUps({ standing }: { standing: Standing }): JSX.Element | null {
+function WrapperNotice({ question: { wrapper, sessionId, messageId } }: { question: WrapperQuestion }): JSX.Element {
   const commands = useCommands();
-  const { session, config, link, outbox, commits, inDoubt } = standing;
+  return (
+    <Notice tone="warn" live>
+      <p class="break">
+        This session waits for your word. Did you type <a href={sessionLink(sessionId, messageId)}>the prompt</a> in{" "}
+        <code>{wrapper}</code>, or did a program write it? Your answer holds for every such prompt. A session that a
+        program began is not sent at all.
+      </p>
+      <div class="row wrap">
+        <ActionButton work={() => commands.decideWrapper(wrapper, true)}>I typed it</ActionButton>
+        <ActionButton work={() => commands.decideWrapper(wrapper, false)}>A program wrote it</ActionButton>
+      </div>
+    </Notice>
+  );
+}
+
+/** Undefined unless only the user can end the doubt. */
+function describeDoubt({ session, config, inDoubt }: Standing): string | undefined {
+  const doubt = doubtAbout(session, config);
+  if (doubt === "it begins with a copy of a session that has not been found") {
+    if (session.counts.pending === 0 || session.unreadSince !== undefined) return undefined;
+    const isEndKnown = !!session.copy?.through || !session.about?.fork?.restamped;
+    const sent = isEndKnown
+      ? "Only its own turns would be sent."
+      : "Where the copy ends cannot be told, so all of it would be sent.";
+    return `This session waits: it begins with a copy of a session that has not been found, and that may be private. Import that session, or decide yourself. ${sent}`;
+  }
+  if (!inDoubt || doubt !== "its project is not known yet") return undefined;
+  return isOfJournal(session)
+    ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
+    : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself.";
+}
+
+export function HoldUps({ standing }: { standing: Standing }): JSX.Element {
+  return (
+    <>
+      <OnServer standing={standing} />
+      <RemovalReport standing={standing} />
+      <Hindrance standing={standing} />
+    </>
+  );
+}
+
+function Hindrance({ standing }: { standing: Standing }): JSX.Element | null {
+  const commands = useCommands();
+  const { session, config, link, outbox, commits } = standing;
   const { id } = session;
   const blocker = blockerOf(standing);
   const failure = outbox[0]?.failure;
   if (!config.connection) return null;
-  if (link && holdUpOf(link)) return <HeldUp link={link} />;
-  if (inDoubt && doubtAbout(session, config) === "its project is not known yet")
+  if (link && holdUpOf(link)) return session.foreignRows ? null : <HeldUp link={link} />;
+  const [question, doubt] = [questionOf(standing), describeDoubt(standing)];
+  if (question) return <WrapperNotice question={question} />;
+  if (doubt)
     return (
       <Notice tone="warn" live>
-        <p>
-          {isOfJournal(session)
-            ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
-            : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself."}
-        </p>
+        <p>{doubt}</p>
         <div class="row wrap">
           <ActionButton work={() => commands.choose(id, "send", [])}>Send it anyway</ActionButton>
           <ActionButton work={() => commands.keepLocal(id, true)}>Keep it local</ActionButton>

@@ -7,12 +7,14 @@ import { hasLimits } from "../../lib/settings/retention";
 import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
+import type { RestoreChoices } from "../../lib/view/job";
 import { type BackupSummary, useJob } from "../../lib/view/job";
 import { whileWriting } from "../../lib/view/unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { JobProgress } from "./job-progress";
+import { LeftOutAsDeleted } from "./left-out-as-deleted";
 
 interface Offer {
   file: File;
@@ -65,6 +67,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
   const job = useJob();
   const picker = useRef<HTMLInputElement>(null);
   const [offer, setOffer] = useState<Offer>();
+  const [leftOut, setLeftOut] = useState<{ offer: Offer; messages: number }>();
   const [[doing, done], setWords] = useState<[doing: string, done?: string]>([""]);
 
   async function backUp(): Promise<void> {
@@ -84,19 +87,25 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
     setOffer({ file, summary });
   }
 
-  async function restore({ file, summary: { header } }: Offer, withSettings: boolean): Promise<void> {
+  async function restore(chosen: Offer, choices: RestoreChoices): Promise<void> {
+    const {
+      file,
+      summary: { header },
+    } = chosen;
+    setLeftOut(undefined);
     setWords([
       "Restoring",
       "Restored. Keys and passwords are not in a backup: enter them above if a server needs one.",
     ]);
     setOffer(undefined);
     await commands.beginRestore(header.config);
-    await job
-      .inWorker((files, onProgress) => files.restoreBackup(file, withSettings, onProgress))
+    const { messages } = await job
+      .inWorker((files, onProgress) => files.restoreBackup(file, choices, onProgress))
       .catch((error: unknown) => {
         throw new Error(`${describe(error)} Part of it may be restored: restore it again to finish.`);
       });
-    await commands.finishRestore(header.config, withSettings);
+    await commands.finishRestore(header.config, choices.withSettings);
+    if (messages > 0) setLeftOut({ offer: chosen, messages });
   }
 
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
@@ -123,11 +132,19 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
       </div>
       <JobProgress job={job} label={doing} />
       <Outcome action={job} done={done} />
+      {leftOut && !job.busy && (
+        <LeftOutAsDeleted
+          messages={leftOut.messages}
+          onBringBack={() =>
+            job.run(() => whileWriting(() => restore(leftOut.offer, { withSettings: false, withDeleted: true })))
+          }
+        />
+      )}
       {offer && !job.busy && (
         <Confirm
           offer={offer}
           config={config}
-          onRestore={(withSettings) => job.run(() => whileWriting(() => restore(offer, withSettings)))}
+          onRestore={(withSettings) => job.run(() => whileWriting(() => restore(offer, { withSettings })))}
           onDismiss={() => setOffer(undefined)}
         />
       )}

@@ -39,7 +39,8 @@ export function DeleteDialog({ sessions, connected, onClose }: DeleteDialogProps
       <p class="break">
         This removes <strong>{only ? titleOf(only) : plural(sessions.length, "session")}</strong> from this browser for
         good, with {plural(recorded(counts), "message")}
-        {subagents > 0 && ` and ${plural(subagents, "subagent session")}`}. The agent's own copy is not touched.
+        {subagents > 0 && ` and ${plural(subagents, "subagent session")}`}. Forks lose their copy of them. The agent's
+        own files are not touched.
       </p>
       {counts.pending > 0 && (
         <Notice tone="warn">

@@ -1,22 +1,28 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import type { ImportRow } from "../../lib/view/import-queue";
+import type { ImportChoices, ImportRow } from "../../lib/view/import-queue";
 import { sessionLink } from "../../lib/view/routes";
 import { Notice, type Tone } from "../ui/notice";
+import { LeftOutAsDeleted } from "./left-out-as-deleted";
 
 type Outcome = ImportRow["outcome"];
 type Imported = Extract<Outcome, { kind: "imported" }>;
-type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchanged">;
+type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchanged" | "deleted">;
 
 const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
 
 /** Files are listed as they were picked. Of more than this, those that went wrong come first, so that they show. */
 const MOST_SHOWN = 100;
 
-function describeCounts({ added, updated, unchanged }: Counts): string {
+function describeCounts({ added, updated, unchanged, deleted }: Counts): string {
   const news = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;
-  return [news, updated > 0 && `${number(updated)} completed`, unchanged > 0 && `${number(unchanged)} already here`]
+  return [
+    news,
+    updated > 0 && `${number(updated)} completed`,
+    unchanged > 0 && `${number(unchanged)} already here`,
+    deleted > 0 && `${number(deleted)} left out as deleted`,
+  ]
     .filter(Boolean)
     .join(", ");
 }
@@ -35,7 +41,8 @@ function Sessions({ sessions, skipped }: Imported): JSX.Element {
     <>
       {sessions.slice(0, MOST_SHOWN).map((session, i) => (
         <p key={i} class="break">
-          <a href={sessionLink(session.sessionId)}>{session.title}</a>: {describeCounts(session)}
+          {session.title ? <a href={sessionLink(session.sessionId)}>{session.title}</a> : "A session that you deleted"}:{" "}
+          {describeCounts(session)}
         </p>
       ))}
       {sessions.length > MOST_SHOWN && <p class="dim">And {plural(sessions.length - MOST_SHOWN, "more session")}.</p>}
@@ -84,12 +91,21 @@ function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
     <div data-import-totals>
       <p>
         {plural(new Set(sessions.map(({ sessionId }) => sessionId)).size, "session")}:{" "}
-        {describeCounts({ added: sum("added"), updated: sum("updated"), unchanged: sum("unchanged") })}.
+        {describeCounts({
+          added: sum("added"),
+          updated: sum("updated"),
+          unchanged: sum("unchanged"),
+          deleted: sum("deleted"),
+        })}
+        .
       </p>
       <Skipped skipped={[...skipped].slice(0, MOST_SHOWN)} />
     </div>
   );
 }
+
+const deletedIn = ({ outcome }: ImportRow): number =>
+  outcome.kind === "imported" ? outcome.sessions.reduce((sum, { deleted }) => sum + deleted, 0) : 0;
 
 function troubleOf({ outcome }: ImportRow): number {
   if (outcome.kind === "imported") return Number(outcome.skipped.length > 0);
@@ -98,23 +114,30 @@ function troubleOf({ outcome }: ImportRow): number {
 
 export function ImportResults({
   rows,
-  onInsist,
+  onRetry,
 }: {
   rows: ImportRow[];
-  onInsist: (row: ImportRow) => void;
+  onRetry: (rows: ImportRow[], choices: ImportChoices) => void;
 }): JSX.Element | null {
   if (rows.length === 0) return null;
+  const withDeleted = rows.filter(deletedIn);
   const shown =
     rows.length > MOST_SHOWN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
   return (
     <>
       <Totals rows={rows} />
+      {withDeleted.length > 0 && (
+        <LeftOutAsDeleted
+          messages={withDeleted.reduce((sum, row) => sum + deletedIn(row), 0)}
+          onBringBack={() => onRetry(withDeleted, { withDeleted: true })}
+        />
+      )}
       <ul class="plain stack" aria-label="Files">
         {shown.map((row, i) => (
           <li key={i} data-import={row.outcome.kind}>
             <Notice tone={TONES[row.outcome.kind]}>
               <strong class="break">{row.file.name}</strong>
-              <Result outcome={row.outcome} onInsist={() => onInsist(row)} />
+              <Result outcome={row.outcome} onInsist={() => onRetry([row], { asItIs: true })} />
             </Notice>
           </li>
         ))}

@@ -28,7 +28,7 @@ function useDrop(onDrop: (data: DataTransfer) => void): boolean {
 }
 
 export function ImportView(): JSX.Element {
-  const { rows, unopened, job, add, insist } = useImportQueue();
+  const { rows, unopened, job, add, retry } = useImportQueue();
   const picking = useAction();
   const over = useDrop((data) => picking.run(() => fromDrop(data).then(add)));
   const settings = useOverview()?.config.settings;
@@ -93,7 +93,7 @@ export function ImportView(): JSX.Element {
           `${plural(imported, "file")} imported${refused > 0 ? `, ${number(refused)} not` : ""}.`}
       </p>
       {!!unopened && <p class="dim">Not opened, since they are not transcripts: {plural(unopened, "other file")}.</p>}
-      <ImportResults rows={rows} onInsist={insist} />
+      <ImportResults rows={rows} onRetry={retry} />
     </div>
   );
 }

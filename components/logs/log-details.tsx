@@ -2,8 +2,8 @@ import { Fragment, type JSX } from "preact";
 import { clock, dateTime, number } from "../../lib/format/units";
 import { batchOf, type Stage, stagesOf } from "../../lib/log/batch";
 import { factsOf, type LogRow } from "../../lib/log/codes";
-import { toJson } from "../../lib/log/export";
 import { fullName, type SessionName } from "../../lib/log/session-names";
+import { useMaskedJson } from "../../lib/view/log-export";
 import { CopyButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";
 import { Icon, type IconName } from "../ui/icon";
@@ -46,6 +46,7 @@ interface LogDetailsProps {
 }
 
 export function LogDetails({ line, name, matcher, rows, onFollow }: LogDetailsProps): JSX.Element {
+  const maskedJson = useMaskedJson();
   const { output, ...details } = line.details ?? {};
   const facts = {
     code: line.code,
@@ -66,7 +67,7 @@ export function LogDetails({ line, name, matcher, rows, onFollow }: LogDetailsPr
         <p class="grow">
           <Highlighted text={line.message} matcher={matcher} />
         </p>
-        <CopyButton label="Copy the row" text={() => toJson(line)} />
+        <CopyButton label="Copy the row" text={async () => (await maskedJson([line])).join()} />
       </div>
       {typeof output === "string" && (
         <pre>

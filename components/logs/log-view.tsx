@@ -2,18 +2,20 @@ import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import { toJson } from "../../lib/log/export";
 import { filterLog, isProblem, type LogFilter, logKeys, NO_FILTER } from "../../lib/log/filter";
 import { completionsAt } from "../../lib/log/filter-completion";
 import type { SessionNames } from "../../lib/log/session-names";
+import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { dateStamp, download } from "../../lib/view/download";
 import { useKeys } from "../../lib/view/keys";
 import { useNow } from "../../lib/view/live";
+import { useMaskedJson } from "../../lib/view/log-export";
 import { type FilterState, logsLink, useLogFeed } from "../../lib/view/logs";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
+import { Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";
 import { FilterField, HINT_ID } from "./filter-field";
@@ -59,6 +61,7 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
     setFilter({ ...filter, ...patch });
     toTop();
   }
+  const [exporting, maskedJson] = [useAction(), useMaskedJson()];
   function toError(direction: 1 | -1): void {
     const all = lines.flatMap((line, i) => (isProblem(line) ? i : []));
     const index =
@@ -68,10 +71,10 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
     list.current?.reveal(index, true);
   }
   const exportShown = (): void =>
-    download(
-      `keptlog-log-${dateStamp()}.jsonl`,
-      new Blob(lines.map((line) => `${toJson(line)}\n`).reverse(), { type: "application/jsonl" }),
-    );
+    exporting.run(async () => {
+      const text = (await maskedJson(lines)).map((line) => `${line}\n`).reverse();
+      download(`keptlog-log-${dateStamp()}.jsonl`, new Blob(text, { type: "application/jsonl" }));
+    });
   useKeys({
     "/": () => field.current?.select(),
     e: () => toError(1),
@@ -103,6 +106,7 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
             disabled={!feed?.whole || lines.length === 0}
             onClick={exportShown}
           />
+          <Outcome action={exporting} />
           <IconButton
             icon="trash"
             label="Clear the log"

@@ -50,6 +50,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
   const [filtering, setFiltering] = useState(false);
   const [collapsed, setCollapsed] = useState<ReadonlySet<string>>(NONE);
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(NONE);
+  const [withPrograms, setWithPrograms] = useState<ReadonlySet<string>>(NONE);
   /** Undefined unless the user is selecting. */
   const [selected, setSelected] = useState<ReadonlySet<SessionId>>();
   const lastPicked = useRef<SessionId>(undefined);
@@ -60,8 +61,15 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
   );
   const rows = useMemo(
     () =>
-      listing ? listRows(matching, collapsed, listing.homeOf, isFiltered(filter) ? undefined : listing.sizes) : [],
-    [matching, collapsed],
+      listing
+        ? listRows(
+            matching,
+            { collapsed, withPrograms: filter.title ? "all" : withPrograms },
+            listing.homeOf,
+            isFiltered(filter) ? undefined : listing.sizes,
+          )
+        : [],
+    [matching, collapsed, withPrograms],
   );
   const list = useRef<ListHandle>(null);
   const indexOf = (id: SessionId | undefined): number =>
@@ -89,6 +97,17 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
     if (row.kind === "project")
       return (
         <ProjectRow row={row} onToggle={() => setCollapsed(withOnly(collapsed, [row.directory], !row.collapsed))} />
+      );
+    if (row.kind === "programs")
+      return (
+        <button
+          type="button"
+          class="quiet older"
+          aria-expanded={row.shown}
+          onClick={() => setWithPrograms(withOnly(withPrograms, [row.directory], !row.shown))}
+        >
+          {row.shown ? "Hide" : "Show"} {plural(row.sessions, "session")} started by programs
+        </button>
       );
     if (row.kind === "older")
       return (

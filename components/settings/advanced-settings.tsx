@@ -23,31 +23,37 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
   );
 
   function submit(): Promise<void> {
-    const { logLimit, ...seconds } = typed;
+    const { logLimit, commitTokens, ...seconds } = typed;
     const delays = Object.entries(seconds).map(([key, text]) => [
       key,
       Math.round(Number(text.trim().replace(/\s*s$/, "")) * 1000),
     ]);
-    const rows = logLimit === undefined ? settings.logLimit : Number(logLimit.replace(/[\s,_]/g, ""));
-    return store({ delays: Object.fromEntries(delays), logLimit: rows });
+    const count = (text: string | undefined, stored: number): number =>
+      text === undefined ? stored : Number(text.replace(/[\s,_]/g, ""));
+    return store({
+      delays: Object.fromEntries(delays),
+      logLimit: count(logLimit, settings.logLimit),
+      commitTokens: count(commitTokens, settings.commitTokens),
+    });
   }
 
-  const { delays, logLimit } = defaultSettings();
+  const { delays, logLimit, commitTokens } = defaultSettings();
   return (
     <details>
-      <summary>Timing and log size</summary>
+      <summary>Timing, commits and log size</summary>
       <Form onSubmit={() => save.run(submit)}>
         <div class="columns">
           {Object.entries(settings.delays).map(([key, ms]) =>
             field(key, `${Reflect.get(LABELS, key)} (seconds)`, ms / 1000),
           )}
+          {field("commitTokens", LABELS.commitTokens, settings.commitTokens)}
           {field("logLimit", LABELS.logLimit, settings.logLimit)}
         </div>
         <div class="row wrap">
           <button type="submit" aria-busy={save.busy}>
             Save timing
           </button>
-          <ActionButton action={save} work={() => store({ delays, logLimit })}>
+          <ActionButton action={save} work={() => store({ delays, logLimit, commitTokens })}>
             Restore defaults
           </ActionButton>
           <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />

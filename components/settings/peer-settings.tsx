@@ -11,6 +11,10 @@ import { useProjects } from "../../lib/view/projects";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 
+/** An address gets the plugin's name for it. A name that would lose letters is left as it is, to be refused. */
+const nameFrom = (typed: string): string =>
+  /[:/]/.test(typed) || /^[ -~]*$/.test(typed) ? MEMORY_SERVER.peerOfTyped(typed) || typed.trim() : typed.trim();
+
 export function PeerSettings(): JSX.Element | null {
   const commands = useCommands();
   const save = useAction();
@@ -23,7 +27,8 @@ export function PeerSettings(): JSX.Element | null {
   const rows = known.projects.flatMap(({ directory, sessions: [session] }) =>
     directory && session ? { directory, name: peerOf(session, config), given: peerOf(session, unset) } : [],
   );
-  const ownOf = (directory: string): string | undefined => peers.find(({ project }) => project === directory)?.name;
+  const ownOf = (directory: string): string | undefined =>
+    peers.find(({ project, name }) => project === directory && /\w/.test(name))?.name;
   // Projects that the user gave one name are meant to share it.
   const mixed = rows.filter(
     (row) =>
@@ -34,7 +39,7 @@ export function PeerSettings(): JSX.Element | null {
   );
 
   async function submit(): Promise<void> {
-    const changed = [...typed].map(([project, text]) => ({ project, name: MEMORY_SERVER.peerOfTyped(text) }));
+    const changed = [...typed].map(([project, text]) => ({ project, name: nameFrom(text) }));
     await commands.saveSettings({
       peers: [...peers.filter(({ project }) => !typed.has(project)), ...changed.filter(({ name }) => name)],
     });

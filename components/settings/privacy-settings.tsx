@@ -5,15 +5,19 @@ import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useProjects } from "../../lib/view/projects";
+import { AllOnServer } from "../other-writers/all-on-server";
+import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { AlreadySent } from "./already-sent";
 import { linesOf, ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
+import { WrapperSettings } from "./wrapper-settings";
 
 type Listed = "localProjects" | "chosenProjects" | "maskPatterns";
 
-export function PrivacySettings({ config: { settings, brokenRules = [] } }: { config: Config }): JSX.Element {
+export function PrivacySettings({ config }: { config: Config }): JSX.Element {
+  const { settings, brokenRules = [] } = config;
   const commands = useCommands();
   const toggle = useAction();
   const save = useAction();
@@ -44,6 +48,7 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
           </p>
         </Notice>
       ))}
+      <AllOnServer config={config} />
       <div class="columns">
         <div>
           <h3>Sent to memory</h3>
@@ -61,9 +66,16 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
               Anything between <code>{"<private>"}</code> tags
             </li>
             <li>Subagents, and sessions from before install</li>
+            <li>Copied history, and what programs write in your place</li>
           </ul>
         </div>
       </div>
+      <details>
+        <summary>These rules do not bind OpenViking's own plugin</summary>
+        <div class="stack">
+          <PluginSettings />
+        </div>
+      </details>
       <Check checked={settings.paused} onChange={(paused) => set({ paused })}>
         {LABELS.paused}, also of what is already queued
       </Check>
@@ -111,6 +123,7 @@ export function PrivacySettings({ config: { settings, brokenRules = [] } }: { co
           <Outcome action={save} done={isEdited ? undefined : "Saved"} />
         </div>
       </Form>
+      <WrapperSettings wrappers={settings.wrappers} />
       {known && <AlreadySent known={known} />}
     </>
   );

@@ -38,6 +38,7 @@ export interface MessageProps {
   tellsFate: boolean;
   /** How many secrets are masked in what is sent of it, and how many characters do not fit. */
   masked: number;
+  hasOtherWriter: boolean;
   cut: number;
   /** A compaction's kept tail begins here. */
   startsTail: boolean;
@@ -154,6 +155,7 @@ function Article(props: MessageProps): JSX.Element {
       <HeldBack
         masked={props.masked}
         cut={props.cut}
+        hasOtherWriter={props.hasOtherWriter}
         hidden={message.unfinished ? undefined : privateIn(full.blocks)}
       />
       <MessageTools full={full} reason={props.reason} />

@@ -1,7 +1,9 @@
 // A window of messages, turn by turn.
+
 import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { blockerOf, explainState, type Standing } from "../../lib/alignment/explain-state";
+import { hasOtherWriter } from "../../lib/alignment/exposure";
 import { dateTime, duration } from "../../lib/format/units";
 import type { Brief } from "../../lib/transcript/outline";
 import {
@@ -156,6 +158,7 @@ export function Messages({ standing, window, incidents, briefs, fork, targetId, 
                   fate={fate}
                   tellsFate={!!fate && fate !== fateOf(turn.messages[i - 1]?.message, session)}
                   masked={masked}
+                  hasOtherWriter={hasOtherWriter(standing.session, standing.link)}
                   cut={cut}
                   startsTail={tails.has(message.id)}
                   folder={session.directory}

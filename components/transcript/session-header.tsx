@@ -25,7 +25,13 @@ export function SessionChips({ session }: { session: Session }): JSX.Element {
     session.deletedAt && "deleted in the engine",
     session.about?.archived && "archived",
     session.unrecordable && "not recordable",
-    isTakenBack(session) ? "taken back" : session.keepLocal && "kept local",
+    isTakenBack(session)
+      ? session.withdrawal?.done
+        ? "taken back"
+        : "being taken back"
+      : session.keepLocal && "kept local",
+    session.exposedSince !== undefined && "on the server",
+    session.about?.byProgram && "started by a program",
   ];
   return (
     <>
@@ -72,7 +78,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
   const markdownOf = useMarkdownOf();
   const { id, counts, parentId, directory } = session;
   const source = sourceOf(session.format);
-  const forkOf = session.about?.fork?.ofId;
+  const forkOf = parentId ? undefined : session.about?.fork?.ofId;
   return (
     <div class="stack bar session-header">
       <div class="row">

@@ -6,7 +6,7 @@ import type { Offered } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import { useMemoryShelf } from "../../lib/view/memories";
 import { Check } from "../ui/fields";
-import { Listing } from "./review-parts";
+import { Listing } from "../ui/listing";
 
 const groupsOf = (it: string): { why: Offered["why"]; heading: string; note?: string }[] => [
   {

@@ -1,45 +1,16 @@
 // What a take-back or a replacement would cost, a section for each kind of cost.
-import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+
+import type { JSX } from "preact";
 import type { Review } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
-import { bytes } from "../../lib/format/units";
+import { bytes, number } from "../../lib/format/units";
 import type { Withdrawal } from "../../lib/transcript/records";
+import { Listing } from "../ui/listing";
 import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 
-const AT_FIRST = 200;
-
 const sum = (reviews: Review[], of: (review: Review) => number): number =>
   reviews.reduce((total, review) => total + of(review), 0);
-
-/** Scrolls, and shows a long list a part at a time. */
-export function Listing<T>({
-  label,
-  items,
-  children,
-}: {
-  label: string;
-  items: T[];
-  children: (item: T) => ComponentChildren;
-}): JSX.Element {
-  const [limit, setLimit] = useState(AT_FIRST);
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
-    <ul class="plain listing break" aria-label={label} tabIndex={0}>
-      {items.slice(0, limit).map((item, i) => (
-        <li key={i}>{children(item)}</li>
-      ))}
-      {items.length > limit && (
-        <li>
-          <button type="button" onClick={() => setLimit(limit * 5)}>
-            Show more of the {items.length}
-          </button>
-        </li>
-      )}
-    </ul>
-  );
-}
 
 export function TakeBackCost({ reviews }: { reviews: Review[] }): JSX.Element {
   const [only] = reviews.length === 1 ? reviews : [];
@@ -112,7 +83,7 @@ export function LeftBehindRows({ kind, reviews }: { kind: Withdrawal["kind"]; re
   );
 }
 
-export function Secrets({ review: { secrets } }: { review: Review }): JSX.Element {
+export function Secrets({ review: { secrets, title }, named }: { review: Review; named: boolean }): JSX.Element {
   const settings = (
     <PageLink page="options" hash="#privacy">
       Also mask
@@ -121,16 +92,23 @@ export function Secrets({ review: { secrets } }: { review: Review }): JSX.Elemen
   if (secrets.count === 0)
     return (
       <p class="dim">
-        Today's rules find no secret in the server's rows. If one slipped through, add it under {settings} first.
+        Today's rules find no secret in what the server holds{named && ` of “${title}”`}. If one slipped through, add it
+        under {settings} first.
       </p>
     );
   return (
     <Notice tone={secrets.stillSent > 0 ? "warn" : "info"}>
       <p>
-        The server holds {plural(secrets.count, "secret")} that today's rules keep back. Other sessions that hold the
-        same are not replaced.
+        The server holds {plural(secrets.count, "secret")}
+        {named && ` of “${title}”`} that today's rules keep back. Other sessions that hold the same are not replaced.
         {secrets.memories.length === 0 && " No memory holds any."}
       </p>
+      {secrets.memories.length > 0 && (
+        <p>
+          A memory that holds one keeps it unless you forget it below, and the new extraction may quote it. Keptlog
+          searches afterwards, and names what is left.
+        </p>
+      )}
       {secrets.stillSent > 0 && (
         <p>
           {plural(secrets.stillSent, "secret")} would be sent again, from a place where no rule hides it. Add it under{" "}
@@ -144,34 +122,39 @@ export function Secrets({ review: { secrets } }: { review: Review }): JSX.Elemen
   );
 }
 
-export function VaultEntries({ reviews }: { reviews: Review[] }): JSX.Element | null {
+export function VaultEntries({ kind, reviews }: { kind: Withdrawal["kind"]; reviews: Review[] }): JSX.Element | null {
   const leaving = new Set(reviews.map(({ sessionId }) => sessionId));
-  const entries = reviews.flatMap(({ vault }) => vault);
+  const entries = reviews
+    .flatMap(({ vault }) => vault)
+    .map((entry) => ({
+      ...entry,
+      others: entry.usedBy.filter(({ sessionId }) => !sessionId || !leaving.has(sessionId)).map(({ name }) => name),
+    }));
   if (entries.length === 0) return null;
+  const staying = kind === "take back" ? entries.filter(({ others }) => others.length > 0).length : 0;
+  const ofOthers = kind === "take back" ? "so it stays" : "which will show a placeholder on the server";
   return (
     <div class="stack part">
-      <h3>{plural(entries.length, "entry", "entries")} in the server's secret vault will go</h3>
+      <h3>
+        {plural(entries.length - staying, "entry", "entries")} in the server's secret vault will go
+        {staying > 0 && `, and ${number(staying)} will stay`}
+      </h3>
       <Listing label="Entries in the vault" items={entries}>
-        {({ hint, usedBy, inMemories }) => {
-          const others = usedBy
-            .filter(({ sessionId }) => !sessionId || !leaving.has(sessionId))
-            .map(({ name }) => name);
-          return (
-            <>
-              <code>{hint}</code>{" "}
-              {others.length > 0 ? (
-                <span class="warn">
-                  · also used by {others.join(", ")}, which will show a placeholder on the server
-                </span>
-              ) : (
-                <span class="dim">· no other session uses it</span>
-              )}
-              {inMemories.length > 0 && (
-                <span class="dim"> · a placeholder for it stands in “{inMemories.join("”, “")}”</span>
-              )}
-            </>
-          );
-        }}
+        {({ hint, others, inMemories }) => (
+          <>
+            <code>{hint}</code>{" "}
+            {others.length > 0 ? (
+              <span class="warn">
+                · also used by {others.join(", ")}, {ofOthers}
+              </span>
+            ) : (
+              <span class="dim">· no other session uses it</span>
+            )}
+            {inMemories.length > 0 && (
+              <span class="dim"> · a placeholder for it stands in “{inMemories.join("”, “")}”</span>
+            )}
+          </>
+        )}
       </Listing>
     </div>
   );

@@ -43,13 +43,21 @@ function Decision({ kind, reviews, offered, onClose }: DecisionProps): JSX.Eleme
         reviews.map((review) => consentTo(review, toForget)),
       )
       .then(onClose);
-  const verb = kind === "replace" ? "Replace it" : reviews.length > 1 ? "Take them back" : "Take it back";
+  const verb =
+    kind === "replace"
+      ? reviews.length > 1
+        ? "Replace them"
+        : "Replace it"
+      : reviews.length > 1
+        ? "Take them back"
+        : "Take it back";
   return (
     <>
       {kind === "replace" ? <ReplaceCost reviews={reviews} /> : <TakeBackCost reviews={reviews} />}
       <LeftBehindRows kind={kind} reviews={reviews} />
-      {kind === "replace" && reviews.map((review) => <Secrets key={review.sessionId} review={review} />)}
-      <VaultEntries reviews={reviews} />
+      {kind === "replace" &&
+        reviews.map((review) => <Secrets key={review.sessionId} review={review} named={reviews.length > 1} />)}
+      <VaultEntries kind={kind} reviews={reviews} />
       <MemoryChoice
         offered={offered}
         running={reviews.some(({ running }) => running > 0)}

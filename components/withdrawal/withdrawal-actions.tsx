@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Standing } from "../../lib/alignment/explain-state";
 import { isUnderWay } from "../../lib/alignment/withdrawal";
-import { exclusionOf } from "../../lib/privacy/projects";
+import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import { isTakenBack, type Session } from "../../lib/transcript/records";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
@@ -57,13 +57,13 @@ function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Sessi
 export function WithdrawalActions({ standing: { session, config, link } }: { standing: Standing }): JSX.Element {
   const ids = [session.id];
   const disabled = !config.connection || isUnderWay(session, config.connection.destination);
-  const isKeptBack = !!session.keepLocal || !!exclusionOf(session, config);
+  const isStillThere = session.counts.committed > 0 && isPrivate(session, config);
   return (
     <>
-      {isTakenBack(session) && session.withdrawal?.done && (
+      {isTakenBack(session) && session.withdrawal?.done && !session.foreignRows && (
         <p>Taken back from the server. It stays local, in your other browsers too.</p>
       )}
-      {link && isKeptBack && <p class="warn">What was sent before is still on the server.</p>}
+      {isStillThere && <p class="warn">What was sent before is still on the server.</p>}
       <div class="row wrap">
         <WithdrawButton
           kind="take back"
@@ -73,7 +73,7 @@ export function WithdrawalActions({ standing: { session, config, link } }: { sta
         >
           {isTakenBack(session) ? "Take back again…" : "Take back…"}
         </WithdrawButton>
-        {(link || isTakenBack(session)) && (
+        {(link || isTakenBack(session)) && !isProgramSession(session, config) && (
           <WithdrawButton
             kind="replace"
             ids={ids}

@@ -12,6 +12,8 @@ export interface Commit {
   messages: number;
   /** Those that Keptlog wrote. Earlier releases did not keep them. */
   messageIds?: string[];
+  /** It holds answers alone, so extraction has nobody to file their events under. */
+  lacksPrompt?: boolean;
   /** That of the outbox row which it took. */
   batch?: string;
   extraction: Extraction;
@@ -39,5 +41,6 @@ export const markIfFailed = (commit: Commit): Commit =>
 export function describeExtraction(extraction: Extraction): string {
   if (extraction.state !== "done") return extraction.state === "running" ? "extracting" : "extraction failed";
   if (extraction.off) return "extraction is off on the server";
-  return plural(extraction.memories.length, "memory", "memories");
+  const made = plural(extraction.memories.length, "memory", "memories");
+  return extraction.skipped ? `${made}, ${extraction.skipped.length} skipped by the server` : made;
 }

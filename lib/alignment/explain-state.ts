@@ -2,11 +2,12 @@
 
 import type { MemoryStatus } from "../connection/health";
 import { dateTime } from "../format/units";
-import { doubtAbout, localReason } from "../privacy/local";
+import { doubtAbout, isTypedWrapper, localReason } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import { isOfJournal } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 import { pauseOf } from "../transcript/run";
+import type { WrapperQuestion } from "../transcript/wrappers";
 import { type Commit, describeExtraction } from "./commit";
 import { holdUpOf, type Link } from "./link";
 import { receiptOf } from "./message-state";
@@ -22,11 +23,22 @@ export interface Standing {
   commits: Commit[];
   /** Some flush is due, and waits to learn whether a privacy rule covers its session. */
   inDoubt: boolean;
+  /** The wrappers that hold up some flush. */
+  questions: WrapperQuestion[];
 }
 
 /** The message that the connected server keeps rejecting. */
 export const blockerOf = ({ outbox: [first], config }: Standing): string | undefined =>
   first && first.destination === config.connection?.destination ? blockedBy(first) : undefined;
+
+/** The wrapper on which the user's word is needed before this session can go on. */
+export const questionOf = ({ questions, session, config }: Standing): WrapperQuestion | undefined =>
+  questions.find(
+    ({ wrapper }) =>
+      session.counts.pending > 0 &&
+      session.wrappers?.includes(wrapper) &&
+      isTypedWrapper(wrapper, config) === undefined,
+  );
 
 const HELD_UP = {
   strangers: "blocked by another writer",
@@ -46,6 +58,8 @@ function hindranceOf(standing: Standing): string | undefined {
     return memory.problem === "auth" ? "the server refuses the key" : "waiting for the memory server";
   const holdUp = link && holdUpOf(link);
   if (holdUp) return HELD_UP[holdUp];
+  const question = outbox.length === 0 && questionOf(standing);
+  if (question) return `waits for your word on prompts in ${question.wrapper}`;
   if (outbox[0]?.failure?.jammed) return "blocked by the server's vault";
   return blockerOf(standing) && "blocked by a rejected message";
 }
@@ -77,22 +91,30 @@ export function whyUnflushed(standing: Standing, isUnfinished: boolean): Unflush
   const isHeld = !!outbox[0]?.failure || (outbox.length > 0 ? memory.awaitsTurn : session.wish && session.unreadSince);
   if (hindranceOf(standing) || (isHeld && !isUnfinished))
     return { session, reason: whyPending(standing, outbox.length > 0) };
-  if (session.busyOn)
+  const isMidTurn = !isUnfinished && !!session.wish?.patient && outbox.length === 0;
+  if (session.busyOn || (isMidTurn && isOfJournal(session)))
     return { session, reason: `its run is ${pauseOf(session) ?? "still going"}, and is sent when it ends` };
   const reason = "an answer was left unfinished, and waits in case its rest comes";
   return isUnfinished ? { session, reason, isCutOff: true } : undefined;
 }
 
+function whyLocal(message: Message, { session, config }: Standing): string {
+  const reason = localReason(message, session, config) ?? "";
+  if (reason === "taken back" && !session.withdrawal?.done) return "being taken back, and perhaps still on the server";
+  return session.foreignRows ? `${reason}, but another writer has sent this session` : reason;
+}
+
 export function explainState(message: Message, standing: Standing): string {
   const { session, config, commits, outbox, link } = standing;
-  if (message.state === "local") return localReason(message, session, config) ?? "";
+  if (message.state === "local") return whyLocal(message, standing);
   if (message.state === "committed") {
     const receipt = receiptOf(message, config);
     if (receipt && !config.connection) return `as proven on ${dateTime(receipt.at)}`;
     const commit = commits.find(
       ({ memory, archive }) => memory.id === receipt?.memoryId && archive === receipt.archive,
     );
-    return commit ? describeExtraction(commit.extraction) : "archived";
+    if (!commit) return "archived";
+    return describeExtraction(commit.extraction) + (commit.lacksPrompt ? ", from a commit with no prompt" : "");
   }
   if (message.unfinished)
     return session.busyOn ? (pauseOf(session) ?? "streaming") : "unfinished, and waits in case its rest comes";

@@ -9,6 +9,7 @@ export const WithdrawalSchema: v.GenericSchema<unknown, Withdrawal> = v.object({
   id: v.string(),
   kind: v.picklist(["take back", "replace"]),
   done: v.optional(v.boolean()),
+  cancelled: v.optional(v.boolean()),
 });
 
 const LeaseSchema = v.looseObject({

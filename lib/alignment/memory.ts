@@ -57,7 +57,7 @@ export const isHeld = (memory: Memory): boolean => memory.listedAt !== undefined
 
 export const isRemoval = ({ change }: Change): boolean => change === "deleted" || change === "forgotten";
 
-export const isByUser = ({ change }: Change): boolean =>
+export const isByUser = ({ change }: Pick<Change, "change">): boolean =>
   change === "corrected" || change === "forgotten" || change === "put back";
 
 const TITLE_LENGTH = 140;

@@ -1,9 +1,9 @@
-import { doubtAbout, holdOf, isIncidental, localReason } from "../privacy/local";
+import { doubtAbout, holdOf, isIncidental, isProgramSession, localReason } from "../privacy/local";
 import { exclusionOf } from "../privacy/projects";
 import { type Config, lastConnection } from "../settings/settings";
 import { type Counts, type MessageState, noCounts } from "../transcript/counts";
 import { digest } from "../transcript/digest";
-import { isAudible, isForkCopy, isTakenBack, type Message, type Receipt, type Session } from "../transcript/records";
+import { isAudible, isCopy, isTakenBack, type Message, type Receipt, type Session } from "../transcript/records";
 
 export function receiptOf(message: Message, config: Config): Receipt | undefined {
   const connection = lastConnection(config);
@@ -40,6 +40,9 @@ export function basisOf(session: Session, config: Config): string {
       ...ofCopies,
       ...(about?.rewinds ?? []),
       ...(isTakenBack(session) ? ["taken back"] : []),
+      ...(isProgramSession(session, config) ? ["program"] : []),
+      ...(session.copy?.through ? [session.copy.through] : []),
+      ...config.settings.wrappers.filter(({ name }) => session.wrappers?.includes(name)),
     ]),
   );
 }
@@ -59,7 +62,7 @@ export function countsOf(message: Message, session: Session, config: Config): Co
     failed: message.failure ? 1 : 0,
     pendingBytes: message.state === "pending" ? message.sendableBytes : 0,
     bytes: message.bytes,
-    cost: isForkCopy(message, session) ? 0 : Math.round((message.about?.cost ?? 0) * 1e6),
+    cost: isCopy(message, session) ? 0 : Math.round((message.about?.cost ?? 0) * 1e6),
   };
 }
 

@@ -26,6 +26,8 @@ export interface OutboxRow {
   attempt?: {
     openUntil: number;
     parts: SentPart[];
+    /** Those of the batch's earlier appends, which the server has taken. */
+    earlier?: SentPart[];
     /** Whether a commit may still land, where that is known. If one may, the attempt is waited out even once it is proven. */
     lateCommit?: boolean;
   };

@@ -3,17 +3,21 @@
 import { MEMORY_SERVER } from "../destinations/registry";
 import { homeOf, isProjectKnown, type Placed, projectOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
+import { spelled } from "../transcript/project";
 
 /** A folder outside any repository has none, unless the user sets one. */
 export function peerOf(session: Placed, config: Config): string | undefined {
   const project = projectOf(session, config);
   const own = [homeOf(session, config), ...(project?.folders ?? [])]
-    .map((folder) => config.settings.peers.find((peer) => peer.project === folder))
+    // An earlier release saved a name in another script as a dash, which every such project would share.
+    .map((folder) =>
+      config.settings.peers.find(({ project, name }) => spelled(project) === spelled(folder) && /\w/.test(name)),
+    )
     .find(Boolean);
   if (own) return own.name;
   if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);
   // Where the engine has not said, the session's folder is most often its repository's root.
   const isUntold = session.about?.projectId === undefined || !isProjectKnown(session, config);
-  const root = project?.root ?? (isUntold ? session.directory : "");
+  const root = project?.root ?? (isUntold ? homeOf(session, config) : "");
   return root ? MEMORY_SERVER.peerOfRoot(root) : undefined;
 }

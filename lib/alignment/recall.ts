@@ -2,7 +2,7 @@
 
 import { MEMORY_SERVER } from "../destinations/registry";
 import type { SessionId } from "../transcript/ids";
-import { type FullMessage, isForkCopy, type Message, type Session, type ToldRecall } from "../transcript/records";
+import { type FullMessage, isCopy, type Message, type Session, type ToldRecall } from "../transcript/records";
 import { recalledPartOf } from "../transcript/spans";
 import { titleOfMemory } from "./memory";
 
@@ -26,7 +26,7 @@ export interface Tally {
 
 function recallOf(message: Message, session: Session, items: { uri: string; text: string }[]): Recall {
   const given = [...new Map(items.map((item) => [item.uri, { uri: item.uri, title: titleOfMemory(item) }])).values()];
-  const counted = isForkCopy(message, session) ? [] : given.map(({ uri }) => uri);
+  const counted = isCopy(message, session) ? [] : given.map(({ uri }) => uri);
   return { sessionId: message.sessionId, messageId: message.id, at: message.created, given, counted };
 }
 

@@ -3,7 +3,9 @@
 import type { Delays } from "../settings/settings";
 import { isOfJournal } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
+import { beginsTurn } from "../transcript/records";
 
+/** The most of one request, and of a commit that holds several turns. */
 export const BATCH_MESSAGES = 100;
 export const BATCH_BYTES = 400_000;
 
@@ -28,21 +30,72 @@ export function settledAt(message: Message, session: Session, delays: Delays): n
   return message.unfinished || awaitsAnswer ? Number.POSITIVE_INFINITY : message.changedAt + delays.settleMs;
 }
 
-/** Cuts before a prompt where one lies in the later half of a batch. A message past the limit goes alone. */
-export function cutBatches(messages: readonly Message[]): Message[][] {
-  const batches: Message[][] = [];
-  for (let start = 0; start < messages.length; ) {
-    let end = start;
-    let lastPrompt = start;
-    let bytes = 0;
-    for (let next = messages[end]; next; next = messages[++end]) {
-      if (next.about?.role === "user") lastPrompt = end;
-      bytes += next.sendableBytes;
-      if (end - start === BATCH_MESSAGES || (bytes > BATCH_BYTES && end > start)) break;
-    }
-    if (end < messages.length && lastPrompt - start >= (end - start) / 2) end = lastPrompt;
-    batches.push(messages.slice(start, end));
-    start = end;
+/** A turn that is longer than this is committed in parts, since all of a commit is held in memory while it is sent. */
+const LONGEST_TURN = { messages: 1000, bytes: 12_000_000 };
+
+interface Size {
+  messages: number;
+  bytes: number;
+  tokens: number;
+}
+
+type Sized = Pick<Message, "sendableBytes" | "textTokens">;
+
+const sizeOf = (messages: readonly Sized[]): Size => ({
+  messages: messages.length,
+  bytes: messages.reduce((sum, { sendableBytes }) => sum + sendableBytes, 0),
+  tokens: messages.reduce((sum, { textTokens = 0 }) => sum + textTokens, 0),
+});
+
+/** Joins groups that follow each other, as far as they stay within the limits. One that is past them stays by itself. */
+function pack<T extends Sized>(groups: readonly T[][], most: Partial<Size>): T[][] {
+  const packed: T[][] = [];
+  let size = sizeOf([]);
+  for (const group of groups) {
+    const own = sizeOf(group);
+    const both = {
+      messages: size.messages + own.messages,
+      bytes: size.bytes + own.bytes,
+      tokens: size.tokens + own.tokens,
+    };
+    const fits = (["messages", "bytes", "tokens"] as const).every((key) => both[key] <= (most[key] ?? both[key]));
+    const last = fits ? packed.at(-1) : undefined;
+    if (last) last.push(...group);
+    else packed.push([...group]);
+    size = last ? both : own;
   }
-  return batches;
+  return packed;
+}
+
+const singly = <T>(items: readonly T[]): T[][] => items.map((item) => [item]);
+
+/**
+ * Each batch becomes one commit. Extraction loses the events of a commit that has no prompt, so a turn is cut only if
+ * its text is over the budget of `tokens`.
+ */
+export function cutBatches(messages: readonly Message[], tokens: number): Message[][] {
+  const turns: Message[][] = [];
+  for (const message of messages) if (beginsTurn(message) || !turns.at(-1)?.push(message)) turns.push([message]);
+  const parts = turns.flatMap((turn) => pack(singly(turn), { ...LONGEST_TURN, tokens }));
+  return pack(parts, { messages: BATCH_MESSAGES, bytes: BATCH_BYTES, tokens });
+}
+
+/** Cuts a batch into the requests that append it. */
+export const cutAppends = <T extends Sized>(messages: readonly T[]): T[][] =>
+  pack(singly(messages), { messages: BATCH_MESSAGES, bytes: BATCH_BYTES });
+
+export const isPastLongestTurn = (messages: number, bytes: number): boolean =>
+  messages > LONGEST_TURN.messages || bytes > LONGEST_TURN.bytes;
+
+/** Until when more of the turn that ends with `last` is expected. Not every journal says that its agent is at work. */
+export function turnRunsUntil(last: Message, session: Session, { interruptedMs }: Delays): number {
+  if (session.busyOn) return Number.POSITIVE_INFINITY;
+  return isOfJournal(session) && last.awaitsModel && session.last?.id === last.id ? last.changedAt + interruptedMs : 0;
+}
+
+/** Those of the `settled` messages that are not of the last turn among them. A turn that has grown too long stays in. */
+export function withoutLastTurn(settled: Message[]): Message[] {
+  const start = Math.max(0, settled.findLastIndex(beginsTurn));
+  const { messages, bytes } = sizeOf(settled.slice(start));
+  return isPastLongestTurn(messages, bytes) ? settled : settled.slice(0, start);
 }

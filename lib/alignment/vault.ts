@@ -19,7 +19,7 @@ export interface VaultFinding {
 export interface VaultState {
   destination: string;
   lookedAt: number;
-  /** When the server last turned a message down for a jam, if all of the vault has not been read since. */
+  /** When the server last turned a message down for a jam, or entries were removed, if all of the vault has not been read since. */
   jammedAt?: number;
   findings: VaultFinding[];
 }

@@ -150,3 +150,7 @@ export interface Offered {
 }
 
 export type Consent = Pick<WithdrawalJob, "agreed" | "vault" | "memories"> & { sessionId: SessionId };
+
+/** By this install, or by another. */
+export const isBeingRemoved = ({ withdrawing, withdrawal }: Session): boolean =>
+  (!!withdrawing && withdrawing.step !== "stopped") || (!!withdrawal && !withdrawal.done);

@@ -2,23 +2,20 @@
 // Only what is found counts: text that the plugin cut short, or a tool call that it left out, is still sent.
 
 import { type Link, markOfStranger } from "../alignment/link";
-import { type Likeness, likenessOf, pairInOrder } from "../alignment/match-rows";
-import type { Destination } from "../destinations/destination";
+import type { Said } from "../alignment/match-rows";
+import { hashOfSaid, pairInOrder } from "../alignment/match-rows";
+import type { Destination, FullRow } from "../destinations/destination";
 import { plural } from "../format/plural";
 import { sendableParts } from "../privacy/sendable";
 import { interpret } from "../sources/registry";
 import { type Proof, writeFindings } from "../store/receipts";
 import { storedPagesOf } from "../store/window";
+import { callsIn } from "../transcript/blocks";
+import type { FullMessage } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-type Row = Likeness & Pick<Proof, "mark" | "memoryId" | "archive">;
-
-interface Candidate extends Likeness {
-  id: string;
-  /** Those that have no receipt. A text has no `callId`. */
-  unproven: { digest: string; callId?: string }[];
-  provenBy: string[];
-}
+type Place = Pick<Proof, "mark" | "memoryId" | "archive">;
+type Row = Place & Pick<FullRow, "role" | "contents">;
 
 async function strangersIn(server: Destination, link: Link): Promise<Row[]> {
   const rows: Row[] = [];
@@ -26,49 +23,102 @@ async function strangersIn(server: Destination, link: Link): Promise<Row[]> {
     for (const { number, rows: held } of (await server.read(memory, 0))?.archives ?? []) {
       const all = held.some((row) => !row.messageId) ? await server.contents(memory, number) : [];
       for (const { rowId, role, contents } of all.filter((row) => !row.messageId))
-        rows.push({ ...likenessOf(role, contents), mark: markOfStranger(rowId), memoryId: memory.id, archive: number });
+        rows.push({ role, contents, mark: markOfStranger(rowId), memoryId: memory.id, archive: number });
     }
   }
   return rows;
 }
 
+/** The parts of one message that a row with this text, or with one of these calls, would prove. */
+interface Wanted {
+  messageId: string;
+  digests: string[];
+}
+
+interface Candidates {
+  /** Each message's texts together, and each by itself: a plugin writes them in either way. */
+  texts: [whole: (Wanted & Said)[], single: (Wanted & Said)[]];
+  calls: (Wanted & { callIds: string[] })[];
+  provenDigests: Set<string>;
+  usedMarks: Set<string>;
+}
+
+function addCandidates({ texts: [whole, single], calls }: Candidates, { message, blocks }: FullMessage): void {
+  const [messageId, role] = [message.id, message.about?.role ?? "other"];
+  const parts = sendableParts(blocks, role);
+  const texts = parts.flatMap(({ content, digest }) => (content.type === "text" ? { text: content.text, digest } : []));
+  const wanted = (some: typeof texts): (Wanted & Said)[] => {
+    const said = hashOfSaid(
+      role,
+      some.map(({ text }) => text),
+    );
+    return said ? [{ said, messageId, digests: some.map(({ digest }) => digest) }] : [];
+  };
+  whole.push(...wanted(texts));
+  single.push(...texts.flatMap((text) => wanted([text])));
+  for (const { partId, digest } of parts) {
+    const [call] = callsIn(blocks.filter(({ id }) => id === partId));
+    // A plugin knows a script by its own call, and not by the commands that it ran.
+    if (call) calls.push({ messageId, digests: [digest], callIds: [call.callId, call.scriptCallId ?? ""] });
+  }
+}
+
 async function candidatesIn(
   { db }: DeliveryContext,
   { sessionId, destination, matchUpTo = 0 }: Link,
-): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
+): Promise<Candidates> {
+  const candidates: Candidates = { texts: [[], []], calls: [], provenDigests: new Set(), usedMarks: new Set() };
   for await (const page of storedPagesOf(db, sessionId)) {
-    for (const { message, blocks } of page.map((stored) => interpret(stored))) {
-      if (!message.about || message.unfinished || message.created > matchUpTo) continue;
-      const parts = sendableParts(blocks, message.about.role);
-      const proven = message.receipts[destination]?.parts ?? [];
-      candidates.push({
-        ...likenessOf(
-          message.about.role,
-          parts.map((part) => part.content),
-        ),
-        id: message.id,
-        unproven: parts
-          .filter(({ digest }) => !proven.some((part) => part.digest === digest))
-          .map(({ digest, content }) => ({ digest, callId: content.type === "tool" ? content.callId : undefined })),
-        provenBy: proven.map(({ mark }) => mark),
-      });
+    for (const stored of page) {
+      const { about, unfinished, created, receipts } = stored.message;
+      if (!about || unfinished || created > matchUpTo) continue;
+      addCandidates(candidates, interpret(stored));
+      for (const { digest, mark } of receipts[destination]?.parts ?? []) {
+        candidates.provenDigests.add(digest);
+        candidates.usedMarks.add(mark);
+      }
     }
   }
   return candidates;
 }
 
-export async function adoptStrangers(ctx: DeliveryContext, server: Destination, link: Link): Promise<void> {
-  const [rows, candidates] = [await strangersIn(server, link), await candidatesIn(ctx, link)];
-  const used = new Set(candidates.flatMap(({ provenBy }) => provenBy));
-  const proofs = pairInOrder(rows, candidates).flatMap(([{ said, callIds, ...row }, message]) =>
-    message.unproven
-      .filter(
-        ({ callId }) =>
-          !used.has(row.mark) && (callId === undefined ? said === message.said : callIds.includes(callId)),
-      )
-      .map(({ digest }) => ({ ...row, messageId: message.id, digest })),
+/** Texts are paired in order, and each row's once. A call has an id, so it is found wherever the plugin put it. */
+function proofsIn(rows: Row[], { texts, calls, provenDigests, usedMarks }: Candidates): Proof[] {
+  const proofs: Proof[] = [];
+  function prove({ mark, memoryId, archive }: Place, { messageId, digests }: Wanted): void {
+    for (const digest of digests.filter((one) => !provenDigests.has(one))) {
+      proofs.push({ mark, memoryId, archive, messageId, digest });
+      provenDigests.add(digest);
+    }
+  }
+  const saidRows = rows.flatMap((row) => {
+    const said = hashOfSaid(
+      row.role,
+      row.contents.flatMap((content) => (content.type === "text" ? content.text : [])),
+    );
+    return said ? { ...row, said } : [];
+  });
+  for (const wanted of texts) {
+    for (const [row, text] of pairInOrder(saidRows, wanted)) {
+      if (!usedMarks.has(row.mark)) prove(row, text);
+      usedMarks.add(row.mark);
+    }
+  }
+  const byCall = new Map(
+    rows.flatMap((row) =>
+      row.contents.flatMap((content) => (content.type === "tool" && content.callId ? [[content.callId, row]] : [])),
+    ),
   );
+  for (const call of calls) {
+    const row = call.callIds.map((id) => byCall.get(id)).find(Boolean);
+    if (row) prove(row, call);
+  }
+  return proofs;
+}
+
+export async function adoptStrangers(ctx: DeliveryContext, server: Destination, link: Link): Promise<void> {
+  const rows = await strangersIn(server, link);
+  const proofs = proofsIn(rows, await candidatesIn(ctx, link));
   await writeFindings(ctx.db, { link, proofs, commits: [], matched: link.matchUpTo }, ctx.now());
   const found = plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
   const message = `Found ${found} among the ${plural(rows.length, "row")} that something else wrote to ${link.memory.id}`;

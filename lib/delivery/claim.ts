@@ -4,11 +4,14 @@ import { type HeldMark, type Link, partIdOf } from "../alignment/link";
 import type { Destination } from "../destinations/destination";
 import type { Content, OutgoingPart } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
+import type { Sendable } from "../privacy/sendable";
 import { fingerprint, sendableParts } from "../privacy/sendable";
 import { isOfOtherCopy } from "../sources/registry";
 import { fullMessages } from "../store/messages";
 import type { Proof } from "../store/receipts";
 import { slices } from "../store/slices";
+import type { Block } from "../transcript/blocks";
+import { addedIdOf, callsIn } from "../transcript/blocks";
 import { agrees, masksIn } from "../transcript/markers";
 import type { FullMessage, Message } from "../transcript/records";
 import { withoutPrivate } from "../transcript/spans";
@@ -33,6 +36,19 @@ function isSamePart(held: Content, whole: Content, interrupted: boolean): boolea
   if (held.type !== "tool" || whole.type !== "tool") return false;
   const isSameCall = held.callId === whole.callId && held.status === whole.status;
   return isSameCall && (held.output === "" || agrees(held.output, withoutPrivate(whole.output)));
+}
+
+/** An earlier release also sent what the agent had put around a prompt, or after a tool's output. */
+function isEarlierForm(held: Content, { partId, content }: Sendable, blocks: readonly Block[]): boolean {
+  const added = blocks.find(({ id }) => id === addedIdOf(partId));
+  if (held.type === "text")
+    return (
+      content.type === "text" &&
+      added?.type === "text" &&
+      agrees(held.text.replace(/\s/g, ""), (added.text + content.text).replace(/\s/g, ""))
+    );
+  const [call] = callsIn(blocks.filter(({ id }) => id === partId));
+  return content.type === "tool" && !!call && isSamePart(held, { ...content, output: call.output }, false);
 }
 
 /** Gives what a mark stands for. Marks come in the order of their archives, so only the last archive read is kept. */
@@ -62,7 +78,8 @@ export async function claim(ctx: DeliveryContext, server: Destination, link: Lin
       ({ partId }) => partId === partIdOf(item.mark),
     );
     const content = part && (await lookUp(item));
-    if (!part || !content || !isSamePart(content, part.content, !!message.interrupted)) return [];
+    const isSame = (form: Content): boolean => !!content && isSamePart(content, form, !!message.interrupted);
+    if (!part || !content || !(isSame(part.content) || isEarlierForm(content, part, blocks))) return [];
     const masked = masksIn(fingerprint(content));
     return [{ ...item, digest: part.digest, leftOut: masked > 0 ? { masked, cut: 0 } : undefined }];
   }

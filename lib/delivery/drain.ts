@@ -14,7 +14,7 @@ import type { DeliveryContext } from "./context";
 import { deliverRow, type Pass } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
 import type { Turns } from "./turns";
-import { noteJam } from "./vault";
+import { readAllOfVaultSoon } from "./vault";
 
 /** One lane takes the oldest rows and one the most recently active sessions, so neither starves the other. */
 export type Lane = "oldest" | "liveliest";
@@ -64,7 +64,7 @@ async function recordSetback(ctx: DeliveryContext, connection: Connection, pass:
   if (!row?.failure || pass.outcome === "waiting") return;
   const { sessionId, failure } = row;
   const blocked = blockedBy(row);
-  if (failure.jammed) await noteJam(ctx);
+  if (failure.jammed) await readAllOfVaultSoon(ctx);
   const about = { sessionId, messageId: row.messageIds[0], details: { batch: row.batch } };
   if (pass.outcome === "unproven") {
     const message = `The server accepted ${plural(row.messageIds.length, "message")}, but its archives do not show them`;

@@ -47,8 +47,17 @@ export async function removeGenerations(
 ): Promise<boolean> {
   let last = Math.max(1, known);
   while (await existsAfter(server, session, last)) last++;
-  for (let generation = last; generation > 0; generation--) {
-    const memory = await server.find(memoryName(session, generation));
+  const names = Array.from({ length: last }, (_, i) => memoryName(session, last - i));
+  return removeByName(server, names, remove);
+}
+
+export async function removeByName(
+  server: Destination,
+  names: string[],
+  remove: (memory: MemorySession) => Promise<boolean>,
+): Promise<boolean> {
+  for (const name of names) {
+    const memory = await server.find(name);
     if (!memory) continue;
     if (!(await remove(memory))) return false;
     if (await server.read(memory, 0))

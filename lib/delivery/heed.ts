@@ -3,7 +3,7 @@
 import { type Lease, noteOn, readLease } from "../alignment/lease";
 import { isNews } from "../alignment/withdrawal";
 import type { Destination } from "../destinations/destination";
-import { keepOffspringLocal } from "../store/keep-local";
+import { forgetBeforeTakeBack, keepLocalToTakeBack, undoKeepingLocal } from "../store/keep-local";
 import { getMeta, setMeta } from "../store/meta";
 import { getSessions } from "../store/sessions";
 import { heedWithdrawal } from "../store/withdrawals";
@@ -26,8 +26,10 @@ export async function heed(
   if (!isNews(session, note)) return false;
   const sessionId = session.id;
   const isNewlyLocal = note.kind === "take back" && !isTakenBack(session);
-  if (isNewlyLocal) await keepOffspringLocal(ctx.db, [sessionId], ctx.now());
+  if (isNewlyLocal) await keepLocalToTakeBack(ctx.db, [sessionId], ctx.now());
   await heedWithdrawal(ctx.db, destination, sessionId, note, ctx.now());
+  if (note.cancelled) await undoKeepingLocal(ctx.db, sessionId, ctx.now());
+  else if (note.done && note.kind === "take back") await forgetBeforeTakeBack(ctx.db, sessionId, ctx.now());
   if (isNewlyLocal)
     ctx.log({
       code: "session.taken-back",

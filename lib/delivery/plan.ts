@@ -1,13 +1,23 @@
 // From a wish to flush to rows in the outbox.
 
 import { batchName } from "../alignment/outbox-row";
-import { BATCH_BYTES, BATCH_MESSAGES, cutBatches, settledAt, unreadUntil } from "../alignment/settle";
+import {
+  BATCH_BYTES,
+  BATCH_MESSAGES,
+  cutBatches,
+  isPastLongestTurn,
+  settledAt,
+  turnRunsUntil,
+  unreadUntil,
+  withoutLastTurn,
+} from "../alignment/settle";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Context } from "../loops/context";
 import { NEVER } from "../loops/loop";
-import { doubtAbout, holdOf } from "../privacy/local";
+import { doubtAbout, localReason, wrapperInQuestion } from "../privacy/local";
 import type { Config } from "../settings/settings";
+import { isOfJournal } from "../sources/agents";
 import type { Database } from "../store/database";
 import { editSessions, restateIfStale, transact } from "../store/edit";
 import { enginesUp } from "../store/engines";
@@ -15,24 +25,40 @@ import { messagesById, pendingIdsOf } from "../store/messages";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
 import { enqueue, hasOutboxRows, outboxOf } from "../store/outbox";
 import { idsAwaitingFlush } from "../store/sessions";
+import { same } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
+import { beginsTurn } from "../transcript/records";
+import type { WrapperQuestion } from "../transcript/wrappers";
+import { takeUpEarlyFlushes } from "./flush";
 
 /** Two browsers' idle timers would otherwise fire together, and one would have to wait for its turn. */
 const IDLE_JITTER = 0.1;
 
-/** The pending messages that may leave and are not in `queued`, as far as they are settled, and the first that is not. */
+/**
+ * The pending messages that may leave and are not in `queued`, up to the first that is not settled, or that needs the
+ * user's word on its wrapper.
+ */
 export async function settledPrefix(
   db: Database,
   session: Session,
   queued: Set<string>,
   config: Config,
   now: number,
-): Promise<{ ready: Message[]; blocker?: Message }> {
-  const ids = (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
-  const waiting = (await messagesById(db, session.id, ids)).filter((message) => !holdOf(message, session, config));
-  const end = waiting.findIndex((message) => settledAt(message, session, config.settings.delays) > now);
-  return end < 0 ? { ready: waiting } : { ready: waiting.slice(0, end), blocker: waiting[end] };
+): Promise<{ ready: Message[]; blocker?: Message; question?: WrapperQuestion }> {
+  const ids = doubtAbout(session, config) ? [] : (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
+  const waiting = (await messagesById(db, session.id, ids)).filter((message) => !localReason(message, session, config));
+  const end = waiting.findIndex(
+    (message) =>
+      wrapperInQuestion(message, session, config) || settledAt(message, session, config.settings.delays) > now,
+  );
+  const blocker = waiting[end];
+  if (!blocker) return { ready: waiting };
+  const wrapper = wrapperInQuestion(blocker, session, config);
+  const question = wrapper
+    ? { wrapper, sessionId: session.id, messageId: blocker.id, since: blocker.created }
+    : undefined;
+  return { ready: waiting.slice(0, end), blocker, question };
 }
 
 const isFull = (batch: Message[]): boolean =>
@@ -44,6 +70,7 @@ interface Plan {
   queued?: LogEntry[];
   /** Its flush is due, and asking the engine has not ended the doubt. */
   inDoubt?: boolean;
+  question?: WrapperQuestion;
 }
 
 /** A read is what tells a session's project, so one is asked for now and then. */
@@ -51,7 +78,9 @@ function awaitCertainty(session: Session, dueAt: number, canRead: boolean, every
   if (dueAt > now || session.counts.pending === 0) return { next: dueAt > now ? dueAt : NEVER };
   const readAt = session.read?.at ?? 0;
   const read = canRead && (readAt < dueAt || readAt + everyMs <= now);
-  return { next: now + everyMs, read, inDoubt: !canRead || readAt >= dueAt };
+  // A file that has yet to be read may end the doubt.
+  const awaitsFiles = isOfJournal(session) && session.unreadSince !== undefined;
+  return { next: now + everyMs, read, inDoubt: !awaitsFiles && (!canRead || readAt >= dueAt) };
 }
 
 /** Runs inside a transaction. `readable` holds the engines that can confirm what is about to be sent. */
@@ -64,7 +93,8 @@ async function plan(
   now: number,
 ): Promise<Plan> {
   const session = await restateIfStale(db, id, now);
-  if (!session || !config.connection || config.brokenRules?.length) return { next: NEVER };
+  if (!session || !config.connection || config.brokenRules?.length || config.reclassifiedTo !== undefined)
+    return { next: NEVER };
   const { delays } = config.settings;
   const idleAt = (session.unflushedAt ?? NEVER) + idleMs;
   const canRead = readable.has(session.engine ?? "") && !session.deletedAt && (session.readRetry?.at ?? 0) <= now;
@@ -80,17 +110,26 @@ async function plan(
   if (holeUntil > now) return { next: holeUntil, read: true };
 
   const due = wish && !(wish.patient && session.busyOn);
-  const mayBeFull = session.counts.pending >= BATCH_MESSAGES || session.counts.pendingBytes >= BATCH_BYTES;
+  const { pending, pendingBytes } = session.counts;
+  const mayBeFull = session.busyOn
+    ? isPastLongestTurn(pending, pendingBytes)
+    : pending >= BATCH_MESSAGES || pendingBytes >= BATCH_BYTES;
   // A full batch behind others gains nothing by being queued now, and finding it reads every pending id.
   if (!due && (!mayBeFull || (await hasOutboxRows(db, id)))) return { next: idleAt };
   const queued = new Set((await outboxOf(db, id)).flatMap((row) => row.messageIds));
-  const { ready, blocker } = await settledPrefix(db, session, queued, config, now);
-  const unblockedAt = blocker ? settledAt(blocker, session, delays) : NEVER;
-  // Each commit costs the user model calls, so a turn that is about to settle goes in one piece.
+  const { ready: settled, blocker, question } = await settledPrefix(db, session, queued, config, now);
+  const last = settled.at(-1);
+  const runsUntil = last && !blocker ? turnRunsUntil(last, session, delays) : 0;
+  const isMidTurn = blocker ? !beginsTurn(blocker) : runsUntil > now;
+  const ready = isMidTurn ? withoutLastTurn(settled) : settled;
+  const unblockedAt = blocker && !question ? settledAt(blocker, session, delays) : runsUntil > now ? runsUntil : NEVER;
+  // Each commit costs the user model calls, so a turn that is about to settle goes with those before it.
   const takesAll = due && (!blocker || (!wish.patient && unblockedAt > wish.at + 2 * delays.settleMs));
-  const batches = cutBatches(ready).filter((batch, i, all) => takesAll || i < all.length - 1 || isFull(batch));
+  const batches = cutBatches(ready, config.settings.commitTokens).filter(
+    (batch, i, all) => takesAll || i < all.length - 1 || isFull(batch),
+  );
   const next = Math.min(unblockedAt, idleAt > now ? idleAt : NEVER);
-  if (!takesAll && batches.length === 0) return { next };
+  if (!takesAll && batches.length === 0) return { next, question };
 
   const asked = takesAll && (wish.reason === "tab closed" || wish.reason === "asked") ? wish.at : 0;
   const confirmAfter = (takesAll ? ready : (batches[0] ?? [])).reduce(
@@ -98,13 +137,13 @@ async function plan(
     idle ? 0 : asked,
   );
   const readAt = canRead ? (session.read?.at ?? 0) : NEVER;
-  if (readAt < confirmAfter) return { next, read: true };
+  if (readAt < confirmAfter) return { next, read: true, question };
   const unconfirmed = batches.findIndex((batch) => batch.some((message) => message.changedAt >= readAt));
   if (unconfirmed >= 0) batches.length = unconfirmed;
 
   await enqueue(db, config.connection.destination, id, batches);
   if (takesAll) {
-    const rest = blocker || session.busyOn ? { ...wish, patient: true } : undefined;
+    const rest = blocker || isMidTurn || session.busyOn ? { ...wish, patient: true } : undefined;
     await editSessions(db, [id], now, (flushed) => {
       flushed.wish = rest;
       flushed.unflushedAt = undefined;
@@ -120,7 +159,7 @@ async function plan(
       details: { reason, batch: batchName(batch) },
     }),
   );
-  return { next, read: unconfirmed >= 0, queued: entries };
+  return { next, read: unconfirmed >= 0, queued: entries, question };
 }
 
 /** `requestRead` asks for the end of a session to be read from its engine, which confirms what is about to be sent. */
@@ -136,6 +175,8 @@ export function createPlanner(
     const readable = await enginesUp(db);
     let next = NEVER;
     let inDoubt: SessionId | undefined;
+    const questions = new Map<string, WrapperQuestion>();
+    await takeUpEarlyFlushes(ctx);
     for (const id of await idsAwaitingFlush(db)) {
       const result = await transact(db, async () => {
         const config = await readConfig(db);
@@ -143,6 +184,7 @@ export function createPlanner(
       });
       next = Math.min(next, result.next);
       if (result.inDoubt) inDoubt ??= id;
+      if (result.question) questions.set(result.question.wrapper, result.question);
       if (result.read) requestRead(id);
       if (result.queued?.length) {
         ctx.log(result.queued);
@@ -151,6 +193,8 @@ export function createPlanner(
     }
     if (inDoubt !== (await getMeta(db, "inDoubt")))
       await (inDoubt ? setMeta(db, "inDoubt", inDoubt) : deleteMeta(db, "inDoubt"));
+    if (!same([...questions.values()], (await getMeta(db, "wrapperQuestions")) ?? []))
+      await setMeta(db, "wrapperQuestions", [...questions.values()]);
     return next;
   };
 }

@@ -1,4 +1,4 @@
-// Turns what a memory server holds into receipts. Nothing else makes one, though a backup can bring one back.
+// Turns what a memory server holds into receipts.
 
 import type { Commit } from "../alignment/commit";
 import { type HeldMark, holdUpOf, type Link } from "../alignment/link";
@@ -64,6 +64,7 @@ function commitsIn({ destination, sessionId }: Link, readings: Reading[], at: nu
         archive: number,
         at,
         messages: rows.length,
+        lacksPrompt: !rows.some(({ role }) => role === "user") || undefined,
         messageIds: rows.flatMap((row) => row.messageId ?? []),
         extraction: { state: "running" },
         checkAt,
@@ -87,7 +88,9 @@ export async function takeReadings(
   const { db } = ctx;
   const { sessionId } = before;
   const [head, { settings }] = await Promise.all([firstRowOf(db, sessionId), readConfig(db)]);
-  const sent = new Map(head?.attempt?.parts.map((part) => [part.mark, part]));
+  const sent = new Map(
+    [...(head?.attempt?.earlier ?? []), ...(head?.attempt?.parts ?? [])].map((part) => [part.mark, part]),
+  );
   const ours = news.flatMap((item) => {
     const part = sent.get(item.mark);
     return part ? { ...part, ...item } : [];

@@ -1,11 +1,13 @@
 // Appends a batch, commits it and reads it back, and goes straight on through a backlog while all is as expected.
+// - A long turn takes several appends and one commit. Each append has its own attempt, and leaves once the last is answered.
 // - A commit that makes the very next archive shows that there is no other, and that it left the live file empty.
 //   So that archive alone is a whole reading, and serves as the read before the next append.
 // - The next batch leaves once this one has been seen in its archive, and is committed once this one has its receipts.
 //   The server and the database then work side by side, and no attempt but the first row's is ever in an archive.
 
 import type { Link } from "../alignment/link";
-import type { OutboxRow } from "../alignment/outbox-row";
+import type { OutboxRow, SentPart } from "../alignment/outbox-row";
+import { cutAppends } from "../alignment/settle";
 import type { Destination, HeldRow } from "../destinations/destination";
 import { plural } from "../format/plural";
 import { beginAttempt, outboxOf } from "../store/outbox";
@@ -28,7 +30,9 @@ export interface Sending {
 
 interface UnderWay {
   rowId: number;
+  /** What has been appended, or is on its way, and what is still to follow. */
   messages: Unsent[];
+  rest?: Batch;
   /** Resolves with the number of live rows. */
   appended: Promise<number>;
 }
@@ -46,24 +50,30 @@ function logSent(ctx: DeliveryContext, { sessionId, batch }: OutboxRow, { memory
   ctx.log({ code: "delivery.sent", sessionId, messageId: messages[0]?.id, message, details: { batch } });
 }
 
-/** Stores the attempt and starts the append, unless the row, the turn or the leave to send it has gone. */
+const sentPartsOf = (messages: Unsent[]): SentPart[] =>
+  messages.flatMap(({ id, parts }) =>
+    parts.map(({ mark, digest, leftOut }) => ({ messageId: id, mark, digest, leftOut })),
+  );
+
+/** Stores the attempt and starts the batch's next append, unless the row, the turn or the leave to send it has gone. */
 function begin(
   { ctx, server, turns, turn }: Sending,
   link: Link,
   rowId: number,
   batch: Batch,
+  sent: Unsent[] = [],
 ): Promise<UnderWay | undefined> {
-  const { messages, grounds, peer } = batch;
-  const parts = messages.flatMap(({ id, parts }) =>
-    parts.map(({ mark, digest, leftOut }) => ({ messageId: id, mark, digest, leftOut })),
-  );
+  const { grounds, peer } = batch;
+  const [messages = [], ...later] = cutAppends(batch.messages);
+  const rest = later.length > 0 ? { ...batch, messages: later.flat() } : undefined;
+  const attempt = { parts: sentPartsOf(messages), earlier: sent.length > 0 ? sentPartsOf(sent) : undefined, grounds };
   return new Promise((resolve, reject) => {
     const append = async (): Promise<void> => {
-      const row = await beginAttempt(ctx.db, rowId, link.destination, { parts, grounds }, ctx.now);
+      const row = await beginAttempt(ctx.db, rowId, link.destination, attempt, ctx.now);
       if (!row) return;
       turns.ownWait(row, 0);
       const appended = server.append(link.memory, messages, peer);
-      resolve({ rowId, messages, appended });
+      resolve({ rowId, messages: [...sent, ...messages], rest, appended });
       // Whoever awaits it hears of a failure. Here it only holds other appends back.
       await appended.then(
         () => logSent(ctx, row, link, messages),
@@ -103,7 +113,7 @@ export async function send(sending: Sending, known: Link, first: Batch | number)
   const { ctx, server, session, rowId } = sending;
   const end = ctx.elapsed() + RUN_MS;
   let link = known;
-  let batch =
+  let batch: UnderWay | undefined =
     typeof first === "number"
       ? { rowId, messages: [], appended: Promise.resolve(0) }
       : await begin(sending, link, rowId, first);
@@ -111,11 +121,18 @@ export async function send(sending: Sending, known: Link, first: Batch | number)
   while (batch) {
     Object.assign(sending, { rowId: batch.rowId, appending: true });
     // If this fails, that row's own pass does the same work and reports it.
-    const next = follower(sending).catch(() => undefined);
+    const next: Promise<Follower | undefined> | undefined = batch.rest
+      ? undefined
+      : follower(sending).catch(() => undefined);
     const held = await batch.appended;
     sending.appending = false;
     // Something else has landed too, so the next pass looks before anything is committed.
     if (held > batch.messages.length) return undefined;
+    if (batch.rest) {
+      batch = await begin(sending, link, batch.rowId, batch.rest, batch.messages);
+      if (batch) continue;
+      return undefined;
+    }
     const number = link.archives + 1;
     const rows = (await server.commit(link.memory)) === number && (await server.archive(link.memory, number));
     if (!rows) return (await readBack(ctx, server, session, link)).link;

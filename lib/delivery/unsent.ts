@@ -8,10 +8,10 @@ import { consistentlyWithRules, messagesById, withBlocks } from "../store/messag
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
 import { turnsOf } from "../store/window";
-import type { Receipt, Session } from "../transcript/records";
+import type { Message, Receipt, Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-export type Unsent = Outgoing & { format: string; receipt?: Receipt };
+export type Unsent = Outgoing & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
 
 export interface Batch {
   messages: Unsent[];
@@ -41,6 +41,7 @@ export async function unsent(ctx: DeliveryContext, session: Session, ids: string
     return {
       ...whole,
       format: full.message.format,
+      sendableBytes: full.message.sendableBytes,
       receipt,
       parts: whole.parts.filter((part) => !proven.has(part.digest)),
     };

@@ -23,7 +23,7 @@ function changeFindings({ db }: DeliveryContext, change: (findings: VaultFinding
   return changeMeta(db, "vault", (state) => state && { ...state, findings: change(state.findings) });
 }
 
-export function noteJam({ db, now }: DeliveryContext): Promise<void> {
+export function readAllOfVaultSoon({ db, now }: DeliveryContext): Promise<void> {
   return changeMeta(db, "vault", (state) => state && { ...state, jammedAt: now() });
 }
 
@@ -50,14 +50,16 @@ async function survey(ctx: DeliveryContext, connection: Connection, only?: Reado
   const values: VaultValue[] = [];
   for (const owner of await vault.owners()) if (only?.has(owner) ?? true) values.push(...(await vault.valuesOf(owner)));
   const ours = only ?? new Set(values.length > 0 ? (await sessionsByMemoryId(db, destination)).keys() : []);
-  const { findings, surplus } = examine(values, ours);
+  const before = (await stateFor(ctx, connection))?.findings ?? [];
+  // A word goes on being blanked after the session that it came from has left.
+  const owners = before.flatMap(({ word, fields }) => (word ? fields.map(({ owner }) => owner) : []));
+  const { findings, surplus } = examine(values, new Set([...ours, ...owners]));
   for (const field of surplus) await vault.remove(field);
   if (surplus.length > 0) {
     const copies = plural(surplus.length, "surplus copy", "surplus copies");
     ctx.log({ code: "vault.healed", message: `Removed ${copies} of Keptlog's own marker from the server's vault` });
     await hurry(db);
   }
-  const before = (await stateFor(ctx, connection))?.findings ?? [];
   const known = ({ key }: VaultFinding): VaultFinding | undefined => before.find((old) => old.key === key);
   const news = findings.filter((finding) => !known(finding));
   for (const finding of news) report(ctx, finding);
@@ -77,13 +79,15 @@ export async function vaultStep(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
-  const { retryMaxMs, extractionMs } = settings.delays;
+  const { retryMaxMs, extractionMs, auditMs } = settings.delays;
   const state = await stateFor(ctx, connection);
-  const isWhole = !state || state.jammedAt !== undefined;
+  // Anyone may remove an entry, and its finding must end with it.
+  const recheckAt = state?.findings.length ? state.lookedAt + auditMs : NEVER;
+  const isWhole = !state || state.jammedAt !== undefined || recheckAt <= ctx.now();
   const dueAt = state ? Math.min(state.lookedAt, ctx.now()) + (isWhole ? extractionMs : retryMaxMs / 4) : 0;
   if (dueAt > ctx.now()) return dueAt;
   const only = isWhole ? undefined : await memoryIdsCommittedSince(db, connection.destination, state.lookedAt);
-  if (only?.size === 0) return NEVER;
+  if (only?.size === 0) return recheckAt;
   try {
     await ctx.awake(() => survey(ctx, connection, only));
     return 0;

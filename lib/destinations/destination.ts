@@ -11,12 +11,12 @@ export interface HeldRow {
   rowId: string;
   /** Absent if something other than Keptlog wrote it. */
   messageId?: string;
+  role: string;
   marks: string[];
   excerpt: string;
 }
 
 export interface FullRow extends HeldRow {
-  role: string;
   /** One for each mark. A tool's output is empty if the server keeps it elsewhere. */
   contents: Content[];
 }
@@ -48,10 +48,17 @@ export interface MemoryChange {
   before?: string;
 }
 
+/** One that extraction found, and that the server did not write. It is not tried again. */
+export interface SkippedMemory {
+  /** Such as "events". */
+  kind: string;
+  reason: string;
+}
+
 export type Extraction =
   | { state: "running" }
   /** `off`: the server is set to extract nothing. `at` is by its clock, and earlier releases did not keep it. */
-  | { state: "done"; memories: MemoryChange[]; off?: boolean; at?: number }
+  | { state: "done"; memories: MemoryChange[]; off?: boolean; at?: number; skipped?: SkippedMemory[] }
   | { state: "failed"; reason: string };
 
 export interface MemoryHit {
@@ -89,7 +96,10 @@ export interface VaultValue extends VaultField {
 
 /** Where the server keeps what it takes for secrets. Archives hold placeholders, which point into it. */
 export interface Vault {
+  /** All of them, however many. */
   owners(): Promise<string[]>;
+  /** Every value that an owner has had, and that the server still gives out. */
+  historyOf(owner: string): Promise<string[]>;
   /** Those that the server replaces in later messages. */
   valuesOf(owner: string): Promise<VaultValue[]>;
   /** The names of the sessions that point at it. */
@@ -118,6 +128,12 @@ export interface Limits {
   nodes: number;
 }
 
+export interface ListedSession {
+  name: string;
+  /** Differs after rows have been added. */
+  stamp: string;
+}
+
 export interface Destination {
   note: SharedNote;
   vault: Vault;
@@ -129,6 +145,8 @@ export interface Destination {
   /** Where the session is, or would be. */
   locate(name: string): Promise<MemorySession>;
   find(name: string): Promise<MemorySession | undefined>;
+  /** Those that hold any row. The request says nothing of any session. */
+  listSessions(): Promise<ListedSession[]>;
   /** Sees every row that was stored before the call began. Undefined if there is no such session. */
   read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
   /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
@@ -145,6 +163,8 @@ export interface Destination {
   contents(session: MemorySession, archive: number | "live"): Promise<FullRow[]>;
   /** All that the server holds of a session, with what its vault has taken put back. */
   files(session: MemorySession): AsyncGenerator<SessionFile>;
+  /** What one of those files holds of the conversation itself, without the server's ids, times and summaries. */
+  conversationIn(path: string, text: string): string[];
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
   search(query: string): Promise<MemoryHit[]>;
   /** An extraction that is still running makes the session again when it ends. */
@@ -157,13 +177,17 @@ export interface MemoryServer {
   sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
   /** What the server's own importer calls a session. `agent` is a source's `importerName`. */
   importedName(agent: string, id: SessionId): string;
+  /** The ids in any such name, whoever gave it: that of the session, and then that of its parent if it has one. */
+  idsInName(name: string): SessionId[];
   /** The start of a session's name, less what stands before the session's id. Other text comes back as it is. */
   idInName(name: string, agents: string[]): string;
   /** The name under which a repository's memories are filed, from its folder. */
   peerOfRoot(root: string): string;
-  /** The same from what a user types: the repository's remote address, or the name itself. */
+  /** The same from the repository's remote address, or from the name itself. Empty if it has no usable character. */
   peerOfTyped(typed: string): string;
   limits: Limits;
+  /** Matches the names of the tools with which the server's plugin lets a model write to memory. */
+  writingTools: RegExp;
   /** Where the server's own UI shows a session. */
   sessionPage(url: string, id: MemoryId): string;
   /** A memory's address, less what all of a user's have in common. */

@@ -26,3 +26,6 @@ export interface Outgoing {
   /** For the preview. It stays here. */
   private?: PrivateText;
 }
+
+export const textsOf = (content: Content): string[] =>
+  content.type === "text" ? [content.text] : [JSON.stringify(content.input ?? ""), content.output];

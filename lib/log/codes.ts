@@ -133,7 +133,13 @@ export const LOG_CODES = {
     level: "error",
     source: "memory",
     alignment: true,
-    cure: "Turn off the plugin's autoCapture, or set OPENVIKING_AUTO_CAPTURE=0, then press Continue from here.",
+    cure: "Turn off the plugin's autoCapture as the session shows, then press Continue from here.",
+  },
+  "session.exposed": {
+    level: "error",
+    source: "memory",
+    alignment: true,
+    cure: "Open the session, turn off the plugin's capture as it shows, and take the session back.",
   },
   "session.twin": {
     level: "warn",
@@ -195,6 +201,12 @@ export const LOG_CODES = {
   "session.replaced": { level: "info", source: "memory", alignment: true },
   "withdrawal.failed": { level: "warn", source: "memory", alignment: true, cure: "It is tried again." },
   "withdrawal.stopped": { level: "warn", source: "memory", alignment: true, cure: "Open the session, and look again." },
+  "withdrawal.incomplete": {
+    level: "warn",
+    source: "memory",
+    alignment: true,
+    cure: "Open the session, which names each place and what removes it.",
+  },
   "memories.corrected": { level: "info", source: "memory" },
   "memories.forgotten": { level: "info", source: "memory" },
   "memories.restored": { level: "info", source: "memory" },

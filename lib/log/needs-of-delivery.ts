@@ -5,12 +5,12 @@ import { titleOfMemory } from "../alignment/memory";
 import { blockedBy } from "../alignment/outbox-row";
 import { jams } from "../alignment/vault";
 import { isOfJournal } from "../sources/agents";
+import { awaitsOrigin } from "../transcript/forks";
 import { type Need, need, needOfSession } from "./need";
 import type { Overview } from "./overview";
 import { openSession, openSettings } from "./problem";
 
 const MISMATCHES = {
-  strangers: "something else writes to its memory, so its delivery is paused.",
   twin: "the memory server's own importer has sent it already, so it waits for your word.",
   lost: "the memory server does not match what was committed: it has lost some of its messages.",
   barren: "the memory server spoils every new place for it, so its delivery has stopped.",
@@ -33,21 +33,26 @@ const blocked = (overview: Overview): Need[] =>
   });
 
 const mismatched = (overview: Overview): Need[] =>
-  overview.mismatched.map((link) =>
-    needOfSession(overview, link.sessionId, "mismatch", {
-      what: MISMATCHES[holdUpOf(link) ?? "surplus"],
-      since: link.mismatchSince ?? link.verified?.at ?? overview.config.installedAt,
-      cure: openSession(link.sessionId, link.verified?.missing[0]),
-    }),
-  );
+  overview.mismatched.flatMap((link) => {
+    const kind = holdUpOf(link) ?? "surplus";
+    return kind === "strangers"
+      ? []
+      : needOfSession(overview, link.sessionId, "mismatch", {
+          what: MISMATCHES[kind],
+          since: link.mismatchSince ?? link.verified?.at ?? overview.config.installedAt,
+          cure: openSession(link.sessionId, link.verified?.missing[0]),
+        });
+  });
 
 function inDoubt(overview: Overview): Need[] {
   const session = overview.inDoubt && overview.sessions.get(overview.inDoubt);
   if (!session) return [];
   const { id, wish, unflushedAt, activeAt } = session;
-  const what = isOfJournal(session)
-    ? "waits, since its folder cannot be found, and a privacy rule may cover it."
-    : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
+  const what = awaitsOrigin(session)
+    ? "waits, since it begins with a copy of a session that has not been found, and may be private."
+    : isOfJournal(session)
+      ? "waits, since its folder cannot be found, and a privacy rule may cover it."
+      : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
   const since = wish?.at ?? unflushedAt ?? activeAt;
   return [needOfSession(overview, id, "in-doubt", { id: "", what, since, cure: openSession(id) })];
 }

@@ -3,6 +3,7 @@
 import type { Need, NeedKind } from "./need";
 import { needsOfDelivery } from "./needs-of-delivery";
 import { needsOfEngines } from "./needs-of-engines";
+import { needsOfPrivacy } from "./needs-of-privacy";
 import type { Overview } from "./overview";
 import { worstFirst } from "./problem";
 
@@ -11,7 +12,7 @@ const isUrgent = (kind: NeedKind): boolean => kind === "permission" || kind === 
 
 /** With those that were dismissed. The most pressing first, and of equal ones the latest. */
 export const allNeeds = (overview: Overview): Need[] =>
-  [...needsOfEngines(overview), ...needsOfDelivery(overview)].sort(
+  [...needsOfEngines(overview), ...needsOfDelivery(overview), ...needsOfPrivacy(overview)].sort(
     (a, b) => Number(isUrgent(b.kind)) - Number(isUrgent(a.kind)) || worstFirst(a, b) || b.since - a.since,
   );
 

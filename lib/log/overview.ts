@@ -11,6 +11,7 @@ import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
+import type { WrapperQuestion } from "../transcript/wrappers";
 
 /** What concerns a memory server is of the connected one alone. */
 export interface Overview {
@@ -35,6 +36,11 @@ export interface Overview {
   mismatched: Link[];
   /** A session that waits until it is known whether a privacy rule covers it. */
   inDoubt?: SessionId;
+  wrapperQuestions: WrapperQuestion[];
+  /** The first private sessions that are on the server, of those that were sent wrongly, and of those whose removal left something. */
+  exposed: Session[];
+  sentWrongly: Session[];
+  incompletelyRemoved: Session[];
   vault: VaultFinding[];
   failedCommits: Commit[];
   lastExtracted?: Commit;

@@ -10,7 +10,7 @@ import type { Overview } from "./overview";
 import { openSession, openSettings, type Verdict, worstFirst } from "./problem";
 import { engineProblems, memoryProblem } from "./server-problems";
 
-function ofSettings({ config: { brokenRules = [], settings } }: Overview): Verdict[] {
+function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo } }: Overview): Verdict[] {
   const found = brokenRules.map(
     ({ rule, problem }): Verdict => ({
       level: "error",
@@ -18,14 +18,18 @@ function ofSettings({ config: { brokenRules = [], settings } }: Overview): Verdi
       cure: openSettings("privacy", "Correct the rule"),
     }),
   );
+  if (reclassifiedTo !== undefined)
+    found.push({ level: "info", sentence: "Checking what the earlier release stored. Delivery goes on after that." });
   if (settings.paused)
     found.push({ level: "warn", sentence: "Delivery is paused. Messages are kept here.", cure: { kind: "resume" } });
   return found;
 }
 
 /** What goes on by itself, and meanwhile holds messages up. */
-function ofWorkUnderWay({ heldUp, withdrawing, sessions }: Overview, needs: Need[]): Verdict[] {
-  const stalled = new Set(needs.filter(({ kind }) => NEED_KINDS[kind].stalls).map(({ sessionId }) => sessionId));
+function ofWorkUnderWay({ heldUp, withdrawing, sessions, mismatched }: Overview, needs: Need[]): Verdict[] {
+  const stalled = new Set(
+    [...needs.filter(({ kind }) => NEED_KINDS[kind].stalls), ...mismatched].map(({ sessionId }) => sessionId),
+  );
   const rows = heldUp.filter(({ sessionId }) => !stalled.has(sessionId));
   const jobs = withdrawing.filter((session) => session.withdrawing?.step !== "stopped");
   const ofRows = rows.flatMap(({ sessionId, messageIds: [messageId], failure }): Verdict[] => {

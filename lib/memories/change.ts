@@ -69,12 +69,17 @@ const notBorneOut = (): RequestFailure =>
     "The memory server took the change, but does not show it. Check its log, and try again.",
   );
 
-/** What the memory said before can go back as it was. */
+/** What the server holds already can stay as it is. */
 async function refuseSecrets(ctx: DeliveryContext, text: string, before: string): Promise<void> {
   const masker = await ctx.masker();
   const isNew = (hidden: string): boolean => !before.includes(hidden);
-  if (masker.secretsIn(text).some(isNew) || privateTextIn(text.split("\n").filter(isNew)))
-    throw new Error("This holds something that your privacy rules keep from the server. Take it out, and save again.");
+  if (
+    masker
+      .secretsIn(text.replace(MEMORY_SERVER.placeholder, MASK))
+      .some((secret) => secret !== MASK && isNew(secret)) ||
+    privateTextIn(text.split("\n").filter(isNew))
+  )
+    throw new Error("This holds something that your privacy rules keep from the server, so it was not sent.");
 }
 
 /** `seen` is the hash of the text that the user began from. An `undo` puts back what the server itself held. */
@@ -98,7 +103,7 @@ export function correctMemory(
     // The last try may have landed unanswered.
     if (before?.text !== text) {
       if (!before || digest(before.text) !== seen) return "changed";
-      if (!undo) await refuseSecrets(ctx, text, before.text);
+      await refuseSecrets(ctx, text, before.text);
       const isTaken = await memories.correct(uri, before, text);
       const after = await look(isTaken ? by : undefined);
       if (isTaken && after?.text === before.text) throw notBorneOut();
@@ -139,7 +144,10 @@ export const putBackMemory = (ctx: DeliveryContext, connection: Connection, uri:
     const ours = (body: MemoryBody): Sighting["by"] => (says(body, stored.text) ? "put back" : undefined);
     const before = await look((body) => (body.text === stored.text ? "put back" : undefined));
     if (before && before.text !== stored.text) return "changed";
-    if (!before) await memories.putBack(uri, stored);
+    if (!before) {
+      await refuseSecrets(ctx, stored.text + stored.trailer, "");
+      await memories.putBack(uri, stored);
+    }
     if (!says(before ?? (await look(ours)), stored.text)) throw notBorneOut();
     log("memories.restored", "Put a memory back", stored.text);
     return "done";

@@ -13,6 +13,7 @@ import { readConfig, readMemoryStatus } from "../store/meta";
 import { digest } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import { beginsTurn, type Message } from "../transcript/records";
+import { keepCorrections } from "./keep-corrections";
 
 const COMMITS_AT_ONCE = 200;
 
@@ -56,12 +57,15 @@ function changesOf(commit: Commit, extraction: Extraction, turns: Origin["turns"
 }
 
 /** Safe to repeat. All must be of one destination. */
-export async function trace({ db }: DeliveryContext, server: Destination, commits: Commit[]): Promise<void> {
+export async function trace(ctx: DeliveryContext, server: Destination, commits: Commit[]): Promise<void> {
+  const { db } = ctx;
   let last: { id: SessionId; messages: Message[] } | undefined;
   for (const commit of commits) {
     const id = commit.sessionId;
     if (last?.id !== id) last = { id, messages: await messagesOf(db, id) };
-    await saveChanges(db, changesOf(commit, await inFull(server, commit), turnsIn(commit, last.messages)));
+    const changes = changesOf(commit, await inFull(server, commit), turnsIn(commit, last.messages));
+    await saveChanges(db, changes);
+    await keepCorrections(ctx, commit, changes);
     await changeMirror(db, commit.destination, { stale: true });
     await noteTraced(db, commit);
   }

@@ -12,12 +12,13 @@ import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
 import { sessionsByMemoryId } from "../store/links";
 import { changesFrom, getMemory, historyOfMemory, memoriesOf } from "../store/memories";
+import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
 import { digest } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import { type Session, titleOf, type Withdrawal } from "../transcript/records";
 import { refreshMemories } from "./refresh";
-import { findSecrets, type Secrets } from "./secrets";
+import { findSecrets, holdsSecret, type Secrets } from "./secrets";
 import { type Survey, survey } from "./survey";
 
 /** Those of all its memory sessions. Entries in the vault outlast a session, so the first counts even if it is gone. */
@@ -37,7 +38,7 @@ interface Scope {
 
 /** A memory holds a value of the vault as a placeholder, which names its field. */
 const holding = ({ memories }: Scope, words: string[]): Memory[] =>
-  memories.filter(({ text, trailer }) => words.some((word) => text.includes(word) || trailer.includes(word)));
+  memories.filter(({ text, trailer }) => words.some((word) => holdsSecret(text + trailer, word)));
 
 async function describeEntries(scope: Scope, entries: VaultValue[]): Promise<VaultEntry[]> {
   const {
@@ -93,12 +94,14 @@ async function reviewVault(
   found: Survey,
 ): Promise<Pick<Review, "vault" | "secrets">> {
   const [server, { destination }] = [await ctx.destination(connection), connection];
-  const names = namesOf(session, found.readings.length);
+  const names = [...namesOf(session, found.readings.length), ...found.others.map(({ memory }) => memory.id)];
   const own = (await Promise.all(names.map((name) => server.vault.valuesOf(name)))).flat();
-  const secrets = kind === "replace" ? await findSecrets(ctx, server, session.id, found, own) : undefined;
+  const heldNow = async (): Promise<Memory[]> => (await memoriesOf(ctx.db, destination)).filter(isHeld);
+  const secrets =
+    kind === "replace" ? await findSecrets(ctx, server, session.id, found, { own, held: await heldNow() }) : undefined;
   if ((secrets?.values ?? own).length === 0) return { vault: [], secrets: NO_SECRETS };
   await refreshMemories(ctx, connection);
-  const scope = { ctx, server, destination, names, memories: (await memoriesOf(ctx.db, destination)).filter(isHeld) };
+  const scope = { ctx, server, destination, names, memories: await heldNow() };
   return secrets ? reviewSecrets(scope, secrets) : { vault: await describeEntries(scope, own), secrets: NO_SECRETS };
 }
 
@@ -124,7 +127,11 @@ export function review(
       leftBehind,
       agreed,
       running,
-      sending: { messages: sending.length, commits: cutBatches(sending).length, bytes },
+      sending: {
+        messages: sending.length,
+        commits: cutBatches(sending, (await readConfig(ctx.db)).settings.commitTokens).length,
+        bytes,
+      },
       ...(await reviewVault(ctx, connection, session, kind, found)),
     };
   });

@@ -1,9 +1,12 @@
 // The secrets that slipped through in one session: those in the server's rows that today's rules would keep back.
 
+import type { Memory } from "../alignment/memory";
 import type { DeliveryContext } from "../delivery/context";
-import type { Destination, VaultValue } from "../destinations/destination";
-import type { Content } from "../destinations/outgoing";
+import type { Destination, MemorySession, VaultValue } from "../destinations/destination";
+import { textsOf } from "../destinations/outgoing";
+import { MEMORY_SERVER } from "../destinations/registry";
 import { outgoing } from "../privacy/outgoing";
+import { copiedFilesOf } from "../store/copies";
 import { fullMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { slices } from "../store/slices";
@@ -11,7 +14,7 @@ import type { SessionId } from "../transcript/ids";
 import { EARLIER_MASK, MASK } from "../transcript/markers";
 import type { Survey } from "./survey";
 
-/** A shorter one would be found in any text. */
+/** A shorter one counts only if the user's own pattern finds it, and only where it stands by itself. */
 const SHORTEST = 6;
 const PAGE = 100;
 
@@ -23,17 +26,60 @@ export interface Secrets {
   entries: VaultValue[];
 }
 
-const textsOf = (content: Content): string[] =>
-  content.type === "text" ? [content.text] : [JSON.stringify(content.input ?? ""), content.output];
+const isMarker = (value: string): boolean => value.includes(MASK) || value.includes(EARLIER_MASK);
 
-async function maskedToday(ctx: DeliveryContext, server: Destination, { readings }: Survey): Promise<Set<string>> {
+/** Whether a text holds a secret, as it is or as JSON writes it. */
+export function holdsSecret(text: string, value: string): boolean {
+  if (value.length >= SHORTEST) return text.includes(value) || text.includes(JSON.stringify(value).slice(1, -1));
+  // Ids and times are made of short numbers.
+  const pieces = text.replace(/\\[nrt]/g, " ").split(value);
+  return pieces
+    .slice(1)
+    .some((after, i) => !/[\w][-:.]?$/.test(pieces[i]?.slice(-2) ?? "") && !/^[-:.]?\w/.test(after));
+}
+
+export interface ServerFile {
+  /** It begins with the name of its memory session. */
+  path: string;
+  text: string;
+}
+
+export async function* filesOf(server: Destination, memories: MemorySession[]): AsyncGenerator<ServerFile> {
+  for (const memory of memories)
+    for await (const { path, text } of server.files(memory)) if (text) yield { path: `${memory.id}/${path}`, text };
+}
+
+/** The secrets in what the server holds of a session's conversation, or held before an earlier removal. */
+export async function secretsSent(
+  ctx: DeliveryContext,
+  server: Destination,
+  id: SessionId,
+  memories: MemorySession[],
+): Promise<string[]> {
   const masker = await ctx.masker();
   const found = new Set<string>();
-  for (const { memory, archives } of readings)
-    for (const archive of [...archives.map(({ number }) => number), "live" as const])
-      for (const text of (await server.contents(memory, archive)).flatMap((row) => row.contents.flatMap(textsOf)))
-        for (const secret of masker.secretsIn(text)) found.add(secret);
-  return found;
+  for (const files of [filesOf(server, memories), copiedFilesOf(ctx.db, id)])
+    for await (const file of files)
+      for (const text of server.conversationIn(file.path, file.text)) {
+        const secrets = masker.secretsIn(text).filter((value) => !isMarker(value));
+        const hasShort = secrets.some(({ length }) => length < SHORTEST);
+        const named = new Set(hasShort ? masker.matchesIn(text) : []);
+        for (const value of secrets) if (value.length >= SHORTEST || named.has(value)) found.add(value);
+      }
+  return [...found];
+}
+
+/** Those of `values` that any file of these memory sessions holds, or any memory. */
+async function stillThere(
+  server: Destination,
+  memories: MemorySession[],
+  held: Memory[],
+  values: string[],
+): Promise<string[]> {
+  const found = new Set(values.filter((value) => held.some(({ text, trailer }) => holdsSecret(text + trailer, value))));
+  for await (const { text } of filesOf(server, values.length > found.size ? memories : []))
+    for (const value of values) if (holdsSecret(text, value)) found.add(value);
+  return [...found];
 }
 
 /** Those of `values` that a replacement would send. */
@@ -53,32 +99,35 @@ async function sentToday(
     );
     const parts = fulls.flatMap((full) => outgoing(full, masker, settings.sendToolOutput).parts);
     const text = parts.flatMap(({ content }) => textsOf(content)).join("\n");
-    for (const value of values) if (text.includes(value)) sent.add(value);
+    for (const value of values) if (holdsSecret(text, value)) sent.add(value);
   }
   return sent;
 }
 
-const isMarker = (value: string): boolean => value.includes(MASK) || value.includes(EARLIER_MASK);
-
-/** `own` are the vault's entries that the session made. One that would not be sent again counts as a secret too. */
+/** `own` are the vault's entries that the session made. One that would not be sent again counts as a secret too. `held` are the server's memories. */
 export async function findSecrets(
   ctx: DeliveryContext,
   server: Destination,
   id: SessionId,
   found: Survey,
-  own: VaultValue[],
+  { own, held }: { own: VaultValue[]; held: Memory[] },
 ): Promise<Secrets> {
-  const masked = [...(await maskedToday(ctx, server, found))].filter(
-    (value) => value.length >= SHORTEST && !isMarker(value),
-  );
+  const memories = found.readings.map(({ memory }) => memory);
+  const masked = await stillThere(server, memories, held, await secretsSent(ctx, server, id, memories));
   const taken = own.filter(({ value }) => !isMarker(value));
   const sent = await sentToday(ctx, id, found, [...masked, ...taken.map(({ value }) => value)]);
-  const entries = taken.filter(({ value }) => !sent.has(value) || masked.includes(value));
+  const entries: VaultValue[] = [];
+  for (const entry of taken) {
+    // An ordinary word stays for the other sessions that use it.
+    const isOnlyOurs = async (): Promise<boolean> =>
+      (await server.vault.sessionsUsing(entry)).every((name) => MEMORY_SERVER.idsInName(name)[0] === id);
+    if (masked.includes(entry.value) || (!sent.has(entry.value) && (await isOnlyOurs()))) entries.push(entry);
+  }
   // The vault keeps a value under the session in which it first met it.
   const ownOwners = new Set(own.map(({ owner }) => owner));
   for (const owner of masked.length > 0 ? await server.vault.owners() : [])
     for (const entry of ownOwners.has(owner) ? [] : await server.vault.valuesOf(owner))
-      if (masked.some((secret) => entry.value.includes(secret))) entries.push(entry);
+      if (masked.some((secret) => holdsSecret(entry.value, secret))) entries.push(entry);
   const values = [...new Set([...masked, ...entries.map(({ value }) => value)])];
   return { values, entries, stillSent: masked.filter((value) => sent.has(value)).length };
 }

@@ -1,10 +1,11 @@
 // All that the server holds of one session, set against what we hold. Both the review and the work itself begin with it.
 
+import type { Link } from "../alignment/link";
 import { asReplaced, DAMAGED, isSentAgain, type LeftBehind, leftBehind } from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
 import { recordExtraction } from "../delivery/extraction";
 import { readGenerations } from "../delivery/generations";
-import { archivedRows, type Reading } from "../delivery/prove";
+import { allRows, archivedRows, type Reading } from "../delivery/prove";
 import { auditIfThere } from "../delivery/verify";
 import type { Destination, HeldRow, MemorySession } from "../destinations/destination";
 import { commitsOf } from "../store/commits";
@@ -19,6 +20,8 @@ import { trace } from "./origins";
 export interface Survey {
   /** One for each of its memory sessions. */
   readings: Reading[];
+  /** For a take-back: those in which other writers hold it under other names. */
+  others: Reading[];
   rows: number;
   leftBehind: LeftBehind[];
   /** A hash of those. */
@@ -64,6 +67,22 @@ async function damagedIn(server: Destination, { memory, live, archives, highest 
   return names.map((name) => ({ rowId: name, excerpt: name, why: DAMAGED }));
 }
 
+/** The importer's copy of a session, and subagents that only the plugin has seen. */
+async function readOthers(
+  server: Destination,
+  { foreignRows }: Session,
+  link: Link | undefined,
+  own: Reading[],
+): Promise<Reading[]> {
+  const readings: Reading[] = [];
+  for (const name of new Set([foreignRows?.names ?? [], link?.twin ?? []].flat())) {
+    const memory = own.some((reading) => reading.memory.id === name) ? undefined : await server.locate(name);
+    const holdings = memory && (await server.read(memory, 0));
+    if (memory && holdings) readings.push({ memory, ...holdings });
+  }
+  return readings;
+}
+
 /** The caller holds the session's lock. */
 export async function survey(
   ctx: DeliveryContext,
@@ -85,11 +104,17 @@ export async function survey(
   const rows = readings.flatMap(archivedRows);
   for (const reading of readings) for (const row of await liveIn(server, reading)) rows.push(row);
   const left = link ? leftBehind(kind, rows, messages, { session, link, config }) : [];
-  for (const reading of readings) left.push(...(await damagedIn(server, reading)));
+  const others = kind === "take back" ? await readOthers(server, session, link, readings) : [];
+  const theirRows = others.flatMap(allRows);
+  left.push(
+    ...theirRows.map(({ rowId, excerpt }): LeftBehind => ({ rowId, excerpt, why: "written by something else" })),
+  );
+  for (const reading of [...readings, ...others]) left.push(...(await damagedIn(server, reading)));
   return {
     readings,
     running,
-    rows: rows.length,
+    others,
+    rows: rows.length + theirRows.length,
     leftBehind: left,
     agreed: digest(
       left

@@ -16,7 +16,7 @@ import { getMessage, pendingIdsOf } from "../store/messages";
 import { unblock } from "../store/outbox";
 import { byPosition } from "../transcript/ids";
 import { isTakenBack, type Session, type Withdrawal, type WithdrawalJob } from "../transcript/records";
-import { changeJob, finish, type Pause, type Work } from "./withdrawal-job";
+import { changeJob, dropJob, finish, type Pause, type Work } from "./withdrawal-job";
 import { prepare } from "./withdrawal-prepare";
 import { remove } from "./withdrawal-remove";
 
@@ -37,11 +37,14 @@ async function endEarly({ ctx, config, turns, turn, session, job }: Work): Promi
   const mayLandFor = isAnnounced && job.unanswered ? turns.wait([job.id, job.unanswered], resendWaitMs) : 0;
   if (mayLandFor > 0) return mayLandFor;
   const earlier = isTakenBack(session) ? session.withdrawal : undefined;
-  const note: Withdrawal = { ...(earlier ?? { kind: "replace", done: true }), id: job.id };
+  const note: Withdrawal = {
+    ...(earlier ?? { kind: "replace", done: true, cancelled: job.ending === "cancel" || undefined }),
+    id: job.id,
+  };
   if (isAnnounced && !(await turn.announce(session.id, note))) return retryMs;
   await transact(ctx.db, async () => {
     if (isAnnounced) await editSessions(ctx.db, [session.id], ctx.now(), (stored) => (stored.withdrawal = note));
-    await changeJob(ctx, session, job.ending === "stop" ? { step: "stopped" } : undefined);
+    await (job.ending === "stop" ? changeJob(ctx, session, { step: "stopped" }) : dropJob(ctx, session));
     await unblock(ctx.db, session.id);
   });
   const message = "Stopped: the server holds rows that would not return, and that you have not seen";

@@ -6,6 +6,7 @@ import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { Config, Connection } from "../settings/settings";
 import { editSessions, transact } from "../store/edit";
+import { forgetBeforeTakeBack, undoKeepingLocal } from "../store/keep-local";
 import type { Session, WithdrawalJob } from "../transcript/records";
 
 export interface Work {
@@ -34,14 +35,25 @@ export async function changeJob(
   });
 }
 
+/** Ends a job that the user has given up. If it has removed nothing, all is as it was before. */
+export function dropJob(ctx: DeliveryContext, session: Session): Promise<void> {
+  return transact(ctx.db, async () => {
+    await changeJob(ctx, session);
+    await undoKeepingLocal(ctx.db, session.id, ctx.now());
+  });
+}
+
 export const stop = ({ ctx, session }: Work): Promise<Pause> =>
   changeJob(ctx, session, { ending: "stop" }).then(() => 0);
 
-export async function finish({ ctx, config, turn, session, job: { id, kind } }: Work): Promise<Pause> {
+export async function finish({ ctx, config, turn, session, job: { id, kind, destination } }: Work): Promise<Pause> {
   const withdrawal = { id, kind, done: true };
   if (!(await turn.announce(session.id, withdrawal))) return config.settings.delays.retryMs;
   await transact(ctx.db, async () => {
-    await editSessions(ctx.db, [session.id], ctx.now(), (stored) => (stored.withdrawal = withdrawal));
+    await editSessions(ctx.db, [session.id], ctx.now(), (stored, { now }) => {
+      Object.assign(stored, { withdrawal, foreignRows: undefined, removalCheck: { destination, at: now } });
+    });
+    if (kind === "take back") await forgetBeforeTakeBack(ctx.db, session.id, ctx.now());
     await changeJob(ctx, session);
   });
   const sessionId = session.id;

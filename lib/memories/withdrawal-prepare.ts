@@ -14,11 +14,11 @@ import { finishTracing, type Survey, survey } from "./survey";
 import { changeJob, type Pause, stop, type Work } from "./withdrawal-job";
 
 /** An extraction that the server lost in a crash never ends. */
-const LONGEST_EXTRACTION_MS = 900_000;
+export const LONGEST_EXTRACTION_MS = 900_000;
 
 /** Throws unless every row that was read has been copied. */
-async function copy({ ctx, server, session, job }: Work, { readings }: Survey): Promise<void> {
-  for (const { memory, archives, live } of readings) {
+async function copy({ ctx, server, session, job }: Work, { readings, others }: Survey): Promise<void> {
+  for (const { memory, archives, live } of [...readings, ...others]) {
     const rows = [...archivedRows({ archives }), ...(live === "torn" ? [] : live)];
     const uncopied = new Set(rows.map(({ rowId }) => rowId));
     for await (const { path, text, rowIds } of server.files(memory)) {
@@ -48,6 +48,7 @@ function letGo({ ctx, session, job }: Work, found: Survey): Promise<void> {
     await changeJob(ctx, session, {
       step: "removing",
       generations: found.readings.length,
+      otherNames: found.others.map(({ memory }) => memory.id),
       through: last && positionOf(last),
     });
     // They wait in the queue, and go whichever way the job ends.

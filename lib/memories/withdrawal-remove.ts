@@ -2,7 +2,10 @@
 
 import { canCancel } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
-import { removeGenerations } from "../delivery/generations";
+import { removeByName, removeGenerations } from "../delivery/generations";
+import { readAllOfVaultSoon } from "../delivery/vault";
+import type { MemorySession, VaultField, VaultValue } from "../destinations/destination";
+import { MEMORY_SERVER } from "../destinations/registry";
 import { copiedRowIds } from "../store/copies";
 import { transact } from "../store/edit";
 import { unblock } from "../store/outbox";
@@ -12,20 +15,37 @@ import { namesOf } from "./review";
 import { rowIdsIn } from "./survey";
 import { changeJob, finish, type Pause, stop, type Work } from "./withdrawal-job";
 
-/** A session that is taken back also loses the entries made since the review, unless another has come to use them. */
-async function clearVault({ server: { vault }, session, job }: Work): Promise<void> {
-  for (const entry of job.vault) await vault.remove(entry);
-  const owners = job.kind === "take back" ? namesOf(session, job.generations ?? 0) : [];
+/** Whether a session that stays on the server would lose text with this entry. */
+async function isStillUsed({ ctx, server, job }: Work, entry: VaultField): Promise<boolean> {
+  const leaving = (await sessionsWithdrawing(ctx.db, job.destination)).filter(
+    ({ withdrawing: other }) =>
+      other?.kind === "take back" && other.at === job.at && !other.ending && other.step !== "stopped",
+  );
+  const users = await server.vault.sessionsUsing(entry);
+  return users.some((name) => !leaving.some(({ id }) => MEMORY_SERVER.idsInName(name)[0] === id));
+}
+
+/** A session that is taken back loses all of its entries but those that another session uses. */
+async function clearVault(work: Work): Promise<void> {
+  const { ctx, server, session, job } = work;
+  const { vault } = server;
+  const owners = job.kind === "take back" ? [...namesOf(session, job.generations ?? 0), ...(job.otherNames ?? [])] : [];
+  const removed = job.kind === "take back" ? [] : [...job.vault];
+  for (const entry of removed) await vault.remove(entry);
   for (const owner of owners) {
-    const users = await Promise.all((await vault.valuesOf(owner)).map((entry) => vault.sessionsUsing(entry)));
-    if (users.flat().length === 0) await vault.clear(owner);
+    const [entries, unused] = [await vault.valuesOf(owner), [] as VaultValue[]];
+    for (const entry of entries) if (!(await isStillUsed(work, entry))) unused.push(entry);
+    if (unused.length === entries.length) await vault.clear(owner);
+    else for (const entry of unused) await vault.remove(entry);
+    removed.push(...unused);
   }
-  for (const { owner, field } of job.vault)
+  for (const { owner, field } of removed)
     if ((await vault.valuesOf(owner)).some((entry) => entry.field === field))
       throw new RequestFailure(
         "failed",
         "The memory server still has an entry that it was asked to remove from its vault",
       );
+  if (removed.length > 0) await readAllOfVaultSoon(ctx);
 }
 
 async function forgetChosen({ ctx, connection, session, job }: Work): Promise<void> {
@@ -45,7 +65,7 @@ async function removeSession(work: Work): Promise<Pause> {
   const copied = await copiedRowIds(ctx.db, session.id);
   let { unanswered } = job;
   let hasGrown = false;
-  const isGone = await removeGenerations(server, session, job.generations ?? 0, async (memory) => {
+  async function removeOne(memory: MemorySession): Promise<boolean> {
     hasGrown = (await rowIdsIn(server, memory)).some((rowId) => !copied.has(rowId));
     if (hasGrown) return false;
     const next = (unanswered ?? 0) + 1;
@@ -54,7 +74,10 @@ async function removeSession(work: Work): Promise<Pause> {
     unanswered &&= next;
     await changeJob(ctx, session, { unanswered });
     return isSent ?? false;
-  });
+  }
+  const isGone =
+    (await removeByName(server, job.otherNames ?? [], removeOne)) &&
+    (await removeGenerations(server, session, job.generations ?? 0, removeOne));
   if (hasGrown) return stop(work);
   await changeJob(ctx, session, { isGone });
   return isGone ? 0 : config.settings.delays.retryMs;

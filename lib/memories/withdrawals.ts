@@ -9,13 +9,13 @@ import type { Turns } from "../delivery/turns";
 import { NEVER } from "../loops/loop";
 import { doubtAbout } from "../privacy/local";
 import { editSessions, transact } from "../store/edit";
-import { keepOffspringLocal } from "../store/keep-local";
+import { keepLocalToTakeBack } from "../store/keep-local";
 import { readConfig, readMemoryStatus } from "../store/meta";
-import { getSession, sessionsWithdrawing } from "../store/sessions";
+import { familyOf, getSession, getSessions, sessionsWithdrawing } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session, Withdrawal } from "../transcript/records";
 import { advance, isParked } from "./withdraw";
-import { changeJob } from "./withdrawal-job";
+import { changeJob, dropJob } from "./withdrawal-job";
 
 /** Looking this often also keeps the background awake, whose next life would begin each wait anew. */
 const LOOK_AGAIN_MS = 10_000;
@@ -38,22 +38,29 @@ export async function startWithdrawals(
         doubtAbout(session, config) ?? (maySendTo(destination, config) ? undefined : "delivery is paused");
       if (kind === "replace" && hindrance) throw new Error(`It could not be sent again now: ${hindrance}.`);
       session.withdrawing = { ...consent, id: newId(ctx.random), kind, destination, at: now, step: "asked" };
-      if (kind === "take back") session.keepLocal = true;
     });
-    if (kind === "take back") await keepOffspringLocal(db, [...byId.keys()], ctx.now());
+    if (kind === "take back") await keepLocalToTakeBack(db, [...byId.keys()], ctx.now());
   });
 }
 
 /** The session's lock keeps this from falling in the middle of a step. */
-export const cancelWithdrawal = (ctx: DeliveryContext, id: SessionId): Promise<void> =>
+const cancelOne = (ctx: DeliveryContext, id: SessionId): Promise<void> =>
   ctx.lock(id, async () => {
     const [session, { connection }] = await Promise.all([getSession(ctx.db, id), readConfig(ctx.db)]);
     const job = session?.withdrawing;
     if (!job) return;
-    if (job.step === "stopped" || job.destination !== connection?.destination) await changeJob(ctx, session);
+    if (job.step === "stopped" || job.destination !== connection?.destination) await dropJob(ctx, session);
     else if (canCancel(job)) await changeJob(ctx, session, { ending: "cancel" });
     else throw new Error("It has gone too far to be cancelled.");
   });
+
+/** With those of its subagents that were asked for together with it, as far as they have not gone too far. */
+export async function cancelWithdrawal(ctx: DeliveryContext, id: SessionId): Promise<void> {
+  const [own, ...subagents] = await getSessions(ctx.db, await familyOf(ctx.db, id));
+  await cancelOne(ctx, id);
+  for (const { id: other, withdrawing: job } of subagents)
+    if (job && job.at === own?.withdrawing?.at && canCancel(job)) await cancelOne(ctx, other);
+}
 
 /** Returns a step that takes each job that is due one step further. */
 export function createWithdrawer(ctx: DeliveryContext, turns: Turns): () => Promise<number> {

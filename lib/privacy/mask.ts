@@ -24,6 +24,8 @@ export interface Masker {
   text(text: string): string;
   /** The stretches that `text` hides as secrets. */
   secretsIn(text: string): string[];
+  /** Those that the user's own patterns match. */
+  matchesIn(text: string): string[];
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
   value: (value: unknown) => unknown;
 }
@@ -79,12 +81,8 @@ export function createMasker(
   words: readonly string[] = [],
 ): Masker {
   const known = literals.filter((literal) => literal.length >= SHORTEST_LITERAL);
-  const finders = [
-    findSecrets,
-    wordFinder(words),
-    ...known.map(literalFinder),
-    ...patterns.filter((pattern) => !patternProblem(pattern)).map(patternFinder),
-  ];
+  const ownFinders = patterns.filter((pattern) => !patternProblem(pattern)).map(patternFinder);
+  const finders = [findSecrets, wordFinder(words), ...known.map(literalFinder), ...ownFinders];
 
   /** Colour codes can split a secret or hide its start, so text that holds one loses its colours. */
   function text(given: string): string {
@@ -94,9 +92,9 @@ export function createMasker(
     return (spans.length > 0 || plain !== withoutColours(shown) ? hide(plain, spans) : shown).toWellFormed();
   }
 
-  function secretsIn(given: string): string[] {
+  function foundIn(given: string, by: Finder[]): string[] {
     const plain = withoutColours(given);
-    return joined(finders.flatMap((find) => find(plain))).map(([start, end]) => plain.slice(start, end));
+    return joined(by.flatMap((find) => find(plain))).map(([start, end]) => plain.slice(start, end));
   }
 
   function value(given: unknown): unknown {
@@ -123,7 +121,8 @@ export function createMasker(
     rules: digest(JSON.stringify([patterns, known, words])),
     needsWhole: patterns.length > 0,
     text,
-    secretsIn,
+    secretsIn: (given) => foundIn(given, finders),
+    matchesIn: (given) => foundIn(given, ownFinders),
     value,
   };
 }

@@ -2,7 +2,7 @@
 
 import type { Config } from "../settings/settings";
 import type { SessionFacts } from "../transcript/facts";
-import { aliasesOf, isWithin, joinRepositories, type Project, spelled } from "../transcript/project";
+import { aliasesOf, isWithin, joinRepositories, type Project, spelled, spellingIdOf } from "../transcript/project";
 import type { Session } from "../transcript/records";
 import { folderRule } from "./folder-rule";
 
@@ -47,7 +47,12 @@ export const projectOf = (session: Placed, config: Config): Project | undefined 
 
 /** The folder by which a session's project is named. */
 export const homeOf = (session: Placed, config: Config): string =>
-  projectOf(session, config)?.root ?? session.directory;
+  projectOf(session, config)?.root ?? firstSpellingOf(session.directory, config);
+
+function firstSpellingOf(folder: string, { projects }: Config): string {
+  const id = spellingIdOf(folder);
+  return (id && projects?.find((project) => project.id === id)?.folders[0]) || folder;
+}
 
 /** Whether the engine, or the companion, has said all that it can of the session's project. */
 export function isProjectKnown(

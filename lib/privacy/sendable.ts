@@ -19,9 +19,9 @@ function contentOf(block: Block, role: Role): Content | undefined {
     return text.trim() ? { type: "text", text: text === block.text ? text : text.trim() } : undefined;
   }
   if (block.type !== "tool" || role === "user") return undefined;
-  const { callId, name, input, output, status, failure, durationMs } = block.call;
+  const { callId, name, input, output, result = output, status, failure, durationMs } = block.call;
   if (status === undefined) return undefined;
-  return { type: "tool", callId, name, input, output, status: failure ? "error" : status, durationMs };
+  return { type: "tool", callId, name, input, output: result, status: failure ? "error" : status, durationMs };
 }
 
 /** Text that differs exactly when the content does. */

@@ -4,7 +4,8 @@
 import { RequestFailure } from "../connection/failure";
 import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
-import { edit, editSessions } from "../store/edit";
+import { editSessions } from "../store/edit";
+import { editTranscripts } from "../store/edit-transcripts";
 import { engineStatus, enginesUp, noteListedThrough, noteUnlisted } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter, troubledSessions } from "../store/sessions";
@@ -69,7 +70,7 @@ export function createCatchUp(
   async function take(engine: Engine, items: SourceSession[], readAt: number): Promise<void> {
     const up = await enginesUp(db);
     for (const listing of slices(items, 500)) {
-      const logs = await edit(db, { sessionIds: listing.map((item) => item.id) }, ctx.now(), (draft) => {
+      const { logs } = await editTranscripts(db, { sessionIds: listing.map((item) => item.id) }, ctx.now(), (draft) => {
         for (const item of listing) applyListed(draft, item, url, readAt, up);
       });
       ctx.log(logs);

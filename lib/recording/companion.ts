@@ -174,7 +174,7 @@ export function createCompanionFollower(
       if (!stored) return NEVER;
       await endUnread(db, ctx.now());
       await disconnect();
-      await deleteMeta(db, "companion");
+      await Promise.all([deleteMeta(db, "companion"), deleteMeta(db, "companionFrom")]);
       return NEVER;
     }
     const status: CompanionStatus = stored ?? { state: "unknown", failures: 0, onAt: ctx.now() };

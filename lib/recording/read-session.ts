@@ -5,13 +5,16 @@ import type { Engine, Listing } from "../sources/engine";
 import { sourceOf } from "../sources/registry";
 import type { Database } from "../store/database";
 import { applySession } from "../store/draft/apply-read";
+import type { Draft } from "../store/draft/draft";
 import { flagUnrecordable, noteActivity, noteSkipped } from "../store/draft/runs";
-import { edit, editSessions, transact } from "../store/edit";
+import { editSessions, transact } from "../store/edit";
+import { editTranscripts } from "../store/edit-transcripts";
 import { getMessage } from "../store/messages";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import { callsIn } from "../transcript/blocks";
+import type { Page } from "../transcript/changes";
 import { isKnownIn, noteReading, readIn, turnToOutdated } from "../transcript/copies";
 import { recorded } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
@@ -108,18 +111,11 @@ export async function readSession(
       next?.catch(() => {});
     };
     before = oldest ?? before;
+    const toWrite: Page = { sessionId: id, messages, source: "engine", readAt, more, covers };
+    const describeIt = (draft: Draft): void => void applySession(draft, described, listed ? 0 : readAt);
     const logs = await transact(db, async () => [
-      ...(first
-        ? await edit(db, { sessionIds: [id] }, ctx.now(), (draft) =>
-            applySession(draft, described, listed ? 0 : readAt),
-          )
-        : []),
-      ...(await recordPage(
-        db,
-        { sessionId: id, messages, source: "engine", readAt, more, covers },
-        ctx.now(),
-        loadNext,
-      )),
+      ...(first ? (await editTranscripts(db, { sessionIds: [id] }, ctx.now(), describeIt)).logs : []),
+      ...(await recordPage(db, toWrite, ctx.now(), { onLoaded: loadNext })).logs,
     ]);
     loadNext();
     request = next;

@@ -21,7 +21,7 @@ const STEP = { rows: 500, sessions: 50, load: 1_000_000 };
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 
 /** Raise the number when messages are packed or counted otherwise. Days are those of this computer's time zone. */
-const basisNow = (): string => [2, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+const basisNow = (): string => [3, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 /** The bin of that number as this step will store it, unless it is on a shelf or has not been begun. */
 async function looseBin(db: Database, { bins }: IndexChange, number: number): Promise<Bin | undefined> {
@@ -101,14 +101,9 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
     shares: new Map(),
   };
   const taken = new Set<string>();
-  const roots = new Set<number | undefined>();
   let load = 0;
   for (const span of joinSpans(rows).values()) {
     const repacked = await repack(db, span);
-    // A fork and its origin look for each other among the stored ledgers, so they cannot share a step.
-    const own = [repacked.before?.root, repacked.after?.root].filter((root) => root !== undefined);
-    if (own.some((root) => roots.has(root))) break;
-    for (const root of own) roots.add(root);
     load += await addPacks(db, change, repacked);
     addLedger(change, repacked);
     change.left.push(...repacked.left);

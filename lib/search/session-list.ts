@@ -77,7 +77,16 @@ export type ListRow =
   /** `cost` is in millionths of a dollar, with that of its listed subagents. */
   | { kind: "session"; session: Session; depth: number; cost: number }
   /** Stands for a project's sessions that have not been read. */
-  | { kind: "older"; directory: string; sessions: number };
+  | { kind: "older"; directory: string; sessions: number }
+  /** Stands for those that programs started, or above them once they are `shown`. */
+  | { kind: "programs"; directory: string; sessions: number; shown: boolean };
+
+/** How the list is folded, by the projects' folders. */
+export interface Folding {
+  collapsed: ReadonlySet<string>;
+  /** Those whose programs' sessions are shown. */
+  withPrograms: ReadonlySet<string> | "all";
+}
 
 export type SessionRow = Extract<ListRow, { kind: "session" }>;
 
@@ -97,7 +106,7 @@ function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K
  */
 export function listRows(
   sessions: readonly Session[],
-  collapsed: ReadonlySet<string>,
+  { collapsed, withPrograms }: Folding,
   homeOf: HomeOf,
   sizes: ReadonlyMap<string, number> = new Map(),
 ): ListRow[] {
@@ -136,6 +145,20 @@ export function listRows(
       collapsed: collapsed.has(directory),
     };
     if (heading.collapsed) return [heading];
-    return [heading, ...rows, ...(older > 0 ? [{ kind: "older" as const, directory, sessions: older }] : [])];
+    const [own, ofPrograms] = [false, true].map((wanted) =>
+      rows.filter(({ session }) => !!session.about?.byProgram === wanted),
+    );
+    const shown = withPrograms === "all" || withPrograms.has(directory);
+    const fold: ListRow[] = ofPrograms?.length
+      ? [{ kind: "programs", directory, sessions: ofPrograms.length, shown }]
+      : [];
+    const unfolded = shown ? (ofPrograms ?? []).map((row) => ({ ...row, depth: 1 })) : [];
+    return [
+      heading,
+      ...(own ?? []),
+      ...fold,
+      ...unfolded,
+      ...(older > 0 ? [{ kind: "older" as const, directory, sessions: older }] : []),
+    ];
   });
 }

@@ -1,5 +1,6 @@
 // The one way in which the background changes the settings, so that it always knows which privacy rules cannot run.
 
+import { MEMORY_SERVER } from "../destinations/registry";
 import type { Context } from "../loops/context";
 import { brokenRulesIn } from "../privacy/rules";
 import { type Config, patchSettings, type SettingsPatch } from "../settings/settings";
@@ -31,6 +32,11 @@ export function saveSettings(ctx: Context, patch: SettingsPatch): Promise<void> 
     const settings = patchSettings(config.settings, patch);
     const stored = new Set(brokenRulesIn(config.settings).map(({ rule }) => rule));
     const refused = brokenRulesIn(settings).find(({ rule }) => !stored.has(rule));
+    const unusable = patch.peers?.find(
+      ({ name }) =>
+        name !== MEMORY_SERVER.peerOfTyped(name) && !config.settings.peers.some((peer) => peer.name === name),
+    );
+    if (unusable) throw new Error(`“${unusable.name}” cannot be a name in memory. Use only A–Z, digits, and _ . @ -`);
     if (refused) throw new Error(`“${refused.rule}” ${refused.problem}.`);
     return { ...config, settings };
   });

@@ -4,6 +4,7 @@ import type { Consent, Offered, Review } from "../alignment/withdrawal";
 import type { Probe, ServerProblem } from "../connection/health";
 import type { MemoryHit } from "../destinations/destination";
 import type { Outgoing } from "../destinations/outgoing";
+import type { LogRow } from "../log/codes";
 import type { ChangeResult } from "../memories/change";
 import type { HistoryProject } from "../recording/history";
 import type { Config, EngineAddress, MemoryAddress, SettingsPatch } from "../settings/settings";
@@ -44,6 +45,8 @@ export interface LearningCommands {
   withdraw(kind: Withdrawal["kind"], consents: Consent[]): Promise<void>;
   /** Gives up one that has removed nothing yet, has stopped, or is for another server. */
   cancelWithdrawal(sessionId: SessionId): Promise<void>;
+  /** Searches the server again for what a take-back or a replacement has left. */
+  checkRemoval(sessionId: SessionId): Promise<void>;
   /** Deletes what was copied from the server before a session was taken back or replaced. */
   discardCopies(sessionId: SessionId): Promise<void>;
 }
@@ -53,7 +56,7 @@ export interface Commands extends LearningCommands {
   wake(): Promise<void>;
   /**
    * Resolves once the wish is stored. With no session, flushes all that have pending messages.
-   * A session that is not yet stored is passed over, and goes with its next trigger.
+   * A session that is not yet stored is flushed once it is.
    */
   flush(sessionId?: SessionId): Promise<void>;
   /** Takes an answer that its engine is not working on as ended, and flushes it as it stands. */
@@ -82,7 +85,7 @@ export interface Commands extends LearningCommands {
   keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
   /**
    * With no ids, applies to every local message that is merely old, imported, or a subagent's.
-   * With an empty list, ends the doubt whether a rule covers the session.
+   * With an empty list, ends the doubt whether a rule covers the session, or whether its origin is private.
    */
   choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
   /** With no message id, stars the session. */
@@ -90,6 +93,10 @@ export interface Commands extends LearningCommands {
   retry(sessionId: SessionId): Promise<void>;
   /** Accepts the foreign and doubled rows found so far. Those that hold our messages then count as proof. */
   accept(sessionId: SessionId): Promise<void>;
+  /** The same for every session that another writer's rows hold up. */
+  acceptAll(): Promise<void>;
+  /** The user's word on a wrapper: whether they type the prompts in it. With neither, they are asked again. */
+  decideWrapper(name: string, isTyped?: boolean): Promise<void>;
   /** Up to 100 of the messages that a flush would send now, from `offset` on. */
   preview(sessionId: SessionId, offset: number): Promise<{ messages: Outgoing[]; total: number }>;
   /** What would be masked or cut of these messages, if they were sent now. */
@@ -117,6 +124,8 @@ export interface Commands extends LearningCommands {
   finishRestore(config: Config, withSettings: boolean): Promise<void>;
   /** Makes the search index, and the sums of usage, anew from the messages. Resolves once the wish is stored. */
   rebuildIndex(): Promise<void>;
+  /** By today's rules, which may be stricter than those that the rows were written under. */
+  maskLogs(rows: LogRow[]): Promise<LogRow[]>;
   clearLogs(): Promise<void>;
 }
 

@@ -34,7 +34,7 @@ export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServe
       if (job && job.destination === connection?.destination && job.step !== "stopped")
         throw new Error("It is being taken back or replaced. Delete it once that has ended.");
       if (session && onServer && connection) await removeFromServer(ctx, connection, session);
-      await forget(db, member, ctx.now(), onServer);
+      await forget(db, member, { by: "user", onServer }, ctx.now());
     });
   }
   await deleteLogsOf(db, new Set(family));

@@ -3,6 +3,7 @@
 import { connected, type DeliveryContext } from "../delivery/context";
 import { correctMemory, forgetMemory, putBackMemory } from "../memories/change";
 import { refreshMemories } from "../memories/refresh";
+import { checkRemovalSoon } from "../memories/removal-check";
 import { offerMemories, review } from "../memories/review";
 import { cancelWithdrawal, startWithdrawals } from "../memories/withdrawals";
 import { lastConnection } from "../settings/settings";
@@ -16,11 +17,13 @@ export function learningCommands(ctx: DeliveryContext): LearningCommands {
 
   const refresh = async (): Promise<void> => refreshMemories(ctx, await connected(ctx));
 
+  const checkAgain = (): Promise<void> => checkRemovalSoon(ctx);
   return {
     refreshMemories: refresh,
-    correctMemory: async (uri, seen, text) => correctMemory(ctx, await connected(ctx), uri, seen, text),
+    correctMemory: async (uri, seen, text) =>
+      correctMemory(ctx, await connected(ctx), uri, seen, text).finally(checkAgain),
     undoMemoryChange: async (uri, seen, text) => correctMemory(ctx, await connected(ctx), uri, seen, text, true),
-    forgetMemory: async (uri, seen) => forgetMemory(ctx, await connected(ctx), uri, seen),
+    forgetMemory: async (uri, seen) => forgetMemory(ctx, await connected(ctx), uri, seen).finally(checkAgain),
     putBackMemory: async (uri) => putBackMemory(ctx, await connected(ctx), uri),
     async keepMemory(uri) {
       const { destination = "" } = lastConnection(await readConfig(db)) ?? {};
@@ -33,6 +36,7 @@ export function learningCommands(ctx: DeliveryContext): LearningCommands {
     },
     withdraw: (kind, consents) => startWithdrawals(ctx, kind, consents),
     cancelWithdrawal: (id) => cancelWithdrawal(ctx, id),
+    checkRemoval: (id) => checkRemovalSoon(ctx, id),
     discardCopies: (id) => discardCopies(db, id, ctx.now()),
   };
 }

@@ -1,6 +1,6 @@
 import type { DeliveryContext } from "../delivery/context";
 import { withoutAnsi } from "../format/ansi";
-import type { LogEntry } from "../log/codes";
+import type { LogEntry, LogRow } from "../log/codes";
 import { NEVER } from "../loops/loop";
 import type { Masker } from "../privacy/mask";
 import { writeLogs } from "../store/logs";
@@ -64,4 +64,9 @@ export function createLogger({ db, now, masker }: Pick<DeliveryContext, "db" | "
       return NEVER;
     },
   };
+}
+
+export function maskLogRow(row: LogRow, masker: Masker): LogRow {
+  const details = row.details && Object.entries(row.details).map(([key, value]) => [key, masker.value(value)]);
+  return { ...row, message: masker.text(row.message), details: details && Object.fromEntries(details) };
 }

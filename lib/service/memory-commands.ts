@@ -11,7 +11,7 @@ import { destinationFor, knownConnections, withConnection } from "../settings/co
 import { type Config, lastConnection } from "../settings/settings";
 import { restateAll, transact } from "../store/edit";
 import { hasDeliveredElsewhere } from "../store/links";
-import { changeConfig, readConfig, setMeta } from "../store/meta";
+import { changeConfig, deleteMeta, readConfig, setMeta } from "../store/meta";
 import { latestActivity } from "../store/sessions";
 import { saveSettings } from "./change-settings";
 import type { Commands, MemoryLogin } from "./commands";
@@ -60,6 +60,7 @@ export function memoryCommands(ctx: DeliveryContext, host: Host): Pick<Commands,
         withConnection(config, { ...address, destination, serverId: known?.serverId, sendFrom }),
       );
       await setMeta(db, "memory", newMemoryStatus());
+      await deleteMeta(db, "writersCheckedAt");
       // What has moved may be an older copy of itself.
       if (known && known.url !== login.url) await startVerifyAll(ctx, false);
     });

@@ -25,7 +25,7 @@ function prune({ db, now }: Context, chosen: Family): Promise<SessionId[]> {
     if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
       return [];
     if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return [];
-    for (const { id } of family) await forget(db, id, 0, false);
+    for (const { id } of family) await forget(db, id, { by: "retention" }, now());
     return family.map(({ id }) => id);
   });
 }

@@ -6,6 +6,7 @@ import { createDrain } from "../delivery/drain";
 import { followExtraction } from "../delivery/extraction";
 import { flush, flushAll } from "../delivery/flush";
 import { checkMemory } from "../delivery/memory-health";
+import { createWriterWatch } from "../delivery/other-writers";
 import { createPlanner } from "../delivery/plan";
 import { createTurns } from "../delivery/turns";
 import { vaultStep } from "../delivery/vault";
@@ -14,6 +15,7 @@ import { NEVER, startLoop } from "../loops/loop";
 import { traceStep } from "../memories/origins";
 import { createRecallAsker, findEarlierRecalls } from "../memories/recalls";
 import { refreshStep } from "../memories/refresh";
+import { removalCheckStep } from "../memories/removal-check";
 import { createWithdrawer } from "../memories/withdrawals";
 import { createCompanionFollower } from "../recording/companion";
 import { type RecordingContext, workingEngine } from "../recording/context";
@@ -26,6 +28,7 @@ import { lookForUnpaired } from "../recording/unpaired";
 import { createIndexer } from "../search/indexer";
 import { isStorageError, onWrite } from "../store/database";
 import { restateAll } from "../store/edit";
+import { reclassifyNext } from "../store/format-6/reclassify";
 import { changeConfig, readConfig } from "../store/meta";
 import { hurry } from "../store/outbox";
 import { isAheadOfClock, rewind, SLACK_MS } from "../store/rewind";
@@ -144,18 +147,25 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const refresh = loop(() => refreshStep(ctx), 500);
   const withdrawStep = createWithdrawer(ctx, turns);
   // The drain gives the turn up once nothing is due.
-  const withdraw = loop(() => withdrawStep().finally(all([plan, drain, badge])), 200);
+  const withdraw = loop(() => withdrawStep().finally(all([plan, drain, vault, checkRemovals, badge])), 200);
   const askForRecalls = loop(
     createRecallAsker(ctx, (url) => workingEngine(ctx, url)),
     1000,
   );
   loop(() => findEarlierRecalls(ctx));
+  loop(async () => {
+    if (await ctx.awake(() => reclassifyNext(host.relaxedDb, now()))) return 0;
+    plan();
+    return NEVER;
+  });
+  const watchWriters = loop(createWriterWatch(ctx), 500);
+  const checkRemovals = loop(() => removalCheckStep(ctx), 500);
   const audit = loop(() => auditStep(ctx).finally(all([plan, drain, extract])));
   const vault = loop(() => vaultStep(ctx).finally(drain), 2000);
   const check = loop(() =>
     checkMemory(ctx, async () => {
       await hurry(db);
-      all([drain, extract, audit, vault, withdraw])();
+      all([drain, extract, audit, vault, withdraw, watchWriters, checkRemovals])();
     }),
   );
   const prune = loop(() => retentionStep(ctx));
@@ -183,7 +193,23 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
         ),
       )
     : () => {};
-  const wake = all([read, plan, drain, extract, audit, vault, withdraw, check, history, prune, look, index, follow]);
+  const wake = all([
+    read,
+    plan,
+    drain,
+    extract,
+    audit,
+    vault,
+    withdraw,
+    watchWriters,
+    checkRemovals,
+    check,
+    history,
+    prune,
+    look,
+    index,
+    follow,
+  ]);
   const followClock = loop(async () => {
     if (!setBack) return NEVER;
     await rewind(db, now()).finally(wake);

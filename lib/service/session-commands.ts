@@ -7,23 +7,27 @@ import { settledPrefix } from "../delivery/plan";
 import { leaveOut, repair } from "../delivery/repair";
 import { unsent } from "../delivery/unsent";
 import { verifySession } from "../delivery/verify";
-import { isIncidental, localReason, reasonsFor } from "../privacy/local";
+import { isIncidental, isPrivate, localReason, reasonsFor } from "../privacy/local";
 import { outgoing } from "../privacy/outgoing";
 import { giveUpWaiting } from "../recording/interrupt";
 import { entryOf } from "../store/draft/draft";
 import { markUnread } from "../store/draft/notes";
-import { edit, editSessions, within } from "../store/edit";
-import { linkOf, linksWithLosses, saveLink } from "../store/links";
+import { edit, editSessions, restateAll, within } from "../store/edit";
+import { passOn } from "../store/forks/link";
+import { linkOf, linksWithLosses, mismatchedLinks, saveLink } from "../store/links";
 import { fullMessages, messageIdsOf } from "../store/messages";
 import { deleteMeta, readConfig } from "../store/meta";
 import { hurry, unblock } from "../store/outbox";
-import { familyOf, getSession, offspringOf } from "../store/sessions";
+import { familyOf, getSession, getSessions, offspringOf } from "../store/sessions";
 import { touch } from "../transcript/entry";
+import { awaitsOrigin } from "../transcript/forks";
 import type { SessionId } from "../transcript/ids";
 import { sumLeftOut } from "../transcript/markers";
 import { dismiss } from "./attention";
+import { saveSettings } from "./change-settings";
 import type { Commands } from "./commands";
 import { deleteSession } from "./delete-session";
+import { maskLogRow } from "./logger";
 
 export type SessionCommand =
   | "flush"
@@ -35,6 +39,9 @@ export type SessionCommand =
   | "star"
   | "retry"
   | "accept"
+  | "acceptAll"
+  | "decideWrapper"
+  | "maskLogs"
   | "preview"
   | "verify"
   | "verifyAll"
@@ -55,6 +62,22 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       const link = await linkOf(db, destination, id);
       if (link) await saveLink(db, change(link), ctx.now());
     });
+  }
+
+  async function accept(id: SessionId): Promise<void> {
+    const said = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
+    await changeLink(id, (link) => {
+      const { doubled = [], foreign = [] } = link.verified ?? {};
+      const accepted = new Set([
+        ...link.accepted,
+        ...link.strangers,
+        ...(link.twin && holdUpOf(link) === "twin" ? [link.twin] : []),
+        ...doubled,
+        ...foreign.map((row) => row.id),
+      ]);
+      return { ...link, accepted: [...accepted], matchUpTo: holdUpOf(link) === "strangers" ? said : link.matchUpTo };
+    });
+    await unblock(db, id);
   }
 
   return {
@@ -78,6 +101,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       // A fork has its own life, so it is kept back with its origin, but let go only by itself.
       await editSessions(db, await (keep ? offspringOf : familyOf)(db, id), ctx.now(), (session) => {
         session.keepLocal = keep;
+        session.beforeTakeBack = undefined;
       });
     },
     async choose(id, choice, messageIds) {
@@ -87,12 +111,15 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         // A doubt ends by the user's word on the session itself, or where there is no engine that could end it.
         if (choice === "send" && (messageIds?.length === 0 || !session.engine))
           session.waived = draft.config.settings.localProjects;
+        if (choice === "send" && messageIds?.length === 0 && awaitsOrigin(session))
+          session.copy = { ...session.copy, isTraced: true };
         for (const entry of draft.entries.values()) {
           if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
           entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
           touch(entry);
         }
       });
+      if (messageIds?.length === 0) await passOn(db, id, ctx.now());
       if (choice === "skip") await unblock(db, id);
       else await flush(ctx, [id], "asked");
     },
@@ -108,21 +135,25 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       await changeLink(id, (link) => ({ ...link, barren: undefined }));
       await hurry(db, id);
     },
-    async accept(id) {
-      const said = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
-      await changeLink(id, (link) => {
-        const { doubled = [], foreign = [] } = link.verified ?? {};
-        const accepted = new Set([
-          ...link.accepted,
-          ...link.strangers,
-          ...(link.twin && holdUpOf(link) === "twin" ? [link.twin] : []),
-          ...doubled,
-          ...foreign.map((row) => row.id),
-        ]);
-        return { ...link, accepted: [...accepted], matchUpTo: holdUpOf(link) === "strangers" ? said : link.matchUpTo };
-      });
-      await unblock(db, id);
+    accept,
+    async acceptAll() {
+      const config = await readConfig(db);
+      const links = await mismatchedLinks(db, (await connected(ctx)).destination, Number.POSITIVE_INFINITY);
+      const ids = links.flatMap((link) => (holdUpOf(link) === "strangers" ? link.sessionId : []));
+      for (const session of await getSessions(db, ids)) if (!isPrivate(session, config)) await accept(session.id);
     },
+
+    async decideWrapper(name, isTyped) {
+      const others = (await readConfig(db)).settings.wrappers.filter((wrapper) => wrapper.name !== name);
+      await saveSettings(ctx, { wrappers: isTyped === undefined ? others : [...others, { name, isTyped }] });
+      await restateAll(db, ctx.now());
+    },
+
+    async maskLogs(rows) {
+      const masker = await ctx.masker();
+      return rows.map((row) => maskLogRow(row, masker));
+    },
+
     async preview(id, offset) {
       const session = await getSession(db, id);
       if (!session) return { messages: [], total: 0 };

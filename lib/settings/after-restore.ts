@@ -12,6 +12,13 @@ function chosenByBoth(ours: Settings, theirs: Settings): string[] {
   return union(within(ours, theirs), within(theirs, ours));
 }
 
+/** A wrapper is a program's if either side says so. */
+function wrappersOfBoth(ours: Settings, theirs: Settings): Settings["wrappers"] {
+  const all = [...ours.wrappers, ...theirs.wrappers];
+  const isTyped = (name: string): boolean => all.every((other) => other.name !== name || other.isTyped);
+  return [...new Set(all.map(({ name }) => name))].map((name) => ({ name, isTyped: isTyped(name) }));
+}
+
 /** Whatever either side holds back stays held back. */
 const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => ({
   maskPatterns: union(ours.maskPatterns, theirs.maskPatterns),
@@ -20,7 +27,12 @@ const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => (
   onlyChosen: ours.onlyChosen || theirs.onlyChosen,
   chosenProjects: chosenByBoth(ours, theirs),
   sendToolOutput: ours.sendToolOutput && theirs.sendToolOutput,
+  sendSubagents: ours.sendSubagents && theirs.sendSubagents,
+  wrappers: wrappersOfBoth(ours, theirs),
   paused: ours.paused || theirs.paused,
+  // These show text on the desktop, and look at ports that the user did not set.
+  notify: ours.notify && theirs.notify,
+  noticeUnpaired: ours.noticeUnpaired && theirs.noticeUnpaired,
 });
 
 /** Holds before the first row is restored, since a restored message can be flushed at once. */

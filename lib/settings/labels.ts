@@ -13,6 +13,8 @@ export const LABELS: Record<Exclude<keyof Settings, "delays"> | keyof Delays, st
   maskPatterns: "Also mask",
   vaultWords: "Words kept out of the vault",
   peers: "Project names in memory",
+  wrappers: "Prompts in unknown wrappers",
+  commitTokens: "Text in one commit, at most (tokens)",
   logLimit: "Log rows kept",
   savedFilters: "Saved filters",
   notify: "Show a desktop notification when something needs me",

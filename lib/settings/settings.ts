@@ -61,6 +61,10 @@ export const SettingsSchema = v.object({
   vaultWords: lines(),
   /** The names that the user has given projects on the memory server, by their folder. */
   peers: v.optional(v.array(v.object({ project: v.string(), name: filled })), () => []),
+  /** The user's word on each unknown wrapper: whether the prompts that lie wholly in it are their own. */
+  wrappers: v.optional(v.array(v.object({ name: filled, isTyped: v.boolean() })), () => []),
+  /** The most text that one commit gives extraction. */
+  commitTokens: whole(1000, 1_000_000, 20_000),
   logLimit: whole(100, 1_000_000, 100_000),
   /** Each `query` is a filter as it stands in the log's address. */
   savedFilters: v.optional(
@@ -134,6 +138,8 @@ export interface Config {
   projects?: Project[];
   /** Nothing is sent while there are any. The background works them out from the settings. */
   brokenRules?: BrokenRule[];
+  /** Nor while what an earlier release stored is being classified again. This is the id of the last session that has been. */
+  reclassifiedTo?: string;
 }
 
 /** Its proof and its choice of what to send still hold after a disconnect. */

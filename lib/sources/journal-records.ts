@@ -1,9 +1,10 @@
 // What the interpreters of all journals have in common.
 
 import * as v from "valibot";
-import { type Block, PICTURE, type ToolCall } from "../transcript/blocks";
+import { addedIdOf, type Block, PICTURE, type ToolCall } from "../transcript/blocks";
 import { IdSchema, TimeSchema } from "../transcript/ids";
 import type { Hide } from "../transcript/interpreter";
+import { openPrivateSpans } from "../transcript/spans";
 import { isLine } from "./journal";
 
 /** What a reader works out about a message, beside the agent's own fields. */
@@ -12,7 +13,30 @@ export const HEAD = {
   created: TimeSchema,
   endedAt: v.optional(TimeSchema),
   replyTo: v.optional(IdSchema),
+  /** It is the first prompt of a session that a script started. */
+  fromScript: v.optional(v.boolean()),
 };
+
+/** The blocks of a prompt's part whose first `length` characters a program has added. */
+export function promptBlocks(id: string, text: string, length: number): Block[] {
+  const [added, typed] = [text.slice(0, length), text.slice(length).trim()];
+  // Cutting within a private span would let its rest out.
+  if (length === 0 || (typed && openPrivateSpans(added) > 0)) return [{ type: "text", id, text }];
+  if (!typed) return [{ type: "text", id, text, added: true }];
+  return [
+    { type: "text", id: addedIdOf(id), text: added.trim(), added: true },
+    { type: "text", id, text: typed },
+  ];
+}
+
+/** A plan that the model wrote, and that the agent hands back to it as a prompt. */
+export const planBlock = (id: string, text: string): Block => ({
+  type: "text",
+  id,
+  text,
+  added: true,
+  title: text.match(/^#+ +(?:Plan: *)?(.+)/m)?.[1] ?? "A plan",
+});
 
 export const PLAIN_CALL = {
   files: [],
@@ -39,7 +63,7 @@ export const givenToModel = (_: unknown, blocks: readonly Block[]): Block[] =>
   blocks.filter(({ type }) => type !== "note" && type !== "unknown");
 
 /** The fields by which a line is known again, which the user's own patterns may match. */
-const STRUCTURE = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo)$|(?:_id|Id|Uuid)$/;
+const STRUCTURE = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo|promptSource)$|(?:_id|Id|Uuid)$/;
 /** Below these, any field is the tool's own. */
 const CONTENT = new Set(["input", "arguments", "answers", "result", "changes"]);
 

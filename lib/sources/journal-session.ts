@@ -16,13 +16,22 @@ export const JournalSessionSchema = v.object({
   updated: maybe(TimeSchema),
   /** The first is where it began. */
   folders: maybe(v.array(v.string())),
-  /** Its title is the user's name for it, or else the agent's suggestion, or else the start of its first prompt. */
+  /** The first time in its file, and whether it was sent to the background. */
+  fileCreated: maybe(TimeSchema),
+  inBackground: maybe(v.boolean()),
+  /**
+   * Its title is the user's name for it, or else the agent's suggestion, or else the start of its first prompt, which the
+   * store fills in, or else the start of its first answer.
+   */
   name: maybe(Dated),
   suggestion: maybe(Dated),
+  firstPrompt: maybe(v.string()),
   opening: maybe(Dated),
+  /** Its start was deleted here. The agent's titles may quote that, so they are not kept. */
+  startDeleted: maybe(v.boolean()),
   parentId: maybe(SessionIdSchema),
   forkOf: maybe(SessionIdSchema),
-  /** Messages from before this are copies of another session's. */
+  /** The agent marks the messages from before this as copies of another session's. */
   forkedAt: maybe(TimeSchema),
   restamped: maybe(v.boolean()),
   rewinds: maybe(v.array(v.object({ from: v.number(), to: v.number(), fromOrdinal: maybe(v.number()) }))),
@@ -48,9 +57,15 @@ export const joinSessions = (held: JournalSession, told: JournalSession): Journa
   began: best(held.began, told.began, (a, b) => a < b),
   updated: best(held.updated, told.updated, (a, b) => a > b),
   folders: union(held.folders, told.folders, Object.is),
-  name: best(held.name, told.name, isLater),
-  suggestion: best(held.suggestion, told.suggestion, isLater),
-  opening: best(held.opening, told.opening, (a, b) => a.at < b.at),
+  fileCreated: best(held.fileCreated, told.fileCreated, (a, b) => a < b),
+  inBackground: held.inBackground ?? told.inBackground,
+  firstPrompt: held.firstPrompt ?? told.firstPrompt,
+  startDeleted: held.startDeleted,
+  ...(!held.startDeleted && {
+    name: best(held.name, told.name, isLater),
+    suggestion: best(held.suggestion, told.suggestion, isLater),
+    opening: held.firstPrompt ? undefined : best(held.opening, told.opening, (a, b) => a.at < b.at),
+  }),
   parentId: held.parentId ?? told.parentId,
   forkOf: told.forkOf ?? held.forkOf,
   forkedAt: best(held.forkedAt, told.forkedAt, (a, b) => a > b),
@@ -76,11 +91,13 @@ export function journalSessionFacts(info: JournalSession): SessionFacts {
   const [directory = "", ...otherFolders] = info.folders ?? [];
   const rewinds = info.rewinds?.filter(({ to }) => to > began);
   return {
-    title: (info.name ?? info.suggestion ?? info.opening)?.text,
+    title: (info.name ?? info.suggestion)?.text ?? info.firstPrompt ?? info.opening?.text,
     directory,
     otherFolders: otherFolders.length > 0 ? otherFolders : undefined,
     parentId: info.parentId,
-    fork: forkOf || restamped ? { ofId: forkOf, restamped } : undefined,
+    fork: forkOf || restamped ? { ofId: forkOf, restamped, holdsCopy: restamped || forkedAt > 0 } : undefined,
+    fileCreated: info.fileCreated,
+    inBackground: info.inBackground,
     created: Math.max(began, forkedAt),
     updated,
     archived: false,

@@ -46,7 +46,7 @@ export interface Patcher {
 export interface Journal<State = unknown> {
   /** Whether the agent wrote this line. It need know only those that come early in a file. */
   owns(line: Line): boolean;
-  /** What must be remembered from line to line. It is stored to resume from, so it holds ids and times, and no text. */
+  /** What must be remembered from line to line. It is stored to resume from, so it holds nothing that was said. */
   begin(fileName: string): State;
   read(state: State, line: Line, patcher: Patcher): void;
 }
@@ -76,3 +76,6 @@ export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Valu
 
 export const jsonLines = (lines: readonly object[]): string =>
   lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+
+/** How many recalls a reader keeps for the prompt that is to follow. Each start and resume of a session makes one. */
+export const MOST_EARLY_RECALLS = 5;

@@ -18,7 +18,7 @@ import { unrecordableIf } from "./format-1/rows";
 
 export const BACKUP_FORMAT = "keptlog-backup";
 /** Raise it when a release could not read what the next one writes, and keep reading every older one. */
-export const BACKUP_VERSION = 4;
+export const BACKUP_VERSION = 5;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
 const texts = v.array(text);
@@ -60,6 +60,8 @@ export const HeaderSchema = v.object({
   version: v.pipe(number, v.integer(), v.minValue(1)),
   createdAt: time,
   config: ConfigSchema,
+  /** From when the companion's files were recorded as they were written, if it was on. */
+  companionFrom: v.optional(time),
 });
 
 export type Header = v.InferOutput<typeof HeaderSchema>;
@@ -106,6 +108,7 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
   at: time,
   messages: number,
   messageIds: v.optional(texts),
+  lacksPrompt: flag,
   batch: v.optional(text),
   failedAt: v.nullish(time),
   extraction: v.variant("state", [
@@ -114,6 +117,7 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
     v.object({
       state: v.literal("done"),
       off: flag,
+      skipped: v.optional(v.array(v.object({ kind: text, reason: text }))),
       at: v.optional(time),
       memories: v.array(
         v.object({ change: v.picklist(["added", "updated", "deleted"]), uri: text, text, before: v.optional(text) }),
@@ -133,7 +137,12 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   keepLocal: v.boolean(),
   directory: v.optional(text),
   movedFrom: v.optional(texts),
+  pruned: flag,
   signs: v.optional(texts),
+  keyedTurns: v.optional(
+    v.object({ key: text, turns: v.array(v.object({ id: v.optional(text), prompt: text, answer: v.optional(text) })) }),
+  ),
+  origins: v.optional(v.array(SessionIdSchema)),
   midTurn: flag,
 });
 
@@ -171,6 +180,8 @@ const ReadingSchema = v.object({
   counted: v.optional(v.object({ messages: number, at: time })),
 });
 
+const PositionSchema = v.object({ order: number, id: IdSchema });
+
 /** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
 const SESSION_FIELDS = {
   id: SessionIdSchema,
@@ -188,6 +199,22 @@ const SESSION_FIELDS = {
   deletedIn: v.optional(texts),
   movedFrom: v.optional(texts),
   origins: v.optional(v.array(SessionIdSchema)),
+  copy: v.optional(
+    v.object({
+      through: v.optional(PositionSchema),
+      heldThrough: v.optional(PositionSchema),
+      heldBy: v.optional(v.array(SessionIdSchema)),
+      isTraced: flag,
+      hasEnded: flag,
+      promptHashes: v.optional(texts),
+    }),
+  ),
+  deliveredEarlier: v.optional(
+    v.object({ through: time, prompt: v.optional(v.object({ id: IdSchema, readAt: time })) }),
+  ),
+  sentWrongly: v.optional(
+    v.object({ reasons: v.array(v.picklist(["copy", "program", "added text", "folder"])), since: time }),
+  ),
   otherRevert: v.optional(v.object({ format: formatName, id: text, updated: time })),
 } satisfies Partial<Record<keyof Session, unknown>>;
 
@@ -210,6 +237,7 @@ const MESSAGE_FIELDS = {
   removedAt: v.optional(time),
   removedElsewhere: v.optional(v.literal(true)),
   imported: v.optional(v.literal(true)),
+  foundLate: v.optional(v.literal(true)),
   choice: v.optional(v.union([v.literal("skip"), texts])),
   starred: flag,
   interrupted: flag,

@@ -38,3 +38,7 @@ export async function halfReadSessions(db: Database): Promise<Set<SessionId>> {
   const keys = (await db.cursors.toCollection().primaryKeys()).filter((key) => !finished.has(key));
   return new Set((await db.cursors.bulkGet(keys)).flatMap((cursor) => cursor?.sessionIds ?? []));
 }
+
+/** Those that the companion has told of. */
+export const followedSessions = async (db: Database): Promise<Set<SessionId>> =>
+  new Set((await db.cursors.toArray()).flatMap(({ sessionIds }) => sessionIds));

@@ -2,6 +2,7 @@
 // to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it,
 // and marks what the index has to take in.
 
+import { noteExposure } from "../alignment/exposure";
 import { basisOf, countsOf, isStale, stateOf } from "../alignment/message-state";
 import { recallIn } from "../alignment/recall";
 import type { LogEntry } from "../log/codes";
@@ -24,6 +25,10 @@ import { relate } from "./relate";
 
 /** Streamed text leaves the message's row once it is this long, so each write stays small. */
 const CHUNK_LENGTH = 2048;
+export type Revival = "pruned" | "all";
+
+export const revivalOf = (withDeleted = false): Revival => (withDeleted ? "all" : "pruned");
+
 export interface Scope {
   sessionIds: Iterable<SessionId>;
   messages?: Iterable<MessageKey>;
@@ -31,8 +36,8 @@ export interface Scope {
   bodies?: boolean;
   /** By `entryKey`. */
   appendOnly?: ReadonlySet<string>;
-  /** The user asked for these rows, so a tombstone does not keep them out. */
-  revives?: boolean;
+  /** For rows of a file or a backup. What was pruned comes back, and what the user deleted only if they ask for "all". */
+  revives?: Revival;
 }
 
 /** One session, and these of its messages. */
@@ -91,11 +96,12 @@ async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
     incidents: [],
     recalls: [],
     logs: [],
+    leftOut: new Map(),
   };
 }
 
 /** Only what is new in the draft can be something that was removed. */
-async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revives: boolean): Promise<void> {
+async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revives?: Revival): Promise<void> {
   const grown = new Set(
     [...draft.entries.values()].flatMap((entry) => (loaded.entries.has(entry) ? [] : entry.message.sessionId)),
   );
@@ -103,8 +109,10 @@ async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revive
     ({ id, forgotten }) => !loaded.sessions.has(id) || (forgotten !== undefined && grown.has(id)),
   );
   for (const tombstone of await db.tombstones.bulkGet(doubtful.map(({ id }) => id))) {
-    const next = tombstone && (revives ? letIn(draft, tombstone) : keepOut(draft, tombstone, loaded));
-    if (next && next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
+    if (!tombstone) continue;
+    const isRevived = revives === "all" || (revives && tombstone.pruned);
+    const next = isRevived ? letIn(draft, tombstone) : keepOut(draft, tombstone, loaded, !!revives);
+    if (next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
   }
 }
 
@@ -149,6 +157,7 @@ async function reconcile(db: Database, draft: Draft, session: Session, changed: 
     session.unflushedAt = Math.max(session.unflushedAt ?? 0, quietSince);
   if (restated.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
   if (session.counts.pending === 0) delete session.unflushedAt;
+  noteExposure(session, [...rows, ...others], draft.config);
   return [...rows, ...restated];
 }
 
@@ -215,7 +224,7 @@ export function edit(db: Database, scope: Scope, now: number, change: (draft: Dr
     const loaded = { sessions: new Set(draft.sessions.keys()), entries: new Set(draft.entries.values()) };
     const markWhatChanged = watchForStale(db, draft);
     change(draft);
-    await heedTombstones(db, draft, loaded, !!scope.revives);
+    await heedTombstones(db, draft, loaded, scope.revives);
 
     const saved = [...draft.entries.values()].filter(
       ({ changed, message }) => changed !== "no" && draft.sessions.has(message.sessionId),

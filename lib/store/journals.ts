@@ -4,23 +4,20 @@ import type { LogEntry } from "../log/codes";
 import { isOfJournal } from "../sources/agents";
 import type { Patches } from "../sources/journal-patches";
 import type { MessageKey } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import { titleOf } from "../transcript/records";
 import { type Cursor, filesAwaiting, halfReadSessions } from "./cursors";
 import type { Database } from "./database";
 import { applyPatches, type Imported } from "./draft/apply-patches";
 import type { Draft } from "./draft/draft";
 import { noteSkipped } from "./draft/runs";
-import { edit, editSessions, type Scope, transact } from "./edit";
-import { passOn } from "./late-origins";
+import { editSessions, type Scope, transact } from "./edit";
+import type { Edited } from "./edit-transcripts";
+import { editTranscripts } from "./edit-transcripts";
+import type { ImportOptions } from "./import";
+import { getMeta } from "./meta";
 import { getSessions } from "./sessions";
 
 export type { Imported };
-
-interface Written {
-  logs: LogEntry[];
-  /** Those of the patches' sessions that are stored. */
-  after: Session[];
-}
 
 /** Runs inside a transaction. */
 async function write(
@@ -29,29 +26,27 @@ async function write(
   scope: Scope,
   now: number,
   change: (draft: Draft) => void,
-): Promise<Written> {
+): Promise<Edited> {
   const before = await getSessions(db, [...sessions.keys()]);
   // No message of a session that we lack can be stored, so none is asked for.
   const messages = before.flatMap(({ id }) =>
     [...(sessions.get(id)?.messages.keys() ?? [])].map((own): MessageKey => [id, own]),
   );
   const sessionIds = [...sessions.keys(), ...scope.sessionIds];
-  let drafted: Draft | undefined;
-  const logs = await edit(db, { ...scope, sessionIds, messages, bodies: true }, now, (draft) => {
-    change((drafted = draft));
-  });
-  const after = [...sessions.keys()].flatMap((id) => drafted?.sessions.get(id) ?? []);
-  await passOn(db, before, after, now);
-  return { logs, after };
+  return editTranscripts(db, { ...scope, sessionIds, messages, bodies: true }, now, change);
 }
 
-export function importPatches(db: Database, patches: Patches, now: number): Promise<Imported[]> {
+export function importPatches(db: Database, patches: Patches, { now, revives }: ImportOptions): Promise<Imported[]> {
   return transact(db, async () => {
     let imported: Imported[] = [];
-    await write(db, patches, { sessionIds: [], revives: true }, now, (draft) => {
+    const { removed, sessionIds } = await write(db, patches, { sessionIds: [], revives }, now, (draft) => {
       imported = applyPatches(draft, patches, Number.POSITIVE_INFINITY);
     });
-    return imported;
+    const titles = new Map((await getSessions(db, sessionIds)).map((session) => [session.id, titleOf(session)]));
+    return imported.map((result) => {
+      const { deleted = 0, ofParent = 0 } = removed.get(result.sessionId) ?? {};
+      return { ...result, title: titles.get(result.sessionId), added: result.added - deleted - ofParent, deleted };
+    });
   });
 }
 
@@ -71,15 +66,16 @@ export interface Stretch {
 export function recordStretch(
   db: Database,
   { patches, cursor, isLast }: Stretch,
-  liveFrom: number,
+  turnedOnAt: number,
   now: number,
 ): Promise<{ logs: LogEntry[]; again: string[] }> {
   const { sessionIds } = cursor;
   const lost = [...patches.lost].reduce((sum, what) => sum + (patches.skipped.get(what) ?? 0), 0);
   return transact(db, async () => {
+    const liveFrom = Math.min(turnedOnAt, (await getMeta(db, "companionFrom")) ?? turnedOnAt);
     const told = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
     const isAwaited = (await filesAwaiting(db, told)).length > 0;
-    const { logs, after } = await write(db, patches, { sessionIds }, now, (draft) => {
+    const { logs, sessionIds: stored } = await write(db, patches, { sessionIds }, now, (draft) => {
       applyPatches(draft, patches, liveFrom);
       for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
         const isLive = session.activeAt >= liveFrom;
@@ -87,7 +83,7 @@ export function recordStretch(
         if (lost > 0 && isLive) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
       }
     });
-    const held = new Set(after.map(({ id }) => id));
+    const held = new Set(stored.filter((id) => patches.sessions.has(id)));
     const again = isAwaited ? await filesAwaiting(db, [...held]) : [];
     cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !held.has(id));
     await db.cursors.put(cursor);

@@ -12,10 +12,6 @@ const FEW_ROWS = 100;
 
 export const ledgersOf = (db: Database, ids: SessionId[]): Promise<(Ledger | undefined)[]> => db.ledgers.bulkGet(ids);
 
-/** Those of a session, its origin and its forks, as far as they are recorded. */
-export const ledgersWithRoot = (db: Database, root: number): Promise<Ledger[]> =>
-  db.ledgers.where("root").equals(root).toArray();
-
 /** Of those that did anything in the range. Undefined if there are more days of sessions than `limit`. */
 export async function fewLedgersIn(
   db: Database,

@@ -8,6 +8,8 @@ import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
 import { type Counts, noCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
+import type { FlushReason } from "../transcript/records";
+import type { WrapperQuestion } from "../transcript/wrappers";
 import type { Database } from "./database";
 import type { IndexState } from "./packs";
 
@@ -47,6 +49,8 @@ interface Meta {
   unpaired: Unpaired[];
   /** Absent while it is turned off. A backup leaves it out. */
   companion: CompanionStatus;
+  /** From when the files were followed by the install that this one was restored from. It ends when the companion is turned off. */
+  companionFrom: number;
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;
@@ -68,6 +72,12 @@ interface Meta {
   vault: VaultState;
   /** A session whose flush is due, and waits until it is known whether a privacy rule covers it. */
   inDoubt: SessionId;
+  /** One for each wrapper that holds up a flush. */
+  wrapperQuestions: WrapperQuestion[];
+  /** Flushes that were asked for before their sessions were stored. */
+  earlyFlushes: { id: SessionId; reason: FlushReason; at: number }[];
+  /** When all of the server's sessions were last compared with the private ones. */
+  writersCheckedAt: number;
   /** By destination. */
   mirrors: Record<string, Mirror>;
   /** The id of the last session that was searched for recalls, while any that an earlier release stored is left. */

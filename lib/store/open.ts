@@ -2,9 +2,10 @@ import { Dexie, type DexieOptions, type Transaction } from "dexie";
 import { type Commit, markIfFailed, traceIfOld } from "../alignment/commit";
 import { BY_POSITION, type Database, PENDING } from "./database";
 import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
+import { prepareReclassifying } from "./format-6/upgrade";
 import { deleteMeta, setMeta } from "./meta";
 
-export const DATABASE_FORMAT = 6;
+export const DATABASE_FORMAT = 7;
 
 export interface OpenOptions extends DexieOptions {
   /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
@@ -81,13 +82,25 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
     })
     // The background builds the index once it finds that there is none.
     .upgrade(onlyAllow);
-  db.version(DATABASE_FORMAT)
+  db.version(6)
     .stores({
       cursors: "key, seen, *awaited",
       sessions:
         "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins",
     })
     .upgrade(onlyAllow);
+  db.version(DATABASE_FORMAT)
+    .stores({
+      sessions:
+        "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins, opening.textHash, *copy.promptHashes, sentWrongly.since, exposedSince, removalCheck.at",
+      messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished, copyKey`,
+      tombstones: "id, *signs",
+      ledgers: "id, *days, spent",
+    })
+    .upgrade(async (transaction) => {
+      await onlyAllow();
+      await prepareReclassifying(transaction);
+    });
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
 }

@@ -61,14 +61,14 @@ export function beginAttempt(
   db: Database,
   id: number,
   destination: string,
-  { parts, grounds }: { parts: SentPart[]; grounds: string },
+  { parts, earlier, grounds }: { parts: SentPart[]; earlier?: SentPart[]; grounds: string },
   now: () => number,
 ): Promise<OutboxRow | undefined> {
   return db.transaction("rw", db.meta, db.outbox, db.sessions, async () => {
     const [config, row] = await Promise.all([readConfig(db), db.outbox.get(id)]);
     const session = row?.messageIds.length ? await db.sessions.get(row.sessionId) : undefined;
     if (!row || !session || !maySendTo(destination, config) || groundsOf(session, config) !== grounds) return undefined;
-    const attempted = { ...row, attempt: { openUntil: now() + config.settings.delays.resendWaitMs, parts } };
+    const attempted = { ...row, attempt: { openUntil: now() + config.settings.delays.resendWaitMs, parts, earlier } };
     await db.outbox.put(attempted);
     return attempted;
   });
@@ -85,7 +85,7 @@ export async function noteNoCommit(db: Database, id: number): Promise<void> {
 export async function allowForLateCommit(db: Database, id: number, openUntil: number): Promise<void> {
   await db.outbox.update(id, (row) => {
     if (row.attempt?.lateCommit === false) row.attempt.lateCommit = undefined;
-    else row.attempt = { openUntil, parts: row.attempt?.parts ?? [], lateCommit: true };
+    else row.attempt = { ...row.attempt, openUntil, parts: row.attempt?.parts ?? [], lateCommit: true };
   });
 }
 
@@ -121,7 +121,7 @@ export async function acknowledge(
     if (left.length > 0) await db.outbox.put({ ...next, messageIds: [...left, ...next.messageIds] });
     return db.outbox.delete(first.id);
   }
-  const attempt = first.attempt?.lateCommit ? { ...first.attempt, parts: [] } : undefined;
+  const attempt = first.attempt?.lateCommit ? { ...first.attempt, parts: [], earlier: undefined } : undefined;
   const row = landed ? { ...first, attempt, failure: undefined, take: first.take && first.take * 2 } : first;
   if (left.length === 0 && !row.attempt) await db.outbox.delete(first.id);
   else if (landed || left.length < first.messageIds.length) await db.outbox.put({ ...row, messageIds: left });

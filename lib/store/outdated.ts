@@ -8,8 +8,8 @@ import { getMessage } from "./messages";
 import { joinSpans, markStale, type Span, wholeOf } from "./stale";
 
 /** All of a session that the index depends on. */
-const basisOf = ({ directory, parentId, about }: Session): string =>
-  JSON.stringify([directory, parentId, about?.projectId, about?.created]);
+const basisOf = ({ directory, parentId, about, copy }: Session): string =>
+  JSON.stringify([directory, parentId, about?.projectId, about?.created, copy?.through, copy?.heldThrough]);
 
 const at = (sessionId: SessionId, order: number): Span => ({ sessionId, from: order, to: order });
 

@@ -10,7 +10,14 @@ import { linkOf, mismatchedLinks } from "./links";
 import { returnedMemories } from "./memories";
 import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
 import { heldUpRows, oldestRows, outboxOf } from "./outbox";
-import { sessionsWithdrawing, troubledSessions, withParents } from "./sessions";
+import {
+  exposedSessions,
+  sessionsSentWrongly,
+  sessionsWithdrawing,
+  sessionsWithRemovalCheck,
+  troubledSessions,
+  withParents,
+} from "./sessions";
 import { unfinishedMessages } from "./unfinished";
 
 /** Further ones show as these are dealt with. */
@@ -20,18 +27,19 @@ const MOST_UNFLUSHED = 20;
 
 export function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
   return db.transaction("r", [db.sessions, db.meta, db.outbox, db.links, db.commits], async () => {
-    const [session, config, memory, outbox, inDoubt] = await Promise.all([
+    const [session, config, memory, outbox, inDoubt, questions = []] = await Promise.all([
       db.sessions.get(id),
       readConfig(db),
       readMemoryStatus(db),
       outboxOf(db, id),
       getMeta(db, "inDoubt"),
+      getMeta(db, "wrapperQuestions"),
     ]);
     const destination = lastConnection(config)?.destination;
     const [link, commits] = destination
       ? await Promise.all([linkOf(db, destination, id), commitsOf(db, destination, id)])
       : [undefined, []];
-    return session && { session, config, memory, outbox, link, commits, inDoubt: !!inDoubt };
+    return session && { session, config, memory, outbox, link, commits, inDoubt: !!inDoubt, questions };
   });
 }
 
@@ -46,6 +54,19 @@ export async function readOldestPending(db: Database): Promise<number | undefine
 
 type OfDelivery =
   "heldUp" | "mismatched" | "failedCommits" | "lastExtracted" | "vault" | "inDoubt" | "withdrawing" | "returned";
+type OfPrivacy = "wrapperQuestions" | "exposed" | "sentWrongly" | "incompletelyRemoved";
+
+async function readPrivacy(db: Database, destination: string | undefined): Promise<Pick<Overview, OfPrivacy>> {
+  const limit = destination ? MOST_OF_A_KIND : 0;
+  const [questions = [], exposed, sentWrongly, checked] = await Promise.all([
+    getMeta(db, "wrapperQuestions"),
+    exposedSessions(db, MOST_OF_A_KIND),
+    sessionsSentWrongly(db, limit),
+    sessionsWithRemovalCheck(db, limit),
+  ]);
+  const incompletelyRemoved = checked.filter(({ removalCheck }) => removalCheck?.destination === destination);
+  return { wrapperQuestions: questions.slice(0, limit), exposed, sentWrongly, incompletelyRemoved };
+}
 
 async function readDelivery(db: Database, destination: string): Promise<Pick<Overview, OfDelivery>> {
   const isOurs = (row: { destination: string }): boolean => row.destination === destination;
@@ -73,27 +94,40 @@ async function readDelivery(db: Database, destination: string): Promise<Pick<Ove
 
 export async function readOverview(db: Database): Promise<Overview> {
   const reading = readConfig(db);
-  const [config, totals, memory, statuses, unpaired = [], dismissed = [], fault, companion, troubled, delivery] =
-    await Promise.all([
-      reading,
-      readTotals(db),
-      readMemoryStatus(db),
-      db.engines.toArray(),
-      getMeta(db, "unpaired"),
-      getMeta(db, "dismissed"),
-      getMeta(db, "fault"),
-      getMeta(db, "companion"),
-      troubledSessions(db),
-      reading.then(({ connection }) => readDelivery(db, connection?.destination ?? "")),
-    ]);
+  const [
+    config,
+    totals,
+    memory,
+    statuses,
+    unpaired = [],
+    dismissed = [],
+    fault,
+    companion,
+    troubled,
+    delivery,
+    privacy,
+  ] = await Promise.all([
+    reading,
+    readTotals(db),
+    readMemoryStatus(db),
+    db.engines.toArray(),
+    getMeta(db, "unpaired"),
+    getMeta(db, "dismissed"),
+    getMeta(db, "fault"),
+    getMeta(db, "companion"),
+    troubledSessions(db),
+    reading.then(({ connection }) => readDelivery(db, connection?.destination ?? "")),
+    reading.then(({ connection }) => readPrivacy(db, connection?.destination)),
+  ]);
   const { heldUp, mismatched, failedCommits: failed, lastExtracted, withdrawing, inDoubt } = delivery;
   const all = config.settings.engines.map(
     ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
   );
-  const rows = [...heldUp, ...mismatched, ...failed, lastExtracted];
+  const rows = [...heldUp, ...mismatched, ...failed, ...privacy.wrapperQuestions, lastExtracted];
   const ids = [...rows.map((row) => row?.sessionId), inDoubt].filter((id) => id !== undefined);
   return {
     ...delivery,
+    ...privacy,
     config,
     totals,
     memory,
@@ -104,7 +138,11 @@ export async function readOverview(db: Database): Promise<Overview> {
     dismissed,
     fault,
     troubled,
-    sessions: await withParents(db, [...troubled, ...withdrawing], ids),
+    sessions: await withParents(
+      db,
+      [...troubled, ...withdrawing, ...privacy.exposed, ...privacy.sentWrongly, ...privacy.incompletelyRemoved],
+      ids,
+    ),
   };
 }
 

@@ -31,8 +31,9 @@ export const recallsOf = (db: Database, id: SessionId): Promise<Recall[]> =>
     .between(...startingWith(id))
     .toArray();
 
-export async function removeRecallsOf(db: Database, id: SessionId): Promise<void> {
-  const recalls = await recallsOf(db, id);
+/** Of all its messages, or `only` of these. */
+export async function removeRecallsOf(db: Database, id: SessionId, only?: ReadonlySet<string>): Promise<void> {
+  const recalls = (await recallsOf(db, id)).filter(({ messageId }) => only?.has(messageId) ?? true);
   if (recalls.length === 0) return;
   await Promise.all([db.recalls.bulkDelete(recalls.map(({ messageId }) => [id, messageId])), retally(db, recalls, [])]);
 }

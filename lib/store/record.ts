@@ -11,7 +11,10 @@ import { BY_POSITION, type Database, startingWith } from "./database";
 import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
+import type { Scope } from "./edit";
 import { edit, editSessions, transact, within } from "./edit";
+import type { Edited } from "./edit-transcripts";
+import { editTranscripts } from "./edit-transcripts";
 import { getMessage, idsIn, rangeOver } from "./messages";
 import { idsBusyOn, troubledSessions } from "./sessions";
 import { unfinishedMessages } from "./unfinished";
@@ -43,7 +46,7 @@ export function recordLive(
         appendOnly.delete(entryKey(...key));
       }
     }
-    return edit(db, scope, now, (draft) => {
+    const { logs } = await editTranscripts(db, scope, now, (draft) => {
       for (const change of changes) {
         try {
           applyLive(draft, change, engine);
@@ -53,6 +56,7 @@ export function recordLive(
         }
       }
     });
+    return logs;
   });
 }
 
@@ -63,11 +67,20 @@ async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): P
   return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
 }
 
+interface PageOptions extends Pick<Scope, "revives"> {
+  onLoaded?: () => void;
+}
+
 /**
  * Calls `onLoaded` soon after the stored rows are found, and little but the writing is left. It runs from a timer: Dexie would
  * count its promises as the transaction's own, lose track, and let the transaction end half written.
  */
-export function recordPage(db: Database, page: Page, now: number, onLoaded?: () => void): Promise<LogEntry[]> {
+export function recordPage(
+  db: Database,
+  page: Page,
+  now: number,
+  { onLoaded, revives }: PageOptions = {},
+): Promise<Edited> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
   const from = covers?.from ? indexKey(sessionId, covers.from) : first;
@@ -79,7 +92,7 @@ export function recordPage(db: Database, page: Page, now: number, onLoaded?: () 
     ]);
     if (onLoaded) setTimeout(onLoaded);
     const scope = within(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
-    return edit(db, { ...scope, bodies: true, revives: page.source === "file" }, now, (draft) => {
+    return editTranscripts(db, { ...scope, bodies: true, revives }, now, (draft) => {
       applyPage(draft, page);
     });
   });

@@ -5,9 +5,10 @@ import { byPosition, type Position, positionOf, type SessionId } from "../transc
 import type { Session } from "../transcript/records";
 import type { Database } from "./database";
 import { type Draft, entryOf } from "./draft/draft";
+import { titleByOpening } from "./draft/opening";
 import { findRepeat } from "./draft/summarise";
+import { inherit } from "./forks/origins";
 import { getMessage } from "./messages";
-import { inherit } from "./origins";
 import { getTombstone } from "./tombstones";
 import { messagesFrom } from "./window";
 
@@ -44,7 +45,8 @@ export async function relate(db: Database, draft: Draft, session: Session, chang
     session.revertedFrom = revertedId ? await findReverted(db, draft, session.id, revertedId) : undefined;
   const { otherRevert } = session;
   if (otherRevert) otherRevert.from ??= await findReverted(db, draft, session.id, otherRevert.id);
-  await inherit(db, draft, session, changed);
+  await inherit(db, draft, session);
+  titleByOpening(session);
   if (session.overflows.length > 0 && changed.some((entry) => entry.changed === "body"))
     await findRepeats(db, draft, session);
 }

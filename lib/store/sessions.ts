@@ -114,3 +114,20 @@ export async function withParents(db: Database, known: Session[], ids: SessionId
 
 export const idsBusyOn = (db: Database, engine: string): Promise<SessionId[]> =>
   db.sessions.where("busyOn").equals(engine).primaryKeys();
+
+/** The private ones of which something is on the memory server, the latest first. */
+export const exposedSessions = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
+  db.sessions.orderBy("exposedSince").reverse().limit(limit).toArray();
+
+export const sessionsSentWrongly = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
+  db.sessions.orderBy("sentWrongly.since").reverse().limit(limit).toArray();
+
+/** Those whose removal has yet to be checked, or has left something, the first that is due first. */
+export const sessionsWithRemovalCheck = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
+  db.sessions.orderBy("removalCheck.at").limit(limit).toArray();
+
+export const nextRemovalCheck = (db: Database, destination: string): Promise<Session | undefined> =>
+  db.sessions
+    .orderBy("removalCheck.at")
+    .filter(({ removalCheck }) => removalCheck?.destination === destination)
+    .first();

@@ -45,6 +45,10 @@ export interface ToolCall {
   printed?: string;
   /** `output` less the tags in which the agent wraps it for the model, if it does. */
   unwrapped?: string;
+  /** `output` less what the agent tells its model to do next, where it does. This is what memory is sent. */
+  result?: string;
+  /** The model's call of the script that made this call, if there was one. */
+  scriptCallId?: string;
   /** What it gave back besides text, such as a picture. */
   attachments: Attachment[];
   outcome: "ok" | "failed" | "stopped" | "waiting";
@@ -68,7 +72,8 @@ export interface ToolCall {
 }
 
 export type BlockContent =
-  | { type: "text"; text: string }
+  /** `title` stands for a prompt that a program wrote. */
+  | { type: "text"; text: string; title?: string }
   | { type: "reasoning"; text: string }
   | { type: "tool"; call: ToolCall }
   | ({ type: "attachment" } & Attachment)
@@ -92,6 +97,8 @@ export type Block = BlockContent &
     id: string;
     /** The agent put it into the message, and the speaker did not say it. */
     added?: boolean;
+    /** The agent marks it, and all before it, as imported from another agent. */
+    fromOtherAgent?: boolean;
     /** The agent shows it, and does not give it to the model. */
     ignored?: boolean;
     /** It belongs to an attempt that the agent gave up and began again. */
@@ -108,3 +115,6 @@ export const saidIn = (blocks: readonly Block[]): string[] => blocks.filter(isSa
 
 export const callsIn = (blocks: readonly Block[]): ToolCall[] =>
   blocks.flatMap((block) => (block.type === "tool" ? block.call : []));
+
+/** The id of the block for what a program put above the user's words, in the part with this id. */
+export const addedIdOf = (partId: string): string => `${partId}.added`;

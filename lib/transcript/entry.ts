@@ -11,6 +11,8 @@ export interface Entry extends StoredMessage {
   changed: "no" | "row" | "body";
   /** When its engine last wrote it, if it has only now been read. */
   quietSince?: number;
+  /** Whether it was committed in the backup that it has just come from. */
+  wasCommitted?: boolean;
   /** Keys of chunks that are no longer needed. */
   spent: ChunkKey[];
 }

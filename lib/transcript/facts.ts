@@ -13,9 +13,16 @@ export interface SessionFacts {
   fork?: {
     ofId?: SessionId;
     ofTitles?: string[];
-    /** Its copies have new times, so they cannot be matched with their originals. */
+    /** The agent marks the session as beginning with a copy, in a file that may be read without its origin's. */
+    holdsCopy?: boolean;
+    /** Its copies have new times. */
     restamped?: boolean;
   };
+  /** When its file was begun, and whether it was sent to the background. These tell an unmarked copy from its origin. */
+  fileCreated?: number;
+  inBackground?: boolean;
+  /** A program started it for its own ends. */
+  byProgram?: boolean;
   /** The agent's id for its project. Null if it is in no repository, and absent if the agent does not say. */
   projectId?: string | null;
   created: number;
@@ -62,6 +69,10 @@ export interface MessageFacts {
   whole: boolean;
   /** The prompt that began its turn, if the agent says. For a summary, the message that marks its compaction. */
   replyTo?: string;
+  /** An id that only this message and its copies have. The messages of one turn may share it. */
+  sharedId?: string;
+  /** For a prompt, if the agent says: a person typed it, or a script started the session with it. */
+  enteredBy?: "person" | "script";
   /** The agent's own count of where it stands, if it tells of a rewind by that. */
   ordinal?: number;
   /** It is what a compaction left in place of earlier messages. */

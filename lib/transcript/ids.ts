@@ -34,3 +34,9 @@ const byId = (a: Position, b: Position): number => (a.id < b.id ? -1 : Number(a.
 export const byPosition = (a: Position, b: Position): number => a.order - b.order || byId(a, b);
 
 export const positionOf = ({ order, id }: Position): Position => ({ order, id });
+
+export const isUpTo = (position: Position, last: Position | undefined): boolean =>
+  !!last && byPosition(position, last) <= 0;
+
+export const laterOf = (one: Position | undefined, other: Position): Position =>
+  positionOf(one && isUpTo(other, one) ? one : other);

@@ -23,7 +23,10 @@ export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = R
 
   session(info: SessionInfo): SessionFacts;
   message(info: Info): MessageFacts;
-  /** At most one block for each part, in order, and none for bookkeeping. `info` is null until it has been seen. */
+  /**
+   * One block for each part, in order, and none for bookkeeping. What a program put around the user's words in one part
+   * gets a further block. `info` is null until it has been seen.
+   */
   blocks(info: Info | null, parts: readonly SourcePart<Data>[]): Block[];
   /** Its usage is that of all its steps. `session` can tell which version of the agent wrote it. */
   details(info: Info, parts: readonly SourcePart<Data>[], session?: Raw | null): Details;

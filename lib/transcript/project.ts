@@ -17,10 +17,28 @@ export interface Project {
   gone?: boolean;
 }
 
-/** One spelling for a folder, which ends in a slash. Its case is kept, but on a Windows drive. */
+/** Less the prefix with which Windows allows a long path. */
+export const withoutLongPathPrefix = (folder: string): string =>
+  folder.replace(/^([\\/]{2})[?.][\\/](UNC[\\/])?/i, (_, slashes: string, share?: string) => (share ? slashes : ""));
+
+const isOnDrive = (path: string): boolean => /^[a-z]:\//i.test(path);
+
+/**
+ * One spelling for a folder, which ends in a slash, whether Windows, WSL or Cygwin names it. Its case is kept, but on a
+ * Windows drive.
+ */
 export function spelled(folder: string): string {
-  const path = `${folder.normalize()}/`.replace(/[\\/]+/g, "/");
-  return /^[a-z]:\//i.test(path) ? path.toLowerCase() : path;
+  const path = `${withoutLongPathPrefix(folder).normalize()}/`
+    .replace(/[\\/]+/g, "/")
+    .replace(/^\/wsl(?:\$|\.localhost)\/[^/]+\//i, "/")
+    .replace(/^\/(?:mnt\/|cygdrive\/)([a-z])\/|^\/([a-z]):\//i, "$1$2:/");
+  return isOnDrive(path) ? path.toLowerCase() : path;
+}
+
+/** The id of the project that holds the first spelling met of a folder. Undefined if the folder can have only one. */
+export function spellingIdOf(folder: string): string | undefined {
+  const path = spelled(folder);
+  return isOnDrive(path) || folder.startsWith("\\\\") ? `spelling of ${path}` : undefined;
 }
 
 export const isWithin = (folder: string, outer: string): boolean => spelled(folder).startsWith(spelled(outer));

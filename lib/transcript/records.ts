@@ -1,7 +1,7 @@
 import type { Block } from "./blocks";
 import { type Counts, type MessageState, noCounts } from "./counts";
 import type { Details, MessageFacts, Rewind, SessionFacts } from "./facts";
-import { byPosition, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
+import { byPosition, isUpTo, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
 import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
 import type { Alarm, Ask, Retrying, Since } from "./run";
@@ -33,6 +33,8 @@ export interface Withdrawal {
   id: string;
   kind: "take back" | "replace";
   done?: boolean;
+  /** It was given up before anything was removed. */
+  cancelled?: boolean;
 }
 
 /** A withdrawal that this install has been asked to carry out. `lib/memories/withdraw.ts` has its steps. */
@@ -52,12 +54,63 @@ export interface WithdrawalJob extends Omit<Withdrawal, "done"> {
   memories: { uri: string; hash: string }[];
   /** How many memory sessions there were. */
   generations?: number;
+  /** The names under which other writers hold the session. */
+  otherNames?: string[];
   /** The last of the messages that are sent again. */
   through?: Position;
   /** Set while a request to delete may still land. It differs for each, and is not a time to wait for. */
   unanswered?: number;
   failure?: string;
 }
+
+/** Something of a session that the server still gives out after a take-back or a replacement. */
+export interface Leftover {
+  /** A secret should have gone. What is "kept" was not chosen to go, or is needed by another session. */
+  kind: "secret" | "rows" | "kept";
+  /** Where it is. This never quotes it. */
+  where: string;
+  memoryUri?: string;
+  sessionId?: SessionId;
+}
+
+/** The search of the server that follows a take-back or a replacement. */
+export interface RemovalCheck {
+  destination: string;
+  /** When it is next due. Absent once nothing is left that should have gone. */
+  at?: number;
+  result?: { at: number; since: number; left: Leftover[] };
+  failure?: string;
+}
+
+/** The start of a session that is a copy of another's messages. `lib/store/forks/` finds it. */
+export interface CopiedHistory {
+  /** The last copied message, unless being older than the session shows that. */
+  through?: Position;
+  /** The last one that a recorded session holds too, and counts in usage. */
+  heldThrough?: Position;
+  /** The earlier sessions that have been found to hold some of it. */
+  heldBy?: SessionId[];
+  /** It is known where the copy began, or the user has said that it does not matter. */
+  isTraced?: boolean;
+  /** A turn of the session's own has been seen after a copy whose end only its origin's text shows. */
+  hasEnded?: boolean;
+  /** Indexed. For a copy of another agent's session, the `textHash` of each of its prompts. */
+  promptHashes?: string[];
+}
+
+/** A session's first prompt of its own, or else its first copied one. */
+export interface Opening extends Position, Pick<Message, "created" | "after" | "preview" | "textHash" | "wrapper"> {}
+
+/** How far an earlier release had delivered a session. What today's reading adds to those turns is not sent. */
+export interface DeliveredEarlier {
+  /** The time of the last delivered message. */
+  through: number;
+  /** If that is a prompt: its id, and when the earlier release last looked for its answer. */
+  prompt?: { id: string; readAt: number };
+}
+
+/** Why some of a session should not be on the memory server. */
+export type SentWrongly = "copy" | "program" | "added text" | "folder";
 
 export interface Session {
   id: SessionId;
@@ -73,6 +126,24 @@ export interface Session {
   movedFrom?: string[];
   /** Indexed. The sessions that it came from, as a subagent or a fork. Absent until they have been looked for. */
   origins?: SessionId[];
+  copy?: CopiedHistory;
+  /** Indexed by `textHash`. */
+  opening?: Opening;
+  /** Those of its prompts. */
+  wrappers?: string[];
+  deliveredEarlier?: DeliveredEarlier;
+  /** While it is private: the memory sessions in which the server holds rows of it that this install did not send. */
+  foreignRows?: Since<{ destination: string; names: string[] }>;
+  /** The latest call with which its model wrote to memory itself. */
+  memoryWrite?: Since<{ messageId: string }>;
+  /** Indexed. Since when it is private, and one of those two has put some of it on the server. */
+  exposedSince?: number;
+  /** Indexed by `at`. */
+  removalCheck?: RemovalCheck;
+  /** What `keepLocal` was before a take-back set it, for as long as that can be cancelled. */
+  beforeTakeBack?: { keepLocal?: boolean; at: number };
+  /** Indexed by `since`. */
+  sentWrongly?: Since<{ reasons: SentWrongly[] }>;
   activeAt: number;
   /** The address that showed it last. Only a hint: engines can share a database. */
   engine?: string;
@@ -183,7 +254,19 @@ export interface Message extends Position {
   /** One per sendable part, of its unmasked content. These never leave the browser. */
   digests: string[];
   sendableBytes: number;
+  /** About how many tokens of text extraction would read. Absent until an earlier release's row has been read again. */
+  textTokens?: number;
   bytes: number;
+  /** Indexed. What a copy of this prompt, or of this note of the agent's, has in common with it. */
+  copyKey?: string;
+  /** A hash of how its text begins. */
+  textHash?: string;
+  /** What all of this prompt is wrapped in, if that leaves open whether a person or a program wrote it. */
+  wrapper?: string;
+  /** It ends in tool calls that ran, whose results the model has yet to answer. */
+  awaitsModel?: true;
+  /** An earlier release delivered its turn without it. */
+  foundLate?: true;
   /** The first line of a prompt. */
   preview?: string;
   failure?: string;
@@ -312,10 +395,11 @@ export function newMessage([sessionId, id]: MessageKey, format: string, now: num
 }
 
 /** For telling whether it was said before something else happened. */
-export const madeAt = ({ created, after = 0 }: Message): number => Math.max(created, after);
+export const madeAt = ({ created, after = 0 }: Pick<Message, "created" | "after">): number => Math.max(created, after);
 
-export const isForkCopy = (message: Message, session: Session): boolean =>
-  madeAt(message) < (session.about?.created ?? 0);
+/** Whether the message was said in another session. */
+export const isCopy = (message: Position & Pick<Message, "created" | "after">, { about, copy }: Session): boolean =>
+  madeAt(message) < (about?.created ?? 0) || isUpTo(message, copy?.through);
 
 export type Reverts = Pick<Session, "revertedFrom" | "otherRevert"> & { about?: Pick<SessionFacts, "rewinds"> | null };
 

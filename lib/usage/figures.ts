@@ -1,6 +1,7 @@
 // What one message adds to its session's ledger.
 
 import { callsIn } from "../transcript/blocks";
+import { isHeldElsewhere } from "../transcript/forks";
 import type { FullMessage, Session } from "../transcript/records";
 import { dayOf } from "./days";
 import { NANO, type Topic, USAGE_FIELDS, type Usage } from "./ledger";
@@ -29,14 +30,14 @@ export function usageOf({ message: { about }, details: { tokens, cost = 0 } = {}
   };
 }
 
-/** A fork's copy adds only its usage, and only if it `standsIn` for an original that is not recorded. */
-export function addFigures(sums: Sums, full: FullMessage, session: Session, standsIn: boolean): void {
+/** A copy adds only its usage, and only while it stands in for an original that is not recorded. */
+export function addFigures(sums: Sums, full: FullMessage, session: Session): void {
   const { message, blocks, details } = full;
   const { about, format, created } = message;
   const work = workIn(full, session);
   const add = (topic: Topic, words: string[], figures: number[]): void =>
     addTo(sums, nameOf(topic, dayOf(created), ...words), figures.map(Math.round));
-  if (work.isCopy && !standsIn) return;
+  if (isHeldElsewhere(message, session)) return;
   if (about?.role === "assistant") {
     const usage = usageOf(full);
     const by = [format, details?.agent ?? "", about.provider ?? "", about.model ?? ""];

@@ -55,9 +55,6 @@ export interface Ledger {
   days: LedgerDay[];
   /** Indexed. Reported and estimated together. */
   spent: number;
-  /** Indexed. The time of its first message, which a fork shares with its origin. */
-  root?: number;
-  created: number;
 }
 
 /** The sums of all sessions in one place, on one topic and day. They are named by their further words alone. */

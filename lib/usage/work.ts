@@ -2,7 +2,7 @@
 
 import { callsIn } from "../transcript/blocks";
 import { editsIn } from "../transcript/files";
-import { beginsTurn, type FullMessage, isForkCopy, type Session } from "../transcript/records";
+import { beginsTurn, type FullMessage, isCopy, type Session } from "../transcript/records";
 
 export interface Work {
   isCopy: boolean;
@@ -14,7 +14,7 @@ export interface Work {
 }
 
 export const workIn = ({ message, blocks }: FullMessage, session: Session): Work => ({
-  isCopy: isForkCopy(message, session),
+  isCopy: isCopy(message, session),
   isPrompt: beginsTurn(message) && !session.parentId && blocks.some((block) => !block.added),
   failedCommands: callsIn(blocks).filter(({ kind, outcome }) => kind === "shell" && outcome === "failed").length,
   changed: [...new Set(editsIn(blocks, session.directory).map(({ file }) => file))],

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { describe } from "../connection/failure";
-import type { ImportOutcome } from "../worker/import-file";
+import type { ImportChoices, ImportOutcome } from "../worker/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";
 import type { Picked } from "./picked-files";
@@ -8,7 +8,7 @@ import { whileWriting } from "./unfinished";
 
 export interface ImportRow {
   file: File;
-  asItIs: boolean;
+  choices: ImportChoices;
   outcome: ImportOutcome | { kind: "waiting" } | { kind: "failed"; cause: string };
 }
 
@@ -22,7 +22,8 @@ export function useImportQueue(): {
   unopened: number | undefined;
   job: Job;
   add: (picked: Picked) => void;
-  insist: (row: ImportRow) => void;
+  /** Imports files again, with what the user has said of them. */
+  retry: (rows: ImportRow[], choices: ImportChoices) => void;
 } {
   const job = useJob();
   const commands = useCommands();
@@ -40,7 +41,7 @@ export function useImportQueue(): {
         for (let [row] = waiting; row; [row] = waiting) {
           onProgress(0);
           row.outcome = await files
-            .importFile(row.file, row.asItIs, onProgress)
+            .importFile(row.file, row.choices, onProgress)
             .catch((error: unknown) => ({ kind: "failed" as const, cause: describe(error) }));
           waiting.shift();
         }
@@ -70,16 +71,19 @@ export function useImportQueue(): {
     add(picked) {
       setUnopened((count = 0) => count + picked.unopened);
       for (const { name, cause } of picked.failed)
-        rows.push({ file: new File([], name), asItIs: false, outcome: { kind: "failed", cause } });
+        rows.push({ file: new File([], name), choices: {}, outcome: { kind: "failed", cause } });
       for (const file of picked.files) {
-        const row: ImportRow = { file, asItIs: false, outcome: { kind: "waiting" } };
+        const row: ImportRow = { file, choices: {}, outcome: { kind: "waiting" } };
         for (const list of [rows, waiting]) list.push(row);
       }
       start();
     },
-    insist(row) {
-      waiting.push(Object.assign(row, { asItIs: true, outcome: { kind: "waiting" } }));
+    retry(some, choices) {
+      for (const row of some)
+        waiting.push(Object.assign(row, { choices: { ...row.choices, ...choices }, outcome: { kind: "waiting" } }));
       start();
     },
   };
 }
+
+export type { ImportChoices };

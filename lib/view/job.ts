@@ -1,11 +1,11 @@
 import { proxy, type Remote, wrap } from "comlink";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Files } from "../worker/files";
-import type { BackupSummary } from "../worker/read-backup";
+import type { BackupSummary, RestoreChoices } from "../worker/read-backup";
 import { type Action, useAction } from "./action";
 import { useApp } from "./app";
 
-export type { BackupSummary };
+export type { BackupSummary, RestoreChoices };
 
 type OnProgress = (share: number) => void;
 export type Work<T> = (files: Remote<Files>, onProgress: OnProgress) => Promise<T>;

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Database } from "../store/database";
 import { gapsAfter } from "../store/engines";
+import { type ForkPoint, forkPointOf } from "../store/forks/fork-point";
 import { incidentsOf } from "../store/incidents";
-import { type ForkPoint, forkPointOf } from "../store/origins";
 import { getSession } from "../store/sessions";
 import { pagesOf } from "../store/window";
 import { recorded } from "../transcript/counts";
@@ -65,4 +65,4 @@ export function useBriefs(session: Session): Brief[] | undefined {
 export type { ForkPoint };
 
 export const useForkPoint = (session: Session): ForkPoint | undefined =>
-  useLive((db) => forkPointOf(db, session), [session.id, session.origins, session.about?.created, session.read?.at]);
+  useLive((db) => forkPointOf(db, session), [session.id, session.copy, session.about?.created, session.read?.at]);

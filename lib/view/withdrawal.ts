@@ -19,19 +19,20 @@ async function withSubagents(db: Database, ids: SessionId[]): Promise<SessionId[
   return [...new Set((await Promise.all(ids.map((id) => familyOf(db, id)))).flat())];
 }
 
-/** A take-back covers subagents too. Reading ends when the component does, and begins again when `round` changes. */
+/** A take-back covers subagents too, and a replacement those that hold a secret. Reading ends when the component does, and begins again when `round` changes. */
 export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: number): Reviewing {
   const { db, commands } = useApp();
   const [reviewing, setReviewing] = useState<Reviewing>({ state: "reading", done: 0, total: asked.length });
   useEffect(() => {
     const left = new AbortController();
     async function read(): Promise<void> {
-      const ids = kind === "take back" ? await withSubagents(db, asked) : asked;
+      const ids = await withSubagents(db, asked);
       const reviews: Review[] = [];
       for (const id of ids) {
         if (left.signal.aborted) return;
-        setReviewing({ state: "reading", done: reviews.length, total: ids.length });
-        reviews.push(await commands.reviewWithdrawal(id, kind));
+        setReviewing({ state: "reading", done: ids.indexOf(id), total: ids.length });
+        const review = await commands.reviewWithdrawal(id, kind);
+        if (kind === "take back" || asked.includes(id) || review.secrets.count > 0) reviews.push(review);
       }
       const offered = await commands.offerMemories(
         reviews.map(({ sessionId, secrets }) => ({ sessionId, holding: secrets.memories })),

@@ -79,6 +79,7 @@ export async function backUp(db: Database, now: number, onProgress: (share: numb
     version: BACKUP_VERSION,
     createdAt: now,
     config: await readConfig(db),
+    companionFrom: (await getMeta(db, "companionFrom")) ?? (await getMeta(db, "companion"))?.liveFrom,
   };
   const total = recorded(await readTotals(db));
   async function* text(): AsyncGenerator<string> {

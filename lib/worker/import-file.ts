@@ -3,6 +3,7 @@ import { JOURNAL_PLACES } from "../sources/agents";
 import { kindOfPicked } from "../sources/journal-paths";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
 import type { Database } from "../store/database";
+import { revivalOf } from "../store/edit";
 import { importSessions } from "../store/import";
 import { changeMeta } from "../store/meta";
 import { textOf, Undecodable } from "./file-text";
@@ -12,6 +13,14 @@ type OnProgress = (share: number) => void;
 
 /** "doubtful" has written nothing from that place on: some of the file's bytes could not be decoded. */
 export type ImportOutcome = ({ kind: "imported" } & JournalResult) | { kind: "doubtful"; near: string };
+
+/** What the user has said after a first try. */
+export interface ImportChoices {
+  /** Bytes that cannot be decoded do not stop it. */
+  asItIs?: boolean;
+  /** Messages that were deleted here come back. */
+  withDeleted?: boolean;
+}
 
 const tooLarge = (has: string): Error =>
   new Error(`The file has ${has} bytes, and the limit is ${FILE_LIMIT / 1e6} MB (${number(FILE_LIMIT)} bytes).`);
@@ -30,7 +39,7 @@ async function wholeText(file: File, asItIs: boolean): Promise<string> {
 async function importExport(
   db: Database,
   file: File,
-  asItIs: boolean,
+  { asItIs = false, withDeleted }: ImportChoices,
   onProgress: OnProgress,
   onWriting: () => Promise<void>,
 ): Promise<JournalResult> {
@@ -41,13 +50,16 @@ async function importExport(
   // It may be one that the file holds, as when a tool printed it.
   if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
   await onWriting();
-  return { sessions: await importSessions(db, sessions, Date.now(), onProgress), skipped: [] };
+  return {
+    sessions: await importSessions(db, sessions, { now: Date.now(), revives: revivalOf(withDeleted) }, onProgress),
+    skipped: [],
+  };
 }
 
 export async function importFile(
   db: Database,
   file: File,
-  asItIs: boolean,
+  choices: ImportChoices,
   onProgress: OnProgress,
 ): Promise<ImportOutcome> {
   const { name } = file;
@@ -62,8 +74,15 @@ export async function importFile(
   try {
     const source = await findJournal(textOf(file, true));
     const result = source
-      ? await importJournal(db, name, source, textOf(file, asItIs, onProgress), onWriting)
-      : await importExport(db, file, asItIs, onProgress, onWriting);
+      ? await importJournal(
+          db,
+          name,
+          source,
+          textOf(file, !!choices.asItIs, onProgress),
+          revivalOf(choices.withDeleted),
+          onWriting,
+        )
+      : await importExport(db, file, choices, onProgress, onWriting);
     if (isNoted) await changeMeta(db, "importing", (names = []) => names.filter((other) => other !== name));
     return { kind: "imported", ...result };
   } catch (error) {

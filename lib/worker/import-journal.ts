@@ -6,6 +6,7 @@ import { countSkipped } from "../sources/journal-patches";
 import { BATCH, CUT_OFF, LINE_END, parseLine, startReading } from "../sources/journal-reading";
 import { SOURCES } from "../sources/registry";
 import type { Database } from "../store/database";
+import type { Revival } from "../store/edit";
 import { type Imported, importPatches } from "../store/journals";
 import type { SessionId } from "../transcript/ids";
 import { createGarbagePacer } from "./garbage";
@@ -55,6 +56,7 @@ export async function importJournal(
   fileName: string,
   { format, journal }: Found,
   texts: AsyncIterable<string>,
+  revives: Revival,
   onPartWritten: () => Promise<void>,
 ): Promise<JournalResult> {
   const reading = startReading(format, journal, { state: journal.begin(fileName) });
@@ -65,9 +67,9 @@ export async function importJournal(
   async function write(): Promise<void> {
     const patches = reading.take();
     for (const [what, count] of patches.skipped) countSkipped(skipped, what, count);
-    for (const result of await importPatches(db, patches, Date.now())) {
+    for (const result of await importPatches(db, patches, { now: Date.now(), revives })) {
       const before = sessions.get(result.sessionId);
-      for (const count of ["added", "updated", "unchanged"] as const) result[count] += before?.[count] ?? 0;
+      for (const count of ["added", "updated", "unchanged", "deleted"] as const) result[count] += before?.[count] ?? 0;
       sessions.set(result.sessionId, result);
     }
   }

@@ -118,15 +118,28 @@ export async function inspectBackup(file: Blob, onProgress: (share: number) => v
   return summary;
 }
 
+export interface RestoreChoices {
+  withSettings: boolean;
+  /** What the user has deleted since the backup comes back too. */
+  withDeleted?: boolean;
+}
+
+/** What a restore left out, since the user had deleted it. */
+export interface StillDeleted {
+  messages: number;
+}
+
 /** Writes its rows. The caller has inspected it, and has the background take up its settings. */
 export async function restoreBackup(
   db: Database,
   file: Blob,
-  withSettings: boolean,
+  { withSettings, withDeleted }: RestoreChoices,
   now: number,
   onProgress: (share: number) => void,
-): Promise<void> {
+): Promise<StillDeleted> {
   const { header, lines } = await open(file, onProgress);
-  const restorer = await createRestorer(db, configAfterRestore(await readConfig(db), header.config, withSettings), now);
-  for await (const [line, size] of lines) await restorer.add(line, size);
+  const after = configAfterRestore(await readConfig(db), header.config, withSettings);
+  const { add, leftOut } = await createRestorer(db, { header, after, withDeleted }, now);
+  for await (const [line, size] of lines) await add(line, size);
+  return { messages: [...leftOut.values()].reduce((sum, count) => sum + count, 0) };
 }

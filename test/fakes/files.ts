@@ -11,7 +11,8 @@ const ignore = () => {};
 export const samplePath = (name) => `test/fixtures/samples/${name}.json`;
 export const sample = (name) => readFileSync(samplePath(name), "utf8");
 
-export const importText = async (k, text) => importSessions(k.db, await readSessionFile(text), k.now(), ignore);
+export const importText = async (k, text, revives = "pruned") =>
+  importSessions(k.db, await readSessionFile(text), { now: k.now(), revives }, ignore);
 
 export async function exported(k, request) {
   const { name, bytes } = await exportSessions(k.db, { subagents: false, ...request }, ignore);
@@ -21,11 +22,12 @@ export async function exported(k, request) {
 
 export const backupOf = async (k) => new Response((await backUp(k.db, k.now(), ignore)).bytes).blob();
 
-export async function restore(k, file, withSettings = true) {
+export async function restore(k, file, withSettings = true, withDeleted = false) {
   const { header } = await inspectBackup(file, ignore);
   await k.commands.beginRestore(header.config);
-  await restoreBackup(k.db, file, withSettings, k.now(), ignore);
+  const leftOut = await restoreBackup(k.db, file, { withSettings, withDeleted }, k.now(), ignore);
   await k.commands.finishRestore(header.config, withSettings);
+  return leftOut;
 }
 
 /** Every row of every table. */

@@ -18,13 +18,13 @@ export const journalPaths = (folder) =>
 export const journalText = (folder, i = 0) => readFileSync(journalPaths(folder)[i], "utf8");
 
 export const importBytes = (k, bytes, name = "file.jsonl", asItIs = false) =>
-  importFile(k.db, new File([bytes], name), asItIs, () => {});
+  importFile(k.db, new File([bytes], name), { asItIs }, () => {});
 
 /** As the page imports files that were picked together. */
-export async function importPaths(k, paths) {
+export async function importPaths(k, paths, choices = {}) {
   const { files } = await fromInput(paths.map((path) => new File([readFileSync(path)], basename(path))));
   const outcomes = [];
-  for (const file of files) outcomes.push(await importFile(k.db, file, false, () => {}));
+  for (const file of files) outcomes.push(await importFile(k.db, file, choices, () => {}));
   return outcomes;
 }
 

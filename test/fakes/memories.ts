@@ -22,7 +22,7 @@ export function createFakeMemories(root) {
     },
     hasHash: (uri, hash) => files.has(uri) && createHash("sha256").update(files.get(uri).file).digest("hex") === hash,
     /** Learns what the scripted model would, and returns the archive's `memory_diff.json`. */
-    extract(transcript) {
+    extract(transcript, hasPrompt = true) {
       const asked = toRemember(transcript).map(([topic, text]) => [memories.uriOf(topic), text]);
       const usual = transcript.includes(EXTRACTION.empty)
         ? []
@@ -34,7 +34,10 @@ export function createFakeMemories(root) {
         if (before !== after) operations[before === undefined ? "adds" : "updates"].push({ uri, before, after });
         memories.write(uri, after);
       }
-      return JSON.stringify({ extracted_at: new Date(memories.now()).toISOString(), operations });
+      const skipped_operations = hasPrompt
+        ? []
+        : [{ memory_type: "events", reason_code: "no_writable_target", reason: "No writable target" }];
+      return JSON.stringify({ extracted_at: new Date(memories.now()).toISOString(), operations, skipped_operations });
     },
   };
   return memories;

@@ -12,6 +12,13 @@ const ok = (result) => reply({ status: "ok", result });
 export const refusal = (status, code = "ERROR", headers = {}, message = `scripted ${status}`) =>
   reply({ status: "error", error: { code, message } }, status, headers);
 
+/** A long output is moved to a file of its own. */
+const isLong = (output = "") => output.length > 20_000;
+const previewed = (part) =>
+  isLong(part.tool_output)
+    ? { ...part, tool_output: part.tool_output.slice(0, 2000), tool_output_truncated: true }
+    : part;
+
 export function createFakeMemory(user = "default") {
   const sessions = new Map();
   const root = `viking://user/${user}/sessions/`;
@@ -27,11 +34,14 @@ export function createFakeMemory(user = "default") {
 
   function filesOf(name) {
     const session = sessions.get(name);
-    const lines = (list) => list.map((row) => `${JSON.stringify(row)}\n`).join("");
+    const lines = (list) =>
+      list.map((row) => `${JSON.stringify({ ...row, parts: row.parts.map(previewed) })}\n`).join("");
     const files = new Map(session ? [["messages.jsonl", () => lines(session.live)]] : []);
     for (const [i, archive] of (session?.archives ?? []).entries()) {
       const folder = `history/archive_${String(i + 1).padStart(3, "0")}`;
       files.set(`${folder}/messages.jsonl`, () => lines(archive));
+      for (const [n, { tool_output }] of archive.flatMap((row) => row.parts).entries())
+        if (isLong(tool_output)) files.set(`tool-results/tr_${i}_${n}/output.txt`, () => tool_output);
       if (running.has(archive)) continue;
       if (JSON.stringify(archive).includes(EXTRACTION.fails))
         files.set(`${folder}/.failed.json`, () => '{"error": "the model refuses"}');
@@ -45,10 +55,34 @@ export function createFakeMemory(user = "default") {
     const transcript = archive.flatMap((row) => row.parts.map((part) => part.text)).join("\n");
     running.delete(archive);
     if (memory.extracts && !transcript.includes(EXTRACTION.fails))
-      diffs.set(archive, memories.extract(vault.hide(transcript)));
+      diffs.set(
+        archive,
+        memories.extract(
+          vault.hide(transcript),
+          archive.some(({ role }) => role === "user"),
+        ),
+      );
+  }
+
+  /** Each session's live file and history, as a listing of two levels shows them. */
+  function listSessions() {
+    const node = (path, size) => ({
+      uri: root + path,
+      isDir: !path.endsWith(".jsonl"),
+      size,
+      modTime: "2027-01-01T00:00:00Z",
+    });
+    return ok(
+      [...sessions].flatMap(([name, { live, archives }]) => [
+        node(name, 4096),
+        node(`${name}/messages.jsonl`, live.length),
+        ...(archives.length > 0 ? [node(`${name}/history`, archives.length)] : []),
+      ]),
+    );
   }
 
   function tree(uri) {
+    if (`${uri}/` === root) return listSessions();
     const name = uri.startsWith(root) && uri.slice(root.length);
     const found = name
       ? [...filesOf(name).keys()].map((path) => [`${uri}/${path}`, { file: "", at: 0 }])
@@ -77,16 +111,21 @@ export function createFakeMemory(user = "default") {
   }
 
   function onVault(method, path, field) {
-    const [, , , owner] = path.split("/");
-    if (!owner) return ok([...vault.owners.keys()]);
-    if (method === "DELETE" && !field)
+    const [, , , owner, versions, version] = path.split("/");
+    if (!owner) return ok([...vault.owners.keys()].slice(0, 1000));
+    if (versions === "versions")
+      return ok(version ? { values: vault.history.get(owner) } : vault.history.has(owner) ? [1] : []);
+    if (method === "DELETE" && !field) {
+      vault.history.delete(owner);
       return ok(Object.keys(vault.owners.get(owner) ?? {}).map((own) => vault.remove(owner, own)));
+    }
     const found = method === "DELETE" ? vault.remove(owner, field) : vault.owners.get(owner);
     return found ? ok({ current: { values: found } }) : refusal(404, "NOT_FOUND");
   }
 
   function browse(action, uri) {
     if (memories.files.has(uri)) return ok(memories.files.get(uri).file);
+    if (uri.endsWith("/privacy/session")) return ok([...vault.owners.keys()].map((owner) => `${uri}/${owner}`));
     if (!uri.startsWith(root))
       return uri === noteUri && memory.note !== undefined ? ok(memory.note) : refusal(404, "NOT_FOUND");
     const [name, ...rest] = uri.slice(root.length).split("/");

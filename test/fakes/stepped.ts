@@ -4,11 +4,13 @@ import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { createDrain } from "../../lib/delivery/drain.ts";
 import { followExtraction } from "../../lib/delivery/extraction.ts";
 import { checkMemory } from "../../lib/delivery/memory-health.ts";
+import { createWriterWatch } from "../../lib/delivery/other-writers.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
 import { createTurns } from "../../lib/delivery/turns.ts";
 import { vaultStep } from "../../lib/delivery/vault.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { traceStep } from "../../lib/memories/origins.ts";
+import { removalCheckStep } from "../../lib/memories/removal-check.ts";
 import { createWithdrawer } from "../../lib/memories/withdrawals.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
 import { settleInterrupted } from "../../lib/recording/interrupt.ts";
@@ -25,6 +27,7 @@ import { readFrame } from "../../lib/sources/opencode-1/events.ts";
 import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
 import { restateAll } from "../../lib/store/edit.ts";
+import { reclassifyNext } from "../../lib/store/format-6/reclassify.ts";
 import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
@@ -118,6 +121,7 @@ export async function stepped({
       k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
       const turns = createTurns(ctx);
       k.drain = createDrain(ctx, turns, () => {});
+      k.watchWriters = createWriterWatch(ctx);
       k.withdrawStep = createWithdrawer(ctx, turns);
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
@@ -157,6 +161,7 @@ export async function stepped({
     /** Runs every loop of the background until `ms` have passed and nothing more is due. */
     async run(ms = 10_000) {
       const end = time + ms;
+      while (await reclassifyNext(db, time));
       for (let next = 0; next <= end; ) {
         time = Math.max(time, next);
         const checkAt = await checkMemory(ctx, () => hurry(db));
@@ -176,6 +181,7 @@ export async function stepped({
           await vaultStep(ctx),
           withdrawAt,
           await traceStep(ctx),
+          await removalCheckStep(ctx),
         );
       }
       time = Math.max(time, end);

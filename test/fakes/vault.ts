@@ -8,12 +8,15 @@ export function createFakeVault() {
   const owners = new Map();
   /** By field, the rows that point at it, each with its session. */
   const pointers = new Map();
+  /** By session, every value that it has had since it was last empty. */
+  const history = new Map();
   let made = 0;
   const entries = () => [...owners.values()].flatMap((fields) => Object.entries(fields));
 
   function put(owner, value) {
     const field = `field${String(++made).padStart(3, "0")}`;
     owners.set(owner, { ...owners.get(owner), [field]: value });
+    history.set(owner, { ...history.get(owner), [field]: value });
     return field;
   }
 
@@ -43,6 +46,7 @@ export function createFakeVault() {
     const { [field]: value, ...rest } = owners.get(owner) ?? {};
     if (value === undefined) return false;
     owners.set(owner, rest);
+    if (Object.keys(rest).length === 0) history.delete(owner);
     for (const { row } of pointers.get(field) ?? [])
       row.parts = JSON.parse(JSON.stringify(row.parts).replaceAll(value, `{{ov_privacy:session:${owner}:${field}}}`));
     return true;
@@ -50,6 +54,7 @@ export function createFakeVault() {
 
   return {
     owners,
+    history,
     put,
     take,
     remove,

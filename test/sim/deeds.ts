@@ -50,7 +50,8 @@ async function takeBackup(install) {
 
 /** As the settings page does it, less the file, whose unpacking would not keep to the virtual clock. */
 async function restore({ time }, install, backup, withSettings) {
-  const { config } = v.parse(HeaderSchema, JSON.parse(backup.header));
+  const header = v.parse(HeaderSchema, JSON.parse(backup.header));
+  const { config } = header;
   const { rules, history } = install;
   history.restored = true;
   for (const id of backup.history.keptLocal) history.keptLocal.add(id);
@@ -63,7 +64,10 @@ async function restore({ time }, install, backup, withSettings) {
   rules.chosen ??= backup.rules.chosen;
   const write = async () => {
     const after = configAfterRestore(await readConfig(install.page), config, withSettings);
-    const [restorer, schema] = [await createRestorer(install.page, after, install.now()), createLineSchema()];
+    const [restorer, schema] = [
+      await createRestorer(install.page, { header, after }, install.now()),
+      createLineSchema(),
+    ];
     for (const line of backup.lines) await restorer.add(v.parse(schema, JSON.parse(line)), line.length);
   };
   if (!(await time.until(write()))) throw new Error("The restore failed");

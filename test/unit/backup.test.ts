@@ -124,7 +124,7 @@ test("retention takes nothing while a restore is under way", async () => {
   const old = await delivering();
   const to = await stepped({ installedAt: old.now() + 5 * 86_400_000, settings: { keepDays: 1 } });
   await old.catchUp();
-  await restoreBackup(to.db, await backupOf(old), true, to.now(), () => {});
+  await restoreBackup(to.db, await backupOf(old), { withSettings: true }, to.now(), () => {});
   await retentionStep(to.ctx);
   expect(await to.messages(old.id)).toHaveLength(4);
 });

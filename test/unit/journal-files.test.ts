@@ -10,7 +10,7 @@ import { kindOfPicked } from "../../lib/sources/journal-paths.ts";
 import { isResumable, startReading } from "../../lib/sources/journal-reading.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
 import { importPatches } from "../../lib/store/journals.ts";
-import { isForkCopy, isReverted } from "../../lib/transcript/records.ts";
+import { isCopy, isReverted } from "../../lib/transcript/records.ts";
 import { withoutPrivate } from "../../lib/transcript/spans.ts";
 import { exported, sample } from "../fakes/files.ts";
 import {
@@ -69,7 +69,7 @@ test("so does resuming at any lines from a bookmark that has been stored, which 
     for (const to of [...shares, 1].map((share) => Math.floor(share * lines.length))) {
       const reading = startReading(format, own, bookmark);
       reading.feed(lines.slice(from, to).join(""));
-      await importPatches(k.db, reading.take(), k.now());
+      await importPatches(k.db, reading.take(), { now: k.now(), revives: "pruned" });
       [bookmark, from] = isResumable(bookmark) ? [structuredClone(bookmark), to] : [{ state: own.begin("") }, 0];
       expect(JSON.stringify(bookmark, (_, value) => (value instanceof Map ? [...value] : value))).not.toMatch(
         / [a-z]+/,
@@ -356,7 +356,7 @@ test("in any order of their files, a fork keeps to its origin's folders, and kno
     const k = await stepped({ connected: false });
     for (const lines of files) await importBytes(k, asLines(lines));
     const stored = await k.session(fork.id);
-    expect((await k.messages(fork.id)).map((one) => isForkCopy(one, stored))).toEqual([true, true, true, false, false]);
+    expect((await k.messages(fork.id)).map((one) => isCopy(one, stored))).toEqual([true, true, true, false, false]);
     expect((await k.session(next.id)).movedFrom.toSorted()).toEqual(["/open", "/secret"]);
   });
   await fc.assert(property, { numRuns: 20 });

@@ -95,7 +95,11 @@ test("the list shows each session once, under its parent, whatever the parents",
       directory: `d${i % 2}`,
       parentId: parent === undefined ? undefined : `s${parent}`,
     }));
-    const rows = listRows(sessions, new Set(), ({ directory }) => directory).filter(({ kind }) => kind === "session");
+    const rows = listRows(
+      sessions,
+      { collapsed: new Set(), withPrograms: new Set() },
+      ({ directory }) => directory,
+    ).filter(({ kind }) => kind === "session");
     expect(rows.map(({ session }) => session.id).sort()).toEqual(sessions.map(({ id }) => id).sort());
     for (const [i, { session, depth }] of rows.entries())
       if (depth > 0)
@@ -109,7 +113,11 @@ test("projects whose folders share a name are told apart", () => {
     ...newSession(`s${i}`),
     directory,
   }));
-  const projects = listRows(sessions, new Set(), ({ directory }) => directory).filter(({ kind }) => kind === "project");
+  const projects = listRows(
+    sessions,
+    { collapsed: new Set(), withPrograms: new Set() },
+    ({ directory }) => directory,
+  ).filter(({ kind }) => kind === "project");
   expect(projects.map(({ namesake }) => namesake)).toEqual([true, true, false]);
 });
 

@@ -1,4 +1,5 @@
 // The adapter for OpenViking 0.5. `test/contract/openviking.test.ts` holds the behaviour that it relies on.
+
 import * as v from "valibot";
 import { failedAs, RequestFailure, unless } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
@@ -9,7 +10,7 @@ import { checked, createFiles } from "./files";
 import { createSend } from "./http";
 import { createMemories } from "./memories";
 import { createNote } from "./note";
-import { rowsIn, toFullRow, toHeldRow, toRow } from "./rows";
+import { conversationIn, rowsIn, toFullRow, toHeldRow, toRow } from "./rows";
 import { createVault } from "./vault";
 
 const SessionSchema = v.object({ session_id: MemoryIdSchema, uri: v.string() });
@@ -116,6 +117,20 @@ export function createOpenViking(access: MemoryAccess): Destination {
     vault: createVault(files),
     memories: createMemories(files, () => serverTime),
     extraction: (session, archive) => readExtraction(files, archiveUri(session, archive)),
+    conversationIn,
+
+    // The list of sessions stops at 1,000, and does not tell which are empty.
+    async listSessions() {
+      const root = `viking://user/${await userName()}/sessions`;
+      const stamps = new Map<string, string>();
+      for (const { uri, size, modTime } of await files.nodes(root, 2)) {
+        const [name = "", file] = uri.slice(root.length + 1).split("/");
+        if (file === "history" || (file === "messages.jsonl" && size > 0))
+          stamps.set(name, `${stamps.get(name) ?? ""}${modTime} ${size} `);
+      }
+      return Array.from(stamps, ([name, stamp]) => ({ name, stamp }));
+    },
+
     async identify() {
       const health = await send("GET", "/health").catch((error: unknown) => {
         throw failedAs(error, "not-found")

@@ -1,6 +1,7 @@
 // What OpenViking made of an archive. Its tasks expire, and the files beside the archive last.
+
 import * as v from "valibot";
-import { field, textField } from "../../connection/fields";
+import { field, listField, textField } from "../../connection/fields";
 import type { Extraction, MemoryChange } from "../destination";
 import { checked, type Files } from "./files";
 
@@ -36,8 +37,13 @@ export async function readExtraction({ list, read }: Files, folder: string): Pro
       text: textField(item, "after") ?? textField(item, "deleted_content") ?? "",
       before: textField(item, "before"),
     });
+  const skipped = listField(diff, "skipped_operations").map((item) => ({
+    kind: textField(item, "memory_type") ?? "memories",
+    reason: textField(item, "reason") ?? textField(item, "reason_code") ?? "no reason given",
+  }));
   return {
     state: "done",
+    ...(skipped.length > 0 && { skipped }),
     at: Date.parse(textField(diff, "extracted_at") ?? "") || undefined,
     memories: [...adds.map(as("added")), ...updates.map(as("updated")), ...deletes.map(as("deleted"))],
   };

@@ -14,6 +14,8 @@ export interface Files {
   list: (uri: string) => Promise<string[]>;
   /** Every file below a folder, and none if there is no such folder. */
   tree: (uri: string, withHidden?: boolean) => Promise<v.InferOutput<typeof TreeSchema>>;
+  /** The files and folders that lie up to so many levels below one. */
+  nodes: (uri: string, levels: number, withHidden?: boolean) => Promise<v.InferOutput<typeof TreeSchema>>;
   /** Undefined only if the file is surely not there. */
   unlessAbsent: <T>(uri: string, get: (uri: string) => Promise<T>) => Promise<T | undefined>;
   user: () => Promise<string>;
@@ -40,18 +42,21 @@ export function createFiles(send: Send): Files {
       v.array(v.string()),
       await api("GET", `/fs/ls?simple=true&show_all_hidden=true&node_limit=1000000&uri=${encodeURIComponent(uri)}`),
     );
+  // A recursive `ls` stops at the third level, and events lie at the fifth.
+  const nodes: Files["nodes"] = async (uri, levels, withHidden = false) => {
+    const options = `output=original&level_limit=${levels}&node_limit=${MOST_NODES + 1}&show_all_hidden=${withHidden}`;
+    const listing = await unless("not-found", api("GET", `/fs/tree?${options}&uri=${encodeURIComponent(uri)}`));
+    const found = checked(TreeSchema, listing ?? []);
+    if (found.length > MOST_NODES)
+      throw new RequestFailure("failed", `${uri} holds over ${MOST_NODES.toLocaleString("en")} files and folders`);
+    return found;
+  };
+
   return {
     api,
     list,
-    // A recursive `ls` stops at the third level, and events lie at the fifth.
-    async tree(uri, withHidden = false) {
-      const options = `output=original&level_limit=32&node_limit=${MOST_NODES + 1}&show_all_hidden=${withHidden}`;
-      const listing = await unless("not-found", api("GET", `/fs/tree?${options}&uri=${encodeURIComponent(uri)}`));
-      const nodes = checked(TreeSchema, listing ?? []);
-      if (nodes.length > MOST_NODES)
-        throw new RequestFailure("failed", `${uri} holds over ${MOST_NODES.toLocaleString("en")} files and folders`);
-      return nodes.filter(({ isDir }) => !isDir);
-    },
+    nodes,
+    tree: async (uri, withHidden) => (await nodes(uri, 32, withHidden)).filter(({ isDir }) => !isDir),
     read: async (uri) => checked(v.string(), await api("GET", `/content/read?raw=true&uri=${encodeURIComponent(uri)}`)),
     user: async () => (user ??= checked(v.string(), field(await api("GET", "/system/status"), "user"))),
     // Some read errors also answer 404, and taking one for absence would send messages twice. So the folder is asked too.

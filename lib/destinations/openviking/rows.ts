@@ -1,10 +1,12 @@
 // Messages in OpenViking's shape, both ways.
+
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import { digest } from "../../transcript/digest";
 import { MASK } from "../../transcript/markers";
 import type { FullRow, HeldRow } from "../destination";
 import type { Content, Outgoing } from "../outgoing";
+import { textsOf } from "../outgoing";
 import { PLACEHOLDER } from "./addresses";
 
 function toPart(content: Content): object {
@@ -22,11 +24,19 @@ function toPart(content: Content): object {
   };
 }
 
+/** The server files an event under the day that its time is written with. */
+function inLocalTime(time: number): string {
+  const ahead = -Math.round(new Date(time).getTimezoneOffset());
+  if (ahead === 0) return new Date(time).toISOString();
+  const offset = new Date(Math.abs(ahead) * 60_000).toISOString().slice(11, 16);
+  return new Date(time + ahead * 60_000).toISOString().replace("Z", (ahead > 0 ? "+" : "-") + offset);
+}
+
 export function toRow(message: Outgoing, peer: string | undefined): object {
   return {
     role: message.role,
     parts: message.parts.map((part) => toPart(part.content)),
-    created_at: new Date(message.created).toISOString(),
+    created_at: inLocalTime(message.created),
     source_message_ids: [message.id, revisionOf(message), ...message.parts.map((part) => part.mark)],
     turn_id: message.turnId,
     message_kind: message.role === "user" ? "user_query" : "assistant_step",
@@ -55,7 +65,7 @@ export function rowsIn(file: string): Row[] | undefined {
 export function toHeldRow(row: Row): HeldRow {
   const [id, revision, ...marks] = row.source_message_ids;
   const excerpt = (textField(row.parts[0], "text") ?? textField(row.parts[0], "tool_name") ?? "").slice(0, 200);
-  return { rowId: row.id, messageId: revision?.startsWith(`${id}#`) ? id : undefined, marks, excerpt };
+  return { rowId: row.id, role: row.role, messageId: revision?.startsWith(`${id}#`) ? id : undefined, marks, excerpt };
 }
 
 function toContent(part: unknown): Content {
@@ -74,9 +84,15 @@ function toContent(part: unknown): Content {
 
 export const toFullRow = (row: Row): FullRow => ({
   ...toHeldRow(row),
-  role: row.role,
   contents: row.parts.map(toContent),
 });
 
 /** `<message id>#<hash of the parts sent with it>`. */
 const revisionOf = ({ id, parts }: Outgoing): string => `${id}#${digest(parts.map((part) => part.mark).join())}`;
+
+/** A long output lies in a file of its own. */
+export function conversationIn(path: string, text: string): string[] {
+  if (path.includes("tool-results/") && path.endsWith(".txt")) return [text.replace(PLACEHOLDER, MASK)];
+  if (!path.endsWith("messages.jsonl")) return [];
+  return rowsIn(text)?.flatMap((row) => row.parts.map(toContent).flatMap(textsOf)) ?? [text];
+}

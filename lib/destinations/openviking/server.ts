@@ -1,5 +1,7 @@
+import { isSessionId } from "../../transcript/ids";
 import type { MemoryServer } from "../destination";
 import { PLACEHOLDER, placeOf, recalledIn } from "./addresses";
+import { peerOfTyped } from "./peers";
 
 export const openViking: MemoryServer = {
   // The official plugins' name for a session, so that their recall finds what we deliver.
@@ -8,19 +10,20 @@ export const openViking: MemoryServer = {
     return `${agent}-${parent}${id}${generation > 1 ? `__g${generation}` : ""}`;
   },
   importedName: (agent, id) => `import__${agent}__${id}`,
+  idsInName(name) {
+    const [, first, subagent] = name.match(/^(?:import__\w+?__|[a-z]+-)(.+?)(?:__subagent-(.+?))?(?:__g\d+)?$/) ?? [];
+    return [subagent, first].filter(isSessionId);
+  },
   idInName(name, agents) {
     const agent = agents.find((known) => name.startsWith(`${known}-`));
     return agent ? name.slice(`${agent}-`.length) : name;
   },
   // The official plugin's names for a project, so that its recall finds what we deliver.
   peerOfRoot: (root) => root.replace(/[^A-Za-z0-9]/g, "-"),
-  peerOfTyped(typed) {
-    const [, host, path] = typed.trim().match(/^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)(?::\d+(?=\/))?[:/](.+)$/) ?? [];
-    const name = path ? `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/g, "")}`.toLowerCase() : typed.trim();
-    return name.replace(/[^\w.@-]+/g, "-");
-  },
+  peerOfTyped,
   // The server takes 4 Mi and 16 Mi characters, 32 levels, and 100,000 values in a batch.
   limits: { text: 4_000_000, message: 12_000_000, depth: 30, nodes: 20_000 },
+  writingTools: /viking.*[._](?:remember|store|write|edit|add_resource)$|^mem(?:add|write|commit)$/i,
   sessionPage: (url, id) => `${url}/studio/sessions?s=${encodeURIComponent(id)}`,
   memoryLabel: (uri) => uri.split("/memories/").at(-1) ?? uri,
   placeOf,

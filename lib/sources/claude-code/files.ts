@@ -41,10 +41,10 @@ function linesOf({ info: raw, parts }: StoredMessage): Line[] {
 }
 
 function titlesOf({ id: sessionId, info }: Session): Line[] {
-  const { name, suggestion, forkedAt, restamped } = v.parse(JournalSessionSchema, info);
+  const { name, suggestion, forkedAt, fileCreated = forkedAt, restamped } = v.parse(JournalSessionSchema, info);
   // The first time in a fork's file is when it was made.
-  const made = forkedAt &&
-    !restamped && { type: "queue-operation", operation: "dequeue", timestamp: new Date(forkedAt), sessionId };
+  const made = fileCreated &&
+    !restamped && { type: "queue-operation", operation: "dequeue", timestamp: new Date(fileCreated), sessionId };
   return [
     ...(name ? [{ type: "custom-title", customTitle: name.text, sessionId }] : []),
     ...(suggestion ? [{ type: "ai-title", aiTitle: suggestion.text, sessionId }] : []),

@@ -1,13 +1,37 @@
 // Telling the user's words from what Claude Code puts in their place, or beside them.
 
+import { field, textField } from "../../connection/fields";
 import { openPrivateSpans } from "../../transcript/spans";
 
 const BESIDE = "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|user-prompt-submit-hook";
-const INSTEAD = "(?:command|local-command|bash)-[a-z]+|task-notification|teammate-message";
+const INSTEAD =
+  "(?:command|local-command|bash)-[a-z]+|task-notification|(?:teammate|cross-session|agent)-message|webhook-payload|scheduled-task";
 
 const OPENING = new RegExp(`<(${BESIDE})>`, "g");
 const WHOLLY_BESIDE = new RegExp(`^<(${BESIDE})>[^]*</\\1>$`);
 const BEGINS_INSTEAD = new RegExp(`^\\s*<(?:${INSTEAD})[ >]`);
+
+/** What editors and other front ends put above the user's words, in the same text. */
+export const CONTEXT_TAGS =
+  /^(?:ide_\w+|system[_-](?:instructions?|note|reminder)|session-context|launch-selected-element|preview-annotation-context)$/;
+
+/** How Claude Code begins the prompts that it writes, and that some versions do not flag. */
+const OWN_PROMPT =
+  /^(?:Another Claude session sent a message|[^\n]{1,80} sent a message[^\n]{0,40}:\s*<|This session is being continued from a previous conversation|Caveat: The messages below were generated|\w+ hook feedback:\n|Base directory for this skill: |\[SUGGESTION MODE|Your task is to create a detailed summary of)/;
+
+/** `line` has the flags of the line that a prompt came in. */
+export const isTyped = (line: unknown): boolean =>
+  field(line, "origin", "kind") === "human" || field(line, "promptSource") === "typed";
+
+export const isOwnPrompt = (text: string, line: unknown): boolean => !isTyped(line) && OWN_PROMPT.test(text);
+
+/** A command that is a prompt names its message first, and one that the agent carries out itself names the command. */
+export const isPromptCommand = (text: string): boolean => text.startsWith("<command-message>");
+
+/** An earlier release did not note the line's `planContent`, so the words around the plan count too. */
+export const isPlan = (text: string, line: unknown): boolean =>
+  text.startsWith("Implement the following plan:\n") &&
+  (!!field(line, "hasPlan") || /transcript at: .+\.jsonl/.test(text));
 
 export const isInterruption = (text: string): boolean => text.startsWith("[Request interrupted by user");
 
@@ -58,3 +82,12 @@ export function unwrapped(text: string): string {
   if (shell !== undefined) return `! ${shell}`;
   return text.replace(/<\/?(?:bash|local-command)-std(?:out|err)>/g, "\n").trim();
 }
+
+export const isFlaggedAsProgram = (line: unknown): boolean =>
+  !!field(line, "isMeta") ||
+  (textField(line, "origin", "kind") ?? "human") !== "human" ||
+  field(line, "promptSource") === "system";
+
+/** Such a hook runs before the prompt that its text goes with. */
+export const isOfSessionStart = (line: unknown): boolean =>
+  !!textField(line, "attachment", "hookName")?.startsWith("SessionStart");

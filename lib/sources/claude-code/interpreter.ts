@@ -6,7 +6,9 @@ import { type Hide, type Interpreter, PROGRESS } from "../../transcript/interpre
 import type { Line } from "../journal";
 import { givenToModel, maskLines } from "../journal-records";
 import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { isTyped } from "./injected";
 import { readBlocks } from "./parts";
+import { isStartedByProgram } from "./programs";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
 
 function tokensOf({ usage }: Info): Tokens | undefined {
@@ -37,6 +39,9 @@ function messageFacts(info: Info): MessageFacts {
     // No line is written before its block has ended.
     whole: true,
     replyTo,
+    // A fork that gives its copies new ids names the old ones.
+    sharedId: textField(info, "line", "forkedFrom", "messageUuid") ?? textField(info, "line", "uuid"),
+    enteredBy: role === "user" && isTyped(info.line) ? "person" : info.fromScript ? "script" : undefined,
     summary: field(info, "line", "isCompactSummary") ? true : undefined,
     model,
     provider: model?.includes("claude") ? "anthropic" : undefined,
@@ -60,7 +65,7 @@ function withSafePatch(data: PartData, hide: Hide): PartData {
 
 export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
-  session: journalSessionFacts,
+  session: (info) => ({ ...journalSessionFacts(info), byProgram: isStartedByProgram(info) || undefined }),
   message: messageFacts,
   blocks: readBlocks,
   details: (info) => ({

@@ -5,9 +5,18 @@ import { digest } from "../../transcript/digest";
 import type { Role } from "../../transcript/facts";
 import { isId } from "../../transcript/ids";
 import { recalledPartOf } from "../../transcript/spans";
-import { type Line, type MessageRef, type Patcher, pick, remember } from "../journal";
+import { type Line, type MessageRef, MOST_EARLY_RECALLS, type Patcher, pick, remember } from "../journal";
 import { openingOf } from "../journal-session";
-import { isInjected, isInterruption, isShellCommand, splitInjected, unwrapped } from "./injected";
+import {
+  isFlaggedAsProgram,
+  isInjected,
+  isInterruption,
+  isOfSessionStart,
+  isOwnPrompt,
+  isPromptCommand,
+  isShellCommand,
+  splitInjected,
+} from "./injected";
 import type { State, Thread } from "./state";
 
 export interface Step {
@@ -22,7 +31,15 @@ export interface Step {
 type Kind = "prompt" | "message" | "bookkeeping";
 
 const PLACE = ["type", "uuid", "timestamp", "cwd", "version", "gitBranch", "forkedFrom", "requestSessionId"];
-const FLAGS = ["isMeta", "isCompactSummary", "isApiErrorMessage", "isAbortedMidStream", "origin", "attributionAgent"];
+const FLAGS = [
+  "isMeta",
+  "isCompactSummary",
+  "isApiErrorMessage",
+  "isAbortedMidStream",
+  "origin",
+  "promptSource",
+  "attributionAgent",
+];
 const HEAD = [...PLACE, ...FLAGS];
 const OF_SYSTEM = [...PLACE, "subtype", "content", "level", "retryAttempt", "fallbackModel"];
 /** The rest repeats the result, or is the whole of a file. */
@@ -37,7 +54,11 @@ const blocksIn = (content: unknown): unknown[] =>
 
 const textIn = (block: unknown): string => textField(block, "text") ?? "";
 
-const headOf = (line: Line): Line => ({ ...pick(line, HEAD), message: pick(line.message, ["id", "role", "model"]) });
+const headOf = (line: Line): Line => ({
+  ...pick(line, HEAD),
+  ...(!!(line.planContent ?? line.hasPlan) && { hasPlan: true }),
+  message: pick(line.message, ["id", "role", "model"]),
+});
 
 function open({ thread, uuid, time, patcher }: Step, role: Role, info: object, id = uuid): MessageRef {
   const message = { sessionId: thread.id, id };
@@ -71,7 +92,8 @@ function readAnswer(step: Step): Kind {
   if (thread.answer !== message.id) open(step, "assistant", { line: headOf(line) }, message.id);
   thread.answer = message.id;
   // Some versions leave a subagent's task out of its file.
-  if (!thread.prompt) patcher.describe({ id: thread.id, opening: openingOf(textIn(blocks[0]), step.time) });
+  if (!thread.prompt && line.isSidechain)
+    patcher.describe({ id: thread.id, opening: openingOf(textIn(blocks[0]), step.time) });
   const usage = field(line, "message", "usage");
   patcher.amend(message, {
     usage: usage ? pick(usage, USAGE) : undefined,
@@ -101,20 +123,21 @@ function readInterruption(step: Step, text: string): void {
   patcher.amend(message, { interruption, aborted: true });
 }
 
-/** A command that is a prompt names its message first, and one that the agent carries out itself names the command. */
-const isPromptCommand = (block: unknown): boolean => textIn(block).startsWith("<command-message>");
-
 /** `head` has the flags that tell who spoke. */
 function readWords(step: Step, head: Line, content: unknown[]): Kind {
   const { state, thread, time, patcher } = step;
   const blocks = content.flatMap((block) =>
     field(block, "type") === "text" ? splitInjected(textIn(block)).map((text) => ({ type: "text", text })) : [block],
   );
-  const isHuman = !head.isMeta && (textField(head, "origin", "kind") ?? "human") === "human";
-  const said = isHuman ? blocks.find((block) => !isInjected(textIn(block)) || isPromptCommand(block)) : undefined;
-  addBlocks(step, open(step, said ? "user" : "other", { line: head }), blocks);
+  const isHuman = !isFlaggedAsProgram(head) && !isOwnPrompt(textIn(blocks[0]), head);
+  const said = isHuman
+    ? blocks.find((block) => !isInjected(textIn(block)) || isPromptCommand(textIn(block)))
+    : undefined;
+  const fromScript = (said && !thread.prompt && /^sdk/.test(textField(step.line, "entrypoint") ?? "")) || undefined;
+  const message = open(step, said ? "user" : "other", { line: head, fromScript });
+  if (said) for (const recall of thread.earlyRecalls.splice(0)) patcher.add(message, recall.uuid, time, recall.data);
+  addBlocks(step, message, blocks);
   if (!said) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
-  patcher.describe({ id: thread.id, opening: openingOf(unwrapped(textIn(said)), time) });
   const call = step.line.isSidechain ? state.tasks.get(digest(textIn(said))) : undefined;
   if (call && call.sessionId !== thread.id) patcher.add(call, call.partId, 0, { agentId: thread.id });
   return "prompt";
@@ -148,11 +171,15 @@ function readAttachment(step: Step): Kind {
     return readWords(step, head, blocksIn(field(attachment, "prompt"))) === "prompt" ? "prompt" : "message";
   }
   const isRecall = type === "hook_additional_context" && recalledPartOf(listField(attachment, "content").join("\n"));
-  if (thread.prompt && (isRecall || type === "file")) {
-    const kept = pick(attachment, ["type", "filename", "displayPath", "hookName", ...(isRecall ? ["content"] : [])]);
-    const prompt = { sessionId: thread.id, id: thread.prompt };
-    patcher.add(prompt, uuid, time, { line: { ...pick(line, PLACE), attachment: kept } });
-  }
+  if (!isRecall && type !== "file") return "bookkeeping";
+  const kept = pick(attachment, ["type", "filename", "displayPath", "hookName", ...(isRecall ? ["content"] : [])]);
+  const data = { line: { ...pick(line, PLACE), attachment: kept } };
+  if (isOfSessionStart(line))
+    thread.earlyRecalls = [
+      ...thread.earlyRecalls.slice(1 - MOST_EARLY_RECALLS),
+      { uuid, data: { ...data, early: true } },
+    ];
+  else if (thread.prompt) patcher.add({ sessionId: thread.id, id: thread.prompt }, uuid, time, data);
   return "bookkeeping";
 }
 

@@ -3,7 +3,18 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
-import { isInjected, unwrapped } from "./injected";
+import { wrappedStartOf } from "../../transcript/wrappers";
+import { planBlock, promptBlocks } from "../journal-records";
+import {
+  CONTEXT_TAGS,
+  isFlaggedAsProgram,
+  isInjected,
+  isOfSessionStart,
+  isOwnPrompt,
+  isPlan,
+  isPromptCommand,
+  unwrapped,
+} from "./injected";
 import type { Info, PartData } from "./shapes";
 import { attachmentOf, readToolCall } from "./tool-call";
 
@@ -39,20 +50,22 @@ function readLine(line: unknown): Content | undefined {
   }
 }
 
-function readText(info: Info | null, text: string): Content {
-  if (info?.role === "assistant" || field(info, "line", "isCompactSummary")) return { type: "text", text };
-  const added = info?.role === "other" || isInjected(text);
-  return added ? { type: "text", text: unwrapped(text), added } : { type: "text", text };
+function readText(info: Info | null, id: string, text: string): Block[] {
+  const line = field(info, "line");
+  if (info?.role === "assistant" || field(line, "isCompactSummary")) return [{ type: "text", id, text }];
+  const isPrompt = info?.role !== "other" && !isFlaggedAsProgram(line) && !isOwnPrompt(text, line);
+  if (isPrompt && isPromptCommand(text)) return [{ type: "text", id, text: unwrapped(text) }];
+  if (!isPrompt || isInjected(text)) return [{ type: "text", id, text: unwrapped(text), added: true }];
+  return isPlan(text, line) ? [planBlock(id, text)] : promptBlocks(id, text, wrappedStartOf(text, CONTEXT_TAGS));
 }
 
-function readPart(info: Info | null, data: PartData): Content | undefined {
+function readPart(data: PartData): Content | undefined {
   const { block } = data;
   const type = textField(block, "type");
   switch (type) {
     case undefined:
-      return readLine(data.line);
-    case "text":
-      return readText(info, textField(block, "text") ?? "");
+      // An earlier release put such a recall on the prompt before.
+      return isOfSessionStart(data.line) && !data.early ? undefined : readLine(data.line);
     case "thinking":
     case "redacted_thinking":
       return { type: "reasoning", text: textField(block, "thinking") ?? "" };
@@ -68,6 +81,7 @@ function readPart(info: Info | null, data: PartData): Content | undefined {
 
 export const readBlocks = (info: Info | null, parts: readonly SourcePart<PartData>[]): Block[] =>
   parts.flatMap(({ id, data }) => {
-    const content = readPart(info, data);
+    if (field(data, "block", "type") === "text") return readText(info, id, textField(data, "block", "text") ?? "");
+    const content = readPart(data);
     return content ? { ...content, id } : [];
   });

@@ -58,6 +58,8 @@ function readConversation(step: Step): void {
     id,
     folders: folder ? [folder] : undefined,
     parentId: line.isSidechain ? toSessionId(textField(line, "sessionId")) : undefined,
+    fileCreated: state.began,
+    inBackground: line.sessionKind === "bg" || undefined,
     rewinds: from === undefined ? undefined : [{ from, to: time }],
     suggestion: summary ? { text: summary, at: time } : undefined,
   });

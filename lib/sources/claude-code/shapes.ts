@@ -13,7 +13,7 @@ export const InfoSchema = v.looseObject(HEAD);
 
 /**
  * A `block` of a message, with the `uuid` and `timestamp` of its line; or a whole `line` of another type.
- * A call gains the `outcome` that answers it, and a subagent's `agentId`.
+ * A call gains the `outcome` that answers it, and a subagent's `agentId`. A recall is `early` if it came before its prompt.
  */
 export const PartSchema = v.looseObject({});
 

@@ -11,6 +11,8 @@ export interface Thread extends Branches {
   /** Its latest message, if that is an answer or the boundary of a compaction. */
   answer?: string;
   boundary?: string;
+  /** Parts for the next prompt. */
+  earlyRecalls: { uuid: string; data: object }[];
 }
 
 export interface CallRef extends MessageRef {
@@ -55,7 +57,7 @@ function subagentOf({ sidechains }: State, line: Line, uuid: string): SessionId 
 export function threadOf(state: State, line: Line, uuid: string): Thread | undefined {
   const id = line.isSidechain ? subagentOf(state, line, uuid) : toSessionId(textField(line, "sessionId"));
   if (!id) return undefined;
-  const thread = state.threads.get(id) ?? { id, tail: [], points: new Map() };
+  const thread = state.threads.get(id) ?? { id, tail: [], points: new Map(), earlyRecalls: [] };
   remember(state.threads, id, thread);
   return thread;
 }

@@ -72,6 +72,26 @@ function endingOf(outcome: unknown): Pick<ToolCall, "outcome" | "output"> & Part
   return { ...failedWith(reason, Number(code)), output: code ? output.slice(head.length) : reason };
 }
 
+/** These answer only with what the model is to do next. */
+const INSTRUCTS_ONLY = /^(?:TodoWrite|(?:Enter|Exit)PlanMode|Skill)$/;
+const USERS_REASON = "the user said:\n";
+/** What Claude Code appends to an output, for its model. */
+const TRAILER =
+  /\n*(?:\[Request interrupted[^\]]{0,200}\]\s*$|^agentId: \S+ \((?:for resuming|use SendMessage|internal ID)[\s\S]*| You can now continue with the user's answers in mind\.$)/m;
+
+/** Undefined if all of the output is the tool's own. */
+function resultOf(
+  name: string,
+  { outcome, output }: Pick<ToolCall, "outcome" | "output">,
+  details: unknown,
+): string | undefined {
+  if (field(details, "agentId")) return textOf(field(details, "content"));
+  if (output.startsWith(REFUSED)) return output.split(USERS_REASON)[1]?.split("\n\nNote: ")[0] ?? "";
+  if (output.startsWith("Async agent launched") || (outcome === "ok" && INSTRUCTS_ONLY.test(name))) return "";
+  const mayHaveTrailer = outcome !== "ok" || /^(?:Agent|Task|AskUserQuestion)$/.test(name);
+  return mayHaveTrailer ? output.replace(TRAILER, "") : undefined;
+}
+
 export function readToolCall({ block, outcome, timestamp, agentId }: PartData): ToolCall {
   const [name = "", input] = [textField(block, "name"), field(block, "input")];
   const kind = KINDS.find(([, names]) => names.test(name))?.[0] ?? "other";
@@ -79,6 +99,7 @@ export function readToolCall({ block, outcome, timestamp, agentId }: PartData): 
   const file = textField(input, "file_path") ?? textField(input, "notebook_path");
   const [startedAt, endedAt] = [timeOf(timestamp), timeOf(field(outcome, "timestamp"))];
   const child = textField(details, "agentId") ?? textField(agentId);
+  const ending = endingOf(outcome);
   return {
     name,
     callId: textField(block, "id") ?? "",
@@ -86,7 +107,8 @@ export function readToolCall({ block, outcome, timestamp, agentId }: PartData): 
     title: TITLES.map((key) => textField(input, key)).find(Boolean) ?? "",
     files: file && (kind === "read" || kind === "edit") ? [file] : [],
     input,
-    ...endingOf(outcome),
+    ...ending,
+    result: resultOf(name, ending, details),
     unwrapped: textOf(field(details, "content")) || undefined,
     attachments: listField(outcome, "block", "content")
       .filter((item) => field(item, "source"))

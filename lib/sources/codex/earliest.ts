@@ -2,11 +2,10 @@
 
 import { listField, textField } from "../../connection/fields";
 import type { Line } from "../journal";
+import { addedLengthOf } from "./injected";
 
 export const isBareHeader = (line: Line): boolean =>
   !line.type && !!line.id && !!line.timestamp && "instructions" in line;
-
-const INJECTED = /^\s*(?:<(?:environment_context|user_instructions|user_shell_command)>|# AGENTS\.md instructions)/;
 
 const textsIn = (items: unknown[]): string => items.flatMap((item) => textField(item, "text") ?? []).join("\n");
 
@@ -21,6 +20,7 @@ export function wrapped(line: Line, time: number): Line {
     return /_call(?:_output)?$/.test(textField(line, "type") ?? "") ? as("response_item", line) : line;
   const message = textsIn(listField(line, "content"));
   if (line.role === "assistant") return as("event_msg", { type: "agent_message", message });
-  if (line.role === "user" && !INJECTED.test(message)) return as("event_msg", { type: "user_message", message });
+  if (line.role === "user" && addedLengthOf(message) < message.trimEnd().length)
+    return as("event_msg", { type: "user_message", message });
   return as("turn_context", { cwd: message.match(/(?:<cwd>|Current working directory: )([^<\n]+)/)?.[1] });
 }

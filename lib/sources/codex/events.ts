@@ -1,30 +1,9 @@
 // What Codex shows on its screen: prompts, answers, what its tools did, usage, and how a turn ended.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
-import { openPrivateSpans } from "../../transcript/spans";
 import { isLine, type Line, pick, remember } from "../journal";
-import { openingOf } from "../journal-session";
-import { REQUEST } from "./shapes";
+import { readShownPrompt } from "./prompts";
 import { addSaid, answerFor, openAnswer, openMessage, type Step } from "./state";
-
-/** An editor's context becomes a piece of its own, which ends in the words that announce the request. */
-function piecesOf(content: unknown): unknown[] {
-  const text = textField(content, "text");
-  if (text === undefined) return [content];
-  const context = text.includes(REQUEST) ? text.slice(0, text.lastIndexOf(REQUEST) + REQUEST.length) : "";
-  const pieces = context && openPrivateSpans(context) === 0 ? [context, text.slice(context.length).trim()] : [text];
-  return pieces.filter(Boolean).map((piece) => ({ type: "text", text: piece }));
-}
-
-function readPrompt(step: Step, id: unknown, content: unknown[]): void {
-  const { sessionId, line, payload, time, patcher } = step;
-  const message = openMessage(step, "user", id, { line: { ...line, payload: pick(payload, ["turn_id"]) } });
-  step.state.turn = textField(payload, "turn_id");
-  const pieces = content.flatMap(piecesOf);
-  for (const [i, piece] of pieces.entries()) patcher.add(message, `${message.id}.${i}`, time, { content: piece });
-  const words = pieces.flatMap((piece) => textField(piece, "text") ?? []).find((text) => !text.endsWith(REQUEST));
-  patcher.describe({ id: sessionId, opening: openingOf(words ?? "", time) });
-}
 
 /** An item belongs to the call that has its id, or else to its turn's latest script. It can come during a later turn. */
 function readToolItem(step: Step, item: Line): void {
@@ -48,12 +27,17 @@ function readToolItem(step: Step, item: Line): void {
 
 const OF_TOOLS = /^(?:CommandExecution|FileChange|WebSearch|Image(?:View|Generation)|\w+ToolCall)$/;
 
+/** Each text comes as an event and as the model's item, in either order. The first of the two is kept. */
+function readShownText(step: Step, id: unknown): void {
+  if (step.state.shownAhead++ >= 0) addSaid(step, answerFor(step, id), "text");
+}
+
 function readItem(step: Step): void {
   const { item } = step.payload;
   const type = textField(item, "type") ?? "";
   if (!isLine(item)) step.patcher.lose("“item_completed” with no item");
-  else if (type === "UserMessage") readPrompt(step, item.id, listField(item, "content"));
-  else if (type === "AgentMessage" || type === "Plan") addSaid(step, answerFor(step, item.id), "text");
+  else if (type === "UserMessage") readShownPrompt(step, item.id, listField(item, "content"));
+  else if (type === "AgentMessage" || type === "Plan") readShownText(step, item.id);
   else if (type === "Reasoning") addSaid(step, answerFor(step, item.id), "thought");
   else if (OF_TOOLS.test(type) || (type === "SubAgentActivity" && item.kind === "started")) readToolItem(step, item);
   else if (!/^(?:ContextCompaction|SubAgentActivity|HookPrompt)$/.test(type))
@@ -82,7 +66,7 @@ function readTokenCount(step: Step): void {
   if (total === undefined || state.responses.size > 0) return;
   const isNew = state.total === undefined ? state.answer?.hasUsage === false : total !== state.total;
   state.total = total;
-  if (isNew && !state.isCopying) noteUsage(step, undefined, { usage: field(payload, "info", "last_token_usage") });
+  if (isNew) noteUsage(step, undefined, { usage: field(payload, "info", "last_token_usage") });
 }
 
 function readEnding(step: Step): void {
@@ -93,6 +77,7 @@ function readEnding(step: Step): void {
     patcher.amend({ sessionId, id }, { ending });
   }
   state.answer = undefined;
+  if (payload.type !== "error") state.turnId = undefined;
 }
 
 function readRollback({ state, sessionId, payload, time, patcher }: Step): void {
@@ -104,7 +89,7 @@ function readRollback({ state, sessionId, payload, time, patcher }: Step): void 
 
 /** These repeat a response item, or tell of settings. */
 const BOOKKEEPING =
-  /^(?:(?:task|turn|item)_started|thread_(?:settings_applied|\w+_updated)|context_compacted|agent_reasoning_raw_content|(?:entered|exited)_review_mode|\w+_(?:begin|end))$/;
+  /^(?:item_started|thread_(?:settings_applied|\w+_updated)|context_compacted|agent_reasoning_raw_content|(?:entered|exited)_review_mode|\w+_(?:begin|end))$/;
 
 export function readEvent(step: Step): void {
   const { payload, patcher } = step;
@@ -117,11 +102,15 @@ export function readEvent(step: Step): void {
       const files = listField(payload, "local_images").map((path) => ({ type: "local_image", path }));
       // Some versions tell of the instructions and the environment in this way too.
       if ((payload.kind ?? "plain") === "plain")
-        readPrompt(step, undefined, [{ text: payload.message ?? "" }, ...images, ...files]);
+        readShownPrompt(step, undefined, [{ text: payload.message ?? "" }, ...images, ...files]);
       return;
     }
     case "agent_message":
-      return void addSaid(step, answerFor(step, undefined), "text");
+      return void readShownText(step, undefined);
+    case "task_started":
+    case "turn_started":
+      step.state.turnId = textField(payload, "turn_id");
+      return;
     case "agent_reasoning":
       return void addSaid(step, answerFor(step, undefined), "thought");
     case "token_count":

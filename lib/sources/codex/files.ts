@@ -20,8 +20,9 @@ const lineAt = (time: number, type: string, payload: object): Line => ({
 });
 
 /** `thread_name` and `forked_at` are ours: Codex keeps the first in another file, and has no word for the second. */
-function headerOf({ id, info, directory }: Session): Line {
+function headerOf({ id, info, directory, copy }: Session): Line {
   const { began = 0, header, name, suggestion, parentId, forkOf, forkedAt } = v.parse(JournalSessionSchema, info);
+  const ownFrom = forkOf && !parentId && copy?.through ? Math.floor(copy.through.order) + 1 : forkedAt;
   return lineAt(began, "session_meta", {
     originator: "codex_cli_rs",
     cli_version: "0.0.0",
@@ -32,14 +33,19 @@ function headerOf({ id, info, directory }: Session): Line {
     parent_thread_id: parentId,
     agent_path: suggestion && `/root/${suggestion.text}`,
     forked_from_id: forkOf,
-    forked_at: forkedAt && new Date(forkedAt),
+    forked_at: ownFrom && new Date(ownFrom),
     thread_name: name?.text,
   });
 }
 
 /** The model's copy of what was said, which was not kept. */
 function forModel({ role, created }: Info, parts: PartData[], time = created): Line[] {
-  const texts = saidIn(readBlocks(parts.map((data) => ({ id: "", data }))));
+  const texts = saidIn(
+    readBlocks(
+      null,
+      parts.map((data) => ({ id: "", data })),
+    ),
+  );
   const content = texts.map((text) => ({ type: role === "user" ? "input_text" : "output_text", text }));
   return texts.length > 0 ? [lineAt(time, "response_item", { type: "message", role, content })] : [];
 }
@@ -59,7 +65,7 @@ function linesOf({ message: { id }, info: raw, parts: stored }: StoredMessage, {
   const item = { type: "UserMessage", id, content };
   const prompt = isLine(info.line)
     ? [
-        { ...info.line, payload: { ...Object(info.line.payload), type: "item_completed", item } },
+        { ...info.line, payload: { turn_id: info.turnId, ...Object(info.line.payload), type: "item_completed", item } },
         ...forModel(info, parts),
       ]
     : [];

@@ -4,6 +4,7 @@ import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
 import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
 import { givenToModel, maskLines } from "../journal-records";
 import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { isStartedByProgram } from "./injected";
 import { readBlocks } from "./parts";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
 import { parsed } from "./tool-call";
@@ -32,6 +33,8 @@ function errorOf(info: Info): AgentError | undefined {
   return { name: "API error", message: textField(parsed(text), "error", "message") ?? text, aborted: false };
 }
 
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
+
 function messageFacts(info: Info): MessageFacts {
   const { role, created, endedAt, replyTo, ordinal } = info;
   return {
@@ -42,6 +45,9 @@ function messageFacts(info: Info): MessageFacts {
     whole: true,
     replyTo,
     ordinal,
+    // Older versions number their turns.
+    sharedId: info.turnId && UUID.test(info.turnId) ? info.turnId : undefined,
+    enteredBy: info.fromScript ? "script" : undefined,
     summary: info.summary ? true : undefined,
     model: textField(info, "model"),
     provider: textField(info, "provider"),
@@ -52,9 +58,9 @@ function messageFacts(info: Info): MessageFacts {
 
 export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
-  session: journalSessionFacts,
+  session: (info) => ({ ...journalSessionFacts(info), byProgram: isStartedByProgram(info.header) || undefined }),
   message: messageFacts,
-  blocks: (_, parts) => readBlocks(parts),
+  blocks: readBlocks,
   details: (info) => ({ tokens: tokensOf(info) }),
   forModel: givenToModel,
   progress: ({ call, output, item }) => (call && !output && !item ? PROGRESS.running : PROGRESS.finished),

@@ -3,14 +3,14 @@
 import { field, listField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
-import { type PartData, REQUEST } from "./shapes";
+import { planBlock, promptBlocks } from "../journal-records";
+import { addedLengthOf, END_OF_IMPORT, isImportedCall, isImportedTurn, isOfSessionStart, isPlan } from "./injected";
+import type { Info, PartData } from "./shapes";
 import { isShownByItems, readToolCall, textOf, wasAborted } from "./tool-call";
 
 type Content = BlockContent & Pick<Block, "added">;
 
-function readContent(content: unknown): Content {
-  const text = textField(content, "text");
-  if (text !== undefined) return text.endsWith(REQUEST) ? { type: "text", text, added: true } : { type: "text", text };
+function readAttachment(content: unknown): Content {
   const [url, path] = [textField(content, "image_url"), textField(content, "path")];
   if (url || path)
     return { type: "attachment", name: textField(content, "name") ?? path, url: url ?? `file://${path}` };
@@ -47,7 +47,7 @@ function readSaid(line: unknown): Content {
 
 /** `isCutShort`: the user stopped the call that it came of. */
 function readPart(data: PartData, isCutShort: boolean): Content | undefined {
-  if (data.content) return readContent(data.content);
+  if (data.content) return readAttachment(data.content);
   if (data.said) return readSaid(data.said);
   if ((!data.call && !data.item) || isShownByItems(data)) return undefined;
   const call = readToolCall(data, isCutShort);
@@ -57,11 +57,29 @@ function readPart(data: PartData, isCutShort: boolean): Content | undefined {
     : { type: "tool", call };
 }
 
-export function readBlocks(parts: readonly SourcePart<PartData>[]): Block[] {
+const readPrompt = (id: string, text: string): Block[] =>
+  isPlan(text) ? [planBlock(id, text)] : promptBlocks(id, text, addedLengthOf(text));
+
+export function readBlocks(info: Info | null, parts: readonly SourcePart<PartData>[]): Block[] {
   let isCutShort = false;
-  return parts.flatMap(({ id, data }) => {
-    if (data.call) isCutShort = wasAborted(data);
+  let scriptCallId: string | undefined;
+  const blocks = parts.flatMap(({ id, data }): Block[] => {
+    const typed = textField(data, "content", "text");
+    if (typed !== undefined) return readPrompt(id, typed);
+    if (data.call) {
+      isCutShort = wasAborted(data);
+      scriptCallId = data.covered ? textField(data, "call", "payload", "call_id") : undefined;
+    }
     const content = readPart(data, isCutShort);
-    return content ? { ...content, id } : [];
+    if (content?.type === "tool" && !data.call) content.call.scriptCallId = scriptCallId;
+    // An earlier release put such a recall on the prompt before.
+    if (content?.type === "recalled" && isOfSessionStart(content.text) && !data.early) return [];
+    return content ? [{ ...content, id }] : [];
+  });
+  const isEnd = (block: Block): boolean => block.type === "text" && block.text === END_OF_IMPORT;
+  if (!isImportedTurn(info?.turnId) && !(info?.role === "assistant" && blocks.some(isEnd))) return blocks;
+  return blocks.map((block) => {
+    const added = block.added || isEnd(block) || (block.type === "text" && isImportedCall(block.text));
+    return { ...block, added, fromOtherAgent: true };
   });
 }

@@ -5,23 +5,21 @@ import { toSessionId } from "../../transcript/ids";
 import { isLine, type Journal, type Line, type Patcher, pick, timeOf } from "../journal";
 import { isBareHeader, wrapped } from "./earliest";
 import { readEvent, readUsageRecord } from "./events";
+import { readUnshownPrompt } from "./prompts";
 import { readCompacted, readResponse } from "./responses";
 import { begin, type State, type Step } from "./state";
 
 const BOOKKEEPING = new Set(["world_state", "inter_agent_communication_metadata", "session_state"]);
-const HEADER = ["cwd", "originator", "cli_version", "source", "model_provider", "git"];
-
-/** A legacy fork copies its history in one go, with new times. A longer pause ends the copy. */
-const COPYING_MS = 250;
+const HEADER = ["cwd", "originator", "cli_version", "source", "thread_source", "model_provider", "git"];
 
 function readHeader(state: State, header: Line, time: number, patcher: Patcher): void {
   const id = toSessionId(textField(header, "id"));
   if (!id) return void patcher.lose("“session_meta” with no id");
-  // A second one is the start of a copy.
+  // A second one starts a copy, with new times. Those after it are of the sessions that its origin came from.
   if (state.id) {
-    state.isCopying = id !== state.id && state.ownFrom === undefined;
-    if (state.isCopying && !state.isSubagent) patcher.describe({ id: state.id, forkOf: id });
-    return;
+    if (id === state.id || state.ownFrom !== undefined || state.holdsCopy) return;
+    state.holdsCopy = true;
+    return void patcher.describe({ id: state.id, forkOf: id, restamped: true });
   }
   const spawner = textField(header, "source", "subagent", "thread_spawn", "parent_thread_id");
   const parentId = toSessionId(textField(header, "parent_thread_id") ?? spawner);
@@ -35,6 +33,7 @@ function readHeader(state: State, header: Line, time: number, patcher: Patcher):
   state.isSubagent = !!parentId;
   state.ownFrom = numberField(header, "subagent_history_start_ordinal");
   state.provider = textField(header, "model_provider");
+  state.isScripted = header.source === "exec";
   patcher.describe({
     id,
     began,
@@ -59,6 +58,7 @@ function readTitle(line: Line, patcher: Patcher): void {
 function readTurnContext({ state, sessionId, payload, patcher }: Step): void {
   const folder = textField(payload, "cwd");
   state.turn = textField(payload, "turn_id") ?? state.turn;
+  state.turnId = textField(payload, "turn_id") ?? state.turnId;
   state.model = textField(payload, "model") ?? state.model;
   if (folder) patcher.describe({ id: sessionId, folders: [folder] });
 }
@@ -79,17 +79,16 @@ function read(state: State, given: Line, patcher: Patcher): void {
   const reader = READERS.get(type);
   if (!reader && type !== "session_meta") return void patcher.skip(type ? `of type “${type}”` : "of no type");
   if (time === undefined || !isLine(payload)) return void patcher.lose(`“${type}” with no time or content`);
-  state.isCopying &&= time - state.time <= COPYING_MS;
   state.time = time;
   if (!reader) return void readHeader(state, payload, time, patcher);
   const sessionId = state.id;
   if (!sessionId) return void patcher.lose("above the session's first line");
-  const isParents = state.isCopying ? state.isSubagent : (numberField(whole, "ordinal") ?? 0) < (state.ownFrom ?? 0);
-  if (isParents) return;
-  if (state.isCopying) patcher.describe({ id: sessionId, forkedAt: time + 1, restamped: true });
+  if ((numberField(whole, "ordinal") ?? 0) < (state.ownFrom ?? 0)) return;
   const { internal_chat_message_metadata_passthrough: _, ...kept } = payload;
   const line = { ...pick(whole, ["timestamp", "ordinal", "type"]), payload: kept };
-  reader({ state, sessionId, line, payload: kept, time, patcher }, whole);
+  const step = { state, sessionId, line, payload: kept, time, patcher };
+  if (type === "response_item") readUnshownPrompt(step);
+  reader(step, whole);
 }
 
 export const journal: Journal<State> = {

@@ -2,7 +2,8 @@
 
 import { field, listField, textField } from "../../connection/fields";
 import { recalledPartOf } from "../../transcript/spans";
-import { pick, remember } from "../journal";
+import { MOST_EARLY_RECALLS, pick, remember } from "../journal";
+import { isOfSessionStart } from "./injected";
 import { addSaid, answerFor, openAnswer, openMessage, type Step } from "./state";
 
 const textIn = (content: unknown): string =>
@@ -29,9 +30,19 @@ function readOutput({ state, sessionId, line, payload, time, patcher }: Step): v
 
 /** All that a developer says is the agent's own, but for what a memory plugin has recalled. */
 function readRecall({ state, sessionId, line, payload, time, patcher }: Step): void {
-  const isRecall = payload.role === "developer" && recalledPartOf(textIn(payload.content));
-  if (isRecall && state.prompt)
+  if (payload.role !== "developer" || !recalledPartOf(textIn(payload.content))) return;
+  if (isOfSessionStart(textIn(payload.content)))
+    state.earlyRecalls = [...state.earlyRecalls.slice(1 - MOST_EARLY_RECALLS), line];
+  else if (state.prompt)
     patcher.add({ sessionId, id: state.prompt }, `${state.prompt}.recalled${time}`, time, { said: line });
+}
+
+/** An answer's text that no event has shown. Its id comes of its time, as that of a legacy event does. */
+function readText(step: Step): void {
+  if (!textIn(step.payload.content) || step.state.shownAhead-- > 0) return;
+  const answer = answerFor(step, undefined);
+  answer.isUnshown ??= answer.parts.size === 0;
+  addSaid(step, answer, "text");
 }
 
 /** A subagent's task stands where a prompt would. */
@@ -46,7 +57,7 @@ export function readResponse(step: Step, isSummary: boolean): void {
   const { payload, patcher } = step;
   const type = textField(payload, "type") ?? "";
   if (isSummary) addSaid(step, openAnswer(step, payload.id, true), "text");
-  else if (type === "message") readRecall(step);
+  else if (type === "message") (payload.role === "assistant" ? readText : readRecall)(step);
   else if (type === "agent_message") readMail(step);
   else if (type.endsWith("_call")) readCall(step);
   else if (type.endsWith("_output")) readOutput(step);
@@ -56,7 +67,12 @@ export function readResponse(step: Step, isSummary: boolean): void {
 
 /** Its history repeats old prompts, and is left out. So is its text, if the summary has come by itself. */
 export function readCompacted(step: Step): void {
-  const { state, line, payload } = step;
+  const { state, sessionId, line, payload, patcher } = step;
+  // Some versions write the summary as an answer that they do not show.
+  if (state.answer?.isUnshown && state.showsPrompts) {
+    patcher.amend({ sessionId, id: state.answer.id }, { summary: true, replyTo: state.answer.id });
+    state.answer = undefined;
+  }
   const summary = state.answer?.isSummary && !state.answer.parts.has("compacted") ? state.answer : undefined;
   const kept = summary && field(payload, "message") ? {} : pick(payload, ["message"]);
   const answer = summary ?? openAnswer(step, undefined, true);

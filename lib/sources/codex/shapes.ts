@@ -10,11 +10,11 @@ export const FORMAT = "codex";
  * A prompt has its `line`, less the content. An answer has its `model` and `provider`, the line that gives its `usage`,
  * and the `ending` of a turn that failed or was stopped. `summary` marks what a compaction left.
  */
-export const InfoSchema = v.looseObject({ ...HEAD, ordinal: v.optional(v.number()) });
+export const InfoSchema = v.looseObject({ ...HEAD, ordinal: v.optional(v.number()), turnId: v.optional(v.string()) });
 
 /**
  * One piece of a prompt's `content`; or a line that is `said`; or any of a tool's `call`, its `output`, and the `item`
- * that shows what it did. A script is `covered` once an item has come of it.
+ * that shows what it did. A script is `covered` once an item has come of it. A recall is `early` if it came before its prompt.
  */
 export const PartSchema = v.looseObject({});
 

@@ -9,6 +9,8 @@ export interface Answer {
   id: string;
   isSummary: boolean;
   hasUsage: boolean;
+  /** It began with a text that no event showed. */
+  isUnshown?: boolean;
   /** How many parts of each kind it has. */
   parts: Map<string, number>;
 }
@@ -18,8 +20,9 @@ export interface State {
   isSubagent?: boolean;
   /** Lines with a lower ordinal are a copy of the parent's. */
   ownFrom?: number;
-  /** A legacy fork's copy of its history is being read. */
-  isCopying?: boolean;
+  /** It is a legacy fork or subagent, and begins with a copy of its origin. */
+  holdsCopy?: boolean;
+  isScripted?: boolean;
   /** Of the latest line. */
   time: number;
   model?: string;
@@ -32,6 +35,15 @@ export interface State {
   /** By the id of a call, the message that made it. */
   calls: Map<string, string>;
   turn?: string;
+  /** The id that the latest turn began with, which a legacy file gives only there. */
+  turnId?: string;
+  /** Lines for the next prompt. */
+  earlyRecalls: Line[];
+  /** How many more of this turn's texts have come as events than as the model's items. */
+  shownAhead: number;
+  /** Whether any prompt has come as an event, and whether the model's item for one awaits that. */
+  showsPrompts?: boolean;
+  hasUnshownPrompt?: boolean;
   /** By the id of a turn, that of its latest call of a script. */
   scripts: Map<string | undefined, string>;
   /** The responses whose usage has been counted. */
@@ -45,6 +57,8 @@ export interface State {
 export const begin = (): State => ({
   time: 0,
   prompts: [],
+  earlyRecalls: [],
+  shownAhead: 0,
   calls: new Map(),
   scripts: new Map(),
   responses: new Map(),
@@ -73,10 +87,13 @@ export function openMessage(step: Step, role: Role, told: unknown, info: object 
   const { state, sessionId, line, time, patcher } = step;
   const message = { sessionId, id: idFor(step, told) };
   const replyTo = role === "user" ? undefined : state.prompt;
-  patcher.open(message, time, { role, created: time, ordinal: numberField(line, "ordinal"), replyTo, ...info });
+  const fromScript = (role === "user" && state.isScripted && !state.prompt) || undefined;
+  const place = { ordinal: numberField(line, "ordinal"), turnId: state.turnId, replyTo };
+  patcher.open(message, time, { role, created: time, ...place, fromScript, ...info });
   state.answer = undefined;
   if (role === "user") {
     state.prompt = message.id;
+    state.shownAhead = 0;
     state.prompts = [...state.prompts.slice(-999), time];
   }
   return message;

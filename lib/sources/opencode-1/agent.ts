@@ -8,6 +8,7 @@ import { FORMAT } from "./shapes";
 export const agent: Agent = {
   format: FORMAT,
   agent: "OpenCode",
+  importerName: "opencode",
   shortName: "oc",
   partIds: /^prt_/,
   resume: (id) => ["opencode", "--session", id],

@@ -10,6 +10,7 @@ const PAIR = "opencode pair";
 export const agent: Agent = {
   format: FORMAT,
   agent: "OpenCode",
+  importerName: "opencode",
   shortName: "oc",
   partIds: /:[^:]*\.\d+$/,
   resume: (id) => ["opencode", "--session", id],

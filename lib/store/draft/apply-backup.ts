@@ -1,5 +1,6 @@
 // Merging a backup into what is stored. Nothing here is lost, and nothing becomes pending that was not so there.
 
+import { isOfJournal } from "../../sources/agents";
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type Entry, touch } from "../../transcript/entry";
 import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
@@ -19,6 +20,9 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
   if (theirs.keepLocal) session.keepLocal = true;
   if (theirs.soleCopy) session.soleCopy = true;
   if (isTakenBack(theirs)) session.withdrawal ??= theirs.withdrawal;
+  if (theirs.copy?.isTraced) session.copy = { ...session.copy, isTraced: true };
+  session.deliveredEarlier ??= theirs.deliveredEarlier;
+  session.sentWrongly ??= theirs.sentWrongly;
   session.otherRevert ??= theirs.otherRevert;
   if (theirs.deletedIn) session.deletedIn = [...new Set([...(session.deletedIn ?? []), ...theirs.deletedIn])];
   for (const directory of theirs.movedFrom ?? []) noteMovedFrom(session, directory);
@@ -61,7 +65,7 @@ export function applyMessageLine(
   line: LineOf<"message">,
   isTrusted: (destination: string, known: boolean) => boolean,
 ): void {
-  const { state: _, receipts, info, ...theirs } = line.message;
+  const { state, receipts, info, ...theirs } = line.message;
   const session = sessionIn(draft, line.sessionId);
   const held = entryOf(draft, session.id, theirs.id);
   const known = held !== undefined;
@@ -73,6 +77,9 @@ export function applyMessageLine(
     mergeLine(entry, line);
     message.choice ??= theirs.choice;
     if (theirs.starred) message.starred = true;
+    // This install may have met it first as history.
+    if (!theirs.imported && state !== "local") message.imported = undefined;
+    message.foundLate ??= theirs.foundLate;
     touch(entry);
   } else {
     Object.assign(message, theirs, { about: info && entry.interpreter.message(info) });
@@ -83,7 +90,19 @@ export function applyMessageLine(
   }
   for (const [destination, receipt] of Object.entries(receipts))
     if (isTrusted(destination, known)) message.receipts[destination] ??= receipt;
+  entry.wasCommitted = state === "committed";
   const { lastError } = session;
   if (message.about) advance(session, message);
   if (lastError) session.lastError = lastError;
+}
+
+/** For a backup from before today's reading of journals, whose receipts must be made to stand for today's text. */
+export function noteDeliveredEarlier(
+  draft: Draft,
+  { sessionId, message: { id, format, state, created } }: LineOf<"message">,
+): void {
+  const [session, entry] = [draft.sessions.get(sessionId), entryOf(draft, sessionId, id)];
+  if (!session || !entry || state !== "committed" || !isOfJournal({ format })) return;
+  session.deliveredEarlier = { through: Math.max(created, session.deliveredEarlier?.through ?? 0) };
+  entry.changed = "body";
 }

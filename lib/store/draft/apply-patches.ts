@@ -6,18 +6,21 @@ import { JournalSessionSchema, joinSessions } from "../../sources/journal-sessio
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
-import { type Session, titleOf } from "../../transcript/records";
+import type { Session } from "../../transcript/records";
 import { applyPage } from "./apply-read";
 import { type Draft, entryOf, sessionIn } from "./draft";
 import { describeSession, isNews } from "./notes";
 
 export interface Imported {
   sessionId: SessionId;
-  title: string;
+  /** Absent if nothing of it is stored. */
+  title?: string;
   added: number;
   /** Messages that we held, and that the file took further. */
   updated: number;
   unchanged: number;
+  /** Left out, since the user had deleted them, or their originals. */
+  deleted: number;
 }
 
 /** A stream tells of these by events. In a journal they are messages. */
@@ -59,7 +62,7 @@ function applyToSession(draft: Draft, format: string, told: SessionPatch, liveFr
   const again = begun.filter(({ id }) => held.has(id));
   const updated = again.filter(({ id }) => entryOf(draft, sessionId, id)?.changed === "body").length;
   const counts = { added: begun.length - again.length, updated, unchanged: again.length - updated };
-  return { sessionId, title: titleOf(session), ...counts };
+  return { sessionId, ...counts, deleted: 0 };
 }
 
 /** Messages from before `liveFrom` count as imported. `draft` holds those of the patches that are stored. */

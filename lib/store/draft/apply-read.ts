@@ -85,7 +85,8 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   // Something old that is met for the first time has been quiet since it was written.
   const old = !known && (fromFile || message.created < draft.now - DAY_MS);
   message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;
-  message.interrupted = old;
+  // A file that is read again may tell more about a message, without its having gone on.
+  message.interrupted = old || (page.isMerged && !newParts && message.interrupted) || false;
   if (!known && !fromFile) entry.quietSince = Math.min(incoming.about.completed ?? message.created, draft.now);
   if (!known && !fromFile) noteIfJustSaid(draft, session, message);
   advance(session, message);

@@ -19,6 +19,8 @@ export interface Draft {
   incidents: { id: string; sessionId: SessionId; update: (stored: Incident | undefined) => Incident | undefined }[];
   recalls: Recall[];
   logs: LogEntry[];
+  /** How many messages of each session were not stored, since the user had deleted them. */
+  leftOut: Map<SessionId, number>;
 }
 
 export function sessionIn(draft: Draft, id: SessionId): Session {

@@ -1,10 +1,17 @@
+import { MEMORY_SERVER } from "../../destinations/registry";
 import { sendableParts } from "../../privacy/sendable";
+import type { ToolCall } from "../../transcript/blocks";
 import { type Block, callsIn, saidIn } from "../../transcript/blocks";
+import { digest } from "../../transcript/digest";
 import type { Entry } from "../../transcript/entry";
-import { positionOf } from "../../transcript/ids";
+import { copyKeyOf } from "../../transcript/forks";
+import { laterOf, positionOf } from "../../transcript/ids";
 import { absorbStreams } from "../../transcript/merge";
 import { blocksOf } from "../../transcript/parts";
-import { isAudible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
+import { beginsTurn, isAudible, isCopy, type Message, noteMovedFrom, type Session } from "../../transcript/records";
+import { wrapperOf } from "../../transcript/wrappers";
+import { keepEarlierDelivery } from "./earlier-delivery";
+import { noteOpening } from "./opening";
 
 const PREVIEW_LENGTH = 140;
 const firstLine = (text: string): string => text.trimStart().slice(0, PREVIEW_LENGTH).split("\n")[0] ?? "";
@@ -28,6 +35,7 @@ function isBeingWritten({ about }: Message, blocks: Block[]): boolean {
 /** What stands for a prompt that has no words. */
 function gistOf(block: Block): string[] {
   if (block.type === "delegation") return [block.title ?? block.text];
+  if (block.type === "text") return block.title ? [block.title] : [];
   return block.type === "attachment" ? [block.name ?? "An attachment"] : [];
 }
 
@@ -37,11 +45,34 @@ function lengthOf(block: Block): number {
   return "text" in block ? block.text.length : 0;
 }
 
+/** Enough to tell two texts apart, and little enough that an importer which cuts long ones leaves it whole. */
+const HASHED_LENGTH = 500;
+
+/** Four characters of ASCII make a token, as does each other character. */
+function estimateTokens(text: string): number {
+  const others = text.length - text.replace(/[\u0080-\uffff]+/g, "").length;
+  return Math.ceil((text.length - others) / 4) + others;
+}
+
+function noteImportedCopy(session: Session, message: Message): void {
+  const { through, promptHashes = [] } = session.copy ?? {};
+  const added = beginsTurn(message) && message.textHash ? [message.textHash] : [];
+  session.copy = {
+    ...session.copy,
+    through: laterOf(through, message),
+    promptHashes: [...new Set([...promptHashes, ...added])],
+  };
+}
+
+const writesMemory = ({ name, outcome }: ToolCall): boolean =>
+  outcome === "ok" && MEMORY_SERVER.writingTools.test(name);
+
 /** Works out the fields of a message's row that follow from its body. Returns its blocks. */
 export function summarise(entry: Entry, session: Session): Block[] {
   const { message, interpreter } = entry;
   const { about } = message;
   let blocks = blocksOf(interpreter, entry.info, entry.parts);
+  const before = { ...message };
   const open = isBeingWritten(message, blocks);
   message.interrupted = open && (message.interrupted || message.removedAt !== undefined);
   message.unfinished = open && !message.interrupted ? 1 : undefined;
@@ -53,14 +84,28 @@ export function summarise(entry: Entry, session: Session): Block[] {
   const sendable = about && !message.unfinished ? sendableParts(blocks, about.role) : [];
   message.digests = sendable.map((part) => part.digest);
   message.sendableBytes = sendable.reduce((sum, part) => sum + part.bytes, 0);
+  keepEarlierDelivery(entry, before, sendable, session);
+  const texts = sendable.flatMap(({ content }) => (content.type === "text" ? content.text : []));
+  message.textTokens = texts.reduce((sum, text) => sum + estimateTokens(text), 0);
+  message.textHash = texts[0] && digest(texts[0].trim().slice(0, HASHED_LENGTH));
+  message.copyKey = copyKeyOf(message);
+  message.wrapper = about?.role === "user" ? wrapperOf(texts, about) : undefined;
+  if (message.wrapper && !session.wrappers?.includes(message.wrapper))
+    session.wrappers = [...(session.wrappers ?? []), message.wrapper];
+  if (blocks.some((block) => block.fromOtherAgent)) noteImportedCopy(session, message);
   const overhead = OVERHEAD_BYTES.message + OVERHEAD_BYTES.part * entry.parts.length;
   message.bytes = blocks.reduce((sum, block) => sum + lengthOf(block), overhead);
 
   const present = blocks.filter((block) => !block.removed);
+  const calls = about?.role === "assistant" && !about.error ? callsIn(present.slice(-1)) : [];
+  message.awaitsModel = calls.some(({ outcome }) => outcome === "ok" || outcome === "failed") || undefined;
+  if (callsIn(present).some(writesMemory) && !isCopy(message, session))
+    session.memoryWrite = { messageId: message.id, since: message.created };
   message.failure = isAudible(message) ? failureOf(message, present) : undefined;
   for (const block of blocks) if (block.type === "note" && block.of === "move") noteMovedFrom(session, block.from);
   const [prompt] = about?.role === "user" ? [...saidIn(present), ...present.flatMap(gistOf)] : [];
   message.preview = prompt && firstLine(prompt);
+  noteOpening(session, message);
   const compaction = present.findLast((block) => block.type === "compaction");
   message.compaction = compaction && { overflow: compaction.cause === "overflow", tailStartId: compaction.tailStartId };
   if (message.compaction?.overflow && about && !session.overflows.some(({ at }) => at.id === message.id))

@@ -1,9 +1,12 @@
 // What is left of a session that was deleted or pruned here, so that the engine's copy does not bring it back.
 
 import type { Entry } from "../../transcript/entry";
+import type { OriginTurns } from "../../transcript/forks";
+import { identityOf } from "../../transcript/forks";
 import { byPosition, type SessionId } from "../../transcript/ids";
-import { noteMovedFrom } from "../../transcript/records";
+import { isAudible, noteMovedFrom } from "../../transcript/records";
 import { type Draft, entryKey, entryOf } from "./draft";
+import { noteStartDeleted } from "./opening";
 
 export interface Tombstone {
   id: SessionId;
@@ -21,8 +24,14 @@ export interface Tombstone {
   directory?: string;
   /** The folders that it had left, whose rules hold too. */
   movedFrom?: string[];
-  /** Hashes and times by which its forks are known, if it was kept local. */
+  /** The retention limits removed it, and not the user. So an import brings it back, and its copies stay. */
+  pruned?: boolean;
+  /** Indexed. The `copyKey` of its messages, and a hash of its title if it was kept local. Its forks are known by these. */
   signs?: string[];
+  /** For copies that have neither its ids nor its times. An earlier release kept none. */
+  keyedTurns?: Required<OriginTurns>;
+  /** The sessions that it came from. */
+  origins?: SessionId[];
   /** Its agent was still at work, and the rest of that turn stays out too. */
   midTurn?: boolean;
 }
@@ -46,7 +55,7 @@ function restOfTurn(entries: Entry[], added: Entry[]): Entry[] {
  * Takes out of a draft what a tombstone keeps out. A session comes back only with a message that is new, and then
  * holds new messages alone. Returns the tombstone with any further messages that it has kept out.
  */
-export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tombstone {
+export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded, isFromFile: boolean): Tombstone {
   const session = draft.sessions.get(tombstone.id);
   if (!session) return tombstone;
   const removed = new Set(tombstone.messageIds);
@@ -61,6 +70,9 @@ export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tom
   const rest = tombstone.midTurn && (isAsleep || old.length > 0) ? restOfTurn(later, added) : [];
   for (const { message } of old.length > 0 ? [...old, ...rest] : []) removed.add(message.id);
   for (const { message } of [...old, ...rest]) draft.entries.delete(entryKey(session.id, message.id));
+  if (!tombstone.pruned)
+    draft.leftOut.set(session.id, [...old, ...rest].filter(({ message }) => isAudible(message)).length);
+
   const gone = isAsleep && added.length === rest.length;
   draft.logs = draft.logs.filter((log) => log.sessionId !== session.id || !(gone || removed.has(log.messageId ?? "")));
   if (gone) {
@@ -70,8 +82,9 @@ export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded): Tom
     session.forgotten = removed.size;
     if (tombstone.keepLocal) session.keepLocal = true;
     for (const directory of tombstone.movedFrom ?? []) noteMovedFrom(session, directory);
-    // Whatever described it was dropped until now.
-    session.unreadSince = session.unreadAt = draft.now;
+    if (!tombstone.pruned) noteStartDeleted(session, true);
+    // Whatever described it was dropped until now, unless a file has just done so.
+    if (!isFromFile) session.unreadSince = session.unreadAt = draft.now;
   }
   return { ...tombstone, messageIds: [...removed] };
 }
@@ -82,5 +95,21 @@ export function letIn(draft: Draft, tombstone: Tombstone): Tombstone {
   const session = draft.sessions.get(tombstone.id);
   if (session && session.forgotten === undefined && tombstone.keepLocal) session.keepLocal = true;
   if (session) session.forgotten = messageIds.length;
-  return { ...tombstone, messageIds };
+  if (session && messageIds.length === 0) noteStartDeleted(session, false);
+  const back = new Set([...draft.entries.values()].map(({ message }) => identityOf(message)));
+  const signs = tombstone.signs?.filter((sign) => !back.has(sign));
+  // With all of it back, nothing is left that the user wants gone.
+  return { ...tombstone, messageIds, signs, pruned: tombstone.pruned || messageIds.length === 0 };
 }
+
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/**
+ * One of an earlier release. That pruned up to a session's last change, and deleted up to the time of the deletion.
+ * Copies keep the ids that are UUIDs.
+ */
+export const upgradeTombstone = (tombstone: Tombstone): Tombstone => ({
+  ...tombstone,
+  pruned: tombstone.through <= tombstone.updated,
+  signs: [...(tombstone.signs ?? []), ...tombstone.messageIds.filter((id) => UUID.test(id))],
+});

@@ -1,0 +1,14 @@
+// Sessions that Claude Code, or a plugin, starts for its own ends.
+import type { JournalSession } from "../journal-session";
+
+/** Subagents that suggest the next prompt, or write a compaction's summary. */
+const OWN_SUBAGENT = /^a(?:prompt_suggestion|compact)-/;
+/** The first prompts of OpenViking's compressor, and of claude-mem's observer and knowledge agent. */
+const PLUGIN_PROMPT =
+  /^(?:You are a (?:memory relevance compressor utility|Claude-Mem|knowledge agent)\b|Hello memory agent, )/;
+const PLUGIN_FOLDER = /[\\/]\.claude-mem[\\/]observer-sessions(?:[\\/]|$)/;
+
+export function isStartedByProgram({ id, parentId, folders = [], firstPrompt = "" }: JournalSession): boolean {
+  if (parentId && OWN_SUBAGENT.test(id)) return true;
+  return firstPrompt === "Warmup" || PLUGIN_PROMPT.test(firstPrompt) || PLUGIN_FOLDER.test(folders[0] ?? "");
+}

@@ -1,0 +1,62 @@
+// Classifies again what an earlier release stored: which messages are copies, and which text is the user's own.
+// It removes nothing that was sent, and sends nothing. Delivery waits until all sessions have been through it.
+
+import { noteSentWrongly } from "../../alignment/exposure";
+import { exclusionOf } from "../../privacy/projects";
+import { isOfJournal } from "../../sources/agents";
+import { sourceOf } from "../../sources/registry";
+import { spellingIdOf } from "../../transcript/project";
+import type { Message } from "../../transcript/records";
+import { foldersOf } from "../../transcript/records";
+import type { Database } from "../database";
+import type { Draft } from "../draft/draft";
+import { within } from "../edit";
+import { editTranscripts } from "../edit-transcripts";
+import { messagesOf } from "../messages";
+import { changeConfig, readConfig } from "../meta";
+import { sessionIdsAfter } from "../sessions";
+
+const BATCH = { messages: 200, bytes: 4_000_000 };
+
+/** An engine's answers read as they did, unless they are yet to be sent. */
+const mayDiffer = (message: Message): boolean =>
+  isOfJournal(message) || message.about?.role === "user" || message.state === "pending";
+
+function* batchesOf(messages: readonly Message[]): Generator<string[]> {
+  let [ids, bytes] = [[] as string[], 0];
+  for (const message of messages) {
+    ids.push(message.id);
+    bytes += message.bytes;
+    if (ids.length < BATCH.messages && bytes < BATCH.bytes) continue;
+    yield ids;
+    [ids, bytes] = [[], 0];
+  }
+  yield ids;
+}
+
+function readAgain({ sessions, entries, config }: Draft): void {
+  for (const session of sessions.values()) {
+    if (session.info && isOfJournal(session))
+      session.about = sourceOf(session.format).interpreter.session(session.info);
+    const wasMisspelt = foldersOf(session).some((folder) => spellingIdOf(folder) && !/^[a-z]:/i.test(folder));
+    if (wasMisspelt && exclusionOf(session, config) === "excluded project") noteSentWrongly(session, "folder");
+  }
+  for (const entry of entries.values()) {
+    if (entry.info && isOfJournal(entry.message)) entry.message.about = entry.interpreter.message(entry.info);
+    entry.changed = "body";
+    // This is no activity, so it does not put off a flush.
+    entry.quietSince = entry.message.changedAt;
+  }
+}
+
+/** Takes the next session. Resolves with false once there is none. */
+export async function reclassifyNext(db: Database, now: number): Promise<boolean> {
+  const { reclassifiedTo } = await readConfig(db);
+  if (reclassifiedTo === undefined) return false;
+  const [id] = await sessionIdsAfter(db, reclassifiedTo, 1);
+  if (id)
+    for (const ids of batchesOf((await messagesOf(db, id)).filter(mayDiffer)))
+      await editTranscripts(db, { ...within(id, ids), bodies: true, wereStored: true }, now, readAgain);
+  await changeConfig(db, (config) => ({ ...config, reclassifiedTo: id }));
+  return id !== undefined;
+}

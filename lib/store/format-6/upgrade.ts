@@ -1,0 +1,39 @@
+// Bringing a database of format 6 up to date. It had other notions of a copy and of the user's own words, so every session
+// must be classified again. That needs the interpreters, so the version change only prepares it, and `reclassify.ts` follows.
+import type { Table, Transaction } from "dexie";
+import type { Link } from "../../alignment/link";
+import { isOfJournal } from "../../sources/agents";
+import type { SessionId } from "../../transcript/ids";
+import type { DeliveredEarlier, Message, Session } from "../../transcript/records";
+import { BY_POSITION, startingWith } from "../database";
+import type { Tombstone } from "../draft/tombstone";
+import { upgradeTombstone } from "../draft/tombstone";
+
+async function deliveredEarlierIn(messages: Table<Message>, session: Session): Promise<DeliveredEarlier | undefined> {
+  const last = await messages
+    .where(BY_POSITION)
+    .between(...startingWith(session.id))
+    .reverse()
+    .filter(({ receipts }) => Object.keys(receipts).length > 0)
+    .first();
+  if (!last) return undefined;
+  const isLastPrompt = last.about?.role === "user" && session.last?.id === last.id && !session.unreadSince;
+  return { through: last.created, prompt: isLastPrompt ? { id: last.id, readAt: session.savedAt } : undefined };
+}
+
+export async function prepareReclassifying(transaction: Transaction): Promise<void> {
+  const sessions = transaction.table<Session, SessionId>("sessions");
+  const links = await transaction.table<Link, [string, SessionId]>("links").toCollection().primaryKeys();
+  for (const session of await sessions.bulkGet([...new Set(links.map(([, id]) => id))])) {
+    if (!session || !isOfJournal(session)) continue;
+    await sessions.put({
+      ...session,
+      deliveredEarlier: await deliveredEarlierIn(transaction.table("messages"), session),
+    });
+  }
+  const tombstones = transaction.table<Tombstone>("tombstones");
+  await tombstones.bulkPut((await tombstones.toArray()).map(upgradeTombstone));
+  // The readers remember other things now, and find more in the files.
+  await transaction.table("cursors").clear();
+  if ((await sessions.count()) > 0) await transaction.table("meta").update("config", { "value.reclassifiedTo": "" });
+}

@@ -1,0 +1,135 @@
+// Agents copy history into new sessions: forks, background runs, side questions, subagents and imports.
+// - Only an equal id or the agent's own marker proves a copy. Equal text never does: it only shows where a marked one ends.
+// - A copy is the start of its session, so one position describes it.
+// - The result must not depend on the order in which the sessions are read.
+import { digest } from "./digest";
+import type { Position, SessionId } from "./ids";
+import { isUpTo } from "./ids";
+import type { Message, Session } from "./records";
+import { beginsTurn, isCopy } from "./records";
+
+/** What a message has in common with its copies. An agent that gives copies new ids keeps their times. */
+export const identityOf = ({ about, created }: Message): string => about?.sharedId ?? String(created);
+
+/** Answers have none, to keep the index small. They are compared once their turn has been matched. */
+export function copyKeyOf(message: Message): string | undefined {
+  const { role, sharedId } = message.about ?? {};
+  return role === "user" || (role === "other" && sharedId) ? identityOf(message) : undefined;
+}
+
+/** Whether another recorded session holds this copy's original, and counts its usage. */
+export const isHeldElsewhere = (message: Position, { copy }: Session): boolean => isUpTo(message, copy?.heldThrough);
+
+/** Whether the agent marks the session as a copy of one that has not been found, and that may be private. */
+export const awaitsOrigin = ({ about, copy }: Session): boolean =>
+  !copy?.isTraced && !!(about?.fork?.holdsCopy || copy?.promptHashes);
+
+export const namesAsOrigin = ({ parentId, about }: Session, id: SessionId): boolean =>
+  parentId === id || about?.fork?.ofId === id;
+
+/** One of two sessions that hold the same message. */
+export interface Holder {
+  session: Session;
+  /** The last message that they share. */
+  shared: Message;
+  /** The one after it. */
+  next: Message | undefined;
+  isPrivate: boolean;
+}
+
+/** Each gives the origin the lower number. */
+type Evidence = (one: Holder, other: Holder) => number;
+
+const isDelivered = ({ shared }: Holder): boolean => Object.keys(shared.receipts).length > 0;
+
+const MARKS: Evidence[] = [
+  (one, other) => Number(!!one.session.copy?.heldBy?.includes(other.session.id)),
+  (one, other) => Number(namesAsOrigin(one.session, other.session.id)),
+  ({ shared, session }) => Number(isCopy(shared, session)),
+];
+
+const HINTS: Evidence[] = [
+  ({ session }) => session.about?.created ?? 0,
+  ({ session }) => Number(!!session.about?.inBackground),
+  (one, other) => (other.session.about?.fileCreated && one.session.about?.fileCreated) ?? 0,
+];
+
+const GUESSES: Evidence[] = [
+  ({ next }) => next?.created ?? 0,
+  (one, other) => Number(one.session.id > other.session.id),
+];
+
+/** Which of the two was first. Unless that `isCertain`, each must be as private as the other. */
+export function originAndCopy(a: Holder, b: Holder): { origin: Holder; copy: Holder; isCertain: boolean } {
+  const compare = (evidence: Evidence[]): number => evidence.map((of) => of(a, b) - of(b, a)).find(Boolean) ?? 0;
+  const [marked, hinted] = [compare(MARKS), compare(HINTS)];
+  // Calling the one that has been sent a copy would have the other send the same words again.
+  const sent = compare([(one, other) => Number(!one.isPrivate && !isDelivered(one) && isDelivered(other))]);
+  const order = marked || sent || hinted || compare(GUESSES);
+  const [origin, copy] = order < 0 ? [a, b] : [b, a];
+  return { origin, copy, isCertain: marked !== 0 || order * hinted > 0 };
+}
+
+/** What a turn is known by in a copy that has new times. */
+export interface TurnText {
+  id?: string;
+  /** The `textHash` of its prompt, and of its first answer that has one. */
+  prompt: string;
+  answer?: string;
+}
+
+/** `messages` are in order. */
+export function turnTextsOf(messages: readonly Message[]): (TurnText & { last: Message })[] {
+  const turns: (TurnText & { last: Message })[] = [];
+  for (const message of messages) {
+    const [{ about, textHash }, turn] = [message, turns.at(-1)];
+    if (beginsTurn(message)) turns.push({ id: about?.sharedId, prompt: textHash ?? "", last: message });
+    else if (turn) {
+      turn.answer ??= about?.role === "assistant" ? textHash : undefined;
+      turn.last = message;
+    }
+  }
+  return turns;
+}
+
+/** Under a tombstone's own `key`, so that equal texts in two tombstones do not show as equal. */
+export const withKey = (key: string, { id, prompt, answer }: TurnText): TurnText => ({
+  id,
+  prompt: digest(key + prompt),
+  answer: answer && digest(key + answer),
+});
+
+/** Turns that a copy may be of. Those of a tombstone have its `key`. */
+export interface OriginTurns {
+  turns: TurnText[];
+  key?: string;
+}
+
+/**
+ * How many of a marked copy's first turns its origins hold, each turn once. People fork to ask the same thing again, so
+ * an equal prompt is not enough, and one that has yet to be answered may be the session's own.
+ */
+export function countCopiedTurns(turns: readonly TurnText[], origins: readonly OriginTurns[]): number {
+  const unused = origins.map(({ turns: theirs, key }) => ({ key, theirs: [...theirs] }));
+  const firstOwn = turns.findIndex((given, i) =>
+    unused.every(({ key, theirs }) => {
+      const { id, prompt, answer } = key ? withKey(key, given) : given;
+      const wasCutShort = answer === undefined && i < turns.length - 1;
+      const at = theirs.findIndex((other) =>
+        id && other.id ? id === other.id : prompt === other.prompt && (answer === other.answer || wasCutShort),
+      );
+      return at < 0 || theirs.splice(at, 1).length === 0;
+    }),
+  );
+  return firstOwn < 0 ? turns.length : firstOwn;
+}
+
+/** Whether the turns that another agent imported include the first of a session's own. */
+export function includesOpening(imported: readonly TurnText[], { turns, key }: OriginTurns): boolean {
+  const none = key ? digest(key) : "";
+  const opening = turns.find(({ prompt }) => prompt !== none);
+  return imported.some((given) => {
+    const { prompt, answer } = key ? withKey(key, given) : given;
+    return prompt === opening?.prompt && (!answer || !opening.answer || answer === opening.answer);
+  });
+}

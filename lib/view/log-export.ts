@@ -1,0 +1,17 @@
+import type { LogRow } from "../log/codes";
+import { toJson } from "../log/export";
+import { slices } from "../store/slices";
+import { useCommands } from "./app";
+
+/** How many rows go to the background in one message. */
+const AT_ONCE = 2000;
+
+/** Returns a function that gives rows as lines of JSON, masked by today's rules. */
+export function useMaskedJson(): (rows: readonly LogRow[]) => Promise<string[]> {
+  const commands = useCommands();
+  return async (rows) => {
+    const lines: string[] = [];
+    for (const some of slices(rows, AT_ONCE)) lines.push(...(await commands.maskLogs(some)).map(toJson));
+    return lines;
+  };
+}

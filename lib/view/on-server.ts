@@ -1,0 +1,35 @@
+// The sessions of which the memory server holds what this install did not send, or should not have.
+
+import { holdUpOf } from "../alignment/link";
+import { isBeingRemoved } from "../alignment/withdrawal";
+import type { Database } from "../store/database";
+import { mismatchedLinks } from "../store/links";
+import { exposedSessions, getSessions, sessionsSentWrongly } from "../store/sessions";
+import type { Session } from "../transcript/records";
+import { useLive } from "./live";
+
+interface Found {
+  /** Private ones that another writer has sent, and others that its rows hold up. */
+  exposed: Session[];
+  paused: Session[];
+  sentWrongly: Session[];
+}
+
+async function readOnServer(db: Database, destination: string): Promise<Found> {
+  const links = await mismatchedLinks(db, destination, Number.POSITIVE_INFINITY);
+  const ids = links.flatMap((link) => (holdUpOf(link) === "strangers" ? link.sessionId : []));
+  const [exposed, paused, sentWrongly] = await Promise.all([
+    exposedSessions(db),
+    getSessions(db, ids),
+    sessionsSentWrongly(db),
+  ]);
+  const staying = (sessions: Session[]): Session[] => sessions.filter((session) => !isBeingRemoved(session));
+  return {
+    exposed: staying(exposed).filter(({ foreignRows }) => foreignRows),
+    paused: staying(paused).filter(({ foreignRows }) => !foreignRows),
+    sentWrongly: staying(sentWrongly),
+  };
+}
+
+export const useOnServer = (destination: string | undefined): Found | undefined =>
+  useLive(async (db) => (destination ? readOnServer(db, destination) : undefined), [destination]);
