@@ -7,7 +7,7 @@ import { delivering } from "./delivering.ts";
 import { stepped } from "./stepped.ts";
 import { conversation, sessionEvents } from "./transcripts.ts";
 
-function withMemories(k) {
+export function withMemories(k) {
   const { uriOf, text } = k.memory.memories;
   const destination = async () => (await readConfig(k.db)).connection.destination;
   return Object.assign(k, {

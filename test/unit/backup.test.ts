@@ -81,15 +81,19 @@ test("what the backup committed to another server is not sent to ours unasked", 
 test.each([
   [false, "committed"],
   [true, "local"],
-])("a session deleted since (on the server too: %s) comes back as %s", async (onServer, state) => {
-  const k = await delivering();
-  await k.flush();
-  await k.turn("Pending", "Too");
-  const backup = await backupOf(k);
-  await k.commands.deleteSession(k.id, onServer);
-  await restore(k, backup);
-  expect(await k.states(k.id)).toEqual([...Array(4).fill(state), ...Array(2).fill(onServer ? "local" : "pending")]);
-});
+])(
+  "a session deleted since (on the server too: %s) is left out, and comes back as %s when asked for",
+  async (onServer, state) => {
+    const k = await delivering();
+    await k.flush();
+    await k.turn("Pending", "Too");
+    const backup = await backupOf(k);
+    await k.commands.deleteSession(k.id, onServer);
+    expect([await restore(k, backup), await k.session(k.id)]).toEqual([{ messages: 6 }, undefined]);
+    await restore(k, backup, true, true);
+    expect(await k.states(k.id)).toEqual([...Array(4).fill(state), ...Array(2).fill(onServer ? "local" : "pending")]);
+  },
+);
 
 test("on another computer, whose engine never had them, pending messages stay pending and are delivered", async () => {
   const old = await delivering();
@@ -101,7 +105,7 @@ test("on another computer, whose engine never had them, pending messages stay pe
   expect(old.archivedIds()).toEqual(old.ids);
 });
 
-test("what was deleted before the backup is not sent, though the new install has read it again", async () => {
+test("what was deleted before the backup stays deleted, though the new install has read it again", async () => {
   const old = await delivering();
   await old.commands.deleteSession(old.id, true);
   const backup = await backupOf(old);
@@ -114,10 +118,7 @@ test("what was deleted before the backup is not sent, though the new install has
   await to.read();
   await restore(to, backup);
   await to.flush();
-  expect([await to.states(old.id), old.archivedIds()]).toEqual([
-    [...Array(4).fill("local"), "committed", "committed"],
-    old.ids.slice(4),
-  ]);
+  expect([await to.states(old.id), old.archivedIds()]).toEqual([["committed", "committed"], old.ids.slice(4)]);
 });
 
 test("retention takes nothing while a restore is under way", async () => {

@@ -6,6 +6,7 @@ import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
 import { firstInBacklog } from "../../lib/store/backlog.ts";
+import { reclassifyNext } from "../../lib/store/format-6/reclassify.ts";
 import { readTotals } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { isAppend } from "../fakes/delivering.ts";
@@ -106,6 +107,8 @@ async function timeless(db) {
       typeof value === "number";
     // The first is filled in at a session's next change, and the second counted characters, which still cuts batches well.
     if (key === "origins" || key === "sendableBytes" || (key === "keepLocal" && !value)) return undefined;
+    // Classifying a message again counts as a change.
+    if (key === "version" && typeof value === "number") return undefined;
     // Only what happens after the upgrade needs the user.
     if (/^(?:retrying|alarm|troubledAt|loggedError)$/.test(key)) return undefined;
     return isOurTime || key === "basis" ? value && true : value;
@@ -115,6 +118,7 @@ async function timeless(db) {
 
 test("upgraded rows are those that recording the same streams gives today", async () => {
   const db = (await layDown(jsonOf("recordings")))();
+  while (await reclassifyNext(db, expected.now));
   const today = await timeless((await recordAll()).db);
   // A session that was never described has no format of its own.
   for (const session of today.sessions) session.format ??= "opencode-1";

@@ -437,6 +437,8 @@ test("a legacy fork of Codex's counts nothing of its copy, and a rollback takes 
     { type: "thread_rolled_back", num_turns: 1 },
     { type: "user_message", message: "Two" },
   ];
+  await importBytes(k, asLines(origin));
+  const { answers } = await usageOf(k);
   await importBytes(
     k,
     asLines([
@@ -448,7 +450,7 @@ test("a legacy fork of Codex's counts nothing of its copy, and a rollback takes 
   await k.commands.choose("fork", "send");
   await k.run();
   expect([(await usageOf(k)).answers, k.memory.archived("cx-fork").map(({ parts }) => parts[0].text)]).toEqual([
-    0,
+    answers,
     ["Two"],
   ]);
 });

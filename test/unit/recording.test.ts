@@ -133,7 +133,7 @@ test("500 retries with no idle are one incident, and the earlier turns deliver b
   );
   expect(await k.db.incidents.toArray()).toMatchObject([{ kind: "retry", count: 500 }]);
   await k.run(3_600_000);
-  expect(await k.states(k.id)).toEqual(["committed", "committed", "committed", "pending"]);
+  expect(await k.states(k.id)).toEqual(["committed", "committed", "pending", "pending"]);
 });
 
 test("the newest tail_start_id wins, also while the summary streams, and a cleared one clears", async () => {
@@ -180,7 +180,7 @@ test("a message that completes before its tool does is not settled, and pruning 
   session.messages[1].parts = [{ ...tool, state: { status: "running", input: {} } }];
   await k.record(...sessionEvents(session));
   await k.flush(session.info.id);
-  expect(await k.states(session.info.id)).toEqual(["committed", "pending"]);
+  expect(await k.states(session.info.id)).toEqual(["pending", "pending"]);
   await k.record(partEvent(tool));
   await k.run();
   await k.record(partEvent({ ...tool, state: { ...tool.state, time: { ...tool.state.time, compacted: 9 } } }));

@@ -158,11 +158,13 @@ test("Delete leaves the server alone unless asked, and keeps our copy if the ser
   expect([kept.archivedIds(), gone.archivedIds(), await held(gone)]).toEqual([kept.ids, [], []]);
 });
 
-test("importing its file brings a deleted session back, and sending it doubles nothing", async () => {
+test("an import leaves a deleted session out until it is asked for, and sending it doubles nothing", async () => {
   const k = await delivering();
   await k.flush();
   await k.commands.deleteSession(k.id, false);
-  await importText(k, JSON.stringify(k.recorded));
+  expect(await importText(k, JSON.stringify(k.recorded))).toMatchObject([{ added: 0, deleted: 4 }]);
+  expect(await k.session(k.id)).toBeUndefined();
+  await importText(k, JSON.stringify(k.recorded), "all");
   expect([await k.states(k.id), (await k.session(k.id)).forgotten]).toEqual([Array(4).fill("local"), 0]);
   await k.commands.choose(k.id, "send");
   await k.run();

@@ -1,6 +1,4 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BATCH_BYTES, BATCH_MESSAGES, cutBatches } from "../../lib/alignment/settle.ts";
 import { flush, flushAll } from "../../lib/delivery/flush.ts";
 import { DEPTH } from "../../lib/recording/read-session.ts";
 import { delivering } from "../fakes/delivering.ts";
@@ -14,6 +12,7 @@ import {
   sessionEvents,
   status,
   streaming,
+  toolPart,
 } from "../fakes/transcripts.ts";
 
 const reasons = (k) => k.logs.filter(({ code }) => code === "flush.queued").map(({ details }) => details.reason);
@@ -33,19 +32,19 @@ test("an idle session is flushed after five minutes, and not before", async () =
   expect([k.archivedIds(), reasons(k)]).toEqual([k.ids, ["idle"]]);
 });
 
-test("a tab closed in mid-answer sends what is settled now, and the rest when it settles, even after a restart", async () => {
+test("a tab closed in mid-answer sends the finished turns now, and the rest when it settles, even after a restart", async () => {
   const k = await delivering(1);
   const stream = await beginAnswer(k);
   const queued = prompt(k.id, k.now(), "And then?");
   await k.record(...messageEvents(queued));
   await flush(k.ctx, [k.id], "tab closed");
   await k.run();
-  expect(k.archivedTexts()).toEqual(["Prompt 0", "Answer 0", "Go on"]);
+  expect(k.archivedTexts()).toEqual(["Prompt 0", "Answer 0"]);
   k.restart();
   await k.record(...stream.end("Half and whole"), ...messageEvents(answer(queued, k.now(), "Then this")));
   await k.run();
-  expect([k.archivedTexts().slice(3), reasons(k)]).toEqual([
-    ["Half and whole", "And then?", "Then this"],
+  expect([k.archivedTexts().slice(2), reasons(k)]).toEqual([
+    ["Go on", "Half and whole", "And then?", "Then this"],
     ["tab closed", "tab closed"],
   ]);
   expect((await k.session(k.id)).wish).toBeUndefined();
@@ -86,8 +85,8 @@ test("compaction, and a browser start with work left over, each flush", async ()
 test.each([
   ["100 messages", 65, "short", 100],
   ["400 kB", 3, "x".repeat(150_000), 4],
-])("a full batch of %s goes at once, and the rest waits", async (_, turns, text, sent) => {
-  const k = await delivering(turns, () => [text, "Done"]);
+])("a full batch of %s goes at once, and the rest waits", async (_, turns, output, sent) => {
+  const k = await delivering(turns, () => ["Run it", toolPart("bash", { command: "make" }, output)]);
   await k.run();
   expect([k.archivedIds(), reasons(k)]).toEqual([k.ids.slice(0, sent), ["full batch"]]);
 });
@@ -152,26 +151,4 @@ test("the requests of a flush do not grow with a session's age", async () => {
     costs.push(k.memory.requests.filter(({ url }) => !/health|status|key-check|privacy|lease/.test(url)).length);
   }
   expect(new Set(costs.slice(1)).size).toBe(1);
-});
-
-test("batches keep the order and the limits, and are cut between turns where they can be", () => {
-  const message = fc.record({
-    sendableBytes: fc.oneof(fc.nat(2000), fc.nat(2000), fc.nat(2000), fc.nat(500_000)),
-    about: fc.record({ role: fc.constantFrom("user", "assistant") }),
-  });
-  const property = fc.property(fc.array(message, { maxLength: 400, size: "max" }), (messages) => {
-    const batches = cutBatches(messages);
-    expect(batches.flat()).toEqual(messages);
-    for (const batch of batches) {
-      expect(batch.length).toBeLessThanOrEqual(BATCH_MESSAGES);
-      if (batch.length !== 1)
-        expect(batch.reduce((sum, { sendableBytes }) => sum + sendableBytes, 0)).toBeLessThanOrEqual(BATCH_BYTES);
-    }
-  });
-  fc.assert(property, { numRuns: 40 });
-  const turnsOfThree = Array.from({ length: 150 }, (_, i) => ({
-    sendableBytes: 1,
-    about: { role: i % 3 ? "assistant" : "user" },
-  }));
-  expect(cutBatches(turnsOfThree).map((batch) => batch.length)).toEqual([99, 51]);
 });

@@ -89,16 +89,23 @@ describe("taking a session back", () => {
     ]);
   });
 
-  test("removes its entries in the vault, having named the sessions that use them, and no other's", async () => {
+  test("removes its entries in the vault, but none that another session uses", async () => {
     const k = await learning();
     k.memory.vault.put(k.name, SECRET);
+    k.memory.vault.put(k.name, "only-its-own");
     k.memory.vault.put("oc-other", "someone-elses");
-    await k.deliver(`Try ${SECRET}`, { title: "Deploy" });
+    const user = await k.deliver(`Try ${SECRET}`, { title: "Deploy" });
     expect((await k.review("take back")).vault).toMatchObject([
       { hint: "hu… (14 characters)", usedBy: [{ name: "Deploy" }] },
+      { usedBy: [] },
     ]);
     await k.withdraw("take back");
-    expect(k.memory.vault.values()).toEqual(["someone-elses"]);
+    await k.commands.verify(user);
+    expect([k.memory.vault.values(), k.codes().at(-1)]).toEqual([[SECRET, "someone-elses"], "verify.ok"]);
+    expect((await k.session(k.id)).removalCheck.result.left).toContainEqual({
+      kind: "kept",
+      where: `1 entry in the vault of ${k.name}, which other sessions use`,
+    });
   });
 
   test("waits for a running extraction, which would make the session again, and keeps its origins", async () => {

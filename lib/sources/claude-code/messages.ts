@@ -43,7 +43,7 @@ const FLAGS = [
 const HEAD = [...PLACE, ...FLAGS];
 const OF_SYSTEM = [...PLACE, "subtype", "content", "level", "retryAttempt", "fallbackModel"];
 /** The rest repeats the result, or is the whole of a file. */
-const OF_RESULT = ["structuredPatch", "filePath", "agentId", "answers", "interrupted"];
+const OF_RESULT = ["structuredPatch", "filePath", "agentId", "isAsync", "answers", "interrupted"];
 const USAGE = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
 
 /** It stands for the model in a line that the model did not write. */

@@ -85,7 +85,8 @@ function resultOf(
   { outcome, output }: Pick<ToolCall, "outcome" | "output">,
   details: unknown,
 ): string | undefined {
-  if (field(details, "agentId")) return textOf(field(details, "content"));
+  const answer = field(details, "agentId") ? textOf(field(details, "content")) : "";
+  if (answer || field(details, "isAsync")) return answer;
   if (output.startsWith(REFUSED)) return output.split(USERS_REASON)[1]?.split("\n\nNote: ")[0] ?? "";
   if (output.startsWith("Async agent launched") || (outcome === "ok" && INSTRUCTS_ONLY.test(name))) return "";
   const mayHaveTrailer = outcome !== "ok" || /^(?:Agent|Task|AskUserQuestion)$/.test(name);

@@ -18,10 +18,6 @@ import { sessionIdsAfter } from "../sessions";
 
 const BATCH = { messages: 200, bytes: 4_000_000 };
 
-/** An engine's answers read as they did, unless they are yet to be sent. */
-const mayDiffer = (message: Message): boolean =>
-  isOfJournal(message) || message.about?.role === "user" || message.state === "pending";
-
 function* batchesOf(messages: readonly Message[]): Generator<string[]> {
   let [ids, bytes] = [[] as string[], 0];
   for (const message of messages) {
@@ -55,7 +51,7 @@ export async function reclassifyNext(db: Database, now: number): Promise<boolean
   if (reclassifiedTo === undefined) return false;
   const [id] = await sessionIdsAfter(db, reclassifiedTo, 1);
   if (id)
-    for (const ids of batchesOf((await messagesOf(db, id)).filter(mayDiffer)))
+    for (const ids of batchesOf(await messagesOf(db, id)))
       await editTranscripts(db, { ...within(id, ids), bodies: true, wereStored: true }, now, readAgain);
   await changeConfig(db, (config) => ({ ...config, reclassifiedTo: id }));
   return id !== undefined;

@@ -1,0 +1,56 @@
+// The agents' files in memory, and a companion that gives them out.
+// `test/contract/companion.test.ts` holds it to the same behaviour as the real one.
+import { createHash } from "node:crypto";
+import { PROTOCOL } from "../../lib/sources/companion-protocol.ts";
+
+const sealOf = (bytes, offset) => createHash("sha256").update(bytes.subarray(0, offset)).digest("base64");
+
+export function createFakeHome(now) {
+  /** By format and path. */
+  const files = new Map();
+  const listeners = new Set();
+  let changes = 0;
+  const keyOf = ({ format, path }) => `${format}/${path}`;
+  const tell = (listener, seen) => listener.onMessage({ notice: "files", files: seen });
+
+  /** With no text, removes the file. */
+  function write({ format, path }, text) {
+    const seen = { format, path, kind: "transcripts", modified: now(), stamp: text && String(++changes) };
+    if (text) files.set(keyOf(seen), { seen, bytes: Buffer.from(text) });
+    else files.delete(keyOf(seen));
+    for (const listener of listeners) tell(listener, [seen]);
+  }
+
+  function read(file, { offset, seal }) {
+    const { bytes } = files.get(keyOf(file)) ?? {};
+    if (!bytes) return "gone";
+    if (offset > bytes.length || (seal !== undefined && seal !== sealOf(bytes, offset))) return "rewritten";
+    const next = { offset: bytes.length, seal: sealOf(bytes, bytes.length) };
+    return { bytes: bytes.subarray(offset).toString("base64"), next, atEnd: true };
+  }
+
+  function hello(listener) {
+    listeners.add(listener);
+    const seen = [...files.values()].map((file) => file.seen);
+    tell(listener, seen);
+    listener.onMessage({ notice: "listed", folders: [] });
+    return { protocol: PROTOCOL, version: "0.0.0", installedAt: 0 };
+  }
+
+  const locate = (folders) => folders.map((folder) => ({ folder, real: folder, isGone: false }));
+
+  /** `later` runs what it is given, perhaps after a while. */
+  const connect = (listener, later) => ({
+    post: ({ id, ask, args }) =>
+      later(() => listener.onMessage({ id, result: { hello: () => hello(listener), read, locate }[ask](...args) })),
+    close: () => listeners.delete(listener),
+  });
+
+  return {
+    write,
+    companion: (isOn = () => true, later = queueMicrotask) => ({
+      permitted: async () => isOn(),
+      connector: () => (listener) => connect(listener, later),
+    }),
+  };
+}

@@ -1,0 +1,51 @@
+// A stepped background with the companion on, and the agents whose files it follows.
+import { onTestFinished } from "vitest";
+import { needsOf } from "../../lib/log/needs.ts";
+import { createCompanionFollower } from "../../lib/recording/companion.ts";
+import { readOverview } from "../../lib/store/overview.ts";
+import { createFakeHome } from "./companion.ts";
+import { createJournalAgents } from "./journal-agents.ts";
+import { withMemories } from "./learning.ts";
+import { stepped } from "./stepped.ts";
+
+/** With `beside`, it is a new install on that one's computer. */
+export async function following({ beside = undefined, isOn = true, ...options } = {}) {
+  const k = withMemories(await stepped({ memory: beside?.memory, installedAt: beside?.now(), ...options }));
+  const clock = Object.assign(beside?.clock ?? {}, { now: k.now });
+  const home = beside?.home ?? createFakeHome(() => clock.now());
+  const agents = beside?.agents ?? createJournalAgents(home, () => clock.now());
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const listeners = { poke: () => {}, onNews: () => {} };
+  const step = createCompanionFollower(
+    k.ctx,
+    home.companion(() => k.isOn),
+    listeners,
+    stop.signal,
+  );
+  Object.assign(k, agents, {
+    clock,
+    home,
+    agents,
+    isOn,
+    async follow() {
+      while ((await step()) === 0);
+    },
+    /** Reads what the agents have written, and delivers all that may go. */
+    async deliverAll() {
+      await k.follow();
+      await k.flush(undefined, 700_000);
+    },
+    /** The texts that the archives hold of a session. */
+    sent: ({ id }) =>
+      [...k.memory.sessions.keys()]
+        .filter((name) => name.includes(id))
+        .flatMap(k.memory.archived)
+        .flatMap(({ parts }) => parts.map((part) => part.text ?? `${part.tool_name}: ${part.tool_output}`)),
+    /** Every request so far, as one text. */
+    requested: () => k.memory.requests.map(({ url, body = "" }) => `${decodeURIComponent(url)} ${body}`).join("\n"),
+    needs: async () => needsOf(await readOverview(k.db)),
+  });
+  await k.follow();
+  return k;
+}

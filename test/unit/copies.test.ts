@@ -1,0 +1,204 @@
+// History that an agent has copied into a new file, as the companion finds it.
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { forget } from "../../lib/store/forget.ts";
+import { titleOf } from "../../lib/transcript/records.ts";
+import { dump } from "../fakes/files.ts";
+import { following } from "../fakes/following.ts";
+import { importBytes } from "../fakes/journals.ts";
+import { usageOf } from "../fakes/reading.ts";
+
+const [PROMPT, ANSWER] = ["Where is the spare key?", "Under the tapir."];
+const isToldOf = (text) => text.includes("spare key") || text.includes("tapir");
+
+/** Each makes an origin, and returns it with a function that copies it. */
+const KINDS = {
+  "a fork of Claude Code's": (k) => [k.claude().turn(PROMPT, ANSWER), (origin) => origin.fork()],
+  "a fork of a session that was stopped before its first answer": (k) => [
+    k.claude().ask(PROMPT),
+    (origin) => origin.fork(),
+  ],
+  "a session sent to the background": (k) => [k.claude().turn(PROMPT, ANSWER), (origin) => origin.sendToBackground()],
+  "a session that Codex has imported": (k) => [k.claude().turn(PROMPT, ANSWER), (origin) => origin.importIntoCodex()],
+  "a legacy fork of Codex's": (k) => [k.codex().turn(PROMPT, ANSWER), (origin) => origin.fork()],
+  "Codex's fork of its import of a fork": (k) => [
+    k.claude().turn(PROMPT, ANSWER),
+    (origin) => origin.fork().importIntoCodex().fork(),
+  ],
+};
+
+describe.each(Object.keys(KINDS))("%s", (kind) => {
+  /** `meanwhile` runs once the origin is recorded. */
+  async function copied(meanwhile, options) {
+    const k = await following(options);
+    const [origin, copyOf] = KINDS[kind](k);
+    await k.follow();
+    await meanwhile(k, origin);
+    k.wait(5000);
+    k.memory.requests.length = 0;
+    const copy = copyOf(origin).turn("Water the beans.", "Done.");
+    await k.deliverAll();
+    return Object.assign(k, { origin, copy });
+  }
+  const OWN = ["Water the beans.", "Done."];
+
+  test("sends only its own turn, and is titled by it", async () => {
+    const k = await copied(() => {});
+    expect([k.sent(k.copy), k.sent(k.origin)[0], titleOf(await k.session(k.copy.id))]).toEqual([OWN, PROMPT, OWN[0]]);
+    expect(await k.needs()).toEqual([]);
+  });
+
+  test("is local if its origin is kept local", async () => {
+    const k = await copied((k, { id }) => k.commands.keepLocal(id, true));
+    expect([...k.memory.sessions.keys(), (await k.session(k.copy.id)).keepLocal]).toEqual([true]);
+  });
+
+  test("is local if its origin was kept local and then pruned", async () => {
+    const k = await copied(async (k, { id }) => {
+      await k.commands.keepLocal(id, true);
+      await forget(k.db, id, { by: "retention" }, k.now());
+    });
+    expect([...k.memory.sessions.keys(), (await k.session(k.copy.id)).keepLocal]).toEqual([true]);
+  });
+
+  test("is local if its origin was taken back", async () => {
+    const k = await copied(async (k, { id }) => {
+      await k.deliverAll();
+      await k.withdraw("take back", id);
+    });
+    expect([...k.memory.sessions.keys(), isToldOf(k.requested())]).toEqual([false]);
+  });
+
+  test("does not send again what was delivered and then pruned", async () => {
+    const k = await copied(async (k, { id }) => {
+      await k.deliverAll();
+      await forget(k.db, id, { by: "retention" }, k.now());
+    });
+    expect([k.sent(k.copy), isToldOf(k.requested())]).toEqual([OWN, false]);
+  });
+
+  test("does not bring back what was deleted, even as a title", async () => {
+    const k = await copied((k, { id }) => k.commands.deleteSession(id, false));
+    expect([k.sent(k.copy), isToldOf(JSON.stringify(await dump(k.db)))]).toEqual([OWN, false]);
+  });
+
+  test("loses its copy when its origin is deleted afterwards", async () => {
+    const k = await copied(() => {});
+    await k.commands.deleteSession(k.origin.id, false);
+    const { sessions, bodies, chunks, messages } = await dump(k.db);
+    expect(isToldOf(JSON.stringify([sessions, bodies, chunks, messages]))).toBe(false);
+  });
+
+  test("is known for a copy when it is read before its origin", async () => {
+    const k = await following({ settings: { sendToolOutput: false } });
+    const [origin, copyOf] = KINDS[kind](k);
+    k.wait(5000);
+    const copy = copyOf(origin).turn(...OWN);
+    await k.deliverAll();
+    expect([k.sent(copy), k.requested().split(PROMPT).length - 1]).toEqual([OWN, 1]);
+  });
+});
+
+test.each(["fork", "importIntoCodex"])(
+  "a marked copy (%s) waits for an origin that is not found, until the user decides",
+  async (how) => {
+    const k = await following();
+    const origin = k.claude().turn(PROMPT, ANSWER);
+    origin.move();
+    const copy = origin[how]().turn("Go on.", "Done.");
+    await k.deliverAll();
+    expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt", cure: { sessionId: copy.id } }]]);
+    await k.commands.choose(copy.id, "send", []);
+    await k.deliverAll();
+    expect([k.sent(copy), await k.needs()]).toEqual([["Go on.", "Done."], []]);
+  },
+);
+
+test.each(["fork", "importIntoCodex"])(
+  "a marked copy (%s) follows the rule on an origin that is imported later",
+  async (how) => {
+    const k = await following();
+    const origin = k.claude().turn(PROMPT, ANSWER);
+    origin.move();
+    const copy = origin[how]().turn("Go on.", "Done.");
+    await k.deliverAll();
+    await importBytes(k, origin.text());
+    await k.commands.keepLocal(origin.id, true);
+    await k.deliverAll();
+    expect([k.sent(copy), await k.states(copy.id), await k.needs()]).toEqual([[], Array(4).fill("local"), []]);
+  },
+);
+
+test("equal prompts are no copies: two that say yes, and a script's daily run", async () => {
+  const k = await following();
+  const sessions = [k.claude, k.claude, k.codex, k.codex].map((start) =>
+    start().turn("yes", "Done.").turn("yes", "Done."),
+  );
+  await k.follow();
+  await k.commands.keepLocal(sessions[0].id, true);
+  await k.commands.deleteSession(sessions[2].id, false);
+  k.wait(86_400_000);
+  sessions.push(
+    k.claude().turn("yes", "Done.").turn("yes", "Done."),
+    k.codex().turn("yes", "Done.").turn("yes", "Done."),
+  );
+  await k.deliverAll();
+  expect(sessions.map((session) => k.sent(session).length)).toEqual([0, 4, 0, 4, 4, 4]);
+});
+
+test("a legacy fork that asks its origin's last question again sends the new turn", async () => {
+  const k = await following();
+  const fork = k.codex().turn("Name a herb.", "Sage.").fork().turn("Name a herb.", "Sage.");
+  await k.deliverAll();
+  expect(k.sent(fork)).toEqual(["Name a herb.", "Sage."]);
+});
+
+test("a deleted session stays deleted when Codex archives it", async () => {
+  const k = await following();
+  const session = k.codex().turn(PROMPT, ANSWER);
+  await k.follow();
+  await k.commands.deleteSession(session.id, false);
+  session.archive();
+  await k.deliverAll();
+  expect([await k.session(session.id), isToldOf(JSON.stringify(await dump(k.db)))]).toEqual([undefined, false]);
+});
+
+test("an import counts the deleted messages that it left out of a fork", async () => {
+  const k = await following({ isOn: false });
+  const origin = k.claude().turn(PROMPT, ANSWER);
+  await importBytes(k, origin.text());
+  await k.commands.deleteSession(origin.id, false);
+  const { sessions } = await importBytes(k, origin.fork().turn("Go on.").text());
+  expect(sessions).toMatchObject([{ title: "Go on.", added: 2, deleted: 2 }]);
+});
+
+test("in any family of copies, read in any order, each turn is sent once and each answer counts once", async () => {
+  const step = fc.record({ of: fc.nat(), does: fc.nat(), isRead: fc.boolean(), lateness: fc.nat() });
+  const property = fc.asyncProperty(fc.array(step, { minLength: 3, maxLength: 9 }), async (steps) => {
+    const k = await following();
+    const [sessions, said] = [[], []];
+    let answersOfClaude = 0;
+    function turn(session) {
+      const texts = [`Prompt ${said.length}.`, `Answer ${said.length}.`];
+      said.push(...texts);
+      answersOfClaude += Number(session.file.format === "claude-code");
+      return session.turn(...texts);
+    }
+    sessions.push(turn(k.claude()), turn(k.codex()));
+    for (const { of, does, isRead, lateness } of steps) {
+      const session = sessions[of % sessions.length];
+      const ways = ["", "fork", "sendToBackground", "importIntoCodex"].filter((way) => !way || session[way]);
+      const way = ways[does % ways.length];
+      k.wait(1000);
+      if (way) sessions.push(turn(session[way]()));
+      else turn(session);
+      // The file that changed last is read first.
+      sessions[lateness % sessions.length].write();
+      if (isRead) await k.deliverAll();
+    }
+    await k.deliverAll();
+    expect(sessions.flatMap(k.sent).sort()).toEqual(said.sort());
+    expect((await usageOf(k)).input).toBe(100 * answersOfClaude);
+  });
+  await fc.assert(property, { numRuns: 15 });
+});
