@@ -1,5 +1,7 @@
-// A user at work in a fake OpenCode, and the record of all that was said, against which the installs are judged.
+// A user at work in a fake OpenCode, Claude Code and Codex, and the record of all that was said, against which the installs are judged.
+import { createFakeHome } from "../fakes/companion.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
+import { createJournalAgents } from "../fakes/journal-agents.ts";
 import {
   answer,
   delta,
@@ -33,10 +35,12 @@ export const PROJECTS = [
   { id: "global", folders: ["/home/dev/notes"], rules: ["/home/dev/notes", "notes"] },
 ];
 
-/** Ends each whole message, so that an archive shows which it holds. */
-export const endOf = (id) => `end-of-${id}`;
+/** Ends each whole message, and each copy of it, so that a request or an archive shows whose words it holds. */
+const endOf = (id) => `end-of-${id}`;
+export const idsSaidIn = (text) => Array.from(text.matchAll(/end-of-(msg_\d+)/g), ([, id]) => id);
 
-export function createAgent(time, random) {
+/** `capture` is given what is said in the sessions that a plugin captures. */
+export function createAgent(time, random, capture) {
   const engine = createFakeEngine();
   engine.projects = PROJECTS.slice(0, 2).map(({ id, folders }) => ({
     id,
@@ -50,6 +54,17 @@ export function createAgent(time, random) {
   let last = 0;
   let serial = 0;
   const now = () => (last = Math.max(last + 1, EPOCH + time.now()));
+
+  const home = createFakeHome(() => EPOCH + time.now());
+  /** The time of the message that is being written. A copy's lines take new ones. */
+  let saidAt;
+  const journals = createJournalAgents(home, () => saidAt ?? now());
+
+  /** What was said in a message that an install has stored. Undefined for a journal's copy. */
+  function saidAs({ id, sessionId, created }) {
+    const session = sessions.find((one) => one.id === sessionId);
+    return session.journal ? session.messages.find((message) => message.created === created) : messages.get(id);
+  }
 
   function note(session, more = {}) {
     const message = { id: `msg_${String(++serial).padStart(6, "0")}`, session, created: now(), whole: true, ...more };
@@ -67,10 +82,29 @@ export function createAgent(time, random) {
   function open(project, directory, more = {}) {
     const id = `ses_${String(++serial).padStart(6, "0")}`;
     const info = sessionInfo(now(), { id, projectID: project.id, directory, title: `Work ${serial}`, ...more });
-    const session = { id, info, project, messages: [], activeAt: time.now() };
+    const session = { id, name: `oc-${id}`, info, project, messages: [], activeAt: time.now() };
     sessions.push(session);
     engine.emit(event("session.created", { info }));
     return session;
+  }
+
+  function addJournal(journal, origin) {
+    const { id, file } = journal;
+    const name = `${file.format === "codex" ? "cx" : "cc"}-${id}`;
+    const session = { id, name, journal, origin, info: {}, project: PROJECTS[2], messages: [], activeAt: time.now() };
+    sessions.push(session);
+    return session;
+  }
+
+  const openJournal = (agent) => addJournal(journals[agent](PROJECTS[2].folders[0]));
+
+  /** `how` is "ask" or "answer". */
+  function sayInJournal(session, how, said) {
+    const { id, created } = note(session, { said });
+    [saidAt, session.activeAt] = [created, time.now()];
+    session.journal[how](`${said} ${endOf(id)}`);
+    saidAt = undefined;
+    if (session.captured) capture(session, how === "ask" ? "user" : "assistant", `${said} ${endOf(id)}`);
   }
 
   const words = () =>
@@ -86,10 +120,17 @@ export function createAgent(time, random) {
   async function turn(session, said = words()) {
     if (session.busy || session.gone) return;
     session.busy = true;
+    if (session.journal) {
+      sayInJournal(session, "ask", said);
+      await time.sleep(random.pick([200, 2000, 15_000]));
+      sayInJournal(session, "answer", words());
+      return void (session.busy = false);
+    }
     const asked = note(session, { said });
     const user = prompt(session.id, asked.created, `${said} ${endOf(asked.id)}`, { id: asked.id });
     engine.emit(...messageEvents(user), status(session.id, "busy"));
     touch(session);
+    if (session.captured) capture(session, "user", `${said} ${endOf(asked.id)}`);
     if (random.oneIn(3)) {
       const { id, created } = note(session);
       const call = toolPart("bash", { password: SECRET, token: SECRET }, `${words()} ${endOf(id)}`);
@@ -105,6 +146,10 @@ export function createAgent(time, random) {
   }
 
   function fork(origin) {
+    if (origin.journal) {
+      const ways = ["fork", "sendToBackground", "importIntoCodex"].filter((way) => origin.journal[way]);
+      return addJournal(origin.journal[random.pick(ways)](), origin);
+    }
     const [, base = origin.info.title, depth = 0] = origin.info.title.match(/^(.*) \(fork #(\d+)\)$/) ?? [];
     const copied = engine.messagesOf(origin.id);
     const session = Object.assign(
@@ -121,6 +166,7 @@ export function createAgent(time, random) {
   }
 
   function remove(session) {
+    if (session.journal) return session.journal.archive?.();
     session.gone = true;
     engine.emit(event("session.deleted", { info: session.info }));
   }
@@ -129,5 +175,19 @@ export function createAgent(time, random) {
     for (;;) await time.sleep(20_000).then(() => engine.write(frame("server.heartbeat")));
   })();
 
-  return { engine, sessions, messages, open, turn, fork, remove, downUntil: 0 };
+  const stopBeforeAnswer = (session) => sayInJournal(session, "ask", words());
+  return {
+    engine,
+    home,
+    sessions,
+    messages,
+    saidAs,
+    open,
+    openJournal,
+    turn,
+    stopBeforeAnswer,
+    fork,
+    remove,
+    downUntil: 0,
+  };
 }

@@ -1,9 +1,10 @@
 // The four promises, judged from what the agent said, what the user asked for, and the servers' own archives.
 import { explainState, whyPending } from "../../lib/alignment/explain-state.ts";
+import { needsOf } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { readOverview, readStanding } from "../../lib/store/overview.ts";
-import { endOf, HIDDEN, POISON, SECRET, TICKET } from "./agent.ts";
+import { HIDDEN, idsSaidIn, POISON, SECRET, TICKET } from "./agent.ts";
 
 const MINUTE = 60_000;
 /** An idle session waits 5.5 minutes, a dead background 3.5, an unanswered request 2, and a silent holder of the turn 2. */
@@ -38,12 +39,12 @@ function ruleCovering(rules, { id, session, isCopy }) {
   return Object.keys(reasons).find((reason) => reasons[reason]);
 }
 
-/** Asked of each request as it leaves a browser. */
-export function checkPrivacy({ agent }, install, body = "") {
+/** Asked of each request as it leaves a browser. Words are judged by where they were first said, whatever carries them. */
+export function checkPrivacy({ agent }, install, url, body = "") {
   const leaked = [SECRET, HIDDEN, ...(install.rules.masksTickets ? [TICKET] : [])].find((text) => body.includes(text));
   if (leaked) throw new Broken("privacy", `${install.name} sent ${leaked}`);
-  for (const row of (body && JSON.parse(body).messages) || []) {
-    const [id] = row.source_message_ids;
+  const sources = ((body && JSON.parse(body).messages) || []).flatMap((row) => row.source_message_ids);
+  for (const id of [...sources.filter((one) => agent.messages.has(one)), ...idsSaidIn(url + body)]) {
     const rule = ruleCovering(install.rules, agent.messages.get(id));
     if (rule) throw new Broken("privacy", `${install.name} sent ${id}, though ${rule}`);
   }
@@ -55,40 +56,45 @@ export async function serverOf({ servers }, install) {
 }
 
 /** The messages that the archives hold whole, in their order there. */
-const wholeIn = (server, sessionId) =>
-  server
-    .archived(sessionId)
-    .flatMap(({ source_message_ids: [id], parts }) => (JSON.stringify(parts).includes(endOf(id)) ? id : []));
+const wholeIn = (server, sessionId) => idsSaidIn(JSON.stringify(server.archived(sessionId)));
+
+/** The plugin's rows count too, once the user has accepted them. */
+const isOn = (server, { id, session }) =>
+  wholeIn(server, session.id).includes(id) || idsSaidIn(JSON.stringify(server.captured(session))).includes(id);
+
+/** An install's messages, by the id under which each was said. */
+const recordedBy = async ({ agent }, { page }) =>
+  new Map((await page.messages.toArray()).map((own) => [agent.saidAs(own)?.id, own]));
 
 export async function checkSafety(world) {
   const { agent, servers, installs, mayComeLate } = world;
-  const stored = await Promise.all(installs.map(({ page }) => page.messages.toArray()));
+  const stored = await Promise.all(installs.map((install) => recordedBy(world, install)));
   // A message that one install once held back may follow later ones.
   for (const [i, { history, page }] of installs.entries()) {
-    const [{ installedAt }, byId] = [await readConfig(page), new Map(stored[i].map((own) => [own.id, own]))];
+    const { installedAt } = await readConfig(page);
     for (const { id, session, created } of agent.messages.values()) {
-      const own = byId.get(id);
+      const own = stored[i].get(id);
       const isPassedOver = own ? own.state === "local" && own.digests.length > 0 : created < installedAt;
       if (history.deleted.has(session.id) || isPassedOver) mayComeLate.add(id);
     }
   }
   for (const server of servers)
-    for (const { id: sessionId } of agent.sessions) {
+    for (const { id: sessionId, wasCaptured } of agent.sessions) {
       const ids = wholeIn(server, sessionId);
-      const doubled = ids.find((id, i) => ids.indexOf(id) < i);
+      const doubled = ids.find((id, i) => ids.indexOf(id) < i || agent.messages.get(id).session.id !== sessionId);
       if (doubled) throw new Broken("safety", `${doubled} of ${sessionId} is doubled on ${server.addresses[0]}`);
-      const ordered = server.lost.has(sessionId) ? [] : ids;
+      const ordered = server.lost.has(sessionId) || wasCaptured ? [] : ids;
       const late = ordered.find((id, i) => !mayComeLate.has(id) && ordered.slice(0, i).some((earlier) => earlier > id));
       if (late) throw new Broken("safety", `${late} of ${sessionId} is out of order on ${server.addresses[0]}`);
     }
   for (const [i, install] of installs.entries()) {
     const server = await serverOf(world, install);
-    for (const { id, sessionId, state, interrupted } of server ? stored[i] : [])
+    for (const [id, { sessionId, state, interrupted }] of server ? stored[i] : [])
       if (
         state === "committed" &&
         !interrupted &&
         !server.lost.has(sessionId) &&
-        !wholeIn(server, sessionId).includes(id)
+        !(id && isOn(server, agent.messages.get(id)))
       )
         throw new Broken("safety", `${install.name} calls ${id} of ${sessionId} committed, and no archive holds it`);
   }
@@ -146,8 +152,9 @@ function honestWaits(install, server, session) {
     "missing on the server": server?.lost.has(session.id),
     "blocked by messages that the server has lost": server?.lost.has(session.id),
     "blocked: the server spoils each new memory session":
-      server?.memory.sessions.get(`oc-${session.id}__g3`) || server?.lost.has(session.id),
+      server?.memory.sessions.get(`${session.name}__g3`) || server?.lost.has(session.id),
     "another browser is replacing this session": server?.lost.has(session.id),
+    "blocked by another writer": session.wasCaptured,
     "its project is not known yet": session.gone,
   };
 }
@@ -158,7 +165,11 @@ export async function findStalled(world, isCured) {
     const server = await serverOf(world, install);
     for (const message of await install.page.messages.orderBy("pendingAt").toArray()) {
       const reason = explainState(message, await readStanding(install.page, message.sessionId));
-      const waits = honestWaits(install, server, world.agent.messages.get(message.id).session);
+      const waits = honestWaits(
+        install,
+        server,
+        world.agent.sessions.find(({ id }) => id === message.sessionId),
+      );
       if (isCured || !waits[reason])
         return `${message.id} of ${message.sessionId} is still pending in ${install.name}: ${reason}`;
     }
@@ -170,11 +181,13 @@ export async function findStalled(world, isCured) {
 export async function findLost(world) {
   for (const install of world.installs) {
     const { page, history, name } = install;
+    const recorded = await recordedBy(world, install);
     const [server, { installedAt, connection, settings }] = [await serverOf(world, install), await readConfig(page)];
     for (const message of world.agent.messages.values()) {
       const { id, session, created } = message;
       if (created < installedAt || session.gone || history.deleted.has(session.id)) continue;
-      const own = await page.messages.get([session.id, id]);
+      if (message.isCopy && lineOf(session).some((origin) => history.deleted.has(origin.id))) continue;
+      const own = recorded.get(id);
       if (!own) return `${name} never recorded ${id} of ${session.id}`;
       const isAmongKin = (ids) =>
         world.agent.sessions.some((other) => ids.has(other.id) && lineOf(other).at(-1) === lineOf(session).at(-1));
@@ -183,11 +196,30 @@ export async function findLost(world) {
         isAmongKin(history.keptLocal) ||
         isAmongKin(world.takenBack) ||
         created < connection.sendFrom ||
-        (history.restored && own.imported) ||
+        ((history.restored || session.journal) && own.imported && !install.isOwed(message)) ||
         settings.localProjects.some((rule) => session.project.rules.includes(rule)) ||
         (settings.onlyChosen && !settings.chosenProjects.includes(session.project.folders[0]));
-      if (!mayBeLocal && !wholeIn(server, session.id).includes(id))
+      if (!mayBeLocal && !isOn(server, message))
         return `${id} of ${session.id} is ${own.state} in ${name}, and in no archive`;
+    }
+  }
+  return undefined;
+}
+
+/** Once all is at rest: each install says so of a private session that the plugin has put on its server. */
+export async function findUnreported(world) {
+  for (const install of world.installs) {
+    const [server, { rules }] = [await serverOf(world, install), install];
+    const told = needsOf(await readOverview(install.page)).some(
+      ({ kind }) => kind === "exposed" || kind === "mismatch",
+    );
+    for (const session of world.agent.sessions.filter((one) => server.captured(one).length > 0)) {
+      const own = await install.page.sessions.get(session.id);
+      const isPrivate =
+        rules.keptLocal.has(session.id) || rules.localProjects.some(([id]) => id === session.project.id);
+      const isReadable = !server.memory.sessions.get(session.name).torn;
+      if (own && isPrivate && isReadable && !own.withdrawing && !(own.foreignRows && told))
+        return `${install.name} does not say that the server holds the private ${session.id}`;
     }
   }
   return undefined;

@@ -14,8 +14,6 @@ import { withdrawing } from "./withdrawals.ts";
 const anySession = ({ agent, random }) => random.pick(agent.sessions);
 const quietSession = ({ agent, random }) =>
   random.pick(agent.sessions.filter(({ busy, gone, info }) => !busy && !gone && !info.parentID));
-const recordedIds = async (install, wanted = () => true) =>
-  (await install.page.messages.toArray()).filter(wanted).map(({ id }) => id);
 
 /** If a command fails, it may or may not have taken effect, so only what held both before and after it is demanded. */
 async function saveSettings(install, patch, during, after) {
@@ -26,7 +24,7 @@ async function saveSettings(install, patch, during, after) {
 
 export async function connect(install, server, url, history) {
   const login = { url, account: "", user: "", key: server.key };
-  const recorded = await recordedIds(install);
+  const recorded = await install.recordedIds();
   if (history === "all") install.rules.beforeConnecting.clear();
   const outcome = (await install.command("connectMemory", login, history))?.value.outcome;
   if (outcome === "connected" && history === "from-now")
@@ -45,7 +43,9 @@ async function takeBackup(install) {
   const [header, ...lines] = String(gunzipSync(await new Response(bytes).arrayBuffer()))
     .trim()
     .split("\n");
-  return { header, lines, rules: structuredClone(install.rules), history: structuredClone(install.history) };
+  const pending = await install.recordedIds(({ state }) => state === "pending");
+  const { rules, history, skew } = install;
+  return { header, lines, pending, skew, at: install.now(), ...structuredClone({ rules, history }) };
 }
 
 /** As the settings page does it, less the file, whose unpacking would not keep to the virtual clock. */
@@ -56,7 +56,7 @@ async function restore({ time }, install, backup, withSettings) {
   history.restored = true;
   for (const id of backup.history.keptLocal) history.keptLocal.add(id);
   for (const id of backup.history.deleted) history.deleted.add(id);
-  rules.deleted.clear();
+  install.isOwed = () => false;
   if (!(await install.command("beginRestore", config))) return;
   rules.paused ||= backup.rules.paused;
   rules.masksTickets ||= backup.rules.masksTickets;
@@ -73,7 +73,15 @@ async function restore({ time }, install, backup, withSettings) {
   if (!(await time.until(write()))) throw new Error("The restore failed");
   for (const id of backup.rules.keptLocal) rules.keptLocal.add(id);
   for (const id of backup.rules.letGo) rules.letGo.add(id);
-  await install.command("finishRestore", config, withSettings);
+  return install.command("finishRestore", config, withSettings);
+}
+
+async function keepLocal(install, id, keep) {
+  if (!(await install.page.sessions.get(id))) return "nothing";
+  if (keep) install.history.keptLocal.add(id);
+  else install.rules.letGo.add(id);
+  if ((await install.command("keepLocal", id, keep)) && keep) install.rules.keptLocal.add(id);
+  return `${id} ${keep}`;
 }
 
 export const DEEDS = {
@@ -82,6 +90,32 @@ export const DEEDS = {
     ({ agent, random }) => {
       const project = random.pick(PROJECTS);
       void agent.turn(agent.open(project, random.pick(project.folders)));
+    },
+  ],
+  "starts a session in Claude Code or Codex": [
+    2,
+    ({ agent, random }) => void agent.turn(agent.openJournal(random.pick(["claude", "claude", "codex"]))),
+  ],
+  "starts a session that the plugin captures": [
+    2,
+    ({ agent, random }) => {
+      const project = random.pick(PROJECTS);
+      const session = random.oneIn(2) ? agent.openJournal("claude") : agent.open(project, project.folders[0]);
+      void agent.turn(Object.assign(session, { captured: true, wasCaptured: true }));
+      return session.id;
+    },
+  ],
+  "continues after the plugin's rows": [2, (_, install) => install.command("acceptAll")],
+  "keeps a session of Claude Code's local, perhaps before its first answer, and copies it": [
+    2,
+    async ({ agent, random, time }, install) => {
+      const session = agent.openJournal("claude");
+      await (random.oneIn(2) ? agent.stopBeforeAnswer(session) : time.until(agent.turn(session)));
+      await time.pass(500);
+      await keepLocal(install, session.id, true);
+      const copy = agent.fork(session);
+      void agent.turn(copy);
+      return `${session.id} ${copy.name}`;
     },
   ],
   "goes on in a session": [8, (world) => void world.agent.turn(anySession(world))],
@@ -107,7 +141,7 @@ export const DEEDS = {
   "runs a subagent": [
     1,
     (world) => {
-      const { project, info } = anySession(world);
+      const { project, info } = world.random.pick(world.agent.sessions.filter(({ journal }) => !journal));
       void world.agent.turn(world.agent.open(project, info.directory, { parentID: info.id }));
     },
   ],
@@ -123,7 +157,7 @@ export const DEEDS = {
     1,
     async (world, install, server) => {
       const [{ id }, onServer] = [anySession(world), world.random.oneIn(3)];
-      const recorded = await recordedIds(install, ({ sessionId }) => sessionId === id);
+      const recorded = await install.recordedIds(({ sessionId }) => sessionId === id);
       const isInFamily = ({ info, id: own }) =>
         own === id || (info.parentID && isInFamily(world.agent.sessions.find((other) => other.id === info.parentID)));
       for (const member of world.agent.sessions.filter(isInFamily)) install.history.deleted.add(member.id);
@@ -135,14 +169,9 @@ export const DEEDS = {
   ],
   "keeps a session local, or lets it go": [
     4,
-    async (world, install) => {
-      const [{ id }, { keptLocal, letGo }] = [anySession(world), install.rules];
-      const keep = !keptLocal.delete(id);
-      if (!(await install.page.sessions.get(id))) return "nothing";
-      if (keep) install.history.keptLocal.add(id);
-      else letGo.add(id);
-      if ((await install.command("keepLocal", id, keep)) && keep) keptLocal.add(id);
-      return `${id} ${keep}`;
+    (world, install) => {
+      const { id } = anySession(world);
+      return keepLocal(install, id, !install.rules.keptLocal.delete(id));
     },
   ],
   "takes a session back": [3, withdrawing("take back")],
@@ -222,11 +251,17 @@ export const DEEDS = {
       const { installs, time, random, backup, servers } = world;
       old.removed = true;
       old.kill();
-      const install = createInstall(world, `${old.name}'`);
+      const install = createInstall(world, `${old.name}'`, random.oneIn(2));
       installs[installs.indexOf(old)] = install;
       await time.pass(1000);
       const restores = backup && random.oneIn(2);
-      if (restores) await restore(world, install, backup, true);
+      if (restores && (await restore(world, install, backup, true))) {
+        for (const id of backup.rules.deleted) install.rules.deleted.add(id);
+        const isSinceBackup = ({ session, created }) => session.journal && backup.skew === 0 && created > backup.at;
+        install.isOwed = (message) => backup.pending.includes(message.id) || isSinceBackup(message);
+      }
+      install.hasCompanion = true;
+      await install.command("wake");
       await connect(install, servers[0], servers[0].addresses[0], restores ? undefined : "all");
       return restores ? "from the backup" : "empty";
     },

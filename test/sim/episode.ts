@@ -1,8 +1,17 @@
-// One seeded story: two installs, one agent and two servers, under faults and a user's deeds, and then left alone.
+// One seeded story: two installs, three agents, a plugin and two servers, under faults and a user's deeds, and then left alone.
 
 import { createHash } from "node:crypto";
 import { createAgent, PROJECTS } from "./agent.ts";
-import { Broken, checkPrivacy, checkSafety, checkTruth, findLost, findStalled, serverOf } from "./checks.ts";
+import {
+  Broken,
+  checkPrivacy,
+  checkSafety,
+  checkTruth,
+  findLost,
+  findStalled,
+  findUnreported,
+  serverOf,
+} from "./checks.ts";
 import { connect, DEEDS, repair } from "./deeds.ts";
 import { FAULTS } from "./faults.ts";
 import { createInstall } from "./install.ts";
@@ -29,7 +38,7 @@ function createWorld(time, seed, tell) {
     random,
     servers,
     trace,
-    agent: createAgent(time, random),
+    agent: createAgent(time, random, servers[0].capture),
     faults: 0,
     /** When the last fault or deed ended. */
     troubledAt: 0,
@@ -52,7 +61,7 @@ function createWorld(time, seed, tell) {
       const server = servers.find(address);
       let onLanding;
       try {
-        checkPrivacy(world, install, init.body);
+        checkPrivacy(world, install, url, init.body);
         onLanding = watchWithdrawals(world, install, server, url, init);
       } catch (error) {
         world.broken ??= error;
@@ -97,6 +106,7 @@ async function calm(world, promise, findWrong, atLeastMs = 0) {
 async function cure(world) {
   const { time, installs, servers } = world;
   for (const server of servers) server.refusesPoison = undefined;
+  for (const session of world.agent.sessions) session.captured = false;
   for (const install of installs) {
     const server = (await serverOf(world, install)) ?? servers[0];
     install.rules.paused = false;
@@ -133,7 +143,12 @@ export async function runEpisode(time, seed, tell = () => {}) {
   async function cureAndCheck() {
     say("The user does what the installs ask");
     await cure(world);
-    await calm(world, "progress", () => findStalled(world, true));
+    await calm(world, "progress", async () => {
+      // An install learns of the plugin's rows only when it is about to send.
+      for (const install of installs) await install.command("acceptAll");
+      return findStalled(world, true);
+    });
+    await calm(world, "truth", () => findUnreported(world));
     await calm(world, "progress", () => findUnfinished(world, true));
     await calm(world, "safety", () => findLost(world));
   }
@@ -141,6 +156,7 @@ export async function runEpisode(time, seed, tell = () => {}) {
     await time.pass(1000);
     for (const install of installs) await connect(install, servers[0], servers[0].addresses[0]);
     for (const project of PROJECTS) void agent.turn(agent.open(project, random.pick(project.folders)));
+    for (const name of ["claude", "codex"]) void agent.turn(agent.openJournal(name));
     for (let step = 0; step < STEPS; step++) {
       const [[name, does], install] = [random.pick(random.below(3) < 2 ? faults : deeds), random.pick(installs)];
       say(`${install.name}: ${name}`);

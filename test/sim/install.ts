@@ -25,7 +25,7 @@ const noRules = () => ({
   beforeConnecting: new Set(),
 });
 
-export function createInstall(world, name) {
+export function createInstall(world, name, hasCompanion = true) {
   const { time, random, agent } = world;
   const factory = new IDBFactory();
   const database = `keptlog ${++made}`;
@@ -34,9 +34,12 @@ export function createInstall(world, name) {
 
   const install = {
     name,
+    hasCompanion,
     rules: noRules(),
     /** What explains a local message, even if it has since been lifted. */
     history: { keptLocal: new Set(), restored: false, deleted: new Set() },
+    /** Says which messages a restore must not have left as history. */
+    isOwed: () => false,
     skew: 0,
     /** Counts down with each request to a memory server. */
     killAtRequest: 0,
@@ -48,6 +51,9 @@ export function createInstall(world, name) {
     page: openDatabase(database, { indexedDB: factory, IDBKeyRange }),
     key: () => secrets.memoryKey,
     now: () => EPOCH + time.now() + install.skew,
+    /** The ids under which the messages that it holds were said. */
+    recordedIds: async (wanted = () => true) =>
+      (await install.page.messages.toArray()).filter(wanted).flatMap((own) => agent.saidAs(own)?.id ?? []),
     isFull: () => install.fullUntil > time.now(),
 
     start() {
@@ -122,6 +128,10 @@ export function createInstall(world, name) {
       connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: toMemory }),
       readSecrets: async () => secrets,
       writeSecrets: async (next) => void (signal.aborted || (secrets = next)),
+      companion: agent.home.companion(
+        () => install.hasCompanion,
+        (run) => time.sleep(1 + random.below(10)).then(() => signal.aborted || run()),
+      ),
       showBadge: async () => {},
       showNotes: async () => {},
       showStorageProblem: (problem) => void (signal.aborted || (install.storageProblem = problem ?? undefined)),

@@ -18,6 +18,10 @@ for (const { format, server } of SOURCES.filter((source) => source.server)) {
   const { createEngine } = await import(`../../lib/sources/${format}/client.ts`);
   server.connect = async (access) => createEngine(access);
 }
+for (const { journal } of SOURCES.filter((source) => source.journal)) {
+  const loaded = await journal.load();
+  journal.load = async () => loaded;
+}
 MEMORY_SERVER.connect = async (access) => createOpenViking(access);
 
 const time = takeOverTime();

@@ -65,9 +65,33 @@ export const PUT_BACK = {
   ],
   "a fork does not inherit being local": [
     "privacy",
-    "store/origins.ts",
-    "if (keepLocal) session.keepLocal ??= true;",
+    "store/forks/origins.ts",
+    "if (keepLocal || about?.byProgram) session.keepLocal ??= true;",
     "",
+  ],
+  "a fork is known only by the mark on a copied answer": [
+    "privacy",
+    "transcript/forks.ts",
+    'return role === "user" ||',
+    'return (role === "user" && !sharedId) ||',
+  ],
+  "what Codex has imported is taken for its own": [
+    "privacy",
+    "sources/codex/injected.ts",
+    '!!turnId?.startsWith("external-import-turn-")',
+    "false",
+  ],
+  "nothing looks for other writers": [
+    "truth",
+    "delivery/other-writers.ts",
+    "if (same(names, before?.names ?? []))",
+    "if (true)",
+  ],
+  "the turns since a backup are history": [
+    "safety",
+    "store/restore-companion.ts",
+    "const since = from;",
+    "const since = undefined;",
   ],
   "a rule misses a project's worktrees": [
     "privacy",

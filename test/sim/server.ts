@@ -41,12 +41,25 @@ export function createServer(time, random, addresses) {
     lost: new Set(),
     refusesPoison: 400,
 
-    /** Oldest first, through all of a session's generations. */
+    /** What installs have sent, oldest first, through all of a session's generations. */
     archived: (id) =>
       [...memory.sessions.keys()]
-        .filter((name) => name.match(/^oc-(.*?)(?:__g\d+)?$/)[1] === id)
+        .filter((name) => name.match(/^\w\w-(.*?)(?:__g\d+)?$/)[1] === id)
         .sort((a, b) => a.length - b.length || a.localeCompare(b))
-        .flatMap(memory.archived),
+        .flatMap(memory.archived)
+        .filter((row) => row.source_message_ids),
+
+    /** What the plugin has sent, live or archived. */
+    captured: ({ name }) =>
+      [...memory.archived(name), ...(memory.sessions.get(name)?.live ?? [])].filter((row) => !row.source_message_ids),
+
+    /** As the plugin does it: whatever any rule says, with no source ids, and now and then with a commit. */
+    capture({ name }, role, text) {
+      const post = (action, body) =>
+        memory.fetch(`http://server/api/v1/sessions/${name}${action}`, { method: "POST", body: JSON.stringify(body) });
+      void post("/messages/batch", { messages: [{ role, parts: [{ type: "text", text }] }] });
+      if (random.oneIn(2)) void post("/commit", {});
+    },
 
     async fetch(url, init, onLanding) {
       await time.sleep(1 + random.below(40));

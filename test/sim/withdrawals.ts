@@ -29,7 +29,9 @@ async function withdraw(world, install, server, { id, messages }, kind, beforeAg
 /** Most meet a kill at one of their requests, or a request to delete that goes wrong. */
 export const withdrawing = (kind) => (world, install, server) => {
   const { random, agent } = world;
-  const delivered = agent.sessions.filter(({ id }) => server.archived(id).length > 0 || noteOn(server, id));
+  const delivered = agent.sessions.filter(
+    (session) => server.archived(session.id).length + server.captured(session).length > 0 || noteOn(server, session.id),
+  );
   const session = random.pick(delivered) ?? agent.sessions[0];
   return withdraw(world, install, server, session, kind, () => {
     // The user goes on in it meanwhile, and every browser wants to send that.
@@ -52,7 +54,7 @@ export function watchWithdrawals(world, install, server, url, { method, body }) 
   const { operations: [written] = [], messages } = JSON.parse(body ?? "{}");
   const sent = written?.content_base64 && Buffer.from(written.content_base64, "base64").toString();
   for (const { id } of Object.values(notesIn(sent))) if (!world.authors.has(id)) world.authors.set(id, install);
-  const [, name, id] = url.match(/\/sessions\/(oc-(.*?)(?:__g\d+)?)(?:\/|$)/) ?? [];
+  const [, name, id] = url.match(/\/sessions\/(\w\w-(.*?)(?:__g\d+)?)(?:\/|$)/) ?? [];
   const note = id && noteOn(server, id);
   const isAuthor = note && world.authors.get(note.id) === install;
   if (messages && note && (note.kind === "take back" || !(note.done || isAuthor)))
