@@ -3,7 +3,7 @@
 import { ensureBrowser } from "../test/rig/find-browser.ts";
 import { ensureScreen } from "../test/rig/host-prompt.ts";
 import { installMemoryServer } from "../test/rig/install-memory-server.ts";
-import { buildFormat1Release } from "../test/rig/packages.ts";
+import { buildReleases } from "../test/rig/packages.ts";
 import { BROWSERS, pack, tool } from "./tools.ts";
 
 const args = process.argv.slice(2);
@@ -11,7 +11,7 @@ if (args.length === 0 || !args.every((arg) => arg.startsWith("test/unit"))) {
   installMemoryServer();
   for (const name of BROWSERS) await ensureBrowser(name);
   ensureScreen();
-  buildFormat1Release();
+  buildReleases();
   pack();
 }
 tool("vitest", "run", ...args);

@@ -19,6 +19,8 @@ export function noteExposure(session: Session, messages: readonly Message[], con
   const times = [session.foreignRows?.since, session.memoryWrite?.since].filter((time) => time !== undefined);
   session.exposedSince = isKeptHere && times.length > 0 ? Math.max(...times) : undefined;
 
+  // While a backup is restored, its receipts come before the server that they are of.
+  if (!lastConnection(config)) return;
   if (session.counts.committed === 0) return void (session.sentWrongly = undefined);
   const isUnasked = ({ state, choice }: Message): boolean =>
     state === "committed" && !choice?.includes("copied by a fork");

@@ -3,7 +3,7 @@
 import { pack } from "../../scripts/tools.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { launch } from "../rig/browser.ts";
-import { buildFormat1Release, format1PackageOf, packageOf, placePackage } from "../rig/packages.ts";
+import { buildReleases, packageOf, placePackage, releasedPackageOf } from "../rig/packages.ts";
 import { text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { quiet, report, round } from "./report.ts";
@@ -13,12 +13,12 @@ const SESSIONS = 10;
 const MESSAGES = 10_000;
 
 export default async function (browsers) {
-  buildFormat1Release();
+  buildReleases();
   pack();
   for (const browser of browsers) {
     const folder = scratch("package");
     const engine = createFakeEngine();
-    const extension = placePackage(browser, format1PackageOf(browser), folder);
+    const extension = placePackage(browser, releasedPackageOf(1, browser), folder);
     const ext = await launch(browser, { extension, lasting: true, defaults: { engine: await engine.serve() } });
     // The update closes the extension's pages, and Firefox would quit with the last.
     await ext.browser.newPage();

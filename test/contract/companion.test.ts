@@ -1,6 +1,15 @@
 // The real companion as a program: what it installs, whom it answers, and what it gives out.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { originIn } from "../../companion/locate.ts";
@@ -8,6 +17,7 @@ import { layoutOf } from "../../companion/systems.ts";
 import { connectCompanion } from "../../lib/sources/companion.ts";
 import { version } from "../../package.json";
 import { FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
+import { createFakeHome } from "../fakes/companion.ts";
 import { claudeSession } from "../fakes/journals.ts";
 import { companionIn, envIn, installCompanion, runCompanion, SOME_ID } from "../rig/companion.ts";
 import { git, newRepository } from "../rig/journal-agents.ts";
@@ -18,8 +28,8 @@ const filesIn = (folder) =>
     .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name).slice(folder.length + 1) : []))
     .sort();
 
-function connect(home, id) {
-  const [started, notices] = [companionIn(home, id), []];
+function connect(home, id, started = companionIn(home, id)) {
+  const notices = [];
   const companion = connectCompanion(
     started.connector(),
     60_000,
@@ -169,3 +179,29 @@ test.each([
 ])("the origin %s is %s", (url, origin) => {
   expect(originIn(`[remote "fork"]\n\turl = git@a.org:b/c\n[remote "origin"]\n\turl = ${url}\n`)).toBe(origin);
 });
+
+test.each(["real", "fake"])(
+  "the %s companion tells of a file, reads on where it stopped, and notices a rewrite and a removal",
+  async (kind) => {
+    const [session, home, fake] = [claudeSession(), scratch("home"), createFakeHome(Date.now)];
+    const name = { format: "claude-code", path: `projects/-home-dev-garden/${session.id}.jsonl` };
+    const writeReal = (text) => (text ? session.write(home, text) : rmSync(join(home, ".claude", name.path)));
+    const write = kind === "real" ? writeReal : (text) => fake.write(name, text);
+    if (kind === "real") await installCompanion(home);
+    write("one\n");
+    const { ask, notices } = connect(home, undefined, kind === "real" ? undefined : fake.companion());
+    const stamps = () => notices.flatMap(({ files = [] }) => files).map(({ stamp }) => stamp);
+    await ask("hello");
+    await until("the listing", () => notices.some(({ notice }) => notice === "listed"));
+    expect(notices[0].files).toMatchObject([{ ...name, kind: "transcripts", stamp: expect.any(String) }]);
+    const { next } = await ask("read", name, { offset: 0 });
+    write("one\ntwo\n");
+    await until("the change", () => new Set(stamps()).size > 1);
+    expect(await ask("read", name, next)).toMatchObject({ bytes: btoa("two\n"), next: { offset: 8 }, atEnd: true });
+    write("six\ntwo\n");
+    expect(await ask("read", name, next)).toBe("rewritten");
+    write();
+    await until("the removal", () => stamps().at(-1) === undefined);
+    expect(await ask("read", name, next)).toBe("gone");
+  },
+);

@@ -105,6 +105,36 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     expect(["", calls[1].output]).toContain(answered.contents[1].output);
   });
 
+  test("lists the sessions that hold a row, live or archived, with a stamp that changes with them", async () => {
+    const [empty, live, archived] = [await open(), await open(), await open()];
+    await destination.append(live, [message("a", "One")]);
+    await archive(archived, message("a", EXTRACTION.empty));
+    const stampsOf = async () => {
+      const listed = await destination.listSessions();
+      return [empty, live, archived].map(({ id }) => listed.find(({ name }) => name === id)?.stamp);
+    };
+    const before = await stampsOf();
+    expect(before).toEqual([undefined, expect.any(String), expect.any(String)]);
+    await destination.append(live, [message("b", "Two")]);
+    expect((await stampsOf())[1]).not.toBe(before[1]);
+  });
+
+  test("a session's files hold all of a long output, and each row's role", async () => {
+    const session = await open();
+    const output = `${"line\n".repeat(8000)}The very end`;
+    const content = { type: "tool", callId: "1", name: "bash", input: {}, output, status: "completed" };
+    await archive(session, message("a", EXTRACTION.empty), {
+      ...message("b"),
+      role: "assistant",
+      parts: [{ content, mark: "prt_b#1" }],
+    });
+    const said = [];
+    for await (const { path, text } of destination.files(session))
+      said.push(...destination.conversationIn(path, text ?? ""));
+    expect(said).toEqual(expect.arrayContaining([EXTRACTION.empty, expect.stringMatching(/The very end$/)]));
+    expect((await destination.archive(session, 1)).map(({ role }) => role)).toEqual(["user", "assistant"]);
+  });
+
   test("a session that is made again can be told from the first", async () => {
     const session = await open();
     const bornOf = async () => (await destination.read(session, 0)).born;
@@ -187,6 +217,15 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       expect([entry.value, await vault.sessionsUsing(entry)]).toEqual([value, []]);
       for (const _ of [1, 2]) await vault.clear(session.id);
       expect(await vault.valuesOf(session.id)).toEqual([]);
+    });
+
+    test("gives a removed value out in its owner's history, until the owner is cleared", async () => {
+      const [session, first, second] = [await open(), word(), word()];
+      await destination.append(session, [message("a", `password: ${first}`), message("b", `token: ${second}`)]);
+      await vault.remove((await vault.valuesOf(session.id)).find(({ value }) => value === first));
+      expect(await vault.historyOf(session.id)).toContain(first);
+      await vault.clear(session.id);
+      expect(await vault.historyOf(session.id)).toEqual([]);
     });
 
     test("never takes our marker", async () => {

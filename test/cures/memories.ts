@@ -11,13 +11,13 @@ import { append } from "./delivery.ts";
 import { breaking, refusal } from "./world.ts";
 
 /** Resolves with a function that agrees to what was reviewed, and to losing all the memories that are offered. */
-async function review(w, kind, sessionId) {
+export async function review(w, kind, sessionId) {
   const { agreed, vault, secrets } = await w.commands.reviewWithdrawal(sessionId, kind);
   const memories = await w.commands.offerMemories([{ sessionId, holding: secrets.memories }]);
   return () => w.commands.withdraw(kind, [{ sessionId, agreed, vault, memories }]);
 }
 
-async function teach(w, text) {
+export async function teach(w, text) {
   const session = await w.deliver("Teach", remember("runner", text));
   const isTraced = async () => (await w.db.changes.toArray()).some(({ origin }) => origin?.sessionId === session.id);
   await until("the memory", isTraced);

@@ -11,7 +11,7 @@ import { ownMemory } from "../own-memory.ts";
 import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { EXTRACTION, remember, startModel } from "../rig/model.ts";
-import { format1PackageOf, packageOf, placePackage, repack } from "../rig/packages.ts";
+import { packageOf, placePackage, releasedPackageOf, repack } from "../rig/packages.ts";
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
@@ -45,7 +45,7 @@ test.each(BROWSERS)(
     const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
     const options = { profile, lasting: true, defaults: { engine: engine.url, memory: proxy.url } };
-    const old = await launch(name, { ...options, extension: placePackage(name, format1PackageOf(name), folder) });
+    const old = await launch(name, { ...options, extension: placePackage(name, releasedPackageOf(1, name), folder) });
     onTestFinished(() => old.close());
     // The update closes the extension's pages, and Firefox would quit with the last.
     await old.browser.newPage();
@@ -124,7 +124,7 @@ test("when Chromium shows the new pages over the old background, Keptlog restart
   const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
   const old = await launch("chromium", {
     ...options,
-    extension: placePackage("chromium", format1PackageOf("chromium"), folder),
+    extension: placePackage("chromium", releasedPackageOf(1, "chromium"), folder),
   });
   onTestFinished(() => old.close());
   await old.commands.connectMemory(LOGIN);

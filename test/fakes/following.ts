@@ -8,12 +8,13 @@ import { createJournalAgents } from "./journal-agents.ts";
 import { withMemories } from "./learning.ts";
 import { stepped } from "./stepped.ts";
 
-/** With `beside`, it is a new install on that one's computer. */
-export async function following({ beside = undefined, isOn = true, ...options } = {}) {
+/** With `beside`, it is a new install on that one's computer. `files` are there from the start. */
+export async function following({ beside = undefined, isOn = true, files = [], ...options } = {}) {
   const k = withMemories(await stepped({ memory: beside?.memory, installedAt: beside?.now(), ...options }));
   const clock = Object.assign(beside?.clock ?? {}, { now: k.now });
   const home = beside?.home ?? createFakeHome(() => clock.now());
   const agents = beside?.agents ?? createJournalAgents(home, () => clock.now());
+  for (const file of files) home.write(file, file.text);
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const listeners = { poke: () => {}, onNews: () => {} };

@@ -9,6 +9,8 @@ import { field, listField, textField } from "../../lib/connection/fields.ts";
 export interface Step {
   /** Answers with this HTTP error. */
   status?: number;
+  /** Never answers. */
+  hangs?: boolean;
   reasoning?: string;
   text?: string;
   /** A string as `args` is the input of one of Codex's custom tools. */
@@ -143,6 +145,7 @@ export async function startAgentModel(): Promise<AgentModel> {
         model.requests.push(request);
         const step = stepFor(request);
         const error = { type: "error", error: { type: "invalid_request_error", message: "Scripted refusal" } };
+        if (step.hangs) return;
         if (step.status)
           return void res.writeHead(step.status, { "content-type": "application/json" }).end(JSON.stringify(error));
         const input = step.promptTokens ?? 130;

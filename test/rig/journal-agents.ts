@@ -3,6 +3,7 @@ import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:c
 import { once } from "node:events";
 import { mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
 import { ROOT } from "../../scripts/tools.ts";
 import type { AgentModel, Step } from "./agent-model.ts";
 import { own, scratch } from "./process.ts";
@@ -157,4 +158,33 @@ export function claudeAsking(place: Workplace, prompt: string): () => Promise<st
     send({ type: "control_response", response: { subtype: "success", request_id: asked.request_id, response } });
     return outputOf(child);
   };
+}
+
+/** Has Codex import the sessions that Claude Code has in this home, as its desktop app does. */
+export async function importIntoCodex(place: Workplace): Promise<void> {
+  const child = codex.start(place, ["app-server"]);
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  async function send(request: object, isReply: (message: { id?: number; method?: string }) => boolean) {
+    child.stdin.write(`${JSON.stringify(request)}\n`);
+    for (;;) {
+      const message = JSON.parse((await lines.next()).value);
+      if (message.error) throw new Error(message.error.message);
+      if (isReply(message)) return message.result;
+    }
+  }
+  const clientInfo = { name: "keptlog-tests", version: "0" };
+  await send(
+    { id: 1, method: "initialize", params: { clientInfo, capabilities: { experimentalApi: true } } },
+    ({ id }) => id === 1,
+  );
+  const { items } = await send(
+    { id: 2, method: "externalAgentConfig/detect", params: { includeHome: true } },
+    ({ id }) => id === 2,
+  );
+  const migrationItems = items.filter(({ itemType }: { itemType: string }) => itemType === "SESSIONS");
+  await send(
+    { id: 3, method: "externalAgentConfig/import", params: { migrationItems } },
+    ({ method }) => !!method?.endsWith("import/completed"),
+  );
+  await outputOf(child);
 }

@@ -1,4 +1,4 @@
-// The packages that users install: today's, and those of the release that wrote format 1.
+// The packages that users install: today's, and those of the releases from which updates are tested.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,8 +8,11 @@ import { BROWSERS, type BrowserName, ROOT, run } from "../../scripts/tools.ts";
 import { CACHE, scratch } from "./process.ts";
 import { unzip, unzipInto } from "./unzip.ts";
 
-const FORMAT_1_RELEASE = { commit: "d44ae31", version: "0.1.0" };
-const RELEASED = join(CACHE, `release-${FORMAT_1_RELEASE.commit}`);
+/** By the format that each wrote. */
+const RELEASES = { 1: { commit: "d44ae31", version: "0.1.0" }, 6: { commit: "21bb9d5", version: "0.2.0" } };
+type Release = (typeof RELEASES)[keyof typeof RELEASES];
+
+const folderOf = ({ commit }: Release): string => join(CACHE, `release-${commit}`);
 
 const zipName = (of: string, name: BrowserName | "sources"): string =>
   `keptlog-${of}-${name === "chromium" ? "chrome" : name}.zip`;
@@ -18,23 +21,25 @@ const zipName = (of: string, name: BrowserName | "sources"): string =>
 export const packageOf = (name: BrowserName | "sources"): Buffer =>
   readFileSync(join(ROOT, ".output", zipName(version, name)));
 
-export const format1PackageOf = (name: BrowserName): Buffer =>
-  readFileSync(join(RELEASED, zipName(FORMAT_1_RELEASE.version, name)));
+export const releasedPackageOf = (format: keyof typeof RELEASES, name: BrowserName): Buffer =>
+  readFileSync(join(folderOf(RELEASES[format]), zipName(RELEASES[format].version, name)));
 
-/** Builds that release from the project's history, with its own dependencies, into the cache folder, once. */
-export function buildFormat1Release(): void {
-  const zips = BROWSERS.map((name) => zipName(FORMAT_1_RELEASE.version, name));
-  const finished = join(RELEASED, "built");
+function build(release: Release): void {
+  const [zips, cached] = [BROWSERS.map((name) => zipName(release.version, name)), folderOf(release)];
+  const finished = join(cached, "built");
   if (existsSync(finished)) return;
-  console.log(`Building release ${FORMAT_1_RELEASE.version}, from which updates are tested, into ${RELEASED}…`);
-  const archive = ["archive", "--format=zip", FORMAT_1_RELEASE.commit];
+  console.log(`Building release ${release.version}, from which updates are tested, into ${cached}…`);
+  const archive = ["archive", "--format=zip", release.commit];
   const folder = unzipInto(execFileSync("git", archive, { cwd: ROOT, maxBuffer: 2 ** 30 }), scratch("release"));
   // npm tells its scripts where their project is, and that install must not land in ours.
   run(process.execPath, [join(folder, "scripts/run.mjs"), "zip"], { npm_config_local_prefix: undefined });
-  mkdirSync(RELEASED, { recursive: true });
-  for (const zip of zips) copyFileSync(join(folder, ".output", zip), join(RELEASED, zip));
+  mkdirSync(cached, { recursive: true });
+  for (const zip of zips) copyFileSync(join(folder, ".output", zip), join(cached, zip));
   writeFileSync(finished, "");
 }
+
+/** Builds each from the project's history, with its own dependencies, into the cache folder, once. */
+export const buildReleases = (): void => Object.values(RELEASES).forEach(build);
 
 /** Returns what to install. Chromium takes `folder`, whose path names the extension, and Firefox the package itself. */
 export function placePackage(name: BrowserName, zip: Uint8Array, folder: string): string {

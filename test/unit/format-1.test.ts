@@ -2,15 +2,14 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
-import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
 import { firstInBacklog } from "../../lib/store/backlog.ts";
 import { reclassifyNext } from "../../lib/store/format-6/reclassify.ts";
 import { readTotals } from "../../lib/store/meta.ts";
-import { openDatabase } from "../../lib/store/open.ts";
 import { isAppend } from "../fakes/delivering.ts";
 import { dump, restore } from "../fakes/files.ts";
+import { layDown } from "../fakes/lay-down.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
 import { visible } from "../fakes/populated.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
@@ -26,22 +25,6 @@ vi.hoisted(() => vi.resetModules());
 vi.mock("wxt/browser", () => ({
   browser: { storage: { local: { get: async () => JSON.parse(bytesOf("storage-local.json")) } } },
 }));
-
-/** Laid down with none of today's code. Resolves with a function that opens it with today's. */
-async function layDown({ version, stores }) {
-  const indexedDB = new IDBFactory();
-  const request = indexedDB.open("keptlog", version);
-  request.onupgradeneeded = () => {
-    for (const { name, keyPath, autoIncrement, indexes, rows } of stores) {
-      const store = request.result.createObjectStore(name, { keyPath, autoIncrement });
-      for (const index of indexes) store.createIndex(index.name, index.keyPath);
-      for (const row of rows) store.add(row);
-    }
-  };
-  await new Promise((resolve) => (request.onsuccess = resolve));
-  request.result.close();
-  return (options) => openDatabase("keptlog", { indexedDB, IDBKeyRange, ...options });
-}
 
 async function frozenDatabase() {
   const open = await layDown(jsonOf("database"));

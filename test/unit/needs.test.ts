@@ -16,6 +16,7 @@ import { DELIVERY } from "../cures/delivery.ts";
 import { EITHER_ENGINE, ENGINE_1, ENGINE_2 } from "../cures/engines.ts";
 import { MEMORIES } from "../cures/memories.ts";
 import { OWN } from "../cures/own.ts";
+import { PRIVACY } from "../cures/privacy.ts";
 import { RUNS } from "../cures/runs.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, restore } from "../fakes/files.ts";
@@ -41,7 +42,17 @@ const fails = (sessionID, message = "Invalid key", name = "APIError") =>
 const needs = async (k) => needsOf(await readOverview(k.db));
 
 test("each log code and each kind of need has a story that brings it about, and the manual lists each kind", () => {
-  const stories = [...RUNS, ...EITHER_ENGINE, ...ENGINE_1, ...ENGINE_2, ...DELIVERY, ...MEMORIES, ...OWN, ...COMPANION];
+  const stories = [
+    ...RUNS,
+    ...EITHER_ENGINE,
+    ...ENGINE_1,
+    ...ENGINE_2,
+    ...DELIVERY,
+    ...MEMORIES,
+    ...OWN,
+    ...PRIVACY,
+    ...COMPANION,
+  ];
   expect(new Set(stories.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
   expect(new Set(stories.flatMap(({ needs: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(NEED_KINDS)));
   const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];

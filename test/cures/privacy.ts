@@ -1,0 +1,51 @@
+// What gets onto the memory server, or stays there, against the user's wish.
+import { claudeSession, importBytes } from "../fakes/journals.ts";
+import { until } from "../rig/process.ts";
+import { append } from "./delivery.ts";
+import { review, teach } from "./memories.ts";
+
+export const PRIVACY = [
+  {
+    name: "a plugin captures a session that is kept local",
+    codes: { "session.exposed": /take the session back/ },
+    needs: ["exposed"],
+    async run(w) {
+      const { id } = await w.talk();
+      await w.commands.keepLocal(id, true);
+      await append(w, `oc-${id}`, [{ type: "text", text: "Captured" }]);
+      const { cure } = await w.need("exposed", /^Fix login: is private, but the memory server holds it/);
+      await (await review(w, "take back", cure.sessionId))();
+      await w.logged("session.taken-back");
+    },
+  },
+  {
+    name: "a session that was sent turns out to be a copy",
+    needs: ["sent-wrongly"],
+    async run(w) {
+      const session = claudeSession();
+      const turn = session.turn(w.prompt());
+      const marked = `${turn}${session.turn(w.prompt())}`;
+      await importBytes(w, turn);
+      await w.commands.choose(session.id, "send");
+      await until("the commit", async () => (await w.session(session.id)).counts.committed === 2);
+      await importBytes(w, marked.replaceAll('"isSidechain":false', '"forkedFrom":{"sessionId":"another"}'));
+      const { cure } = await w.need("sent-wrongly", /was sent a copy of another session's messages/);
+      await (await review(w, "take back", cure.sessionId))();
+      await w.logged("session.taken-back");
+    },
+  },
+  {
+    name: "the record of an extraction quotes a secret after a replacement",
+    codes: { "withdrawal.incomplete": /names each place/ },
+    needs: ["secret-left"],
+    async run(w) {
+      const { session } = await teach(w, "Logs in with quince7pudding");
+      await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });
+      const { agreed, vault } = await w.commands.reviewWithdrawal(session.id, "replace");
+      await w.commands.withdraw("replace", [{ sessionId: session.id, agreed, vault, memories: [] }]);
+      const { cure } = await w.need("secret-left", /^Teach: the memory server still gives out a secret/);
+      await (await review(w, "replace", cure.sessionId))();
+      await until("the search", async () => (await w.session(session.id)).removalCheck.result?.left.length === 0);
+    },
+  },
+];
