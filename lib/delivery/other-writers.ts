@@ -87,10 +87,10 @@ export function createWriterWatch(ctx: DeliveryContext): () => Promise<number> {
   }
 
   return async () => {
-    const [config, status, checkedAt = 0] = await Promise.all([
+    const [config, status, stored] = await Promise.all([
       readConfig(db),
       readMemoryStatus(db),
-      getMeta(db, "writersCheckedAt"),
+      getMeta(db, "writersChecked"),
     ]);
     const { connection, settings } = config;
     if (!connection || status.state !== "ok") return NEVER;
@@ -98,13 +98,17 @@ export function createWriterWatch(ctx: DeliveryContext): () => Promise<number> {
     const wait = lookedAt + 2 * catchUpMs - ctx.elapsed();
     if (wait > 0) return ctx.now() + wait;
     const now = ctx.now();
-    const isAllDue = checkedAt + auditMs <= now || checkedAt > now;
-    const recent = (await sessionsSavedSince(db, now - RECENT_MS)).filter((session) => isPrivate(session, config));
+    const { destination } = connection;
+    const last = stored?.destination === destination && stored.at <= now ? stored : undefined;
+    const isAllDue = !last || last.allAt + auditMs <= now;
+    // Counted from the last look, so that what happened while the server was away is not missed.
+    const saved = isAllDue ? [] : await sessionsSavedSince(db, last.at - RECENT_MS);
+    const recent = saved.filter((session) => isPrivate(session, config));
     if (!isAllDue && recent.length === 0) return now + catchUpMs;
     lookedAt = ctx.elapsed();
     try {
       await ctx.awake(() => look(connection, config, isAllDue ? undefined : recent));
-      if (isAllDue) await setMeta(db, "writersCheckedAt", now);
+      await setMeta(db, "writersChecked", { destination, at: now, allAt: isAllDue ? now : last.allAt });
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       if (error.kind !== "unreachable")

@@ -60,7 +60,7 @@ export function memoryCommands(ctx: DeliveryContext, host: Host): Pick<Commands,
         withConnection(config, { ...address, destination, serverId: known?.serverId, sendFrom }),
       );
       await setMeta(db, "memory", newMemoryStatus());
-      await deleteMeta(db, "writersCheckedAt");
+      await deleteMeta(db, "writersChecked");
       // What has moved may be an older copy of itself.
       if (known && known.url !== login.url) await startVerifyAll(ctx, false);
     });

@@ -76,8 +76,8 @@ interface Meta {
   wrapperQuestions: WrapperQuestion[];
   /** Flushes that were asked for before their sessions were stored. */
   earlyFlushes: { id: SessionId; reason: FlushReason; at: number }[];
-  /** When all of the server's sessions were last compared with the private ones. */
-  writersCheckedAt: number;
+  /** When the server's sessions were last compared with recent private sessions, and with all of them. */
+  writersChecked: { destination: string; at: number; allAt: number };
   /** By destination. */
   mirrors: Record<string, Mirror>;
   /** The id of the last session that was searched for recalls, while any that an earlier release stored is left. */

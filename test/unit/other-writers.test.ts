@@ -36,6 +36,19 @@ test("a private session that the plugin captures is reported within two minutes,
   expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
 });
 
+test("a capture is reported at once when the server can be listed again, however long ago the session was active", async () => {
+  const k = await following({ settings: { localProjects: [CLINIC], delays: { auditMs: 86_400_000 } } });
+  await watch(k, 1000);
+  const { id } = k.claude(CLINIC).turn("List the patients.");
+  capture(k, `cc-${id}`, said("user", "List the patients."));
+  k.memory.intercept = () => Promise.reject(new TypeError("Failed to fetch"));
+  await watch(k, 1_800_000);
+  expect(await k.needs()).toEqual([]);
+  k.memory.intercept = undefined;
+  await watch(k, 120_000);
+  expect(await k.needs()).toMatchObject([{ kind: "exposed" }]);
+});
+
 test.each([
   ["a subagent's", (id) => `cc-${id}__subagent-a1`],
   ["the server's importer's", (id) => `import__claude_code__${id}`],
