@@ -154,9 +154,9 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   );
   loop(() => findEarlierRecalls(ctx));
   loop(async () => {
-    if (await ctx.awake(() => reclassifyNext(host.relaxedDb, now()))) return 0;
-    plan();
-    return NEVER;
+    if ((await readConfig(db)).reclassifiedTo === undefined) return NEVER;
+    if (!(await ctx.awake(() => reclassifyNext(host.relaxedDb, now())))) plan();
+    return 0;
   });
   const watchWriters = loop(createWriterWatch(ctx), 500);
   const checkRemovals = loop(() => removalCheckStep(ctx), 500);
