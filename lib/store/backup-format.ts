@@ -143,6 +143,7 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
     v.object({ key: text, turns: v.array(v.object({ id: v.optional(text), prompt: text, answer: v.optional(text) })) }),
   ),
   origins: v.optional(v.array(SessionIdSchema)),
+  isTraced: flag,
   midTurn: flag,
 });
 

@@ -16,6 +16,7 @@ import type { Database } from "./database";
 import { type Draft, entryKey } from "./draft/draft";
 import { summarise } from "./draft/summarise";
 import { keepOut, type Loaded, letIn } from "./draft/tombstone";
+import { keepOrigins } from "./forks/origins";
 import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { unqueue } from "./outbox";
@@ -113,6 +114,8 @@ async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revive
     const isRevived = revives === "all" || (revives && tombstone.pruned);
     const next = isRevived ? letIn(draft, tombstone) : keepOut(draft, tombstone, loaded, !!revives);
     if (next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
+    const returned = loaded.sessions.has(tombstone.id) ? undefined : draft.sessions.get(tombstone.id);
+    if (returned) await keepOrigins(db, draft, returned, tombstone);
   }
 }
 

@@ -71,6 +71,7 @@ export function forget(db: Database, id: SessionId, how: Forgetting, now: number
         directory: session.directory,
         movedFrom: session.movedFrom,
         origins: session.origins,
+        isTraced: session.copy?.isTraced,
         pruned: how.by === "retention" && (earlier?.pruned ?? true),
         ...signsOf(session, messages, how.by === "retention", earlier),
         midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",

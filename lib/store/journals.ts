@@ -3,9 +3,9 @@
 import type { LogEntry } from "../log/codes";
 import { isOfJournal } from "../sources/agents";
 import type { Patches } from "../sources/journal-patches";
-import type { MessageKey } from "../transcript/ids";
+import type { MessageKey, SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/records";
-import { type Cursor, filesAwaiting, halfReadSessions } from "./cursors";
+import { type Cursor, filesAwaiting, getCursor, halfReadSessions } from "./cursors";
 import type { Database } from "./database";
 import { applyPatches, type Imported } from "./draft/apply-patches";
 import type { Draft } from "./draft/draft";
@@ -50,6 +50,13 @@ export function importPatches(db: Database, patches: Patches, { now, revives }: 
   });
 }
 
+/** Those of the `told` sessions that were deleted or pruned since the file's earlier lines, which say what they are. */
+async function removedSinceRead(db: Database, key: string, told: SessionId[]): Promise<SessionId[]> {
+  const earlier = (await getCursor(db, key))?.sessionIds.filter((id) => told.includes(id)) ?? [];
+  const stored = new Set((await getSessions(db, earlier)).map(({ id }) => id));
+  return earlier.filter((id) => !stored.has(id));
+}
+
 export interface Stretch {
   patches: Patches;
   /** Where the file's next stretch begins. */
@@ -74,7 +81,8 @@ export function recordStretch(
   return transact(db, async () => {
     const liveFrom = Math.min(turnedOnAt, (await getMeta(db, "companionFrom")) ?? turnedOnAt);
     const told = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
-    const isAwaited = (await filesAwaiting(db, told)).length > 0;
+    const removed = await removedSinceRead(db, cursor.key, told);
+    const isAwaited = removed.length > 0 || (await filesAwaiting(db, told)).length > 0;
     const { logs, sessionIds: stored } = await write(db, patches, { sessionIds }, now, (draft) => {
       applyPatches(draft, patches, liveFrom);
       for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
@@ -85,6 +93,7 @@ export function recordStretch(
     });
     const held = new Set(stored.filter((id) => patches.sessions.has(id)));
     const again = isAwaited ? await filesAwaiting(db, [...held]) : [];
+    if (removed.some((id) => held.has(id))) again.push(cursor.key);
     cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !held.has(id));
     await db.cursors.put(cursor);
     await db.cursors.bulkDelete(again);

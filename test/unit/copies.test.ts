@@ -89,6 +89,18 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
     expect(isToldOf(JSON.stringify([sessions, bodies, chunks, messages]))).toBe(false);
   });
 
+  test.each(["user", "retention"])("still follows its origin when it goes on after removal by the %s", async (by) => {
+    const k = await copied(() => {}, { settings: { localProjects: ["/home/dev/clinic"] } });
+    await forget(k.db, k.copy.id, { by, onServer: false }, k.now());
+    k.wait(5000);
+    k.copy.turn("Pick the peas.", "Picked.");
+    await k.deliverAll();
+    await k.commands.keepLocal(k.origin.id, true);
+    k.copy.turn("Lift the leeks.", "Lifted.");
+    await k.deliverAll();
+    expect([k.sent(k.copy), await k.needs()]).toEqual([[...OWN, "Pick the peas.", "Picked."], []]);
+  });
+
   test("is known for a copy when it is read before its origin", async () => {
     const k = await following({ settings: { sendToolOutput: false } });
     const [origin, copyOf] = KINDS[kind](k);
@@ -99,14 +111,19 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
   });
 });
 
+async function copyOfMissingOrigin(how) {
+  const k = await following();
+  const origin = k.claude().turn(PROMPT, ANSWER);
+  origin.move();
+  const copy = origin[how]().turn("Go on.", "Done.");
+  await k.deliverAll();
+  return { k, origin, copy };
+}
+
 test.each(["fork", "importIntoCodex"])(
   "a marked copy (%s) waits for an origin that is not found, until the user decides",
   async (how) => {
-    const k = await following();
-    const origin = k.claude().turn(PROMPT, ANSWER);
-    origin.move();
-    const copy = origin[how]().turn("Go on.", "Done.");
-    await k.deliverAll();
+    const { k, copy } = await copyOfMissingOrigin(how);
     expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt", cure: { sessionId: copy.id } }]]);
     await k.commands.choose(copy.id, "send", []);
     await k.deliverAll();
@@ -117,11 +134,7 @@ test.each(["fork", "importIntoCodex"])(
 test.each(["fork", "importIntoCodex"])(
   "a marked copy (%s) follows the rule on an origin that is imported later",
   async (how) => {
-    const k = await following();
-    const origin = k.claude().turn(PROMPT, ANSWER);
-    origin.move();
-    const copy = origin[how]().turn("Go on.", "Done.");
-    await k.deliverAll();
+    const { k, origin, copy } = await copyOfMissingOrigin(how);
     await importBytes(k, origin.text());
     await k.commands.keepLocal(origin.id, true);
     await k.deliverAll();
@@ -162,6 +175,23 @@ test("a deleted session stays deleted when Codex archives it", async () => {
   await k.deliverAll();
   expect([await k.session(session.id), isToldOf(JSON.stringify(await dump(k.db)))]).toEqual([undefined, false]);
 });
+
+test.each([
+  ["a program's session", (k) => k.codex(undefined, { source: { subagent: { other: "guardian" } } })],
+  ["a subagent", (k) => k.codex(undefined, { source: { subagent: { thread_spawn: { parent_thread_id: "parent" } } } })],
+])(
+  "%s stays local when it goes on after it was pruned, though only its first line says what it is",
+  async (_, start) => {
+    const k = await following();
+    const session = start(k).turn("One.");
+    await k.follow();
+    await forget(k.db, session.id, { by: "retention" }, k.now());
+    k.wait(5000);
+    session.turn("Two.");
+    await k.deliverAll();
+    expect([k.sent(session), await k.states(session.id)]).toEqual([[], ["local", "local"]]);
+  },
+);
 
 test("an import counts the deleted messages that it left out of a fork", async () => {
   const k = await following({ isOn: false });

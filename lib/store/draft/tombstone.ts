@@ -32,6 +32,8 @@ export interface Tombstone {
   keyedTurns?: Required<OriginTurns>;
   /** The sessions that it came from. */
   origins?: SessionId[];
+  /** It began with a copy, whose origin was known. */
+  isTraced?: boolean;
   /** Its agent was still at work, and the rest of that turn stays out too. */
   midTurn?: boolean;
 }

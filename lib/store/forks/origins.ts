@@ -42,6 +42,12 @@ async function byId(db: Database, draft: Draft, id: SessionId): Promise<Origin> 
   return draft.sessions.get(id) ?? (await db.sessions.get(id)) ?? (await db.tombstones.get(id)) ?? { id };
 }
 
+/** For a session that goes on after it was deleted or pruned, and so has lost the copy that led to its origins. */
+export async function keepOrigins(db: Database, draft: Draft, session: Session, tombstone: Tombstone): Promise<void> {
+  for (const id of tombstone.origins ?? []) addOrigin(session, await byId(db, draft, id));
+  if (tombstone.isTraced) session.copy = { ...session.copy, isTraced: true };
+}
+
 export async function inherit(db: Database, draft: Draft, session: Session): Promise<void> {
   // An earlier release took no note of a session's project, or of what it may be a fork of.
   if (!session.origins && session.about && session.info && session.format)
