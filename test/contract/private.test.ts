@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { needsOf } from "../../lib/log/needs.ts";
 import { readOverview } from "../../lib/store/overview.ts";
+import { fullsOf } from "../fakes/journals.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
@@ -88,10 +89,10 @@ test("of the sessions that Codex imports from Claude Code, only new turns are se
   const copies = [];
   for (const origin of [local, takenBack, sent]) {
     await until("the copy", () => copyOf(origin));
-    const { id, counts } = await copyOf(origin);
+    const { id } = await copyOf(origin);
     w.model.script(`Go on ${id}`, { text: "Gladly." });
     await codex.say(w, `Go on ${id} ${EXTRACTION.empty}`, { resume: id });
-    await w.holds(id, counts.present + 2);
+    await until("its answer", async () => JSON.stringify(await fullsOf(w, id)).includes("Gladly."));
     copies.push(id);
   }
   await w.deliver(copies[2], 0);

@@ -54,7 +54,6 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     await press(page, "Import", "nav");
     await choose(page, paths);
     await expect.poll(() => text(page, ".import [role=status]")).toContain("imported");
-    return texts(page, "[data-import]");
   }
 
   async function exportAs(button, ...choices) {
@@ -100,21 +99,25 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   test("many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
     const huge = saved("huge.json", "");
     truncateSync(huge, 300_000_001);
-    const results = await importFiles(
+    await importFiles(
       ...["truncated", "utf16", "clean", "preamble", "bom-crlf"].map((file) => resolve(samplePath(file))),
       saved("big-endian.json", Buffer.from(`\ufeff${sample("clean")}`, "utf16le").swap16()),
       huge,
       saved("ansi.json", Buffer.from(sample("old-shape").replace(/[^\0-\xff]/gu, "?"), "latin1")),
     );
-    expect(results).toEqual(
-      [
-        /cut short/,
-        /Garden notes: 3 messages imported/,
-        ...Array(4).fill(/nothing new, 3 already here/),
-        /limit is 300 MB/,
-        /not text.*Windows-1252/s,
-      ].map((looks) => expect.stringMatching(looks)),
-    );
+    // Chromium deleted that session before it made the backup.
+    if (name === "firefox") await press(page, "Bring them back");
+    await expect
+      .poll(() => texts(page, "[data-import]"))
+      .toEqual(
+        [
+          /cut short/,
+          /Garden notes: 3 messages imported/,
+          ...Array(4).fill(/nothing new, 3 already here/),
+          /limit is 300 MB/,
+          /not text.*Windows-1252/s,
+        ].map((looks) => expect.stringMatching(looks)),
+      );
     expect(await violations(ext, page)).toEqual([]);
     await press(page, "Import anyway");
     await expect.poll(() => text(page, ".import [role=status]")).toBe("6 files imported, 2 not.");

@@ -67,6 +67,8 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
         "node keptlog-companion.mjs uninstall",
         "openviking-server",
         "pip install openviking",
+        '"plugin": {"autoCapture": false, "autoCommitOnCompact": false, "recallCompress": "off", "recallDedupTurns": 0}',
+        '{"autoCapture": false}',
       ]);
     await expect
       .poll(() => text(options))
@@ -281,7 +283,7 @@ describe.each(BROWSERS)("the popup and the settings in %s", (name) => {
     await press(options, "Save privacy rules");
     await expect.poll(() => text(options, "[role=alert]")).toContain("not a regular expression");
     expect(await value("Also mask")).toBe("ACME-(");
-    await press(options, "Timing and log size");
+    await press(options, "Timing, commits and log size");
     await fill(options, "Flush an idle session", "soon");
     await press(options, "Save timing");
     await expect.poll(() => text(options, "#advanced [role=alert]")).toContain("number of seconds");

@@ -13,12 +13,14 @@ import { FORMAT, InfoSchema } from "./shapes";
 
 /** The blocks that came in one line go back into one. */
 function linesOf({ info: raw, parts }: StoredMessage): Line[] {
-  const { line: head, role, usage, stop_reason = null, error, interruption, aborted } = v.parse(InfoSchema, raw);
+  const info = v.parse(InfoSchema, raw);
+  const { line: head, role, usage, stop_reason = null, error, interruption, aborted } = info;
   const isAnswer = role === "assistant";
   const said = (content: unknown[], own?: Line): Line => ({
     ...Object(head),
     ...own,
     type: isAnswer ? "assistant" : "user",
+    entrypoint: info.fromScript ? "sdk-cli" : undefined,
     isAbortedMidStream: aborted && !interruption ? true : undefined,
     message: isAnswer
       ? { ...Object(field(head, "message")), type: "message", role, content, stop_reason, usage }
