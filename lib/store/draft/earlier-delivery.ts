@@ -20,7 +20,8 @@ export function keepEarlierDelivery(
   sendable: readonly Sendable[],
   session: Session,
 ): void {
-  const hasGoneOn = before.unfinished || (before.interrupted && !message.interrupted);
+  const wasStored = before.version > 0;
+  const hasGoneOn = wasStored && (before.unfinished || (before.interrupted && !message.interrupted));
   if (!isInDeliveredTurn(message, session) || hasGoneOn || wasCommitted === false) return;
   const receipts = Object.values(message.receipts);
   if (receipts.length === 0 && before.digests.length === 0 && sendable.length > 0) message.foundLate = true;
