@@ -8,12 +8,16 @@ import { isUpTo } from "./ids";
 import type { Message, Session } from "./records";
 import { beginsTurn, isCopy } from "./records";
 
-/** What a message has in common with its copies. An agent that gives copies new ids keeps their times. */
+/** What a message has in common with its copies: an id that they keep, or else its time. */
 export const identityOf = ({ about, created }: Message): string => about?.sharedId ?? String(created);
 
-/** Answers have none, to keep the index small. They are compared once their turn has been matched. */
-export function copyKeyOf(message: Message): string | undefined {
+/**
+ * Answers have none, to keep the index small. They are compared once their turn has been matched. Unless its agent's
+ * `copiesKeepTimes`, a time says nothing: one import gives many sessions the same.
+ */
+export function copyKeyOf(message: Message, copiesKeepTimes: boolean): string | undefined {
   const { role, sharedId } = message.about ?? {};
+  if (!sharedId && !copiesKeepTimes) return undefined;
   return role === "user" || (role === "other" && sharedId) ? identityOf(message) : undefined;
 }
 

@@ -24,7 +24,11 @@ async function saveSettings(install, patch, during, after) {
 
 export async function connect(install, server, url, history) {
   const login = { url, account: "", user: "", key: server.key };
-  const recorded = await install.recordedIds();
+  // A replacement that is under way still sends again what the server had.
+  const replacing = await install.page.sessions
+    .filter(({ withdrawing }) => withdrawing?.kind === "replace")
+    .primaryKeys();
+  const recorded = await install.recordedIds(({ sessionId }) => !replacing.includes(sessionId));
   if (history === "all") install.rules.beforeConnecting.clear();
   const outcome = (await install.command("connectMemory", login, history))?.value.outcome;
   if (outcome === "connected" && history === "from-now")

@@ -159,6 +159,20 @@ test("equal prompts are no copies: two that say yes, and a script's daily run", 
   expect(sessions.map((session) => k.sent(session).length)).toEqual([0, 4, 0, 4, 4, 4]);
 });
 
+test("sessions that Codex imports in the same millisecond are no copies of each other", async () => {
+  const k = await following();
+  const [secret, open] = [k.claude().turn(PROMPT, ANSWER), k.claude().turn("Name a herb.", "Sage.")];
+  await k.follow();
+  await k.commands.keepLocal(secret.id, true);
+  const [now, moment] = [k.clock.now, k.now()];
+  k.clock.now = () => moment;
+  const copies = [secret, open].map((origin) => origin.importIntoCodex());
+  k.clock.now = now;
+  for (const copy of copies) copy.turn("Go on.", "Done.");
+  await k.deliverAll();
+  expect(copies.map(k.sent)).toEqual([[], ["Go on.", "Done."]]);
+});
+
 test("a legacy fork that asks its origin's last question again sends the new turn", async () => {
   const k = await following();
   const fork = k.codex().turn("Name a herb.", "Sage.").fork().turn("Name a herb.", "Sage.");

@@ -1,5 +1,6 @@
 import { MEMORY_SERVER } from "../../destinations/registry";
 import { sendableParts } from "../../privacy/sendable";
+import { isOfJournal } from "../../sources/agents";
 import type { ToolCall } from "../../transcript/blocks";
 import { type Block, callsIn, saidIn } from "../../transcript/blocks";
 import { digest } from "../../transcript/digest";
@@ -88,7 +89,7 @@ export function summarise(entry: Entry, session: Session): Block[] {
   const texts = sendable.flatMap(({ content }) => (content.type === "text" ? content.text : []));
   message.textTokens = texts.reduce((sum, text) => sum + estimateTokens(text), 0);
   message.textHash = texts[0] && digest(texts[0].trim().slice(0, HASHED_LENGTH));
-  message.copyKey = copyKeyOf(message);
+  message.copyKey = copyKeyOf(message, !isOfJournal(message));
   message.wrapper = about?.role === "user" ? wrapperOf(texts, about) : undefined;
   if (message.wrapper && !session.wrappers?.includes(message.wrapper))
     session.wrappers = [...(session.wrappers ?? []), message.wrapper];

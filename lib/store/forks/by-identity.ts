@@ -31,7 +31,7 @@ async function turnFrom(db: Database, first: Message): Promise<{ turn: Message[]
 export async function keyedAmong(db: Database, added: readonly Message[], isInCopy: boolean): Promise<Message[]> {
   const [first] = added;
   const keyed = added.filter(({ copyKey }) => copyKey);
-  if (!first || first.copyKey) return keyed;
+  if (!first || first.copyKey || (isOfJournal(first) && !first.about?.sharedId)) return keyed;
   // Only a batch can end in the middle of a copy. Reading back at each step of a live turn would take ever longer.
   const farthest = added.length > 1 || isInCopy ? Number.POSITIVE_INFINITY : PAGE;
   for (let limit = PAGE; ; limit *= 4) {
