@@ -30,13 +30,20 @@ async function realFiles() {
         ...agent.shell(`sed -n ${100 * i + 1},${100 * i + 100}p ${source}`),
       }));
       place.model.script("Read", ...steps, { text: "It is a wrapper for IndexedDB." });
-      const { id, file } = await agent.say(place, "Read the library");
-      files.push({ id, path: file.slice(place.home.length), text: readFileSync(file, "utf8") });
+      const { file } = await agent.say(place, "Read the library");
+      files.push({ path: file.slice(place.home.length), text: readFileSync(file, "utf8") });
     }
   }
   place.model.stop();
   return files;
 }
+
+/** Each id of a session, a line, a message or a call ends in at least 12 hexadecimal digits. */
+const ID_END = /(?<=-|_[0-9a-f]{8})[0-9a-f]{12}\b/g;
+
+/** Sessions that share ids would be taken for copies of each other, so each id gets an end of that session's own. */
+const withNewIds = (text, sessionNumber) =>
+  text.replace(ID_END, (end) => (BigInt(`0x${end}`) ^ BigInt(sessionNumber)).toString(16).padStart(12, "0"));
 
 /** Copies of the real files, each as a session of its own and on an earlier day. */
 async function writeFolders() {
@@ -44,14 +51,11 @@ async function writeFolders() {
   const today = new Date().toISOString().slice(0, 10);
   let [bytes, count] = [0, 0];
   for (; bytes < SIZE; count++) {
-    const { id, path, text: original } = files[count % files.length];
-    const [own, day] = [
-      randomUUID(),
-      new Date(Date.now() - (1 + (count % 300)) * 24 * HOUR).toISOString().slice(0, 10),
-    ];
-    const copy = original.replaceAll(id, own).replaceAll(`"${today}T`, `"${day}T`);
+    const { path, text: original } = files[count % files.length];
+    const day = new Date(Date.now() - (1 + (count % 300)) * 24 * HOUR).toISOString().slice(0, 10);
+    const copy = withNewIds(original, count).replaceAll(`"${today}T`, `"${day}T`);
     mkdirSync(dirname(join(home, path)), { recursive: true });
-    writeFileSync(join(home, dirname(path), basename(path).replace(id, own)), copy);
+    writeFileSync(join(home, dirname(path), withNewIds(basename(path), count)), copy);
     bytes += Buffer.byteLength(copy);
   }
   return { home, count, size: `${round(bytes / 1e6)} MB in ${round(count)} files` };
