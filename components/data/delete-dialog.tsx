@@ -47,6 +47,12 @@ export function DeleteDialog({ sessions, connected, onClose }: DeleteDialogProps
           {plural(counts.pending, "message is", "messages are")} still pending, and will never reach memory.
         </Notice>
       )}
+      {!onServer && family.some(({ foreignRows }) => foreignRows) && (
+        <Notice tone="warn">
+          The memory server holds private text that something else has sent. If you delete only here, that stays, and
+          Keptlog can no longer remove it.
+        </Notice>
+      )}
       {connected && (
         <Check checked={onServer} onChange={setOnServer}>
           Also delete {only ? "the session" : "them"} on the memory server

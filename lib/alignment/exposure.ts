@@ -32,6 +32,11 @@ export function noteExposure(session: Session, messages: readonly Message[], con
 export const hasOtherWriter = (session: Session, link: Link | undefined): boolean =>
   !!session.foreignRows || !!link?.strangers.length || !!link?.twin;
 
+/** The memory sessions in which other writers are known to hold it: the importer's copy, and the plugin's subagents. */
+export const otherWritersNames = ({ foreignRows }: Session, link: Link | undefined): string[] => [
+  ...new Set([foreignRows?.names ?? [], link?.twin ?? []].flat()),
+];
+
 const SENT_WRONGLY: Record<SentWrongly, string> = {
   copy: "a copy of another session's messages",
   program: "a session that a program started",

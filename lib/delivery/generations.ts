@@ -43,7 +43,7 @@ export async function removeGenerations(
   server: Destination,
   session: Session,
   known: number,
-  remove = (memory: MemorySession): Promise<boolean> => server.remove(memory).then(() => true),
+  remove?: (memory: MemorySession) => Promise<boolean>,
 ): Promise<boolean> {
   let last = Math.max(1, known);
   while (await existsAfter(server, session, last)) last++;
@@ -54,7 +54,7 @@ export async function removeGenerations(
 export async function removeByName(
   server: Destination,
   names: string[],
-  remove: (memory: MemorySession) => Promise<boolean>,
+  remove = (memory: MemorySession): Promise<boolean> => server.remove(memory).then(() => true),
 ): Promise<boolean> {
   for (const name of names) {
     const memory = await server.find(name);

@@ -1,5 +1,6 @@
 // All that the server holds of one session, set against what we hold. Both the review and the work itself begin with it.
 
+import { otherWritersNames } from "../alignment/exposure";
 import type { Link } from "../alignment/link";
 import { asReplaced, DAMAGED, isSentAgain, type LeftBehind, leftBehind } from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
@@ -67,15 +68,14 @@ async function damagedIn(server: Destination, { memory, live, archives, highest 
   return names.map((name) => ({ rowId: name, excerpt: name, why: DAMAGED }));
 }
 
-/** The importer's copy of a session, and subagents that only the plugin has seen. */
 async function readOthers(
   server: Destination,
-  { foreignRows }: Session,
+  session: Session,
   link: Link | undefined,
   own: Reading[],
 ): Promise<Reading[]> {
   const readings: Reading[] = [];
-  for (const name of new Set([foreignRows?.names ?? [], link?.twin ?? []].flat())) {
+  for (const name of otherWritersNames(session, link)) {
     const memory = own.some((reading) => reading.memory.id === name) ? undefined : await server.locate(name);
     const holdings = memory && (await server.read(memory, 0));
     if (memory && holdings) readings.push({ memory, ...holdings });

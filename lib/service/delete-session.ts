@@ -1,7 +1,8 @@
 // Deleting a session on the user's word.
 
+import { otherWritersNames } from "../alignment/exposure";
 import type { DeliveryContext } from "../delivery/context";
-import { removeGenerations } from "../delivery/generations";
+import { removeByName, removeGenerations } from "../delivery/generations";
 import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
 import { forget } from "../store/forget";
@@ -17,8 +18,9 @@ async function removeFromServer(ctx: DeliveryContext, connection: Connection, se
   // An append that landed afterwards would make the session again.
   if ((await outboxOf(ctx.db, session.id)).some(({ attempt }) => attempt && attempt.openUntil > ctx.now()))
     throw new Error("Some of its messages may still be on their way to the memory server. Try again in two minutes.");
-  const earlier = (await linkOf(ctx.db, connection.destination, session.id))?.earlier.length ?? 0;
-  await removeGenerations(await ctx.destination(connection), session, earlier + 1);
+  const [link, server] = [await linkOf(ctx.db, connection.destination, session.id), await ctx.destination(connection)];
+  await removeGenerations(server, session, (link?.earlier.length ?? 0) + 1);
+  await removeByName(server, otherWritersNames(session, link));
 }
 
 /** Takes its subagents too. A session that the server fails to delete stays here, so that the user can try again. */

@@ -21,6 +21,7 @@ export const isProtected = (session: Session): boolean =>
   session.busyOn !== undefined ||
   session.unreadSince !== undefined ||
   !!session.withdrawing ||
+  !!session.foreignRows ||
   !!session.soleCopy;
 
 export const lastActive = (family: readonly Session[]): number =>

@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { explainState } from "../../lib/alignment/explain-state.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
+import { isProtected } from "../../lib/settings/retention.ts";
 import { readStanding } from "../../lib/store/overview.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { following } from "../fakes/following.ts";
@@ -64,6 +65,18 @@ test.each([
     await k.withdraw("take back", id);
     expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
   }
+});
+
+test("deleting a session on the server too removes it under every name that other writers gave it", async () => {
+  const k = await following({ settings: { localProjects: [CLINIC] } });
+  const { id } = k.claude(CLINIC).turn("List the patients.");
+  for (const name of [`cc-${id}`, `cc-${id}__subagent-a1`, `import__claude_code__${id}`])
+    capture(k, name, said("user", "List the patients."));
+  await watch(k, 120_000);
+  // Pruning it would end the alert, and with that the way to remove it.
+  expect(isProtected(await k.session(id))).toBe(true);
+  await k.commands.deleteSession(id, true);
+  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
 });
 
 test("the empty session that a recall leaves is no cause for an alert, and nor are our own rows", async () => {
