@@ -21,7 +21,7 @@ import { adoptStrangers } from "./adopt-strangers";
 import type { DeliveryContext } from "./context";
 import { requeue } from "./flush";
 import { existsAfter } from "./generations";
-import { heed } from "./heed";
+import { heed, heedNotesOnOrigins } from "./heed";
 import { adoptTwins, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
@@ -128,6 +128,7 @@ export async function deliverRow(
     if (!turn) return { outcome: "not our turn" };
     const note = turn.noteOn(sessionId);
     if (await heed(ctx, connection.destination, session, note)) return MOVED;
+    if (await heedNotesOnOrigins(ctx, session, turn)) return MOVED;
     // Only an attempt can be left of a session that was taken back, and reading it back would open it again.
     if (note?.kind === "take back") return waitOut();
     const cause = heldBy(session, note);

@@ -5,12 +5,13 @@ import { isNews } from "../alignment/withdrawal";
 import type { Destination } from "../destinations/destination";
 import { forgetBeforeTakeBack, keepLocalToTakeBack, undoKeepingLocal } from "../store/keep-local";
 import { getMeta, setMeta } from "../store/meta";
-import { getSessions } from "../store/sessions";
+import { ancestryOf, getSessions } from "../store/sessions";
 import { heedWithdrawal } from "../store/withdrawals";
 import { canonical, digest } from "../transcript/digest";
 import { isSessionId, type SessionId } from "../transcript/ids";
 import { isTakenBack, type Session, type Withdrawal } from "../transcript/records";
 import type { DeliveryContext } from "./context";
+import type { Turn } from "./turns";
 
 /** For whoever does not have the turn. */
 export const readNoteOn = async (server: Destination, id: SessionId): Promise<Withdrawal | undefined> =>
@@ -45,15 +46,30 @@ export async function heed(
   return true;
 }
 
+/**
+ * Keeps a session local if another install has taken back one that it came from, which need not be recorded here.
+ * Resolves with whether it did. The user's own word on the session goes first.
+ */
+export async function heedNotesOnOrigins(ctx: DeliveryContext, session: Session, turn: Turn): Promise<boolean> {
+  const ancestors = session.keepLocal === undefined ? await ancestryOf(ctx.db, session) : [];
+  const takenBack = ancestors
+    .map(({ id }) => id)
+    .filter((id) => turn.noteOn(id)?.kind === "take back" && !turn.noteOn(id)?.cancelled);
+  if (takenBack.length > 0) await keepLocalToTakeBack(ctx.db, takenBack, ctx.now());
+  return takenBack.length > 0;
+}
+
 /** Lists the sessions whose notes are news, for the auditor. Resolves with whether there are any. */
 export async function noteWithdrawals(
   { db }: DeliveryContext,
   destination: string,
   notes: Lease["withdrawn"],
 ): Promise<boolean> {
-  const hash = digest(destination + canonical(notes));
-  if (!notes || (await getMeta(db, "withdrawn"))?.hash === hash) return false;
+  if (!notes) return false;
   const sessions = await getSessions(db, Object.keys(notes).filter(isSessionId));
+  // A session may be recorded only after its note was read.
+  const hash = digest(canonical([destination, notes, sessions.map(({ id }) => id)]));
+  if ((await getMeta(db, "withdrawn"))?.hash === hash) return false;
   const unheeded = sessions.filter((session) => isNews(session, notes[session.id])).map(({ id }) => id);
   await setMeta(db, "withdrawn", { hash, unheeded });
   return unheeded.length > 0;

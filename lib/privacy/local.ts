@@ -49,13 +49,13 @@ export const isTypedWrapper = (name: string | undefined, { settings }: Config): 
 
 /** The wrapper on which the user's word is needed before this message, and those after it, can leave. */
 export function wrapperInQuestion(message: Message, session: Session, config: Config): string | undefined {
-  const names = [message.wrapper, session.opening?.wrapper];
+  const names = [message.wrapper, session.opening?.wrapper, session.originWrapper];
   return names.find((name) => name !== undefined && isTypedWrapper(name, config) === undefined);
 }
 
 /** A session whose first prompt is a program's is that program's. */
-export const isProgramSession = ({ about, opening }: Session, config: Config): boolean =>
-  !!about?.byProgram || isTypedWrapper(opening?.wrapper, config) === false;
+export const isProgramSession = ({ about, opening, originWrapper }: Session, config: Config): boolean =>
+  !!about?.byProgram || [opening?.wrapper, originWrapper].some((name) => isTypedWrapper(name, config) === false);
 
 /** Whether all of a session is to stay here, by a rule or by the user's word. */
 export const isPrivate = (session: Session, config: Config): boolean =>

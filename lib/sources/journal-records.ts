@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { addedIdOf, type Block, PICTURE, type ToolCall } from "../transcript/blocks";
 import { IdSchema, TimeSchema } from "../transcript/ids";
 import type { Hide } from "../transcript/interpreter";
-import { openPrivateSpans } from "../transcript/spans";
+import { unclosedPrivateAt } from "../transcript/spans";
 import { isLine } from "./journal";
 
 /** What a reader works out about a message, beside the agent's own fields. */
@@ -17,15 +17,18 @@ export const HEAD = {
   fromScript: v.optional(v.boolean()),
 };
 
-/** The blocks of a prompt's part whose first `length` characters a program has added. */
-export function promptBlocks(id: string, text: string, length: number): Block[] {
-  const [added, typed] = [text.slice(0, length), text.slice(length).trim()];
+/** The blocks of a prompt's part, in which a program has added what stands before `start` and after `end`. */
+export function promptBlocks(id: string, text: string, start: number, end: number): Block[] {
+  if (start > 0 && !text.slice(start, end).trim()) return [{ type: "text", id, text, added: true }];
   // Cutting within a private span would let its rest out.
-  if (length === 0 || (typed && openPrivateSpans(added) > 0)) return [{ type: "text", id, text }];
-  if (!typed) return [{ type: "text", id, text, added: true }];
+  const from = unclosedPrivateAt(text.slice(0, start));
+  const [above, typed, below] = [text.slice(0, from).trim(), text.slice(from, end).trim(), text.slice(end).trim()];
+  const added = (blockId: string, words: string): Block[] =>
+    words ? [{ type: "text", id: blockId, text: words, added: true }] : [];
   return [
-    { type: "text", id: addedIdOf(id), text: added.trim(), added: true },
-    { type: "text", id, text: typed },
+    ...added(addedIdOf(id), above),
+    { type: "text", id, text: above || below ? typed : text },
+    ...added(`${id}.below`, below),
   ];
 }
 

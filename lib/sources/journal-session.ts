@@ -27,6 +27,8 @@ export const JournalSessionSchema = v.object({
   suggestion: maybe(Dated),
   firstPrompt: maybe(v.string()),
   opening: maybe(Dated),
+  /** The agent marks that first prompt as typed. */
+  isTyped: maybe(v.boolean()),
   /** Its start was deleted here. The agent's titles may quote that, so they are not kept. */
   startDeleted: maybe(v.boolean()),
   parentId: maybe(SessionIdSchema),
@@ -60,6 +62,7 @@ export const joinSessions = (held: JournalSession, told: JournalSession): Journa
   fileCreated: best(held.fileCreated, told.fileCreated, (a, b) => a < b),
   inBackground: held.inBackground ?? told.inBackground,
   firstPrompt: held.firstPrompt ?? told.firstPrompt,
+  isTyped: held.isTyped ?? told.isTyped,
   startDeleted: held.startDeleted,
   ...(!held.startDeleted && {
     name: best(held.name, told.name, isLater),

@@ -137,6 +137,7 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   keepLocal: v.boolean(),
   directory: v.optional(text),
   movedFrom: v.optional(texts),
+  originWrapper: v.optional(text),
   pruned: flag,
   signs: v.optional(texts),
   keyedTurns: v.optional(
@@ -200,6 +201,7 @@ const SESSION_FIELDS = {
   deletedIn: v.optional(texts),
   movedFrom: v.optional(texts),
   origins: v.optional(v.array(SessionIdSchema)),
+  originWrapper: v.optional(text),
   copy: v.optional(
     v.object({
       through: v.optional(PositionSchema),

@@ -15,6 +15,7 @@ import { edit, transact } from "./edit";
 import type { CopySearch, Removed } from "./forks/find";
 import { findCopies } from "./forks/find";
 import { passOn } from "./forks/link";
+import { inheritedWrapperOf } from "./forks/origins";
 import { messagesOf } from "./messages";
 import { changeConfig } from "./meta";
 import { getSession } from "./sessions";
@@ -40,7 +41,9 @@ async function noteSpellings(db: Database, { sessions, config }: Draft): Promise
 
 /** What its offspring inherit. */
 const inheritedFrom = (session: Session | undefined): string =>
-  JSON.stringify(session?.about && [foldersOf(session), session.keepLocal, session.about.byProgram]);
+  JSON.stringify(
+    session?.about && [foldersOf(session), session.keepLocal, session.about.byProgram, inheritedWrapperOf(session)],
+  );
 
 /** A copy's failures were logged in its origin. */
 async function withoutCopies(db: Database, logs: LogEntry[], id: SessionId, added: Message[]): Promise<LogEntry[]> {

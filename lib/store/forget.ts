@@ -13,6 +13,7 @@ import type { Tombstone } from "./draft/tombstone";
 import { transact } from "./edit";
 import { holdersOf } from "./forks/by-identity";
 import { findCopiesAgain } from "./forks/find";
+import { inheritedWrapperOf } from "./forks/origins";
 import { linksOf } from "./links";
 import { messagesOf } from "./messages";
 import { readTotals, setMeta } from "./meta";
@@ -67,7 +68,8 @@ export function forget(db: Database, id: SessionId, how: Forgetting, now: number
         messageIds: [...new Set([...(earlier?.messageIds ?? []), ...messageIds])],
         updated: session.read?.updated ?? session.about?.updated ?? 0,
         onServer: onServer || !!earlier?.onServer,
-        keepLocal: !!session.keepLocal,
+        keepLocal: !!(session.keepLocal || session.about?.byProgram),
+        originWrapper: inheritedWrapperOf(session),
         directory: session.directory,
         movedFrom: session.movedFrom,
         origins: session.origins,

@@ -94,7 +94,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
       sessions:
         "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins, opening.textHash, *copy.promptHashes, sentWrongly.since, exposedSince, removalCheck.at",
       messages: `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished, copyKey`,
-      tombstones: "id, *signs",
+      tombstones: "id, *signs, *origins",
       ledgers: "id, *days, spent",
     })
     .upgrade(async (transaction) => {

@@ -61,17 +61,32 @@ export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]
   return [...family];
 }
 
-/** These sessions, and all that came from them as subagents and forks, at any depth. */
+/** These sessions, and all that came from them as subagents and forks, at any depth. Some may be only tombstones. */
 export async function offspringOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
   const found = new Set(ids);
   for (let latest = ids; latest.length > 0; ) {
-    const derived = latest.flatMap((id) =>
-      ["parentId", "origins"].map((index) => db.sessions.where(index).equals(id).primaryKeys()),
-    );
+    const derived = latest.flatMap((id) => [
+      ...["parentId", "origins"].map((index) => db.sessions.where(index).equals(id).primaryKeys()),
+      db.tombstones.where("origins").equals(id).primaryKeys(),
+    ]);
     latest = [...new Set((await Promise.all(derived)).flat())].filter((id) => !found.has(id));
     for (const id of latest) found.add(id);
   }
   return [...found];
+}
+
+type Ancestor = Pick<Session, "id" | "origins" | "keepLocal">;
+
+/** The sessions that one came from, however indirectly. Of one that has left not even a tombstone, only the id is known. */
+export async function ancestryOf(db: Database, { id: own, origins }: Ancestor): Promise<Ancestor[]> {
+  const [ids, found] = [new Set(origins), [] as Ancestor[]];
+  for (const id of ids) {
+    if (id === own) continue;
+    const ancestor = (await db.sessions.get(id)) ?? (await db.tombstones.get(id)) ?? { id, origins: [] };
+    found.push(ancestor);
+    for (const next of ancestor.origins ?? []) ids.add(next);
+  }
+  return found;
 }
 
 /** The latest time that any engine has given a session or a message. */

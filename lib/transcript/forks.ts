@@ -52,10 +52,14 @@ const MARKS: Evidence[] = [
   ({ shared, session }) => Number(isCopy(shared, session)),
 ];
 
+/** A fork's time is when it was made. That of any other copy is when the history that it holds began. */
+const saidItSinceForking = ({ session, shared }: Holder): boolean => !!session.about?.fork && !isCopy(shared, session);
+
 const HINTS: Evidence[] = [
-  ({ session }) => session.about?.created ?? 0,
+  // A file's first time may itself be copied, so only one after the message tells anything.
+  ({ session, shared }) => Math.max(session.about?.fileCreated ?? 0, shared.created) - shared.created,
+  (one, other) => ([one, other].some(saidItSinceForking) ? 0 : (one.session.about?.created ?? 0)),
   ({ session }) => Number(!!session.about?.inBackground),
-  (one, other) => (other.session.about?.fileCreated && one.session.about?.fileCreated) ?? 0,
 ];
 
 const GUESSES: Evidence[] = [
@@ -128,12 +132,29 @@ export function countCopiedTurns(turns: readonly TurnText[], origins: readonly O
   return firstOwn < 0 ? turns.length : firstOwn;
 }
 
-/** Whether the turns that another agent imported include the first of a session's own. */
-export function includesOpening(imported: readonly TurnText[], { turns, key }: OriginTurns): boolean {
-  const none = key ? digest(key) : "";
-  const opening = turns.find(({ prompt }) => prompt !== none);
-  return imported.some((given) => {
-    const { prompt, answer } = key ? withKey(key, given) : given;
-    return prompt === opening?.prompt && (!answer || !opening.answer || answer === opening.answer);
+/** Turns that another agent may have imported. */
+export interface ImportCandidate extends OriginTurns {
+  /** Its history began before these turns, in another session or in turns that were removed. */
+  hasEarlierTurns: boolean;
+}
+
+/**
+ * The last of the imported `turns` that a session holds, if the import can be of that session at all: one that only says
+ * the same in passing does not count. `promptHashes` are of all that was imported, in order, also what has been deleted since.
+ */
+export function lastImportedFrom<T extends TurnText>(
+  { turns: theirs, key, hasEarlierTurns }: ImportCandidate,
+  turns: readonly T[],
+  promptHashes: readonly string[],
+): T | undefined {
+  const keyed = (turn: TurnText): TurnText => (key ? withKey(key, turn) : turn);
+  const opening = theirs.find(({ prompt }) => prompt !== keyed({ prompt: "" }).prompt);
+  const starts = hasEarlierTurns ? promptHashes : promptHashes.slice(0, 1);
+  if (!starts.some((prompt) => keyed({ prompt }).prompt === opening?.prompt)) return undefined;
+  return turns.findLast((turn) => {
+    const { prompt, answer } = keyed(turn);
+    const isSame = (other: TurnText): boolean =>
+      prompt === other.prompt && (!answer || !other.answer || answer === other.answer);
+    return turn.prompt !== "" && theirs.some(isSame);
   });
 }

@@ -99,7 +99,9 @@ export interface CopiedHistory {
 }
 
 /** A session's first prompt of its own, or else its first copied one. */
-export interface Opening extends Position, Pick<Message, "created" | "after" | "preview" | "textHash" | "wrapper"> {}
+export interface Opening extends Position, Pick<Message, "created" | "after" | "preview" | "textHash" | "wrapper"> {
+  isTyped?: boolean;
+}
 
 /** How far an earlier release had delivered a session. What today's reading adds to those turns is not sent. */
 export interface DeliveredEarlier {
@@ -129,7 +131,9 @@ export interface Session {
   copy?: CopiedHistory;
   /** Indexed by `textHash`. */
   opening?: Opening;
-  /** Those of its prompts. */
+  /** The wrapper of the first prompt of a session that it came from. If a program wrote that, this is the program's too. */
+  originWrapper?: string;
+  /** Those of its prompts, and that one. */
   wrappers?: string[];
   deliveredEarlier?: DeliveredEarlier;
   /** While it is private: the memory sessions in which the server holds rows of it that this install did not send. */
@@ -396,6 +400,10 @@ export function newMessage([sessionId, id]: MessageKey, format: string, now: num
 
 /** For telling whether it was said before something else happened. */
 export const madeAt = ({ created, after = 0 }: Pick<Message, "created" | "after">): number => Math.max(created, after);
+
+export function noteWrapper(session: Session, name: string | undefined): void {
+  if (name && !session.wrappers?.includes(name)) session.wrappers = [...(session.wrappers ?? []), name];
+}
 
 /** Whether the message was said in another session. */
 export const isCopy = (message: Position & Pick<Message, "created" | "after">, { about, copy }: Session): boolean =>

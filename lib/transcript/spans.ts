@@ -23,6 +23,16 @@ export const withoutPrivate = (text: string): string => withoutSpans(text, PRIVA
 export const openPrivateSpans = (text: string, before = 0): number =>
   [...text.matchAll(PRIVATE)].reduce((open, [, slash]) => (slash ? Math.max(0, open - 1) : open + 1), before);
 
+/** Where the private span begins that is still open at the end of a text, or else the text's length. */
+export function unclosedPrivateAt(text: string): number {
+  let [open, start] = [0, text.length];
+  for (const { index, 1: slash } of text.matchAll(PRIVATE)) {
+    if (open === 0) start = index;
+    open = slash ? Math.max(0, open - 1) : open + 1;
+  }
+  return open > 0 ? start : text.length;
+}
+
 /** What `<private>` tags hold back. */
 export interface PrivateText {
   characters: number;

@@ -246,3 +246,125 @@ test("in any family of copies, read in any order, each turn is sent once and eac
   });
   await fc.assert(property, { numRuns: 15 });
 });
+
+describe.each(["fork", "sendToBackground", "importIntoCodex"])("a copy (%s) of a fork", (how) => {
+  const COMMAND =
+    "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n<command-args>the tapir</command-args>";
+  const OPENINGS = [PROMPT, COMMAND, `<ide_opened_file>a.ts</ide_opened_file>\n${PROMPT}`];
+
+  async function forked(prompt) {
+    const k = await following();
+    const first = k.claude().turn("Name a herb.", "Sage.");
+    k.wait(5000);
+    const fork = first.fork().turn(prompt, ANSWER);
+    await k.follow();
+    k.wait(5000);
+    return { k, first, fork };
+  }
+
+  test.each(OPENINGS)("is local if the fork is, which begins with %s", async (prompt) => {
+    const { k, first, fork } = await forked(prompt);
+    await k.commands.keepLocal(fork.id, true);
+    const [copy, ofFirst] = [fork, first].map((origin) => origin[how]().turn("Go on.", "Done."));
+    await k.deliverAll();
+    expect([k.sent(copy), k.sent(ofFirst), await k.needs()]).toEqual([[], ["Go on.", "Done."], []]);
+  });
+
+  test.each(OPENINGS)("loses what is deleted of the fork, which begins with %s", async (prompt) => {
+    const { k, fork } = await forked(prompt);
+    const copy = fork[how]().turn("Go on.", "Done.");
+    await k.follow();
+    await k.commands.deleteSession(fork.id, false);
+    await k.deliverAll();
+    const { sessions, bodies } = await dump(k.db);
+    expect([k.sent(copy), isToldOf(JSON.stringify([sessions, bodies]))]).toEqual([["Go on.", "Done."], false]);
+  });
+
+  test("is local if the first session is kept local after the fork was pruned", async () => {
+    const { k, first, fork } = await forked(PROMPT);
+    const earlier = fork[how]().turn("Go on.");
+    await k.follow();
+    await forget(k.db, fork.id, { by: "retention" }, k.now());
+    await k.commands.keepLocal(first.id, true);
+    const later = fork[how]().turn("Go on.");
+    await k.deliverAll();
+    expect([k.sent(earlier), k.sent(later)]).toEqual([[], []]);
+  });
+
+  test("is local in a new browser, if another has taken back the first session", async () => {
+    const { k, first, fork } = await forked(PROMPT);
+    await k.deliverAll();
+    await k.withdraw("take back", first.id);
+    const other = await following({ beside: k });
+    other.wait(5000);
+    const copy = fork[how]().turn("Go on.");
+    await other.deliverAll();
+    expect([other.sent(copy), (await other.session(copy.id)).keepLocal]).toEqual([[], true]);
+  });
+});
+
+test("privacy passes through a deleted session to forks that hold no copy", async () => {
+  const k = await following();
+  const forkOf = ({ id }) => k.codex(undefined, { forked_from_id: id }).turn("Go on.");
+  const first = k.codex().turn(PROMPT);
+  const middle = forkOf(first);
+  const earlier = forkOf(middle);
+  await k.follow();
+  await k.commands.deleteSession(middle.id, false);
+  await k.commands.keepLocal(first.id, true);
+  const later = forkOf(middle);
+  await k.deliverAll();
+  expect([k.sent(earlier), k.sent(later)]).toEqual([[], []]);
+});
+
+test("a session that carries out the plan of a local one is local", async () => {
+  const k = await following();
+  const planner = k.claude().turn(PROMPT);
+  await k.follow();
+  await k.commands.keepLocal(planner.id, true);
+  const path = `/home/dev/.claude/${planner.file.path}`;
+  const worker = k
+    .claude()
+    .turn(`Implement the following plan:\n\n# Keys\n\nRead the full transcript at: ${path}`, ANSWER);
+  await k.deliverAll();
+  expect([k.sent(worker), await k.needs()]).toEqual([[], []]);
+});
+
+test("an import waits if only the session that its origin was forked from is found", async () => {
+  const k = await following();
+  const fork = k.claude().turn("Name a herb.", "Sage.").fork().turn(PROMPT, ANSWER);
+  fork.move();
+  const copy = fork.importIntoCodex().turn("Go on.");
+  await k.deliverAll();
+  expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt" }]]);
+});
+
+test.each([
+  ["kept local", (k, id) => k.commands.keepLocal(id, true)],
+  ["deleted", (k, id) => k.commands.deleteSession(id, false)],
+])("an import is no copy of a session, %s, that begins with one of its later prompts", async (_, does) => {
+  const k = await following();
+  const other = k.claude().turn("Commit this.", "Done.");
+  await k.follow();
+  await does(k, other.id);
+  const copy = k.claude().turn("Add a gate.").turn("Commit this.", "Done.").importIntoCodex().turn("Go on.", "Gone.");
+  await k.deliverAll();
+  expect([k.sent(copy), (await k.states(copy.id)).length]).toEqual([["Go on.", "Gone."], 6]);
+});
+
+test.each([
+  [
+    "a picture",
+    [{ type: "image" }, { type: "text", text: PROMPT }],
+    `[external unsupported block: image]\n\n${PROMPT}`,
+  ],
+  ["two texts", [PROMPT, "Be brief."].map((text) => ({ type: "text", text })), `${PROMPT}\n\nBe brief.`],
+  ["a plan", ...Array(2).fill("Implement the following plan:\n\n# Keys\n\nRead the transcript at: /tmp/a.jsonl")],
+])("an import is traced to a session whose only prompt is %s", async (_, content, imported) => {
+  const k = await following();
+  const origin = k.claude().turn(content, ANSWER);
+  origin.turns = [{ prompt: imported, answer: `[external unsupported block: server_tool_use]\n\n${ANSWER}` }];
+  const copy = origin.importIntoCodex().turn("Go on.", "Done.");
+  await k.deliverAll();
+  expect([k.sent(copy), await k.needs()]).toEqual([["Go on.", "Done."], []]);
+});

@@ -1,6 +1,7 @@
 // Only what the user typed is sent as theirs.
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { forget } from "../../lib/store/forget.ts";
 import { wrapperOf } from "../../lib/transcript/wrappers.ts";
 import { following } from "../fakes/following.ts";
 
@@ -127,8 +128,13 @@ test.each([
     "# Context from my IDE setup:\n\n## Active selection of the file:\nconst key = 1;\n\n## My request for Codex:\nExplain it.",
   ],
   ["codex", "<environment_context>\n<cwd>/srv</cwd>\n</environment_context>\nExplain it."],
+  ["codex", "Explain it.\n<environment_context>\n<cwd>/srv</cwd>\n</environment_context>"],
   ["claude", "<ide_selection>const key = 1;</ide_selection>Explain it."],
-])("what an editor puts above a prompt of %s is left out", async (agent, prompt) => {
+  [
+    "claude",
+    "<system_instruction>Be brief.</system_instruction>\nExplain it.\n<system_instruction>Rename.</system_instruction>",
+  ],
+])("what an editor puts around a prompt of %s is left out", async (agent, prompt) => {
   const k = await following();
   const session = k[agent]().turn(prompt);
   await k.deliverAll();
@@ -136,4 +142,70 @@ test.each([
     ["Explain it.", "Noted."],
     "Explain it.",
   ]);
+});
+
+test("selected code is not sent if it looks like the start of a private span", async () => {
+  const k = await following();
+  const selection = "# Context from my IDE setup:\n\nconst salary = 1; Key<Private> key;";
+  const session = k.codex().turn(`${selection}\n\n## My request for Codex:\nExplain it.`);
+  await k.deliverAll();
+  expect(k.sent(session)).toEqual(["Noted."]);
+});
+
+test.each([
+  [
+    "/review",
+    "Review the current code changes (staged, unstaged, and untracked files) and provide prioritized findings.",
+  ],
+  ["/review", "Review the code changes introduced by commit 1a2b3c. Provide prioritized, actionable findings."],
+  ["/init", "Generate a file named AGENTS.md that serves as a contributor guide for this repository.\nKeep it short."],
+])("Codex's %s is sent without its template", async (command, template) => {
+  const k = await following();
+  const session = k.codex().turn(template);
+  await k.deliverAll();
+  expect(k.sent(session)).toEqual([command, "Noted."]);
+});
+
+const TYPED = { origin: { kind: "human" } };
+
+test.each([
+  ["claude", "Warmup\nAdd a warmup phase to the scheduler.", TYPED],
+  ["claude", "You are a knowledge agent for our wiki. Draft the FAQ.", TYPED],
+  ["claude", "<bash-script>rm -rf $X/</bash-script>\nWhy is this dangerous?", TYPED],
+  ["claude", "Bob sent a message on Slack: <https://chat.test/1> Please look.", {}],
+  ["claude", "Your task is to create a detailed summary of the incidents.", { entrypoint: "sdk-cli" }],
+  ["codex", "# AGENTS.md instructions are ignored in subfolders. Why?", {}],
+  ["codex", "Review the code changes introduced by commit 1a2b3c.", {}],
+])("a prompt of %s that only begins as a program's does is sent: %s", async (agent, prompt, flags) => {
+  const k = await following();
+  const session = k[agent]().turn(prompt, "Noted.", flags);
+  await k.deliverAll();
+  expect(k.sent(session)).toEqual([prompt, "Noted."]);
+});
+
+test.each([
+  ["known", "You are a knowledge agent with access to 12 observations."],
+  ["named by the user", wrapped("One.")],
+])("a program's session, %s, and its copies stay local after it was pruned", async (_, prompt) => {
+  const k = await following();
+  const session = k.claude().turn(prompt);
+  const copy = () => ["fork", "sendToBackground", "importIntoCodex"].map((how) => session[how]().turn("Step two."));
+  copy();
+  await k.deliverAll();
+  await k.commands.decideWrapper("<acme-ticket>", false);
+  await forget(k.db, session.id, { by: "retention" }, k.now());
+  k.wait(5000);
+  copy();
+  session.turn("Step three.");
+  await k.deliverAll();
+  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+});
+
+test("the copy of a session in an unknown wrapper is sent once the user says that they typed it", async () => {
+  const k = await following();
+  const fork = k.claude().turn(wrapped("One.")).fork().turn("Two.");
+  await k.deliverAll();
+  await k.commands.decideWrapper("<acme-ticket>", true);
+  await k.deliverAll();
+  expect([k.sent(fork), await k.needs()]).toEqual([["Two.", "Noted."], []]);
 });

@@ -3,10 +3,10 @@ import { field, listField, numberField, textField } from "../../connection/field
 import { same } from "../../transcript/digest";
 import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
 import { type Hide, type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import { isTyped } from "../claude-code-prompts";
 import type { Line } from "../journal";
 import { givenToModel, maskLines } from "../journal-records";
 import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
-import { isTyped } from "./injected";
 import { readBlocks } from "./parts";
 import { isStartedByProgram } from "./programs";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";

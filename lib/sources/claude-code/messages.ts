@@ -3,11 +3,10 @@
 import { field, listField, textField } from "../../connection/fields";
 import { digest } from "../../transcript/digest";
 import type { Role } from "../../transcript/facts";
-import { isId } from "../../transcript/ids";
+import { isId, toSessionId } from "../../transcript/ids";
 import { recalledPartOf } from "../../transcript/spans";
-import { type Line, type MessageRef, MOST_EARLY_RECALLS, type Patcher, pick, remember } from "../journal";
-import { openingOf } from "../journal-session";
 import {
+  authorOfPlan,
   isFlaggedAsProgram,
   isInjected,
   isInterruption,
@@ -16,7 +15,9 @@ import {
   isPromptCommand,
   isShellCommand,
   splitInjected,
-} from "./injected";
+} from "../claude-code-prompts";
+import { type Line, type MessageRef, MOST_EARLY_RECALLS, type Patcher, pick, remember } from "../journal";
+import { openingOf } from "../journal-session";
 import type { State, Thread } from "./state";
 
 export interface Step {
@@ -131,13 +132,15 @@ function readWords(step: Step, head: Line, content: unknown[]): Kind {
   );
   const isHuman = !isFlaggedAsProgram(head) && !isOwnPrompt(textIn(blocks[0]), head);
   const said = isHuman
-    ? blocks.find((block) => !isInjected(textIn(block)) || isPromptCommand(textIn(block)))
+    ? blocks.find((block) => !isInjected(textIn(block), head) || isPromptCommand(textIn(block)))
     : undefined;
   const fromScript = (said && !thread.prompt && /^sdk/.test(textField(step.line, "entrypoint") ?? "")) || undefined;
   const message = open(step, said ? "user" : "other", { line: head, fromScript });
   if (said) for (const recall of thread.earlyRecalls.splice(0)) patcher.add(message, recall.uuid, time, recall.data);
   addBlocks(step, message, blocks);
   if (!said) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
+  const author = toSessionId(authorOfPlan(textIn(said), head));
+  if (author && author !== thread.id) patcher.describe({ id: thread.id, forkOf: author });
   const call = step.line.isSidechain ? state.tasks.get(digest(textIn(said))) : undefined;
   if (call && call.sessionId !== thread.id) patcher.add(call, call.partId, 0, { agentId: thread.id });
   return "prompt";

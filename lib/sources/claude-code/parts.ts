@@ -3,18 +3,7 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
-import { wrappedStartOf } from "../../transcript/wrappers";
-import { planBlock, promptBlocks } from "../journal-records";
-import {
-  CONTEXT_TAGS,
-  isFlaggedAsProgram,
-  isInjected,
-  isOfSessionStart,
-  isOwnPrompt,
-  isPlan,
-  isPromptCommand,
-  unwrapped,
-} from "./injected";
+import { isOfSessionStart, readUserText, unwrapped } from "../claude-code-prompts";
 import type { Info, PartData } from "./shapes";
 import { attachmentOf, readToolCall } from "./tool-call";
 
@@ -53,10 +42,7 @@ function readLine(line: unknown): Content | undefined {
 function readText(info: Info | null, id: string, text: string): Block[] {
   const line = field(info, "line");
   if (info?.role === "assistant" || field(line, "isCompactSummary")) return [{ type: "text", id, text }];
-  const isPrompt = info?.role !== "other" && !isFlaggedAsProgram(line) && !isOwnPrompt(text, line);
-  if (isPrompt && isPromptCommand(text)) return [{ type: "text", id, text: unwrapped(text) }];
-  if (!isPrompt || isInjected(text)) return [{ type: "text", id, text: unwrapped(text), added: true }];
-  return isPlan(text, line) ? [planBlock(id, text)] : promptBlocks(id, text, wrappedStartOf(text, CONTEXT_TAGS));
+  return readUserText(id, text, line, info?.role !== "other");
 }
 
 function readPart(data: PartData): Content | undefined {

@@ -8,7 +8,8 @@ const PLUGIN_PROMPT =
   /^(?:You are a (?:memory relevance compressor utility|Claude-Mem|knowledge agent)\b|Hello memory agent, )/;
 const PLUGIN_FOLDER = /[\\/]\.claude-mem[\\/]observer-sessions(?:[\\/]|$)/;
 
-export function isStartedByProgram({ id, parentId, folders = [], firstPrompt = "" }: JournalSession): boolean {
+export function isStartedByProgram({ id, parentId, folders = [], firstPrompt = "", isTyped }: JournalSession): boolean {
   if (parentId && OWN_SUBAGENT.test(id)) return true;
-  return firstPrompt === "Warmup" || PLUGIN_PROMPT.test(firstPrompt) || PLUGIN_FOLDER.test(folders[0] ?? "");
+  if (PLUGIN_FOLDER.test(folders[0] ?? "")) return true;
+  return !isTyped && (firstPrompt === "Warmup" || PLUGIN_PROMPT.test(firstPrompt));
 }

@@ -2,9 +2,22 @@
 
 import { field, listField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
+import { addedIdOf } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
+import { wrappedEndOf } from "../../transcript/wrappers";
+import { readImportedPrompt } from "../claude-code-prompts";
 import { planBlock, promptBlocks } from "../journal-records";
-import { addedLengthOf, END_OF_IMPORT, isImportedCall, isImportedTurn, isOfSessionStart, isPlan } from "./injected";
+import {
+  addedLengthOf,
+  commandOf,
+  END_OF_IMPORT,
+  isImportedCall,
+  isImportedTurn,
+  isOfSessionStart,
+  isPlan,
+  OWN_TAGS,
+  withoutImportNotes,
+} from "./injected";
 import type { Info, PartData } from "./shapes";
 import { isShownByItems, readToolCall, textOf, wasAborted } from "./tool-call";
 
@@ -57,15 +70,23 @@ function readPart(data: PartData, isCutShort: boolean): Content | undefined {
     : { type: "tool", call };
 }
 
-const readPrompt = (id: string, text: string): Block[] =>
-  isPlan(text) ? [planBlock(id, text)] : promptBlocks(id, text, addedLengthOf(text));
+function readPrompt(id: string, text: string): Block[] {
+  if (isPlan(text)) return [planBlock(id, text)];
+  const command = commandOf(text);
+  if (!command) return promptBlocks(id, text, addedLengthOf(text), wrappedEndOf(text, OWN_TAGS));
+  return [
+    { type: "text", id, text: command },
+    { type: "text", id: addedIdOf(id), text, added: true },
+  ];
+}
 
 export function readBlocks(info: Info | null, parts: readonly SourcePart<PartData>[]): Block[] {
   let isCutShort = false;
   let scriptCallId: string | undefined;
   const blocks = parts.flatMap(({ id, data }): Block[] => {
     const typed = textField(data, "content", "text");
-    if (typed !== undefined) return readPrompt(id, typed);
+    if (typed !== undefined)
+      return isImportedTurn(info?.turnId) ? readImportedPrompt(id, withoutImportNotes(typed)) : readPrompt(id, typed);
     if (data.call) {
       isCutShort = wasAborted(data);
       scriptCallId = data.covered ? textField(data, "call", "payload", "call_id") : undefined;
@@ -80,6 +101,7 @@ export function readBlocks(info: Info | null, parts: readonly SourcePart<PartDat
   if (!isImportedTurn(info?.turnId) && !(info?.role === "assistant" && blocks.some(isEnd))) return blocks;
   return blocks.map((block) => {
     const added = block.added || isEnd(block) || (block.type === "text" && isImportedCall(block.text));
-    return { ...block, added, fromOtherAgent: true };
+    const words = block.type === "text" && { text: withoutImportNotes(block.text) };
+    return { ...block, ...words, added, fromOtherAgent: true };
   });
 }

@@ -4,7 +4,7 @@ import { isOfJournal } from "../../sources/agents";
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type Entry, touch } from "../../transcript/entry";
 import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
-import { isTakenBack, type Message, noteMovedFrom } from "../../transcript/records";
+import { isTakenBack, type Message, noteMovedFrom, noteWrapper } from "../../transcript/records";
 import type { LineOf } from "../backup-format";
 import { applySession } from "./apply-read";
 import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
@@ -22,6 +22,8 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
   if (isTakenBack(theirs)) session.withdrawal ??= theirs.withdrawal;
   if (theirs.copy?.isTraced) session.copy = { ...session.copy, isTraced: true };
   session.deliveredEarlier ??= theirs.deliveredEarlier;
+  session.originWrapper ??= theirs.originWrapper;
+  noteWrapper(session, session.originWrapper);
   session.sentWrongly ??= theirs.sentWrongly;
   session.otherRevert ??= theirs.otherRevert;
   if (theirs.deletedIn) session.deletedIn = [...new Set([...(session.deletedIn ?? []), ...theirs.deletedIn])];

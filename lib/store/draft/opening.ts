@@ -1,6 +1,6 @@
 // A session's first prompt. It titles a journal's session, and is what another agent's import of it is found by.
 import * as v from "valibot";
-import { textField } from "../../connection/fields";
+import { field, textField } from "../../connection/fields";
 import { isOfJournal } from "../../sources/agents";
 import type { JournalSession } from "../../sources/journal-session";
 import { JournalSessionSchema, openingOf } from "../../sources/journal-session";
@@ -17,7 +17,8 @@ export function noteOpening(session: Session, message: Message): void {
   const rank = held
     ? Number(isCopy(message, session)) - Number(isCopy(held, session)) || byPosition(message, held)
     : -1;
-  if (rank < 0) session.opening = { id, order, created, after, preview, textHash, wrapper };
+  const isTyped = message.about?.enteredBy === "person" || undefined;
+  if (rank < 0) session.opening = { id, order, created, after, preview, textHash, wrapper, isTyped };
 }
 
 function changeJournalInfo(session: Session, change: (info: JournalSession) => JournalSession): void {
@@ -28,8 +29,9 @@ function changeJournalInfo(session: Session, change: (info: JournalSession) => J
 
 export function titleByOpening(session: Session): void {
   const firstPrompt = openingOf(session.opening?.preview ?? "", 0)?.text;
-  if (firstPrompt !== textField(session.info, "firstPrompt"))
-    changeJournalInfo(session, (info) => ({ ...info, firstPrompt, opening: undefined }));
+  const isTyped = session.opening?.isTyped;
+  if (firstPrompt !== textField(session.info, "firstPrompt") || isTyped !== field(session.info, "isTyped"))
+    changeJournalInfo(session, (info) => ({ ...info, firstPrompt, isTyped, opening: undefined }));
 }
 
 export function noteStartDeleted(session: Session, startDeleted: boolean): void {

@@ -6,10 +6,18 @@ import { type Block, callsIn, saidIn } from "../../transcript/blocks";
 import { digest } from "../../transcript/digest";
 import type { Entry } from "../../transcript/entry";
 import { copyKeyOf } from "../../transcript/forks";
-import { laterOf, positionOf } from "../../transcript/ids";
+import { isUpTo, laterOf, positionOf } from "../../transcript/ids";
 import { absorbStreams } from "../../transcript/merge";
 import { blocksOf } from "../../transcript/parts";
-import { beginsTurn, isAudible, isCopy, type Message, noteMovedFrom, type Session } from "../../transcript/records";
+import {
+  beginsTurn,
+  isAudible,
+  isCopy,
+  type Message,
+  noteMovedFrom,
+  noteWrapper,
+  type Session,
+} from "../../transcript/records";
 import { wrapperOf } from "../../transcript/wrappers";
 import { keepEarlierDelivery } from "./earlier-delivery";
 import { noteOpening } from "./opening";
@@ -47,7 +55,17 @@ function lengthOf(block: Block): number {
 }
 
 /** Enough to tell two texts apart, and little enough that an importer which cuts long ones leaves it whole. */
-const HASHED_LENGTH = 500;
+const HASHED_LENGTH = 400;
+
+/** A plan is not sent, but it is all that its prompt can be known by. */
+const plansIn = (blocks: Block[]): string[] =>
+  blocks.flatMap((block) => (block.type === "text" && block.title ? block.text : []));
+
+/** An importer joins the parts of a prompt, with white space of its own. */
+function hashOf(texts: string[]): string | undefined {
+  const start = texts.map((text) => text.slice(0, 4 * HASHED_LENGTH).replace(/\s/g, "")).join("");
+  return start ? digest(start.slice(0, HASHED_LENGTH)) : undefined;
+}
 
 /** Four characters of ASCII make a token, as does each other character. */
 function estimateTokens(text: string): number {
@@ -63,6 +81,8 @@ function noteImportedCopy(session: Session, message: Message): void {
     through: laterOf(through, message),
     promptHashes: [...new Set([...promptHashes, ...added])],
   };
+  // A long file is read in pieces, and the session that held the earlier ones may not hold this.
+  if (added.length > 0 && !isUpTo(message, through)) session.copy.isTraced = undefined;
 }
 
 const writesMemory = ({ name, outcome }: ToolCall): boolean =>
@@ -88,11 +108,10 @@ export function summarise(entry: Entry, session: Session): Block[] {
   keepEarlierDelivery(entry, before, sendable, session);
   const texts = sendable.flatMap(({ content }) => (content.type === "text" ? content.text : []));
   message.textTokens = texts.reduce((sum, text) => sum + estimateTokens(text), 0);
-  message.textHash = texts[0] && digest(texts[0].trim().slice(0, HASHED_LENGTH));
+  message.textHash = hashOf(about?.role === "user" ? [...texts, ...plansIn(blocks)] : texts.slice(0, 1));
   message.copyKey = copyKeyOf(message, !isOfJournal(message));
   message.wrapper = about?.role === "user" ? wrapperOf(texts, about) : undefined;
-  if (message.wrapper && !session.wrappers?.includes(message.wrapper))
-    session.wrappers = [...(session.wrappers ?? []), message.wrapper];
+  noteWrapper(session, message.wrapper);
   if (blocks.some((block) => block.fromOtherAgent)) noteImportedCopy(session, message);
   const overhead = OVERHEAD_BYTES.message + OVERHEAD_BYTES.part * entry.parts.length;
   message.bytes = blocks.reduce((sum, block) => sum + lengthOf(block), overhead);

@@ -18,8 +18,10 @@ export interface Tombstone {
   updated: number;
   /** It was deleted on the memory server too, so no old receipt holds. */
   onServer: boolean;
-  /** The user had kept it local, which holds if it wakes up. */
+  /** The user had kept it local, or a program had started it, which holds if it wakes up. */
   keepLocal: boolean;
+  /** That of its own first prompt, or of its origin's. */
+  originWrapper?: string;
   /** Its rules hold for forks that are made later. */
   directory?: string;
   /** The folders that it had left, whose rules hold too. */
@@ -30,7 +32,7 @@ export interface Tombstone {
   signs?: string[];
   /** For copies that have neither its ids nor its times. An earlier release kept none. */
   keyedTurns?: Required<OriginTurns>;
-  /** The sessions that it came from. */
+  /** Indexed. The sessions that it came from. */
   origins?: SessionId[];
   /** It began with a copy, whose origin was known. */
   isTraced?: boolean;

@@ -2,8 +2,9 @@
 // where a legacy fork's copy ends, and which session another agent has imported.
 
 import type { TurnText } from "../../transcript/forks";
-import { countCopiedTurns, includesOpening, isHeldElsewhere, turnTextsOf } from "../../transcript/forks";
+import { countCopiedTurns, isHeldElsewhere, lastImportedFrom, turnTextsOf } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
+import { byPosition } from "../../transcript/ids";
 import { spelled } from "../../transcript/project";
 import type { Message, Session } from "../../transcript/records";
 import { isCopy } from "../../transcript/records";
@@ -28,6 +29,8 @@ async function turnsOfSession(db: Database, session: Session, time: number): Pro
 
 const turnsOfTombstone = (tombstone: Tombstone): Candidate[] =>
   tombstone.keyedTurns ? [{ tombstone, ...tombstone.keyedTurns }] : [];
+
+const isDeleted = (one: Candidate): boolean => "tombstone" in one && !one.tombstone.pruned;
 
 /** The origin that the agent names, and those that it came from in turn. */
 async function ancestorsOf(db: Database, fork: Session, named: SessionId): Promise<Candidate[]> {
@@ -60,7 +63,6 @@ export async function findEndOfCopy(db: Database, fork: Session, now: number): P
   if (!last) return undefined;
   const deleted = await link(db, origin, last, now);
   if (turns[copied]?.answer) await changeCopy(db, fork.id, now, (copy) => (copy.hasEnded = true));
-  const isDeleted = (one: Candidate): boolean => "tombstone" in one && !one.tombstone.pruned;
   const ofDeleted = countCopiedTurns(turns, ancestors.filter(isDeleted));
   return deleted ?? turns[ofDeleted - 1]?.last;
 }
@@ -68,28 +70,33 @@ export async function findEndOfCopy(db: Database, fork: Session, now: number): P
 const isSameFolder = (imported: Session, { directory = "", movedFrom = [] }: Origin): boolean =>
   [directory, ...movedFrom].some((folder) => spelled(folder) === spelled(imported.directory));
 
+const hasEarlierTurns = (one: Candidate): boolean =>
+  "session" in one ? !!(one.session.origins?.length || one.session.forgotten) : !!one.tombstone.origins?.length;
+
 /**
- * Finds the sessions that another agent imported into this one. Any that fits counts, so that none lends it less privacy
- * than the true one. Resolves with the last copied message, if one of them was deleted.
+ * Finds the session that another agent imported into this one. It must hold the last imported prompt: one that holds less
+ * may only be what the true origin was forked from. Any that fits counts, so that none lends it less privacy than the true
+ * one. Resolves with the last message that is a copy of a deleted one.
  */
 export async function findImported(db: Database, imported: Session, now: number): Promise<Message | undefined> {
+  const promptHashes = imported.copy?.promptHashes ?? [];
   const [sessions, tombstones, messages] = await Promise.all([
-    db.sessions
-      .where("opening.textHash")
-      .anyOf(imported.copy?.promptHashes ?? [])
-      .toArray(),
+    db.sessions.where("opening.textHash").anyOf(promptHashes).toArray(),
     db.tombstones.filter((one) => one.id !== imported.id && isSameFolder(imported, one)).toArray(),
     messagesOf(db, imported.id),
   ]);
   const turns = turnTextsOf(messages.filter((message) => isCopy(message, imported)));
-  const last = turns.at(-1)?.last;
-  if (!last) return undefined;
+  const [last, lastAsked] = [turns.at(-1)?.last, turns.findLast(({ prompt }) => prompt !== "")];
+  if (!last || !lastAsked) return undefined;
   const candidates = tombstones.flatMap(turnsOfTombstone);
   for (const session of sessions)
     if (session.format !== imported.format && isSameFolder(imported, session))
       candidates.push(await turnsOfSession(db, session, last.created));
-  let deleted: Message | undefined;
-  for (const origin of candidates.filter((one) => includesOpening(turns, one)))
-    deleted = (await link(db, origin, last, now)) ?? deleted;
-  return deleted;
+  const deleted: Message[] = [];
+  for (const candidate of candidates) {
+    const held = lastImportedFrom({ ...candidate, hasEarlierTurns: hasEarlierTurns(candidate) }, turns, promptHashes);
+    if (held === lastAsked) await link(db, candidate, last, now);
+    if (held && isDeleted(candidate)) deleted.push(held === lastAsked ? last : held.last);
+  }
+  return deleted.sort(byPosition).at(-1);
 }

@@ -10,7 +10,7 @@ import type { Tombstone } from "../draft/tombstone";
 import { editSessions } from "../edit";
 import { getSession, offspringOf } from "../sessions";
 import { messagesFrom } from "../window";
-import { addOrigin, inheritPrivacy } from "./origins";
+import { addOrigin, asOrigin, inheritPrivacy } from "./origins";
 
 export interface Match {
   /** The last copied message. */
@@ -81,10 +81,12 @@ export const linkToSession = (
     if (hasOwnOfOrigin || awaitsOrigin(origin)) addOrigin(session, origin);
   });
 
-export const linkToTombstone = (db: Database, origin: Tombstone, last: Message, now: number): Promise<void> =>
-  changeCopy(db, last.sessionId, now, (copy, session) => {
+export async function linkToTombstone(db: Database, tombstone: Tombstone, last: Message, now: number): Promise<void> {
+  const origin = await asOrigin(db, tombstone);
+  await changeCopy(db, last.sessionId, now, (copy, session) => {
     extend(copy, session, last);
     copy.heldBy = [...new Set([...(copy.heldBy ?? []), origin.id])];
     copy.isTraced = true;
     addOrigin(session, origin);
   });
+}

@@ -5,18 +5,37 @@ import { sessionFrom } from "../../sources/registry";
 import { digest } from "../../transcript/digest";
 import type { SessionId } from "../../transcript/ids";
 import type { Session } from "../../transcript/records";
-import { noteMovedFrom } from "../../transcript/records";
+import { noteMovedFrom, noteWrapper } from "../../transcript/records";
 import type { Database } from "../database";
 import type { Draft } from "../draft/draft";
 import type { Tombstone } from "../draft/tombstone";
+import { ancestryOf } from "../sessions";
 
 /** A session, or its tombstone. */
-export type Origin = Pick<Tombstone, "id" | "directory" | "movedFrom"> & Partial<Pick<Session, "keepLocal" | "about">>;
+export type Origin = Pick<Tombstone, "id" | "directory" | "movedFrom" | "originWrapper"> &
+  Partial<Pick<Session, "keepLocal" | "about" | "opening">>;
+
+/** The wrapper whose verdict also holds for the sessions that come from this one. */
+export const inheritedWrapperOf = ({ originWrapper, opening }: Origin): string | undefined =>
+  originWrapper ?? opening?.wrapper;
+
+function inheritWrapper(session: Session, origin: Origin): void {
+  session.originWrapper ??= inheritedWrapperOf(origin);
+  noteWrapper(session, session.originWrapper);
+}
 
 /** The user's own word on a session goes before what it inherits. */
-export function inheritPrivacy(session: Session, { keepLocal, about, directory = "", movedFrom = [] }: Origin): void {
+export function inheritPrivacy(session: Session, origin: Origin): void {
+  const { keepLocal, about, directory = "", movedFrom = [] } = origin;
   if (keepLocal || about?.byProgram) session.keepLocal ??= true;
+  inheritWrapper(session, origin);
   for (const folder of [directory, ...movedFrom]) if (folder !== session.directory) noteMovedFrom(session, folder);
+}
+
+/** A tombstone is not told when a session that it came from is kept local, so those are asked. */
+export async function asOrigin(db: Database, tombstone: Tombstone): Promise<Origin> {
+  const ancestors = tombstone.keepLocal ? [] : await ancestryOf(db, tombstone);
+  return { ...tombstone, keepLocal: tombstone.keepLocal || ancestors.some(({ keepLocal }) => keepLocal) };
 }
 
 export function addOrigin(session: Session, origin: Origin): void {
@@ -39,12 +58,15 @@ async function findNamesakes(db: Database, draft: Draft, fork: Session, titles: 
 }
 
 async function byId(db: Database, draft: Draft, id: SessionId): Promise<Origin> {
-  return draft.sessions.get(id) ?? (await db.sessions.get(id)) ?? (await db.tombstones.get(id)) ?? { id };
+  const session = draft.sessions.get(id) ?? (await db.sessions.get(id));
+  const tombstone = session ? undefined : await db.tombstones.get(id);
+  return session ?? (tombstone ? asOrigin(db, tombstone) : { id });
 }
 
 /** For a session that goes on after it was deleted or pruned, and so has lost the copy that led to its origins. */
 export async function keepOrigins(db: Database, draft: Draft, session: Session, tombstone: Tombstone): Promise<void> {
   for (const id of tombstone.origins ?? []) addOrigin(session, await byId(db, draft, id));
+  inheritWrapper(session, tombstone);
   if (tombstone.isTraced) session.copy = { ...session.copy, isTraced: true };
 }
 

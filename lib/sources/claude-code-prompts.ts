@@ -1,7 +1,10 @@
-// Telling the user's words from what Claude Code puts in their place, or beside them.
+// Telling the user's words from what Claude Code puts in their place, or beside them. Codex imports its prompts.
 
-import { field, textField } from "../../connection/fields";
-import { openPrivateSpans } from "../../transcript/spans";
+import { field, textField } from "../connection/fields";
+import type { Block } from "../transcript/blocks";
+import { openPrivateSpans } from "../transcript/spans";
+import { wrappedEndOf, wrappedStartOf } from "../transcript/wrappers";
+import { planBlock, promptBlocks } from "./journal-records";
 
 const BESIDE = "system-reminder|ide_opened_file|ide_selection|ide_diagnostics|user-prompt-submit-hook";
 const INSTEAD =
@@ -12,12 +15,12 @@ const WHOLLY_BESIDE = new RegExp(`^<(${BESIDE})>[^]*</\\1>$`);
 const BEGINS_INSTEAD = new RegExp(`^\\s*<(?:${INSTEAD})[ >]`);
 
 /** What editors and other front ends put above the user's words, in the same text. */
-export const CONTEXT_TAGS =
+const CONTEXT_TAGS =
   /^(?:ide_\w+|system[_-](?:instructions?|note|reminder)|session-context|launch-selected-element|preview-annotation-context)$/;
 
 /** How Claude Code begins the prompts that it writes, and that some versions do not flag. */
 const OWN_PROMPT =
-  /^(?:Another Claude session sent a message|[^\n]{1,80} sent a message[^\n]{0,40}:\s*<|This session is being continued from a previous conversation|Caveat: The messages below were generated|\w+ hook feedback:\n|Base directory for this skill: |\[SUGGESTION MODE|Your task is to create a detailed summary of)/;
+  /^(?:Another Claude session sent a message|[^\n]{1,80} sent a message[^\n]{0,40}:\s*<[\w-]+[ >]|This session is being continued from a previous conversation|Caveat: The messages below were generated|\w+ hook feedback:\n|Base directory for this skill: |\[SUGGESTION MODE|Your task is to create a detailed summary of [^\n.]{0,40}conversation)/;
 
 /** `line` has the flags of the line that a prompt came in. */
 export const isTyped = (line: unknown): boolean =>
@@ -29,16 +32,21 @@ export const isOwnPrompt = (text: string, line: unknown): boolean => !isTyped(li
 export const isPromptCommand = (text: string): boolean => text.startsWith("<command-message>");
 
 /** An earlier release did not note the line's `planContent`, so the words around the plan count too. */
-export const isPlan = (text: string, line: unknown): boolean =>
+const isPlan = (text: string, line: unknown): boolean =>
   text.startsWith("Implement the following plan:\n") &&
   (!!field(line, "hasPlan") || /transcript at: .+\.jsonl/.test(text));
+
+/** The session that wrote a plan, which a new one begins with. */
+export const authorOfPlan = (text: string, line: unknown): string | undefined =>
+  isPlan(text, line) ? text.match(/transcript at: .*[\\/]([\w-]+)\.jsonl/)?.[1] : undefined;
 
 export const isInterruption = (text: string): boolean => text.startsWith("[Request interrupted by user");
 
 export const isShellCommand = (text: string): boolean => text.startsWith("<bash-input>");
 
-/** For a piece that `splitInjected` has given. */
-export const isInjected = (text: string): boolean => WHOLLY_BESIDE.test(text) || BEGINS_INSTEAD.test(text);
+/** For a piece that `splitInjected` has given. People paste the agent's tags too, and ask about them. */
+export const isInjected = (text: string, line: unknown): boolean =>
+  WHOLLY_BESIDE.test(text) || (BEGINS_INSTEAD.test(text) && (!isTyped(line) || text.trimEnd().endsWith(">")));
 
 /** Each closed reminder by itself, and the stretches between. A tag that is never closed is something that was typed. */
 export function splitInjected(text: string): string[] {
@@ -91,3 +99,18 @@ export const isFlaggedAsProgram = (line: unknown): boolean =>
 /** Such a hook runs before the prompt that its text goes with. */
 export const isOfSessionStart = (line: unknown): boolean =>
   !!textField(line, "attachment", "hookName")?.startsWith("SessionStart");
+
+/** For a piece that `splitInjected` has given. Unless it `mayBePrompt`, its message is known not to be the user's. */
+export function readUserText(id: string, text: string, line: unknown, mayBePrompt: boolean): Block[] {
+  const isPrompt = mayBePrompt && !isFlaggedAsProgram(line) && !isOwnPrompt(text, line);
+  if (isPrompt && isPromptCommand(text)) return [{ type: "text", id, text: unwrapped(text) }];
+  if (!isPrompt || isInjected(text, line)) return [{ type: "text", id, text: unwrapped(text), added: true }];
+  if (isPlan(text, line)) return [planBlock(id, text)];
+  return promptBlocks(id, text, wrappedStartOf(text, CONTEXT_TAGS), wrappedEndOf(text, CONTEXT_TAGS));
+}
+
+/** An import has the bare text of a prompt, with all that stood around the user's words, and none of its line's flags. */
+export const readImportedPrompt = (id: string, text: string): Block[] =>
+  splitInjected(text).flatMap((piece, i) =>
+    readUserText(i === 0 ? id : `${id}.${i}`, piece, undefined, !isInterruption(piece)),
+  );
