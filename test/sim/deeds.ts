@@ -88,6 +88,40 @@ async function keepLocal(install, id, keep) {
   return `${id} ${keep}`;
 }
 
+async function reinstall(world, old, decideToRestore) {
+  const { installs, time, random, backup, servers } = world;
+  old.removed = true;
+  old.kill();
+  const install = createInstall(world, `${old.name}'`, random.oneIn(2));
+  installs[installs.indexOf(old)] = install;
+  await time.pass(1000);
+  const restores = decideToRestore();
+  if (restores && (await restore(world, install, backup, true))) {
+    for (const id of backup.rules.deleted) install.rules.deleted.add(id);
+    const isSinceBackup = ({ session, created }) => session.journal && backup.skew === 0 && created > backup.at;
+    install.isOwed = (message) => backup.pending.includes(message.id) || isSinceBackup(message);
+  }
+  install.hasCompanion = true;
+  await install.command("wake");
+  await connect(install, servers[0], servers[0].addresses[0], restores ? undefined : "all");
+  return restores ? "from the backup" : "empty";
+}
+
+/** The turns between a backup and its restore are owed to the server, and no other install is left to send them. */
+export async function loseProfileAfterBackup(world) {
+  const { agent, installs, time } = world;
+  world.backup = await takeBackup(installs[0]);
+  for (const install of installs) {
+    install.removed = true;
+    install.kill();
+  }
+  installs.length = 1;
+  await time.pass(1000);
+  await time.until(agent.turn(agent.openJournal("claude")));
+  await time.pass(1000);
+  await reinstall(world, installs[0], () => true);
+}
+
 export const DEEDS = {
   "starts a session": [
     3,
@@ -249,25 +283,5 @@ export const DEEDS = {
     1,
     (world, install) => world.backup && !install.isFull() && restore(world, install, world.backup, false),
   ],
-  "installs anew": [
-    1,
-    async (world, old) => {
-      const { installs, time, random, backup, servers } = world;
-      old.removed = true;
-      old.kill();
-      const install = createInstall(world, `${old.name}'`, random.oneIn(2));
-      installs[installs.indexOf(old)] = install;
-      await time.pass(1000);
-      const restores = backup && random.oneIn(2);
-      if (restores && (await restore(world, install, backup, true))) {
-        for (const id of backup.rules.deleted) install.rules.deleted.add(id);
-        const isSinceBackup = ({ session, created }) => session.journal && backup.skew === 0 && created > backup.at;
-        install.isOwed = (message) => backup.pending.includes(message.id) || isSinceBackup(message);
-      }
-      install.hasCompanion = true;
-      await install.command("wake");
-      await connect(install, servers[0], servers[0].addresses[0], restores ? undefined : "all");
-      return restores ? "from the backup" : "empty";
-    },
-  ],
+  "installs anew": [1, (world, old) => reinstall(world, old, () => world.backup && world.random.oneIn(2))],
 };

@@ -12,7 +12,7 @@ import {
   findUnreported,
   serverOf,
 } from "./checks.ts";
-import { connect, DEEDS, repair } from "./deeds.ts";
+import { connect, DEEDS, loseProfileAfterBackup, repair } from "./deeds.ts";
 import { FAULTS } from "./faults.ts";
 import { createInstall } from "./install.ts";
 import { createServer } from "./server.ts";
@@ -179,6 +179,13 @@ export async function runEpisode(time, seed, tell = () => {}) {
     }
     await calm(world, "progress", () => findStalled(world, false));
     await cureAndCheck();
+    // Amid the faults, a restore seldom follows a backup closely enough to be judged.
+    if (random.oneIn(3)) {
+      say("The profiles are lost, and one is restored");
+      await loseProfileAfterBackup(world);
+      world.troubledAt = time.now();
+      await cureAndCheck();
+    }
     return {
       faults: world.faults,
       deletions: world.deletions,

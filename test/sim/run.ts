@@ -24,7 +24,7 @@ function copyWith(name) {
   return folder;
 }
 
-/** Stops at the first broken promise. `tell` prints the whole story. */
+/** Stops at the first broken promise, or with a fault put back, at the one that guards against it. `tell` prints the whole story. */
 export async function simulate({ seed, faults, processes = 1, putBack = undefined, tell = false }) {
   const cwd = putBack ? copyWith(putBack) : ROOT;
   const results = [];
@@ -32,6 +32,7 @@ export async function simulate({ seed, faults, processes = 1, putBack = undefine
     const args = ["--import", "tsx", "test/sim/main.ts", seed + i, faults / processes, processes];
     const child = spawn(process.execPath, [...args.map(String), ...(tell ? ["--tell"] : [])], {
       cwd,
+      env: putBack ? { ...process.env, GO_ON: "1" } : process.env,
       detached: process.platform !== "win32",
       stdio: ["ignore", "pipe", "inherit"],
     });
@@ -42,7 +43,8 @@ export async function simulate({ seed, faults, processes = 1, putBack = undefine
     const ended = once(child, "close");
     for await (const line of createInterface(child.stdout)) {
       results.push(JSON.parse(line));
-      if (results.at(-1).broken) for (const other of children) other.kill();
+      const { broken } = results.at(-1);
+      if (putBack ? broken === PUT_BACK[putBack][0] : broken) for (const other of children) other.kill();
     }
     const [code] = await ended;
     if (code) throw new Error(`The simulation ended with code ${code}`);
