@@ -7,7 +7,7 @@ import type { SessionId } from "../../transcript/ids";
 import type { DeliveredEarlier, Message, Session } from "../../transcript/records";
 import { BY_POSITION, startingWith } from "../database";
 import type { Tombstone } from "../draft/tombstone";
-import { upgradeTombstone } from "../draft/tombstone";
+import { upgradeTombstone } from "./tombstone";
 
 async function deliveredEarlierIn(messages: Table<Message>, session: Session): Promise<DeliveredEarlier | undefined> {
   const last = await messages
