@@ -113,6 +113,9 @@ export interface OriginTurns {
   key?: string;
 }
 
+/** A copy's turn, in the form in which an origin with this `key`, or with none, keeps its own. */
+const asKeptUnder = (key: string | undefined, turn: TurnText): TurnText => (key ? withKey(key, turn) : turn);
+
 /**
  * How many of a marked copy's first turns its origins hold, each turn once. People fork to ask the same thing again, so
  * an equal prompt is not enough, and one that has yet to be answered may be the session's own.
@@ -121,7 +124,7 @@ export function countCopiedTurns(turns: readonly TurnText[], origins: readonly O
   const unused = origins.map(({ turns: theirs, key }) => ({ key, theirs: [...theirs] }));
   const firstOwn = turns.findIndex((given, i) =>
     unused.every(({ key, theirs }) => {
-      const { id, prompt, answer } = key ? withKey(key, given) : given;
+      const { id, prompt, answer } = asKeptUnder(key, given);
       const wasCutShort = answer === undefined && i < turns.length - 1;
       const at = theirs.findIndex((other) =>
         id && other.id ? id === other.id : prompt === other.prompt && (answer === other.answer || wasCutShort),
@@ -147,12 +150,12 @@ export function lastImportedFrom<T extends TurnText>(
   turns: readonly T[],
   promptHashes: readonly string[],
 ): T | undefined {
-  const keyed = (turn: TurnText): TurnText => (key ? withKey(key, turn) : turn);
-  const opening = theirs.find(({ prompt }) => prompt !== keyed({ prompt: "" }).prompt);
+  const noPrompt = asKeptUnder(key, { prompt: "" }).prompt;
+  const opening = theirs.find(({ prompt }) => prompt !== noPrompt);
   const starts = hasEarlierTurns ? promptHashes : promptHashes.slice(0, 1);
-  if (!starts.some((prompt) => keyed({ prompt }).prompt === opening?.prompt)) return undefined;
+  if (!starts.some((prompt) => asKeptUnder(key, { prompt }).prompt === opening?.prompt)) return undefined;
   return turns.findLast((turn) => {
-    const { prompt, answer } = keyed(turn);
+    const { prompt, answer } = asKeptUnder(key, turn);
     const isSame = (other: TurnText): boolean =>
       prompt === other.prompt && (!answer || !other.answer || answer === other.answer);
     return turn.prompt !== "" && theirs.some(isSame);

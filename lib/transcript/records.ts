@@ -133,7 +133,7 @@ export interface Session {
   opening?: Opening;
   /** The wrapper of the first prompt of a session that it came from. If a program wrote that, this is the program's too. */
   originWrapper?: string;
-  /** Those of its prompts, and that one. */
+  /** The unknown wrappers around its prompts, and its `originWrapper`. */
   wrappers?: string[];
   deliveredEarlier?: DeliveredEarlier;
   /** While it is private: the memory sessions in which the server holds rows of it that this install did not send. */

@@ -20,7 +20,7 @@ export interface Tombstone {
   onServer: boolean;
   /** The user had kept it local, or a program had started it, which holds if it wakes up. */
   keepLocal: boolean;
-  /** That of its own first prompt, or of its origin's. */
+  /** The unknown wrapper around its own first prompt, or around that of a session that it came from. */
   originWrapper?: string;
   /** Its rules hold for forks that are made later. */
   directory?: string;
