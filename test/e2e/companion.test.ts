@@ -80,8 +80,7 @@ describe.each(BROWSERS)("in %s", (name) => {
     expect(await state(options)).toEqual(["off"]);
     const program = await ext.download(() => press(options, "Download the companion"));
     const [command] = await texts(options, "#companion .command code");
-    await press(options, "Turn the companion on");
-    await prompt.answer(ext, options, "allow");
+    await prompt.answer(ext, options, "allow", () => press(options, "Turn the companion on"));
     if (name === "chromium") {
       // As for whoever loads it unpacked. Without that, Chromium disables such an extension when it restarts.
       const extensions = await ext.visit("chrome://extensions");

@@ -126,8 +126,7 @@ describe.each(BROWSERS)("what needs the user, in %s", (name) => {
     const options = await ext.open("options.html");
     const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
     expect(await notes()).toBeFalsy();
-    await press(options, "Show a desktop notification");
-    await prompt.answer(ext, options, "allow");
+    await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
     await expect
       .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
       .toBe(true);

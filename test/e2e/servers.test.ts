@@ -123,12 +123,11 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
 
   test("a remote host gets no request until the user allows it in the browser's own prompt", async () => {
     remote.seen.length = 0;
-    await connect({ "Memory server address": `${remote.url}/studio/`, Key: userKey });
-    await prompt.answer(ext, options, "deny");
+    const address = `${remote.url}/studio/`;
+    await prompt.answer(ext, options, "deny", () => connect({ "Memory server address": address, Key: userKey }));
     await expect.poll(section).toContain("was not allowed");
     expect(remote.seen).toEqual([]);
-    await press(options, "Connect memory server");
-    await prompt.answer(ext, options, "allow");
+    await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
     await expect.poll(section).toContain(`${remote.url} as acme/dev`);
   });
 

@@ -1,4 +1,4 @@
-// Answers the browser's own question whether an extension may reach a host.
+// Answers the browser's own question whether an extension may have a permission.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "puppeteer-core";
@@ -11,13 +11,14 @@ import { aptInstall, ROOT_ON_DEBIAN } from "./system-packages.ts";
 export interface HostPrompt {
   /** To launch the browser on. */
   display?: string;
-  /** Waits for the prompt, and answers it. */
-  answer(ext: Extension, page: Page, choice: "allow" | "deny"): Promise<unknown>;
+  /** Answers the prompt that `ask` raises. `ask` may be called more than once. */
+  answer(ext: Extension, page: Page, choice: "allow" | "deny", ask: () => Promise<unknown>): Promise<unknown>;
   stop(): Promise<void>;
 }
 
 const inFirefox: HostPrompt = {
-  answer({ browser }, _, choice) {
+  async answer({ browser }, _, choice, ask) {
+    await ask();
     const script = `(() => {
       const shown = PopupNotifications.panel.state === "open" && PopupNotifications.panel.firstElementChild;
       if (shown) shown.${choice === "allow" ? "button" : "secondaryButton"}.click();
@@ -28,8 +29,8 @@ const inFirefox: HostPrompt = {
   stop: async () => {},
 };
 
-/** A new dialog ignores input for a moment. */
-const KEY_MS = 1000;
+/** A new dialog ignores input, and keeps its Allow button disabled, for half a second or more. */
+const KEY_INTERVAL_MS = 800;
 const X_PROGRAMS = ["Xvfb", "xdotool"];
 
 /** No protocol reaches Chromium's dialogs, so it draws on a virtual screen and gets real keys. */
@@ -41,22 +42,35 @@ export function ensureScreen(): void {
 async function inChromium(): Promise<HostPrompt> {
   ensureScreen();
   const { PATH } = process.env;
-  const screen = startService("Xvfb", ["-displayfd", "1", "-nolisten", "tcp"], scratch("screen"), { PATH });
+  const screen = startService("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset"], scratch("screen"), { PATH });
   const display = `:${await until("the screen", () => screen.output().match(/^\d+$/m)?.[0])}`;
   const xdotool = (...args: string[]): string =>
     String(execFileSync("xdotool", args, { env: { PATH, DISPLAY: display } }));
+  // With no window manager, keys go to the window under the pointer.
+  xdotool("mousemove", "600", "500");
+
+  /** The dialog opens with the focus on Deny. */
+  async function pressKeys(page: Page, choice: "allow" | "deny"): Promise<void> {
+    const hasFocus = (): Promise<boolean> => page.evaluate(() => document.hasFocus());
+    await until("the browser's prompt", async () => !(await hasFocus()));
+    await sleep(KEY_INTERVAL_MS);
+    if (choice === "allow") xdotool("key", "Tab");
+    await until("the prompt to close", () => {
+      xdotool("key", "space");
+      return until("the focus", hasFocus, KEY_INTERVAL_MS).catch(() => false);
+    });
+  }
+
   return {
     display,
-    async answer(_, page, choice) {
-      const hasFocus = (): Promise<boolean> => page.evaluate(() => document.hasFocus());
-      // With no window manager, keys go to the window under the pointer.
-      xdotool("mousemove", "600", "500");
-      await until("the browser's prompt", async () => !(await hasFocus()));
-      await sleep(KEY_MS);
-      if (choice === "allow") xdotool("key", "Tab");
-      await until("the prompt to close", () => {
-        xdotool("key", "space");
-        return sleep(KEY_MS).then(hasFocus);
+    // Nothing tells when Allow is enabled, and a Tab before that leaves the focus on Deny. So a denial is asked again.
+    async answer(_, page, choice, ask) {
+      const granted = (): Promise<unknown> => page.evaluate("chrome.permissions.getAll().then(JSON.stringify)");
+      const before = await granted();
+      await until("the permission", async () => {
+        await ask();
+        await pressKeys(page, choice);
+        return choice === "deny" || until("it", async () => (await granted()) !== before, 5000).catch(() => false);
       });
     },
     stop: () => screen.stop(),
