@@ -19,19 +19,21 @@ const PRIVATE = /<(\/?)private>/gi;
 
 export const withoutPrivate = (text: string): string => withoutSpans(text, PRIVATE, false);
 
-/** How many private spans are open after a stretch of text. Where one is, the text must not be cut into parts. */
-export const openPrivateSpans = (text: string, before = 0): number =>
-  [...text.matchAll(PRIVATE)].reduce((open, [, slash]) => (slash ? Math.max(0, open - 1) : open + 1), before);
-
-/** Where the private span begins that is still open at the end of a text, or else the text's length. */
-export function unclosedPrivateAt(text: string): number {
-  let [open, start] = [0, text.length];
+/** How many private spans are open at the end of a text, and where in it the outermost of them begins. */
+function scanPrivateTags(text: string, openBefore: number): { open: number; start: number } {
+  let [open, start] = [openBefore, 0];
   for (const { index, 1: slash } of text.matchAll(PRIVATE)) {
     if (open === 0) start = index;
     open = slash ? Math.max(0, open - 1) : open + 1;
   }
-  return open > 0 ? start : text.length;
+  return { open, start: open > 0 ? start : text.length };
 }
+
+/** How many private spans are open after a stretch of text. Where one is, the text must not be cut into parts. */
+export const openPrivateSpans = (text: string, before = 0): number => scanPrivateTags(text, before).open;
+
+/** Where the private span begins that is still open at the end of a text, or else the text's length. */
+export const unclosedPrivateAt = (text: string): number => scanPrivateTags(text, 0).start;
 
 /** What `<private>` tags hold back. */
 export interface PrivateText {
