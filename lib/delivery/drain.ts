@@ -121,6 +121,13 @@ export function createDrain(
       await changeMemoryStatus(db, connection.destination, (status) => ({ ...status, awaitsTurn }));
   }
 
+  /** Runs under the session's lock, so that a command which resumes the session cannot come before the row is postponed. */
+  async function deliverAndRecord(connection: Connection, row: OutboxRow): Promise<Pass> {
+    const pass = await deliverRow(ctx, turns, connection, row);
+    if ("rowId" in pass) await recordSetback(ctx, connection, pass);
+    return pass;
+  }
+
   return async (lane) => {
     const [config, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
     const { connection, settings } = config;
@@ -134,12 +141,11 @@ export function createDrain(
     if (working.has(row.sessionId)) return 0;
     working.add(row.sessionId);
     try {
-      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverRow(ctx, turns, connection, row)));
+      const pass = await ctx.awake(() => ctx.lock(row.sessionId, () => deliverAndRecord(connection, row)));
       const awaitsTurn = pass.outcome === "not our turn";
       if (awaitsTurn)
         askForTurnAt = ctx.elapsed() + Math.min(settings.delays.retryMs * (1 + ctx.random()), LONGEST_ASK_MS);
       await noteAwaitsTurn(connection, status, awaitsTurn);
-      if ("rowId" in pass) await recordSetback(ctx, connection, pass);
       onPass(pass);
       return 0;
     } catch (error) {

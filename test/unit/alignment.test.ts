@@ -246,6 +246,23 @@ test("rows from the official plugin pause the session until the user continues, 
   expect(k.codes().filter((code) => code === "session.foreign")).toHaveLength(2);
 });
 
+test("continuing at the very end of the pass that paused the session does not leave it waiting", async () => {
+  const k = await delivering(1);
+  k.memory.sessions.set(k.name, { live: [pluginRow], archives: [] });
+  const { lock } = k.ctx;
+  // The user's command is next in line for the session's lock, and is done before the background goes on.
+  k.ctx.lock = async (name, work) => {
+    const result = await lock(name, work);
+    if (name === k.id) {
+      k.ctx.lock = lock;
+      await k.commands.accept(k.id);
+    }
+    return result;
+  };
+  await k.flush(k.id);
+  expect(await k.states(k.id)).toEqual(["committed", "committed"]);
+});
+
 test.each([
   ["server", { ...LOGIN, url: "other.test:1933" }, "default"],
   ["user", LOGIN, "someone-else"],
