@@ -5,7 +5,7 @@ import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/service/commands.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
-import { installInChromium } from "./chromium-install.ts";
+import { installInChromium, loadsByItself } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
 import { ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
@@ -52,9 +52,10 @@ function redirects({ defaults = {} }: BrowserOptions): [from: number, to: string
 }
 
 export function chromiumArgs(options: BrowserOptions): string[] {
+  const { profile, extension = buildFolder("chromium") } = options;
   const rules = redirects(options).map(([from, to]) => `MAP 127.0.0.1:${from} 127.0.0.1:${to}`);
   return [
-    `--load-extension=${options.extension ?? buildFolder("chromium")}`,
+    ...(profile && loadsByItself(profile, chromiumId(extension)) ? [] : [`--load-extension=${extension}`]),
     ...(rules.length ? [`--host-resolver-rules=${[...rules, "MAP *.test 127.0.0.1"].join(",")}`] : []),
     ...[
       "--disable-background-networking",

@@ -1,4 +1,7 @@
-// Loading an unpacked extension into a running Chromium, or reloading it.
+// Loading an unpacked extension into Chromium. When a second load meets the background of the first as that one starts,
+// Chromium now and then never starts the new background, and only another load helps.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Browser } from "puppeteer-core";
 import { until } from "./process.ts";
 
@@ -17,12 +20,20 @@ async function backgroundStarts(browser: Browser, id: string): Promise<boolean> 
   return Boolean(started);
 }
 
-/**
- * Resolves with the extension's id once its background runs. When a reload meets the old background as that one
- * starts, a driven Chromium now and then never starts the new one, and only another reload helps.
- */
+/** Loads or reloads it in a running browser, and resolves with its id once its background runs. */
 export const installInChromium = (browser: Browser, folder: string): Promise<string> =>
   until("Chromium to start the extension's background", async () => {
     const id = await browser.installExtension(folder);
     return (await backgroundStarts(browser, id)) && id;
   });
+
+/** Chromium's numbers for an extension's `location` and `creation_flags`. */
+const UNPACKED = 4;
+const INSTALLED_BY_DEBUGGER = 1 << 15;
+
+/** After `runtime.reload()`, a profile keeps the extension, and `--load-extension` would load it a second time. */
+export function loadsByItself(profile: string, id: string): boolean {
+  const file = join(profile, "Default/Preferences");
+  const entry = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")).extensions?.settings?.[id] : undefined;
+  return entry?.location === UNPACKED && !(entry.creation_flags & INSTALLED_BY_DEBUGGER);
+}
