@@ -1,11 +1,13 @@
 import { defineConfig } from "vitest/config";
 import { SlowestFirst } from "./test/sequencer.ts";
+import { TAGS } from "./test/tags.ts";
 
 export default defineConfig({
   test: {
+    tags: TAGS,
     setupFiles: ["test/setup.ts"],
     // Real servers and browsers are heavy, and some tests mostly wait.
-    maxWorkers: 3,
+    maxWorkers: 4,
     // A worker keeps its loaded and compiled modules from file to file, which saves over a third of the unit tests' time.
     isolate: false,
     sequence: { sequencer: SlowestFirst },

@@ -30,7 +30,8 @@ const withoutNode = (): Plugin => ({
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
-  zip: { includeSources: [".npmrc"], excludeSources: ["test/**"] },
+  // `npm ci` compares the lock file with every workspace's package.json.
+  zip: { includeSources: [".npmrc", "test/package.json"], excludeSources: ["test/**"] },
   // Each file that a page asks for waits its turn in the browser's main process. So pages share no chunks, and
   // each is its HTML and one script, which opens a transcript a tenth sooner than seven files do.
   hooks: {

@@ -14,21 +14,26 @@ if (major < 20 || (major === 20 && minor < 19)) {
 }
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const [name] = process.argv.splice(2, 1);
+
+// The workspaces `test` and `lint` hold the agents and the linters, which are nine tenths of a whole install.
+const isBuild = name === "build" || name === "zip";
 const stamp = "node_modules/.installed-from";
 const lock = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
-if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== lock) {
+const wanted = isBuild ? `${lock} without workspaces` : lock;
+if (!existsSync(stamp) || ![lock, wanted].includes(readFileSync(stamp, "utf8"))) {
   console.log("Installing dependencies…");
   // OpenCode's install script runs it once, which must not touch the user's own OpenCode folders.
   const scratch = mkdtempSync(join(tmpdir(), "keptlog-install-"));
   const folders = ["DATA", "CONFIG", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, scratch]);
   const env = { ...process.env, ...Object.fromEntries(folders) };
-  const { status } = spawnSync("npm ci --include=dev --loglevel=error", { stdio: "inherit", shell: true, env });
+  const install = `npm ci --include=dev --loglevel=error${isBuild ? " --workspaces=false" : ""}`;
+  const { status } = spawnSync(install, { stdio: "inherit", shell: true, env });
   rmSync(scratch, { recursive: true, force: true });
   if (status !== 0) process.exit(status ?? 1);
-  writeFileSync(stamp, lock);
+  writeFileSync(stamp, wanted);
 }
 
-const [name] = process.argv.splice(2, 1);
 (await import("tsx/esm/api")).register();
 try {
   await import(`./${name}.ts`);

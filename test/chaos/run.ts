@@ -49,6 +49,8 @@ const isCommit = ({ path }) => path.endsWith("/commit");
 const isRead = ({ path }) => /content\/read|fs\/ls/.test(path);
 const isLiveRead = (seen) => isRead(seen) && seen.path.endsWith("messages.jsonl") && !seen.path.includes("archive_");
 
+const after = (ms) => () => sleep(ms);
+
 export async function runChaos({ browser, version, seed, faults, messages, blind = false, progress = (_line) => {} }) {
   const model = await startModel();
   const [engine, memory] = await Promise.all([VERSIONS[version].start(model), startMemoryServer(model)]);
@@ -162,10 +164,10 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
           .finally(() => (toMemory.keepAlive = false));
       },
     ],
-    "append late": [5, () => onNext(isAppend, { kind: "late", ms: 200 + random(3000) })],
+    "append late": [5, () => onNext(isAppend, { kind: "late", wait: after(200 + random(3000)) })],
     "commit lost, or its reply, or late": [
       5,
-      () => onNext(isCommit, { kind: ["lose-request", "lose-reply", "late"][random(3)], ms: random(3000) }),
+      () => onNext(isCommit, { kind: ["lose-request", "lose-reply", "late"][random(3)], wait: after(random(3000)) }),
     ],
     "read lost": [3, () => onNext(isRead, { kind: "lose-reply" })],
     "401, 409, 429 or 5xx": [

@@ -1,4 +1,5 @@
 // OpenCode 1's own habits on the wire, in the real one and in the fake that unit tests use in its place.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -9,10 +10,12 @@ import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, event } from "../fakes/transcripts.ts";
 import { startEngine } from "../rig/engine.ts";
 import { startModel } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
 
 const T = Date.UTC(2026, 0, 1);
 const sessions = [conversation(T, 5), conversation(T + 1000, 0), conversation(T + 1000, 0)];
 const access = { username: "", password: "", timeoutMs: 60_000, fetch };
+const isDeletion = ({ kind }) => kind === "session-deleted";
 
 async function real() {
   const engine = await startEngine(await startModel());
@@ -20,13 +23,21 @@ async function real() {
     writeFileSync(join(engine.home, "export.json"), JSON.stringify(session));
     await engine.cli("import", join(engine.home, "export.json"));
   }
-  return { url: engine.url, remove: ({ id }) => engine.api("DELETE", `/session/${id}`) };
+  const addAndRemove = async () => {
+    const { id } = await engine.session("Gone");
+    await engine.api("DELETE", `/session/${id}`);
+  };
+  return { url: engine.url, addAndRemove };
 }
 
 async function fake() {
   const engine = createFakeEngine();
   for (const session of sessions) engine.load(session);
-  return { url: await engine.serve(), remove: (info) => engine.emit(event("session.deleted", { info })) };
+  const addAndRemove = () => {
+    const { info } = conversation(Date.now(), 0);
+    engine.emit(event("session.created", { info }), event("session.deleted", { info }));
+  };
+  return { url: await engine.serve(), addAndRemove };
 }
 
 describe.each([
@@ -70,15 +81,22 @@ describe.each([
   });
 
   test("streams what happens, and answers 404 for a deleted session", async () => {
-    const { info } = sessions[2];
-    const kinds = [];
-    for await (const { events } of client.events(AbortSignal.timeout(60_000))) {
-      if (kinds.length === 0) setTimeout(() => void server.remove(info), 300);
-      kinds.push(...events.map(({ kind }) => kind));
-      if (kinds.includes("session-deleted")) break;
+    const heard = [];
+    async function listen() {
+      for await (const { events } of client.events(AbortSignal.timeout(60_000))) {
+        heard.push(...events);
+        if (heard.some(isDeletion)) return;
+      }
     }
-    expect(kinds[0]).toBe("connected");
-    await expect(client.session(info.id)).rejects.toMatchObject({ kind: "not-found" });
-    await expect(client.messages(info.id, 5)).rejects.toMatchObject({ kind: "not-found" });
+    const listening = listen();
+    // The engine says "connected" a moment before its subscription is live, so the first deletion may go unheard.
+    const { sessionId } = await until("a deletion", async () => {
+      await server.addAndRemove();
+      return heard.find(isDeletion);
+    });
+    await listening;
+    expect(heard[0].kind).toBe("connected");
+    await expect(client.session(sessionId)).rejects.toMatchObject({ kind: "not-found" });
+    await expect(client.messages(sessionId, 5)).rejects.toMatchObject({ kind: "not-found" });
   });
 });

@@ -1,7 +1,8 @@
 // Keptlog's background against the real OpenCode 2, judged by what the engine itself gives out or gives its model.
+
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
@@ -12,6 +13,7 @@ import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { makeProject } from "../rig/opencode-home.ts";
 import { scratch, until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 import { recording } from "./recording.ts";
 
 let model;
@@ -122,8 +124,9 @@ test("a rename, archiving and a deletion are recorded as they happen", async () 
 
 describe("on an engine of its own", () => {
   let own;
-  beforeAll(async () => {
+  beforeEach(async () => {
     own = await startEngine2(model);
+    onTestFinished(() => own.stop());
   });
 
   test("our export goes into another engine as the first gave it", async () => {
@@ -164,14 +167,12 @@ describe("on an engine of its own", () => {
     expect(JSON.stringify(await engine.resume(session.id).messages())).toContain("See <masked>");
   });
 
-  test("250 roots and 600 children are imported, and no project's plugin is started", async () => {
-    // The sessions of the tests above have just run, so the plugin of their own project is asked what it recalled.
+  test("250 roots and 600 children are imported, and no project's plugin is started", LONG_TEST, async () => {
     const project = makeProject(scratch("quiet"));
     const started = join(project, "started");
     mkdirSync(join(project, ".opencode/plugins"), { recursive: true });
     const plugin = `import { writeFileSync } from "node:fs"; export default { id: "tell", async setup() { writeFileSync(${JSON.stringify(started)}, ""); } };`;
     writeFileSync(join(project, ".opencode/plugins/tell.js"), plugin);
-    const before = (await own.api("GET", "/api/session?limit=100")).data.length;
     const create = async (more) =>
       (await own.api("POST", "/api/session", { location: { directory: project }, ...more })).data.id;
     const roots = await Promise.all(Array.from({ length: 250 }, () => create()));
@@ -184,7 +185,7 @@ describe("on an engine of its own", () => {
     await k.importHistory();
     await k.commands.verify(roots[0]);
     const loaded = (await own.api("GET", "/api/debug/location")).filter(({ directory }) => directory === project);
-    expect([await k.db.sessions.count(), existsSync(started), loaded]).toEqual([before + 850, false, []]);
+    expect([await k.db.sessions.count(), existsSync(started), loaded]).toEqual([850, false, []]);
     // The plugin does tell, once the user works there.
     await own.resume(roots[0]).say("Hello");
     await until("the plugin", () => existsSync(started));

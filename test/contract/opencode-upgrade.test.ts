@@ -1,5 +1,5 @@
 // The real upgrade from OpenCode 1 to 2, with version 1 left running on the same session ids.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import { expect, test } from "vitest";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { readOverview } from "../../lib/store/overview.ts";
@@ -7,12 +7,11 @@ import { exported } from "../fakes/files.ts";
 import { startEngine } from "../rig/engine.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
 import { memory, recording } from "./recording.ts";
 
 const RECALLED = "<openviking-context>Likes tea</openviking-context>";
 const FIRST = `First ${EXTRACTION.empty}`;
-/** Several rounds of catch-up. */
-const QUIET_MS = 2000;
 
 test("nothing is sent twice, nothing is lost, and each engine answers only for what it wrote", async () => {
   const model = await startModel();
@@ -81,10 +80,12 @@ test("nothing is sent twice, nothing is lost, and each engine answers only for w
   expect(full.filter(({ message }) => message.removedAt)).toEqual([]);
   expect(full.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "recalled"))).toHaveLength(1);
   expect(verdictOf(await readOverview(k.db)).level).toBe("ok");
-  await sleep(QUIET_MS);
-  const { info, unreadSince } = await k.session(old.id);
-  await sleep(QUIET_MS);
-  expect([(await k.session(old.id)).info, unreadSince]).toEqual([info, undefined]);
+  await k.catchUpRounds(one, two);
+  const { info } = await until("the last read", () =>
+    k.session(old.id).then((session) => !session.unreadSince && session),
+  );
+  await k.catchUpRounds(one, two);
+  expect((await k.session(old.id)).info).toEqual(info);
 
   // An install that has seen only version 2.
   const fresh = await recording(two);

@@ -1,8 +1,10 @@
 // What the pinned OpenViking really does, on the points that delivery depends on.
+
 import { randomUUID } from "node:crypto";
 import { expect, inject, test } from "vitest";
 import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION } from "../rig/model.ts";
+import { until } from "../rig/process.ts";
 
 const memory = memoryClient(...inject("memory"));
 const row = (text, extra = {}) => ({
@@ -34,7 +36,7 @@ async function extracted(text, extra) {
   await s.append([row(text, extra)]);
   const commit = await s.commit();
   const task = async () => (await memory.api("GET", `/tasks/${commit.task_id}`)).result;
-  while (!/completed|failed/.test((await task()).status)) await new Promise((resolve) => setTimeout(resolve, 300));
+  await until("the extraction", async () => /completed|failed/.test((await task()).status));
   return { ...s, archive: commit.archive_uri, task: await task() };
 }
 

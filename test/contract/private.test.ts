@@ -1,4 +1,5 @@
 // What is private stays so: the real Claude Code and Codex, the real companion, and the real memory server.
+
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -14,6 +15,7 @@ import { companionIn, installCompanion } from "../rig/companion.ts";
 import { claude, codex, importIntoCodex, newWorkplace } from "../rig/journal-agents.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 
 async function start() {
   const [place, server] = [newWorkplace(await startAgentModel()), await ownMemory()];
@@ -116,24 +118,28 @@ test("a local project's session that a plugin has captured is reported, with not
   expect([(await w.server.api("GET", `/sessions/cc-${id}`)).error.code, await w.needs()]).toEqual(["NOT_FOUND", []]);
 });
 
-test("after a replacement with nothing ticked, every file of the server's that has the secret is named", async () => {
-  const [w, secret] = [await start(), "quince7pudding"];
-  const { id } = await claude.say(w, remember("gate", `The gate opens with ${secret}`));
-  await w.deliver(id, 2);
-  await until("the memory", async () => (await w.db.changes.count()) > 0, 150_000);
-  await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });
-  /** Judged from the server's own disk. */
-  const filesWithIt = () =>
-    readdirSync(w.server.workspace, { recursive: true, withFileTypes: true })
-      .filter(
-        (entry) => entry.isFile() && entry.parentPath.includes(`/${w.server.user}/`) && !entry.name.endsWith(".lock"),
-      )
-      .flatMap(({ parentPath, name }) => (readFileSync(join(parentPath, name), "utf8").includes(secret) ? name : []));
-  const left = await w.withdraw("replace", id);
-  expect([left.map(({ where }) => where), filesWithIt()]).toEqual([
-    [`The file cc-${id}/history/archive_001/memory_diff.json`],
-    ["memory_diff.json"],
-  ]);
-  expect(await w.needs()).toMatchObject([{ kind: "secret-left" }]);
-  expect([await w.withdraw("replace", id), filesWithIt(), await w.needs()]).toEqual([[], [], []]);
-});
+test(
+  "after a replacement with nothing ticked, every file of the server's that has the secret is named",
+  LONG_TEST,
+  async () => {
+    const [w, secret] = [await start(), "quince7pudding"];
+    const { id } = await claude.say(w, remember("gate", `The gate opens with ${secret}`));
+    await w.deliver(id, 2);
+    await until("the memory", async () => (await w.db.changes.count()) > 0, 150_000);
+    await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });
+    /** Judged from the server's own disk. */
+    const filesWithIt = () =>
+      readdirSync(w.server.workspace, { recursive: true, withFileTypes: true })
+        .filter(
+          (entry) => entry.isFile() && entry.parentPath.includes(`/${w.server.user}/`) && !entry.name.endsWith(".lock"),
+        )
+        .flatMap(({ parentPath, name }) => (readFileSync(join(parentPath, name), "utf8").includes(secret) ? name : []));
+    const left = await w.withdraw("replace", id);
+    expect([left.map(({ where }) => where), filesWithIt()]).toEqual([
+      [`The file cc-${id}/history/archive_001/memory_diff.json`],
+      ["memory_diff.json"],
+    ]);
+    expect(await w.needs()).toMatchObject([{ kind: "secret-left" }]);
+    expect([await w.withdraw("replace", id), filesWithIt(), await w.needs()]).toEqual([[], [], []]);
+  },
+);

@@ -14,7 +14,9 @@ const loginOf = ({ url, password }) => ({ url, username: "", password: password?
 export async function recording(...engines) {
   // The last test's background may have been stopped while it had the turn, and this is how long it then holds it.
   const delays = { resendWaitMs: 5000 };
-  const k = await running({ engine: { fetch }, memory: { fetch }, listening: false, engines: [], delays });
+  const asked = [];
+  const engine = { fetch: (url, init) => (asked.push(url), fetch(url, init)) };
+  const k = await running({ engine, memory: { fetch }, listening: false, engines: [], delays });
   const full = async (id) =>
     (await fullMessages(k.db, id, await messageIdsOf(k.db, id))).filter(({ message }) => isAudible(message));
   const extended = Object.assign(k, {
@@ -45,6 +47,13 @@ export async function recording(...engines) {
       return (await memory.archived(`oc-${session.id}`)).flatMap((row) =>
         row.parts.map((part) => part.text ?? part.tool_name),
       );
+    },
+    /** Resolves when each of these engines has been asked for its sessions three more times. */
+    async catchUpRounds(...all) {
+      const since = asked.length;
+      const listings = ({ url }) =>
+        asked.slice(since).filter((one) => one.startsWith(url) && one.includes("/session?"));
+      await until("the listings", () => all.every((one) => listings(one).length >= 3));
     },
     async importHistory() {
       await k.commands.importHistory();

@@ -2,11 +2,10 @@
 // - `samples()`: the texts of as many different session files as it has;
 // - `agents`: by name, functions that start the real agent, and any fake that unit tests use in its place. An agent has
 //   `tell()`, which plays the story and resolves with the session's id, and `fileOf(id)`. One with a server also has
-//   `url` and `remove(id)`, and `password` if it needs one;
+//   `url`, `add()`, which makes an empty session and gives its id, `remove(id)`, and `password` if it needs one;
 // - `differences`, if the agent cannot tell the story to the letter: the `model` that it names, and how a command's
 //   output is `printed`.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import * as v from "valibot";
 import { beforeAll, expect, test } from "vitest";
@@ -247,8 +246,10 @@ export function storySuite(source, start, { model = "scripted", printed = (outpu
   if (source.server) serverSuite(source, () => ({ agent, id, listener, imported }));
 }
 
+const isDeletionOf = (id) => (event) => event.kind === "session-deleted" && event.sessionId === id;
+
 /** Connects, and gathers what the stream tells and the methods of our requests. */
-async function listen(source, { url, password = "" }) {
+async function listen(source, { url, password = "", add, remove }) {
   const methods = new Set();
   const spying = (address, init) => (methods.add(init.method ?? "GET"), fetch(address, init));
   const engine = await source.server.connect({ url, username: "", password, timeoutMs: 60_000, fetch: spying });
@@ -260,7 +261,12 @@ async function listen(source, { url, password = "" }) {
   hear().catch(() => {});
   await until("the stream", () => events.length > 0);
   // An engine can say "connected" a moment before its subscription is live.
-  await sleep(500);
+  await until("an event", async () => {
+    const id = await add();
+    await remove(id);
+    return until("its deletion", () => events.some(isDeletionOf(id)), 1000).catch(() => false);
+  });
+  events.splice(1);
   return { engine, events, methods };
 }
 
@@ -286,7 +292,7 @@ function serverSuite(source, told) {
     const { id, listener, imported } = told();
     await until("the end of the turn", () => listener.events.findLast(({ kind }) => kind === "status")?.busy === false);
     const k = await stepped();
-    for (const event of listener.events) if ("sessionId" in event) k.recorder.add(event);
+    for (const event of listener.events) if (event.sessionId === id) k.recorder.add(event);
     await k.write();
     expect(await transcriptOf(k, id)).toEqual(await transcriptOf(await imported(), id));
     expect([
@@ -332,9 +338,9 @@ function serverSuite(source, told) {
   test("a deletion is heard, the session is then not found, and the engine was only ever read", async () => {
     const {
       agent,
-      id,
       listener: { engine, events, methods },
     } = told();
+    const id = await agent.add();
     await agent.remove(id);
     await expect.poll(() => events).toContainEqual({ kind: "session-deleted", sessionId: id, format: source.format });
     await expect(engine.session(id)).rejects.toMatchObject({ kind: "not-found" });

@@ -1,6 +1,4 @@
 // What goes wrong on the way to memory.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { expect } from "vitest";
 import { batchOf, stagesOf } from "../../lib/log/batch.ts";
 import { needsOf } from "../../lib/log/needs.ts";
@@ -173,12 +171,9 @@ export const DELIVERY = [
     codes: { "session.torn": /nothing to do/, "session.barren": /Retry/ },
     async run(w) {
       const { id } = await w.talk();
-      const folder = join(w.memory.workspace, "viking/default/user", w.identity["x-openviking-user"], "sessions");
       const whole = new Set(["", "__g2", "__g3"].map((suffix) => `oc-${id}${suffix}`));
-      // The server makes the folder, then an empty live file, then this. Earlier damage would be written over.
-      const isMade = (name) => existsSync(join(folder, name, ".meta.json"));
       w.toMemory.fault = () => {
-        for (const name of whole) if (isMade(name) && whole.delete(name)) w.memory.tear(name);
+        for (const name of whole) if (w.memory.hasMade(name) && whole.delete(name)) w.memory.tear(name);
       };
       await w.commands.flush();
       await w.need("mismatch", /spoils every new place/);

@@ -37,6 +37,7 @@ export const MEMORIES = [
     },
     needs: ["extraction-failed", "extraction-off"],
     setsUp: true,
+    needsRealServer: true,
     timeoutMs: 400_000,
     async run(w) {
       const toModel = await startProxy(new URL(w.model.url).origin);

@@ -1,25 +1,26 @@
 // What happens in a run, on either version of OpenCode.
-import { setTimeout as sleep } from "node:timers/promises";
+
 import { expect } from "vitest";
 import { filterLog, NO_FILTER, toLine } from "../../lib/log/filter.ts";
 import { namesOf } from "../../lib/log/session-names.ts";
+import { openCode1 } from "../../lib/sources/opencode-1/source.ts";
+import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
 import { readUnflushed } from "../../lib/store/overview.ts";
 import { pauseOf } from "../../lib/transcript/run.ts";
-import { QUESTION, reply } from "../rig/asks.ts";
+import { openRequests, QUESTION, reply } from "../rig/asks.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
 
 const DONE = { text: "Done." };
 const REFUSED = { status: 401, error: { message: "Invalid API key" } };
-const AWAY_MS = 2500;
 
 /** Runs `cause` with the browser open, or closed. Resolves with a time that lies between it and the catch-up. */
 async function during(w, isClosed, cause) {
   if (isClosed) w.close();
   await cause();
   if (!isClosed) return Number.POSITIVE_INFINITY;
-  await sleep(AWAY_MS);
-  const back = Date.now();
+  const back = Date.now() + 1;
+  await until("the clock to pass it", () => Date.now() > back);
   await w.open();
   return back;
 }
@@ -27,6 +28,13 @@ async function during(w, isClosed, cause) {
 /** Resolves once the engine has begun an answer that holds these words. */
 const begun = (session, words) =>
   until("the answer", async () => JSON.stringify((await session.messages()).slice(1)).includes(words));
+
+/** What the engine says that a session is doing, if anything. */
+async function activityOf({ engine }, { id }) {
+  const access = { url: engine.url, username: "", password: engine.password?.() ?? "", timeoutMs: 60_000, fetch };
+  const client = await (engine.password ? openCode2 : openCode1).server.connect(access);
+  return client.activity(id, engine.project);
+}
 
 const whenever = (story) =>
   [false, true].map((isClosed) => ({
@@ -48,7 +56,7 @@ export const RUNS = [
         const session = await w.engine.session("Fix login");
         const back = await during(w, isClosed, async () => {
           await session.start(w.prompt(), { tools: [call(w)] }, DONE);
-          await begun(session, '"running"');
+          await until("its request", async () => (await openRequests(w.engine, session.id)).length);
         });
         const { cure, since } = await w.need(kind, words);
         expect([cure.url, since < back]).toEqual([webTab(w.toEngine.url, session.id), true]);
@@ -71,8 +79,9 @@ export const RUNS = [
       expect(await w.need("permission", /rm -rf/)).toMatchObject({ key, since });
       await during(w, true, async () => {
         await session.abort();
-        await sleep(500);
+        await until("the run to end", async () => !(await activityOf(w, session)));
         await session.start(w.prompt(), { text: "Still at work", holdAfter: 1 });
+        await until("the next run", () => activityOf(w, session));
       });
       await w.ok();
       expect([(await w.session(session.id)).busyOn, await w.k.logs("agent.asked")]).toMatchObject([
@@ -117,7 +126,9 @@ export const RUNS = [
       const session = await w.engine.session("Release notes");
       const back = await during(w, isClosed, async () => {
         await session.start(w.prompt(), { status: 429, retryAfterMs: 120_000, error: { message: "Quota used up" } });
-        await begun(session, "assistant");
+        await until("the retry", async () =>
+          /Quota used up/.test(JSON.stringify([await activityOf(w, session), await session.messages()])),
+        );
       });
       const { cure } = await w.need("retrying", /^Release notes: keeps retrying, attempt \d: Quota used up$/);
       const [{ time }] = await w.logged("provider.retry");

@@ -1,6 +1,7 @@
-// The whole background between real servers, and a user who reads the verdict and does what it says.
+// The whole background between an engine and a memory server, and a user who reads the verdict and does what it says.
 // A story declares the log codes and the needs that it brings about. `tell` holds it to that, and to ending "ok".
-import { expect, inject, onTestFinished, test } from "vitest";
+
+import { describe, expect, onTestFinished, test } from "vitest";
 import { LOG_CODES } from "../../lib/log/codes.ts";
 import { needsOf } from "../../lib/log/needs.ts";
 import { gradeOf } from "../../lib/log/problem.ts";
@@ -8,10 +9,11 @@ import { verdictOf } from "../../lib/log/verdict.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { running } from "../fakes/running.ts";
 import { newDatabase } from "../fakes/stepped.ts";
-import { memoryClient } from "../rig/memory-server.ts";
 import { EXTRACTION } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
+import { LONG_TEST } from "../tags.ts";
+import { MEMORY_SERVERS } from "./servers.ts";
 
 export const refusal = (status, message = "No") => ({
   kind: "answer",
@@ -27,13 +29,13 @@ export function breaking(proxy, matches, fault) {
 
 let made = 0;
 
-async function startWorld({ engine, model }, story) {
-  const [sharedUrl, workspace] = inject("memory");
+async function startWorld({ engine, model }, startMemory, story) {
   const identity = { "x-openviking-user": `u${crypto.randomUUID().slice(0, 8)}` };
+  const memory = await startMemory(identity["x-openviking-user"]);
   const engineHeaders = {};
   const [toEngine, toMemory] = await Promise.all([
     startProxy(engine.url, undefined, engineHeaders),
-    startProxy(sharedUrl, undefined, identity),
+    startProxy(memory.url, undefined, identity),
   ]);
   onTestFinished(() => [toEngine, toMemory].forEach((proxy) => void proxy.stop()));
   const seen = new Set();
@@ -45,7 +47,7 @@ async function startWorld({ engine, model }, story) {
     identity,
     engineHeaders,
     seen,
-    memory: memoryClient(sharedUrl, workspace, { ...identity }),
+    memory,
     db: newDatabase(),
     login: { url: toEngine.url, username: "", password: engine.password?.() },
     memoryLogin: { url: toMemory.url, account: "", user: "" },
@@ -120,18 +122,27 @@ async function startWorld({ engine, model }, story) {
   return w;
 }
 
-/** `codes` gives, for each warning and error, the words of its cure that the story follows. */
+async function check(story, w) {
+  const { codes = {}, needs = [] } = story;
+  await story.run(w);
+  await w.ok();
+  for (const [code, words] of Object.entries(codes)) {
+    if (!w.seen.has(code)) await w.logged(code);
+    expect(LOG_CODES[code].cure ?? "", code).toMatch(words || /^$/);
+  }
+  expect(needs.filter((kind) => !w.seen.has(kind))).toEqual([]);
+}
+
+/**
+ * `codes` gives, for each warning and error, the words of its cure that the story follows.
+ * `npm test` tells the stories on the fake memory server, and the full run on the real one too.
+ */
 export function tell(stories, servers) {
-  for (const story of stories)
-    test(story.name, { timeout: story.timeoutMs ?? 180_000 }, async () => {
-      const { codes = {}, needs = [] } = story;
-      const w = await startWorld(servers(), story);
-      await story.run(w);
-      await w.ok();
-      for (const [code, words] of Object.entries(codes)) {
-        if (!w.seen.has(code)) await w.logged(code);
-        expect(LOG_CODES[code].cure ?? "", code).toMatch(words || /^$/);
-      }
-      expect(needs.filter((kind) => !w.seen.has(kind))).toEqual([]);
+  for (const [kind, startMemory] of Object.entries(MEMORY_SERVERS))
+    describe(`with the ${kind} memory server`, kind === "real" ? LONG_TEST : {}, () => {
+      for (const story of stories.filter(({ needsRealServer }) => kind === "real" || !needsRealServer))
+        test(story.name, { timeout: story.timeoutMs ?? 180_000 }, async () =>
+          check(story, await startWorld(servers(), startMemory, story)),
+        );
     });
 }

@@ -1,10 +1,9 @@
 import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { sample, samplePath } from "../fakes/files.ts";
+import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
@@ -12,8 +11,9 @@ import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip } from "../rig/unzip.ts";
+import { BOTH_BROWSERS } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
-const memory = await ownMemory();
 const clean = JSON.parse(sample("clean"));
 const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
 const states = (page) => attributes(page, "article", "data-state");
@@ -24,29 +24,36 @@ function saved(name, bytes) {
   return path;
 }
 
+const pathsOf = (...names) => names.map((name) => resolve(samplePath(name)));
+
 let model;
 let engine;
-let proxy;
-const browsers = {};
 beforeAll(async () => {
   model = await startModel();
-  [engine, proxy] = await Promise.all([startEngine(model), startProxy(memory.url)]);
+  engine = await startEngine(model);
 });
-afterAll(() => Promise.all(Object.values(browsers).map((ext) => ext.close())));
 
-// Firefox begins as a new install that restores what Chromium leaves.
-let handOver;
-
-describe.each(BROWSERS)("the user's data in %s", (name) => {
+inEachBrowser("the user's data", (name) => {
+  let memory;
+  let proxy;
   let ext;
   let page;
   let options;
-  beforeAll(async () => {
-    await browsers.chromium?.close();
-    ext = browsers[name] = await launch(name, { defaults: { engine: engine.url, memory: proxy.url } });
+  beforeEach(async () => {
+    memory = await ownMemory();
+    proxy = await startProxy(memory.url);
+  });
+  async function install(browser) {
+    ext = await launchForTest(browser, { defaults: { engine: engine.url, memory: proxy.url } });
     options = await ext.open("options.html");
     page = await ext.open("sessions.html#/");
-  });
+  }
+  async function installAndConnect(browser = name) {
+    await install(browser);
+    await ext.commands.connectMemory(LOGIN);
+    await ext.commands.saveSettings({ delays: { settleMs: 200, catchUpMs: 500, extractionMs: 300 } });
+    await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+  }
   const go = (hash) => page.bringToFront().then(() => page.evaluate((to) => void (location.hash = to), hash));
 
   async function importFiles(...paths) {
@@ -62,17 +69,41 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     return ext.download(() => press(page, "Export"));
   }
 
-  if (name === "chromium")
-    test("connects, and needs no warning about its install", async () => {
-      await press(options, "Connect memory server");
-      await ext.commands.saveSettings({ delays: { settleMs: 200, catchUpMs: 500, extractionMs: 300 } });
-      await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
-      expect(await text(options)).not.toContain("temporary");
-    });
-  else
-    test("warns that its install is temporary, refuses a damaged backup, and restores Chromium's with nothing sent twice", async () => {
-      const { path, session } = handOver;
-      await expect.poll(() => text(options, "main")).toContain("This install is temporary");
+  /** Of a session with committed and pending messages, and of one that was imported and deleted. */
+  async function backUpChromium() {
+    await installAndConnect("chromium");
+    await importFiles(...pathsOf("clean"));
+    await ext.commands.deleteSession(clean.info.id, false);
+    const session = await engine.session("Backed up");
+    await session.say(`Committed ${EXTRACTION.empty}`);
+    const statesOf = async () =>
+      (await ext.rows("messages"))
+        .sort((a, b) => a.created - b.created)
+        .map(({ state, unfinished }) => unfinished ?? state);
+    await expect.poll(statesOf).toEqual(["pending", "pending"]);
+    await ext.commands.flush();
+    await expect.poll(statesOf).toEqual(["committed", "committed"]);
+    await session.say(`Pending ${EXTRACTION.empty}`);
+    await expect.poll(statesOf).toEqual(["committed", "committed", "pending", "pending"]);
+    const path = await ext.download(() => press(options, "Back up now"));
+    await ext.close();
+    return { session, path };
+  }
+
+  test("only Firefox warns that its install is temporary", async () => {
+    await installAndConnect();
+    await expect
+      .poll(async () => (await text(options, "main")).includes("This install is temporary"))
+      .toBe(name === "firefox");
+  });
+
+  test(
+    "refuses a damaged backup, and restores Chromium's with nothing sent twice and nothing deleted back",
+    BOTH_BROWSERS,
+    async () => {
+      const { path, session } = await backUpChromium();
+      expect(path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
+      await install(name);
       await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
       await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
       await choose(options, [path]);
@@ -94,19 +125,23 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
           .filter(isAppend)
           .map(({ body }) => JSON.parse(body).messages.length),
       ).toEqual([2]);
-    });
+      await importFiles(...pathsOf("clean"));
+      expect(await ext.rows("sessions")).toHaveLength(1);
+      await press(page, "Bring them back");
+      await expect.poll(() => text(page, "[data-import]")).toContain("Garden notes: 3 messages imported");
+    },
+  );
 
   test("many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
+    await install(name);
     const huge = saved("huge.json", "");
     truncateSync(huge, 300_000_001);
     await importFiles(
-      ...["truncated", "utf16", "clean", "preamble", "bom-crlf"].map((file) => resolve(samplePath(file))),
+      ...pathsOf("truncated", "utf16", "clean", "preamble", "bom-crlf"),
       saved("big-endian.json", Buffer.from(`\ufeff${sample("clean")}`, "utf16le").swap16()),
       huge,
       saved("ansi.json", Buffer.from(sample("old-shape").replace(/[^\0-\xff]/gu, "?"), "latin1")),
     );
-    // Chromium deleted that session before it made the backup.
-    if (name === "firefox") await press(page, "Bring them back");
     await expect
       .poll(() => texts(page, "[data-import]"))
       .toEqual(
@@ -127,6 +162,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("a dropped file of markup exports as a page that runs and loads nothing", async () => {
+    await install(name);
     await go("#/usage");
     await expect.poll(() => texts(page, ".drop")).toEqual([]);
     const markup = sample("markup").replaceAll("http://127.0.0.1:4099", proxy.url);
@@ -156,6 +192,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("a recorded session goes through JSON into another real engine and comes out the same; so do old and bare ones", async () => {
+    await installAndConnect();
     const session = await engine.session(`Round trip ${name}`);
     await session.say(
       `PASSWORD=hunter2 ${EXTRACTION.empty}`,
@@ -175,7 +212,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     expect(await other.api("GET", `/session/${session.id}/message`)).toEqual(await session.messages());
 
     const bare = sample("bare-messages").replaceAll("Samp", "Bare");
-    await importFiles(saved("bare.json", bare));
+    await importFiles(saved("bare.json", bare), ...pathsOf("old-shape"));
     for (const id of [JSON.parse(bare)[0].info.sessionID, JSON.parse(sample("old-shape")).info.id]) {
       await go(`#/session/${id}`);
       await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain(id);
@@ -186,6 +223,8 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("the listed sessions export as a zip, and usage as CSV", async () => {
+    await install(name);
+    await importFiles(...pathsOf("clean", "old-shape", "markup"));
     await press(page, "Export the listed sessions");
     expect(await violations(ext, page)).toEqual([]);
     const zip = unzip(readFileSync(await ext.download(() => press(page, "Export"))));
@@ -201,6 +240,7 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("Delete warns of pending messages and reaches the server, and catch-up brings nothing back", async () => {
+    await installAndConnect();
     const session = await engine.session("To delete");
     await session.say(`Committed ${EXTRACTION.empty}`);
     await go(`#/session/${session.id}`);
@@ -225,13 +265,18 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
   });
 
   test("storage shows by project, and limits take just what their preview names", async () => {
+    await installAndConnect();
+    await importFiles(...pathsOf("clean", "old-shape", "markup"));
+    const newest = await engine.session("The newest");
+    await newest.say(EXTRACTION.empty);
+    await until("its turn", async () => (await ext.rows("sessions")).some(({ counts }) => counts.pending === 2));
     await ext.commands.flush();
     await until("nothing pending", async () =>
       (await ext.rows("sessions")).every(({ counts, unreadSince }) => !counts.pending && !unreadSince),
     );
     await ext.commands.star(clean.info.id, true);
     await fill(options, "Keep at most", "one");
-    await expect.poll(() => text(options, "#data table")).toMatch(/\/home\/dev\/garden30\d+ kB/);
+    await expect.poll(() => text(options, "#data table")).toMatch(/\/home\/dev\/garden20\d+ kB/);
     await press(options, "Preview limits");
     await expect.poll(() => text(options, "#data [role=alert]")).toContain("must be a whole number");
     await fill(options, "Keep at most", "1");
@@ -242,24 +287,6 @@ describe.each(BROWSERS)("the user's data in %s", (name) => {
     await press(options, "Save limits and remove");
     await expect
       .poll(async () => (await ext.rows("sessions")).map(({ info }) => info.title).sort())
-      .toEqual(["Garden notes", "To delete"]);
-    await ext.commands.saveSettings({ keepSessions: 0 });
-  });
-
-  test("backs up a session with committed and pending messages", async () => {
-    for (const { id } of await ext.rows("sessions")) await ext.commands.deleteSession(id, false);
-    const session = await engine.session("Backed up");
-    await session.say(`Committed ${EXTRACTION.empty}`);
-    const statesOf = async () =>
-      (await ext.rows("messages"))
-        .sort((a, b) => a.created - b.created)
-        .map(({ state, unfinished }) => unfinished ?? state);
-    await expect.poll(statesOf).toEqual(["pending", "pending"]);
-    await ext.commands.flush();
-    await expect.poll(statesOf).toEqual(["committed", "committed"]);
-    await session.say(`Pending ${EXTRACTION.empty}`);
-    await expect.poll(statesOf).toEqual(["committed", "committed", "pending", "pending"]);
-    handOver = { session, path: await ext.download(() => press(options, "Back up now")) };
-    expect(handOver.path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
+      .toEqual(["Garden notes", "The newest"]);
   });
 });

@@ -1,12 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, beforeEach, expect, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const LOGIN = { url: "127.0.0.1:1933", account: "", user: "" };
 let engine;
@@ -14,33 +13,31 @@ beforeAll(async () => {
   engine = await startEngine2(await startModel());
 });
 
-describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
+inEachBrowser("delivering to the real server", (name) => {
   let memory;
   let proxy;
   let ext;
   let page;
   async function install() {
-    ext = await launch(name, { defaults: { service: engine.url, memory: proxy.url } });
+    ext = await launchForTest(name, { defaults: { service: engine.url, memory: proxy.url } });
     await VERSIONS[2].setUp(ext, engine);
-  }
-  beforeAll(async () => {
-    memory = await ownMemory();
-    proxy = await startProxy(memory.url);
-    await install();
     await ext.commands.saveSettings({
       delays: { settleMs: 200, resendWaitMs: 1500, retryMs: 100, retryMaxMs: 1000, extractionMs: 500 },
     });
     await ext.commands.connectMemory(LOGIN);
     page = await ext.open("sessions.html#/");
+  }
+  beforeEach(async () => {
+    memory = await ownMemory();
+    proxy = await startProxy(memory.url);
+    await install();
   });
-  afterAll(() => ext.close());
 
   const states = () => attributes(page, "article", "data-state");
   const panel = () => text(page, "[aria-label=Alignment]");
 
   /** A session that the page shows, with one turn for each prompt. */
   async function shown(...prompts) {
-    proxy.fault = () => undefined;
     const session = await engine.session(prompts[0]);
     for (const prompt of prompts) await session.say(prompt);
     await page.evaluate(`location.hash = "#/session/${session.id}"`);
@@ -91,7 +88,6 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     proxy.keepAlive = true;
     once(isAppend, { kind: "lose-reply" });
     await flushed(session);
-    proxy.keepAlive = false;
     expect([...(await session.archivedIds()), ...(await memory.archivedIds(`${session.name}__g2`))]).toEqual(
       session.ids,
     );
@@ -112,8 +108,10 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
 
   test("a request that lands later than the wait is reported as a duplicate", async () => {
     const session = await shown(`Late ${EXTRACTION.empty}`);
-    once(isAppend, { kind: "late", ms: 6000 });
+    let land;
+    once(isAppend, { kind: "late", wait: () => new Promise((resolve) => (land = resolve)) });
     await flushed(session);
+    land();
     await proxy.settled();
     await press(page, "Verify");
     await expect.poll(panel).toContain(`2 doubled messages${session.ids.join("")}`);
@@ -136,7 +134,7 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     expect(await memory.archivedIds(`${session.name}__g2`)).toEqual([session.ids[3]]);
   });
 
-  test("the plugin's rows pause a session, and are adopted when the user continues; a reinstall adopts what is there", async () => {
+  test("the plugin's rows pause a session, and are adopted when the user continues", async () => {
     const session = await shown(`Shared ${EXTRACTION.empty}`);
     await memory.api("POST", `/sessions/${session.name}/messages/batch`, {
       messages: [{ role: "user", content: `Shared ${EXTRACTION.empty}` }],
@@ -146,13 +144,14 @@ describe.each(BROWSERS)("delivering to the real server from %s", (name) => {
     await press(page, "Continue from here");
     await expect.poll(states).toEqual(["committed", "committed"]);
     expect(await session.archivedIds()).toEqual([undefined, session.ids[1]]);
+  });
 
+  test("a reinstall adopts what is there", async () => {
     const kept = await shown(`Kept ${EXTRACTION.empty}`);
     await flushed(kept);
     await ext.close();
     await install();
-    await ext.commands.connectMemory(LOGIN);
-    page = await ext.open(`sessions.html#/session/${kept.id}`);
+    await page.evaluate(`location.hash = "#/session/${kept.id}"`);
     await kept.say("After the reinstall");
     await flushed(kept);
     expect(await kept.archivedIds()).toEqual((await kept.said()).map(({ id }) => id));

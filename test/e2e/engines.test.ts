@@ -1,12 +1,12 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { freePort, until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 let model;
 let plain;
@@ -17,20 +17,24 @@ beforeAll(async () => {
     startEngine(model),
     startEngine(model, { username: "dev", password: "pässwörd 密" }),
   ]);
-  const create = (body) => plain.api("POST", "/session", body);
+});
+
+test("250 roots and 600 children, many with equal times, are imported when asked, across a restart", {
+  ...LONG_TEST,
+  timeout: 480_000,
+}, async () => {
+  const engine = await startEngine(model);
+  onTestFinished(() => engine.stop());
+  const create = (body) => engine.api("POST", "/session", body);
   const roots = await Promise.all(Array.from({ length: 250 }, (_, i) => create({ title: `Root ${i}` })));
   await Promise.all(Array.from({ length: 600 }, (_, i) => create({ parentID: roots[i % 250].id })));
-  await plain.cli(
+  await engine.cli(
     "db",
     "UPDATE session SET time_updated = time_updated / 1000 * 1000 - 5000, time_created = time_updated / 1000 * 1000 - 5000",
   );
-});
-
-test("250 roots and 600 children, many with equal times, are imported when asked, across a restart", async () => {
-  const ext = await launch("chromium", { defaults: { engine: plain.url } });
-  onTestFinished(() => ext.close());
+  const ext = await launchForTest("chromium", { defaults: { engine: engine.url } });
   const options = await ext.open("options.html");
-  const listed = await plain.api("GET", "/experimental/session?limit=5000");
+  const listed = await engine.api("GET", "/experimental/session?limit=5000");
   expect(new Set(listed.map(({ time }) => time.updated)).size).toBeLessThan(100);
   await expect.poll(() => text(options, "#engines")).toContain("Recording from OpenCode");
   await press(options, "Import history");
@@ -44,17 +48,16 @@ test("250 roots and 600 children, many with equal times, are imported when asked
     .poll(() => text(options, "#history"), { timeout: 420_000 })
     .toContain(`Imported ${listed.length} of ${listed.length} sessions.`);
   expect((await ext.rows("sessions")).filter((session) => session.parentId)).toHaveLength(600);
-}, 480_000);
+});
 
-describe.each(BROWSERS)("engines in %s", (name) => {
+inEachBrowser("engines", (name) => {
   let ext;
   let options;
   const titles = async () => (await ext.rows("sessions")).map((session) => session.info?.title);
-  beforeAll(async () => {
-    ext = await launch(name, { defaults: { engine: plain.url } });
+  beforeEach(async () => {
+    ext = await launchForTest(name, { defaults: { engine: plain.url } });
     options = await ext.open("options.html");
   });
-  afterAll(() => ext.close());
 
   test("each way in which an engine can fail has its own message and cure", async () => {
     const port = await freePort();
@@ -71,7 +74,6 @@ describe.each(BROWSERS)("engines in %s", (name) => {
     await ext.commands.saveEngines([{ url: plain.url.replace("127.0.0.1", "engine.test"), username: "" }]);
     const popup = await ext.open("popup.html");
     await expect.poll(() => text(popup, ".verdict")).toMatch(/does not let Keptlog reach.*Allow access/);
-    await popup.close();
   });
 
   test("two engines are recorded at once, one with a user name and password, which only storage.local holds", async () => {
@@ -91,19 +93,24 @@ describe.each(BROWSERS)("engines in %s", (name) => {
       expect(JSON.stringify(await ext.rows(table))).not.toContain("pässwörd");
   });
 
-  test("80 MB of diffs are left out, a frame past the limit is skipped, and the stream goes on", async () => {
-    const engine = createFakeEngine();
-    await ext.commands.saveEngines([{ url: await engine.serve(), username: "" }]);
-    await until("the stream", engine.listeners);
-    const session = conversation(Date.now(), 1);
-    session.messages[0].info.summary = { diffs: [{ file: "big", after: "x".repeat(80_000_000) }] };
-    engine.write(frame("message.updated", { padding: "x".repeat(135_000_000) }));
-    engine.emit(...sessionEvents(session));
-    const recorded = async () => (await ext.rows("messages")).filter(({ sessionId }) => sessionId === session.info.id);
-    await expect.poll(recorded).toMatchObject([{ preview: "Prompt 0" }, { state: "pending" }]);
-    const key = [session.info.id, session.messages[0].info.id];
-    expect(await ext.rows("bodies", [key, key])).toMatchObject([{ info: { summary: { diffs: [] } } }]);
-    expect((await ext.rows("logs")).filter(({ code }) => code === "stream.too-large")).toHaveLength(1);
-    expect(engine.requests.filter((path) => path === "/global/event")).toHaveLength(1);
-  });
+  test(
+    "80 MB of diffs are left out, a frame past the limit is skipped, and the stream goes on",
+    LONG_TEST,
+    async () => {
+      const engine = createFakeEngine();
+      await ext.commands.saveEngines([{ url: await engine.serve(), username: "" }]);
+      await until("the stream", engine.listeners);
+      const session = conversation(Date.now(), 1);
+      session.messages[0].info.summary = { diffs: [{ file: "big", after: "x".repeat(80_000_000) }] };
+      engine.write(frame("message.updated", { padding: "x".repeat(135_000_000) }));
+      engine.emit(...sessionEvents(session));
+      const recorded = async () =>
+        (await ext.rows("messages")).filter(({ sessionId }) => sessionId === session.info.id);
+      await expect.poll(recorded).toMatchObject([{ preview: "Prompt 0" }, { state: "pending" }]);
+      const key = [session.info.id, session.messages[0].info.id];
+      expect(await ext.rows("bodies", [key, key])).toMatchObject([{ info: { summary: { diffs: [] } } }]);
+      expect((await ext.rows("logs")).filter(({ code }) => code === "stream.too-large")).toHaveLength(1);
+      expect(engine.requests.filter((path) => path === "/global/event")).toHaveLength(1);
+    },
+  );
 });

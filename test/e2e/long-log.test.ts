@@ -1,22 +1,21 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeEach, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { event } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
-import { pick, press, text, texts } from "../rig/page.ts";
+import { attributes, drawn, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { seedLog } from "../rig/seed-log.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
-describe.each(BROWSERS)("a log of 3,000 rows in %s", (name) => {
-  const noisy = createFakeEngine();
+inEachBrowser("a log of 3,000 rows", (name) => {
+  let noisy;
   let ext;
-  beforeAll(async () => {
-    ext = await launch(name, { defaults: { engine: await noisy.serve() } });
+  beforeEach(async () => {
+    noisy = createFakeEngine();
+    ext = await launchForTest(name, { defaults: { engine: await noisy.serve() } });
     await until("the stream", noisy.listeners);
     await seedLog(ext, 3000);
   });
-  afterAll(() => ext.close());
 
   test("a long log is virtual, follows live, and holds still when paused or scrolled", async () => {
     const popup = await ext.open("popup.html");
@@ -27,12 +26,18 @@ describe.each(BROWSERS)("a log of 3,000 rows in %s", (name) => {
 
     for (const _ of [1, 2, 3]) say("<b>Live</b>");
     await expect.poll(top).toContain("<b>Live</b>×3");
-    for (const [i, hold] of [
-      () => press(popup, "Pause"),
-      () => popup.evaluate("document.querySelector('.virtual').scrollTop = 5000"),
-    ].entries()) {
+    async function pause() {
+      await press(popup, "Pause");
+      await expect.poll(() => attributes(popup, "[aria-label=Pause]", "aria-pressed")).toEqual(["true"]);
+    }
+    async function scroll() {
+      const first = await top();
+      await popup.evaluate("document.querySelector('.virtual').scrollTop = 5000");
+      await expect.poll(top).not.toBe(first);
+    }
+    for (const [i, hold] of [pause, scroll].entries()) {
       await hold();
-      await new Promise((resolve) => setTimeout(resolve, 500));
+      await drawn(popup);
       const before = await texts(popup, "[data-log-code]");
       say(`Held ${i}`);
       await expect.poll(() => text(popup, ".newer")).toContain("1 new row");

@@ -1,35 +1,45 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, beforeEach, expect, test } from "vitest";
+import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
-import { startModel } from "../rig/model.ts";
+import { streamIsLive } from "../rig/live-stream.ts";
+import { EXTRACTION, startModel } from "../rig/model.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
+import { BOTH_BROWSERS } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const states = (page) => attributes(page, "article", "data-state");
 const idsOf = async (session) => (await session.messages()).map((message) => message.info.id);
 
-describe.each(BROWSERS)("in %s, with no set-up", (name) => {
+let engine;
+beforeAll(async () => {
+  engine = await startEngine(await startModel());
+});
+
+inEachBrowser("OpenCode 1 with no set-up", (name) => {
   let memory;
-  let engine;
   let proxy;
   let ext;
   let popup;
-  beforeAll(async () => {
-    memory = await ownMemory();
-    engine = await startEngine(await startModel());
-    proxy = await startProxy(engine.url);
-    ext = await launch(name, { defaults: { engine: proxy.url, memory: memory.url } });
+  beforeEach(async () => {
+    [memory, proxy] = [await ownMemory(), await startProxy(engine.url)];
+    ext = await launchForTest(name, { defaults: { engine: proxy.url, memory: memory.url } });
     popup = await ext.open("popup.html");
     await until("the engine", async () => (await text(popup, "[data-connection=engine]")).includes("1.19.5"));
   });
-  afterAll(async () => {
-    await ext.close();
-    await engine.stop();
-  });
+
+  async function closeOurTabOf(title, meanwhile = () => {}) {
+    const session = await engine.session(title);
+    const page = await ext.open(`sessions.html#/session/${session.id}`);
+    await session.say(`Add a flag. ${EXTRACTION.empty}`, { text: "Added." });
+    await expect.poll(() => text(page)).toContain("Added.");
+    await meanwhile();
+    await page.close();
+    await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+  }
 
   test("records and shows a session with no memory server, and sends it once one is connected and flushed", async () => {
     const session = await engine.session("Before connecting");
@@ -50,10 +60,11 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     await page.bringToFront();
     await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
     expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
-    await Promise.all([page.close(), options.close()]);
   });
 
-  test("streams an answer as pending, and commits it when the engine's tab closes", async () => {
+  test("streams an answer as pending, and commits it when the engine's tab closes", BOTH_BROWSERS, async () => {
+    await ext.commands.connectMemory(LOGIN);
+    await streamIsLive(engine, proxy);
     const session = await engine.session("Fix login retry");
     const webUi = await ext.visit(webTab(engine.url, session.id));
     const page = await ext.open(`sessions.html#/session/${session.id}`);
@@ -72,7 +83,9 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
 
     // Our page goes to the list, which leaves the engine's tab as the last to show the session.
     await page.evaluate("location.hash = '#/'");
-    await new Promise((resolve) => setTimeout(resolve, 2500));
+    // Tabs are handled in order, so a flush of the first session would have come before this one.
+    await closeOurTabOf("Closed later");
+    expect(await ext.rows("links")).toHaveLength(1);
     expect(await memory.archived(`oc-${session.id}`)).toEqual([]);
     await webUi.close();
     await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
@@ -91,20 +104,14 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
       .poll(() => texts(popup, "[data-log-code='flush.queued']"))
       .toContainEqual(expect.stringContaining("tab closed"));
     await expect.poll(() => attributes(popup, "[data-log-code]", "data-log-code")).not.toContain("engine.connected");
-    await page.close();
   });
 
-  test("flushes when our own tab closes, also after the background has restarted", async () => {
-    const session = await engine.session("Seen in our tab");
-    const page = await ext.open(`sessions.html#/session/${session.id}`);
-    await session.say("Add a flag.", { text: "Added." });
-    await expect.poll(() => text(page)).toContain("Added.");
-    await ext.killBackground();
-    await page.close();
-    await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+  test("flushes when our own tab closes, also after the background has restarted", BOTH_BROWSERS, async () => {
+    await ext.commands.connectMemory(LOGIN);
+    await closeOurTabOf("Seen in our tab", ext.killBackground);
   });
 
-  test("a command fails clearly if the background dies, and the next one works", async () => {
+  test("a command fails clearly if the background dies, and the next one works", BOTH_BROWSERS, async () => {
     proxy.fault = ({ path }) => (path.startsWith("/slow") ? { kind: "hang" } : undefined);
     const options = await ext.open("options.html");
     await fill(options, "Engine address", `${proxy.url}/slow`);
@@ -115,7 +122,6 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     await fill(options, "Engine address", proxy.url);
     await press(options, "Test", "#engines");
     await expect.poll(() => text(options, "#engines")).toContain("Found OpenCode 1.19.5");
-    await options.close();
   });
 
   test("says of a session on the second runtime that it cannot be recorded", async () => {
@@ -124,7 +130,6 @@ describe.each(BROWSERS)("in %s, with no set-up", (name) => {
     await engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: "On the second runtime" } });
     const page = await ext.open(`sessions.html#/session/${id}`);
     await expect.poll(() => text(page)).toContain("cannot be recorded");
-    await page.close();
   });
 
   test("comes back by itself after the engine restarts, having only ever read it", async () => {

@@ -1,8 +1,7 @@
 // From a wrong answer to the turn that taught it, and on to a server that has forgotten it.
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+
+import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, remember, startModel } from "../rig/model.ts";
@@ -12,6 +11,8 @@ import { scratch } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { IN_METADATA, withRecallPlugin } from "../rig/recall-plugin.ts";
 import { unzip } from "../rig/unzip.ts";
+import { LONG_TEST } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const FACT = "Uses jest, not vitest";
 const SECRET = "Zq7Lm2Xc9Vb4Nt6K";
@@ -19,30 +20,25 @@ const MARKUP = '<img src="http://127.0.0.1:9/seen"><script>document.title = "run
 /** The server gathers extractions for ten seconds. */
 const EXTRACTED = { timeout: 90_000 };
 
-describe.each(BROWSERS)("memories in %s", (name) => {
+inEachBrowser("memories", (name) => {
   let model;
   let memory;
   let proxy;
   let engine;
   let ext;
   let page;
-  let teacher;
-  let leaky;
   let uri;
-  beforeAll(async () => {
+  beforeEach(async () => {
     [model, memory] = [await startModel(), await ownMemory()];
     proxy = await startProxy(memory.url);
     engine = await startEngine2(model, { home: withRecallPlugin(scratch("home"), memory.url) });
-    ext = await launch(name, { defaults: { service: engine.url, memory: proxy.url } });
+    onTestFinished(() => engine.stop());
+    ext = await launchForTest(name, { defaults: { service: engine.url, memory: proxy.url } });
     await ext.commands.saveSettings({ delays: { settleMs: 200, retryMs: 200, retryMaxMs: 2000, extractionMs: 500 } });
     await ext.commands.pair(await engine.pairingLink(SERVICE));
     await ext.commands.connectMemory({ url: "http://127.0.0.1:1933", account: "", user: "" });
     uri = `viking://user/${memory.user}/memories/preferences/default/runner.md`;
     page = await ext.open("sessions.html#/");
-  });
-  afterAll(async () => {
-    await ext.close();
-    await engine.stop();
   });
 
   const go = (hash) => page.evaluate(`location.hash = ${JSON.stringify(hash)}`);
@@ -56,9 +52,19 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     await press(page, "Flush now");
     await expect.poll(states).toEqual(Array(messages).fill("committed"));
   }
+  const write = (address, content) =>
+    memory.api("POST", "/content/write", { uri: address, content, mode: "create", wait: true });
+
+  /** Shows a memory that is on the server, with no extraction to wait for. */
+  async function showFact() {
+    await write(uri, FACT);
+    await ext.commands.refreshMemories();
+    await go(`#/memories/${encodeURIComponent(uri)}`);
+    await expect.poll(() => text(page, ".memory-text")).toBe(FACT);
+  }
 
   test("a fact is taught, recalled, traced in two clicks and forgotten, and the next prompt no longer gets it", async () => {
-    teacher = await engine.session("Set up the tests");
+    const teacher = await engine.session("Set up the tests");
     await teacher.say(`Look around ${EXTRACTION.empty}`);
     await deliver(teacher, 2);
     await teacher.say(`Take note ${remember("runner", FACT)}`);
@@ -95,9 +101,13 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     await (await engine.session("Later")).say(`Which runner now? ${EXTRACTION.empty}`);
     expect(model.lastRequest()).toContain("Which runner now?");
     expect(model.lastRequest()).not.toContain(FACT);
-  }, 240_000);
+  });
 
   test("forgetting is undone, and a correction notices a change that was made meanwhile", async () => {
+    await showFact();
+    await press(page, "Forget");
+    await press(page, "Forget this memory");
+    await expect.poll(listed).not.toContain(uri);
     await press(page, "Undo: put it back");
     await expect.poll(listed).toContain(uri);
     expect(await stored()).toBe(FACT);
@@ -119,12 +129,10 @@ describe.each(BROWSERS)("memories in %s", (name) => {
 
   test("the list has all that the server holds, as text, and opens from our copy when the server is off", async () => {
     const foreign = `viking://user/${memory.user}/peers/shop/memories/events/2026/01/02/deploy.md`;
-    await memory.api("POST", "/content/write", {
-      uri: foreign,
-      content: `Deploys on Fridays ${MARKUP}`,
-      mode: "create",
-      wait: true,
-    });
+    await showFact();
+    await (await engine.session("Add CSV export")).say(`Which runner? ${EXTRACTION.empty}`);
+    await expect.poll(() => text(page, "[aria-label=Recalls]")).toContain("Recalled into 1 prompt");
+    await write(foreign, `Deploys on Fridays ${MARKUP}`);
     await press(page, "Refresh");
     const { matches } = (
       await memory.api("POST", "/search/glob", { pattern: "**/memories/**/*.md", uri: `viking://user/${memory.user}` })
@@ -140,17 +148,15 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     await expect.poll(listed).toEqual([foreign]);
 
     proxy.fault = () => ({ kind: "lose-request" });
-    onTestFinished(() => void (proxy.fault = () => undefined));
     const offline = await ext.open(`sessions.html#/memories/${encodeURIComponent(foreign)}`);
     await expect.poll(() => text(offline, ".freshness")).toMatch(/Nothing answers.*This copy was read just now/);
     await expect.poll(() => text(offline, ".memory-text")).toBe(`Deploys on Fridays ${MARKUP}`);
     expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Keptlog"]);
     expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
-    await offline.close();
   });
 
   test("a replacement cures a secret that slipped through: in the archives, the vault and a memory", async () => {
-    leaky = await engine.session("Deploy the shop");
+    const leaky = await engine.session("Deploy the shop");
     const ticket = `ACME-${SECRET}`;
     await leaky.say(`Use ${ticket} ${remember("deploy", `Deploys with ${ticket}`)}`);
     await deliver(leaky, 2);
@@ -182,23 +188,30 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     const saved = await catchOutput(page);
     await press(page, "Download the copy");
     expect([...unzip((await saved()).bytes).values()].join()).toContain(`From the plugin, password: ${ticket}`);
-  }, 240_000);
+  });
 
-  test("Try again asks first, and then has a failed extraction run anew", async () => {
+  test("Try again asks first, and then has a failed extraction run anew", LONG_TEST, async () => {
     const session = await engine.session("Choose a port");
     await session.say(`${EXTRACTION.fails} ${remember("port", "Listens on 8123")}`);
     await deliver(session, 2);
     await expect.poll(() => text(page, "article"), EXTRACTED).toContain("extraction failed");
     // This stands in for mending the server's model.
-    await ext.commands.saveSettings({ maskPatterns: ["ACME-\\w+", "extraction fails"] });
+    await ext.commands.saveSettings({ maskPatterns: ["extraction fails"] });
     await press(page, "Try again");
     await expect.poll(() => text(page, "dialog")).toMatch(/at least 1 model call.*Every row will return/s);
     await press(page, "Replace it");
     await expect.poll(() => text(page, "article"), EXTRACTED).toContain("This turn taughtListens on 8123");
     expect(await memory.archivedIds(`oc-${session.id}`)).toEqual((await session.said()).map(({ id }) => id));
-  }, 240_000);
+  });
 
   test("keeping a project local offers to take back what was sent, with the memories that the user chooses", async () => {
+    await write(uri, "Uses mocha");
+    const [teacher, other] = [await engine.session("Set up the tests"), await engine.session("Deploy the shop")];
+    await other.say(`Look around ${EXTRACTION.empty}`);
+    await deliver(other, 2);
+    await teacher.say(`Take note ${remember("runner", FACT)}`);
+    await deliver(teacher, 2);
+    await expect.poll(() => text(page, "article"), EXTRACTED).toContain(FACT);
     const options = await ext.open("options.html#privacy");
     await fill(options, "Projects kept local: one folder a line", engine.project);
     await press(options, "Save privacy rules");
@@ -206,14 +219,14 @@ describe.each(BROWSERS)("memories in %s", (name) => {
     await expect
       .poll(() => text(options, "dialog"))
       .toMatch(/will leave the memory server.*Only changed by them.*What cannot be removed/s);
-    await press(options, "Uses mocha");
+    await press(options, FACT);
     await press(options, "Take them back, and forget 1 memory");
     const statuses = () =>
-      Promise.all([teacher, leaky].map(async ({ id }) => (await memory.api("GET", `/sessions/oc-${id}`)).status));
+      Promise.all([teacher, other].map(async ({ id }) => (await memory.api("GET", `/sessions/oc-${id}`)).status));
     await expect.poll(statuses, EXTRACTED).toEqual([404, 404]);
     await expect.poll(stored).toBe(null);
     await page.bringToFront();
     await expect.poll(() => text(page, "article .tag")).toContain("taken back");
     expect(await states()).toEqual(["local", "local"]);
-  }, 240_000);
+  });
 });

@@ -1,40 +1,49 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
 import { askingProject, QUESTION, reply } from "../rig/asks.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
+import { BOTH_BROWSERS } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const DONE = { text: "Done." };
 
-describe.each(BROWSERS)("what needs the user, in %s", (name) => {
-  let model;
-  let engine;
-  let prompt;
+let model;
+let engine;
+beforeAll(async () => {
+  model = await startModel();
+  engine = await startEngine2(model, { project: askingProject() });
+});
+
+inEachBrowser("what needs the user", (name) => {
   let ext;
   let popup;
   let home;
   let login;
-  beforeAll(async () => {
-    const memory = await ownMemory();
-    model = await startModel();
-    engine = await startEngine2(model, { project: askingProject() });
-    prompt = await hostPrompt(name);
-    // With no desktop, Firefox has to draw notifications itself.
-    const prefs = { "alerts.useSystemBackend": false };
-    ext = await launch(name, { display: prompt.display, prefs, defaults: { service: engine.url, memory: memory.url } });
+  async function start(options) {
+    ext = await launchForTest(name, { ...options, defaults: { service: engine.url, memory: (await ownMemory()).url } });
     await ext.commands.saveSettings({ delays: { retryMs: 200, retryMaxMs: 1000, settleMs: 200, extractionMs: 500 } });
     [popup, home] = [await ext.open("popup.html"), await ext.open("sessions.html#/")];
-  });
-  afterAll(async () => {
-    await ext.close().then(prompt.stop);
-    await engine.stop();
-  });
+  }
+  async function startConnected(options) {
+    await start(options);
+    await ext.commands.pair(await engine.pairingLink(SERVICE));
+    await ext.commands.connectMemory(LOGIN);
+  }
+  /** A turn in which one command fails, and one of a subagent's. */
+  async function failCommands() {
+    const { shell, subagent } = engine.tools;
+    model.script("Build it", { tools: [shell("echo no such crate; exit 101")] }, DONE);
+    login = await engine.session("Fix <b>login</b>, again");
+    const calls = [shell("echo '2 tests <i>failed'; exit 1"), subagent("Build", "Build it")];
+    await login.say(`Fix it ${EXTRACTION.empty}`, ...calls.map((call) => ({ tools: [call] })), DONE);
+    await inFront(popup, (page) => text(page, "[data-totals]")).toMatch(/^4 pending/);
+  }
 
   /** A page that is not in front draws slowly. */
   const inFront = (page, look) => expect.poll(() => page.bringToFront().then(() => look(page)));
@@ -51,19 +60,15 @@ describe.each(BROWSERS)("what needs the user, in %s", (name) => {
   }
 
   test("the first steps tick themselves, and failed commands that await their flush leave the verdict ok", async () => {
+    await start();
     await inFront(popup, (page) => text(page, "[data-step=paired]")).toContain("opencode pair");
     expect([await ticked(popup), await grade(popup), await violations(ext, popup)]).toEqual([["agent"], "warn", []]);
     await ext.commands.pair(await engine.pairingLink(SERVICE));
     await expect.poll(() => ticked(popup)).toEqual(["agent", "paired"]);
-    await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
+    await ext.commands.connectMemory(LOGIN);
     await expect.poll(() => ticked(popup)).toEqual(["agent", "paired", "server"]);
 
-    const { shell, subagent } = engine.tools;
-    model.script("Build it", { tools: [shell("echo no such crate; exit 101")] }, DONE);
-    login = await engine.session("Fix <b>login</b>, again");
-    const calls = [shell("echo '2 tests <i>failed'; exit 1"), subagent("Build", "Build it")];
-    await login.say(`Fix it ${EXTRACTION.empty}`, ...calls.map((call) => ({ tools: [call] })), DONE);
-    await expect.poll(() => text(popup, "[data-totals]")).toMatch(/^4 pending/);
+    await failCommands();
     await expectGrade("ok");
     expect(await violations(ext, home)).toEqual([]);
     await press(popup, "Flush now");
@@ -74,6 +79,10 @@ describe.each(BROWSERS)("what needs the user, in %s", (name) => {
   });
 
   test("the filter completes and explains, rows tell their story, and a saved filter comes back", async () => {
+    await startConnected();
+    await failCommands();
+    await press(popup, "Flush now");
+    await expect.poll(() => text(popup, "[data-flush]")).toBe("All is committed.");
     await fill(popup, "Filter logs", "levle:x level:warn,loud");
     await expect.poll(() => text(popup, "[data-hint]")).toMatch(/Did you mean level:.*“loud” is left out/);
     await fill(popup, "Filter logs", "se");
@@ -119,45 +128,53 @@ describe.each(BROWSERS)("what needs the user, in %s", (name) => {
     await (await popup.$("[data-log-code] button")).click();
     await expect.poll(() => texts(popup, ".trail li")).toEqual(["queued", "sent", "archived", "extracted"]);
     expect(await violations(ext, popup)).toEqual([]);
-    await fill(popup, "Filter logs", "");
   });
 
-  test("an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered", async () => {
-    const options = await ext.open("options.html");
-    const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
-    expect(await notes()).toBeFalsy();
-    await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
-    await expect
-      .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
-      .toBe(true);
-    expect(await violations(ext, options)).toEqual([]);
+  test(
+    "an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered",
+    BOTH_BROWSERS,
+    async () => {
+      const prompt = await hostPrompt(name);
+      onTestFinished(() => prompt.stop());
+      // With no desktop, Firefox has to draw notifications itself.
+      await startConnected({ display: prompt.display, prefs: { "alerts.useSystemBackend": false } });
+      login = await engine.session("Fix <b>login</b>, again");
+      const options = await ext.open("options.html");
+      const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
+      expect(await notes()).toBeFalsy();
+      await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
+      await expect
+        .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
+        .toBe(true);
+      expect(await violations(ext, options)).toEqual([]);
 
-    await login.start(
-      `Clean up ${EXTRACTION.empty}`,
-      { tools: [engine.tools.shell("rm -rf dist")] },
-      { tools: [QUESTION] },
-      DONE,
-    );
-    await expect.poll(notes).toContain(`${login.id} permission`);
-    await expectGrade("warn");
-    for (const page of [home, popup]) {
-      expect(await text(page, "[data-need=permission]")).toMatch(
-        /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
+      await login.start(
+        `Clean up ${EXTRACTION.empty}`,
+        { tools: [engine.tools.shell("rm -rf dist")] },
+        { tools: [QUESTION] },
+        DONE,
       );
-      expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
-      expect(await violations(ext, page)).toEqual([]);
-    }
-    await press(popup, "Flush now");
-    await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
-    await reply(engine, login.id);
-    await expect.poll(() => kinds(popup)).toEqual(["question"]);
-    await reply(engine, login.id);
-    await expectGrade("ok");
-    await expect.poll(notes).toBe("");
-    await options.close();
-  });
+      await expect.poll(notes).toContain(`${login.id} permission`);
+      await expectGrade("warn");
+      for (const page of [home, popup]) {
+        expect(await text(page, "[data-need=permission]")).toMatch(
+          /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
+        );
+        expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
+        expect(await violations(ext, page)).toEqual([]);
+      }
+      await press(popup, "Flush now");
+      await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
+      await reply(engine, login.id);
+      await expect.poll(() => kinds(popup)).toEqual(["question"]);
+      await reply(engine, login.id);
+      await expectGrade("ok");
+      await expect.poll(notes).toBe("");
+    },
+  );
 
   test("a failed run is dismissed by keyboard, and a failed extraction is tried again from the popup", async () => {
+    await startConnected();
     const [notes, csv] = [await engine.session("Release notes"), await engine.session("Add CSV export")];
     await notes.say(`Draft ${EXTRACTION.empty}`, { status: 401, error: { message: "Invalid API key" } });
     await csv.say(EXTRACTION.fails);

@@ -1,12 +1,11 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeEach, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { violations } from "../rig/looks.ts";
 import { attributes, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go } from "../rig/sessions-tab.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const DAY = 86_400_000;
 const noonOf = (time) => new Date(time).setHours(12, 0, 0, 0);
@@ -18,32 +17,36 @@ function session(created, title, directory, parts, info = {}) {
   return made;
 }
 
-describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
-  const engine = createFakeEngine();
+inEachBrowser("home, the list and usage", (name) => {
   const weekAgo = noonOf(Date.now() - 7 * DAY);
   const failing = toolPart("bash", { command: "npm test" }, "1 failed", { metadata: { exit: 1 } });
   const edit = (filePath) => toolPart("edit", { filePath, oldString: "a", newString: "b" }, "Edited");
-  const sessions = [
-    ...Array.from({ length: 160 }, (_, i) => session(weekAgo - 30 * DAY + i, `Old ${i}`, "/home/dev/attic", [])),
+  const old = Array.from({ length: 160 }, (_, i) => session(weekAgo - 30 * DAY + i, `Old ${i}`, "/home/dev/attic", []));
+  const recent = [
     session(weekAgo, "Mend the cart", "/home/dev/shop", [failing, edit("cart.ts"), edit("tax.ts")], { cost: 2 }),
     session(weekAgo + 1, "Tidy", "/home/dev/shop", [toolPart("bash", { command: "ls" }, "")], {
       cost: 1,
       providerID: "reseller",
     }),
   ];
+  let engine;
   let ext;
   let page;
-  beforeAll(async () => {
-    ext = await launch(name, { defaults: { engine: await engine.serve() } });
+  beforeEach(async () => {
+    engine = createFakeEngine();
+    ext = await launchForTest(name, { defaults: { engine: await engine.serve() } });
     await until("the stream", engine.listeners);
     page = await ext.open("sessions.html#/");
     await until("an empty digest", async () => (await text(page, ".digest")).includes("will show here"));
+  });
+
+  function record(...sessions) {
     for (const one of sessions) engine.load(one);
     engine.emit(...sessions.flatMap(sessionEvents));
-  });
-  afterAll(() => ext.close());
+  }
 
   test("home has the last day's digest, and each figure links to what it counts", async () => {
+    record(...old.slice(0, 20), ...recent);
     const figures = () => texts(page, ".digest h3 ~ .figures a");
     await expect.poll(figures).toEqual(["2 sessions", "2 turns", "2 files changed", "1 failed command", "$3.00"]);
     expect(await attributes(page, ".digest", "data-day")).toEqual([dayOf(weekAgo)]);
@@ -62,10 +65,11 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
       await page.evaluate("history.back()");
     }
     await press(page, "Earlier day");
-    await expect.poll(figures).toEqual(["160 sessions", "160 turns", "$0.16"]);
+    await expect.poll(figures).toEqual(["20 sessions", "20 turns", "$0.02"]);
   });
 
   test("usage says what last week cost, by provider and by tool, and adds a subscription's estimate as it comes", async () => {
+    record(old[0], ...recent);
     await press(page, "Usage", "nav");
     await pick(page, "Range", "Last week");
     await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost$3.00");
@@ -81,9 +85,7 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
       modelID: "claude-haiku-4-5",
       tokens,
     });
-    engine.load(free);
-    await until("the stream", engine.listeners);
-    engine.emit(...sessionEvents(free));
+    record(free);
     await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
     expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
     expect(await violations(ext, page)).toEqual([]);
@@ -92,25 +94,26 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
   });
 
   test("the list counts all sessions, and reads the older ones when asked", async () => {
-    await go(page, "#/");
-    await expect.poll(() => text(page, "[data-listed]")).toBe("163 sessions");
+    record(...old, ...recent);
+    await expect.poll(() => text(page, "[data-listed]")).toBe("162 sessions");
     await press(page, "Select", "nav");
-    await expect.poll(() => press(page, "All listed").then(() => text(page, "nav"))).toContain("163 selected");
+    await expect.poll(() => press(page, "All listed").then(() => text(page, "nav"))).toContain("162 selected");
     await press(page, "Select", "nav");
     const toEnd = () => page.$eval("nav .virtual", (list) => list.scrollTo(0, list.scrollHeight));
     await toEnd();
-    await press(page, "Show 13 older sessions");
+    await press(page, "Show 12 older sessions");
     await expect.poll(() => toEnd().then(() => text(page, "nav"))).toContain("Old 0");
   });
 
   test("the sessions that a filter leaves are starred, kept local and deleted at once", async () => {
+    record(old[0], ...recent, session(weekAgo + 2, "On a plan", "/home/dev/shop", []));
     const having = async (field) =>
       (await ext.rows("sessions")).flatMap((row) => (row[field] ? row.info.title : [])).sort();
     const shop = ["Mend the cart", "On a plan", "Tidy"];
     await press(page, "Filter", "nav");
     await pick(page, "Agent", "OpenCode 1", ".filters");
     await pick(page, "Project", "/home/dev/shop", ".filters");
-    await expect.poll(() => text(page, "[data-listed]")).toBe("3 of 163 sessions");
+    await expect.poll(() => text(page, "[data-listed]")).toBe("3 of 4 sessions");
     await press(page, "Select", "nav");
     await press(page, "All listed");
     await press(page, "Star", "nav");
@@ -127,8 +130,9 @@ describe.each(BROWSERS)("home, the list and usage in %s", (name) => {
   });
 
   test("the index is built anew from the settings", async () => {
+    record(...old.slice(0, 20), ...recent);
     const stateOf = async () => (await ext.rows("packs")).map(({ sessionId }) => sessionId).sort();
-    await expect.poll(stateOf).toHaveLength(161);
+    await expect.poll(stateOf).toHaveLength(22);
     const before = await stateOf();
     await ext.blank.evaluate(`new Promise((resolve) => {
       indexedDB.open("keptlog").onsuccess = ({ target: { result: db } }) =>

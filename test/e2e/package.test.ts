@@ -1,13 +1,13 @@
 // What `npm run zip` writes, away from the checkout.
+
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { unzipSync } from "fflate";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { BROWSERS, ROOT } from "../../scripts/tools.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { packageOf, placePackage, repack } from "../rig/packages.ts";
@@ -15,6 +15,8 @@ import { attributes, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip, unzipInto } from "../rig/unzip.ts";
+import { LONG_TEST } from "../tags.ts";
+import { launchForTest } from "./browsers.ts";
 
 let engine;
 beforeAll(async () => {
@@ -28,8 +30,11 @@ test.each(BROWSERS)(
     const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
     const defaults = { engine: engine.url, memory: proxy.url };
-    const ext = await launch(name, { extension: placePackage(name, packageOf(name), folder), lasting: true, defaults });
-    onTestFinished(() => ext.close());
+    const ext = await launchForTest(name, {
+      extension: placePackage(name, packageOf(name), folder),
+      lasting: true,
+      defaults,
+    });
     // The update closes the extension's pages, and Firefox would quit with the last.
     await ext.browser.newPage();
     const options = await ext.open("options.html");
@@ -87,21 +92,25 @@ test("the manifests ask for what the privacy page explains, and no more", () => 
   }
 });
 
-test("the sources package builds by itself, without the tests, to the bytes of the Firefox package", async () => {
-  const folder = unzipInto(packageOf("sources"), scratch("sources"));
-  expect(existsSync(join(folder, "test"))).toBe(false);
-  // Its lock file is ours, so a new install would give what we have.
-  expect(readFileSync(join(folder, "package-lock.json"), "utf8")).toBe(readFileSync("package-lock.json", "utf8"));
-  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
-  // As a reviewer's shell would be, with nothing of the test run in it.
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([key]) => !/^(NODE_ENV|MODE|DEV|PROD|SSR|TEST|VITEST.*|npm_config_local_prefix)$/.test(key),
-    ),
-  );
-  await promisify(execFile)("npm", ["run", "build"], { cwd: folder, env });
-  const differing = Object.entries(unzipSync(packageOf("firefox"))).filter(
-    ([file, bytes]) => !file.endsWith("/") && !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
-  );
-  expect(differing.map(([file]) => file)).toEqual([]);
-});
+test(
+  "the sources package builds by itself, without the tests, to the bytes of the Firefox package",
+  LONG_TEST,
+  async () => {
+    const folder = unzipInto(packageOf("sources"), scratch("sources"));
+    expect(readdirSync(join(folder, "test"))).toEqual(["package.json"]);
+    // Its lock file is ours, so a new install would give what we have.
+    expect(readFileSync(join(folder, "package-lock.json"), "utf8")).toBe(readFileSync("package-lock.json", "utf8"));
+    symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
+    // As a reviewer's shell would be, with nothing of the test run in it.
+    const env = Object.fromEntries(
+      Object.entries(process.env).filter(
+        ([key]) => !/^(NODE_ENV|MODE|DEV|PROD|SSR|TEST|VITEST.*|npm_config_local_prefix)$/.test(key),
+      ),
+    );
+    await promisify(execFile)("npm", ["run", "build"], { cwd: folder, env });
+    const differing = Object.entries(unzipSync(packageOf("firefox"))).filter(
+      ([file, bytes]) => !file.endsWith("/") && !readFileSync(join(folder, ".output/firefox-mv3", file)).equals(bytes),
+    );
+    expect(differing.map(([file]) => file)).toEqual([]);
+  },
+);

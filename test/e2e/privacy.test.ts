@@ -1,36 +1,36 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { beforeEach, describe, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { violations } from "../rig/looks.ts";
 import { EXTRACTION } from "../rig/model.ts";
 import { choose, fill, pick, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
+import { launchForTest } from "./browsers.ts";
 
 describe("what leaves the browser", () => {
-  const engine = createFakeEngine();
-  engine.projects = ["/home/u/acme", "/home/u/项目", "/home/u/文档"].map((worktree) => ({
+  const projects = ["/home/u/acme", "/home/u/项目", "/home/u/文档"].map((worktree) => ({
     id: worktree,
     vcs: "git",
     worktree,
     sandboxes: [`${worktree}-fix`],
   }));
+  let engine;
   let memory;
   let ext;
   let page;
-  beforeAll(async () => {
-    memory = await ownMemory();
-    ext = await launch("chromium", { defaults: { engine: await engine.serve(), memory: memory.url } });
+  beforeEach(async () => {
+    [engine, memory] = [Object.assign(createFakeEngine(), { projects }), await ownMemory()];
+    ext = await launchForTest("chromium", { defaults: { engine: await engine.serve(), memory: memory.url } });
     await ext.commands.saveSettings({ delays: { settleMs: 200, catchUpMs: 1000, retryMaxMs: 2000 } });
     await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
     await ext.commands.wake();
     await until("the stream", engine.listeners);
     page = await ext.open("options.html");
   });
-  afterAll(() => ext.close());
 
   const countsOf = async (id) => (await ext.rows("sessions")).find((session) => session.id === id)?.counts;
   async function recorded(said, answered = "Done", place = {}) {
@@ -62,7 +62,6 @@ describe("what leaves the browser", () => {
     expect((await delivered(id))[0].parts[0].text).toMatch(/see <masked>, and wrap it in a ?$/);
     const transcript = await ext.open(`sessions.html#/session/${id}`);
     await expect.poll(() => text(transcript, "[data-held-back]")).toMatch(/1 secret masked.*A tag is never closed/);
-    await transcript.close();
   });
 
   test("projects that would share a name in memory are warned of, until one has its own", async () => {
@@ -89,7 +88,7 @@ describe("what leaves the browser", () => {
     expect(JSON.stringify(result?.current ?? {})).not.toContain('"string"');
   });
 
-  test("an output of 20 MB is cut for the server, and shown here a window at a time", async () => {
+  test("an output of 20 MB is cut for the server, and shown here a window at a time", LONG_TEST, async () => {
     const output = `${"A line of the log.\n".repeat(1_050_000)}The needle`;
     const id = await recorded("Run it", toolPart("bash", { command: "cat log" }, output));
     expect(await delivered(id)).toHaveLength(2);

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { answer, conversation, prompt, sessionEvents, sessionInfo, toolPart } from "../fakes/transcripts.ts";
@@ -9,6 +8,7 @@ import { catchOutput, violations } from "../rig/looks.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { inEachBrowser, openForTest } from "./browsers.ts";
 
 const PIXEL =
   "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -28,7 +28,7 @@ function stepsSession(created) {
   return { info, messages: [first, ...steps, second, answer(second, created + 6000, "A last zebra.")] };
 }
 
-describe.each(BROWSERS)("reading a session in %s", (name) => {
+inEachBrowser("reading a session", (name) => {
   const engine = createFakeEngine();
   const steps = stepsSession(Date.now() - 60_000);
   const long = codingSession(400, { created: Date.now() - 120_000 });
@@ -47,9 +47,13 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     for (const session of [doomed, long, loose, steps]) engine.load(session);
     engine.emit(...[doomed, long, loose, steps].flatMap(sessionEvents));
     await until("the sessions", async () => (await ext.rows("messages")).some(({ id }) => id === ids.at(-1)));
-    page = await ext.open("sessions.html#/");
   });
   afterAll(() => ext.close());
+  beforeEach(async () => {
+    page = await openForTest(ext, "sessions.html#/");
+    await show(page, steps.info.id);
+    await until("its messages", async () => (await texts(page, "article")).length === ids.length);
+  });
 
   const hoverOverTurn = () =>
     until("a turn's header", () =>
@@ -65,7 +69,6 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     );
 
   test("a turn has one header, with its duration, cost and state", async () => {
-    await show(page, steps.info.id);
     await expect
       .poll(() => texts(page, ".turn > header"))
       .toEqual([expect.stringMatching(/^Turn 1.*4\.0 s · \$1\.00local/), expect.stringMatching(/^Turn 2/)]);
@@ -91,10 +94,10 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     ["Tool calls", { call: true, output: false }],
   ])("the depth %s is remembered, has every message, and is what a copy holds", async (depth, shown) => {
     const holds = (said) => ({ call: said.includes("rm -rf .cache"), output: said.includes("zebra two") });
-    await show(page, steps.info.id);
     await press(page, depth);
     await page.close();
     page = await ext.open(`sessions.html#/session/${steps.info.id}`);
+    onTestFinished(() => page.close());
     await expect.poll(() => attributes(page, "article", "data-message-id")).toEqual(ids);
     await expect.poll(async () => holds(await transcript())).toEqual(shown);
     expect(await violations(ext, page)).toEqual([]);
@@ -113,8 +116,6 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   });
 
   test("a turn exports as a file, and the command that resumes the session can be copied", async () => {
-    await page.close();
-    page = await ext.open(`sessions.html#/session/${steps.info.id}`);
     await hoverOverTurn();
     await press(page, "Export the turn");
     await press(page, "Everything");
@@ -136,7 +137,6 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   });
 
   test("find counts every match, and reaches each in both directions, also in a closed call", async () => {
-    await show(page, steps.info.id);
     await press(page, "Conversation");
     await key(page, "f");
     await fill(page, "Find in this session", "zebra");
@@ -149,7 +149,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
     for (const n of [1, 2, 3]) await press(page, "Next match").then(() => expectAt(n));
     for (const n of [2, 1, 0, 3]) await press(page, "Previous match").then(() => expectAt(n));
     await press(page, "Close find");
-    await press(page, "Tool calls");
+    await expect.poll(() => texts(page, ".find")).toEqual([]);
   });
 
   test.each([
@@ -213,7 +213,7 @@ describe.each(BROWSERS)("reading a session in %s", (name) => {
   });
 
   test("in a window of 800×600, most of it is the transcript", async () => {
-    page = await ext.open(`sessions.html#/session/${long.info.id}`, { width: 800, height: 600 });
+    page = await openForTest(ext, `sessions.html#/session/${long.info.id}`, { width: 800, height: 600 });
     const share = () =>
       page.$eval(".transcript", (view) => (view.offsetWidth * view.offsetHeight) / (innerWidth * innerHeight));
     await expect.poll(() => page.evaluate("innerWidth")).toBeLessThanOrEqual(800);

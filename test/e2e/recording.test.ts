@@ -1,14 +1,16 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { joined } from "../../lib/sources/opencode-2/records.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
+import { streamIsLive } from "../rig/live-stream.ts";
 import { startModel } from "../rig/model.ts";
 import { attributes, text } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
-import { isStream, startProxy } from "../rig/proxy.ts";
+import { startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
+import { LONG_TEST } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 /** A little more than the time between heartbeats. */
 const SILENCE_MS = { 1: 13_000, 2: 17_000 };
@@ -16,37 +18,32 @@ const LONG = "Sow the beans first then the carrots then the onions and keep the 
 const HALF = "Sow the beans first then the ";
 
 // What differs between browsers, and what differs between versions, meet nowhere in this file.
-describe.each([
-  [2, "chromium"],
-  [1, "firefox"],
-])("recording the real OpenCode %i in %s", (version, name) => {
+inEachBrowser("recording the real OpenCode", (name) => {
+  const version = { chromium: 2, firefox: 1 }[name];
   let memory;
   let engine;
   let proxy;
   let ext;
   let page;
-  const listening = () =>
-    until("the stream", () =>
-      proxy.seen.some((seen) => isStream(seen) && !seen.closedAt && seen.at < Date.now() - 400),
-    );
   async function open(profile) {
-    ext = await launch(name, { profile, defaults: { ...VERSIONS[version].defaults(proxy.url), memory: memory.url } });
+    ext = await launchForTest(name, {
+      profile,
+      defaults: { ...VERSIONS[version].defaults(proxy.url), memory: memory.url },
+    });
     page = await ext.open("sessions.html#/");
   }
   beforeAll(async () => {
-    memory = await ownMemory();
     engine = await VERSIONS[version].start(await startModel());
-    proxy = await startProxy(engine.url);
+  });
+  afterAll(() => engine.stop());
+  beforeEach(async () => {
+    [memory, proxy] = [await ownMemory(), await startProxy(engine.url)];
     await open();
     await VERSIONS[version].setUp(ext, engine);
     await ext.commands.saveSettings({
       delays: { settleMs: 300, catchUpMs: 2000, silenceMs: SILENCE_MS[version], retryMaxMs: 1000 },
     });
     await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });
-  });
-  afterAll(async () => {
-    await ext.close();
-    await engine.stop();
   });
 
   const show = ({ id }) => page.evaluate(`location.hash = "#/session/${id}"`);
@@ -69,7 +66,7 @@ describe.each([
 
   /** Starts an answer that stops after six words until `finish` is called. */
   async function midAnswer(title) {
-    await listening();
+    await streamIsLive(engine, proxy);
     const session = await engine.session(title);
     let release;
     const resume = new Promise((resolve) => (release = resolve));
@@ -103,11 +100,8 @@ describe.each([
     ]);
   });
 
-  test.each([
-    ["the stream drops", () => proxy.cut()],
-    ["the stream goes silent", () => proxy.silence()],
-    ["the background is killed", () => ext.killBackground()],
-  ])("%s in mid-answer, and our copy ends equal to the engine's, with the gap recorded", async (title, fault) => {
+  /** After a fault in mid-answer, our copy ends equal to the engine's, with the gap recorded. */
+  async function expectRecoveryFrom(title, fault) {
     const session = await midAnswer(title);
     const gaps = (await ext.rows("gaps")).length;
     await fault();
@@ -117,7 +111,13 @@ describe.each([
     await expectEqualCopy(session);
     await expect.poll(async () => (await text(page, "article")).split("Sow the beans")).toHaveLength(2);
     await expect.poll(async () => (await ext.rows("gaps")).length).toBeGreaterThan(gaps);
-  });
+  }
+
+  test("an answer is whole though the stream drops", () => expectRecoveryFrom("Dropped", proxy.cut));
+  test("an answer is whole though the stream goes silent", LONG_TEST, () =>
+    expectRecoveryFrom("Silent", proxy.silence),
+  );
+  test("an answer is whole though the background is killed", () => expectRecoveryFrom("Stopped", ext.killBackground));
 
   test("sessions in nested folders, and in a second engine process, are all recorded", async () => {
     mkdirSync(join(engine.project, "a/b"), { recursive: true });
@@ -133,6 +133,7 @@ describe.each([
   });
 
   test("all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
+    await streamIsLive(engine, proxy);
     const session = await engine.session("Long");
     const lines = Array.from({ length: 500 }, (_, i) => `line${i + 1}\n`).join("");
     await show(session);
@@ -153,6 +154,7 @@ describe.each([
   });
 
   test("60 messages stay visible during and after a new turn", async () => {
+    await streamIsLive(engine, proxy);
     const session = await engine.session("Sixty");
     for (let i = 0; i < 30; i++) await session.say(`Note ${i}`);
     const ids = (await session.said()).map(({ id }) => id);

@@ -1,23 +1,25 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { memoryClient, startMemoryServer } from "../rig/memory-server.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
 const ROOT_KEY = "root-key-for-tests";
 let keyed;
-let trusted;
+let model;
 let userKey;
+let account;
 let remote;
 
 function certificate() {
@@ -47,18 +49,18 @@ function certificate() {
 }
 
 beforeAll(async () => {
-  const model = await startModel();
-  [keyed, trusted] = await Promise.all(
-    ["api_key", "trusted"].map((auth_mode) => startMemoryServer(model, { auth_mode, root_api_key: ROOT_KEY })),
-  );
-  userKey = (
-    await memoryClient(keyed.url, "", bearer(ROOT_KEY)).api("POST", "/admin/accounts", {
-      account_id: "acme",
-      admin_user_id: "dev",
-    })
-  ).result.user_key;
+  model = await startModel();
+  keyed = await startMemoryServer(model, { auth_mode: "api_key", root_api_key: ROOT_KEY });
   const proxy = await startProxy(keyed.url, certificate());
   remote = { url: proxy.url.replace("127.0.0.1", "memory.test"), seen: proxy.seen };
+});
+
+// An account for each test, so that no earlier browser holds the lease.
+beforeEach(async () => {
+  account = `acme${randomUUID().slice(0, 8)}`;
+  const admin = memoryClient(keyed.url, "", bearer(ROOT_KEY));
+  userKey = (await admin.api("POST", "/admin/accounts", { account_id: account, admin_user_id: "dev" })).result.user_key;
+  remote.seen.length = 0;
 });
 
 test("with API keys, /health takes no key and the root key, but refuses a wrong one; sessions take a user key only", async () => {
@@ -71,14 +73,15 @@ test("with API keys, /health takes no key and the root key, but refuses a wrong 
   ]);
 });
 
-describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
-  const engine = createFakeEngine();
+inEachBrowser("real servers with keys", (name) => {
+  let engine;
   let ext;
   let options;
   let prompt;
-  beforeAll(async () => {
-    prompt = await hostPrompt(name);
-    ext = await launch(name, {
+  beforeEach(async () => {
+    [engine, prompt] = [createFakeEngine(), await hostPrompt(name)];
+    onTestFinished(() => prompt.stop());
+    ext = await launchForTest(name, {
       display: prompt.display,
       defaults: { engine: await engine.serve() },
       acceptInsecureCerts: true,
@@ -87,7 +90,6 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
     options = await ext.open("options.html");
     await until("the stream", engine.listeners);
   });
-  afterAll(() => ext.close().then(prompt.stop));
 
   const section = () => text(options, "#memory");
   async function connect(fields) {
@@ -107,6 +109,13 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
       .toBe(2);
   }
 
+  async function expectOnlyInLocalStorage(key) {
+    expect(await ext.blank.evaluate("chrome.storage.local.get().then(JSON.stringify)")).toContain(key);
+    const tables = ["meta", "logs", "links", "commits", "outbox", "messages"];
+    const stored = JSON.stringify(await Promise.all(tables.map((table) => ext.rows(table))));
+    for (const secret of [ROOT_KEY, userKey]) expect(stored).not.toContain(secret);
+  }
+
   test("a wrong key and the root key are refused, keeping what was typed, and a user key delivers", async () => {
     for (const [key, reason] of [
       ["wrong", "Invalid API key"],
@@ -117,39 +126,41 @@ describe.each(BROWSERS)("real servers with keys, from %s", (name) => {
       expect(await options.$eval("#memory input[type=password]", (input) => input.value)).toBe(key);
     }
     await connect({ Key: userKey });
-    await expect.poll(section).toContain("as acme/dev");
+    await expect.poll(section).toContain(`as ${account}/dev`);
     await expectDelivery(keyed, bearer(userKey));
+    await expectOnlyInLocalStorage(userKey);
   });
 
-  test("a remote host gets no request until the user allows it in the browser's own prompt", async () => {
-    remote.seen.length = 0;
-    const address = `${remote.url}/studio/`;
-    await prompt.answer(ext, options, "deny", () => connect({ "Memory server address": address, Key: userKey }));
-    await expect.poll(section).toContain("was not allowed");
-    expect(remote.seen).toEqual([]);
-    await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
-    await expect.poll(section).toContain(`${remote.url} as acme/dev`);
-  });
+  test(
+    "a remote host gets no request until the user allows it in the browser's own prompt, and is known as the same server",
+    BOTH_BROWSERS,
+    async () => {
+      await connect({ "Memory server address": keyed.url, Key: userKey });
+      await expect.poll(section).toContain(`as ${account}/dev`);
+      await expectDelivery(keyed, bearer(userKey));
+      const address = `${remote.url}/studio/`;
+      await prompt.answer(ext, options, "deny", () => connect({ "Memory server address": address, Key: userKey }));
+      await expect.poll(section).toContain("was not allowed");
+      expect(remote.seen).toEqual([]);
+      await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
+      await expect.poll(section).toContain(`${remote.url} as ${account}/dev`);
+      expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
+      await expectDelivery(keyed, bearer(userKey));
+      expect(remote.seen.filter(isAppend)).toHaveLength(1);
+    },
+  );
 
-  test("over HTTPS it is known as the same server, and delivery goes on", async () => {
-    expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
+  test("a trusted server takes the account and the user", LONG_TEST, async () => {
+    const trusted = await startMemoryServer(model, { auth_mode: "trusted", root_api_key: ROOT_KEY });
+    onTestFinished(() => trusted.stop());
+    await connect({ "Memory server address": keyed.url, Key: userKey });
+    await expect.poll(section).toContain(`as ${account}/dev`);
     await expectDelivery(keyed, bearer(userKey));
-    expect(remote.seen.filter(isAppend)).toHaveLength(1);
-  });
-
-  test("a trusted server takes the account and the user", async () => {
     await press(options, "For a server in trusted mode");
     await connect({ "Memory server address": trusted.url, Key: ROOT_KEY, Account: "team", User: name });
     await press(options, "Send history too");
     await expect.poll(section).toContain(`as team/${name}`);
     await expectDelivery(trusted, { ...bearer(ROOT_KEY), "x-openviking-account": "team", "x-openviking-user": name });
-  });
-
-  test("the key is in storage.local, and nowhere in the database", async () => {
-    expect(await ext.blank.evaluate("chrome.storage.local.get().then(JSON.stringify)")).toContain(ROOT_KEY);
-    const stored = JSON.stringify(
-      await Promise.all(["meta", "logs", "links", "commits", "outbox", "messages"].map((table) => ext.rows(table))),
-    );
-    for (const key of [ROOT_KEY, userKey]) expect(stored).not.toContain(key);
+    await expectOnlyInLocalStorage(ROOT_KEY);
   });
 });

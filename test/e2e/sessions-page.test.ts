@@ -1,19 +1,18 @@
 import { readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { sessionEvents } from "../fakes/transcripts.ts";
 import { launch } from "../rig/browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
-import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
+import { attributes, control, drawn, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
-import { go, inView, key, scrollBy, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { inEachBrowser, openForTest } from "./browsers.ts";
 
 // The streams are recordings of the real engine, replayed into the built extension. The engine is then switched off.
-describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
+inEachBrowser("getting around the sessions page", (name) => {
   const engine = createFakeEngine();
   const long = codingSession(1200, {
     created: Date.now() - 86_400_000,
@@ -35,9 +34,12 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
     await until("the sessions", async () => (await ext.rows("sessions")).some(({ id }) => id === markup.info.id));
     engine.intercept = () => Promise.reject(new Error("off"));
     engine.cut();
-    page = await ext.open("sessions.html#/");
   });
   afterAll(() => ext.close());
+  beforeEach(async () => {
+    page = await openForTest(ext, "sessions.html#/");
+    await until("the list", async () => (await listed()).length > 0);
+  });
 
   const expectInView = (index) => expect.poll(async () => (await inView(page)).ids).toContain(idAt(index));
   const listed = () => texts(page, "nav [data-session-id]");
@@ -80,8 +82,7 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
       (await inView(page)).ids.map((id) => long.messages.findIndex(({ info }) => info.id === id))[0];
     for (const direction of [-1, 1]) {
       for (let at = await index(), start = at; Math.abs(at - start) < 130; ) {
-        await scrollBy(page, direction * 2500);
-        await sleep(120);
+        await scrollToRest(page, direction * 2500);
         const moved = ((await index()) - at) * direction;
         expect(moved).toBeGreaterThanOrEqual(0);
         expect(moved).toBeLessThan(16);
@@ -104,6 +105,8 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
   });
 
   test("find reaches a match that is not rendered, inside a closed call", async () => {
+    await show(page, long.info.id);
+    await expectInView(-1);
     await key(page, "f");
     await page.keyboard.type("NEEDLE_in");
     await expectInView(601);
@@ -136,6 +139,8 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
   });
 
   test("the list nests subagents, marks what is archived or deleted, and filters; sessions and messages take stars", async () => {
+    await go(page, `#/session/${long.info.id}/${idAt(601)}`);
+    await expectInView(601);
     await press(page, "Star the message", ".target");
     await show(page, markup.info.id);
     await press(page, "Star the session");
@@ -166,14 +171,21 @@ describe.each(BROWSERS)("getting around the sessions page in %s", (name) => {
   });
 
   test("a narrow window shows one thing at a time, and nothing overflows", async () => {
-    page = await ext.open("sessions.html#/", { width: 420, height: 800 });
+    page = await openForTest(ext, "sessions.html#/", { width: 420, height: 800 });
     await expect.poll(() => page.evaluate("innerWidth")).toBeLessThan(600);
-    for (const hash of ["#/", `#/session/${long.info.id}`, "#/logs", "#/usage", "#/import", "#/session/ses_none"]) {
+    for (const [hash, words] of [
+      ["#/", "Long one"],
+      [`#/session/${long.info.id}`, "Turn 600"],
+      ["#/logs", "Recording a session"],
+      ["#/usage", "By project"],
+      ["#/import", "Choose a folder"],
+      ["#/session/ses_none", "This session is not recorded"],
+    ]) {
       await go(page, hash);
-      await sleep(300);
+      await expect.poll(() => page.evaluate("document.body.innerText")).toContain(words);
+      await drawn(page);
       expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
     }
-    await expect.poll(() => text(page, "main")).toContain("This session is not recorded");
     expect(await violations(ext, page)).toEqual([]);
   });
 });

@@ -6,6 +6,7 @@ import { startEngine } from "../rig/engine.ts";
 import { startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
+import { LONG_TEST } from "../tags.ts";
 
 let engine;
 beforeAll(async () => {
@@ -14,6 +15,7 @@ beforeAll(async () => {
 
 test.concurrent.for(BROWSERS)(
   "%s, with no debugger, still has its one stream open after 70 quiet seconds",
+  LONG_TEST,
   async (name, { expect }) => {
     const proxy = await startProxy(engine.url);
     await launchBare(name, { defaults: { engine: proxy.url } });
@@ -25,6 +27,7 @@ test.concurrent.for(BROWSERS)(
 
 test.concurrent.for(BROWSERS)(
   "%s, with no engine, sleeps until its alarm, and then connects by itself",
+  LONG_TEST,
   async (name, { expect }) => {
     const proxy = await startProxy(engine.url);
     proxy.fault = () => ({ kind: "lose-request" });

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
@@ -19,11 +18,12 @@ import { violations } from "../rig/looks.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { inEachBrowser, openForTest } from "./browsers.ts";
 
 const sample = (name) => readFileSync(`test/fixtures/samples/${name}.json`, "utf8");
 
 // The streams are recordings of the real engine, replayed into the built extension.
-describe.each(BROWSERS)("transcripts in %s", (name) => {
+inEachBrowser("transcripts", (name) => {
   const engine = createFakeEngine();
   const unfinished = JSON.parse(sample("unfinished"));
   let markup;
@@ -40,9 +40,16 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
       for (const final of Object.values(sessions)) if (final.httpStatus === 200) engine.load(final);
     engine.emit(...[markup, unfinished].flatMap(sessionEvents));
     await until("the sessions", async () => (await ext.rows("sessions")).some(({ id }) => id === unfinished.info.id));
-    page = await ext.open("sessions.html#/");
+    await until("the sessions to be read", async () =>
+      (await ext.rows("sessions")).every((session) => !session.unreadSince),
+    );
   });
   afterAll(() => ext.close());
+  beforeEach(async () => {
+    engine.intercept = undefined;
+    await until("the stream", engine.listeners);
+    page = await openForTest(ext, "sessions.html#/");
+  });
 
   const transcript = () => text(page, ".transcript");
 
@@ -82,7 +89,6 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
       sessionID: id,
       messageID: messages[5].info.id,
     };
-    await until("the stream", engine.listeners);
     engine.emit(partEvent({ ...messages[6].parts[0], tail_start_id: messages[4].info.id }), partEvent(pruned));
     await show(page, id);
     await expect
@@ -110,9 +116,6 @@ describe.each(BROWSERS)("transcripts in %s", (name) => {
   });
 
   test("with the engine off, every recorded scenario renders, and the list scrolls to it", async () => {
-    await until("the sessions to be read", async () =>
-      (await ext.rows("sessions")).every((session) => !session.unreadSince),
-    );
     engine.intercept = () => Promise.reject(new Error("off"));
     engine.cut();
     const stored = await ext.rows("messages");

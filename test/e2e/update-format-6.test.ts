@@ -1,11 +1,10 @@
 // An update from the release that wrote format 6, on a profile which that release itself has filled.
+
 import { readdirSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { expect, test } from "vitest";
 import { connected, totals } from "../bench/seed.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
@@ -13,6 +12,7 @@ import { packageOf, placePackage, releasedPackageOf } from "../rig/packages.ts";
 import { attributes, choose, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const FILES = ["background-copy", "codex-attachment", "codex-no-events"]
   .map((name) => `test/fixtures/cases/${name}`)
@@ -24,14 +24,16 @@ async function importFiles(ext) {
   await expect.poll(() => text(page)).toContain("4 files imported");
 }
 
-test.each(BROWSERS)(
-  "in %s, an update keeps every receipt, appends only its queue, and offers to take back what was sent wrongly",
-  async (name) => {
+inEachBrowser("from format 6", (name) => {
+  test("an update keeps every receipt, appends only its queue, and offers to take back what was sent wrongly", async () => {
     const [folder, memory, engine] = [scratch("package"), await ownMemory(), await startEngine(await startModel())];
     const proxy = await startProxy(memory.url);
     const extension = placePackage(name, releasedPackageOf(6, name), folder);
-    const ext = await launch(name, { extension, lasting: true, defaults: { engine: engine.url, memory: proxy.url } });
-    onTestFinished(() => ext.close());
+    const ext = await launchForTest(name, {
+      extension,
+      lasting: true,
+      defaults: { engine: engine.url, memory: proxy.url },
+    });
     // The update closes the extension's pages, and Firefox would quit with the last.
     await ext.browser.newPage();
     await ext.commands.connectMemory(LOGIN);
@@ -75,6 +77,5 @@ test.each(BROWSERS)(
     await expect.poll(() => attributes(popup, "[data-verdict]", "data-verdict"), { timeout: 120_000 }).toEqual(["ok"]);
     const { result: listed } = await memory.api("GET", "/sessions");
     expect(listed).toHaveLength(3);
-  },
-  300_000,
-);
+  }, 300_000);
+});

@@ -1,20 +1,19 @@
 // An update from the release that wrote format 1, on a profile which that release itself has filled.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { BROWSERS } from "../../scripts/tools.ts";
+import { beforeAll, expect, test } from "vitest";
 import { connected, totals } from "../bench/seed.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { conversation } from "../fakes/transcripts.ts";
 import { ownMemory } from "../own-memory.ts";
-import { launch } from "../rig/browser.ts";
 import { startEngine } from "../rig/engine.ts";
 import { EXTRACTION, remember, startModel } from "../rig/model.ts";
 import { packageOf, placePackage, releasedPackageOf, repack } from "../rig/packages.ts";
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 /** More than two batches of the upgrade. */
 const OLDER_MESSAGES = 1200;
@@ -38,15 +37,16 @@ const STALL = `{
 
 const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
 
-test.each(BROWSERS)(
-  "in %s, an update that is killed halfway keeps every message, delivers the queue, and sends nothing again",
-  async (name) => {
+inEachBrowser("from format 1", (name) => {
+  test("an update that is killed halfway keeps every message, delivers the queue, and sends nothing again", async () => {
     const [folder, profile] = [scratch("package"), scratch("profile")];
     const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
     const options = { profile, lasting: true, defaults: { engine: engine.url, memory: proxy.url } };
-    const old = await launch(name, { ...options, extension: placePackage(name, releasedPackageOf(1, name), folder) });
-    onTestFinished(() => old.close());
+    const old = await launchForTest(name, {
+      ...options,
+      extension: placePackage(name, releasedPackageOf(1, name), folder),
+    });
     // The update closes the extension's pages, and Firefox would quit with the last.
     await old.browser.newPage();
     await old.commands.connectMemory(LOGIN);
@@ -83,12 +83,11 @@ test.each(BROWSERS)(
 
     proxy.fault = () => undefined;
     const sentBefore = proxy.seen.length;
-    const ext = await launch(name, {
+    const ext = await launchForTest(name, {
       ...options,
       reload: true,
       extension: placePackage(name, packageOf(name), folder),
     });
-    onTestFinished(() => ext.close());
     const page = await ext.open(`sessions.html#/session/${delivered.id}`);
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
     await expect.poll(() => text(page, "article")).toContain("This turn taughtTaught before the update");
@@ -114,19 +113,17 @@ test.each(BROWSERS)(
     await press(page, "Flush now");
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
     expect(await memory.archivedIds(`oc-${delivered.id}`)).toEqual(await idsOf(delivered));
-  },
-  300_000,
-);
+  }, 300_000);
+});
 
 test("when Chromium shows the new pages over the old background, Keptlog restarts itself before it changes the database", async () => {
   const [folder, profile] = [scratch("package"), scratch("profile")];
   const memory = await ownMemory();
   const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
-  const old = await launch("chromium", {
+  const old = await launchForTest("chromium", {
     ...options,
     extension: placePackage("chromium", releasedPackageOf(1, "chromium"), folder),
   });
-  onTestFinished(() => old.close());
   await old.commands.connectMemory(LOGIN);
   await connected(old);
   const session = await engine.session("Across the update");
@@ -137,17 +134,20 @@ test("when Chromium shows the new pages over the old background, Keptlog restart
   await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
   await old.close();
 
-  const ext = await launch("chromium", {
+  const ext = await launchForTest("chromium", {
     ...options,
     extension: placePackage("chromium", packageOf("chromium"), folder),
   });
-  onTestFinished(() => ext.close());
   await ext.browser.newPage();
   const first = await ext.open("sessions.html#/usage");
   await expect.poll(() => text(first, "main")).toMatch(/^Keptlog has been updated.*about to restart/s);
-  await sleep(500);
-  expect(await first.evaluate("indexedDB.databases()")).toEqual([{ name: "keptlog", version: 10 }]);
-  await expect.poll(() => first.isClosed()).toBe(true);
+  const versions = new Set();
+  await until("the restart", async () => {
+    const databases = await first.evaluate("indexedDB.databases()").catch(() => []);
+    for (const { version } of databases) versions.add(version);
+    return first.isClosed();
+  });
+  expect([...versions]).toEqual([10]);
 
   const page = await ext.open(`sessions.html#/session/${session.id}`);
   await session.say(`After ${EXTRACTION.empty}`);

@@ -20,19 +20,31 @@ export const QUESTION = {
 
 type Request = { id: string; sessionID: string };
 
-async function replyOn1({ api, project }: Agent, id: string): Promise<void> {
+/** With the path and the body of the reply that allows or answers it. */
+type OpenRequest = [path: string, reply: object];
+
+async function openOn1({ api, project }: Agent, id: string): Promise<OpenRequest[]> {
   const query = `?directory=${encodeURIComponent(project)}`;
+  const open: OpenRequest[] = [];
   for (const [route, reply] of Object.entries({ permission: { reply: "once" }, question: { answers: [["SQLite"]] } }))
     for (const request of await api<Request[]>("GET", `/${route}${query}`))
-      if (request.sessionID === id) await api("POST", `/${route}/${request.id}/reply${query}`, reply);
+      if (request.sessionID === id) open.push([`/${route}/${request.id}/reply${query}`, reply]);
+  return open;
 }
 
-async function replyOn2({ api }: Agent, id: string): Promise<void> {
+async function openOn2({ api }: Agent, id: string): Promise<OpenRequest[]> {
+  const open: OpenRequest[] = [];
   for (const [route, reply] of Object.entries({ permission: { decision: "once" }, form: { answer: { q0: "SQLite" } } }))
     for (const request of (await api<{ data: Request[] }>("GET", `/api/session/${id}/${route}`)).data)
-      await api("POST", `/api/session/${id}/${route}/${request.id}/reply`, reply);
+      open.push([`/api/session/${id}/${route}/${request.id}/reply`, reply]);
+  return open;
 }
 
+/** All that a session waits for. */
+export const openRequests = (engine: Agent, id: string): Promise<OpenRequest[]> =>
+  ("password" in engine ? openOn2 : openOn1)(engine, id);
+
 /** Allows or answers all that a session waits for. */
-export const reply = (engine: Agent, id: string): Promise<void> =>
-  ("password" in engine ? replyOn2 : replyOn1)(engine, id);
+export async function reply(engine: Agent, id: string): Promise<void> {
+  for (const [path, body] of await openRequests(engine, id)) await engine.api("POST", path, body);
+}

@@ -21,6 +21,9 @@ export async function setScheme(ext: Extension, page: Page, scheme: Scheme): Pro
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
+/** Only colours depend on the scheme. */
+const RULES: Record<Scheme, object> = { light: {}, dark: { runOnly: ["color-contrast", "link-in-text-block"] } };
+
 /** What axe-core finds, in light and in dark. */
 export async function violations(ext: Extension, page: Page): Promise<string[]> {
   await page.bringToFront();
@@ -28,7 +31,7 @@ export async function violations(ext: Extension, page: Page): Promise<string[]> 
   const found: string[] = [];
   for (const scheme of SCHEMES.toReversed()) {
     await setScheme(ext, page, scheme);
-    const run = `axe.run().then(({ violations }) => JSON.stringify(violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => "${scheme} " + id + ": " + html + failureSummary))))`;
+    const run = `axe.run(${JSON.stringify(RULES[scheme])}).then(({ violations }) => JSON.stringify(violations.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => "${scheme} " + id + ": " + html + failureSummary))))`;
     found.push(...JSON.parse(String(await page.evaluate(run))));
   }
   return found;

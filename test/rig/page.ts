@@ -19,6 +19,10 @@ export const attributes = (page: Page, selector: string, name: string): Promise<
     name,
   );
 
+/** Resolves once the page has drawn twice, by when the effects of what it has rendered have run. */
+export const drawn = (page: Page): Promise<unknown> =>
+  page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+
 /** Waits for an enabled control whose label or text starts with `name`. */
 export async function control(page: Page, name: string, within = "body"): Promise<ElementHandle<HTMLElement>> {
   const find = `(() => {

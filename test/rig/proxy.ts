@@ -4,7 +4,6 @@ import { createServer, type IncomingMessage, request, type ServerResponse } from
 import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Seen {
   method: string;
@@ -12,12 +11,14 @@ export interface Seen {
   body: string;
   at: number;
   closedAt?: number;
+  /** Of an event stream. Its greeting comes a moment before the engine has subscribed it, so only this shows that it is live. */
+  hasToldOfSession?: boolean;
 }
 
 export type Fault =
   | { kind: "lose-request" | "lose-reply" | "hang" }
-  /** The caller's connection breaks now, and the server gets the request later. */
-  | { kind: "late"; ms: number }
+  /** The caller's connection breaks now, and the server gets the request once `wait` has resolved. */
+  | { kind: "late"; wait: () => Promise<unknown> }
   | { kind: "answer"; status: number; body?: object; headers?: Record<string, string> };
 
 export interface Proxy {
@@ -72,7 +73,8 @@ export async function startProxy(
     }
     if (fault?.kind === "late")
       late.push(
-        sleep(fault.ms)
+        fault
+          .wait()
           .then(async () => buffer(await forward(req, body)))
           .catch(() => {}),
       );
@@ -81,7 +83,10 @@ export async function startProxy(
     const reply = await forward(req, body);
     res.writeHead(reply.statusCode ?? 502, { ...reply.headers, connection: proxy.keepAlive ? "keep-alive" : "close" });
     reply.on("error", () => res.destroy()).pipe(res);
-    if (isStream(seen)) streams.set(res, reply);
+    if (isStream(seen)) {
+      streams.set(res, reply);
+      reply.on("data", (chunk) => (seen.hasToldOfSession ||= String(chunk).includes("session.created")));
+    }
     res.once("close", () => {
       streams.delete(res);
       reply.destroy();

@@ -8,7 +8,7 @@ import { ROOT } from "../../scripts/tools.ts";
 import { own, scratch } from "../rig/process.ts";
 import { PUT_BACK } from "./put-back.ts";
 
-export const sourceWith = (name) => {
+const sourceWith = (name) => {
   const [, file, text, instead] = PUT_BACK[name];
   const source = readFileSync(join(ROOT, "lib", file), "utf8");
   if (!source.includes(text)) throw new Error(`lib/${file} no longer has the text for “${name}”`);

@@ -10,6 +10,7 @@ import { backupOf, dump, restore, sample } from "../fakes/files.ts";
 import { KEY, populated, visible } from "../fakes/populated.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
 import { conversation, messageEvents, sessionEvents } from "../fakes/transcripts.ts";
+import { slowRuns } from "../tags.ts";
 
 let from;
 let file;
@@ -51,7 +52,7 @@ test("whatever the old browser delivers before or after its backup, the restored
       await to.flush();
       expect([old.archivedIds(), new Set(await to.states(old.id))]).toEqual([old.ids, new Set(["committed"])]);
     }),
-    { numRuns: 15 },
+    slowRuns(15),
   );
 });
 
@@ -172,7 +173,7 @@ test("a backup that is cut or has a flipped bit anywhere is refused, and nothing
       const bytes = cut ? packed.subarray(0, at) : packed.map((byte, i) => (i === at ? byte ^ 1 : byte));
       await expect(restore(k, new Blob([bytes]))).rejects.toThrow(/damaged/);
     }),
-    { numRuns: 60 },
+    slowRuns(60),
   );
   expect(await dump(k.db)).toEqual(before);
 });

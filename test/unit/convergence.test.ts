@@ -6,6 +6,7 @@ import { readConfig, readTotals } from "../../lib/store/meta.ts";
 import { addCounts, noCounts } from "../../lib/transcript/counts.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { slowRuns } from "../tags.ts";
 
 const scenarios = fc.constantFrom(
   ...RECORDINGS.filter(({ events }) => events.length > 20).map(({ name, version }) => `${version}/${name}`),
@@ -91,5 +92,5 @@ test("the copy converges, with no text doubled, wherever the stream is cut or th
     }
     expect(await readTotals(k.db)).toEqual(totals);
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 120) });
+  await fc.assert(property, slowRuns(120));
 });

@@ -1,4 +1,5 @@
 // History that an agent has copied into a new file, as the companion finds it.
+
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { forget } from "../../lib/store/forget.ts";
@@ -7,6 +8,7 @@ import { dump } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
 import { importBytes } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";
+import { slowRuns } from "../tags.ts";
 
 const [PROMPT, ANSWER] = ["Where is the spare key?", "Under the tapir."];
 const isToldOf = (text) => text.includes("spare key") || text.includes("tapir");
@@ -244,7 +246,7 @@ test("in any family of copies, read in any order, each turn is sent once and eac
     expect(sessions.flatMap(k.sent).sort()).toEqual(said.sort());
     expect((await usageOf(k)).input).toBe(100 * answersOfClaude);
   });
-  await fc.assert(property, { numRuns: 15 });
+  await fc.assert(property, slowRuns(15));
 });
 
 describe.each(["fork", "sendToBackground", "importIntoCodex"])("a copy (%s) of a fork", (how) => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
@@ -19,7 +18,7 @@ test("a request that is never answered runs out of time, also if garbage is coll
   const engines = await connectEngines(access);
   const failures = [];
   for (const engine of engines) engine.version().catch(({ message }) => failures.push(message));
-  await sleep(10);
+  await expect.poll(() => sockets, { interval: 1 }).toHaveLength(2);
   collectGarbage();
   await expect
     .poll(() => failures, { timeout: 10_000 })

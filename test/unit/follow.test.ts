@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import Dexie from "dexie";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { follow } from "../../lib/store/follow.ts";
 
 async function counter(name) {
@@ -33,11 +32,15 @@ test("under a run of writes it reads one at a time, shows progress, and ends on 
 test("it does not read again for a write elsewhere, or once it is stopped", async () => {
   const { db, seen, stop } = await counter("quiet");
   await expect.poll(() => seen.counts).toEqual([0]);
+  // A second query, of both tables, shows when Dexie has announced each write.
+  const totals = [];
+  const total = async () => (await db.rows.count()) + (await db.others.count());
+  onTestFinished(follow(total, (value) => totals.push(value), expect.unreachable));
   await db.others.add({});
-  await sleep(100);
+  await expect.poll(() => totals.at(-1)).toBe(1);
   stop();
   await db.rows.add({});
-  await sleep(100);
+  await expect.poll(() => totals.at(-1)).toBe(2);
   expect(seen).toMatchObject({ reads: 1, counts: [0] });
 });
 

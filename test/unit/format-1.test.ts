@@ -1,6 +1,6 @@
 // What the first release stored. The fixtures are never rewritten: a later build has to open them as they are.
 import { readFileSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
@@ -184,7 +184,7 @@ test("pages that open during an upgrade show its progress, and read nothing unti
 test("a page that may not upgrade the database leaves it in format 1, and one that may goes ahead", async () => {
   const open = await layDown(jsonOf("database"));
   const beforeUpgrade = vi.fn().mockRejectedValueOnce(new Error("The background is older"));
-  beforeUpgrade.mockImplementation(() => sleep(50));
+  beforeUpgrade.mockImplementation(() => setImmediate());
   await expect(open({ beforeUpgrade }).messages.count()).rejects.toThrow("The background is older");
   for (let time = 0; time < 2; time++) expect(await open({ beforeUpgrade }).messages.count()).toBe(50);
   expect(beforeUpgrade).toHaveBeenCalledTimes(2);

@@ -1,4 +1,5 @@
 // Journals as they are found: growing, cut off, damaged, compressed, saved again, and among other files.
+
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
@@ -24,6 +25,7 @@ import {
 } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { slowRuns } from "../tags.ts";
 
 const TRANSCRIPTS = ["claude-code", "codex"].flatMap((format) =>
   journalPaths(format).flatMap((path) => (/meta|index/.test(path) ? [] : { format, text: readFileSync(path, "utf8") })),
@@ -53,7 +55,7 @@ test("importing a file at any points of its growth gives what importing it once 
     const grown = shares.map((share) => text.slice(0, first + Math.floor(share * (text.length - first))));
     expect(await resultOf(...grown, text)).toEqual(await resultOf(text));
   });
-  await fc.assert(property, { numRuns: 50 });
+  await fc.assert(property, slowRuns(50));
 });
 
 test("so does resuming at any lines from a bookmark that has been stored, which holds none of the text", async () => {
@@ -77,7 +79,7 @@ test("so does resuming at any lines from a bookmark that has been stored, which 
     }
     expect(await everythingIn(k)).toEqual(await resultOf(text));
   });
-  await fc.assert(property, { numRuns: 50 });
+  await fc.assert(property, slowRuns(50));
 });
 
 test("no value in any field of a line stops the import, or leaves a message that cannot be shown or exported", async () => {
@@ -103,7 +105,7 @@ test("no value in any field of a line stops the import, or leaves a message that
         for (const format of ["md", "json"]) await exported(k, { ids: [id], format, mask: { secrets: [] } });
     },
   );
-  await fc.assert(property, { numRuns: 80 });
+  await fc.assert(property, slowRuns(80));
 });
 
 test("lines of Claude Code's that come twice, anywhere later, change nothing", async () => {
@@ -119,7 +121,7 @@ test("lines of Claude Code's that come twice, anywhere later, change nothing", a
       ]);
     expect(await said(twice)).toEqual(await said(text));
   });
-  await fc.assert(property, { numRuns: 80 });
+  await fc.assert(property, slowRuns(80));
 });
 
 const PROMPTS = [
@@ -149,7 +151,7 @@ test("after any prompts and rewinds, just those stand that lead to the last", as
       expect(kept.map(({ id }) => id)).toEqual(standing.flatMap(({ ids }) => ids));
     },
   );
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, slowRuns(40));
 });
 
 /** One frame of Zstandard, with the bytes in a block that is stored as it is. */
@@ -359,7 +361,7 @@ test("in any order of their files, a fork keeps to its origin's folders, and kno
     expect((await k.messages(fork.id)).map((one) => isCopy(one, stored))).toEqual([true, true, true, false, false]);
     expect((await k.session(next.id)).movedFrom.toSorted()).toEqual(["/open", "/secret"]);
   });
-  await fc.assert(property, { numRuns: 20 });
+  await fc.assert(property, slowRuns(20));
 });
 
 test("an item of Codex's that comes during the next turn belongs to its own turn's script", async () => {

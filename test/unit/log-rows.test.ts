@@ -5,6 +5,7 @@ import { createLogger } from "../../lib/service/logger.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { status, toolPart } from "../fakes/transcripts.ts";
+import { slowRuns } from "../tags.ts";
 
 async function written(entries) {
   const db = newDatabase();
@@ -28,7 +29,7 @@ test("only true repeats fold, wherever two failures differ", async () => {
     expect(rows).toHaveLength(new Set(failures.map((one) => JSON.stringify(one))).size);
     expect(rows.reduce((sum, { count }) => sum + count, 0)).toBe(2 * failures.length);
   });
-  await fc.assert(property, { numRuns: 25 });
+  await fc.assert(property, slowRuns(25));
 });
 
 test("retries fold while their reason only counts down", async () => {

@@ -13,6 +13,7 @@ import { learning } from "../fakes/learning.ts";
 import { refusal } from "../fakes/memory.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { remember } from "../rig/model.ts";
+import { slowRuns } from "../tags.ts";
 
 const isBodyRead = ({ path, url }) => path.endsWith("/content/read") && url.includes("memories");
 const isWrite = ({ path, method, body }) =>
@@ -39,7 +40,7 @@ describe("our copy", () => {
           expect(k.memory.requests.filter(isBodyRead).length).toBeLessThanOrEqual(round.length);
         }
       }),
-      { numRuns: 15 },
+      slowRuns(15),
     );
   });
 

@@ -33,6 +33,7 @@ import {
   streaming,
 } from "../fakes/transcripts.ts";
 import { EXTRACTION } from "../rig/model.ts";
+import { slowRuns } from "../tags.ts";
 
 const asks = (sessionID, id = newId("per"), command = "rm -rf dist") =>
   event("permission.asked", { sessionID, id, permission: "bash", patterns: [command] });
@@ -114,7 +115,7 @@ test("whatever a run does, the list holds just what is open, and the verdict and
       );
     }
   });
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, slowRuns(40));
 });
 
 test("retrying needs the user from the third attempt, and no longer once the answer comes", async () => {

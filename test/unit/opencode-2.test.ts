@@ -17,6 +17,7 @@ import { stepped } from "../fakes/stepped.ts";
 import { event } from "../fakes/transcripts.ts";
 import { answer2, created2, event2, eventsOf2, idle2, info2, prompt2 } from "../fakes/transcripts-2.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
+import { slowRuns } from "../tags.ts";
 
 /** One session of the service, which `say` adds to. */
 async function withSession(more = {}) {
@@ -82,7 +83,7 @@ describe("order", () => {
         );
       }
     });
-    await fc.assert(property, { numRuns: 15 });
+    await fc.assert(property, slowRuns(15));
   });
 
   test("is the engine's, and only what it removed is marked so, wherever a read of several pages breaks off", async () => {
@@ -115,7 +116,7 @@ describe("order", () => {
       expect(await marked()).toEqual(removed);
       expect(idsOf(await k.messages(k.id)).filter((id) => !removed.includes(id))).toEqual(idsOf(k.file.messages));
     });
-    await fc.assert(property, { numRuns: 12 });
+    await fc.assert(property, slowRuns(12));
   });
 
   test("a long read does not take for removed what a shorter one has found since it began", async () => {
@@ -231,7 +232,7 @@ test("an event with any field spoiled is taken or refused, and never stops the s
       expect((await k.messages(id)).map(({ preview }) => preview)).toContain("Still heard");
     },
   );
-  await fc.assert(property, { numRuns: 40 });
+  await fc.assert(property, slowRuns(40));
   expect(createFrameReader()('{"type":"session.text.delta","data":{}}')).toMatchObject({ kind: "malformed" });
 });
 

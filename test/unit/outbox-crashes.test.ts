@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { delivering, isAppend, lost } from "../fakes/delivering.ts";
 import { refusal } from "../fakes/memory.ts";
 import { newDatabase } from "../fakes/stepped.ts";
+import { SLOW_STEP, slowRuns } from "../tags.ts";
 
 /** A background whose every write, request and reply is a step at which it can die. */
 async function mortal(turns) {
@@ -67,7 +68,7 @@ async function mortal(turns) {
 
 test("a background that dies at any one step of a flush still delivers once and in order", async () => {
   let steps = 0;
-  for (let died = true; died; steps++) {
+  for (let died = true; died; steps += SLOW_STEP) {
     const { k, runFor, expectDelivered } = await mortal(2);
     await k.commands.flush(k.id);
     died = await runFor(steps);
@@ -78,7 +79,7 @@ test("a background that dies at any one step of a flush still delivers once and 
 
 test("so does one that dies at any step of a backlog, where one batch leaves before the last has its receipts", async () => {
   let steps = 0;
-  for (let died = true; died; steps++) {
+  for (let died = true; died; steps += SLOW_STEP) {
     const { queue, runFor, expectDelivered } = await mortal(1);
     await queue(1);
     died = await runFor(steps);
@@ -106,5 +107,5 @@ test("so does one that dies again and again, among lost, late and ignored reques
       await expectDelivered();
     },
   );
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 60) });
+  await fc.assert(property, slowRuns(60));
 });

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { untestedNote } from "../../lib/log/engines.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { parsePairingLink } from "../../lib/settings/address.ts";
@@ -10,6 +9,7 @@ import { createFakeEngine } from "../fakes/engine.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { running } from "../fakes/running.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
+import { until } from "../rig/process.ts";
 
 /** `at` says which engine answers at each address, and can be changed. */
 async function machine(at, options = {}) {
@@ -68,10 +68,11 @@ test("an unpaired service beside a recorded version 1 is a warning, until the us
 });
 
 test("something else at the service's address is not taken for it", async () => {
-  const other = { fetch: async () => Response.json({ error: "Who are you?" }, { status: 401 }) };
+  const other = { fetch: vi.fn(async () => Response.json({ error: "Who are you?" }, { status: 401 })) };
   const k = await machine({ [DEFAULT_ENGINE]: createFakeEngine(), [SERVICE]: other });
   await expect.poll(k.sentence).toMatch(KEPT);
-  await sleep(300);
+  const asked = other.fetch.mock.calls.length;
+  await until("more requests to it", () => (k.wake(), other.fetch.mock.calls.length >= asked + 4));
   expect((await readOverview(k.db)).unpaired).toEqual([]);
 });
 
@@ -114,7 +115,10 @@ test("a token is renewed well before it lapses, and a young one is left alone", 
   const k = await machine({ [SERVICE]: service });
   await k.commands.pair(service.pairingLink(SERVICE));
   await expect.poll(k.sentence).toMatch(KEPT);
-  await sleep(1200);
+  await until(
+    "several rounds of catch-up",
+    () => service.requests.filter((path) => path.startsWith("/api/session?")).length > 3,
+  );
   expect(service.requests).not.toContain("/api/pair");
 
   service.tokenDays = 20;
@@ -173,7 +177,7 @@ test("heartbeats that are only comments keep a stream open, and one failed check
   const heardAt = async () => (await k.db.engines.get(SERVICE))?.heardAt;
   await expect.poll(heardAt).toBeDefined();
   const before = await heardAt();
-  await sleep(5);
+  await until("the clock to move", () => Date.now() > before);
   service.write(": heartbeat\n\n");
   await expect.poll(heardAt).toBeGreaterThan(before);
 

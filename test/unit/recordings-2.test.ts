@@ -1,4 +1,5 @@
 // Streams that the real OpenCode 2 sent, held against what it gave out afterwards.
+
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
@@ -9,6 +10,7 @@ import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { modelView } from "../fakes/reading.ts";
 import { RECORDINGS_2, recording2 } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { slowRuns } from "../tags.ts";
 
 async function start({ sessions }) {
   const service = createFakeEngine2();
@@ -75,7 +77,7 @@ describe.each(RECORDINGS_2)("$name", (scenario) => {
       for (const [id, { messages }] of standing) expect(await copyOf(k, id)).toEqual(messages);
       expect(k.codes()).not.toContain("stream.malformed");
     });
-    await fc.assert(property, { numRuns: 2 });
+    await fc.assert(property, slowRuns(2));
   });
 });
 

@@ -7,6 +7,7 @@ import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { slowRuns } from "../tags.ts";
 
 async function eventsOf(pieces) {
   const all = [];
@@ -67,7 +68,7 @@ describe.each(RECORDINGS)("$version $name", (scenario) => {
         const edges = [0, ...at.sort((a, b) => a - b), bytes.length];
         expect(await eventsOf(edges.slice(1).map((end, i) => bytes.subarray(edges[i], end)))).toEqual(whole);
       });
-      await fc.assert(property, { numRuns: 4 });
+      await fc.assert(property, slowRuns(4));
     }
   });
 });

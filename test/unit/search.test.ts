@@ -22,6 +22,7 @@ import {
   streaming,
   toolPart,
 } from "../fakes/transcripts.ts";
+import { slowRuns } from "../tags.ts";
 
 /** Records one session of these prompts, and gives a function from a query to the numbers of those that it finds. */
 async function among(texts, isIndexed) {
@@ -178,7 +179,7 @@ test("whatever is recorded, changed and deleted, and however far the index has c
     await indexAll(k);
     expect(await k.db.totals.toArray()).toEqual(totals);
   });
-  await fc.assert(property, { numRuns: 25 });
+  await fc.assert(property, slowRuns(25));
 });
 
 test("past a shelf of bins, a rare piece is found by reading few packs, also while the index moves on", async () => {

@@ -1,14 +1,13 @@
 import { expect, test } from "vitest";
-import { PUT_BACK } from "../sim/put-back.ts";
-import { simulate, sourceWith } from "../sim/run.ts";
+import { simulate } from "../sim/run.ts";
+import { LONG_TEST } from "../tags.ts";
 
-test("safety, privacy, truth and progress hold through 300 faults, and a seed replays exactly", async () => {
-  const { results, broken, faults } = await simulate({ seed: 1, faults: 300 });
+test("safety, privacy, truth and progress hold through one episode, which its seed replays exactly", async () => {
+  const [first, again] = [await simulate({ seed: 3, faults: 1 }), await simulate({ seed: 3, faults: 1 })];
+  expect([first.broken, first.faults > 0, again.results]).toEqual([[], true, first.results]);
+});
+
+test("they hold through 300 faults", { ...LONG_TEST, timeout: 600_000 }, async () => {
+  const { broken, faults } = await simulate({ seed: 1, faults: 300 });
   expect([broken, faults >= 300]).toEqual([[], true]);
-  const again = await simulate({ seed: 3, faults: 1 });
-  expect(again.results).toEqual([results[2]]);
-}, 600_000);
-
-test.each(Object.keys(PUT_BACK))("the source still has the place to put back “%s”", (name) => {
-  expect(() => sourceWith(name)).not.toThrow();
 });

@@ -16,6 +16,7 @@ import { notebookFile, registerNotebook } from "../fakes/notebook.ts";
 import { find, search } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { conversation, delta, event, partEvent, sessionEvents, streaming } from "../fakes/transcripts.ts";
+import { slowRuns } from "../tags.ts";
 
 registerNotebook();
 
@@ -51,7 +52,7 @@ test("two sessions that stream under the same message and part ids each keep the
     await k.write();
     for (const [sessionId, text] of Object.entries(said)) expect((await textsOf(k, sessionId)).at(-1)).toBe(text);
   });
-  await fc.assert(property, { numRuns: 30 });
+  await fc.assert(property, slowRuns(30));
 });
 
 test("a star, a removal and a receipt for a message leave its namesake in another session alone", async () => {
@@ -114,7 +115,7 @@ test("messages are kept, paged and sent in their source's order, whatever their 
       ]);
     },
   );
-  await fc.assert(property, { numRuns: 15 });
+  await fc.assert(property, slowRuns(15));
 });
 
 test("a session goes on in another format: old messages stay as they were delivered, and neither agent's absence removes the other's", async () => {

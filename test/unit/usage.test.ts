@@ -16,6 +16,7 @@ import { indexAll, search, usageOf, usageRowsOf } from "../fakes/reading.ts";
 import { recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
+import { slowRuns } from "../tags.ts";
 
 const noon = (day) => startOf(day) + 12 * 3_600_000;
 const tokens = (input, output, more) => ({ input, output, reasoning: 0, cache: { read: 0, write: 0 }, ...more });
@@ -141,7 +142,7 @@ test("a fork stands in for its origin's messages only until they are recorded", 
     }
     expect((await usageOf(k)).answers).toBe(Math.max(...arrivals.map(([, count]) => count)) / 2);
   });
-  await fc.assert(property, { numRuns: 20 });
+  await fc.assert(property, slowRuns(20));
 });
 
 test("on a busy day the digest has the latest sessions, whatever their ids and subagents", async () => {

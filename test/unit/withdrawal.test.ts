@@ -8,6 +8,7 @@ import { refusal } from "../fakes/memory.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { event, messageEvents, toolPart } from "../fakes/transcripts.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
+import { SLOW_STEP } from "../tags.ts";
 
 const SECRET = "hunter2hunter2";
 const isDelete = ({ method, path }) => method === "DELETE" && path.includes("/sessions/");
@@ -344,7 +345,7 @@ describe("replacing a session", () => {
 test.each(["take back", "replace"])(
   "%s loses nothing and ends, whichever request the background dies at",
   async (kind) => {
-    for (let at = 0, isReached = true; isReached; at++) {
+    for (let at = 0, isReached = true; isReached; at += SLOW_STEP) {
       const k = await learning(() => [remember("runner", "jest"), "Yes"]);
       addRow(k, "Only here");
       k.memory.vault.put(k.name, SECRET);

@@ -29,6 +29,7 @@ async function real() {
       return session.id;
     },
     fileOf: (id) => engine.cli("export", id),
+    add: async () => (await engine.session("Empty")).id,
     remove: (id) => engine.api("DELETE", `/session/${id}`),
   };
 }
@@ -49,7 +50,12 @@ async function fake() {
       return info.id;
     },
     fileOf: () => JSON.stringify({ info, messages }),
-    remove: () => engine.emit(event("session.deleted", { info })),
+    add() {
+      const empty = sessionInfo(Date.now());
+      engine.emit(event("session.created", { info: empty }));
+      return empty.id;
+    },
+    remove: (id) => engine.emit(event("session.deleted", { info: engine.sessions.get(id).info })),
   };
 }
 

@@ -25,6 +25,7 @@ async function real() {
       return session.id;
     },
     fileOf: (id) => engine.cli("session", "export", id),
+    add: async () => (await engine.session("Empty")).id,
     remove: (id) => engine.api("DELETE", `/api/session/${id}`),
   };
 }
@@ -48,6 +49,11 @@ async function fake() {
       return info.id;
     },
     fileOf: () => JSON.stringify(file),
+    add() {
+      const empty = info2(Date.now());
+      engine.load({ info: empty, messages: [] });
+      return empty.id;
+    },
     remove(id) {
       engine.sessions.delete(id);
       engine.emit(event2("deleted", id));

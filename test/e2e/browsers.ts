@@ -1,0 +1,24 @@
+// Browsers and pages that last for one test, so that no test finds what another has left.
+import { describe, onTestFinished } from "vitest";
+import { BROWSERS } from "../../scripts/tools.ts";
+import { launch } from "../rig/browser.ts";
+import { tagsFor } from "../tags.ts";
+
+/** `npm test` runs in Firefox only those of the tests that are tagged `BOTH_BROWSERS`. */
+export function inEachBrowser(title, defineTests) {
+  for (const name of BROWSERS) describe(`${title}, in ${name}`, tagsFor(name), () => defineTests(name));
+}
+
+export async function launchForTest(name, options) {
+  const ext = await launch(name, options);
+  onTestFinished(() => ext.close());
+  return ext;
+}
+
+/** For tests that share a browser and only read its sessions. The page remembers no choice of an earlier test. */
+export async function openForTest(ext, path, viewport) {
+  await ext.blank.evaluate("localStorage.clear()");
+  const page = await ext.open(path, viewport);
+  onTestFinished(() => (page.isClosed() ? undefined : page.close()));
+  return page;
+}

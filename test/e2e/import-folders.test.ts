@@ -1,0 +1,54 @@
+// Importing the agents' own folders, with no companion installed.
+
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { claudeSession, JOURNALS } from "../fakes/journals.ts";
+import { violations } from "../rig/looks.ts";
+import { choose, chooseFolder, control, drop, text } from "../rig/page.ts";
+import { scratch } from "../rig/process.ts";
+import { inEachBrowser, launchForTest } from "./browsers.ts";
+
+inEachBrowser("importing with nothing installed", (name) => {
+  test("takes files, and of a whole folder opens only the transcripts and their titles", async () => {
+    const ext = await launchForTest(name);
+    const home = scratch("home");
+    cpSync(`${JOURNALS}/claude-code/subagent`, join(home, ".claude/projects/-garden"), { recursive: true });
+    // These would import, if they were opened.
+    const [decoy] = readdirSync(`${JOURNALS}/claude-code/plain`).map((file) =>
+      readFileSync(`${JOURNALS}/claude-code/plain/${file}`),
+    );
+    mkdirSync(join(home, ".claude/debug"));
+    for (const path of [".credentials.json", "history.jsonl", "debug/log.jsonl"])
+      writeFileSync(join(home, ".claude", path), decoy);
+    const page = await ext.open("sessions.html#/import");
+    await chooseFolder(page, join(home, ".claude"), name);
+    await expect
+      .poll(() => text(page, ".import"))
+      .toMatch(/3 files imported\..*3 other files.*2 sessions: 6 messages imported/);
+
+    const rewind = readdirSync(`${JOURNALS}/codex/rewind`).map((file) => `${JOURNALS}/codex/rewind/${file}`);
+    await choose(page, rewind.reverse());
+    await expect.poll(() => text(page, ".import")).toContain("6 files imported.");
+    expect((await ext.rows("sessions")).map(({ about }) => about.title).sort()).toEqual([
+      "Ask a scout about the garden.",
+      "Count beds",
+      "Herbs",
+    ]);
+    expect(await violations(ext, page)).toEqual([]);
+  });
+});
+
+test("a folder dropped in Chromium is read past its first hundred entries, and its logins stay unopened", async () => {
+  const home = scratch("home");
+  const sessions = Array.from({ length: 105 }, () => claudeSession());
+  for (const session of sessions) session.write(home, session.turn("Count the beds"));
+  // This would import, if it were opened.
+  writeFileSync(join(home, ".claude/.credentials.json"), claudeSession().turn("A login"));
+  const ext = await launchForTest("chromium");
+  const page = await ext.open("sessions.html#/import");
+  await control(page, "Choose a folder");
+  await drop(page, [join(home, ".claude")]);
+  await expect.poll(() => text(page, ".import")).toMatch(/105 files imported\..*: 1 other file/);
+  expect((await ext.rows("sessions")).map(({ id }) => id).sort()).toEqual(sessions.map(({ id }) => id).sort());
+});
