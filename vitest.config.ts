@@ -7,9 +7,11 @@ export default defineConfig({
     tags: TAGS,
     setupFiles: ["test/setup.ts"],
     // Real servers and browsers are heavy, and some tests mostly wait.
-    maxWorkers: 4,
+    maxWorkers: 3,
     // A worker keeps its loaded and compiled modules from file to file, which saves over a third of the unit tests' time.
     isolate: false,
+    // The fake IndexedDB makes many short-lived objects.
+    execArgv: ["--max-semi-space-size=64"],
     sequence: { sequencer: SlowestFirst },
     testTimeout: 180_000,
     hookTimeout: 240_000,

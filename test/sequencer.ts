@@ -1,7 +1,7 @@
 // The slowest files start first, so that no worker is left with one of them at the end while the others stand idle.
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-const FIRST = ["stays-awake", "package", "chaos.test", "e2e/", "contract/"];
+const FIRST = ["stays-awake", "chaos.test", "simulation", "following", "e2e/", "contract/"];
 
 function rankOf({ moduleId }: TestSpecification): number {
   const rank = FIRST.findIndex((name) => moduleId.includes(name));

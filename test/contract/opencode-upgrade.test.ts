@@ -8,12 +8,13 @@ import { startEngine } from "../rig/engine.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 import { memory, recording } from "./recording.ts";
 
 const RECALLED = "<openviking-context>Likes tea</openviking-context>";
 const FIRST = `First ${EXTRACTION.empty}`;
 
-test("nothing is sent twice, nothing is lost, and each engine answers only for what it wrote", async () => {
+test("nothing is sent twice, nothing is lost, and each engine answers only for what it wrote", LONG_TEST, async () => {
   const model = await startModel();
   const one = await startEngine(model);
   const k = await recording(one);

@@ -1,4 +1,5 @@
 // What the sessions tab shows, against each real engine: its own statistics, and the requests that its model received.
+
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { callTrouble } from "../../lib/format/shown.ts";
@@ -11,6 +12,7 @@ import { modelView } from "../fakes/reading.ts";
 import { startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { VERSIONS } from "../rig/versions.ts";
+import { LONG_TEST } from "../tags.ts";
 import { recording } from "./recording.ts";
 
 /** Version 1 prints a table, and rounds from 1,000 tokens on. */
@@ -113,49 +115,57 @@ describe.each([1, 2])("OpenCode %i", (version) => {
     ]);
   });
 
-  test("Model's view is the next request: after failures, a kill, two compactions and a revert", async () => {
-    const { model, engine, k, session, recorded } = await start();
-    async function expectAsRequested(isKnown = () => true) {
-      await recorded();
-      await until("the change", async () => isKnown(await k.session(session.id)));
-      const shown = (await modelView(k, session.id)).flatMap(({ blocks }) => blocks.map(textOf).flatMap(wordsIn));
-      await session.say("And now?");
-      const requested = JSON.parse(model.lastRequest()).filter(({ role }) => role !== "system");
-      expect(shown).toEqual(
-        wordsIn(JSON.stringify(requested.map((one) => [one.reasoning_content, one.content, one.tool_calls]))),
+  test(
+    "Model's view is the next request: after failures, a kill, two compactions and a revert",
+    LONG_TEST,
+    async () => {
+      const { model, engine, k, session, recorded } = await start();
+      async function expectAsRequested(isKnown = () => true) {
+        await recorded();
+        await until("the change", async () => isKnown(await k.session(session.id)));
+        const shown = (await modelView(k, session.id)).flatMap(({ blocks }) => blocks.map(textOf).flatMap(wordsIn));
+        await session.say("And now?");
+        const requested = JSON.parse(model.lastRequest()).filter(({ role }) => role !== "system");
+        expect(shown).toEqual(
+          wordsIn(JSON.stringify(requested.map((one) => [one.reasoning_content, one.content, one.tool_calls]))),
+        );
+        return shown;
+      }
+      await session.say(
+        "Do W1",
+        { reasoning: "W0", text: "W2", tools: [engine.tools.shell("echo W3")] },
+        { text: "W4" },
       );
-      return shown;
-    }
-    await session.say("Do W1", { reasoning: "W0", text: "W2", tools: [engine.tools.shell("echo W3")] }, { text: "W4" });
-    await session.say("Fail W5", { status: 401 });
-    await session.say("Break W6", { text: "W7 and then some", cutAfter: 2, paceMs: 50 }, { text: "W8" });
-    async function begin(prompt, word) {
-      await session.start(prompt, { text: `${word} and more`, holdAfter: 2 }, { text: "Going on." });
-      await until("the start of the answer", async () => (await k.words(session.id)).join().includes(word));
-    }
-    await begin("Stop W9", "W10");
-    await session.abort();
-    expect(await expectAsRequested()).toContain("W4");
+      await session.say("Fail W5", { status: 401 });
+      await session.say("Break W6", { text: "W7 and then some", cutAfter: 2, paceMs: 50 }, { text: "W8" });
+      async function begin(prompt, word) {
+        await session.start(prompt, { text: `${word} and more`, holdAfter: 2 }, { text: "Going on." });
+        await until("the start of the answer", async () => (await k.words(session.id)).join().includes(word));
+      }
+      await begin("Stop W9", "W10");
+      await session.abort();
+      expect(await expectAsRequested()).toContain("W4");
 
-    await begin("Die W30", "W31");
-    await engine.stop();
-    await engine.start();
-    await session.say("Back W32", { text: "W33" });
-    await expectAsRequested();
+      await begin("Die W30", "W31");
+      await engine.stop();
+      await engine.start();
+      await session.say("Back W32", { text: "W33" });
+      await expectAsRequested();
 
-    for (const n of [11, 13]) {
-      // Version 1 keeps a tail only of a history that is too long to keep whole.
-      await session.say(`Read this: ${"filler ".repeat(30_000)}`);
-      await session.say(`Go on W${n}`, { text: `W${n + 1}` });
-      await compact(session);
-      const shown = await expectAsRequested();
-      expect([shown[0], shown.includes(`W${n}`)]).toEqual(["a bug", true]);
-    }
+      for (const n of [11, 13]) {
+        // Version 1 keeps a tail only of a history that is too long to keep whole.
+        await session.say(`Read this: ${"filler ".repeat(30_000)}`);
+        await session.say(`Go on W${n}`, { text: `W${n + 1}` });
+        await compact(session);
+        const shown = await expectAsRequested();
+        expect([shown[0], shown.includes(`W${n}`)]).toEqual(["a bug", true]);
+      }
 
-    await session.say("Keep W15", { text: "W16" });
-    const first = (await session.said()).length;
-    for (const n of [17, 19, 21]) await session.say(`Undo W${n}`, { text: `W${n + 1}` });
-    await revert(session, (await session.said())[first].id);
-    expect((await expectAsRequested(({ revertedFrom }) => revertedFrom)).at(-1)).toBe("W16");
-  });
+      await session.say("Keep W15", { text: "W16" });
+      const first = (await session.said()).length;
+      for (const n of [17, 19, 21]) await session.say(`Undo W${n}`, { text: `W${n + 1}` });
+      await revert(session, (await session.said())[first].id);
+      expect((await expectAsRequested(({ revertedFrom }) => revertedFrom)).at(-1)).toBe("W16");
+    },
+  );
 });

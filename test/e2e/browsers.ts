@@ -1,7 +1,9 @@
 // Browsers and pages that last for one test, so that no test finds what another has left.
+
 import { describe, onTestFinished } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";
 import { launch } from "../rig/browser.ts";
+import { until } from "../rig/process.ts";
 import { tagsFor } from "../tags.ts";
 
 /** `npm test` runs in Firefox only those of the tests that are tagged `BOTH_BROWSERS`. */
@@ -9,8 +11,20 @@ export function inEachBrowser(title, defineTests) {
   for (const name of BROWSERS) describe(`${title}, in ${name}`, tagsFor(name), () => defineTests(name));
 }
 
-export async function launchForTest(name, options) {
+const CLOSE_SETTINGS = `chrome.runtime.getContexts({ contextTypes: ["TAB"] }).then((tabs) => {
+  const settings = tabs.find((tab) => tab.documentUrl?.endsWith("options.html"));
+  return settings && chrome.tabs.remove(settings.tabId).then(() => true);
+})`;
+
+/** Closes the settings that a first run opens. They would come to the front at any moment, and redraw at every write. */
+export async function launchPastFirstRun(name, { isNewProfile = false, ...options } = {}) {
   const ext = await launch(name, options);
+  if (isNewProfile || !options.profile) await until("the first-run page", () => ext.blank.evaluate(CLOSE_SETTINGS));
+  return ext;
+}
+
+export async function launchForTest(name, options) {
+  const ext = await launchPastFirstRun(name, options);
   onTestFinished(() => ext.close());
   return ext;
 }

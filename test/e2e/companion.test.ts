@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
-import { envIn } from "../rig/companion.ts";
+import { envIn, grantedProfile } from "../rig/companion.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents.ts";
 import { violations } from "../rig/looks.ts";
@@ -30,7 +30,6 @@ const companionsIn = (home) =>
 inEachBrowser("the companion", (name) => {
   let memory;
   let place;
-  let prompt;
   let ext;
   let extension;
   let sessions;
@@ -61,11 +60,11 @@ inEachBrowser("the companion", (name) => {
   }
 
   beforeEach(async () => {
-    [memory, place, prompt] = [await ownMemory(), newWorkplace(await startAgentModel()), await hostPrompt(name)];
-    onTestFinished(() => prompt.stop().then(place.model.stop));
+    [memory, place] = [await ownMemory(), newWorkplace(await startAgentModel())];
+    onTestFinished(() => place.model.stop());
     extension = placePackage(name, packageOf(name), scratch("extension"));
     sessions = {};
-    await start({ display: prompt.display });
+    await start(name === "chromium" && { profile: grantedProfile(extension, false).profile, isNewProfile: true });
   });
 
   /** Follows the settings page as a user does, and resolves with it. `inspect` sees it before and after the install. */
@@ -76,8 +75,10 @@ inEachBrowser("the companion", (name) => {
     expect(await state(options)).toEqual(["off"]);
     const program = await ext.download(() => press(options, "Download the companion"));
     const [command] = await texts(options, "#companion .command code");
-    await prompt.answer(ext, options, "allow", () => press(options, "Turn the companion on"));
-    if (name === "chromium") {
+    const turnOn = () => press(options, "Turn the companion on");
+    if (name === "firefox") await (await hostPrompt(name)).answer(ext, options, "allow", turnOn);
+    else {
+      await turnOn();
       // As for whoever loads it unpacked. Without that, Chromium disables such an extension when it restarts.
       const extensions = await ext.visit("chrome://extensions");
       await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
@@ -153,23 +154,27 @@ inEachBrowser("the companion", (name) => {
     },
   );
 
-  test("nothing is lost or sent twice when the companion is killed, or the browser, which ends the companion", async () => {
-    await setUp();
-    await beginSessions();
-    const [pid] = companionsIn(place.home);
-    process.kill(pid, "SIGSTOP");
-    await turn("Again, with no companion", () => process.kill(pid, "SIGKILL"));
+  test(
+    "nothing is lost or sent twice when the companion is killed, or the browser, which ends the companion",
+    LONG_TEST,
+    async () => {
+      await setUp();
+      await beginSessions();
+      const [pid] = companionsIn(place.home);
+      process.kill(pid, "SIGSTOP");
+      await turn("Again, with no companion", () => process.kill(pid, "SIGKILL"));
 
-    // Both browsers write a grant to the profile some seconds later, and at once when they quit.
-    await ext.close();
-    await start({ profile: ext.profile });
-    await until("the companion", () => companionsIn(place.home).length > 0);
-    process.kill(ext.browser.process().pid, "SIGKILL");
-    await until("its end", () => companionsIn(place.home).length === 0);
-    await ext.kill();
-    await turn("Again, with no browser", () => start({ profile: ext.profile }));
-    for (const [short] of AGENTS) expect(await sent(short, sessions[short])).toHaveLength(6);
-  });
+      // Both browsers write a grant to the profile some seconds later, and at once when they quit.
+      await ext.close();
+      await start({ profile: ext.profile });
+      await until("the companion", () => companionsIn(place.home).length > 0);
+      process.kill(ext.browser.process().pid, "SIGKILL");
+      await until("its end", () => companionsIn(place.home).length === 0);
+      await ext.kill();
+      await turn("Again, with no browser", () => start({ profile: ext.profile }));
+      for (const [short] of AGENTS) expect(await sent(short, sessions[short])).toHaveLength(6);
+    },
+  );
 
   test.each(AGENTS)("a memory that a turn of %s taught leads back to it", LONG_TEST, async (short, agent) => {
     await setUp();

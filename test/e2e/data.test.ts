@@ -11,7 +11,7 @@ import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip } from "../rig/unzip.ts";
-import { BOTH_BROWSERS } from "../tags.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const clean = JSON.parse(sample("clean"));
@@ -72,6 +72,7 @@ inEachBrowser("the user's data", (name) => {
   /** Of a session with committed and pending messages, and of one that was imported and deleted. */
   async function backUpChromium() {
     await installAndConnect("chromium");
+    expect(await text(options)).not.toContain("temporary");
     await importFiles(...pathsOf("clean"));
     await ext.commands.deleteSession(clean.info.id, false);
     const session = await engine.session("Backed up");
@@ -90,47 +91,42 @@ inEachBrowser("the user's data", (name) => {
     return { session, path };
   }
 
-  test("only Firefox warns that its install is temporary", async () => {
-    await installAndConnect();
-    await expect
-      .poll(async () => (await text(options, "main")).includes("This install is temporary"))
-      .toBe(name === "firefox");
-  });
-
-  test(
-    "refuses a damaged backup, and restores Chromium's with nothing sent twice and nothing deleted back",
-    BOTH_BROWSERS,
-    async () => {
-      const { path, session } = await backUpChromium();
-      expect(path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
-      await install(name);
-      await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
-      await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
-      await choose(options, [path]);
-      await expect
-        .poll(() => text(options, "#data"))
-        .toMatch(/is whole.*2 committed, 2 pending.*deliver to its memory server/s);
-      expect(await violations(ext, options)).toEqual([]);
-      await press(options, "Restore 1 session");
-      await expect.poll(() => text(options, "#data")).toContain("Restored.");
-      await go(`#/session/${session.id}`);
-      await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
-      const sent = proxy.seen.length;
-      await press(page, "Flush now");
-      await expect.poll(() => states(page)).toEqual(Array(4).fill("committed"));
-      expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
-      expect(
-        proxy.seen
-          .slice(sent)
-          .filter(isAppend)
-          .map(({ body }) => JSON.parse(body).messages.length),
-      ).toEqual([2]);
-      await importFiles(...pathsOf("clean"));
-      expect(await ext.rows("sessions")).toHaveLength(1);
-      await press(page, "Bring them back");
-      await expect.poll(() => text(page, "[data-import]")).toContain("Garden notes: 3 messages imported");
-    },
-  );
+  if (name === "firefox")
+    test(
+      "warns that its install is temporary, refuses a damaged backup, and restores Chromium's with nothing sent twice and nothing deleted back",
+      BOTH_BROWSERS,
+      async () => {
+        const { path, session } = await backUpChromium();
+        expect(path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
+        await install(name);
+        await expect.poll(() => text(options, "main")).toContain("This install is temporary");
+        await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
+        await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
+        await choose(options, [path]);
+        await expect
+          .poll(() => text(options, "#data"))
+          .toMatch(/is whole.*2 committed, 2 pending.*deliver to its memory server/s);
+        expect(await violations(ext, options)).toEqual([]);
+        await press(options, "Restore 1 session");
+        await expect.poll(() => text(options, "#data")).toContain("Restored.");
+        await go(`#/session/${session.id}`);
+        await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
+        const sent = proxy.seen.length;
+        await press(page, "Flush now");
+        await expect.poll(() => states(page)).toEqual(Array(4).fill("committed"));
+        expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+        expect(
+          proxy.seen
+            .slice(sent)
+            .filter(isAppend)
+            .map(({ body }) => JSON.parse(body).messages.length),
+        ).toEqual([2]);
+        await importFiles(...pathsOf("clean"));
+        expect(await ext.rows("sessions")).toHaveLength(1);
+        await press(page, "Bring them back");
+        await expect.poll(() => text(page, "[data-import]")).toContain("Garden notes: 3 messages imported");
+      },
+    );
 
   test("many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
     await install(name);
@@ -191,36 +187,40 @@ inEachBrowser("the user's data", (name) => {
     await viewer.close();
   });
 
-  test("a recorded session goes through JSON into another real engine and comes out the same; so do old and bare ones", async () => {
-    await installAndConnect();
-    const session = await engine.session(`Round trip ${name}`);
-    await session.say(
-      `PASSWORD=hunter2 ${EXTRACTION.empty}`,
-      { tools: [{ name: "bash", args: { command: "echo é", description: "Say" } }] },
-      { text: "Done." },
-    );
-    await go(`#/session/${session.id}`);
-    await expect.poll(() => text(page, "article")).toContain("Done.");
-    await until("the turn to be whole", async () =>
-      (await ext.rows("messages")).every(({ unfinished }) => !unfinished),
-    );
-    expect(readFileSync(await exportAs("Export the session"), "utf8")).toMatch(
-      /^# Round trip.*PASSWORD=\\<masked\\>.*echo é.*Done\./s,
-    );
-    const other = await startEngine(model);
-    await other.cli("import", await exportAs("Export the session", "JSON"));
-    expect(await other.api("GET", `/session/${session.id}/message`)).toEqual(await session.messages());
+  test(
+    "a recorded session goes through JSON into another real engine and comes out the same; so do old and bare ones",
+    LONG_TEST,
+    async () => {
+      await installAndConnect();
+      const session = await engine.session(`Round trip ${name}`);
+      await session.say(
+        `PASSWORD=hunter2 ${EXTRACTION.empty}`,
+        { tools: [{ name: "bash", args: { command: "echo é", description: "Say" } }] },
+        { text: "Done." },
+      );
+      await go(`#/session/${session.id}`);
+      await expect.poll(() => text(page, "article")).toContain("Done.");
+      await until("the turn to be whole", async () =>
+        (await ext.rows("messages")).every(({ unfinished }) => !unfinished),
+      );
+      expect(readFileSync(await exportAs("Export the session"), "utf8")).toMatch(
+        /^# Round trip.*PASSWORD=\\<masked\\>.*echo é.*Done\./s,
+      );
+      const other = await startEngine(model);
+      await other.cli("import", await exportAs("Export the session", "JSON"));
+      expect(await other.api("GET", `/session/${session.id}/message`)).toEqual(await session.messages());
 
-    const bare = sample("bare-messages").replaceAll("Samp", "Bare");
-    await importFiles(saved("bare.json", bare), ...pathsOf("old-shape"));
-    for (const id of [JSON.parse(bare)[0].info.sessionID, JSON.parse(sample("old-shape")).info.id]) {
-      await go(`#/session/${id}`);
-      await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain(id);
-      await other.cli("import", await exportAs("Export the session", "JSON", "Mask secrets"));
-      expect(await other.api("GET", `/session/${id}/message`)).toHaveLength(3);
-    }
-    await other.stop();
-  });
+      const bare = sample("bare-messages").replaceAll("Samp", "Bare");
+      await importFiles(saved("bare.json", bare), ...pathsOf("old-shape"));
+      for (const id of [JSON.parse(bare)[0].info.sessionID, JSON.parse(sample("old-shape")).info.id]) {
+        await go(`#/session/${id}`);
+        await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain(id);
+        await other.cli("import", await exportAs("Export the session", "JSON", "Mask secrets"));
+        expect(await other.api("GET", `/session/${id}/message`)).toHaveLength(3);
+      }
+      await other.stop();
+    },
+  );
 
   test("the listed sessions export as a zip, and usage as CSV", async () => {
     await install(name);

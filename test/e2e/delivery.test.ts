@@ -5,6 +5,7 @@ import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { VERSIONS } from "../rig/versions.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const LOGIN = { url: "127.0.0.1:1933", account: "", user: "" };
@@ -56,7 +57,7 @@ inEachBrowser("delivering to the real server", (name) => {
     proxy.fault = (seen) => (matches(seen) && left-- > 0 ? fault : undefined);
   }
 
-  test("alignment shows both ids, the counts, and what extraction made of each commit", async () => {
+  test("alignment shows both ids, the counts, and what extraction made of each commit", LONG_TEST, async () => {
     const session = await shown("Keep a test with every fix");
     for (const next of [EXTRACTION.empty, EXTRACTION.fails, undefined]) {
       await flushed(session);
@@ -106,7 +107,7 @@ inEachBrowser("delivering to the real server", (name) => {
     expect(await session.archivedIds()).toEqual(session.ids);
   });
 
-  test("a request that lands later than the wait is reported as a duplicate", async () => {
+  test("a request that lands later than the wait is reported as a duplicate", LONG_TEST, async () => {
     const session = await shown(`Late ${EXTRACTION.empty}`);
     let land;
     once(isAppend, { kind: "late", wait: () => new Promise((resolve) => (land = resolve)) });
@@ -146,7 +147,7 @@ inEachBrowser("delivering to the real server", (name) => {
     expect(await session.archivedIds()).toEqual([undefined, session.ids[1]]);
   });
 
-  test("a reinstall adopts what is there", async () => {
+  test("a reinstall adopts what is there", LONG_TEST, async () => {
     const kept = await shown(`Kept ${EXTRACTION.empty}`);
     await flushed(kept);
     await ext.close();

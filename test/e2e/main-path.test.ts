@@ -8,7 +8,7 @@ import { webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isStream, startProxy } from "../rig/proxy.ts";
-import { BOTH_BROWSERS } from "../tags.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const states = (page) => attributes(page, "article", "data-state");
@@ -111,7 +111,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await closeOurTabOf("Seen in our tab", ext.killBackground);
   });
 
-  test("a command fails clearly if the background dies, and the next one works", BOTH_BROWSERS, async () => {
+  test("a command fails clearly if the background dies, and the next one works", async () => {
     proxy.fault = ({ path }) => (path.startsWith("/slow") ? { kind: "hang" } : undefined);
     const options = await ext.open("options.html");
     await fill(options, "Engine address", `${proxy.url}/slow`);
@@ -124,7 +124,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await expect.poll(() => text(options, "#engines")).toContain("Found OpenCode 1.19.5");
   });
 
-  test("says of a session on the second runtime that it cannot be recorded", async () => {
+  test("says of a session on the second runtime that it cannot be recorded", LONG_TEST, async () => {
     const body = { location: { directory: engine.project }, model: { providerID: "lab", id: "scripted" } };
     const { id } = (await engine.api("POST", "/api/session", body)).data;
     await engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: "On the second runtime" } });

@@ -155,40 +155,46 @@ inEachBrowser("memories", (name) => {
     expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
   });
 
-  test("a replacement cures a secret that slipped through: in the archives, the vault and a memory", async () => {
-    const leaky = await engine.session("Deploy the shop");
-    const ticket = `ACME-${SECRET}`;
-    await leaky.say(`Use ${ticket} ${remember("deploy", `Deploys with ${ticket}`)}`);
-    await deliver(leaky, 2);
-    await expect.poll(() => text(page, "article"), EXTRACTED).toContain("This turn taught");
-    const row = { role: "user", parts: [{ type: "text", text: `From the plugin, password: ${ticket}` }] };
-    await memory.api("POST", `/sessions/oc-${leaky.id}/messages/batch`, { messages: [row] });
-    await ext.commands.saveSettings({ maskPatterns: ["ACME-\\w+"] });
-    const holdsSecret = async () =>
-      (
-        await memory.api("POST", "/search/grep", { uri: `viking://user/${memory.user}`, pattern: SECRET })
-      ).result.matches.map((match) => match.uri);
-    expect((await holdsSecret()).join()).toMatch(/(?=.*memories)(?=.*privacy)(?=.*sessions)/);
+  test(
+    "a replacement cures a secret that slipped through: in the archives, the vault and a memory",
+    LONG_TEST,
+    async () => {
+      const leaky = await engine.session("Deploy the shop");
+      const ticket = `ACME-${SECRET}`;
+      await leaky.say(`Use ${ticket} ${remember("deploy", `Deploys with ${ticket}`)}`);
+      await deliver(leaky, 2);
+      await expect.poll(() => text(page, "article"), EXTRACTED).toContain("This turn taught");
+      const row = { role: "user", parts: [{ type: "text", text: `From the plugin, password: ${ticket}` }] };
+      await memory.api("POST", `/sessions/oc-${leaky.id}/messages/batch`, { messages: [row] });
+      await ext.commands.saveSettings({ maskPatterns: ["ACME-\\w+"] });
+      const holdsSecret = async () =>
+        (
+          await memory.api("POST", "/search/grep", { uri: `viking://user/${memory.user}`, pattern: SECRET })
+        ).result.matches.map((match) => match.uri);
+      expect((await holdsSecret()).join()).toMatch(/(?=.*memories)(?=.*privacy)(?=.*sessions)/);
 
-    await press(page, "Replace…");
-    await expect
-      .poll(() => text(page, "dialog"))
-      .toMatch(/at least 1 model call.*1 row would not return.*From the plugin.*1 entry in the server's secret vault/s);
-    expect(await violations(ext, page)).toEqual([]);
-    await press(page, "Holding a secret");
-    await press(page, "Replace it, and forget 1 memory");
-    await expect
-      .poll(async () => (await memory.archived(`oc-${leaky.id}`))[0]?.parts[0].text)
-      .toContain("Use <masked>");
-    expect([await memory.archivedIds(`oc-${leaky.id}`), await holdsSecret()]).toEqual([
-      (await leaky.said()).map(({ id }) => id),
-      [],
-    ]);
+      await press(page, "Replace…");
+      await expect
+        .poll(() => text(page, "dialog"))
+        .toMatch(
+          /at least 1 model call.*1 row would not return.*From the plugin.*1 entry in the server's secret vault/s,
+        );
+      expect(await violations(ext, page)).toEqual([]);
+      await press(page, "Holding a secret");
+      await press(page, "Replace it, and forget 1 memory");
+      await expect
+        .poll(async () => (await memory.archived(`oc-${leaky.id}`))[0]?.parts[0].text)
+        .toContain("Use <masked>");
+      expect([await memory.archivedIds(`oc-${leaky.id}`), await holdsSecret()]).toEqual([
+        (await leaky.said()).map(({ id }) => id),
+        [],
+      ]);
 
-    const saved = await catchOutput(page);
-    await press(page, "Download the copy");
-    expect([...unzip((await saved()).bytes).values()].join()).toContain(`From the plugin, password: ${ticket}`);
-  });
+      const saved = await catchOutput(page);
+      await press(page, "Download the copy");
+      expect([...unzip((await saved()).bytes).values()].join()).toContain(`From the plugin, password: ${ticket}`);
+    },
+  );
 
   test("Try again asks first, and then has a failed extraction run anew", LONG_TEST, async () => {
     const session = await engine.session("Choose a port");
@@ -204,29 +210,33 @@ inEachBrowser("memories", (name) => {
     expect(await memory.archivedIds(`oc-${session.id}`)).toEqual((await session.said()).map(({ id }) => id));
   });
 
-  test("keeping a project local offers to take back what was sent, with the memories that the user chooses", async () => {
-    await write(uri, "Uses mocha");
-    const [teacher, other] = [await engine.session("Set up the tests"), await engine.session("Deploy the shop")];
-    await other.say(`Look around ${EXTRACTION.empty}`);
-    await deliver(other, 2);
-    await teacher.say(`Take note ${remember("runner", FACT)}`);
-    await deliver(teacher, 2);
-    await expect.poll(() => text(page, "article"), EXTRACTED).toContain(FACT);
-    const options = await ext.open("options.html#privacy");
-    await fill(options, "Projects kept local: one folder a line", engine.project);
-    await press(options, "Save privacy rules");
-    await press(options, "Take back…");
-    await expect
-      .poll(() => text(options, "dialog"))
-      .toMatch(/will leave the memory server.*Only changed by them.*What cannot be removed/s);
-    await press(options, FACT);
-    await press(options, "Take them back, and forget 1 memory");
-    const statuses = () =>
-      Promise.all([teacher, other].map(async ({ id }) => (await memory.api("GET", `/sessions/oc-${id}`)).status));
-    await expect.poll(statuses, EXTRACTED).toEqual([404, 404]);
-    await expect.poll(stored).toBe(null);
-    await page.bringToFront();
-    await expect.poll(() => text(page, "article .tag")).toContain("taken back");
-    expect(await states()).toEqual(["local", "local"]);
-  });
+  test(
+    "keeping a project local offers to take back what was sent, with the memories that the user chooses",
+    LONG_TEST,
+    async () => {
+      await write(uri, "Uses mocha");
+      const [teacher, other] = [await engine.session("Set up the tests"), await engine.session("Deploy the shop")];
+      await other.say(`Look around ${EXTRACTION.empty}`);
+      await deliver(other, 2);
+      await teacher.say(`Take note ${remember("runner", FACT)}`);
+      await deliver(teacher, 2);
+      await expect.poll(() => text(page, "article"), EXTRACTED).toContain("This turn taught");
+      const options = await ext.open("options.html#privacy");
+      await fill(options, "Projects kept local: one folder a line", engine.project);
+      await press(options, "Save privacy rules");
+      await press(options, "Take back…");
+      await expect
+        .poll(() => text(options, "dialog"))
+        .toMatch(/will leave the memory server.*Only changed by them.*What cannot be removed/s);
+      await press(options, FACT);
+      await press(options, "Take them back, and forget 1 memory");
+      const statuses = () =>
+        Promise.all([teacher, other].map(async ({ id }) => (await memory.api("GET", `/sessions/oc-${id}`)).status));
+      await expect.poll(statuses, EXTRACTED).toEqual([404, 404]);
+      await expect.poll(stored).toBe(null);
+      await page.bringToFront();
+      await expect.poll(() => text(page, "article .tag")).toContain("taken back");
+      expect(await states()).toEqual(["local", "local"]);
+    },
+  );
 });

@@ -8,7 +8,6 @@ import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
-import { BOTH_BROWSERS } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const DONE = { text: "Done." };
@@ -130,48 +129,44 @@ inEachBrowser("what needs the user", (name) => {
     expect(await violations(ext, popup)).toEqual([]);
   });
 
-  test(
-    "an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered",
-    BOTH_BROWSERS,
-    async () => {
-      const prompt = await hostPrompt(name);
-      onTestFinished(() => prompt.stop());
-      // With no desktop, Firefox has to draw notifications itself.
-      await startConnected({ display: prompt.display, prefs: { "alerts.useSystemBackend": false } });
-      login = await engine.session("Fix <b>login</b>, again");
-      const options = await ext.open("options.html");
-      const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
-      expect(await notes()).toBeFalsy();
-      await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
-      await expect
-        .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
-        .toBe(true);
-      expect(await violations(ext, options)).toEqual([]);
+  test("an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered", async () => {
+    const prompt = await hostPrompt(name);
+    onTestFinished(() => prompt.stop());
+    // With no desktop, Firefox has to draw notifications itself.
+    await startConnected({ display: prompt.display, prefs: { "alerts.useSystemBackend": false } });
+    login = await engine.session("Fix <b>login</b>, again");
+    const options = await ext.open("options.html");
+    const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
+    expect(await notes()).toBeFalsy();
+    await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
+    await expect
+      .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
+      .toBe(true);
+    expect(await violations(ext, options)).toEqual([]);
 
-      await login.start(
-        `Clean up ${EXTRACTION.empty}`,
-        { tools: [engine.tools.shell("rm -rf dist")] },
-        { tools: [QUESTION] },
-        DONE,
+    await login.start(
+      `Clean up ${EXTRACTION.empty}`,
+      { tools: [engine.tools.shell("rm -rf dist")] },
+      { tools: [QUESTION] },
+      DONE,
+    );
+    await expect.poll(notes).toContain(`${login.id} permission`);
+    await expectGrade("warn");
+    for (const page of [home, popup]) {
+      expect(await text(page, "[data-need=permission]")).toMatch(
+        /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
       );
-      await expect.poll(notes).toContain(`${login.id} permission`);
-      await expectGrade("warn");
-      for (const page of [home, popup]) {
-        expect(await text(page, "[data-need=permission]")).toMatch(
-          /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
-        );
-        expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
-        expect(await violations(ext, page)).toEqual([]);
-      }
-      await press(popup, "Flush now");
-      await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
-      await reply(engine, login.id);
-      await expect.poll(() => kinds(popup)).toEqual(["question"]);
-      await reply(engine, login.id);
-      await expectGrade("ok");
-      await expect.poll(notes).toBe("");
-    },
-  );
+      expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
+      expect(await violations(ext, page)).toEqual([]);
+    }
+    await press(popup, "Flush now");
+    await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
+    await reply(engine, login.id);
+    await expect.poll(() => kinds(popup)).toEqual(["question"]);
+    await reply(engine, login.id);
+    await expectGrade("ok");
+    await expect.poll(notes).toBe("");
+  });
 
   test("a failed run is dismissed by keyboard, and a failed extraction is tried again from the popup", async () => {
     await startConnected();

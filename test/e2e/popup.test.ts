@@ -11,7 +11,7 @@ import { attributes, control, fill, pick, press, text, texts } from "../rig/page
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { BOTH_BROWSERS } from "../tags.ts";
-import { inEachBrowser, launchForTest, openForTest } from "./browsers.ts";
+import { inEachBrowser, launchForTest, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const refusal = (status) => ({
   kind: "answer",
@@ -77,7 +77,8 @@ inEachBrowser("the popup and the settings", (name) => {
     );
 
   test("on first run, the settings open and say what is missing at both default addresses, and what is sent", async () => {
-    await start();
+    await start(launch);
+    onTestFinished(() => ext.close());
     const tabs = () =>
       ext.blank.evaluate(
         "chrome.runtime.getContexts({ contextTypes: ['TAB'] }).then((all) => all.map((c) => c.documentUrl).join())",
@@ -146,7 +147,7 @@ inEachBrowser("the popup and the settings", (name) => {
 
   describe("with the demo delivered", () => {
     beforeAll(async () => {
-      await startConnected(launch);
+      await startConnected(launchPastFirstRun);
       demo = await playDemoAnew();
       await until("the demo", async () => (await badge()) === "!10");
       await press(popup, "Dismiss: Write the release notes");
@@ -309,6 +310,7 @@ inEachBrowser("the popup and the settings", (name) => {
 
   test("what is typed in the moment that the settings appear stays in every field", async () => {
     await start();
+    await popup.bringToFront();
     const values = await popup.evaluate(async () => {
       const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: "options.html" }));
       const fields = () => [...(frame.contentDocument?.querySelectorAll("[type=text], textarea") ?? [])];
@@ -319,8 +321,8 @@ inEachBrowser("the popup and the settings", (name) => {
         Object.assign(field, { value: "typed" }).dispatchEvent(new Event("input"));
         await Promise.resolve();
       }
-      // By the time that it has looked for the memory server, its effects have run.
-      while (!frame.contentDocument.body.textContent.includes("pip install")) await new Promise(requestAnimationFrame);
+      // Effects run after the next frame at the latest.
+      for (let frames = 0; frames < 3; frames++) await new Promise((resolve) => requestAnimationFrame(resolve));
       return first.map((field) => field.isConnected && field.value);
     });
     expect(values.length).toBeGreaterThan(5);

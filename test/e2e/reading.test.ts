@@ -3,12 +3,11 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "v
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { answer, conversation, prompt, sessionEvents, sessionInfo, toolPart } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
-import { inEachBrowser, openForTest } from "./browsers.ts";
+import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const PIXEL =
   "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -42,7 +41,7 @@ inEachBrowser("reading a session", (name) => {
   let ext;
   let page;
   beforeAll(async () => {
-    ext = await launch(name, { defaults: { engine: await engine.serve() } });
+    ext = await launchPastFirstRun(name, { defaults: { engine: await engine.serve() } });
     await until("the stream", engine.listeners);
     for (const session of [doomed, long, loose, steps]) engine.load(session);
     engine.emit(...[doomed, long, loose, steps].flatMap(sessionEvents));

@@ -1,3 +1,5 @@
+// Servers that want a key. Each takes long to start.
+/** @module-tag long */
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -11,7 +13,6 @@ import { EXTRACTION, startModel } from "../rig/model.ts";
 import { fill, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
-import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const bearer = (key) => ({ authorization: `Bearer ${key}` });
@@ -131,26 +132,22 @@ inEachBrowser("real servers with keys", (name) => {
     await expectOnlyInLocalStorage(userKey);
   });
 
-  test(
-    "a remote host gets no request until the user allows it in the browser's own prompt, and is known as the same server",
-    BOTH_BROWSERS,
-    async () => {
-      await connect({ "Memory server address": keyed.url, Key: userKey });
-      await expect.poll(section).toContain(`as ${account}/dev`);
-      await expectDelivery(keyed, bearer(userKey));
-      const address = `${remote.url}/studio/`;
-      await prompt.answer(ext, options, "deny", () => connect({ "Memory server address": address, Key: userKey }));
-      await expect.poll(section).toContain("was not allowed");
-      expect(remote.seen).toEqual([]);
-      await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
-      await expect.poll(section).toContain(`${remote.url} as ${account}/dev`);
-      expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
-      await expectDelivery(keyed, bearer(userKey));
-      expect(remote.seen.filter(isAppend)).toHaveLength(1);
-    },
-  );
+  test("a remote host gets no request until the user allows it in the browser's own prompt, and is known as the same server", async () => {
+    await connect({ "Memory server address": keyed.url, Key: userKey });
+    await expect.poll(section).toContain(`as ${account}/dev`);
+    await expectDelivery(keyed, bearer(userKey));
+    const address = `${remote.url}/studio/`;
+    await prompt.answer(ext, options, "deny", () => connect({ "Memory server address": address, Key: userKey }));
+    await expect.poll(section).toContain("was not allowed");
+    expect(remote.seen).toEqual([]);
+    await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
+    await expect.poll(section).toContain(`${remote.url} as ${account}/dev`);
+    expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
+    await expectDelivery(keyed, bearer(userKey));
+    expect(remote.seen.filter(isAppend)).toHaveLength(1);
+  });
 
-  test("a trusted server takes the account and the user", LONG_TEST, async () => {
+  test("a trusted server takes the account and the user", async () => {
     const trusted = await startMemoryServer(model, { auth_mode: "trusted", root_api_key: ROOT_KEY });
     onTestFinished(() => trusted.stop());
     await connect({ "Memory server address": keyed.url, Key: userKey });

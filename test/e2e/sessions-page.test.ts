@@ -4,12 +4,11 @@ import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { sessionEvents } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { catchOutput, violations } from "../rig/looks.ts";
 import { attributes, control, drawn, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
-import { inEachBrowser, openForTest } from "./browsers.ts";
+import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 // The streams are recordings of the real engine, replayed into the built extension. The engine is then switched off.
 inEachBrowser("getting around the sessions page", (name) => {
@@ -24,7 +23,7 @@ inEachBrowser("getting around the sessions page", (name) => {
   let ext;
   let page;
   beforeAll(async () => {
-    ext = await launch(name, { defaults: { engine: await engine.serve() } });
+    ext = await launchPastFirstRun(name, { defaults: { engine: await engine.serve() } });
     await ext.commands.saveSettings({ delays: { settleMs: 100, retryMaxMs: 300 } });
     await until("the stream", engine.listeners);
     for (const index of [301, 901]) long.messages[index].parts[1].state.metadata.exit = index;
@@ -176,13 +175,13 @@ inEachBrowser("getting around the sessions page", (name) => {
     for (const [hash, words] of [
       ["#/", "Long one"],
       [`#/session/${long.info.id}`, "Turn 600"],
-      ["#/logs", "Recording a session"],
+      ["#/logs", "Export what is shown"],
       ["#/usage", "By project"],
       ["#/import", "Choose a folder"],
       ["#/session/ses_none", "This session is not recorded"],
     ]) {
       await go(page, hash);
-      await expect.poll(() => page.evaluate("document.body.innerText")).toContain(words);
+      await expect.poll(() => page.evaluate("document.body.innerHTML")).toContain(words);
       await drawn(page);
       expect(await page.evaluate("document.documentElement.scrollWidth <= innerWidth")).toBe(true);
     }

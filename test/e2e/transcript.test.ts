@@ -13,12 +13,11 @@ import {
   streaming,
   toolPart,
 } from "../fakes/transcripts.ts";
-import { launch } from "../rig/browser.ts";
 import { violations } from "../rig/looks.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
-import { inEachBrowser, openForTest } from "./browsers.ts";
+import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const sample = (name) => readFileSync(`test/fixtures/samples/${name}.json`, "utf8");
 
@@ -31,7 +30,7 @@ inEachBrowser("transcripts", (name) => {
   let page;
   beforeAll(async () => {
     const url = await engine.serve();
-    ext = await launch(name, { defaults: { engine: url } });
+    ext = await launchPastFirstRun(name, { defaults: { engine: url } });
     await ext.commands.saveSettings({ delays: { settleMs: 100, retryMaxMs: 300 } });
     await until("the stream", engine.listeners);
     markup = JSON.parse(sample("markup").replaceAll("http://127.0.0.1:4099", url));

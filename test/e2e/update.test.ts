@@ -13,6 +13,7 @@ import { packageOf, placePackage, releasedPackageOf, repack } from "../rig/packa
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 /** More than two batches of the upgrade. */
@@ -38,7 +39,10 @@ const STALL = `{
 const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
 
 inEachBrowser("from format 1", (name) => {
-  test("an update that is killed halfway keeps every message, delivers the queue, and sends nothing again", async () => {
+  test("an update that is killed halfway keeps every message, delivers the queue, and sends nothing again", {
+    ...LONG_TEST,
+    timeout: 300_000,
+  }, async () => {
     const [folder, profile] = [scratch("package"), scratch("profile")];
     const memory = await ownMemory();
     const proxy = await startProxy(memory.url);
@@ -113,46 +117,50 @@ inEachBrowser("from format 1", (name) => {
     await press(page, "Flush now");
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
     expect(await memory.archivedIds(`oc-${delivered.id}`)).toEqual(await idsOf(delivered));
-  }, 300_000);
+  });
 });
 
-test("when Chromium shows the new pages over the old background, Keptlog restarts itself before it changes the database", async () => {
-  const [folder, profile] = [scratch("package"), scratch("profile")];
-  const memory = await ownMemory();
-  const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
-  const old = await launchForTest("chromium", {
-    ...options,
-    extension: placePackage("chromium", releasedPackageOf(1, "chromium"), folder),
-  });
-  await old.commands.connectMemory(LOGIN);
-  await connected(old);
-  const session = await engine.session("Across the update");
-  await session.say(`Before ${EXTRACTION.empty}`);
-  await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
-  // Whoever has loaded an unpacked extension has this on, and a reload needs it.
-  const extensions = await old.visit("chrome://extensions");
-  await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
-  await old.close();
+test(
+  "when Chromium shows the new pages over the old background, Keptlog restarts itself before it changes the database",
+  LONG_TEST,
+  async () => {
+    const [folder, profile] = [scratch("package"), scratch("profile")];
+    const memory = await ownMemory();
+    const options = { profile, defaults: { engine: engine.url, memory: memory.url } };
+    const old = await launchForTest("chromium", {
+      ...options,
+      extension: placePackage("chromium", releasedPackageOf(1, "chromium"), folder),
+    });
+    await old.commands.connectMemory(LOGIN);
+    await connected(old);
+    const session = await engine.session("Across the update");
+    await session.say(`Before ${EXTRACTION.empty}`);
+    await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
+    // Whoever has loaded an unpacked extension has this on, and a reload needs it.
+    const extensions = await old.visit("chrome://extensions");
+    await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+    await old.close();
 
-  const ext = await launchForTest("chromium", {
-    ...options,
-    extension: placePackage("chromium", packageOf("chromium"), folder),
-  });
-  await ext.browser.newPage();
-  const first = await ext.open("sessions.html#/usage");
-  await expect.poll(() => text(first, "main")).toMatch(/^Keptlog has been updated.*about to restart/s);
-  const versions = new Set();
-  await until("the restart", async () => {
-    const databases = await first.evaluate("indexedDB.databases()").catch(() => []);
-    for (const { version } of databases) versions.add(version);
-    return first.isClosed();
-  });
-  expect([...versions]).toEqual([10]);
+    const ext = await launchForTest("chromium", {
+      ...options,
+      extension: placePackage("chromium", packageOf("chromium"), folder),
+    });
+    await ext.browser.newPage();
+    const first = await ext.open("sessions.html#/usage");
+    await expect.poll(() => text(first, "main")).toMatch(/^Keptlog has been updated.*about to restart/s);
+    const versions = new Set();
+    await until("the restart", async () => {
+      const databases = await first.evaluate("indexedDB.databases()").catch(() => []);
+      for (const { version } of databases) versions.add(version);
+      return first.isClosed();
+    });
+    expect([...versions]).toEqual([10]);
 
-  const page = await ext.open(`sessions.html#/session/${session.id}`);
-  await session.say(`After ${EXTRACTION.empty}`);
-  await expect.poll(() => attributes(page, "article", "data-state")).toHaveLength(4);
-  await press(page, "Flush now");
-  await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
-  expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
-});
+    const page = await ext.open(`sessions.html#/session/${session.id}`);
+    await session.say(`After ${EXTRACTION.empty}`);
+    await expect.poll(() => attributes(page, "article", "data-state")).toHaveLength(4);
+    await press(page, "Flush now");
+    await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
+    expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+  },
+);

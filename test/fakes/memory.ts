@@ -179,6 +179,7 @@ export function createFakeMemory(user = "default") {
     if (path === "/content/read" || path === "/fs/ls") return browse(path.split("/")[2], searchParams.get("uri"));
     if (path === "/fs/mkdir") return ok({});
     if (path === "/fs/tree") return tree(searchParams.get("uri"));
+    if (path === "/fs" && searchParams.get("uri") === noteUri) return ok((memory.note = undefined));
     if (path === "/fs") return ok(memories.files.delete(searchParams.get("uri")));
     if (path === "/content/write") return ok(memories.write(body.uri, vault.hide(body.content)));
     if (path === "/content/batch-write") return body.operations[0].uri === noteUri ? writeNote(body) : correct(body);
@@ -194,6 +195,7 @@ export function createFakeMemory(user = "default") {
           .slice(0, body.limit)
           .map((uri) => ({ uri, abstract: memories.text(uri), score: 1 })),
       });
+    if (!path.startsWith("/sessions")) return refusal(404, "NOT_FOUND");
     if (path !== "/sessions") return onSession(method, ...path.match(/^\/sessions\/([^/]+)(.*)/).slice(1), body);
     if (sessions.has(body.session_id)) return refusal(409, "ALREADY_EXISTS");
     sessions.set(body.session_id, newSession({ policy: body.auto_commit_policy }));

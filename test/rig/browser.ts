@@ -176,11 +176,6 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
     origin = `chrome-extension://${branded || options.reload ? await install(extension) : chromiumId(extension)}`;
-    // The first-run page comes to the front, where it would take a test's clicks and keys.
-    if (!options.profile)
-      await browser
-        .waitForTarget((target) => target.url().endsWith("options.html"), { timeout: 15_000 })
-        .catch(() => {});
   }
 
   async function open(path: string, viewport?: Viewport): Promise<Page> {
