@@ -14,7 +14,7 @@ if (args.length === 0 || !args.every((arg) => arg.startsWith("test/unit"))) {
   installMemoryServer();
   for (const name of BROWSERS) await ensureBrowser(name);
   ensureScreen();
-  buildReleases();
+  if (isFull) buildReleases();
   pack();
 }
 if (isFull) process.env.KEPTLOG_FULL_TESTS = "1";

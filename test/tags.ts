@@ -2,7 +2,10 @@
 import type { BrowserName } from "../scripts/tools.ts";
 
 export const TAGS = [
-  { name: "long", description: "Waits for a real timer, has a very large input, or repeats on a real server." },
+  {
+    name: "long",
+    description: "Waits for a real timer, has a very large input, or repeats what a quicker test covers.",
+  },
   { name: "firefox", description: "Repeats in Firefox what another test does in Chromium." },
   { name: "both-browsers", description: "On the main path, or about something in which the browsers differ." },
 ];

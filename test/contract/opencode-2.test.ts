@@ -51,26 +51,30 @@ test.each(["real", "fake"])("the %s engine has no recall to tell without the mem
   expect(await client.recalls((await engine.session("No plugin")).id, engine.project)).toEqual([]);
 });
 
-test("450 messages with one time and falling ids keep the engine's order, also when more follow", async () => {
-  const k = await recording(engine);
-  // Ahead of the clock, so that what is said next has an earlier time.
-  const at = Date.now() + 3_600_000;
-  const messages = Array.from({ length: 450 }, (_, i) =>
-    (i % 2 ? answer2 : prompt2)(at, `Line ${i}`, `msg_tied${999 - i}`),
-  );
-  const info = info2(Date.now());
-  await load(engine, { info, messages });
-  const session = engine.resume(info.id);
-  const expectSameOrder = async () =>
-    expect.poll(() => k.ids(info.id)).toEqual((await session.said()).map(({ id }) => id));
-  await expectSameOrder();
-  await session.say("Heard");
-  await expectSameOrder();
-  await k.listenTo();
-  for (let turn = 0; turn < 8; turn++) await session.say(`Missed ${turn}`);
-  await k.listenTo(engine);
-  await expectSameOrder();
-});
+test(
+  "450 messages with one time and falling ids keep the engine's order, also when more follow",
+  LONG_TEST,
+  async () => {
+    const k = await recording(engine);
+    // Ahead of the clock, so that what is said next has an earlier time.
+    const at = Date.now() + 3_600_000;
+    const messages = Array.from({ length: 450 }, (_, i) =>
+      (i % 2 ? answer2 : prompt2)(at, `Line ${i}`, `msg_tied${999 - i}`),
+    );
+    const info = info2(Date.now());
+    await load(engine, { info, messages });
+    const session = engine.resume(info.id);
+    const expectSameOrder = async () =>
+      expect.poll(() => k.ids(info.id)).toEqual((await session.said()).map(({ id }) => id));
+    await expectSameOrder();
+    await session.say("Heard");
+    await expectSameOrder();
+    await k.listenTo();
+    for (let turn = 0; turn < 8; turn++) await session.say(`Missed ${turn}`);
+    await k.listenTo(engine);
+    await expectSameOrder();
+  },
+);
 
 test("a fork, two compactions, an overflow and a revert send nothing twice, and the model's view is what the model got", async () => {
   const k = await recording(engine);

@@ -11,7 +11,7 @@ import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip } from "../rig/unzip.ts";
-import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const clean = JSON.parse(sample("clean"));
@@ -92,41 +92,37 @@ inEachBrowser("the user's data", (name) => {
   }
 
   if (name === "firefox")
-    test(
-      "warns that its install is temporary, refuses a damaged backup, and restores Chromium's with nothing sent twice and nothing deleted back",
-      BOTH_BROWSERS,
-      async () => {
-        const { path, session } = await backUpChromium();
-        expect(path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
-        await install(name);
-        await expect.poll(() => text(options, "main")).toContain("This install is temporary");
-        await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
-        await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
-        await choose(options, [path]);
-        await expect
-          .poll(() => text(options, "#data"))
-          .toMatch(/is whole.*2 committed, 2 pending.*deliver to its memory server/s);
-        expect(await violations(ext, options)).toEqual([]);
-        await press(options, "Restore 1 session");
-        await expect.poll(() => text(options, "#data")).toContain("Restored.");
-        await go(`#/session/${session.id}`);
-        await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
-        const sent = proxy.seen.length;
-        await press(page, "Flush now");
-        await expect.poll(() => states(page)).toEqual(Array(4).fill("committed"));
-        expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
-        expect(
-          proxy.seen
-            .slice(sent)
-            .filter(isAppend)
-            .map(({ body }) => JSON.parse(body).messages.length),
-        ).toEqual([2]);
-        await importFiles(...pathsOf("clean"));
-        expect(await ext.rows("sessions")).toHaveLength(1);
-        await press(page, "Bring them back");
-        await expect.poll(() => text(page, "[data-import]")).toContain("Garden notes: 3 messages imported");
-      },
-    );
+    test("warns that its install is temporary, refuses a damaged backup, and restores Chromium's with nothing sent twice and nothing deleted back", async () => {
+      const { path, session } = await backUpChromium();
+      expect(path).toMatch(/keptlog-backup-[\d-]{10}\.jsonl\.gz$/);
+      await install(name);
+      await expect.poll(() => text(options, "main")).toContain("This install is temporary");
+      await choose(options, [saved("cut.jsonl.gz", readFileSync(path).subarray(0, -20))]);
+      await expect.poll(() => text(options, "#data [role=alert]")).toMatch(/damaged.*Nothing was changed/);
+      await choose(options, [path]);
+      await expect
+        .poll(() => text(options, "#data"))
+        .toMatch(/is whole.*2 committed, 2 pending.*deliver to its memory server/s);
+      expect(await violations(ext, options)).toEqual([]);
+      await press(options, "Restore 1 session");
+      await expect.poll(() => text(options, "#data")).toContain("Restored.");
+      await go(`#/session/${session.id}`);
+      await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
+      const sent = proxy.seen.length;
+      await press(page, "Flush now");
+      await expect.poll(() => states(page)).toEqual(Array(4).fill("committed"));
+      expect(await memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+      expect(
+        proxy.seen
+          .slice(sent)
+          .filter(isAppend)
+          .map(({ body }) => JSON.parse(body).messages.length),
+      ).toEqual([2]);
+      await importFiles(...pathsOf("clean"));
+      expect(await ext.rows("sessions")).toHaveLength(1);
+      await press(page, "Bring them back");
+      await expect.poll(() => text(page, "[data-import]")).toContain("Garden notes: 3 messages imported");
+    });
 
   test("many files at once each get a result, in any encoding, and a bad one stops no other", async () => {
     await install(name);

@@ -118,24 +118,28 @@ inEachBrowser("delivering to the real server", (name) => {
     await expect.poll(panel).toContain(`2 doubled messages${session.ids.join("")}`);
   });
 
-  test("a rejected message holds its session up, visibly, until it is skipped, and a torn file does not", async () => {
-    const session = await shown(`Fine ${EXTRACTION.empty}`, "POISON");
-    const refusal = {
-      kind: "answer",
-      status: 400,
-      body: { status: "error", error: { code: "INVALID_ARGUMENT", message: "Bad content" } },
-    };
-    proxy.fault = (seen) => (isAppend(seen) && seen.body.includes("POISON") ? refusal : undefined);
-    await press(page, "Flush now");
-    await expect.poll(() => text(page, "main")).toMatch(/keeps rejecting one message.*Bad content/);
-    await expect.poll(states).toEqual(["committed", "committed", "pending", "pending"]);
-    memory.tear(session.name);
-    await press(page, "Skip it");
-    await expect.poll(states).toEqual(["committed", "committed", "local", "committed"]);
-    expect(await memory.archivedIds(`${session.name}__g2`)).toEqual([session.ids[3]]);
-  });
+  test(
+    "a rejected message holds its session up, visibly, until it is skipped, and a torn file does not",
+    LONG_TEST,
+    async () => {
+      const session = await shown(`Fine ${EXTRACTION.empty}`, "POISON");
+      const refusal = {
+        kind: "answer",
+        status: 400,
+        body: { status: "error", error: { code: "INVALID_ARGUMENT", message: "Bad content" } },
+      };
+      proxy.fault = (seen) => (isAppend(seen) && seen.body.includes("POISON") ? refusal : undefined);
+      await press(page, "Flush now");
+      await expect.poll(() => text(page, "main")).toMatch(/keeps rejecting one message.*Bad content/);
+      await expect.poll(states).toEqual(["committed", "committed", "pending", "pending"]);
+      memory.tear(session.name);
+      await press(page, "Skip it");
+      await expect.poll(states).toEqual(["committed", "committed", "local", "committed"]);
+      expect(await memory.archivedIds(`${session.name}__g2`)).toEqual([session.ids[3]]);
+    },
+  );
 
-  test("the plugin's rows pause a session, and are adopted when the user continues", async () => {
+  test("the plugin's rows pause a session, and are adopted when the user continues", LONG_TEST, async () => {
     const session = await shown(`Shared ${EXTRACTION.empty}`);
     await memory.api("POST", `/sessions/${session.name}/messages/batch`, {
       messages: [{ role: "user", content: `Shared ${EXTRACTION.empty}` }],

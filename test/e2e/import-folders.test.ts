@@ -7,6 +7,7 @@ import { claudeSession, JOURNALS } from "../fakes/journals.ts";
 import { violations } from "../rig/looks.ts";
 import { choose, chooseFolder, control, drop, text } from "../rig/page.ts";
 import { scratch } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 inEachBrowser("importing with nothing installed", (name) => {
@@ -39,16 +40,20 @@ inEachBrowser("importing with nothing installed", (name) => {
   });
 });
 
-test("a folder dropped in Chromium is read past its first hundred entries, and its logins stay unopened", async () => {
-  const home = scratch("home");
-  const sessions = Array.from({ length: 105 }, () => claudeSession());
-  for (const session of sessions) session.write(home, session.turn("Count the beds"));
-  // This would import, if it were opened.
-  writeFileSync(join(home, ".claude/.credentials.json"), claudeSession().turn("A login"));
-  const ext = await launchForTest("chromium");
-  const page = await ext.open("sessions.html#/import");
-  await control(page, "Choose a folder");
-  await drop(page, [join(home, ".claude")]);
-  await expect.poll(() => text(page, ".import")).toMatch(/105 files imported\..*: 1 other file/);
-  expect((await ext.rows("sessions")).map(({ id }) => id).sort()).toEqual(sessions.map(({ id }) => id).sort());
-});
+test(
+  "a folder dropped in Chromium is read past its first hundred entries, and its logins stay unopened",
+  LONG_TEST,
+  async () => {
+    const home = scratch("home");
+    const sessions = Array.from({ length: 105 }, () => claudeSession());
+    for (const session of sessions) session.write(home, session.turn("Count the beds"));
+    // This would import, if it were opened.
+    writeFileSync(join(home, ".claude/.credentials.json"), claudeSession().turn("A login"));
+    const ext = await launchForTest("chromium");
+    const page = await ext.open("sessions.html#/import");
+    await control(page, "Choose a folder");
+    await drop(page, [join(home, ".claude")]);
+    await expect.poll(() => text(page, ".import")).toMatch(/105 files imported\..*: 1 other file/);
+    expect((await ext.rows("sessions")).map(({ id }) => id).sort()).toEqual(sessions.map(({ id }) => id).sort());
+  },
+);

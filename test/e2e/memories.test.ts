@@ -127,33 +127,40 @@ inEachBrowser("memories", (name) => {
     expect(await stored()).toBe("Uses mocha");
   });
 
-  test("the list has all that the server holds, as text, and opens from our copy when the server is off", async () => {
-    const foreign = `viking://user/${memory.user}/peers/shop/memories/events/2026/01/02/deploy.md`;
-    await showFact();
-    await (await engine.session("Add CSV export")).say(`Which runner? ${EXTRACTION.empty}`);
-    await expect.poll(() => text(page, "[aria-label=Recalls]")).toContain("Recalled into 1 prompt");
-    await write(foreign, `Deploys on Fridays ${MARKUP}`);
-    await press(page, "Refresh");
-    const { matches } = (
-      await memory.api("POST", "/search/glob", { pattern: "**/memories/**/*.md", uri: `viking://user/${memory.user}` })
-    ).result;
-    await expect.poll(async () => (await listed()).sort()).toEqual(matches.sort());
-    await pick(page, "Sort memories", "Most recalled");
-    await expect.poll(async () => (await listed())[0]).toBe(uri);
-    await fill(page, "Filter memories", "no such words");
-    await expect.poll(listed).toEqual([]);
-    await press(page, "Ask the memory server");
-    await expect.poll(listed).toContain(foreign);
-    await fill(page, "Filter memories", "FRIDAYS");
-    await expect.poll(listed).toEqual([foreign]);
+  test(
+    "the list has all that the server holds, as text, and opens from our copy when the server is off",
+    LONG_TEST,
+    async () => {
+      const foreign = `viking://user/${memory.user}/peers/shop/memories/events/2026/01/02/deploy.md`;
+      await showFact();
+      await (await engine.session("Add CSV export")).say(`Which runner? ${EXTRACTION.empty}`);
+      await expect.poll(() => text(page, "[aria-label=Recalls]")).toContain("Recalled into 1 prompt");
+      await write(foreign, `Deploys on Fridays ${MARKUP}`);
+      await press(page, "Refresh");
+      const { matches } = (
+        await memory.api("POST", "/search/glob", {
+          pattern: "**/memories/**/*.md",
+          uri: `viking://user/${memory.user}`,
+        })
+      ).result;
+      await expect.poll(async () => (await listed()).sort()).toEqual(matches.sort());
+      await pick(page, "Sort memories", "Most recalled");
+      await expect.poll(async () => (await listed())[0]).toBe(uri);
+      await fill(page, "Filter memories", "no such words");
+      await expect.poll(listed).toEqual([]);
+      await press(page, "Ask the memory server");
+      await expect.poll(listed).toContain(foreign);
+      await fill(page, "Filter memories", "FRIDAYS");
+      await expect.poll(listed).toEqual([foreign]);
 
-    proxy.fault = () => ({ kind: "lose-request" });
-    const offline = await ext.open(`sessions.html#/memories/${encodeURIComponent(foreign)}`);
-    await expect.poll(() => text(offline, ".freshness")).toMatch(/Nothing answers.*This copy was read just now/);
-    await expect.poll(() => text(offline, ".memory-text")).toBe(`Deploys on Fridays ${MARKUP}`);
-    expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Keptlog"]);
-    expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
-  });
+      proxy.fault = () => ({ kind: "lose-request" });
+      const offline = await ext.open(`sessions.html#/memories/${encodeURIComponent(foreign)}`);
+      await expect.poll(() => text(offline, ".freshness")).toMatch(/Nothing answers.*This copy was read just now/);
+      await expect.poll(() => text(offline, ".memory-text")).toBe(`Deploys on Fridays ${MARKUP}`);
+      expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Keptlog"]);
+      expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
+    },
+  );
 
   test(
     "a replacement cures a secret that slipped through: in the archives, the vault and a memory",

@@ -8,6 +8,7 @@ import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const DONE = { text: "Done." };
@@ -168,34 +169,38 @@ inEachBrowser("what needs the user", (name) => {
     await expect.poll(notes).toBe("");
   });
 
-  test("a failed run is dismissed by keyboard, and a failed extraction is tried again from the popup", async () => {
-    await startConnected();
-    const [notes, csv] = [await engine.session("Release notes"), await engine.session("Add CSV export")];
-    await notes.say(`Draft ${EXTRACTION.empty}`, { status: 401, error: { message: "Invalid API key" } });
-    await csv.say(EXTRACTION.fails);
-    // A flush passes over a session that is not yet stored.
-    await expect.poll(() => ext.rows("sessions")).toContainEqual(expect.objectContaining({ id: csv.id }));
-    await ext.commands.flush(csv.id);
-    await expect.poll(async () => (await kinds(popup)).sort()).toEqual(["extraction-failed", "run-failed"]);
-    await expectGrade("error");
-    for (const page of [home, popup]) expect(await violations(ext, page)).toEqual([]);
-    const output = await catchOutput(popup);
-    await press(popup, "Copy diagnostics");
-    const report = String((await output()).bytes);
-    expect([JSON.parse(report).needs.length, /login|CSV|notes|shop|Invalid/.test(report)]).toEqual([2, false]);
+  test(
+    "a failed run is dismissed by keyboard, and a failed extraction is tried again from the popup",
+    LONG_TEST,
+    async () => {
+      await startConnected();
+      const [notes, csv] = [await engine.session("Release notes"), await engine.session("Add CSV export")];
+      await notes.say(`Draft ${EXTRACTION.empty}`, { status: 401, error: { message: "Invalid API key" } });
+      await csv.say(EXTRACTION.fails);
+      // A flush passes over a session that is not yet stored.
+      await expect.poll(() => ext.rows("sessions")).toContainEqual(expect.objectContaining({ id: csv.id }));
+      await ext.commands.flush(csv.id);
+      await expect.poll(async () => (await kinds(popup)).sort()).toEqual(["extraction-failed", "run-failed"]);
+      await expectGrade("error");
+      for (const page of [home, popup]) expect(await violations(ext, page)).toEqual([]);
+      const output = await catchOutput(popup);
+      await press(popup, "Copy diagnostics");
+      const report = String((await output()).bytes);
+      expect([JSON.parse(report).needs.length, /login|CSV|notes|shop|Invalid/.test(report)]).toEqual([2, false]);
 
-    await (await control(popup, "Dismiss: Release notes")).focus();
-    await popup.keyboard.press("Enter");
-    await expect.poll(() => kinds(popup)).toEqual(["extraction-failed"]);
-    expect(await popup.evaluate("document.activeElement.dataset.verdict")).toBe("error");
-    // The scripted model refuses by these words.
-    await ext.commands.saveSettings({ maskPatterns: ["extraction fails"] });
-    await press(popup, "Try again");
-    await control(popup, "Replace it");
-    expect(await violations(ext, popup)).toEqual([]);
-    await press(popup, "Replace it");
-    await expect.poll(() => codes(popup)).toContain("session.replaced");
-    await expectGrade("ok");
-    expect((await ext.rows("logs")).filter(({ code }) => code === "internal.error")).toEqual([]);
-  });
+      await (await control(popup, "Dismiss: Release notes")).focus();
+      await popup.keyboard.press("Enter");
+      await expect.poll(() => kinds(popup)).toEqual(["extraction-failed"]);
+      expect(await popup.evaluate("document.activeElement.dataset.verdict")).toBe("error");
+      // The scripted model refuses by these words.
+      await ext.commands.saveSettings({ maskPatterns: ["extraction fails"] });
+      await press(popup, "Try again");
+      await control(popup, "Replace it");
+      expect(await violations(ext, popup)).toEqual([]);
+      await press(popup, "Replace it");
+      await expect.poll(() => codes(popup)).toContain("session.replaced");
+      await expectGrade("ok");
+      expect((await ext.rows("logs")).filter(({ code }) => code === "internal.error")).toEqual([]);
+    },
+  );
 });

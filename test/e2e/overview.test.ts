@@ -5,6 +5,7 @@ import { violations } from "../rig/looks.ts";
 import { attributes, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go } from "../rig/sessions-tab.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const DAY = 86_400_000;
@@ -93,7 +94,7 @@ inEachBrowser("home, the list and usage", (name) => {
     await expect.poll(() => text(page, ".turn > header")).toContain("≈ $1.00");
   });
 
-  test("the list counts all sessions, and reads the older ones when asked", async () => {
+  test("the list counts all sessions, and reads the older ones when asked", LONG_TEST, async () => {
     record(...old, ...recent);
     await expect.poll(() => text(page, "[data-listed]")).toBe("162 sessions");
     await press(page, "Select", "nav");

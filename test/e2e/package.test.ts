@@ -15,7 +15,7 @@ import { attributes, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
 import { unzip, unzipInto } from "../rig/unzip.ts";
-import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 let engine;
@@ -24,60 +24,56 @@ beforeAll(async () => {
 });
 
 inEachBrowser("the package", (name) => {
-  // Chromium's package is also what the update from format 6 installs.
-  test(
-    "does the main job, and an update with pages open and the outbox full loses nothing",
-    name === "firefox" ? BOTH_BROWSERS : LONG_TEST,
-    async () => {
-      const folder = scratch("package");
-      const memory = await ownMemory();
-      const proxy = await startProxy(memory.url);
-      const defaults = { engine: engine.url, memory: proxy.url };
-      const ext = await launchForTest(name, {
-        extension: placePackage(name, packageOf(name), folder),
-        lasting: true,
-        defaults,
-      });
-      // The update closes the extension's pages, and Firefox would quit with the last.
-      await ext.browser.newPage();
-      const options = await ext.open("options.html");
-      await press(options, "Connect memory server");
-      await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
-      expect(await text(options)).not.toContain("temporary");
-      const delays = { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 };
-      await ext.commands.saveSettings({ delays });
+  // The companion's tests install both packages too.
+  test("does the main job, and an update with pages open and the outbox full loses nothing", LONG_TEST, async () => {
+    const folder = scratch("package");
+    const memory = await ownMemory();
+    const proxy = await startProxy(memory.url);
+    const defaults = { engine: engine.url, memory: proxy.url };
+    const ext = await launchForTest(name, {
+      extension: placePackage(name, packageOf(name), folder),
+      lasting: true,
+      defaults,
+    });
+    // The update closes the extension's pages, and Firefox would quit with the last.
+    await ext.browser.newPage();
+    const options = await ext.open("options.html");
+    await press(options, "Connect memory server");
+    await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+    expect(await text(options)).not.toContain("temporary");
+    const delays = { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 };
+    await ext.commands.saveSettings({ delays });
 
-      const sessions = [await engine.session("First"), await engine.session("Second"), await engine.session("Third")];
-      const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
-      const [first] = sessions;
-      await first.say(`Before the update ${EXTRACTION.empty}`);
-      const tab = await ext.open(`sessions.html#/session/${first.id}`);
-      await expect.poll(() => attributes(tab, "article", "data-state")).toEqual(["pending", "pending"]);
-      await tab.close();
-      await expect.poll(() => memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
+    const sessions = [await engine.session("First"), await engine.session("Second"), await engine.session("Third")];
+    const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
+    const [first] = sessions;
+    await first.say(`Before the update ${EXTRACTION.empty}`);
+    const tab = await ext.open(`sessions.html#/session/${first.id}`);
+    await expect.poll(() => attributes(tab, "article", "data-state")).toEqual(["pending", "pending"]);
+    await tab.close();
+    await expect.poll(() => memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
 
-      proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
-      for (const session of sessions) await session.say(`Queued ${EXTRACTION.empty}`);
-      await ext.open(`sessions.html#/session/${first.id}`);
-      await until("the turns", async () => (await ext.rows("messages")).length === 8);
-      await ext.commands.flush();
-      await until("a full outbox", async () => {
-        const rows = await ext.rows("outbox");
-        return rows.length >= 3 && rows.some((row) => row.attempt);
-      });
-      await ext.update(placePackage(name, repack(packageOf(name), "99.0.0"), folder));
-      proxy.fault = () => undefined;
-      await first.say(`After the update ${EXTRACTION.empty}`);
+    proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
+    for (const session of sessions) await session.say(`Queued ${EXTRACTION.empty}`);
+    await ext.open(`sessions.html#/session/${first.id}`);
+    await until("the turns", async () => (await ext.rows("messages")).length === 8);
+    await ext.commands.flush();
+    await until("a full outbox", async () => {
+      const rows = await ext.rows("outbox");
+      return rows.length >= 3 && rows.some((row) => row.attempt);
+    });
+    await ext.update(placePackage(name, repack(packageOf(name), "99.0.0"), folder));
+    proxy.fault = () => undefined;
+    await first.say(`After the update ${EXTRACTION.empty}`);
 
-      const page = await ext.open(`sessions.html#/session/${first.id}`);
-      expect(await page.evaluate("chrome.runtime.getManifest().version")).toBe("99.0.0");
-      for (const session of sessions.slice(1))
-        await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
-      await press(page, "Flush now");
-      await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
-      expect(await memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
-    },
-  );
+    const page = await ext.open(`sessions.html#/session/${first.id}`);
+    expect(await page.evaluate("chrome.runtime.getManifest().version")).toBe("99.0.0");
+    for (const session of sessions.slice(1))
+      await expect.poll(() => memory.archivedIds(`oc-${session.id}`)).toEqual(await idsOf(session));
+    await press(page, "Flush now");
+    await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(6).fill("committed"));
+    expect(await memory.archivedIds(`oc-${first.id}`)).toEqual(await idsOf(first));
+  });
 });
 
 test("the manifests ask for what the privacy page explains, and no more", () => {

@@ -12,7 +12,7 @@ import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text } from "../rig/page.ts";
 import { startProxy } from "../rig/proxy.ts";
-import { BOTH_BROWSERS } from "../tags.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 inEachBrowser("OpenCode 2 with no set-up", (name) => {
@@ -102,31 +102,35 @@ inEachBrowser("OpenCode 2 with no set-up", (name) => {
     },
   );
 
-  test("a restart heals by itself, a new password asks for a new pairing, and the password works too", async () => {
-    const titles = async () => (await ext.rows("sessions")).map(({ about }) => about?.title);
-    await ext.commands.saveSettings({ delays: { retryMs: 200, retryMaxMs: 500 } });
-    await ext.commands.pair(await engine.pairingLink(SERVICE));
-    await ext.commands.connectMemory(LOGIN);
-    await expect.poll(verdict).toMatch(/^Recording/);
-    await engine.stop();
-    await expect
-      .poll(verdict)
-      .toContain("no engine answers at 127.0.0.1:49374. Start OpenCode, which starts its service");
-    await engine.start();
-    await engine.session("After the restart");
-    await expect.poll(titles).toContain("After the restart");
+  test(
+    "a restart heals by itself, a new password asks for a new pairing, and the password works too",
+    LONG_TEST,
+    async () => {
+      const titles = async () => (await ext.rows("sessions")).map(({ about }) => about?.title);
+      await ext.commands.saveSettings({ delays: { retryMs: 200, retryMaxMs: 500 } });
+      await ext.commands.pair(await engine.pairingLink(SERVICE));
+      await ext.commands.connectMemory(LOGIN);
+      await expect.poll(verdict).toMatch(/^Recording/);
+      await engine.stop();
+      await expect
+        .poll(verdict)
+        .toContain("no engine answers at 127.0.0.1:49374. Start OpenCode, which starts its service");
+      await engine.start();
+      await engine.session("After the restart");
+      await expect.poll(titles).toContain("After the restart");
 
-    await engine.stop();
-    const file = join(engine.home, ".config/opencode/service.json");
-    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), password: "changed-password" }));
-    await engine.start();
-    await expect.poll(verdict).toMatch(/no longer accepts the pairing.*opencode pair/);
-    await fill(options, "Password", "changed-password", "[aria-label='Engine 2']");
-    await press(options, "Save engines");
-    await expect.poll(verdict).toMatch(/^Recording/);
-    await pair(await engine.pairingLink(SERVICE));
-    await expect.poll(token).toMatch(/^\d+\./);
-    await engine.session("Paired again");
-    await expect.poll(titles).toContain("Paired again");
-  });
+      await engine.stop();
+      const file = join(engine.home, ".config/opencode/service.json");
+      writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), password: "changed-password" }));
+      await engine.start();
+      await expect.poll(verdict).toMatch(/no longer accepts the pairing.*opencode pair/);
+      await fill(options, "Password", "changed-password", "[aria-label='Engine 2']");
+      await press(options, "Save engines");
+      await expect.poll(verdict).toMatch(/^Recording/);
+      await pair(await engine.pairingLink(SERVICE));
+      await expect.poll(token).toMatch(/^\d+\./);
+      await engine.session("Paired again");
+      await expect.poll(titles).toContain("Paired again");
+    },
+  );
 });

@@ -10,7 +10,7 @@ import { webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
-import { BOTH_BROWSERS } from "../tags.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const refusal = (status) => ({
@@ -261,7 +261,7 @@ inEachBrowser("the popup and the settings", (name) => {
     });
   });
 
-  test("each broken state has its sentence and its cure", async () => {
+  test("each broken state has its sentence and its cure", LONG_TEST, async () => {
     await startConnected();
     const session = await commitOneTurn();
     for (const [fault, words] of [

@@ -100,7 +100,7 @@ describe("what leaves the browser", () => {
     expect((await text(transcript, "main")).length).toBeLessThan(100_000);
   });
 
-  test("an import that is cut short says so, until it is run again", async () => {
+  test("an import that is cut short says so, until it is run again", LONG_TEST, async () => {
     const file = join(scratch("import"), "long.json");
     const long = conversation(Date.now(), 1500);
     writeFileSync(file, JSON.stringify(long));

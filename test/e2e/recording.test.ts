@@ -119,7 +119,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
   );
   test("an answer is whole though the background is killed", () => expectRecoveryFrom("Stopped", ext.killBackground));
 
-  test("sessions in nested folders, and in a second engine process, are all recorded", async () => {
+  test("sessions in nested folders, and in a second engine process, are all recorded", LONG_TEST, async () => {
     mkdirSync(join(engine.project, "a/b"), { recursive: true });
     const sessions = [
       await engine.session("In a", join(engine.project, "a")),

@@ -17,6 +17,7 @@ import { violations } from "../rig/looks.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const sample = (name) => readFileSync(`test/fixtures/samples/${name}.json`, "utf8");
@@ -114,7 +115,7 @@ inEachBrowser("transcripts", (name) => {
     await expect.poll(async () => (await transcript()).includes("THE END")).toBe(true);
   });
 
-  test("with the engine off, every recorded scenario renders, and the list scrolls to it", async () => {
+  test("with the engine off, every recorded scenario renders, and the list scrolls to it", LONG_TEST, async () => {
     engine.intercept = () => Promise.reject(new Error("off"));
     engine.cut();
     const stored = await ext.rows("messages");

@@ -12,6 +12,7 @@ import { packageOf, placePackage, releasedPackageOf } from "../rig/packages.ts";
 import { attributes, choose, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const FILES = ["background-copy", "codex-attachment", "codex-no-events"]
@@ -25,7 +26,10 @@ async function importFiles(ext) {
 }
 
 inEachBrowser("from format 6", (name) => {
-  test("an update keeps every receipt, appends only its queue, and offers to take back what was sent wrongly", async () => {
+  test("an update keeps every receipt, appends only its queue, and offers to take back what was sent wrongly", {
+    ...LONG_TEST,
+    timeout: 300_000,
+  }, async () => {
     const [folder, memory, engine] = [scratch("package"), await ownMemory(), await startEngine(await startModel())];
     const proxy = await startProxy(memory.url);
     const extension = placePackage(name, releasedPackageOf(6, name), folder);
@@ -77,5 +81,5 @@ inEachBrowser("from format 6", (name) => {
     await expect.poll(() => attributes(popup, "[data-verdict]", "data-verdict"), { timeout: 120_000 }).toEqual(["ok"]);
     const { result: listed } = await memory.api("GET", "/sessions");
     expect(listed).toHaveLength(3);
-  }, 300_000);
+  });
 });
