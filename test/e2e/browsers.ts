@@ -17,9 +17,9 @@ const CLOSE_SETTINGS = `chrome.runtime.getContexts({ contextTypes: ["TAB"] }).th
 })`;
 
 /** Closes the settings that a first run opens. They would come to the front at any moment, and redraw at every write. */
-export async function launchPastFirstRun(name, { isNewProfile = false, ...options } = {}) {
+export async function launchPastFirstRun(name, options = {}) {
   const ext = await launch(name, options);
-  if (isNewProfile || !options.profile) await until("the first-run page", () => ext.blank.evaluate(CLOSE_SETTINGS));
+  if (!options.profile) await until("the first-run page", () => ext.blank.evaluate(CLOSE_SETTINGS));
   return ext;
 }
 

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
-import { envIn, grantedProfile } from "../rig/companion.ts";
+import { envIn } from "../rig/companion.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents.ts";
 import { violations } from "../rig/looks.ts";
@@ -30,6 +30,7 @@ const companionsIn = (home) =>
 inEachBrowser("the companion", (name) => {
   let memory;
   let place;
+  let prompt;
   let ext;
   let extension;
   let sessions;
@@ -60,11 +61,11 @@ inEachBrowser("the companion", (name) => {
   }
 
   beforeEach(async () => {
-    [memory, place] = [await ownMemory(), newWorkplace(await startAgentModel())];
-    onTestFinished(() => place.model.stop());
+    [memory, place, prompt] = [await ownMemory(), newWorkplace(await startAgentModel()), await hostPrompt(name)];
+    onTestFinished(() => prompt.stop().then(place.model.stop));
     extension = placePackage(name, packageOf(name), scratch("extension"));
     sessions = {};
-    await start(name === "chromium" && { profile: grantedProfile(extension, false).profile, isNewProfile: true });
+    await start({ display: prompt.display });
   });
 
   /** Follows the settings page as a user does, and resolves with it. `inspect` sees it before and after the install. */
@@ -75,10 +76,8 @@ inEachBrowser("the companion", (name) => {
     expect(await state(options)).toEqual(["off"]);
     const program = await ext.download(() => press(options, "Download the companion"));
     const [command] = await texts(options, "#companion .command code");
-    const turnOn = () => press(options, "Turn the companion on");
-    if (name === "firefox") await (await hostPrompt(name)).answer(ext, options, "allow", turnOn);
-    else {
-      await turnOn();
+    await prompt.answer(ext, options, "allow", () => press(options, "Turn the companion on"));
+    if (name === "chromium") {
       // As for whoever loads it unpacked. Without that, Chromium disables such an extension when it restarts.
       const extensions = await ext.visit("chrome://extensions");
       await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");

@@ -69,14 +69,11 @@ export function companionIn(home: string, id = SOME_ID): Started {
   return started;
 }
 
-/**
- * A profile in which the user has allowed the permission before, so that Chromium does not ask again.
- * Its own dialog cannot be answered without a screen.
- */
-export function grantedProfile(extension = buildFolder("chromium"), isOn = true): { profile: string; id: string } {
-  const [profile, id] = [scratch("chromium"), chromiumId(extension)];
+/** A profile in which Chromium has granted the permission. Its own dialog cannot be answered without a screen. */
+export function grantedProfile(): { profile: string; id: string } {
+  const [profile, id] = [scratch("chromium"), chromiumId(buildFolder("chromium"))];
   const granted = { api: ["nativeMessaging"] };
-  const settings = { [id]: { granted_permissions: granted, ...(isOn && { active_permissions: granted }) } };
+  const settings = { [id]: { granted_permissions: granted, active_permissions: granted } };
   mkdirSync(join(profile, "Default"));
   writeFileSync(join(profile, "Default/Preferences"), JSON.stringify({ extensions: { settings } }));
   return { profile, id };

@@ -53,6 +53,8 @@ async function inChromium(): Promise<HostPrompt> {
   async function pressKeys(page: Page, choice: "allow" | "deny"): Promise<void> {
     const hasFocus = (): Promise<boolean> => page.evaluate(() => document.hasFocus());
     await until("the browser's prompt", async () => !(await hasFocus()));
+    // A space that comes after the dialog has closed must not press the page's button, which would undo the answer.
+    await page.evaluate("document.activeElement.blur()");
     await sleep(KEY_INTERVAL_MS);
     if (choice === "allow") xdotool("key", "Tab");
     await until("the prompt to close", () => {
