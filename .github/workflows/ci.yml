@@ -20,9 +20,6 @@ jobs:
       KEPTLOG_CACHE: /opt/keptlog
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The tests build an earlier release from the history.
-          fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/cache@v4
         with:

@@ -69,7 +69,7 @@ inEachBrowser("the companion", (name) => {
   });
 
   /** Follows the settings page as a user does, and resolves with it. `inspect` sees it before and after the install. */
-  async function setUp(inspect = () => {}) {
+  async function setUp(inspect = async () => {}) {
     await ext.commands.saveSettings({ delays: { extractionMs: 500 } });
     let options = await ext.open("options.html#companion");
     await press(options, "Connect memory server");

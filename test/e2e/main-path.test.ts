@@ -31,7 +31,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await until("the engine", async () => (await text(popup, "[data-connection=engine]")).includes("1.19.5"));
   });
 
-  async function closeOurTabOf(title, meanwhile = () => {}) {
+  async function closeOurTabOf(title, meanwhile = async () => {}) {
     const session = await engine.session(title);
     const page = await ext.open(`sessions.html#/session/${session.id}`);
     await session.say(`Add a flag. ${EXTRACTION.empty}`, { text: "Added." });

@@ -7,11 +7,12 @@ import { createFakeMemory } from "./memory.ts";
 export async function serveFakeMemory() {
   const users = new Map();
   const of = (user) => users.get(user) ?? users.set(user, createFakeMemory(user)).get(user);
-  const server = createServer(async (req, res) => {
+  async function answer(req, res) {
     const init = { method: req.method, headers: req.headers, body: (await text(req)) || undefined };
     const reply = await of(req.headers["x-openviking-user"]).fetch(`http://memory${req.url}`, init);
     res.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
-  });
+  }
+  const server = createServer((req, res) => void answer(req, res).catch(() => res.destroy()));
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, of };
 }

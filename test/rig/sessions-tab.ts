@@ -16,7 +16,7 @@ export async function key(page: Page, pressed: KeyInput): Promise<void> {
   await page.keyboard.press(pressed);
 }
 
-export const scrollBy = (page: Page, pixels: number): Promise<unknown> =>
+const scrollBy = (page: Page, pixels: number): Promise<unknown> =>
   page.evaluate(`document.querySelector(".transcript").scrollTop += ${pixels}`);
 
 /** The ids of the messages on screen, and how far the first is from the top, in steps of 4 pixels. */
