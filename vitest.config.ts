@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { SlowestFirst } from "./test/sequencer.ts";
+import { FileOrder } from "./test/sequencer.ts";
 import { TAGS } from "./test/tags.ts";
 
 export default defineConfig({
@@ -12,7 +12,7 @@ export default defineConfig({
     isolate: false,
     // The fake IndexedDB makes many short-lived objects.
     execArgv: ["--max-semi-space-size=64"],
-    sequence: { sequencer: SlowestFirst },
+    sequence: { sequencer: FileOrder },
     testTimeout: 180_000,
     hookTimeout: 240_000,
     expect: { poll: { timeout: 60_000, interval: 100 }, requireAssertions: true },

@@ -132,7 +132,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await expect.poll(() => text(page)).toContain("cannot be recorded");
   });
 
-  test("comes back by itself after the engine restarts, having only ever read it", async () => {
+  test("comes back by itself after the engine restarts, having only ever read it", LONG_TEST, async () => {
     await engine.stop();
     await engine.start();
     const session = await engine.session("After the restart");

@@ -153,7 +153,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
     expect(proxy.seen.filter((seen) => seen.method !== "GET" && !isAboutRecalls(seen))).toEqual([]);
   });
 
-  test("60 messages stay visible during and after a new turn", async () => {
+  test("60 messages stay visible during and after a new turn", LONG_TEST, async () => {
     await streamIsLive(engine, proxy);
     const session = await engine.session("Sixty");
     for (let i = 0; i < 30; i++) await session.say(`Note ${i}`);

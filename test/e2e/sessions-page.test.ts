@@ -8,6 +8,7 @@ import { catchOutput, violations } from "../rig/looks.ts";
 import { attributes, control, drawn, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 // The streams are recordings of the real engine, replayed into the built extension. The engine is then switched off.
@@ -74,7 +75,7 @@ inEachBrowser("getting around the sessions page", (name) => {
     await expect.poll(() => texts(page, ".hljs-keyword")).toEqual(expect.arrayContaining(["const", "fn"]));
   });
 
-  test("scrolling passes every message in order, without jumps", async () => {
+  test("scrolling passes every message in order, without jumps", LONG_TEST, async () => {
     await go(page, `#/session/${long.info.id}/${idAt(500)}`);
     await expectInView(500);
     const index = async () =>
