@@ -1,0 +1,3 @@
+import { tool } from "./tools.ts";
+
+tool("@biomejs/biome", "check", "--write", ...process.argv.slice(2));
