@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
 import { saidIn } from "../../lib/transcript/blocks.ts";
+import { foldersOf } from "../../lib/transcript/records.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { exported } from "../fakes/files.ts";
 import { modelView } from "../fakes/reading.ts";
@@ -110,7 +111,8 @@ test.each(["heard", "missed"])("a session that left a local project stays local,
   await session.say("Said after the move");
   await k.listenTo(engine);
   expect(await k.deliver(session)).toEqual([]);
-  await expect.poll(() => k.session(session.id)).toMatchObject({ directory: engine.project, movedFrom: [secret] });
+  await expect.poll(async () => (await k.session(session.id)).directory).toBe(engine.project);
+  expect(new Set(foldersOf(await k.session(session.id)))).toEqual(new Set([engine.project, secret]));
   await k.commands.saveSettings({ localProjects: [] });
   expect(await k.deliver(session)).toHaveLength(4);
 });

@@ -112,10 +112,13 @@ export const RUNS = [
       const session = await w.engine.session("Add CSV export");
       await session.start(w.prompt(), { status: 429, retryAfterMs: 1500 }, REFUSED);
       await w.logged("provider.retry");
-      await during(w, true, () => begun(session, "Invalid API key"));
+      await during(w, true, async () => {
+        await begun(session, "Invalid API key");
+        await until("the run to end", async () => !(await activityOf(w, session)));
+      });
       const { key } = await w.need("run-failed", /Invalid API key/);
       await w.commands.dismiss([key]);
-      expect((await w.session(session.id)).troubledAt).toBeUndefined();
+      await expect.poll(async () => (await w.session(session.id)).troubledAt).toBeUndefined();
     },
   },
   ...whenever({

@@ -74,13 +74,17 @@ function reply(res: ServerResponse, status: number, body: object, headers = {}):
   res.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
+/** Arbitrary, but equal for all texts about tests, so that a search for them does not find them by luck. */
+const embeddingOf = (text: string): number[] =>
+  [...digest(/\btests?\b/i.test(text) ? "tests" : text).subarray(0, 8)].map((byte) => 0.5 + byte / 512);
+
 function answerMemoryServer(request: Request, res: ServerResponse): void {
   const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
   if (request.input !== undefined) {
     const data = [request.input].flat().map((text, index) => ({
       object: "embedding",
       index,
-      embedding: [...digest(text).subarray(0, 8)].map((byte) => 0.5 + byte / 512),
+      embedding: embeddingOf(text),
     }));
     reply(res, 200, { object: "list", model: "scripted", data, usage });
     return;

@@ -1,8 +1,9 @@
 // Child processes and scratch folders that end with this process, however it ends.
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -95,12 +96,23 @@ export function onPath(name: string): string | undefined {
   return dirs.map((dir) => join(dir, WINDOWS ? `${name}.exe` : name)).find(isExecutable);
 }
 
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+const portsGiven = new Set<number>();
+
+/**
+ * The system may give a port of its own choice to another socket before our program listens on it. So this takes one
+ * below the system's range, from a thousand that are this test worker's alone.
+ */
+export function freePort(): Promise<number> {
+  const first = 11_000 + 1000 * Number(process.env.VITEST_POOL_ID ?? 0);
+  return until("a free port", async () => {
+    const port = first + randomInt(1000);
+    if (portsGiven.has(port)) return false;
+    portsGiven.add(port);
+    const server = createServer().listen(port, "127.0.0.1");
+    const isFree = await once(server, "listening").catch(() => false);
+    await new Promise((resolve) => server.close(resolve));
+    return isFree && port;
+  });
 }
 
 export async function until<T>(
