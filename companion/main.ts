@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { describe } from "../lib/connection/failure";
+import { errorMessage } from "../lib/connection/failure";
 import { COMPANION_FILE } from "../lib/sources/companion-protocol";
 import { install, uninstall } from "./install";
 import { serve } from "./serve";
@@ -40,6 +40,6 @@ function run([command, ...rest]: string[]): void {
 try {
   run(process.argv.slice(2));
 } catch (error) {
-  console.error(describe(error));
+  console.error(errorMessage(error));
   process.exitCode = 1;
 }

@@ -1,6 +1,6 @@
 // One connection from a browser, on standard input and output. Nothing else may be printed there.
 
-import { describe } from "../lib/connection/failure";
+import { errorMessage } from "../lib/connection/failure";
 import { type Notice, PROTOCOL, type Reply, type Request } from "../lib/sources/companion-protocol";
 import { frameOf, onFrames } from "./frames";
 import { locate } from "./locate";
@@ -40,7 +40,7 @@ export function serve(setup: Setup, caller: string[]): void {
     try {
       send({ id: request.id, result: answer(request) });
     } catch (error) {
-      send({ id: request.id, error: describe(error) });
+      send({ id: request.id, error: errorMessage(error) });
     }
   });
   // Its input ends also when the browser is killed.

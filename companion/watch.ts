@@ -3,7 +3,7 @@
 
 import { type FSWatcher, lstatSync, readdirSync, type Stats, statSync, watch } from "node:fs";
 import { join } from "node:path";
-import { describe } from "../lib/connection/failure";
+import { errorMessage } from "../lib/connection/failure";
 import { isAmong, leadsTo } from "../lib/sources/journal-paths";
 import { mayBeLink } from "./read";
 
@@ -84,7 +84,7 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
       if (isAmong(names, paths)) lookAtFile(parent, name, names);
       else if (leadsTo(names, paths)) lookAtFolder(parent, name, names, isDeep);
     } catch (error) {
-      if (!isAbsence(error)) unreadable ??= `${join(root, ...names)}: ${describe(error)}`;
+      if (!isAbsence(error)) unreadable ??= `${join(root, ...names)}: ${errorMessage(error)}`;
     }
   }
 

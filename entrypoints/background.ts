@@ -1,6 +1,6 @@
 import { browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
-import { describe } from "../lib/connection/failure";
+import { errorMessage } from "../lib/connection/failure";
 import { MEMORY_SERVER } from "../lib/destinations/registry";
 import { STORAGE_BADGE } from "../lib/log/badge";
 import { showBadge } from "../lib/platform/badge";
@@ -12,11 +12,11 @@ import {
   mayConnectNative,
   reopenSettings,
 } from "../lib/platform/native-messaging";
-import { openNotesOnClick, showNotes } from "../lib/platform/notifications";
-import { createPermitted } from "../lib/platform/permissions";
+import { openNotificationsOnClick, showNotifications } from "../lib/platform/notifications";
+import { createHostPermissionCheck } from "../lib/platform/permissions";
 import { sweepScratchFiles } from "../lib/platform/scratch-files";
 import { answerWithFormat } from "../lib/platform/stale-background";
-import { createAwake, onAlarm } from "../lib/platform/stay-awake";
+import { createKeepAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import type { Host } from "../lib/service/host";
 import { type Service, startService } from "../lib/service/service";
@@ -31,8 +31,8 @@ export default defineBackground(() => {
     now: Date.now,
     elapsed: () => performance.now(),
     random: Math.random,
-    awake: createAwake(),
-    permitted: createPermitted(wake),
+    keepAwake: createKeepAwake(),
+    hasHostPermission: createHostPermissionCheck(wake),
     lock: (name, work) => navigator.locks.request(`deliver ${name}`, work),
     connectEngines: (access) => connectEngines({ ...access, fetch: request }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
@@ -42,7 +42,7 @@ export default defineBackground(() => {
     },
     showStorageProblem,
     showBadge,
-    showNotes,
+    showNotifications,
     ...createSecretStore(),
   };
 
@@ -51,13 +51,13 @@ export default defineBackground(() => {
   function service(): Promise<Service> {
     if (started) return started;
     const failed = new AbortController();
-    // An upgrade can take longer than the browser lets a quiet background live.
-    const db = openDatabase(undefined, { onUpgrade: () => void host.awake(async () => {}) });
+    // A migration can take longer than the browser lets an idle background run.
+    const db = openDatabase(undefined, { onUpgrade: () => void host.keepAwake(async () => {}) });
     const relaxedDb = openDatabase(undefined, { chromeTransactionDurability: "relaxed" });
     started = startService({ ...host, db, relaxedDb }, failed.signal).catch((error: unknown) => {
       failed.abort();
       started = undefined;
-      showStorageProblem(describe(error));
+      showStorageProblem(errorMessage(error));
       void showBadge(STORAGE_BADGE);
       throw error;
     });
@@ -73,7 +73,7 @@ export default defineBackground(() => {
   answerWithFormat(DATABASE_FORMAT);
   serveCommands(async () => (await service()).commands);
   watchTabs(async (ids) => (await service()).tabsClosed(ids), report);
-  openNotesOnClick();
+  openNotificationsOnClick();
   onAlarm(wake);
   onAlarm(() => void sweepScratchFiles(Date.now()).catch(console.error));
   browser.runtime.onStartup.addListener(wake);

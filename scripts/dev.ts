@@ -4,7 +4,7 @@
 import { watch } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { describe } from "../lib/connection/failure.ts";
+import { errorMessage } from "../lib/connection/failure.ts";
 import { buildFolder } from "../test/rig/browser.ts";
 import { playDemo } from "../test/rig/demo.ts";
 import { startSandbox } from "../test/rig/sandbox.ts";
@@ -40,7 +40,7 @@ async function reload(): Promise<void> {
     for (const path of pages) await ext.open(path);
     console.log(`Reloaded, with ${pages.join(", ") || "no page open"}.`);
   } catch (error) {
-    console.error(`Not reloaded: ${describe(error)}`);
+    console.error(`Not reloaded: ${errorMessage(error)}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Commit, describeExtraction } from "../../lib/alignment/commit";
-import { type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { type DeliveryStatus, whyPending } from "../../lib/alignment/explain-state";
 import { peerOf } from "../../lib/alignment/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
@@ -9,7 +9,7 @@ import { dateTime, number } from "../../lib/format/units";
 import { isProgramSession } from "../../lib/privacy/local";
 import { exclusionOf } from "../../lib/privacy/projects";
 import { isOfJournal } from "../../lib/sources/agents";
-import { recorded } from "../../lib/transcript/counts";
+import { recordedCount } from "../../lib/transcript/counts";
 import { isTakenBack } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -81,8 +81,8 @@ function CommitItem({
   );
 }
 
-export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Element {
-  const { session, link, commits, config, outbox } = standing;
+export function AlignmentPanel({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element {
+  const { session, link, commits, config, outbox } = deliveryStatus;
   const { id, counts } = session;
   const commands = useCommands();
   const action = useAction();
@@ -118,11 +118,11 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
           </>
         )}
         <dt>Recorded</dt>
-        <dd>{number(recorded(counts))}</dd>
+        <dd>{number(recordedCount(counts))}</dd>
         <dt>Pending</dt>
         <dd>
           {number(counts.pending)}{" "}
-          {counts.pending > 0 && <span class="dim">· {whyPending(standing, outbox.length > 0)}</span>}
+          {counts.pending > 0 && <span class="dim">· {whyPending(deliveryStatus, outbox.length > 0)}</span>}
         </dd>
         <dt>Committed</dt>
         <dd>{number(counts.committed)}</dd>
@@ -181,7 +181,7 @@ export function AlignmentPanel({ standing }: { standing: Standing }): JSX.Elemen
         )
       )}
       <Outcome action={toggle} />
-      <WithdrawalActions standing={standing} />
+      <WithdrawalActions standing={deliveryStatus} />
       {counts.sendable > 0 && (
         <div class="row wrap">
           <ActionButton

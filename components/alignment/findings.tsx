@@ -1,7 +1,7 @@
 // What the last verification of a session found.
 
 import type { JSX } from "preact";
-import { holdUpOf, type Link } from "../../lib/alignment/link";
+import { type Link, linkBlockerOf } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
@@ -55,7 +55,7 @@ export function Verified({ link }: { link: Link }): JSX.Element | null {
           </ul>
         </details>
       )}
-      {mismatch && !holdUpOf(link) && (
+      {mismatch && !linkBlockerOf(link) && (
         <div class="row wrap">
           <ActionButton
             work={() => commands.accept(sessionId)}

@@ -1,8 +1,8 @@
 // Whatever holds a session up until the user acts, each with its cure.
 
 import type { JSX } from "preact";
-import { blockerOf, questionOf, type Standing } from "../../lib/alignment/explain-state";
-import { holdUpOf, type Link } from "../../lib/alignment/link";
+import { type DeliveryStatus, pendingWrapperQuestion, rejectedMessageId } from "../../lib/alignment/explain-state";
+import { type Link, linkBlockerOf } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
 import { doubtAbout } from "../../lib/privacy/local";
 import { isOfJournal } from "../../lib/sources/agents";
@@ -20,8 +20,8 @@ import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 function HeldUp({ link }: { link: Link }): JSX.Element {
   const commands = useCommands();
   const { sessionId: id, memory, verified } = link;
-  const holdUp = holdUpOf(link);
-  if (holdUp === "strangers")
+  const blocker = linkBlockerOf(link);
+  if (blocker === "strangers")
     return (
       <Notice tone="error" live>
         <p>
@@ -33,7 +33,7 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
         <ActionButton work={() => commands.accept(id)}>Continue from here</ActionButton>
       </Notice>
     );
-  if (holdUp === "twin")
+  if (blocker === "twin")
     return (
       <Notice tone="warn" live>
         <p>
@@ -48,7 +48,7 @@ function HeldUp({ link }: { link: Link }): JSX.Element {
         </div>
       </Notice>
     );
-  if (holdUp === "lost")
+  if (blocker === "lost")
     return (
       <Notice tone="error" live>
         <p>
@@ -91,7 +91,7 @@ function WrapperNotice({ question: { wrapper, sessionId, messageId } }: { questi
 }
 
 /** Undefined unless only the user can end the doubt. */
-function describeDoubt({ session, config, inDoubt }: Standing): string | undefined {
+function describeDoubt({ session, config, inDoubt }: DeliveryStatus): string | undefined {
   const doubt = doubtAbout(session, config);
   if (doubt === "it begins with a copy of a session that has not been found") {
     if (session.counts.pending === 0 || session.unreadSince !== undefined) return undefined;
@@ -107,25 +107,25 @@ function describeDoubt({ session, config, inDoubt }: Standing): string | undefin
     : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself.";
 }
 
-export function HoldUps({ standing }: { standing: Standing }): JSX.Element {
+export function HoldUps({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element {
   return (
     <>
-      <OnServer standing={standing} />
-      <RemovalReport standing={standing} />
-      <Hindrance standing={standing} />
+      <OnServer standing={deliveryStatus} />
+      <RemovalReport standing={deliveryStatus} />
+      <Hindrance standing={deliveryStatus} />
     </>
   );
 }
 
-function Hindrance({ standing }: { standing: Standing }): JSX.Element | null {
+function Hindrance({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element | null {
   const commands = useCommands();
-  const { session, config, link, outbox, commits } = standing;
+  const { session, config, link, outbox, commits } = deliveryStatus;
   const { id } = session;
-  const blocker = blockerOf(standing);
+  const blocker = rejectedMessageId(deliveryStatus);
   const failure = outbox[0]?.failure;
   if (!config.connection) return null;
-  if (link && holdUpOf(link)) return session.foreignRows ? null : <HeldUp link={link} />;
-  const [question, doubt] = [questionOf(standing), describeDoubt(standing)];
+  if (link && linkBlockerOf(link)) return session.foreignRows ? null : <HeldUp link={link} />;
+  const [question, doubt] = [pendingWrapperQuestion(deliveryStatus), describeDoubt(deliveryStatus)];
   if (question) return <WrapperNotice question={question} />;
   if (doubt)
     return (

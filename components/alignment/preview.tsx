@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { BATCH_MESSAGES } from "../../lib/alignment/settle";
-import { describe } from "../../lib/connection/failure";
+import { errorMessage } from "../../lib/connection/failure";
 import type { Content } from "../../lib/destinations/outgoing";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
@@ -25,7 +25,7 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
   const [offset, setOffset] = useState(0);
   const [shown, setShown] = useState<Awaited<ReturnType<Commands["preview"]>> | string>();
   useEffect(
-    () => void commands.preview(id, offset).then(setShown, (error: unknown) => setShown(describe(error))),
+    () => void commands.preview(id, offset).then(setShown, (error: unknown) => setShown(errorMessage(error))),
     [commands, id, offset],
   );
   return (
@@ -60,8 +60,8 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
                 <p>
                   <strong>{message.role}</strong> <span class="dim">{dateTime(message.created)}</span>
                 </p>
-                {message.parts.map(({ mark, content }) => (
-                  <HugeText key={mark} text={asText(content)} sought={undefined}>
+                {message.parts.map(({ mark: partKey, content }) => (
+                  <HugeText key={partKey} text={asText(content)} sought={undefined}>
                     {(text) => <Scrolling>{text}</Scrolling>}
                   </HugeText>
                 ))}

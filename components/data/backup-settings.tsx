@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { describe } from "../../lib/connection/failure";
+import { errorMessage } from "../../lib/connection/failure";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
@@ -82,7 +82,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
     const summary = await job
       .inWorker((files, onProgress) => files.inspectBackup(file, onProgress))
       .catch((error: unknown) => {
-        throw new Error(`${describe(error)} Nothing was changed.`);
+        throw new Error(`${errorMessage(error)} Nothing was changed.`);
       });
     setOffer({ file, summary });
   }
@@ -102,7 +102,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
     const { messages } = await job
       .inWorker((files, onProgress) => files.restoreBackup(file, choices, onProgress))
       .catch((error: unknown) => {
-        throw new Error(`${describe(error)} Part of it may be restored: restore it again to finish.`);
+        throw new Error(`${errorMessage(error)} Part of it may be restored: restore it again to finish.`);
       });
     await commands.finishRestore(header.config, choices.withSettings);
     if (messages > 0) setLeftOut({ offer: chosen, messages });

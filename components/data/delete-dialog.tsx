@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { sumCounts } from "../../lib/settings/retention";
-import { recorded } from "../../lib/transcript/counts";
+import { recordedCount } from "../../lib/transcript/counts";
 import { type Session, titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -38,7 +38,7 @@ export function DeleteDialog({ sessions, connected, onClose }: DeleteDialogProps
     >
       <p class="break">
         This removes <strong>{only ? titleOf(only) : plural(sessions.length, "session")}</strong> from this browser for
-        good, with {plural(recorded(counts), "message")}
+        good, with {plural(recordedCount(counts), "message")}
         {subagents > 0 && ` and ${plural(subagents, "subagent session")}`}. Forks lose their copy of them. The agent's
         own files are not touched.
       </p>

@@ -5,7 +5,7 @@ import { bytes, number } from "../../lib/format/units";
 import { LABELS } from "../../lib/settings/labels";
 import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/settings/retention";
 import { patchSettings, type Settings } from "../../lib/settings/settings";
-import { recorded } from "../../lib/transcript/counts";
+import { recordedCount } from "../../lib/transcript/counts";
 import { titleOf } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -32,8 +32,8 @@ function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<voi
         <>
           <p>
             {plural(families.length, "session")} would go now
-            {subagents > 0 && `, with ${plural(subagents, "subagent")}`}: {plural(recorded(counts), "message")}, about{" "}
-            {bytes(counts.bytes)}.
+            {subagents > 0 && `, with ${plural(subagents, "subagent")}`}: {plural(recordedCount(counts), "message")},
+            about {bytes(counts.bytes)}.
             {counts.local > 0 && ` ${plural(counts.local, "message is", "messages are")} local, and not in memory.`}
           </p>
           <ul class="plain choices" aria-label="Sessions that would go">

@@ -1,7 +1,7 @@
 import { Fragment, type JSX } from "preact";
 import { clock, dateTime, number } from "../../lib/format/units";
 import { batchOf, type Stage, stagesOf } from "../../lib/log/batch";
-import { factsOf, type LogRow } from "../../lib/log/codes";
+import { type LogRow, logCodeInfo } from "../../lib/log/codes";
 import { fullName, type SessionName } from "../../lib/log/session-names";
 import { useMaskedJson } from "../../lib/view/log-export";
 import { CopyButton } from "../ui/buttons";
@@ -59,7 +59,7 @@ export function LogDetails({ line, name, matcher, rows, onFollow }: LogDetailsPr
     message: line.messageId || undefined,
     ...details,
   };
-  const { cure } = factsOf(line.code);
+  const { remedy } = logCodeInfo(line.code);
   const batch = batchOf(line);
   return (
     <div class="stack details">
@@ -75,9 +75,9 @@ export function LogDetails({ line, name, matcher, rows, onFollow }: LogDetailsPr
           <Highlighted text={output} matcher={matcher} />
         </pre>
       )}
-      {cure && (
+      {remedy && (
         <p>
-          <strong>{cure}</strong>
+          <strong>{remedy}</strong>
         </p>
       )}
       {batch && <Trail batch={batch} rows={rows} onFollow={onFollow} />}

@@ -1,9 +1,9 @@
 // Each change to a memory, newest first, with the turns that made it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { describeTurns, isByUser, isHeld, isRemoval, type Origin } from "../../lib/alignment/memory";
+import { describeTurns, isByUser, isOnServer, isRemoval, type MemoryOrigin } from "../../lib/alignment/memory";
 import { dateTime } from "../../lib/format/units";
-import { digest } from "../../lib/transcript/digest";
+import { hash64 } from "../../lib/transcript/digest";
 import { useCommands } from "../../lib/view/app";
 import type { Blame } from "../../lib/view/memories";
 import { sessionLink } from "../../lib/view/routes";
@@ -13,7 +13,7 @@ import { unlessChanged } from "./memory-text";
 
 const AT_FIRST = 10;
 
-function Cause({ origin, titles }: { origin: Origin; titles: Blame["titles"] }): JSX.Element {
+function Cause({ origin, titles }: { origin: MemoryOrigin; titles: Blame["titles"] }): JSX.Element {
   const [title, [first]] = [titles.get(origin.sessionId), origin.turns];
   const archive = `archive ${origin.archive} of ${origin.memoryId}`;
   if (title === undefined) return <span class="dim">by a session that is no longer in this browser, {archive}</span>;
@@ -28,7 +28,7 @@ export function History({ memory, history, titles, isOffline }: Blame & { isOffl
   const commands = useCommands();
   const [limit, setLimit] = useState(AT_FIRST);
   const last = history.at(-1);
-  const undoesTo = memory && isHeld(memory) && last?.text.trim() === memory.text.trim() ? last.before : undefined;
+  const undoesTo = memory && isOnServer(memory) && last?.text.trim() === memory.text.trim() ? last.before : undefined;
   return (
     <section class="stack" aria-label="History">
       <h3>History</h3>
@@ -55,7 +55,7 @@ export function History({ memory, history, titles, isOffline }: Blame & { isOffl
                   <ActionButton
                     disabled={isOffline}
                     title="Gives it back the text that it had before"
-                    work={() => unlessChanged(commands.undoMemoryChange(memory.uri, digest(memory.text), undoesTo))}
+                    work={() => unlessChanged(commands.undoMemoryChange(memory.uri, hash64(memory.text), undoesTo))}
                   >
                     Undo
                   </ActionButton>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isHeld, type Memory, titleOfMemory } from "../../lib/alignment/memory";
+import { isOnServer, type Memory, titleOfMemory } from "../../lib/alignment/memory";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number, when } from "../../lib/format/units";
@@ -44,7 +44,7 @@ function Row({ memory, recalls, place, isCurrent, now }: RowProps): JSX.Element 
             <Icon name="warn" /> came back
           </span>
         )}
-        {!isHeld(memory) && <span class="chip">{forgottenAt ? "forgotten" : "removed"}</span>}
+        {!isOnServer(memory) && <span class="chip">{forgottenAt ? "forgotten" : "removed"}</span>}
       </span>
       <span class="row dim facts">
         <span class="grow clip">{place}</span>

@@ -1,7 +1,7 @@
 // One memory: what it says, where that came from, and where it was recalled.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isHeld, type Memory, titleOfMemory } from "../../lib/alignment/memory";
+import { isOnServer, type Memory, titleOfMemory } from "../../lib/alignment/memory";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, when } from "../../lib/format/units";
@@ -52,7 +52,7 @@ function Recalls({ uri }: { uri: string }): JSX.Element | null {
 
 function Folder({ uri, held }: { uri: string; held: HeldMemories | undefined }): JSX.Element {
   const within =
-    held?.memories.filter((memory) => isHeld(memory) && memory.uri.startsWith(uri.replace(/\/?$/, "/"))) ?? [];
+    held?.memories.filter((memory) => isOnServer(memory) && memory.uri.startsWith(uri.replace(/\/?$/, "/"))) ?? [];
   return (
     <>
       <p>

@@ -1,10 +1,10 @@
 // A memory's text, and the ways to change it.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { isHeld, type Memory } from "../../lib/alignment/memory";
+import { isOnServer, type Memory } from "../../lib/alignment/memory";
 import { dateTime } from "../../lib/format/units";
 import type { ChangeResult } from "../../lib/service/commands";
-import { digest } from "../../lib/transcript/digest";
+import { hash64 } from "../../lib/transcript/digest";
 import { type Action, useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { Markdown, TextBox } from "../transcript/pieces";
@@ -27,11 +27,11 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
   const [began, setBegan] = useState(memory.text);
   const [typed, setTyped] = useState(memory.text);
   useEffect(() => field.current?.focus(), []);
-  const isOvertaken = !save.busy && (!isHeld(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
+  const isOvertaken = !save.busy && (!isOnServer(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
 
   async function submit(over: string): Promise<void> {
     setBegan(over);
-    if ((await commands.correctMemory(memory.uri, digest(over), typed)) === "done")
+    if ((await commands.correctMemory(memory.uri, hash64(over), typed)) === "done")
       onEnd("Corrected, and read back from the server");
   }
 
@@ -48,10 +48,10 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
       {isOvertaken && (
         <div class="stack" role="alert">
           <Notice tone="warn">
-            It has {isHeld(memory) ? "changed" : "been removed"} on the server since you began, so your text has not
+            It has {isOnServer(memory) ? "changed" : "been removed"} on the server since you began, so your text has not
             been saved.
           </Notice>
-          {isHeld(memory) && <Diff before={began} after={memory.text} />}
+          {isOnServer(memory) && <Diff before={began} after={memory.text} />}
         </div>
       )}
       <div class="row wrap">
@@ -60,7 +60,7 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
             Save the correction
           </button>
         )}
-        {isOvertaken && isHeld(memory) && (
+        {isOvertaken && isOnServer(memory) && (
           <ActionButton class="danger" action={save} work={() => submit(memory.text)}>
             Overwrite that change
           </ActionButton>
@@ -83,7 +83,7 @@ function ForgetDialog({
 }): JSX.Element {
   const commands = useCommands();
   const action = useAction();
-  const forget = (): Promise<void> => unlessChanged(commands.forgetMemory(uri, digest(text))).then(() => onEnd());
+  const forget = (): Promise<void> => unlessChanged(commands.forgetMemory(uri, hash64(text))).then(() => onEnd());
   return (
     <Dialog title="Forget a memory" onClose={() => onEnd()}>
       <p>All of this is deleted from the memory server, and no agent is given it again:</p>
@@ -142,12 +142,12 @@ export function MemoryText({ memory, isOffline }: { memory: Memory; isOffline: b
   if (doing.what === "correct") return <Editor memory={memory} onEnd={onEnd} />;
   return (
     <>
-      {!isHeld(memory) && <Gone memory={memory} action={putBack} isOffline={isOffline} />}
-      <div class={isHeld(memory) ? "memory-text" : "memory-text dim"} dir="auto">
+      {!isOnServer(memory) && <Gone memory={memory} action={putBack} isOffline={isOffline} />}
+      <div class={isOnServer(memory) ? "memory-text" : "memory-text dim"} dir="auto">
         <Markdown text={memory.text} />
       </div>
       <div class="row wrap">
-        {isHeld(memory) && (
+        {isOnServer(memory) && (
           <>
             <button type="button" ref={correct} {...offline} onClick={() => setDoing({ what: "correct" })}>
               Correct

@@ -1,7 +1,7 @@
 // What the memory server holds of one session, and should not.
 
 import type { JSX } from "preact";
-import type { Standing } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
 import { describeSentWrongly } from "../../lib/alignment/exposure";
 import { isBeingRemoved } from "../../lib/alignment/withdrawal";
 import { isPrivate } from "../../lib/privacy/local";
@@ -10,7 +10,7 @@ import { Notice } from "../ui/notice";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 import { PluginSettings } from "./plugin-settings";
 
-export function OnServer({ standing: { session, config } }: { standing: Standing }): JSX.Element | null {
+export function OnServer({ standing: { session, config } }: { standing: DeliveryStatus }): JSX.Element | null {
   const { id, foreignRows, memoryWrite, exposedSince, sentWrongly } = session;
   if (isBeingRemoved(session)) return null;
   const off = !config.connection;

@@ -1,6 +1,6 @@
 // One day's work, by project. Each figure links to what it counts.
 import { Fragment, type JSX } from "preact";
-import { type Change, titleOfMemory } from "../../lib/alignment/memory";
+import { type MemoryChangeRow, titleOfMemory } from "../../lib/alignment/memory";
 import { plural } from "../../lib/format/plural";
 import { shortPath } from "../../lib/format/units";
 import { onlyProject, quotable } from "../../lib/search/project-key";
@@ -51,7 +51,7 @@ const Dotted = ({ children }: { children: (JSX.Element | false)[] }): JSX.Elemen
   </p>
 );
 
-const SIGNS: Partial<Record<Change["change"], [sign: string, word: string]>> = {
+const SIGNS: Partial<Record<MemoryChangeRow["change"], [sign: string, word: string]>> = {
   added: ["+", "learned"],
   deleted: ["−", "removed"],
 };
@@ -62,7 +62,7 @@ function Memories({
   open,
 }: {
   summary: string;
-  items: { uri: string; title: string; change?: Change["change"] }[];
+  items: { uri: string; title: string; change?: MemoryChangeRow["change"] }[];
   open: boolean;
 }): JSX.Element | null {
   if (items.length === 0) return null;

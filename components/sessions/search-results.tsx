@@ -6,7 +6,7 @@ import { onlyFile, quotable } from "../../lib/search/project-key";
 import type { Group, Hit } from "../../lib/search/results";
 import { projectName } from "../../lib/search/session-list";
 import type { Words } from "../../lib/search/words";
-import { pathFrom } from "../../lib/transcript/files";
+import { relativePath } from "../../lib/transcript/files";
 import { pageLink, sessionLink } from "../../lib/view/routes";
 import { Highlighted } from "../ui/highlighted";
 
@@ -20,7 +20,7 @@ interface GroupProps {
 
 function HitView({ hit, group, text, words }: GroupProps & { hit: Hit }): JSX.Element {
   const files = hit.files.map(
-    ({ path, changed }) => `${changed ? "Changed" : "Opened"} ${shortPath(pathFrom(group.home, path))}`,
+    ({ path, changed }) => `${changed ? "Changed" : "Opened"} ${shortPath(relativePath(group.home, path))}`,
   );
   return (
     <a href={sessionLink(group.sessionId, hit.id, text)}>

@@ -3,7 +3,7 @@ import { dollars, number, when } from "../../lib/format/units";
 import { hasErrors, type SessionRow } from "../../lib/search/session-list";
 import { sourceOf } from "../../lib/sources/registry";
 import { isStarred, titleOf } from "../../lib/transcript/records";
-import { pauseOf } from "../../lib/transcript/run";
+import { describePause } from "../../lib/transcript/run";
 import { sessionLink } from "../../lib/view/routes";
 import { SessionChips } from "../transcript/session-header";
 import { Icon } from "../ui/icon";
@@ -19,7 +19,7 @@ export function SessionItem({
 }): JSX.Element {
   const { pending, committed, failed } = session.counts;
   const source = sourceOf(session.format);
-  const pause = pauseOf(session);
+  const pause = describePause(session);
   return (
     <a
       class="item"

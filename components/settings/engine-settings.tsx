@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Probe } from "../../lib/connection/health";
+import type { ConnectionTestResult } from "../../lib/connection/health";
 import { engineAdvice, untestedNote } from "../../lib/log/engines";
 import type { Overview } from "../../lib/log/overview";
 import type { EngineLogin } from "../../lib/service/commands";
@@ -16,7 +16,7 @@ import { AdviceNotice, Notice, Outcome } from "../ui/notice";
 
 interface Row extends EngineLogin {
   key: number;
-  tested?: Probe;
+  tested?: ConnectionTestResult;
 }
 
 /** Unsaved rows, and how many engines were saved when they were typed. */

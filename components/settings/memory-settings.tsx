@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Probe } from "../../lib/connection/health";
+import type { ConnectionTestResult } from "../../lib/connection/health";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import { memoryAdvice } from "../../lib/log/cures";
@@ -20,7 +20,7 @@ import { AdviceNotice, Command, Notice, Outcome } from "../ui/notice";
 
 const NEW_LOGIN: MemoryLogin = { url: DEFAULT_MEMORY, account: "", user: "" };
 
-type Tested = Probe & { url: string };
+type Tested = ConnectionTestResult & { url: string };
 
 function Finding({
   tested,

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { describe } from "../../lib/connection/failure";
+import { errorMessage } from "../../lib/connection/failure";
 import { useCommands } from "../../lib/view/app";
 import { Field } from "../ui/fields";
 import { Icon } from "../ui/icon";
@@ -17,7 +17,7 @@ export function TryMasking({ patterns }: { patterns: string[] }): JSX.Element {
     const ask = (): Promise<typeof result> =>
       commands.tryMasking(patterns, text).then(
         (masked) => ({ masked }),
-        (error: unknown) => ({ problem: describe(error) }),
+        (error: unknown) => ({ problem: errorMessage(error) }),
       );
     const timer = setTimeout(() => void ask().then((found) => wanted && setResult(found)), AFTER_TYPING_MS);
     return () => {

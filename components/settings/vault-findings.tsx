@@ -1,7 +1,7 @@
 // What is wrong in the memory server's vault. Nothing there is removed before the user has seen what it costs.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { jams, type VaultFinding } from "../../lib/alignment/vault";
+import { isStoredTwice, type VaultFinding } from "../../lib/alignment/vault";
 import { plural } from "../../lib/format/plural";
 import type { Overview } from "../../lib/log/overview";
 import { useCommands } from "../../lib/view/app";
@@ -15,15 +15,15 @@ function Finding({ finding }: { finding: VaultFinding }): JSX.Element {
   const { key, word, fields } = finding;
   const what = word ? `the word “${word}”` : "this value";
   return (
-    <Notice tone={jams(finding) ? "error" : "warn"} live>
+    <Notice tone={isStoredTwice(finding) ? "error" : "warn"} live>
       <p class="break">
         {word
           ? `The server took the word “${word}” for a secret. It now blanks that word in every message, before memories are extracted.`
           : `The server's vault holds one value more than once, under ${fields.map(({ owner }) => owner).join(", ")}.`}
-        {jams(finding) && " It rejects every message that contains it, since it is stored twice."}
+        {isStoredTwice(finding) && " It rejects every message that contains it, since it is stored twice."}
       </p>
       <div class="row wrap">
-        <ActionButton work={() => commands.vaultCost(key).then(setCost)}>Remove from the vault…</ActionButton>
+        <ActionButton work={() => commands.previewVaultRepair(key).then(setCost)}>Remove from the vault…</ActionButton>
         <ActionButton work={() => commands.dismissVault(key)}>Leave it</ActionButton>
       </div>
       {cost && (
@@ -44,7 +44,7 @@ function Finding({ finding }: { finding: VaultFinding }): JSX.Element {
               : "One copy stays, so the server goes on hiding the value."}
           </p>
           <div class="row wrap">
-            <ActionButton class="danger" work={() => commands.cureVault(key)}>
+            <ActionButton class="danger" work={() => commands.repairVault(key)}>
               Remove it
             </ActionButton>
             <button type="button" onClick={() => setCost(undefined)}>
@@ -57,9 +57,9 @@ function Finding({ finding }: { finding: VaultFinding }): JSX.Element {
   );
 }
 
-export function VaultFindings({ overview: { vault, heldUp } }: { overview: Overview }): JSX.Element {
+export function VaultFindings({ overview: { vault, postponed: heldUp } }: { overview: Overview }): JSX.Element {
   const shown = vault.filter(
-    (finding) => !finding.dismissed || (jams(finding) && heldUp.some(({ failure }) => failure?.jammed)),
+    (finding) => !finding.dismissed || (isStoredTwice(finding) && heldUp.some(({ failure }) => failure?.jammed)),
   );
   return (
     <>

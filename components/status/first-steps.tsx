@@ -43,7 +43,7 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
               {done ? (
                 <span class="dim">{note}</span>
               ) : (
-                <Advised advice={todo}>{todo.cure && <CureButton cure={todo.cure} />}</Advised>
+                <Advised advice={todo}>{todo.remedy && <CureButton remedy={todo.remedy} />}</Advised>
               )}
             </div>
           </li>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { dateTime, number, waited } from "../../lib/format/units";
-import type { Need, NeedKind } from "../../lib/log/need";
+import type { Alert, AlertKind } from "../../lib/log/need";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
@@ -9,10 +9,10 @@ import { Icon, type IconName } from "../ui/icon";
 import { Outcome } from "../ui/notice";
 import { CureButton } from "./cure-button";
 
-const ICONS: Partial<Record<NeedKind, IconName>> = { permission: "pause", question: "pause", retrying: "retry" };
+const ICONS: Partial<Record<AlertKind, IconName>> = { permission: "pause", question: "pause", retrying: "retry" };
 
-function Item({ need, now, onDismiss }: { need: Need; now: number; onDismiss: () => void }): JSX.Element {
-  const { kind, level, subject, what, since, cure } = need;
+function Item({ alert, now, onDismiss }: { alert: Alert; now: number; onDismiss: () => void }): JSX.Element {
+  const { kind, level, subject, what, since, remedy } = alert;
   return (
     <li class="row" data-need={kind}>
       <span class={level}>
@@ -31,19 +31,25 @@ function Item({ need, now, onDismiss }: { need: Need; now: number; onDismiss: ()
           {what}
         </p>
       </div>
-      <CureButton cure={cure} />
+      <CureButton remedy={remedy} />
       <IconButton icon="close" label={`Dismiss: ${subject}`} onClick={onDismiss} />
     </li>
   );
 }
 
 /** `onDismissing` is called while the button that has the focus is still there. */
-export function NeedsYou({ needs, onDismissing }: { needs: Need[]; onDismissing: () => void }): JSX.Element | null {
+export function NeedsYou({
+  needs: alerts,
+  onDismissing,
+}: {
+  needs: Alert[];
+  onDismissing: () => void;
+}): JSX.Element | null {
   const commands = useCommands();
   const action = useAction();
   const now = useNow();
-  if (needs.length === 0) return null;
-  function dismiss(some: Need[]): void {
+  if (alerts.length === 0) return null;
+  function dismiss(some: Alert[]): void {
     onDismissing();
     action.run(() => commands.dismiss(some.map(({ key }) => key)));
   }
@@ -51,20 +57,20 @@ export function NeedsYou({ needs, onDismissing }: { needs: Need[]; onDismissing:
     <section
       class="needs"
       aria-label="Needs you"
-      data-tone={needs.some(({ level }) => level === "error") ? "error" : "warn"}
+      data-tone={alerts.some(({ level }) => level === "error") ? "error" : "warn"}
     >
       <div class="row">
-        <h2 class="grow">Needs you {needs.length > 1 && <span class="dim">· {number(needs.length)}</span>}</h2>
+        <h2 class="grow">Needs you {alerts.length > 1 && <span class="dim">· {number(alerts.length)}</span>}</h2>
         <Outcome action={action} />
-        {needs.length > 1 && (
-          <button type="button" class="quiet" onClick={() => dismiss(needs)}>
+        {alerts.length > 1 && (
+          <button type="button" class="quiet" onClick={() => dismiss(alerts)}>
             Dismiss all
           </button>
         )}
       </div>
       <ul class="plain">
-        {needs.map((need) => (
-          <Item key={need.key} need={need} now={now} onDismiss={() => dismiss([need])} />
+        {alerts.map((alert) => (
+          <Item key={alert.key} alert={alert} now={now} onDismiss={() => dismiss([alert])} />
         ))}
       </ul>
     </section>

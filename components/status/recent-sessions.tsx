@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { describeExtraction } from "../../lib/alignment/commit";
-import { blockerOf, type Standing, whyPending } from "../../lib/alignment/explain-state";
+import { type DeliveryStatus, rejectedMessageId, whyPending } from "../../lib/alignment/explain-state";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
 import { type Session, titleOf } from "../../lib/transcript/records";
-import { pauseOf } from "../../lib/transcript/run";
+import { describePause } from "../../lib/transcript/run";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
 import { useStanding } from "../../lib/view/status";
@@ -14,15 +14,15 @@ import { PageLink } from "../ui/page-link";
 
 const SHOWN = 3;
 
-function summaryOf(standing: Standing): [tone: string, icon: IconName, words: string] {
-  const { session, link, commits, outbox } = standing;
+function summaryOf(deliveryStatus: DeliveryStatus): [tone: string, icon: IconName, words: string] {
+  const { session, link, commits, outbox } = deliveryStatus;
   if (session.unrecordable) return ["warn", "warn", "not recordable"];
   if (link?.mismatch) return ["error", "error", "mismatch"];
-  if (blockerOf(standing)) return ["error", "error", "blocked"];
+  if (rejectedMessageId(deliveryStatus)) return ["error", "error", "blocked"];
   if (session.readRetry?.cause && !session.deletedAt) return ["error", "error", "cannot be read"];
-  const pause = pauseOf(session);
+  const pause = describePause(session);
   if (session.busyOn) return pause ? ["warn", "pause", pause] : ["dim", "live", "streaming"];
-  if (session.counts.pending > 0) return ["warn", "pending", whyPending(standing, outbox.length > 0)];
+  if (session.counts.pending > 0) return ["warn", "pending", whyPending(deliveryStatus, outbox.length > 0)];
   if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "local" : "empty"];
   const open = commits.findLast(({ extraction }) => extraction.state !== "done")?.extraction;
   if (open?.state === "failed") return ["error", "error", describeExtraction(open)];
@@ -36,13 +36,15 @@ function summaryOf(standing: Standing): [tone: string, icon: IconName, words: st
 }
 
 function Recent({ id, current }: { id: SessionId; current: boolean }): JSX.Element {
-  const standing = useStanding(id);
-  if (!standing) return <li />;
-  const { session } = standing;
+  const deliveryStatus = useStanding(id);
+  if (!deliveryStatus) return <li />;
+  const { session } = deliveryStatus;
   const { committed, pending } = session.counts;
-  const [tone, icon, words] = summaryOf(standing);
+  const [tone, icon, words] = summaryOf(deliveryStatus);
   const trouble =
-    blockerOf(standing) ?? standing.link?.verified?.missing[0] ?? (session.lastError ? session.last?.id : undefined);
+    rejectedMessageId(deliveryStatus) ??
+    deliveryStatus.link?.verified?.missing[0] ??
+    (session.lastError ? session.last?.id : undefined);
   return (
     <li>
       <PageLink

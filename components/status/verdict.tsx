@@ -3,9 +3,9 @@ import { useRef } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { untestedNote } from "../../lib/log/engines";
 import { firstSteps } from "../../lib/log/first-steps";
-import { needsOf } from "../../lib/log/needs";
+import { activeAlerts } from "../../lib/log/needs";
 import type { Overview } from "../../lib/log/overview";
-import { gradeOf } from "../../lib/log/problem";
+import { verdictAttribute } from "../../lib/log/problem";
 import { problemsOf, verdictOf } from "../../lib/log/verdict";
 import { AdviceNotice } from "../ui/notice";
 import { CureButton } from "./cure-button";
@@ -15,7 +15,7 @@ import "./status.css";
 import { UnfinishedNotice } from "./unfinished";
 
 export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
-  const [problems, needs, steps] = [problemsOf(overview), needsOf(overview), firstSteps(overview)];
+  const [problems, needs, steps] = [problemsOf(overview), activeAlerts(overview), firstSteps(overview)];
   const verdict = verdictOf(overview, problems);
   // What a list below says is not said twice.
   const listed = new Set(
@@ -25,10 +25,10 @@ export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
   const root = useRef<HTMLDivElement>(null);
   return (
-    <div ref={root} class="verdict stack" data-verdict={gradeOf(verdict)} tabIndex={-1}>
+    <div ref={root} class="verdict stack" data-verdict={verdictAttribute(verdict)} tabIndex={-1}>
       {told && (
         <AdviceNotice tone={told.level} advice={told}>
-          {told.cure && <CureButton cure={told.cure} />}
+          {told.remedy && <CureButton remedy={told.remedy} />}
         </AdviceNotice>
       )}
       <NeedsYou needs={needs} onDismissing={() => root.current?.focus()} />

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { asideLabel, describeDelegation, describeNote, isEmpty, setAsideLabel } from "../../lib/format/shown";
 import { piecesOf } from "../../lib/search/searchable";
 import type { Block } from "../../lib/transcript/blocks";
-import { pathFrom } from "../../lib/transcript/files";
+import { relativePath } from "../../lib/transcript/files";
 import type { Message } from "../../lib/transcript/records";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
@@ -67,7 +67,7 @@ function Note({ block, folder }: { block: BlockOf<"note">; folder: string }): JS
       </Notice>
     );
   const shown =
-    block.of === "changed files" ? { ...block, files: block.files.map((file) => pathFrom(folder, file)) } : block;
+    block.of === "changed files" ? { ...block, files: block.files.map((file) => relativePath(folder, file)) } : block;
   return (
     <p class="dim break">
       <Icon name={block.of === "changed files" ? "file" : "info"} /> {describeNote(shown)}

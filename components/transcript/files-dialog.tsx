@@ -7,7 +7,7 @@ import { diffLines } from "../../lib/format/terminal";
 import { dateTime, shortPath } from "../../lib/format/units";
 import { toComparable } from "../../lib/log/filter-syntax";
 import { onlyFile } from "../../lib/search/project-key";
-import { pathFrom } from "../../lib/transcript/files";
+import { relativePath } from "../../lib/transcript/files";
 import type { Session } from "../../lib/transcript/records";
 import { type ChangedFile, useChangedFiles, useEdits } from "../../lib/view/find";
 import { pageLink, sessionLink } from "../../lib/view/routes";
@@ -81,7 +81,7 @@ export function FilesDialog({ session, onClose }: { session: Session; onClose: (
             summary={
               <>
                 <code class="grow clip" title={file.path}>
-                  {shortPath(pathFrom(session.directory, file.path), 90)}
+                  {shortPath(relativePath(session.directory, file.path), 90)}
                 </code>
                 <span class="tag dim">{plural(file.by.length, "change")}</span>
               </>

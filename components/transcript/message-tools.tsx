@@ -1,7 +1,7 @@
 // What can be done with one message. It shows under the pointer, and with the focus.
 import type { JSX } from "preact";
 import { clock, dateTime } from "../../lib/format/units";
-import { saidIn } from "../../lib/transcript/blocks";
+import { speakerTextsIn } from "../../lib/transcript/blocks";
 import type { FullMessage } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -21,7 +21,7 @@ export function MessageTools({
   const commands = useCommands();
   const action = useAction();
   const { id, sessionId, state, created, starred } = message;
-  const said = saidIn(blocks);
+  const said = speakerTextsIn(blocks);
   return (
     <div class="row tools">
       <span class="row facts">

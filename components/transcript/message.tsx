@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Change } from "../../lib/alignment/memory";
+import type { MemoryChangeRow } from "../../lib/alignment/memory";
 import type { Recall } from "../../lib/alignment/recall";
 import { blocksAt, type Depth, incidentsAt } from "../../lib/format/depth";
 import { CUT_OFF, callTitle, isEmpty } from "../../lib/format/shown";
@@ -29,7 +29,7 @@ export interface MessageProps {
   incidents: Incident[] | undefined;
   recall: Recall | undefined;
   /** By the turn that begins here. */
-  taught: Change[] | undefined;
+  taught: MemoryChangeRow[] | undefined;
   reason: string;
   /** Its state is not the one that its turn's header gives. */
   standsOut: boolean;
@@ -70,7 +70,7 @@ function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
 /** How an answer ended, unless that was as it should. */
 function endingOf({ message, details }: FullMessage, busy: boolean): string | undefined {
   if (message.about?.error?.aborted) return "The answer was stopped.";
-  if (details?.cutOff) return CUT_OFF;
+  if (details?.hitLengthLimit) return CUT_OFF;
   if (message.interrupted) return message.removedAt ? undefined : "The answer was interrupted, and never finished.";
   if (!message.unfinished || busy) return undefined;
   return isOfJournal(message)

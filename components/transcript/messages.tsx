@@ -2,20 +2,20 @@
 
 import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { blockerOf, explainState, type Standing } from "../../lib/alignment/explain-state";
+import { type DeliveryStatus, explainState, rejectedMessageId } from "../../lib/alignment/explain-state";
 import { hasOtherWriter } from "../../lib/alignment/exposure";
 import { dateTime, duration } from "../../lib/format/units";
-import type { Brief } from "../../lib/transcript/outline";
+import type { MessageOutline } from "../../lib/transcript/outline";
 import {
-  type Gap,
   groupByMessage,
   type Incident,
   isReverted,
   type Message,
   type Session,
+  type StreamGap,
   titleOf,
 } from "../../lib/transcript/records";
-import { indexTurns, type Turn, turnsOf } from "../../lib/transcript/turns";
+import { groupIntoTurns, indexTurns, type Turn } from "../../lib/transcript/turns";
 import { useLeftOut } from "../../lib/view/left-out";
 import type { Sought } from "../../lib/view/matches";
 import type { MessageWindow } from "../../lib/view/message-window";
@@ -27,18 +27,18 @@ import { MessageView } from "./message";
 import { TurnHeader } from "./turn-header";
 
 interface MessagesProps {
-  standing: Standing;
+  standing: DeliveryStatus;
   window: MessageWindow;
   incidents: Incident[];
-  briefs: Brief[] | undefined;
+  outlines: MessageOutline[] | undefined;
   fork: ForkPoint | undefined;
   targetId: string | undefined;
   sought: Sought | undefined;
 }
 
 /** A gap matters to a session only if something of it was said meanwhile. */
-function gapBefore(gaps: Gap[], message: Message, previous: Message | undefined): Gap | undefined {
-  const during = (gap: Gap, { created, about, liveAt }: Message): boolean =>
+function gapBefore(gaps: StreamGap[], message: Message, previous: Message | undefined): StreamGap | undefined {
+  const during = (gap: StreamGap, { created, about, liveAt }: Message): boolean =>
     created <= gap.to && (about?.completed ?? Math.max(created, about?.role === "user" ? 0 : liveAt)) >= gap.from;
   return message.imported
     ? undefined
@@ -54,7 +54,7 @@ function Dividers({
 }: {
   message: Message;
   previous: Message | undefined;
-  gaps: Gap[];
+  gaps: StreamGap[];
 }): JSX.Element {
   const gap = gapBefore(gaps, message, previous);
   return (
@@ -93,54 +93,62 @@ function fateOf(message: Message | undefined, session: Session): string | undefi
 }
 
 /** The server has a quarrel with this very message. */
-const isSingledOut = ({ id }: Message, standing: Standing): boolean =>
-  id === blockerOf(standing) || !!standing.link?.verified?.missing.includes(id);
+const isSingledOut = ({ id }: Message, deliveryStatus: DeliveryStatus): boolean =>
+  id === rejectedMessageId(deliveryStatus) || !!deliveryStatus.link?.verified?.missing.includes(id);
 
 /** A message with nothing for memory is local whatever becomes of the others, so its state tells nothing. */
 const telling = ({ messages }: Turn): Message[] =>
   messages.map((full) => full.message).filter(({ digests, unfinished }) => digests.length > 0 || unfinished);
 
-function reasonOf(turn: Turn, standing: Standing): string {
+function reasonOf(turn: Turn, deliveryStatus: DeliveryStatus): string {
   const alike = [...turn.messages.map((full) => full.message), ...telling(turn)].filter(
     ({ state }) => state === turn.state,
   );
-  const example = alike.find((message) => isSingledOut(message, standing)) ?? alike.at(-1);
-  return example ? explainState(example, standing) : "";
+  const example = alike.find((message) => isSingledOut(message, deliveryStatus)) ?? alike.at(-1);
+  return example ? explainState(example, deliveryStatus) : "";
 }
 
 /** Those that begin a run of another state than the turn's. */
-function standingOut(turn: Turn, standing: Standing): Set<Message> {
+function standingOut(turn: Turn, deliveryStatus: DeliveryStatus): Set<Message> {
   const all = telling(turn);
   return new Set(
     all.filter(
       (message, i) =>
-        isSingledOut(message, standing) || (message.state !== turn.state && message.state !== all[i - 1]?.state),
+        isSingledOut(message, deliveryStatus) || (message.state !== turn.state && message.state !== all[i - 1]?.state),
     ),
   );
 }
 
-export function Messages({ standing, window, incidents, briefs, fork, targetId, sought }: MessagesProps): JSX.Element {
-  const { session } = standing;
+export function Messages({
+  standing: deliveryStatus,
+  window,
+  incidents,
+  outlines,
+  fork,
+  targetId,
+  sought,
+}: MessagesProps): JSX.Element {
+  const { session } = deliveryStatus;
   const rows = window.messages.map((full) => full.message);
   const gaps = useGaps(session.engine, rows[0]?.created);
-  const leftOutOf = useLeftOut(session.id, rows, standing.config);
-  const { given, taught } = useTurnMemories(session.id, rows, standing.config);
-  const tails = useMemo(() => new Set(briefs?.map((brief) => brief.compaction?.tailStartId)), [briefs]);
-  const index = useMemo(() => briefs && indexTurns(briefs), [briefs]);
+  const leftOutOf = useLeftOut(session.id, rows, deliveryStatus.config);
+  const { given, taught } = useTurnMemories(session.id, rows, deliveryStatus.config);
+  const tails = useMemo(() => new Set(outlines?.map((outline) => outline.compaction?.tailStartId)), [outlines]);
+  const index = useMemo(() => outlines && indexTurns(outlines), [outlines]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
   const previousOf = new Map(rows.map((row, i) => [row, rows[i - 1]]));
   const dividers = (message: Message | undefined): JSX.Element | undefined =>
     message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;
 
   function renderTurn(turn: Turn, n: number): JSX.Element {
-    const outstanding = standingOut(turn, standing);
+    const outstanding = standingOut(turn, deliveryStatus);
     // In the model's view a summary stands apart from the turn in which it was made.
-    const isLead = !!window.context?.leadIds.includes(turn.messages[0]?.message.id ?? "");
+    const isLead = !!window.context?.compactionIds.includes(turn.messages[0]?.message.id ?? "");
     return (
       <Fragment key={isLead ? `lead ${n}` : turn.id}>
         {dividers(turn.messages[0]?.message)}
         <div class="turn">
-          {!isLead && <TurnHeader id={session.id} turn={turn} reason={reasonOf(turn, standing)} />}
+          {!isLead && <TurnHeader id={session.id} turn={turn} reason={reasonOf(turn, deliveryStatus)} />}
           {turn.messages.map((full, i) => {
             const { message } = full;
             const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
@@ -153,12 +161,12 @@ export function Messages({ standing, window, incidents, briefs, fork, targetId, 
                   incidents={incidentsOf.get(message.id)}
                   recall={given.get(message.id)}
                   taught={taught.get(message.id)}
-                  reason={explainState(message, standing)}
+                  reason={explainState(message, deliveryStatus)}
                   standsOut={outstanding.has(message)}
                   fate={fate}
                   tellsFate={!!fate && fate !== fateOf(turn.messages[i - 1]?.message, session)}
                   masked={masked}
-                  hasOtherWriter={hasOtherWriter(standing.session, standing.link)}
+                  hasOtherWriter={hasOtherWriter(deliveryStatus.session, deliveryStatus.link)}
                   cut={cut}
                   startsTail={tails.has(message.id)}
                   folder={session.directory}
@@ -177,7 +185,7 @@ export function Messages({ standing, window, incidents, briefs, fork, targetId, 
     );
   }
 
-  const leadIds = window.context?.leadIds ?? [];
+  const leadIds = window.context?.compactionIds ?? [];
   const [lead, rest] = [true, false].map((wanted) =>
     window.messages.filter(({ message }) => leadIds.includes(message.id) === wanted),
   );
@@ -186,7 +194,7 @@ export function Messages({ standing, window, incidents, briefs, fork, targetId, 
       {incidentsOf.get("")?.map((incident) => (
         <IncidentView key={incident.id} incident={incident} />
       ))}
-      {[...turnsOf(lead ?? [], undefined), ...turnsOf(rest ?? [], index)].map(renderTurn)}
+      {[...groupIntoTurns(lead ?? [], undefined), ...groupIntoTurns(rest ?? [], index)].map(renderTurn)}
     </>
   );
 }

@@ -5,7 +5,7 @@ import { type ComponentChild, type ComponentChildren, createContext, type JSX } 
 import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { markdown } from "../../lib/format/markdown";
 import { bytes } from "../../lib/format/units";
-import { type Attachment, PICTURE } from "../../lib/transcript/blocks";
+import { type Attachment, SAFE_IMAGE_URL } from "../../lib/transcript/blocks";
 import type { Sought } from "../../lib/view/matches";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
@@ -68,7 +68,7 @@ export function AttachmentView({ attachment: { name, mime, url } }: { attachment
       <span class="dim">
         {mime} · {url.startsWith("data:") ? bytes(url.length * 0.75) : url}
       </span>
-      {PICTURE.test(url) && <img src={url} alt={`Attached: ${name ?? "a picture"}`} loading="lazy" />}
+      {SAFE_IMAGE_URL.test(url) && <img src={url} alt={`Attached: ${name ?? "a picture"}`} loading="lazy" />}
     </div>
   );
 }

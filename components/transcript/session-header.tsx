@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Standing } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
 import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { commandIn } from "../../lib/format/shell";
 import { number, shortPath } from "../../lib/format/units";
@@ -66,7 +66,7 @@ function Depths(): JSX.Element {
 }
 
 interface SessionHeaderProps {
-  standing: Standing;
+  standing: DeliveryStatus;
   fork: ForkPoint | undefined;
   /** The controls of the view. */
   children: ComponentChildren;

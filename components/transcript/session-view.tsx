@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Standing } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
 import { DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
-import { contextOf } from "../../lib/transcript/context";
+import { modelContextOf } from "../../lib/transcript/context";
 import { byPosition } from "../../lib/transcript/ids";
 import { outlineOf } from "../../lib/transcript/outline";
 import { titleOf } from "../../lib/transcript/records";
@@ -15,7 +15,7 @@ import type { MessageWindow } from "../../lib/view/message-window";
 import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
 import { useStanding } from "../../lib/view/status";
-import { useBriefs, useForkPoint, useIncidents } from "../../lib/view/transcript";
+import { useForkPoint, useIncidents, useMessageOutlines } from "../../lib/view/transcript";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
@@ -41,18 +41,18 @@ type SessionRoute = Extract<Route, { page: "session" }>;
 
 interface TranscriptProps {
   route: SessionRoute;
-  standing: Standing;
+  standing: DeliveryStatus;
   place: ReadingPlace;
   window: MessageWindow;
 }
 
-function Transcript({ route, standing, place, window }: TranscriptProps): JSX.Element {
-  const { session } = standing;
+function Transcript({ route, standing: deliveryStatus, place, window }: TranscriptProps): JSX.Element {
+  const { session } = deliveryStatus;
   const { scroller } = place;
   const opening = useApp().opening.value;
   const incidents = useIncidents(session.id);
-  const briefs = useBriefs(session);
-  const outline = useMemo(() => briefs && outlineOf(briefs, incidents), [briefs, incidents]);
+  const outlines = useMessageOutlines(session);
+  const outline = useMemo(() => outlines && outlineOf(outlines, incidents), [outlines, incidents]);
   const [asModel, setAsModel] = useState(false);
   const [sidePanel, setSidePanel] = useState(false);
   const [targetId, setTargetId] = useState(route.messageId);
@@ -61,12 +61,12 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   const [showsFiles, setShowsFiles] = useState(false);
   const fork = useForkPoint(session);
   const context = useMemo(
-    () => (asModel && briefs ? contextOf(briefs, session) : undefined),
-    [asModel, briefs, session],
+    () => (asModel && outlines ? modelContextOf(outlines, session) : undefined),
+    [asModel, outlines, session],
   );
   useLayoutEffect(() => place.narrowTo(context), [JSON.stringify(context)]);
   const hereId = place.following ? undefined : place.here();
-  const here = useMemo(() => briefs?.find(({ id }) => id === hereId), [briefs, hereId]);
+  const here = useMemo(() => outlines?.find(({ id }) => id === hereId), [outlines, hereId]);
   useLayoutEffect(() => {
     setTargetId(route.messageId);
     if (route.messageId) setAsModel(false);
@@ -85,7 +85,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   }
   function toNext(kinds: string[], direction: 1 | -1): void {
     const fromId = place.here();
-    const from = briefs?.find(({ id }) => id === fromId);
+    const from = outlines?.find(({ id }) => id === fromId);
     const items = outline?.filter(({ kind }) => kinds.includes(kind)) ?? [];
     const ordered = direction > 0 ? items : items.toReversed();
     const next = ordered.find((item) => from && direction * byPosition(item, from) > 0) ?? ordered[0];
@@ -132,7 +132,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
   return (
     <div class="session">
       <div class="reading">
-        <SessionHeader standing={standing} fork={fork}>
+        <SessionHeader standing={deliveryStatus} fork={fork}>
           <button
             type="button"
             aria-pressed={asModel}
@@ -173,8 +173,8 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
           />
         )}
         <div class="stack notices">
-          {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice standing={standing} />}
-          {!opening && <HoldUps standing={standing} />}
+          {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice standing={deliveryStatus} />}
+          {!opening && <HoldUps standing={deliveryStatus} />}
           {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
@@ -188,11 +188,11 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
             )}
             {window.earlier && further("Earlier messages…", 0)}
             <Messages
-              standing={standing}
+              standing={deliveryStatus}
               window={window}
               fork={fork}
               incidents={incidents}
-              briefs={briefs}
+              outlines={outlines}
               targetId={targetId}
               sought={sought}
             />
@@ -233,7 +233,7 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
         </section>
         <div class="stack pad memory">
           <h3>Memory</h3>
-          {!opening && <AlignmentPanel standing={standing} />}
+          {!opening && <AlignmentPanel standing={deliveryStatus} />}
         </div>
       </div>
     </div>
@@ -241,10 +241,10 @@ function Transcript({ route, standing, place, window }: TranscriptProps): JSX.El
 }
 
 export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
-  const standing = useStanding(route.sessionId);
+  const deliveryStatus = useStanding(route.sessionId);
   // Read beside the standing, and not after it, so that the messages are in the first render.
-  const place = useReadingPlace(route.sessionId, route.messageId, route, !!standing);
-  if (standing && place.window)
-    return <Transcript route={route} standing={standing} place={place} window={place.window} />;
-  return standing === null ? <NotRecorded id={route.sessionId} /> : null;
+  const place = useReadingPlace(route.sessionId, route.messageId, route, !!deliveryStatus);
+  if (deliveryStatus && place.window)
+    return <Transcript route={route} standing={deliveryStatus} place={place} window={place.window} />;
+  return deliveryStatus === null ? <NotRecorded id={route.sessionId} /> : null;
 }

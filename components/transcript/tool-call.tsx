@@ -4,7 +4,7 @@ import { callTitle, callTrouble } from "../../lib/format/shown";
 import { duration, shortPath } from "../../lib/format/units";
 import { piecesInCall } from "../../lib/search/searchable";
 import type { Edit, ToolCall } from "../../lib/transcript/blocks";
-import { pathFrom } from "../../lib/transcript/files";
+import { relativePath } from "../../lib/transcript/files";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
@@ -117,7 +117,7 @@ export function ToolCallView({ call, live, folder }: ToolCallProps): JSX.Element
     <>
       <strong data-text>{name}</strong>
       <code class="grow clip dim" title={file}>
-        {file ? shortPath(pathFrom(folder, file)) : callTitle(call)}
+        {file ? shortPath(relativePath(folder, file)) : callTitle(call)}
       </code>
       {outcome === "ok" && <LineCounts edits={edits} />}
       {pruned && <span class="chip">output pruned</span>}

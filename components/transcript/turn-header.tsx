@@ -12,7 +12,7 @@ import { StateTag } from "./state-tag";
 const TurnEstimate = lazy(async () => (await import("../usage/turn-estimate")).TurnEstimate);
 
 export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; reason: string }): JSX.Element {
-  const { number, began, durationMs, cost, uncosted, models, state, orders } = turn;
+  const { number, began, durationMs, cost, idsWithoutCost: uncosted, models, state, orders } = turn;
   const markdownOf = useMarkdownOf();
   const facts = [
     models.join(", "),

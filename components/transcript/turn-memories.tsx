@@ -1,7 +1,7 @@
 // What a prompt was given from memory, and what its turn taught it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Change, describeTurns, titleOfMemory } from "../../lib/alignment/memory";
+import { describeTurns, type MemoryChangeRow, titleOfMemory } from "../../lib/alignment/memory";
 import type { Recall } from "../../lib/alignment/recall";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { memoryLink } from "../../lib/view/routes";
@@ -44,10 +44,10 @@ function Links({ label, items }: { label: string; items: Item[] }): JSX.Element 
 export const Given = ({ recall }: { recall: Recall }): JSX.Element | null =>
   recall.given.length > 0 ? <Links label="The agent was given" items={recall.given} /> : null;
 
-const NOTES: Partial<Record<Change["change"], string>> = { updated: "changed:", deleted: "removed:" };
+const NOTES: Partial<Record<MemoryChangeRow["change"], string>> = { updated: "changed:", deleted: "removed:" };
 
 /** An origin is only as fine as its commit, so all of a commit's turns are named. */
-export function Taught({ changes }: { changes: Change[] }): JSX.Element {
+export function Taught({ changes }: { changes: MemoryChangeRow[] }): JSX.Element {
   const byLabel = new Map<string, Map<string, Item>>();
   for (const change of changes) {
     const { origin, uri } = change;

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useErrorBoundary } from "preact/hooks";
-import { describe } from "../../lib/connection/failure";
+import { errorMessage } from "../../lib/connection/failure";
 import { Notice } from "./notice";
 
 export function ErrorBoundary({ children }: { children: ComponentChildren }): JSX.Element {
@@ -8,7 +8,7 @@ export function ErrorBoundary({ children }: { children: ComponentChildren }): JS
   if (!error) return <>{children}</>;
   return (
     <Notice tone="error" live>
-      <p>This could not be shown: {describe(error)}</p>
+      <p>This could not be shown: {errorMessage(error)}</p>
       <button type="button" onClick={reset}>
         Try again
       </button>

@@ -7,7 +7,13 @@ import { readEstimate } from "../../lib/view/turn-estimate";
 import { Money } from "./money";
 
 /** The cost of a turn with answers that came with none. */
-export function TurnEstimate({ id, turn: { cost, uncosted } }: { id: SessionId; turn: Turn }): JSX.Element | null {
+export function TurnEstimate({
+  id,
+  turn: { cost, idsWithoutCost: uncosted },
+}: {
+  id: SessionId;
+  turn: Turn;
+}): JSX.Element | null {
   const estimate = useLast(useLive((db) => readEstimate(db, id, uncosted), [id, uncosted]));
   if (estimate === undefined || cost + estimate === 0) return null;
   return (

@@ -2,13 +2,13 @@
 
 import type { JSX } from "preact";
 import { titleOfMemory } from "../../lib/alignment/memory";
-import type { Offered } from "../../lib/alignment/withdrawal";
+import type { RelatedMemory } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import { useMemoryShelf } from "../../lib/view/memories";
 import { Check } from "../ui/fields";
 import { Listing } from "../ui/listing";
 
-const groupsOf = (it: string): { why: Offered["why"]; heading: string; note?: string }[] => [
+const groupsOf = (it: string): { why: RelatedMemory["why"]; heading: string; note?: string }[] => [
   {
     why: "holds a secret",
     heading: "Holding a secret",
@@ -19,7 +19,7 @@ const groupsOf = (it: string): { why: Offered["why"]; heading: string; note?: st
 ];
 
 interface MemoryChoiceProps {
-  offered: Offered[];
+  offered: RelatedMemory[];
   /** Some extraction has yet to end. */
   running: boolean;
   many: boolean;
@@ -28,7 +28,7 @@ interface MemoryChoiceProps {
 }
 
 export function MemoryChoice({ offered, running, many, chosen, onChange }: MemoryChoiceProps): JSX.Element {
-  function choose(memories: Offered[], isChosen: boolean): void {
+  function choose(memories: RelatedMemory[], isChosen: boolean): void {
     const next = new Set(chosen);
     for (const { uri } of memories) next[isChosen ? "add" : "delete"](uri);
     onChange(next);

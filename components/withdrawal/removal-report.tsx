@@ -1,8 +1,8 @@
 // What the search after a take-back or a replacement has found.
 
 import type { JSX } from "preact";
-import type { Standing } from "../../lib/alignment/explain-state";
-import { unwantedLeftovers } from "../../lib/alignment/exposure";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
+import { leftoverSecrets } from "../../lib/alignment/exposure";
 import { isBeingRemoved } from "../../lib/alignment/withdrawal";
 import { dateTime } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
@@ -22,7 +22,7 @@ function Place({ left: { where, memoryUri, sessionId }, ownId }: { left: Leftove
 
 const KINDS = { secret: "holds a secret", rows: "has rows", kept: "was kept" };
 
-export function RemovalReport({ standing: { session, config } }: { standing: Standing }): JSX.Element | null {
+export function RemovalReport({ standing: { session, config } }: { standing: DeliveryStatus }): JSX.Element | null {
   const commands = useCommands();
   const { id, removalCheck: check } = session;
   if (!check || check.destination !== config.connection?.destination || isBeingRemoved(session)) return null;
@@ -56,7 +56,7 @@ export function RemovalReport({ standing: { session, config } }: { standing: Sta
           </>
         )}
       </Listing>
-      {unwantedLeftovers(session).length > 0 && (
+      {leftoverSecrets(session).length > 0 && (
         <p>
           Correct or forget each memory first, since the next extraction would quote it. Then replace each session whose
           files or vault are named.

@@ -1,7 +1,7 @@
 // What a take-back or a replacement would cost, a section for each kind of cost.
 
 import type { JSX } from "preact";
-import type { Review } from "../../lib/alignment/withdrawal";
+import type { WithdrawalReview } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
 import type { Withdrawal } from "../../lib/transcript/records";
@@ -9,10 +9,10 @@ import { Listing } from "../ui/listing";
 import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 
-const sum = (reviews: Review[], of: (review: Review) => number): number =>
+const sum = (reviews: WithdrawalReview[], of: (review: WithdrawalReview) => number): number =>
   reviews.reduce((total, review) => total + of(review), 0);
 
-export function TakeBackCost({ reviews }: { reviews: Review[] }): JSX.Element {
+export function TakeBackCost({ reviews }: { reviews: WithdrawalReview[] }): JSX.Element {
   const [only] = reviews.length === 1 ? reviews : [];
   const rows = plural(
     sum(reviews, (review) => review.rows),
@@ -39,7 +39,7 @@ export function TakeBackCost({ reviews }: { reviews: Review[] }): JSX.Element {
   );
 }
 
-export function ReplaceCost({ reviews }: { reviews: Review[] }): JSX.Element {
+export function ReplaceCost({ reviews }: { reviews: WithdrawalReview[] }): JSX.Element {
   return (
     <>
       {reviews.map(({ sessionId, title, rows, sending }) => (
@@ -55,8 +55,14 @@ export function ReplaceCost({ reviews }: { reviews: Review[] }): JSX.Element {
   );
 }
 
-export function LeftBehindRows({ kind, reviews }: { kind: Withdrawal["kind"]; reviews: Review[] }): JSX.Element {
-  const rows = reviews.flatMap(({ title, leftBehind }) => leftBehind.map((row) => ({ ...row, title })));
+export function LeftBehindRows({
+  kind,
+  reviews,
+}: {
+  kind: Withdrawal["kind"];
+  reviews: WithdrawalReview[];
+}): JSX.Element {
+  const rows = reviews.flatMap(({ title, lostRows }) => lostRows.map((row) => ({ ...row, title })));
   const copied = "Keptlog first copies the server's archives, and where each memory came from.";
   if (rows.length === 0)
     return (
@@ -83,7 +89,13 @@ export function LeftBehindRows({ kind, reviews }: { kind: Withdrawal["kind"]; re
   );
 }
 
-export function Secrets({ review: { secrets, title }, named }: { review: Review; named: boolean }): JSX.Element {
+export function Secrets({
+  review: { secrets, title },
+  named,
+}: {
+  review: WithdrawalReview;
+  named: boolean;
+}): JSX.Element {
   const settings = (
     <PageLink page="options" hash="#privacy">
       Also mask
@@ -122,7 +134,13 @@ export function Secrets({ review: { secrets, title }, named }: { review: Review;
   );
 }
 
-export function VaultEntries({ kind, reviews }: { kind: Withdrawal["kind"]; reviews: Review[] }): JSX.Element | null {
+export function VaultEntries({
+  kind,
+  reviews,
+}: {
+  kind: Withdrawal["kind"];
+  reviews: WithdrawalReview[];
+}): JSX.Element | null {
   const leaving = new Set(reviews.map(({ sessionId }) => sessionId));
   const entries = reviews
     .flatMap(({ vault }) => vault)

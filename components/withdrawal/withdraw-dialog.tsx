@@ -1,7 +1,7 @@
 // Asks before sessions are taken back or replaced, having shown all that would go.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Consent, Offered, Review } from "../../lib/alignment/withdrawal";
+import type { Consent, RelatedMemory, WithdrawalReview } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Withdrawal } from "../../lib/transcript/records";
@@ -17,7 +17,7 @@ import "./withdrawal.css";
 
 type Kind = Withdrawal["kind"];
 
-const consentTo = ({ sessionId, agreed, vault }: Review, chosen: Offered[]): Consent => ({
+const consentTo = ({ sessionId, agreed, vault }: WithdrawalReview, chosen: RelatedMemory[]): Consent => ({
   sessionId,
   agreed,
   vault: vault.map(({ owner, field }) => ({ owner, field })),
@@ -26,8 +26,8 @@ const consentTo = ({ sessionId, agreed, vault }: Review, chosen: Offered[]): Con
 
 interface DecisionProps {
   kind: Kind;
-  reviews: Review[];
-  offered: Offered[];
+  reviews: WithdrawalReview[];
+  offered: RelatedMemory[];
   onClose: () => void;
 }
 

@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Standing } from "../../lib/alignment/explain-state";
-import { isUnderWay } from "../../lib/alignment/withdrawal";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
+import { isWithdrawalRunning } from "../../lib/alignment/withdrawal";
 import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import { isTakenBack, type Session } from "../../lib/transcript/records";
 import { useCommands } from "../../lib/view/app";
@@ -54,9 +54,9 @@ function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Sessi
   );
 }
 
-export function WithdrawalActions({ standing: { session, config, link } }: { standing: Standing }): JSX.Element {
+export function WithdrawalActions({ standing: { session, config, link } }: { standing: DeliveryStatus }): JSX.Element {
   const ids = [session.id];
-  const disabled = !config.connection || isUnderWay(session, config.connection.destination);
+  const disabled = !config.connection || isWithdrawalRunning(session, config.connection.destination);
   const isStillThere = session.counts.committed > 0 && isPrivate(session, config);
   return (
     <>

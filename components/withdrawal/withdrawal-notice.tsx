@@ -1,7 +1,7 @@
 // How far a session's take-back or replacement has come.
 
 import type { JSX } from "preact";
-import type { Standing } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/alignment/explain-state";
 import { canCancel } from "../../lib/alignment/withdrawal";
 import type { WithdrawalJob } from "../../lib/transcript/records";
 import { useCommands } from "../../lib/view/app";
@@ -11,7 +11,7 @@ import { WithdrawButton } from "./withdraw-dialog";
 
 function describeStep(
   { step, kind, unanswered, failure, ending }: WithdrawalJob,
-  { memory, config }: Standing,
+  { memory, config }: DeliveryStatus,
 ): string {
   if (memory.state === "down") return "it goes on when the memory server is back";
   if (failure) return `a step failed, and is tried again. ${failure.replace(/\.$/, "")}`;
@@ -23,10 +23,10 @@ function describeStep(
   return unanswered ? "removing it, and waiting for any request that went unanswered" : "removing it";
 }
 
-export function WithdrawalNotice({ standing }: { standing: Standing }): JSX.Element | null {
+export function WithdrawalNotice({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element | null {
   const commands = useCommands();
-  const { id, withdrawal, withdrawing: job } = standing.session;
-  const { connection } = standing.config;
+  const { id, withdrawal, withdrawing: job } = deliveryStatus.session;
+  const { connection } = deliveryStatus.config;
   const cancel = (): Promise<void> => commands.cancelWithdrawal(id);
   const doing = (job ?? withdrawal)?.kind === "replace" ? "Replacing" : "Taking back";
   if (job && job.destination !== connection?.destination)
@@ -54,7 +54,7 @@ export function WithdrawalNotice({ standing }: { standing: Standing }): JSX.Elem
     return (
       <Notice tone={job.failure ? "warn" : "info"} live>
         <p>
-          {doing} this session: {describeStep(job, standing)}.
+          {doing} this session: {describeStep(job, deliveryStatus)}.
         </p>
         {canCancel(job) && <ActionButton work={cancel}>Cancel</ActionButton>}
       </Notice>

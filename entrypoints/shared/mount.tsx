@@ -4,7 +4,7 @@ import { browser } from "wxt/browser";
 import { ErrorBoundary } from "../../components/ui/error-boundary";
 import { type UpgradeStep, Upgrading } from "../../components/ui/upgrading";
 import { backgroundCommands } from "../../lib/platform/command-port";
-import { heldSecrets, watchStorageProblem } from "../../lib/platform/extension-storage";
+import { storedSecretValues, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
 import { allowCompanion, restartExtension } from "../../lib/platform/native-messaging";
 import { mayNotify, requestNotifications } from "../../lib/platform/notifications";
@@ -14,7 +14,7 @@ import { sessionInCurrentTab } from "../../lib/platform/tabs";
 import { DATABASE_FORMAT, openDatabase, openSoon } from "../../lib/store/open";
 import { type App, AppContext } from "../../lib/view/app";
 
-/** Side panels and a woken background would slow the first view by a quarter, so they wait this long. */
+/** Loading side panels and waking the background would slow the first view by a quarter, so both wait this long. */
 const OPENING_MS = 200;
 
 export function mount(page: ComponentChild): void {
@@ -35,7 +35,7 @@ export function mount(page: ComponentChild): void {
     allowCompanion,
     restart: restartExtension,
     sessionInCurrentTab,
-    heldSecrets,
+    heldSecrets: storedSecretValues,
     isTemporary,
     startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
   };
@@ -54,9 +54,9 @@ export function mount(page: ComponentChild): void {
   );
   setTimeout(() => {
     app.opening.value = false;
-    // What a sleeping background last stored may be out of date.
+    // The statuses that a suspended background last stored may be out of date.
     app.commands.wake().catch(console.error);
-    // Firefox may evict storage that has not asked to persist, and a background cannot ask.
+    // Firefox may evict storage that is not marked persistent, and only a page can request that.
     void navigator.storage.persist();
   }, OPENING_MS);
 }

@@ -2,7 +2,7 @@ import type { Extraction, MemorySession } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { SessionId } from "../transcript/ids";
 
-/** One archive on the server, and what extraction made of it. */
+/** One commit on the memory server. It creates an archive of messages, from which the server extracts memories. */
 export interface Commit {
   destination: string;
   sessionId: SessionId;
@@ -10,18 +10,18 @@ export interface Commit {
   archive: number;
   at: number;
   messages: number;
-  /** Those that Keptlog wrote. Earlier releases did not keep them. */
+  /** The ids of the archived messages that Keptlog wrote. Absent in commits that format 1 stored. */
   messageIds?: string[];
-  /** It holds answers alone, so extraction has nobody to file their events under. */
+  /** The commit has answers but no prompt, so extraction cannot attribute its events to the user. */
   lacksPrompt?: boolean;
-  /** That of the outbox row which it took. */
+  /** The `batch` name of the outbox row that was committed. */
   batch?: string;
   extraction: Extraction;
-  /** Indexed. When its extraction was found to have failed. Null once the user has dismissed that. */
+  /** Indexed. When the extraction was found to have failed. Null once the user has dismissed the failure. */
   failedAt?: number | null;
-  /** Indexed. Its memories have yet to be given their origin. */
+  /** Indexed. The extracted memories have not yet been linked to the turns that they came from. */
   untraced?: 1;
-  /** Indexed. When to ask about a running extraction. */
+  /** Indexed. When to poll a running extraction next. */
   checkAt?: number;
 }
 

@@ -1,4 +1,4 @@
-// What is on the memory server of a session, and should not be.
+// Tracks content of a session that is on the memory server and should not be.
 import { isPrivate, isProgramSession } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import { lastConnection } from "../settings/settings";
@@ -11,7 +11,9 @@ export function noteSentWrongly(session: Session, reason: SentWrongly): void {
   if (!reasons.includes(reason)) session.sentWrongly = { reasons: [...reasons, reason], since };
 }
 
-/** Brings a session's row into line with the rules. `messages` are those whose state has just been worked out. */
+/**
+ * Updates the session's exposure fields for the current rules. `messages` are those whose state was just recomputed.
+ */
 export function noteExposure(session: Session, messages: readonly Message[], config: Config): void {
   const isKeptHere = !!(session.foreignRows ?? session.memoryWrite) && isPrivate(session, config);
   if (!isKeptHere || session.foreignRows?.destination !== lastConnection(config)?.destination)
@@ -19,7 +21,7 @@ export function noteExposure(session: Session, messages: readonly Message[], con
   const times = [session.foreignRows?.since, session.memoryWrite?.since].filter((time) => time !== undefined);
   session.exposedSince = isKeptHere && times.length > 0 ? Math.max(...times) : undefined;
 
-  // While a backup is restored, its receipts come before the server that they are of.
+  // During a restore, receipts are written before the connection that they belong to.
   if (!lastConnection(config)) return;
   if (session.counts.committed === 0) return void (session.sentWrongly = undefined);
   const isUnasked = ({ state, choice }: Message): boolean =>
@@ -32,7 +34,10 @@ export function noteExposure(session: Session, messages: readonly Message[], con
 export const hasOtherWriter = (session: Session, link: Link | undefined): boolean =>
   !!session.foreignRows || !!link?.strangers.length || !!link?.twin;
 
-/** The memory sessions in which other writers are known to hold it: the importer's copy, and the plugin's subagents. */
+/**
+ * The names of the memory sessions in which other writers stored this session: an imported duplicate, or a plugin's
+ * subagents.
+ */
 export const otherWritersNames = ({ foreignRows }: Session, link: Link | undefined): string[] => [
   ...new Set([foreignRows?.names ?? [], link?.twin ?? []].flat()),
 ];
@@ -48,6 +53,6 @@ const SENT_WRONGLY: Record<SentWrongly, string> = {
 export const describeSentWrongly = ({ sentWrongly }: Session): string =>
   sentWrongly?.reasons.map((reason) => SENT_WRONGLY[reason]).join(", and ") ?? "";
 
-/** Those that need the user. */
-export const unwantedLeftovers = ({ removalCheck }: Session): Leftover[] =>
+/** The secrets that the server still returns after a removal. These need the user's attention. */
+export const leftoverSecrets = ({ removalCheck }: Session): Leftover[] =>
   removalCheck?.result?.left.filter(({ kind }) => kind === "secret") ?? [];

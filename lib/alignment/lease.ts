@@ -1,9 +1,10 @@
-// What a user's installs write on the memory server to take turns. Later releases must read it, so only add to it.
+// The lease is a file on the memory server that works as a lock, so that only one of a user's installs appends at a
+// time. Other releases read it too, so fields may only be added.
 import * as v from "valibot";
 import type { SessionId } from "../transcript/ids";
 import type { Withdrawal } from "../transcript/records";
 
-const Waited = { install: v.string(), waitMs: v.number() };
+const InstallWaitFields = { install: v.string(), waitMs: v.number() };
 
 export const WithdrawalSchema: v.GenericSchema<unknown, Withdrawal> = v.object({
   id: v.string(),
@@ -13,15 +14,20 @@ export const WithdrawalSchema: v.GenericSchema<unknown, Withdrawal> = v.object({
 });
 
 const LeaseSchema = v.looseObject({
-  /** The server is known by it, at any address. */
+  /** Identifies the server, whatever address it is reached at. */
   id: v.string(),
-  /** Makes each version of the file differ from all before it. */
+  /** A write counter, which makes each version of the file differ from all earlier ones. */
   writes: v.number(),
-  /** It may append until it writes again. If it falls silent, all that it sent has landed `waitMs` later, or never will. */
-  holder: v.optional(v.object(Waited)),
-  /** Appends that were unanswered when their install gave the turn up. */
-  open: v.array(v.object({ ...Waited, sessionId: v.string(), attempt: v.number() })),
-  /** By session. No install sends one that is taken back, or that another has yet to finish replacing. */
+  /**
+   * The install that has the lock. If the file stays unchanged for `waitMs`, its requests have completed or never will.
+   */
+  holder: v.optional(v.object(InstallWaitFields)),
+  /** Appends that had no response yet when their install released the lock. */
+  open: v.array(v.object({ ...InstallWaitFields, sessionId: v.string(), attempt: v.number() })),
+  /**
+   * Withdrawals by session id. No install sends a session that is taken back, or that another install is still
+   * replacing.
+   */
   withdrawn: v.optional(v.record(v.string(), WithdrawalSchema)),
 });
 
@@ -36,5 +42,5 @@ export const newId = (random: () => number): string =>
 
 export const newLease = (random: () => number): Lease => ({ id: newId(random), writes: 0, open: [] });
 
-export const noteOn = (lease: Lease | undefined, id: SessionId): Withdrawal | undefined =>
+export const withdrawalInLease = (lease: Lease | undefined, id: SessionId): Withdrawal | undefined =>
   lease?.withdrawn && Object.hasOwn(lease.withdrawn, id) ? lease.withdrawn[id] : undefined;

@@ -1,4 +1,4 @@
-// What is stored about a session's counterpart on a memory server.
+// A link connects a recorded session to its session on a memory server, and records what was read from there.
 
 import type { MemorySession } from "../destinations/destination";
 import { MEMORY_SERVER } from "../destinations/registry";
@@ -8,80 +8,85 @@ import type { Session } from "../transcript/records";
 
 export interface Verification {
   at: number;
-  /** Null when the engine was not read. */
+  /** The number of messages that the engine has. Null if the engine was not read. */
   atEngine: number | null;
   archived: number;
-  /** Messages that we had a receipt for, and that no archive holds. */
+  /** The ids of messages that had a receipt, but are in no archive. */
   missing: string[];
   doubled: string[];
-  /** Rows that did not come from any Keptlog, or name a message that we never saw. */
+  /** Rows that no Keptlog install wrote, or that name a message which we never recorded. */
   foreign: { id: string; excerpt: string }[];
 }
 
-export interface HeldMark {
+export interface ArchivedPart {
   messageId: string;
   mark: string;
   memoryId: MemoryId;
   archive: number;
 }
 
-/** Ties an engine session to its memory session on one destination. */
+/** Connects a recorded session to its memory session on one destination. */
 export interface Link {
   destination: string;
   sessionId: SessionId;
   memory: MemorySession;
-  /** Earlier memory sessions, whose live file was spoiled. */
+  /** Earlier memory sessions, which were abandoned because the server corrupted their live file. */
   earlier: MemorySession[];
   /** The number of the last archive that was read. */
   archives: number;
-  /** Marks in its archives that match nothing that we hold yet. */
-  unclaimed: HeldMark[];
-  /** Ids of rows that something else wrote. They hold the session up until the user accepts them. */
+  /** Archived parts that match no stored message yet. */
+  unclaimed: ArchivedPart[];
+  /** The ids of foreign rows, which another program wrote. They block delivery until the user accepts them. */
   strangers: string[];
-  /** The memory session in which the server's own importer holds this conversation. It holds the session up likewise. */
+  /**
+   * The imported duplicate: a memory session in which the server's own importer stored this conversation. It blocks
+   * delivery until the user accepts it.
+   */
   twin?: string;
-  /** Foreign rows, doubled messages and a twin that the user has seen and accepted. */
+  /** The ids of the foreign rows, doubled messages and imported duplicate that the user has accepted. */
   accepted: string[];
-  /** Accepted rows have yet to be matched with the messages made up to this time. */
+  /** Accepted foreign rows must still be matched with the messages created up to this time. */
   matchUpTo?: number;
-  /** As the server last gave it for `memory`. */
+  /** The creation time of `memory`, as the server last reported it. */
   born?: string;
-  /** How many memory sessions in a row were spoiled before their first archive. */
+  /** The number of consecutive memory sessions that the server corrupted before their first archive. */
   barren?: number;
   verified?: Verification;
-  /** Indexed. */
+  /** Indexed. The server's content differs from ours in a way that the user has not accepted. */
   mismatch?: 1;
   mismatchSince?: number;
 }
 
-const MOST_BARREN = 3;
+const MAX_CONSECUTIVE_FAILURES = 3;
 
-/** Why nothing more of the session is sent until the user has decided. */
-export function holdUpOf({
-  strangers,
-  twin,
+/** Why no more of the session is sent until the user decides what to do. Undefined if nothing blocks it. */
+export function linkBlockerOf({
+  strangers: foreignRowIds,
+  twin: duplicate,
   accepted,
   verified,
-  barren = 0,
+  barren: consecutiveFailures = 0,
 }: Link): "strangers" | "twin" | "lost" | "barren" | undefined {
   const isAccepted = new Set(accepted);
-  if (strangers.some((id) => !isAccepted.has(id))) return "strangers";
-  if (twin && !isAccepted.has(twin)) return "twin";
+  if (foreignRowIds.some((id) => !isAccepted.has(id))) return "strangers";
+  if (duplicate && !isAccepted.has(duplicate)) return "twin";
   if (verified?.missing.length) return "lost";
-  return barren >= MOST_BARREN ? "barren" : undefined;
+  return consecutiveFailures >= MAX_CONSECUTIVE_FAILURES ? "barren" : undefined;
 }
 
-/** A mark is `<part id>#<hash>`. */
-export const partIdOf = (mark: string): string => mark.slice(0, mark.lastIndexOf("#"));
+/** A part key is `<part id>#<hash of the content as sent>`. The memory server stores it with each part. */
+export const partIdOf = (partKey: string): string => partKey.slice(0, partKey.lastIndexOf("#"));
 
-/** Stands in a receipt for a row that has no marks of its own. */
-export const markOfStranger = (rowId: string): string => `row#${rowId}`;
+/** The key that a receipt uses for a foreign row, which has no part keys. */
+export const foreignRowKey = (rowId: string): string => `row#${rowId}`;
 
 export function isMismatched(link: Link): boolean {
   const { doubled = [], foreign = [] } = link.verified ?? {};
-  return !!holdUpOf(link) || [...doubled, ...foreign.map((row) => row.id)].some((id) => !link.accepted.includes(id));
+  return (
+    !!linkBlockerOf(link) || [...doubled, ...foreign.map((row) => row.id)].some((id) => !link.accepted.includes(id))
+  );
 }
 
-/** What a session is called on the memory server. */
-export const memoryName = (session: Session, generation: number): string =>
+/** The name of a session on the memory server. `generation` counts the memory sessions that it has had. */
+export const memorySessionName = (session: Session, generation: number): string =>
   MEMORY_SERVER.sessionName(agentWith(session.format).shortName, session, generation);

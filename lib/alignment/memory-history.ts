@@ -1,19 +1,19 @@
-// From what a memory was seen to say, and from what each extraction reports, to one history.
+// Builds a memory's history from the versions that we fetched and the changes that each extraction reported.
 
 import type { MemoryBody } from "../destinations/memories";
-import { digest } from "../transcript/digest";
+import { hash64 } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
-import { type Change, isByUser, isHeld, isRemoval, type Memory, type Origin } from "./memory";
+import { isByUser, isOnServer, isRemoval, type Memory, type MemoryChangeRow, type MemoryOrigin } from "./memory";
 
-/** One memory as the server gave it just now. */
-export interface Sighting {
+/** One memory as the server just returned it. */
+export interface FetchedMemory {
   destination: string;
   uri: string;
   /** Undefined if the server does not have it. */
   body: MemoryBody | undefined;
   changedAt: number;
   stamp?: string;
-  /** The user has just made it so. */
+  /** Set if the user has just made this change. */
   by?: "corrected" | "put back";
 }
 
@@ -23,77 +23,93 @@ const plain = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, " ")
     .trim()} `;
 
-/** Extraction chooses a memory's address anew, so one that comes back is also known by its words. */
-function findReturn(stored: Memory | undefined, text: string, forgotten: readonly Memory[]): string | undefined {
+/**
+ * The URI of the forgotten memory that this text brings back. Extraction may choose a new URI, so the text is compared
+ * too.
+ */
+function findForgottenOriginal(
+  stored: Memory | undefined,
+  text: string,
+  forgotten: readonly Memory[],
+): string | undefined {
   if (stored?.forgottenAt) return stored.uri;
   if (forgotten.length === 0) return undefined;
-  const [before, after] = [plain(stored && isHeld(stored) ? stored.text : ""), plain(text)];
+  const [before, after] = [plain(stored && isOnServer(stored) ? stored.text : ""), plain(text)];
   return forgotten.find((other) => {
     const words = plain(other.text);
     return words.trim() !== "" && after.includes(words) && !before.includes(words);
   })?.uri;
 }
 
-/** Our copy after a sighting, and the change that it shows. The first sight of a memory is no change. */
-export function afterSighting(
+/**
+ * Returns the row to store for a fetched memory, and the change that it shows. The first fetch of a memory is not a
+ * change.
+ */
+export function applyFetchedMemory(
   stored: Memory | undefined,
-  { destination, uri, body, changedAt, stamp, by }: Sighting,
+  { destination, uri, body, changedAt, stamp, by }: FetchedMemory,
   forgotten: readonly Memory[],
   now: number,
-): { memory?: Memory; change?: Change } {
-  const held = stored && isHeld(stored) ? stored : undefined;
-  const changeOf = (change: Change["change"], at: number, text: string, before?: string): Change => ({
+): { memory?: Memory; change?: MemoryChangeRow } {
+  const onServer = stored && isOnServer(stored) ? stored : undefined;
+  const changeOf = (change: MemoryChangeRow["change"], at: number, text: string, before?: string): MemoryChangeRow => ({
     destination,
     uri,
-    id: `${change} ${at} ${digest(text)}`,
+    id: `${change} ${at} ${hash64(text)}`,
     at,
     change,
     text,
     before,
   });
   if (!body) {
-    if (!held) return {};
-    const { text, trailer, forgetting } = held;
+    if (!onServer) return {};
+    const { text, trailer, forgetting } = onServer;
     return {
       memory: { destination, uri, text, trailer, changedAt: now, forgottenAt: forgetting ? now : undefined },
       change: changeOf(forgetting ? "forgotten" : "deleted", now, text),
     };
   }
   const seen = { destination, uri, ...body, changedAt, stamp, listedAt: changedAt };
-  if (held?.text === body.text) return { memory: { ...held, ...seen } };
-  const of = by ? undefined : findReturn(stored, body.text, forgotten);
-  const returned = of ? { at: now, of } : held?.returned;
+  if (onServer?.text === body.text) return { memory: { ...onServer, ...seen } };
+  const of = by ? undefined : findForgottenOriginal(stored, body.text, forgotten);
+  const returned = of ? { at: now, of } : onServer?.returned;
   return {
     memory: { ...seen, returned: by ? undefined : returned },
-    change: stored && changeOf(by ?? (held ? "updated" : "added"), changedAt, body.text, held?.text),
+    change: stored && changeOf(by ?? (onServer ? "updated" : "added"), changedAt, body.text, onServer?.text),
   };
 }
 
-const isOnlyNoticed = (change: Change): boolean => !change.origin && !isByUser(change);
+const hasUnknownCause = (change: MemoryChangeRow): boolean => !change.origin && !isByUser(change);
 
 /** One change in a memory's history. It has several origins if the server merged the extractions of several commits. */
-export type Step = Omit<Change, "origin"> & { origins: Origin[] };
+export type HistoryStep = Omit<MemoryChangeRow, "origin"> & { origins: MemoryOrigin[] };
 
-/** The server reports a merged change to each of its commits, all within this time. */
+/** The server reports a merged change once for each of its commits, all within this time. */
 const MERGED_WITHIN_MS = 60_000;
 
-const isSameStep = (step: Step, { origin, change, text, at }: Change): boolean =>
+const isSameStep = (step: HistoryStep, { origin, change, text, at }: MemoryChangeRow): boolean =>
   !!origin &&
   step.origins.length > 0 &&
   step.change === change &&
   step.text === text &&
   at - step.at < MERGED_WITHIN_MS;
 
-/** Oldest first, with `before` filled in where it is known. A change that was noticed and also reported stands once. */
-export function historyOf(changes: readonly Change[]): Step[] {
+/**
+ * Oldest first, with `before` filled in where it is known. A change that was both fetched and reported appears once.
+ */
+export function historyOf(changes: readonly MemoryChangeRow[]): HistoryStep[] {
   const sorted = changes.toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));
-  const isTwin = (noticed: Change, other: Change | undefined): boolean =>
+  const isReportOfSameChange = (noticed: MemoryChangeRow, other: MemoryChangeRow | undefined): boolean =>
     !!other?.origin &&
     isRemoval(other) === isRemoval(noticed) &&
     (isRemoval(other) || other.text.trim() === noticed.text.trim());
-  const steps: Step[] = [];
+  const steps: HistoryStep[] = [];
   for (const [i, change] of sorted.entries()) {
-    if (isOnlyNoticed(change) && (isTwin(change, sorted[i - 1]) || isTwin(change, sorted[i + 1]))) continue;
+    if (
+      hasUnknownCause(change) &&
+      (isReportOfSameChange(change, sorted[i - 1]) || isReportOfSameChange(change, sorted[i + 1]))
+    )
+      continue;
     const [last, { origin, ...what }] = [steps.at(-1), change];
     const replaced = what.change === "updated" && last && !isRemoval(last) ? last.text : undefined;
     if (last && origin && isSameStep(last, change)) last.origins.push(origin);
@@ -102,19 +118,19 @@ export function historyOf(changes: readonly Change[]): Step[] {
   return steps;
 }
 
-/** Whether these sessions made a memory, and nothing but they and the user has changed it since. */
-export function cameOnlyFrom(memory: Memory, history: readonly Step[], ids: ReadonlySet<SessionId>): boolean {
-  const life = history.slice(
+/** Whether these sessions created a memory, and only they and the user have changed it since. */
+export function cameOnlyFrom(memory: Memory, history: readonly HistoryStep[], ids: ReadonlySet<SessionId>): boolean {
+  const sinceAdded = history.slice(
     Math.max(
       0,
       history.findLastIndex(({ change }) => change === "added"),
     ),
   );
-  const isTheirs = (step: Step): boolean =>
+  const isTheirs = (step: HistoryStep): boolean =>
     step.origins.length > 0 ? step.origins.every(({ sessionId }) => ids.has(sessionId)) : isByUser(step);
-  // A change that we never learnt of shows as a step which does not start where the last one ended.
-  const follows = ({ before }: Step, i: number): boolean =>
-    before === undefined || before.trim() === life[i - 1]?.text.trim();
-  const endsHere = life.at(-1)?.text.trim() === memory.text.trim();
-  return life[0]?.change === "added" && life.every(isTheirs) && life.every(follows) && endsHere;
+  // A change that we missed shows up as a step whose `before` differs from the previous step's text.
+  const follows = ({ before }: HistoryStep, i: number): boolean =>
+    before === undefined || before.trim() === sinceAdded[i - 1]?.text.trim();
+  const endsHere = sinceAdded.at(-1)?.text.trim() === memory.text.trim();
+  return sinceAdded[0]?.change === "added" && sinceAdded.every(isTheirs) && sinceAdded.every(follows) && endsHere;
 }

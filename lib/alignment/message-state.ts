@@ -1,16 +1,16 @@
 import { doubtAbout, holdOf, isIncidental, isProgramSession, localReason } from "../privacy/local";
 import { exclusionOf } from "../privacy/projects";
 import { type Config, lastConnection } from "../settings/settings";
-import { type Counts, type MessageState, noCounts } from "../transcript/counts";
-import { digest } from "../transcript/digest";
-import { isAudible, isCopy, isTakenBack, type Message, type Receipt, type Session } from "../transcript/records";
+import { type Counts, type MessageState, zeroCounts } from "../transcript/counts";
+import { hash64 } from "../transcript/digest";
+import { isCopy, isTakenBack, isVisible, type Message, type Receipt, type Session } from "../transcript/records";
 
 export function receiptOf(message: Message, config: Config): Receipt | undefined {
   const connection = lastConnection(config);
   return connection && message.receipts[connection.destination];
 }
 
-export function isProven(message: Message, config: Config): boolean {
+export function hasFullReceipt(message: Message, config: Config): boolean {
   const receipt = receiptOf(message, config);
   if (!receipt || message.unfinished) return false;
   const covered = new Set(receipt.parts.map((part) => part.digest));
@@ -18,26 +18,26 @@ export function isProven(message: Message, config: Config): boolean {
 }
 
 export function stateOf(message: Message, session: Session, config: Config): MessageState {
-  if (isProven(message, config)) return "committed";
+  if (hasFullReceipt(message, config)) return "committed";
   return localReason(message, session, config) ? "local" : "pending";
 }
 
-/** Changes whenever `stateOf` may change for a message that itself has not. */
-export function basisOf(session: Session, config: Config): string {
+/** A hash of everything outside a message that `stateOf` depends on. When it changes, message states are recomputed. */
+export function stateHashOf(session: Session, config: Config): string {
   const { parentId, keepLocal, deletedAt, revertedFrom, overflows, about, deletedIn, otherRevert } = session;
   const subagent = parentId !== undefined && !config.settings.sendSubagents;
   const facts = [subagent, !!keepLocal, deletedAt, revertedFrom, overflows.map((o) => o.repeat), about?.created];
-  // Only where there are any, so that an update does not restate every session.
-  const ofCopies = deletedIn || otherRevert ? [deletedIn, otherRevert] : [];
+  // Included only when present, so that the stored hash of every other session stays valid.
+  const ofOtherFormats = deletedIn || otherRevert ? [deletedIn, otherRevert] : [];
   const connection = lastConnection(config);
-  return digest(
+  return hash64(
     JSON.stringify([
       facts,
       exclusionOf(session, config) ?? false,
       config.installedAt,
       connection?.destination,
       connection?.sendFrom,
-      ...ofCopies,
+      ...ofOtherFormats,
       ...(about?.rewinds ?? []),
       ...(isTakenBack(session) ? ["taken back"] : []),
       ...(isProgramSession(session, config) ? ["program"] : []),
@@ -47,14 +47,14 @@ export function basisOf(session: Session, config: Config): string {
   );
 }
 
-/** Whether any edit of the session would change what becomes of its messages. */
-export const isStale = (session: Session, config: Config): boolean =>
-  session.basis !== basisOf(session, config) || (!!session.about && !session.origins && session.counts.pending > 0);
+/** Whether the session's stored message states may be out of date. Any edit of the session recomputes them. */
+export const needsStateUpdate = (session: Session, config: Config): boolean =>
+  session.basis !== stateHashOf(session, config) || (!!session.about && !session.origins && session.counts.pending > 0);
 
 export function countsOf(message: Message, session: Session, config: Config): Counts {
-  if (!isAudible(message)) return { ...noCounts(), bytes: message.bytes };
+  if (!isVisible(message)) return { ...zeroCounts(), bytes: message.bytes };
   return {
-    ...noCounts(),
+    ...zeroCounts(),
     [message.state]: 1,
     sendable: message.state === "local" && isIncidental(localReason(message, session, config)) ? 1 : 0,
     present: message.removedAt ? 0 : 1,
@@ -66,14 +66,16 @@ export function countsOf(message: Message, session: Session, config: Config): Co
   };
 }
 
-/** Whether a queued message still belongs in the queue, by the rules as they stand now. */
-export const awaitsSending = (message: Message, session: Session, config: Config): boolean =>
+/** Whether a queued message should stay queued under the current rules. */
+export const belongsInOutbox = (message: Message, session: Session, config: Config): boolean =>
   !message.unfinished && stateOf(message, session, config) === "pending";
 
-/** Whether it would be sent now. */
-export const isToSend = (message: Message, session: Session, config: Config): boolean =>
-  !message.unfinished && !isProven(message, config) && !holdOf(message, session, config);
+/** Whether the message would be sent if its session were flushed now. */
+export const isSendableNow = (message: Message, session: Session, config: Config): boolean =>
+  !message.unfinished && !hasFullReceipt(message, config) && !holdOf(message, session, config);
 
-/** Changes whenever what may be sent of a session's messages does, short of a change in their content. */
-export const groundsOf = (session: Session, config: Config): string =>
-  JSON.stringify([config.settings, basisOf(session, config), doubtAbout(session, config), session.counts.local]);
+/**
+ * A value that changes whenever the rules for sending a session's messages change. Message content is not part of it.
+ */
+export const policyHashOf = (session: Session, config: Config): string =>
+  JSON.stringify([config.settings, stateHashOf(session, config), doubtAbout(session, config), session.counts.local]);

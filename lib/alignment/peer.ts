@@ -1,23 +1,25 @@
-// The name under which a memory server files a project's memories.
+// A peer is the name under which the memory server files a project's memories.
 
 import { MEMORY_SERVER } from "../destinations/registry";
 import { homeOf, isProjectKnown, type Placed, projectOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
-import { spelled } from "../transcript/project";
+import { normaliseFolder } from "../transcript/project";
 
-/** A folder outside any repository has none, unless the user sets one. */
+/** A folder outside any repository has no peer, unless the user sets one. */
 export function peerOf(session: Placed, config: Config): string | undefined {
   const project = projectOf(session, config);
   const own = [homeOf(session, config), ...(project?.folders ?? [])]
     // An earlier release saved a name in another script as a dash, which every such project would share.
     .map((folder) =>
-      config.settings.peers.find(({ project, name }) => spelled(project) === spelled(folder) && /\w/.test(name)),
+      config.settings.peers.find(
+        ({ project, name }) => normaliseFolder(project) === normaliseFolder(folder) && /\w/.test(name),
+      ),
     )
     .find(Boolean);
   if (own) return own.name;
   if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);
-  // Where the engine has not said, the session's folder is most often its repository's root.
-  const isUntold = session.about?.projectId === undefined || !isProjectKnown(session, config);
-  const root = project?.root ?? (isUntold ? homeOf(session, config) : "");
+  // If the agent does not report the repository, the session's folder is usually its root.
+  const isRepositoryUnknown = session.about?.projectId === undefined || !isProjectKnown(session, config);
+  const root = project?.root ?? (isRepositoryUnknown ? homeOf(session, config) : "");
   return root ? MEMORY_SERVER.peerOfRoot(root) : undefined;
 }

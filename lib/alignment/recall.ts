@@ -1,8 +1,8 @@
-// The memories that a plugin gave the agent with a prompt. A prompt with no recall may still have had one that we never saw.
+// The memories that a plugin added to a prompt. A prompt with no stored recall may have had one that we never saw.
 
 import { MEMORY_SERVER } from "../destinations/registry";
 import type { SessionId } from "../transcript/ids";
-import { type FullMessage, isCopy, type Message, type Session, type ToldRecall } from "../transcript/records";
+import { type FullMessage, isCopy, type Message, type ReportedRecall, type Session } from "../transcript/records";
 import { recalledPartOf } from "../transcript/spans";
 import { titleOfMemory } from "./memory";
 
@@ -10,16 +10,16 @@ export interface Recall {
   sessionId: SessionId;
   messageId: string;
   at: number;
-  /** Each with its title as it read then. */
+  /** The recalled memories, each with the title that it had at the time. */
   given: { uri: string; title: string }[];
-  /** Indexed. Their addresses, or none in a fork's copy of a prompt. */
+  /** Indexed. The URIs that count as recalled. Empty for a copied prompt, so that a fork does not count them twice. */
   counted: string[];
-  /** What the agent was given, unless the transcript holds it. */
+  /** The text that the agent was given, unless the transcript contains it. */
   text?: string;
 }
 
-/** How many prompts a memory was seen recalled into. */
-export interface Tally {
+/** The number of prompts that a memory was recalled into. */
+export interface RecallCount {
   uri: string;
   count: number;
 }
@@ -30,7 +30,7 @@ function recallOf(message: Message, session: Session, items: { uri: string; text
   return { sessionId: message.sessionId, messageId: message.id, at: message.created, given, counted };
 }
 
-/** One that the transcript holds: in a part of its own, or within the prompt's text. */
+/** Finds a recall in a message, either in a part of its own or inside the prompt's text. */
 export function recallIn({ message, blocks }: FullMessage, session: Session): Recall | undefined {
   if (!message.about || message.about.role === "assistant") return undefined;
   const items = blocks.flatMap((block) => {
@@ -40,7 +40,7 @@ export function recallIn({ message, blocks }: FullMessage, session: Session): Re
   return items.length > 0 ? recallOf(message, session, items) : undefined;
 }
 
-export function recallTold(message: Message, session: Session, { text, sources }: ToldRecall): Recall {
+export function recallFromReport(message: Message, session: Session, { text, sources }: ReportedRecall): Recall {
   const items = MEMORY_SERVER.recalledIn(text);
   return { ...recallOf(message, session, items.length > 0 ? items : sources.map((uri) => ({ uri, text: "" }))), text };
 }

@@ -1,15 +1,18 @@
-// When a message may be sent, and how the messages that may are cut into batches.
+// Decides when a message is settled, which means final enough to send, and splits settled messages into batches.
 
 import type { Delays } from "../settings/settings";
 import { isOfJournal } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 import { beginsTurn } from "../transcript/records";
 
-/** The most of one request, and of a commit that holds several turns. */
+/** The limits of one append request, and of a commit that contains several turns. */
 export const BATCH_MESSAGES = 100;
 export const BATCH_BYTES = 400_000;
 
-/** How long the rest of a session is waited for. An engine may never answer, but a journal's rest is there to be read. */
+/**
+ * Until when to wait for a session's unread messages. An engine may never answer, but a file can always be read to its
+ * end.
+ */
 export function unreadUntil(session: Session, { interruptedMs }: Delays): number {
   if (session.unreadSince === undefined) return 0;
   return isOfJournal(session) ? Number.POSITIVE_INFINITY : session.unreadSince + interruptedMs;
@@ -17,10 +20,10 @@ export function unreadUntil(session: Session, { interruptedMs }: Delays): number
 
 /** The time from which an unfinished message counts as interrupted. */
 export function interruptedAt(message: Message, session: Session, delays: Delays): number {
-  // A read that is due may yet bring its end.
+  // A pending read may still bring the end of the message.
   const unread = unreadUntil(session, delays);
-  const overtaken = message.about !== null && (session.lastAnswer?.order ?? 0) > message.order;
-  if (overtaken || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
+  const hasLaterAnswer = message.about !== null && (session.lastAnswer?.order ?? 0) > message.order;
+  if (hasLaterAnswer || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
   return session.busyOn ? Number.POSITIVE_INFINITY : Math.max(unread, message.changedAt + delays.interruptedMs);
 }
 
@@ -30,8 +33,8 @@ export function settledAt(message: Message, session: Session, delays: Delays): n
   return message.unfinished || awaitsAnswer ? Number.POSITIVE_INFINITY : message.changedAt + delays.settleMs;
 }
 
-/** A turn that is longer than this is committed in parts, since all of a commit is held in memory while it is sent. */
-const LONGEST_TURN = { messages: 1000, bytes: 12_000_000 };
+/** A longer turn is split over several commits, because a whole commit is kept in memory while it is sent. */
+const MAX_TURN = { messages: 1000, bytes: 12_000_000 };
 
 interface Size {
   messages: number;
@@ -47,9 +50,9 @@ const sizeOf = (messages: readonly Sized[]): Size => ({
   tokens: messages.reduce((sum, { textTokens = 0 }) => sum + textTokens, 0),
 });
 
-/** Joins groups that follow each other, as far as they stay within the limits. One that is past them stays by itself. */
-function pack<T extends Sized>(groups: readonly T[][], most: Partial<Size>): T[][] {
-  const packed: T[][] = [];
+/** Joins consecutive groups while they stay within the limits. A group that exceeds them alone is left as it is. */
+function joinWithinLimits<T extends Sized>(groups: readonly T[][], limits: Partial<Size>): T[][] {
+  const joined: T[][] = [];
   let size = sizeOf([]);
   for (const group of groups) {
     const own = sizeOf(group);
@@ -58,44 +61,47 @@ function pack<T extends Sized>(groups: readonly T[][], most: Partial<Size>): T[]
       bytes: size.bytes + own.bytes,
       tokens: size.tokens + own.tokens,
     };
-    const fits = (["messages", "bytes", "tokens"] as const).every((key) => both[key] <= (most[key] ?? both[key]));
-    const last = fits ? packed.at(-1) : undefined;
+    const fits = (["messages", "bytes", "tokens"] as const).every((key) => both[key] <= (limits[key] ?? both[key]));
+    const last = fits ? joined.at(-1) : undefined;
     if (last) last.push(...group);
-    else packed.push([...group]);
+    else joined.push([...group]);
     size = last ? both : own;
   }
-  return packed;
+  return joined;
 }
 
-const singly = <T>(items: readonly T[]): T[][] => items.map((item) => [item]);
+const asSingleGroups = <T>(items: readonly T[]): T[][] => items.map((item) => [item]);
 
 /**
- * Each batch becomes one commit. Extraction loses the events of a commit that has no prompt, so a turn is cut only if
- * its text is over the budget of `tokens`.
+ * Each batch becomes one commit. Extraction loses the events of a commit that has no prompt, so a turn is split only if
+ * it exceeds `tokens` or `MAX_TURN`.
  */
-export function cutBatches(messages: readonly Message[], tokens: number): Message[][] {
+export function splitIntoBatches(messages: readonly Message[], tokens: number): Message[][] {
   const turns: Message[][] = [];
   for (const message of messages) if (beginsTurn(message) || !turns.at(-1)?.push(message)) turns.push([message]);
-  const parts = turns.flatMap((turn) => pack(singly(turn), { ...LONGEST_TURN, tokens }));
-  return pack(parts, { messages: BATCH_MESSAGES, bytes: BATCH_BYTES, tokens });
+  const parts = turns.flatMap((turn) => joinWithinLimits(asSingleGroups(turn), { ...MAX_TURN, tokens }));
+  return joinWithinLimits(parts, { messages: BATCH_MESSAGES, bytes: BATCH_BYTES, tokens });
 }
 
-/** Cuts a batch into the requests that append it. */
-export const cutAppends = <T extends Sized>(messages: readonly T[]): T[][] =>
-  pack(singly(messages), { messages: BATCH_MESSAGES, bytes: BATCH_BYTES });
+/** Splits a batch into append requests. */
+export const splitIntoAppends = <T extends Sized>(messages: readonly T[]): T[][] =>
+  joinWithinLimits(asSingleGroups(messages), { messages: BATCH_MESSAGES, bytes: BATCH_BYTES });
 
-export const isPastLongestTurn = (messages: number, bytes: number): boolean =>
-  messages > LONGEST_TURN.messages || bytes > LONGEST_TURN.bytes;
+export const exceedsMaxTurn = (messages: number, bytes: number): boolean =>
+  messages > MAX_TURN.messages || bytes > MAX_TURN.bytes;
 
-/** Until when more of the turn that ends with `last` is expected. Not every journal says that its agent is at work. */
+/**
+ * Until when the turn that ends with `last` is expected to continue. Not every transcript file shows that its agent is
+ * busy.
+ */
 export function turnRunsUntil(last: Message, session: Session, { interruptedMs }: Delays): number {
   if (session.busyOn) return Number.POSITIVE_INFINITY;
   return isOfJournal(session) && last.awaitsModel && session.last?.id === last.id ? last.changedAt + interruptedMs : 0;
 }
 
-/** Those of the `settled` messages that are not of the last turn among them. A turn that has grown too long stays in. */
+/** The `settled` messages without their last turn, unless that turn has grown past `MAX_TURN`. */
 export function withoutLastTurn(settled: Message[]): Message[] {
   const start = Math.max(0, settled.findLastIndex(beginsTurn));
   const { messages, bytes } = sizeOf(settled.slice(start));
-  return isPastLongestTurn(messages, bytes) ? settled : settled.slice(0, start);
+  return exceedsMaxTurn(messages, bytes) ? settled : settled.slice(0, start);
 }

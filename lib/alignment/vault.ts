@@ -1,15 +1,15 @@
-// What is wrong in a memory server's vault, where it keeps the values that it takes for secrets.
-// - It blanks a stored value in every later message, so an ordinary word there spoils what extraction reads.
-// - It rejects every message that holds a value which is stored twice.
+// Finds problems in the memory server's vault, where the server stores values that it believes are secrets.
+// - The server blanks a stored value in every later message, so an ordinary word in the vault damages extraction.
+// - The server rejects every message that contains a value which is stored twice.
 
 import type { VaultField, VaultValue } from "../destinations/destination";
-import { digest } from "../transcript/digest";
+import { hash64 } from "../transcript/digest";
 import { EARLIER_MASK, MASK } from "../transcript/markers";
 
 export interface VaultFinding {
   /** A hash of the value, which may be a real secret and is not kept. */
   key: string;
-  /** The value, if it is an ordinary word out of a session that we deliver to. */
+  /** The value itself, if it is an ordinary word from a session that we deliver. */
   word?: string;
   fields: VaultField[];
   since?: number;
@@ -19,20 +19,25 @@ export interface VaultFinding {
 export interface VaultState {
   destination: string;
   lookedAt: number;
-  /** When the server last turned a message down for a jam, or entries were removed, if all of the vault has not been read since. */
+  /**
+   * When the server last rejected a message for a duplicate value, or entries were removed. Cleared by a full read of
+   * the vault.
+   */
   jammedAt?: number;
   findings: VaultFinding[];
 }
 
 const WORD = /^[A-Z]?[a-z]+$/;
 
-export const jams = ({ fields }: VaultFinding): boolean => fields.length > 1;
+export const isStoredTwice = ({ fields }: VaultFinding): boolean => fields.length > 1;
 
-/** A word must go altogether. A secret stays once, so that the server goes on hiding it. */
-export const toRemove = ({ word, fields }: VaultFinding): VaultField[] => (word ? fields : fields.slice(1));
+/** Every entry of an ordinary word is removed. A secret keeps one entry, so that the server continues to hide it. */
+export const vaultFieldsToRemove = ({ word, fields }: VaultFinding): VaultField[] => (word ? fields : fields.slice(1));
 
-/** `surplus` are the second and later copies of our own marker, which stand for no text. */
-export function examine(
+/**
+ * `surplus` lists duplicate entries of Keptlog's own mask placeholder, which can be removed without losing anything.
+ */
+export function examineVault(
   values: VaultValue[],
   ours: ReadonlySet<string>,
 ): { findings: VaultFinding[]; surplus: VaultField[] } {
@@ -41,7 +46,7 @@ export function examine(
   const markers = [MASK, EARLIER_MASK];
   const findings = [...byValue].flatMap(([value, fields]): VaultFinding[] => {
     const word = WORD.test(value) && fields.some(({ owner }) => ours.has(owner)) ? value : undefined;
-    return !markers.includes(value) && (word || fields.length > 1) ? [{ key: digest(value), word, fields }] : [];
+    return !markers.includes(value) && (word || fields.length > 1) ? [{ key: hash64(value), word, fields }] : [];
   });
   return { findings, surplus: markers.flatMap((marker) => byValue.get(marker)?.slice(1) ?? []) };
 }

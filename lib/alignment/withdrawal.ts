@@ -1,9 +1,10 @@
-// What a session would lose if it were taken back or replaced, and what a note on the server means for it.
+// A withdrawal takes a session back from the memory server, or replaces it there. This file works out what one would
+// remove, and what a withdrawal recorded in the lease file means for a session.
 
 import type { HeldRow } from "../destinations/destination";
 import { isWithheld, type LocalReason, localReason, withheldFor } from "../privacy/local";
 import type { Config } from "../settings/settings";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import {
   isTakenBack,
@@ -13,96 +14,111 @@ import {
   type Withdrawal,
   type WithdrawalJob,
 } from "../transcript/records";
-import { type Link, markOfStranger } from "./link";
+import { foreignRowKey, type Link } from "./link";
 import { receiptOf } from "./message-state";
 
-/** Whether this install has yet to act on a note. */
-export const isNews = ({ withdrawal, withdrawing }: Session, note: Withdrawal | undefined): note is Withdrawal =>
-  note !== undefined && note.id !== withdrawing?.id && !same(note, withdrawal);
+/** Whether this install has yet to apply a withdrawal that the lease file records. */
+export const isUnappliedWithdrawal = (
+  { withdrawal, withdrawing }: Session,
+  withdrawalRecord: Withdrawal | undefined,
+): withdrawalRecord is Withdrawal =>
+  withdrawalRecord !== undefined &&
+  withdrawalRecord.id !== withdrawing?.id &&
+  !isSameJson(withdrawalRecord, withdrawal);
 
-/** A replacement that is being sent can give way to a new wish. Before that, the work must end first. */
-export const isUnderWay = ({ withdrawing }: Session, destination: string | undefined): boolean =>
+/** Whether a new withdrawal must wait. A replacement that has reached its sending step may be superseded. */
+export const isWithdrawalRunning = ({ withdrawing }: Session, destination: string | undefined): boolean =>
   !!withdrawing &&
   withdrawing.destination === destination &&
   withdrawing.step !== "stopped" &&
   withdrawing.step !== "sending";
 
-export function refuseIfUnderWay(session: Session, destination: string): void {
-  if (isUnderWay(session, destination))
+export function refuseIfWithdrawing(session: Session, destination: string): void {
+  if (isWithdrawalRunning(session, destination))
     throw new Error(`“${titleOf(session)}” is already being taken back or replaced.`);
 }
 
-/** Nothing has been removed yet. */
+/** A withdrawal can be cancelled until it starts removing. */
 export const canCancel = ({ step, ending }: WithdrawalJob): boolean =>
   (step === "asked" || step === "announced") && !ending;
 
 const REPLACED_ELSEWHERE = "another browser is replacing this session";
 
-/** Why a note keeps this install from reading or writing the session on the server, if it does. */
-export function heldBy({ withdrawing }: Session, note: Withdrawal | undefined): string | undefined {
-  if (!note || note.done) return undefined;
-  const isOurs = note.id === withdrawing?.id;
-  if (note.kind === "take back") return "this session is being taken back";
+/** Why a withdrawal stops this install from reading or writing the session on the server. Undefined if it does not. */
+export function withdrawalBlockerOf(
+  { withdrawing }: Session,
+  withdrawalRecord: Withdrawal | undefined,
+): string | undefined {
+  if (!withdrawalRecord || withdrawalRecord.done) return undefined;
+  const isOurs = withdrawalRecord.id === withdrawing?.id;
+  if (withdrawalRecord.kind === "take back") return "this session is being taken back";
   if (!isOurs) return REPLACED_ELSEWHERE;
   return withdrawing.step === "sending" ? undefined : "this session is being replaced";
 }
 
-/** Replacing a session that was taken back is the user's word to send it after all. */
+/** Replacing a session that was taken back means that the user wants it sent after all. */
 export const asReplaced = (session: Session): Session =>
   isTakenBack(session) ? { ...session, withdrawal: undefined, keepLocal: false } : session;
 
-/** What the server had goes again whatever its age or origin, unless the user has since kept it back. */
+/**
+ * A replacement resends whatever the server had, even old or imported messages, unless the user has since made them
+ * private.
+ */
 export function isSentAgain(message: Message, session: Session, config: Config): boolean {
   if (message.unfinished || message.digests.length === 0) return false;
   return receiptOf(message, config) ? !isWithheld(message, session, config) : !localReason(message, session, config);
 }
 
-/** The server has the only copy of such a row. */
-const SOLE = [
+/** The reasons for which a row exists only on the server. */
+const SERVER_ONLY_REASONS = [
   "written by something else",
   "not in this browser: pruned here, or recorded by another",
   "another version than ours",
   "damaged, so some of it may be neither listed nor copied",
 ] as const;
 
-export const DAMAGED = SOLE[3];
+export const DAMAGED = SERVER_ONLY_REASONS[3];
 
-export interface LeftBehind {
+export interface LostRow {
   rowId: string;
   excerpt: string;
-  why: (typeof SOLE)[number] | "a second copy" | LocalReason;
+  why: (typeof SERVER_ONLY_REASONS)[number] | "a second copy" | LocalReason;
 }
 
-export const isSole = ({ why }: LeftBehind): boolean => SOLE.some((sole) => sole === why);
+export const isOnlyOnServer = ({ why }: LostRow): boolean => SERVER_ONLY_REASONS.some((reason) => reason === why);
 
-/** The rows that Keptlog could not send again, and for a replacement also those that it would not. */
-export function leftBehind(
+/**
+ * The server rows that a withdrawal would lose: those that Keptlog cannot send again, and for a replacement also those
+ * that it would not.
+ */
+export function findLostRows(
   kind: Withdrawal["kind"],
   rows: readonly HeldRow[],
   messages: readonly Message[],
   { session, link, config }: { session: Session; link: Link; config: Config },
-): LeftBehind[] {
+): LostRow[] {
   const byId = new Map(messages.map((message) => [message.id, message]));
-  const byMark = new Map<string, Message>();
+  const byPartKey = new Map<string, Message>();
   const [current, seen] = [new Set<string>(), new Set<string>()];
   for (const message of messages) {
-    for (const { mark, digest } of message.receipts[link.destination]?.parts ?? []) {
-      byMark.set(mark, message);
-      if (message.digests.includes(digest)) current.add(mark);
+    for (const { mark: partKey, digest } of message.receipts[link.destination]?.parts ?? []) {
+      byPartKey.set(partKey, message);
+      if (message.digests.includes(digest)) current.add(partKey);
     }
   }
-  const unclaimed = new Set(link.unclaimed.map(({ mark }) => mark));
-  const isOtherVersion = (mark: string): boolean => unclaimed.has(mark) || (byMark.has(mark) && !current.has(mark));
+  const unclaimed = new Set(link.unclaimed.map(({ mark: partKey }) => partKey));
+  const isOtherVersion = (partKey: string): boolean =>
+    unclaimed.has(partKey) || (byPartKey.has(partKey) && !current.has(partKey));
 
-  function whyOf({ rowId, messageId, marks }: HeldRow): LeftBehind["why"] | undefined {
-    const message = messageId ? byId.get(messageId) : byMark.get(markOfStranger(rowId));
-    if (!message) return messageId ? SOLE[1] : SOLE[0];
-    if (message.unfinished || (messageId && marks.some(isOtherVersion))) return SOLE[2];
+  function whyOf({ rowId, messageId, marks: partKeys }: HeldRow): LostRow["why"] | undefined {
+    const message = messageId ? byId.get(messageId) : byPartKey.get(foreignRowKey(rowId));
+    if (!message) return messageId ? SERVER_ONLY_REASONS[1] : SERVER_ONLY_REASONS[0];
+    if (message.unfinished || (messageId && partKeys.some(isOtherVersion))) return SERVER_ONLY_REASONS[2];
     if (kind === "take back") return undefined;
     if (!isSentAgain(message, session, config))
       return withheldFor(message, session, config) ?? localReason(message, session, config);
-    const isSecond = !!messageId && marks.every((mark) => seen.has(mark));
-    for (const mark of marks) seen.add(mark);
+    const isSecond = !!messageId && partKeys.every((partKey) => seen.has(partKey));
+    for (const partKey of partKeys) seen.add(partKey);
     return isSecond ? "a second copy" : undefined;
   }
   return rows.flatMap((row) => {
@@ -114,43 +130,43 @@ export function leftBehind(
 export interface VaultEntry {
   owner: string;
   field: string;
-  /** How its value begins, and how long it is. */
+  /** The first characters of the value, and its length. */
   hint: string;
-  /** The other sessions that would show a placeholder for it. Those that are recorded here have an id. */
+  /** The other sessions whose text refers to this entry. Those that Keptlog has recorded have a `sessionId`. */
   usedBy: { name: string; sessionId?: SessionId }[];
-  /** The titles of the memories that point at it. */
+  /** The titles of the memories that refer to this entry. */
   inMemories: string[];
 }
 
-/** What the user sees of one session before agreeing. */
-export interface Review {
+/** What the user is shown about one session before confirming a withdrawal. */
+export interface WithdrawalReview {
   sessionId: SessionId;
   title: string;
-  /** How many the server holds. */
+  /** The number of rows that the server has. */
   rows: number;
-  leftBehind: LeftBehind[];
+  lostRows: LostRow[];
   agreed: WithdrawalJob["agreed"];
   vault: VaultEntry[];
-  /** Extractions that may yet make memories. */
+  /** The number of running extractions, which may still create memories. */
   running: number;
   /** What a replacement would send. Each commit is one extraction. */
   sending: { messages: number; commits: number; bytes: number };
-  /** Those in the server's rows that today's rules keep back. */
+  /** The secrets in the server's rows that the current rules would mask. */
   secrets: { count: number; stillSent: number; staysInHistory: boolean; memories: string[] };
 }
 
-/** A memory that the user may have forgotten along with some sessions. */
-export interface Offered {
+/** A memory that the user can choose to forget along with the withdrawn sessions. */
+export interface RelatedMemory {
   uri: string;
   text: string;
   hash: string;
   why: "holds a secret" | "came from it alone" | "changed by it";
-  /** One of those sessions. */
+  /** One of the withdrawn sessions that the memory is related to. */
   sessionId: SessionId;
 }
 
 export type Consent = Pick<WithdrawalJob, "agreed" | "vault" | "memories"> & { sessionId: SessionId };
 
-/** By this install, or by another. */
+/** Whether any install is in the middle of withdrawing the session. */
 export const isBeingRemoved = ({ withdrawing, withdrawal }: Session): boolean =>
   (!!withdrawing && withdrawing.step !== "stopped") || (!!withdrawal && !withdrawal.done);

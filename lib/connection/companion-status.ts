@@ -1,17 +1,17 @@
-// What is stored about the companion, while the browser permits it.
+// The stored status of the companion, the native program that reads agents' transcript files.
 
 import type { Health } from "./health";
 
-/** Stands for the companion where an engine has its address. */
+/** Used in place of an engine's address for sessions that the companion records. */
 export const COMPANION = "companion";
 
-/** "absent": it is not installed for this browser, or for this extension's id. */
+/** "absent" means that the companion is not installed for this browser, or for this extension's id. */
 export type CompanionProblem = "restart" | "absent" | "exited" | "outdated";
 
 export interface CompanionStatus extends Health<CompanionProblem> {
-  /** When the user turned it on. */
+  /** When the user turned the companion on. */
   onAt: number;
-  /** When it was both installed and turned on. Older messages stay local. */
+  /** When the companion was first both installed and turned on. Older messages stay local. */
   liveFrom?: number;
   folders?: { format: string; folder: string; exists: boolean }[];
   /** At least this many files have yet to be read. */
@@ -20,10 +20,10 @@ export interface CompanionStatus extends Health<CompanionProblem> {
   unread?: string;
 }
 
-/** Browsers give no code, only these words. */
-export const problemFrom = (reason: string): CompanionProblem =>
+/** Browsers report no error code, so the message is matched. */
+export const companionProblemFrom = (reason: string): CompanionProblem =>
   /not found|forbidden|no such native application/i.test(reason) ? "absent" : "exited";
 
-/** Whether it has ever found an agent, which shows that the user runs one that has no engine. */
+/** Whether the companion has found the folder of an agent that writes transcript files. */
 export const hasFoundAgent = (status: CompanionStatus | undefined): boolean =>
   !!status?.folders?.some(({ exists }) => exists);

@@ -1,19 +1,19 @@
-/** Why a server as a whole cannot be used. Each has its own message and cure. */
+/** Why a server as a whole cannot be used. Each has its own message and remedy. */
 export type Outage = "unreachable" | "auth" | "permission" | "wrong-server";
 
 export type FailureKind =
   | Outage
-  /** The server turned the request down as it stands, and stored nothing. */
+  /** The server rejected the request's content, and stored nothing. */
   | "rejected"
-  /** The same, for a value that its vault holds twice. */
+  /** The server rejected the request because it contains a value that its vault has twice. */
   | "jammed"
-  /** The server asks us to come back later, and stored nothing. */
+  /** The server asked us to retry later, and stored nothing. */
   | "busy"
-  /** A time-out or a 5xx. The request may have taken effect, or may yet. */
+  /** A timeout or a 5xx response. The request may have taken effect, or still may. */
   | "failed"
   | "not-found";
 
-/** An expected failure of a request. Anything else that is thrown is our own fault, or the disk's. */
+/** An expected failure of a request. Any other exception is a bug or a storage error. */
 export class RequestFailure extends Error {
   readonly kind: FailureKind;
   readonly status: number | undefined;
@@ -30,18 +30,18 @@ export class RequestFailure extends Error {
 export const isOutage = (kind: FailureKind): kind is Outage =>
   kind === "unreachable" || kind === "auth" || kind === "permission" || kind === "wrong-server";
 
-export const failedAs = (error: unknown, ...kinds: FailureKind[]): error is RequestFailure =>
+export const isFailureOfKind = (error: unknown, ...kinds: FailureKind[]): error is RequestFailure =>
   error instanceof RequestFailure && kinds.includes(error.kind);
 
 /** Turns one kind of failure into `undefined`. */
-export async function unless<T>(kind: FailureKind, request: Promise<T>): Promise<T | undefined> {
+export async function undefinedOn<T>(kind: FailureKind, request: Promise<T>): Promise<T | undefined> {
   try {
     return await request;
   } catch (error) {
-    if (failedAs(error, kind)) return undefined;
+    if (isFailureOfKind(error, kind)) return undefined;
     throw error;
   }
 }
 
-export const describe = (error: unknown): string =>
+export const errorMessage = (error: unknown): string =>
   error instanceof Error ? error.message || error.name : String(error);

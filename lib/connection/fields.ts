@@ -11,14 +11,14 @@ export function textField(value: unknown, ...path: string[]): string | undefined
   return typeof found === "string" ? found : undefined;
 }
 
-/** A file that has passed through another tool can have its numbers in quotes. */
+/** Accepts a number in quotes too, because some tools rewrite files that way. */
 export function numberField(value: unknown, ...path: string[]): number | undefined {
   const found = field(value, ...path);
   if (typeof found === "string" && /^-?\d+(?:\.\d+)?$/.test(found)) return Number(found);
   return typeof found === "number" ? found : undefined;
 }
 
-/** Empty unless it is a list. */
+/** Returns an empty array if the field is not an array. */
 export function listField(value: unknown, ...path: string[]): unknown[] {
   const found = field(value, ...path);
   return Array.isArray(found) ? found : [];

@@ -1,13 +1,13 @@
-// What is stored about the two kinds of server.
+// The stored health of engines and of the memory server.
 
 import type { Outage } from "./failure";
 
-/** "failing": something listens there, and answers with an error, or too late. */
+/** "failing" means that the server is reachable, but responds with an error or too slowly. */
 export type ServerProblem = Outage | "failing";
 
 export interface Health<Problem = ServerProblem> {
   state: "unknown" | "ok" | "down";
-  /** In a row. */
+  /** The number of consecutive failures. */
   failures: number;
   problem?: Problem;
   detail?: string;
@@ -16,12 +16,15 @@ export interface Health<Problem = ServerProblem> {
 
 export const FAILURES_BEFORE_DOWN = 3;
 
-/** A server that was well stays so until it has failed repeatedly. A refused key does not go away by itself. */
+/**
+ * A healthy server counts as down only after repeated failures. A rejected key counts at once, because retrying cannot
+ * fix it.
+ */
 export function afterFailure<P, H extends Health<P>>(health: H, problem: P, detail: string): H {
   const failures = health.failures + 1;
-  const doubtful =
+  const staysUp =
     health.state === "ok" && problem !== "auth" && problem !== "other-user" && failures < FAILURES_BEFORE_DOWN;
-  return doubtful ? { ...health, failures } : { ...health, state: "down", failures, problem, detail };
+  return staysUp ? { ...health, failures } : { ...health, state: "down", failures, problem, detail };
 }
 
 export function afterSuccess<H extends Health<unknown>>(health: H, version: string): H {
@@ -30,39 +33,39 @@ export function afterSuccess<H extends Health<unknown>>(health: H, version: stri
 
 export interface EngineStatus extends Health {
   url: string;
-  /** That of the source which it last answered to. */
+  /** The format of the source that last recognised the engine. */
   format?: string;
-  /** Why its sessions could not be listed, the last time that they were asked for. */
+  /** The error from the last attempt to list the engine's sessions, if it failed. */
   unlisted?: string;
-  /** Its pairing ends at `at`, and has not been renewed. */
+  /** The pairing token expires at `at`, and renewing it has failed. */
   lapsing?: { at: number; since: number };
   heardAt?: number;
-  /** The newest time of update that its listing has shown. */
+  /** The newest `updated` time seen in the engine's session list. */
   listedThrough?: number;
-  /** How many events of each type that we do not know have come. */
+  /** The number of events received of each unknown type. */
   unknownEvents: Record<string, number>;
 }
 
-/** An agent's service that answers at its default address, which is not in the settings. */
-export interface Unpaired {
+/** An agent's service that answers at its default address, but is not in the settings. */
+export interface UnpairedService {
   url: string;
   format: string;
 }
 
 export interface Advice {
   sentence: string;
-  /** To run in a terminal. */
+  /** A command to run in a terminal. */
   command?: string;
-  /** For a user whom the first does not fit. */
+  /** Alternative advice, for users to whom the first does not apply. */
   otherwise?: { sentence: string; command: string };
 }
 
 export type MemoryProblem = ServerProblem | "other-user";
 
 export interface MemoryStatus extends Health<MemoryProblem> {
-  /** When to ask it again. */
+  /** When to check the server's health next. */
   checkAt: number;
-  /** There is something to send, and another install is delivering. */
+  /** There is something to send, but another install has the lock. */
   awaitsTurn?: boolean;
 }
 
@@ -74,7 +77,10 @@ export const newEngineStatus = (url: string): EngineStatus => ({
 });
 export const newMemoryStatus = (): MemoryStatus => ({ state: "unknown", failures: 0, checkAt: 0 });
 
-/** The outcome of a connection test. An engine that answered has a `format`. */
-export type Probe = ({ ok: true; version: string } | { ok: false; problem: ServerProblem; detail: string }) & {
+/** The result of a connection test. An engine that answered has a `format`. */
+export type ConnectionTestResult = (
+  | { ok: true; version: string }
+  | { ok: false; problem: ServerProblem; detail: string }
+) & {
   format?: string;
 };

@@ -1,64 +1,65 @@
-// Takes the rows that a memory plugin wrote as proof of the messages that they hold, once the user has accepted them.
-// Only what is found counts: text that the plugin cut short, or a tool call that it left out, is still sent.
+// Once the user has accepted the rows that a memory plugin wrote, they count as proof for the messages that they
+// contain. Only what is found in them counts: text that the plugin truncated, or a tool call that it omitted, is still
+// sent.
 
-import { type Link, markOfStranger } from "../alignment/link";
-import type { Said } from "../alignment/match-rows";
-import { hashOfSaid, pairInOrder } from "../alignment/match-rows";
+import { foreignRowKey, type Link } from "../alignment/link";
+import type { HasTextHash } from "../alignment/match-rows";
+import { hashSpeech, pairInOrder } from "../alignment/match-rows";
 import type { Destination, FullRow } from "../destinations/destination";
 import { plural } from "../format/plural";
 import { sendableParts } from "../privacy/sendable";
 import { interpret } from "../sources/registry";
-import { type Proof, writeFindings } from "../store/receipts";
+import { type Proof, saveReadBack } from "../store/receipts";
 import { storedPagesOf } from "../store/window";
 import { callsIn } from "../transcript/blocks";
 import type { FullMessage } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-type Place = Pick<Proof, "mark" | "memoryId" | "archive">;
-type Row = Place & Pick<FullRow, "role" | "contents">;
+type RowLocation = Pick<Proof, "mark" | "memoryId" | "archive">;
+type ForeignRow = RowLocation & Pick<FullRow, "role" | "contents">;
 
-async function strangersIn(server: Destination, link: Link): Promise<Row[]> {
-  const rows: Row[] = [];
+async function readForeignRows(server: Destination, link: Link): Promise<ForeignRow[]> {
+  const rows: ForeignRow[] = [];
   for (const memory of [...link.earlier, link.memory]) {
-    for (const { number, rows: held } of (await server.read(memory, 0))?.archives ?? []) {
-      const all = held.some((row) => !row.messageId) ? await server.contents(memory, number) : [];
+    for (const { number, rows: archived } of (await server.read(memory, 0))?.archives ?? []) {
+      const all = archived.some((row) => !row.messageId) ? await server.contents(memory, number) : [];
       for (const { rowId, role, contents } of all.filter((row) => !row.messageId))
-        rows.push({ role, contents, mark: markOfStranger(rowId), memoryId: memory.id, archive: number });
+        rows.push({ role, contents, mark: foreignRowKey(rowId), memoryId: memory.id, archive: number });
     }
   }
   return rows;
 }
 
-/** The parts of one message that a row with this text, or with one of these calls, would prove. */
-interface Wanted {
+/** The parts of one message that a matching foreign row would prove. */
+interface ProvableParts {
   messageId: string;
   digests: string[];
 }
 
 interface Candidates {
-  /** Each message's texts together, and each by itself: a plugin writes them in either way. */
-  texts: [whole: (Wanted & Said)[], single: (Wanted & Said)[]];
-  calls: (Wanted & { callIds: string[] })[];
+  /** Each message's texts joined together, and each text separately, because plugins write either form. */
+  texts: [whole: (ProvableParts & HasTextHash)[], single: (ProvableParts & HasTextHash)[]];
+  calls: (ProvableParts & { callIds: string[] })[];
   provenDigests: Set<string>;
-  usedMarks: Set<string>;
+  usedPartKeys: Set<string>;
 }
 
 function addCandidates({ texts: [whole, single], calls }: Candidates, { message, blocks }: FullMessage): void {
   const [messageId, role] = [message.id, message.about?.role ?? "other"];
   const parts = sendableParts(blocks, role);
   const texts = parts.flatMap(({ content, digest }) => (content.type === "text" ? { text: content.text, digest } : []));
-  const wanted = (some: typeof texts): (Wanted & Said)[] => {
-    const said = hashOfSaid(
+  const wanted = (some: typeof texts): (ProvableParts & HasTextHash)[] => {
+    const speechHash = hashSpeech(
       role,
       some.map(({ text }) => text),
     );
-    return said ? [{ said, messageId, digests: some.map(({ digest }) => digest) }] : [];
+    return speechHash ? [{ speechHash, messageId, digests: some.map(({ digest }) => digest) }] : [];
   };
   whole.push(...wanted(texts));
   single.push(...texts.flatMap((text) => wanted([text])));
   for (const { partId, digest } of parts) {
     const [call] = callsIn(blocks.filter(({ id }) => id === partId));
-    // A plugin knows a script by its own call, and not by the commands that it ran.
+    // A plugin records the call that ran a script, and not the calls that the script made.
     if (call) calls.push({ messageId, digests: [digest], callIds: [call.callId, call.scriptCallId ?? ""] });
   }
 }
@@ -67,41 +68,41 @@ async function candidatesIn(
   { db }: DeliveryContext,
   { sessionId, destination, matchUpTo = 0 }: Link,
 ): Promise<Candidates> {
-  const candidates: Candidates = { texts: [[], []], calls: [], provenDigests: new Set(), usedMarks: new Set() };
+  const candidates: Candidates = { texts: [[], []], calls: [], provenDigests: new Set(), usedPartKeys: new Set() };
   for await (const page of storedPagesOf(db, sessionId)) {
     for (const stored of page) {
       const { about, unfinished, created, receipts } = stored.message;
       if (!about || unfinished || created > matchUpTo) continue;
       addCandidates(candidates, interpret(stored));
-      for (const { digest, mark } of receipts[destination]?.parts ?? []) {
+      for (const { digest, mark: partKey } of receipts[destination]?.parts ?? []) {
         candidates.provenDigests.add(digest);
-        candidates.usedMarks.add(mark);
+        candidates.usedPartKeys.add(partKey);
       }
     }
   }
   return candidates;
 }
 
-/** Texts are paired in order, and each row's once. A call has an id, so it is found wherever the plugin put it. */
-function proofsIn(rows: Row[], { texts, calls, provenDigests, usedMarks }: Candidates): Proof[] {
+/** Texts are matched in order, and each row's text only once. A tool call has an id, so it matches in any row. */
+function proofsIn(rows: ForeignRow[], { texts, calls, provenDigests, usedPartKeys }: Candidates): Proof[] {
   const proofs: Proof[] = [];
-  function prove({ mark, memoryId, archive }: Place, { messageId, digests }: Wanted): void {
+  function prove({ mark: partKey, memoryId, archive }: RowLocation, { messageId, digests }: ProvableParts): void {
     for (const digest of digests.filter((one) => !provenDigests.has(one))) {
-      proofs.push({ mark, memoryId, archive, messageId, digest });
+      proofs.push({ mark: partKey, memoryId, archive, messageId, digest });
       provenDigests.add(digest);
     }
   }
-  const saidRows = rows.flatMap((row) => {
-    const said = hashOfSaid(
+  const rowsWithText = rows.flatMap((row) => {
+    const speechHash = hashSpeech(
       row.role,
       row.contents.flatMap((content) => (content.type === "text" ? content.text : [])),
     );
-    return said ? { ...row, said } : [];
+    return speechHash ? { ...row, speechHash } : [];
   });
   for (const wanted of texts) {
-    for (const [row, text] of pairInOrder(saidRows, wanted)) {
-      if (!usedMarks.has(row.mark)) prove(row, text);
-      usedMarks.add(row.mark);
+    for (const [row, text] of pairInOrder(rowsWithText, wanted)) {
+      if (!usedPartKeys.has(row.mark)) prove(row, text);
+      usedPartKeys.add(row.mark);
     }
   }
   const byCall = new Map(
@@ -116,10 +117,10 @@ function proofsIn(rows: Row[], { texts, calls, provenDigests, usedMarks }: Candi
   return proofs;
 }
 
-export async function adoptStrangers(ctx: DeliveryContext, server: Destination, link: Link): Promise<void> {
-  const rows = await strangersIn(server, link);
+export async function adoptForeignRows(ctx: DeliveryContext, server: Destination, link: Link): Promise<void> {
+  const rows = await readForeignRows(server, link);
   const proofs = proofsIn(rows, await candidatesIn(ctx, link));
-  await writeFindings(ctx.db, { link, proofs, commits: [], matched: link.matchUpTo }, ctx.now());
+  await saveReadBack(ctx.db, { link, proofs, commits: [], matched: link.matchUpTo }, ctx.now());
   const found = plural(new Set(proofs.map((proof) => proof.messageId)).size, "message");
   const message = `Found ${found} among the ${plural(rows.length, "row")} that something else wrote to ${link.memory.id}`;
   ctx.log({ code: "session.adopted", sessionId: link.sessionId, message });

@@ -1,5 +1,5 @@
-// Verification that runs in the background: of all sessions when asked, of those that another install has withdrawn, and
-// of a few recent ones now and then.
+// Verifies sessions in the background: all of them when the user asks, those that another install has withdrawn, and a
+// few recent ones periodically.
 import type { Link } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import { NEVER } from "../loops/loop";
@@ -11,7 +11,7 @@ import type { DeliveryContext } from "./context";
 import { verifySession } from "./verify";
 
 const RECENT = { sessions: 50, withinMs: 14 * 86_400_000 };
-/** A round stops at the first of these that it reaches. */
+/** A periodic round stops when it reaches either limit. */
 const BUDGET = { sessions: 3, archives: 100 };
 
 const PAGE = 100;
@@ -26,26 +26,30 @@ export function cancelVerifyAll({ db }: DeliveryContext): Promise<void> {
   return deleteMeta(db, "verify");
 }
 
-async function attempt(ctx: DeliveryContext, id: SessionId, withEngine: boolean): Promise<Link | "failed" | undefined> {
+async function tryVerify(
+  ctx: DeliveryContext,
+  id: SessionId,
+  withEngine: boolean,
+): Promise<Link | "failed" | undefined> {
   try {
-    return (await getSession(ctx.db, id)) && (await ctx.awake(() => verifySession(ctx, id, withEngine)));
+    return (await getSession(ctx.db, id)) && (await ctx.keepAwake(() => verifySession(ctx, id, withEngine)));
   } catch (error) {
     if (error instanceof RequestFailure || !(await readConfig(ctx.db)).connection) return "failed";
     throw error;
   }
 }
 
-async function verifyAsked(
+async function verifyNextOfAll(
   ctx: DeliveryContext,
   id: SessionId,
   { waiting, later = 0, after, withoutEngine }: VerifyJob,
 ): Promise<void> {
   const { db } = ctx;
-  const result = await attempt(ctx, id, !withoutEngine);
+  const result = await tryVerify(ctx, id, !withoutEngine);
   const page =
     waiting.length === 1 && later > 0 && after ? await sessionIdsAfter(db, after, Math.min(PAGE, later)) : undefined;
   await changeMeta(db, "verify", (job) => {
-    // The user may have cancelled it, or begun again.
+    // The user may have cancelled or restarted "Verify all" meanwhile.
     if (job?.waiting[0] !== id) return undefined;
     if (result === "failed") job.failed++;
     else if (result?.mismatch) job.mismatched++;
@@ -63,17 +67,21 @@ async function verifyRecent(ctx: DeliveryContext, destination: string): Promise<
   for (const link of links.slice(0, BUDGET.sessions)) {
     if (archives >= BUDGET.archives) break;
     archives += link.archives;
-    await attempt(ctx, link.sessionId, false);
+    await tryVerify(ctx, link.sessionId, false);
   }
 }
 
-/** Verifying a session acts on its note. If that fails, the next check of the server lists it again. */
-async function heedNote(ctx: DeliveryContext, id: SessionId): Promise<void> {
-  const hasFailed = (await attempt(ctx, id, false)) === "failed";
+/** Verifying a session also applies its withdrawal. If that fails, the next health check lists the session again. */
+async function verifyWithdrawn(ctx: DeliveryContext, id: SessionId): Promise<void> {
+  const hasFailed = (await tryVerify(ctx, id, false)) === "failed";
   await changeMeta(
     ctx.db,
     "withdrawn",
-    (notes) => notes && { hash: hasFailed ? "" : notes.hash, unheeded: notes.unheeded.filter((other) => other !== id) },
+    (withdrawn) =>
+      withdrawn && {
+        hash: hasFailed ? "" : withdrawn.hash,
+        unheeded: withdrawn.unheeded.filter((other) => other !== id),
+      },
   );
 }
 
@@ -82,10 +90,10 @@ export async function auditStep(ctx: DeliveryContext): Promise<number> {
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
   const [unheeded] = (await getMeta(db, "withdrawn"))?.unheeded ?? [];
-  if (unheeded) return heedNote(ctx, unheeded).then(() => 0);
+  if (unheeded) return verifyWithdrawn(ctx, unheeded).then(() => 0);
   const job = await getMeta(db, "verify");
   if (job?.waiting[0]) {
-    await verifyAsked(ctx, job.waiting[0], job);
+    await verifyNextOfAll(ctx, job.waiting[0], job);
     return 0;
   }
   const auditedAt = await getMeta(db, "auditedAt");

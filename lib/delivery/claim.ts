@@ -1,6 +1,7 @@
-// Matches archived marks that this install did not just send against its messages as they are now.
+// Finds which of our messages are proven by archived parts that this install did not just send, such as another
+// install's.
 
-import { type HeldMark, type Link, partIdOf } from "../alignment/link";
+import { type ArchivedPart, type Link, partIdOf } from "../alignment/link";
 import type { Destination } from "../destinations/destination";
 import type { Content, OutgoingPart } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
@@ -9,52 +10,58 @@ import { fingerprint, sendableParts } from "../privacy/sendable";
 import { isOfOtherCopy } from "../sources/registry";
 import { fullMessages } from "../store/messages";
 import type { Proof } from "../store/receipts";
-import { slices } from "../store/slices";
+import { inBatches } from "../store/slices";
 import type { Block } from "../transcript/blocks";
-import { addedIdOf, callsIn } from "../transcript/blocks";
-import { agrees, masksIn } from "../transcript/markers";
+import { addedBlockId, callsIn } from "../transcript/blocks";
+import { countMasks, matchesWithOmissions } from "../transcript/markers";
 import type { FullMessage, Message } from "../transcript/records";
 import { withoutPrivate } from "../transcript/spans";
 import type { DeliveryContext } from "./context";
 
 /**
- * An upgrade of the agent gives a message's parts new ids, and joins or rewrites some. So the marks of its copy in another
- * format stand for all of it: each is paired with one of its digests, until both have all been used.
+ * An agent's upgrade gives a message's parts new ids, and joins or rewrites some. So the archived parts of the message
+ * in its other format prove all of it: they are paired with its hashes until every one of both is used.
  */
-function proofsByCopy({ format, digests }: Message, held: HeldMark[]): Proof[] {
-  const marks = held.filter(({ mark }) => isOfOtherCopy(mark, format));
-  return Array.from({ length: Math.max(marks.length, digests.length) }).flatMap((_, i) => {
-    const [item, digest] = [marks[i % marks.length], digests[i % digests.length]];
+function proofsFromOtherFormat({ format, digests }: Message, archived: ArchivedPart[]): Proof[] {
+  const partKeys = archived.filter(({ mark: partKey }) => isOfOtherCopy(partKey, format));
+  return Array.from({ length: Math.max(partKeys.length, digests.length) }).flatMap((_, i) => {
+    const [item, digest] = [partKeys[i % partKeys.length], digests[i % digests.length]];
     return item && digest ? { ...item, digest } : [];
   });
 }
 
-/** Whether an archived part is this one, under whatever rules it was sent. An install that heard more of an answer may have sent more. */
-function isSamePart(held: Content, whole: Content, interrupted: boolean): boolean {
-  if (held.type === "text" && whole.type === "text")
-    return agrees(held.text, whole.text) || (interrupted && held.text.startsWith(whole.text));
-  if (held.type !== "tool" || whole.type !== "tool") return false;
-  const isSameCall = held.callId === whole.callId && held.status === whole.status;
-  return isSameCall && (held.output === "" || agrees(held.output, withoutPrivate(whole.output)));
+/**
+ * Whether an archived part equals ours, whichever masking rules it was sent with. For an interrupted answer, another
+ * install may have received and sent more text.
+ */
+function isSamePart(archived: Content, whole: Content, interrupted: boolean): boolean {
+  if (archived.type === "text" && whole.type === "text")
+    return matchesWithOmissions(archived.text, whole.text) || (interrupted && archived.text.startsWith(whole.text));
+  if (archived.type !== "tool" || whole.type !== "tool") return false;
+  const isSameCall = archived.callId === whole.callId && archived.status === whole.status;
+  return isSameCall && (archived.output === "" || matchesWithOmissions(archived.output, withoutPrivate(whole.output)));
 }
 
-/** An earlier release also sent what the agent had put around a prompt, or after a tool's output. */
-function isEarlierForm(held: Content, { partId, content }: Sendable, blocks: readonly Block[]): boolean {
-  const added = blocks.find(({ id }) => id === addedIdOf(partId));
-  if (held.type === "text")
+/** Earlier releases also sent the text that the agent put around a prompt, or after a tool's output. */
+function isEarlierForm(archived: Content, { partId, content }: Sendable, blocks: readonly Block[]): boolean {
+  const added = blocks.find(({ id }) => id === addedBlockId(partId));
+  if (archived.type === "text")
     return (
       content.type === "text" &&
       added?.type === "text" &&
-      agrees(held.text.replace(/\s/g, ""), (added.text + content.text).replace(/\s/g, ""))
+      matchesWithOmissions(archived.text.replace(/\s/g, ""), (added.text + content.text).replace(/\s/g, ""))
     );
   const [call] = callsIn(blocks.filter(({ id }) => id === partId));
-  return content.type === "tool" && !!call && isSamePart(held, { ...content, output: call.output }, false);
+  return content.type === "tool" && !!call && isSamePart(archived, { ...content, output: call.output }, false);
 }
 
-/** Gives what a mark stands for. Marks come in the order of their archives, so only the last archive read is kept. */
-function createLookUp(server: Destination, link: Link): (item: HeldMark) => Promise<Content | undefined> {
+/**
+ * Returns a function that fetches an archived part's content. Parts are looked up in archive order, so only the last
+ * archive is cached.
+ */
+function createContentLookup(server: Destination, link: Link): (item: ArchivedPart) => Promise<Content | undefined> {
   let last: { key: string; contents: Map<string | undefined, Content> } | undefined;
-  return async ({ memoryId, archive, mark }) => {
+  return async ({ memoryId, archive, mark: partKey }) => {
     const key = `${memoryId}/${archive}`;
     const memory = [...link.earlier, link.memory].find(({ id }) => id === memoryId);
     if (memory && last?.key !== key) {
@@ -64,36 +71,41 @@ function createLookUp(server: Destination, link: Link): (item: HeldMark) => Prom
         contents: new Map(rows.flatMap((row) => row.contents.map((content, i) => [row.marks[i], content]))),
       };
     }
-    return last?.contents.get(mark);
+    return last?.contents.get(partKey);
   };
 }
 
-export async function claim(ctx: DeliveryContext, server: Destination, link: Link, held: HeldMark[]): Promise<Proof[]> {
-  const byMessage = new Map<string, HeldMark[]>();
-  for (const item of held) byMessage.set(item.messageId, [...(byMessage.get(item.messageId) ?? []), item]);
-  const lookUp = createLookUp(server, link);
+export async function matchArchivedParts(
+  ctx: DeliveryContext,
+  server: Destination,
+  link: Link,
+  archived: ArchivedPart[],
+): Promise<Proof[]> {
+  const byMessage = new Map<string, ArchivedPart[]>();
+  for (const item of archived) byMessage.set(item.messageId, [...(byMessage.get(item.messageId) ?? []), item]);
+  const lookUp = createContentLookup(server, link);
 
-  async function proofByText({ message, blocks }: FullMessage, item: HeldMark): Promise<Proof[]> {
+  async function proofByText({ message, blocks }: FullMessage, item: ArchivedPart): Promise<Proof[]> {
     const part = sendableParts(blocks, message.about?.role ?? "other").find(
       ({ partId }) => partId === partIdOf(item.mark),
     );
     const content = part && (await lookUp(item));
     const isSame = (form: Content): boolean => !!content && isSamePart(content, form, !!message.interrupted);
     if (!part || !content || !(isSame(part.content) || isEarlierForm(content, part, blocks))) return [];
-    const masked = masksIn(fingerprint(content));
+    const masked = countMasks(fingerprint(content));
     return [{ ...item, digest: part.digest, leftOut: masked > 0 ? { masked, cut: 0 } : undefined }];
   }
 
   const proofs: Proof[] = [];
-  for (const ids of slices([...byMessage.keys()], 100)) {
+  for (const ids of inBatches([...byMessage.keys()], 100)) {
     const masker = await ctx.masker();
     for (const full of await fullMessages(ctx.db, link.sessionId, ids)) {
       if (full.message.unfinished) continue;
       const items = byMessage.get(full.message.id) ?? [];
-      proofs.push(...proofsByCopy(full.message, items));
+      proofs.push(...proofsFromOtherFormat(full.message, items));
       const forms = [true, false].flatMap((withOutput): OutgoingPart[] => outgoing(full, masker, withOutput).parts);
       for (const item of items) {
-        const form = forms.find(({ mark }) => mark === item.mark);
+        const form = forms.find(({ mark: partKey }) => partKey === item.mark);
         proofs.push(
           ...(form ? [{ ...item, digest: form.digest, leftOut: form.leftOut }] : await proofByText(full, item)),
         );

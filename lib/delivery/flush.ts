@@ -1,18 +1,18 @@
-// Every trigger stores a wish to flush. The planner alone turns wishes into outbox rows.
+// Every flush trigger stores a flush request on the session. Only the planner turns those requests into outbox rows.
 
-import type { Context } from "../loops/context";
-import { editSessions, transact } from "../store/edit";
+import type { JobContext } from "../loops/context";
+import { editSessions, editTransaction } from "../store/edit";
 import { changeMeta, getMeta } from "../store/meta";
 import { unqueue } from "../store/outbox";
 import { getSessions, idsWithPending } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { FlushReason } from "../transcript/records";
 
-/** A tab can show a session that is never recorded, so a flush of one that is not stored is kept only this long. */
+/** Limits on requests for sessions that are not stored yet. A tab can show a session that is never recorded. */
 const EARLY = { most: 200, forMs: 86_400_000 };
 
-export function flush({ db, now }: Context, ids: SessionId[], reason: FlushReason): Promise<void> {
-  return transact(db, async () => {
+export function flush({ db, now }: JobContext, ids: SessionId[], reason: FlushReason): Promise<void> {
+  return editTransaction(db, async () => {
     const [at, unknown] = [now(), new Set(ids)];
     await editSessions(db, ids, at, (session) => {
       session.wish = { reason, at, patient: false };
@@ -26,8 +26,8 @@ export function flush({ db, now }: Context, ids: SessionId[], reason: FlushReaso
   });
 }
 
-/** Flushes the sessions that have been stored since that was asked for. */
-export async function takeUpEarlyFlushes(ctx: Context): Promise<void> {
+/** Applies the early flush requests whose sessions have now been stored. */
+export async function applyEarlyFlushes(ctx: JobContext): Promise<void> {
   const { db } = ctx;
   const early = (await getMeta(db, "earlyFlushes")) ?? [];
   if (early.length === 0) return;
@@ -38,19 +38,19 @@ export async function takeUpEarlyFlushes(ctx: Context): Promise<void> {
   const stored = new Set(sessions.flatMap(({ id, last }) => (last ? id : [])));
   const isOver = ({ id, at }: (typeof early)[number]): boolean => stored.has(id) || at + EARLY.forMs < ctx.now();
   if (!early.some(isOver)) return;
-  await transact(db, async () => {
+  await editTransaction(db, async () => {
     for (const { id, reason } of early.filter((one) => stored.has(one.id))) await flush(ctx, [id], reason);
     await changeMeta(db, "earlyFlushes", (all) => all?.filter((one) => !isOver(one)));
   });
 }
 
-export async function flushAll(ctx: Context, reason: FlushReason): Promise<void> {
+export async function flushAll(ctx: JobContext, reason: FlushReason): Promise<void> {
   await flush(ctx, await idsWithPending(ctx.db), reason);
 }
 
-/** Has all that is pending of a session planned afresh, in order. */
-export function requeue(ctx: Context, id: SessionId, reason: FlushReason): Promise<void> {
-  return transact(ctx.db, async () => {
+/** Takes a session's messages off the outbox, and requests a flush so that they are queued again in order. */
+export function requeue(ctx: JobContext, id: SessionId, reason: FlushReason): Promise<void> {
+  return editTransaction(ctx.db, async () => {
     await unqueue(ctx.db, id);
     await flush(ctx, [id], reason);
   });

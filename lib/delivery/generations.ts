@@ -1,28 +1,32 @@
-// A session goes on in a new memory session each time that one is spoiled. Every install must choose the same one, even
-// when some have been deleted: the last that exists, or else the first.
+// When the server corrupts a memory session, delivery continues in a new one: the next generation. Every install must
+// choose the same generation, even if some were deleted. That is the last one that exists, or else the first.
 
-import { type Link, memoryName } from "../alignment/link";
+import { type Link, memorySessionName } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import type { Destination, MemorySession } from "../destinations/destination";
 import type { Session } from "../transcript/records";
-import type { Reading } from "./prove";
+import type { MemorySessionRead } from "./prove";
 
-/** So many absent ones in a row are taken for the end. */
+/** After this many consecutive missing generations, there are assumed to be no more. */
 const LOOK_AHEAD = 2;
 
-export const nextName = (session: Session, link: Link): string => memoryName(session, link.earlier.length + 2);
+export const nextName = (session: Session, link: Link): string => memorySessionName(session, link.earlier.length + 2);
 
 export async function existsAfter(server: Destination, session: Session, generation: number): Promise<boolean> {
-  const names = Array.from({ length: LOOK_AHEAD }, (_, i) => memoryName(session, generation + i + 1));
+  const names = Array.from({ length: LOOK_AHEAD }, (_, i) => memorySessionName(session, generation + i + 1));
   return (await Promise.all(names.map((name) => server.find(name)))).some(Boolean);
 }
 
-/** Reads each of a session's memory sessions, and resolves with the link to the one in which delivery goes on. */
-export async function readGenerations(server: Destination, session: Session, known: Link): Promise<[Link, Reading[]]> {
+/** Reads every generation of a session. The returned link points to the one in which delivery continues. */
+export async function readGenerations(
+  server: Destination,
+  session: Session,
+  known: Link,
+): Promise<[Link, MemorySessionRead[]]> {
   const memories: MemorySession[] = [...known.earlier, known.memory];
   while (await existsAfter(server, session, memories.length))
-    memories.push(await server.locate(memoryName(session, memories.length + 1)));
-  const readings: Reading[] = [];
+    memories.push(await server.locate(memorySessionName(session, memories.length + 1)));
+  const readings: MemorySessionRead[] = [];
   let last = 0;
   for (const [i, memory] of memories.entries()) {
     const holdings = await server.read(memory, 0);
@@ -36,8 +40,9 @@ export async function readGenerations(server: Destination, session: Session, kno
 }
 
 /**
- * Deletes each of a session's memory sessions, the last first, and resolves with true once they are seen to be gone. It
- * goes by name, since another install may have made more than the `known`. `remove` deletes one, or says that it may not.
+ * Deletes every generation of a session, last first, and resolves with true once they are confirmed gone. They are
+ * found by name, because another install may have created more than the `known` number. `remove` deletes one, or
+ * resolves with false to stop.
  */
 export async function removeGenerations(
   server: Destination,
@@ -47,7 +52,7 @@ export async function removeGenerations(
 ): Promise<boolean> {
   let last = Math.max(1, known);
   while (await existsAfter(server, session, last)) last++;
-  const names = Array.from({ length: last }, (_, i) => memoryName(session, last - i));
+  const names = Array.from({ length: last }, (_, i) => memorySessionName(session, last - i));
   return removeByName(server, names, remove);
 }
 

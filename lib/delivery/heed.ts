@@ -1,43 +1,43 @@
-// Acting on what another install has taken back or replaced.
+// Applies the take-backs and replacements that other installs have recorded in the lease file.
 
-import { type Lease, noteOn, readLease } from "../alignment/lease";
-import { isNews } from "../alignment/withdrawal";
+import { type Lease, readLease, withdrawalInLease } from "../alignment/lease";
+import { isUnappliedWithdrawal } from "../alignment/withdrawal";
 import type { Destination } from "../destinations/destination";
-import { forgetBeforeTakeBack, keepLocalToTakeBack, undoKeepingLocal } from "../store/keep-local";
+import { clearBeforeTakeBack, keepLocalToTakeBack, undoKeepingLocal } from "../store/keep-local";
 import { getMeta, setMeta } from "../store/meta";
-import { ancestryOf, getSessions } from "../store/sessions";
-import { heedWithdrawal } from "../store/withdrawals";
-import { canonical, digest } from "../transcript/digest";
+import { ancestorsOf, getSessions } from "../store/sessions";
+import { applyWithdrawal } from "../store/withdrawals";
+import { canonicalJson, hash64 } from "../transcript/digest";
 import { isSessionId, type SessionId } from "../transcript/ids";
 import { isTakenBack, type Session, type Withdrawal } from "../transcript/records";
 import type { DeliveryContext } from "./context";
-import type { Turn } from "./turns";
+import type { HeldLock } from "./turns";
 
-/** For whoever does not have the turn. */
-export const readNoteOn = async (server: Destination, id: SessionId): Promise<Withdrawal | undefined> =>
-  noteOn(readLease(await server.note.read()), id);
+/** For callers that do not have the server lock, and so have no copy of the lease file. */
+export const readWithdrawal = async (server: Destination, id: SessionId): Promise<Withdrawal | undefined> =>
+  withdrawalInLease(readLease(await server.leaseFile.read()), id);
 
-/** Resolves with whether the note was news. The caller holds the session's lock. */
-export async function heed(
+/** Resolves with whether the withdrawal was new to this install. The caller must have the session's lock. */
+export async function applyNewWithdrawal(
   ctx: DeliveryContext,
   destination: string,
   session: Session,
-  note: Withdrawal | undefined,
+  withdrawal: Withdrawal | undefined,
 ): Promise<boolean> {
-  if (!isNews(session, note)) return false;
+  if (!isUnappliedWithdrawal(session, withdrawal)) return false;
   const sessionId = session.id;
-  const isNewlyLocal = note.kind === "take back" && !isTakenBack(session);
+  const isNewlyLocal = withdrawal.kind === "take back" && !isTakenBack(session);
   if (isNewlyLocal) await keepLocalToTakeBack(ctx.db, [sessionId], ctx.now());
-  await heedWithdrawal(ctx.db, destination, sessionId, note, ctx.now());
-  if (note.cancelled) await undoKeepingLocal(ctx.db, sessionId, ctx.now());
-  else if (note.done && note.kind === "take back") await forgetBeforeTakeBack(ctx.db, sessionId, ctx.now());
+  await applyWithdrawal(ctx.db, destination, sessionId, withdrawal, ctx.now());
+  if (withdrawal.cancelled) await undoKeepingLocal(ctx.db, sessionId, ctx.now());
+  else if (withdrawal.done && withdrawal.kind === "take back") await clearBeforeTakeBack(ctx.db, sessionId, ctx.now());
   if (isNewlyLocal)
     ctx.log({
       code: "session.taken-back",
       sessionId,
       message: "Taken back from another browser, and local from now on",
     });
-  if (note.kind === "replace" && note.done)
+  if (withdrawal.kind === "replace" && withdrawal.done)
     ctx.log({
       code: "session.replaced",
       sessionId,
@@ -47,30 +47,36 @@ export async function heed(
 }
 
 /**
- * Keeps a session local if another install has taken back one that it came from, which need not be recorded here.
- * Resolves with whether it did. The user's own word on the session goes first.
+ * Keeps a session local if another install has taken back one of its origins, which may not be recorded here. Resolves
+ * with whether it did. The user's own choice for the session takes precedence.
  */
-export async function heedNotesOnOrigins(ctx: DeliveryContext, session: Session, turn: Turn): Promise<boolean> {
-  const ancestors = session.keepLocal === undefined ? await ancestryOf(ctx.db, session) : [];
+export async function applyTakeBacksOfOrigins(
+  ctx: DeliveryContext,
+  session: Session,
+  heldLock: HeldLock,
+): Promise<boolean> {
+  const ancestors = session.keepLocal === undefined ? await ancestorsOf(ctx.db, session) : [];
   const takenBack = ancestors
     .map(({ id }) => id)
-    .filter((id) => turn.noteOn(id)?.kind === "take back" && !turn.noteOn(id)?.cancelled);
+    .filter((id) => heldLock.withdrawalOf(id)?.kind === "take back" && !heldLock.withdrawalOf(id)?.cancelled);
   if (takenBack.length > 0) await keepLocalToTakeBack(ctx.db, takenBack, ctx.now());
   return takenBack.length > 0;
 }
 
-/** Lists the sessions whose notes are news, for the auditor. Resolves with whether there are any. */
-export async function noteWithdrawals(
+/** Stores the list of sessions with a withdrawal to apply, for the auditor. Resolves with whether there are any. */
+export async function listNewWithdrawals(
   { db }: DeliveryContext,
   destination: string,
-  notes: Lease["withdrawn"],
+  withdrawals: Lease["withdrawn"],
 ): Promise<boolean> {
-  if (!notes) return false;
-  const sessions = await getSessions(db, Object.keys(notes).filter(isSessionId));
-  // A session may be recorded only after its note was read.
-  const hash = digest(canonical([destination, notes, sessions.map(({ id }) => id)]));
+  if (!withdrawals) return false;
+  const sessions = await getSessions(db, Object.keys(withdrawals).filter(isSessionId));
+  // The ids are part of the hash, because a session may be recorded only after its withdrawal was first read.
+  const hash = hash64(canonicalJson([destination, withdrawals, sessions.map(({ id }) => id)]));
   if ((await getMeta(db, "withdrawn"))?.hash === hash) return false;
-  const unheeded = sessions.filter((session) => isNews(session, notes[session.id])).map(({ id }) => id);
+  const unheeded = sessions
+    .filter((session) => isUnappliedWithdrawal(session, withdrawals[session.id]))
+    .map(({ id }) => id);
   await setMeta(db, "withdrawn", { hash, unheeded });
   return unheeded.length > 0;
 }

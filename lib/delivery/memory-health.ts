@@ -7,12 +7,12 @@ import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
 import { describeConnection, userOf } from "../settings/connections";
 import type { Connection } from "../settings/settings";
-import { transact } from "../store/edit";
+import { editTransaction } from "../store/edit";
 import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 import { startVerifyAll } from "./auditor";
 import type { DeliveryContext } from "./context";
-import { noteWithdrawals } from "./heed";
+import { listNewWithdrawals } from "./heed";
 
 async function noteProblem(
   ctx: DeliveryContext,
@@ -34,24 +34,24 @@ export async function noteMemoryFailure(ctx: DeliveryContext, connection: Connec
   await noteProblem(ctx, connection, problem, detail);
 }
 
-/** A server that has none is given one. Undefined if that fails, which delivery then reports. */
-async function leaseOf(ctx: DeliveryContext, { note }: Destination): Promise<Lease | undefined> {
+/** Creates the lease file if the server has none. Undefined if a request fails, which delivery then reports. */
+async function readOrCreateLease(ctx: DeliveryContext, { leaseFile }: Destination): Promise<Lease | undefined> {
   try {
-    const text = await note.read();
-    const [held, fresh] = [readLease(text), newLease(ctx.random)];
-    return held ?? ((await note.swap(text, JSON.stringify(fresh))) ? fresh : undefined);
+    const text = await leaseFile.read();
+    const [existing, fresh] = [readLease(text), newLease(ctx.random)];
+    return existing ?? ((await leaseFile.swap(text, JSON.stringify(fresh))) ? fresh : undefined);
   } catch (error) {
     if (error instanceof RequestFailure) return undefined;
     throw error;
   }
 }
 
-/** Another id at the same address may be another server, or an emptied one, so all receipts are then put to the test. */
+/** A different id at the same address may mean another server, or an emptied one, so every session is verified. */
 async function noteServerId(ctx: DeliveryContext, connection: Connection, serverId: string): Promise<boolean> {
   const { db } = ctx;
   if (serverId === connection.serverId) return false;
-  await transact(db, async () => {
-    if (!same((await readConfig(db)).connection, connection)) return;
+  await editTransaction(db, async () => {
+    if (!isSameJson((await readConfig(db)).connection, connection)) return;
     await changeConfig(db, (config) => ({ ...config, connection: { ...connection, serverId } }));
     if (connection.serverId) await startVerifyAll(ctx, false);
   });
@@ -63,8 +63,11 @@ async function noteServerId(ctx: DeliveryContext, connection: Connection, server
   return true;
 }
 
-/** Asks the server who we are, if that is due. `onBack` is called when it has just become usable, or has work for us. */
-export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
+/**
+ * Checks the server's health and our identity there, if a check is due. `onBack` is called when the server has just
+ * become usable, or has new work for us.
+ */
+export async function checkMemoryHealth(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
   const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
   if (!connection) return NEVER;
   if (checkAt > ctx.now()) return checkAt;
@@ -75,9 +78,9 @@ export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<vo
       await noteProblem(ctx, connection, "other-user", `${connection.url} now takes us for another user, ${user}`);
       return 0;
     }
-    const lease = await leaseOf(ctx, server);
+    const lease = await readOrCreateLease(ctx, server);
     const isNew = lease !== undefined && (await noteServerId(ctx, connection, lease.id));
-    const hasNews = await noteWithdrawals(ctx, connection.destination, lease?.withdrawn);
+    const hasWithdrawals = await listNewWithdrawals(ctx, connection.destination, lease?.withdrawn);
     const [before] = await changeMemoryStatus(ctx.db, connection.destination, (status) => ({
       ...afterSuccess(status, version),
       checkAt: ctx.now() + settings.delays.catchUpMs,
@@ -88,7 +91,7 @@ export async function checkMemory(ctx: DeliveryContext, onBack: () => Promise<vo
         code: "memory.connected",
         message: `Connected to OpenViking ${version} at ${describeConnection(connection)}`,
       });
-    if (isBack || isNew || hasNews) await onBack();
+    if (isBack || isNew || hasWithdrawals) await onBack();
   } catch (error) {
     await noteMemoryFailure(ctx, connection, error);
   }

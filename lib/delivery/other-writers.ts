@@ -1,5 +1,6 @@
-// Notices when the memory server holds rows of a private session. Its plugin knows nothing of our rules, and captures all.
-// The server is asked for a list of what it has. No request names a session unless this install has delivered to it.
+// Detects when the memory server has rows of a private session. That happens because the server's own plugin ignores
+// our privacy rules. To avoid revealing session ids, we ask for the server's list, and name only sessions that we
+// delivered.
 
 import type { Link } from "../alignment/link";
 import { isBeingRemoved } from "../alignment/withdrawal";
@@ -13,17 +14,20 @@ import { editSessions } from "../store/edit";
 import { linkOf } from "../store/links";
 import { getMeta, readConfig, readMemoryStatus, setMeta } from "../store/meta";
 import { allSessionIds, exposedSessions, getSessions, sessionsSavedSince } from "../store/sessions";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 import { allRows } from "./prove";
 
-/** A plugin writes when a turn or a session ends, and may try again later. */
+/** A plugin writes when a turn or a session ends, and may retry later. */
 const RECENT_MS = 600_000;
 
-/** By session. A subagent that is not recorded counts with its parent. */
-async function byOwner({ db }: DeliveryContext, listed: ListedSession[]): Promise<Map<SessionId, ListedSession[]>> {
+/** Groups memory sessions by recorded session. A subagent that is not recorded is grouped with its parent. */
+async function groupBySession(
+  { db }: DeliveryContext,
+  listed: ListedSession[],
+): Promise<Map<SessionId, ListedSession[]>> {
   const recorded = new Set(await allSessionIds(db));
   const owned = new Map<SessionId, ListedSession[]>();
   for (const item of listed) {
@@ -33,12 +37,14 @@ async function byOwner({ db }: DeliveryContext, listed: ListedSession[]): Promis
   return owned;
 }
 
-/** Returns a step that looks after each activity in a private session, and at all of them as often as sessions are audited. */
-export function createWriterWatch(ctx: DeliveryContext): () => Promise<number> {
+/**
+ * Returns a step that checks private sessions with recent activity, and all private sessions once per audit interval.
+ */
+export function createOtherWriterCheck(ctx: DeliveryContext): () => Promise<number> {
   const { db } = ctx;
-  /** By name, what a memory session of our own was last found to hold. */
+  /** For each of our own memory sessions, by name: whether it had foreign rows when it was last read. */
   const known = new Map<string, { stamp: string; isForeign: boolean }>();
-  let lookedAt = Number.NEGATIVE_INFINITY;
+  let checkedAt = Number.NEGATIVE_INFINITY;
 
   async function isForeign(
     server: Destination,
@@ -58,26 +64,26 @@ export function createWriterWatch(ctx: DeliveryContext): () => Promise<number> {
     server: Destination,
     destination: string,
     seen: Session,
-    held: ListedSession[],
+    listed: ListedSession[],
   ): Promise<void> {
     const { id, foreignRows: before } = seen;
     const [link, names] = [await linkOf(db, destination, id), [] as string[]];
-    for (const item of held) if (await isForeign(server, link, item)) names.push(item.name);
-    if (same(names, before?.names ?? [])) return;
+    for (const item of listed) if (await isForeign(server, link, item)) names.push(item.name);
+    if (isSameJson(names, before?.names ?? [])) return;
     await editSessions(db, [id], ctx.now(), (session, { now }) => {
-      // The listing is older than a take-back that has ended since.
-      if (!same(session.withdrawal, seen.withdrawal)) return;
+      // A take-back has finished since the server's list was read, so the list is out of date.
+      if (!isSameJson(session.withdrawal, seen.withdrawal)) return;
       session.foreignRows = names.length > 0 ? { destination, names, since: before?.since ?? now } : undefined;
     });
     const message = `This session is private, but another writer has sent it to the memory server, as ${names.join(", ")}`;
     if (names.length > 0 && !before) ctx.log({ code: "session.exposed", sessionId: id, message });
   }
 
-  /** With no sessions, looks at all. */
-  async function look(connection: Connection, config: Config, only?: Session[]): Promise<void> {
+  /** Checks `only` these sessions, or all of them. */
+  async function check(connection: Connection, config: Config, only?: Session[]): Promise<void> {
     const [server, exposed] = await Promise.all([ctx.destination(connection), exposedSessions(db)]);
     const began = ctx.now();
-    const owned = await byOwner(ctx, await server.listSessions());
+    const owned = await groupBySession(ctx, await server.listSessions());
     const all =
       only ??
       (await getSessions(db, [...owned.keys()])).filter(({ savedAt, withdrawal }) => !withdrawal || savedAt <= began);
@@ -95,19 +101,19 @@ export function createWriterWatch(ctx: DeliveryContext): () => Promise<number> {
     const { connection, settings } = config;
     if (!connection || status.state !== "ok") return NEVER;
     const { catchUpMs, auditMs } = settings.delays;
-    const wait = lookedAt + 2 * catchUpMs - ctx.elapsed();
+    const wait = checkedAt + 2 * catchUpMs - ctx.elapsed();
     if (wait > 0) return ctx.now() + wait;
     const now = ctx.now();
     const { destination } = connection;
     const last = stored?.destination === destination && stored.at <= now ? stored : undefined;
     const isAllDue = !last || last.allAt + auditMs <= now;
-    // Counted from the last look, so that what happened while the server was away is not missed.
+    // Measured from the last check, so that activity while the server was down is not missed.
     const saved = isAllDue ? [] : await sessionsSavedSince(db, last.at - RECENT_MS);
     const recent = saved.filter((session) => isPrivate(session, config));
     if (!isAllDue && recent.length === 0) return now + catchUpMs;
-    lookedAt = ctx.elapsed();
+    checkedAt = ctx.elapsed();
     try {
-      await ctx.awake(() => look(connection, config, isAllDue ? undefined : recent));
+      await ctx.keepAwake(() => check(connection, config, isAllDue ? undefined : recent));
       await setMeta(db, "writersChecked", { destination, at: now, allAt: isAllDue ? now : last.allAt });
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;

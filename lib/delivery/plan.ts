@@ -1,43 +1,43 @@
-// From a wish to flush to rows in the outbox.
+// The planner turns flush requests into outbox rows.
 
 import { batchName } from "../alignment/outbox-row";
 import {
   BATCH_BYTES,
   BATCH_MESSAGES,
-  cutBatches,
-  isPastLongestTurn,
+  exceedsMaxTurn,
   settledAt,
+  splitIntoBatches,
   turnRunsUntil,
   unreadUntil,
   withoutLastTurn,
 } from "../alignment/settle";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import { doubtAbout, localReason, wrapperInQuestion } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import { isOfJournal } from "../sources/agents";
 import type { Database } from "../store/database";
-import { editSessions, restateIfStale, transact } from "../store/edit";
+import { editSessions, editTransaction, updateStatesIfNeeded } from "../store/edit";
 import { enginesUp } from "../store/engines";
 import { messagesById, pendingIdsOf } from "../store/messages";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
 import { enqueue, hasOutboxRows, outboxOf } from "../store/outbox";
 import { idsAwaitingFlush } from "../store/sessions";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 import { beginsTurn } from "../transcript/records";
 import type { WrapperQuestion } from "../transcript/wrappers";
-import { takeUpEarlyFlushes } from "./flush";
+import { applyEarlyFlushes } from "./flush";
 
-/** Two browsers' idle timers would otherwise fire together, and one would have to wait for its turn. */
+/** Without jitter, two browsers' idle timers would fire together, and one would have to wait for the server lock. */
 const IDLE_JITTER = 0.1;
 
 /**
- * The pending messages that may leave and are not in `queued`, up to the first that is not settled, or that needs the
- * user's word on its wrapper.
+ * The pending messages that may be sent and are not in `queued`. The list stops at the first message that is not
+ * settled, or whose wrapper the user must be asked about.
  */
 export async function settledPrefix(
   db: Database,
@@ -68,22 +68,31 @@ interface Plan {
   next: number;
   read?: boolean;
   queued?: LogEntry[];
-  /** Its flush is due, and asking the engine has not ended the doubt. */
-  inDoubt?: boolean;
+  /** The flush is due, but even after a read it is unknown whether a privacy rule covers the session. */
+  isPrivacyUnresolved?: boolean;
   question?: WrapperQuestion;
 }
 
-/** A read is what tells a session's project, so one is asked for now and then. */
-function awaitCertainty(session: Session, dueAt: number, canRead: boolean, everyMs: number, now: number): Plan {
+/** Only a read from the engine reveals a session's project, so one is requested periodically. */
+function planWhilePrivacyUnresolved(
+  session: Session,
+  dueAt: number,
+  canRead: boolean,
+  everyMs: number,
+  now: number,
+): Plan {
   if (dueAt > now || session.counts.pending === 0) return { next: dueAt > now ? dueAt : NEVER };
   const readAt = session.read?.at ?? 0;
   const read = canRead && (readAt < dueAt || readAt + everyMs <= now);
-  // A file that has yet to be read may end the doubt.
+  // A file that has not been read yet may resolve the question.
   const awaitsFiles = isOfJournal(session) && session.unreadSince !== undefined;
-  return { next: now + everyMs, read, inDoubt: !awaitsFiles && (!canRead || readAt >= dueAt) };
+  return { next: now + everyMs, read, isPrivacyUnresolved: !awaitsFiles && (!canRead || readAt >= dueAt) };
 }
 
-/** Runs inside a transaction. `readable` holds the engines that can confirm what is about to be sent. */
+/**
+ * Plans one session's flush, inside a transaction. `readable` lists the engines from which messages can be confirmed
+ * before sending.
+ */
 async function plan(
   db: Database,
   id: SessionId,
@@ -92,29 +101,35 @@ async function plan(
   readable: Set<string>,
   now: number,
 ): Promise<Plan> {
-  const session = await restateIfStale(db, id, now);
+  const session = await updateStatesIfNeeded(db, id, now);
   if (!session || !config.connection || config.brokenRules?.length || config.reclassifiedTo !== undefined)
     return { next: NEVER };
   const { delays } = config.settings;
   const idleAt = (session.unflushedAt ?? NEVER) + idleMs;
   const canRead = readable.has(session.engine ?? "") && !session.deletedAt && (session.readRetry?.at ?? 0) <= now;
   if (doubtAbout(session, config))
-    return awaitCertainty(session, Math.min(session.wish?.at ?? NEVER, idleAt), canRead, delays.catchUpMs, now);
+    return planWhilePrivacyUnresolved(
+      session,
+      Math.min(session.wish?.at ?? NEVER, idleAt),
+      canRead,
+      delays.catchUpMs,
+      now,
+    );
   const idle = idleAt <= now && session.wish?.patient !== false;
-  const wish: Session["wish"] = idle
+  const request: Session["wish"] = idle
     ? { reason: session.wish?.reason ?? "idle", at: now, patient: false }
     : session.wish;
-  // Sending across a hole would put the messages that we missed out of order. The read is asked for, since
-  // those that others ask for come first, and on a slow engine they may never end.
-  const holeUntil = unreadUntil(session, delays);
-  if (holeUntil > now) return { next: holeUntil, read: true };
+  // Sending now would put any messages that we missed out of order. The read is requested explicitly, because requested
+  // reads come first, and on a slow engine other requests could keep this session waiting forever.
+  const waitForReadUntil = unreadUntil(session, delays);
+  if (waitForReadUntil > now) return { next: waitForReadUntil, read: true };
 
-  const due = wish && !(wish.patient && session.busyOn);
+  const due = request && !(request.patient && session.busyOn);
   const { pending, pendingBytes } = session.counts;
   const mayBeFull = session.busyOn
-    ? isPastLongestTurn(pending, pendingBytes)
+    ? exceedsMaxTurn(pending, pendingBytes)
     : pending >= BATCH_MESSAGES || pendingBytes >= BATCH_BYTES;
-  // A full batch behind others gains nothing by being queued now, and finding it reads every pending id.
+  // A full batch gains nothing from being queued behind others now, and finding it would read every pending id.
   if (!due && (!mayBeFull || (await hasOutboxRows(db, id)))) return { next: idleAt };
   const queued = new Set((await outboxOf(db, id)).flatMap((row) => row.messageIds));
   const { ready: settled, blocker, question } = await settledPrefix(db, session, queued, config, now);
@@ -123,16 +138,16 @@ async function plan(
   const isMidTurn = blocker ? !beginsTurn(blocker) : runsUntil > now;
   const ready = isMidTurn ? withoutLastTurn(settled) : settled;
   const unblockedAt = blocker && !question ? settledAt(blocker, session, delays) : runsUntil > now ? runsUntil : NEVER;
-  // Each commit costs the user model calls, so a turn that is about to settle goes with those before it.
-  const takesAll = due && (!blocker || (!wish.patient && unblockedAt > wish.at + 2 * delays.settleMs));
-  const batches = cutBatches(ready, config.settings.commitTokens).filter(
-    (batch, i, all) => takesAll || i < all.length - 1 || isFull(batch),
+  // Each commit costs the user model calls, so the flush waits for a turn that is about to settle.
+  const queuesAll = due && (!blocker || (!request.patient && unblockedAt > request.at + 2 * delays.settleMs));
+  const batches = splitIntoBatches(ready, config.settings.commitTokens).filter(
+    (batch, i, all) => queuesAll || i < all.length - 1 || isFull(batch),
   );
   const next = Math.min(unblockedAt, idleAt > now ? idleAt : NEVER);
-  if (!takesAll && batches.length === 0) return { next, question };
+  if (!queuesAll && batches.length === 0) return { next, question };
 
-  const asked = takesAll && (wish.reason === "tab closed" || wish.reason === "asked") ? wish.at : 0;
-  const confirmAfter = (takesAll ? ready : (batches[0] ?? [])).reduce(
+  const asked = queuesAll && (request.reason === "tab closed" || request.reason === "asked") ? request.at : 0;
+  const confirmAfter = (queuesAll ? ready : (batches[0] ?? [])).reduce(
     (max, message) => Math.max(max, message.changedAt + 1),
     idle ? 0 : asked,
   );
@@ -142,14 +157,14 @@ async function plan(
   if (unconfirmed >= 0) batches.length = unconfirmed;
 
   await enqueue(db, config.connection.destination, id, batches);
-  if (takesAll) {
-    const rest = blocker || isMidTurn || session.busyOn ? { ...wish, patient: true } : undefined;
+  if (queuesAll) {
+    const rest = blocker || isMidTurn || session.busyOn ? { ...request, patient: true } : undefined;
     await editSessions(db, [id], now, (flushed) => {
       flushed.wish = rest;
       flushed.unflushedAt = undefined;
     });
   }
-  const reason = takesAll ? wish.reason : "full batch";
+  const reason = queuesAll ? request.reason : "full batch";
   const entries = batches.map(
     (batch, i): LogEntry => ({
       code: "flush.queued",
@@ -162,9 +177,11 @@ async function plan(
   return { next, read: unconfirmed >= 0, queued: entries, question };
 }
 
-/** `requestRead` asks for the end of a session to be read from its engine, which confirms what is about to be sent. */
+/**
+ * `requestRead` asks for a session's latest messages to be read from its engine, to confirm them before they are sent.
+ */
 export function createPlanner(
-  ctx: Context,
+  ctx: JobContext,
   requestRead: (id: SessionId) => void,
   onQueued: () => void,
 ): () => Promise<number> {
@@ -176,14 +193,14 @@ export function createPlanner(
     let next = NEVER;
     let inDoubt: SessionId | undefined;
     const questions = new Map<string, WrapperQuestion>();
-    await takeUpEarlyFlushes(ctx);
+    await applyEarlyFlushes(ctx);
     for (const id of await idsAwaitingFlush(db)) {
-      const result = await transact(db, async () => {
+      const result = await editTransaction(db, async () => {
         const config = await readConfig(db);
         return plan(db, id, config, config.settings.delays.idleMs * jitter, readable, ctx.now());
       });
       next = Math.min(next, result.next);
-      if (result.inDoubt) inDoubt ??= id;
+      if (result.isPrivacyUnresolved) inDoubt ??= id;
       if (result.question) questions.set(result.question.wrapper, result.question);
       if (result.read) requestRead(id);
       if (result.queued?.length) {
@@ -193,7 +210,7 @@ export function createPlanner(
     }
     if (inDoubt !== (await getMeta(db, "inDoubt")))
       await (inDoubt ? setMeta(db, "inDoubt", inDoubt) : deleteMeta(db, "inDoubt"));
-    if (!same([...questions.values()], (await getMeta(db, "wrapperQuestions")) ?? []))
+    if (!isSameJson([...questions.values()], (await getMeta(db, "wrapperQuestions")) ?? []))
       await setMeta(db, "wrapperQuestions", [...questions.values()]);
     return next;
   };

@@ -1,53 +1,63 @@
-// A full read of what the server holds for a session, and the way on from a lost or spoiled one.
+// Reads what the server has for a session, and handles a memory session that was lost or corrupted.
 
-import { holdUpOf, type Link } from "../alignment/link";
+import { type Link, linkBlockerOf } from "../alignment/link";
 import type { Destination, HeldRow } from "../destinations/destination";
 import { saveLink } from "../store/links";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 import { existsAfter, nextName } from "./generations";
-import { isSpoiled, liveRows, marksIn, type Reading, takeReadings } from "./prove";
+import { archivedPartsIn, isCorrupt, liveRows, type MemorySessionRead, recordReads } from "./prove";
 import { audit } from "./verify";
 
-interface Read {
+interface ReadBack {
   link: Link;
   rows: HeldRow[];
   commitsItself?: boolean;
 }
 
-/** Writes the receipts that new archives prove. One that holds a part for the second time is reported by a full audit. */
-export async function takeNews(
+/** Writes the receipts that new archives prove. If a part is now archived twice, a full audit reports it. */
+export async function recordNewArchives(
   ctx: DeliveryContext,
   server: Destination,
   session: Session,
   known: Link,
-  reading: Reading,
+  sessionRead: MemorySessionRead,
 ): Promise<Link> {
-  const { link, twice } = await takeReadings(ctx, server, known, [reading], marksIn([reading]));
+  const { link, twice } = await recordReads(ctx, server, known, [sessionRead], archivedPartsIn([sessionRead]));
   return twice.length > 0 ? audit(ctx, server, session, link, null) : link;
 }
 
-/** Moves on from a spoiled memory session, unless the last few that we opened were all spoiled before their first archive. */
-async function moveOn(
+/** Leaves a corrupt memory session for a new one, unless the last few were all corrupted before their first archive. */
+async function continueInNextGeneration(
   ctx: DeliveryContext,
   server: Destination,
   session: Session,
   link: Link,
   why: string,
-): Promise<Read> {
+): Promise<ReadBack> {
   const name = nextName(session, link);
   const opened = await server.find(name);
-  const barren = opened || link.archives > 0 ? 0 : (link.barren ?? 0) + 1;
-  const said = { sessionId: session.id, message: `${link.memory.id} ${why}` };
-  if (holdUpOf({ ...link, barren })) {
-    if (!holdUpOf(link))
-      ctx.log({ ...said, code: "session.barren", message: `${said.message}, as were those before it` });
-    return { link: await saveLink(ctx.db, holdUpOf(link) ? link : { ...link, barren }, ctx.now()), rows: [] };
+  const consecutiveFailures = opened || link.archives > 0 ? 0 : (link.barren ?? 0) + 1;
+  const entry = { sessionId: session.id, message: `${link.memory.id} ${why}` };
+  if (linkBlockerOf({ ...link, barren: consecutiveFailures })) {
+    if (!linkBlockerOf(link))
+      ctx.log({ ...entry, code: "session.barren", message: `${entry.message}, as were those before it` });
+    return {
+      link: await saveLink(ctx.db, linkBlockerOf(link) ? link : { ...link, barren: consecutiveFailures }, ctx.now()),
+      rows: [],
+    };
   }
   const memory = opened ?? (await server.open(name));
-  ctx.log({ ...said, code: "session.torn", message: `${said.message}; continuing in ${memory.id}` });
+  ctx.log({ ...entry, code: "session.torn", message: `${entry.message}; continuing in ${memory.id}` });
   const earlier = [...link.earlier, link.memory];
-  return readBack(ctx, server, session, { ...link, memory, earlier, archives: 0, born: undefined, barren });
+  return readBack(ctx, server, session, {
+    ...link,
+    memory,
+    earlier,
+    archives: 0,
+    born: undefined,
+    barren: consecutiveFailures,
+  });
 }
 
 /** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
@@ -56,36 +66,42 @@ export async function readBack(
   server: Destination,
   session: Session,
   known: Link,
-): Promise<Read> {
+): Promise<ReadBack> {
   const holdings = await server.read(known.memory, known.archives);
-  const isRenewed = holdings?.born !== undefined && holdings.born !== (known.born ?? holdings.born);
-  if (!holdings || holdings.highest < known.archives || isRenewed) {
+  const wasRecreated = holdings?.born !== undefined && holdings.born !== (known.born ?? holdings.born);
+  if (!holdings || holdings.highest < known.archives || wasRecreated) {
     const isNew =
       known.archives === 0 && known.earlier.length === 0 && !holdings && !(await existsAfter(server, session, 1));
     const link = isNew ? { ...known, born: undefined } : await audit(ctx, server, session, known, null);
-    // The user may have deleted it on purpose, so it is not made again without their word.
-    if (holdUpOf(link) === "lost") return { link, rows: [] };
+    // The user may have deleted the memory session on purpose, so it is not recreated until they ask.
+    if (linkBlockerOf(link) === "lost") return { link, rows: [] };
     await server.open(link.memory.id);
     return readOpened(ctx, server, session, link);
   }
-  return take(ctx, server, session, known, { ...holdings, memory: known.memory });
+  return recordAndCheck(ctx, server, session, known, { ...holdings, memory: known.memory });
 }
 
-async function readOpened(ctx: DeliveryContext, server: Destination, session: Session, link: Link): Promise<Read> {
+async function readOpened(ctx: DeliveryContext, server: Destination, session: Session, link: Link): Promise<ReadBack> {
   const holdings = (await server.read(link.memory, link.archives)) ?? { live: [], archives: [], highest: 0 };
-  return take(ctx, server, session, link, { ...holdings, memory: link.memory });
+  return recordAndCheck(ctx, server, session, link, { ...holdings, memory: link.memory });
 }
 
-async function take(
+async function recordAndCheck(
   ctx: DeliveryContext,
   server: Destination,
   session: Session,
   known: Link,
-  reading: Reading,
-): Promise<Read> {
-  const link = await takeNews(ctx, server, session, known, reading);
-  if (!isSpoiled(reading)) return { link, rows: liveRows(reading), commitsItself: reading.commitsItself };
-  // An audit on the way may have moved on already.
+  sessionRead: MemorySessionRead,
+): Promise<ReadBack> {
+  const link = await recordNewArchives(ctx, server, session, known, sessionRead);
+  if (!isCorrupt(sessionRead)) return { link, rows: liveRows(sessionRead), commitsItself: sessionRead.commitsItself };
+  // An audit during this read may already have switched to the next generation.
   if (link.memory.id !== known.memory.id) return readBack(ctx, server, session, link);
-  return moveOn(ctx, server, session, link, reading.live === "torn" ? "is damaged on the server" : "got a batch twice");
+  return continueInNextGeneration(
+    ctx,
+    server,
+    session,
+    link,
+    sessionRead.live === "torn" ? "is damaged on the server" : "got a batch twice",
+  );
 }

@@ -1,11 +1,13 @@
-// Lets one install at a time append to a server, through a file that only one writer can change.
-// - An append needs a turn that began before the read ahead of it, and a write of the file that is still fresh.
-// - The server does not turn away a holder that is late. So a successor waits until the file has stood still for as long
-//   as that holder's last append can take, and also waits out each append that a holder left unanswered.
-// - Waits are timed by `elapsed`, from when this background first saw their cause. No clock is trusted, and none is shared.
-// - One install's appends go one at a time too: two that hold the same new secret at once jam the server's vault.
+// The server lock lets one install at a time append. It is the lease file on the server, changed by compare-and-swap.
+// - An append needs a lock that was taken before the preceding read, and renewed recently.
+// - The server does not reject a holder whose lock has expired. So the next install waits until the file has been
+//   unchanged for as long as the holder's last append can take, and also waits out each append that a holder left
+//   unanswered.
+// - Waits are measured with `elapsed`, from when this background first saw their cause, so no clocks need to agree.
+// - One install's appends also go one at a time: two with the same new secret would store it twice in the server's
+//   vault.
 
-import { type Lease, newId, newLease, noteOn, readLease } from "../alignment/lease";
+import { type Lease, newId, newLease, readLease, withdrawalInLease } from "../alignment/lease";
 import type { OutboxRow } from "../alignment/outbox-row";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
@@ -15,142 +17,146 @@ import type { SessionId } from "../transcript/ids";
 import type { Withdrawal } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-export interface Turn {
-  /** How long another install's append to this session may still land. */
-  theirWait(id: SessionId): number;
-  /** Runs `append` unless the turn has been lost. */
+export interface HeldLock {
+  /** How much longer another install's append to this session may still take effect. */
+  otherInstallWait(id: SessionId): number;
+  /** Runs `append` unless the lock has been lost. */
   during<T>(append: () => Promise<T>): Promise<T | undefined>;
-  noteOn(id: SessionId): Withdrawal | undefined;
-  /** Writes the note on a session. Resolves with false if the turn has been lost. */
-  announce(id: SessionId, note: Withdrawal): Promise<boolean>;
+  withdrawalOf(id: SessionId): Withdrawal | undefined;
+  /** Records a session's withdrawal in the lease file. Resolves with false if the lock has been lost. */
+  announce(id: SessionId, withdrawal: Withdrawal): Promise<boolean>;
 }
 
-export interface Turns {
-  /** Undefined while another install has it. */
-  take(server: Destination, destination: string): Promise<Turn | undefined>;
-  /** Takes it for `work`, during which nothing releases it. Undefined while another install has it. */
-  using<T>(server: Destination, destination: string, work: (turn: Turn) => Promise<T>): Promise<T | undefined>;
+export interface ServerLock {
+  /** Resolves with undefined while another install has the lock. */
+  take(server: Destination, destination: string): Promise<HeldLock | undefined>;
+  /** Takes the lock, and prevents its release until `work` ends. Undefined while another install has it. */
+  using<T>(server: Destination, destination: string, work: (heldLock: HeldLock) => Promise<T>): Promise<T | undefined>;
   release(): Promise<void>;
-  /** How much of `waitMs` is left since this background first asked about this cause. */
+  /** How much of `waitMs` remains, counted from the first call with this `cause`. */
   wait(cause: unknown, waitMs: number): number;
-  /** How long this row's own attempt may still land. The first call starts the wait. */
+  /** How much longer this row's own attempt may still take effect. The first call starts the wait. */
   ownWait(row: OutboxRow, waitMs: number): number;
 }
 
-interface Held {
+interface LeaseState {
   server: Destination;
   destination: string;
   lease: Lease;
-  /** The file as it stands. */
+  /** The lease file's text, as we last read or wrote it. */
   text: string | undefined;
   freshMs: number;
-  /** When the last write began. `elapsed` stands still while the computer sleeps, and `now` can be set back. */
+  /**
+   * When the last write began, on both clocks: `elapsed` pauses while the computer sleeps, and `now` can be set back.
+   */
   writtenAt: { now: number; elapsed: number };
 }
 
-const LOCK = "turn";
-/** A write of the file is fresh for this share of the wait before sending again. */
-const FRESH = 1 / 8;
-const LEAST_FRESH_MS = 5000;
-const MOST_WATCHED = 5000;
+const LOCAL_MUTEX = "turn";
+/** The lock is renewed after this fraction of `resendWaitMs`. */
+const FRESH_FRACTION = 1 / 8;
+const MIN_FRESH_MS = 5000;
+const MAX_TIMED_WAITS = 5000;
 
-export function createTurns(ctx: DeliveryContext): Turns {
+export function createServerLock(ctx: DeliveryContext): ServerLock {
   const { db } = ctx;
   const firstSeen = new Map<string, number>();
-  let current: { held: Held; turn: Turn } | undefined;
+  let current: { held: LeaseState; heldLock: HeldLock } | undefined;
   let users = 0;
 
-  /** Forgetting a cause only makes its wait begin again. */
-  function left(cause: unknown, waitMs: number): number {
+  /** Clearing the map is safe, because that only restarts the waits. */
+  function remainingWait(cause: unknown, waitMs: number): number {
     const key = JSON.stringify(cause);
-    if (firstSeen.size > MOST_WATCHED) firstSeen.clear();
+    if (firstSeen.size > MAX_TIMED_WAITS) firstSeen.clear();
     const since = firstSeen.get(key) ?? ctx.elapsed();
     firstSeen.set(key, since);
     return since + waitMs - ctx.elapsed();
   }
   const stillOpen = ({ open }: Lease, install: string): Lease["open"] =>
-    open.filter((append) => append.install !== install && left(append, append.waitMs) > 0);
+    open.filter((append) => append.install !== install && remainingWait(append, append.waitMs) > 0);
 
   async function installId(): Promise<string> {
     if (!(await getMeta(db, "install"))) await changeMeta(db, "install", (id) => id ?? newId(ctx.random));
     return (await getMeta(db, "install")) ?? "";
   }
 
-  /** Resolves with whether the file was still as we knew it. */
-  async function write(held: Held, change: Partial<Lease>): Promise<boolean> {
-    const lease = { ...held.lease, ...change, writes: held.lease.writes + 1 };
+  /** Resolves with false if someone else has changed the file. */
+  async function write(state: LeaseState, change: Partial<Lease>): Promise<boolean> {
+    const lease = { ...state.lease, ...change, writes: state.lease.writes + 1 };
     const [text, writtenAt] = [JSON.stringify(lease), { now: ctx.now(), elapsed: ctx.elapsed() }];
-    if (!(await held.server.note.swap(held.text, text))) return false;
-    Object.assign(held, { lease, text, writtenAt });
+    if (!(await state.server.leaseFile.swap(state.text, text))) return false;
+    Object.assign(state, { lease, text, writtenAt });
     return true;
   }
 
-  const isFresh = ({ writtenAt, freshMs }: Held): boolean =>
+  const isFresh = ({ writtenAt, freshMs }: LeaseState): boolean =>
     Math.max(ctx.now() - writtenAt.now, ctx.elapsed() - writtenAt.elapsed) < freshMs;
 
-  /** Writes the file if that is due, or there is a `change`. Whatever goes wrong ends the turn. */
-  async function keep(held: Held, change?: Partial<Lease>): Promise<boolean> {
+  /** Writes the lease file if it is due for renewal, or there is a `change`. Any failure gives up the lock. */
+  async function renew(state: LeaseState, change?: Partial<Lease>): Promise<boolean> {
     const mine = current;
-    if (mine?.held !== held) return false;
-    if (isFresh(held) && !change) return true;
+    if (mine?.held !== state) return false;
+    if (isFresh(state) && !change) return true;
     current = undefined;
-    if (!(await write(held, change ?? {}))) return false;
-    if (!isFresh(held))
+    if (!(await write(state, change ?? {}))) return false;
+    if (!isFresh(state))
       throw new RequestFailure("failed", "The memory server is too slow to agree on whose turn it is");
     current = mine;
     return true;
   }
 
-  async function acquire(server: Destination, destination: string): Promise<Turn | undefined> {
-    const [install, { settings }, text] = await Promise.all([installId(), readConfig(db), server.note.read()]);
+  async function acquire(server: Destination, destination: string): Promise<HeldLock | undefined> {
+    const [install, { settings }, text] = await Promise.all([installId(), readConfig(db), server.leaseFile.read()]);
     const lease = readLease(text) ?? newLease(ctx.random);
     const open = stillOpen(lease, install);
-    if (lease.holder && lease.holder.install !== install && left(text, lease.holder.waitMs) > 0) return undefined;
-    const freshMs = Math.max(FRESH * settings.delays.resendWaitMs, LEAST_FRESH_MS);
-    const held: Held = { server, destination, lease, text, freshMs, writtenAt: { now: 0, elapsed: 0 } };
-    if (!(await write(held, { open, holder: { install, waitMs: freshMs + settings.delays.resendWaitMs } })))
+    if (lease.holder && lease.holder.install !== install && remainingWait(text, lease.holder.waitMs) > 0)
       return undefined;
-    const turn: Turn = {
-      theirWait: (id) =>
-        Math.max(0, ...open.map((append) => (append.sessionId === id ? left(append, append.waitMs) : 0))),
-      during: (append) => ctx.lock(LOCK, async () => ((await keep(held)) ? append() : undefined)),
-      noteOn: (id) => noteOn(held.lease, id),
-      announce: (id, note) => ctx.lock(LOCK, () => keep(held, { withdrawn: { ...held.lease.withdrawn, [id]: note } })),
+    const freshMs = Math.max(FRESH_FRACTION * settings.delays.resendWaitMs, MIN_FRESH_MS);
+    const state: LeaseState = { server, destination, lease, text, freshMs, writtenAt: { now: 0, elapsed: 0 } };
+    if (!(await write(state, { open, holder: { install, waitMs: freshMs + settings.delays.resendWaitMs } })))
+      return undefined;
+    const heldLock: HeldLock = {
+      otherInstallWait: (id) =>
+        Math.max(0, ...open.map((append) => (append.sessionId === id ? remainingWait(append, append.waitMs) : 0))),
+      during: (append) => ctx.lock(LOCAL_MUTEX, async () => ((await renew(state)) ? append() : undefined)),
+      withdrawalOf: (id) => withdrawalInLease(state.lease, id),
+      announce: (id, withdrawal) =>
+        ctx.lock(LOCAL_MUTEX, () => renew(state, { withdrawn: { ...state.lease.withdrawn, [id]: withdrawal } })),
     };
-    current = { held, turn };
-    return turn;
+    current = { held: state, heldLock };
+    return heldLock;
   }
 
-  async function giveUp(): Promise<void> {
+  async function releaseLease(): Promise<void> {
     if (!current) return;
-    const { held } = current;
+    const { held: state } = current;
     current = undefined;
     const [install, { settings }, rows] = await Promise.all([installId(), readConfig(db), rowsWithAttempts(db)]);
     const ours = rows
-      .filter(({ destination }) => destination === held.destination)
+      .filter(({ destination }) => destination === state.destination)
       .map(({ sessionId, attempt }) => ({
         install,
         waitMs: settings.delays.resendWaitMs,
         sessionId,
         attempt: attempt?.openUntil ?? 0,
       }));
-    await write(held, { holder: undefined, open: [...stillOpen(held.lease, install), ...ours] }).catch(
+    await write(state, { holder: undefined, open: [...stillOpen(state.lease, install), ...ours] }).catch(
       (error: unknown) => {
-        // The others then wait for the turn to lapse.
+        // Other installs then wait for the lock to expire.
         if (!(error instanceof RequestFailure)) throw error;
       },
     );
   }
 
-  const heldFor = (destination: string): Turn | undefined =>
-    current?.held.destination === destination ? current.turn : undefined;
+  const heldFor = (destination: string): HeldLock | undefined =>
+    current?.held.destination === destination ? current.heldLock : undefined;
 
-  async function take(server: Destination, destination: string): Promise<Turn | undefined> {
-    // The address or the key may have changed since.
+  async function take(server: Destination, destination: string): Promise<HeldLock | undefined> {
+    // The address or the key may have changed since the lock was taken.
     if (current?.held.destination === destination) current.held.server = server;
     return (
       heldFor(destination) ??
-      ctx.lock(LOCK, async () => heldFor(destination) ?? giveUp().then(() => acquire(server, destination)))
+      ctx.lock(LOCAL_MUTEX, async () => heldFor(destination) ?? releaseLease().then(() => acquire(server, destination)))
     );
   }
 
@@ -159,14 +165,14 @@ export function createTurns(ctx: DeliveryContext): Turns {
     async using(server, destination, work) {
       users++;
       try {
-        const turn = await take(server, destination);
-        return turn && (await work(turn));
+        const heldLock = await take(server, destination);
+        return heldLock && (await work(heldLock));
       } finally {
         users--;
       }
     },
-    release: async () => (current && users === 0 ? ctx.lock(LOCK, giveUp) : undefined),
-    wait: left,
-    ownWait: ({ id, attempt }, waitMs) => (attempt ? left([id, attempt.openUntil], waitMs) : 0),
+    release: async () => (current && users === 0 ? ctx.lock(LOCAL_MUTEX, releaseLease) : undefined),
+    wait: remainingWait,
+    ownWait: ({ id, attempt }, waitMs) => (attempt ? remainingWait([id, attempt.openUntil], waitMs) : 0),
   };
 }

@@ -1,5 +1,5 @@
-// A memory server's own importer reads some agents' files too, and keeps what it finds under a name of its own.
-// Sending that conversation as well would teach it twice, so the user is asked first.
+// The memory server's own importer also reads some agents' files, and stores each conversation under its own name.
+// Sending the same conversation would extract it twice, so the user is asked first.
 
 import type { Link } from "../alignment/link";
 import type { Destination } from "../destinations/destination";
@@ -9,8 +9,8 @@ import { saveLink } from "../store/links";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-/** Looks until the first archive. After that, the conversation is in memory under our name whatever the user says. */
-export async function lookForTwin(
+/** Checks only until the first archive. After that the conversation is on the server under our name anyway. */
+export async function checkForImportedDuplicate(
   ctx: DeliveryContext,
   server: Destination,
   session: Session,
@@ -18,12 +18,12 @@ export async function lookForTwin(
 ): Promise<Link> {
   const { importerName } = sourceOf(session.format);
   if (!importerName || link.twin || link.archives > 0 || link.earlier.length > 0) return link;
-  const twin = await server.find(MEMORY_SERVER.importedName(importerName, session.id));
-  if (!twin) return link;
+  const duplicate = await server.find(MEMORY_SERVER.importedName(importerName, session.id));
+  if (!duplicate) return link;
   ctx.log({
     code: "session.twin",
     sessionId: session.id,
-    message: `Not sent yet: the server's own importer has it as ${twin.id}`,
+    message: `Not sent yet: the server's own importer has it as ${duplicate.id}`,
   });
-  return saveLink(ctx.db, { ...link, twin: twin.id }, ctx.now());
+  return saveLink(ctx.db, { ...link, twin: duplicate.id }, ctx.now());
 }

@@ -1,40 +1,48 @@
-// What a batch would send now.
+// Prepares a batch: works out exactly what its messages would send now, after masking.
 
-import { groundsOf, isToSend, receiptOf } from "../alignment/message-state";
+import { isSendableNow, policyHashOf, receiptOf } from "../alignment/message-state";
 import { peerOf } from "../alignment/peer";
 import type { Outgoing } from "../destinations/outgoing";
 import { outgoing } from "../privacy/outgoing";
-import { consistentlyWithRules, messagesById, withBlocks } from "../store/messages";
+import { messagesById, readTransactionWithSettings, withBlocks } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
-import { turnsOf } from "../store/window";
+import { promptIdsOf } from "../store/window";
 import type { Message, Receipt, Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-export type Unsent = Outgoing & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
+export type PreparedMessage = Outgoing & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
 
 export interface Batch {
-  messages: Unsent[];
+  messages: PreparedMessage[];
   peer: string | undefined;
-  /** The rules by which it was made. It may leave only while they still stand. */
-  grounds: string;
+  /** The rules that the batch was prepared with. It may be sent only while they are unchanged. */
+  policyHash: string;
 }
 
-/** What may be sent of these messages now, less the parts that have a receipt. */
-export async function unsent(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Batch> {
+/** The content that may be sent of these messages now, without the parts that have a receipt. */
+export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Batch> {
   const { db } = ctx;
-  const { config, present, fulls, turns } = await consistentlyWithRules(db, async () => {
-    const [config, present = session, messages] = await Promise.all([
+  const {
+    config,
+    present: current,
+    fulls: withContent,
+    turns,
+  } = await readTransactionWithSettings(db, async () => {
+    const [config, current = session, messages] = await Promise.all([
       readConfig(db),
       getSession(db, session.id),
       messagesById(db, session.id, ids),
     ]);
-    const leaving = messages.filter((message) => isToSend(message, present, config));
-    const [fulls, turns] = await Promise.all([withBlocks(db, session.id, leaving), turnsOf(db, session.id, leaving)]);
-    return { config, present, fulls, turns };
+    const sendable = messages.filter((message) => isSendableNow(message, current, config));
+    const [withContent, turns] = await Promise.all([
+      withBlocks(db, session.id, sendable),
+      promptIdsOf(db, session.id, sendable),
+    ]);
+    return { config, present: current, fulls: withContent, turns };
   });
   const masker = await ctx.masker(config.settings);
-  const messages = fulls.map((full) => {
+  const messages = withContent.map((full) => {
     const whole = outgoing(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
     const receipt = receiptOf(full.message, config);
     const proven = new Set(receipt?.parts.map((part) => part.digest));
@@ -46,15 +54,15 @@ export async function unsent(ctx: DeliveryContext, session: Session, ids: string
       parts: whole.parts.filter((part) => !proven.has(part.digest)),
     };
   });
-  return { messages, peer: peerOf(present, config), grounds: groundsOf(present, config) };
+  return { messages, peer: peerOf(current, config), policyHash: policyHashOf(current, config) };
 }
 
 /**
- * Works out `unsent` ahead of its turn. The function that it resolves with gives that answer if the settings, the
- * secrets and the session's row are as they were, and otherwise a new one. A change to a message's parts or state
- * shows in its session's row.
+ * Prepares a batch in advance. The returned function gives that batch if the settings, the secrets and the session's
+ * row are unchanged, and otherwise prepares it again. Any change to a message's parts or state also changes its
+ * session's row.
  */
-export async function unsentAhead(
+export async function prepareBatchAhead(
   ctx: DeliveryContext,
   session: Session,
   ids: string[],
@@ -65,6 +73,6 @@ export async function unsentAhead(
       await Promise.all([readConfig(db), getSession(db, session.id), ctx.masker().then(({ rules }) => rules)]),
     );
   const before = await state();
-  const batch = await unsent(ctx, session, ids);
-  return async () => ((await state()) === before ? batch : unsent(ctx, session, ids));
+  const batch = await prepareBatch(ctx, session, ids);
+  return async () => ((await state()) === before ? batch : prepareBatch(ctx, session, ids));
 }

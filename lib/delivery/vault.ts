@@ -1,6 +1,13 @@
-// Looks after the memory server's vault. It removes nothing there unasked but second copies of our own marker.
+// Monitors the memory server's vault. The only entries that it removes without asking are duplicates of our own mask
+// placeholder.
 
-import { examine, jams, toRemove, type VaultFinding, type VaultState } from "../alignment/vault";
+import {
+  examineVault,
+  isStoredTwice,
+  type VaultFinding,
+  type VaultState,
+  vaultFieldsToRemove,
+} from "../alignment/vault";
 import { RequestFailure } from "../connection/failure";
 import type { Vault, VaultValue } from "../destinations/destination";
 import { plural } from "../format/plural";
@@ -9,7 +16,7 @@ import type { Connection } from "../settings/settings";
 import { memoryIdsCommittedSince } from "../store/commits";
 import { sessionsByMemoryId } from "../store/links";
 import { changeMeta, getMeta, readConfig, readMemoryStatus } from "../store/meta";
-import { hurry } from "../store/outbox";
+import { retryNow } from "../store/outbox";
 import { getSession } from "../store/sessions";
 import { titleOf } from "../transcript/records";
 import type { DeliveryContext } from "./context";
@@ -29,7 +36,7 @@ export function readAllOfVaultSoon({ db, now }: DeliveryContext): Promise<void> 
 
 function report(ctx: DeliveryContext, finding: VaultFinding): void {
   const what = finding.word ? `the word “${finding.word}”` : "one value";
-  if (jams(finding))
+  if (isStoredTwice(finding))
     ctx.log({
       code: "vault.jammed",
       message: `The server's vault holds ${what} twice, and rejects messages that contain it`,
@@ -41,8 +48,8 @@ function report(ctx: DeliveryContext, finding: VaultFinding): void {
     });
 }
 
-/** With `only`, reads just those sessions' part of the vault, and adds to what was found before. */
-async function survey(ctx: DeliveryContext, connection: Connection, only?: ReadonlySet<string>): Promise<void> {
+/** With `only`, reads just those memory sessions' entries, and adds to the earlier findings. */
+async function scanVault(ctx: DeliveryContext, connection: Connection, only?: ReadonlySet<string>): Promise<void> {
   const { db } = ctx;
   const { destination } = connection;
   const lookedAt = ctx.now();
@@ -51,37 +58,40 @@ async function survey(ctx: DeliveryContext, connection: Connection, only?: Reado
   for (const owner of await vault.owners()) if (only?.has(owner) ?? true) values.push(...(await vault.valuesOf(owner)));
   const ours = only ?? new Set(values.length > 0 ? (await sessionsByMemoryId(db, destination)).keys() : []);
   const before = (await stateFor(ctx, connection))?.findings ?? [];
-  // A word goes on being blanked after the session that it came from has left.
+  // The server keeps blanking a word after the session that it came from is gone.
   const owners = before.flatMap(({ word, fields }) => (word ? fields.map(({ owner }) => owner) : []));
-  const { findings, surplus } = examine(values, new Set([...ours, ...owners]));
+  const { findings, surplus } = examineVault(values, new Set([...ours, ...owners]));
   for (const field of surplus) await vault.remove(field);
   if (surplus.length > 0) {
     const copies = plural(surplus.length, "surplus copy", "surplus copies");
     ctx.log({ code: "vault.healed", message: `Removed ${copies} of Keptlog's own marker from the server's vault` });
-    await hurry(db);
+    await retryNow(db);
   }
   const known = ({ key }: VaultFinding): VaultFinding | undefined => before.find((old) => old.key === key);
-  const news = findings.filter((finding) => !known(finding));
-  for (const finding of news) report(ctx, finding);
+  const newFindings = findings.filter((finding) => !known(finding));
+  for (const finding of newFindings) report(ctx, finding);
   const withHistory = (found: VaultFinding): VaultFinding => {
     const { since = lookedAt, dismissed } = known(found) ?? {};
     return { ...found, since, dismissed };
   };
-  const all = only ? [...before, ...news.map(withHistory)] : findings.map(withHistory);
+  const all = only ? [...before, ...newFindings.map(withHistory)] : findings.map(withHistory);
   await changeMeta(db, "vault", (state) => {
     const jammedAt = state?.jammedAt && (only || state.jammedAt >= lookedAt) ? state.jammedAt : undefined;
     return { destination, lookedAt, jammedAt, findings: all };
   });
 }
 
-/** Reads all of the vault at first and after a jam, and otherwise the part of the sessions that were just committed. */
+/**
+ * Reads the whole vault at first and after a rejection for a duplicate value. Otherwise reads only the entries of
+ * recently committed sessions.
+ */
 export async function vaultStep(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
   const { retryMaxMs, extractionMs, auditMs } = settings.delays;
   const state = await stateFor(ctx, connection);
-  // Anyone may remove an entry, and its finding must end with it.
+  // Anyone may remove an entry, so findings are checked again periodically.
   const recheckAt = state?.findings.length ? state.lookedAt + auditMs : NEVER;
   const isWhole = !state || state.jammedAt !== undefined || recheckAt <= ctx.now();
   const dueAt = state ? Math.min(state.lookedAt, ctx.now()) + (isWhole ? extractionMs : retryMaxMs / 4) : 0;
@@ -89,7 +99,7 @@ export async function vaultStep(ctx: DeliveryContext): Promise<number> {
   const only = isWhole ? undefined : await memoryIdsCommittedSince(db, connection.destination, state.lookedAt);
   if (only?.size === 0) return recheckAt;
   try {
-    await ctx.awake(() => survey(ctx, connection, only));
+    await ctx.keepAwake(() => scanVault(ctx, connection, only));
     return 0;
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
@@ -105,11 +115,16 @@ async function findingFor(ctx: DeliveryContext, connection: Connection, key: str
   return [finding, (await ctx.destination(connection)).vault];
 }
 
-/** The sessions whose archives would show a placeholder for good, by their title where we know it. */
-export async function costOfCure(ctx: DeliveryContext, connection: Connection, key: string): Promise<string[]> {
+/** The sessions whose archives would permanently show a placeholder after the repair, by title where we know it. */
+export async function sessionsAffectedByRepair(
+  ctx: DeliveryContext,
+  connection: Connection,
+  key: string,
+): Promise<string[]> {
   const [finding, vault] = await findingFor(ctx, connection, key);
   const names = new Set<string>();
-  for (const field of toRemove(finding)) for (const name of await vault.sessionsUsing(field)) names.add(name);
+  for (const field of vaultFieldsToRemove(finding))
+    for (const name of await vault.sessionsUsing(field)) names.add(name);
   const ours = await sessionsByMemoryId(ctx.db, connection.destination);
   const titled = async (name: string): Promise<string> => {
     const id = ours.get(name);
@@ -119,18 +134,21 @@ export async function costOfCure(ctx: DeliveryContext, connection: Connection, k
   return Promise.all([...names].map(titled));
 }
 
-/** `keepOut` is given a word first, so that no message puts it back. */
-export async function cureVault(
+/**
+ * Removes a finding's entries. For an ordinary word, `maskWord` is called first, so that no later message stores it
+ * again.
+ */
+export async function repairVault(
   ctx: DeliveryContext,
   connection: Connection,
   key: string,
-  keepOut: (word: string) => Promise<unknown>,
+  maskWord: (word: string) => Promise<unknown>,
 ): Promise<void> {
   const [finding, vault] = await findingFor(ctx, connection, key);
-  if (finding.word) await keepOut(finding.word);
-  for (const field of toRemove(finding)) await vault.remove(field);
+  if (finding.word) await maskWord(finding.word);
+  for (const field of vaultFieldsToRemove(finding)) await vault.remove(field);
   await changeFindings(ctx, (findings) => findings.filter((other) => other.key !== key));
-  await hurry(ctx.db);
+  await retryNow(ctx.db);
   const what = finding.word ? `“${finding.word}”` : "the surplus copies of one value";
   ctx.log({ code: "vault.healed", message: `Removed ${what} from the server's vault, as you asked` });
 }

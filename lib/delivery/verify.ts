@@ -1,15 +1,15 @@
-// Compares everything that a server holds for a session with our receipts.
+// Compares everything that a server has for a session with our receipts.
 
 import {
-  holdUpOf,
+  foreignRowKey,
   isMismatched,
   type Link,
-  markOfStranger,
-  memoryName,
+  linkBlockerOf,
+  memorySessionName,
   partIdOf,
   type Verification,
 } from "../alignment/link";
-import { heldBy } from "../alignment/withdrawal";
+import { withdrawalBlockerOf } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
@@ -25,10 +25,10 @@ import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Receipt, Session } from "../transcript/records";
-import { connected, type DeliveryContext } from "./context";
+import { type DeliveryContext, requireConnection } from "./context";
 import { existsAfter, readGenerations } from "./generations";
-import { heed, readNoteOn } from "./heed";
-import { allRows, archivedRows, marksIn, newLink, type Reading, takeReadings } from "./prove";
+import { applyNewWithdrawal, readWithdrawal } from "./heed";
+import { allRows, archivedPartsIn, archivedRows, type MemorySessionRead, newLink, recordReads } from "./prove";
 
 const NAMED_IN_LOG = 20;
 
@@ -49,13 +49,13 @@ function report(link: Link, found: Verification, pending: number): LogEntry {
   };
 }
 
-/** Two installs with other rules give one part two marks. */
+/** Two installs with different masking rules give the same part two different keys. */
 const provesTwice = (parts: Receipt["parts"]): boolean =>
-  new Set(parts.map(({ mark, digest }) => `${partIdOf(mark)} ${digest}`)).size < parts.length;
+  new Set(parts.map(({ mark: partKey, digest }) => `${partIdOf(partKey)} ${digest}`)).size < parts.length;
 
-/** Forgets the commits whose archives are gone, or are now those of a new session under the old name. */
-async function dropLostCommits({ db }: DeliveryContext, known: Link, readings: Reading[]): Promise<void> {
-  const lasting = readings.filter(({ memory, born }) => memory.id !== known.memory.id || born === (known.born ?? born));
+/** Deletes the commits whose archives are gone, or now belong to a recreated session with the same name. */
+async function dropLostCommits({ db }: DeliveryContext, known: Link, reads: MemorySessionRead[]): Promise<void> {
+  const lasting = reads.filter(({ memory, born }) => memory.id !== known.memory.id || born === (known.born ?? born));
   const exists = new Set(
     lasting.flatMap(({ memory, archives }) => archives.map(({ number }) => `${memory.id}/${number}`)),
   );
@@ -66,7 +66,9 @@ async function dropLostCommits({ db }: DeliveryContext, known: Link, readings: R
   );
 }
 
-/** Reads every archive. Receipts that none bears out are withdrawn. The caller holds the session's lock. */
+/**
+ * Reads every archive, and revokes the receipts that none of them supports. The caller must have the session's lock.
+ */
 export async function audit(
   ctx: DeliveryContext,
   server: Destination,
@@ -75,39 +77,45 @@ export async function audit(
   atEngine: number | null,
 ): Promise<Link> {
   const { db } = ctx;
-  const [link, readings] = await readGenerations(server, session, known);
+  const [link, reads] = await readGenerations(server, session, known);
   const [messages, config, tombstone] = await Promise.all([
     messagesOf(db, session.id),
     readConfig(db),
     getTombstone(db, session.id),
   ]);
   const partsOf = (message: Message): Receipt["parts"] => message.receipts[link.destination]?.parts ?? [];
-  const held = marksIn(readings);
-  const inArchives = readings.flatMap(archivedRows);
-  const archived = new Set([...held.map((item) => item.mark), ...inArchives.map((row) => markOfStranger(row.rowId))]);
+  const archivedParts = archivedPartsIn(reads);
+  const inArchives = reads.flatMap(archivedRows);
+  const archived = new Set([
+    ...archivedParts.map((item) => item.mark),
+    ...inArchives.map((row) => foreignRowKey(row.rowId)),
+  ]);
   const receipted = new Set(messages.flatMap(partsOf).map((part) => part.mark));
   const revoked = new Map<string, Set<string>>();
-  const proven = new Set(held.map((item) => item.messageId));
+  const proven = new Set(archivedParts.map((item) => item.messageId));
   const doubled = new Set<string>();
   for (const message of messages) {
     const [kept, gone] = [true, false].map((isThere) =>
-      partsOf(message).filter(({ mark }) => archived.has(mark) === isThere),
+      partsOf(message).filter(({ mark: partKey }) => archived.has(partKey) === isThere),
     );
     if (gone?.length) revoked.set(message.id, new Set(gone.map((part) => part.mark)));
     if (kept?.length) proven.add(message.id);
     if (kept && provesTwice(kept)) doubled.add(message.id);
   }
-  const rows = readings.flatMap(allRows);
+  const rows = reads.flatMap(allRows);
   const seen = new Set<string>();
-  for (const { messageId, marks } of rows)
-    if (messageId && marks.filter((mark) => seen.size === seen.add(mark).size).length > 0) doubled.add(messageId);
+  for (const { messageId, marks: partKeys } of rows)
+    if (messageId && partKeys.filter((partKey) => seen.size === seen.add(partKey).size).length > 0)
+      doubled.add(messageId);
   const ids = new Set([...messages.map((message) => message.id), ...(tombstone?.messageIds ?? [])]);
-  // Another browser may be ahead of us, so an id that we lack is foreign only if the kind of engine that wrote it lacks it too.
-  const wasRead = (mark: string): boolean => (formatOfMark(mark) ?? session.read?.format) === session.read?.format;
-  const foreign = rows.filter(({ rowId, messageId, marks }) =>
+  // Another browser may be ahead of us, so an unknown message id is foreign only if an engine of its format lacks it
+  // too.
+  const wasRead = (partKey: string): boolean =>
+    (formatOfMark(partKey) ?? session.read?.format) === session.read?.format;
+  const foreign = rows.filter(({ rowId, messageId, marks: partKeys }) =>
     messageId
-      ? atEngine !== null && !ids.has(messageId) && marks.every(wasRead)
-      : !receipted.has(markOfStranger(rowId)),
+      ? atEngine !== null && !ids.has(messageId) && partKeys.every(wasRead)
+      : !receipted.has(foreignRowKey(rowId)),
   );
   const wasMissing = new Set(link.verified?.missing);
   const isMissing = ({ id, state }: Message): boolean =>
@@ -123,12 +131,12 @@ export async function audit(
     foreign: foreign.map((row) => ({ id: row.messageId ?? row.rowId, excerpt: row.excerpt })),
   };
 
-  await dropLostCommits(ctx, known, readings);
+  await dropLostCommits(ctx, known, reads);
   const rowIds = new Set(rows.map((row) => row.rowId));
-  const strangers = link.strangers.filter((id) => rowIds.has(id));
-  const fresh = { ...link, archives: 0, born: undefined, unclaimed: [], strangers, verified };
-  const news = held.filter((item) => !receipted.has(item.mark));
-  let { link: stored, twice } = await takeReadings(ctx, server, fresh, readings, news, revoked);
+  const foreignRowIds = link.strangers.filter((id) => rowIds.has(id));
+  const fresh = { ...link, archives: 0, born: undefined, unclaimed: [], strangers: foreignRowIds, verified };
+  const unproven = archivedParts.filter((item) => !receipted.has(item.mark));
+  let { link: stored, twice } = await recordReads(ctx, server, fresh, reads, unproven, revoked);
   if (stored.verified && twice.some((id) => !doubled.has(id)))
     stored = await saveLink(
       db,
@@ -138,7 +146,7 @@ export async function audit(
       },
       ctx.now(),
     );
-  if (holdUpOf(known) && !holdUpOf(stored)) await unblock(db, session.id);
+  if (linkBlockerOf(known) && !linkBlockerOf(stored)) await unblock(db, session.id);
   ctx.log(report(stored, stored.verified ?? verified, (await getSession(db, session.id))?.counts.pending ?? 0));
   return stored;
 }
@@ -153,41 +161,42 @@ export async function auditIfThere(
 ): Promise<Link | undefined> {
   const stored = await linkOf(ctx.db, destination, session.id);
   if (stored) return audit(ctx, server, session, stored, atEngine);
-  const name = memoryName(session, 1);
+  const name = memorySessionName(session, 1);
   if (!(await server.find(name)) && !(await existsAfter(server, session, 1))) return undefined;
   return audit(ctx, server, session, newLink(ctx, destination, session, await server.locate(name)), atEngine);
 }
 
-/** Resolves with the session's link, if the server has ever had it. Throws what stopped it. */
+/** Resolves with the session's link, if the server has ever had the session. Throws if it could not be verified. */
 export async function verifySession(
   ctx: DeliveryContext,
   id: SessionId,
   withEngine: boolean,
 ): Promise<Link | undefined> {
   const { db } = ctx;
-  const connection = await connected(ctx);
-  const reading = withEngine ? ctx.readWhole(id) : undefined;
-  const atEngine = await reading?.catch((error: unknown) => {
+  const connection = await requireConnection(ctx);
+  const engineRead = withEngine ? ctx.readWhole(id) : undefined;
+  const atEngine = await engineRead?.catch((error: unknown) => {
     if (!(error instanceof RequestFailure)) throw error;
     ctx.log({ code: "read.failed", sessionId: id, message: `Verifying without the engine: ${error.message}` });
   });
-  let held: string | undefined;
+  let archivedParts: string | undefined;
   try {
     return await ctx.lock(id, async () => {
       const [server, session] = await Promise.all([ctx.destination(connection), getSession(db, id)]);
       if (!session) return undefined;
-      const note = await readNoteOn(server, id);
-      const present =
-        ((await heed(ctx, connection.destination, session, note)) && (await getSession(db, id))) || session;
-      held = heldBy(session, note);
-      if (held) throw new RequestFailure("busy", `It cannot be verified while ${held}.`);
-      const link = await auditIfThere(ctx, server, connection.destination, present, atEngine ?? null);
-      const message = `Verified: the memory server has nothing of this session, and ${present.counts.pending} pending`;
-      if (!link && present.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message, fold: "" });
+      const withdrawal = await readWithdrawal(server, id);
+      const current =
+        ((await applyNewWithdrawal(ctx, connection.destination, session, withdrawal)) && (await getSession(db, id))) ||
+        session;
+      archivedParts = withdrawalBlockerOf(session, withdrawal);
+      if (archivedParts) throw new RequestFailure("busy", `It cannot be verified while ${archivedParts}.`);
+      const link = await auditIfThere(ctx, server, connection.destination, current, atEngine ?? null);
+      const message = `Verified: the memory server has nothing of this session, and ${current.counts.pending} pending`;
+      if (!link && current.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message, fold: "" });
       return link;
     });
   } catch (error) {
-    if (error instanceof RequestFailure && !held)
+    if (error instanceof RequestFailure && !archivedParts)
       ctx.log({ code: "verify.failed", sessionId: id, message: `Could not verify: ${error.message}` });
     throw error;
   }

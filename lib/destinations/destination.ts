@@ -135,7 +135,7 @@ export interface ListedSession {
 }
 
 export interface Destination {
-  note: SharedNote;
+  leaseFile: SharedNote;
   vault: Vault;
   memories: Memories;
   /** Shows that the server is up and takes our key, and says who it takes us for. */

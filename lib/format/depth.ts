@@ -1,6 +1,6 @@
 // How much of a session is shown, in the page and in an export.
 
-import { type Block, isSaid } from "../transcript/blocks";
+import { type Block, isSpeakerText } from "../transcript/blocks";
 import type { FullMessage, Incident, Message } from "../transcript/records";
 import { isEmpty, setAsideLabel } from "./shown";
 
@@ -17,7 +17,7 @@ export const DEPTH_NAMES: Record<Depth, { name: string; meaning: string }> = {
 function isConversation(block: Block, { about }: Message): boolean {
   if (setAsideLabel(block) || isEmpty(block)) return false;
   if (block.type === "tool") return block.call.questions.length > 0;
-  return isSaid(block) ? !about?.summary : ["attachment", "delegation", "compaction"].includes(block.type);
+  return isSpeakerText(block) ? !about?.summary : ["attachment", "delegation", "compaction"].includes(block.type);
 }
 
 export const blocksAt = (depth: Depth, { message, blocks }: FullMessage): Block[] =>

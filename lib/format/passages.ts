@@ -1,6 +1,6 @@
 // A message as a reader's export shows it, in terms that Markdown and HTML can both write.
 
-import { type Attachment, type Block, PICTURE, type ToolCall } from "../transcript/blocks";
+import { type Attachment, type Block, SAFE_IMAGE_URL, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import {
   beginsTurn,
@@ -58,7 +58,7 @@ function ofSection(section: Section): Passage[] {
 }
 
 const ofAttachment = ({ name = "attachment", url }: Attachment): Passage =>
-  PICTURE.test(url) ? { kind: "picture", name, url } : note(`Attached: ${name}`);
+  SAFE_IMAGE_URL.test(url) ? { kind: "picture", name, url } : note(`Attached: ${name}`);
 
 function ofCall(call: ToolCall, depth: Depth): Passage[] {
   const ending = call.outcome === "waiting" ? "not finished" : callTrouble(call);
@@ -120,7 +120,7 @@ export function passagesOf(exported: Exported, depth: Depth): Passage[] {
     ...blocksAt(depth, exported).flatMap((block) => ofBlock(block, about?.role, depth)),
     ...incidents.flatMap(ofIncident),
     ...(error ? [note(error.aborted ? "The answer was stopped." : `Error: ${error.message}`)] : []),
-    ...(exported.details?.cutOff ? [note(CUT_OFF)] : []),
+    ...(exported.details?.hitLengthLimit ? [note(CUT_OFF)] : []),
   ];
 }
 

@@ -51,7 +51,7 @@ export function callTitle({ name, title, edits, files }: ToolCall): string {
 }
 
 /** In a word or two, unless it went well or has not ended. */
-export function callTrouble({ outcome, exitCode, mishap }: ToolCall): string | undefined {
+export function callTrouble({ outcome, exitCode, hiddenFailure: mishap }: ToolCall): string | undefined {
   if (outcome === "stopped") return outcome;
   if (outcome !== "failed") return undefined;
   return mishap ?? (exitCode === undefined ? outcome : `exit ${exitCode}`);

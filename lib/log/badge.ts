@@ -9,8 +9,8 @@ export interface Badge {
   title: string;
 }
 
-/** Shown on the desktop. Without a `url`, it leads to the sessions tab. */
-export interface DesktopNote {
+/** Clicking a notification opens its `url`, or else the sessions tab. */
+export interface DesktopNotification {
   key: string;
   title: string;
   message: string;
@@ -19,10 +19,10 @@ export interface DesktopNote {
 
 const RED = "#b3202b";
 
-/** Needs nothing from the database. */
+/** Shown when storage fails, so it must not need the database. */
 export const STORAGE_BADGE: Badge = { text: "!", color: RED, title: `Keptlog: ${STORAGE_FAILS}` };
 
-/** A problem or a pause changes the text as well as the colour. */
+/** A problem or a pause changes the badge's text too, so that colour is not the only signal. */
 export function badgeOf(overview: Overview): Badge {
   const { pending } = overview.totals;
   const { level, sentence } = verdictOf(overview);

@@ -1,4 +1,4 @@
-// One batch's way to memory, as the log tells it.
+// Reconstructs a batch's delivery stages from its log rows.
 
 import type { LogCode, LogRow } from "./codes";
 
@@ -15,12 +15,15 @@ const STAGES: { name: string; reached: LogCode[]; failed: LogCode[] }[] = [
 
 export interface Stage {
   name: string;
-  /** "passed": its own row is missing, as when a reply was lost, and a later stage shows that it happened. */
+  /**
+   * "passed" means that the stage has no log row, for example because a response was lost, but a later stage shows that
+   * it happened.
+   */
   state: "reached" | "passed" | "failed" | "ahead";
   time?: number;
 }
 
-/** `rows` are newest first. A batch that was queued again is followed from there. */
+/** `rows` must be newest first. If the batch was queued more than once, only the rows since the last time count. */
 export function stagesOf(batch: string, rows: readonly LogRow[]): Stage[] {
   const all = rows.filter((row) => batchOf(row) === batch);
   const queuedAt = all.findIndex(({ code }) => code === "flush.queued");

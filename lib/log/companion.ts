@@ -1,4 +1,4 @@
-// What the companion's state means to the user.
+// Explains the companion's status to the user.
 
 import type { CompanionProblem, CompanionStatus } from "../connection/companion-status";
 import { number } from "../format/units";
@@ -14,11 +14,11 @@ const WHY: Record<CompanionProblem, string> = {
 
 export function companionProblem(status: CompanionStatus | undefined): Verdict | undefined {
   const { state, problem = "exited", unread, backlog } = status ?? {};
-  const cure = openSettings("companion");
+  const remedy = openSettings("companion");
   if (state === "down")
-    return { level: "warn", sentence: `${JOURNAL_AGENTS} are not being recorded: ${WHY[problem]}`, cure };
+    return { level: "warn", sentence: `${JOURNAL_AGENTS} are not being recorded: ${WHY[problem]}`, remedy };
   if (unread)
-    return { level: "warn", sentence: `Some sessions may be missed: the companion cannot read ${unread}`, cure };
+    return { level: "warn", sentence: `Some sessions may be missed: the companion cannot read ${unread}`, remedy };
   return backlog
     ? { level: "info", sentence: `Reading earlier transcripts: over ${number(backlog)} files to go.` }
     : undefined;

@@ -1,4 +1,4 @@
-// What to say about a memory server, or storage, that cannot be used, and what to do about it.
+// The messages and advice for a memory server, or storage, that cannot be used.
 
 import type { Advice, MemoryProblem } from "../connection/health";
 import { isLoopback } from "../settings/address";

@@ -2,12 +2,12 @@ import { textField } from "../connection/fields";
 import { iso } from "../format/units";
 import { isLoopback } from "../settings/address";
 import type { LogRow } from "./codes";
-import { allNeeds } from "./needs";
+import { allAlerts } from "./needs";
 import type { Overview } from "./overview";
-import { gradeOf } from "./problem";
+import { verdictAttribute } from "./problem";
 import { verdictOf } from "./verdict";
 
-export interface Surroundings {
+export interface Environment {
   version: string;
   browser: string;
   sessions: number;
@@ -16,12 +16,28 @@ export interface Surroundings {
 
 const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
 
-/** For a bug report. Built from a list of what is safe: no text, title, folder, pattern, key or remote host. */
-export function diagnostics(overview: Overview, around: Surroundings, logs: LogRow[]): string {
-  const { config, totals, engines, unused, unpaired, memory, storageProblem, fault, dismissed, heldUp } = overview;
+/**
+ * The report for "Copy diagnostics". It is built from an allowlist, and has no text, title, folder, pattern, key or
+ * remote host.
+ */
+export function diagnostics(overview: Overview, environment: Environment, logs: LogRow[]): string {
+  const {
+    config,
+    totals,
+    engines,
+    unused,
+    unpaired,
+    memory,
+    storageProblem,
+    fault,
+    dismissed,
+    postponed: heldUp,
+  } = overview;
   const { companion } = overview;
   const numbers = new Map<string, number>();
-  /** Shows which rows are about one session, and not which that is. */
+  /**
+   * Replaces session ids with numbers, so that the report shows which rows belong together without revealing the ids.
+   */
   const alias = (id: string | undefined): string | undefined =>
     id && `session ${numbers.set(id, numbers.get(id) ?? numbers.size + 1).get(id)}`;
   const { paused, sendToolOutput, sendSubagents, localProjects, maskPatterns, logLimit, delays } = config.settings;
@@ -29,9 +45,9 @@ export function diagnostics(overview: Overview, around: Surroundings, logs: LogR
     isLoopback(url) ? new URL(url).origin : `remote, over ${new URL(url).protocol.slice(0, -1)}`;
   const { pending, committed, local } = totals;
   const report = {
-    ...around,
-    verdict: gradeOf(verdictOf(overview)),
-    needs: allNeeds(overview).map(({ kind, key, since, sessionId }) =>
+    ...environment,
+    verdict: verdictAttribute(verdictOf(overview)),
+    needs: allAlerts(overview).map(({ kind, key, since, sessionId }) =>
       words(iso(since), kind, alias(sessionId), dismissed.includes(key) && "dismissed"),
     ),
     keepsFailing: fault !== undefined,

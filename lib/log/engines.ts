@@ -1,25 +1,25 @@
-// What the engines' states mean to the user.
+// Explains the engines' statuses to the user.
 
 import { type CompanionStatus, hasFoundAgent } from "../connection/companion-status";
-import type { Advice, EngineStatus, ServerProblem, Unpaired } from "../connection/health";
+import type { Advice, EngineStatus, ServerProblem, UnpairedService } from "../connection/health";
 import { isLoopback } from "../settings/address";
 import { DEFAULT_ENGINE } from "../settings/settings";
 import { agentWith } from "../sources/agents";
 
-/** The address that a new install listens to, where no engine has ever answered. */
+/** Whether this is the default address of a new install, and no engine has ever responded there. */
 export const isUntouchedDefault = ({ url, format, problem }: EngineStatus): boolean =>
   url === DEFAULT_ENGINE && format === undefined && (problem ?? "unreachable") === "unreachable";
 
-/** An engine that is off while one of another kind runs is one that the user does not run, and no problem. */
+/** Whether an engine that is off should be ignored, because the user evidently runs another kind of agent instead. */
 export function isUnused(
   status: EngineStatus,
   all: readonly EngineStatus[],
-  unpaired: readonly Unpaired[],
+  unpaired: readonly UnpairedService[],
   companion?: CompanionStatus,
 ): boolean {
   if (status.state === "ok" || (status.problem ?? "unreachable") !== "unreachable") return false;
   const isFollowing = companion?.state === "ok" && hasFoundAgent(companion);
-  // A user who has turned the companion on, and never had an engine, hears of its problems alone.
+  // A user who has turned the companion on and never had an engine is told only about the companion's problems.
   if (isUntouchedDefault(status) ? isFollowing || companion?.state === "down" : isFollowing && status.format)
     return true;
   const running = [...all.filter(({ state, problem }) => state === "ok" || problem === "auth"), ...unpaired];
@@ -27,7 +27,7 @@ export function isUnused(
   return status.format !== undefined && running.length > 0 && running.every(({ format }) => format !== status.format);
 }
 
-/** What to say of an engine that cannot be used. `format` is that of the source which it last answered to. */
+/** The advice for an engine that cannot be used. `format` is that of the source which last recognised it. */
 export function engineAdvice({
   url,
   problem = "unreachable",
@@ -45,8 +45,8 @@ export function engineAdvice({
     case "unreachable": {
       const absent = `Nothing is being recorded: no engine answers at ${host}.`;
       if (!isLoopback(url) || !server) return { sentence: `${absent} Check the address, and that it is running.` };
-      const cure = server.whenAbsent(port || "80");
-      return { ...cure, sentence: `${absent} ${cure.sentence}` };
+      const remedy = server.whenAbsent(port || "80");
+      return { ...remedy, sentence: `${absent} ${remedy.sentence}` };
     }
     case "failing":
       return {
@@ -61,7 +61,7 @@ export function engineAdvice({
   }
 }
 
-/** For an install that has never met an engine, so that either version may be the one to run. */
+/** The advice for an install that has never reached an engine, which covers both versions of OpenCode. */
 export const FIRST_ADVICE: Advice = {
   sentence:
     "Nothing is being recorded: no engine answers. For OpenCode 2, run this, and paste its link into the settings.",
@@ -72,7 +72,7 @@ export const FIRST_ADVICE: Advice = {
   },
 };
 
-export function unpairedAdvice({ url, format }: Unpaired): Advice {
+export function unpairedAdvice({ url, format }: UnpairedService): Advice {
   const { server } = agentWith(format);
   return {
     sentence: `${server?.name} is running at ${new URL(url).host}, and is not recorded until you pair it. Run this, and paste its link into “Pairing link” in the settings.`,

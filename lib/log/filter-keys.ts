@@ -1,9 +1,9 @@
-// The kinds of key that filters are made of.
+// Builders for the common kinds of filter key.
 
-import { type Key, toComparable } from "./filter-syntax";
+import { type FilterKey, toComparable } from "./filter-syntax";
 
-/** A key whose value is one of a few words, or the start of one. */
-export function oneOf<T, W extends string>(words: readonly W[], has: (item: T, word: W) => boolean): Key<T> {
+/** A key whose value is one of a few words, or a prefix of one. */
+export function oneOf<T, W extends string>(words: readonly W[], has: (item: T, word: W) => boolean): FilterKey<T> {
   return {
     takes: words.join(", "),
     values: () => words.map((value) => ({ value })),
@@ -14,7 +14,7 @@ export function oneOf<T, W extends string>(words: readonly W[], has: (item: T, w
   };
 }
 
-export function containing<T>(takes: string, textOf: (item: T) => string): Key<T> {
+export function containing<T>(takes: string, textOf: (item: T) => string): FilterKey<T> {
   return { takes, test: (value) => (item) => toComparable(textOf(item)).includes(value) };
 }
 
@@ -26,7 +26,7 @@ const UNITS = new Map([
   ["w", 604_800_000],
 ]);
 
-/** `15m` ago, or the start of `2026-01-31` here. */
+/** Parses an age such as `15m`, or a date such as `2026-01-31` as its start in local time. */
 export function parseMoment(value: string, now: number): number | undefined {
   const [, amount, unit = ""] = value.match(/^(\d+(?:\.\d+)?)([smhdw])(?:ec|in|r|our|ay|eek)?s?$/) ?? [];
   const moment = amount
@@ -37,8 +37,8 @@ export function parseMoment(value: string, now: number): number | undefined {
   return Number.isNaN(moment) ? undefined : moment;
 }
 
-export function timeKeys<T>(timeOf: (item: T) => number, now: number): Record<"since" | "before", Key<T>> {
-  const key = (after: boolean): Key<T> => ({
+export function timeKeys<T>(timeOf: (item: T) => number, now: number): Record<"since" | "before", FilterKey<T>> {
+  const key = (after: boolean): FilterKey<T> => ({
     takes: "an age such as 15m, 2h or 7d, or a date such as 2026-01-31",
     narrows: true,
     values: () => ["15m", "1h", "1d", "7d"].map((value) => ({ value })),

@@ -1,35 +1,35 @@
-// The filter syntax that the log and search share. Parsing never fails: what cannot be used yet is left out,
-// with a hint, so that half-typed input does not empty a list.
+// The filter syntax that the log and search share. Parsing never fails: an unusable piece is ignored with a hint, so
+// that half-typed input does not empty a list.
 
 export interface Term {
-  /** In its comparable form. */
+  /** Normalised by `toComparable`. */
   text: string;
   negated: boolean;
 }
 
 export interface Query<T> {
   terms: Term[];
-  /** Whether something passes every `key:value`. */
+  /** Whether an item satisfies every `key:value`. */
   passes: (item: T) => boolean;
   keys: Set<string>;
   hints: string[];
 }
 
-export interface Key<T> {
-  /** Undefined if the value means nothing. */
+export interface FilterKey<T> {
+  /** Returns the test for a value, or undefined if the value is invalid. */
   test(value: string): ((item: T) => boolean) | undefined;
   takes: string;
-  /** What to offer as the user types. */
+  /** The values to suggest while the user types. */
   values?(): { value: string; label?: string; note?: string }[];
-  /** Its values are free text, so a comma within quotes belongs to one. */
+  /** The key's values are free text, so a comma inside quotes does not separate them. */
   isText?: true;
-  /** Given twice, both must hold. Other keys take either. */
+  /** If the key is given twice, both values must match. For other keys, either may. */
   narrows?: true;
-  /** Why a value that can be used finds nothing. */
-  doubt?(value: string): string | undefined;
+  /** A hint that explains why a valid value matches nothing. */
+  whyNoMatch?(value: string): string | undefined;
 }
 
-/** The form in which text is compared. Final sigma and dotted I are the letters that lower-casing leaves apart. */
+/** Normalises text for case-insensitive comparison. Final sigma and dotted I need more than lower-casing. */
 export function toComparable(text: string): string {
   const lower = text.toLowerCase();
   return /[^\0-\u02ff]/.test(lower) ? lower.replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize() : lower;
@@ -39,7 +39,7 @@ export const QUOTES = /["“”„]/;
 const QUOTED = '["“„]([^"“”]*)["“”]?';
 const ITEM = `(?:${QUOTED}|[^\\s,]*)`;
 const TOKEN = new RegExp(`(?<minus>-?)(?:(?<key>[A-Za-z]+):(?!//|:)(?<list>${ITEM}(?:,${ITEM})*)|${QUOTED}|\\S*)`, "g");
-const LONGEST_QUERY = 2000;
+const MAX_QUERY_LENGTH = 2000;
 
 interface Span {
   from: number;
@@ -54,7 +54,7 @@ interface Token extends Span {
 }
 
 export function tokensIn(input: string): Token[] {
-  return [...input.slice(0, LONGEST_QUERY).matchAll(TOKEN)].map(({ 0: whole, index: from, groups = {} }) => {
+  return [...input.slice(0, MAX_QUERY_LENGTH).matchAll(TOKEN)].map(({ 0: whole, index: from, groups = {} }) => {
     const { minus = "", key, list } = groups;
     const pieces =
       list === undefined
@@ -71,42 +71,42 @@ export function tokensIn(input: string): Token[] {
   });
 }
 
-/** Less what it asks of that key, so that something else can be asked. */
+/** Removes a key's values from a filter, so that others can be set. Negated ones are kept. */
 export const withoutKey = (input: string, name: string): string =>
   tokensIn(input)
     .filter(({ key, negated, from, to }) => to > from && (negated || key?.toLowerCase() !== name))
     .map(({ from, to }) => input.slice(from, to))
     .join(" ");
 
-/** The name that a slip of one or two letters would explain. */
-function meantBy(typed: string, names: string[]): string | undefined {
+/** The key name that `typed` could be a typo of, with one or two letters wrong. */
+function closestName(typed: string, names: string[]): string | undefined {
   const lacking = (word: string, other: string): number => [...word].filter((letter) => !other.includes(letter)).length;
   return names.find((name) => name[0] === typed[0] && lacking(name, typed) + lacking(typed, name) <= 2);
 }
 
 function whyNoKey(typed: string, names: string[], isText: boolean): string {
-  const meant = meantBy(typed.toLowerCase(), names);
+  const meant = closestName(typed.toLowerCase(), names);
   const help = meant ? `Did you mean ${meant}:?` : `Keys: ${names.map((name) => `${name}:`).join(" ")}`;
   return `“${typed}:” is not a key, so it is ${isText ? "taken as text" : "left out; quote it to find it"}. ${help}`;
 }
 
 type Test<T> = (item: T) => boolean;
 
-function testsFor<T>(name: string, key: Key<T>, { items }: Token, hints: string[]): Test<T>[] {
+function testsFor<T>(name: string, key: FilterKey<T>, { items }: Token, hints: string[]): Test<T>[] {
   const values = items.flatMap(({ text }) => (key.isText ? text : text.split(","))).filter(Boolean);
   if (values.length === 0) hints.push(`${name}: takes ${key.takes}`);
   return values.flatMap((value) => {
     const test = key.test(toComparable(value));
-    const hint = test ? key.doubt?.(toComparable(value)) : `${name}: takes ${key.takes}. “${value}” is left out.`;
+    const hint = test ? key.whyNoMatch?.(toComparable(value)) : `${name}: takes ${key.takes}. “${value}” is left out.`;
     if (hint) hints.push(hint);
     return test ?? [];
   });
 }
 
-/** With `unknownAsText`, `color:red` is searched for as it stands. */
-export function parseQuery<T>(input: string, known: Record<string, Key<T>>, unknownAsText = false): Query<T> {
+/** With `unknownAsText`, an unknown key such as `color:red` is searched for as plain text. */
+export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>, unknownAsText = false): Query<T> {
   const terms: Term[] = [];
-  const hints = input.length > LONGEST_QUERY ? [`Only the first ${LONGEST_QUERY} characters are used.`] : [];
+  const hints = input.length > MAX_QUERY_LENGTH ? [`Only the first ${MAX_QUERY_LENGTH} characters are used.`] : [];
   const keys = new Set<string>();
   /** One test of each group must pass. */
   const groups = new Map<string | Token, Test<T>[]>();
@@ -121,12 +121,12 @@ export function parseQuery<T>(input: string, known: Record<string, Key<T>>, unkn
     const name = token.key?.toLowerCase();
     const key = name && Object.hasOwn(known, name) ? known[name] : undefined;
     if (!name) {
-      // "--flag" and "->" are things that people look for.
+      // People search for "--flag" and "->", so those are not negations.
       const isLiteral = negated && !first?.quoted && /^[->]/.test(first?.text ?? "");
       if (isLiteral) terms.push({ text: toComparable(input.slice(from, to)), negated: false });
       else if (first?.text) terms.push({ text: toComparable(first.text), negated });
     } else if (!key) {
-      // As in C:\Users.
+      // A Windows path such as C:\Users is not a key.
       const isPath = /[/\\]/.test(input.charAt(first?.from ?? to));
       if (!isPath) hints.push(whyNoKey(token.key ?? "", Object.keys(known), unknownAsText));
       if (isPath || unknownAsText) terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
@@ -148,7 +148,7 @@ export function parseQuery<T>(input: string, known: Record<string, Key<T>>, unkn
 export const hasTerms = (comparable: string, terms: readonly Term[]): boolean =>
   terms.every(({ text, negated }) => comparable.includes(text) !== negated);
 
-/** Finds the wanted terms in text as it was written. */
+/** A regular expression that finds the wanted terms in the original text, for highlighting. */
 export function matcherOf(terms: readonly Term[]): RegExp | undefined {
   const forms = terms.filter((term) => !term.negated).flatMap(({ text }) => [text, text.normalize("NFD")]);
   const sources = forms

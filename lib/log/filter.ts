@@ -1,9 +1,9 @@
 import { MEMORY_SERVER } from "../destinations/registry";
 import { AGENTS } from "../sources/agents";
 import { batchOf } from "./batch";
-import { factsOf, LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource } from "./codes";
+import { LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource, logCodeInfo } from "./codes";
 import { oneOf, parseMoment, timeKeys } from "./filter-keys";
-import { type Key, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "./filter-syntax";
+import { type FilterKey, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "./filter-syntax";
 import { fullName, type SessionName, type SessionNames } from "./session-names";
 
 export interface LogFilter {
@@ -17,7 +17,7 @@ export interface LogFilter {
   range: string;
 }
 
-/** A row with the text that words are looked for in. */
+/** A log row with the normalised text that filters search. */
 export interface LogLine extends LogRow {
   comparable: string;
 }
@@ -32,15 +32,15 @@ export const NO_FILTER: LogFilter = {
   range: "",
 };
 
-export function toLine(row: LogRow): LogLine {
+export function toLogLine(row: LogRow): LogLine {
   const words = [row.message, row.code, row.source, row.sessionId, row.messageId, ...Object.values(row.details ?? {})];
   return { ...row, comparable: toComparable(words.join("\n")) };
 }
 
 export const isProblem = ({ level }: LogRow): boolean => level === "error" || level === "warn";
-export const isAlignment = ({ code }: LogRow): boolean => factsOf(code).alignment === true;
+export const isAlignment = ({ code }: LogRow): boolean => logCodeInfo(code).alignment === true;
 
-/** The filter as it stands in an address. What is at its default is left out. */
+/** Encodes the filter as a URL query. Fields that have their default value are omitted. */
 export function filterToParams(filter: LogFilter): string {
   const changed = Object.entries(filter).filter(
     ([key, value]) => String(value) !== String(Reflect.get(NO_FILTER, key)),
@@ -68,14 +68,17 @@ export function boundsOf(range: string, now: number): [from: number, to: number]
   return from ? [Number(from), Number(to)] : [parseMoment(range, now) ?? 0, Number.POSITIVE_INFINITY];
 }
 
-const LONGEST_OFFERED = 200;
+const MAX_SUGGESTED_TITLE = 200;
 
 /** The ids of the sessions that are `wanted`, and of their subagents. */
-function sessionsWhere(names: SessionNames, wanted: (session: SessionName["line"][number]) => boolean): Set<string> {
-  return new Set([...names].flatMap(([id, { line }]) => (line.some(wanted) ? id : [])));
+function sessionsWhere(
+  names: SessionNames,
+  wanted: (session: SessionName["ancestry"][number]) => boolean,
+): Set<string> {
+  return new Set([...names].flatMap(([id, { ancestry: line }]) => (line.some(wanted) ? id : [])));
 }
 
-function sessionKey(names: SessionNames): Key<LogRow> {
+function sessionKey(names: SessionNames): FilterKey<LogRow> {
   const idPart = (value: string): string =>
     MEMORY_SERVER.idInName(
       value,
@@ -96,19 +99,20 @@ function sessionKey(names: SessionNames): Key<LogRow> {
       return ({ sessionId }) =>
         sessionId !== undefined && (ids.has(sessionId) || sessionId.toLowerCase().includes(part));
     },
-    doubt: (value) => (named(value).size > 0 ? undefined : `No recorded session has “${value}” in its title or id.`),
+    whyNoMatch: (value) =>
+      named(value).size > 0 ? undefined : `No recorded session has “${value}” in its title or id.`,
     values() {
-      // A title with a quote in it cannot be quoted.
+      // A title that contains a quotation mark cannot be quoted, so the id is suggested instead.
       const offers = [...names].map(([id, name]) => {
         const title = name.subagent ?? name.title;
-        return { value: QUOTES.test(title) || title.length > LONGEST_OFFERED ? id : title, label: fullName(name) };
+        return { value: QUOTES.test(title) || title.length > MAX_SUGGESTED_TITLE ? id : title, label: fullName(name) };
       });
       return [...new Map(offers.map((offer) => [offer.value, offer])).values()];
     },
   };
 }
 
-export function logKeys(names: SessionNames, now: number): Record<string, Key<LogRow>> {
+export function logKeys(names: SessionNames, now: number): Record<string, FilterKey<LogRow>> {
   return {
     level: oneOf(LEVELS, (row, level) => row.level === level),
     source: oneOf(LOG_SOURCES, (row, source) => row.source === source),
@@ -126,7 +130,7 @@ export function logKeys(names: SessionNames, now: number): Record<string, Key<Lo
   };
 }
 
-/** A word is found in a row, or in the title of its session. Leaving a word out does not hide a session for its title. */
+/** A word matches a row's text or its session's title. A negated word is checked only against the row's text. */
 function wordTest({ text, negated }: Term, names: SessionNames): (line: LogLine) => boolean {
   if (negated) return ({ comparable }) => !comparable.includes(text);
   const titled = sessionsWhere(names, ({ title }) => toComparable(title).includes(text));
@@ -134,9 +138,11 @@ function wordTest({ text, negated }: Term, names: SessionNames): (line: LogLine)
 }
 
 export interface FilteredLog {
-  /** By the time at which they happened, which for what was caught up on is not the order of the log. */
+  /**
+   * Sorted by when they happened. For events found by catch-up, that differs from the order in which they were logged.
+   */
   lines: LogLine[];
-  /** What each toggle would show under the other filters. */
+  /** How many rows each toggle would show under the other filters. */
   alignment: number;
   errors: number;
   hints: string[];
@@ -148,7 +154,7 @@ export function filterLog(all: readonly LogLine[], filter: LogFilter, names: Ses
   const words = terms.map((term) => wordTest(term, names));
   const chosen = filter.session && sessionsWhere(names, ({ id }) => id === filter.session).add(filter.session);
   const [from, to] = boundsOf(filter.range, now);
-  // Asking for debug rows by name shows them, though the menu hides them by default.
+  // Filtering by `level:` or `code:` includes debug rows, which the menu hides by default.
   const named = (keys.has("level") || keys.has("code")) && String(filter.levels) === String(NO_FILTER.levels);
   const result: FilteredLog = { lines: [], alignment: 0, errors: 0, hints, matcher: matcherOf(terms) };
   for (const line of all) {

@@ -12,9 +12,9 @@ export interface FirstStep {
   id: "agent" | "paired" | "server" | "committed";
   label: string;
   done: boolean;
-  /** What was found, once it is done. */
+  /** What was found. Shown once the step is done. */
   note?: string;
-  /** What to do, until it is. */
+  /** What to do. Shown until the step is done. */
   todo: Verdict;
 }
 
@@ -27,10 +27,10 @@ const ofCompanion = (agents: string[]): FirstStep[] => [
 
 function ofEngines(overview: Overview): FirstStep[] {
   const { engines, unpaired } = overview;
-  const heard = engines.find(({ state, heardAt, problem }) => state === "ok" || (heardAt && problem !== "auth"));
+  const connected = engines.find(({ state, heardAt, problem }) => state === "ok" || (heardAt && problem !== "auth"));
   const watched = overview.companion?.folders?.filter(({ exists }) => exists) ?? [];
-  if (!heard && watched.length > 0) return ofCompanion(watched.map(({ format }) => agentWith(format).agent));
-  const found = heard ?? unpaired[0] ?? engines.find(({ format }) => format);
+  if (!connected && watched.length > 0) return ofCompanion(watched.map(({ format }) => agentWith(format).agent));
+  const found = connected ?? unpaired[0] ?? engines.find(({ format }) => format);
   const { agent, server } = agentWith(found?.format);
   const problem = engineProblems(overview)[0] ?? hint("Looking for it…");
   return [
@@ -38,13 +38,13 @@ function ofEngines(overview: Overview): FirstStep[] {
       id: "agent",
       label: "Agent found",
       done: !!found,
-      note: heard?.version ? `${agent} ${heard.version}` : server?.name,
+      note: connected?.version ? `${agent} ${connected.version}` : server?.name,
       todo: problem,
     },
     {
       id: "paired",
       label: "Paired",
-      done: !!heard,
+      done: !!connected,
       note: server?.pairing ? undefined : `${server?.name} needs no pairing`,
       todo: found ? problem : hint("OpenCode 2 lets Keptlog in by a link. OpenCode 1 needs none."),
     },
@@ -58,7 +58,7 @@ function howToCommit({ totals, config }: Overview): Verdict {
   );
 }
 
-/** None once a message has been committed, or the list dismissed. */
+/** Empty once a message has been committed, or the checklist was dismissed. */
 export function firstSteps(overview: Overview): FirstStep[] {
   const { totals, dismissed, config, memory } = overview;
   if (totals.committed > 0 || dismissed.includes(FIRST_STEPS_KEY)) return [];

@@ -10,13 +10,15 @@ export interface Bucket {
 
 const STEPS_S = [1, 5, 15, 60, 300, 900, 3600, 21_600, 86_400];
 
-/** At most about `most` buckets of a round length, from the oldest line to the newest. */
-export function histogram(lines: readonly LogRow[], most: number): Bucket[] {
+/**
+ * Groups the lines into about `maxBuckets` or fewer buckets of a round duration, from the oldest line to the newest.
+ */
+export function histogram(lines: readonly LogRow[], maxBuckets: number): Bucket[] {
   if (lines.length === 0) return [];
   const first = lines.reduce((min, line) => Math.min(min, line.time), Number.POSITIVE_INFINITY);
   const last = lines.reduce((max, line) => Math.max(max, line.time), 0);
-  const least = (last - first) / most / 1000;
-  const step = 1000 * (STEPS_S.find((seconds) => seconds >= least) ?? Math.ceil(least / 86_400) * 86_400);
+  const minSeconds = (last - first) / maxBuckets / 1000;
+  const step = 1000 * (STEPS_S.find((seconds) => seconds >= minSeconds) ?? Math.ceil(minSeconds / 86_400) * 86_400);
   const start = Math.floor(first / step) * step;
   const buckets = Array.from({ length: Math.floor((last - start) / step) + 1 }, (_, i) => ({
     from: start + i * step,

@@ -1,13 +1,14 @@
 import type { SessionId } from "../transcript/ids";
 import type { Overview } from "./overview";
-import type { Cure, Verdict } from "./problem";
-import { fullName, nameOf } from "./session-names";
+import type { Remedy, Verdict } from "./problem";
+import { fullName, sessionNameOf } from "./session-names";
 
 /**
- * They are public, as `data-need`. While one that `stalls` lasts, something is not being recorded or delivered, so the
- * verdict stays bad even once it is dismissed.
+ * Every kind of alert in "Needs you". The names are public, as `data-need`, and each needs a test in `test/remedies`.
+ * An alert that `stalls` means that something is not being recorded or delivered, so it affects the verdict even after
+ * it is dismissed.
  */
-export const NEED_KINDS = {
+export const ALERT_KINDS = {
   permission: { level: "warn", stalls: false },
   question: { level: "warn", stalls: false },
   retrying: { level: "warn", stalls: false },
@@ -28,38 +29,53 @@ export const NEED_KINDS = {
   "memory-returned": { level: "warn", stalls: false },
 } as const;
 
-export type NeedKind = keyof typeof NEED_KINDS;
+export type AlertKind = keyof typeof ALERT_KINDS;
 
-export interface Need extends Verdict {
-  kind: NeedKind;
-  /** Stays the same while its cause lasts, and differs for the next. */
+export interface Alert extends Verdict {
+  kind: AlertKind;
+  /** Identifies the alert for dismissal. It stays the same while the cause lasts, and differs when the cause recurs. */
   key: string;
   sessionId?: SessionId;
-  /** The session's name, or else what it is about. */
+  /** The session's name, or whatever else the alert is about. */
   subject: string;
-  /** Follows the subject. */
+  /** The text that follows the subject. */
   what: string;
   since: number;
-  cure: Cure;
+  remedy: Remedy;
 }
 
-type Facts = Pick<Need, "what" | "since" | "cure"> & { id?: string };
+type AlertDetails = Pick<Alert, "what" | "since" | "remedy"> & { id?: string };
 
-/** `id` tells it from others of its kind and subject. It defaults to the time. */
-export function need(kind: NeedKind, subject: string, { id, ...facts }: Facts, sessionId?: SessionId): Need {
-  const key = `${kind} ${sessionId ?? ""} ${id ?? facts.since}`;
+/** `id` distinguishes the alert from others of the same kind and session. It defaults to `since`. */
+export function createAlert(
+  kind: AlertKind,
+  subject: string,
+  { id, ...details }: AlertDetails,
+  sessionId?: SessionId,
+): Alert {
+  const key = `${kind} ${sessionId ?? ""} ${id ?? details.since}`;
   return {
-    ...facts,
+    ...details,
     kind,
     key,
     sessionId,
     subject,
-    level: NEED_KINDS[kind].level,
-    sentence: `${subject}: ${facts.what}`,
+    level: ALERT_KINDS[kind].level,
+    sentence: `${subject}: ${details.what}`,
   };
 }
 
-export function needOfSession({ sessions }: Overview, sessionId: SessionId, kind: NeedKind, facts: Facts): Need {
+export function sessionAlert(
+  { sessions }: Overview,
+  sessionId: SessionId,
+  kind: AlertKind,
+  details: AlertDetails,
+): Alert {
   const session = sessions.get(sessionId);
-  return need(kind, session ? fullName(nameOf(session, sessions)) : "A deleted session", facts, sessionId);
+  return createAlert(
+    kind,
+    session ? fullName(sessionNameOf(session, sessions)) : "A deleted session",
+    details,
+    sessionId,
+  );
 }

@@ -1,12 +1,12 @@
-// What delivery, and the memory server's work on it, need of the user.
+// The alerts about delivery, extraction and the memory server.
 
-import { holdUpOf } from "../alignment/link";
+import { linkBlockerOf } from "../alignment/link";
 import { titleOfMemory } from "../alignment/memory";
-import { blockedBy } from "../alignment/outbox-row";
-import { jams } from "../alignment/vault";
+import { blockingMessageId } from "../alignment/outbox-row";
+import { isStoredTwice } from "../alignment/vault";
 import { isOfJournal } from "../sources/agents";
-import { awaitsOrigin } from "../transcript/forks";
-import { type Need, need, needOfSession } from "./need";
+import { hasUnknownOrigin } from "../transcript/forks";
+import { type Alert, createAlert, sessionAlert } from "./need";
 import type { Overview } from "./overview";
 import { openSession, openSettings } from "./problem";
 
@@ -19,101 +19,113 @@ const MISMATCHES = {
 
 const SEE_VAULT = openSettings("memory", "See the cure");
 
-const blocked = (overview: Overview): Need[] =>
-  overview.heldUp.flatMap((row) => {
+const blocked = (overview: Overview): Alert[] =>
+  overview.postponed.flatMap((row) => {
     const { id, sessionId, failure, newest } = row;
-    const messageId = blockedBy(row);
+    const messageId = blockingMessageId(row);
     if (!failure?.jammed && !messageId) return [];
     const what = failure?.jammed
       ? "the memory server's vault holds one value twice, and rejects every message that contains it."
       : `the memory server rejects one message, which holds up the rest. ${failure?.cause}`;
-    const cure = failure?.jammed && overview.vault.some(jams) ? SEE_VAULT : openSession(sessionId, messageId);
+    const remedy =
+      failure?.jammed && overview.vault.some(isStoredTwice) ? SEE_VAULT : openSession(sessionId, messageId);
     const since = failure?.since ?? newest;
-    return needOfSession(overview, sessionId, "blocked", { id: `${id} ${since}`, what, since, cure });
+    return sessionAlert(overview, sessionId, "blocked", { id: `${id} ${since}`, what, since, remedy });
   });
 
-const mismatched = (overview: Overview): Need[] =>
+const mismatched = (overview: Overview): Alert[] =>
   overview.mismatched.flatMap((link) => {
-    const kind = holdUpOf(link) ?? "surplus";
+    const kind = linkBlockerOf(link) ?? "surplus";
     return kind === "strangers"
       ? []
-      : needOfSession(overview, link.sessionId, "mismatch", {
+      : sessionAlert(overview, link.sessionId, "mismatch", {
           what: MISMATCHES[kind],
           since: link.mismatchSince ?? link.verified?.at ?? overview.config.installedAt,
-          cure: openSession(link.sessionId, link.verified?.missing[0]),
+          remedy: openSession(link.sessionId, link.verified?.missing[0]),
         });
   });
 
-function inDoubt(overview: Overview): Need[] {
-  const session = overview.inDoubt && overview.sessions.get(overview.inDoubt);
+function privacyUnresolved(overview: Overview): Alert[] {
+  const session = overview.privacyUnresolved && overview.sessions.get(overview.privacyUnresolved);
   if (!session) return [];
   const { id, wish, unflushedAt, activeAt } = session;
-  const what = awaitsOrigin(session)
+  const what = hasUnknownOrigin(session)
     ? "waits, since it begins with a copy of a session that has not been found, and may be private."
     : isOfJournal(session)
       ? "waits, since its folder cannot be found, and a privacy rule may cover it."
       : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
   const since = wish?.at ?? unflushedAt ?? activeAt;
-  return [needOfSession(overview, id, "in-doubt", { id: "", what, since, cure: openSession(id) })];
+  return [sessionAlert(overview, id, "in-doubt", { id: "", what, since, remedy: openSession(id) })];
 }
 
-/** One for each session, since trying again takes all of it. */
-function failedExtractions(overview: Overview): Need[] {
+/** One alert for each session, because a retry sends the whole session again. */
+function failedExtractions(overview: Overview): Alert[] {
   const latest = new Map(overview.failedCommits.toReversed().map((commit) => [commit.sessionId, commit]));
   return [...latest.values()].flatMap(({ sessionId, extraction, failedAt, at }) =>
     extraction.state === "failed" && !overview.sessions.get(sessionId)?.withdrawing
-      ? needOfSession(overview, sessionId, "extraction-failed", {
+      ? sessionAlert(overview, sessionId, "extraction-failed", {
           what: `extraction failed: ${extraction.reason}`,
           since: failedAt ?? at,
-          cure: { kind: "extract again", sessionId },
+          remedy: { kind: "extract again", sessionId },
         })
       : [],
   );
 }
 
-function extractionOff(overview: Overview): Need[] {
+function extractionOff(overview: Overview): Alert[] {
   const { lastExtracted: commit } = overview;
   if (commit?.extraction.state !== "done" || !commit.extraction.off) return [];
   const { sessionId, destination, at } = commit;
   const what = "is archived, but extraction is switched off. Set memory.extraction_enabled in the server's ov.conf.";
-  // A user who wants it off says so once, and not for each commit.
-  const found = needOfSession(overview, sessionId, "extraction-off", { what, since: at, cure: openSession(sessionId) });
+  // The key names only the server, so that a user who wants extraction off dismisses the alert once.
+  const found = sessionAlert(overview, sessionId, "extraction-off", {
+    what,
+    since: at,
+    remedy: openSession(sessionId),
+  });
   return [{ ...found, key: `extraction-off ${destination}` }];
 }
 
-const vaultWords = ({ vault, config }: Overview): Need[] =>
+const vaultWords = ({ vault, config }: Overview): Alert[] =>
   vault.flatMap(({ key, word, dismissed, since = config.installedAt }) => {
     const what = `took the word “${word}” for a secret, and now blanks it in every message.`;
     return word && !dismissed
-      ? need("vault-word", "The memory server", { id: `${key} ${since}`, what, since, cure: SEE_VAULT })
+      ? createAlert("vault-word", "The memory server", { id: `${key} ${since}`, what, since, remedy: SEE_VAULT })
       : [];
   });
 
-const stoppedWithdrawals = (overview: Overview): Need[] =>
+const stoppedWithdrawals = (overview: Overview): Alert[] =>
   overview.withdrawing.flatMap(({ id, withdrawing: job }) => {
     if (job?.step !== "stopped") return [];
     const what = `${job.kind === "replace" ? "replacing it" : "taking it back"} has stopped, and needs your word.`;
-    return needOfSession(overview, id, "withdrawal-stopped", {
+    return sessionAlert(overview, id, "withdrawal-stopped", {
       id: job.id,
       what,
       since: job.at,
-      cure: openSession(id),
+      remedy: openSession(id),
     });
   });
 
-const returned = (overview: Overview): Need[] =>
+const returned = (overview: Overview): Alert[] =>
   overview.returned.map((memory) => {
     const { uri, returned: { at = 0 } = {} } = memory;
     const what = "a memory that you forgot is back.";
-    return need("memory-returned", titleOfMemory(memory), {
+    return createAlert("memory-returned", titleOfMemory(memory), {
       id: `${uri} ${at}`,
       what,
       since: at,
-      cure: { kind: "memory", uri },
+      remedy: { kind: "memory", uri },
     });
   });
 
-export const needsOfDelivery = (overview: Overview): Need[] =>
-  [blocked, mismatched, inDoubt, failedExtractions, extractionOff, vaultWords, stoppedWithdrawals, returned].flatMap(
-    (find) => find(overview),
-  );
+export const deliveryAlerts = (overview: Overview): Alert[] =>
+  [
+    blocked,
+    mismatched,
+    privacyUnresolved,
+    failedExtractions,
+    extractionOff,
+    vaultWords,
+    stoppedWithdrawals,
+    returned,
+  ].flatMap((find) => find(overview));

@@ -1,22 +1,22 @@
-// "Needs you": what will not pass until the user acts.
+// The alerts in "Needs you": problems that last until the user acts.
 
-import type { Need, NeedKind } from "./need";
-import { needsOfDelivery } from "./needs-of-delivery";
-import { needsOfEngines } from "./needs-of-engines";
-import { needsOfPrivacy } from "./needs-of-privacy";
+import type { Alert, AlertKind } from "./need";
+import { deliveryAlerts } from "./needs-of-delivery";
+import { agentAlerts } from "./needs-of-engines";
+import { privacyAlerts } from "./needs-of-privacy";
 import type { Overview } from "./overview";
 import { worstFirst } from "./problem";
 
-/** An agent that waits is costing the user time now. */
-const isUrgent = (kind: NeedKind): boolean => kind === "permission" || kind === "question";
+/** An agent that is waiting for an answer is costing the user time right now. */
+const isUrgent = (kind: AlertKind): boolean => kind === "permission" || kind === "question";
 
-/** With those that were dismissed. The most pressing first, and of equal ones the latest. */
-export const allNeeds = (overview: Overview): Need[] =>
-  [...needsOfEngines(overview), ...needsOfDelivery(overview), ...needsOfPrivacy(overview)].sort(
+/** Includes dismissed alerts. Sorted by urgency, and then newest first. */
+export const allAlerts = (overview: Overview): Alert[] =>
+  [...agentAlerts(overview), ...deliveryAlerts(overview), ...privacyAlerts(overview)].sort(
     (a, b) => Number(isUrgent(b.kind)) - Number(isUrgent(a.kind)) || worstFirst(a, b) || b.since - a.since,
   );
 
-export function needsOf(overview: Overview): Need[] {
+export function activeAlerts(overview: Overview): Alert[] {
   const dismissed = new Set(overview.dismissed);
-  return allNeeds(overview).filter(({ key }) => !dismissed.has(key));
+  return allAlerts(overview).filter(({ key }) => !dismissed.has(key));
 }

@@ -1,4 +1,4 @@
-// All that the verdict is made from.
+// The snapshot of the store from which the verdict and the alerts are computed.
 
 import type { Commit } from "../alignment/commit";
 import type { Link } from "../alignment/link";
@@ -6,47 +6,47 @@ import type { Memory } from "../alignment/memory";
 import type { OutboxRow } from "../alignment/outbox-row";
 import type { VaultFinding } from "../alignment/vault";
 import type { CompanionStatus } from "../connection/companion-status";
-import type { EngineStatus, MemoryStatus, Unpaired } from "../connection/health";
+import type { EngineStatus, MemoryStatus, UnpairedService } from "../connection/health";
 import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { WrapperQuestion } from "../transcript/wrappers";
 
-/** What concerns a memory server is of the connected one alone. */
+/** The fields about a memory server describe only the connected one. */
 export interface Overview {
   config: Config;
   totals: Counts;
-  /** Those in the settings, less the `unused`, which the user does not run. */
+  /** The engines in the settings, except the `unused` ones that the user does not run. */
   engines: EngineStatus[];
   unused: EngineStatus[];
-  unpaired: Unpaired[];
+  unpaired: UnpairedService[];
   companion?: CompanionStatus;
   memory: MemoryStatus;
   storageProblem?: string;
-  /** Why a part of Keptlog itself keeps failing. */
+  /** The error of a background job that keeps failing. */
   fault?: string;
   oldestPending?: number;
   /** Every session that a field below refers to, with its parents. */
   sessions: ReadonlyMap<SessionId, Session>;
-  /** Those whose run waits, retries or has failed, or that cannot be read. */
-  troubled: Session[];
-  /** The rows that have failed, or wait for something. */
-  heldUp: OutboxRow[];
+  /** The sessions whose run is waiting, retrying or has failed, or that cannot be read. */
+  withProblems: Session[];
+  /** The outbox rows that have failed, or are waiting for something. */
+  postponed: OutboxRow[];
   mismatched: Link[];
-  /** A session that waits until it is known whether a privacy rule covers it. */
-  inDoubt?: SessionId;
+  /** A session that is not sent until it is known whether a privacy rule covers it. */
+  privacyUnresolved?: SessionId;
   wrapperQuestions: WrapperQuestion[];
-  /** The first private sessions that are on the server, of those that were sent wrongly, and of those whose removal left something. */
+  /** Private sessions that are on the server. This list and the next two are limited in length. */
   exposed: Session[];
   sentWrongly: Session[];
   incompletelyRemoved: Session[];
   vault: VaultFinding[];
   failedCommits: Commit[];
   lastExtracted?: Commit;
-  /** The first sessions that are being taken back or replaced from here. */
+  /** The sessions that this install is taking back or replacing. */
   withdrawing: Session[];
-  /** Memories that the user forgot, and that are back. */
+  /** Memories that the user forgot, and that have come back. */
   returned: Memory[];
   dismissed: string[];
 }

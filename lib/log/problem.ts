@@ -1,40 +1,40 @@
 import type { Advice } from "../connection/health";
 import type { SessionId } from "../transcript/ids";
 
-/** The one thing that the user can do about a problem. */
-export type Cure =
+/** The action that fixes a problem. It is shown as a button. */
+export type Remedy =
   | { kind: "settings"; section: "engines" | "companion" | "memory" | "privacy" | "data" | "advanced"; label: string }
   | { kind: "allow"; url: string }
   | { kind: "session"; sessionId: SessionId; messageId?: string }
-  /** The agent's own web tab. */
+  /** Opens the session in the agent's own web interface. */
   | { kind: "agent"; url: string }
   | { kind: "read again" | "extract again"; sessionId: SessionId }
   | { kind: "memory"; uri: string }
   | { kind: "resume" };
 
 export interface Verdict extends Advice {
-  /** "info": not all is reaching memory, though nothing has gone wrong. */
+  /** "info" means that not everything is reaching memory, although nothing has gone wrong. */
   level: "error" | "warn" | "info" | "ok";
-  cure?: Cure;
+  remedy?: Remedy;
 }
 
 const RANK = { error: 0, warn: 1, info: 2, ok: 3 };
 
 export const worstFirst = (a: Verdict, b: Verdict): number => RANK[a.level] - RANK[b.level];
 
-/** As `data-verdict` has it. */
-export const gradeOf = ({ level }: Verdict): "ok" | "warn" | "error" => (level === "info" ? "warn" : level);
+/** The value of the public `data-verdict` attribute. */
+export const verdictAttribute = ({ level }: Verdict): "ok" | "warn" | "error" => (level === "info" ? "warn" : level);
 
-export const openSession = (sessionId: SessionId, messageId?: string): Cure => ({
+export const openSession = (sessionId: SessionId, messageId?: string): Remedy => ({
   kind: "session",
   sessionId,
   messageId,
 });
 
 export const openSettings = (
-  section: Extract<Cure, { kind: "settings" }>["section"],
+  section: Extract<Remedy, { kind: "settings" }>["section"],
   label = "Open settings",
-): Cure => ({
+): Remedy => ({
   kind: "settings",
   section,
   label,

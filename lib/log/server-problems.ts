@@ -1,4 +1,4 @@
-// What is wrong with the engines, or the memory server, as a whole.
+// The problems with the engines, or the memory server, as a whole.
 
 import type { EngineStatus } from "../connection/health";
 import { companionProblem } from "./companion";
@@ -12,10 +12,10 @@ const ENTER_LINK = openSettings("engines", "Enter the link");
 function whenDown(status: EngineStatus, othersWork: boolean): Verdict {
   const { url, problem = "unreachable" } = status;
   const advice = engineAdvice(status);
-  if (isUntouchedDefault(status)) return { level: "warn", ...FIRST_ADVICE, cure: ENTER_LINK };
-  if (problem === "permission") return { level: "error", ...advice, cure: { kind: "allow", url } };
+  if (isUntouchedDefault(status)) return { level: "warn", ...FIRST_ADVICE, remedy: ENTER_LINK };
+  if (problem === "permission") return { level: "error", ...advice, remedy: { kind: "allow", url } };
   if (problem === "failing") return { level: "error", ...advice };
-  if (problem !== "unreachable") return { level: "error", ...advice, cure: openSettings("engines") };
+  if (problem !== "unreachable") return { level: "error", ...advice, remedy: openSettings("engines") };
   return {
     level: "warn",
     ...advice,
@@ -33,12 +33,12 @@ export function engineProblems({ engines, unpaired, companion }: Overview): Verd
   const none: Verdict = {
     level: "warn",
     sentence: "Nothing is being recorded: no engine is set.",
-    cure: openSettings("engines", "Add an engine"),
+    remedy: openSettings("engines", "Add an engine"),
   };
   return [
-    ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), cure: ENTER_LINK })),
+    ...unpaired.map((service): Verdict => ({ level: "warn", ...unpairedAdvice(service), remedy: ENTER_LINK })),
     ...(engines.length + unpaired.length === 0 && !companion ? [none] : []),
-    // The one that was heard last is the one that the user runs.
+    // The engine that responded most recently is the one that the user runs, so it comes first.
     ...engines
       .filter(({ state }) => state === "down")
       .sort((a, b) => (b.heardAt ?? 0) - (a.heardAt ?? 0))
@@ -53,12 +53,12 @@ export function memoryProblem({ config: { connection }, memory }: Overview): Ver
     return {
       level: "info",
       sentence: "Messages are kept in this browser, and reach memory once you connect a server.",
-      cure: openSettings("memory", "Set up memory"),
+      remedy: openSettings("memory", "Set up memory"),
     };
   if (memory.state !== "down") return undefined;
   const advice = memoryAdvice({ ...memory, url: connection.url });
   if (memory.problem === "permission")
-    return { level: "error", ...advice, cure: { kind: "allow", url: connection.url } };
+    return { level: "error", ...advice, remedy: { kind: "allow", url: connection.url } };
   const isInSettings = !advice.command && memory.problem !== "failing";
-  return { level: "error", ...advice, cure: isInSettings ? openSettings("memory") : undefined };
+  return { level: "error", ...advice, remedy: isInSettings ? openSettings("memory") : undefined };
 }

@@ -1,11 +1,11 @@
-// The one sentence that answers "is my memory being saved, and does anything need me?".
-// The popup, the badge and the sessions tab all show it.
+// The verdict is the one sentence that answers "is my memory being saved, and does anything need me?". The popup, the
+// badge and the sessions tab all show it.
 
 import { plural } from "../format/plural";
 import { titleOf } from "../transcript/records";
 import { STORAGE_FAILS } from "./cures";
-import { NEED_KINDS, type Need } from "./need";
-import { allNeeds } from "./needs";
+import { ALERT_KINDS, type Alert } from "./need";
+import { allAlerts } from "./needs";
 import type { Overview } from "./overview";
 import { openSession, openSettings, type Verdict, worstFirst } from "./problem";
 import { engineProblems, memoryProblem } from "./server-problems";
@@ -15,45 +15,48 @@ function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo } }: 
     ({ rule, problem }): Verdict => ({
       level: "error",
       sentence: `Delivery is paused until a privacy rule is corrected: “${rule}” ${problem}.`,
-      cure: openSettings("privacy", "Correct the rule"),
+      remedy: openSettings("privacy", "Correct the rule"),
     }),
   );
   if (reclassifiedTo !== undefined)
     found.push({ level: "info", sentence: "Checking what the earlier release stored. Delivery goes on after that." });
   if (settings.paused)
-    found.push({ level: "warn", sentence: "Delivery is paused. Messages are kept here.", cure: { kind: "resume" } });
+    found.push({ level: "warn", sentence: "Delivery is paused. Messages are kept here.", remedy: { kind: "resume" } });
   return found;
 }
 
-/** What goes on by itself, and meanwhile holds messages up. */
-function ofWorkUnderWay({ heldUp, withdrawing, sessions, mismatched }: Overview, needs: Need[]): Verdict[] {
+/** Work that continues without the user, but delays messages meanwhile. */
+function ofWorkUnderWay(
+  { postponed: heldUp, withdrawing, sessions, mismatched }: Overview,
+  alerts: Alert[],
+): Verdict[] {
   const stalled = new Set(
-    [...needs.filter(({ kind }) => NEED_KINDS[kind].stalls), ...mismatched].map(({ sessionId }) => sessionId),
+    [...alerts.filter(({ kind }) => ALERT_KINDS[kind].stalls), ...mismatched].map(({ sessionId }) => sessionId),
   );
   const rows = heldUp.filter(({ sessionId }) => !stalled.has(sessionId));
   const jobs = withdrawing.filter((session) => session.withdrawing?.step !== "stopped");
   const ofRows = rows.flatMap(({ sessionId, messageIds: [messageId], failure }): Verdict[] => {
     const session = sessions.get(sessionId);
     const name = session ? `“${titleOf(session)}”` : "A session";
-    const cure = openSession(sessionId, messageId);
+    const remedy = openSession(sessionId, messageId);
     if (failure?.count)
       return [
-        { level: "warn", sentence: `A delivery of ${name} failed and will be tried again. ${failure.cause}`, cure },
+        { level: "warn", sentence: `A delivery of ${name} failed and will be tried again. ${failure.cause}`, remedy },
       ];
-    return messageId ? [{ level: "info", sentence: `${name} is held up for now: ${failure?.cause}.`, cure }] : [];
+    return messageId ? [{ level: "info", sentence: `${name} is held up for now: ${failure?.cause}.`, remedy }] : [];
   });
   const ofJobs = jobs.map((session): Verdict => {
     const { kind, failure } = session.withdrawing ?? {};
     const what = `${kind === "replace" ? "Replacing" : "Taking back"} “${titleOf(session)}”`;
-    const cure = openSession(session.id);
+    const remedy = openSession(session.id);
     return failure
-      ? { level: "warn", sentence: `${what} failed, and will be tried again. ${failure}`, cure }
-      : { level: "info", sentence: `${what}…`, cure };
+      ? { level: "warn", sentence: `${what} failed, and will be tried again. ${failure}`, remedy }
+      : { level: "info", sentence: `${what}…`, remedy };
   });
   return [...ofJobs, ...ofRows];
 }
 
-function whenWell({ engines, memory, totals }: Overview): Verdict {
+function healthyVerdict({ engines, memory, totals }: Overview): Verdict {
   if (memory.state !== "ok" || engines.some((engine) => engine.state !== "ok"))
     return { level: "info", sentence: "Connecting…" };
   if (memory.awaitsTurn)
@@ -66,29 +69,32 @@ function whenWell({ engines, memory, totals }: Overview): Verdict {
   };
 }
 
-/** Every reason why the verdict is not "ok", the worst first. Of equal ones, that which stops more comes first. */
+/**
+ * Every reason why the verdict is not "ok", worst first. Among equally severe ones, the one that blocks more comes
+ * first.
+ */
 export function problemsOf(overview: Overview): Verdict[] {
   const { config, storageProblem, fault, dismissed } = overview;
-  const needs = allNeeds(overview);
+  const alerts = allAlerts(overview);
   const found: (Verdict | false | undefined)[] = [
     storageProblem !== undefined && {
       level: "error",
       sentence: STORAGE_FAILS,
-      cure: openSettings("data", "See storage"),
+      remedy: openSettings("data", "See storage"),
     },
     fault !== undefined && {
       level: "error",
       sentence: `A part of Keptlog keeps failing, and is tried again: ${fault}`,
-      cure: openSettings("advanced", "Get diagnostics"),
+      remedy: openSettings("advanced", "Get diagnostics"),
     },
     ...engineProblems(overview),
     ...ofSettings(overview),
     !(config.settings.paused && config.connection) && memoryProblem(overview),
-    ...needs.filter(({ kind, key }) => NEED_KINDS[kind].stalls || !dismissed.includes(key)),
-    ...ofWorkUnderWay(overview, needs),
+    ...alerts.filter(({ kind, key }) => ALERT_KINDS[kind].stalls || !dismissed.includes(key)),
+    ...ofWorkUnderWay(overview, alerts),
   ];
   return found.filter((problem) => !!problem).sort(worstFirst);
 }
 
 export const verdictOf = (overview: Overview, problems = problemsOf(overview)): Verdict =>
-  problems[0] ?? whenWell(overview);
+  problems[0] ?? healthyVerdict(overview);

@@ -1,16 +1,19 @@
 import type { LogEntry } from "../log/codes";
 import type { Database } from "../store/database";
 
-/** What every loop of the background takes from outside, so that a test can step it. */
-export interface Context {
+/**
+ * The dependencies of every background job. They are passed in, so that a test can control time and run a job step by
+ * step.
+ */
+export interface JobContext {
   db: Database;
   now: () => number;
-  /** Milliseconds that have surely passed, from no fixed start. Unlike `now`, it is never set. */
+  /** A monotonic clock in milliseconds. Unlike `now`, it is not affected when the system clock is changed. */
   elapsed: () => number;
   random: () => number;
   log: (entries: LogEntry | LogEntry[]) => void;
-  /** Whether the browser lets us reach an address. */
-  permitted: (url: string) => Promise<boolean>;
-  /** Keeps the background alive until the work ends. */
-  awake: <T>(work: () => Promise<T>) => Promise<T>;
+  /** Whether the browser has granted permission to reach an address. */
+  hasHostPermission: (url: string) => Promise<boolean>;
+  /** Stops the browser from suspending the background until the work ends. */
+  keepAwake: <T>(work: () => Promise<T>) => Promise<T>;
 }

@@ -2,20 +2,20 @@ export interface LoopOptions {
   now: () => number;
   signal: AbortSignal;
   onError: (error: unknown) => void;
-  /** The least time from the start of one step to a step that is asked for. */
+  /** The minimum time between the start of one step and a step that a wake-up triggers. */
   spacingMs?: number;
 }
 
-/** What a step resolves with when it need not run again until it is asked to. */
+/** A step resolves with this to sleep until it is woken. */
 export const NEVER = Number.POSITIVE_INFINITY;
 
 const AFTER_ERROR_MS = 2000;
-/** Timers stand still while the computer sleeps. */
-const LONGEST_WAIT_MS = 60_000;
+/** Timers pause while the computer sleeps, so a long wait is cut into short ones. */
+const MAX_WAIT_MS = 60_000;
 
 /**
- * Runs `step` now, and again at the time that it resolves with. Steps never overlap.
- * Returns a function that asks for a step soon.
+ * Runs `step` now, and again at the time that it resolves with. Steps never overlap. Returns a function that wakes the
+ * loop early.
  */
 export function startLoop(
   step: () => Promise<number>,
@@ -29,10 +29,10 @@ export function startLoop(
 
   function schedule(at: number): void {
     clearTimeout(timer);
-    if (!signal.aborted) timer = setTimeout(() => void run(), Math.max(0, Math.min(at - now(), LONGEST_WAIT_MS)));
+    if (!signal.aborted) timer = setTimeout(() => void run(), Math.max(0, Math.min(at - now(), MAX_WAIT_MS)));
   }
 
-  /** The clock may have been set back since `earliest` was. */
+  /** The clock may have been set back since `earliest` was computed. */
   const soon = (): number => Math.min(earliest, now() + (failed ? AFTER_ERROR_MS : spacingMs));
 
   async function run(): Promise<void> {

@@ -1,8 +1,8 @@
-// Correcting and forgetting a memory, and undoing either. Each reads it first, so that nothing is lost which the user has
-// not seen, and reads it back afterwards. Our copy takes whatever was read.
+// Corrects and forgets memories, and undoes either. Each action reads the memory first, so that nothing the user has
+// not seen is lost, and reads it again afterwards. The local copy is updated from every read.
 
 import { type Memory, titleOfMemory } from "../alignment/memory";
-import type { Sighting } from "../alignment/memory-history";
+import type { FetchedMemory } from "../alignment/memory-history";
 import { RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import type { Memories, MemoryBody } from "../destinations/memories";
@@ -10,21 +10,24 @@ import { MEMORY_SERVER } from "../destinations/registry";
 import type { LogCode } from "../log/codes";
 import type { Connection } from "../settings/settings";
 import { amendMemory, getMemory } from "../store/memories";
-import { digest } from "../transcript/digest";
-import { agrees, MASK } from "../transcript/markers";
+import { hash64 } from "../transcript/digest";
+import { MASK, matchesWithOmissions } from "../transcript/markers";
 import { privateTextIn } from "../transcript/spans";
-import { READING, recordSightings } from "./refresh";
+import { MEMORY_LOCK, recordFetchedMemories } from "./refresh";
 
-/** "changed": it was no longer as the user saw it, so nothing was done. Our copy now shows how it is. */
+/**
+ * "changed" means that the memory differed from what the user saw, so nothing was done. The local copy is now up to
+ * date.
+ */
 export type ChangeResult = "done" | "changed";
 
-const LONGEST_TEXT = 1_000_000;
+const MAX_TEXT_LENGTH = 1_000_000;
 
-interface Opened {
+interface LockedMemory {
   memories: Memories;
   stored: Memory;
-  /** Reads it, and brings our copy into line. `by` tells from the body whether it is the user's doing. */
-  look(by?: (body: MemoryBody) => Sighting["by"]): Promise<MemoryBody | undefined>;
+  /** Fetches the memory and updates the local copy. `by` decides from the body whether the user made the change. */
+  fetch(by?: (body: MemoryBody) => FetchedMemory["by"]): Promise<MemoryBody | undefined>;
   log(code: LogCode, done: string, text: string): void;
 }
 
@@ -32,10 +35,10 @@ function withMemory<T>(
   ctx: DeliveryContext,
   connection: Connection,
   uri: string,
-  work: (opened: Opened) => Promise<T>,
+  work: (opened: LockedMemory) => Promise<T>,
 ): Promise<T> {
   const { destination } = connection;
-  return ctx.lock(READING, async () => {
+  return ctx.lock(MEMORY_LOCK, async () => {
     const [{ memories }, stored] = await Promise.all([
       ctx.destination(connection),
       getMemory(ctx.db, destination, uri),
@@ -45,11 +48,11 @@ function withMemory<T>(
     return work({
       memories,
       stored,
-      async look(by) {
+      async fetch(by) {
         const body = await memories.read(uri);
         const isSame = known.listedAt !== undefined && body?.text === known.text;
         const { changedAt, stamp } = isSame ? known : { changedAt: ctx.now(), stamp: undefined };
-        await recordSightings(ctx, [{ destination, uri, body, changedAt, stamp, by: body && by?.(body) }]);
+        await recordFetchedMemories(ctx, [{ destination, uri, body, changedAt, stamp, by: body && by?.(body) }]);
         known = (await getMemory(ctx.db, destination, uri)) ?? known;
         return body;
       },
@@ -59,17 +62,17 @@ function withMemory<T>(
   });
 }
 
-/** The server puts a placeholder where a text holds a value of its vault. */
-const says = (body: MemoryBody | undefined, text: string): boolean =>
-  !!body && (body.text === text || agrees(body.text.replace(MEMORY_SERVER.placeholder, MASK), text));
+/** Compares loosely, because the server replaces any value that is in its vault with a placeholder. */
+const hasText = (body: MemoryBody | undefined, text: string): boolean =>
+  !!body && (body.text === text || matchesWithOmissions(body.text.replace(MEMORY_SERVER.placeholder, MASK), text));
 
-const notBorneOut = (): RequestFailure =>
+const changeNotShownError = (): RequestFailure =>
   new RequestFailure(
     "failed",
     "The memory server took the change, but does not show it. Check its log, and try again.",
   );
 
-/** What the server holds already can stay as it is. */
+/** Throws if `text` adds a secret or private text. Whatever the server already has in `before` is allowed. */
 async function refuseSecrets(ctx: DeliveryContext, text: string, before: string): Promise<void> {
   const masker = await ctx.masker();
   const isNew = (hidden: string): boolean => !before.includes(hidden);
@@ -82,7 +85,7 @@ async function refuseSecrets(ctx: DeliveryContext, text: string, before: string)
     throw new Error("This holds something that your privacy rules keep from the server, so it was not sent.");
 }
 
-/** `seen` is the hash of the text that the user began from. An `undo` puts back what the server itself held. */
+/** `seen` is the hash of the text that the user started editing. An `undo` restores a text that the server had. */
 export function correctMemory(
   ctx: DeliveryContext,
   connection: Connection,
@@ -93,21 +96,21 @@ export function correctMemory(
 ): Promise<ChangeResult> {
   const text = typed.trimEnd().toWellFormed();
   if (!text) throw new Error("A memory cannot be empty. To remove it, press Forget.");
-  if (text.length > LONGEST_TEXT) throw new Error("A memory can have at most a million characters.");
-  return withMemory(ctx, connection, uri, async ({ memories, look, log }) => {
-    // A placeholder stands for any text, so only a text that has changed can be taken for ours.
+  if (text.length > MAX_TEXT_LENGTH) throw new Error("A memory can have at most a million characters.");
+  return withMemory(ctx, connection, uri, async ({ memories, fetch, log }) => {
+    // A placeholder matches any text, so a loose match counts as our change only if the text has changed.
     const isOurs = (body: MemoryBody | undefined): boolean =>
-      !!body && (body.text === text || (digest(body.text) !== seen && says(body, text)));
-    const by = (body: MemoryBody): Sighting["by"] => (isOurs(body) ? "corrected" : undefined);
-    const before = await look((body) => (body.text === text ? "corrected" : undefined));
-    // The last try may have landed unanswered.
+      !!body && (body.text === text || (hash64(body.text) !== seen && hasText(body, text)));
+    const by = (body: MemoryBody): FetchedMemory["by"] => (isOurs(body) ? "corrected" : undefined);
+    const before = await fetch((body) => (body.text === text ? "corrected" : undefined));
+    // An earlier try may have succeeded without a response.
     if (before?.text !== text) {
-      if (!before || digest(before.text) !== seen) return "changed";
+      if (!before || hash64(before.text) !== seen) return "changed";
       await refuseSecrets(ctx, text, before.text);
-      const isTaken = await memories.correct(uri, before, text);
-      const after = await look(isTaken ? by : undefined);
-      if (isTaken && after?.text === before.text) throw notBorneOut();
-      if (!isTaken || !isOurs(after)) return "changed";
+      const isAccepted = await memories.correct(uri, before, text);
+      const after = await fetch(isAccepted ? by : undefined);
+      if (isAccepted && after?.text === before.text) throw changeNotShownError();
+      if (!isAccepted || !isOurs(after)) return "changed";
     }
     log(
       undo ? "memories.restored" : "memories.corrected",
@@ -124,31 +127,31 @@ export const forgetMemory = (
   uri: string,
   seen: string,
 ): Promise<ChangeResult> =>
-  withMemory(ctx, connection, uri, async ({ memories, stored, look, log }) => {
-    const before = await look();
+  withMemory(ctx, connection, uri, async ({ memories, stored, fetch, log }) => {
+    const before = await fetch();
     if (!before) return "done";
-    if (digest(before.text) !== seen) return "changed";
+    if (hash64(before.text) !== seen) return "changed";
     await amendMemory(ctx.db, stored, { forgetting: true });
     await memories.forget(uri);
-    if (await look()) {
+    if (await fetch()) {
       await amendMemory(ctx.db, stored, { forgetting: undefined });
-      throw notBorneOut();
+      throw changeNotShownError();
     }
     log("memories.forgotten", "Forgot a memory", before.text);
     return "done";
   });
 
-/** From our copy, unless the server has written another at its address. */
+/** Restores a forgotten memory from the local copy, unless the server has written another at its URI. */
 export const putBackMemory = (ctx: DeliveryContext, connection: Connection, uri: string): Promise<ChangeResult> =>
-  withMemory(ctx, connection, uri, async ({ memories, stored, look, log }) => {
-    const ours = (body: MemoryBody): Sighting["by"] => (says(body, stored.text) ? "put back" : undefined);
-    const before = await look((body) => (body.text === stored.text ? "put back" : undefined));
+  withMemory(ctx, connection, uri, async ({ memories, stored, fetch, log }) => {
+    const ours = (body: MemoryBody): FetchedMemory["by"] => (hasText(body, stored.text) ? "put back" : undefined);
+    const before = await fetch((body) => (body.text === stored.text ? "put back" : undefined));
     if (before && before.text !== stored.text) return "changed";
     if (!before) {
       await refuseSecrets(ctx, stored.text + stored.trailer, "");
       await memories.putBack(uri, stored);
     }
-    if (!says(before ?? (await look(ours)), stored.text)) throw notBorneOut();
+    if (!hasText(before ?? (await fetch(ours)), stored.text)) throw changeNotShownError();
     log("memories.restored", "Put a memory back", stored.text);
     return "done";
   });

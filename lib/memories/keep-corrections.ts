@@ -1,58 +1,69 @@
-// A replacement or a repair has the server extract the same turns again, which writes back what the user has since
-// corrected or forgotten. The user's word stands, so it is applied again.
+// After a replacement or a repair, the server extracts the same turns again, and rewrites memories that the user had
+// corrected or forgotten. This file applies the user's changes again.
 
 import type { Commit } from "../alignment/commit";
-import type { Change } from "../alignment/memory";
-import { isByUser, isHeld, isRemoval } from "../alignment/memory";
-import type { Step } from "../alignment/memory-history";
-import { describe, RequestFailure } from "../connection/failure";
+import type { MemoryChangeRow } from "../alignment/memory";
+import { isByUser, isOnServer, isRemoval } from "../alignment/memory";
+import type { HistoryStep } from "../alignment/memory-history";
+import { errorMessage, RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import { isStorageError } from "../store/database";
 import { changesFrom, getMemory, historyOfMemory } from "../store/memories";
 import { readConfig } from "../store/meta";
-import { digest } from "../transcript/digest";
+import { hash64 } from "../transcript/digest";
 import { correctMemory, forgetMemory } from "./change";
 import { refreshMemories } from "./refresh";
 
-/** What the user last did to a memory that an earlier extraction of the same turns had changed. */
-interface Overruled {
-  taught: Change;
-  decision: Step;
+/** A change that an earlier extraction of the same turns made, and what the user last did to that memory. */
+interface UserDecision {
+  extracted: MemoryChangeRow;
+  decision: HistoryStep;
 }
 
-async function overruledIn({ db }: DeliveryContext, commit: Commit, made: readonly Change[]): Promise<Overruled[]> {
+async function userDecisionsFor(
+  { db }: DeliveryContext,
+  commit: Commit,
+  made: readonly MemoryChangeRow[],
+): Promise<UserDecision[]> {
   const { destination, sessionId, messageIds = [], at } = commit;
-  const [held, own] = [new Set(messageIds), new Set(made.map(({ id }) => id))];
-  const found: Overruled[] = [];
-  for (const taught of await changesFrom(db, destination, sessionId)) {
-    if (own.has(taught.id) || !taught.origin?.turns.some(({ messageId }) => held.has(messageId))) continue;
-    const decision = (await historyOfMemory(db, destination, taught.uri)).findLast(isByUser);
-    if (decision && decision.change !== "put back" && decision.at < at) found.push({ taught, decision });
+  const [committedIds, own] = [new Set(messageIds), new Set(made.map(({ id }) => id))];
+  const found: UserDecision[] = [];
+  for (const extracted of await changesFrom(db, destination, sessionId)) {
+    if (own.has(extracted.id) || !extracted.origin?.turns.some(({ messageId }) => committedIds.has(messageId)))
+      continue;
+    const decision = (await historyOfMemory(db, destination, extracted.uri)).findLast(isByUser);
+    if (decision && decision.change !== "put back" && decision.at < at) found.push({ extracted, decision });
   }
   return found;
 }
 
-/** `made` are the changes of the commit's extraction. A memory that has changed again since is left alone. */
-export async function keepCorrections(ctx: DeliveryContext, commit: Commit, made: readonly Change[]): Promise<void> {
-  const overruled = await overruledIn(ctx, commit, made);
+/** `made` are the changes from the commit's extraction. A memory that has changed again since then is left alone. */
+export async function keepCorrections(
+  ctx: DeliveryContext,
+  commit: Commit,
+  made: readonly MemoryChangeRow[],
+): Promise<void> {
+  const decisions = await userDecisionsFor(ctx, commit, made);
   const { connection } = await readConfig(ctx.db);
-  if (overruled.length === 0 || connection?.destination !== commit.destination) return;
+  if (decisions.length === 0 || connection?.destination !== commit.destination) return;
   await refreshMemories(ctx, connection);
   for (const { uri, text, before, change } of made.filter((one) => !isRemoval(one))) {
-    const isOldText = ({ taught }: Overruled): boolean => taught.text.trim() === text.trim();
-    const corrected = overruled.find(({ taught, decision }) => taught.uri === uri && decision.change === "corrected");
+    const isOldText = ({ extracted }: UserDecision): boolean => extracted.text.trim() === text.trim();
+    const corrected = decisions.find(
+      ({ extracted, decision }) => extracted.uri === uri && decision.change === "corrected",
+    );
     const memory = await getMemory(ctx.db, commit.destination, uri);
-    if (!memory || !isHeld(memory) || memory.text.trim() !== text.trim()) continue;
+    if (!memory || !isOnServer(memory) || memory.text.trim() !== text.trim()) continue;
     const restored = change === "updated" ? (before ?? corrected?.decision.text) : undefined;
-    if (!corrected && !overruled.some(isOldText)) continue;
-    const seen = digest(memory.text);
+    if (!corrected && !decisions.some(isOldText)) continue;
+    const seen = hash64(memory.text);
     try {
-      // Extraction chooses addresses anew, so the old text may also have come back as a memory of its own.
+      // Extraction may choose a new URI, so the old text can also come back as a separate memory.
       if (restored) await correctMemory(ctx, connection, uri, seen, restored);
       else await forgetMemory(ctx, connection, uri, seen);
     } catch (error) {
       if (error instanceof RequestFailure || isStorageError(error)) throw error;
-      const message = `Sending this session again changed a memory that you had corrected, and that could not be undone. ${describe(error)}`;
+      const message = `Sending this session again changed a memory that you had corrected, and that could not be undone. ${errorMessage(error)}`;
       ctx.log({ code: "memories.kept", sessionId: commit.sessionId, message, details: { uri }, fold: uri });
     }
   }

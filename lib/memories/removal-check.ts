@@ -1,10 +1,10 @@
-// After a take-back or a replacement: searches all that the server gives out of the session, of its subagents and of its
-// memories, and reports what is left. It only reads, and never sends a secret to be searched for.
+// After a take-back or a replacement, searches everything that the server returns for the session, its subagents and
+// its memories, and reports what is left. It only reads, and never sends a secret as a search query.
 
 import type { Commit } from "../alignment/commit";
-import { isHeld } from "../alignment/memory";
-import { isUnderWay } from "../alignment/withdrawal";
-import { RequestFailure, unless } from "../connection/failure";
+import { isOnServer } from "../alignment/memory";
+import { isWithdrawalRunning } from "../alignment/withdrawal";
+import { RequestFailure, undefinedOn } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemorySession } from "../destinations/destination";
 import { MEMORY_SERVER } from "../destinations/registry";
@@ -13,48 +13,49 @@ import { NEVER } from "../loops/loop";
 import type { Connection, Delays } from "../settings/settings";
 import { commitsOf } from "../store/commits";
 import { editSessions } from "../store/edit";
-import { changesFrom, historyOfMemory, memoriesOf, readMirror } from "../store/memories";
+import { changesFrom, historyOfMemory, memoriesOf, readMemorySync } from "../store/memories";
 import { readConfig, readMemoryStatus } from "../store/meta";
-import { familyOf, getSessions, nextRemovalCheck, sessionsWithRemovalCheck } from "../store/sessions";
+import { getSessions, nextRemovalCheck, sessionsWithRemovalCheck, sessionWithSubagents } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Leftover, RemovalCheck, Session } from "../transcript/records";
 import { isTakenBack } from "../transcript/records";
 import { refreshMemories } from "./refresh";
-import { filesOf, holdsSecret, secretsSent } from "./secrets";
-import { LONGEST_EXTRACTION_MS } from "./withdrawal-prepare";
+import { containsSecret, filesOf, secretsSent } from "./secrets";
+import { MAX_EXTRACTION_MS } from "./withdrawal-prepare";
 
-interface Scope {
+interface RemovalSearch {
   ctx: DeliveryContext;
   server: Destination;
   destination: string;
   /** The session first, and then its subagents. */
   family: Session[];
-  /** What the server lists of them. */
+  /** The memory sessions that the server lists for those sessions. */
   listed: { memory: MemorySession; sessionId: SessionId }[];
   secrets: string[];
 }
 
-const holdsAny = ({ secrets }: Scope, text = ""): boolean => secrets.some((value) => holdsSecret(text, value));
+const containsAnySecret = ({ secrets }: RemovalSearch, text = ""): boolean =>
+  secrets.some((value) => containsSecret(text, value));
 
-async function inFiles(scope: Scope, isTakeBack: boolean): Promise<Leftover[]> {
+async function inFiles(scope: RemovalSearch, isTakeBack: boolean): Promise<Leftover[]> {
   const left: Leftover[] = [];
   for (const { memory, sessionId } of scope.listed) {
     if (isTakeBack) left.push({ kind: "rows", where: `The memory session ${memory.id}`, sessionId });
     for await (const { path, text } of filesOf(scope.server, scope.secrets.length > 0 ? [memory] : []))
-      if (holdsAny(scope, text)) left.push({ kind: "secret", where: `The file ${path}`, sessionId });
+      if (containsAnySecret(scope, text)) left.push({ kind: "secret", where: `The file ${path}`, sessionId });
   }
   return left;
 }
 
-/** Each extraction that changes a memory quotes it, in a file beside its own archive. */
-async function inOtherExtractions(scope: Scope, uri: string): Promise<Leftover[]> {
+/** Each extraction that changes a memory quotes the memory in a file beside its own archive. */
+async function inOtherExtractions(scope: RemovalSearch, uri: string): Promise<Leftover[]> {
   const { ctx, server, destination, family } = scope;
   const left: Leftover[] = [];
   for (const { text, before, origins } of await historyOfMemory(ctx.db, destination, uri)) {
-    for (const { sessionId, memoryId, archive } of holdsAny(scope, `${text}\n${before}`) ? origins : []) {
+    for (const { sessionId, memoryId, archive } of containsAnySecret(scope, `${text}\n${before}`) ? origins : []) {
       if (family.some(({ id }) => id === sessionId)) continue;
-      const extraction = await unless("not-found", server.extraction(await server.locate(memoryId), archive));
-      if (extraction?.state === "done" && holdsAny(scope, JSON.stringify(extraction.memories)))
+      const extraction = await undefinedOn("not-found", server.extraction(await server.locate(memoryId), archive));
+      if (extraction?.state === "done" && containsAnySecret(scope, JSON.stringify(extraction.memories)))
         left.push({
           kind: "secret",
           where: `The record of the extraction of archive ${archive} of ${memoryId}`,
@@ -65,15 +66,18 @@ async function inOtherExtractions(scope: Scope, uri: string): Promise<Leftover[]
   return left;
 }
 
-async function inMemories(scope: Scope, isTakeBack: boolean): Promise<Leftover[]> {
+async function inMemories(scope: RemovalSearch, isTakeBack: boolean): Promise<Leftover[]> {
   const { ctx, destination, family } = scope;
   const changes = (await Promise.all(family.map(({ id }) => changesFrom(ctx.db, destination, id)))).flat();
   const changed = new Set(changes.map(({ uri }) => uri));
   const left: Leftover[] = [];
   for (const memory of await memoriesOf(ctx.db, destination)) {
     const { uri: memoryUri, text, trailer } = memory;
-    const [where, hasSecret] = [`The memory ${MEMORY_SERVER.memoryLabel(memoryUri)}`, holdsAny(scope, text + trailer)];
-    if (isHeld(memory) && (hasSecret || (isTakeBack && changed.has(memoryUri))))
+    const [where, hasSecret] = [
+      `The memory ${MEMORY_SERVER.memoryLabel(memoryUri)}`,
+      containsAnySecret(scope, text + trailer),
+    ];
+    if (isOnServer(memory) && (hasSecret || (isTakeBack && changed.has(memoryUri))))
       left.push({ kind: hasSecret ? "secret" : "kept", where, memoryUri });
     if (scope.secrets.length > 0 && (hasSecret || changed.has(memoryUri)))
       left.push(...(await inOtherExtractions(scope, memoryUri)));
@@ -81,7 +85,7 @@ async function inMemories(scope: Scope, isTakeBack: boolean): Promise<Leftover[]
   return left;
 }
 
-async function inVault(scope: Scope, isTakeBack: boolean): Promise<Leftover[]> {
+async function inVault(scope: RemovalSearch, isTakeBack: boolean): Promise<Leftover[]> {
   const { server, family } = scope;
   const left: Leftover[] = [];
   for (const owner of await server.vault.owners()) {
@@ -93,15 +97,15 @@ async function inVault(scope: Scope, isTakeBack: boolean): Promise<Leftover[]> {
         kind: "kept",
         where: `${plural(values.length, "entry", "entries")} in the vault of ${owner}, which other sessions use`,
       });
-    else if (!isTakeBack && values.some((value) => holdsAny(scope, value)))
+    else if (!isTakeBack && values.some((value) => containsAnySecret(scope, value)))
       left.push({ kind: "secret", where: `The vault of ${owner}` });
-    else if (isOwn && (await server.vault.historyOf(owner)).some((value) => holdsAny(scope, value)))
+    else if (isOwn && (await server.vault.historyOf(owner)).some((value) => containsAnySecret(scope, value)))
       left.push({ kind: "secret", where: `The history of the vault of ${owner}` });
   }
   return left;
 }
 
-/** Undefined while an extraction is running, since it may yet quote what was removed. */
+/** Undefined while an extraction is running, because that may still quote what was removed. */
 async function findLeftovers(
   ctx: DeliveryContext,
   connection: Connection,
@@ -110,19 +114,19 @@ async function findLeftovers(
   const [{ db }, { destination }] = [ctx, connection];
   const [server, family] = await Promise.all([
     ctx.destination(connection),
-    familyOf(db, session.id).then((ids) => getSessions(db, ids)),
+    sessionWithSubagents(db, session.id).then((ids) => getSessions(db, ids)),
   ]);
   for (const member of family) {
     const commits = await commitsOf(db, destination, member.id);
     const isRunning = ({ extraction, at, untraced }: Commit): boolean =>
-      !!untraced || (extraction.state === "running" && at + LONGEST_EXTRACTION_MS > ctx.now());
-    if (commits.some(isRunning) || isUnderWay(member, destination)) return undefined;
+      !!untraced || (extraction.state === "running" && at + MAX_EXTRACTION_MS > ctx.now());
+    if (commits.some(isRunning) || isWithdrawalRunning(member, destination)) return undefined;
   }
   await refreshMemories(ctx, connection);
-  const problem = (await readMirror(db, destination))?.problem;
+  const problem = (await readMemorySync(db, destination))?.problem;
   if (problem) throw new RequestFailure("failed", problem);
 
-  const scope: Scope = { ctx, server, destination, family, listed: [], secrets: [] };
+  const scope: RemovalSearch = { ctx, server, destination, family, listed: [], secrets: [] };
   for (const { name } of await server.listSessions()) {
     const sessionId = MEMORY_SERVER.idsInName(name).find((id) => family.some((member) => member.id === id));
     if (sessionId) scope.listed.push({ memory: await server.locate(name), sessionId });
@@ -140,7 +144,7 @@ async function checkOne(ctx: DeliveryContext, connection: Connection, session: S
   const { id, removalCheck: before } = session;
   const save = (check: Partial<RemovalCheck>): Promise<unknown> =>
     editSessions(ctx.db, [id], ctx.now(), (stored) => {
-      // It may have been asked for again meanwhile.
+      // Another check may have been requested meanwhile.
       if (stored.removalCheck && stored.removalCheck.at === before?.at)
         stored.removalCheck = { ...stored.removalCheck, failure: undefined, ...check };
     });
@@ -170,15 +174,15 @@ export async function removalCheckStep(ctx: DeliveryContext): Promise<number> {
   if (!connection || (await readMemoryStatus(ctx.db)).state !== "ok") return NEVER;
   const session = await nextRemovalCheck(ctx.db, connection.destination);
   const at = session?.removalCheck?.at ?? NEVER;
-  // A time further ahead than any wait was stored before the clock was set back.
+  // A time further ahead than any delay was stored before the clock was set back.
   const isAhead =
     at > ctx.now() + Math.max(settings.delays.auditMs, settings.delays.retryMaxMs, settings.delays.extractionMs);
   if (!session || (at > ctx.now() && !isAhead)) return at;
-  await ctx.awake(() => checkOne(ctx, connection, session, settings.delays));
+  await ctx.keepAwake(() => checkOne(ctx, connection, session, settings.delays));
   return 0;
 }
 
-/** With no session, for all of which something is left: the user has just changed a memory. */
+/** Without an id, applies to every session with leftovers. That is used after the user changes a memory. */
 export async function checkRemovalSoon({ db, now }: DeliveryContext, id?: SessionId): Promise<void> {
   const ids = id ? [id] : (await sessionsWithRemovalCheck(db)).map((session) => session.id);
   await editSessions(db, ids, now(), ({ removalCheck }, draft) => removalCheck && (removalCheck.at = draft.now));

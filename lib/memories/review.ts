@@ -1,12 +1,17 @@
-// What the user is shown before a session is taken back or replaced. Nothing here changes the server.
+// Builds the review that the user sees before a session is taken back or replaced. Nothing here changes the server.
 
-import { memoryName } from "../alignment/link";
-import { isHeld, type Memory, titleOfMemory } from "../alignment/memory";
+import { memorySessionName } from "../alignment/link";
+import { isOnServer, type Memory, titleOfMemory } from "../alignment/memory";
 import { cameOnlyFrom } from "../alignment/memory-history";
-import { cutBatches } from "../alignment/settle";
-import { type Offered, type Review, refuseIfUnderWay, type VaultEntry } from "../alignment/withdrawal";
+import { splitIntoBatches } from "../alignment/settle";
+import {
+  type RelatedMemory,
+  refuseIfWithdrawing,
+  type VaultEntry,
+  type WithdrawalReview,
+} from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
-import { heed, readNoteOn } from "../delivery/heed";
+import { applyNewWithdrawal, readWithdrawal } from "../delivery/heed";
 import type { Destination, VaultValue } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
@@ -14,33 +19,35 @@ import { sessionsByMemoryId } from "../store/links";
 import { changesFrom, getMemory, historyOfMemory, memoriesOf } from "../store/memories";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
-import { digest } from "../transcript/digest";
+import { hash64 } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import { type Session, titleOf, type Withdrawal } from "../transcript/records";
 import { refreshMemories } from "./refresh";
-import { findSecrets, holdsSecret, type Secrets } from "./secrets";
-import { type Survey, survey } from "./survey";
+import { containsSecret, findSecrets, type Secrets } from "./secrets";
+import { planWithdrawal, type WithdrawalPlan } from "./survey";
 
-/** Those of all its memory sessions. Entries in the vault outlast a session, so the first counts even if it is gone. */
-export const namesOf = (session: Session, generations: number): string[] =>
-  Array.from({ length: Math.max(1, generations) }, (_, i) => memoryName(session, i + 1));
+/** The names of all generations. Vault entries outlive their session, so the first is included even if it is gone. */
+export const memorySessionNamesOf = (session: Session, generations: number): string[] =>
+  Array.from({ length: Math.max(1, generations) }, (_, i) => memorySessionName(session, i + 1));
 
 /** What a review of the vault works with. */
-interface Scope {
+interface VaultReviewScope {
   ctx: DeliveryContext;
   server: Destination;
   destination: string;
-  /** Those of the session's memory sessions. */
+  /** The names of the session's memory sessions. */
   names: string[];
-  /** Those that the server has. */
+  /** The memories that the server has. */
   memories: Memory[];
 }
 
-/** A memory holds a value of the vault as a placeholder, which names its field. */
-const holding = ({ memories }: Scope, words: string[]): Memory[] =>
-  memories.filter(({ text, trailer }) => words.some((word) => holdsSecret(text + trailer, word)));
+/**
+ * A memory refers to a vault value by a placeholder that contains the field's name, so `words` may be field names too.
+ */
+const memoriesContaining = ({ memories }: VaultReviewScope, words: string[]): Memory[] =>
+  memories.filter(({ text, trailer }) => words.some((word) => containsSecret(text + trailer, word)));
 
-async function describeEntries(scope: Scope, entries: VaultValue[]): Promise<VaultEntry[]> {
+async function describeEntries(scope: VaultReviewScope, entries: VaultValue[]): Promise<VaultEntry[]> {
   const {
     ctx: { db },
     server,
@@ -57,29 +64,32 @@ async function describeEntries(scope: Scope, entries: VaultValue[]): Promise<Vau
       if (!names.includes(name)) usedBy.push({ name: session ? titleOf(session) : name, sessionId: id });
     }
     const hint = `${value.slice(0, 2).toWellFormed()}… (${plural(value.length, "character")})`;
-    described.push({ owner, field, hint, usedBy, inMemories: holding(scope, [field]).map(titleOfMemory) });
+    described.push({ owner, field, hint, usedBy, inMemories: memoriesContaining(scope, [field]).map(titleOfMemory) });
   }
   return described;
 }
 
-/** The vault's history keeps a removed value while its owner has others. So those go too, if nothing else points at them. */
+/**
+ * The vault's history keeps a removed value while its owner has other entries. So those are removed too, if nothing
+ * refers to them.
+ */
 async function reviewSecrets(
-  scope: Scope,
+  scope: VaultReviewScope,
   { values, entries, stillSent }: Secrets,
-): Promise<Pick<Review, "vault" | "secrets">> {
+): Promise<Pick<WithdrawalReview, "vault" | "secrets">> {
   const fields = entries.map(({ field }) => field);
-  const neighbours: VaultValue[] = [];
+  const otherEntries: VaultValue[] = [];
   for (const owner of new Set(entries.map((entry) => entry.owner)))
-    neighbours.push(...(await scope.server.vault.valuesOf(owner)).filter(({ field }) => !fields.includes(field)));
+    otherEntries.push(...(await scope.server.vault.valuesOf(owner)).filter(({ field }) => !fields.includes(field)));
   const own = await describeEntries(
     scope,
-    neighbours.filter(({ owner }) => scope.names.includes(owner)),
+    otherEntries.filter(({ owner }) => scope.names.includes(owner)),
   );
-  const idle = own.filter(({ usedBy, inMemories }) => usedBy.length + inMemories.length === 0);
-  const staysInHistory = idle.length < neighbours.length;
-  const memories = holding(scope, [...values, ...fields]).map(({ uri }) => uri);
+  const unused = own.filter(({ usedBy, inMemories }) => usedBy.length + inMemories.length === 0);
+  const staysInHistory = unused.length < otherEntries.length;
+  const memories = memoriesContaining(scope, [...values, ...fields]).map(({ uri }) => uri);
   return {
-    vault: [...(await describeEntries(scope, entries)), ...(staysInHistory ? [] : idle)],
+    vault: [...(await describeEntries(scope, entries)), ...(staysInHistory ? [] : unused)],
     secrets: { count: values.length, stillSent, staysInHistory, memories },
   };
 }
@@ -91,45 +101,47 @@ async function reviewVault(
   connection: Connection,
   session: Session,
   kind: Withdrawal["kind"],
-  found: Survey,
-): Promise<Pick<Review, "vault" | "secrets">> {
+  found: WithdrawalPlan,
+): Promise<Pick<WithdrawalReview, "vault" | "secrets">> {
   const [server, { destination }] = [await ctx.destination(connection), connection];
-  const names = [...namesOf(session, found.readings.length), ...found.others.map(({ memory }) => memory.id)];
+  const names = [...memorySessionNamesOf(session, found.reads.length), ...found.others.map(({ memory }) => memory.id)];
   const own = (await Promise.all(names.map((name) => server.vault.valuesOf(name)))).flat();
-  const heldNow = async (): Promise<Memory[]> => (await memoriesOf(ctx.db, destination)).filter(isHeld);
+  const memoriesOnServer = async (): Promise<Memory[]> => (await memoriesOf(ctx.db, destination)).filter(isOnServer);
   const secrets =
-    kind === "replace" ? await findSecrets(ctx, server, session.id, found, { own, held: await heldNow() }) : undefined;
+    kind === "replace"
+      ? await findSecrets(ctx, server, session.id, found, { own, serverMemories: await memoriesOnServer() })
+      : undefined;
   if ((secrets?.values ?? own).length === 0) return { vault: [], secrets: NO_SECRETS };
   await refreshMemories(ctx, connection);
-  const scope = { ctx, server, destination, names, memories: await heldNow() };
+  const scope = { ctx, server, destination, names, memories: await memoriesOnServer() };
   return secrets ? reviewSecrets(scope, secrets) : { vault: await describeEntries(scope, own), secrets: NO_SECRETS };
 }
 
-export function review(
+export function reviewWithdrawal(
   ctx: DeliveryContext,
   connection: Connection,
   id: SessionId,
   kind: Withdrawal["kind"],
-): Promise<Review> {
+): Promise<WithdrawalReview> {
   const { destination } = connection;
   return ctx.lock(id, async () => {
     const [server, session] = await Promise.all([ctx.destination(connection), getSession(ctx.db, id)]);
     if (!session) throw new Error("That session is no longer in this browser.");
-    refuseIfUnderWay(session, destination);
-    await heed(ctx, destination, session, await readNoteOn(server, id));
-    const found = await survey(ctx, server, destination, session, kind);
-    const { rows, leftBehind, agreed, running, sending } = found;
+    refuseIfWithdrawing(session, destination);
+    await applyNewWithdrawal(ctx, destination, session, await readWithdrawal(server, id));
+    const found = await planWithdrawal(ctx, server, destination, session, kind);
+    const { rows, lostRows, agreed, running, sending } = found;
     const bytes = sending.reduce((sum, message) => sum + message.sendableBytes, 0);
     return {
       sessionId: id,
       title: titleOf(session),
       rows,
-      leftBehind,
+      lostRows,
       agreed,
       running,
       sending: {
         messages: sending.length,
-        commits: cutBatches(sending, (await readConfig(ctx.db)).settings.commitTokens).length,
+        commits: splitIntoBatches(sending, (await readConfig(ctx.db)).settings.commitTokens).length,
         bytes,
       },
       ...(await reviewVault(ctx, connection, session, kind, found)),
@@ -137,22 +149,26 @@ export function review(
   });
 }
 
-/** The memories that these sessions made or changed, and those that hold their secrets, as far as the server still has them. */
-export async function offerMemories(
+/** The memories still on the server that these sessions created or changed, or that contain their secrets. */
+export async function findRelatedMemories(
   { db }: DeliveryContext,
   destination: string,
   sessions: { sessionId: SessionId; holding: string[] }[],
-): Promise<Offered[]> {
+): Promise<RelatedMemory[]> {
   const ids = new Set(sessions.map(({ sessionId }) => sessionId));
-  const offered = new Map<string, Offered>();
-  for (const { sessionId, holding } of sessions) {
+  const offered = new Map<string, RelatedMemory>();
+  for (const { sessionId, holding: memoriesContaining } of sessions) {
     const changed = (await changesFrom(db, destination, sessionId)).map(({ uri }) => uri);
-    for (const uri of new Set([...holding, ...changed])) {
+    for (const uri of new Set([...memoriesContaining, ...changed])) {
       const memory = offered.has(uri) ? undefined : await getMemory(db, destination, uri);
-      if (!memory || !isHeld(memory)) continue;
+      if (!memory || !isOnServer(memory)) continue;
       const isAlone = cameOnlyFrom(memory, await historyOfMemory(db, destination, uri), ids);
-      const why = holding.includes(uri) ? "holds a secret" : isAlone ? "came from it alone" : "changed by it";
-      offered.set(uri, { uri, text: memory.text, hash: digest(memory.text), why, sessionId });
+      const why = memoriesContaining.includes(uri)
+        ? "holds a secret"
+        : isAlone
+          ? "came from it alone"
+          : "changed by it";
+      offered.set(uri, { uri, text: memory.text, hash: hash64(memory.text), why, sessionId });
     }
   }
   return [...offered.values()];

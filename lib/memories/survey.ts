@@ -1,39 +1,42 @@
-// All that the server holds of one session, set against what we hold. Both the review and the work itself begin with it.
+// Compares everything that the server has for a session with what we have. Both the review and the withdrawal start
+// from this.
 
 import { otherWritersNames } from "../alignment/exposure";
 import type { Link } from "../alignment/link";
-import { asReplaced, DAMAGED, isSentAgain, type LeftBehind, leftBehind } from "../alignment/withdrawal";
+import { asReplaced, DAMAGED, findLostRows, isSentAgain, type LostRow } from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
 import { recordExtraction } from "../delivery/extraction";
 import { readGenerations } from "../delivery/generations";
-import { allRows, archivedRows, type Reading } from "../delivery/prove";
+import { allRows, archivedRows, type MemorySessionRead } from "../delivery/prove";
 import { auditIfThere } from "../delivery/verify";
 import type { Destination, HeldRow, MemorySession } from "../destinations/destination";
 import { commitsOf } from "../store/commits";
 import { messagesOf } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
-import { digest } from "../transcript/digest";
+import { hash64 } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session, Withdrawal } from "../transcript/records";
-import { trace } from "./origins";
+import { recordOrigins } from "./origins";
 
-export interface Survey {
-  /** One for each of its memory sessions. */
-  readings: Reading[];
-  /** For a take-back: those in which other writers hold it under other names. */
-  others: Reading[];
+export interface WithdrawalPlan {
+  /** One read for each of the session's memory sessions. */
+  reads: MemorySessionRead[];
+  /** For a take-back: the memory sessions in which other writers stored the session under other names. */
+  others: MemorySessionRead[];
   rows: number;
-  leftBehind: LeftBehind[];
-  /** A hash of those. */
+  lostRows: LostRow[];
+  /** A hash of the ids of `lostRows`. */
   agreed: string;
   /** What a replacement would send, in order. */
   sending: Message[];
   running: number;
 }
 
-/** Gives every memory that the session changed its origin, and resolves with how many extractions have yet to end. */
-export async function finishTracing(
+/**
+ * Records the origin of every memory that the session changed. Resolves with the number of extractions still running.
+ */
+export async function finishRecordingOrigins(
   ctx: DeliveryContext,
   server: Destination,
   destination: string,
@@ -47,7 +50,7 @@ export async function finishTracing(
     else await recordExtraction(ctx, commit, extraction);
   }
   const commits = await commitsOf(ctx.db, destination, sessionId);
-  await trace(
+  await recordOrigins(
     ctx,
     server,
     commits.filter(({ untraced }) => untraced),
@@ -55,12 +58,15 @@ export async function finishTracing(
   return running;
 }
 
-/** A session whose metadata is torn can still have a sound live file. */
-const liveIn = async (server: Destination, { memory, live }: Omit<Reading, "highest">): Promise<HeldRow[]> =>
+/** A session with damaged metadata can still have a readable live file. */
+const liveIn = async (server: Destination, { memory, live }: Omit<MemorySessionRead, "highest">): Promise<HeldRow[]> =>
   live === "torn" ? server.contents(memory, "live") : live;
 
-/** An archive that a reading leaves out is damaged, unless a later one holds its rows too. */
-async function damagedIn(server: Destination, { memory, live, archives, highest }: Reading): Promise<LeftBehind[]> {
+/** An archive that a read omits is damaged, unless a later archive contains its rows too. */
+async function damagedIn(
+  server: Destination,
+  { memory, live, archives, highest }: MemorySessionRead,
+): Promise<LostRow[]> {
   const names = live === "torn" ? [`The live file of ${memory.id}`] : [];
   const read = new Set(archives.map(({ number }) => number));
   for (let number = 1; number <= highest; number++)
@@ -72,52 +78,50 @@ async function readOthers(
   server: Destination,
   session: Session,
   link: Link | undefined,
-  own: Reading[],
-): Promise<Reading[]> {
-  const readings: Reading[] = [];
+  own: MemorySessionRead[],
+): Promise<MemorySessionRead[]> {
+  const reads: MemorySessionRead[] = [];
   for (const name of otherWritersNames(session, link)) {
-    const memory = own.some((reading) => reading.memory.id === name) ? undefined : await server.locate(name);
+    const memory = own.some((sessionRead) => sessionRead.memory.id === name) ? undefined : await server.locate(name);
     const holdings = memory && (await server.read(memory, 0));
-    if (memory && holdings) readings.push({ memory, ...holdings });
+    if (memory && holdings) reads.push({ memory, ...holdings });
   }
-  return readings;
+  return reads;
 }
 
-/** The caller holds the session's lock. */
-export async function survey(
+/** The caller must have the session's lock. */
+export async function planWithdrawal(
   ctx: DeliveryContext,
   server: Destination,
   destination: string,
   given: Session,
   kind: Withdrawal["kind"],
-): Promise<Survey> {
+): Promise<WithdrawalPlan> {
   const { db } = ctx;
   const link = await auditIfThere(ctx, server, destination, given, null);
-  const running = link ? await finishTracing(ctx, server, destination, given.id) : 0;
-  const [, readings = []] = link ? await readGenerations(server, given, link) : [];
+  const running = link ? await finishRecordingOrigins(ctx, server, destination, given.id) : 0;
+  const [, reads = []] = link ? await readGenerations(server, given, link) : [];
   const [messages, config, stored] = await Promise.all([
     messagesOf(db, given.id),
     readConfig(db),
     getSession(db, given.id),
   ]);
   const session = asReplaced(stored ?? given);
-  const rows = readings.flatMap(archivedRows);
-  for (const reading of readings) for (const row of await liveIn(server, reading)) rows.push(row);
-  const left = link ? leftBehind(kind, rows, messages, { session, link, config }) : [];
-  const others = kind === "take back" ? await readOthers(server, session, link, readings) : [];
+  const rows = reads.flatMap(archivedRows);
+  for (const sessionRead of reads) for (const row of await liveIn(server, sessionRead)) rows.push(row);
+  const lost = link ? findLostRows(kind, rows, messages, { session, link, config }) : [];
+  const others = kind === "take back" ? await readOthers(server, session, link, reads) : [];
   const theirRows = others.flatMap(allRows);
-  left.push(
-    ...theirRows.map(({ rowId, excerpt }): LeftBehind => ({ rowId, excerpt, why: "written by something else" })),
-  );
-  for (const reading of [...readings, ...others]) left.push(...(await damagedIn(server, reading)));
+  lost.push(...theirRows.map(({ rowId, excerpt }): LostRow => ({ rowId, excerpt, why: "written by something else" })));
+  for (const sessionRead of [...reads, ...others]) lost.push(...(await damagedIn(server, sessionRead)));
   return {
-    readings,
+    reads,
     running,
     others,
     rows: rows.length + theirRows.length,
-    leftBehind: left,
-    agreed: digest(
-      left
+    lostRows: lost,
+    agreed: hash64(
+      lost
         .map(({ rowId }) => rowId)
         .sort()
         .join(),
@@ -126,7 +130,7 @@ export async function survey(
   };
 }
 
-/** The ids of all that one memory session holds now. */
+/** The ids of all the rows that a memory session has now. */
 export async function rowIdsIn(server: Destination, memory: MemorySession): Promise<string[]> {
   const { live = [], archives = [] } = (await server.read(memory, 0)) ?? {};
   const rows = [...archivedRows({ archives }), ...(await liveIn(server, { memory, live, archives }))];

@@ -1,49 +1,54 @@
-// Taking a session back, and replacing it. The job lies on the session's row, and each step can be done again.
-// 1. asked: our note goes on the server, under the turn. From then on no other install writes to the session.
-// 2. announced: what was on its way has landed, and extractions have ended. If the server holds just what the user saw,
-//    it is copied, and our receipts are withdrawn.
-// 3. removing: the session is deleted and seen to be gone, then its entries in the vault, then the chosen memories.
-// 4. sending, for a replacement: delivery sends it again, before any install whose rules might let a secret through.
-// A request to delete that went unanswered is waited out before the note says "done", or anything is sent.
+// Takes a session back from the server, or replaces it there. The job is stored on the session's row, and each step is
+// idempotent.
+// 1. asked: record the withdrawal in the lease file, under the server lock. From then on no other install writes to the
+//    session.
+// 2. announced: wait for requests in flight and for extractions. If the server has exactly what the user reviewed, save
+//    its files and remove our receipts.
+// 3. removing: delete the session and confirm that it is gone, then its vault entries, then the chosen memories.
+// 4. sending, for a replacement: deliver the session again, before any install whose rules might let a secret through.
+// An unanswered delete request is waited out before the withdrawal is marked done, or anything is sent.
 
 import { maySendTo } from "../alignment/outbox-row";
 import { canCancel } from "../alignment/withdrawal";
 import type { DeliveryContext } from "../delivery/context";
-import { heed } from "../delivery/heed";
+import { applyNewWithdrawal } from "../delivery/heed";
 import type { Config } from "../settings/settings";
-import { editSessions, transact } from "../store/edit";
+import { editSessions, editTransaction } from "../store/edit";
 import { getMessage, pendingIdsOf } from "../store/messages";
 import { unblock } from "../store/outbox";
 import { byPosition } from "../transcript/ids";
 import { isTakenBack, type Session, type Withdrawal, type WithdrawalJob } from "../transcript/records";
-import { changeJob, dropJob, finish, type Pause, type Work } from "./withdrawal-job";
+import { changeJob, type DelayMs, dropJob, finish, type WithdrawalContext } from "./withdrawal-job";
 import { prepare } from "./withdrawal-prepare";
 import { remove } from "./withdrawal-remove";
 
-async function announce({ ctx, config, turn, session, job }: Work): Promise<Pause> {
-  const note = turn.noteOn(session.id);
-  // The install whose work we take over may have a request to delete on its way.
-  if (note && !note.done && note.id !== job.id)
+async function announce({ ctx, config, heldLock, session, job }: WithdrawalContext): Promise<DelayMs> {
+  const recorded = heldLock.withdrawalOf(session.id);
+  // The install whose withdrawal we take over may have a delete request in flight.
+  if (recorded && !recorded.done && recorded.id !== job.id)
     await changeJob(ctx, session, { unanswered: (job.unanswered ?? 0) + 1 });
-  if (!(await turn.announce(session.id, { id: job.id, kind: job.kind }))) return config.settings.delays.retryMs;
+  if (!(await heldLock.announce(session.id, { id: job.id, kind: job.kind }))) return config.settings.delays.retryMs;
   if (job.step === "asked") await changeJob(ctx, session, { step: "announced" });
   return 0;
 }
 
-/** A take-back stays as far as it had come. Otherwise the note holds nothing back, and has the others look again. */
-async function endEarly({ ctx, config, turns, turn, session, job }: Work): Promise<Pause> {
+/**
+ * Ends a cancelled or stopped job. An earlier take-back stays in force. Otherwise the lease file gets a finished
+ * replacement, which blocks nothing and makes other installs verify the session.
+ */
+async function endEarly({ ctx, config, serverLock, heldLock, session, job }: WithdrawalContext): Promise<DelayMs> {
   const { retryMs, resendWaitMs } = config.settings.delays;
-  const isAnnounced = turn.noteOn(session.id)?.id === job.id;
-  const mayLandFor = isAnnounced && job.unanswered ? turns.wait([job.id, job.unanswered], resendWaitMs) : 0;
-  if (mayLandFor > 0) return mayLandFor;
+  const isAnnounced = heldLock.withdrawalOf(session.id)?.id === job.id;
+  const remainingMs = isAnnounced && job.unanswered ? serverLock.wait([job.id, job.unanswered], resendWaitMs) : 0;
+  if (remainingMs > 0) return remainingMs;
   const earlier = isTakenBack(session) ? session.withdrawal : undefined;
-  const note: Withdrawal = {
+  const recorded: Withdrawal = {
     ...(earlier ?? { kind: "replace", done: true, cancelled: job.ending === "cancel" || undefined }),
     id: job.id,
   };
-  if (isAnnounced && !(await turn.announce(session.id, note))) return retryMs;
-  await transact(ctx.db, async () => {
-    if (isAnnounced) await editSessions(ctx.db, [session.id], ctx.now(), (stored) => (stored.withdrawal = note));
+  if (isAnnounced && !(await heldLock.announce(session.id, recorded))) return retryMs;
+  await editTransaction(ctx.db, async () => {
+    if (isAnnounced) await editSessions(ctx.db, [session.id], ctx.now(), (stored) => (stored.withdrawal = recorded));
     await (job.ending === "stop" ? changeJob(ctx, session, { step: "stopped" }) : dropJob(ctx, session));
     await unblock(ctx.db, session.id);
   });
@@ -52,8 +57,8 @@ async function endEarly({ ctx, config, turns, turn, session, job }: Work): Promi
   return 0;
 }
 
-/** Whether the job can move only once something else has happened, such as a delivery or a command. */
-export async function isParked(
+/** Whether the job cannot continue until something else happens, such as a delivery or a user's command. */
+export async function isWaitingForOthers(
   { db }: DeliveryContext,
   config: Config,
   session: Session,
@@ -66,21 +71,22 @@ export async function isParked(
   return !!first && byPosition(first, job.through) <= 0;
 }
 
-/** One step. The caller holds the session's lock and the turn. */
-export async function advance(work: Work): Promise<Pause> {
-  const { ctx, turn, session, job } = work;
-  const note = turn.noteOn(session.id);
+/** Runs one step. The caller must have the session's lock and the server lock. */
+export async function runWithdrawalStep(work: WithdrawalContext): Promise<DelayMs> {
+  const { ctx, heldLock, session, job } = work;
+  const recorded = heldLock.withdrawalOf(session.id);
   if (job.ending) return endEarly(work);
-  if (note?.id !== job.id) {
-    const isNew = await heed(ctx, job.destination, session, note);
-    // The later wish holds. But a replacement never lifts a take-back that its user has not seen.
-    const givesWay = job.step === "asked" ? isNew && note?.kind === "take back" && job.kind === "replace" : !!note;
-    if (!givesWay) return announce(work);
+  if (recorded?.id !== job.id) {
+    const isNew = await applyNewWithdrawal(ctx, job.destination, session, recorded);
+    // The later request wins, except that a replacement never overrides a take-back which its user has not seen.
+    const isSuperseded =
+      job.step === "asked" ? isNew && recorded?.kind === "take back" && job.kind === "replace" : !!recorded;
+    if (!isSuperseded) return announce(work);
     await changeJob(ctx, session);
     ctx.log({ code: "withdrawal.stopped", sessionId: session.id, message: "Another browser has taken this work over" });
     return 0;
   }
   if (job.step === "asked") return announce(work);
   if (job.step === "announced") return prepare(work);
-  return job.step === "removing" && !note.done ? remove(work) : finish(work);
+  return job.step === "removing" && !recorded.done ? remove(work) : finish(work);
 }

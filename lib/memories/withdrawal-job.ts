@@ -1,29 +1,29 @@
-// What the steps of a take-back or a replacement share. `withdraw.ts` gives their order.
+// What the steps of a withdrawal share. `withdraw.ts` describes their order.
 
 import type { DeliveryContext } from "../delivery/context";
-import type { Turn, Turns } from "../delivery/turns";
+import type { HeldLock, ServerLock } from "../delivery/turns";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { Config, Connection } from "../settings/settings";
-import { editSessions, transact } from "../store/edit";
-import { forgetBeforeTakeBack, undoKeepingLocal } from "../store/keep-local";
+import { editSessions, editTransaction } from "../store/edit";
+import { clearBeforeTakeBack, undoKeepingLocal } from "../store/keep-local";
 import type { Session, WithdrawalJob } from "../transcript/records";
 
-export interface Work {
+export interface WithdrawalContext {
   ctx: DeliveryContext;
   config: Config;
   connection: Connection;
   server: Destination;
-  turns: Turns;
-  turn: Turn;
+  serverLock: ServerLock;
+  heldLock: HeldLock;
   session: Session;
   job: WithdrawalJob;
 }
 
-/** In how many milliseconds to go on. */
-export type Pause = number;
+/** The number of milliseconds until the next step. */
+export type DelayMs = number;
 
-/** With no patch, ends the job. A new one that has taken its place is left alone. */
+/** Updates the job, or ends it if there is no `patch`. Does nothing if a newer job has replaced it. */
 export async function changeJob(
   { db, now }: DeliveryContext,
   { id, withdrawing }: Session,
@@ -35,25 +35,31 @@ export async function changeJob(
   });
 }
 
-/** Ends a job that the user has given up. If it has removed nothing, all is as it was before. */
+/** Ends a job that the user has cancelled. If it removed nothing, the session is as it was before. */
 export function dropJob(ctx: DeliveryContext, session: Session): Promise<void> {
-  return transact(ctx.db, async () => {
+  return editTransaction(ctx.db, async () => {
     await changeJob(ctx, session);
     await undoKeepingLocal(ctx.db, session.id, ctx.now());
   });
 }
 
-export const stop = ({ ctx, session }: Work): Promise<Pause> =>
+export const stop = ({ ctx, session }: WithdrawalContext): Promise<DelayMs> =>
   changeJob(ctx, session, { ending: "stop" }).then(() => 0);
 
-export async function finish({ ctx, config, turn, session, job: { id, kind, destination } }: Work): Promise<Pause> {
+export async function finish({
+  ctx,
+  config,
+  heldLock,
+  session,
+  job: { id, kind, destination },
+}: WithdrawalContext): Promise<DelayMs> {
   const withdrawal = { id, kind, done: true };
-  if (!(await turn.announce(session.id, withdrawal))) return config.settings.delays.retryMs;
-  await transact(ctx.db, async () => {
+  if (!(await heldLock.announce(session.id, withdrawal))) return config.settings.delays.retryMs;
+  await editTransaction(ctx.db, async () => {
     await editSessions(ctx.db, [session.id], ctx.now(), (stored, { now }) => {
       Object.assign(stored, { withdrawal, foreignRows: undefined, removalCheck: { destination, at: now } });
     });
-    if (kind === "take back") await forgetBeforeTakeBack(ctx.db, session.id, ctx.now());
+    if (kind === "take back") await clearBeforeTakeBack(ctx.db, session.id, ctx.now());
     await changeJob(ctx, session);
   });
   const sessionId = session.id;

@@ -1,4 +1,4 @@
-// The step that removes a session from the server, with what the user chose to go with it.
+// The step that removes a session from the server, along with the vault entries and memories that the user chose.
 
 import { canCancel } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
@@ -6,17 +6,17 @@ import { removeByName, removeGenerations } from "../delivery/generations";
 import { readAllOfVaultSoon } from "../delivery/vault";
 import type { MemorySession, VaultField, VaultValue } from "../destinations/destination";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { copiedRowIds } from "../store/copies";
-import { transact } from "../store/edit";
+import { savedRowIds } from "../store/copies";
+import { editTransaction } from "../store/edit";
 import { unblock } from "../store/outbox";
 import { sessionsWithdrawing } from "../store/sessions";
 import { forgetMemory } from "./change";
-import { namesOf } from "./review";
+import { memorySessionNamesOf } from "./review";
 import { rowIdsIn } from "./survey";
-import { changeJob, finish, type Pause, stop, type Work } from "./withdrawal-job";
+import { changeJob, type DelayMs, finish, stop, type WithdrawalContext } from "./withdrawal-job";
 
-/** Whether a session that stays on the server would lose text with this entry. */
-async function isStillUsed({ ctx, server, job }: Work, entry: VaultField): Promise<boolean> {
+/** Whether a session that stays on the server refers to this vault entry. */
+async function isStillUsed({ ctx, server, job }: WithdrawalContext, entry: VaultField): Promise<boolean> {
   const leaving = (await sessionsWithdrawing(ctx.db, job.destination)).filter(
     ({ withdrawing: other }) =>
       other?.kind === "take back" && other.at === job.at && !other.ending && other.step !== "stopped",
@@ -25,11 +25,12 @@ async function isStillUsed({ ctx, server, job }: Work, entry: VaultField): Promi
   return users.some((name) => !leaving.some(({ id }) => MEMORY_SERVER.idsInName(name)[0] === id));
 }
 
-/** A session that is taken back loses all of its entries but those that another session uses. */
-async function clearVault(work: Work): Promise<void> {
+/** A session that is taken back loses all of its vault entries, except those that another session uses. */
+async function clearVault(work: WithdrawalContext): Promise<void> {
   const { ctx, server, session, job } = work;
   const { vault } = server;
-  const owners = job.kind === "take back" ? [...namesOf(session, job.generations ?? 0), ...(job.otherNames ?? [])] : [];
+  const owners =
+    job.kind === "take back" ? [...memorySessionNamesOf(session, job.generations ?? 0), ...(job.otherNames ?? [])] : [];
   const removed = job.kind === "take back" ? [] : [...job.vault];
   for (const entry of removed) await vault.remove(entry);
   for (const owner of owners) {
@@ -48,21 +49,24 @@ async function clearVault(work: Work): Promise<void> {
   if (removed.length > 0) await readAllOfVaultSoon(ctx);
 }
 
-async function forgetChosen({ ctx, connection, session, job }: Work): Promise<void> {
+async function forgetChosen({ ctx, connection, session, job }: WithdrawalContext): Promise<void> {
   for (const [i, { uri, hash }] of job.memories.entries()) {
     if ((await forgetMemory(ctx, connection, uri, hash)) === "changed") {
       const message = "A memory has changed since you chose to forget it, so it stays";
       ctx.log({ code: "memories.kept", sessionId: session.id, message, details: { uri }, fold: uri });
     }
-    // The user may put it back before the job has ended.
+    // Saved after each memory, because the user may restore one before the job ends.
     await changeJob(ctx, session, { memories: job.memories.slice(i + 1) });
   }
 }
 
-/** The plugin reads no note, and may have written since the copy was made. So each is read once more first. */
-async function removeSession(work: Work): Promise<Pause> {
-  const { ctx, config, server, turn, session, job } = work;
-  const copied = await copiedRowIds(ctx.db, session.id);
+/**
+ * A plugin ignores the lease file, and may have written since the files were saved. So each memory session is read
+ * again first.
+ */
+async function removeFromServer(work: WithdrawalContext): Promise<DelayMs> {
+  const { ctx, config, server, heldLock, session, job } = work;
+  const copied = await savedRowIds(ctx.db, session.id);
   let { unanswered } = job;
   let hasGrown = false;
   async function removeOne(memory: MemorySession): Promise<boolean> {
@@ -70,7 +74,7 @@ async function removeSession(work: Work): Promise<Pause> {
     if (hasGrown) return false;
     const next = (unanswered ?? 0) + 1;
     await changeJob(ctx, session, { unanswered: next });
-    const isSent = await turn.during(() => server.remove(memory).then(() => true));
+    const isSent = await heldLock.during(() => server.remove(memory).then(() => true));
     unanswered &&= next;
     await changeJob(ctx, session, { unanswered });
     return isSent ?? false;
@@ -83,24 +87,24 @@ async function removeSession(work: Work): Promise<Pause> {
   return isGone ? 0 : config.settings.delays.retryMs;
 }
 
-/** Sessions that go together can share an entry of the vault, and each one's copy needs its value. */
-async function awaitsOthers({ ctx, job }: Work): Promise<boolean> {
+/** Sessions that are taken back together can share a vault entry, and each one's saved files need its value. */
+async function awaitsOthers({ ctx, job }: WithdrawalContext): Promise<boolean> {
   const others =
     job.kind === "take back" && job.vault.length > 0 ? await sessionsWithdrawing(ctx.db, job.destination) : [];
   return others.some(({ withdrawing: other }) => other?.at === job.at && canCancel(other));
 }
 
-export async function remove(work: Work): Promise<Pause> {
-  const { ctx, config, turns, session, job } = work;
+export async function remove(work: WithdrawalContext): Promise<DelayMs> {
+  const { ctx, config, serverLock, session, job } = work;
   const { resendWaitMs, extractionMs } = config.settings.delays;
-  if (!job.isGone) return removeSession(work);
+  if (!job.isGone) return removeFromServer(work);
   if (await awaitsOthers(work)) return extractionMs;
   await clearVault(work);
   await forgetChosen(work);
-  const mayLandFor = job.unanswered ? turns.wait([job.id, job.unanswered], resendWaitMs) : 0;
-  if (mayLandFor > 0) return mayLandFor;
+  const remainingMs = job.unanswered ? serverLock.wait([job.id, job.unanswered], resendWaitMs) : 0;
+  if (remainingMs > 0) return remainingMs;
   if (job.kind === "take back") return finish(work);
-  await transact(ctx.db, async () => {
+  await editTransaction(ctx.db, async () => {
     await changeJob(ctx, session, { step: "sending" });
     await unblock(ctx.db, session.id);
   });

@@ -1,5 +1,5 @@
-// Comlink over `runtime.Port`. Each call has a port of its own, so a dead background fails that call alone,
-// and the next call wakes a new one.
+// Comlink over `runtime.Port`. Each call opens its own port, so if the background is killed only that call fails, and
+// the next call starts a new background.
 import { type Endpoint, expose, wrap } from "comlink";
 import { type Browser, browser } from "wxt/browser";
 import type { Commands } from "../service/commands";
@@ -19,7 +19,8 @@ function endpoint(port: Browser.runtime.Port): Endpoint & { close: () => void } 
       open = false;
       port.disconnect();
     },
-    // A popup often closes before its answer comes, and Comlink sends a last message when a proxy is collected.
+    // The port may be closed: a popup often closes before its response, and Comlink posts a last message when a proxy
+    // is garbage-collected.
     postMessage: (message) => open && port.postMessage(message),
     addEventListener: target.addEventListener.bind(target),
     removeEventListener: target.removeEventListener.bind(target),

@@ -1,4 +1,4 @@
-// The few things that do not belong in IndexedDB.
+// The few values that are kept in `browser.storage` instead of IndexedDB.
 import * as v from "valibot";
 import { browser } from "wxt/browser";
 import type { Secrets } from "../settings/settings";
@@ -11,31 +11,36 @@ const SecretsSchema = v.fallback(v.object({ memoryKey: v.string(), passwords: v.
 const storedSecrets = async (): Promise<Secrets> =>
   v.parse(SecretsSchema, (await browser.storage.local.get("secrets")).secrets);
 
-export async function heldSecrets(): Promise<string[]> {
+export async function storedSecretValues(): Promise<string[]> {
   const { memoryKey, passwords } = await storedSecrets();
   return [memoryKey, ...Object.values(passwords)];
 }
 
-/** Only the background may use this: it reads once, because every extension call postpones its sleep. */
+/**
+ * For the background only. It caches the secrets, because every extension API call delays the background's suspension.
+ */
 export function createSecretStore(): {
   readSecrets: () => Promise<Secrets>;
   writeSecrets: (secrets: Secrets) => Promise<void>;
 } {
-  let held: Secrets | undefined;
+  let cached: Secrets | undefined;
   return {
     async readSecrets() {
-      const stored = held ?? (await storedSecrets());
-      held ??= stored;
-      return held;
+      const stored = cached ?? (await storedSecrets());
+      cached ??= stored;
+      return cached;
     },
     async writeSecrets(secrets) {
       await browser.storage.local.set({ secrets });
-      held = secrets;
+      cached = secrets;
     },
   };
 }
 
-/** Runs `work` in the first background of each browser run. `onStartup` does not fire for an unpacked extension. */
+/**
+ * Runs `work` once after each browser start. `onStartup` cannot be used, because it does not fire for an unpacked
+ * extension.
+ */
 export async function oncePerBrowserRun(work: () => Promise<void>): Promise<void> {
   if ((await browser.storage.session.get("started")).started) return;
   await work();

@@ -1,5 +1,5 @@
 import { browser } from "wxt/browser";
 
-/** Firefox calls a temporary add-on "development". Chromium says the same of an unpacked one, which lasts. */
+/** Firefox reports a temporary add-on as "development". Chromium reports an unpacked one the same way, but keeps it. */
 export const isTemporary = async (): Promise<boolean> =>
   location.protocol === "moz-extension:" && (await browser.management.getSelf()).installType === "development";

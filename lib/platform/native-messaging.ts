@@ -1,14 +1,18 @@
-// Starting the companion. The permission is optional, and is the only switch: it is on while the browser grants it.
+// Starts the companion through native messaging. The optional permission is the only switch: the companion is on while
+// it is granted.
 import { browser } from "wxt/browser";
 
 const PERMISSION = { permissions: ["nativeMessaging" as const] };
 const REOPEN = "reopenSettings";
 
-/** Call straight from a click, before any `await`. */
+/** Call this directly from a click handler, before any `await`, or the browser refuses the request. */
 export const allowCompanion = (allow: boolean): Promise<boolean> =>
   allow ? browser.permissions.request(PERMISSION) : browser.permissions.remove(PERMISSION);
 
-/** Remembers its answer, since it is asked for each line that an agent writes. Call before the first `await`. */
+/**
+ * Caches the answer, because it is checked for each line that an agent writes. Call before the background's first
+ * `await`.
+ */
 export function createCompanionPermitted(): () => Promise<boolean> {
   let answer: Promise<boolean> | undefined;
   for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved])
@@ -16,7 +20,7 @@ export function createCompanionPermitted(): () => Promise<boolean> {
   return () => (answer ??= browser.permissions.contains(PERMISSION));
 }
 
-/** Chromium adds the function only to an extension that starts with the permission. */
+/** Chromium defines the function only if the extension had the permission when it started. */
 export const mayConnectNative = (): boolean => typeof browser.runtime.connectNative === "function";
 
 export function connectNative<Message>(
@@ -34,14 +38,14 @@ export function connectNative<Message>(
       try {
         port.postMessage(request);
       } catch {
-        // It has just closed, and the listener above is about to say why.
+        // The port has just closed, and the disconnect listener is about to report why.
       }
     },
     close: () => port.disconnect(),
   };
 }
 
-/** It closes Keptlog's tabs, so the settings are opened again. */
+/** A restart closes Keptlog's tabs, so a flag is stored to reopen the settings. */
 export async function restartExtension(): Promise<void> {
   await browser.storage.local.set({ [REOPEN]: true });
   browser.runtime.reload();

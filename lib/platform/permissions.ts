@@ -1,8 +1,8 @@
 import { browser } from "wxt/browser";
 import { hostPattern } from "../settings/address";
 
-/** Remembers its answers, since asking at each reconnect would keep the background from sleeping. */
-export function createPermitted(onChange: () => void): (url: string) => Promise<boolean> {
+/** Caches its answers, because asking the browser at each reconnect would keep the background from being suspended. */
+export function createHostPermissionCheck(onChange: () => void): (url: string) => Promise<boolean> {
   const answers = new Map<string, Promise<boolean>>();
   for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) {
     event.addListener(() => {
@@ -18,6 +18,6 @@ export function createPermitted(onChange: () => void): (url: string) => Promise<
   };
 }
 
-/** Call straight from a click, before any `await`. Hosts that are already allowed raise no prompt. */
+/** Call this directly from a click handler, before any `await`. Hosts that are already allowed cause no prompt. */
 export const requestAccess = (urls: string[]): Promise<boolean> =>
   browser.permissions.request({ origins: urls.map(hostPattern) });

@@ -1,7 +1,7 @@
 /** Long enough for a download to finish, with the user choosing where it goes. */
 const KEEP_MS = 3_600_000;
 
-/** Removes the copies that exports and backups leave in the browser's private file system. */
+/** Removes the temporary files that exports and backups leave in the browser's origin private file system. */
 export async function sweepScratchFiles(now: number): Promise<void> {
   const folder = await navigator.storage.getDirectory();
   for await (const handle of folder.values()) {

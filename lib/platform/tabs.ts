@@ -1,5 +1,5 @@
-// Which sessions the open tabs show. A closed tab cannot be asked for its address, so the last answer is kept
-// in `storage.session`, which outlives the background but not the browser.
+// Tracks which sessions the open tabs show. A closed tab's URL cannot be queried, so the last known list is kept in
+// `storage.session`, which survives a suspension of the background but not a browser restart.
 import * as v from "valibot";
 import { browser } from "wxt/browser";
 import { sessionShownAt } from "../settings/address";
@@ -8,7 +8,7 @@ import { type SessionId, SessionIdSchema } from "../transcript/ids";
 const Shown = v.fallback(v.array(SessionIdSchema), []);
 
 async function shownByTab(query: { active?: true; currentWindow?: true }): Promise<Map<number | undefined, SessionId>> {
-  // Without the "tabs" permission, tabs show their address only on hosts that we may reach, and not on our own pages.
+  // Without the "tabs" permission, a tab's URL is visible only on permitted hosts, and not on our own pages.
   const [tabs, ours] = await Promise.all([
     browser.tabs.query(query),
     browser.runtime.getContexts({ contextTypes: ["TAB"] }),
@@ -32,7 +32,7 @@ export function watchTabs(onClosed: (ids: SessionId[]) => Promise<void>, onError
   async function compare(): Promise<void> {
     const before = v.parse(Shown, (await browser.storage.session.get("shown")).shown);
     const tabs = await shownByTab({});
-    // Firefox still lists a tab while it announces its removal.
+    // Firefox still lists a tab while it reports the tab's removal.
     const shown = [...tabs].filter(([tabId]) => !removed.has(tabId)).map(([, id]) => id);
     for (const tabId of removed) if (!tabs.has(tabId)) removed.delete(tabId);
     const closed = before.filter((id) => !shown.includes(id));

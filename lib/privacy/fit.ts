@@ -2,7 +2,7 @@
 
 import type { Limits } from "../destinations/destination";
 import type { Content } from "../destinations/outgoing";
-import { cutNote } from "../transcript/markers";
+import { truncationNotice } from "../transcript/markers";
 import type { Masker } from "./mask";
 
 /** A secret that the first cut goes through may not be recognised, so this much more goes after masking. */
@@ -46,7 +46,7 @@ export function maskAndCut(
     const kept = masked.slice(0, Math.max(0, Math.min(masked.length, longest) - MARGIN)).replace(/<[a-z]{0,6}$/, "");
     const left = whole.length - read.length + masked.length - kept.length;
     cut += left;
-    return kept.toWellFormed() + cutNote(left);
+    return kept.toWellFormed() + truncationNotice(left);
   }
   function input(whole: unknown): unknown {
     const masked = masker.value(whole);

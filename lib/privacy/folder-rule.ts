@@ -1,6 +1,6 @@
 // A line of "Projects kept local" or "Projects to send", as people type it.
 
-import { spelled } from "../transcript/project";
+import { normaliseFolder } from "../transcript/project";
 
 export interface FolderRule {
   /** As `spelled` gives it. */
@@ -20,7 +20,7 @@ function bare(typed: string): string {
 export function folderRule(typed: string): FolderRule {
   const text = bare(typed);
   const absolute = /^(?:[\\/]|[a-z]:(?:[\\/]|$))/i.test(text);
-  return { path: spelled(absolute ? text : `/${text.replace(HOME, "")}`), absolute };
+  return { path: normaliseFolder(absolute ? text : `/${text.replace(HOME, "")}`), absolute };
 }
 
 /** Why a rule cannot be understood, if it cannot, to end the sentence "This rule…". */

@@ -1,8 +1,8 @@
 // Whether a message may leave this browser, and if not, why. The preview, the queue and the sender all ask `holdOf`.
 
 import { type Config, lastConnection } from "../settings/settings";
-import { awaitsOrigin } from "../transcript/forks";
-import { isCopy, isReverted, isTakenBack, type Message, madeAt, type Session } from "../transcript/records";
+import { hasUnknownOrigin } from "../transcript/forks";
+import { effectiveCreatedAt, isCopy, isReverted, isTakenBack, type Message, type Session } from "../transcript/records";
 import { type Exclusion, exclusionOf, isProjectKnown } from "./projects";
 
 export type LocalReason =
@@ -38,7 +38,7 @@ export function doubtAbout(session: Session, config: Config): Doubt | undefined 
   if (config.reclassifiedTo !== undefined) return "checking what an earlier release stored";
   // It may be a subagent, or a fork of a session that is kept local.
   if (!session.about || !session.origins) return "waiting for the engine";
-  if (awaitsOrigin(session)) return "it begins with a copy of a session that has not been found";
+  if (hasUnknownOrigin(session)) return "it begins with a copy of a session that has not been found";
   const mayBeCovered = config.settings.localProjects.some((rule) => !session.waived?.includes(rule));
   return mayBeCovered && !isProjectKnown(session, config) ? "its project is not known yet" : undefined;
 }
@@ -95,8 +95,8 @@ export function reasonsFor(message: Message, session: Session, config: Config): 
     ["subagent", session.parentId && !config.settings.sendSubagents],
     ["found after its turn was sent", message.foundLate],
     ["imported", message.imported],
-    ["from before install", madeAt(message) < config.installedAt],
-    ["from before connecting", madeAt(message) < (lastConnection(config)?.sendFrom ?? 0)],
+    ["from before install", effectiveCreatedAt(message) < config.installedAt],
+    ["from before connecting", effectiveCreatedAt(message) < (lastConnection(config)?.sendFrom ?? 0)],
   ];
   return rules.flatMap(([reason, applies]) => (applies ? reason : []));
 }

@@ -1,8 +1,8 @@
 // Hides secrets in text. Every rule looks at the same text and names stretches of it, so none can disturb another.
 // Ordinary code and hashes must pass: no rule goes by randomness alone.
 
-import { describe } from "../connection/failure";
-import { digest } from "../transcript/digest";
+import { errorMessage } from "../connection/failure";
+import { hash64 } from "../transcript/digest";
 import { MASK, withoutColours } from "../transcript/markers";
 import { withoutPrivate } from "../transcript/spans";
 import { findAssignments } from "./secrets/assignments";
@@ -51,7 +51,7 @@ export function patternProblem(pattern: string): string | undefined {
     patternFinder(pattern);
     return undefined;
   } catch (error) {
-    return describe(error);
+    return errorMessage(error);
   }
 }
 
@@ -118,7 +118,7 @@ export function createMasker(
   }
 
   return {
-    rules: digest(JSON.stringify([patterns, known, words])),
+    rules: hash64(JSON.stringify([patterns, known, words])),
     needsWhole: patterns.length > 0,
     text,
     secretsIn: (given) => foundIn(given, finders),

@@ -2,8 +2,8 @@
 
 import type { Content, Outgoing } from "../destinations/outgoing";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { digest } from "../transcript/digest";
-import { masksIn } from "../transcript/markers";
+import { hash64 } from "../transcript/digest";
+import { countMasks } from "../transcript/markers";
 import type { FullMessage } from "../transcript/records";
 import { longestText, maskAndCut } from "./fit";
 import type { Masker } from "./mask";
@@ -36,10 +36,10 @@ export function outgoing(
     parts: parts.map((part) => {
       const { content, cut } = maskAndCut(part.content, masker, longest, limits);
       const print = fingerprint(content);
-      const masks = masksIn(print);
-      const masked = masks && Math.max(0, masks - masksIn(fingerprint(part.content)));
+      const masks = countMasks(print);
+      const masked = masks && Math.max(0, masks - countMasks(fingerprint(part.content)));
       const leftOut = masked + cut > 0 ? { masked, cut } : undefined;
-      return { content, mark: `${part.partId}#${digest(print)}`, digest: part.digest, leftOut };
+      return { content, mark: `${part.partId}#${hash64(print)}`, digest: part.digest, leftOut };
     }),
   };
 }

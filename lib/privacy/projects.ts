@@ -2,13 +2,20 @@
 
 import type { Config } from "../settings/settings";
 import type { SessionFacts } from "../transcript/facts";
-import { aliasesOf, isWithin, joinRepositories, type Project, spelled, spellingIdOf } from "../transcript/project";
+import {
+  aliasesOf,
+  firstSpellingProjectId,
+  isWithin,
+  joinRepositories,
+  normaliseFolder,
+  type Project,
+} from "../transcript/project";
 import type { Session } from "../transcript/records";
 import { folderRule } from "./folder-rule";
 
 export type Placed = Pick<Session, "directory" | "movedFrom"> & { about: Pick<SessionFacts, "projectId"> | null };
 
-const folded = (folder: string): string => spelled(folder).toLowerCase();
+const folded = (folder: string): string => normaliseFolder(folder).toLowerCase();
 
 interface Atlas {
   projects: Project[];
@@ -50,7 +57,7 @@ export const homeOf = (session: Placed, config: Config): string =>
   projectOf(session, config)?.root ?? firstSpellingOf(session.directory, config);
 
 function firstSpellingOf(folder: string, { projects }: Config): string {
-  const id = spellingIdOf(folder);
+  const id = firstSpellingProjectId(folder);
   return (id && projects?.find((project) => project.id === id)?.folders[0]) || folder;
 }
 

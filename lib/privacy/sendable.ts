@@ -2,7 +2,7 @@
 
 import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
-import { canonical, digest } from "../transcript/digest";
+import { canonicalJson, hash64 } from "../transcript/digest";
 import type { Role } from "../transcript/facts";
 import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/spans";
 
@@ -27,7 +27,7 @@ function contentOf(block: Block, role: Role): Content | undefined {
 /** Text that differs exactly when the content does. */
 export function fingerprint(content: Content): string {
   if (content.type === "text") return content.text;
-  return `${content.name}\n${content.status}\n${canonical(content.input)}\n${content.output}`;
+  return `${content.name}\n${content.status}\n${canonicalJson(content.input)}\n${content.output}`;
 }
 
 /** A part whose start we missed may be reasoning, which is never sent. */
@@ -51,6 +51,6 @@ export function sendableParts(blocks: readonly Block[], role: Role): Sendable[] 
     const content = isHeldBack(block) ? undefined : contentOf(block, role);
     if (!content) return [];
     const print = fingerprint(content);
-    return { partId: block.id, content, digest: digest(`${block.id}\n${print}`), bytes: bytesIn(print) };
+    return { partId: block.id, content, digest: hash64(`${block.id}\n${print}`), bytes: bytesIn(print) };
   });
 }

@@ -1,34 +1,43 @@
-// Finds what one engine holds that the stream did not tell: other processes' turns, and what happened in a gap.
-// A round costs two small listings and a few reads, plus whatever changed.
+// Catch-up finds what an engine's stream did not report: turns from other processes, and whatever happened while we
+// were not listening. A round costs two small list requests and a few reads, plus a read of each changed session.
 
 import { RequestFailure } from "../connection/failure";
 import type { Engine, Listing } from "../sources/engine";
 import { applyListed } from "../store/draft/apply-read";
 import { editSessions } from "../store/edit";
 import { editTranscripts } from "../store/edit-transcripts";
-import { engineStatus, enginesUp, noteListedThrough, noteUnlisted } from "../store/engines";
+import { engineStatus, enginesUp, noteListedThrough, noteListingError } from "../store/engines";
 import { readConfig } from "../store/meta";
-import { getSession, getSessions, idsActiveBetween, sessionsActiveAfter, troubledSessions } from "../store/sessions";
-import { slices } from "../store/slices";
-import { forgottenAmong, getTombstone, noteTombstoneChecked } from "../store/tombstones";
+import {
+  getSession,
+  getSessions,
+  idsActiveBetween,
+  sessionsActiveAfter,
+  sessionsWithProblems,
+} from "../store/sessions";
+import { inBatches } from "../store/slices";
+import { getTombstone, idsWithTombstones, noteTombstoneChecked } from "../store/tombstones";
 import { unfinishedMessages } from "../store/unfinished";
-import { readIn } from "../transcript/copies";
+import { lastReadInFormat } from "../transcript/copies";
 import type { SourceSession } from "../transcript/raw";
 import type { Session } from "../transcript/records";
-import { waitsOrRetries } from "../transcript/run";
+import { isWaitingOrRetrying } from "../transcript/run";
 import { type RecordingContext, workingEngine } from "./context";
 import type { ReadQueue } from "./read-queue";
 import { DEPTH, readSession } from "./read-session";
 
 const PAGE = 100;
-/** Another process can stamp a change some time before it commits it. */
+/** Another process can timestamp a change some time before it commits it. */
 const OVERLAP_MS = 60_000;
-const SWEEP = { sessions: 20, withinMs: 7 * 86_400_000, perRound: 3 };
+const REREAD = { sessions: 20, withinMs: 7 * 86_400_000, perRound: 3 };
 
 const oldestIn = (items: SourceSession[]): number =>
   items.reduce((min, item) => Math.min(min, item.about.updated), Number.MAX_SAFE_INTEGER);
 
-/** Every session updated since `start`. A cursor can skip equal times, so the limit grows instead. */
+/**
+ * Every session updated since `start`. Paging by cursor can skip sessions with equal times, so the limit is raised
+ * instead.
+ */
 export async function listSince(engine: Engine, start?: number): Promise<SourceSession[]> {
   for (let limit = 4 * PAGE; ; limit *= 4) {
     const { items, skipped, cursor } = await engine.sessions({ limit, start });
@@ -42,14 +51,19 @@ export function createCatchUp(
   readQueue: Pick<ReadQueue, "request">,
 ): () => Promise<number> {
   const { db } = ctx;
-  /** Renames, archiving and deletion can leave a session's time of update alone, so each round also looks at one older page. */
+  /**
+   * Renaming, archiving and deleting may not change a session's `updated` time, so each round also lists one older
+   * page.
+   */
   let older: { cursor: string; before: number } | undefined;
   const isOurs = (session: Session): boolean => session.engine === url && !session.deletedAt;
 
-  /** A session that was removed here and has changed since is read, and comes back only if that finds new messages. */
+  /**
+   * Reads the sessions that were removed in Keptlog and have changed since. One returns only if it has new messages.
+   */
   async function checkRemoved(engine: Engine, listing: SourceSession[]): Promise<void> {
     const removed = new Set(
-      await forgottenAmong(
+      await idsWithTombstones(
         db,
         listing.map((item) => item.id),
       ),
@@ -67,9 +81,9 @@ export function createCatchUp(
     }
   }
 
-  async function take(engine: Engine, items: SourceSession[], readAt: number): Promise<void> {
+  async function applyListing(engine: Engine, items: SourceSession[], readAt: number): Promise<void> {
     const up = await enginesUp(db);
-    for (const listing of slices(items, 500)) {
+    for (const listing of inBatches(items, 500)) {
       const { logs } = await editTranscripts(db, { sessionIds: listing.map((item) => item.id) }, ctx.now(), (draft) => {
         for (const item of listing) applyListed(draft, item, url, readAt, up);
       });
@@ -78,7 +92,7 @@ export function createCatchUp(
     }
   }
 
-  /** A session that should be on a page and is not may have been deleted. Reading it tells. */
+  /** A session that is missing from the page where it belongs may have been deleted. A read confirms that. */
   async function checkAbsent(
     { format }: Engine,
     { items, cursor }: Listing<SourceSession>,
@@ -90,8 +104,8 @@ export function createCatchUp(
     for (const id of await idsActiveBetween(db, after, before)) {
       const session = listed.has(id) ? undefined : await getSession(db, id);
       if (!session?.about || session.deletedAt || session.deletedIn?.includes(format)) continue;
-      // A copy that another version of the agent has carried on is still ours to miss.
-      const own = session.otherReads && readIn(session, format);
+      // Even if another version of the agent has continued the session, its deletion in this engine must be noticed.
+      const own = session.otherReads && lastReadInFormat(session, format);
       if ((own ? own.engine : session.engine) !== url || (own || session.about).updated <= after) continue;
       if (session.engine !== url) await editSessions(db, [id], ctx.now(), (missed) => (missed.engine = url));
       readQueue.request(id, DEPTH.tail);
@@ -103,7 +117,7 @@ export function createCatchUp(
     const since = Math.max(installedAt, ((await engineStatus(db, url))?.listedThrough ?? 0) - OVERLAP_MS);
     const top = await engine.sessions({ limit: PAGE });
     const changed = top.cursor && oldestIn(top.items) >= since ? await listSince(engine, since) : top.items;
-    await take(engine, changed, readAt);
+    await applyListing(engine, changed, readAt);
     const newest = changed.reduce((max, item) => Math.max(max, item.about.updated), 0);
     await noteListedThrough(db, url, Math.min(newest + OVERLAP_MS + 1, readAt));
     await checkAbsent(engine, top, Number.MAX_SAFE_INTEGER);
@@ -112,22 +126,25 @@ export function createCatchUp(
     if (!from) return;
     older = undefined;
     const page = await engine.sessions({ limit: PAGE, cursor: from.cursor });
-    await take(engine, page.items, readAt);
+    await applyListing(engine, page.items, readAt);
     await checkAbsent(engine, page, from.before);
     if (page.cursor) older = { cursor: page.cursor, before: oldestIn(page.items) };
   }
 
-  /** The listing shows neither streaming, nor shell commands, nor edits. */
-  async function sweep(): Promise<void> {
+  /**
+   * Requests reads of unfinished and recent sessions, because the list does not reflect streaming, shell commands or
+   * edits.
+   */
+  async function rereadRecent(): Promise<void> {
     const unfinished = await getSessions(db, [
       ...new Set((await unfinishedMessages(db)).map((message) => message.sessionId)),
     ]);
-    const unsettled = await troubledSessions(db, (session) => waitsOrRetries(session) || !!session.readRetry);
+    const unsettled = await sessionsWithProblems(db, (session) => isWaitingOrRetrying(session) || !!session.readRetry);
     for (const session of [...unfinished, ...unsettled]) if (isOurs(session)) readQueue.request(session.id, DEPTH.tail);
-    const isSwept = (session: Session): boolean => isOurs(session) && !!session.read && !session.readRetry;
-    const recent = await sessionsActiveAfter(db, ctx.now() - SWEEP.withinMs, SWEEP.sessions, isSwept);
+    const canReread = (session: Session): boolean => isOurs(session) && !!session.read && !session.readRetry;
+    const recent = await sessionsActiveAfter(db, ctx.now() - REREAD.withinMs, REREAD.sessions, canReread);
     recent.sort((a, b) => (a.read?.at ?? 0) - (b.read?.at ?? 0));
-    for (const { id } of recent.slice(0, SWEEP.perRound)) readQueue.request(id, DEPTH.sweep);
+    for (const { id } of recent.slice(0, REREAD.perRound)) readQueue.request(id, DEPTH.sweep);
   }
 
   return async () => {
@@ -136,17 +153,17 @@ export function createCatchUp(
     try {
       if (engine) {
         await list(engine, installedAt);
-        await noteUnlisted(db, url, undefined);
+        await noteListingError(db, url, undefined);
       }
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
       // The listener reports an engine that is down.
       if (error.kind !== "unreachable") {
         ctx.log({ code: "read.failed", message: `Could not list the sessions of ${url}: ${error.message}` });
-        await noteUnlisted(db, url, error.message);
+        await noteListingError(db, url, error.message);
       }
     }
-    if (engine) await sweep();
+    if (engine) await rereadRecent();
     return ctx.now() + settings.delays.catchUpMs;
   };
 }

@@ -1,7 +1,7 @@
-// Which sessions an agent with no server is working on, or waits in, as the companion tells.
+// Records which sessions a file-based agent is working on or waiting in, as the companion reports it.
 
 import { COMPANION } from "../connection/companion-status";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import type { Run } from "../sources/companion-protocol";
 import { noteActivity } from "../store/draft/runs";
 import { editSessions } from "../store/edit";
@@ -9,10 +9,12 @@ import { fullMessages } from "../store/messages";
 import { getSession, idsBusyOn } from "../store/sessions";
 import { callsIn } from "../transcript/blocks";
 import { isSessionId, type SessionId } from "../transcript/ids";
-import type { Ask } from "../transcript/run";
+import type { AgentRequest } from "../transcript/run";
 
-/** The agent says only that it waits. For what shows in the call that has no result yet. */
-async function askIn({ db }: Context, id: SessionId, { waitingFor }: Run): Promise<Ask> {
+/**
+ * The agent only reports that it is waiting. What it is waiting for is taken from the tool call that has no result yet.
+ */
+async function pendingRequestIn({ db }: JobContext, id: SessionId, { waitingFor }: Run): Promise<AgentRequest> {
   const messageId = (await getSession(db, id))?.lastAnswer?.id;
   const [answer] = await fullMessages(db, id, messageId ? [messageId] : []);
   const call = callsIn(answer?.blocks ?? []).find(({ outcome }) => outcome === "waiting");
@@ -25,11 +27,11 @@ async function askIn({ db }: Context, id: SessionId, { waitingFor }: Run): Promi
   };
 }
 
-export async function noteRuns(ctx: Context, runs: Run[]): Promise<void> {
-  const asks = new Map<SessionId, Ask[]>();
+export async function noteRuns(ctx: JobContext, runs: Run[]): Promise<void> {
+  const asks = new Map<SessionId, AgentRequest[]>();
   for (const run of runs) {
     const { sessionId: id, status } = run;
-    if (isSessionId(id) && status === "waiting") asks.set(id, [await askIn(ctx, id, run)]);
+    if (isSessionId(id) && status === "waiting") asks.set(id, [await pendingRequestIn(ctx, id, run)]);
     else if (isSessionId(id) && status === "busy") asks.set(id, asks.get(id) ?? []);
   }
   const ids = [...asks.keys(), ...(await idsBusyOn(ctx.db, COMPANION))];

@@ -1,14 +1,14 @@
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import type { Engine } from "../sources/engine";
 import { UNNAMED_FORMAT } from "../sources/registry";
 import { engineStatus } from "../store/engines";
 
-export interface RecordingContext extends Context {
-  /** A client of the address for each source that might be there. None unless the address is in the settings. */
+export interface RecordingContext extends JobContext {
+  /** One client for each source that might be at the address. Empty unless the address is in the settings. */
   clientsOf: (url: string) => Promise<Engine[]>;
 }
 
-/** The client that the address last answered to. Undefined unless the address is in the settings. */
+/** The client of the source that last recognised the engine. Undefined unless the address is in the settings. */
 export async function engineAt(ctx: RecordingContext, url: string | undefined): Promise<Engine | undefined> {
   if (!url) return undefined;
   const [clients, status] = await Promise.all([ctx.clientsOf(url), engineStatus(ctx.db, url)]);

@@ -1,17 +1,17 @@
-// One listener, recorder and catch-up for each engine in the settings.
+// Runs a listener, a recorder and a catch-up for each engine in the settings.
 
 import { keepOnlyEngines } from "../store/engines";
 import { readConfig } from "../store/meta";
-import { recordBreak } from "../store/record";
+import { recordStreamBreak } from "../store/record";
 import { createCatchUp } from "./catch-up";
 import type { RecordingContext } from "./context";
 import { createListener } from "./listen";
 import type { ReadQueue } from "./read-queue";
 import { createRecorder } from "./recorder";
 
-/** Short enough to keep unwritten text under 100 ms, long enough to write a burst as one batch. */
+/** Short enough to keep text unwritten for under 100 ms, and long enough to write a burst as one batch. */
 const BATCH_MS = 25;
-/** The engine says "connected" a moment before its subscription is live. */
+/** The engine reports "connected" slightly before its subscription is active. */
 const SUBSCRIBE_MS = 250;
 
 export interface EngineHooks {
@@ -22,10 +22,12 @@ export interface EngineHooks {
 }
 
 export interface EngineSet {
-  /** Follows the settings. `restart` also reconnects the engines that stay, as a new password needs. */
+  /**
+   * Starts and stops engines to match the settings. `restart` reconnects the others too, which a new password requires.
+   */
   update(restart: boolean): Promise<void>;
-  /** Tries engines that are down at once. */
-  hurry: () => void;
+  /** Retries the engines that are down, without waiting for their backoff. */
+  reconnectNow: () => void;
 }
 
 export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signal: AbortSignal): EngineSet {
@@ -35,7 +37,7 @@ export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signa
     const stopped = new AbortController();
     const until = AbortSignal.any([signal, stopped.signal]);
     const recorder = createRecorder(ctx, url, hooks.onNews);
-    // The last background may have died in mid-answer.
+    // The previous background may have been killed in the middle of an answer.
     recorder.addBreak();
     let writing = Promise.resolve(0);
     const write = hooks.loop(() => (writing = recorder.write()), BATCH_MS, until);
@@ -53,7 +55,7 @@ export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signa
         stopped.abort();
         await writing.catch(() => {});
         await recorder.write();
-        await recordBreak(ctx.db, url, ctx.now());
+        await recordStreamBreak(ctx.db, url, ctx.now());
       },
     });
   }
@@ -67,7 +69,7 @@ export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signa
       await keepOnlyEngines(ctx.db, urls);
       for (const url of urls) if (!running.has(url)) start(url);
     },
-    hurry() {
+    reconnectNow() {
       for (const { connect } of running.values()) connect();
     },
   };

@@ -1,68 +1,71 @@
-// The companion's files that have something to be read, and which comes next.
+// The queue of the companion's files that have unread data.
 
 import type { FileName, SeenFile } from "../sources/companion-protocol";
 
-export const keyOf = ({ format, path }: FileName): string => `${format}/${path}`;
-export const seenAs = (file: SeenFile): string => `${keyOf(file)} ${file.stamp}`;
+export const fileKeyOf = ({ format, path }: FileName): string => `${format}/${path}`;
+export const fileVersionKey = (file: SeenFile): string => `${fileKeyOf(file)} ${file.stamp}`;
 
 export interface FileQueue {
   /** Returns the keys of the files that are gone. */
   add(files: SeenFile[]): string[];
   has(key: string): boolean;
-  /** These are to be read once more, though they have not changed. */
+  /** Queues these files again, although they have not changed. */
   again(keys: string[]): void;
-  /** Whether nothing else is to be read. */
+  /** Whether this is the only file in the queue. */
   isOnly(file: SeenFile): boolean;
-  /** The latest to change goes first, so that a backlog does not hold up a running session. Titles wait for the rest. */
+  /**
+   * The most recently changed file comes first, so that a backlog does not delay a running session. Files of titles
+   * come last.
+   */
   next(now: number): SeenFile | undefined;
   done(file: SeenFile): void;
   failed(file: SeenFile, cause: string, retryAt: number): void;
   size(): number;
-  /** Of the file that is to be tried again first. */
+  /** The failure of the file that will be retried first. */
   failure(): { cause: string; retryAt: number } | undefined;
 }
 
 const byUrgency = (a: SeenFile, b: SeenFile): number =>
   Number(a.kind === "transcripts") - Number(b.kind === "transcripts") || a.modified - b.modified;
 
-/** `seen` has the files that were read to their end, each as it then was. */
+/** `seen` has the `fileVersionKey` of each file that was read to its end. */
 export function createFileQueue(seen: Set<unknown>): FileQueue {
   const present = new Map<string, SeenFile>();
   const due = new Map<string, SeenFile>();
   const failures = new Map<string, { cause: string; retryAt: number }>();
-  /** What was due when something was last added, the next one last. */
+  /** The queue, sorted when it was last added to. The next file is at the end. */
   let order: SeenFile[] | undefined;
-  const isDue = (file: SeenFile): boolean => due.get(keyOf(file)) === file;
+  const isDue = (file: SeenFile): boolean => due.get(fileKeyOf(file)) === file;
   return {
     add(files) {
       order = undefined;
       for (const file of files) {
-        const key = keyOf(file);
+        const key = fileKeyOf(file);
         for (const keys of [present, due, failures]) keys.delete(key);
         if (file.stamp) present.set(key, file);
-        if (file.stamp && !seen.delete(seenAs(file))) due.set(key, file);
+        if (file.stamp && !seen.delete(fileVersionKey(file))) due.set(key, file);
       }
-      return files.map(keyOf).filter((key) => !present.has(key));
+      return files.map(fileKeyOf).filter((key) => !present.has(key));
     },
     has: (key) => present.has(key),
     again(keys) {
       if (keys.length > 0) order = undefined;
-      // A copy, since one of them may be about to be called done.
-      for (const file of keys.flatMap((key) => present.get(key) ?? [])) due.set(keyOf(file), { ...file });
+      // A new object, so that a pending `done` call for the old one does not remove it.
+      for (const file of keys.flatMap((key) => present.get(key) ?? [])) due.set(fileKeyOf(file), { ...file });
     },
-    isOnly: (file) => due.size === 1 && due.has(keyOf(file)),
+    isOnly: (file) => due.size === 1 && due.has(fileKeyOf(file)),
     next(now) {
       order ??= [...due.values()].sort(byUrgency);
       order.length = order.findLastIndex(isDue) + 1;
-      return order.findLast((file) => isDue(file) && (failures.get(keyOf(file))?.retryAt ?? 0) <= now);
+      return order.findLast((file) => isDue(file) && (failures.get(fileKeyOf(file))?.retryAt ?? 0) <= now);
     },
     done(file) {
-      failures.delete(keyOf(file));
-      // It may have changed again meanwhile.
-      if (isDue(file)) due.delete(keyOf(file));
+      failures.delete(fileKeyOf(file));
+      // The file may have changed again meanwhile.
+      if (isDue(file)) due.delete(fileKeyOf(file));
     },
     failed(file, cause, retryAt) {
-      if (isDue(file)) failures.set(keyOf(file), { cause, retryAt });
+      if (isDue(file)) failures.set(fileKeyOf(file), { cause, retryAt });
     },
     size: () => due.size - failures.size,
     failure: () => [...failures.values()].sort((a, b) => a.retryAt - b.retryAt)[0],

@@ -1,13 +1,14 @@
-// Importing sessions from before install, on the user's word. The backlog table is the job, so it resumes.
+// Imports an engine's sessions from before the install, when the user asks. The queue is the `backlog` table, so it
+// resumes after a restart.
 
-import { failedAs, RequestFailure } from "../connection/failure";
+import { isFailureOfKind, RequestFailure } from "../connection/failure";
 import { plural } from "../format/plural";
 import { NEVER } from "../loops/loop";
 import { addToBacklog, type BacklogRow, firstInBacklog, takeOffBacklog } from "../store/backlog";
 import { engineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
 import { getSessions } from "../store/sessions";
-import { forgottenIds } from "../store/tombstones";
+import { tombstoneIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { listSince } from "./catch-up";
 import { engineAt, type RecordingContext, workingEngine } from "./context";
@@ -28,14 +29,14 @@ async function unrecorded(ctx: RecordingContext): Promise<BacklogRow[]> {
     if (!engine) continue;
     engines++;
     for (const listed of await listSince(engine)) {
-      // Of two copies, the one that went further. Catch-up then finds what only the other has.
+      // If two engines have the session, take the more recent. Catch-up then finds what only the other has.
       if (listed.about.updated > (found.get(listed.id)?.about.updated ?? -1))
         found.set(listed.id, { ...listed, engine: url });
     }
   }
   if (engines === 0) throw new Error("No engine is connected. Start OpenCode and connect it above, then try again.");
   for (const session of await getSessions(ctx.db, [...found.keys()])) if (session.read) found.delete(session.id);
-  for (const id of await forgottenIds(ctx.db)) found.delete(id);
+  for (const id of await tombstoneIds(ctx.db)) found.delete(id);
   return [...found.values()];
 }
 
@@ -66,7 +67,7 @@ export function createHistoryImporter(ctx: RecordingContext): () => Promise<numb
       if (engine) await readSession(ctx, engine, row.id, DEPTH.whole, row);
       else reason = `${row.engine} is no longer in the settings`;
     } catch (error) {
-      if (failedAs(error, "unreachable", "auth")) return ctx.now() + WAIT_FOR_ENGINE_MS;
+      if (isFailureOfKind(error, "unreachable", "auth")) return ctx.now() + WAIT_FOR_ENGINE_MS;
       if (!(error instanceof RequestFailure)) throw error;
       reason = error.message;
     }
@@ -88,7 +89,7 @@ export function createHistoryImporter(ctx: RecordingContext): () => Promise<numb
     reading.add(row.id);
     try {
       const down = (await engineStatus(db, row.engine))?.state === "down";
-      return down ? ctx.now() + WAIT_FOR_ENGINE_MS : await ctx.awake(() => importOne(row));
+      return down ? ctx.now() + WAIT_FOR_ENGINE_MS : await ctx.keepAwake(() => importOne(row));
     } finally {
       reading.delete(row.id);
     }

@@ -1,37 +1,40 @@
 import { interruptedAt } from "../alignment/settle";
 import { COMPANION } from "../connection/companion-status";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
 import { isOfJournal } from "../sources/agents";
-import { entryOf } from "../store/draft/draft";
-import { edit, editSessions, within } from "../store/edit";
+import { findEntry } from "../store/draft/draft";
+import { edit, editSessions, scopeOf } from "../store/edit";
 import { engineStatus } from "../store/engines";
 import { readConfig } from "../store/meta";
-import { recordBreak } from "../store/record";
+import { recordStreamBreak } from "../store/record";
 import { enginesBusy, getSession } from "../store/sessions";
 import { unfinishedMessages } from "../store/unfinished";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 
-/** Only its engine can say that a run has ended. A read that outlasts the stream can leave one busy on an engine that is gone. */
-async function releaseBusy({ db, now }: Context, engines: EngineAddress[]): Promise<void> {
+/**
+ * Clears `busyOn` for engines that are down or removed. A read that outlasts the stream can leave a session marked
+ * busy.
+ */
+async function releaseBusy({ db, now }: JobContext, engines: EngineAddress[]): Promise<void> {
   for (const url of await enginesBusy(db)) {
-    // The companion's follower ends its runs itself.
+    // The companion's recorder ends its own runs.
     if (url === COMPANION) continue;
     const isGone = !engines.some((engine) => engine.url === url) || (await engineStatus(db, url))?.state === "down";
-    if (isGone) await recordBreak(db, url, now());
+    if (isGone) await recordStreamBreak(db, url, now());
   }
 }
 
-/** Settles a message as it stands, if it is still unfinished and `isOver`. */
+/** Marks a message as interrupted, which makes it final, if it is still unfinished and `isOver`. */
 async function interrupt(
-  ctx: Context,
+  ctx: JobContext,
   { sessionId, id }: Message,
   isOver: (message: Message, session: Session, now: number) => boolean,
 ): Promise<void> {
-  const logs = await edit(ctx.db, { ...within(sessionId, [id]), bodies: true }, ctx.now(), (draft) => {
-    const [entry, session] = [entryOf(draft, sessionId, id), draft.sessions.get(sessionId)];
+  const logs = await edit(ctx.db, { ...scopeOf(sessionId, [id]), bodies: true }, ctx.now(), (draft) => {
+    const [entry, session] = [findEntry(draft, sessionId, id), draft.sessions.get(sessionId)];
     if (!entry?.message.unfinished || !session || !isOver(entry.message, session, draft.now)) return;
     entry.message.interrupted = true;
     entry.changed = "body";
@@ -47,11 +50,14 @@ async function interrupt(
   ctx.log(logs);
 }
 
-/** On the user's word, waits no longer for the rest of a session that no engine is working on, nor for a read of it. */
-export async function giveUpWaiting(ctx: Context, id: SessionId): Promise<void> {
+/**
+ * At the user's request, stops waiting for a read of the session, and for unfinished messages that no engine is working
+ * on.
+ */
+export async function giveUpWaiting(ctx: JobContext, id: SessionId): Promise<void> {
   await editSessions(ctx.db, [id], ctx.now(), (session, { config, now }) => {
     if (isOfJournal(session)) session.unreadSince = undefined;
-    // An engine's stays unread, as it would once the wait had run out.
+    // An engine's session stays marked unread, as it would after the wait had timed out.
     if (session.unreadSince)
       session.unreadSince = Math.min(session.unreadSince, now - config.settings.delays.interruptedMs);
   });
@@ -59,8 +65,8 @@ export async function giveUpWaiting(ctx: Context, id: SessionId): Promise<void> 
     if (message.sessionId === id) await interrupt(ctx, message, (_, { busyOn }) => !busyOn);
 }
 
-/** Settles messages that will not finish, and resolves with the time when the next may be due. */
-export async function settleInterrupted(ctx: Context): Promise<number> {
+/** Marks messages that will never finish as interrupted. Resolves with the time when the next one may be due. */
+export async function settleInterrupted(ctx: JobContext): Promise<number> {
   const { db } = ctx;
   const { delays, engines } = (await readConfig(db)).settings;
   await releaseBusy(ctx, engines);
@@ -69,7 +75,7 @@ export async function settleInterrupted(ctx: Context): Promise<number> {
     const known = await getSession(db, seen.sessionId);
     const at = known ? interruptedAt(seen, known, delays) : NEVER;
     if (at > ctx.now()) next = Math.min(next, at);
-    // Text may have arrived since the look above.
+    // Checked again inside the transaction, because text may have arrived since the read above.
     else await interrupt(ctx, seen, (message, session, now) => interruptedAt(message, session, delays) <= now);
   }
   return next;

@@ -1,4 +1,4 @@
-// One engine's event stream, and its health.
+// Listens to one engine's event stream, and tracks the engine's health.
 
 import { backoff } from "../connection/backoff";
 import { RequestFailure } from "../connection/failure";
@@ -21,18 +21,18 @@ import { recordEngineGone } from "../store/record";
 import type { RecordingContext } from "./context";
 import type { Recorder } from "./recorder";
 
-/** The engine is near and cheap to ask, and text that streams while we wait may be lost. */
-const LONGEST_RECONNECT_MS = 8000;
+/** Short, because connecting is cheap and text that streams while we wait may be lost. */
+const MAX_RECONNECT_MS = 8000;
 const STEADY_MS = 3000;
-const MOST_UNKNOWN_TYPES = 100;
+const MAX_UNKNOWN_TYPES = 100;
 
-/** What another kind of engine has listed at this address says nothing of this one. */
-const answeringTo = (status: EngineStatus, format: string): EngineStatus =>
+/** If another kind of engine now runs at this address, the old one's listing progress does not apply. */
+const withFormat = (status: EngineStatus, format: string): EngineStatus =>
   (status.format ?? format) === format ? { ...status, format } : { ...status, format, listedThrough: undefined };
 
 export interface ListenerHooks {
   onQueued: () => void;
-  /** Events may have been missed, and the engine can be asked for them now. */
+  /** Called when events may have been missed, and the engine is ready to be asked for them. */
   onMissed: () => void;
   onError: (error: unknown) => void;
 }
@@ -47,11 +47,11 @@ export function createListener(
 ): () => Promise<number> {
   const { db } = ctx;
   let drops = 0;
-  /** A problem that has yet to be logged, and how often in a row it has been met. */
+  /** A problem that has not been logged yet, and how many times in a row it has occurred. */
   let unreported: { problem: ServerProblem; times: number } | undefined;
   let unknown = new Map<string, number>();
 
-  /** A disk that fails must not end the stream. */
+  /** A storage error must not end the stream. */
   function update(change: (status: EngineStatus) => EngineStatus | Promise<EngineStatus>): Promise<void> {
     return changeEngineStatus(db, url, async (before) => {
       const status = await change(before);
@@ -72,7 +72,7 @@ export function createListener(
         const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
         ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
       }
-      return { ...afterSuccess(answeringTo(status, format), version), heardAt: to };
+      return { ...afterSuccess(withFormat(status, format), version), heardAt: to };
     });
   }
 
@@ -82,7 +82,7 @@ export function createListener(
     return update((status) => {
       const all = new Map(Object.entries(status.unknownEvents));
       for (const [type, n] of counted) {
-        if (!all.has(type) && all.size >= MOST_UNKNOWN_TYPES) continue;
+        if (!all.has(type) && all.size >= MAX_UNKNOWN_TYPES) continue;
         if (!all.has(type))
           ctx.log({ code: "stream.unknown-event", message: `Counting events of the unknown type ${type}` });
         all.set(type, (all.get(type) ?? 0) + n);
@@ -91,12 +91,12 @@ export function createListener(
     });
   }
 
-  function take(event: EngineEvent): void {
+  function handleEvent(event: EngineEvent): void {
     if ("sessionId" in event) recorder.add(event);
     else if (event.kind === "engine-error") ctx.log({ code: "engine.error", message: event.message });
     else if (event.kind === "unknown") {
       const type = event.type.slice(0, 100);
-      if (unknown.has(type) || unknown.size < MOST_UNKNOWN_TYPES) unknown.set(type, (unknown.get(type) ?? 0) + 1);
+      if (unknown.has(type) || unknown.size < MAX_UNKNOWN_TYPES) unknown.set(type, (unknown.get(type) ?? 0) + 1);
     } else if (event.kind === "malformed" || event.kind === "too-large") {
       const reason = event.kind === "malformed" ? event.reason : `it is larger than ${FRAME_LIMIT / 2 ** 20} MiB`;
       ctx.log({ code: `stream.${event.kind}`, message: `Skipped a frame from ${url}: ${reason}` });
@@ -106,7 +106,7 @@ export function createListener(
   }
 
   /** Resolves with how long the stream was open. */
-  async function hear(engine: Engine, version: string, silenceMs: number): Promise<number> {
+  async function readStream(engine: Engine, version: string, silenceMs: number): Promise<number> {
     const silence = new AbortController();
     const watch = (): ReturnType<typeof setTimeout> => setTimeout(() => silence.abort(), silenceMs);
     let watchdog = watch();
@@ -122,14 +122,14 @@ export function createListener(
         }
         for (const event of events) {
           if (event.kind === "heartbeat") void noteHeard(heardAt);
-          else take(event);
+          else handleEvent(event);
         }
         hooks.onQueued();
-        await recorder.room(bytes);
+        await recorder.waitForRoom(bytes);
         watchdog = watch();
       }
     } catch (error) {
-      // Once the stream is open, any error is only the way in which it ended.
+      // Once the stream is open, an error only means that it has ended.
       if (openedAt === undefined && error instanceof RequestFailure) throw error;
     } finally {
       clearTimeout(watchdog);
@@ -149,11 +149,11 @@ export function createListener(
     await update((before) => {
       if (unreported?.problem === problem) unreported.times++;
       else unreported = before.state === "down" && before.problem === problem ? undefined : { problem, times: 1 };
-      return (after = afterFailure(refusedBy ? answeringTo(before, refusedBy) : before, problem, detail));
+      return (after = afterFailure(refusedBy ? withFormat(before, refusedBy) : before, problem, detail));
     });
-    // The other engines need the time to answer, and one that is starting fails for a moment.
-    const mayPass = problem === "unreachable" || problem === "failing";
-    if (!unreported || after?.state !== "down" || (mayPass && unreported.times < FAILURES_BEFORE_DOWN)) return;
+    // Logging waits, because the other engines need time to respond and an engine that is starting fails briefly.
+    const mayBeTransient = problem === "unreachable" || problem === "failing";
+    if (!unreported || after?.state !== "down" || (mayBeTransient && unreported.times < FAILURES_BEFORE_DOWN)) return;
     unreported = undefined;
     await recordEngineGone(db, url, ctx.now());
     if (!(await readOverview(db)).unused.some((status) => status.url === url))
@@ -166,13 +166,13 @@ export function createListener(
     try {
       const found = await identifyEngine(clients);
       if ("engine" in found) {
-        if ((await ctx.awake(() => hear(found.engine, found.version, settings.delays.silenceMs))) > STEADY_MS)
+        if ((await ctx.keepAwake(() => readStream(found.engine, found.version, settings.delays.silenceMs))) > STEADY_MS)
           drops = 0;
       } else if (!ended.aborted) await noteFailure(found.failure, found.refusedBy);
     } catch (error) {
       if (!ended.aborted) await noteFailure(error);
     }
     const { retryMs, retryMaxMs } = settings.delays;
-    return ctx.now() + backoff(++drops, retryMs / 4, Math.min(retryMaxMs, LONGEST_RECONNECT_MS), ctx.random());
+    return ctx.now() + backoff(++drops, retryMs / 4, Math.min(retryMaxMs, MAX_RECONNECT_MS), ctx.random());
   };
 }

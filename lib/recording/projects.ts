@@ -1,49 +1,49 @@
-// Learning from an engine, or the companion, which folders belong to one project.
+// Finds out from an engine, or from the companion, which folders belong to one project.
 
 import { RequestFailure } from "../connection/failure";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { isProjectKnown } from "../privacy/projects";
 import type { Companion } from "../sources/companion";
 import type { Location } from "../sources/companion-protocol";
 import type { Engine } from "../sources/engine";
-import { restateAll } from "../store/edit";
+import { updateAllStates } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
-import { slices } from "../store/slices";
-import { same } from "../transcript/digest";
-import { mergeProjects, type Project, spelled } from "../transcript/project";
+import { inBatches } from "../store/slices";
+import { isSameJson } from "../transcript/digest";
+import { mergeProjects, normaliseFolder, type Project } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";
 
-/** Asks only about a session whose project is new to us. If the engine fails, the next read asks again. */
-export async function learnProject(ctx: Context, engine: Engine, { id, about }: SourceSession): Promise<void> {
+/** Asks the engine only if the session's project is new to us. If the request fails, the next read asks again. */
+export async function learnProject(ctx: JobContext, engine: Engine, { id, about }: SourceSession): Promise<void> {
   const { projectId, directory } = about;
   if (!projectId || isProjectKnown({ about, directory }, await readConfig(ctx.db))) return;
-  let told: Project[] = [];
+  let reported: Project[] = [];
   try {
-    told = await engine.projects(directory);
+    reported = await engine.projects(directory);
   } catch (error) {
     if (!(error instanceof RequestFailure)) throw error;
-    // An engine without the route has nothing more to tell.
+    // An engine without this route has no more information to give.
     if (error.kind !== "not-found" && error.kind !== "wrong-server")
       return ctx.log({ code: "read.failed", sessionId: id, message: `Could not list the projects: ${error.message}` });
   }
-  // A link to a project's folder has the project's id, and is not listed.
-  const isListed = isProjectKnown({ about, directory }, { projects: told });
-  await addProjects(ctx, [...told, { id: projectId, folders: isListed || !directory ? [] : [directory] }]);
+  // A symbolic link to a project's folder has the project's id, but the engine does not list it.
+  const isListed = isProjectKnown({ about, directory }, { projects: reported });
+  await addProjects(ctx, [...reported, { id: projectId, folders: isListed || !directory ? [] : [directory] }]);
 }
 
-async function addProjects({ db, now }: Context, told: Project[]): Promise<void> {
+async function addProjects({ db, now }: JobContext, reported: Project[]): Promise<void> {
   const { projects: known = [] } = await readConfig(db);
-  if (same(known, mergeProjects(known, told))) return;
+  if (isSameJson(known, mergeProjects(known, reported))) return;
   const { settings } = await changeConfig(db, (config) => ({
     ...config,
-    projects: mergeProjects(config.projects ?? [], told),
+    projects: mergeProjects(config.projects ?? [], reported),
   }));
-  const mayMove = told.some(({ gone }) => gone === undefined);
-  if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await restateAll(db, now());
+  const mayMove = reported.some(({ gone }) => gone === undefined);
+  if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await updateAllStates(db, now());
 }
 
 function projectsAt({ folder, real, repository, isGone }: Location, known: readonly Project[]): Project[] {
-  const link = spelled(folder) === spelled(real) ? [] : [folder];
+  const link = normaliseFolder(folder) === normaliseFolder(real) ? [] : [folder];
   const links = link.map((from) => ({ id: `link ${from}`, folders: [from, real], located: true }));
   const absence = { id: `folder ${folder}`, folders: [folder], gone: isGone };
   if (!repository) return isGone || known.some(({ id }) => id === absence.id) ? [...links, absence] : links;
@@ -51,28 +51,31 @@ function projectsAt({ folder, real, repository, isGone }: Location, known: reado
   return [...links, { id: `repository ${root}`, root, origin, folders: [root, checkout, ...link], located: true }];
 }
 
-/** Paths are short enough that this many fit in one of the companion's answers. */
+/** The locations of this many folders fit in one message from the companion. */
 const FOLDERS_AT_ONCE = 50;
 
-/** A folder can become a clone, and a repository can get another origin, while an agent works in it. */
-const LOCATED_FOR_MS = 2000;
+/** Short, because a folder can become a clone, or change its remote, while an agent works in it. */
+const LOCATION_CACHE_MS = 2000;
 
-/** Returns a function that asks the companion about the folders that it has not just been asked about. */
-export function createLocator(ctx: Context, companion: Companion): (folders: string[]) => Promise<void> {
+/**
+ * Returns a function that asks the companion for the repositories of folders, skipping those that it just asked about.
+ */
+export function createLocator(ctx: JobContext, companion: Companion): (folders: string[]) => Promise<void> {
   const known = new Map<string, { until: number; location: Location }>();
   return async (folders) => {
     const due = [...new Set(folders)].filter((folder) => (known.get(folder)?.until ?? 0) <= ctx.elapsed());
-    for (const some of slices(due, FOLDERS_AT_ONCE)) {
+    for (const some of inBatches(due, FOLDERS_AT_ONCE)) {
       const locations = await companion.ask("locate", some);
-      const news = locations.filter((location) => !same(location, known.get(location.folder)?.location));
-      if (news.length > 0) {
+      const changed = locations.filter((location) => !isSameJson(location, known.get(location.folder)?.location));
+      if (changed.length > 0) {
         const { projects = [] } = await readConfig(ctx.db);
         await addProjects(
           ctx,
-          news.flatMap((location) => projectsAt(location, projects)),
+          changed.flatMap((location) => projectsAt(location, projects)),
         );
       }
-      for (const location of locations) known.set(location.folder, { location, until: ctx.elapsed() + LOCATED_FOR_MS });
+      for (const location of locations)
+        known.set(location.folder, { location, until: ctx.elapsed() + LOCATION_CACHE_MS });
     }
   };
 }

@@ -1,7 +1,7 @@
-// Reads the sessions that are marked unread, and those that others ask for.
+// Reads the sessions that are marked unread, and those that other jobs request.
 
 import { backoff } from "../connection/backoff";
-import { describe, failedAs, RequestFailure } from "../connection/failure";
+import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/failure";
 import { FAILURES_BEFORE_DOWN } from "../connection/health";
 import { NEVER } from "../loops/loop";
 import { isStorageError } from "../store/database";
@@ -11,14 +11,17 @@ import { readConfig } from "../store/meta";
 import { getSession, latestUnread } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
-import { KEPT } from "../transcript/run";
+import { MAX_REASON_LENGTH } from "../transcript/run";
 import { engineAt, type RecordingContext } from "./context";
 import { DEPTH, readSession } from "./read-session";
 
 export interface ReadQueue {
-  /** A request is forgotten with the background: whoever asked will ask again. */
+  /** Requests are kept only in memory. After a restart, the requester asks again. */
   request(id: SessionId, depth: number): void;
-  /** Reads one session. Several steps can run at once, each in another project, since projects hang as a whole. */
+  /**
+   * Reads one session. Concurrent steps read from different projects, because a project that hangs blocks all of its
+   * sessions.
+   */
   step(): Promise<number>;
 }
 
@@ -26,23 +29,24 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
   const { db } = ctx;
   const requested = new Map<SessionId, number>();
   const reading = new Set<string>();
-  const lane = (session: Session): string => session.directory || session.id;
+  const projectKey = (session: Session): string => session.directory || session.id;
 
   async function noteFailure(id: SessionId, error: unknown): Promise<void> {
     const { retryMs, retryMaxMs } = (await readConfig(db)).settings.delays;
-    const isCutOff = failedAs(error, "unreachable");
-    const text = describe(error).slice(0, KEPT);
-    if (error instanceof RequestFailure && !isCutOff)
-      ctx.log({ code: "read.failed", sessionId: id, message: `Could not read the session: ${describe(error)}` });
+    const isUnreachable = isFailureOfKind(error, "unreachable");
+    const text = errorMessage(error).slice(0, MAX_REASON_LENGTH);
+    if (error instanceof RequestFailure && !isUnreachable)
+      ctx.log({ code: "read.failed", sessionId: id, message: `Could not read the session: ${errorMessage(error)}` });
     await editSessions(db, [id], ctx.now(), (session, { now }) => {
       const { failures: before = 0, cause } = session.readRetry ?? {};
       const failures = before + 1;
-      // An engine that has gone is soon known to be down, and is then not asked again.
-      const isOwnTrouble = isCutOff ? failures > FAILURES_BEFORE_DOWN : !isStorageError(error);
+      // An engine that has stopped is soon marked as down, and is then not asked again. So repeated failures point to
+      // the session.
+      const isSessionSpecific = isUnreachable ? failures > FAILURES_BEFORE_DOWN : !isStorageError(error);
       session.readRetry = {
         failures,
         at: now + backoff(failures, 2 * retryMs, 10 * retryMaxMs, ctx.random()),
-        cause: isOwnTrouble ? { text, since: cause?.since ?? now } : cause,
+        cause: isSessionSpecific ? { text, since: cause?.since ?? now } : cause,
       };
     });
     if (!(error instanceof RequestFailure)) throw error;
@@ -65,7 +69,7 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
     const up = await enginesUp(db);
     let next = NEVER;
     const isDue = (session: Session | undefined): session is Session => {
-      if (!session?.engine || !up.has(session.engine) || reading.has(lane(session))) return false;
+      if (!session?.engine || !up.has(session.engine) || reading.has(projectKey(session))) return false;
       const at = session.readRetry?.at ?? 0;
       if (at > ctx.now()) next = Math.min(next, at);
       return at <= ctx.now();
@@ -80,12 +84,12 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
     session ??= await latestUnread(db, isDue);
     if (!session) return next;
     const picked = session;
-    if (reading.has(lane(picked))) return 0;
-    reading.add(lane(picked));
+    if (reading.has(projectKey(picked))) return 0;
+    reading.add(projectKey(picked));
     try {
-      await ctx.awake(() => read(picked));
+      await ctx.keepAwake(() => read(picked));
     } finally {
-      reading.delete(lane(picked));
+      reading.delete(projectKey(picked));
     }
     onRead();
     return 0;

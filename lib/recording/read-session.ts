@@ -1,4 +1,4 @@
-import { unless } from "../connection/failure";
+import { undefinedOn } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { Engine, Listing } from "../sources/engine";
@@ -7,49 +7,55 @@ import type { Database } from "../store/database";
 import { applySession } from "../store/draft/apply-read";
 import type { Draft } from "../store/draft/draft";
 import { flagUnrecordable, noteActivity, noteSkipped } from "../store/draft/runs";
-import { editSessions, transact } from "../store/edit";
+import { editSessions, editTransaction } from "../store/edit";
 import { editTranscripts } from "../store/edit-transcripts";
 import { getMessage } from "../store/messages";
 import { recordLive, recordPage } from "../store/record";
 import { getSession } from "../store/sessions";
 import { getTombstone } from "../store/tombstones";
 import { callsIn } from "../transcript/blocks";
-import type { Page } from "../transcript/changes";
-import { isKnownIn, noteReading, readIn, turnToOutdated } from "../transcript/copies";
-import { recorded } from "../transcript/counts";
+import type { MessagePage } from "../transcript/changes";
+import { isKnownInFormat, lastReadInFormat, noteCompletedRead, switchToOutdatedEngine } from "../transcript/copies";
+import { recordedCount } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
 import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import { isAudible, type Session } from "../transcript/records";
-import { waitsOrRetries } from "../transcript/run";
+import { isVisible, type Session } from "../transcript/records";
+import { isWaitingOrRetrying } from "../transcript/run";
 import { type RecordingContext, workingEngine } from "./context";
 import { learnProject } from "./projects";
 
-/** How many of the newest messages a read takes, at the least. It always goes back as far as the last read. */
+/**
+ * The minimum number of newest messages that each kind of read fetches. A read always goes back as far as the previous
+ * one.
+ */
 export const DEPTH = { tail: 20, sweep: 200, whole: Number.POSITIVE_INFINITY };
 const PAGE = 1000;
 
-/** Whether nothing before a message need be read. `kept`: we held it, and in the place where it now stands. */
-type Reach = (message: SourceMessage, kept: boolean) => boolean;
+/** Whether a read can stop at this message. `kept` means that it was already stored, at the same position. */
+type IsFarEnough = (message: SourceMessage, kept: boolean) => boolean;
 
-/** A read goes back to where the last one in its format ended, or to the messages that were deleted here. */
-async function reachOf(
+/** A read goes back to where the last read in its format ended, or to the messages that were removed in Keptlog. */
+async function stopConditionOf(
   db: Database,
   id: SessionId,
   stored: Session | undefined,
   format: string,
-): Promise<Reach | undefined> {
-  const through = (stored && readIn(stored, format))?.through ?? 0;
-  const forgotten = stored && !stored.forgotten ? 0 : ((await getTombstone(db, id))?.through ?? 0);
-  if (!through && !forgotten) return undefined;
-  return ({ order, about }, kept) => (kept && order < through) || about.created < forgotten;
+): Promise<IsFarEnough | undefined> {
+  const through = (stored && lastReadInFormat(stored, format))?.through ?? 0;
+  const removedThrough = stored && !stored.forgotten ? 0 : ((await getTombstone(db, id))?.through ?? 0);
+  if (!through && !removedThrough) return undefined;
+  return ({ order, about }, kept) => (kept && order < through) || about.created < removedThrough;
 }
 
-/** An engine that never had the session, such as a new version at the old one's address, has not deleted it. */
+/**
+ * Handles a session that the engine lacks. It is not deleted if the engine never had it, such as a new version at the
+ * old address.
+ */
 async function noteAbsent(ctx: RecordingContext, { url, format }: Engine, session: Session): Promise<void> {
   const { db } = ctx;
   const sessionId = session.id;
-  if (isKnownIn(session, format))
+  if (isKnownInFormat(session, format))
     ctx.log(await recordLive(db, [{ kind: "session-deleted", sessionId, format }], url, ctx.now()));
   else
     await editSessions(db, [sessionId], ctx.now(), (absent) => {
@@ -57,7 +63,7 @@ async function noteAbsent(ctx: RecordingContext, { url, format }: Engine, sessio
     });
 }
 
-/** When the message began, or the last of its tool calls. */
+/** When the message, or the last of its tool calls, began. */
 function latestStart({ format, info, parts, about }: SourceMessage): number {
   const calls = callsIn(sourceOf(format).interpreter.blocks(info, parts));
   return Math.max(about.created, ...calls.flatMap(({ startedAt }) => startedAt ?? []));
@@ -74,13 +80,13 @@ export async function readSession(
   const { db } = ctx;
   const readAt = ctx.now();
   const stored = await getSession(db, id);
-  const described = listed ?? (await unless("not-found", engine.session(id)));
+  const described = listed ?? (await undefinedOn("not-found", engine.session(id)));
   if (!described) {
     if (stored?.engine === engine.url) await noteAbsent(ctx, engine, stored);
     return undefined;
   }
   await learnProject(ctx, engine, described);
-  const isFarEnough = depth === DEPTH.whole ? undefined : await reachOf(db, id, stored, engine.format);
+  const isFarEnough = depth === DEPTH.whole ? undefined : await stopConditionOf(db, id, stored, engine.format);
   let request: Promise<Listing<SourceMessage>> | undefined = engine.messages(id, isFarEnough ? depth : PAGE);
   let before: Position | undefined;
   let newest: SourceMessage[] = [];
@@ -88,8 +94,9 @@ export async function readSession(
   let leftOut = 0;
   let isWhole = true;
   const ids = new Set<string>();
-  // Only a read with no hole in it can show what is absent, and only of messages that were held when it began.
-  let showsAbsent = stored !== undefined && recorded(stored.counts) > 0;
+  // Only a read without gaps can show that a message was removed, and only a message that was stored when the read
+  // began.
+  let canDetectRemovals = stored !== undefined && recordedCount(stored.counts) > 0;
   while (request) {
     const page: Listing<SourceMessage> = await request;
     const { items, skipped, cursor } = page;
@@ -98,23 +105,24 @@ export async function readSession(
     const messages = placeInOrder(items, anchor?.about ? anchor.order : undefined, before);
     const first = newest.length === 0;
     if (first) newest = messages;
-    count += messages.filter(isAudible).length;
+    count += messages.filter(isVisible).length;
     for (const message of messages) ids.add(message.id);
     const more = !!cursor && !(oldest && isFarEnough?.(oldest, oldest.order === anchor?.order));
-    if (skipped > 0 || (cursor && !oldest)) showsAbsent = false;
+    if (skipped > 0 || (cursor && !oldest)) canDetectRemovals = false;
     if (skipped > 0 || (cursor && !more)) isWhole = false;
-    const covers = showsAbsent && !more ? { format: engine.format, from: cursor ? oldest : undefined, ids } : undefined;
+    const covers =
+      canDetectRemovals && !more ? { format: engine.format, from: cursor ? oldest : undefined, ids } : undefined;
     let next: Promise<Listing<SourceMessage>> | undefined;
-    // The next page loads while this one is written. Any sooner, and parsing it would keep the database waiting.
+    // The next page loads while this one is written. If it loaded sooner, parsing it would leave the database idle.
     const loadNext = (): void => {
       if (more) next ??= engine.messages(id, Math.min(PAGE, 4 * count || PAGE), cursor);
       next?.catch(() => {});
     };
     before = oldest ?? before;
-    const toWrite: Page = { sessionId: id, messages, source: "engine", readAt, more, covers };
-    const describeIt = (draft: Draft): void => void applySession(draft, described, listed ? 0 : readAt);
-    const logs = await transact(db, async () => [
-      ...(first ? (await editTranscripts(db, { sessionIds: [id] }, ctx.now(), describeIt)).logs : []),
+    const toWrite: MessagePage = { sessionId: id, messages, source: "engine", readAt, more, covers };
+    const applyMetadata = (draft: Draft): void => void applySession(draft, described, listed ? 0 : readAt);
+    const logs = await editTransaction(db, async () => [
+      ...(first ? (await editTranscripts(db, { sessionIds: [id] }, ctx.now(), applyMetadata)).logs : []),
       ...(await recordPage(db, toWrite, ctx.now(), { onLoaded: loadNext })).logs,
     ]);
     loadNext();
@@ -124,29 +132,29 @@ export async function readSession(
     if (skipped > 0) ctx.log(skippedEntry(id, skipped));
   }
 
-  // What can still change unannounced begins at the last answer.
+  // Messages from the last answer on can still change without an event, so the next read starts there.
   const last = newest.findLast((message) => message.about.role === "assistant") ?? newest.at(-1);
-  // A run that we take to be going on may have ended unheard.
-  const hadRun = stored?.busyOn === engine.url || (!!stored && waitsOrRetries(stored));
-  // An answer that broke off may be tried again.
+  // A run that we believe is active may have ended while we were not listening.
+  const hadRun = stored?.busyOn === engine.url || (!!stored && isWaitingOrRetrying(stored));
+  // The agent may be retrying an answer that failed.
   const mayBeBusy = last?.about.whole === false || last?.about.error?.aborted === false || (!listed && hadRun);
   const activity = mayBeBusy && !listed ? await engine.activity(id, described.about.directory) : undefined;
   if (activity && !activity.asks)
     ctx.log({ code: "read.failed", sessionId: id, message: "Could not ask what the agent waits for" });
   const unrecordable = count === 0 && !stored?.unrecordable && (await engine.whyUnrecordable(id));
   const logs = await editSessions(db, [id], ctx.now(), (session, draft) => {
-    noteReading(session, {
+    noteCompletedRead(session, {
       format: engine.format,
       engine: engine.url,
       at: readAt,
       updated: described.about.updated,
       through: last?.order ?? 0,
       count: session.counts.present,
-      counted: isWhole ? { messages: count, at: readAt } : readIn(session, engine.format)?.counted,
+      counted: isWhole ? { messages: count, at: readAt } : lastReadInFormat(session, engine.format)?.counted,
     });
     session.engine ??= engine.url;
     session.readRetry = undefined;
-    if ((session.unreadAt ?? 0) < readAt && !turnToOutdated(session)) session.unreadSince = undefined;
+    if ((session.unreadAt ?? 0) < readAt && !switchToOutdatedEngine(session)) session.unreadSince = undefined;
     if (mayBeBusy && session.liveAt < readAt && (activity || (session.busyOn ?? engine.url) === engine.url))
       noteActivity(draft, session, engine.url, activity, Math.min(last ? latestStart(last) : readAt, readAt));
     if (!listed) noteSkipped(draft, session, leftOut);

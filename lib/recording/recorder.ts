@@ -1,18 +1,19 @@
-// Gathers one engine's changes and writes them in batches.
-// - Changes are written in order, and a break is written after all that came before it.
-// - The first change of a session after a break marks it unread, so that it is read before it is delivered.
-// - The queue is bounded: the stream waits for a slow disk, and a failing disk costs a re-read, not memory.
+// Collects one engine's changes and writes them in batches. A break is a point where events may have been missed.
+// - Changes are written in order, and a break is written after everything before it.
+// - A session's first change after a break marks it unread, so that it is read before it is delivered.
+// - The queue is bounded. The stream waits for a slow disk, and if the disk fails the queue is dropped and the sessions
+//   are read again.
 
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
-import { recordBreak, recordLive } from "../store/record";
+import { recordLive, recordStreamBreak } from "../store/record";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
 
-/** In bytes of stream. */
-const MOST_QUEUED = 8_000_000;
+/** Counted in bytes of the stream. */
+const MAX_QUEUED_BYTES = 8_000_000;
 const KEEP_FAILING_MS = 30_000;
-const MOST_FOLLOWED = 5000;
+const MAX_SEEN_SESSIONS = 5000;
 
 type Delta = Extract<LiveChange, { kind: "delta" }>;
 
@@ -20,48 +21,48 @@ export interface Recorder {
   add(change: LiveChange): void;
   /** Events may have been missed at this point. */
   addBreak(): void;
-  /** Counts bytes that were read. Resolves when there is room for more. */
-  room(bytes: number): Promise<void> | undefined;
+  /** Counts bytes that were read. If the queue is full, returns a promise that resolves when there is room. */
+  waitForRoom(bytes: number): Promise<void> | undefined;
   /** Writes one batch, and resolves with the time for the next. */
   write(): Promise<number>;
 }
 
 /** `onNews` is called after a batch that held more than streamed text. */
-export function createRecorder(ctx: Context, engine: string, onNews: () => void): Recorder {
+export function createRecorder(ctx: JobContext, engine: string, onNews: () => void): Recorder {
   let queue: (LiveChange | "break")[] = [];
   let bytes = 0;
   let failingSince: number | undefined;
   let makeRoom = (): void => {};
-  /** By message id, the queued delta that later ones of its part are joined to. */
-  const growing = new Map<string, Delta>();
-  const followed = new Set<SessionId>();
+  /** By message id: the queued delta to which later deltas of the same part are appended. */
+  const openDeltas = new Map<string, Delta>();
+  const seenSinceBreak = new Set<SessionId>();
 
   function add(change: LiveChange): void {
     const { sessionId } = change;
-    if (!followed.has(sessionId)) {
-      if (followed.size >= MOST_FOLLOWED) followed.clear();
-      followed.add(sessionId);
+    if (!seenSinceBreak.has(sessionId)) {
+      if (seenSinceBreak.size >= MAX_SEEN_SESSIONS) seenSinceBreak.clear();
+      seenSinceBreak.add(sessionId);
       if (change.kind !== "unread" && !(change.kind === "session" && change.created))
         queue.push({ kind: "unread", sessionId });
     }
     if (change.kind === "delta") {
-      const earlier = growing.get(change.messageId);
+      const earlier = openDeltas.get(change.messageId);
       if (earlier?.partId === change.partId && earlier.sessionId === sessionId) {
         earlier.text += change.text;
         return;
       }
-      growing.set(change.messageId, change);
-    } else if (change.kind === "part") growing.delete(change.messageId);
+      openDeltas.set(change.messageId, change);
+    } else if (change.kind === "part") openDeltas.delete(change.messageId);
     queue.push(change);
   }
 
   function addBreak(): void {
     if (queue.at(-1) !== "break") queue.push("break");
-    growing.clear();
-    followed.clear();
+    openDeltas.clear();
+    seenSinceBreak.clear();
   }
 
-  function giveUp(): void {
+  function dropQueue(): void {
     const missed = new Set(queue.flatMap((item) => (item === "break" ? [] : item.sessionId)));
     queue = [];
     bytes = 0;
@@ -75,20 +76,20 @@ export function createRecorder(ctx: Context, engine: string, onNews: () => void)
     const taken = queue.splice(0, end < 0 ? queue.length : end + 1);
     const changes = taken.filter((item) => item !== "break");
     const takenBytes = bytes;
-    growing.clear();
+    openDeltas.clear();
     try {
       if (changes.length > 0) ctx.log(await recordLive(ctx.db, changes, engine, ctx.now()));
       taken.splice(0, changes.length);
-      if (end >= 0) await recordBreak(ctx.db, engine, ctx.now());
+      if (end >= 0) await recordStreamBreak(ctx.db, engine, ctx.now());
       bytes -= takenBytes;
       failingSince = undefined;
     } catch (error) {
       queue = [...taken, ...queue];
       failingSince ??= ctx.now();
-      if (bytes > MOST_QUEUED || ctx.now() - failingSince > KEEP_FAILING_MS) giveUp();
+      if (bytes > MAX_QUEUED_BYTES || ctx.now() - failingSince > KEEP_FAILING_MS) dropQueue();
       throw error;
     } finally {
-      if (bytes <= MOST_QUEUED) makeRoom();
+      if (bytes <= MAX_QUEUED_BYTES) makeRoom();
     }
     if (end >= 0 || changes.some((change) => change.kind !== "delta")) onNews();
     return end >= 0 && queue.length > 0 ? 0 : NEVER;
@@ -98,9 +99,9 @@ export function createRecorder(ctx: Context, engine: string, onNews: () => void)
     add,
     addBreak,
     write,
-    room(read) {
+    waitForRoom(read) {
       bytes += read;
-      return bytes > MOST_QUEUED ? new Promise((resolve) => (makeRoom = resolve)) : undefined;
+      return bytes > MAX_QUEUED_BYTES ? new Promise((resolve) => (makeRoom = resolve)) : undefined;
     },
   };
 }

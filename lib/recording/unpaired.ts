@@ -1,20 +1,20 @@
-// Looks for agents' services at their default addresses, to tell the user of one that runs and is not recorded.
+// Probes agents' default addresses, so that the user can be told about a running agent that is not being recorded.
 
-import type { Unpaired } from "../connection/health";
-import type { Context } from "../loops/context";
+import type { UnpairedService } from "../connection/health";
+import type { JobContext } from "../loops/context";
 import { serverKey } from "../settings/address";
 import { type Engine, identifyEngine } from "../sources/engine";
 import { SOURCES } from "../sources/registry";
 import { changeMeta, readConfig } from "../store/meta";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 
 const LOOK_EVERY_MS = 10_000;
 
 /** `connect` gives clients that send no password. */
-export async function lookForUnpaired(ctx: Context, connect: (url: string) => Promise<Engine[]>): Promise<number> {
+export async function lookForUnpaired(ctx: JobContext, connect: (url: string) => Promise<Engine[]>): Promise<number> {
   const { settings } = await readConfig(ctx.db);
   const listed = new Set(settings.engines.map(({ url }) => serverKey(url)));
-  const found: Unpaired[] = [];
+  const found: UnpairedService[] = [];
   for (const { format, server } of settings.noticeUnpaired ? SOURCES : []) {
     for (const url of server?.pairing?.services ?? []) {
       if (listed.has(serverKey(url))) continue;
@@ -22,6 +22,6 @@ export async function lookForUnpaired(ctx: Context, connect: (url: string) => Pr
       if ("engine" in answer || answer.refusedBy) found.push({ url, format });
     }
   }
-  await changeMeta(ctx.db, "unpaired", (before = []) => (same(before, found) ? undefined : found));
+  await changeMeta(ctx.db, "unpaired", (before = []) => (isSameJson(before, found) ? undefined : found));
   return ctx.now() + LOOK_EVERY_MS;
 }

@@ -33,7 +33,7 @@ export function toDoc(full: FullMessage, session: Session, incidents: readonly I
   const work = workIn(full, session);
   const named = calls.flatMap(({ files }) => files.map((file) => fullPath(file, session.directory)));
   const { said, other, unshown } = textOfMessage(full, incidents);
-  const hasFailed = failure !== undefined || calls.some(({ mishap }) => mishap);
+  const hasFailed = failure !== undefined || calls.some(({ hiddenFailure: mishap }) => mishap);
   const head = {
     id,
     order,

@@ -4,7 +4,7 @@ import { toComparable } from "../log/filter-syntax";
 import { homeOf } from "../privacy/projects";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
-import { surveySession } from "../store/packs";
+import { planSearchOfSession } from "../store/packs";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { parseSearch } from "./query";
 import { passing, readSurvey } from "./read-docs";
@@ -23,7 +23,7 @@ export async function findIn(
   signal: AbortSignal,
 ): Promise<Found[]> {
   const search = parseSearch(text, now);
-  const [survey, config] = await Promise.all([surveySession(db, id), readConfig(db)]);
+  const [survey, config] = await Promise.all([planSearchOfSession(db, id), readConfig(db)]);
   const found: Found[] = [];
   for await (const batch of readSurvey(db, survey)) {
     if (signal.aborted) break;
@@ -53,7 +53,7 @@ export interface ChangedFile {
 export async function filesChangedIn(db: Database, ids: SessionId[]): Promise<ChangedFile[]> {
   const files = new Map<string, ChangedFile["by"]>();
   for (const sessionId of ids)
-    for await (const { heads } of readSurvey(db, await surveySession(db, sessionId)))
+    for await (const { heads } of readSurvey(db, await planSearchOfSession(db, sessionId)))
       for (const { id, created, changed } of heads)
         for (const path of changed)
           files

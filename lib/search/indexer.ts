@@ -4,7 +4,7 @@ import { toComparable } from "../log/filter-syntax";
 import { NEVER } from "../loops/loop";
 import type { Database } from "../store/database";
 import { getMeta } from "../store/meta";
-import { type Bin, getBin, type IndexState, looseBins } from "../store/packs";
+import { type BloomFilter, getBloomFilter, type IndexState, unslicedFilters } from "../store/packs";
 import { joinSpans, lastStaleId, staleRows } from "../store/stale";
 import { type IndexChange, resetIndex, saveIndexChange } from "../store/write-index";
 import { addShares } from "../usage/ledger";
@@ -24,16 +24,20 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
 const basisNow = (): string => [3, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 /** The bin of that number as this step will store it, unless it is on a shelf or has not been begun. */
-async function looseBin(db: Database, { bins }: IndexChange, number: number): Promise<Bin | undefined> {
+async function looseBin(
+  db: Database,
+  { filters: bins }: IndexChange,
+  number: number,
+): Promise<BloomFilter | undefined> {
   const taken = bins.find((bin) => bin.number === number);
-  const stored = taken ? undefined : await getBin(db, number);
+  const stored = taken ? undefined : await getBloomFilter(db, number);
   if (stored) bins.push(stored);
   return taken ?? stored;
 }
 
 /** Counts a load into the open bin, or into the next if it does not fit. */
-async function binWithRoom(db: Database, change: IndexChange, load: number): Promise<Bin> {
-  const { state, bins } = change;
+async function binWithRoom(db: Database, change: IndexChange, load: number): Promise<BloomFilter> {
+  const { state, filters: bins } = change;
   if (state.load > 0 && state.load + load > LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
   state.load += load;
   const open = (await looseBin(db, change, state.bin)) ?? { number: state.bin, signature: emptySignature() };
@@ -54,17 +58,17 @@ async function addPacks(db: Database, change: IndexChange, { packs, replaced }: 
     const kept = old && (await looseBin(db, change, old.bin));
     const bin = kept ?? (await binWithRoom(db, change, load));
     for (const { text } of docs) await sign(bin.signature, toComparable(text));
-    change.packs.push({ ...pack, ...(await packDocs(docs)), bin: bin.number, load: kept ? old.load : load });
+    change.blocks.push({ ...pack, ...(await packDocs(docs)), bin: bin.number, load: kept ? old.load : load });
     added += load;
   }
   return added;
 }
 
 function addLedger(change: IndexChange, { before, after }: Repacked): void {
-  if (before) addShares(change.shares, before, -1);
-  if (after) addShares(change.shares, after, 1);
+  if (before) addShares(change.totalsChange, before, -1);
+  if (after) addShares(change.totalsChange, after, 1);
   if (after) change.ledgers.push(after);
-  else if (before) change.forgotten.push(before.id);
+  else if (before) change.removedSessions.push(before.id);
 }
 
 /** A step fills fewer bins than a shelf holds, so at most one shelf is complete. */
@@ -72,10 +76,10 @@ async function shelve(db: Database, change: IndexChange, firstOpen: number): Pro
   const shelf = Math.floor(firstOpen / BINS_ON_SHELF);
   const last = (shelf + 1) * BINS_ON_SHELF - 1;
   if (change.state.bin <= last) return;
-  const latest = new Map([...(await looseBins(db)), ...change.bins].map((bin) => [bin.number, bin]));
+  const latest = new Map([...(await unslicedFilters(db)), ...change.filters].map((bin) => [bin.number, bin]));
   const bins = [...latest.values()].filter(({ number }) => number <= last);
-  change.stripes = toStripes(shelf, bins);
-  change.shelvedThrough = last;
+  change.slices = toStripes(shelf, bins);
+  change.slicedThrough = last;
 }
 
 async function currentState(db: Database): Promise<IndexState> {
@@ -92,13 +96,13 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
   const firstOpen = state.bin;
   const rows = await staleRows(db, after, STEP.rows);
   if (rows.length === 0) return undefined;
-  const lists = { left: [], replaced: [], packs: [], stripes: [], ledgers: [], forgotten: [], done: [] };
+  const lists = { left: [], replaced: [], blocks: [], slices: [], ledgers: [], removedSessions: [], done: [] };
   const change: IndexChange = {
     ...lists,
     state,
-    bins: [],
-    shelvedThrough: 0,
-    shares: new Map(),
+    filters: [],
+    slicedThrough: 0,
+    totalsChange: new Map(),
   };
   const taken = new Set<string>();
   let load = 0;

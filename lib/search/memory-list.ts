@@ -1,6 +1,6 @@
 // Which memories the list shows, and in what order.
 
-import { isHeld, type Memory } from "../alignment/memory";
+import { isOnServer, type Memory } from "../alignment/memory";
 import { MEMORY_SERVER } from "../destinations/registry";
 import { hasTerms, parseQuery, toComparable } from "../log/filter-syntax";
 
@@ -30,7 +30,7 @@ export function listMemories(
   hits?: readonly string[],
 ): Memory[] {
   const within = memories.filter(
-    (memory) => isHeld(memory) === (shows === "held") && (!peer || peerOfMemory(memory) === peer),
+    (memory) => isOnServer(memory) === (shows === "held") && (!peer || peerOfMemory(memory) === peer),
   );
   if (hits) return hits.flatMap((uri) => within.find((memory) => memory.uri === uri) ?? []);
   const { terms } = parseQuery(text, {}, true);

@@ -1,7 +1,7 @@
 // Messages as the index stores them.
 
 import { Deflate, strToU8 } from "fflate";
-import type { Pack } from "../store/packs";
+import type { IndexBlock } from "../store/packs";
 import type { Doc, Head } from "./doc";
 import { inSteps } from "./in-steps";
 
@@ -21,7 +21,7 @@ async function squeeze(value: unknown): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 /** Heads and texts lie apart, so that a pack's text is unpacked only if one of its heads passes a search's keys. */
-export const packDocs = async (docs: readonly Doc[]): Promise<Pick<Pack, "heads" | "texts">> => ({
+export const packDocs = async (docs: readonly Doc[]): Promise<Pick<IndexBlock, "heads" | "texts">> => ({
   heads: await squeeze(docs.map(({ head }) => head)),
   texts: await squeeze(docs.map(({ text }) => text)),
 });
@@ -34,5 +34,5 @@ async function unsqueeze<T>(bytes: Uint8Array<ArrayBuffer>): Promise<T> {
   return value;
 }
 
-export const headsIn = ({ heads }: Pack): Promise<Head[]> => unsqueeze(heads);
-export const textsIn = ({ texts }: Pack): Promise<string[]> => unsqueeze(texts);
+export const headsIn = ({ heads }: IndexBlock): Promise<Head[]> => unsqueeze(heads);
+export const textsIn = ({ texts }: IndexBlock): Promise<string[]> => unsqueeze(texts);

@@ -1,7 +1,7 @@
-import { type Key, toComparable } from "../log/filter-syntax";
+import { type FilterKey, toComparable } from "../log/filter-syntax";
 
 /** `project:`, for search and usage. `foldersOf` gives the folder that names an item's project, and then any others. */
-export function projectKey<T>(foldersOf: (item: T) => string[]): Key<T> {
+export function projectKey<T>(foldersOf: (item: T) => string[]): FilterKey<T> {
   return {
     takes: "part of a project's folder, or = and all of it",
     isText: true,

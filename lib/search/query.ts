@@ -1,7 +1,7 @@
 // The keys of a search.
 
 import { containing, oneOf, timeKeys } from "../log/filter-keys";
-import { type Key, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
+import { type FilterKey, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
 import { type Message, type Session, titleOf } from "../transcript/records";
 import type { Head } from "./doc";
 import { projectKey, spellable } from "./project-key";
@@ -41,7 +41,7 @@ function isNamedBy(value: string, file: string): boolean {
   return piece.startsWith("=") ? path === piece.slice(1) : path.includes(piece.replace(/^\.\//, "/"));
 }
 
-function keysFor(now: number): Record<string, Key<Candidate>> {
+function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   return {
     role: oneOf(["user", "assistant", "agent"], ({ head }, role) => (head.role === "user") === (role === "user")),
     is: oneOf(TRAITS, isSo),

@@ -4,12 +4,12 @@ import { interpret } from "../sources/registry";
 import type { Database } from "../store/database";
 import { incidentsOf } from "../store/incidents";
 import { messagesById } from "../store/messages";
-import { packsAt, type Survey } from "../store/packs";
+import { indexBlocksAt, type SearchPlan } from "../store/packs";
 import { getSessions } from "../store/sessions";
-import { slices } from "../store/slices";
-import type { Span } from "../store/stale";
+import { inBatches } from "../store/slices";
+import type { MessageSpan } from "../store/stale";
 import { storedPagesOf } from "../store/window";
-import { type FullMessage, groupByMessage, isAudible, type Session } from "../transcript/records";
+import { type FullMessage, groupByMessage, isVisible, type Session } from "../transcript/records";
 import { type Doc, type Head, toDoc } from "./doc";
 import { headsIn, textsIn } from "./packing";
 import type { Search } from "./query";
@@ -31,23 +31,23 @@ export interface Batch {
 export async function* freshDocs(
   db: Database,
   session: Session,
-  span: Span,
+  span: MessageSpan,
 ): AsyncGenerator<(Doc & { full: FullMessage })[]> {
   const incidents = groupByMessage(await incidentsOf(db, session.id));
   for await (const page of storedPagesOf(db, session.id, span)) {
-    const fulls = page.filter(({ message }) => isAudible(message)).map((stored) => interpret(stored, session));
+    const fulls = page.filter(({ message }) => isVisible(message)).map((stored) => interpret(stored, session));
     yield fulls.map((full) => ({ ...toDoc(full, session, incidents.get(full.message.id)), full }));
   }
 }
 
 /** Each message once, the latest to be indexed first. */
-export async function* readSurvey(db: Database, { packed, stale }: Survey): AsyncGenerator<Batch> {
+export async function* readSurvey(db: Database, { indexed: packed, stale }: SearchPlan): AsyncGenerator<Batch> {
   const spans = [...[...stale.values()].reverse(), ...packed.toReversed()];
   const sessions = new Map<string, Session>();
   let read = 0;
-  for (const slice of slices(spans, AT_ONCE)) {
+  for (const slice of inBatches(spans, AT_ONCE)) {
     const unknown = new Set(slice.map(({ sessionId }) => sessionId).filter((id) => !sessions.has(id)));
-    const [found, packs] = await Promise.all([getSessions(db, [...unknown]), packsAt(db, slice)]);
+    const [found, packs] = await Promise.all([getSessions(db, [...unknown]), indexBlocksAt(db, slice)]);
     for (const session of found) sessions.set(session.id, session);
     for (const [i, span] of slice.entries()) {
       const [session, outdated, done] = [

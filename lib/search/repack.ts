@@ -2,9 +2,9 @@
 
 import type { Database } from "../store/database";
 import { ledgersOf } from "../store/ledgers";
-import { type Pack, packReaching, packSpansBetween, packsAt } from "../store/packs";
+import { type IndexBlock, indexBlockAtOrBefore, indexBlockSpansBetween, indexBlocksAt } from "../store/packs";
 import { getSession } from "../store/sessions";
-import type { Span } from "../store/stale";
+import type { MessageSpan } from "../store/stale";
 import type { Session } from "../transcript/records";
 import { addFigures } from "../usage/figures";
 import { type Ledger, type LedgerDay, spentOf, usageIn } from "../usage/ledger";
@@ -18,7 +18,7 @@ const PACK_SIZE = 128_000;
 /** How many full packs one step makes of a session. */
 const MOST_PACKS = 16;
 
-export interface NewPack extends Span {
+export interface NewPack extends MessageSpan {
   docs: Doc[];
   sums: Sums;
   isFull: boolean;
@@ -26,22 +26,29 @@ export interface NewPack extends Span {
 
 export interface Repacked {
   packs: NewPack[];
-  replaced: Pack[];
+  replaced: IndexBlock[];
   /** The rest of the span, which is still to do. */
-  left: Span[];
+  left: MessageSpan[];
   before: Ledger | undefined;
   after: Ledger | undefined;
 }
 
 /** Widened to whole packs. It takes in the pack before it if that has room. */
-async function widen(db: Database, { sessionId, from, to }: Span): Promise<Span> {
-  const [first, last] = await Promise.all([packReaching(db, sessionId, from), packReaching(db, sessionId, to)]);
+async function widen(db: Database, { sessionId, from, to }: MessageSpan): Promise<MessageSpan> {
+  const [first, last] = await Promise.all([
+    indexBlockAtOrBefore(db, sessionId, from),
+    indexBlockAtOrBefore(db, sessionId, to),
+  ]);
   const takesIn = first && (first.to >= from || !first.isFull);
   return { sessionId, from: takesIn ? first.from : from, to: Math.max(to, last?.to ?? to) };
 }
 
 /** Packs end only between two orders, so that a span of orders names a pack's messages. */
-async function newPacksOf(db: Database, session: Session, span: Span): Promise<{ packs: NewPack[]; rest?: number }> {
+async function newPacksOf(
+  db: Database,
+  session: Session,
+  span: MessageSpan,
+): Promise<{ packs: NewPack[]; rest?: number }> {
   const packs: NewPack[] = [];
   let size = 0;
   for await (const page of freshDocs(db, session, span)) {
@@ -71,7 +78,7 @@ function ledgerOf(session: Session, sums: Sums): Ledger {
   return { id: session.id, place: placeOf(session), sums, days, spent: spentOf(usageIn(sums)) };
 }
 
-export async function repack(db: Database, stale: Span): Promise<Repacked> {
+export async function repack(db: Database, stale: MessageSpan): Promise<Repacked> {
   const { sessionId } = stale;
   const [session, [before], span] = await Promise.all([
     getSession(db, sessionId),
@@ -79,8 +86,8 @@ export async function repack(db: Database, stale: Span): Promise<Repacked> {
     widen(db, stale),
   ]);
   const { packs, rest } = session ? await newPacksOf(db, session, span) : { packs: [], rest: undefined };
-  const covered = await packSpansBetween(db, sessionId, span.from, span.to);
-  const old = await packsAt(
+  const covered = await indexBlockSpansBetween(db, sessionId, span.from, span.to);
+  const old = await indexBlocksAt(
     db,
     covered.filter(({ from }) => rest === undefined || from < rest),
   );

@@ -2,7 +2,7 @@
 
 import { leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
 import { describeDelegation } from "../format/shown";
-import { type Block, callsIn, isSaid, saidIn, type ToolCall } from "../transcript/blocks";
+import { type Block, callsIn, isSpeakerText, speakerTextsIn, type ToolCall } from "../transcript/blocks";
 import type { FullMessage, Incident } from "../transcript/records";
 
 /** Those that show once it is opened. */
@@ -60,10 +60,14 @@ export function textOfMessage(
   const { message, blocks } = full;
   const error = message.about?.error;
   const other = [
-    ...blocks.filter((block) => !isSaid(block)).flatMap(piecesOf),
+    ...blocks.filter((block) => !isSpeakerText(block)).flatMap(piecesOf),
     error?.aborted ? "" : error?.message,
     ...shownIncidents(incidents, full).map((incident) => incident.text),
   ];
   const joined = (texts: (string | undefined)[]): string => texts.flatMap((text) => (text ? `${text}\n` : [])).join("");
-  return { said: joined(saidIn(blocks)), other: joined(other), unshown: joined(callsIn(blocks).flatMap(unshownIn)) };
+  return {
+    said: joined(speakerTextsIn(blocks)),
+    other: joined(other),
+    unshown: joined(callsIn(blocks).flatMap(unshownIn)),
+  };
 }

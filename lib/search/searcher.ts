@@ -5,7 +5,7 @@ import { toComparable } from "../log/filter-syntax";
 import { homeOf } from "../privacy/projects";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
-import { type Survey, surveyAll, surveyBins } from "../store/packs";
+import { planSearchByFilters, planSearchOfAll, type SearchPlan } from "../store/packs";
 import type { Head } from "./doc";
 import { parseSearch, type Search } from "./query";
 import { passing, readSurvey } from "./read-docs";
@@ -22,10 +22,10 @@ export interface Progress extends Results {
   searched: number;
 }
 
-function surveyFor(db: Database, { words }: Search): Promise<Survey> {
+function surveyFor(db: Database, { words }: Search): Promise<SearchPlan> {
   const bits = bitsOf(words.needed);
-  if (bits.length === 0) return surveyAll(db);
-  return surveyBins(db, [...new Set(bits.map(stripeOf))], (stripes, loose) => binsWith(bits, stripes, loose));
+  if (bits.length === 0) return planSearchOfAll(db);
+  return planSearchByFilters(db, [...new Set(bits.map(stripeOf))], (stripes, loose) => binsWith(bits, stripes, loose));
 }
 
 function snippetOf(text: string, matcher: RegExp | undefined): string {

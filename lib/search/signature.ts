@@ -5,7 +5,7 @@
 // - Each 128 bins form a shelf, which is stored in stripes: the same 32 bytes of each signature. A query reads one
 //   stripe for each of its bits, which is a 256th of the shelf.
 
-import type { Bin, Stripe } from "../store/packs";
+import type { BitSlice, BloomFilter } from "../store/packs";
 import { inSteps } from "./in-steps";
 import { withoutMarks } from "./phrase";
 
@@ -54,7 +54,7 @@ export function bitsOf(pieces: readonly string[]): number[] {
 export const stripeOf = (bit: number): number => Math.floor((bit >> 3) / STRIPE_BYTES);
 
 /** `bins` are all of one shelf's, in order. */
-export function toStripes(shelf: number, bins: readonly Bin[]): Stripe[] {
+export function toStripes(shelf: number, bins: readonly BloomFilter[]): BitSlice[] {
   return Array.from({ length: SIGNATURE_BYTES / STRIPE_BYTES }, (_, number) => {
     const bits = new Uint8Array(BINS_ON_SHELF * STRIPE_BYTES);
     for (const [i, { signature }] of bins.entries())
@@ -68,8 +68,8 @@ const isSet = (byte: number | undefined, bit: number): boolean => (((byte ?? 0) 
 /** The bins that have all of the bits, as runs of numbers. `stripes` are those that hold the bits, of every shelf. */
 export function binsWith(
   bits: readonly number[],
-  stripes: readonly Stripe[],
-  loose: readonly Bin[],
+  stripes: readonly BitSlice[],
+  loose: readonly BloomFilter[],
 ): [number, number][] {
   const shelves: Uint8Array[][] = [];
   for (const { shelf, number, bits: stripe } of stripes) (shelves[shelf] ??= [])[number] = stripe;

@@ -1,55 +1,65 @@
-// Tells the user what needs them while no page is open, on the badge and the desktop, and takes their dismissals.
+// Shows alerts while no page is open, on the toolbar badge and as desktop notifications, and handles dismissing them.
 
 import type { DeliveryContext } from "../delivery/context";
 import { plural } from "../format/plural";
-import { type Badge, badgeOf, type DesktopNote, STORAGE_BADGE } from "../log/badge";
-import type { Need } from "../log/need";
-import { allNeeds, needsOf } from "../log/needs";
-import type { Context } from "../loops/context";
+import { type Badge, badgeOf, type DesktopNotification, STORAGE_BADGE } from "../log/badge";
+import type { Alert } from "../log/need";
+import { activeAlerts, allAlerts } from "../log/needs";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import { dismissFailedCommits } from "../store/commits";
-import { editSessions, transact } from "../store/edit";
+import { editSessions, editTransaction } from "../store/edit";
 import { changeMeta, getMeta, setMeta } from "../store/meta";
 import { readOverview } from "../store/overview";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 import type { Host } from "./host";
 
-const MOST_KEYS = 1000;
-/** More than these at once, as when the browser has been closed, make one note. */
-const MOST_NOTES = 3;
+const MAX_KEYS = 1000;
+/** More new alerts than this, as after the browser was closed, are combined into one notification. */
+const MAX_NOTIFICATIONS = 3;
 const SUMMARY = "several";
 
-const LONGEST_SHOWN = 250;
+const MAX_TEXT_LENGTH = 250;
 
-const keysOf = (needs: Need[]): string[] => needs.map(({ key }) => key);
+const keysOf = (alerts: Alert[]): string[] => alerts.map(({ key }) => key);
 
-function notesOn(needs: Need[], show: (text: string) => string): DesktopNote[] {
-  const notes = needs.map(({ key, subject, what, cure }) => ({
+function notificationsFor(alerts: Alert[], show: (text: string) => string): DesktopNotification[] {
+  const notifications = alerts.map(({ key, subject, what, remedy }) => ({
     key,
     title: show(subject),
     message: show(what),
-    url: cure.kind === "agent" ? cure.url : undefined,
+    url: remedy.kind === "agent" ? remedy.url : undefined,
   }));
-  if (notes.length <= MOST_NOTES) return notes;
-  const message = [...new Set(notes.map(({ title }) => title))].join(", ").slice(0, LONGEST_SHOWN).toWellFormed();
-  return [{ key: SUMMARY, title: `${plural(notes.length, "thing")} need you`, message }];
+  if (notifications.length <= MAX_NOTIFICATIONS) return notifications;
+  const message = [...new Set(notifications.map(({ title }) => title))]
+    .join(", ")
+    .slice(0, MAX_TEXT_LENGTH)
+    .toWellFormed();
+  return [{ key: SUMMARY, title: `${plural(notifications.length, "thing")} need you`, message }];
 }
 
-/** What has been told is stored, so that neither the next background nor an engine that returns has it told again. */
-async function notify({ db }: Context, host: Host, needs: Need[], show: (text: string) => string): Promise<void> {
-  const told = (await getMeta(db, "notified")) ?? [];
-  const news = needs.filter(({ key }) => !told.includes(key));
-  if (news.length > 0) await setMeta(db, "notified", [...told, ...keysOf(news)].slice(-MOST_KEYS));
-  await host.showNotes(notesOn(news, show), needs.length > 0 ? [...keysOf(needs), SUMMARY] : []);
+/** Notified keys are stored, so that an alert is not shown again after the background or an engine restarts. */
+async function notify({ db }: JobContext, host: Host, alerts: Alert[], show: (text: string) => string): Promise<void> {
+  const notified = (await getMeta(db, "notified")) ?? [];
+  const newAlerts = alerts.filter(({ key }) => !notified.includes(key));
+  if (newAlerts.length > 0) await setMeta(db, "notified", [...notified, ...keysOf(newAlerts)].slice(-MAX_KEYS));
+  await host.showNotifications(
+    notificationsFor(newAlerts, show),
+    alerts.length > 0 ? [...keysOf(alerts), SUMMARY] : [],
+  );
 }
 
-export function createAnnouncer(ctx: DeliveryContext, host: Host, storageFails: () => boolean): () => Promise<number> {
-  // Only changes are passed on, since every extension call postpones the background's sleep.
+export function createBadgeUpdater(
+  ctx: DeliveryContext,
+  host: Host,
+  storageFails: () => boolean,
+): () => Promise<number> {
+  // The browser is called only on a change, because every extension API call delays the background's suspension.
   let shown: Badge | undefined;
-  let noted: string[] = [];
+  let notifiedKeys: string[] = [];
 
   async function showBadge(badge: Badge): Promise<void> {
-    if (!same(badge, shown)) await host.showBadge(badge);
+    if (!isSameJson(badge, shown)) await host.showBadge(badge);
     shown = badge;
   }
 
@@ -57,23 +67,25 @@ export function createAnnouncer(ctx: DeliveryContext, host: Host, storageFails: 
     if (storageFails()) return showBadge(STORAGE_BADGE).then(() => NEVER);
     const [overview, masker] = await Promise.all([readOverview(ctx.db), ctx.masker()]);
     const show = (text: string): string =>
-      masker.text(text).replace(/\s+/g, " ").slice(0, LONGEST_SHOWN).toWellFormed();
+      masker.text(text).replace(/\s+/g, " ").slice(0, MAX_TEXT_LENGTH).toWellFormed();
     const badge = badgeOf(overview);
     await showBadge({ ...badge, title: show(badge.title) });
-    const needs = overview.config.settings.notify ? needsOf(overview) : [];
-    if (!same(keysOf(needs), noted)) await notify(ctx, host, needs, show);
-    noted = keysOf(needs);
+    const alerts = overview.config.settings.notify ? activeAlerts(overview) : [];
+    if (!isSameJson(keysOf(alerts), notifiedKeys)) await notify(ctx, host, alerts, show);
+    notifiedKeys = keysOf(alerts);
     return NEVER;
   };
 }
 
-/** What has only happened, and does not go on, also loses its mark, or the marks would pile up for good. */
-export async function dismiss({ db, now }: Context, keys: string[]): Promise<void> {
+/**
+ * Dismisses alerts. For an alert about a past event, the stored flag is cleared too, or flags would accumulate forever.
+ */
+export async function dismiss({ db, now }: JobContext, keys: string[]): Promise<void> {
   const overview = await readOverview(db);
   const destination = overview.config.connection?.destination ?? "";
-  await transact(db, async () => {
-    await changeMeta(db, "dismissed", (before = []) => [...new Set([...before, ...keys])].slice(-MOST_KEYS));
-    for (const { kind, key, sessionId, since } of allNeeds(overview)) {
+  await editTransaction(db, async () => {
+    await changeMeta(db, "dismissed", (before = []) => [...new Set([...before, ...keys])].slice(-MAX_KEYS));
+    for (const { kind, key, sessionId, since } of allAlerts(overview)) {
       if (!sessionId || !keys.includes(key)) continue;
       if (kind === "extraction-failed") await dismissFailedCommits(db, destination, sessionId);
       if (kind === "run-failed" || kind === "unrecordable")

@@ -1,14 +1,17 @@
-// The one way in which the background changes the settings, so that it always knows which privacy rules cannot run.
+// All changes to the settings go through this file, so that the list of invalid privacy rules is always up to date.
 
 import { MEMORY_SERVER } from "../destinations/registry";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { brokenRulesIn } from "../privacy/rules";
 import { type Config, patchSettings, type SettingsPatch } from "../settings/settings";
 import { changeConfig, readConfig } from "../store/meta";
-import { same } from "../transcript/digest";
+import { isSameJson } from "../transcript/digest";
 
-/** Keeps a rule that cannot run, as from an earlier release or a backup. Delivery then waits until it is corrected. */
-export async function changeRules(ctx: Context, change: (config: Config) => Config): Promise<void> {
+/**
+ * Accepts an invalid rule, which may come from an earlier release or a backup. Delivery then pauses until it is
+ * corrected.
+ */
+export async function changeRules(ctx: JobContext, change: (config: Config) => Config): Promise<void> {
   let before: Config["brokenRules"];
   const { brokenRules = [] } = await changeConfig(ctx.db, (config) => {
     const next = change(config);
@@ -20,14 +23,14 @@ export async function changeRules(ctx: Context, change: (config: Config) => Conf
       ctx.log({ code: "rule.broken", message: `Delivery is paused: a privacy rule ${problem}` });
 }
 
-/** What could run in one release may not in the next. */
-export async function checkRules(ctx: Context): Promise<void> {
+/** A rule that was valid in one release may not be in the next. */
+export async function checkRules(ctx: JobContext): Promise<void> {
   const { settings, brokenRules = [] } = await readConfig(ctx.db);
-  if (!same(brokenRules, brokenRulesIn(settings))) await changeRules(ctx, (config) => config);
+  if (!isSameJson(brokenRules, brokenRulesIn(settings))) await changeRules(ctx, (config) => config);
 }
 
-/** Refuses a new rule that cannot run. */
-export function saveSettings(ctx: Context, patch: SettingsPatch): Promise<void> {
+/** Rejects a new rule that is invalid. */
+export function saveSettings(ctx: JobContext, patch: SettingsPatch): Promise<void> {
   return changeRules(ctx, (config) => {
     const settings = patchSettings(config.settings, patch);
     const stored = new Set(brokenRulesIn(config.settings).map(({ rule }) => rule));

@@ -1,21 +1,21 @@
-// Deleting a session on the user's word.
+// Deletes a session at the user's request.
 
 import { otherWritersNames } from "../alignment/exposure";
 import type { DeliveryContext } from "../delivery/context";
 import { removeByName, removeGenerations } from "../delivery/generations";
 import { plural } from "../format/plural";
 import type { Connection } from "../settings/settings";
-import { forget } from "../store/forget";
+import { removeSession } from "../store/forget";
 import { linkOf } from "../store/links";
 import { deleteLogsOf } from "../store/logs";
 import { readConfig } from "../store/meta";
 import { outboxOf } from "../store/outbox";
-import { familyOf, getSession } from "../store/sessions";
+import { getSession, sessionWithSubagents } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 
 async function removeFromServer(ctx: DeliveryContext, connection: Connection, session: Session): Promise<void> {
-  // An append that landed afterwards would make the session again.
+  // An append that arrived after the deletion would recreate the session.
   if ((await outboxOf(ctx.db, session.id)).some(({ attempt }) => attempt && attempt.openUntil > ctx.now()))
     throw new Error("Some of its messages may still be on their way to the memory server. Try again in two minutes.");
   const [link, server] = [await linkOf(ctx.db, connection.destination, session.id), await ctx.destination(connection)];
@@ -23,12 +23,14 @@ async function removeFromServer(ctx: DeliveryContext, connection: Connection, se
   await removeByName(server, otherWritersNames(session, link));
 }
 
-/** Takes its subagents too. A session that the server fails to delete stays here, so that the user can try again. */
+/**
+ * Also deletes its subagents. If the server fails to delete a session, it is kept here so that the user can try again.
+ */
 export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServer: boolean): Promise<void> {
   const { db } = ctx;
   const { connection } = await readConfig(db);
   if (onServer && !connection) throw new Error("No memory server is connected.");
-  const family = await familyOf(db, id);
+  const family = await sessionWithSubagents(db, id);
   for (const member of family.toReversed()) {
     await ctx.lock(member, async () => {
       const session = await getSession(db, member);
@@ -36,7 +38,7 @@ export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServe
       if (job && job.destination === connection?.destination && job.step !== "stopped")
         throw new Error("It is being taken back or replaced. Delete it once that has ended.");
       if (session && onServer && connection) await removeFromServer(ctx, connection, session);
-      await forget(db, member, { by: "user", onServer }, ctx.now());
+      await removeSession(db, member, { by: "user", onServer }, ctx.now());
     });
   }
   await deleteLogsOf(db, new Set(family));

@@ -5,23 +5,25 @@ import { NEVER } from "../loops/loop";
 import type { Masker } from "../privacy/mask";
 import { writeLogs } from "../store/logs";
 import { readConfig } from "../store/meta";
-import { canonical, digest } from "../transcript/digest";
+import { canonicalJson, hash64 } from "../transcript/digest";
 import { withoutPrivate } from "../transcript/spans";
 
-/** While the disk refuses them, this many entries wait in memory. */
-const MOST_WAITING = 2000;
-const MESSAGE_LENGTH = 1000;
-/** Masking comes before the final cut, which could otherwise leave half a secret that no rule knows. */
-const MASKED_LENGTH = 50_000;
+/** While the database cannot be written, this many entries are kept in memory. */
+const MAX_BUFFERED = 2000;
+const MAX_MESSAGE_LENGTH = 1000;
+/**
+ * Text is masked before it is cut to its final length, because a cut could leave half a secret that no rule matches.
+ */
+const MAX_LENGTH_TO_MASK = 50_000;
 const OUTPUT_LINES = 12;
 
 type Timed = LogEntry & { time: number };
 
 const endOf = (text: string): string =>
-  text.trimEnd().slice(-MESSAGE_LENGTH).split("\n").slice(-OUTPUT_LINES).join("\n");
+  text.trimEnd().slice(-MAX_MESSAGE_LENGTH).split("\n").slice(-OUTPUT_LINES).join("\n");
 
 function masked({ output, ...entry }: Timed, masker: Masker): Timed {
-  const clean = (text: string): string => masker.text(text.slice(0, MASKED_LENGTH)).slice(0, MESSAGE_LENGTH);
+  const clean = (text: string): string => masker.text(text.slice(0, MAX_LENGTH_TO_MASK)).slice(0, MAX_MESSAGE_LENGTH);
   const details = Object.entries(entry.details ?? {}).flatMap(([key, value]) =>
     value === undefined ? [] : [[key, typeof value === "string" ? clean(value) : masker.value(value)]],
   );
@@ -31,8 +33,8 @@ function masked({ output, ...entry }: Timed, masker: Masker): Timed {
     ...entry,
     message: clean(entry.message),
     details: details.length > 0 ? Object.fromEntries(details) : undefined,
-    // Of all the text, since two failures may differ only past the cut.
-    fold: entry.fold ?? digest(canonical([entry.message, entry.details, output])),
+    // Hashes the full text, because two failures may differ only after the cut.
+    fold: entry.fold ?? hash64(canonicalJson([entry.message, entry.details, output])),
   };
 }
 
@@ -46,10 +48,10 @@ export function createLogger({ db, now, masker }: Pick<DeliveryContext, "db" | "
   return {
     add(entries) {
       for (const { time = NEVER, output, ...entry } of entries) {
-        const shown = output && withoutAnsi(withoutPrivate(output).slice(-MASKED_LENGTH));
+        const shown = output && withoutAnsi(withoutPrivate(output).slice(-MAX_LENGTH_TO_MASK));
         waiting.push({ ...entry, output: shown, time: Math.min(time, now()) });
       }
-      if (waiting.length > 2 * MOST_WAITING) waiting = waiting.slice(-MOST_WAITING);
+      if (waiting.length > 2 * MAX_BUFFERED) waiting = waiting.slice(-MAX_BUFFERED);
     },
     async write() {
       if (waiting.length === 0) return NEVER;

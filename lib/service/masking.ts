@@ -3,7 +3,7 @@ import { createMasker, type Masker } from "../privacy/mask";
 import { readConfig } from "../store/meta";
 import type { Host } from "./host";
 
-/** Compiling the user's patterns is slow, so the last masker is kept while its rules stand. */
+/** Compiling the user's patterns is slow, so the last masker is reused while its rules are unchanged. */
 export function createMaskerSource(host: Pick<Host, "db" | "readSecrets">): DeliveryContext["masker"] {
   let last: { rules: string; masker: Masker } | undefined;
   return async (given) => {

@@ -1,15 +1,15 @@
-// Connecting a memory server, and looking after its vault.
+// The commands that connect a memory server and repair its vault.
 
 import { readLease } from "../alignment/lease";
 import { newMemoryStatus } from "../connection/health";
 import { startVerifyAll } from "../delivery/auditor";
-import { connected, type DeliveryContext } from "../delivery/context";
-import { costOfCure, cureVault, dismissFinding } from "../delivery/vault";
-import { probe } from "../loops/diagnose";
+import { type DeliveryContext, requireConnection } from "../delivery/context";
+import { dismissFinding, repairVault, sessionsAffectedByRepair } from "../delivery/vault";
+import { testConnection } from "../loops/diagnose";
 import { parseAddress } from "../settings/address";
 import { destinationFor, knownConnections, withConnection } from "../settings/connections";
 import { type Config, lastConnection } from "../settings/settings";
-import { restateAll, transact } from "../store/edit";
+import { editTransaction, updateAllStates } from "../store/edit";
 import { hasDeliveredElsewhere } from "../store/links";
 import { changeConfig, deleteMeta, readConfig, setMeta } from "../store/meta";
 import { latestActivity } from "../store/sessions";
@@ -17,15 +17,21 @@ import { saveSettings } from "./change-settings";
 import type { Commands, MemoryLogin } from "./commands";
 import type { Host } from "./host";
 
-export type MemoryCommand =
-  "testMemory" | "connectMemory" | "disconnectMemory" | "searchMemory" | "vaultCost" | "cureVault" | "dismissVault";
+export type MemoryServerCommand =
+  | "testMemory"
+  | "connectMemory"
+  | "disconnectMemory"
+  | "searchMemory"
+  | "previewVaultRepair"
+  | "repairVault"
+  | "dismissVault";
 
 const TEST_MS = 10_000;
 
-export function memoryCommands(ctx: DeliveryContext, host: Host): Pick<Commands, MemoryCommand> {
+export function memoryServerCommands(ctx: DeliveryContext, host: Host): Pick<Commands, MemoryServerCommand> {
   const { db } = ctx;
 
-  /** The stored key goes only to the address that it was entered for. */
+  /** The stored key is sent only to the address that it was entered for. */
   async function resolve({ url: typed, account, user, key }: MemoryLogin): Promise<Required<MemoryLogin>> {
     const url = parseAddress(typed);
     const kept = (await readConfig(db)).connection?.url === url ? (await host.readSecrets()).memoryKey : "";
@@ -36,35 +42,35 @@ export function memoryCommands(ctx: DeliveryContext, host: Host): Pick<Commands,
   }
 
   const identify = (login: Required<MemoryLogin>) =>
-    probe(ctx, login.url, async () => {
+    testConnection(ctx, login.url, async () => {
       const server = await host.connectMemory({ ...login, timeoutMs: TEST_MS });
-      return { ...(await server.identify()), serverId: readLease(await server.note.read())?.id };
+      return { ...(await server.identify()), serverId: readLease(await server.leaseFile.read())?.id };
     });
 
-  /** Later than all that is recorded, even if a clock was ahead then. */
+  /** A time later than every recorded message, even one that was written while a clock was ahead. */
   const fromNow = async (config: Config): Promise<number> =>
     Math.max(ctx.now(), (await latestActivity(db)) + 1, (lastConnection(config)?.sendFrom ?? 0) + 1);
 
   async function connect(login: Required<MemoryLogin>, destination: string, sendFrom: number): Promise<void> {
     const { key, ...address } = login;
     const known = knownConnections(await readConfig(db)).find((connection) => connection.destination === destination);
-    // Nothing is sent while the key and the address may not belong together.
+    // Disconnect first, so that nothing is sent while the key and the address may not match.
     await changeConfig(db, (config) =>
       config.connection?.url === login.url && config.connection.destination === destination
         ? config
         : withConnection(config, null),
     );
     await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: key });
-    await transact(db, async () => {
+    await editTransaction(db, async () => {
       await changeConfig(db, (config) =>
         withConnection(config, { ...address, destination, serverId: known?.serverId, sendFrom }),
       );
       await setMeta(db, "memory", newMemoryStatus());
       await deleteMeta(db, "writersChecked");
-      // What has moved may be an older copy of itself.
+      // A server at a new address may have been restored from an older copy.
       if (known && known.url !== login.url) await startVerifyAll(ctx, false);
     });
-    await restateAll(db, ctx.now());
+    await updateAllStates(db, ctx.now());
   }
 
   return {
@@ -88,12 +94,12 @@ export function memoryCommands(ctx: DeliveryContext, host: Host): Pick<Commands,
       await setMeta(db, "memory", newMemoryStatus());
       await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: "" });
     },
-    searchMemory: async (query) => (await ctx.destination(await connected(ctx))).search(query),
-    vaultCost: async (key) => costOfCure(ctx, await connected(ctx), key),
-    async cureVault(key) {
-      const keepOut = async (word: string): Promise<void> =>
+    searchMemory: async (query) => (await ctx.destination(await requireConnection(ctx))).search(query),
+    previewVaultRepair: async (key) => sessionsAffectedByRepair(ctx, await requireConnection(ctx), key),
+    async repairVault(key) {
+      const maskWord = async (word: string): Promise<void> =>
         saveSettings(ctx, { vaultWords: [...new Set([...(await readConfig(db)).settings.vaultWords, word])] });
-      await cureVault(ctx, await connected(ctx), key, keepOut);
+      await repairVault(ctx, await requireConnection(ctx), key, maskWord);
     },
     dismissVault: (key) => dismissFinding(ctx, key),
   };

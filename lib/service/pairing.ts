@@ -1,12 +1,12 @@
-// Getting a token for an engine from a link, and keeping it fresh. It is stored as that engine's password.
+// Gets an engine's token from a pairing link, and renews it. The token is stored as that engine's password.
 
-import { describe, failedAs, RequestFailure } from "../connection/failure";
+import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/failure";
 import { diagnose } from "../loops/diagnose";
 import { NEVER } from "../loops/loop";
 import { engineAt, type RecordingContext, workingEngine } from "../recording/context";
 import { parsePairingLink, serverKey } from "../settings/address";
 import { patchSettings } from "../settings/settings";
-import { engineStatus, noteLapsing } from "../store/engines";
+import { engineStatus, notePairingExpiry } from "../store/engines";
 import { changeConfig, readConfig } from "../store/meta";
 import type { Host } from "./host";
 
@@ -19,19 +19,19 @@ async function storePassword(host: Host, url: string, password: string): Promise
   await host.writeSecrets({ ...secrets, passwords: { ...secrets.passwords, [url]: password } });
 }
 
-/** Adds the link's engine to the settings, or gives it the new token. Throws an error that says what to do. */
+/** Adds the link's engine to the settings, or updates its token. Throws an error that tells the user what to do. */
 export async function pair(ctx: RecordingContext, host: Host, typed: string): Promise<void> {
   const { url: linked, path, format, command } = parsePairingLink(typed);
   const { settings } = await readConfig(ctx.db);
   const known = settings.engines.find((engine) => serverKey(engine.url) === serverKey(linked));
   const url = known?.url ?? linked;
   const engines = known ? settings.engines : [...settings.engines, { url, username: "" }];
-  // A link works once, so whatever could refuse its engine is tried before it is spent.
+  // A link works only once, so the new settings are validated before it is redeemed.
   patchSettings(settings, { engines });
   const clients = await host.connectEngines({ url, username: "", password: "", timeoutMs: REDEEM_MS });
   const pairing = clients.find((client) => client.format === format)?.pairing;
   const token = await pairing?.redeem(path).catch(async (error: unknown) => {
-    if (failedAs(error, "auth"))
+    if (isFailureOfKind(error, "auth"))
       throw new Error(
         `That link has been used, has expired or is mistyped. Run “${command}” again, and paste its link without opening it.`,
       );
@@ -42,18 +42,18 @@ export async function pair(ctx: RecordingContext, host: Host, typed: string): Pr
   ctx.log({ code: "engine.paired", message: `Paired with ${url}` });
 }
 
-/** Once it has lapsed, the engine's refusal says so. */
-async function warnIfLapsing(ctx: RecordingContext, url: string): Promise<void> {
+/** Warns only before the token expires. After that, the engine's authentication error is shown instead. */
+async function warnIfExpiring(ctx: RecordingContext, url: string): Promise<void> {
   const [engine, status] = await Promise.all([engineAt(ctx, url), engineStatus(ctx.db, url)]);
-  // Until it is known whether the engine is up, the renewal has not been tried.
+  // Renewal is not tried until the engine is known to be up, so there is nothing to warn about yet.
   if (!status || status.state === "unknown") return;
   const [at = NEVER, now] = [engine?.pairing?.lapsesAt, ctx.now()];
   const since = status.lapsing?.at === at ? status.lapsing.since : now;
-  await noteLapsing(ctx.db, url, now < at && at < now + WARN_BEFORE_MS ? { at, since } : undefined);
+  await notePairingExpiry(ctx.db, url, now < at && at < now + WARN_BEFORE_MS ? { at, since } : undefined);
 }
 
 /** Returns a step that renews each token that is due. */
-export function createRenewer(ctx: RecordingContext, host: Host): () => Promise<number> {
+export function createPairingRenewer(ctx: RecordingContext, host: Host): () => Promise<number> {
   const triedAt = new Map<string, number>();
 
   async function renew(url: string): Promise<void> {
@@ -69,14 +69,17 @@ export function createRenewer(ctx: RecordingContext, host: Host): () => Promise<
       ctx.log({ code: "engine.paired", message: `Renewed the pairing with ${url}` });
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;
-      ctx.log({ code: "engine.not-renewed", message: `Could not renew the pairing with ${url}: ${describe(error)}` });
+      ctx.log({
+        code: "engine.not-renewed",
+        message: `Could not renew the pairing with ${url}: ${errorMessage(error)}`,
+      });
     }
   }
 
   return async () => {
     for (const { url } of (await readConfig(ctx.db)).settings.engines) {
       await renew(url);
-      await warnIfLapsing(ctx, url);
+      await warnIfExpiring(ctx, url);
     }
     return NEVER;
   };

@@ -1,37 +1,40 @@
-// Removing the sessions that lie past the retention limits.
+// Removes the sessions that exceed the retention limits.
 
-import { basisOf } from "../alignment/message-state";
+import { stateHashOf } from "../alignment/message-state";
 import { plural } from "../format/plural";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import { chooseToPrune, type Family, hasLimits, isProtected, lastActive } from "../settings/retention";
-import { transact } from "../store/edit";
-import { forget } from "../store/forget";
+import { editTransaction } from "../store/edit";
+import { removeSession } from "../store/forget";
 import { deleteLogsOf } from "../store/logs";
 import { getMeta, readConfig, setMeta } from "../store/meta";
-import { allSessions, familyOf, getSessions } from "../store/sessions";
+import { allSessions, getSessions, sessionWithSubagents } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 
 const PRUNE_EVERY_MS = 3_600_000;
-/** A restore that has not finished by then has been given up. */
+/** A restore that has not finished within this time counts as abandoned. */
 const RESTORE_MS = 86_400_000;
 
-/** Resolves with the sessions that went: none if the family has changed since it was chosen. */
-function prune({ db, now }: Context, chosen: Family): Promise<SessionId[]> {
-  return transact(db, async () => {
-    const family = await getSessions(db, await familyOf(db, chosen[0].id));
+/**
+ * Resolves with the ids of the removed sessions. Removes none if the session or its subagents changed after being
+ * chosen.
+ */
+function prune({ db, now }: JobContext, chosen: Family): Promise<SessionId[]> {
+  return editTransaction(db, async () => {
+    const family = await getSessions(db, await sessionWithSubagents(db, chosen[0].id));
     const [config, restoreBegan = 0] = await Promise.all([readConfig(db), getMeta(db, "restoreBegan")]);
-    // Counts cannot be trusted while they are catching up with the settings, or with a restore.
-    if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== basisOf(session, config)))
+    // Counts are unreliable until they have been updated for a change of settings, or while a restore is running.
+    if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== stateHashOf(session, config)))
       return [];
     if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return [];
-    for (const { id } of family) await forget(db, id, { by: "retention" }, now());
+    for (const { id } of family) await removeSession(db, id, { by: "retention" }, now());
     return family.map(({ id }) => id);
   });
 }
 
 /** Applies the limits every hour, and at once when they change. */
-export async function retentionStep(ctx: Context): Promise<number> {
+export async function retentionStep(ctx: JobContext): Promise<number> {
   const { db } = ctx;
   const readLimits = async (): Promise<string> => {
     const { keepDays, keepSessions } = (await readConfig(db)).settings;
@@ -42,10 +45,10 @@ export async function retentionStep(ctx: Context): Promise<number> {
   if (last?.limits === limits && last.at + PRUNE_EVERY_MS > ctx.now()) return last.at + PRUNE_EVERY_MS;
   let pruned = 0;
   for (const family of chooseToPrune(await allSessions(db), settings, ctx.now())) {
-    // The user may have thought better of it.
+    // The user may have changed the limits meanwhile.
     if ((await readLimits()) !== limits) break;
-    const gone = await ctx.awake(() => prune(ctx, family));
-    // Their rows quote their commands and output.
+    const gone = await ctx.keepAwake(() => prune(ctx, family));
+    // A session's log rows quote its commands and output.
     await deleteLogsOf(db, new Set(gone));
     pruned += gone.length;
   }

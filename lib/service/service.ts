@@ -3,21 +3,21 @@
 import { auditStep } from "../delivery/auditor";
 import type { DeliveryContext } from "../delivery/context";
 import { createDrain } from "../delivery/drain";
-import { followExtraction } from "../delivery/extraction";
+import { pollExtractions } from "../delivery/extraction";
 import { flush, flushAll } from "../delivery/flush";
-import { checkMemory } from "../delivery/memory-health";
-import { createWriterWatch } from "../delivery/other-writers";
+import { checkMemoryHealth } from "../delivery/memory-health";
+import { createOtherWriterCheck } from "../delivery/other-writers";
 import { createPlanner } from "../delivery/plan";
-import { createTurns } from "../delivery/turns";
+import { createServerLock } from "../delivery/turns";
 import { vaultStep } from "../delivery/vault";
-import type { Context } from "../loops/context";
+import type { JobContext } from "../loops/context";
 import { NEVER, startLoop } from "../loops/loop";
-import { traceStep } from "../memories/origins";
-import { createRecallAsker, findEarlierRecalls } from "../memories/recalls";
+import { recordOriginsStep } from "../memories/origins";
+import { createRecallPoller, findEarlierRecalls } from "../memories/recalls";
 import { refreshStep } from "../memories/refresh";
 import { removalCheckStep } from "../memories/removal-check";
-import { createWithdrawer } from "../memories/withdrawals";
-import { createCompanionFollower } from "../recording/companion";
+import { createWithdrawalRunner } from "../memories/withdrawals";
+import { createCompanionRecorder } from "../recording/companion";
 import { type RecordingContext, workingEngine } from "../recording/context";
 import { createEngineSet } from "../recording/engine-set";
 import { createHistoryImporter } from "../recording/history";
@@ -27,22 +27,22 @@ import { DEPTH, readWhole } from "../recording/read-session";
 import { lookForUnpaired } from "../recording/unpaired";
 import { createIndexer } from "../search/indexer";
 import { isStorageError, onWrite } from "../store/database";
-import { restateAll } from "../store/edit";
+import { updateAllStates } from "../store/edit";
 import { reclassifyNext } from "../store/format-6/reclassify";
 import { changeConfig, readConfig } from "../store/meta";
-import { hurry } from "../store/outbox";
-import { isAheadOfClock, rewind, SLACK_MS } from "../store/rewind";
+import { retryNow } from "../store/outbox";
+import { adjustForClockSetBack, CLOCK_TOLERANCE_MS, hasTimesInFuture } from "../store/rewind";
 import type { SessionId } from "../transcript/ids";
-import { createAnnouncer } from "./attention";
+import { createBadgeUpdater } from "./attention";
 import { checkRules } from "./change-settings";
 import type { Commands } from "./commands";
 import { createFaultWatch } from "./fault-watch";
 import type { Host } from "./host";
-import { learningCommands } from "./learning-commands";
+import { memoryEditCommands } from "./learning-commands";
 import { createLogger } from "./logger";
 import { createMaskerSource } from "./masking";
-import { memoryCommands } from "./memory-commands";
-import { createRenewer } from "./pairing";
+import { memoryServerCommands } from "./memory-commands";
+import { createPairingRenewer } from "./pairing";
 import { retentionStep } from "./retention";
 import { sessionCommands } from "./session-commands";
 import { settingsCommands } from "./settings-commands";
@@ -68,7 +68,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   function now(): number {
     const [before, time] = [latest, host.now()];
     latest = time;
-    if (time < before - SLACK_MS) onSetBack();
+    if (time < before - CLOCK_TOLERANCE_MS) onSetBack();
     return time;
   }
   const settings = async () => (await readConfig(db)).settings;
@@ -116,7 +116,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const logger = createLogger({ ...ctx, db: host.relaxedDb });
   const writeLog = loop(() => logger.write(), 50);
   const badge = loop(
-    createAnnouncer(ctx, host, () => storage.problem() !== undefined),
+    createBadgeUpdater(ctx, host, () => storage.problem() !== undefined),
     500,
   );
   onWrite(db, ["meta", "engines", "sessions", "outbox", "links", "commits", "memories"], badge, signal);
@@ -124,7 +124,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const firstRun = (await readConfig(db)).installedAt === 0;
   if (firstRun) await changeConfig(db, (config) => ({ ...config, installedAt: now() }));
   await checkRules(ctx);
-  if (await isAheadOfClock(db, now())) await rewind(db, now());
+  if (await hasTimesInFuture(db, now())) await adjustForClockSetBack(db, now());
 
   const readQueue = createReadQueue(ctx, () => all([plan, askForRecalls])());
   const read = lanes(() => readQueue.step());
@@ -134,43 +134,43 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       read();
     },
   };
-  const turns = createTurns(ctx);
+  const turns = createServerLock(ctx);
   const drainStep = createDrain(ctx, turns, (pass) =>
     all(pass.outcome === "failed" ? [check, vault] : [extract, plan, vault, withdraw])(),
   );
-  const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("liveliest"))]);
+  const drain = all([loop(() => drainStep("oldest")), loop(() => drainStep("newest"))]);
   const planStep = createPlanner(ctx, (id) => requests.request(id, DEPTH.tail), drain);
   // A message that will never finish is settled first, or it would hold up the ones behind it.
   const plan = loop(async () => Math.min(await settleInterrupted(ctx), await planStep()), 200);
-  const extract = loop(() => followExtraction(ctx).finally(trace), 2000);
-  const trace = loop(() => traceStep(ctx).finally(refresh), 500);
+  const extract = loop(() => pollExtractions(ctx).finally(trace), 2000);
+  const trace = loop(() => recordOriginsStep(ctx).finally(refresh), 500);
   const refresh = loop(() => refreshStep(ctx), 500);
-  const withdrawStep = createWithdrawer(ctx, turns);
+  const withdrawStep = createWithdrawalRunner(ctx, turns);
   // The drain gives the turn up once nothing is due.
   const withdraw = loop(() => withdrawStep().finally(all([plan, drain, vault, checkRemovals, badge])), 200);
   const askForRecalls = loop(
-    createRecallAsker(ctx, (url) => workingEngine(ctx, url)),
+    createRecallPoller(ctx, (url) => workingEngine(ctx, url)),
     1000,
   );
   loop(() => findEarlierRecalls(ctx));
   loop(async () => {
     if ((await readConfig(db)).reclassifiedTo === undefined) return NEVER;
-    if (!(await ctx.awake(() => reclassifyNext(host.relaxedDb, now())))) plan();
+    if (!(await ctx.keepAwake(() => reclassifyNext(host.relaxedDb, now())))) plan();
     return 0;
   });
-  const watchWriters = loop(createWriterWatch(ctx), 500);
+  const watchWriters = loop(createOtherWriterCheck(ctx), 500);
   const checkRemovals = loop(() => removalCheckStep(ctx), 500);
   const audit = loop(() => auditStep(ctx).finally(all([plan, drain, extract])));
   const vault = loop(() => vaultStep(ctx).finally(drain), 2000);
   const check = loop(() =>
-    checkMemory(ctx, async () => {
-      await hurry(db);
+    checkMemoryHealth(ctx, async () => {
+      await retryNow(db);
       all([drain, extract, audit, vault, withdraw, watchWriters, checkRemovals])();
     }),
   );
   const prune = loop(() => retentionStep(ctx));
   const history = lanes(createHistoryImporter({ ...ctx, db: host.relaxedDb }));
-  const index = loop(createIndexer(host.relaxedDb, now, ctx.awake), 1000);
+  const index = loop(createIndexer(host.relaxedDb, now, ctx.keepAwake), 1000);
   onWrite(db, ["stale"], index, signal);
   const engines = createEngineSet(
     ctx,
@@ -180,15 +180,15 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const look = loop(() =>
     lookForUnpaired(ctx, (url) => host.connectEngines({ url, username: "", password: "", timeoutMs: LOOK_MS, signal })),
   );
-  const renew = loop(createRenewer(ctx, host), 1000);
+  const renew = loop(createPairingRenewer(ctx, host), 1000);
   onWrite(db, ["engines"], renew, signal);
   // The cursor is lost with whatever a power cut undoes, and the file can be read again.
   const follow: () => void = host.companion
     ? loop(
-        createCompanionFollower(
+        createCompanionRecorder(
           { ...ctx, db: host.relaxedDb },
           host.companion,
-          { poke: () => follow(), onNews: plan },
+          { wake: () => follow(), onNews: plan },
           signal,
         ),
       )
@@ -212,7 +212,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   ]);
   const followClock = loop(async () => {
     if (!setBack) return NEVER;
-    await rewind(db, now()).finally(wake);
+    await adjustForClockSetBack(db, now()).finally(wake);
     setBack = false;
     return NEVER;
   });
@@ -223,19 +223,19 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   const applySettings = async (restart: boolean): Promise<void> => {
     await engines.update(restart);
-    await restateAll(db, now());
+    await updateAllStates(db, now());
   };
   await engines.update(false);
   // A change of settings may have been cut short.
-  restateAll(db, now()).then(plan, report);
+  updateAllStates(db, now()).then(plan, report);
 
   return {
     commands: wakingAfter(
       {
-        ...settingsCommands(ctx, host, applySettings, engines.hurry),
-        ...memoryCommands(ctx, host),
+        ...settingsCommands(ctx, host, applySettings, engines.reconnectNow),
+        ...memoryServerCommands(ctx, host),
         ...sessionCommands(ctx),
-        ...learningCommands(ctx),
+        ...memoryEditCommands(ctx),
       },
       ctx,
       wake,
@@ -243,14 +243,19 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     ),
     firstRun,
     report,
-    wake: all([wake, engines.hurry]),
+    wake: all([wake, engines.reconnectNow]),
     tabsClosed: (ids) => flush(ctx, ids, "tab closed").finally(plan),
     browserStarted: () => flushAll(ctx, "start-up").finally(plan),
   };
 }
 
 /** Any command may leave work for the loops. */
-function wakingAfter(commands: Commands, ctx: Context, wake: () => void, report: (error: unknown) => void): Commands {
+function wakingAfter(
+  commands: Commands,
+  ctx: JobContext,
+  wake: () => void,
+  report: (error: unknown) => void,
+): Commands {
   function noteFailure(error: unknown): never {
     if (isStorageError(error)) report(error);
     throw error;
@@ -261,7 +266,7 @@ function wakingAfter(commands: Commands, ctx: Context, wake: () => void, report:
       return typeof command === "function"
         ? (...args: unknown[]) =>
             ctx
-              .awake(async () => command(...args))
+              .keepAwake(async () => command(...args))
               .catch(noteFailure)
               .finally(wake)
         : command;

@@ -1,26 +1,26 @@
-import { holdUpOf, type Link } from "../alignment/link";
+import { type Link, linkBlockerOf } from "../alignment/link";
 import { BATCH_MESSAGES } from "../alignment/settle";
 import { cancelVerifyAll, startVerifyAll } from "../delivery/auditor";
-import { connected, type DeliveryContext } from "../delivery/context";
+import { type DeliveryContext, requireConnection } from "../delivery/context";
 import { flush, flushAll } from "../delivery/flush";
 import { settledPrefix } from "../delivery/plan";
 import { leaveOut, repair } from "../delivery/repair";
-import { unsent } from "../delivery/unsent";
+import { prepareBatch } from "../delivery/unsent";
 import { verifySession } from "../delivery/verify";
 import { isIncidental, isPrivate, localReason, reasonsFor } from "../privacy/local";
 import { outgoing } from "../privacy/outgoing";
 import { giveUpWaiting } from "../recording/interrupt";
-import { entryOf } from "../store/draft/draft";
+import { findEntry } from "../store/draft/draft";
 import { markUnread } from "../store/draft/notes";
-import { edit, editSessions, restateAll, within } from "../store/edit";
-import { passOn } from "../store/forks/link";
+import { edit, editSessions, scopeOf, updateAllStates } from "../store/edit";
+import { propagateToDescendants } from "../store/forks/link";
 import { linkOf, linksWithLosses, mismatchedLinks, saveLink } from "../store/links";
 import { fullMessages, messageIdsOf } from "../store/messages";
 import { deleteMeta, readConfig } from "../store/meta";
-import { hurry, unblock } from "../store/outbox";
-import { familyOf, getSession, getSessions, offspringOf } from "../store/sessions";
-import { touch } from "../transcript/entry";
-import { awaitsOrigin } from "../transcript/forks";
+import { retryNow, unblock } from "../store/outbox";
+import { descendantsOf, getSession, getSessions, sessionWithSubagents } from "../store/sessions";
+import { markRowChanged } from "../transcript/entry";
+import { hasUnknownOrigin } from "../transcript/forks";
 import type { SessionId } from "../transcript/ids";
 import { sumLeftOut } from "../transcript/markers";
 import { dismiss } from "./attention";
@@ -57,7 +57,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
   const { db } = ctx;
 
   async function changeLink(id: SessionId, change: (link: Link) => Link): Promise<void> {
-    const { destination } = await connected(ctx);
+    const { destination } = await requireConnection(ctx);
     await ctx.lock(id, async () => {
       const link = await linkOf(db, destination, id);
       if (link) await saveLink(db, change(link), ctx.now());
@@ -65,17 +65,21 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
   }
 
   async function accept(id: SessionId): Promise<void> {
-    const said = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
+    const latestAt = Math.max(ctx.now(), (await getSession(db, id))?.last?.created ?? 0);
     await changeLink(id, (link) => {
       const { doubled = [], foreign = [] } = link.verified ?? {};
       const accepted = new Set([
         ...link.accepted,
         ...link.strangers,
-        ...(link.twin && holdUpOf(link) === "twin" ? [link.twin] : []),
+        ...(link.twin && linkBlockerOf(link) === "twin" ? [link.twin] : []),
         ...doubled,
         ...foreign.map((row) => row.id),
       ]);
-      return { ...link, accepted: [...accepted], matchUpTo: holdUpOf(link) === "strangers" ? said : link.matchUpTo };
+      return {
+        ...link,
+        accepted: [...accepted],
+        matchUpTo: linkBlockerOf(link) === "strangers" ? latestAt : link.matchUpTo,
+      };
     });
     await unblock(db, id);
   }
@@ -83,7 +87,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
   return {
     async flush(id) {
       await (id ? flush(ctx, [id], "asked") : flushAll(ctx, "asked"));
-      await hurry(db, id);
+      await retryNow(db, id);
     },
     async sendUnfinished(id) {
       await giveUpWaiting(ctx, id);
@@ -98,55 +102,57 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
     },
     dismiss: (keys) => dismiss(ctx, keys),
     async keepLocal(id, keep) {
-      // A fork has its own life, so it is kept back with its origin, but let go only by itself.
-      await editSessions(db, await (keep ? offspringOf : familyOf)(db, id), ctx.now(), (session) => {
+      // Keeping a session local includes its forks. Allowing it again does not, because each fork is decided
+      // separately.
+      await editSessions(db, await (keep ? descendantsOf : sessionWithSubagents)(db, id), ctx.now(), (session) => {
         session.keepLocal = keep;
         session.beforeTakeBack = undefined;
       });
     },
     async choose(id, choice, messageIds) {
-      await edit(db, within(id, messageIds ?? (await messageIdsOf(db, id))), ctx.now(), (draft) => {
+      await edit(db, scopeOf(id, messageIds ?? (await messageIdsOf(db, id))), ctx.now(), (draft) => {
         const session = draft.sessions.get(id);
         if (!session) return;
-        // A doubt ends by the user's word on the session itself, or where there is no engine that could end it.
+        // Unresolved privacy is waived if the user asks to send the session itself, or if it has no engine that could
+        // resolve it.
         if (choice === "send" && (messageIds?.length === 0 || !session.engine))
           session.waived = draft.config.settings.localProjects;
-        if (choice === "send" && messageIds?.length === 0 && awaitsOrigin(session))
+        if (choice === "send" && messageIds?.length === 0 && hasUnknownOrigin(session))
           session.copy = { ...session.copy, isTraced: true };
         for (const entry of draft.entries.values()) {
           if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
           entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
-          touch(entry);
+          markRowChanged(entry);
         }
       });
-      if (messageIds?.length === 0) await passOn(db, id, ctx.now());
+      if (messageIds?.length === 0) await propagateToDescendants(db, id, ctx.now());
       if (choice === "skip") await unblock(db, id);
       else await flush(ctx, [id], "asked");
     },
     async star(id, starred, messageId) {
-      await edit(db, within(id, messageId ? [messageId] : []), ctx.now(), (draft) => {
-        const entry = entryOf(draft, id, messageId ?? "");
+      await edit(db, scopeOf(id, messageId ? [messageId] : []), ctx.now(), (draft) => {
+        const entry = findEntry(draft, id, messageId ?? "");
         const target = messageId ? entry?.message : draft.sessions.get(id);
         if (target) target.starred = starred;
-        if (entry) touch(entry);
+        if (entry) markRowChanged(entry);
       });
     },
     async retry(id) {
       await changeLink(id, (link) => ({ ...link, barren: undefined }));
-      await hurry(db, id);
+      await retryNow(db, id);
     },
     accept,
     async acceptAll() {
       const config = await readConfig(db);
-      const links = await mismatchedLinks(db, (await connected(ctx)).destination, Number.POSITIVE_INFINITY);
-      const ids = links.flatMap((link) => (holdUpOf(link) === "strangers" ? link.sessionId : []));
+      const links = await mismatchedLinks(db, (await requireConnection(ctx)).destination, Number.POSITIVE_INFINITY);
+      const ids = links.flatMap((link) => (linkBlockerOf(link) === "strangers" ? link.sessionId : []));
       for (const session of await getSessions(db, ids)) if (!isPrivate(session, config)) await accept(session.id);
     },
 
     async decideWrapper(name, isTyped) {
       const others = (await readConfig(db)).settings.wrappers.filter((wrapper) => wrapper.name !== name);
       await saveSettings(ctx, { wrappers: isTyped === undefined ? others : [...others, { name, isTyped }] });
-      await restateAll(db, ctx.now());
+      await updateAllStates(db, ctx.now());
     },
 
     async maskLogs(rows) {
@@ -166,7 +172,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         ctx.now() + config.settings.delays.settleMs,
       );
       const ids = ready.slice(offset, offset + BATCH_MESSAGES).map((message) => message.id);
-      return { messages: (await unsent(ctx, session, ids)).messages, total: ready.length };
+      return { messages: (await prepareBatch(ctx, session, ids)).messages, total: ready.length };
     },
     async leftOut(id, messageIds) {
       const [{ settings }, masker, fulls] = await Promise.all([
@@ -178,7 +184,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
     },
     verify: async (id) => void (await verifySession(ctx, id, true)),
     async verifyAll() {
-      await connected(ctx);
+      await requireConnection(ctx);
       await startVerifyAll(ctx, true);
     },
     cancelVerify: () => cancelVerifyAll(ctx),
@@ -187,11 +193,11 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       await (link ? ctx.lock(id, () => repair(ctx, link)) : flush(ctx, [id], "repair"));
     },
     async repairAll() {
-      for (const link of await linksWithLosses(db, (await connected(ctx)).destination))
+      for (const link of await linksWithLosses(db, (await requireConnection(ctx)).destination))
         await ctx.lock(link.sessionId, () => repair(ctx, link));
     },
     async leaveOut(id) {
-      const link = await linkOf(db, (await connected(ctx)).destination, id);
+      const link = await linkOf(db, (await requireConnection(ctx)).destination, id);
       if (link) await ctx.lock(id, () => leaveOut(ctx, link));
     },
     rebuildIndex: () => deleteMeta(db, "index"),

@@ -8,13 +8,13 @@ import { configAfterRestore, configDuringRestore } from "../settings/after-resto
 import { patchSettings } from "../settings/settings";
 import { identifyEngine } from "../sources/engine";
 import { cancelBacklog } from "../store/backlog";
-import { forgetListings } from "../store/engines";
+import { resetListingProgress } from "../store/engines";
 import { clearLogs } from "../store/logs";
 import { changeConfig, changeMeta, deleteMeta } from "../store/meta";
 import { changeRules, saveSettings } from "./change-settings";
-import type { Commands, LearningCommands } from "./commands";
+import type { Commands, MemoryEditCommands } from "./commands";
 import type { Host } from "./host";
-import type { MemoryCommand } from "./memory-commands";
+import type { MemoryServerCommand } from "./memory-commands";
 import { pair } from "./pairing";
 import type { SessionCommand } from "./session-commands";
 
@@ -25,7 +25,7 @@ export function settingsCommands(
   host: Host,
   apply: (restart: boolean) => Promise<void>,
   reconnect: () => void,
-): Omit<Commands, SessionCommand | MemoryCommand | keyof LearningCommands> {
+): Omit<Commands, SessionCommand | MemoryServerCommand | keyof MemoryEditCommands> {
   const { db } = ctx;
 
   return {
@@ -81,10 +81,10 @@ export function settingsCommands(
     },
     async finishRestore(theirs, withSettings) {
       await changeRules(ctx, (ours) => configAfterRestore(ours, theirs, withSettings));
-      // The engine may hold what was said between the backup and this install.
-      await forgetListings(db);
+      // The engines may have messages from between the backup and this install.
+      await resetListingProgress(db);
       await apply(true);
-      // The backup's sessions may have been taken back since.
+      // The backup's sessions may have been taken back since, so the lease file must be applied again.
       await deleteMeta(db, "withdrawn");
       await deleteMeta(db, "restoreBegan");
       ctx.log({ code: "backup.restored", message: `Restored a backup${withSettings ? ", with its settings" : ""}` });

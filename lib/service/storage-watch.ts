@@ -1,7 +1,7 @@
-// Says at once when the browser's storage fails, and tries it until it works again.
+// Reports at once when the browser's storage fails, and tests it until it works again.
 
-import { describe } from "../connection/failure";
-import type { Context } from "../loops/context";
+import { errorMessage } from "../connection/failure";
+import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import { isStorageError } from "../store/database";
 import { tryWriting } from "../store/open";
@@ -9,19 +9,19 @@ import type { Host } from "./host";
 
 const TRY_EVERY_MS = 3000;
 
-/** How Chromium fails every extension call while it quits. The error has no name or code of its own. */
+/** The error with which Chromium rejects every extension call while it quits. It has no name or code to match on. */
 const QUITTING = "The browser is shutting down.";
 
-/** The error's type, and its places in the built script. Safe in a bug report, unlike its message. */
-const placeOf = (error: unknown): string | undefined =>
+/** The error's type and its positions in the built script. Unlike its message, these are safe in a bug report. */
+const errorLocation = (error: unknown): string | undefined =>
   error instanceof Error
     ? [error.name, ...(error.stack?.match(/\bbackground\.js:\d+:\d+/g)?.slice(0, 3) ?? [])].join(" ")
     : undefined;
 
 export interface StorageWatch {
-  /** Why it fails, while it does. */
+  /** The current storage error, if there is one. */
   problem(): string | undefined;
-  /** Takes any error that a loop has met. */
+  /** Handles any error that a job throws. */
   report: (error: unknown) => void;
   step: () => Promise<number>;
 }
@@ -31,30 +31,30 @@ export interface StorageHooks {
   onBack: () => Promise<void>;
 }
 
-export function createStorageWatch(ctx: Context, host: Host, { onChange, onBack }: StorageHooks): StorageWatch {
+export function createStorageWatch(ctx: JobContext, host: Host, { onChange, onBack }: StorageHooks): StorageWatch {
   let problem: string | undefined;
   let failedAt = 0;
   // An earlier background may have left the warning up.
-  let isInDoubt = true;
+  let needsFirstCheck = true;
 
   function report(error: unknown): void {
-    if (describe(error) === QUITTING) return;
+    if (errorMessage(error) === QUITTING) return;
     if (!isStorageError(error))
-      ctx.log({ code: "internal.error", message: describe(error), details: { where: placeOf(error) } });
+      ctx.log({ code: "internal.error", message: errorMessage(error), details: { where: errorLocation(error) } });
     if (!isStorageError(error) || problem) return;
-    [problem, failedAt] = [describe(error), ctx.elapsed()];
+    [problem, failedAt] = [errorMessage(error), ctx.elapsed()];
     host.showStorageProblem(problem);
     onChange();
     ctx.log({ code: "storage.failed", message: `Cannot write to the browser's storage: ${problem}` });
   }
 
   async function step(): Promise<number> {
-    if (!problem && !isInDoubt) return NEVER;
+    if (!problem && !needsFirstCheck) return NEVER;
     if (problem && ctx.elapsed() < failedAt + TRY_EVERY_MS) return ctx.now() + failedAt + TRY_EVERY_MS - ctx.elapsed();
     const hadFailed = problem !== undefined;
     for (const db of new Set([host.db, host.relaxedDb])) await tryWriting(db, hadFailed ? 65_000 : 0);
     if (problem && !hadFailed) return 0;
-    [problem, isInDoubt] = [undefined, false];
+    [problem, needsFirstCheck] = [undefined, false];
     host.showStorageProblem(null);
     onChange();
     if (!hadFailed) return NEVER;

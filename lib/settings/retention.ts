@@ -1,6 +1,6 @@
 // Which sessions the retention limits take. A session and its subagents go together or not at all.
 
-import { addCounts, type Counts, noCounts } from "../transcript/counts";
+import { addCounts, type Counts, zeroCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import { isStarred, type Session } from "../transcript/records";
 import type { Settings } from "./settings";
@@ -28,7 +28,7 @@ export const lastActive = (family: readonly Session[]): number =>
   family.reduce((latest, session) => Math.max(latest, session.activeAt), 0);
 
 export function sumCounts(sessions: readonly Session[]): Counts {
-  const sum = noCounts();
+  const sum = zeroCounts();
   for (const { counts } of sessions) addCounts(sum, counts, 1);
   return sum;
 }

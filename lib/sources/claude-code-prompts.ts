@@ -2,7 +2,7 @@
 
 import { field, textField } from "../connection/fields";
 import type { Block } from "../transcript/blocks";
-import { openPrivateSpans } from "../transcript/spans";
+import { countOpenPrivateSpans } from "../transcript/spans";
 import { wrappedEndOf, wrappedStartOf } from "../transcript/wrappers";
 import { planBlock, promptBlocks } from "./journal-records";
 
@@ -55,7 +55,7 @@ export function splitInjected(text: string): string[] {
   let [from, scanned, hidden] = [0, 0, 0];
   for (const { index, 1: tag } of text.matchAll(OPENING)) {
     if (index < from || unclosed.has(tag)) continue;
-    [hidden, scanned] = [openPrivateSpans(text.slice(scanned, index), hidden), index];
+    [hidden, scanned] = [countOpenPrivateSpans(text.slice(scanned, index), hidden), index];
     if (hidden > 0) continue;
     const end = text.indexOf(`</${tag}>`, index);
     if (end < 0) {

@@ -1,12 +1,12 @@
 // A running agent that serves its sessions over HTTP. It is only ever read, and it throws `RequestFailure` for
 // whatever the server or the network does wrong.
 
-import { failedAs } from "../connection/failure";
+import { isFailureOfKind } from "../connection/failure";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
 import type { Project } from "../transcript/project";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import type { ToldRecall } from "../transcript/records";
+import type { ReportedRecall } from "../transcript/records";
 import type { Activity } from "../transcript/run";
 
 /** The largest event, or page of messages, that is read. */
@@ -74,7 +74,7 @@ export interface Engine {
   /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;
   /** Asks the memory plugin about the latest prompts. None without a plugin that tells. It starts the project's plugins. */
-  recalls?: (id: SessionId, directory: string) => Promise<ToldRecall[]>;
+  recalls?: (id: SessionId, directory: string) => Promise<ReportedRecall[]>;
   pairing?: Pairing;
 }
 
@@ -87,8 +87,8 @@ export async function identifyEngine(candidates: readonly Engine[]): Promise<Ide
     try {
       return { engine, version: await engine.version() };
     } catch (error) {
-      if (!failedAs(error, "wrong-server"))
-        return { failure: error, refusedBy: failedAs(error, "auth") ? engine.format : undefined };
+      if (!isFailureOfKind(error, "wrong-server"))
+        return { failure: error, refusedBy: isFailureOfKind(error, "auth") ? engine.format : undefined };
       failure ??= error;
     }
   }

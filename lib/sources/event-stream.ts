@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import * as v from "valibot";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import { type EngineEvent, FRAME_LIMIT, type Piece } from "./engine";
 
 export type FrameReader = (data: string) => EngineEvent | EngineEvent[];
@@ -23,7 +23,7 @@ export function readJsonFrame<T>(
   try {
     return translate(type, event);
   } catch (error) {
-    const where = v.isValiError(error) ? v.getDotPath(error.issues[0]) : describe(error);
+    const where = v.isValiError(error) ? v.getDotPath(error.issues[0]) : errorMessage(error);
     return { kind: "malformed", reason: `${type} has no usable ${where ?? "properties"}` };
   }
 }

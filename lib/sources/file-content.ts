@@ -1,6 +1,6 @@
 // The text of a file to import, and the JSON in it, which is parsed once however many sources look.
 import * as v from "valibot";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 
 export interface FileContent {
   text: string;
@@ -36,7 +36,7 @@ function jsonIn(text: string): unknown[] {
     try {
       values.push(JSON.parse(text.slice(found.index, end)));
     } catch (error) {
-      throw new BrokenJson(`The file's JSON is damaged (${describe(error)}).`);
+      throw new BrokenJson(`The file's JSON is damaged (${errorMessage(error)}).`);
     }
     opening.lastIndex = end;
   }

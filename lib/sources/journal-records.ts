@@ -1,9 +1,9 @@
 // What the interpreters of all journals have in common.
 
 import * as v from "valibot";
-import { addedIdOf, type Block, PICTURE, type ToolCall } from "../transcript/blocks";
+import { addedBlockId, type Block, SAFE_IMAGE_URL, type ToolCall } from "../transcript/blocks";
 import { IdSchema, TimeSchema } from "../transcript/ids";
-import type { Hide } from "../transcript/interpreter";
+import type { MaskJson } from "../transcript/interpreter";
 import { unclosedPrivateAt } from "../transcript/spans";
 import { isLine } from "./journal";
 
@@ -26,7 +26,7 @@ export function promptBlocks(id: string, text: string, start: number, end: numbe
   const added = (blockId: string, words: string): Block[] =>
     words ? [{ type: "text", id: blockId, text: words, added: true }] : [];
   return [
-    ...added(addedIdOf(id), above),
+    ...added(addedBlockId(id), above),
     { type: "text", id, text: above || below ? typed : text },
     ...added(`${id}.below`, below),
   ];
@@ -73,12 +73,12 @@ const CONTENT = new Set(["input", "arguments", "answers", "result", "changes"]);
 const DATA_URL = /^data:[\w.+/-]*(?:;[^,\s]*)?;base64,/;
 
 /** For an export. Bytes that cannot be searched for secrets are left out, but for those of a picture. */
-export function maskLines(value: unknown, hide: Hide): unknown {
+export function maskLines(value: unknown, hide: MaskJson): unknown {
   if (Array.isArray(value)) return value.map((item) => maskLines(item, hide));
-  if (typeof value === "string" && DATA_URL.test(value)) return PICTURE.test(value) ? value : "data:,";
+  if (typeof value === "string" && DATA_URL.test(value)) return SAFE_IMAGE_URL.test(value) ? value : "data:,";
   if (!isLine(value)) return hide(value);
   if (value.type === "base64")
-    return { ...value, data: PICTURE.test(`data:${String(value.media_type)};base64,`) ? value.data : "" };
+    return { ...value, data: SAFE_IMAGE_URL.test(`data:${String(value.media_type)};base64,`) ? value.data : "" };
   return Object.assign(
     {},
     ...Object.entries(value).map(([key, item]) => {

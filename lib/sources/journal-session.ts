@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import type { SessionFacts } from "../transcript/facts";
 import { SessionIdSchema, TimeSchema } from "../transcript/ids";
-import type { Hide } from "../transcript/interpreter";
+import type { MaskJson } from "../transcript/interpreter";
 import { maskExcept } from "./mask-record";
 
 const maybe = v.optional;
@@ -108,5 +108,5 @@ export function journalSessionFacts(info: JournalSession): SessionFacts {
   };
 }
 
-export const maskJournalSession = (info: JournalSession, hide: Hide): JournalSession =>
+export const maskJournalSession = (info: JournalSession, hide: MaskJson): JournalSession =>
   v.parse(JournalSessionSchema, maskExcept(info, hide, ["id", "parentId", "forkOf"]));

@@ -1,6 +1,6 @@
 // Lets through JSON that is past the size limit only for a few huge strings, by putting a note in place of each.
 
-import { tooLargeNote } from "../transcript/markers";
+import { tooLargeNotice } from "../transcript/markers";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -35,7 +35,7 @@ export function withoutLongStrings(longest: number): TransformStream<Uint8Array,
         if (length > longest) held = [];
         else held.push(piece.subarray(at, end));
         if (end === piece.length) return;
-        for (const kept of length > longest ? [new TextEncoder().encode(tooLargeNote(length))] : held)
+        for (const kept of length > longest ? [new TextEncoder().encode(tooLargeNotice(length))] : held)
           out.enqueue(kept);
         out.enqueue(piece.subarray(end, end + 1));
         [held, length, inString, at] = [[], 0, false, end + 1];

@@ -1,8 +1,8 @@
 // Masking a raw record so that it keeps its shape.
-import type { Hide } from "../transcript/interpreter";
+import type { MaskJson } from "../transcript/interpreter";
 
 /** The user's own patterns can match an id, and nothing can be imported without its ids. So `kept` fields stay. */
-export function maskExcept(record: object, hide: Hide, kept: readonly string[]): object {
+export function maskExcept(record: object, hide: MaskJson, kept: readonly string[]): object {
   const entries = Object.entries(record);
   return Object.assign(
     {},

@@ -18,15 +18,15 @@ function refuseLookalike(start: string): void {
     const found = lookalike && start.match(lookalike.start);
     if (!found) continue;
     const commands = ofEverySource(({ files }) => (files.lookalike === lookalike ? files.command : ""), ", or ");
-    const cure = commands.replaceAll("SESSION", found.groups?.id ?? "SESSION");
-    throw new Error(`This is ${lookalike.what}. Import the session's JSON instead: ${cure}`);
+    const remedy = commands.replaceAll("SESSION", found.groups?.id ?? "SESSION");
+    throw new Error(`This is ${lookalike.what}. Import the session's JSON instead: ${remedy}`);
   }
 }
 
 /** Rejects with an error that names the cause, unless all of the file is good. */
 export async function readSessionFile(text: string): Promise<FileSession[]> {
-  const cure = `Export it again straight to a file, with no pipe: ${ofEverySource(({ files }) => files.command, ", or ")}`;
-  if (!text.trim()) throw new Error(`The file is empty. ${cure}`);
+  const remedy = `Export it again straight to a file, with no pipe: ${ofEverySource(({ files }) => files.command, ", or ")}`;
+  if (!text.trim()) throw new Error(`The file is empty. ${remedy}`);
   if (text.slice(0, 1000).includes("\0"))
     throw new Error(
       "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
@@ -45,7 +45,7 @@ export async function readSessionFile(text: string): Promise<FileSession[]> {
     }
   }
   if (sessions.length > 0) return sessions;
-  if (broken) throw new Error(`${broken.message} ${cure}`);
+  if (broken) throw new Error(`${broken.message} ${remedy}`);
   const agents = ofEverySource(({ agent, files }) => files.contents && agent, " or ");
   const others = ofEverySource(({ agent, journal }) => journal && agent, " or ");
   throw new Error(

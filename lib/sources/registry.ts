@@ -21,11 +21,11 @@ export const UNNAMED_FORMAT = UNNAMED_SOURCE.format;
 export const sourceOf = (format?: string): Source => withFormat(SOURCES, format);
 
 /** The format of the message that a mark was made of, as far as its part's id tells. */
-export const formatOfMark = (mark: string): string | undefined =>
-  SOURCES.find(({ partIds }) => partIds?.test(mark.slice(0, mark.lastIndexOf("#"))))?.format;
+export const formatOfMark = (partKey: string): string | undefined =>
+  SOURCES.find(({ partIds }) => partIds?.test(partKey.slice(0, partKey.lastIndexOf("#"))))?.format;
 
 /** Whether a mark was made of a copy that is not in this format. */
-export const isOfOtherCopy = (mark: string, format: string): boolean => (formatOfMark(mark) ?? format) !== format;
+export const isOfOtherCopy = (partKey: string, format: string): boolean => (formatOfMark(partKey) ?? format) !== format;
 
 export function interpret({ message, info, parts }: StoredMessage, session?: Session): FullMessage {
   const { interpreter } = sourceOf(message.format);
@@ -37,8 +37,8 @@ export function interpret({ message, info, parts }: StoredMessage, session?: Ses
 /** What the model is given of a message that is in its context. It may be nothing. */
 export function blocksForModel({ message: { about, format }, blocks, streamedIds }: FullMessage): Block[] {
   const isHeld = ({ id, removed }: Block): boolean => !removed && !streamedIds?.includes(id);
-  const standing = blocks.filter((block) => isHeld(block) && !block.ignored && !("text" in block && !block.text));
-  return about ? sourceOf(format).interpreter.forModel(about, standing) : [];
+  const current = blocks.filter((block) => isHeld(block) && !block.ignored && !("text" in block && !block.text));
+  return about ? sourceOf(format).interpreter.forModel(about, current) : [];
 }
 
 /** The agent that a session or a message came from, with its major version if formats differ by that. */

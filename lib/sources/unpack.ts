@@ -2,7 +2,7 @@
 
 import { Gunzip } from "fflate";
 import { Decompress } from "fzstd";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -25,7 +25,7 @@ export async function* unpacked(pieces: AsyncIterable<Bytes>): AsyncGenerator<By
     try {
       unpacker?.push(bytes, isLast);
     } catch (error) {
-      throw new Error(`The compressed file is damaged or cut short (${describe(error)}).`);
+      throw new Error(`The compressed file is damaged or cut short (${errorMessage(error)}).`);
     }
     return ready.splice(0).filter(({ length }) => length > 0);
   }

@@ -1,4 +1,5 @@
-// The sessions that an import of older history has yet to read. Its progress changes in the same transactions.
+// The queue of sessions that an import of an engine's history has yet to read. The import's progress is updated in the
+// same transactions.
 
 import type { SourceSession } from "../transcript/raw";
 import type { Database } from "./database";
@@ -27,7 +28,10 @@ export function cancelBacklog(db: Database): Promise<void> {
   });
 }
 
-/** Counts a session as done, or with a `reason` as failed. Resolves with the import's progress, unless it was cancelled. */
+/**
+ * Counts a session as done, or as failed if there is a `reason`. Resolves with the import's progress, unless it was
+ * cancelled.
+ */
 export function takeOffBacklog(
   db: Database,
   { id, about }: BacklogRow,

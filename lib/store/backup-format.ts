@@ -1,4 +1,5 @@
-// A backup is gzipped JSON Lines: a header, these lines, and an end. It holds no key and no password.
+// A backup is gzipped JSON Lines: a header, the lines defined here, and an end marker. It contains no keys or
+// passwords.
 
 import * as v from "valibot";
 import type { Commit } from "../alignment/commit";
@@ -11,13 +12,13 @@ import { SOURCES, sourceOf, UNNAMED_FORMAT } from "../sources/registry";
 import { IdSchema, isId, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../transcript/ids";
 import type { Interpreter } from "../transcript/interpreter";
 import type { Raw } from "../transcript/raw";
-import type { Gap, Incident, Message, Part, Receipt, Session, StoredMessage } from "../transcript/records";
-import { ChangeSchema, CopiedFileSchema, MemorySchema, RecallSchema } from "./backup-memories";
+import type { Incident, Message, Part, Receipt, Session, StoredMessage, StreamGap } from "../transcript/records";
+import { ChangeSchema, MemorySchema, RecallSchema, SavedServerFileSchema } from "./backup-memories";
 import type { Tombstone } from "./draft/tombstone";
 import { unrecordableIf } from "./format-1/rows";
 
 export const BACKUP_FORMAT = "keptlog-backup";
-/** Raise it when a release could not read what the next one writes, and keep reading every older one. */
+/** Raise this when the previous release could not read what is written, and keep every older version readable. */
 export const BACKUP_VERSION = 5;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];
@@ -60,11 +61,11 @@ export const HeaderSchema = v.object({
   version: v.pipe(number, v.integer(), v.minValue(1)),
   createdAt: time,
   config: ConfigSchema,
-  /** From when the companion's files were recorded as they were written, if it was on. */
+  /** Since when the companion had been recording, if it was on. */
   companionFrom: v.optional(time),
 });
 
-export type Header = v.InferOutput<typeof HeaderSchema>;
+export type BackupHeader = v.InferOutput<typeof HeaderSchema>;
 
 const IncidentSchema: v.GenericSchema<unknown, Incident> = v.object({
   id: text,
@@ -148,10 +149,10 @@ const TombstoneSchema: v.GenericSchema<unknown, Tombstone> = v.object({
   midTurn: flag,
 });
 
-const GapSchema: v.GenericSchema<unknown, Gap> = v.object({ engine: text, from: time, to: time });
+const GapSchema: v.GenericSchema<unknown, StreamGap> = v.object({ engine: text, from: time, to: time });
 
 const LogSchema: v.GenericSchema<unknown, Omit<LogRow, "id">> = v.object({
-  // A later release with the same format may know more codes.
+  // A later release with the same backup version may have more codes.
   code: v.fallback(
     v.custom<LogCode>((code) => typeof code === "string" && Object.hasOwn(LOG_CODES, code)),
     "log.unknown",
@@ -184,7 +185,10 @@ const ReadingSchema = v.object({
 
 const PositionSchema = v.object({ order: number, id: IdSchema });
 
-/** What cannot be worked out again. Not its engine: the one at that address on another computer would call it deleted. */
+/**
+ * The fields that cannot be recomputed. `engine` is left out, because on another computer the engine at that address
+ * would report the session as deleted.
+ */
 const SESSION_FIELDS = {
   id: SessionIdSchema,
   format: formatName,
@@ -272,7 +276,7 @@ const partSchema = (data: v.GenericSchema<unknown, Raw>) =>
 const line = <K extends string, E extends v.ObjectEntries>(kind: K, entries: E) =>
   v.object({ kind: v.literal(kind), ...entries });
 
-/** A session's line comes first, then its messages, and then its `delivery`, which counts on their receipts. */
+/** A session's line comes first, then its messages, and then its `delivery` line, which relies on their receipts. */
 const lineSchema = (raw: Interpreter["schemas"]) =>
   v.variant("kind", [
     line("tombstone", { tombstone: TombstoneSchema }),
@@ -290,7 +294,7 @@ const lineSchema = (raw: Interpreter["schemas"]) =>
       flushing: v.boolean(),
     }),
     line("recall", { recall: RecallSchema }),
-    line("copy", { file: CopiedFileSchema }),
+    line("copy", { file: SavedServerFileSchema }),
     line("memory", { memory: MemorySchema }),
     line("change", { change: ChangeSchema }),
     line("mirror", { destination: text, at: time }),
@@ -299,12 +303,12 @@ const lineSchema = (raw: Interpreter["schemas"]) =>
     line("end", { lines: number }),
   ]);
 
-export type Line = v.InferOutput<ReturnType<typeof lineSchema>>;
-export type LineOf<K extends Line["kind"]> = Extract<Line, { kind: K }>;
+export type BackupLine = v.InferOutput<ReturnType<typeof lineSchema>>;
+export type BackupLineOf<K extends BackupLine["kind"]> = Extract<BackupLine, { kind: K }>;
 
-/** Takes a line of any format that this release knows. */
-export function createLineSchema(): v.GenericSchema<unknown, Line> {
-  const byFormat = new Map<unknown, v.GenericSchema<unknown, Line>>(
+/** Returns a schema that accepts a line of any agent format that this release knows. */
+export function createLineSchema(): v.GenericSchema<unknown, BackupLine> {
+  const byFormat = new Map<unknown, v.GenericSchema<unknown, BackupLine>>(
     SOURCES.map(({ format, interpreter }) => [format, lineSchema(interpreter.schemas)]),
   );
   const unnamed = lineSchema(sourceOf(UNNAMED_FORMAT).interpreter.schemas);
@@ -313,17 +317,19 @@ export function createLineSchema(): v.GenericSchema<unknown, Line> {
   );
 }
 
-const only = <Row extends object, Key extends keyof Row>(fields: Record<Key, unknown>, row: Row): Pick<Row, Key> =>
-  Object.assign({}, ...Object.keys(fields).map((key) => ({ [key]: field(row, key) })));
+const pickFields = <Row extends object, Key extends keyof Row>(
+  fields: Record<Key, unknown>,
+  row: Row,
+): Pick<Row, Key> => Object.assign({}, ...Object.keys(fields).map((key) => ({ [key]: field(row, key) })));
 
-export const sessionToKeep = (session: Session): LineOf<"session">["session"] => ({
-  ...only(SESSION_FIELDS, session),
+export const sessionForBackup = (session: Session): BackupLineOf<"session">["session"] => ({
+  ...pickFields(SESSION_FIELDS, session),
   format: session.format ?? UNNAMED_FORMAT,
   unrecordable: session.unrecordable,
   info: session.info,
 });
 
-export const messageToKeep = ({ message, info }: StoredMessage): LineOf<"message">["message"] => ({
-  ...only(MESSAGE_FIELDS, message),
+export const messageForBackup = ({ message, info }: StoredMessage): BackupLineOf<"message">["message"] => ({
+  ...pickFields(MESSAGE_FIELDS, message),
   info,
 });

@@ -1,9 +1,9 @@
-// The rows about memories, as a backup holds them.
+// The schemas of the memory-related rows in a backup.
 import * as v from "valibot";
-import type { Change, Memory } from "../alignment/memory";
+import type { Memory, MemoryChangeRow } from "../alignment/memory";
 import type { Recall } from "../alignment/recall";
 import { IdSchema, MemoryIdSchema, SessionIdSchema, TimeSchema as time } from "../transcript/ids";
-import type { CopiedFile } from "./copies";
+import type { SavedServerFile } from "./copies";
 
 const text = v.string();
 
@@ -19,7 +19,7 @@ export const MemorySchema: v.GenericSchema<unknown, Memory> = v.object({
   returned: v.optional(v.object({ at: time, of: text })),
 });
 
-export const ChangeSchema: v.GenericSchema<unknown, Change> = v.object({
+export const ChangeSchema: v.GenericSchema<unknown, MemoryChangeRow> = v.object({
   destination: text,
   uri: text,
   id: text,
@@ -46,7 +46,7 @@ export const RecallSchema: v.GenericSchema<unknown, Recall> = v.object({
   text: v.optional(text),
 });
 
-export const CopiedFileSchema: v.GenericSchema<unknown, CopiedFile> = v.object({
+export const SavedServerFileSchema: v.GenericSchema<unknown, SavedServerFile> = v.object({
   sessionId: SessionIdSchema,
   withdrawal: text,
   path: text,

@@ -1,4 +1,4 @@
-// The archives that each memory server has made, and what it extracted from them.
+// Reads and writes commits: the archives that each memory server has made, and what it extracted from them.
 
 import type { Collection } from "dexie";
 import { type Commit, untracedIf } from "../alignment/commit";
@@ -22,7 +22,7 @@ export async function commitsOf(db: Database, destination: string, id: SessionId
   return commits.sort((a, b) => a.at - b.at || a.archive - b.archive);
 }
 
-/** A commit that is stored already keeps what is known of its extraction. */
+/** A commit that is already stored is left unchanged, so that its extraction result is kept. */
 export async function addCommits(db: Database, commits: Commit[]): Promise<void> {
   const known = await db.commits.bulkGet(commits.map(commitKey));
   await db.commits.bulkPut(commits.filter((_, i) => !known[i]));
@@ -35,7 +35,7 @@ export async function removeCommitsOf(db: Database, destination: string, id: Ses
   await ofSession(db, destination, id).delete();
 }
 
-/** Those whose running extraction should be asked about by `now`. */
+/** The commits whose running extraction is due to be polled. */
 export const commitsToCheck = (db: Database, now: number): Promise<Commit[]> =>
   db.commits.where("checkAt").belowOrEqual(now).toArray();
 
@@ -50,7 +50,7 @@ export async function noteExtraction(
   await db.commits.update(commitKey(commit), { extraction, checkAt, failedAt, untraced: untracedIf(extraction) });
 }
 
-/** The latest first, less those that were dismissed. */
+/** The commits whose extraction failed, newest first, without those that the user dismissed. */
 export const failedCommits = (db: Database, destination: string, limit: number): Promise<Commit[]> =>
   db.commits
     .orderBy("failedAt")
@@ -73,7 +73,7 @@ export const untracedCommits = (db: Database, destination: string, limit: number
     .limit(limit)
     .toArray();
 
-export async function noteTraced(db: Database, commit: Commit): Promise<void> {
+export async function noteOriginsRecorded(db: Database, commit: Commit): Promise<void> {
   await db.commits.update(commitKey(commit), { untraced: undefined });
 }
 

@@ -5,20 +5,23 @@ import type { Bookmark } from "../sources/journal-reading";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 
-export interface Cursor {
-  /** The file's format and path. A file that has moved is read anew, which adds nothing twice. */
+export interface FileCursor {
+  /** The file's format and path. A file that has moved is read again from its start, which adds no duplicates. */
   key: string;
-  /** Indexed. The key and the file's stamp, if it was then read to its end. */
+  /** Indexed. The key plus the file's version stamp, if the file was read to its end. */
   seen?: string;
   resume: Resume;
   bookmark?: Bookmark;
-  /** Those whose messages it holds. */
+  /** The sessions that have messages in the file. */
   sessionIds: SessionId[];
-  /** Indexed. Sessions that it told of in vain, since they were not yet stored, or were deleted here. It is read again once one is. */
+  /**
+   * Indexed. Sessions that the file mentions but that were not stored at the time. The file is read again once one of
+   * them is stored.
+   */
   awaited: SessionId[];
 }
 
-export const getCursor = (db: Database, key: string): Promise<Cursor | undefined> => db.cursors.get(key);
+export const getCursor = (db: Database, key: string): Promise<FileCursor | undefined> => db.cursors.get(key);
 
 export const seenFiles = async (db: Database): Promise<Set<unknown>> =>
   new Set(await db.cursors.orderBy("seen").keys());
@@ -32,13 +35,13 @@ export const dropCursor = (db: Database, key: string): Promise<void> => db.curso
 export const filesAwaiting = async (db: Database, ids: SessionId[]): Promise<string[]> =>
   (await Promise.all(ids.map((id) => db.cursors.where("awaited").equals(id).primaryKeys()))).flat();
 
-/** Those of the files that have not been read to their end. */
+/** The sessions of files that have not been read to their end. */
 export async function halfReadSessions(db: Database): Promise<Set<SessionId>> {
   const finished = new Set(await db.cursors.orderBy("seen").primaryKeys());
   const keys = (await db.cursors.toCollection().primaryKeys()).filter((key) => !finished.has(key));
   return new Set((await db.cursors.bulkGet(keys)).flatMap((cursor) => cursor?.sessionIds ?? []));
 }
 
-/** Those that the companion has told of. */
+/** The sessions that the companion has recorded. */
 export const followedSessions = async (db: Database): Promise<Set<SessionId>> =>
   new Set((await db.cursors.toArray()).flatMap(({ sessionIds }) => sessionIds));

@@ -1,47 +1,47 @@
 import { Dexie, type ObservabilitySet, type Table } from "dexie";
 import type { Commit } from "../alignment/commit";
 import type { Link } from "../alignment/link";
-import type { Change, Memory } from "../alignment/memory";
+import type { Memory, MemoryChangeRow } from "../alignment/memory";
 import type { OutboxRow } from "../alignment/outbox-row";
-import type { Recall, Tally } from "../alignment/recall";
+import type { Recall, RecallCount } from "../alignment/recall";
 import type { EngineStatus } from "../connection/health";
 import type { LogRow } from "../log/codes";
 import type { MessageKey, SessionId } from "../transcript/ids";
-import type { Body, Chunk, ChunkKey, Gap, Incident, Message, Session } from "../transcript/records";
+import type { Chunk, ChunkKey, Incident, Message, MessageBody, Session, StreamGap } from "../transcript/records";
 import type { Ledger, Total } from "../usage/ledger";
 import type { BacklogRow } from "./backlog";
-import type { CopiedFile } from "./copies";
-import type { Cursor } from "./cursors";
+import type { SavedServerFile } from "./copies";
+import type { FileCursor } from "./cursors";
 import type { Tombstone } from "./draft/tombstone";
-import type { Bin, Pack, PackKey, Stripe } from "./packs";
-import type { Span, StaleRow } from "./stale";
+import type { BitSlice, BloomFilter, IndexBlock, IndexBlockKey } from "./packs";
+import type { MessageSpan, StaleRow } from "./stale";
 import type { TotalKey } from "./totals";
 
-/** The tables as they are today. `open.ts` has their indexes. */
+/** The current tables. `open.ts` declares their indexes. */
 export interface Database extends Dexie {
   sessions: Table<Session, SessionId>;
   messages: Table<Message, MessageKey>;
-  /** A message's raw record lies apart from its row, so that lists and counts never load it. */
-  bodies: Table<Body, MessageKey>;
+  /** Raw records are stored separately from `messages`, so that lists and counts never load them. */
+  bodies: Table<MessageBody, MessageKey>;
   chunks: Table<Chunk, ChunkKey>;
   incidents: Table<Incident, string>;
-  gaps: Table<Gap, [number, string]>;
+  gaps: Table<StreamGap, [number, string]>;
   engines: Table<EngineStatus, string>;
   backlog: Table<BacklogRow, SessionId>;
-  cursors: Table<Cursor, string>;
+  cursors: Table<FileCursor, string>;
   outbox: Table<OutboxRow, number, Omit<OutboxRow, "id">>;
   links: Table<Link, [string, SessionId]>;
   commits: Table<Commit, [string, SessionId, string, number]>;
   memories: Table<Memory, [string, string]>;
-  changes: Table<Change, [string, string, string]>;
+  changes: Table<MemoryChangeRow, [string, string, string]>;
   recalls: Table<Recall, MessageKey>;
-  tallies: Table<Tally, string>;
-  copies: Table<CopiedFile, [SessionId, string, string]>;
+  tallies: Table<RecallCount, string>;
+  copies: Table<SavedServerFile, [SessionId, string, string]>;
   tombstones: Table<Tombstone, SessionId>;
-  stale: Table<StaleRow, number, Span>;
-  packs: Table<Pack, PackKey>;
-  bins: Table<Bin, number>;
-  stripes: Table<Stripe, [number, number]>;
+  stale: Table<StaleRow, number, MessageSpan>;
+  packs: Table<IndexBlock, IndexBlockKey>;
+  bins: Table<BloomFilter, number>;
+  stripes: Table<BitSlice, [number, number]>;
   ledgers: Table<Ledger, SessionId>;
   totals: Table<Total, TotalKey>;
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
@@ -57,14 +57,14 @@ export const startingWith = (...prefix: string[]): [unknown[], unknown[]] => [pr
 const STORAGE_ERRORS =
   /^(QuotaExceeded|Unknown|Abort|DatabaseClosed|OpenFailed|InvalidState|NotReadable|Bulk|Modify)Error$/;
 
-/** Whether the disk or the browser failed, and not our code. */
+/** Whether an error came from the disk or the browser, and not from a bug. */
 export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);
 
 /** Calls `listener` after each transaction, in any page or worker, that wrote to one of these tables. */
 export function onWrite(db: Database, tables: string[], listener: () => void, signal: AbortSignal): void {
-  const hear = (written: ObservabilitySet): void => {
+  const onMutation = (written: ObservabilitySet): void => {
     if (tables.some((table) => `idb://${db.name}/${table}/` in written)) listener();
   };
-  Dexie.on("storagemutated", hear);
-  signal.addEventListener("abort", () => Dexie.on.storagemutated.unsubscribe(hear));
+  Dexie.on("storagemutated", onMutation);
+  signal.addEventListener("abort", () => Dexie.on.storagemutated.unsubscribe(onMutation));
 }

@@ -1,53 +1,53 @@
-// The one way in which sessions and messages change, short of being forgotten or upgraded. Whatever the caller does
-// to the draft, the same transaction brings each message's state, its session's counts and the totals into line with it,
-// and marks what the index has to take in.
+// All changes to sessions and messages go through `edit`, except removal and migrations. After the caller has changed
+// the draft, the same transaction updates each message's state, the session's counts and the totals, and marks the
+// changed messages for the indexer.
 
 import { noteExposure } from "../alignment/exposure";
-import { basisOf, countsOf, isStale, stateOf } from "../alignment/message-state";
+import { countsOf, needsStateUpdate, stateHashOf, stateOf } from "../alignment/message-state";
 import { recallIn } from "../alignment/recall";
 import type { LogEntry } from "../log/codes";
 import { sourceOf } from "../sources/registry";
-import { addCounts, noCounts, recorded, sameCounts } from "../transcript/counts";
-import { type Entry, newEntry } from "../transcript/entry";
+import { addCounts, recordedCount, sameCounts, zeroCounts } from "../transcript/counts";
+import { type DraftEntry, newDraftEntry } from "../transcript/entry";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { type Chunk, keyOf, type Message, type Session } from "../transcript/records";
-import { troubleTime } from "../transcript/run";
+import { latestProblemTime } from "../transcript/run";
 import type { Database } from "./database";
 import { type Draft, entryKey } from "./draft/draft";
-import { summarise } from "./draft/summarise";
-import { keepOut, type Loaded, letIn } from "./draft/tombstone";
-import { keepOrigins } from "./forks/origins";
+import { deriveMessageFields } from "./draft/summarise";
+import { applyTombstone, type LoadedRows, reviveFromTombstone } from "./draft/tombstone";
+import { restoreOrigins } from "./forks/origins";
 import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "./messages";
 import { readConfig, readTotals, setMeta } from "./meta";
 import { unqueue } from "./outbox";
 import { watchForStale } from "./outdated";
 import { saveRecalls } from "./recalls";
-import { relate } from "./relate";
+import { deriveFromOtherRows } from "./relate";
 
-/** Streamed text leaves the message's row once it is this long, so each write stays small. */
+/** Streamed text moves from the message's row to the `chunks` table at this length, so that each write stays small. */
 const CHUNK_LENGTH = 2048;
-export type Revival = "pruned" | "all";
+export type RestoreLevel = "pruned" | "all";
 
-export const revivalOf = (withDeleted = false): Revival => (withDeleted ? "all" : "pruned");
+export const restoreLevelOf = (withDeleted = false): RestoreLevel => (withDeleted ? "all" : "pruned");
 
-export interface Scope {
+export interface EditScope {
   sessionIds: Iterable<SessionId>;
   messages?: Iterable<MessageKey>;
-  /** Whether the messages' bodies are needed. Their streamed text is loaded too, except for `appendOnly`. */
+  /** Whether to load the messages' bodies. Their streamed text is loaded too, except for those in `appendOnly`. */
   bodies?: boolean;
-  /** By `entryKey`. */
+  /** The `entryKey` of each message to which the edit only appends streamed text. */
   appendOnly?: ReadonlySet<string>;
-  /** For rows of a file or a backup. What was pruned comes back, and what the user deleted only if they ask for "all". */
-  revives?: Revival;
+  /** For imports and restores: which removed messages may return. "all" includes those that the user deleted. */
+  restores?: RestoreLevel;
 }
 
-/** One session, and these of its messages. */
-export const within = (sessionId: SessionId, messageIds: Iterable<string>): Scope => ({
+/** The scope of one session and some of its messages. */
+export const scopeOf = (sessionId: SessionId, messageIds: Iterable<string>): EditScope => ({
   sessionIds: [sessionId],
   messages: keysOf(sessionId, messageIds),
 });
 
-export function transact<T>(db: Database, work: () => Promise<T>): Promise<T> {
+export function editTransaction<T>(db: Database, work: () => Promise<T>): Promise<T> {
   const tables = [
     db.sessions,
     db.messages,
@@ -74,19 +74,19 @@ async function loadMessages(db: Database, keys: Iterable<MessageKey>): Promise<M
   return (await Promise.all([...bySession].map(([sessionId, ids]) => messagesById(db, sessionId, [...ids])))).flat();
 }
 
-async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
+async function load(db: Database, scope: EditScope, now: number): Promise<Draft> {
   const [config, sessions, messages] = await Promise.all([
     readConfig(db),
     db.sessions.bulkGet([...new Set(scope.sessionIds)]),
     loadMessages(db, scope.messages ?? []),
   ]);
   const bodies = scope.bodies ? await db.bodies.bulkGet(messages.map(keyOf)) : [];
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, DraftEntry>();
   for (const [i, message] of messages.entries()) {
     const key = entryKey(message.sessionId, message.id);
     const needsText = scope.bodies && !scope.appendOnly?.has(key) && hasChunks(message);
     const chunks = needsText ? await chunksOf(db, message) : [];
-    entries.set(key, newEntry(message, sourceOf(message.format).interpreter, bodies[i], chunks));
+    entries.set(key, newDraftEntry(message, sourceOf(message.format).interpreter, bodies[i], chunks));
   }
   const known = sessions.filter((session) => session !== undefined);
   return {
@@ -97,30 +97,32 @@ async function load(db: Database, scope: Scope, now: number): Promise<Draft> {
     incidents: [],
     recalls: [],
     logs: [],
-    leftOut: new Map(),
+    skippedAsDeleted: new Map(),
   };
 }
 
-/** Only what is new in the draft can be something that was removed. */
-async function heedTombstones(db: Database, draft: Draft, loaded: Loaded, revives?: Revival): Promise<void> {
+/** Only sessions and messages that the edit added are checked against tombstones. */
+async function applyTombstones(db: Database, draft: Draft, loaded: LoadedRows, restores?: RestoreLevel): Promise<void> {
   const grown = new Set(
     [...draft.entries.values()].flatMap((entry) => (loaded.entries.has(entry) ? [] : entry.message.sessionId)),
   );
-  const doubtful = [...draft.sessions.values()].filter(
+  const mayHaveTombstone = [...draft.sessions.values()].filter(
     ({ id, forgotten }) => !loaded.sessions.has(id) || (forgotten !== undefined && grown.has(id)),
   );
-  for (const tombstone of await db.tombstones.bulkGet(doubtful.map(({ id }) => id))) {
+  for (const tombstone of await db.tombstones.bulkGet(mayHaveTombstone.map(({ id }) => id))) {
     if (!tombstone) continue;
-    const isRevived = revives === "all" || (revives && tombstone.pruned);
-    const next = isRevived ? letIn(draft, tombstone) : keepOut(draft, tombstone, loaded, !!revives);
+    const isRestored = restores === "all" || (restores && tombstone.pruned);
+    const next = isRestored
+      ? reviveFromTombstone(draft, tombstone)
+      : applyTombstone(draft, tombstone, loaded, !!restores);
     if (next.messageIds.length !== tombstone.messageIds.length) await db.tombstones.put(next);
     const returned = loaded.sessions.has(tombstone.id) ? undefined : draft.sessions.get(tombstone.id);
-    if (returned) await keepOrigins(db, draft, returned, tombstone);
+    if (returned) await restoreOrigins(db, draft, returned, tombstone);
   }
 }
 
-/** Returns whether the message's state or share of the counts changed. */
-function restate(draft: Draft, session: Session, message: Message): boolean {
+/** Returns whether the message's state, or its contribution to the counts, changed. */
+function updateMessageState(draft: Draft, session: Session, message: Message): boolean {
   const before = message.counted;
   message.state = stateOf(message, session, draft.config);
   const pending = message.state === "pending";
@@ -132,39 +134,39 @@ function restate(draft: Draft, session: Session, message: Message): boolean {
   return !before || !sameCounts(before, message.counted);
 }
 
-/** Returns the messages to write. */
-async function reconcile(db: Database, draft: Draft, session: Session, changed: Entry[]): Promise<Message[]> {
+/** Updates everything that is derived from the changed entries of one session. Returns the message rows to write. */
+async function reconcile(db: Database, draft: Draft, session: Session, changed: DraftEntry[]): Promise<Message[]> {
   for (const entry of changed.filter(({ changed: what }) => what === "body")) {
-    const recall = recallIn({ message: entry.message, blocks: summarise(entry, session) }, session);
+    const recall = recallIn({ message: entry.message, blocks: deriveMessageFields(entry, session) }, session);
     if (recall) draft.recalls.push(recall);
   }
-  await relate(db, draft, session, changed);
-  const basis = basisOf(session, draft.config);
-  const hasMoved = basis !== session.basis && recorded(session.counts) > 0;
-  const others = hasMoved ? await messagesOf(db, session.id) : [];
-  // What was queued may now belong to another server, or behind messages that have become pending.
-  if (hasMoved && (await unqueue(db, session.id)))
+  await deriveFromOtherRows(db, draft, session, changed);
+  const stateHash = stateHashOf(session, draft.config);
+  const hasNewStateHash = stateHash !== session.basis && recordedCount(session.counts) > 0;
+  const others = hasNewStateHash ? await messagesOf(db, session.id) : [];
+  // Queued messages may now belong to another server, or behind messages that have just become pending.
+  if (hasNewStateHash && (await unqueue(db, session.id)))
     session.wish = { reason: "settings changed", at: draft.now, patient: false };
-  session.basis = basis;
-  session.troubledAt = troubleTime(session);
+  session.basis = stateHash;
+  session.troubledAt = latestProblemTime(session);
   const rows = changed.map((entry) => entry.message);
   for (const row of rows) {
     row.version++;
-    restate(draft, session, row);
+    updateMessageState(draft, session, row);
   }
   if (draft.incidents.length > 0 || changed.some((entry) => entry.changed === "body")) session.savedAt = draft.now;
   const ids = new Set(rows.map((row) => row.id));
-  const restated = others.filter((other) => !ids.has(other.id) && restate(draft, session, other));
+  const withNewState = others.filter((other) => !ids.has(other.id) && updateMessageState(draft, session, other));
   const written = changed.filter(({ changed: what, message }) => what === "body" && message.state === "pending");
   for (const { quietSince = draft.now } of written)
     session.unflushedAt = Math.max(session.unflushedAt ?? 0, quietSince);
-  if (restated.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
+  if (withNewState.some((message) => message.state === "pending")) session.unflushedAt = draft.now;
   if (session.counts.pending === 0) delete session.unflushedAt;
   noteExposure(session, [...rows, ...others], draft.config);
-  return [...rows, ...restated];
+  return [...rows, ...withNewState];
 }
 
-function spill({ sessionId, id, streams }: Message): Chunk[] {
+function moveTailsToChunks({ sessionId, id, streams }: Message): Chunk[] {
   return streams.flatMap((stream) => {
     if (stream.tail.length < CHUNK_LENGTH) return [];
     const chunk = { sessionId, messageId: id, partId: stream.partId, n: stream.chunks++, text: stream.tail };
@@ -181,29 +183,32 @@ async function saveIncidents(db: Database, { incidents }: Draft): Promise<void> 
   await db.incidents.bulkPut([...byId.values()].filter((incident) => incident !== undefined));
 }
 
-const saveBodies = (db: Database, entries: Entry[]): Promise<unknown> =>
+const saveBodies = (db: Database, entries: DraftEntry[]): Promise<unknown> =>
   db.bodies.bulkPut(
     entries.map(({ message, info, parts }) => ({ sessionId: message.sessionId, messageId: message.id, info, parts })),
   );
 
-/** Reconciles and writes the changed entries, with the bodies of `streamed`. `before` has each session as it was loaded. */
+/**
+ * Reconciles and writes the changed entries, and the bodies of `streamed`. `before` has each session's JSON as it was
+ * loaded.
+ */
 async function saveRows(
   db: Database,
   draft: Draft,
-  changed: Entry[],
-  streamed: Entry[],
+  changed: DraftEntry[],
+  streamed: DraftEntry[],
   before: Map<SessionId, string>,
 ): Promise<void> {
   const sessions = [...draft.sessions.values()];
-  const bySession = new Map<SessionId, Entry[]>(sessions.map(({ id }) => [id, []]));
+  const bySession = new Map<SessionId, DraftEntry[]>(sessions.map(({ id }) => [id, []]));
   for (const entry of changed) bySession.get(entry.message.sessionId)?.push(entry);
-  // Not one after another: Dexie loses its transaction after 100 awaits in a row that make no request.
+  // In parallel, because Dexie loses its transaction after 100 consecutive awaits that make no database request.
   const messages = await Promise.all(
     sessions.map((session) => reconcile(db, draft, session, bySession.get(session.id) ?? [])),
   );
-  const chunks = changed.flatMap((entry) => spill(entry.message));
+  const chunks = changed.flatMap((entry) => moveTailsToChunks(entry.message));
   await Promise.all([
-    db.chunks.bulkDelete(changed.flatMap((entry) => entry.spent)),
+    db.chunks.bulkDelete(changed.flatMap((entry) => entry.obsoleteChunks)),
     db.chunks.bulkPut(chunks),
     db.messages.bulkPut(messages.flat()),
     saveBodies(db, streamed),
@@ -217,33 +222,36 @@ async function saveRows(
   ]);
 }
 
-/** Resolves with what should be logged. Joins the caller's `transact`, if there is one. */
-export function edit(db: Database, scope: Scope, now: number, change: (draft: Draft) => void): Promise<LogEntry[]> {
-  return transact(db, async () => {
+/**
+ * Loads the scope, applies `change` and saves the result. Resolves with the entries to log. Joins an enclosing
+ * `editTransaction`.
+ */
+export function edit(db: Database, scope: EditScope, now: number, change: (draft: Draft) => void): Promise<LogEntry[]> {
+  return editTransaction(db, async () => {
     const draft = await load(db, scope, now);
     const before = new Map([...draft.sessions].map(([id, session]) => [id, JSON.stringify(session)]));
-    const moved = noCounts();
-    for (const session of draft.sessions.values()) addCounts(moved, session.counts, -1);
+    const totalsChange = zeroCounts();
+    for (const session of draft.sessions.values()) addCounts(totalsChange, session.counts, -1);
     const loaded = { sessions: new Set(draft.sessions.keys()), entries: new Set(draft.entries.values()) };
     const markWhatChanged = watchForStale(db, draft);
     change(draft);
-    await heedTombstones(db, draft, loaded, scope.revives);
+    await applyTombstones(db, draft, loaded, scope.restores);
 
     const saved = [...draft.entries.values()].filter(
       ({ changed, message }) => changed !== "no" && draft.sessions.has(message.sessionId),
     );
     const bodies = saved.filter((entry) => entry.changed === "body");
-    // Bodies go first, so that the database has work while the rows are worked out. Not those with streamed
-    // text, which `summarise` may yet move into them.
+    // Bodies are written first, so that the database is busy while the rows are computed. Bodies with streamed text
+    // wait, because `deriveMessageFields` may still move that text into them.
     const streamed = bodies.filter(({ message }) => message.streams.length > 0);
     const whole = bodies.filter(({ message }) => message.streams.length === 0);
     await Promise.all([saveBodies(db, whole), saveRows(db, draft, saved, streamed, before)]);
     await markWhatChanged();
 
-    for (const session of draft.sessions.values()) addCounts(moved, session.counts, 1);
-    if (!sameCounts(moved, noCounts())) {
-      addCounts(moved, await readTotals(db), 1);
-      await setMeta(db, "totals", moved);
+    for (const session of draft.sessions.values()) addCounts(totalsChange, session.counts, 1);
+    if (!sameCounts(totalsChange, zeroCounts())) {
+      addCounts(totalsChange, await readTotals(db), 1);
+      await setMeta(db, "totals", totalsChange);
     }
     return draft.logs;
   });
@@ -261,17 +269,20 @@ export function editSessions(
   });
 }
 
-/** Brings every session into line with the present settings, one transaction each, so that it can resume. */
-export async function restateAll(db: Database, now: number): Promise<void> {
+/**
+ * Updates the message states of every session for the current settings. One transaction for each, so that it can
+ * resume.
+ */
+export async function updateAllStates(db: Database, now: number): Promise<void> {
   const config = await readConfig(db);
-  const stale = (await db.sessions.toArray()).filter((session) => isStale(session, config));
+  const stale = (await db.sessions.toArray()).filter((session) => needsStateUpdate(session, config));
   for (const { id } of stale) await editSessions(db, [id], now, () => {});
 }
 
-/** Resolves with the session, in line with the present settings. */
-export async function restateIfStale(db: Database, id: SessionId, now: number): Promise<Session | undefined> {
+/** Updates one session's message states for the current settings if necessary, and resolves with the session. */
+export async function updateStatesIfNeeded(db: Database, id: SessionId, now: number): Promise<Session | undefined> {
   const [session, config] = await Promise.all([db.sessions.get(id), readConfig(db)]);
-  if (!session || !isStale(session, config)) return session;
+  if (!session || !needsStateUpdate(session, config)) return session;
   await editSessions(db, [id], now, () => {});
   return db.sessions.get(id);
 }

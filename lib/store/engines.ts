@@ -1,19 +1,19 @@
-// How each engine was when we last heard of it, and the times when we were not listening.
+// Stores each engine's last known status, and the periods when we were not listening to it.
 
 import { type EngineStatus, newEngineStatus } from "../connection/health";
-import { same } from "../transcript/digest";
-import type { Gap } from "../transcript/records";
+import { isSameJson } from "../transcript/digest";
+import type { StreamGap } from "../transcript/records";
 import type { Database } from "./database";
 
 export const engineStatus = (db: Database, url: string): Promise<EngineStatus | undefined> => db.engines.get(url);
 
-/** The addresses of those that answer. */
+/** The addresses of the engines that are responding. */
 export async function enginesUp(db: Database): Promise<Set<string>> {
   const statuses = await db.engines.toArray();
   return new Set(statuses.filter((status) => status.state === "ok").map((status) => status.url));
 }
 
-/** `change` may call `addGap`. If it gives no status, the stored one stays. */
+/** `change` may call `addGap`. If it returns undefined, the stored status is kept. */
 export function changeEngineStatus(
   db: Database,
   url: string,
@@ -29,20 +29,20 @@ export async function noteListedThrough(db: Database, url: string, listedThrough
   await db.engines.update(url, { listedThrough });
 }
 
-/** Writes only a change, since each write has every open page read the engines again. */
+/** Skips the write if nothing changes, because each write makes every open page query the engines again. */
 async function amendStatus(db: Database, url: string, patch: Partial<EngineStatus>): Promise<void> {
   const status = await db.engines.get(url);
-  if (status && !same(status, { ...status, ...patch })) await db.engines.update(url, patch);
+  if (status && !isSameJson(status, { ...status, ...patch })) await db.engines.update(url, patch);
 }
 
-export const noteUnlisted = (db: Database, url: string, unlisted: string | undefined): Promise<void> =>
+export const noteListingError = (db: Database, url: string, unlisted: string | undefined): Promise<void> =>
   amendStatus(db, url, { unlisted });
 
-export const noteLapsing = (db: Database, url: string, lapsing: EngineStatus["lapsing"]): Promise<void> =>
+export const notePairingExpiry = (db: Database, url: string, lapsing: EngineStatus["lapsing"]): Promise<void> =>
   amendStatus(db, url, { lapsing });
 
-/** The next catch-up of each engine lists every session since install. */
-export async function forgetListings(db: Database): Promise<void> {
+/** Makes the next catch-up of each engine list every session since the install. */
+export async function resetListingProgress(db: Database): Promise<void> {
   await db.engines.toCollection().modify({ listedThrough: undefined });
 }
 
@@ -50,19 +50,24 @@ export async function keepOnlyEngines(db: Database, urls: string[]): Promise<voi
   await db.engines.where("url").noneOf(urls).delete();
 }
 
-const MOST_GAPS = 2000;
+const MAX_GAPS = 2000;
 
-/** The oldest make way. */
-export async function addGap(db: Database, gap: Gap): Promise<void> {
+/** The oldest gaps are deleted once there are more than `MAX_GAPS`. */
+export async function addGap(db: Database, gap: StreamGap): Promise<void> {
   await db.gaps.put(gap);
-  const surplus = (await db.gaps.count()) - MOST_GAPS;
+  const surplus = (await db.gaps.count()) - MAX_GAPS;
   if (surplus > 0) await db.gaps.limit(surplus).delete();
 }
 
-export const allGaps = (db: Database): Promise<Gap[]> => db.gaps.toArray();
+export const allGaps = (db: Database): Promise<StreamGap[]> => db.gaps.toArray();
 
 /** The first gaps in one engine's stream that ended after `time`. */
-export const gapsAfter = (db: Database, engine: string | undefined, time: number, limit: number): Promise<Gap[]> =>
+export const gapsAfter = (
+  db: Database,
+  engine: string | undefined,
+  time: number,
+  limit: number,
+): Promise<StreamGap[]> =>
   db.gaps
     .where(":id")
     .above([time])

@@ -1,14 +1,17 @@
-// A live query that keeps up with any rate of writes. Dexie's own starts a new read at each write, beside those
-// under way, and drops an answer that a write has overtaken. During an import its reads would hold up the writes,
-// and the page would show nothing.
+// A live query that copes with any rate of writes. Dexie's `liveQuery` starts a new read at each write, and discards a
+// result if another write happened meanwhile. During an import, those reads would slow the writes and the page would
+// stay empty.
 import { liveQuery, type Subscription } from "dexie";
 
-/** After a read, the next waits this many times as long as it took. */
-const REST = 4;
-const LONGEST_REST_MS = 3000;
+/** The pause after a read, as a multiple of the time that the read took. */
+const PAUSE_FACTOR = 4;
+const MAX_PAUSE_MS = 3000;
 
-/** Publishes what `query` gives, and again after each write to what it read. Returns a function that stops it. */
-export function follow<T>(
+/**
+ * Publishes the result of `query`, and again after each write to the data that it read. Returns a function that stops
+ * it.
+ */
+export function throttledLiveQuery<T>(
   query: () => Promise<T>,
   publish: (value: T) => void,
   fail: (error: unknown) => void,
@@ -16,21 +19,24 @@ export function follow<T>(
   let subscription: Subscription;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** Each subscription reads once. Dexie's asking again is the sign that the answer is out of date. */
+  /**
+   * Each subscription runs the query once. When Dexie calls it a second time, that only signals that the result is out
+   * of date.
+   */
   function read(): void {
-    let answer: { value: T; restUntil: number } | undefined;
+    let answer: { value: T; pauseUntil: number } | undefined;
     let published = false;
     subscription = liveQuery(async () => {
       if (answer) return { ...answer, stale: true };
       const began = performance.now();
       const value = await query();
       const ended = performance.now();
-      answer = { value, restUntil: ended + Math.min(REST * (ended - began), LONGEST_REST_MS) };
+      answer = { value, pauseUntil: ended + Math.min(PAUSE_FACTOR * (ended - began), MAX_PAUSE_MS) };
       return { ...answer, stale: false };
-    }).subscribe(({ value, restUntil, stale }) => {
+    }).subscribe(({ value, pauseUntil, stale }) => {
       if (stale) {
         subscription.unsubscribe();
-        timer = setTimeout(read, restUntil - performance.now());
+        timer = setTimeout(read, pauseUntil - performance.now());
       }
       if (!published) publish(value);
       published = true;

@@ -1,17 +1,17 @@
-// Removing a session from this browser.
+// Removes a session from this browser.
 
 import { isOfJournal } from "../sources/agents";
 import { addCounts } from "../transcript/counts";
-import { digest } from "../transcript/digest";
-import { isHeldElsewhere, turnTextsOf, withKey } from "../transcript/forks";
+import { hash64 } from "../transcript/digest";
+import { isOriginalRecorded, saltTurn, turnHashesOf } from "../transcript/forks";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session } from "../transcript/records";
 import { isCopy } from "../transcript/records";
 import { removeCommitsOf } from "./commits";
 import { type Database, startingWith } from "./database";
 import type { Tombstone } from "./draft/tombstone";
-import { transact } from "./edit";
-import { holdersOf } from "./forks/by-identity";
+import { editTransaction } from "./edit";
+import { sessionsSharing } from "./forks/by-identity";
 import { findCopiesAgain } from "./forks/find";
 import { inheritedWrapperOf } from "./forks/origins";
 import { linksOf } from "./links";
@@ -19,43 +19,49 @@ import { messagesOf } from "./messages";
 import { readTotals, setMeta } from "./meta";
 import { unqueue } from "./outbox";
 import { removeRecallsOf } from "./recalls";
-import { offspringOf } from "./sessions";
-import { markStale, wholeOf } from "./stale";
+import { descendantsOf } from "./sessions";
+import { markStale, wholeSessionSpan } from "./stale";
 
-/** What its copies will be known by. A pruned session answers only for what was said in it. */
-function signsOf(
+/**
+ * The keys by which copies of the session will be recognised. For a pruned session, messages that it had itself copied
+ * are left out.
+ */
+function copyKeysForTombstone(
   session: Session,
   messages: Message[],
   pruned: boolean,
   earlier?: Tombstone,
 ): Pick<Tombstone, "signs" | "keyedTurns"> {
-  const own = messages.filter((message) => !(pruned ? isCopy : isHeldElsewhere)(message, session));
-  const title = session.keepLocal ? [digest(session.about?.title ?? "")] : [];
+  const own = messages.filter((message) => !(pruned ? isCopy : isOriginalRecorded)(message, session));
+  const title = session.keepLocal ? [hash64(session.about?.title ?? "")] : [];
   const { key = crypto.randomUUID(), turns = [] } = earlier?.keyedTurns ?? {};
-  const added = isOfJournal(session) ? turnTextsOf(own).map((turn) => withKey(key, turn)) : [];
+  const added = isOfJournal(session) ? turnHashesOf(own).map((turn) => saltTurn(key, turn)) : [];
   return {
     signs: [...new Set([...(earlier?.signs ?? []), ...title, ...own.flatMap(({ copyKey }) => copyKey ?? [])])],
     keyedTurns: { key, turns: [...turns, ...added] },
   };
 }
 
-/** The user's deletion also keeps out whatever else was made until now, and reaches the session's copies, as does one that a backup tells of. */
-export type Forgetting = { by: "retention" | "backup" } | { by: "user"; onServer: boolean };
+/**
+ * Who removed the session. A deletion by the user also covers messages created until now that are not stored yet. It
+ * extends to copies of the session, as does a deletion that a backup records.
+ */
+export type RemovalCause = { by: "retention" | "backup" } | { by: "user"; onServer: boolean };
 
-/** Leaves a tombstone, which keeps out what was recorded. */
-export function forget(db: Database, id: SessionId, how: Forgetting, now: number): Promise<void> {
-  const [through, onServer] = how.by === "user" ? [now, how.onServer] : [0, false];
-  return transact(db, async () => {
-    const [session, earlier, messages, totals, [, ...offspring]] = await Promise.all([
+/** Deletes the session's rows, and leaves a tombstone so that they are not recorded again. */
+export function removeSession(db: Database, id: SessionId, cause: RemovalCause, now: number): Promise<void> {
+  const [through, onServer] = cause.by === "user" ? [now, cause.onServer] : [0, false];
+  return editTransaction(db, async () => {
+    const [session, earlier, messages, totals, [, ...descendants]] = await Promise.all([
       db.sessions.get(id),
       db.tombstones.get(id),
       messagesOf(db, id),
       readTotals(db),
-      offspringOf(db, id),
+      descendantsOf(db, id),
     ]);
     if (!session) return;
     const [last, messageIds] = [messages.at(-1), messages.map((message) => message.id)];
-    const holders = await holdersOf(
+    const sharingSessions = await sessionsSharing(
       db,
       messages.filter((message) => message.copyKey && isCopy(message, session)),
     );
@@ -74,8 +80,8 @@ export function forget(db: Database, id: SessionId, how: Forgetting, now: number
         movedFrom: session.movedFrom,
         origins: session.origins,
         isTraced: session.copy?.isTraced,
-        pruned: how.by === "retention" && (earlier?.pruned ?? true),
-        ...signsOf(session, messages, how.by === "retention", earlier),
+        pruned: cause.by === "retention" && (earlier?.pruned ?? true),
+        ...copyKeysForTombstone(session, messages, cause.by === "retention", earlier),
         midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",
       }),
       db.sessions.delete(id),
@@ -87,7 +93,7 @@ export function forget(db: Database, id: SessionId, how: Forgetting, now: number
       ),
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
-      markStale(db, [wholeOf(id)]),
+      markStale(db, [wholeSessionSpan(id)]),
     ]);
     await unqueue(db, id);
     await removeRecallsOf(db, id);
@@ -95,6 +101,6 @@ export function forget(db: Database, id: SessionId, how: Forgetting, now: number
       await db.links.delete([destination, id]);
       await removeCommitsOf(db, destination, id);
     }
-    await findCopiesAgain(db, new Set([...offspring, ...holders.keys()]), now);
+    await findCopiesAgain(db, new Set([...descendants, ...sharingSessions.keys()]), now);
   });
 }

@@ -1,34 +1,32 @@
-// Writing what a journal says.
+// Writes the patches that were read from transcript files.
 
 import type { LogEntry } from "../log/codes";
 import { isOfJournal } from "../sources/agents";
 import type { Patches } from "../sources/journal-patches";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/records";
-import { type Cursor, filesAwaiting, getCursor, halfReadSessions } from "./cursors";
+import { type FileCursor, filesAwaiting, getCursor, halfReadSessions } from "./cursors";
 import type { Database } from "./database";
-import { applyPatches, type Imported } from "./draft/apply-patches";
+import { applyPatches, type ImportResult } from "./draft/apply-patches";
 import type { Draft } from "./draft/draft";
 import { noteSkipped } from "./draft/runs";
-import { editSessions, type Scope, transact } from "./edit";
-import type { Edited } from "./edit-transcripts";
+import { type EditScope, editSessions, editTransaction } from "./edit";
+import type { EditResult } from "./edit-transcripts";
 import { editTranscripts } from "./edit-transcripts";
 import type { ImportOptions } from "./import";
 import { getMeta } from "./meta";
 import { getSessions } from "./sessions";
 
-export type { Imported };
-
-/** Runs inside a transaction. */
+/** Call this inside a transaction. */
 async function write(
   db: Database,
   { sessions }: Patches,
-  scope: Scope,
+  scope: EditScope,
   now: number,
   change: (draft: Draft) => void,
-): Promise<Edited> {
+): Promise<EditResult> {
   const before = await getSessions(db, [...sessions.keys()]);
-  // No message of a session that we lack can be stored, so none is asked for.
+  // A session that is not stored has no stored messages, so none are requested for it.
   const messages = before.flatMap(({ id }) =>
     [...(sessions.get(id)?.messages.keys() ?? [])].map((own): MessageKey => [id, own]),
   );
@@ -36,10 +34,14 @@ async function write(
   return editTranscripts(db, { ...scope, sessionIds, messages, bodies: true }, now, change);
 }
 
-export function importPatches(db: Database, patches: Patches, { now, revives }: ImportOptions): Promise<Imported[]> {
-  return transact(db, async () => {
-    let imported: Imported[] = [];
-    const { removed, sessionIds } = await write(db, patches, { sessionIds: [], revives }, now, (draft) => {
+export function importPatches(
+  db: Database,
+  patches: Patches,
+  { now, restores }: ImportOptions,
+): Promise<ImportResult[]> {
+  return editTransaction(db, async () => {
+    let imported: ImportResult[] = [];
+    const { removed, sessionIds } = await write(db, patches, { sessionIds: [], restores }, now, (draft) => {
       imported = applyPatches(draft, patches, Number.POSITIVE_INFINITY);
     });
     const titles = new Map((await getSessions(db, sessionIds)).map((session) => [session.id, titleOf(session)]));
@@ -50,39 +52,42 @@ export function importPatches(db: Database, patches: Patches, { now, revives }: 
   });
 }
 
-/** Those of the `told` sessions that were deleted or pruned since the file's earlier lines, which say what they are. */
-async function removedSinceRead(db: Database, key: string, told: SessionId[]): Promise<SessionId[]> {
-  const earlier = (await getCursor(db, key))?.sessionIds.filter((id) => told.includes(id)) ?? [];
+/**
+ * The `mentioned` sessions that were deleted or pruned after the earlier lines of the file, which describe them, were
+ * read.
+ */
+async function removedSinceRead(db: Database, key: string, mentioned: SessionId[]): Promise<SessionId[]> {
+  const earlier = (await getCursor(db, key))?.sessionIds.filter((id) => mentioned.includes(id)) ?? [];
   const stored = new Set((await getSessions(db, earlier)).map(({ id }) => id));
   return earlier.filter((id) => !stored.has(id));
 }
 
-export interface Stretch {
+export interface FileSection {
   patches: Patches;
-  /** Where the file's next stretch begins. */
-  cursor: Cursor;
-  /** Nothing more of this file, or of any other, is to be read. */
+  /** Where the next section of the file begins. */
+  cursor: FileCursor;
+  /** No more data is waiting, in this file or any other. */
   isLast: boolean;
 }
 
 /**
- * Moves the cursor in the same transaction, and resolves with the files to read `again`. While more is to be read, its
- * sessions are unread, and so not delivered: a later line, or another file, may show that a message is a fork's copy, was
- * taken back, or comes of a folder that is kept local.
+ * Writes one section of a file and moves its cursor in the same transaction. Resolves with the files to read `again`.
+ * While more data is waiting, the sessions are marked unread and are not delivered, because a later line or another
+ * file may show that a message is a copy, was undone, or belongs to a private folder.
  */
-export function recordStretch(
+export function recordFileSection(
   db: Database,
-  { patches, cursor, isLast }: Stretch,
+  { patches, cursor, isLast }: FileSection,
   turnedOnAt: number,
   now: number,
 ): Promise<{ logs: LogEntry[]; again: string[] }> {
   const { sessionIds } = cursor;
   const lost = [...patches.lost].reduce((sum, what) => sum + (patches.skipped.get(what) ?? 0), 0);
-  return transact(db, async () => {
+  return editTransaction(db, async () => {
     const liveFrom = Math.min(turnedOnAt, (await getMeta(db, "companionFrom")) ?? turnedOnAt);
-    const told = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
-    const removed = await removedSinceRead(db, cursor.key, told);
-    const isAwaited = removed.length > 0 || (await filesAwaiting(db, told)).length > 0;
+    const mentioned = [...patches.sessions].flatMap(([id, { messages }]) => (messages.size > 0 ? id : []));
+    const removed = await removedSinceRead(db, cursor.key, mentioned);
+    const isAwaited = removed.length > 0 || (await filesAwaiting(db, mentioned)).length > 0;
     const { logs, sessionIds: stored } = await write(db, patches, { sessionIds }, now, (draft) => {
       applyPatches(draft, patches, liveFrom);
       for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
@@ -91,18 +96,18 @@ export function recordStretch(
         if (lost > 0 && isLive) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
       }
     });
-    const held = new Set(stored.filter((id) => patches.sessions.has(id)));
-    const again = isAwaited ? await filesAwaiting(db, [...held]) : [];
-    if (removed.some((id) => held.has(id))) again.push(cursor.key);
-    cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !held.has(id));
+    const storedIds = new Set(stored.filter((id) => patches.sessions.has(id)));
+    const again = isAwaited ? await filesAwaiting(db, [...storedIds]) : [];
+    if (removed.some((id) => storedIds.has(id))) again.push(cursor.key);
+    cursor.awaited = [...new Set([...cursor.awaited, ...patches.sessions.keys()])].filter((id) => !storedIds.has(id));
     await db.cursors.put(cursor);
     await db.cursors.bulkDelete(again);
     return { logs, again };
   });
 }
 
-/** For when all has been read that can be. Resolves with whether any session had waited for that. */
-export async function endUnread(db: Database, now: number): Promise<boolean> {
+/** Call this when every file has been read. Resolves with whether any session had been waiting for that. */
+export async function clearUnreadFileSessions(db: Database, now: number): Promise<boolean> {
   const unread = await db.sessions.orderBy("unreadSince").filter(isOfJournal).primaryKeys();
   if (unread.length === 0) return false;
   const halfRead = await halfReadSessions(db);

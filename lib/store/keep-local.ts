@@ -2,25 +2,27 @@ import type { SessionId } from "../transcript/ids";
 import { isTakenBack } from "../transcript/records";
 import type { Database } from "./database";
 import { editSessions } from "./edit";
-import { getSession, getSessions, offspringOf } from "./sessions";
+import { descendantsOf, getSession, getSessions } from "./sessions";
 
-/** Keeps sessions local as they are taken back, with all that came from them, in a way that can be undone. */
+/**
+ * Keeps sessions local while they are taken back, along with their forks and subagents. `undoKeepingLocal` reverses it.
+ */
 export async function keepLocalToTakeBack(db: Database, ids: SessionId[], now: number): Promise<void> {
-  await editSessions(db, await offspringOf(db, ...ids), now, (session) => {
+  await editSessions(db, await descendantsOf(db, ...ids), now, (session) => {
     const { id, keepLocal } = session;
     session.beforeTakeBack = { keepLocal: (session.beforeTakeBack ?? session).keepLocal, at: now };
     session.keepLocal = ids.includes(id) || (keepLocal ?? true);
   });
 }
 
-/** Undoes that for a take-back that was cancelled. A session stays local if another that it came from is. */
+/** Restores `keepLocal` after a take-back is cancelled. A session stays local if another of its origins is local. */
 export async function undoKeepingLocal(db: Database, id: SessionId, now: number): Promise<void> {
   const before = (await getSession(db, id))?.beforeTakeBack;
   if (!before) return;
-  for (const memberId of await offspringOf(db, id)) {
+  for (const memberId of await descendantsOf(db, id)) {
     const member = await getSession(db, memberId);
     if (!member || isTakenBack(member) || member.withdrawing?.kind === "take back") continue;
-    // One that was made meanwhile has only inherited it.
+    // A session that was created during the take-back only inherited `keepLocal`.
     const isNewer = !member.beforeTakeBack && !before.keepLocal && (member.about?.created ?? 0) > before.at;
     const { keepLocal } = member.beforeTakeBack ?? (isNewer ? { keepLocal: undefined } : member);
     // Two sessions can each count as the other's origin.
@@ -35,14 +37,14 @@ export async function undoKeepingLocal(db: Database, id: SessionId, now: number)
   }
 }
 
-/** Keeps the forks and subagents of these sessions local with them, less those that the user has let go. */
-export async function keepOffspringLocal(db: Database, ids: SessionId[], now: number): Promise<void> {
-  await editSessions(db, await offspringOf(db, ...ids), now, (session) => {
+/** Keeps the forks and subagents of these sessions local too, except those that the user has allowed to be sent. */
+export async function keepDescendantsLocal(db: Database, ids: SessionId[], now: number): Promise<void> {
+  await editSessions(db, await descendantsOf(db, ...ids), now, (session) => {
     session.keepLocal ??= true;
   });
 }
 
-/** A take-back that is done can no longer be cancelled. */
-export async function forgetBeforeTakeBack(db: Database, id: SessionId, now: number): Promise<void> {
-  await editSessions(db, await offspringOf(db, id), now, (session) => (session.beforeTakeBack = undefined));
+/** A finished take-back cannot be cancelled, so the saved values are no longer needed. */
+export async function clearBeforeTakeBack(db: Database, id: SessionId, now: number): Promise<void> {
+  await editSessions(db, await descendantsOf(db, id), now, (session) => (session.beforeTakeBack = undefined));
 }

@@ -1,4 +1,4 @@
-// Reading the sessions' ledgers. Only the indexer writes them.
+// Reads ledgers: each session's usage, summed by day. Only the indexer writes them.
 
 import type { SessionId } from "../transcript/ids";
 import type { DayRange } from "../usage/days";
@@ -7,12 +7,12 @@ import type { Database } from "./database";
 import { getMeta } from "./meta";
 import { staleRows } from "./stale";
 
-/** A live session leaves fewer stale rows than this before the indexer comes. */
-const FEW_ROWS = 100;
+/** A live session adds fewer stale rows than this between two runs of the indexer. */
+const MAX_LIVE_STALE_ROWS = 100;
 
 export const ledgersOf = (db: Database, ids: SessionId[]): Promise<(Ledger | undefined)[]> => db.ledgers.bulkGet(ids);
 
-/** Of those that did anything in the range. Undefined if there are more days of sessions than `limit`. */
+/** The ledgers with activity in the range. Undefined if they have more than `limit` session-days in it. */
 export async function fewLedgersIn(
   db: Database,
   { first, last }: DayRange,
@@ -28,8 +28,8 @@ export async function fewLedgersIn(
     : (await ledgersOf(db, [...new Set(ids)])).filter((ledger) => ledger !== undefined);
 }
 
-/** The dearest first: gives each to `isEnough`, until that says so. */
-export async function eachDearest(db: Database, isEnough: (next: Ledger) => boolean): Promise<void> {
+/** Passes ledgers to `isEnough`, most expensive first, until it returns true. */
+export async function eachLedgerByCost(db: Database, isEnough: (next: Ledger) => boolean): Promise<void> {
   await db.ledgers
     .where("spent")
     .above(0)
@@ -38,12 +38,14 @@ export async function eachDearest(db: Database, isEnough: (next: Ledger) => bool
     .each(() => {});
 }
 
-/** Those of the sessions that were active last. */
+/** The ledgers of the sessions that were active last on that day. */
 export const ledgersOn = (db: Database, day: string, limit: number): Promise<Ledger[]> =>
   db.ledgers.where("days").between([day], [day, []]).reverse().limit(limit).toArray();
 
-/** Whether the totals have yet to take in whole sessions, or many changes. */
+/** Whether the usage totals are still missing whole sessions, or many changes. */
 export async function isCatchingUp(db: Database): Promise<boolean> {
-  const [state, rows] = await Promise.all([getMeta(db, "index"), staleRows(db, 0, FEW_ROWS)]);
-  return !state || rows.some(({ from, to }) => to - from > Number.MAX_SAFE_INTEGER) || rows.length === FEW_ROWS;
+  const [state, rows] = await Promise.all([getMeta(db, "index"), staleRows(db, 0, MAX_LIVE_STALE_ROWS)]);
+  return (
+    !state || rows.some(({ from, to }) => to - from > Number.MAX_SAFE_INTEGER) || rows.length === MAX_LIVE_STALE_ROWS
+  );
 }

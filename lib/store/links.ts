@@ -1,4 +1,4 @@
-// Which memory session each session is delivered to.
+// Reads and writes links, which say which memory session each session is delivered to.
 import type { Collection } from "dexie";
 import { isMismatched, type Link } from "../alignment/link";
 import type { SessionId } from "../transcript/ids";
@@ -7,7 +7,7 @@ import { type Database, startingWith } from "./database";
 export const linkOf = (db: Database, destination: string, id: SessionId): Promise<Link | undefined> =>
   db.links.get([destination, id]);
 
-/** On every destination that it has been delivered to. */
+/** The session's links on every destination that it has been delivered to. */
 export async function linksOf(db: Database, id: SessionId): Promise<Link[]> {
   const keys: [string, SessionId][] = [];
   for (let link = await db.links.toCollection().first(); link; ) {
@@ -17,7 +17,7 @@ export async function linksOf(db: Database, id: SessionId): Promise<Link[]> {
   return (await db.links.bulkGet(keys)).filter((link) => link !== undefined);
 }
 
-/** Leaves out sessions that have none. */
+/** Sessions without a link are left out. */
 export const linksTo = async (db: Database, destination: string, ids: SessionId[]): Promise<Link[]> =>
   (await db.links.bulkGet(ids.map((id) => [destination, id]))).filter((link) => link !== undefined);
 
@@ -33,7 +33,7 @@ const mismatches = (db: Database, destination: string): Collection<Link, [string
 export const mismatchedLinks = (db: Database, destination: string, limit: number): Promise<Link[]> =>
   mismatches(db, destination).limit(limit).toArray();
 
-/** Those whose server has lost some of their messages. */
+/** The links of sessions from which the server has lost messages. */
 export const linksWithLosses = (db: Database, destination: string): Promise<Link[]> =>
   mismatches(db, destination)
     .filter((link) => !!link.verified?.missing.length)
@@ -47,7 +47,7 @@ export async function sessionsByMemoryId(db: Database, destination: string): Pro
   return new Map(links.flatMap((link) => [link.memory, ...link.earlier].map(({ id }) => [id, link.sessionId])));
 }
 
-/** Resolves with the link as stored, with its `mismatch` worked out anew. */
+/** Recomputes the link's `mismatch` and stores it. Resolves with the stored link. */
 export async function saveLink(db: Database, link: Link, now: number): Promise<Link> {
   const stored: Link = isMismatched(link)
     ? { ...link, mismatch: 1, mismatchSince: link.mismatchSince ?? now }

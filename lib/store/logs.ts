@@ -1,36 +1,44 @@
-import { factsOf, type LogEntry, type LogRow } from "../log/codes";
+import { type LogEntry, type LogRow, logCodeInfo } from "../log/codes";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 import { changeMeta, getMeta, setMeta } from "./meta";
 
-/** A repeat folds into its twin if that is among this many rows from the top, and this recent. */
-const FOLD_ROWS = 50;
-const FOLD_MS = 3_600_000;
+/** A repeated entry is merged into its earlier row if that is among this many newest rows, and within this time. */
+const MERGE_WITHIN_ROWS = 50;
+const MERGE_WITHIN_MS = 3_600_000;
 
 type NewRow = Omit<LogRow, "id">;
-const foldKey = (entry: LogEntry): string => `${entry.code}\n${entry.sessionId}\n${entry.fold ?? entry.message}`;
+const repeatKey = (entry: LogEntry): string => `${entry.code}\n${entry.sessionId}\n${entry.fold ?? entry.message}`;
 
-/** A folded row is written anew, so that it comes to the top. */
+/** A row that a repeat is merged into is deleted and added again, so that it moves to the top. */
 export function writeLogs(db: Database, entries: (LogEntry & { time: number })[], limit: number): Promise<void> {
   return db.transaction("rw", db.logs, db.meta, async () => {
-    const recent = await newestLogs(db, FOLD_ROWS);
-    const latest = new Map<string, NewRow & { id?: number }>(recent.reverse().map((row) => [foldKey(row), row]));
+    const recent = await newestLogs(db, MERGE_WITHIN_ROWS);
+    const latest = new Map<string, NewRow & { id?: number }>(recent.reverse().map((row) => [repeatKey(row), row]));
     const added = new Set<NewRow>();
-    const folded: number[] = [];
+    const mergedIds: number[] = [];
     for (const entry of entries) {
-      const candidate = latest.get(foldKey(entry));
-      const twin =
-        candidate && entry.time >= candidate.time && entry.time - candidate.time < FOLD_MS ? candidate : undefined;
-      if (twin?.id !== undefined) folded.push(twin.id);
-      if (twin) added.delete(twin);
-      const { level, source } = factsOf(entry.code);
-      const row = { ...entry, level, source, firstTime: twin?.firstTime ?? entry.time, count: (twin?.count ?? 0) + 1 };
-      latest.set(foldKey(entry), row);
+      const candidate = latest.get(repeatKey(entry));
+      const earlierRow =
+        candidate && entry.time >= candidate.time && entry.time - candidate.time < MERGE_WITHIN_MS
+          ? candidate
+          : undefined;
+      if (earlierRow?.id !== undefined) mergedIds.push(earlierRow.id);
+      if (earlierRow) added.delete(earlierRow);
+      const { level, source } = logCodeInfo(entry.code);
+      const row = {
+        ...entry,
+        level,
+        source,
+        firstTime: earlierRow?.firstTime ?? entry.time,
+        count: (earlierRow?.count ?? 0) + 1,
+      };
+      latest.set(repeatKey(entry), row);
       added.add(row);
     }
-    // Counting 100,000 rows takes too long to do at each write.
-    const rows = ((await getMeta(db, "logRows")) ?? (await db.logs.count())) - folded.length + added.size;
-    await db.logs.bulkDelete(folded);
+    // The row count is stored, because counting 100,000 rows at each write is too slow.
+    const rows = ((await getMeta(db, "logRows")) ?? (await db.logs.count())) - mergedIds.length + added.size;
+    await db.logs.bulkDelete(mergedIds);
     await db.logs.bulkAdd([...added]);
     if (rows > limit) await db.logs.bulkDelete(await db.logs.limit(rows - limit).primaryKeys());
     await setMeta(db, "logRows", Math.min(rows, limit));
@@ -55,7 +63,7 @@ export function deleteLogsOf(db: Database, ids: ReadonlySet<SessionId>): Promise
   });
 }
 
-/** Returns a function that puts rows, given newest first, below those that are stored. Ids may go below zero. */
+/** Returns a function that inserts rows, given newest first, before the oldest stored row. Ids may become negative. */
 export async function createOlderLogWriter(db: Database, limit: number): Promise<(rows: NewRow[]) => Promise<void>> {
   const before = (await db.logs.toCollection().first())?.time ?? Number.POSITIVE_INFINITY;
   return (rows) =>
@@ -72,7 +80,7 @@ export async function createOlderLogWriter(db: Database, limit: number): Promise
 export const newestLogs = (db: Database, limit: number, below = Number.MAX_SAFE_INTEGER): Promise<LogRow[]> =>
   db.logs.where(":id").below(below).reverse().limit(limit).toArray();
 
-/** Newest first. */
+/** The rows with a higher id, newest first. */
 export const logsAbove = (db: Database, id: number): Promise<LogRow[]> =>
   db.logs
     .where(":id")
@@ -83,31 +91,33 @@ export const logsAbove = (db: Database, id: number): Promise<LogRow[]> =>
 export const oldestLogId = async (db: Database): Promise<number | undefined> =>
   (await db.logs.limit(1).primaryKeys())[0];
 
-/** Newest first, with `to` and without `from`. */
+/** The rows with `from < id <= to`, newest first. */
 const logsBetween = async (db: Database, from: number, to: number): Promise<LogRow[]> =>
   (await db.logs.where(":id").between(from, to, false, true).toArray()).reverse();
 
-/** Folding leaves holes in the ids, so a span starts at a row that exists. */
+/** The highest existing id below `id`. Merging repeats leaves gaps in the ids. */
 const topBelow = async (db: Database, id: number): Promise<number | undefined> =>
   (await db.logs.where(":id").below(id).reverse().limit(1).primaryKeys())[0];
 
-/** The rows in the newest `span` of ids, newest first. Its range has no top, so a live query hears of later rows. */
+/**
+ * The rows in the newest `span` ids, newest first. The range has no upper bound, so a live query also sees later rows.
+ */
 export const topLogs = async (db: Database, span: number): Promise<LogRow[]> =>
   logsAbove(db, ((await topBelow(db, Number.MAX_SAFE_INTEGER)) ?? 0) - span);
 
-const AHEAD = 8;
+const PAGES_AHEAD = 8;
 
 /**
- * The rows below `id`, newest first, in pages of at most `span`, and then one empty page. Each is one read of a range,
- * and the next ones load while it is worked on.
+ * Yields the rows below `id`, newest first, in pages of at most `span`, and then one empty page. The next pages load
+ * while the caller processes the current one.
  */
 export async function* pagesBelow(db: Database, id: number, span: number): AsyncGenerator<LogRow[]> {
   for (let end = id; ; ) {
     const top = await topBelow(db, end);
     if (top === undefined) return yield [];
-    const pages = Array.from({ length: AHEAD }, (_, i) => logsBetween(db, top - (i + 1) * span, top - i * span));
+    const pages = Array.from({ length: PAGES_AHEAD }, (_, i) => logsBetween(db, top - (i + 1) * span, top - i * span));
     for (const page of pages) page.catch(() => {});
     for (const page of pages) if ((await page).length > 0) yield await page;
-    end = top - AHEAD * span + 1;
+    end = top - PAGES_AHEAD * span + 1;
   }
 }

@@ -1,7 +1,7 @@
-// Our copy of each destination's memories, and their changes. Neither is ever removed.
+// Reads and writes the local copy of each destination's memories, and their changes. Neither is ever deleted.
 
-import { type Change, isHeld, type Memory, type Mirror } from "../alignment/memory";
-import { afterSighting, historyOf, type Sighting, type Step } from "../alignment/memory-history";
+import { isOnServer, type Memory, type MemoryChangeRow, type MemorySyncState } from "../alignment/memory";
+import { applyFetchedMemory, type FetchedMemory, type HistoryStep, historyOf } from "../alignment/memory-history";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
 import { changeMeta, getMeta } from "./meta";
@@ -9,14 +9,14 @@ import { changeMeta, getMeta } from "./meta";
 export const getMemory = (db: Database, destination: string, uri: string): Promise<Memory | undefined> =>
   db.memories.get([destination, uri]);
 
-/** With those that the server no longer has. */
+/** Includes the memories that the server no longer has. */
 export const memoriesOf = (db: Database, destination: string): Promise<Memory[]> =>
   db.memories
     .where(":id")
     .between(...startingWith(destination))
     .toArray();
 
-/** Of those that the server has. */
+/** Only the memories that the server still has. */
 export const newestMemories = (db: Database, destination: string, limit: number): Promise<Memory[]> =>
   db.memories
     .where("[destination+listedAt]")
@@ -40,15 +40,15 @@ export async function amendMemory(
   await db.memories.update([destination, uri], patch);
 }
 
-/** Resolves with the memories that have just been found to be back. All must be of one destination. */
-export function saveSightings(db: Database, sightings: Sighting[], now: number): Promise<Memory[]> {
+/** Resolves with the forgotten memories that have just reappeared. All must belong to one destination. */
+export function saveFetchedMemories(db: Database, fetchedMemories: FetchedMemory[], now: number): Promise<Memory[]> {
   return db.transaction("rw", db.memories, db.changes, async () => {
     const [stored, everForgotten] = await Promise.all([
-      db.memories.bulkGet(sightings.map(({ destination, uri }) => [destination, uri])),
+      db.memories.bulkGet(fetchedMemories.map(({ destination, uri }) => [destination, uri])),
       db.memories.orderBy("forgottenAt").toArray(),
     ]);
-    const forgotten = everForgotten.filter(({ destination }) => destination === sightings[0]?.destination);
-    const results = sightings.map((sighting, i) => afterSighting(stored[i], sighting, forgotten, now));
+    const forgotten = everForgotten.filter(({ destination }) => destination === fetchedMemories[0]?.destination);
+    const results = fetchedMemories.map((fetched, i) => applyFetchedMemory(stored[i], fetched, forgotten, now));
     await Promise.all([
       db.memories.bulkPut(results.flatMap(({ memory }) => memory ?? [])),
       db.changes.bulkPut(results.flatMap(({ change }) => change ?? [])),
@@ -57,11 +57,11 @@ export function saveSightings(db: Database, sightings: Sighting[], now: number):
   });
 }
 
-export async function saveChanges(db: Database, changes: Change[]): Promise<void> {
+export async function saveChanges(db: Database, changes: MemoryChangeRow[]): Promise<void> {
   await db.changes.bulkPut(changes);
 }
 
-export const historyOfMemory = async (db: Database, destination: string, uri: string): Promise<Step[]> =>
+export const historyOfMemory = async (db: Database, destination: string, uri: string): Promise<HistoryStep[]> =>
   historyOf(
     await db.changes
       .where(":id")
@@ -70,24 +70,24 @@ export const historyOfMemory = async (db: Database, destination: string, uri: st
   );
 
 /** Oldest first. */
-export const changesFrom = async (db: Database, destination: string, id: SessionId): Promise<Change[]> =>
+export const changesFrom = async (db: Database, destination: string, id: SessionId): Promise<MemoryChangeRow[]> =>
   (await db.changes.where("origin.sessionId").equals(id).sortBy("at")).filter(
     (change) => change.destination === destination,
   );
 
-/** Ours stands, unless the backup's is newer. A refresh then reads the server's. */
+/** A stored memory is kept unless the backup's version is newer. The next refresh then fetches the server's version. */
 export function restoreMemories(db: Database, memories: Memory[]): Promise<void> {
   return db.transaction("rw", db.memories, async () => {
     const stored = await db.memories.bulkGet(memories.map(({ destination, uri }) => [destination, uri]));
-    const isNews = (theirs: Memory, ours?: Memory): boolean =>
-      !ours || theirs.changedAt > ours.changedAt || (!isHeld(ours) && !ours.forgottenAt && !!theirs.forgottenAt);
-    await db.memories.bulkPut(memories.filter((theirs, i) => isNews(theirs, stored[i])));
+    const isNewer = (theirs: Memory, ours?: Memory): boolean =>
+      !ours || theirs.changedAt > ours.changedAt || (!isOnServer(ours) && !ours.forgottenAt && !!theirs.forgottenAt);
+    await db.memories.bulkPut(memories.filter((theirs, i) => isNewer(theirs, stored[i])));
   });
 }
 
 const PAGE = 500;
 
-/** Of every destination, in pages. */
+/** The memories of every destination, in pages. */
 export async function* allMemories(db: Database): AsyncGenerator<Memory[]> {
   for (let page = await db.memories.limit(PAGE).toArray(), last = page.at(-1); last; last = page.at(-1)) {
     yield page;
@@ -95,22 +95,25 @@ export async function* allMemories(db: Database): AsyncGenerator<Memory[]> {
   }
 }
 
-export async function* allChanges(db: Database): AsyncGenerator<Change[]> {
+export async function* allChanges(db: Database): AsyncGenerator<MemoryChangeRow[]> {
   for (let page = await db.changes.limit(PAGE).toArray(), last = page.at(-1); last; last = page.at(-1)) {
     yield page;
     page = await db.changes.where(":id").above([last.destination, last.uri, last.id]).limit(PAGE).toArray();
   }
 }
 
-export const readMirror = async (db: Database, destination: string): Promise<Mirror | undefined> =>
+export const readMemorySync = async (db: Database, destination: string): Promise<MemorySyncState | undefined> =>
   (await getMeta(db, "mirrors"))?.[destination];
 
-export const changeMirror = (db: Database, destination: string, patch: Partial<Mirror>): Promise<void> =>
+export const changeMemorySync = (db: Database, destination: string, patch: Partial<MemorySyncState>): Promise<void> =>
   changeMeta(db, "mirrors", (all) => ({ ...all, [destination]: { triedAt: 0, ...all?.[destination], ...patch } }));
 
-export async function restoreMirror(db: Database, destination: string, at: number): Promise<void> {
-  await changeMirror(db, destination, { at: Math.max(at, (await readMirror(db, destination))?.at ?? 0), stale: true });
+export async function restoreMemorySync(db: Database, destination: string, at: number): Promise<void> {
+  await changeMemorySync(db, destination, {
+    at: Math.max(at, (await readMemorySync(db, destination))?.at ?? 0),
+    stale: true,
+  });
 }
 
-export const changesBetween = (db: Database, from: number, before: number): Promise<Change[]> =>
+export const changesBetween = (db: Database, from: number, before: number): Promise<MemoryChangeRow[]> =>
   db.changes.where("at").between(from, before).toArray();

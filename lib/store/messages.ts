@@ -1,10 +1,10 @@
-// Reading messages. They change through `edit`.
+// Reads messages. To change them, use `edit`.
 
 import type { Collection, Table } from "dexie";
 import { interpret, sourceOf } from "../sources/registry";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { withStreamedText } from "../transcript/parts";
-import type { Body, Chunk, FullMessage, Message, StoredMessage } from "../transcript/records";
+import type { Chunk, FullMessage, Message, MessageBody, StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, PENDING, startingWith } from "./database";
 
 export const idsIn = (keys: MessageKey[]): string[] => keys.map(([, id]) => id);
@@ -15,7 +15,7 @@ export const keysOf = (sessionId: SessionId, ids: Iterable<string>): MessageKey[
 export const getMessage = (db: Database, sessionId: SessionId, id: string): Promise<Message | undefined> =>
   db.messages.get([sessionId, id]);
 
-/** In order, as are the two below. */
+/** In session order, like the next two functions. */
 export const messagesOf = (db: Database, id: SessionId): Promise<Message[]> =>
   db.messages
     .where(BY_POSITION)
@@ -38,7 +38,7 @@ export const pendingIdsOf = async (db: Database, id: SessionId): Promise<string[
       .primaryKeys(),
   );
 
-/** Whether some of its streamed text has left its row. */
+/** Whether some of the message's streamed text is in the `chunks` table. */
 export const hasChunks = ({ streams }: Message): boolean => streams.some((stream) => stream.chunks > 0);
 
 export const chunksOf = (db: Database, { sessionId, id }: Message): Promise<Chunk[]> =>
@@ -47,9 +47,9 @@ export const chunksOf = (db: Database, { sessionId, id }: Message): Promise<Chun
     .between(...startingWith(sessionId, id))
     .toArray();
 
-const FEW = 20;
+const MIN_IDS_FOR_RANGE_READ = 20;
 
-/** At most as many rows as there are ids, from the first of the `sorted` ids to the last. */
+/** The rows from the first to the last of the `sorted` ids, limited to as many rows as there are ids. */
 export const rangeOver = <Row>(
   table: Table<Row, MessageKey>,
   sessionId: SessionId,
@@ -61,15 +61,15 @@ export const rangeOver = <Row>(
     .limit(sorted.length);
 
 /**
- * In the order of `ids`, less those that are not stored. Where an agent's ids follow time, a batch mostly lies side by
- * side, and one read of its range costs half of a read for each.
+ * Returns the stored messages in the order of `ids`. If an agent's ids increase with time, a batch is mostly
+ * contiguous, and one range read takes half as long as a read for each id.
  */
 export async function messagesById(db: Database, sessionId: SessionId, ids: string[]): Promise<Message[]> {
-  if (ids.length < FEW)
+  if (ids.length < MIN_IDS_FOR_RANGE_READ)
     return (await db.messages.bulkGet(keysOf(sessionId, ids))).filter((message) => message !== undefined);
   const sorted = ids.toSorted();
   const run = await rangeOver(db.messages, sessionId, sorted).toArray();
-  // Other messages in the range can fill the read before it has reached all of ours.
+  // Other messages in the range can use up the limit before the read reaches all of the wanted ids.
   const cutAt = run[ids.length - 1]?.id;
   const beyond = cutAt === undefined ? [] : sorted.filter((id) => id > cutAt);
   const rest = beyond.length > 0 ? await db.messages.bulkGet(keysOf(sessionId, beyond)) : [];
@@ -77,18 +77,18 @@ export async function messagesById(db: Database, sessionId: SessionId, ids: stri
   return ids.flatMap((id) => found.get(id) ?? []);
 }
 
-/** In the order of `ids`. A body can be huge, so its range is read only if the keys show that it holds no other. */
-async function bodiesOf(db: Database, sessionId: SessionId, ids: string[]): Promise<(Body | undefined)[]> {
-  if (ids.length < FEW) return db.bodies.bulkGet(keysOf(sessionId, ids));
+/** In the order of `ids`. A body can be huge, so the range is read only if its keys show that it contains no others. */
+async function bodiesOf(db: Database, sessionId: SessionId, ids: string[]): Promise<(MessageBody | undefined)[]> {
+  if (ids.length < MIN_IDS_FOR_RANGE_READ) return db.bodies.bulkGet(keysOf(sessionId, ids));
   const sorted = ids.toSorted();
   const range = rangeOver(db.bodies, sessionId, sorted);
-  const held = idsIn(await range.primaryKeys());
-  if (sorted.some((id, i) => id !== held[i])) return db.bodies.bulkGet(keysOf(sessionId, ids));
+  const idsInRange = idsIn(await range.primaryKeys());
+  if (sorted.some((id, i) => id !== idsInRange[i])) return db.bodies.bulkGet(keysOf(sessionId, ids));
   const found = new Map((await range.toArray()).map((body) => [body.messageId, body]));
   return ids.map((id) => found.get(id));
 }
 
-/** Adds to each of a session's messages its raw record, with any text that is still streaming. */
+/** Adds the raw record to each message, including any text that is still streaming. */
 async function withBodies(db: Database, sessionId: SessionId, messages: Message[]): Promise<StoredMessage[]> {
   const bodies = await bodiesOf(
     db,
@@ -108,17 +108,19 @@ async function withBodies(db: Database, sessionId: SessionId, messages: Message[
 export const withBlocks = async (db: Database, sessionId: SessionId, messages: Message[]): Promise<FullMessage[]> =>
   (await withBodies(db, sessionId, messages)).map((stored) => interpret(stored));
 
-/** Reads in one transaction, so that a message's row, body and streamed text belong together. */
-export const consistently = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
+/** Reads in one transaction, so that a message's row, body and streamed text are consistent. */
+export const readTransaction = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
   db.transaction("r", db.messages, db.bodies, db.chunks, read);
 
-/** As `consistently`, with the sessions and the settings that decide what becomes of the messages. */
-export const consistentlyWithRules = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
+/**
+ * Like `readTransaction`, but also covers the sessions and the settings, which decide whether a message may be sent.
+ */
+export const readTransactionWithSettings = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
   db.transaction("r", [db.messages, db.bodies, db.chunks, db.sessions, db.meta], read);
 
 /** Leaves out ids that are not stored. */
 export const storedMessages = (db: Database, sessionId: SessionId, ids: string[]): Promise<StoredMessage[]> =>
-  consistently(db, async () => withBodies(db, sessionId, await messagesById(db, sessionId, ids)));
+  readTransaction(db, async () => withBodies(db, sessionId, await messagesById(db, sessionId, ids)));
 
 export const fullMessages = async (db: Database, sessionId: SessionId, ids: string[]): Promise<FullMessage[]> =>
   (await storedMessages(db, sessionId, ids)).map((stored) => interpret(stored));

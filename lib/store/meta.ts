@@ -1,19 +1,19 @@
-// Single values.
+// The `meta` table: a key-value store for the settings, statuses and the progress of long jobs.
 
 import * as v from "valibot";
-import type { Mirror } from "../alignment/memory";
+import type { MemorySyncState } from "../alignment/memory";
 import type { VaultState } from "../alignment/vault";
 import type { CompanionStatus } from "../connection/companion-status";
-import { type MemoryStatus, newMemoryStatus, type Unpaired } from "../connection/health";
+import { type MemoryStatus, newMemoryStatus, type UnpairedService } from "../connection/health";
 import { type Config, defaultSettings, SettingsSchema } from "../settings/settings";
-import { type Counts, noCounts } from "../transcript/counts";
+import { type Counts, zeroCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import type { FlushReason } from "../transcript/records";
 import type { WrapperQuestion } from "../transcript/wrappers";
 import type { Database } from "./database";
 import type { IndexState } from "./packs";
 
-/** An import of older history. Its sessions wait in a table of their own. */
+/** The progress of an import of an engine's history. The sessions to read are in the `backlog` table. */
 export interface HistoryJob {
   total: number;
   done: number;
@@ -21,22 +21,22 @@ export interface HistoryJob {
   state: "running" | "finished" | "cancelled";
 }
 
-/** Work on every session that the user has asked for. */
+/** The progress of "Verify all". */
 export interface VerifyJob {
   total: number;
-  /** The next few. After them come `later` more, whose ids follow `after`. */
+  /** The next few sessions to verify. `later` more follow, whose ids come after `after`. */
   waiting: SessionId[];
   later?: number;
   after?: SessionId;
-  /** It reads the memory server alone. */
+  /** Read only the memory server, and not the engines. */
   withoutEngine?: boolean;
   mismatched: number;
   failed: number;
 }
 
-/** The move of messages out of the tables of format 1. */
+/** The progress of moving messages out of the tables of format 1. */
 export interface UpgradeJob {
-  /** The id of the last that has moved. */
+  /** The id of the last message that has moved. */
   after: string;
   moved: number;
 }
@@ -46,48 +46,51 @@ interface Meta {
   /** The sum of every session's counts. */
   totals: Counts;
   memory: MemoryStatus;
-  unpaired: Unpaired[];
-  /** Absent while it is turned off. A backup leaves it out. */
+  unpaired: UnpairedService[];
+  /** Absent while the companion is turned off. Not included in backups. */
   companion: CompanionStatus;
-  /** From when the files were followed by the install that this one was restored from. It ends when the companion is turned off. */
+  /**
+   * After a restore: since when the original install's companion had been recording. Cleared when the companion is
+   * turned off.
+   */
   companionFrom: number;
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;
   /** When the retention limits were last applied, and what they were. */
   pruned: { at: number; limits: string };
-  /** Until a restore has finished, its pending messages can look local. */
+  /** Set while a restore is running, during which its pending messages can appear local. */
   restoreBegan: number;
-  /** The names of the files whose import has begun, and not ended. */
+  /** The names of the files whose import has begun but not ended. */
   importing: string[];
   logRows: number;
-  /** The keys of what the user has dismissed, the latest last. */
+  /** The keys of the alerts that the user has dismissed, oldest first. */
   dismissed: string[];
-  /** The keys of what has been shown on the desktop. */
+  /** The keys of the alerts that have been shown as desktop notifications. */
   notified: string[];
-  /** Why a loop of the background keeps failing, while one does. */
+  /** The error of a background job that keeps failing. */
   fault: string;
-  /** This install's name in the lease. A backup leaves it out. */
+  /** This install's id in the lease file. Not included in backups. */
   install: string;
   vault: VaultState;
-  /** A session whose flush is due, and waits until it is known whether a privacy rule covers it. */
+  /** A session whose flush is due, but whose privacy is unresolved: it is not yet known whether a rule covers it. */
   inDoubt: SessionId;
-  /** One for each wrapper that holds up a flush. */
+  /** One question for each prompt wrapper that blocks a flush. */
   wrapperQuestions: WrapperQuestion[];
-  /** Flushes that were asked for before their sessions were stored. */
+  /** Flushes that were requested before their sessions were stored. */
   earlyFlushes: { id: SessionId; reason: FlushReason; at: number }[];
-  /** When the server's sessions were last compared with recent private sessions, and with all of them. */
+  /** When the server was last checked for recent private sessions (`at`), and for all private sessions (`allAt`). */
   writersChecked: { destination: string; at: number; allAt: number };
-  /** By destination. */
-  mirrors: Record<string, Mirror>;
+  /** How up to date the local copy of the memories is, by destination. */
+  mirrors: Record<string, MemorySyncState>;
   /** The id of the last session that was searched for recalls, while any that an earlier release stored is left. */
   recallsFoundTo: string;
-  /** The sessions whose notes on the server have yet to be acted on, and a hash of all its notes. */
+  /** A hash of the withdrawals in the lease file, and the sessions whose withdrawal this install has yet to apply. */
   withdrawn: { hash: string; unheeded: SessionId[] };
-  /** Absent until the index has been begun, and when it is to be built anew. */
+  /** Absent until indexing has begun. Deleting it makes the indexer rebuild the index. */
   index: IndexState;
   rewinding: true;
-  /** Written only to learn whether writing works. */
+  /** Written only to test whether writing works. */
   probe: Uint8Array;
   upgrade: UpgradeJob;
 }
@@ -102,7 +105,7 @@ export async function setMeta<K extends keyof Meta>(db: Database, key: K, value:
 
 export const deleteMeta = (db: Database, key: keyof Meta): Promise<void> => db.meta.delete(key);
 
-/** If `change` gives no value, the stored one stays. */
+/** If `change` returns undefined, the stored value is kept. */
 export function changeMeta<K extends keyof Meta>(
   db: Database,
   key: K,
@@ -114,7 +117,7 @@ export function changeMeta<K extends keyof Meta>(
   });
 }
 
-/** Settings that were added after the stored ones were written get their defaults. */
+/** A setting that was never stored gets its default. */
 export async function readConfig(db: Database): Promise<Config> {
   const stored = await getMeta(db, "config");
   if (!stored) return { installedAt: 0, settings: defaultSettings(), connection: null };
@@ -129,12 +132,15 @@ export function changeConfig(db: Database, change: (config: Config) => Config): 
   });
 }
 
-export const readTotals = async (db: Database): Promise<Counts> => (await getMeta(db, "totals")) ?? noCounts();
+export const readTotals = async (db: Database): Promise<Counts> => (await getMeta(db, "totals")) ?? zeroCounts();
 
 export const readMemoryStatus = async (db: Database): Promise<MemoryStatus> =>
   (await getMeta(db, "memory")) ?? newMemoryStatus();
 
-/** Resolves with the status before and after, or with neither if the user has connected elsewhere. */
+/**
+ * Resolves with the status before and after the change, or with an empty array if the user has switched to another
+ * server.
+ */
 export function changeMemoryStatus(
   db: Database,
   destination: string,

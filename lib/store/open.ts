@@ -8,9 +8,11 @@ import { deleteMeta, setMeta } from "./meta";
 export const DATABASE_FORMAT = 7;
 
 export interface OpenOptions extends DexieOptions {
-  /** Awaited before a database of an earlier format is changed. If it rejects, the database stays as it is, and closed. */
+  /**
+   * Awaited before a database of an earlier format is migrated. If it rejects, the database stays unchanged and closed.
+   */
   beforeUpgrade?: () => Promise<void>;
-  /** While a database of an earlier format is brought up to date, told the share that is done, and at the end nothing. */
+  /** Called with the fraction done while a database is migrated, and with undefined at the end. */
   onUpgrade?: (share: number | undefined) => void;
 }
 
@@ -27,9 +29,9 @@ async function markFailedExtractions(transaction: Transaction): Promise<void> {
   await commits.bulkPut(failed.map(markIfFailed));
 }
 
-/** Every query waits until whatever an earlier release stored is in today's format. */
+/** Opens the database. Every query waits until data from an earlier release has been migrated. */
 export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...options }: OpenOptions = {}): Database {
-  // Strict durability: an attempt must be on disk before its request leaves.
+  // Strict durability, because a delivery attempt must be on disk before its request is sent.
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
   let allowed: Promise<void> | undefined;
   const allow = beforeUpgrade && (() => (allowed ??= beforeUpgrade()));
@@ -105,19 +107,24 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
   return db as Database;
 }
 
-/** A worker cannot ask whether the background is up to date, so it leaves an upgrade to its page, which opened first. */
+/**
+ * A worker cannot check that the background is up to date, so it leaves any migration to its page, which opened first.
+ */
 export const openInWorker = (): Database =>
   openDatabase(undefined, {
     beforeUpgrade: () => Promise.reject(new Error("Keptlog has been updated. Open this page again.")),
   });
 
-/** Begins to open it while a page renders. A failure shows at the first query. */
+/** Starts opening the database while a page renders. A failure is reported by the first query. */
 export const openSoon = (db: Database): void => void db.open().catch(() => {});
 
-/** The browser closes a database whose disk fails, and Dexie never again opens one that has failed to open. */
+/**
+ * The browser closes a database after a disk error, and Dexie does not retry a failed open unless it is reset like
+ * this.
+ */
 export const openAgainWhenUsed = (db: Database): void => db.close({ disableAutoOpen: false });
 
-/** Rejects unless the database takes a write of about this many bytes. */
+/** Rejects unless a write of about this many bytes succeeds. */
 export async function tryWriting(db: Database, bytes: number): Promise<void> {
   try {
     await setMeta(db, "probe", crypto.getRandomValues(new Uint8Array(bytes)));

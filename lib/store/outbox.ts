@@ -1,9 +1,9 @@
-// The queue of batches to deliver, and the only code that writes it. Each write below is one step in a row's life.
-// - Rows leave a session in the order of their ids. There is no status column, and nothing expires.
-// - An attempt is on disk before its request leaves, and stays until the request has landed or surely never will.
+// The outbox is the queue of batches to deliver. Only this file writes to it.
+// - A session's rows are delivered in the order of their ids. There is no status column, and nothing expires.
+// - An attempt is stored before its request is sent, and is kept until the request has taken effect or no longer can.
 
-import { groundsOf } from "../alignment/message-state";
-import { batchName, maySendTo, type OutboxRow, type Retry, type SentPart } from "../alignment/outbox-row";
+import { policyHashOf } from "../alignment/message-state";
+import { batchName, maySendTo, type OutboxRetry, type OutboxRow, type SentPart } from "../alignment/outbox-row";
 import type { SessionId } from "../transcript/ids";
 import type { Message } from "../transcript/records";
 import type { Database } from "./database";
@@ -23,12 +23,12 @@ export const hasOutboxRows = async (db: Database, id: SessionId): Promise<boolea
 
 export const oldestRows = (db: Database, limit: number): Promise<OutboxRow[]> => db.outbox.limit(limit).toArray();
 
-/** Those with the most recent messages first. */
-export const liveliestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
+/** The rows with the most recent messages first. */
+export const newestRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
   db.outbox.orderBy("newest").reverse().limit(limit).toArray();
 
-/** Those that have failed, or wait for something. */
-export const heldUpRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
+/** The rows that have failed, or are waiting for something. */
+export const postponedRows = (db: Database, limit: number): Promise<OutboxRow[]> =>
   db.outbox.orderBy("failure.retryAt").limit(limit).toArray();
 
 export const rowsWithAttempts = (db: Database): Promise<OutboxRow[]> =>
@@ -36,7 +36,7 @@ export const rowsWithAttempts = (db: Database): Promise<OutboxRow[]> =>
 
 export const countOutbox = (db: Database): Promise<number> => db.outbox.count();
 
-/** Makes one row of each batch. */
+/** Adds one row for each batch. */
 export async function enqueue(
   db: Database,
   destination: string,
@@ -54,34 +54,38 @@ export async function enqueue(
 }
 
 /**
- * Stores what is about to be sent, and resolves with the row. Stores nothing if the row or the leave to send it has gone,
- * or the `grounds` on which it was made no longer hold.
+ * Stores what is about to be sent, and resolves with the row. Resolves with undefined if the row is gone, sending is no
+ * longer allowed, or the rules have changed since `policyHash` was computed.
  */
 export function beginAttempt(
   db: Database,
   id: number,
   destination: string,
-  { parts, earlier, grounds }: { parts: SentPart[]; earlier?: SentPart[]; grounds: string },
+  { parts, earlier, policyHash }: { parts: SentPart[]; earlier?: SentPart[]; policyHash: string },
   now: () => number,
 ): Promise<OutboxRow | undefined> {
   return db.transaction("rw", db.meta, db.outbox, db.sessions, async () => {
     const [config, row] = await Promise.all([readConfig(db), db.outbox.get(id)]);
     const session = row?.messageIds.length ? await db.sessions.get(row.sessionId) : undefined;
-    if (!row || !session || !maySendTo(destination, config) || groundsOf(session, config) !== grounds) return undefined;
+    if (!row || !session || !maySendTo(destination, config) || policyHashOf(session, config) !== policyHash)
+      return undefined;
     const attempted = { ...row, attempt: { openUntil: now() + config.settings.delays.resendWaitMs, parts, earlier } };
     await db.outbox.put(attempted);
     return attempted;
   });
 }
 
-/** The append failed, so no commit followed it. */
+/** Records that the append failed, so no commit request followed it. */
 export async function noteNoCommit(db: Database, id: number): Promise<void> {
   await db.outbox.update(id, ({ attempt }) => {
     if (attempt) attempt.lateCommit = false;
   });
 }
 
-/** Comes before a commit of rows that were found live. Unless it is their first, the next append waits for the earlier ones. */
+/**
+ * Call this before committing rows that were found uncommitted on the server. If an earlier commit request may still
+ * take effect, the next append waits for it.
+ */
 export async function allowForLateCommit(db: Database, id: number, openUntil: number): Promise<void> {
   await db.outbox.update(id, (row) => {
     if (row.attempt?.lateCommit === false) row.attempt.lateCommit = undefined;
@@ -89,13 +93,19 @@ export async function allowForLateCommit(db: Database, id: number, openUntil: nu
   });
 }
 
-/** The server has said that it stored nothing, so there is nothing to wait for. */
-export async function withdrawAttempt(db: Database, id: number): Promise<void> {
+/** The server has confirmed that it stored nothing, so there is no request to wait for. */
+export async function clearAttempt(db: Database, id: number): Promise<void> {
   await db.outbox.update(id, { attempt: undefined });
 }
 
-/** Notes why a row did not move, and when and how much of it to try next. Resolves with the row, unless it has gone. */
-export function postpone(db: Database, id: number, retry: (row: OutboxRow) => Retry): Promise<OutboxRow | undefined> {
+/**
+ * Records why a row was not delivered, and when and how much of it to retry. Resolves with the row, unless it is gone.
+ */
+export function postpone(
+  db: Database,
+  id: number,
+  retry: (row: OutboxRow) => OutboxRetry,
+): Promise<OutboxRow | undefined> {
   return db.transaction("rw", db.outbox, async () => {
     const stored = await db.outbox.get(id);
     const row = stored && { ...stored, ...retry(stored) };
@@ -105,8 +115,8 @@ export function postpone(db: Database, id: number, retry: (row: OutboxRow) => Re
 }
 
 /**
- * Takes what has been proven off a session's first row, in the transaction that writes the receipts.
- * `left` are its messages that are still pending, and `proven` the marks that were just read back.
+ * Removes the proven messages from a session's first row, in the transaction that writes their receipts. `left` are the
+ * row's messages that are still pending, and `proven` the part keys that were just read back.
  */
 export async function acknowledge(
   db: Database,
@@ -115,23 +125,24 @@ export async function acknowledge(
   proven: ReadonlySet<string>,
 ): Promise<void> {
   if (!first) return;
-  const landed = first.attempt?.parts.some((part) => proven.has(part.mark)) ?? false;
-  if (landed && next?.attempt) {
-    // The next row is already on its way, and only a first row's attempt is followed. So it takes what is left.
+  const wasReadBack = first.attempt?.parts.some((part) => proven.has(part.mark)) ?? false;
+  if (wasReadBack && next?.attempt) {
+    // The next row is already being sent, and only the first row's attempt is tracked. So the remaining messages move
+    // to it.
     if (left.length > 0) await db.outbox.put({ ...next, messageIds: [...left, ...next.messageIds] });
     return db.outbox.delete(first.id);
   }
   const attempt = first.attempt?.lateCommit ? { ...first.attempt, parts: [], earlier: undefined } : undefined;
-  const row = landed ? { ...first, attempt, failure: undefined, take: first.take && first.take * 2 } : first;
+  const row = wasReadBack ? { ...first, attempt, failure: undefined, take: first.take && first.take * 2 } : first;
   if (left.length === 0 && !row.attempt) await db.outbox.delete(first.id);
-  else if (landed || left.length < first.messageIds.length) await db.outbox.put({ ...row, messageIds: left });
+  else if (wasReadBack || left.length < first.messageIds.length) await db.outbox.put({ ...row, messageIds: left });
 }
 
-/** The row has nothing left to send. */
+/** Deletes a row that has nothing left to send. */
 export const discard = (db: Database, id: number): Promise<void> => db.outbox.delete(id);
 
-/** Makes rows due now. A row whose request may still land will go on waiting. With no session, applies to all. */
-export async function hurry(db: Database, sessionId?: SessionId): Promise<void> {
+/** Makes the rows of one session, or of all, due now. A row whose request may still take effect keeps waiting. */
+export async function retryNow(db: Database, sessionId?: SessionId): Promise<void> {
   const rows = sessionId ? db.outbox.where("sessionId").equals(sessionId) : db.outbox.toCollection();
   await rows
     .filter((row) => row.failure !== undefined)
@@ -140,14 +151,14 @@ export async function hurry(db: Database, sessionId?: SessionId): Promise<void> 
     });
 }
 
-/** The user has dealt with what held the session up, so its rows start afresh. */
+/** Resets a session's rows after the user has resolved what blocked them. */
 export async function unblock(db: Database, sessionId: SessionId): Promise<void> {
   await db.outbox.where("sessionId").equals(sessionId).modify({ failure: undefined, take: undefined });
 }
 
 /**
- * Takes a session's messages off the queue, and resolves with whether there were any. A row whose request may still land
- * stays, empty.
+ * Takes a session's messages off the queue, and resolves with whether there were any. A row whose request may still
+ * take effect is emptied instead of deleted.
  */
 export async function unqueue(db: Database, sessionId: SessionId): Promise<boolean> {
   const rows = await outboxOf(db, sessionId);

@@ -1,32 +1,32 @@
-// What an edit leaves for the index to take in.
+// Works out which messages an edit has changed, and marks them for the indexer.
 
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { Database } from "./database";
-import { type Draft, entryOf } from "./draft/draft";
+import { type Draft, findEntry } from "./draft/draft";
 import { getMessage } from "./messages";
-import { joinSpans, markStale, type Span, wholeOf } from "./stale";
+import { joinSpans, type MessageSpan, markStale, wholeSessionSpan } from "./stale";
 
-/** All of a session that the index depends on. */
-const basisOf = ({ directory, parentId, about, copy }: Session): string =>
+/** The fields of a session that the index depends on, as a string for comparison. */
+const indexedFieldsOf = ({ directory, parentId, about, copy }: Session): string =>
   JSON.stringify([directory, parentId, about?.projectId, about?.created, copy?.through, copy?.heldThrough]);
 
-const at = (sessionId: SessionId, order: number): Span => ({ sessionId, from: order, to: order });
+const at = (sessionId: SessionId, order: number): MessageSpan => ({ sessionId, from: order, to: order });
 
-/** To be called with a draft as it was loaded. Returns a function that marks what has changed in it since. */
+/** Call this with a freshly loaded draft. Returns a function that marks everything changed since then as stale. */
 export function watchForStale(db: Database, draft: Draft): () => Promise<void> {
-  const bases = new Map([...draft.sessions].map(([id, session]) => [id, basisOf(session)]));
+  const fieldsBefore = new Map([...draft.sessions].map(([id, session]) => [id, indexedFieldsOf(session)]));
   const orders = new Map([...draft.entries.values()].map((entry) => [entry, entry.message.order]));
 
-  async function spansOfIncident({ sessionId, id }: Draft["incidents"][number]): Promise<Span[]> {
+  async function spansOfIncident({ sessionId, id }: Draft["incidents"][number]): Promise<MessageSpan[]> {
     const messageId = (await db.incidents.get(id))?.messageId ?? "";
-    const message = entryOf(draft, sessionId, messageId)?.message ?? (await getMessage(db, sessionId, messageId));
+    const message = findEntry(draft, sessionId, messageId)?.message ?? (await getMessage(db, sessionId, messageId));
     return message ? [at(sessionId, message.order)] : [];
   }
 
   return async () => {
     const spans = [...draft.sessions].flatMap(([id, session]) =>
-      basisOf(session) === bases.get(id) ? [] : wholeOf(id),
+      indexedFieldsOf(session) === fieldsBefore.get(id) ? [] : wholeSessionSpan(id),
     );
     for (const entry of draft.entries.values()) {
       const { sessionId, order } = entry.message;

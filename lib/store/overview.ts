@@ -1,4 +1,4 @@
-import { type Standing, type Unflushed, whyUnflushed } from "../alignment/explain-state";
+import { type DeliveryStatus, type UnflushedSession, whyUnflushed } from "../alignment/explain-state";
 import { newEngineStatus } from "../connection/health";
 import { isUnused } from "../log/engines";
 import type { Overview } from "../log/overview";
@@ -9,23 +9,23 @@ import type { Database } from "./database";
 import { linkOf, mismatchedLinks } from "./links";
 import { returnedMemories } from "./memories";
 import { getMeta, readConfig, readMemoryStatus, readTotals } from "./meta";
-import { heldUpRows, oldestRows, outboxOf } from "./outbox";
+import { oldestRows, outboxOf, postponedRows } from "./outbox";
 import {
   exposedSessions,
   sessionsSentWrongly,
   sessionsWithdrawing,
+  sessionsWithProblems,
   sessionsWithRemovalCheck,
-  troubledSessions,
   withParents,
 } from "./sessions";
 import { unfinishedMessages } from "./unfinished";
 
-/** Further ones show as these are dealt with. */
-const MOST_OF_A_KIND = 100;
+/** The most problems of one kind to load. Further ones appear as these are resolved. */
+const MAX_PER_KIND = 100;
 const NEWEST_COMMITS = 20;
-const MOST_UNFLUSHED = 20;
+const MAX_UNFLUSHED = 20;
 
-export function readStanding(db: Database, id: SessionId): Promise<Standing | undefined> {
+export function readDeliveryStatus(db: Database, id: SessionId): Promise<DeliveryStatus | undefined> {
   return db.transaction("r", [db.sessions, db.meta, db.outbox, db.links, db.commits], async () => {
     const [session, config, memory, outbox, inDoubt, questions = []] = await Promise.all([
       db.sessions.get(id),
@@ -44,8 +44,8 @@ export function readStanding(db: Database, id: SessionId): Promise<Standing | un
 }
 
 /**
- * Not part of `readOverview`, which the badge reads throughout a drain: Chromium keeps the index entries of
- * messages that have since been committed, and this read steps over each of them.
+ * Separate from `readOverview`, which the badge calls throughout delivery, because this read is slow then: Chromium
+ * keeps the index entries of committed messages for a while, and the read steps over each one.
  */
 export async function readOldestPending(db: Database): Promise<number | undefined> {
   const [oldest] = await db.messages.orderBy("pendingAt").limit(1).keys();
@@ -53,14 +53,21 @@ export async function readOldestPending(db: Database): Promise<number | undefine
 }
 
 type OfDelivery =
-  "heldUp" | "mismatched" | "failedCommits" | "lastExtracted" | "vault" | "inDoubt" | "withdrawing" | "returned";
+  | "postponed"
+  | "mismatched"
+  | "failedCommits"
+  | "lastExtracted"
+  | "vault"
+  | "privacyUnresolved"
+  | "withdrawing"
+  | "returned";
 type OfPrivacy = "wrapperQuestions" | "exposed" | "sentWrongly" | "incompletelyRemoved";
 
 async function readPrivacy(db: Database, destination: string | undefined): Promise<Pick<Overview, OfPrivacy>> {
-  const limit = destination ? MOST_OF_A_KIND : 0;
+  const limit = destination ? MAX_PER_KIND : 0;
   const [questions = [], exposed, sentWrongly, checked] = await Promise.all([
     getMeta(db, "wrapperQuestions"),
-    exposedSessions(db, MOST_OF_A_KIND),
+    exposedSessions(db, MAX_PER_KIND),
     sessionsSentWrongly(db, limit),
     sessionsWithRemovalCheck(db, limit),
   ]);
@@ -71,22 +78,22 @@ async function readPrivacy(db: Database, destination: string | undefined): Promi
 async function readDelivery(db: Database, destination: string): Promise<Pick<Overview, OfDelivery>> {
   const isOurs = (row: { destination: string }): boolean => row.destination === destination;
   const [rows, mismatched, failed, commits, vault, inDoubt, withdrawing, returned] = await Promise.all([
-    heldUpRows(db, MOST_OF_A_KIND),
-    mismatchedLinks(db, destination, MOST_OF_A_KIND),
-    failedCommits(db, destination, MOST_OF_A_KIND),
+    postponedRows(db, MAX_PER_KIND),
+    mismatchedLinks(db, destination, MAX_PER_KIND),
+    failedCommits(db, destination, MAX_PER_KIND),
     db.commits.orderBy("at").reverse().limit(NEWEST_COMMITS).toArray(),
     getMeta(db, "vault"),
     getMeta(db, "inDoubt"),
-    sessionsWithdrawing(db, destination, MOST_OF_A_KIND),
-    returnedMemories(db, destination, MOST_OF_A_KIND),
+    sessionsWithdrawing(db, destination, MAX_PER_KIND),
+    returnedMemories(db, destination, MAX_PER_KIND),
   ]);
   return {
-    heldUp: rows.filter(isOurs),
+    postponed: rows.filter(isOurs),
     mismatched,
     failedCommits: failed,
     lastExtracted: commits.filter(isOurs).find((commit) => commit.extraction.state !== "running"),
     vault: vault && isOurs(vault) ? vault.findings : [],
-    inDoubt: destination ? inDoubt : undefined,
+    privacyUnresolved: destination ? inDoubt : undefined,
     withdrawing,
     returned,
   };
@@ -115,11 +122,18 @@ export async function readOverview(db: Database): Promise<Overview> {
     getMeta(db, "dismissed"),
     getMeta(db, "fault"),
     getMeta(db, "companion"),
-    troubledSessions(db),
+    sessionsWithProblems(db),
     reading.then(({ connection }) => readDelivery(db, connection?.destination ?? "")),
     reading.then(({ connection }) => readPrivacy(db, connection?.destination)),
   ]);
-  const { heldUp, mismatched, failedCommits: failed, lastExtracted, withdrawing, inDoubt } = delivery;
+  const {
+    postponed: heldUp,
+    mismatched,
+    failedCommits: failed,
+    lastExtracted,
+    withdrawing,
+    privacyUnresolved: inDoubt,
+  } = delivery;
   const all = config.settings.engines.map(
     ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
   );
@@ -137,7 +151,7 @@ export async function readOverview(db: Database): Promise<Overview> {
     companion,
     dismissed,
     fault,
-    troubled,
+    withProblems: troubled,
     sessions: await withParents(
       db,
       [...troubled, ...withdrawing, ...privacy.exposed, ...privacy.sentWrongly, ...privacy.incompletelyRemoved],
@@ -146,24 +160,24 @@ export async function readOverview(db: Database): Promise<Overview> {
   };
 }
 
-/** Why what a flush asked for is not on its way: of one session, or of the first few that still wait. */
-export async function readUnflushed(db: Database, only: SessionId | undefined): Promise<Unflushed[]> {
+/** Explains the requested flushes that have not completed: for one session, or for the first few that are waiting. */
+export async function readUnflushed(db: Database, only: SessionId | undefined): Promise<UnflushedSession[]> {
   const unfinished = (await unfinishedMessages(db)).filter(({ state }) => state === "pending");
-  const wished = await db.sessions.orderBy("wish.at").reverse().limit(MOST_UNFLUSHED).primaryKeys();
-  const rows = [...unfinished, ...(await oldestRows(db, MOST_UNFLUSHED))];
-  const ids = only ? [only] : [...new Set([...rows.map(({ sessionId }) => sessionId), ...wished])];
-  const standings = await Promise.all(ids.slice(0, MOST_UNFLUSHED).map((id) => readStanding(db, id)));
-  return standings.flatMap((standing) => {
-    const isUnfinished = unfinished.some(({ sessionId }) => sessionId === standing?.session.id);
-    return (standing && whyUnflushed(standing, isUnfinished)) ?? [];
+  const requested = await db.sessions.orderBy("wish.at").reverse().limit(MAX_UNFLUSHED).primaryKeys();
+  const rows = [...unfinished, ...(await oldestRows(db, MAX_UNFLUSHED))];
+  const ids = only ? [only] : [...new Set([...rows.map(({ sessionId }) => sessionId), ...requested])];
+  const deliveryStatuses = await Promise.all(ids.slice(0, MAX_UNFLUSHED).map((id) => readDeliveryStatus(db, id)));
+  return deliveryStatuses.flatMap((deliveryStatus) => {
+    const isUnfinished = unfinished.some(({ sessionId }) => sessionId === deliveryStatus?.session.id);
+    return (deliveryStatus && whyUnflushed(deliveryStatus, isUnfinished)) ?? [];
   });
 }
 
-/** Whether a flush has been asked for, or is queued: of one session, or of any. */
+/** Whether a flush is requested or queued, for one session or for any. */
 export async function isFlushing(db: Database, only: SessionId | undefined): Promise<boolean> {
-  const [wished, rows] = await Promise.all([
+  const [requested, rows] = await Promise.all([
     only ? db.sessions.get(only) : db.sessions.orderBy("wish.at").first(),
     only ? outboxOf(db, only, 1) : oldestRows(db, 1),
   ]);
-  return !!wished?.wish || rows.length > 0;
+  return !!requested?.wish || rows.length > 0;
 }

@@ -1,103 +1,116 @@
-// The stored search index. `lib/search/signature.ts` explains its parts, and only the indexer writes them.
+// Reads the stored search index, which only the indexer writes. `lib/search/bloom-filter.ts` explains its structure.
 
 import type { SessionId } from "../transcript/ids";
 import type { Sums } from "../usage/sums";
 import { type Database, startingWith } from "./database";
 import { getMeta } from "./meta";
 import { allSessionIds } from "./sessions";
-import { joinSpans, type Span, wholeOf } from "./stale";
+import { joinSpans, type MessageSpan, wholeSessionSpan } from "./stale";
 import { unfinishedMessages } from "./unfinished";
 
-/** A run of one session's messages, as search reads them. */
-export interface Pack extends Span {
-  /** Indexed. */
+/** A run of one session's messages, in the form that a search reads. */
+export interface IndexBlock extends MessageSpan {
+  /** Indexed. The number of the Bloom filter that covers this block. */
   bin: number;
-  /** What it counted for when it was put into its bin. */
+  /** How much of its Bloom filter's capacity the block uses. */
   load: number;
-  /** No later message is added to it. */
+  /** The block takes no more messages. */
   isFull: boolean;
-  /** Both compressed. */
+  /** The messages' metadata. This and `texts` are compressed. */
   heads: Uint8Array<ArrayBuffer>;
   texts: Uint8Array<ArrayBuffer>;
-  /** What its messages add to the session's ledger. */
+  /** The usage that the block's messages add to the session's ledger. */
   sums: Sums;
 }
 
-export type PackKey = [sessionId: SessionId, from: number, to: number];
+export type IndexBlockKey = [sessionId: SessionId, from: number, to: number];
 
-export interface Bin {
+export interface BloomFilter {
   number: number;
   signature: Uint8Array;
 }
 
-/** The same stretch of the signature of each bin on a shelf. */
-export interface Stripe {
+/** The same range of bits from every Bloom filter in one segment. `shelf` is the segment's number. */
+export interface BitSlice {
   number: number;
   shelf: number;
   bits: Uint8Array;
 }
 
 export interface IndexState {
-  /** All that the index depends on, besides the messages. */
+  /** A hash of everything other than the messages that the index depends on. */
   basis: string;
-  /** The bin that takes new packs, and how much it holds. */
+  /** The number of the Bloom filter that takes new blocks. `load` is how full it is. */
   bin: number;
   load: number;
 }
 
-export const packKey = ({ sessionId, from, to }: Span): PackKey => [sessionId, from, to];
-const spanOf = ([sessionId, from, to]: PackKey): Span => ({ sessionId, from, to });
+export const indexBlockKey = ({ sessionId, from, to }: MessageSpan): IndexBlockKey => [sessionId, from, to];
+const spanOf = ([sessionId, from, to]: IndexBlockKey): MessageSpan => ({ sessionId, from, to });
 
-export const packsAt = (db: Database, spans: Span[]): Promise<(Pack | undefined)[]> =>
-  db.packs.bulkGet(spans.map(packKey));
+export const indexBlocksAt = (db: Database, spans: MessageSpan[]): Promise<(IndexBlock | undefined)[]> =>
+  db.packs.bulkGet(spans.map(indexBlockKey));
 
-/** The pack that begins last, of those that begin at or before an order. */
-export const packReaching = (db: Database, id: SessionId, order: number): Promise<Pack | undefined> =>
+/** The last block that begins at or before `order`. */
+export const indexBlockAtOrBefore = (db: Database, id: SessionId, order: number): Promise<IndexBlock | undefined> =>
   db.packs.where(":id").between([id], [id, order, []]).last();
 
-export const packSpansBetween = async (db: Database, id: SessionId, from: number, to: number): Promise<Span[]> =>
-  (await db.packs.where(":id").between([id, from], [id, to, []]).primaryKeys()).map(spanOf);
+export const indexBlockSpansBetween = async (
+  db: Database,
+  id: SessionId,
+  from: number,
+  to: number,
+): Promise<MessageSpan[]> => (await db.packs.where(":id").between([id, from], [id, to, []]).primaryKeys()).map(spanOf);
 
-/** All that must be read to see every message that is wanted. No message is in two of `packed`, or in two of `stale`. */
-export interface Survey {
-  /** In the order in which they were packed. What lies in a stale span is out of date there. */
-  packed: Span[];
-  stale: Map<SessionId, Span>;
+/**
+ * What a search must read to see every possible match. The spans in `indexed` do not overlap, nor do those in `stale`.
+ */
+export interface SearchPlan {
+  /**
+   * The index blocks, in the order in which they were written. They are out of date wherever a `stale` span overlaps
+   * them.
+   */
+  indexed: MessageSpan[];
+  stale: Map<SessionId, MessageSpan>;
 }
 
-async function staleSpans(db: Database): Promise<Map<SessionId, Span>> {
+async function staleSpans(db: Database): Promise<Map<SessionId, MessageSpan>> {
   const [state, rows, unfinished] = await Promise.all([
     getMeta(db, "index"),
     db.stale.toArray(),
     unfinishedMessages(db),
   ]);
-  if (!state) return joinSpans((await allSessionIds(db)).map(wholeOf));
-  // Streamed text comes too often to leave a row each time.
+  if (!state) return joinSpans((await allSessionIds(db)).map(wholeSessionSpan));
+  // Unfinished messages always count as stale, because text streams too often to add a stale row each time.
   return joinSpans([...rows, ...unfinished.map(({ sessionId, order }) => ({ sessionId, from: order, to: order }))]);
 }
 
-function surveying(db: Database, packed: () => Promise<PackKey[]>): Promise<Survey> {
+function readSearchPlan(db: Database, readBlockKeys: () => Promise<IndexBlockKey[]>): Promise<SearchPlan> {
   const tables = [db.meta, db.stale, db.messages, db.sessions, db.packs, db.bins, db.stripes];
   return db.transaction("r", tables, async () => {
-    const [stale, keys] = await Promise.all([staleSpans(db), packed()]);
-    return { stale, packed: keys.map(spanOf) };
+    const [stale, keys] = await Promise.all([staleSpans(db), readBlockKeys()]);
+    return { stale, indexed: keys.map(spanOf) };
   });
 }
 
-export const surveyAll = (db: Database): Promise<Survey> => surveying(db, () => db.packs.orderBy("bin").primaryKeys());
+export const planSearchOfAll = (db: Database): Promise<SearchPlan> =>
+  readSearchPlan(db, () => db.packs.orderBy("bin").primaryKeys());
 
-/** `choose` is given those stripes of every shelf, and the bins that are on none. It returns runs of bins, in order. */
-export function surveyBins(
+/**
+ * `choose` receives these bit slices of every segment, and the filters that are not in a segment yet. It returns ranges
+ * of filter numbers, in order.
+ */
+export function planSearchByFilters(
   db: Database,
-  stripes: number[],
-  choose: (stripes: Stripe[], loose: Bin[]) => [first: number, last: number][],
-): Promise<Survey> {
-  return surveying(db, async () => {
-    const [loose, ...read] = await Promise.all([
-      looseBins(db),
-      ...stripes.map((number) => db.stripes.where(":id").between([number], [number, []]).toArray()),
+  slices: number[],
+  choose: (slices: BitSlice[], unsliced: BloomFilter[]) => [first: number, last: number][],
+): Promise<SearchPlan> {
+  return readSearchPlan(db, async () => {
+    const [unsliced, ...read] = await Promise.all([
+      unslicedFilters(db),
+      ...slices.map((number) => db.stripes.where(":id").between([number], [number, []]).toArray()),
     ]);
-    const runs = choose(read.flat(), loose);
+    const runs = choose(read.flat(), unsliced);
     return (
       await Promise.all(
         runs.map((run) =>
@@ -111,17 +124,17 @@ export function surveyBins(
   });
 }
 
-export async function surveySession(db: Database, id: SessionId): Promise<Survey> {
-  const { packed, stale } = await surveying(db, () =>
+export async function planSearchOfSession(db: Database, id: SessionId): Promise<SearchPlan> {
+  const { indexed: readBlockKeys, stale } = await readSearchPlan(db, () =>
     db.packs
       .where(":id")
       .between(...startingWith(id))
       .primaryKeys(),
   );
-  return { packed, stale: new Map([...stale].filter(([other]) => other === id)) };
+  return { indexed: readBlockKeys, stale: new Map([...stale].filter(([other]) => other === id)) };
 }
 
-/** Those that are on no shelf, in order. */
-export const looseBins = (db: Database): Promise<Bin[]> => db.bins.toArray();
+/** The Bloom filters that are not in a segment yet, in order. */
+export const unslicedFilters = (db: Database): Promise<BloomFilter[]> => db.bins.toArray();
 
-export const getBin = (db: Database, number: number): Promise<Bin | undefined> => db.bins.get(number);
+export const getBloomFilter = (db: Database, number: number): Promise<BloomFilter | undefined> => db.bins.get(number);

@@ -1,28 +1,29 @@
-// Recalls, and how often each memory has been in one. Whoever changes them does so within `transact`.
+// Reads and writes recalls, and the number of times that each memory was recalled. Write inside an `editTransaction`.
 
-import type { Recall, Tally } from "../alignment/recall";
-import { same } from "../transcript/digest";
+import type { Recall, RecallCount } from "../alignment/recall";
+import { isSameJson } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
 import { type Database, startingWith } from "./database";
 import { keysOf } from "./messages";
 
-async function retally(db: Database, removed: (Recall | undefined)[], added: Recall[]): Promise<void> {
-  const moves = new Map<string, number>();
-  for (const uri of removed.flatMap((recall) => recall?.counted ?? [])) moves.set(uri, (moves.get(uri) ?? 0) - 1);
-  for (const uri of added.flatMap((recall) => recall.counted)) moves.set(uri, (moves.get(uri) ?? 0) + 1);
-  const stored = await db.tallies.bulkGet([...moves.keys()]);
-  const tallies = [...moves].map(([uri, move], i) => ({ uri, count: (stored[i]?.count ?? 0) + move }));
+async function updateRecallCounts(db: Database, removed: (Recall | undefined)[], added: Recall[]): Promise<void> {
+  const deltas = new Map<string, number>();
+  for (const uri of removed.flatMap((recall) => recall?.counted ?? [])) deltas.set(uri, (deltas.get(uri) ?? 0) - 1);
+  for (const uri of added.flatMap((recall) => recall.counted)) deltas.set(uri, (deltas.get(uri) ?? 0) + 1);
+  const stored = await db.tallies.bulkGet([...deltas.keys()]);
+  const recallCounts = [...deltas].map(([uri, delta], i) => ({ uri, count: (stored[i]?.count ?? 0) + delta }));
   await Promise.all([
-    db.tallies.bulkPut(tallies.filter(({ count }) => count > 0)),
-    db.tallies.bulkDelete(tallies.flatMap(({ uri, count }) => (count > 0 ? [] : uri))),
+    db.tallies.bulkPut(recallCounts.filter(({ count }) => count > 0)),
+    db.tallies.bulkDelete(recallCounts.flatMap(({ uri, count }) => (count > 0 ? [] : uri))),
   ]);
 }
 
-/** Each takes the place of what was known of its prompt, and none may come twice. */
+/** Each recall replaces the stored one for its prompt. A prompt must not appear twice in `recalls`. */
 export async function saveRecalls(db: Database, recalls: Recall[]): Promise<void> {
   const stored = await db.recalls.bulkGet(recalls.map(({ sessionId, messageId }) => [sessionId, messageId]));
   const merged = recalls.map((recall, i) => ({ ...recall, text: recall.text ?? stored[i]?.text }));
-  if (!same(stored, merged)) await Promise.all([db.recalls.bulkPut(merged), retally(db, stored, merged)]);
+  if (!isSameJson(stored, merged))
+    await Promise.all([db.recalls.bulkPut(merged), updateRecallCounts(db, stored, merged)]);
 }
 
 export const recallsOf = (db: Database, id: SessionId): Promise<Recall[]> =>
@@ -31,23 +32,26 @@ export const recallsOf = (db: Database, id: SessionId): Promise<Recall[]> =>
     .between(...startingWith(id))
     .toArray();
 
-/** Of all its messages, or `only` of these. */
+/** Removes the recalls of all the session's messages, or of `only` these. */
 export async function removeRecallsOf(db: Database, id: SessionId, only?: ReadonlySet<string>): Promise<void> {
   const recalls = (await recallsOf(db, id)).filter(({ messageId }) => only?.has(messageId) ?? true);
   if (recalls.length === 0) return;
-  await Promise.all([db.recalls.bulkDelete(recalls.map(({ messageId }) => [id, messageId])), retally(db, recalls, [])]);
+  await Promise.all([
+    db.recalls.bulkDelete(recalls.map(({ messageId }) => [id, messageId])),
+    updateRecallCounts(db, recalls, []),
+  ]);
 }
 
-/** Leaves out prompts that have none. */
+/** Prompts without a recall are left out. */
 export const recallsInto = async (db: Database, id: SessionId, messageIds: string[]): Promise<Recall[]> =>
   (await db.recalls.bulkGet(keysOf(id, messageIds))).filter((recall) => recall !== undefined);
 
-/** Newest first. */
+/** The recalls that include a memory, newest first. */
 export const recallsNaming = async (db: Database, uri: string): Promise<Recall[]> =>
   (await db.recalls.where("counted").equals(uri).toArray()).sort((a, b) => b.at - a.at);
 
-/** With no addresses, all. */
-export const talliesOf = async (db: Database, uris?: string[]): Promise<Tally[]> =>
+/** Without `uris`, returns the counts of all memories. */
+export const recallCountsOf = async (db: Database, uris?: string[]): Promise<RecallCount[]> =>
   (await (uris ? db.tallies.bulkGet(uris) : db.tallies.toArray())).filter((tally) => tally !== undefined);
 
 export const recallsBetween = (db: Database, from: number, before: number): Promise<Recall[]> =>

@@ -1,77 +1,77 @@
-// Writing what was read back from the memory server.
+// Writes receipts for the parts that were read back from the memory server.
 
 import type { Commit } from "../alignment/commit";
-import { type HeldMark, type Link, partIdOf } from "../alignment/link";
-import { awaitsSending, isProven } from "../alignment/message-state";
-import { touch } from "../transcript/entry";
+import { type ArchivedPart, type Link, partIdOf } from "../alignment/link";
+import { belongsInOutbox, hasFullReceipt } from "../alignment/message-state";
+import { markRowChanged } from "../transcript/entry";
 import type { LeftOut } from "../transcript/markers";
 import { addCommits } from "./commits";
 import type { Database } from "./database";
-import { type Draft, entryOf } from "./draft/draft";
-import { edit, restateIfStale, transact, within } from "./edit";
+import { type Draft, findEntry } from "./draft/draft";
+import { edit, editTransaction, scopeOf, updateStatesIfNeeded } from "./edit";
 import { saveLink } from "./links";
 import { acknowledge, outboxOf } from "./outbox";
 
-export interface Proof extends HeldMark {
+export interface Proof extends ArchivedPart {
   digest: string;
   leftOut?: LeftOut;
 }
 
-export interface Findings {
+export interface ReadBackResult {
   link: Link;
   proofs: Proof[];
-  /** By message id: marks that have a receipt and are in no archive. */
+  /** By message id: the part keys that have a receipt, but are in no archive. */
   revoked?: Map<string, Set<string>>;
   commits: Commit[];
-  /** The link's `matchUpTo`, if that has now been done. */
+  /** The link's `matchUpTo`, if that matching has now been done. */
   matched?: number;
 }
 
-export interface Written {
+export interface SavedReadBack {
   link: Link;
-  /** Messages of which a part was proven that had been proven before. */
+  /** The ids of messages with a part that had already been proven, and so is on the server twice. */
   twice: string[];
 }
 
-function applyFindings(draft: Draft, { link, proofs, revoked }: Findings): Written["twice"] {
+function applyReadBack(draft: Draft, { link, proofs, revoked }: ReadBackResult): SavedReadBack["twice"] {
   const twice = new Set<string>();
-  for (const [messageId, marks] of revoked ?? []) {
-    const entry = entryOf(draft, link.sessionId, messageId);
+  for (const [messageId, partKeys] of revoked ?? []) {
+    const entry = findEntry(draft, link.sessionId, messageId);
     const receipt = entry?.message.receipts[link.destination];
     if (!entry || !receipt) continue;
-    receipt.parts = receipt.parts.filter((part) => !marks.has(part.mark));
+    receipt.parts = receipt.parts.filter((part) => !partKeys.has(part.mark));
     if (receipt.parts.length === 0) delete entry.message.receipts[link.destination];
-    touch(entry);
+    markRowChanged(entry);
   }
-  for (const { messageId, mark, digest, leftOut, memoryId, archive } of proofs) {
-    const entry = entryOf(draft, link.sessionId, messageId);
+  for (const { messageId, mark: partKey, digest, leftOut, memoryId, archive } of proofs) {
+    const entry = findEntry(draft, link.sessionId, messageId);
     const parts = entry?.message.receipts[link.destination]?.parts ?? [];
-    if (parts.some((part) => part.digest === digest && partIdOf(part.mark) === partIdOf(mark))) twice.add(messageId);
-    if (!entry || parts.some((part) => part.mark === mark && part.digest === digest)) continue;
+    if (parts.some((part) => part.digest === digest && partIdOf(part.mark) === partIdOf(partKey))) twice.add(messageId);
+    if (!entry || parts.some((part) => part.mark === partKey && part.digest === digest)) continue;
     entry.message.receipts[link.destination] = {
       memoryId,
       archive,
       at: draft.now,
-      parts: [...parts, { mark, digest, ...(leftOut && { leftOut }) }],
+      parts: [...parts, { mark: partKey, digest, ...(leftOut && { leftOut }) }],
     };
-    touch(entry);
+    markRowChanged(entry);
   }
   return [...twice];
 }
 
-/** One transaction writes the receipts and takes what they cover off the session's first outbox row. */
-export function writeFindings(db: Database, findings: Findings, now: number): Promise<Written> {
+/** In one transaction, writes the receipts and removes the proven messages from the session's first outbox row. */
+export function saveReadBack(db: Database, findings: ReadBackResult, now: number): Promise<SavedReadBack> {
   const { link, proofs, revoked, commits, matched } = findings;
   const proven = new Set(proofs.map((proof) => proof.messageId));
-  return transact(db, async () => {
-    // First, since restating a session takes its rows back.
-    await restateIfStale(db, link.sessionId, now);
+  return editTransaction(db, async () => {
+    // This comes first, because updating states can unqueue the session's rows.
+    await updateStatesIfNeeded(db, link.sessionId, now);
     const [exists, before, rows] = await Promise.all([
       db.sessions.get(link.sessionId),
       db.links.get([link.destination, link.sessionId]),
       outboxOf(db, link.sessionId, 2),
     ]);
-    // The user may have deleted the session, or accepted its strangers, while the server was being read.
+    // The user may have deleted the session, or accepted its foreign rows, while the server was being read.
     if (!exists) return { link, twice: [] };
     const accepted = before?.accepted ?? [];
     const matchUpTo = before?.matchUpTo === matched ? undefined : before?.matchUpTo;
@@ -79,21 +79,22 @@ export function writeFindings(db: Database, findings: Findings, now: number): Pr
     const messageIds = [...proven, ...(revoked?.keys() ?? []), ...(head?.messageIds ?? [])];
     let left: string[] = [];
     let twice: string[] = [];
-    const isWhole = new Set<string>();
-    await edit(db, within(link.sessionId, messageIds), now, (draft) => {
-      twice = applyFindings(draft, findings);
+    const fullyProven = new Set<string>();
+    await edit(db, scopeOf(link.sessionId, messageIds), now, (draft) => {
+      twice = applyReadBack(draft, findings);
       const session = draft.sessions.get(link.sessionId);
-      for (const { message } of draft.entries.values()) if (isProven(message, draft.config)) isWhole.add(message.id);
+      for (const { message } of draft.entries.values())
+        if (hasFullReceipt(message, draft.config)) fullyProven.add(message.id);
       left = (head?.messageIds ?? []).filter((id) => {
-        const message = entryOf(draft, link.sessionId, id)?.message;
-        return message && session && awaitsSending(message, session, draft.config);
+        const message = findEntry(draft, link.sessionId, id)?.message;
+        return message && session && belongsInOutbox(message, session, draft.config);
       });
     });
     if (head?.destination === link.destination)
       await acknowledge(db, rows, left, new Set(proofs.map((proof) => proof.mark)));
     const verified = link.verified && {
       ...link.verified,
-      missing: link.verified.missing.filter((id) => !isWhole.has(id)),
+      missing: link.verified.missing.filter((id) => !fullyProven.has(id)),
     };
     const [stored] = await Promise.all([
       saveLink(db, { ...link, accepted, matchUpTo, verified }, now),

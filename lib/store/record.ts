@@ -1,26 +1,26 @@
-// Writing what the engine said.
+// Writes what an engine reported: live changes, pages of messages, and breaks in its stream.
 
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import type { LogEntry } from "../log/codes";
-import { isAboutMessage, type LiveChange, type MessageChange, type Page } from "../transcript/changes";
+import { isAboutMessage, type LiveChange, type MessageChange, type MessagePage } from "../transcript/changes";
 import type { MessageKey, SessionId } from "../transcript/ids";
-import { flagGapped } from "../transcript/merge";
+import { flagStreamGap } from "../transcript/merge";
 import { keyOf } from "../transcript/records";
-import { endRun, waitsOrRetries } from "../transcript/run";
+import { endRun, isWaitingOrRetrying } from "../transcript/run";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { applyLive } from "./draft/apply-live";
 import { applyPage } from "./draft/apply-read";
 import { entryKey } from "./draft/draft";
-import type { Scope } from "./edit";
-import { edit, editSessions, transact, within } from "./edit";
-import type { Edited } from "./edit-transcripts";
+import type { EditScope } from "./edit";
+import { edit, editSessions, editTransaction, scopeOf } from "./edit";
+import type { EditResult } from "./edit-transcripts";
 import { editTranscripts } from "./edit-transcripts";
 import { getMessage, idsIn, rangeOver } from "./messages";
-import { idsBusyOn, troubledSessions } from "./sessions";
+import { idsBusyOn, sessionsWithProblems } from "./sessions";
 import { unfinishedMessages } from "./unfinished";
 import { indexKey } from "./window";
 
-/** Those of a message and of all after it. */
+/** The keys of a message and of all later ones. */
 async function keysFrom(db: Database, { sessionId, messageId }: MessageChange): Promise<MessageKey[]> {
   const first = await getMessage(db, sessionId, messageId);
   if (!first) return [];
@@ -39,7 +39,7 @@ export function recordLive(
   for (const change of ofMessages) if (change.kind !== "delta") appendOnly.delete(keyFor(change));
   const messages = ofMessages.map(({ sessionId, messageId }): MessageKey => [sessionId, messageId]);
   const scope = { sessionIds: changes.map((change) => change.sessionId), messages, bodies: true, appendOnly };
-  return transact(db, async () => {
+  return editTransaction(db, async () => {
     for (const change of ofMessages) {
       for (const key of change.kind === "messages-removed" ? await keysFrom(db, change) : []) {
         messages.push(key);
@@ -51,7 +51,7 @@ export function recordLive(
         try {
           applyLive(draft, change, engine);
         } catch (error) {
-          const message = `A ${change.kind} event could not be applied: ${describe(error)}`;
+          const message = `A ${change.kind} event could not be applied: ${errorMessage(error)}`;
           draft.logs.push({ code: "stream.malformed", sessionId: change.sessionId, message });
         }
       }
@@ -60,52 +60,58 @@ export function recordLive(
   });
 }
 
-/** Leaves out ids that are surely new. A page's ids lie close together, so one look at their range saves a request each. */
+/**
+ * Drops the ids that are certainly not stored. A page's ids are close together, so one range read replaces a request
+ * for each.
+ */
 async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): Promise<string[]> {
   if (ids.length === 0) return ids;
   const stored = new Set(idsIn(await rangeOver(db.messages, sessionId, ids.toSorted()).primaryKeys()));
   return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
 }
 
-interface PageOptions extends Pick<Scope, "revives"> {
+interface PageOptions extends Pick<EditScope, "restores"> {
   onLoaded?: () => void;
 }
 
 /**
- * Calls `onLoaded` soon after the stored rows are found, and little but the writing is left. It runs from a timer: Dexie would
- * count its promises as the transaction's own, lose track, and let the transaction end half written.
+ * Calls `onLoaded` once the stored rows are found and mostly the writing remains. It is called from a timer, because
+ * Dexie would otherwise treat its promises as part of the transaction, and could end the transaction half written.
  */
 export function recordPage(
   db: Database,
-  page: Page,
+  page: MessagePage,
   now: number,
-  { onLoaded, revives }: PageOptions = {},
-): Promise<Edited> {
+  { onLoaded, restores }: PageOptions = {},
+): Promise<EditResult> {
   const { sessionId, covers } = page;
   const [first, last] = startingWith(sessionId);
   const from = covers?.from ? indexKey(sessionId, covers.from) : first;
   const ids = page.messages.map(({ id }) => id);
-  return transact(db, async () => {
+  return editTransaction(db, async () => {
     const [covered, listed] = await Promise.all([
       covers ? db.messages.where(BY_POSITION).between(from, last).primaryKeys() : [],
       maybeStored(db, sessionId, ids),
     ]);
     if (onLoaded) setTimeout(onLoaded);
-    const scope = within(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
-    return editTranscripts(db, { ...scope, bodies: true, revives }, now, (draft) => {
+    const scope = scopeOf(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
+    return editTranscripts(db, { ...scope, bodies: true, restores }, now, (draft) => {
       applyPage(draft, page);
     });
   });
 }
 
-/** After a break in an engine's stream: what it was streaming may have a hole, and "busy" is no longer known. */
-export function recordBreak(db: Database, engine: string, now: number): Promise<LogEntry[]> {
-  return transact(db, async () => {
+/**
+ * After a break in an engine's stream, text that was streaming may be incomplete, and we no longer know which sessions
+ * are busy.
+ */
+export function recordStreamBreak(db: Database, engine: string, now: number): Promise<LogEntry[]> {
+  return editTransaction(db, async () => {
     const [unfinished, busy] = await Promise.all([unfinishedMessages(db), idsBusyOn(db, engine)]);
     const sessionIds = [...busy, ...unfinished.map((message) => message.sessionId)];
     return edit(db, { sessionIds, messages: unfinished.map(keyOf), bodies: true }, now, (draft) => {
       for (const entry of draft.entries.values()) {
-        if (draft.sessions.get(entry.message.sessionId)?.engine === engine) flagGapped(entry);
+        if (draft.sessions.get(entry.message.sessionId)?.engine === engine) flagStreamGap(entry);
       }
       for (const session of draft.sessions.values()) {
         if (session.busyOn === engine) session.busyOn = undefined;
@@ -114,9 +120,15 @@ export function recordBreak(db: Database, engine: string, now: number): Promise<
   });
 }
 
-/** An engine that has gone waits for nothing. If it was only out of reach, a read finds its waits again. */
+/**
+ * Clears the open questions and retries of an engine that is down. If it was only unreachable, the next read restores
+ * them.
+ */
 export async function recordEngineGone(db: Database, engine: string, now: number): Promise<void> {
-  const waiting = await troubledSessions(db, (session) => session.engine === engine && waitsOrRetries(session));
+  const waiting = await sessionsWithProblems(
+    db,
+    (session) => session.engine === engine && isWaitingOrRetrying(session),
+  );
   await editSessions(
     db,
     waiting.map(({ id }) => id),

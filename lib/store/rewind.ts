@@ -1,18 +1,18 @@
-// After the clock has been set back, times that we stored lie in its future, and whatever waits for them would stall.
-// The engines' own times, and those that decide what stays local, are left as they are.
+// After the clock is set back, stored times lie in the future, and whatever waits for them would stall. This file moves
+// them back. The agents' own times, and the times that decide what stays local, are not changed.
 
-import { touch } from "../transcript/entry";
+import { markRowChanged } from "../transcript/entry";
 import type { Session } from "../transcript/records";
 import type { Database } from "./database";
-import { edit, within } from "./edit";
+import { edit, scopeOf } from "./edit";
 import { messagesOf } from "./messages";
 import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta } from "./meta";
-import { hurry } from "./outbox";
+import { retryNow } from "./outbox";
 
-export const SLACK_MS = 2000;
+export const CLOCK_TOLERANCE_MS = 2000;
 
-/** Whether the clock was set back while no background ran, or a rewind was cut short. */
-export async function isAheadOfClock(db: Database, now: number): Promise<boolean> {
+/** Whether the clock was set back while the background was not running, or an earlier adjustment was interrupted. */
+export async function hasTimesInFuture(db: Database, now: number): Promise<boolean> {
   const [rewinding, session, engines, { checkAt }, { settings }] = await Promise.all([
     getMeta(db, "rewinding"),
     db.sessions.orderBy("savedAt").last(),
@@ -21,10 +21,10 @@ export async function isAheadOfClock(db: Database, now: number): Promise<boolean
     readConfig(db),
   ]);
   const times = [session?.savedAt, ...engines.map(({ heardAt }) => heardAt), checkAt - settings.delays.catchUpMs];
-  return !!rewinding || times.some((time = 0) => time > now + SLACK_MS);
+  return !!rewinding || times.some((time = 0) => time > now + CLOCK_TOLERANCE_MS);
 }
 
-/** Returns whether any of those fields was later than `now`. */
+/** Sets any of these fields that is later than `now` to `now`. Returns whether there was one. */
 function clamp<Key extends string>(
   row: Partial<Record<Key, number>> | undefined,
   now: number,
@@ -41,26 +41,27 @@ function clampSession(session: Session, now: number): boolean {
   return [own, ...timed.map((row) => clamp(row, now, "at"))].some(Boolean);
 }
 
-export async function rewind(db: Database, now: number): Promise<void> {
+export async function adjustForClockSetBack(db: Database, now: number): Promise<void> {
   await setMeta(db, "rewinding", true);
   await changeMeta(db, "memory", (status) => status && { ...status, checkAt: 0 });
   await db.engines.toCollection().modify((status) => void clamp(status, now, "heardAt", "listedThrough"));
   await db.commits.where("checkAt").above(now).modify({ checkAt: now });
-  await Promise.all([hurry(db), deleteMeta(db, "auditedAt"), deleteMeta(db, "pruned")]);
+  await Promise.all([retryNow(db), deleteMeta(db, "auditedAt"), deleteMeta(db, "pruned")]);
   await changeMeta(db, "vault", (state) => state && { ...state, lookedAt: Math.min(state.lookedAt, now) });
   for (const seen of await db.sessions.toArray()) {
     if (!clampSession(seen, now) && seen.counts.pending === 0) continue;
     const ahead = (await messagesOf(db, seen.id)).filter((message) => clamp(message, now, "changedAt", "liveAt"));
     await edit(
       db,
-      within(
+      scopeOf(
         seen.id,
         ahead.map(({ id }) => id),
       ),
       now,
       (draft) => {
         for (const session of draft.sessions.values()) clampSession(session, now);
-        for (const entry of draft.entries.values()) if (clamp(entry.message, now, "changedAt", "liveAt")) touch(entry);
+        for (const entry of draft.entries.values())
+          if (clamp(entry.message, now, "changedAt", "liveAt")) markRowChanged(entry);
       },
     );
   }

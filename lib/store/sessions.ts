@@ -1,4 +1,4 @@
-// Reading sessions. They change through `edit`.
+// Reads sessions. To change them, use `edit`.
 
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
@@ -38,31 +38,31 @@ export const idsActiveBetween = (db: Database, after: number, before: number): P
 export const idsWithPending = (db: Database): Promise<SessionId[]> =>
   db.sessions.filter((session) => session.counts.pending > 0).primaryKeys();
 
-/** Those with a wish, the newest wish first, and then those that will be flushed once they are idle. */
+/** The sessions with a flush request, newest request first, and then those that will be flushed once they are idle. */
 export async function idsAwaitingFlush(db: Database): Promise<Set<SessionId>> {
-  const wished = await db.sessions.orderBy("wish.at").reverse().primaryKeys();
+  const requested = await db.sessions.orderBy("wish.at").reverse().primaryKeys();
   const unflushed = await db.sessions.orderBy("unflushedAt").primaryKeys();
-  return new Set([...wished, ...unflushed]);
+  return new Set([...requested, ...unflushed]);
 }
 
-/** The addresses of the engines that some session counts as busy on. */
+/** The addresses of the engines on which some session is marked busy. */
 export const enginesBusy = async (db: Database): Promise<Set<string>> =>
   new Set((await db.sessions.orderBy("busyOn").toArray()).flatMap(({ busyOn }) => busyOn ?? []));
 
-/** Of the `wanted` sessions that are marked unread, the one that was marked last. */
+/** The `wanted` session that was most recently marked unread. */
 export const latestUnread = (db: Database, wanted: (session: Session) => boolean): Promise<Session | undefined> =>
   db.sessions.orderBy("unreadSince").reverse().filter(wanted).first();
 
 /** A session and its subagents, at any depth, parents first. */
-export async function familyOf(db: Database, id: SessionId): Promise<SessionId[]> {
+export async function sessionWithSubagents(db: Database, id: SessionId): Promise<SessionId[]> {
   const family = new Set([id]);
   for (const parent of family)
     for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
   return [...family];
 }
 
-/** These sessions, and all that came from them as subagents and forks, at any depth. Some may be only tombstones. */
-export async function offspringOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
+/** These sessions and all of their subagents and forks, at any depth. Some ids may belong to tombstones. */
+export async function descendantsOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
   const found = new Set(ids);
   for (let latest = ids; latest.length > 0; ) {
     const derived = latest.flatMap((id) => [
@@ -77,8 +77,10 @@ export async function offspringOf(db: Database, ...ids: SessionId[]): Promise<Se
 
 type Ancestor = Pick<Session, "id" | "origins" | "keepLocal">;
 
-/** The sessions that one came from, however indirectly. Of one that has left not even a tombstone, only the id is known. */
-export async function ancestryOf(db: Database, { id: own, origins }: Ancestor): Promise<Ancestor[]> {
+/**
+ * The sessions that this one came from, at any depth. For one with neither a row nor a tombstone, only the id is known.
+ */
+export async function ancestorsOf(db: Database, { id: own, origins }: Ancestor): Promise<Ancestor[]> {
   const [ids, found] = [new Set(origins), [] as Ancestor[]];
   for (const id of ids) {
     if (id === own) continue;
@@ -89,7 +91,7 @@ export async function ancestryOf(db: Database, { id: own, origins }: Ancestor): 
   return found;
 }
 
-/** The latest time that any engine has given a session or a message. */
+/** The latest timestamp that any agent has given a session or a message. */
 export const latestActivity = async (db: Database): Promise<number> =>
   (await db.sessions.orderBy("activeAt").last())?.activeAt ?? 0;
 
@@ -97,7 +99,7 @@ export const latestActivity = async (db: Database): Promise<number> =>
 export const sessionIdsAfter = (db: Database, id: string, limit: number): Promise<SessionId[]> =>
   db.sessions.where(":id").above(id).limit(limit).primaryKeys();
 
-/** Those that this install is taking back from a destination or replacing there, in the order in which it was asked. */
+/** The sessions that this install is withdrawing from a destination, in the order requested. */
 export const sessionsWithdrawing = (
   db: Database,
   destination: string,
@@ -109,11 +111,11 @@ export const sessionsWithdrawing = (
     .limit(limit)
     .toArray();
 
-const MOST_TROUBLED = 100;
+const MAX_WITH_PROBLEMS = 100;
 
-/** Those with something that may need the user, the latest first. */
-export const troubledSessions = async (db: Database, wanted = (_: Session) => true): Promise<Session[]> =>
-  (await db.sessions.orderBy("troubledAt").reverse().limit(MOST_TROUBLED).toArray()).filter(wanted);
+/** The sessions with a problem that may need the user's attention, most recent first. */
+export const sessionsWithProblems = async (db: Database, wanted = (_: Session) => true): Promise<Session[]> =>
+  (await db.sessions.orderBy("troubledAt").reverse().limit(MAX_WITH_PROBLEMS).toArray()).filter(wanted);
 
 /** The `known` sessions, those with these `ids`, and the parents of any that are subagents, at any depth. */
 export async function withParents(db: Database, known: Session[], ids: SessionId[]): Promise<Map<SessionId, Session>> {
@@ -130,14 +132,14 @@ export async function withParents(db: Database, known: Session[], ids: SessionId
 export const idsBusyOn = (db: Database, engine: string): Promise<SessionId[]> =>
   db.sessions.where("busyOn").equals(engine).primaryKeys();
 
-/** The private ones of which something is on the memory server, the latest first. */
+/** The private sessions with content on the memory server, most recent first. */
 export const exposedSessions = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
   db.sessions.orderBy("exposedSince").reverse().limit(limit).toArray();
 
 export const sessionsSentWrongly = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
   db.sessions.orderBy("sentWrongly.since").reverse().limit(limit).toArray();
 
-/** Those whose removal has yet to be checked, or has left something, the first that is due first. */
+/** The sessions whose removal has yet to be checked, or left something behind, in order of their next check. */
 export const sessionsWithRemovalCheck = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<Session[]> =>
   db.sessions.orderBy("removalCheck.at").limit(limit).toArray();
 

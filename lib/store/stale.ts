@@ -1,32 +1,36 @@
-// Which stretches of which sessions the index has yet to take in. Whatever changes a message leaves a row here in the
-// same transaction, so the index can always catch up, and a search knows what to read from the messages themselves.
+// A stale row names a range of a session's messages that the index does not reflect yet. Every change to a message adds
+// one in the same transaction, so the indexer can always catch up, and a search knows which messages to read directly.
 
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 
-/** The messages of a session from one order to another, both included. */
-export interface Span {
+/** The messages of a session whose `order` is between `from` and `to`, inclusive. */
+export interface MessageSpan {
   sessionId: SessionId;
   from: number;
   to: number;
 }
 
-export interface StaleRow extends Span {
+export interface StaleRow extends MessageSpan {
   id: number;
 }
 
-export const wholeOf = (sessionId: SessionId): Span => ({ sessionId, from: -Number.MAX_VALUE, to: Number.MAX_VALUE });
+export const wholeSessionSpan = (sessionId: SessionId): MessageSpan => ({
+  sessionId,
+  from: -Number.MAX_VALUE,
+  to: Number.MAX_VALUE,
+});
 
-/** The least that covers these orders. */
-const spanOver = (sessionId: SessionId, orders: readonly number[]): Span => ({
+/** The smallest span that covers these orders. */
+const spanOver = (sessionId: SessionId, orders: readonly number[]): MessageSpan => ({
   sessionId,
   from: orders.reduce((a, b) => Math.min(a, b)),
   to: orders.reduce((a, b) => Math.max(a, b)),
 });
 
-/** One span for each session. */
-export function joinSpans(spans: readonly Span[]): Map<SessionId, Span> {
-  const joined = new Map<SessionId, Span>();
+/** Merges the spans into one for each session. */
+export function joinSpans(spans: readonly MessageSpan[]): Map<SessionId, MessageSpan> {
+  const joined = new Map<SessionId, MessageSpan>();
   for (const span of spans) {
     const { from, to } = joined.get(span.sessionId) ?? span;
     joined.set(span.sessionId, spanOver(span.sessionId, [from, to, span.from, span.to]));
@@ -34,7 +38,7 @@ export function joinSpans(spans: readonly Span[]): Map<SessionId, Span> {
   return joined;
 }
 
-export const markStale = (db: Database, spans: Span[]): Promise<unknown> => db.stale.bulkAdd(spans);
+export const markStale = (db: Database, spans: MessageSpan[]): Promise<unknown> => db.stale.bulkAdd(spans);
 
 /** Oldest first, beginning after the row with that id. */
 export const staleRows = (db: Database, after: number, limit: number): Promise<StaleRow[]> =>

@@ -1,4 +1,4 @@
-// `forget` writes a tombstone, and `edit` heeds it.
+// Reads tombstones. `removeSession` writes them, and `edit` applies them.
 
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
@@ -6,13 +6,13 @@ import type { Tombstone } from "./draft/tombstone";
 
 export const getTombstone = (db: Database, id: SessionId): Promise<Tombstone | undefined> => db.tombstones.get(id);
 
-export const forgottenIds = (db: Database): Promise<SessionId[]> => db.tombstones.toCollection().primaryKeys();
+export const tombstoneIds = (db: Database): Promise<SessionId[]> => db.tombstones.toCollection().primaryKeys();
 
-/** Those of `ids` that have a tombstone. Their rows, which can be long, are not read. */
-export const forgottenAmong = (db: Database, ids: SessionId[]): Promise<SessionId[]> =>
+/** The `ids` that have a tombstone. Only keys are read, because the rows can be large. */
+export const idsWithTombstones = (db: Database, ids: SessionId[]): Promise<SessionId[]> =>
   db.tombstones.where(":id").anyOf(ids).primaryKeys();
 
-/** Notes that the engine's copy, as it stood at `updated`, has been searched for new messages. */
+/** Records that the engine's session, as of its `updated` time, has been checked for new messages. */
 export async function noteTombstoneChecked(db: Database, id: SessionId, updated: number): Promise<void> {
   await db.tombstones.update(id, { updated });
 }

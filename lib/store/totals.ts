@@ -1,4 +1,4 @@
-// Reading the sums of all ledgers. Only the indexer writes them.
+// Reads the usage totals, which sum all ledgers. Only the indexer writes them.
 
 import type { DayRange } from "../usage/days";
 import type { Topic, Total } from "../usage/ledger";
@@ -12,7 +12,7 @@ export const totalsIn = (db: Database, topic: Topic, { first, last }: DayRange):
     .between([topic, first], [topic, last, [[]]])
     .toArray();
 
-/** The nearest day with a session before or after this one. */
+/** The nearest day before or after `day` on which a session was active. */
 export async function activeDayBeside(
   db: Database,
   day: string,

@@ -1,4 +1,4 @@
-// Apart from `messages.ts`, which would bring every interpreter into the popup.
+// Separate from `messages.ts`, because importing that would add every interpreter to the popup's bundle.
 
 import type { Message } from "../transcript/records";
 import type { Database } from "./database";

@@ -1,10 +1,10 @@
-// Reading a session from any place in it, at a cost that does not depend on its length.
+// Reads a session's messages from any position, in a time that does not depend on the session's length.
 
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import type { Message, StoredMessage } from "../transcript/records";
 import { BY_POSITION, type Database, startingWith } from "./database";
 import { storedMessages } from "./messages";
-import { type Span, wholeOf } from "./stale";
+import { type MessageSpan, wholeSessionSpan } from "./stale";
 
 export const indexKey = (id: SessionId, at: Position): unknown[] => [id, at.order, at.id];
 
@@ -39,7 +39,10 @@ export function messagesFrom(
     .toArray();
 }
 
-/** The first `limit` of what `read` gives that are wanted. It reads on for more, until a row `isPast` all of those. */
+/**
+ * The first `limit` wanted messages that `read` returns. It reads more until it has enough, or a message `isPast` the
+ * range.
+ */
 export async function firstWanted(
   limit: number,
   read: (limit: number) => Promise<Message[]>,
@@ -65,18 +68,22 @@ export const lastPrompts = (db: Database, id: SessionId, limit: number): Promise
     .limit(limit)
     .toArray();
 
-/** The prompt before each of these messages whose agent does not say what it replies to. Both by id. */
-export async function turnsOf(db: Database, id: SessionId, messages: readonly Message[]): Promise<Map<string, string>> {
+/** Maps message ids to the id of their turn's prompt, for messages whose agent does not report what they reply to. */
+export async function promptIdsOf(
+  db: Database,
+  id: SessionId,
+  messages: readonly Message[],
+): Promise<Map<string, string>> {
   const turns = new Map<string, string>();
-  const unsaid = messages.filter(({ about }) => about?.role !== "user" && !about?.replyTo).sort(byPosition);
-  const [first, last] = [unsaid[0], unsaid.at(-1)];
+  const withoutReplyTo = messages.filter(({ about }) => about?.role !== "user" && !about?.replyTo).sort(byPosition);
+  const [first, last] = [withoutReplyTo[0], withoutReplyTo.at(-1)];
   if (!first || !last) return turns;
   const positions = db.messages.where(BY_POSITION);
-  const [opening, between] = await Promise.all([
+  const [firstPrompt, between] = await Promise.all([
     positions.between(startingWith(id)[0], indexKey(id, first)).reverse().filter(isPrompt).first(),
     positions.between(indexKey(id, first), indexKey(id, last), true, true).toArray(),
   ]);
-  let prompt = opening;
+  let prompt = firstPrompt;
   for (const message of between) {
     if (isPrompt(message)) prompt = message;
     if (prompt) turns.set(message.id, prompt.id);
@@ -84,7 +91,7 @@ export async function turnsOf(db: Database, id: SessionId, messages: readonly Me
   return turns;
 }
 
-/** A session's messages from `at` on, in pages, each read in a transaction of its own. */
+/** Yields a session's messages from `at` on, in pages. Each page is read in its own transaction. */
 export async function* pagesOf(
   db: Database,
   id: SessionId,
@@ -102,11 +109,14 @@ export async function* pagesOf(
 
 const FULL_PAGE_BYTES = 2_000_000;
 
-/** The same with their raw records, in pages of a bounded size: all of them, or those from one order to another. */
+/**
+ * Yields a session's messages with their raw records, in pages of bounded size. By default all, or else those in a
+ * range of orders.
+ */
 export async function* storedPagesOf(
   db: Database,
   id: SessionId,
-  { from, to }: Omit<Span, "sessionId"> = wholeOf(id),
+  { from, to }: Omit<MessageSpan, "sessionId"> = wholeSessionSpan(id),
 ): AsyncGenerator<StoredMessage[]> {
   for await (const page of pagesOf(db, id, 200, { order: from, id: "" }, to)) {
     let ids: string[] = [];

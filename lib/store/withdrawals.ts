@@ -1,58 +1,66 @@
-// What taking a session back, or replacing it, changes in this browser.
+// The local effects of taking a session back or replacing it.
 
 import type { Config } from "../settings/settings";
-import { touch } from "../transcript/entry";
+import { markRowChanged } from "../transcript/entry";
 import type { SessionId } from "../transcript/ids";
 import type { Message, Session, Withdrawal } from "../transcript/records";
 import { removeCommitsOf } from "./commits";
 import type { Database } from "./database";
-import { edit, editSessions, transact, within } from "./edit";
+import { edit, editSessions, editTransaction, scopeOf } from "./edit";
 import { linkOf, saveLink } from "./links";
 import { messageIdsOf } from "./messages";
 import { unblock, unqueue } from "./outbox";
 
-type Before = (message: Message, session: Session, config: Config) => void;
+type BeforeRemoval = (message: Message, session: Session, config: Config) => void;
 
-/** As if the destination had never had the session. `before` is given each message while it has its receipt. */
-export function withdrawProof(
+/**
+ * Removes every record that the destination had the session. `before` is called for each message while it still has its
+ * receipt.
+ */
+export function removeReceipts(
   db: Database,
   destination: string,
   id: SessionId,
   now: number,
-  before: Before,
+  before: BeforeRemoval,
 ): Promise<void> {
-  return transact(db, async () => {
-    await edit(db, within(id, await messageIdsOf(db, id)), now, ({ sessions, entries, config }) => {
+  return editTransaction(db, async () => {
+    await edit(db, scopeOf(id, await messageIdsOf(db, id)), now, ({ sessions, entries, config }) => {
       const session = sessions.get(id);
       for (const entry of entries.values()) {
         if (session) before(entry.message, session, config);
         delete entry.message.receipts[destination];
-        touch(entry);
+        markRowChanged(entry);
       }
     });
     await Promise.all([db.links.delete([destination, id]), removeCommitsOf(db, destination, id), unqueue(db, id)]);
   });
 }
 
-/** No memory session has this many archives, so the next read of one finds some lost, and audits it. */
-const TOO_MANY = Number.MAX_SAFE_INTEGER;
+/**
+ * No memory session has this many archives, so the next read concludes that some are lost and verifies the whole
+ * session.
+ */
+const IMPOSSIBLE_ARCHIVE_COUNT = Number.MAX_SAFE_INTEGER;
 
-/** Acts on a destination's note on a session. One that was taken back stays kept local when the note is lifted. */
-export function heedWithdrawal(
+/**
+ * Applies a withdrawal from the lease file. A session that was taken back stays local even after the record is removed.
+ */
+export function applyWithdrawal(
   db: Database,
   destination: string,
   id: SessionId,
   note: Withdrawal,
   now: number,
 ): Promise<void> {
-  return transact(db, async () => {
+  return editTransaction(db, async () => {
     await editSessions(db, [id], now, (session) => {
       session.withdrawal = note;
       if (note.kind === "take back") session.keepLocal = true;
     });
     if (note.kind === "take back") {
-      // An earlier "Send anyway" must not outlast this.
-      return withdrawProof(db, destination, id, now, (message) => {
+      // An earlier "Send anyway" must not survive the take-back.
+      return removeReceipts(db, destination, id, now, (message) => {
         if (message.choice !== "skip") message.choice = undefined;
       });
     }
@@ -67,7 +75,7 @@ export function heedWithdrawal(
         earlier: [],
         born: undefined,
         barren: undefined,
-        archives: TOO_MANY,
+        archives: IMPOSSIBLE_ARCHIVE_COUNT,
       },
       now,
     );

@@ -1,37 +1,37 @@
-// The indexer's writes. Each step is one transaction, so the index is right, with its stale rows, after any kill.
+// The indexer's writes. Each step is one transaction, so the index and its stale rows stay consistent after a kill.
 
 import type { SessionId } from "../transcript/ids";
 import type { Ledger, Total } from "../usage/ledger";
 import { addAll, type Sums, wordsOf } from "../usage/sums";
 import type { Database } from "./database";
 import { getMeta, setMeta } from "./meta";
-import { type Bin, type IndexState, type Pack, packKey, type Stripe } from "./packs";
+import { type BitSlice, type BloomFilter, type IndexBlock, type IndexState, indexBlockKey } from "./packs";
 import { allSessionIds } from "./sessions";
-import { markStale, type Span, wholeOf } from "./stale";
+import { type MessageSpan, markStale, wholeSessionSpan } from "./stale";
 import type { TotalKey } from "./totals";
 
 export interface IndexChange {
   state: IndexState;
-  /** The ids of the stale rows that it deals with, and what it leaves for a later step. */
+  /** The ids of the stale rows that this step handled. `left` has the spans that remain for a later step. */
   done: number[];
-  left: Span[];
-  replaced: Span[];
-  packs: Pack[];
-  bins: Bin[];
-  /** With these, the bins up to `shelvedThrough` leave their table. */
-  stripes: Stripe[];
-  shelvedThrough: number;
+  left: MessageSpan[];
+  replaced: MessageSpan[];
+  blocks: IndexBlock[];
+  filters: BloomFilter[];
+  /** When slices are written, the Bloom filters up to `slicedThrough` are deleted from their table. */
+  slices: BitSlice[];
+  slicedThrough: number;
   ledgers: Ledger[];
-  forgotten: SessionId[];
-  /** What to add to the totals, as `addShares` names it. */
-  shares: Map<string, Sums>;
+  removedSessions: SessionId[];
+  /** What to add to the totals, keyed as in `addShares`. */
+  totalsChange: Map<string, Sums>;
 }
 
 const writing = (db: Database, work: () => Promise<void>): Promise<void> =>
   db.transaction("rw", [db.meta, db.sessions, db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals], work);
 
-async function addToTotals(db: Database, shares: Map<string, Sums>): Promise<void> {
-  const moved = [...shares].filter(([, sums]) => sums.size > 0);
+async function addToTotals(db: Database, totalsChange: Map<string, Sums>): Promise<void> {
+  const moved = [...totalsChange].filter(([, sums]) => sums.size > 0);
   const keys = moved.map(([name]): TotalKey => {
     const [topic = "", day = "", ...place] = wordsOf(name);
     return [topic, day, place];
@@ -49,16 +49,16 @@ async function addToTotals(db: Database, shares: Map<string, Sums>): Promise<voi
 
 export function saveIndexChange(db: Database, change: IndexChange): Promise<void> {
   return writing(db, async () => {
-    // The user has asked for a new index meanwhile.
+    // The user has asked to rebuild the index meanwhile.
     if (!(await getMeta(db, "index"))) return;
-    await Promise.all([db.packs.bulkDelete(change.replaced.map(packKey)), db.bins.bulkPut(change.bins)]);
+    await Promise.all([db.packs.bulkDelete(change.replaced.map(indexBlockKey)), db.bins.bulkPut(change.filters)]);
     await Promise.all([
-      db.packs.bulkPut(change.packs),
-      db.stripes.bulkPut(change.stripes),
-      change.stripes.length > 0 && db.bins.where(":id").belowOrEqual(change.shelvedThrough).delete(),
+      db.packs.bulkPut(change.blocks),
+      db.stripes.bulkPut(change.slices),
+      change.slices.length > 0 && db.bins.where(":id").belowOrEqual(change.slicedThrough).delete(),
       db.ledgers.bulkPut(change.ledgers),
-      db.ledgers.bulkDelete(change.forgotten),
-      addToTotals(db, change.shares),
+      db.ledgers.bulkDelete(change.removedSessions),
+      addToTotals(db, change.totalsChange),
       db.stale.bulkDelete(change.done),
       markStale(db, change.left),
       setMeta(db, "index", change.state),
@@ -66,11 +66,11 @@ export function saveIndexChange(db: Database, change: IndexChange): Promise<void
   });
 }
 
-/** Empties the index, and leaves every session to be taken in again. */
+/** Empties the index, and marks every session as stale. */
 export function resetIndex(db: Database, state: IndexState): Promise<void> {
   return writing(db, async () => {
     await Promise.all([db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals].map((table) => table.clear()));
-    await markStale(db, (await allSessionIds(db)).map(wholeOf));
+    await markStale(db, (await allSessionIds(db)).map(wholeSessionSpan));
     await setMeta(db, "index", state);
   });
 }

@@ -1,5 +1,5 @@
-// The content of a message, in terms that are the same for every agent. Blocks are never stored: an interpreter
-// makes them from the message's parts each time.
+// The content of a message, in types that are the same for every agent. A block is one piece of content, such as a text
+// or a tool call. Blocks are never stored: the agent's interpreter builds them from the stored parts each time.
 import type { SessionId } from "./ids";
 import type { PartFlags } from "./records";
 
@@ -35,44 +35,47 @@ export interface ToolCall {
   name: string;
   callId: string;
   kind: ToolKind;
-  /** The call in a few words, or the whole of a command. */
+  /** A short description of the call. For a shell call, the whole command. */
   title: string;
-  /** Those that it read or changed. */
+  /** The files that the call read or changed. */
   files: string[];
   input: unknown;
   output: string;
-  /** `output` less the agent's own remark that it was cut short, if it was. */
+  /** `output` without the agent's notice that it was truncated. Absent if there is no such notice. */
   printed?: string;
-  /** `output` less the tags in which the agent wraps it for the model, if it does. */
+  /** `output` without the tags in which the agent wraps it for the model. Absent if there are no such tags. */
   unwrapped?: string;
-  /** `output` less what the agent tells its model to do next, where it does. This is what memory is sent. */
+  /** `output` without the agent's instructions to its model, if it has any. The memory server is sent this text. */
   result?: string;
-  /** The model's call of the script that made this call, if there was one. */
+  /** The id of the enclosing call, if the model ran a script and that script made this call. */
   scriptCallId?: string;
-  /** What it gave back besides text, such as a picture. */
+  /** What the tool returned besides text, such as an image. */
   attachments: Attachment[];
   outcome: "ok" | "failed" | "stopped" | "waiting";
-  /** The agent's own word for how far the call came, which memory servers hold. A call without one is not sent. */
+  /** The status as the agent names it. The memory server stores this value, and a call without one is not sent. */
   status?: string;
   /** What went wrong, if the agent or the command's exit code says that something did. */
   failure?: string;
-  /** Why it failed, where the agent calls it completed. Memory servers hold the agent's word, so this is not a `failure`. */
-  mishap?: "timed out" | "invalid call";
-  /** Of a command that ran to its end and failed. */
+  /**
+   * A failure of a call that the agent reports as completed. It is separate from `failure`, which would change what is
+   * sent.
+   */
+  hiddenFailure?: "timed out" | "invalid call";
+  /** The exit code of a command that ran to its end and failed. */
   exitCode?: number;
   startedAt?: number;
   durationMs?: number;
-  /** The agent no longer gives the output to the model. */
+  /** The agent has dropped this output from the model's context. */
   pruned: boolean;
   edits: Edit[];
   todos: Todo[];
   questions: Question[];
-  /** The session that it started. */
+  /** The subagent session that this call started. */
   subagent?: SessionId;
 }
 
 export type BlockContent =
-  /** `title` stands for a prompt that a program wrote. */
+  /** `title` is shown in place of a prompt that a program wrote. */
   | { type: "text"; text: string; title?: string }
   | { type: "reasoning"; text: string }
   | { type: "tool"; call: ToolCall }
@@ -81,40 +84,45 @@ export type BlockContent =
   | { type: "delegation"; to: string; title?: string; text: string }
   /** What a memory plugin added to a prompt. */
   | { type: "recalled"; text: string }
-  /** After an "overflow" the agent repeats the prompt that overflowed. `tailStartId` is the first message kept as it is. */
+  /**
+   * After an "overflow" the agent repeats the last prompt. `tailStartId` is the first message that was not summarised.
+   */
   | { type: "compaction"; cause: "overflow" | "automatic" | "request"; tailStartId?: string }
   | { type: "note"; of: "retry"; reason: string; attempt?: number }
   | { type: "note"; of: "changed files"; files: string[] }
   | { type: "note"; of: "switch"; what: "agent" | "model"; to: string }
-  /** The session went on in another folder. */
+  /** The session moved to another folder. */
   | { type: "note"; of: "move"; from: string; to: string }
-  /** Kept so that it can be shown as it came. `text` is whatever in it looks worth searching. */
+  /** Content of an unknown type, kept so that it can be shown raw. `text` is the searchable text found in it. */
   | { type: "unknown"; name: string; text: string; raw: unknown };
 
 export type Block = BlockContent &
   PartFlags & {
-    /** That of the part that it was made from. */
+    /** The id of the part that this block was built from. */
     id: string;
-    /** The agent put it into the message, and the speaker did not say it. */
+    /** The agent inserted this block. Neither the user nor the model wrote it. */
     added?: boolean;
-    /** The agent marks it, and all before it, as imported from another agent. */
+    /** The agent marks this block, and everything before it, as imported from another agent. */
     fromOtherAgent?: boolean;
-    /** The agent shows it, and does not give it to the model. */
+    /** The agent shows this block to the user, but does not send it to the model. */
     ignored?: boolean;
-    /** It belongs to an attempt that the agent gave up and began again. */
+    /** The block belongs to an attempt that the agent abandoned and retried. */
     abandoned?: boolean;
   };
 
-/** An attachment that is safe to show. Not SVG, which is a document. */
-export const PICTURE = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
+/**
+ * Matches an attachment that is safe to show as an image. SVG is excluded, because it can contain scripts and links.
+ */
+export const SAFE_IMAGE_URL = /^data:image\/(?:png|jpeg|gif|webp);base64,/;
 
-/** Whether the message's speaker wrote it. */
-export const isSaid = (block: Block): block is Block & { type: "text" } => block.type === "text" && !block.added;
+/** Whether the block is text that the message's author wrote, as opposed to text that the agent inserted. */
+export const isSpeakerText = (block: Block): block is Block & { type: "text" } => block.type === "text" && !block.added;
 
-export const saidIn = (blocks: readonly Block[]): string[] => blocks.filter(isSaid).map(({ text }) => text);
+export const speakerTextsIn = (blocks: readonly Block[]): string[] =>
+  blocks.filter(isSpeakerText).map(({ text }) => text);
 
 export const callsIn = (blocks: readonly Block[]): ToolCall[] =>
   blocks.flatMap((block) => (block.type === "tool" ? block.call : []));
 
-/** The id of the block for what a program put above the user's words, in the part with this id. */
-export const addedIdOf = (partId: string): string => `${partId}.added`;
+/** When a program puts text above the user's words in one part, that text becomes a separate block with this id. */
+export const addedBlockId = (partId: string): string => `${partId}.added`;

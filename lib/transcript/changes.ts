@@ -1,21 +1,21 @@
-// What a source tells the store.
+// The changes that a source reports to the store: live events from an engine's stream, and pages of messages.
 
 import type { AgentError } from "./facts";
 import type { Position, SessionId } from "./ids";
 import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "./raw";
-import type { Ask, Retry } from "./run";
+import type { AgentRequest, ProviderRetry } from "./run";
 
-/** What an engine's stream tells of one message. Any of these may be the first that is heard of it. */
+/** A live change to one message. Any kind of change can arrive before the message itself is known. */
 export type MessageChange = {
   sessionId: SessionId;
   messageId: string;
   format: string;
-} /** If `appended`, it goes after all that we hold, whatever its order says. */ & (
+} /** With `appended`, the message goes after every stored message, whatever its `order` says. */ & (
   | { kind: "message"; head: MessageHead; appended?: true }
-  /** An amendment is given the stored record. If there is none to amend, the session is read. */
+  /** `amend` receives the stored record. If none is stored, the session is read from the engine instead. */
   | { kind: "message-amended"; amend: (info: Raw) => Raw }
   | { kind: "message-removed" }
-  /** This one, and all after it. */
+  /** Removes this message and all later ones. */
   | { kind: "messages-removed" }
   | { kind: "part"; part: SourcePart }
   | { kind: "part-amended"; partId: string; amend: (data: Raw | undefined) => Raw | undefined }
@@ -23,21 +23,21 @@ export type MessageChange = {
   | { kind: "delta"; partId: string; text: string }
 );
 
-/** What it tells of a session as a whole. */
+/** A live change to a session as a whole. */
 export type SessionChange = { sessionId: SessionId } & (
   | { kind: "session"; session: SourceSession; created: boolean }
   | { kind: "session-amended"; format: string; amend: (info: Raw) => Raw }
   | { kind: "session-deleted"; format: string }
   | { kind: "status"; busy: boolean }
-  | ({ kind: "retry" } & Retry)
+  | ({ kind: "retry" } & ProviderRetry)
   | { kind: "error"; error: AgentError }
   | { kind: "compacted" }
-  | ({ kind: "asked" } & Ask)
+  | ({ kind: "asked" } & AgentRequest)
   | { kind: "answered"; requestId: string; answer: string }
   | { kind: "unrecordable"; reason: string }
   /** An event of a type that the source does not know. */
   | { kind: "unexplained"; type: string; text: string }
-  /** The engine may hold something that its events have not told us. */
+  /** The engine may have data that its events did not report, so the session must be read again. */
   | { kind: "unread" }
 );
 
@@ -47,16 +47,21 @@ export const isAboutMessage = (change: LiveChange): change is MessageChange =>
   "format" in change && "messageId" in change;
 
 /** Consecutive messages of one session, oldest first, read from the engine or from a file. */
-export interface Page {
+export interface MessagePage {
   sessionId: SessionId;
   messages: SourceMessage[];
   source: "engine" | "file";
   /** When the request began. */
   readAt: number;
-  /** Each message is what we held of it, with the news laid over it, and so cannot be stale. */
+  /** The messages were already merged with their stored versions, so they cannot be out of date. */
   isMerged?: boolean;
-  /** The read goes on to older messages. Until it ends, these may stand in the wrong place among those. */
+  /**
+   * Older pages follow. Until the last one arrives, the order of these messages relative to older ones may be wrong.
+   */
   more?: boolean;
-  /** Ends a read that gave `ids`. From `from` on, or from the start, any other message of this format has been removed. */
+  /**
+   * Set on the last page of a read that returned `ids`. Any other stored message of this format, from position `from`
+   * on (or from the start), has been removed in the engine.
+   */
   covers?: { format: string; from?: Position; ids: ReadonlySet<string> };
 }

@@ -1,30 +1,44 @@
-// Which messages the engine would put before the model now, and in what order.
+// Works out which messages the agent would send to its model now, and in what order.
 
 import { byPosition, type Position, positionOf } from "./ids";
-import type { Brief } from "./outline";
+import type { MessageOutline } from "./outline";
 import { isReverted, type Message, type Reverts } from "./records";
 
-export interface Context extends Reverts {
-  /** The last compaction and its summary. They go first, though the tail that they keep was said before them. */
-  leadIds: string[];
-  /** Where that tail begins, or else the compaction. */
+export interface ModelContext extends Reverts {
+  /**
+   * The ids of the last compaction and its summary. The model gets them first, before the older messages that were
+   * kept.
+   */
+  compactionIds: string[];
+  /** The first message that the compaction kept, or the compaction itself if it kept none. */
   from?: Position;
 }
 
-export function contextOf(briefs: readonly Brief[], { revertedFrom, otherRevert, about }: Reverts): Context {
-  const standing = briefs.filter((brief) => !brief.removed && !(revertedFrom && byPosition(brief, revertedFrom) >= 0));
-  const summary = standing.findLast((brief) => brief.summaryOf);
-  const boundary = standing.find(({ id }) => id === summary?.summaryOf);
-  const from = standing.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
-  const leadIds = boundary && summary ? [...new Set([boundary.id, summary.id])] : [];
-  return { revertedFrom, otherRevert, about: { rewinds: about?.rewinds }, leadIds, from: from && positionOf(from) };
+export function modelContextOf(
+  outlines: readonly MessageOutline[],
+  { revertedFrom, otherRevert, about }: Reverts,
+): ModelContext {
+  const deliveryStatus = outlines.filter(
+    (outline) => !outline.removed && !(revertedFrom && byPosition(outline, revertedFrom) >= 0),
+  );
+  const summary = deliveryStatus.findLast((outline) => outline.summaryOf);
+  const boundary = deliveryStatus.find(({ id }) => id === summary?.summaryOf);
+  const from = deliveryStatus.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
+  const compactionIds = boundary && summary ? [...new Set([boundary.id, summary.id])] : [];
+  return {
+    revertedFrom,
+    otherRevert,
+    about: { rewinds: about?.rewinds },
+    compactionIds,
+    from: from && positionOf(from),
+  };
 }
 
-export const isBeforeContext = (message: Message, { from }: Context): boolean =>
+export const isBeforeContext = (message: Message, { from }: ModelContext): boolean =>
   !!from && byPosition(message, from) < 0;
 
-export const followsLead = (message: Message, context: Context): boolean =>
+export const isInContextTail = (message: Message, context: ModelContext): boolean =>
   !message.removedAt &&
   !isReverted(message, context) &&
   !isBeforeContext(message, context) &&
-  !context.leadIds.includes(message.id);
+  !context.compactionIds.includes(message.id);

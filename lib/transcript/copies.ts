@@ -1,22 +1,26 @@
-// A session can live in engines of two formats under one id, as after an upgrade that leaves the old version running.
-// Neither sees what the other writes, so what we know of each copy is kept apart.
+// One session id can exist in two engines with different formats, for example when OpenCode 1 keeps running after an
+// upgrade to OpenCode 2. Neither engine sees what the other writes, so reads, reverts and deletions are tracked for
+// each format.
 import type { SessionFacts } from "./facts";
-import type { Reading, Session } from "./records";
+import type { CompletedRead, Session } from "./records";
 
-const readings = ({ read, otherReads = [] }: Session): Reading[] => (read ? [read, ...otherReads] : otherReads);
+const completedReads = ({ read, otherReads = [] }: Session): CompletedRead[] =>
+  read ? [read, ...otherReads] : otherReads;
 
-/** The last complete read of the copy in that format. */
-export const readIn = (session: Session, format: string): Reading | undefined =>
-  readings(session).find((reading) => reading.format === format);
+/** The last complete read of the session from an engine of that format. */
+export const lastReadInFormat = (session: Session, format: string): CompletedRead | undefined =>
+  completedReads(session).find((completedRead) => completedRead.format === format);
 
-/** Notes the revert, or the lack of one, of a copy whose description is not the one that is kept. */
+/** Records the revert (or its absence) in an engine whose format is not that of the stored `session.info`. */
 export function noteOtherRevert(session: Session, format: string, { revertedId: id, updated }: SessionFacts): void {
   const from = session.otherRevert?.id === id ? session.otherRevert?.from : undefined;
   session.otherRevert = id === undefined ? undefined : { format, id, updated, from };
 }
 
-/** Makes another copy the next to be read, if one has changed. Returns whether one has. */
-export function turnToOutdated(session: Session): boolean {
+/**
+ * If an engine of another format has changed the session, makes it the next one to read. Returns whether there was one.
+ */
+export function switchToOutdatedEngine(session: Session): boolean {
   const next = session.otherReads?.find(({ outdated }) => outdated);
   if (!next) return false;
   next.outdated = false;
@@ -24,43 +28,47 @@ export function turnToOutdated(session: Session): boolean {
   return true;
 }
 
-export function noteReading(session: Session, reading: Reading): void {
-  const others = readings(session).filter(({ format }) => format !== reading.format);
-  session.read = reading;
+export function noteCompletedRead(session: Session, completedRead: CompletedRead): void {
+  const others = completedReads(session).filter(({ format }) => format !== completedRead.format);
+  session.read = completedRead;
   session.otherReads = others.length > 0 ? others : undefined;
 }
 
 /**
- * Whether a copy with this time of update may hold something that we lack. One that we have never read, and that has the
- * time of a copy that we have, is left alone while `isCovered`: the engine of that copy would tell of anything new.
+ * Whether an engine that lists the session with this `updated` time may have messages that we lack. If we never read
+ * that format, but did read another with the same time, the answer is no while `isCovered`: the other engine would
+ * report anything new.
  */
-export function mayHoldNews(session: Session, format: string, updated: number, isCovered: boolean): boolean {
-  const own = readIn(session, format);
+export function mayHaveUnreadChanges(session: Session, format: string, updated: number, isCovered: boolean): boolean {
+  const own = lastReadInFormat(session, format);
   if (own) return own.updated !== updated;
-  return !isCovered || readings(session).every((reading) => reading.updated !== updated);
+  return !isCovered || completedReads(session).every((completedRead) => completedRead.updated !== updated);
 }
 
-export const isKnownIn = (session: Session, format: string): boolean =>
-  (session.format ?? format) === format || readIn(session, format) !== undefined;
+export const isKnownInFormat = (session: Session, format: string): boolean =>
+  (session.format ?? format) === format || lastReadInFormat(session, format) !== undefined;
 
-/** The whole session counts as deleted, until another engine shows it or unless one has carried it on. */
+/**
+ * Records that an engine deleted the session. The session counts as deleted unless an engine of another format has
+ * continued it.
+ */
 export function noteDeleted(session: Session, format: string, now: number): void {
   session.deletedIn = [...new Set([...(session.deletedIn ?? []), format])];
-  const carrier = session.format !== format && readIn(session, format) ? session.format : undefined;
-  if (carrier && !session.deletedIn.includes(carrier)) session.engine = undefined;
+  const continuingFormat = session.format !== format && lastReadInFormat(session, format) ? session.format : undefined;
+  if (continuingFormat && !session.deletedIn.includes(continuingFormat)) session.engine = undefined;
   else {
     session.deletedAt ??= now;
     session.unreadSince = undefined;
   }
 }
 
-/** An engine of that format has the session. Returns whether it had counted as deleted. */
+/** Records that an engine of that format has the session. Returns whether it had counted as deleted. */
 export function notePresent(session: Session, format: string): boolean {
   const { deletedAt, deletedIn = deletedAt && session.format ? [session.format] : [] } = session;
   if (!deletedAt && !deletedIn.includes(format)) return false;
-  // What comes back under an old id can hold anything.
-  if (deletedIn.includes(format) && readIn(session, format))
-    noteReading(session, { format, at: 0, updated: 0, through: 0, count: 0 });
+  // A session that reappears under an old id can contain anything, so all of it must be read again.
+  if (deletedIn.includes(format) && lastReadInFormat(session, format))
+    noteCompletedRead(session, { format, at: 0, updated: 0, through: 0, count: 0 });
   const others = deletedIn.filter((other) => other !== format);
   session.deletedIn = others.length > 0 ? others : undefined;
   delete session.deletedAt;

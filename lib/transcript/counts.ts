@@ -1,11 +1,13 @@
-// The sums that each session, and the store as a whole, keeps of its messages.
+// The message counts that are stored for each session, and for the database as a whole.
 
 export type MessageState = "pending" | "committed" | "local";
 
 export interface Counts extends Record<MessageState, number> {
-  /** Local only for their age or origin, and so sent when the user asks for the session. */
+  /**
+   * Messages that are local only because they are old or imported. They are sent if the user asks to send the session.
+   */
   sendable: number;
-  /** Not removed in the engine. */
+  /** Messages that the agent has not removed. */
   present: number;
   starred: number;
   failed: number;
@@ -28,7 +30,7 @@ const COUNTS = [
   "cost",
 ] as const;
 
-export const noCounts = (): Counts => ({
+export const zeroCounts = (): Counts => ({
   pending: 0,
   committed: 0,
   local: 0,
@@ -47,4 +49,4 @@ export function addCounts(to: Counts, counts: Counts, sign: 1 | -1): void {
 
 export const sameCounts = (a: Counts, b: Counts): boolean => COUNTS.every((key) => a[key] === b[key]);
 
-export const recorded = (counts: Counts): number => counts.pending + counts.committed + counts.local;
+export const recordedCount = (counts: Counts): number => counts.pending + counts.committed + counts.local;

@@ -1,16 +1,16 @@
 const hex = (lane: number): string => (lane >>> 0).toString(16).padStart(8, "0");
 
-function stir(lane: number, other: number): number {
+function mix(lane: number, other: number): number {
   const mixed = Math.imul(lane ^ (lane >>> 16), 0x85ebca6b) + other;
   return Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
 }
 
 /**
- * A 64-bit hash that tells revisions of one part apart. It is synchronous because it runs inside
- * IndexedDB transactions, where awaiting `crypto.subtle` would end them. Memory servers hold its output:
- * changing it would make every delivered message look new.
+ * A 64-bit hash, used to tell versions of a part apart. It is synchronous because it runs inside IndexedDB
+ * transactions, which would end while awaiting `crypto.subtle`. Never change its output: memory servers store it, and
+ * every delivered message would look new.
  */
-export function digest(text: string): string {
+export function hash64(text: string): string {
   let a = 0x811c9dc5;
   let b = text.length;
   for (let i = 0; i < text.length; i++) {
@@ -20,11 +20,11 @@ export function digest(text: string): string {
     b = Math.imul(b + unit, 0x5bd1e995);
     b ^= b >>> 15;
   }
-  return hex(stir(a, b)) + hex(stir(b, a));
+  return hex(mix(a, b)) + hex(mix(b, a));
 }
 
-/** JSON with sorted keys: the stream, a read and an export order the same keys differently. */
-export function canonical(value: unknown): string {
+/** JSON with sorted keys. An agent's stream, API and export each order the same keys differently. */
+export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, item: unknown) =>
     typeof item === "object" && item !== null && !Array.isArray(item)
       ? Object.fromEntries(Object.entries(item).sort(([x], [y]) => (x < y ? -1 : 1)))
@@ -32,4 +32,4 @@ export function canonical(value: unknown): string {
   );
 }
 
-export const same = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b);
+export const isSameJson = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonicalJson(b);

@@ -1,38 +1,41 @@
-// One message while a transaction works on it.
+// One message, with its body, while a transaction edits it.
 import type { Interpreter } from "./interpreter";
 import type { Chunk, ChunkKey, Message, RawMessage, StoredMessage } from "./records";
 
-export interface Entry extends StoredMessage {
-  /** That of its format. */
+export interface DraftEntry extends StoredMessage {
+  /** The interpreter of the message's format. */
   interpreter: Interpreter;
-  /** Stored streamed text. Loaded unless the transaction only appends to it. */
+  /** The stored chunks of streamed text. They are not loaded if the transaction only appends text. */
   chunks: Chunk[];
-  /** How much must be written: nothing, the message's row, or its body too. */
+  /** What must be written back: nothing, the message's row, or both the row and the body. */
   changed: "no" | "row" | "body";
-  /** When its engine last wrote it, if it has only now been read. */
+  /**
+   * When the agent last wrote the message. Set when we read it some time later, so that the idle delay counts from
+   * then.
+   */
   quietSince?: number;
-  /** Whether it was committed in the backup that it has just come from. */
+  /** During a restore: whether the backup lists the message as committed. */
   wasCommitted?: boolean;
-  /** Keys of chunks that are no longer needed. */
-  spent: ChunkKey[];
+  /** The keys of the chunks to delete. */
+  obsoleteChunks: ChunkKey[];
 }
 
-/** A transaction that changes only the row leaves the body unread. */
-export const newEntry = (
+/** The body may be omitted by a transaction that changes only the message's row. */
+export const newDraftEntry = (
   message: Message,
   interpreter: Interpreter,
   { info, parts }: RawMessage = { info: null, parts: [] },
   chunks: Chunk[] = [],
-): Entry => ({
+): DraftEntry => ({
   message,
   interpreter,
   info,
   parts,
   chunks,
   changed: "no",
-  spent: [],
+  obsoleteChunks: [],
 });
 
-export function touch(entry: Entry): void {
+export function markRowChanged(entry: DraftEntry): void {
   if (entry.changed === "no") entry.changed = "row";
 }

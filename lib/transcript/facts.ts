@@ -1,41 +1,43 @@
-// What a source says about a session or a message as a whole, in terms that are the same for every agent.
+// Metadata of a session or a message, in types that are the same for every agent. It is stored in the `about` field.
 import type { SessionId } from "./ids";
 
 export interface SessionFacts {
   title?: string;
-  /** Empty if it is not known. */
+  /** The session's working directory. Empty if it is not known. */
   directory: string;
-  /** The other folders that it has been in, if the agent tells. */
+  /** Earlier working directories of the session, if the agent reports them. */
   otherFolders?: string[];
-  /** The session that started this one as its subagent. A fork has none. */
+  /** For a subagent, the session that started it. A fork has no parent. */
   parentId?: SessionId;
-  /** As much as the agent says of the session that this one was forked from, and of those that it came from in turn. */
+  /** What the agent reports about the session that this one was forked from, and about that session's own origins. */
   fork?: {
     ofId?: SessionId;
     ofTitles?: string[];
-    /** The agent marks the session as beginning with a copy, in a file that may be read without its origin's. */
+    /**
+     * The agent marks the session as starting with copied messages. Its file may be read without the original's file.
+     */
     holdsCopy?: boolean;
-    /** Its copies have new times. */
+    /** The copied messages were given new timestamps. */
     restamped?: boolean;
   };
-  /** When its file was begun, and whether it was sent to the background. These tell an unmarked copy from its origin. */
+  /** When the session's file was created. This and `inBackground` help to tell an unmarked copy from its original. */
   fileCreated?: number;
   inBackground?: boolean;
-  /** A program started it for its own ends. */
+  /** A program started the session, not the user. */
   byProgram?: boolean;
-  /** The agent's id for its project. Null if it is in no repository, and absent if the agent does not say. */
+  /** The agent's id for the project. Null outside a repository, and absent if the agent does not report one. */
   projectId?: string | null;
   created: number;
-  /** When the agent last changed it, as far as its listing shows. */
+  /** When the agent last changed the session, according to its session list. */
   updated: number;
   archived: boolean;
-  /** The first of the messages that the user has taken back. */
+  /** The first message that the user has undone in the agent. */
   revertedId?: string;
-  /** For an agent that keeps what was taken back, and goes on after it. */
+  /** The ranges that the user has undone, for an agent that keeps undone messages and continues after them. */
   rewinds?: Rewind[];
 }
 
-/** The messages made from one time until another, and with `fromOrdinal` only those that have no lower ordinal. */
+/** Undone messages: those created between two times. With `fromOrdinal`, only those whose ordinal is at least that. */
 export interface Rewind {
   from: number;
   to: number;
@@ -44,7 +46,7 @@ export interface Rewind {
 
 export type Role = "user" | "assistant" | "other";
 
-/** No token counts under two of these. */
+/** The categories do not overlap: each token is counted once. */
 export interface Tokens {
   input: number;
   output: number;
@@ -53,7 +55,7 @@ export interface Tokens {
   cacheWrite: number;
 }
 
-/** Only its name and text: a provider's headers and body can hold secrets. */
+/** Only the error's name and message are kept, because a provider's headers and body can contain secrets. */
 export interface AgentError {
   name: string;
   message: string;
@@ -65,33 +67,40 @@ export interface MessageFacts {
   role: Role;
   created: number;
   completed?: number;
-  /** The agent has finished writing it. One of its tool calls may still be running. */
+  /** The agent has finished writing the message. One of its tool calls may still be running. */
   whole: boolean;
-  /** The prompt that began its turn, if the agent says. For a summary, the message that marks its compaction. */
+  /**
+   * The id of the prompt that began the turn, if the agent reports it. For a summary, the id of its compaction message.
+   */
   replyTo?: string;
-  /** An id that only this message and its copies have. The messages of one turn may share it. */
+  /**
+   * An id that is preserved when the message is copied to another session. All messages of a turn may have the same
+   * one.
+   */
   sharedId?: string;
-  /** For a prompt, if the agent says: a person typed it, or a script started the session with it. */
+  /** For a prompt, if the agent reports it: whether a person typed it or a script started the session with it. */
   enteredBy?: "person" | "script";
-  /** The agent's own count of where it stands, if it tells of a rewind by that. */
+  /** The agent's own sequence number for the message, if the agent describes rewinds by that number. */
   ordinal?: number;
-  /** It is what a compaction left in place of earlier messages. */
+  /** The message is the summary that a compaction wrote in place of earlier messages. */
   summary?: boolean;
-  /** It only marks the end of a run. It is kept for the agent's own export, and is neither shown nor counted. */
+  /**
+   * The message only marks the end of a run. It is kept for export in the agent's format, and is not shown or counted.
+   */
   silent?: boolean;
   model?: string;
   provider?: string;
-  /** Absent if the agent did not say, which is not the same as none. */
+  /** Absent if the agent reported no usage, which is different from zero. */
   tokens?: Tokens;
   /** In dollars. */
   cost?: number;
   error?: AgentError;
 }
 
-/** What only a message's body tells. Unlike its facts, this is worked out each time, and not stored. */
-export interface Details extends Pick<MessageFacts, "tokens" | "cost"> {
-  /** Which of the agent's own agents or modes answered, such as "plan". */
+/** Metadata that needs the message's body. Unlike `MessageFacts`, it is computed on each use and not stored. */
+export interface MessageDetails extends Pick<MessageFacts, "tokens" | "cost"> {
+  /** The agent's mode or subagent type that answered, such as "plan". */
   agent?: string;
-  /** The answer reached the model's limit of length. */
-  cutOff?: boolean;
+  /** The answer was cut off at the model's output limit. */
+  hitLengthLimit?: boolean;
 }

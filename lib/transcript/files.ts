@@ -3,25 +3,28 @@
 import type { Block, Edit } from "./blocks";
 
 const isAbsolute = (path: string): boolean => /^(?:[\\/]|[a-z]:[\\/])/i.test(path);
-const slashed = (path: string): string => path.replaceAll("\\", "/");
+const withForwardSlashes = (path: string): string => path.replaceAll("\\", "/");
 
-/** One spelling for a file, whether the agent gave its whole path or one from the session's `folder`. */
+/** The normalised absolute path of a file, whether the agent gave an absolute path or one relative to `folder`. */
 export function fullPath(file: string, folder: string): string {
-  const steps: string[] = [];
-  for (const step of slashed(isAbsolute(file) || !folder ? file : `${folder}/${file}`).split("/")) {
-    if (step === ".." && steps.length > 1) steps.pop();
-    else if (step !== "." && (step || steps.length === 0)) steps.push(step);
+  const segments: string[] = [];
+  for (const segment of withForwardSlashes(isAbsolute(file) || !folder ? file : `${folder}/${file}`).split("/")) {
+    if (segment === ".." && segments.length > 1) segments.pop();
+    else if (segment !== "." && (segment || segments.length === 0)) segments.push(segment);
   }
-  return steps.join("/");
+  return segments.join("/");
 }
 
-/** From `folder`, if it lies within it. */
-export function pathFrom(folder: string, path: string): string {
-  const start = `${slashed(folder).replace(/\/$/, "")}/`;
-  return folder && slashed(path).startsWith(start) ? path.slice(start.length) : path;
+/** The path relative to `folder` if it is inside that folder, and otherwise unchanged. */
+export function relativePath(folder: string, path: string): string {
+  const start = `${withForwardSlashes(folder).replace(/\/$/, "")}/`;
+  return folder && withForwardSlashes(path).startsWith(start) ? path.slice(start.length) : path;
 }
 
-/** Each with its file's full path. One that only the agent's snapshot saw, as after a command, has nothing else. */
+/**
+ * The file edits in some blocks, with absolute paths. A change that only the agent's snapshot detected, such as one
+ * made by a shell command, has a path and no diff.
+ */
 export function editsIn(blocks: readonly Block[], folder: string): (Edit & { file: string })[] {
   const made = blocks.flatMap((block) =>
     block.type === "tool" && block.call.outcome === "ok" ? block.call.edits : [],

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 
-/** A session as the engine names it. */
+/** A session's id, as its agent assigned it. */
 export type SessionId = string & v.Brand<"EngineSession">;
-/** A session as the memory server has confirmed it. */
+/** A session's id on the memory server, as the server confirmed it. */
 export type MemoryId = string & v.Brand<"MemorySession">;
 
 export const isId = (value: unknown): value is string =>
@@ -13,17 +13,17 @@ export const IdSchema = v.custom<string>(isId, "Expected an id");
 export const SessionIdSchema = v.custom<SessionId>(isId, "Expected an id");
 export const MemoryIdSchema = v.custom<MemoryId>(isId, "Expected an id");
 
-/** In milliseconds, and no later than a `Date` can be. */
+/** Milliseconds since 1970, within the range of a `Date`. */
 export const TimeSchema = v.pipe(v.number(), v.minValue(0), v.maxValue(8.64e15));
 
 export const toSessionId = (text: string | undefined): SessionId | undefined => (isSessionId(text) ? text : undefined);
 
-/** A message's id is unique only in its session: a fork can hold copies under the same ids. */
+/** A message's id is unique only within its session, because a fork can contain copies with the same ids. */
 export type MessageKey = [sessionId: SessionId, id: string];
 
 /** A message's place in its session. */
 export interface Position {
-  /** Given by the source, since neither ids nor times follow the order in every agent. */
+  /** The sort key. The source assigns it, because neither ids nor times are in order in every agent. */
   order: number;
   /** Breaks ties. */
   id: string;

@@ -1,18 +1,18 @@
 import type { GenericSchema } from "valibot";
 import type { Block } from "./blocks";
-import type { Details, MessageFacts, SessionFacts } from "./facts";
+import type { MessageDetails, MessageFacts, SessionFacts } from "./facts";
 import type { Raw, SourcePart } from "./raw";
 
-/** How far a part has come. A copy that has come less far than ours is an old one. */
+/** The stages of a part. An incoming version at an earlier stage than the stored one is out of date. */
 export const PROGRESS = { begun: 0, running: 1, finished: 2 } as const;
 export type Progress = (typeof PROGRESS)[keyof typeof PROGRESS];
 
-/** Gives a JSON value with the secrets in its strings hidden. */
-export type Hide = (value: unknown) => unknown;
+/** Returns a JSON value with the secrets in its strings masked. */
+export type MaskJson = (value: unknown) => unknown;
 
 /**
- * All that is known of one format's shapes. Every method is pure, and is given only what the format's own `schemas`
- * have passed, so an interpreter states its own types for the three kinds of record.
+ * Converts one format's raw records to Keptlog's types. Every method is pure. Records are validated with `schemas`
+ * before a method sees them, so an interpreter declares its own types for them.
  */
 export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = Raw, Data extends Raw = Raw> {
   schemas: {
@@ -24,26 +24,32 @@ export interface Interpreter<SessionInfo extends Raw = Raw, Info extends Raw = R
   session(info: SessionInfo): SessionFacts;
   message(info: Info): MessageFacts;
   /**
-   * One block for each part, in order, and none for bookkeeping. What a program put around the user's words in one part
-   * gets a further block. `info` is null until it has been seen.
+   * Returns one block for each part, in order, and none for bookkeeping parts. Text that a program put around the
+   * user's words becomes an extra block. `info` is null if only the parts have arrived.
    */
   blocks(info: Info | null, parts: readonly SourcePart<Data>[]): Block[];
-  /** Its usage is that of all its steps. `session` can tell which version of the agent wrote it. */
-  details(info: Info, parts: readonly SourcePart<Data>[], session?: Raw | null): Details;
-  /** What the agent gives the model of a message that is in its context. The blocks are those that still stand. */
+  /** Usage is summed over all steps of the message. `session` can show which version of the agent wrote it. */
+  details(info: Info, parts: readonly SourcePart<Data>[], session?: Raw | null): MessageDetails;
+  /** The blocks that the agent sends to its model for a message in its context. `blocks` excludes removed ones. */
   forModel(about: MessageFacts, blocks: readonly Block[]): Block[];
 
   progress(data: Data): Progress;
-  /** The text so far, if the part is of a kind that deltas add to. An agent that streams nothing lacks these three. */
+  /**
+   * The text so far, if the part is of a kind that is streamed. An agent that does not stream omits these three
+   * methods.
+   */
   streamedText?(data: Data): string | undefined;
   withStreamedText?(data: Data, text: string): Data;
-  /** An unfinished part with no text, to hold deltas whose part was never announced. */
+  /** An empty, unfinished part, to collect deltas that arrive for a part that was never announced. */
   blankPart?(id: string): Data;
 
-  /** For an export. Each keeps what the agent needs to take the record back, and leaves out bytes that cannot be searched for secrets. */
+  /**
+   * Masks secrets for an export. The result must stay importable by the agent. Binary data is dropped, because it
+   * cannot be searched for secrets.
+   */
   mask: {
-    session(info: SessionInfo, hide: Hide): SessionInfo;
-    message(info: Info, hide: Hide): Info;
-    part(data: Data, hide: Hide): Data;
+    session(info: SessionInfo, hide: MaskJson): SessionInfo;
+    message(info: Info, hide: MaskJson): Info;
+    part(data: Data, hide: MaskJson): Data;
   };
 }

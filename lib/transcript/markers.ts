@@ -1,18 +1,18 @@
-// What stands in a sent text in place of what was left out, and how such a text compares with the whole one.
+// The placeholders that replace masked or truncated text, and how to compare text that has them with the full text.
 
-/** OpenViking's vault takes `[masked]`, which earlier releases sent, for a secret. It never takes this. */
+/** Earlier releases sent `[masked]`, but OpenViking's vault mistakes that for a secret. It leaves this form alone. */
 export const MASK = "<masked>";
 export const EARLIER_MASK = "[masked]";
 
-export const cutNote = (characters: number): string =>
+export const truncationNotice = (characters: number): string =>
   `\n<cut: ${characters} more characters, past the memory server's limit>`;
 
-/** Stands in our own copy, for a text that is too large to read from the engine. */
-export const tooLargeNote = (bytes: number): string => `<too large to keep: ${Math.ceil(bytes / 1e6)} MB>`;
+/** Stored in place of a text that is too large to read from the engine. */
+export const tooLargeNotice = (bytes: number): string => `<too large to keep: ${Math.ceil(bytes / 1e6)} MB>`;
 
-export const masksIn = (text: string): number => text.split(MASK).length - 1;
+export const countMasks = (text: string): number => text.split(MASK).length - 1;
 
-/** What a part lost on its way out: how many secrets were masked, and how many characters did not fit. */
+/** What was removed from a part before sending: the number of masked secrets, and of truncated characters. */
 export interface LeftOut {
   masked: number;
   cut: number;
@@ -30,8 +30,8 @@ const COLOURS = /\x1b\[[\d;:]{0,40}[mK]/g;
 
 export const withoutColours = (text: string): string => text.replace(COLOURS, "");
 
-/** Whether `sent` is `whole` with some stretches left out, by whatever rules. */
-export function agrees(sent: string, whole: string): boolean {
+/** Whether `sent` equals `whole` apart from masked and truncated ranges, whichever masking rules were used. */
+export function matchesWithOmissions(sent: string, whole: string): boolean {
   const text = withoutColours(whole).toWellFormed();
   const [first = "", ...others] = withoutColours(sent).split(LEFT_OUT);
   const last = others.pop();

@@ -1,35 +1,40 @@
-// Merging one message's data under the history floor:
-// - nothing moves backwards: a whole message and a finished part beat any unfinished copy;
-// - an unfinished copy never shortens text that we saw, and a finished one wins whatever its length;
-// - between copies that have come equally far, the new one wins unless it may be `stale`.
+// Merges incoming data into a stored message without ever losing text.
+// - A finished message or part is never replaced by an unfinished version.
+// - An unfinished version never shortens the stored text. A finished version wins whatever its length.
+// - Between versions at the same stage, the incoming one wins unless it may be out of date (`stale`).
 
-import { same } from "./digest";
-import type { Entry } from "./entry";
+import { isSameJson } from "./digest";
+import type { DraftEntry } from "./entry";
 import type { Interpreter } from "./interpreter";
 import { isFinished, isStreaming, withStreamedText } from "./parts";
 import type { MessageHead, Raw, SourcePart } from "./raw";
 import type { Part } from "./records";
 
-function dropStream(entry: Entry, partId: string): void {
+function dropStream(entry: DraftEntry, partId: string): void {
   const { message } = entry;
   const stream = message.streams.find((s) => s.partId === partId);
-  for (let n = 0; n < (stream?.chunks ?? 0); n++) entry.spent.push([message.sessionId, message.id, partId, n]);
+  for (let n = 0; n < (stream?.chunks ?? 0); n++) entry.obsoleteChunks.push([message.sessionId, message.id, partId, n]);
   message.streams = message.streams.filter((s) => s !== stream);
 }
 
 /** Moves streamed text into its parts, which stay unfinished. */
-export function absorbStreams(entry: Entry): void {
+export function moveStreamsIntoParts(entry: DraftEntry): void {
   entry.parts = withStreamedText(entry.interpreter, entry.parts, entry.message.streams, entry.chunks);
   for (const { partId } of entry.message.streams) dropStream(entry, partId);
   entry.changed = "body";
 }
 
-/** Returns whether anything changed, as do the other merges. */
-export function mergeHead(entry: Entry, { info, about, order }: MessageHead, stale: boolean): boolean {
+/** Merges the message's metadata. Like the other merge functions, returns whether anything changed. */
+export function mergeHead(entry: DraftEntry, { info, about, order }: MessageHead, stale: boolean): boolean {
   const { message } = entry;
   if (message.about) {
-    const ahead = Number(about.whole) - Number(message.about.whole);
-    if (ahead < 0 || (ahead === 0 && stale) || (order === message.order && same(entry.info, info))) return false;
+    const progressAhead = Number(about.whole) - Number(message.about.whole);
+    if (
+      progressAhead < 0 ||
+      (progressAhead === 0 && stale) ||
+      (order === message.order && isSameJson(entry.info, info))
+    )
+      return false;
   }
   entry.info = info;
   message.about = about;
@@ -38,10 +43,10 @@ export function mergeHead(entry: Entry, { info, about, order }: MessageHead, sta
   return true;
 }
 
-export function mergePart(entry: Entry, part: Part, incoming: Raw, stale: boolean): boolean {
+export function mergePart(entry: DraftEntry, part: Part, incoming: Raw, stale: boolean): boolean {
   const { interpreter } = entry;
-  const ahead = part.untyped ? 1 : interpreter.progress(incoming) - interpreter.progress(part.data);
-  if (ahead < 0 || (ahead === 0 && stale)) return false;
+  const progressAhead = part.untyped ? 1 : interpreter.progress(incoming) - interpreter.progress(part.data);
+  if (progressAhead < 0 || (progressAhead === 0 && stale)) return false;
   const ourText = interpreter.streamedText?.(part.data) ?? "";
   const seen = ourText.length + (entry.message.streams.find(({ partId }) => partId === part.id)?.length ?? 0);
   let data = incoming;
@@ -51,24 +56,24 @@ export function mergePart(entry: Entry, part: Part, incoming: Raw, stale: boolea
     dropStream(entry, part.id);
     delete part.gapped;
   }
-  if (!part.untyped && !part.removed && same(part.data, data)) return false;
+  if (!part.untyped && !part.removed && isSameJson(part.data, data)) return false;
   part.data = data;
   delete part.untyped;
   delete part.removed;
   return true;
 }
 
-/** Takes a read's parts in its order. A part that only we hold stays behind the one that it followed. */
-export function mergeParts(entry: Entry, incoming: readonly SourcePart[], stale: boolean): boolean {
+/** Merges the parts that a read returned, in the read's order. A stored part that the read lacks keeps its place. */
+export function mergeParts(entry: DraftEntry, incoming: readonly SourcePart[], stale: boolean): boolean {
   const listed = new Set(incoming.map(({ id }) => id));
-  const held = new Map<string, Part>();
+  const storedById = new Map<string, Part>();
   const onlyOurs = new Map<string | undefined, Part[]>();
   let changed = false;
   let previous: string | undefined;
   for (const part of entry.parts) {
     if (listed.has(part.id)) {
       previous = part.id;
-      held.set(previous, part);
+      storedById.set(previous, part);
       continue;
     }
     // A stale read may be older than the part, which then belongs at the end.
@@ -81,7 +86,7 @@ export function mergeParts(entry: Entry, incoming: readonly SourcePart[], stale:
   const merged = [...(onlyOurs.get(undefined) ?? [])];
   for (const { id, data } of incoming) {
     if (!listed.delete(id)) continue;
-    const part = held.get(id);
+    const part = storedById.get(id);
     if (!part || mergePart(entry, part, data, stale)) changed = true;
     merged.push(part ?? (isStreaming(entry.interpreter, data) ? { id, data, gapped: true } : { id, data }));
     merged.push(...(onlyOurs.get(id) ?? []));
@@ -91,7 +96,7 @@ export function mergeParts(entry: Entry, incoming: readonly SourcePart[], stale:
   return changed;
 }
 
-export function appendDelta(entry: Entry, partId: string, text: string, via: string): boolean {
+export function appendDelta(entry: DraftEntry, partId: string, text: string, via: string): boolean {
   const { message, interpreter } = entry;
   const part = entry.parts.find(({ id }) => id === partId);
   if (!interpreter.blankPart || (part && isFinished(interpreter, part.data))) return false;
@@ -110,8 +115,8 @@ export function appendDelta(entry: Entry, partId: string, text: string, via: str
   return true;
 }
 
-/** Notes that streaming text may have passed unheard. */
-export function flagGapped(entry: Entry): void {
+/** Flags the parts that are still streaming, because some of their text may have been missed. */
+export function flagStreamGap(entry: DraftEntry): void {
   for (const part of entry.parts) {
     if (part.gapped || !isStreaming(entry.interpreter, part.data)) continue;
     part.gapped = true;
@@ -122,14 +127,14 @@ export function flagGapped(entry: Entry): void {
 const textLength = (interpreter: Interpreter, parts: readonly SourcePart[]): number =>
   parts.reduce((sum, { data }) => sum + (interpreter.streamedText?.(data)?.trim().length ?? 0), 0);
 
-/** How much more streamed text than the entry a copy in another format has. */
-export function textGained(entry: Entry, theirs: Interpreter, parts: readonly SourcePart[]): number {
+/** How many more characters of text the same message has in another format than the stored entry has. */
+export function extraTextLength(entry: DraftEntry, theirs: Interpreter, parts: readonly SourcePart[]): number {
   const ours = withStreamedText(entry.interpreter, entry.parts, entry.message.streams, entry.chunks);
   return textLength(theirs, parts) - textLength(entry.interpreter, ours);
 }
 
-/** Empties a message, so that a copy in another format can be merged in its place. */
-export function changeFormat(entry: Entry, format: string, interpreter: Interpreter): void {
+/** Empties a message, so that its version in another format can replace it. */
+export function changeFormat(entry: DraftEntry, format: string, interpreter: Interpreter): void {
   for (const { partId } of entry.message.streams) dropStream(entry, partId);
   Object.assign(entry, { interpreter, info: null, parts: [], changed: "body" });
   Object.assign(entry.message, { format, about: null });

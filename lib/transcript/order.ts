@@ -1,16 +1,16 @@
-// Numbers for messages whose agent gives their sequence, and times that need not follow it.
+// Assigns sort keys to messages whose sequence is known, but whose times may be out of order.
 import { byPosition, type Position } from "./ids";
 
-/** A power of two, so that sums are exact at the size of today's times in milliseconds. */
+/** A power of two, so that adding it to a time in milliseconds is exact. */
 const STEP = 1 / 1024;
 
-/** Its own order if that puts it after `previous`, and otherwise the next one that does. */
+/** The message's own order if that sorts after `previous`, and otherwise the next value that does. */
 export const orderAfter = (previous: Position | undefined, message: Position): number =>
   previous && byPosition(message, previous) <= 0 ? previous.order + STEP : message.order;
 
 /**
- * Moves consecutive messages' orders as little as will keep their sequence. The first starts from `firstOrder`, if it has
- * a place already, and all stay in front of `before`.
+ * Adjusts the orders of consecutive messages as little as possible so that they sort in sequence. The first gets
+ * `firstOrder` if it is already stored, and all of them stay in front of `before`.
  */
 export function placeInOrder<T extends Position>(messages: T[], firstOrder?: number, before?: Position): T[] {
   let previous: Position | undefined;

@@ -1,23 +1,23 @@
-// A session in brief, one small item for each message.
+// A session's outline: a few small fields of each message, so that a whole session can be scanned without its bodies.
 import type { Position } from "./ids";
 import { beginsTurn, type Incident, type Message } from "./records";
 
-export interface Brief
+export interface MessageOutline
   extends Position,
     Pick<Message, "preview" | "failure" | "starred" | "compaction" | "created" | "state"> {
   removed: boolean;
-  /** The compaction that this is a finished summary of. */
+  /** If this message is a finished summary, the id of its compaction message. */
   summaryOf?: string;
   beginsTurn: boolean;
   ended: number;
   /** In dollars. */
   cost: number;
   model?: string;
-  /** It came with tokens, and no cost. */
-  isUncosted: boolean;
+  /** The agent reported tokens for the message, but no cost. */
+  lacksCost: boolean;
 }
 
-export function briefOf(message: Message): Brief {
+export function toMessageOutline(message: Message): MessageOutline {
   const { id, order, created, state, preview, failure, starred, compaction, removedAt, about } = message;
   const summarises = about?.summary && about.whole && !about.error;
   return {
@@ -32,11 +32,11 @@ export function briefOf(message: Message): Brief {
     removed: removedAt !== undefined,
     summaryOf: (summarises && about.replyTo) || undefined,
     beginsTurn: beginsTurn(message),
-    // A change of model, or a compaction that the user asks for, can come hours after the answer.
+    // Only answers count, because a model switch or a manual compaction can come hours after the turn ended.
     ended: about?.role === "assistant" && !about.summary ? (about.completed ?? created) : 0,
     cost: about?.cost ?? 0,
     model: about?.model,
-    isUncosted: !about?.cost && Object.values(about?.tokens ?? {}).some(Boolean),
+    lacksCost: !about?.cost && Object.values(about?.tokens ?? {}).some(Boolean),
   };
 }
 
@@ -45,15 +45,15 @@ export interface OutlineItem extends Position {
   text: string;
 }
 
-export function outlineOf(briefs: readonly Brief[], incidents: readonly Incident[]): OutlineItem[] {
-  const troubles = new Map(
+export function outlineOf(outlines: readonly MessageOutline[], incidents: readonly Incident[]): OutlineItem[] {
+  const incidentByMessage = new Map(
     incidents
       .filter(({ kind }) => kind === "error" || kind === "retry")
       .sort((a, b) => b.kind.localeCompare(a.kind))
       .map((incident) => [incident.messageId, incident]),
   );
-  return briefs.flatMap(({ id, order, preview, failure, starred, compaction }) => {
-    const incident = troubles.get(id);
+  return outlines.flatMap(({ id, order, preview, failure, starred, compaction }) => {
+    const incident = incidentByMessage.get(id);
     const items: [OutlineItem["kind"], string | false | undefined][] = [
       ["prompt", preview],
       ["compaction", compaction && "Compacted"],

@@ -1,14 +1,14 @@
-// From a message's stored parts to what it says.
+// Converts a message's stored parts to blocks.
 
 import type { Block } from "./blocks";
 import { type Interpreter, PROGRESS } from "./interpreter";
 import type { Raw } from "./raw";
-import type { Chunk, Part, Stream } from "./records";
+import type { Chunk, Part, StreamedText } from "./records";
 
 export const isFinished = (interpreter: Interpreter, data: Raw): boolean =>
   interpreter.progress(data) === PROGRESS.finished;
 
-/** Whether deltas may still add to it. */
+/** Whether more text may still be streamed into the part. */
 export const isStreaming = (interpreter: Interpreter, data: Raw): boolean =>
   interpreter.streamedText?.(data) !== undefined && !isFinished(interpreter, data);
 
@@ -16,7 +16,7 @@ export const isStreaming = (interpreter: Interpreter, data: Raw): boolean =>
 export function withStreamedText(
   interpreter: Interpreter,
   parts: Part[],
-  streams: readonly Stream[],
+  streams: readonly StreamedText[],
   chunks: readonly Chunk[],
 ): Part[] {
   if (streams.length === 0) return parts;
@@ -30,7 +30,7 @@ export function withStreamedText(
   });
 }
 
-/** The interpreter's blocks, each with what only we know of its part. */
+/** The interpreter's blocks, with the flags that Keptlog keeps on each part copied onto them. */
 export function blocksOf(interpreter: Interpreter, info: Raw | null, parts: readonly Part[]): Block[] {
   const flagged = new Map(
     parts.filter((part) => part.removed || part.gapped || part.untyped).map((part) => [part.id, part]),

@@ -1,33 +1,36 @@
 // A project is a repository with its subfolders, worktrees and clones, or one folder outside any repository.
 
 export interface Project {
-  /** The agent's own id for it. */
+  /** The agent's id for the project. */
   id: string;
-  /** Absent unless it is a repository. */
+  /** The repository's root folder. Absent outside a repository. */
   root?: string;
-  /** Every folder that it is known to have had. None is ever dropped, since a rule may name it. */
+  /** Every folder that the project is known to have had. None is ever dropped, because a privacy rule may name it. */
   folders: string[];
-  /** The companion found it on the disk, and no agent knows its id. With no root, it is a link and the folder behind it. */
+  /**
+   * The companion found the project on disk, so no agent knows its id. Without a `root`, `folders` are a symbolic link
+   * and its target.
+   */
   located?: boolean;
   /** The host and path of the repository's remote. */
   origin?: string;
-  /** Every remote that it is known to have had. */
+  /** Every remote that the repository is known to have had. */
   origins?: string[];
-  /** The companion could not find its one folder, which may have been a worktree of any repository. */
+  /** The companion could not find the project's only folder. It may have been a worktree of any repository. */
   gone?: boolean;
 }
 
-/** Less the prefix with which Windows allows a long path. */
+/** Removes the `\\?\` prefix with which Windows allows a long path. */
 export const withoutLongPathPrefix = (folder: string): string =>
   folder.replace(/^([\\/]{2})[?.][\\/](UNC[\\/])?/i, (_, slashes: string, share?: string) => (share ? slashes : ""));
 
 const isOnDrive = (path: string): boolean => /^[a-z]:\//i.test(path);
 
 /**
- * One spelling for a folder, which ends in a slash, whether Windows, WSL or Cygwin names it. Its case is kept, but on a
- * Windows drive.
+ * Normalises a folder's path so that Windows, WSL and Cygwin paths compare equal. The result ends in a slash. Only
+ * paths on a Windows drive are lower-cased.
  */
-export function spelled(folder: string): string {
+export function normaliseFolder(folder: string): string {
   const path = `${withoutLongPathPrefix(folder).normalize()}/`
     .replace(/[\\/]+/g, "/")
     .replace(/^\/wsl(?:\$|\.localhost)\/[^/]+\//i, "/")
@@ -35,36 +38,40 @@ export function spelled(folder: string): string {
   return isOnDrive(path) ? path.toLowerCase() : path;
 }
 
-/** The id of the project that holds the first spelling met of a folder. Undefined if the folder can have only one. */
-export function spellingIdOf(folder: string): string | undefined {
-  const path = spelled(folder);
+/**
+ * A Windows folder can be spelled in several ways. Returns the id of the project that records the first spelling seen,
+ * or undefined for a folder that has only one spelling.
+ */
+export function firstSpellingProjectId(folder: string): string | undefined {
+  const path = normaliseFolder(folder);
   return isOnDrive(path) || folder.startsWith("\\\\") ? `spelling of ${path}` : undefined;
 }
 
-export const isWithin = (folder: string, outer: string): boolean => spelled(folder).startsWith(spelled(outer));
+export const isWithin = (folder: string, outer: string): boolean =>
+  normaliseFolder(folder).startsWith(normaliseFolder(outer));
 
-/** The same folder by way of each link that is known to lead to it, or from it. */
+/** The other paths of a folder, through the symbolic links that the companion has found. */
 export const aliasesOf = (folder: string, projects: readonly Project[]): string[] =>
   projects.flatMap(({ located, root, folders }) => {
     const end = located && !root ? folders.find((own) => isWithin(folder, own)) : undefined;
-    const inner = end === undefined ? "" : spelled(folder).slice(spelled(end).length);
-    return end === undefined ? [] : folders.filter((own) => own !== end).map((own) => spelled(own) + inner);
+    const inner = end === undefined ? "" : normaliseFolder(folder).slice(normaliseFolder(end).length);
+    return end === undefined ? [] : folders.filter((own) => own !== end).map((own) => normaliseFolder(own) + inner);
   });
 
-/** The repositories that are connected by way of their signs, each group in the order of the list. */
-function groupsOf(projects: readonly Project[], signsOf: (project: Project) => string[]): Project[][] {
-  const bySign = new Map<string, Project[]>();
+/** Groups the repositories that share a key, directly or through others. Each group keeps the order of `projects`. */
+function connectedRepositories(projects: readonly Project[], keysOf: (project: Project) => string[]): Project[][] {
+  const byKey = new Map<string, Project[]>();
   const repositories = projects.filter(({ root }) => root);
   for (const project of repositories)
-    for (const sign of signsOf(project)) bySign.get(sign)?.push(project) ?? bySign.set(sign, [project]);
+    for (const key of keysOf(project)) byKey.get(key)?.push(project) ?? byKey.set(key, [project]);
   const groups = new Map<Project, Project[]>();
   for (const project of repositories) {
     const [reached, group] = [new Set(groups.has(project) ? [] : [project]), [] as Project[]];
-    for (const twin of reached) {
-      groups.set(twin, group);
-      for (const sign of signsOf(twin)) {
-        for (const other of bySign.get(sign) ?? []) reached.add(other);
-        bySign.delete(sign);
+    for (const duplicate of reached) {
+      groups.set(duplicate, group);
+      for (const key of keysOf(duplicate)) {
+        for (const other of byKey.get(key) ?? []) reached.add(other);
+        byKey.delete(key);
       }
     }
     groups.get(project)?.push(project);
@@ -73,27 +80,29 @@ function groupsOf(projects: readonly Project[], signsOf: (project: Project) => s
 }
 
 /**
- * A repository is one project, whoever tells of it. So those that share a folder or an origin with one that was located
- * get the same folders, origin and root. An agent's own root goes first, since its memories may be filed under that.
- * With `ever`, an origin that has since been changed counts too.
+ * Agents and the companion can each report the same repository. Projects that share a folder or a remote with one that
+ * the companion found all get the same folders, remote and root. An agent's root is preferred, because memories may
+ * already be filed under it.
  */
-export function joinRepositories(projects: readonly Project[], ever = false): Project[] {
-  const signsOf = ({ folders, origin, origins = [] }: Project): string[] =>
-    [...folders.map(spelled), origin ?? [], ever ? origins : []].flat();
+export function joinRepositories(projects: readonly Project[], withFormerRemotes = false): Project[] {
+  const keysOf = ({ folders, origin, origins = [] }: Project): string[] =>
+    [...folders.map(normaliseFolder), origin ?? [], withFormerRemotes ? origins : []].flat();
   const joined = new Map<Project, Project>();
-  for (const group of groupsOf(projects, signsOf).filter((twins) => twins.some(({ located }) => located))) {
-    const folders = [...new Set(group.flatMap((twin) => twin.folders))];
+  for (const group of connectedRepositories(projects, keysOf).filter((members) =>
+    members.some(({ located }) => located),
+  )) {
+    const folders = [...new Set(group.flatMap((duplicate) => duplicate.folders))];
     const root = (group.find(({ located }) => !located) ?? group[0])?.root;
-    const origin = group.find((twin) => twin.origin)?.origin;
-    for (const twin of group) joined.set(twin, { ...twin, folders, origin, root });
+    const origin = group.find((duplicate) => duplicate.origin)?.origin;
+    for (const duplicate of group) joined.set(duplicate, { ...duplicate, folders, origin, root });
   }
   return projects.map((project) => joined.get(project) ?? project);
 }
 
-/** All that either list knows. Of two roots, the later holds. */
-export function mergeProjects(known: readonly Project[], told: readonly Project[]): Project[] {
+/** Merges two lists of projects without dropping any folder or remote. If the roots differ, the reported one wins. */
+export function mergeProjects(known: readonly Project[], reported: readonly Project[]): Project[] {
   const byId = new Map(known.map((project) => [project.id, project]));
-  for (const project of told) {
+  for (const project of reported) {
     const before = byId.get(project.id);
     const folders = [...new Set([...(before?.folders ?? []), ...project.folders])];
     const origins = [...new Set([before?.origins ?? [], project.origins ?? [], project.origin ?? []].flat())];

@@ -1,14 +1,14 @@
-// Records in their agent's own shape, as a source hands them over and as they are stored.
+// Records in their agent's own format, as a source provides them and as they are stored.
 
 import type { MessageFacts, SessionFacts } from "./facts";
 import type { Position, SessionId } from "./ids";
 
-/** JSON that only the interpreter of its format looks into. */
+/** JSON that only the interpreter of its format may look into. */
 export type Raw = object;
 
 export interface SourceSession {
   id: SessionId;
-  /** The name of the shape that `info` has. */
+  /** The name of the format of `info`, such as "opencode-2". */
   format: string;
   info: Raw;
   about: SessionFacts;
@@ -16,12 +16,14 @@ export interface SourceSession {
 
 /** The smallest piece of a message that an agent writes, streams or removes by itself. */
 export interface SourcePart<Data extends Raw = Raw> {
-  /** Unique in its session, and the same however the part reached us. Memory servers hold it. */
+  /**
+   * Unique within the session, and the same whether the part was streamed, read or imported. Memory servers store it.
+   */
   id: string;
   data: Data;
 }
 
-/** A message less its parts. */
+/** A message without its parts. */
 export interface MessageHead extends Position {
   format: string;
   info: Raw;
@@ -30,6 +32,6 @@ export interface MessageHead extends Position {
 
 export interface SourceMessage extends MessageHead {
   parts: SourcePart[];
-  /** It was a piece of that message until the agent took the session over from another format. */
+  /** The id of the message that this one was part of, before the agent converted the session from another format. */
   splitFrom?: string;
 }

@@ -1,73 +1,76 @@
 import type { Block } from "./blocks";
-import { type Counts, type MessageState, noCounts } from "./counts";
-import type { Details, MessageFacts, Rewind, SessionFacts } from "./facts";
+import { type Counts, type MessageState, zeroCounts } from "./counts";
+import type { MessageDetails, MessageFacts, Rewind, SessionFacts } from "./facts";
 import { byPosition, isUpTo, type MemoryId, type MessageKey, type Position, type SessionId } from "./ids";
 import type { LeftOut } from "./markers";
 import type { Raw, SourcePart } from "./raw";
-import type { Alarm, Ask, Retrying, Since } from "./run";
+import type { AgentRequest, Retrying, RunFailure, Since } from "./run";
 
 export type FlushReason =
   "tab closed" | "idle" | "error" | "compaction" | "full batch" | "start-up" | "asked" | "repair" | "settings changed";
 
 /** A complete read of a session from an engine. */
-export interface Reading {
+export interface CompletedRead {
   format: string;
   at: number;
-  /** The session's time of update that it covers. */
+  /** The session's `updated` time when it was read. */
   updated: number;
-  /** The order that the next read must go back to. */
+  /** The next read must go back as far as this `order`. */
   through: number;
-  /** How many messages we held that the engine had not removed. */
+  /** The number of stored messages that the engine had not removed. */
   count: number;
-  /** How many the engine gave, the last time that all of the session was read. */
+  /** The number of messages that the engine returned when the whole session was last read. */
   counted?: { messages: number; at: number };
-  /** Its address. A backup leaves it out. */
+  /** The engine's address. Not included in backups. */
   engine?: string;
-  /** Its listing has shown a change since. */
+  /** The engine's session list has shown a change since this read. */
   outdated?: boolean;
 }
 
-/** The note that a memory server holds on a session which some install took back or replaced. */
+/** The record in the memory server's lease file which tells every install that a session was taken back or replaced. */
 export interface Withdrawal {
-  /** Random, and new for each time. */
+  /** A random id, new for each withdrawal. */
   id: string;
   kind: "take back" | "replace";
   done?: boolean;
-  /** It was given up before anything was removed. */
+  /** The withdrawal was cancelled before anything was removed. */
   cancelled?: boolean;
 }
 
-/** A withdrawal that this install has been asked to carry out. `lib/memories/withdraw.ts` has its steps. */
+/** A withdrawal that this install is carrying out. The steps are in `lib/withdrawal/withdraw.ts`. */
 export interface WithdrawalJob extends Omit<Withdrawal, "done"> {
   destination: string;
   at: number;
-  /** "stopped" if the server came to hold something that the user had not seen. */
+  /** "stopped" means that the server gained rows which the user had not reviewed. */
   step: "asked" | "announced" | "removing" | "sending" | "stopped";
-  /** It is to end unfinished, once its note says so. */
+  /** The job will end early, once the lease file records that. */
   ending?: "stop" | "cancel";
-  /** The session has been seen to be gone from the server. */
+  /** The server has confirmed that the session is gone. */
   isGone?: boolean;
   /** A hash of the rows that the user agreed to lose. */
   agreed: string;
-  /** What else the user agreed to remove. A memory goes only if its text still has that hash. */
+  /**
+   * The vault entries and memories that the user agreed to remove. A memory is removed only if its text still has that
+   * hash.
+   */
   vault: { owner: string; field: string }[];
   memories: { uri: string; hash: string }[];
-  /** How many memory sessions there were. */
+  /** The number of memory sessions that the session had on the server. */
   generations?: number;
-  /** The names under which other writers hold the session. */
+  /** The names of the memory sessions in which other writers stored this session. */
   otherNames?: string[];
-  /** The last of the messages that are sent again. */
+  /** For a replacement, the last message to send again. */
   through?: Position;
-  /** Set while a request to delete may still land. It differs for each, and is not a time to wait for. */
+  /** Set while a delete request may still take effect. The value only identifies the request: it is not a deadline. */
   unanswered?: number;
   failure?: string;
 }
 
-/** Something of a session that the server still gives out after a take-back or a replacement. */
+/** Content of a session that the server still returns after a take-back or a replacement. */
 export interface Leftover {
-  /** A secret should have gone. What is "kept" was not chosen to go, or is needed by another session. */
+  /** "secret" should have been removed. "kept" was not chosen for removal, or another session needs it. */
   kind: "secret" | "rows" | "kept";
-  /** Where it is. This never quotes it. */
+  /** Where the content is. It never quotes the content. */
   where: string;
   memoryUri?: string;
   sessionId?: SessionId;
@@ -76,38 +79,43 @@ export interface Leftover {
 /** The search of the server that follows a take-back or a replacement. */
 export interface RemovalCheck {
   destination: string;
-  /** When it is next due. Absent once nothing is left that should have gone. */
+  /** When the next check is due. Absent once everything that should have gone is gone. */
   at?: number;
   result?: { at: number; since: number; left: Leftover[] };
   failure?: string;
 }
 
-/** The start of a session that is a copy of another's messages. `lib/store/forks/` finds it. */
+/**
+ * Describes the messages at the start of a session that were copied from another session. `lib/store/forks/` finds
+ * them.
+ */
 export interface CopiedHistory {
-  /** The last copied message, unless being older than the session shows that. */
+  /** The last copied message. Not needed if the copies are older than the session, which already identifies them. */
   through?: Position;
-  /** The last one that a recorded session holds too, and counts in usage. */
+  /** The last copied message whose original is in a recorded session, where its usage is counted. */
   heldThrough?: Position;
-  /** The earlier sessions that have been found to hold some of it. */
+  /** The sessions that were found to contain some of the originals. */
   heldBy?: SessionId[];
-  /** It is known where the copy began, or the user has said that it does not matter. */
+  /** The origin of the copy is known, or the user has said that it does not matter. */
   isTraced?: boolean;
-  /** A turn of the session's own has been seen after a copy whose end only its origin's text shows. */
+  /** The copy can only be matched by text, and a turn that is not copied has been seen after it. */
   hasEnded?: boolean;
-  /** Indexed. For a copy of another agent's session, the `textHash` of each of its prompts. */
+  /** Indexed. For a session imported from another agent, the `textHash` of each imported prompt. */
   promptHashes?: string[];
 }
 
-/** A session's first prompt of its own, or else its first copied one. */
-export interface Opening extends Position, Pick<Message, "created" | "after" | "preview" | "textHash" | "wrapper"> {
+/** A session's first prompt that is not a copy, or else its first copied prompt. */
+export interface FirstPrompt extends Position, Pick<Message, "created" | "after" | "preview" | "textHash" | "wrapper"> {
   isTyped?: boolean;
 }
 
-/** How far an earlier release had delivered a session. What today's reading adds to those turns is not sent. */
+/**
+ * How far an earlier release had delivered a session. Text that this release newly finds in those turns is not sent.
+ */
 export interface DeliveredEarlier {
   /** The time of the last delivered message. */
   through: number;
-  /** If that is a prompt: its id, and when the earlier release last looked for its answer. */
+  /** If the last delivered message is a prompt: its id, and when the earlier release last looked for its answer. */
   prompt?: { id: string; readAt: number };
 }
 
@@ -116,106 +124,123 @@ export type SentWrongly = "copy" | "program" | "added text" | "folder";
 
 export interface Session {
   id: SessionId;
-  /** The shape of `info`. Its messages each name their own. */
+  /** The format of `info`. Each message records its own format. */
   format?: string;
-  /** Null, like `about`, while only its messages have been seen. */
+  /** The agent's raw record. Null, like `about`, while only the session's messages have been seen. */
   info: Raw | null;
   about: SessionFacts | null;
   /** Indexed. */
   parentId?: SessionId;
   directory: string;
-  /** The other folders that it has been in, or a session that it came from. */
+  /**
+   * Earlier folders of this session, and the folders of the sessions that it came from. Their privacy rules apply too.
+   */
   movedFrom?: string[];
-  /** Indexed. The sessions that it came from, as a subagent or a fork. Absent until they have been looked for. */
+  /**
+   * Indexed. The sessions that this one came from, as a subagent or a fork. Absent until the session has been
+   * described.
+   */
   origins?: SessionId[];
   copy?: CopiedHistory;
-  /** Indexed by `textHash`. */
-  opening?: Opening;
-  /** The wrapper of the first prompt of a session that it came from. If a program wrote that, this is the program's too. */
+  /** The first prompt. Indexed by `textHash`. */
+  opening?: FirstPrompt;
+  /**
+   * The wrapper around the first prompt of an origin. If a program wrote that prompt, this session is the program's
+   * too.
+   */
   originWrapper?: string;
-  /** The unknown wrappers around its prompts, and its `originWrapper`. */
+  /** The unknown wrappers around this session's prompts, and its `originWrapper`. */
   wrappers?: string[];
   deliveredEarlier?: DeliveredEarlier;
-  /** While it is private: the memory sessions in which the server holds rows of it that this install did not send. */
+  /** For a private session: the memory sessions in which the server has rows of it that this install did not send. */
   foreignRows?: Since<{ destination: string; names: string[] }>;
-  /** The latest call with which its model wrote to memory itself. */
+  /** The latest tool call with which the model itself wrote to the memory server. */
   memoryWrite?: Since<{ messageId: string }>;
-  /** Indexed. Since when it is private, and one of those two has put some of it on the server. */
+  /** Indexed. Set while the session is private and `foreignRows` or `memoryWrite` has put some of it on the server. */
   exposedSince?: number;
   /** Indexed by `at`. */
   removalCheck?: RemovalCheck;
-  /** What `keepLocal` was before a take-back set it, for as long as that can be cancelled. */
+  /** The value of `keepLocal` before a take-back set it. Kept for as long as the take-back can be cancelled. */
   beforeTakeBack?: { keepLocal?: boolean; at: number };
   /** Indexed by `since`. */
   sentWrongly?: Since<{ reasons: SentWrongly[] }>;
   activeAt: number;
-  /** The address that showed it last. Only a hint: engines can share a database. */
+  /** The address of the engine that last reported the session. Only a hint, because engines can share a database. */
   engine?: string;
-  /** When the stream last told of the session itself. A read begun earlier may be stale. */
+  /** When the stream last reported a change to the session itself. A read that began earlier may be out of date. */
   liveAt: number;
-  /** Indexed. The engine that says that it is working on this session, or the companion. */
+  /** Indexed. While the agent is working on the session: its engine's address, or `COMPANION`. */
   busyOn?: string;
-  /** These two outlast a break in the stream, until a read tells how the run stands. */
-  asks?: Since<Ask>[];
+  /**
+   * The agent's open questions. These and `retry` survive a break in the stream, until a read gives the run's state.
+   */
+  asks?: Since<AgentRequest>[];
   retry?: Since<Retrying>;
-  alarm?: Since<Alarm>;
-  /** Indexed. See `troubleTime`. */
+  alarm?: Since<RunFailure>;
+  /** Indexed. See `latestProblemTime`. */
   troubledAt?: number;
   deletedAt?: number;
-  /** The formats of the engines that have deleted their copy. See `copies.ts`. */
+  /** The formats of the engines that have deleted the session. See `engine-formats.ts`. */
   deletedIn?: string[];
-  /** Why the engine will not give out its messages. */
+  /** Why the engine will not return the session's messages. */
   unrecordable?: string;
-  /** The most messages that one read had to leave out. */
+  /** The largest number of malformed or oversized messages that one read had to skip. */
   skipped?: number;
   keepLocal?: boolean;
-  /** The last that it is known to have had. */
+  /** The session's most recent withdrawal, by any install. */
   withdrawal?: Withdrawal;
-  /** Indexed by `at`. */
+  /** The withdrawal that this install is carrying out. Indexed by `at`. */
   withdrawing?: WithdrawalJob;
-  /** A copy of what the server held of it has rows that exist nowhere else. */
+  /** The server's files that were saved before a withdrawal contain rows that exist nowhere else. */
   soleCopy?: boolean;
-  /** The rules for local projects that stood when the user had it sent, though its project was not known. */
+  /**
+   * The private-project rules at the time when the user chose to send this session although its project was unknown.
+   */
   waived?: string[];
   starred?: boolean;
   last?: Position & { created: number };
   lastAnswer?: Position;
-  /** An error that no answer has followed. */
+  /** The last error, unless an answer has followed it. */
   lastError?: string;
   /** A hash of the last error that was logged. */
   loggedError?: string;
   models: string[];
-  /** How many of its messages were deleted or pruned here. Present exactly when it has a tombstone. */
+  /**
+   * The number of messages that were deleted or pruned in Keptlog. Present exactly when the session has a tombstone.
+   */
   forgotten?: number;
-  /** The latest read, and the latest in each other format. */
-  read?: Reading;
-  otherReads?: Reading[];
-  /** Indexed. Since when the engine may hold something that we lack. */
+  /** The latest complete read. `otherReads` has the latest one in each other format. */
+  read?: CompletedRead;
+  otherReads?: CompletedRead[];
+  /** Indexed. Since when the agent may have messages that are not stored yet. */
   unreadSince?: number;
-  /** Only a read that begins after this ends the doubt. */
+  /** Only a read that begins after this time clears `unreadSince`. */
   unreadAt?: number;
-  /** With a `cause`, the engine was there, and the session could not be read from it. */
+  /** When to retry a failed read. A `cause` means that the engine was reachable, but did not return this session. */
   readRetry?: { failures: number; at: number; cause?: Since<{ text: string }> };
   revertedFrom?: Position;
-  /** The revert of the copy in another format than `info`'s, with that copy's time of update. An upgrade forgets it. */
+  /**
+   * A revert in an engine of another format than `info`'s, with the session's `updated` time there. OpenCode drops the
+   * revert when it converts a session, so it is kept here.
+   */
   otherRevert?: { format: string; id: string; updated: number; from?: Position };
   /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
   overflows: { at: Position; repeat?: string }[];
-  /** A hash of everything outside a message that decides its state. */
+  /** The state hash: a hash of everything outside a message that decides its state. See `stateHashOf`. */
   basis: string;
   counts: Counts;
-  /** Indexed by `at`. A patient wish waits for the running turn to end. */
+  /** The flush request, indexed by `at`. With `patient`, the flush waits for the running turn to end. */
   wish?: { reason: FlushReason; at: number; patient: boolean };
-  /** Indexed. The last change that left something pending, until a flush takes it up. */
+  /** Indexed. When a message last became pending. Cleared when a flush queues the pending messages. */
   unflushedAt?: number;
-  /** Indexed. When this row or any of its parts were last written. */
+  /** Indexed. When this row, or any of the session's messages, was last written. */
   savedAt: number;
 }
 
-/** Streamed text of an unfinished part: `chunks` rows of the chunk table, then `tail`. */
-export interface Stream {
+/** The streamed text of an unfinished part: `chunks` rows of the `chunks` table, followed by `tail`. */
+export interface StreamedText {
   partId: string;
-  /** Two addresses can lead to one engine, so only the first to stream a part is heard. */
+  /** The address that streams this part. Two addresses can lead to one engine, so deltas from any other are ignored. */
   via: string;
   chunks: number;
   tail: string;
@@ -226,68 +251,70 @@ export interface Receipt {
   memoryId: MemoryId;
   archive: number;
   at: number;
-  /** Each part read back: the mark that the server holds, and the digest of what it stands for. */
+  /**
+   * Each part that was read back: its part key on the server (`mark`), and the hash of its unmasked content (`digest`).
+   */
   parts: { mark: string; digest: string; leftOut?: LeftOut }[];
 }
 
 export interface Message extends Position {
   sessionId: SessionId;
-  /** The shape of its body. It never changes. */
+  /** The format of the message's body. */
   format: string;
-  /** Null while only its parts have been seen. `created` and `order` are then the time that we saw them. */
+  /** Null while only the message's parts have been seen. `created` and `order` are then the time when we saw them. */
   about: MessageFacts | null;
   created: number;
-  /** It was said after this time, though `created` is earlier, since the clock had been set back. */
+  /** The message was written after this time, although `created` is earlier, because the clock had been set back. */
   after?: number;
   liveAt: number;
   changedAt: number;
-  /** Rises with each change of this row or its parts, other than of its state. */
+  /** Increases with each change to this row or its parts, except a change of `state`. */
   version: number;
   removedAt?: number;
-  /** It was removed by an engine of another format, so the copy that its own engine still has does not bring it back. */
+  /** An engine of another format removed the message, so it stays removed even though its own engine still has it. */
   removedElsewhere?: true;
   imported?: true;
-  /** The user's word: skip it, or send it in spite of these reasons to keep it local. */
+  /** The user's decision: skip the message, or send it in spite of the listed reasons to keep it local. */
   choice?: "skip" | string[];
   starred?: boolean;
-  streams: Stream[];
+  streams: StreamedText[];
   /** Indexed. The message is still being written, as far as we know. */
   unfinished?: 1;
-  /** It never finished and was settled as it stands. New activity undoes that. */
+  /** The message never finished, and is treated as final. New activity clears this flag. */
   interrupted?: boolean;
-  /** One per sendable part, of its unmasked content. These never leave the browser. */
+  /** A hash of the unmasked content of each sendable part. These never leave the browser. */
   digests: string[];
   sendableBytes: number;
-  /** About how many tokens of text extraction would read. Absent until an earlier release's row has been read again. */
+  /** An estimate of the tokens that the server's extraction would read. */
   textTokens?: number;
   bytes: number;
-  /** Indexed. What a copy of this prompt, or of this note of the agent's, has in common with it. */
+  /** Indexed. The value that this message shares with its copies. See `copyKeyOf`. */
   copyKey?: string;
-  /** A hash of how its text begins. */
+  /** A hash of the start of the message's text. */
   textHash?: string;
-  /** What all of this prompt is wrapped in, if that leaves open whether a person or a program wrote it. */
+  /** The tag or opening phrase around a whole prompt that suggests a program wrote it. See `wrapperOf`. */
   wrapper?: string;
-  /** It ends in tool calls that ran, whose results the model has yet to answer. */
+  /** The message ends in finished tool calls, and the model has yet to respond to their results. */
   awaitsModel?: true;
-  /** An earlier release delivered its turn without it. */
+  /** An earlier release delivered this message's turn, but did not find this message in it. */
   foundLate?: true;
   /** The first line of a prompt. */
   preview?: string;
   failure?: string;
   compaction?: { overflow: boolean; tailStartId?: string };
-  /** By destination. */
+  /** Proof of delivery, by destination. */
   receipts: Record<string, Receipt>;
   state: MessageState;
   /** Indexed. Equal to `created` and `order` while the state is pending. */
   pendingAt?: number;
   pendingOrder?: number;
-  /** What this row adds to its session's counts. */
+  /** What this message currently contributes to its session's `counts`. */
   counted?: Counts;
 }
 
-/** What we know of a part, and its agent does not tell. */
+/** What Keptlog knows about a part beyond the agent's own record. */
 export interface PartFlags {
-  /** The agent had it once, and has removed it. */
+  /** The agent has removed the part. */
   removed?: boolean;
   /** Some of its streamed text may have passed while we were not listening. */
   gapped?: boolean;
@@ -297,28 +324,28 @@ export interface PartFlags {
 
 export type Part = SourcePart & PartFlags;
 
-/** A message in its agent's own shape. */
+/** A message in its agent's own format. */
 export interface RawMessage {
   info: Raw | null;
   parts: Part[];
 }
 
-export interface Body extends RawMessage {
+export interface MessageBody extends RawMessage {
   sessionId: SessionId;
   messageId: string;
 }
 
-/** For whatever keeps or writes the agent's own shapes: backups, and exports for the agent. */
+/** A message with its raw record, for backups and for exports in the agent's format. */
 export interface StoredMessage extends RawMessage {
   message: Message;
 }
 
-/** For everything else. */
+/** A message with its interpreted content, for showing, searching and sending. */
 export interface FullMessage {
   message: Message;
   blocks: Block[];
-  details?: Details;
-  /** The parts whose text we have only from the stream. An engine stores a text at its end, so it lacks these. */
+  details?: MessageDetails;
+  /** The ids of parts whose text came only from the stream. An engine saves a text when it ends, so it lacks these. */
   streamedIds?: string[];
 }
 
@@ -332,11 +359,11 @@ export interface Chunk {
   text: string;
 }
 
-/** What the engine shows once and forgets. */
+/** An event that an engine reports once and does not store, such as an error, a retry or a question. */
 export interface Incident {
   id: string;
   sessionId: SessionId;
-  /** The message that it follows, or "" in a session that had none. */
+  /** The id of the message that the incident follows, or "" if the session had none. */
   messageId: string;
   at: number;
   kind: "error" | "aborted" | "retry" | "permission" | "question" | "unknown";
@@ -346,15 +373,15 @@ export interface Incident {
 }
 
 /** What a memory plugin added to a prompt without putting it in the transcript. */
-export interface ToldRecall {
+export interface ReportedRecall {
   messageId: string;
   text: string;
-  /** The addresses that it came from. */
+  /** The URIs of the memories that the text came from. */
   sources: string[];
 }
 
-/** A time when we were not listening to an engine. */
-export interface Gap {
+/** A period when we were not listening to an engine. */
+export interface StreamGap {
   engine: string;
   from: number;
   to: number;
@@ -376,7 +403,7 @@ export function newSession(id: SessionId): Session {
     models: [],
     overflows: [],
     basis: "",
-    counts: noCounts(),
+    counts: zeroCounts(),
   };
 }
 
@@ -398,24 +425,25 @@ export function newMessage([sessionId, id]: MessageKey, format: string, now: num
   };
 }
 
-/** For telling whether it was said before something else happened. */
-export const madeAt = ({ created, after = 0 }: Pick<Message, "created" | "after">): number => Math.max(created, after);
+/** The time to use when checking whether a message was written before some other event. */
+export const effectiveCreatedAt = ({ created, after = 0 }: Pick<Message, "created" | "after">): number =>
+  Math.max(created, after);
 
 export function noteWrapper(session: Session, name: string | undefined): void {
   if (name && !session.wrappers?.includes(name)) session.wrappers = [...(session.wrappers ?? []), name];
 }
 
-/** Whether the message was said in another session. */
+/** Whether the message was copied from another session. */
 export const isCopy = (message: Position & Pick<Message, "created" | "after">, { about, copy }: Session): boolean =>
-  madeAt(message) < (about?.created ?? 0) || isUpTo(message, copy?.through);
+  effectiveCreatedAt(message) < (about?.created ?? 0) || isUpTo(message, copy?.through);
 
 export type Reverts = Pick<Session, "revertedFrom" | "otherRevert"> & { about?: Pick<SessionFacts, "rewinds"> | null };
 
-const isWithin = ({ created, about }: Message, { from, to, fromOrdinal = 0 }: Rewind): boolean =>
+const isInRewind = ({ created, about }: Message, { from, to, fromOrdinal = 0 }: Rewind): boolean =>
   created >= from && created < to && (about?.ordinal ?? fromOrdinal) >= fromOrdinal;
 
 export function isReverted(message: Message, { revertedFrom, otherRevert, about }: Reverts): boolean {
-  if (about?.rewinds?.some((rewind) => isWithin(message, rewind))) return true;
+  if (about?.rewinds?.some((rewind) => isInRewind(message, rewind))) return true;
   const isInOther = otherRevert && (otherRevert.format === message.format || message.created <= otherRevert.updated);
   return [revertedFrom, isInOther && otherRevert.from].some((from) => from && byPosition(message, from) >= 0);
 }
@@ -423,8 +451,8 @@ export function isReverted(message: Message, { revertedFrom, otherRevert, about 
 /** A turn is a prompt, and all that follows it up to the next. */
 export const beginsTurn = ({ about, compaction }: Message): boolean => about?.role === "user" && !compaction;
 
-/** Whether it is shown and counted. */
-export const isAudible = ({ about }: Pick<Message, "about">): boolean => !about?.silent;
+/** Whether the message is shown and counted. */
+export const isVisible = ({ about }: Pick<Message, "about">): boolean => !about?.silent;
 
 export const foldersOf = ({ directory, movedFrom = [] }: Session): string[] =>
   [directory, ...movedFrom].filter(Boolean);
@@ -438,7 +466,7 @@ export const isStarred = (session: Session): boolean => !!session.starred || ses
 
 export const keyOf = ({ sessionId, id }: Message): MessageKey => [sessionId, id];
 
-/** By the id of the message that they follow. */
+/** Groups incidents by the id of the message that they follow. */
 export function groupByMessage(incidents: readonly Incident[]): Map<string, Incident[]> {
   const groups = new Map<string, Incident[]>();
   for (const incident of incidents)

@@ -1,8 +1,8 @@
-// How a session's run stands, beyond being busy: what the agent waits for, and what went wrong.
+// The state of an agent's run in a session: what the agent is waiting for, and what went wrong.
 import type { Session } from "./records";
 
-/** What an agent has asked of its user. */
-export interface Ask {
+/** A question or permission request that an agent has put to its user. */
+export interface AgentRequest {
   /** Unique across sessions. */
   requestId: string;
   about: "permission" | "question";
@@ -10,58 +10,58 @@ export interface Ask {
   messageId?: string;
 }
 
-export interface Retry {
+export interface ProviderRetry {
   attempt: number;
   reason: string;
   nextAt?: number;
 }
 
-/** What an engine says of a session that it is working on. */
+/** What an engine reports about a session that it is working on. */
 export interface Activity {
-  /** Undefined if the engine failed to say. */
-  asks: Ask[] | undefined;
-  retry?: Retry;
+  /** Undefined if the request for them failed. */
+  asks: AgentRequest[] | undefined;
+  retry?: ProviderRetry;
 }
 
-/** Kept until a step of the run succeeds, since a provider can break off again and again. */
-export interface Retrying extends Retry {
+/** A retry in progress. It is kept until a step of the run succeeds, because a provider can fail repeatedly. */
+export interface Retrying extends ProviderRetry {
   messageId: string;
-  /** Its latest attempt has begun to answer. */
+  /** The latest attempt has started to stream an answer. */
   isStreaming?: boolean;
 }
 
-/** How much of a reason or a question is kept on a session's row. */
-export const KEPT = 2000;
+/** The number of characters of an error or a question that are kept on a session's row. */
+export const MAX_REASON_LENGTH = 2000;
 
 export type Since<T> = T & { since: number };
 
-/** A run that failed, or one that could not be recorded. The next answer ends it, as does dismissing it. */
-export interface Alarm {
+/** A run that failed or could not be recorded. It is cleared by the next answer, or when the user dismisses it. */
+export interface RunFailure {
   kind: "failed" | "unrecordable";
   text: string;
   messageId?: string;
 }
 
-/** A subagent's failure reaches its parent as a failed tool call, which the agent deals with itself. */
-export const alarmOf = ({ alarm, parentId }: Session): Since<Alarm> | undefined =>
+/** Ignores a subagent's failed run, because its parent receives that as a failed tool call and handles it. */
+export const runFailureOf = ({ alarm, parentId }: Session): Since<RunFailure> | undefined =>
   parentId && alarm?.kind === "failed" ? undefined : alarm;
 
-/** When the latest thing began that may need the user. */
-export function troubleTime(session: Session): number | undefined {
-  const troubles = [alarmOf(session), session.retry, session.readRetry?.cause, ...(session.asks ?? [])];
-  const times = troubles.flatMap((trouble) => trouble?.since ?? []);
+/** When the session's most recent problem began, of those that may need the user's attention. */
+export function latestProblemTime(session: Session): number | undefined {
+  const problems = [runFailureOf(session), session.retry, session.readRetry?.cause, ...(session.asks ?? [])];
+  const times = problems.flatMap((problem) => problem?.since ?? []);
   return times.length > 0 && !session.deletedAt ? Math.max(...times) : undefined;
 }
 
-/** A word for what a busy session is doing, unless it is simply at work. */
-export function pauseOf({ busyOn, asks, retry }: Session): "waiting for you" | "retrying" | undefined {
+/** Why a busy session is not making progress. Undefined if it is working normally. */
+export function describePause({ busyOn, asks, retry }: Session): "waiting for you" | "retrying" | undefined {
   if (!busyOn) return undefined;
   if (asks) return "waiting for you";
   return retry && !retry.isStreaming ? "retrying" : undefined;
 }
 
-/** As last heard. Only its engine can say that this is over. */
-export const waitsOrRetries = ({ asks, retry }: Session): boolean => !!(asks ?? retry);
+/** The last known state. Only the session's engine can report that it has ended. */
+export const isWaitingOrRetrying = ({ asks, retry }: Session): boolean => !!(asks ?? retry);
 
 export function endRun(session: Session): void {
   session.busyOn = session.asks = session.retry = undefined;

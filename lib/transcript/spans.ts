@@ -1,4 +1,4 @@
-// Stretches of a text that tags set apart from what its speaker means to say.
+// Finds tagged spans in a text: `<private>` text, and memories that a plugin inserted.
 
 /** Removes `<tag>…</tag>` spans, nested ones too. An unclosed span runs to the end, unless `keepUnclosed`. */
 function withoutSpans(text: string, tags: RegExp, keepUnclosed: boolean): string {
@@ -29,16 +29,16 @@ function scanPrivateTags(text: string, openBefore: number): { open: number; star
   return { open, start: open > 0 ? start : text.length };
 }
 
-/** How many private spans are open after a stretch of text. Where one is, the text must not be cut into parts. */
-export const openPrivateSpans = (text: string, before = 0): number => scanPrivateTags(text, before).open;
+/** The number of `<private>` spans still open after `text`. A text must not be split into parts while one is open. */
+export const countOpenPrivateSpans = (text: string, before = 0): number => scanPrivateTags(text, before).open;
 
-/** Where the private span begins that is still open at the end of a text, or else the text's length. */
+/** The index at which an unclosed `<private>` span begins, or the text's length if there is none. */
 export const unclosedPrivateAt = (text: string): number => scanPrivateTags(text, 0).start;
 
-/** What `<private>` tags hold back. */
+/** How much text `<private>` tags keep from being sent. */
 export interface PrivateText {
   characters: number;
-  /** How the stretch begins that a tag opens and none closes, which runs to the end of its part. */
+  /** The first characters of a span that is never closed, and so runs to the end of its part. */
   unclosed?: string;
 }
 
@@ -57,7 +57,7 @@ const RECALLED = /<(\/?)(?:openviking-context|relevant-memories)(?: [^<>]{0,200}
 
 export const withoutRecalled = (text: string): string => withoutSpans(text, RECALLED, true);
 
-/** The text from the first such tag to the last, or nothing if no span is closed. */
+/** The text from the first opening recall tag to the last closing one. Empty if no span is closed. */
 export function recalledPartOf(text: string): string {
   const tags = [...text.matchAll(RECALLED)];
   return text.slice(tags.find((tag) => !tag[1])?.index ?? text.length, tags.findLast((tag) => tag[1])?.index ?? 0);

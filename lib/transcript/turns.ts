@@ -1,32 +1,37 @@
-// The unit of reading: a prompt, and all that follows it up to the next.
+// A turn is a prompt and everything that follows it up to the next prompt.
 
 import type { MessageState } from "./counts";
 import { byPosition } from "./ids";
-import { type Brief, briefOf } from "./outline";
+import { type MessageOutline, toMessageOutline } from "./outline";
 import { beginsTurn, type FullMessage } from "./records";
 
 export interface Turn {
-  /** That of its first message. */
+  /** The id of the turn's first message. */
   id: string;
-  /** From 1. Unknown until all of the session has been read in brief, and 0 for what comes before any prompt. */
+  /** Counted from 1, with 0 for messages before any prompt. Undefined until the session's outline has loaded. */
   number: number | undefined;
-  /** Those of its messages that were given. The rest is of all of it. */
+  /** Only the messages that are loaded. The other fields describe the whole turn. */
   messages: FullMessage[];
   orders: { from: number; to: number };
   began: number;
   durationMs: number | undefined;
   cost: number;
-  /** The ids of its answers that came with tokens, and no cost. */
-  uncosted: string[];
+  /** The ids of the answers for which the agent reported tokens but no cost. */
+  idsWithoutCost: string[];
   models: string[];
-  /** Pending while any of it is, and otherwise committed if any of it is. */
+  /** Pending if any message is pending, and otherwise committed if any is committed. */
   state: MessageState;
 }
 
 const STATES = ["pending", "committed", "local"] as const;
 
-function sumUp(all: Brief[], first: Brief, messages: FullMessage[], number: number | undefined): Turn {
-  const ended = all.reduce((latest, brief) => Math.max(latest, brief.ended), 0);
+function buildTurn(
+  all: MessageOutline[],
+  first: MessageOutline,
+  messages: FullMessage[],
+  number: number | undefined,
+): Turn {
+  const ended = all.reduce((latest, outline) => Math.max(latest, outline.ended), 0);
   return {
     id: first.id,
     number,
@@ -35,28 +40,30 @@ function sumUp(all: Brief[], first: Brief, messages: FullMessage[], number: numb
     began: first.created,
     durationMs: ended > 0 ? ended - first.created : undefined,
     cost: all.reduce((sum, { cost }) => sum + cost, 0),
-    uncosted: all.flatMap(({ id, isUncosted }) => (isUncosted ? id : [])),
+    idsWithoutCost: all.flatMap(({ id, lacksCost }) => (lacksCost ? id : [])),
     models: [...new Set(all.flatMap(({ model }) => model ?? []))],
-    state: STATES.find((state) => all.some((brief) => brief.state === state)) ?? "local",
+    state: STATES.find((state) => all.some((outline) => outline.state === state)) ?? "local",
   };
 }
 
-/** Where each message of a session stands: in which turn, with all of that turn's messages. */
-export type TurnIndex = Map<string, { number: number; briefs: Brief[] }>;
+/** Maps each message id to its turn's number and messages. */
+export type TurnIndex = Map<string, { number: number; outlines: MessageOutline[] }>;
 
-export function indexTurns(briefs: readonly Brief[]): TurnIndex {
+export function indexTurns(outlines: readonly MessageOutline[]): TurnIndex {
   const index: TurnIndex = new Map();
-  let turn = { number: 0, briefs: [] as Brief[] };
-  for (const brief of briefs) {
-    if (brief.beginsTurn) turn = { number: turn.number + 1, briefs: [] };
-    turn.briefs.push(brief);
-    index.set(brief.id, turn);
+  let turn = { number: 0, outlines: [] as MessageOutline[] };
+  for (const outline of outlines) {
+    if (outline.beginsTurn) turn = { number: turn.number + 1, outlines: [] };
+    turn.outlines.push(outline);
+    index.set(outline.id, turn);
   }
   return index;
 }
 
-/** Groups messages that follow each other. They are fresher than the `index`, which adds those that lie outside them. */
-export function turnsOf(messages: readonly FullMessage[], index: TurnIndex | undefined): Turn[] {
+/**
+ * Groups consecutive messages into turns. They are newer than `index`, which supplies the messages that are not loaded.
+ */
+export function groupIntoTurns(messages: readonly FullMessage[], index: TurnIndex | undefined): Turn[] {
   const groups: FullMessage[][] = [];
   for (const full of messages) {
     const group = groups.at(-1);
@@ -66,8 +73,8 @@ export function turnsOf(messages: readonly FullMessage[], index: TurnIndex | und
   }
   return groups.flatMap((group) => {
     const known = index?.get(group[0]?.message.id ?? "");
-    const briefs = [...(known?.briefs ?? []), ...group.map(({ message }) => briefOf(message))];
-    const all = [...new Map(briefs.map((brief) => [brief.id, brief])).values()].sort(byPosition);
-    return all[0] ? sumUp(all, all[0], group, known?.number) : [];
+    const outlines = [...(known?.outlines ?? []), ...group.map(({ message }) => toMessageOutline(message))];
+    const all = [...new Map(outlines.map((outline) => [outline.id, outline])).values()].sort(byPosition);
+    return all[0] ? buildTurn(all, all[0], group, known?.number) : [];
   });
 }

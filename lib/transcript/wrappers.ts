@@ -1,23 +1,23 @@
-// Programs write into the user's place in a conversation, mostly inside tags of their own.
+// Programs insert prompts into a conversation as if the user had typed them, usually wrapped in their own tags.
 
 import type { MessageFacts } from "./facts";
 import type { SessionId } from "./ids";
 
 const OPENING_TAG = /\s*<([A-Za-z][\w:.-]{0,63})(?:\s[^<>]{0,2000}?)?(\/?)>/y;
-/** More than any program puts side by side. */
-const MOST_ELEMENTS = 50;
+/** More consecutive elements than any program writes. */
+const MAX_ELEMENTS = 50;
 
-/** What a program wraps may quote the closing tag, so it is the last one before the next element of that name. */
+/** Wrapped text may itself contain the closing tag, so this takes the last one before the next element of that name. */
 function closingTagOf(text: string, name: string, from: number): number {
   const first = text.indexOf(`</${name}>`, from);
   const next = first < 0 ? -1 : text.indexOf(`<${name}`, first);
   return text.lastIndexOf(`</${name}>`, next < 0 ? text.length : next);
 }
 
-/** The elements that a text begins with, for as long as their names are `wanted`, and where the last ends. */
+/** The names of the `wanted` elements at the start of a text, and the index at which the last one ends. */
 function leadingElements(text: string, wanted: (name: string) => boolean): { names: string[]; end: number } {
   const found = { names: [] as string[], end: 0 };
-  while (found.names.length < MOST_ELEMENTS) {
+  while (found.names.length < MAX_ELEMENTS) {
     OPENING_TAG.lastIndex = found.end;
     const [tag, name, selfClosing] = OPENING_TAG.exec(text) ?? [];
     if (!tag || !name || !wanted(name)) break;
@@ -30,14 +30,16 @@ function leadingElements(text: string, wanted: (name: string) => boolean): { nam
   return found;
 }
 
-/** How long the start of a text is that lies in tags with these names. */
+/** The length of the leading text that is wrapped in tags with these names. */
 export const wrappedStartOf = (text: string, names: RegExp): number =>
   leadingElements(text, (name) => names.test(name)).end;
 
-/** Where the end of a text begins that lies in tags with these names, on lines of their own. */
+/**
+ * The index at which the trailing text begins that is wrapped in tags with these names, each starting on a new line.
+ */
 export function wrappedEndOf(text: string, names: RegExp): number {
   let start = text.length;
-  for (let count = 0; count < MOST_ELEMENTS; count++) {
+  for (let count = 0; count < MAX_ELEMENTS; count++) {
     const before = text.slice(0, start).trimEnd();
     const name = before.slice(-70).match(/<\/([\w:.-]+)>$/)?.[1];
     const at = name && names.test(name) ? before.lastIndexOf(`\n<${name}`) : -1;
@@ -47,15 +49,15 @@ export function wrappedEndOf(text: string, names: RegExp): number {
   return start;
 }
 
-/** People paste these as code. */
+/** HTML tags, which people paste as code. They do not count as wrappers. */
 const MARKUP =
   /^(?:html|head|body|div|span|p|a|b|i|img|svg|path|script|style|link|meta|form|input|button|table|tr|td|ul|ol|li|h[1-6]|section|nav|header|footer|main|pre|code|iframe|template)$/i;
-/** How programs open the instructions that they give a model. */
+/** The usual opening of a program's instructions to a model. */
 const ROLE_SENTENCE = /^You are (?:an?|the) [^\n.,:]{1,60}/;
 
 /**
- * What leaves open whether a person wrote a prompt: an unknown tag around all of it, or, from a script, an opening that
- * gives the model a role. `texts` are those that would be sent.
+ * Returns the wrapper of a prompt that a program may have written: an unknown tag around all of it, or a "You are a…"
+ * opening in a prompt that came from a script. `texts` are the texts that would be sent.
  */
 export function wrapperOf(texts: readonly string[], { enteredBy }: MessageFacts): string | undefined {
   if (enteredBy === "person") return undefined;
@@ -65,7 +67,7 @@ export function wrapperOf(texts: readonly string[], { enteredBy }: MessageFacts)
   return enteredBy === "script" ? text.match(ROLE_SENTENCE)?.[0] : undefined;
 }
 
-/** A prompt that waits for the user's word on its wrapper. */
+/** A prompt that is not sent until the user says whether its wrapper means that a person or a program wrote it. */
 export interface WrapperQuestion {
   wrapper: string;
   sessionId: SessionId;

@@ -1,6 +1,6 @@
 // One day, by project.
 
-import type { Change } from "../alignment/memory";
+import type { MemoryChangeRow } from "../alignment/memory";
 import type { Recall } from "../alignment/recall";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
@@ -22,7 +22,7 @@ export interface ProjectDay extends Doings {
   /** The latest first. On a very busy day, only some. */
   sessions: (Doings & { session: Session })[];
   /** The last change to each memory. */
-  learned: Map<string, Change>;
+  learned: Map<string, MemoryChangeRow>;
   /** Their titles, by address. */
   recalled: Map<string, string>;
 }
@@ -31,7 +31,7 @@ export interface DayRecords {
   day: string;
   totals: Total[];
   ledgers: Ledger[];
-  changes: Change[];
+  changes: MemoryChangeRow[];
   recalls: Recall[];
   /** All that the three above name. */
   sessions: ReadonlyMap<SessionId, Session>;

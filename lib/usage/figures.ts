@@ -1,7 +1,7 @@
 // What one message adds to its session's ledger.
 
 import { callsIn } from "../transcript/blocks";
-import { isHeldElsewhere } from "../transcript/forks";
+import { isOriginalRecorded } from "../transcript/forks";
 import type { FullMessage, Session } from "../transcript/records";
 import { dayOf } from "./days";
 import { NANO, type Topic, USAGE_FIELDS, type Usage } from "./ledger";
@@ -37,7 +37,7 @@ export function addFigures(sums: Sums, full: FullMessage, session: Session): voi
   const work = workIn(full, session);
   const add = (topic: Topic, words: string[], figures: number[]): void =>
     addTo(sums, nameOf(topic, dayOf(created), ...words), figures.map(Math.round));
-  if (isHeldElsewhere(message, session)) return;
+  if (isOriginalRecorded(message, session)) return;
   if (about?.role === "assistant") {
     const usage = usageOf(full);
     const by = [format, details?.agent ?? "", about.provider ?? "", about.model ?? ""];

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 
 export interface Action {
   busy: boolean;
@@ -18,7 +18,7 @@ export function useAction(): Action {
       setState({ busy: true, done: false, error: undefined });
       (async () => work())().then(
         () => setState({ busy: false, done: true, error: undefined }),
-        (error: unknown) => setState({ busy: false, done: false, error: describe(error) }),
+        (error: unknown) => setState({ busy: false, done: false, error: errorMessage(error) }),
       );
     },
   };

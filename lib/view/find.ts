@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type ChangedFile, type Found, filesChangedIn, findIn } from "../search/find";
 import { fullMessages } from "../store/messages";
-import { familyOf, getSession } from "../store/sessions";
+import { getSession, sessionWithSubagents } from "../store/sessions";
 import type { Edit } from "../transcript/blocks";
 import { editsIn } from "../transcript/files";
 import type { SessionId } from "../transcript/ids";
@@ -32,7 +32,7 @@ export function useChangedFiles(id: SessionId, revision: unknown): ChangedFile[]
   const { db } = useApp();
   const [answer, setAnswer] = useState<{ files?: ChangedFile[]; error?: unknown }>();
   useEffect(() => {
-    const reading = familyOf(db, id).then((ids) => filesChangedIn(db, ids));
+    const reading = sessionWithSubagents(db, id).then((ids) => filesChangedIn(db, ids));
     reading.then(
       (files) => setAnswer({ files }),
       (error: unknown) => setAnswer({ error }),

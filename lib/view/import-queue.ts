@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import type { ImportChoices, ImportOutcome } from "../worker/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";
@@ -42,12 +42,12 @@ export function useImportQueue(): {
           onProgress(0);
           row.outcome = await files
             .importFile(row.file, row.choices, onProgress)
-            .catch((error: unknown) => ({ kind: "failed" as const, cause: describe(error) }));
+            .catch((error: unknown) => ({ kind: "failed" as const, cause: errorMessage(error) }));
           waiting.shift();
         }
       });
     } catch (error) {
-      const cause = error instanceof Cancelled ? "Cancelled. Import it again to get all of it." : describe(error);
+      const cause = error instanceof Cancelled ? "Cancelled. Import it again to get all of it." : errorMessage(error);
       for (const row of waiting.splice(0)) row.outcome = { kind: "failed", cause };
     } finally {
       running.current = false;

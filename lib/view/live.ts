@@ -1,15 +1,15 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import { STORAGE_FAILS } from "../log/cures";
 import { type Database, isStorageError } from "../store/database";
-import { follow } from "../store/follow";
+import { throttledLiveQuery } from "../store/follow";
 import { openAgainWhenUsed } from "../store/open";
 import { useApp } from "./app";
 
 function explained(db: Database, error: unknown): unknown {
   if (!isStorageError(error)) return error;
   openAgainWhenUsed(db);
-  return new Error(`${STORAGE_FAILS} The browser says: ${describe(error)}`);
+  return new Error(`${STORAGE_FAILS} The browser says: ${errorMessage(error)}`);
 }
 
 /**
@@ -22,7 +22,7 @@ export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly
   const [answer, setAnswer] = useState<{ key: string; value?: T; error?: unknown }>();
   useLayoutEffect(
     () =>
-      follow(
+      throttledLiveQuery(
         () => query(db),
         (value) => setAnswer({ key, value }),
         (error) => setAnswer({ key, error: explained(db, error) }),

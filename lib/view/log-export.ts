@@ -1,6 +1,6 @@
 import type { LogRow } from "../log/codes";
 import { toJson } from "../log/export";
-import { slices } from "../store/slices";
+import { inBatches } from "../store/slices";
 import { useCommands } from "./app";
 
 /** How many rows go to the background in one message. */
@@ -11,7 +11,7 @@ export function useMaskedJson(): (rows: readonly LogRow[]) => Promise<string[]> 
   const commands = useCommands();
   return async (rows) => {
     const lines: string[] = [];
-    for (const some of slices(rows, AT_ONCE)) lines.push(...(await commands.maskLogs(some)).map(toJson));
+    for (const some of inBatches(rows, AT_ONCE)) lines.push(...(await commands.maskLogs(some)).map(toJson));
     return lines;
   };
 }

@@ -3,10 +3,10 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../log/codes";
-import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLine } from "../log/filter";
+import { filterFromParams, filterToParams, type LogFilter, type LogLine, toLogLine } from "../log/filter";
 import type { Settings } from "../settings/settings";
 import type { Database } from "../store/database";
-import { follow } from "../store/follow";
+import { throttledLiveQuery } from "../store/follow";
 import { logsAbove, oldestLogId, pagesBelow, topLogs } from "../store/logs";
 import { readConfig } from "../store/meta";
 import { useApp } from "./app";
@@ -68,21 +68,21 @@ function followLog(
     for await (const rows of pagesBelow(db, below, PAGE_IDS)) {
       if (whole || stopped) return;
       whole = rows.length === 0;
-      pages.push(rows.map(toLine));
+      pages.push(rows.map(toLogLine));
       if (!whole && performance.now() - toldAt < PUBLISH_MS) continue;
       [lines, pages, toldAt] = [lines.concat(...pages), [], performance.now()];
       tell();
     }
   }
 
-  const unfollow = follow(
+  const unfollow = throttledLiveQuery(
     async () => {
       const rows = newestId === undefined ? topLogs(db, FIRST_ROWS) : logsAbove(db, newestId);
       return Promise.all([rows, oldestLogId(db)]);
     },
     ([rows, oldest]) => {
       const first = newestId === undefined;
-      const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLine);
+      const added = rows.filter((row) => newestId === undefined || row.id > newestId).map(toLogLine);
       newestId = added[0]?.id ?? newestId ?? 0;
       oldestId = oldest ?? newestId + 1;
       if (first) lines = added;

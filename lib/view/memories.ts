@@ -1,16 +1,16 @@
 // Our copy of the memories of the server that is connected, or was last.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Memory, Mirror } from "../alignment/memory";
-import type { Step } from "../alignment/memory-history";
+import type { Memory, MemorySyncState } from "../alignment/memory";
+import type { HistoryStep } from "../alignment/memory-history";
 import type { Recall } from "../alignment/recall";
 import type { MemoryStatus } from "../connection/health";
 import { type Config, lastConnection } from "../settings/settings";
 import type { Database } from "../store/database";
-import { getMemory, historyOfMemory, memoriesOf, newestMemories, readMirror } from "../store/memories";
+import { getMemory, historyOfMemory, memoriesOf, newestMemories, readMemorySync } from "../store/memories";
 import { messagesById } from "../store/messages";
 import { readConfig, readMemoryStatus } from "../store/meta";
-import { recallsNaming, talliesOf } from "../store/recalls";
+import { recallCountsOf, recallsNaming } from "../store/recalls";
 import { getSessions } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/records";
@@ -21,14 +21,14 @@ export interface MemoryShelf {
   status: MemoryStatus;
   /** Undefined if no server has ever been connected. */
   destination?: string;
-  mirror?: Mirror;
+  mirror?: MemorySyncState;
 }
 
 export const useMemoryShelf = (): MemoryShelf | undefined =>
   useLive(async (db) => {
     const [config, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
     const destination = lastConnection(config)?.destination;
-    return { config, status, destination, mirror: await readMirror(db, destination ?? "") };
+    return { config, status, destination, mirror: await readMemorySync(db, destination ?? "") };
   });
 
 const FIRST_MEMORIES = 60;
@@ -49,7 +49,7 @@ export function useMemories(destination: string): HeldMemories | undefined {
       const memories = await newestMemories(db, destination, FIRST_MEMORIES);
       return {
         memories,
-        tallies: await talliesOf(
+        tallies: await recallCountsOf(
           db,
           memories.map(({ uri }) => uri),
         ),
@@ -59,7 +59,7 @@ export function useMemories(destination: string): HeldMemories | undefined {
   );
   useEffect(() => void (first && setPainted(true)), [first]);
   const all = useLive(async (db) => (isPainted ? memoriesOf(db, destination) : undefined), [destination, isPainted]);
-  const allTallies = useLive(async (db) => (isPainted ? talliesOf(db) : undefined), [isPainted]);
+  const allTallies = useLive(async (db) => (isPainted ? recallCountsOf(db) : undefined), [isPainted]);
   const [memories, tallies] = all && allTallies ? [all, allTallies] : [first?.memories, first?.tallies];
   return useMemo(
     () =>
@@ -74,7 +74,7 @@ export function useMemories(destination: string): HeldMemories | undefined {
 
 export interface Blame {
   memory?: Memory;
-  history: Step[];
+  history: HistoryStep[];
   /** Of the sessions in its history that are still recorded. */
   titles: Map<SessionId, string>;
 }

@@ -4,11 +4,11 @@ import { useMemo } from "preact/hooks";
 import { blocksAt, type Depth } from "../format/depth";
 import { blocksForModel } from "../sources/registry";
 import type { Database } from "../store/database";
-import { consistently, getMessage, messagesById, withBlocks } from "../store/messages";
+import { getMessage, messagesById, readTransaction, withBlocks } from "../store/messages";
 import { firstWanted, messagesBefore, messagesFrom } from "../store/window";
-import { type Context, followsLead, isBeforeContext } from "../transcript/context";
+import { isBeforeContext, isInContextTail, type ModelContext } from "../transcript/context";
 import type { SessionId } from "../transcript/ids";
-import { type FullMessage, isAudible, type Message } from "../transcript/records";
+import { type FullMessage, isVisible, type Message } from "../transcript/records";
 import { useLast, useLive } from "./live";
 
 /** A place in a session: either end, or a message. */
@@ -20,7 +20,7 @@ export interface WindowRequest {
   reach: number;
   depth: Depth;
   /** With it, only what the model is given. */
-  context?: Context;
+  context?: ModelContext;
 }
 
 export interface MessageWindow extends WindowRequest {
@@ -53,7 +53,7 @@ async function readSide(
   held: Held,
   read: (limit: number) => Promise<Message[]>,
 ): Promise<{ messages: FullMessage[]; more: boolean }> {
-  const isWanted = (row: Message): boolean => isAudible(row) && (!context || followsLead(row, context));
+  const isWanted = (row: Message): boolean => isVisible(row) && (!context || isInContextTail(row, context));
   for (let limit = reach; ; limit *= 3) {
     const rows = await firstWanted(limit + 1, read, isWanted, (row) => !!context && isBeforeContext(row, context));
     const messages = await withBlocksHeld(db, id, rows.slice(0, limit), held);
@@ -72,7 +72,7 @@ export async function readWindow(
 ): Promise<MessageWindow> {
   const { context } = request;
   const place =
-    typeof request.place === "object" && context?.leadIds.includes(request.place.id) ? "first" : request.place;
+    typeof request.place === "object" && context?.compactionIds.includes(request.place.id) ? "first" : request.place;
   const at = typeof place === "object" ? await getMessage(db, id, place.id) : undefined;
   const [before, after] = await Promise.all([
     place === "first" ? NOTHING : readSide(db, id, request, held, (limit) => messagesBefore(db, id, at, limit)),
@@ -81,7 +81,9 @@ export async function readWindow(
       : NOTHING,
   ]);
   const lead =
-    context && !before.more ? await withBlocksHeld(db, id, await messagesById(db, id, context.leadIds), held) : [];
+    context && !before.more
+      ? await withBlocksHeld(db, id, await messagesById(db, id, context.compactionIds), held)
+      : [];
   const messages = [...lead, ...before.messages.toReversed(), ...after.messages];
   held.clear();
   for (const full of messages) held.set(full.message.id, full);
@@ -97,5 +99,5 @@ export async function readWindow(
 /** Live. The last window stays until the next has been read. */
 export function useMessageWindow(id: SessionId, request: WindowRequest): MessageWindow | undefined {
   const held = useMemo((): Held => new Map(), []);
-  return useLast(useLive((db) => consistently(db, () => readWindow(db, id, request, held)), [id, request]));
+  return useLast(useLive((db) => readTransaction(db, () => readWindow(db, id, request, held)), [id, request]));
 }

@@ -1,6 +1,6 @@
 // The sessions of which the memory server holds what this install did not send, or should not have.
 
-import { holdUpOf } from "../alignment/link";
+import { linkBlockerOf } from "../alignment/link";
 import { isBeingRemoved } from "../alignment/withdrawal";
 import type { Database } from "../store/database";
 import { mismatchedLinks } from "../store/links";
@@ -17,7 +17,7 @@ interface Found {
 
 async function readOnServer(db: Database, destination: string): Promise<Found> {
   const links = await mismatchedLinks(db, destination, Number.POSITIVE_INFINITY);
-  const ids = links.flatMap((link) => (holdUpOf(link) === "strangers" ? link.sessionId : []));
+  const ids = links.flatMap((link) => (linkBlockerOf(link) === "strangers" ? link.sessionId : []));
   const [exposed, paused, sentWrongly] = await Promise.all([
     exposedSessions(db),
     getSessions(db, ids),

@@ -1,7 +1,7 @@
 // Which of the files that the user has picked or dropped are opened, and in what order.
 // An agent's folder also holds its logins, so of a folder only what is on the list is.
 
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import { JOURNAL_PLACES } from "../sources/agents";
 import { type FileKind, kindOfPicked } from "../sources/journal-paths";
 
@@ -24,7 +24,7 @@ const kindOf = ({ names }: Candidate): FileKind | undefined => kindOfPicked(JOUR
 const noteIn =
   (failed: Picked["failed"], names: string[]) =>
   (error: unknown): never[] => {
-    failed.push({ name: names.join("/"), cause: `It could not be opened: ${describe(error)}` });
+    failed.push({ name: names.join("/"), cause: `It could not be opened: ${errorMessage(error)}` });
     return [];
   };
 

@@ -6,7 +6,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
-import type { Context } from "../transcript/context";
+import type { ModelContext } from "../transcript/context";
 import type { SessionId } from "../transcript/ids";
 import { depth } from "./depth";
 import { type MessageWindow, type Place, useMessageWindow } from "./message-window";
@@ -38,7 +38,7 @@ export interface ReadingPlace {
   /** The message that was jumped to, until the reader scrolls. Then the first in view. */
   here(): string | undefined;
   /** With a context, the window holds only what the model is given. */
-  narrowTo(context: Context | undefined): void;
+  narrowTo(context: ModelContext | undefined): void;
   /** Holds the view as it is, though it be at the end, as opening something there needs. */
   hold(): void;
 }
@@ -57,7 +57,7 @@ export function useReadingPlace(
   const anchor = useRef(anchorOfEntry(messageId));
   const [asked, setAsked] = useState({ place: placeOf(anchor.current), reach: REACH.first });
   const [settled, setSettled] = useState(nameOf(anchor.current));
-  const [context, narrowTo] = useState<Context>();
+  const [context, narrowTo] = useState<ModelContext>();
   const window = useMessageWindow(id, { ...asked, depth: depth.value, context });
   const shown = useRef(window);
   shown.current = window;

@@ -1,7 +1,7 @@
 // What deleting or pruning would take.
 
-import { familyOf, getSessions } from "../store/sessions";
-import { forgottenAmong } from "../store/tombstones";
+import { getSessions, sessionWithSubagents } from "../store/sessions";
+import { idsWithTombstones } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import { useLive } from "./live";
@@ -9,9 +9,10 @@ import { useLive } from "./live";
 /** The sessions and their subagents. */
 export const useFamilies = (ids: SessionId[]): Session[] | undefined =>
   useLive(
-    async (db) => getSessions(db, [...new Set((await Promise.all(ids.map((id) => familyOf(db, id)))).flat())]),
+    async (db) =>
+      getSessions(db, [...new Set((await Promise.all(ids.map((id) => sessionWithSubagents(db, id)))).flat())]),
     [ids],
   );
 
 export const useWasRemoved = (id: SessionId): boolean | undefined =>
-  useLive(async (db) => (await forgottenAmong(db, [id])).length > 0, [id]);
+  useLive(async (db) => (await idsWithTombstones(db, [id])).length > 0, [id]);

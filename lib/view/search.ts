@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import { createRanking } from "../search/results";
 import { type Progress, searchAll } from "../search/searcher";
 import type { Database } from "../store/database";
@@ -50,7 +50,7 @@ export function useSearch(
         );
       }
     }
-    run().catch((error: unknown) => wanted && setState({ ...begun, searched: 1, error: describe(error) }));
+    run().catch((error: unknown) => wanted && setState({ ...begun, searched: 1, error: errorMessage(error) }));
     stop.current = () => void (wanted = false);
     return stop.current;
   }, [db, text, limit]);

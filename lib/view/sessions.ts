@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { namesOf, type SessionNames } from "../log/session-names";
+import { type SessionNames, sessionNamesOf } from "../log/session-names";
 import type { Database } from "../store/database";
-import { follow } from "../store/follow";
+import { throttledLiveQuery } from "../store/follow";
 import { allSessionIds, countSessions, newestSessions, sessionsSavedSince } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import { type Session, titleOf } from "../transcript/records";
@@ -43,7 +43,7 @@ function followSessions(
     if (!whole) tell();
     if (!whole && newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
     if (stopped) return;
-    stop = follow(
+    stop = throttledLiveQuery(
       changes,
       ({ at, changed, ids }) => {
         readAt = at;
@@ -79,7 +79,7 @@ export function useSessionNames(sessions: Session[] | undefined = []): SessionNa
     () => sessions.map((session) => [session.id, titleOf(session), session.parentId]).join("\n"),
     [sessions],
   );
-  return useMemo(() => namesOf(sessions), [state]);
+  return useMemo(() => sessionNamesOf(sessions), [state]);
 }
 
 export function useCurrentTabSession(): SessionId | undefined {

@@ -1,9 +1,9 @@
-import type { Standing, Unflushed } from "../alignment/explain-state";
+import type { DeliveryStatus, UnflushedSession } from "../alignment/explain-state";
 import type { Overview } from "../log/overview";
 import { linksWithLosses } from "../store/links";
 import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
-import { isFlushing, readOldestPending, readOverview, readStanding, readUnflushed } from "../store/overview";
-import { forgottenIds } from "../store/tombstones";
+import { isFlushing, readDeliveryStatus, readOldestPending, readOverview, readUnflushed } from "../store/overview";
+import { tombstoneIds } from "../store/tombstones";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";
@@ -15,10 +15,10 @@ export function useOverview(): Overview | undefined {
 }
 
 /** Null if the session is not recorded. */
-export const useStanding = (id: SessionId): Standing | null | undefined =>
-  useLive(async (db) => (await readStanding(db, id)) ?? null, [id]);
+export const useStanding = (id: SessionId): DeliveryStatus | null | undefined =>
+  useLive(async (db) => (await readDeliveryStatus(db, id)) ?? null, [id]);
 
-export const useUnflushed = (only?: SessionId): Unflushed[] | undefined =>
+export const useUnflushed = (only?: SessionId): UnflushedSession[] | undefined =>
   useLive((db) => readUnflushed(db, only), [only]);
 
 export const useIsFlushing = (only?: SessionId): boolean | undefined => useLive((db) => isFlushing(db, only), [only]);
@@ -31,6 +31,6 @@ export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta
 export const useLossCount = (): number | undefined =>
   useLive(async (db) => (await linksWithLosses(db, (await readConfig(db)).connection?.destination ?? "")).length);
 
-export const useForgottenCount = (): number | undefined => useLive(async (db) => (await forgottenIds(db)).length);
+export const useForgottenCount = (): number | undefined => useLive(async (db) => (await tombstoneIds(db)).length);
 
 export type { HistoryJob };

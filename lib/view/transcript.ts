@@ -5,10 +5,10 @@ import { type ForkPoint, forkPointOf } from "../store/forks/fork-point";
 import { incidentsOf } from "../store/incidents";
 import { getSession } from "../store/sessions";
 import { pagesOf } from "../store/window";
-import { recorded } from "../transcript/counts";
+import { recordedCount } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
-import { type Brief, briefOf } from "../transcript/outline";
-import { type Gap, type Incident, isAudible, type Session } from "../transcript/records";
+import { type MessageOutline, toMessageOutline } from "../transcript/outline";
+import { type Incident, isVisible, type Session, type StreamGap } from "../transcript/records";
 import { useApp } from "./app";
 import { useLive } from "./live";
 
@@ -18,48 +18,53 @@ export const useIncidents = (id: SessionId): Incident[] => useLive((db) => incid
 
 const MOST_GAPS = 200;
 
-export function useGaps(engine: string | undefined, from = 0): Gap[] {
+export function useGaps(engine: string | undefined, from = 0): StreamGap[] {
   return useLive((db) => gapsAfter(db, engine, from, MOST_GAPS), [engine, from]) ?? NONE;
 }
 
 /** Messages change near the end, so only these are read again, unless the counts show that others did. */
 const TAIL = 30;
 
-async function readBriefs(db: Database, session: Session, known: Brief[], signal: AbortSignal): Promise<Brief[]> {
+async function readMessageOutlines(
+  db: Database,
+  session: Session,
+  known: MessageOutline[],
+  signal: AbortSignal,
+): Promise<MessageOutline[]> {
   const from: Position | undefined = known.at(-TAIL);
-  const briefs = from ? known.slice(0, -TAIL) : [];
+  const outlines = from ? known.slice(0, -TAIL) : [];
   for await (const page of pagesOf(db, session.id, 1000, from)) {
     if (signal.aborted) return known;
-    briefs.push(...page.filter(isAudible).map(briefOf));
+    outlines.push(...page.filter(isVisible).map(toMessageOutline));
   }
   const { counts } = (await getSession(db, session.id)) ?? session;
-  const count = (has: (brief: Brief) => unknown): number => briefs.filter(has).length;
+  const count = (has: (outline: MessageOutline) => unknown): number => outlines.filter(has).length;
   const agrees =
-    briefs.length === recorded(counts) &&
+    outlines.length === recordedCount(counts) &&
     count((b) => b.failure) === counts.failed &&
     count((b) => b.starred) === counts.starred &&
     count((b) => b.state === "pending") === counts.pending &&
     count((b) => b.state === "committed") === counts.committed &&
     count((b) => !b.removed) === counts.present;
-  return agrees || !from ? briefs : readBriefs(db, session, [], signal);
+  return agrees || !from ? outlines : readMessageOutlines(db, session, [], signal);
 }
 
 /** Every message of a session in brief. Reading starts after the first paint, so that the transcript comes first. */
-export function useBriefs(session: Session): Brief[] | undefined {
+export function useMessageOutlines(session: Session): MessageOutline[] | undefined {
   const { db } = useApp();
-  const [read, setRead] = useState<{ briefs: Brief[]; savedAt: number }>();
+  const [read, setRead] = useState<{ outlines: MessageOutline[]; savedAt: number }>();
   const stale = read?.savedAt !== session.savedAt;
   // A read under way is left to finish, or a busy session would never get one done.
   useEffect(() => {
     if (!stale) return;
     const leaving = new AbortController();
-    readBriefs(db, session, read?.briefs ?? [], leaving.signal).then(
-      (briefs) => leaving.signal.aborted || setRead({ briefs, savedAt: session.savedAt }),
+    readMessageOutlines(db, session, read?.outlines ?? [], leaving.signal).then(
+      (outlines) => leaving.signal.aborted || setRead({ outlines, savedAt: session.savedAt }),
       console.error,
     );
     return () => leaving.abort();
   }, [stale, read]);
-  return read?.briefs;
+  return read?.outlines;
 }
 
 export type { ForkPoint };

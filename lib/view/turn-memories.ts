@@ -1,6 +1,6 @@
 // What the turns of one session were given from memory, and what they taught it.
 import { useMemo } from "preact/hooks";
-import type { Change } from "../alignment/memory";
+import type { MemoryChangeRow } from "../alignment/memory";
 import type { Recall } from "../alignment/recall";
 import { type Config, lastConnection } from "../settings/settings";
 import { changesFrom } from "../store/memories";
@@ -14,7 +14,7 @@ export function useTurnMemories(
   id: SessionId,
   messages: Message[],
   config: Config,
-): { given: Map<string, Recall>; taught: Map<string, Change[]> } {
+): { given: Map<string, Recall>; taught: Map<string, MemoryChangeRow[]> } {
   const destination = lastConnection(config)?.destination ?? "";
   const ids = messages.flatMap((message) => (message.about?.role === "assistant" ? [] : message.id));
   const recalls = useLive((db) => recallsInto(db, id, ids), [id, ids]);
@@ -23,7 +23,7 @@ export function useTurnMemories(
   const given = useMemo(() => new Map<string, Recall>(), [id]);
   for (const recall of recalls ?? []) if (!given.has(recall.messageId)) given.set(recall.messageId, recall);
   const taught = useMemo(() => {
-    const byMessage = new Map<string, Change[]>();
+    const byMessage = new Map<string, MemoryChangeRow[]>();
     for (const change of changes ?? [])
       for (const { messageId } of change.origin?.turns ?? [])
         if (!byMessage.get(messageId)?.push(change)) byMessage.set(messageId, [change]);

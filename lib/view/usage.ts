@@ -1,9 +1,9 @@
 import { parseQuery } from "../log/filter-syntax";
 import { projectKey } from "../search/project-key";
 import type { Database } from "../store/database";
-import { eachDearest, fewLedgersIn, isCatchingUp, ledgersOf } from "../store/ledgers";
+import { eachLedgerByCost, fewLedgersIn, isCatchingUp, ledgersOf } from "../store/ledgers";
 import { readConfig } from "../store/meta";
-import { familyOf, getSessions } from "../store/sessions";
+import { getSessions, sessionWithSubagents } from "../store/sessions";
 import { totalsIn } from "../store/totals";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
@@ -66,7 +66,7 @@ export async function readDearest(db: Database, range: DayRange, query = ""): Pr
   if (few) few.forEach(consider);
   // No session spent more within the range than it did in all.
   else
-    await eachDearest(db, (ledger) => {
+    await eachLedgerByCost(db, (ledger) => {
       consider(ledger);
       const last = best[DEAREST - 1];
       return !!last && spentOf(last.usage) >= ledger.spent;
@@ -100,7 +100,9 @@ export const useDearest = (range: DayRange, query: string): DearSession[] | unde
 
 /** A session's own usage, and that with its subagents'. */
 export async function readSpending(db: Database, id: SessionId): Promise<{ own: Usage; total: Usage }> {
-  const usages = (await ledgersOf(db, await familyOf(db, id))).map((ledger) => usageIn(ledger?.sums ?? new Map()));
+  const usages = (await ledgersOf(db, await sessionWithSubagents(db, id))).map((ledger) =>
+    usageIn(ledger?.sums ?? new Map()),
+  );
   return { own: sumUsage(usages.slice(0, 1)), total: sumUsage(usages) };
 }
 

@@ -1,10 +1,10 @@
 // Reviewing sessions before they are taken back or replaced.
 import { useEffect, useState } from "preact/hooks";
-import type { Offered, Review } from "../alignment/withdrawal";
-import { describe } from "../connection/failure";
-import { countCopiedFiles } from "../store/copies";
+import type { RelatedMemory, WithdrawalReview } from "../alignment/withdrawal";
+import { errorMessage } from "../connection/failure";
+import { countSavedFiles } from "../store/copies";
 import type { Database } from "../store/database";
-import { familyOf } from "../store/sessions";
+import { sessionWithSubagents } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
 import type { Withdrawal } from "../transcript/records";
 import { useApp } from "./app";
@@ -13,10 +13,10 @@ import { useLive } from "./live";
 export type Reviewing =
   | { state: "reading"; done: number; total: number }
   | { state: "failed"; error: string }
-  | { state: "read"; reviews: Review[]; offered: Offered[] };
+  | { state: "read"; reviews: WithdrawalReview[]; offered: RelatedMemory[] };
 
 async function withSubagents(db: Database, ids: SessionId[]): Promise<SessionId[]> {
-  return [...new Set((await Promise.all(ids.map((id) => familyOf(db, id)))).flat())];
+  return [...new Set((await Promise.all(ids.map((id) => sessionWithSubagents(db, id)))).flat())];
 }
 
 /** A take-back covers subagents too, and a replacement those that hold a secret. Reading ends when the component does, and begins again when `round` changes. */
@@ -27,7 +27,7 @@ export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: n
     const left = new AbortController();
     async function read(): Promise<void> {
       const ids = await withSubagents(db, asked);
-      const reviews: Review[] = [];
+      const reviews: WithdrawalReview[] = [];
       for (const id of ids) {
         if (left.signal.aborted) return;
         setReviewing({ state: "reading", done: ids.indexOf(id), total: ids.length });
@@ -39,10 +39,12 @@ export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: n
       );
       if (!left.signal.aborted) setReviewing({ state: "read", reviews, offered });
     }
-    read().catch((error: unknown) => left.signal.aborted || setReviewing({ state: "failed", error: describe(error) }));
+    read().catch(
+      (error: unknown) => left.signal.aborted || setReviewing({ state: "failed", error: errorMessage(error) }),
+    );
     return () => left.abort();
   }, [round]);
   return reviewing;
 }
 
-export const useCopiedFiles = (id: SessionId): number => useLive((db) => countCopiedFiles(db, id), [id]) ?? 0;
+export const useCopiedFiles = (id: SessionId): number => useLive((db) => countSavedFiles(db, id), [id]) ?? 0;

@@ -4,13 +4,13 @@ import type { LogRow } from "../log/codes";
 import {
   BACKUP_FORMAT,
   BACKUP_VERSION,
-  type Header,
-  type Line,
-  messageToKeep,
-  sessionToKeep,
+  type BackupHeader,
+  type BackupLine,
+  messageForBackup,
+  sessionForBackup,
 } from "../store/backup-format";
 import { commitsOf } from "../store/commits";
-import { copiedFilesOf } from "../store/copies";
+import { savedFilesOf } from "../store/copies";
 import type { Database } from "../store/database";
 import { allGaps } from "../store/engines";
 import { incidentsOf } from "../store/incidents";
@@ -21,16 +21,16 @@ import { getMeta, readConfig, readTotals } from "../store/meta";
 import { outboxOf } from "../store/outbox";
 import { recallsOf } from "../store/recalls";
 import { allSessionIds, getSession } from "../store/sessions";
-import { forgottenIds, getTombstone } from "../store/tombstones";
+import { getTombstone, tombstoneIds } from "../store/tombstones";
 import { storedPagesOf } from "../store/window";
-import { recorded } from "../transcript/counts";
+import { recordedCount } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import { bytesOf, type Output } from "./output";
 
 const LOG_PAGE = 1000;
 
 /** Its links are read before its messages, so that no link claims an archive whose receipts the backup lacks. */
-async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<Line[]> {
+async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<BackupLine[]> {
   const [session, incidents, links, queued] = await Promise.all([
     getSession(db, sessionId),
     incidentsOf(db, sessionId),
@@ -39,24 +39,24 @@ async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator
   ]);
   if (!session) return;
   const commits = await Promise.all(links.map((link) => commitsOf(db, link.destination, sessionId)));
-  yield [{ kind: "session", session: sessionToKeep(session), marks: incidents }];
+  yield [{ kind: "session", session: sessionForBackup(session), marks: incidents }];
   for await (const page of storedPagesOf(db, sessionId)) {
     yield page.map((stored) => {
       const { message, parts } = stored;
       const streaming = new Set(message.streams.map((stream) => stream.partId));
       const kept = parts.map((part) => (streaming.has(part.id) ? { ...part, gapped: true } : part));
-      return { kind: "message", sessionId, message: messageToKeep(stored), parts: kept };
+      return { kind: "message", sessionId, message: messageForBackup(stored), parts: kept };
     });
   }
   yield [
     { kind: "delivery", sessionId, links, commits: commits.flat(), flushing: queued.length > 0 || !!session.wish },
   ];
   yield (await recallsOf(db, sessionId)).map((recall) => ({ kind: "recall", recall }));
-  for await (const file of copiedFilesOf(db, sessionId)) yield [{ kind: "copy", file }];
+  for await (const file of savedFilesOf(db, sessionId)) yield [{ kind: "copy", file }];
 }
 
-async function* allLines(db: Database): AsyncGenerator<Line[]> {
-  for (const id of await forgottenIds(db)) {
+async function* allLines(db: Database): AsyncGenerator<BackupLine[]> {
+  for (const id of await tombstoneIds(db)) {
     const tombstone = await getTombstone(db, id);
     if (tombstone) yield [{ kind: "tombstone", tombstone }];
   }
@@ -74,14 +74,14 @@ async function* allLines(db: Database): AsyncGenerator<Line[]> {
 }
 
 export async function backUp(db: Database, now: number, onProgress: (share: number) => void): Promise<Output> {
-  const header: Header = {
+  const header: BackupHeader = {
     format: BACKUP_FORMAT,
     version: BACKUP_VERSION,
     createdAt: now,
     config: await readConfig(db),
     companionFrom: (await getMeta(db, "companionFrom")) ?? (await getMeta(db, "companion"))?.liveFrom,
   };
-  const total = recorded(await readTotals(db));
+  const total = recordedCount(await readTotals(db));
   async function* text(): AsyncGenerator<string> {
     yield `${JSON.stringify(header)}\n`;
     let lines = 0;
@@ -93,7 +93,7 @@ export async function backUp(db: Database, now: number, onProgress: (share: numb
       messages += page.length;
       onProgress(messages / total);
     }
-    yield `${JSON.stringify({ kind: "end", lines } satisfies Line)}\n`;
+    yield `${JSON.stringify({ kind: "end", lines } satisfies BackupLine)}\n`;
   }
   const name = `keptlog-backup-${new Date(now).toLocaleDateString("sv")}.jsonl.gz`;
   return { name, bytes: bytesOf(text()).pipeThrough(new CompressionStream("gzip")) };

@@ -1,6 +1,6 @@
 import { makeZip } from "client-zip";
 import { fileName } from "../format/file-name";
-import { copiedFilesOf } from "../store/copies";
+import { savedFilesOf } from "../store/copies";
 import type { Database } from "../store/database";
 import { getSession } from "../store/sessions";
 import type { SessionId } from "../transcript/ids";
@@ -19,7 +19,7 @@ export async function exportCopies(db: Database, id: SessionId): Promise<Output>
   const session = await getSession(db, id);
   if (!session) throw new Error("The session is no longer recorded.");
   async function* entries(): AsyncGenerator<{ name: string; input: string; lastModified: Date }> {
-    for await (const { at, path, text } of copiedFilesOf(db, id))
+    for await (const { at, path, text } of savedFilesOf(db, id))
       yield { name: safePath(`${new Date(at).toISOString()}/${path}`), input: text, lastModified: new Date(at) };
   }
   return { name: fileName(Date.now(), `Server copy of ${titleOf(session)}`, "zip"), bytes: makeZip(entries()) };

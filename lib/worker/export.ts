@@ -12,11 +12,11 @@ import type { RawWriter } from "../sources/source";
 import type { Database } from "../store/database";
 import { incidentsOf } from "../store/incidents";
 import { readConfig } from "../store/meta";
-import { familyOf, getSessions } from "../store/sessions";
+import { getSessions, sessionWithSubagents } from "../store/sessions";
 import { pagesOf, storedPagesOf } from "../store/window";
-import { recorded } from "../transcript/counts";
+import { recordedCount } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { groupByMessage, type Incident, isAudible, type Session, titleOf } from "../transcript/records";
+import { groupByMessage, type Incident, isVisible, type Session, titleOf } from "../transcript/records";
 import { bytesOf, type Output } from "./output";
 
 export interface ExportRequest {
@@ -57,7 +57,7 @@ function readerWriter(format: "md" | "html", depth: Depth, session: Session, inc
   return {
     ...writer,
     message: (stored) =>
-      isAudible(stored.message)
+      isVisible(stored.message)
         ? writer.message({ ...interpret(stored), incidents: byMessage.get(stored.message.id) ?? [] }, session)
         : "",
   };
@@ -77,7 +77,7 @@ async function* sessionText(
   yield writer.open(session);
   for await (const page of storedPagesOf(db, session.id, orders)) {
     yield page.map((stored) => writer.message(masker ? maskMessage(masker, stored) : stored, session)).join("");
-    onPage(page.filter(({ message }) => isAudible(message)).length);
+    onPage(page.filter(({ message }) => isVisible(message)).length);
   }
   yield writer.close;
 }
@@ -85,7 +85,7 @@ async function* sessionText(
 /** The sessions of each file. Subagents follow their parent, except in JSON, where the engine takes one session a file. */
 async function filesFor(db: Database, { ids, format, subagents }: ExportRequest): Promise<SessionId[][]> {
   const families: SessionId[][] = [];
-  for (const id of new Set(ids)) families.push(subagents ? await familyOf(db, id) : [id]);
+  for (const id of new Set(ids)) families.push(subagents ? await sessionWithSubagents(db, id) : [id]);
   if (format === "json") return [...new Set(families.flat())].map((id) => [id]);
   const nested = new Set(families.flatMap((family) => family.slice(1)));
   const heads = families.filter(([id]) => id && !nested.has(id));
@@ -117,7 +117,7 @@ export async function exportSessions(
         sessions,
       });
   }
-  const total = files.flatMap((file) => file.sessions).reduce((sum, session) => sum + recorded(session.counts), 0);
+  const total = files.flatMap((file) => file.sessions).reduce((sum, session) => sum + recordedCount(session.counts), 0);
   let done = 0;
   function onPage(messages: number): void {
     done += messages;

@@ -1,6 +1,6 @@
 // The text of a file that the user has picked, a piece at a time.
 
-import { describe } from "../connection/failure";
+import { errorMessage } from "../connection/failure";
 import { unpacked } from "../sources/unpack";
 
 const PIECE = 1 << 20;
@@ -20,7 +20,7 @@ async function pieceAt(file: File, at: number): Promise<Uint8Array<ArrayBuffer>>
     return new Uint8Array(await file.slice(at, at + PIECE).arrayBuffer());
   } catch (error) {
     throw new Error(
-      `The file could not be read. If it has changed since you picked it, pick it again. ${describe(error)}`,
+      `The file could not be read. If it has changed since you picked it, pick it again. ${errorMessage(error)}`,
     );
   }
 }

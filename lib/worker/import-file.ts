@@ -3,7 +3,7 @@ import { JOURNAL_PLACES } from "../sources/agents";
 import { kindOfPicked } from "../sources/journal-paths";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
 import type { Database } from "../store/database";
-import { revivalOf } from "../store/edit";
+import { restoreLevelOf } from "../store/edit";
 import { importSessions } from "../store/import";
 import { changeMeta } from "../store/meta";
 import { textOf, Undecodable } from "./file-text";
@@ -51,7 +51,12 @@ async function importExport(
   if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
   await onWriting();
   return {
-    sessions: await importSessions(db, sessions, { now: Date.now(), revives: revivalOf(withDeleted) }, onProgress),
+    sessions: await importSessions(
+      db,
+      sessions,
+      { now: Date.now(), restores: restoreLevelOf(withDeleted) },
+      onProgress,
+    ),
     skipped: [],
   };
 }
@@ -79,7 +84,7 @@ export async function importFile(
           name,
           source,
           textOf(file, !!choices.asItIs, onProgress),
-          revivalOf(choices.withDeleted),
+          restoreLevelOf(choices.withDeleted),
           onWriting,
         )
       : await importExport(db, file, choices, onProgress, onWriting);

@@ -6,8 +6,9 @@ import { countSkipped } from "../sources/journal-patches";
 import { BATCH, CUT_OFF, LINE_END, parseLine, startReading } from "../sources/journal-reading";
 import { SOURCES } from "../sources/registry";
 import type { Database } from "../store/database";
-import type { Revival } from "../store/edit";
-import { type Imported, importPatches } from "../store/journals";
+import type { ImportResult } from "../store/draft/apply-patches";
+import type { RestoreLevel } from "../store/edit";
+import { importPatches } from "../store/journals";
 import type { SessionId } from "../transcript/ids";
 import { createGarbagePacer } from "./garbage";
 
@@ -46,7 +47,7 @@ export async function findJournal(texts: AsyncIterable<string>): Promise<Found |
 }
 
 export interface JournalResult {
-  sessions: Imported[];
+  sessions: ImportResult[];
   skipped: [what: string, lines: number][];
 }
 
@@ -56,18 +57,18 @@ export async function importJournal(
   fileName: string,
   { format, journal }: Found,
   texts: AsyncIterable<string>,
-  revives: Revival,
+  restores: RestoreLevel,
   onPartWritten: () => Promise<void>,
 ): Promise<JournalResult> {
   const reading = startReading(format, journal, { state: journal.begin(fileName) });
-  const sessions = new Map<SessionId, Imported>();
+  const sessions = new Map<SessionId, ImportResult>();
   const skipped = new Map<string, number>();
   const noteRead = createGarbagePacer();
 
   async function write(): Promise<void> {
     const patches = reading.take();
     for (const [what, count] of patches.skipped) countSkipped(skipped, what, count);
-    for (const result of await importPatches(db, patches, { now: Date.now(), revives })) {
+    for (const result of await importPatches(db, patches, { now: Date.now(), restores })) {
       const before = sessions.get(result.sessionId);
       for (const count of ["added", "updated", "unchanged", "deleted"] as const) result[count] += before?.[count] ?? 0;
       sessions.set(result.sessionId, result);

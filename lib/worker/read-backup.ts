@@ -7,17 +7,17 @@ import { sourceOf } from "../sources/registry";
 import {
   BACKUP_FORMAT,
   BACKUP_VERSION,
+  type BackupHeader,
+  type BackupLine,
+  type BackupLineOf,
   createLineSchema,
-  type Header,
   HeaderSchema,
-  type Line,
-  type LineOf,
 } from "../store/backup-format";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { createRestorer } from "../store/restore";
 import type { MessageState } from "../transcript/counts";
-import { isAudible } from "../transcript/records";
+import { isVisible } from "../transcript/records";
 import { createGarbagePacer } from "./garbage";
 
 /** A line is one message, and the engine's frames end at 128 MiB. */
@@ -25,11 +25,11 @@ const LINE_LIMIT = 400_000_000;
 /** A gzip stream gives all that a slice holds at once, and text can pack a hundred to one. */
 const SLICE = 65_536;
 
-const isCounted = ({ message: { format, info } }: LineOf<"message">): boolean =>
-  isAudible({ about: info && sourceOf(format).interpreter.message(info) });
+const isCounted = ({ message: { format, info } }: BackupLineOf<"message">): boolean =>
+  isVisible({ about: info && sourceOf(format).interpreter.message(info) });
 
 export interface BackupSummary extends Record<MessageState, number> {
-  header: Header;
+  header: BackupHeader;
   sessions: number;
 }
 
@@ -76,7 +76,7 @@ function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, number:
   throw damaged(`line ${number} has no valid ${v.getDotPath(parsed.issues[0]) ?? "JSON"}`);
 }
 
-function readHeader(value: unknown): Header {
+function readHeader(value: unknown): BackupHeader {
   if (value === undefined) throw damaged("its first line is not JSON");
   if (field(value, "format") !== BACKUP_FORMAT)
     throw new Error("This is not a Keptlog backup, or its start is damaged.");
@@ -91,13 +91,13 @@ function readHeader(value: unknown): Header {
 async function open(
   file: Blob,
   onProgress: (share: number) => void,
-): Promise<{ header: Header; lines: AsyncGenerator<[Line, size: number]> }> {
+): Promise<{ header: BackupHeader; lines: AsyncGenerator<[BackupLine, size: number]> }> {
   const texts = textLines(file, onProgress);
   const header = readHeader(v.parse(Json, (await texts.next()).value));
-  async function* lines(): AsyncGenerator<[Line, number]> {
+  async function* lines(): AsyncGenerator<[BackupLine, number]> {
     const schema = createLineSchema();
     let count = 0;
-    let last: Line | undefined;
+    let last: BackupLine | undefined;
     for await (const text of texts) {
       last = checked(schema, v.parse(Json, text), ++count + 1);
       yield [last, text.length];

@@ -156,18 +156,18 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     expect((await destination.read(session, 0)).commitsItself).toBe(false);
   });
 
-  test("of callers that race to write the note, from its making on, never more than one wins", async () => {
-    const { note } = destination;
+  test("of callers that race to write the lease file, even before it exists, never more than one wins", async () => {
+    const { leaseFile } = destination;
     let wins = 0;
     for (let round = 0; round < 4; round++) {
-      const before = await note.read();
+      const before = await leaseFile.read();
       const texts = [1, 2, 3].map((caller) => `{"password": "string ${round} ${caller} é"}`);
-      const won = await Promise.all(texts.map((text) => note.swap(before, text)));
+      const won = await Promise.all(texts.map((text) => leaseFile.swap(before, text)));
       const winners = texts.filter((_, i) => won[i]);
-      expect(winners).toEqual(winners.length > 0 ? [await note.read()] : []);
+      expect(winners).toEqual(winners.length > 0 ? [await leaseFile.read()] : []);
       wins += winners.length;
     }
-    expect([wins > 0, await note.swap("something else", "lost"), await note.swap(undefined, "lost")]).toEqual([
+    expect([wins > 0, await leaseFile.swap("something else", "lost"), await leaseFile.swap(undefined, "lost")]).toEqual([
       true,
       false,
       false,

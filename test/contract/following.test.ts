@@ -14,11 +14,11 @@ import { basename, dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { whyPending } from "../../lib/alignment/explain-state.ts";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { exclusionOf, homeOf } from "../../lib/privacy/projects.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
-import { readOverview, readStanding } from "../../lib/store/overview.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
 import { exported } from "../fakes/files.ts";
 import { asLines, claudeSession, importBytes, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";
@@ -222,7 +222,7 @@ test("nothing of a file is sent until its end has been read, however long that t
   await until("the request to be turned down", async () =>
     (await w.logs("journal.unread")).some(({ count }) => count > 2),
   );
-  expect(whyPending(await readStanding(w.db, session.id), false)).toBe("waiting for the rest of its transcript");
+  expect(whyPending(await readDeliveryStatus(w.db, session.id), false)).toBe("waiting for the rest of its transcript");
   w.companion.refuses = undefined;
   await expect.poll(() => w.counts(session.id)).toMatchObject({ local: 3, pending: 0, committed: 0 });
 });
@@ -236,7 +236,7 @@ test("a session whose folder is gone waits while a rule may cover it", async () 
   for (const { id } of [gone, looped, plain]) await w.holds(id, 2).then(() => w.commands.flush(id));
   await w.deliver(plain.id);
   for (const { id } of [gone, looped])
-    expect(whyPending(await readStanding(w.db, id), false)).toBe("its project is not known yet");
+    expect(whyPending(await readDeliveryStatus(w.db, id), false)).toBe("its project is not known yet");
   await w.commands.choose(gone.id, "send", []);
   await expect.poll(() => w.sent(`cc-${gone.id}`)).toEqual(["One", "Noted."]);
 });
@@ -365,7 +365,7 @@ describe.each(JOURNAL_AGENTS)("with the real $format", (agent) => {
     const { id } = await turn;
     await agent.say(w, "Refuse", { resume: id });
     await expect
-      .poll(async () => needsOf(await readOverview(w.db)))
+      .poll(async () => activeAlerts(await readOverview(w.db)))
       .toMatchObject([{ kind: "run-failed", what: expect.stringContaining("Scripted refusal") }]);
     const codes = async () =>
       (await w.logs()).map(({ code }) => code).filter((code) => /tool|abort|provider.error/.test(code));
@@ -401,7 +401,7 @@ test("Claude Code's wait for a permission needs the user, until it is given", as
   const w = await following();
   w.model.script("Clear", claude.shell("rm -rf dist"), { text: "Cleared." });
   const grant = claudeAsking(w, "Clear the build");
-  const needs = async () => needsOf(await readOverview(w.db));
+  const needs = async () => activeAlerts(await readOverview(w.db));
   await expect.poll(needs).toMatchObject([{ kind: "permission", what: "waits for permission: Bash rm -rf dist" }]);
   await grant();
   await expect.poll(needs).toEqual([]);

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
-import { saidIn } from "../../lib/transcript/blocks.ts";
+import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
 import { foldersOf } from "../../lib/transcript/records.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { exported } from "../fakes/files.ts";
@@ -92,7 +92,7 @@ test("a fork, two compactions, an overflow and a revert send nothing twice, and 
 
   const full = await k.full(session.id);
   expect(full.filter(({ message }) => message.compaction).length).toBe(3);
-  const seen = (await modelView(k, session.id)).flatMap(({ blocks }) => saidIn(blocks)).join();
+  const seen = (await modelView(k, session.id)).flatMap(({ blocks }) => speakerTextsIn(blocks)).join();
   const marks = (text) => text.match(/(Ask|Reply)-\d/g);
   expect(marks(seen).slice(0, -1)).toEqual(marks(model.lastRequest()));
 

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { fullsOf } from "../fakes/journals.ts";
 import { running } from "../fakes/running.ts";
@@ -32,7 +32,7 @@ async function start() {
   return Object.assign(w, {
     session,
     holds,
-    needs: async () => needsOf(await readOverview(w.db)),
+    needs: async () => activeAlerts(await readOverview(w.db)),
     async deliver(id, count) {
       await holds(id, count);
       await w.commands.flush();
@@ -112,7 +112,7 @@ test("a local project's session that a plugin has captured is reported, with not
   installCapturePlugin(w.home, w.server.url);
   await w.commands.saveSettings({ localProjects: [w.project] });
   const { id } = await claude.say(w, "List the patients");
-  await expect.poll(w.needs).toMatchObject([{ kind: "exposed", cure: { sessionId: id } }]);
+  await expect.poll(w.needs).toMatchObject([{ kind: "exposed", remedy: { sessionId: id } }]);
   expect(w.requests.join()).not.toMatch(new RegExp(`${id}|patients`));
   expect(await w.withdraw("take back", id)).toEqual([]);
   expect([(await w.server.api("GET", `/sessions/cc-${id}`)).error.code, await w.needs()]).toEqual(["NOT_FOUND", []]);

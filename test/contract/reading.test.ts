@@ -108,7 +108,7 @@ describe.each([1, 2])("OpenCode %i", (version) => {
       version === 1 ? "invalid call" : "failed",
     ]);
     expect(made[0].unwrapped).toBe("All fine.");
-    expect(messages.filter(({ details }) => details.cutOff).length).toBeGreaterThan(0);
+    expect(messages.filter(({ details }) => details.hitLengthLimit).length).toBeGreaterThan(0);
     expect((await filesChangedIn(k.db, [session.id])).map(({ path }) => path).sort()).toEqual([
       join(project, "README.md"),
       join(project, "new.txt"),

@@ -1,8 +1,8 @@
 // The whole background outside a browser, recording real engines and delivering to the real memory server.
 import { expect } from "vitest";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
-import { saidIn } from "../../lib/transcript/blocks.ts";
-import { isAudible } from "../../lib/transcript/records.ts";
+import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
+import { isVisible } from "../../lib/transcript/records.ts";
 import { running } from "../fakes/running.ts";
 import { ownMemory } from "../own-memory.ts";
 import { until } from "../rig/process.ts";
@@ -18,7 +18,7 @@ export async function recording(...engines) {
   const engine = { fetch: (url, init) => (asked.push(url), fetch(url, init)) };
   const k = await running({ engine, memory: { fetch }, listening: false, engines: [], delays });
   const full = async (id) =>
-    (await fullMessages(k.db, id, await messageIdsOf(k.db, id))).filter(({ message }) => isAudible(message));
+    (await fullMessages(k.db, id, await messageIdsOf(k.db, id))).filter(({ message }) => isVisible(message));
   const extended = Object.assign(k, {
     now: Date.now,
     full,
@@ -28,7 +28,7 @@ export async function recording(...engines) {
       (await full(id)).flatMap(({ message }) =>
         message.about?.role === "other" || message.removedAt ? [] : message.id,
       ),
-    words: async (id) => (await full(id)).flatMap(({ blocks }) => saidIn(blocks)),
+    words: async (id) => (await full(id)).flatMap(({ blocks }) => speakerTextsIn(blocks)),
     async listenTo(...all) {
       await k.commands.saveEngines(all.map(loginOf));
       const isListed = ({ state, listedThrough }) => state === "ok" && listedThrough !== undefined;

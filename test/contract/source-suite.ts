@@ -15,10 +15,10 @@ import { piecesOf } from "../../lib/search/searchable.ts";
 import { fileContent } from "../../lib/sources/file-content.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
-import { saidIn } from "../../lib/transcript/blocks.ts";
+import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
 import { isId } from "../../lib/transcript/ids.ts";
 import { isFinished } from "../../lib/transcript/parts.ts";
-import { isAudible } from "../../lib/transcript/records.ts";
+import { isVisible } from "../../lib/transcript/records.ts";
 import { usageBy } from "../../lib/usage/report.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
 import { find, usageRowsOf } from "../fakes/reading.ts";
@@ -137,7 +137,7 @@ function streamingSuite(interpreter) {
 async function transcriptOf(k, id) {
   const messages = await fullMessages(k.db, id, await messageIdsOf(k.db, id));
   return messages
-    .filter(({ message }) => isAudible(message))
+    .filter(({ message }) => isVisible(message))
     .map(({ message: { id, order, about, digests }, blocks }) => ({ id, order, about, digests, blocks }));
 }
 
@@ -169,7 +169,7 @@ export function storySuite(source, start, { model = "scripted", printed = (outpu
       directory: expect.stringMatching(/app$/),
       archived: false,
     });
-    expect([prompt.about.role, saidIn(prompt.blocks)]).toEqual(["user", [STORY.prompt]]);
+    expect([prompt.about.role, speakerTextsIn(prompt.blocks)]).toEqual(["user", [STORY.prompt]]);
     for (const { about } of answers)
       expect(about).toMatchObject({
         role: "assistant",
@@ -314,7 +314,7 @@ function serverSuite(source, told) {
     for (const size of [1, 2, 100]) {
       const pages = [await engine.messages(id, size)];
       while (pages[0].cursor) pages.unshift(await engine.messages(id, size, pages[0].cursor));
-      expect(pages.flatMap(({ items }) => items.filter(isAudible).map((message) => message.id))).toEqual(
+      expect(pages.flatMap(({ items }) => items.filter(isVisible).map((message) => message.id))).toEqual(
         transcript.map((message) => message.id),
       );
     }

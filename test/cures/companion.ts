@@ -40,7 +40,7 @@ export const COMPANION = [
       await installCompanion(w.home);
       const { file, turn } = await talk(w);
       appendFileSync(file, '{"type": "us\n');
-      await w.commands.dismiss([(await w.need("unrecordable", /1 message malformed/)).key]);
+      await w.commands.dismiss([(await w.alert("unrecordable", /1 message malformed/)).key]);
       writeFileSync(file, turn(w.prompt()));
       writeFileSync(`${file}.gz`, Buffer.from([0x1f, 0x8b, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
       await w.bad(/companion cannot read/);
@@ -57,8 +57,8 @@ export const COMPANION = [
       const { id } = await talk(w);
       await w.memory.api("POST", "/sessions", { session_id: `import__claude_code__${id}` });
       await w.commands.flush();
-      const { cure } = await w.need("mismatch", /own importer has sent it/);
-      await w.commands.accept(cure.sessionId);
+      const { remedy } = await w.alert("mismatch", /own importer has sent it/);
+      await w.commands.accept(remedy.sessionId);
       await w.committed(id);
     },
   },

@@ -1,7 +1,7 @@
 // What goes wrong on the way to memory.
 import { expect } from "vitest";
 import { batchOf, stagesOf } from "../../lib/log/batch.ts";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { getMeta } from "../../lib/store/meta.ts";
 import { readUnflushed } from "../../lib/store/overview.ts";
 import { newDatabase } from "../fakes/stepped.ts";
@@ -30,9 +30,9 @@ const outage = (name, code, cureWords, fault, words, delays) => ({
   },
 });
 
-async function cureVault(w, cure) {
-  expect(cure).toMatchObject({ section: "memory", label: "See the cure" });
-  for (const { key } of (await getMeta(w.db, "vault")).findings) await w.commands.cureVault(key);
+async function repairVault(w, remedy) {
+  expect(remedy).toMatchObject({ section: "memory", label: "See the cure" });
+  for (const { key } of (await getMeta(w.db, "vault")).findings) await w.commands.repairVault(key);
 }
 
 export const DELIVERY = [
@@ -118,16 +118,16 @@ export const DELIVERY = [
       await w.commands.flush();
       await expect
         .poll(async () =>
-          needsOf(await w.overview())
+          activeAlerts(await w.overview())
             .map(({ subject }) => subject)
             .sort(),
         )
         .toEqual(["First", "Second"]);
-      await w.need("blocked", /rejects one message/);
-      const needs = needsOf(await w.overview());
+      await w.alert("blocked", /rejects one message/);
+      const needs = activeAlerts(await w.overview());
       await w.commands.dismiss(needs.map(({ key }) => key));
       await w.bad(/rejects one message/);
-      for (const { cure } of needs) await w.commands.choose(cure.sessionId, "skip", [cure.messageId]);
+      for (const { remedy } of needs) await w.commands.choose(remedy.sessionId, "skip", [remedy.messageId]);
       for (const { id } of sessions) await w.committed(id);
     },
   },
@@ -139,8 +139,8 @@ export const DELIVERY = [
       const session = await w.talk();
       await append(w, `oc-${session.id}`, [{ type: "text", text: w.prompt("Captured") }]);
       await w.commands.flush();
-      const { cure } = await w.need("mismatch", /^Fix login: something else writes/);
-      await w.commands.accept(cure.sessionId);
+      const { remedy } = await w.alert("mismatch", /^Fix login: something else writes/);
+      await w.commands.accept(remedy.sessionId);
       await w.committed(session.id);
     },
   },
@@ -157,7 +157,7 @@ export const DELIVERY = [
       await w.logged("extraction.done");
       await w.memory.api("DELETE", `/sessions/oc-${id}`);
       await w.memory.api("DELETE", `/fs?uri=viking://user/${w.identity["x-openviking-user"]}/keptlog/lease.json`);
-      await w.need("mismatch", /has lost/);
+      await w.alert("mismatch", /has lost/);
       await w.commands.repair(id);
       await w.committed(id);
       const mend = breaking(w.toMemory, /history/, refusal(500));
@@ -176,7 +176,7 @@ export const DELIVERY = [
         for (const name of whole) if (w.memory.hasMade(name) && whole.delete(name)) w.memory.tear(name);
       };
       await w.commands.flush();
-      await w.need("mismatch", /spoils every new place/);
+      await w.alert("mismatch", /spoils every new place/);
       await w.commands.retry(id);
       await w.committed(id);
     },
@@ -190,7 +190,7 @@ export const DELIVERY = [
       await w.deliver("Types", w.prompt("password: string;"));
       await w.logged("vault.unread");
       mend();
-      await cureVault(w, (await w.need("vault-word", /“string”/)).cure);
+      await repairVault(w, (await w.alert("vault-word", /“string”/)).remedy);
     },
   },
   {
@@ -202,7 +202,7 @@ export const DELIVERY = [
       const { id } = await w.talk("Deploy", w.prompt("Use db_host_17"));
       await w.commands.flush();
       await w.logged("vault.jammed");
-      await cureVault(w, (await w.need("blocked", /^Deploy: .*holds one value twice/)).cure);
+      await repairVault(w, (await w.alert("blocked", /^Deploy: .*holds one value twice/)).remedy);
       await w.committed(id);
     },
   },
@@ -214,8 +214,8 @@ export const DELIVERY = [
       breaking(w.toEngine, /\/project/, refusal(500));
       const session = await w.talk("Unknown", w.prompt(), askingProject());
       await w.commands.flush(session.id);
-      const { cure } = await w.need("in-doubt", /^Unknown: waits/);
-      await w.commands.choose(cure.sessionId, "send", []);
+      const { remedy } = await w.alert("in-doubt", /^Unknown: waits/);
+      await w.commands.choose(remedy.sessionId, "send", []);
       await w.committed(session.id);
     },
   },

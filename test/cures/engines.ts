@@ -3,7 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { firstSteps } from "../../lib/log/first-steps.ts";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { event } from "../fakes/transcripts.ts";
 import { askingProject } from "../rig/asks.ts";
@@ -64,14 +64,14 @@ export const EITHER_ENGINE = [
     async run(w) {
       const session = await w.talk("Broken");
       const mend = breaking(w.toEngine, new RegExp(`${session.id}/message`), refusal(500));
-      const { cure, key } = await w.need("unreadable", /^Broken: cannot be read.*answered 500/);
+      const { remedy, key } = await w.alert("unreadable", /^Broken: cannot be read.*answered 500/);
       await w.deliver("Another goes on");
       await w.commands.dismiss([key]);
-      expect(needsOf(await w.overview())).toEqual([]);
+      expect(activeAlerts(await w.overview())).toEqual([]);
       await w.bad(/^Broken: cannot be read/);
       mend();
-      expect(cure.kind).toBe("read again");
-      await w.commands.readAgain(cure.sessionId);
+      expect(remedy.kind).toBe("read again");
+      await w.commands.readAgain(remedy.sessionId);
       await expect.poll(async () => (await w.verdict()).level, { timeout: 20_000 }).toBe("ok");
     },
   },
@@ -98,7 +98,7 @@ export const ENGINE_1 = [
       const file = join(directory, "opencode.json");
       writeFileSync(file, "{ not json");
       await w.engine.api("POST", `/instance/dispose?directory=${encodeURIComponent(directory)}`);
-      await w.need("unreadable", /^Bad config: cannot be read.*ConfigJsonError/);
+      await w.alert("unreadable", /^Bad config: cannot be read.*ConfigJsonError/);
       rmSync(file);
       await w.engine.stop();
       await w.engine.start();
@@ -110,7 +110,7 @@ export const ENGINE_1 = [
     codes: { "engine.wrong-server": /Correct the address/ },
     async run(w) {
       await w.commands.saveEngines([{ url: w.toMemory.url, username: "" }]);
-      expect((await w.bad(/not an OpenCode server/)).cure.section).toBe("engines");
+      expect((await w.bad(/not an OpenCode server/)).remedy.section).toBe("engines");
       await w.commands.saveEngines([w.login]);
     },
   },
@@ -122,7 +122,7 @@ export const ENGINE_1 = [
       w.permitted = false;
       w.toEngine.cut();
       await Promise.all([w.logged("engine.permission"), w.logged("memory.permission")]);
-      expect((await w.bad(/does not let Keptlog reach/)).cure).toEqual({ kind: "allow", url: w.toEngine.url });
+      expect((await w.bad(/does not let Keptlog reach/)).remedy).toEqual({ kind: "allow", url: w.toEngine.url });
       w.permitted = true;
       for (const mend of mends) mend();
     },
@@ -135,7 +135,7 @@ export const ENGINE_1 = [
       const location = { directory: w.engine.project };
       const { id } = (await w.engine.api("POST", "/api/session", { location })).data;
       await w.engine.api("POST", `/api/session/${id}/prompt`, { prompt: { text: w.prompt() } });
-      await w.need("unrecordable", /not recorded in full.*second runtime/);
+      await w.alert("unrecordable", /not recorded in full.*second runtime/);
       await w.engine.resume(id).say(w.prompt());
     },
   },
@@ -157,7 +157,7 @@ export const ENGINE_1 = [
     async run(w) {
       const session = await w.engine.session("Gone");
       await session.say(w.prompt(), { status: 401 });
-      await w.need("run-failed", /^Gone/);
+      await w.alert("run-failed", /^Gone/);
       await w.engine.api("DELETE", `/session/${session.id}`);
     },
   },
@@ -209,8 +209,8 @@ export const ENGINE_2 = [
       const mend = breaking(w.toEngine, /^POST \/api\/pair/, refusal(500));
       const password = `${Math.floor((Date.now() + 3 * DAY_MS) / 1000)}.${"t".repeat(43)}`;
       await w.commands.saveEngines([{ ...w.login, password }]);
-      const { cure } = await w.need("pairing", /^OpenCode 2 at .*lapses on .*could not be renewed/);
-      expect(cure).toMatchObject({ section: "engines", label: "Pair again" });
+      const { remedy } = await w.alert("pairing", /^OpenCode 2 at .*lapses on .*could not be renewed/);
+      expect(remedy).toMatchObject({ section: "engines", label: "Pair again" });
       mend();
       delete w.engineHeaders.authorization;
       await w.commands.pair(await w.engine.pairingLink(w.toEngine.url));

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { digest } from "../../lib/transcript/digest.ts";
+import { hash64 } from "../../lib/transcript/digest.ts";
 import { memoryClient, startMemoryServer } from "../rig/memory-server.ts";
 import { remember } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
@@ -54,13 +54,13 @@ export const MEMORIES = [
       w.memoryLogin.url = server.url;
       await w.setUp();
       await w.deliver();
-      await w.need("extraction-off", /^Fix login: is archived, but extraction is switched off/);
+      await w.alert("extraction-off", /^Fix login: is archived, but extraction is switched off/);
       await restartWith("memory", { extraction_enabled: true });
 
       const mend = breaking(toModel, /chat/, { kind: "answer", status: 401, body: { error: { message: "Bad key" } } });
       const { id } = await w.deliver("Add CSV export");
-      const { cure } = await w.need("extraction-failed", /^Add CSV export: extraction failed.*401/);
-      expect(cure).toEqual({ kind: "extract again", sessionId: id });
+      const { remedy } = await w.alert("extraction-failed", /^Add CSV export: extraction failed.*401/);
+      expect(remedy).toEqual({ kind: "extract again", sessionId: id });
       mend();
       await (await review(w, "replace", id))();
       await w.logged("extraction.done");
@@ -88,13 +88,13 @@ export const MEMORIES = [
       const mend = breaking(w.toMemory, /fs\/tree/, refusal(500));
       await w.commands.refreshMemories();
       mend();
-      await w.commands.correctMemory(uri, digest(text), "Uses vitest");
-      await w.commands.forgetMemory(uri, digest("Uses vitest"));
+      await w.commands.correctMemory(uri, hash64(text), "Uses vitest");
+      await w.commands.forgetMemory(uri, hash64("Uses vitest"));
       await w.commands.putBackMemory(uri);
-      await w.commands.forgetMemory(uri, digest("Uses vitest"));
+      await w.commands.forgetMemory(uri, hash64("Uses vitest"));
       await teach(w, "Uses jest");
-      const { cure } = await w.need("memory-returned", /^Uses jest: a memory that you forgot is back/);
-      await w.commands.keepMemory(cure.uri);
+      const { remedy } = await w.alert("memory-returned", /^Uses jest: a memory that you forgot is back/);
+      await w.commands.keepMemory(remedy.uri);
     },
   },
   {
@@ -111,15 +111,15 @@ export const MEMORIES = [
       const agree = await review(w, "take back", session.id);
       await append(w, `oc-${session.id}`, [{ type: "text", text: "Captured since" }]);
       await agree();
-      const { cure } = await w.need("withdrawal-stopped", /^Teach: taking it back has stopped/);
-      const agreeAgain = await review(w, "take back", cure.sessionId);
-      await w.commands.correctMemory(uri, digest(text), "Uses vitest");
+      const { remedy } = await w.alert("withdrawal-stopped", /^Teach: taking it back has stopped/);
+      const agreeAgain = await review(w, "take back", remedy.sessionId);
+      await w.commands.correctMemory(uri, hash64(text), "Uses vitest");
       const mend = breaking(w.toMemory, /^DELETE/, refusal(500));
       await agreeAgain();
       await w.bad(/Taking back “Teach” failed/);
       mend();
       await w.logged("session.taken-back");
-      expect(await w.commands.forgetMemory(uri, digest("Uses vitest"))).toBe("done");
+      expect(await w.commands.forgetMemory(uri, hash64("Uses vitest"))).toBe("done");
     },
   },
 ];

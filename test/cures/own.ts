@@ -35,7 +35,7 @@ export const OWN = [
     async run(w) {
       w.isBroken = true;
       await w.talk("Private title");
-      expect((await w.bad(/keeps failing/)).cure.section).toBe("advanced");
+      expect((await w.bad(/keeps failing/)).remedy.section).toBe("advanced");
       const report = diagnostics(await w.overview(), {}, await w.logged("internal.error"));
       expect([report.includes("Private"), JSON.parse(report)]).toMatchObject([
         false,
@@ -66,7 +66,7 @@ export const OWN = [
         count: 1,
       });
       await restore(w, await backupOf(later), false);
-      expect((await w.bad(/until a privacy rule is corrected/)).cure.section).toBe("privacy");
+      expect((await w.bad(/until a privacy rule is corrected/)).remedy.section).toBe("privacy");
       await w.commands.saveSettings({ maskPatterns: [] });
     },
   },

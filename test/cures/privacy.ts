@@ -13,8 +13,8 @@ export const PRIVACY = [
       const { id } = await w.talk();
       await w.commands.keepLocal(id, true);
       await append(w, `oc-${id}`, [{ type: "text", text: "Captured" }]);
-      const { cure } = await w.need("exposed", /^Fix login: is private, but the memory server holds it/);
-      await (await review(w, "take back", cure.sessionId))();
+      const { remedy } = await w.alert("exposed", /^Fix login: is private, but the memory server holds it/);
+      await (await review(w, "take back", remedy.sessionId))();
       await w.logged("session.taken-back");
     },
   },
@@ -29,8 +29,8 @@ export const PRIVACY = [
       await w.commands.choose(session.id, "send");
       await until("the commit", async () => (await w.session(session.id)).counts.committed === 2);
       await importBytes(w, marked.replaceAll('"isSidechain":false', '"forkedFrom":{"sessionId":"another"}'));
-      const { cure } = await w.need("sent-wrongly", /was sent a copy of another session's messages/);
-      await (await review(w, "take back", cure.sessionId))();
+      const { remedy } = await w.alert("sent-wrongly", /was sent a copy of another session's messages/);
+      await (await review(w, "take back", remedy.sessionId))();
       await w.logged("session.taken-back");
     },
   },
@@ -43,8 +43,8 @@ export const PRIVACY = [
       await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });
       const { agreed, vault } = await w.commands.reviewWithdrawal(session.id, "replace");
       await w.commands.withdraw("replace", [{ sessionId: session.id, agreed, vault, memories: [] }]);
-      const { cure } = await w.need("secret-left", /^Teach: the memory server still gives out a secret/);
-      await (await review(w, "replace", cure.sessionId))();
+      const { remedy } = await w.alert("secret-left", /^Teach: the memory server still gives out a secret/);
+      await (await review(w, "replace", remedy.sessionId))();
       await until("the search", async () => (await w.session(session.id)).removalCheck.result?.left.length === 0);
     },
   },

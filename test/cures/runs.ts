@@ -1,12 +1,12 @@
 // What happens in a run, on either version of OpenCode.
 
 import { expect } from "vitest";
-import { filterLog, NO_FILTER, toLine } from "../../lib/log/filter.ts";
-import { namesOf } from "../../lib/log/session-names.ts";
+import { filterLog, NO_FILTER, toLogLine } from "../../lib/log/filter.ts";
+import { sessionNamesOf } from "../../lib/log/session-names.ts";
 import { openCode1 } from "../../lib/sources/opencode-1/source.ts";
 import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
 import { readUnflushed } from "../../lib/store/overview.ts";
-import { pauseOf } from "../../lib/transcript/run.ts";
+import { describePause } from "../../lib/transcript/run.ts";
 import { openRequests, QUESTION, reply } from "../rig/asks.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
@@ -58,9 +58,9 @@ export const RUNS = [
           await session.start(w.prompt(), { tools: [call(w)] }, DONE);
           await until("its request", async () => (await openRequests(w.engine, session.id)).length);
         });
-        const { cure, since } = await w.need(kind, words);
-        expect([cure.url, since < back]).toEqual([webTab(w.toEngine.url, session.id), true]);
-        expect((await fetch(cure.url)).headers.get("content-type")).toContain("html");
+        const { remedy, since } = await w.alert(kind, words);
+        expect([remedy.url, since < back]).toEqual([webTab(w.toEngine.url, session.id), true]);
+        expect((await fetch(remedy.url)).headers.get("content-type")).toContain("html");
         await reply(w.engine, session.id);
       },
     }),
@@ -72,11 +72,11 @@ export const RUNS = [
       const session = await w.engine.session("Fix login");
       const ask = () => session.start(w.prompt(), { tools: [w.engine.tools.shell("rm -rf dist")] }, DONE);
       await ask();
-      const { key, since } = await w.need("permission", /rm -rf/);
+      const { key, since } = await w.alert("permission", /rm -rf/);
       w.close();
       await w.open();
       await until("the read", async () => (await w.session(session.id)).busyOn);
-      expect(await w.need("permission", /rm -rf/)).toMatchObject({ key, since });
+      expect(await w.alert("permission", /rm -rf/)).toMatchObject({ key, since });
       await during(w, true, async () => {
         await session.abort();
         await until("the run to end", async () => !(await activityOf(w, session)));
@@ -98,10 +98,10 @@ export const RUNS = [
     async run(w, isClosed) {
       const session = await w.engine.session("Add CSV export");
       const back = await during(w, isClosed, () => session.say(w.prompt(), REFUSED));
-      const { cure, since } = await w.need("run-failed", /^Add CSV export: the run failed: Invalid API key$/);
+      const { remedy, since } = await w.alert("run-failed", /^Add CSV export: the run failed: Invalid API key$/);
       const rows = await w.logged("provider.error");
       expect(rows).toMatchObject([{ count: 1, sessionId: session.id, messageId: (await session.said()).at(-1).id }]);
-      expect([cure.messageId, since < back, rows[0].time < back]).toEqual([rows[0].messageId, true, true]);
+      expect([remedy.messageId, since < back, rows[0].time < back]).toEqual([rows[0].messageId, true, true]);
       expect((await w.session(session.id)).lastError).toBe("Invalid API key");
       await session.say(w.prompt(), DONE);
     },
@@ -116,7 +116,7 @@ export const RUNS = [
         await begun(session, "Invalid API key");
         await until("the run to end", async () => !(await activityOf(w, session)));
       });
-      const { key } = await w.need("run-failed", /Invalid API key/);
+      const { key } = await w.alert("run-failed", /Invalid API key/);
       await w.commands.dismiss([key]);
       await expect.poll(async () => (await w.session(session.id)).troubledAt).toBeUndefined();
     },
@@ -133,9 +133,13 @@ export const RUNS = [
           /Quota used up/.test(JSON.stringify([await activityOf(w, session), await session.messages()])),
         );
       });
-      const { cure } = await w.need("retrying", /^Release notes: keeps retrying, attempt \d: Quota used up$/);
+      const { remedy } = await w.alert("retrying", /^Release notes: keeps retrying, attempt \d: Quota used up$/);
       const [{ time }] = await w.logged("provider.retry");
-      expect([cure.kind, pauseOf(await w.session(session.id)), time < back]).toEqual(["agent", "retrying", true]);
+      expect([remedy.kind, describePause(await w.session(session.id)), time < back]).toEqual([
+        "agent",
+        "retrying",
+        true,
+      ]);
       await session.abort();
     },
   }),
@@ -157,7 +161,7 @@ export const RUNS = [
         JSON.stringify(await w.k.logs("tool.failed")).includes("crate"),
       );
       await w.logged("tool.failed", 3);
-      const [lines, names] = [(await w.k.logs()).map(toLine), namesOf(await w.db.sessions.toArray())];
+      const [lines, names] = [(await w.k.logs()).map(toLogLine), sessionNamesOf(await w.db.sessions.toArray())];
       const found = (filter) => filterLog(lines, { ...NO_FILTER, ...filter }, names, Date.now()).lines;
       const rows = found({ text: 'code:tool session:"Fix login, again"' });
       expect(rows.map(({ count, details }) => [count, details.exitCode, details.title.slice(0, 6)])).toEqual([

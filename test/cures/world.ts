@@ -3,8 +3,8 @@
 
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LOG_CODES } from "../../lib/log/codes.ts";
-import { needsOf } from "../../lib/log/needs.ts";
-import { gradeOf } from "../../lib/log/problem.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
+import { verdictAttribute } from "../../lib/log/problem.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { running } from "../fakes/running.ts";
@@ -56,7 +56,7 @@ async function startWorld({ engine, model }, startMemory, story) {
     /** Starts the browser, on what the last one stored. */
     async open(options = story.options) {
       const delays = { resendWaitMs: 1500, requestMs: 8000, ...story.delays };
-      const host = { permitted: async () => w.permitted, ...story.host?.(w) };
+      const host = { hasHostPermission: async () => w.permitted, ...story.host?.(w) };
       const { db, k } = w;
       const all = { engine: { fetch }, memory: { fetch }, listening: false, db, delays, secrets: k?.secrets(), host };
       w.k = await running({ ...all, engines: k ? undefined : [], ...options });
@@ -76,14 +76,14 @@ async function startWorld({ engine, model }, startMemory, story) {
     async bad(words) {
       await expect.poll(async () => (await w.verdict()).sentence).toMatch(words);
       const verdict = await w.verdict();
-      expect(gradeOf(verdict)).not.toBe("ok");
+      expect(verdictAttribute(verdict)).not.toBe("ok");
       return verdict;
     },
-    async need(kind, words) {
-      const find = async () => needsOf(await w.overview()).find((need) => need.kind === kind);
+    async alert(kind, words) {
+      const find = async () => activeAlerts(await w.overview()).find((need) => need.kind === kind);
       await expect.poll(async () => (await find())?.sentence).toMatch(words);
       const need = await find();
-      expect([gradeOf(await w.verdict()) === "ok", need.since > w.began, need.since <= Date.now()]).toEqual([
+      expect([verdictAttribute(await w.verdict()) === "ok", need.since > w.began, need.since <= Date.now()]).toEqual([
         false,
         true,
         true,
@@ -128,7 +128,7 @@ async function check(story, w) {
   await w.ok();
   for (const [code, words] of Object.entries(codes)) {
     if (!w.seen.has(code)) await w.logged(code);
-    expect(LOG_CODES[code].cure ?? "", code).toMatch(words || /^$/);
+    expect(LOG_CODES[code].remedy ?? "", code).toMatch(words || /^$/);
   }
   expect(needs.filter((kind) => !w.seen.has(kind))).toEqual([]);
 }

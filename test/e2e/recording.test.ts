@@ -106,7 +106,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
     const gaps = (await ext.rows("gaps")).length;
     await fault();
     await session.finish();
-    // Any event revives a dead background. Its alarm would too, within 30 s.
+    // Any event restores a dead background. Its alarm would too, within 30 s.
     await ext.commands.storedSecrets();
     await expectEqualCopy(session);
     await expect.poll(async () => (await text(page, "article")).split("Sow the beans")).toHaveLength(2);

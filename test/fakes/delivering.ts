@@ -1,6 +1,6 @@
 import { explainState } from "../../lib/alignment/explain-state.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
-import { readOverview, readStanding } from "../../lib/store/overview.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
 import { stepped } from "./stepped.ts";
 import { answer, conversation, messageEvents, prompt, sessionEvents } from "./transcripts.ts";
 
@@ -26,7 +26,7 @@ export async function delivering(turns = 2, say = undefined, options = {}) {
     link: () => k.db.links.toCollection().last(),
     verdict: async () => verdictOf(await readOverview(k.db)),
     async reasons() {
-      const standing = await readStanding(k.db, id);
+      const standing = await readDeliveryStatus(k.db, id);
       return (await k.messages(id)).map((message) => explainState(message, standing));
     },
     /** Lets `fault` take the next `times` requests that match. */

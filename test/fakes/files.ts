@@ -11,8 +11,8 @@ const ignore = () => {};
 export const samplePath = (name) => `test/fixtures/samples/${name}.json`;
 export const sample = (name) => readFileSync(samplePath(name), "utf8");
 
-export const importText = async (k, text, revives = "pruned") =>
-  importSessions(k.db, await readSessionFile(text), { now: k.now(), revives }, ignore);
+export const importText = async (k, text, restores = "pruned") =>
+  importSessions(k.db, await readSessionFile(text), { now: k.now(), restores }, ignore);
 
 export async function exported(k, request) {
   const { name, bytes } = await exportSessions(k.db, { subagents: false, ...request }, ignore);

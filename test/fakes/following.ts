@@ -1,7 +1,7 @@
 // A stepped background with the companion on, and the agents whose files it follows.
 import { onTestFinished } from "vitest";
-import { needsOf } from "../../lib/log/needs.ts";
-import { createCompanionFollower } from "../../lib/recording/companion.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
+import { createCompanionRecorder } from "../../lib/recording/companion.ts";
 import { readOverview } from "../../lib/store/overview.ts";
 import { createFakeHome } from "./companion.ts";
 import { createJournalAgents } from "./journal-agents.ts";
@@ -17,8 +17,8 @@ export async function following({ beside = undefined, isOn = true, files = [], .
   for (const file of files) home.write(file, file.text);
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
-  const listeners = { poke: () => {}, onNews: () => {} };
-  const step = createCompanionFollower(
+  const listeners = { wake: () => {}, onNews: () => {} };
+  const step = createCompanionRecorder(
     k.ctx,
     home.companion(() => k.isOn),
     listeners,
@@ -45,7 +45,7 @@ export async function following({ beside = undefined, isOn = true, files = [], .
         .flatMap(({ parts }) => parts.map((part) => part.text ?? `${part.tool_name}: ${part.tool_output}`)),
     /** Every request so far, as one text. */
     requested: () => k.memory.requests.map(({ url, body = "" }) => `${decodeURIComponent(url)} ${body}`).join("\n"),
-    needs: async () => needsOf(await readOverview(k.db)),
+    needs: async () => activeAlerts(await readOverview(k.db)),
   });
   await k.follow();
   return k;

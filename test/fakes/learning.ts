@@ -1,7 +1,7 @@
 // A stepped background whose sessions teach the fake server, and a user who reviews and agrees.
 import { historyOfMemory, memoriesOf } from "../../lib/store/memories.ts";
 import { readConfig } from "../../lib/store/meta.ts";
-import { digest } from "../../lib/transcript/digest.ts";
+import { hash64 } from "../../lib/transcript/digest.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
 import { delivering } from "./delivering.ts";
 import { stepped } from "./stepped.ts";
@@ -15,8 +15,8 @@ export function withMemories(k) {
     onServer: (topic) => text(uriOf(topic)),
     copyOf: async (topic) => (await memoriesOf(k.db, await destination())).find(({ uri }) => uri === uriOf(topic)),
     historyOf: async (topic) => historyOfMemory(k.db, await destination(), uriOf(topic)),
-    forget: (topic, seen = text(uriOf(topic))) => k.commands.forgetMemory(uriOf(topic), digest(seen)),
-    correct: (topic, to, seen = text(uriOf(topic))) => k.commands.correctMemory(uriOf(topic), digest(seen), to),
+    forget: (topic, seen = text(uriOf(topic))) => k.commands.forgetMemory(uriOf(topic), hash64(seen)),
+    correct: (topic, to, seen = text(uriOf(topic))) => k.commands.correctMemory(uriOf(topic), hash64(seen), to),
     /** Delivers a new session of one turn, and resolves with its id. */
     async deliver(asked, more = {}) {
       const recorded = conversation(k.now(), 1, more, () => [asked, "Noted"]);

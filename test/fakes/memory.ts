@@ -153,7 +153,7 @@ export function createFakeMemory(user = "default") {
       const texts = body.messages.flatMap((message) => message.parts.map((part) => part.text ?? part.tool_output));
       if (body.messages.length > 100 || texts.some((text) => !text.isWellFormed() || text.length > 2 ** 22))
         return refusal(400, "INVALID_ARGUMENT");
-      const added = body.messages.map((message) => ({ id: `row_${++rows}`, ...message }));
+      const added = body.messages.map((message) => ({ id: `liveRow${++rows}`, ...message }));
       if (!vault.take(name, added))
         return refusal(400, "INVALID_ARGUMENT", {}, "Content contains a Privacy value mapped to multiple fields");
       session.live.push(...added);

@@ -4,8 +4,8 @@ import { indexSome } from "../../lib/search/indexer.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { blocksForModel } from "../../lib/sources/registry.ts";
 import { messagesOf } from "../../lib/store/messages.ts";
-import { contextOf } from "../../lib/transcript/context.ts";
-import { briefOf } from "../../lib/transcript/outline.ts";
+import { modelContextOf } from "../../lib/transcript/context.ts";
+import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
 import { readWindow } from "../../lib/view/message-window.ts";
@@ -34,7 +34,7 @@ export const usageOf = async (...args) => sumUsage(await usageRowsOf(...args));
 
 /** Each message of Model's view, with the blocks that it shows. */
 export async function modelView({ db }, id, place = "first", reach = 1000) {
-  const context = contextOf((await messagesOf(db, id)).map(briefOf), await db.sessions.get(id));
+  const context = modelContextOf((await messagesOf(db, id)).map(toMessageOutline), await db.sessions.get(id));
   const { messages } = await readWindow(db, id, { place, reach, depth: "calls", context }, new Map());
   return messages.map((full) => ({ message: full.message, blocks: blocksForModel(full) }));
 }

@@ -2,37 +2,37 @@
 
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { createDrain } from "../../lib/delivery/drain.ts";
-import { followExtraction } from "../../lib/delivery/extraction.ts";
-import { checkMemory } from "../../lib/delivery/memory-health.ts";
-import { createWriterWatch } from "../../lib/delivery/other-writers.ts";
+import { pollExtractions } from "../../lib/delivery/extraction.ts";
+import { checkMemoryHealth } from "../../lib/delivery/memory-health.ts";
+import { createOtherWriterCheck } from "../../lib/delivery/other-writers.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
-import { createTurns } from "../../lib/delivery/turns.ts";
+import { createServerLock } from "../../lib/delivery/turns.ts";
 import { vaultStep } from "../../lib/delivery/vault.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { traceStep } from "../../lib/memories/origins.ts";
+import { recordOriginsStep } from "../../lib/memories/origins.ts";
 import { removalCheckStep } from "../../lib/memories/removal-check.ts";
-import { createWithdrawer } from "../../lib/memories/withdrawals.ts";
+import { createWithdrawalRunner } from "../../lib/memories/withdrawals.ts";
 import { createCatchUp } from "../../lib/recording/catch-up.ts";
 import { settleInterrupted } from "../../lib/recording/interrupt.ts";
 import { createReadQueue } from "../../lib/recording/read-queue.ts";
 import { DEPTH, readWhole } from "../../lib/recording/read-session.ts";
 import { createRecorder } from "../../lib/recording/recorder.ts";
-import { learningCommands } from "../../lib/service/learning-commands.ts";
+import { memoryEditCommands } from "../../lib/service/learning-commands.ts";
 import { createMaskerSource } from "../../lib/service/masking.ts";
-import { memoryCommands } from "../../lib/service/memory-commands.ts";
+import { memoryServerCommands } from "../../lib/service/memory-commands.ts";
 import { sessionCommands } from "../../lib/service/session-commands.ts";
 import { settingsCommands } from "../../lib/service/settings-commands.ts";
 import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/settings/settings.ts";
 import { readFrame } from "../../lib/sources/opencode-1/events.ts";
 import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
-import { restateAll } from "../../lib/store/edit.ts";
+import { updateAllStates } from "../../lib/store/edit.ts";
 import { reclassifyNext } from "../../lib/store/format-6/reclassify.ts";
 import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/messages.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
-import { hurry } from "../../lib/store/outbox.ts";
-import { isAudible } from "../../lib/transcript/records.ts";
+import { retryNow } from "../../lib/store/outbox.ts";
+import { isVisible } from "../../lib/transcript/records.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
 import { createFakeEngine, frame } from "./engine.ts";
 import { createLocks } from "./locks.ts";
@@ -78,9 +78,9 @@ export async function stepped({
     destination: async (connection) => host.connectMemory({ ...connection, key: secrets.memoryKey, timeoutMs: 1000 }),
     masker: createMaskerSource({ ...host, db }),
     readWhole: (id) => readWhole(ctx, id),
-    permitted: async () => true,
+    hasHostPermission: async () => true,
     lock: createLocks(),
-    awake: (work) => work(),
+    keepAwake: (work) => work(),
   };
 
   const k = {
@@ -94,12 +94,12 @@ export async function stepped({
       ...settingsCommands(
         ctx,
         host,
-        () => restateAll(db, ctx.now()),
+        () => updateAllStates(db, ctx.now()),
         () => {},
       ),
-      ...memoryCommands(ctx, host),
+      ...memoryServerCommands(ctx, host),
       ...sessionCommands(ctx),
-      ...learningCommands(ctx),
+      ...memoryEditCommands(ctx),
     },
     now: ctx.now,
     wait: (ms) => void (time += ms),
@@ -119,10 +119,10 @@ export async function stepped({
         () => {},
       );
       k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
-      const turns = createTurns(ctx);
+      const turns = createServerLock(ctx);
       k.drain = createDrain(ctx, turns, () => {});
-      k.watchWriters = createWriterWatch(ctx);
-      k.withdrawStep = createWithdrawer(ctx, turns);
+      k.watchWriters = createOtherWriterCheck(ctx);
+      k.withdrawStep = createWithdrawalRunner(ctx, turns);
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
     serviceIs: (state) => db.engines.put({ url: SERVICE, format: "opencode-2", state, failures: 0, unknownEvents: {} }),
@@ -164,7 +164,7 @@ export async function stepped({
       while (await reclassifyNext(db, time));
       for (let next = 0; next <= end; ) {
         time = Math.max(time, next);
-        const checkAt = await checkMemory(ctx, () => hurry(db));
+        const checkAt = await checkMemoryHealth(ctx, () => retryNow(db));
         let planAt = await k.plan();
         const readAt = await k.readQueue.step();
         if (readAt === 0) planAt = 0;
@@ -177,10 +177,10 @@ export async function stepped({
           planAt,
           readAt,
           drainAt,
-          await followExtraction(ctx),
+          await pollExtractions(ctx),
           await vaultStep(ctx),
           withdrawAt,
-          await traceStep(ctx),
+          await recordOriginsStep(ctx),
           await removalCheckStep(ctx),
         );
       }
@@ -191,7 +191,7 @@ export async function stepped({
       await k.run(ms);
     },
     session: (id) => db.sessions.get(id),
-    messages: async (id) => (await messagesOf(db, id)).filter(isAudible),
+    messages: async (id) => (await messagesOf(db, id)).filter(isVisible),
     states: async (id) => (await k.messages(id)).map((message) => message.state),
     full: async (id) => storedMessages(db, id, await messageIdsOf(db, id)),
     /** What the engine's final read would be, if our copy is right. */

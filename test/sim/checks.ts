@@ -1,9 +1,9 @@
 // The four promises, judged from what the agent said, what the user asked for, and the servers' own archives.
 import { explainState, whyPending } from "../../lib/alignment/explain-state.ts";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { readConfig } from "../../lib/store/meta.ts";
-import { readOverview, readStanding } from "../../lib/store/overview.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
 import { HIDDEN, idsSaidIn, POISON, SECRET, TICKET } from "./agent.ts";
 
 const MINUTE = 60_000;
@@ -132,7 +132,7 @@ export async function checkTruth(world) {
       const since = Math.max(world.troubledAt, agent.sessions.find((session) => session.id === id).activeAt);
       const isStuck = async () =>
         time.now() - since > LONGEST_HONEST_WAIT_MS ||
-        whyPending(await readStanding(page, id), true).includes("blocked");
+        whyPending(await readDeliveryStatus(page, id), true).includes("blocked");
       if (counts.pending > 0 && (await isStuck()))
         throw new Broken("truth", `${name} shows a good status, though ${id} is stuck`);
     }
@@ -164,7 +164,7 @@ export async function findStalled(world, isCured) {
   for (const install of world.installs) {
     const server = await serverOf(world, install);
     for (const message of await install.page.messages.orderBy("pendingAt").toArray()) {
-      const reason = explainState(message, await readStanding(install.page, message.sessionId));
+      const reason = explainState(message, await readDeliveryStatus(install.page, message.sessionId));
       const waits = honestWaits(
         install,
         server,
@@ -210,7 +210,7 @@ export async function findLost(world) {
 export async function findUnreported(world) {
   for (const install of world.installs) {
     const [server, { rules }] = [await serverOf(world, install), install];
-    const told = needsOf(await readOverview(install.page)).some(
+    const told = activeAlerts(await readOverview(install.page)).some(
       ({ kind }) => kind === "exposed" || kind === "mismatch",
     );
     for (const session of world.agent.sessions.filter((one) => server.captured(one).length > 0)) {

@@ -103,7 +103,7 @@ async function calm(world, promise, findWrong, atLeastMs = 0) {
 }
 
 /** Does all that the installs ask of their user. */
-async function cure(world) {
+async function remedy(world) {
   const { time, installs, servers } = world;
   for (const server of servers) server.refusesPoison = undefined;
   for (const session of world.agent.sessions) session.captured = false;
@@ -142,7 +142,7 @@ export async function runEpisode(time, seed, tell = () => {}) {
   const say = (line) => tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, "step");
   async function cureAndCheck() {
     say("The user does what the installs ask");
-    await cure(world);
+    await remedy(world);
     await calm(world, "progress", async () => {
       // An install learns of the plugin's rows only when it is about to send.
       for (const install of installs) await install.command("acceptAll");

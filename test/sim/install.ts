@@ -121,9 +121,9 @@ export function createInstall(world, name, hasCompanion = true) {
       now: install.now,
       elapsed: time.now,
       random,
-      permitted: async () => true,
+      hasHostPermission: async () => true,
       lock: createLocks(),
-      awake: (work) => work(),
+      keepAwake: (work) => work(),
       connectEngines: (access) => connectEngines({ ...access, fetch: toEngine }),
       connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: toMemory }),
       readSecrets: async () => secrets,
@@ -133,7 +133,7 @@ export function createInstall(world, name, hasCompanion = true) {
         (run) => time.sleep(1 + random.below(10)).then(() => signal.aborted || run()),
       ),
       showBadge: async () => {},
-      showNotes: async () => {},
+      showNotifications: async () => {},
       showStorageProblem: (problem) => void (signal.aborted || (install.storageProblem = problem ?? undefined)),
     };
   }

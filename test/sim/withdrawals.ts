@@ -6,7 +6,7 @@ import { Broken, serverOf } from "./checks.ts";
 import { MISHAPS } from "./server.ts";
 
 const notesIn = (text) => JSON.parse(text || "{}").withdrawn ?? {};
-const noteOn = (server, id) => notesIn(server.memory.note)[id];
+const withdrawalOf = (server, id) => notesIn(server.memory.note)[id];
 
 /** As the dialog does it, with every memory that it offers chosen. */
 async function withdraw(world, install, server, { id, messages }, kind, beforeAgreeing = () => {}) {
@@ -23,14 +23,15 @@ async function withdraw(world, install, server, { id, messages }, kind, beforeAg
   beforeAgreeing();
   const consent = { sessionId: id, agreed: review.agreed, vault: review.vault, memories: offered };
   if ((await install.command("withdraw", kind, [consent])) && kind === "take back") rules.keptLocal.add(id);
-  return `${id}, leaving ${review.leftBehind.length} of ${review.rows} rows behind`;
+  return `${id}, leaving ${review.lostRows.length} of ${review.rows} rows behind`;
 }
 
 /** Most meet a kill at one of their requests, or a request to delete that goes wrong. */
 export const withdrawing = (kind) => (world, install, server) => {
   const { random, agent } = world;
   const delivered = agent.sessions.filter(
-    (session) => server.archived(session.id).length + server.captured(session).length > 0 || noteOn(server, session.id),
+    (session) =>
+      server.archived(session.id).length + server.captured(session).length > 0 || withdrawalOf(server, session.id),
   );
   const session = random.pick(delivered) ?? agent.sessions[0];
   return withdraw(world, install, server, session, kind, () => {
@@ -55,7 +56,7 @@ export function watchWithdrawals(world, install, server, url, { method, body }) 
   const sent = written?.content_base64 && Buffer.from(written.content_base64, "base64").toString();
   for (const { id } of Object.values(notesIn(sent))) if (!world.authors.has(id)) world.authors.set(id, install);
   const [, name, id] = url.match(/\/sessions\/(\w\w-(.*?)(?:__g\d+)?)(?:\/|$)/) ?? [];
-  const note = id && noteOn(server, id);
+  const note = id && withdrawalOf(server, id);
   const isAuthor = note && world.authors.get(note.id) === install;
   if (messages && note && (note.kind === "take back" || !(note.done || isAuthor)))
     throw new Broken("privacy", `${install.name} sent to ${name}, whose note says ${JSON.stringify(note)}`);

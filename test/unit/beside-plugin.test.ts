@@ -43,14 +43,14 @@ test("rows pair with equal messages, in order and once each, and all are found w
   const items = fc.array(fc.tuple(fc.constantFrom("a", "b", "c", "d"), fc.boolean(), fc.boolean()), { maxLength: 30 });
   fc.assert(
     fc.property(items, (drawn) => {
-      const messages = drawn.map(([said], at) => ({ said, callIds: [], at }));
+      const messages = drawn.map(([speechHash], at) => ({ speechHash, callIds: [], at }));
       const rows = drawn
-        .flatMap(([said, kept, stray]) => [...(kept ? [said] : []), ...(stray ? ["stray"] : [])])
-        .map((said, at) => ({ said, callIds: [], at }));
+        .flatMap(([speechHash, kept, stray]) => [...(kept ? [speechHash] : []), ...(stray ? ["stray"] : [])])
+        .map((speechHash, at) => ({ speechHash, callIds: [], at }));
       const pairs = pairInOrder(rows, messages);
       const follows = ([row, message], i) =>
         i === 0 || (row.at > pairs[i - 1][0].at && message.at > pairs[i - 1][1].at);
-      expect(pairs.every(follows) && pairs.every(([row, message]) => row.said === message.said)).toBe(true);
+      expect(pairs.every(follows) && pairs.every(([row, message]) => row.speechHash === message.speechHash)).toBe(true);
       expect(pairs).toHaveLength(drawn.filter(([, kept]) => kept).length);
     }),
   );

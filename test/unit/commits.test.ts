@@ -1,7 +1,7 @@
 // What each commit gives the server's extraction.
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { BATCH_BYTES, BATCH_MESSAGES, cutAppends, cutBatches } from "../../lib/alignment/settle.ts";
+import { BATCH_BYTES, BATCH_MESSAGES, splitIntoAppends, splitIntoBatches } from "../../lib/alignment/settle.ts";
 import { flush } from "../../lib/delivery/flush.ts";
 import { delivering, isAppend, lost } from "../fakes/delivering.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -87,11 +87,11 @@ test("commits keep the order and the budget, and cut only a turn that is over it
     fc.array(message, { maxLength: 300, size: "max" }),
     fc.integer({ min: 1000, max: 20_000 }),
     (messages, budget) => {
-      const batches = cutBatches(messages, budget);
-      expect(batches.flatMap(cutAppends).flat()).toEqual(messages);
+      const batches = splitIntoBatches(messages, budget);
+      expect(batches.flatMap(splitIntoAppends).flat()).toEqual(messages);
       for (const batch of batches.filter(({ length }) => length > 1))
         expect(sum(batch, "textTokens")).toBeLessThanOrEqual(budget);
-      for (const append of batches.flatMap(cutAppends).filter(({ length }) => length > 1))
+      for (const append of batches.flatMap(splitIntoAppends).filter(({ length }) => length > 1))
         expect([append.length <= BATCH_MESSAGES, sum(append, "sendableBytes") <= BATCH_BYTES]).toEqual([true, true]);
       const isPrompt = ({ about }) => about.role === "user";
       for (const [first] of batches.slice(1).filter(([one]) => !isPrompt(one))) {

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { countsOf, stateOf } from "../../lib/alignment/message-state.ts";
 import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
 import { readConfig, readTotals } from "../../lib/store/meta.ts";
-import { addCounts, noCounts } from "../../lib/transcript/counts.ts";
+import { addCounts, zeroCounts } from "../../lib/transcript/counts.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { slowRuns } from "../tags.ts";
@@ -79,10 +79,10 @@ test("the copy converges, with no text doubled, wherever the stream is cut or th
     }
 
     const config = await readConfig(k.db);
-    const totals = noCounts();
+    const totals = zeroCounts();
     for (const session of await k.db.sessions.toArray()) {
       expect(!!session.deletedAt).toBe(!k.engine.sessions.has(session.id));
-      const recount = noCounts();
+      const recount = zeroCounts();
       for (const message of await k.messages(session.id)) {
         expect(message.state).toBe(stateOf(message, session, config));
         addCounts(recount, countsOf(message, session, config), 1);

@@ -2,7 +2,7 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { forget } from "../../lib/store/forget.ts";
+import { removeSession } from "../../lib/store/forget.ts";
 import { titleOf } from "../../lib/transcript/records.ts";
 import { dump } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
@@ -58,7 +58,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
   test("is local if its origin was kept local and then pruned", async () => {
     const k = await copied(async (k, { id }) => {
       await k.commands.keepLocal(id, true);
-      await forget(k.db, id, { by: "retention" }, k.now());
+      await removeSession(k.db, id, { by: "retention" }, k.now());
     });
     expect([...k.memory.sessions.keys(), (await k.session(k.copy.id)).keepLocal]).toEqual([true]);
   });
@@ -74,7 +74,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
   test("does not send again what was delivered and then pruned", async () => {
     const k = await copied(async (k, { id }) => {
       await k.deliverAll();
-      await forget(k.db, id, { by: "retention" }, k.now());
+      await removeSession(k.db, id, { by: "retention" }, k.now());
     });
     expect([k.sent(k.copy), isToldOf(k.requested())]).toEqual([OWN, false]);
   });
@@ -93,7 +93,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
 
   test.each(["user", "retention"])("still follows its origin when it goes on after removal by the %s", async (by) => {
     const k = await copied(() => {}, { settings: { localProjects: ["/home/dev/clinic"] } });
-    await forget(k.db, k.copy.id, { by, onServer: false }, k.now());
+    await removeSession(k.db, k.copy.id, { by, onServer: false }, k.now());
     k.wait(5000);
     k.copy.turn("Pick the peas.", "Picked.");
     await k.deliverAll();
@@ -126,7 +126,7 @@ test.each(["fork", "importIntoCodex"])(
   "a marked copy (%s) waits for an origin that is not found, until the user decides",
   async (how) => {
     const { k, copy } = await copyOfMissingOrigin(how);
-    expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt", cure: { sessionId: copy.id } }]]);
+    expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt", remedy: { sessionId: copy.id } }]]);
     await k.commands.choose(copy.id, "send", []);
     await k.deliverAll();
     expect([k.sent(copy), await k.needs()]).toEqual([["Go on.", "Done."], []]);
@@ -201,7 +201,7 @@ test.each([
     const k = await following();
     const session = start(k).turn("One.");
     await k.follow();
-    await forget(k.db, session.id, { by: "retention" }, k.now());
+    await removeSession(k.db, session.id, { by: "retention" }, k.now());
     k.wait(5000);
     session.turn("Two.");
     await k.deliverAll();
@@ -286,7 +286,7 @@ describe.each(["fork", "sendToBackground", "importIntoCodex"])("a copy (%s) of a
     const { k, first, fork } = await forked(PROMPT);
     const earlier = fork[how]().turn("Go on.");
     await k.follow();
-    await forget(k.db, fork.id, { by: "retention" }, k.now());
+    await removeSession(k.db, fork.id, { by: "retention" }, k.now());
     await k.commands.keepLocal(first.id, true);
     const later = fork[how]().turn("Go on.");
     await k.deliverAll();

@@ -137,7 +137,7 @@ test.each([400, 500])(
     await k.flush(undefined, HOUR);
     expect([k.archivedIds(), await k.states(other.info.id)]).toEqual([k.ids.slice(0, 12), ["committed", "committed"]]);
     expect((await k.reasons()).slice(12, 14)).toEqual(["the server rejects it", "blocked by a rejected message"]);
-    expect((await k.verdict()).cure).toEqual({ kind: "session", sessionId: k.id, messageId: k.ids[12] });
+    expect((await k.verdict()).remedy).toEqual({ kind: "session", sessionId: k.id, messageId: k.ids[12] });
     expect(k.logs.find(({ code }) => code === "delivery.blocked").messageId).toBe(k.ids[12]);
 
     await k.commands.choose(k.id, "skip", [k.ids[12]]);

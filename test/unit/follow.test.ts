@@ -1,6 +1,6 @@
 import Dexie from "dexie";
 import { expect, onTestFinished, test } from "vitest";
-import { follow } from "../../lib/store/follow.ts";
+import { throttledLiveQuery } from "../../lib/store/follow.ts";
 
 async function counter(name) {
   const db = new Dexie(name);
@@ -14,7 +14,7 @@ async function counter(name) {
     seen.reading--;
     return rows.length;
   }
-  const stop = follow(count, (value) => seen.counts.push(value), expect.unreachable);
+  const stop = throttledLiveQuery(count, (value) => seen.counts.push(value), expect.unreachable);
   return { db, seen, stop };
 }
 
@@ -35,7 +35,7 @@ test("it does not read again for a write elsewhere, or once it is stopped", asyn
   // A second query, of both tables, shows when Dexie has announced each write.
   const totals = [];
   const total = async () => (await db.rows.count()) + (await db.others.count());
-  onTestFinished(follow(total, (value) => totals.push(value), expect.unreachable));
+  onTestFinished(throttledLiveQuery(total, (value) => totals.push(value), expect.unreachable));
   await db.others.add({});
   await expect.poll(() => totals.at(-1)).toBe(1);
   stop();
@@ -46,6 +46,8 @@ test("it does not read again for a write elsewhere, or once it is stopped", asyn
 
 test("a failed read is reported", async () => {
   const error = new Error("The disk is gone");
-  const failure = new Promise((resolve) => follow(() => Promise.reject(error), expect.unreachable, resolve));
+  const failure = new Promise((resolve) =>
+    throttledLiveQuery(() => Promise.reject(error), expect.unreachable, resolve),
+  );
   expect(await failure).toBe(error);
 });

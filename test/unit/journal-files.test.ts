@@ -71,7 +71,7 @@ test("so does resuming at any lines from a bookmark that has been stored, which 
     for (const to of [...shares, 1].map((share) => Math.floor(share * lines.length))) {
       const reading = startReading(format, own, bookmark);
       reading.feed(lines.slice(from, to).join(""));
-      await importPatches(k.db, reading.take(), { now: k.now(), revives: "pruned" });
+      await importPatches(k.db, reading.take(), { now: k.now(), restores: "pruned" });
       [bookmark, from] = isResumable(bookmark) ? [structuredClone(bookmark), to] : [{ state: own.begin("") }, 0];
       expect(JSON.stringify(bookmark, (_, value) => (value instanceof Map ? [...value] : value))).not.toMatch(
         / [a-z]+/,

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LEVELS, LOG_CODES, LOG_SOURCES } from "../../lib/log/codes.ts";
-import { filterFromParams, filterLog, filterToParams, logKeys, NO_FILTER, toLine } from "../../lib/log/filter.ts";
+import { filterFromParams, filterLog, filterToParams, logKeys, NO_FILTER, toLogLine } from "../../lib/log/filter.ts";
 import { completionsAt } from "../../lib/log/filter-completion.ts";
 import { matcherOf, toComparable } from "../../lib/log/filter-syntax.ts";
 import { histogram } from "../../lib/log/histogram.ts";
-import { namesOf } from "../../lib/log/session-names.ts";
+import { sessionNamesOf } from "../../lib/log/session-names.ts";
 import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 
@@ -19,9 +19,9 @@ const lines = [
   ["engine.connected", "Listening at http://127.0.0.1:4096 with --port", undefined, 3000],
   ["engine.disconnected", "The stream ended", undefined, 3000],
 ].map(([code, message, sessionId, age], id) =>
-  toLine({ id, code, message, sessionId, time: NOW - age * MINUTE, ...LOG_CODES[code] }),
+  toLogLine({ id, code, message, sessionId, time: NOW - age * MINUTE, ...LOG_CODES[code] }),
 );
-const titles = namesOf([
+const titles = sessionNamesOf([
   { id: "ses_a", about: { title: "Fix login, again" } },
   { id: "ses_b", about: { title: "Again" }, parentId: "ses_c" },
   { id: "ses_c", about: { title: "Add CSV" } },
@@ -152,7 +152,7 @@ test("whatever a session's title, the completion for it finds its rows, without 
     fc.oneof(fc.constantFrom('"', "„", ",", " ", "/", ":", "-", "\n"), fc.string({ unit: "grapheme", maxLength: 2 })),
   );
   const property = fc.property(title, (pieces) => {
-    const names = namesOf([{ id: "ses_a", about: { title: pieces.join("") } }]);
+    const names = sessionNamesOf([{ id: "ses_a", about: { title: pieces.join("") } }]);
     const text = offered("session:|", names)[0].replace(/\|$/, "");
     const found = filterLog(lines, { ...NO_FILTER, text }, names, NOW);
     expect([found.lines.slice(0, 2).map(({ id }) => id), found.hints]).toEqual([[0, 1], []]);
@@ -222,5 +222,5 @@ test("the manual lists every log code, with its level and source", () => {
 });
 
 test("every warning and error says what the user can do", () => {
-  expect(Object.entries(LOG_CODES).filter(([, { level, cure }]) => /warn|error/.test(level) && !cure)).toEqual([]);
+  expect(Object.entries(LOG_CODES).filter(([, { level, remedy }]) => /warn|error/.test(level) && !remedy)).toEqual([]);
 });

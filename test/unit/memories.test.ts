@@ -5,7 +5,7 @@ import { cameOnlyFrom, historyOf } from "../../lib/alignment/memory-history.ts";
 import { diffOf } from "../../lib/format/text-diff.ts";
 import { refreshStep } from "../../lib/memories/refresh.ts";
 import { listMemories, NO_FILTER, OWN } from "../../lib/search/memory-list.ts";
-import { digest } from "../../lib/transcript/digest.ts";
+import { hash64 } from "../../lib/transcript/digest.ts";
 import { memoryLink, parseRoute } from "../../lib/view/routes.ts";
 import { lost } from "../fakes/delivering.ts";
 import { backupOf, restore } from "../fakes/files.ts";
@@ -133,7 +133,7 @@ describe("correcting and forgetting", () => {
     const [uri, { files }] = [k.uriOf("runner"), k.memory.memories];
     const { file } = files.get(uri);
     expect([await k.correct("runner", "vitest\n"), k.onServer("runner")]).toEqual(["done", "vitest"]);
-    await k.commands.undoMemoryChange(uri, digest("vitest"), "jest");
+    await k.commands.undoMemoryChange(uri, hash64("vitest"), "jest");
     expect([await k.forget("runner"), k.onServer("runner")]).toEqual(["done", undefined]);
     await k.commands.putBackMemory(uri);
     await k.commands.refreshMemories();
@@ -208,7 +208,7 @@ describe("correcting and forgetting", () => {
     await k.teach("other", "Uses jester hats");
     expect((await k.verdict()).level).toBe("ok");
     await k.teach(topic, said);
-    expect(await k.verdict()).toMatchObject({ level: "warn", cure: { uri: k.uriOf(topic) } });
+    expect(await k.verdict()).toMatchObject({ level: "warn", remedy: { uri: k.uriOf(topic) } });
     expect(k.codes().filter((code) => code === "memories.returned")).toHaveLength(1);
     await k.commands.keepMemory(k.uriOf(topic));
     expect((await k.verdict()).level).toBe("ok");

@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { badgeOf } from "../../lib/log/badge.ts";
 import { LOG_CODES } from "../../lib/log/codes.ts";
 import { diagnostics } from "../../lib/log/diagnostics.ts";
-import { NEED_KINDS } from "../../lib/log/need.ts";
-import { needsOf } from "../../lib/log/needs.ts";
-import { gradeOf } from "../../lib/log/problem.ts";
+import { ALERT_KINDS } from "../../lib/log/need.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
+import { verdictAttribute } from "../../lib/log/problem.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
@@ -40,7 +40,7 @@ const asks = (sessionID, id = newId("per"), command = "rm -rf dist") =>
 const replied = (sessionID, requestID) => event("permission.replied", { sessionID, requestID, reply: "once" });
 const fails = (sessionID, message = "Invalid key", name = "APIError") =>
   event("session.error", { sessionID, error: { name, data: { message } } });
-const needs = async (k) => needsOf(await readOverview(k.db));
+const needs = async (k) => activeAlerts(await readOverview(k.db));
 
 test("each log code and each kind of need has a story that brings it about, and the manual lists each kind", () => {
   const stories = [
@@ -55,10 +55,10 @@ test("each log code and each kind of need has a story that brings it about, and 
     ...COMPANION,
   ];
   expect(new Set(stories.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
-  expect(new Set(stories.flatMap(({ needs: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(NEED_KINDS)));
+  expect(new Set(stories.flatMap(({ needs: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
   const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];
   expect(listed.map(([, kind, stalls]) => [kind, !!stalls])).toEqual(
-    Object.entries(NEED_KINDS).map(([kind, { stalls }]) => [kind, stalls]),
+    Object.entries(ALERT_KINDS).map(([kind, { stalls }]) => [kind, stalls]),
   );
 });
 
@@ -109,8 +109,8 @@ test("whatever a run does, the list holds just what is open, and the verdict and
         ...open.flatMap((id) => (dismissed.has(id) ? [] : "permission")),
         ...(isFailed && !isBusy ? ["run-failed"] : []),
       ];
-      expect(needsOf(overview).map(({ kind }) => kind)).toEqual(expected);
-      expect([gradeOf(verdictOf(overview)) !== "ok", badgeOf(overview).text.startsWith("!")]).toEqual(
+      expect(activeAlerts(overview).map(({ kind }) => kind)).toEqual(expected);
+      expect([verdictAttribute(verdictOf(overview)) !== "ok", badgeOf(overview).text.startsWith("!")]).toEqual(
         Array(2).fill(expected.length > 0),
       );
     }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { explainState } from "../../lib/alignment/explain-state.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { isProtected } from "../../lib/settings/retention.ts";
-import { readStanding } from "../../lib/store/overview.ts";
+import { readDeliveryStatus } from "../../lib/store/overview.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { following } from "../fakes/following.ts";
 
@@ -27,9 +27,9 @@ test("a private session that the plugin captures is reported within two minutes,
   await watch(k, 30_000);
   capture(k, `cc-${session.id}`, said("user", "List the patients."));
   await watch(k, 120_000);
-  expect(await k.needs()).toMatchObject([{ kind: "exposed", cure: { sessionId: session.id } }]);
+  expect(await k.needs()).toMatchObject([{ kind: "exposed", remedy: { sessionId: session.id } }]);
   const [message] = await k.messages(session.id);
-  expect(explainState(message, await readStanding(k.db, session.id))).toMatch(/but another writer has sent/);
+  expect(explainState(message, await readDeliveryStatus(k.db, session.id))).toMatch(/but another writer has sent/);
   expect(k.requested()).not.toMatch(new RegExp(`${session.id}|patients|clinic`));
 
   await k.withdraw("take back", session.id);
@@ -139,7 +139,7 @@ test.each(["mcp__plugin_openviking-memory_openviking__remember", "mcp__openvikin
     );
     await k.deliverAll();
     expect(await k.needs()).toMatchObject([
-      { kind: "exposed", sentence: expect.stringContaining("wrote to memory"), cure: { sessionId: local.id } },
+      { kind: "exposed", sentence: expect.stringContaining("wrote to memory"), remedy: { sessionId: local.id } },
     ]);
   },
 );

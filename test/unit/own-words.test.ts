@@ -1,7 +1,7 @@
 // Only what the user typed is sent as theirs.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { forget } from "../../lib/store/forget.ts";
+import { removeSession } from "../../lib/store/forget.ts";
 import { wrapperOf } from "../../lib/transcript/wrappers.ts";
 import { following } from "../fakes/following.ts";
 
@@ -193,7 +193,7 @@ test.each([
   copy();
   await k.deliverAll();
   await k.commands.decideWrapper("<acme-ticket>", false);
-  await forget(k.db, session.id, { by: "retention" }, k.now());
+  await removeSession(k.db, session.id, { by: "retention" }, k.now());
   k.wait(5000);
   copy();
   session.turn("Step three.");

@@ -117,7 +117,7 @@ test.each([{ maskPatterns: ["(\\d)\\1"] }, { localProjects: ["/home/*/acme"] }])
     await k.flush(k.id);
     expect([k.appends(), (await k.reasons())[0]]).toEqual([[], "a privacy rule cannot run"]);
     expect((await readConfig(k.db)).settings).toMatchObject(stored);
-    expect(await k.verdict()).toMatchObject({ level: "error", cure: { section: "privacy" } });
+    expect(await k.verdict()).toMatchObject({ level: "error", remedy: { section: "privacy" } });
     await k.commands.saveSettings({ maskPatterns: [], localProjects: [] });
     await k.run();
     expect(k.archivedIds()).toEqual(k.ids);

@@ -10,9 +10,9 @@ import { callTitle, callTrouble } from "../../lib/format/shown.ts";
 import { ansi, diffLines } from "../../lib/format/terminal.tsx";
 import { listRows } from "../../lib/search/session-list.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
-import { briefOf } from "../../lib/transcript/outline.ts";
+import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { newMessage, newSession } from "../../lib/transcript/records.ts";
-import { indexTurns, turnsOf } from "../../lib/transcript/turns.ts";
+import { groupIntoTurns, indexTurns } from "../../lib/transcript/turns.ts";
 import { parseRoute, sessionLink } from "../../lib/view/routes.ts";
 import { modelView } from "../fakes/reading.ts";
 import { recording } from "../fakes/recordings.ts";
@@ -154,12 +154,12 @@ test("a turn's figures are those of all of it, whichever of its messages are in 
       const about = { role: isPrompt ? "user" : "assistant", cost, completed: 10 * i + 5 };
       return { message: { ...newMessage(["s", `m${i}`], "opencode-1", 10 * i), state, about }, blocks: [] };
     });
-    const index = indexTurns(all.map(({ message }) => briefOf(message)));
-    const whole = turnsOf(all, index);
+    const index = indexTurns(all.map(({ message }) => toMessageOutline(message)));
+    const whole = groupIntoTurns(all, index);
     expect(whole.reduce((sum, { cost }) => sum + cost, 0)).toBe(drawn.reduce((sum, { cost }) => sum + cost, 0));
     expect(whole.at(-1).number).toBe(drawn.filter(({ isPrompt }) => isPrompt).length);
     const window = all.slice(a % all.length, (a % all.length) + 1 + (b % 8));
-    const turns = turnsOf(window, index);
+    const turns = groupIntoTurns(window, index);
     expect(turns.flatMap(({ messages }) => messages)).toEqual(window);
     for (const { messages: _, ...figures } of turns)
       expect(whole.find(({ id }) => id === figures.id)).toMatchObject(figures);

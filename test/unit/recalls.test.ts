@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { createRecallAsker, findEarlierRecalls } from "../../lib/memories/recalls.ts";
+import { createRecallPoller, findEarlierRecalls } from "../../lib/memories/recalls.ts";
 import { workingEngine } from "../../lib/recording/context.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { backupOf, restore } from "../fakes/files.ts";
@@ -25,7 +25,7 @@ async function onService(...messages) {
     id: info.id,
     service,
     asks,
-    ask: createRecallAsker(k.ctx, (url) => workingEngine(k.ctx, url)),
+    ask: createRecallPoller(k.ctx, (url) => workingEngine(k.ctx, url)),
   });
 }
 

@@ -206,9 +206,9 @@ test("an answer is not interrupted while the engine says that it is busy, and co
 
 test("the stream waits while the disk is behind", async () => {
   const k = await midAnswer();
-  expect(k.recorder.room(1_000_000)).toBeUndefined();
+  expect(k.recorder.waitForRoom(1_000_000)).toBeUndefined();
   let resumed = false;
-  const waiting = k.recorder.room(8_000_000).then(() => (resumed = true));
+  const waiting = k.recorder.waitForRoom(8_000_000).then(() => (resumed = true));
   await Promise.resolve();
   expect(resumed).toBe(false);
   await k.write();

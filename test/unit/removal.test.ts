@@ -1,8 +1,8 @@
 // What is left on the server after a take-back or a replacement, and what stays as the user left it.
 import { expect, test } from "vitest";
-import { needsOf } from "../../lib/log/needs.ts";
+import { activeAlerts } from "../../lib/log/needs.ts";
 import { readOverview } from "../../lib/store/overview.ts";
-import { digest } from "../../lib/transcript/digest.ts";
+import { hash64 } from "../../lib/transcript/digest.ts";
 import { learning } from "../fakes/learning.ts";
 import { refusal } from "../fakes/memory.ts";
 import { toolPart } from "../fakes/transcripts.ts";
@@ -11,7 +11,7 @@ import { EXTRACTION, remember } from "../rig/model.ts";
 const SECRET = "hunter2hunter2";
 const MASKING = { maskPatterns: ["hunter\\w+"] };
 const leftOf = async (k) => (await k.session(k.id)).removalCheck.result.left;
-const kindsOf = async (k) => needsOf(await readOverview(k.db)).map(({ kind }) => kind);
+const kindsOf = async (k) => activeAlerts(await readOverview(k.db)).map(({ kind }) => kind);
 const held = (k) => JSON.stringify([...k.memory.sessions.values()]);
 const isDelete = ({ method, path }) => method === "DELETE" && path.includes("/sessions/");
 const teaching = (topic, text) => (turn) => [turn ? EXTRACTION.empty : remember(topic, text), "Yes"];
@@ -69,7 +69,7 @@ test("an undo, or putting a memory back, is refused if its text holds what is no
   await k.commands.saveSettings(MASKING);
   k.memory.requests.length = 0;
   await expect(
-    k.commands.undoMemoryChange(k.uriOf("login"), digest("Logs in"), `Logs in with ${SECRET}`),
+    k.commands.undoMemoryChange(k.uriOf("login"), hash64("Logs in"), `Logs in with ${SECRET}`),
   ).rejects.toThrow(/privacy rules/);
   await expect(k.commands.putBackMemory(k.uriOf("backup"))).rejects.toThrow(/privacy rules/);
   expect(JSON.stringify(k.memory.requests)).not.toContain(SECRET);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { retentionStep } from "../../lib/service/retention.ts";
 import { chooseToPrune } from "../../lib/settings/retention.ts";
 import { readTotals } from "../../lib/store/meta.ts";
-import { noCounts } from "../../lib/transcript/counts.ts";
+import { zeroCounts } from "../../lib/transcript/counts.ts";
 import { newSession } from "../../lib/transcript/records.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { dump, importText } from "../fakes/files.ts";
@@ -39,7 +39,7 @@ test("the choice ignores order, takes whole families, spares pending and starred
         activeAt: NOW - age * DAY,
         parentId: parent === null || i === 0 ? undefined : `s${parent % i}`,
         starred: !!starred,
-        counts: { ...noCounts(), pending, starred: starredMessages },
+        counts: { ...zeroCounts(), pending, starred: starredMessages },
       }));
       const chosen = chooseToPrune(sessions, limit, NOW);
       expect(chooseToPrune(sessions.toReversed(), limit, NOW)).toEqual(chosen);
@@ -83,7 +83,7 @@ async function pruned() {
 
 test("limits are off at first; once set, a session goes with its subagent, and neither catch-up nor history brings them back", async () => {
   const k = await pruned();
-  expect([await held(k), await readTotals(k.db), k.codes().at(-1)]).toEqual([[], noCounts(), "retention.pruned"]);
+  expect([await held(k), await readTotals(k.db), k.codes().at(-1)]).toEqual([[], zeroCounts(), "retention.pruned"]);
   await k.engineIs("ok");
   k.restart();
   const info = { ...k.recorded.info, title: "Renamed", time: { ...k.recorded.info.time, updated: k.now() } };

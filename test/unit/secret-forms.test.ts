@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createMasker, patternProblem } from "../../lib/privacy/mask.ts";
-import { agrees } from "../../lib/transcript/markers.ts";
+import { matchesWithOmissions } from "../../lib/transcript/markers.ts";
 import { changedLines, fill, formsIn, leaks, realFiles, WRAPPINGS } from "../rig/secret-forms.ts";
 
 const { text: mask } = createMasker([]);
@@ -58,7 +58,7 @@ test("a masked text agrees with its original under any rules, and with no text t
   const property = fc.property(forms, patterns, (lines, own) => {
     const text = `«\n${lines.map((form) => fill(form, "agrees").text).join("\n")}\n\n»`;
     const sent = createMasker(own).text(text);
-    expect([agrees(sent, text), agrees(sent, `‹${text.slice(1)}`)]).toEqual([true, false]);
+    expect([matchesWithOmissions(sent, text), matchesWithOmissions(sent, `‹${text.slice(1)}`)]).toEqual([true, false]);
   });
   fc.assert(property);
 });

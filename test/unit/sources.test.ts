@@ -9,7 +9,7 @@ import { identifyEngine } from "../../lib/sources/engine.ts";
 import { readSessionFile } from "../../lib/sources/read-file.ts";
 import { fullMessages } from "../../lib/store/messages.ts";
 import { pagesOf } from "../../lib/store/window.ts";
-import { saidIn } from "../../lib/transcript/blocks.ts";
+import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, exported, importText, restore } from "../fakes/files.ts";
 import { notebookFile, registerNotebook } from "../fakes/notebook.ts";
@@ -129,7 +129,12 @@ test("a session goes on in another format: old messages stay as they were delive
   await k.commands.verify(k.id);
   const messages = await fullMessages(k.db, k.id, [...k.ids, "new"]);
   expect(
-    messages.map(({ message, blocks }) => [message.format, message.state, message.removedAt, ...saidIn(blocks)]),
+    messages.map(({ message, blocks }) => [
+      message.format,
+      message.state,
+      message.removedAt,
+      ...speakerTextsIn(blocks),
+    ]),
   ).toEqual([
     ["opencode-1", "committed", undefined, "Prompt 0"],
     ["opencode-1", "committed", undefined, "Answer 0"],

@@ -137,7 +137,7 @@ test("an old backlog does not starve a live session, nor the other way round", a
     ({ path }) => path.endsWith(`${k.name}/commit`),
     (land) => (k.wait(5000), land()),
   );
-  await Promise.all([k.drain("oldest"), k.drain("liveliest")]);
+  await Promise.all([k.drain("oldest"), k.drain("newest")]);
   expect([await k.states(live.info.id), k.archivedIds().length]).toEqual([["committed", "committed"], 100]);
 });
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { onlyProject } from "../../lib/search/project-key.ts";
-import { forget } from "../../lib/store/forget.ts";
+import { removeSession } from "../../lib/store/forget.ts";
 import { changeConfig } from "../../lib/store/meta.ts";
 import { ALL_DAYS, addDays, dayOf, startOf } from "../../lib/usage/days.ts";
 import { spentOf } from "../../lib/usage/ledger.ts";
@@ -166,7 +166,7 @@ test("forked history counts once, whichever of the sessions are recorded, and in
     for (const { info, messages } of order)
       await importText(k, JSON.stringify({ info, messages })).then(() => indexAll(k));
     expect(await usageOf(k)).toMatchObject({ answers: 2, input: 240, output: 40 });
-    await forget(k.db, origin.info.id, { by: "retention" }, k.now());
+    await removeSession(k.db, origin.info.id, { by: "retention" }, k.now());
     expect(await usageOf(k)).toMatchObject({ answers: 2 });
   }
 });

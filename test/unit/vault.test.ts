@@ -26,7 +26,7 @@ test("two sessions that bring the same word at once are sent one after the other
     now--;
   };
   await k.run(0);
-  await Promise.all([k.drain("oldest"), k.drain("liveliest")]);
+  await Promise.all([k.drain("oldest"), k.drain("newest")]);
   expect([k.appends().length, most]).toEqual([2, 1]);
 });
 
@@ -45,9 +45,9 @@ test("a jam of another value is named, and cured only once the user has seen wha
   for (const owner of ["one", "two"]) k.memory.vault.put(owner, "db_host_17");
   await k.flush(k.id, 600_000);
   expect([k.archivedIds(), (await k.reasons())[0]]).toEqual([[], "blocked by the server's vault"]);
-  expect(await k.verdict()).toMatchObject({ level: "error", cure: { label: "See the cure" } });
+  expect(await k.verdict()).toMatchObject({ level: "error", remedy: { label: "See the cure" } });
   expect(JSON.stringify([k.logs, await findings(k)])).not.toContain("db_host_17");
-  await k.commands.cureVault((await findings(k))[0].key);
+  await k.commands.repairVault((await findings(k))[0].key);
   await k.run();
   expect([k.archivedIds(), k.memory.vault.values(), (await k.verdict()).level]).toEqual([k.ids, ["db_host_17"], "ok"]);
 });
@@ -57,8 +57,11 @@ test("an ordinary word that the vault took is named with the sessions that point
   await k.flush(k.id, 600_000);
   expect((await k.verdict()).sentence).toContain("“string”");
   const [{ key }] = await findings(k);
-  expect([await k.commands.vaultCost(key), k.memory.vault.values()]).toEqual([[`A session (${k.name})`], ["string"]]);
-  await k.commands.cureVault(key);
+  expect([await k.commands.previewVaultRepair(key), k.memory.vault.values()]).toEqual([
+    [`A session (${k.name})`],
+    ["string"],
+  ]);
+  await k.commands.repairVault(key);
   await k.turn("token: string;", "A string is fine");
   await k.flush(k.id, 600_000);
   expect([k.archivedTexts().slice(2), k.memory.vault.values()]).toEqual([["token: <masked>;", "A string is fine"], []]);

@@ -13,12 +13,12 @@ import { SLOW_STEP } from "../tags.ts";
 const SECRET = "hunter2hunter2";
 const isDelete = ({ method, path }) => method === "DELETE" && path.includes("/sessions/");
 const all = (state, count = 4) => Array(count).fill(state);
-const whys = ({ leftBehind }) => leftBehind.map(({ excerpt, why }) => `${excerpt}: ${why}`);
+const whys = ({ lostRows }) => lostRows.map(({ excerpt, why }) => `${excerpt}: ${why}`);
 const addRow = (k, text, more = {}) =>
   k.memory.sessions
     .get(k.name)
     .archives.at(-1)
-    .push({ id: `row_${text}`, role: "user", parts: [{ type: "text", text }], ...more });
+    .push({ id: `liveRow${text}`, role: "user", parts: [{ type: "text", text }], ...more });
 
 /** As its loops would, once it next checks the server. */
 async function notice(k) {

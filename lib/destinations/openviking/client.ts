@@ -1,7 +1,7 @@
 // The adapter for OpenViking 0.5. `test/contract/openviking.test.ts` holds the behaviour that it relies on.
 
 import * as v from "valibot";
-import { failedAs, RequestFailure, unless } from "../../connection/failure";
+import { isFailureOfKind, RequestFailure, undefinedOn } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
 import { MemoryIdSchema } from "../../transcript/ids";
 import type { Destination, HeldRow, Holdings, MemoryAccess, MemorySession } from "../destination";
@@ -42,7 +42,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
       const file = await rowsFile(folder);
       return file === undefined ? undefined : (rowsIn(file)?.map(toHeldRow) ?? "torn");
     } catch (error) {
-      if (failedAs(error, "rejected")) return "torn";
+      if (isFailureOfKind(error, "rejected")) return "torn";
       throw error;
     }
   }
@@ -54,8 +54,8 @@ export function createOpenViking(access: MemoryAccess): Destination {
     try {
       return toSession(await api("GET", route(name)));
     } catch (error) {
-      if (failedAs(error, "not-found")) return undefined;
-      if (!failedAs(error, "rejected")) throw error;
+      if (isFailureOfKind(error, "not-found")) return undefined;
+      if (!isFailureOfKind(error, "rejected")) throw error;
       // A torn session cannot describe itself, but its archives can be read.
       return locate(name);
     }
@@ -67,9 +67,9 @@ export function createOpenViking(access: MemoryAccess): Destination {
    */
   async function describeSession(name: string, confirming = false): Promise<unknown> {
     try {
-      return await unless("not-found", api("GET", route(name)));
+      return await undefinedOn("not-found", api("GET", route(name)));
     } catch (error) {
-      if (!failedAs(error, "rejected")) throw error;
+      if (!isFailureOfKind(error, "rejected")) throw error;
       if (confirming) return "torn";
       await new Promise((resolve) => setTimeout(resolve, CONFIRM_MS));
       return describeSession(name, true);
@@ -113,7 +113,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
     find,
     locate,
     read,
-    note: createNote(files),
+    leaseFile: createNote(files),
     vault: createVault(files),
     memories: createMemories(files, () => serverTime),
     extraction: (session, archive) => readExtraction(files, archiveUri(session, archive)),
@@ -133,19 +133,19 @@ export function createOpenViking(access: MemoryAccess): Destination {
 
     async identify() {
       const health = await send("GET", "/health").catch((error: unknown) => {
-        throw failedAs(error, "not-found")
+        throw isFailureOfKind(error, "not-found")
           ? new RequestFailure("wrong-server", `${access.url} is not an OpenViking server`)
           : error;
       });
       // `/health` takes no key at all, and the root key, which the session routes refuse.
-      await unless("not-found", api("GET", route("keptlog-key-check"))).catch((error: unknown) => {
-        throw failedAs(error, "rejected") ? new RequestFailure("auth", error.message) : error;
+      await undefinedOn("not-found", api("GET", route("keptlog-key-check"))).catch((error: unknown) => {
+        throw isFailureOfKind(error, "rejected") ? new RequestFailure("auth", error.message) : error;
       });
       const account = textField(health, "account_id") ?? (access.account || "default");
       return { version: textField(health, "version") ?? "", user: `${account}/${await userName()}` };
     },
     async open(name) {
-      const created = await unless(
+      const created = await undefinedOn(
         "rejected",
         api("POST", "/sessions", { session_id: name, auto_commit_policy: null }),
       );
@@ -162,12 +162,15 @@ export function createOpenViking(access: MemoryAccess): Destination {
       await api("PATCH", `${route(session.id)}/config`, { auto_commit_policy: null });
     },
     async contents(session, archive) {
-      const file = await unless("rejected", rowsFile(archive === "live" ? session.uri : archiveUri(session, archive)));
+      const file = await undefinedOn(
+        "rejected",
+        rowsFile(archive === "live" ? session.uri : archiveUri(session, archive)),
+      );
       return rowsIn(file ?? "")?.map(toFullRow) ?? [];
     },
     async *files(session) {
       for (const { uri } of await files.tree(session.uri, true)) {
-        const text = await unless("rejected", unlessAbsent(uri, files.read));
+        const text = await undefinedOn("rejected", unlessAbsent(uri, files.read));
         const rows = uri.endsWith("/messages.jsonl") ? rowsIn(text ?? "") : undefined;
         yield { path: uri.slice(session.uri.length + 1), text, rowIds: rows?.map(({ id }) => id) ?? [] };
       }
@@ -191,7 +194,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
         .map((hit) => ({ uri: hit.uri, text: hit.abstract, score: hit.score }));
     },
     async remove(session) {
-      await unless("not-found", api("DELETE", route(session.id)));
+      await undefinedOn("not-found", api("DELETE", route(session.id)));
     },
   };
 }

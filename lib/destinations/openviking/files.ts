@@ -1,6 +1,6 @@
 // OpenViking's API, and the files behind it.
 import * as v from "valibot";
-import { RequestFailure, unless } from "../../connection/failure";
+import { RequestFailure, undefinedOn } from "../../connection/failure";
 import { field } from "../../connection/fields";
 import type { Send } from "./http";
 
@@ -45,7 +45,7 @@ export function createFiles(send: Send): Files {
   // A recursive `ls` stops at the third level, and events lie at the fifth.
   const nodes: Files["nodes"] = async (uri, levels, withHidden = false) => {
     const options = `output=original&level_limit=${levels}&node_limit=${MOST_NODES + 1}&show_all_hidden=${withHidden}`;
-    const listing = await unless("not-found", api("GET", `/fs/tree?${options}&uri=${encodeURIComponent(uri)}`));
+    const listing = await undefinedOn("not-found", api("GET", `/fs/tree?${options}&uri=${encodeURIComponent(uri)}`));
     const found = checked(TreeSchema, listing ?? []);
     if (found.length > MOST_NODES)
       throw new RequestFailure("failed", `${uri} holds over ${MOST_NODES.toLocaleString("en")} files and folders`);
@@ -61,9 +61,9 @@ export function createFiles(send: Send): Files {
     user: async () => (user ??= checked(v.string(), field(await api("GET", "/system/status"), "user"))),
     // Some read errors also answer 404, and taking one for absence would send messages twice. So the folder is asked too.
     async unlessAbsent(uri, get) {
-      const found = await unless("not-found", get(uri));
+      const found = await undefinedOn("not-found", get(uri));
       if (found !== undefined) return found;
-      const siblings = await unless("not-found", list(folderOf(uri)));
+      const siblings = await undefinedOn("not-found", list(folderOf(uri)));
       return siblings?.includes(uri) ? get(uri) : undefined;
     },
   };

@@ -1,6 +1,6 @@
 // OpenViking keeps each memory as a Markdown file, which ends in a comment that holds its fields.
 import * as v from "valibot";
-import { RequestFailure, unless } from "../../connection/failure";
+import { RequestFailure, undefinedOn } from "../../connection/failure";
 import type { ListedMemory, Memories, MemoryBody } from "../memories";
 import { placeOf } from "./addresses";
 import { type Files, folderOf, sha256 } from "./files";
@@ -60,7 +60,7 @@ export function createMemories({ api, read, tree, unlessAbsent, user }: Files, s
       return file === undefined ? undefined : toBody(file);
     },
     async forget(uri) {
-      await unless("not-found", api("DELETE", `/fs?uri=${encodeURIComponent(uri)}`));
+      await undefinedOn("not-found", api("DELETE", `/fs?uri=${encodeURIComponent(uri)}`));
     },
     async putBack(uri, { text, trailer }) {
       await api("POST", "/content/write", { uri, content: text + trailer, mode: "create", wait: true });

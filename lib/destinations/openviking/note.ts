@@ -1,5 +1,5 @@
 // The one file through which a user's installs agree. Nothing of it shows in the user's searches.
-import { failedAs, unless } from "../../connection/failure";
+import { isFailureOfKind, undefinedOn } from "../../connection/failure";
 import type { SharedNote } from "../destination";
 import { type Files, sha256 } from "./files";
 
@@ -20,7 +20,7 @@ export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote
       try {
         if (before === undefined) {
           // A folder that is there already is refused in either way.
-          await unless("busy", unless("rejected", api("POST", "/fs/mkdir", { uri: await folder() })));
+          await undefinedOn("busy", undefinedOn("rejected", api("POST", "/fs/mkdir", { uri: await folder() })));
           // Adding nothing makes the file, and does no harm if another install has just written it.
           await write({ content: "", mode: "append" });
         }
@@ -31,7 +31,7 @@ export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote
         await write({ content_base64, expected_sha256: await sha256(before ?? "") });
         return true;
       } catch (error) {
-        if (failedAs(error, "busy") && error.status === 409) return false;
+        if (isFailureOfKind(error, "busy") && error.status === 409) return false;
         throw error;
       }
     },

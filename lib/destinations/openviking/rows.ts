@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import { digest } from "../../transcript/digest";
+import { hash64 } from "../../transcript/digest";
 import { MASK } from "../../transcript/markers";
 import type { FullRow, HeldRow } from "../destination";
 import type { Content, Outgoing } from "../outgoing";
@@ -63,9 +63,15 @@ export function rowsIn(file: string): Row[] | undefined {
 }
 
 export function toHeldRow(row: Row): HeldRow {
-  const [id, revision, ...marks] = row.source_message_ids;
+  const [id, revision, ...partKeys] = row.source_message_ids;
   const excerpt = (textField(row.parts[0], "text") ?? textField(row.parts[0], "tool_name") ?? "").slice(0, 200);
-  return { rowId: row.id, role: row.role, messageId: revision?.startsWith(`${id}#`) ? id : undefined, marks, excerpt };
+  return {
+    rowId: row.id,
+    role: row.role,
+    messageId: revision?.startsWith(`${id}#`) ? id : undefined,
+    marks: partKeys,
+    excerpt,
+  };
 }
 
 function toContent(part: unknown): Content {
@@ -88,7 +94,7 @@ export const toFullRow = (row: Row): FullRow => ({
 });
 
 /** `<message id>#<hash of the parts sent with it>`. */
-const revisionOf = ({ id, parts }: Outgoing): string => `${id}#${digest(parts.map((part) => part.mark).join())}`;
+const revisionOf = ({ id, parts }: Outgoing): string => `${id}#${hash64(parts.map((part) => part.mark).join())}`;
 
 /** A long output lies in a file of its own. */
 export function conversationIn(path: string, text: string): string[] {

@@ -1,7 +1,7 @@
 // OpenViking keeps what it takes for a secret under the session that first held it, and a placeholder in its place.
 
 import * as v from "valibot";
-import { unless } from "../../connection/failure";
+import { undefinedOn } from "../../connection/failure";
 import { field } from "../../connection/fields";
 import type { Vault } from "../destination";
 import { checked, type Files, folderOf } from "./files";
@@ -18,7 +18,7 @@ const MOST_LISTED = 1000;
 
 export const createVault = ({ api, list, user }: Files): Vault => ({
   async owners() {
-    const listed = await unless("not-found", api("GET", "/privacy-configs/session"));
+    const listed = await undefinedOn("not-found", api("GET", "/privacy-configs/session"));
     const owners = checked(v.optional(v.array(v.string()), []), listed);
     if (owners.length < MOST_LISTED) return owners;
     return (await list(`viking://user/${await user()}/privacy/session`)).map((uri) =>
@@ -27,17 +27,17 @@ export const createVault = ({ api, list, user }: Files): Vault => ({
   },
 
   async historyOf(owner) {
-    const versions = await unless("not-found", api("GET", `${route(owner)}/versions`));
+    const versions = await undefinedOn("not-found", api("GET", `${route(owner)}/versions`));
     const values = new Set<unknown>();
     for (const version of checked(v.optional(v.array(v.number()), []), versions)) {
-      const held = field(await unless("not-found", api("GET", `${route(owner)}/versions/${version}`)), "values");
+      const held = field(await undefinedOn("not-found", api("GET", `${route(owner)}/versions/${version}`)), "values");
       for (const value of Object.values(held ?? {})) values.add(value);
     }
     return [...values].filter((value) => typeof value === "string");
   },
 
   async valuesOf(owner) {
-    const values = field(await unless("not-found", api("GET", route(owner))), "current", "values");
+    const values = field(await undefinedOn("not-found", api("GET", route(owner))), "current", "values");
     return Object.entries(checked(v.optional(v.record(v.string(), v.unknown()), {}), values)).flatMap(
       ([name, value]) => (typeof value === "string" && value.length >= SHORTEST ? { owner, field: name, value } : []),
     );
@@ -52,9 +52,9 @@ export const createVault = ({ api, list, user }: Files): Vault => ({
     return [...new Set(matches.map((match) => match.uri.slice(uri.length + 1).split("/")[0] ?? ""))];
   },
   async remove({ owner, field: name }) {
-    await unless("not-found", api("DELETE", `${route(owner)}/field?field=${encodeURIComponent(name)}`));
+    await undefinedOn("not-found", api("DELETE", `${route(owner)}/field?field=${encodeURIComponent(name)}`));
   },
   async clear(owner) {
-    await unless("not-found", api("DELETE", route(owner)));
+    await undefinedOn("not-found", api("DELETE", route(owner)));
   },
 });

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { field, listField, numberField, textField } from "../../connection/fields";
-import { same } from "../../transcript/digest";
+import { isSameJson } from "../../transcript/digest";
 import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
-import { type Hide, type Interpreter, PROGRESS } from "../../transcript/interpreter";
+import { type Interpreter, type MaskJson, PROGRESS } from "../../transcript/interpreter";
 import { isTyped } from "../claude-code-prompts";
 import type { Line } from "../journal";
 import { givenToModel, maskLines } from "../journal-records";
@@ -51,7 +51,7 @@ function messageFacts(info: Info): MessageFacts {
 }
 
 /** A patch is a list of lines, in which a secret of several cannot be found. Without it, the call's input shows the edit. */
-function withSafePatch(data: PartData, hide: Hide): PartData {
+function withSafePatch(data: PartData, hide: MaskJson): PartData {
   const { structuredPatch, ...rest }: Line = Object(field(data, "outcome", "toolUseResult"));
   const hunks = listField(structuredPatch).map((hunk) =>
     listField(hunk, "lines")
@@ -59,7 +59,7 @@ function withSafePatch(data: PartData, hide: Hide): PartData {
       .join("\n"),
   );
   const edit = [field(data, "block", "input"), hunks];
-  if (hunks.length === 0 || same(hide(edit), edit)) return data;
+  if (hunks.length === 0 || isSameJson(hide(edit), edit)) return data;
   return { ...data, outcome: { ...Object(data.outcome), toolUseResult: rest } };
 }
 
@@ -71,7 +71,7 @@ export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   details: (info) => ({
     tokens: tokensOf(info),
     agent: textField(info, "line", "attributionAgent"),
-    cutOff: info.stop_reason === "max_tokens",
+    hitLengthLimit: info.stop_reason === "max_tokens",
   }),
   forModel: givenToModel,
   progress: (data) =>

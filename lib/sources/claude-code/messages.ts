@@ -1,7 +1,7 @@
 // What a line of the conversation adds to its messages.
 
 import { field, listField, textField } from "../../connection/fields";
-import { digest } from "../../transcript/digest";
+import { hash64 } from "../../transcript/digest";
 import type { Role } from "../../transcript/facts";
 import { isId, toSessionId } from "../../transcript/ids";
 import { recalledPartOf } from "../../transcript/spans";
@@ -76,7 +76,7 @@ function addBlocks({ state, line, uuid, time, patcher }: Step, message: MessageR
     if (field(block, "type") !== "tool_use") continue;
     remember(state.calls, textField(block, "id") ?? "", call);
     const task = textField(block, "input", "prompt");
-    if (task) remember(state.tasks, digest(task), call, 50);
+    if (task) remember(state.tasks, hash64(task), call, 50);
   }
 }
 
@@ -141,7 +141,7 @@ function readWords(step: Step, head: Line, content: unknown[]): Kind {
   if (!said) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
   const author = toSessionId(authorOfPlan(textIn(said), head));
   if (author && author !== thread.id) patcher.describe({ id: thread.id, forkOf: author });
-  const call = step.line.isSidechain ? state.tasks.get(digest(textIn(said))) : undefined;
+  const call = step.line.isSidechain ? state.tasks.get(hash64(textIn(said))) : undefined;
   if (call && call.sessionId !== thread.id) patcher.add(call, call.partId, 0, { agentId: thread.id });
   return "prompt";
 }

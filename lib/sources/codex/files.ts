@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import { saidIn } from "../../transcript/blocks";
+import { speakerTextsIn } from "../../transcript/blocks";
 import { isReverted, type Session, type StoredMessage } from "../../transcript/records";
 import { isLine, jsonLines, type Line, timeOf } from "../journal";
 import { readRecords } from "../journal-reading";
@@ -40,7 +40,7 @@ function headerOf({ id, info, directory, copy }: Session): Line {
 
 /** The model's copy of what was said, which was not kept. */
 function forModel({ role, created }: Info, parts: PartData[], time = created): Line[] {
-  const texts = saidIn(
+  const texts = speakerTextsIn(
     readBlocks(
       null,
       parts.map((data) => ({ id: "", data })),

@@ -2,7 +2,7 @@
 
 import { field, listField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
-import { addedIdOf } from "../../transcript/blocks";
+import { addedBlockId } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
 import { wrappedEndOf } from "../../transcript/wrappers";
 import { readImportedPrompt } from "../claude-code-prompts";
@@ -76,7 +76,7 @@ function readPrompt(id: string, text: string): Block[] {
   if (!command) return promptBlocks(id, text, addedLengthOf(text), wrappedEndOf(text, OWN_TAGS));
   return [
     { type: "text", id, text: command },
-    { type: "text", id: addedIdOf(id), text, added: true },
+    { type: "text", id: addedBlockId(id), text, added: true },
   ];
 }
 

@@ -1,7 +1,7 @@
 // Codex's prompts. They are read from its events, and from the model's own items in a file that has no such events.
 
 import { listField, textField } from "../../connection/fields";
-import { openPrivateSpans } from "../../transcript/spans";
+import { countOpenPrivateSpans } from "../../transcript/spans";
 import { pick } from "../journal";
 import { addedLengthOf } from "./injected";
 import { REQUEST } from "./shapes";
@@ -14,7 +14,8 @@ function piecesOf(content: unknown): unknown[] {
   const text = textField(content, "text");
   if (text === undefined) return [content];
   const context = text.includes(REQUEST) ? text.slice(0, text.lastIndexOf(REQUEST) + REQUEST.length) : "";
-  const pieces = context && openPrivateSpans(context) === 0 ? [context, text.slice(context.length).trim()] : [text];
+  const pieces =
+    context && countOpenPrivateSpans(context) === 0 ? [context, text.slice(context.length).trim()] : [text];
   return pieces.filter(Boolean).map((piece) => ({ type: "text", text: piece }));
 }
 

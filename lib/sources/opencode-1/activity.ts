@@ -2,11 +2,11 @@
 import * as v from "valibot";
 import { listField, textField } from "../../connection/fields";
 import { IdSchema } from "../../transcript/ids";
-import type { Ask, Retry } from "../../transcript/run";
+import type { AgentRequest, ProviderRetry } from "../../transcript/run";
 
 export const RequestSchema = v.looseObject({ id: IdSchema, tool: v.nullish(v.object({ messageID: IdSchema })) });
 
-export function askOf(about: Ask["about"], request: unknown): Ask {
+export function askOf(about: AgentRequest["about"], request: unknown): AgentRequest {
   const { id, tool } = v.parse(RequestSchema, request);
   const questions = listField(request, "questions").map((item) => textField(item, "question"));
   const permission = `${textField(request, "permission") ?? "tool"}: ${listField(request, "patterns").join(", ")}`;
@@ -25,5 +25,10 @@ export const StatusSchema = v.object({
   next: v.optional(v.number()),
 });
 
-export const retryOf = ({ type, attempt, message, next }: v.InferOutput<typeof StatusSchema>): Retry | undefined =>
+export const retryOf = ({
+  type,
+  attempt,
+  message,
+  next,
+}: v.InferOutput<typeof StatusSchema>): ProviderRetry | undefined =>
   type === "retry" ? { attempt, reason: message, nextAt: next } : undefined;

@@ -1,11 +1,11 @@
 // Reads OpenCode 1. Every request is a GET: nothing here can change the engine.
 
 import * as v from "valibot";
-import { failedAs, RequestFailure } from "../../connection/failure";
+import { isFailureOfKind, RequestFailure } from "../../connection/failure";
 import { field, listField, textField } from "../../connection/fields";
 import { byPosition, type SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
-import type { Ask } from "../../transcript/run";
+import type { AgentRequest } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
 import { createHttp, HEALTH_MS, query, type Reply, readPage, unlessAnyFails, validRows } from "../http";
@@ -54,7 +54,7 @@ export function createEngine(access: EngineAccess): Engine {
     return page;
   }
 
-  async function asksOf(about: Ask["about"], id: SessionId, directory: string): Promise<Ask[]> {
+  async function asksOf(about: AgentRequest["about"], id: SessionId, directory: string): Promise<AgentRequest[]> {
     const { body } = await http.json(`/${about}?${query({ directory })}`);
     const requests = validRows(RequestSchema, listField(body)).items;
     return requests.filter(({ sessionID }) => sessionID === id).map((request) => askOf(about, request));
@@ -66,7 +66,7 @@ export function createEngine(access: EngineAccess): Engine {
     messages,
     async version() {
       const { body } = await http.json("/global/health", { withinMs: HEALTH_MS }).catch((error: unknown) => {
-        throw failedAs(error, "not-found") ? notOpenCode() : error;
+        throw isFailureOfKind(error, "not-found") ? notOpenCode() : error;
       });
       const version = textField(body, "version");
       if (version === undefined || field(body, "healthy") === undefined) throw notOpenCode();

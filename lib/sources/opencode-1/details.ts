@@ -1,7 +1,7 @@
 // What an answer of OpenCode 1 used, and how it ended.
 
 import { field, numberField, textField } from "../../connection/fields";
-import type { Details, Tokens } from "../../transcript/facts";
+import type { MessageDetails, Tokens } from "../../transcript/facts";
 import type { Raw, SourcePart } from "../../transcript/raw";
 import { tokensOf } from "../opencode-tokens";
 import type { MessageInfo, PartData } from "./shapes";
@@ -29,7 +29,11 @@ const sum = (a: Tokens, b: Tokens): Tokens => ({
 });
 
 /** A message has the cost of all its steps, but only the last one's tokens. */
-export function readDetails(info: MessageInfo, parts: readonly SourcePart<PartData>[], session?: Raw | null): Details {
+export function readDetails(
+  info: MessageInfo,
+  parts: readonly SourcePart<PartData>[],
+  session?: Raw | null,
+): MessageDetails {
   const steps = parts.flatMap(({ data }) => (data.type === "step-finish" && field(data, "tokens")) || []);
   const reported = steps.length > 1 ? steps : [info.tokens].filter(Boolean);
   const counted = reported.map((tokens) => countedOnce(tokens, textField(session, "version") ?? ""));
@@ -37,6 +41,6 @@ export function readDetails(info: MessageInfo, parts: readonly SourcePart<PartDa
     tokens: counted.length > 0 ? counted.reduce(sum) : undefined,
     cost: info.cost ?? undefined,
     agent: textField(info, "agent") ?? textField(info, "mode"),
-    cutOff: info.finish === "length",
+    hitLengthLimit: info.finish === "length",
   };
 }

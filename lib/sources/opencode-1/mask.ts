@@ -2,8 +2,8 @@
 
 import * as v from "valibot";
 import { textField } from "../../connection/fields";
-import { PICTURE } from "../../transcript/blocks";
-import type { Hide } from "../../transcript/interpreter";
+import { SAFE_IMAGE_URL } from "../../transcript/blocks";
+import type { MaskJson } from "../../transcript/interpreter";
 import { maskExcept, withoutBytes } from "../mask-record";
 import {
   AnyPartSchema,
@@ -16,15 +16,15 @@ import {
 
 const STRUCTURE = ["id", "sessionID", "messageID", "parentID", "callID", "projectID", "role", "type", "time"];
 
-export const maskSessionInfo = (info: SessionInfo, hide: Hide): SessionInfo =>
+export const maskSessionInfo = (info: SessionInfo, hide: MaskJson): SessionInfo =>
   v.parse(SessionInfoSchema, maskExcept(info, hide, STRUCTURE));
 
-export const maskMessageInfo = (info: MessageInfo, hide: Hide): MessageInfo =>
+export const maskMessageInfo = (info: MessageInfo, hide: MaskJson): MessageInfo =>
   v.parse(MessageInfoSchema, maskExcept(info, hide, STRUCTURE));
 
 /** An attached picture is kept as it is. */
-export function maskPart(data: PartData, hide: Hide): PartData {
-  const isPicture = PICTURE.test(textField(data, "url") ?? "");
+export function maskPart(data: PartData, hide: MaskJson): PartData {
+  const isPicture = SAFE_IMAGE_URL.test(textField(data, "url") ?? "");
   const masked = isPicture
     ? maskExcept(data, hide, [...STRUCTURE, "url"])
     : maskExcept(withoutBytes(data, "url"), hide, STRUCTURE);

@@ -26,7 +26,7 @@ const failureOf = (state: State): Pick<ToolCall, "failure" | "exitCode"> =>
     : failedExit(field(state, "metadata", "exit"));
 
 /** The engine turns a call of a tool that it lacks, or with input that does not fit, into one of the tool "invalid". */
-function mishapOf(name: string, ending: string): ToolCall["mishap"] {
+function mishapOf(name: string, ending: string): ToolCall["hiddenFailure"] {
   if (name === "invalid") return "invalid call";
   return TIMED_OUT.test(ending) ? "timed out" : undefined;
 }
@@ -69,7 +69,7 @@ export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
     unwrapped: unwrap(subject.kind, output),
     attachments: listField(state, "attachments").map(attachmentOf),
     outcome: outcomeOf(state, ending, !!(failure ?? mishap)),
-    mishap,
+    hiddenFailure: mishap,
     status: state?.status,
     failure,
     exitCode,

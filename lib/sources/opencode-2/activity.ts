@@ -2,13 +2,13 @@
 import * as v from "valibot";
 import { field, listField, numberField, textField } from "../../connection/fields";
 import { IdSchema } from "../../transcript/ids";
-import type { Ask, Retry } from "../../transcript/run";
+import type { AgentRequest, ProviderRetry } from "../../transcript/run";
 import { readError } from "./facts";
 
 export const RequestSchema = v.looseObject({ id: IdSchema });
 
 /** A question comes as a form. */
-export function askOf(about: Ask["about"], request: unknown): Ask {
+export function askOf(about: AgentRequest["about"], request: unknown): AgentRequest {
   const questions = listField(request, "fields").map(
     (item) => textField(item, "description") ?? textField(item, "title"),
   );
@@ -21,7 +21,7 @@ export function askOf(about: Ask["about"], request: unknown): Ask {
   };
 }
 
-export const retryOf = (retry: unknown): Retry => ({
+export const retryOf = (retry: unknown): ProviderRetry => ({
   attempt: numberField(retry, "attempt") ?? 1,
   reason: readError(field(retry, "error")).message,
   nextAt: numberField(retry, "at"),

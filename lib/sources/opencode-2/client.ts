@@ -6,7 +6,7 @@ import { RequestFailure } from "../../connection/failure";
 import { field, listField, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
-import type { Ask } from "../../transcript/run";
+import type { AgentRequest } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
 import { createHttp, HEALTH_MS, query, readPage, unlessAnyFails, validRows } from "../http";
@@ -55,7 +55,7 @@ export function createEngine(access: EngineAccess): Engine {
     return { ...page, items: toMessages(page.items.reverse()) };
   }
 
-  async function asksOf(about: Ask["about"], path: string): Promise<Ask[]> {
+  async function asksOf(about: AgentRequest["about"], path: string): Promise<AgentRequest[]> {
     const requests = listField((await http.json(path)).body, "data");
     return validRows(RequestSchema, requests).items.map((request) => askOf(about, request));
   }

@@ -4,7 +4,16 @@ import type { Block, ToolCall } from "../../transcript/blocks";
 import type { MessageFacts } from "../../transcript/facts";
 import type { FullMessage } from "../../transcript/records";
 
-function stateOf({ input, output, outcome, failure, exitCode, mishap, edits, subagent }: ToolCall): object {
+function stateOf({
+  input,
+  output,
+  outcome,
+  failure,
+  exitCode,
+  hiddenFailure: mishap,
+  edits,
+  subagent,
+}: ToolCall): object {
   const given = { input: typeof input === "object" && input !== null && !Array.isArray(input) ? input : {} };
   const metadata = { exit: exitCode, diff: edits.map(({ patch }) => patch).join("") || undefined, sessionID: subagent };
   if (outcome === "ok" || mishap || exitCode !== undefined)

@@ -27,8 +27,8 @@ const withoutOurField = (data: Raw): Raw => Object.assign({}, data, { partial: u
 /** The engine skips an answer that has no time of completion, and with it the text that only we hold. */
 function whole({ message: { about, created }, info, parts }: StoredMessage & { info: Raw }): object {
   const time = Object.assign(about?.role === "assistant" ? { completed: created } : {}, field(info, "time"));
-  const standing = parts.flatMap(({ data, removed }) => (removed ? [] : withoutOurField(data)));
-  return joined({ ...info, time }, standing);
+  const current = parts.flatMap(({ data, removed }) => (removed ? [] : withoutOurField(data)));
+  return joined({ ...info, time }, current);
 }
 
 /** What the engine removed is left out, or the model would see it again. */

@@ -1,7 +1,7 @@
 // What OpenCode 2's sessions and messages say of themselves.
 
 import { field, numberField, textField } from "../../connection/fields";
-import type { AgentError, Details, MessageFacts, SessionFacts } from "../../transcript/facts";
+import type { AgentError, MessageDetails, MessageFacts, SessionFacts } from "../../transcript/facts";
 import { toSessionId } from "../../transcript/ids";
 import { projectIdOf } from "../opencode-projects";
 import { tokensOf } from "../opencode-tokens";
@@ -66,7 +66,7 @@ export const messageFacts = (info: MessageInfo): MessageFacts => ({
   ...factsOfType(info),
 });
 
-export function readDetails(info: MessageInfo): Details {
+export function readDetails(info: MessageInfo): MessageDetails {
   const { tokens, cost } = factsOfType(info);
-  return { tokens, cost, agent: textField(info, "agent"), cutOff: info.finish === "length" };
+  return { tokens, cost, agent: textField(info, "agent"), hitLengthLimit: info.finish === "length" };
 }

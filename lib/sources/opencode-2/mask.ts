@@ -1,8 +1,8 @@
 // Masking OpenCode 2's records so that the engine still takes them.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import { PICTURE } from "../../transcript/blocks";
-import type { Hide } from "../../transcript/interpreter";
+import { SAFE_IMAGE_URL } from "../../transcript/blocks";
+import type { MaskJson } from "../../transcript/interpreter";
 import { maskExcept, withoutBytes } from "../mask-record";
 import {
   MADE,
@@ -16,19 +16,19 @@ import {
 
 const STRUCTURE = ["id", "parentID", "projectID", "keepID", "shellID", "type", "time", "status", "reason", "outcome"];
 
-export const maskSessionInfo = (info: SessionInfo, hide: Hide): SessionInfo =>
+export const maskSessionInfo = (info: SessionInfo, hide: MaskJson): SessionInfo =>
   v.parse(SessionInfoSchema, maskExcept(info, hide, [...STRUCTURE, "fork", "revert"]));
 
-export const maskMessageInfo = (info: MessageInfo, hide: Hide): MessageInfo =>
+export const maskMessageInfo = (info: MessageInfo, hide: MaskJson): MessageInfo =>
   v.parse(MessageSchema, maskExcept(info, hide, [...STRUCTURE, "finish"]));
 
 /** An attached picture is kept as it is. Any other file loses its bytes. */
-function maskFile(file: unknown, hide: Hide): object {
-  const isPicture = PICTURE.test(`data:${textField(file, "mime")};base64,`);
+function maskFile(file: unknown, hide: MaskJson): object {
+  const isPicture = SAFE_IMAGE_URL.test(`data:${textField(file, "mime")};base64,`);
   return maskExcept(Object.assign({}, file, isPicture ? {} : { data: "" }), hide, ["data"]);
 }
 
-export function maskPart(data: PartData, hide: Hide): PartData {
+export function maskPart(data: PartData, hide: MaskJson): PartData {
   const safe = withoutBytes(data, "uri");
   if (data.type === MADE.file) return { type: data.type, file: maskFile(field(safe, "file"), hide) };
   if (data.type === MADE.body)

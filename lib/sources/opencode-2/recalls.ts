@@ -3,13 +3,13 @@
 import { RequestFailure } from "../../connection/failure";
 import { listField, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
-import type { ToldRecall } from "../../transcript/records";
+import type { ReportedRecall } from "../../transcript/records";
 import { type Http, query } from "../http";
 
 /** The plugin's other method, `commit`, writes, and must never be called. */
 const ROUTE = "/api/rpc/openviking.controls/recall";
 
-export async function askForRecalls(http: Http, sessionID: SessionId, directory: string): Promise<ToldRecall[]> {
+export async function askForRecalls(http: Http, sessionID: SessionId, directory: string): Promise<ReportedRecall[]> {
   const path = `${ROUTE}?${query({ "location[directory]": directory })}`;
   const reply = await http.json(path, { method: "POST", body: { input: { sessionID } } }).catch((error: unknown) => {
     // The engine's answers when it has no such plugin, or no such route.

@@ -1,7 +1,7 @@
 // Takes a message apart into `info` and parts, as it is stored, and puts it together again.
 import * as v from "valibot";
 import { field, listField, textField } from "../../connection/fields";
-import { digest } from "../../transcript/digest";
+import { hash64 } from "../../transcript/digest";
 import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
 import { messageFacts, sessionFacts } from "./facts";
 import { FORMAT, MADE, type MessageInfo, type PartData, PartSchema, type SessionInfo } from "./shapes";
@@ -33,7 +33,7 @@ const toHead = (info: MessageInfo): MessageHead => ({
 export const partId = (messageId: string, kind: string, ordinal: number): string => `${messageId}:${kind}.${ordinal}`;
 
 /** Some providers' ids for a call are hundreds of characters long. */
-export const kindOfCall = (callId: string): string => `tool-${digest(callId)}`;
+export const kindOfCall = (callId: string): string => `tool-${hash64(callId)}`;
 
 function kindOf({ type, id }: PartData): string {
   if (type === "tool") return kindOfCall(String(id));

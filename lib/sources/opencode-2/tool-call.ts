@@ -44,7 +44,7 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
     attachments: listField(state, "content")
       .filter((item) => textField(item, "type") === "file")
       .map(attachmentOf),
-    mishap,
+    hiddenFailure: mishap,
     outcome: toolProgress(status) === PROGRESS.finished ? ended : "waiting",
     // OpenViking's word for it.
     status: status === "streaming" ? "pending" : status,

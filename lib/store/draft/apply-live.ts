@@ -4,9 +4,9 @@ import { noteDeleted, notePresent } from "../../transcript/copies";
 import type { Session } from "../../transcript/records";
 import { endRun } from "../../transcript/run";
 import { applyToMessage } from "./apply-to-message";
-import { type Draft, sessionIn } from "./draft";
-import { describeSession, markUnread, noteUnexplained } from "./notes";
-import { flagUnrecordable, keepError, noteAnswer, noteAsk, noteRetry, noteRunError } from "./runs";
+import { type Draft, ensureSession } from "./draft";
+import { applySessionMetadata, markUnread, noteUnknownEvent } from "./notes";
+import { addErrorIncident, flagUnrecordable, noteAnswer, noteAsk, noteRetry, noteRunError } from "./runs";
 
 function applyToSession(draft: Draft, session: Session, change: SessionChange, engine: string): void {
   const { now } = draft;
@@ -15,11 +15,11 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
     case "session":
       if (change.created) notePresent(session, change.session.format);
       if (change.session.about.updated >= (session.about?.updated ?? 0))
-        describeSession(draft, session, change.session);
+        applySessionMetadata(draft, session, change.session);
       return;
     case "session-amended":
       if (session.info && session.format === change.format)
-        describeSession(draft, session, sessionFrom(session.id, change.format, change.amend(session.info)));
+        applySessionMetadata(draft, session, sessionFrom(session.id, change.format, change.amend(session.info)));
       else markUnread(draft, session);
       return;
     case "session-deleted":
@@ -32,7 +32,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       noteDeleted(session, change.format, now);
       return;
     case "status":
-      // An engine is busy between two retries too, so only the answer's first part shows that they are over.
+      // An engine also reports busy between retries, so only the answer's first part shows that the retries are over.
       if (change.busy) session.busyOn = engine;
       else endRun(session);
       return;
@@ -41,7 +41,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       noteRetry(draft, session, change);
       return;
     case "error":
-      noteRunError(draft, session, keepError(draft, session, change.error), change.error);
+      noteRunError(draft, session, addErrorIncident(draft, session, change.error), change.error);
       session.wish ??= { reason: "error", at: now, patient: true };
       return;
     case "compacted":
@@ -57,7 +57,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
       flagUnrecordable(draft, session, change.reason);
       return;
     case "unexplained":
-      noteUnexplained(draft, session, change.type, change.text);
+      noteUnknownEvent(draft, session, change.type, change.text);
       return;
     case "unread":
       markUnread(draft, session);
@@ -65,7 +65,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
 }
 
 export function applyLive(draft: Draft, change: LiveChange, engine: string): void {
-  const session = sessionIn(draft, change.sessionId);
+  const session = ensureSession(draft, change.sessionId);
   session.engine = engine;
   session.activeAt ||= draft.now;
   if (isAboutMessage(change)) applyToMessage(draft, session, change, engine);

@@ -1,4 +1,4 @@
-// Laying what a journal says over what is stored.
+// Applies the patches that were read from a transcript file to the stored sessions.
 
 import * as v from "valibot";
 import { type Patches, patched, type SessionPatch } from "../../sources/journal-patches";
@@ -8,25 +8,25 @@ import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
 import type { Session } from "../../transcript/records";
 import { applyPage } from "./apply-read";
-import { type Draft, entryOf, sessionIn } from "./draft";
-import { describeSession, isNews } from "./notes";
+import { type Draft, ensureSession, findEntry } from "./draft";
+import { applySessionMetadata, isWorthLogging } from "./notes";
 
-export interface Imported {
+export interface ImportResult {
   sessionId: SessionId;
-  /** Absent if nothing of it is stored. */
+  /** Absent if nothing of the session is stored. */
   title?: string;
   added: number;
-  /** Messages that we held, and that the file took further. */
+  /** Stored messages to which the file added something. */
   updated: number;
   unchanged: number;
-  /** Left out, since the user had deleted them, or their originals. */
+  /** Messages that were skipped, because the user had deleted them or their originals. */
   deleted: number;
 }
 
-/** A stream tells of these by events. In a journal they are messages. */
+/** Handles compactions and retries. An engine reports them as events, but a transcript file has them as messages. */
 function noteEvents(draft: Draft, session: Session, { id, format, info, parts, about }: SourceMessage): void {
-  const message = entryOf(draft, session.id, id)?.message;
-  if (about.role === "user" || !message || !isNews(draft, message)) return;
+  const message = findEntry(draft, session.id, id)?.message;
+  if (about.role === "user" || !message || !isWorthLogging(draft, message)) return;
   if (about.summary) session.wish ??= { reason: "compaction", at: draft.now, patient: false };
   for (const block of about.role === "other" ? sourceOf(format).interpreter.blocks(info, parts) : []) {
     if (block.type !== "note" || block.of !== "retry") continue;
@@ -36,20 +36,27 @@ function noteEvents(draft: Draft, session: Session, { id, format, info, parts, a
   }
 }
 
-function applyToSession(draft: Draft, format: string, told: SessionPatch, liveFrom: number): Imported | undefined {
-  const sessionId = told.info.id;
-  const patches = [...told.messages.values()];
+function applyToSession(
+  draft: Draft,
+  format: string,
+  sessionPatch: SessionPatch,
+  liveFrom: number,
+): ImportResult | undefined {
+  const sessionId = sessionPatch.info.id;
+  const patches = [...sessionPatch.messages.values()];
   const begun = patches.filter(({ opened }) => opened);
   const known = draft.sessions.get(sessionId);
-  // A title, or a first line, is not yet a session.
+  // A session is created only once it has a message. A title alone is not enough.
   if (known?.info ? known.format !== format : begun.length === 0) return undefined;
-  const info = known?.info ? joinSessions(v.parse(JournalSessionSchema, known.info), told.info) : told.info;
-  const session = sessionIn(draft, sessionId);
-  describeSession(draft, session, sessionFrom(sessionId, format, info));
+  const info = known?.info
+    ? joinSessions(v.parse(JournalSessionSchema, known.info), sessionPatch.info)
+    : sessionPatch.info;
+  const session = ensureSession(draft, sessionId);
+  applySessionMetadata(draft, session, sessionFrom(sessionId, format, info));
 
-  const held = new Set(patches.filter(({ id }) => entryOf(draft, sessionId, id)).map(({ id }) => id));
+  const storedIds = new Set(patches.filter(({ id }) => findEntry(draft, sessionId, id)).map(({ id }) => id));
   const messages = patches.flatMap((patch) => {
-    const entry = entryOf(draft, sessionId, patch.id);
+    const entry = findEntry(draft, sessionId, patch.id);
     return patched(sourceOf(format), patch, entry && { ...entry, order: entry.message.order }) ?? [];
   });
   const [history, live] = [true, false].map((isOld) =>
@@ -57,14 +64,17 @@ function applyToSession(draft: Draft, format: string, told: SessionPatch, liveFr
   );
   applyPage(draft, { sessionId, messages: history ?? [], source: "file", readAt: draft.now, isMerged: true });
   applyPage(draft, { sessionId, messages: live ?? [], source: "engine", readAt: draft.now, isMerged: true });
-  for (const message of live ?? []) if (!held.has(message.id)) noteEvents(draft, session, message);
+  for (const message of live ?? []) if (!storedIds.has(message.id)) noteEvents(draft, session, message);
 
-  const again = begun.filter(({ id }) => held.has(id));
-  const updated = again.filter(({ id }) => entryOf(draft, sessionId, id)?.changed === "body").length;
+  const again = begun.filter(({ id }) => storedIds.has(id));
+  const updated = again.filter(({ id }) => findEntry(draft, sessionId, id)?.changed === "body").length;
   const counts = { added: begun.length - again.length, updated, unchanged: again.length - updated };
   return { sessionId, ...counts, deleted: 0 };
 }
 
-/** Messages from before `liveFrom` count as imported. `draft` holds those of the patches that are stored. */
-export const applyPatches = (draft: Draft, { format, sessions }: Patches, liveFrom: number): Imported[] =>
-  [...sessions.values()].flatMap((told) => applyToSession(draft, format, told, liveFrom) ?? []);
+/**
+ * Messages created before `liveFrom` count as imported. `draft` must contain the stored versions of the patched
+ * messages.
+ */
+export const applyPatches = (draft: Draft, { format, sessions }: Patches, liveFrom: number): ImportResult[] =>
+  [...sessions.values()].flatMap((sessionPatch) => applyToSession(draft, format, sessionPatch, liveFrom) ?? []);

@@ -1,36 +1,39 @@
-// Merging what was read (a listing, a page of messages, a file) on top of what is stored.
+// Merges data that was read (a session list, a page of messages or a file) into the stored data.
 
 import { sourceOf } from "../../sources/registry";
-import type { Page } from "../../transcript/changes";
-import { mayHoldNews, noteOtherRevert, notePresent, readIn } from "../../transcript/copies";
-import { type Entry, touch } from "../../transcript/entry";
-import { changeFormat, mergeHead, mergeParts, textGained } from "../../transcript/merge";
+import type { MessagePage } from "../../transcript/changes";
+import { lastReadInFormat, mayHaveUnreadChanges, noteOtherRevert, notePresent } from "../../transcript/copies";
+import { type DraftEntry, markRowChanged } from "../../transcript/entry";
+import { changeFormat, extraTextLength, mergeHead, mergeParts } from "../../transcript/merge";
 import type { SourceMessage, SourceSession } from "../../transcript/raw";
-import { isAudible, type Session } from "../../transcript/records";
-import { type Draft, entryIn, entryOf, sessionIn } from "./draft";
-import { advance, describeSession, failedCallsIn, isNews, noteIfJustSaid } from "./notes";
-import { keepError, noteErrorIn, noteFailedCall, noteRunError } from "./runs";
+import { isVisible, type Session } from "../../transcript/records";
+import { type Draft, ensureEntry, ensureSession, findEntry } from "./draft";
+import { applySessionMetadata, failedCallsIn, isWorthLogging, noteIfClockWasSetBack, updateLastMessage } from "./notes";
+import { addErrorIncident, noteFailedCall, noteMessageError, noteRunError } from "./runs";
 
 const DAY_MS = 86_400_000;
 
 /**
- * Takes a session's description from a request that began at `readAt`. If engines of two formats give the same time of
- * update, a listing does not change which is kept, or they would take turns.
+ * Applies a session's metadata from a request that began at `readAt`. If engines of two formats report the same
+ * `updated` time, a session list does not switch the stored format, or the two would alternate forever.
  */
 export function applySession(draft: Draft, incoming: SourceSession, readAt: number, listed = false): Session {
-  const session = sessionIn(draft, incoming.id);
+  const session = ensureSession(draft, incoming.id);
   const ahead = session.about ? incoming.about.updated - session.about.updated : 1;
   const fresh = readAt > session.liveAt;
-  // The engine that deleted it is not the one to ask about it any more.
+  // The engine that deleted the session must not be asked about it again.
   if (fresh && notePresent(session, incoming.format)) session.engine = undefined;
   const winsTie = fresh && (!listed || session.format === incoming.format);
-  if (ahead > 0 || (ahead === 0 && winsTie)) describeSession(draft, session, incoming);
+  if (ahead > 0 || (ahead === 0 && winsTie)) applySessionMetadata(draft, session, incoming);
   else if (session.format !== incoming.format && (fresh || !session.otherRevert))
     noteOtherRevert(session, incoming.format, incoming.about);
   return session;
 }
 
-/** Reading a session can run its project's plugins, so one that has slept since before install is left alone. */
+/**
+ * Applies one row of an engine's session list. Reading a session can run its project's plugins, so a session with no
+ * activity since the install is not read.
+ */
 export function applyListed(
   draft: Draft,
   listed: SourceSession,
@@ -38,35 +41,39 @@ export function applyListed(
   readAt: number,
   enginesUp: ReadonlySet<string>,
 ): void {
-  const dormant = listed.about.updated < draft.config.installedAt;
-  if (dormant && !draft.sessions.has(listed.id)) return;
+  const isFromBeforeInstall = listed.about.updated < draft.config.installedAt;
+  if (isFromBeforeInstall && !draft.sessions.has(listed.id)) return;
   const session = applySession(draft, listed, readAt, true);
-  if (session.deletedAt || (dormant && !session.read)) return;
+  if (session.deletedAt || (isFromBeforeInstall && !session.read)) return;
   session.engine ??= engine;
   const isUp = enginesUp.has(session.engine);
-  const hasNews = mayHoldNews(session, listed.format, listed.about.updated, dormant || isUp);
-  const reading = readIn(session, listed.format);
-  if (hasNews) session.unreadSince ??= draft.now;
-  if (hasNews && reading) Object.assign(reading, { outdated: true, engine });
-  // A doubt about one copy is not settled by reading another.
-  const mayAnswer =
-    hasNews || !isUp || (reading !== undefined && !session.otherReads && session.format === listed.format);
-  if (session.unreadSince !== undefined && !session.busyOn && mayAnswer) session.engine = engine;
+  const hasChanges = mayHaveUnreadChanges(session, listed.format, listed.about.updated, isFromBeforeInstall || isUp);
+  const completedRead = lastReadInFormat(session, listed.format);
+  if (hasChanges) session.unreadSince ??= draft.now;
+  if (hasChanges && completedRead) Object.assign(completedRead, { outdated: true, engine });
+  // Reading the session from one engine does not show what an engine of another format has.
+  const shouldReadHere =
+    hasChanges || !isUp || (completedRead !== undefined && !session.otherReads && session.format === listed.format);
+  if (session.unreadSince !== undefined && !session.busyOn && shouldReadHere) session.engine = engine;
 }
 
-/** Whether we hold only the start of a message, and a copy in another format has no less text, and its end. */
-function completes(incoming: SourceMessage, held: Entry): boolean {
-  if (held.message.format === incoming.format || held.message.about?.whole || !incoming.about.whole) return false;
-  return textGained(held, sourceOf(incoming.format).interpreter, incoming.parts) >= 0;
+/**
+ * Whether the stored message is unfinished, and its version in another format is finished and has at least as much
+ * text.
+ */
+function completesInOtherFormat(incoming: SourceMessage, stored: DraftEntry): boolean {
+  if (stored.message.format === incoming.format || stored.message.about?.whole || !incoming.about.whole) return false;
+  return extraTextLength(stored, sourceOf(incoming.format).interpreter, incoming.parts) >= 0;
 }
 
-function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, page: Page): void {
-  const held = entryOf(draft, session.id, incoming.id);
-  const known = held !== undefined;
-  const origin = incoming.splitFrom && entryOf(draft, session.id, incoming.splitFrom);
+function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, page: MessagePage): void {
+  const stored = findEntry(draft, session.id, incoming.id);
+  const known = stored !== undefined;
+  const origin = incoming.splitFrom && findEntry(draft, session.id, incoming.splitFrom);
   if (origin && origin.message.format !== incoming.format) return;
-  if (held && completes(incoming, held)) changeFormat(held, incoming.format, sourceOf(incoming.format).interpreter);
-  const entry = entryIn(draft, [session.id, incoming.id], incoming.format);
+  if (stored && completesInOtherFormat(incoming, stored))
+    changeFormat(stored, incoming.format, sourceOf(incoming.format).interpreter);
+  const entry = ensureEntry(draft, [session.id, incoming.id], incoming.format);
   if (!entry) return;
   const { message } = entry;
   const fromFile = page.source === "file";
@@ -77,58 +84,64 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   const newParts = mergeParts(entry, incoming.parts, stale);
   if (message.removedAt && !stale && !message.removedElsewhere) {
     delete message.removedAt;
-    touch(entry);
+    markRowChanged(entry);
   }
   if (!newHead && !newParts) return;
   entry.changed = "body";
   if (fromFile && (!known || message.state !== "pending")) message.imported = true;
-  // Something old that is met for the first time has been quiet since it was written.
+  // An old message that is seen for the first time has not changed since it was written.
   const old = !known && (fromFile || message.created < draft.now - DAY_MS);
   message.changedAt = old ? Math.min(message.created, draft.now) : draft.now;
-  // A file that is read again may tell more about a message, without its having gone on.
+  // Reading a file again may add metadata to an interrupted message, which does not mean that it has resumed.
   message.interrupted = old || (page.isMerged && !newParts && message.interrupted) || false;
   if (!known && !fromFile) entry.quietSince = Math.min(incoming.about.completed ?? message.created, draft.now);
-  if (!known && !fromFile) noteIfJustSaid(draft, session, message);
-  advance(session, message);
+  if (!known && !fromFile) noteIfClockWasSetBack(draft, session, message);
+  updateLastMessage(session, message);
 
-  if (fromFile || !isNews(draft, message) || !isAudible(message)) return;
+  if (fromFile || !isWorthLogging(draft, message) || !isVisible(message)) return;
   const { error, completed = message.created } = message.about ?? {};
-  if (error && !hadError) noteErrorIn(draft, session, message.id, error, completed);
+  if (error && !hadError) noteMessageError(draft, session, message.id, error, completed);
   for (const [id, call] of failedCallsIn(entry, incoming.parts)) {
     const endedAt = (call.startedAt ?? completed) + (call.durationMs ?? 0);
     if (!hadFailed.has(id)) noteFailedCall(draft, message, call, endedAt);
   }
 }
 
-/** A run can fail before it has an answer to hold the error, which then shows only in the mark of its end. */
-function noteEnding(draft: Draft, session: Session, end: SourceMessage, previous: SourceMessage, page: Page): void {
+/** A run can fail before it has an answer to carry the error. The error then appears only in the run's end marker. */
+function noteEnding(
+  draft: Draft,
+  session: Session,
+  end: SourceMessage,
+  previous: SourceMessage,
+  page: MessagePage,
+): void {
   const { error } = end.about;
-  const message = entryOf(draft, session.id, previous.id)?.message;
+  const message = findEntry(draft, session.id, previous.id)?.message;
   if (!error || !message || error.message === previous.about.error?.message) return;
-  keepError(draft, session, error, previous.id);
-  if (page.source === "engine" && isNews(draft, message))
+  addErrorIncident(draft, session, error, previous.id);
+  if (page.source === "engine" && isWorthLogging(draft, message))
     noteRunError(draft, session, previous.id, error, end.about.created);
 }
 
-/** `draft` holds the page's messages, and the stored ones that are absent from the stretch that it covers. */
-export function applyPage(draft: Draft, page: Page): void {
-  const session = sessionIn(draft, page.sessionId);
+/** `draft` must contain the page's stored messages, and the stored messages in its `covers` range that it lacks. */
+export function applyPage(draft: Draft, page: MessagePage): void {
+  const session = ensureSession(draft, page.sessionId);
   let previous: SourceMessage | undefined;
   for (const incoming of page.messages) {
-    const isNew = !entryOf(draft, session.id, incoming.id);
+    const isNew = !findEntry(draft, session.id, incoming.id);
     applyMessage(draft, session, incoming, page);
-    if (isAudible(incoming)) previous = incoming;
+    if (isVisible(incoming)) previous = incoming;
     else if (isNew && previous) noteEnding(draft, session, incoming, previous, page);
   }
   const [oldest] = page.messages;
-  // Should the read break off here, the next one must not take these messages for its end.
-  const reading = page.more && oldest && readIn(session, oldest.format);
-  if (reading) reading.through = Math.min(reading.through, oldest.order);
+  // If the read fails here, the next read must not stop when it reaches these messages.
+  const completedRead = page.more && oldest && lastReadInFormat(session, oldest.format);
+  if (completedRead) completedRead.through = Math.min(completedRead.through, oldest.order);
   for (const entry of draft.entries.values()) {
     const { message } = entry;
-    // A message's absence counts only in the kind of engine that wrote it.
+    // A missing message counts as removed only if the engine has the message's format.
     const absent = message.format === page.covers?.format && !page.covers.ids.has(message.id);
-    // The stream, or another read, may have brought it since this one began.
+    // The stream or another read may have stored the message after this read began.
     const isNewer = Math.max(message.liveAt, message.changedAt) >= page.readAt;
     if (!absent || message.removedAt || isNewer) continue;
     message.removedAt = draft.now;

@@ -1,42 +1,42 @@
-// Merging what an engine's stream tells of one message.
+// Merges an engine's live change to one message.
 
 import type { MessageChange } from "../../transcript/changes";
 import { notePresent } from "../../transcript/copies";
-import { type Entry, touch } from "../../transcript/entry";
+import { type DraftEntry, markRowChanged } from "../../transcript/entry";
 import { byPosition } from "../../transcript/ids";
 import { appendDelta, mergeHead, mergePart } from "../../transcript/merge";
 import { orderAfter } from "../../transcript/order";
 import type { SourcePart } from "../../transcript/raw";
-import { isAudible, type Session } from "../../transcript/records";
-import { type Draft, entryIn, entryOf } from "./draft";
-import { advance, failedCallsIn, isNews, markUnread, noteIfJustSaid } from "./notes";
-import { noteErrorIn, noteFailedCall, noteProgress } from "./runs";
+import { isVisible, type Session } from "../../transcript/records";
+import { type Draft, ensureEntry, findEntry } from "./draft";
+import { failedCallsIn, isWorthLogging, markUnread, noteIfClockWasSetBack, updateLastMessage } from "./notes";
+import { noteFailedCall, noteMessageError, noteProgress } from "./runs";
 
-/** A change that stands by itself, whatever is stored. */
-type Plain = Exclude<MessageChange, { kind: "message-amended" | "part-amended" | "messages-removed" }>;
+/** A change that can be applied without knowing the stored record. */
+type SelfContainedChange = Exclude<MessageChange, { kind: "message-amended" | "part-amended" | "messages-removed" }>;
 
-/** Undefined if the change amends a record that we lack. */
-function resolve(
+/** Turns an amendment into a self-contained change. Undefined if the record to amend is not stored. */
+function resolveAmendment(
   change: Exclude<MessageChange, { kind: "messages-removed" }>,
   session: Session,
-  held?: Entry,
-): Plain | undefined {
+  stored?: DraftEntry,
+): SelfContainedChange | undefined {
   if (change.kind === "message" && change.appended) {
-    const order = held?.message.about ? held.message.order : orderAfter(session.last, change.head);
+    const order = stored?.message.about ? stored.message.order : orderAfter(session.last, change.head);
     return { ...change, head: { ...change.head, order } };
   }
   if (change.kind === "message-amended") {
-    if (!held?.info || held.message.format !== change.format) return undefined;
-    const { id, order, format } = held.message;
-    const info = change.amend(held.info);
-    return { ...change, kind: "message", head: { id, order, format, info, about: held.interpreter.message(info) } };
+    if (!stored?.info || stored.message.format !== change.format) return undefined;
+    const { id, order, format } = stored.message;
+    const info = change.amend(stored.info);
+    return { ...change, kind: "message", head: { id, order, format, info, about: stored.interpreter.message(info) } };
   }
   if (change.kind !== "part-amended") return change;
-  const data = change.amend(held?.parts.find(({ id }) => id === change.partId)?.data);
+  const data = change.amend(stored?.parts.find(({ id }) => id === change.partId)?.data);
   return data && { ...change, kind: "part", part: { id: change.partId, data } };
 }
 
-function putPart(draft: Draft, entry: Entry, incoming: SourcePart): boolean {
+function putPart(draft: Draft, entry: DraftEntry, incoming: SourcePart): boolean {
   const part = entry.parts.find(({ id }) => id === incoming.id);
   const hadFailed = part && failedCallsIn(entry, [part]).size > 0;
   if (part && !mergePart(entry, part, incoming.data, false)) return false;
@@ -46,7 +46,7 @@ function putPart(draft: Draft, entry: Entry, incoming: SourcePart): boolean {
   return true;
 }
 
-function changeMessage(draft: Draft, entry: Entry, change: Plain, engine: string): boolean {
+function changeMessage(draft: Draft, entry: DraftEntry, change: SelfContainedChange, engine: string): boolean {
   switch (change.kind) {
     case "delta":
       return appendDelta(entry, change.partId, change.text, engine);
@@ -66,10 +66,10 @@ function changeMessage(draft: Draft, entry: Entry, change: Plain, engine: string
 }
 
 /**
- * `draft` holds every message from the first on. Those of another format go too only if the first is one: the engine
- * has then gone back into history that it took over. Otherwise they were written beside it.
+ * Marks `first` and all later messages as removed. `draft` must contain them. Messages of another format are removed
+ * only if `first` has that format too, which means that the engine reverted into history that it had converted.
  */
-function removeFrom(draft: Draft, { message: first }: Entry, format: string): void {
+function removeFrom(draft: Draft, { message: first }: DraftEntry, format: string): void {
   for (const entry of draft.entries.values()) {
     const { message } = entry;
     const isReached = message.sessionId === first.sessionId && byPosition(message, first) >= 0;
@@ -81,33 +81,33 @@ function removeFrom(draft: Draft, { message: first }: Entry, format: string): vo
   }
 }
 
-function applyPlain(draft: Draft, session: Session, change: Plain, engine: string): void {
-  if (change.kind.endsWith("removed") && !entryOf(draft, session.id, change.messageId)) return;
-  const entry = entryIn(draft, [session.id, change.messageId], change.format);
+function applySelfContained(draft: Draft, session: Session, change: SelfContainedChange, engine: string): void {
+  if (change.kind.endsWith("removed") && !findEntry(draft, session.id, change.messageId)) return;
+  const entry = ensureEntry(draft, [session.id, change.messageId], change.format);
   const isNew = !entry?.message.about;
   if (!entry || !changeMessage(draft, entry, change, engine)) return;
   const { message } = entry;
-  if (change.kind === "delta" && message.unfinished) touch(entry);
+  if (change.kind === "delta" && message.unfinished) markRowChanged(entry);
   else entry.changed = "body";
   message.liveAt = draft.now;
-  // An engine may send old prompts again with a summary of their turn, which is no reason to wait for them again.
+  // An engine may resend old prompts with a summary of their turn. That must not restart their settling delay.
   if (change.kind !== "message" || change.head.about.role !== "user") message.changedAt = draft.now;
   message.interrupted &&= false;
   noteProgress(session, message, change.kind === "part");
   if (change.kind !== "message") return;
-  if (isNew) noteIfJustSaid(draft, session, message);
-  advance(session, message);
-  // Whatever told of its error came before the message was known, so `advance` has just taken that for overcome.
-  const error = isNew && isAudible(message) && isNews(draft, message) ? message.about?.error : undefined;
-  if (error) noteErrorIn(draft, session, message.id, error);
-  // Another engine's deletion of its own copy does not end a session that goes on here.
+  if (isNew) noteIfClockWasSetBack(draft, session, message);
+  updateLastMessage(session, message);
+  // The error event arrived before the message, so `updateLastMessage` has just cleared it. Record it again.
+  const error = isNew && isVisible(message) && isWorthLogging(draft, message) ? message.about?.error : undefined;
+  if (error) noteMessageError(draft, session, message.id, error);
+  // The session is active in this engine, so a deletion in an engine of another format no longer counts.
   if (session.deletedIn && !session.deletedIn.includes(change.format)) notePresent(session, change.format);
 }
 
 export function applyToMessage(draft: Draft, session: Session, given: MessageChange, engine: string): void {
-  const held = entryOf(draft, session.id, given.messageId);
-  const change = given.kind === "messages-removed" ? undefined : resolve(given, session, held);
-  if (change) applyPlain(draft, session, change, engine);
-  else if (given.kind === "messages-removed" && held) removeFrom(draft, held, given.format);
+  const stored = findEntry(draft, session.id, given.messageId);
+  const change = given.kind === "messages-removed" ? undefined : resolveAmendment(given, session, stored);
+  if (change) applySelfContained(draft, session, change, engine);
+  else if (given.kind === "messages-removed" && stored) removeFrom(draft, stored, given.format);
   else markUnread(draft, session);
 }

@@ -1,11 +1,11 @@
-// The rows that one transaction works on. The store loads them, pure functions change them, and the store
-// writes back those that are marked as changed.
+// The rows that one transaction edits. The store loads them, pure functions change them, and the store writes back
+// those that are marked as changed.
 
 import type { Recall } from "../../alignment/recall";
 import type { LogEntry } from "../../log/codes";
 import type { Config } from "../../settings/settings";
 import { sourceOf } from "../../sources/registry";
-import { type Entry, newEntry } from "../../transcript/entry";
+import { type DraftEntry, newDraftEntry } from "../../transcript/entry";
 import type { MessageKey, SessionId } from "../../transcript/ids";
 import { type Incident, newMessage, newSession, type Session } from "../../transcript/records";
 
@@ -14,37 +14,37 @@ export interface Draft {
   config: Config;
   sessions: Map<SessionId, Session>;
   /** By `entryKey`. */
-  entries: Map<string, Entry>;
-  /** Each takes the stored incident with that id, if there is one. */
+  entries: Map<string, DraftEntry>;
+  /** Incident updates. Each `update` receives the stored incident with that id, if there is one. */
   incidents: { id: string; sessionId: SessionId; update: (stored: Incident | undefined) => Incident | undefined }[];
   recalls: Recall[];
   logs: LogEntry[];
-  /** How many messages of each session were not stored, since the user had deleted them. */
-  leftOut: Map<SessionId, number>;
+  /** For each session, the number of messages that were not stored because the user had deleted them. */
+  skippedAsDeleted: Map<SessionId, number>;
 }
 
-export function sessionIn(draft: Draft, id: SessionId): Session {
+export function ensureSession(draft: Draft, id: SessionId): Session {
   const session = draft.sessions.get(id) ?? newSession(id);
   draft.sessions.set(id, session);
   return session;
 }
 
-/** The length says where the session's id ends, whatever either id holds. */
+/** The length prefix keeps the key unambiguous, whatever characters the ids contain. */
 export const entryKey = (sessionId: SessionId, messageId: string): string =>
   `${sessionId.length} ${sessionId}${messageId}`;
 
-export const entryOf = (draft: Draft, sessionId: SessionId, messageId: string): Entry | undefined =>
+export const findEntry = (draft: Draft, sessionId: SessionId, messageId: string): DraftEntry | undefined =>
   draft.entries.get(entryKey(sessionId, messageId));
 
 /**
- * Makes the entry if there is none. Undefined if the message is stored in another format: two shapes cannot be merged,
- * and the copy that we have is the one whose digests a memory server may hold.
+ * Returns the message's entry, creating it if necessary. Undefined if the message is stored in another format: two
+ * formats cannot be merged, and a memory server may already have the stored one.
  */
-export function entryIn(draft: Draft, key: MessageKey, format: string): Entry | undefined {
-  const held = entryOf(draft, ...key);
-  if (held) return held.message.format === format ? held : undefined;
-  const entry: Entry = {
-    ...newEntry(newMessage(key, format, draft.now), sourceOf(format).interpreter),
+export function ensureEntry(draft: Draft, key: MessageKey, format: string): DraftEntry | undefined {
+  const existing = findEntry(draft, ...key);
+  if (existing) return existing.message.format === format ? existing : undefined;
+  const entry: DraftEntry = {
+    ...newDraftEntry(newMessage(key, format, draft.now), sourceOf(format).interpreter),
     changed: "body",
   };
   draft.entries.set(entryKey(...key), entry);

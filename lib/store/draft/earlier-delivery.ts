@@ -1,10 +1,10 @@
-// An earlier release read transcripts otherwise, so today's reading can find other text in the turns that it delivered.
-// Its receipts stand for today's text, and what it never sent of those turns stays unsent.
+// Earlier releases parsed transcripts differently, so this release can find other text in turns that they delivered.
+// Their receipts are extended to cover that text, and messages that they skipped in those turns stay unsent.
 
 import { noteSentWrongly } from "../../alignment/exposure";
 import { partIdOf } from "../../alignment/link";
 import type { Sendable } from "../../privacy/sendable";
-import type { Entry } from "../../transcript/entry";
+import type { DraftEntry } from "../../transcript/entry";
 import type { Message, Session } from "../../transcript/records";
 
 function isInDeliveredTurn({ created, about }: Message, { deliveredEarlier }: Session): boolean {
@@ -13,16 +13,16 @@ function isInDeliveredTurn({ created, about }: Message, { deliveredEarlier }: Se
   return created <= through || (!!prompt && about?.replyTo === prompt.id && created <= prompt.readAt);
 }
 
-/** Called once the message's digests are those of `sendable`. `before` is its row as it was. */
+/** Call this after the message's `digests` have been recomputed from `sendable`. `before` is its row before that. */
 export function keepEarlierDelivery(
-  { message, wasCommitted }: Entry,
+  { message, wasCommitted }: DraftEntry,
   before: Message,
   sendable: readonly Sendable[],
   session: Session,
 ): void {
   const wasStored = before.version > 0;
-  const hasGoneOn = wasStored && (before.unfinished || (before.interrupted && !message.interrupted));
-  if (!isInDeliveredTurn(message, session) || hasGoneOn || wasCommitted === false) return;
+  const hasContinued = wasStored && (before.unfinished || (before.interrupted && !message.interrupted));
+  if (!isInDeliveredTurn(message, session) || hasContinued || wasCommitted === false) return;
   const receipts = Object.values(message.receipts);
   if (receipts.length === 0 && before.digests.length === 0 && sendable.length > 0) message.foundLate = true;
   for (const { parts } of receipts) {
@@ -30,7 +30,7 @@ export function keepEarlierDelivery(
     const sent = wasCommitted ? [...proven] : before.digests;
     if (!sent.every((digest) => proven.has(digest))) continue;
     for (const { partId, digest } of sendable.filter((part) => !proven.has(part.digest))) {
-      const earlier = parts.find(({ mark }) => partIdOf(mark) === partId) ?? parts[0];
+      const earlier = parts.find(({ mark: partKey }) => partIdOf(partKey) === partId) ?? parts[0];
       if (earlier) parts.push({ mark: earlier.mark, digest });
     }
     if (message.about?.role === "user" && sent.some((digest) => !message.digests.includes(digest)))

@@ -1,16 +1,16 @@
-// What the engine's news leaves behind, apart from messages: incidents, log entries, and notes on the session's row.
+// Side effects of recording a change: incidents, log entries, and updates to the session's row.
 
 import { lastConnection } from "../../settings/settings";
 import type { ToolCall } from "../../transcript/blocks";
 import { noteOtherRevert } from "../../transcript/copies";
-import { digest } from "../../transcript/digest";
-import type { Entry } from "../../transcript/entry";
+import { hash64 } from "../../transcript/digest";
+import type { DraftEntry } from "../../transcript/entry";
 import { byPosition, type Position } from "../../transcript/ids";
 import type { SourcePart, SourceSession } from "../../transcript/raw";
-import { type Incident, isAudible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
+import { type Incident, isVisible, type Message, noteMovedFrom, type Session } from "../../transcript/records";
 import type { Draft } from "./draft";
 
-/** One incident for each message and `key`, however often the engine repeats itself. */
+/** Keeps one incident for each message and `key`, and counts how often the engine repeats it. */
 export function countIncident(
   draft: Draft,
   session: Session,
@@ -29,8 +29,8 @@ export function countIncident(
   return messageId;
 }
 
-export function noteUnexplained(draft: Draft, session: Session, type: string, text: string): void {
-  countIncident(draft, session, "unknown", digest(type), text);
+export function noteUnknownEvent(draft: Draft, session: Session, type: string, text: string): void {
+  countIncident(draft, session, "unknown", hash64(type), text);
 }
 
 export function markUnread(draft: Draft, session: Session): void {
@@ -39,9 +39,9 @@ export function markUnread(draft: Draft, session: Session): void {
   session.unreadAt = draft.now;
 }
 
-/** Keeps a session's newest message and answer up to date. */
-export function advance(session: Session, message: Message): void {
-  if (!isAudible(message)) return;
+/** Updates the session's `last` and `lastAnswer` for a new or changed message. */
+export function updateLastMessage(session: Session, message: Message): void {
+  if (!isVisible(message)) return;
   const { id, order, created, about } = message;
   const isNewer = (than?: Position): boolean => !than || byPosition(message, than) > 0;
   if (isNewer(session.last) || session.last?.id === id) session.last = { id, order, created };
@@ -57,27 +57,27 @@ export function advance(session: Session, message: Message): void {
 const JUST_NOW_MS = 120_000;
 
 /**
- * A message that is recorded as it is said comes after the install, the connecting and the start of its session. Where
- * one of those lies well ahead of the clock, the clock has been set back, and the message's own time cannot show that.
+ * A live message must be later than the install, the connection to the memory server and the start of its session. If
+ * one of those is well in the future, the clock was set back, so the message is marked as coming after it.
  */
-export function noteIfJustSaid({ now, config }: Draft, session: Session, message: Message): void {
+export function noteIfClockWasSetBack({ now, config }: Draft, session: Session, message: Message): void {
   const latest = Math.max(config.installedAt, lastConnection(config)?.sendFrom ?? 0, session.about?.created ?? 0);
   if (latest > now + JUST_NOW_MS && Math.abs(now - message.created) < JUST_NOW_MS) message.after = latest;
 }
 
-/** By the id of their part. */
-export function failedCallsIn({ interpreter, info }: Entry, parts: readonly SourcePart[]): Map<string, ToolCall> {
+/** The failed tool calls in these parts, by part id. */
+export function failedCallsIn({ interpreter, info }: DraftEntry, parts: readonly SourcePart[]): Map<string, ToolCall> {
   const blocks = interpreter.blocks(info, parts);
   return new Map(
     blocks.flatMap((block) => (block.type === "tool" && block.call.failure ? [[block.id, block.call]] : [])),
   );
 }
 
-/** What happened before install, or was copied by a fork, is no news. */
-export const isNews = (draft: Draft, { sessionId, created }: Message): boolean =>
+/** Events from before the install, and events in messages that a fork copied, are not logged. */
+export const isWorthLogging = (draft: Draft, { sessionId, created }: Message): boolean =>
   created >= Math.max(draft.config.installedAt, draft.sessions.get(sessionId)?.about?.created ?? 0);
 
-export function describeSession(draft: Draft, session: Session, { format, info, about }: SourceSession): void {
+export function applySessionMetadata(draft: Draft, session: Session, { format, info, about }: SourceSession): void {
   if (!session.about) {
     const message = `Recording a session in ${about.directory || "an unknown project"}`;
     const { installedAt } = draft.config;

@@ -1,4 +1,5 @@
-// A session's first prompt. It titles a journal's session, and is what another agent's import of it is found by.
+// Tracks a session's first prompt. It is the title of a file-based session, and identifies the session when another
+// agent imports it.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import { isOfJournal } from "../../sources/agents";
@@ -9,32 +10,35 @@ import { byPosition } from "../../transcript/ids";
 import type { Message, Session } from "../../transcript/records";
 import { isCopy } from "../../transcript/records";
 
-/** Offers a message as the session's opening. */
-export function noteOpening(session: Session, message: Message): void {
+/**
+ * Makes the message the session's first prompt if it comes before the current one. Prompts that are not copies rank
+ * first.
+ */
+export function updateFirstPrompt(session: Session, message: Message): void {
   const { id, order, created, after, preview, textHash, wrapper } = message;
-  const held = session.opening?.id === id ? undefined : session.opening;
-  if (!preview) return void (session.opening = held);
-  const rank = held
-    ? Number(isCopy(message, session)) - Number(isCopy(held, session)) || byPosition(message, held)
+  const current = session.opening?.id === id ? undefined : session.opening;
+  if (!preview) return void (session.opening = current);
+  const rank = current
+    ? Number(isCopy(message, session)) - Number(isCopy(current, session)) || byPosition(message, current)
     : -1;
   const isTyped = message.about?.enteredBy === "person" || undefined;
   if (rank < 0) session.opening = { id, order, created, after, preview, textHash, wrapper, isTyped };
 }
 
-function changeJournalInfo(session: Session, change: (info: JournalSession) => JournalSession): void {
+function changeFileSessionInfo(session: Session, change: (info: JournalSession) => JournalSession): void {
   if (!session.info || !isOfJournal(session)) return;
   const info = change(v.parse(JournalSessionSchema, session.info));
   Object.assign(session, { info, about: sourceOf(session.format).interpreter.session(info) });
 }
 
-export function titleByOpening(session: Session): void {
+export function updateTitleFromFirstPrompt(session: Session): void {
   const firstPrompt = openingOf(session.opening?.preview ?? "", 0)?.text;
   const isTyped = session.opening?.isTyped;
   if (firstPrompt !== textField(session.info, "firstPrompt") || isTyped !== field(session.info, "isTyped"))
-    changeJournalInfo(session, (info) => ({ ...info, firstPrompt, isTyped, opening: undefined }));
+    changeFileSessionInfo(session, (info) => ({ ...info, firstPrompt, isTyped, opening: undefined }));
 }
 
 export function noteStartDeleted(session: Session, startDeleted: boolean): void {
   const titles = startDeleted && { name: undefined, suggestion: undefined, opening: undefined };
-  changeJournalInfo(session, (info) => ({ ...info, ...titles, startDeleted: startDeleted || undefined }));
+  changeFileSessionInfo(session, (info) => ({ ...info, ...titles, startDeleted: startDeleted || undefined }));
 }

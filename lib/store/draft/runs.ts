@@ -1,18 +1,18 @@
-// What a run leaves on its session's row and in the log: waits, retries and failures.
-// The stream tells of them as they happen. A read finds them later, and then gives the `time` at which they did.
+// Records a run's questions, retries and failures on the session's row and in the log. The stream reports them as they
+// happen. A read finds them later, and passes the `time` at which they happened.
 
 import { plural } from "../../format/plural";
 import type { ToolCall } from "../../transcript/blocks";
-import { digest } from "../../transcript/digest";
+import { hash64 } from "../../transcript/digest";
 import type { AgentError } from "../../transcript/facts";
 import type { Incident, Message, Session } from "../../transcript/records";
-import { type Activity, type Ask, endRun, KEPT, type Retry } from "../../transcript/run";
+import { type Activity, type AgentRequest, endRun, MAX_REASON_LENGTH, type ProviderRetry } from "../../transcript/run";
 import type { Draft } from "./draft";
-import { countIncident, isNews } from "./notes";
+import { countIncident, isWorthLogging } from "./notes";
 
-const LONGEST_TAG = 300;
+const MAX_LAST_ERROR_LENGTH = 300;
 
-export function noteAsk(draft: Draft, session: Session, ask: Ask, time = draft.now): void {
+export function noteAsk(draft: Draft, session: Session, ask: AgentRequest, time = draft.now): void {
   const { requestId: id, about: kind, text, messageId = session.last?.id ?? "" } = ask;
   const sessionId = session.id;
   const incident: Incident = { id, sessionId, messageId, at: time, kind, text, count: 1 };
@@ -20,13 +20,13 @@ export function noteAsk(draft: Draft, session: Session, ask: Ask, time = draft.n
   if (session.asks?.some(({ requestId }) => requestId === id)) return;
   session.asks = [
     ...(session.asks ?? []),
-    { requestId: id, about: kind, messageId, text: text.slice(0, KEPT), since: time },
+    { requestId: id, about: kind, messageId, text: text.slice(0, MAX_REASON_LENGTH), since: time },
   ];
   const message = `${kind === "permission" ? "Asks for permission" : "Asks"}: ${text}`;
   draft.logs.push({ code: "agent.asked", sessionId, messageId, message, time });
 }
 
-function keepAsks(session: Session, isOpen: (ask: Ask) => boolean): void {
+function keepAsks(session: Session, isOpen: (ask: AgentRequest) => boolean): void {
   const open = session.asks?.filter(isOpen);
   session.asks = open?.length ? open : undefined;
 }
@@ -36,23 +36,29 @@ export function noteAnswer(draft: Draft, session: Session, id: string, answer: s
   keepAsks(session, ({ requestId }) => requestId !== id);
 }
 
-export function noteRetry(draft: Draft, session: Session, { attempt, reason, nextAt }: Retry, time = draft.now): void {
+export function noteRetry(
+  draft: Draft,
+  session: Session,
+  { attempt, reason, nextAt }: ProviderRetry,
+  time = draft.now,
+): void {
   const messageId = countIncident(draft, session, "retry", "retry", reason);
   const since = session.retry?.since ?? time;
-  session.retry = { attempt, reason: reason.slice(0, KEPT), nextAt, messageId, since };
+  session.retry = { attempt, reason: reason.slice(0, MAX_REASON_LENGTH), nextAt, messageId, since };
   draft.logs.push({
     code: "provider.retry",
     sessionId: session.id,
     messageId,
     message: `Retrying: ${reason}`,
     details: { attempt },
-    // A provider counts down in its reason. A number of three digits may be a status.
-    fold: digest(messageId + reason.replace(/\b(?![45]\d\d\b(?!\s*m?s\b))[\d.]+/g, "")),
+    // Numbers are ignored when grouping retries, because providers count down in the reason. HTTP status codes are
+    // kept.
+    fold: hash64(messageId + reason.replace(/\b(?![45]\d\d\b(?!\s*m?s\b))[\d.]+/g, "")),
     time,
   });
 }
 
-/** Takes the engine's word for how a run stands. `since` is when its present step began, or that step's last call. */
+/** Applies the run's state as the engine reports it. `since` is when the current step, or its last tool call, began. */
 export function noteActivity(
   draft: Draft,
   session: Session,
@@ -64,27 +70,28 @@ export function noteActivity(
     endRun(session);
     return;
   }
-  const wasHeard = session.busyOn === engine;
+  const wasKnownBusy = session.busyOn === engine;
   session.busyOn = engine;
-  // OpenCode 1 goes on listing what was asked in a run that the user stopped.
+  // OpenCode 1 keeps listing the questions of a run that the user stopped.
   const asks = activity.asks?.filter(({ messageId }) => !messageId || messageId === session.lastAnswer?.id);
   if (asks) keepAsks(session, ({ requestId }) => asks.some((ask) => ask.requestId === requestId));
   for (const ask of asks ?? []) noteAsk(draft, session, ask, since);
   const { retry } = activity;
-  // During an attempt an engine is merely busy, so the stream knows better whether the retries are over.
-  if (!retry && !wasHeard) session.retry = undefined;
+  // During an attempt an engine only reports busy. If the stream was connected, it already knows whether the retries
+  // ended.
+  if (!retry && !wasKnownBusy) session.retry = undefined;
   if (retry && retry.attempt !== session.retry?.attempt)
     noteRetry(draft, session, retry, session.retry ? draft.now : since);
 }
 
-/** Told of each change that the stream brings to a message. */
+/** Call this for each live change to a message. It ends the retry state once an answer succeeds. */
 export function noteProgress(session: Session, { about }: Message, hasNewPart: boolean): void {
   if (!session.retry || about?.role !== "assistant") return;
   if (about.whole && !about.error) session.retry = undefined;
   else if (hasNewPart) session.retry.isStreaming = true;
 }
 
-/** The stream and a read may both tell of one error, in either order. */
+/** The stream and a read may both report the same error, in either order. It is logged once. */
 export function noteRunError(
   draft: Draft,
   session: Session,
@@ -92,7 +99,7 @@ export function noteRunError(
   { name, message, aborted }: AgentError,
   time = draft.now,
 ): void {
-  const key = digest(messageId + (aborted ? "" : message));
+  const key = hash64(messageId + (aborted ? "" : message));
   if (key === session.loggedError) return;
   session.loggedError = key;
   const where = { sessionId: session.id, messageId, details: { name }, time };
@@ -100,38 +107,40 @@ export function noteRunError(
   draft.logs.push({ code: "provider.error", message, ...where });
   // Of several errors for one message, the first names the cause.
   if (isAtEnd(session, messageId) && session.alarm?.messageId !== messageId)
-    session.alarm = { kind: "failed", text: message.slice(0, KEPT), messageId, since: time };
+    session.alarm = { kind: "failed", text: message.slice(0, MAX_REASON_LENGTH), messageId, since: time };
 }
 
 const isAtEnd = ({ last, lastAnswer }: Session, id: string): boolean =>
   id === (last?.id ?? "") || id === lastAnswer?.id;
 
-function tagWithError(session: Session, messageId: string, { message, aborted }: AgentError): void {
-  if (!aborted && isAtEnd(session, messageId)) session.lastError = message.slice(0, LONGEST_TAG);
+function setLastError(session: Session, messageId: string, { message, aborted }: AgentError): void {
+  if (!aborted && isAtEnd(session, messageId)) session.lastError = message.slice(0, MAX_LAST_ERROR_LENGTH);
 }
 
-export function noteErrorIn(
+export function noteMessageError(
   draft: Draft,
   session: Session,
   messageId: string,
   error: AgentError,
   time = draft.now,
 ): void {
-  tagWithError(session, messageId, error);
+  setLastError(session, messageId, error);
   noteRunError(draft, session, messageId, error, time);
 }
 
-/** For an error that no message holds. `after` is the message that it follows, unless that is the last. */
-export function keepError(draft: Draft, session: Session, error: AgentError, after = session.last?.id): string {
+/**
+ * Stores an error that belongs to no message as an incident. It follows the message `after`, by default the last one.
+ */
+export function addErrorIncident(draft: Draft, session: Session, error: AgentError, after = session.last?.id): string {
   const { aborted, message } = error;
-  const messageId = countIncident(draft, session, aborted ? "aborted" : "error", digest(message), message, after);
-  tagWithError(session, messageId, error);
+  const messageId = countIncident(draft, session, aborted ? "aborted" : "error", hash64(message), message, after);
+  setLastError(session, messageId, error);
   return messageId;
 }
 
 export function noteFailedCall(draft: Draft, message: Message, call: ToolCall, time = draft.now): void {
   const { name, title, failure, exitCode, kind, output, printed = output } = call;
-  if (!isNews(draft, message)) return;
+  if (!isWorthLogging(draft, message)) return;
   draft.logs.push({
     code: "tool.failed",
     sessionId: message.sessionId,

@@ -2,17 +2,17 @@ import { MEMORY_SERVER } from "../../destinations/registry";
 import { sendableParts } from "../../privacy/sendable";
 import { isOfJournal } from "../../sources/agents";
 import type { ToolCall } from "../../transcript/blocks";
-import { type Block, callsIn, saidIn } from "../../transcript/blocks";
-import { digest } from "../../transcript/digest";
-import type { Entry } from "../../transcript/entry";
+import { type Block, callsIn, speakerTextsIn } from "../../transcript/blocks";
+import { hash64 } from "../../transcript/digest";
+import type { DraftEntry } from "../../transcript/entry";
 import { copyKeyOf } from "../../transcript/forks";
 import { isUpTo, laterOf, positionOf } from "../../transcript/ids";
-import { absorbStreams } from "../../transcript/merge";
+import { moveStreamsIntoParts } from "../../transcript/merge";
 import { blocksOf } from "../../transcript/parts";
 import {
   beginsTurn,
-  isAudible,
   isCopy,
+  isVisible,
   type Message,
   noteMovedFrom,
   noteWrapper,
@@ -20,29 +20,29 @@ import {
 } from "../../transcript/records";
 import { wrapperOf } from "../../transcript/wrappers";
 import { keepEarlierDelivery } from "./earlier-delivery";
-import { noteOpening } from "./opening";
+import { updateFirstPrompt } from "./opening";
 
 const PREVIEW_LENGTH = 140;
 const firstLine = (text: string): string => text.trimStart().slice(0, PREVIEW_LENGTH).split("\n")[0] ?? "";
 
-/** A rough size of the row and of each part, apart from their text. */
+/** The approximate size of a message's row and of each part, without their text. */
 const OVERHEAD_BYTES = { message: 800, part: 250 };
 
 function failureOf({ about }: Message, blocks: Block[]): string | undefined {
   const error = about?.error;
   if (error && !error.aborted) return firstLine(error.message) || error.name;
-  const failed = callsIn(blocks).find((call) => call.failure ?? call.mishap);
-  return failed && firstLine(`${failed.name}: ${failed.failure ?? failed.mishap}`);
+  const failed = callsIn(blocks).find((call) => call.failure ?? call.hiddenFailure);
+  return failed && firstLine(`${failed.name}: ${failed.failure ?? failed.hiddenFailure}`);
 }
 
 function isBeingWritten({ about }: Message, blocks: Block[]): boolean {
   if (!about?.whole) return true;
-  const standing = blocks.filter((block) => !block.removed && !block.abandoned);
-  return about.role === "assistant" && callsIn(standing).some((call) => call.outcome === "waiting");
+  const current = blocks.filter((block) => !block.removed && !block.abandoned);
+  return about.role === "assistant" && callsIn(current).some((call) => call.outcome === "waiting");
 }
 
-/** What stands for a prompt that has no words. */
-function gistOf(block: Block): string[] {
+/** The preview of a prompt that has no text. */
+function fallbackPreviewOf(block: Block): string[] {
   if (block.type === "delegation") return [block.title ?? block.text];
   if (block.type === "text") return block.title ? [block.title] : [];
   return block.type === "attachment" ? [block.name ?? "An attachment"] : [];
@@ -54,20 +54,20 @@ function lengthOf(block: Block): number {
   return "text" in block ? block.text.length : 0;
 }
 
-/** Enough to tell two texts apart, and little enough that an importer which cuts long ones leaves it whole. */
+/** Long enough to tell two texts apart, and short enough to survive an importer that truncates long texts. */
 const HASHED_LENGTH = 400;
 
-/** A plan is not sent, but it is all that its prompt can be known by. */
+/** A plan is not sent, but it is the only text that identifies its prompt. */
 const plansIn = (blocks: Block[]): string[] =>
   blocks.flatMap((block) => (block.type === "text" && block.title ? block.text : []));
 
-/** An importer joins the parts of a prompt, with white space of its own. */
+/** White space is ignored, because an importer joins a prompt's parts with its own. */
 function hashOf(texts: string[]): string | undefined {
   const start = texts.map((text) => text.slice(0, 4 * HASHED_LENGTH).replace(/\s/g, "")).join("");
-  return start ? digest(start.slice(0, HASHED_LENGTH)) : undefined;
+  return start ? hash64(start.slice(0, HASHED_LENGTH)) : undefined;
 }
 
-/** Four characters of ASCII make a token, as does each other character. */
+/** Counts one token for every four ASCII characters, and one for each other character. */
 function estimateTokens(text: string): number {
   const others = text.length - text.replace(/[\u0080-\uffff]+/g, "").length;
   return Math.ceil((text.length - others) / 4) + others;
@@ -81,15 +81,15 @@ function noteImportedCopy(session: Session, message: Message): void {
     through: laterOf(through, message),
     promptHashes: [...new Set([...promptHashes, ...added])],
   };
-  // A long file is read in pieces, and the session that held the earlier ones may not hold this.
+  // A long file is read in pieces. The origin that was found for the earlier pieces may not contain this message.
   if (added.length > 0 && !isUpTo(message, through)) session.copy.isTraced = undefined;
 }
 
 const writesMemory = ({ name, outcome }: ToolCall): boolean =>
   outcome === "ok" && MEMORY_SERVER.writingTools.test(name);
 
-/** Works out the fields of a message's row that follow from its body. Returns its blocks. */
-export function summarise(entry: Entry, session: Session): Block[] {
+/** Computes the fields of a message's row that depend on its body. Returns the message's blocks. */
+export function deriveMessageFields(entry: DraftEntry, session: Session): Block[] {
   const { message, interpreter } = entry;
   const { about } = message;
   let blocks = blocksOf(interpreter, entry.info, entry.parts);
@@ -98,7 +98,7 @@ export function summarise(entry: Entry, session: Session): Block[] {
   message.interrupted = open && (message.interrupted || message.removedAt !== undefined);
   message.unfinished = open && !message.interrupted ? 1 : undefined;
   if (!message.unfinished && message.streams.length > 0) {
-    absorbStreams(entry);
+    moveStreamsIntoParts(entry);
     blocks = blocksOf(interpreter, entry.info, entry.parts);
   }
 
@@ -121,11 +121,11 @@ export function summarise(entry: Entry, session: Session): Block[] {
   message.awaitsModel = calls.some(({ outcome }) => outcome === "ok" || outcome === "failed") || undefined;
   if (callsIn(present).some(writesMemory) && !isCopy(message, session))
     session.memoryWrite = { messageId: message.id, since: message.created };
-  message.failure = isAudible(message) ? failureOf(message, present) : undefined;
+  message.failure = isVisible(message) ? failureOf(message, present) : undefined;
   for (const block of blocks) if (block.type === "note" && block.of === "move") noteMovedFrom(session, block.from);
-  const [prompt] = about?.role === "user" ? [...saidIn(present), ...present.flatMap(gistOf)] : [];
+  const [prompt] = about?.role === "user" ? [...speakerTextsIn(present), ...present.flatMap(fallbackPreviewOf)] : [];
   message.preview = prompt && firstLine(prompt);
-  noteOpening(session, message);
+  updateFirstPrompt(session, message);
   const compaction = present.findLast((block) => block.type === "compaction");
   message.compaction = compaction && { overflow: compaction.cause === "overflow", tailStartId: compaction.tailStartId };
   if (message.compaction?.overflow && about && !session.overflows.some(({ at }) => at.id === message.id))
@@ -137,10 +137,10 @@ export function summarise(entry: Entry, session: Session): Block[] {
 const REPEAT_WITHIN_MS = 5000;
 
 /**
- * The prompt that the engine repeated after an overflow: the first one written once the summary was complete.
- * It comes at once, so a later one, or one after a failed summary, is the user's own.
+ * Finds the prompt that the engine repeats after a context overflow: the first one after the summary was completed. The
+ * repeat comes immediately, so a later prompt, or one after a failed summary, is the user's own.
  */
-export function findRepeat(compactionId: string, following: readonly Message[]): string | undefined {
+export function findRepeatedPrompt(compactionId: string, following: readonly Message[]): string | undefined {
   const summary = following.find(({ about }) => about?.summary && about.replyTo === compactionId)?.about;
   const done = summary?.error ? undefined : summary?.completed;
   if (done == null) return undefined;

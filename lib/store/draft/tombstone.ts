@@ -1,53 +1,59 @@
-// What is left of a session that was deleted or pruned here, so that the engine's copy does not bring it back.
+// A tombstone records a session that was deleted or pruned in Keptlog, so that reading it again does not bring it back.
 
-import type { Entry } from "../../transcript/entry";
+import type { DraftEntry } from "../../transcript/entry";
 import type { OriginTurns } from "../../transcript/forks";
-import { identityOf } from "../../transcript/forks";
+import { copyIdentityOf } from "../../transcript/forks";
 import { byPosition, type SessionId } from "../../transcript/ids";
-import { isAudible, noteMovedFrom } from "../../transcript/records";
-import { type Draft, entryKey, entryOf } from "./draft";
+import { isVisible, noteMovedFrom } from "../../transcript/records";
+import { type Draft, entryKey, findEntry } from "./draft";
 import { noteStartDeleted } from "./opening";
 
 export interface Tombstone {
   id: SessionId;
-  /** Messages made at or before this time stay out. */
+  /** Messages created at or before this time are not stored again. */
   through: number;
-  /** The messages that were removed. Their parts and deltas carry no time to tell them by. */
+  /** The ids of the removed messages. Their parts and deltas have no timestamp, so they are recognised by id. */
   messageIds: string[];
-  /** The session's time of update in the engine when we last looked. A later one may mean new messages. */
+  /** The session's `updated` time in the engine when we last checked. A later one may mean new messages. */
   updated: number;
-  /** It was deleted on the memory server too, so no old receipt holds. */
+  /** The session was deleted on the memory server too, so old receipts are invalid. */
   onServer: boolean;
-  /** The user had kept it local, or a program had started it, which holds if it wakes up. */
+  /** The user had kept the session local, or a program had started it. This still applies if the session continues. */
   keepLocal: boolean;
-  /** The unknown wrapper around its own first prompt, or around that of a session that it came from. */
+  /** The unknown wrapper around the first prompt of the session, or of a session that it came from. */
   originWrapper?: string;
-  /** Its rules hold for forks that are made later. */
+  /** The session's folder, whose privacy rules apply to forks that are made later. */
   directory?: string;
-  /** The folders that it had left, whose rules hold too. */
+  /** The session's earlier folders, whose privacy rules apply too. */
   movedFrom?: string[];
-  /** The retention limits removed it, and not the user. So an import brings it back, and its copies stay. */
+  /** The retention limits removed the session, not the user. An import brings it back, and its copies are kept. */
   pruned?: boolean;
-  /** Indexed. The `copyKey` of its messages, and a hash of its title if it was kept local. Its forks are known by these. */
+  /**
+   * Indexed. Keys that identify the session's forks: each message's `copyKey`, and a hash of the title if it was kept
+   * local.
+   */
   signs?: string[];
-  /** For copies that have neither its ids nor its times. An earlier release kept none. */
+  /**
+   * Salted turn hashes, which identify copies that have new ids and times. Absent if the session was removed before
+   * format 7.
+   */
   keyedTurns?: Required<OriginTurns>;
   /** Indexed. The sessions that it came from. */
   origins?: SessionId[];
-  /** It began with a copy, whose origin was known. */
+  /** The session began with a copy whose origin was known. */
   isTraced?: boolean;
-  /** Its agent was still at work, and the rest of that turn stays out too. */
+  /** The agent was still working when the session was removed, so the rest of that turn is not stored either. */
   midTurn?: boolean;
 }
 
-/** What a draft held before it was changed. */
-export interface Loaded {
+/** The sessions and entries that a draft contained before it was changed. */
+export interface LoadedRows {
   sessions: ReadonlySet<SessionId>;
-  entries: ReadonlySet<Entry>;
+  entries: ReadonlySet<DraftEntry>;
 }
 
-/** Of a session's new entries, those that stand before its next prompt. */
-function restOfTurn(entries: Entry[], added: Entry[]): Entry[] {
+/** The `added` entries that come before the session's next prompt. */
+function restOfTurn(entries: DraftEntry[], added: DraftEntry[]): DraftEntry[] {
   const [prompt] = entries
     .map(({ message }) => message)
     .filter(({ about }) => about?.role === "user")
@@ -56,28 +62,28 @@ function restOfTurn(entries: Entry[], added: Entry[]): Entry[] {
 }
 
 /**
- * Takes out of a draft what a tombstone keeps out. A session comes back only with a message that is new, and then
- * holds new messages alone. Returns the tombstone with any further messages that it has kept out.
+ * Removes from a draft the messages that a tombstone covers. A removed session returns only if it has a new message,
+ * and then contains new messages only. Returns the tombstone, extended with any further messages that it excluded.
  */
-export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded, isFromFile: boolean): Tombstone {
+export function applyTombstone(draft: Draft, tombstone: Tombstone, loaded: LoadedRows, isFromFile: boolean): Tombstone {
   const session = draft.sessions.get(tombstone.id);
   if (!session) return tombstone;
   const removed = new Set(tombstone.messageIds);
   const own = [...draft.entries.values()].filter(({ message }) => message.sessionId === session.id);
-  const isOld = (entry: Entry): boolean =>
+  const isOld = (entry: DraftEntry): boolean =>
     !loaded.entries.has(entry) && (removed.has(entry.message.id) || entry.message.created <= tombstone.through);
   const [old, later] = [own.filter(isOld), own.filter((entry) => !isOld(entry))];
   const added = later.filter((entry) => !loaded.entries.has(entry));
-  // Only beside what was deleted is an answer surely of that turn. Elsewhere its prompt may have been missed, so it
-  // is not noted as removed, and does not bring the session back either.
-  const isAsleep = !loaded.sessions.has(session.id);
-  const rest = tombstone.midTurn && (isAsleep || old.length > 0) ? restOfTurn(later, added) : [];
+  // An answer certainly belongs to the deleted turn only if it arrives together with deleted messages. Otherwise we may
+  // just have missed its prompt, so it is skipped without being added to the tombstone.
+  const isFullyRemoved = !loaded.sessions.has(session.id);
+  const rest = tombstone.midTurn && (isFullyRemoved || old.length > 0) ? restOfTurn(later, added) : [];
   for (const { message } of old.length > 0 ? [...old, ...rest] : []) removed.add(message.id);
   for (const { message } of [...old, ...rest]) draft.entries.delete(entryKey(session.id, message.id));
   if (!tombstone.pruned)
-    draft.leftOut.set(session.id, [...old, ...rest].filter(({ message }) => isAudible(message)).length);
+    draft.skippedAsDeleted.set(session.id, [...old, ...rest].filter(({ message }) => isVisible(message)).length);
 
-  const gone = isAsleep && added.length === rest.length;
+  const gone = isFullyRemoved && added.length === rest.length;
   draft.logs = draft.logs.filter((log) => log.sessionId !== session.id || !(gone || removed.has(log.messageId ?? "")));
   if (gone) {
     draft.sessions.delete(session.id);
@@ -87,21 +93,21 @@ export function keepOut(draft: Draft, tombstone: Tombstone, loaded: Loaded, isFr
     if (tombstone.keepLocal) session.keepLocal = true;
     for (const directory of tombstone.movedFrom ?? []) noteMovedFrom(session, directory);
     if (!tombstone.pruned) noteStartDeleted(session, true);
-    // Whatever described it was dropped until now, unless a file has just done so.
+    // The session's metadata was discarded until now, so it must be read again, unless a file has just supplied it.
     if (!isFromFile) session.unreadSince = session.unreadAt = draft.now;
   }
   return { ...tombstone, messageIds: [...removed] };
 }
 
-/** What the user brings back from a file or a backup is no longer kept out. */
-export function letIn(draft: Draft, tombstone: Tombstone): Tombstone {
-  const messageIds = tombstone.messageIds.filter((id) => !entryOf(draft, tombstone.id, id));
+/** Takes the messages that the user restores from a file or a backup off the tombstone. */
+export function reviveFromTombstone(draft: Draft, tombstone: Tombstone): Tombstone {
+  const messageIds = tombstone.messageIds.filter((id) => !findEntry(draft, tombstone.id, id));
   const session = draft.sessions.get(tombstone.id);
   if (session && session.forgotten === undefined && tombstone.keepLocal) session.keepLocal = true;
   if (session) session.forgotten = messageIds.length;
   if (session && messageIds.length === 0) noteStartDeleted(session, false);
-  const back = new Set([...draft.entries.values()].map(({ message }) => identityOf(message)));
+  const back = new Set([...draft.entries.values()].map(({ message }) => copyIdentityOf(message)));
   const signs = tombstone.signs?.filter((sign) => !back.has(sign));
-  // With all of it back, nothing is left that the user wants gone.
+  // Once every message is back, the tombstone no longer stands for a deletion by the user.
   return { ...tombstone, messageIds, signs, pruned: tombstone.pruned || messageIds.length === 0 };
 }

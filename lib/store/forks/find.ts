@@ -1,7 +1,7 @@
-// Finds, after each write of messages, which of them are copies, and which stored messages are copies of them.
+// After each write of messages, finds which of them are copies, and which stored messages are copies of them.
 
 import { isOfJournal } from "../../sources/agents";
-import { awaitsOrigin, namesAsOrigin } from "../../transcript/forks";
+import { hasUnknownOrigin, namesAsOrigin } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
 import { byPosition } from "../../transcript/ids";
 import type { Message, Session } from "../../transcript/records";
@@ -11,22 +11,25 @@ import type { Tombstone } from "../draft/tombstone";
 import { editSessions } from "../edit";
 import { getMessage, messagesOf } from "../messages";
 import { getSession } from "../sessions";
-import { compareTurns, holdersOf, keyedAmong, lastHeldBy } from "./by-identity";
+import { compareTurns, lastCopiedFromTombstone, messagesWithCopyKeys, sessionsSharing } from "./by-identity";
 import { findEndOfCopy, findImported } from "./by-text";
-import { changeCopy, linkToTombstone, passOn } from "./link";
+import { changeCopy, linkToTombstone, propagateToDescendants } from "./link";
 import { deleteCopies, dropCopyOfParent } from "./remove";
 
-/** How many messages were taken out again: as copies of deleted ones, and as a subagent's copy of its parent's. */
-export interface Removed {
+/** The number of messages dropped again: as copies of deleted messages, and as a subagent's copy of its parent. */
+export interface DroppedCounts {
   deleted: number;
   ofParent: number;
 }
 
 export interface CopySearch {
   now: number;
-  /** The user has asked for deleted messages, or has asked for nothing, so none is removed. */
+  /**
+   * Keep copies of deleted messages. Set when the user restores deleted messages, and when stored ones are checked
+   * again.
+   */
   keepsDeleted?: boolean;
-  /** These messages were stored before, so they may be the originals of what an earlier release's tombstone lists. */
+  /** The messages were already stored, so they may be the originals of what a tombstone from before format 7 lists. */
   wereStored?: boolean;
 }
 
@@ -41,32 +44,35 @@ async function matchTombstones(
   const keys = messages.flatMap((one) =>
     one.copyKey && (one.about?.sharedId || isCopy(one, session)) ? one.copyKey : [],
   );
-  const [signed, named] = await Promise.all([
+  const [byCopyKey, named] = await Promise.all([
     keys.length > 0 ? db.tombstones.where("signs").anyOf(keys).distinct().toArray() : [],
     db.tombstones.bulkGet(session.origins ?? []),
   ]);
   const deleted: Message[] = [];
-  for (const tombstone of new Map([...signed, ...named].map((one) => [one?.id, one])).values()) {
+  for (const tombstone of new Map([...byCopyKey, ...named].map((one) => [one?.id, one])).values()) {
     if (!tombstone || tombstone.id === id) continue;
     const isNamed = namesAsOrigin(session, tombstone.id);
     if (search.wereStored && !tombstone.keyedTurns && !isNamed && !session.about?.fork) continue;
-    const last = lastHeldBy(tombstone, session, messages);
+    const last = lastCopiedFromTombstone(tombstone, session, messages);
     if (last) await linkToTombstone(db, tombstone, last, search.now);
-    else if (isNamed && awaitsOrigin(session) && !session.about?.fork?.restamped)
+    else if (isNamed && hasUnknownOrigin(session) && !session.about?.fork?.restamped)
       await changeCopy(db, id, search.now, (copy) => (copy.isTraced = true));
     if (last && !tombstone.pruned) deleted.push(last);
   }
   return deleted;
 }
 
-/** Matches a copy that only text can, and removes what it must not hold. `deleted` are copies of deleted messages. */
-async function finish(
+/**
+ * Matches the session by text if `byText`, then drops the copies that it must not keep. `deleted` are copies of deleted
+ * messages.
+ */
+async function matchByTextAndDrop(
   db: Database,
   id: SessionId,
   deleted: Message[],
   byText: boolean,
   search: CopySearch,
-): Promise<Removed> {
+): Promise<DroppedCounts> {
   const { now, keepsDeleted } = search;
   const given = byText ? await getSession(db, id) : undefined;
   const found = given && [
@@ -83,7 +89,7 @@ async function finish(
   return removed;
 }
 
-/** The sessions whose copy only text can match, and that may be of these new messages of `session`. */
+/** The sessions that can only be matched by text, and that may have copied these new messages of `session`. */
 async function textCopiesOf(db: Database, session: Session, [first]: Message[]): Promise<SessionId[]> {
   const { id, opening } = session;
   const [forks, imports] = await Promise.all([
@@ -95,26 +101,26 @@ async function textCopiesOf(db: Database, session: Session, [first]: Message[]):
     .map((other) => other.id);
 }
 
-/** `added` are in order, and all of one session. Runs inside a transaction. */
+/** `added` must be in order and belong to `session`. Call this inside a transaction. */
 export async function findCopies(
   db: Database,
   session: Session,
   added: Message[],
   search: CopySearch,
-): Promise<Removed> {
+): Promise<DroppedCounts> {
   const { id, about, copy } = session;
   const isInCopy = !!added[0] && (isCopy(added[0], session) || !!copy?.through);
-  const keyed = await keyedAmong(db, added, isInCopy);
-  const holders = await holdersOf(db, keyed);
-  for (const [otherId, [ours, theirId]] of holders) {
+  const keyed = await messagesWithCopyKeys(db, added, isInCopy);
+  const sharingSessions = await sessionsSharing(db, keyed);
+  for (const [otherId, [ours, theirId]] of sharingSessions) {
     const theirs = await getMessage(db, otherId, theirId);
     if (theirs) await compareTurns(db, ours, theirs, search.now);
   }
-  // Its agent may have dropped from the origin's file what the copy holds.
-  if (awaitsOrigin(session) && about?.fork?.ofId) await passOn(db, about.fork.ofId, search.now);
+  // The agent may have dropped the copied messages from the origin's file, so that no shared message is found.
+  if (hasUnknownOrigin(session) && about?.fork?.ofId) await propagateToDescendants(db, about.fork.ofId, search.now);
   const byText =
     !!(about?.fork?.restamped && !copy?.hasEnded) || added.some((one) => !!copy?.promptHashes && isCopy(one, session));
-  const removed = await finish(
+  const removed = await matchByTextAndDrop(
     db,
     id,
     await matchTombstones(db, id, added, search),
@@ -122,22 +128,26 @@ export async function findCopies(
     search,
   );
   const ofText = new Set(isOfJournal(session) ? await textCopiesOf(db, session, added) : []);
-  for (const other of new Set([...holders.keys(), ...ofText])) await finish(db, other, [], ofText.has(other), search);
+  for (const other of new Set([...sharingSessions.keys(), ...ofText]))
+    await matchByTextAndDrop(db, other, [], ofText.has(other), search);
   return removed;
 }
 
-/** The sessions that may hold copies of one whose tombstone a backup has brought. */
-export async function possibleCopiesOf(db: Database, { id, signs = [], keyedTurns }: Tombstone): Promise<SessionId[]> {
-  const [holders, imports] = await Promise.all([
-    db.messages.where("copyKey").anyOf(signs).primaryKeys(),
+/** The sessions that may contain copies of a session whose tombstone was restored from a backup. */
+export async function possibleCopiesOf(
+  db: Database,
+  { id, signs: copyKeys = [], keyedTurns }: Tombstone,
+): Promise<SessionId[]> {
+  const [sharingSessions, imports] = await Promise.all([
+    db.messages.where("copyKey").anyOf(copyKeys).primaryKeys(),
     keyedTurns?.turns.length
-      ? db.sessions.orderBy("copy.promptHashes").distinct().filter(awaitsOrigin).primaryKeys()
+      ? db.sessions.orderBy("copy.promptHashes").distinct().filter(hasUnknownOrigin).primaryKeys()
       : [],
   ]);
-  return [...holders.map(([sessionId]) => sessionId), ...imports].filter((other) => other !== id);
+  return [...sharingSessions.map(([sessionId]) => sessionId), ...imports].filter((other) => other !== id);
 }
 
-/** For after a session has been deleted or pruned. `ids` are those that had shared messages with it. */
+/** Call this after a session has been deleted or pruned. `ids` are the sessions that shared messages with it. */
 export async function findCopiesAgain(db: Database, ids: Iterable<SessionId>, now: number): Promise<void> {
   for (const id of ids) {
     await editSessions(db, [id], now, ({ copy }) => copy && (copy.heldThrough = undefined));

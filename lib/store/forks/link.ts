@@ -1,38 +1,42 @@
-// Noting that one session begins with a copy of another, however that was found.
-import { awaitsOrigin, namesAsOrigin } from "../../transcript/forks";
+// Records that one session begins with a copy of another.
+import { hasUnknownOrigin, namesAsOrigin } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
 import { laterOf } from "../../transcript/ids";
 import type { CopiedHistory, Message, Session } from "../../transcript/records";
 import { isCopy } from "../../transcript/records";
 import type { Database } from "../database";
-import { noteOpening } from "../draft/opening";
+import { updateFirstPrompt } from "../draft/opening";
 import type { Tombstone } from "../draft/tombstone";
 import { editSessions } from "../edit";
-import { getSession, offspringOf } from "../sessions";
+import { descendantsOf, getSession } from "../sessions";
 import { messagesFrom } from "../window";
-import { addOrigin, asOrigin, inheritPrivacy } from "./origins";
+import { addOrigin, inheritPrivacy, tombstoneAsOrigin } from "./origins";
 
-export interface Match {
+export interface CopyMatch {
   /** The last copied message. */
   last: Message;
-  /** The copy holds some of the origin's own messages, and not only what both have from a third. */
-  hasOwnOfOrigin: boolean;
+  /**
+   * The copy includes messages that were written in the origin, and not only messages that both copied from a third
+   * session.
+   */
+  copiesOriginals: boolean;
 }
 
-/** Tells all that came from a session what it now knows: its privacy, and that its copy has been traced. */
-export async function passOn(db: Database, id: SessionId, now: number): Promise<void> {
-  const [, ...offspring] = await offspringOf(db, id);
-  const origin = offspring.length > 0 ? await getSession(db, id) : undefined;
+/** Passes a session's privacy, and the fact that its origin is known, to all of its forks and subagents. */
+export async function propagateToDescendants(db: Database, id: SessionId, now: number): Promise<void> {
+  const [, ...descendants] = await descendantsOf(db, id);
+  const origin = descendants.length > 0 ? await getSession(db, id) : undefined;
   if (!origin) return;
-  await editSessions(db, offspring, now, (session) => {
+  await editSessions(db, descendants, now, (session) => {
     inheritPrivacy(session, origin);
     const isMatched =
       session.copy?.heldBy?.includes(id) || (namesAsOrigin(session, id) && !session.about?.fork?.restamped);
-    if (isMatched && awaitsOrigin(session) && !awaitsOrigin(origin)) session.copy = { ...session.copy, isTraced: true };
+    if (isMatched && hasUnknownOrigin(session) && !hasUnknownOrigin(origin))
+      session.copy = { ...session.copy, isTraced: true };
   });
 }
 
-/** Changes a session's copy, and tells the sessions that came from it. */
+/** Changes a session's `copy` field, and propagates the result to its forks and subagents. */
 export async function changeCopy(
   db: Database,
   id: SessionId,
@@ -46,20 +50,20 @@ export async function changeCopy(
     hasChanged = JSON.stringify(session) !== before;
   });
   if (!hasChanged) return;
-  await chooseOpening(db, id, now);
-  await passOn(db, id, now);
+  await chooseFirstPrompt(db, id, now);
+  await propagateToDescendants(db, id, now);
 }
 
-/** More messages than stand between a copy and the next prompt. */
-const NEAR = 50;
+/** An upper bound on the number of messages between the end of a copy and the next prompt. */
+const MAX_MESSAGES_TO_NEXT_PROMPT = 50;
 
-/** For when a session's opening may have become a copy, or have been removed. */
-export async function chooseOpening(db: Database, id: SessionId, now: number): Promise<void> {
+/** Chooses the first prompt again. Call this when the current one may have turned out to be a copy, or been removed. */
+export async function chooseFirstPrompt(db: Database, id: SessionId, now: number): Promise<void> {
   const session = await getSession(db, id);
   if (!session || (session.opening && !isCopy(session.opening, session))) return;
-  const following = await messagesFrom(db, id, session.copy?.through, NEAR);
+  const following = await messagesFrom(db, id, session.copy?.through, MAX_MESSAGES_TO_NEXT_PROMPT);
   await editSessions(db, [id], now, (stored) => {
-    for (const message of following) noteOpening(stored, message);
+    for (const message of following) updateFirstPrompt(stored, message);
   });
 }
 
@@ -70,19 +74,19 @@ function extend(copy: CopiedHistory, session: Session, last: Message): void {
 export const linkToSession = (
   db: Database,
   origin: Session,
-  { last, hasOwnOfOrigin }: Match,
+  { last, copiesOriginals }: CopyMatch,
   now: number,
 ): Promise<void> =>
   changeCopy(db, last.sessionId, now, (copy, session) => {
     extend(copy, session, last);
     copy.heldThrough = laterOf(copy.heldThrough, last);
     copy.heldBy = [...new Set([...(copy.heldBy ?? []), origin.id])];
-    if (!awaitsOrigin(origin)) copy.isTraced = true;
-    if (hasOwnOfOrigin || awaitsOrigin(origin)) addOrigin(session, origin);
+    if (!hasUnknownOrigin(origin)) copy.isTraced = true;
+    if (copiesOriginals || hasUnknownOrigin(origin)) addOrigin(session, origin);
   });
 
 export async function linkToTombstone(db: Database, tombstone: Tombstone, last: Message, now: number): Promise<void> {
-  const origin = await asOrigin(db, tombstone);
+  const origin = await tombstoneAsOrigin(db, tombstone);
   await changeCopy(db, last.sessionId, now, (copy, session) => {
     extend(copy, session, last);
     copy.heldBy = [...new Set([...(copy.heldBy ?? []), origin.id])];

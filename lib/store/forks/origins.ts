@@ -1,76 +1,89 @@
-// The sessions that one came from, as a subagent or a fork. It is private if they are.
-// These are the ones that its agent names. `find.ts` adds those that its messages lead to.
+// A session's origins are the sessions that it came from, as a subagent or a fork. It is private if any of them is.
+// This file adds the origins that the agent names, and `find.ts` adds those that are found from shared messages.
 
 import { sessionFrom } from "../../sources/registry";
-import { digest } from "../../transcript/digest";
+import { hash64 } from "../../transcript/digest";
 import type { SessionId } from "../../transcript/ids";
 import type { Session } from "../../transcript/records";
 import { noteMovedFrom, noteWrapper } from "../../transcript/records";
 import type { Database } from "../database";
 import type { Draft } from "../draft/draft";
 import type { Tombstone } from "../draft/tombstone";
-import { ancestryOf } from "../sessions";
+import { ancestorsOf } from "../sessions";
 
 /** A session, or its tombstone. */
-export type Origin = Pick<Tombstone, "id" | "directory" | "movedFrom" | "originWrapper"> &
+export type OriginSession = Pick<Tombstone, "id" | "directory" | "movedFrom" | "originWrapper"> &
   Partial<Pick<Session, "keepLocal" | "about" | "opening">>;
 
-/** The wrapper whose verdict also holds for the sessions that come from this one. */
-export const inheritedWrapperOf = ({ originWrapper, opening }: Origin): string | undefined =>
+/** The wrapper that descendants inherit. If the user says that a program wrote it, they count as that program's too. */
+export const inheritedWrapperOf = ({ originWrapper, opening }: OriginSession): string | undefined =>
   originWrapper ?? opening?.wrapper;
 
-function inheritWrapper(session: Session, origin: Origin): void {
+function inheritWrapper(session: Session, origin: OriginSession): void {
   session.originWrapper ??= inheritedWrapperOf(origin);
   noteWrapper(session, session.originWrapper);
 }
 
-/** The user's own word on a session goes before what it inherits. */
-export function inheritPrivacy(session: Session, origin: Origin): void {
+/** The user's own choice for a session takes precedence over what it inherits. */
+export function inheritPrivacy(session: Session, origin: OriginSession): void {
   const { keepLocal, about, directory = "", movedFrom = [] } = origin;
   if (keepLocal || about?.byProgram) session.keepLocal ??= true;
   inheritWrapper(session, origin);
   for (const folder of [directory, ...movedFrom]) if (folder !== session.directory) noteMovedFrom(session, folder);
 }
 
-/** A tombstone is not told when a session that it came from is kept local, so those are asked. */
-export async function asOrigin(db: Database, tombstone: Tombstone): Promise<Origin> {
-  const ancestors = tombstone.keepLocal ? [] : await ancestryOf(db, tombstone);
+/** A tombstone is not updated when one of its origins is later kept local, so the origins are checked here. */
+export async function tombstoneAsOrigin(db: Database, tombstone: Tombstone): Promise<OriginSession> {
+  const ancestors = tombstone.keepLocal ? [] : await ancestorsOf(db, tombstone);
   return { ...tombstone, keepLocal: tombstone.keepLocal || ancestors.some(({ keepLocal }) => keepLocal) };
 }
 
-export function addOrigin(session: Session, origin: Origin): void {
+export function addOrigin(session: Session, origin: OriginSession): void {
   inheritPrivacy(session, origin);
   if (!session.origins?.includes(origin.id)) session.origins = [...(session.origins ?? []), origin.id];
 }
 
 /** OpenCode 1 names a fork's origin only by its title. */
-async function findNamesakes(db: Database, draft: Draft, fork: Session, titles: string[]): Promise<Origin[]> {
-  const isNamesake = ({ about, directory }: Session): boolean =>
+async function findOriginsByTitle(
+  db: Database,
+  draft: Draft,
+  fork: Session,
+  titles: string[],
+): Promise<OriginSession[]> {
+  const hasOriginTitle = ({ about, directory }: Session): boolean =>
     !!about?.title &&
     titles.includes(about.title) &&
     directory === fork.directory &&
     about.created <= (fork.about?.created ?? 0);
-  const [stored, forgotten] = await Promise.all([
-    db.sessions.filter(isNamesake).toArray(),
-    db.tombstones.where("signs").anyOf(titles.map(digest)).toArray(),
+  const [stored, tombstones] = await Promise.all([
+    db.sessions.filter(hasOriginTitle).toArray(),
+    db.tombstones.where("signs").anyOf(titles.map(hash64)).toArray(),
   ]);
-  return [...stored, ...[...draft.sessions.values()].filter(isNamesake), ...forgotten];
+  return [...stored, ...[...draft.sessions.values()].filter(hasOriginTitle), ...tombstones];
 }
 
-async function byId(db: Database, draft: Draft, id: SessionId): Promise<Origin> {
+async function byId(db: Database, draft: Draft, id: SessionId): Promise<OriginSession> {
   const session = draft.sessions.get(id) ?? (await db.sessions.get(id));
   const tombstone = session ? undefined : await db.tombstones.get(id);
-  return session ?? (tombstone ? asOrigin(db, tombstone) : { id });
+  return session ?? (tombstone ? tombstoneAsOrigin(db, tombstone) : { id });
 }
 
-/** For a session that goes on after it was deleted or pruned, and so has lost the copy that led to its origins. */
-export async function keepOrigins(db: Database, draft: Draft, session: Session, tombstone: Tombstone): Promise<void> {
+/**
+ * For a session that continues after being deleted or pruned. It has lost the copied messages that identified its
+ * origins.
+ */
+export async function restoreOrigins(
+  db: Database,
+  draft: Draft,
+  session: Session,
+  tombstone: Tombstone,
+): Promise<void> {
   for (const id of tombstone.origins ?? []) addOrigin(session, await byId(db, draft, id));
   inheritWrapper(session, tombstone);
   if (tombstone.isTraced) session.copy = { ...session.copy, isTraced: true };
 }
 
-export async function inherit(db: Database, draft: Draft, session: Session): Promise<void> {
+export async function inheritFromOrigins(db: Database, draft: Draft, session: Session): Promise<void> {
   // An earlier release took no note of a session's project, or of what it may be a fork of.
   if (!session.origins && session.about && session.info && session.format)
     session.about = { ...sessionFrom(session.id, session.format, session.info).about, ...session.about };
@@ -82,7 +95,7 @@ export async function inherit(db: Database, draft: Draft, session: Session): Pro
   if (named.length + titles.length === 0) return;
   const found = await Promise.all([
     ...named.map((id) => byId(db, draft, id)),
-    titles.length > 0 ? findNamesakes(db, draft, session, titles) : [],
+    titles.length > 0 ? findOriginsByTitle(db, draft, session, titles) : [],
   ]);
   for (const origin of found.flat()) addOrigin(session, origin);
 }

@@ -1,22 +1,22 @@
-// Removing some of a session's messages.
+// Removes some of a session's messages.
 
 import { addCounts } from "../../transcript/counts";
 import type { Position, SessionId } from "../../transcript/ids";
 import { isUpTo } from "../../transcript/ids";
 import type { Message, Session } from "../../transcript/records";
-import { isAudible, keyOf } from "../../transcript/records";
+import { isVisible, keyOf } from "../../transcript/records";
 import type { Database } from "../database";
 import { startingWith } from "../database";
 import { noteStartDeleted } from "../draft/opening";
 import { editSessions } from "../edit";
 import { hasChunks } from "../messages";
 import { removeRecallsOf } from "../recalls";
-import { markStale, wholeOf } from "../stale";
+import { markStale, wholeSessionSpan } from "../stale";
 import { getTombstone } from "../tombstones";
 import { messagesFrom } from "../window";
-import { chooseOpening } from "./link";
+import { chooseFirstPrompt } from "./link";
 
-/** Runs inside a transaction. */
+/** Call this inside a transaction. */
 async function removeMessages(db: Database, id: SessionId, messages: Message[], now: number): Promise<void> {
   const [keys, ids] = [messages.map(keyOf), new Set(messages.map((message) => message.id))];
   await Promise.all([
@@ -33,20 +33,20 @@ async function removeMessages(db: Database, id: SessionId, messages: Message[], 
       .equals(id)
       .filter(({ messageId }) => ids.has(messageId))
       .delete(),
-    markStale(db, [wholeOf(id)]),
+    markStale(db, [wholeSessionSpan(id)]),
   ]);
   await removeRecallsOf(db, id, ids);
   await editSessions(db, [id], now, (session) => {
     for (const { counted } of messages) if (counted) addCounts(session.counts, counted, -1);
     if (ids.has(session.opening?.id ?? "")) session.opening = undefined;
   });
-  await chooseOpening(db, id, now);
+  await chooseFirstPrompt(db, id, now);
 }
 
 const upTo = async (db: Database, id: SessionId, last: Position): Promise<Message[]> =>
   (await messagesFrom(db, id, undefined, Number.POSITIVE_INFINITY, last.order)).filter((one) => isUpTo(one, last));
 
-/** Removes messages that the user has deleted, and keeps them out from then on. */
+/** Removes messages that the user has deleted, and adds them to the session's tombstone. */
 export async function deleteMessages(db: Database, id: SessionId, messages: Message[], now: number): Promise<void> {
   if (messages.length === 0) return;
   await removeMessages(db, id, messages, now);
@@ -66,17 +66,20 @@ export async function deleteMessages(db: Database, id: SessionId, messages: Mess
   });
 }
 
-/** A copy is as deleted as its origin. Resolves with how many messages went. */
+/** Deletes the copies of deleted messages, up to `last`. Resolves with the number deleted. */
 export async function deleteCopies(db: Database, id: SessionId, last: Position, now: number): Promise<number> {
   const copies = await upTo(db, id, last);
   await deleteMessages(db, id, copies, now);
-  return copies.filter(isAudible).length;
+  return copies.filter(isVisible).length;
 }
 
-/** A subagent shows only its own work. What has been sent or starred stays. Resolves with how many messages went. */
+/**
+ * Drops a subagent's copy of its parent's messages, except those that were sent or starred. Resolves with the number
+ * dropped.
+ */
 export async function dropCopyOfParent(db: Database, { id, copy }: Session, now: number): Promise<number> {
-  const held = copy?.heldThrough ? await upTo(db, id, copy.heldThrough) : [];
-  const copies = held.filter(({ state, starred }) => state === "local" && !starred);
+  const recordedCopies = copy?.heldThrough ? await upTo(db, id, copy.heldThrough) : [];
+  const copies = recordedCopies.filter(({ state, starred }) => state === "local" && !starred);
   if (copies.length > 0) await removeMessages(db, id, copies, now);
   return copies.length;
 }

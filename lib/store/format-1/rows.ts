@@ -1,11 +1,11 @@
-// The rows of format 1 that differ from today's. All that it holds came from one source, whose format had no name,
-// whose messages were ordered by time, and whose parts carried their own ids.
+// The rows of format 1 that differ from the current ones. Format 1 recorded only OpenCode 1, so it stored no format
+// names, ordered messages by time, and kept each part's id inside its data.
 
 import * as v from "valibot";
 import { UNNAMED_SOURCE } from "../../sources/agents";
 import type { Position } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
-import type { Body, Chunk, Message, PartFlags, Reading, Session } from "../../transcript/records";
+import type { Chunk, CompletedRead, Message, MessageBody, PartFlags, Session } from "../../transcript/records";
 import type { BacklogRow } from "../backlog";
 
 const { format, interpreter } = UNNAMED_SOURCE;
@@ -17,7 +17,7 @@ interface Format1Position {
 
 export interface Format1Session
   extends Omit<Session, "format" | "about" | "last" | "lastAnswer" | "revertedFrom" | "overflows" | "read"> {
-  read?: Omit<Reading, "format">;
+  read?: Omit<CompletedRead, "format">;
   secondRuntime?: true;
   last?: Format1Position;
   lastAnswer?: Format1Position;
@@ -38,7 +38,7 @@ export type Format1Chunk = Omit<Chunk, "sessionId">;
 
 export type Format1BacklogRow = Pick<BacklogRow, "id" | "engine" | "info">;
 
-/** Format 1 knew one reason why a session cannot be recorded, and had a flag for it. */
+/** Format 1 had a flag for the only reason it knew why a session cannot be recorded. */
 export const unrecordableIf = (secondRuntime: true | undefined): string | undefined =>
   secondRuntime &&
   "it runs on the engine's second runtime, whose messages the engine does not give out. The TUI, the web UI and the /session routes are recorded.";
@@ -68,7 +68,7 @@ export function upgradeSession({
   };
 }
 
-/** Its digests, receipts and state stay as they are, so nothing is sent again. */
+/** The message's hashes, receipts and state are unchanged, so nothing is sent again. */
 export function upgradeMessage({ info, ...message }: Format1Message): Message {
   return {
     ...message,
@@ -79,14 +79,14 @@ export function upgradeMessage({ info, ...message }: Format1Message): Message {
   };
 }
 
-export const upgradeBody = ({ sessionId, id, info }: Format1Message, body: Format1Body | undefined): Body => ({
+export const upgradeBody = ({ sessionId, id, info }: Format1Message, body: Format1Body | undefined): MessageBody => ({
   sessionId,
   messageId: id,
   info,
   parts: body?.parts.map((part) => ({ ...part, id: part.data.id })) ?? [],
 });
 
-/** Format 1 kept these as the listing gave them. The schema leaves out what is not for keeping. */
+/** Format 1 stored the engine's whole listing row. Parsing it drops the fields that must not be kept. */
 export function upgradeBacklogRow({ id, engine, info: listed }: Format1BacklogRow): BacklogRow {
   const info = v.parse(interpreter.schemas.session, listed);
   return { id, format, info, about: interpreter.session(info), engine };

@@ -1,14 +1,14 @@
-// Bringing a database of format 1 up to date. It keyed messages by id alone, and IndexedDB cannot change a table's key,
+// Migrates a database of format 1. That format keyed messages by id alone, and IndexedDB cannot change a table's key,
 // so every message has to move to a new table.
-// - The version change only renames the old tables, and rewrites the few rows of sessions. One transaction for
-//   gigabytes of messages would need their room twice over, and would start again after each kill.
-// - The messages then move in batches, before any query is answered. A batch leaves the old tables, enters the new
-//   ones and notes how far the move has come in one transaction, so a kill loses only the batch under way.
-// - Every page and worker that opens the database meanwhile takes part. Their transactions take turns.
+// - The version change only renames the old tables and rewrites the session rows. Moving gigabytes of messages in one
+//   transaction would need twice the space, and would restart after each kill.
+// - The messages then move in batches, before any query is answered. Each batch is one transaction that also records
+//   the progress, so a kill loses only the current batch.
+// - Every page and worker that opens the database meanwhile helps to move batches.
 
 import { Dexie, type Table, type Transaction } from "dexie";
 import { UNNAMED_SOURCE } from "../../sources/agents";
-import { recorded } from "../../transcript/counts";
+import { recordedCount } from "../../transcript/counts";
 import { type Database, startingWith } from "../database";
 import { deleteMeta, getMeta, readTotals, setMeta, type UpgradeJob } from "../meta";
 import {
@@ -38,7 +38,7 @@ const FORMAT_1 = {
   meta: "key",
 };
 
-/** The first three are empty once their rows have moved. */
+/** The first three tables are empty once their rows have moved. */
 const RENAMED = [
   ["messages", "format1Messages"],
   ["bodies", "format1Bodies"],
@@ -48,17 +48,17 @@ const RENAMED = [
 
 const BATCH = { messages: 500, bytes: 4_000_000 };
 
-async function setMessagesAside(transaction: Transaction): Promise<void> {
+async function renameOldTables(transaction: Transaction): Promise<void> {
   const { idbtrans } = transaction;
   for (const [from, to] of RENAMED) {
-    // Dexie has no renaming, and has just made an empty table of the new name.
+    // Dexie cannot rename a table. It has just created an empty one with the new name, which must be dropped first.
     idbtrans.db.deleteObjectStore(to);
     idbtrans.objectStore(from).name = to;
   }
   const [sessions, backlog] = [transaction.table("sessions"), transaction.table("backlog")];
   await sessions.bulkPut((await sessions.toArray()).map(upgradeSession));
   await backlog.bulkPut((await backlog.toArray()).map(upgradeBacklogRow));
-  // Whatever has answered was OpenCode 1.
+  // Any engine that had responded was OpenCode 1.
   await transaction
     .table("engines")
     .filter(({ version }) => version !== undefined)
@@ -66,7 +66,7 @@ async function setMessagesAside(transaction: Transaction): Promise<void> {
   await transaction.table("meta").put({ key: "upgrade", value: { after: "", moved: 0 } satisfies UpgradeJob });
 }
 
-/** Declares format 1, and a step after it that frees the names of its tables of messages. */
+/** Declares format 1, and an intermediate version that renames its message tables. */
 export function declareFormat1(db: Dexie, beforeUpgrade?: () => Promise<void>): void {
   db.version(1).stores(FORMAT_1);
   const renamed = RENAMED.flatMap(([from, to]) => [
@@ -77,7 +77,7 @@ export function declareFormat1(db: Dexie, beforeUpgrade?: () => Promise<void>): 
     .stores(Object.fromEntries(renamed))
     .upgrade(async (transaction) => {
       if (beforeUpgrade) await Dexie.waitFor(beforeUpgrade());
-      await setMessagesAside(transaction);
+      await renameOldTables(transaction);
     });
 }
 
@@ -87,11 +87,11 @@ interface OldTables {
   chunks: Table<Format1Chunk, string[]>;
 }
 
-/** At least one, and as many as fit. */
+/** The leading messages that fit in one batch, and at least one. */
 function firstBatchOf(messages: Format1Message[]): Format1Message[] {
   let bytes = 0;
   return messages.filter((message, i) => {
-    // Only the second counts a tool's input, which can be a whole file.
+    // Only `sendableBytes` includes a tool's input, which can be a whole file.
     bytes += Math.max(message.bytes, message.sendableBytes);
     return i === 0 || bytes <= BATCH.bytes;
   });
@@ -105,11 +105,11 @@ async function moveChunks(db: Database, old: OldTables, { sessionId, id }: Forma
   await db.chunks.bulkPut(chunks.map((chunk) => ({ ...chunk, sessionId })));
 }
 
-/** Resolves with the share that has moved, or with nothing if all has. */
+/** Resolves with the fraction that has moved, or with undefined when all messages have. */
 async function moveBatch(db: Database, old: OldTables): Promise<number | undefined> {
   const job = await getMeta(db, "upgrade");
   if (!job) return undefined;
-  // Reading from the table's start instead would step over every row that has been deleted from it.
+  // Reading from the start of the table would be slow, because it steps over every deleted row.
   const batch = firstBatchOf(await old.messages.where(":id").above(job.after).limit(BATCH.messages).toArray());
   const last = batch.at(-1)?.id;
   if (last === undefined) {
@@ -127,10 +127,10 @@ async function moveBatch(db: Database, old: OldTables): Promise<number | undefin
     inBatch(old.bodies).delete(),
     setMeta(db, "upgrade", { after: last, moved }),
   ]);
-  return moved / Math.max(moved, recorded(await readTotals(db)));
+  return moved / Math.max(moved, recordedCount(await readTotals(db)));
 }
 
-/** Moves whatever is left. Each opening of the database runs this, and nearly always finds nothing. */
+/** Moves any remaining messages. It runs each time the database opens, and nearly always finds none. */
 export async function moveFormat1Messages(
   db: Database,
   onProgress?: (share: number | undefined) => void,

@@ -1,16 +1,16 @@
-// Classifies again what an earlier release stored: which messages are copies, and which text is the user's own.
-// It removes nothing that was sent, and sends nothing. Delivery waits until all sessions have been through it.
+// Reclassifies what an earlier release stored: which messages are copies, and which text the user wrote. Nothing that
+// was sent is removed, and nothing is sent. Delivery waits until every session has been reclassified.
 
 import { noteSentWrongly } from "../../alignment/exposure";
 import { exclusionOf } from "../../privacy/projects";
 import { isOfJournal } from "../../sources/agents";
 import { sourceOf } from "../../sources/registry";
-import { spellingIdOf } from "../../transcript/project";
+import { firstSpellingProjectId } from "../../transcript/project";
 import type { Message } from "../../transcript/records";
 import { foldersOf } from "../../transcript/records";
 import type { Database } from "../database";
 import type { Draft } from "../draft/draft";
-import { within } from "../edit";
+import { scopeOf } from "../edit";
 import { editTranscripts } from "../edit-transcripts";
 import { messagesOf } from "../messages";
 import { changeConfig, readConfig } from "../meta";
@@ -34,25 +34,25 @@ function readAgain({ sessions, entries, config }: Draft): void {
   for (const session of sessions.values()) {
     if (session.info && isOfJournal(session))
       session.about = sourceOf(session.format).interpreter.session(session.info);
-    const wasMisspelt = foldersOf(session).some((folder) => spellingIdOf(folder) && !/^[a-z]:/i.test(folder));
+    const wasMisspelt = foldersOf(session).some((folder) => firstSpellingProjectId(folder) && !/^[a-z]:/i.test(folder));
     if (wasMisspelt && exclusionOf(session, config) === "excluded project") noteSentWrongly(session, "folder");
   }
   for (const entry of entries.values()) {
     if (entry.info && isOfJournal(entry.message)) entry.message.about = entry.interpreter.message(entry.info);
     entry.changed = "body";
-    // This is no activity, so it does not put off a flush.
+    // Reclassifying is not activity, so it must not postpone an idle flush.
     entry.quietSince = entry.message.changedAt;
   }
 }
 
-/** Takes the next session. Resolves with false once there is none. */
+/** Reclassifies the next session. Resolves with false once none is left. */
 export async function reclassifyNext(db: Database, now: number): Promise<boolean> {
   const { reclassifiedTo } = await readConfig(db);
   if (reclassifiedTo === undefined) return false;
   const [id] = await sessionIdsAfter(db, reclassifiedTo, 1);
   if (id)
     for (const ids of batchesOf(await messagesOf(db, id)))
-      await editTranscripts(db, { ...within(id, ids), bodies: true, wereStored: true }, now, readAgain);
+      await editTranscripts(db, { ...scopeOf(id, ids), bodies: true, wereStored: true }, now, readAgain);
   await changeConfig(db, (config) => ({ ...config, reclassifiedTo: id }));
   return id !== undefined;
 }

@@ -1,11 +1,12 @@
-// Every page loads the upgrades, so this stands apart from the code that heeds tombstones, which needs the interpreters.
+// Separate from the code that applies tombstones, because every page loads the migrations and must not load the
+// interpreters.
 import type { Tombstone } from "../draft/tombstone";
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 /**
- * One of an earlier release. That pruned up to a session's last change, and deleted up to the time of the deletion.
- * Copies keep the ids that are UUIDs.
+ * Format 6 did not record who removed a session. It pruned up to the session's last change and deleted up to the time
+ * of deletion, which tells the two apart. Ids that are UUIDs become copy keys, because copies keep them.
  */
 export const upgradeTombstone = (tombstone: Tombstone): Tombstone => ({
   ...tombstone,

@@ -1,5 +1,6 @@
-// Bringing a database of format 6 up to date. It had other notions of a copy and of the user's own words, so every session
-// must be classified again. That needs the interpreters, so the version change only prepares it, and `reclassify.ts` follows.
+// Migrates a database of format 6. It detected copies and program-written text differently, so every session must be
+// reclassified. That needs the interpreters, so the version change only prepares it, and `reclassify.ts` does it in the
+// background.
 import type { Table, Transaction } from "dexie";
 import type { Link } from "../../alignment/link";
 import { isOfJournal } from "../../sources/agents";
@@ -33,7 +34,7 @@ export async function prepareReclassifying(transaction: Transaction): Promise<vo
   }
   const tombstones = transaction.table<Tombstone>("tombstones");
   await tombstones.bulkPut((await tombstones.toArray()).map(upgradeTombstone));
-  // The readers remember other things now, and find more in the files.
+  // The readers' saved state has changed shape, and they now find more in the files, so every file is read again.
   await transaction.table("cursors").clear();
   if ((await sessions.count()) > 0) await transaction.table("meta").update("config", { "value.reclassifiedTo": "" });
 }
