@@ -1,10 +1,10 @@
-// Installing and removing the companion, for one user. These are the only files that it ever writes.
+// Installs and removes the companion for one user. These are the only files that the companion ever writes.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { COMPANION_FILE, HOST_NAME } from "../lib/sources/companion-protocol";
-import { FIREFOX_ID, PLACES, readSetup, SETUP_FILE, type Setup } from "./setup";
+import { AGENT_LOCATIONS, FIREFOX_ID, readSetup, SETUP_FILE, type Setup } from "./setup";
 import { layoutOf, type Machine } from "./systems";
 
 const CHROMIUM_ID = /^[a-p]{32}$/;
@@ -19,21 +19,21 @@ function write(file: string, content: string | Buffer, mode = 0o644): void {
   writeFileSync(file, content, { mode });
 }
 
-/** Adds to an earlier install, which may serve another browser. Returns what to tell the user. */
+/** Extends an earlier install, which may serve another browser. Returns the message for the user. */
 export function install(machine: Machine, program: string, ids: string[], profiles: string[]): string {
   const wrong = ids.find((id) => id !== FIREFOX_ID && !CHROMIUM_ID.test(id));
   if (wrong !== undefined) throw new Error(`“${wrong}” is not the id of Keptlog. Copy the command from its settings.`);
   const earlier = earlierSetup(machine);
-  const folderOf = ({ format, variable, folder }: (typeof PLACES)[number]): string =>
+  const folderOf = ({ format, variable, folder }: (typeof AGENT_LOCATIONS)[number]): string =>
     resolve(machine.env[variable] || earlier?.folders[format] || join(machine.home, folder));
   const setup: Setup = {
     installedAt: earlier?.installedAt ?? Date.now(),
     chromiumIds: [...new Set([...(earlier?.chromiumIds ?? []), ...ids.filter((id) => id !== FIREFOX_ID)])],
     profiles: [...new Set([...(earlier?.profiles ?? []), ...profiles])],
-    folders: Object.fromEntries(PLACES.map((place) => [place.format, folderOf(place)])),
+    folders: Object.fromEntries(AGENT_LOCATIONS.map((place) => [place.format, folderOf(place)])),
   };
   const { folder, launcher, script, registrations } = layoutOf(machine, setup.profiles);
-  // A download, or npm's cache, may be cleared.
+  // The program is copied, because a download folder or npm's cache may be cleared.
   const copy = join(folder, COMPANION_FILE);
   write(copy, readFileSync(program));
   write(join(folder, SETUP_FILE), JSON.stringify(setup, null, 2));
@@ -50,7 +50,7 @@ export function install(machine: Machine, program: string, ids: string[], profil
   }
   return [
     `Installed in ${folder}. It reads the transcripts of:`,
-    ...PLACES.map(({ agent, format }) => `  ${agent}, in ${setup.folders[format]}`),
+    ...AGENT_LOCATIONS.map(({ agent, format }) => `  ${agent}, in ${setup.folders[format]}`),
     "Keptlog's settings show when it has connected. To remove it:",
     `  node "${copy}" uninstall`,
   ].join("\n");
@@ -61,7 +61,7 @@ export function uninstall(machine: Machine): string {
   if (!existsSync(folder)) return "The companion is not installed.";
   for (const { manifest, key } of registrations) {
     rmSync(manifest, { force: true });
-    // It fails for a key that was never added.
+    // Errors are ignored, because the key may never have been added.
     if (key) spawnSync("reg", ["delete", key, "/f"]);
   }
   rmSync(folder, { recursive: true });

@@ -1,11 +1,11 @@
-// Which repository a folder is in. Git's own files are read for that, and Git is not run, since a repository's settings
-// can make it run anything.
+// Finds the repository that a folder is in. It reads Git's files instead of running Git, because a repository's
+// configuration can make Git run any program.
 
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Location } from "../lib/sources/companion-protocol";
+import type { FolderLocation } from "../lib/sources/companion-protocol";
 
-/** A folder that has been deleted is still where its nearest parent is. */
+/** For a deleted folder, resolves its nearest existing parent. */
 function realPathOf(folder: string): string {
   if (existsSync(folder)) return realpathSync.native(folder);
   return dirname(folder) === folder ? folder : join(realPathOf(dirname(folder)), basename(folder));
@@ -19,7 +19,7 @@ function urlIn(config: string): string {
   return section?.match(/^\s*url\s*=\s*"?([^"\r\n]+)/im)?.[1]?.trim() ?? "";
 }
 
-/** Its host and path. An origin that is a folder has none. */
+/** The host and path of the `origin` remote. Undefined if that is a local folder. */
 export function originIn(config: string): string | undefined {
   const url = urlIn(config);
   const parsed = url.includes("://") && URL.canParse(url) ? new URL(url) : undefined;
@@ -29,13 +29,16 @@ export function originIn(config: string): string | undefined {
   return host && path ? `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/gi, "")}`.toLowerCase() : undefined;
 }
 
-/** A path of another system, or of another machine, which would have to be asked. */
+/** Whether a path belongs to another operating system, or to a network share. */
 const isElsewhere = (folder: string): boolean => !isAbsolute(folder) || /^[\\/]{2}/.test(folder);
 
-/** For a folder that is itself a checkout. A clone of another is a part of that one, through at most `clones` such steps. */
-function repositoryAt(folder: string, clones = 5): Location["repository"] {
+/**
+ * For a folder that is itself a checkout. A local clone counts as part of the repository it was cloned from, through at
+ * most `clones` steps.
+ */
+function repositoryAt(folder: string, clones = 5): FolderLocation["repository"] {
   const marker = join(folder, ".git");
-  // A worktree or a submodule has a file there, which names Git's folder for it.
+  // In a worktree or a submodule, `.git` is a file that points to the real Git folder.
   const named = textOf(marker).match(/^gitdir: (.+)/)?.[1];
   const own = named ? resolve(folder, named.trim()) : marker;
   if (!existsSync(join(own, "HEAD"))) return undefined;
@@ -48,10 +51,10 @@ function repositoryAt(folder: string, clones = 5): Location["repository"] {
   return { root: shared ? main : folder, origin: originIn(config), ...cloned, checkout: folder };
 }
 
-const repositoryOf = (folder: string): Location["repository"] =>
+const repositoryOf = (folder: string): FolderLocation["repository"] =>
   repositoryAt(folder) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder)));
 
-export function locate(folder: string): Location {
+export function locate(folder: string): FolderLocation {
   const unknown = { folder, real: folder, isGone: true };
   if (isElsewhere(folder)) return unknown;
   try {

@@ -24,7 +24,7 @@ function run([command, ...rest]: string[]): void {
   const machine = { platform: process.platform, home: homedir(), env: process.env };
   if (command === "serve") {
     serve(readSetup(dirname(program)), rest);
-    // Removing it, or installing it anew, ends this copy. The extension then starts whatever is installed.
+    // Exits when the companion is removed or reinstalled. The extension then starts whatever is installed.
     watchFile(join(dirname(program), SETUP_FILE), { interval: 1000 }, () => process.exit());
     return;
   }

@@ -1,25 +1,25 @@
-// Giving out a file that is on the list, a piece at a time.
+// Reads an allowed transcript file, one chunk at a time.
 
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { FileName, Piece, Resume } from "../lib/sources/companion-protocol";
-import { kindOf } from "../lib/sources/journal-paths";
-import type { Place } from "./setup";
+import type { FileChunk, FileName, FileOffset } from "../lib/sources/companion-protocol";
+import { fileKindOf } from "../lib/sources/journal-paths";
+import type { AgentLocation } from "./setup";
 
-export interface Home extends Place {
+export interface AgentHome extends AgentLocation {
   /** The agent's folder on this machine. */
   root: string;
 }
 
-/** In Base64 it is a third longer, and still well under the browsers' limit. */
-const PIECE = 600_000;
-const SEALED = 2048;
+/** Base64 makes a chunk a third longer, which is still well under the browsers' message limit. */
+const CHUNK_BYTES = 600_000;
+const CHECKSUM_BYTES = 2048;
 const LINE_END = 10;
 
 /**
- * A link could lead from a name on the list to any file. The folders directly in the agent's own may be links, as when
- * the transcripts are kept on another disk.
+ * A symbolic link could lead from an allowed name to any file. Only the agent's folder and its direct subfolders may be
+ * links, for users who keep transcripts on another disk.
  */
 export const mayBeLink = (names: readonly string[]): boolean => names.length <= 1;
 
@@ -28,27 +28,31 @@ function bytesAt(file: number, from: number, to: number): Buffer {
   return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
 }
 
-const sealOf = (file: number, offset: number): string =>
+const checksumOf = (file: number, offset: number): string =>
   createHash("sha256")
-    .update(bytesAt(file, 0, Math.min(offset, SEALED)))
-    .update(bytesAt(file, Math.max(0, offset - SEALED), offset))
+    .update(bytesAt(file, 0, Math.min(offset, CHECKSUM_BYTES)))
+    .update(bytesAt(file, Math.max(0, offset - CHECKSUM_BYTES), offset))
     .digest("base64");
 
-function pieceOf(file: number, { offset, seal }: Resume): Piece | "rewritten" {
+function chunkOf(file: number, { offset, seal }: FileOffset): FileChunk | "rewritten" {
   const { size } = fstatSync(file);
-  if (offset > size || (seal !== undefined && seal !== sealOf(file, offset))) return "rewritten";
-  const all = bytesAt(file, offset, Math.min(size, offset + PIECE));
+  if (offset > size || (seal !== undefined && seal !== checksumOf(file, offset))) return "rewritten";
+  const all = bytesAt(file, offset, Math.min(size, offset + CHUNK_BYTES));
   const lines = all.lastIndexOf(LINE_END) + 1;
   const bytes = lines > 0 ? all.subarray(0, lines) : all;
   const end = offset + bytes.length;
-  const next = { offset: end, seal: lines > 0 ? sealOf(file, end) : undefined };
+  const next = { offset: end, seal: lines > 0 ? checksumOf(file, end) : undefined };
   return { bytes: bytes.toString("base64"), next, atEnd: end >= size || bytes.length === 0 };
 }
 
-export function readPiece(homes: Home[], { format, path }: FileName, from: Resume): Piece | "rewritten" | "gone" {
+export function readChunk(
+  homes: AgentHome[],
+  { format, path }: FileName,
+  from: FileOffset,
+): FileChunk | "rewritten" | "gone" {
   const home = homes.find((one) => one.format === format);
   const names = path.split("/");
-  if (!home || !kindOf(home, names)) throw new Error("It is not a transcript");
+  if (!home || !fileKindOf(home, names)) throw new Error("It is not a transcript");
   if (!Number.isSafeInteger(from.offset) || from.offset < 0) throw new Error("That is no place in a file");
   for (const i of names.keys()) {
     const above = names.slice(0, i + 1);
@@ -59,7 +63,7 @@ export function readPiece(homes: Home[], { format, path }: FileName, from: Resum
   }
   const file = openSync(join(home.root, ...names), constants.O_RDONLY | constants.O_NOFOLLOW);
   try {
-    return pieceOf(file, from);
+    return chunkOf(file, from);
   } finally {
     closeSync(file);
   }

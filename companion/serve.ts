@@ -1,34 +1,37 @@
-// One connection from a browser, on standard input and output. Nothing else may be printed there.
+// Serves one browser connection on standard input and output. Nothing else may be printed there.
 
 import { errorMessage } from "../lib/connection/failure";
 import { type Notice, PROTOCOL, type Reply, type Request } from "../lib/sources/companion-protocol";
 import { frameOf, onFrames } from "./frames";
 import { locate } from "./locate";
-import { type Home, readPiece } from "./read";
-import { FIREFOX_ID, PLACES, type Setup, VERSION } from "./setup";
-import { startTelling } from "./tell";
+import { type AgentHome, readChunk } from "./read";
+import { AGENT_LOCATIONS, FIREFOX_ID, type Setup, VERSION } from "./setup";
+import { startNotifying } from "./tell";
 
-/** Chromium names the caller first, and Firefox second. They have checked it against the manifest, which is not ours alone. */
+/**
+ * Chromium passes the caller as the first argument, and Firefox as the second. It is checked again here, because other
+ * programs can edit the manifest.
+ */
 const isOurs = ({ chromiumIds }: Setup, [origin, id]: string[]): boolean =>
   id === FIREFOX_ID || chromiumIds.some((own) => origin === `chrome-extension://${own}/`);
 
 export function serve(setup: Setup, caller: string[]): void {
   if (!isOurs(setup, caller)) throw new Error("The companion answers only Keptlog, and is started by its browser.");
-  const homes = PLACES.flatMap((place): Home[] => {
+  const homes = AGENT_LOCATIONS.flatMap((place): AgentHome[] => {
     const root = setup.folders[place.format];
     return root ? [{ ...place, root }] : [];
   });
   const send = (message: Reply | Notice): void => void process.stdout.write(frameOf(message));
-  let isTelling = false;
+  let isNotifying = false;
 
   function answer(request: Request): unknown {
     switch (request.ask) {
       case "hello":
-        if (!isTelling) setImmediate(() => startTelling(homes, send));
-        isTelling = true;
+        if (!isNotifying) setImmediate(() => startNotifying(homes, send));
+        isNotifying = true;
         return { protocol: PROTOCOL, version: VERSION, installedAt: setup.installedAt };
       case "read":
-        return readPiece(homes, ...request.args);
+        return readChunk(homes, ...request.args);
       case "locate":
         return request.args[0].map(locate);
       default:
@@ -43,7 +46,7 @@ export function serve(setup: Setup, caller: string[]): void {
       send({ id: request.id, error: errorMessage(error) });
     }
   });
-  // Its input ends also when the browser is killed.
+  // Standard input also ends when the browser is killed.
   process.stdin.on("end", () => process.exit());
   process.stdout.on("error", () => process.exit());
 }

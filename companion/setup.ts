@@ -1,29 +1,32 @@
-// What the companion is built with, and what its install has written down.
+// The constants that the companion is built with, and the settings that its install saves.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { JournalPlace } from "../lib/sources/journal";
+import type { TranscriptLocation } from "../lib/sources/journal";
 
-export interface Place extends JournalPlace {
+export interface AgentLocation extends TranscriptLocation {
   format: string;
   agent: string;
 }
 
-/** `scripts/build-companion.ts` puts it in. */
-declare const BUILT_WITH: { version: string; firefoxId: string; places: Place[] };
+/** Defined by `scripts/build-companion.ts`. */
+declare const BUILT_WITH: { version: string; firefoxId: string; places: AgentLocation[] };
 
-export const { version: VERSION, firefoxId: FIREFOX_ID, places: PLACES } = BUILT_WITH;
+export const { version: VERSION, firefoxId: FIREFOX_ID, places: AGENT_LOCATIONS } = BUILT_WITH;
 
 export const SETUP_FILE = "setup.json";
 
 export interface Setup {
-  /** The first time. */
+  /** When the companion was first installed. */
   installedAt: number;
-  /** The extensions in Chrome and Chromium that it answers. In Firefox there is only one id. */
+  /** The Chromium extension ids that may connect. In Firefox the id is fixed. */
   chromiumIds: string[];
-  /** Further user data folders. */
+  /** The user data folders of additional browsers. */
   profiles: string[];
-  /** By format. A browser does not hand on the variables of a shell, so they are looked at when it is installed. */
+  /**
+   * Each agent's folder, by format. Resolved at install, because a browser does not pass on a shell's environment
+   * variables.
+   */
   folders: Record<string, string>;
 }
 

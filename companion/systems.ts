@@ -12,7 +12,7 @@ export interface Machine {
 export interface Registration {
   family: "chromium" | "firefox";
   manifest: string;
-  /** On Windows, the key of the registry that names the manifest. */
+  /** On Windows, the registry key that points to the manifest. */
   key?: string;
 }
 
@@ -37,7 +37,7 @@ function onWindows({ home, env }: Machine): Layout {
   return {
     folder,
     launcher: win32.join(folder, "launch.bat"),
-    // The code page makes it read its own paths as UTF-8.
+    // `chcp 65001` makes the script read its own paths as UTF-8.
     script: (node, program) => `@echo off\r\nchcp 65001 >nul <nul\r\n${quoted(node)} ${quoted(program)} serve %*\r\n`,
     registrations: [
       registered("chromium", "Google\\Chrome"),

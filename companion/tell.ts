@@ -1,25 +1,25 @@
-// Telling the extension, unasked, which files have changed and which sessions are running.
+// Notifies the extension when files change, and of which sessions are running.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { numberField, textField } from "../lib/connection/fields";
-import type { Notice, Run, SeenFile } from "../lib/sources/companion-protocol";
-import { kindOf } from "../lib/sources/journal-paths";
-import type { Home } from "./read";
+import type { AgentRun, ListedFile, Notice } from "../lib/sources/companion-protocol";
+import { fileKindOf } from "../lib/sources/journal-paths";
+import type { AgentHome } from "./read";
 import { watchTree } from "./watch";
 
-/** An answer is several lines in a row, and they are told of together. */
-const GATHER_MS = 15;
-/** For a folder that does not exist yet, and for an agent that was killed. */
-const LOOK_MS = 2000;
-/** For a disk that gives no events. */
-const SWEEP_MS = 30_000;
-/** A path has at most some 2 kB as JSON. */
+/** An answer is written as several lines in quick succession, which are reported together. */
+const DEBOUNCE_MS = 15;
+/** Polling finds a folder that did not exist yet, and an agent that was killed. */
+const POLL_MS = 2000;
+/** A full rescan covers file systems that send no events. */
+const RESCAN_MS = 30_000;
+/** A path is at most about 2 kB as JSON, so this many fit in one message. */
 const FILES_IN_NOTICE = 400;
 
 function isAlive(pid: number): boolean {
   try {
-    // Signal 0 only asks.
+    // Signal 0 only tests whether the process exists.
     return pid > 0 && process.kill(pid, 0);
   } catch {
     return false;
@@ -27,28 +27,28 @@ function isAlive(pid: number): boolean {
 }
 
 /** Undefined while the file is being written. */
-function runIn(file: string): (Run & { pid: number }) | undefined {
+function runIn(file: string): (AgentRun & { pid: number }) | undefined {
   try {
-    const told: unknown = JSON.parse(readFileSync(file, "utf8"));
+    const record: unknown = JSON.parse(readFileSync(file, "utf8"));
     const [sessionId = "", status = "", waitingFor] = ["sessionId", "status", "waitingFor"].map((key) =>
-      textField(told, key)?.slice(0, 200),
+      textField(record, key)?.slice(0, 200),
     );
-    return { pid: numberField(told, "pid") ?? 0, sessionId, status, waitingFor };
+    return { pid: numberField(record, "pid") ?? 0, sessionId, status, waitingFor };
   } catch {
     return undefined;
   }
 }
 
-export function startTelling(homes: Home[], send: (notice: Notice) => void): void {
-  const changed = new Map<string, SeenFile>();
+export function startNotifying(homes: AgentHome[], send: (notice: Notice) => void): void {
+  const changed = new Map<string, ListedFile>();
   const runs = new Map<string, ReturnType<typeof runIn>>();
-  const said = new Map<string, string>();
+  const lastSent = new Map<string, string>();
   let timer: NodeJS.Timeout | undefined;
 
   function sendIfNew(notice: Notice): void {
     const json = JSON.stringify(notice);
-    if (said.get(notice.notice) !== json) send(notice);
-    said.set(notice.notice, json);
+    if (lastSent.get(notice.notice) !== json) send(notice);
+    lastSent.set(notice.notice, json);
   }
 
   function flush(): void {
@@ -65,18 +65,18 @@ export function startTelling(homes: Home[], send: (notice: Notice) => void): voi
   const watched = homes.map((home) => {
     const { format, root, transcripts, titles, runs: ofRuns = [] } = home;
     const tree = watchTree(root, [...transcripts, ...titles, ...ofRuns], (names, stamp) => {
-      const [kind, file] = [kindOf(home, names), join(root, ...names)];
+      const [kind, file] = [fileKindOf(home, names), join(root, ...names)];
       if (kind) changed.set(file, { format, path: names.join("/"), kind, modified: 0, ...stamp });
       else if (stamp) runs.set(file, runIn(file) ?? runs.get(file));
       else runs.delete(file);
-      timer ??= setTimeout(flush, GATHER_MS);
+      timer ??= setTimeout(flush, DEBOUNCE_MS);
     });
-    return { format, folder: root, tree, found: tree.sweep() };
+    return { format, folder: root, tree, found: tree.rescan() };
   });
 
-  function look(atAll: boolean): void {
+  function poll(rescanAll: boolean): void {
     for (const home of watched)
-      if (atAll || !home.found.exists || home.found.unreadable) home.found = home.tree.sweep();
+      if (rescanAll || !home.found.exists || home.found.unreadable) home.found = home.tree.rescan();
     flush();
     sendIfNew({
       notice: "listed",
@@ -84,7 +84,7 @@ export function startTelling(homes: Home[], send: (notice: Notice) => void): voi
       unreadable: watched.map(({ found }) => found.unreadable).find(Boolean),
     });
   }
-  look(false);
-  setInterval(look, LOOK_MS, false);
-  setInterval(look, SWEEP_MS, true);
+  poll(false);
+  setInterval(poll, POLL_MS, false);
+  setInterval(poll, RESCAN_MS, true);
 }

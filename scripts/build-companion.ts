@@ -7,7 +7,9 @@ import { FIREFOX_ID, ROOT } from "./tools.ts";
 
 /** It is left readable, since users are asked to run it. */
 export async function buildCompanion(): Promise<string> {
-  const places = SOURCES.flatMap(({ format, agent, journal }) => (journal ? { format, agent, ...journal.place } : []));
+  const places = SOURCES.flatMap(({ format, agent, jsonl: journal }) =>
+    journal ? { format, agent, ...journal.location } : [],
+  );
   const built = await build({
     configFile: false,
     logLevel: "warn",

@@ -8,7 +8,7 @@ import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
 import { isProgramSession } from "../../lib/privacy/local";
 import { exclusionOf } from "../../lib/privacy/projects";
-import { isOfJournal } from "../../lib/sources/agents";
+import { isFileBased } from "../../lib/sources/agents";
 import { recordedCount } from "../../lib/transcript/counts";
 import { isTakenBack } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
@@ -111,7 +111,7 @@ export function AlignmentPanel({ standing: deliveryStatus }: { standing: Deliver
         </dd>
         <dt class="id">Project name in memory</dt>
         <dd class="id">{peer ? <code>{peer}</code> : "none: not in a repository"}</dd>
-        {!isOfJournal(session) && (
+        {!isFileBased(session) && (
           <>
             <dt>At the engine</dt>
             <dd>{session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}</dd>
@@ -135,7 +135,7 @@ export function AlignmentPanel({ standing: deliveryStatus }: { standing: Deliver
           action={action}
           disabled={off}
           work={() => commands.verify(id)}
-          title={`Read ${isOfJournal(session) ? "" : "the engine and "}the memory server afresh`}
+          title={`Read ${isFileBased(session) ? "" : "the engine and "}the memory server afresh`}
         >
           Verify
         </ActionButton>

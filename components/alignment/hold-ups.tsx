@@ -4,8 +4,8 @@ import type { JSX } from "preact";
 import { type DeliveryStatus, pendingWrapperQuestion, rejectedMessageId } from "../../lib/alignment/explain-state";
 import { type Link, linkBlockerOf } from "../../lib/alignment/link";
 import { plural } from "../../lib/format/plural";
-import { doubtAbout } from "../../lib/privacy/local";
-import { isOfJournal } from "../../lib/sources/agents";
+import { whyPrivacyIsUnresolved } from "../../lib/privacy/local";
+import { isFileBased } from "../../lib/sources/agents";
 import type { WrapperQuestion } from "../../lib/transcript/wrappers";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
@@ -92,7 +92,7 @@ function WrapperNotice({ question: { wrapper, sessionId, messageId } }: { questi
 
 /** Undefined unless only the user can end the doubt. */
 function describeDoubt({ session, config, inDoubt }: DeliveryStatus): string | undefined {
-  const doubt = doubtAbout(session, config);
+  const doubt = whyPrivacyIsUnresolved(session, config);
   if (doubt === "it begins with a copy of a session that has not been found") {
     if (session.counts.pending === 0 || session.unreadSince !== undefined) return undefined;
     const isEndKnown = !!session.copy?.through || !session.about?.fork?.restamped;
@@ -102,7 +102,7 @@ function describeDoubt({ session, config, inDoubt }: DeliveryStatus): string | u
     return `This session waits: it begins with a copy of a session that has not been found, and that may be private. Import that session, or decide yourself. ${sent}`;
   }
   if (!inDoubt || doubt !== "its project is not known yet") return undefined;
-  return isOfJournal(session)
+  return isFileBased(session)
     ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
     : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself.";
 }

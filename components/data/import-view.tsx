@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { hasLimits } from "../../lib/settings/retention";
-import { JOURNAL_AGENTS, JOURNAL_PLACES } from "../../lib/sources/agents";
+import { FILE_BASED_AGENT_NAMES, TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents";
 import { useAction } from "../../lib/view/action";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
 import { fromDrop, fromInput } from "../../lib/view/picked-files";
@@ -59,8 +59,8 @@ export function ImportView(): JSX.Element {
         </div>
       </div>
       <p class="dim">
-        For {JOURNAL_AGENTS}, take{" "}
-        {JOURNAL_PLACES.map(({ folder }, i) => [i > 0 && " or ", <code key={folder}>~/{folder}</code>])}. Only
+        For {FILE_BASED_AGENT_NAMES}, take{" "}
+        {TRANSCRIPT_LOCATIONS.map(({ folder }, i) => [i > 0 && " or ", <code key={folder}>~/{folder}</code>])}. Only
         transcripts and their titles are opened, and nothing is uploaded, whatever your browser calls it. To record them
         as they work, add the{" "}
         <PageLink page="options" hash="#companion">

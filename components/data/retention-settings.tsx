@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
 import { LABELS } from "../../lib/settings/labels";
-import { chooseToPrune, hasLimits, type Limits, lastActive, sumCounts } from "../../lib/settings/retention";
+import { chooseToPrune, hasLimits, lastActive, type RetentionLimits, sumCounts } from "../../lib/settings/retention";
 import { patchSettings, type Settings } from "../../lib/settings/settings";
 import { recordedCount } from "../../lib/transcript/counts";
 import { titleOf } from "../../lib/transcript/records";
@@ -18,7 +18,7 @@ import { PageLink } from "../ui/page-link";
 
 const LISTED = 200;
 
-function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<void> }): JSX.Element | null {
+function Preview({ limits, onSave }: { limits: RetentionLimits; onSave: () => Promise<void> }): JSX.Element | null {
   const sessions = useSessions({ whole: true });
   if (!sessions) return null;
   const families = chooseToPrune(sessions, limits, Date.now());
@@ -61,22 +61,22 @@ function Preview({ limits, onSave }: { limits: Limits; onSave: () => Promise<voi
 export function RetentionSettings({ settings }: { settings: Settings }): JSX.Element {
   const commands = useCommands();
   const action = useAction();
-  const [typed, setTyped] = useState<Partial<Record<keyof Limits, string>>>({});
-  const [previewed, setPreviewed] = useState<Limits>();
+  const [typed, setTyped] = useState<Partial<Record<keyof RetentionLimits, string>>>({});
+  const [previewed, setPreviewed] = useState<RetentionLimits>();
   const [saved, setSaved] = useState(false);
-  const shown = (key: keyof Limits): string => typed[key] ?? String(settings[key] || "");
+  const shown = (key: keyof RetentionLimits): string => typed[key] ?? String(settings[key] || "");
 
-  const read = (key: keyof Limits): number =>
+  const read = (key: keyof RetentionLimits): number =>
     patchSettings(settings, { [key]: Number(shown(key).replace(/\s|,(?=\d{3}\b)/g, "")) })[key];
 
-  async function save(limits: Limits): Promise<void> {
+  async function save(limits: RetentionLimits): Promise<void> {
     await commands.saveSettings(limits);
     setTyped({});
     setPreviewed(undefined);
     setSaved(true);
   }
 
-  function onInput(key: keyof Limits, value: string): void {
+  function onInput(key: keyof RetentionLimits, value: string): void {
     setTyped({ ...typed, [key]: value });
     setPreviewed(undefined);
     setSaved(false);

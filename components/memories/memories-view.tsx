@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { peerOf } from "../../lib/alignment/peer";
 import { ago, dateTime, number } from "../../lib/format/units";
-import { homeOf, placeKeyOf } from "../../lib/privacy/projects";
+import { locationKeyOf, projectFolderOf } from "../../lib/privacy/projects";
 import { projectName } from "../../lib/search/session-list";
 import type { Config } from "../../lib/settings/settings";
 import type { Session } from "../../lib/transcript/records";
@@ -24,9 +24,12 @@ import "./memories.css";
 
 /** By their names on the server. */
 function projectNames(sessions: Session[], config: Config): Map<string, string> {
-  const places = new Map(sessions.map((session) => [placeKeyOf(session), session]));
+  const places = new Map(sessions.map((session) => [locationKeyOf(session), session]));
   return new Map(
-    [...places.values()].map((session) => [peerOf(session, config) ?? "", projectName(homeOf(session, config))]),
+    [...places.values()].map((session) => [
+      peerOf(session, config) ?? "",
+      projectName(projectFolderOf(session, config)),
+    ]),
   );
 }
 

@@ -4,7 +4,13 @@ import { isOnServer, type Memory, titleOfMemory } from "../../lib/alignment/memo
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number, when } from "../../lib/format/units";
-import { listMemories, type MemoryFilter, NO_FILTER, OWN, peerOfMemory } from "../../lib/search/memory-list";
+import {
+  listMemories,
+  type MemoryFilter,
+  NO_MEMORY_FILTER,
+  peerOfMemory,
+  USER_MEMORIES,
+} from "../../lib/search/memory-list";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
@@ -19,7 +25,7 @@ const ROW_HEIGHT = 46;
 
 /** Such as "preferences · shop". */
 export function describePlace(uri: string, projects: ReadonlyMap<string, string>): string {
-  const { kind, peer } = MEMORY_SERVER.placeOf(uri) ?? {};
+  const { kind, peer } = MEMORY_SERVER.parseMemoryUri(uri) ?? {};
   return [kind, peer && (projects.get(peer) ?? peer)].filter(Boolean).join(" · ");
 }
 
@@ -116,7 +122,7 @@ export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProp
   const search = useAction();
   const now = useNow();
   const list = useRef<ListHandle>(null);
-  const [filter, setFilter] = useState(NO_FILTER);
+  const [filter, setFilter] = useState(NO_MEMORY_FILTER);
   const [asked, setAsked] = useState<{ text: string; uris: string[] }>();
   const set = (patch: Partial<MemoryFilter>): void => setFilter({ ...filter, ...patch });
   const hits = asked?.text === filter.text && filter.shows === "held" ? asked.uris : undefined;
@@ -125,7 +131,7 @@ export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProp
     [held, filter, hits],
   );
   const peers = useMemo(
-    () => [...new Set(held?.memories.map(peerOfMemory))].filter((peer) => peer !== OWN).sort(),
+    () => [...new Set(held?.memories.map(peerOfMemory))].filter((peer) => peer !== USER_MEMORIES).sort(),
     [held],
   );
   useEffect(() => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)), [currentUri, held?.isWhole]);
@@ -175,7 +181,7 @@ export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProp
             value={filter.peer}
             options={[
               ["", "All projects"],
-              [OWN, "Your own"],
+              [USER_MEMORIES, "Your own"],
               ...peers.map((peer): [string, string] => [peer, projects.get(peer) ?? peer]),
             ]}
             onPick={(peer) => set({ peer })}

@@ -103,7 +103,7 @@ export function MemoryPage({ uri, destination, shelf, projects, held }: MemoryPa
   const blame = useBlame(destination, uri);
   if (!blame) return null;
   const { memory, history } = blame;
-  const place = MEMORY_SERVER.placeOf(uri);
+  const place = MEMORY_SERVER.parseMemoryUri(uri);
   const isOffline = !shelf.config.connection || shelf.status.state === "down";
   return (
     <>

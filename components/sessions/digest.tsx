@@ -7,7 +7,7 @@ import { onlyProject, quotable } from "../../lib/search/project-key";
 import { projectName } from "../../lib/search/session-list";
 import { titleOf } from "../../lib/transcript/records";
 import { addDays, dayOf, isDay, startOf } from "../../lib/usage/days";
-import type { Doings, ProjectDay } from "../../lib/usage/digest";
+import type { Activity, ProjectDay } from "../../lib/usage/digest";
 import { spentOf } from "../../lib/usage/ledger";
 import { rangeQuery } from "../../lib/usage/ranges";
 import { useDigest } from "../../lib/view/digest";
@@ -23,7 +23,7 @@ const MEMORIES_SHOWN = 8;
 const searchLink = (scope: string, what: string): string => pageLink("search", `${scope} ${what} -within:copy`);
 
 /** `scope` is the search for all that the figures are of. */
-function figuresOf({ turns, files, failedCommands }: Doings, scope: string): JSX.Element[] {
+function figuresOf({ turns, files, failedCommands }: Activity, scope: string): JSX.Element[] {
   const figures: [count: number, text: string, what: string][] = [
     [turns, plural(turns, "turn"), "has:prompt"],
     [files.size, `${plural(files.size, "file")} changed`, "has:edit"],

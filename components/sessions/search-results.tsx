@@ -5,7 +5,7 @@ import { withoutKey } from "../../lib/log/filter-syntax";
 import { onlyFile, quotable } from "../../lib/search/project-key";
 import type { Group, Hit } from "../../lib/search/results";
 import { projectName } from "../../lib/search/session-list";
-import type { Words } from "../../lib/search/words";
+import type { WordMatcher } from "../../lib/search/words";
 import { relativePath } from "../../lib/transcript/files";
 import { pageLink, sessionLink } from "../../lib/view/routes";
 import { Highlighted } from "../ui/highlighted";
@@ -15,7 +15,7 @@ const MOST_FILES = 100;
 interface GroupProps {
   group: Group;
   text: string;
-  words: Words;
+  words: WordMatcher;
 }
 
 function HitView({ hit, group, text, words }: GroupProps & { hit: Hit }): JSX.Element {

@@ -54,7 +54,7 @@ export function SessionItem({
         ) : (
           <span class="tag">{when(session.activeAt, now)}</span>
         )}
-        {source.journal && <span class="clip">{source.agent}</span>}
+        {source.jsonl && <span class="clip">{source.agent}</span>}
         {hasErrors(session) && (
           <span class="tag error">
             <Icon name="error" />

@@ -36,7 +36,7 @@ function ProjectRow({ row, onToggle }: { row: ListRow & { kind: "project" }; onT
       <Icon name={row.collapsed ? "right" : "down"} />
       <span class="grow clip">
         {projectName(row.directory)}
-        {row.namesake && <span class="dim where">{shortPath(row.directory, 30)}</span>}
+        {row.hasSameName && <span class="dim where">{shortPath(row.directory, 30)}</span>}
       </span>
       <span class="dim">{number(row.sessions)}</span>
     </button>

@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { CompanionStatus } from "../../lib/connection/companion-status";
 import { day } from "../../lib/format/units";
 import { companionProblem } from "../../lib/log/companion";
-import { JOURNAL_AGENTS } from "../../lib/sources/agents";
+import { FILE_BASED_AGENT_NAMES } from "../../lib/sources/agents";
 import { COMPANION_FILE } from "../../lib/sources/companion-protocol";
 import { sourceOf } from "../../lib/sources/registry";
 import { useApp } from "../../lib/view/app";
@@ -89,9 +89,9 @@ export function CompanionSettings({ status }: { status: CompanionStatus | undefi
   return (
     <div class="stack" data-companion={status?.problem ?? status?.state ?? "off"}>
       <p class="dim">
-        {JOURNAL_AGENTS} write files, which a browser cannot follow. You can <ImportLink /> with nothing installed. To
-        record them as they work, add the companion: a small program that only reads their transcripts, opens no port,
-        and answers only Keptlog.
+        {FILE_BASED_AGENT_NAMES} write files, which a browser cannot follow. You can <ImportLink /> with nothing
+        installed. To record them as they work, add the companion: a small program that only reads their transcripts,
+        opens no port, and answers only Keptlog.
       </p>
       {!isUp && <Install />}
       {status && isUp && <Running status={status} />}

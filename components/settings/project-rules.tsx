@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
-import { choose, keepsLocal } from "../../lib/privacy/projects";
+import { isChosenProject, keepsLocal } from "../../lib/privacy/projects";
 import { LABELS } from "../../lib/settings/labels";
 import { type Session, titleOf } from "../../lib/transcript/records";
 import type { Projects } from "../../lib/view/projects";
@@ -33,7 +33,7 @@ const KINDS = {
     pick: "Choose a recorded project",
     placeholder: "/home/you/shop",
     problemOf: chosenProblem,
-    covers: (rule, session, config) => choose([rule], session, config),
+    covers: (rule, session, config) => isChosenProject([rule], session, config),
   },
 } satisfies Record<string, Record<string, unknown> & { covers: typeof keepsLocal }>;
 

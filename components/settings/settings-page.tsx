@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { firstSteps } from "../../lib/log/first-steps";
-import { JOURNAL_AGENTS } from "../../lib/sources/agents";
+import { FILE_BASED_AGENT_NAMES } from "../../lib/sources/agents";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";
@@ -66,7 +66,7 @@ export function SettingsPage(): JSX.Element | null {
           <PairingForm overview={overview} />
           <EngineSettings overview={overview} />
         </Section>
-        <Section id="companion" title={JOURNAL_AGENTS}>
+        <Section id="companion" title={FILE_BASED_AGENT_NAMES}>
           <CompanionSettings status={overview.companion} />
         </Section>
         <Section id="memory" title="Memory server">

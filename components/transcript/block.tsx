@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { asideLabel, describeDelegation, describeNote, isEmpty, setAsideLabel } from "../../lib/format/shown";
+import { asideLabel, describeDelegation, describeNote, discardedLabel, isEmpty } from "../../lib/format/shown";
 import { piecesOf } from "../../lib/search/searchable";
 import type { Block } from "../../lib/transcript/blocks";
 import { relativePath } from "../../lib/transcript/files";
@@ -130,7 +130,7 @@ function Labelled(props: BlockProps): JSX.Element {
 
 export function BlockView(props: BlockProps): JSX.Element | null {
   const { block } = props;
-  const setAside = setAsideLabel(block);
+  const setAside = discardedLabel(block);
   if (isEmpty(block)) return null;
   if (setAside)
     return (

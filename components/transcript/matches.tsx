@@ -4,9 +4,9 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { number } from "../../lib/format/units";
 import { parseSearch } from "../../lib/search/query";
 import { piecesOf } from "../../lib/search/searchable";
-import type { Words } from "../../lib/search/words";
+import type { WordMatcher } from "../../lib/search/words";
 import type { FullMessage, Session } from "../../lib/transcript/records";
-import { type Found, useFind } from "../../lib/view/find";
+import { type MessageMatch, useFind } from "../../lib/view/find";
 import { type Sought, useMatches } from "../../lib/view/matches";
 import { IconButton } from "../ui/buttons";
 
@@ -23,7 +23,7 @@ export interface MatchesProps {
   onSought: (sought: Sought | undefined) => void;
 }
 
-function soughtIn(words: Words, full: FullMessage | undefined, nth: number): Sought | undefined {
+function soughtIn(words: WordMatcher, full: FullMessage | undefined, nth: number): Sought | undefined {
   const pieces = full?.blocks.flatMap(piecesOf) ?? [];
   const [matcher, anyWord] = [words.matcherFor(pieces.join("\n")), words.matcherFor("")];
   if (!matcher) return undefined;
@@ -37,7 +37,7 @@ function soughtIn(words: Words, full: FullMessage | undefined, nth: number): Sou
   return sought;
 }
 
-const countIn = (found: readonly Found[]): number => found.reduce((sum, { count }) => sum + count, 0);
+const countIn = (found: readonly MessageMatch[]): number => found.reduce((sum, { count }) => sum + count, 0);
 
 export function Matches({
   session,
@@ -73,7 +73,7 @@ export function Matches({
   }
   const step = (by: number): void => goTo(index < 0 ? Math.min(by, 0) : index + by);
   // Steps that are asked for before the matches are known wait for them.
-  const taken = useRef({ steps: 0, words: undefined as Words | undefined });
+  const taken = useRef({ steps: 0, words: undefined as WordMatcher | undefined });
   useLayoutEffect(() => {
     if (!found) return;
     const [by, isNew] = [steps - taken.current.steps, taken.current.words !== words];

@@ -6,7 +6,7 @@ import { blocksAt, type Depth, incidentsAt } from "../../lib/format/depth";
 import { CUT_OFF, callTitle, isEmpty } from "../../lib/format/shown";
 import { privateIn } from "../../lib/privacy/sendable";
 import { shownIncidents } from "../../lib/search/searchable";
-import { isOfJournal } from "../../lib/sources/agents";
+import { isFileBased } from "../../lib/sources/agents";
 import { blocksForModel } from "../../lib/sources/registry";
 import { type Block, callsIn } from "../../lib/transcript/blocks";
 import { beginsTurn, type FullMessage, type Incident } from "../../lib/transcript/records";
@@ -73,7 +73,7 @@ function endingOf({ message, details }: FullMessage, busy: boolean): string | un
   if (details?.hitLengthLimit) return CUT_OFF;
   if (message.interrupted) return message.removedAt ? undefined : "The answer was interrupted, and never finished.";
   if (!message.unfinished || busy) return undefined;
-  return isOfJournal(message)
+  return isFileBased(message)
     ? "No result has been written yet."
     : "The answer broke off here: no engine is known to be working on it.";
 }

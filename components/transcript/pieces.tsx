@@ -99,7 +99,7 @@ const highlighters = signal<ReadonlyMap<string, Highlight>>(new Map());
 
 async function loadHighlighter(language: string): Promise<void> {
   const common = await import("../../lib/format/highlight");
-  const { highlight } = common.knows(language) ? common : await import("../../lib/format/highlight-more");
+  const { highlight } = common.hasGrammar(language) ? common : await import("../../lib/format/highlight-more");
   if (!highlighters.value.has(language)) highlighters.value = new Map(highlighters.value).set(language, highlight);
 }
 

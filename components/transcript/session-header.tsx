@@ -97,7 +97,7 @@ export function SessionHeader({ standing: { session, config }, fork, children }:
           <CopyButton
             icon="terminal"
             label={`Copy the command that resumes it in ${source.agent}`}
-            text={() => commandIn(directory, source.resume(source.journal ? (parentId ?? id) : id))}
+            text={() => commandIn(directory, source.resume(source.jsonl ? (parentId ?? id) : id))}
           />
           <CopyButton label="Copy the session" text={() => markdownOf({ ids: [id], depth: depth.value })} />
           <ExportButton label="Export the session" ids={() => [id]} depth={depth.value} />

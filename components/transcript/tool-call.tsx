@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { countLines, diffOfEdit } from "../../lib/format/call-sections";
-import { callTitle, callTrouble } from "../../lib/format/shown";
+import { callTitle, describeCallFailure } from "../../lib/format/shown";
 import { duration, shortPath } from "../../lib/format/units";
 import { piecesInCall } from "../../lib/search/searchable";
 import type { Edit, ToolCall } from "../../lib/transcript/blocks";
@@ -92,7 +92,7 @@ function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.E
       return (
         <span class={`tag ${tone}`}>
           <Icon name={tone} />
-          {callTrouble(call)}
+          {describeCallFailure(call)}
         </span>
       );
     }

@@ -21,7 +21,7 @@ function Links({ label, items }: { label: string; items: Item[] }): JSX.Element 
     <div class="row wrap turn-memories">
       <span class="dim">{label}</span>
       {shown.map(({ uri, title, note }, i) =>
-        MEMORY_SERVER.placeOf(uri) ? (
+        MEMORY_SERVER.parseMemoryUri(uri) ? (
           <a key={i} class="clip" href={memoryLink(uri)} data-memory-uri={uri} title={uri}>
             {note && <span class="dim">{note} </span>}
             {title}

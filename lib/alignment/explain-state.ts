@@ -2,9 +2,9 @@
 
 import type { MemoryStatus } from "../connection/health";
 import { dateTime } from "../format/units";
-import { doubtAbout, isTypedWrapper, localReason } from "../privacy/local";
+import { isTypedWrapper, localReason, whyPrivacyIsUnresolved } from "../privacy/local";
 import type { Config } from "../settings/settings";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 import { describePause } from "../transcript/run";
 import type { WrapperQuestion } from "../transcript/wrappers";
@@ -54,7 +54,7 @@ function whyDeliveryIsBlocked(deliveryStatus: DeliveryStatus): string | undefine
   const { config, memory, link, outbox, session } = deliveryStatus;
   if (!config.connection) return "no memory server connected";
   if (config.settings.paused) return "delivery is paused";
-  const unresolved = doubtAbout(session, config);
+  const unresolved = whyPrivacyIsUnresolved(session, config);
   if (unresolved) return unresolved;
   if (memory.state === "down")
     return memory.problem === "auth" ? "the server refuses the key" : "waiting for the memory server";
@@ -72,7 +72,7 @@ export function whyPending(deliveryStatus: DeliveryStatus, queued: boolean): str
   const blockedReason = whyDeliveryIsBlocked(deliveryStatus);
   if (blockedReason) return blockedReason;
   const failure = outbox[0]?.failure;
-  const unread = isOfJournal(session) ? "waiting for the rest of its transcript" : "waiting for the engine";
+  const unread = isFileBased(session) ? "waiting for the rest of its transcript" : "waiting for the engine";
   if (!queued) return session.wish && session.unreadSince ? unread : "waiting for a flush";
   if (memory.awaitsTurn) return "another browser is delivering";
   if (failure?.count === 0) return failure.cause;
@@ -95,7 +95,7 @@ export function whyUnflushed(deliveryStatus: DeliveryStatus, isUnfinished: boole
   if (whyDeliveryIsBlocked(deliveryStatus) || (isWaiting && !isUnfinished))
     return { session, reason: whyPending(deliveryStatus, outbox.length > 0) };
   const isMidTurn = !isUnfinished && !!session.wish?.patient && outbox.length === 0;
-  if (session.busyOn || (isMidTurn && isOfJournal(session)))
+  if (session.busyOn || (isMidTurn && isFileBased(session)))
     return { session, reason: `its run is ${describePause(session) ?? "still going"}, and is sent when it ends` };
   const reason = "an answer was left unfinished, and waits in case its rest comes";
   return isUnfinished ? { session, reason, isCutOff: true } : undefined;

@@ -71,7 +71,7 @@ const TITLE_LENGTH = 140;
 export function titleOfMemory({ uri, text }: { uri: string; text: string }): string {
   const line = text.match(/^.*[\p{L}\p{N}].*$/mu)?.[0].slice(0, 2 * TITLE_LENGTH) ?? "";
   const title = line.replace(/^\s*(?:#+|[-*>])\s+|\*\*/g, "").trim();
-  return title.slice(0, TITLE_LENGTH).toWellFormed() || (MEMORY_SERVER.placeOf(uri)?.name ?? uri);
+  return title.slice(0, TITLE_LENGTH).toWellFormed() || (MEMORY_SERVER.parseMemoryUri(uri)?.name ?? uri);
 }
 
 /** Such as "turn 3", "turns 3–4" or "turns 1, 3–4". */

@@ -1,4 +1,10 @@
-import { doubtAbout, holdOf, isIncidental, isProgramSession, localReason } from "../privacy/local";
+import {
+  isAutomaticReason,
+  isProgramSession,
+  localReason,
+  whyNotSendable,
+  whyPrivacyIsUnresolved,
+} from "../privacy/local";
 import { exclusionOf } from "../privacy/projects";
 import { type Config, lastConnection } from "../settings/settings";
 import { type Counts, type MessageState, zeroCounts } from "../transcript/counts";
@@ -56,7 +62,7 @@ export function countsOf(message: Message, session: Session, config: Config): Co
   return {
     ...zeroCounts(),
     [message.state]: 1,
-    sendable: message.state === "local" && isIncidental(localReason(message, session, config)) ? 1 : 0,
+    sendable: message.state === "local" && isAutomaticReason(localReason(message, session, config)) ? 1 : 0,
     present: message.removedAt ? 0 : 1,
     starred: message.starred ? 1 : 0,
     failed: message.failure ? 1 : 0,
@@ -72,10 +78,15 @@ export const belongsInOutbox = (message: Message, session: Session, config: Conf
 
 /** Whether the message would be sent if its session were flushed now. */
 export const isSendableNow = (message: Message, session: Session, config: Config): boolean =>
-  !message.unfinished && !hasFullReceipt(message, config) && !holdOf(message, session, config);
+  !message.unfinished && !hasFullReceipt(message, config) && !whyNotSendable(message, session, config);
 
 /**
  * A value that changes whenever the rules for sending a session's messages change. Message content is not part of it.
  */
 export const policyHashOf = (session: Session, config: Config): string =>
-  JSON.stringify([config.settings, stateHashOf(session, config), doubtAbout(session, config), session.counts.local]);
+  JSON.stringify([
+    config.settings,
+    stateHashOf(session, config),
+    whyPrivacyIsUnresolved(session, config),
+    session.counts.local,
+  ]);

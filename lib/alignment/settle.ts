@@ -1,7 +1,7 @@
 // Decides when a message is settled, which means final enough to send, and splits settled messages into batches.
 
 import type { Delays } from "../settings/settings";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import type { Message, Session } from "../transcript/records";
 import { beginsTurn } from "../transcript/records";
 
@@ -15,7 +15,7 @@ export const BATCH_BYTES = 400_000;
  */
 export function unreadUntil(session: Session, { interruptedMs }: Delays): number {
   if (session.unreadSince === undefined) return 0;
-  return isOfJournal(session) ? Number.POSITIVE_INFINITY : session.unreadSince + interruptedMs;
+  return isFileBased(session) ? Number.POSITIVE_INFINITY : session.unreadSince + interruptedMs;
 }
 
 /** The time from which an unfinished message counts as interrupted. */
@@ -96,7 +96,7 @@ export const exceedsMaxTurn = (messages: number, bytes: number): boolean =>
  */
 export function turnRunsUntil(last: Message, session: Session, { interruptedMs }: Delays): number {
   if (session.busyOn) return Number.POSITIVE_INFINITY;
-  return isOfJournal(session) && last.awaitsModel && session.last?.id === last.id ? last.changedAt + interruptedMs : 0;
+  return isFileBased(session) && last.awaitsModel && session.last?.id === last.id ? last.changedAt + interruptedMs : 0;
 }
 
 /** The `settled` messages without their last turn, unless that turn has grown past `MAX_TURN`. */

@@ -1,8 +1,8 @@
 // A withdrawal takes a session back from the memory server, or replaces it there. This file works out what one would
 // remove, and what a withdrawal recorded in the lease file means for a session.
 
-import type { HeldRow } from "../destinations/destination";
-import { isWithheld, type LocalReason, localReason, withheldFor } from "../privacy/local";
+import type { ServerRow } from "../destinations/destination";
+import { isWithheldByUser, type LocalReason, localReason, whyWithheldByUser } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import { isSameJson } from "../transcript/digest";
 import type { SessionId } from "../transcript/ids";
@@ -66,7 +66,9 @@ export const asReplaced = (session: Session): Session =>
  */
 export function isSentAgain(message: Message, session: Session, config: Config): boolean {
   if (message.unfinished || message.digests.length === 0) return false;
-  return receiptOf(message, config) ? !isWithheld(message, session, config) : !localReason(message, session, config);
+  return receiptOf(message, config)
+    ? !isWithheldByUser(message, session, config)
+    : !localReason(message, session, config);
 }
 
 /** The reasons for which a row exists only on the server. */
@@ -93,7 +95,7 @@ export const isOnlyOnServer = ({ why }: LostRow): boolean => SERVER_ONLY_REASONS
  */
 export function findLostRows(
   kind: Withdrawal["kind"],
-  rows: readonly HeldRow[],
+  rows: readonly ServerRow[],
   messages: readonly Message[],
   { session, link, config }: { session: Session; link: Link; config: Config },
 ): LostRow[] {
@@ -110,13 +112,13 @@ export function findLostRows(
   const isOtherVersion = (partKey: string): boolean =>
     unclaimed.has(partKey) || (byPartKey.has(partKey) && !current.has(partKey));
 
-  function whyOf({ rowId, messageId, marks: partKeys }: HeldRow): LostRow["why"] | undefined {
+  function whyOf({ rowId, messageId, marks: partKeys }: ServerRow): LostRow["why"] | undefined {
     const message = messageId ? byId.get(messageId) : byPartKey.get(foreignRowKey(rowId));
     if (!message) return messageId ? SERVER_ONLY_REASONS[1] : SERVER_ONLY_REASONS[0];
     if (message.unfinished || (messageId && partKeys.some(isOtherVersion))) return SERVER_ONLY_REASONS[2];
     if (kind === "take back") return undefined;
     if (!isSentAgain(message, session, config))
-      return withheldFor(message, session, config) ?? localReason(message, session, config);
+      return whyWithheldByUser(message, session, config) ?? localReason(message, session, config);
     const isSecond = !!messageId && partKeys.every((partKey) => seen.has(partKey));
     for (const partKey of partKeys) seen.add(partKey);
     return isSecond ? "a second copy" : undefined;

@@ -4,10 +4,10 @@
 import { type ArchivedPart, type Link, partIdOf } from "../alignment/link";
 import type { Destination } from "../destinations/destination";
 import type { Content, OutgoingPart } from "../destinations/outgoing";
-import { outgoing } from "../privacy/outgoing";
-import type { Sendable } from "../privacy/sendable";
+import { toOutgoingMessage } from "../privacy/outgoing";
+import type { SendablePart } from "../privacy/sendable";
 import { fingerprint, sendableParts } from "../privacy/sendable";
-import { isOfOtherCopy } from "../sources/registry";
+import { isOfOtherFormat } from "../sources/registry";
 import { fullMessages } from "../store/messages";
 import type { Proof } from "../store/receipts";
 import { inBatches } from "../store/slices";
@@ -23,7 +23,7 @@ import type { DeliveryContext } from "./context";
  * in its other format prove all of it: they are paired with its hashes until every one of both is used.
  */
 function proofsFromOtherFormat({ format, digests }: Message, archived: ArchivedPart[]): Proof[] {
-  const partKeys = archived.filter(({ mark: partKey }) => isOfOtherCopy(partKey, format));
+  const partKeys = archived.filter(({ mark: partKey }) => isOfOtherFormat(partKey, format));
   return Array.from({ length: Math.max(partKeys.length, digests.length) }).flatMap((_, i) => {
     const [item, digest] = [partKeys[i % partKeys.length], digests[i % digests.length]];
     return item && digest ? { ...item, digest } : [];
@@ -43,7 +43,7 @@ function isSamePart(archived: Content, whole: Content, interrupted: boolean): bo
 }
 
 /** Earlier releases also sent the text that the agent put around a prompt, or after a tool's output. */
-function isEarlierForm(archived: Content, { partId, content }: Sendable, blocks: readonly Block[]): boolean {
+function isEarlierForm(archived: Content, { partId, content }: SendablePart, blocks: readonly Block[]): boolean {
   const added = blocks.find(({ id }) => id === addedBlockId(partId));
   if (archived.type === "text")
     return (
@@ -103,7 +103,9 @@ export async function matchArchivedParts(
       if (full.message.unfinished) continue;
       const items = byMessage.get(full.message.id) ?? [];
       proofs.push(...proofsFromOtherFormat(full.message, items));
-      const forms = [true, false].flatMap((withOutput): OutgoingPart[] => outgoing(full, masker, withOutput).parts);
+      const forms = [true, false].flatMap(
+        (withOutput): OutgoingPart[] => toOutgoingMessage(full, masker, withOutput).parts,
+      );
       for (const item of items) {
         const form = forms.find(({ mark: partKey }) => partKey === item.mark);
         proofs.push(

@@ -10,7 +10,7 @@ import { belongsInOutbox, needsStateUpdate } from "../alignment/message-state";
 import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
 import { withdrawalBlockerOf } from "../alignment/withdrawal";
 import { isFailureOfKind, RequestFailure } from "../connection/failure";
-import { doubtAbout } from "../privacy/local";
+import { whyPrivacyIsUnresolved } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
 import { editSessions } from "../store/edit";
 import { linkOf } from "../store/links";
@@ -121,7 +121,7 @@ export async function deliverRow(
   if (session && needsStateUpdate(session, config))
     return editSessions(db, [sessionId], ctx.now(), () => {}).then(() => MOVED);
   const isOurs = row.destination === connection.destination;
-  if (session && row.messageIds.length > 0 && (!isOurs || doubtAbout(session, config)))
+  if (session && row.messageIds.length > 0 && (!isOurs || whyPrivacyIsUnresolved(session, config)))
     return requeue(ctx, sessionId, "settings changed").then(() => MOVED);
   const ownWait = (): number => serverLock.ownWait(row, config.settings.delays.resendWaitMs);
   const waitThenDiscard = async (): Promise<DeliveryResult> =>

@@ -15,9 +15,9 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
-import { doubtAbout, localReason, wrapperInQuestion } from "../privacy/local";
+import { localReason, undecidedWrapperOf, whyPrivacyIsUnresolved } from "../privacy/local";
 import type { Config } from "../settings/settings";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import type { Database } from "../store/database";
 import { editSessions, editTransaction, updateStatesIfNeeded } from "../store/edit";
 import { enginesUp } from "../store/engines";
@@ -46,15 +46,17 @@ export async function settledPrefix(
   config: Config,
   now: number,
 ): Promise<{ ready: Message[]; blocker?: Message; question?: WrapperQuestion }> {
-  const ids = doubtAbout(session, config) ? [] : (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
+  const ids = whyPrivacyIsUnresolved(session, config)
+    ? []
+    : (await pendingIdsOf(db, session.id)).filter((id) => !queued.has(id));
   const waiting = (await messagesById(db, session.id, ids)).filter((message) => !localReason(message, session, config));
   const end = waiting.findIndex(
     (message) =>
-      wrapperInQuestion(message, session, config) || settledAt(message, session, config.settings.delays) > now,
+      undecidedWrapperOf(message, session, config) || settledAt(message, session, config.settings.delays) > now,
   );
   const blocker = waiting[end];
   if (!blocker) return { ready: waiting };
-  const wrapper = wrapperInQuestion(blocker, session, config);
+  const wrapper = undecidedWrapperOf(blocker, session, config);
   const question = wrapper
     ? { wrapper, sessionId: session.id, messageId: blocker.id, since: blocker.created }
     : undefined;
@@ -85,7 +87,7 @@ function planWhilePrivacyUnresolved(
   const readAt = session.read?.at ?? 0;
   const read = canRead && (readAt < dueAt || readAt + everyMs <= now);
   // A file that has not been read yet may resolve the question.
-  const awaitsFiles = isOfJournal(session) && session.unreadSince !== undefined;
+  const awaitsFiles = isFileBased(session) && session.unreadSince !== undefined;
   return { next: now + everyMs, read, isPrivacyUnresolved: !awaitsFiles && (!canRead || readAt >= dueAt) };
 }
 
@@ -107,7 +109,7 @@ async function plan(
   const { delays } = config.settings;
   const idleAt = (session.unflushedAt ?? NEVER) + idleMs;
   const canRead = readable.has(session.engine ?? "") && !session.deletedAt && (session.readRetry?.at ?? 0) <= now;
-  if (doubtAbout(session, config))
+  if (whyPrivacyIsUnresolved(session, config))
     return planWhilePrivacyUnresolved(
       session,
       Math.min(session.wish?.at ?? NEVER, idleAt),

@@ -2,10 +2,10 @@
 
 import type { Commit } from "../alignment/commit";
 import { type ArchivedPart, type Link, linkBlockerOf } from "../alignment/link";
-import type { Destination, HeldRow, Holdings, MemorySession } from "../destinations/destination";
+import type { Destination, MemorySession, ServerRow, SessionContents } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { isOfOtherCopy } from "../sources/registry";
+import { isOfOtherFormat } from "../sources/registry";
 import { readConfig } from "../store/meta";
 import { firstRowOf } from "../store/outbox";
 import { type Proof, type ReadBackResult, type SavedReadBack, saveReadBack } from "../store/receipts";
@@ -14,7 +14,7 @@ import { matchArchivedParts } from "./claim";
 import type { DeliveryContext } from "./context";
 import type { PreparedMessage } from "./unsent";
 
-export interface MemorySessionRead extends Holdings {
+export interface MemorySessionRead extends SessionContents {
   memory: MemorySession;
 }
 
@@ -22,17 +22,17 @@ export interface MemorySessionRead extends Holdings {
  * A live file that is damaged, or contains a part twice, is never committed. A part can arrive twice because browsers
  * repeat a request when a keep-alive connection breaks before the response.
  */
-export function isCorrupt({ live }: Holdings): boolean {
+export function isCorrupt({ live }: SessionContents): boolean {
   if (live === "torn") return true;
   const partKeys = live.flatMap((row) => (row.messageId ? row.marks : []));
   return new Set(partKeys).size < partKeys.length;
 }
 
-export const liveRows = (holdings: Holdings): HeldRow[] =>
+export const liveRows = (holdings: SessionContents): ServerRow[] =>
   holdings.live === "torn" || isCorrupt(holdings) ? [] : holdings.live;
-export const archivedRows = ({ archives }: Pick<Holdings, "archives">): HeldRow[] =>
+export const archivedRows = ({ archives }: Pick<SessionContents, "archives">): ServerRow[] =>
   archives.flatMap(({ rows }) => rows);
-export const allRows = (holdings: Holdings): HeldRow[] => [...archivedRows(holdings), ...liveRows(holdings)];
+export const allRows = (holdings: SessionContents): ServerRow[] => [...archivedRows(holdings), ...liveRows(holdings)];
 
 export function newLink(ctx: DeliveryContext, destination: string, { id }: Session, memory: MemorySession): Link {
   ctx.log({
@@ -169,7 +169,7 @@ export async function adoptEquivalentParts(
   const proofs = messages.flatMap(({ id, format, parts, receipt }) =>
     parts.flatMap((part) => {
       const equivalent = receipt?.parts.find(({ mark: partKey }) =>
-        isOfOtherCopy(partKey, format) ? contentHash(partKey) === contentHash(part.mark) : partKey === part.mark,
+        isOfOtherFormat(partKey, format) ? contentHash(partKey) === contentHash(part.mark) : partKey === part.mark,
       );
       if (!receipt || !equivalent) return [];
       return {

@@ -1,7 +1,7 @@
 // Reads what the server has for a session, and handles a memory session that was lost or corrupted.
 
 import { type Link, linkBlockerOf } from "../alignment/link";
-import type { Destination, HeldRow } from "../destinations/destination";
+import type { Destination, ServerRow } from "../destinations/destination";
 import { saveLink } from "../store/links";
 import type { Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
@@ -11,7 +11,7 @@ import { audit } from "./verify";
 
 interface ReadBack {
   link: Link;
-  rows: HeldRow[];
+  rows: ServerRow[];
   commitsItself?: boolean;
 }
 

@@ -1,7 +1,7 @@
 // The user's two choices for messages that the server has lost: send them again, or leave them out.
 
 import type { Link } from "../alignment/link";
-import { isWithheld, reasonsFor } from "../privacy/local";
+import { allLocalReasons, isWithheldByUser } from "../privacy/local";
 import type { Config } from "../settings/settings";
 import type { Draft } from "../store/draft/draft";
 import { edit, editTransaction, scopeOf } from "../store/edit";
@@ -40,8 +40,8 @@ function resolveMissing(ctx: DeliveryContext, { destination, sessionId }: Link, 
 
 /** Allows a message that the server once had to be sent again, even if it is old or the engine has deleted it. */
 export function allowResending(message: Message, session: Session, config: Config): void {
-  const reasons = reasonsFor(message, session, config);
-  if (reasons.length > 0 && !isWithheld(message, session, config)) message.choice = reasons;
+  const reasons = allLocalReasons(message, session, config);
+  if (reasons.length > 0 && !isWithheldByUser(message, session, config)) message.choice = reasons;
 }
 
 /** Sends the missing messages from our copy, in order with the other pending messages. */

@@ -9,7 +9,7 @@
 import type { Link } from "../alignment/link";
 import type { OutboxRow, SentPart } from "../alignment/outbox-row";
 import { splitIntoAppends } from "../alignment/settle";
-import type { Destination, HeldRow } from "../destinations/destination";
+import type { Destination, ServerRow } from "../destinations/destination";
 import { plural } from "../format/plural";
 import { beginAttempt, outboxOf } from "../store/outbox";
 import type { Session } from "../transcript/records";
@@ -118,7 +118,7 @@ async function beginNextRow(
   return beginAppend(sending, link, next.rowId, batch);
 }
 
-const holdsExactly = (rows: HeldRow[], messages: PreparedMessage[]): boolean =>
+const holdsExactly = (rows: ServerRow[], messages: PreparedMessage[]): boolean =>
   rows.length === messages.length &&
   rows.every(
     (row, i) => row.messageId && row.marks.join() === messages[i]?.parts.map(({ mark: partKey }) => partKey).join(),

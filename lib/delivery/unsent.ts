@@ -2,8 +2,8 @@
 
 import { isSendableNow, policyHashOf, receiptOf } from "../alignment/message-state";
 import { peerOf } from "../alignment/peer";
-import type { Outgoing } from "../destinations/outgoing";
-import { outgoing } from "../privacy/outgoing";
+import type { OutgoingMessage } from "../destinations/outgoing";
+import { toOutgoingMessage } from "../privacy/outgoing";
 import { messagesById, readTransactionWithSettings, withBlocks } from "../store/messages";
 import { readConfig } from "../store/meta";
 import { getSession } from "../store/sessions";
@@ -11,7 +11,7 @@ import { promptIdsOf } from "../store/window";
 import type { Message, Receipt, Session } from "../transcript/records";
 import type { DeliveryContext } from "./context";
 
-export type PreparedMessage = Outgoing & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
+export type PreparedMessage = OutgoingMessage & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
 
 export interface Batch {
   messages: PreparedMessage[];
@@ -43,7 +43,7 @@ export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: 
   });
   const masker = await ctx.masker(config.settings);
   const messages = withContent.map((full) => {
-    const whole = outgoing(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
+    const whole = toOutgoingMessage(full, masker, config.settings.sendToolOutput, turns.get(full.message.id));
     const receipt = receiptOf(full.message, config);
     const proven = new Set(receipt?.parts.map((part) => part.digest));
     return {

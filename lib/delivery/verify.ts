@@ -14,8 +14,8 @@ import { RequestFailure } from "../connection/failure";
 import type { Destination } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import { isWithheld } from "../privacy/local";
-import { formatOfMark } from "../sources/registry";
+import { isWithheldByUser } from "../privacy/local";
+import { formatOfPartKey } from "../sources/registry";
 import { commitsOf, removeCommits } from "../store/commits";
 import { linkOf, saveLink } from "../store/links";
 import { messagesOf } from "../store/messages";
@@ -111,7 +111,7 @@ export async function audit(
   // Another browser may be ahead of us, so an unknown message id is foreign only if an engine of its format lacks it
   // too.
   const wasRead = (partKey: string): boolean =>
-    (formatOfMark(partKey) ?? session.read?.format) === session.read?.format;
+    (formatOfPartKey(partKey) ?? session.read?.format) === session.read?.format;
   const foreign = rows.filter(({ rowId, messageId, marks: partKeys }) =>
     messageId
       ? atEngine !== null && !ids.has(messageId) && partKeys.every(wasRead)
@@ -125,7 +125,7 @@ export async function audit(
     atEngine,
     archived: proven.size,
     missing: messages
-      .filter((message) => isMissing(message) && !isWithheld(message, session, config))
+      .filter((message) => isMissing(message) && !isWithheldByUser(message, session, config))
       .map(({ id }) => id),
     doubled: [...doubled],
     foreign: foreign.map((row) => ({ id: row.messageId ?? row.rowId, excerpt: row.excerpt })),

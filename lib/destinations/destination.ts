@@ -1,36 +1,36 @@
-// All that delivery needs from a memory server. An adapter throws `RequestFailure` for whatever the server or
-// the network does wrong, and must pass `test/contract/destination-suite.ts`.
+// The interface between delivery and a memory server. An adapter throws `RequestFailure` for every server or network
+// error, and must pass `test/contract/destination-suite.ts`.
 
 import type { MemoryId, SessionId } from "../transcript/ids";
 import type { Memories, MemoryPlace, Recalled } from "./memories";
-import type { Content, Outgoing } from "./outgoing";
+import type { Content, OutgoingMessage } from "./outgoing";
 
-/** A message as the server holds it. */
-export interface HeldRow {
-  /** The server's own id for it. */
+/** A message as the server stores it. `marks` are its part keys. */
+export interface ServerRow {
+  /** The server's own id for the row. */
   rowId: string;
-  /** Absent if something other than Keptlog wrote it. */
+  /** Absent for a foreign row, which something other than Keptlog wrote. */
   messageId?: string;
   role: string;
   marks: string[];
   excerpt: string;
 }
 
-export interface FullRow extends HeldRow {
-  /** One for each mark. A tool's output is empty if the server keeps it elsewhere. */
+export interface FullRow extends ServerRow {
+  /** One for each part. A tool's output is empty if the server stores it in a separate file. */
   contents: Content[];
 }
 
-export interface Holdings {
-  /** Appended, and not yet committed. Torn if damage keeps the session from taking or committing rows. */
-  live: HeldRow[] | "torn";
-  /** The archives after the one asked for, oldest first. */
-  archives: { number: number; rows: HeldRow[] }[];
+export interface SessionContents {
+  /** The rows that are appended but not yet committed. "torn" if damage prevents appending or committing. */
+  live: ServerRow[] | "torn";
+  /** The archives after the requested one, oldest first. */
+  archives: { number: number; rows: ServerRow[] }[];
   /** The highest archive number that exists. */
   highest: number;
-  /** Differs once the session has been deleted and made again. */
+  /** The session's creation time, which changes if it is deleted and recreated. */
   born?: string;
-  /** Whoever made the session has told the server to commit it unasked. */
+  /** Whoever created the session turned on the server's automatic commits for it. */
   commitsItself?: boolean;
 }
 
@@ -42,13 +42,13 @@ export interface MemorySession {
 export interface MemoryChange {
   change: "added" | "updated" | "deleted";
   uri: string;
-  /** What it says afterwards, or said last if it was deleted. */
+  /** The memory's text after the change, or its last text if it was deleted. */
   text: string;
-  /** What an update replaced. */
+  /** The text that an update replaced. */
   before?: string;
 }
 
-/** One that extraction found, and that the server did not write. It is not tried again. */
+/** A memory that extraction found but the server did not write. The server does not retry it. */
 export interface SkippedMemory {
   /** Such as "events". */
   kind: string;
@@ -57,7 +57,10 @@ export interface SkippedMemory {
 
 export type Extraction =
   | { state: "running" }
-  /** `off`: the server is set to extract nothing. `at` is by its clock, and earlier releases did not keep it. */
+  /**
+   * `off` means that extraction is disabled on the server. `at` is by the server's clock, and absent in commits that
+   * format 1 stored.
+   */
   | { state: "done"; memories: MemoryChange[]; off?: boolean; at?: number; skipped?: SkippedMemory[] }
   | { state: "failed"; reason: string };
 
@@ -77,15 +80,15 @@ export interface MemoryAccess {
   fetch: (url: string, init: RequestInit) => Promise<Response>;
 }
 
-/** One text that all of a user's installs can read and change. */
-export interface SharedNote {
+/** A text file on the server that all of a user's installs can read and change. */
+export interface LeaseFile {
   read(): Promise<string | undefined>;
-  /** Writes only if the note still reads `before`, and resolves with whether it did. Of callers that race, at most one wins. */
+  /** Compare-and-swap: writes only if the file still contains `before`, and resolves with whether it did. */
   swap(before: string | undefined, after: string): Promise<boolean>;
 }
 
 export interface VaultField {
-  /** The memory session that it was first met in. */
+  /** The memory session in which the server first saw the value. */
   owner: string;
   field: string;
 }
@@ -94,112 +97,118 @@ export interface VaultValue extends VaultField {
   value: string;
 }
 
-/** Where the server keeps what it takes for secrets. Archives hold placeholders, which point into it. */
+/**
+ * The vault is where the server stores values that it believes are secrets. Archives contain placeholders that refer to
+ * it.
+ */
 export interface Vault {
-  /** All of them, however many. */
+  /** The names of all memory sessions with vault entries. */
   owners(): Promise<string[]>;
-  /** Every value that an owner has had, and that the server still gives out. */
+  /** Every value that an owner has ever had, and that the server still returns. */
   historyOf(owner: string): Promise<string[]>;
-  /** Those that the server replaces in later messages. */
+  /** The owner's current values, which the server replaces in later messages. */
   valuesOf(owner: string): Promise<VaultValue[]>;
-  /** The names of the sessions that point at it. */
+  /** The names of the memory sessions that refer to this entry. */
   sessionsUsing(field: VaultField): Promise<string[]>;
-  /** The vault's history keeps its value until its owner has no field left. */
+  /** The value stays in the vault's history until its owner has no entries left. */
   remove(field: VaultField): Promise<void>;
-  /** Removes all that an owner has, with its history. */
+  /** Removes all of an owner's entries, and their history. */
   clear(owner: string): Promise<void>;
 }
 
-/** One of the files in which the server keeps a session. It has no text if it is too damaged to be read. */
+/** One of the files in which the server stores a session. `text` is absent if it is too damaged to read. */
 export interface SessionFile {
   path: string;
   text?: string;
-  /** Of the rows that it holds. */
+  /** The ids of the rows in the file. */
   rowIds: string[];
 }
 
-/** What the server takes at most. */
-export interface Limits {
-  /** In characters: of one text, and of all in a message. */
+/** The largest content that the server accepts. */
+export interface ServerLimits {
+  /** Characters in one text. `message` limits all the texts of a message together. */
   text: number;
   message: number;
-  /** Of a tool's input: its levels, and its values. */
+  /** The nesting depth of a tool's input. `nodes` limits its number of values. */
   depth: number;
   nodes: number;
 }
 
 export interface ListedSession {
   name: string;
-  /** Differs after rows have been added. */
+  /** Changes when rows are added. */
   stamp: string;
 }
 
 export interface Destination {
-  leaseFile: SharedNote;
+  leaseFile: LeaseFile;
   vault: Vault;
   memories: Memories;
-  /** Shows that the server is up and takes our key, and says who it takes us for. */
+  /** Checks that the server is up and accepts our key, and returns the user that it identifies us as. */
   identify(): Promise<{ version: string; user: string }>;
   /** Creates the session unless it exists. */
   open(name: string): Promise<MemorySession>;
-  /** Where the session is, or would be. */
+  /** Returns a session's id and URI, whether or not it exists. */
   locate(name: string): Promise<MemorySession>;
   find(name: string): Promise<MemorySession | undefined>;
-  /** Those that hold any row. The request says nothing of any session. */
+  /** Lists the sessions that have any rows. The request does not reveal any of our session ids. */
   listSessions(): Promise<ListedSession[]>;
-  /** Sees every row that was stored before the call began. Undefined if there is no such session. */
-  read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined>;
-  /** Stores all or none, and never removes duplicates. Resolves with the number of live rows, these included. */
-  append(session: MemorySession, messages: Outgoing[], peer: string | undefined): Promise<number>;
+  /** Includes every row that was stored before the call began. Undefined if the session does not exist. */
+  read(session: MemorySession, afterArchive: number): Promise<SessionContents | undefined>;
+  /** Atomic, and never deduplicates. Resolves with the number of live rows, including these. */
+  append(session: MemorySession, messages: OutgoingMessage[], peer: string | undefined): Promise<number>;
   stopAutoCommit(session: MemorySession): Promise<void>;
   /**
    * Moves every live row into a new archive and starts extraction. Safe to repeat.
    * Resolves with the archive's number, if it made one.
    */
   commit(session: MemorySession): Promise<number | undefined>;
-  /** The rows of an archive that `commit` has just named. Undefined if they cannot be read. */
-  archive(session: MemorySession, number: number): Promise<HeldRow[] | undefined>;
-  /** An archive's rows, or the live ones, with all that they say. None if they cannot be read. */
+  /** The rows of an archive that `commit` has just created. Undefined if they cannot be read. */
+  archive(session: MemorySession, number: number): Promise<ServerRow[] | undefined>;
+  /** An archive's rows, or the live ones, with their full content. Empty if they cannot be read. */
   contents(session: MemorySession, archive: number | "live"): Promise<FullRow[]>;
-  /** All that the server holds of a session, with what its vault has taken put back. */
+  /** Every file that the server has for a session, with vault placeholders resolved. */
   files(session: MemorySession): AsyncGenerator<SessionFile>;
-  /** What one of those files holds of the conversation itself, without the server's ids, times and summaries. */
+  /** The conversation text in one of those files, without the server's ids, timestamps and summaries. */
   conversationIn(path: string, text: string): string[];
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
   search(query: string): Promise<MemoryHit[]>;
-  /** An extraction that is still running makes the session again when it ends. */
+  /** An extraction that is still running recreates the session when it ends. */
   remove(session: MemorySession): Promise<void>;
 }
 
-/** One kind of memory server: how it names things, and how to reach one. */
+/** One kind of memory server: its naming rules, and how to connect to one. */
 export interface MemoryServer {
-  /** `agent` is a source's short name. Each generation after the first goes on from one that was spoiled. */
+  /** `agent` is a source's `shortName`. `generation` is 1, unless earlier memory sessions were corrupted. */
   sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
-  /** What the server's own importer calls a session. `agent` is a source's `importerName`. */
+  /** The name that the server's own importer gives a session. `agent` is a source's `importerName`. */
   importedName(agent: string, id: SessionId): string;
-  /** The ids in any such name, whoever gave it: that of the session, and then that of its parent if it has one. */
+  /**
+   * The session id in a memory session's name, followed by its parent's id if there is one. Works for any writer's
+   * names.
+   */
   idsInName(name: string): SessionId[];
-  /** The start of a session's name, less what stands before the session's id. Other text comes back as it is. */
+  /** Removes the agent's prefix from a memory session's name. Other text is returned unchanged. */
   idInName(name: string, agents: string[]): string;
-  /** The name under which a repository's memories are filed, from its folder. */
+  /** The name under which a repository's memories are filed, derived from its folder. */
   peerOfRoot(root: string): string;
-  /** The same from the repository's remote address, or from the name itself. Empty if it has no usable character. */
+  /** Like `peerOfRoot`, from a remote's address or a typed name. Empty if it has no usable character. */
   peerOfTyped(typed: string): string;
-  limits: Limits;
+  limits: ServerLimits;
   /** Matches the names of the tools with which the server's plugin lets a model write to memory. */
   writingTools: RegExp;
-  /** Where the server's own UI shows a session. */
+  /** The URL of a session in the server's own UI. */
   sessionPage(url: string, id: MemoryId): string;
-  /** A memory's address, less what all of a user's have in common. */
+  /** A memory's URI without the prefix that all of a user's memories share. */
   memoryLabel(uri: string): string;
-  /** Undefined unless the address is that of a memory, or of a folder of them. */
-  placeOf(uri: string): MemoryPlace | undefined;
-  /** What a plugin recalled, from the text that it added to a prompt. */
+  /** Undefined unless the URI is that of a memory, or of a folder of memories. */
+  parseMemoryUri(uri: string): MemoryPlace | undefined;
+  /** Parses the memories that a plugin recalled from the text that it added to a prompt. */
   recalledIn(context: string): Recalled[];
-  /** Matches what stands in a text for a value in the vault. */
+  /** Matches the placeholder that the server puts in a text for a vault value. */
   placeholder: RegExp;
-  /** Matches the end of a path that belongs to the server's own pages or routes, and not to its address. */
+  /** Matches the server's own pages and routes at the end of a path, which are removed from a pasted address. */
   ownPaths: RegExp;
-  /** Imports its client when called, so that the pages do not load it. */
+  /** Loads the client on demand, so that pages do not include it. */
   connect(access: MemoryAccess): Promise<Destination>;
 }

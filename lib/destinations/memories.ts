@@ -1,45 +1,45 @@
-// What a memory server has learnt, as far as Keptlog reads and changes it.
+// The interface for reading and changing a memory server's memories.
 
 export interface ListedMemory {
   uri: string;
   /** By the server's clock. */
   changedAt: number;
-  /** Differs after any change that follows the listing. */
+  /** Changes with any change to the memory after this listing. */
   stamp: string;
 }
 
-/** The two, joined, are the memory as the server stores it. */
+/** `text` followed by `trailer` is the memory as the server stores it. */
 export interface MemoryBody {
   text: string;
-  /** The server's own notes on it. */
+  /** The server's own metadata. */
   trailer: string;
 }
 
 export interface Memories {
-  /** Those of the user and of every project. It reads no body. */
+  /** Lists the user's memories and those of every project, without their text. */
   list(): Promise<ListedMemory[]>;
-  /** Undefined only if it is surely not there. */
+  /** Undefined only if the memory certainly does not exist. */
   read(uri: string): Promise<MemoryBody | undefined>;
-  /** Resolves with false, and writes nothing, if it is no longer as `before`. */
+  /** Resolves with false, and writes nothing, if the memory no longer equals `before`. */
   correct(uri: string, before: MemoryBody, text: string): Promise<boolean>;
   /** Safe to repeat. */
   forget(uri: string): Promise<void>;
-  /** Overwrites one that exists. */
+  /** Overwrites the memory if it exists. */
   putBack(uri: string, body: MemoryBody): Promise<void>;
 }
 
-/** What a memory's address tells. */
+/** The parts of a memory's URI. */
 export interface MemoryPlace {
-  /** The name of its project on the server. Absent for one of the user's own. */
+  /** The project's name on the server. Absent for a memory about the user. */
   peer?: string;
   /** Such as "preferences". */
   kind: string;
   name: string;
-  /** A recall can name a folder, for its summary. */
+  /** A recall can refer to a folder, meaning the folder's summary. */
   isFolder: boolean;
 }
 
-/** One item of what a plugin added to a prompt. */
+/** One memory that a plugin added to a prompt. */
 export interface Recalled {
   uri: string;
   text: string;

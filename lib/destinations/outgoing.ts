@@ -9,21 +9,23 @@ export type Content =
 
 export interface OutgoingPart {
   content: Content;
-  /** `<part id>#<hash of the content as sent>`. The server keeps it, and reading it back is the proof. */
+  /**
+   * The part key: `<part id>#<hash of the content as sent>`. The server stores it, and reading it back proves delivery.
+   */
   mark: string;
-  /** This and `leftOut` stay here. */
+  /** The hash of the unmasked content. This and `leftOut` are not sent. */
   digest: string;
   leftOut?: LeftOut;
 }
 
-export interface Outgoing {
+export interface OutgoingMessage {
   id: string;
   role: "user" | "assistant";
   created: number;
-  /** The prompt that began this message's turn. */
+  /** The id of the prompt that began this message's turn. */
   turnId: string;
   parts: OutgoingPart[];
-  /** For the preview. It stays here. */
+  /** For the preview only. It is not sent. */
   private?: PrivateText;
 }
 

@@ -1,31 +1,31 @@
-// What is inside a tool call, as a person would want to read it. The page, the exports and search all go by this.
+// Splits a tool call into readable sections. The page, the exports and search all use these.
 
 import type { Edit, ToolCall } from "../transcript/blocks";
 import { withoutAnsi } from "./ansi";
 
 export interface Section {
-  /** A field is one short value of the input. Terminal output may hold colours. */
+  /** A "field" is one short value of the input. "terminal" text may contain colour codes. */
   kind: "field" | "code" | "diff" | "markdown" | "terminal";
   label?: string;
   text: string;
   language?: string;
 }
 
-const LONGEST_FIELD = 200;
-/** Below this, a value is shown as JSON. */
-const DEEPEST = 6;
+const MAX_FIELD_LENGTH = 200;
+/** Values nested deeper than this are shown as JSON. */
+const MAX_DEPTH = 6;
 
-/** Each value with the path to it, so that code reads as it was written and not as JSON escapes it. */
+/** Flattens a value into its leaves and their paths, so that code is shown as written and not JSON-escaped. */
 export function leavesOf(value: unknown, path: string[] = []): [label: string, text: string][] {
   if (value == null || value === "") return [];
   if (typeof value !== "object") return [[path.join("."), String(value)]];
-  if (path.length === DEEPEST) return [[path.join("."), JSON.stringify(value)]];
+  if (path.length === MAX_DEPTH) return [[path.join("."), JSON.stringify(value)]];
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }
 
 const prefixed = (sign: string, text = ""): string => text && `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`;
 
-/** Less the lines that name its file. Empty if nothing is known of the change. */
+/** An edit's diff without its file header. Empty if the change is not known. */
 export const diffOfEdit = ({ patch, before, after }: Edit): string =>
   patch?.replace(/^(?:(?:Index: |={5}|diff --git |index |--- |\+\+\+ ).*\n)+(?=@@)/, "") ||
   prefixed("-", before) + prefixed("+", after);
@@ -34,7 +34,7 @@ export function countLines(diff: string): { added: number; removed: number } {
   return { added: diff.match(/^\+/gm)?.length ?? 0, removed: diff.match(/^-/gm)?.length ?? 0 };
 }
 
-const isShort = (text: string): boolean => text.length <= LONGEST_FIELD && !text.includes("\n");
+const isShort = (text: string): boolean => text.length <= MAX_FIELD_LENGTH && !text.includes("\n");
 
 function ofValue({ kind, title }: ToolCall, [label, text]: [string, string]): Section {
   if (kind === "shell" && text === title) return { kind: "code", text, language: "bash" };
@@ -42,7 +42,7 @@ function ofValue({ kind, title }: ToolCall, [label, text]: [string, string]): Se
   return { kind: kind === "subagent" ? "markdown" : "code", label, text };
 }
 
-/** A diff says all that an edit's input does, and a list of to-dos or questions is shown beside the call. */
+/** The input is omitted if a diff, a to-do list or a list of questions already shows it. */
 function ofInput(call: ToolCall): Section[] {
   const diffs = call.edits.flatMap((edit): Section[] => [
     ...(edit.file ? [{ kind: "field" as const, label: "file", text: edit.file }] : []),
@@ -57,7 +57,7 @@ function ofOutput({ kind, outcome, exitCode, files, output, unwrapped = output, 
     return { kind: "terminal", label: "Error", text: output };
   if (kind === "read") return { kind: "code", text: unwrapped, language: files[0]?.match(/\.(\w+)$/)?.[1] };
   if (kind === "subagent") return { kind: "markdown", label: "Its answer", text: unwrapped };
-  // The agent answers a list of to-dos with the same list.
+  // A to-do tool's output only repeats its input.
   return { kind: "terminal", text: todos.length > 0 ? "" : output };
 }
 

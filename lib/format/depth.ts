@@ -2,7 +2,7 @@
 
 import { type Block, isSpeakerText } from "../transcript/blocks";
 import type { FullMessage, Incident, Message } from "../transcript/records";
-import { isEmpty, setAsideLabel } from "./shown";
+import { discardedLabel, isEmpty } from "./shown";
 
 export const DEPTHS = ["conversation", "calls", "everything"] as const;
 export type Depth = (typeof DEPTHS)[number];
@@ -13,9 +13,9 @@ export const DEPTH_NAMES: Record<Depth, { name: string; meaning: string }> = {
   everything: { name: "Everything", meaning: "With all input, output and reasoning" },
 };
 
-/** The agent's questions and the user's answers are conversation, though a tool carries them. */
+/** The agent's questions and the user's answers count as conversation, although a tool call carries them. */
 function isConversation(block: Block, { about }: Message): boolean {
-  if (setAsideLabel(block) || isEmpty(block)) return false;
+  if (discardedLabel(block) || isEmpty(block)) return false;
   if (block.type === "tool") return block.call.questions.length > 0;
   return isSpeakerText(block) ? !about?.summary : ["attachment", "delegation", "compaction"].includes(block.type);
 }

@@ -1,4 +1,4 @@
-// A session as one page that runs nothing and loads nothing.
+// Exports a session as one HTML page that runs no scripts and loads nothing.
 
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
@@ -45,7 +45,7 @@ function render(passage: Passage): JSX.Element {
   }
 }
 
-/** What goes before the first session. Browsers close the body by themselves. */
+/** The start of the document. No closing tags are written, because browsers close the body themselves. */
 export function htmlHead(title: string): string {
   const head = (
     <>

@@ -1,4 +1,4 @@
-// A session as Markdown. Viewers run HTML and load images, so whatever could do either is written as text.
+// Exports a session as Markdown. Viewers run HTML and load images, so anything that could do either is escaped.
 
 import { Lexer, type Token, walkTokens } from "marked";
 import { titleOf } from "../transcript/records";
@@ -15,33 +15,33 @@ function fenced(text: string, language = ""): string {
   return `${fence}${language.match(/^[\w+#-]*/)?.[0]}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
 
-/** Text that our lexer passes over and another might not. */
-const LOOKS_ACTIVE = /<[a-z/!?]|!\[|\]\(|\]:/i;
+/** Text that our lexer treats as plain, but another Markdown parser might not. */
+const LOOKS_LIKE_MARKUP = /<[a-z/!?]|!\[|\]\(|\]:/i;
 
 function isActive(token: Token): boolean {
   let active = false;
   void walkTokens([token], (inner) => {
     if (inner.type === "link") active ||= !safeHref(inner.href) || /^\[.*\]$/s.test(inner.raw);
-    else if (inner.type === "text") active ||= !inner.tokens && LOOKS_ACTIVE.test(inner.raw);
+    else if (inner.type === "text") active ||= !inner.tokens && LOOKS_LIKE_MARKUP.test(inner.raw);
     else active ||= ["html", "image", "def"].includes(inner.type);
   });
   return active;
 }
 
 function inertBlock(token: Token): string {
-  // Written anew, since an answer that was cut off can leave its fence open.
+  // The fence is rewritten, because an answer that was cut off can leave it open.
   if (token.type === "code") return fenced(token.text, token.lang);
   if (!isActive(token)) return token.raw.trimEnd();
   if (token.type !== "paragraph") return fenced(token.raw.trimEnd());
-  const mended = (token.tokens ?? []).map((inner) => (isActive(inner) ? escaped(inner.raw) : inner.raw)).join("");
-  return Lexer.lex(mended).some(isActive) ? fenced(token.raw.trimEnd()) : mended;
+  const escapedText = (token.tokens ?? []).map((inner) => (isActive(inner) ? escaped(inner.raw) : inner.raw)).join("");
+  return Lexer.lex(escapedText).some(isActive) ? fenced(token.raw.trimEnd()) : escapedText;
 }
 
-/** Markdown that reads as it was written, less the power to run or load anything. */
+/** Returns Markdown that looks the same, but cannot run or load anything. */
 export function inert(text: string): string {
   try {
     const safe = !isTooSlow(text) && Lexer.lex(text).map(inertBlock).filter(Boolean).join("\n\n");
-    // Blocks can join differently once their neighbours have changed.
+    // Checked again, because blocks can be parsed differently once their neighbours have changed.
     if (safe !== false && !Lexer.lex(safe).some(isActive)) return safe;
   } catch {
     // Nested too deeply for the lexer.

@@ -1,4 +1,4 @@
-// The same highlighter, with further grammars. A page loads these only for code in a language that it does not know.
+// Adds more grammars to the highlighter. A page loads this only for code in a language that the basic set lacks.
 import css from "highlight.js/lib/languages/css";
 import go from "highlight.js/lib/languages/go";
 import java from "highlight.js/lib/languages/java";

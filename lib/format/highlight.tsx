@@ -10,8 +10,8 @@ import { createLowlight } from "lowlight";
 import type { ComponentChild } from "preact";
 
 export const lowlight = createLowlight({ bash, diff, javascript, json, python, typescript, xml });
-/** Longer code would hold up the page. */
-const LONGEST = 20_000;
+/** Highlighting longer code would block the page. */
+const MAX_LENGTH = 20_000;
 
 type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 
@@ -22,10 +22,10 @@ function toVnode(node: Node): ComponentChild {
 
 const nameOf = (language: string): string => language.toLowerCase().replace(/^(shell|console)$/, "bash");
 
-export const knows = (language: string): boolean => lowlight.registered(nameOf(language));
+export const hasGrammar = (language: string): boolean => lowlight.registered(nameOf(language));
 
 export function highlight(code: string, language: string): ComponentChild {
-  return code.length <= LONGEST && knows(language)
+  return code.length <= MAX_LENGTH && hasGrammar(language)
     ? lowlight.highlight(nameOf(language), code).children.map(toVnode)
     : code;
 }

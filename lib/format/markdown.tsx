@@ -1,11 +1,11 @@
-// Markdown as vnodes. Nothing in the text can become markup, load anything, or link to an unsafe scheme.
+// Renders Markdown as vnodes. Nothing in the text can become markup, load a resource, or link to an unsafe scheme.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChild, JSX } from "preact";
 
 export type CodeRenderer = (code: string, language: string) => JSX.Element;
 
-/** The lexer is slow on long runs of some marks, so longer text is shown as it is. */
-const LONGEST_MARKDOWN = 60_000;
+/** Longer text is shown unformatted, because the lexer is slow on long runs of some characters. */
+const MAX_MARKDOWN_LENGTH = 60_000;
 
 export function safeHref(href: string): string | undefined {
   const url = URL.canParse(href) ? new URL(href) : undefined;
@@ -140,7 +140,7 @@ function render(tokens: Token[] | undefined, code: CodeRenderer): ComponentChild
 }
 
 export function isTooSlow(text: string): boolean {
-  if (text.length > LONGEST_MARKDOWN) return true;
+  if (text.length > MAX_MARKDOWN_LENGTH) return true;
   return text
     .split(/\n\s*\n/)
     .some((block) => block.length > 2000 && !block.includes("```") && (block.match(/[*_~[>]/g)?.length ?? 0) > 1000);

@@ -1,4 +1,4 @@
-// A message as a reader's export shows it, in terms that Markdown and HTML can both write.
+// Converts a message to passages: an intermediate form from which both the Markdown and the HTML export are written.
 
 import { type Attachment, type Block, SAFE_IMAGE_URL, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
@@ -16,11 +16,11 @@ import {
   asideLabel,
   CUT_OFF,
   callTitle,
-  callTrouble,
+  describeCallFailure,
   describeDelegation,
   describeNote,
+  discardedLabel,
   isEmpty,
-  setAsideLabel,
   speakerOf,
 } from "./shown";
 
@@ -35,7 +35,7 @@ export interface Exported extends FullMessage {
   incidents: Incident[];
 }
 
-/** Writes one session in pieces, so that none has to be held whole. */
+/** Writes one session piece by piece, so that it never has to be in memory as a whole. */
 export interface Writer {
   open(session: Session): string;
   message(exported: Exported, session: Session): string;
@@ -45,7 +45,7 @@ export interface Writer {
 const note = (text: string): Passage => ({ kind: "note", text });
 const code = (text: string, language: string): Passage[] => (text ? [{ kind: "code", text, language }] : []);
 
-/** With no label, the passages stand as they are. */
+/** Wraps passages in a collapsible section. Without a label, returns them unchanged. */
 const under = (label: string | undefined, inside: Passage[], detail = ""): Passage[] =>
   label === undefined ? inside : [{ kind: "details", label, detail, inside }];
 
@@ -61,7 +61,7 @@ const ofAttachment = ({ name = "attachment", url }: Attachment): Passage =>
   SAFE_IMAGE_URL.test(url) ? { kind: "picture", name, url } : note(`Attached: ${name}`);
 
 function ofCall(call: ToolCall, depth: Depth): Passage[] {
-  const ending = call.outcome === "waiting" ? "not finished" : callTrouble(call);
+  const ending = call.outcome === "waiting" ? "not finished" : describeCallFailure(call);
   const inside =
     depth === "everything" ? [...sectionsOf(call).flatMap(ofSection), ...call.attachments.map(ofAttachment)] : [];
   return [
@@ -97,12 +97,12 @@ function ofContent(block: Block, role: Role | undefined, depth: Depth): Passage[
   }
 }
 
-/** What the page folds to a line that says nothing by itself is left out, unless everything is asked for. */
+/** Blocks that the page shows collapsed, such as reasoning, are exported only at the depth "everything". */
 function ofBlock(block: Block, role: Role | undefined, depth: Depth): Passage[] {
-  if (depth !== "everything" && (asideLabel(block) ?? setAsideLabel(block))) return [];
+  if (depth !== "everything" && (asideLabel(block) ?? discardedLabel(block))) return [];
   const passages = isEmpty(block) ? [] : under(asideLabel(block), ofContent(block, role, depth));
   if (block.gapped) passages.push(note("Some of this text may be missing."));
-  return passages.length > 0 ? under(setAsideLabel(block), passages) : [];
+  return passages.length > 0 ? under(discardedLabel(block), passages) : [];
 }
 
 function ofIncident({ kind, text, count, answer }: Incident): Passage[] {
@@ -126,7 +126,7 @@ export function passagesOf(exported: Exported, depth: Depth): Passage[] {
 
 const utc = (time: number): string => new Date(time).toISOString().replace(/T(.{8}).*/, " $1 UTC");
 
-function fateOf(message: Message, session: Session): string | undefined {
+function statusOf(message: Message, session: Session): string | undefined {
   if (isReverted(message, session)) return "reverted";
   if (message.removedAt) return "removed in the engine";
   return message.interrupted ? "interrupted" : undefined;
@@ -137,11 +137,11 @@ export interface Heading {
   byline: string;
 }
 
-/** Returns a function that gives the heading of each message in turn. One answer's further steps get none. */
+/** Returns a function that gives each message's heading in order. Later steps of the same answer get none. */
 export function createHeadings(): (message: Message, session: Session) => Heading | undefined {
   let last = "";
   return (message, session) => {
-    const [speaker, facts] = [speakerOf(message), [message.about?.model, fateOf(message, session)]];
+    const [speaker, facts] = [speakerOf(message), [message.about?.model, statusOf(message, session)]];
     const previous = last;
     last = JSON.stringify([speaker, facts]);
     if (last === previous && !beginsTurn(message)) return undefined;

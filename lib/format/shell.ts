@@ -1,4 +1,4 @@
-/** As one word of a POSIX shell. PowerShell reads it the same way, unless it holds an apostrophe. */
+/** Quotes a word for a POSIX shell. PowerShell reads it the same way, unless it contains an apostrophe. */
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** A line to paste into a terminal, which runs the command in a folder. */

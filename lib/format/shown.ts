@@ -1,4 +1,4 @@
-// What the page and the exports agree on.
+// The labels and descriptions that the page and the exports share.
 
 import type { Block, ToolCall } from "../transcript/blocks";
 import type { Message } from "../transcript/records";
@@ -10,7 +10,7 @@ export function speakerOf({ compaction, about }: Message): string {
   return about?.summary ? "Summary" : "Agent";
 }
 
-/** Why a block is shown apart from the message's own words, if it is. */
+/** The label of a block that is shown separately from the author's own text, such as reasoning. */
 export function asideLabel(block: Block): string | undefined {
   if (block.type === "recalled") return "Recalled from memory";
   if (block.type === "reasoning") return "Reasoning";
@@ -18,8 +18,8 @@ export function asideLabel(block: Block): string | undefined {
   return block.type === "text" && block.added ? "Added by the engine" : undefined;
 }
 
-/** Why a block no longer counts, if it does not. */
-export function setAsideLabel({ removed, abandoned }: Block): string | undefined {
+/** The label of a block that was removed or abandoned. */
+export function discardedLabel({ removed, abandoned }: Block): string | undefined {
   if (removed) return "Removed in the engine";
   return abandoned ? "Abandoned attempt" : undefined;
 }
@@ -40,7 +40,7 @@ export function describeNote(note: Extract<Block, { type: "note" }>): string {
   }
 }
 
-/** A call that changed several files is named by them. */
+/** A call that changed several files is titled with their names. */
 export function callTitle({ name, title, edits, files }: ToolCall): string {
   if (title === name && files.length === 0) return "";
   const names = files.map((file) => file.split(/[\\/]/).at(-1));
@@ -50,11 +50,11 @@ export function callTitle({ name, title, edits, files }: ToolCall): string {
   );
 }
 
-/** In a word or two, unless it went well or has not ended. */
-export function callTrouble({ outcome, exitCode, hiddenFailure: mishap }: ToolCall): string | undefined {
+/** A word or two about how a call failed. Undefined if it succeeded or is still running. */
+export function describeCallFailure({ outcome, exitCode, hiddenFailure }: ToolCall): string | undefined {
   if (outcome === "stopped") return outcome;
   if (outcome !== "failed") return undefined;
-  return mishap ?? (exitCode === undefined ? outcome : `exit ${exitCode}`);
+  return hiddenFailure ?? (exitCode === undefined ? outcome : `exit ${exitCode}`);
 }
 
 export const describeDelegation = ({ to, title }: Extract<Block, { type: "delegation" }>): string =>

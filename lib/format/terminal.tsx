@@ -1,9 +1,9 @@
-// Terminal output and diffs as vnodes.
+// Renders terminal output and diffs as vnodes.
 import Anser from "anser";
 import type { ComponentChild } from "preact";
 import { TITLES_AND_LINKS } from "./ansi";
 
-/** The eight colours take their shade from the page, so that they read in light and dark. */
+/** The eight ANSI colours come from the page's theme, so that they are readable in light and dark. */
 export function ansi(text: string): ComponentChild {
   if (!text.includes("\x1b")) return text;
   return Anser.ansiToJson(text.replace(TITLES_AND_LINKS, ""), { use_classes: true, remove_empty: true }).map(

@@ -1,6 +1,8 @@
 const MINUTE = 60_000;
 
-/** Made once: `toLocaleString` makes a new one whenever its options change, which is slow in a table. */
+/**
+ * Created once, because `toLocaleString` creates a new formatter whenever its options change, which is slow in a table.
+ */
 const [COUNT, CENTS, BELOW_A_CENT] = [
   new Intl.NumberFormat("en"),
   new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
@@ -37,19 +39,19 @@ export const dateTime = (time: number): string => new Date(time).toLocaleString(
 
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 
-/** How long ago, and past a week the date. */
+/** A relative time, or the date if it is more than a week ago. */
 export const when = (time: number, now: number): string =>
   now - time < 7 * 1440 * MINUTE ? ago(time, now) : DATE.format(time);
 
 export const dollars = (amount: number): string =>
   `$${(amount > 0 && amount < 0.01 ? BELOW_A_CENT : CENTS).format(amount)}`;
 
-/** Shortened in its middle, so that the file's name stays. */
-export function shortPath(path: string, longest = 60): string {
-  if (path.length <= longest) return path;
+/** Shortens a path in the middle, so that the file's name stays visible. */
+export function shortPath(path: string, maxLength = 60): string {
+  if (path.length <= maxLength) return path;
   const name = path.match(/[\\/]?[^\\/]*$/)?.[0] ?? "";
-  const end = Math.min(Math.max(name.length, longest >> 1), longest - 8);
-  return `${path.slice(0, longest - end - 1)}…${path.slice(-end)}`.toWellFormed();
+  const end = Math.min(Math.max(name.length, maxLength >> 1), maxLength - 8);
+  return `${path.slice(0, maxLength - end - 1)}…${path.slice(-end)}`.toWellFormed();
 }
 
 export function bytes(n: number): string {

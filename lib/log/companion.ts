@@ -2,7 +2,7 @@
 
 import type { CompanionProblem, CompanionStatus } from "../connection/companion-status";
 import { number } from "../format/units";
-import { JOURNAL_AGENTS } from "../sources/agents";
+import { FILE_BASED_AGENT_NAMES } from "../sources/agents";
 import { openSettings, type Verdict } from "./problem";
 
 const WHY: Record<CompanionProblem, string> = {
@@ -16,7 +16,7 @@ export function companionProblem(status: CompanionStatus | undefined): Verdict |
   const { state, problem = "exited", unread, backlog } = status ?? {};
   const remedy = openSettings("companion");
   if (state === "down")
-    return { level: "warn", sentence: `${JOURNAL_AGENTS} are not being recorded: ${WHY[problem]}`, remedy };
+    return { level: "warn", sentence: `${FILE_BASED_AGENT_NAMES} are not being recorded: ${WHY[problem]}`, remedy };
   if (unread)
     return { level: "warn", sentence: `Some sessions may be missed: the companion cannot read ${unread}`, remedy };
   return backlog

@@ -4,7 +4,7 @@ import { linkBlockerOf } from "../alignment/link";
 import { titleOfMemory } from "../alignment/memory";
 import { blockingMessageId } from "../alignment/outbox-row";
 import { isStoredTwice } from "../alignment/vault";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import { hasUnknownOrigin } from "../transcript/forks";
 import { type Alert, createAlert, sessionAlert } from "./need";
 import type { Overview } from "./overview";
@@ -51,7 +51,7 @@ function privacyUnresolved(overview: Overview): Alert[] {
   const { id, wish, unflushedAt, activeAt } = session;
   const what = hasUnknownOrigin(session)
     ? "waits, since it begins with a copy of a session that has not been found, and may be private."
-    : isOfJournal(session)
+    : isFileBased(session)
       ? "waits, since its folder cannot be found, and a privacy rule may cover it."
       : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
   const since = wish?.at ?? unflushedAt ?? activeAt;

@@ -5,7 +5,7 @@ import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemorySession, VaultValue } from "../destinations/destination";
 import { textsOf } from "../destinations/outgoing";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { outgoing } from "../privacy/outgoing";
+import { toOutgoingMessage } from "../privacy/outgoing";
 import { savedFilesOf } from "../store/copies";
 import { fullMessages } from "../store/messages";
 import { readConfig } from "../store/meta";
@@ -100,7 +100,7 @@ async function secretsStillSent(
       id,
       page.map((message) => message.id),
     );
-    const parts = fulls.flatMap((full) => outgoing(full, masker, settings.sendToolOutput).parts);
+    const parts = fulls.flatMap((full) => toOutgoingMessage(full, masker, settings.sendToolOutput).parts);
     const text = parts.flatMap(({ content }) => textsOf(content)).join("\n");
     for (const value of values) if (containsSecret(text, value)) sent.add(value);
   }

@@ -9,7 +9,7 @@ import { recordExtraction } from "../delivery/extraction";
 import { readGenerations } from "../delivery/generations";
 import { allRows, archivedRows, type MemorySessionRead } from "../delivery/prove";
 import { auditIfThere } from "../delivery/verify";
-import type { Destination, HeldRow, MemorySession } from "../destinations/destination";
+import type { Destination, MemorySession, ServerRow } from "../destinations/destination";
 import { commitsOf } from "../store/commits";
 import { messagesOf } from "../store/messages";
 import { readConfig } from "../store/meta";
@@ -59,8 +59,10 @@ export async function finishRecordingOrigins(
 }
 
 /** A session with damaged metadata can still have a readable live file. */
-const liveIn = async (server: Destination, { memory, live }: Omit<MemorySessionRead, "highest">): Promise<HeldRow[]> =>
-  live === "torn" ? server.contents(memory, "live") : live;
+const liveIn = async (
+  server: Destination,
+  { memory, live }: Omit<MemorySessionRead, "highest">,
+): Promise<ServerRow[]> => (live === "torn" ? server.contents(memory, "live") : live);
 
 /** An archive that a read omits is damaged, unless a later archive contains its rows too. */
 async function damagedIn(

@@ -7,7 +7,7 @@ import { RequestFailure } from "../connection/failure";
 import { type DeliveryContext, requireConnection } from "../delivery/context";
 import type { ServerLock } from "../delivery/turns";
 import { NEVER } from "../loops/loop";
-import { doubtAbout } from "../privacy/local";
+import { whyPrivacyIsUnresolved } from "../privacy/local";
 import { editSessions, editTransaction } from "../store/edit";
 import { keepLocalToTakeBack } from "../store/keep-local";
 import { readConfig, readMemoryStatus } from "../store/meta";
@@ -35,7 +35,7 @@ export async function startWithdrawals(
       if (!consent) return;
       refuseIfWithdrawing(session, destination);
       const blockedReason =
-        doubtAbout(session, config) ?? (maySendTo(destination, config) ? undefined : "delivery is paused");
+        whyPrivacyIsUnresolved(session, config) ?? (maySendTo(destination, config) ? undefined : "delivery is paused");
       if (kind === "replace" && blockedReason) throw new Error(`It could not be sent again now: ${blockedReason}.`);
       session.withdrawing = { ...consent, id: newId(ctx.random), kind, destination, at: now, step: "asked" };
     });

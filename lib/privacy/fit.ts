@@ -1,11 +1,11 @@
-// Masks a message's content, and cuts it to what the memory server takes. The whole stays in this browser.
+// Masks a message's content, and truncates it to the memory server's limits. The stored message stays complete.
 
-import type { Limits } from "../destinations/destination";
+import type { ServerLimits } from "../destinations/destination";
 import type { Content } from "../destinations/outgoing";
 import { truncationNotice } from "../transcript/markers";
 import type { Masker } from "./mask";
 
-/** A secret that the first cut goes through may not be recognised, so this much more goes after masking. */
+/** A secret that the first cut splits may not be recognised, so this much more is removed after masking. */
 const MARGIN = 5000;
 
 const lengthsIn = (content: Content): number[] =>
@@ -13,8 +13,8 @@ const lengthsIn = (content: Content): number[] =>
     ? [content.text.length]
     : [JSON.stringify(content.input ?? null).length, content.output.length];
 
-/** The length to which each text of a message is cut, so that together they fit. */
-export function longestText(contents: Content[], limits: Limits): number {
+/** The length to which each of a message's texts is truncated, so that together they fit. */
+export function maxTextLength(contents: Content[], limits: ServerLimits): number {
   const lengths = contents.flatMap(lengthsIn);
   const totalAt = (limit: number): number => lengths.reduce((sum, length) => sum + Math.min(length, limit), 0);
   let limit = limits.text;
@@ -22,7 +22,7 @@ export function longestText(contents: Content[], limits: Limits): number {
   return limit;
 }
 
-function isTooComplex(input: unknown, { depth, nodes }: Limits): boolean {
+function isTooComplex(input: unknown, { depth, nodes }: ServerLimits): boolean {
   let seen = 0;
   const visit = (value: unknown, level: number): boolean =>
     ++seen > nodes ||
@@ -35,15 +35,15 @@ function isTooComplex(input: unknown, { depth, nodes }: Limits): boolean {
 export function maskAndCut(
   content: Content,
   masker: Masker,
-  longest: number,
-  limits: Limits,
+  maxLength: number,
+  limits: ServerLimits,
 ): { content: Content; cut: number } {
   let cut = 0;
   function text(whole: string): string {
-    const read = masker.needsWhole ? whole : whole.slice(0, longest);
+    const read = masker.needsWhole ? whole : whole.slice(0, maxLength);
     const masked = masker.text(read);
-    if (read.length === whole.length && masked.length <= longest) return masked;
-    const kept = masked.slice(0, Math.max(0, Math.min(masked.length, longest) - MARGIN)).replace(/<[a-z]{0,6}$/, "");
+    if (read.length === whole.length && masked.length <= maxLength) return masked;
+    const kept = masked.slice(0, Math.max(0, Math.min(masked.length, maxLength) - MARGIN)).replace(/<[a-z]{0,6}$/, "");
     const left = whole.length - read.length + masked.length - kept.length;
     cut += left;
     return kept.toWellFormed() + truncationNotice(left);
@@ -51,7 +51,7 @@ export function maskAndCut(
   function input(whole: unknown): unknown {
     const masked = masker.value(whole);
     const json = JSON.stringify(masked ?? null);
-    return json.length > longest || isTooComplex(masked, limits) ? text(json) : masked;
+    return json.length > maxLength || isTooComplex(masked, limits) ? text(json) : masked;
   }
   const fitted: Content =
     content.type === "text"

@@ -1,15 +1,15 @@
-// A line of "Projects kept local" or "Projects to send", as people type it.
+// Parses a line of "Projects kept local" or "Projects to send", in the forms that people type.
 
 import { normaliseFolder } from "../transcript/project";
 
 export interface FolderRule {
-  /** As `spelled` gives it. */
+  /** Normalised by `normaliseFolder`. */
   path: string;
-  /** Otherwise it names the end of a folder's path, and can stand at any depth. */
+  /** If false, the rule matches these folder names at any depth. */
   absolute: boolean;
 }
 
-/** A browser is not told where the home folder is. */
+/** The home folder's prefixes are dropped, because a browser cannot know where it is. */
 const HOME = /^(?:~\w*|\$HOME|\$\{HOME\}|%USERPROFILE%|\.)(?=[\\/]|$)/i;
 
 function bare(typed: string): string {
@@ -23,7 +23,7 @@ export function folderRule(typed: string): FolderRule {
   return { path: normaliseFolder(absolute ? text : `/${text.replace(HOME, "")}`), absolute };
 }
 
-/** Why a rule cannot be understood, if it cannot, to end the sentence "This rule…". */
+/** Why a rule is invalid, to complete the sentence "This rule …". Undefined if it is valid. */
 export function folderProblem(typed: string): string | undefined {
   const text = bare(typed).replace(HOME, "");
   if (/^[a-z][\w+.-]+:\/\/|^\w+@[\w.-]+:/i.test(text)) return "is an address. Write the project's folder";
@@ -34,7 +34,7 @@ export function folderProblem(typed: string): string | undefined {
   return /^["'“‘`]|^$/.test(bare(typed)) ? "has a stray quotation mark" : undefined;
 }
 
-/** A name that could stand anywhere might let more leave than was meant. */
+/** A chosen project must be an absolute path, because a name that matches anywhere could send more than was meant. */
 export const chosenProblem = (typed: string): string | undefined =>
   folderProblem(typed) ??
   (folderRule(typed).absolute ? undefined : "is not a whole path. Pick the project, or write one");

@@ -1,4 +1,5 @@
-// Whether a message may leave this browser, and if not, why. The preview, the queue and the sender all ask `holdOf`.
+// Decides whether a message may leave this browser, and if not, why. The preview, the queue and the sender all use
+// `whyNotSendable`.
 
 import { type Config, lastConnection } from "../settings/settings";
 import { hasUnknownOrigin } from "../transcript/forks";
@@ -25,18 +26,18 @@ export type LocalReason =
   | "from before install"
   | "from before connecting";
 
-/** While it is unknown whether a rule covers a message, it stays pending, and here. */
-export type Doubt =
+/** The reasons why it may be unknown whether a rule covers a message. It then stays pending, and is not sent. */
+export type UnresolvedPrivacy =
   | "a privacy rule cannot run"
   | "checking what an earlier release stored"
   | "waiting for the engine"
   | "it begins with a copy of a session that has not been found"
   | "its project is not known yet";
 
-export function doubtAbout(session: Session, config: Config): Doubt | undefined {
+export function whyPrivacyIsUnresolved(session: Session, config: Config): UnresolvedPrivacy | undefined {
   if (config.brokenRules?.length) return "a privacy rule cannot run";
   if (config.reclassifiedTo !== undefined) return "checking what an earlier release stored";
-  // It may be a subagent, or a fork of a session that is kept local.
+  // Until the session has been described, it may be a subagent or a fork of a session that is kept local.
   if (!session.about || !session.origins) return "waiting for the engine";
   if (hasUnknownOrigin(session)) return "it begins with a copy of a session that has not been found";
   const mayBeCovered = config.settings.localProjects.some((rule) => !session.waived?.includes(rule));
@@ -47,40 +48,42 @@ export function doubtAbout(session: Session, config: Config): Doubt | undefined 
 export const isTypedWrapper = (name: string | undefined, { settings }: Config): boolean | undefined =>
   settings.wrappers.find((wrapper) => wrapper.name === name)?.isTyped;
 
-/** The wrapper on which the user's word is needed before this message, and those after it, can leave. */
-export function wrapperInQuestion(message: Message, session: Session, config: Config): string | undefined {
+/** The wrapper that the user must be asked about before this message, and later ones, can be sent. */
+export function undecidedWrapperOf(message: Message, session: Session, config: Config): string | undefined {
   const names = [message.wrapper, session.opening?.wrapper, session.originWrapper];
   return names.find((name) => name !== undefined && isTypedWrapper(name, config) === undefined);
 }
 
-/** A session whose first prompt is a program's is that program's. */
+/** A session whose first prompt a program wrote counts as that program's. */
 export const isProgramSession = ({ about, opening, originWrapper }: Session, config: Config): boolean =>
   !!about?.byProgram || [opening?.wrapper, originWrapper].some((name) => isTypedWrapper(name, config) === false);
 
-/** Whether all of a session is to stay here, by a rule or by the user's word. */
+/** Whether the whole session must stay local, because of a rule or the user's choice. */
 export const isPrivate = (session: Session, config: Config): boolean =>
   !!session.keepLocal || isTakenBack(session) || !!exclusionOf(session, config) || isProgramSession(session, config);
 
 /** Undefined exactly when the message may leave. */
-export const holdOf = (message: Message, session: Session, config: Config): string | undefined =>
-  localReason(message, session, config) ?? doubtAbout(session, config) ?? wrapperInQuestion(message, session, config);
+export const whyNotSendable = (message: Message, session: Session, config: Config): string | undefined =>
+  localReason(message, session, config) ??
+  whyPrivacyIsUnresolved(session, config) ??
+  undecidedWrapperOf(message, session, config);
 
 export function localReason(message: Message, session: Session, config: Config): LocalReason | undefined {
   if (message.digests.length === 0 && !message.unfinished) return "nothing to send";
-  return standingReasons(message, session, config)[0];
+  return activeLocalReasons(message, session, config)[0];
 }
 
-function standingReasons(message: Message, session: Session, config: Config): LocalReason[] {
+function activeLocalReasons(message: Message, session: Session, config: Config): LocalReason[] {
   if (isTakenBack(session)) return ["taken back"];
   if (isProgramSession(session, config)) return ["started by a program"];
   if (message.choice === "skip") return ["skipped by you"];
-  // An earlier "Send anyway" must not undo keeping the session back now, so it covers only what stood when it was given.
+  // "Send anyway" overrides only the reasons that applied when it was chosen, and not ones that were added later.
   const overridden = new Set(message.choice);
-  return reasonsFor(message, session, config).filter((reason) => !overridden.has(reason));
+  return allLocalReasons(message, session, config).filter((reason) => !overridden.has(reason));
 }
 
-/** Every rule that keeps a message local, the weightiest first. */
-export function reasonsFor(message: Message, session: Session, config: Config): LocalReason[] {
+/** Every reason that keeps a message local, most important first. */
+export function allLocalReasons(message: Message, session: Session, config: Config): LocalReason[] {
   const exclusion = exclusionOf(session, config);
   const rules: [LocalReason, unknown][] = [
     ["session kept local", session.keepLocal],
@@ -101,20 +104,20 @@ export function reasonsFor(message: Message, session: Session, config: Config): 
   return rules.flatMap(([reason, applies]) => (applies ? reason : []));
 }
 
-/** Reasons that come only of a message's age or origin, and not of anyone's wish to keep it back. */
-export const isIncidental = (reason: LocalReason | undefined): boolean =>
+/** Whether a reason follows only from a message's age or origin, and not from a decision to keep it private. */
+export const isAutomaticReason = (reason: LocalReason | undefined): boolean =>
   reason === "from before install" ||
   reason === "from before connecting" ||
   reason === "imported" ||
   reason === "found after its turn was sent" ||
   reason === "subagent";
 
-/** Why the user has since kept it back, or taken it back, if they have. */
-export const withheldFor = (message: Message, session: Session, config: Config): LocalReason | undefined =>
-  standingReasons(message, session, config).find(
-    (reason) => !isIncidental(reason) && reason !== "deleted in the engine",
+/** The reason why the user has kept the message local, or taken it back, if they have. */
+export const whyWithheldByUser = (message: Message, session: Session, config: Config): LocalReason | undefined =>
+  activeLocalReasons(message, session, config).find(
+    (reason) => !isAutomaticReason(reason) && reason !== "deleted in the engine",
   );
 
-/** A server that loses such a message is not missing it. */
-export const isWithheld = (message: Message, session: Session, config: Config): boolean =>
-  withheldFor(message, session, config) !== undefined;
+/** If a server loses such a message, it does not count as missing. */
+export const isWithheldByUser = (message: Message, session: Session, config: Config): boolean =>
+  whyWithheldByUser(message, session, config) !== undefined;

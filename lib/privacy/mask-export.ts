@@ -1,4 +1,4 @@
-// Masking stored rows for an export, keeping their shape.
+// Masks stored rows for an export, without changing their structure.
 import { sourceOf } from "../sources/registry";
 import type { Incident, Session, StoredMessage } from "../transcript/records";
 import type { Masker } from "./mask";

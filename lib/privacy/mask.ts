@@ -1,5 +1,5 @@
-// Hides secrets in text. Every rule looks at the same text and names stretches of it, so none can disturb another.
-// Ordinary code and hashes must pass: no rule goes by randomness alone.
+// Masks secrets in text. Every rule sees the original text and returns spans, so no rule can affect another. No rule
+// relies on randomness alone, because ordinary code and hashes must not be masked.
 
 import { errorMessage } from "../connection/failure";
 import { hash64 } from "../transcript/digest";
@@ -12,19 +12,21 @@ import { patternFinder } from "./secrets/patterns";
 import { findByPlace, wordFinder } from "./secrets/places";
 import { findPrivateKeys } from "./secrets/private-keys";
 import { findProviderKeys } from "./secrets/providers";
-import { type Finder, joined, type Span } from "./secrets/span";
+import { type Finder, mergeSpans, type Span } from "./secrets/span";
 import { throughWrappings } from "./secrets/unwrap";
 import { isLocation, looksRandom } from "./secrets/values";
 
 export interface Masker {
-  /** Equal for maskers that mask alike. */
+  /** A hash that is equal for maskers with the same rules. */
   rules: string;
-  /** Some rule may hide a stretch only once it has seen its end, however far on that is. */
+  /**
+   * Some rule may match only once it sees the end of a span, however far away, so text must not be cut before masking.
+   */
   needsWhole: boolean;
   text(text: string): string;
-  /** The stretches that `text` hides as secrets. */
+  /** The substrings that `text` would mask as secrets. */
   secretsIn(text: string): string[];
-  /** Those that the user's own patterns match. */
+  /** The substrings that the user's own patterns match. */
   matchesIn(text: string): string[];
   /** Masks every string in a JSON value, and makes it well-formed Unicode. */
   value: (value: unknown) => unknown;
@@ -33,8 +35,8 @@ export interface Masker {
 const RULES = [findProviderKeys, findPrivateKeys, findByPlace, findAssignments, findNearby];
 const findSecrets = throughWrappings((text) => RULES.flatMap((find) => find(text)));
 
-/** Hiding a very short password would hide every word that holds it. */
-const SHORTEST_LITERAL = 8;
+/** Masking a very short password would mask every word that contains it. */
+const MIN_LITERAL_LENGTH = 8;
 
 function literalFinder(literal: string): Finder {
   return (text) => {
@@ -45,7 +47,7 @@ function literalFinder(literal: string): Finder {
   };
 }
 
-/** Why a pattern cannot be used, if it cannot. */
+/** Why a pattern is invalid. Undefined if it is valid. */
 export function patternProblem(pattern: string): string | undefined {
   try {
     patternFinder(pattern);
@@ -58,7 +60,7 @@ export function patternProblem(pattern: string): string | undefined {
 function hide(text: string, spans: Span[]): string {
   let masked = "";
   let from = 0;
-  for (const [start, end] of joined(spans)) {
+  for (const [start, end] of mergeSpans(spans)) {
     masked += text.slice(from, start) + MASK;
     from = end;
   }
@@ -72,19 +74,19 @@ function isHiddenWhole(name: string, value: string): boolean {
 }
 
 /**
- * `literals` are secrets that we hold ourselves, and `words` are hidden only where a secret would stand. A pattern that
- * cannot run is left out, so whoever lets text leave must first ask `patternProblem`.
+ * `literals` are secrets that Keptlog itself stores. `words` are masked only where a secret would appear. An invalid
+ * pattern is ignored, so code that sends text must check `patternProblem` first.
  */
 export function createMasker(
   patterns: readonly string[],
   literals: readonly string[] = [],
   words: readonly string[] = [],
 ): Masker {
-  const known = literals.filter((literal) => literal.length >= SHORTEST_LITERAL);
+  const known = literals.filter((literal) => literal.length >= MIN_LITERAL_LENGTH);
   const ownFinders = patterns.filter((pattern) => !patternProblem(pattern)).map(patternFinder);
   const finders = [findSecrets, wordFinder(words), ...known.map(literalFinder), ...ownFinders];
 
-  /** Colour codes can split a secret or hide its start, so text that holds one loses its colours. */
+  /** Colour codes can split a secret or hide its start, so they are removed from any text that contains one. */
   function text(given: string): string {
     const shown = withoutPrivate(given);
     const plain = withoutPrivate(withoutColours(shown));
@@ -94,7 +96,7 @@ export function createMasker(
 
   function foundIn(given: string, by: Finder[]): string[] {
     const plain = withoutColours(given);
-    return joined(by.flatMap((find) => find(plain))).map(([start, end]) => plain.slice(start, end));
+    return mergeSpans(by.flatMap((find) => find(plain))).map(([start, end]) => plain.slice(start, end));
   }
 
   function value(given: unknown): unknown {

@@ -1,29 +1,32 @@
-// Masks a message, and marks each of its parts, for sending.
+// Prepares a message for sending: masks it, and gives each part its part key.
 
-import type { Content, Outgoing } from "../destinations/outgoing";
+import type { Content, OutgoingMessage } from "../destinations/outgoing";
 import { MEMORY_SERVER } from "../destinations/registry";
 import { hash64 } from "../transcript/digest";
 import { countMasks } from "../transcript/markers";
 import type { FullMessage } from "../transcript/records";
-import { longestText, maskAndCut } from "./fit";
+import { maskAndCut, maxTextLength } from "./fit";
 import type { Masker } from "./mask";
 import { fingerprint, privateIn, sendableParts } from "./sendable";
 
 const withoutOutput = (content: Content): Content => (content.type === "tool" ? { ...content, output: "" } : content);
 
-/** Every sendable part of a message, whether or not the server has it. `turn` is its prompt, if its agent does not say. */
-export function outgoing(
+/**
+ * Includes every sendable part, whether or not the server has it. `turn` is the prompt's id, if the agent does not
+ * report it.
+ */
+export function toOutgoingMessage(
   { message, blocks }: FullMessage,
   masker: Masker,
   withOutput: boolean,
   turn?: string,
-): Outgoing {
+): OutgoingMessage {
   const { limits } = MEMORY_SERVER;
   const role = message.about?.role === "user" ? "user" : "assistant";
   const parts = sendableParts(blocks, role).map((part) =>
     withOutput ? part : { ...part, content: withoutOutput(part.content) },
   );
-  const longest = longestText(
+  const maxLength = maxTextLength(
     parts.map((part) => part.content),
     limits,
   );
@@ -34,7 +37,7 @@ export function outgoing(
     turnId: message.about?.replyTo ?? turn ?? message.id,
     private: privateIn(blocks),
     parts: parts.map((part) => {
-      const { content, cut } = maskAndCut(part.content, masker, longest, limits);
+      const { content, cut } = maskAndCut(part.content, masker, maxLength, limits);
       const print = fingerprint(content);
       const masks = countMasks(print);
       const masked = masks && Math.max(0, masks - countMasks(fingerprint(part.content)));

@@ -1,4 +1,4 @@
-// Whether each of the user's privacy rules can run. Only the background loads this, since it compiles the patterns.
+// Validates the user's privacy rules. Only the background loads this file, because it compiles the patterns.
 
 import type { BrokenRule, Settings } from "../settings/settings";
 import { chosenProblem, folderProblem } from "./folder-rule";

@@ -1,4 +1,4 @@
-// Which of a message's content may go to memory, before masking.
+// Selects the content of a message that may be sent to memory, before masking.
 
 import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
@@ -6,7 +6,7 @@ import { canonicalJson, hash64 } from "../transcript/digest";
 import type { Role } from "../transcript/facts";
 import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/spans";
 
-export interface Sendable {
+export interface SendablePart {
   partId: string;
   content: Content;
   digest: string;
@@ -24,14 +24,14 @@ function contentOf(block: Block, role: Role): Content | undefined {
   return { type: "tool", callId, name, input, output: result, status: failure ? "error" : status, durationMs };
 }
 
-/** Text that differs exactly when the content does. */
+/** A string that differs exactly when the content does. */
 export function fingerprint(content: Content): string {
   if (content.type === "text") return content.text;
   return `${content.name}\n${content.status}\n${canonicalJson(content.input)}\n${content.output}`;
 }
 
-/** A part whose start we missed may be reasoning, which is never sent. */
-const isHeldBack = (block: Block): boolean =>
+/** An `untyped` part, whose start we missed, may be reasoning, which is never sent. */
+const isNeverSent = (block: Block): boolean =>
   !!(block.removed || block.untyped || block.added || block.ignored || block.abandoned);
 
 const bytesIn = (text: string): number =>
@@ -40,15 +40,15 @@ const bytesIn = (text: string): number =>
 export const privateIn = (blocks: readonly Block[]): PrivateText | undefined =>
   privateTextIn(
     blocks.flatMap((block) => {
-      if (isHeldBack(block)) return [];
+      if (isNeverSent(block)) return [];
       if (block.type === "tool") return [JSON.stringify(block.call.input ?? null), block.call.output];
       return block.type === "text" ? block.text : [];
     }),
   );
 
-export function sendableParts(blocks: readonly Block[], role: Role): Sendable[] {
+export function sendableParts(blocks: readonly Block[], role: Role): SendablePart[] {
   return blocks.flatMap((block) => {
-    const content = isHeldBack(block) ? undefined : contentOf(block, role);
+    const content = isNeverSent(block) ? undefined : contentOf(block, role);
     if (!content) return [];
     const print = fingerprint(content);
     return { partId: block.id, content, digest: hash64(`${block.id}\n${print}`), bytes: bytesIn(print) };

@@ -2,7 +2,7 @@
 
 import { COMPANION } from "../connection/companion-status";
 import type { JobContext } from "../loops/context";
-import type { Run } from "../sources/companion-protocol";
+import type { AgentRun } from "../sources/companion-protocol";
 import { noteActivity } from "../store/draft/runs";
 import { editSessions } from "../store/edit";
 import { fullMessages } from "../store/messages";
@@ -14,7 +14,7 @@ import type { AgentRequest } from "../transcript/run";
 /**
  * The agent only reports that it is waiting. What it is waiting for is taken from the tool call that has no result yet.
  */
-async function pendingRequestIn({ db }: JobContext, id: SessionId, { waitingFor }: Run): Promise<AgentRequest> {
+async function pendingRequestIn({ db }: JobContext, id: SessionId, { waitingFor }: AgentRun): Promise<AgentRequest> {
   const messageId = (await getSession(db, id))?.lastAnswer?.id;
   const [answer] = await fullMessages(db, id, messageId ? [messageId] : []);
   const call = callsIn(answer?.blocks ?? []).find(({ outcome }) => outcome === "waiting");
@@ -27,7 +27,7 @@ async function pendingRequestIn({ db }: JobContext, id: SessionId, { waitingFor 
   };
 }
 
-export async function noteRuns(ctx: JobContext, runs: Run[]): Promise<void> {
+export async function noteRuns(ctx: JobContext, runs: AgentRun[]): Promise<void> {
   const asks = new Map<SessionId, AgentRequest[]>();
   for (const run of runs) {
     const { sessionId: id, status } = run;

@@ -7,9 +7,9 @@ import { errorMessage } from "../connection/failure";
 import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import { folderRule } from "../privacy/folder-rule";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import { type Companion, CompanionGone, connectCompanion, type Port, type PortListener } from "../sources/companion";
-import { type Notice, PROTOCOL, type Run } from "../sources/companion-protocol";
+import { type AgentRun, type Notice, PROTOCOL } from "../sources/companion-protocol";
 import { sourceOf } from "../sources/registry";
 import { dropCursor, dropCursors, seenFiles } from "../store/cursors";
 import { isStorageError } from "../store/database";
@@ -31,7 +31,7 @@ export interface CompanionAccess {
 
 interface CompanionConnection extends FileReadContext {
   notices: Notice[];
-  runs: Run[];
+  runs: AgentRun[];
   /** The projects of sessions that were saved before this time have been looked up. */
   locatedTo: number;
   listed?: Extract<Notice, { notice: "listed" }>;
@@ -148,7 +148,7 @@ export function createCompanionRecorder(
    */
   async function afterLastFile(connected: CompanionConnection): Promise<void> {
     const [since, now] = [connected.locatedTo, ctx.now()];
-    const saved = (await sessionsSavedSince(db, since)).filter(isOfJournal);
+    const saved = (await sessionsSavedSince(db, since)).filter(isFileBased);
     await connected.locate(saved.flatMap(foldersOf));
     connected.locatedTo = Math.min(now, saved.at(-1)?.savedAt ?? since);
     if (await clearUnreadFileSessions(db, now)) onNews();

@@ -1,6 +1,6 @@
 import type { JobContext } from "../loops/context";
 import type { Engine } from "../sources/engine";
-import { UNNAMED_FORMAT } from "../sources/registry";
+import { FALLBACK_FORMAT } from "../sources/registry";
 import { engineStatus } from "../store/engines";
 
 export interface RecordingContext extends JobContext {
@@ -12,7 +12,7 @@ export interface RecordingContext extends JobContext {
 export async function engineAt(ctx: RecordingContext, url: string | undefined): Promise<Engine | undefined> {
   if (!url) return undefined;
   const [clients, status] = await Promise.all([ctx.clientsOf(url), engineStatus(ctx.db, url)]);
-  return clients.find(({ format }) => format === (status?.format ?? UNNAMED_FORMAT));
+  return clients.find(({ format }) => format === (status?.format ?? FALLBACK_FORMAT));
 }
 
 /** The engine at `url`, unless it is known to be down. */

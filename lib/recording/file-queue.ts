@@ -1,41 +1,41 @@
 // The queue of the companion's files that have unread data.
 
-import type { FileName, SeenFile } from "../sources/companion-protocol";
+import type { FileName, ListedFile } from "../sources/companion-protocol";
 
 export const fileKeyOf = ({ format, path }: FileName): string => `${format}/${path}`;
-export const fileVersionKey = (file: SeenFile): string => `${fileKeyOf(file)} ${file.stamp}`;
+export const fileVersionKey = (file: ListedFile): string => `${fileKeyOf(file)} ${file.stamp}`;
 
 export interface FileQueue {
   /** Returns the keys of the files that are gone. */
-  add(files: SeenFile[]): string[];
+  add(files: ListedFile[]): string[];
   has(key: string): boolean;
   /** Queues these files again, although they have not changed. */
   again(keys: string[]): void;
   /** Whether this is the only file in the queue. */
-  isOnly(file: SeenFile): boolean;
+  isOnly(file: ListedFile): boolean;
   /**
    * The most recently changed file comes first, so that a backlog does not delay a running session. Files of titles
    * come last.
    */
-  next(now: number): SeenFile | undefined;
-  done(file: SeenFile): void;
-  failed(file: SeenFile, cause: string, retryAt: number): void;
+  next(now: number): ListedFile | undefined;
+  done(file: ListedFile): void;
+  failed(file: ListedFile, cause: string, retryAt: number): void;
   size(): number;
   /** The failure of the file that will be retried first. */
   failure(): { cause: string; retryAt: number } | undefined;
 }
 
-const byUrgency = (a: SeenFile, b: SeenFile): number =>
+const byUrgency = (a: ListedFile, b: ListedFile): number =>
   Number(a.kind === "transcripts") - Number(b.kind === "transcripts") || a.modified - b.modified;
 
 /** `seen` has the `fileVersionKey` of each file that was read to its end. */
 export function createFileQueue(seen: Set<unknown>): FileQueue {
-  const present = new Map<string, SeenFile>();
-  const due = new Map<string, SeenFile>();
+  const present = new Map<string, ListedFile>();
+  const due = new Map<string, ListedFile>();
   const failures = new Map<string, { cause: string; retryAt: number }>();
   /** The queue, sorted when it was last added to. The next file is at the end. */
-  let order: SeenFile[] | undefined;
-  const isDue = (file: SeenFile): boolean => due.get(fileKeyOf(file)) === file;
+  let order: ListedFile[] | undefined;
+  const isDue = (file: ListedFile): boolean => due.get(fileKeyOf(file)) === file;
   return {
     add(files) {
       order = undefined;

@@ -4,12 +4,12 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import type { JobContext } from "../loops/context";
 import type { Companion } from "../sources/companion";
-import type { Piece, Resume, SeenFile } from "../sources/companion-protocol";
+import type { FileChunk, FileOffset, ListedFile } from "../sources/companion-protocol";
 import type { Patches } from "../sources/journal-patches";
-import { isPacked } from "../sources/journal-paths";
-import { BATCH, type Bookmark, isResumable, startReading } from "../sources/journal-reading";
+import { isCompressed } from "../sources/journal-paths";
+import { createJsonlParser, isResumable, type ReaderState, WRITE_BATCH_SIZE } from "../sources/journal-reading";
 import { sourceOf } from "../sources/registry";
-import { unpacked } from "../sources/unpack";
+import { decompressed } from "../sources/unpack";
 import { type FileCursor, getCursor } from "../store/cursors";
 import { recordFileSection } from "../store/journals";
 import { type FileQueue, fileKeyOf, fileVersionKey } from "./file-queue";
@@ -24,16 +24,16 @@ export interface FileReadContext {
   queue: FileQueue;
 }
 
-const START: Resume = { offset: 0 };
+const START: FileOffset = { offset: 0 };
 
-function bytesOf({ bytes }: Piece): Uint8Array<ArrayBuffer> {
+function bytesOf({ bytes }: FileChunk): Uint8Array<ArrayBuffer> {
   const binary = atob(bytes);
   const array = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) array[i] = binary.charCodeAt(i);
   return array;
 }
 
-function skippedEntries(file: SeenFile, { skipped, lost }: Patches, { sessionIds }: FileCursor): LogEntry[] {
+function skippedEntries(file: ListedFile, { skipped, lost }: Patches, { sessionIds }: FileCursor): LogEntry[] {
   return [...skipped].map(([what, count]) => ({
     code: lost.has(what) ? "journal.skipped" : "stream.unknown-event",
     sessionId: sessionIds.at(-1),
@@ -42,7 +42,12 @@ function skippedEntries(file: SeenFile, { skipped, lost }: Patches, { sessionIds
   }));
 }
 
-async function save(readContext: FileReadContext, file: SeenFile, patches: Patches, cursor: FileCursor): Promise<void> {
+async function save(
+  readContext: FileReadContext,
+  file: ListedFile,
+  patches: Patches,
+  cursor: FileCursor,
+): Promise<void> {
   const { ctx, liveFrom, queue } = readContext;
   const sessionPatches = [...patches.sessions.values()];
   await readContext.locate(sessionPatches.flatMap(({ info }) => info.folders ?? []));
@@ -54,45 +59,45 @@ async function save(readContext: FileReadContext, file: SeenFile, patches: Patch
   ctx.log([...logs, ...skippedEntries(file, patches, cursor)]);
 }
 
-async function readerOf({ format, path }: SeenFile, saved?: Bookmark) {
-  const journal = await sourceOf(format).journal?.load();
-  if (!journal) throw new Error(`${format} has no journal`);
-  const bookmark = saved ?? { state: journal.begin(path.slice(path.lastIndexOf("/") + 1)) };
-  return { bookmark, reading: startReading(format, journal, bookmark), decoder: new TextDecoder() };
+async function readerOf({ format, path }: ListedFile, saved?: ReaderState) {
+  const reader = await sourceOf(format).jsonl?.load();
+  if (!reader) throw new Error(`${format} has no transcript files`);
+  const bookmark = saved ?? { state: reader.begin(path.slice(path.lastIndexOf("/") + 1)) };
+  return { bookmark, parser: createJsonlParser(format, reader, bookmark), decoder: new TextDecoder() };
 }
 
 /** A compressed file is read whole, because it cannot be resumed in the middle and is never appended to. */
-async function readCompressed(readContext: FileReadContext, file: SeenFile): Promise<void> {
+async function readCompressed(readContext: FileReadContext, file: ListedFile): Promise<void> {
   const { format, path } = file;
   async function* pieces(): AsyncGenerator<Uint8Array<ArrayBuffer>> {
-    for (let from: Resume | undefined = START; from; ) {
-      const piece: Piece | string = await readContext.companion.ask("read", { format, path }, from);
+    for (let from: FileOffset | undefined = START; from; ) {
+      const piece: FileChunk | string = await readContext.companion.ask("read", { format, path }, from);
       if (typeof piece === "string") return;
       yield bytesOf(piece);
       from = piece.atEnd ? undefined : piece.next;
     }
   }
-  const { reading, decoder } = await readerOf(file);
+  const { parser, decoder } = await readerOf(file);
   const cursor: FileCursor = { key: fileKeyOf(file), resume: START, sessionIds: [], awaited: [] };
   let unsaved = 0;
-  for await (const bytes of unpacked(pieces())) {
-    reading.feed(decoder.decode(bytes, { stream: true }));
+  for await (const bytes of decompressed(pieces())) {
+    parser.feed(decoder.decode(bytes, { stream: true }));
     unsaved += bytes.length;
-    if (unsaved < BATCH) continue;
-    await save(readContext, file, reading.take(), cursor);
+    if (unsaved < WRITE_BATCH_SIZE) continue;
+    await save(readContext, file, parser.take(), cursor);
     unsaved = 0;
   }
-  reading.end();
-  await save(readContext, file, reading.take(), { ...cursor, seen: fileVersionKey(file) });
+  parser.end();
+  await save(readContext, file, parser.take(), { ...cursor, seen: fileVersionKey(file) });
 }
 
 async function readPlain(
   readContext: FileReadContext,
-  file: SeenFile,
+  file: ListedFile,
   stored: FileCursor | undefined,
 ): Promise<boolean> {
   const { format, path } = file;
-  const { reading, decoder, bookmark } = await readerOf(file, stored?.bookmark);
+  const { parser, decoder, bookmark } = await readerOf(file, stored?.bookmark);
   const cursor: FileCursor = {
     key: fileKeyOf(file),
     resume: START,
@@ -103,7 +108,7 @@ async function readPlain(
     seen: undefined,
   };
   const began = cursor.resume.offset;
-  const isFull = (): boolean => cursor.resume.offset - began >= BATCH && isResumable(bookmark);
+  const isFull = (): boolean => cursor.resume.offset - began >= WRITE_BATCH_SIZE && isResumable(bookmark);
   for (let from = cursor.resume; !cursor.seen && !isFull(); ) {
     const piece = await readContext.companion.ask("read", { format, path }, from);
     if (piece === "gone") return true;
@@ -112,23 +117,23 @@ async function readPlain(
       readContext.ctx.log({ code: "journal.rewritten", sessionId: cursor.sessionIds.at(-1), message });
       return readPlain(readContext, file, { ...cursor, resume: START, bookmark: undefined });
     }
-    reading.feed(decoder.decode(bytesOf(piece), { stream: true }));
+    parser.feed(decoder.decode(bytesOf(piece), { stream: true }));
     from = piece.next;
     if (from.seal) cursor.resume = from;
     if (piece.atEnd) cursor.seen = fileVersionKey(file);
     if (!piece.atEnd || from.seal) continue;
     // An unterminated last line is read again once it is complete, so the saved state must not include it.
     cursor.bookmark = structuredClone(bookmark);
-    reading.end();
+    parser.end();
   }
   if (file.kind === "transcripts" && !isResumable(cursor.bookmark ?? bookmark))
     Object.assign(cursor, { resume: START, bookmark: undefined });
-  await save(readContext, file, reading.take(), cursor);
+  await save(readContext, file, parser.take(), cursor);
   return cursor.seen !== undefined;
 }
 
 /** Reads one batch, and resolves with whether it reached the end of the file. */
-export async function readFileBatch(readContext: FileReadContext, file: SeenFile): Promise<boolean> {
-  if (isPacked(file.path)) return readCompressed(readContext, file).then(() => true);
+export async function readFileBatch(readContext: FileReadContext, file: ListedFile): Promise<boolean> {
+  if (isCompressed(file.path)) return readCompressed(readContext, file).then(() => true);
   return readPlain(readContext, file, await getCursor(readContext.ctx.db, fileKeyOf(file)));
 }

@@ -3,7 +3,7 @@ import { COMPANION } from "../connection/companion-status";
 import type { JobContext } from "../loops/context";
 import { NEVER } from "../loops/loop";
 import type { EngineAddress } from "../settings/settings";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import { findEntry } from "../store/draft/draft";
 import { edit, editSessions, scopeOf } from "../store/edit";
 import { engineStatus } from "../store/engines";
@@ -56,7 +56,7 @@ async function interrupt(
  */
 export async function giveUpWaiting(ctx: JobContext, id: SessionId): Promise<void> {
   await editSessions(ctx.db, [id], ctx.now(), (session, { config, now }) => {
-    if (isOfJournal(session)) session.unreadSince = undefined;
+    if (isFileBased(session)) session.unreadSince = undefined;
     // An engine's session stays marked unread, as it would after the wait had timed out.
     if (session.unreadSince)
       session.unreadSince = Math.min(session.unreadSince, now - config.settings.delays.interruptedMs);

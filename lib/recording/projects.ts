@@ -4,7 +4,7 @@ import { RequestFailure } from "../connection/failure";
 import type { JobContext } from "../loops/context";
 import { isProjectKnown } from "../privacy/projects";
 import type { Companion } from "../sources/companion";
-import type { Location } from "../sources/companion-protocol";
+import type { FolderLocation } from "../sources/companion-protocol";
 import type { Engine } from "../sources/engine";
 import { updateAllStates } from "../store/edit";
 import { changeConfig, readConfig } from "../store/meta";
@@ -42,7 +42,7 @@ async function addProjects({ db, now }: JobContext, reported: Project[]): Promis
   if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await updateAllStates(db, now());
 }
 
-function projectsAt({ folder, real, repository, isGone }: Location, known: readonly Project[]): Project[] {
+function projectsAt({ folder, real, repository, isGone }: FolderLocation, known: readonly Project[]): Project[] {
   const link = normaliseFolder(folder) === normaliseFolder(real) ? [] : [folder];
   const links = link.map((from) => ({ id: `link ${from}`, folders: [from, real], located: true }));
   const absence = { id: `folder ${folder}`, folders: [folder], gone: isGone };
@@ -61,7 +61,7 @@ const LOCATION_CACHE_MS = 2000;
  * Returns a function that asks the companion for the repositories of folders, skipping those that it just asked about.
  */
 export function createLocator(ctx: JobContext, companion: Companion): (folders: string[]) => Promise<void> {
-  const known = new Map<string, { until: number; location: Location }>();
+  const known = new Map<string, { until: number; location: FolderLocation }>();
   return async (folders) => {
     const due = [...new Set(folders)].filter((folder) => (known.get(folder)?.until ?? 0) <= ctx.elapsed());
     for (const some of inBatches(due, FOLDERS_AT_ONCE)) {

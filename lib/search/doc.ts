@@ -1,39 +1,39 @@
-// A message as search holds it: a head that keys test, and a text that words are looked for in.
+// A message in the form that search uses: fields (`head`) for filter keys to test, and a text to find words in.
 
 import { callsIn } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { fullPath } from "../transcript/files";
 import type { Position } from "../transcript/ids";
 import type { FullMessage, Incident, Session } from "../transcript/records";
-import { type Work, workIn } from "../usage/work";
+import { type MessageWork, workIn } from "../usage/work";
 import { textOfMessage } from "./searchable";
 
-export interface Head extends Position, Work {
+export interface DocFields extends Position, MessageWork {
   created: number;
   role: Role | undefined;
   model: string;
   tools: string;
   failedTools: string[];
   failed: boolean;
-  /** The full paths of the files that it read or changed, or tried to. */
+  /** The full paths of the files that the message read or changed, or tried to. */
   files: string[];
-  /** How much of the text, from its start, the speaker said, and how much the page shows. */
+  /** The length of the leading text that the author wrote. `shown` is the length that the page displays. */
   said: number;
   shown: number;
 }
 
-export interface Doc {
-  head: Head;
+export interface SearchDoc {
+  head: DocFields;
   text: string;
 }
 
-export function toDoc(full: FullMessage, session: Session, incidents: readonly Incident[] = []): Doc {
+export function toSearchDoc(full: FullMessage, session: Session, incidents: readonly Incident[] = []): SearchDoc {
   const { id, order, created, about, failure } = full.message;
   const calls = callsIn(full.blocks);
   const work = workIn(full, session);
   const named = calls.flatMap(({ files }) => files.map((file) => fullPath(file, session.directory)));
   const { said, other, unshown } = textOfMessage(full, incidents);
-  const hasFailed = failure !== undefined || calls.some(({ hiddenFailure: mishap }) => mishap);
+  const hasFailed = failure !== undefined || calls.some(({ hiddenFailure }) => hiddenFailure);
   const head = {
     id,
     order,

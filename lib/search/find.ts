@@ -1,16 +1,16 @@
-// Looking within sessions: for every match of a query, and for the files that they changed.
+// Searches within sessions: for every match of a query, and for the files that they changed.
 
 import { toComparable } from "../log/filter-syntax";
-import { homeOf } from "../privacy/projects";
+import { projectFolderOf } from "../privacy/projects";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { planSearchOfSession } from "../store/packs";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { parseSearch } from "./query";
-import { passing, readSurvey } from "./read-docs";
+import { docsPassingKeys, readPlannedDocs } from "./read-docs";
 
-export interface Found extends Position {
-  /** At least 1, for a message that only the keys chose. */
+export interface MessageMatch extends Position {
+  /** The number of matches in the message. It is 1 for a message that only filter keys selected. */
   count: number;
 }
 
@@ -21,18 +21,18 @@ export async function findIn(
   text: string,
   now: number,
   signal: AbortSignal,
-): Promise<Found[]> {
+): Promise<MessageMatch[]> {
   const search = parseSearch(text, now);
-  const [survey, config] = await Promise.all([planSearchOfSession(db, id), readConfig(db)]);
-  const found: Found[] = [];
-  for await (const batch of readSurvey(db, survey)) {
+  const [plan, config] = await Promise.all([planSearchOfSession(db, id), readConfig(db)]);
+  const found: MessageMatch[] = [];
+  for await (const batch of readPlannedDocs(db, plan)) {
     if (signal.aborted) break;
     const texts = await batch.texts();
-    for (const [i, { id: messageId, order, shown }] of await passing(
+    for (const [i, { id: messageId, order, shown }] of await docsPassingKeys(
       db,
       search,
       batch,
-      homeOf(batch.session, config),
+      projectFolderOf(batch.session, config),
     )) {
       const whole = texts[i] ?? "";
       if (search.words.score(toComparable(whole)) === undefined) continue;
@@ -45,15 +45,15 @@ export async function findIn(
 
 export interface ChangedFile {
   path: string;
-  /** The messages that changed it, oldest first. */
+  /** The messages that changed the file, oldest first. */
   by: { sessionId: SessionId; id: string; created: number }[];
 }
 
-/** In the order of their paths. */
+/** Sorted by path. */
 export async function filesChangedIn(db: Database, ids: SessionId[]): Promise<ChangedFile[]> {
   const files = new Map<string, ChangedFile["by"]>();
   for (const sessionId of ids)
-    for await (const { heads } of readSurvey(db, await planSearchOfSession(db, sessionId)))
+    for await (const { heads } of readPlannedDocs(db, await planSearchOfSession(db, sessionId)))
       for (const { id, created, changed } of heads)
         for (const path of changed)
           files

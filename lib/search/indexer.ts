@@ -1,4 +1,4 @@
-// The background's loop that keeps the index, and the ledgers, in step with the messages.
+// The background job that keeps the search index and the usage ledgers up to date with the messages.
 
 import { toComparable } from "../log/filter-syntax";
 import { NEVER } from "../loops/loop";
@@ -9,88 +9,104 @@ import { joinSpans, lastStaleId, staleRows } from "../store/stale";
 import { type IndexChange, resetIndex, saveIndexChange } from "../store/write-index";
 import { addShares } from "../usage/ledger";
 import { PRICE_LIST } from "../usage/prices";
-import { packDocs } from "./packing";
-import { type Repacked, repack } from "./repack";
-import { BINS_ON_SHELF, emptySignature, sign, toStripes } from "./signature";
+import { compressDocs } from "./packing";
+import { type RebuiltBlocks, rebuildBlocks } from "./repack";
+import { addToFilter, emptyFilterBits, FILTERS_PER_SEGMENT, toBitSlices } from "./signature";
 
-/** In characters of text. A pack counts for some more, so that a bin never holds hundreds. */
-const LOAD = { bin: 64_000, pack: 1000 };
-/** The most that one step takes on, so that recording never waits long for it. */
+/**
+ * In characters of text: a Bloom filter's capacity, and the overhead counted for each block so that a filter never
+ * covers hundreds.
+ */
+const LOAD = { bin: 64_000, block: 1000 };
+/** The most work in one step, so that recording never waits long for it. */
 const STEP = { rows: 500, sessions: 50, load: 1_000_000 };
-/** Recording goes first: the indexer waits for a pause in it, but not for ever. */
+/** Recording has priority: the indexer waits for a pause in it, but only up to `longest`. */
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 
-/** Raise the number when messages are packed or counted otherwise. Days are those of this computer's time zone. */
-const basisNow = (): string => [3, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+/**
+ * Raise the number when the way messages are indexed or counted changes. The time zone is included because usage is
+ * summed by local day.
+ */
+const currentIndexVersion = (): string =>
+  [3, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
-/** The bin of that number as this step will store it, unless it is on a shelf or has not been begun. */
-async function looseBin(
+/**
+ * The Bloom filter with that number, added to this step's changes. Undefined if it is in a segment or does not exist
+ * yet.
+ */
+async function unslicedFilter(
   db: Database,
-  { filters: bins }: IndexChange,
+  { filters }: IndexChange,
   number: number,
 ): Promise<BloomFilter | undefined> {
-  const taken = bins.find((bin) => bin.number === number);
+  const taken = filters.find((filter) => filter.number === number);
   const stored = taken ? undefined : await getBloomFilter(db, number);
-  if (stored) bins.push(stored);
+  if (stored) filters.push(stored);
   return taken ?? stored;
 }
 
-/** Counts a load into the open bin, or into the next if it does not fit. */
-async function binWithRoom(db: Database, change: IndexChange, load: number): Promise<BloomFilter> {
-  const { state, filters: bins } = change;
+/** Adds a load to the open Bloom filter, or to a new one if it does not fit. */
+async function filterWithRoom(db: Database, change: IndexChange, load: number): Promise<BloomFilter> {
+  const { state, filters } = change;
   if (state.load > 0 && state.load + load > LOAD.bin) [state.bin, state.load] = [state.bin + 1, 0];
   state.load += load;
-  const open = (await looseBin(db, change, state.bin)) ?? { number: state.bin, signature: emptySignature() };
-  if (!bins.includes(open)) bins.push(open);
+  const open = (await unslicedFilter(db, change, state.bin)) ?? { number: state.bin, signature: emptyFilterBits() };
+  if (!filters.includes(open)) filters.push(open);
   return open;
 }
 
 /**
- * Puts a session's new packs into bins, and returns their load. A pack that is made again keeps its bin until it has
- * doubled. Otherwise live sessions would leave a signature behind at each change.
+ * Adds a session's new blocks to Bloom filters, and returns their load. A rebuilt block keeps its filter until it has
+ * doubled in size. Otherwise a live session would use up a filter with each change.
  */
-async function addPacks(db: Database, change: IndexChange, { packs, replaced }: Repacked): Promise<number> {
+async function addBlocks(db: Database, change: IndexChange, { blocks, replaced }: RebuiltBlocks): Promise<number> {
   change.replaced.push(...replaced);
   let added = 0;
-  for (const { docs, ...pack } of packs) {
-    const load = docs.reduce((sum, { text }) => sum + text.length, LOAD.pack);
-    const old = replaced.find((one) => one.from === pack.from && load < 2 * one.load);
-    const kept = old && (await looseBin(db, change, old.bin));
-    const bin = kept ?? (await binWithRoom(db, change, load));
-    for (const { text } of docs) await sign(bin.signature, toComparable(text));
-    change.blocks.push({ ...pack, ...(await packDocs(docs)), bin: bin.number, load: kept ? old.load : load });
+  for (const { docs, ...block } of blocks) {
+    const load = docs.reduce((sum, { text }) => sum + text.length, LOAD.block);
+    const old = replaced.find((one) => one.from === block.from && load < 2 * one.load);
+    const kept = old && (await unslicedFilter(db, change, old.bin));
+    const filter = kept ?? (await filterWithRoom(db, change, load));
+    for (const { text } of docs) await addToFilter(filter.signature, toComparable(text));
+    change.blocks.push({ ...block, ...(await compressDocs(docs)), bin: filter.number, load: kept ? old.load : load });
     added += load;
   }
   return added;
 }
 
-function addLedger(change: IndexChange, { before, after }: Repacked): void {
+function addLedger(change: IndexChange, { before, after }: RebuiltBlocks): void {
   if (before) addShares(change.totalsChange, before, -1);
   if (after) addShares(change.totalsChange, after, 1);
   if (after) change.ledgers.push(after);
   else if (before) change.removedSessions.push(before.id);
 }
 
-/** A step fills fewer bins than a shelf holds, so at most one shelf is complete. */
-async function shelve(db: Database, change: IndexChange, firstOpen: number): Promise<void> {
-  const shelf = Math.floor(firstOpen / BINS_ON_SHELF);
-  const last = (shelf + 1) * BINS_ON_SHELF - 1;
+/**
+ * Slices a segment once all its filters are full. A step fills fewer filters than a segment has, so at most one is
+ * complete.
+ */
+async function sliceFullSegment(db: Database, change: IndexChange, firstOpen: number): Promise<void> {
+  const segment = Math.floor(firstOpen / FILTERS_PER_SEGMENT);
+  const last = (segment + 1) * FILTERS_PER_SEGMENT - 1;
   if (change.state.bin <= last) return;
-  const latest = new Map([...(await unslicedFilters(db)), ...change.filters].map((bin) => [bin.number, bin]));
-  const bins = [...latest.values()].filter(({ number }) => number <= last);
-  change.slices = toStripes(shelf, bins);
+  const latest = new Map([...(await unslicedFilters(db)), ...change.filters].map((filter) => [filter.number, filter]));
+  const filters = [...latest.values()].filter(({ number }) => number <= last);
+  change.slices = toBitSlices(segment, filters);
   change.slicedThrough = last;
 }
 
 async function currentState(db: Database): Promise<IndexState> {
   const stored = await getMeta(db, "index");
-  if (stored?.basis === basisNow()) return stored;
-  const state = { basis: basisNow(), bin: 0, load: 0 };
+  if (stored?.basis === currentIndexVersion()) return stored;
+  const state = { basis: currentIndexVersion(), bin: 0, load: 0 };
   await resetIndex(db, state);
   return state;
 }
 
-/** Takes in some of what is stale, from after the row with that id. Resolves with where to go on, unless nothing was. */
+/**
+ * Indexes some of the stale rows after the given id. Resolves with the id to continue from, or undefined if there were
+ * none.
+ */
 export async function indexSome(db: Database, after = 0): Promise<number | undefined> {
   const state = await currentState(db);
   const firstOpen = state.bin;
@@ -107,14 +123,14 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
   const taken = new Set<string>();
   let load = 0;
   for (const span of joinSpans(rows).values()) {
-    const repacked = await repack(db, span);
-    load += await addPacks(db, change, repacked);
-    addLedger(change, repacked);
-    change.left.push(...repacked.left);
+    const rebuilt = await rebuildBlocks(db, span);
+    load += await addBlocks(db, change, rebuilt);
+    addLedger(change, rebuilt);
+    change.left.push(...rebuilt.left);
     if (taken.add(span.sessionId).size === STEP.sessions || load > STEP.load) break;
   }
   change.done = rows.flatMap(({ id, sessionId }) => (taken.has(sessionId) ? id : []));
-  await shelve(db, change, firstOpen);
+  await sliceFullSegment(db, change, firstOpen);
   await saveIndexChange(db, change);
   return (rows.find(({ sessionId }) => !taken.has(sessionId))?.id ?? (rows.at(-1)?.id ?? 0) + 1) - 1;
 }
@@ -122,9 +138,9 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
 export function createIndexer(
   db: Database,
   now: () => number,
-  awake: <T>(work: () => Promise<T>) => Promise<T>,
+  keepAwake: <T>(work: () => Promise<T>) => Promise<T>,
 ): () => Promise<number> {
-  /** Chromium steps over deleted rows one by one, so each read begins after them. */
+  /** Each read starts after the rows already handled, because Chromium steps over deleted rows one by one. */
   let after = 0;
   let seenId = 0;
   let waitingSince: number | undefined;
@@ -135,7 +151,7 @@ export function createIndexer(
       seenId = newest;
       return now() + WAIT_MS.pause;
     }
-    const next = await (newest > 0 ? awake(() => indexSome(db, after)) : indexSome(db, after));
+    const next = await (newest > 0 ? keepAwake(() => indexSome(db, after)) : indexSome(db, after));
     after = next ?? after;
     seenId = await lastStaleId(db);
     if (next !== undefined) return 0;

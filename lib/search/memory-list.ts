@@ -6,22 +6,22 @@ import { hasTerms, parseQuery, toComparable } from "../log/filter-syntax";
 
 export interface MemoryFilter {
   text: string;
-  /** A project's name on the server, `OWN`, or empty for all. */
+  /** A project's name on the server, `USER_MEMORIES`, or empty for all. */
   peer: string;
   sort: "date" | "recalls";
   shows: "held" | "gone";
 }
 
-/** No project's name has a slash. */
-export const OWN = "/";
+/** Stands for the memories that belong to no project. No project's name contains a slash. */
+export const USER_MEMORIES = "/";
 
-export const NO_FILTER: MemoryFilter = { text: "", peer: "", sort: "date", shows: "held" };
+export const NO_MEMORY_FILTER: MemoryFilter = { text: "", peer: "", sort: "date", shows: "held" };
 
-export const peerOfMemory = ({ uri }: Memory): string => MEMORY_SERVER.placeOf(uri)?.peer ?? OWN;
+export const peerOfMemory = ({ uri }: Memory): string => MEMORY_SERVER.parseMemoryUri(uri)?.peer ?? USER_MEMORIES;
 
 /**
- * Words, phrases and negation are as in a search, and are looked for in a memory's text and in its address. `hits` are
- * the server's answer to those words, which then stands in for them and for the order.
+ * Words, phrases and negation work as in a search, on a memory's text and URI. If `hits` are given, they are the
+ * server's search results, and replace both the matching and the sorting.
  */
 export function listMemories(
   memories: readonly Memory[],

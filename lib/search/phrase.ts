@@ -1,11 +1,15 @@
-// Finding text as it reads: a line break, or Markdown's marks of emphasis and code, may stand inside a phrase.
+// Matches phrases as the reader sees them: line breaks, and Markdown's emphasis and code markers, may appear inside a
+// phrase.
 
-/** Between two characters, and in place of a space. A line may begin as in a quotation, a list or a diff. Both are bounded, to stay quick. */
+/**
+ * What may appear between two characters, and in place of a space. A line may start with a quote, list or diff marker.
+ * Both are bounded for speed.
+ */
 const WITHIN = "(?:\\*\\*|__|~~|`){0,2}";
 const SPACE = "[*_~`]{0,4}\\s(?:[\\s*_~`>]|(?<=\\n)[+-]){0,200}";
 
-/** What is left of a text that matches a phrase holds what is left of the phrase. */
-export const withoutMarks = (text: string): string => text.replace(/[\s*_~`>+-]+/g, "");
+/** If a text matches a phrase, the text without formatting contains the phrase without formatting. */
+export const withoutFormatting = (text: string): string => text.replace(/[\s*_~`>+-]+/g, "");
 
 const escaped = (character: string): string => character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
 
@@ -16,10 +20,10 @@ function sourceOf(phrase: string, literal: (character: string) => string): strin
     .join(SPACE);
 }
 
-/** For text in its comparable form, as the phrase is. */
+/** Both the phrase and the text to match must be normalised by `toComparable`. */
 export const phrasePattern = (phrase: string): RegExp => new RegExp(sourceOf(phrase, escaped), "g");
 
-/** Finds any of the phrases in text as it was written. */
+/** Finds any of the phrases in the original text, for highlighting. */
 export function phraseMatcher(phrases: readonly string[]): RegExp | undefined {
   const forms = new Set(phrases.flatMap((phrase) => [phrase, phrase.normalize("NFD")]));
   const sources = [...forms]

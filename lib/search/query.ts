@@ -1,51 +1,51 @@
-// The keys of a search.
+// Parses a search query, and defines its filter keys.
 
 import { containing, oneOf, timeKeys } from "../log/filter-keys";
 import { type FilterKey, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
 import { type Message, type Session, titleOf } from "../transcript/records";
-import type { Head } from "./doc";
-import { projectKey, spellable } from "./project-key";
-import { type Words, wordsOf } from "./words";
+import type { DocFields } from "./doc";
+import { projectKey, toComparablePath } from "./project-key";
+import { createWordMatcher, type WordMatcher } from "./words";
 
 export interface Candidate {
-  head: Head;
+  head: DocFields;
   session: Session;
   /** The folder by which the session's project is named. */
   home: string;
-  /** Its state and its star change too often for the index, so its row is read if the query `needsRows`. */
+  /** The message's row, loaded only if the query `needsRows`. State and stars change too often to be indexed. */
   row?: Message;
 }
 
 export interface Search extends Query<Candidate> {
-  words: Words;
+  words: WordMatcher;
   needsRows: boolean;
-  /** Of a message's files, those that the query is about. */
-  filesOf(head: Head): string[];
+  /** The message's files that the query asks about. */
+  filesOf(head: DocFields): string[];
 }
 
 const TRAITS = ["error", "starred", "pending", "committed", "local"] as const;
 
-function isSo({ head, row }: Candidate, trait: (typeof TRAITS)[number]): boolean {
+function hasTrait({ head, row }: Candidate, trait: (typeof TRAITS)[number]): boolean {
   if (trait === "error") return head.failed;
   return trait === "starred" ? !!row?.starred : row?.state === trait;
 }
 
-const HOLDINGS = {
-  prompt: (head: Head) => head.isPrompt,
-  edit: (head: Head) => head.changed.length > 0,
-  "failed-command": (head: Head) => head.failedCommands > 0,
+const CONTENT_TESTS = {
+  prompt: (head: DocFields) => head.isPrompt,
+  edit: (head: DocFields) => head.changed.length > 0,
+  "failed-command": (head: DocFields) => head.failedCommands > 0,
 };
 
 function isNamedBy(value: string, file: string): boolean {
-  const [piece, path] = [value.replaceAll("\\", "/"), spellable(file)];
+  const [piece, path] = [value.replaceAll("\\", "/"), toComparablePath(file)];
   return piece.startsWith("=") ? path === piece.slice(1) : path.includes(piece.replace(/^\.\//, "/"));
 }
 
 function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   return {
     role: oneOf(["user", "assistant", "agent"], ({ head }, role) => (head.role === "user") === (role === "user")),
-    is: oneOf(TRAITS, isSo),
-    has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => HOLDINGS[what](head)),
+    is: oneOf(TRAITS, hasTrait),
+    has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => CONTENT_TESTS[what](head)),
     within: oneOf(["subagent", "copy"], ({ head, session }, what) =>
       what === "copy" ? head.isCopy : !!session.parentId,
     ),
@@ -55,7 +55,7 @@ function keysFor(now: number): Record<string, FilterKey<Candidate>> {
       test:
         (value) =>
         ({ head }) =>
-          head.failedTools.some((name) => spellable(name) === value),
+          head.failedTools.some((name) => toComparablePath(name) === value),
     },
     model: containing("part of a model's name", ({ head }) => head.model),
     file: {
@@ -75,7 +75,7 @@ function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   };
 }
 
-/** Code is full of colons, so what is not a key is text. */
+/** An unknown key is searched as text, because code is full of colons. */
 export function parseSearch(text: string, now: number): Search {
   const keys = keysFor(now);
   const query = parseQuery(text, keys, true);
@@ -91,7 +91,7 @@ export function parseSearch(text: string, now: number): Search {
   const isAboutEdits = valuesOf("has", false).some((value) => value.startsWith("e"));
   return {
     ...query,
-    words: wordsOf(typed, query.terms),
+    words: createWordMatcher(typed, query.terms),
     needsRows: valuesOf("is", true).some((value) => !value.startsWith("e")),
     filesOf(head) {
       const files = isAboutEdits ? head.changed : head.files;

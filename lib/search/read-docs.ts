@@ -1,4 +1,4 @@
-// Reading what a survey lists: from the index, or from the messages where it is out of date.
+// Reads the messages that a search plan lists: from the index, or from the store where the index is out of date.
 
 import { interpret } from "../sources/registry";
 import type { Database } from "../store/database";
@@ -10,44 +10,44 @@ import { inBatches } from "../store/slices";
 import type { MessageSpan } from "../store/stale";
 import { storedPagesOf } from "../store/window";
 import { type FullMessage, groupByMessage, isVisible, type Session } from "../transcript/records";
-import { type Doc, type Head, toDoc } from "./doc";
+import { type DocFields, type SearchDoc, toSearchDoc } from "./doc";
 import { headsIn, textsIn } from "./packing";
 import type { Search } from "./query";
 
-/** As many packs as take about a frame to search. */
-const AT_ONCE = 24;
+/** About as many blocks as can be searched in one animation frame. */
+const BLOCKS_AT_ONCE = 24;
 
 /** Some messages of one session. */
-export interface Batch {
+export interface DocBatch {
   session: Session;
-  heads: Head[];
-  /** In the order of `heads`. It unpacks them, so call it once, and only if they are needed. */
+  heads: DocFields[];
+  /** In the order of `heads`. This decompresses the texts, so call it once, and only if they are needed. */
   texts: () => Promise<string[]>;
-  /** The share of the survey that has been read. */
+  /** The fraction of the plan that has been read. */
   done: number;
 }
 
-/** A span's messages from the store, in pages. */
+/** Reads a span's messages from the store, in pages. */
 export async function* freshDocs(
   db: Database,
   session: Session,
   span: MessageSpan,
-): AsyncGenerator<(Doc & { full: FullMessage })[]> {
+): AsyncGenerator<(SearchDoc & { full: FullMessage })[]> {
   const incidents = groupByMessage(await incidentsOf(db, session.id));
   for await (const page of storedPagesOf(db, session.id, span)) {
     const fulls = page.filter(({ message }) => isVisible(message)).map((stored) => interpret(stored, session));
-    yield fulls.map((full) => ({ ...toDoc(full, session, incidents.get(full.message.id)), full }));
+    yield fulls.map((full) => ({ ...toSearchDoc(full, session, incidents.get(full.message.id)), full }));
   }
 }
 
-/** Each message once, the latest to be indexed first. */
-export async function* readSurvey(db: Database, { indexed: packed, stale }: SearchPlan): AsyncGenerator<Batch> {
-  const spans = [...[...stale.values()].reverse(), ...packed.toReversed()];
+/** Yields each message once, most recently indexed first. */
+export async function* readPlannedDocs(db: Database, { indexed, stale }: SearchPlan): AsyncGenerator<DocBatch> {
+  const spans = [...[...stale.values()].reverse(), ...indexed.toReversed()];
   const sessions = new Map<string, Session>();
   let read = 0;
-  for (const slice of inBatches(spans, AT_ONCE)) {
+  for (const slice of inBatches(spans, BLOCKS_AT_ONCE)) {
     const unknown = new Set(slice.map(({ sessionId }) => sessionId).filter((id) => !sessions.has(id)));
-    const [found, packs] = await Promise.all([getSessions(db, [...unknown]), indexBlocksAt(db, slice)]);
+    const [found, blocks] = await Promise.all([getSessions(db, [...unknown]), indexBlocksAt(db, slice)]);
     for (const session of found) sessions.set(session.id, session);
     for (const [i, span] of slice.entries()) {
       const [session, outdated, done] = [
@@ -56,9 +56,9 @@ export async function* readSurvey(db: Database, { indexed: packed, stale }: Sear
         read++ / spans.length,
       ];
       if (!session) continue;
-      const belongs = ({ order }: Head): boolean =>
+      const belongs = ({ order }: DocFields): boolean =>
         span === outdated || !outdated || order < outdated.from || order > outdated.to;
-      const batchOf = (heads: Head[], texts: Batch["texts"]): Batch => {
+      const batchOf = (heads: DocFields[], texts: DocBatch["texts"]): DocBatch => {
         const kept = heads.map(belongs);
         return {
           session,
@@ -67,9 +67,9 @@ export async function* readSurvey(db: Database, { indexed: packed, stale }: Sear
           texts: async () => (await texts()).filter((_, n) => kept[n]),
         };
       };
-      const pack = span === outdated ? undefined : packs[i];
-      if (pack) yield batchOf(await headsIn(pack), () => textsIn(pack));
-      // A pack that is gone has been replaced since the survey.
+      const block = span === outdated ? undefined : blocks[i];
+      if (block) yield batchOf(await headsIn(block), () => textsIn(block));
+      // A missing block was replaced after the plan was made.
       else
         for await (const docs of freshDocs(db, session, span))
           yield batchOf(
@@ -80,13 +80,13 @@ export async function* readSurvey(db: Database, { indexed: packed, stale }: Sear
   }
 }
 
-/** The heads that pass a search's keys, with their places in the batch. */
-export async function passing(
+/** The messages that pass a search's filter keys, with their indexes in the batch. */
+export async function docsPassingKeys(
   db: Database,
   search: Search,
-  { session, heads }: Batch,
+  { session, heads }: DocBatch,
   home: string,
-): Promise<[number, Head][]> {
+): Promise<[number, DocFields][]> {
   const rows = search.needsRows
     ? await messagesById(
         db,

@@ -1,4 +1,4 @@
-// Makes new packs for a stretch of one session, and brings its ledger into line.
+// Rebuilds the index blocks for a span of one session, and updates the session's ledger.
 
 import type { Database } from "../store/database";
 import { ledgersOf } from "../store/ledgers";
@@ -9,31 +9,31 @@ import type { Session } from "../transcript/records";
 import { addFigures } from "../usage/figures";
 import { type Ledger, type LedgerDay, spentOf, usageIn } from "../usage/ledger";
 import { placeOf } from "../usage/places";
-import { addAll, type Sums, wordsOf } from "../usage/sums";
-import type { Doc } from "./doc";
+import { addAll, parseSumKey, type Sums } from "../usage/sums";
+import type { SearchDoc } from "./doc";
 import { freshDocs } from "./read-docs";
 
-/** In bytes of messages. The last pack of a live session is made again at each change, so it must be small. */
-const PACK_SIZE = 128_000;
-/** How many full packs one step makes of a session. */
-const MOST_PACKS = 16;
+/** In bytes of messages. It must be small, because a live session's last block is rebuilt at each change. */
+const BLOCK_SIZE = 128_000;
+/** The most blocks that one step builds for a session. */
+const MAX_BLOCKS_PER_STEP = 16;
 
-export interface NewPack extends MessageSpan {
-  docs: Doc[];
+export interface NewBlock extends MessageSpan {
+  docs: SearchDoc[];
   sums: Sums;
   isFull: boolean;
 }
 
-export interface Repacked {
-  packs: NewPack[];
+export interface RebuiltBlocks {
+  blocks: NewBlock[];
   replaced: IndexBlock[];
-  /** The rest of the span, which is still to do. */
+  /** The rest of the span, left for a later step. */
   left: MessageSpan[];
   before: Ledger | undefined;
   after: Ledger | undefined;
 }
 
-/** Widened to whole packs. It takes in the pack before it if that has room. */
+/** Extends a span to whole blocks, including the previous block if that has room. */
 async function widen(db: Database, { sessionId, from, to }: MessageSpan): Promise<MessageSpan> {
   const [first, last] = await Promise.all([
     indexBlockAtOrBefore(db, sessionId, from),
@@ -43,58 +43,58 @@ async function widen(db: Database, { sessionId, from, to }: MessageSpan): Promis
   return { sessionId, from: takesIn ? first.from : from, to: Math.max(to, last?.to ?? to) };
 }
 
-/** Packs end only between two orders, so that a span of orders names a pack's messages. */
-async function newPacksOf(
+/** Messages with the same `order` stay in one block, so that a span of orders identifies a block's messages. */
+async function newBlocksOf(
   db: Database,
   session: Session,
   span: MessageSpan,
-): Promise<{ packs: NewPack[]; rest?: number }> {
-  const packs: NewPack[] = [];
+): Promise<{ blocks: NewBlock[]; rest?: number }> {
+  const blocks: NewBlock[] = [];
   let size = 0;
   for await (const page of freshDocs(db, session, span)) {
     for (const { full, head, text } of page) {
-      let pack = packs.at(-1);
+      let block = blocks.at(-1);
       const bytes = Math.max(full.message.bytes, text.length);
-      if (!pack || (size + bytes > PACK_SIZE && head.order > pack.to)) {
-        if (pack) pack.isFull = true;
-        if (packs.length === MOST_PACKS) return { packs, rest: head.order };
-        pack = { sessionId: session.id, from: head.order, to: head.order, docs: [], sums: new Map(), isFull: false };
-        packs.push(pack);
+      if (!block || (size + bytes > BLOCK_SIZE && head.order > block.to)) {
+        if (block) block.isFull = true;
+        if (blocks.length === MAX_BLOCKS_PER_STEP) return { blocks, rest: head.order };
+        block = { sessionId: session.id, from: head.order, to: head.order, docs: [], sums: new Map(), isFull: false };
+        blocks.push(block);
         size = 0;
       }
       size += bytes;
-      pack.to = head.order;
-      pack.isFull = size >= PACK_SIZE;
-      pack.docs.push({ head, text });
-      addFigures(pack.sums, full, session);
+      block.to = head.order;
+      block.isFull = size >= BLOCK_SIZE;
+      block.docs.push({ head, text });
+      addFigures(block.sums, full, session);
     }
   }
-  return { packs };
+  return { blocks };
 }
 
 function ledgerOf(session: Session, sums: Sums): Ledger {
-  const active = new Set([...sums.keys()].map(wordsOf).map(([, day = ""]) => day));
+  const active = new Set([...sums.keys()].map(parseSumKey).map(([, day = ""]) => day));
   const days = Array.from(active, (day): LedgerDay => [day, session.parentId ? 0 : session.activeAt]);
   return { id: session.id, place: placeOf(session), sums, days, spent: spentOf(usageIn(sums)) };
 }
 
-export async function repack(db: Database, stale: MessageSpan): Promise<Repacked> {
+export async function rebuildBlocks(db: Database, stale: MessageSpan): Promise<RebuiltBlocks> {
   const { sessionId } = stale;
   const [session, [before], span] = await Promise.all([
     getSession(db, sessionId),
     ledgersOf(db, [sessionId]),
     widen(db, stale),
   ]);
-  const { packs, rest } = session ? await newPacksOf(db, session, span) : { packs: [], rest: undefined };
+  const { blocks, rest } = session ? await newBlocksOf(db, session, span) : { blocks: [], rest: undefined };
   const covered = await indexBlockSpansBetween(db, sessionId, span.from, span.to);
   const old = await indexBlocksAt(
     db,
     covered.filter(({ from }) => rest === undefined || from < rest),
   );
-  const replaced = old.filter((pack) => pack !== undefined);
+  const replaced = old.filter((block) => block !== undefined);
   const sums: Sums = new Map(before?.sums);
-  for (const pack of replaced) addAll(sums, pack.sums, -1);
-  for (const pack of packs) addAll(sums, pack.sums);
+  for (const block of replaced) addAll(sums, block.sums, -1);
+  for (const block of blocks) addAll(sums, block.sums);
   const after = session && ledgerOf(session, sums);
-  return { packs, replaced, before, after, left: rest === undefined ? [] : [{ ...span, from: rest }] };
+  return { blocks, replaced, before, after, left: rest === undefined ? [] : [{ ...span, from: rest }] };
 }

@@ -1,12 +1,12 @@
-// The results of a search, ranked and grouped by session. All are counted, and only the best of each group are kept.
+// Ranks search results and groups them by session. Every match is counted, but only the best of each group are kept.
 
 import type { Role } from "../transcript/facts";
 import type { SessionId } from "../transcript/ids";
 import { type Session, titleOf } from "../transcript/records";
-import type { Head } from "./doc";
+import type { DocFields } from "./doc";
 
-/** However many sessions match. */
-const FEWEST_SHOWN = 3;
+/** This many are shown however many sessions match. */
+const MIN_HITS_PER_SESSION = 3;
 
 export interface Hit {
   id: string;
@@ -14,28 +14,28 @@ export interface Hit {
   role: Role | undefined;
   score: number;
   snippet: string;
-  /** Those that the query is about. */
+  /** The files that the query asks about. */
   files: { path: string; changed: boolean }[];
 }
 
 export interface Group {
   sessionId: SessionId;
   title: string;
-  /** The folder by which its project is named. */
+  /** The folder by which the session's project is named. */
   home: string;
   isSubagent: boolean;
-  /** Of all its matches. */
+  /** The number of all matches in the session, including those not in `hits`. */
   count: number;
   hits: Hit[];
 }
 
 export interface Results {
-  /** The best, with about as many hits between them as were asked for. */
+  /** The best groups, with about as many hits in total as were requested. */
   groups: Group[];
   total: number;
   sessions: number;
   failedCommands: number;
-  /** How many of the matching messages are about each file. */
+  /** The number of matching messages for each file. */
   files: Map<string, number>;
 }
 
@@ -45,14 +45,14 @@ const byRank = (a: Rank, b: Rank): number => b.score - a.score || b.created - a.
 
 export interface Ranking {
   /** `hitOf` is called only for a match that may be shown. */
-  add(session: Session, home: string, head: Head, score: number, files: string[], hitOf: () => Hit): void;
+  add(session: Session, home: string, head: DocFields, score: number, files: string[], hitOf: () => Hit): void;
   results(): Results;
 }
 
 export function createRanking(limit: number): Ranking {
   const groups = new Map<SessionId, Group>();
   const figures = { total: 0, failedCommands: 0, files: new Map<string, number>() };
-  const share = (): number => Math.max(FEWEST_SHOWN, Math.floor(limit / groups.size));
+  const share = (): number => Math.max(MIN_HITS_PER_SESSION, Math.floor(limit / groups.size));
   return {
     add(session, home, { id, created, failedCommands }, score, files, hitOf) {
       const group = groups.get(session.id) ?? {

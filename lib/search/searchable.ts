@@ -1,11 +1,11 @@
-// The text of a message, in the pieces that the page shows it in, so that whatever is found can be pointed at.
+// Extracts a message's text in the same pieces that the page displays, so that every match can be highlighted.
 
 import { leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
 import { describeDelegation } from "../format/shown";
 import { type Block, callsIn, isSpeakerText, speakerTextsIn, type ToolCall } from "../transcript/blocks";
 import type { FullMessage, Incident } from "../transcript/records";
 
-/** Those that show once it is opened. */
+/** The texts that appear when a tool call is expanded. */
 export const piecesInCall = (call: ToolCall): string[] => sectionsOf(call).map(plainTextOf);
 
 export function piecesOf(block: Block): string[] {
@@ -38,21 +38,27 @@ export function piecesOf(block: Block): string[] {
   }
 }
 
-/** Input that a diff or a list stands for, less what the diff was made from. */
+/** The input that the page replaces with a diff or a list, without the text that the diff already contains. */
 function unshownIn(call: ToolCall): string[] {
   if (call.edits.length + call.todos.length + call.questions.length === 0) return [];
   const written = new Set(call.edits.flatMap(({ before, after }) => [before, after]));
   return leavesOf(call.input).flatMap(([, text]) => (written.has(text) ? [] : text));
 }
 
-/** A question shows with its tool call, a stop with its message, and an error that the message holds only once. */
+/**
+ * Omits questions (shown with their tool call), stops (shown with their message), and errors that the message itself
+ * has.
+ */
 export const shownIncidents = (incidents: readonly Incident[], { message }: FullMessage): Incident[] =>
   incidents.filter(
     ({ kind, text }) =>
       kind !== "question" && kind !== "aborted" && (kind === "retry" || text !== message.about?.error?.message),
   );
 
-/** All of a message that search looks at: what its speaker said, what else the page shows, and the rest. */
+/**
+ * A message's searchable text in three parts: what its author wrote, what else the page shows, and what it does not
+ * show.
+ */
 export function textOfMessage(
   full: FullMessage,
   incidents: readonly Incident[],

@@ -1,31 +1,36 @@
-// Search of all sessions. It runs in the page, a frame's work at a time: a worker would take longer to start than most
-// searches take.
+// Searches all sessions. It runs in the page, one frame's work at a time, because starting a worker takes longer than
+// most searches.
 
 import { toComparable } from "../log/filter-syntax";
-import { homeOf } from "../privacy/projects";
+import { projectFolderOf } from "../privacy/projects";
 import type { Database } from "../store/database";
 import { readConfig } from "../store/meta";
 import { planSearchByFilters, planSearchOfAll, type SearchPlan } from "../store/packs";
-import type { Head } from "./doc";
+import type { DocFields } from "./doc";
 import { parseSearch, type Search } from "./query";
-import { passing, readSurvey } from "./read-docs";
+import { docsPassingKeys, readPlannedDocs } from "./read-docs";
 import { createRanking, type Hit, type Results } from "./results";
-import { binsWith, bitsOf, stripeOf } from "./signature";
+import { bitsOf, filtersWith, sliceOf } from "./signature";
 
 const SNIPPET = { before: 60, length: 240 };
 const REPORT_MS = 120;
-/** What a match gains by being in a prompt, in an answer's own words, or in a message that changed the file. A fork's copy goes after its original. */
+/**
+ * The score bonus for a match in a prompt, in an answer's own text, or in a message that changed the file. A copy ranks
+ * just below its original.
+ */
 const BONUS = { user: 4, other: 2.5, changed: 8, copy: -0.01 };
 
-export interface Progress extends Results {
+export interface SearchProgress extends Results {
   /** From 0 to 1. */
   searched: number;
 }
 
-function surveyFor(db: Database, { words }: Search): Promise<SearchPlan> {
+function planSearch(db: Database, { words }: Search): Promise<SearchPlan> {
   const bits = bitsOf(words.needed);
   if (bits.length === 0) return planSearchOfAll(db);
-  return planSearchByFilters(db, [...new Set(bits.map(stripeOf))], (stripes, loose) => binsWith(bits, stripes, loose));
+  return planSearchByFilters(db, [...new Set(bits.map(sliceOf))], (slices, unsliced) =>
+    filtersWith(bits, slices, unsliced),
+  );
 }
 
 function snippetOf(text: string, matcher: RegExp | undefined): string {
@@ -38,8 +43,8 @@ function snippetOf(text: string, matcher: RegExp | undefined): string {
   return `${from > 0 ? "…" : ""}${cut}${from + SNIPPET.length < text.length ? "…" : ""}`;
 }
 
-/** Undefined if the words do not accept it. */
-function scoreOf({ words, terms }: Search, head: Head, files: string[], text: string): number | undefined {
+/** Undefined if the text does not match the query's words. */
+function scoreOf({ words, terms }: Search, head: DocFields, files: string[], text: string): number | undefined {
   const score = terms.length > 0 ? words.score(toComparable(text)) : 0;
   if (score === undefined) return undefined;
   const isSaid = words.needed.length > 0 && head.said > 0 && !!words.score(toComparable(text.slice(0, head.said)));
@@ -48,20 +53,22 @@ function scoreOf({ words, terms }: Search, head: Head, files: string[], text: st
   return score + ofSpeaker + ofChange + (head.isCopy ? BONUS.copy : 0);
 }
 
-/** Yields after each piece of work: now and then the results so far, and last all of them. To cancel it, stop asking. */
+/**
+ * Yields after each piece of work: occasionally the results so far, and finally all of them. To cancel, stop iterating.
+ */
 export async function* searchAll(
   db: Database,
   text: string,
   limit: number,
   now: () => number,
-): AsyncGenerator<Progress | undefined> {
+): AsyncGenerator<SearchProgress | undefined> {
   const search = parseSearch(text, now());
-  const [survey, config] = await Promise.all([surveyFor(db, search), readConfig(db)]);
+  const [plan, config] = await Promise.all([planSearch(db, search), readConfig(db)]);
   const ranking = createRanking(limit);
   let reportAt = now() + REPORT_MS;
-  for await (const batch of readSurvey(db, survey)) {
-    const home = homeOf(batch.session, config);
-    const passed = await passing(db, search, batch, home);
+  for await (const batch of readPlannedDocs(db, plan)) {
+    const home = projectFolderOf(batch.session, config);
+    const passed = await docsPassingKeys(db, search, batch, home);
     const texts = passed.length > 0 ? await batch.texts() : [];
     for (const [i, head] of passed.reverse()) {
       const written = texts[i] ?? "";

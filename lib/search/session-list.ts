@@ -1,4 +1,4 @@
-// The sessions as the list shows them: filtered, by project, with subagents under their parents.
+// Builds the rows of the session list: filtered, grouped by project, with subagents under their parents.
 
 import { parseMoment } from "../log/filter-keys";
 import { toComparable } from "../log/filter-syntax";
@@ -41,8 +41,8 @@ export const ALL_SESSIONS: SessionFilter = {
 
 export const isFiltered = (filter: SessionFilter): boolean => Object.values(filter).some(Boolean);
 
-/** Gives the folder by which a session's project is named. */
-export type HomeOf = (session: Session) => string;
+/** Returns the folder by which a session's project is named. */
+export type ProjectFolderOf = (session: Session) => string;
 
 export const hasErrors = (session: Session): boolean => session.counts.failed > 0 || session.lastError !== undefined;
 
@@ -50,7 +50,7 @@ export function filterSessions(
   sessions: readonly Session[],
   filter: SessionFilter,
   now: number,
-  homeOf: HomeOf,
+  projectFolderOf: ProjectFolderOf,
 ): Session[] {
   const since = parseMoment(filter.since, now) ?? 0;
   const words = toComparable(filter.title).split(/\s+/).filter(Boolean);
@@ -58,7 +58,7 @@ export function filterSessions(
   return sessions.filter(
     (session) =>
       session.activeAt >= since &&
-      (!filter.project || homeOf(session) === filter.project) &&
+      (!filter.project || projectFolderOf(session) === filter.project) &&
       (!filter.agent || agentOf(session.format) === filter.agent) &&
       (!filter.starred || isStarred(session)) &&
       (!filter.model || session.models.includes(filter.model)) &&
@@ -72,19 +72,19 @@ export const projectName = (directory: string): string =>
   directory.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";
 
 export type ListRow =
-  /** With `namesake`, another listed project's folder has the same name. */
-  | { kind: "project"; directory: string; namesake: boolean; sessions: number; collapsed: boolean }
-  /** `cost` is in millionths of a dollar, with that of its listed subagents. */
+  /** `hasSameName` means that another listed project's folder has the same name. */
+  | { kind: "project"; directory: string; hasSameName: boolean; sessions: number; collapsed: boolean }
+  /** `cost` is in millionths of a dollar, and includes the listed subagents. */
   | { kind: "session"; session: Session; depth: number; cost: number }
-  /** Stands for a project's sessions that have not been read. */
+  /** A placeholder for a project's sessions that have not been loaded. */
   | { kind: "older"; directory: string; sessions: number }
-  /** Stands for those that programs started, or above them once they are `shown`. */
+  /** A toggle for the sessions that programs started. They follow it if it is `shown`. */
   | { kind: "programs"; directory: string; sessions: number; shown: boolean };
 
-/** How the list is folded, by the projects' folders. */
-export interface Folding {
+/** Which groups of the list are collapsed, by project folder. */
+export interface ListExpansion {
   collapsed: ReadonlySet<string>;
-  /** Those whose programs' sessions are shown. */
+  /** The projects in which sessions that programs started are shown. */
   withPrograms: ReadonlySet<string> | "all";
 }
 
@@ -101,13 +101,13 @@ function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K
 }
 
 /**
- * Keeps the order of `sessions`. A subagent whose parent is not among them stands on its own. `sizes` says how many
- * sessions each project has, where only some are given.
+ * Keeps the order of `sessions`. A subagent whose parent is missing is listed on its own. `sizes` has each project's
+ * total number of sessions, if only some are given.
  */
 export function listRows(
   sessions: readonly Session[],
-  { collapsed, withPrograms }: Folding,
-  homeOf: HomeOf,
+  { collapsed, withPrograms }: ListExpansion,
+  projectFolderOf: ProjectFolderOf,
   sizes: ReadonlyMap<string, number> = new Map(),
 ): ListRow[] {
   const ids = new Set(sessions.map((session) => session.id));
@@ -121,13 +121,13 @@ export function listRows(
   }
   const roots = sessions.filter(({ parentId }) => !parentId || !ids.has(parentId));
   const projects = new Map<string, SessionRow[]>();
-  // Sessions that name each other as parents, as a hand-made file can, have no root and come last.
+  // Sessions that name each other as parents, as a hand-edited file can, have no root and come last.
   for (const session of [...roots, ...sessions]) {
-    const rows = projects.get(homeOf(session)) ?? [];
-    projects.set(homeOf(session), rows);
+    const rows = projects.get(projectFolderOf(session)) ?? [];
+    projects.set(projectFolderOf(session), rows);
     rows.push(...family(session, 0));
   }
-  const given = groupBy(sessions, homeOf);
+  const given = groupBy(sessions, projectFolderOf);
   const olderIn = (home: string): number => Math.max(0, (sizes.get(home) ?? 0) - (given.get(home)?.length ?? 0));
   const homes = [...new Set([...projects.keys(), ...sizes.keys()])].filter(
     (home) => projects.get(home)?.length || olderIn(home),
@@ -136,11 +136,11 @@ export function listRows(
   for (const name of homes.map(projectName)) named.set(name, (named.get(name) ?? 0) + 1);
   return homes.flatMap((directory): ListRow[] => {
     const [rows, older] = [projects.get(directory) ?? [], olderIn(directory)];
-    const namesake = named.get(projectName(directory)) !== 1;
+    const hasSameName = named.get(projectName(directory)) !== 1;
     const heading = {
       kind: "project" as const,
       directory,
-      namesake,
+      hasSameName,
       sessions: rows.length + older,
       collapsed: collapsed.has(directory),
     };

@@ -1,37 +1,40 @@
-// The words of a search: which texts they accept, and how well.
+// Matches and scores a text against the words of a search.
 
 import { type Term, toComparable } from "../log/filter-syntax";
 import { phraseMatcher, phrasePattern } from "./phrase";
 
-export interface Words {
-  /** Every text that is accepted holds all of these. */
+export interface WordMatcher {
+  /** The strings that every matching text contains. */
   needed: string[];
-  /** Undefined if the text, in its comparable form, is not accepted. Above `LITERAL` if it holds the query as typed. */
+  /**
+   * Takes text normalised by `toComparable`. Undefined if it does not match, and above `LITERAL` if it contains the
+   * query as typed.
+   */
   score(comparable: string): number | undefined;
-  /** Finds the best there is to find in a text as it was written: the query as typed, or else any of its words. */
+  /** The pattern to highlight in the original text: the whole query if it appears, and otherwise any of its words. */
   matcherFor(text: string): RegExp | undefined;
 }
 
 const LITERAL = 100;
 const WHOLE_WORD = 4;
-/** Further matches in one text add nothing. */
-const MOST_COUNTED = 4;
+/** Further matches in one text do not raise its score. */
+const MAX_COUNTED_MATCHES = 4;
 const LETTER = /[\p{L}\p{N}]/u;
 
-/** 0 if there is no match. Otherwise more for more matches, and for one that is a word of its own. */
+/** 0 if there is no match. Higher for more matches, and for a match that is a whole word. */
 function strength(comparable: string, pattern: RegExp): number {
   let [count, bonus] = [0, 0];
   pattern.lastIndex = 0;
   for (let found = pattern.exec(comparable); found; found = pattern.exec(comparable)) {
     const around = comparable.charAt(found.index - 1) + comparable.charAt(pattern.lastIndex);
     if (!LETTER.test(around)) bonus = WHOLE_WORD;
-    if (++count === MOST_COUNTED) break;
+    if (++count === MAX_COUNTED_MATCHES) break;
   }
   return count && Math.log2(1 + count) + bonus;
 }
 
-/** `typed` is the query less its keys. It may have been meant as it stands, like `git commit -m "fix"`. */
-export function wordsOf(typed: string, terms: readonly Term[]): Words {
+/** `typed` is the query without its filter keys. It may be meant literally, like `git commit -m "fix"`. */
+export function createWordMatcher(typed: string, terms: readonly Term[]): WordMatcher {
   const literal = terms.length > 1 || terms[0]?.negated ? toComparable(typed.trim()) : undefined;
   const needed = terms.flatMap((term) => (term.negated ? [] : term.text));
   const wanted = needed.map(phrasePattern);

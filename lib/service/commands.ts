@@ -3,7 +3,7 @@
 import type { Consent, RelatedMemory, WithdrawalReview } from "../alignment/withdrawal";
 import type { ConnectionTestResult, ServerProblem } from "../connection/health";
 import type { MemoryHit } from "../destinations/destination";
-import type { Outgoing } from "../destinations/outgoing";
+import type { OutgoingMessage } from "../destinations/outgoing";
 import type { LogRow } from "../log/codes";
 import type { ChangeResult } from "../memories/change";
 import type { HistoryProject } from "../recording/history";
@@ -101,7 +101,7 @@ export interface Commands extends MemoryEditCommands {
   /** Records whether the user types the prompts in this wrapper. Without `isTyped`, the user is asked again. */
   decideWrapper(name: string, isTyped?: boolean): Promise<void>;
   /** Up to 100 of the messages that a flush would send now, from `offset` on. */
-  preview(sessionId: SessionId, offset: number): Promise<{ messages: Outgoing[]; total: number }>;
+  preview(sessionId: SessionId, offset: number): Promise<{ messages: OutgoingMessage[]; total: number }>;
   /** How much of each message would be masked or truncated if it were sent now. */
   leftOut(sessionId: SessionId, messageIds: string[]): Promise<[messageId: string, LeftOut][]>;
   verify(sessionId: SessionId): Promise<void>;

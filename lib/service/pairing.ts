@@ -47,7 +47,7 @@ async function warnIfExpiring(ctx: RecordingContext, url: string): Promise<void>
   const [engine, status] = await Promise.all([engineAt(ctx, url), engineStatus(ctx.db, url)]);
   // Renewal is not tried until the engine is known to be up, so there is nothing to warn about yet.
   if (!status || status.state === "unknown") return;
-  const [at = NEVER, now] = [engine?.pairing?.lapsesAt, ctx.now()];
+  const [at = NEVER, now] = [engine?.pairing?.expiresAt, ctx.now()];
   const since = status.lapsing?.at === at ? status.lapsing.since : now;
   await notePairingExpiry(ctx.db, url, now < at && at < now + WARN_BEFORE_MS ? { at, since } : undefined);
 }

@@ -7,8 +7,8 @@ import { settledPrefix } from "../delivery/plan";
 import { leaveOut, repair } from "../delivery/repair";
 import { prepareBatch } from "../delivery/unsent";
 import { verifySession } from "../delivery/verify";
-import { isIncidental, isPrivate, localReason, reasonsFor } from "../privacy/local";
-import { outgoing } from "../privacy/outgoing";
+import { allLocalReasons, isAutomaticReason, isPrivate, localReason } from "../privacy/local";
+import { toOutgoingMessage } from "../privacy/outgoing";
 import { giveUpWaiting } from "../recording/interrupt";
 import { findEntry } from "../store/draft/draft";
 import { markUnread } from "../store/draft/notes";
@@ -120,8 +120,8 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         if (choice === "send" && messageIds?.length === 0 && hasUnknownOrigin(session))
           session.copy = { ...session.copy, isTraced: true };
         for (const entry of draft.entries.values()) {
-          if (!messageIds && !isIncidental(localReason(entry.message, session, draft.config))) continue;
-          entry.message.choice = choice === "skip" ? choice : reasonsFor(entry.message, session, draft.config);
+          if (!messageIds && !isAutomaticReason(localReason(entry.message, session, draft.config))) continue;
+          entry.message.choice = choice === "skip" ? choice : allLocalReasons(entry.message, session, draft.config);
           markRowChanged(entry);
         }
       });
@@ -180,7 +180,10 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
         ctx.masker(),
         fullMessages(db, id, messageIds),
       ]);
-      return fulls.map((full) => [full.message.id, sumLeftOut(outgoing(full, masker, settings.sendToolOutput).parts)]);
+      return fulls.map((full) => [
+        full.message.id,
+        sumLeftOut(toOutgoingMessage(full, masker, settings.sendToolOutput).parts),
+      ]);
     },
     verify: async (id) => void (await verifySession(ctx, id, true)),
     async verifyAll() {

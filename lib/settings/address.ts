@@ -32,11 +32,11 @@ export function parseAddress(typed: string): string {
 }
 
 export interface PairingLink {
-  /** The engine's address. */
+  /** The engine's base URL. */
   url: string;
   path: string;
   format: string;
-  /** Prints another. */
+  /** The command that prints a new link. */
   command: string;
 }
 
@@ -54,7 +54,7 @@ export function parsePairingLink(pasted: string): PairingLink {
   throw new Error(`That is not a pairing link. Run “${commands}”, and paste the whole link that it prints.`);
 }
 
-/** Equal for addresses that differ only in their name for this machine. */
+/** Equal for addresses that differ only in how they name the local machine. */
 export function serverKey(address: string): string {
   const url = new URL(address);
   if (isLoopback(address)) url.hostname = "127.0.0.1";

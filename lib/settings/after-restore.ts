@@ -1,6 +1,6 @@
-// The settings that hold once a backup has been restored.
+// Computes the settings that apply during and after the restore of a backup.
 import { isWithin, mergeProjects } from "../transcript/project";
-import { besides, isSameServer, knownConnections } from "./connections";
+import { isSameServer, knownConnections, otherConnections } from "./connections";
 import type { Config, Connection, Settings } from "./settings";
 
 const union = (ours: string[], theirs: string[]): string[] => [...new Set([...ours, ...theirs])];
@@ -12,14 +12,14 @@ function chosenByBoth(ours: Settings, theirs: Settings): string[] {
   return union(within(ours, theirs), within(theirs, ours));
 }
 
-/** A wrapper is a program's if either side says so. */
+/** A wrapper counts as a program's if either side says so. */
 function wrappersOfBoth(ours: Settings, theirs: Settings): Settings["wrappers"] {
   const all = [...ours.wrappers, ...theirs.wrappers];
   const isTyped = (name: string): boolean => all.every((other) => other.name !== name || other.isTyped);
   return [...new Set(all.map(({ name }) => name))].map((name) => ({ name, isTyped: isTyped(name) }));
 }
 
-/** Whatever either side holds back stays held back. */
+/** Combines two sets of privacy settings, so that whatever either keeps private stays private. */
 const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => ({
   maskPatterns: union(ours.maskPatterns, theirs.maskPatterns),
   vaultWords: union(ours.vaultWords, theirs.vaultWords),
@@ -30,19 +30,19 @@ const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => (
   sendSubagents: ours.sendSubagents && theirs.sendSubagents,
   wrappers: wrappersOfBoth(ours, theirs),
   paused: ours.paused || theirs.paused,
-  // These show text on the desktop, and look at ports that the user did not set.
+  // These show text on the desktop, and probe ports that the user did not configure.
   notify: ours.notify && theirs.notify,
   noticeUnpaired: ours.noticeUnpaired && theirs.noticeUnpaired,
 });
 
-/** Holds before the first row is restored, since a restored message can be flushed at once. */
+/** Must apply before the first row is restored, because a restored message can be flushed at once. */
 export const configDuringRestore = (ours: Config, theirs: Config): Config => ({
   ...ours,
   settings: { ...ours.settings, ...privacyOfBoth(ours.settings, theirs.settings) },
   projects: mergeProjects(theirs.projects ?? [], ours.projects ?? []),
 });
 
-/** This install carries on from the backup's. A memory server that is connected here stays so. */
+/** This install continues from the backup's. A memory server that is already connected stays connected. */
 export function configAfterRestore(ours: Config, theirs: Config, withSettings: boolean): Config {
   const known = [...knownConnections(ours), ...knownConnections(theirs)];
   const withLatestStart = (one: Connection): Connection => ({
@@ -56,6 +56,6 @@ export function configAfterRestore(ours: Config, theirs: Config, withSettings: b
     installedAt: Math.min(ours.installedAt, theirs.installedAt),
     settings: { ...(withSettings ? theirs : ours).settings, ...privacyOfBoth(ours.settings, theirs.settings) },
     connection,
-    former: besides(connection, known).map(withLatestStart),
+    former: otherConnections(connection, known).map(withLatestStart),
   };
 }

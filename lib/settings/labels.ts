@@ -1,4 +1,4 @@
-// What the settings page calls each setting.
+// The label of each setting on the settings page, and in validation errors.
 import type { Delays, Settings } from "./settings";
 
 export const LABELS: Record<Exclude<keyof Settings, "delays"> | keyof Delays, string> = {
@@ -33,7 +33,7 @@ export const LABELS: Record<Exclude<keyof Settings, "delays"> | keyof Delays, st
   auditMs: "Audit recent sessions every",
 };
 
-/** `path` leads to the wrong value, as `delays.idleMs` or `engines.0.url` do. */
+/** `path` locates the invalid value, such as `delays.idleMs` or `engines.0.url`. */
 export function explainIssue(path: string, problem: string): string {
   const [key = ""] = path.replace(/^delays\./, "").split(".");
   return `“${Reflect.get(LABELS, key) ?? "Timing"}” ${problem}.`;

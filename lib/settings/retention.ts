@@ -1,4 +1,5 @@
-// Which sessions the retention limits take. A session and its subagents go together or not at all.
+// Chooses the sessions that the retention limits remove. A session and its subagents are removed together or not at
+// all.
 
 import { addCounts, type Counts, zeroCounts } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
@@ -7,14 +8,17 @@ import type { Settings } from "./settings";
 
 const DAY_MS = 86_400_000;
 
-export type Limits = Pick<Settings, "keepDays" | "keepSessions">;
+export type RetentionLimits = Pick<Settings, "keepDays" | "keepSessions">;
 
-/** The parent first. */
+/** A session followed by its subagents. */
 export type Family = [Session, ...Session[]];
 
-export const hasLimits = ({ keepDays, keepSessions }: Limits): boolean => keepDays > 0 || keepSessions > 0;
+export const hasLimits = ({ keepDays, keepSessions }: RetentionLimits): boolean => keepDays > 0 || keepSessions > 0;
 
-/** An unread session may hold something pending that we have yet to see. */
+/**
+ * Whether a session must never be pruned. An unread session counts, because it may have pending messages that we have
+ * not seen.
+ */
 export const isProtected = (session: Session): boolean =>
   session.counts.pending > 0 ||
   isStarred(session) ||
@@ -33,7 +37,7 @@ export function sumCounts(sessions: readonly Session[]): Counts {
   return sum;
 }
 
-/** Most recently active first. A subagent whose parent is not recorded heads a family of its own. */
+/** Most recently active first. A subagent whose parent is not recorded forms its own family. */
 function families(sessions: readonly Session[]): Family[] {
   const ids = new Set(sessions.map((session) => session.id));
   const children = new Map<SessionId, Session[]>();
@@ -47,8 +51,12 @@ function families(sessions: readonly Session[]): Family[] {
   return found.sort((a, b) => lastActive(b) - lastActive(a));
 }
 
-/** Protected families count towards the number kept, and stay even when they lie beyond it. */
-export function chooseToPrune(sessions: readonly Session[], { keepDays, keepSessions }: Limits, now: number): Family[] {
+/** Protected families count towards `keepSessions`, and are kept even if they exceed it. */
+export function chooseToPrune(
+  sessions: readonly Session[],
+  { keepDays, keepSessions }: RetentionLimits,
+  now: number,
+): Family[] {
   return families(sessions).filter((family, rank) => {
     const tooMany = keepSessions > 0 && rank >= keepSessions;
     const tooOld = keepDays > 0 && lastActive(family) < now - keepDays * DAY_MS;

@@ -9,17 +9,19 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const DAY = 1440 * MINUTE;
 
-const whole = (
+const integerSetting = (
   min: number,
   max: number,
   initial: number,
   rule = `must be a whole number from ${min.toLocaleString("en")} to ${max.toLocaleString("en")}`,
 ) => v.optional(v.pipe(v.number(rule), v.integer(rule), v.minValue(min, rule), v.maxValue(max, rule)), initial);
 
-/** Stored in milliseconds, and typed in seconds. */
-const delay = (initial: number) => whole(50, 7 * DAY, initial, "must be a number of seconds from 0.05 to 604800");
+/** Stored in milliseconds, and entered in seconds. */
+const delay = (initial: number) =>
+  integerSetting(50, 7 * DAY, initial, "must be a number of seconds from 0.05 to 604800");
 
-const limit = (max: number) => whole(0, max, 0, `must be a whole number up to ${max.toLocaleString("en")}, or empty`);
+const limit = (max: number) =>
+  integerSetting(0, max, 0, `must be a whole number up to ${max.toLocaleString("en")}, or empty`);
 
 const filled = v.pipe(v.string(), v.nonEmpty("cannot have an empty entry"));
 
@@ -28,7 +30,7 @@ const DelaysSchema = v.object({
   settleMs: delay(1500),
   interruptedMs: delay(10 * MINUTE),
   catchUpMs: delay(30 * SECOND),
-  /** Three of OpenCode 1's heartbeats, at their slowest, and two of OpenCode 2's. */
+  /** Longer than three of OpenCode 1's slowest heartbeats, and two of OpenCode 2's. */
   silenceMs: delay(34 * SECOND),
   requestMs: delay(45 * SECOND),
   resendWaitMs: delay(120 * SECOND),
@@ -38,7 +40,7 @@ const DelaysSchema = v.object({
   auditMs: delay(15 * MINUTE),
 });
 
-/** Whether a rule can run is not asked here: one that cannot is kept, and pauses delivery. */
+/** Rules are not validated here. An invalid rule is kept, and pauses delivery. */
 const lines = () => v.optional(v.array(filled), () => []);
 
 export const SettingsSchema = v.object({
@@ -57,16 +59,18 @@ export const SettingsSchema = v.object({
   onlyChosen: v.optional(v.boolean(), false),
   chosenProjects: lines(),
   maskPatterns: lines(),
-  /** Ordinary words that the server's vault once took for secrets. They are masked where it would take them again. */
+  /**
+   * Ordinary words that the server's vault once stored as secrets. They are masked wherever it would store them again.
+   */
   vaultWords: lines(),
   /** The names that the user has given projects on the memory server, by their folder. */
   peers: v.optional(v.array(v.object({ project: v.string(), name: filled })), () => []),
-  /** The user's word on each unknown wrapper: whether the prompts that lie wholly in it are their own. */
+  /** The user's answer for each unknown wrapper: whether they type the prompts that it encloses. */
   wrappers: v.optional(v.array(v.object({ name: filled, isTyped: v.boolean() })), () => []),
-  /** The most text that one commit gives extraction. */
-  commitTokens: whole(1000, 1_000_000, 20_000),
-  logLimit: whole(100, 1_000_000, 100_000),
-  /** Each `query` is a filter as it stands in the log's address. */
+  /** The maximum number of text tokens in one commit. */
+  commitTokens: integerSetting(1000, 1_000_000, 20_000),
+  logLimit: integerSetting(100, 1_000_000, 100_000),
+  /** Each `query` is a log filter, encoded as in the log page's URL. */
   savedFilters: v.optional(
     v.pipe(
       v.array(
@@ -80,7 +84,7 @@ export const SettingsSchema = v.object({
     () => [],
   ),
   notify: v.optional(v.boolean(), false),
-  /** The retention limits. 0 is none. */
+  /** The retention limits. 0 means no limit. */
   keepDays: limit(36_500),
   keepSessions: limit(1_000_000),
   delays: v.optional(DelaysSchema, {}),
@@ -114,17 +118,17 @@ export interface MemoryAddress {
 
 /** The memory server that the user has connected. */
 export interface Connection extends MemoryAddress {
-  /** The address at which we first met it, and the user that it took us for. Receipts belong to it. */
+  /** The name under which receipts are stored: the address at which we first reached the server, and our user there. */
   destination: string;
-  /** The id that the server holds for that user, once it has been read. */
+  /** The id in the server's lease file, once it has been read. */
   serverId?: string;
-  /** Older messages stay local. */
+  /** Messages older than this stay local. */
   sendFrom: number;
 }
 
 export interface BrokenRule {
   rule: string;
-  /** Ends the sentence "This rule…". */
+  /** Completes the sentence "This rule …". */
   problem: string;
 }
 
@@ -132,20 +136,22 @@ export interface Config {
   installedAt: number;
   settings: Settings;
   connection: Connection | null;
-  /** The other servers that have been connected, the latest first. */
+  /** The servers that were connected earlier, most recent first. */
   former?: Connection[];
-  /** All that the engines have told of their projects. */
+  /** Every project that the engines and the companion have reported. */
   projects?: Project[];
-  /** Nothing is sent while there are any. The background works them out from the settings. */
+  /** The invalid privacy rules. Nothing is sent while there are any. The background computes them from the settings. */
   brokenRules?: BrokenRule[];
-  /** Nor while what an earlier release stored is being classified again. This is the id of the last session that has been. */
+  /**
+   * While a migration reclassifies stored sessions, the id of the last one done. Nothing is sent until it is cleared.
+   */
   reclassifiedTo?: string;
 }
 
-/** Its proof and its choice of what to send still hold after a disconnect. */
+/** After a disconnect, the last server's receipts and `sendFrom` still apply. */
 export const lastConnection = ({ connection, former }: Config): Connection | undefined => connection ?? former?.[0];
 
-/** Kept in `storage.local`, apart from everything else. */
+/** Stored in `storage.local`, and never in IndexedDB. */
 export interface Secrets {
   memoryKey: string;
   /** By engine address. The token of a paired engine is its password. */

@@ -1,4 +1,5 @@
-// The sources without their interpreters, for the popup, which shows no message and must not grow with each of them.
+// The list of agents without their interpreters. The popup imports this instead of `registry.ts`, to keep its bundle
+// small.
 
 import { agent as claudeCode } from "./claude-code/agent";
 import { agent as codex } from "./codex/agent";
@@ -6,22 +7,24 @@ import { openCode1 } from "./opencode-1/source";
 import { agent as openCode2 } from "./opencode-2/agent";
 import type { Agent, Source } from "./source";
 
-/** The oldest first. */
+/** Oldest format first. */
 export const AGENTS: Agent[] = [openCode1, openCode2, claudeCode, codex];
 
-/** What was stored before formats had names came from OpenCode 1. Any page may be the one that upgrades it. */
-export const UNNAMED_SOURCE: Source = openCode1;
+/**
+ * Assumed for a session or an engine whose format is not known yet. It is also the only source that format 1 recorded.
+ */
+export const FALLBACK_SOURCE: Source = openCode1;
 
-export function withFormat<Listed extends Agent>(listed: Listed[], format = UNNAMED_SOURCE.format): Listed {
+export function findByFormat<Listed extends Agent>(listed: Listed[], format = FALLBACK_SOURCE.format): Listed {
   const found = listed.find((candidate) => candidate.format === format);
   if (!found) throw new Error(`This version of Keptlog cannot read the format “${format}”. Update it.`);
   return found;
 }
 
-export const agentWith = (format: string | undefined): Agent => withFormat(AGENTS, format);
+export const agentWith = (format: string | undefined): Agent => findByFormat(AGENTS, format);
 
-export const isOfJournal = ({ format }: { format?: string }): boolean => !!agentWith(format).journal;
+export const isFileBased = ({ format }: { format?: string }): boolean => !!agentWith(format).jsonl;
 
-const WITH_JOURNAL = AGENTS.filter(({ journal }) => journal);
-export const JOURNAL_PLACES = WITH_JOURNAL.flatMap(({ journal }) => journal?.place ?? []);
-export const JOURNAL_AGENTS = new Intl.ListFormat("en-GB").format(WITH_JOURNAL.map(({ agent }) => agent));
+const FILE_BASED = AGENTS.filter(({ jsonl: journal }) => journal);
+export const TRANSCRIPT_LOCATIONS = FILE_BASED.flatMap(({ jsonl: journal }) => journal?.location ?? []);
+export const FILE_BASED_AGENT_NAMES = new Intl.ListFormat("en-GB").format(FILE_BASED.map(({ agent }) => agent));

@@ -1,27 +1,27 @@
-// What the extension and the companion say to each other. The companion is built with this file.
+// The messages between the extension and the companion. Both are built with this file.
 
 import type { FileKind } from "./journal-paths";
 
 export const HOST_NAME = "keptlog.companion";
 export const COMPANION_FILE = "keptlog-companion.mjs";
 
-/** Raise it when either side could not work with the other's last release. */
+/** Raise this when either side could not work with the other's previous release. */
 export const PROTOCOL = 1;
 
 export interface FileName {
   format: string;
-  /** From the agent's folder, with slashes. */
+  /** Relative to the agent's folder, with forward slashes. */
   path: string;
 }
 
-export interface SeenFile extends FileName {
+export interface ListedFile extends FileName {
   kind: FileKind;
   modified: number;
-  /** Differs after any change. Absent once the file is gone. */
+  /** Changes whenever the file does. Absent once the file is gone. */
   stamp?: string;
 }
 
-export interface Run {
+export interface AgentRun {
   sessionId: string;
   status: string;
   waitingFor?: string;
@@ -33,41 +33,47 @@ export interface AgentFolder {
   exists: boolean;
 }
 
-export interface Location {
+export interface FolderLocation {
   folder: string;
-  /** With every link resolved. */
+  /** The folder's path with every symbolic link resolved. */
   real: string;
-  /** It does not exist, or could not be looked at. */
+  /** The folder does not exist, or could not be examined. */
   isGone: boolean;
-  /** `root` is the main checkout, also of a worktree. `origin` is a host and a path, and never has a login. */
+  /**
+   * `root` is the main checkout, even for a worktree. `origin` is the remote's host and path, and never includes
+   * credentials.
+   */
   repository?: { root: string; checkout: string; origin?: string };
 }
 
-/** Where a line begins. The `seal` is a hash of bytes before it, and so shows whether the file is still the same. */
-export interface Resume {
+/**
+ * The offset of a line's start. `seal` is a checksum of bytes before it, which shows whether the file has been
+ * rewritten.
+ */
+export interface FileOffset {
   offset: number;
   seal?: string;
 }
 
-export interface Piece {
-  /** In Base64. They end with a line, if any ends in them. */
+export interface FileChunk {
+  /** Base64. The chunk ends at a line break, if it contains one. */
   bytes: string;
-  next: Resume;
+  next: FileOffset;
   atEnd: boolean;
 }
 
 export interface Requests {
-  /** Notices begin after it. */
+  /** The companion starts sending notices after this request. */
   hello(): { protocol: number; version: string; installedAt: number };
-  read(file: FileName, from: Resume): Piece | "rewritten" | "gone";
-  locate(folders: string[]): Location[];
+  read(file: FileName, from: FileOffset): FileChunk | "rewritten" | "gone";
+  locate(folders: string[]): FolderLocation[];
 }
 
 export type Notice =
-  | { notice: "files"; files: SeenFile[] }
-  /** Every file has been told of once. It comes again whenever a field changes. */
+  | { notice: "files"; files: ListedFile[] }
+  /** Sent once every file has been reported, and again whenever one of its fields changes. */
   | { notice: "listed"; folders: AgentFolder[]; unreadable?: string }
-  | { notice: "runs"; runs: Run[] };
+  | { notice: "runs"; runs: AgentRun[] };
 
 export type Request = {
   [Ask in keyof Requests]: { id: number; ask: Ask; args: Parameters<Requests[Ask]> };

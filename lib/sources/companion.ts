@@ -3,9 +3,9 @@
 import type { Notice, Reply, Request, Requests } from "./companion-protocol";
 
 export interface PortListener {
-  /** The companion is our own program, and its protocol's number is checked before anything else is used. */
+  /** Messages are not validated: the companion is our own program, and its protocol version is checked first. */
   onMessage(message: Reply | Notice): void;
-  /** With the browser's words for the cause, if it has any. */
+  /** `reason` is the browser's error message, if there is one. */
   onClose(reason: string): void;
 }
 
@@ -18,7 +18,7 @@ export interface Port {
 export class CompanionGone extends Error {}
 
 export interface Companion {
-  /** Rejects with a plain error if it could not do what was asked, and still runs. */
+  /** Rejects with `CompanionGone` if the connection has ended, and with a plain error if only the request failed. */
   ask<Ask extends keyof Requests>(ask: Ask, ...args: Parameters<Requests[Ask]>): Promise<ReturnType<Requests[Ask]>>;
   /** Set once the connection has ended. */
   gone?: CompanionGone;

@@ -1,5 +1,5 @@
-// A running agent that serves its sessions over HTTP. It is only ever read, and it throws `RequestFailure` for
-// whatever the server or the network does wrong.
+// An engine is a running agent that serves its sessions over HTTP. Its client only reads, and throws `RequestFailure`
+// for every server or network error.
 
 import { isFailureOfKind } from "../connection/failure";
 import type { LiveChange } from "../transcript/changes";
@@ -19,7 +19,7 @@ export interface EngineAccess {
   timeoutMs: number;
   fetch: (url: string, init: RequestInit) => Promise<Response>;
   signal?: AbortSignal;
-  /** In place of `FRAME_LIMIT`. */
+  /** Overrides `FRAME_LIMIT`. */
   limit?: number;
 }
 
@@ -31,56 +31,65 @@ export type EngineEvent =
   | { kind: "unknown"; type: string }
   | { kind: "malformed"; reason: string };
 
-export interface Piece {
+export interface EventBatch {
   events: EngineEvent[];
   bytes: number;
 }
 
 export interface Listing<T> {
   items: T[];
-  /** Rows that could not be read, or were too large. */
+  /** The number of rows that were malformed or too large. */
   skipped: number;
-  /** Leads to older rows, if there are any. */
+  /** The cursor for the next, older page, if there is one. */
   cursor?: string;
 }
 
 export interface Pairing {
-  /** Spends a link, given its path. Resolves with a token, which stands in for the password. */
+  /** Redeems a pairing link, given its path. Resolves with a token, which is then used as the password. */
   redeem(path: string): Promise<string>;
-  /** When the token in use should be renewed. Never, for a password. */
+  /** When the current token should be renewed. Infinite for a password. */
   renewAt: number;
-  lapsesAt: number;
+  expiresAt: number;
   renew(): Promise<string>;
 }
 
 export interface Engine {
   url: string;
-  /** That of the source which reads it. */
+  /** The format of the source that this client belongs to. */
   format: string;
-  /** Fails as "wrong-server" if something other than this source's agent answers. */
+  /** Rejects with "wrong-server" if something other than this source's agent responds. */
   version(): Promise<string>;
-  /** Begins with "connected". */
-  events(signal: AbortSignal): AsyncGenerator<Piece>;
-  /** Newest update first. `cursor` may skip rows with an equal time, so only a larger `limit` is sure to be complete. */
+  /** The first event is "connected". */
+  events(signal: AbortSignal): AsyncGenerator<EventBatch>;
+  /**
+   * Most recently updated first. Paging by `cursor` may skip rows with equal times, so only a larger `limit` is sure to
+   * be complete.
+   */
   sessions(query: { limit: number; start?: number; cursor?: string }): Promise<Listing<SourceSession>>;
   /** This and the requests below may make the engine load the session's project, with its plugins. */
   session(id: SessionId): Promise<SourceSession>;
-  /** The newest messages before `cursor`, at most `limit`, oldest first. Their sequence counts for more than their orders. */
+  /**
+   * The newest `limit` messages before `cursor`, oldest first. Their sequence takes precedence over their `order`
+   * values.
+   */
   messages(id: SessionId, limit: number, cursor?: string): Promise<Listing<SourceMessage>>;
-  /** All that the engine has run in. `directory` is that of a session which has just been read. */
+  /** Every project that the engine has run in. `directory` must be that of a session which has just been read. */
   projects(directory: string): Promise<Project[]>;
   /** Undefined unless the engine is working on the session. */
   activity(id: SessionId, directory: string): Promise<Activity | undefined>;
-  /** Asked of a session that reads as empty: why it has messages that the engine does not give out, if it has. */
+  /** For a session that reads as empty: if it has messages that the engine does not return, explains why. */
   whyUnrecordable(id: SessionId): Promise<string | undefined>;
-  /** Asks the memory plugin about the latest prompts. None without a plugin that tells. It starts the project's plugins. */
+  /**
+   * Asks the memory plugin what it recalled for the latest prompts. Empty if there is no such plugin. This starts the
+   * project's plugins.
+   */
   recalls?: (id: SessionId, directory: string) => Promise<ReportedRecall[]>;
   pairing?: Pairing;
 }
 
 export type Identified = { engine: Engine; version: string } | { failure: unknown; refusedBy?: string };
 
-/** Finds which of several clients of one address it answers to. Otherwise gives the failure that says most. */
+/** Finds the client that recognises the engine at an address. If none does, returns the most informative failure. */
 export async function identifyEngine(candidates: readonly Engine[]): Promise<Identified> {
   let failure: unknown;
   for (const engine of candidates) {

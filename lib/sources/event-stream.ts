@@ -1,11 +1,11 @@
 import { createParser } from "eventsource-parser";
 import * as v from "valibot";
 import { errorMessage } from "../connection/failure";
-import { type EngineEvent, FRAME_LIMIT, type Piece } from "./engine";
+import { type EngineEvent, type EventBatch, FRAME_LIMIT } from "./engine";
 
 export type FrameReader = (data: string) => EngineEvent | EngineEvent[];
 
-/** `eventIn` finds the event in the frame's JSON. If `translate` throws, the frame is malformed. */
+/** `eventIn` extracts the event from the frame's JSON. If `translate` throws, the frame counts as malformed. */
 export function readJsonFrame<T>(
   data: string,
   eventIn: (json: Record<string, unknown>) => unknown,
@@ -15,7 +15,7 @@ export function readJsonFrame<T>(
   try {
     event = Object(eventIn(Object(JSON.parse(data))));
   } catch {
-    // The parser's own message would quote the frame.
+    // The parser's own error message is not used, because it would quote the frame.
     return { kind: "malformed", reason: "it is not JSON" };
   }
   const { type } = event;
@@ -28,12 +28,15 @@ export function readJsonFrame<T>(
   }
 }
 
-/** Yields the events in each piece of a stream of server-sent events. Nothing is read until the last yield has been taken. */
+/**
+ * Yields the events in each chunk of a server-sent event stream. The next chunk is read only when the caller asks for
+ * it.
+ */
 export async function* readEvents(
   body: ReadableStream<Uint8Array>,
   readFrame: FrameReader,
   limit = FRAME_LIMIT,
-): AsyncGenerator<Piece> {
+): AsyncGenerator<EventBatch> {
   let events: EngineEvent[] = [];
   let skipping = false;
   const parser = createParser({

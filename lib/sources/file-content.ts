@@ -1,17 +1,19 @@
-// The text of a file to import, and the JSON in it, which is parsed once however many sources look.
+// The text of a file to import. Its JSON is parsed only once, however many sources examine it.
 import * as v from "valibot";
 import { errorMessage } from "../connection/failure";
 
 export interface FileContent {
   text: string;
-  /** Takes those JSON values that `isOwn`, which no other source then sees. Throws `BrokenJson`. */
+  /**
+   * Removes and returns the JSON values that `isOwn` accepts, so that no other source sees them. Throws `BrokenJson`.
+   */
   takeJson(isOwn: (value: unknown) => boolean): unknown[];
 }
 
-/** It may yet be a good file in a format that is not plain JSON. */
+/** The file may still be valid in a format that is not plain JSON. */
 export class BrokenJson extends Error {}
 
-/** Where the object or list that opens at `start` closes. */
+/** The index after the end of the object or array that opens at `start`. */
 function endOf(text: string, start: number): number | undefined {
   let depth = 0;
   let quoted = false;
@@ -26,7 +28,10 @@ function endOf(text: string, start: number): number | undefined {
   return undefined;
 }
 
-/** An agent may print a line above its JSON, a shell may add one below, and `>>` puts exports in a row. */
+/**
+ * Finds every JSON value in a text. An agent may print a line before its JSON, a shell may add one after, and `>>`
+ * concatenates exports.
+ */
 function jsonIn(text: string): unknown[] {
   const opening = /(?:\[\s*)?\{\s*"/g;
   const values: unknown[] = [];
@@ -55,8 +60,8 @@ export function fileContent(text: string): FileContent {
   };
 }
 
-/** Throws an error that names the field of `what` that is wrong. */
-export function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, what: string): T {
+/** Validates a value, or throws an error that names the invalid field of `what`. */
+export function parseOrExplain<T>(schema: v.GenericSchema<unknown, T>, value: unknown, what: string): T {
   const parsed = v.safeParse(schema, value, { abortEarly: true });
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;

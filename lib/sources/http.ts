@@ -1,4 +1,5 @@
-// Requests to an engine, with a time limit and a size limit. Each source says what an unexpected reply means.
+// HTTP requests to an engine, with a time limit and a size limit. Each source decides what an unexpected response
+// means.
 
 import * as v from "valibot";
 import { RequestFailure } from "../connection/failure";
@@ -9,13 +10,13 @@ import { withoutLongStrings } from "./long-strings";
 export const HEALTH_MS = 5000;
 
 export interface Reply {
-  /** Undefined if it is past the limit. */
+  /** Undefined if the body exceeds the size limit. */
   body: unknown;
   headers: Headers;
 }
 
 export interface Http {
-  /** With `shortened`, a string longer than a quarter of the limit is replaced by a note. */
+  /** With `shortened`, any string longer than a quarter of the limit is replaced by a placeholder. */
   json(
     path: string,
     options?: { method?: "POST"; body?: object; withinMs?: number; shortened?: boolean },
@@ -24,7 +25,7 @@ export interface Http {
   stream(path: string, signal: AbortSignal): Promise<ReadableStream<Uint8Array> | null>;
 }
 
-/** Given a reply that failed or is of the wrong type, and its body if that is JSON. */
+/** Turns a failed response, or one of the wrong content type, into an error. `body` is set if it is JSON. */
 export type Explain = (res: Response, body: unknown) => RequestFailure;
 
 function capped(limit: number, onPast: () => void): TransformStream<Uint8Array, Uint8Array> {
@@ -56,7 +57,8 @@ export function createHttp(
     sent?: object,
   ): Promise<Response> {
     const headers = { ...login, accept, ...(sent && { "content-type": "application/json" }) };
-    // With credentials, a 401 would open the browser's password dialog, and the cookie of an engine's own pages would sign us in.
+    // If credentials were included, a 401 would open the browser's password dialog, and the cookie of the engine's own
+    // pages would sign us in.
     const init = {
       method,
       headers,
@@ -75,9 +77,10 @@ export function createHttp(
   return {
     stream: async (path, signal) => (await send(path, "text/event-stream", signal)).body,
     async json(path, { method, body: sent, withinMs = timeoutMs, shortened } = {}) {
-      // Used again below, which keeps it alive: a time limit that only `any` refers to can be collected before it fires.
-      const late = AbortSignal.timeout(Math.min(withinMs, timeoutMs));
-      const signal = ended ? AbortSignal.any([late, ended]) : late;
+      // Kept in a variable that is used below: a timeout signal that only `AbortSignal.any` refers to can be
+      // garbage-collected before it fires.
+      const timeout = AbortSignal.timeout(Math.min(withinMs, timeoutMs));
+      const signal = ended ? AbortSignal.any([timeout, ended]) : timeout;
       const { body, headers } = await send(path, "application/json", signal, method, sent);
       let tooLarge = false;
       const source = shortened ? body?.pipeThrough(withoutLongStrings(limit / 4)) : body;
@@ -86,27 +89,27 @@ export function createHttp(
         return { body: await new Response(counted).json(), headers };
       } catch {
         if (tooLarge) return { body: undefined, headers };
-        throw late.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
+        throw timeout.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
       }
     },
   };
 }
 
-/** A page of `count` messages. One message that is past the limit by itself is read without its huge strings. */
+/** Reads a page of `count` messages. A single message that exceeds the limit is read again without its huge strings. */
 export async function readPage(http: Http, path: string, count: number): Promise<Reply> {
   const reply = await http.json(path);
   return reply.body === undefined && count === 1 ? http.json(path, { shortened: true }) : reply;
 }
 
-/** Leaves out the values that are undefined. */
-export const query = (values: Record<string, string | number | undefined>): string =>
+/** Undefined values are omitted. */
+export const queryString = (values: Record<string, string | number | undefined>): string =>
   String(
     new URLSearchParams(
       Object.entries(values).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]])),
     ),
   );
 
-/** The rows that pass `schema`, and how many did not. */
+/** The rows that match `schema`, and the number that did not. */
 export function validRows<Row>(schema: v.GenericSchema<unknown, Row>, rows: unknown[]): Listing<Row> {
   const items = rows
     .map((row) => v.safeParse(schema, row))
@@ -114,7 +117,7 @@ export function validRows<Row>(schema: v.GenericSchema<unknown, Row>, rows: unkn
   return { items, skipped: rows.length - items.length };
 }
 
-/** Joins several lists. Undefined if the request for any of them fails. */
+/** Concatenates several lists. Undefined if the request for any of them fails. */
 export async function unlessAnyFails<T>(lists: Promise<T[]>[]): Promise<T[] | undefined> {
   try {
     return (await Promise.all(lists)).flat();

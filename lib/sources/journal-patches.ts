@@ -1,4 +1,5 @@
-// What a stretch of a journal says of each session and message, and how that is laid over what is held.
+// Patches collect what a section of a transcript file says about each session and message, so that it can be merged
+// with what is stored.
 
 import { numberField } from "../connection/fields";
 import { isId, type Position, type SessionId } from "../transcript/ids";
@@ -6,11 +7,11 @@ import type { Interpreter } from "../transcript/interpreter";
 import { orderAfter } from "../transcript/order";
 import type { Raw, SourceMessage, SourcePart } from "../transcript/raw";
 import type { MessageRef, Patcher } from "./journal";
-import { type JournalSession, joinSessions } from "./journal-session";
+import { type JsonlSession, joinSessions } from "./journal-session";
 
 export interface MessagePatch {
   id: string;
-  /** Absent if it began in an earlier stretch. */
+  /** Absent if the message began in an earlier section of the file. */
   opened?: { order: number; info: object };
   amended: object;
   endedAt: number;
@@ -18,33 +19,33 @@ export interface MessagePatch {
 }
 
 export interface SessionPatch {
-  info: JournalSession;
+  info: JsonlSession;
   messages: Map<string, MessagePatch>;
 }
 
 export interface Patches {
   format: string;
   sessions: Map<SessionId, SessionPatch>;
-  /** How many lines of each kind were not understood. */
+  /** The number of lines of each kind that were not understood. */
   skipped: Map<string, number>;
-  /** Those of the kinds that leave a hole in the conversation. */
+  /** The skipped kinds that were part of the conversation, and so leave a gap in it. */
   lost: Set<string>;
 }
 
-export const noPatches = (format: string): Patches => ({
+export const emptyPatches = (format: string): Patches => ({
   format,
   sessions: new Map(),
   skipped: new Map(),
   lost: new Set(),
 });
 
-/** A file can make up any number of kinds. */
-const MOST_KINDS = 50;
-const LONGEST_KIND = 80;
+/** A limit, because a file can contain any number of unknown kinds. */
+const MAX_KINDS = 50;
+const MAX_KIND_LENGTH = 80;
 
 export function countSkipped(skipped: Map<string, number>, what: string, count = 1): void {
-  const name = what.slice(0, LONGEST_KIND);
-  const kind = skipped.has(name) || skipped.size < MOST_KINDS ? name : "other kinds";
+  const name = what.slice(0, MAX_KIND_LENGTH);
+  const kind = skipped.has(name) || skipped.size < MAX_KINDS ? name : "other kinds";
   skipped.set(kind, (skipped.get(kind) ?? 0) + count);
 }
 
@@ -54,16 +55,16 @@ function withoutUndefined(record: object): object {
   return defined;
 }
 
-/** `place.last` is the position of the file's latest message, which the next one follows whatever its time. */
+/** `place.last` is the position of the file's latest message. The next message sorts after it, whatever its time. */
 export function createPatcher({ sessions, skipped, lost }: Patches, place: { last?: Position }): Patcher {
   function sessionOf(id: SessionId): SessionPatch {
     const session = sessions.get(id) ?? { info: { id }, messages: new Map() };
     sessions.set(id, session);
     return session;
   }
-  function describe(told: JournalSession): void {
-    const session = sessionOf(told.id);
-    session.info = joinSessions(session.info, told);
+  function describe(update: JsonlSession): void {
+    const session = sessionOf(update.id);
+    session.info = joinSessions(session.info, update);
   }
   function patchOf({ sessionId, id }: MessageRef): MessagePatch {
     const { messages } = sessionOf(sessionId);
@@ -87,33 +88,33 @@ export function createPatcher({ sessions, skipped, lost }: Patches, place: { las
       patch.endedAt = Math.max(patch.endedAt, time);
     },
     skip: (what) => countSkipped(skipped, what),
-    lose(what) {
+    skipConversationLine(what) {
       countSkipped(skipped, what);
       lost.add(what);
     },
   };
 }
 
-export interface Held {
+export interface StoredVersion {
   order: number;
   info: Raw | null;
   parts: readonly SourcePart[];
 }
 
 /**
- * What is held keeps its place and its fields, since a memory server may have them, and the file may be a masked export.
- * Undefined for the rest of a message that we never had, or have deleted.
+ * Stored fields and positions win, because a memory server may have them and the file may be a masked export. Undefined
+ * if the patch continues a message that was never stored, or was deleted.
  */
-export function patched(
+export function applyMessagePatch(
   { format, interpreter }: { format: string; interpreter: Interpreter },
   { id, opened, amended, endedAt, parts: added }: MessagePatch,
-  held?: Held,
+  stored?: StoredVersion,
 ): SourceMessage | undefined {
-  const order = held?.order ?? opened?.order;
+  const order = stored?.order ?? opened?.order;
   if (order === undefined || !isId(id)) return undefined;
-  const end = Math.max(endedAt, numberField(held?.info, "endedAt") ?? 0);
-  const info = { ...opened?.info, ...held?.info, ...amended, ...(end > 0 && { endedAt: end }) };
-  const parts = new Map<string, object>(held?.parts.map((part) => [part.id, part.data]));
+  const end = Math.max(endedAt, numberField(stored?.info, "endedAt") ?? 0);
+  const info = { ...opened?.info, ...stored?.info, ...amended, ...(end > 0 && { endedAt: end }) };
+  const parts = new Map<string, object>(stored?.parts.map((part) => [part.id, part.data]));
   for (const [partId, data] of added) parts.set(partId, { ...data, ...parts.get(partId) });
   return {
     id,

@@ -1,11 +1,11 @@
-// Which of the files in an agent's folder may be opened. The companion and the import both go by this.
+// Decides which files in an agent's folder may be opened. Both the companion and the import use this.
 
-import type { JournalPlace } from "./journal";
+import type { TranscriptLocation } from "./journal";
 
-/** The user, or the agent, may have compressed it. */
-const PACKED = /\.(?:zst|gz)$/;
+/** The user or the agent may have compressed a transcript. */
+const COMPRESSED = /\.(?:zst|gz)$/;
 
-export const isPacked = (name: string): boolean => PACKED.test(name);
+export const isCompressed = (name: string): boolean => COMPRESSED.test(name);
 
 const compiled = new Map<string, RegExp>();
 
@@ -17,30 +17,30 @@ function fits(name: string, pattern = ""): boolean {
 
 const startsLike = (names: readonly string[], path: string[]): boolean => names.every((name, i) => fits(name, path[i]));
 
-export function isAmong(names: readonly string[], paths: string[][] = []): boolean {
-  const plain = names.map((name, i) => (i === names.length - 1 ? name.replace(PACKED, "") : name));
+export function matchesAnyPath(names: readonly string[], paths: string[][] = []): boolean {
+  const plain = names.map((name, i) => (i === names.length - 1 ? name.replace(COMPRESSED, "") : name));
   return paths.some((path) => path.length === names.length && startsLike(plain, path));
 }
 
-/** Whether a folder can hold any of them. */
-export const leadsTo = (names: readonly string[], paths: string[][]): boolean =>
+/** Whether a folder can contain a file that matches one of `paths`. */
+export const mayContainMatch = (names: readonly string[], paths: string[][]): boolean =>
   paths.some((path) => path.length > names.length && startsLike(names, path));
 
 export type FileKind = "transcripts" | "titles";
 const KINDS: FileKind[] = ["transcripts", "titles"];
 
-/** `names` lead from the agent's folder to the file. */
-export const kindOf = (place: JournalPlace, names: readonly string[]): FileKind | undefined =>
-  KINDS.find((kind) => isAmong(names, place[kind]));
+/** `names` are the segments of the file's path, relative to the agent's folder. */
+export const fileKindOf = (place: TranscriptLocation, names: readonly string[]): FileKind | undefined =>
+  KINDS.find((kind) => matchesAnyPath(names, place[kind]));
 
 /**
- * The same for a file in any folder that the user has picked. Outside an agent's own folder, as in a copy of one project,
- * the file's name decides.
+ * Like `fileKindOf`, for a file in any folder that the user has picked. Outside an agent's own folder, only the file's
+ * name is checked.
  */
-export function kindOfPicked(places: readonly JournalPlace[], names: readonly string[]): FileKind | undefined {
+export function kindOfPicked(places: readonly TranscriptLocation[], names: readonly string[]): FileKind | undefined {
   const home = places.find(({ folder }) => names.includes(folder));
-  if (home) return kindOf(home, names.slice(names.lastIndexOf(home.folder) + 1));
+  if (home) return fileKindOf(home, names.slice(names.lastIndexOf(home.folder) + 1));
   const lastNames = (kind: FileKind): string[][] =>
     places.flatMap((place) => place[kind].map((path) => path.slice(-1)));
-  return KINDS.find((kind) => isAmong(names.slice(-1), lastNames(kind)));
+  return KINDS.find((kind) => matchesAnyPath(names.slice(-1), lastNames(kind)));
 }

@@ -1,30 +1,30 @@
-// From the text of a journal, in pieces of any length, to patches.
+// Parses a transcript file into patches, from chunks of text of any length.
 
 import type { Position } from "../transcript/ids";
 import { FRAME_LIMIT } from "./engine";
 import type { FileContent } from "./file-content";
-import { isLine, type Journal, type Line } from "./journal";
-import { createPatcher, noPatches, type Patches, patched } from "./journal-patches";
+import { isLine, type JsonlReader, type Line } from "./journal";
+import { applyMessagePatch, createPatcher, emptyPatches, type Patches } from "./journal-patches";
 import type { FileSession, Source } from "./source";
 
-/** All that is needed to go on after a whole line. */
-export interface Bookmark {
+/** Everything that is needed to resume reading after a complete line. */
+export interface ReaderState {
   state: unknown;
   last?: Position;
 }
 
-/** A session is stored with its first message. Until then, what the file has said of it must be told again. */
-export const isResumable = ({ last }: Bookmark): boolean => last !== undefined;
+/** A session is stored only with its first message. Until then, the lines that describe it must be read again. */
+export const isResumable = ({ last }: ReaderState): boolean => last !== undefined;
 
 /** About this much of a file is written in one transaction. */
-export const BATCH = 4_000_000;
+export const WRITE_BATCH_SIZE = 4_000_000;
 
 const DAMAGED = "not JSON";
 export const CUT_OFF = "cut off at the end of the file";
 const TOO_LONG = `longer than ${FRAME_LIMIT / 2 ** 20} MB`;
 
 export function parseLine(text: string): Line | undefined {
-  // A crash can leave zeros where a line was to be, and joined files have a byte-order mark each.
+  // A crash can leave NUL bytes before a line, and concatenated files each start with a byte-order mark.
   const start = text.search(/[^\s\0]/);
   try {
     const value: unknown = JSON.parse(start > 0 ? text.slice(start) : text);
@@ -36,17 +36,25 @@ export function parseLine(text: string): Line | undefined {
 
 export const LINE_END = /\r\n?|\n/;
 
-export interface Reading {
+export interface JsonlParser {
   feed(text: string): void;
-  /** The file ends here, for now. A last line with no line end is read if it is whole. Returns whether any is left. */
+  /**
+   * Call at the current end of the file. An unterminated last line is read if it is valid JSON. Returns whether an
+   * incomplete line remains.
+   */
   end(): boolean;
-  /** What has been read since the last call. */
+  /** Returns the patches since the last call. */
   take(): Patches;
 }
 
-/** Moves the `bookmark` on as it reads. */
-export function startReading(format: string, journal: Journal, bookmark: Bookmark, limit = FRAME_LIMIT): Reading {
-  let patches = noPatches(format);
+/** Updates `bookmark` in place as it reads. */
+export function createJsonlParser(
+  format: string,
+  reader: JsonlReader,
+  bookmark: ReaderState,
+  limit = FRAME_LIMIT,
+): JsonlParser {
+  let patches = emptyPatches(format);
   let patcher = createPatcher(patches, bookmark);
   /** The line so far. Null once it is past the limit. */
   let begun: string | null = "";
@@ -56,8 +64,8 @@ export function startReading(format: string, journal: Journal, bookmark: Bookmar
   }
   function endLine(): void {
     const line = begun && parseLine(begun);
-    if (line) journal.read(bookmark.state, line, patcher);
-    else if (begun === null || begun.trim()) patcher.lose(begun === null ? TOO_LONG : DAMAGED);
+    if (line) reader.read(bookmark.state, line, patcher);
+    else if (begun === null || begun.trim()) patcher.skipConversationLine(begun === null ? TOO_LONG : DAMAGED);
     begun = "";
   }
   return {
@@ -74,28 +82,28 @@ export function startReading(format: string, journal: Journal, bookmark: Bookmar
     },
     take() {
       const taken = patches;
-      patches = { ...noPatches(format), ...(!isResumable(bookmark) && { sessions: taken.sessions }) };
+      patches = { ...emptyPatches(format), ...(!isResumable(bookmark) && { sessions: taken.sessions }) };
       patcher = createPatcher(patches, bookmark);
       return taken;
     },
   };
 }
 
-/** For a journal that has been reformatted, so that its records are no longer one to a line. */
+/** Reads a transcript that has been reformatted, so that its records are no longer one to a line. */
 export function readRecords(
   source: Pick<Source, "format" | "interpreter">,
-  journal: Journal,
+  reader: JsonlReader,
   file: FileContent,
 ): FileSession[] {
   const { format, interpreter } = source;
-  const patches = noPatches(format);
+  const patches = emptyPatches(format);
   const patcher = createPatcher(patches, {});
-  const state = journal.begin("");
+  const state = reader.begin("");
   let isOwn = false;
-  const values = file.takeJson((value) => (isOwn ||= [value].flat().some((one) => isLine(one) && journal.owns(one))));
-  for (const line of values.flat().filter(isLine)) journal.read(state, line, patcher);
-  return [...patches.sessions.values()].flatMap(({ info, messages: told }) => {
-    const messages = [...told.values()].flatMap((patch) => patched(source, patch) ?? []);
+  const values = file.takeJson((value) => (isOwn ||= [value].flat().some((one) => isLine(one) && reader.owns(one))));
+  for (const line of values.flat().filter(isLine)) reader.read(state, line, patcher);
+  return [...patches.sessions.values()].flatMap(({ info, messages: messagePatches }) => {
+    const messages = [...messagePatches.values()].flatMap((patch) => applyMessagePatch(source, patch) ?? []);
     const session = { id: info.id, format, info, about: interpreter.session(info) };
     return messages.length > 0 ? { session, rebuilt: false, messages } : [];
   });

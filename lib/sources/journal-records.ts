@@ -1,4 +1,4 @@
-// What the interpreters of all journals have in common.
+// Code shared by the interpreters of all file-based agents.
 
 import * as v from "valibot";
 import { addedBlockId, type Block, SAFE_IMAGE_URL, type ToolCall } from "../transcript/blocks";
@@ -7,20 +7,20 @@ import type { MaskJson } from "../transcript/interpreter";
 import { unclosedPrivateAt } from "../transcript/spans";
 import { isLine } from "./journal";
 
-/** What a reader works out about a message, beside the agent's own fields. */
-export const HEAD = {
+/** The fields that a reader adds to a message, beside the agent's own. */
+export const COMMON_MESSAGE_FIELDS = {
   role: v.picklist(["user", "assistant", "other"]),
   created: TimeSchema,
   endedAt: v.optional(TimeSchema),
   replyTo: v.optional(IdSchema),
-  /** It is the first prompt of a session that a script started. */
+  /** The message is the first prompt of a session that a script started. */
   fromScript: v.optional(v.boolean()),
 };
 
-/** The blocks of a prompt's part, in which a program has added what stands before `start` and after `end`. */
+/** Splits a prompt's text into blocks. A program added the text before `start` and after `end`. */
 export function promptBlocks(id: string, text: string, start: number, end: number): Block[] {
   if (start > 0 && !text.slice(start, end).trim()) return [{ type: "text", id, text, added: true }];
-  // Cutting within a private span would let its rest out.
+  // Splitting inside a private span would expose the rest of it.
   const from = unclosedPrivateAt(text.slice(0, start));
   const [above, typed, below] = [text.slice(0, from).trim(), text.slice(from, end).trim(), text.slice(end).trim()];
   const added = (blockId: string, words: string): Block[] =>
@@ -32,7 +32,7 @@ export function promptBlocks(id: string, text: string, start: number, end: numbe
   ];
 }
 
-/** A plan that the model wrote, and that the agent hands back to it as a prompt. */
+/** The block for a plan that the model wrote, which the agent passes back to it as a prompt. */
 export const planBlock = (id: string, text: string): Block => ({
   type: "text",
   id,
@@ -61,18 +61,20 @@ export function failedWith(reason: string, exitCode?: number): Ending {
   return { outcome: "failed", status: "error", failure, exitCode: exitCode || undefined };
 }
 
-/** A journal does not say what its agent later drops from the context, so all that was said counts. */
+/** A transcript file does not record what its agent later drops from the context, so all content counts. */
 export const givenToModel = (_: unknown, blocks: readonly Block[]): Block[] =>
   blocks.filter(({ type }) => type !== "note" && type !== "unknown");
 
-/** The fields by which a line is known again, which the user's own patterns may match. */
-const STRUCTURE = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo|promptSource)$|(?:_id|Id|Uuid)$/;
-/** Below these, any field is the tool's own. */
+/** The fields that identify a line. They are never masked, even if the user's own patterns match them. */
+const STRUCTURAL_FIELD = /^(?:type|subtype|kind|role|timestamp|id|uuid|replyTo|promptSource)$|(?:_id|Id|Uuid)$/;
+/** Inside these fields, every key belongs to the tool, so nothing is exempt from masking. */
 const CONTENT = new Set(["input", "arguments", "answers", "result", "changes"]);
 
 const DATA_URL = /^data:[\w.+/-]*(?:;[^,\s]*)?;base64,/;
 
-/** For an export. Bytes that cannot be searched for secrets are left out, but for those of a picture. */
+/**
+ * Masks lines for an export. Binary data is dropped, because it cannot be searched for secrets, unless it is an image.
+ */
 export function maskLines(value: unknown, hide: MaskJson): unknown {
   if (Array.isArray(value)) return value.map((item) => maskLines(item, hide));
   if (typeof value === "string" && DATA_URL.test(value)) return SAFE_IMAGE_URL.test(value) ? value : "data:,";
@@ -82,7 +84,7 @@ export function maskLines(value: unknown, hide: MaskJson): unknown {
   return Object.assign(
     {},
     ...Object.entries(value).map(([key, item]) => {
-      if (STRUCTURE.test(key) && typeof item === "string") return { [key]: item };
+      if (STRUCTURAL_FIELD.test(key) && typeof item === "string") return { [key]: item };
       return CONTENT.has(key) ? hide({ [key]: item }) : { [key]: maskLines(item, hide) };
     }),
   );

@@ -1,4 +1,5 @@
-// A journal has no one record of a session, so ours is gathered from its lines, in whatever order its files are read.
+// A transcript file has no single record of its session, so one is built up from its lines. The result is the same in
+// whatever order the files are read.
 
 import * as v from "valibot";
 import type { SessionFacts } from "../transcript/facts";
@@ -10,86 +11,89 @@ const maybe = v.optional;
 const Dated = v.object({ text: v.string(), at: v.number() });
 type Dated = v.InferOutput<typeof Dated>;
 
-export const JournalSessionSchema = v.object({
+export const JsonlSessionSchema = v.object({
   id: SessionIdSchema,
   began: maybe(TimeSchema),
   updated: maybe(TimeSchema),
-  /** The first is where it began. */
+  /** The first is the folder in which the session began. */
   folders: maybe(v.array(v.string())),
-  /** The first time in its file, and whether it was sent to the background. */
+  /** The first timestamp in the session's file. `inBackground` is set if the session was sent to the background. */
   fileCreated: maybe(TimeSchema),
   inBackground: maybe(v.boolean()),
   /**
-   * Its title is the user's name for it, or else the agent's suggestion, or else the start of its first prompt, which the
-   * store fills in, or else the start of its first answer.
+   * The title is the first that exists of: the user's `name`, the agent's `suggestion`, the `firstPrompt` (which the
+   * store fills in), and the `opening` of the first answer.
    */
   name: maybe(Dated),
   suggestion: maybe(Dated),
   firstPrompt: maybe(v.string()),
   opening: maybe(Dated),
-  /** The agent marks that first prompt as typed. */
+  /** The agent marks the first prompt as typed by a person. */
   isTyped: maybe(v.boolean()),
-  /** Its start was deleted here. The agent's titles may quote that, so they are not kept. */
+  /** The session's first messages were deleted in Keptlog. The agent's titles may quote them, so those are not kept. */
   startDeleted: maybe(v.boolean()),
   parentId: maybe(SessionIdSchema),
   forkOf: maybe(SessionIdSchema),
-  /** The agent marks the messages from before this as copies of another session's. */
+  /** The agent marks the messages before this time as copied from another session. */
   forkedAt: maybe(TimeSchema),
   restamped: maybe(v.boolean()),
   rewinds: maybe(v.array(v.object({ from: v.number(), to: v.number(), fromOrdinal: maybe(v.number()) }))),
-  /** What else the agent needs to take the session back. */
+  /** Other header fields that the agent needs to resume an exported session. */
   header: maybe(v.looseObject({})),
 });
 
-export type JournalSession = v.InferOutput<typeof JournalSessionSchema>;
+export type JsonlSession = v.InferOutput<typeof JsonlSessionSchema>;
 
-/** The one that `beats` the other, or the one that there is. */
-const best = <T>(held: T | undefined, told: T | undefined, beats: (told: T, held: T) => boolean): T | undefined =>
-  held === undefined || (told !== undefined && beats(told, held)) ? told : held;
+/** The incoming value if it `beats` the stored one, or if none is stored. */
+const best = <T>(
+  stored: T | undefined,
+  incoming: T | undefined,
+  beats: (incoming: T, stored: T) => boolean,
+): T | undefined => (stored === undefined || (incoming !== undefined && beats(incoming, stored)) ? incoming : stored);
 
-const isLater = (told: Dated, held: Dated): boolean => told.at > held.at;
+const isLater = (incoming: Dated, stored: Dated): boolean => incoming.at > stored.at;
 
-function union<T>(held: T[] | undefined, told: T[] | undefined, same: (a: T, b: T) => boolean): T[] | undefined {
-  const added = told?.filter((item) => !held?.some((other) => same(item, other)));
-  return added?.length ? [...(held ?? []), ...added] : held;
+function union<T>(stored: T[] | undefined, incoming: T[] | undefined, same: (a: T, b: T) => boolean): T[] | undefined {
+  const added = incoming?.filter((item) => !stored?.some((other) => same(item, other)));
+  return added?.length ? [...(stored ?? []), ...added] : stored;
 }
 
-export const joinSessions = (held: JournalSession, told: JournalSession): JournalSession => ({
-  id: held.id,
-  began: best(held.began, told.began, (a, b) => a < b),
-  updated: best(held.updated, told.updated, (a, b) => a > b),
-  folders: union(held.folders, told.folders, Object.is),
-  fileCreated: best(held.fileCreated, told.fileCreated, (a, b) => a < b),
-  inBackground: held.inBackground ?? told.inBackground,
-  firstPrompt: held.firstPrompt ?? told.firstPrompt,
-  isTyped: held.isTyped ?? told.isTyped,
-  startDeleted: held.startDeleted,
-  ...(!held.startDeleted && {
-    name: best(held.name, told.name, isLater),
-    suggestion: best(held.suggestion, told.suggestion, isLater),
-    opening: held.firstPrompt ? undefined : best(held.opening, told.opening, (a, b) => a.at < b.at),
+export const joinSessions = (stored: JsonlSession, incoming: JsonlSession): JsonlSession => ({
+  id: stored.id,
+  began: best(stored.began, incoming.began, (a, b) => a < b),
+  updated: best(stored.updated, incoming.updated, (a, b) => a > b),
+  folders: union(stored.folders, incoming.folders, Object.is),
+  fileCreated: best(stored.fileCreated, incoming.fileCreated, (a, b) => a < b),
+  inBackground: stored.inBackground ?? incoming.inBackground,
+  firstPrompt: stored.firstPrompt ?? incoming.firstPrompt,
+  isTyped: stored.isTyped ?? incoming.isTyped,
+  startDeleted: stored.startDeleted,
+  ...(!stored.startDeleted && {
+    name: best(stored.name, incoming.name, isLater),
+    suggestion: best(stored.suggestion, incoming.suggestion, isLater),
+    opening: stored.firstPrompt ? undefined : best(stored.opening, incoming.opening, (a, b) => a.at < b.at),
   }),
-  parentId: held.parentId ?? told.parentId,
-  forkOf: told.forkOf ?? held.forkOf,
-  forkedAt: best(held.forkedAt, told.forkedAt, (a, b) => a > b),
-  restamped: held.restamped ?? told.restamped,
-  rewinds: union(held.rewinds, told.rewinds, (a, b) => a.to === b.to),
-  header: held.header ?? told.header,
+  parentId: stored.parentId ?? incoming.parentId,
+  forkOf: incoming.forkOf ?? stored.forkOf,
+  forkedAt: best(stored.forkedAt, incoming.forkedAt, (a, b) => a > b),
+  restamped: stored.restamped ?? incoming.restamped,
+  rewinds: union(stored.rewinds, incoming.rewinds, (a, b) => a.to === b.to),
+  header: stored.header ?? incoming.header,
 });
 
-const LONGEST_OPENING = 100;
+const MAX_TITLE_LENGTH = 100;
 
-/** It ends at a word's end, so that a secret is either left out or still whole enough to be masked. */
-export function openingOf(prompt: string, at: number): Dated | undefined {
+/** The title is cut at a word boundary, so that a secret is either dropped or still complete enough to be masked. */
+export function titleFromText(prompt: string, at: number): Dated | undefined {
   const [line = ""] = prompt
     .trimStart()
-    .slice(0, LONGEST_OPENING + 1)
+    .slice(0, MAX_TITLE_LENGTH + 1)
     .split("\n");
-  const words = line.length > LONGEST_OPENING ? `${line.replace(/[!-~]*.$/u, "").trimEnd()}…` : line.trimEnd();
+  const words = line.length > MAX_TITLE_LENGTH ? `${line.replace(/[!-~]*.$/u, "").trimEnd()}…` : line.trimEnd();
   return words ? { text: words, at } : undefined;
 }
 
-export function journalSessionFacts(info: JournalSession): SessionFacts {
+export function jsonlSessionFacts(info: JsonlSession): SessionFacts {
   const { began = 0, updated = began, forkedAt = 0, forkOf, restamped } = info;
   const [directory = "", ...otherFolders] = info.folders ?? [];
   const rewinds = info.rewinds?.filter(({ to }) => to > began);
@@ -108,5 +112,5 @@ export function journalSessionFacts(info: JournalSession): SessionFacts {
   };
 }
 
-export const maskJournalSession = (info: JournalSession, hide: MaskJson): JournalSession =>
-  v.parse(JournalSessionSchema, maskExcept(info, hide, ["id", "parentId", "forkOf"]));
+export const maskJsonlSession = (info: JsonlSession, hide: MaskJson): JsonlSession =>
+  v.parse(JsonlSessionSchema, maskExcept(info, hide, ["id", "parentId", "forkOf"]));

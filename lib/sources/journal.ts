@@ -1,23 +1,25 @@
-// An agent with no server keeps a journal: files to which it appends one line of JSON at a time.
-// - A line says a little about one message, so a reader turns it into patches, which are laid over what is stored.
-// - Laying a patch twice changes nothing. So a file that has grown, moved or been rewritten is simply read again.
-// - No patch removes anything: what the agent cleans up is not the user's wish.
+// A file-based agent has no server, and appends one JSON line at a time to its transcript files.
+// - Each line adds a little to one message, so a reader turns lines into patches, which are merged with what is stored.
+// - Applying a patch twice changes nothing, so a file that has grown, moved or been rewritten is simply read again.
+// - No patch removes anything, because an agent's cleanup is not a deletion by the user.
 
 import type { SessionId } from "../transcript/ids";
-import type { JournalSession } from "./journal-session";
+import type { JsonlSession } from "./journal-session";
 
-/** Where an agent's files lie. It is plain data, since the companion is built with a copy. */
-export interface JournalPlace {
-  /** In the user's home folder, unless the environment `variable` names another. */
+/** Where an agent keeps its files. It must be plain data, because the companion is built with a copy. */
+export interface TranscriptLocation {
+  /** Relative to the user's home folder. The environment `variable` overrides it. */
   folder: string;
   variable: string;
-  /** The only files that are opened. Each is a path in the folder, with a regular expression for each of its names. */
+  /** The only files that are opened. Each is a path inside the folder, with a regular expression for each segment. */
   transcripts: string[][];
-  /** These name sessions, and are read after the transcripts. */
+  /** Files that contain session titles. They are read after the transcripts. */
   titles: string[][];
-  /** Names of files that are refused unopened, even when the user picks one. */
+  /** The names of credential files, which are refused without being opened even if the user picks one. */
   logins: string[];
-  /** One for each running agent, with its `pid`, `sessionId`, `status` and `waitingFor`. Only the last three are told. */
+  /**
+   * One file for each running agent, with its `pid`, `sessionId`, `status` and `waitingFor`. The `pid` is not reported.
+   */
   runs?: string[][];
 }
 
@@ -28,25 +30,27 @@ export interface MessageRef {
   id: string;
 }
 
-/** What a reader can say of a line. A field that is undefined says nothing. */
+/** The operations with which a reader records a line. Undefined fields are ignored. */
 export interface Patcher {
-  describe(session: Partial<JournalSession> & { id: SessionId }): void;
-  /** Begins a message. `created` must be the time that its interpreter finds in `info`. */
+  describe(session: Partial<JsonlSession> & { id: SessionId }): void;
+  /** Begins a message. `created` must equal the time that the interpreter reads from `info`. */
   open(message: MessageRef, created: number, info: object): void;
-  /** These fields take the place of the message's own. */
+  /** Overwrites these fields of the message. */
   amend(message: MessageRef, info: object): void;
-  /** Adds a part, or fields that it lacks. The latest `time` of a message's parts becomes its `endedAt`. */
+  /** Adds a part, or the fields that it lacks. The latest `time` of a message's parts becomes its `endedAt`. */
   add(message: MessageRef, partId: string, time: number, data: object): void;
-  /** Counts a line that is not understood, under a name for its kind. */
+  /** Counts a line that is not understood. `what` describes its kind. */
   skip(what: string): void;
-  /** The same, for a line that is known to be of the conversation, which therefore has a hole. */
-  lose(what: string): void;
+  /** Like `skip`, for a line that is part of the conversation and so leaves a gap in it. */
+  skipConversationLine(what: string): void;
 }
 
-export interface Journal<State = unknown> {
-  /** Whether the agent wrote this line. It need know only those that come early in a file. */
+export interface JsonlReader<State = unknown> {
+  /** Whether this agent wrote the line. Only the lines that come early in a file need to be recognised. */
   owns(line: Line): boolean;
-  /** What must be remembered from line to line. It is stored to resume from, so it holds nothing that was said. */
+  /**
+   * Returns the initial state. The state is stored so that reading can resume, so it must contain no conversation text.
+   */
   begin(fileName: string): State;
   read(state: State, line: Line, patcher: Patcher): void;
 }
@@ -54,28 +58,28 @@ export interface Journal<State = unknown> {
 export const isLine = (value: unknown): value is Line =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Undefined unless it is a date from 1970 on. */
+/** Undefined unless the value is a date string from 1970 or later. */
 export function timeOf(timestamp: unknown): number | undefined {
   const time = typeof timestamp === "string" ? Date.parse(timestamp) : Number.NaN;
   return time >= 0 ? time : undefined;
 }
 
 /** Those of the fields that the record has. */
-export function pick(record: unknown, keys: readonly string[]): Line {
+export function pickFields(record: unknown, keys: readonly string[]): Line {
   const picked: Line = {};
   if (isLine(record)) for (const key of keys) if (record[key] !== undefined) picked[key] = record[key];
   return picked;
 }
 
-/** Keeps a reader's state small, by dropping the oldest entry. */
-export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, most = 2000): void {
+/** Sets a key, and drops the oldest entry if the map is too large. This keeps a reader's state small. */
+export function setBounded<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, maxSize = 2000): void {
   map.set(key, value);
-  const [oldest] = map.size > most ? map.keys() : [];
+  const [oldest] = map.size > maxSize ? map.keys() : [];
   if (oldest !== undefined) map.delete(oldest);
 }
 
 export const jsonLines = (lines: readonly object[]): string =>
   lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
-/** How many recalls a reader keeps for the prompt that is to follow. Each start and resume of a session makes one. */
-export const MOST_EARLY_RECALLS = 5;
+/** The number of recalls that a reader keeps for the next prompt. Each start or resume of a session adds one. */
+export const MAX_EARLY_RECALLS = 5;

@@ -1,18 +1,19 @@
-// Lets through JSON that is past the size limit only for a few huge strings, by putting a note in place of each.
+// A stream transform that replaces each huge string in JSON with a placeholder, so that the rest fits within the size
+// limit.
 
 import { tooLargeNotice } from "../transcript/markers";
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 
-export function withoutLongStrings(longest: number): TransformStream<Uint8Array, Uint8Array> {
-  /** The string that is being read, while it may still be short enough. */
-  let held: Uint8Array[] = [];
+export function withoutLongStrings(maxLength: number): TransformStream<Uint8Array, Uint8Array> {
+  /** The current string's bytes, for as long as it is within the limit. */
+  let buffered: Uint8Array[] = [];
   let length = 0;
   let inString = false;
   let escaped = false;
 
-  /** The place of the quote that ends the string, or the piece's length. */
+  /** The index of the quote that ends the string, or the chunk's length if there is none. */
   function endOfString(piece: Uint8Array, from: number): number {
     let at = from;
     for (; at < piece.length && (escaped || piece[at] !== QUOTE); at++) escaped = !escaped && piece[at] === BACKSLASH;
@@ -32,13 +33,13 @@ export function withoutLongStrings(longest: number): TransformStream<Uint8Array,
         }
         const end = endOfString(piece, at);
         length += end - at;
-        if (length > longest) held = [];
-        else held.push(piece.subarray(at, end));
+        if (length > maxLength) buffered = [];
+        else buffered.push(piece.subarray(at, end));
         if (end === piece.length) return;
-        for (const kept of length > longest ? [new TextEncoder().encode(tooLargeNotice(length))] : held)
+        for (const kept of length > maxLength ? [new TextEncoder().encode(tooLargeNotice(length))] : buffered)
           out.enqueue(kept);
         out.enqueue(piece.subarray(end, end + 1));
-        [held, length, inString, at] = [[], 0, false, end + 1];
+        [buffered, length, inString, at] = [[], 0, false, end + 1];
       }
     },
   });

@@ -1,7 +1,10 @@
-// Masking a raw record so that it keeps its shape.
+// Masks a raw record without changing its structure.
 import type { MaskJson } from "../transcript/interpreter";
 
-/** The user's own patterns can match an id, and nothing can be imported without its ids. So `kept` fields stay. */
+/**
+ * The `kept` fields are not masked, because the user's patterns may match an id, and a record without ids cannot be
+ * imported.
+ */
 export function maskExcept(record: object, hide: MaskJson, kept: readonly string[]): object {
   const entries = Object.entries(record);
   return Object.assign(
@@ -11,7 +14,7 @@ export function maskExcept(record: object, hide: MaskJson, kept: readonly string
   );
 }
 
-/** An attachment could hide a secret in its base64, so a data address under `key` loses its bytes, at any depth. */
+/** Empties every data URL under `key`, at any depth, because Base64 could hide a secret. */
 export function withoutBytes(record: object, key: string): object {
   return JSON.parse(
     JSON.stringify(record, (name, item: unknown) =>

@@ -1,4 +1,4 @@
-// What both versions of OpenCode write besides their JSON.
+// Recognises OpenCode's Markdown export, which cannot be imported.
 
 export const MARKDOWN_EXPORT = {
   start: /^# .*\s+\*\*Session ID:\*\* (?<id>[\w-]+)/m,

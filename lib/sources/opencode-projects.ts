@@ -1,4 +1,4 @@
-// What both versions of OpenCode say of projects.
+// Reads the project information that both versions of OpenCode report.
 
 import { listField, textField } from "../connection/fields";
 import type { Project } from "../transcript/project";
@@ -11,7 +11,10 @@ export function projectIdOf(session: unknown): string | null | undefined {
   return id === NO_PROJECT ? null : id;
 }
 
-/** `rootField` names the first root that the engine met. The other worktrees and clones are its sandboxes. */
+/**
+ * `rootField` names the field with the first root that the engine saw. Other worktrees and clones are listed as
+ * sandboxes.
+ */
 export function toProjects(rows: unknown, rootField: string): Project[] {
   return listField(rows).flatMap((row) => {
     const [id, root] = [textField(row, "id"), textField(row, rootField)];

@@ -1,7 +1,7 @@
 import { numberField } from "../connection/fields";
 import type { Tokens } from "../transcript/facts";
 
-/** Both versions report them in this shape. */
+/** Both versions of OpenCode report tokens in this shape. */
 export const tokensOf = (tokens: unknown): Tokens => ({
   input: numberField(tokens, "input") ?? 0,
   output: numberField(tokens, "output") ?? 0,

@@ -1,5 +1,5 @@
-// What a call of one of OpenCode's own tools is about. Both versions need this: 2 has renamed some tools and their
-// inputs, and keeps the old names in the history that it takes over from 1.
+// Interprets calls to OpenCode's built-in tools. Both versions share this: version 2 renamed some tools and inputs, but
+// keeps the old names in history converted from version 1.
 import * as v from "valibot";
 import { field, listField, textField } from "../connection/fields";
 import type { Block, Edit, Question, ToolCall, ToolKind } from "../transcript/blocks";
@@ -24,7 +24,7 @@ const KINDS = new Map<string, ToolKind>([
   ["subagent", "subagent"],
 ]);
 
-/** The inputs that say most about a call, the best first. */
+/** The input fields that make the best title for a call, in order of preference. */
 const TITLES = ["description", "filePath", "path", "url", "query"];
 
 const Todos = v.array(v.object({ content: v.string(), status: v.optional(v.string(), "pending") }));
@@ -47,7 +47,7 @@ export function failedExit(exitCode: unknown): Pick<ToolCall, "failure" | "exitC
   return typeof exitCode === "number" && exitCode !== 0 ? { failure: `exit ${exitCode}`, exitCode } : {};
 }
 
-/** What both versions give the model in place of an output that they have pruned. */
+/** What both versions send to the model in place of a pruned output. */
 export const PRUNED = "[Old tool result content cleared]";
 
 const WRAPPERS: Partial<Record<ToolKind, RegExp>> = {
@@ -77,7 +77,7 @@ function editsOf(name: string, named: string | undefined, input: unknown, metada
 
 type Subject = Pick<ToolCall, "kind" | "title" | "files" | "edits" | "todos" | "questions" | "subagent">;
 
-/** `title` is the engine's own, if it gave one. For a search that is only the folder, so the pattern goes first. */
+/** `title` is the engine's own title, if any. For a search it is only the folder, so the pattern is preferred. */
 export function subjectOf(name: string, input: unknown, metadata: unknown, title?: string | null): Subject {
   const kind = KINDS.get(name) ?? "other";
   const given = (key: string): string | undefined => textField(input, key);
@@ -97,8 +97,8 @@ export function subjectOf(name: string, input: unknown, metadata: unknown, title
   };
 }
 
-/** A block as the model gets it: a pruned call has lost its output, and notes are only for the user. */
-export function asGiven(block: Block): Block[] {
+/** A block as the model receives it: a pruned call has no output, and notes are omitted. */
+export function asSentToModel(block: Block): Block[] {
   if (block.type === "note" || block.type === "unknown") return [];
   if (block.type !== "tool" || !block.call.pruned) return [block];
   return [{ ...block, call: { ...block.call, output: PRUNED, unwrapped: undefined, attachments: [] } }];

@@ -1,18 +1,18 @@
-// A file to import, whose format is told by its content.
+// Reads a file to import, detecting its format from its content.
 import { BrokenJson, fileContent } from "./file-content";
 import { SOURCES } from "./registry";
 import type { FileSession, Source } from "./source";
 
-/** Its text must fit in one string, which Chromium ends a little above 512 MB. */
+/** The text must fit in one string, which Chromium limits to a little over 512 MB. */
 export const FILE_LIMIT = 300_000_000;
 
-/** The oldest format's files have the least to tell them by, so it takes what the others leave. */
+/** The oldest format is the hardest to recognise, so it is tried last. */
 const newestFirst = (): Source[] => SOURCES.toReversed();
 
 const ofEverySource = (say: (source: Source) => string | undefined, between: string): string =>
   [...new Set(newestFirst().map(say).filter(Boolean))].join(between);
 
-/** Looked for first, since the JSON of the tool calls in such a file would pass for a damaged export. */
+/** Checked first, because the JSON of the tool calls in such a file would look like a damaged export. */
 function refuseLookalike(start: string): void {
   for (const { lookalike } of SOURCES.map(({ files }) => files)) {
     const found = lookalike && start.match(lookalike.start);
@@ -23,7 +23,7 @@ function refuseLookalike(start: string): void {
   }
 }
 
-/** Rejects with an error that names the cause, unless all of the file is good. */
+/** Rejects with an error that names the cause, unless the whole file is valid. */
 export async function readSessionFile(text: string): Promise<FileSession[]> {
   const remedy = `Export it again straight to a file, with no pipe: ${ofEverySource(({ files }) => files.command, ", or ")}`;
   if (!text.trim()) throw new Error(`The file is empty. ${remedy}`);
@@ -47,7 +47,7 @@ export async function readSessionFile(text: string): Promise<FileSession[]> {
   if (sessions.length > 0) return sessions;
   if (broken) throw new Error(`${broken.message} ${remedy}`);
   const agents = ofEverySource(({ agent, files }) => files.contents && agent, " or ");
-  const others = ofEverySource(({ agent, journal }) => journal && agent, " or ");
+  const others = ofEverySource(({ agent, jsonl: journal }) => journal && agent, " or ");
   throw new Error(
     `This is not an ${agents} export: it has no ${ofEverySource(({ files }) => files.contents, ", and no ")}. Nor is it a transcript of ${others}.`,
   );

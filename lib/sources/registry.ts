@@ -5,7 +5,7 @@ import type { SessionId } from "../transcript/ids";
 import { blocksOf, isStreaming } from "../transcript/parts";
 import type { Raw, SourceSession } from "../transcript/raw";
 import type { FullMessage, Session, StoredMessage } from "../transcript/records";
-import { UNNAMED_SOURCE, withFormat } from "./agents";
+import { FALLBACK_SOURCE, findByFormat } from "./agents";
 import { claudeCode } from "./claude-code/source";
 import { codex } from "./codex/source";
 import type { Engine, EngineAccess } from "./engine";
@@ -13,19 +13,20 @@ import { openCode1 } from "./opencode-1/source";
 import { openCode2 } from "./opencode-2/source";
 import type { Source } from "./source";
 
-/** The oldest first. */
+/** Oldest format first. */
 export const SOURCES: Source[] = [openCode1, openCode2, claudeCode, codex];
 
-export const UNNAMED_FORMAT = UNNAMED_SOURCE.format;
+export const FALLBACK_FORMAT = FALLBACK_SOURCE.format;
 
-export const sourceOf = (format?: string): Source => withFormat(SOURCES, format);
+export const sourceOf = (format?: string): Source => findByFormat(SOURCES, format);
 
-/** The format of the message that a mark was made of, as far as its part's id tells. */
-export const formatOfMark = (partKey: string): string | undefined =>
+/** The format of the message that a part key came from, if its part id shows that. */
+export const formatOfPartKey = (partKey: string): string | undefined =>
   SOURCES.find(({ partIds }) => partIds?.test(partKey.slice(0, partKey.lastIndexOf("#"))))?.format;
 
-/** Whether a mark was made of a copy that is not in this format. */
-export const isOfOtherCopy = (partKey: string, format: string): boolean => (formatOfMark(partKey) ?? format) !== format;
+/** Whether a part key came from the same message in another format. */
+export const isOfOtherFormat = (partKey: string, format: string): boolean =>
+  (formatOfPartKey(partKey) ?? format) !== format;
 
 export function interpret({ message, info, parts }: StoredMessage, session?: Session): FullMessage {
   const { interpreter } = sourceOf(message.format);
@@ -34,21 +35,21 @@ export function interpret({ message, info, parts }: StoredMessage, session?: Ses
   return { message, blocks: blocksOf(interpreter, info, parts), details, streamedIds };
 }
 
-/** What the model is given of a message that is in its context. It may be nothing. */
+/** The blocks that the model receives of a message in its context. There may be none. */
 export function blocksForModel({ message: { about, format }, blocks, streamedIds }: FullMessage): Block[] {
-  const isHeld = ({ id, removed }: Block): boolean => !removed && !streamedIds?.includes(id);
-  const current = blocks.filter((block) => isHeld(block) && !block.ignored && !("text" in block && !block.text));
+  const isInEngine = ({ id, removed }: Block): boolean => !removed && !streamedIds?.includes(id);
+  const current = blocks.filter((block) => isInEngine(block) && !block.ignored && !("text" in block && !block.text));
   return about ? sourceOf(format).interpreter.forModel(about, current) : [];
 }
 
-/** The agent that a session or a message came from, with its major version if formats differ by that. */
+/** The name of a format's agent, with its major version if that decides the format. */
 export const agentOf = (format: string | undefined): string => sourceOf(format).server?.name ?? sourceOf(format).agent;
 
 /** One client for each source whose agent might answer at the address. */
 export const connectEngines = (access: EngineAccess): Promise<Engine[]> =>
   Promise.all(SOURCES.flatMap(({ server }) => server?.connect(access) ?? []));
 
-/** A stored description of a session, as its source would hand it over. */
+/** Turns a stored raw session record back into what its source would provide. */
 export const sessionFrom = (id: SessionId, format: string, info: Raw): SourceSession => ({
   id,
   format,

@@ -1,25 +1,25 @@
-// All that Keptlog needs from one agent. Each source must pass `test/contract/source-suite.ts`.
+// A source is Keptlog's code for one agent. Each must pass `test/contract/source-suite.ts`.
 import type { Advice } from "../connection/health";
 import type { Interpreter } from "../transcript/interpreter";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
 import type { FullMessage, Session, StoredMessage } from "../transcript/records";
 import type { Engine, EngineAccess } from "./engine";
 import type { FileContent } from "./file-content";
-import type { Journal, JournalPlace } from "./journal";
+import type { JsonlReader, TranscriptLocation } from "./journal";
 
-/** All of a source but what reads its records. */
+/** A source without its interpreter, which is too large for the popup. */
 export interface Agent {
-  /** The name of its records' shape. It is stored with each of them, so it can never change. */
+  /** The name of the agent's record format. It is stored with every record, so it can never change. */
   format: string;
   /** The agent's name, as its users know it. */
   agent: string;
-  /** What memory servers' own plugins call the agent in the names of its sessions. */
+  /** The prefix for this agent that memory servers' own plugins use in session names. */
   shortName: string;
-  /** What memory servers' own importers call it, if they read its files. */
+  /** The agent's name in memory servers' own importers, if they read its files. */
   importerName?: string;
-  /** Matches its parts' ids, if another format can hold the same messages under others. */
+  /** Matches this format's part ids. Needed only if another format can have the same messages with other part ids. */
   partIds?: RegExp;
-  /** The arguments of the command that carries a session on, when it is run in the session's folder. */
+  /** The command that resumes a session, as a list of arguments. It is run in the session's folder. */
   resume(id: string): string[];
   /** For an agent that serves its sessions over HTTP. */
   server?: {
@@ -27,40 +27,43 @@ export interface Agent {
     name: string;
     /** The newest version that the tests run. */
     tested: string;
-    /** Matches the end of a path that belongs to the agent's own pages or routes, and not to its address. */
+    /** Matches the agent's own pages and routes at the end of a path, which are removed from a pasted address. */
     ownPaths: RegExp;
-    /** The session that the agent's web UI shows at this path. */
+    /** The id of the session that the agent's web UI shows at this path. */
     sessionAt(path: string): string | undefined;
-    /** Where the web UI of the engine at `url` shows a session. */
+    /** The URL of a session in the web UI of the engine at `url`. */
     tabOf(engine: { url: string; version?: string }, id: string, directory: string): string;
-    /** What to do when nothing answers at a port of this machine. */
+    /** The advice for when nothing answers at a local port. */
     whenAbsent(port: string): Advice;
-    /** What to do when it refuses us. `detail` is its client's own reason. */
+    /** The advice for when the engine rejects our credentials. `detail` is the client's error message. */
     whenRefused(detail: string, host: string): Advice;
-    /** For an agent that lets a client in by a link. Its `Engine` then has `pairing` too. */
+    /** For an agent that authorises clients with a link. Its `Engine` must have `pairing` too. */
     pairing?: {
-      /** Where it listens unless it is told otherwise. Keptlog looks there without being asked. */
+      /** The agent's default addresses, which Keptlog probes automatically. */
       services: string[];
-      /** Prints a link. */
+      /** The command that prints a pairing link. */
       command: string;
       linkPath: RegExp;
     };
-    /** Imports its client when called, so that the pages, which only interpret, do not load it. */
+    /** Loads the client on demand, so that pages do not include it. */
     connect(access: EngineAccess): Promise<Engine>;
   };
-  /** For an agent that appends lines to files of its own. They are imported as they are, and the companion follows them. */
-  journal?: {
-    place: JournalPlace;
-    load(): Promise<Journal>;
+  /** For an agent that appends JSON lines to its own files. Users can import those, and the companion watches them. */
+  jsonl?: {
+    location: TranscriptLocation;
+    load(): Promise<JsonlReader>;
   };
   files: {
-    /** What its exports hold, to end the sentence "it has no…". An agent with a journal needs none. */
+    /** What the agent's exports contain, to complete the sentence "it has no …". Not needed with `jsonl`. */
     contents?: string;
-    /** Knows a file of the agent's that cannot be imported by how it begins. `what` ends the sentence "This is…". */
+    /**
+     * Recognises a file from this agent that cannot be imported, by its start. `what` completes the sentence "This is
+     * …".
+     */
     lookalike?: { start: RegExp; what: string };
-    /** Writes a good export. */
+    /** The command that writes an importable export. */
     command?: string;
-    /** Imports the code for them when called, as `connect` does. */
+    /** Loads the import and export code on demand. */
     load(): Promise<SessionFiles>;
   };
 }
@@ -71,22 +74,22 @@ export interface Source extends Agent {
 
 export interface FileSession {
   session: SourceSession;
-  /** The file did not describe the session, so `session` was made from its messages. */
+  /** The file had no session record, so `session` was built from its messages. */
   rebuilt: boolean;
   messages: SourceMessage[];
 }
 
-/** Writes one session in pieces, so that none has to be held whole. */
+/** Writes one session piece by piece, so that it never has to be in memory as a whole. */
 export interface RawWriter {
   open(session: Session): string;
   message(stored: StoredMessage, session: Session): string;
-  /** Writes a message of another format, if the agent can go on with such a session. */
+  /** Writes a message of another format. Present only if the agent can resume a session with converted messages. */
   foreign?(full: FullMessage): string;
   close: string;
 }
 
 export interface SessionFiles {
-  /** Those that are in this format. Throws an error that names the cause if one is damaged. */
+  /** Returns the file's sessions that are in this format. Throws an error that names the cause if one is damaged. */
   read(file: FileContent): FileSession[];
   /** Writes a file that the agent can import, and that `read` reads. */
   writer(): RawWriter;

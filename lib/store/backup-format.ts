@@ -8,7 +8,7 @@ import type { Link } from "../alignment/link";
 import { field, textField } from "../connection/fields";
 import { LEVELS, LOG_CODES, LOG_SOURCES, type LogCode, type LogRow } from "../log/codes";
 import { type Config, SettingsSchema } from "../settings/settings";
-import { SOURCES, sourceOf, UNNAMED_FORMAT } from "../sources/registry";
+import { FALLBACK_FORMAT, SOURCES, sourceOf } from "../sources/registry";
 import { IdSchema, isId, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../transcript/ids";
 import type { Interpreter } from "../transcript/interpreter";
 import type { Raw } from "../transcript/raw";
@@ -171,7 +171,7 @@ const LogSchema: v.GenericSchema<unknown, Omit<LogRow, "id">> = v.object({
 
 const formatName = v.optional(
   v.custom<string>((name) => SOURCES.some((source) => source.format === name)),
-  UNNAMED_FORMAT,
+  FALLBACK_FORMAT,
 );
 
 const ReadingSchema = v.object({
@@ -311,7 +311,7 @@ export function createLineSchema(): v.GenericSchema<unknown, BackupLine> {
   const byFormat = new Map<unknown, v.GenericSchema<unknown, BackupLine>>(
     SOURCES.map(({ format, interpreter }) => [format, lineSchema(interpreter.schemas)]),
   );
-  const unnamed = lineSchema(sourceOf(UNNAMED_FORMAT).interpreter.schemas);
+  const unnamed = lineSchema(sourceOf(FALLBACK_FORMAT).interpreter.schemas);
   return v.lazy(
     (given) => byFormat.get(field(given, "message", "format") ?? field(given, "session", "format")) ?? unnamed,
   );
@@ -324,7 +324,7 @@ const pickFields = <Row extends object, Key extends keyof Row>(
 
 export const sessionForBackup = (session: Session): BackupLineOf<"session">["session"] => ({
   ...pickFields(SESSION_FIELDS, session),
-  format: session.format ?? UNNAMED_FORMAT,
+  format: session.format ?? FALLBACK_FORMAT,
   unrecordable: session.unrecordable,
   info: session.info,
 });

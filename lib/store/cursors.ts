@@ -1,7 +1,7 @@
 // How far each of the companion's files has been read.
 
-import type { Resume } from "../sources/companion-protocol";
-import type { Bookmark } from "../sources/journal-reading";
+import type { FileOffset } from "../sources/companion-protocol";
+import type { ReaderState } from "../sources/journal-reading";
 import type { SessionId } from "../transcript/ids";
 import type { Database } from "./database";
 
@@ -10,8 +10,8 @@ export interface FileCursor {
   key: string;
   /** Indexed. The key plus the file's version stamp, if the file was read to its end. */
   seen?: string;
-  resume: Resume;
-  bookmark?: Bookmark;
+  resume: FileOffset;
+  bookmark?: ReaderState;
   /** The sessions that have messages in the file. */
   sessionIds: SessionId[];
   /**

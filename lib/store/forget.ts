@@ -1,6 +1,6 @@
 // Removes a session from this browser.
 
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import { addCounts } from "../transcript/counts";
 import { hash64 } from "../transcript/digest";
 import { isOriginalRecorded, saltTurn, turnHashesOf } from "../transcript/forks";
@@ -35,7 +35,7 @@ function copyKeysForTombstone(
   const own = messages.filter((message) => !(pruned ? isCopy : isOriginalRecorded)(message, session));
   const title = session.keepLocal ? [hash64(session.about?.title ?? "")] : [];
   const { key = crypto.randomUUID(), turns = [] } = earlier?.keyedTurns ?? {};
-  const added = isOfJournal(session) ? turnHashesOf(own).map((turn) => saltTurn(key, turn)) : [];
+  const added = isFileBased(session) ? turnHashesOf(own).map((turn) => saltTurn(key, turn)) : [];
   return {
     signs: [...new Set([...(earlier?.signs ?? []), ...title, ...own.flatMap(({ copyKey }) => copyKey ?? [])])],
     keyedTurns: { key, turns: [...turns, ...added] },

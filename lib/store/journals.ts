@@ -1,7 +1,7 @@
 // Writes the patches that were read from transcript files.
 
 import type { LogEntry } from "../log/codes";
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import type { Patches } from "../sources/journal-patches";
 import type { MessageKey, SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/records";
@@ -108,7 +108,7 @@ export function recordFileSection(
 
 /** Call this when every file has been read. Resolves with whether any session had been waiting for that. */
 export async function clearUnreadFileSessions(db: Database, now: number): Promise<boolean> {
-  const unread = await db.sessions.orderBy("unreadSince").filter(isOfJournal).primaryKeys();
+  const unread = await db.sessions.orderBy("unreadSince").filter(isFileBased).primaryKeys();
   if (unread.length === 0) return false;
   const halfRead = await halfReadSessions(db);
   const read = unread.filter((id) => !halfRead.has(id));

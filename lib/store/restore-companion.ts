@@ -1,7 +1,7 @@
 // After a restore, a new install continues where the backup's companion stopped: the turns since then are sent, and do
 // not count as imported history. It makes no difference whether the companion is turned on before or after the restore.
 
-import { isOfJournal } from "../sources/agents";
+import { isFileBased } from "../sources/agents";
 import { markRowChanged } from "../transcript/entry";
 import type { SessionId } from "../transcript/ids";
 import type { BackupHeader, BackupLine } from "./backup-format";
@@ -30,7 +30,7 @@ export function createCompanionResumer({ companionFrom, createdAt }: BackupHeade
       if (line.kind !== "message") return;
       noteTime(line.sessionId, line.message.created);
       // An older backup does not say whether the companion was on, but only the companion records such a message.
-      if (isOfJournal(line.message) && !line.message.imported) from ??= createdAt;
+      if (isFileBased(line.message) && !line.message.imported) from ??= createdAt;
     },
 
     async finish(db, now) {

@@ -2,7 +2,7 @@
 
 import type { SessionId } from "../transcript/ids";
 import type { Ledger, Total } from "../usage/ledger";
-import { addAll, type Sums, wordsOf } from "../usage/sums";
+import { addAll, parseSumKey, type Sums } from "../usage/sums";
 import type { Database } from "./database";
 import { getMeta, setMeta } from "./meta";
 import { type BitSlice, type BloomFilter, type IndexBlock, type IndexState, indexBlockKey } from "./packs";
@@ -33,7 +33,7 @@ const writing = (db: Database, work: () => Promise<void>): Promise<void> =>
 async function addToTotals(db: Database, totalsChange: Map<string, Sums>): Promise<void> {
   const moved = [...totalsChange].filter(([, sums]) => sums.size > 0);
   const keys = moved.map(([name]): TotalKey => {
-    const [topic = "", day = "", ...place] = wordsOf(name);
+    const [topic = "", day = "", ...place] = parseSumKey(name);
     return [topic, day, place];
   });
   const stored = await db.totals.bulkGet(keys);

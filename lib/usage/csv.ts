@@ -1,11 +1,14 @@
 import { NANO } from "./ledger";
 import { groupRows, type ToolUse, type UsageRow } from "./report";
 
-/** Spreadsheets refer to columns by their place, so new ones go at the end. */
+/** Spreadsheets refer to columns by position, so add new ones at the end. */
 const USAGE_HEADER =
   "day,project,model,answers,answers_without_figures,input_tokens,output_tokens,cache_read_tokens,cache_write_tokens,cost_usd,provider,agent,estimated_cost_usd";
 
-/** An apostrophe makes a spreadsheet take as text what it would run, also where it splits cells at ";" or a tab. */
+/**
+ * Puts an apostrophe before anything that a spreadsheet would run as a formula, even if it splits cells at ";" or a
+ * tab.
+ */
 function textCell(text: string): string {
   const defused = text.replace(/(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])/g, "$1'").replace(/^[\t\r]/, "'$&");
   return `"${defused.replaceAll('"', '""')}"`;
@@ -17,7 +20,7 @@ const csv = (header: string, rows: (string | number)[][]): string =>
 
 const money = (billionths: number): string => (billionths / NANO).toFixed(6);
 
-/** Figures that the engine did not give stay empty. */
+/** Figures that the agent did not report are left empty. */
 export function usageCsv(rows: readonly UsageRow[]): string {
   const grouped = groupRows(rows, ({ day, project, model, provider, agent }) =>
     [day, project, model, provider, agent].join("\0"),

@@ -1,4 +1,4 @@
-// Days by this computer's clock, written as 2026-01-31, so that they sort as text.
+// Local calendar days, written as 2026-01-31 so that they sort as text.
 
 export function dayOf(time: number): string {
   const date = new Date(time);
@@ -8,7 +8,7 @@ export function dayOf(time: number): string {
 
 export const startOf = (day: string): number => Date.parse(`${day}T00:00`);
 
-/** Not a number of hours, since the clocks change. */
+/** Uses calendar arithmetic, because a day is not 24 hours long when the clocks change. */
 export function addDays(day: string, days: number): string {
   const date = new Date(startOf(day));
   return dayOf(date.setDate(date.getDate() + days));
@@ -16,7 +16,7 @@ export function addDays(day: string, days: number): string {
 
 export const isDay = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text) && dayOf(startOf(text)) === text;
 
-/** Both are included. */
+/** Both days are included. */
 export interface DayRange {
   first: string;
   last: string;

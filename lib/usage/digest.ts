@@ -1,4 +1,4 @@
-// One day, by project.
+// The home page's summary of one day, by project.
 
 import type { MemoryChangeRow } from "../alignment/memory";
 import type { Recall } from "../alignment/recall";
@@ -6,24 +6,24 @@ import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import { type Ledger, spentOf, sumUsage, type Total, toUsage, type Usage } from "./ledger";
 import { placeOf } from "./places";
-import { type Sums, wordsOf } from "./sums";
+import { parseSumKey, type Sums } from "./sums";
 
-export interface Doings {
+export interface Activity {
   turns: number;
   failedCommands: number;
   files: Set<string>;
   usage: Usage;
 }
 
-export interface ProjectDay extends Doings {
+export interface ProjectDay extends Activity {
   home: string;
-  /** Less subagents. */
+  /** Subagents are not counted. */
   sessionCount: number;
-  /** The latest first. On a very busy day, only some. */
-  sessions: (Doings & { session: Session })[];
+  /** Most recent first. On a very busy day the list is truncated. */
+  sessions: (Activity & { session: Session })[];
   /** The last change to each memory. */
   learned: Map<string, MemoryChangeRow>;
-  /** Their titles, by address. */
+  /** The titles of the recalled memories, by URI. */
   recalled: Map<string, string>;
 }
 
@@ -33,13 +33,13 @@ export interface DayRecords {
   ledgers: Ledger[];
   changes: MemoryChangeRow[];
   recalls: Recall[];
-  /** All that the three above name. */
+  /** Every session that the three lists above refer to. */
   sessions: ReadonlyMap<SessionId, Session>;
 }
 
-const nothingDone = (): Doings => ({ turns: 0, failedCommands: 0, files: new Set(), usage: toUsage() });
+const noActivity = (): Activity => ({ turns: 0, failedCommands: 0, files: new Set(), usage: toUsage() });
 
-function addDoing(to: Doings, topic: string, [word = ""]: string[], figures: number[]): void {
+function addActivity(to: Activity, topic: string, [word = ""]: string[], figures: number[]): void {
   if (topic === "answers") to.usage = sumUsage([to.usage, toUsage(figures)]);
   if (topic === "files") to.files.add(word);
   if (topic !== "work") return;
@@ -47,22 +47,25 @@ function addDoing(to: Doings, topic: string, [word = ""]: string[], figures: num
   to.failedCommands += figures[1] ?? 0;
 }
 
-function doingsOn(day: string, sums: Sums): Doings {
-  const doings = nothingDone();
+function activityOn(day: string, sums: Sums): Activity {
+  const activity = noActivity();
   for (const [name, figures] of sums) {
-    const [topic = "", on, ...words] = wordsOf(name);
-    if (on === day) addDoing(doings, topic, words, figures);
+    const [topic = "", on, ...words] = parseSumKey(name);
+    if (on === day) addActivity(activity, topic, words, figures);
   }
-  return doings;
+  return activity;
 }
 
 /** The dearest project first. */
-export function digestOf(records: DayRecords, homeOf: (located: Pick<Total, "place">) => string): ProjectDay[] {
+export function summariseDay(
+  records: DayRecords,
+  projectFolderOf: (located: Pick<Total, "place">) => string,
+): ProjectDay[] {
   const projects = new Map<string, ProjectDay>();
   function projectAt(located: Pick<Total, "place">): ProjectDay {
-    const home = homeOf(located);
+    const home = projectFolderOf(located);
     const project = projects.get(home) ?? {
-      ...nothingDone(),
+      ...noActivity(),
       home,
       sessionCount: 0,
       sessions: [],
@@ -80,11 +83,11 @@ export function digestOf(records: DayRecords, homeOf: (located: Pick<Total, "pla
   for (const total of records.totals)
     for (const [name, figures] of total.sums) {
       if (total.topic === "active") projectAt(total).sessionCount += figures[0] ?? 0;
-      else addDoing(projectAt(total), total.topic, wordsOf(name), figures);
+      else addActivity(projectAt(total), total.topic, parseSumKey(name), figures);
     }
   for (const { id, sums } of records.ledgers) {
     const session = records.sessions.get(id);
-    if (session && !session.parentId) projectOf(id)?.sessions.push({ session, ...doingsOn(records.day, sums) });
+    if (session && !session.parentId) projectOf(id)?.sessions.push({ session, ...activityOn(records.day, sums) });
   }
   for (const change of records.changes) projectOf(change.origin?.sessionId)?.learned.set(change.uri, change);
   for (const { sessionId, given, counted } of records.recalls)

@@ -1,4 +1,4 @@
-// What one message adds to its session's ledger.
+// Computes what one message adds to its session's ledger.
 
 import { callsIn } from "../transcript/blocks";
 import { isOriginalRecorded } from "../transcript/forks";
@@ -6,10 +6,10 @@ import type { FullMessage, Session } from "../transcript/records";
 import { dayOf } from "./days";
 import { NANO, type Topic, USAGE_FIELDS, type Usage } from "./ledger";
 import { estimate } from "./prices";
-import { addTo, nameOf, type Sums } from "./sums";
+import { addTo, type Sums, sumKey } from "./sums";
 import { workIn } from "./work";
 
-/** These run a model on the user's own computer, so their cost of 0 is true. */
+/** These providers run models locally, so a cost of 0 is correct. */
 const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|vllm)$/i;
 
 /** An agent reports a cost of 0 for a subscription, and for a model whose price it does not know. */
@@ -30,13 +30,13 @@ export function usageOf({ message: { about }, details: { tokens, cost = 0 } = {}
   };
 }
 
-/** A copy adds only its usage, and only while it stands in for an original that is not recorded. */
+/** A copied message adds only its usage, and only if its original is not recorded. */
 export function addFigures(sums: Sums, full: FullMessage, session: Session): void {
   const { message, blocks, details } = full;
   const { about, format, created } = message;
   const work = workIn(full, session);
   const add = (topic: Topic, words: string[], figures: number[]): void =>
-    addTo(sums, nameOf(topic, dayOf(created), ...words), figures.map(Math.round));
+    addTo(sums, sumKey(topic, dayOf(created), ...words), figures.map(Math.round));
   if (isOriginalRecorded(message, session)) return;
   if (about?.role === "assistant") {
     const usage = usageOf(full);

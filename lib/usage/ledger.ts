@@ -1,8 +1,9 @@
-// What a session did on each day, and the totals of all sessions. `figures.ts` says what is counted.
+// A ledger sums one session's usage and activity by day. Totals sum the ledgers of all sessions. `figures.ts` decides
+// what is counted.
 
 import type { SessionId } from "../transcript/ids";
 import type { Place } from "./places";
-import { addTo, nameOf, type Sums, wordsOf } from "./sums";
+import { addTo, parseSumKey, type Sums, sumKey } from "./sums";
 
 /**
  * | Topic | Further words of a name | Figures |
@@ -16,7 +17,10 @@ import { addTo, nameOf, type Sums, wordsOf } from "./sums";
  */
 export type Topic = "answers" | "tools" | "work" | "files" | "active" | "sessions";
 
-/** Money is in billionths of a dollar. `unknown` answers have no figures, and `unpriced` ones no cost and no estimate. */
+/**
+ * The usage figures, in stored order. Money is in billionths of a dollar. `unknown` counts answers with no figures, and
+ * `unpriced` those with no cost and no estimate. After changing this list, raise `currentIndexVersion`.
+ */
 export const USAGE_FIELDS = [
   "answers",
   "unknown",
@@ -43,21 +47,21 @@ export const sumUsage = (all: readonly Usage[]): Usage =>
 
 export const spentOf = ({ cost, estimate }: Usage): number => cost + estimate;
 
-/** The time of the session's last activity orders a day's sessions. A subagent's is 0, which puts it last. */
+/** A day's sessions are sorted by their last activity. A subagent has 0, which puts it last. */
 export type LedgerDay = [day: string, activeAt: number];
 
 export interface Ledger {
   id: SessionId;
   place: Place;
-  /** Named by topic, day and further words. */
+  /** Keyed by topic, day and the topic's further words. */
   sums: Sums;
-  /** Indexed. Those on which it did anything. */
+  /** Indexed. The days on which the session was active. */
   days: LedgerDay[];
-  /** Indexed. Reported and estimated together. */
+  /** Indexed. The reported plus the estimated cost. */
   spent: number;
 }
 
-/** The sums of all sessions in one place, on one topic and day. They are named by their further words alone. */
+/** The sums of all sessions in one place, for one topic and day. They are keyed by the topic's further words only. */
 export interface Total {
   topic: Topic;
   day: string;
@@ -65,24 +69,27 @@ export interface Total {
   sums: Sums;
 }
 
-/** A ledger's usage on the days that pass. */
+/** A ledger's usage on the days that `passes` accepts. */
 export function usageIn(sums: Sums, passes: (day: string) => boolean = () => true): Usage {
   const total: Sums = new Map();
   for (const [name, figures] of sums) {
-    const [topic, day = ""] = wordsOf(name);
+    const [topic, day = ""] = parseSumKey(name);
     if (topic === "answers" && passes(day)) addTo(total, "", figures);
   }
   return toUsage(total.get(""));
 }
 
-/** What one ledger adds to the totals, by `nameOf(topic, day, ...place)`. It adds 1 for itself, however much it did. */
+/**
+ * Adds one ledger to a change of the totals, keyed by `sumKey(topic, day, ...place)`. A session counts once on each
+ * active day.
+ */
 export function addShares(to: Map<string, Sums>, { place, sums }: Ledger, sign: 1 | -1): void {
-  const itself: [string, number[]] = [nameOf("sessions", ""), [1]];
+  const itself: [string, number[]] = [sumKey("sessions", ""), [1]];
   for (const [name, figures] of [itself, ...sums]) {
-    const [topic = "", day = "", ...words] = wordsOf(name);
-    const key = nameOf(topic, day, ...place);
+    const [topic = "", day = "", ...words] = parseSumKey(name);
+    const key = sumKey(topic, day, ...place);
     const share = to.get(key) ?? new Map();
     to.set(key, share);
-    addTo(share, nameOf(...words), topic === "active" ? [1] : figures, sign);
+    addTo(share, sumKey(...words), topic === "active" ? [1] : figures, sign);
   }
 }

@@ -1,4 +1,4 @@
-// The ranges of days that the usage page offers, and how an address names one.
+// The date ranges that the usage page offers, and how they are written in its URL.
 
 import { parseMoment } from "../log/filter-keys";
 import { tokensIn } from "../log/filter-syntax";
@@ -21,13 +21,13 @@ export function namedRanges(today: string): [name: string, DayRange][] {
   ];
 }
 
-/** In the syntax of a search, which then finds the messages of those days. */
+/** Writes a range in search syntax, so that the same query finds the messages of those days. */
 export const rangeQuery = ({ first, last }: DayRange): string =>
   [first !== ALL_DAYS.first && `since:${first}`, last !== ALL_DAYS.last && `before:${addDays(last, 1)}`]
     .filter(Boolean)
     .join(" ");
 
-/** The days that `since:` and `before:` touch. */
+/** The days that a query's `since:` and `before:` cover. */
 export function rangeIn(query: string, now: number): DayRange {
   const momentOf = (name: string): number | undefined =>
     parseMoment(tokensIn(query).find(({ key }) => key === name)?.items[0]?.text ?? "", now);

@@ -1,10 +1,10 @@
-// Figures that can be added and taken away exactly, so that a total follows each change without being counted again.
+// Integer sums that can be added and subtracted exactly, so that a total can be updated without recounting.
 
-/** Lists of whole numbers, by a name that `nameOf` made. A list of zeros is left out. */
+/** Lists of integers, keyed by `sumKey`. A list of zeros is removed. */
 export type Sums = Map<string, number[]>;
 
-export const nameOf = (...words: string[]): string => JSON.stringify(words);
-export const wordsOf = (name: string): string[] => JSON.parse(name);
+export const sumKey = (...words: string[]): string => JSON.stringify(words);
+export const parseSumKey = (name: string): string[] => JSON.parse(name);
 
 export function addTo(sums: Sums, name: string, figures: readonly number[], sign: 1 | -1 = 1): void {
   const before = sums.get(name);

@@ -1,19 +1,20 @@
-// What a message did. The digest counts by this, and search finds by it, so that a figure links to what it counts.
+// What a message did. The daily summary and search both use this, so that each figure links to exactly the messages it
+// counts.
 
 import { callsIn } from "../transcript/blocks";
 import { editsIn } from "../transcript/files";
 import { beginsTurn, type FullMessage, isCopy, type Session } from "../transcript/records";
 
-export interface Work {
+export interface MessageWork {
   isCopy: boolean;
-  /** The user's own, and not one that an agent gave itself or its subagent. */
+  /** The user's own prompt, and not one that an agent gave itself or a subagent. */
   isPrompt: boolean;
   failedCommands: number;
-  /** Full paths. */
+  /** The full paths of the files that the message changed. */
   changed: string[];
 }
 
-export const workIn = ({ message, blocks }: FullMessage, session: Session): Work => ({
+export const workIn = ({ message, blocks }: FullMessage, session: Session): MessageWork => ({
   isCopy: isCopy(message, session),
   isPrompt: beginsTurn(message) && !session.parentId && blocks.some((block) => !block.added),
   failedCommands: callsIn(blocks).filter(({ kind, outcome }) => kind === "shell" && outcome === "failed").length,

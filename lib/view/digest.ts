@@ -7,8 +7,8 @@ import { recallsBetween } from "../store/recalls";
 import { getSessions } from "../store/sessions";
 import { activeDayBeside, totalsIn } from "../store/totals";
 import { addDays, startOf } from "../usage/days";
-import { digestOf, type ProjectDay } from "../usage/digest";
-import { createHomes } from "../usage/places";
+import { type ProjectDay, summariseDay } from "../usage/digest";
+import { createProjectFolderLookup } from "../usage/places";
 import { useLive } from "./live";
 
 const MOST_SESSIONS = 30;
@@ -42,7 +42,10 @@ export async function readDigest(db: Database, day: string): Promise<Digest> {
     ...recalls.map(({ sessionId }) => sessionId),
   ];
   const sessions = new Map((await getSessions(db, [...new Set(named)])).map((session) => [session.id, session]));
-  const projects = digestOf({ day, totals: totals.flat(), ledgers, changes, recalls, sessions }, createHomes(config));
+  const projects = summariseDay(
+    { day, totals: totals.flat(), ledgers, changes, recalls, sessions },
+    createProjectFolderLookup(config),
+  );
   return { day, projects, before, after, isCatchingUp: catchingUp };
 }
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { type ChangedFile, type Found, filesChangedIn, findIn } from "../search/find";
+import { type ChangedFile, filesChangedIn, findIn, type MessageMatch } from "../search/find";
 import { fullMessages } from "../store/messages";
 import { getSession, sessionWithSubagents } from "../store/sessions";
 import type { Edit } from "../transcript/blocks";
@@ -8,12 +8,12 @@ import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";
 
-export type { ChangedFile, Found };
+export type { ChangedFile, MessageMatch };
 
 /** The messages of a session that match. Looked for again when `revision` changes. */
-export function useFind(sessionId: SessionId, text: string, revision: unknown): Found[] | undefined {
+export function useFind(sessionId: SessionId, text: string, revision: unknown): MessageMatch[] | undefined {
   const { db } = useApp();
-  const [answer, setAnswer] = useState<{ text: string; found?: Found[]; error?: unknown }>();
+  const [answer, setAnswer] = useState<{ text: string; found?: MessageMatch[]; error?: unknown }>();
   useEffect(() => {
     if (!text.trim()) return;
     const leaving = new AbortController();

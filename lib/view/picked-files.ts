@@ -2,7 +2,7 @@
 // An agent's folder also holds its logins, so of a folder only what is on the list is.
 
 import { errorMessage } from "../connection/failure";
-import { JOURNAL_PLACES } from "../sources/agents";
+import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
 import { type FileKind, kindOfPicked } from "../sources/journal-paths";
 
 export interface Picked {
@@ -19,7 +19,7 @@ interface Candidate {
   file(): Promise<File>;
 }
 
-const kindOf = ({ names }: Candidate): FileKind | undefined => kindOfPicked(JOURNAL_PLACES, names);
+const kindOf = ({ names }: Candidate): FileKind | undefined => kindOfPicked(TRANSCRIPT_LOCATIONS, names);
 
 const noteIn =
   (failed: Picked["failed"], names: string[]) =>

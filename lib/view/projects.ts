@@ -1,6 +1,6 @@
 // The recorded sessions by project, and by the privacy rules that cover them.
 import { useMemo } from "preact/hooks";
-import { homeOf, placeKeyOf } from "../privacy/projects";
+import { locationKeyOf, projectFolderOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
 import { readConfig } from "../store/meta";
 import type { Session } from "../transcript/records";
@@ -27,7 +27,7 @@ export interface Projects {
 function groupAlike(sessions: Session[]): Alike[] {
   const groups = new Map<string, Alike>();
   for (const session of sessions) {
-    const key = placeKeyOf(session);
+    const key = locationKeyOf(session);
     if (!groups.get(key)?.push(session)) groups.set(key, [session]);
   }
   return [...groups.values()];
@@ -36,7 +36,7 @@ function groupAlike(sessions: Session[]): Alike[] {
 function byProject(alike: Alike[], config: Config): ProjectCounts[] {
   const projects = new Map<string, ProjectCounts>();
   for (const sessions of alike) {
-    const directory = homeOf(sessions[0], config);
+    const directory = projectFolderOf(sessions[0], config);
     const project = projects.get(directory) ?? { directory, sessions: [], pending: 0, bytes: 0 };
     projects.set(directory, project);
     for (const session of sessions) {

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
 import { createRanking } from "../search/results";
-import { type Progress, searchAll } from "../search/searcher";
+import { type SearchProgress, searchAll } from "../search/searcher";
 import type { Database } from "../store/database";
 import { getSessions } from "../store/sessions";
 import { useApp } from "./app";
 
-export interface SearchState extends Progress {
+export interface SearchState extends SearchProgress {
   text: string;
   limit: number;
   cancelled?: boolean;

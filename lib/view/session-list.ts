@@ -1,7 +1,7 @@
 // The sessions that the list shows. It reads only the latest, however many there are, until the user asks for others.
 
 import { useMemo } from "preact/hooks";
-import type { HomeOf } from "../search/session-list";
+import type { ProjectFolderOf } from "../search/session-list";
 import type { Config } from "../settings/settings";
 import type { Database } from "../store/database";
 import { getMeta, readConfig } from "../store/meta";
@@ -10,7 +10,7 @@ import { totalsIn } from "../store/totals";
 import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { Total } from "../usage/ledger";
-import { createHomes, placeOf } from "../usage/places";
+import { createProjectFolderLookup, placeOf } from "../usage/places";
 import { useApp } from "./app";
 import { useLast, useLive } from "./live";
 import { byActivity, useSessions } from "./sessions";
@@ -20,7 +20,7 @@ const RECENT = 150;
 export interface Listing {
   /** Most recently active first. */
   sessions: Session[];
-  homeOf: HomeOf;
+  homeOf: ProjectFolderOf;
   /** How many sessions each project has. Empty if `sessions` are all that there are. */
   sizes: Map<string, number>;
   connected: boolean;
@@ -53,8 +53,8 @@ export function useListing(currentId: SessionId | undefined, wanted: ReadonlySet
   const all = useSessions({ whole: true, wait: !needsAll });
   const listing = useMemo(() => {
     if (!latest || !projects || (needsAll && !all)) return undefined;
-    const homeAt = createHomes(projects.config);
-    const homeOf: HomeOf = (session) => homeAt({ place: placeOf(session) });
+    const homeAt = createProjectFolderLookup(projects.config);
+    const homeOf: ProjectFolderOf = (session) => homeAt({ place: placeOf(session) });
     const recentIds = new Set(latest.recent.map(({ id }) => id));
     const isListed = (session: Session): boolean =>
       wanted === "all" || recentIds.has(session.id) || wanted.has(homeOf(session));

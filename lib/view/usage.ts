@@ -9,7 +9,7 @@ import type { SessionId } from "../transcript/ids";
 import type { Session } from "../transcript/records";
 import type { DayRange } from "../usage/days";
 import { type Ledger, spentOf, sumUsage, type Topic, type Total, type Usage, usageIn } from "../usage/ledger";
-import { createHomes } from "../usage/places";
+import { createProjectFolderLookup } from "../usage/places";
 import { type ToolUse, toolUses, type UsageRow, usageRows } from "../usage/report";
 import { useLive } from "./live";
 
@@ -24,7 +24,7 @@ async function projectsIn(
   db: Database,
   query: string,
 ): Promise<{ homeOf: (at: Located) => string; passes: (at: Located) => boolean }> {
-  const homeOf = createHomes(await readConfig(db));
+  const homeOf = createProjectFolderLookup(await readConfig(db));
   return {
     homeOf,
     passes: parseQuery(query, { project: projectKey((at: Located) => [homeOf(at), at.place[0]]) }).passes,

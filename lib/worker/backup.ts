@@ -1,4 +1,4 @@
-// Writing a backup while the background goes on recording.
+// Writes a backup while the background continues to record.
 
 import type { LogRow } from "../log/codes";
 import {
@@ -25,11 +25,13 @@ import { getTombstone, tombstoneIds } from "../store/tombstones";
 import { storedPagesOf } from "../store/window";
 import { recordedCount } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import { bytesOf, type Output } from "./output";
+import { type Output, toByteStream } from "./output";
 
 const LOG_PAGE = 1000;
 
-/** Its links are read before its messages, so that no link claims an archive whose receipts the backup lacks. */
+/**
+ * Links are read before messages, so that no link in the backup refers to an archive whose receipts the backup lacks.
+ */
 async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<BackupLine[]> {
   const [session, incidents, links, queued] = await Promise.all([
     getSession(db, sessionId),
@@ -96,5 +98,5 @@ export async function backUp(db: Database, now: number, onProgress: (share: numb
     yield `${JSON.stringify({ kind: "end", lines } satisfies BackupLine)}\n`;
   }
   const name = `keptlog-backup-${new Date(now).toLocaleDateString("sv")}.jsonl.gz`;
-  return { name, bytes: bytesOf(text()).pipeThrough(new CompressionStream("gzip")) };
+  return { name, bytes: toByteStream(text()).pipeThrough(new CompressionStream("gzip")) };
 }

@@ -7,15 +7,15 @@ import type { SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/records";
 import type { Output } from "./output";
 
-/** A path comes from the server, and must not lead out of the folder that it is unpacked into. */
+/** The path comes from the server, and must not escape the folder that the zip is extracted into. */
 const safePath = (path: string): string =>
   path
     .split("/")
     .map((step) => step.replace(/[^\w.-]|^\.+$/g, "_") || "_")
     .join("/");
 
-/** What was copied from the server before a session was taken back or replaced, with a folder for each time. */
-export async function exportCopies(db: Database, id: SessionId): Promise<Output> {
+/** Zips the server's files that were saved before a session's withdrawals, with one folder for each withdrawal. */
+export async function exportSavedFiles(db: Database, id: SessionId): Promise<Output> {
   const session = await getSession(db, id);
   if (!session) throw new Error("The session is no longer recorded.");
   async function* entries(): AsyncGenerator<{ name: string; input: string; lastModified: Date }> {

@@ -1,4 +1,4 @@
-// Sessions as files, written a page of messages at a time.
+// Exports sessions to files, one page of messages at a time.
 
 import { makeZip } from "client-zip";
 import type { Depth } from "../format/depth";
@@ -17,21 +17,21 @@ import { pagesOf, storedPagesOf } from "../store/window";
 import { recordedCount } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
 import { groupByMessage, type Incident, isVisible, type Session, titleOf } from "../transcript/records";
-import { bytesOf, type Output } from "./output";
+import { type Output, toByteStream } from "./output";
 
 export interface ExportRequest {
   ids: SessionId[];
   format: "md" | "html" | "json";
   subagents: boolean;
-  /** For Markdown and HTML. Without it, everything. */
+  /** For Markdown and HTML. Defaults to everything. */
   depth?: Depth;
-  /** Only the messages from one order to another, such as a turn's. */
+  /** Export only the messages in this range of orders, such as one turn. */
   orders?: { from: number; to: number };
-  /** With it, secrets are masked, and these literal ones too. */
+  /** If present, secrets are masked, including these literal ones. */
   mask?: { secrets: string[] };
 }
 
-/** A session in several formats is written in one whose agent takes the others. */
+/** A session with messages in several formats is written in a format whose agent can import the others. */
 async function agentWriter(db: Database, session: Session): Promise<RawWriter> {
   const formats = new Set([sourceOf(session.format).format]);
   for await (const page of pagesOf(db, session.id, 2000)) for (const { format } of page) formats.add(format);
@@ -50,7 +50,7 @@ async function agentWriter(db: Database, session: Session): Promise<RawWriter> {
   throw new Error(`“${titleOf(session)}” has messages that ${agent} cannot import. Export it as Markdown or HTML.`);
 }
 
-/** JSON is the agent's own, and is written from the raw records. The other formats are written from blocks. */
+/** JSON is in the agent's own format, and is written from raw records. Markdown and HTML are written from blocks. */
 function readerWriter(format: "md" | "html", depth: Depth, session: Session, incidents: Incident[]): RawWriter {
   const writer = format === "md" ? markdownWriter(depth) : htmlWriter(depth);
   const byMessage = groupByMessage(incidents);
@@ -82,14 +82,17 @@ async function* sessionText(
   yield writer.close;
 }
 
-/** The sessions of each file. Subagents follow their parent, except in JSON, where the engine takes one session a file. */
+/**
+ * The sessions for each file. Subagents follow their parent, except in JSON, because an agent imports one session per
+ * file.
+ */
 async function filesFor(db: Database, { ids, format, subagents }: ExportRequest): Promise<SessionId[][]> {
   const families: SessionId[][] = [];
   for (const id of new Set(ids)) families.push(subagents ? await sessionWithSubagents(db, id) : [id]);
   if (format === "json") return [...new Set(families.flat())].map((id) => [id]);
   const nested = new Set(families.flatMap((family) => family.slice(1)));
   const heads = families.filter(([id]) => id && !nested.has(id));
-  // Sessions that name each other as parents have no head.
+  // Sessions that name each other as parents have no root.
   const covered = new Set(heads.flat());
   return [...heads, ...ids.filter((id) => !covered.has(id)).map((id) => [id])];
 }
@@ -128,10 +131,10 @@ export async function exportSessions(
     for (const session of sessions) yield* sessionText(db, session, request, masker, onPage);
   }
   function* entries(): Generator<{ name: string; input: ReadableStream<Uint8Array> }> {
-    for (const file of files) yield { name: file.name, input: bytesOf(text(file)) };
+    for (const file of files) yield { name: file.name, input: toByteStream(text(file)) };
   }
   const [only] = files;
   if (!only) throw new Error("The session is no longer recorded.");
-  if (files.length === 1) return { name: only.name, bytes: bytesOf(text(only)) };
+  if (files.length === 1) return { name: only.name, bytes: toByteStream(text(only)) };
   return { name: fileName(Date.now(), "Keptlog sessions", "zip"), bytes: makeZip(entries()) };
 }

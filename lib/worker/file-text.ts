@@ -1,11 +1,11 @@
-// The text of a file that the user has picked, a piece at a time.
+// Reads the text of a file that the user has picked, one chunk at a time.
 
 import { errorMessage } from "../connection/failure";
-import { unpacked } from "../sources/unpack";
+import { decompressed } from "../sources/unpack";
 
 const PIECE = 1 << 20;
 
-/** A file is looked into before it is read, and a small one is then not fetched twice. */
+/** The first chunk is cached, because a file's format is detected before the file is read. */
 let lastStart: { file: File; bytes: Uint8Array<ArrayBuffer> } | undefined;
 
 /** Some of the file's bytes are not text. */
@@ -25,7 +25,7 @@ async function pieceAt(file: File, at: number): Promise<Uint8Array<ArrayBuffer>>
   }
 }
 
-async function* bytesOf(file: File, onProgress: (share: number) => void): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+async function* readChunks(file: File, onProgress: (share: number) => void): AsyncGenerator<Uint8Array<ArrayBuffer>> {
   if (lastStart?.file !== file) lastStart = { file, bytes: await pieceAt(file, 0) };
   yield lastStart.bytes;
   for (let at = PIECE; at < file.size; at += PIECE) {
@@ -34,17 +34,17 @@ async function* bytesOf(file: File, onProgress: (share: number) => void): AsyncG
   }
 }
 
-/** Only a byte-order mark says UTF-16, and no UTF-8 begins as one does. */
+/** UTF-16 is recognised only by its byte-order mark, whose first byte never starts valid UTF-8. */
 const encodingOf = ([first = 0]: Uint8Array): string => ({ 255: "utf-16le", 254: "utf-16be" })[first] ?? "utf-8";
 
 /** Throws `Undecodable`, unless `asItIs`. A character that the file's end cuts in two is left out. */
-export async function* textOf(
+export async function* readText(
   file: File,
   asItIs: boolean,
   onProgress: (share: number) => void = () => {},
 ): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
-  for await (const bytes of unpacked(bytesOf(file, onProgress))) {
+  for await (const bytes of decompressed(readChunks(file, onProgress))) {
     decoder ??= new TextDecoder(encodingOf(bytes), { fatal: !asItIs });
     let text: string;
     try {

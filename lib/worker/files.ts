@@ -1,18 +1,18 @@
-// Import, export, backup and restore, as the pages call them. They run in a worker.
+// The functions that pages call for import, export, backup and restore. They run in a worker.
 
 import type { Database } from "../store/database";
 import type { SessionId } from "../transcript/ids";
 import { backUp } from "./backup";
-import { exportCopies } from "./copies";
+import { exportSavedFiles } from "./copies";
 import { type ExportRequest, exportSessions } from "./export";
 import type { ImportChoices } from "./import-file";
 import { type ImportOutcome, importFile } from "./import-file";
-import { spool } from "./output";
+import { writeToTempFile } from "./output";
 import type { RestoreChoices, StillDeleted } from "./read-backup";
 import { type BackupSummary, inspectBackup, restoreBackup } from "./read-backup";
 
 type OnProgress = (share: number) => void;
-type Download = Awaited<ReturnType<typeof spool>>;
+type Download = Awaited<ReturnType<typeof writeToTempFile>>;
 
 export interface Files {
   importFile(file: File, choices: ImportChoices, onProgress: OnProgress): Promise<ImportOutcome>;
@@ -23,21 +23,23 @@ export interface Files {
   restoreBackup(file: File, choices: RestoreChoices, onProgress: OnProgress): Promise<StillDeleted>;
 }
 
-/** Each call is a message to the page, so it is told only of whole per cents. */
-function coarse(onProgress: OnProgress): OnProgress {
-  let told = 0;
+/** Reports progress only in steps of one per cent, because each call is a message to the page. */
+function throttleProgress(onProgress: OnProgress): OnProgress {
+  let reported = 0;
   return (share) => {
-    if (share < told + 0.01) return;
-    told = share;
+    if (share < reported + 0.01) return;
+    reported = share;
     onProgress(Math.min(1, share));
   };
 }
 
 export const createFiles = (db: Database): Files => ({
-  importFile: (file, choices, onProgress) => importFile(db, file, choices, coarse(onProgress)),
-  exportSessions: async (request, onProgress) => spool(await exportSessions(db, request, coarse(onProgress))),
-  exportCopies: async (id) => spool(await exportCopies(db, id)),
-  backUp: async (onProgress) => spool(await backUp(db, Date.now(), coarse(onProgress))),
-  inspectBackup: (file, onProgress) => inspectBackup(file, coarse(onProgress)),
-  restoreBackup: (file, choices, onProgress) => restoreBackup(db, file, choices, Date.now(), coarse(onProgress)),
+  importFile: (file, choices, onProgress) => importFile(db, file, choices, throttleProgress(onProgress)),
+  exportSessions: async (request, onProgress) =>
+    writeToTempFile(await exportSessions(db, request, throttleProgress(onProgress))),
+  exportCopies: async (id) => writeToTempFile(await exportSavedFiles(db, id)),
+  backUp: async (onProgress) => writeToTempFile(await backUp(db, Date.now(), throttleProgress(onProgress))),
+  inspectBackup: (file, onProgress) => inspectBackup(file, throttleProgress(onProgress)),
+  restoreBackup: (file, choices, onProgress) =>
+    restoreBackup(db, file, choices, Date.now(), throttleProgress(onProgress)),
 });

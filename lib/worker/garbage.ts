@@ -1,10 +1,10 @@
-// Firefox collects a worker's garbage by the count of bytes in its arrays and strings, and lets up to 300 MB
-// gather while a large file streams through. An array that is never touched raises that count and takes no memory.
+// Firefox triggers a worker's garbage collection by allocated bytes, and lets up to 300 MB build up while a large file
+// streams. Allocating an array that is never touched raises that count without using memory.
 
 const EVERY_CHARACTERS = 4_000_000;
 const UNTOUCHED_BYTES = 32_000_000;
 
-/** Returns a function to tell of text that has been read. It brings the next collection forward. */
+/** Returns a function to call with the length of each text read. It makes the next collection come sooner. */
 export function createGarbagePacer(): (characters: number) => void {
   let read = 0;
   return (characters) => {

@@ -1,24 +1,24 @@
 import { number } from "../format/units";
-import { JOURNAL_PLACES } from "../sources/agents";
+import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
 import { kindOfPicked } from "../sources/journal-paths";
 import { FILE_LIMIT, readSessionFile } from "../sources/read-file";
 import type { Database } from "../store/database";
 import { restoreLevelOf } from "../store/edit";
 import { importSessions } from "../store/import";
 import { changeMeta } from "../store/meta";
-import { textOf, Undecodable } from "./file-text";
-import { findJournal, importJournal, type JournalResult } from "./import-journal";
+import { readText, Undecodable } from "./file-text";
+import { detectJsonlFormat, type FileImportResult, importJsonl } from "./import-journal";
 
 type OnProgress = (share: number) => void;
 
 /** "doubtful" has written nothing from that place on: some of the file's bytes could not be decoded. */
-export type ImportOutcome = ({ kind: "imported" } & JournalResult) | { kind: "doubtful"; near: string };
+export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful"; near: string };
 
-/** What the user has said after a first try. */
+/** The user's choices after a first attempt. */
 export interface ImportChoices {
-  /** Bytes that cannot be decoded do not stop it. */
+  /** Import the file even if some bytes cannot be decoded. */
   asItIs?: boolean;
-  /** Messages that were deleted here come back. */
+  /** Also import the messages that were deleted in Keptlog. */
   withDeleted?: boolean;
 }
 
@@ -28,24 +28,24 @@ const tooLarge = (has: string): Error =>
 async function wholeText(file: File, asItIs: boolean): Promise<string> {
   if (file.size > FILE_LIMIT) throw tooLarge(number(file.size));
   let text = "";
-  for await (const piece of textOf(file, asItIs)) {
+  for await (const piece of readText(file, asItIs)) {
     text += piece;
     if (text.length > FILE_LIMIT) throw tooLarge("unpacked to more");
   }
   return text;
 }
 
-/** An export is read and checked whole, before any of it is written. */
+/** An export is read and validated completely before any of it is written. */
 async function importExport(
   db: Database,
   file: File,
   { asItIs = false, withDeleted }: ImportChoices,
   onProgress: OnProgress,
   onWriting: () => Promise<void>,
-): Promise<JournalResult> {
+): Promise<FileImportResult> {
   const text = await wholeText(file, true);
-  // Old versions leave empty transcripts behind.
-  if (!text.trim() && kindOfPicked(JOURNAL_PLACES, [file.name])) return { sessions: [], skipped: [] };
+  // Old versions of the agents leave empty transcript files behind.
+  if (!text.trim() && kindOfPicked(TRANSCRIPT_LOCATIONS, [file.name])) return { sessions: [], skipped: [] };
   const sessions = await readSessionFile(text);
   // It may be one that the file holds, as when a tool printed it.
   if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
@@ -68,22 +68,23 @@ export async function importFile(
   onProgress: OnProgress,
 ): Promise<ImportOutcome> {
   const { name } = file;
-  if (JOURNAL_PLACES.some(({ logins }) => logins.includes(name)))
+  if (TRANSCRIPT_LOCATIONS.some(({ logins }) => logins.includes(name)))
     throw new Error("A file of this name holds an agent's login, so it was not opened.");
   let isNoted = false;
-  // An earlier file that was cut short keeps its notice until it is imported again.
+  // Records the file's name until its import ends, so that an interrupted import is reported until the file is imported
+  // again.
   async function onWriting(): Promise<void> {
     if (!isNoted) await changeMeta(db, "importing", (names = []) => [...new Set([...names, name])]);
     isNoted = true;
   }
   try {
-    const source = await findJournal(textOf(file, true));
+    const source = await detectJsonlFormat(readText(file, true));
     const result = source
-      ? await importJournal(
+      ? await importJsonl(
           db,
           name,
           source,
-          textOf(file, !!choices.asItIs, onProgress),
+          readText(file, !!choices.asItIs, onProgress),
           restoreLevelOf(choices.withDeleted),
           onWriting,
         )

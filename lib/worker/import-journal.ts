@@ -1,9 +1,9 @@
-// Importing a journal as it is read, so that its size does not matter.
+// Imports a transcript file as a stream, so that its size does not matter.
 
 import { FRAME_LIMIT } from "../sources/engine";
-import type { Journal } from "../sources/journal";
+import type { JsonlReader } from "../sources/journal";
 import { countSkipped } from "../sources/journal-patches";
-import { BATCH, CUT_OFF, LINE_END, parseLine, startReading } from "../sources/journal-reading";
+import { CUT_OFF, createJsonlParser, LINE_END, parseLine, WRITE_BATCH_SIZE } from "../sources/journal-reading";
 import { SOURCES } from "../sources/registry";
 import type { Database } from "../store/database";
 import type { ImportResult } from "../store/draft/apply-patches";
@@ -12,61 +12,61 @@ import { importPatches } from "../store/journals";
 import type { SessionId } from "../transcript/ids";
 import { createGarbagePacer } from "./garbage";
 
-export interface Found {
+export interface DetectedFormat {
   format: string;
-  journal: Journal;
+  reader: JsonlReader;
 }
 
-/** How far into a file its first line of a journal is looked for. */
-const SOUGHT = { lines: 50, characters: FRAME_LIMIT / 4 };
+/** How far into a file to look for a line that identifies its agent. */
+const DETECTION_LIMIT = { lines: 50, characters: FRAME_LIMIT / 4 };
 
-async function ownerOf(lines: string[]): Promise<Found | undefined> {
+async function ownerOf(lines: string[]): Promise<DetectedFormat | undefined> {
   for (const text of lines) {
-    // An indented line is the inside of some larger JSON.
+    // An indented line is part of a larger JSON value.
     const line = /^[\ufeff\0]* ?\{/.test(text) ? parseLine(text) : undefined;
-    for (const { format, journal: known } of line ? SOURCES : []) {
-      const journal = await known?.load();
-      if (line && journal?.owns(line)) return { format, journal };
+    for (const { format, jsonl: known } of line ? SOURCES : []) {
+      const reader = await known?.load();
+      if (line && reader?.owns(line)) return { format, reader };
     }
   }
   return undefined;
 }
 
-/** Reads until it is known whose journal the text is, if it is one. */
-export async function findJournal(texts: AsyncIterable<string>): Promise<Found | undefined> {
+/** Reads until it is known which agent wrote the text, if it is a transcript file at all. */
+export async function detectJsonlFormat(texts: AsyncIterable<string>): Promise<DetectedFormat | undefined> {
   let [begun, lines, characters] = ["", 0, 0];
   for await (const text of texts) {
-    const [first = "", ...rest] = text.split(LINE_END, SOUGHT.lines + 1);
+    const [first = "", ...rest] = text.split(LINE_END, DETECTION_LIMIT.lines + 1);
     const ended = [begun + first, ...rest];
     begun = ended.pop() ?? "";
     [lines, characters] = [lines + ended.length, characters + text.length];
     const owner = await ownerOf(ended);
-    if (owner || lines >= SOUGHT.lines || characters > SOUGHT.characters) return owner;
+    if (owner || lines >= DETECTION_LIMIT.lines || characters > DETECTION_LIMIT.characters) return owner;
   }
   return ownerOf([begun]);
 }
 
-export interface JournalResult {
+export interface FileImportResult {
   sessions: ImportResult[];
   skipped: [what: string, lines: number][];
 }
 
-/** `onPartWritten` is awaited before a batch that is not the last. */
-export async function importJournal(
+/** `onPartWritten` is awaited before writing any batch other than the last. */
+export async function importJsonl(
   db: Database,
   fileName: string,
-  { format, journal }: Found,
+  { format, reader }: DetectedFormat,
   texts: AsyncIterable<string>,
   restores: RestoreLevel,
   onPartWritten: () => Promise<void>,
-): Promise<JournalResult> {
-  const reading = startReading(format, journal, { state: journal.begin(fileName) });
+): Promise<FileImportResult> {
+  const parser = createJsonlParser(format, reader, { state: reader.begin(fileName) });
   const sessions = new Map<SessionId, ImportResult>();
   const skipped = new Map<string, number>();
   const noteRead = createGarbagePacer();
 
   async function write(): Promise<void> {
-    const patches = reading.take();
+    const patches = parser.take();
     for (const [what, count] of patches.skipped) countSkipped(skipped, what, count);
     for (const result of await importPatches(db, patches, { now: Date.now(), restores })) {
       const before = sessions.get(result.sessionId);
@@ -77,16 +77,16 @@ export async function importJournal(
 
   let unwritten = 0;
   for await (const text of texts) {
-    if (unwritten >= BATCH) {
+    if (unwritten >= WRITE_BATCH_SIZE) {
       await onPartWritten();
       await write();
       unwritten = 0;
     }
-    reading.feed(text);
+    parser.feed(text);
     noteRead(text.length);
     unwritten += text.length;
   }
-  const isCutOff = reading.end();
+  const isCutOff = parser.end();
   await write();
   if (isCutOff) countSkipped(skipped, CUT_OFF);
   return { sessions: [...sessions.values()], skipped: [...skipped] };

@@ -1,12 +1,12 @@
-// Files that are too large to hold in memory.
+// Streams output files that are too large to keep in memory.
 
 export interface Output {
   name: string;
   bytes: ReadableStream<Uint8Array>;
 }
 
-/** Asks for the next piece only once the last has been taken. */
-export function bytesOf(pieces: AsyncIterator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
+/** Pulls the next piece only after the previous one has been consumed. */
+export function toByteStream(pieces: AsyncIterator<string>): ReadableStream<Uint8Array<ArrayBuffer>> {
   const encoder = new TextEncoder();
   return new ReadableStream({
     async pull(controller) {
@@ -17,8 +17,8 @@ export function bytesOf(pieces: AsyncIterator<string>): ReadableStream<Uint8Arra
   });
 }
 
-/** Writes to the browser's private file system, from where a page can download it. The background clears it away. */
-export async function spool({ name, bytes }: Output): Promise<{ name: string; file: File }> {
+/** Writes to the origin private file system, from which a page can download it. The background deletes it later. */
+export async function writeToTempFile({ name, bytes }: Output): Promise<{ name: string; file: File }> {
   const folder = await navigator.storage.getDirectory();
   const handle = await folder.getFileHandle(crypto.randomUUID(), { create: true });
   await bytes.pipeTo(await handle.createWritable());

@@ -1,4 +1,4 @@
-// Reading a backup, a line at a time. It is read twice: once to check all of it, and only then to write.
+// Reads a backup line by line. It is read twice: first to validate all of it, and then to write it.
 
 import * as v from "valibot";
 import { field } from "../connection/fields";
@@ -107,7 +107,7 @@ async function open(
   return { header, lines: lines() };
 }
 
-/** Reads all of it and writes nothing. Throws an error that names the cause, unless it can be restored. */
+/** Validates the whole backup and writes nothing. Throws an error that names the cause if it cannot be restored. */
 export async function inspectBackup(file: Blob, onProgress: (share: number) => void): Promise<BackupSummary> {
   const { header, lines } = await open(file, onProgress);
   const summary = { header, sessions: 0, pending: 0, committed: 0, local: 0 };
@@ -120,16 +120,18 @@ export async function inspectBackup(file: Blob, onProgress: (share: number) => v
 
 export interface RestoreChoices {
   withSettings: boolean;
-  /** What the user has deleted since the backup comes back too. */
+  /** Also restore what the user has deleted since the backup was made. */
   withDeleted?: boolean;
 }
 
-/** What a restore left out, since the user had deleted it. */
+/** What a restore skipped because the user had deleted it. */
 export interface StillDeleted {
   messages: number;
 }
 
-/** Writes its rows. The caller has inspected it, and has the background take up its settings. */
+/**
+ * Writes the backup's rows. The caller must have inspected it first, and must have the background apply its settings.
+ */
 export async function restoreBackup(
   db: Database,
   file: Blob,

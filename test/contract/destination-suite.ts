@@ -167,11 +167,9 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       expect(winners).toEqual(winners.length > 0 ? [await leaseFile.read()] : []);
       wins += winners.length;
     }
-    expect([wins > 0, await leaseFile.swap("something else", "lost"), await leaseFile.swap(undefined, "lost")]).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect([wins > 0, await leaseFile.swap("something else", "lost"), await leaseFile.swap(undefined, "lost")]).toEqual(
+      [true, false, false],
+    );
   });
 
   describe("the vault", () => {

@@ -16,7 +16,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { whyPending } from "../../lib/alignment/explain-state.ts";
 import { activeAlerts } from "../../lib/log/needs.ts";
 import { verdictOf } from "../../lib/log/verdict.ts";
-import { exclusionOf, homeOf } from "../../lib/privacy/projects.ts";
+import { exclusionOf, projectFolderOf } from "../../lib/privacy/projects.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
@@ -307,7 +307,9 @@ test("a repository is one project with one name in memory, whichever agent works
   const said = [await claude.say(w, "One", { folder: worktree }), await codex.say(w, "Two", { folder: clone })];
   for (const { id } of said) await w.holds(id, 2).then(() => w.deliver(id));
   const config = await readConfig(w.db);
-  expect(new Set((await w.db.sessions.toArray()).map((session) => homeOf(session, config)))).toEqual(new Set([clone]));
+  expect(new Set((await w.db.sessions.toArray()).map((session) => projectFolderOf(session, config)))).toEqual(
+    new Set([clone]),
+  );
   expect(
     new Set(
       [`cc-${said[0].id}`, `cx-${said[1].id}`].flatMap((name) => w.memory.archived(name).map((row) => row.peer_id)),

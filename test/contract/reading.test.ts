@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { callTrouble } from "../../lib/format/shown.ts";
+import { describeCallFailure } from "../../lib/format/shown.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
@@ -99,7 +99,7 @@ describe.each([1, 2])("OpenCode %i", (version) => {
 
     const messages = await k.full(session.id);
     const made = messages.flatMap(({ blocks }) => callsIn(blocks));
-    expect(made.map(callTrouble)).toEqual([
+    expect(made.map(describeCallFailure)).toEqual([
       undefined,
       undefined,
       undefined,

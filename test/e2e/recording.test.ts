@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { joined } from "../../lib/sources/opencode-2/records.ts";
+import { joinMessage } from "../../lib/sources/opencode-2/records.ts";
 import { ownMemory } from "../own-memory.ts";
 import { streamIsLive } from "../rig/live-stream.ts";
 import { startModel } from "../rig/model.ts";
@@ -56,7 +56,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
     const ours = messages.map((message) => {
       const { info, parts = [] } = bodies.find(({ messageId }) => messageId === (message.info ?? message).id) ?? {};
       const data = parts.map((part) => part.data);
-      return version === 1 ? data : info && joined(info, data);
+      return version === 1 ? data : info && joinMessage(info, data);
     });
     return { ours, engine: version === 1 ? messages.map(({ parts }) => parts) : messages };
   }

@@ -18,7 +18,7 @@ for (const { format, server } of SOURCES.filter((source) => source.server)) {
   const { createEngine } = await import(`../../lib/sources/${format}/client.ts`);
   server.connect = async (access) => createEngine(access);
 }
-for (const { journal } of SOURCES.filter((source) => source.journal)) {
+for (const { jsonl: journal } of SOURCES.filter((source) => source.jsonl)) {
   const loaded = await journal.load();
   journal.load = async () => loaded;
 }

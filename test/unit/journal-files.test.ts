@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { JOURNAL_PLACES } from "../../lib/sources/agents.ts";
+import { TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents.ts";
 import { journal } from "../../lib/sources/claude-code/reader.ts";
 import { isInjected, splitInjected } from "../../lib/sources/claude-code-prompts.ts";
 import { kindOfPicked } from "../../lib/sources/journal-paths.ts";
-import { isResumable, startReading } from "../../lib/sources/journal-reading.ts";
+import { createJsonlParser, isResumable } from "../../lib/sources/journal-reading.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
 import { importPatches } from "../../lib/store/journals.ts";
 import { isCopy, isReverted } from "../../lib/transcript/records.ts";
@@ -64,12 +64,12 @@ test("so does resuming at any lines from a bookmark that has been stored, which 
     const text = whole.replace(/^\{"type":"summary".*\n/gm, "");
     const [k, own, lines] = [
       await stepped({ connected: false }),
-      await sourceOf(format).journal.load(),
+      await sourceOf(format).jsonl.load(),
       text.split(/(?<=\n)/),
     ];
     let [bookmark, from] = [{ state: own.begin("") }, 0];
     for (const to of [...shares, 1].map((share) => Math.floor(share * lines.length))) {
-      const reading = startReading(format, own, bookmark);
+      const reading = createJsonlParser(format, own, bookmark);
       reading.feed(lines.slice(from, to).join(""));
       await importPatches(k.db, reading.take(), { now: k.now(), restores: "pruned" });
       [bookmark, from] = isResumable(bookmark) ? [structuredClone(bookmark), to] : [{ state: own.begin("") }, 0];
@@ -221,7 +221,7 @@ test("what is skipped is counted and named, and a grown file adds only its new p
 
 test("a line past the limit is skipped, and the next is read", () => {
   const session = claudeSession();
-  const reading = startReading("claude-code", journal, { state: journal.begin("") }, 1000);
+  const reading = createJsonlParser("claude-code", journal, { state: journal.begin("") }, 1000);
   for (const piece of asLines([session.user("x".repeat(2000)), session.user("Short")]).match(/[\s\S]{1,300}/g))
     reading.feed(piece);
   const { sessions, skipped } = reading.take();
@@ -479,7 +479,7 @@ test.each([
   ...["auth.json", "config.toml", "history.jsonl", "log/rollout-a.jsonl"].map((path) => [`.codex/${path}`]),
   ["backup/auth.json"],
 ])("of a folder, %s counts as %s", (path, kind) => {
-  expect(kindOfPicked(JOURNAL_PLACES, path.split("/"))).toBe(kind);
+  expect(kindOfPicked(TRANSCRIPT_LOCATIONS, path.split("/"))).toBe(kind);
 });
 
 test("a login is refused unopened, and an empty transcript is no error", async () => {

@@ -4,7 +4,7 @@ import { describeTurns, titleOfMemory } from "../../lib/alignment/memory.ts";
 import { cameOnlyFrom, historyOf } from "../../lib/alignment/memory-history.ts";
 import { diffOf } from "../../lib/format/text-diff.ts";
 import { refreshStep } from "../../lib/memories/refresh.ts";
-import { listMemories, NO_FILTER, OWN } from "../../lib/search/memory-list.ts";
+import { listMemories, NO_MEMORY_FILTER, USER_MEMORIES } from "../../lib/search/memory-list.ts";
 import { hash64 } from "../../lib/transcript/digest.ts";
 import { memoryLink, parseRoute } from "../../lib/view/routes.ts";
 import { lost } from "../fakes/delivering.ts";
@@ -230,14 +230,14 @@ describe("showing memories", () => {
   test.each([
     [{}, "ba"],
     [{ sort: "recalls" }, "ab"],
-    [{ peer: OWN }, "a"],
+    [{ peer: USER_MEMORIES }, "a"],
     [{ peer: "shop" }, "b"],
     [{ text: "STRAßE" }, "a"],
     [{ text: "port: events" }, "b"],
     [{ text: "-eins" }, "b"],
     [{ shows: "gone" }, "c"],
   ])("the filter %j lists %s", (filter, names) => {
-    const listed = listMemories(all, new Map([[all[0].uri, 3]]), { ...NO_FILTER, ...filter });
+    const listed = listMemories(all, new Map([[all[0].uri, 3]]), { ...NO_MEMORY_FILTER, ...filter });
     expect(listed.map(({ uri }) => uri.at(-4)).join("")).toBe(names);
   });
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { choose, keepsLocal } from "../../lib/privacy/projects.ts";
+import { isChosenProject, keepsLocal } from "../../lib/privacy/projects.ts";
 import { checkRules } from "../../lib/service/change-settings.ts";
 import { changeConfig, readConfig } from "../../lib/store/meta.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
@@ -92,7 +92,7 @@ test("a folder's rule covers all within it, however either is spelled, and choos
       const [rule, inner] = [ofRule(outer), { directory: ofFolder([...outer, ...rest]) }];
       const neighbour = { directory: ofFolder([...outer.slice(0, -1), `${outer.at(-1)}x`]) };
       expect([inner, neighbour].map((session) => keepsLocal(rule, session, {}))).toEqual([true, false]);
-      expect([inner, neighbour].map((session) => choose([rule], session, {}))).toEqual([true, false]);
+      expect([inner, neighbour].map((session) => isChosenProject([rule], session, {}))).toEqual([true, false]);
     }),
   );
 });

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { diffOfEdit, sectionsOf } from "../../lib/format/call-sections.ts";
 import { markdown } from "../../lib/format/markdown.tsx";
 import { commandIn } from "../../lib/format/shell.ts";
-import { callTitle, callTrouble } from "../../lib/format/shown.ts";
+import { callTitle, describeCallFailure } from "../../lib/format/shown.ts";
 import { ansi, diffLines } from "../../lib/format/terminal.tsx";
 import { listRows } from "../../lib/search/session-list.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
@@ -118,7 +118,7 @@ test("projects whose folders share a name are told apart", () => {
     { collapsed: new Set(), withPrograms: new Set() },
     ({ directory }) => directory,
   ).filter(({ kind }) => kind === "project");
-  expect(projects.map(({ namesake }) => namesake)).toEqual([true, true, false]);
+  expect(projects.map(({ hasSameName }) => hasSameName)).toEqual([true, true, false]);
 });
 
 test("the model sees the last summary, then its kept tail, and what follows", async () => {
@@ -177,7 +177,7 @@ test.each([
   ["(Command was aborted) is what it would say\n", undefined],
 ])("an older engine's command that ends in %j reads as %s, and is sent as the engine gave it", (output, trouble) => {
   const call = callOf(toolPart("bash", { command: "sleep 9" }, output, { metadata: { exit: null } }));
-  expect([callTrouble(call), call.failure, call.status]).toEqual([trouble, undefined, "completed"]);
+  expect([describeCallFailure(call), call.failure, call.status]).toEqual([trouble, undefined, "completed"]);
 });
 
 test("a call's inside has no JSON, and a patch has a diff for each file", () => {

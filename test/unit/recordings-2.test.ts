@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
 import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
-import { joined } from "../../lib/sources/opencode-2/records.ts";
+import { joinMessage } from "../../lib/sources/opencode-2/records.ts";
 import { readConfig } from "../../lib/store/meta.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { modelView } from "../fakes/reading.ts";
@@ -32,7 +32,9 @@ async function copyOf(k, id) {
   const standing = (await k.full(id)).filter(({ message }) => !message.removedAt);
   const stored = ({ data: { partial, ...data } }) => (partial ? { ...data, text: "" } : data);
   return JSON.parse(
-    JSON.stringify(standing.map(({ info, parts }) => joined(info, parts.filter((part) => !part.removed).map(stored)))),
+    JSON.stringify(
+      standing.map(({ info, parts }) => joinMessage(info, parts.filter((part) => !part.removed).map(stored))),
+    ),
   );
 }
 

@@ -1,7 +1,7 @@
 // Repositories that several agents, or the companion, have told of.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { choose, homeOf, keepsLocal } from "../../lib/privacy/projects.ts";
+import { isChosenProject, keepsLocal, projectFolderOf } from "../../lib/privacy/projects.ts";
 import { joinRepositories, mergeProjects } from "../../lib/transcript/project.ts";
 
 const located = (root, origin, ...more) => ({ id: root, root, origin, folders: [root, ...more], located: true });
@@ -27,7 +27,7 @@ test("two repositories are one exactly if a chain of shared folders and origins 
 test("a clone that gets another origin is another project, and no longer chosen, but stays local", () => {
   const fate = (projects) => {
     const asked = [sessionIn("/clone"), { projects }];
-    return [homeOf(...asked), choose(["/first"], ...asked), keepsLocal("/first", ...asked)];
+    return [projectFolderOf(...asked), isChosenProject(["/first"], ...asked), keepsLocal("/first", ...asked)];
   };
   const twins = mergeProjects([], [located("/first", "host/a"), located("/clone", "host/a")]);
   expect(fate(twins)).toEqual(["/first", true, true]);

@@ -7,7 +7,7 @@ import { indexSome } from "../../lib/search/indexer.ts";
 import { phrasePattern } from "../../lib/search/phrase.ts";
 import { onlyFile } from "../../lib/search/project-key.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
-import { binsWith, bitsOf, emptySignature, sign } from "../../lib/search/signature.ts";
+import { addToFilter, bitsOf, emptyFilterBits, filtersWith } from "../../lib/search/signature.ts";
 import { find, indexAll, search, usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -118,10 +118,10 @@ test("a signature never rules out a text that holds the phrase", async () => {
         from,
         from + length + 1,
       );
-      const signature = emptySignature();
-      await sign(signature, comparable);
+      const signature = emptyFilterBits();
+      await addToFilter(signature, comparable);
       fc.pre(comparable.search(phrasePattern(piece)) >= 0);
-      expect(binsWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
+      expect(filtersWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
     },
   );
   await fc.assert(property, { numRuns: 1000 });

@@ -1,13 +1,13 @@
-// What OpenViking's addresses of memories mean, and where they stand in a recall.
+// Parses OpenViking's memory URIs, and finds them in a recall.
 import type { MemoryPlace, Recalled } from "../memories";
 
-/** Points at a value in the vault. */
+/** Matches a reference to a value in the vault. */
 export const PLACEHOLDER = /\{\{ov_privacy:[^{}]*\}\}/g;
 
 const MEMORY = /^viking:\/\/user\/[^/]+\/(?:peers\/([^/]+)\/)?memories\/(.+?)\/?$/s;
 
 /** Undefined for anything else, such as a resource, or the dot file that holds a folder's summary. */
-export function placeOf(uri: string): MemoryPlace | undefined {
+export function parseMemoryUri(uri: string): MemoryPlace | undefined {
   const [, peer, path] = uri.match(MEMORY) ?? [];
   const steps = path?.split("/") ?? [];
   if (!path || steps.some((step) => step.startsWith("."))) return undefined;
@@ -17,7 +17,7 @@ export function placeOf(uri: string): MemoryPlace | undefined {
 
 const ESCAPED: Record<string, string> = { "&amp;": "&", "&quot;": '"', "&lt;": "<" };
 
-/** The server escapes these tags within a memory's text. Older plugins write no elements, and only name addresses. */
+/** The server escapes these tags inside a memory's text. Older plugins write no elements, and only list URIs. */
 export function recalledIn(context: string): Recalled[] {
   const elements = context.split(/<memory(?= )/).flatMap((piece, i) => {
     const [head, uri] = (i > 0 && piece.match(/^[^<]*? uri="([^"]+)"[^>]*>/)) || [];

@@ -1,16 +1,16 @@
-// The adapter for OpenViking 0.5. `test/contract/openviking.test.ts` holds the behaviour that it relies on.
+// The adapter for OpenViking 0.5. `test/contract/openviking.test.ts` checks the server behaviour that it relies on.
 
 import * as v from "valibot";
 import { isFailureOfKind, RequestFailure, undefinedOn } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
 import { MemoryIdSchema } from "../../transcript/ids";
-import type { Destination, HeldRow, Holdings, MemoryAccess, MemorySession } from "../destination";
+import type { Destination, MemoryAccess, MemorySession, ServerRow, SessionContents } from "../destination";
 import { readExtraction } from "./extraction";
-import { checked, createFiles } from "./files";
+import { createFiles, parseReply } from "./files";
 import { createSend } from "./http";
 import { createMemories } from "./memories";
-import { createNote } from "./note";
-import { conversationIn, rowsIn, toFullRow, toHeldRow, toRow } from "./rows";
+import { createLeaseFile } from "./note";
+import { conversationIn, rowsIn, toFullRow, toRow, toServerRow } from "./rows";
 import { createVault } from "./vault";
 
 const SessionSchema = v.object({ session_id: MemoryIdSchema, uri: v.string() });
@@ -33,14 +33,14 @@ export function createOpenViking(access: MemoryAccess): Destination {
     unlessAbsent(`${folder}/messages.jsonl`, files.read);
 
   function toSession(result: unknown): MemorySession {
-    const { session_id, uri } = checked(SessionSchema, result);
+    const { session_id, uri } = parseReply(SessionSchema, result);
     return { id: session_id, uri };
   }
 
-  async function readRows(folder: string): Promise<HeldRow[] | "torn" | undefined> {
+  async function readRows(folder: string): Promise<ServerRow[] | "torn" | undefined> {
     try {
       const file = await rowsFile(folder);
-      return file === undefined ? undefined : (rowsIn(file)?.map(toHeldRow) ?? "torn");
+      return file === undefined ? undefined : (rowsIn(file)?.map(toServerRow) ?? "torn");
     } catch (error) {
       if (isFailureOfKind(error, "rejected")) return "torn";
       throw error;
@@ -56,14 +56,15 @@ export function createOpenViking(access: MemoryAccess): Destination {
     } catch (error) {
       if (isFailureOfKind(error, "not-found")) return undefined;
       if (!isFailureOfKind(error, "rejected")) throw error;
-      // A torn session cannot describe itself, but its archives can be read.
+      // A damaged session has no readable metadata, but its archives can still be read.
       return locate(name);
     }
   }
 
   /**
-   * The server rewrites a session's `.meta.json` in place. A kill can leave it empty, and the session then refuses
-   * every append and commit for good. It is empty for a moment in each rewrite too, so a refusal is confirmed.
+   * The server rewrites a session's `.meta.json` in place. A kill can leave it empty, and the session then rejects
+   * every append and commit permanently. It is also empty for a moment during each rewrite, so a rejection is checked
+   * twice.
    */
   async function describeSession(name: string, confirming = false): Promise<unknown> {
     try {
@@ -77,7 +78,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
   }
 
   /** Undefined if there is no such session. */
-  async function readLive(session: MemorySession): Promise<Omit<Holdings, "archives" | "highest"> | undefined> {
+  async function readLive(session: MemorySession): Promise<Omit<SessionContents, "archives" | "highest"> | undefined> {
     const rows = await readRows(session.uri);
     const about = rows === "torn" ? rows : await describeSession(session.id);
     if (about === "torn") return { live: about };
@@ -89,17 +90,17 @@ export function createOpenViking(access: MemoryAccess): Destination {
     };
   }
 
-  async function read(session: MemorySession, afterArchive: number): Promise<Holdings | undefined> {
-    // A commit writes the archive before it clears the live file, so in this order no row slips between the reads.
+  async function read(session: MemorySession, afterArchive: number): Promise<SessionContents | undefined> {
+    // A commit writes the archive before it clears the live file, so reading in this order misses no row.
     const present = await readLive(session);
     if (!present) return undefined;
     const { live } = present;
     const folders = (await unlessAbsent(`${session.uri}/history`, list)) ?? [];
     const numbers = folders.flatMap((uri) => archiveNumber(uri) ?? []).sort((a, b) => b - a);
-    // A server that dies in mid-commit leaves an archive whose rows are still live, and archives them again
-    // later. Only the later archive is extracted, so only that one counts.
+    // If the server dies during a commit, the archived rows are still live and are archived again later. Only the later
+    // archive is extracted, so only it counts.
     const later = new Set(Array.isArray(live) ? live.map((row) => row.rowId) : []);
-    const archives: Holdings["archives"] = [];
+    const archives: SessionContents["archives"] = [];
     for (const number of numbers.filter((n) => n > afterArchive)) {
       const rows = await readRows(archiveUri(session, number));
       if (!Array.isArray(rows) || rows.some((row) => later.has(row.rowId))) continue;
@@ -113,13 +114,13 @@ export function createOpenViking(access: MemoryAccess): Destination {
     find,
     locate,
     read,
-    leaseFile: createNote(files),
+    leaseFile: createLeaseFile(files),
     vault: createVault(files),
     memories: createMemories(files, () => serverTime),
     extraction: (session, archive) => readExtraction(files, archiveUri(session, archive)),
     conversationIn,
 
-    // The list of sessions stops at 1,000, and does not tell which are empty.
+    // Uses the file tree, because the session list stops at 1,000 and does not show which sessions are empty.
     async listSessions() {
       const root = `viking://user/${await userName()}/sessions`;
       const stamps = new Map<string, string>();
@@ -137,7 +138,8 @@ export function createOpenViking(access: MemoryAccess): Destination {
           ? new RequestFailure("wrong-server", `${access.url} is not an OpenViking server`)
           : error;
       });
-      // `/health` takes no key at all, and the root key, which the session routes refuse.
+      // `/health` also succeeds with no key or with the root key, which the session routes reject. So one of those is
+      // tried too.
       await undefinedOn("not-found", api("GET", route("keptlog-key-check"))).catch((error: unknown) => {
         throw isFailureOfKind(error, "rejected") ? new RequestFailure("auth", error.message) : error;
       });
@@ -184,7 +186,7 @@ export function createOpenViking(access: MemoryAccess): Destination {
       return rows === "torn" ? undefined : rows;
     },
     async search(query) {
-      const { memories } = checked(
+      const { memories } = parseReply(
         HitsSchema,
         await api("POST", "/search/find", { query, limit: 20, context_type: "memory" }),
       );

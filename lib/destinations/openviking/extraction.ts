@@ -1,11 +1,12 @@
-// What OpenViking made of an archive. Its tasks expire, and the files beside the archive last.
+// Reads an extraction's result from the files beside its archive. The server's task records are not used, because they
+// expire.
 
 import * as v from "valibot";
 import { field, listField, textField } from "../../connection/fields";
 import type { Extraction, MemoryChange } from "../destination";
-import { checked, type Files } from "./files";
+import { type Files, parseReply } from "./files";
 
-/** Where it has merged two extractions, the server names a memory once for each. */
+/** When the server merges two extractions, it lists a memory once for each. */
 const Operations = v.pipe(
   v.optional(v.array(v.looseObject({ uri: v.string() })), []),
   v.transform((items) => [...new Map(items.map((item) => [item.uri, item])).values()]),
@@ -16,7 +17,7 @@ const JsonText = v.pipe(v.string(), v.parseJson());
 export async function readExtraction({ list, read }: Files, folder: string): Promise<Extraction> {
   const files = await list(folder);
   const json = async (name: string): Promise<unknown> =>
-    files.includes(`${folder}/${name}`) ? checked(JsonText, await read(`${folder}/${name}`)) : undefined;
+    files.includes(`${folder}/${name}`) ? parseReply(JsonText, await read(`${folder}/${name}`)) : undefined;
   if (!files.includes(`${folder}/.done`)) {
     const failure = await json(".failed.json");
     return failure
@@ -28,7 +29,7 @@ export async function readExtraction({ list, read }: Files, folder: string): Pro
     const steps = field(await json(".done"), "completed_memory_steps");
     return { state: "done", memories: [], ...(Object.keys(steps ?? {}).length === 0 && { off: true }) };
   }
-  const { adds, updates, deletes } = checked(DiffSchema, diff).operations;
+  const { adds, updates, deletes } = parseReply(DiffSchema, diff).operations;
   const as =
     (change: MemoryChange["change"]) =>
     (item: { uri: string }): MemoryChange => ({

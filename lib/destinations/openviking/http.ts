@@ -1,4 +1,4 @@
-// One request to OpenViking, with its failures sorted by what they mean for delivery.
+// Sends one request to OpenViking, and classifies its failure by what it means for delivery.
 
 import { type FailureKind, RequestFailure } from "../../connection/failure";
 import { field, textField } from "../../connection/fields";
@@ -7,7 +7,7 @@ import type { MemoryAccess } from "../destination";
 /** Resolves with the whole reply. */
 export type Send = (method: string, path: string, body?: object) => Promise<unknown>;
 
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
+const MAX_RETRY_AFTER_MS = 3_600_000;
 
 function kindOf(status: number, reply: unknown): FailureKind {
   const fromServer = textField(reply, "error", "code") !== undefined;
@@ -15,12 +15,12 @@ function kindOf(status: number, reply: unknown): FailureKind {
   if (status === 429 || (status === 409 && textField(reply, "error", "code") !== "ALREADY_EXISTS")) return "busy";
   if (status === 400 && textField(reply, "error", "message")?.includes("mapped to multiple fields")) return "jammed";
   if (status === 408 || status >= 500) return "failed";
-  // A proxy's own 404 must never pass for "the server does not hold it".
+  // A proxy's own 404 must never be taken to mean that the server lacks the resource.
   if (status === 404) return fromServer ? "not-found" : "wrong-server";
   return status >= 400 && (fromServer || status === 409 || status === 413) ? "rejected" : "wrong-server";
 }
 
-/** `onTime` is told what the server's clock said at each reply. */
+/** `onTime` receives the server's clock time from each response. */
 export function createSend(
   { url, key, account, user, timeoutMs, fetch }: MemoryAccess,
   onTime: (time: number) => void,
@@ -52,7 +52,7 @@ export function createSend(
     const kind = kindOf(res.status, reply);
     if (kind === "wrong-server") throw new RequestFailure(kind, `${url} answers, but is not an OpenViking server`);
     const reason = textField(reply, "error", "message") ?? res.statusText;
-    const retryAfterMs = Math.min(Number(res.headers.get("retry-after")) * 1000 || 0, LONGEST_RETRY_AFTER_MS);
+    const retryAfterMs = Math.min(Number(res.headers.get("retry-after")) * 1000 || 0, MAX_RETRY_AFTER_MS);
     throw new RequestFailure(kind, `The memory server answered ${res.status}: ${reason}`, res.status, retryAfterMs);
   };
 }

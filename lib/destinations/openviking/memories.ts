@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { RequestFailure, undefinedOn } from "../../connection/failure";
 import type { ListedMemory, Memories, MemoryBody } from "../memories";
-import { placeOf } from "./addresses";
+import { parseMemoryUri } from "./addresses";
 import { type Files, folderOf, sha256 } from "./files";
 
 const FIELDS = "<!-- MEMORY_FIELDS";
@@ -20,13 +20,13 @@ export function createMemories({ api, read, tree, unlessAbsent, user }: Files, s
     const root = `viking://user/${await user()}`;
     const files = (await Promise.all([tree(`${root}/memories`), tree(`${root}/peers`)])).flat();
     const listed = files
-      .filter(({ uri }) => placeOf(uri)?.isFolder === false)
+      .filter(({ uri }) => parseMemoryUri(uri)?.isFolder === false)
       .map(({ uri, size, modTime }) => ({
         uri,
         changedAt: v.parse(v.fallback(v.number(), 0), Date.parse(modTime)),
         stamp: `${modTime} ${size}`,
       }));
-    // A second write of the same size would keep the stamp, so the caller must not read within the second of the first.
+    // A second write of the same size within the same second would keep the stamp, so wait until that second is over.
     if (listed.some(({ changedAt }) => Math.abs(serverTime() - changedAt) <= TICK_MS))
       await new Promise((resolve) => setTimeout(resolve, TICK_MS));
     return listed;
@@ -35,7 +35,8 @@ export function createMemories({ api, read, tree, unlessAbsent, user }: Files, s
   async function correct(uri: string, { text, trailer }: MemoryBody, content: string): Promise<boolean> {
     if (content.includes(FIELDS))
       throw new RequestFailure("rejected", `A memory cannot hold “${FIELDS}”, which begins the server's own notes.`);
-    // The server takes a conditional write only within the folder of a kind, and `profile.md` and its like have none.
+    // The server accepts a conditional write only inside a kind's folder, and files such as `profile.md` are not in
+    // one.
     if (folderOf(uri).endsWith("/memories")) {
       if ((await unlessAbsent(uri, read)) !== text + trailer) return false;
       await api("POST", "/content/write", { uri, content, wait: true });
@@ -46,7 +47,7 @@ export function createMemories({ api, read, tree, unlessAbsent, user }: Files, s
       await api("POST", "/content/batch-write", { root_uri: folderOf(uri), operations });
       return true;
     } catch (error) {
-      // A folder goes with its last memory.
+      // A folder is deleted along with its last memory.
       if (error instanceof RequestFailure && (error.kind === "not-found" || error.status === 409)) return false;
       throw error;
     }

@@ -1,9 +1,9 @@
-// The one file through which a user's installs agree. Nothing of it shows in the user's searches.
+// The lease file on OpenViking. It does not appear in the user's searches.
 import { isFailureOfKind, undefinedOn } from "../../connection/failure";
-import type { SharedNote } from "../destination";
+import type { LeaseFile } from "../destination";
 import { type Files, sha256 } from "./files";
 
-export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote {
+export function createLeaseFile({ api, read, unlessAbsent, user }: Files): LeaseFile {
   const folder = async (): Promise<string> => `viking://user/${await user()}/keptlog`;
   const file = async (): Promise<string> => `${await folder()}/lease.json`;
   const write = async (operation: object): Promise<unknown> =>
@@ -19,12 +19,12 @@ export function createNote({ api, read, unlessAbsent, user }: Files): SharedNote
     async swap(before, after) {
       try {
         if (before === undefined) {
-          // A folder that is there already is refused in either way.
+          // The server reports an existing folder as either of these failures.
           await undefinedOn("busy", undefinedOn("rejected", api("POST", "/fs/mkdir", { uri: await folder() })));
-          // Adding nothing makes the file, and does no harm if another install has just written it.
+          // Appending nothing creates the file, and is harmless if another install has just written it.
           await write({ content: "", mode: "append" });
         }
-        // Text would pass through the vault, which could replace a word of it.
+        // Sent as Base64, because plain text passes through the vault, which could replace a word in it.
         const content_base64 = btoa(
           Array.from(new TextEncoder().encode(after), (byte) => String.fromCharCode(byte)).join(""),
         );

@@ -1,12 +1,15 @@
-// The official plugin's name for a repository with a remote, so that its recall finds what we deliver.
+// Computes the official plugin's name for a repository with a remote, so that the plugin's recall finds what we
+// deliver.
 
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 
-const LONGEST = 100;
+const MAX_LENGTH = 100;
 const HASH_LENGTH = 12;
 
-/** Its host and path in lower case, without a login, a port or `.git`. Undefined unless it is a remote's address. */
+/**
+ * The host and path in lower case, without credentials, a port or `.git`. Undefined unless it is a remote's address.
+ */
 function hostAndPath(address: string): string | undefined {
   const url = /^[a-z][\w+.-]*:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   const [, host, path] = url
@@ -17,7 +20,7 @@ function hostAndPath(address: string): string | undefined {
 
 export function peerOfTyped(typed: string): string {
   const given = hostAndPath(typed.trim()) ?? typed.trim();
-  // The server takes one @, and keeps `ext-` and `__self` for itself.
+  // The server allows one @, and reserves `ext-` and `__self`.
   const [first = "", ...rest] = given
     .replace(/[^\w.@]+/g, "-")
     .replace(/^[-.]+|[-.]+$/g, "")
@@ -25,7 +28,7 @@ export function peerOfTyped(typed: string): string {
   const name = (rest.length > 0 ? `${first}@${rest.join("-")}` : first)
     .replace(/^ext-/, "x-ext-")
     .replace(/^__self$/, "self");
-  if (name.length <= LONGEST) return name;
+  if (name.length <= MAX_LENGTH) return name;
   const hash = bytesToHex(sha256(utf8ToBytes(given))).slice(0, HASH_LENGTH);
-  return `${name.slice(0, LONGEST - HASH_LENGTH - 1).replace(/[-.]+$/, "")}-${hash}`;
+  return `${name.slice(0, MAX_LENGTH - HASH_LENGTH - 1).replace(/[-.]+$/, "")}-${hash}`;
 }

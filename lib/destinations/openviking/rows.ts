@@ -1,11 +1,11 @@
-// Messages in OpenViking's shape, both ways.
+// Converts messages to and from OpenViking's row format.
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import { hash64 } from "../../transcript/digest";
 import { MASK } from "../../transcript/markers";
-import type { FullRow, HeldRow } from "../destination";
-import type { Content, Outgoing } from "../outgoing";
+import type { FullRow, ServerRow } from "../destination";
+import type { Content, OutgoingMessage } from "../outgoing";
 import { textsOf } from "../outgoing";
 import { PLACEHOLDER } from "./addresses";
 
@@ -24,7 +24,7 @@ function toPart(content: Content): object {
   };
 }
 
-/** The server files an event under the day that its time is written with. */
+/** The server files an event under the date in its timestamp, so that must be the local date. */
 function inLocalTime(time: number): string {
   const ahead = -Math.round(new Date(time).getTimezoneOffset());
   if (ahead === 0) return new Date(time).toISOString();
@@ -32,7 +32,7 @@ function inLocalTime(time: number): string {
   return new Date(time + ahead * 60_000).toISOString().replace("Z", (ahead > 0 ? "+" : "-") + offset);
 }
 
-export function toRow(message: Outgoing, peer: string | undefined): object {
+export function toRow(message: OutgoingMessage, peer: string | undefined): object {
   return {
     role: message.role,
     parts: message.parts.map((part) => toPart(part.content)),
@@ -53,7 +53,7 @@ const RowSchema = v.object({
 
 type Row = v.InferOutput<typeof RowSchema>;
 
-/** Undefined if the file is torn. Lines end at "\n" only: text can hold U+2028. */
+/** Undefined if the file is damaged. Lines are split only at a line feed, because text can contain U+2028. */
 export function rowsIn(file: string): Row[] | undefined {
   try {
     return file.split("\n").flatMap((line) => (line.trim() ? v.parse(RowSchema, JSON.parse(line)) : []));
@@ -62,7 +62,7 @@ export function rowsIn(file: string): Row[] | undefined {
   }
 }
 
-export function toHeldRow(row: Row): HeldRow {
+export function toServerRow(row: Row): ServerRow {
   const [id, revision, ...partKeys] = row.source_message_ids;
   const excerpt = (textField(row.parts[0], "text") ?? textField(row.parts[0], "tool_name") ?? "").slice(0, 200);
   return {
@@ -75,7 +75,7 @@ export function toHeldRow(row: Row): HeldRow {
 }
 
 function toContent(part: unknown): Content {
-  // A placeholder is left where its value has been removed from the vault.
+  // A placeholder remains in the text if its value has been removed from the vault.
   const text = (name: string): string => (textField(part, name) ?? "").replace(PLACEHOLDER, MASK);
   if (text("type") !== "tool") return { type: "text", text: text("text") };
   return {
@@ -89,14 +89,14 @@ function toContent(part: unknown): Content {
 }
 
 export const toFullRow = (row: Row): FullRow => ({
-  ...toHeldRow(row),
+  ...toServerRow(row),
   contents: row.parts.map(toContent),
 });
 
 /** `<message id>#<hash of the parts sent with it>`. */
-const revisionOf = ({ id, parts }: Outgoing): string => `${id}#${hash64(parts.map((part) => part.mark).join())}`;
+const revisionOf = ({ id, parts }: OutgoingMessage): string => `${id}#${hash64(parts.map((part) => part.mark).join())}`;
 
-/** A long output lies in a file of its own. */
+/** A long tool output is stored in a separate file. */
 export function conversationIn(path: string, text: string): string[] {
   if (path.includes("tool-results/") && path.endsWith(".txt")) return [text.replace(PLACEHOLDER, MASK)];
   if (!path.endsWith("messages.jsonl")) return [];

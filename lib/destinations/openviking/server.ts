@@ -1,6 +1,6 @@
 import { isSessionId } from "../../transcript/ids";
 import type { MemoryServer } from "../destination";
-import { PLACEHOLDER, placeOf, recalledIn } from "./addresses";
+import { PLACEHOLDER, parseMemoryUri, recalledIn } from "./addresses";
 import { peerOfTyped } from "./peers";
 
 export const openViking: MemoryServer = {
@@ -21,12 +21,12 @@ export const openViking: MemoryServer = {
   // The official plugin's names for a project, so that its recall finds what we deliver.
   peerOfRoot: (root) => root.replace(/[^A-Za-z0-9]/g, "-"),
   peerOfTyped,
-  // The server takes 4 Mi and 16 Mi characters, 32 levels, and 100,000 values in a batch.
+  // A margin below the server's limits: 4 Mi and 16 Mi characters, 32 levels, and 100,000 values in a batch.
   limits: { text: 4_000_000, message: 12_000_000, depth: 30, nodes: 20_000 },
   writingTools: /viking.*[._](?:remember|store|write|edit|add_resource)$|^mem(?:add|write|commit)$/i,
   sessionPage: (url, id) => `${url}/studio/sessions?s=${encodeURIComponent(id)}`,
   memoryLabel: (uri) => uri.split("/memories/").at(-1) ?? uri,
-  placeOf,
+  parseMemoryUri,
   recalledIn,
   placeholder: PLACEHOLDER,
   ownPaths: /\/(?:studio|api\/v1|health)(?:\/.*)?$/,

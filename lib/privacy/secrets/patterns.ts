@@ -3,10 +3,10 @@ import { RE2JS } from "re2js";
 import type { Finder, Span } from "./span";
 
 /**
- * Each search can read to the end of its line. So a long line may have only so many matches, and is hidden from the
- * next one on.
+ * Each search can scan to the end of its line, so a long line gets a limited number of matches. After that, the rest of
+ * the line is masked.
  */
-const mostMatches = (lineLength: number): number => Math.max(32, 4_000_000 / lineLength);
+const maxMatches = (lineLength: number): number => Math.max(32, 4_000_000 / lineLength);
 
 /** Throws an error that says what is wrong. */
 function compile(source: string, flags: string): RE2JS {
@@ -36,7 +36,7 @@ function search(pattern: RE2JS, text: string): Span[] {
     if (start > lineEnd) {
       const next = text.indexOf("\n", start);
       lineEnd = next < 0 ? text.length : next;
-      left = mostMatches(lineEnd - start);
+      left = maxMatches(lineEnd - start);
     }
     const crowded = left-- <= 0;
     const end = Math.max(matcher.end(), crowded ? lineEnd : 0);
@@ -49,9 +49,9 @@ function search(pattern: RE2JS, text: string): Span[] {
 /** Takes `ACME-\d+` or `/ACME-\d+/i`. Throws an error that ends the sentence "This pattern…". */
 export function patternFinder(typed: string): Finder {
   const [, inner, flags = ""] = typed.match(/^\/(.+)\/([gimsuy]*)$/) ?? [];
-  // Text between slashes may also be meant as it stands, as in `/home/ann/`.
+  // Text between slashes may also be meant literally, as in `/home/ann/`.
   const patterns = [compile(typed, ""), ...(inner ? [compile(inner, flags)] : [])];
-  // RE2 ends a line only at "\n", where JavaScript knows three more.
-  const readings = (text: string): string[] => [...new Set([text, text.replace(/[\r\u2028\u2029]/g, "\n")])];
-  return (text) => readings(text).flatMap((reading) => patterns.flatMap((pattern) => search(pattern, reading)));
+  // RE2 recognises only the line feed as a line end, and JavaScript recognises three more characters.
+  const variants = (text: string): string[] => [...new Set([text, text.replace(/[\r\u2028\u2029]/g, "\n")])];
+  return (text) => variants(text).flatMap((variant) => patterns.flatMap((pattern) => search(pattern, variant)));
 }

@@ -1,9 +1,9 @@
-// Secrets that are known by their place in an address, a header, a command or a file.
+// Finds secrets by their position in a URL, a header, a command or a file.
 import { kindOfName } from "./names";
-import { type Finder, type Span, tailOf } from "./span";
+import { type Finder, lastGroupSpan, type Span } from "./span";
 import { isCode, isPlaceholder, looksRandom } from "./values";
 
-/** The last group of each is the secret. Every stretch before it is bounded, which keeps time linear. */
+/** The last group of each pattern is the secret. Every repetition before it is bounded, which keeps the time linear. */
 const PLACES = [
   // Addresses
   /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,300})(?=@[\w[])/g,
@@ -40,10 +40,10 @@ const COOKIE = /(?:^|; ?)([\w.-]{1,100})=([^\s;]+)/g;
 
 function findCookies(text: string): Span[] {
   return [...text.matchAll(COOKIES)].flatMap((header) => {
-    const [from] = tailOf(header);
+    const [from] = lastGroupSpan(header);
     return [...(header[1] ?? "").matchAll(COOKIE)].flatMap((cookie): Span[] => {
       const [, name = "", value = ""] = cookie;
-      const [start, end] = tailOf(cookie);
+      const [start, end] = lastGroupSpan(cookie);
       const isSecret = looksRandom(value, 8) || (value.length >= 6 && (/sess/i.test(name) || kindOfName(name)));
       return isSecret && !isPlaceholder(value) ? [[from + start, from + end]] : [];
     });
@@ -58,7 +58,7 @@ function findSecretData(text: string): Span[] {
   if (!/\bkind"?: "?Secret\b/.test(text)) return [];
   return [...text.matchAll(SECRET_DATA)].flatMap((block) =>
     [...block[0].matchAll(DATA_VALUE)]
-      .map(tailOf)
+      .map(lastGroupSpan)
       .map(([start, end]): Span => [block.index + start, block.index + end]),
   );
 }
@@ -66,12 +66,17 @@ function findSecretData(text: string): Span[] {
 const isLiteral = (value: string): boolean => !isPlaceholder(value) && !(isCode(value) && /^\w+\.\w+$/.test(value));
 
 export const findByPlace: Finder = (text) => [
-  ...PLACES.flatMap((place) => [...text.matchAll(place)].filter((match) => isLiteral(match[1] ?? "")).map(tailOf)),
+  ...PLACES.flatMap((place) =>
+    [...text.matchAll(place)].filter((match) => isLiteral(match[1] ?? "")).map(lastGroupSpan),
+  ),
   ...findCookies(text),
   ...findSecretData(text),
 ];
 
-/** Finds these words wherever they stand in a secret's place, which is where a memory server's vault would take them. */
+/**
+ * Finds these words wherever they appear in a secret's position, which is where a memory server's vault would store
+ * them.
+ */
 export function wordFinder(words: readonly string[]): Finder {
   const wanted = new Set(words);
   const place =

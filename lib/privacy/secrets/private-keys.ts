@@ -1,10 +1,10 @@
-// Private keys as tools show them: whole, in quoted pieces, or cut off at either end.
+// Finds private keys as tools print them: whole, in quoted pieces, or cut off at either end.
 import { type Finder, matchAt, type Span } from "./span";
 
 const BEGIN = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const END = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 
-/** What may stand between two lines of a key: line ends, quotes, and the signs of a comment. */
+/** What may appear between two lines of a key: line ends, quotes and comment markers. */
 const BETWEEN = String.raw`[\s"'\`,+>#*]{1,80}?`;
 const HEADER = String.raw`(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{1,100}`;
 const LINE = new RegExp(`${BETWEEN}(?:${HEADER}|[A-Za-z0-9+/=]{16,})`, "y");
@@ -12,9 +12,9 @@ const LINE = new RegExp(`${BETWEEN}(?:${HEADER}|[A-Za-z0-9+/=]{16,})`, "y");
 const CLOSING = new RegExp(`[^]{0,200}?${END.source}`, "y");
 /** A short last line that was cut off, or that the text ends with. */
 const STUB = /\r?\n[A-Za-z0-9+/=]{1,15}(?=$|\.{3}|…)/y;
-/** Lines of a key whose start lies before the stretch that was read. */
+/** A line of a key whose BEGIN marker is not in the text. */
 const KEY_LINE = /[A-Za-z0-9+/]{60,76}(?![A-Za-z0-9+/=])/g;
-const LONGEST_GAP = 120;
+const MAX_GAP = 120;
 
 function fromBeginning(text: string): Span[] {
   const spans: Span[] = [];
@@ -22,7 +22,7 @@ function fromBeginning(text: string): Span[] {
     const body = begin.index + begin[0].length;
     let end = body;
     for (let line = matchAt(LINE, text, end); line; line = matchAt(LINE, text, end)) end += line[0].length;
-    // Code that only names the two marker lines holds no key.
+    // Code that only mentions the two marker lines contains no key.
     if (end > body)
       spans.push([begin.index, end + ((matchAt(CLOSING, text, end) ?? matchAt(STUB, text, end))?.[0].length ?? 0)]);
   }
@@ -35,7 +35,7 @@ function upToEnd(text: string): Span[] {
   return ends.reverse().flatMap((end): Span[] => {
     let start = end.index;
     for (let line = lines.at(-1); line; line = lines.at(-1)) {
-      if (line.index + line[0].length < start - LONGEST_GAP) break;
+      if (line.index + line[0].length < start - MAX_GAP) break;
       start = Math.min(start, line.index);
       lines.pop();
     }

@@ -1,12 +1,11 @@
-// Keys that are known by their own shape.
+// Finds API keys by their provider's format.
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-import { type Finder, type Span, tailOf } from "./span";
+import { type Finder, lastGroupSpan, type Span } from "./span";
 
 /**
- * These read files, or match more than the secret: a whole address, or the rest of a line. The rules in `places.ts`
- * and `assignments.ts` do their work.
+ * These secretlint rules read files, or match more than the secret. `places.ts` and `assignments.ts` cover their cases.
  */
-const LEFT_OUT = /-(?:gcp|npm|basicauth|database-connection-string|privatekey)$/;
+const EXCLUDED_RULES = /-(?:gcp|npm|basicauth|database-connection-string|privatekey)$/;
 
 interface Scanner {
   file?: (source: { content: string }) => void;
@@ -14,28 +13,28 @@ interface Scanner {
 
 let reported: Span[] = [];
 
-/** Secretlint's own runner is asynchronous and needs Node, and its rules use no more of it than this. */
+/** A minimal rule context, because secretlint's own runner is asynchronous and needs Node. */
 const context = {
   sharedOptions: {},
   createTranslator: () => (): string => "",
   report: ({ range }: { range: Span }): void => void reported.push(range),
 };
 
-// The one rule that is no scanner would let a comment in a file switch masking off.
+// Only scanner rules are used. The one other rule would let a comment in a file switch masking off.
 const scanners: Scanner[] = rules
-  .filter(({ meta }) => meta.type === "scanner" && !LEFT_OUT.test(meta.id))
+  .filter(({ meta }) => meta.type === "scanner" && !EXCLUDED_RULES.test(meta.id))
   .map((rule) => rule.create(context, {}));
 
-const SHORTEST_KEY = 20;
+const MIN_KEY_LENGTH = 20;
 
 const bySecretlint: Finder = (content) => {
   reported = [];
-  if (content.length < SHORTEST_KEY) return reported;
+  if (content.length < MIN_KEY_LENGTH) return reported;
   for (const scanner of scanners) scanner.file?.({ content });
   return reported;
 };
 
-/** Tools cut long lines, and secretlint knows a key only at its full length. It also lacks some providers. */
+/** Tools truncate long lines, and secretlint recognises a key only at its full length. It also lacks some providers. */
 const BY_PREFIX = new RegExp(
   `(?<![\\w-])(?:${[
     /sk-(?=[\w-]{0,200}[A-Z0-9])(?!(?:[a-z]+\d?-){3})[\w-]{20,}/,
@@ -54,4 +53,7 @@ const BY_PREFIX = new RegExp(
   "g",
 );
 
-export const findProviderKeys: Finder = (text) => [...bySecretlint(text), ...[...text.matchAll(BY_PREFIX)].map(tailOf)];
+export const findProviderKeys: Finder = (text) => [
+  ...bySecretlint(text),
+  ...[...text.matchAll(BY_PREFIX)].map(lastGroupSpan),
+];

@@ -1,17 +1,17 @@
-/** A stretch of a text, from `start` up to `end`. */
+/** A range of a text, from `start` up to but not including `end`. */
 export type Span = [start: number, end: number];
 
-/** Finds stretches to hide. Its time must grow no faster than the text. */
+/** Finds the spans to mask. Its running time must be linear in the text's length. */
 export type Finder = (text: string) => Span[];
 
 /** The span of a match's last group, which must end the match. With no group, that of the whole match. */
-export function tailOf(match: RegExpExecArray): Span {
+export function lastGroupSpan(match: RegExpExecArray): Span {
   const end = match.index + match[0].length;
   return [end - (match.at(-1) ?? "").length, end];
 }
 
-/** In order, with those that overlap joined. */
-export function joined(spans: Span[]): Span[] {
+/** Sorts the spans, and merges those that overlap. */
+export function mergeSpans(spans: Span[]): Span[] {
   const result: Span[] = [];
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
     const last = result.at(-1);

@@ -1,9 +1,9 @@
-// Lets a rule see through what tools put around a text: JSON's escapes, line numbers and diff signs.
+// Lets a rule match through the decoration that tools add to text: JSON escapes, line numbers and diff markers.
 import type { Finder, Span } from "./span";
 
 interface View {
   text: string;
-  /** Where a position of `text` lies in the text that was given. */
+  /** Maps an index in `text` to the index in the original text. */
   origin: (at: number) => number;
 }
 
@@ -37,7 +37,7 @@ function rewritten(view: View, pattern: RegExp, replace: (match: string) => stri
 
 const unescaped = (view: View): View => rewritten(view, ESCAPE, ([, sign = ""]) => ESCAPED[sign] ?? sign);
 
-/** Searches the text as it stands, and again without its wrappings. JSON within JSON is escaped twice. */
+/** Searches the text as it is, and again without its decoration. It is unescaped twice, for JSON inside JSON. */
 export function throughWrappings(find: Finder): Finder {
   return (given) => {
     const plain: View = { text: given, origin: (at) => at };

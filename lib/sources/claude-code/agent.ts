@@ -14,8 +14,8 @@ export const agent: Agent = {
   shortName: "cc",
   importerName: "claude_code",
   resume: (id) => ["claude", "--resume", id],
-  journal: {
-    place: {
+  jsonl: {
+    location: {
       folder: ".claude",
       variable: "CLAUDE_CONFIG_DIR",
       transcripts: [
@@ -27,7 +27,7 @@ export const agent: Agent = {
       logins: [".credentials.json", ".claude.json"],
       runs: [["sessions", "\\d+\\.json"]],
     },
-    load: async () => (await import("./reader")).journal,
+    load: async () => (await import("./reader")).jsonlReader,
   },
   files: { load: async () => (await import("./files")).files },
 };

@@ -1,36 +1,38 @@
-// Finding rewinds. A rewind removes no line: the next prompt hangs from the same place as the first that was taken back.
-// Parallel tool calls branch too, so only the lines that led up to a prompt are remembered.
+// Detects rewinds. Claude Code removes no lines for one: the next prompt just has the same parent as the first undone
+// prompt. Parallel tool calls share a parent too, so only the lines that directly precede a prompt are tracked.
 
-import { remember } from "../journal";
+import { setBounded } from "../journal";
 
 export interface Branches {
-  /** The last line that was a message, and the lines since. */
+  /** The keys of the last message line, and of the bookkeeping lines since. */
   tail: string[];
-  /** For a line that led up to a prompt, the time of that prompt. */
+  /** For each line that directly preceded a prompt, that prompt's time. */
   points: Map<string, number>;
 }
 
-const LONGEST_TAIL = 50;
+const MAX_TAIL = 50;
 
-/** Half of a UUID tells the lines of one file apart. */
+/** Half of a UUID is enough to tell the lines of one file apart. */
 const keyOf = (uuid: string): string => uuid.slice(0, 18);
 
-/** `parent` is empty for a root. Returns the time from which a prompt takes earlier ones back, if it does. */
-export function follow(
+/**
+ * `parent` is empty for a root line. If this prompt undoes earlier ones, returns the time of the first undone prompt.
+ */
+export function trackBranch(
   branches: Branches,
   kind: "prompt" | "message" | "bookkeeping",
   { uuid, parent, time }: { uuid: string; parent: string | undefined; time: number },
 ): number | undefined {
   const { points, tail } = branches;
-  const [own, above] = [keyOf(uuid), parent === undefined ? undefined : keyOf(parent)];
-  const from = above === undefined ? undefined : points.get(above);
+  const [own, parentKey] = [keyOf(uuid), parent === undefined ? undefined : keyOf(parent)];
+  const from = parentKey === undefined ? undefined : points.get(parentKey);
   if (kind === "bookkeeping") {
-    if (from !== undefined) remember(points, own, from);
-    else if (tail.length < LONGEST_TAIL) tail.push(own);
+    if (from !== undefined) setBounded(points, own, from);
+    else if (tail.length < MAX_TAIL) tail.push(own);
     return undefined;
   }
   branches.tail = [own];
-  if (kind === "message" || above === undefined) return undefined;
-  for (const key of tail.includes(above) ? tail : [above]) if (!points.has(key)) remember(points, key, time);
+  if (kind === "message" || parentKey === undefined) return undefined;
+  for (const key of tail.includes(parentKey) ? tail : [parentKey]) if (!points.has(key)) setBounded(points, key, time);
   return from !== undefined && from < time ? from : undefined;
 }

@@ -1,22 +1,23 @@
-// A session as a transcript that Claude Code can resume. Its bookkeeping is gone, so the lines are chained anew.
+// Exports a session as a transcript that Claude Code can resume. Bookkeeping lines are not stored, so the parent links
+// are rebuilt.
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import type { Session, StoredMessage } from "../../transcript/records";
 import { isLine, jsonLines, type Line } from "../journal";
 import { readRecords } from "../journal-reading";
-import { JournalSessionSchema } from "../journal-session";
+import { JsonlSessionSchema } from "../journal-session";
 import type { RawWriter, SessionFiles } from "../source";
 import { interpreter } from "./interpreter";
-import { journal } from "./reader";
+import { jsonlReader } from "./reader";
 import { FORMAT, InfoSchema } from "./shapes";
 
-/** The blocks that came in one line go back into one. */
+/** Blocks that came from one line are written back as one line. */
 function linesOf({ info: raw, parts }: StoredMessage): Line[] {
   const info = v.parse(InfoSchema, raw);
   const { line: head, role, usage, stop_reason = null, error, interruption, aborted } = info;
   const isAnswer = role === "assistant";
-  const said = (content: unknown[], own?: Line): Line => ({
+  const messageLine = (content: unknown[], own?: Line): Line => ({
     ...Object(head),
     ...own,
     type: isAnswer ? "assistant" : "user",
@@ -32,19 +33,19 @@ function linesOf({ info: raw, parts }: StoredMessage): Line[] {
     if (isLine(line)) return [line];
     const content = contents.get(uuid) ?? [];
     contents.set(uuid, content);
-    const own = content.push(block) === 1 ? [said(content, { uuid, timestamp })] : [];
+    const own = content.push(block) === 1 ? [messageLine(content, { uuid, timestamp })] : [];
     if (!isLine(outcome)) return own;
     const { block: result, toolUseResult, ...rest } = outcome;
     const message = { role: "user", content: [result] };
     return [...own, { type: "user", ...rest, message, toolUseResult: { agentId, ...Object(toolUseResult) } }];
   });
-  const failure = error === undefined ? [] : [said([{ type: "text", text: error }])];
+  const failure = error === undefined ? [] : [messageLine([{ type: "text", text: error }])];
   return [...lines, ...failure, ...(isLine(interruption) ? [interruption] : [])];
 }
 
 function titlesOf({ id: sessionId, info }: Session): Line[] {
-  const { name, suggestion, forkedAt, fileCreated = forkedAt, restamped } = v.parse(JournalSessionSchema, info);
-  // The first time in a fork's file is when it was made.
+  const { name, suggestion, forkedAt, fileCreated = forkedAt, restamped } = v.parse(JsonlSessionSchema, info);
+  // The first timestamp in a fork's file records when it was forked.
   const made = fileCreated &&
     !restamped && { type: "queue-operation", operation: "dequeue", timestamp: new Date(fileCreated), sessionId };
   return [
@@ -56,7 +57,7 @@ function titlesOf({ id: sessionId, info }: Session): Line[] {
 
 function writer(): RawWriter {
   let parentUuid: string | null = null;
-  /** By a message's time, the line that it followed. */
+  /** The parent line of each message, by the message's time. */
   const parents = new Map<number, string | null>();
   return {
     open: (session) => jsonLines(titlesOf(session)),
@@ -80,6 +81,6 @@ function writer(): RawWriter {
 }
 
 export const files: SessionFiles = {
-  read: (file) => readRecords({ format: FORMAT, interpreter }, journal, file),
+  read: (file) => readRecords({ format: FORMAT, interpreter }, jsonlReader, file),
   writer,
 };

@@ -6,7 +6,7 @@ import { type Interpreter, type MaskJson, PROGRESS } from "../../transcript/inte
 import { isTyped } from "../claude-code-prompts";
 import type { Line } from "../journal";
 import { givenToModel, maskLines } from "../journal-records";
-import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSession } from "../journal-session";
 import { readBlocks } from "./parts";
 import { isStartedByProgram } from "./programs";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
@@ -36,10 +36,10 @@ function messageFacts(info: Info): MessageFacts {
     role,
     created,
     completed: role === "assistant" ? (endedAt ?? created) : undefined,
-    // No line is written before its block has ended.
+    // Claude Code writes a line only after its block is complete.
     whole: true,
     replyTo,
-    // A fork that gives its copies new ids names the old ones.
+    // A fork that gives its copies new ids also records the original ids.
     sharedId: textField(info, "line", "forkedFrom", "messageUuid") ?? textField(info, "line", "uuid"),
     enteredBy: role === "user" && isTyped(info.line) ? "person" : info.fromScript ? "script" : undefined,
     summary: field(info, "line", "isCompactSummary") ? true : undefined,
@@ -50,7 +50,10 @@ function messageFacts(info: Info): MessageFacts {
   };
 }
 
-/** A patch is a list of lines, in which a secret of several cannot be found. Without it, the call's input shows the edit. */
+/**
+ * A patch is a list of lines, so a multi-line secret in it would not be masked. It is dropped then, and the call's
+ * input still shows the edit.
+ */
 function withSafePatch(data: PartData, hide: MaskJson): PartData {
   const { structuredPatch, ...rest }: Line = Object(field(data, "outcome", "toolUseResult"));
   const hunks = listField(structuredPatch).map((hunk) =>
@@ -63,9 +66,9 @@ function withSafePatch(data: PartData, hide: MaskJson): PartData {
   return { ...data, outcome: { ...Object(data.outcome), toolUseResult: rest } };
 }
 
-export const interpreter: Interpreter<JournalSession, Info, PartData> = {
-  schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
-  session: (info) => ({ ...journalSessionFacts(info), byProgram: isStartedByProgram(info) || undefined }),
+export const interpreter: Interpreter<JsonlSession, Info, PartData> = {
+  schemas: { session: JsonlSessionSchema, message: InfoSchema, part: PartSchema },
+  session: (info) => ({ ...jsonlSessionFacts(info), byProgram: isStartedByProgram(info) || undefined }),
   message: messageFacts,
   blocks: readBlocks,
   details: (info) => ({
@@ -77,7 +80,7 @@ export const interpreter: Interpreter<JournalSession, Info, PartData> = {
   progress: (data) =>
     field(data, "block", "type") === "tool_use" && !data.outcome ? PROGRESS.running : PROGRESS.finished,
   mask: {
-    session: maskJournalSession,
+    session: maskJsonlSession,
     message: (info, hide) => v.parse(InfoSchema, maskLines(info, hide)),
     part: (data, hide) => v.parse(PartSchema, maskLines(withSafePatch(data, hide), hide)),
   },

@@ -1,4 +1,4 @@
-// What a line of the conversation adds to its messages.
+// Turns each of Claude Code's conversation lines into patches to messages.
 
 import { field, listField, textField } from "../../connection/fields";
 import { hash64 } from "../../transcript/digest";
@@ -8,19 +8,19 @@ import { recalledPartOf } from "../../transcript/spans";
 import {
   authorOfPlan,
   isFlaggedAsProgram,
+  isGeneratedPrompt,
   isInjected,
   isInterruption,
   isOfSessionStart,
-  isOwnPrompt,
   isPromptCommand,
   isShellCommand,
   splitInjected,
 } from "../claude-code-prompts";
-import { type Line, type MessageRef, MOST_EARLY_RECALLS, type Patcher, pick, remember } from "../journal";
-import { openingOf } from "../journal-session";
+import { type Line, MAX_EARLY_RECALLS, type MessageRef, type Patcher, pickFields, setBounded } from "../journal";
+import { titleFromText } from "../journal-session";
 import type { State, Thread } from "./state";
 
-export interface Step {
+export interface LineContext {
   state: State;
   thread: Thread;
   line: Line;
@@ -31,7 +31,7 @@ export interface Step {
 
 type Kind = "prompt" | "message" | "bookkeeping";
 
-const PLACE = ["type", "uuid", "timestamp", "cwd", "version", "gitBranch", "forkedFrom", "requestSessionId"];
+const LOCATION_FIELDS = ["type", "uuid", "timestamp", "cwd", "version", "gitBranch", "forkedFrom", "requestSessionId"];
 const FLAGS = [
   "isMeta",
   "isCompactSummary",
@@ -41,13 +41,13 @@ const FLAGS = [
   "promptSource",
   "attributionAgent",
 ];
-const HEAD = [...PLACE, ...FLAGS];
-const OF_SYSTEM = [...PLACE, "subtype", "content", "level", "retryAttempt", "fallbackModel"];
-/** The rest repeats the result, or is the whole of a file. */
-const OF_RESULT = ["structuredPatch", "filePath", "agentId", "isAsync", "answers", "interrupted"];
+const HEAD = [...LOCATION_FIELDS, ...FLAGS];
+const SYSTEM_FIELDS = [...LOCATION_FIELDS, "subtype", "content", "level", "retryAttempt", "fallbackModel"];
+/** The other fields of a tool result repeat its output, or contain a whole file. */
+const RESULT_FIELDS = ["structuredPatch", "filePath", "agentId", "isAsync", "answers", "interrupted"];
 const USAGE = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
 
-/** It stands for the model in a line that the model did not write. */
+/** The model name in an assistant line that Claude Code wrote itself. */
 const SYNTHETIC = "<synthetic>";
 
 const blocksIn = (content: unknown): unknown[] =>
@@ -56,12 +56,12 @@ const blocksIn = (content: unknown): unknown[] =>
 const textIn = (block: unknown): string => textField(block, "text") ?? "";
 
 const headOf = (line: Line): Line => ({
-  ...pick(line, HEAD),
+  ...pickFields(line, HEAD),
   ...(!!(line.planContent ?? line.hasPlan) && { hasPlan: true }),
-  message: pick(line.message, ["id", "role", "model"]),
+  message: pickFields(line.message, ["id", "role", "model"]),
 });
 
-function open({ thread, uuid, time, patcher }: Step, role: Role, info: object, id = uuid): MessageRef {
+function open({ thread, uuid, time, patcher }: LineContext, role: Role, info: object, id = uuid): MessageRef {
   const message = { sessionId: thread.id, id };
   patcher.open(message, time, { role, created: time, replyTo: role === "user" ? undefined : thread.prompt, ...info });
   thread.answer = thread.boundary = undefined;
@@ -69,147 +69,161 @@ function open({ thread, uuid, time, patcher }: Step, role: Role, info: object, i
   return message;
 }
 
-function addBlocks({ state, line, uuid, time, patcher }: Step, message: MessageRef, blocks: unknown[]): void {
+function addBlocks({ state, line, uuid, time, patcher }: LineContext, message: MessageRef, blocks: unknown[]): void {
   for (const [i, block] of blocks.entries()) {
     const call = { ...message, partId: `${uuid}.${i}` };
     patcher.add(message, call.partId, time, { uuid, timestamp: line.timestamp, block });
     if (field(block, "type") !== "tool_use") continue;
-    remember(state.calls, textField(block, "id") ?? "", call);
+    setBounded(state.calls, textField(block, "id") ?? "", call);
     const task = textField(block, "input", "prompt");
-    if (task) remember(state.tasks, hash64(task), call, 50);
+    if (task) setBounded(state.tasks, hash64(task), call, 50);
   }
 }
 
-function readAnswer(step: Step): Kind {
-  const { thread, line, uuid, patcher } = step;
+function readAnswer(context: LineContext): Kind {
+  const { thread, line, uuid, patcher } = context;
   const blocks = blocksIn(field(line, "message", "content"));
   if (line.isApiErrorMessage) {
-    open(step, "assistant", { line: headOf(line), error: blocks.map(textIn).join("\n") });
+    open(context, "assistant", { line: headOf(line), error: blocks.map(textIn).join("\n") });
     return "message";
   }
   if (field(line, "message", "model") === SYNTHETIC) return "bookkeeping";
-  const told = field(line, "message", "id");
-  const message = { sessionId: thread.id, id: isId(told) ? told : uuid };
-  if (thread.answer !== message.id) open(step, "assistant", { line: headOf(line) }, message.id);
+  const reportedId = field(line, "message", "id");
+  const message = { sessionId: thread.id, id: isId(reportedId) ? reportedId : uuid };
+  if (thread.answer !== message.id) open(context, "assistant", { line: headOf(line) }, message.id);
   thread.answer = message.id;
   // Some versions leave a subagent's task out of its file.
   if (!thread.prompt && line.isSidechain)
-    patcher.describe({ id: thread.id, opening: openingOf(textIn(blocks[0]), step.time) });
+    patcher.describe({ id: thread.id, opening: titleFromText(textIn(blocks[0]), context.time) });
   const usage = field(line, "message", "usage");
   patcher.amend(message, {
-    usage: usage ? pick(usage, USAGE) : undefined,
+    usage: usage ? pickFields(usage, USAGE) : undefined,
     stop_reason: textField(line, "message", "stop_reason"),
     aborted: line.isAbortedMidStream ? true : undefined,
   });
-  addBlocks(step, message, blocks);
+  addBlocks(context, message, blocks);
   return "message";
 }
 
-function readResult({ state, line, time, patcher }: Step, block: unknown): void {
+function readResult({ state, line, time, patcher }: LineContext, block: unknown): void {
   const callId = textField(block, "tool_use_id") ?? "";
   const call = state.calls.get(callId);
   if (!call) return void patcher.skip("a result whose call is missing, or has one already");
-  const details = pick(line.toolUseResult, OF_RESULT);
-  // A subagent's answer, without what the agent tells the model about it.
+  const details = pickFields(line.toolUseResult, RESULT_FIELDS);
+  // Keeps a subagent's answer without the instructions that the agent adds for the model.
   if (details.agentId) details.content = field(line, "toolUseResult", "content") ?? [];
-  const outcome = { ...pick(line, ["uuid", "timestamp", "toolDenialKind"]), block, toolUseResult: details };
+  const outcome = { ...pickFields(line, ["uuid", "timestamp", "toolDenialKind"]), block, toolUseResult: details };
   patcher.add(call, call.partId, time, { outcome });
   state.calls.delete(callId);
 }
 
-function readInterruption(step: Step, text: string): void {
-  const { thread, line, patcher } = step;
-  const interruption = { ...pick(line, PLACE), message: { role: "user", content: text } };
-  const message = thread.answer ? { sessionId: thread.id, id: thread.answer } : open(step, "other", {});
+function readInterruption(context: LineContext, text: string): void {
+  const { thread, line, patcher } = context;
+  const interruption = { ...pickFields(line, LOCATION_FIELDS), message: { role: "user", content: text } };
+  const message = thread.answer ? { sessionId: thread.id, id: thread.answer } : open(context, "other", {});
   patcher.amend(message, { interruption, aborted: true });
 }
 
-/** `head` has the flags that tell who spoke. */
-function readWords(step: Step, head: Line, content: unknown[]): Kind {
-  const { state, thread, time, patcher } = step;
+/** `head` has the line's flags, which show who wrote the text. */
+function readWords(context: LineContext, head: Line, content: unknown[]): Kind {
+  const { state, thread, time, patcher } = context;
   const blocks = content.flatMap((block) =>
     field(block, "type") === "text" ? splitInjected(textIn(block)).map((text) => ({ type: "text", text })) : [block],
   );
-  const isHuman = !isFlaggedAsProgram(head) && !isOwnPrompt(textIn(blocks[0]), head);
-  const said = isHuman
+  const isHuman = !isFlaggedAsProgram(head) && !isGeneratedPrompt(textIn(blocks[0]), head);
+  const typedBlock = isHuman
     ? blocks.find((block) => !isInjected(textIn(block), head) || isPromptCommand(textIn(block)))
     : undefined;
-  const fromScript = (said && !thread.prompt && /^sdk/.test(textField(step.line, "entrypoint") ?? "")) || undefined;
-  const message = open(step, said ? "user" : "other", { line: head, fromScript });
-  if (said) for (const recall of thread.earlyRecalls.splice(0)) patcher.add(message, recall.uuid, time, recall.data);
-  addBlocks(step, message, blocks);
-  if (!said) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
-  const author = toSessionId(authorOfPlan(textIn(said), head));
+  const fromScript =
+    (typedBlock && !thread.prompt && /^sdk/.test(textField(context.line, "entrypoint") ?? "")) || undefined;
+  const message = open(context, typedBlock ? "user" : "other", { line: head, fromScript });
+  if (typedBlock)
+    for (const recall of thread.earlyRecalls.splice(0)) patcher.add(message, recall.uuid, time, recall.data);
+  addBlocks(context, message, blocks);
+  if (!typedBlock) return isHuman && isShellCommand(textIn(blocks[0])) ? "prompt" : "bookkeeping";
+  const author = toSessionId(authorOfPlan(textIn(typedBlock), head));
   if (author && author !== thread.id) patcher.describe({ id: thread.id, forkOf: author });
-  const call = step.line.isSidechain ? state.tasks.get(hash64(textIn(said))) : undefined;
+  const call = context.line.isSidechain ? state.tasks.get(hash64(textIn(typedBlock))) : undefined;
   if (call && call.sessionId !== thread.id) patcher.add(call, call.partId, 0, { agentId: thread.id });
   return "prompt";
 }
 
-function readUser(step: Step): Kind {
-  const { thread, line } = step;
+function readUser(context: LineContext): Kind {
+  const { thread, line } = context;
   const all = blocksIn(field(line, "message", "content"));
   const blocks = all.filter((block) => field(block, "type") !== "tool_result");
-  for (const block of all) if (!blocks.includes(block)) readResult(step, block);
+  for (const block of all) if (!blocks.includes(block)) readResult(context, block);
   const first = textIn(blocks[0]);
   if (blocks.length === 0) return "message";
   if (line.isCompactSummary) {
-    addBlocks(step, open(step, "other", { line: headOf(line), replyTo: thread.boundary }), blocks);
+    addBlocks(context, open(context, "other", { line: headOf(line), replyTo: thread.boundary }), blocks);
     return "message";
   }
-  if (isInterruption(first)) readInterruption(step, first);
+  if (isInterruption(first)) readInterruption(context, first);
   const words = blocks.slice(isInterruption(first) ? 1 : 0);
-  // Text beside a result is the agent's, as when it hands the model a skill.
+  // Text in the same line as a tool result comes from the agent, for example when it loads a skill.
   const head = blocks.length < all.length ? { ...headOf(line), isMeta: true } : headOf(line);
-  return words.length > 0 ? readWords(step, head, words) : "message";
+  return words.length > 0 ? readWords(context, head, words) : "message";
 }
 
-function readAttachment(step: Step): Kind {
-  const { thread, line, uuid, time, patcher } = step;
+function readAttachment(context: LineContext): Kind {
+  const { thread, line, uuid, time, patcher } = context;
   const { attachment } = line;
   const type = field(attachment, "type");
   if (type === "queued_command") {
     const isMeta = (textField(attachment, "commandMode") ?? "prompt") !== "prompt" || field(attachment, "isMeta");
-    const head = { ...pick(line, PLACE), ...pick(attachment, ["origin"]), ...(!!isMeta && { isMeta: true }) };
-    return readWords(step, head, blocksIn(field(attachment, "prompt"))) === "prompt" ? "prompt" : "message";
+    const head = {
+      ...pickFields(line, LOCATION_FIELDS),
+      ...pickFields(attachment, ["origin"]),
+      ...(!!isMeta && { isMeta: true }),
+    };
+    return readWords(context, head, blocksIn(field(attachment, "prompt"))) === "prompt" ? "prompt" : "message";
   }
   const isRecall = type === "hook_additional_context" && recalledPartOf(listField(attachment, "content").join("\n"));
   if (!isRecall && type !== "file") return "bookkeeping";
-  const kept = pick(attachment, ["type", "filename", "displayPath", "hookName", ...(isRecall ? ["content"] : [])]);
-  const data = { line: { ...pick(line, PLACE), attachment: kept } };
+  const kept = pickFields(attachment, [
+    "type",
+    "filename",
+    "displayPath",
+    "hookName",
+    ...(isRecall ? ["content"] : []),
+  ]);
+  const data = { line: { ...pickFields(line, LOCATION_FIELDS), attachment: kept } };
   if (isOfSessionStart(line))
     thread.earlyRecalls = [
-      ...thread.earlyRecalls.slice(1 - MOST_EARLY_RECALLS),
+      ...thread.earlyRecalls.slice(1 - MAX_EARLY_RECALLS),
       { uuid, data: { ...data, early: true } },
     ];
   else if (thread.prompt) patcher.add({ sessionId: thread.id, id: thread.prompt }, uuid, time, data);
   return "bookkeeping";
 }
 
-const TOLD = new Set(["compact_boundary", "api_error", "model_fallback", "local_command"]);
+const KEPT_SYSTEM_SUBTYPES = new Set(["compact_boundary", "api_error", "model_fallback", "local_command"]);
 
-function readSystem(step: Step): Kind {
-  const { thread, line, uuid, time, patcher } = step;
+function readSystem(context: LineContext): Kind {
+  const { thread, line, uuid, time, patcher } = context;
   const subtype = textField(line, "subtype") ?? "";
-  if (!TOLD.has(subtype)) return "bookkeeping";
+  if (!KEPT_SYSTEM_SUBTYPES.has(subtype)) return "bookkeeping";
   // A provider's headers and body can hold secrets.
-  const error = line.error ? { error: pick(line.error, ["formatted", "status"]) } : {};
-  const compaction = line.compactMetadata ? pick(line.compactMetadata, ["trigger", "preservedSegment"]) : undefined;
-  const kept = { ...pick(line, OF_SYSTEM), ...error, ...(compaction && { compactMetadata: compaction }) };
-  patcher.add(open(step, "other", {}), uuid, time, { line: kept });
+  const error = line.error ? { error: pickFields(line.error, ["formatted", "status"]) } : {};
+  const compaction = line.compactMetadata
+    ? pickFields(line.compactMetadata, ["trigger", "preservedSegment"])
+    : undefined;
+  const kept = { ...pickFields(line, SYSTEM_FIELDS), ...error, ...(compaction && { compactMetadata: compaction }) };
+  patcher.add(open(context, "other", {}), uuid, time, { line: kept });
   if (subtype === "compact_boundary") thread.boundary = uuid;
   return "bookkeeping";
 }
 
-export function readMessageLine(step: Step): Kind {
-  switch (step.line.type) {
+export function readMessageLine(context: LineContext): Kind {
+  switch (context.line.type) {
     case "assistant":
-      return readAnswer(step);
+      return readAnswer(context);
     case "user":
-      return readUser(step);
+      return readUser(context);
     case "attachment":
-      return readAttachment(step);
+      return readAttachment(context);
     default:
-      return readSystem(step);
+      return readSystem(context);
   }
 }

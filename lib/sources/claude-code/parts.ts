@@ -1,4 +1,4 @@
-// What Claude Code's parts say.
+// Converts Claude Code's stored parts to blocks.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
@@ -50,7 +50,8 @@ function readPart(data: PartData): Content | undefined {
   const type = textField(block, "type");
   switch (type) {
     case undefined:
-      // An earlier release put such a recall on the prompt before.
+      // Format 6 attached a session-start recall to the previous prompt. That part is hidden, because the recall is now
+      // stored with the next one.
       return isOfSessionStart(data.line) && !data.early ? undefined : readLine(data.line);
     case "thinking":
     case "redacted_thinking":

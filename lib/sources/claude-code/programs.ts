@@ -1,5 +1,5 @@
-// Sessions that Claude Code, or a plugin, starts for its own ends.
-import type { JournalSession } from "../journal-session";
+// Recognises sessions that Claude Code or a plugin starts for its own purposes.
+import type { JsonlSession } from "../journal-session";
 
 /** Subagents that suggest the next prompt, or write a compaction's summary. */
 const OWN_SUBAGENT = /^a(?:prompt_suggestion|compact)-/;
@@ -8,7 +8,7 @@ const PLUGIN_PROMPT =
   /^(?:You are a (?:memory relevance compressor utility|Claude-Mem|knowledge agent)\b|Hello memory agent, )/;
 const PLUGIN_FOLDER = /[\\/]\.claude-mem[\\/]observer-sessions(?:[\\/]|$)/;
 
-export function isStartedByProgram({ id, parentId, folders = [], firstPrompt = "", isTyped }: JournalSession): boolean {
+export function isStartedByProgram({ id, parentId, folders = [], firstPrompt = "", isTyped }: JsonlSession): boolean {
   if (parentId && OWN_SUBAGENT.test(id)) return true;
   if (PLUGIN_FOLDER.test(folders[0] ?? "")) return true;
   return !isTyped && (firstPrompt === "Warmup" || PLUGIN_PROMPT.test(firstPrompt));

@@ -1,24 +1,28 @@
-// Claude Code's lines, as patches: what they say of sessions. `messages.ts` has what they say of messages.
+// Reads Claude Code's transcript lines into patches. This file handles session metadata, and `messages.ts` handles
+// messages.
 
 import { textField } from "../../connection/fields";
 import { isId, toSessionId } from "../../transcript/ids";
-import { type Journal, type Line, type Patcher, remember, timeOf } from "../journal";
-import { follow } from "./branches";
-import { readMessageLine, type Step } from "./messages";
+import { type JsonlReader, type Line, type Patcher, setBounded, timeOf } from "../journal";
+import { trackBranch } from "./branches";
+import { type LineContext, readMessageLine } from "./messages";
 import { begin, type State, threadOf } from "./state";
 
 const CONVERSATION = new Set(["user", "assistant", "system", "attachment"]);
 
-/** These hold built-in prompts, totals, or the user's words over again. */
+/** Line types that are ignored. They contain built-in prompts, totals, or repeats of the user's words. */
 const BOOKKEEPING =
   /^(?:api-request.*|file-history-.*|(?:attribution|context-collapse)-.*|queue-operation|last-prompt|cost-state|tools-used|call-started|atis-latch|agent-(?:name|color|setting)|progress|mode|permission-mode|tag|pr-link|worktree-state|content-replacement)$/;
 
-/** Version 1 names a session by its last line, above all its lines. They are text, so they stay out of the state. */
+/**
+ * Version 1 puts titles at the top of a file, keyed by a session's last line. They contain conversation text, so they
+ * are kept out of the stored state.
+ */
 const summaries = new WeakMap<State, Map<unknown, string>>();
 
 function readTitle(state: State, line: Line, patcher: Patcher): boolean {
   const id = toSessionId(textField(line, "sessionId"));
-  // A title has no time, so it counts as a moment after the line before it.
+  // A title line has no timestamp, so it counts as just after the previous line.
   const titled = (key: string): { text: string; at: number } | undefined => {
     const text = textField(line, key);
     return text ? { text, at: ++state.time } : undefined;
@@ -33,8 +37,11 @@ function readTitle(state: State, line: Line, patcher: Patcher): boolean {
   return true;
 }
 
-/** A fork copies its history, and marks some of the copies. Version 1 marks none, but stamps them all with one time. */
-function noteIfCopy({ state, thread, line, time, patcher }: Step): void {
+/**
+ * A fork copies its history and marks some of the copied lines. Version 1 marks none, but gives them all the same
+ * timestamp.
+ */
+function noteIfCopy({ state, thread, line, time, patcher }: LineContext): void {
   const origin = textField(line, "forkedFrom", "sessionId") ?? textField(line, "requestSessionId");
   const forkOf = origin === line.sessionId ? undefined : toSessionId(origin);
   const restamped = (line.type === "assistant" && time === state.began && isVersion1(line)) || undefined;
@@ -44,16 +51,16 @@ function noteIfCopy({ state, thread, line, time, patcher }: Step): void {
 
 const isVersion1 = (line: Line): boolean => /^[01]\./.test(textField(line, "version") ?? "");
 
-function readConversation(step: Step): void {
-  const { state, thread, line, uuid, time, patcher } = step;
+function readConversation(context: LineContext): void {
+  const { state, thread, line, uuid, time, patcher } = context;
   const { id } = thread;
   if (state.seen.has(uuid)) return;
-  remember(state.seen, uuid, true, 500);
-  const kind = readMessageLine(step);
+  setBounded(state.seen, uuid, true, 500);
+  const kind = readMessageLine(context);
   const [folder, summary] = [textField(line, "cwd"), summaries.get(state)?.get(uuid)];
   // Version 1 cannot rewind within a file, and starts a new root after /clear.
   const parent = isVersion1(line) ? undefined : line.parentUuid === null ? "" : textField(line, "parentUuid");
-  const from = follow(thread, kind, { uuid, parent, time });
+  const from = trackBranch(thread, kind, { uuid, parent, time });
   patcher.describe({
     id,
     folders: folder ? [folder] : undefined,
@@ -63,7 +70,7 @@ function readConversation(step: Step): void {
     rewinds: from === undefined ? undefined : [{ from, to: time }],
     suggestion: summary ? { text: summary, at: time } : undefined,
   });
-  if (!line.isSidechain) noteIfCopy(step);
+  if (!line.isSidechain) noteIfCopy(context);
 }
 
 function read(state: State, line: Line, patcher: Patcher): void {
@@ -74,7 +81,7 @@ function read(state: State, line: Line, patcher: Patcher): void {
     const { uuid } = line;
     const thread = isId(uuid) && threadOf(state, line, uuid);
     if (thread && time !== undefined) readConversation({ state, thread, line, uuid, time, patcher });
-    else patcher.lose(`“${type}” with no id or time`);
+    else patcher.skipConversationLine(`“${type}” with no id or time`);
   } else if (type === "relocated") {
     const [id, folder] = [toSessionId(textField(line, "sessionId")), textField(line, "relocatedCwd")];
     if (id && folder) patcher.describe({ id, folders: [folder] });
@@ -82,7 +89,7 @@ function read(state: State, line: Line, patcher: Patcher): void {
     patcher.skip(type ? `of type “${type}”` : "of no type");
 }
 
-export const journal: Journal<State> = {
+export const jsonlReader: JsonlReader<State> = {
   owns: ({ type, sessionId, leafUuid, snapshot, agentType }) =>
     typeof type === "string" ? !!(sessionId ?? leafUuid ?? snapshot) : typeof agentType === "string",
   begin,

@@ -1,19 +1,20 @@
-// What is stored of Claude Code's lines. A message has the fields of its first line, and a part for each block.
+// The stored form of Claude Code's lines. A message has the fields of its first line, and a part for each content
+// block.
 
 import * as v from "valibot";
-import { HEAD } from "../journal-records";
+import { COMMON_MESSAGE_FIELDS } from "../journal-records";
 
 export const FORMAT = "claude-code";
 
 /**
- * `line` is its first, less the content. `usage` and `stop_reason` are those of its last. `interruption` is the line
- * that tells that the user stopped it, and `error` is the text of a failed request.
+ * `line` is the message's first line without its content. `usage` and `stop_reason` come from its last line.
+ * `interruption` is the line that records the user stopping it, and `error` is the text of a failed request.
  */
-export const InfoSchema = v.looseObject(HEAD);
+export const InfoSchema = v.looseObject(COMMON_MESSAGE_FIELDS);
 
 /**
- * A `block` of a message, with the `uuid` and `timestamp` of its line; or a whole `line` of another type.
- * A call gains the `outcome` that answers it, and a subagent's `agentId`. A recall is `early` if it came before its prompt.
+ * Either a content `block` with the `uuid` and `timestamp` of its line, or a whole `line` of another type. A tool call
+ * later gains its `outcome`, and a subagent's `agentId`. A recall is `early` if it came before its prompt.
  */
 export const PartSchema = v.looseObject({});
 

@@ -1,17 +1,17 @@
-// What is remembered between Claude Code's lines, and which session each belongs to.
+// The state that the reader keeps between Claude Code's lines, and how it decides which session a line belongs to.
 
 import { textField } from "../../connection/fields";
 import { type SessionId, toSessionId } from "../../transcript/ids";
-import { type Line, type MessageRef, remember } from "../journal";
+import { type Line, type MessageRef, setBounded } from "../journal";
 import type { Branches } from "./branches";
 
 export interface Thread extends Branches {
   id: SessionId;
   prompt?: string;
-  /** Its latest message, if that is an answer or the boundary of a compaction. */
+  /** The id of the latest message, if that is an answer. `boundary` is set instead if it is a compaction marker. */
   answer?: string;
   boundary?: string;
-  /** Parts for the next prompt. */
+  /** Recalls that arrived before their prompt. */
   earlyRecalls: { uuid: string; data: object }[];
 }
 
@@ -22,15 +22,18 @@ export interface CallRef extends MessageRef {
 export interface State {
   /** The subagent that the file is named after. */
   named?: SessionId;
-  /** The first and the latest time in the file. */
+  /** The first timestamp in the file. `time` is the latest. */
   began?: number;
   time: number;
-  /** The latest lines, since one can come twice. An older one is laid over itself, which changes nothing. */
+  /** Recent line ids, because a line can be written twice. An older repeat is applied again, which changes nothing. */
   seen: Map<string, true>;
   threads: Map<SessionId, Thread>;
-  /** The calls that await their results, by the model's id for them. */
+  /** The tool calls that have no result yet, by call id. */
   calls: Map<string, CallRef>;
-  /** Version 1 gives subagents no ids. These hold the subagent of each line, and the call of each task by its digest. */
+  /**
+   * Version 1 gives subagents no ids. `sidechains` maps each line to its subagent, and `tasks` maps a task's hash to
+   * its call.
+   */
   sidechains: Map<string, SessionId>;
   tasks: Map<string, CallRef>;
 }
@@ -45,12 +48,12 @@ export const begin = (fileName: string): State => ({
   tasks: new Map(),
 });
 
-/** One with no id goes by that of its first line. */
+/** A subagent without an id gets the id of its first line. */
 function subagentOf({ sidechains }: State, line: Line, uuid: string): SessionId | undefined {
-  const told = toSessionId(textField(line, "agentId"));
-  if (told) return told;
+  const reportedId = toSessionId(textField(line, "agentId"));
+  if (reportedId) return reportedId;
   const id = sidechains.get(textField(line, "parentUuid") ?? "") ?? toSessionId(uuid);
-  if (id) remember(sidechains, uuid, id);
+  if (id) setBounded(sidechains, uuid, id);
   return id;
 }
 
@@ -58,6 +61,6 @@ export function threadOf(state: State, line: Line, uuid: string): Thread | undef
   const id = line.isSidechain ? subagentOf(state, line, uuid) : toSessionId(textField(line, "sessionId"));
   if (!id) return undefined;
   const thread = state.threads.get(id) ?? { id, tail: [], points: new Map(), earlyRecalls: [] };
-  remember(state.threads, id, thread);
+  setBounded(state.threads, id, thread);
   return thread;
 }

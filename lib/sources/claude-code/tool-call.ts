@@ -1,4 +1,4 @@
-// A call of one of Claude Code's tools, with the result that answered it.
+// Interprets a Claude Code tool call and its result.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Attachment, Edit, Question, ToolCall, ToolKind } from "../../transcript/blocks";
@@ -17,7 +17,7 @@ const KINDS: [ToolKind, RegExp][] = [
   ["subagent", /^(?:Agent|Task)$/],
 ];
 
-/** The inputs that say most about a call, the best first. */
+/** The input fields that make the best title for a call, in order of preference. */
 const TITLES = ["command", "pattern", "file_path", "notebook_path", "url", "query", "skill", "subject", "description"];
 
 export function attachmentOf(block: unknown): Attachment {
@@ -72,14 +72,14 @@ function endingOf(outcome: unknown): Pick<ToolCall, "outcome" | "output"> & Part
   return { ...failedWith(reason, Number(code)), output: code ? output.slice(head.length) : reason };
 }
 
-/** These answer only with what the model is to do next. */
+/** These tools return only instructions for the model. */
 const INSTRUCTS_ONLY = /^(?:TodoWrite|(?:Enter|Exit)PlanMode|Skill)$/;
 const USERS_REASON = "the user said:\n";
-/** What Claude Code appends to an output, for its model. */
+/** The instructions that Claude Code appends to a tool's output. */
 const TRAILER =
   /\n*(?:\[Request interrupted[^\]]{0,200}\]\s*$|^agentId: \S+ \((?:for resuming|use SendMessage|internal ID)[\s\S]*| You can now continue with the user's answers in mind\.$)/m;
 
-/** Undefined if all of the output is the tool's own. */
+/** The output without the agent's instructions. Undefined if the tool never has any. */
 function resultOf(
   name: string,
   { outcome, output }: Pick<ToolCall, "outcome" | "output">,

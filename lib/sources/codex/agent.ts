@@ -11,8 +11,8 @@ export const agent: Agent = {
   shortName: "cx",
   importerName: "codex",
   resume: (id) => ["codex", "resume", id],
-  journal: {
-    place: {
+  jsonl: {
+    location: {
       folder: ".codex",
       variable: "CODEX_HOME",
       transcripts: [
@@ -22,7 +22,7 @@ export const agent: Agent = {
       titles: [["session_index\\.jsonl"]],
       logins: ["auth.json", ".credentials.json"],
     },
-    load: async () => (await import("./reader")).journal,
+    load: async () => (await import("./reader")).jsonlReader,
   },
   files: { load: async () => (await import("./files")).files },
 };

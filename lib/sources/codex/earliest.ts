@@ -1,4 +1,4 @@
-// Until September 2025 a file held the model's own items, with no wrapper, no times and no events.
+// Until September 2025 a Codex file contained the model's raw items, with no envelope, timestamps or events.
 
 import { listField, textField } from "../../connection/fields";
 import type { Line } from "../journal";
@@ -9,8 +9,8 @@ export const isBareHeader = (line: Line): boolean =>
 
 const textsIn = (items: unknown[]): string => items.flatMap((item) => textField(item, "text") ?? []).join("\n");
 
-/** The line as a later version would have written it. */
-export function wrapped(line: Line, time: number): Line {
+/** Converts such a line to the form that later versions write. */
+export function toCurrentLineFormat(line: Line, time: number): Line {
   const as = (type: string, payload: object): Line => ({ timestamp: new Date(time).toISOString(), type, payload });
   if (isBareHeader(line)) return { timestamp: line.timestamp, type: "session_meta", payload: line };
   if (line.record_type) return { type: "session_state" };

@@ -1,4 +1,5 @@
-// A session as one file that Codex can resume, in its legacy form, which needs no built-in prompts and no second file.
+// Exports a session as one file that Codex can resume. It uses the legacy form, which needs no built-in prompts and no
+// second file.
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
@@ -6,11 +7,11 @@ import { speakerTextsIn } from "../../transcript/blocks";
 import { isReverted, type Session, type StoredMessage } from "../../transcript/records";
 import { isLine, jsonLines, type Line, timeOf } from "../journal";
 import { readRecords } from "../journal-reading";
-import { JournalSessionSchema } from "../journal-session";
+import { JsonlSessionSchema } from "../journal-session";
 import type { RawWriter, SessionFiles } from "../source";
 import { interpreter } from "./interpreter";
 import { readBlocks } from "./parts";
-import { journal } from "./reader";
+import { jsonlReader } from "./reader";
 import { FORMAT, type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
 
 const lineAt = (time: number, type: string, payload: object): Line => ({
@@ -19,9 +20,12 @@ const lineAt = (time: number, type: string, payload: object): Line => ({
   payload,
 });
 
-/** `thread_name` and `forked_at` are ours: Codex keeps the first in another file, and has no word for the second. */
+/**
+ * `thread_name` and `forked_at` are our own fields. Codex keeps the name in another file, and does not record the fork
+ * time.
+ */
 function headerOf({ id, info, directory, copy }: Session): Line {
-  const { began = 0, header, name, suggestion, parentId, forkOf, forkedAt } = v.parse(JournalSessionSchema, info);
+  const { began = 0, header, name, suggestion, parentId, forkOf, forkedAt } = v.parse(JsonlSessionSchema, info);
   const ownFrom = forkOf && !parentId && copy?.through ? Math.floor(copy.through.order) + 1 : forkedAt;
   return lineAt(began, "session_meta", {
     originator: "codex_cli_rs",
@@ -38,7 +42,7 @@ function headerOf({ id, info, directory, copy }: Session): Line {
   });
 }
 
-/** The model's copy of what was said, which was not kept. */
+/** Rebuilds the response item that repeats a text for the model, which we do not store. */
 function forModel({ role, created }: Info, parts: PartData[], time = created): Line[] {
   const texts = speakerTextsIn(
     readBlocks(
@@ -80,7 +84,7 @@ function linesOf({ message: { id }, info: raw, parts: stored }: StoredMessage, {
 }
 
 function writer(): RawWriter {
-  /** How many prompts in a row have been written that were taken back. */
+  /** The number of consecutive undone prompts written so far. */
   let undone = 0;
   return {
     open: (session) => jsonLines([headerOf(session)]),
@@ -97,6 +101,6 @@ function writer(): RawWriter {
 }
 
 export const files: SessionFiles = {
-  read: (file) => readRecords({ format: FORMAT, interpreter }, journal, file),
+  read: (file) => readRecords({ format: FORMAT, interpreter }, jsonlReader, file),
   writer,
 };

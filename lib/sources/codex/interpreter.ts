@@ -3,13 +3,13 @@ import { field, numberField, textField } from "../../connection/fields";
 import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
 import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
 import { givenToModel, maskLines } from "../journal-records";
-import { type JournalSession, JournalSessionSchema, journalSessionFacts, maskJournalSession } from "../journal-session";
+import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSession } from "../journal-session";
 import { isStartedByProgram } from "./injected";
 import { readBlocks } from "./parts";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
-import { parsed } from "./tool-call";
+import { parseIfJson } from "./tool-call";
 
-/** Codex counts what was cached in its input, and reasoning in its output. */
+/** Codex includes cached tokens in its input count, and reasoning tokens in its output count. */
 function tokensOf(info: Info): Tokens | undefined {
   const usage = field(info, "usage", "payload", "usage");
   if (!usage) return undefined;
@@ -29,8 +29,8 @@ function errorOf(info: Info): AgentError | undefined {
   if (field(ending, "type") === "turn_aborted")
     return { name: "Interrupted", message: "The turn was stopped", aborted: true };
   const text = textField(ending, "error", "message") ?? textField(ending, "message") ?? "The turn failed";
-  // It may be the provider's whole answer.
-  return { name: "API error", message: textField(parsed(text), "error", "message") ?? text, aborted: false };
+  // The text may be the provider's whole JSON response.
+  return { name: "API error", message: textField(parseIfJson(text), "error", "message") ?? text, aborted: false };
 }
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
@@ -41,11 +41,11 @@ function messageFacts(info: Info): MessageFacts {
     role,
     created,
     completed: role === "assistant" ? (endedAt ?? created) : undefined,
-    // No line is written before its item has ended.
+    // Codex writes a line only after its item is complete.
     whole: true,
     replyTo,
     ordinal,
-    // Older versions number their turns.
+    // Older versions number their turns, and such an id is not unique across sessions.
     sharedId: info.turnId && UUID.test(info.turnId) ? info.turnId : undefined,
     enteredBy: info.fromScript ? "script" : undefined,
     summary: info.summary ? true : undefined,
@@ -56,16 +56,16 @@ function messageFacts(info: Info): MessageFacts {
   };
 }
 
-export const interpreter: Interpreter<JournalSession, Info, PartData> = {
-  schemas: { session: JournalSessionSchema, message: InfoSchema, part: PartSchema },
-  session: (info) => ({ ...journalSessionFacts(info), byProgram: isStartedByProgram(info.header) || undefined }),
+export const interpreter: Interpreter<JsonlSession, Info, PartData> = {
+  schemas: { session: JsonlSessionSchema, message: InfoSchema, part: PartSchema },
+  session: (info) => ({ ...jsonlSessionFacts(info), byProgram: isStartedByProgram(info.header) || undefined }),
   message: messageFacts,
   blocks: readBlocks,
   details: (info) => ({ tokens: tokensOf(info) }),
   forModel: givenToModel,
   progress: ({ call, output, item }) => (call && !output && !item ? PROGRESS.running : PROGRESS.finished),
   mask: {
-    session: maskJournalSession,
+    session: maskJsonlSession,
     message: (info, hide) => v.parse(InfoSchema, maskLines(info, hide)),
     part: (data, hide) => v.parse(PartSchema, maskLines(data, hide)),
   },

@@ -1,4 +1,4 @@
-// What Codex's parts say.
+// Converts Codex's stored parts to blocks.
 
 import { field, listField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
@@ -11,11 +11,11 @@ import {
   addedLengthOf,
   commandOf,
   END_OF_IMPORT,
+  INJECTED_TAGS,
   isImportedCall,
   isImportedTurn,
   isOfSessionStart,
   isPlan,
-  OWN_TAGS,
   withoutImportNotes,
 } from "./injected";
 import type { Info, PartData } from "./shapes";
@@ -45,8 +45,8 @@ function readResponse(payload: unknown): Content {
   const text = textOf(field(payload, "content"));
   if (field(payload, "role") === "developer") return { type: "recalled", text, added: true };
   if (field(payload, "role") === "assistant") return { type: "text", text };
-  const isSealed = listField(payload, "content").some((piece) => field(piece, "encrypted_content"));
-  return { type: "text", text: isSealed ? `${text}(encrypted by the provider)` : text, added: true };
+  const isEncrypted = listField(payload, "content").some((piece) => field(piece, "encrypted_content"));
+  return { type: "text", text: isEncrypted ? `${text}(encrypted by the provider)` : text, added: true };
 }
 
 function readSaid(line: unknown): Content {
@@ -58,13 +58,13 @@ function readSaid(line: unknown): Content {
   return { type: field(payload, "type") === "agent_reasoning" ? "reasoning" : "text", text };
 }
 
-/** `isCutShort`: the user stopped the call that it came of. */
+/** `isCutShort` means that the user stopped the call that this part belongs to. */
 function readPart(data: PartData, isCutShort: boolean): Content | undefined {
   if (data.content) return readAttachment(data.content);
   if (data.said) return readSaid(data.said);
   if ((!data.call && !data.item) || isShownByItems(data)) return undefined;
   const call = readToolCall(data, isCutShort);
-  // The user's own command is not the agent's work.
+  // A shell command that the user ran is not the agent's work.
   return field(data, "item", "payload", "item", "source") === "user_shell"
     ? { type: "tool", call, added: true }
     : { type: "tool", call };
@@ -73,7 +73,7 @@ function readPart(data: PartData, isCutShort: boolean): Content | undefined {
 function readPrompt(id: string, text: string): Block[] {
   if (isPlan(text)) return [planBlock(id, text)];
   const command = commandOf(text);
-  if (!command) return promptBlocks(id, text, addedLengthOf(text), wrappedEndOf(text, OWN_TAGS));
+  if (!command) return promptBlocks(id, text, addedLengthOf(text), wrappedEndOf(text, INJECTED_TAGS));
   return [
     { type: "text", id, text: command },
     { type: "text", id: addedBlockId(id), text, added: true },
@@ -93,7 +93,8 @@ export function readBlocks(info: Info | null, parts: readonly SourcePart<PartDat
     }
     const content = readPart(data, isCutShort);
     if (content?.type === "tool" && !data.call) content.call.scriptCallId = scriptCallId;
-    // An earlier release put such a recall on the prompt before.
+    // Format 6 attached a session-start recall to the previous prompt. That part is hidden, because the recall is now
+    // stored with the next one.
     if (content?.type === "recalled" && isOfSessionStart(content.text) && !data.early) return [];
     return content ? [{ ...content, id }] : [];
   });

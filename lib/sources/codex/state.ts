@@ -1,4 +1,4 @@
-// What is remembered between Codex's lines, and how they are gathered into messages.
+// The state that the reader keeps between Codex's lines, and how it groups lines into messages.
 
 import { numberField } from "../../connection/fields";
 import type { Role } from "../../transcript/facts";
@@ -9,48 +9,48 @@ export interface Answer {
   id: string;
   isSummary: boolean;
   hasUsage: boolean;
-  /** It began with a text that no event showed. */
+  /** The answer began with a text that no event showed. */
   isUnshown?: boolean;
-  /** How many parts of each kind it has. */
+  /** The number of parts of each kind. */
   parts: Map<string, number>;
 }
 
 export interface State {
   id?: SessionId;
   isSubagent?: boolean;
-  /** Lines with a lower ordinal are a copy of the parent's. */
+  /** Lines with a lower ordinal are copied from the parent session. */
   ownFrom?: number;
-  /** It is a legacy fork or subagent, and begins with a copy of its origin. */
+  /** The session is a legacy fork or subagent, and begins with a copy of its origin. */
   holdsCopy?: boolean;
   isScripted?: boolean;
-  /** Of the latest line. */
+  /** The time of the latest line. */
   time: number;
   model?: string;
   provider?: string;
   prompt?: string;
-  /** The times of the prompts that stand, the latest last. */
+  /** The times of the prompts that have not been undone, oldest first. */
   prompts: number[];
-  /** The latest message, if it is an answer of the turn that is going on. */
+  /** The latest message, if it is an answer in the current turn. */
   answer?: Answer;
-  /** By the id of a call, the message that made it. */
+  /** The id of the message that made each call, by call id. */
   calls: Map<string, string>;
   turn?: string;
-  /** The id that the latest turn began with, which a legacy file gives only there. */
+  /** The id from the latest turn's start event. A legacy file gives it only there. */
   turnId?: string;
-  /** Lines for the next prompt. */
+  /** Recalls that arrived before their prompt. */
   earlyRecalls: Line[];
-  /** How many more of this turn's texts have come as events than as the model's items. */
+  /** The number of this turn's texts seen as events, minus the number seen as response items. */
   shownAhead: number;
-  /** Whether any prompt has come as an event, and whether the model's item for one awaits that. */
+  /** Whether any prompt has had an event. `hasUnshownPrompt` means that a prompt's response item is waiting for one. */
   showsPrompts?: boolean;
   hasUnshownPrompt?: boolean;
-  /** By the id of a turn, that of its latest call of a script. */
+  /** The id of each turn's latest script call, by turn id. */
   scripts: Map<string | undefined, string>;
   /** The responses whose usage has been counted. */
   responses: Map<string, true>;
-  /** In a file that has no such records, the running total of tokens. */
+  /** The running total of tokens, for a file that has no usage records. */
   total?: number;
-  /** The time of the last id that was made up, and how many have been made for it. */
+  /** The time of the last generated id, and the number of ids generated for that time. */
   madeUp: [time: number, count: number];
 }
 
@@ -65,27 +65,30 @@ export const begin = (): State => ({
   madeUp: [0, 0],
 });
 
-export interface Step {
+export interface LineContext {
   state: State;
   sessionId: SessionId;
-  /** Less what is only for the agent's own use. */
+  /** The line without its internal metadata. */
   line: Line;
   payload: Line;
   time: number;
   patcher: Patcher;
 }
 
-/** Legacy files have no ids, and their migration makes some up. It keeps the times, so ours are made of those. */
-function idFor({ state, time }: Step, told: unknown): string {
-  if (isId(told) && !/^item-\d+$/.test(told)) return told;
+/**
+ * Legacy files have no ids, and Codex invents some when it migrates them. It keeps the times, so our ids are derived
+ * from those.
+ */
+function idFor({ state, time }: LineContext, reportedId: unknown): string {
+  if (isId(reportedId) && !/^item-\d+$/.test(reportedId)) return reportedId;
   const [last, count] = state.madeUp;
   state.madeUp = [time, last === time ? count + 1 : 0];
   return `t${time}-${state.madeUp[1]}`;
 }
 
-export function openMessage(step: Step, role: Role, told: unknown, info: object = {}): MessageRef {
-  const { state, sessionId, line, time, patcher } = step;
-  const message = { sessionId, id: idFor(step, told) };
+export function openMessage(context: LineContext, role: Role, reportedId: unknown, info: object = {}): MessageRef {
+  const { state, sessionId, line, time, patcher } = context;
+  const message = { sessionId, id: idFor(context, reportedId) };
   const replyTo = role === "user" ? undefined : state.prompt;
   const fromScript = (role === "user" && state.isScripted && !state.prompt) || undefined;
   const place = { ordinal: numberField(line, "ordinal"), turnId: state.turnId, replyTo };
@@ -99,25 +102,29 @@ export function openMessage(step: Step, role: Role, told: unknown, info: object 
   return message;
 }
 
-export function openAnswer(step: Step, told: unknown, isSummary = false): Answer {
-  const { model, provider } = step.state;
-  const message = openMessage(step, "assistant", told, { model, provider });
+export function openAnswer(context: LineContext, reportedId: unknown, isSummary = false): Answer {
+  const { model, provider } = context.state;
+  const message = openMessage(context, "assistant", reportedId, { model, provider });
   const { id } = message;
-  // A summary is also the boundary of its compaction.
-  if (isSummary) step.patcher.amend(message, { summary: true, replyTo: id });
-  step.state.answer = { id, isSummary, hasUsage: false, parts: new Map() };
-  return step.state.answer;
+  // A summary also marks the boundary of its compaction.
+  if (isSummary) context.patcher.amend(message, { summary: true, replyTo: id });
+  context.state.answer = { id, isSummary, hasUsage: false, parts: new Map() };
+  return context.state.answer;
 }
 
-/** The answer that the model's next words or call belong to. A response is over once it has both content and usage. */
-export function answerFor(step: Step, told: unknown): Answer {
-  const { answer } = step.state;
+/** The answer that the model's next text or call belongs to. A response ends once it has both content and usage. */
+export function answerFor(context: LineContext, reportedId: unknown): Answer {
+  const { answer } = context.state;
   const isOpen = answer && !answer.isSummary && !(answer.hasUsage && answer.parts.size > 0);
-  return isOpen ? answer : openAnswer(step, told);
+  return isOpen ? answer : openAnswer(context, reportedId);
 }
 
-/** Each kind is numbered by itself, since a migration may join an answer's pieces of reasoning. */
-export function addSaid({ sessionId, line, time, patcher }: Step, { id, parts }: Answer, kind: string): void {
+/** Parts of each kind are numbered separately, because Codex's migration may merge an answer's reasoning parts. */
+export function addTextPart(
+  { sessionId, line, time, patcher }: LineContext,
+  { id, parts }: Answer,
+  kind: string,
+): void {
   const count = parts.get(kind) ?? 0;
   parts.set(kind, count + 1);
   patcher.add({ sessionId, id }, `${id}.${kind}${count}`, time, { said: line });

@@ -1,4 +1,4 @@
-// A call of one of Codex's tools: from the item that shows what it did, or else from the call and its output.
+// Interprets a Codex tool call: from the item that shows what it did, or else from the call and its output.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Edit, ToolCall, ToolKind } from "../../transcript/blocks";
@@ -7,7 +7,7 @@ import { isLine, timeOf } from "../journal";
 import { failedWith, PLAIN_CALL, STOPPED, SUCCEEDED, WAITING } from "../journal-records";
 import type { PartData } from "./shapes";
 
-export function parsed(text: unknown): unknown {
+export function parseIfJson(text: unknown): unknown {
   try {
     return typeof text === "string" && text.startsWith("{") ? JSON.parse(text) : text;
   } catch {
@@ -22,7 +22,7 @@ export const textOf = (content: unknown, between = "\n"): string =>
         .flatMap((piece) => textField(piece, "text") ?? [])
         .join(between);
 
-/** A script's own call says nothing more than the items that came of it, unless it broke off. */
+/** A script's own call adds nothing to the items that it produced, unless the script failed. */
 export const isShownByItems = ({ covered, output }: PartData): boolean =>
   !!covered && !!output && !textOf(field(output, "payload", "output")).startsWith("Script failed");
 
@@ -30,7 +30,7 @@ const ABORTED = /^(?:Wall time.*\n)?aborted\b/;
 
 export const wasAborted = ({ output }: PartData): boolean => ABORTED.test(textOf(field(output, "payload", "output")));
 
-/** Less the shell that ran it. */
+/** The command without the shell invocation around it. */
 function commandOf(command: unknown): string {
   const words = listField(command).filter((word) => typeof word === "string");
   return textField(command) ?? (/^(?:-l?c|-Command)$/.test(words.at(-2) ?? "") ? words.slice(-1) : words).join(" ");
@@ -77,10 +77,10 @@ function subjectOf(name: string, input: unknown): Subject {
 
 type Result = Pick<ToolCall, "outcome" | "output"> & Partial<ToolCall>;
 
-/** What a command printed follows a few lines about it, or is a field of some JSON. */
+/** A command's output either follows a few header lines, or is a field of a JSON object. */
 function resultOf(given: unknown): Result {
   const text = textOf(field(given, "content") ?? given);
-  const json = parsed(text);
+  const json = parseIfJson(text);
   const [head = ""] = text.match(/^(?:Chunk ID|Exit code|Wall time|Script )(?:.*\n){1,6}?Output:\n*/) ?? [];
   const output = textField(json, "output") ?? text.slice(head.length);
   const code =
@@ -92,12 +92,12 @@ function resultOf(given: unknown): Result {
 
 function fromCall(call: unknown, output: unknown): ToolCall {
   const name = textField(call, "name") ?? textField(call, "type")?.replace(/_call$/, "") ?? "";
-  const input = field(call, "input") ?? parsed(field(call, "arguments")) ?? field(call, "action");
-  // The provider runs a search itself, and no output follows.
+  const input = field(call, "input") ?? parseIfJson(field(call, "arguments")) ?? field(call, "action");
+  // The provider runs a web search itself, so no output line follows.
   const unanswered = field(call, "action") && field(call, "status") === "completed" ? SUCCEEDED : WAITING;
   const result = output ? resultOf(field(output, "output")) : { ...unanswered, output: "" };
   const subject = subjectOf(name, input);
-  const answers = field(subject.questions?.length ? parsed(result.output) : undefined, "answers");
+  const answers = field(subject.questions?.length ? parseIfJson(result.output) : undefined, "answers");
   for (const [i, question] of subject.questions?.entries() ?? []) {
     const id = textField(listField(input, "questions")[i], "id") ?? "";
     question.answers = listField(answers, id, "answers").filter((answer) => typeof answer === "string");
@@ -148,7 +148,7 @@ function ofItem(item: unknown): Partial<ToolCall> {
 function withItem(call: ToolCall, item: unknown, isCutShort: boolean): ToolCall {
   const shown = { ...call, name: call.name || (textField(item, "tool") ?? ""), ...ofItem(item) };
   const [status, code] = [field(item, "status"), numberField(item, "exit_code")];
-  // A shell gives a command that a signal has ended a code above 128.
+  // A shell reports an exit code above 128 for a command that a signal ended.
   const isStopped = status === "declined" || (isCutShort && !!code && (code < 0 || code > 128));
   const ending = code || status === "failed" ? failedWith(shown.output, code) : SUCCEEDED;
   return {

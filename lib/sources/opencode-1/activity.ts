@@ -1,4 +1,4 @@
-// What OpenCode 1 waits for. Its events and its lists give the same shapes.
+// Parses OpenCode 1's permission requests, questions and retries. They have the same shape in events and in lists.
 import * as v from "valibot";
 import { listField, textField } from "../../connection/fields";
 import { IdSchema } from "../../transcript/ids";

@@ -1,4 +1,4 @@
-// Reads OpenCode 1. Every request is a GET: nothing here can change the engine.
+// The HTTP client for OpenCode 1. Every request is a GET, so nothing here can change the engine.
 
 import * as v from "valibot";
 import { isFailureOfKind, RequestFailure } from "../../connection/failure";
@@ -8,7 +8,7 @@ import type { SourceMessage } from "../../transcript/raw";
 import type { AgentRequest } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, type Reply, readPage, unlessAnyFails, validRows } from "../http";
+import { createHttp, HEALTH_MS, queryString, type Reply, readPage, unlessAnyFails, validRows } from "../http";
 import { toProjects } from "../opencode-projects";
 import { askOf, RequestSchema, retryOf, StatusSchema } from "./activity";
 import { ON_SECOND_RUNTIME } from "./advice";
@@ -44,7 +44,7 @@ export function createEngine(access: EngineAccess): Engine {
   }
 
   async function messages(id: SessionId, count: number, before?: string): Promise<Listing<SourceMessage>> {
-    const reply = await readPage(http, `${route(id)}/message?${query({ limit: count, before })}`, count);
+    const reply = await readPage(http, `${route(id)}/message?${queryString({ limit: count, before })}`, count);
     if (reply.body === undefined)
       return count > 1
         ? messages(id, Math.ceil(count / 8), before)
@@ -55,7 +55,7 @@ export function createEngine(access: EngineAccess): Engine {
   }
 
   async function asksOf(about: AgentRequest["about"], id: SessionId, directory: string): Promise<AgentRequest[]> {
-    const { body } = await http.json(`/${about}?${query({ directory })}`);
+    const { body } = await http.json(`/${about}?${queryString({ directory })}`);
     const requests = validRows(RequestSchema, listField(body)).items;
     return requests.filter(({ sessionID }) => sessionID === id).map((request) => askOf(about, request));
   }
@@ -77,16 +77,21 @@ export function createEngine(access: EngineAccess): Engine {
       if (body) yield* readEvents(body, readFrame, limit);
     },
     sessions: async (options) =>
-      listing(SessionInfoSchema, toSession, await http.json(`/experimental/session?archived=true&${query(options)}`)),
+      listing(
+        SessionInfoSchema,
+        toSession,
+        await http.json(`/experimental/session?archived=true&${queryString(options)}`),
+      ),
     async session(id) {
       const parsed = v.safeParse(SessionInfoSchema, (await http.json(route(id))).body);
       if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
       return toSession(parsed.output);
     },
     // Without a directory, the engine would load the folder that it was started in, and run its plugins.
-    projects: async (directory) => toProjects((await http.json(`/project?${query({ directory })}`)).body, "worktree"),
+    projects: async (directory) =>
+      toProjects((await http.json(`/project?${queryString({ directory })}`)).body, "worktree"),
     async activity(id, directory) {
-      const { body } = await http.json(`/session/status?${query({ directory })}`);
+      const { body } = await http.json(`/session/status?${queryString({ directory })}`);
       const status = v.safeParse(StatusSchema, field(body, id));
       if (!status.success || status.output.type === "idle") return undefined;
       const asks = await unlessAnyFails([asksOf("permission", id, directory), asksOf("question", id, directory)]);

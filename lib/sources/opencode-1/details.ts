@@ -1,4 +1,4 @@
-// What an answer of OpenCode 1 used, and how it ended.
+// The usage of an OpenCode 1 answer, and how it ended.
 
 import { field, numberField, textField } from "../../connection/fields";
 import type { MessageDetails, Tokens } from "../../transcript/facts";
@@ -9,8 +9,8 @@ import type { MessageInfo, PartData } from "./shapes";
 const BEFORE_1_4 = /^(?:0|1\.[0-3])\./;
 
 /**
- * Engines before 1.4 passed on the provider's count of output, which mostly includes the reasoning. The total tells
- * whether it does, where there is one.
+ * Before 1.4, the output count came straight from the provider and usually includes reasoning. The total, if present,
+ * shows whether it does.
  */
 function countedOnce(reported: unknown, version: string): Tokens {
   const tokens = tokensOf(reported);
@@ -28,7 +28,7 @@ const sum = (a: Tokens, b: Tokens): Tokens => ({
   cacheWrite: a.cacheWrite + b.cacheWrite,
 });
 
-/** A message has the cost of all its steps, but only the last one's tokens. */
+/** A message has the cost of all its steps but only the last step's tokens, so tokens are summed from the steps. */
 export function readDetails(
   info: MessageInfo,
   parts: readonly SourcePart<PartData>[],

@@ -30,7 +30,7 @@ function answered(properties: unknown, answer: string): LiveChange {
   return { kind: "answered", sessionId: sessionID, requestId: requestID, answer };
 }
 
-/** Checked by hand: deltas are nearly all of the stream, and a schema takes a fifth of their time. */
+/** Validated by hand, because deltas are nearly all of the stream and a schema would take a fifth of their time. */
 function deltaOf(properties: unknown): EngineEvent {
   const { sessionID, messageID, partID, field = "text", delta }: Record<string, unknown> = Object(properties);
   if (!isSessionId(sessionID) || !isId(messageID) || !isId(partID) || typeof delta !== "string")

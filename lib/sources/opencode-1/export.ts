@@ -1,4 +1,4 @@
-// A session as `opencode export` writes it, for `opencode import`.
+// Exports a session in the form that `opencode export` writes and `opencode import` reads.
 
 import { field } from "../../connection/fields";
 import type { Role } from "../../transcript/facts";
@@ -7,7 +7,7 @@ import type { RawWriter } from "../source";
 
 const NO_TOKENS = { input: 0, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
 
-/** The engine refuses a message without these, and older exports lack some. */
+/** The engine refuses a message without these fields, and older exports lack some. */
 function required(role: Role | undefined, directory: string): object {
   if (role === "user") return { agent: "build", model: { providerID: "unknown", modelID: "unknown" } };
   const model = { providerID: "unknown", modelID: "unknown" };
@@ -27,7 +27,7 @@ function partOf({ data, untyped }: Part, { id, sessionId, created }: Message): o
   return { sessionID: sessionId, messageID: id, ...whole, ...(untyped && { time: { start: created } }) };
 }
 
-/** What the engine removed is left out, or the model would see it again. */
+/** Messages and parts that the engine removed are omitted, or the model would see them again. */
 export function exportWriter(): RawWriter {
   let written = 0;
   return {

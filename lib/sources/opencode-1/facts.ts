@@ -1,4 +1,4 @@
-// What OpenCode 1's `info` objects say.
+// Reads metadata from OpenCode 1's `info` objects.
 
 import { textField } from "../../connection/fields";
 import type { AgentError, MessageFacts, SessionFacts } from "../../transcript/facts";
@@ -13,14 +13,14 @@ export function readError(error: unknown): AgentError {
   return { name, message, aborted: name === "MessageAbortedError" };
 }
 
-const MOST_FORKS = 20;
+const MAX_FORK_DEPTH = 20;
 
 /** A fork of "Plan" is titled "Plan (fork #1)", and a fork of that "Plan (fork #2)". */
 function forkOf(title: string): SessionFacts["fork"] {
   const [, first, number] = title.match(/^(.*) \(fork #(\d+)\)$/s) ?? [];
   if (first === undefined) return undefined;
   const between = Array.from(
-    { length: Math.min(Number(number) - 1, MOST_FORKS) },
+    { length: Math.min(Number(number) - 1, MAX_FORK_DEPTH) },
     (_, i) => `${first} (fork #${i + 1})`,
   );
   return { ofTitles: [first, ...between] };

@@ -1,15 +1,15 @@
-// Reading what `opencode export` writes, from any 1.x version of the engine.
+// Reads what `opencode export` writes, from any 1.x version.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
-import { checked, type FileContent } from "../file-content";
+import { type FileContent, parseOrExplain } from "../file-content";
 import type { FileSession } from "../source";
 import { toMessage, toSession } from "./records";
 import { type EngineMessage, EngineMessageSchema, type SessionInfo, SessionInfoSchema } from "./shapes";
 
 const fieldsOf = (value: unknown): object => (typeof value === "object" && value !== null ? value : {});
 
-/** A message's session and its parts' ids follow from where they stand, so the file may leave them out. */
+/** A file may omit a message's session id and its parts' ids, which follow from their position. */
 function readMessage(raw: unknown, index: number, sessionID: unknown): EngineMessage {
   const listed = field(raw, "parts") ?? [];
   const withId = (part: unknown, i: number): object => ({
@@ -17,7 +17,7 @@ function readMessage(raw: unknown, index: number, sessionID: unknown): EngineMes
     ...fieldsOf(part),
   });
   const info = { sessionID, ...fieldsOf(field(raw, "info")) };
-  const message = checked(
+  const message = parseOrExplain(
     EngineMessageSchema,
     { info, parts: Array.isArray(listed) ? listed.map(withId) : listed },
     `Message ${index + 1}`,
@@ -27,7 +27,7 @@ function readMessage(raw: unknown, index: number, sessionID: unknown): EngineMes
   return message;
 }
 
-/** It carries no time of update, so that the engine's own description replaces it. */
+/** Builds a session record from its messages. It has no `updated` time, so the engine's own record will replace it. */
 function rebuild(id: SessionId, messages: EngineMessage[]): SessionInfo {
   const inOrder = messages.toSorted((a, b) => a.info.time.created - b.info.time.created);
   const prompt = inOrder.find(({ info }) => info.role === "user")?.parts.find((part) => part.text && !part.synthetic);
@@ -57,9 +57,9 @@ function sessionsIn(value: unknown): FileSession[] {
   const [described, listed] = [field(value, "info"), field(value, "messages")];
   if (!Array.isArray(listed)) return [];
   if (!described) return sessionsIn(listed);
-  const { id } = checked(v.pick(SessionInfoSchema, ["id"]), fieldsOf(described), "The session");
+  const { id } = parseOrExplain(v.pick(SessionInfoSchema, ["id"]), fieldsOf(described), "The session");
   const messages = listed.map((raw, i) => readMessage(raw, i, id));
-  const info = checked(SessionInfoSchema, { ...rebuild(id, messages), ...described }, "The session");
+  const info = parseOrExplain(SessionInfoSchema, { ...rebuild(id, messages), ...described }, "The session");
   return [{ session: toSession(info), rebuilt: false, messages: messages.map(toMessage) }];
 }
 

@@ -1,4 +1,4 @@
-// Masking OpenCode 1's records so that they keep their shape.
+// Masks OpenCode 1's records without changing their structure.
 
 import * as v from "valibot";
 import { textField } from "../../connection/fields";

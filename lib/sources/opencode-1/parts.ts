@@ -1,4 +1,4 @@
-// What OpenCode 1's parts say.
+// Converts OpenCode 1's parts to blocks.
 
 import { textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
@@ -9,18 +9,21 @@ import { readError } from "./facts";
 import type { PartData } from "./shapes";
 import { attachmentOf, readToolCall, toolProgress } from "./tool-call";
 
-/** These say nothing to a reader. */
+/** Part types with no content to show. */
 const BOOKKEEPING = new Set(["step-start", "step-finish", "snapshot"]);
 
 export const isStreamed = (data: PartData): boolean => data.type === "text" || data.type === "reasoning";
 
-/** A prompt's text has no `time`, and is finished as it comes. */
+/** A prompt's text has no `time`, and is finished when it arrives. */
 export function partProgress(data: PartData): Progress {
   if (data.type === "tool") return toolProgress(data.state);
   return isStreamed(data) && data.time && data.time.end == null ? PROGRESS.begun : PROGRESS.finished;
 }
 
-/** Ids of the parts in steps that the engine gave up and began again. A tool that ran to its end still happened. */
+/**
+ * The ids of the parts in steps that the engine abandoned and retried. A tool call that finished is not included,
+ * because it did happen.
+ */
 function abandonedIn(parts: readonly SourcePart<PartData>[]): Set<string> {
   const ids = new Set<string>();
   let step: PartData[] | undefined;

@@ -1,11 +1,11 @@
-// What the stream, a read and a file give, as it is handed over to be stored.
+// Converts OpenCode 1's records, from the stream, a read or a file, to the form that is stored.
 
 import { field } from "../../connection/fields";
 import type { MessageHead, SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
 import { messageFacts, sessionFacts } from "./facts";
 import { type EngineMessage, FORMAT, type MessageInfo, type PartData, type SessionInfo } from "./shapes";
 
-/** `summary.diffs` holds whole files, can reach many megabytes, and is not something that was said. */
+/** `summary.diffs` contains whole files, can reach many megabytes, and is not part of the conversation. */
 export function withoutDiffs<T extends SessionInfo | MessageInfo>(info: T): T {
   const { summary } = info;
   const diffs = field(summary, "diffs");
@@ -13,7 +13,7 @@ export function withoutDiffs<T extends SessionInfo | MessageInfo>(info: T): T {
   return { ...info, summary: { ...summary, diffs: [] } };
 }
 
-/** Only listings carry `project`, so keeping it would make every listing look like a change. */
+/** Only session lists include `project`, so keeping it would make every list look like a change. */
 export const sessionInfoToKeep = ({ project: _, ...info }: SessionInfo): SessionInfo => withoutDiffs(info);
 
 export const toSession = (info: SessionInfo): SourceSession => ({
@@ -23,7 +23,7 @@ export const toSession = (info: SessionInfo): SourceSession => ({
   about: sessionFacts(info),
 });
 
-/** The engine's ids wrap around, so it orders messages by their time, and so do we. */
+/** The engine's ids wrap around, so it orders messages by time, and so do we. */
 export const toHead = (info: MessageInfo): MessageHead => ({
   id: info.id,
   order: info.time.created,

@@ -1,17 +1,20 @@
-// How a tool call of OpenCode 1 stands.
+// Interprets an OpenCode 1 tool call.
 import { field, listField, textField } from "../../connection/fields";
 import type { Attachment, ToolCall } from "../../transcript/blocks";
 import { PROGRESS, type Progress } from "../../transcript/interpreter";
 import { failedExit, subjectOf, unwrap } from "../opencode-tools";
 import type { PartData } from "./shapes";
 
-/** The remarks with which each version's shell tool ends the output of a command that it still calls "completed". */
+/**
+ * The notices that the shell tool appends to the output of a stopped or timed-out command, whose status is still
+ * "completed".
+ */
 const STOPPED = /(?:User aborted the command\n<\/(?:shell|bash)_metadata>|\(Command was aborted\))$/;
 const TIMED_OUT =
   /(?:<(?:shell|bash)_metadata>\n[^<]*exceeding timeout[^<]*<\/\w+>|\(Command timed out after \d+ ms\))$/;
-const LONGEST_REMARK = 600;
-/** The remark before a long output, which names a new file each time. */
-const CUT_SHORT = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n/;
+const MAX_NOTICE_LENGTH = 600;
+/** The notice before a truncated output. It names a different file each time. */
+const TRUNCATION_NOTICE = /^\.\.\.output truncated\.\.\.\n\nFull output saved to: .*\n\n/;
 
 type State = PartData["state"];
 
@@ -25,8 +28,8 @@ const failureOf = (state: State): Pick<ToolCall, "failure" | "exitCode"> =>
     ? { failure: textField(state, "error") || "failed" }
     : failedExit(field(state, "metadata", "exit"));
 
-/** The engine turns a call of a tool that it lacks, or with input that does not fit, into one of the tool "invalid". */
-function mishapOf(name: string, ending: string): ToolCall["hiddenFailure"] {
+/** The engine rewrites a call to an unknown tool, or with invalid input, as a call to the tool "invalid". */
+function hiddenFailureOf(name: string, ending: string): ToolCall["hiddenFailure"] {
   if (name === "invalid") return "invalid call";
   return TIMED_OUT.test(ending) ? "timed out" : undefined;
 }
@@ -57,19 +60,19 @@ export function readToolCall({ id, tool, callID, state }: PartData): ToolCall {
     state?.metadata,
     name === "invalid" ? textField(state, "input", "tool") : state?.title,
   );
-  const ending = subject.kind === "shell" ? output.slice(-LONGEST_REMARK) : "";
-  const mishap = mishapOf(name, ending);
+  const ending = subject.kind === "shell" ? output.slice(-MAX_NOTICE_LENGTH) : "";
+  const hiddenFailure = hiddenFailureOf(name, ending);
   return {
     ...subject,
     name,
     callId: callID ?? id,
     input: state?.input === undefined ? {} : state.input,
     output,
-    printed: field(state, "metadata", "truncated") ? output.replace(CUT_SHORT, "") : undefined,
+    printed: field(state, "metadata", "truncated") ? output.replace(TRUNCATION_NOTICE, "") : undefined,
     unwrapped: unwrap(subject.kind, output),
     attachments: listField(state, "attachments").map(attachmentOf),
-    outcome: outcomeOf(state, ending, !!(failure ?? mishap)),
-    hiddenFailure: mishap,
+    outcome: outcomeOf(state, ending, !!(failure ?? hiddenFailure)),
+    hiddenFailure,
     status: state?.status,
     failure,
     exitCode,

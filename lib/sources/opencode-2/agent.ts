@@ -17,7 +17,7 @@ export const agent: Agent = {
   server: {
     name: "OpenCode 2",
     tested: "2.2.5",
-    // Its web UI names a server by its address in Base64, where "http" begins with "aHR0".
+    // The web UI's paths contain the server's address in Base64, where "http" begins with "aHR0".
     ownPaths: /(?:\/server\/aHR0[^/]*|\/auth\/connect)(?:\/.*)?$/,
     sessionAt: (path) => path.match(/\/server\/[\w=-]+\/session\/([\w-]+)\/?$/)?.[1],
     tabOf: ({ url }, id) => tabByServer(url, id),

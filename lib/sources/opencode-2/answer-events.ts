@@ -1,18 +1,18 @@
-// The events that build an answer. None holds a whole message, so most amend what is stored.
+// Handles the events that build an answer. None contains a whole message, so most of them amend the stored one.
 import { field, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
 import type { Raw } from "../../transcript/raw";
-import { appended, defined, type Frame, idIn, timeOf } from "./frame";
+import { appended, type Frame, idIn, timeOf, withoutUndefined } from "./frame";
 import { kindOfCall, partId } from "./records";
 import { FORMAT } from "./shapes";
 
-/** The record's own object under `key`, with more fields. */
+/** The object under `key` in the record, with more fields added. */
 const extended = (record: Raw | undefined, key: string, more: object): object =>
-  defined(Object.assign({}, field(record, key), more));
+  withoutUndefined(Object.assign({}, field(record, key), more));
 
 function amendHead(frame: Frame, fields: (info: Raw) => object): LiveChange {
   const where = { sessionId: frame.sessionId, messageId: idIn(frame, "assistantMessageID"), format: FORMAT };
-  return { ...where, kind: "message-amended", amend: (info) => defined({ ...info, ...fields(info) }) };
+  return { ...where, kind: "message-amended", amend: (info) => withoutUndefined({ ...info, ...fields(info) }) };
 }
 
 function placeOfPart(frame: Frame): Omit<Extract<LiveChange, { kind: "part-removed" }>, "kind"> {
@@ -28,7 +28,7 @@ function placeOfPart(frame: Frame): Omit<Extract<LiveChange, { kind: "part-remov
 function putPart(frame: Frame, make: (stored: Raw | undefined) => object | undefined): LiveChange {
   const amend = (stored: Raw | undefined): Raw | undefined => {
     const data = make(stored);
-    return data && defined(data);
+    return data && withoutUndefined(data);
   };
   return { ...placeOfPart(frame), kind: "part-amended", amend };
 }
@@ -60,7 +60,7 @@ function callEnded(frame: Frame, status: string): LiveChange {
     return {
       executed: executed === true || field(call, "executed") === true,
       ...(native !== undefined && { native: extended(call, "native", Object(native)) }),
-      state: defined({ status, input: typeof given === "string" ? {} : given, error, content, metadata }),
+      state: withoutUndefined({ status, input: typeof given === "string" ? {} : given, error, content, metadata }),
       time: extended(call, "time", { completed }),
     };
   });
@@ -80,7 +80,7 @@ export function answerChanges(frame: Frame): LiveChange | LiveChange[] | undefin
       const { assistantMessageID: id, agent, model, snapshot: start, started: created } = data;
       const snapshot = start === undefined ? undefined : { start };
       const answer = { id, type: "assistant", agent, model, snapshot, time: { created }, content: [] };
-      // A run that the engine resumes after a restart begins before anyone can listen.
+      // When the engine resumes a run after a restart, its start event is sent before anyone can listen.
       const busy: LiveChange = { kind: "status", sessionId, busy: true };
       return [busy, ...appended(frame, { ...answer, metadata: frame.event.metadata })];
     }

@@ -1,5 +1,5 @@
-// Reads OpenCode 2. Only two requests are POSTs: the one that renews our token, and the one that asks the memory plugin
-// what it recalled. Besides that one, only asking what a running session waits for needs a project's plugins.
+// The HTTP client for OpenCode 2. Only two requests are POSTs: renewing our token, and asking the memory plugin what it
+// recalled. Only that request, and asking what a running session waits for, load a project's plugins.
 
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
@@ -9,7 +9,7 @@ import type { SourceMessage } from "../../transcript/raw";
 import type { AgentRequest } from "../../transcript/run";
 import type { Engine, EngineAccess, Listing } from "../engine";
 import { readEvents } from "../event-stream";
-import { createHttp, HEALTH_MS, query, readPage, unlessAnyFails, validRows } from "../http";
+import { createHttp, HEALTH_MS, queryString, readPage, unlessAnyFails, validRows } from "../http";
 import { toProjects } from "../opencode-projects";
 import { askOf, RequestSchema, retryOf } from "./activity";
 import { createFrameReader } from "./events";
@@ -19,7 +19,7 @@ import { toMessages, toSession } from "./records";
 import { FORMAT, MessageSchema, SessionInfoSchema } from "./shapes";
 
 /** The engine refuses a larger page. */
-const MOST_MESSAGES = 200;
+const MAX_PAGE_SIZE = 200;
 
 const route = (id: SessionId): string => `/api/session/${encodeURIComponent(id)}`;
 
@@ -28,7 +28,7 @@ export function createEngine(access: EngineAccess): Engine {
   const notOpenCode = (): RequestFailure =>
     new RequestFailure("wrong-server", `${url} answers, but is not an OpenCode server`);
 
-  // It takes no other user name.
+  // The engine accepts no other user name.
   const http = createHttp({ ...access, username: "opencode" }, ({ ok, status }, body) => {
     const tag = textField(body, "_tag");
     if (tag === "UnauthorizedError")
@@ -39,7 +39,7 @@ export function createEngine(access: EngineAccess): Engine {
     return new RequestFailure(kind, `The engine answered ${status} ${reason}`.trim(), status);
   });
 
-  /** The engine gives a cursor with every page that has a row, the last one too. */
+  /** The engine returns a cursor with every non-empty page, even the last. */
   function listing<Row>(schema: v.GenericSchema<unknown, Row>, body: unknown, count: number): Listing<Row> {
     const rows = field(body, "data");
     if (!Array.isArray(rows)) throw notOpenCode();
@@ -47,9 +47,9 @@ export function createEngine(access: EngineAccess): Engine {
   }
 
   async function messages(id: SessionId, wanted: number, cursor?: string): Promise<Listing<SourceMessage>> {
-    const count = Math.min(wanted, MOST_MESSAGES);
-    const { body } = await readPage(http, `${route(id)}/message?${query({ limit: count, cursor })}`, count);
-    // The way on is in the body too, so nothing older than a message that is too large can be reached.
+    const count = Math.min(wanted, MAX_PAGE_SIZE);
+    const { body } = await readPage(http, `${route(id)}/message?${queryString({ limit: count, cursor })}`, count);
+    // The cursor is in the body too, so messages older than an oversized one cannot be reached.
     if (body === undefined) return count > 1 ? messages(id, Math.ceil(count / 8), cursor) : { items: [], skipped: 1 };
     const page = listing(MessageSchema, body, count);
     return { ...page, items: toMessages(page.items.reverse()) };
@@ -77,7 +77,7 @@ export function createEngine(access: EngineAccess): Engine {
       if (body) yield* readEvents(body, createFrameReader(), limit);
     },
     async sessions({ limit: count, start = 0, cursor }) {
-      const { body } = await http.json(`/api/session?${query({ limit: count, cursor })}`);
+      const { body } = await http.json(`/api/session?${queryString({ limit: count, cursor })}`);
       const page = listing(SessionInfoSchema, body, count);
       const items = page.items.map(toSession).filter(({ about }) => about.updated >= start);
       return { ...page, items, cursor: items.length < page.items.length ? undefined : page.cursor };
@@ -94,7 +94,7 @@ export function createEngine(access: EngineAccess): Engine {
         unlessAnyFails([asksOf("permission", `${route(id)}/permission`), asksOf("question", `${route(id)}/form`)]),
         messages(id, 1).then(({ items }) => items),
       ]);
-      // The mark of a retry stays on its message while the next attempt streams.
+      // The `retry` field stays on a message while the next attempt streams.
       const retry = last?.parts.length === 0 ? field(last.info, "retry") : undefined;
       return { asks, retry: retry ? retryOf(retry) : undefined };
     },

@@ -1,22 +1,13 @@
-// A message of another format in OpenCode 2's shape, for the export of a session that began in version 1.
+// Converts a message of another format to OpenCode 2's, to export a session that began in version 1.
 
 import type { Block, ToolCall } from "../../transcript/blocks";
 import type { MessageFacts } from "../../transcript/facts";
 import type { FullMessage } from "../../transcript/records";
 
-function stateOf({
-  input,
-  output,
-  outcome,
-  failure,
-  exitCode,
-  hiddenFailure: mishap,
-  edits,
-  subagent,
-}: ToolCall): object {
+function stateOf({ input, output, outcome, failure, exitCode, hiddenFailure, edits, subagent }: ToolCall): object {
   const given = { input: typeof input === "object" && input !== null && !Array.isArray(input) ? input : {} };
   const metadata = { exit: exitCode, diff: edits.map(({ patch }) => patch).join("") || undefined, sessionID: subagent };
-  if (outcome === "ok" || mishap || exitCode !== undefined)
+  if (outcome === "ok" || hiddenFailure || exitCode !== undefined)
     return { status: "completed", ...given, content: [{ type: "text", text: output }], metadata };
   const error = { type: outcome === "failed" ? "tool.execution" : "aborted", message: failure ?? output };
   return { status: "error", ...given, error, metadata };
@@ -51,7 +42,7 @@ function answerOf({ created, completed = created, model, provider, tokens, cost,
   };
 }
 
-/** Undefined for a message that says nothing to the model, such as the request for a compaction. */
+/** Undefined for a message with no content for the model, such as a request for compaction. */
 export function converted({ message: { id, about, created }, blocks: all }: FullMessage): object | undefined {
   if (!about) return undefined;
   const blocks = all.filter((block) => !block.removed && !block.abandoned && !block.ignored);

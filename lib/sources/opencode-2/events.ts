@@ -12,26 +12,26 @@ import { sessionChanges } from "./session-events";
 const IGNORED =
   /^(?:agent|artifact|command|config|credential|file|filesystem|global|installation|integration|location|lsp|mcp|model|models-dev|persistent-pty|plugin|project|provider|pty|reference|server|shell|skill|tui|vcs|websearch|workspace|worktree)\./;
 
-/** A session's events that add nothing to those around them. */
-const NEEDLESS =
+/** Session events that add nothing to the events around them. */
+const REDUNDANT =
   /^(?:usage\.\w+|tool\.input\.(?:delta|ended)|inbox\.delivery\.changed|viewed|permissions|metadata\.updated)$/;
 
-/** These are rare, and the engine adds to them from what it holds, so their messages are read. */
-const READ =
+/** These events are rare and incomplete, so the session is read instead. */
+const NEEDS_READ =
   /^(?:forked|synthetic|skill\.activated|shell\.(?:started|ended)|(?:agent|model)\.selected|message\.content\.updated)$/;
 
-const KEPT_OF_UNKNOWN = 10_000;
+const MAX_UNKNOWN_LENGTH = 10_000;
 
 function otherChanges(frame: Frame, fullType: string): EngineEvent | EngineEvent[] {
   const { type, sessionId, data, event } = frame;
   if (type === "instructions.updated") return data.text === undefined ? [] : unread(frame);
-  if (NEEDLESS.test(type)) return [];
-  if (READ.test(type)) return unread(frame);
-  const text = `${fullType} ${JSON.stringify(data)}`.slice(0, KEPT_OF_UNKNOWN);
+  if (REDUNDANT.test(type)) return [];
+  if (NEEDS_READ.test(type)) return unread(frame);
+  const text = `${fullType} ${JSON.stringify(data)}`.slice(0, MAX_UNKNOWN_LENGTH);
   return [
     { kind: "unknown", type: fullType },
     { kind: "unexplained", sessionId, type: fullType, text },
-    // One that the engine stores may have changed a message.
+    // A durable event is stored by the engine, and may have changed a message.
     ...(event.durable ? [unread(frame)] : []),
   ];
 }
@@ -50,7 +50,7 @@ export function createFrameReader(): FrameReader {
       if (isOfSession) throw new Error("sessionID");
       return { kind: "unknown", type };
     }
-    // A form that a plugin shows outside any session names this one.
+    // The session id of a form that a plugin shows outside any session.
     if (sessionId === "global") return [];
     const frame = { type: isOfSession ? type.slice("session.".length) : type, sessionId, data, event };
     return answerChanges(frame) ?? pendingChanges(frame) ?? sessionChanges(frame) ?? otherChanges(frame, type);

@@ -1,14 +1,17 @@
-// A session as `opencode session export` writes it, for `opencode session import`.
+// Exports a session in the form that `opencode session export` writes and `opencode session import` reads.
 
 import { field } from "../../connection/fields";
 import type { Raw } from "../../transcript/raw";
 import type { Session, StoredMessage } from "../../transcript/records";
 import type { RawWriter } from "../source";
 import { converted } from "./convert";
-import { joined } from "./records";
+import { joinMessage } from "./records";
 import { FORMAT } from "./shapes";
 
-/** The engine refuses a session without these. The stream does not give them all, and another format gives none. */
+/**
+ * The engine refuses a session without these fields. The stream does not provide all of them, and another format
+ * provides none.
+ */
 function required({ id, about, directory, parentId, activeAt, counts }: Session): object {
   return {
     id,
@@ -24,14 +27,14 @@ function required({ id, about, directory, parentId, activeAt, counts }: Session)
 
 const withoutOurField = (data: Raw): Raw => Object.assign({}, data, { partial: undefined });
 
-/** The engine skips an answer that has no time of completion, and with it the text that only we hold. */
+/** The engine skips an answer without a completion time, which would lose the text that only we have. */
 function whole({ message: { about, created }, info, parts }: StoredMessage & { info: Raw }): object {
   const time = Object.assign(about?.role === "assistant" ? { completed: created } : {}, field(info, "time"));
   const current = parts.flatMap(({ data, removed }) => (removed ? [] : withoutOurField(data)));
-  return joined({ ...info, time }, current);
+  return joinMessage({ ...info, time }, current);
 }
 
-/** What the engine removed is left out, or the model would see it again. */
+/** Messages and parts that the engine removed are omitted, or the model would see them again. */
 export function exportWriter(): RawWriter {
   let written = 0;
   const item = (message: object | undefined): string =>

@@ -1,4 +1,4 @@
-// What OpenCode 2's sessions and messages say of themselves.
+// Reads metadata from OpenCode 2's sessions and messages.
 
 import { field, numberField, textField } from "../../connection/fields";
 import type { AgentError, MessageDetails, MessageFacts, SessionFacts } from "../../transcript/facts";
@@ -40,7 +40,7 @@ function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageF
     case "assistant":
       return {
         role: "assistant",
-        // After a crash the engine gives the dead answer a time of completion, and nothing else.
+        // After a crash the engine gives the unfinished answer a completion time, and nothing else.
         whole: time.completed != null && !!(info.finish ?? info.error ?? info.tokens),
         model: textField(info, "model", "id"),
         provider: textField(info, "model", "providerID"),
@@ -48,7 +48,8 @@ function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageF
         cost: numberField(info, "cost"),
       };
     case "compaction":
-      // It is both the boundary and the summary. Its usage is left out, as in the engine's own statistics.
+      // A compaction message is both the boundary and the summary. Its usage is ignored, as in the engine's own
+      // statistics.
       return { whole: field(info, "status") !== "running", summary: true, replyTo: id };
     case "shell":
       return { whole: time.completed != null };

@@ -1,9 +1,9 @@
-// What OpenCode 2 puts into a request, of each message in the context.
+// Reproduces what OpenCode 2 sends to its model for each message in the context.
 
 import type { Block } from "../../transcript/blocks";
 import type { MessageFacts } from "../../transcript/facts";
-import { asGiven } from "../opencode-tools";
+import { asSentToModel } from "../opencode-tools";
 
-/** Of an answer that failed it gives whatever had come. A compaction that failed leaves nothing. */
+/** A failed answer is sent as far as it got. A failed compaction is omitted. */
 export const forModel = ({ summary, error }: MessageFacts, blocks: readonly Block[]): Block[] =>
-  summary && error ? [] : blocks.filter(({ type }) => type !== "compaction").flatMap(asGiven);
+  summary && error ? [] : blocks.filter(({ type }) => type !== "compaction").flatMap(asSentToModel);

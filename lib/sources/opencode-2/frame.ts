@@ -1,4 +1,4 @@
-// One event of `/api/event`, and the changes that are made of more than one kind of event.
+// The type of an `/api/event` event, and helpers that several event handlers share.
 import * as v from "valibot";
 import type { LiveChange } from "../../transcript/changes";
 import { isId, type SessionId, TimeSchema } from "../../transcript/ids";
@@ -7,7 +7,7 @@ import { FORMAT, MessageSchema } from "./shapes";
 
 /** An event about a session. */
 export interface Frame {
-  /** Without "session." before it. */
+  /** The event's type without the "session." prefix. */
   type: string;
   sessionId: SessionId;
   data: Record<string, unknown>;
@@ -23,16 +23,16 @@ export function idIn({ data }: Frame, key: string): string {
 
 export const timeOf = ({ event }: Frame): number => v.parse(v.object({ created: TimeSchema }), event).created;
 
-/** The id of a message that the engine makes of this event. */
+/** The id of the message that the engine creates from this event. */
 export const ownId = ({ event }: Frame): string => String(event.id).replace(/^evt_/, "msg_");
 
-/** As JSON would carry it, so that it equals what a read gives. */
-export const defined = (record: object): object =>
+/** Drops undefined fields as JSON would, so that the record equals what a read returns. */
+export const withoutUndefined = (record: object): object =>
   Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
 
-/** The engine has put this message at the end of the session. */
+/** The changes for a message that the engine has added at the end of the session. */
 export function appended({ sessionId }: Frame, message: object): LiveChange[] {
-  const { parts, ...head } = toMessage(v.parse(MessageSchema, defined(message)));
+  const { parts, ...head } = toMessage(v.parse(MessageSchema, withoutUndefined(message)));
   const where = { sessionId, messageId: head.id, format: FORMAT };
   return [
     { ...where, kind: "message", head, appended: true },
@@ -40,5 +40,5 @@ export function appended({ sessionId }: Frame, message: object): LiveChange[] {
   ];
 }
 
-/** What the event does not tell in full is read. */
+/** Asks for the session to be read, when an event does not contain everything. */
 export const unread = ({ sessionId }: Frame): LiveChange => ({ kind: "unread", sessionId });

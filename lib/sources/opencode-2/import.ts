@@ -1,7 +1,7 @@
-// Reading what `opencode session export` writes.
+// Reads what `opencode session export` writes.
 import { field, listField, textField } from "../../connection/fields";
 import { placeInOrder } from "../../transcript/order";
-import { checked, type FileContent } from "../file-content";
+import { type FileContent, parseOrExplain } from "../file-content";
 import type { FileSession } from "../source";
 import { toMessages, toSession } from "./records";
 import { MessageSchema, SessionInfoSchema } from "./shapes";
@@ -14,8 +14,8 @@ function isExport(value: unknown): boolean {
 }
 
 function readSession(value: unknown): FileSession {
-  const session = toSession(checked(SessionInfoSchema, field(value, "info"), "The session"));
-  const messages = listField(value, "messages").map((raw, i) => checked(MessageSchema, raw, `Message ${i + 1}`));
+  const session = toSession(parseOrExplain(SessionInfoSchema, field(value, "info"), "The session"));
+  const messages = listField(value, "messages").map((raw, i) => parseOrExplain(MessageSchema, raw, `Message ${i + 1}`));
   return { session, rebuilt: false, messages: placeInOrder(toMessages(messages)) };
 }
 

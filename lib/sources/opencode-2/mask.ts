@@ -1,11 +1,11 @@
-// Masking OpenCode 2's records so that the engine still takes them.
+// Masks OpenCode 2's records so that the engine can still import them.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import { SAFE_IMAGE_URL } from "../../transcript/blocks";
 import type { MaskJson } from "../../transcript/interpreter";
 import { maskExcept, withoutBytes } from "../mask-record";
 import {
-  MADE,
+  DERIVED_PART,
   type MessageInfo,
   MessageSchema,
   type PartData,
@@ -30,8 +30,8 @@ function maskFile(file: unknown, hide: MaskJson): object {
 
 export function maskPart(data: PartData, hide: MaskJson): PartData {
   const safe = withoutBytes(data, "uri");
-  if (data.type === MADE.file) return { type: data.type, file: maskFile(field(safe, "file"), hide) };
-  if (data.type === MADE.body)
+  if (data.type === DERIVED_PART.file) return { type: data.type, file: maskFile(field(safe, "file"), hide) };
+  if (data.type === DERIVED_PART.body)
     return { type: data.type, body: maskExcept(Object.assign({}, field(safe, "body")), hide, STRUCTURE) };
   return v.parse(PartSchema, maskExcept(safe, hide, STRUCTURE));
 }

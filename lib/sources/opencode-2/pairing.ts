@@ -1,4 +1,5 @@
-// OpenCode 2's tokens. A link gives one, which then stands in for the password and can ask for the next.
+// OpenCode 2's pairing tokens. A link is redeemed for a token, which then works as the password and can request its
+// successor.
 import { RequestFailure } from "../../connection/failure";
 import { textField } from "../../connection/fields";
 import type { Pairing } from "../engine";
@@ -13,7 +14,7 @@ function expiryOf(token: string): number | undefined {
   return seconds ? Number(seconds) * 1000 : undefined;
 }
 
-/** To follow "OpenCode 2 at <address>". */
+/** Completes the sentence "OpenCode 2 at <address> …". */
 export function whyRefused(password: string, now: number): string {
   if (!password) return "is not paired with Keptlog";
   const expiry = expiryOf(password);
@@ -32,7 +33,7 @@ export function createPairing(http: Http, password: string): Pairing {
   const lapsesAt = expiryOf(password) ?? Number.POSITIVE_INFINITY;
   return {
     redeem,
-    lapsesAt,
+    expiresAt: lapsesAt,
     renewAt: lapsesAt - RENEW_BEFORE_MS,
     async renew() {
       const code = textField((await http.json("/api/pair", { method: "POST" })).body, "code");

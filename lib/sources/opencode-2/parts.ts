@@ -1,19 +1,21 @@
-// What OpenCode 2's parts say.
+// Converts OpenCode 2's parts to blocks.
 
 import { field, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import { PROGRESS, type Progress } from "../../transcript/interpreter";
 import type { SourcePart } from "../../transcript/raw";
 import { isOnlyRecalled } from "../../transcript/spans";
-import { MADE, type PartData } from "./shapes";
+import { DERIVED_PART, type PartData } from "./shapes";
 import { attachmentOf, readShell, readToolCall, toolProgress } from "./tool-call";
 
 export const isStreamed = ({ type }: PartData): boolean => type === "text" || type === "reasoning";
 
-/** The engine stores a text only at its end. So a text is unfinished if it is empty, or if we made it from deltas. */
+/**
+ * The engine stores a text only when it ends. So a text is unfinished if it is empty, or if we built it from deltas.
+ */
 export function partProgress(data: PartData): Progress {
   if (data.type === "tool") return toolProgress(textField(data, "state", "status"));
-  if (data.type === MADE.body) return toolProgress(textField(data, "body", "status"));
+  if (data.type === DERIVED_PART.body) return toolProgress(textField(data, "body", "status"));
   return isStreamed(data) && (data.partial || !data.text) ? PROGRESS.begun : PROGRESS.finished;
 }
 
@@ -59,21 +61,21 @@ function readPart(data: PartData): BlockContent {
   const text = textField(data, "text") ?? "";
   switch (data.type) {
     case "text":
-    case MADE.prompt:
+    case DERIVED_PART.prompt:
       return { type: "text", text };
     case "reasoning":
       return { type: "reasoning", text };
     case "tool":
       return { type: "tool", call: readToolCall(data) };
-    case MADE.file:
+    case DERIVED_PART.file:
       return { type: "attachment", ...attachmentOf(data.file) };
-    case MADE.recalled:
+    case DERIVED_PART.recalled:
       return { type: "recalled", text };
-    case MADE.compaction: {
+    case DERIVED_PART.compaction: {
       const cause = data.reason === "manual" ? "request" : "automatic";
       return { type: "compaction", cause, tailStartId: textField(data, "keepID") };
     }
-    case MADE.body:
+    case DERIVED_PART.body:
       return readBody(field(data, "body"));
     default:
       return unknown(data.type, data);

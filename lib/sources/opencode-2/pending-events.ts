@@ -1,23 +1,23 @@
-// The events that lean on an earlier one: a prompt's text comes only as it is queued, and only the start of a
-// compaction names its message. If the earlier one was missed, the session is read instead.
+// Handles the events that depend on an earlier one: a prompt's text arrives only when it is queued, and only a
+// compaction's start event names its message. If the earlier event was missed, the session is read instead.
 import { field, textField } from "../../connection/fields";
 import type { LiveChange } from "../../transcript/changes";
 import { appended, type Frame, idIn, ownId, timeOf, unread } from "./frame";
 import { partId } from "./records";
 import { FORMAT } from "./shapes";
 
-/** A queued prompt can hold megabytes of files, and may never be delivered. */
-const MOST_REMEMBERED = 50;
+/** A limit, because a queued prompt can contain megabytes of files and may never be delivered. */
+const MAX_PENDING = 50;
 
-function remember<T>(memory: Map<string, T>, key: string, value: T): void {
-  memory.set(key, value);
-  const [oldest] = memory.keys();
-  if (memory.size > MOST_REMEMBERED && oldest !== undefined) memory.delete(oldest);
+function remember<T>(pending: Map<string, T>, key: string, value: T): void {
+  pending.set(key, value);
+  const [oldest] = pending.keys();
+  if (pending.size > MAX_PENDING && oldest !== undefined) pending.delete(oldest);
 }
 
-function recall<T>(memory: Map<string, T>, key: string): T | undefined {
-  const value = memory.get(key);
-  memory.delete(key);
+function take<T>(pending: Map<string, T>, key: string): T | undefined {
+  const value = pending.get(key);
+  pending.delete(key);
   return value;
 }
 
@@ -28,16 +28,16 @@ interface Compaction {
   metadata?: unknown;
 }
 
-/** Returns a function for the events of one stream, which gives undefined for an event of another kind. */
+/** Returns the handler for one stream. It returns undefined for an event of another kind. */
 export function createPendingChanges(): (frame: Frame) => LiveChange | LiveChange[] | undefined {
-  /** By the id that its message will have. */
+  /** Queued prompts, by the id that their message will have. */
   const inbox = new Map<string, unknown>();
-  /** By session. */
+  /** Running compactions, by session id. */
   const compactions = new Map<string, Compaction>();
 
   function delivered(frame: Frame): LiveChange | LiveChange[] {
     const id = idIn(frame, "inboxID");
-    const item = recall(inbox, id);
+    const item = take(inbox, id);
     const type = textField(item, "type");
     if (type === "compaction" || type === "move") return [];
     if (type !== "user" && type !== "synthetic") return unread(frame);
@@ -47,7 +47,7 @@ export function createPendingChanges(): (frame: Frame) => LiveChange | LiveChang
   function compactionEnded(frame: Frame): LiveChange[] {
     const { sessionId, event } = frame;
     const { reason, model, native, text: summary, cost, tokens } = frame.data;
-    const begun = recall(compactions, sessionId);
+    const begun = take(compactions, sessionId);
     const compacted: LiveChange = { kind: "compacted", sessionId };
     if (!begun) return [unread(frame), compacted];
     const metadata = event.metadata ? Object.assign({}, begun.metadata, event.metadata) : begun.metadata;

@@ -1,18 +1,18 @@
-// Some revisions of OpenViking's plugin keep what they recalled out of the transcript, and tell it when asked.
+// Some versions of OpenViking's plugin keep their recalls out of the transcript, and return them on request.
 
 import { RequestFailure } from "../../connection/failure";
 import { listField, textField } from "../../connection/fields";
 import type { SessionId } from "../../transcript/ids";
 import type { ReportedRecall } from "../../transcript/records";
-import { type Http, query } from "../http";
+import { type Http, queryString } from "../http";
 
 /** The plugin's other method, `commit`, writes, and must never be called. */
 const ROUTE = "/api/rpc/openviking.controls/recall";
 
 export async function askForRecalls(http: Http, sessionID: SessionId, directory: string): Promise<ReportedRecall[]> {
-  const path = `${ROUTE}?${query({ "location[directory]": directory })}`;
+  const path = `${ROUTE}?${queryString({ "location[directory]": directory })}`;
   const reply = await http.json(path, { method: "POST", body: { input: { sessionID } } }).catch((error: unknown) => {
-    // The engine's answers when it has no such plugin, or no such route.
+    // The engine returns these statuses when it has no such plugin, or no such route.
     if (error instanceof RequestFailure && (error.status === 400 || error.status === 404)) return undefined;
     throw error;
   });

@@ -1,12 +1,12 @@
-// Takes a message apart into `info` and parts, as it is stored, and puts it together again.
+// Splits an OpenCode 2 message into the `info` and parts that are stored, and joins them again.
 import * as v from "valibot";
 import { field, listField, textField } from "../../connection/fields";
 import { hash64 } from "../../transcript/digest";
 import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "../../transcript/raw";
 import { messageFacts, sessionFacts } from "./facts";
-import { FORMAT, MADE, type MessageInfo, type PartData, PartSchema, type SessionInfo } from "./shapes";
+import { DERIVED_PART, FORMAT, type MessageInfo, type PartData, PartSchema, type SessionInfo } from "./shapes";
 
-/** A revert's `files` hold whole patches, and are not something that was said. */
+/** A revert's `files` contain whole patches, and are not part of the conversation. */
 export function sessionInfoToKeep(info: SessionInfo): SessionInfo {
   if (!info.revert) return info;
   const { files: _, ...revert } = info.revert;
@@ -20,7 +20,7 @@ export const toSession = (info: SessionInfo): SourceSession => ({
   about: sessionFacts(info),
 });
 
-/** The time is only where the search for its place begins: the engine's own order comes first. */
+/** The time is only a starting value for `order`. The engine's own sequence takes precedence. */
 const toHead = (info: MessageInfo): MessageHead => ({
   id: info.id,
   order: info.time.created,
@@ -29,10 +29,10 @@ const toHead = (info: MessageInfo): MessageHead => ({
   about: messageFacts(info),
 });
 
-/** The engine's parts have no ids. Its events count them within their message and type, and so do these. */
+/** The engine's parts have no ids. Its events number them within their message and type, so our ids do too. */
 export const partId = (messageId: string, kind: string, ordinal: number): string => `${messageId}:${kind}.${ordinal}`;
 
-/** Some providers' ids for a call are hundreds of characters long. */
+/** Hashed, because some providers' call ids are hundreds of characters long. */
 export const kindOfCall = (callId: string): string => `tool-${hash64(callId)}`;
 
 function kindOf({ type, id }: PartData): string {
@@ -62,21 +62,21 @@ function split(message: MessageInfo): [MessageInfo, PartData[]] {
     return [
       info,
       [
-        { type: MADE.prompt, text },
-        ...attached.map((file) => ({ type: MADE.file, file })),
-        ...recalled.map((context) => ({ type: MADE.recalled, text: context })),
+        { type: DERIVED_PART.prompt, text },
+        ...attached.map((file) => ({ type: DERIVED_PART.file, file })),
+        ...recalled.map((context) => ({ type: DERIVED_PART.recalled, text: context })),
       ],
     ];
   }
   if (message.type === "compaction") {
     const { summary, ...info } = message;
-    const boundary = { type: MADE.compaction, reason: info.reason, keepID: field(info, "metadata", "keepID") };
+    const boundary = { type: DERIVED_PART.compaction, reason: info.reason, keepID: field(info, "metadata", "keepID") };
     return [info, summary === undefined ? [boundary] : [boundary, { type: "text", text: summary }]];
   }
   const { content, ...info } = message;
   if (message.type === "assistant" && Array.isArray(content) && content.every(isPart)) return [info, content];
   const { id, time, ...body } = message;
-  return [{ id, type: message.type, time }, [{ type: MADE.body, body }]];
+  return [{ id, type: message.type, time }, [{ type: DERIVED_PART.body, body }]];
 }
 
 export function toMessage(message: MessageInfo): SourceMessage {
@@ -84,14 +84,14 @@ export function toMessage(message: MessageInfo): SourceMessage {
   return { ...toHead(info), parts: withIds(info.id, parts) };
 }
 
-/** The upgrade from version 1 moves what a plugin added to a prompt into a message of its own, with a like id. */
+/** The upgrade from version 1 moves a plugin's addition to a prompt into a separate message with a similar id. */
 const isSplitFrom = (message: MessageInfo, before: MessageInfo): boolean =>
   message.type === "synthetic" &&
   before.type === "user" &&
   message.time.created === before.time.created &&
   message.id.slice(0, 16) === before.id.slice(0, 16);
 
-/** `messages` follow each other in the engine's order. */
+/** `messages` must be consecutive, in the engine's order. */
 export function toMessages(messages: MessageInfo[]): SourceMessage[] {
   return messages.map((message, i) => {
     const before = messages[i - 1];
@@ -100,15 +100,15 @@ export function toMessages(messages: MessageInfo[]): SourceMessage[] {
 }
 
 /** The reverse of `toMessage`. */
-export function joined(info: Raw, parts: Raw[]): object {
+export function joinMessage(info: Raw, parts: Raw[]): object {
   const ofType = (type: string): Raw[] => parts.filter((part) => textField(part, "type") === type);
-  const [body] = ofType(MADE.body);
+  const [body] = ofType(DERIVED_PART.body);
   if (body) return Object.assign({}, field(body, "body"), info);
   const textOf = (type: string): unknown => field(ofType(type)[0], "text");
-  const files = ofType(MADE.file).map((part) => field(part, "file"));
+  const files = ofType(DERIVED_PART.file).map((part) => field(part, "file"));
   switch (textField(info, "type")) {
     case "user":
-      return { ...info, text: textOf(MADE.prompt) ?? "", ...(files.length > 0 && { files }) };
+      return { ...info, text: textOf(DERIVED_PART.prompt) ?? "", ...(files.length > 0 && { files }) };
     case "assistant":
       return { ...info, content: parts };
     case "compaction":

@@ -1,4 +1,4 @@
-// The events about a session as a whole: its description, its runs, and what it waits for.
+// Handles the events about a session as a whole: its metadata, its runs, and its questions.
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
@@ -6,13 +6,13 @@ import type { LiveChange } from "../../transcript/changes";
 import type { Raw } from "../../transcript/raw";
 import { askOf, retryOf } from "./activity";
 import { readError } from "./facts";
-import { appended, defined, type Frame, idIn, ownId, timeOf, unread } from "./frame";
+import { appended, type Frame, idIn, ownId, timeOf, unread, withoutUndefined } from "./frame";
 import { sessionInfoToKeep, toSession } from "./records";
 import { FORMAT, SessionInfoSchema } from "./shapes";
 
 function amendSession({ sessionId }: Frame, fields: (info: Raw) => object): LiveChange {
   const amend = (info: Raw): Raw =>
-    sessionInfoToKeep(v.parse(SessionInfoSchema, defined({ ...info, ...fields(info) })));
+    sessionInfoToKeep(v.parse(SessionInfoSchema, withoutUndefined({ ...info, ...fields(info) })));
   return { kind: "session-amended", sessionId, format: FORMAT, amend };
 }
 
@@ -20,11 +20,11 @@ function created(frame: Frame): LiveChange[] {
   const { sessionID: id, slug: _, version: __, ...described } = frame.data;
   const at = timeOf(frame);
   const session = toSession(v.parse(SessionInfoSchema, { ...described, id, time: { created: at, updated: at } }));
-  // An import is announced in the same way, and its messages and times are not.
+  // An import sends the same event without its messages or real times, so the session is read.
   return [{ kind: "session", sessionId: session.id, session, created: true }, unread(frame)];
 }
 
-/** A run that is cut off by a shutdown or a refused permission leaves no message. */
+/** A run that a shutdown or a refused permission ends leaves no end marker. */
 function runEnded(frame: Frame, outcome: string): LiveChange[] {
   const { sessionId, data, event } = frame;
   const idle = { id: ownId(frame), type: "idle", outcome, error: data.error, metadata: event.metadata };
@@ -57,11 +57,13 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
     case "archived":
     case "unarchived": {
       const archived = frame.type === "archived" ? timeOf(frame) : undefined;
-      return amendSession(frame, (info) => ({ time: defined(Object.assign({}, field(info, "time"), { archived })) }));
+      return amendSession(frame, (info) => ({
+        time: withoutUndefined(Object.assign({}, field(info, "time"), { archived })),
+      }));
     }
     case "revert.staged":
     case "revert.cleared": {
-      // With the new time, a read that is under way cannot put the old description back.
+      // The new time keeps a read that is in progress from restoring the old metadata.
       const updated = timeOf(frame);
       return amendSession(frame, (info) => ({
         revert: data.revert,

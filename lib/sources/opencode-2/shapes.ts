@@ -14,9 +14,9 @@ export const SessionInfoSchema = v.looseObject({
 
 export const PartSchema = v.looseObject({ type: v.string() });
 
-/** A whole message, or its `info`: what is left once its parts are taken out. */
+/** A whole message, or its `info`, which is what remains after its parts are taken out. */
 export const MessageSchema = v.looseObject({
-  // Its parts' ids are made from it, and must be ids too.
+  // Limited, because part ids are derived from it and must be valid ids too.
   id: v.pipe(IdSchema, v.maxLength(200)),
   type: v.string(),
   time: v.looseObject({ created: TimeSchema, completed: v.nullish(TimeSchema) }),
@@ -27,10 +27,10 @@ export type MessageInfo = v.InferOutput<typeof MessageSchema>;
 export type PartData = v.InferOutput<typeof PartSchema>;
 
 /**
- * Only an answer has a list of content, whose items are its parts. The parts of other messages are made from their
- * fields, and have these types.
+ * Only an answer has a content list whose items are its parts. The parts of other messages are derived from their
+ * fields, and get these types.
  */
-export const MADE = {
+export const DERIVED_PART = {
   prompt: "message.text",
   file: "message.file",
   recalled: "message.recalled",

@@ -1,4 +1,4 @@
-// How a tool call of OpenCode 2 stands.
+// Interprets an OpenCode 2 tool call.
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Attachment, ToolCall } from "../../transcript/blocks";
 import { PROGRESS, type Progress } from "../../transcript/interpreter";
@@ -10,8 +10,8 @@ export function toolProgress(status: string | undefined): Progress {
   return status === "running" ? PROGRESS.running : PROGRESS.finished;
 }
 
-/** Begins the remark after a long output, which names a new file each time. */
-const CUT_SHORT = "\n[showing lines ";
+/** The start of the notice after a truncated output. The notice names a different file each time. */
+const TRUNCATION_NOTICE = "\n[showing lines ";
 
 export function attachmentOf(file: unknown): Attachment {
   const [mime, bytes] = [textField(file, "mime"), textField(file, "data")];
@@ -27,10 +27,10 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
   const texts = listField(state, "content").flatMap((item) => textField(item, "text") ?? []);
   // The exit code has a field of its own.
   const output = [...texts.filter((text) => text !== `Exited with code ${exitCode}`), error].filter(Boolean).join("\n");
-  const remarkAt = field(metadata, "truncated") ? output.lastIndexOf(CUT_SHORT) : -1;
+  const remarkAt = field(metadata, "truncated") ? output.lastIndexOf(TRUNCATION_NOTICE) : -1;
   const stopped = /^(?:aborted|tool\.interrupted)$/.test(textField(state, "error", "type") ?? "");
-  const mishap = field(metadata, "timeout") === true ? "timed out" : undefined;
-  const ended = stopped ? "stopped" : (failure ?? mishap) ? "failed" : "ok";
+  const hiddenFailure = field(metadata, "timeout") === true ? "timed out" : undefined;
+  const ended = stopped ? "stopped" : (failure ?? hiddenFailure) ? "failed" : "ok";
   const subject = subjectOf(name, input, metadata);
   const [start, end] = [numberField(time, "ran") ?? numberField(time, "created"), numberField(time, "completed")];
   return {
@@ -44,20 +44,20 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
     attachments: listField(state, "content")
       .filter((item) => textField(item, "type") === "file")
       .map(attachmentOf),
-    hiddenFailure: mishap,
+    hiddenFailure,
     outcome: toolProgress(status) === PROGRESS.finished ? ended : "waiting",
-    // OpenViking's word for it.
+    // OpenViking calls the "streaming" status "pending".
     status: status === "streaming" ? "pending" : status,
     failure,
     exitCode,
     startedAt: start,
     durationMs: start !== undefined && end !== undefined ? end - start : undefined,
-    // The upgrade from version 1 leaves only this of an output that the model was no longer given.
+    // The upgrade from version 1 replaces a pruned output with this text.
     pruned: output === PRUNED,
   };
 }
 
-/** A command that the user ran, as the call that the agent would have made for it. */
+/** Represents a shell command that the user ran as a tool call. */
 export function readShell(shell: unknown): ToolCall {
   const status = textField(shell, "status");
   const killed = status !== "running" && status !== "exited";

@@ -1,7 +1,7 @@
 // Merges a backup into the stored data. Nothing stored is lost, and only messages that were pending in the backup
 // become pending.
 
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type DraftEntry, markRowChanged } from "../../transcript/entry";
 import { changeFormat, extraTextLength, mergeHead, mergeParts } from "../../transcript/merge";
@@ -114,7 +114,7 @@ export function noteDeliveredEarlier(
   { sessionId, message: { id, format, state, created } }: BackupLineOf<"message">,
 ): void {
   const [session, entry] = [draft.sessions.get(sessionId), findEntry(draft, sessionId, id)];
-  if (!session || !entry || state !== "committed" || !isOfJournal({ format })) return;
+  if (!session || !entry || state !== "committed" || !isFileBased({ format })) return;
   session.deliveredEarlier = { through: Math.max(created, session.deliveredEarlier?.through ?? 0) };
   entry.changed = "body";
 }

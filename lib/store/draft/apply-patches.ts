@@ -1,8 +1,8 @@
 // Applies the patches that were read from a transcript file to the stored sessions.
 
 import * as v from "valibot";
-import { type Patches, patched, type SessionPatch } from "../../sources/journal-patches";
-import { JournalSessionSchema, joinSessions } from "../../sources/journal-session";
+import { applyMessagePatch, type Patches, type SessionPatch } from "../../sources/journal-patches";
+import { JsonlSessionSchema, joinSessions } from "../../sources/journal-session";
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import type { SessionId } from "../../transcript/ids";
 import type { SourceMessage } from "../../transcript/raw";
@@ -49,7 +49,7 @@ function applyToSession(
   // A session is created only once it has a message. A title alone is not enough.
   if (known?.info ? known.format !== format : begun.length === 0) return undefined;
   const info = known?.info
-    ? joinSessions(v.parse(JournalSessionSchema, known.info), sessionPatch.info)
+    ? joinSessions(v.parse(JsonlSessionSchema, known.info), sessionPatch.info)
     : sessionPatch.info;
   const session = ensureSession(draft, sessionId);
   applySessionMetadata(draft, session, sessionFrom(sessionId, format, info));
@@ -57,7 +57,7 @@ function applyToSession(
   const storedIds = new Set(patches.filter(({ id }) => findEntry(draft, sessionId, id)).map(({ id }) => id));
   const messages = patches.flatMap((patch) => {
     const entry = findEntry(draft, sessionId, patch.id);
-    return patched(sourceOf(format), patch, entry && { ...entry, order: entry.message.order }) ?? [];
+    return applyMessagePatch(sourceOf(format), patch, entry && { ...entry, order: entry.message.order }) ?? [];
   });
   const [history, live] = [true, false].map((isOld) =>
     messages.filter(({ about }) => about.created < liveFrom === isOld),

@@ -3,7 +3,7 @@
 
 import { noteSentWrongly } from "../../alignment/exposure";
 import { partIdOf } from "../../alignment/link";
-import type { Sendable } from "../../privacy/sendable";
+import type { SendablePart } from "../../privacy/sendable";
 import type { DraftEntry } from "../../transcript/entry";
 import type { Message, Session } from "../../transcript/records";
 
@@ -17,7 +17,7 @@ function isInDeliveredTurn({ created, about }: Message, { deliveredEarlier }: Se
 export function keepEarlierDelivery(
   { message, wasCommitted }: DraftEntry,
   before: Message,
-  sendable: readonly Sendable[],
+  sendable: readonly SendablePart[],
   session: Session,
 ): void {
   const wasStored = before.version > 0;

@@ -2,9 +2,9 @@
 // agent imports it.
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import { isOfJournal } from "../../sources/agents";
-import type { JournalSession } from "../../sources/journal-session";
-import { JournalSessionSchema, openingOf } from "../../sources/journal-session";
+import { isFileBased } from "../../sources/agents";
+import type { JsonlSession } from "../../sources/journal-session";
+import { JsonlSessionSchema, titleFromText } from "../../sources/journal-session";
 import { sourceOf } from "../../sources/registry";
 import { byPosition } from "../../transcript/ids";
 import type { Message, Session } from "../../transcript/records";
@@ -25,14 +25,14 @@ export function updateFirstPrompt(session: Session, message: Message): void {
   if (rank < 0) session.opening = { id, order, created, after, preview, textHash, wrapper, isTyped };
 }
 
-function changeFileSessionInfo(session: Session, change: (info: JournalSession) => JournalSession): void {
-  if (!session.info || !isOfJournal(session)) return;
-  const info = change(v.parse(JournalSessionSchema, session.info));
+function changeFileSessionInfo(session: Session, change: (info: JsonlSession) => JsonlSession): void {
+  if (!session.info || !isFileBased(session)) return;
+  const info = change(v.parse(JsonlSessionSchema, session.info));
   Object.assign(session, { info, about: sourceOf(session.format).interpreter.session(info) });
 }
 
 export function updateTitleFromFirstPrompt(session: Session): void {
-  const firstPrompt = openingOf(session.opening?.preview ?? "", 0)?.text;
+  const firstPrompt = titleFromText(session.opening?.preview ?? "", 0)?.text;
   const isTyped = session.opening?.isTyped;
   if (firstPrompt !== textField(session.info, "firstPrompt") || isTyped !== field(session.info, "isTyped"))
     changeFileSessionInfo(session, (info) => ({ ...info, firstPrompt, isTyped, opening: undefined }));

@@ -1,6 +1,6 @@
 import { MEMORY_SERVER } from "../../destinations/registry";
 import { sendableParts } from "../../privacy/sendable";
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import type { ToolCall } from "../../transcript/blocks";
 import { type Block, callsIn, speakerTextsIn } from "../../transcript/blocks";
 import { hash64 } from "../../transcript/digest";
@@ -109,7 +109,7 @@ export function deriveMessageFields(entry: DraftEntry, session: Session): Block[
   const texts = sendable.flatMap(({ content }) => (content.type === "text" ? content.text : []));
   message.textTokens = texts.reduce((sum, text) => sum + estimateTokens(text), 0);
   message.textHash = hashOf(about?.role === "user" ? [...texts, ...plansIn(blocks)] : texts.slice(0, 1));
-  message.copyKey = copyKeyOf(message, !isOfJournal(message));
+  message.copyKey = copyKeyOf(message, !isFileBased(message));
   message.wrapper = about?.role === "user" ? wrapperOf(texts, about) : undefined;
   noteWrapper(session, message.wrapper);
   if (blocks.some((block) => block.fromOtherAgent)) noteImportedCopy(session, message);

@@ -1,7 +1,7 @@
 // Finds copies that kept the ids of their originals. If the agent marks a session as a fork, equal times count too.
 
 import { isPrivate } from "../../privacy/local";
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import type { SharingSession } from "../../transcript/forks";
 import { copyIdentityOf, isOriginalRecorded, originAndCopy } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
@@ -38,7 +38,7 @@ export async function messagesWithCopyKeys(
 ): Promise<Message[]> {
   const [first] = added;
   const keyed = added.filter(({ copyKey }) => copyKey);
-  if (!first || first.copyKey || (isOfJournal(first) && !first.about?.sharedId)) return keyed;
+  if (!first || first.copyKey || (isFileBased(first) && !first.about?.sharedId)) return keyed;
   // Only a batch can start in the middle of a copy. For a live message, reading back to the turn's start would get
   // slower with each step.
   const farthest = added.length > 1 || isInCopy ? Number.POSITIVE_INFINITY : PAGE;
@@ -104,7 +104,7 @@ export function lastCopiedFromTombstone(
     session.about?.fork?.ofId === tombstone.id ||
     (session.origins?.includes(tombstone.id) && session.copy?.heldBy?.includes(tombstone.id));
   const hasKeptTime = (message: Message): boolean =>
-    !isOfJournal(session) && isCopy(message, session) && message.created <= tombstone.through;
+    !isFileBased(session) && isCopy(message, session) && message.created <= tombstone.through;
   return messages.findLast(
     (message) => isInTombstone(message) || (isOrigin && (ids.has(message.id) || hasKeptTime(message))),
   );

@@ -1,6 +1,6 @@
 // After each write of messages, finds which of them are copies, and which stored messages are copies of them.
 
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import { hasUnknownOrigin, namesAsOrigin } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
 import { byPosition } from "../../transcript/ids";
@@ -127,7 +127,7 @@ export async function findCopies(
     byText || !!search.wereStored,
     search,
   );
-  const ofText = new Set(isOfJournal(session) ? await textCopiesOf(db, session, added) : []);
+  const ofText = new Set(isFileBased(session) ? await textCopiesOf(db, session, added) : []);
   for (const other of new Set([...sharingSessions.keys(), ...ofText]))
     await matchByTextAndDrop(db, other, [], ofText.has(other), search);
   return removed;

@@ -2,13 +2,13 @@
 // names, ordered messages by time, and kept each part's id inside its data.
 
 import * as v from "valibot";
-import { UNNAMED_SOURCE } from "../../sources/agents";
+import { FALLBACK_SOURCE } from "../../sources/agents";
 import type { Position } from "../../transcript/ids";
 import type { Raw } from "../../transcript/raw";
 import type { Chunk, CompletedRead, Message, MessageBody, PartFlags, Session } from "../../transcript/records";
 import type { BacklogRow } from "../backlog";
 
-const { format, interpreter } = UNNAMED_SOURCE;
+const { format, interpreter } = FALLBACK_SOURCE;
 
 interface Format1Position {
   id: string;

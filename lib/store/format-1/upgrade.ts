@@ -7,7 +7,7 @@
 // - Every page and worker that opens the database meanwhile helps to move batches.
 
 import { Dexie, type Table, type Transaction } from "dexie";
-import { UNNAMED_SOURCE } from "../../sources/agents";
+import { FALLBACK_SOURCE } from "../../sources/agents";
 import { recordedCount } from "../../transcript/counts";
 import { type Database, startingWith } from "../database";
 import { deleteMeta, getMeta, readTotals, setMeta, type UpgradeJob } from "../meta";
@@ -62,7 +62,7 @@ async function renameOldTables(transaction: Transaction): Promise<void> {
   await transaction
     .table("engines")
     .filter(({ version }) => version !== undefined)
-    .modify({ format: UNNAMED_SOURCE.format });
+    .modify({ format: FALLBACK_SOURCE.format });
   await transaction.table("meta").put({ key: "upgrade", value: { after: "", moved: 0 } satisfies UpgradeJob });
 }
 

@@ -3,7 +3,7 @@
 
 import { noteSentWrongly } from "../../alignment/exposure";
 import { exclusionOf } from "../../privacy/projects";
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import { sourceOf } from "../../sources/registry";
 import { firstSpellingProjectId } from "../../transcript/project";
 import type { Message } from "../../transcript/records";
@@ -32,13 +32,13 @@ function* batchesOf(messages: readonly Message[]): Generator<string[]> {
 
 function readAgain({ sessions, entries, config }: Draft): void {
   for (const session of sessions.values()) {
-    if (session.info && isOfJournal(session))
+    if (session.info && isFileBased(session))
       session.about = sourceOf(session.format).interpreter.session(session.info);
     const wasMisspelt = foldersOf(session).some((folder) => firstSpellingProjectId(folder) && !/^[a-z]:/i.test(folder));
     if (wasMisspelt && exclusionOf(session, config) === "excluded project") noteSentWrongly(session, "folder");
   }
   for (const entry of entries.values()) {
-    if (entry.info && isOfJournal(entry.message)) entry.message.about = entry.interpreter.message(entry.info);
+    if (entry.info && isFileBased(entry.message)) entry.message.about = entry.interpreter.message(entry.info);
     entry.changed = "body";
     // Reclassifying is not activity, so it must not postpone an idle flush.
     entry.quietSince = entry.message.changedAt;

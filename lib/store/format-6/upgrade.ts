@@ -3,7 +3,7 @@
 // background.
 import type { Table, Transaction } from "dexie";
 import type { Link } from "../../alignment/link";
-import { isOfJournal } from "../../sources/agents";
+import { isFileBased } from "../../sources/agents";
 import type { SessionId } from "../../transcript/ids";
 import type { DeliveredEarlier, Message, Session } from "../../transcript/records";
 import { BY_POSITION, startingWith } from "../database";
@@ -26,7 +26,7 @@ export async function prepareReclassifying(transaction: Transaction): Promise<vo
   const sessions = transaction.table<Session, SessionId>("sessions");
   const links = await transaction.table<Link, [string, SessionId]>("links").toCollection().primaryKeys();
   for (const session of await sessions.bulkGet([...new Set(links.map(([, id]) => id))])) {
-    if (!session || !isOfJournal(session)) continue;
+    if (!session || !isFileBased(session)) continue;
     await sessions.put({
       ...session,
       deliveredEarlier: await deliveredEarlierIn(transaction.table("messages"), session),
