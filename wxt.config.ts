@@ -1,6 +1,6 @@
 import type { Plugin } from "vite";
 import { defineConfig } from "wxt";
-import { COMPANION_FILE } from "./lib/sources/companion-protocol";
+import { COMPANION_FILE } from "./lib/sources/jsonl/companion-protocol";
 import { buildCompanion } from "./scripts/build-companion";
 import { FIREFOX_ID } from "./scripts/tools";
 

@@ -3,7 +3,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { COMPANION_FILE, HOST_NAME } from "../lib/sources/companion-protocol";
+import { COMPANION_FILE, HOST_NAME } from "../lib/sources/jsonl/companion-protocol";
 import { AGENT_LOCATIONS, FIREFOX_ID, readSetup, SETUP_FILE, type Setup } from "./setup";
 import { layoutOf, type Machine } from "./systems";
 

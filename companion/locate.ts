@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import type { FolderLocation } from "../lib/sources/companion-protocol";
+import type { FolderLocation } from "../lib/sources/jsonl/companion-protocol";
 
 /** For a deleted folder, resolves its nearest existing parent. */
 function realPathOf(folder: string): string {

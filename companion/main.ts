@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { errorMessage } from "../lib/connection/failure";
-import { COMPANION_FILE } from "../lib/sources/companion-protocol";
+import { COMPANION_FILE } from "../lib/sources/jsonl/companion-protocol";
 import { install, uninstall } from "./install";
 import { serve } from "./serve";
 import { readSetup, SETUP_FILE, VERSION } from "./setup";

@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { FileChunk, FileName, FileOffset } from "../lib/sources/companion-protocol";
-import { fileKindOf } from "../lib/sources/journal-paths";
+import type { FileChunk, FileName, FileOffset } from "../lib/sources/jsonl/companion-protocol";
+import { fileKindOf } from "../lib/sources/jsonl/paths";
 import type { AgentLocation } from "./setup";
 
 export interface AgentHome extends AgentLocation {

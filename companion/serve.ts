@@ -1,12 +1,12 @@
 // Serves one browser connection on standard input and output. Nothing else may be printed there.
 
 import { errorMessage } from "../lib/connection/failure";
-import { type Notice, PROTOCOL, type Reply, type Request } from "../lib/sources/companion-protocol";
+import { type Notice, PROTOCOL, type Reply, type Request } from "../lib/sources/jsonl/companion-protocol";
 import { frameOf, onFrames } from "./frames";
 import { locate } from "./locate";
+import { startNotifying } from "./notify";
 import { type AgentHome, readChunk } from "./read";
 import { AGENT_LOCATIONS, FIREFOX_ID, type Setup, VERSION } from "./setup";
-import { startNotifying } from "./tell";
 
 /**
  * Chromium passes the caller as the first argument, and Firefox as the second. It is checked again here, because other

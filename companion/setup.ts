@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { TranscriptLocation } from "../lib/sources/journal";
+import type { TranscriptLocation } from "../lib/sources/jsonl/reader";
 
 export interface AgentLocation extends TranscriptLocation {
   format: string;

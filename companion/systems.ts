@@ -1,7 +1,7 @@
 // Where each system keeps the companion, and where its browsers look for it.
 
 import { posix, win32 } from "node:path";
-import { HOST_NAME } from "../lib/sources/companion-protocol";
+import { HOST_NAME } from "../lib/sources/jsonl/companion-protocol";
 
 export interface Machine {
   platform: string;

@@ -4,7 +4,7 @@
 import { type FSWatcher, lstatSync, readdirSync, type Stats, statSync, watch } from "node:fs";
 import { join } from "node:path";
 import { errorMessage } from "../lib/connection/failure";
-import { matchesAnyPath, mayContainMatch } from "../lib/sources/journal-paths";
+import { matchesAnyPath, mayContainMatch } from "../lib/sources/jsonl/paths";
 import { mayBeLink } from "./read";
 
 export interface Stamp {

@@ -2,7 +2,6 @@ import { browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
 import { errorMessage } from "../lib/connection/failure";
 import { MEMORY_SERVER } from "../lib/destinations/registry";
-import { STORAGE_BADGE } from "../lib/log/badge";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
@@ -20,8 +19,9 @@ import { createKeepAwake, onAlarm } from "../lib/platform/stay-awake";
 import { watchTabs } from "../lib/platform/tabs";
 import type { Host } from "../lib/service/host";
 import { type Service, startService } from "../lib/service/service";
-import { HOST_NAME } from "../lib/sources/companion-protocol";
+import { HOST_NAME } from "../lib/sources/jsonl/companion-protocol";
 import { connectEngines } from "../lib/sources/registry";
+import { STORAGE_BADGE } from "../lib/status/badge";
 import { DATABASE_FORMAT, openDatabase } from "../lib/store/open";
 
 // Every listener is added before the first `await`, or the event that woke the background is lost.

@@ -1,6 +1,6 @@
 // `npm pack` runs this in companion/.
 import { mkdirSync, writeFileSync } from "node:fs";
-import { COMPANION_FILE } from "../lib/sources/companion-protocol.ts";
+import { COMPANION_FILE } from "../lib/sources/jsonl/companion-protocol.ts";
 import { buildCompanion } from "./build-companion.ts";
 
 mkdirSync("companion/dist", { recursive: true });

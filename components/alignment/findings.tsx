@@ -1,7 +1,7 @@
 // What the last verification of a session found.
 
 import type { JSX } from "preact";
-import { type Link, linkBlockerOf } from "../../lib/alignment/link";
+import { type Link, linkBlockerOf } from "../../lib/delivery/model/link";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";

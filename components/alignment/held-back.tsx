@@ -1,8 +1,8 @@
 // What of a message does not reach memory, and why.
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
-import type { LeftOut } from "../../lib/transcript/markers";
-import type { PrivateText } from "../../lib/transcript/spans";
+import type { LeftOut } from "../../lib/transcript/placeholders";
+import type { PrivateText } from "../../lib/transcript/tagged-spans";
 import { Icon } from "../ui/icon";
 
 interface HeldBackProps extends LeftOut {

@@ -1,8 +1,8 @@
 // Whatever holds a session up until the user acts, each with its cure.
 
 import type { JSX } from "preact";
-import { type DeliveryStatus, pendingWrapperQuestion, rejectedMessageId } from "../../lib/alignment/explain-state";
-import { type Link, linkBlockerOf } from "../../lib/alignment/link";
+import { type DeliveryStatus, pendingWrapperQuestion, rejectedMessageId } from "../../lib/delivery/model/explain-state";
+import { type Link, linkBlockerOf } from "../../lib/delivery/model/link";
 import { plural } from "../../lib/format/plural";
 import { whyPrivacyIsUnresolved } from "../../lib/privacy/local";
 import { isFileBased } from "../../lib/sources/agents";

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { BATCH_MESSAGES } from "../../lib/alignment/settle";
 import { errorMessage } from "../../lib/connection/failure";
+import { BATCH_MESSAGES } from "../../lib/delivery/model/settle";
 import type { Content } from "../../lib/destinations/outgoing";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
-import type { Commands } from "../../lib/service/commands";
+import type { Commands } from "../../lib/service/commands/types";
 import type { SessionId } from "../../lib/transcript/ids";
-import { sumLeftOut } from "../../lib/transcript/markers";
+import { sumLeftOut } from "../../lib/transcript/placeholders";
 import { useCommands } from "../../lib/view/app";
 import { HugeText } from "../transcript/huge";
 import { Dialog } from "../ui/dialog";

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { errorMessage } from "../../lib/connection/failure";
+import { hasLimits } from "../../lib/data/model/retention";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
-import { hasLimits } from "../../lib/settings/retention";
 import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";

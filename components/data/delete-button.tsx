@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Session } from "../../lib/transcript/records";
+import type { Session } from "../../lib/transcript/session";
 import { IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
 

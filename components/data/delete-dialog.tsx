@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { sumCounts } from "../../lib/data/model/retention";
 import { plural } from "../../lib/format/plural";
-import { sumCounts } from "../../lib/settings/retention";
 import { recordedCount } from "../../lib/transcript/counts";
-import { type Session, titleOf } from "../../lib/transcript/records";
+import { type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useFamilies } from "../../lib/view/removal";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { hasLimits } from "../../lib/data/model/retention";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import { hasLimits } from "../../lib/settings/retention";
 import { FILE_BASED_AGENT_NAMES, TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents";
 import { useAction } from "../../lib/view/action";
 import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";

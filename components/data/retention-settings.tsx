@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { chooseToPrune, hasLimits, lastActive, type RetentionLimits, sumCounts } from "../../lib/data/model/retention";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
 import { LABELS } from "../../lib/settings/labels";
-import { chooseToPrune, hasLimits, lastActive, type RetentionLimits, sumCounts } from "../../lib/settings/retention";
 import { patchSettings, type Settings } from "../../lib/settings/settings";
 import { recordedCount } from "../../lib/transcript/counts";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";

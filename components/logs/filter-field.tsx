@@ -1,6 +1,6 @@
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Completion } from "../../lib/log/filter-completion";
+import type { Completion } from "../../lib/query/completion";
 
 interface FilterFieldProps {
   field: RefObject<HTMLInputElement | null>;

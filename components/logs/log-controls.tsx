@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { clock, number } from "../../lib/format/units";
 import { LEVELS, LOG_SOURCES } from "../../lib/log/codes";
 import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib/log/filter";
-import { fullName, type SessionNames } from "../../lib/log/session-names";
+import { fullName, type SessionNames } from "../../lib/transcript/session-names";
 import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
 

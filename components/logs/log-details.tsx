@@ -2,7 +2,7 @@ import { Fragment, type JSX } from "preact";
 import { clock, dateTime, number } from "../../lib/format/units";
 import { batchOf, type Stage, stagesOf } from "../../lib/log/batch";
 import { type LogRow, logCodeInfo } from "../../lib/log/codes";
-import { fullName, type SessionName } from "../../lib/log/session-names";
+import { fullName, type SessionName } from "../../lib/transcript/session-names";
 import { useMaskedJson } from "../../lib/view/log-export";
 import { CopyButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";

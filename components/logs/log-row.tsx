@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { numberField, textField } from "../../lib/connection/fields";
 import { clock, day, iso, number } from "../../lib/format/units";
 import { isAlignment, isProblem, type LogLine } from "../../lib/log/filter";
-import { fullName, type SessionName } from "../../lib/log/session-names";
+import { fullName, type SessionName } from "../../lib/transcript/session-names";
 import { sessionLink } from "../../lib/view/routes";
 import { Highlighted } from "../ui/highlighted";
 import { Icon } from "../ui/icon";

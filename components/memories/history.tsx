@@ -1,9 +1,9 @@
 // Each change to a memory, newest first, with the turns that made it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { describeTurns, isByUser, isOnServer, isRemoval, type MemoryOrigin } from "../../lib/alignment/memory";
 import { dateTime } from "../../lib/format/units";
-import { hash64 } from "../../lib/transcript/digest";
+import { describeTurns, isByUser, isOnServer, isRemoval, type MemoryOrigin } from "../../lib/memories/model/memory";
+import { hash64 } from "../../lib/transcript/hash";
 import { useCommands } from "../../lib/view/app";
 import type { Blame } from "../../lib/view/memories";
 import { sessionLink } from "../../lib/view/routes";

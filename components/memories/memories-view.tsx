@@ -2,12 +2,12 @@
 
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { peerOf } from "../../lib/alignment/peer";
+import { peerOf } from "../../lib/delivery/model/peer";
 import { ago, dateTime, number } from "../../lib/format/units";
 import { locationKeyOf, projectFolderOf } from "../../lib/privacy/projects";
 import { projectName } from "../../lib/search/session-list";
 import type { Config } from "../../lib/settings/settings";
-import type { Session } from "../../lib/transcript/records";
+import type { Session } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isOnServer, type Memory, titleOfMemory } from "../../lib/alignment/memory";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number, when } from "../../lib/format/units";
@@ -10,7 +9,8 @@ import {
   NO_MEMORY_FILTER,
   peerOfMemory,
   USER_MEMORIES,
-} from "../../lib/search/memory-list";
+} from "../../lib/memories/model/list";
+import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model/memory";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";

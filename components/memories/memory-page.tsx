@@ -1,10 +1,10 @@
 // One memory: what it says, where that came from, and where it was recalled.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isOnServer, type Memory, titleOfMemory } from "../../lib/alignment/memory";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, when } from "../../lib/format/units";
+import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model/memory";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
 import { type HeldMemories, type MemoryShelf, useBlame, useRecallsOf } from "../../lib/view/memories";

@@ -1,10 +1,10 @@
 // A memory's text, and the ways to change it.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { isOnServer, type Memory } from "../../lib/alignment/memory";
 import { dateTime } from "../../lib/format/units";
-import type { ChangeResult } from "../../lib/service/commands";
-import { hash64 } from "../../lib/transcript/digest";
+import { isOnServer, type Memory } from "../../lib/memories/model/memory";
+import type { ChangeResult } from "../../lib/service/commands/types";
+import { hash64 } from "../../lib/transcript/hash";
 import { type Action, useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { Markdown, TextBox } from "../transcript/pieces";

@@ -1,13 +1,13 @@
 // The same for all sessions, with one remedy for each cause.
 
 import type { JSX } from "preact";
-import { describeSentWrongly } from "../../lib/alignment/exposure";
+import { describeSentWrongly } from "../../lib/delivery/model/exposure";
 import { plural } from "../../lib/format/plural";
 import type { Config } from "../../lib/settings/settings";
 import { agentWith } from "../../lib/sources/agents";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { Session } from "../../lib/transcript/records";
-import { titleOf } from "../../lib/transcript/records";
+import type { Session } from "../../lib/transcript/session";
+import { titleOf } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
 import { useOnServer } from "../../lib/view/on-server";
 import { sessionLink } from "../../lib/view/routes";

@@ -1,11 +1,11 @@
 // What the memory server holds of one session, and should not.
 
 import type { JSX } from "preact";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
-import { describeSentWrongly } from "../../lib/alignment/exposure";
-import { isBeingRemoved } from "../../lib/alignment/withdrawal";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
+import { describeSentWrongly } from "../../lib/delivery/model/exposure";
 import { isPrivate } from "../../lib/privacy/local";
 import { pageLink, sessionLink } from "../../lib/view/routes";
+import { isBeingRemoved } from "../../lib/withdrawal/model/withdrawal";
 import { Notice } from "../ui/notice";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 import { PluginSettings } from "./plugin-settings";

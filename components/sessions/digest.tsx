@@ -1,13 +1,13 @@
 // One day's work, by project. Each figure links to what it counts.
 import { Fragment, type JSX } from "preact";
-import { type MemoryChangeRow, titleOfMemory } from "../../lib/alignment/memory";
 import { plural } from "../../lib/format/plural";
 import { shortPath } from "../../lib/format/units";
-import { onlyProject, quotable } from "../../lib/search/project-key";
+import { type MemoryChangeRow, titleOfMemory } from "../../lib/memories/model/memory";
+import { onlyProject, quotable } from "../../lib/query/project-key";
 import { projectName } from "../../lib/search/session-list";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
+import type { DayActivity, ProjectDay } from "../../lib/usage/day-summary";
 import { addDays, dayOf, isDay, startOf } from "../../lib/usage/days";
-import type { Activity, ProjectDay } from "../../lib/usage/digest";
 import { spentOf } from "../../lib/usage/ledger";
 import { rangeQuery } from "../../lib/usage/ranges";
 import { useDigest } from "../../lib/view/digest";
@@ -23,7 +23,7 @@ const MEMORIES_SHOWN = 8;
 const searchLink = (scope: string, what: string): string => pageLink("search", `${scope} ${what} -within:copy`);
 
 /** `scope` is the search for all that the figures are of. */
-function figuresOf({ turns, files, failedCommands }: Activity, scope: string): JSX.Element[] {
+function figuresOf({ turns, files, failedCommands }: DayActivity, scope: string): JSX.Element[] {
   const figures: [count: number, text: string, what: string][] = [
     [turns, plural(turns, "turn"), "has:prompt"],
     [files.size, `${plural(files.size, "file")} changed`, "has:edit"],

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { Session } from "../../lib/transcript/records";
+import type { Session } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { DeleteButton } from "../data/delete-button";

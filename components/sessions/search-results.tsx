@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number, shortPath, when } from "../../lib/format/units";
-import { withoutKey } from "../../lib/log/filter-syntax";
-import { onlyFile, quotable } from "../../lib/search/project-key";
+import { onlyFile, quotable } from "../../lib/query/project-key";
+import { withoutKey } from "../../lib/query/syntax";
 import type { Group, Hit } from "../../lib/search/results";
 import { projectName } from "../../lib/search/session-list";
 import type { WordMatcher } from "../../lib/search/words";

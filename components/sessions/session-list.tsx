@@ -11,7 +11,7 @@ import {
   projectName,
 } from "../../lib/search/session-list";
 import type { SessionId } from "../../lib/transcript/ids";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
 import { useNow } from "../../lib/view/live";
 import { useAllIds, useListing } from "../../lib/view/session-list";
 import { ExportButton } from "../data/export-button";

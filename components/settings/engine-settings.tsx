@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ConnectionTestResult } from "../../lib/connection/health";
-import { engineAdvice, untestedNote } from "../../lib/log/engines";
-import type { Overview } from "../../lib/log/overview";
-import type { EngineLogin } from "../../lib/service/commands";
+import type { EngineLogin } from "../../lib/service/commands/types";
 import { parseAddress } from "../../lib/settings/address";
 import { LABELS } from "../../lib/settings/labels";
 import { sourceOf } from "../../lib/sources/registry";
+import { engineAdvice, untestedNote } from "../../lib/status/engines";
+import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess, useStoredSecrets } from "../../lib/view/logins";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import type { HistoryProject } from "../../lib/service/commands";
+import type { HistoryProject } from "../../lib/service/commands/types";
 import { useCommands } from "../../lib/view/app";
 import { type HistoryJob, useForgottenCount, useHistoryJob } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Overview } from "../../lib/log/overview";
 import { parsePairingLink } from "../../lib/settings/address";
 import { LABELS } from "../../lib/settings/labels";
+import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useAccess } from "../../lib/view/logins";

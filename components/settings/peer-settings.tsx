@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { peerOf } from "../../lib/alignment/peer";
+import { peerOf } from "../../lib/delivery/model/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";

@@ -5,7 +5,7 @@ import { plural } from "../../lib/format/plural";
 import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
 import { isChosenProject, keepsLocal } from "../../lib/privacy/projects";
 import { LABELS } from "../../lib/settings/labels";
-import { type Session, titleOf } from "../../lib/transcript/records";
+import { type Session, titleOf } from "../../lib/transcript/session";
 import type { Projects } from "../../lib/view/projects";
 import { sessionLink } from "../../lib/view/routes";
 import { Field } from "../ui/fields";

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { firstSteps } from "../../lib/log/first-steps";
 import { FILE_BASED_AGENT_NAMES } from "../../lib/sources/agents";
+import { firstSteps } from "../../lib/status/first-steps";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";

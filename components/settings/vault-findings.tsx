@@ -1,9 +1,9 @@
 // What is wrong in the memory server's vault. Nothing there is removed before the user has seen what it costs.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { isStoredTwice, type VaultFinding } from "../../lib/alignment/vault";
+import { isStoredTwice, type VaultFinding } from "../../lib/delivery/model/vault";
 import { plural } from "../../lib/format/plural";
-import type { Overview } from "../../lib/log/overview";
+import type { Overview } from "../../lib/status/overview";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";

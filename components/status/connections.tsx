@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Health } from "../../lib/connection/health";
-import type { Overview } from "../../lib/log/overview";
 import { describeConnection } from "../../lib/settings/connections";
+import type { Overview } from "../../lib/status/overview";
 import { Icon } from "../ui/icon";
 
 const LOOK = { ok: ["ok", "ok"], down: ["error", "error"], unknown: ["dim", "pending"], off: ["dim", "off"] } as const;

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Remedy } from "../../lib/log/problem";
+import type { Remedy } from "../../lib/status/problem";
 import { useApp } from "../../lib/view/app";
 import { memoryLink, sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { FIRST_STEPS_KEY, type FirstStep } from "../../lib/log/first-steps";
+import { FIRST_STEPS_KEY, type FirstStep } from "../../lib/status/first-steps";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { IconButton } from "../ui/buttons";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import type { SessionId } from "../../lib/transcript/ids";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
 import { useIsFlushing, useUnflushed } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { dateTime, number, waited } from "../../lib/format/units";
-import type { Alert, AlertKind } from "../../lib/log/need";
+import type { Alert, AlertKind } from "../../lib/status/alerts/alert";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";

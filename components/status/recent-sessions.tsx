@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { describeExtraction } from "../../lib/alignment/commit";
-import { type DeliveryStatus, rejectedMessageId, whyPending } from "../../lib/alignment/explain-state";
+import { describeExtraction } from "../../lib/delivery/model/commit";
+import { type DeliveryStatus, rejectedMessageId, whyPending } from "../../lib/delivery/model/explain-state";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
-import { type Session, titleOf } from "../../lib/transcript/records";
 import { describePause } from "../../lib/transcript/run";
+import { type Session, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
 import { useStanding } from "../../lib/view/status";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { number, waited } from "../../lib/format/units";
-import type { Overview } from "../../lib/log/overview";
+import type { Overview } from "../../lib/status/overview";
 import { useNow } from "../../lib/view/live";
 import { FlushButton } from "./flush-button";
 

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
-import { untestedNote } from "../../lib/log/engines";
-import { firstSteps } from "../../lib/log/first-steps";
-import { activeAlerts } from "../../lib/log/needs";
-import type { Overview } from "../../lib/log/overview";
-import { verdictAttribute } from "../../lib/log/problem";
-import { problemsOf, verdictOf } from "../../lib/log/verdict";
+import { activeAlerts } from "../../lib/status/alerts/list";
+import { untestedNote } from "../../lib/status/engines";
+import { firstSteps } from "../../lib/status/first-steps";
+import type { Overview } from "../../lib/status/overview";
+import { verdictAttribute } from "../../lib/status/problem";
+import { problemsOf, verdictOf } from "../../lib/status/verdict";
 import { AdviceNotice } from "../ui/notice";
 import { CureButton } from "./cure-button";
 import { FirstSteps } from "./first-steps";

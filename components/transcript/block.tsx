@@ -3,7 +3,7 @@ import { asideLabel, describeDelegation, describeNote, discardedLabel, isEmpty }
 import { piecesOf } from "../../lib/search/searchable";
 import type { Block } from "../../lib/transcript/blocks";
 import { relativePath } from "../../lib/transcript/files";
-import type { Message } from "../../lib/transcript/records";
+import type { Message } from "../../lib/transcript/message";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { number } from "../../lib/format/units";
-import type { Incident } from "../../lib/transcript/records";
+import type { Incident } from "../../lib/transcript/incident";
 import { Notice } from "../ui/notice";
 import { Disclosure, Verbatim } from "./pieces";
 

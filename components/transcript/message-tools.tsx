@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { clock, dateTime } from "../../lib/format/units";
 import { speakerTextsIn } from "../../lib/transcript/blocks";
-import type { FullMessage } from "../../lib/transcript/records";
+import type { FullMessage } from "../../lib/transcript/message";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";

@@ -2,19 +2,14 @@
 
 import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type DeliveryStatus, explainState, rejectedMessageId } from "../../lib/alignment/explain-state";
-import { hasOtherWriter } from "../../lib/alignment/exposure";
+import { type DeliveryStatus, explainState, rejectedMessageId } from "../../lib/delivery/model/explain-state";
+import { hasOtherWriter } from "../../lib/delivery/model/exposure";
 import { dateTime, duration } from "../../lib/format/units";
+import type { Incident, StreamGap } from "../../lib/transcript/incident";
+import { groupByMessage } from "../../lib/transcript/incident";
+import type { Message } from "../../lib/transcript/message";
 import type { MessageOutline } from "../../lib/transcript/outline";
-import {
-  groupByMessage,
-  type Incident,
-  isReverted,
-  type Message,
-  type Session,
-  type StreamGap,
-  titleOf,
-} from "../../lib/transcript/records";
+import { isReverted, type Session, titleOf } from "../../lib/transcript/session";
 import { groupIntoTurns, indexTurns, type Turn } from "../../lib/transcript/turns";
 import { useLeftOut } from "../../lib/view/left-out";
 import type { Sought } from "../../lib/view/matches";

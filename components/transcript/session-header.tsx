@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
 import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { commandIn } from "../../lib/format/shell";
 import { number, shortPath } from "../../lib/format/units";
 import { sourceOf } from "../../lib/sources/registry";
-import { isTakenBack, type Session, titleOf } from "../../lib/transcript/records";
+import { isTakenBack, type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
 import { chooseDepth, depth } from "../../lib/view/depth";

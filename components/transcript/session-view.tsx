@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
 import { DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
-import { modelContextOf } from "../../lib/transcript/context";
 import { byPosition } from "../../lib/transcript/ids";
+import { modelContextOf } from "../../lib/transcript/model-context";
 import { outlineOf } from "../../lib/transcript/outline";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
 import { useApp } from "../../lib/view/app";
 import { chooseDepth, depth } from "../../lib/view/depth";
 import { useKeys } from "../../lib/view/keys";

@@ -1,9 +1,9 @@
 // What a prompt was given from memory, and what its turn taught it.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { describeTurns, type MemoryChangeRow, titleOfMemory } from "../../lib/alignment/memory";
-import type { Recall } from "../../lib/alignment/recall";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
+import { describeTurns, type MemoryChangeRow, titleOfMemory } from "../../lib/memories/model/memory";
+import type { Recall } from "../../lib/memories/model/recall";
 import { memoryLink } from "../../lib/view/routes";
 
 const AT_FIRST = 8;

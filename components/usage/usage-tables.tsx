@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { number, shortPath, when } from "../../lib/format/units";
-import { quotable } from "../../lib/search/project-key";
+import { quotable } from "../../lib/query/project-key";
 import { projectName } from "../../lib/search/session-list";
-import { titleOf } from "../../lib/transcript/records";
+import { titleOf } from "../../lib/transcript/session";
 import type { Usage } from "../../lib/usage/ledger";
 import type { Dimension, ToolUse } from "../../lib/usage/report";
 import { dayLink, pageLink, sessionLink } from "../../lib/view/routes";

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { dollars, number } from "../../lib/format/units";
-import { tokensIn, withoutKey } from "../../lib/log/filter-syntax";
+import { tokensIn, withoutKey } from "../../lib/query/syntax";
 import { projectName } from "../../lib/search/session-list";
 import { toolsCsv, usageCsv } from "../../lib/usage/csv";
 import { ALL_DAYS, type DayRange, dayOf, isDay } from "../../lib/usage/days";

@@ -1,10 +1,10 @@
 // Which memories to forget along with a session. None is chosen unless the user chooses it.
 
 import type { JSX } from "preact";
-import { titleOfMemory } from "../../lib/alignment/memory";
-import type { RelatedMemory } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
+import { titleOfMemory } from "../../lib/memories/model/memory";
 import { useMemoryShelf } from "../../lib/view/memories";
+import type { RelatedMemory } from "../../lib/withdrawal/model/withdrawal";
 import { Check } from "../ui/fields";
 import { Listing } from "../ui/listing";
 

@@ -1,15 +1,15 @@
 // What the search after a take-back or a replacement has found.
 
 import type { JSX } from "preact";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
-import { leftoverSecrets } from "../../lib/alignment/exposure";
-import { isBeingRemoved } from "../../lib/alignment/withdrawal";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
+import { leftoverSecrets } from "../../lib/delivery/model/exposure";
 import { dateTime } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { Leftover } from "../../lib/transcript/records";
-import { isTakenBack } from "../../lib/transcript/records";
+import { isTakenBack } from "../../lib/transcript/session";
+import type { Leftover } from "../../lib/transcript/withdrawal";
 import { useCommands } from "../../lib/view/app";
 import { memoryLink, sessionLink } from "../../lib/view/routes";
+import { isBeingRemoved } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Listing } from "../ui/listing";

@@ -1,10 +1,10 @@
 // What a take-back or a replacement would cost, a section for each kind of cost.
 
 import type { JSX } from "preact";
-import type { WithdrawalReview } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
-import type { Withdrawal } from "../../lib/transcript/records";
+import type { Withdrawal } from "../../lib/transcript/withdrawal";
+import type { WithdrawalReview } from "../../lib/withdrawal/model/withdrawal";
 import { Listing } from "../ui/listing";
 import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";

@@ -1,19 +1,19 @@
 // Asks before sessions are taken back or replaced, having shown all that would go.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Consent, RelatedMemory, WithdrawalReview } from "../../lib/alignment/withdrawal";
 import { plural } from "../../lib/format/plural";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { Withdrawal } from "../../lib/transcript/records";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useReview } from "../../lib/view/withdrawal";
+import type { Consent, RelatedMemory, WithdrawalReview } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Notice, Outcome } from "../ui/notice";
 import { MemoryChoice } from "./memory-choice";
 import { CannotRemove, LeftBehindRows, ReplaceCost, Secrets, TakeBackCost, VaultEntries } from "./review-parts";
 import "./withdrawal.css";
+import type { Withdrawal } from "../../lib/transcript/withdrawal";
 
 type Kind = Withdrawal["kind"];
 

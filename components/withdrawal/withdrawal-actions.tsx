@@ -2,14 +2,14 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
-import { isWithdrawalRunning } from "../../lib/alignment/withdrawal";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
 import { isPrivate, isProgramSession } from "../../lib/privacy/local";
-import { isTakenBack, type Session } from "../../lib/transcript/records";
+import { isTakenBack, type Session } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import { useJob } from "../../lib/view/job";
 import { useCopiedFiles } from "../../lib/view/withdrawal";
+import { isWithdrawalRunning } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Outcome } from "../ui/notice";

@@ -1,10 +1,10 @@
 // How far a session's take-back or replacement has come.
 
 import type { JSX } from "preact";
-import type { DeliveryStatus } from "../../lib/alignment/explain-state";
-import { canCancel } from "../../lib/alignment/withdrawal";
-import type { WithdrawalJob } from "../../lib/transcript/records";
+import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
+import type { WithdrawalJob } from "../../lib/transcript/withdrawal";
 import { useCommands } from "../../lib/view/app";
+import { canCancel } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Notice } from "../ui/notice";
 import { WithdrawButton } from "./withdraw-dialog";

@@ -1,5 +1,5 @@
 import { expose } from "comlink";
+import { createFiles } from "../../lib/data/worker";
 import { openInWorker } from "../../lib/store/open";
-import { createFiles } from "../../lib/worker/files";
 
 expose(createFiles(openInWorker()));

@@ -1,13 +1,22 @@
 // Verifies sessions in the background: all of them when the user asks, those that another install has withdrawn, and a
 // few recent ones periodically.
-import type { Link } from "../alignment/link";
+
 import { RequestFailure } from "../connection/failure";
-import { NEVER } from "../loops/loop";
-import { linksTo } from "../store/links";
-import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta, type VerifyJob } from "../store/meta";
-import { countSessions, getSession, idsActiveBetween, sessionIdsAfter } from "../store/sessions";
+import { NEVER } from "../jobs/loop";
+import {
+  changeMeta,
+  deleteMeta,
+  getMeta,
+  readConfig,
+  readMemoryStatus,
+  setMeta,
+  type VerifyJob,
+} from "../store/core/meta";
+import { countSessions, getSession, idsActiveBetween, sessionIdsAfter } from "../store/core/sessions";
+import { linksTo } from "../store/delivery/links";
 import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
+import type { Link } from "./model/link";
 import { verifySession } from "./verify";
 
 const RECENT = { sessions: 50, withinMs: 14 * 86_400_000 };

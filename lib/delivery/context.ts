@@ -1,8 +1,8 @@
 import type { Destination } from "../destinations/destination";
-import type { JobContext } from "../loops/context";
+import type { JobContext } from "../jobs/context";
 import type { Masker } from "../privacy/mask";
 import type { Connection, Settings } from "../settings/settings";
-import { readConfig } from "../store/meta";
+import { readConfig } from "../store/core/meta";
 import type { SessionId } from "../transcript/ids";
 
 export interface DeliveryContext extends JobContext {

@@ -5,31 +5,31 @@
 // - An attempt is stored before its request is sent. Nothing follows it until it has arrived or its time is up.
 // - The background may be killed at any step. The next run works everything out again from the store and the server.
 
-import { type Link, linkBlockerOf, memorySessionName } from "../alignment/link";
-import { belongsInOutbox, needsStateUpdate } from "../alignment/message-state";
-import { maySendTo, type OutboxRow } from "../alignment/outbox-row";
-import { withdrawalBlockerOf } from "../alignment/withdrawal";
 import { isFailureOfKind, RequestFailure } from "../connection/failure";
 import { whyPrivacyIsUnresolved } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
-import { editSessions } from "../store/edit";
-import { linkOf } from "../store/links";
-import { getMessage } from "../store/messages";
-import { readConfig } from "../store/meta";
-import { allowForLateCommit, clearAttempt, discard, getOutboxRow, noteNoCommit } from "../store/outbox";
-import { getSession } from "../store/sessions";
-import type { Session } from "../transcript/records";
-import { adoptForeignRows } from "./adopt-strangers";
+import { getMessage } from "../store/core/messages";
+import { readConfig } from "../store/core/meta";
+import { getSession } from "../store/core/sessions";
+import { linkOf } from "../store/delivery/links";
+import { allowForLateCommit, clearAttempt, discard, getOutboxRow, noteNoCommit } from "../store/delivery/outbox";
+import { editSessions } from "../store/edit/edit";
+import type { Session } from "../transcript/session";
+import { withdrawalBlockerOf } from "../withdrawal/model/withdrawal";
+import { adoptForeignRows } from "./adopt-foreign-rows";
+import { applyNewWithdrawal, applyTakeBacksOfOrigins } from "./apply-withdrawals";
 import type { DeliveryContext } from "./context";
 import { requeue } from "./flush";
 import { existsAfter } from "./generations";
-import { applyNewWithdrawal, applyTakeBacksOfOrigins } from "./heed";
+import { checkForImportedDuplicate } from "./imported-duplicate";
+import { type Link, linkBlockerOf, memorySessionName } from "./model/link";
+import { belongsInOutbox, needsStateUpdate } from "./model/message-state";
+import { maySendTo, type OutboxRow } from "./model/outbox-row";
+import { prepareBatch } from "./prepare-batch";
 import { adoptEquivalentParts, newLink } from "./prove";
 import { readBack } from "./read-back";
 import { type Sending, send } from "./send";
-import type { ServerLock } from "./turns";
-import { checkForImportedDuplicate } from "./twin";
-import { prepareBatch } from "./unsent";
+import type { ServerLock } from "./server-lock";
 
 export type DeliveryResult =
   | { outcome: "moved" }

@@ -1,19 +1,19 @@
 // Drains the outbox: picks the next row, delivers it, and records the result.
 
-import { blockingMessageId, maySendTo, type OutboxRetry, type OutboxRow } from "../alignment/outbox-row";
 import { backoff } from "../connection/backoff";
 import { errorMessage, isOutage, type RequestFailure } from "../connection/failure";
 import type { MemoryStatus } from "../connection/health";
 import { plural } from "../format/plural";
-import { NEVER } from "../loops/loop";
+import { NEVER } from "../jobs/loop";
 import type { Connection, Delays } from "../settings/settings";
-import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
-import { firstRowOf, newestRows, oldestRows, postpone } from "../store/outbox";
+import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/core/meta";
+import { firstRowOf, newestRows, oldestRows, postpone } from "../store/delivery/outbox";
 import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
 import { type DeliveryResult, deliverRow } from "./deliver-row";
 import { noteMemoryFailure } from "./memory-health";
-import type { ServerLock } from "./turns";
+import { blockingMessageId, maySendTo, type OutboxRetry, type OutboxRow } from "./model/outbox-row";
+import type { ServerLock } from "./server-lock";
 import { readAllOfVaultSoon } from "./vault";
 
 /** Two loops run at once. One takes the oldest rows and one the most recently active sessions, so neither starves. */

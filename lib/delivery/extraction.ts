@@ -1,12 +1,13 @@
 // Polls the server for the result of each commit's extraction. This never blocks the outbox.
-import { type Commit, describeExtraction } from "../alignment/commit";
+
 import { errorMessage, isFailureOfKind } from "../connection/failure";
 import type { Extraction } from "../destinations/destination";
+import { NEVER } from "../jobs/loop";
 import type { LogEntry } from "../log/codes";
-import { NEVER } from "../loops/loop";
-import { commitsToCheck, nextCommitCheck, noteExtraction } from "../store/commits";
-import { readConfig, readMemoryStatus } from "../store/meta";
+import { readConfig, readMemoryStatus } from "../store/core/meta";
+import { commitsToCheck, nextCommitCheck, noteExtraction } from "../store/delivery/commits";
 import type { DeliveryContext } from "./context";
+import { type Commit, describeExtraction } from "./model/commit";
 
 const MAX_POLL_MS = 600_000;
 const SECOND = 1000;

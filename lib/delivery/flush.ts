@@ -1,12 +1,12 @@
 // Every flush trigger stores a flush request on the session. Only the planner turns those requests into outbox rows.
 
-import type { JobContext } from "../loops/context";
-import { editSessions, editTransaction } from "../store/edit";
-import { changeMeta, getMeta } from "../store/meta";
-import { unqueue } from "../store/outbox";
-import { getSessions, idsWithPending } from "../store/sessions";
+import type { JobContext } from "../jobs/context";
+import { changeMeta, getMeta } from "../store/core/meta";
+import { getSessions, idsWithPending } from "../store/core/sessions";
+import { unqueue } from "../store/delivery/outbox";
+import { editSessions, editTransaction } from "../store/edit/edit";
 import type { SessionId } from "../transcript/ids";
-import type { FlushReason } from "../transcript/records";
+import type { FlushReason } from "../transcript/session";
 
 /** Limits on requests for sessions that are not stored yet. A tab can show a session that is never recorded. */
 const EARLY = { most: 200, forMs: 86_400_000 };

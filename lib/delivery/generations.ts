@@ -1,10 +1,10 @@
 // When the server corrupts a memory session, delivery continues in a new one: the next generation. Every install must
 // choose the same generation, even if some were deleted. That is the last one that exists, or else the first.
 
-import { type Link, memorySessionName } from "../alignment/link";
 import { RequestFailure } from "../connection/failure";
 import type { Destination, MemorySession } from "../destinations/destination";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
+import { type Link, memorySessionName } from "./model/link";
 import type { MemorySessionRead } from "./prove";
 
 /** After this many consecutive missing generations, there are assumed to be no more. */

@@ -1,18 +1,18 @@
-import { type Lease, newLease, readLease } from "../alignment/lease";
 import { backoff } from "../connection/backoff";
 import { RequestFailure } from "../connection/failure";
 import { afterFailure, afterSuccess, type MemoryProblem } from "../connection/health";
 import type { Destination } from "../destinations/destination";
-import { diagnose } from "../loops/diagnose";
-import { NEVER } from "../loops/loop";
+import { diagnose } from "../jobs/diagnose";
+import { NEVER } from "../jobs/loop";
 import { describeConnection, userOf } from "../settings/connections";
 import type { Connection } from "../settings/settings";
-import { editTransaction } from "../store/edit";
-import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "../store/meta";
-import { isSameJson } from "../transcript/digest";
+import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "../store/core/meta";
+import { editTransaction } from "../store/edit/edit";
+import { isSameJson } from "../transcript/hash";
+import { listNewWithdrawals } from "./apply-withdrawals";
 import { startVerifyAll } from "./auditor";
 import type { DeliveryContext } from "./context";
-import { listNewWithdrawals } from "./heed";
+import { type Lease, newLease, readLease } from "./model/lease";
 
 async function noteProblem(
   ctx: DeliveryContext,

@@ -2,22 +2,22 @@
 // our privacy rules. To avoid revealing session ids, we ask for the server's list, and name only sessions that we
 // delivered.
 
-import type { Link } from "../alignment/link";
-import { isBeingRemoved } from "../alignment/withdrawal";
 import { RequestFailure } from "../connection/failure";
 import type { Destination, ListedSession } from "../destinations/destination";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { NEVER } from "../loops/loop";
+import { NEVER } from "../jobs/loop";
 import { isPrivate } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
-import { editSessions } from "../store/edit";
-import { linkOf } from "../store/links";
-import { getMeta, readConfig, readMemoryStatus, setMeta } from "../store/meta";
-import { allSessionIds, exposedSessions, getSessions, sessionsSavedSince } from "../store/sessions";
-import { isSameJson } from "../transcript/digest";
+import { getMeta, readConfig, readMemoryStatus, setMeta } from "../store/core/meta";
+import { allSessionIds, exposedSessions, getSessions, sessionsSavedSince } from "../store/core/sessions";
+import { linkOf } from "../store/delivery/links";
+import { editSessions } from "../store/edit/edit";
+import { isSameJson } from "../transcript/hash";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
+import { isBeingRemoved } from "../withdrawal/model/withdrawal";
 import type { DeliveryContext } from "./context";
+import type { Link } from "./model/link";
 import { allRows } from "./prove";
 
 /** A plugin writes when a turn or a session ends, and may retry later. */

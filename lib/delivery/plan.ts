@@ -1,6 +1,27 @@
 // The planner turns flush requests into outbox rows.
 
-import { batchName } from "../alignment/outbox-row";
+import { plural } from "../format/plural";
+import type { JobContext } from "../jobs/context";
+import { NEVER } from "../jobs/loop";
+import type { LogEntry } from "../log/codes";
+import { localReason, undecidedWrapperOf, whyPrivacyIsUnresolved } from "../privacy/local";
+import type { Config } from "../settings/settings";
+import { isFileBased } from "../sources/agents";
+import type { Database } from "../store/core/database";
+import { messagesById, pendingIdsOf } from "../store/core/messages";
+import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
+import { idsAwaitingFlush } from "../store/core/sessions";
+import { enqueue, hasOutboxRows, outboxOf } from "../store/delivery/outbox";
+import { editSessions, editTransaction, updateStatesIfNeeded } from "../store/edit/edit";
+import { enginesUp } from "../store/recording/engines";
+import { isSameJson } from "../transcript/hash";
+import type { SessionId } from "../transcript/ids";
+import type { Message } from "../transcript/message";
+import { beginsTurn } from "../transcript/message";
+import type { Session } from "../transcript/session";
+import type { WrapperQuestion } from "../transcript/wrappers";
+import { applyEarlyFlushes } from "./flush";
+import { batchName } from "./model/outbox-row";
 import {
   BATCH_BYTES,
   BATCH_MESSAGES,
@@ -10,27 +31,7 @@ import {
   turnRunsUntil,
   unreadUntil,
   withoutLastTurn,
-} from "../alignment/settle";
-import { plural } from "../format/plural";
-import type { LogEntry } from "../log/codes";
-import type { JobContext } from "../loops/context";
-import { NEVER } from "../loops/loop";
-import { localReason, undecidedWrapperOf, whyPrivacyIsUnresolved } from "../privacy/local";
-import type { Config } from "../settings/settings";
-import { isFileBased } from "../sources/agents";
-import type { Database } from "../store/database";
-import { editSessions, editTransaction, updateStatesIfNeeded } from "../store/edit";
-import { enginesUp } from "../store/engines";
-import { messagesById, pendingIdsOf } from "../store/messages";
-import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
-import { enqueue, hasOutboxRows, outboxOf } from "../store/outbox";
-import { idsAwaitingFlush } from "../store/sessions";
-import { isSameJson } from "../transcript/digest";
-import type { SessionId } from "../transcript/ids";
-import type { Message, Session } from "../transcript/records";
-import { beginsTurn } from "../transcript/records";
-import type { WrapperQuestion } from "../transcript/wrappers";
-import { applyEarlyFlushes } from "./flush";
+} from "./model/settle";
 
 /** Without jitter, two browsers' idle timers would fire together, and one would have to wait for the server lock. */
 const IDLE_JITTER = 0.1;

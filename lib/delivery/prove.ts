@@ -1,18 +1,18 @@
 // Turns what was read from a memory server into receipts.
 
-import type { Commit } from "../alignment/commit";
-import { type ArchivedPart, type Link, linkBlockerOf } from "../alignment/link";
 import type { Destination, MemorySession, ServerRow, SessionContents } from "../destinations/destination";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import { isOfOtherFormat } from "../sources/registry";
-import { readConfig } from "../store/meta";
-import { firstRowOf } from "../store/outbox";
-import { type Proof, type ReadBackResult, type SavedReadBack, saveReadBack } from "../store/receipts";
-import type { Session } from "../transcript/records";
-import { matchArchivedParts } from "./claim";
+import { readConfig } from "../store/core/meta";
+import { firstRowOf } from "../store/delivery/outbox";
+import { type Proof, type ReadBackResult, type SavedReadBack, saveReadBack } from "../store/delivery/receipts";
+import type { Session } from "../transcript/session";
 import type { DeliveryContext } from "./context";
-import type { PreparedMessage } from "./unsent";
+import { matchArchivedParts } from "./match-archived";
+import type { Commit } from "./model/commit";
+import { type ArchivedPart, type Link, linkBlockerOf } from "./model/link";
+import type { PreparedMessage } from "./prepare-batch";
 
 export interface MemorySessionRead extends SessionContents {
   memory: MemorySession;

@@ -1,11 +1,11 @@
 // Reads what the server has for a session, and handles a memory session that was lost or corrupted.
 
-import { type Link, linkBlockerOf } from "../alignment/link";
 import type { Destination, ServerRow } from "../destinations/destination";
-import { saveLink } from "../store/links";
-import type { Session } from "../transcript/records";
+import { saveLink } from "../store/delivery/links";
+import type { Session } from "../transcript/session";
 import type { DeliveryContext } from "./context";
 import { existsAfter, nextName } from "./generations";
+import { type Link, linkBlockerOf } from "./model/link";
 import { archivedPartsIn, isCorrupt, liveRows, type MemorySessionRead, recordReads } from "./prove";
 import { audit } from "./verify";
 

@@ -1,17 +1,18 @@
 // The user's two choices for messages that the server has lost: send them again, or leave them out.
 
-import type { Link } from "../alignment/link";
 import { allLocalReasons, isWithheldByUser } from "../privacy/local";
 import type { Config } from "../settings/settings";
-import type { Draft } from "../store/draft/draft";
-import { edit, editTransaction, scopeOf } from "../store/edit";
-import { keepDescendantsLocal } from "../store/keep-local";
-import { linkOf, saveLink } from "../store/links";
-import { unblock } from "../store/outbox";
-import { markRowChanged } from "../transcript/entry";
-import type { Message, Session } from "../transcript/records";
+import { linkOf, saveLink } from "../store/delivery/links";
+import { unblock } from "../store/delivery/outbox";
+import type { Draft } from "../store/edit/draft";
+import { edit, editTransaction, scopeOf } from "../store/edit/edit";
+import { keepDescendantsLocal } from "../store/withdrawal/keep-local";
+import { markRowChanged } from "../transcript/draft-entry";
+import type { Message } from "../transcript/message";
+import type { Session } from "../transcript/session";
 import type { DeliveryContext } from "./context";
 import { requeue } from "./flush";
+import type { Link } from "./model/link";
 
 type Decide = (message: Message, session: Session, draft: Draft, link: Link) => void;
 

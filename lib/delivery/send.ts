@@ -6,17 +6,17 @@
 // - The next batch is appended once this one is seen in its archive, and committed once this one has its receipts. The
 //   server and the database thus work in parallel, and only the first row's attempt can be in an archive.
 
-import type { Link } from "../alignment/link";
-import type { OutboxRow, SentPart } from "../alignment/outbox-row";
-import { splitIntoAppends } from "../alignment/settle";
 import type { Destination, ServerRow } from "../destinations/destination";
 import { plural } from "../format/plural";
-import { beginAttempt, outboxOf } from "../store/outbox";
-import type { Session } from "../transcript/records";
+import { beginAttempt, outboxOf } from "../store/delivery/outbox";
+import type { Session } from "../transcript/session";
 import type { DeliveryContext } from "./context";
+import type { Link } from "./model/link";
+import type { OutboxRow, SentPart } from "./model/outbox-row";
+import { splitIntoAppends } from "./model/settle";
+import { type Batch, type PreparedMessage, prepareBatchAhead } from "./prepare-batch";
 import { readBack, recordNewArchives } from "./read-back";
-import type { HeldLock, ServerLock } from "./turns";
-import { type Batch, type PreparedMessage, prepareBatchAhead } from "./unsent";
+import type { HeldLock, ServerLock } from "./server-lock";
 
 /** `send` keeps `rowId` and `appending` up to date, so that the caller knows what failed if it throws. */
 export interface Sending {

@@ -1,25 +1,19 @@
 // Monitors the memory server's vault. The only entries that it removes without asking are duplicates of our own mask
 // placeholder.
 
-import {
-  examineVault,
-  isStoredTwice,
-  type VaultFinding,
-  type VaultState,
-  vaultFieldsToRemove,
-} from "../alignment/vault";
 import { RequestFailure } from "../connection/failure";
 import type { Vault, VaultValue } from "../destinations/destination";
 import { plural } from "../format/plural";
-import { NEVER } from "../loops/loop";
+import { NEVER } from "../jobs/loop";
 import type { Connection } from "../settings/settings";
-import { memoryIdsCommittedSince } from "../store/commits";
-import { sessionsByMemoryId } from "../store/links";
-import { changeMeta, getMeta, readConfig, readMemoryStatus } from "../store/meta";
-import { retryNow } from "../store/outbox";
-import { getSession } from "../store/sessions";
-import { titleOf } from "../transcript/records";
+import { changeMeta, getMeta, readConfig, readMemoryStatus } from "../store/core/meta";
+import { getSession } from "../store/core/sessions";
+import { memoryIdsCommittedSince } from "../store/delivery/commits";
+import { sessionsByMemoryId } from "../store/delivery/links";
+import { retryNow } from "../store/delivery/outbox";
+import { titleOf } from "../transcript/session";
 import type { DeliveryContext } from "./context";
+import { examineVault, isStoredTwice, type VaultFinding, type VaultState, vaultFieldsToRemove } from "./model/vault";
 
 async function stateFor({ db }: DeliveryContext, { destination }: Connection): Promise<VaultState | undefined> {
   const state = await getMeta(db, "vault");

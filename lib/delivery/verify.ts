@@ -1,5 +1,25 @@
 // Compares everything that a server has for a session with our receipts.
 
+import { RequestFailure } from "../connection/failure";
+import type { Destination } from "../destinations/destination";
+import { plural } from "../format/plural";
+import type { LogEntry } from "../log/codes";
+import { isWithheldByUser } from "../privacy/local";
+import { formatOfPartKey } from "../sources/registry";
+import { messagesOf } from "../store/core/messages";
+import { readConfig } from "../store/core/meta";
+import { getSession } from "../store/core/sessions";
+import { getTombstone } from "../store/core/tombstones";
+import { commitsOf, removeCommits } from "../store/delivery/commits";
+import { linkOf, saveLink } from "../store/delivery/links";
+import { unblock } from "../store/delivery/outbox";
+import type { SessionId } from "../transcript/ids";
+import type { Message, Receipt } from "../transcript/message";
+import type { Session } from "../transcript/session";
+import { withdrawalBlockerOf } from "../withdrawal/model/withdrawal";
+import { applyNewWithdrawal, readWithdrawal } from "./apply-withdrawals";
+import { type DeliveryContext, requireConnection } from "./context";
+import { existsAfter, readGenerations } from "./generations";
 import {
   foreignRowKey,
   isMismatched,
@@ -8,26 +28,7 @@ import {
   memorySessionName,
   partIdOf,
   type Verification,
-} from "../alignment/link";
-import { withdrawalBlockerOf } from "../alignment/withdrawal";
-import { RequestFailure } from "../connection/failure";
-import type { Destination } from "../destinations/destination";
-import { plural } from "../format/plural";
-import type { LogEntry } from "../log/codes";
-import { isWithheldByUser } from "../privacy/local";
-import { formatOfPartKey } from "../sources/registry";
-import { commitsOf, removeCommits } from "../store/commits";
-import { linkOf, saveLink } from "../store/links";
-import { messagesOf } from "../store/messages";
-import { readConfig } from "../store/meta";
-import { unblock } from "../store/outbox";
-import { getSession } from "../store/sessions";
-import { getTombstone } from "../store/tombstones";
-import type { SessionId } from "../transcript/ids";
-import type { Message, Receipt, Session } from "../transcript/records";
-import { type DeliveryContext, requireConnection } from "./context";
-import { existsAfter, readGenerations } from "./generations";
-import { applyNewWithdrawal, readWithdrawal } from "./heed";
+} from "./model/link";
 import { allRows, archivedPartsIn, archivedRows, type MemorySessionRead, newLink, recordReads } from "./prove";
 
 const NAMED_IN_LOG = 20;

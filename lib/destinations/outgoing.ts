@@ -1,7 +1,7 @@
 // A message as it leaves the browser.
 
-import type { LeftOut } from "../transcript/markers";
-import type { PrivateText } from "../transcript/spans";
+import type { LeftOut } from "../transcript/placeholders";
+import type { PrivateText } from "../transcript/tagged-spans";
 
 export type Content =
   | { type: "text"; text: string }

@@ -1,7 +1,8 @@
 // How much of a session is shown, in the page and in an export.
 
 import { type Block, isSpeakerText } from "../transcript/blocks";
-import type { FullMessage, Incident, Message } from "../transcript/records";
+import type { Incident } from "../transcript/incident";
+import type { FullMessage, Message } from "../transcript/message";
 import { discardedLabel, isEmpty } from "./shown";
 
 export const DEPTHS = ["conversation", "calls", "everything"] as const;

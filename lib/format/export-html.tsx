@@ -2,7 +2,8 @@
 
 import type { JSX } from "preact";
 import { renderToString } from "preact-render-to-string";
-import { beginsTurn, titleOf } from "../transcript/records";
+import { beginsTurn } from "../transcript/message";
+import { titleOf } from "../transcript/session";
 import type { Depth } from "./depth";
 import style from "./export-html.css?inline";
 import { highlight } from "./highlight-more";

@@ -1,7 +1,7 @@
 // Exports a session as Markdown. Viewers run HTML and load images, so anything that could do either is escaped.
 
 import { Lexer, type Token, walkTokens } from "marked";
-import { titleOf } from "../transcript/records";
+import { titleOf } from "../transcript/session";
 import type { Depth } from "./depth";
 import { isTooSlow, safeHref } from "./markdown";
 import { createHeadings, type Passage, passagesOf, sessionByline, type Writer } from "./passages";

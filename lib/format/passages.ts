@@ -2,14 +2,10 @@
 
 import { type Attachment, type Block, SAFE_IMAGE_URL, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
-import {
-  beginsTurn,
-  type FullMessage,
-  type Incident,
-  isReverted,
-  type Message,
-  type Session,
-} from "../transcript/records";
+import type { Incident } from "../transcript/incident";
+import type { FullMessage, Message } from "../transcript/message";
+import { beginsTurn } from "../transcript/message";
+import { isReverted, type Session } from "../transcript/session";
 import { plainTextOf, type Section, sectionsOf } from "./call-sections";
 import { blocksAt, type Depth, incidentsAt } from "./depth";
 import {

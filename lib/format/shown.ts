@@ -1,7 +1,7 @@
 // The labels and descriptions that the page and the exports share.
 
 import type { Block, ToolCall } from "../transcript/blocks";
-import type { Message } from "../transcript/records";
+import type { Message } from "../transcript/message";
 import { plural } from "./plural";
 
 export function speakerOf({ compaction, about }: Message): string {

@@ -1,10 +1,10 @@
 import { MEMORY_SERVER } from "../destinations/registry";
+import { oneOf, parseMoment, timeKeys } from "../query/keys";
+import { type FilterKey, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "../query/syntax";
 import { AGENTS } from "../sources/agents";
+import { fullName, type SessionName, type SessionNames } from "../transcript/session-names";
 import { batchOf } from "./batch";
 import { LEVELS, type Level, LOG_CODES, LOG_SOURCES, type LogRow, type LogSource, logCodeInfo } from "./codes";
-import { oneOf, parseMoment, timeKeys } from "./filter-keys";
-import { type FilterKey, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "./filter-syntax";
-import { fullName, type SessionName, type SessionNames } from "./session-names";
 
 export interface LogFilter {
   text: string;

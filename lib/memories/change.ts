@@ -1,18 +1,18 @@
 // Corrects and forgets memories, and undoes either. Each action reads the memory first, so that nothing the user has
 // not seen is lost, and reads it again afterwards. The local copy is updated from every read.
 
-import { type Memory, titleOfMemory } from "../alignment/memory";
-import type { FetchedMemory } from "../alignment/memory-history";
 import { RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import type { Memories, MemoryBody } from "../destinations/memories";
 import { MEMORY_SERVER } from "../destinations/registry";
 import type { LogCode } from "../log/codes";
 import type { Connection } from "../settings/settings";
-import { amendMemory, getMemory } from "../store/memories";
-import { hash64 } from "../transcript/digest";
-import { MASK, matchesWithOmissions } from "../transcript/markers";
-import { privateTextIn } from "../transcript/spans";
+import { amendMemory, getMemory } from "../store/memories/memories";
+import { hash64 } from "../transcript/hash";
+import { MASK, matchesWithOmissions } from "../transcript/placeholders";
+import { privateTextIn } from "../transcript/tagged-spans";
+import type { FetchedMemory } from "./model/history";
+import { type Memory, titleOfMemory } from "./model/memory";
 import { MEMORY_LOCK, recordFetchedMemories } from "./refresh";
 
 /**

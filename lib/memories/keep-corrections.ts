@@ -1,17 +1,17 @@
 // After a replacement or a repair, the server extracts the same turns again, and rewrites memories that the user had
 // corrected or forgotten. This file applies the user's changes again.
 
-import type { Commit } from "../alignment/commit";
-import type { MemoryChangeRow } from "../alignment/memory";
-import { isByUser, isOnServer, isRemoval } from "../alignment/memory";
-import type { HistoryStep } from "../alignment/memory-history";
 import { errorMessage, RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
-import { isStorageError } from "../store/database";
-import { changesFrom, getMemory, historyOfMemory } from "../store/memories";
-import { readConfig } from "../store/meta";
-import { hash64 } from "../transcript/digest";
+import type { Commit } from "../delivery/model/commit";
+import { isStorageError } from "../store/core/database";
+import { readConfig } from "../store/core/meta";
+import { changesFrom, getMemory, historyOfMemory } from "../store/memories/memories";
+import { hash64 } from "../transcript/hash";
 import { correctMemory, forgetMemory } from "./change";
+import type { HistoryStep } from "./model/history";
+import type { MemoryChangeRow } from "./model/memory";
+import { isByUser, isOnServer, isRemoval } from "./model/memory";
 import { refreshMemories } from "./refresh";
 
 /** A change that an earlier extraction of the same turns made, and what the user last did to that memory. */

@@ -1,19 +1,20 @@
 // Records the origin of each memory change: the commit whose extraction made it, and the turns in that commit.
 
-import type { Commit } from "../alignment/commit";
-import type { MemoryChangeRow, MemoryOrigin } from "../alignment/memory";
 import { RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
+import type { Commit } from "../delivery/model/commit";
 import type { Destination, Extraction } from "../destinations/destination";
-import { NEVER } from "../loops/loop";
-import { noteOriginsRecorded, untracedCommits } from "../store/commits";
-import { changeMemorySync, saveChanges } from "../store/memories";
-import { messagesOf } from "../store/messages";
-import { readConfig, readMemoryStatus } from "../store/meta";
-import { hash64 } from "../transcript/digest";
+import { NEVER } from "../jobs/loop";
+import { messagesOf } from "../store/core/messages";
+import { readConfig, readMemoryStatus } from "../store/core/meta";
+import { noteOriginsRecorded, untracedCommits } from "../store/delivery/commits";
+import { changeMemorySync, saveChanges } from "../store/memories/memories";
+import { hash64 } from "../transcript/hash";
 import type { SessionId } from "../transcript/ids";
-import { beginsTurn, type Message } from "../transcript/records";
+import type { Message } from "../transcript/message";
+import { beginsTurn } from "../transcript/message";
 import { keepCorrections } from "./keep-corrections";
+import type { MemoryChangeRow, MemoryOrigin } from "./model/memory";
 
 const COMMITS_AT_ONCE = 200;
 

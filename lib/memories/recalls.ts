@@ -1,18 +1,19 @@
 // Asks an engine's memory plugin what it recalled, for prompts whose transcript does not show it.
 
-import { recallFromReport, recallIn } from "../alignment/recall";
 import { isFailureOfKind, RequestFailure } from "../connection/failure";
-import type { JobContext } from "../loops/context";
-import { NEVER } from "../loops/loop";
-import type { Engine } from "../sources/engine";
-import { editTransaction } from "../store/edit";
-import { fullMessages, messagesById } from "../store/messages";
-import { deleteMeta, getMeta, setMeta } from "../store/meta";
-import { recallsInto, saveRecalls } from "../store/recalls";
-import { getSession, sessionIdsAfter, sessionsActiveAfter } from "../store/sessions";
-import { lastPrompts, pagesOf } from "../store/window";
+import type { JobContext } from "../jobs/context";
+import { NEVER } from "../jobs/loop";
+import type { Engine } from "../sources/http/engine";
+import { lastPrompts, pagesOf } from "../store/core/message-ranges";
+import { fullMessages, messagesById } from "../store/core/messages";
+import { deleteMeta, getMeta, setMeta } from "../store/core/meta";
+import { getSession, sessionIdsAfter, sessionsActiveAfter } from "../store/core/sessions";
+import { editTransaction } from "../store/edit/edit";
+import { recallsInto, saveRecalls } from "../store/memories/recalls";
 import type { SessionId } from "../transcript/ids";
-import type { ReportedRecall, Session } from "../transcript/records";
+import type { ReportedRecall } from "../transcript/message";
+import type { Session } from "../transcript/session";
+import { recallFromReport, recallIn } from "./model/recall";
 
 /** Asking starts a project's plugins, so only sessions with a message within this time are asked about. */
 const JUST_RAN_MS = 300_000;

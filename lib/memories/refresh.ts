@@ -1,16 +1,16 @@
 // Keeps the local copy of the server's memories up to date. A memory is fetched only if its entry in the listing has
 // changed.
 
-import { isOnServer, titleOfMemory } from "../alignment/memory";
-import type { FetchedMemory } from "../alignment/memory-history";
 import { isFailureOfKind, RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import type { ListedMemory, Memories } from "../destinations/memories";
-import { NEVER } from "../loops/loop";
+import { NEVER } from "../jobs/loop";
 import type { Connection } from "../settings/settings";
-import { changeMemorySync, memoriesOf, readMemorySync, saveFetchedMemories } from "../store/memories";
-import { readConfig, readMemoryStatus } from "../store/meta";
-import { inBatches } from "../store/slices";
+import { inBatches } from "../store/core/batches";
+import { readConfig, readMemoryStatus } from "../store/core/meta";
+import { changeMemorySync, memoriesOf, readMemorySync, saveFetchedMemories } from "../store/memories/memories";
+import type { FetchedMemory } from "./model/history";
+import { isOnServer, titleOfMemory } from "./model/memory";
 
 /** The lock for fetching and storing a memory, so that an older version never overwrites a newer one. */
 export const MEMORY_LOCK = "memories";

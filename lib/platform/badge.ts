@@ -1,5 +1,5 @@
 import { browser } from "wxt/browser";
-import type { Badge } from "../log/badge";
+import type { Badge } from "../status/badge";
 
 export async function showBadge({ text, color, title }: Badge): Promise<void> {
   const { action } = browser;

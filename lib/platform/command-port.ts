@@ -2,7 +2,7 @@
 // the next call starts a new background.
 import { type Endpoint, expose, wrap } from "comlink";
 import { type Browser, browser } from "wxt/browser";
-import type { Commands } from "../service/commands";
+import type { Commands } from "../service/commands/types";
 
 const PORT = "commands";
 type Call = (name: keyof Commands, ...args: unknown[]) => Promise<unknown>;

@@ -1,6 +1,6 @@
 // Desktop notifications. `browser.notifications` exists only once the user has granted the optional permission.
 import { browser } from "wxt/browser";
-import type { DesktopNotification } from "../log/badge";
+import type { DesktopNotification } from "../status/badge";
 
 const PERMISSION = { permissions: ["notifications" as const] };
 

@@ -2,7 +2,7 @@
 
 import type { ServerLimits } from "../destinations/destination";
 import type { Content } from "../destinations/outgoing";
-import { truncationNotice } from "../transcript/markers";
+import { truncationNotice } from "../transcript/placeholders";
 import type { Masker } from "./mask";
 
 /** A secret that the first cut splits may not be recognised, so this much more is removed after masking. */

@@ -3,7 +3,9 @@
 
 import { type Config, lastConnection } from "../settings/settings";
 import { hasUnknownOrigin } from "../transcript/forks";
-import { effectiveCreatedAt, isCopy, isReverted, isTakenBack, type Message, type Session } from "../transcript/records";
+import type { Message } from "../transcript/message";
+import { effectiveCreatedAt } from "../transcript/message";
+import { isCopy, isReverted, isTakenBack, type Session } from "../transcript/session";
 import { type Exclusion, exclusionOf, isProjectKnown } from "./projects";
 
 export type LocalReason =

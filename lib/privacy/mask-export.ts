@@ -1,6 +1,8 @@
 // Masks stored rows for an export, without changing their structure.
 import { sourceOf } from "../sources/registry";
-import type { Incident, Session, StoredMessage } from "../transcript/records";
+import type { Incident } from "../transcript/incident";
+import type { StoredMessage } from "../transcript/message";
+import type { Session } from "../transcript/session";
 import type { Masker } from "./mask";
 
 export function maskSession(masker: Masker, session: Session): Session {

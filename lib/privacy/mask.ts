@@ -2,9 +2,9 @@
 // relies on randomness alone, because ordinary code and hashes must not be masked.
 
 import { errorMessage } from "../connection/failure";
-import { hash64 } from "../transcript/digest";
-import { MASK, withoutColours } from "../transcript/markers";
-import { withoutPrivate } from "../transcript/spans";
+import { hash64 } from "../transcript/hash";
+import { MASK, withoutColours } from "../transcript/placeholders";
+import { withoutPrivate } from "../transcript/tagged-spans";
 import { findAssignments } from "./secrets/assignments";
 import { isSecretField, kindOfName } from "./secrets/names";
 import { findNearby } from "./secrets/nearby";

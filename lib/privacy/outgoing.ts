@@ -2,9 +2,9 @@
 
 import type { Content, OutgoingMessage } from "../destinations/outgoing";
 import { MEMORY_SERVER } from "../destinations/registry";
-import { hash64 } from "../transcript/digest";
-import { countMasks } from "../transcript/markers";
-import type { FullMessage } from "../transcript/records";
+import { hash64 } from "../transcript/hash";
+import type { FullMessage } from "../transcript/message";
+import { countMasks } from "../transcript/placeholders";
 import { maskAndCut, maxTextLength } from "./fit";
 import type { Masker } from "./mask";
 import { fingerprint, privateIn, sendableParts } from "./sendable";

@@ -11,7 +11,7 @@ import {
   normaliseFolder,
   type Project,
 } from "../transcript/project";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
 import { folderRule } from "./folder-rule";
 
 export type SessionLocation = Pick<Session, "directory" | "movedFrom"> & {

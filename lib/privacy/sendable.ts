@@ -2,9 +2,9 @@
 
 import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
-import { canonicalJson, hash64 } from "../transcript/digest";
 import type { Role } from "../transcript/facts";
-import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/spans";
+import { canonicalJson, hash64 } from "../transcript/hash";
+import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/tagged-spans";
 
 export interface SendablePart {
   partId: string;

@@ -2,26 +2,26 @@
 // were not listening. A round costs two small list requests and a few reads, plus a read of each changed session.
 
 import { RequestFailure } from "../connection/failure";
-import type { Engine, Listing } from "../sources/engine";
-import { applyListed } from "../store/draft/apply-read";
-import { editSessions } from "../store/edit";
-import { editTranscripts } from "../store/edit-transcripts";
-import { engineStatus, enginesUp, noteListedThrough, noteListingError } from "../store/engines";
-import { readConfig } from "../store/meta";
+import type { Engine, Listing } from "../sources/http/engine";
+import { inBatches } from "../store/core/batches";
+import { readConfig } from "../store/core/meta";
 import {
   getSession,
   getSessions,
   idsActiveBetween,
   sessionsActiveAfter,
   sessionsWithProblems,
-} from "../store/sessions";
-import { inBatches } from "../store/slices";
-import { getTombstone, idsWithTombstones, noteTombstoneChecked } from "../store/tombstones";
-import { unfinishedMessages } from "../store/unfinished";
-import { lastReadInFormat } from "../transcript/copies";
+} from "../store/core/sessions";
+import { getTombstone, idsWithTombstones, noteTombstoneChecked } from "../store/core/tombstones";
+import { unfinishedMessages } from "../store/core/unfinished";
+import { editSessions } from "../store/edit/edit";
+import { editTranscripts } from "../store/edit/edit-transcripts";
+import { applyListed } from "../store/recording/apply-read";
+import { engineStatus, enginesUp, noteListedThrough, noteListingError } from "../store/recording/engines";
+import { lastReadInFormat } from "../transcript/engine-formats";
 import type { SourceSession } from "../transcript/raw";
-import type { Session } from "../transcript/records";
 import { isWaitingOrRetrying } from "../transcript/run";
+import type { Session } from "../transcript/session";
 import { type RecordingContext, workingEngine } from "./context";
 import type { ReadQueue } from "./read-queue";
 import { DEPTH, readSession } from "./read-session";

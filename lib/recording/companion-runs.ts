@@ -1,15 +1,15 @@
 // Records which sessions a file-based agent is working on or waiting in, as the companion reports it.
 
 import { COMPANION } from "../connection/companion-status";
-import type { JobContext } from "../loops/context";
-import type { AgentRun } from "../sources/companion-protocol";
-import { noteActivity } from "../store/draft/runs";
-import { editSessions } from "../store/edit";
-import { fullMessages } from "../store/messages";
-import { getSession, idsBusyOn } from "../store/sessions";
+import type { JobContext } from "../jobs/context";
+import type { AgentRun } from "../sources/jsonl/companion-protocol";
+import { fullMessages } from "../store/core/messages";
+import { getSession, idsBusyOn } from "../store/core/sessions";
+import { editSessions } from "../store/edit/edit";
+import { noteActivity } from "../store/recording/runs";
 import { callsIn } from "../transcript/blocks";
 import { isSessionId, type SessionId } from "../transcript/ids";
-import type { AgentRequest } from "../transcript/run";
+import type { AgentRequest } from "../transcript/run-state";
 
 /**
  * The agent only reports that it is waiting. What it is waiting for is taken from the tool call that has no result yet.

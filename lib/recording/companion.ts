@@ -4,24 +4,30 @@
 import { backoff } from "../connection/backoff";
 import { type CompanionProblem, type CompanionStatus, companionProblemFrom } from "../connection/companion-status";
 import { errorMessage } from "../connection/failure";
-import type { JobContext } from "../loops/context";
-import { NEVER } from "../loops/loop";
+import type { JobContext } from "../jobs/context";
+import { NEVER } from "../jobs/loop";
 import { folderRule } from "../privacy/folder-rule";
 import { isFileBased } from "../sources/agents";
-import { type Companion, CompanionGone, connectCompanion, type Port, type PortListener } from "../sources/companion";
-import { type AgentRun, type Notice, PROTOCOL } from "../sources/companion-protocol";
+import {
+  type Companion,
+  CompanionGone,
+  connectCompanion,
+  type Port,
+  type PortListener,
+} from "../sources/jsonl/companion-client";
+import { type AgentRun, type Notice, PROTOCOL } from "../sources/jsonl/companion-protocol";
 import { sourceOf } from "../sources/registry";
-import { dropCursor, dropCursors, seenFiles } from "../store/cursors";
-import { isStorageError } from "../store/database";
-import { clearUnreadFileSessions } from "../store/journals";
-import { deleteMeta, getMeta, readConfig, setMeta } from "../store/meta";
-import { sessionsSavedSince } from "../store/sessions";
-import { isSameJson } from "../transcript/digest";
-import { foldersOf } from "../transcript/records";
+import { isStorageError } from "../store/core/database";
+import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
+import { sessionsSavedSince } from "../store/core/sessions";
+import { dropCursor, dropCursors, seenFiles } from "../store/recording/cursors";
+import { clearUnreadFileSessions } from "../store/recording/record-jsonl";
+import { isSameJson } from "../transcript/hash";
+import { foldersOf } from "../transcript/session";
 import { noteRuns } from "./companion-runs";
 import { createFileQueue } from "./file-queue";
-import { type FileReadContext, readFileBatch } from "./follow-file";
 import { createLocator } from "./projects";
+import { type FileReadContext, readFileBatch } from "./read-file";
 
 export interface CompanionAccess {
   permitted(): Promise<boolean>;

@@ -1,7 +1,7 @@
-import type { JobContext } from "../loops/context";
-import type { Engine } from "../sources/engine";
+import type { JobContext } from "../jobs/context";
+import type { Engine } from "../sources/http/engine";
 import { FALLBACK_FORMAT } from "../sources/registry";
-import { engineStatus } from "../store/engines";
+import { engineStatus } from "../store/recording/engines";
 
 export interface RecordingContext extends JobContext {
   /** One client for each source that might be at the address. Empty unless the address is in the settings. */

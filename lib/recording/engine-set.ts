@@ -1,8 +1,8 @@
 // Runs a listener, a recorder and a catch-up for each engine in the settings.
 
-import { keepOnlyEngines } from "../store/engines";
-import { readConfig } from "../store/meta";
-import { recordStreamBreak } from "../store/record";
+import { readConfig } from "../store/core/meta";
+import { keepOnlyEngines } from "../store/recording/engines";
+import { recordStreamBreak } from "../store/recording/record-engine";
 import { createCatchUp } from "./catch-up";
 import type { RecordingContext } from "./context";
 import { createListener } from "./listen";

@@ -1,6 +1,6 @@
 // The queue of the companion's files that have unread data.
 
-import type { FileName, ListedFile } from "../sources/companion-protocol";
+import type { FileName, ListedFile } from "../sources/jsonl/companion-protocol";
 
 export const fileKeyOf = ({ format, path }: FileName): string => `${format}/${path}`;
 export const fileVersionKey = (file: ListedFile): string => `${fileKeyOf(file)} ${file.stamp}`;

@@ -3,15 +3,16 @@
 
 import { isFailureOfKind, RequestFailure } from "../connection/failure";
 import { plural } from "../format/plural";
-import { NEVER } from "../loops/loop";
-import { addToBacklog, type BacklogRow, firstInBacklog, takeOffBacklog } from "../store/backlog";
-import { engineStatus } from "../store/engines";
-import { readConfig } from "../store/meta";
-import { getSessions } from "../store/sessions";
-import { tombstoneIds } from "../store/tombstones";
+import { NEVER } from "../jobs/loop";
+import { readConfig } from "../store/core/meta";
+import { getSessions } from "../store/core/sessions";
+import { tombstoneIds } from "../store/core/tombstones";
+import { addToBacklog, firstInBacklog, takeOffBacklog } from "../store/recording/backlog";
+import { engineStatus } from "../store/recording/engines";
 import type { SessionId } from "../transcript/ids";
 import { listSince } from "./catch-up";
 import { engineAt, type RecordingContext, workingEngine } from "./context";
+import type { BacklogRow } from "./model/history";
 import { DEPTH, readSession } from "./read-session";
 
 const WAIT_FOR_ENGINE_MS = 2000;

@@ -1,18 +1,19 @@
-import { interruptedAt } from "../alignment/settle";
 import { COMPANION } from "../connection/companion-status";
-import type { JobContext } from "../loops/context";
-import { NEVER } from "../loops/loop";
+import { interruptedAt } from "../delivery/model/settle";
+import type { JobContext } from "../jobs/context";
+import { NEVER } from "../jobs/loop";
 import type { EngineAddress } from "../settings/settings";
 import { isFileBased } from "../sources/agents";
-import { findEntry } from "../store/draft/draft";
-import { edit, editSessions, scopeOf } from "../store/edit";
-import { engineStatus } from "../store/engines";
-import { readConfig } from "../store/meta";
-import { recordStreamBreak } from "../store/record";
-import { enginesBusy, getSession } from "../store/sessions";
-import { unfinishedMessages } from "../store/unfinished";
+import { readConfig } from "../store/core/meta";
+import { enginesBusy, getSession } from "../store/core/sessions";
+import { unfinishedMessages } from "../store/core/unfinished";
+import { findEntry } from "../store/edit/draft";
+import { edit, editSessions, scopeOf } from "../store/edit/edit";
+import { engineStatus } from "../store/recording/engines";
+import { recordStreamBreak } from "../store/recording/record-engine";
 import type { SessionId } from "../transcript/ids";
-import type { Message, Session } from "../transcript/records";
+import type { Message } from "../transcript/message";
+import type { Session } from "../transcript/session";
 
 /**
  * Clears `busyOn` for engines that are down or removed. A read that outlasts the stream can leave a session marked

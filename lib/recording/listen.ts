@@ -9,15 +9,15 @@ import {
   FAILURES_BEFORE_DOWN,
   type ServerProblem,
 } from "../connection/health";
-import { untestedNote } from "../log/engines";
-import { diagnose } from "../loops/diagnose";
-import { NEVER } from "../loops/loop";
-import { type Engine, type EngineEvent, FRAME_LIMIT, identifyEngine } from "../sources/engine";
+import { diagnose } from "../jobs/diagnose";
+import { NEVER } from "../jobs/loop";
+import { type Engine, type EngineEvent, FRAME_LIMIT, identifyEngine } from "../sources/http/engine";
 import { sourceOf } from "../sources/registry";
-import { addGap, changeEngineStatus } from "../store/engines";
-import { readConfig } from "../store/meta";
-import { readOverview } from "../store/overview";
-import { recordEngineGone } from "../store/record";
+import { untestedNote } from "../status/engines";
+import { readConfig } from "../store/core/meta";
+import { addGap, changeEngineStatus } from "../store/recording/engines";
+import { recordEngineGone } from "../store/recording/record-engine";
+import { readOverview } from "../store/status/overview";
 import type { RecordingContext } from "./context";
 import type { Recorder } from "./recorder";
 

@@ -1,15 +1,15 @@
 // Finds out from an engine, or from the companion, which folders belong to one project.
 
 import { RequestFailure } from "../connection/failure";
-import type { JobContext } from "../loops/context";
+import type { JobContext } from "../jobs/context";
 import { isProjectKnown } from "../privacy/projects";
-import type { Companion } from "../sources/companion";
-import type { FolderLocation } from "../sources/companion-protocol";
-import type { Engine } from "../sources/engine";
-import { updateAllStates } from "../store/edit";
-import { changeConfig, readConfig } from "../store/meta";
-import { inBatches } from "../store/slices";
-import { isSameJson } from "../transcript/digest";
+import type { Engine } from "../sources/http/engine";
+import type { Companion } from "../sources/jsonl/companion-client";
+import type { FolderLocation } from "../sources/jsonl/companion-protocol";
+import { inBatches } from "../store/core/batches";
+import { changeConfig, readConfig } from "../store/core/meta";
+import { updateAllStates } from "../store/edit/edit";
+import { isSameJson } from "../transcript/hash";
 import { mergeProjects, normaliseFolder, type Project } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";
 

@@ -3,15 +3,15 @@
 import { backoff } from "../connection/backoff";
 import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/failure";
 import { FAILURES_BEFORE_DOWN } from "../connection/health";
-import { NEVER } from "../loops/loop";
-import { isStorageError } from "../store/database";
-import { editSessions } from "../store/edit";
-import { enginesUp } from "../store/engines";
-import { readConfig } from "../store/meta";
-import { getSession, latestUnread } from "../store/sessions";
+import { NEVER } from "../jobs/loop";
+import { isStorageError } from "../store/core/database";
+import { readConfig } from "../store/core/meta";
+import { getSession, latestUnread } from "../store/core/sessions";
+import { editSessions } from "../store/edit/edit";
+import { enginesUp } from "../store/recording/engines";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
-import { MAX_REASON_LENGTH } from "../transcript/run";
+import { MAX_REASON_LENGTH } from "../transcript/run-state";
+import type { Session } from "../transcript/session";
 import { engineAt, type RecordingContext } from "./context";
 import { DEPTH, readSession } from "./read-session";
 

@@ -1,27 +1,33 @@
 import { undefinedOn } from "../connection/failure";
 import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
-import type { Engine, Listing } from "../sources/engine";
+import type { Engine, Listing } from "../sources/http/engine";
 import { sourceOf } from "../sources/registry";
-import type { Database } from "../store/database";
-import { applySession } from "../store/draft/apply-read";
-import type { Draft } from "../store/draft/draft";
-import { flagUnrecordable, noteActivity, noteSkipped } from "../store/draft/runs";
-import { editSessions, editTransaction } from "../store/edit";
-import { editTranscripts } from "../store/edit-transcripts";
-import { getMessage } from "../store/messages";
-import { recordLive, recordPage } from "../store/record";
-import { getSession } from "../store/sessions";
-import { getTombstone } from "../store/tombstones";
+import type { Database } from "../store/core/database";
+import { getMessage } from "../store/core/messages";
+import { getSession } from "../store/core/sessions";
+import { getTombstone } from "../store/core/tombstones";
+import type { Draft } from "../store/edit/draft";
+import { editSessions, editTransaction } from "../store/edit/edit";
+import { editTranscripts } from "../store/edit/edit-transcripts";
+import { applySession } from "../store/recording/apply-read";
+import { recordLive, recordPage } from "../store/recording/record-engine";
+import { flagUnrecordable, noteActivity, noteSkipped } from "../store/recording/runs";
 import { callsIn } from "../transcript/blocks";
 import type { MessagePage } from "../transcript/changes";
-import { isKnownInFormat, lastReadInFormat, noteCompletedRead, switchToOutdatedEngine } from "../transcript/copies";
 import { recordedCount } from "../transcript/counts";
+import {
+  isKnownInFormat,
+  lastReadInFormat,
+  noteCompletedRead,
+  switchToOutdatedEngine,
+} from "../transcript/engine-formats";
 import type { Position, SessionId } from "../transcript/ids";
+import { isVisible } from "../transcript/message";
 import { placeInOrder } from "../transcript/order";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import { isVisible, type Session } from "../transcript/records";
 import { isWaitingOrRetrying } from "../transcript/run";
+import type { Session } from "../transcript/session";
 import { type RecordingContext, workingEngine } from "./context";
 import { learnProject } from "./projects";
 

@@ -4,9 +4,9 @@
 // - The queue is bounded. The stream waits for a slow disk, and if the disk fails the queue is dropped and the sessions
 //   are read again.
 
-import type { JobContext } from "../loops/context";
-import { NEVER } from "../loops/loop";
-import { recordLive, recordStreamBreak } from "../store/record";
+import type { JobContext } from "../jobs/context";
+import { NEVER } from "../jobs/loop";
+import { recordLive, recordStreamBreak } from "../store/recording/record-engine";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
 

@@ -1,12 +1,12 @@
 // Probes agents' default addresses, so that the user can be told about a running agent that is not being recorded.
 
 import type { UnpairedService } from "../connection/health";
-import type { JobContext } from "../loops/context";
+import type { JobContext } from "../jobs/context";
 import { serverKey } from "../settings/address";
-import { type Engine, identifyEngine } from "../sources/engine";
+import { type Engine, identifyEngine } from "../sources/http/engine";
 import { SOURCES } from "../sources/registry";
-import { changeMeta, readConfig } from "../store/meta";
-import { isSameJson } from "../transcript/digest";
+import { changeMeta, readConfig } from "../store/core/meta";
+import { isSameJson } from "../transcript/hash";
 
 const LOOK_EVERY_MS = 10_000;
 

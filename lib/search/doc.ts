@@ -4,7 +4,9 @@ import { callsIn } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { fullPath } from "../transcript/files";
 import type { Position } from "../transcript/ids";
-import type { FullMessage, Incident, Session } from "../transcript/records";
+import type { Incident } from "../transcript/incident";
+import type { FullMessage } from "../transcript/message";
+import type { Session } from "../transcript/session";
 import { type MessageWork, workIn } from "../usage/work";
 import { textOfMessage } from "./searchable";
 

@@ -1,10 +1,10 @@
 // Searches within sessions: for every match of a query, and for the files that they changed.
 
-import { toComparable } from "../log/filter-syntax";
 import { projectFolderOf } from "../privacy/projects";
-import type { Database } from "../store/database";
-import { readConfig } from "../store/meta";
-import { planSearchOfSession } from "../store/packs";
+import { toComparable } from "../query/syntax";
+import type { Database } from "../store/core/database";
+import { readConfig } from "../store/core/meta";
+import { planSearchOfSession } from "../store/search/read-index";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { parseSearch } from "./query";
 import { docsPassingKeys, readPlannedDocs } from "./read-docs";

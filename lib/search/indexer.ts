@@ -1,17 +1,19 @@
 // The background job that keeps the search index and the usage ledgers up to date with the messages.
 
-import { toComparable } from "../log/filter-syntax";
-import { NEVER } from "../loops/loop";
-import type { Database } from "../store/database";
-import { getMeta } from "../store/meta";
-import { type BloomFilter, getBloomFilter, type IndexState, unslicedFilters } from "../store/packs";
-import { joinSpans, lastStaleId, staleRows } from "../store/stale";
-import { type IndexChange, resetIndex, saveIndexChange } from "../store/write-index";
+import { NEVER } from "../jobs/loop";
+import { toComparable } from "../query/syntax";
+import type { Database } from "../store/core/database";
+import { getMeta } from "../store/core/meta";
+import { getBloomFilter, unslicedFilters } from "../store/search/read-index";
+import { lastStaleId, staleRows } from "../store/search/stale";
+import { type IndexChange, resetIndex, saveIndexChange } from "../store/search/write-index";
 import { addShares } from "../usage/ledger";
 import { PRICE_LIST } from "../usage/prices";
-import { compressDocs } from "./packing";
-import { type RebuiltBlocks, rebuildBlocks } from "./repack";
-import { addToFilter, emptyFilterBits, FILTERS_PER_SEGMENT, toBitSlices } from "./signature";
+import { addToFilter, emptyFilterBits, FILTERS_PER_SEGMENT, toBitSlices } from "./bloom-filter";
+import { compressDocs } from "./compression";
+import type { BloomFilter, IndexState } from "./model/index-rows";
+import { joinSpans } from "./model/spans";
+import { type RebuiltBlocks, rebuildBlocks } from "./rebuild-blocks";
 
 /**
  * In characters of text: a Bloom filter's capacity, and the overhead counted for each block so that a filter never

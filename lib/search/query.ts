@@ -1,10 +1,11 @@
 // Parses a search query, and defines its filter keys.
 
-import { containing, oneOf, timeKeys } from "../log/filter-keys";
-import { type FilterKey, parseQuery, type Query, toComparable, tokensIn } from "../log/filter-syntax";
-import { type Message, type Session, titleOf } from "../transcript/records";
+import { containing, oneOf, timeKeys } from "../query/keys";
+import { projectKey, toComparablePath } from "../query/project-key";
+import { type FilterKey, parseQuery, type Query, toComparable, tokensIn } from "../query/syntax";
+import type { Message } from "../transcript/message";
+import { type Session, titleOf } from "../transcript/session";
 import type { DocFields } from "./doc";
-import { projectKey, toComparablePath } from "./project-key";
 import { createWordMatcher, type WordMatcher } from "./words";
 
 export interface Candidate {

@@ -1,17 +1,20 @@
 // Reads the messages that a search plan lists: from the index, or from the store where the index is out of date.
 
 import { interpret } from "../sources/registry";
-import type { Database } from "../store/database";
-import { incidentsOf } from "../store/incidents";
-import { messagesById } from "../store/messages";
-import { indexBlocksAt, type SearchPlan } from "../store/packs";
-import { getSessions } from "../store/sessions";
-import { inBatches } from "../store/slices";
-import type { MessageSpan } from "../store/stale";
-import { storedPagesOf } from "../store/window";
-import { type FullMessage, groupByMessage, isVisible, type Session } from "../transcript/records";
+import { inBatches } from "../store/core/batches";
+import type { Database } from "../store/core/database";
+import { incidentsOf } from "../store/core/incidents";
+import { storedPagesOf } from "../store/core/message-ranges";
+import { messagesById } from "../store/core/messages";
+import { getSessions } from "../store/core/sessions";
+import { indexBlocksAt, type SearchPlan } from "../store/search/read-index";
+import { groupByMessage } from "../transcript/incident";
+import type { FullMessage } from "../transcript/message";
+import { isVisible } from "../transcript/message";
+import type { Session } from "../transcript/session";
+import { headsIn, textsIn } from "./compression";
 import { type DocFields, type SearchDoc, toSearchDoc } from "./doc";
-import { headsIn, textsIn } from "./packing";
+import type { MessageSpan } from "./model/spans";
 import type { Search } from "./query";
 
 /** About as many blocks as can be searched in one animation frame. */

@@ -2,7 +2,7 @@
 
 import type { Role } from "../transcript/facts";
 import type { SessionId } from "../transcript/ids";
-import { type Session, titleOf } from "../transcript/records";
+import { type Session, titleOf } from "../transcript/session";
 import type { DocFields } from "./doc";
 
 /** This many are shown however many sessions match. */

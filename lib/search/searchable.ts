@@ -3,7 +3,8 @@
 import { leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
 import { describeDelegation } from "../format/shown";
 import { type Block, callsIn, isSpeakerText, speakerTextsIn, type ToolCall } from "../transcript/blocks";
-import type { FullMessage, Incident } from "../transcript/records";
+import type { Incident } from "../transcript/incident";
+import type { FullMessage } from "../transcript/message";
 
 /** The texts that appear when a tool call is expanded. */
 export const piecesInCall = (call: ToolCall): string[] => sectionsOf(call).map(plainTextOf);

@@ -1,16 +1,16 @@
 // Searches all sessions. It runs in the page, one frame's work at a time, because starting a worker takes longer than
 // most searches.
 
-import { toComparable } from "../log/filter-syntax";
 import { projectFolderOf } from "../privacy/projects";
-import type { Database } from "../store/database";
-import { readConfig } from "../store/meta";
-import { planSearchByFilters, planSearchOfAll, type SearchPlan } from "../store/packs";
+import { toComparable } from "../query/syntax";
+import type { Database } from "../store/core/database";
+import { readConfig } from "../store/core/meta";
+import { planSearchByFilters, planSearchOfAll, type SearchPlan } from "../store/search/read-index";
+import { bitsOf, filtersWith, sliceOf } from "./bloom-filter";
 import type { DocFields } from "./doc";
 import { parseSearch, type Search } from "./query";
 import { docsPassingKeys, readPlannedDocs } from "./read-docs";
 import { createRanking, type Hit, type Results } from "./results";
-import { bitsOf, filtersWith, sliceOf } from "./signature";
 
 const SNIPPET = { before: 60, length: 240 };
 const REPORT_MS = 120;

@@ -1,10 +1,10 @@
 // Builds the rows of the session list: filtered, grouped by project, with subagents under their parents.
 
-import { parseMoment } from "../log/filter-keys";
-import { toComparable } from "../log/filter-syntax";
+import { parseMoment } from "../query/keys";
+import { toComparable } from "../query/syntax";
 import { agentOf } from "../sources/registry";
 import type { SessionId } from "../transcript/ids";
-import { isStarred, type Session, titleOf } from "../transcript/records";
+import { isStarred, type Session, titleOf } from "../transcript/session";
 
 export const SESSION_STATES = {
   pending: (session: Session) => session.counts.pending > 0,

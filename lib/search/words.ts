@@ -1,6 +1,6 @@
 // Matches and scores a text against the words of a search.
 
-import { type Term, toComparable } from "../log/filter-syntax";
+import { type Term, toComparable } from "../query/syntax";
 import { phraseMatcher, phrasePattern } from "./phrase";
 
 export interface WordMatcher {

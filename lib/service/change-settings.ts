@@ -1,11 +1,11 @@
 // All changes to the settings go through this file, so that the list of invalid privacy rules is always up to date.
 
 import { MEMORY_SERVER } from "../destinations/registry";
-import type { JobContext } from "../loops/context";
+import type { JobContext } from "../jobs/context";
 import { brokenRulesIn } from "../privacy/rules";
 import { type Config, patchSettings, type SettingsPatch } from "../settings/settings";
-import { changeConfig, readConfig } from "../store/meta";
-import { isSameJson } from "../transcript/digest";
+import { changeConfig, readConfig } from "../store/core/meta";
+import { isSameJson } from "../transcript/hash";
 
 /**
  * Accepts an invalid rule, which may come from an earlier release or a backup. Delivery then pauses until it is

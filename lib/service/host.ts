@@ -1,10 +1,10 @@
 import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemoryAccess } from "../destinations/destination";
-import type { Badge, DesktopNotification } from "../log/badge";
 import type { CompanionAccess } from "../recording/companion";
 import type { Secrets } from "../settings/settings";
-import type { Engine, EngineAccess } from "../sources/engine";
-import type { Database } from "../store/database";
+import type { Engine, EngineAccess } from "../sources/http/engine";
+import type { Badge, DesktopNotification } from "../status/badge";
+import type { Database } from "../store/core/database";
 
 /** Everything that the service needs from the browser. Tests provide their own. */
 export interface Host

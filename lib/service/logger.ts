@@ -1,12 +1,12 @@
 import type { DeliveryContext } from "../delivery/context";
 import { withoutAnsi } from "../format/ansi";
+import { NEVER } from "../jobs/loop";
 import type { LogEntry, LogRow } from "../log/codes";
-import { NEVER } from "../loops/loop";
 import type { Masker } from "../privacy/mask";
-import { writeLogs } from "../store/logs";
-import { readConfig } from "../store/meta";
-import { canonicalJson, hash64 } from "../transcript/digest";
-import { withoutPrivate } from "../transcript/spans";
+import { readConfig } from "../store/core/meta";
+import { writeLogs } from "../store/log/logs";
+import { canonicalJson, hash64 } from "../transcript/hash";
+import { withoutPrivate } from "../transcript/tagged-spans";
 
 /** While the database cannot be written, this many entries are kept in memory. */
 const MAX_BUFFERED = 2000;

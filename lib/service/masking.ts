@@ -1,6 +1,6 @@
 import type { DeliveryContext } from "../delivery/context";
 import { createMasker, type Masker } from "../privacy/mask";
-import { readConfig } from "../store/meta";
+import { readConfig } from "../store/core/meta";
 import type { Host } from "./host";
 
 /** Compiling the user's patterns is slow, so the last masker is reused while its rules are unchanged. */

@@ -1,13 +1,13 @@
 // Gets an engine's token from a pairing link, and renews it. The token is stored as that engine's password.
 
 import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/failure";
-import { diagnose } from "../loops/diagnose";
-import { NEVER } from "../loops/loop";
+import { diagnose } from "../jobs/diagnose";
+import { NEVER } from "../jobs/loop";
 import { engineAt, type RecordingContext, workingEngine } from "../recording/context";
 import { parsePairingLink, serverKey } from "../settings/address";
 import { patchSettings } from "../settings/settings";
-import { engineStatus, notePairingExpiry } from "../store/engines";
-import { changeConfig, readConfig } from "../store/meta";
+import { changeConfig, readConfig } from "../store/core/meta";
+import { engineStatus, notePairingExpiry } from "../store/recording/engines";
 import type { Host } from "./host";
 
 const REDEEM_MS = 10_000;

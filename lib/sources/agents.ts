@@ -3,8 +3,8 @@
 
 import { agent as claudeCode } from "./claude-code/agent";
 import { agent as codex } from "./codex/agent";
-import { openCode1 } from "./opencode-1/source";
-import { agent as openCode2 } from "./opencode-2/agent";
+import { openCode1 } from "./opencode/v1/source";
+import { agent as openCode2 } from "./opencode/v2/agent";
 import type { Agent, Source } from "./source";
 
 /** Oldest format first. */

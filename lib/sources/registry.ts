@@ -2,15 +2,16 @@
 
 import type { Block } from "../transcript/blocks";
 import type { SessionId } from "../transcript/ids";
+import type { FullMessage, StoredMessage } from "../transcript/message";
 import { blocksOf, isStreaming } from "../transcript/parts";
 import type { Raw, SourceSession } from "../transcript/raw";
-import type { FullMessage, Session, StoredMessage } from "../transcript/records";
+import type { Session } from "../transcript/session";
 import { FALLBACK_SOURCE, findByFormat } from "./agents";
 import { claudeCode } from "./claude-code/source";
 import { codex } from "./codex/source";
-import type { Engine, EngineAccess } from "./engine";
-import { openCode1 } from "./opencode-1/source";
-import { openCode2 } from "./opencode-2/source";
+import type { Engine, EngineAccess } from "./http/engine";
+import { openCode1 } from "./opencode/v1/source";
+import { openCode2 } from "./opencode/v2/source";
 import type { Source } from "./source";
 
 /** Oldest format first. */

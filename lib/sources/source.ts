@@ -1,11 +1,12 @@
 // A source is Keptlog's code for one agent. Each must pass `test/contract/source-suite.ts`.
 import type { Advice } from "../connection/health";
 import type { Interpreter } from "../transcript/interpreter";
+import type { FullMessage, StoredMessage } from "../transcript/message";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
-import type { FullMessage, Session, StoredMessage } from "../transcript/records";
-import type { Engine, EngineAccess } from "./engine";
-import type { FileContent } from "./file-content";
-import type { JsonlReader, TranscriptLocation } from "./journal";
+import type { Session } from "../transcript/session";
+import type { Engine, EngineAccess } from "./http/engine";
+import type { FileContent } from "./import/file-content";
+import type { JsonlReader, TranscriptLocation } from "./jsonl/reader";
 
 /** A source without its interpreter, which is too large for the popup. */
 export interface Agent {

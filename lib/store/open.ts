@@ -1,9 +1,10 @@
 import { Dexie, type DexieOptions, type Transaction } from "dexie";
-import { type Commit, markIfFailed, traceIfOld } from "../alignment/commit";
-import { BY_POSITION, type Database, PENDING } from "./database";
-import { declareFormat1, moveFormat1Messages } from "./format-1/upgrade";
-import { prepareReclassifying } from "./format-6/upgrade";
-import { deleteMeta, setMeta } from "./meta";
+import type { Commit } from "../delivery/model/commit";
+import { BY_POSITION, type Database, PENDING } from "./core/database";
+import { deleteMeta, setMeta } from "./core/meta";
+import { markIfFailed, traceIfOld } from "./migrations/format-1/rows";
+import { declareFormat1, moveFormat1Messages } from "./migrations/format-1/upgrade";
+import { prepareReclassifying } from "./migrations/format-6/upgrade";
 
 export const DATABASE_FORMAT = 7;
 

@@ -1,7 +1,7 @@
 // The content of a message, in types that are the same for every agent. A block is one piece of content, such as a text
 // or a tool call. Blocks are never stored: the agent's interpreter builds them from the stored parts each time.
 import type { SessionId } from "./ids";
-import type { PartFlags } from "./records";
+import type { PartFlags } from "./raw";
 
 export type ToolKind = "shell" | "read" | "edit" | "search" | "fetch" | "subagent" | "other";
 

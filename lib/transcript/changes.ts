@@ -3,7 +3,7 @@
 import type { AgentError } from "./facts";
 import type { Position, SessionId } from "./ids";
 import type { MessageHead, Raw, SourceMessage, SourcePart, SourceSession } from "./raw";
-import type { AgentRequest, ProviderRetry } from "./run";
+import type { AgentRequest, ProviderRetry } from "./run-state";
 
 /** A live change to one message. Any kind of change can arrive before the message itself is known. */
 export type MessageChange = {

@@ -2,11 +2,13 @@
 // - Only an equal id or the agent's own marker proves a copy. Equal text only shows where a marked copy ends.
 // - Copied messages are always at the start of their session, so one position describes them.
 // - The result must not depend on the order in which the sessions are read.
-import { hash64 } from "./digest";
+import { hash64 } from "./hash";
 import type { Position, SessionId } from "./ids";
 import { isUpTo } from "./ids";
-import type { Message, Session } from "./records";
-import { beginsTurn, isCopy } from "./records";
+import type { Message } from "./message";
+import { beginsTurn } from "./message";
+import type { Session } from "./session";
+import { isCopy } from "./session";
 
 /** The value that a message shares with its copies: an id that copying preserves, or else its creation time. */
 export const copyIdentityOf = ({ about, created }: Message): string => about?.sharedId ?? String(created);

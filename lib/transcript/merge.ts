@@ -3,12 +3,11 @@
 // - An unfinished version never shortens the stored text. A finished version wins whatever its length.
 // - Between versions at the same stage, the incoming one wins unless it may be out of date (`stale`).
 
-import { isSameJson } from "./digest";
-import type { DraftEntry } from "./entry";
+import type { DraftEntry } from "./draft-entry";
+import { isSameJson } from "./hash";
 import type { Interpreter } from "./interpreter";
 import { isFinished, isStreaming, withStreamedText } from "./parts";
-import type { MessageHead, Raw, SourcePart } from "./raw";
-import type { Part } from "./records";
+import type { MessageHead, Part, Raw, SourcePart } from "./raw";
 
 function dropStream(entry: DraftEntry, partId: string): void {
   const { message } = entry;

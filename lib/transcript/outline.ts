@@ -1,6 +1,8 @@
 // A session's outline: a few small fields of each message, so that a whole session can be scanned without its bodies.
 import type { Position } from "./ids";
-import { beginsTurn, type Incident, type Message } from "./records";
+import type { Incident } from "./incident";
+import type { Message } from "./message";
+import { beginsTurn } from "./message";
 
 export interface MessageOutline
   extends Position,

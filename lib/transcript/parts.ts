@@ -2,8 +2,8 @@
 
 import type { Block } from "./blocks";
 import { type Interpreter, PROGRESS } from "./interpreter";
-import type { Raw } from "./raw";
-import type { Chunk, Part, StreamedText } from "./records";
+import type { Chunk, StreamedText } from "./message";
+import type { Part, Raw } from "./raw";
 
 export const isFinished = (interpreter: Interpreter, data: Raw): boolean =>
   interpreter.progress(data) === PROGRESS.finished;

@@ -35,3 +35,15 @@ export interface SourceMessage extends MessageHead {
   /** The id of the message that this one was part of, before the agent converted the session from another format. */
   splitFrom?: string;
 }
+
+/** What Keptlog knows about a part beyond the agent's own record. */
+export interface PartFlags {
+  /** The agent has removed the part. */
+  removed?: boolean;
+  /** Some of its streamed text may have passed while we were not listening. */
+  gapped?: boolean;
+  /** Only its deltas were seen, so it may be reasoning. */
+  untyped?: boolean;
+}
+
+export type Part = SourcePart & PartFlags;

@@ -2,8 +2,9 @@
 
 import type { MessageState } from "./counts";
 import { byPosition } from "./ids";
+import type { FullMessage } from "./message";
+import { beginsTurn } from "./message";
 import { type MessageOutline, toMessageOutline } from "./outline";
-import { beginsTurn, type FullMessage } from "./records";
 
 export interface Turn {
   /** The id of the turn's first message. */

@@ -2,7 +2,8 @@
 
 import { callsIn } from "../transcript/blocks";
 import { isOriginalRecorded } from "../transcript/forks";
-import type { FullMessage, Session } from "../transcript/records";
+import type { FullMessage } from "../transcript/message";
+import type { Session } from "../transcript/session";
 import { dayOf } from "./days";
 import { NANO, type Topic, USAGE_FIELDS, type Usage } from "./ledger";
 import { estimate } from "./prices";

@@ -93,3 +93,5 @@ export function addShares(to: Map<string, Sums>, { place, sums }: Ledger, sign: 
     addTo(share, sumKey(...words), topic === "active" ? [1] : figures, sign);
   }
 }
+
+export type TotalKey = [topic: string, day: string, place: string[]];

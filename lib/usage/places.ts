@@ -2,7 +2,7 @@
 
 import { projectFolderOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
 
 /**
  * The fields of a session that identify its project. The project itself is not stored, because it can change as we

@@ -1,7 +1,7 @@
 // The date ranges that the usage page offers, and how they are written in its URL.
 
-import { parseMoment } from "../log/filter-keys";
-import { tokensIn } from "../log/filter-syntax";
+import { parseMoment } from "../query/keys";
+import { tokensIn } from "../query/syntax";
 import { ALL_DAYS, addDays, type DayRange, dayOf, startOf } from "./days";
 
 /** Weeks begin on Monday. */

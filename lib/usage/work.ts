@@ -3,7 +3,9 @@
 
 import { callsIn } from "../transcript/blocks";
 import { editsIn } from "../transcript/files";
-import { beginsTurn, type FullMessage, isCopy, type Session } from "../transcript/records";
+import type { FullMessage } from "../transcript/message";
+import { beginsTurn } from "../transcript/message";
+import { isCopy, type Session } from "../transcript/session";
 
 export interface MessageWork {
   isCopy: boolean;

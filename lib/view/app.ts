@@ -1,8 +1,8 @@
 import type { Signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Commands } from "../service/commands";
-import type { Database } from "../store/database";
+import type { Commands } from "../service/commands/types";
+import type { Database } from "../store/core/database";
 import type { SessionId } from "../transcript/ids";
 
 /** What a page takes from the browser. */

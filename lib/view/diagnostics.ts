@@ -1,8 +1,8 @@
-import { diagnostics } from "../log/diagnostics";
-import { newestLogs } from "../store/logs";
-import { countOutbox } from "../store/outbox";
-import { readOverview } from "../store/overview";
-import { countSessions } from "../store/sessions";
+import { diagnostics } from "../status/diagnostics";
+import { countSessions } from "../store/core/sessions";
+import { countOutbox } from "../store/delivery/outbox";
+import { newestLogs } from "../store/log/logs";
+import { readOverview } from "../store/status/overview";
 import { useApp } from "./app";
 
 export function useDiagnostics(): () => Promise<string> {

@@ -1,13 +1,13 @@
 import { lastConnection } from "../settings/settings";
-import type { Database } from "../store/database";
-import { isCatchingUp, ledgersOn } from "../store/ledgers";
-import { changesBetween } from "../store/memories";
-import { readConfig } from "../store/meta";
-import { recallsBetween } from "../store/recalls";
-import { getSessions } from "../store/sessions";
-import { activeDayBeside, totalsIn } from "../store/totals";
+import type { Database } from "../store/core/database";
+import { readConfig } from "../store/core/meta";
+import { getSessions } from "../store/core/sessions";
+import { changesBetween } from "../store/memories/memories";
+import { recallsBetween } from "../store/memories/recalls";
+import { isCatchingUp, ledgersOn } from "../store/usage/ledgers";
+import { activeDayBeside, totalsIn } from "../store/usage/totals";
+import { type ProjectDay, summariseDay } from "../usage/day-summary";
 import { addDays, startOf } from "../usage/days";
-import { type ProjectDay, summariseDay } from "../usage/digest";
 import { createProjectFolderLookup } from "../usage/places";
 import { useLive } from "./live";
 

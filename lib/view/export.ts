@@ -1,6 +1,6 @@
 import { proxy, wrap } from "comlink";
-import type { ExportRequest } from "../worker/export";
-import type { Files } from "../worker/files";
+import type { ExportRequest } from "../data/export";
+import type { Files } from "../data/worker";
 import { useApp } from "./app";
 
 /** What to export, whatever the format. */

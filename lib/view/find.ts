@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type ChangedFile, filesChangedIn, findIn, type MessageMatch } from "../search/find";
-import { fullMessages } from "../store/messages";
-import { getSession, sessionWithSubagents } from "../store/sessions";
+import { fullMessages } from "../store/core/messages";
+import { getSession, sessionWithSubagents } from "../store/core/sessions";
 import type { Edit } from "../transcript/blocks";
 import { editsIn } from "../transcript/files";
 import type { SessionId } from "../transcript/ids";

@@ -1,6 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
-import type { ImportChoices, ImportOutcome } from "../worker/import-file";
+import type { ImportChoices, ImportOutcome } from "../data/import-file";
 import { useCommands } from "./app";
 import { Cancelled, type Job, useJob } from "./job";
 import type { Picked } from "./picked-files";

@@ -1,7 +1,7 @@
 import { proxy, type Remote, wrap } from "comlink";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Files } from "../worker/files";
-import type { BackupSummary, RestoreChoices } from "../worker/read-backup";
+import type { BackupSummary, RestoreChoices } from "../data/read-backup";
+import type { Files } from "../data/worker";
 import { type Action, useAction } from "./action";
 import { useApp } from "./app";
 

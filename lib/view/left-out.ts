@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
-import { receiptOf } from "../alignment/message-state";
+import { receiptOf } from "../delivery/model/message-state";
 import type { Config } from "../settings/settings";
 import type { SessionId } from "../transcript/ids";
-import { type LeftOut, sumLeftOut } from "../transcript/markers";
-import type { Message } from "../transcript/records";
+import type { Message } from "../transcript/message";
+import { type LeftOut, sumLeftOut } from "../transcript/placeholders";
 import { useApp } from "./app";
 
 /** What was masked or cut of a committed message, as its receipt says, and what would be of a pending one. */

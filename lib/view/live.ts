@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
-import { STORAGE_FAILS } from "../log/cures";
-import { type Database, isStorageError } from "../store/database";
-import { throttledLiveQuery } from "../store/follow";
+import { STORAGE_FAILS } from "../status/memory-advice";
+import { type Database, isStorageError } from "../store/core/database";
+import { throttledLiveQuery } from "../store/core/live-query";
 import { openAgainWhenUsed } from "../store/open";
 import { useApp } from "./app";
 

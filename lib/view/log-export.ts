@@ -1,6 +1,6 @@
 import type { LogRow } from "../log/codes";
 import { toJson } from "../log/export";
-import { inBatches } from "../store/slices";
+import { inBatches } from "../store/core/batches";
 import { useCommands } from "./app";
 
 /** How many rows go to the background in one message. */

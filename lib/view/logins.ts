@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Commands } from "../service/commands";
+import type { Commands } from "../service/commands/types";
 import { parseAddress } from "../settings/address";
 import { useApp } from "./app";
 

@@ -1,19 +1,19 @@
 // Our copy of the memories of the server that is connected, or was last.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Memory, MemorySyncState } from "../alignment/memory";
-import type { HistoryStep } from "../alignment/memory-history";
-import type { Recall } from "../alignment/recall";
 import type { MemoryStatus } from "../connection/health";
+import type { HistoryStep } from "../memories/model/history";
+import type { Memory, MemorySyncState } from "../memories/model/memory";
+import type { Recall } from "../memories/model/recall";
 import { type Config, lastConnection } from "../settings/settings";
-import type { Database } from "../store/database";
-import { getMemory, historyOfMemory, memoriesOf, newestMemories, readMemorySync } from "../store/memories";
-import { messagesById } from "../store/messages";
-import { readConfig, readMemoryStatus } from "../store/meta";
-import { recallCountsOf, recallsNaming } from "../store/recalls";
-import { getSessions } from "../store/sessions";
+import type { Database } from "../store/core/database";
+import { messagesById } from "../store/core/messages";
+import { readConfig, readMemoryStatus } from "../store/core/meta";
+import { getSessions } from "../store/core/sessions";
+import { getMemory, historyOfMemory, memoriesOf, newestMemories, readMemorySync } from "../store/memories/memories";
+import { recallCountsOf, recallsNaming } from "../store/memories/recalls";
 import type { SessionId } from "../transcript/ids";
-import { titleOf } from "../transcript/records";
+import { titleOf } from "../transcript/session";
 import { useLive } from "./live";
 
 export interface MemoryShelf {

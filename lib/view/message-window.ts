@@ -3,12 +3,13 @@
 import { useMemo } from "preact/hooks";
 import { blocksAt, type Depth } from "../format/depth";
 import { blocksForModel } from "../sources/registry";
-import type { Database } from "../store/database";
-import { getMessage, messagesById, readTransaction, withBlocks } from "../store/messages";
-import { firstWanted, messagesBefore, messagesFrom } from "../store/window";
-import { isBeforeContext, isInContextTail, type ModelContext } from "../transcript/context";
+import type { Database } from "../store/core/database";
+import { firstWanted, messagesBefore, messagesFrom } from "../store/core/message-ranges";
+import { getMessage, messagesById, readTransaction, withBlocks } from "../store/core/messages";
 import type { SessionId } from "../transcript/ids";
-import { type FullMessage, isVisible, type Message } from "../transcript/records";
+import type { FullMessage, Message } from "../transcript/message";
+import { isVisible } from "../transcript/message";
+import { isBeforeContext, isInContextTail, type ModelContext } from "../transcript/model-context";
 import { useLast, useLive } from "./live";
 
 /** A place in a session: either end, or a message. */

@@ -1,11 +1,11 @@
 // The sessions of which the memory server holds what this install did not send, or should not have.
 
-import { linkBlockerOf } from "../alignment/link";
-import { isBeingRemoved } from "../alignment/withdrawal";
-import type { Database } from "../store/database";
-import { mismatchedLinks } from "../store/links";
-import { exposedSessions, getSessions, sessionsSentWrongly } from "../store/sessions";
-import type { Session } from "../transcript/records";
+import { linkBlockerOf } from "../delivery/model/link";
+import type { Database } from "../store/core/database";
+import { exposedSessions, getSessions, sessionsSentWrongly } from "../store/core/sessions";
+import { mismatchedLinks } from "../store/delivery/links";
+import type { Session } from "../transcript/session";
+import { isBeingRemoved } from "../withdrawal/model/withdrawal";
 import { useLive } from "./live";
 
 interface Found {

@@ -3,7 +3,7 @@
 
 import { errorMessage } from "../connection/failure";
 import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
-import { type FileKind, kindOfPicked } from "../sources/journal-paths";
+import { type FileKind, kindOfPicked } from "../sources/jsonl/paths";
 
 export interface Picked {
   files: File[];

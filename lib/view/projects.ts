@@ -2,8 +2,8 @@
 import { useMemo } from "preact/hooks";
 import { locationKeyOf, projectFolderOf } from "../privacy/projects";
 import type { Config } from "../settings/settings";
-import { readConfig } from "../store/meta";
-import type { Session } from "../transcript/records";
+import { readConfig } from "../store/core/meta";
+import type { Session } from "../transcript/session";
 import { useLive } from "./live";
 import { useSessions } from "./sessions";
 

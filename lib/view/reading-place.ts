@@ -6,8 +6,8 @@
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
-import type { ModelContext } from "../transcript/context";
 import type { SessionId } from "../transcript/ids";
+import type { ModelContext } from "../transcript/model-context";
 import { depth } from "./depth";
 import { type MessageWindow, type Place, useMessageWindow } from "./message-window";
 

@@ -1,9 +1,9 @@
 // What deleting or pruning would take.
 
-import { getSessions, sessionWithSubagents } from "../store/sessions";
-import { idsWithTombstones } from "../store/tombstones";
+import { getSessions, sessionWithSubagents } from "../store/core/sessions";
+import { idsWithTombstones } from "../store/core/tombstones";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
 import { useLive } from "./live";
 
 /** The sessions and their subagents. */

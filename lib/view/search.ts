@@ -2,8 +2,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
 import { createRanking } from "../search/results";
 import { type SearchProgress, searchAll } from "../search/searcher";
-import type { Database } from "../store/database";
-import { getSessions } from "../store/sessions";
+import type { Database } from "../store/core/database";
+import { getSessions } from "../store/core/sessions";
 import { useApp } from "./app";
 
 export interface SearchState extends SearchProgress {

@@ -3,12 +3,12 @@
 import { useMemo } from "preact/hooks";
 import type { ProjectFolderOf } from "../search/session-list";
 import type { Config } from "../settings/settings";
-import type { Database } from "../store/database";
-import { getMeta, readConfig } from "../store/meta";
-import { allSessionIds, newestSessions, withParents } from "../store/sessions";
-import { totalsIn } from "../store/totals";
+import type { Database } from "../store/core/database";
+import { getMeta, readConfig } from "../store/core/meta";
+import { allSessionIds, newestSessions, withParents } from "../store/core/sessions";
+import { totalsIn } from "../store/usage/totals";
 import type { SessionId } from "../transcript/ids";
-import type { Session } from "../transcript/records";
+import type { Session } from "../transcript/session";
 import type { Total } from "../usage/ledger";
 import { createProjectFolderLookup, placeOf } from "../usage/places";
 import { useApp } from "./app";

@@ -1,10 +1,10 @@
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { type SessionNames, sessionNamesOf } from "../log/session-names";
-import type { Database } from "../store/database";
-import { throttledLiveQuery } from "../store/follow";
-import { allSessionIds, countSessions, newestSessions, sessionsSavedSince } from "../store/sessions";
+import type { Database } from "../store/core/database";
+import { throttledLiveQuery } from "../store/core/live-query";
+import { allSessionIds, countSessions, newestSessions, sessionsSavedSince } from "../store/core/sessions";
 import type { SessionId } from "../transcript/ids";
-import { type Session, titleOf } from "../transcript/records";
+import { type Session, titleOf } from "../transcript/session";
+import { type SessionNames, sessionNamesOf } from "../transcript/session-names";
 import { useApp } from "./app";
 
 const FIRST_SESSIONS = 50;

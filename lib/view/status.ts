@@ -1,9 +1,16 @@
-import type { DeliveryStatus, UnflushedSession } from "../alignment/explain-state";
-import type { Overview } from "../log/overview";
-import { linksWithLosses } from "../store/links";
-import { getMeta, type HistoryJob, readConfig, type VerifyJob } from "../store/meta";
-import { isFlushing, readDeliveryStatus, readOldestPending, readOverview, readUnflushed } from "../store/overview";
-import { tombstoneIds } from "../store/tombstones";
+import type { DeliveryStatus, UnflushedSession } from "../delivery/model/explain-state";
+import type { HistoryJob } from "../recording/model/history";
+import type { Overview } from "../status/overview";
+import { getMeta, readConfig, type VerifyJob } from "../store/core/meta";
+import { tombstoneIds } from "../store/core/tombstones";
+import { linksWithLosses } from "../store/delivery/links";
+import {
+  isFlushing,
+  readDeliveryStatus,
+  readOldestPending,
+  readOverview,
+  readUnflushed,
+} from "../store/status/overview";
 import type { SessionId } from "../transcript/ids";
 import { useApp } from "./app";
 import { useLive } from "./live";

@@ -1,14 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Database } from "../store/database";
-import { gapsAfter } from "../store/engines";
+import type { Database } from "../store/core/database";
+import { incidentsOf } from "../store/core/incidents";
+import { pagesOf } from "../store/core/message-ranges";
+import { getSession } from "../store/core/sessions";
 import { type ForkPoint, forkPointOf } from "../store/forks/fork-point";
-import { incidentsOf } from "../store/incidents";
-import { getSession } from "../store/sessions";
-import { pagesOf } from "../store/window";
+import { gapsAfter } from "../store/recording/engines";
 import { recordedCount } from "../transcript/counts";
 import type { Position, SessionId } from "../transcript/ids";
+import type { Incident, StreamGap } from "../transcript/incident";
+import { isVisible } from "../transcript/message";
 import { type MessageOutline, toMessageOutline } from "../transcript/outline";
-import { type Incident, isVisible, type Session, type StreamGap } from "../transcript/records";
+import type { Session } from "../transcript/session";
 import { useApp } from "./app";
 import { useLive } from "./live";
 

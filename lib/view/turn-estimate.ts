@@ -1,7 +1,7 @@
 import { interpret } from "../sources/registry";
-import type { Database } from "../store/database";
-import { storedMessages } from "../store/messages";
-import { getSession } from "../store/sessions";
+import type { Database } from "../store/core/database";
+import { storedMessages } from "../store/core/messages";
+import { getSession } from "../store/core/sessions";
 import type { SessionId } from "../transcript/ids";
 import { usageOf } from "../usage/figures";
 

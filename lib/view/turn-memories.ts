@@ -1,12 +1,12 @@
 // What the turns of one session were given from memory, and what they taught it.
 import { useMemo } from "preact/hooks";
-import type { MemoryChangeRow } from "../alignment/memory";
-import type { Recall } from "../alignment/recall";
+import type { MemoryChangeRow } from "../memories/model/memory";
+import type { Recall } from "../memories/model/recall";
 import { type Config, lastConnection } from "../settings/settings";
-import { changesFrom } from "../store/memories";
-import { recallsInto } from "../store/recalls";
+import { changesFrom } from "../store/memories/memories";
+import { recallsInto } from "../store/memories/recalls";
 import type { SessionId } from "../transcript/ids";
-import type { Message } from "../transcript/records";
+import type { Message } from "../transcript/message";
 import { useLive } from "./live";
 
 /** Both by message id. */

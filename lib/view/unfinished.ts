@@ -1,7 +1,7 @@
 // Telling a restore or an import that was cut short from one that is still running, in any tab.
 import { useEffect, useState } from "preact/hooks";
-import type { Database } from "../store/database";
-import { getMeta } from "../store/meta";
+import type { Database } from "../store/core/database";
+import { getMeta } from "../store/core/meta";
 import { useApp } from "./app";
 import { useLive } from "./live";
 

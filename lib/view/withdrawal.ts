@@ -1,12 +1,12 @@
 // Reviewing sessions before they are taken back or replaced.
 import { useEffect, useState } from "preact/hooks";
-import type { RelatedMemory, WithdrawalReview } from "../alignment/withdrawal";
 import { errorMessage } from "../connection/failure";
-import { countSavedFiles } from "../store/copies";
-import type { Database } from "../store/database";
-import { sessionWithSubagents } from "../store/sessions";
+import type { Database } from "../store/core/database";
+import { sessionWithSubagents } from "../store/core/sessions";
+import { countSavedFiles } from "../store/withdrawal/saved-files";
 import type { SessionId } from "../transcript/ids";
-import type { Withdrawal } from "../transcript/records";
+import type { Withdrawal } from "../transcript/withdrawal";
+import type { RelatedMemory, WithdrawalReview } from "../withdrawal/model/withdrawal";
 import { useApp } from "./app";
 import { useLive } from "./live";
 

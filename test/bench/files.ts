@@ -3,8 +3,8 @@ import { createWriteStream, readdirSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { BACKUP_FORMAT, BACKUP_VERSION } from "../../lib/data/model/backup-format.ts";
 import { defaultSettings } from "../../lib/settings/settings.ts";
-import { BACKUP_FORMAT, BACKUP_VERSION } from "../../lib/store/backup-format.ts";
 import { launch } from "../rig/browser.ts";
 import { choose, press } from "../rig/page.ts";
 import { scratch } from "../rig/process.ts";

@@ -13,12 +13,12 @@ import {
 import { basename, dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { whyPending } from "../../lib/alignment/explain-state.ts";
-import { activeAlerts } from "../../lib/log/needs.ts";
-import { verdictOf } from "../../lib/log/verdict.ts";
+import { whyPending } from "../../lib/delivery/model/explain-state.ts";
 import { exclusionOf, projectFolderOf } from "../../lib/privacy/projects.ts";
-import { changeConfig, readConfig } from "../../lib/store/meta.ts";
-import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
+import { activeAlerts } from "../../lib/status/alerts/list.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
+import { changeConfig, readConfig } from "../../lib/store/core/meta.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/status/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
 import { exported } from "../fakes/files.ts";
 import { asLines, claudeSession, importBytes, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";

@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { openCode2 } from "../../lib/sources/opencode-2/source.ts";
+import { openCode2 } from "../../lib/sources/opencode/v2/source.ts";
 import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
-import { foldersOf } from "../../lib/transcript/records.ts";
+import { foldersOf } from "../../lib/transcript/session.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { exported } from "../fakes/files.ts";
 import { modelView } from "../fakes/reading.ts";

@@ -1,8 +1,8 @@
 // The real upgrade from OpenCode 1 to 2, with version 1 left running on the same session ids.
 
 import { expect, test } from "vitest";
-import { verdictOf } from "../../lib/log/verdict.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
 import { exported } from "../fakes/files.ts";
 import { startEngine } from "../rig/engine.ts";
 import { startEngine2 } from "../rig/engine-2.ts";

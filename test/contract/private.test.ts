@@ -3,8 +3,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { activeAlerts } from "../../lib/log/needs.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { activeAlerts } from "../../lib/status/alerts/list.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
 import { fullsOf } from "../fakes/journals.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";

@@ -1,8 +1,8 @@
 // The whole background outside a browser, recording real engines and delivering to the real memory server.
 import { expect } from "vitest";
-import { fullMessages, messageIdsOf } from "../../lib/store/messages.ts";
+import { fullMessages, messageIdsOf } from "../../lib/store/core/messages.ts";
 import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
-import { isVisible } from "../../lib/transcript/records.ts";
+import { isVisible } from "../../lib/transcript/message.ts";
 import { running } from "../fakes/running.ts";
 import { ownMemory } from "../own-memory.ts";
 import { until } from "../rig/process.ts";

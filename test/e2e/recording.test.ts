@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { joinMessage } from "../../lib/sources/opencode-2/records.ts";
+import { joinMessage } from "../../lib/sources/opencode/v2/records.ts";
 import { ownMemory } from "../own-memory.ts";
 import { streamIsLive } from "../rig/live-stream.ts";
 import { startModel } from "../rig/model.ts";

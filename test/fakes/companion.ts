@@ -1,7 +1,7 @@
 // The agents' files in memory, and a companion that gives them out.
 // `test/contract/companion.test.ts` holds it to the same behaviour as the real one.
 import { createHash } from "node:crypto";
-import { PROTOCOL } from "../../lib/sources/companion-protocol.ts";
+import { PROTOCOL } from "../../lib/sources/jsonl/companion-protocol.ts";
 
 const sealOf = (bytes, offset) => createHash("sha256").update(bytes.subarray(0, offset)).digest("base64");
 

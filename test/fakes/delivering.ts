@@ -1,6 +1,6 @@
-import { explainState } from "../../lib/alignment/explain-state.ts";
-import { verdictOf } from "../../lib/log/verdict.ts";
-import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
+import { explainState } from "../../lib/delivery/model/explain-state.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/status/overview.ts";
 import { stepped } from "./stepped.ts";
 import { answer, conversation, messageEvents, prompt, sessionEvents } from "./transcripts.ts";
 

@@ -1,10 +1,10 @@
 // Import, export, backup and restore as the pages do them, without a worker.
 import { readFileSync } from "node:fs";
-import { readSessionFile } from "../../lib/sources/read-file.ts";
-import { importSessions } from "../../lib/store/import.ts";
-import { backUp } from "../../lib/worker/backup.ts";
-import { exportSessions } from "../../lib/worker/export.ts";
-import { inspectBackup, restoreBackup } from "../../lib/worker/read-backup.ts";
+import { exportSessions } from "../../lib/data/export.ts";
+import { inspectBackup, restoreBackup } from "../../lib/data/read-backup.ts";
+import { backUp } from "../../lib/data/write-backup.ts";
+import { readSessionFile } from "../../lib/sources/import/read-file.ts";
+import { importSessions } from "../../lib/store/data/import.ts";
 
 const ignore = () => {};
 

@@ -1,8 +1,8 @@
 // A stepped background with the companion on, and the agents whose files it follows.
 import { onTestFinished } from "vitest";
-import { activeAlerts } from "../../lib/log/needs.ts";
 import { createCompanionRecorder } from "../../lib/recording/companion.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { activeAlerts } from "../../lib/status/alerts/list.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
 import { createFakeHome } from "./companion.ts";
 import { createJournalAgents } from "./journal-agents.ts";
 import { withMemories } from "./learning.ts";

@@ -1,7 +1,8 @@
 // A stepped background whose sessions teach the fake server, and a user who reviews and agrees.
-import { historyOfMemory, memoriesOf } from "../../lib/store/memories.ts";
-import { readConfig } from "../../lib/store/meta.ts";
-import { hash64 } from "../../lib/transcript/digest.ts";
+
+import { readConfig } from "../../lib/store/core/meta.ts";
+import { historyOfMemory, memoriesOf } from "../../lib/store/memories/memories.ts";
+import { hash64 } from "../../lib/transcript/hash.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
 import { delivering } from "./delivering.ts";
 import { stepped } from "./stepped.ts";

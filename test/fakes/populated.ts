@@ -1,8 +1,8 @@
 // A store with something of every kind in it.
 
-import { incidentsOf } from "../../lib/store/incidents.ts";
-import { writeLogs } from "../../lib/store/logs.ts";
-import { readConfig, readTotals } from "../../lib/store/meta.ts";
+import { incidentsOf } from "../../lib/store/core/incidents.ts";
+import { readConfig, readTotals } from "../../lib/store/core/meta.ts";
+import { writeLogs } from "../../lib/store/log/logs.ts";
 import { delivering } from "./delivering.ts";
 import { importText, sample } from "./files.ts";
 import { recording } from "./recordings.ts";

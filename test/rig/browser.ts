@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
-import type { Commands } from "../../lib/service/commands.ts";
+import type { Commands } from "../../lib/service/commands/types.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
 import { installInChromium, loadsByItself } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";

@@ -1,6 +1,6 @@
 import { wrap } from "comlink";
 import type { Page } from "puppeteer-core";
-import type { Commands } from "../../lib/service/commands.ts";
+import type { Commands } from "../../lib/service/commands/types.ts";
 
 /** The background's commands, sent from a page as the pages send them. */
 export function commandsFrom(page: Page): Commands {

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { frameOf, onFrames } from "../../companion/frames.ts";
 import type { CompanionAccess } from "../../lib/recording/companion.ts";
-import { COMPANION_FILE, HOST_NAME, type Request } from "../../lib/sources/companion-protocol.ts";
+import { COMPANION_FILE, HOST_NAME, type Request } from "../../lib/sources/jsonl/companion-protocol.ts";
 import { buildCompanion } from "../../scripts/build-companion.ts";
 import { buildFolder, chromiumId } from "./browser.ts";
 import { own, scratch } from "./process.ts";

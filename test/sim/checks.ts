@@ -1,9 +1,9 @@
 // The four promises, judged from what the agent said, what the user asked for, and the servers' own archives.
-import { explainState, whyPending } from "../../lib/alignment/explain-state.ts";
-import { activeAlerts } from "../../lib/log/needs.ts";
-import { verdictOf } from "../../lib/log/verdict.ts";
-import { readConfig } from "../../lib/store/meta.ts";
-import { readDeliveryStatus, readOverview } from "../../lib/store/overview.ts";
+import { explainState, whyPending } from "../../lib/delivery/model/explain-state.ts";
+import { activeAlerts } from "../../lib/status/alerts/list.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
+import { readDeliveryStatus, readOverview } from "../../lib/store/status/overview.ts";
 import { HIDDEN, idsSaidIn, POISON, SECRET, TICKET } from "./agent.ts";
 
 const MINUTE = 60_000;

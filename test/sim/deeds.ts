@@ -2,11 +2,11 @@
 
 import { gunzipSync } from "node:zlib";
 import * as v from "valibot";
+import { createLineSchema, HeaderSchema } from "../../lib/data/model/backup-format.ts";
+import { backUp } from "../../lib/data/write-backup.ts";
 import { configAfterRestore } from "../../lib/settings/after-restore.ts";
-import { createLineSchema, HeaderSchema } from "../../lib/store/backup-format.ts";
-import { readConfig } from "../../lib/store/meta.ts";
-import { createRestorer } from "../../lib/store/restore.ts";
-import { backUp } from "../../lib/worker/backup.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
+import { createRestorer } from "../../lib/store/data/restore.ts";
 import { PROJECTS } from "./agent.ts";
 import { createInstall } from "./install.ts";
 import { withdrawing } from "./withdrawals.ts";

@@ -3,7 +3,7 @@
 export const PUT_BACK = {
   "an install ignores whose turn it is": [
     "safety",
-    "delivery/turns.ts",
+    "delivery/server-lock.ts",
     "lease.holder && lease.holder.install !== install",
     "false",
   ],
@@ -22,7 +22,7 @@ export const PUT_BACK = {
   ],
   "a part that was masked by other rules is not known again": [
     "safety",
-    "delivery/claim.ts",
+    "delivery/match-archived.ts",
     "await proofByText(full, item)",
     "[]",
   ],
@@ -34,32 +34,32 @@ export const PUT_BACK = {
   ],
   "a session's messages are queued newest first": [
     "safety",
-    "store/outbox.ts",
+    "store/delivery/outbox.ts",
     "batch.map((message) => message.id)",
     "batch.map((message) => message.id).reverse()",
   ],
   "what the stream missed is never read": ["safety", "recording/catch-up.ts", "if (engine) {", "if (false) {"],
   "a session is deleted before it is copied": [
     "safety",
-    "memories/withdrawal-prepare.ts",
+    "withdrawal/prepare.ts",
     "[{ ...file, text }]",
     '[{ ...file, text: "" }]',
   ],
   "a request to delete that may still land is not waited out": [
     "safety",
-    "memories/withdrawal-remove.ts",
+    "withdrawal/remove.ts",
     "const mayLandFor = job.unanswered ?",
     "const mayLandFor = false ?",
   ],
   "an install sends while another is replacing the session": [
     "privacy",
-    "alignment/withdrawal.ts",
+    "withdrawal/model/withdrawal.ts",
     "if (!isOurs) return REPLACED_ELSEWHERE;",
     "if (!isOurs) return undefined;",
   ],
   "a take-back that a kill cut short is not taken up again": [
     "progress",
-    "memories/withdraw.ts",
+    "withdrawal/withdraw.ts",
     'job.step === "removing" && !note.done ? remove(work)',
     'job.step === "removing" && !note.done ? (job.unanswered ? 1000 : remove(work))',
   ],
@@ -89,7 +89,7 @@ export const PUT_BACK = {
   ],
   "the turns since a backup are history": [
     "safety",
-    "store/restore-companion.ts",
+    "store/data/restore-companion.ts",
     "const since = from;",
     "const since = undefined;",
   ],
@@ -101,14 +101,14 @@ export const PUT_BACK = {
   ],
   "connecting again forgets “from now on only”": [
     "privacy",
-    "service/memory-commands.ts",
+    "service/commands/memory-server.ts",
     "(last?.sendFrom ?? 0);",
     "0;",
   ],
-  "the status ignores a full disk": ["truth", "log/verdict.ts", "storageProblem !== undefined &&", "false &&"],
+  "the status ignores a full disk": ["truth", "status/verdict.ts", "storageProblem !== undefined &&", "false &&"],
   "the status ignores a queue that is stuck": [
     "truth",
-    "store/overview.ts",
+    "store/status/overview.ts",
     "heldUp: rows.filter(isOurs),",
     "heldUp: [],",
   ],
@@ -120,7 +120,7 @@ export const PUT_BACK = {
   ],
   "an install that died with the turn is waited for without end": [
     "progress",
-    "delivery/turns.ts",
+    "delivery/server-lock.ts",
     "left(text, lease.holder.waitMs) > 0",
     "true",
   ],

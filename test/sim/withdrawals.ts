@@ -1,7 +1,7 @@
 // Taking sessions back and replacing them under faults, and what must hold of that, judged from the server's side.
 
-import { readConfig } from "../../lib/store/meta.ts";
-import { sessionsWithdrawing } from "../../lib/store/sessions.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
+import { sessionsWithdrawing } from "../../lib/store/core/sessions.ts";
 import { Broken, serverOf } from "./checks.ts";
 import { MISHAPS } from "./server.ts";
 

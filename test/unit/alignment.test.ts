@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { auditStep } from "../../lib/delivery/auditor.ts";
-import { getMeta } from "../../lib/store/meta.ts";
+import { getMeta } from "../../lib/store/core/meta.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { createFakeMemory, refusal } from "../fakes/memory.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keysOf, storedMessages } from "../../lib/store/messages.ts";
-import { keyOf } from "../../lib/transcript/records.ts";
+import { keysOf, storedMessages } from "../../lib/store/core/messages.ts";
+import { keyOf } from "../../lib/transcript/message.ts";
 import { delivering, isAppend } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { partEvent, toolPart } from "../fakes/transcripts.ts";

@@ -1,10 +1,10 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { retentionStep } from "../../lib/service/retention.ts";
-import { BACKUP_VERSION } from "../../lib/store/backup-format.ts";
-import { writeLogs } from "../../lib/store/logs.ts";
-import { restoreBackup } from "../../lib/worker/read-backup.ts";
+import { BACKUP_VERSION } from "../../lib/data/model/backup-format.ts";
+import { retentionStep } from "../../lib/data/prune.ts";
+import { restoreBackup } from "../../lib/data/read-backup.ts";
+import { writeLogs } from "../../lib/store/log/logs.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, dump, restore, sample } from "../fakes/files.ts";
 import { KEY, populated, visible } from "../fakes/populated.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pairInOrder } from "../../lib/alignment/match-rows.ts";
+import { pairInOrder } from "../../lib/delivery/model/match-rows.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { conversation, sessionEvents } from "../fakes/transcripts.ts";

@@ -2,8 +2,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { recallsOf } from "../../lib/store/recalls.ts";
-import { titleOf } from "../../lib/transcript/records.ts";
+import { recallsOf } from "../../lib/store/memories/recalls.ts";
+import { titleOf } from "../../lib/transcript/session.ts";
 import { exported } from "../fakes/files.ts";
 import { fullsOf, importBytes, importPaths, outlineOf } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";

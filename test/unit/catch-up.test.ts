@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createHistoryImporter } from "../../lib/recording/history.ts";
-import { getMeta } from "../../lib/store/meta.ts";
+import { getMeta } from "../../lib/store/core/meta.ts";
 import { INSTALLED, stepped } from "../fakes/stepped.ts";
 import {
   answer,

@@ -1,8 +1,8 @@
 // What each commit gives the server's extraction.
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { BATCH_BYTES, BATCH_MESSAGES, splitIntoAppends, splitIntoBatches } from "../../lib/alignment/settle.ts";
 import { flush } from "../../lib/delivery/flush.ts";
+import { BATCH_BYTES, BATCH_MESSAGES, splitIntoAppends, splitIntoBatches } from "../../lib/delivery/model/settle.ts";
 import { delivering, isAppend, lost } from "../fakes/delivering.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { answer, conversation, messageEvents, prompt, sessionEvents, status, toolPart } from "../fakes/transcripts.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { countsOf, stateOf } from "../../lib/alignment/message-state.ts";
-import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
-import { readConfig, readTotals } from "../../lib/store/meta.ts";
+import { countsOf, stateOf } from "../../lib/delivery/model/message-state.ts";
+import { withoutDiffs } from "../../lib/sources/opencode/v1/records.ts";
+import { readConfig, readTotals } from "../../lib/store/core/meta.ts";
 import { addCounts, zeroCounts } from "../../lib/transcript/counts.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";

@@ -2,8 +2,8 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { removeSession } from "../../lib/store/forget.ts";
-import { titleOf } from "../../lib/transcript/records.ts";
+import { removeSession } from "../../lib/store/edit/remove-session.ts";
+import { titleOf } from "../../lib/transcript/session.ts";
 import { dump } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
 import { importBytes } from "../fakes/journals.ts";

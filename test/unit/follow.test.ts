@@ -1,6 +1,6 @@
 import Dexie from "dexie";
 import { expect, onTestFinished, test } from "vitest";
-import { throttledLiveQuery } from "../../lib/store/follow.ts";
+import { throttledLiveQuery } from "../../lib/store/core/live-query.ts";
 
 async function counter(name) {
   const db = new Dexie(name);

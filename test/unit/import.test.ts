@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readSessionFile } from "../../lib/sources/read-file.ts";
+import { readSessionFile } from "../../lib/sources/import/read-file.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
 import { usageOf } from "../fakes/reading.ts";

@@ -6,13 +6,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents.ts";
 import { journal } from "../../lib/sources/claude-code/reader.ts";
-import { isInjected, splitInjected } from "../../lib/sources/claude-code-prompts.ts";
-import { kindOfPicked } from "../../lib/sources/journal-paths.ts";
-import { createJsonlParser, isResumable } from "../../lib/sources/journal-reading.ts";
+import { isInjected, splitInjected } from "../../lib/sources/jsonl/claude-code-prompts.ts";
+import { createJsonlParser, isResumable } from "../../lib/sources/jsonl/parser.ts";
+import { kindOfPicked } from "../../lib/sources/jsonl/paths.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
-import { importPatches } from "../../lib/store/journals.ts";
-import { isCopy, isReverted } from "../../lib/transcript/records.ts";
-import { withoutPrivate } from "../../lib/transcript/spans.ts";
+import { importPatches } from "../../lib/store/recording/record-jsonl.ts";
+import { isCopy, isReverted } from "../../lib/transcript/session.ts";
+import { withoutPrivate } from "../../lib/transcript/tagged-spans.ts";
 import { exported, sample } from "../fakes/files.ts";
 import {
   asLines,

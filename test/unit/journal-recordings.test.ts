@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
-import { readConfig } from "../../lib/store/meta.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
 import { backupOf, dump, exported, restore } from "../fakes/files.ts";
 import {

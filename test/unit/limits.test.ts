@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BATCH_BYTES } from "../../lib/alignment/settle.ts";
+import { BATCH_BYTES } from "../../lib/delivery/model/settle.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { maskAndCut } from "../../lib/privacy/fit.ts";
 import { createMasker } from "../../lib/privacy/mask.ts";
-import { withoutLongStrings } from "../../lib/sources/long-strings.ts";
-import { addGap, allGaps } from "../../lib/store/engines.ts";
+import { withoutLongStrings } from "../../lib/sources/http/long-strings.ts";
+import { addGap, allGaps } from "../../lib/store/recording/engines.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { running } from "../fakes/running.ts";

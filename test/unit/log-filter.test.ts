@@ -3,11 +3,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LEVELS, LOG_CODES, LOG_SOURCES } from "../../lib/log/codes.ts";
 import { filterFromParams, filterLog, filterToParams, logKeys, NO_FILTER, toLogLine } from "../../lib/log/filter.ts";
-import { completionsAt } from "../../lib/log/filter-completion.ts";
-import { matcherOf, toComparable } from "../../lib/log/filter-syntax.ts";
 import { histogram } from "../../lib/log/histogram.ts";
-import { sessionNamesOf } from "../../lib/log/session-names.ts";
-import { clearLogs, writeLogs } from "../../lib/store/logs.ts";
+import { completionsAt } from "../../lib/query/completion.ts";
+import { matcherOf, toComparable } from "../../lib/query/syntax.ts";
+import { clearLogs, writeLogs } from "../../lib/store/log/logs.ts";
+import { sessionNamesOf } from "../../lib/transcript/session-names.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 
 const NOW = Date.UTC(2026, 5, 15, 12);

@@ -107,8 +107,8 @@ test.each([
 test("real code and a lock file pass untouched", () => {
   for (const file of [
     "package-lock.json",
-    "lib/sources/opencode-1/client.ts",
-    "lib/service/settings-commands.ts",
+    "lib/sources/opencode/v1/client.ts",
+    "lib/service/commands/settings.ts",
     "components/settings/engine-settings.tsx",
   ]) {
     const code = readFileSync(file, "utf8");

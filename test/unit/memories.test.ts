@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { describeTurns, titleOfMemory } from "../../lib/alignment/memory.ts";
-import { cameOnlyFrom, historyOf } from "../../lib/alignment/memory-history.ts";
 import { diffOf } from "../../lib/format/text-diff.ts";
+import { cameOnlyFrom, historyOf } from "../../lib/memories/model/history.ts";
+import { listMemories, NO_MEMORY_FILTER, USER_MEMORIES } from "../../lib/memories/model/list.ts";
+import { describeTurns, titleOfMemory } from "../../lib/memories/model/memory.ts";
 import { refreshStep } from "../../lib/memories/refresh.ts";
-import { listMemories, NO_MEMORY_FILTER, USER_MEMORIES } from "../../lib/search/memory-list.ts";
-import { hash64 } from "../../lib/transcript/digest.ts";
+import { hash64 } from "../../lib/transcript/hash.ts";
 import { memoryLink, parseRoute } from "../../lib/view/routes.ts";
 import { lost } from "../fakes/delivering.ts";
 import { backupOf, restore } from "../fakes/files.ts";

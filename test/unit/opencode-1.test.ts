@@ -1,7 +1,7 @@
 // What the interpreter makes of the recordings, where the shared suite's story does not reach.
 import { describe, expect, test } from "vitest";
-import { interpreter } from "../../lib/sources/opencode-1/interpreter.ts";
-import { toMessage, toPart } from "../../lib/sources/opencode-1/records.ts";
+import { interpreter } from "../../lib/sources/opencode/v1/interpreter.ts";
+import { toMessage, toPart } from "../../lib/sources/opencode/v1/records.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
 import { recording } from "../fakes/recordings.ts";
 import { textPart, toolPart } from "../fakes/transcripts.ts";

@@ -1,9 +1,9 @@
 // A plugin that captures sessions, whatever Keptlog's rules say of them.
 import { expect, test } from "vitest";
-import { explainState } from "../../lib/alignment/explain-state.ts";
+import { isProtected } from "../../lib/data/model/retention.ts";
+import { explainState } from "../../lib/delivery/model/explain-state.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { isProtected } from "../../lib/settings/retention.ts";
-import { readDeliveryStatus } from "../../lib/store/overview.ts";
+import { readDeliveryStatus } from "../../lib/store/status/overview.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { following } from "../fakes/following.ts";
 

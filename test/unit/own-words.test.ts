@@ -1,7 +1,7 @@
 // Only what the user typed is sent as theirs.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { removeSession } from "../../lib/store/forget.ts";
+import { removeSession } from "../../lib/store/edit/remove-session.ts";
 import { wrapperOf } from "../../lib/transcript/wrappers.ts";
 import { following } from "../fakes/following.ts";
 

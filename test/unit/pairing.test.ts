@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { untestedNote } from "../../lib/log/engines.ts";
-import { verdictOf } from "../../lib/log/verdict.ts";
 import { parsePairingLink } from "../../lib/settings/address.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { untestedNote } from "../../lib/status/engines.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { running } from "../fakes/running.ts";

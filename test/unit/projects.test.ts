@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isChosenProject, keepsLocal } from "../../lib/privacy/projects.ts";
 import { checkRules } from "../../lib/service/change-settings.ts";
-import { changeConfig, readConfig } from "../../lib/store/meta.ts";
+import { changeConfig, readConfig } from "../../lib/store/core/meta.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { backupOf, restore } from "../fakes/files.ts";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
-import { FORMAT } from "../../lib/sources/opencode-1/shapes.ts";
-import { getMessage } from "../../lib/store/messages.ts";
-import { recordLive } from "../../lib/store/record.ts";
+import { FORMAT } from "../../lib/sources/opencode/v1/shapes.ts";
+import { getMessage } from "../../lib/store/core/messages.ts";
+import { recordLive } from "../../lib/store/recording/record-engine.ts";
 import { stepped } from "../fakes/stepped.ts";
 import {
   answer,

@@ -3,9 +3,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
-import { createFrameReader } from "../../lib/sources/opencode-2/events.ts";
-import { joinMessage } from "../../lib/sources/opencode-2/records.ts";
-import { readConfig } from "../../lib/store/meta.ts";
+import { createFrameReader } from "../../lib/sources/opencode/v2/events.ts";
+import { joinMessage } from "../../lib/sources/opencode/v2/records.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { modelView } from "../fakes/reading.ts";
 import { RECORDINGS_2, recording2 } from "../fakes/recordings.ts";

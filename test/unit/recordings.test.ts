@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { localReason } from "../../lib/privacy/local.ts";
-import { readEvents } from "../../lib/sources/event-stream.ts";
-import { readFrame } from "../../lib/sources/opencode-1/events.ts";
-import { withoutDiffs } from "../../lib/sources/opencode-1/records.ts";
-import { readConfig } from "../../lib/store/meta.ts";
+import { readEvents } from "../../lib/sources/http/event-stream.ts";
+import { readFrame } from "../../lib/sources/opencode/v1/events.ts";
+import { withoutDiffs } from "../../lib/sources/opencode/v1/records.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { slowRuns } from "../tags.ts";

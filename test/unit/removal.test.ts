@@ -1,8 +1,8 @@
 // What is left on the server after a take-back or a replacement, and what stays as the user left it.
 import { expect, test } from "vitest";
-import { activeAlerts } from "../../lib/log/needs.ts";
-import { readOverview } from "../../lib/store/overview.ts";
-import { hash64 } from "../../lib/transcript/digest.ts";
+import { activeAlerts } from "../../lib/status/alerts/list.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
+import { hash64 } from "../../lib/transcript/hash.ts";
 import { learning } from "../fakes/learning.ts";
 import { refusal } from "../fakes/memory.ts";
 import { toolPart } from "../fakes/transcripts.ts";

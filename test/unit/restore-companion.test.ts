@@ -1,6 +1,6 @@
 // A backup restored into a new install on the same computer, whose companion reads the same files again.
 import { expect, test } from "vitest";
-import { readConfig } from "../../lib/store/meta.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
 import { backupOf, restore } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { retentionStep } from "../../lib/service/retention.ts";
-import { chooseToPrune } from "../../lib/settings/retention.ts";
-import { readTotals } from "../../lib/store/meta.ts";
+import { chooseToPrune } from "../../lib/data/model/retention.ts";
+import { retentionStep } from "../../lib/data/prune.ts";
+import { readTotals } from "../../lib/store/core/meta.ts";
 import { zeroCounts } from "../../lib/transcript/counts.ts";
-import { newSession } from "../../lib/transcript/records.ts";
+import { newSession } from "../../lib/transcript/session.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { dump, importText } from "../fakes/files.ts";
 import {

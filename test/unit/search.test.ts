@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toComparable } from "../../lib/log/filter-syntax.ts";
+import { onlyFile } from "../../lib/query/project-key.ts";
+import { toComparable } from "../../lib/query/syntax.ts";
+import { addToFilter, bitsOf, emptyFilterBits, filtersWith } from "../../lib/search/bloom-filter.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
 import { STEP_SIZE } from "../../lib/search/in-steps.ts";
 import { indexSome } from "../../lib/search/indexer.ts";
 import { phrasePattern } from "../../lib/search/phrase.ts";
-import { onlyFile } from "../../lib/search/project-key.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
-import { addToFilter, bitsOf, emptyFilterBits, filtersWith } from "../../lib/search/signature.ts";
 import { find, indexAll, search, usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { stepped } from "../fakes/stepped.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createMasker, patternProblem } from "../../lib/privacy/mask.ts";
-import { matchesWithOmissions } from "../../lib/transcript/markers.ts";
+import { matchesWithOmissions } from "../../lib/transcript/placeholders.ts";
 import { changedLines, fill, formsIn, leaks, realFiles, WRAPPINGS } from "../rig/secret-forms.ts";
 
 const { text: mask } = createMasker([]);

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { badgeOf } from "../../lib/log/badge.ts";
-import { diagnostics } from "../../lib/log/diagnostics.ts";
 import { hostPattern, parseAddress, sessionShownAt } from "../../lib/settings/address.ts";
 import { LABELS } from "../../lib/settings/labels.ts";
 import { defaultSettings, patchSettings } from "../../lib/settings/settings.ts";
-import { readConfig } from "../../lib/store/meta.ts";
-import { readOverview } from "../../lib/store/overview.ts";
+import { badgeOf } from "../../lib/status/badge.ts";
+import { diagnostics } from "../../lib/status/diagnostics.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
+import { readOverview } from "../../lib/store/status/overview.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
 import { webTab } from "../rig/opencode-home.ts";

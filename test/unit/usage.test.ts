@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { onlyProject } from "../../lib/search/project-key.ts";
-import { removeSession } from "../../lib/store/forget.ts";
-import { changeConfig } from "../../lib/store/meta.ts";
+import { onlyProject } from "../../lib/query/project-key.ts";
+import { changeConfig } from "../../lib/store/core/meta.ts";
+import { removeSession } from "../../lib/store/edit/remove-session.ts";
 import { ALL_DAYS, addDays, dayOf, startOf } from "../../lib/usage/days.ts";
 import { spentOf } from "../../lib/usage/ledger.ts";
 import { estimate } from "../../lib/usage/prices.ts";

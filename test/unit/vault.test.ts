@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { getMeta } from "../../lib/store/meta.ts";
+import { getMeta } from "../../lib/store/core/meta.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
 

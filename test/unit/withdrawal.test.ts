@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { retentionStep } from "../../lib/data/prune.ts";
 import { auditStep } from "../../lib/delivery/auditor.ts";
-import { retentionStep } from "../../lib/service/retention.ts";
 import { lost } from "../fakes/delivering.ts";
 import { backupOf, restore } from "../fakes/files.ts";
 import { learning, secondBrowser } from "../fakes/learning.ts";

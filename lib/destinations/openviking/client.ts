@@ -8,8 +8,8 @@ import type { Destination, MemoryAccess, MemorySession, ServerRow, SessionConten
 import { readExtraction } from "./extraction";
 import { createFiles, parseReply } from "./files";
 import { createSend } from "./http";
+import { createLeaseFile } from "./lease-file";
 import { createMemories } from "./memories";
-import { createLeaseFile } from "./note";
 import { conversationIn, rowsIn, toFullRow, toRow, toServerRow } from "./rows";
 import { createVault } from "./vault";
 

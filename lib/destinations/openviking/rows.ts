@@ -2,8 +2,8 @@
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import { hash64 } from "../../transcript/digest";
-import { MASK } from "../../transcript/markers";
+import { hash64 } from "../../transcript/hash";
+import { MASK } from "../../transcript/placeholders";
 import type { FullRow, ServerRow } from "../destination";
 import type { Content, OutgoingMessage } from "../outgoing";
 import { textsOf } from "../outgoing";

@@ -1,7 +1,7 @@
 // Detects rewinds. Claude Code removes no lines for one: the next prompt just has the same parent as the first undone
 // prompt. Parallel tool calls share a parent too, so only the lines that directly precede a prompt are tracked.
 
-import { setBounded } from "../journal";
+import { setBounded } from "../jsonl/reader";
 
 export interface Branches {
   /** The keys of the last message line, and of the bookkeeping lines since. */

@@ -3,10 +3,11 @@
 
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
-import type { Session, StoredMessage } from "../../transcript/records";
-import { isLine, jsonLines, type Line } from "../journal";
-import { readRecords } from "../journal-reading";
-import { JsonlSessionSchema } from "../journal-session";
+import type { StoredMessage } from "../../transcript/message";
+import type { Session } from "../../transcript/session";
+import { readRecords } from "../jsonl/parser";
+import { isLine, jsonLines, type Line } from "../jsonl/reader";
+import { JsonlSessionSchema } from "../jsonl/session";
 import type { RawWriter, SessionFiles } from "../source";
 import { interpreter } from "./interpreter";
 import { jsonlReader } from "./reader";

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { field, listField, numberField, textField } from "../../connection/fields";
-import { isSameJson } from "../../transcript/digest";
 import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
+import { isSameJson } from "../../transcript/hash";
 import { type Interpreter, type MaskJson, PROGRESS } from "../../transcript/interpreter";
-import { isTyped } from "../claude-code-prompts";
-import type { Line } from "../journal";
-import { givenToModel, maskLines } from "../journal-records";
-import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSession } from "../journal-session";
+import { isTyped } from "../jsonl/claude-code-prompts";
+import type { Line } from "../jsonl/reader";
+import { givenToModel, maskLines } from "../jsonl/records";
+import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSession } from "../jsonl/session";
 import { readBlocks } from "./parts";
 import { isStartedByProgram } from "./programs";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";

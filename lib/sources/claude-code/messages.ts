@@ -1,10 +1,10 @@
 // Turns each of Claude Code's conversation lines into patches to messages.
 
 import { field, listField, textField } from "../../connection/fields";
-import { hash64 } from "../../transcript/digest";
 import type { Role } from "../../transcript/facts";
+import { hash64 } from "../../transcript/hash";
 import { isId, toSessionId } from "../../transcript/ids";
-import { recalledPartOf } from "../../transcript/spans";
+import { recalledPartOf } from "../../transcript/tagged-spans";
 import {
   authorOfPlan,
   isFlaggedAsProgram,
@@ -15,9 +15,9 @@ import {
   isPromptCommand,
   isShellCommand,
   splitInjected,
-} from "../claude-code-prompts";
-import { type Line, MAX_EARLY_RECALLS, type MessageRef, type Patcher, pickFields, setBounded } from "../journal";
-import { titleFromText } from "../journal-session";
+} from "../jsonl/claude-code-prompts";
+import { type Line, MAX_EARLY_RECALLS, type MessageRef, type Patcher, pickFields, setBounded } from "../jsonl/reader";
+import { titleFromText } from "../jsonl/session";
 import type { State, Thread } from "./state";
 
 export interface LineContext {

@@ -3,7 +3,7 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
-import { isOfSessionStart, readUserText, unwrapped } from "../claude-code-prompts";
+import { isOfSessionStart, readUserText, unwrapped } from "../jsonl/claude-code-prompts";
 import type { Info, PartData } from "./shapes";
 import { attachmentOf, readToolCall } from "./tool-call";
 

@@ -1,5 +1,5 @@
 // Recognises sessions that Claude Code or a plugin starts for its own purposes.
-import type { JsonlSession } from "../journal-session";
+import type { JsonlSession } from "../jsonl/session";
 
 /** Subagents that suggest the next prompt, or write a compaction's summary. */
 const OWN_SUBAGENT = /^a(?:prompt_suggestion|compact)-/;

@@ -3,7 +3,7 @@
 
 import { textField } from "../../connection/fields";
 import { isId, toSessionId } from "../../transcript/ids";
-import { type JsonlReader, type Line, type Patcher, setBounded, timeOf } from "../journal";
+import { type JsonlReader, type Line, type Patcher, setBounded, timeOf } from "../jsonl/reader";
 import { trackBranch } from "./branches";
 import { type LineContext, readMessageLine } from "./messages";
 import { begin, type State, threadOf } from "./state";

@@ -2,7 +2,7 @@
 // block.
 
 import * as v from "valibot";
-import { COMMON_MESSAGE_FIELDS } from "../journal-records";
+import { COMMON_MESSAGE_FIELDS } from "../jsonl/records";
 
 export const FORMAT = "claude-code";
 

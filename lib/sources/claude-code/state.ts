@@ -2,7 +2,7 @@
 
 import { textField } from "../../connection/fields";
 import { type SessionId, toSessionId } from "../../transcript/ids";
-import { type Line, type MessageRef, setBounded } from "../journal";
+import { type Line, type MessageRef, setBounded } from "../jsonl/reader";
 import type { Branches } from "./branches";
 
 export interface Thread extends Branches {

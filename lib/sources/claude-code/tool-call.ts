@@ -3,9 +3,9 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Attachment, Edit, Question, ToolCall, ToolKind } from "../../transcript/blocks";
 import { toSessionId } from "../../transcript/ids";
-import { inTag, isInterruption, withoutReminders } from "../claude-code-prompts";
-import { timeOf } from "../journal";
-import { failedWith, STOPPED, SUCCEEDED, WAITING } from "../journal-records";
+import { inTag, isInterruption, withoutReminders } from "../jsonl/claude-code-prompts";
+import { timeOf } from "../jsonl/reader";
+import { failedWith, STOPPED, SUCCEEDED, WAITING } from "../jsonl/records";
 import type { PartData } from "./shapes";
 
 const KINDS: [ToolKind, RegExp][] = [

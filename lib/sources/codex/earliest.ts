@@ -1,7 +1,7 @@
 // Until September 2025 a Codex file contained the model's raw items, with no envelope, timestamps or events.
 
 import { listField, textField } from "../../connection/fields";
-import type { Line } from "../journal";
+import type { Line } from "../jsonl/reader";
 import { addedLengthOf } from "./injected";
 
 export const isBareHeader = (line: Line): boolean =>

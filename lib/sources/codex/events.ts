@@ -2,7 +2,7 @@
 // ended.
 
 import { field, listField, numberField, textField } from "../../connection/fields";
-import { isLine, type Line, pickFields, setBounded } from "../journal";
+import { isLine, type Line, pickFields, setBounded } from "../jsonl/reader";
 import { readShownPrompt } from "./prompts";
 import { addTextPart, answerFor, type LineContext, openAnswer, openMessage } from "./state";
 

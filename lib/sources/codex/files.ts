@@ -4,10 +4,11 @@
 import * as v from "valibot";
 import { field, textField } from "../../connection/fields";
 import { speakerTextsIn } from "../../transcript/blocks";
-import { isReverted, type Session, type StoredMessage } from "../../transcript/records";
-import { isLine, jsonLines, type Line, timeOf } from "../journal";
-import { readRecords } from "../journal-reading";
-import { JsonlSessionSchema } from "../journal-session";
+import type { StoredMessage } from "../../transcript/message";
+import { isReverted, type Session } from "../../transcript/session";
+import { readRecords } from "../jsonl/parser";
+import { isLine, jsonLines, type Line, timeOf } from "../jsonl/reader";
+import { JsonlSessionSchema } from "../jsonl/session";
 import type { RawWriter, SessionFiles } from "../source";
 import { interpreter } from "./interpreter";
 import { readBlocks } from "./parts";

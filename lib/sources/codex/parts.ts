@@ -5,8 +5,8 @@ import type { Block, BlockContent } from "../../transcript/blocks";
 import { addedBlockId } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
 import { wrappedEndOf } from "../../transcript/wrappers";
-import { readImportedPrompt } from "../claude-code-prompts";
-import { planBlock, promptBlocks } from "../journal-records";
+import { readImportedPrompt } from "../jsonl/claude-code-prompts";
+import { planBlock, promptBlocks } from "../jsonl/records";
 import {
   addedLengthOf,
   commandOf,

@@ -1,8 +1,8 @@
 // Reads Codex's prompts from its events, or from response items in a file that has no prompt events.
 
 import { listField, textField } from "../../connection/fields";
-import { countOpenPrivateSpans } from "../../transcript/spans";
-import { pickFields } from "../journal";
+import { countOpenPrivateSpans } from "../../transcript/tagged-spans";
+import { pickFields } from "../jsonl/reader";
 import { addedLengthOf } from "./injected";
 import { REQUEST_HEADING } from "./shapes";
 import type { LineContext, State } from "./state";

@@ -3,7 +3,7 @@
 
 import { field, numberField, textField } from "../../connection/fields";
 import { toSessionId } from "../../transcript/ids";
-import { isLine, type JsonlReader, type Line, type Patcher, pickFields, timeOf } from "../journal";
+import { isLine, type JsonlReader, type Line, type Patcher, pickFields, timeOf } from "../jsonl/reader";
 import { isBareHeader, toCurrentLineFormat } from "./earliest";
 import { readEvent, readUsageRecord } from "./events";
 import { readUnshownPrompt } from "./prompts";

@@ -2,8 +2,8 @@
 // summaries.
 
 import { field, listField, textField } from "../../connection/fields";
-import { recalledPartOf } from "../../transcript/spans";
-import { MAX_EARLY_RECALLS, pickFields, setBounded } from "../journal";
+import { recalledPartOf } from "../../transcript/tagged-spans";
+import { MAX_EARLY_RECALLS, pickFields, setBounded } from "../jsonl/reader";
 import { isOfSessionStart } from "./injected";
 import { addTextPart, answerFor, type LineContext, openAnswer, openMessage } from "./state";
 

@@ -2,7 +2,7 @@
 // things twice, as an event for the screen and as a response item for the model. The event is kept if there is one.
 
 import * as v from "valibot";
-import { COMMON_MESSAGE_FIELDS } from "../journal-records";
+import { COMMON_MESSAGE_FIELDS } from "../jsonl/records";
 
 export const FORMAT = "codex";
 

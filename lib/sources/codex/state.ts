@@ -3,7 +3,7 @@
 import { numberField } from "../../connection/fields";
 import type { Role } from "../../transcript/facts";
 import { isId, type SessionId } from "../../transcript/ids";
-import type { Line, MessageRef, Patcher } from "../journal";
+import type { Line, MessageRef, Patcher } from "../jsonl/reader";
 
 export interface Answer {
   id: string;

@@ -3,8 +3,8 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Edit, ToolCall, ToolKind } from "../../transcript/blocks";
 import { toSessionId } from "../../transcript/ids";
-import { isLine, timeOf } from "../journal";
-import { failedWith, PLAIN_CALL, STOPPED, SUCCEEDED, WAITING } from "../journal-records";
+import { isLine, timeOf } from "../jsonl/reader";
+import { failedWith, PLAIN_CALL, STOPPED, SUCCEEDED, WAITING } from "../jsonl/records";
 import type { PartData } from "./shapes";
 
 export function parseIfJson(text: unknown): unknown {

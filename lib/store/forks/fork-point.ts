@@ -2,12 +2,14 @@
 
 import { namesAsOrigin } from "../../transcript/forks";
 import { byPosition } from "../../transcript/ids";
-import type { Message, Session } from "../../transcript/records";
-import { isCopy, isVisible } from "../../transcript/records";
-import type { Database } from "../database";
-import { getMessage, messagesById } from "../messages";
-import { getSessions } from "../sessions";
-import { messagesBefore, messagesFrom } from "../window";
+import type { Message } from "../../transcript/message";
+import { isVisible } from "../../transcript/message";
+import type { Session } from "../../transcript/session";
+import { isCopy } from "../../transcript/session";
+import type { Database } from "../core/database";
+import { messagesBefore, messagesFrom } from "../core/message-ranges";
+import { getMessage, messagesById } from "../core/messages";
+import { getSessions } from "../core/sessions";
 
 export interface ForkPoint {
   /** The id of the last message that the fork copied. */

@@ -2,14 +2,15 @@
 import { hasUnknownOrigin, namesAsOrigin } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
 import { laterOf } from "../../transcript/ids";
-import type { CopiedHistory, Message, Session } from "../../transcript/records";
-import { isCopy } from "../../transcript/records";
-import type { Database } from "../database";
-import { updateFirstPrompt } from "../draft/opening";
-import type { Tombstone } from "../draft/tombstone";
-import { editSessions } from "../edit";
-import { descendantsOf, getSession } from "../sessions";
-import { messagesFrom } from "../window";
+import type { Message } from "../../transcript/message";
+import type { CopiedHistory, Session } from "../../transcript/session";
+import { isCopy } from "../../transcript/session";
+import type { Tombstone } from "../../transcript/tombstone";
+import type { Database } from "../core/database";
+import { messagesFrom } from "../core/message-ranges";
+import { descendantsOf, getSession } from "../core/sessions";
+import { editSessions } from "../edit/edit";
+import { updateFirstPrompt } from "../edit/first-prompt";
 import { addOrigin, inheritPrivacy, tombstoneAsOrigin } from "./origins";
 
 export interface CopyMatch {

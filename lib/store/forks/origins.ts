@@ -2,14 +2,14 @@
 // This file adds the origins that the agent names, and `find.ts` adds those that are found from shared messages.
 
 import { sessionFrom } from "../../sources/registry";
-import { hash64 } from "../../transcript/digest";
+import { hash64 } from "../../transcript/hash";
 import type { SessionId } from "../../transcript/ids";
-import type { Session } from "../../transcript/records";
-import { noteMovedFrom, noteWrapper } from "../../transcript/records";
-import type { Database } from "../database";
-import type { Draft } from "../draft/draft";
-import type { Tombstone } from "../draft/tombstone";
-import { ancestorsOf } from "../sessions";
+import type { Session } from "../../transcript/session";
+import { noteMovedFrom, noteWrapper } from "../../transcript/session";
+import type { Tombstone } from "../../transcript/tombstone";
+import type { Database } from "../core/database";
+import { ancestorsOf } from "../core/sessions";
+import type { Draft } from "../edit/draft";
 
 /** A session, or its tombstone. */
 export type OriginSession = Pick<Tombstone, "id" | "directory" | "movedFrom" | "originWrapper"> &

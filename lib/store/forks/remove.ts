@@ -1,19 +1,21 @@
 // Removes some of a session's messages.
 
+import { wholeSessionSpan } from "../../search/model/spans";
 import { addCounts } from "../../transcript/counts";
 import type { Position, SessionId } from "../../transcript/ids";
 import { isUpTo } from "../../transcript/ids";
-import type { Message, Session } from "../../transcript/records";
-import { isVisible, keyOf } from "../../transcript/records";
-import type { Database } from "../database";
-import { startingWith } from "../database";
-import { noteStartDeleted } from "../draft/opening";
-import { editSessions } from "../edit";
-import { hasChunks } from "../messages";
-import { removeRecallsOf } from "../recalls";
-import { markStale, wholeSessionSpan } from "../stale";
-import { getTombstone } from "../tombstones";
-import { messagesFrom } from "../window";
+import type { Message } from "../../transcript/message";
+import { isVisible, keyOf } from "../../transcript/message";
+import type { Session } from "../../transcript/session";
+import type { Database } from "../core/database";
+import { startingWith } from "../core/database";
+import { messagesFrom } from "../core/message-ranges";
+import { hasChunks } from "../core/messages";
+import { getTombstone } from "../core/tombstones";
+import { editSessions } from "../edit/edit";
+import { noteStartDeleted } from "../edit/first-prompt";
+import { removeRecallsOf } from "../memories/recalls";
+import { markStale } from "../search/stale";
 import { chooseFirstPrompt } from "./link";
 
 /** Call this inside a transaction. */

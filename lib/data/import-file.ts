@@ -1,0 +1,98 @@
+import { number } from "../format/units";
+import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
+import { FILE_LIMIT, readSessionFile } from "../sources/import/read-file";
+import { kindOfPicked } from "../sources/jsonl/paths";
+import type { Database } from "../store/core/database";
+import { changeMeta } from "../store/core/meta";
+import { importSessions } from "../store/data/import";
+import { restoreLevelOf } from "../store/edit/edit";
+import { readText, Undecodable } from "./file-text";
+import { detectJsonlFormat, type FileImportResult, importJsonl } from "./import-jsonl";
+
+type OnProgress = (share: number) => void;
+
+/** "doubtful" has written nothing from that place on: some of the file's bytes could not be decoded. */
+export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful"; near: string };
+
+/** The user's choices after a first attempt. */
+export interface ImportChoices {
+  /** Import the file even if some bytes cannot be decoded. */
+  asItIs?: boolean;
+  /** Also import the messages that were deleted in Keptlog. */
+  withDeleted?: boolean;
+}
+
+const tooLarge = (has: string): Error =>
+  new Error(`The file has ${has} bytes, and the limit is ${FILE_LIMIT / 1e6} MB (${number(FILE_LIMIT)} bytes).`);
+
+async function wholeText(file: File, asItIs: boolean): Promise<string> {
+  if (file.size > FILE_LIMIT) throw tooLarge(number(file.size));
+  let text = "";
+  for await (const piece of readText(file, asItIs)) {
+    text += piece;
+    if (text.length > FILE_LIMIT) throw tooLarge("unpacked to more");
+  }
+  return text;
+}
+
+/** An export is read and validated completely before any of it is written. */
+async function importExport(
+  db: Database,
+  file: File,
+  { asItIs = false, withDeleted }: ImportChoices,
+  onProgress: OnProgress,
+  onWriting: () => Promise<void>,
+): Promise<FileImportResult> {
+  const text = await wholeText(file, true);
+  // Old versions of the agents leave empty transcript files behind.
+  if (!text.trim() && kindOfPicked(TRANSCRIPT_LOCATIONS, [file.name])) return { sessions: [], skipped: [] };
+  const sessions = await readSessionFile(text);
+  // It may be one that the file holds, as when a tool printed it.
+  if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
+  await onWriting();
+  return {
+    sessions: await importSessions(
+      db,
+      sessions,
+      { now: Date.now(), restores: restoreLevelOf(withDeleted) },
+      onProgress,
+    ),
+    skipped: [],
+  };
+}
+
+export async function importFile(
+  db: Database,
+  file: File,
+  choices: ImportChoices,
+  onProgress: OnProgress,
+): Promise<ImportOutcome> {
+  const { name } = file;
+  if (TRANSCRIPT_LOCATIONS.some(({ logins }) => logins.includes(name)))
+    throw new Error("A file of this name holds an agent's login, so it was not opened.");
+  let isNoted = false;
+  // Records the file's name until its import ends, so that an interrupted import is reported until the file is imported
+  // again.
+  async function onWriting(): Promise<void> {
+    if (!isNoted) await changeMeta(db, "importing", (names = []) => [...new Set([...names, name])]);
+    isNoted = true;
+  }
+  try {
+    const source = await detectJsonlFormat(readText(file, true));
+    const result = source
+      ? await importJsonl(
+          db,
+          name,
+          source,
+          readText(file, !!choices.asItIs, onProgress),
+          restoreLevelOf(choices.withDeleted),
+          onWriting,
+        )
+      : await importExport(db, file, choices, onProgress, onWriting);
+    if (isNoted) await changeMeta(db, "importing", (names = []) => names.filter((other) => other !== name));
+    return { kind: "imported", ...result };
+  } catch (error) {
+    if (error instanceof Undecodable) return { kind: "doubtful", near: error.near };
+    throw error;
+  }
+}

@@ -1,0 +1,25 @@
+// A peer is the name under which the memory server files a project's memories.
+
+import { MEMORY_SERVER } from "../../destinations/registry";
+import { isProjectKnown, projectFolderOf, projectOf, type SessionLocation } from "../../privacy/projects";
+import type { Config } from "../../settings/settings";
+import { normaliseFolder } from "../../transcript/project";
+
+/** A folder outside any repository has no peer, unless the user sets one. */
+export function peerOf(session: SessionLocation, config: Config): string | undefined {
+  const project = projectOf(session, config);
+  const own = [projectFolderOf(session, config), ...(project?.folders ?? [])]
+    // An earlier release saved a name in another script as a dash, which every such project would share.
+    .map((folder) =>
+      config.settings.peers.find(
+        ({ project, name }) => normaliseFolder(project) === normaliseFolder(folder) && /\w/.test(name),
+      ),
+    )
+    .find(Boolean);
+  if (own) return own.name;
+  if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);
+  // If the agent does not report the repository, the session's folder is usually its root.
+  const isRepositoryUnknown = session.about?.projectId === undefined || !isProjectKnown(session, config);
+  const root = project?.root ?? (isRepositoryUnknown ? projectFolderOf(session, config) : "");
+  return root ? MEMORY_SERVER.peerOfRoot(root) : undefined;
+}

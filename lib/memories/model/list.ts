@@ -1,0 +1,48 @@
+// Which memories the list shows, and in what order.
+
+import { MEMORY_SERVER } from "../../destinations/registry";
+import { hasTerms, parseQuery, toComparable } from "../../query/syntax";
+import { isOnServer, type Memory } from "./memory";
+
+export interface MemoryFilter {
+  text: string;
+  /** A project's name on the server, `USER_MEMORIES`, or empty for all. */
+  peer: string;
+  sort: "date" | "recalls";
+  shows: "held" | "gone";
+}
+
+/** Stands for the memories that belong to no project. No project's name contains a slash. */
+export const USER_MEMORIES = "/";
+
+export const NO_MEMORY_FILTER: MemoryFilter = { text: "", peer: "", sort: "date", shows: "held" };
+
+export const peerOfMemory = ({ uri }: Memory): string => MEMORY_SERVER.parseMemoryUri(uri)?.peer ?? USER_MEMORIES;
+
+/**
+ * Words, phrases and negation work as in a search, on a memory's text and URI. If `hits` are given, they are the
+ * server's search results, and replace both the matching and the sorting.
+ */
+export function listMemories(
+  memories: readonly Memory[],
+  recalls: ReadonlyMap<string, number>,
+  { text, peer, sort, shows }: MemoryFilter,
+  hits?: readonly string[],
+): Memory[] {
+  const within = memories.filter(
+    (memory) => isOnServer(memory) === (shows === "held") && (!peer || peerOfMemory(memory) === peer),
+  );
+  if (hits) return hits.flatMap((uri) => within.find((memory) => memory.uri === uri) ?? []);
+  const { terms } = parseQuery(text, {}, true);
+  const matches = (memory: Memory): boolean =>
+    terms.length === 0 ||
+    hasTerms(
+      toComparable(`${MEMORY_SERVER.memoryLabel(memory.uri)}
+${memory.text}`),
+      terms,
+    );
+  const countOf = ({ uri }: Memory): number => (sort === "recalls" ? (recalls.get(uri) ?? 0) : 0);
+  return within
+    .filter(matches)
+    .sort((a, b) => countOf(b) - countOf(a) || b.changedAt - a.changedAt || (a.uri < b.uri ? 1 : -1));
+}

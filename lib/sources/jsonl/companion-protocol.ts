@@ -1,0 +1,81 @@
+// The messages between the extension and the companion. Both are built with this file.
+
+import type { FileKind } from "./paths";
+
+export const HOST_NAME = "keptlog.companion";
+export const COMPANION_FILE = "keptlog-companion.mjs";
+
+/** Raise this when either side could not work with the other's previous release. */
+export const PROTOCOL = 1;
+
+export interface FileName {
+  format: string;
+  /** Relative to the agent's folder, with forward slashes. */
+  path: string;
+}
+
+export interface ListedFile extends FileName {
+  kind: FileKind;
+  modified: number;
+  /** Changes whenever the file does. Absent once the file is gone. */
+  stamp?: string;
+}
+
+export interface AgentRun {
+  sessionId: string;
+  status: string;
+  waitingFor?: string;
+}
+
+export interface AgentFolder {
+  format: string;
+  folder: string;
+  exists: boolean;
+}
+
+export interface FolderLocation {
+  folder: string;
+  /** The folder's path with every symbolic link resolved. */
+  real: string;
+  /** The folder does not exist, or could not be examined. */
+  isGone: boolean;
+  /**
+   * `root` is the main checkout, even for a worktree. `origin` is the remote's host and path, and never includes
+   * credentials.
+   */
+  repository?: { root: string; checkout: string; origin?: string };
+}
+
+/**
+ * The offset of a line's start. `seal` is a checksum of bytes before it, which shows whether the file has been
+ * rewritten.
+ */
+export interface FileOffset {
+  offset: number;
+  seal?: string;
+}
+
+export interface FileChunk {
+  /** Base64. The chunk ends at a line break, if it contains one. */
+  bytes: string;
+  next: FileOffset;
+  atEnd: boolean;
+}
+
+export interface Requests {
+  /** The companion starts sending notices after this request. */
+  hello(): { protocol: number; version: string; installedAt: number };
+  read(file: FileName, from: FileOffset): FileChunk | "rewritten" | "gone";
+  locate(folders: string[]): FolderLocation[];
+}
+
+export type Notice =
+  | { notice: "files"; files: ListedFile[] }
+  /** Sent once every file has been reported, and again whenever one of its fields changes. */
+  | { notice: "listed"; folders: AgentFolder[]; unreadable?: string }
+  | { notice: "runs"; runs: AgentRun[] };
+
+export type Request = {
+  [Ask in keyof Requests]: { id: number; ask: Ask; args: Parameters<Requests[Ask]> };
+}[keyof Requests];
+export type Reply = { id: number; result: unknown } | { id: number; error: string };

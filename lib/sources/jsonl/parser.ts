@@ -1,0 +1,110 @@
+// Parses a transcript file into patches, from chunks of text of any length.
+
+import type { Position } from "../../transcript/ids";
+import { FRAME_LIMIT } from "../http/engine";
+import type { FileContent } from "../import/file-content";
+import type { FileSession, Source } from "../source";
+import { applyMessagePatch, createPatcher, emptyPatches, type Patches } from "./patches";
+import { isLine, type JsonlReader, type Line } from "./reader";
+
+/** Everything that is needed to resume reading after a complete line. */
+export interface ReaderState {
+  state: unknown;
+  last?: Position;
+}
+
+/** A session is stored only with its first message. Until then, the lines that describe it must be read again. */
+export const isResumable = ({ last }: ReaderState): boolean => last !== undefined;
+
+/** About this much of a file is written in one transaction. */
+export const WRITE_BATCH_SIZE = 4_000_000;
+
+const DAMAGED = "not JSON";
+export const CUT_OFF = "cut off at the end of the file";
+const TOO_LONG = `longer than ${FRAME_LIMIT / 2 ** 20} MB`;
+
+export function parseLine(text: string): Line | undefined {
+  // A crash can leave NUL bytes before a line, and concatenated files each start with a byte-order mark.
+  const start = text.search(/[^\s\0]/);
+  try {
+    const value: unknown = JSON.parse(start > 0 ? text.slice(start) : text);
+    return isLine(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const LINE_END = /\r\n?|\n/;
+
+export interface JsonlParser {
+  feed(text: string): void;
+  /**
+   * Call at the current end of the file. An unterminated last line is read if it is valid JSON. Returns whether an
+   * incomplete line remains.
+   */
+  end(): boolean;
+  /** Returns the patches since the last call. */
+  take(): Patches;
+}
+
+/** Updates `bookmark` in place as it reads. */
+export function createJsonlParser(
+  format: string,
+  reader: JsonlReader,
+  bookmark: ReaderState,
+  limit = FRAME_LIMIT,
+): JsonlParser {
+  let patches = emptyPatches(format);
+  let patcher = createPatcher(patches, bookmark);
+  /** The line so far. Null once it is past the limit. */
+  let begun: string | null = "";
+
+  function append(text: string): void {
+    begun = begun === null || begun.length + text.length > limit ? null : begun + text;
+  }
+  function endLine(): void {
+    const line = begun && parseLine(begun);
+    if (line) reader.read(bookmark.state, line, patcher);
+    else if (begun === null || begun.trim()) patcher.skipConversationLine(begun === null ? TOO_LONG : DAMAGED);
+    begun = "";
+  }
+  return {
+    feed(text) {
+      for (const [i, piece] of text.split(text.includes("\r") ? LINE_END : "\n").entries()) {
+        if (i > 0) endLine();
+        append(piece);
+      }
+    },
+    end() {
+      if (begun === null || (begun.trim() && !parseLine(begun))) return true;
+      endLine();
+      return false;
+    },
+    take() {
+      const taken = patches;
+      patches = { ...emptyPatches(format), ...(!isResumable(bookmark) && { sessions: taken.sessions }) };
+      patcher = createPatcher(patches, bookmark);
+      return taken;
+    },
+  };
+}
+
+/** Reads a transcript that has been reformatted, so that its records are no longer one to a line. */
+export function readRecords(
+  source: Pick<Source, "format" | "interpreter">,
+  reader: JsonlReader,
+  file: FileContent,
+): FileSession[] {
+  const { format, interpreter } = source;
+  const patches = emptyPatches(format);
+  const patcher = createPatcher(patches, {});
+  const state = reader.begin("");
+  let isOwn = false;
+  const values = file.takeJson((value) => (isOwn ||= [value].flat().some((one) => isLine(one) && reader.owns(one))));
+  for (const line of values.flat().filter(isLine)) reader.read(state, line, patcher);
+  return [...patches.sessions.values()].flatMap(({ info, messages: messagePatches }) => {
+    const messages = [...messagePatches.values()].flatMap((patch) => applyMessagePatch(source, patch) ?? []);
+    const session = { id: info.id, format, info, about: interpreter.session(info) };
+    return messages.length > 0 ? { session, rebuilt: false, messages } : [];
+  });
+}

@@ -1,0 +1,71 @@
+import { Dexie, type ObservabilitySet, type Table } from "dexie";
+import type { EngineStatus } from "../../connection/health";
+import type { Commit } from "../../delivery/model/commit";
+import type { Link } from "../../delivery/model/link";
+import type { OutboxRow } from "../../delivery/model/outbox-row";
+import type { LogRow } from "../../log/codes";
+import type { Memory, MemoryChangeRow } from "../../memories/model/memory";
+import type { Recall, RecallCount } from "../../memories/model/recall";
+import type { FileCursor } from "../../recording/model/file-cursor";
+import type { BacklogRow } from "../../recording/model/history";
+import type { BitSlice, BloomFilter, IndexBlock, IndexBlockKey } from "../../search/model/index-rows";
+import type { MessageSpan, StaleRow } from "../../search/model/spans";
+import type { MessageKey, SessionId } from "../../transcript/ids";
+import type { Incident, StreamGap } from "../../transcript/incident";
+import type { Chunk, ChunkKey, Message, MessageBody } from "../../transcript/message";
+import type { Session } from "../../transcript/session";
+import type { Tombstone } from "../../transcript/tombstone";
+import type { Ledger, Total, TotalKey } from "../../usage/ledger";
+import type { SavedServerFile } from "../../withdrawal/model/saved-file";
+
+/** The current tables. `lib/store/open.ts` declares their indexes. */
+export interface Database extends Dexie {
+  sessions: Table<Session, SessionId>;
+  messages: Table<Message, MessageKey>;
+  /** Raw records are stored separately from `messages`, so that lists and counts never load them. */
+  bodies: Table<MessageBody, MessageKey>;
+  chunks: Table<Chunk, ChunkKey>;
+  incidents: Table<Incident, string>;
+  gaps: Table<StreamGap, [number, string]>;
+  engines: Table<EngineStatus, string>;
+  backlog: Table<BacklogRow, SessionId>;
+  cursors: Table<FileCursor, string>;
+  outbox: Table<OutboxRow, number, Omit<OutboxRow, "id">>;
+  links: Table<Link, [string, SessionId]>;
+  commits: Table<Commit, [string, SessionId, string, number]>;
+  memories: Table<Memory, [string, string]>;
+  changes: Table<MemoryChangeRow, [string, string, string]>;
+  recalls: Table<Recall, MessageKey>;
+  tallies: Table<RecallCount, string>;
+  copies: Table<SavedServerFile, [SessionId, string, string]>;
+  tombstones: Table<Tombstone, SessionId>;
+  stale: Table<StaleRow, number, MessageSpan>;
+  packs: Table<IndexBlock, IndexBlockKey>;
+  bins: Table<BloomFilter, number>;
+  stripes: Table<BitSlice, [number, number]>;
+  ledgers: Table<Ledger, SessionId>;
+  totals: Table<Total, TotalKey>;
+  logs: Table<LogRow, number, Omit<LogRow, "id">>;
+  meta: Table<{ key: string; value: unknown }, string>;
+}
+
+export const BY_POSITION = "[sessionId+order+id]";
+export const PENDING = "[sessionId+pendingOrder+id]";
+
+/** The bounds of every compound key that starts with `prefix`. */
+export const startingWith = (...prefix: string[]): [unknown[], unknown[]] => [prefix, [...prefix, []]];
+
+const STORAGE_ERRORS =
+  /^(QuotaExceeded|Unknown|Abort|DatabaseClosed|OpenFailed|InvalidState|NotReadable|Bulk|Modify)Error$/;
+
+/** Whether an error came from the disk or the browser, and not from a bug. */
+export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);
+
+/** Calls `listener` after each transaction, in any page or worker, that wrote to one of these tables. */
+export function onWrite(db: Database, tables: string[], listener: () => void, signal: AbortSignal): void {
+  const onMutation = (written: ObservabilitySet): void => {
+    if (tables.some((table) => `idb://${db.name}/${table}/` in written)) listener();
+  };
+  Dexie.on("storagemutated", onMutation);
+  signal.addEventListener("abort", () => Dexie.on.storagemutated.unsubscribe(onMutation));
+}

@@ -1,6 +1,0 @@
-import type { SessionId } from "../transcript/ids";
-import type { Incident } from "../transcript/records";
-import type { Database } from "./database";
-
-export const incidentsOf = (db: Database, id: SessionId): Promise<Incident[]> =>
-  db.incidents.where("sessionId").equals(id).sortBy("at");

@@ -1,0 +1,78 @@
+// The indexer's writes. Each step is one transaction, so the index and its stale rows stay consistent after a kill.
+
+import type { BitSlice, BloomFilter, IndexBlock, IndexState } from "../../search/model/index-rows";
+import { indexBlockKey } from "../../search/model/index-rows";
+import type { MessageSpan } from "../../search/model/spans";
+import { wholeSessionSpan } from "../../search/model/spans";
+import type { SessionId } from "../../transcript/ids";
+import type { Ledger, Total, TotalKey } from "../../usage/ledger";
+import { addAll, parseSumKey, type Sums } from "../../usage/sums";
+import type { Database } from "../core/database";
+import { getMeta, setMeta } from "../core/meta";
+import { allSessionIds } from "../core/sessions";
+import { markStale } from "./stale";
+
+export interface IndexChange {
+  state: IndexState;
+  /** The ids of the stale rows that this step handled. `left` has the spans that remain for a later step. */
+  done: number[];
+  left: MessageSpan[];
+  replaced: MessageSpan[];
+  blocks: IndexBlock[];
+  filters: BloomFilter[];
+  /** When slices are written, the Bloom filters up to `slicedThrough` are deleted from their table. */
+  slices: BitSlice[];
+  slicedThrough: number;
+  ledgers: Ledger[];
+  removedSessions: SessionId[];
+  /** What to add to the totals, keyed as in `addShares`. */
+  totalsChange: Map<string, Sums>;
+}
+
+const writing = (db: Database, work: () => Promise<void>): Promise<void> =>
+  db.transaction("rw", [db.meta, db.sessions, db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals], work);
+
+async function addToTotals(db: Database, totalsChange: Map<string, Sums>): Promise<void> {
+  const moved = [...totalsChange].filter(([, sums]) => sums.size > 0);
+  const keys = moved.map(([name]): TotalKey => {
+    const [topic = "", day = "", ...place] = parseSumKey(name);
+    return [topic, day, place];
+  });
+  const stored = await db.totals.bulkGet(keys);
+  const totals = keys.map(([topic, day, place], i) => {
+    const sums = addAll(stored[i]?.sums ?? new Map(), moved[i]?.[1] ?? new Map());
+    return { topic, day, place, sums } as Total;
+  });
+  await Promise.all([
+    db.totals.bulkPut(totals.filter(({ sums }) => sums.size > 0)),
+    db.totals.bulkDelete(keys.filter((_, i) => totals[i]?.sums.size === 0)),
+  ]);
+}
+
+export function saveIndexChange(db: Database, change: IndexChange): Promise<void> {
+  return writing(db, async () => {
+    // The user has asked to rebuild the index meanwhile.
+    if (!(await getMeta(db, "index"))) return;
+    await Promise.all([db.packs.bulkDelete(change.replaced.map(indexBlockKey)), db.bins.bulkPut(change.filters)]);
+    await Promise.all([
+      db.packs.bulkPut(change.blocks),
+      db.stripes.bulkPut(change.slices),
+      change.slices.length > 0 && db.bins.where(":id").belowOrEqual(change.slicedThrough).delete(),
+      db.ledgers.bulkPut(change.ledgers),
+      db.ledgers.bulkDelete(change.removedSessions),
+      addToTotals(db, change.totalsChange),
+      db.stale.bulkDelete(change.done),
+      markStale(db, change.left),
+      setMeta(db, "index", change.state),
+    ]);
+  });
+}
+
+/** Empties the index, and marks every session as stale. */
+export function resetIndex(db: Database, state: IndexState): Promise<void> {
+  return writing(db, async () => {
+    await Promise.all([db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals].map((table) => table.clear()));
+    await markStale(db, (await allSessionIds(db)).map(wholeSessionSpan));
+    await setMeta(db, "index", state);
+  });
+}
