@@ -22,7 +22,8 @@ import { type Service, startService } from "../lib/service/service";
 import { HOST_NAME } from "../lib/sources/jsonl/companion-protocol";
 import { connectEngines } from "../lib/sources/registry";
 import { STORAGE_BADGE } from "../lib/status/badge";
-import { DATABASE_FORMAT, openDatabase } from "../lib/store/open";
+import { DATABASE_FORMAT } from "../lib/store/migrations/versions";
+import { openDatabase } from "../lib/store/open";
 
 // Every listener is added before the first `await`, or the event that woke the background is lost.
 export default defineBackground(() => {

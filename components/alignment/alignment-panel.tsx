@@ -81,7 +81,7 @@ function CommitItem({
   );
 }
 
-export function AlignmentPanel({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element {
+export function AlignmentPanel({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element {
   const { session, link, commits, config, outbox } = deliveryStatus;
   const { id, counts } = session;
   const commands = useCommands();
@@ -181,7 +181,7 @@ export function AlignmentPanel({ standing: deliveryStatus }: { standing: Deliver
         )
       )}
       <Outcome action={toggle} />
-      <WithdrawalActions standing={deliveryStatus} />
+      <WithdrawalActions deliveryStatus={deliveryStatus} />
       {counts.sendable > 0 && (
         <div class="row wrap">
           <ActionButton

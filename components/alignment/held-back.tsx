@@ -1,4 +1,4 @@
-// What of a message does not reach memory, and why.
+// Shows which content of a message is not sent to memory, and why.
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import type { LeftOut } from "../../lib/transcript/placeholders";
@@ -7,7 +7,7 @@ import { Icon } from "../ui/icon";
 
 interface HeldBackProps extends LeftOut {
   hidden?: PrivateText;
-  /** Something else has sent this session too, and knows nothing of our rules. */
+  /** Another writer has sent this session too, without applying our rules. */
   hasOtherWriter?: boolean;
 }
 

@@ -1,4 +1,4 @@
-// Whatever holds a session up until the user acts, each with its cure.
+// The notices for whatever blocks a session's delivery until the user acts, each with its remedy.
 
 import type { JSX } from "preact";
 import { type DeliveryStatus, pendingWrapperQuestion, rejectedMessageId } from "../../lib/delivery/model/explain-state";
@@ -17,7 +17,7 @@ import { PageLink } from "../ui/page-link";
 import { RemovalReport } from "../withdrawal/removal-report";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 
-function HeldUp({ link }: { link: Link }): JSX.Element {
+function LinkBlockerNotice({ link }: { link: Link }): JSX.Element {
   const commands = useCommands();
   const { sessionId: id, memory, verified } = link;
   const blocker = linkBlockerOf(link);
@@ -90,10 +90,10 @@ function WrapperNotice({ question: { wrapper, sessionId, messageId } }: { questi
   );
 }
 
-/** Undefined unless only the user can end the doubt. */
-function describeDoubt({ session, config, inDoubt }: DeliveryStatus): string | undefined {
-  const doubt = whyPrivacyIsUnresolved(session, config);
-  if (doubt === "it begins with a copy of a session that has not been found") {
+/** Undefined unless only the user can resolve the session's privacy. */
+function describeUnresolvedPrivacy({ session, config, inDoubt }: DeliveryStatus): string | undefined {
+  const unresolved = whyPrivacyIsUnresolved(session, config);
+  if (unresolved === "it begins with a copy of a session that has not been found") {
     if (session.counts.pending === 0 || session.unreadSince !== undefined) return undefined;
     const isEndKnown = !!session.copy?.through || !session.about?.fork?.restamped;
     const sent = isEndKnown
@@ -101,36 +101,36 @@ function describeDoubt({ session, config, inDoubt }: DeliveryStatus): string | u
       : "Where the copy ends cannot be told, so all of it would be sent.";
     return `This session waits: it begins with a copy of a session that has not been found, and that may be private. Import that session, or decide yourself. ${sent}`;
   }
-  if (!inDoubt || doubt !== "its project is not known yet") return undefined;
+  if (!inDoubt || unresolved !== "its project is not known yet") return undefined;
   return isFileBased(session)
     ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
     : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself.";
 }
 
-export function HoldUps({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element {
+export function DeliveryNotices({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element {
   return (
     <>
-      <OnServer standing={deliveryStatus} />
-      <RemovalReport standing={deliveryStatus} />
-      <Hindrance standing={deliveryStatus} />
+      <OnServer deliveryStatus={deliveryStatus} />
+      <RemovalReport deliveryStatus={deliveryStatus} />
+      <BlockerNotice deliveryStatus={deliveryStatus} />
     </>
   );
 }
 
-function Hindrance({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element | null {
+function BlockerNotice({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element | null {
   const commands = useCommands();
   const { session, config, link, outbox, commits } = deliveryStatus;
   const { id } = session;
   const blocker = rejectedMessageId(deliveryStatus);
   const failure = outbox[0]?.failure;
   if (!config.connection) return null;
-  if (link && linkBlockerOf(link)) return session.foreignRows ? null : <HeldUp link={link} />;
-  const [question, doubt] = [pendingWrapperQuestion(deliveryStatus), describeDoubt(deliveryStatus)];
+  if (link && linkBlockerOf(link)) return session.foreignRows ? null : <LinkBlockerNotice link={link} />;
+  const [question, unresolved] = [pendingWrapperQuestion(deliveryStatus), describeUnresolvedPrivacy(deliveryStatus)];
   if (question) return <WrapperNotice question={question} />;
-  if (doubt)
+  if (unresolved)
     return (
       <Notice tone="warn" live>
-        <p>{doubt}</p>
+        <p>{unresolved}</p>
         <div class="row wrap">
           <ActionButton work={() => commands.choose(id, "send", [])}>Send it anyway</ActionButton>
           <ActionButton work={() => commands.keepLocal(id, true)}>Keep it local</ActionButton>

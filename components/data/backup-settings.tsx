@@ -8,7 +8,7 @@ import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
 import type { RestoreChoices } from "../../lib/view/job";
-import { type BackupSummary, useJob } from "../../lib/view/job";
+import { type BackupSummary, useFileJob } from "../../lib/view/job";
 import { whileWriting } from "../../lib/view/unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
@@ -64,7 +64,7 @@ function Confirm({
 
 export function BackupSettings({ config }: { config: Config }): JSX.Element {
   const commands = useCommands();
-  const job = useJob();
+  const job = useFileJob();
   const picker = useRef<HTMLInputElement>(null);
   const [offer, setOffer] = useState<Offer>();
   const [leftOut, setLeftOut] = useState<{ offer: Offer; messages: number }>();

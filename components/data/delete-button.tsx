@@ -8,7 +8,7 @@ const DeleteDialog = lazy(async () => (await import("./delete-dialog")).DeleteDi
 
 interface DeleteButtonProps {
   label: string;
-  /** Those of the moment when it is pressed. */
+  /** The sessions to delete. The list is captured when the button is pressed. */
   sessions: Session[];
   connected: boolean;
 }

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { Choice } from "../../lib/view/export";
+import type { ExportSelection } from "../../lib/view/export";
 import { IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
 
 const ExportDialog = lazy(async () => (await import("./export-dialog")).ExportDialog);
 
-interface ExportButtonProps extends Omit<Choice, "ids"> {
+interface ExportButtonProps extends Omit<ExportSelection, "ids"> {
   label: string;
-  /** The sessions are those of the moment when it is pressed. */
+  /** Returns the sessions to export. It is called when the button is pressed. */
   ids: () => SessionId[] | Promise<SessionId[]>;
 }
 

@@ -4,8 +4,8 @@ import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
 import { useApp } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
-import type { Choice } from "../../lib/view/export";
-import { useJob } from "../../lib/view/job";
+import type { ExportSelection } from "../../lib/view/export";
+import { useFileJob } from "../../lib/view/job";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
@@ -19,10 +19,10 @@ const FORMATS = [
   { format: "json", name: "JSON", use: "in its agent's own format" },
 ] as const;
 
-export function ExportDialog({ choice, onClose }: { choice: Choice; onClose: () => void }): JSX.Element {
-  const { heldSecrets } = useApp();
+export function ExportDialog({ choice, onClose }: { choice: ExportSelection; onClose: () => void }): JSX.Element {
+  const { storedSecretValues: heldSecrets } = useApp();
   const { ids, orders } = choice;
-  const job = useJob();
+  const job = useFileJob();
   const [depth, setDepth] = useState(choice.depth ?? "everything");
   const [format, setFormat] = useState<(typeof FORMATS)[number]["format"]>("md");
   const [subagents, setSubagents] = useState(false);

@@ -12,13 +12,13 @@ type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchange
 
 const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
 
-/** Files are listed as they were picked. Of more than this, those that went wrong come first, so that they show. */
-const MOST_SHOWN = 100;
+/** Files are listed in the order picked. If there are more than this, those with problems come first. */
+const MAX_SHOWN = 100;
 
 function describeCounts({ added, updated, unchanged, deleted }: Counts): string {
-  const news = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;
+  const summary = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;
   return [
-    news,
+    summary,
     updated > 0 && `${number(updated)} completed`,
     unchanged > 0 && `${number(unchanged)} already here`,
     deleted > 0 && `${number(deleted)} left out as deleted`,
@@ -39,13 +39,13 @@ function Skipped({ skipped }: Pick<Imported, "skipped">): JSX.Element | null {
 function Sessions({ sessions, skipped }: Imported): JSX.Element {
   return (
     <>
-      {sessions.slice(0, MOST_SHOWN).map((session, i) => (
+      {sessions.slice(0, MAX_SHOWN).map((session, i) => (
         <p key={i} class="break">
           {session.title ? <a href={sessionLink(session.sessionId)}>{session.title}</a> : "A session that you deleted"}:{" "}
           {describeCounts(session)}
         </p>
       ))}
-      {sessions.length > MOST_SHOWN && <p class="dim">And {plural(sessions.length - MOST_SHOWN, "more session")}.</p>}
+      {sessions.length > MAX_SHOWN && <p class="dim">And {plural(sessions.length - MAX_SHOWN, "more session")}.</p>}
       {sessions.length === 0 && (
         <p class="dim">It holds no messages. Any titles in it went to the sessions that are here.</p>
       )}
@@ -64,8 +64,8 @@ function Result({ outcome, onInsist }: { outcome: Outcome; onInsist: () => void 
       return (
         <>
           <p class="break">
-            Not imported: some of its bytes are not text, as near <code>{outcome.near}</code>. If it was saved in an
-            encoding such as Windows-1252 (“ANSI”), save it as UTF-8.
+            Not imported: some of its bytes are not text. If it was saved in an encoding such as Windows-1252 (“ANSI”),
+            save it as UTF-8.
           </p>
           <div>
             <button type="button" onClick={onInsist}>
@@ -99,7 +99,7 @@ function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
         })}
         .
       </p>
-      <Skipped skipped={[...skipped].slice(0, MOST_SHOWN)} />
+      <Skipped skipped={[...skipped].slice(0, MAX_SHOWN)} />
     </div>
   );
 }
@@ -107,7 +107,7 @@ function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
 const deletedIn = ({ outcome }: ImportRow): number =>
   outcome.kind === "imported" ? outcome.sessions.reduce((sum, { deleted }) => sum + deleted, 0) : 0;
 
-function troubleOf({ outcome }: ImportRow): number {
+function severityOf({ outcome }: ImportRow): number {
   if (outcome.kind === "imported") return Number(outcome.skipped.length > 0);
   return outcome.kind === "waiting" ? 0 : 2;
 }
@@ -122,7 +122,7 @@ export function ImportResults({
   if (rows.length === 0) return null;
   const withDeleted = rows.filter(deletedIn);
   const shown =
-    rows.length > MOST_SHOWN ? rows.toSorted((a, b) => troubleOf(b) - troubleOf(a)).slice(0, MOST_SHOWN) : rows;
+    rows.length > MAX_SHOWN ? rows.toSorted((a, b) => severityOf(b) - severityOf(a)).slice(0, MAX_SHOWN) : rows;
   return (
     <>
       <Totals rows={rows} />

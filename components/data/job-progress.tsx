@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import type { Job } from "../../lib/view/job";
+import type { FileJob } from "../../lib/view/job";
 
-export function JobProgress({ job, label }: { job: Job; label: string }): JSX.Element | null {
+export function JobProgress({ job, label }: { job: FileJob; label: string }): JSX.Element | null {
   if (!job.busy) return null;
   return (
     <div class="row">

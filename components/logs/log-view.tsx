@@ -96,14 +96,14 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
             onLeave={() => list.current?.reveal(0, true)}
           />
           <span class="dim count" data-log-count>
-            {feed && `${number(lines.length)} of ${number(feed.lines.length)}${feed.whole ? "" : "…"}`}
+            {feed && `${number(lines.length)} of ${number(feed.lines.length)}${feed.isComplete ? "" : "…"}`}
           </span>
           <SavedFilters filter={filter} onPick={change} />
           <IconButton icon="pause" label="Pause" pressed={paused} onClick={() => setPaused(!paused)} />
           <IconButton
             icon="download"
             label="Export what is shown"
-            disabled={!feed?.whole || lines.length === 0}
+            disabled={!feed?.isComplete || lines.length === 0}
             onClick={exportShown}
           />
           <Outcome action={exporting} />
@@ -170,7 +170,7 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
         {feed && lines.length === 0 && (
           <div class="empty">
             <p>
-              {!feed.whole
+              {!feed.isComplete
                 ? "Looking through older rows…"
                 : feed.lines.length > 0
                   ? "No row matches these filters."

@@ -11,7 +11,7 @@ import type { Session } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import { type MemoryShelf, useMemories, useMemoryShelf } from "../../lib/view/memories";
+import { type MemoriesStatus, useMemories, useMemoriesStatus } from "../../lib/view/memories";
 import { pageLink } from "../../lib/view/routes";
 import { useSessions } from "../../lib/view/sessions";
 import { IconButton } from "../ui/buttons";
@@ -33,7 +33,7 @@ function projectNames(sessions: Session[], config: Config): Map<string, string> 
   );
 }
 
-function Freshness({ shelf: { config, status, mirror } }: { shelf: MemoryShelf }): JSX.Element {
+function Freshness({ shelf: { config, status, sync: mirror } }: { shelf: MemoriesStatus }): JSX.Element {
   const { commands, opening } = useApp();
   const action = useAction();
   const now = useNow();
@@ -86,7 +86,7 @@ function Freshness({ shelf: { config, status, mirror } }: { shelf: MemoryShelf }
 }
 
 interface ShelfProps {
-  shelf: MemoryShelf;
+  shelf: MemoriesStatus;
   destination: string;
   uri: string | undefined;
 }
@@ -122,7 +122,7 @@ function Shelf({ shelf, destination, uri }: ShelfProps): JSX.Element {
 }
 
 export function MemoriesView({ uri }: Pick<ShelfProps, "uri">): JSX.Element | null {
-  const shelf = useMemoryShelf();
+  const shelf = useMemoriesStatus();
   if (!shelf) return null;
   if (shelf.destination) return <Shelf shelf={shelf} destination={shelf.destination} uri={uri} />;
   return (

@@ -14,7 +14,7 @@ import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import type { HeldMemories, MemoryShelf } from "../../lib/view/memories";
+import type { LoadedMemories, MemoriesStatus } from "../../lib/view/memories";
 import { memoryLink } from "../../lib/view/routes";
 import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
@@ -92,7 +92,7 @@ function Empty({
   onClear,
 }: {
   filter: MemoryFilter;
-  shelf: MemoryShelf;
+  shelf: MemoriesStatus;
   onClear: () => void;
 }): JSX.Element {
   if (filter.text || filter.peer)
@@ -104,17 +104,15 @@ function Empty({
         </button>
       </p>
     );
-  const none = shelf.mirror?.at
-    ? "The server holds no memories yet. They are extracted after a session is flushed."
-    : "";
+  const none = shelf.sync?.at ? "The server holds no memories yet. They are extracted after a session is flushed." : "";
   return <p class="empty grow">{filter.shows === "gone" ? "Nothing has been forgotten or removed." : none}</p>;
 }
 
 interface MemoryListProps {
-  held: HeldMemories | undefined;
+  held: LoadedMemories | undefined;
   currentUri: string | undefined;
   projects: ReadonlyMap<string, string>;
-  shelf: MemoryShelf;
+  shelf: MemoriesStatus;
 }
 
 export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProps): JSX.Element {

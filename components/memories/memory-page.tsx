@@ -7,7 +7,7 @@ import { dateTime, when } from "../../lib/format/units";
 import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model/memory";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import { type HeldMemories, type MemoryShelf, useBlame, useRecallsOf } from "../../lib/view/memories";
+import { type LoadedMemories, type MemoriesStatus, useBlame, useRecallsOf } from "../../lib/view/memories";
 import { memoryLink, sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Notice } from "../ui/notice";
@@ -50,7 +50,7 @@ function Recalls({ uri }: { uri: string }): JSX.Element | null {
   );
 }
 
-function Folder({ uri, held }: { uri: string; held: HeldMemories | undefined }): JSX.Element {
+function Folder({ uri, held }: { uri: string; held: LoadedMemories | undefined }): JSX.Element {
   const within =
     held?.memories.filter((memory) => isOnServer(memory) && memory.uri.startsWith(uri.replace(/\/?$/, "/"))) ?? [];
   return (
@@ -94,9 +94,9 @@ function CameBack({ memory: { uri, returned } }: { memory: Memory }): JSX.Elemen
 interface MemoryPageProps {
   uri: string;
   destination: string;
-  shelf: MemoryShelf;
+  shelf: MemoriesStatus;
   projects: ReadonlyMap<string, string>;
-  held: HeldMemories | undefined;
+  held: LoadedMemories | undefined;
 }
 
 export function MemoryPage({ uri, destination, shelf, projects, held }: MemoryPageProps): JSX.Element | null {

@@ -10,7 +10,11 @@ import { Notice } from "../ui/notice";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 import { PluginSettings } from "./plugin-settings";
 
-export function OnServer({ standing: { session, config } }: { standing: DeliveryStatus }): JSX.Element | null {
+export function OnServer({
+  deliveryStatus: { session, config },
+}: {
+  deliveryStatus: DeliveryStatus;
+}): JSX.Element | null {
   const { id, foreignRows, memoryWrite, exposedSince, sentWrongly } = session;
   if (isBeingRemoved(session)) return null;
   const off = !config.connection;

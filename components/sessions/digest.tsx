@@ -10,7 +10,7 @@ import type { DayActivity, ProjectDay } from "../../lib/usage/day-summary";
 import { addDays, dayOf, isDay, startOf } from "../../lib/usage/days";
 import { spentOf } from "../../lib/usage/ledger";
 import { rangeQuery } from "../../lib/usage/ranges";
-import { useDigest } from "../../lib/view/digest";
+import { useDaySummary } from "../../lib/view/digest";
 import { useLast, useNow } from "../../lib/view/live";
 import { dayLink, memoryLink, pageLink, sessionLink } from "../../lib/view/routes";
 import { IconButton } from "../ui/buttons";
@@ -154,7 +154,7 @@ function nameOfDay(day: string, today: string): string {
 /** `asked` is the day in the address, if there is one. */
 export function DigestView({ asked }: { asked: string }): JSX.Element {
   const today = dayOf(useNow());
-  const digest = useLast(useDigest(isDay(asked) ? asked : undefined, today));
+  const digest = useLast(useDaySummary(isDay(asked) ? asked : undefined, today));
   const day = digest?.day ?? today;
   const [before, after] = [digest?.before, digest?.after ?? (day < today ? today : undefined)];
   const go = (to: string | undefined): void => void (to && isDay(to) && (location.hash = dayLink(to)));

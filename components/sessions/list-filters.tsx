@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { SESSION_STATES, type SessionFilter } from "../../lib/search/session-list";
 import { agentOf } from "../../lib/sources/registry";
-import type { Listing } from "../../lib/view/session-list";
+import type { SessionListing } from "../../lib/view/session-list";
 import { Check } from "../ui/fields";
 
 const AGES: [string, string][] = [
@@ -12,11 +12,11 @@ const AGES: [string, string][] = [
 ];
 
 export function Filters({
-  listing: { sessions, homeOf, sizes },
+  listing: { sessions, projectFolderOf, sizes },
   filter,
   onChange,
 }: {
-  listing: Listing;
+  listing: SessionListing;
   filter: SessionFilter;
   onChange: (filter: SessionFilter) => void;
 }): JSX.Element {
@@ -52,7 +52,7 @@ export function Filters({
         value={filter.title}
         onInput={(event) => onChange({ ...filter, title: event.currentTarget.value })}
       />
-      {select("project", "Project", distinct([...sessions.map(homeOf), ...sizes.keys()]))}
+      {select("project", "Project", distinct([...sessions.map(projectFolderOf), ...sizes.keys()]))}
       {select("since", "Date", AGES)}
       {select("agent", "Agent", distinct(sessions.map((session) => agentOf(session.format))))}
       {select("model", "Model", distinct(sessions.flatMap((session) => session.models)))}

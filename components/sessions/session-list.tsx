@@ -56,7 +56,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
   const lastPicked = useRef<SessionId>(undefined);
   const listing = useListing(currentId, filtering || selected || isFiltered(filter) ? "all" : unfolded);
   const matching = useMemo(
-    () => (listing ? filterSessions(listing.sessions, filter, now, listing.homeOf) : []),
+    () => (listing ? filterSessions(listing.sessions, filter, now, listing.projectFolderOf) : []),
     [listing, filter, now],
   );
   const rows = useMemo(
@@ -65,7 +65,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
         ? listRows(
             matching,
             { collapsed, withPrograms: filter.title ? "all" : withPrograms },
-            listing.homeOf,
+            listing.projectFolderOf,
             isFiltered(filter) ? undefined : listing.sizes,
           )
         : [],

@@ -4,7 +4,7 @@ import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { HistoryProject } from "../../lib/service/commands/types";
 import { useCommands } from "../../lib/view/app";
-import { type HistoryJob, useForgottenCount, useHistoryJob } from "../../lib/view/status";
+import { type HistoryJob, useHistoryJob, useTombstoneCount } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice } from "../ui/notice";
@@ -39,7 +39,7 @@ function Progress({ job: { total, done, failed, state } }: { job: HistoryJob }):
 
 function Chooser({ projects, onStarted }: { projects: HistoryProject[]; onStarted: () => void }): JSX.Element {
   const commands = useCommands();
-  const forgotten = useForgottenCount();
+  const forgotten = useTombstoneCount();
   const [chosen, setChosen] = useState(projects);
   if (projects.length === 0)
     return (

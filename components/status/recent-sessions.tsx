@@ -8,7 +8,7 @@ import { describePause } from "../../lib/transcript/run";
 import { type Session, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
-import { useStanding } from "../../lib/view/status";
+import { useDeliveryStatus } from "../../lib/view/status";
 import { Icon, type IconName } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 
@@ -36,7 +36,7 @@ function summaryOf(deliveryStatus: DeliveryStatus): [tone: string, icon: IconNam
 }
 
 function Recent({ id, current }: { id: SessionId; current: boolean }): JSX.Element {
-  const deliveryStatus = useStanding(id);
+  const deliveryStatus = useDeliveryStatus(id);
   if (!deliveryStatus) return <li />;
   const { session } = deliveryStatus;
   const { committed, pending } = session.counts;

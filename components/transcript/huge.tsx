@@ -1,7 +1,7 @@
 import type { ComponentChild, JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { bytes, number } from "../../lib/format/units";
-import type { Sought } from "../../lib/view/matches";
+import type { SearchTarget } from "../../lib/view/matches";
 
 const WINDOW = 50_000;
 /** Any more at once would freeze the page. */
@@ -11,7 +11,7 @@ const OVERLAP = 200;
 
 interface HugeProps {
   text: string;
-  sought: Sought | undefined;
+  sought: SearchTarget | undefined;
   children: (shown: string) => ComponentChild;
 }
 

@@ -8,7 +8,7 @@ import type { WordMatcher } from "../../lib/search/words";
 import type { FullMessage } from "../../lib/transcript/message";
 import type { Session } from "../../lib/transcript/session";
 import { type MessageMatch, useFind } from "../../lib/view/find";
-import { type Sought, useMatches } from "../../lib/view/matches";
+import { type SearchTarget, useMatchHighlights } from "../../lib/view/matches";
 import { IconButton } from "../ui/buttons";
 
 export interface MatchesProps {
@@ -21,14 +21,14 @@ export interface MatchesProps {
   targetId: string | undefined;
   target: FullMessage | undefined;
   onGo: (id: string) => void;
-  onSought: (sought: Sought | undefined) => void;
+  onSought: (sought: SearchTarget | undefined) => void;
 }
 
-function soughtIn(words: WordMatcher, full: FullMessage | undefined, nth: number): Sought | undefined {
+function soughtIn(words: WordMatcher, full: FullMessage | undefined, nth: number): SearchTarget | undefined {
   const pieces = full?.blocks.flatMap(piecesOf) ?? [];
   const [matcher, anyWord] = [words.matcherFor(pieces.join("\n")), words.matcherFor("")];
   if (!matcher) return undefined;
-  const sought: Sought = { messageId: full?.message.id, nth, matcher, anyWord: anyWord ?? matcher };
+  const sought: SearchTarget = { messageId: full?.message.id, nth, matcher, anyWord: anyWord ?? matcher };
   let before = 0;
   for (const text of pieces) {
     const count = text.match(matcher)?.length ?? 0;
@@ -55,7 +55,7 @@ export function Matches({
   const [at, setAt] = useState({ words, id: targetId, nth: 0 });
   const nth = at.words === words && at.id === targetId ? at.nth : 0;
   const sought = useMemo(() => soughtIn(words, target, nth), [words, target?.message.id, nth, at]);
-  useMatches(scroller, sought);
+  useMatchHighlights(scroller, sought);
   useLayoutEffect(() => onSought(sought), [sought]);
 
   const total = countIn(found ?? []);

@@ -13,7 +13,7 @@ import type { Incident } from "../../lib/transcript/incident";
 import type { FullMessage } from "../../lib/transcript/message";
 import { beginsTurn } from "../../lib/transcript/message";
 import { recalledPartOf, withoutRecalled } from "../../lib/transcript/tagged-spans";
-import type { Sought } from "../../lib/view/matches";
+import type { SearchTarget } from "../../lib/view/matches";
 import { sessionLink } from "../../lib/view/routes";
 import { HeldBack } from "../alignment/held-back";
 import { ErrorBoundary } from "../ui/error-boundary";
@@ -51,7 +51,7 @@ export interface MessageProps {
   asModel: boolean;
   /** The address, or a find, points at it. */
   target: boolean;
-  sought: Sought | undefined;
+  sought: SearchTarget | undefined;
 }
 
 /** What a plugin put into a prompt's text, or only told us of, is shown as a block of its own. */

@@ -12,7 +12,7 @@ import type { MessageOutline } from "../../lib/transcript/outline";
 import { isReverted, type Session, titleOf } from "../../lib/transcript/session";
 import { groupIntoTurns, indexTurns, type Turn } from "../../lib/transcript/turns";
 import { useLeftOut } from "../../lib/view/left-out";
-import type { Sought } from "../../lib/view/matches";
+import type { SearchTarget } from "../../lib/view/matches";
 import type { MessageWindow } from "../../lib/view/message-window";
 import { sessionLink } from "../../lib/view/routes";
 import { type ForkPoint, useGaps } from "../../lib/view/transcript";
@@ -22,13 +22,13 @@ import { MessageView } from "./message";
 import { TurnHeader } from "./turn-header";
 
 interface MessagesProps {
-  standing: DeliveryStatus;
+  deliveryStatus: DeliveryStatus;
   window: MessageWindow;
   incidents: Incident[];
   outlines: MessageOutline[] | undefined;
   fork: ForkPoint | undefined;
   targetId: string | undefined;
-  sought: Sought | undefined;
+  sought: SearchTarget | undefined;
 }
 
 /** A gap matters to a session only if something of it was said meanwhile. */
@@ -115,7 +115,7 @@ function standingOut(turn: Turn, deliveryStatus: DeliveryStatus): Set<Message> {
 }
 
 export function Messages({
-  standing: deliveryStatus,
+  deliveryStatus,
   window,
   incidents,
   outlines,

@@ -6,14 +6,14 @@ import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { markdown } from "../../lib/format/markdown";
 import { bytes } from "../../lib/format/units";
 import { type Attachment, SAFE_IMAGE_URL } from "../../lib/transcript/blocks";
-import type { Sought } from "../../lib/view/matches";
+import type { SearchTarget } from "../../lib/view/matches";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Scrolling } from "../ui/scrolling";
 import { HugeText } from "./huge";
 
 /** What the reader is looking for in this message. Whatever holds it opens by itself. */
-export const SoughtHere = createContext<Sought | undefined>(undefined);
+export const SoughtHere = createContext<SearchTarget | undefined>(undefined);
 
 /** Everything is open until the reader closes it. */
 export const Unfolded = createContext(false);
@@ -30,7 +30,7 @@ interface DisclosureProps {
 export function Disclosure({ summary, pieces, children, class: name = "" }: DisclosureProps): JSX.Element {
   const [sought, unfolded] = [useContext(SoughtHere), useContext(Unfolded)];
   // A choice lasts until the reader looks for something else, or changes the depth.
-  const [chosen, setChosen] = useState<{ open: boolean; sought?: Sought; unfolded: boolean }>();
+  const [chosen, setChosen] = useState<{ open: boolean; sought?: SearchTarget; unfolded: boolean }>();
   const holds = !!sought && pieces().some((piece) => piece.search(sought.matcher) >= 0);
   const stands = chosen?.unfolded === unfolded && (!holds || chosen.sought === sought);
   const open = stands ? chosen.open : holds || unfolded;

@@ -66,13 +66,17 @@ function Depths(): JSX.Element {
 }
 
 interface SessionHeaderProps {
-  standing: DeliveryStatus;
+  deliveryStatus: DeliveryStatus;
   fork: ForkPoint | undefined;
   /** The controls of the view. */
   children: ComponentChildren;
 }
 
-export function SessionHeader({ standing: { session, config }, fork, children }: SessionHeaderProps): JSX.Element {
+export function SessionHeader({
+  deliveryStatus: { session, config },
+  fork,
+  children,
+}: SessionHeaderProps): JSX.Element {
   const { commands, opening } = useApp();
   const action = useAction();
   const markdownOf = useMarkdownOf();

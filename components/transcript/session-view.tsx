@@ -10,11 +10,11 @@ import { titleOf } from "../../lib/transcript/session";
 import { useApp } from "../../lib/view/app";
 import { chooseDepth, depth } from "../../lib/view/depth";
 import { useKeys } from "../../lib/view/keys";
-import type { Sought } from "../../lib/view/matches";
+import type { SearchTarget } from "../../lib/view/matches";
 import type { MessageWindow } from "../../lib/view/message-window";
 import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
-import { useStanding } from "../../lib/view/status";
+import { useDeliveryStatus } from "../../lib/view/status";
 import { useForkPoint, useIncidents, useMessageOutlines } from "../../lib/view/transcript";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { IconButton } from "../ui/buttons";
@@ -33,7 +33,7 @@ import "./transcript.css";
 
 const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
-const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).HoldUps);
+const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).DeliveryNotices);
 
 const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
@@ -41,12 +41,12 @@ type SessionRoute = Extract<Route, { page: "session" }>;
 
 interface TranscriptProps {
   route: SessionRoute;
-  standing: DeliveryStatus;
+  deliveryStatus: DeliveryStatus;
   place: ReadingPlace;
   window: MessageWindow;
 }
 
-function Transcript({ route, standing: deliveryStatus, place, window }: TranscriptProps): JSX.Element {
+function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): JSX.Element {
   const { session } = deliveryStatus;
   const { scroller } = place;
   const opening = useApp().opening.value;
@@ -57,7 +57,7 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
   const [sidePanel, setSidePanel] = useState(false);
   const [targetId, setTargetId] = useState(route.messageId);
   const [find, setFind] = useState(route.query ? { text: route.query, asked: 0 } : undefined);
-  const [sought, setSought] = useState<Sought>();
+  const [sought, setSought] = useState<SearchTarget>();
   const [showsFiles, setShowsFiles] = useState(false);
   const fork = useForkPoint(session);
   const context = useMemo(
@@ -132,7 +132,7 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
   return (
     <div class="session">
       <div class="reading">
-        <SessionHeader standing={deliveryStatus} fork={fork}>
+        <SessionHeader deliveryStatus={deliveryStatus} fork={fork}>
           <button
             type="button"
             aria-pressed={asModel}
@@ -173,8 +173,8 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
           />
         )}
         <div class="stack notices">
-          {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice standing={deliveryStatus} />}
-          {!opening && <HoldUps standing={deliveryStatus} />}
+          {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice deliveryStatus={deliveryStatus} />}
+          {!opening && <HoldUps deliveryStatus={deliveryStatus} />}
           {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
@@ -188,7 +188,7 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
             )}
             {window.earlier && further("Earlier messages…", 0)}
             <Messages
-              standing={deliveryStatus}
+              deliveryStatus={deliveryStatus}
               window={window}
               fork={fork}
               incidents={incidents}
@@ -233,7 +233,7 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
         </section>
         <div class="stack pad memory">
           <h3>Memory</h3>
-          {!opening && <AlignmentPanel standing={deliveryStatus} />}
+          {!opening && <AlignmentPanel deliveryStatus={deliveryStatus} />}
         </div>
       </div>
     </div>
@@ -241,10 +241,10 @@ function Transcript({ route, standing: deliveryStatus, place, window }: Transcri
 }
 
 export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
-  const deliveryStatus = useStanding(route.sessionId);
+  const deliveryStatus = useDeliveryStatus(route.sessionId);
   // Read beside the standing, and not after it, so that the messages are in the first render.
   const place = useReadingPlace(route.sessionId, route.messageId, route, !!deliveryStatus);
   if (deliveryStatus && place.window)
-    return <Transcript route={route} standing={deliveryStatus} place={place} window={place.window} />;
+    return <Transcript route={route} deliveryStatus={deliveryStatus} place={place} window={place.window} />;
   return deliveryStatus === null ? <NotRecorded id={route.sessionId} /> : null;
 }

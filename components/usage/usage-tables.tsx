@@ -7,7 +7,7 @@ import { titleOf } from "../../lib/transcript/session";
 import type { Usage } from "../../lib/usage/ledger";
 import type { Dimension, ToolUse } from "../../lib/usage/report";
 import { dayLink, pageLink, sessionLink } from "../../lib/view/routes";
-import type { DearSession } from "../../lib/view/usage";
+import type { ExpensiveSession } from "../../lib/view/usage";
 import { Money } from "./money";
 
 const ROWS_AT_FIRST = 31;
@@ -124,7 +124,7 @@ export function ToolTable({ uses, scope }: { uses: ToolUse[]; scope: string }): 
   return <Table subject="tool" columns={["Calls", "Failed", "Failure rate"]} rows={rows} />;
 }
 
-export function Dearest({ sessions }: { sessions: DearSession[] }): JSX.Element {
+export function Dearest({ sessions }: { sessions: ExpensiveSession[] }): JSX.Element {
   return (
     <section class="stack" aria-label="Dearest sessions">
       <h3>Dearest sessions</h3>

@@ -13,7 +13,7 @@ import { DIMENSIONS, type Dimension, usageBy } from "../../lib/usage/report";
 import { dateStamp, download } from "../../lib/view/download";
 import { useLast, useNow } from "../../lib/view/live";
 import { pageLink, replaceRoute } from "../../lib/view/routes";
-import { useDearest, useTools, useUsage } from "../../lib/view/usage";
+import { useMostExpensive, useTools, useUsage } from "../../lib/view/usage";
 import { Icon } from "../ui/icon";
 import { CatchingUp } from "./catching-up";
 import { DayChart, MEASURES, type MeasureName } from "./day-chart";
@@ -102,7 +102,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
   const [charted, setCharted] = useState<MeasureName>("cost");
   const [rows, isCatchingUp] = useLast(useUsage(range, query)) ?? [];
   const tools = useTools(by === "tool" ? range : undefined, query);
-  const dearest = useLast(useDearest(range, query));
+  const dearest = useLast(useMostExpensive(range, query));
   const days = useMemo(() => usageBy(rows ?? [], "day"), [rows]);
   const total = sumUsage(days.map(([, usage]) => usage));
   function exportCsv(): void {

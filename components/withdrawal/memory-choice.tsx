@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { titleOfMemory } from "../../lib/memories/model/memory";
-import { useMemoryShelf } from "../../lib/view/memories";
+import { useMemoriesStatus } from "../../lib/view/memories";
 import type { RelatedMemory } from "../../lib/withdrawal/model/withdrawal";
 import { Check } from "../ui/fields";
 import { Listing } from "../ui/listing";
@@ -33,7 +33,7 @@ export function MemoryChoice({ offered, running, many, chosen, onChange }: Memor
     for (const { uri } of memories) next[isChosen ? "add" : "delete"](uri);
     onChange(next);
   }
-  const problem = useMemoryShelf()?.mirror?.problem;
+  const problem = useMemoriesStatus()?.sync?.problem;
   const it = many ? "them" : "it";
   return (
     <div class="stack part">

@@ -22,7 +22,11 @@ function Place({ left: { where, memoryUri, sessionId }, ownId }: { left: Leftove
 
 const KINDS = { secret: "holds a secret", rows: "has rows", kept: "was kept" };
 
-export function RemovalReport({ standing: { session, config } }: { standing: DeliveryStatus }): JSX.Element | null {
+export function RemovalReport({
+  deliveryStatus: { session, config },
+}: {
+  deliveryStatus: DeliveryStatus;
+}): JSX.Element | null {
   const commands = useCommands();
   const { id, removalCheck: check } = session;
   if (!check || check.destination !== config.connection?.destination || isBeingRemoved(session)) return null;

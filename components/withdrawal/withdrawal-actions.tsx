@@ -7,8 +7,8 @@ import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import { isTakenBack, type Session } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
-import { useJob } from "../../lib/view/job";
-import { useCopiedFiles } from "../../lib/view/withdrawal";
+import { useFileJob } from "../../lib/view/job";
+import { useSavedFileCount } from "../../lib/view/withdrawal";
 import { isWithdrawalRunning } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
@@ -17,9 +17,9 @@ import { WithdrawButton } from "./withdraw-dialog";
 
 function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Session }): JSX.Element | null {
   const commands = useCommands();
-  const job = useJob();
+  const job = useFileJob();
   const [asking, setAsking] = useState(false);
-  if (useCopiedFiles(id) === 0 || withdrawing) return null;
+  if (useSavedFileCount(id) === 0 || withdrawing) return null;
   const save = (): Promise<void> =>
     job.inWorker((files) => files.exportCopies(id)).then(({ name, file }) => download(name, file));
   return (
@@ -54,7 +54,11 @@ function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Sessi
   );
 }
 
-export function WithdrawalActions({ standing: { session, config, link } }: { standing: DeliveryStatus }): JSX.Element {
+export function WithdrawalActions({
+  deliveryStatus: { session, config, link },
+}: {
+  deliveryStatus: DeliveryStatus;
+}): JSX.Element {
   const ids = [session.id];
   const disabled = !config.connection || isWithdrawalRunning(session, config.connection.destination);
   const isStillThere = session.counts.committed > 0 && isPrivate(session, config);

@@ -23,7 +23,7 @@ function describeStep(
   return unanswered ? "removing it, and waiting for any request that went unanswered" : "removing it";
 }
 
-export function WithdrawalNotice({ standing: deliveryStatus }: { standing: DeliveryStatus }): JSX.Element | null {
+export function WithdrawalNotice({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element | null {
   const commands = useCommands();
   const { id, withdrawal, withdrawing: job } = deliveryStatus.session;
   const { connection } = deliveryStatus.config;

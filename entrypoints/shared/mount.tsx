@@ -11,7 +11,8 @@ import { mayNotify, requestNotifications } from "../../lib/platform/notification
 import { requestAccess } from "../../lib/platform/permissions";
 import { requireBackgroundOf } from "../../lib/platform/stale-background";
 import { sessionInCurrentTab } from "../../lib/platform/tabs";
-import { DATABASE_FORMAT, openDatabase, openSoon } from "../../lib/store/open";
+import { DATABASE_FORMAT } from "../../lib/store/migrations/versions";
+import { openDatabase, openSoon } from "../../lib/store/open";
 import { type App, AppContext } from "../../lib/view/app";
 
 /** Loading side panels and waking the background would slow the first view by a quarter, so both wait this long. */
@@ -35,7 +36,7 @@ export function mount(page: ComponentChild): void {
     allowCompanion,
     restart: restartExtension,
     sessionInCurrentTab,
-    heldSecrets: storedSecretValues,
+    storedSecretValues,
     isTemporary,
     startFilesWorker: () => new Worker(new URL("./files-worker.ts", import.meta.url), { type: "module" }),
   };

@@ -3,21 +3,17 @@
 import { errorMessage } from "../connection/failure";
 import { decompressed } from "../sources/import/decompress";
 
-const PIECE = 1 << 20;
+const CHUNK_BYTES = 1 << 20;
 
 /** The first chunk is cached, because a file's format is detected before the file is read. */
-let lastStart: { file: File; bytes: Uint8Array<ArrayBuffer> } | undefined;
+let lastStart: { file: Blob; bytes: Uint8Array<ArrayBuffer> } | undefined;
 
-/** Some of the file's bytes are not text. */
-export class Undecodable extends Error {
-  constructor(readonly near: string) {
-    super("Some of its bytes are not text");
-  }
-}
+/** Some of the file's bytes are not valid in its encoding. */
+export class Undecodable extends Error {}
 
-async function pieceAt(file: File, at: number): Promise<Uint8Array<ArrayBuffer>> {
+async function chunkAt(file: Blob, at: number): Promise<Uint8Array<ArrayBuffer>> {
   try {
-    return new Uint8Array(await file.slice(at, at + PIECE).arrayBuffer());
+    return new Uint8Array(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
   } catch (error) {
     throw new Error(
       `The file could not be read. If it has changed since you picked it, pick it again. ${errorMessage(error)}`,
@@ -25,34 +21,32 @@ async function pieceAt(file: File, at: number): Promise<Uint8Array<ArrayBuffer>>
   }
 }
 
-async function* readChunks(file: File, onProgress: (share: number) => void): AsyncGenerator<Uint8Array<ArrayBuffer>> {
-  if (lastStart?.file !== file) lastStart = { file, bytes: await pieceAt(file, 0) };
+async function* readChunks(file: Blob, onProgress: (share: number) => void): AsyncGenerator<Uint8Array<ArrayBuffer>> {
+  if (lastStart?.file !== file) lastStart = { file, bytes: await chunkAt(file, 0) };
   yield lastStart.bytes;
-  for (let at = PIECE; at < file.size; at += PIECE) {
+  for (let at = CHUNK_BYTES; at < file.size; at += CHUNK_BYTES) {
     onProgress(at / file.size);
-    yield await pieceAt(file, at);
+    yield await chunkAt(file, at);
   }
 }
 
 /** UTF-16 is recognised only by its byte-order mark, whose first byte never starts valid UTF-8. */
 const encodingOf = ([first = 0]: Uint8Array): string => ({ 255: "utf-16le", 254: "utf-16be" })[first] ?? "utf-8";
 
-/** Throws `Undecodable`, unless `asItIs`. A character that the file's end cuts in two is left out. */
+/** Throws `Undecodable`, unless `replaceInvalid`. A character that the end of the file cuts in two is dropped. */
 export async function* readText(
-  file: File,
-  asItIs: boolean,
+  file: Blob,
+  replaceInvalid: boolean,
   onProgress: (share: number) => void = () => {},
 ): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   for await (const bytes of decompressed(readChunks(file, onProgress))) {
-    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: !asItIs });
+    decoder ??= new TextDecoder(encodingOf(bytes), { fatal: !replaceInvalid });
     let text: string;
     try {
       text = decoder.decode(bytes, { stream: true });
     } catch {
-      const shown = new TextDecoder(decoder.encoding).decode(bytes);
-      const at = shown.indexOf("\ufffd");
-      throw new Undecodable(shown.slice(Math.max(0, at - 20), at + 20));
+      throw new Undecodable();
     }
     yield text;
   }

@@ -11,8 +11,8 @@ import { detectJsonlFormat, type FileImportResult, importJsonl } from "./import-
 
 type OnProgress = (share: number) => void;
 
-/** "doubtful" has written nothing from that place on: some of the file's bytes could not be decoded. */
-export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful"; near: string };
+/** "doubtful" means that the import stopped at bytes which are not text. It is public, as `data-import`. */
+export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful" };
 
 /** The user's choices after a first attempt. */
 export interface ImportChoices {
@@ -43,12 +43,10 @@ async function importExport(
   onProgress: OnProgress,
   onWriting: () => Promise<void>,
 ): Promise<FileImportResult> {
-  const text = await wholeText(file, true);
+  const text = await wholeText(file, asItIs);
   // Old versions of the agents leave empty transcript files behind.
   if (!text.trim() && kindOfPicked(TRANSCRIPT_LOCATIONS, [file.name])) return { sessions: [], skipped: [] };
   const sessions = await readSessionFile(text);
-  // It may be one that the file holds, as when a tool printed it.
-  if (!asItIs && text.includes("\ufffd")) await wholeText(file, false);
   await onWriting();
   return {
     sessions: await importSessions(
@@ -92,7 +90,7 @@ export async function importFile(
     if (isNoted) await changeMeta(db, "importing", (names = []) => names.filter((other) => other !== name));
     return { kind: "imported", ...result };
   } catch (error) {
-    if (error instanceof Undecodable) return { kind: "doubtful", near: error.near };
+    if (error instanceof Undecodable) return { kind: "doubtful" };
     throw error;
   }
 }

@@ -1,7 +1,10 @@
 // Imports a transcript file as a stream, so that its size does not matter.
 
 import { FRAME_LIMIT } from "../sources/http/engine";
-import { CUT_OFF, createJsonlParser, LINE_END, parseLine, WRITE_BATCH_SIZE } from "../sources/jsonl/parser";
+import { refuseBinary } from "../sources/import/read-file";
+import type { SplitLine } from "../sources/jsonl/lines";
+import { createLineSplitter } from "../sources/jsonl/lines";
+import { CUT_OFF, createJsonlParser, parseLine, WRITE_BATCH_SIZE } from "../sources/jsonl/parser";
 import { countSkipped } from "../sources/jsonl/patches";
 import type { JsonlReader } from "../sources/jsonl/reader";
 import { SOURCES } from "../sources/registry";
@@ -20,10 +23,10 @@ export interface DetectedFormat {
 /** How far into a file to look for a line that identifies its agent. */
 const DETECTION_LIMIT = { lines: 50, characters: FRAME_LIMIT / 4 };
 
-async function ownerOf(lines: string[]): Promise<DetectedFormat | undefined> {
+async function ownerOf(lines: SplitLine[]): Promise<DetectedFormat | undefined> {
   for (const text of lines) {
     // An indented line is part of a larger JSON value.
-    const line = /^[\ufeff\0]* ?\{/.test(text) ? parseLine(text) : undefined;
+    const line = text && /^[\ufeff\0]* ?\{/.test(text) ? parseLine(text) : undefined;
     for (const { format, jsonl: known } of line ? SOURCES : []) {
       const reader = await known?.load();
       if (line && reader?.owns(line)) return { format, reader };
@@ -32,18 +35,21 @@ async function ownerOf(lines: string[]): Promise<DetectedFormat | undefined> {
   return undefined;
 }
 
-/** Reads until it is known which agent wrote the text, if it is a transcript file at all. */
+/** Reads until it is known which agent wrote the text, if it is a transcript file. Throws if the file is binary. */
 export async function detectJsonlFormat(texts: AsyncIterable<string>): Promise<DetectedFormat | undefined> {
-  let [begun, lines, characters] = ["", 0, 0];
+  const splitter = createLineSplitter(FRAME_LIMIT);
+  let [start, lines, characters] = ["", 0, 0];
   for await (const text of texts) {
-    const [first = "", ...rest] = text.split(LINE_END, DETECTION_LIMIT.lines + 1);
-    const ended = [begun + first, ...rest];
-    begun = ended.pop() ?? "";
+    start ||= text;
+    const ended = splitter.push(text).slice(0, DETECTION_LIMIT.lines);
     [lines, characters] = [lines + ended.length, characters + text.length];
     const owner = await ownerOf(ended);
-    if (owner || lines >= DETECTION_LIMIT.lines || characters > DETECTION_LIMIT.characters) return owner;
+    if (owner) return owner;
+    if (lines >= DETECTION_LIMIT.lines || characters > DETECTION_LIMIT.characters) break;
   }
-  return ownerOf([begun]);
+  const owner = lines < DETECTION_LIMIT.lines ? await ownerOf([splitter.unfinished()]) : undefined;
+  if (!owner) refuseBinary(start);
+  return owner;
 }
 
 export interface FileImportResult {

@@ -3,12 +3,16 @@
 import * as v from "valibot";
 import { field } from "../connection/fields";
 import { configAfterRestore } from "../settings/after-restore";
+import { DamagedCompression, isGzip } from "../sources/import/decompress";
+import { createLineSplitter } from "../sources/jsonl/lines";
 import { sourceOf } from "../sources/registry";
 import type { Database } from "../store/core/database";
 import { readConfig } from "../store/core/meta";
 import { createRestorer } from "../store/data/restore";
+import { completeLine, upgradeHeader } from "../store/migrations/backup";
 import type { MessageState } from "../transcript/counts";
 import { isVisible } from "../transcript/message";
+import { readText } from "./file-text";
 import { createGarbagePacer } from "./garbage";
 import {
   BACKUP_FORMAT,
@@ -20,11 +24,8 @@ import {
   HeaderSchema,
 } from "./model/backup-format";
 
-/** A line is one message, and the engine's frames end at 128 MiB. */
-const LINE_LIMIT = 400_000_000;
-/** A gzip stream gives all that a slice holds at once, and text can pack a hundred to one. */
-const SLICE = 65_536;
-
+/** A line is one message, and the largest event that is read from an engine is 128 MiB. */
+const MAX_LINE_LENGTH = 400_000_000;
 const isCounted = ({ message: { format, info } }: BackupLineOf<"message">): boolean =>
   isVisible({ about: info && sourceOf(format).interpreter.message(info) });
 
@@ -37,35 +38,20 @@ const NOT_A_BACKUP = "This is not a Keptlog backup. Choose the .jsonl.gz file as
 const damaged = (how: string): Error => new Error(`The backup is damaged: ${how}.`);
 
 async function* textLines(file: Blob, onProgress: (share: number) => void): AsyncGenerator<string> {
-  const [one, two] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-  if (one !== 0x1f || two !== 0x8b) throw new Error(NOT_A_BACKUP);
-  let offset = 0;
-  const packed = new ReadableStream<BufferSource>({
-    async pull(controller) {
-      if (offset >= file.size) return controller.close();
-      controller.enqueue(new Uint8Array(await file.slice(offset, offset + SLICE).arrayBuffer()));
-      offset += SLICE;
-      onProgress(offset / file.size);
-    },
-  });
-  const reader = packed.pipeThrough(new DecompressionStream("gzip")).pipeThrough(new TextDecoderStream()).getReader();
+  if (!isGzip(new Uint8Array(await file.slice(0, 2).arrayBuffer()))) throw new Error(NOT_A_BACKUP);
   const paceGarbage = createGarbagePacer();
-  let partial = "";
-  for (;;) {
-    const { done, value } = await reader.read().catch(() => {
-      throw damaged("it is cut short, or its checksum does not match");
-    });
-    if (done) break;
-    paceGarbage(value.length);
-    const [first, ...rest] = value.split("\n");
-    partial += first;
-    if (partial.length > LINE_LIMIT) throw damaged("a line has no end");
-    for (const next of rest) {
-      yield partial;
-      partial = next;
+  const splitter = createLineSplitter(MAX_LINE_LENGTH);
+  try {
+    for await (const text of readText(file, true, onProgress)) {
+      paceGarbage(text.length);
+      for (const line of splitter.push(text)) yield line ?? "";
+      if (splitter.unfinished() === null) throw damaged("a line has no end");
     }
+  } catch (error) {
+    throw error instanceof DamagedCompression ? damaged("it is cut short, or its checksum does not match") : error;
   }
-  if (partial) yield partial;
+  const last = splitter.unfinished();
+  if (last) yield last;
 }
 
 const Json = v.fallback(v.pipe(v.string(), v.parseJson()), undefined);
@@ -85,7 +71,7 @@ function readHeader(value: unknown): BackupHeader {
     throw new Error(
       `The backup is in format ${version}, from a newer Keptlog. This one reads up to format ${BACKUP_VERSION}: update it first.`,
     );
-  return checked(HeaderSchema, value, 1);
+  return upgradeHeader(checked(HeaderSchema, value, 1));
 }
 
 async function open(
@@ -99,7 +85,7 @@ async function open(
     let count = 0;
     let last: BackupLine | undefined;
     for await (const text of texts) {
-      last = checked(schema, v.parse(Json, text), ++count + 1);
+      last = checked(schema, completeLine(header, v.parse(Json, text)), ++count + 1);
       yield [last, text.length];
     }
     if (last?.kind !== "end" || last.lines !== count - 1) throw damaged("lines are missing");

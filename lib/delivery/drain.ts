@@ -7,7 +7,7 @@ import { plural } from "../format/plural";
 import { NEVER } from "../jobs/loop";
 import type { Connection, Delays } from "../settings/settings";
 import { changeMemoryStatus, readConfig, readMemoryStatus } from "../store/core/meta";
-import { firstRowOf, newestRows, oldestRows, postpone } from "../store/delivery/outbox";
+import { firstRowOf, newestRows, oldestRows, postpone, sessionsInOutbox } from "../store/delivery/outbox";
 import type { SessionId } from "../transcript/ids";
 import type { DeliveryContext } from "./context";
 import { type DeliveryResult, deliverRow } from "./deliver-row";
@@ -17,7 +17,8 @@ import type { ServerLock } from "./server-lock";
 import { readAllOfVaultSoon } from "./vault";
 
 /** Two loops run at once. One takes the oldest rows and one the most recently active sessions, so neither starves. */
-export type PickOrder = "oldest" | "newest";
+export const PICK_ORDERS = ["oldest", "newest"] as const;
+type PickOrder = (typeof PICK_ORDERS)[number];
 
 /** Polling for the lock this often keeps the background alive, which it must be to time out an unresponsive holder. */
 const MAX_LOCK_POLL_MS = 10_000;
@@ -97,11 +98,7 @@ async function recordUndelivered(
 }
 
 /** Returns a step that tries to deliver one row. Steps with different pick orders can run concurrently. */
-export function createDrain(
-  ctx: DeliveryContext,
-  serverLock: ServerLock,
-  onPass: (result: DeliveryResult) => void,
-): (pickOrder: PickOrder) => Promise<number> {
+export function createDrain(ctx: DeliveryContext, serverLock: ServerLock): (pickOrder: PickOrder) => Promise<number> {
   const { db } = ctx;
   const working = new Set<SessionId>();
   /** On the `elapsed` clock. */
@@ -109,6 +106,9 @@ export function createDrain(
 
   /** Resolves with a session's first row if one is due, or else with the time when the next one is due. */
   async function pick(pickOrder: PickOrder): Promise<OutboxRow | number> {
+    // Without this check, an idle loop would read a long backlog each time the other loop delivered a row of it.
+    const queued = working.size > 0 ? await sessionsInOutbox(db, working.size + 1) : undefined;
+    if (queued?.every((id) => working.has(id))) return NEVER;
     const seen = new Set<SessionId>();
     const firstRows = pickOrder === "oldest" ? oldestRows : newestRows;
     let next = NEVER;
@@ -159,7 +159,7 @@ export function createDrain(
       if (awaitsTurn)
         pollLockAt = ctx.elapsed() + Math.min(settings.delays.retryMs * (1 + ctx.random()), MAX_LOCK_POLL_MS);
       await noteWaitingForLock(connection, status, awaitsTurn);
-      onPass(result);
+
       return 0;
     } catch (error) {
       // A bug that affects one session must not stop the others.

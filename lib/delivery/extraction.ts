@@ -16,7 +16,7 @@ const placeOf = ({ memory, archive }: Commit): string => `archive ${archive} of 
 
 function report(commit: Commit, extraction: Extraction): LogEntry {
   const { sessionId, messageIds, batch } = commit;
-  const [about, where] = [{ sessionId, messageId: messageIds?.[0], details: { batch } }, placeOf(commit)];
+  const [about, where] = [{ sessionId, messageId: messageIds[0], details: { batch } }, placeOf(commit)];
   if (extraction.state === "failed")
     return { code: "extraction.failed", ...about, message: `Extraction failed for ${where}: ${extraction.reason}` };
   if (extraction.state === "done" && extraction.off)

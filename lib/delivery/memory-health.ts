@@ -7,6 +7,7 @@ import { NEVER } from "../jobs/loop";
 import { describeConnection, userOf } from "../settings/connections";
 import type { Connection } from "../settings/settings";
 import { changeConfig, changeMemoryStatus, readConfig, readMemoryStatus } from "../store/core/meta";
+import { retryNow } from "../store/delivery/outbox";
 import { editTransaction } from "../store/edit/edit";
 import { isSameJson } from "../transcript/hash";
 import { listNewWithdrawals } from "./apply-withdrawals";
@@ -64,10 +65,8 @@ async function noteServerId(ctx: DeliveryContext, connection: Connection, server
 }
 
 /**
- * Checks the server's health and our identity there, if a check is due. `onBack` is called when the server has just
- * become usable, or has new work for us.
- */
-export async function checkMemoryHealth(ctx: DeliveryContext, onBack: () => Promise<void>): Promise<number> {
+ * Checks the server's health and our identity there, if a check is due. */
+export async function checkMemoryHealth(ctx: DeliveryContext): Promise<number> {
   const [{ connection, settings }, { checkAt }] = await Promise.all([readConfig(ctx.db), readMemoryStatus(ctx.db)]);
   if (!connection) return NEVER;
   if (checkAt > ctx.now()) return checkAt;
@@ -91,7 +90,7 @@ export async function checkMemoryHealth(ctx: DeliveryContext, onBack: () => Prom
         code: "memory.connected",
         message: `Connected to OpenViking ${version} at ${describeConnection(connection)}`,
       });
-    if (isBack || isNew || hasWithdrawals) await onBack();
+    if (isBack || isNew || hasWithdrawals) await retryNow(ctx.db);
   } catch (error) {
     await noteMemoryFailure(ctx, connection, error);
   }

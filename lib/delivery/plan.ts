@@ -174,7 +174,7 @@ async function plan(
       sessionId: id,
       messageId: batch[0]?.id,
       message: `Flush (${reason}): ${plural(batch.length, "message")} queued${batches.length > 1 ? `, batch ${i + 1} of ${batches.length}` : ""}`,
-      details: { reason, batch: batchName(batch) },
+      details: { reason, batch: batchName(id, batch[0]?.id) },
     }),
   );
   return { next, read: unconfirmed >= 0, queued: entries, question };
@@ -183,18 +183,14 @@ async function plan(
 /**
  * `requestRead` asks for a session's latest messages to be read from its engine, to confirm them before they are sent.
  */
-export function createPlanner(
-  ctx: JobContext,
-  requestRead: (id: SessionId) => void,
-  onQueued: () => void,
-): () => Promise<number> {
+export function createPlanner(ctx: JobContext, requestRead: (id: SessionId) => void): () => Promise<number> {
   const { db } = ctx;
   const jitter = 1 + IDLE_JITTER * ctx.random();
   return async () => {
     if (!(await readConfig(db)).connection) return NEVER;
     const readable = await enginesUp(db);
     let next = NEVER;
-    let inDoubt: SessionId | undefined;
+    let unresolvedId: SessionId | undefined;
     const questions = new Map<string, WrapperQuestion>();
     await applyEarlyFlushes(ctx);
     for (const id of await idsAwaitingFlush(db)) {
@@ -203,16 +199,13 @@ export function createPlanner(
         return plan(db, id, config, config.settings.delays.idleMs * jitter, readable, ctx.now());
       });
       next = Math.min(next, result.next);
-      if (result.isPrivacyUnresolved) inDoubt ??= id;
+      if (result.isPrivacyUnresolved) unresolvedId ??= id;
       if (result.question) questions.set(result.question.wrapper, result.question);
       if (result.read) requestRead(id);
-      if (result.queued?.length) {
-        ctx.log(result.queued);
-        onQueued();
-      }
+      if (result.queued?.length) ctx.log(result.queued);
     }
-    if (inDoubt !== (await getMeta(db, "inDoubt")))
-      await (inDoubt ? setMeta(db, "inDoubt", inDoubt) : deleteMeta(db, "inDoubt"));
+    if (unresolvedId !== (await getMeta(db, "inDoubt")))
+      await (unresolvedId ? setMeta(db, "inDoubt", unresolvedId) : deleteMeta(db, "inDoubt"));
     if (!isSameJson([...questions.values()], (await getMeta(db, "wrapperQuestions")) ?? []))
       await setMeta(db, "wrapperQuestions", [...questions.values()]);
     return next;

@@ -12,7 +12,8 @@ import type { DeliveryContext } from "./context";
 import { isSendableNow, policyHashOf, receiptOf } from "./model/message-state";
 import { peerOf } from "./model/peer";
 
-export type PreparedMessage = OutgoingMessage & Pick<Message, "format" | "sendableBytes"> & { receipt?: Receipt };
+export type PreparedMessage = OutgoingMessage &
+  Pick<Message, "format" | "sendableBytes" | "textTokens"> & { receipt?: Receipt };
 
 export interface Batch {
   messages: PreparedMessage[];
@@ -51,6 +52,7 @@ export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: 
       ...whole,
       format: full.message.format,
       sendableBytes: full.message.sendableBytes,
+      textTokens: full.message.textTokens,
       receipt,
       parts: whole.parts.filter((part) => !proven.has(part.digest)),
     };

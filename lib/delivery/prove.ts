@@ -123,8 +123,7 @@ export async function recordReads(
     strangers: [...new Set([...before.strangers, ...foreignRowIds])],
   };
   const now = ctx.now();
-  const batchOf = (ids: string[] = []): string | undefined =>
-    ids.some((id) => queued.has(id)) ? head?.batch : undefined;
+  const batchOf = (ids: string[]): string | undefined => (ids.some((id) => queued.has(id)) ? head?.batch : undefined);
   const commits = commitsIn(link, reads, now, now + settings.delays.extractionMs);
   for (const commit of commits) commit.batch = batchOf(commit.messageIds);
   const written = await saveReadBack(db, { link, proofs: [...ours, ...adopted], revoked, commits }, now);

@@ -25,7 +25,7 @@ async function userDecisionsFor(
   commit: Commit,
   made: readonly MemoryChangeRow[],
 ): Promise<UserDecision[]> {
-  const { destination, sessionId, messageIds = [], at } = commit;
+  const { destination, sessionId, messageIds, at } = commit;
   const [committedIds, own] = [new Set(messageIds), new Set(made.map(({ id }) => id))];
   const found: UserDecision[] = [];
   for (const extracted of await changesFrom(db, destination, sessionId)) {

@@ -4,16 +4,15 @@ import { isFailureOfKind, RequestFailure } from "../connection/failure";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
 import type { Engine } from "../sources/http/engine";
-import { lastPrompts, pagesOf } from "../store/core/message-ranges";
-import { fullMessages, messagesById } from "../store/core/messages";
-import { deleteMeta, getMeta, setMeta } from "../store/core/meta";
-import { getSession, sessionIdsAfter, sessionsActiveAfter } from "../store/core/sessions";
+import { lastPrompts } from "../store/core/message-ranges";
+import { messagesById } from "../store/core/messages";
+import { getSession, sessionsActiveAfter } from "../store/core/sessions";
 import { editTransaction } from "../store/edit/edit";
 import { recallsInto, saveRecalls } from "../store/memories/recalls";
 import type { SessionId } from "../transcript/ids";
 import type { ReportedRecall } from "../transcript/message";
 import type { Session } from "../transcript/session";
-import { recallFromReport, recallIn } from "./model/recall";
+import { recallFromReport } from "./model/recall";
 
 /** Asking starts a project's plugins, so only sessions with a message within this time are asked about. */
 const JUST_RAN_MS = 300_000;
@@ -78,28 +77,4 @@ export function createRecallPoller(
     asked = runStates;
     return next;
   };
-}
-
-const PAGE = 500;
-
-/** Searches one session that an earlier release stored. */
-export async function findEarlierRecalls(ctx: JobContext): Promise<number> {
-  const { db } = ctx;
-  const after = await getMeta(db, "recallsFoundTo");
-  if (after === undefined) return NEVER;
-  const [id] = await sessionIdsAfter(db, after, 1);
-  if (!id) return deleteMeta(db, "recallsFoundTo").then(() => NEVER);
-  for await (const page of pagesOf(db, id, PAGE)) {
-    const ids = page.flatMap(({ id, about }) => (about && about.role !== "assistant" ? id : []));
-    const fulls = await ctx.keepAwake(() => fullMessages(db, id, ids));
-    await editTransaction(db, async () => {
-      const session = await getSession(db, id);
-      await saveRecalls(
-        db,
-        fulls.flatMap((full) => (session && recallIn(full, session)) ?? []),
-      );
-    });
-  }
-  await setMeta(db, "recallsFoundTo", id);
-  return 0;
 }

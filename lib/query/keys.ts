@@ -8,7 +8,7 @@ export function oneOf<T, W extends string>(words: readonly W[], has: (item: T, w
     takes: words.join(", "),
     values: () => words.map((value) => ({ value })),
     test(value) {
-      const meant = words.filter((word) => word.startsWith(value) || value === `${word}s` || value === `${word}ing`);
+      const meant = words.filter((word) => word.startsWith(value));
       return meant.length > 0 ? (item) => meant.some((word) => has(item, word)) : undefined;
     },
   };
@@ -28,7 +28,7 @@ const UNITS = new Map([
 
 /** Parses an age such as `15m`, or a date such as `2026-01-31` as its start in local time. */
 export function parseMoment(value: string, now: number): number | undefined {
-  const [, amount, unit = ""] = value.match(/^(\d+(?:\.\d+)?)([smhdw])(?:ec|in|r|our|ay|eek)?s?$/) ?? [];
+  const [, amount, unit = ""] = value.match(/^(\d+(?:\.\d+)?)([smhdw])$/) ?? [];
   const moment = amount
     ? now - Number(amount) * (UNITS.get(unit) ?? 0)
     : /^\d{4}-\d\d-\d\d$/.test(value)

@@ -51,7 +51,7 @@ const MIN_RECONNECT_MS = 1000;
 export function createCompanionRecorder(
   ctx: JobContext,
   access: CompanionAccess,
-  { wake, onNews }: { wake: () => void; onNews: () => void },
+  wake: () => void,
   signal: AbortSignal,
 ): () => Promise<number> {
   const { db } = ctx;
@@ -67,7 +67,6 @@ export function createCompanionRecorder(
     connection?.companion.close();
     connection = undefined;
     await noteRuns(ctx, []);
-    onNews();
   }
 
   async function fail(status: CompanionStatus, problem: CompanionProblem, detail: string): Promise<number> {
@@ -124,7 +123,7 @@ export function createCompanionRecorder(
   async function applyNotice(connected: CompanionConnection, notice: Notice): Promise<void> {
     const { queue } = connected;
     if (notice.notice === "files") for (const key of queue.add(notice.files)) await dropCursor(db, key);
-    else if (notice.notice === "runs") await noteRuns(ctx, (connected.runs = notice.runs)).then(onNews);
+    else if (notice.notice === "runs") await noteRuns(ctx, (connected.runs = notice.runs));
     else {
       if (!connected.listed) await dropCursors(db, (key) => !queue.has(key));
       connected.listed = notice;
@@ -146,7 +145,6 @@ export function createCompanionRecorder(
     }
     // A run is reported before its session's first line, and a wait before its tool call, so they are applied again.
     if (runs.length > 0) await noteRuns(ctx, runs);
-    onNews();
   }
 
   /**
@@ -157,7 +155,7 @@ export function createCompanionRecorder(
     const saved = (await sessionsSavedSince(db, since)).filter(isFileBased);
     await connected.locate(saved.flatMap(foldersOf));
     connected.locatedTo = Math.min(now, saved.at(-1)?.savedAt ?? since);
-    if (await clearUnreadFileSessions(db, now)) onNews();
+    await clearUnreadFileSessions(db, now);
   }
 
   async function work(connected: CompanionConnection, status: CompanionStatus): Promise<number> {

@@ -1,5 +1,6 @@
 // Runs a listener, a recorder and a catch-up for each engine in the settings.
 
+import type { StartJob } from "../jobs/scheduler";
 import { readConfig } from "../store/core/meta";
 import { keepOnlyEngines } from "../store/recording/engines";
 import { recordStreamBreak } from "../store/recording/record-engine";
@@ -15,10 +16,9 @@ const BATCH_MS = 25;
 const SUBSCRIBE_MS = 250;
 
 export interface EngineHooks {
-  loop: (step: () => Promise<number>, spacingMs: number, until: AbortSignal) => () => void;
+  start: StartJob;
   readQueue: Pick<ReadQueue, "request">;
   report: (error: unknown) => void;
-  onNews: () => void;
 }
 
 export interface EngineSet {
@@ -36,19 +36,15 @@ export function createEngineSet(ctx: RecordingContext, hooks: EngineHooks, signa
   function start(url: string): void {
     const stopped = new AbortController();
     const until = AbortSignal.any([signal, stopped.signal]);
-    const recorder = createRecorder(ctx, url, hooks.onNews);
+    const recorder = createRecorder(ctx, url);
     // The previous background may have been killed in the middle of an answer.
     recorder.addBreak();
     let writing = Promise.resolve(0);
-    const write = hooks.loop(() => (writing = recorder.write()), BATCH_MS, until);
-    const catchUpStep = createCatchUp(ctx, url, hooks.readQueue);
-    const catchUp = hooks.loop(() => catchUpStep().finally(hooks.onNews), 2 * SUBSCRIBE_MS, until);
+    const write = hooks.start({ step: () => (writing = recorder.write()), spacingMs: BATCH_MS, until });
+    const catchUp = hooks.start({ step: createCatchUp(ctx, url, hooks.readQueue), spacingMs: 2 * SUBSCRIBE_MS, until });
     const onMissed = (): void => void setTimeout(catchUp, SUBSCRIBE_MS);
-    const connect = hooks.loop(
-      createListener(ctx, url, recorder, { onQueued: write, onMissed, onError: hooks.report }, until),
-      0,
-      until,
-    );
+    const listen = createListener(ctx, url, recorder, { onQueued: write, onMissed, onError: hooks.report }, until);
+    const connect = hooks.start({ step: listen, until });
     running.set(url, {
       connect,
       async stop() {

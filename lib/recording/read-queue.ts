@@ -25,7 +25,7 @@ export interface ReadQueue {
   step(): Promise<number>;
 }
 
-export function createReadQueue(ctx: RecordingContext, onRead: () => void): ReadQueue {
+export function createReadQueue(ctx: RecordingContext): ReadQueue {
   const { db } = ctx;
   const requested = new Map<SessionId, number>();
   const reading = new Set<string>();
@@ -67,6 +67,7 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
 
   async function step(): Promise<number> {
     const up = await enginesUp(db);
+    if (up.size === 0) return NEVER;
     let next = NEVER;
     const isDue = (session: Session | undefined): session is Session => {
       if (!session?.engine || !up.has(session.engine) || reading.has(projectKey(session))) return false;
@@ -91,7 +92,6 @@ export function createReadQueue(ctx: RecordingContext, onRead: () => void): Read
     } finally {
       reading.delete(projectKey(picked));
     }
-    onRead();
     return 0;
   }
 

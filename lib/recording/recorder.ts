@@ -27,8 +27,7 @@ export interface Recorder {
   write(): Promise<number>;
 }
 
-/** `onNews` is called after a batch that held more than streamed text. */
-export function createRecorder(ctx: JobContext, engine: string, onNews: () => void): Recorder {
+export function createRecorder(ctx: JobContext, engine: string): Recorder {
   let queue: (LiveChange | "break")[] = [];
   let bytes = 0;
   let failingSince: number | undefined;
@@ -91,7 +90,6 @@ export function createRecorder(ctx: JobContext, engine: string, onNews: () => vo
     } finally {
       if (bytes <= MAX_QUEUED_BYTES) makeRoom();
     }
-    if (end >= 0 || changes.some((change) => change.kind !== "delta")) onNews();
     return end >= 0 && queue.length > 0 ? 0 : NEVER;
   }
 

@@ -1,6 +1,7 @@
 // Compresses messages for the index, and decompresses them.
 
 import { Deflate, strToU8 } from "fflate";
+import { concatUint8Arrays } from "uint8array-extras";
 import type { DocFields, SearchDoc } from "./doc";
 import { inSteps } from "./in-steps";
 import type { IndexBlock } from "./model/index-rows";
@@ -11,13 +12,7 @@ async function compress(value: unknown): Promise<Uint8Array<ArrayBuffer>> {
   const chunks: Uint8Array[] = [];
   const deflater = new Deflate({ level: 1 }, (chunk) => chunks.push(chunk));
   await inSteps(bytes.length, (from, to) => deflater.push(bytes.subarray(from, to), to === bytes.length));
-  const compressed = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    compressed.set(chunk, at);
-    at += chunk.length;
-  }
-  return compressed;
+  return concatUint8Arrays(chunks);
 }
 
 /**

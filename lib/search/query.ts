@@ -44,7 +44,7 @@ function isNamedBy(value: string, file: string): boolean {
 
 function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   return {
-    role: oneOf(["user", "assistant", "agent"], ({ head }, role) => (head.role === "user") === (role === "user")),
+    role: oneOf(["user", "assistant"], ({ head }, role) => (head.role === "user") === (role === "user")),
     is: oneOf(TRAITS, hasTrait),
     has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => CONTENT_TESTS[what](head)),
     within: oneOf(["subagent", "copy"], ({ head, session }, what) =>

@@ -1,7 +1,6 @@
 // The label of each setting on the settings page, and in validation errors.
-import type { Delays, Settings } from "./settings";
 
-export const LABELS: Record<Exclude<keyof Settings, "delays"> | keyof Delays, string> = {
+export const LABELS = {
   engines: "Engine address",
   noticeUnpaired: "Warn me when OpenCode 2 runs unpaired",
   paused: "Pause delivery",
@@ -32,9 +31,3 @@ export const LABELS: Record<Exclude<keyof Settings, "delays"> | keyof Delays, st
   extractionMs: "First ask about extraction after",
   auditMs: "Audit recent sessions every",
 };
-
-/** `path` locates the invalid value, such as `delays.idleMs` or `engines.0.url`. */
-export function explainIssue(path: string, problem: string): string {
-  const [key = ""] = path.replace(/^delays\./, "").split(".");
-  return `“${Reflect.get(LABELS, key) ?? "Timing"}” ${problem}.`;
-}

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Project } from "../transcript/project";
-import { explainIssue } from "./labels";
+import { LABELS } from "./labels";
 
 export const DEFAULT_ENGINE = "http://127.0.0.1:4096";
 export const DEFAULT_MEMORY = "http://127.0.0.1:1933";
@@ -43,6 +43,11 @@ const DelaysSchema = v.object({
 /** Rules are not validated here. An invalid rule is kept, and pauses delivery. */
 const lines = () => v.optional(v.array(filled), () => []);
 
+/**
+ * Every setting, with its default. A new one also needs a label in `labels.ts` and a field in `components/settings/`.
+ * If it keeps something private, add it to `privacyOfBoth` in `after-restore.ts`. If it decides whether a message may
+ * be sent, add it to `stateHashOf`.
+ */
 export const SettingsSchema = v.object({
   engines: v.optional(
     v.pipe(
@@ -96,6 +101,15 @@ export type EngineAddress = Settings["engines"][number];
 export type SettingsPatch = Partial<Omit<Settings, "delays">> & { delays?: Partial<Delays> };
 
 export const defaultSettings = (): Settings => v.parse(SettingsSchema, {});
+
+/** This type makes a setting without a label an error. */
+const labels: Record<Exclude<keyof Settings, "delays"> | keyof Delays, string> = LABELS;
+
+/** `path` locates the invalid value, such as `delays.idleMs` or `engines.0.url`. */
+function explainIssue(path: string, problem: string): string {
+  const [key = ""] = path.replace(/^delays\./, "").split(".");
+  return `“${Reflect.get(labels, key) ?? "Timing"}” ${problem}.`;
+}
 
 /** Throws an error that names the setting by its label, if one is not valid. */
 export function patchSettings(settings: Settings, patch: SettingsPatch): Settings {

@@ -64,7 +64,7 @@ export function noteDeleted(session: Session, format: string, now: number): void
 
 /** Records that an engine of that format has the session. Returns whether it had counted as deleted. */
 export function notePresent(session: Session, format: string): boolean {
-  const { deletedAt, deletedIn = deletedAt && session.format ? [session.format] : [] } = session;
+  const { deletedAt, deletedIn = [] } = session;
   if (!deletedAt && !deletedIn.includes(format)) return false;
   // A session that reappears under an old id can contain anything, so all of it must be read again.
   if (deletedIn.includes(format) && lastReadInFormat(session, format))

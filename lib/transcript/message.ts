@@ -56,7 +56,7 @@ export interface Message extends Position {
   digests: string[];
   sendableBytes: number;
   /** An estimate of the tokens that the server's extraction would read. */
-  textTokens?: number;
+  textTokens: number;
   bytes: number;
   /** Indexed. The value that this message shares with its copies. See `copyKeyOf`. */
   copyKey?: string;
@@ -126,7 +126,7 @@ export interface ReportedRecall {
 }
 
 export function newMessage([sessionId, id]: MessageKey, format: string, now: number): Message {
-  const content = { streams: [], digests: [], sendableBytes: 0, bytes: 0 };
+  const content = { streams: [], digests: [], sendableBytes: 0, textTokens: 0, bytes: 0 };
   return {
     id,
     sessionId,

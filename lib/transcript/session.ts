@@ -65,8 +65,8 @@ export interface DeliveredEarlier {
 /** Why some of a session should not be on the memory server. */
 export type SentWrongly = "copy" | "program" | "added text" | "folder";
 
-export interface Session {
-  id: SessionId;
+/** What the agent reports about the session. Recording and import write these. */
+interface AgentFields {
   /** The format of `info`. Each message records its own format. */
   format?: string;
   /** The agent's raw record. Null, like `about`, while only the session's messages have been seen. */
@@ -75,43 +75,21 @@ export interface Session {
   /** Indexed. */
   parentId?: SessionId;
   directory: string;
-  /**
-   * Earlier folders of this session, and the folders of the sessions that it came from. Their privacy rules apply too.
-   */
-  movedFrom?: string[];
-  /**
-   * Indexed. The sessions that this one came from, as a subagent or a fork. Absent until the session has been
-   * described.
-   */
-  origins?: SessionId[];
-  copy?: CopiedHistory;
-  /** The first prompt. Indexed by `textHash`. */
-  opening?: FirstPrompt;
-  /**
-   * The wrapper around the first prompt of an origin. If a program wrote that prompt, this session is the program's
-   * too.
-   */
-  originWrapper?: string;
-  /** The unknown wrappers around this session's prompts, and its `originWrapper`. */
-  wrappers?: string[];
-  deliveredEarlier?: DeliveredEarlier;
-  /** For a private session: the memory sessions in which the server has rows of it that this install did not send. */
-  foreignRows?: Since<{ destination: string; names: string[] }>;
-  /** The latest tool call with which the model itself wrote to the memory server. */
-  memoryWrite?: Since<{ messageId: string }>;
-  /** Indexed. Set while the session is private and `foreignRows` or `memoryWrite` has put some of it on the server. */
-  exposedSince?: number;
-  /** Indexed by `at`. */
-  removalCheck?: RemovalCheck;
-  /** The value of `keepLocal` before a take-back set it. Kept for as long as the take-back can be cancelled. */
-  beforeTakeBack?: { keepLocal?: boolean; at: number };
-  /** Indexed by `since`. */
-  sentWrongly?: Since<{ reasons: SentWrongly[] }>;
   activeAt: number;
-  /** The address of the engine that last reported the session. Only a hint, because engines can share a database. */
-  engine?: string;
-  /** When the stream last reported a change to the session itself. A read that began earlier may be out of date. */
-  liveAt: number;
+  last?: Position & { created: number };
+  lastAnswer?: Position;
+  deletedAt?: number;
+  /** The formats of the engines that have deleted the session. See `engine-formats.ts`. */
+  deletedIn?: string[];
+  /**
+   * A revert in an engine of another format than `info`'s, with the session's `updated` time there. OpenCode drops the
+   * revert when it converts a session, so it is kept here.
+   */
+  otherRevert?: { format: string; id: string; updated: number; from?: Position };
+}
+
+/** The state of the agent's run. `lib/store/recording/runs.ts` writes these. */
+interface RunFields {
   /** Indexed. While the agent is working on the session: its engine's address, or `COMPANION`. */
   busyOn?: string;
   /**
@@ -120,38 +98,22 @@ export interface Session {
   asks?: Since<AgentRequest>[];
   retry?: Since<Retrying>;
   alarm?: Since<RunFailure>;
-  /** Indexed. See `latestProblemTime`. */
-  troubledAt?: number;
-  deletedAt?: number;
-  /** The formats of the engines that have deleted the session. See `engine-formats.ts`. */
-  deletedIn?: string[];
-  /** Why the engine will not return the session's messages. */
-  unrecordable?: string;
-  /** The largest number of malformed or oversized messages that one read had to skip. */
-  skipped?: number;
-  keepLocal?: boolean;
-  /** The session's most recent withdrawal, by any install. */
-  withdrawal?: Withdrawal;
-  /** The withdrawal that this install is carrying out. Indexed by `at`. */
-  withdrawing?: WithdrawalJob;
-  /** The server's files that were saved before a withdrawal contain rows that exist nowhere else. */
-  soleCopy?: boolean;
-  /**
-   * The private-project rules at the time when the user chose to send this session although its project was unknown.
-   */
-  waived?: string[];
-  starred?: boolean;
-  last?: Position & { created: number };
-  lastAnswer?: Position;
   /** The last error, unless an answer has followed it. */
   lastError?: string;
   /** A hash of the last error that was logged. */
   loggedError?: string;
-  models: string[];
-  /**
-   * The number of messages that were deleted or pruned in Keptlog. Present exactly when the session has a tombstone.
-   */
-  forgotten?: number;
+  /** Why the engine will not return the session's messages. */
+  unrecordable?: string;
+  /** The largest number of malformed or oversized messages that one read had to skip. */
+  skipped?: number;
+}
+
+/** How far the session has been read from its agent. Recording writes these. */
+interface ReadFields {
+  /** The address of the engine that last reported the session. Only a hint, because engines can share a database. */
+  engine?: string;
+  /** When the stream last reported a change to the session itself. A read that began earlier may be out of date. */
+  liveAt: number;
   /** The latest complete read. `otherReads` has the latest one in each other format. */
   read?: CompletedRead;
   otherReads?: CompletedRead[];
@@ -161,23 +123,102 @@ export interface Session {
   unreadAt?: number;
   /** When to retry a failed read. A `cause` means that the engine was reachable, but did not return this session. */
   readRetry?: { failures: number; at: number; cause?: Since<{ text: string }> };
-  revertedFrom?: Position;
+}
+
+/** The sessions and folders that this one came from. `lib/store/forks/` writes most of these. */
+interface OriginFields {
   /**
-   * A revert in an engine of another format than `info`'s, with the session's `updated` time there. OpenCode drops the
-   * revert when it converts a session, so it is kept here.
+   * Indexed. The sessions that this one came from, as a subagent or a fork. Absent until the session has been
+   * described.
    */
-  otherRevert?: { format: string; id: string; updated: number; from?: Position };
-  /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
-  overflows: { at: Position; repeat?: string }[];
-  /** The state hash: a hash of everything outside a message that decides its state. See `stateHashOf`. */
-  basis: string;
-  counts: Counts;
+  origins?: SessionId[];
+  copy?: CopiedHistory;
+  /**
+   * The wrapper around the first prompt of an origin. If a program wrote that prompt, this session is the program's
+   * too.
+   */
+  originWrapper?: string;
+  /**
+   * Earlier folders of this session, and the folders of the sessions that it came from. Their privacy rules apply too.
+   */
+  movedFrom?: string[];
+}
+
+/** The user's decisions about the session. Commands write these, and forks inherit `keepLocal`. */
+interface UserFields {
+  keepLocal?: boolean;
+  /**
+   * The private-project rules at the time when the user chose to send this session although its project was unknown.
+   */
+  waived?: string[];
+  starred?: boolean;
+  /**
+   * The number of messages that were deleted or pruned in Keptlog. Present exactly when the session has a tombstone.
+   */
+  forgotten?: number;
+}
+
+/** The state of delivery to the memory server. `lib/delivery/` writes these, and recording can request a flush. */
+interface DeliveryFields {
   /** The flush request, indexed by `at`. With `patient`, the flush waits for the running turn to end. */
   wish?: { reason: FlushReason; at: number; patient: boolean };
+  /** For a private session: the memory sessions in which the server has rows of it that this install did not send. */
+  foreignRows?: Since<{ destination: string; names: string[] }>;
+  deliveredEarlier?: DeliveredEarlier;
+}
+
+/** The state of a take-back or a replacement. `lib/withdrawal/` writes these. */
+interface WithdrawalFields {
+  /** The session's most recent withdrawal, by any install. */
+  withdrawal?: Withdrawal;
+  /** The withdrawal that this install is carrying out. Indexed by `at`. */
+  withdrawing?: WithdrawalJob;
+  /** The value of `keepLocal` before a take-back set it. Kept for as long as the take-back can be cancelled. */
+  beforeTakeBack?: { keepLocal?: boolean; at: number };
+  /** The server's files that were saved before a withdrawal contain rows that exist nowhere else. */
+  soleCopy?: boolean;
+  /** Indexed by `at`. */
+  removalCheck?: RemovalCheck;
+}
+
+/** What follows from the other fields and from the messages. Only `lib/store/edit/` writes these. */
+interface DerivedFields {
+  counts: Counts;
+  /** The state hash: a hash of everything outside a message that decides its state. See `stateHashOf`. */
+  basis: string;
+  /** The first prompt. Indexed by `textHash`. */
+  opening?: FirstPrompt;
+  /** The unknown wrappers around this session's prompts, and its `originWrapper`. */
+  wrappers?: string[];
+  models: string[];
+  /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
+  overflows: { at: Position; repeat?: string }[];
+  revertedFrom?: Position;
+  /** The latest tool call with which the model itself wrote to the memory server. */
+  memoryWrite?: Since<{ messageId: string }>;
+  /** Indexed. Set while the session is private and `foreignRows` or `memoryWrite` has put some of it on the server. */
+  exposedSince?: number;
+  /** Indexed by `since`. */
+  sentWrongly?: Since<{ reasons: SentWrongly[] }>;
   /** Indexed. When a message last became pending. Cleared when a flush queues the pending messages. */
   unflushedAt?: number;
+  /** Indexed. See `latestProblemTime`. */
+  troubledAt?: number;
   /** Indexed. When this row, or any of the session's messages, was last written. */
   savedAt: number;
+}
+
+/** A row of the `sessions` table. Its fields are grouped by the code that writes them. */
+export interface Session
+  extends AgentFields,
+    RunFields,
+    ReadFields,
+    OriginFields,
+    UserFields,
+    DeliveryFields,
+    WithdrawalFields,
+    DerivedFields {
+  id: SessionId;
 }
 
 export const isTakenBack = ({ withdrawal }: Pick<Session, "withdrawal">): boolean => withdrawal?.kind === "take back";

@@ -6,7 +6,7 @@ export interface Action {
   error: string | undefined;
   /** True from a success until the next run. */
   done: boolean;
-  /** Starts `work` at once, so that it still counts as the user's click. */
+  /** Starts `work` synchronously, so that the browser still treats it as part of the user's click. */
   run(work: () => Promise<unknown>): void;
 }
 

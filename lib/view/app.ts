@@ -5,14 +5,14 @@ import type { Commands } from "../service/commands/types";
 import type { Database } from "../store/core/database";
 import type { SessionId } from "../transcript/ids";
 
-/** What a page takes from the browser. */
+/** Everything that a page needs from the browser. */
 export interface App {
   db: Database;
   commands: Commands;
   version: string;
   extensionId: string;
   storageProblem: Signal<string | undefined>;
-  /** The page has only just opened, and what is beside its main view can wait. */
+  /** True just after the page opens, while anything beside the main view should wait to load. */
   opening: Signal<boolean>;
   requestAccess: (urls: string[]) => Promise<boolean>;
   requestNotifications: () => Promise<boolean>;
@@ -21,8 +21,8 @@ export interface App {
   allowCompanion: (allow: boolean) => Promise<boolean>;
   restart: () => Promise<void>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
-  /** The key and passwords that we hold, so that an export can mask them. */
-  heldSecrets: () => Promise<string[]>;
+  /** The stored key and passwords, so that an export can mask them. */
+  storedSecretValues: () => Promise<string[]>;
   isTemporary: () => Promise<boolean>;
   startFilesWorker: () => Worker;
 }

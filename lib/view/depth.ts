@@ -1,4 +1,4 @@
-// The depth at which sessions are read. It is kept where a page can read it before its first render.
+// How much of each session is shown. It is kept in `localStorage`, so that a page has it before its first render.
 
 import { signal } from "@preact/signals";
 import { DEPTHS, type Depth } from "../format/depth";

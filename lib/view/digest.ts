@@ -11,26 +11,26 @@ import { addDays, startOf } from "../usage/days";
 import { createProjectFolderLookup } from "../usage/places";
 import { useLive } from "./live";
 
-const MOST_SESSIONS = 30;
+const MAX_SESSIONS = 30;
 const TOPICS = ["active", "work", "files", "answers"] as const;
 
-export interface Digest {
+export interface DaySummary {
   day: string;
   projects: ProjectDay[];
-  /** The nearest other days with a session. */
+  /** The nearest earlier day with a session. `after` is the nearest later one. */
   before: string | undefined;
   after: string | undefined;
   isCatchingUp: boolean;
 }
 
-export async function readDigest(db: Database, day: string): Promise<Digest> {
+export async function readDaySummary(db: Database, day: string): Promise<DaySummary> {
   const [from, to] = [startOf(day), startOf(addDays(day, 1))];
   const [config, catchingUp, before, after, ledgers, allChanges, recalls, ...totals] = await Promise.all([
     readConfig(db),
     isCatchingUp(db),
     activeDayBeside(db, day, "before"),
     activeDayBeside(db, day, "after"),
-    ledgersOn(db, day, MOST_SESSIONS),
+    ledgersOn(db, day, MAX_SESSIONS),
     changesBetween(db, from, to),
     recallsBetween(db, from, to),
     ...TOPICS.map((topic) => totalsIn(db, topic, { first: day, last: day })),
@@ -49,12 +49,12 @@ export async function readDigest(db: Database, day: string): Promise<Digest> {
   return { day, projects, before, after, isCatchingUp: catchingUp };
 }
 
-/** With no day chosen: today's, or if nothing has happened yet, that of the last day on which something did. */
-export const useDigest = (chosen: string | undefined, today: string): Digest | undefined =>
+/** If no day is chosen, shows today, or the last active day if nothing has happened today. */
+export const useDaySummary = (chosen: string | undefined, today: string): DaySummary | undefined =>
   useLive(
     async (db) => {
-      const digest = await readDigest(db, chosen ?? today);
-      return !chosen && digest.projects.length === 0 && digest.before ? readDigest(db, digest.before) : digest;
+      const summary = await readDaySummary(db, chosen ?? today);
+      return !chosen && summary.projects.length === 0 && summary.before ? readDaySummary(db, summary.before) : summary;
     },
     [chosen, today],
   );

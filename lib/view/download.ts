@@ -1,8 +1,8 @@
 export function download(name: string, blob: Blob): void {
-  // With no type, a browser may guess one and add its ending to the name.
+  // Without a type, a browser may guess one and add its extension to the name.
   const href = URL.createObjectURL(blob.slice(0, blob.size, blob.type || "application/octet-stream"));
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  // The browser has to begin reading it first.
+  // The URL must stay valid until the browser has started reading it.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

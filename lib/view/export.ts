@@ -4,11 +4,11 @@ import type { Files } from "../data/worker";
 import { useApp } from "./app";
 
 /** What to export, whatever the format. */
-export type Choice = Pick<ExportRequest, "ids" | "depth" | "orders">;
+export type ExportSelection = Pick<ExportRequest, "ids" | "depth" | "orders">;
 
-/** Returns a function that gives the Markdown of one session, or some of it, with secrets masked. */
-export function useMarkdownOf(): (choice: Choice) => Promise<string> {
-  const { startFilesWorker, heldSecrets } = useApp();
+/** Returns a function that exports a session, or part of one, as Markdown with secrets masked. */
+export function useMarkdownOf(): (choice: ExportSelection) => Promise<string> {
+  const { startFilesWorker, storedSecretValues: heldSecrets } = useApp();
   return async (choice) => {
     const thread = startFilesWorker();
     try {

@@ -10,7 +10,7 @@ import { useLive } from "./live";
 
 export type { ChangedFile, MessageMatch };
 
-/** The messages of a session that match. Looked for again when `revision` changes. */
+/** The messages of a session that match `text`. The search runs again when `revision` changes. */
 export function useFind(sessionId: SessionId, text: string, revision: unknown): MessageMatch[] | undefined {
   const { db } = useApp();
   const [answer, setAnswer] = useState<{ text: string; found?: MessageMatch[]; error?: unknown }>();
@@ -27,7 +27,7 @@ export function useFind(sessionId: SessionId, text: string, revision: unknown): 
   return answer?.text === text ? answer.found : undefined;
 }
 
-/** By a session and its subagents. Looked for again when `revision` changes. */
+/** The files that a session and its subagents changed. They are read again when `revision` changes. */
 export function useChangedFiles(id: SessionId, revision: unknown): ChangedFile[] | undefined {
   const { db } = useApp();
   const [answer, setAnswer] = useState<{ files?: ChangedFile[]; error?: unknown }>();
@@ -42,7 +42,7 @@ export function useChangedFiles(id: SessionId, revision: unknown): ChangedFile[]
   return answer?.files;
 }
 
-/** What each of the messages did to the file. */
+/** The edits that each message made to the file. */
 export const useEdits = ({ path, by }: ChangedFile): Edit[][] | undefined =>
   useLive(
     (db) =>

@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
 import type { ImportChoices, ImportOutcome } from "../data/import-file";
 import { useCommands } from "./app";
-import { Cancelled, type Job, useJob } from "./job";
+import { Cancelled, type FileJob, useFileJob } from "./job";
 import type { Picked } from "./picked-files";
 import { whileWriting } from "./unfinished";
 
@@ -12,20 +12,20 @@ export interface ImportRow {
   outcome: ImportOutcome | { kind: "waiting" } | { kind: "failed"; cause: string };
 }
 
-/** A folder has thousands of small files, and the page is not drawn again for each. */
+/** The page renders at this interval during an import, because a folder can have thousands of small files. */
 const SHOW_MS = 200;
 
 /** Files are imported one at a time, in the order in which they were added. */
 export function useImportQueue(): {
   rows: ImportRow[];
-  /** The files of folders that are not transcripts. Undefined until something has been added. */
+  /** The number of files in the picked folders that are not transcripts. Undefined until something has been added. */
   unopened: number | undefined;
-  job: Job;
+  job: FileJob;
   add: (picked: Picked) => void;
-  /** Imports files again, with what the user has said of them. */
+  /** Imports files again, with the user's choices. */
   retry: (rows: ImportRow[], choices: ImportChoices) => void;
 } {
-  const job = useJob();
+  const job = useFileJob();
   const commands = useCommands();
   const rows = useRef<ImportRow[]>([]).current;
   const waiting = useRef<ImportRow[]>([]).current;

@@ -8,20 +8,20 @@ import { useApp } from "./app";
 export type { BackupSummary, RestoreChoices };
 
 type OnProgress = (share: number) => void;
-export type Work<T> = (files: Remote<Files>, onProgress: OnProgress) => Promise<T>;
+export type FileWork<T> = (files: Remote<Files>, onProgress: OnProgress) => Promise<T>;
 
-/** Work on files, in a worker that lasts as long as the work. Leaving the page cancels it. */
-export interface Job extends Action {
-  /** From 0 to 1. */
+/** An import, export, backup or restore, run in its own worker. Leaving the page cancels it. */
+export interface FileJob extends Action {
+  /** Progress, from 0 to 1. */
   share: number;
-  /** For use inside `run`. Rejects if it is cancelled, or the worker dies. */
-  inWorker<T>(work: Work<T>): Promise<T>;
+  /** Call this inside `run`. Rejects if the job is cancelled, or the worker dies. */
+  inWorker<T>(work: FileWork<T>): Promise<T>;
   cancel(): void;
 }
 
 export class Cancelled extends Error {}
 
-export function useJob(): Job {
+export function useFileJob(): FileJob {
   const { startFilesWorker } = useApp();
   const action = useAction();
   const [share, setShare] = useState(0);
@@ -31,7 +31,7 @@ export function useJob(): Job {
     ...action,
     share,
     cancel: () => stop.current?.(),
-    inWorker<T>(work: Work<T>) {
+    inWorker<T>(work: FileWork<T>) {
       const thread = startFilesWorker();
       setShare(0);
       return new Promise<T>((resolve, reject) => {

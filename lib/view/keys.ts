@@ -3,7 +3,7 @@ import { useWindowEvents } from "./window-events";
 const isTyping = (target: EventTarget | null): boolean =>
   target instanceof Element && target.matches("textarea, select, input:not([type=checkbox], [type=file])");
 
-/** Single-key shortcuts, by `KeyboardEvent.key`. They rest while the user types or a dialog is open. */
+/** Single-key shortcuts, by `KeyboardEvent.key`. They are disabled while the user types or a dialog is open. */
 export function useKeys(keys: Record<string, () => void>): void {
   useWindowEvents(["keydown"], (event) => {
     const act = Object.hasOwn(keys, event.key) ? keys[event.key] : undefined;

@@ -6,7 +6,10 @@ import type { Message } from "../transcript/message";
 import { type LeftOut, sumLeftOut } from "../transcript/placeholders";
 import { useApp } from "./app";
 
-/** What was masked or cut of a committed message, as its receipt says, and what would be of a pending one. */
+/**
+ * How much of each message was masked or truncated: from the receipt for a committed one, and computed for a pending
+ * one.
+ */
 export function useLeftOut(
   id: SessionId,
   messages: Message[],

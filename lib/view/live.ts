@@ -13,8 +13,8 @@ function explained(db: Database, error: unknown): unknown {
 }
 
 /**
- * Follows a query of the database. Undefined until the first answer for these `inputs`.
- * A failure is thrown to the page's error boundary.
+ * The live result of a database query. Undefined until the first result for these `inputs`. A failure is thrown to the
+ * page's error boundary.
  */
 export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly unknown[] = []): T | undefined {
   const { db } = useApp();
@@ -33,14 +33,14 @@ export function useLive<T>(query: (db: Database) => Promise<T>, inputs: readonly
   return answer?.key === key ? answer.value : undefined;
 }
 
-/** The latest value that there was, so that a view does not go blank while the next is read. */
+/** The last defined value, so that a view does not go blank while the next one loads. */
 export function useLast<T>(value: T | undefined): T | undefined {
   const last = useRef(value);
   last.current = value ?? last.current;
   return last.current;
 }
 
-/** The time, renewed now and then. */
+/** The current time, updated periodically. */
 export function useNow(everyMs = 15_000): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {

@@ -6,7 +6,7 @@ import { useCommands } from "./app";
 /** How many rows go to the background in one message. */
 const AT_ONCE = 2000;
 
-/** Returns a function that gives rows as lines of JSON, masked by today's rules. */
+/** Returns a function that formats rows as JSON lines, masked with the current rules. */
 export function useMaskedJson(): (rows: readonly LogRow[]) => Promise<string[]> {
   const commands = useCommands();
   return async (rows) => {

@@ -11,11 +11,14 @@ export function useStoredSecrets(revision: unknown): Awaited<ReturnType<Commands
   return stored;
 }
 
-/** Returns a function that asks the browser for typed addresses. It rejects if the user declines, since CORS could let a request through. */
+/**
+ * Returns a function that requests host permission for typed addresses. It rejects if the user declines, because CORS
+ * could otherwise let a request through anyway.
+ */
 export function useAccess(): (typed: string[]) => Promise<void> {
   const { requestAccess } = useApp();
   return async (typed) => {
-    // If the browser cannot ask, the request itself will say whether it was let through.
+    // If the browser cannot show the prompt, the request that follows will report any missing permission.
     if (!(await requestAccess(typed.map(parseAddress)).catch(() => true)))
       throw new Error("Access to that host was not allowed, so nothing was sent to it. Try again, and choose Allow.");
   };

@@ -1,5 +1,5 @@
-// The log in a page's memory, newest first. The first rows come at once and the rest follow in pages, so a long
-// log opens as quickly as a short one, and a filter never waits for the disk.
+// Loads the log into a page's memory, newest first. The first rows arrive at once and the rest in pages, so a long log
+// opens as quickly as a short one, and filtering never waits for the disk.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { LogRow } from "../log/codes";
@@ -13,28 +13,28 @@ import { useApp } from "./app";
 import { useLive } from "./live";
 import { useWindowEvents } from "./window-events";
 
-/** As many as the popup can show. Drawing more would hold up its verdict. */
+/** As many as the popup can show. Rendering more would delay its first paint. */
 const FIRST_ROWS = 16;
-/** No row folds into one that is further from the top. */
-const FOLD_REACH = 120;
+/** A repeated entry is never merged into a row that is further from the top than this. */
+const MERGE_REACH = 120;
 const PAGE_IDS = 1500;
 const PUBLISH_MS = 400;
 
 export interface LogFeed {
   lines: LogLine[];
   /** False while older rows are still being read. */
-  whole: boolean;
-  /** Rows that have come while the feed is held. */
+  isComplete: boolean;
+  /** The number of rows that have arrived while the feed is paused. */
   waiting: number;
 }
 
-/** Equal for a row and the row that it was folded into. */
+/** Equal for a row and the row that replaced it when a repeat was merged. */
 const identityOf = ({ code, sessionId, firstTime, fold, message }: LogRow): string =>
   `${firstTime} ${code} ${sessionId} ${fold ?? message}`;
 
 function withNewer(lines: LogLine[], newer: LogLine[]): LogLine[] {
   const seen = new Set<string>();
-  const reach = newer.length + FOLD_REACH;
+  const reach = newer.length + MERGE_REACH;
   const all = newer.concat(lines);
   return all
     .slice(0, reach)
@@ -46,32 +46,32 @@ function followLog(
   db: Database,
   publish: (feed: LogFeed) => void,
   fail: (error: unknown) => void,
-): { hold(held: boolean): void; stop(): void } {
+): { setPaused(isPaused: boolean): void; stop(): void } {
   let lines: LogLine[] = [];
   let newer: LogLine[] = [];
   let newestId: number | undefined;
   let oldestId = 0;
-  let whole = false;
-  let held = false;
+  let isComplete = false;
+  let isPaused = false;
   let stopped = false;
 
-  function tell(): void {
-    if (!held && newer.length > 0) [lines, newer] = [withNewer(lines, newer), []];
-    if ((lines.at(-1)?.id ?? oldestId) < oldestId && (!held || oldestId > (newestId ?? 0)))
+  function publishFeed(): void {
+    if (!isPaused && newer.length > 0) [lines, newer] = [withNewer(lines, newer), []];
+    if ((lines.at(-1)?.id ?? oldestId) < oldestId && (!isPaused || oldestId > (newestId ?? 0)))
       lines = lines.filter((line) => line.id >= oldestId);
-    publish({ lines, whole, waiting: newer.length });
+    publish({ lines, isComplete, waiting: newer.length });
   }
 
   async function readOlder(below: number): Promise<void> {
     let pages: LogLine[][] = [];
-    let toldAt = Number.NEGATIVE_INFINITY;
+    let publishedAt = Number.NEGATIVE_INFINITY;
     for await (const rows of pagesBelow(db, below, PAGE_IDS)) {
-      if (whole || stopped) return;
-      whole = rows.length === 0;
+      if (isComplete || stopped) return;
+      isComplete = rows.length === 0;
       pages.push(rows.map(toLogLine));
-      if (!whole && performance.now() - toldAt < PUBLISH_MS) continue;
-      [lines, pages, toldAt] = [lines.concat(...pages), [], performance.now()];
-      tell();
+      if (!isComplete && performance.now() - publishedAt < PUBLISH_MS) continue;
+      [lines, pages, publishedAt] = [lines.concat(...pages), [], performance.now()];
+      publishFeed();
     }
   }
 
@@ -87,18 +87,18 @@ function followLog(
       oldestId = oldest ?? newestId + 1;
       if (first) lines = added;
       else newer = withNewer(newer, added).filter((line) => line.id >= oldestId);
-      whole ||= first && added.at(-1)?.id === oldest;
-      tell();
-      // After the first rows have been painted.
+      isComplete ||= first && added.at(-1)?.id === oldest;
+      publishFeed();
+      // Wait until the first rows have been painted.
       if (first) setTimeout(() => void readOlder(added.at(-1)?.id ?? 0).catch(fail), 100);
     },
     fail,
   );
 
   return {
-    hold(now) {
-      held = now;
-      if (!held && newer.length > 0) tell();
+    setPaused(now) {
+      isPaused = now;
+      if (!isPaused && newer.length > 0) publishFeed();
     },
     stop() {
       stopped = true;
@@ -107,8 +107,8 @@ function followLog(
   };
 }
 
-/** While `held`, new rows wait. */
-export function useLogFeed(held: boolean): LogFeed | undefined {
+/** While the feed is paused, new rows are counted but not shown. */
+export function useLogFeed(isPaused: boolean): LogFeed | undefined {
   const { db } = useApp();
   const [feed, setFeed] = useState<LogFeed>();
   const [error, setError] = useState<unknown>();
@@ -117,14 +117,14 @@ export function useLogFeed(held: boolean): LogFeed | undefined {
     follower.current = followLog(db, setFeed, setError);
     return follower.current.stop;
   }, [db]);
-  useLayoutEffect(() => follower.current?.hold(held), [held]);
+  useLayoutEffect(() => follower.current?.setPaused(isPaused), [isPaused]);
   if (error) throw error;
   return feed;
 }
 
 export type FilterState = [LogFilter, (filter: LogFilter) => void];
 
-/** The popup's filter, which outlives it. */
+/** The popup's filter, which is remembered after the popup closes. */
 export function useRememberedFilter(): FilterState {
   const [filter, setFilter] = useState(() => filterFromParams(localStorage.getItem("log-filter") ?? ""));
   return [
@@ -141,8 +141,8 @@ export const useSavedFilters = (): Settings["savedFilters"] | undefined =>
 
 export const logsLink = (filter: LogFilter): string => `#/logs?${filterToParams(filter)}`.replace(/\?$/, "");
 
-/** The full-size view's filter, which lives in its address. */
-export function useAddressedFilter(): FilterState {
+/** The log page's filter, which is kept in its URL. */
+export function useUrlFilter(): FilterState {
   const read = (): LogFilter => filterFromParams(location.hash.replace(/^[^?]*\??/, ""));
   const [filter, setFilter] = useState(read);
   useWindowEvents(["hashchange"], () => setFilter(read()));
@@ -150,7 +150,7 @@ export function useAddressedFilter(): FilterState {
     filter,
     (next) => {
       setFilter(next);
-      // Back undoes a zoom of the histogram, but not each letter typed.
+      // The Back button undoes a zoom of the histogram, but not each typed letter.
       history[next.range === filter.range ? "replaceState" : "pushState"](null, "", logsLink(next));
     },
   ];

@@ -1,19 +1,20 @@
-// Points at what is being looked for in a transcript. Each piece of a message's own text is in an element with `data-text`.
-// Matches that a huge text has not rendered are told of by elements with `data-unshown`, so that all can be counted off.
+// Highlights search matches in a transcript. Each piece of a message's text is in an element with `data-text`. The
+// matches in unrendered parts of a huge text are counted in elements with `data-unshown`, so that numbering stays
+// right.
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-const MOST_PAINTED = 2000;
+const MAX_HIGHLIGHTS = 2000;
 const MARGIN = 40;
 
-export interface Sought {
+export interface SearchTarget {
   messageId: string | undefined;
-  /** Which of that message's matches, from 0. */
+  /** The index of the current match within that message. */
   nth: number;
-  /** What to find in that message, and in the others. */
+  /** The pattern for that message. `anyWord` is used for the others. */
   matcher: RegExp;
   anyWord: RegExp;
-  /** The piece of the message that holds that match, and which of its own it is. */
+  /** The piece of text that contains the current match, and the match's index within it. */
   piece?: { text: string; nth: number };
 }
 
@@ -44,7 +45,7 @@ function rangesIn(root: Element, matcher: RegExp): Range[] {
   });
 }
 
-/** In order, with a hole for each that is not rendered. */
+/** The matches in order, with undefined for each one that is not rendered. */
 function matchesIn(article: Element, matcher: RegExp): (Range | undefined)[] {
   return [...article.querySelectorAll<HTMLElement>(":is([data-text], [data-unshown]):not([data-text] *)")].flatMap(
     (piece) =>
@@ -62,21 +63,21 @@ function scrollTo(range: Range, view: HTMLElement): void {
   }
 }
 
-/** Highlights matches without touching the elements, and scrolls to the one that is sought, once. */
-export function useMatches(scroller: RefObject<HTMLElement | null>, sought: Sought | undefined): void {
-  const reached = useRef<Sought>(undefined);
+/** Highlights matches without changing the DOM, and scrolls to the current one once. */
+export function useMatchHighlights(scroller: RefObject<HTMLElement | null>, sought: SearchTarget | undefined): void {
+  const reached = useRef<SearchTarget>(undefined);
   useEffect(() => {
     const view = scroller.current;
     if (!view || !sought) return;
-    function paint(view: HTMLElement, { messageId, nth, matcher, anyWord }: Sought): void {
+    function paint(view: HTMLElement, { messageId, nth, matcher, anyWord }: SearchTarget): void {
       const articles = [...view.querySelectorAll<HTMLElement>("[data-message-id]")];
       const target = articles.find(({ dataset }) => dataset.messageId === messageId);
       const own = target ? matchesIn(target, matcher) : [];
       const others = articles.flatMap((article) => (article === target ? [] : matchesIn(article, anyWord)));
-      // Markdown can hide a match, as in a link's address.
+      // Markdown can hide a match, for example in a link's URL.
       const current = own[Math.min(nth, own.length - 1)];
       const all = [...own, ...others].filter((range) => range !== undefined);
-      CSS.highlights.set("match", new Highlight(...all.slice(0, MOST_PAINTED)));
+      CSS.highlights.set("match", new Highlight(...all.slice(0, MAX_HIGHLIGHTS)));
       CSS.highlights.set("current", new Highlight(...(current ? [current] : [])));
       if (!current || reached.current === sought) return;
       reached.current = sought;

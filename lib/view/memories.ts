@@ -1,4 +1,4 @@
-// Our copy of the memories of the server that is connected, or was last.
+// Reads the local copy of the memories of the connected server, or of the last one.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { MemoryStatus } from "../connection/health";
@@ -16,40 +16,40 @@ import type { SessionId } from "../transcript/ids";
 import { titleOf } from "../transcript/session";
 import { useLive } from "./live";
 
-export interface MemoryShelf {
+export interface MemoriesStatus {
   config: Config;
   status: MemoryStatus;
   /** Undefined if no server has ever been connected. */
   destination?: string;
-  mirror?: MemorySyncState;
+  sync?: MemorySyncState;
 }
 
-export const useMemoryShelf = (): MemoryShelf | undefined =>
+export const useMemoriesStatus = (): MemoriesStatus | undefined =>
   useLive(async (db) => {
     const [config, status] = await Promise.all([readConfig(db), readMemoryStatus(db)]);
     const destination = lastConnection(config)?.destination;
-    return { config, status, destination, mirror: await readMemorySync(db, destination ?? "") };
+    return { config, status, destination, sync: await readMemorySync(db, destination ?? "") };
   });
 
 const FIRST_MEMORIES = 60;
 
-export interface HeldMemories {
+export interface LoadedMemories {
   memories: Memory[];
-  /** By address. */
+  /** The number of recalls of each memory, by URI. */
   recalls: Map<string, number>;
-  /** Otherwise these are only the newest. */
+  /** False while only the newest memories are loaded. */
   isWhole: boolean;
 }
 
-/** The newest come first, and all of them once those have been painted. */
-export function useMemories(destination: string): HeldMemories | undefined {
+/** Loads the newest memories first, and all of them once those have been painted. */
+export function useMemories(destination: string): LoadedMemories | undefined {
   const [isPainted, setPainted] = useState(false);
   const first = useLive(
     async (db) => {
       const memories = await newestMemories(db, destination, FIRST_MEMORIES);
       return {
         memories,
-        tallies: await recallCountsOf(
+        recallCounts: await recallCountsOf(
           db,
           memories.map(({ uri }) => uri),
         ),
@@ -59,23 +59,24 @@ export function useMemories(destination: string): HeldMemories | undefined {
   );
   useEffect(() => void (first && setPainted(true)), [first]);
   const all = useLive(async (db) => (isPainted ? memoriesOf(db, destination) : undefined), [destination, isPainted]);
-  const allTallies = useLive(async (db) => (isPainted ? recallCountsOf(db) : undefined), [isPainted]);
-  const [memories, tallies] = all && allTallies ? [all, allTallies] : [first?.memories, first?.tallies];
+  const allRecallCounts = useLive(async (db) => (isPainted ? recallCountsOf(db) : undefined), [isPainted]);
+  const [memories, recallCounts] =
+    all && allRecallCounts ? [all, allRecallCounts] : [first?.memories, first?.recallCounts];
   return useMemo(
     () =>
       memories && {
         memories,
-        recalls: new Map(tallies?.map(({ uri, count }) => [uri, count])),
+        recalls: new Map(recallCounts?.map(({ uri, count }) => [uri, count])),
         isWhole: memories === all,
       },
-    [memories, tallies],
+    [memories, recallCounts],
   );
 }
 
 export interface Blame {
   memory?: Memory;
   history: HistoryStep[];
-  /** Of the sessions in its history that are still recorded. */
+  /** The titles of the sessions in the history that are still recorded. */
   titles: Map<SessionId, string>;
 }
 
@@ -106,7 +107,7 @@ export interface RecalledInto extends Recall {
   prompt: string;
 }
 
-/** The newest `limit` prompts that a memory was recalled into, and how many there are. */
+/** The newest `limit` prompts that a memory was recalled into, and their total number. */
 export function useRecallsOf(uri: string, limit: number): { total: number; newest: RecalledInto[] } | undefined {
   const all = useLive((db) => recallsNaming(db, uri), [uri]);
   const shown = all?.slice(0, limit) ?? [];

@@ -1,4 +1,4 @@
-// The messages around a place in a session, which are all that a transcript renders.
+// Loads the messages around one place in a session. A transcript renders only this window.
 
 import { useMemo } from "preact/hooks";
 import { blocksAt, type Depth } from "../format/depth";
@@ -13,14 +13,14 @@ import { isBeforeContext, isInContextTail, type ModelContext } from "../transcri
 import { useLast, useLive } from "./live";
 
 /** A place in a session: either end, or a message. */
-export type Place = "first" | "last" | { id: string };
+export type TranscriptPlace = "first" | "last" | { id: string };
 
 export interface WindowRequest {
-  place: Place;
-  /** How many messages on each side. */
+  place: TranscriptPlace;
+  /** The number of messages to load on each side. */
   reach: number;
   depth: Depth;
-  /** With it, only what the model is given. */
+  /** If given, only the messages in the model's context are loaded. */
   context?: ModelContext;
 }
 
@@ -28,38 +28,47 @@ export interface MessageWindow extends WindowRequest {
   messages: FullMessage[];
   earlier: boolean;
   later: boolean;
-  /** The place names a message that is not in this session, so the end was read instead. */
+  /** The requested message is not in this session, so the end was loaded instead. */
   lost: boolean;
 }
 
-/** Steps that a depth folds away take no room, so a window reaches further until it has enough that do, or this far. */
-const FURTHEST = 700;
+/**
+ * Messages that the chosen depth hides take no space, so a window grows until it has enough visible ones, up to this
+ * limit.
+ */
+const MAX_REACH = 700;
 
-type Held = Map<string, FullMessage>;
+type MessageCache = Map<string, FullMessage>;
 
-/** A message that has not changed stays the same object. */
-async function withBlocksHeld(db: Database, id: SessionId, rows: Message[], held: Held): Promise<FullMessage[]> {
+/** An unchanged message keeps the same object, so that it is not rendered again. */
+async function withCachedBlocks(
+  db: Database,
+  id: SessionId,
+  rows: Message[],
+  cache: MessageCache,
+): Promise<FullMessage[]> {
   const changed = rows.filter(
-    ({ id, version, state }) => held.get(id)?.message.version !== version || held.get(id)?.message.state !== state,
+    ({ id, version, state }) => cache.get(id)?.message.version !== version || cache.get(id)?.message.state !== state,
   );
-  for (const full of await withBlocks(db, id, changed)) held.set(full.message.id, full);
-  return rows.flatMap((row) => held.get(row.id) ?? []);
+  for (const full of await withBlocks(db, id, changed)) cache.set(full.message.id, full);
+  return rows.flatMap((row) => cache.get(row.id) ?? []);
 }
 
-/** The nearest first. */
+/** Reads one side of the window, nearest message first. */
 async function readSide(
   db: Database,
   id: SessionId,
   { reach, depth, context }: WindowRequest,
-  held: Held,
+  cache: MessageCache,
   read: (limit: number) => Promise<Message[]>,
 ): Promise<{ messages: FullMessage[]; more: boolean }> {
   const isWanted = (row: Message): boolean => isVisible(row) && (!context || isInContextTail(row, context));
   for (let limit = reach; ; limit *= 3) {
     const rows = await firstWanted(limit + 1, read, isWanted, (row) => !!context && isBeforeContext(row, context));
-    const messages = await withBlocksHeld(db, id, rows.slice(0, limit), held);
+    const messages = await withCachedBlocks(db, id, rows.slice(0, limit), cache);
     const shown = messages.filter((full) => blocksAt(depth, full).length > 0).length;
-    if (rows.length <= limit || shown >= reach / 2 || limit >= FURTHEST) return { messages, more: rows.length > limit };
+    if (rows.length <= limit || shown >= reach / 2 || limit >= MAX_REACH)
+      return { messages, more: rows.length > limit };
   }
 }
 
@@ -69,25 +78,25 @@ export async function readWindow(
   db: Database,
   id: SessionId,
   request: WindowRequest,
-  held: Held,
+  cache: MessageCache,
 ): Promise<MessageWindow> {
   const { context } = request;
   const place =
     typeof request.place === "object" && context?.compactionIds.includes(request.place.id) ? "first" : request.place;
   const at = typeof place === "object" ? await getMessage(db, id, place.id) : undefined;
   const [before, after] = await Promise.all([
-    place === "first" ? NOTHING : readSide(db, id, request, held, (limit) => messagesBefore(db, id, at, limit)),
+    place === "first" ? NOTHING : readSide(db, id, request, cache, (limit) => messagesBefore(db, id, at, limit)),
     place === "first" || at
-      ? readSide(db, id, request, held, (limit) => messagesFrom(db, id, at ?? context?.from, limit))
+      ? readSide(db, id, request, cache, (limit) => messagesFrom(db, id, at ?? context?.from, limit))
       : NOTHING,
   ]);
   const lead =
     context && !before.more
-      ? await withBlocksHeld(db, id, await messagesById(db, id, context.compactionIds), held)
+      ? await withCachedBlocks(db, id, await messagesById(db, id, context.compactionIds), cache)
       : [];
   const messages = [...lead, ...before.messages.toReversed(), ...after.messages];
-  held.clear();
-  for (const full of messages) held.set(full.message.id, full);
+  cache.clear();
+  for (const full of messages) cache.set(full.message.id, full);
   return {
     ...request,
     messages: context ? messages.filter((full) => blocksForModel(full).length > 0) : messages,
@@ -97,8 +106,8 @@ export async function readWindow(
   };
 }
 
-/** Live. The last window stays until the next has been read. */
+/** A live query. The previous window stays until the next has loaded. */
 export function useMessageWindow(id: SessionId, request: WindowRequest): MessageWindow | undefined {
-  const held = useMemo((): Held => new Map(), []);
-  return useLast(useLive((db) => readTransaction(db, () => readWindow(db, id, request, held)), [id, request]));
+  const cache = useMemo((): MessageCache => new Map(), []);
+  return useLast(useLive((db) => readTransaction(db, () => readWindow(db, id, request, cache)), [id, request]));
 }

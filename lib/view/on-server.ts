@@ -1,4 +1,4 @@
-// The sessions of which the memory server holds what this install did not send, or should not have.
+// Lists the sessions with content on the memory server that this install did not send, or should not have sent.
 
 import { linkBlockerOf } from "../delivery/model/link";
 import type { Database } from "../store/core/database";
@@ -8,14 +8,14 @@ import type { Session } from "../transcript/session";
 import { isBeingRemoved } from "../withdrawal/model/withdrawal";
 import { useLive } from "./live";
 
-interface Found {
-  /** Private ones that another writer has sent, and others that its rows hold up. */
+interface UnwantedOnServer {
+  /** Private sessions that another writer has sent. `paused` are other sessions that such rows block. */
   exposed: Session[];
   paused: Session[];
   sentWrongly: Session[];
 }
 
-async function readOnServer(db: Database, destination: string): Promise<Found> {
+async function readOnServer(db: Database, destination: string): Promise<UnwantedOnServer> {
   const links = await mismatchedLinks(db, destination, Number.POSITIVE_INFINITY);
   const ids = links.flatMap((link) => (linkBlockerOf(link) === "strangers" ? link.sessionId : []));
   const [exposed, paused, sentWrongly] = await Promise.all([
@@ -31,5 +31,5 @@ async function readOnServer(db: Database, destination: string): Promise<Found> {
   };
 }
 
-export const useOnServer = (destination: string | undefined): Found | undefined =>
+export const useOnServer = (destination: string | undefined): UnwantedOnServer | undefined =>
   useLive(async (db) => (destination ? readOnServer(db, destination) : undefined), [destination]);

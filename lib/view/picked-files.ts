@@ -1,5 +1,5 @@
-// Which of the files that the user has picked or dropped are opened, and in what order.
-// An agent's folder also holds its logins, so of a folder only what is on the list is.
+// Decides which of the picked or dropped files are opened, and in what order. An agent's folder also contains its
+// credentials, so only known transcript files in a folder are opened.
 
 import { errorMessage } from "../connection/failure";
 import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
@@ -9,12 +9,12 @@ export interface Picked {
   files: File[];
   /** Files and folders that the browser would not open. */
   failed: { name: string; cause: string }[];
-  /** How many other files the folders held. */
+  /** The number of other files in the folders. */
   unopened: number;
 }
 
 interface Candidate {
-  /** From the folder that was picked, or only the name of a file that was picked by itself. */
+  /** The path's segments, starting at the picked folder. Just the name for a file that was picked by itself. */
   names: string[];
   file(): Promise<File>;
 }
@@ -28,7 +28,10 @@ const noteIn =
     return [];
   };
 
-/** A title names a session that is already there. Otherwise files go as they were picked, and by path in a folder. */
+/**
+ * Files of titles go last, because they name sessions that must already be stored. Others keep the order picked, or
+ * path order in a folder.
+ */
 async function choose(candidates: Candidate[], failed: Picked["failed"] = []): Promise<Picked> {
   const wanted = candidates.filter((candidate) => candidate.names.length === 1 || kindOf(candidate));
   const keyed = wanted.map((candidate) => ({
@@ -54,7 +57,7 @@ async function within(entry: FileSystemEntry, above: string[], failed: Picked["f
   const reader = isFolder(entry) ? entry.createReader() : undefined;
   const found: Candidate[][] = [];
   while (reader) {
-    // It gives them a hundred at a time.
+    // `readEntries` returns at most a hundred entries at a time.
     const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject)).catch(
       noteIn(failed, names),
     );
@@ -64,7 +67,7 @@ async function within(entry: FileSystemEntry, above: string[], failed: Picked["f
   return found.flat();
 }
 
-/** Call straight from the event, after which its items are gone. */
+/** Call this synchronously from the drop event, because its items are cleared afterwards. */
 export async function fromDrop({ items }: DataTransfer): Promise<Picked> {
   const failed: Picked["failed"] = [];
   const dropped = [...items].map(async (item): Promise<Candidate[]> => {

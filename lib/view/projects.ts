@@ -15,17 +15,17 @@ export interface ProjectCounts {
   bytes: number;
 }
 
-/** Sessions that have been in the same places, which every rule treats alike. The first stands for all. */
-export type Alike = [Session, ...Session[]];
+/** Sessions that have been in the same folders. Every rule treats them alike, so the first represents all of them. */
+export type SessionsInSameFolders = [Session, ...Session[]];
 
 export interface Projects {
   config: Config;
-  alike: Alike[];
+  alike: SessionsInSameFolders[];
   projects: ProjectCounts[];
 }
 
-function groupAlike(sessions: Session[]): Alike[] {
-  const groups = new Map<string, Alike>();
+function groupAlike(sessions: Session[]): SessionsInSameFolders[] {
+  const groups = new Map<string, SessionsInSameFolders>();
   for (const session of sessions) {
     const key = locationKeyOf(session);
     if (!groups.get(key)?.push(session)) groups.set(key, [session]);
@@ -33,7 +33,7 @@ function groupAlike(sessions: Session[]): Alike[] {
   return [...groups.values()];
 }
 
-function byProject(alike: Alike[], config: Config): ProjectCounts[] {
+function byProject(alike: SessionsInSameFolders[], config: Config): ProjectCounts[] {
   const projects = new Map<string, ProjectCounts>();
   for (const sessions of alike) {
     const directory = projectFolderOf(sessions[0], config);

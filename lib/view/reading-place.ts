@@ -1,20 +1,20 @@
-// Keeps a reader's place in a transcript of which only a window is rendered.
-// - The place is a message and its distance from the top of the view, or the end. Whatever grows, shrinks or is
-//   replaced around it, it is put back there before the next paint.
-// - Only the reader's own scrolling moves the place. Near the window's edge, the window moves to it.
-// - The place is stored with the history entry, so back, forward and reload return to it.
+// Keeps the reader's scroll position in a transcript of which only a window is rendered.
+// - The position is a message and its distance from the top of the view, or the end. Whatever changes size around it,
+//   the position is restored before the next paint.
+// - Only the reader's own scrolling changes it. Near the window's edge, the window moves to follow it.
+// - It is saved in the history entry, so Back, Forward and Reload return to it.
 import type { RefObject } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
 import type { SessionId } from "../transcript/ids";
 import type { ModelContext } from "../transcript/model-context";
 import { depth } from "./depth";
-import { type MessageWindow, type Place, useMessageWindow } from "./message-window";
+import { type MessageWindow, type TranscriptPlace, useMessageWindow } from "./message-window";
 
 /** Enough for the first screen, and then enough that ordinary sessions are rendered whole. */
 const REACH = { first: 4, full: 80 };
 const EDGE = 20;
-/** Clear of the turn's header, which stays in view. */
+/** Leaves room for the turn's sticky header. */
 const LINK_OFFSET = 34;
 
 const AnchorSchema = v.union([v.picklist(["first", "last"]), v.object({ id: v.string(), offset: v.number() })]);
@@ -24,28 +24,28 @@ function anchorOfEntry(messageId: string | undefined): Anchor {
   return v.parse(v.fallback(AnchorSchema, messageId ? { id: messageId, offset: LINK_OFFSET } : "last"), history.state);
 }
 
-const placeOf = (anchor: Anchor): Place => (typeof anchor === "string" ? anchor : { id: anchor.id });
-/** The page renders again when this changes. */
+const placeOf = (anchor: Anchor): TranscriptPlace => (typeof anchor === "string" ? anchor : { id: anchor.id });
+/** A string that changes when the anchored message does, to trigger a render. */
 const nameOf = (anchor: Anchor): string => (typeof anchor === "string" ? anchor : ` ${anchor.id}`);
 const articlesIn = (view: HTMLElement): HTMLElement[] => [...view.querySelectorAll<HTMLElement>("[data-message-id]")];
 
 export interface ReadingPlace {
   window: MessageWindow | undefined;
   scroller: RefObject<HTMLElement | null>;
-  /** The view keeps to the end. */
+  /** The view follows the end of the session. */
   following: boolean;
-  goTo(place: Place): void;
-  /** The message that was jumped to, until the reader scrolls. Then the first in view. */
+  goTo(place: TranscriptPlace): void;
+  /** The id of the message that was jumped to, or of the first visible one after the reader scrolls. */
   here(): string | undefined;
-  /** With a context, the window holds only what the model is given. */
+  /** Shows only the messages in the model's context, or all of them if it is undefined. */
   narrowTo(context: ModelContext | undefined): void;
-  /** Holds the view as it is, though it be at the end, as opening something there needs. */
+  /** Stops following the end, so that expanding something there does not scroll the view. */
   hold(): void;
 }
 
 /**
- * `entry` changes with each navigation, and `messageId` is the message in its address.
- * The scroller must be rendered whenever the session is `recorded` and there is a window.
+ * `entry` changes with each navigation, and `messageId` is the message in the URL. The scroller must be rendered
+ * whenever the session is `recorded` and there is a window.
  */
 export function useReadingPlace(
   id: SessionId,
@@ -61,7 +61,7 @@ export function useReadingPlace(
   const window = useMessageWindow(id, { ...asked, depth: depth.value, context });
   const shown = useRef(window);
   shown.current = window;
-  /** Where we last put the view, to tell our own scrolling from the reader's. */
+  /** The scroll position that we last set, to tell our own scrolling from the reader's. */
   const placedAt = useRef(0);
   const saving = useRef<ReturnType<typeof setTimeout>>(undefined);
 
@@ -113,7 +113,7 @@ export function useReadingPlace(
   }
 
   const moved = (): boolean => Math.abs((scroller.current?.scrollTop ?? 0) - placedAt.current) > 1;
-  // The scroll event comes a frame late, so a render must look for itself before it changes the layout.
+  // The scroll event arrives a frame late, so a render checks the position itself before it changes the layout.
   if (moved()) takePlace(true);
   useLayoutEffect(restore);
 

@@ -1,4 +1,4 @@
-// What deleting or pruning would take.
+// Reads what deleting or pruning would remove.
 
 import { getSessions, sessionWithSubagents } from "../store/core/sessions";
 import { idsWithTombstones } from "../store/core/tombstones";

@@ -1,4 +1,4 @@
-// Keeps a reader's place among search results with the history entry, so that going back returns to it.
+// Saves the reader's position among search results in the history entry, so that Back returns to it.
 import type { RefObject } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import * as v from "valibot";
@@ -9,7 +9,7 @@ type Place = v.InferOutput<typeof PlaceSchema>;
 
 export const savedPlace = (): Place | undefined => (v.is(PlaceSchema, history.state) ? history.state : undefined);
 
-/** `root` is the child of what scrolls. `entry` changes with each navigation. */
+/** `root` is the child of the scrolling element. `entry` changes with each navigation. */
 export function useResultsPlace(
   root: RefObject<HTMLElement | null>,
   entry: unknown,

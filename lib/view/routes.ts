@@ -1,4 +1,4 @@
-// The addresses of the sessions page. They are public.
+// The routes of the sessions tab. They are public.
 import { useState } from "preact/hooks";
 import { type SessionId, toSessionId } from "../transcript/ids";
 import { useWindowEvents } from "./window-events";
@@ -17,7 +17,7 @@ export const pageLink = (page: "search" | "logs" | "usage" | "import" | "memorie
 export const sessionLink = (id: SessionId, messageId?: string, query?: string): string =>
   `#/session/${encodeURIComponent(id)}${messageId ? `/${encodeURIComponent(messageId)}` : ""}${withQuery(query)}`;
 
-/** The home page, with the digest of that day. */
+/** The home page, with the summary of that day. */
 export const dayLink = (day: string): string => `#/${withQuery(day)}`;
 
 export const memoryLink = (uri: string): string => `#/memories/${encodeURIComponent(uri.toWellFormed())}`;
@@ -36,7 +36,7 @@ export function parseRoute(hash: string): Route {
   return { page: page ? "unknown" : "home", query };
 }
 
-/** Goes to an address without a history entry for each letter typed. */
+/** Navigates, optionally without adding a history entry, so that typing does not add one for each letter. */
 export function replaceRoute(hash: string, asNewEntry: boolean): void {
   history[asNewEntry ? "pushState" : "replaceState"](null, "", hash);
   dispatchEvent(new HashChangeEvent("hashchange"));

@@ -13,7 +13,7 @@ export interface SearchState extends SearchProgress {
   error?: string;
 }
 
-/** So that going back shows the very results that were left. */
+/** Cached so that going back shows exactly the same results. */
 let lastFinished: SearchState | undefined;
 
 async function hasDeletedSession(db: Database, { groups }: SearchState): Promise<boolean> {
@@ -21,7 +21,7 @@ async function hasDeletedSession(db: Database, { groups }: SearchState): Promise
   return (await getSessions(db, ids)).length < ids.length;
 }
 
-/** With `isReturn`, the reader has come back to this search. */
+/** `isReturn` means that the reader has navigated back to this search. */
 export function useSearch(
   text: string,
   limit: number,
@@ -42,7 +42,7 @@ export function useSearch(
         if (!progress) continue;
         const next = { ...progress, text, limit };
         if (progress.searched === 1) lastFinished = next;
-        // When more are asked for, those on show stay until all are known.
+        // When more results are requested, the current ones stay until the search has finished.
         setState((old) =>
           old?.text === text && old.limit < limit && progress.searched < 1
             ? { ...old, searched: progress.searched }

@@ -1,4 +1,4 @@
-// The sessions that the list shows. It reads only the latest, however many there are, until the user asks for others.
+// Loads the sessions for the list. Only the most recent are read, until the user asks for others.
 
 import { useMemo } from "preact/hooks";
 import type { ProjectFolderOf } from "../search/session-list";
@@ -17,11 +17,11 @@ import { byActivity, useSessions } from "./sessions";
 
 const RECENT = 150;
 
-export interface Listing {
+export interface SessionListing {
   /** Most recently active first. */
   sessions: Session[];
-  homeOf: ProjectFolderOf;
-  /** How many sessions each project has. Empty if `sessions` are all that there are. */
+  projectFolderOf: ProjectFolderOf;
+  /** The total number of sessions in each project. Empty if `sessions` is complete. */
   sizes: Map<string, number>;
   connected: boolean;
 }
@@ -35,7 +35,7 @@ async function readRecent(
   return { recent, isAll: newest.length < RECENT };
 }
 
-/** The index's state is read so that this is read again after each of its steps. */
+/** The index's state is read only so that the live query runs again after each step of the indexer. */
 async function readProjects(db: Database): Promise<{ config: Config; totals: Total[] }> {
   const [config, totals] = await Promise.all([
     readConfig(db),
@@ -45,24 +45,28 @@ async function readProjects(db: Database): Promise<{ config: Config; totals: Tot
   return { config, totals };
 }
 
-/** `wanted` names the projects of which all sessions are listed. The last listing stays until the next has been read. */
-export function useListing(currentId: SessionId | undefined, wanted: ReadonlySet<string> | "all"): Listing | undefined {
+/** `wanted` names the projects whose sessions are all listed. The previous listing stays until the next has loaded. */
+export function useListing(
+  currentId: SessionId | undefined,
+  wanted: ReadonlySet<string> | "all",
+): SessionListing | undefined {
   const latest = useLive((db) => readRecent(db, currentId), [currentId]);
   const projects = useLive(readProjects);
   const needsAll = !latest?.isAll && (wanted === "all" || wanted.size > 0);
   const all = useSessions({ whole: true, wait: !needsAll });
   const listing = useMemo(() => {
     if (!latest || !projects || (needsAll && !all)) return undefined;
-    const homeAt = createProjectFolderLookup(projects.config);
-    const homeOf: ProjectFolderOf = (session) => homeAt({ place: placeOf(session) });
+    const folderOfPlace = createProjectFolderLookup(projects.config);
+    const projectFolderOf: ProjectFolderOf = (session) => folderOfPlace({ place: placeOf(session) });
     const recentIds = new Set(latest.recent.map(({ id }) => id));
     const isListed = (session: Session): boolean =>
-      wanted === "all" || recentIds.has(session.id) || wanted.has(homeOf(session));
+      wanted === "all" || recentIds.has(session.id) || wanted.has(projectFolderOf(session));
     const sizes = new Map<string, number>();
     for (const total of latest.isAll || wanted === "all" ? [] : projects.totals)
-      for (const [count = 0] of total.sums.values()) sizes.set(homeAt(total), (sizes.get(homeAt(total)) ?? 0) + count);
+      for (const [count = 0] of total.sums.values())
+        sizes.set(folderOfPlace(total), (sizes.get(folderOfPlace(total)) ?? 0) + count);
     const sessions = needsAll && all ? all.filter(isListed) : latest.recent;
-    return { sessions, homeOf, sizes, connected: !!projects.config.connection };
+    return { sessions, homeOf: projectFolderOf, sizes, connected: !!projects.config.connection };
   }, [latest, projects, all, wanted]);
   return useLast(listing);
 }

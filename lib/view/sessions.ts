@@ -8,28 +8,31 @@ import { type SessionNames, sessionNamesOf } from "../transcript/session-names";
 import { useApp } from "./app";
 
 const FIRST_SESSIONS = 50;
-/** A write is stamped before it waits for its turn, so one can land with an earlier time than the last. */
+/**
+ * A write is timestamped before it waits for the database, so it can be stored with an earlier time than the previous
+ * one.
+ */
 const OVERLAP_MS = 30_000;
 
 export const byActivity = (a: Session, b: Session): number => b.activeAt - a.activeAt || (a.id < b.id ? -1 : 1);
 
-/** The newest come first and the rest a moment later. After that, only sessions that change are read. */
+/** Loads the newest sessions first and the rest a moment later. After that, only changed sessions are read. */
 function followSessions(
   db: Database,
   whole: boolean,
   publish: (sessions: Session[]) => void,
   fail: (error: unknown) => void,
 ): () => void {
-  let held = new Map<SessionId, Session>();
+  let byId = new Map<SessionId, Session>();
   let readAt: number | undefined;
   let stop = (): void => {};
   let stopped = false;
-  const tell = (): void => publish([...held.values()].sort(byActivity));
+  const publishSessions = (): void => publish([...byId.values()].sort(byActivity));
 
   async function changes(): Promise<{ at: number; changed: Session[]; ids?: SessionId[] }> {
     const at = Date.now();
     const changed = await sessionsSavedSince(db, readAt === undefined ? 0 : Math.min(readAt, at) - OVERLAP_MS);
-    const expected = held.size + changed.filter(({ id }) => !held.has(id)).length;
+    const expected = byId.size + changed.filter(({ id }) => !byId.has(id)).length;
     return {
       at,
       changed,
@@ -39,18 +42,18 @@ function followSessions(
 
   async function start(): Promise<void> {
     const newest = await newestSessions(db, FIRST_SESSIONS);
-    held = new Map(newest.map((session) => [session.id, session]));
-    if (!whole) tell();
+    byId = new Map(newest.map((session) => [session.id, session]));
+    if (!whole) publishSessions();
     if (!whole && newest.length === FIRST_SESSIONS) await new Promise((resolve) => setTimeout(resolve, 250));
     if (stopped) return;
     stop = throttledLiveQuery(
       changes,
       ({ at, changed, ids }) => {
         readAt = at;
-        for (const session of changed) held.set(session.id, session);
+        for (const session of changed) byId.set(session.id, session);
         const exist = ids && new Set(ids);
-        if (exist) held = new Map([...held].filter(([id]) => exist.has(id)));
-        tell();
+        if (exist) byId = new Map([...byId].filter(([id]) => exist.has(id)));
+        publishSessions();
       },
       fail,
     );
@@ -63,7 +66,7 @@ function followSessions(
   };
 }
 
-/** Every session, most recently active first. With `whole`, never only the newest. With `wait`, not yet. */
+/** Every session, most recently active first. `whole` skips the early partial result, and `wait` postpones loading. */
 export function useSessions({ whole = false, wait = false } = {}): Session[] | undefined {
   const { db } = useApp();
   const [sessions, setSessions] = useState<Session[]>();

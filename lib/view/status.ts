@@ -22,7 +22,7 @@ export function useOverview(): Overview | undefined {
 }
 
 /** Null if the session is not recorded. */
-export const useStanding = (id: SessionId): DeliveryStatus | null | undefined =>
+export const useDeliveryStatus = (id: SessionId): DeliveryStatus | null | undefined =>
   useLive(async (db) => (await readDeliveryStatus(db, id)) ?? null, [id]);
 
 export const useUnflushed = (only?: SessionId): UnflushedSession[] | undefined =>
@@ -38,6 +38,6 @@ export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta
 export const useLossCount = (): number | undefined =>
   useLive(async (db) => (await linksWithLosses(db, (await readConfig(db)).connection?.destination ?? "")).length);
 
-export const useForgottenCount = (): number | undefined => useLive(async (db) => (await tombstoneIds(db)).length);
+export const useTombstoneCount = (): number | undefined => useLive(async (db) => (await tombstoneIds(db)).length);
 
 export type { HistoryJob };

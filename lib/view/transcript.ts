@@ -18,13 +18,15 @@ const NONE: never[] = [];
 
 export const useIncidents = (id: SessionId): Incident[] => useLive((db) => incidentsOf(db, id), [id]) ?? NONE;
 
-const MOST_GAPS = 200;
+const MAX_GAPS = 200;
 
 export function useGaps(engine: string | undefined, from = 0): StreamGap[] {
-  return useLive((db) => gapsAfter(db, engine, from, MOST_GAPS), [engine, from]) ?? NONE;
+  return useLive((db) => gapsAfter(db, engine, from, MAX_GAPS), [engine, from]) ?? NONE;
 }
 
-/** Messages change near the end, so only these are read again, unless the counts show that others did. */
+/**
+ * Messages usually change near the end, so only this many are read again, unless the counts show that others changed.
+ */
 const TAIL = 30;
 
 async function readMessageOutlines(
@@ -51,12 +53,15 @@ async function readMessageOutlines(
   return agrees || !from ? outlines : readMessageOutlines(db, session, [], signal);
 }
 
-/** Every message of a session in brief. Reading starts after the first paint, so that the transcript comes first. */
+/**
+ * The outline of every message in a session. Loading starts after the first paint, so that the transcript appears
+ * first.
+ */
 export function useMessageOutlines(session: Session): MessageOutline[] | undefined {
   const { db } = useApp();
   const [read, setRead] = useState<{ outlines: MessageOutline[]; savedAt: number }>();
   const stale = read?.savedAt !== session.savedAt;
-  // A read under way is left to finish, or a busy session would never get one done.
+  // A read in progress is allowed to finish, or a busy session would never complete one.
   useEffect(() => {
     if (!stale) return;
     const leaving = new AbortController();

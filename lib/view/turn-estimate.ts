@@ -5,7 +5,10 @@ import { getSession } from "../store/core/sessions";
 import type { SessionId } from "../transcript/ids";
 import { usageOf } from "../usage/figures";
 
-/** For these answers, as the ledger counts it. Their rows will not do: they lack the tokens of all but the last step. */
+/**
+ * The estimated cost of these answers, as the ledger counts it. It needs their bodies, because a row has only the last
+ * step's tokens.
+ */
 export async function readEstimate(db: Database, id: SessionId, answerIds: string[]): Promise<number> {
   const [session, answers] = await Promise.all([getSession(db, id), storedMessages(db, id, answerIds)]);
   return answers.reduce((sum, answer) => sum + usageOf(interpret(answer, session)).estimate, 0);

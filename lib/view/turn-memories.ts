@@ -1,4 +1,4 @@
-// What the turns of one session were given from memory, and what they taught it.
+// The memories that each turn of a session was given, and those that it created or changed.
 import { useMemo } from "preact/hooks";
 import type { MemoryChangeRow } from "../memories/model/memory";
 import type { Recall } from "../memories/model/recall";
@@ -9,7 +9,7 @@ import type { SessionId } from "../transcript/ids";
 import type { Message } from "../transcript/message";
 import { useLive } from "./live";
 
-/** Both by message id. */
+/** Both maps are keyed by message id. */
 export function useTurnMemories(
   id: SessionId,
   messages: Message[],
@@ -19,7 +19,7 @@ export function useTurnMemories(
   const ids = messages.flatMap((message) => (message.about?.role === "assistant" ? [] : message.id));
   const recalls = useLive((db) => recallsInto(db, id, ids), [id, ids]);
   const changes = useLive((db) => changesFrom(db, destination, id), [id, destination]);
-  // Those in view stay while the next window's are read, or the transcript would jump.
+  // Recalls that are in view are kept while the next window's load, or the transcript would jump.
   const given = useMemo(() => new Map<string, Recall>(), [id]);
   for (const recall of recalls ?? []) if (!given.has(recall.messageId)) given.set(recall.messageId, recall);
   const taught = useMemo(() => {

@@ -1,11 +1,11 @@
-// Telling a restore or an import that was cut short from one that is still running, in any tab.
+// Distinguishes an interrupted restore or import from one that is still running in some tab.
 import { useEffect, useState } from "preact/hooks";
 import type { Database } from "../store/core/database";
 import { getMeta } from "../store/core/meta";
 import { useApp } from "./app";
 import { useLive } from "./live";
 
-/** The browser lets go of it when the page that holds it ends, in whatever way. */
+/** A Web Lock, which the browser releases however the page that has it ends. */
 const LOCK = "writing in bulk";
 
 export const whileWriting = <T>(work: () => Promise<T>): Promise<T> =>

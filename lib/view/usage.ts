@@ -13,21 +13,21 @@ import { createProjectFolderLookup } from "../usage/places";
 import { type ToolUse, toolUses, type UsageRow, usageRows } from "../usage/report";
 import { useLive } from "./live";
 
-const DEAREST = 10;
-/** With more days of sessions in the range, the dearest are found sooner by going down all sessions from the top. */
+const MOST_EXPENSIVE_COUNT = 10;
+/** With more session-days than this in the range, it is faster to scan all sessions in order of total cost. */
 const FEW_LEDGERS = 300;
 
 type Located = Pick<Total, "place">;
 
-/** `query` may narrow it with `project:`. */
+/** `query` may filter the projects with `project:`. */
 async function projectsIn(
   db: Database,
   query: string,
-): Promise<{ homeOf: (at: Located) => string; passes: (at: Located) => boolean }> {
-  const homeOf = createProjectFolderLookup(await readConfig(db));
+): Promise<{ projectFolderOf: (at: Located) => string; passes: (at: Located) => boolean }> {
+  const projectFolderOf = createProjectFolderLookup(await readConfig(db));
   return {
-    homeOf,
-    passes: parseQuery(query, { project: projectKey((at: Located) => [homeOf(at), at.place[0]]) }).passes,
+    projectFolderOf,
+    passes: parseQuery(query, { project: projectKey((at: Located) => [projectFolderOf(at), at.place[0]]) }).passes,
   };
 }
 
@@ -37,8 +37,8 @@ async function readTotals(
   range: DayRange,
   query: string,
 ): Promise<[Total[], (at: Located) => string]> {
-  const [{ homeOf, passes }, totals] = await Promise.all([projectsIn(db, query), totalsIn(db, topic, range)]);
-  return [totals.filter(passes), homeOf];
+  const [{ projectFolderOf, passes }, totals] = await Promise.all([projectsIn(db, query), totalsIn(db, topic, range)]);
+  return [totals.filter(passes), projectFolderOf];
 }
 
 export const readUsage = async (db: Database, range: DayRange, query = ""): Promise<UsageRow[]> =>
@@ -47,28 +47,31 @@ export const readUsage = async (db: Database, range: DayRange, query = ""): Prom
 export const readTools = async (db: Database, range: DayRange, query = ""): Promise<ToolUse[]> =>
   toolUses((await readTotals(db, "tools", range, query))[0]);
 
-export interface DearSession {
+export interface ExpensiveSession {
   session: Session;
   home: string;
-  /** Within the range. */
+  /** The usage within the range. */
   usage: Usage;
 }
 
-export async function readDearest(db: Database, range: DayRange, query = ""): Promise<DearSession[]> {
-  const [{ homeOf, passes }, few] = await Promise.all([projectsIn(db, query), fewLedgersIn(db, range, FEW_LEDGERS)]);
+export async function readMostExpensive(db: Database, range: DayRange, query = ""): Promise<ExpensiveSession[]> {
+  const [{ projectFolderOf, passes }, few] = await Promise.all([
+    projectsIn(db, query),
+    fewLedgersIn(db, range, FEW_LEDGERS),
+  ]);
   const best: { ledger: Ledger; usage: Usage }[] = [];
   function consider(ledger: Ledger): void {
     const usage = usageIn(ledger.sums, (day) => day >= range.first && day <= range.last);
     if (spentOf(usage) === 0 || !passes(ledger)) return;
     best.push({ ledger, usage });
-    best.sort((a, b) => spentOf(b.usage) - spentOf(a.usage)).splice(DEAREST);
+    best.sort((a, b) => spentOf(b.usage) - spentOf(a.usage)).splice(MOST_EXPENSIVE_COUNT);
   }
   if (few) few.forEach(consider);
-  // No session spent more within the range than it did in all.
+  // The scan can stop early, because no session cost more within the range than in total.
   else
     await eachLedgerByCost(db, (ledger) => {
       consider(ledger);
-      const last = best[DEAREST - 1];
+      const last = best[MOST_EXPENSIVE_COUNT - 1];
       return !!last && spentOf(last.usage) >= ledger.spent;
     });
   const sessions = await getSessions(
@@ -77,13 +80,13 @@ export async function readDearest(db: Database, range: DayRange, query = ""): Pr
   );
   return best.flatMap(({ ledger, usage }) => {
     const session = sessions.find(({ id }) => id === ledger.id);
-    return session ? { session, home: homeOf(ledger), usage } : [];
+    return session ? { session, home: projectFolderOf(ledger), usage } : [];
   });
 }
 
 export const useIsCatchingUp = (): boolean | undefined => useLive(isCatchingUp);
 
-/** Each of these asks whether the index is catching up, and so is read again after each of its steps. */
+/** Also reads whether the index is catching up, which makes the live query run again after each step of the indexer. */
 function useCounted<T>(read: (db: Database) => Promise<T>, inputs: unknown[]): [T, isCatchingUp: boolean] | undefined {
   return useLive((db) => Promise.all([read(db), isCatchingUp(db)]), inputs);
 }
@@ -95,10 +98,10 @@ export const useUsage = (range: DayRange, query: string): [UsageRow[], isCatchin
 export const useTools = (range: DayRange | undefined, query: string): ToolUse[] | undefined =>
   useCounted(async (db) => range && readTools(db, range, query), [range, query])?.[0];
 
-export const useDearest = (range: DayRange, query: string): DearSession[] | undefined =>
-  useCounted((db) => readDearest(db, range, query), [range, query])?.[0];
+export const useMostExpensive = (range: DayRange, query: string): ExpensiveSession[] | undefined =>
+  useCounted((db) => readMostExpensive(db, range, query), [range, query])?.[0];
 
-/** A session's own usage, and that with its subagents'. */
+/** A session's own usage, and its total including subagents. */
 export async function readSpending(db: Database, id: SessionId): Promise<{ own: Usage; total: Usage }> {
   const usages = (await ledgersOf(db, await sessionWithSubagents(db, id))).map((ledger) =>
     usageIn(ledger?.sums ?? new Map()),

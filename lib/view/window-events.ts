@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /**
- * Passes the window's events of these types to the latest `onEvent`. Listening starts before the view is painted:
- * a plain effect would run later, and miss a drop, a key or a new address in between.
+ * Passes window events of these types to the latest `onEvent`. It uses a layout effect, because a plain effect runs
+ * after the paint and could miss a drop, a key or a navigation.
  */
 export function useWindowEvents<Type extends keyof WindowEventMap>(
   types: Type[],

@@ -1,4 +1,4 @@
-// Reviewing sessions before they are taken back or replaced.
+// Loads the review of sessions before they are taken back or replaced.
 import { useEffect, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
 import type { Database } from "../store/core/database";
@@ -19,7 +19,10 @@ async function withSubagents(db: Database, ids: SessionId[]): Promise<SessionId[
   return [...new Set((await Promise.all(ids.map((id) => sessionWithSubagents(db, id)))).flat())];
 }
 
-/** A take-back covers subagents too, and a replacement those that hold a secret. Reading ends when the component does, and begins again when `round` changes. */
+/**
+ * A take-back includes subagents, and a replacement includes those that leaked a secret. Loading stops when the
+ * component unmounts, and restarts when `round` changes.
+ */
 export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: number): Reviewing {
   const { db, commands } = useApp();
   const [reviewing, setReviewing] = useState<Reviewing>({ state: "reading", done: 0, total: asked.length });
@@ -47,4 +50,4 @@ export function useReview(kind: Withdrawal["kind"], asked: SessionId[], round: n
   return reviewing;
 }
 
-export const useCopiedFiles = (id: SessionId): number => useLive((db) => countSavedFiles(db, id), [id]) ?? 0;
+export const useSavedFileCount = (id: SessionId): number => useLive((db) => countSavedFiles(db, id), [id]) ?? 0;

@@ -5,7 +5,6 @@ import { join } from "node:path";
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openCode2 } from "../../lib/sources/opencode/v2/source.ts";
 import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
-import { foldersOf } from "../../lib/transcript/session.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { exported } from "../fakes/files.ts";
 import { modelView } from "../fakes/reading.ts";
@@ -112,7 +111,7 @@ test.each(["heard", "missed"])("a session that left a local project stays local,
   await k.listenTo(engine);
   expect(await k.deliver(session)).toEqual([]);
   await expect.poll(async () => (await k.session(session.id)).directory).toBe(engine.project);
-  expect(new Set(foldersOf(await k.session(session.id)))).toEqual(new Set([engine.project, secret]));
+  expect((await k.session(session.id)).movedFrom).toEqual([secret]);
   await k.commands.saveSettings({ localProjects: [] });
   expect(await k.deliver(session)).toHaveLength(4);
 });

@@ -26,8 +26,8 @@ export async function delivering(turns = 2, say = undefined, options = {}) {
     link: () => k.db.links.toCollection().last(),
     verdict: async () => verdictOf(await readOverview(k.db)),
     async reasons() {
-      const standing = await readDeliveryStatus(k.db, id);
-      return (await k.messages(id)).map((message) => explainState(message, standing));
+      const deliveryStatus = await readDeliveryStatus(k.db, id);
+      return (await k.messages(id)).map((message) => explainState(message, deliveryStatus));
     },
     /** Lets `fault` take the next `times` requests that match. */
     fail(matches, fault, times = 1) {

@@ -17,11 +17,10 @@ export async function following({ beside = undefined, isOn = true, files = [], .
   for (const file of files) home.write(file, file.text);
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
-  const listeners = { wake: () => {}, onNews: () => {} };
   const step = createCompanionRecorder(
     k.ctx,
     home.companion(() => k.isOn),
-    listeners,
+    () => {},
     stop.signal,
   );
   Object.assign(k, agents, {

@@ -26,7 +26,6 @@ import { createFrameReader } from "../../lib/sources/opencode/v2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
 import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/core/messages.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
-import { retryNow } from "../../lib/store/delivery/outbox.ts";
 import { updateAllStates } from "../../lib/store/edit/edit.ts";
 import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";
 import { openDatabase } from "../../lib/store/open.ts";
@@ -105,24 +104,20 @@ export async function stepped({
     wait: (ms) => void (time += ms),
     /** Forgets everything that is not stored, as a killed background does. */
     restart() {
-      k.recorder = createRecorder(ctx, DEFAULT_ENGINE, () => {});
+      k.recorder = createRecorder(ctx, DEFAULT_ENGINE);
       k.recorder.addBreak();
-      k.readQueue = createReadQueue(ctx, () => {});
+      k.readQueue = createReadQueue(ctx);
       k.catchUpStep = createCatchUp(ctx, DEFAULT_ENGINE, k.readQueue);
-      k.serviceRecorder = createRecorder(ctx, SERVICE, () => {});
+      k.serviceRecorder = createRecorder(ctx, SERVICE);
       k.serviceRecorder.addBreak();
       k.serviceFrames = createFrameReader();
       k.serviceCatchUpStep = createCatchUp(ctx, SERVICE, k.readQueue);
-      const plan = createPlanner(
-        ctx,
-        (id) => k.readQueue.request(id, DEPTH.tail),
-        () => {},
-      );
+      const plan = createPlanner(ctx, (id) => k.readQueue.request(id, DEPTH.tail));
       k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
-      const turns = createServerLock(ctx);
-      k.drain = createDrain(ctx, turns, () => {});
+      const serverLock = createServerLock(ctx);
+      k.drain = createDrain(ctx, serverLock);
       k.watchWriters = createOtherWriterCheck(ctx);
-      k.withdrawStep = createWithdrawalRunner(ctx, turns);
+      k.withdrawStep = createWithdrawalRunner(ctx, serverLock);
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
     serviceIs: (state) => db.engines.put({ url: SERVICE, format: "opencode-2", state, failures: 0, unknownEvents: {} }),
@@ -164,7 +159,7 @@ export async function stepped({
       while (await reclassifyNext(db, time));
       for (let next = 0; next <= end; ) {
         time = Math.max(time, next);
-        const checkAt = await checkMemoryHealth(ctx, () => retryNow(db));
+        const checkAt = await checkMemoryHealth(ctx);
         let planAt = await k.plan();
         const readAt = await k.readQueue.step();
         if (readAt === 0) planAt = 0;

@@ -15,7 +15,7 @@ const tell = process.argv.includes("--tell") ? (line) => console.error(line) : u
 
 // An import takes real time, which the virtual clock cannot wait for.
 for (const { format, server } of SOURCES.filter((source) => source.server)) {
-  const { createEngine } = await import(`../../lib/sources/${format}/client.ts`);
+  const { createEngine } = await import(`../../lib/sources/${format.replace("-", "/v")}/client.ts`);
   server.connect = async (access) => createEngine(access);
 }
 for (const { jsonl: journal } of SOURCES.filter((source) => source.jsonl)) {

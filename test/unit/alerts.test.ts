@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { BACKUP_VERSION } from "../../lib/data/model/backup-format.ts";
 import { LOG_CODES } from "../../lib/log/codes.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { sourceOf } from "../../lib/sources/registry.ts";
@@ -40,7 +42,7 @@ const asks = (sessionID, id = newId("per"), command = "rm -rf dist") =>
 const replied = (sessionID, requestID) => event("permission.replied", { sessionID, requestID, reply: "once" });
 const fails = (sessionID, message = "Invalid key", name = "APIError") =>
   event("session.error", { sessionID, error: { name, data: { message } } });
-const needs = async (k) => activeAlerts(await readOverview(k.db));
+const alerts = async (k) => activeAlerts(await readOverview(k.db));
 
 test("each log code and each kind of need has a story that brings it about, and the manual lists each kind", () => {
   const stories = [
@@ -94,7 +96,7 @@ test("whatever a run does, the list holds just what is open, and the verdict and
       async dismiss() {
         for (const id of open) dismissed.add(id);
         isFailed &&= isBusy;
-        await k.commands.dismiss((await needs(k)).map(({ key }) => key));
+        await k.commands.dismiss((await alerts(k)).map(({ key }) => key));
       },
       async restart() {
         isBusy = false;
@@ -125,10 +127,10 @@ test("retrying needs the user from the third attempt, and no longer once the ans
       status(k.id, "retry", { attempt, message: "Overloaded", next: k.now() + 1000 }),
       status(k.id, "busy"),
     );
-    expect(await needs(k)).toHaveLength(attempt < 3 ? 0 : 1);
+    expect(await alerts(k)).toHaveLength(attempt < 3 ? 0 : 1);
   }
   await k.turn("Go on", "At last");
-  expect(await needs(k)).toEqual([]);
+  expect(await alerts(k)).toEqual([]);
 });
 
 test("a provider that keeps breaking off is one item, which stays dismissed", async () => {
@@ -137,26 +139,26 @@ test("a provider that keeps breaking off is one item, which stays dismissed", as
   const retry = (attempt) => k.record(status(k.id, "retry", { attempt, message: "Connection reset" }));
   await k.record(...start);
   await retry(3);
-  await k.commands.dismiss([(await needs(k))[0].key]);
+  await k.commands.dismiss([(await alerts(k))[0].key]);
   await k.record(partEvent({ ...part, id: newId("prt") }));
   await retry(4);
-  expect(await needs(k)).toEqual([]);
+  expect(await alerts(k)).toEqual([]);
 });
 
 test("of two errors for one prompt, the first is shown", async () => {
   const k = await delivering(1);
   await k.record(fails(k.id, "Model not found"), fails(k.id, "at <anonymous>"));
-  expect(await needs(k)).toMatchObject([{ what: "the run failed: Model not found" }]);
+  expect(await alerts(k)).toMatchObject([{ what: "the run failed: Model not found" }]);
 });
 
 test("a message that the engine gives malformed is told once", async () => {
   const k = await delivering(1);
   k.engine.sessions.get(k.id).messages.get(k.ids[0]).info = { id: k.ids[0], time: { created: 1 } };
   await k.flush(k.id);
-  expect(await needs(k)).toMatchObject([{ kind: "unrecordable" }]);
-  await k.commands.dismiss([(await needs(k))[0].key]);
+  expect(await alerts(k)).toMatchObject([{ kind: "unrecordable" }]);
+  await k.commands.dismiss([(await alerts(k))[0].key]);
   await k.catchUp();
-  expect(await needs(k)).toEqual([]);
+  expect(await alerts(k)).toEqual([]);
 });
 
 test.each([
@@ -167,15 +169,16 @@ test.each([
   await k.flush(k.id, 20_000);
   await k.db.commits.toCollection().modify({ failedAt });
   const restored = await stepped({ connected: false });
-  await restore(restored, await backupOf(k));
-  expect(await needs(restored)).toHaveLength(shown);
+  const text = String(gunzipSync(await (await backupOf(k)).arrayBuffer()));
+  await restore(restored, new Blob([gzipSync(text.replace(`"version":${BACKUP_VERSION}`, '"version":4'))]));
+  expect(await alerts(restored)).toHaveLength(shown);
 });
 
 test("a subagent's wait is its parent's, and its failure is left to the agent", async () => {
   const k = await delivering(1);
   const child = conversation(k.now(), 1, { parentID: k.id, title: "Explore" });
   await k.record(...sessionEvents(child), fails(child.info.id), asks(child.info.id));
-  expect(await needs(k)).toMatchObject([{ kind: "permission", subject: "A session › Explore" }]);
+  expect(await alerts(k)).toMatchObject([{ kind: "permission", subject: "A session › Explore" }]);
 });
 
 test("a failed extraction stays after a later one has gone well, and a new failure is shown though the last was dismissed", async () => {
@@ -188,8 +191,8 @@ test("a failed extraction stays after a later one has gone well, and a new failu
   ]) {
     await k.turn(said, "Yes");
     await k.flush(k.id, 20_000);
-    expect(await needs(k)).toHaveLength(left);
-    await k.commands.dismiss((await needs(k)).map(({ key }) => key));
+    expect(await alerts(k)).toHaveLength(left);
+    await k.commands.dismiss((await alerts(k)).map(({ key }) => key));
     expect((await k.verdict()).level).toBe("ok");
   }
 });
@@ -245,7 +248,7 @@ test("notifications are off until asked for, masked, told once across restarts, 
   await expect.poll(() => badges.at(-1)?.text).toBe("!2");
   await expect.poll(() => notes).toMatchObject([{ news: [] }]);
   engine.emit(replied(id, "per_1"));
-  await expect.poll(() => notes[1]).toEqual({ news: [], standing: [] });
+  await expect.poll(() => notes[1]).toEqual({ news: [], deliveryStatus: [] });
   engine.emit(...[1, 2, 3, 4].map(() => asks(id)));
   await expect.poll(() => notes.at(-1).news).toMatchObject([{ title: "4 things need you" }]);
 });

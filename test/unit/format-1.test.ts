@@ -163,7 +163,7 @@ test("an upgrade that is killed at any one write ends as one that was not, and l
 test("an upgrade that is killed again and again goes on from where it was", async () => {
   const open = await layDown(bulky());
   let lives = 1;
-  while (lives < 10 && (await dieAtWrite(open, 9))) lives++;
+  while (lives < 10 && (await dieAtWrite(open, 12))) lives++;
   expect(lives).toSatisfy((n) => n > 2 && n < 10);
   expect(await dump(open())).toEqual(await dump((await layDown(bulky()))()));
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readSessionFile } from "../../lib/sources/import/read-file.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
+import { importBytes } from "../fakes/journals.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { answer, conversation, delta, messageEvents, prompt, streaming } from "../fakes/transcripts.ts";
@@ -103,7 +104,7 @@ test.each([
   const k = await stepped();
   await importText(k, sample("clean"));
   const before = await dump(k.db);
-  await expect(importText(k, text)).rejects.toThrow(cause);
+  await expect(importBytes(k, Buffer.from(text))).rejects.toThrow(cause);
   expect(await dump(k.db)).toEqual(before);
 });
 

@@ -5,7 +5,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents.ts";
-import { journal } from "../../lib/sources/claude-code/reader.ts";
+import { jsonlReader } from "../../lib/sources/claude-code/reader.ts";
 import { isInjected, splitInjected } from "../../lib/sources/jsonl/claude-code-prompts.ts";
 import { createJsonlParser, isResumable } from "../../lib/sources/jsonl/parser.ts";
 import { kindOfPicked } from "../../lib/sources/jsonl/paths.ts";
@@ -136,19 +136,19 @@ test("after any prompts and rewinds, just those stand that lead to the last", as
     fc.array(fc.tuple(fc.option(fc.nat(), { freq: 2 }), fc.constantFrom(...PROMPTS)), { minLength: 1, maxLength: 10 }),
     async (rewinds) => {
       const session = claudeSession({ now: ticking() });
-      const [lines, standing] = [[], []];
+      const [lines, deliveryStatus] = [[], []];
       for (const [i, [back, say]] of rewinds.entries()) {
-        const [undone] = back === null || i === 0 ? [] : standing.splice(back % standing.length);
+        const [undone] = back === null || i === 0 ? [] : deliveryStatus.splice(back % deliveryStatus.length);
         const prompt = say(session, `Prompt ${i}`, undone && { parentUuid: undone.parentUuid });
         const answer = session.answer([{ type: "text", text: "Yes." }]);
-        standing.push({ ...prompt, ids: [prompt.uuid, answer.message.id] });
+        deliveryStatus.push({ ...prompt, ids: [prompt.uuid, answer.message.id] });
         lines.push(prompt, answer);
       }
       const k = await stepped({ connected: false });
       await importBytes(k, asLines(lines));
       const stored = await k.session(session.id);
       const kept = (await k.messages(session.id)).filter((message) => !isReverted(message, stored));
-      expect(kept.map(({ id }) => id)).toEqual(standing.flatMap(({ ids }) => ids));
+      expect(kept.map(({ id }) => id)).toEqual(deliveryStatus.flatMap(({ ids }) => ids));
     },
   );
   await fc.assert(property, slowRuns(40));
@@ -195,10 +195,7 @@ test("an export of OpenCode's opens compressed too, and a damaged archive says s
 test("a file in another encoding waits for the user's word", async () => {
   const k = await stepped();
   const bytes = Buffer.from(claudeSession().turn("Café au lait"), "latin1");
-  expect([await importBytes(k, bytes), await k.db.sessions.count()]).toEqual([
-    { kind: "doubtful", near: expect.stringContaining("Caf\ufffd") },
-    0,
-  ]);
+  expect([await importBytes(k, bytes), await k.db.sessions.count()]).toEqual([{ kind: "doubtful" }, 0]);
   expect(await importBytes(k, bytes, "file", true)).toMatchObject({ sessions: [{ added: 2 }] });
 });
 
@@ -221,7 +218,7 @@ test("what is skipped is counted and named, and a grown file adds only its new p
 
 test("a line past the limit is skipped, and the next is read", () => {
   const session = claudeSession();
-  const reading = createJsonlParser("claude-code", journal, { state: journal.begin("") }, 1000);
+  const reading = createJsonlParser("claude-code", jsonlReader, { state: jsonlReader.begin("") }, 1000);
   for (const piece of asLines([session.user("x".repeat(2000)), session.user("Short")]).match(/[\s\S]{1,300}/g))
     reading.feed(piece);
   const { sessions, skipped } = reading.take();

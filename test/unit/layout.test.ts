@@ -1,75 +1,89 @@
-// The linter holds the layout. These check that it would notice a breach, on scratch files under its real settings.
+// `npm run check` enforces the layout. These tests show that it would notice a breach, on scratch files.
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { ROOT } from "../../scripts/tools.ts";
 import { scratch } from "../rig/process.ts";
 
-const importing = (path) => `import { thing } from "${path}";\n\nexport const used = thing;\n`;
-const calling = (call) => `export const run = (db, ctx) => [db, ctx, ${call}];\n`;
 const FOLDERS = readdirSync("lib");
 const others = (...but) => FOLDERS.filter((folder) => !but.includes(folder));
 
-/** What is wrong, where, and the code. */
-const BREACHES = [
-  ...others("store").map((folder) => ["Dexie", `lib/${folder}`, importing("dexie")]),
-  ...others("store").map((folder) => ["a query", `lib/${folder}`, calling("db.sessions.toArray()")]),
-  ...others("sources").map((folder) => ["OpenCode 1", `lib/${folder}`, importing("../sources/opencode-1/shapes")]),
-  ...others("destinations").map((folder) => [
-    "OpenViking",
-    `lib/${folder}`,
-    importing("../destinations/openviking/rows"),
-  ]),
-  ["OpenCode 1", "lib/sources", importing("./opencode-1/shapes")],
-  ["OpenCode 1", "lib/sources/another", importing("../opencode-1/shapes")],
-  ["OpenCode 1", "lib/store/draft", importing("../../sources/opencode-1/shapes")],
-  ["OpenCode 1", "components/transcript", importing("../../lib/sources/opencode/v1/shapes")],
-  ["OpenViking", "entrypoints", importing("../lib/destinations/openviking/client")],
-  ["the store", "lib/sources/another", importing("../../store/edit")],
-  ["the store", "components/transcript", importing("../../lib/store/core/messages")],
-  ["another folder", "lib/transcript", importing("../format/plural")],
-  ["delivery", "lib/recording", importing("../delivery/plan")],
-  ["recording", "lib/delivery", importing("../recording/read-session")],
-  ["a query through a context", "lib/delivery", calling("ctx.db.outbox.clear()")],
-  ["a write to the outbox", "lib/store", calling("db.outbox.delete(1)")],
+function write(folder, file, text) {
+  mkdirSync(dirname(join(folder, file)), { recursive: true });
+  writeFileSync(join(folder, file), text, { flag: "a" });
+}
+
+const run = (folder, program, ...args) =>
+  spawnSync(process.execPath, [join(ROOT, "node_modules", program), ...args], { cwd: folder, encoding: "utf8" }).stdout;
+
+/** The folder that imports, and what it imports. */
+const FORBIDDEN_IMPORTS = [
+  ...others("store").map((folder) => [`lib/${folder}`, "dexie"]),
+  ...FOLDERS.map((folder) => [`lib/${folder}`, "lib/sources/opencode/v1/shapes"]),
+  ...FOLDERS.map((folder) => [`lib/${folder}`, "lib/destinations/openviking/rows"]),
+  ["lib/sources/codex", "lib/sources/opencode/v1/shapes"],
+  ["entrypoints", "lib/destinations/openviking/rows"],
+  ["lib/sources/codex", "lib/store/edit/edit"],
+  ["components/transcript", "lib/store/edit/edit"],
+  ["lib/transcript", "lib/format/plural"],
+  ["lib/recording", "lib/delivery/plan"],
+  ["lib/delivery", "lib/recording/read-session"],
+  ["lib/store", "lib/delivery/plan"],
+  ["lib/delivery/model", "lib/store/core/sessions"],
+  ["lib/delivery/model", "lib/delivery/plan"],
+  ["companion", "lib/store/core/sessions"],
+  ["companion", "node:net"],
 ];
-const ALLOWED = [
-  ["Dexie", "lib/store", importing("dexie")],
-  ["the outbox in a transaction's scope", "lib/store", calling('db.transaction("r", db.outbox)')],
-  ["the registry", "lib/recording", importing("../sources/registry")],
-  ["the source's interface", "lib/sources/another", importing("../source")],
+const ALLOWED_IMPORTS = [
+  ["lib/store", "dexie"],
+  ["lib/store", "lib/delivery/model/link"],
+  ["lib/recording", "lib/sources/registry"],
+  ["lib/sources/codex", "lib/sources/jsonl/reader"],
+  ["lib/sources/opencode/v2", "lib/sources/opencode/tools"],
+  ["components/transcript", "lib/store/core/sessions"],
 ];
 
-const fileOf = (sample) => `${sample[1]}/sample-${[...BREACHES, ...ALLOWED].indexOf(sample)}.ts`;
-let refused;
-beforeAll(() => {
-  const folder = scratch("layout");
-  for (const name of ["biome.json", "lint"]) cpSync(name, join(folder, name), { recursive: true });
-  for (const sample of [...BREACHES, ...ALLOWED]) {
-    mkdirSync(dirname(join(folder, fileOf(sample))), { recursive: true });
-    writeFileSync(join(folder, fileOf(sample)), sample[2]);
+test("the import rules refuse what the layout forbids, including a circle of types, and nothing else", () => {
+  const folder = scratch("imports");
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
+  const samples = [...FORBIDDEN_IMPORTS, ...ALLOWED_IMPORTS];
+  for (const [i, [from, to]] of samples.entries()) {
+    const isOurs = to.startsWith("lib/");
+    if (isOurs) write(folder, `${to}.ts`, "");
+    const path = isOurs ? "../".repeat(from.split("/").length) + to : to;
+    write(folder, `${from}/sample-${i}.ts`, `import { thing } from "${path}";\nthing();\n`);
   }
-  const biome = [
-    join(ROOT, "node_modules/@biomejs/biome/bin/biome"),
-    "lint",
-    "--vcs-enabled=false",
-    "--reporter=github",
-    "--max-diagnostics=none",
-  ];
-  const { stdout } = spawnSync(process.execPath, biome, { cwd: folder, encoding: "utf8" });
-  refused = [...stdout.matchAll(/title=(?:plugin|lint\/style\/noRestrictedImports),file=([^,]+)/g)].map(
-    ([, file]) => file,
-  );
+  write(folder, "lib/store/a.ts", 'import type { B } from "./b";\nexport type A = B[];\n');
+  write(folder, "lib/store/b.ts", 'import type { A } from "./a";\nexport type B = A[];\n');
+
+  const options = ["--config", join(ROOT, "lint/import-rules.cjs"), "--output-type", "json"];
+  const roots = ["lib", "components", "entrypoints", "companion"];
+  const output = run(folder, "dependency-cruiser/bin/dependency-cruise.mjs", ...options, ...roots);
+  const { violations } = JSON.parse(output).summary;
+  const refused = samples.filter((_, i) => violations.some(({ from }) => from.endsWith(`/sample-${i}.ts`)));
+  expect(refused).toEqual(FORBIDDEN_IMPORTS);
+  expect(violations.filter(({ rule }) => rule.name === "no-circular")).toHaveLength(1);
 });
 
-const isRefused = (sample) => refused.some((file) => file.endsWith(fileOf(sample)));
-const named = ([what, folder]) => `${what} in ${folder}`;
+/** The folder, and a call in it. */
+const FORBIDDEN_CALLS = [
+  ...others("store").map((folder) => [`lib/${folder}`, "db.sessions.toArray()"]),
+  ["components/transcript", "db.sessions.toArray()"],
+  ["lib/delivery", "ctx.db.outbox.clear()"],
+  ["lib/store", "db.outbox.delete(1)"],
+];
+const ALLOWED_CALLS = [["lib/store", 'db.transaction("r", db.outbox)']];
 
-test("the linter refuses what the layout forbids", () => {
-  expect(BREACHES.filter((sample) => !isRefused(sample)).map(named)).toEqual([]);
-});
+test("the linter lets only the store query the database, and only one file write the outbox", () => {
+  const folder = scratch("queries");
+  for (const name of ["biome.json", "lint"]) cpSync(name, join(folder, name), { recursive: true });
+  const samples = [...FORBIDDEN_CALLS, ...ALLOWED_CALLS];
+  for (const [i, [where, call]] of samples.entries())
+    write(folder, `${where}/sample-${i}.ts`, `export const run = (db, ctx) => [db, ctx, ${call}];\n`);
 
-test("the linter passes what the layout allows", () => {
-  expect(ALLOWED.filter(isRefused).map(named)).toEqual([]);
+  const options = ["--vcs-enabled=false", "--reporter=github", "--max-diagnostics=none"];
+  const output = run(folder, "@biomejs/biome/bin/biome", "lint", ...options);
+  const files = [...output.matchAll(/title=plugin,file=([^,]+)/g)].map(([, file]) => file);
+  expect(samples.filter((_, i) => files.some((file) => file.endsWith(`/sample-${i}.ts`)))).toEqual(FORBIDDEN_CALLS);
 });

@@ -41,7 +41,7 @@ test.each([
   ["C:\\Users", []],
   ["d:/work", []],
   ["level:warn,error", [0, 2]],
-  ["LEVEL:Errors level:warning", [0, 2]],
+  ["LEVEL:Error level:warn", [0, 2]],
   ["level:debug", [4]],
   ["-source:memory", [0, 3]],
   ["session:ses_b", [2]],

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { isChosenProject, keepsLocal } from "../../lib/privacy/projects.ts";
 import { checkRules } from "../../lib/service/change-settings.ts";
 import { changeConfig, readConfig } from "../../lib/store/core/meta.ts";
+import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { backupOf, restore } from "../fakes/files.ts";
@@ -194,6 +195,8 @@ test("a session that an earlier release stored waits for its project too", async
   const [k, { origins: _, about, ...stored }] = await inWorktreeWithEngineDown();
   delete about.projectId;
   await k.db.sessions.put({ ...stored, about, unreadSince: undefined });
+  await k.db.meta.update("config", { "value.reclassifiedTo": "" });
+  while (await reclassifyNext(k.db, k.now()));
   await k.flush(stored.id, 3_600_000);
   expect([k.sent().size, (await k.db.meta.get("inDoubt")).value]).toEqual([0, stored.id]);
 });

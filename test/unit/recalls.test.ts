@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
-import { createRecallPoller, findEarlierRecalls } from "../../lib/memories/recalls.ts";
+import { createRecallPoller } from "../../lib/memories/recalls.ts";
 import { workingEngine } from "../../lib/recording/context.ts";
+import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";
 import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { backupOf, restore } from "../fakes/files.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -50,8 +51,12 @@ test("what an earlier release stored is searched for recalls", async () => {
   const k = await stepped();
   for (const _ of [1, 2])
     await k.record(...sessionEvents(conversation(k.now(), 2, {}, () => [`${CONTEXT} Go on`, "Yes"])));
-  await Promise.all([k.db.recalls.clear(), k.db.tallies.clear(), k.db.meta.put({ key: "recallsFoundTo", value: "" })]);
-  while ((await findEarlierRecalls(k.ctx)) === 0);
+  await Promise.all([
+    k.db.recalls.clear(),
+    k.db.tallies.clear(),
+    k.db.meta.update("config", { "value.reclassifiedTo": "" }),
+  ]);
+  while (await reclassifyNext(k.db, k.now()));
   expect(await tallies(k)).toEqual({ [URI]: 4 });
 });
 

@@ -64,7 +64,7 @@ test.each([false, true])(
       "is:pending has:failed-command": [3],
       "tool:bash session:beds project:app model:script since:1h": [3],
       "project:=/home/dev": [],
-      "-role:agent before:1h": [],
+      "-role:assistant before:1h": [],
     };
     for (const [text, expected] of Object.entries(cases))
       expect([text, (await search(k, text)).hits.map(({ id }) => id)]).toEqual([
@@ -171,7 +171,7 @@ test("whatever is recorded, changed and deleted, and however far the index has c
     for (const catchUp of [() => {}, indexAll]) {
       await catchUp(k);
       expect((await search(k, "eedl")).hits.map(({ id }) => id).sort()).toEqual(expected);
-      expect((await search(k, "role:agent", 1)).total).toBe(said.size);
+      expect((await search(k, "role:assistant", 1)).total).toBe(said.size);
     }
     expect(await usageOf(k)).toMatchObject({ answers: said.size, input: 1200 * said.size, cost: 1e6 * said.size });
     const totals = await k.db.totals.toArray();

@@ -8,9 +8,9 @@ import { spentOf } from "../../lib/usage/ledger.ts";
 import { estimate } from "../../lib/usage/prices.ts";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges.ts";
 import { usageBy } from "../../lib/usage/report.ts";
-import { readDigest } from "../../lib/view/digest.ts";
+import { readDaySummary } from "../../lib/view/digest.ts";
 import { readEstimate } from "../../lib/view/turn-estimate.ts";
-import { readDearest, readSpending, readTools } from "../../lib/view/usage.ts";
+import { readMostExpensive, readSpending, readTools } from "../../lib/view/usage.ts";
 import { importText } from "../fakes/files.ts";
 import { indexAll, search, usageOf, usageRowsOf } from "../fakes/reading.ts";
 import { recording } from "../fakes/recordings.ts";
@@ -149,7 +149,7 @@ test("on a busy day the digest has the latest sessions, whatever their ids and s
   const at = (minute, more) => conversation(noon("2026-12-20") + minute * 60_000, 1, { title: `${minute}`, ...more });
   const sessions = Array.from({ length: 40 }, (_, i) => at(39 - i));
   const subagents = Array.from({ length: 40 }, (_, i) => at(40 + i, { parentID: sessions[0].info.id }));
-  const [project] = (await readDigest((await holding(...sessions, ...subagents)).db, "2026-12-20")).projects;
+  const [project] = (await readDaySummary((await holding(...sessions, ...subagents)).db, "2026-12-20")).projects;
   expect([project.sessionCount, project.sessions.slice(0, 3).map(({ session }) => session.about.title)]).toEqual([
     40,
     ["39", "38", "37"],
@@ -182,7 +182,7 @@ test("the dearest sessions of a range are the same whether it has few sessions o
   ]) {
     const range = { first: addDays("2026-01-01", first), last: addDays("2026-01-01", last) };
     const costs = sessions.slice(first, last + 1).map(({ messages }) => messages[1].info.cost);
-    expect((await readDearest(k.db, range)).map(({ usage }) => spentOf(usage) / 1e9)).toEqual(
+    expect((await readMostExpensive(k.db, range)).map(({ usage }) => spentOf(usage) / 1e9)).toEqual(
       costs.sort((a, b) => b - a).slice(0, 10),
     );
   }
@@ -203,7 +203,7 @@ test("each figure of a day's digest is what the search that it links to finds", 
     turnOn("2026-12-20", {}, { directory: "/home/dev/app2" }, failing()),
     turnOn("2026-12-22"),
   );
-  const { projects, before, after } = await readDigest(k.db, dayOf(noon("2026-12-20")));
+  const { projects, before, after } = await readDaySummary(k.db, dayOf(noon("2026-12-20")));
   expect([
     before,
     after,

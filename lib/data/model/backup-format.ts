@@ -2,19 +2,18 @@
 // passwords.
 
 import * as v from "valibot";
-import { field, textField } from "../../connection/fields";
+import { field } from "../../connection/fields";
 import type { Commit } from "../../delivery/model/commit";
 import { WithdrawalSchema } from "../../delivery/model/lease";
 import type { Link } from "../../delivery/model/link";
 import { LEVELS, LOG_CODES, LOG_SOURCES, type LogCode, type LogRow } from "../../log/codes";
 import { type Config, SettingsSchema } from "../../settings/settings";
 import { FALLBACK_FORMAT, SOURCES, sourceOf } from "../../sources/registry";
-import { unrecordableIf } from "../../store/migrations/format-1/rows";
-import { IdSchema, isId, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../../transcript/ids";
+import { IdSchema, MemoryIdSchema, SessionIdSchema, TimeSchema } from "../../transcript/ids";
 import type { Incident, StreamGap } from "../../transcript/incident";
 import type { Interpreter } from "../../transcript/interpreter";
 import type { Message, Receipt, StoredMessage } from "../../transcript/message";
-import type { Part, Raw } from "../../transcript/raw";
+import type { Raw } from "../../transcript/raw";
 import type { Session } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import { ChangeSchema, MemorySchema, RecallSchema, SavedServerFileSchema } from "./backup-memories";
@@ -110,7 +109,7 @@ const CommitSchema: v.GenericSchema<unknown, Commit> = v.object({
   archive: number,
   at: time,
   messages: number,
-  messageIds: v.optional(texts),
+  messageIds: texts,
   lacksPrompt: flag,
   batch: v.optional(text),
   failedAt: v.nullish(time),
@@ -171,12 +170,9 @@ const LogSchema: v.GenericSchema<unknown, Omit<LogRow, "id">> = v.object({
   fold: v.optional(text),
 });
 
-const formatName = v.optional(
-  v.custom<string>((name) => SOURCES.some((source) => source.format === name)),
-  FALLBACK_FORMAT,
-);
+const formatName = v.custom<string>((name) => SOURCES.some((source) => source.format === name));
 
-const ReadingSchema = v.object({
+const CompletedReadSchema = v.object({
   format: formatName,
   at: time,
   updated: time,
@@ -202,8 +198,8 @@ const SESSION_FIELDS = {
   soleCopy: flag,
   starred: flag,
   lastError: v.optional(text),
-  read: v.optional(ReadingSchema),
-  otherReads: v.optional(v.array(ReadingSchema)),
+  read: v.optional(CompletedReadSchema),
+  otherReads: v.optional(v.array(CompletedReadSchema)),
   deletedIn: v.optional(texts),
   movedFrom: v.optional(texts),
   origins: v.optional(v.array(SessionIdSchema)),
@@ -239,7 +235,7 @@ const ReceiptSchema: v.GenericSchema<unknown, Receipt> = v.object({
 const MESSAGE_FIELDS = {
   id: IdSchema,
   format: formatName,
-  order: v.optional(number),
+  order: number,
   created: time,
   after: v.optional(time),
   changedAt: time,
@@ -254,26 +250,8 @@ const MESSAGE_FIELDS = {
   state: v.picklist(["pending", "committed", "local"]),
 } satisfies Partial<Record<keyof Message, unknown>>;
 
-// Raw records are checked by their own format's schemas. Each transform fills in what format 1 wrote otherwise.
-
-const sessionSchema = (info: v.GenericSchema<unknown, Raw>) =>
-  v.pipe(
-    v.object({ ...SESSION_FIELDS, info: v.nullable(info), secondRuntime: v.optional(v.literal(true)) }),
-    v.transform(({ secondRuntime, ...session }) => ({ unrecordable: unrecordableIf(secondRuntime), ...session })),
-  );
-
-const messageSchema = (info: v.GenericSchema<unknown, Raw>) =>
-  v.pipe(
-    v.object({ ...MESSAGE_FIELDS, info: v.nullable(info) }),
-    v.transform((message) => ({ ...message, order: message.order ?? message.created })),
-  );
-
 const partSchema = (data: v.GenericSchema<unknown, Raw>) =>
-  v.pipe(
-    v.object({ id: v.optional(IdSchema), data, removed: flag, gapped: flag, untyped: flag }),
-    v.transform((part): Part => ({ ...part, id: part.id ?? textField(part.data, "id") ?? "" })),
-    v.check((part) => isId(part.id)),
-  );
+  v.object({ id: IdSchema, data, removed: flag, gapped: flag, untyped: flag });
 
 const line = <K extends string, E extends v.ObjectEntries>(kind: K, entries: E) =>
   v.object({ kind: v.literal(kind), ...entries });
@@ -283,10 +261,13 @@ const lineSchema = (raw: Interpreter["schemas"]) =>
   v.variant("kind", [
     line("tombstone", { tombstone: TombstoneSchema }),
     // `marks` holds the session's incidents.
-    line("session", { session: sessionSchema(raw.session), marks: v.array(IncidentSchema) }),
+    line("session", {
+      session: v.object({ ...SESSION_FIELDS, info: v.nullable(raw.session) }),
+      marks: v.array(IncidentSchema),
+    }),
     line("message", {
       sessionId: SessionIdSchema,
-      message: messageSchema(raw.message),
+      message: v.object({ ...MESSAGE_FIELDS, info: v.nullable(raw.message) }),
       parts: v.array(partSchema(raw.part)),
     }),
     line("delivery", {
@@ -313,9 +294,9 @@ export function createLineSchema(): v.GenericSchema<unknown, BackupLine> {
   const byFormat = new Map<unknown, v.GenericSchema<unknown, BackupLine>>(
     SOURCES.map(({ format, interpreter }) => [format, lineSchema(interpreter.schemas)]),
   );
-  const unnamed = lineSchema(sourceOf(FALLBACK_FORMAT).interpreter.schemas);
+  const fallback = lineSchema(sourceOf(FALLBACK_FORMAT).interpreter.schemas);
   return v.lazy(
-    (given) => byFormat.get(field(given, "message", "format") ?? field(given, "session", "format")) ?? unnamed,
+    (given) => byFormat.get(field(given, "message", "format") ?? field(given, "session", "format")) ?? fallback,
   );
 }
 
@@ -327,7 +308,7 @@ const pickFields = <Row extends object, Key extends keyof Row>(
 export const sessionForBackup = (session: Session): BackupLineOf<"session">["session"] => ({
   ...pickFields(SESSION_FIELDS, session),
   format: session.format ?? FALLBACK_FORMAT,
-  unrecordable: session.unrecordable,
+
   info: session.info,
 });
 

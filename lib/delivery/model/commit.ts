@@ -10,8 +10,8 @@ export interface Commit {
   archive: number;
   at: number;
   messages: number;
-  /** The ids of the archived messages that Keptlog wrote. Absent in commits that format 1 stored. */
-  messageIds?: string[];
+  /** The ids of the archived messages that Keptlog wrote. Empty in commits that format 1 stored. */
+  messageIds: string[];
   /** The commit has answers but no prompt, so extraction cannot attribute its events to the user. */
   lacksPrompt?: boolean;
   /** The `batch` name of the outbox row that was committed. */

@@ -57,7 +57,7 @@ export function stateHashOf(session: Session, config: Config): string {
 
 /** Whether the session's stored message states may be out of date. Any edit of the session recomputes them. */
 export const needsStateUpdate = (session: Session, config: Config): boolean =>
-  session.basis !== stateHashOf(session, config) || (!!session.about && !session.origins && session.counts.pending > 0);
+  session.basis !== stateHashOf(session, config);
 
 export function countsOf(message: Message, session: Session, config: Config): Counts {
   if (!isVisible(message)) return { ...zeroCounts(), bytes: message.bytes };

@@ -1,7 +1,6 @@
 import type { Config } from "../../settings/settings";
 import { hash64 } from "../../transcript/hash";
 import type { SessionId } from "../../transcript/ids";
-import type { Message } from "../../transcript/message";
 import type { LeftOut } from "../../transcript/placeholders";
 
 /** A part that was sent: its part key (`mark`), and the hash of its unmasked content at the time (`digest`). */
@@ -19,7 +18,7 @@ export interface OutboxRow {
   /** Empty if the messages were unqueued, and the row remains only because its `attempt` may still take effect. */
   messageIds: string[];
   /** The row's name in the log. */
-  batch?: string;
+  batch: string;
   /** The creation time of the row's newest message. */
   newest: number;
   /** Stored before each append request. Until about `openUntil`, the request may still take effect on the server. */
@@ -41,8 +40,8 @@ export interface OutboxRow {
 }
 
 /** Derived from the first message, so that a batch keeps its name when it is queued again. */
-export const batchName = ([first]: readonly Message[]): string =>
-  hash64(`${first?.sessionId} ${first?.id}`).slice(0, 8);
+export const batchName = (sessionId: SessionId, firstMessageId: string | undefined): string =>
+  hash64(`${sessionId} ${firstMessageId}`).slice(0, 8);
 
 const REJECTIONS_BEFORE_BLOCKED = 3;
 

@@ -9,12 +9,7 @@ import { normaliseFolder } from "../../transcript/project";
 export function peerOf(session: SessionLocation, config: Config): string | undefined {
   const project = projectOf(session, config);
   const own = [projectFolderOf(session, config), ...(project?.folders ?? [])]
-    // An earlier release saved a name in another script as a dash, which every such project would share.
-    .map((folder) =>
-      config.settings.peers.find(
-        ({ project, name }) => normaliseFolder(project) === normaliseFolder(folder) && /\w/.test(name),
-      ),
-    )
+    .map((folder) => config.settings.peers.find(({ project }) => normaliseFolder(project) === normaliseFolder(folder)))
     .find(Boolean);
   if (own) return own.name;
   if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);

@@ -48,7 +48,7 @@ type Sized = Pick<Message, "sendableBytes" | "textTokens">;
 const sizeOf = (messages: readonly Sized[]): Size => ({
   messages: messages.length,
   bytes: messages.reduce((sum, { sendableBytes }) => sum + sendableBytes, 0),
-  tokens: messages.reduce((sum, { textTokens = 0 }) => sum + textTokens, 0),
+  tokens: messages.reduce((sum, { textTokens }) => sum + textTokens, 0),
 });
 
 /** Joins consecutive groups while they stay within the limits. A group that exceeds them alone is left as it is. */

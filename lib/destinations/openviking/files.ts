@@ -1,4 +1,5 @@
 // Helpers for OpenViking's API and its file system.
+import { uint8ArrayToHex } from "uint8array-extras";
 import * as v from "valibot";
 import { RequestFailure, undefinedOn } from "../../connection/failure";
 import { field } from "../../connection/fields";
@@ -31,7 +32,7 @@ export const folderOf = (uri: string): string => uri.slice(0, uri.lastIndexOf("/
 
 export async function sha256(text: string): Promise<string> {
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return uint8ArrayToHex(new Uint8Array(hash));
 }
 
 export function createFiles(send: Send): Files {

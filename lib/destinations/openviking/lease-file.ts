@@ -1,4 +1,5 @@
 // The lease file on OpenViking. It does not appear in the user's searches.
+import { stringToBase64 } from "uint8array-extras";
 import { isFailureOfKind, undefinedOn } from "../../connection/failure";
 import type { LeaseFile } from "../destination";
 import { type Files, sha256 } from "./files";
@@ -25,10 +26,7 @@ export function createLeaseFile({ api, read, unlessAbsent, user }: Files): Lease
           await write({ content: "", mode: "append" });
         }
         // Sent as Base64, because plain text passes through the vault, which could replace a word in it.
-        const content_base64 = btoa(
-          Array.from(new TextEncoder().encode(after), (byte) => String.fromCharCode(byte)).join(""),
-        );
-        await write({ content_base64, expected_sha256: await sha256(before ?? "") });
+        await write({ content_base64: stringToBase64(after), expected_sha256: await sha256(before ?? "") });
         return true;
       } catch (error) {
         if (isFailureOfKind(error, "busy") && error.status === 409) return false;

@@ -1,6 +1,7 @@
 // HTTP requests to an engine, with a time limit and a size limit. Each source decides what an unexpected response
 // means.
 
+import { stringToBase64 } from "uint8array-extras";
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
 import { type EngineAccess, FRAME_LIMIT, type Listing } from "./engine";
@@ -46,8 +47,9 @@ export function createHttp(
   { url, username, password, timeoutMs, fetch, signal: ended, limit = FRAME_LIMIT }: EngineAccess,
   explain: Explain,
 ): Http {
-  const credentials = String.fromCharCode(...new TextEncoder().encode(`${username}:${password}`));
-  const login: Record<string, string> = password ? { authorization: `Basic ${btoa(credentials)}` } : {};
+  const login: Record<string, string> = password
+    ? { authorization: `Basic ${stringToBase64(`${username}:${password}`)}` }
+    : {};
 
   async function send(
     path: string,

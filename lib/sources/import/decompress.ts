@@ -1,40 +1,66 @@
 // Decompresses a stream if its first bytes show that it is gzip or Zstandard, and otherwise passes it through.
 
-import { Gunzip } from "fflate";
 import { Decompress } from "fzstd";
 import { errorMessage } from "../../connection/failure";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-const DECOMPRESSORS = [
-  { magic: [0x1f, 0x8b], Decompressor: Gunzip },
-  { magic: [0x28, 0xb5, 0x2f, 0xfd], Decompressor: Decompress },
-];
-
-const decompressorOf = (start: Uint8Array): (typeof DECOMPRESSORS)[number] | undefined =>
-  DECOMPRESSORS.find(({ magic }) => magic.every((byte, i) => start[i] === byte));
-
-/** Input is fed in small steps, because a few bytes can expand to a great many. */
-const STEP = 4096;
-
-export async function* decompressed(pieces: AsyncIterable<Bytes>): AsyncGenerator<Bytes> {
-  const ready: Bytes[] = [];
-  let decompressor: Gunzip | Decompress | undefined;
-  let isFirst = true;
-  function push(bytes: Uint8Array, isLast: boolean): Bytes[] {
-    try {
-      decompressor?.push(bytes, isLast);
-    } catch (error) {
-      throw new Error(`The compressed file is damaged or cut short (${errorMessage(error)}).`);
-    }
-    return ready.splice(0).filter(({ length }) => length > 0);
+export class DamagedCompression extends Error {
+  constructor(cause: unknown) {
+    super(`The compressed file is damaged or cut short (${errorMessage(cause)}).`);
   }
-  for await (const piece of pieces) {
-    const found = isFirst ? decompressorOf(piece) : undefined;
-    if (found) decompressor = new found.Decompressor((bytes: Uint8Array) => void ready.push(bytes.slice()));
-    isFirst = false;
-    if (!decompressor) yield piece;
-    else for (let at = 0; at < piece.length; at += STEP) yield* push(piece.subarray(at, at + STEP), false);
+}
+
+/** `DecompressionStream` does not read Zstandard in every supported browser. */
+function zstandardStream(): TransformStream<Bytes, Bytes> {
+  let decompressor: Decompress;
+  return new TransformStream({
+    start(out) {
+      decompressor = new Decompress((bytes) => bytes.length > 0 && out.enqueue(bytes.slice()));
+    },
+    transform: (bytes) => decompressor.push(bytes),
+    flush: () => decompressor.push(new Uint8Array(), true),
+  });
+}
+
+/** Input is fed `stepBytes` at a time, because all of a step's output is in memory at once. */
+const GZIP = { magic: [0x1f, 0x8b], stepBytes: 65_536, createStream: () => new DecompressionStream("gzip") };
+const ZSTANDARD = { magic: [0x28, 0xb5, 0x2f, 0xfd], stepBytes: 4096, createStream: zstandardStream };
+
+const formatOf = (start: Uint8Array): typeof GZIP | typeof ZSTANDARD | undefined =>
+  [GZIP, ZSTANDARD].find(({ magic }) => magic.every((byte, i) => start[i] === byte));
+
+export const isGzip = (start: Uint8Array): boolean => formatOf(start) === GZIP;
+
+/** Throws `DamagedCompression`, or whatever `chunks` throws. */
+export async function* decompressed(chunks: AsyncGenerator<Bytes>): AsyncGenerator<Bytes> {
+  const { value: first, done } = await chunks.next();
+  if (done) return;
+  const format = formatOf(first);
+  if (!format) {
+    yield first;
+    return yield* chunks;
   }
-  yield* push(new Uint8Array(), true);
+
+  let unread: Bytes = first;
+  let readError: unknown;
+  const compressed = new ReadableStream<Bytes>({
+    async pull(controller) {
+      while (unread.length === 0) {
+        const next = await chunks.next().catch((error: unknown) => Promise.reject((readError = error)));
+        if (next.done) return controller.close();
+        unread = next.value;
+      }
+      controller.enqueue(unread.subarray(0, format.stepBytes));
+      unread = unread.subarray(format.stepBytes);
+    },
+  });
+  const reader = compressed.pipeThrough<Bytes>(format.createStream()).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } catch (error) {
+    throw readError ?? new DamagedCompression(error);
+  } finally {
+    reader.cancel().catch(() => {});
+  }
 }

@@ -24,14 +24,18 @@ function refuseLookalike(start: string): void {
   }
 }
 
+/** Throws if the start of a file shows that it is binary. */
+export function refuseBinary(start: string): void {
+  if (start.slice(0, 1000).includes("\0"))
+    throw new Error(
+      "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
+    );
+}
+
 /** Rejects with an error that names the cause, unless the whole file is valid. */
 export async function readSessionFile(text: string): Promise<FileSession[]> {
   const remedy = `Export it again straight to a file, with no pipe: ${ofEverySource(({ files }) => files.command, ", or ")}`;
   if (!text.trim()) throw new Error(`The file is empty. ${remedy}`);
-  if (text.slice(0, 1000).includes("\0"))
-    throw new Error(
-      "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
-    );
   refuseLookalike(text.slice(0, 1000));
   const content = fileContent(text);
   let sessions: FileSession[] = [];

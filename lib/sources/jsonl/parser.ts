@@ -4,6 +4,7 @@ import type { Position } from "../../transcript/ids";
 import { FRAME_LIMIT } from "../http/engine";
 import type { FileContent } from "../import/file-content";
 import type { FileSession, Source } from "../source";
+import { createLineSplitter } from "./lines";
 import { applyMessagePatch, createPatcher, emptyPatches, type Patches } from "./patches";
 import { isLine, type JsonlReader, type Line } from "./reader";
 
@@ -34,8 +35,6 @@ export function parseLine(text: string): Line | undefined {
   }
 }
 
-export const LINE_END = /\r\n?|\n/;
-
 export interface JsonlParser {
   feed(text: string): void;
   /**
@@ -56,28 +55,22 @@ export function createJsonlParser(
 ): JsonlParser {
   let patches = emptyPatches(format);
   let patcher = createPatcher(patches, bookmark);
-  /** The line so far. Null once it is past the limit. */
-  let begun: string | null = "";
+  const splitter = createLineSplitter(limit);
 
-  function append(text: string): void {
-    begun = begun === null || begun.length + text.length > limit ? null : begun + text;
+  function feed(chunk: string): void {
+    for (const text of splitter.push(chunk)) {
+      const line = text && parseLine(text);
+      if (line) reader.read(bookmark.state, line, patcher);
+      else if (text === null || text.trim()) patcher.skipConversationLine(text === null ? TOO_LONG : DAMAGED);
+    }
   }
-  function endLine(): void {
-    const line = begun && parseLine(begun);
-    if (line) reader.read(bookmark.state, line, patcher);
-    else if (begun === null || begun.trim()) patcher.skipConversationLine(begun === null ? TOO_LONG : DAMAGED);
-    begun = "";
-  }
+
   return {
-    feed(text) {
-      for (const [i, piece] of text.split(text.includes("\r") ? LINE_END : "\n").entries()) {
-        if (i > 0) endLine();
-        append(piece);
-      }
-    },
+    feed,
     end() {
-      if (begun === null || (begun.trim() && !parseLine(begun))) return true;
-      endLine();
+      const last = splitter.unfinished();
+      if (last === null || (last.trim() && !parseLine(last))) return true;
+      feed("\n");
       return false;
     },
     take() {

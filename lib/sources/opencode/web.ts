@@ -1,10 +1,8 @@
 // The addresses of OpenCode's web UI, which both versions serve.
 
-const base64Url = (text: string): string =>
-  btoa(String.fromCharCode(...new TextEncoder().encode(text)))
-    .replace(/=+$/, "")
-    .replaceAll("+", "-")
-    .replaceAll("/", "_");
+import { stringToBase64 } from "uint8array-extras";
+
+const base64Url = (text: string): string => stringToBase64(text, { urlSafe: true });
 
 export const tabByServer = (url: string, id: string): string =>
   `${url}/server/${base64Url(url)}/session/${encodeURIComponent(id)}`;

@@ -1,4 +1,4 @@
-import { Dexie, type ObservabilitySet, type Table } from "dexie";
+import type { Dexie, Table } from "dexie";
 import type { EngineStatus } from "../../connection/health";
 import type { Commit } from "../../delivery/model/commit";
 import type { Link } from "../../delivery/model/link";
@@ -18,7 +18,7 @@ import type { Tombstone } from "../../transcript/tombstone";
 import type { Ledger, Total, TotalKey } from "../../usage/ledger";
 import type { SavedServerFile } from "../../withdrawal/model/saved-file";
 
-/** The current tables. `lib/store/open.ts` declares their indexes. */
+/** The current tables. `lib/store/migrations/versions.ts` declares their indexes. */
 export interface Database extends Dexie {
   sessions: Table<Session, SessionId>;
   messages: Table<Message, MessageKey>;
@@ -60,12 +60,3 @@ const STORAGE_ERRORS =
 
 /** Whether an error came from the disk or the browser, and not from a bug. */
 export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);
-
-/** Calls `listener` after each transaction, in any page or worker, that wrote to one of these tables. */
-export function onWrite(db: Database, tables: string[], listener: () => void, signal: AbortSignal): void {
-  const onMutation = (written: ObservabilitySet): void => {
-    if (tables.some((table) => `idb://${db.name}/${table}/` in written)) listener();
-  };
-  Dexie.on("storagemutated", onMutation);
-  signal.addEventListener("abort", () => Dexie.on.storagemutated.unsubscribe(onMutation));
-}

@@ -76,8 +76,6 @@ interface Meta {
   writersChecked: { destination: string; at: number; allAt: number };
   /** How up to date the local copy of the memories is, by destination. */
   mirrors: Record<string, MemorySyncState>;
-  /** The id of the last session that was searched for recalls, while any that an earlier release stored is left. */
-  recallsFoundTo: string;
   /** A hash of the withdrawals in the lease file, and the sessions whose withdrawal this install has yet to apply. */
   withdrawn: { hash: string; unheeded: SessionId[] };
   /** Absent until indexing has begun. Deleting it makes the indexer rebuild the index. */
@@ -88,18 +86,20 @@ interface Meta {
   upgrade: UpgradeJob;
 }
 
-export async function getMeta<K extends keyof Meta>(db: Database, key: K): Promise<Meta[K] | undefined> {
+export type MetaKey = keyof Meta;
+
+export async function getMeta<K extends MetaKey>(db: Database, key: K): Promise<Meta[K] | undefined> {
   return (await db.meta.get(key))?.value as Meta[K] | undefined;
 }
 
-export async function setMeta<K extends keyof Meta>(db: Database, key: K, value: Meta[K]): Promise<void> {
+export async function setMeta<K extends MetaKey>(db: Database, key: K, value: Meta[K]): Promise<void> {
   await db.meta.put({ key, value });
 }
 
-export const deleteMeta = (db: Database, key: keyof Meta): Promise<void> => db.meta.delete(key);
+export const deleteMeta = (db: Database, key: MetaKey): Promise<void> => db.meta.delete(key);
 
 /** If `change` returns undefined, the stored value is kept. */
-export function changeMeta<K extends keyof Meta>(
+export function changeMeta<K extends MetaKey>(
   db: Database,
   key: K,
   change: (value: Meta[K] | undefined) => Meta[K] | undefined,

@@ -2,7 +2,6 @@
 // become pending.
 
 import type { BackupLineOf } from "../../data/model/backup-format";
-import { isFileBased } from "../../sources/agents";
 import { sessionFrom, sourceOf } from "../../sources/registry";
 import { type DraftEntry, markRowChanged } from "../../transcript/draft-entry";
 import { changeFormat, extraTextLength, mergeHead, mergeParts } from "../../transcript/merge";
@@ -104,18 +103,4 @@ export function applyMessageLine(
   const { lastError } = session;
   if (message.about) updateLastMessage(session, message);
   if (lastError) session.lastError = lastError;
-}
-
-/**
- * For a backup from a release that parsed transcript files differently. Its receipts must be extended to the text as
- * parsed now.
- */
-export function noteDeliveredEarlier(
-  draft: Draft,
-  { sessionId, message: { id, format, state, created } }: BackupLineOf<"message">,
-): void {
-  const [session, entry] = [draft.sessions.get(sessionId), findEntry(draft, sessionId, id)];
-  if (!session || !entry || state !== "committed" || !isFileBased({ format })) return;
-  session.deliveredEarlier = { through: Math.max(created, session.deliveredEarlier?.through ?? 0) };
-  entry.changed = "body";
 }

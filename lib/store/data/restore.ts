@@ -21,11 +21,10 @@ import { deleteMessages } from "../forks/remove";
 import { createOlderLogWriter } from "../log/logs";
 import { restoreMemories, restoreMemorySync, saveChanges } from "../memories/memories";
 import { saveRecalls } from "../memories/recalls";
-import { markIfFailed, traceIfOld } from "../migrations/format-1/rows";
-import { upgradeTombstone } from "../migrations/format-6/tombstone";
+import { isFromFormat6OrEarlier, noteDeliveredEarlier, upgradeLine } from "../migrations/backup";
 import { keepDescendantsLocal } from "../withdrawal/keep-local";
 import { saveServerFiles } from "../withdrawal/saved-files";
-import { applyMessageLine, applySessionLine, noteDeliveredEarlier } from "./apply-backup";
+import { applyMessageLine, applySessionLine } from "./apply-backup";
 import { createCompanionResumer } from "./restore-companion";
 
 const BATCH = { lines: 500, characters: 2_000_000 };
@@ -45,9 +44,6 @@ export interface RestoreOptions {
   withDeleted?: boolean;
 }
 
-/** Earlier backup versions were written by releases that parsed transcript files differently. */
-const FIRST_WITH_COPIES = 5;
-
 export async function createRestorer(
   db: Database,
   { header, after, withDeleted }: RestoreOptions,
@@ -61,7 +57,7 @@ export async function createRestorer(
   const deletedOnServer = new Set<SessionId>();
   const restoredTombstones = new Set<SessionId>();
   const leftOut = new Map<SessionId, number>();
-  const isEarlier = header.version < FIRST_WITH_COPIES;
+  const isEarlier = isFromFormat6OrEarlier(header);
   const restoreLevelFor = (id: SessionId): RestoreLevel => restoreLevelOf(withDeleted || restoredTombstones.has(id));
   let sessionLine: BackupLineOf<"session"> | undefined;
   const companionResumer = createCompanionResumer(header);
@@ -109,7 +105,7 @@ export async function createRestorer(
       if (await db.links.get([link.destination, sessionId])) continue;
       await db.links.put(link);
       const ours = commits.filter((commit) => commit.destination === link.destination);
-      await db.commits.bulkPut(ours.map(traceIfOld).map(markIfFailed));
+      await db.commits.bulkPut(ours);
     }
     if (!flushing) return;
     await editSessions(db, [sessionId], now, (session) => {
@@ -151,8 +147,7 @@ export async function createRestorer(
 
   async function writeOne(line: BackupLine): Promise<void> {
     if (line.kind === "delivery") await writeDelivery(line);
-    else if (line.kind === "tombstone")
-      await writeTombstone(isEarlier ? upgradeTombstone(line.tombstone) : line.tombstone);
+    else if (line.kind === "tombstone") await writeTombstone(line.tombstone);
     else if (line.kind === "session") {
       const { id } = line.session;
       if (!restoredTombstones.has(id) && (await db.tombstones.get(id))?.onServer) deletedOnServer.add(id);
@@ -203,7 +198,7 @@ export async function createRestorer(
   return {
     leftOut,
     async add(line, size) {
-      batch.push(line);
+      batch.push(upgradeLine(header, line));
       characters += size;
       if (line.kind === "end" || batch.length >= BATCH.lines || characters >= BATCH.characters) await writeBatch();
     },

@@ -5,6 +5,7 @@
 import { policyHashOf } from "../../delivery/model/message-state";
 import { batchName, maySendTo, type OutboxRetry, type OutboxRow, type SentPart } from "../../delivery/model/outbox-row";
 import type { SessionId } from "../../transcript/ids";
+import { isSessionId } from "../../transcript/ids";
 import type { Message } from "../../transcript/message";
 import type { Database } from "../core/database";
 import { readConfig } from "../core/meta";
@@ -34,6 +35,10 @@ export const postponedRows = (db: Database, limit: number): Promise<OutboxRow[]>
 export const rowsWithAttempts = (db: Database): Promise<OutboxRow[]> =>
   db.outbox.filter((row) => row.attempt !== undefined).toArray();
 
+/** The ids of up to `limit` sessions that have rows. */
+export const sessionsInOutbox = async (db: Database, limit: number): Promise<SessionId[]> =>
+  (await db.outbox.orderBy("sessionId").limit(limit).uniqueKeys()).filter((id): id is SessionId => isSessionId(id));
+
 export const countOutbox = (db: Database): Promise<number> => db.outbox.count();
 
 /** Adds one row for each batch. */
@@ -47,7 +52,7 @@ export async function enqueue(
     destination,
     sessionId,
     messageIds: batch.map((message) => message.id),
-    batch: batchName(batch),
+    batch: batchName(sessionId, batch[0]?.id),
     newest: batch.at(-1)?.created ?? 0,
   }));
   await db.outbox.bulkAdd(rows);

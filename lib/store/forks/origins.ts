@@ -1,7 +1,6 @@
 // A session's origins are the sessions that it came from, as a subagent or a fork. It is private if any of them is.
 // This file adds the origins that the agent names, and `find.ts` adds those that are found from shared messages.
 
-import { sessionFrom } from "../../sources/registry";
 import { hash64 } from "../../transcript/hash";
 import type { SessionId } from "../../transcript/ids";
 import type { Session } from "../../transcript/session";
@@ -84,9 +83,6 @@ export async function restoreOrigins(
 }
 
 export async function inheritFromOrigins(db: Database, draft: Draft, session: Session): Promise<void> {
-  // An earlier release took no note of a session's project, or of what it may be a fork of.
-  if (!session.origins && session.about && session.info && session.format)
-    session.about = { ...sessionFrom(session.id, session.format, session.info).about, ...session.about };
   const { about, origins } = session;
   if (!about) return;
   const named = [about.parentId, about.fork?.ofId].flatMap((id) => (id && !origins?.includes(id) ? id : []));

@@ -107,14 +107,13 @@ export function recordFileSection(
   });
 }
 
-/** Call this when every file has been read. Resolves with whether any session had been waiting for that. */
-export async function clearUnreadFileSessions(db: Database, now: number): Promise<boolean> {
+/** Call this when every file has been read. It releases the sessions that were waiting for that. */
+export async function clearUnreadFileSessions(db: Database, now: number): Promise<void> {
   const unread = await db.sessions.orderBy("unreadSince").filter(isFileBased).primaryKeys();
-  if (unread.length === 0) return false;
+  if (unread.length === 0) return;
   const halfRead = await halfReadSessions(db);
   const read = unread.filter((id) => !halfRead.has(id));
   await editSessions(db, read, now, (session) => {
     session.unreadSince = undefined;
   });
-  return read.length > 0;
 }

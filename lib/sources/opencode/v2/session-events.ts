@@ -16,6 +16,12 @@ function amendSession({ sessionId }: Frame, fields: (info: Raw) => object): Live
   return { kind: "session-amended", sessionId, format: FORMAT, amend };
 }
 
+/** The new time keeps a read that is in progress from restoring the old metadata. */
+function amendWithNewTime(frame: Frame, fields: object): LiveChange {
+  const updated = timeOf(frame);
+  return amendSession(frame, (info) => ({ ...fields, time: Object.assign({}, field(info, "time"), { updated }) }));
+}
+
 function created(frame: Frame): LiveChange[] {
   const { sessionID: id, slug: _, version: __, ...described } = frame.data;
   const at = timeOf(frame);
@@ -52,7 +58,7 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
       return amendSession(frame, () => ({ title: data.title }));
     case "moved": {
       const { location, projectID, subpath } = data;
-      return [amendSession(frame, () => ({ location, projectID, subpath })), unread(frame)];
+      return [amendWithNewTime(frame, { location, projectID, subpath }), unread(frame)];
     }
     case "archived":
     case "unarchived": {
@@ -62,14 +68,8 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
       }));
     }
     case "revert.staged":
-    case "revert.cleared": {
-      // The new time keeps a read that is in progress from restoring the old metadata.
-      const updated = timeOf(frame);
-      return amendSession(frame, (info) => ({
-        revert: data.revert,
-        time: Object.assign({}, field(info, "time"), { updated }),
-      }));
-    }
+    case "revert.cleared":
+      return amendWithNewTime(frame, { revert: data.revert });
     case "revert.committed":
       return [
         { kind: "messages-removed", sessionId, messageId: idIn(frame, "to"), format: FORMAT },

@@ -2,8 +2,6 @@
 // names, ordered messages by time, and kept each part's id inside its data.
 
 import * as v from "valibot";
-import type { Commit } from "../../../delivery/model/commit";
-import { untracedIf } from "../../../delivery/model/commit";
 import type { BacklogRow } from "../../../recording/model/history";
 import { FALLBACK_SOURCE } from "../../../sources/agents";
 import type { Position } from "../../../transcript/ids";
@@ -42,9 +40,10 @@ export type Format1Chunk = Omit<Chunk, "sessionId">;
 export type Format1BacklogRow = Pick<BacklogRow, "id" | "engine" | "info">;
 
 /** Format 1 had a flag for the only reason it knew why a session cannot be recorded. */
-export const unrecordableIf = (secondRuntime: true | undefined): string | undefined =>
-  secondRuntime &&
-  "it runs on the engine's second runtime, whose messages the engine does not give out. The TUI, the web UI and the /session routes are recorded.";
+export const unrecordableIf = (secondRuntime: boolean | undefined): string | undefined =>
+  !secondRuntime
+    ? undefined
+    : "it runs on the engine's second runtime, whose messages the engine does not give out. The TUI, the web UI and the /session routes are recorded.";
 
 const toPosition = ({ id, created }: Format1Position): Position => ({ id, order: created });
 
@@ -60,7 +59,7 @@ export function upgradeSession({
   return {
     ...session,
     format,
-    deletedIn: session.deletedAt ? [format] : undefined,
+
     read: read && { ...read, format },
     about: session.info && interpreter.session(session.info),
     unrecordable: unrecordableIf(secondRuntime),
@@ -94,13 +93,3 @@ export function upgradeBacklogRow({ id, engine, info: listed }: Format1BacklogRo
   const info = v.parse(interpreter.schemas.session, listed);
   return { id, format, info, about: interpreter.session(info), engine };
 }
-
-/** An earlier release, which did not keep the time of an extraction, kept no origins either. */
-export const traceIfOld = (commit: Commit): Commit =>
-  commit.extraction.state === "done" && !commit.extraction.at
-    ? { ...commit, untraced: untracedIf(commit.extraction) }
-    : commit;
-
-/** An earlier release did not mark its failed extractions. */
-export const markIfFailed = (commit: Commit): Commit =>
-  commit.extraction.state === "failed" && commit.failedAt === undefined ? { ...commit, failedAt: commit.at } : commit;

@@ -6,7 +6,7 @@
 //   the progress, so a kill loses only the current batch.
 // - Every page and worker that opens the database meanwhile helps to move batches.
 
-import { Dexie, type Table, type Transaction } from "dexie";
+import type { Dexie, Table, Transaction } from "dexie";
 import { FALLBACK_SOURCE } from "../../../sources/agents";
 import { recordedCount } from "../../../transcript/counts";
 import { type Database, startingWith } from "../../core/database";
@@ -67,7 +67,7 @@ async function renameOldTables(transaction: Transaction): Promise<void> {
 }
 
 /** Declares format 1, and an intermediate version that renames its message tables. */
-export function declareFormat1(db: Dexie, beforeUpgrade?: () => Promise<void>): void {
+export function declareFormat1(db: Dexie, askPermission: () => Promise<void>): void {
   db.version(1).stores(FORMAT_1);
   const renamed = RENAMED.flatMap(([from, to]) => [
     [from, null],
@@ -76,7 +76,7 @@ export function declareFormat1(db: Dexie, beforeUpgrade?: () => Promise<void>): 
   db.version(1.5)
     .stores(Object.fromEntries(renamed))
     .upgrade(async (transaction) => {
-      if (beforeUpgrade) await Dexie.waitFor(beforeUpgrade());
+      await askPermission();
       await renameOldTables(transaction);
     });
 }

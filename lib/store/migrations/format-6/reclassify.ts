@@ -32,8 +32,7 @@ function* batchesOf(messages: readonly Message[]): Generator<string[]> {
 
 function readAgain({ sessions, entries, config }: Draft): void {
   for (const session of sessions.values()) {
-    if (session.info && isFileBased(session))
-      session.about = sourceOf(session.format).interpreter.session(session.info);
+    if (session.info) session.about = sourceOf(session.format).interpreter.session(session.info);
     const wasMisspelt = foldersOf(session).some((folder) => firstSpellingProjectId(folder) && !/^[a-z]:/i.test(folder));
     if (wasMisspelt && exclusionOf(session, config) === "excluded project") noteSentWrongly(session, "folder");
   }
