@@ -13,7 +13,7 @@ import { HugeText } from "../transcript/huge";
 import { Dialog } from "../ui/dialog";
 import { Notice } from "../ui/notice";
 import { Scrolling } from "../ui/scrolling";
-import { HeldBack } from "./held-back";
+import { NotSent } from "./not-sent";
 
 const asText = (content: Content): string =>
   content.type === "text"
@@ -65,7 +65,7 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
                     {(text) => <Scrolling>{text}</Scrolling>}
                   </HugeText>
                 ))}
-                <HeldBack {...sumLeftOut(message.parts)} hidden={message.private ?? undefined} />
+                <NotSent {...sumLeftOut(message.parts)} hidden={message.private ?? undefined} />
               </li>
             ))}
           </ol>

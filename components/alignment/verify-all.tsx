@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { useCommands } from "../../lib/view/app";
 import { pageLink } from "../../lib/view/routes";
-import { useLossCount, useVerifyJob } from "../../lib/view/status";
 import { ActionButton } from "../ui/buttons";
 import { PageLink } from "../ui/page-link";
+import { useLossCount, useVerifyJob } from "./use-verification";
 
 export function VerifyAll(): JSX.Element {
   const commands = useCommands();

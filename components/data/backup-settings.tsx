@@ -7,14 +7,14 @@ import { dateTime, number } from "../../lib/format/units";
 import type { Config } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
-import type { RestoreChoices } from "../../lib/view/job";
-import { type BackupSummary, useFileJob } from "../../lib/view/job";
-import { whileWriting } from "../../lib/view/unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { JobProgress } from "./job-progress";
 import { LeftOutAsDeleted } from "./left-out-as-deleted";
+import type { RestoreChoices } from "./use-file-job";
+import { type BackupSummary, useFileJob } from "./use-file-job";
+import { whileWriting } from "./use-unfinished";
 
 interface Offer {
   file: File;

@@ -6,11 +6,11 @@ import { recordedCount } from "../../lib/transcript/counts";
 import { type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useFamilies } from "../../lib/view/removal";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { useFamilies } from "./use-removal";
 
 interface DeleteDialogProps {
   sessions: Session[];

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { SessionId } from "../../lib/transcript/ids";
-import type { ExportSelection } from "../../lib/view/export";
 import { IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
+import type { ExportSelection } from "./use-markdown-export";
 
 const ExportDialog = lazy(async () => (await import("./export-dialog")).ExportDialog);
 

@@ -4,13 +4,13 @@ import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
 import { useApp } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
-import type { ExportSelection } from "../../lib/view/export";
-import { useFileJob } from "../../lib/view/job";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 import { JobProgress } from "./job-progress";
+import { useFileJob } from "./use-file-job";
+import type { ExportSelection } from "./use-markdown-export";
 import "./data.css";
 
 const FORMATS = [

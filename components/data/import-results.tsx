@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import type { ImportChoices, ImportRow } from "../../lib/view/import-queue";
 import { sessionLink } from "../../lib/view/routes";
 import { Notice, type Tone } from "../ui/notice";
 import { LeftOutAsDeleted } from "./left-out-as-deleted";
+import type { ImportChoices, ImportRow } from "./use-import-queue";
 
 type Outcome = ImportRow["outcome"];
 type Imported = Extract<Outcome, { kind: "imported" }>;

@@ -5,17 +5,17 @@ import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { FILE_BASED_AGENT_NAMES, TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents";
 import { useAction } from "../../lib/view/action";
-import { type ImportRow, useImportQueue } from "../../lib/view/import-queue";
-import { fromDrop, fromInput } from "../../lib/view/picked-files";
 import { useOverview } from "../../lib/view/status";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { Command, Notice, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { ImportResults } from "./import-results";
 import { JobProgress } from "./job-progress";
+import { fromDrop, fromInput } from "./picked-files";
+import { type ImportRow, useImportQueue } from "./use-import-queue";
 import "./data.css";
 
-/** The whole page takes a drop, since a miss would make the browser open the file. */
+/** The whole page accepts a drop, because a drop outside the target would make the browser open the file. */
 function useDrop(onDrop: (data: DataTransfer) => void): boolean {
   const [over, setOver] = useState(false);
   useWindowEvents(["dragover", "dragleave", "drop"], (event) => {
@@ -39,7 +39,7 @@ export function ImportView(): JSX.Element {
   function onPick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
     const files = [...(input.files ?? [])];
     picking.run(() => fromInput(files).then(add));
-    // Or the same file could not be chosen again.
+    // Without this, the same file could not be chosen again.
     input.value = "";
   }
   return (

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useCommands } from "../../lib/view/app";
-import { useIsCatchingUp } from "../../lib/view/usage";
 import { ActionButton } from "../ui/buttons";
+import { useIsCatchingUp } from "../usage/use-usage";
 
 export function IndexSettings(): JSX.Element {
   const commands = useCommands();

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { FileJob } from "../../lib/view/job";
+import type { FileJob } from "./use-file-job";
 
 export function JobProgress({ job, label }: { job: FileJob; label: string }): JSX.Element | null {
   if (!job.busy) return null;

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { Notice } from "../ui/notice";
 
-/** What the user has deleted stays so through an import or a restore, which offers it. */
+/** Deleted messages stay deleted through an import or a restore. This notice offers to bring them back. */
 export function LeftOutAsDeleted({
   messages,
   onBringBack,

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { bytes, number } from "../../lib/format/units";
-import { useProjects } from "../../lib/view/projects";
+import { useProjects } from "../settings/use-projects";
 
 export function StorageUse(): JSX.Element | null {
   const projects = useProjects()?.projects;

@@ -8,14 +8,14 @@ interface FilterFieldProps {
   isWrong: boolean;
   complete: (text: string, caret: number) => Completion[];
   onInput: (text: string) => void;
-  /** The user moves on from the field to the rows. */
+  /** Called when the user moves from the field to the rows. */
   onLeave: () => void;
 }
 
 export const HINT_ID = "filter-hint";
 const LIST_ID = "filter-completions";
 
-/** No completion is chosen until an arrow key chooses one, so Enter after a typed filter goes to its rows. */
+/** No completion is selected until an arrow key is pressed, so Enter after a typed filter moves to the rows. */
 export function FilterField({ field, value, isWrong, complete, onInput, onLeave }: FilterFieldProps): JSX.Element {
   const [offered, setOffered] = useState<Completion[]>([]);
   const [active, setActive] = useState(-1);
@@ -82,7 +82,7 @@ export function FilterField({ field, value, isWrong, complete, onInput, onLeave 
               tabIndex={-1}
               aria-selected={i === active}
               onMouseDown={(event) => {
-                // The field keeps the focus.
+                // Keeps the focus in the field.
                 event.preventDefault();
                 take(completion);
               }}

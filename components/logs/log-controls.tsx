@@ -46,12 +46,12 @@ interface LogControlsProps {
   onChange: (patch: Partial<LogFilter>) => void;
 }
 
-const MOST_SESSIONS = 100;
-const brief = (n = 0): string => (n > 9999 ? `${Math.floor(n / 1000)}k` : number(n));
+const MAX_SESSIONS = 100;
+const shortCount = (n = 0): string => (n > 9999 ? `${Math.floor(n / 1000)}k` : number(n));
 
 export function LogControls({ filter, found, names, onChange }: LogControlsProps): JSX.Element {
   const { session, range } = filter;
-  const sessions = new Map([...names].slice(0, MOST_SESSIONS).map(([id, name]) => [id, fullName(name)]));
+  const sessions = new Map([...names].slice(0, MAX_SESSIONS).map(([id, name]) => [id, fullName(name)]));
   const chosen = names.get(session);
   if (session) sessions.set(session, chosen ? fullName(chosen) : session);
   const ranges = new Map(RANGES);
@@ -73,7 +73,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
         onClick={() => onChange({ alignment: !filter.alignment })}
       >
         Alignment
-        <span class="count dim" data-count={brief(found?.alignment)} />
+        <span class="count dim" data-count={shortCount(found?.alignment)} />
       </button>
       <button
         type="button"
@@ -83,7 +83,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
         onClick={() => onChange({ errors: !filter.errors })}
       >
         Errors
-        <span class={found?.errors ? "count error" : "count dim"} data-count={brief(found?.errors)} />
+        <span class={found?.errors ? "count error" : "count dim"} data-count={shortCount(found?.errors)} />
       </button>
       <Choices
         label="Level"

@@ -3,10 +3,10 @@ import { clock, dateTime, number } from "../../lib/format/units";
 import { batchOf, type Stage, stagesOf } from "../../lib/log/batch";
 import { type LogRow, logCodeInfo } from "../../lib/log/codes";
 import { fullName, type SessionName } from "../../lib/transcript/session-names";
-import { useMaskedJson } from "../../lib/view/log-export";
 import { CopyButton } from "../ui/buttons";
 import { Highlighted } from "../ui/highlighted";
 import { Icon, type IconName } from "../ui/icon";
+import { useMaskedJson } from "./use-masked-json";
 
 const LOOKS: Record<Stage["state"], [tone: string, icon: IconName, word: string]> = {
   reached: ["ok", "ok", ""],
@@ -40,7 +40,7 @@ interface LogDetailsProps {
   line: LogRow;
   name?: SessionName;
   matcher?: RegExp;
-  /** All of the log, newest first. */
+  /** The whole log, newest first. */
   rows: readonly LogRow[];
   onFollow: (batch: string) => void;
 }

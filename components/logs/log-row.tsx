@@ -15,11 +15,11 @@ interface LogRowProps {
   /** There is room for the source and the code. */
   wide: boolean;
   onToggle: () => void;
-  /** Its details, while it is open. */
+  /** The row's details, while it is expanded. */
   children: ComponentChildren;
 }
 
-/** A failed command is told by the command, its exit code and its last words. */
+/** A failed command is summarised by the command, its exit code and the last line of its output. */
 function Headline({ line: { message, details }, matcher }: Pick<LogRowProps, "line" | "matcher">): JSX.Element {
   const [title, exitCode] = [textField(details, "title"), numberField(details, "exitCode")];
   const lastWords = textField(details, "output")?.split("\n").at(-1)?.trim();

@@ -10,8 +10,6 @@ import { useCommands } from "../../lib/view/app";
 import { dateStamp, download } from "../../lib/view/download";
 import { useKeys } from "../../lib/view/keys";
 import { useNow } from "../../lib/view/live";
-import { useMaskedJson } from "../../lib/view/log-export";
-import { type FilterState, logsLink, useLogFeed } from "../../lib/view/logs";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Icon } from "../ui/icon";
@@ -24,6 +22,8 @@ import { LogControls } from "./log-controls";
 import { LogDetails } from "./log-details";
 import { LogRowView } from "./log-row";
 import { SavedFilters } from "./saved-filters";
+import { type FilterState, logsLink, useLogFeed } from "./use-log";
+import { useMaskedJson } from "./use-masked-json";
 import "./logs.css";
 
 interface LogViewProps {
@@ -33,7 +33,7 @@ interface LogViewProps {
   full?: boolean;
 }
 
-const MOST_HINTS = 2;
+const MAX_HINTS = 2;
 
 export function LogView({ state: [filter, setFilter], names, full = false }: LogViewProps): JSX.Element {
   const commands = useCommands();
@@ -127,7 +127,7 @@ export function LogView({ state: [filter, setFilter], names, full = false }: Log
         </div>
         {hints.length > 0 && (
           <p id={HINT_ID} class="warn break" role="status" data-hint>
-            {hints.slice(0, MOST_HINTS).join(" ")}
+            {hints.slice(0, MAX_HINTS).join(" ")}
           </p>
         )}
       </div>

@@ -4,11 +4,11 @@ import { filterFromParams, filterToParams, type LogFilter } from "../../lib/log/
 import type { Settings } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useSavedFilters } from "../../lib/view/logs";
 import { IconButton } from "../ui/buttons";
 import { Form } from "../ui/fields";
 import { Menu } from "../ui/menu";
 import { Outcome } from "../ui/notice";
+import { useSavedFilters } from "./use-log";
 
 interface SavedFiltersProps {
   filter: LogFilter;

@@ -5,11 +5,11 @@ import { dateTime } from "../../lib/format/units";
 import { describeTurns, isByUser, isOnServer, isRemoval, type MemoryOrigin } from "../../lib/memories/model/memory";
 import { hash64 } from "../../lib/transcript/hash";
 import { useCommands } from "../../lib/view/app";
-import type { Blame } from "../../lib/view/memories";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Diff } from "./diff";
 import { unlessChanged } from "./memory-text";
+import type { Blame } from "./use-memories";
 
 const AT_FIRST = 10;
 

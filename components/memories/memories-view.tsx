@@ -5,24 +5,24 @@ import { useEffect, useMemo } from "preact/hooks";
 import { peerOf } from "../../lib/delivery/model/peer";
 import { ago, dateTime, number } from "../../lib/format/units";
 import { locationKeyOf, projectFolderOf } from "../../lib/privacy/projects";
-import { projectName } from "../../lib/search/session-list";
 import type { Config } from "../../lib/settings/settings";
 import type { Session } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import { type MemoriesStatus, useMemories, useMemoriesStatus } from "../../lib/view/memories";
 import { pageLink } from "../../lib/view/routes";
 import { useSessions } from "../../lib/view/sessions";
+import { projectName } from "../sessions/list-rows";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Notice, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { MemoryList } from "./memory-list";
 import { MemoryPage } from "./memory-page";
+import { type MemoriesStatus, useMemories, useMemoriesStatus } from "./use-memories";
 import "./memories.css";
 
-/** By their names on the server. */
+/** Maps each project's name on the server to its display name. */
 function projectNames(sessions: Session[], config: Config): Map<string, string> {
   const places = new Map(sessions.map((session) => [locationKeyOf(session), session]));
   return new Map(
@@ -33,7 +33,11 @@ function projectNames(sessions: Session[], config: Config): Map<string, string> 
   );
 }
 
-function Freshness({ shelf: { config, status, sync: mirror } }: { shelf: MemoriesStatus }): JSX.Element {
+function Freshness({
+  memoriesStatus: { config, status, sync: mirror },
+}: {
+  memoriesStatus: MemoriesStatus;
+}): JSX.Element {
   const { commands, opening } = useApp();
   const action = useAction();
   const now = useNow();
@@ -86,20 +90,20 @@ function Freshness({ shelf: { config, status, sync: mirror } }: { shelf: Memorie
 }
 
 interface ShelfProps {
-  shelf: MemoriesStatus;
+  memoriesStatus: MemoriesStatus;
   destination: string;
   uri: string | undefined;
 }
 
-function Shelf({ shelf, destination, uri }: ShelfProps): JSX.Element {
+function MemoriesLayout({ memoriesStatus, destination, uri }: ShelfProps): JSX.Element {
   const sessions = useSessions();
-  const { config } = shelf;
+  const { config } = memoriesStatus;
   const held = useMemories(destination);
   const projects = useMemo(() => projectNames(sessions ?? [], config), [sessions, config]);
   return (
     <div class={uri ? "memories has-open" : "memories"}>
       <section class="memory-list" aria-label="Memories">
-        <MemoryList held={held} currentUri={uri} projects={projects} shelf={shelf} />
+        <MemoryList held={held} currentUri={uri} projects={projects} shelf={memoriesStatus} />
       </section>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
@@ -108,7 +112,7 @@ function Shelf({ shelf, destination, uri }: ShelfProps): JSX.Element {
             <a class="tag to-list" href={pageLink("memories")}>
               <Icon name="list" /> All memories
             </a>
-            <MemoryPage uri={uri} destination={destination} shelf={shelf} projects={projects} held={held} />
+            <MemoryPage uri={uri} destination={destination} shelf={memoriesStatus} projects={projects} held={held} />
           </div>
         ) : (
           !!held?.memories.length && (
@@ -116,15 +120,16 @@ function Shelf({ shelf, destination, uri }: ShelfProps): JSX.Element {
           )
         )}
       </section>
-      <Freshness shelf={shelf} />
+      <Freshness memoriesStatus={memoriesStatus} />
     </div>
   );
 }
 
 export function MemoriesView({ uri }: Pick<ShelfProps, "uri">): JSX.Element | null {
-  const shelf = useMemoriesStatus();
-  if (!shelf) return null;
-  if (shelf.destination) return <Shelf shelf={shelf} destination={shelf.destination} uri={uri} />;
+  const memoriesStatus = useMemoriesStatus();
+  if (!memoriesStatus) return null;
+  if (memoriesStatus.destination)
+    return <MemoriesLayout memoriesStatus={memoriesStatus} destination={memoriesStatus.destination} uri={uri} />;
   return (
     <div class="empty">
       <h2>Memories</h2>

@@ -14,12 +14,12 @@ import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import type { LoadedMemories, MemoriesStatus } from "../../lib/view/memories";
 import { memoryLink } from "../../lib/view/routes";
 import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Outcome } from "../ui/notice";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";
+import type { LoadedMemories, MemoriesStatus } from "./use-memories";
 
 const ROW_HEIGHT = 46;
 
@@ -88,7 +88,7 @@ function Choice<Value extends string>({ label, value, options, onPick }: ChoiceP
 
 function Empty({
   filter,
-  shelf,
+  shelf: memoriesStatus,
   onClear,
 }: {
   filter: MemoryFilter;
@@ -104,7 +104,9 @@ function Empty({
         </button>
       </p>
     );
-  const none = shelf.sync?.at ? "The server holds no memories yet. They are extracted after a session is flushed." : "";
+  const none = memoriesStatus.sync?.at
+    ? "The server holds no memories yet. They are extracted after a session is flushed."
+    : "";
   return <p class="empty grow">{filter.shows === "gone" ? "Nothing has been forgotten or removed." : none}</p>;
 }
 
@@ -115,7 +117,7 @@ interface MemoryListProps {
   shelf: MemoriesStatus;
 }
 
-export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProps): JSX.Element {
+export function MemoryList({ held, currentUri, projects, shelf: memoriesStatus }: MemoryListProps): JSX.Element {
   const commands = useCommands();
   const search = useAction();
   const now = useNow();
@@ -133,7 +135,7 @@ export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProp
     [held],
   );
   useEffect(() => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)), [currentUri, held?.isWhole]);
-  const canAsk = !!shelf.config.connection && filter.text.trim() !== "" && filter.shows === "held";
+  const canAsk = !!memoriesStatus.config.connection && filter.text.trim() !== "" && filter.shows === "held";
 
   async function ask(): Promise<void> {
     const { text } = filter;
@@ -224,7 +226,7 @@ export function MemoryList({ held, currentUri, projects, shelf }: MemoryListProp
           )}
         </VirtualList>
       ) : (
-        <Empty filter={filter} shelf={shelf} onClear={() => set({ text: "", peer: "" })} />
+        <Empty filter={filter} shelf={memoriesStatus} onClear={() => set({ text: "", peer: "" })} />
       )}
     </>
   );

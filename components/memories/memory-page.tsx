@@ -7,16 +7,16 @@ import { dateTime, when } from "../../lib/format/units";
 import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model/memory";
 import { useCommands } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
-import { type LoadedMemories, type MemoriesStatus, useBlame, useRecallsOf } from "../../lib/view/memories";
 import { memoryLink, sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Notice } from "../ui/notice";
 import { History } from "./history";
 import { describePlace } from "./memory-list";
 import { MemoryText } from "./memory-text";
+import { type LoadedMemories, type MemoriesStatus, useBlame, useRecallsOf } from "./use-memories";
 
 const AT_FIRST = 10;
-const MOST_IN_FOLDER = 100;
+const MAX_IN_FOLDER = 100;
 
 function Recalls({ uri }: { uri: string }): JSX.Element | null {
   const [limit, setLimit] = useState(AT_FIRST);
@@ -60,12 +60,12 @@ function Folder({ uri, held }: { uri: string; held: LoadedMemories | undefined }
         {held?.isWhole && `It holds ${plural(within.length, "memory", "memories")}.`}
       </p>
       <ul class="break">
-        {within.slice(0, MOST_IN_FOLDER).map((memory) => (
+        {within.slice(0, MAX_IN_FOLDER).map((memory) => (
           <li key={memory.uri}>
             <a href={memoryLink(memory.uri)}>{titleOfMemory(memory)}</a>
           </li>
         ))}
-        {within.length > MOST_IN_FOLDER && <li class="dim">and more, which the filter finds</li>}
+        {within.length > MAX_IN_FOLDER && <li class="dim">and more, which the filter finds</li>}
       </ul>
     </>
   );
@@ -99,12 +99,18 @@ interface MemoryPageProps {
   held: LoadedMemories | undefined;
 }
 
-export function MemoryPage({ uri, destination, shelf, projects, held }: MemoryPageProps): JSX.Element | null {
+export function MemoryPage({
+  uri,
+  destination,
+  shelf: memoriesStatus,
+  projects,
+  held,
+}: MemoryPageProps): JSX.Element | null {
   const blame = useBlame(destination, uri);
   if (!blame) return null;
   const { memory, history } = blame;
   const place = MEMORY_SERVER.parseMemoryUri(uri);
-  const isOffline = !shelf.config.connection || shelf.status.state === "down";
+  const isOffline = !memoriesStatus.config.connection || memoriesStatus.status.state === "down";
   return (
     <>
       <header class="stack">

@@ -19,7 +19,7 @@ export async function unlessChanged(result: Promise<ChangeResult>): Promise<void
     throw new Error("It has changed on the server meanwhile, so nothing was done. This is how it is now.");
 }
 
-/** What was typed stays, whatever becomes of the memory meanwhile. */
+/** The typed text is kept, even if the memory changes or disappears meanwhile. */
 function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => void }): JSX.Element {
   const commands = useCommands();
   const save = useAction();
@@ -133,7 +133,7 @@ export function MemoryText({ memory, isOffline }: { memory: Memory; isOffline: b
   const [doing, setDoing] = useState<{ what?: "correct" | "forget"; done?: string }>({});
   const correct = useRef<HTMLButtonElement>(null);
   const onEnd = (done?: string): void => setDoing({ done: done ?? "" });
-  // The editor had the focus, and is gone.
+  // The editor had the focus and has closed, so the focus is moved back.
   useEffect(
     () => void (doing.done !== undefined && document.activeElement === document.body && correct.current?.focus()),
     [doing],

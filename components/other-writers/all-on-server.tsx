@@ -1,4 +1,4 @@
-// The same for all sessions, with one remedy for each cause.
+// Lists every session with content that should not be on the memory server, with one remedy for each cause.
 
 import type { JSX } from "preact";
 import { describeSentWrongly } from "../../lib/delivery/model/exposure";
@@ -9,7 +9,6 @@ import type { SessionId } from "../../lib/transcript/ids";
 import type { Session } from "../../lib/transcript/session";
 import { titleOf } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
-import { useOnServer } from "../../lib/view/on-server";
 import { sessionLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { Listing } from "../ui/listing";
@@ -17,6 +16,7 @@ import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
 import { PluginSettings } from "./plugin-settings";
+import { useOnServer } from "./use-on-server";
 
 const idsOf = (sessions: Session[]): SessionId[] => sessions.map(({ id }) => id);
 

@@ -1,4 +1,4 @@
-// What the memory server holds of one session, and should not.
+// Shows what the memory server has of one session that it should not have.
 
 import type { JSX } from "preact";
 import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";

@@ -1,4 +1,5 @@
-// The settings that leave OpenViking's plugins only their recall. Each of the plugins reads one of the two files.
+// Shows the settings that turn off capture in OpenViking's plugins and keep their recall. Each plugin reads one of the
+// two files.
 import type { JSX } from "preact";
 import { Command } from "../ui/notice";
 

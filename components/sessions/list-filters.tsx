@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { SESSION_STATES, type SessionFilter } from "../../lib/search/session-list";
 import { agentOf } from "../../lib/sources/registry";
-import type { SessionListing } from "../../lib/view/session-list";
 import { Check } from "../ui/fields";
+import { SESSION_STATES, type SessionFilter } from "./list-rows";
+import type { SessionListing } from "./use-listing";
 
 const AGES: [string, string][] = [
   ["1d", "Past day"],

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { dollars, number, when } from "../../lib/format/units";
-import { hasErrors, type SessionRow } from "../../lib/search/session-list";
 import { sourceOf } from "../../lib/sources/registry";
 import { describePause } from "../../lib/transcript/run";
 import { isStarred, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 import { SessionChips } from "../transcript/session-header";
 import { Icon } from "../ui/icon";
+import { hasErrors, type SessionRow } from "./list-rows";
 
 export function SessionItem({
   row: { session, depth, cost },

@@ -2,23 +2,16 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { number, shortPath } from "../../lib/format/units";
-import {
-  ALL_SESSIONS,
-  filterSessions,
-  isFiltered,
-  type ListRow,
-  listRows,
-  projectName,
-} from "../../lib/search/session-list";
 import type { SessionId } from "../../lib/transcript/ids";
 import { titleOf } from "../../lib/transcript/session";
 import { useNow } from "../../lib/view/live";
-import { useAllIds, useListing } from "../../lib/view/session-list";
 import { ExportButton } from "../data/export-button";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";
+import { ALL_SESSIONS, filterSessions, isFiltered, type ListRow, listRows, projectName } from "./list-rows";
 import { SessionItem } from "./session-item";
+import { useAllIds, useListing } from "./use-listing";
 
 const Filters = lazy(async () => (await import("./list-filters")).Filters);
 const ListActions = lazy(async () => (await import("./list-actions")).ListActions);
@@ -84,7 +77,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
     setFiltering(!filtering);
     setFilter({ ...ALL_SESSIONS, errors: filter.errors });
   }
-  /** With Shift, all from the last that was picked. */
+  /** With Shift, selects the range from the previously picked session. */
   function pick(id: SessionId, { shiftKey }: MouseEvent): void {
     const ends = [indexOf(id), indexOf(shiftKey ? lastPicked.current : id)].filter((at) => at >= 0);
     const ids = rows

@@ -13,16 +13,16 @@ import "../usage/usage.css";
 import { lazy } from "../ui/lazy";
 import { SessionList } from "./session-list";
 import "./sessions.css";
-import "./search.css";
-import "./home.css";
+import "../search/search.css";
+import "../home/home.css";
 
-const Home = lazy(async () => (await import("./home")).Home);
+const Home = lazy(async () => (await import("../home/home")).Home);
 const ImportView = lazy(async () => (await import("../data/import-view")).ImportView);
 const KeyList = lazy(async () => (await import("./key-list")).KeyList);
-const LogsPage = lazy(async () => (await import("./logs-page")).LogsPage);
+const LogsPage = lazy(async () => (await import("../logs/logs-page")).LogsPage);
 const MemoriesView = lazy(async () => (await import("../memories/memories-view")).MemoriesView);
 const UsageView = lazy(async () => (await import("../usage/usage-view")).UsageView);
-const SearchView = lazy(async () => (await import("./search-view")).SearchView);
+const SearchView = lazy(async () => (await import("../search/search-view")).SearchView);
 
 function Sheet({ children }: { children: ComponentChildren }): JSX.Element {
   return (

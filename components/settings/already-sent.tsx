@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { exclusionOf } from "../../lib/privacy/projects";
-import type { Projects } from "../../lib/view/projects";
 import { Notice } from "../ui/notice";
 import { WithdrawButton } from "../withdrawal/withdraw-dialog";
+import type { Projects } from "./use-projects";
 
-/** Keeping a project local stops what is to come. This offers to take back what has gone. */
+/** Keeping a project local only stops future messages. This offers to take back those already sent. */
 export function AlreadySent({ known: { alike, config } }: { known: Projects }): JSX.Element | null {
   const local = alike.filter(([first]) => exclusionOf(first, config)).flat();
   const leaving = local.filter(

@@ -75,7 +75,7 @@ function Trouble({ status }: { status: CompanionStatus }): JSX.Element | null {
 export function CompanionSettings({ status }: { status: CompanionStatus | undefined }): JSX.Element {
   const { commands, allowCompanion } = useApp();
   const [isUp, isDown] = [status?.state === "ok", status?.state === "down"];
-  // The user is at a terminal, and looks back here to see whether it worked.
+  // Polls, because the user is installing it in a terminal and looks here to see whether that worked.
   useEffect(() => {
     const timer = isDown ? setInterval(() => void commands.wake().catch(console.error), LOOK_MS) : undefined;
     return () => clearInterval(timer);

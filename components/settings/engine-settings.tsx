@@ -9,17 +9,17 @@ import { engineAdvice, untestedNote } from "../../lib/status/engines";
 import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useAccess, useStoredSecrets } from "../../lib/view/logins";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { AdviceNotice, Notice, Outcome } from "../ui/notice";
+import { useAccess, useStoredSecrets } from "./use-logins";
 
 interface Row extends EngineLogin {
   key: number;
   tested?: ConnectionTestResult;
 }
 
-/** Unsaved rows, and how many engines were saved when they were typed. */
+/** Unsaved rows, and the number of saved engines when they were typed. */
 interface Draft {
   rows: Row[];
   savedCount: number;
@@ -60,7 +60,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   const secrets = useStoredSecrets([save.done, ...engines.map(({ url, state }) => url + state)].join());
   const saved: Row[] = config.settings.engines.map((engine, key) => ({ ...engine, key }));
   const [draft, setDraft] = useState<Draft>();
-  // Pairing adds an engine, which saving an older draft of the list would remove.
+  // A draft is discarded after pairing, because saving it would remove the newly paired engine.
   const rowsOf = (from: Draft | undefined): Row[] | undefined =>
     from?.savedCount === saved.length ? from.rows : undefined;
   const edited = rowsOf(draft);

@@ -11,12 +11,12 @@ import { memoryAdvice } from "../../lib/status/memory-advice";
 import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useAccess, useStoredSecrets } from "../../lib/view/logins";
-import { useProjects } from "../../lib/view/projects";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check, Field, Form } from "../ui/fields";
 import { AdviceNotice, Command, Notice, Outcome } from "../ui/notice";
+import { useAccess, useStoredSecrets } from "./use-logins";
+import { useProjects } from "./use-projects";
 
 const NEW_LOGIN: MemoryLogin = { url: DEFAULT_MEMORY, account: "", user: "" };
 
@@ -94,7 +94,7 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
     setTested(undefined);
   };
 
-  // Until a server is connected, the page says what it finds at the default address.
+  // Until a server is connected, the page tests the default address and shows the result.
   const untouched = !connection && !edited;
   useEffect(() => {
     if (!untouched) return;

@@ -9,7 +9,7 @@ import { Outcome } from "../ui/notice";
 export function NotificationSettings({ notify }: { notify: boolean }): JSX.Element {
   const { commands, mayNotify, requestNotifications } = useApp();
   const action = useAction();
-  // The setting can come from a backup, or outlast the permission.
+  // The setting can be on without the permission: it may come from a backup, or the permission may have been revoked.
   const [allowed, setAllowed] = useState(true);
   useEffect(() => void mayNotify().then(setAllowed, console.error), [mayNotify, action.busy]);
 

@@ -5,9 +5,9 @@ import { LABELS } from "../../lib/settings/labels";
 import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useAccess } from "../../lib/view/logins";
 import { Check, Field, Form } from "../ui/fields";
 import { Command, Notice, Outcome } from "../ui/notice";
+import { useAccess } from "./use-logins";
 
 export function PairingForm({ overview: { config, unpaired } }: { overview: Overview }): JSX.Element {
   const commands = useCommands();

@@ -7,11 +7,14 @@ import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useProjects } from "../../lib/view/projects";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { useProjects } from "./use-projects";
 
-/** An address gets the plugin's name for it. A name that would lose letters is left as it is, to be refused. */
+/**
+ * A remote's address is converted to the plugin's name for it. A name that would lose letters is left unchanged, so
+ * that saving rejects it.
+ */
 const nameFrom = (typed: string): string =>
   /[:/]/.test(typed) || /^[ -~]*$/.test(typed) ? MEMORY_SERVER.peerOfTyped(typed) || typed.trim() : typed.trim();
 
@@ -29,7 +32,7 @@ export function PeerSettings(): JSX.Element | null {
   );
   const ownOf = (directory: string): string | undefined =>
     peers.find(({ project, name }) => project === directory && /\w/.test(name))?.name;
-  // Projects that the user gave one name are meant to share it.
+  // Projects to which the user gave the same name are meant to share it, so only other collisions get a warning.
   const mixed = rows.filter(
     (row) =>
       row.name &&

@@ -4,7 +4,6 @@ import { LABELS } from "../../lib/settings/labels";
 import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useProjects } from "../../lib/view/projects";
 import { AllOnServer } from "../other-writers/all-on-server";
 import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
@@ -12,6 +11,7 @@ import { Notice, Outcome } from "../ui/notice";
 import { AlreadySent } from "./already-sent";
 import { linesOf, ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
+import { useProjects } from "./use-projects";
 import { WrapperSettings } from "./wrapper-settings";
 
 type Listed = "localProjects" | "chosenProjects" | "maskPatterns";

@@ -1,4 +1,4 @@
-// A list of rules about projects, with the sessions that each covers as it is typed.
+// A field of project rules, which shows the sessions that each rule covers while it is typed.
 
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
@@ -6,13 +6,13 @@ import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
 import { isChosenProject, keepsLocal } from "../../lib/privacy/projects";
 import { LABELS } from "../../lib/settings/labels";
 import { type Session, titleOf } from "../../lib/transcript/session";
-import type { Projects } from "../../lib/view/projects";
 import { sessionLink } from "../../lib/view/routes";
 import { Field } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
+import type { Projects } from "./use-projects";
 
-const MOST_NAMED = 50;
+const MAX_NAMED = 50;
 
 export const linesOf = (text: string): string[] =>
   text
@@ -45,7 +45,7 @@ function Coverage({ rule, problem, sessions }: { rule: string; problem?: string;
         {problem ?? "matches no recorded session. It will hold for any that it comes to match"}.
       </p>
     );
-  const newest = sessions.toSorted((a, b) => b.activeAt - a.activeAt).slice(0, MOST_NAMED);
+  const newest = sessions.toSorted((a, b) => b.activeAt - a.activeAt).slice(0, MAX_NAMED);
   return (
     <details>
       <summary>
@@ -60,7 +60,7 @@ function Coverage({ rule, problem, sessions }: { rule: string; problem?: string;
             <span class="dim">{session.directory}</span>
           </li>
         ))}
-        {sessions.length > MOST_NAMED && <li class="dim">and {sessions.length - MOST_NAMED} older</li>}
+        {sessions.length > MAX_NAMED && <li class="dim">and {sessions.length - MAX_NAMED} older</li>}
       </ul>
     </details>
   );

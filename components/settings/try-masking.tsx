@@ -7,7 +7,7 @@ import { Icon } from "../ui/icon";
 
 const AFTER_TYPING_MS = 150;
 
-/** Shows what the patterns, saved or not, make of some text. */
+/** Shows how the patterns, saved or not, would mask a sample text. */
 export function TryMasking({ patterns }: { patterns: string[] }): JSX.Element {
   const commands = useCommands();
   const [text, setText] = useState("");

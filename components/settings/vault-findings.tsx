@@ -1,4 +1,4 @@
-// What is wrong in the memory server's vault. Nothing there is removed before the user has seen what it costs.
+// Shows the problems in the memory server's vault. Nothing is removed until the user has seen what would be lost.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isStoredTwice, type VaultFinding } from "../../lib/delivery/model/vault";

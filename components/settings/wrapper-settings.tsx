@@ -4,7 +4,7 @@ import type { Settings } from "../../lib/settings/settings";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
 
-/** The user's answers on who writes the prompts in each unknown wrapper. */
+/** The user's answers about who writes the prompts in each unknown wrapper. */
 export function WrapperSettings({ wrappers }: Pick<Settings, "wrappers">): JSX.Element | null {
   const commands = useCommands();
   if (wrappers.length === 0) return null;

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useAction } from "../../lib/view/action";
-import { useDiagnostics } from "../../lib/view/diagnostics";
 import { ActionButton } from "../ui/buttons";
 import { Outcome } from "../ui/notice";
+import { useDiagnostics } from "./use-diagnostics";
 
 export function Diagnostics(): JSX.Element {
   const action = useAction();

@@ -6,7 +6,7 @@ import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Advised, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
-import { CureButton } from "./cure-button";
+import { RemedyButton } from "./remedy-button";
 import "./status.css";
 
 const Tick = ({ done }: { done: boolean }): JSX.Element => (
@@ -43,7 +43,7 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
               {done ? (
                 <span class="dim">{note}</span>
               ) : (
-                <Advised advice={todo}>{todo.remedy && <CureButton remedy={todo.remedy} />}</Advised>
+                <Advised advice={todo}>{todo.remedy && <RemedyButton remedy={todo.remedy} />}</Advised>
               )}
             </div>
           </li>
@@ -55,7 +55,7 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
 
 const SECTIONS = { agent: "#engines", paired: "#engines", server: "#memory" };
 
-/** For the settings, whose own sections say what to do. */
+/** A short form for the settings page, whose own sections explain each step. */
 export function FirstStepsBrief({ steps }: { steps: FirstStep[] }): JSX.Element | null {
   if (steps.length === 0) return null;
   return (

@@ -8,13 +8,13 @@ import { lazy } from "../ui/lazy";
 const FlushOutcome = lazy(async () => (await import("./flush-outcome")).FlushOutcome);
 
 interface FlushButtonProps {
-  /** Without it, all sessions. */
+  /** The session to flush. Without it, all sessions are flushed. */
   only?: SessionId;
   connected: boolean;
   pending: number;
 }
 
-/** With what came of pressing it. It belongs in a row that wraps. */
+/** The flush button and its result. Put it in a row that wraps. */
 export function FlushButton({ only, connected, pending }: FlushButtonProps): JSX.Element {
   const commands = useCommands();
   const [pressed, setPressed] = useState<{ at: number; hadPending: boolean }>();

@@ -15,7 +15,7 @@ interface FlushOutcomeProps {
 }
 
 const SHOWN = 2;
-/** How long it stays once the flush has ended. */
+/** How long the result stays visible after the flush has ended. */
 const LINGER_MS = 6000;
 
 export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcomeProps): JSX.Element | null {
@@ -29,7 +29,7 @@ export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcome
   }, [isOver, pending]);
   if (!held) return null;
   const whenNone = hadPending ? "All is committed." : "Nothing is pending.";
-  // What is pending after the flush has ended was said since.
+  // Anything that is still pending after the flush has ended was written since it began.
   const whenClear = pending === 0 ? whenNone : !isOver && "Sending…";
   return (
     <div class={isClear ? "" : "stack own-line"} role="status" data-flush>

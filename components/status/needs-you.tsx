@@ -7,7 +7,7 @@ import { useNow } from "../../lib/view/live";
 import { IconButton } from "../ui/buttons";
 import { Icon, type IconName } from "../ui/icon";
 import { Outcome } from "../ui/notice";
-import { CureButton } from "./cure-button";
+import { RemedyButton } from "./remedy-button";
 
 const ICONS: Partial<Record<AlertKind, IconName>> = { permission: "pause", question: "pause", retrying: "retry" };
 
@@ -31,20 +31,14 @@ function Item({ alert, now, onDismiss }: { alert: Alert; now: number; onDismiss:
           {what}
         </p>
       </div>
-      <CureButton remedy={remedy} />
+      <RemedyButton remedy={remedy} />
       <IconButton icon="close" label={`Dismiss: ${subject}`} onClick={onDismiss} />
     </li>
   );
 }
 
-/** `onDismissing` is called while the button that has the focus is still there. */
-export function NeedsYou({
-  needs: alerts,
-  onDismissing,
-}: {
-  needs: Alert[];
-  onDismissing: () => void;
-}): JSX.Element | null {
+/** `onDismissing` is called before the focused button is removed, so that the caller can move the focus. */
+export function NeedsYou({ alerts, onDismissing }: { alerts: Alert[]; onDismissing: () => void }): JSX.Element | null {
   const commands = useCommands();
   const action = useAction();
   const now = useNow();

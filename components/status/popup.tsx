@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
-import { useDiagnostics } from "../../lib/view/diagnostics";
-import { useRememberedFilter } from "../../lib/view/logs";
 import { useSessionNames, useSessions } from "../../lib/view/sessions";
 import { useOverview } from "../../lib/view/status";
 import { LogView } from "../logs/log-view";
+import { useRememberedFilter } from "../logs/use-log";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import { Connections } from "./connections";
 import { RecentSessions } from "./recent-sessions";
 import { TemporaryInstall } from "./temporary-install";
+import { useDiagnostics } from "./use-diagnostics";
 import "./popup.css";
 import { Totals } from "./totals";
 import { VerdictNotice } from "./verdict";

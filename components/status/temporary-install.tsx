@@ -4,7 +4,7 @@ import { useApp } from "../../lib/view/app";
 import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 
-/** `brief` leaves the cure to the settings page. */
+/** With `brief`, the remedy is left to the settings page. */
 export function TemporaryInstall({ brief }: { brief?: boolean }): JSX.Element | null {
   const { isTemporary } = useApp();
   const [temporary, setTemporary] = useState(false);

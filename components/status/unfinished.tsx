@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { dateTime } from "../../lib/format/units";
 import { useCommands } from "../../lib/view/app";
-import { useUnfinished } from "../../lib/view/unfinished";
+import { useUnfinished } from "../data/use-unfinished";
 import { ActionButton } from "../ui/buttons";
 import { Notice } from "../ui/notice";
 import { PageLink } from "../ui/page-link";

@@ -8,18 +8,18 @@ import type { Overview } from "../../lib/status/overview";
 import { verdictAttribute } from "../../lib/status/problem";
 import { problemsOf, verdictOf } from "../../lib/status/verdict";
 import { AdviceNotice } from "../ui/notice";
-import { CureButton } from "./cure-button";
 import { FirstSteps } from "./first-steps";
 import { NeedsYou } from "./needs-you";
+import { RemedyButton } from "./remedy-button";
 import "./status.css";
 import { UnfinishedNotice } from "./unfinished";
 
 export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element {
-  const [problems, needs, steps] = [problemsOf(overview), activeAlerts(overview), firstSteps(overview)];
+  const [problems, alerts, steps] = [problemsOf(overview), activeAlerts(overview), firstSteps(overview)];
   const verdict = verdictOf(overview, problems);
-  // What a list below says is not said twice.
+  // A problem that the alerts or the first steps already show is not repeated here.
   const listed = new Set(
-    [...needs, ...steps.flatMap(({ done, todo }) => (done ? [] : todo))].map(({ sentence }) => sentence),
+    [...alerts, ...steps.flatMap(({ done, todo }) => (done ? [] : todo))].map(({ sentence }) => sentence),
   );
   const told = [verdict, ...problems].find(({ sentence }) => !listed.has(sentence));
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
@@ -28,12 +28,12 @@ export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element
     <div ref={root} class="verdict stack" data-verdict={verdictAttribute(verdict)} tabIndex={-1}>
       {told && (
         <AdviceNotice tone={told.level} advice={told}>
-          {told.remedy && <CureButton remedy={told.remedy} />}
+          {told.remedy && <RemedyButton remedy={told.remedy} />}
         </AdviceNotice>
       )}
-      <NeedsYou needs={needs} onDismissing={() => root.current?.focus()} />
+      <NeedsYou alerts={alerts} onDismissing={() => root.current?.focus()} />
       <p class="unseen" aria-live="polite">
-        {needs.length > 0 && `${plural(needs.length, "thing needs", "things need")} you`}
+        {alerts.length > 0 && `${plural(alerts.length, "thing needs", "things need")} you`}
       </p>
       <FirstSteps steps={steps} />
       <UnfinishedNotice />

@@ -78,7 +78,7 @@ function Note({ block, folder }: { block: BlockOf<"note">; folder: string }): JS
 interface BlockProps {
   block: Block;
   message: Message;
-  /** The session's. */
+  /** The session's folder. */
   folder: string;
   /** The message is being written. */
   live: boolean;

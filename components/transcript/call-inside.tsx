@@ -1,4 +1,4 @@
-// What a tool call opens to.
+// The content of an expanded tool call.
 import type { JSX } from "preact";
 import { type Section, sectionsOf } from "../../lib/format/call-sections";
 import { ansi, diffLines } from "../../lib/format/terminal";

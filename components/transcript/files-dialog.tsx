@@ -9,16 +9,16 @@ import { onlyFile } from "../../lib/query/project-key";
 import { toComparable } from "../../lib/query/syntax";
 import { relativePath } from "../../lib/transcript/files";
 import type { Session } from "../../lib/transcript/session";
-import { type ChangedFile, useChangedFiles, useEdits } from "../../lib/view/find";
 import { pageLink, sessionLink } from "../../lib/view/routes";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { Dialog } from "../ui/dialog";
 import { Disclosure, TextBox, Unfolded } from "./pieces";
 import { LineCounts } from "./tool-call";
+import { type ChangedFile, useChangedFiles, useEdits } from "./use-find";
 
-/** Up to so many are open from the start. */
+/** With up to this many files, all of them start expanded. */
 const FEW_FILES = 3;
-const MOST_FILES = 300;
+const MAX_FILES = 300;
 
 function Changes({ file, session }: { file: ChangedFile; session: Session }): JSX.Element {
   const edits = useEdits(file);
@@ -73,7 +73,7 @@ export function FilesDialog({ session, onClose }: { session: Session; onClose: (
         />
       )}
       <Unfolded.Provider value={matching.length <= FEW_FILES}>
-        {matching.slice(0, MOST_FILES).map((file) => (
+        {matching.slice(0, MAX_FILES).map((file) => (
           <Disclosure
             key={file.path}
             class="file"
@@ -91,7 +91,7 @@ export function FilesDialog({ session, onClose }: { session: Session; onClose: (
           </Disclosure>
         ))}
       </Unfolded.Provider>
-      {matching.length > MOST_FILES && <p class="dim">The first {MOST_FILES} are shown. Filter to find the others.</p>}
+      {matching.length > MAX_FILES && <p class="dim">The first {MAX_FILES} are shown. Filter to find the others.</p>}
     </Dialog>
   );
 }

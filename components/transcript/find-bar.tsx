@@ -4,11 +4,11 @@ import { IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
 import type { MatchesProps } from "./matches";
 
-/** The field is there at once, so that no letter is lost while this loads. */
+/** Loaded lazily. The field itself is not, so that no typed letter is lost while this loads. */
 const Matches = lazy(async () => (await import("./matches")).Matches);
 
 interface FindBarProps extends Omit<MatchesProps, "steps"> {
-  /** Rises each time that the reader asks to type here. */
+  /** Increases each time that the reader opens the find bar, to focus the field. */
   asked: number;
   onText: (text: string) => void;
   onClose: () => void;

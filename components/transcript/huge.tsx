@@ -1,12 +1,12 @@
 import type { ComponentChild, JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { bytes, number } from "../../lib/format/units";
-import type { SearchTarget } from "../../lib/view/matches";
+import type { SearchTarget } from "./use-match-highlights";
 
 const WINDOW = 50_000;
-/** Any more at once would freeze the page. */
-const MOST_AT_ONCE = 1_000_000;
-/** A match stays whole in the window that it starts in. */
+/** Rendering more characters at once would freeze the page. */
+const MAX_AT_ONCE = 1_000_000;
+/** Windows overlap by this much, so that a match is complete in the window where it starts. */
 const OVERLAP = 200;
 
 interface HugeProps {
@@ -60,7 +60,7 @@ function Windows({ text, sought, children }: HugeProps): JSX.Element {
 export function HugeText({ text, sought, children }: HugeProps): JSX.Element {
   const [asked, setAsked] = useState(false);
   const isLong = text.length > WINDOW;
-  if (text.length > MOST_AT_ONCE)
+  if (text.length > MAX_AT_ONCE)
     return (
       <Windows text={text} sought={sought}>
         {children}

@@ -1,4 +1,4 @@
-// Counts the matches of a find, and goes from one to the next.
+// Counts the matches of a find, and steps through them.
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { number } from "../../lib/format/units";
@@ -7,17 +7,17 @@ import { piecesOf } from "../../lib/search/searchable";
 import type { WordMatcher } from "../../lib/search/words";
 import type { FullMessage } from "../../lib/transcript/message";
 import type { Session } from "../../lib/transcript/session";
-import { type MessageMatch, useFind } from "../../lib/view/find";
-import { type SearchTarget, useMatchHighlights } from "../../lib/view/matches";
 import { IconButton } from "../ui/buttons";
+import { type MessageMatch, useFind } from "./use-find";
+import { type SearchTarget, useMatchHighlights } from "./use-match-highlights";
 
 export interface MatchesProps {
   session: Session;
   scroller: RefObject<HTMLElement | null>;
   text: string;
-  /** How many matches onward the reader has asked to go, in all. */
+  /** The total number of steps forward that the reader has requested. */
   steps: number;
-  /** The message that is pointed at, and what it holds once it is rendered. */
+  /** The id of the current match's message. `target` is its content, once that has loaded. */
   targetId: string | undefined;
   target: FullMessage | undefined;
   onGo: (id: string) => void;
@@ -73,7 +73,7 @@ export function Matches({
     }
   }
   const step = (by: number): void => goTo(index < 0 ? Math.min(by, 0) : index + by);
-  // Steps that are asked for before the matches are known wait for them.
+  // Steps that are requested before the matches are known are applied once they are.
   const taken = useRef({ steps: 0, words: undefined as WordMatcher | undefined });
   useLayoutEffect(() => {
     if (!found) return;

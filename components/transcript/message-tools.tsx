@@ -1,4 +1,4 @@
-// What can be done with one message. It shows under the pointer, and with the focus.
+// The actions for one message. They appear on hover and on focus.
 import type { JSX } from "preact";
 import { clock, dateTime } from "../../lib/format/units";
 import { speakerTextsIn } from "../../lib/transcript/blocks";

@@ -13,48 +13,48 @@ import type { Incident } from "../../lib/transcript/incident";
 import type { FullMessage } from "../../lib/transcript/message";
 import { beginsTurn } from "../../lib/transcript/message";
 import { recalledPartOf, withoutRecalled } from "../../lib/transcript/tagged-spans";
-import type { SearchTarget } from "../../lib/view/matches";
 import { sessionLink } from "../../lib/view/routes";
-import { HeldBack } from "../alignment/held-back";
+import { NotSent } from "../alignment/not-sent";
 import { ErrorBoundary } from "../ui/error-boundary";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
 import { BlockView } from "./block";
 import { IncidentView } from "./incident";
 import { MessageTools } from "./message-tools";
-import { SoughtHere, Unfolded } from "./pieces";
+import { SearchTargetContext, Unfolded } from "./pieces";
 import { StateTag } from "./state-tag";
 import { Given, Taught } from "./turn-memories";
+import type { SearchTarget } from "./use-match-highlights";
 
 export interface MessageProps {
   full: FullMessage;
   incidents: Incident[] | undefined;
   recall: Recall | undefined;
-  /** By the turn that begins here. */
+  /** The memory changes that came from the turn which begins here. */
   taught: MemoryChangeRow[] | undefined;
   reason: string;
-  /** Its state is not the one that its turn's header gives. */
+  /** The message's state differs from the one in its turn's header. */
   standsOut: boolean;
-  /** Why it no longer counts, if it does not, and whether that has yet to be said in its turn. */
+  /** Why the message was undone or removed, if it was. `tellsFate` is false if its turn has already said so. */
   fate: string | undefined;
   tellsFate: boolean;
-  /** How many secrets are masked in what is sent of it, and how many characters do not fit. */
+  /** The number of secrets masked in what is sent. `cut` is the number of characters truncated. */
   masked: number;
   hasOtherWriter: boolean;
   cut: number;
-  /** A compaction's kept tail begins here. */
+  /** The messages that a compaction kept begin here. */
   startsTail: boolean;
-  /** Its session's, and whether an engine is working on that. */
+  /** The session's folder. `busy` says whether an agent is working on the session. */
   folder: string;
   busy: boolean;
   depth: Depth;
   asModel: boolean;
-  /** The address, or a find, points at it. */
+  /** The URL, or a find, points at this message. */
   target: boolean;
   sought: SearchTarget | undefined;
 }
 
-/** What a plugin put into a prompt's text, or only told us of, is shown as a block of its own. */
+/** A recall that is inside a prompt's text, or that the plugin only reported, is shown as a separate block. */
 function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
   if (!recall) return blocks;
   const recalled = (id: string, text = ""): Block => ({ type: "recalled", id: `${id} recalled`, text });
@@ -69,7 +69,7 @@ function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
   return [...apart, recalled("told", recall.text)];
 }
 
-/** How an answer ended, unless that was as it should. */
+/** How an answer ended, unless it ended normally. */
 function endingOf({ message, details }: FullMessage, busy: boolean): string | undefined {
   if (message.about?.error?.aborted) return "The answer was stopped.";
   if (details?.hitLengthLimit) return CUT_OFF;
@@ -80,7 +80,7 @@ function endingOf({ message, details }: FullMessage, busy: boolean): string | un
     : "The answer broke off here: no engine is known to be working on it.";
 }
 
-/** A step that the depth leaves nothing of: a mark that opens it. */
+/** A step with nothing to show at the current depth. It is shown as a small marker that expands it. */
 function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Element {
   const calls = callsIn(blocks).map((call) => `${call.name} ${callTitle(call)}`.trim());
   const label = `${message.failure ? "A failed step" : "A step"}${calls.length > 0 ? `: ${calls.join(", ")}` : ""}`;
@@ -128,7 +128,7 @@ function Article(props: MessageProps): JSX.Element {
         </p>
       )}
       <div class="stack body">
-        <SoughtHere.Provider value={sought}>
+        <SearchTargetContext.Provider value={sought}>
           <Unfolded.Provider value={depth === "everything"}>
             {told(true)}
             {blocks.map((block) => (
@@ -138,7 +138,7 @@ function Article(props: MessageProps): JSX.Element {
             ))}
             {told(false)}
           </Unfolded.Provider>
-        </SoughtHere.Provider>
+        </SearchTargetContext.Provider>
         {error && (
           <Notice tone="error">
             <p class="verbatim" data-text>
@@ -154,7 +154,7 @@ function Article(props: MessageProps): JSX.Element {
         {recall && <Given recall={recall} />}
         {taught && !asModel && <Taught changes={taught} />}
       </div>
-      <HeldBack
+      <NotSent
         masked={props.masked}
         cut={props.cut}
         hasOtherWriter={props.hasOtherWriter}

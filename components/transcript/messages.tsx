@@ -11,15 +11,15 @@ import type { Message } from "../../lib/transcript/message";
 import type { MessageOutline } from "../../lib/transcript/outline";
 import { isReverted, type Session, titleOf } from "../../lib/transcript/session";
 import { groupIntoTurns, indexTurns, type Turn } from "../../lib/transcript/turns";
-import { useLeftOut } from "../../lib/view/left-out";
-import type { SearchTarget } from "../../lib/view/matches";
-import type { MessageWindow } from "../../lib/view/message-window";
 import { sessionLink } from "../../lib/view/routes";
-import { type ForkPoint, useGaps } from "../../lib/view/transcript";
-import { useTurnMemories } from "../../lib/view/turn-memories";
 import { IncidentView } from "./incident";
 import { MessageView } from "./message";
 import { TurnHeader } from "./turn-header";
+import { useLeftOut } from "./use-left-out";
+import type { SearchTarget } from "./use-match-highlights";
+import type { MessageWindow } from "./use-message-window";
+import { type ForkPoint, useGaps } from "./use-transcript";
+import { useTurnMemories } from "./use-turn-memories";
 
 interface MessagesProps {
   deliveryStatus: DeliveryStatus;
@@ -31,7 +31,7 @@ interface MessagesProps {
   sought: SearchTarget | undefined;
 }
 
-/** A gap matters to a session only if something of it was said meanwhile. */
+/** A gap in the stream is shown only if some of the session was written during it. */
 function gapBefore(gaps: StreamGap[], message: Message, previous: Message | undefined): StreamGap | undefined {
   const during = (gap: StreamGap, { created, about, liveAt }: Message): boolean =>
     created <= gap.to && (about?.completed ?? Math.max(created, about?.role === "user" ? 0 : liveAt)) >= gap.from;
@@ -87,29 +87,30 @@ function fateOf(message: Message | undefined, session: Session): string | undefi
   return message?.removedAt ? "removed in the engine" : undefined;
 }
 
-/** The server has a quarrel with this very message. */
-const isSingledOut = ({ id }: Message, deliveryStatus: DeliveryStatus): boolean =>
+/** Whether the server rejects, or has lost, this particular message. */
+const hasOwnDeliveryProblem = ({ id }: Message, deliveryStatus: DeliveryStatus): boolean =>
   id === rejectedMessageId(deliveryStatus) || !!deliveryStatus.link?.verified?.missing.includes(id);
 
-/** A message with nothing for memory is local whatever becomes of the others, so its state tells nothing. */
-const telling = ({ messages }: Turn): Message[] =>
+/** A message with nothing to send is always local, so its state says nothing about the turn. */
+const messagesWithMeaningfulState = ({ messages }: Turn): Message[] =>
   messages.map((full) => full.message).filter(({ digests, unfinished }) => digests.length > 0 || unfinished);
 
 function reasonOf(turn: Turn, deliveryStatus: DeliveryStatus): string {
-  const alike = [...turn.messages.map((full) => full.message), ...telling(turn)].filter(
+  const alike = [...turn.messages.map((full) => full.message), ...messagesWithMeaningfulState(turn)].filter(
     ({ state }) => state === turn.state,
   );
-  const example = alike.find((message) => isSingledOut(message, deliveryStatus)) ?? alike.at(-1);
+  const example = alike.find((message) => hasOwnDeliveryProblem(message, deliveryStatus)) ?? alike.at(-1);
   return example ? explainState(example, deliveryStatus) : "";
 }
 
-/** Those that begin a run of another state than the turn's. */
-function standingOut(turn: Turn, deliveryStatus: DeliveryStatus): Set<Message> {
-  const all = telling(turn);
+/** The messages that start a run whose state differs from the turn's. */
+function messagesWithOtherState(turn: Turn, deliveryStatus: DeliveryStatus): Set<Message> {
+  const all = messagesWithMeaningfulState(turn);
   return new Set(
     all.filter(
       (message, i) =>
-        isSingledOut(message, deliveryStatus) || (message.state !== turn.state && message.state !== all[i - 1]?.state),
+        hasOwnDeliveryProblem(message, deliveryStatus) ||
+        (message.state !== turn.state && message.state !== all[i - 1]?.state),
     ),
   );
 }
@@ -136,8 +137,8 @@ export function Messages({
     message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;
 
   function renderTurn(turn: Turn, n: number): JSX.Element {
-    const outstanding = standingOut(turn, deliveryStatus);
-    // In the model's view a summary stands apart from the turn in which it was made.
+    const outstanding = messagesWithOtherState(turn, deliveryStatus);
+    // In the model's view, a compaction's summary is shown separately from the turn in which it was made.
     const isLead = !!window.context?.compactionIds.includes(turn.messages[0]?.message.id ?? "");
     return (
       <Fragment key={isLead ? `lead ${n}` : turn.id}>

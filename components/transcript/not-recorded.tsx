@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { SessionId } from "../../lib/transcript/ids";
-import { useWasRemoved } from "../../lib/view/removal";
 import { pageLink } from "../../lib/view/routes";
+import { useWasRemoved } from "../data/use-removal";
 
 export function NotRecorded({ id }: { id: SessionId }): JSX.Element | null {
   const removed = useWasRemoved(id);

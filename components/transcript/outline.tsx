@@ -22,7 +22,7 @@ export function Outline({
 }: {
   id: SessionId;
   items: OutlineItem[] | undefined;
-  /** The reader's place, or none at the end. */
+  /** The reader's position. Undefined at the end of the session. */
   here: Position | undefined;
   onPick: (item: OutlineItem) => void;
 }): JSX.Element {

@@ -1,4 +1,4 @@
-// The pieces that blocks are shown with.
+// The components that blocks are rendered with.
 
 import { signal } from "@preact/signals";
 import { type ComponentChild, type ComponentChildren, createContext, type JSX } from "preact";
@@ -6,30 +6,30 @@ import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { markdown } from "../../lib/format/markdown";
 import { bytes } from "../../lib/format/units";
 import { type Attachment, SAFE_IMAGE_URL } from "../../lib/transcript/blocks";
-import type { SearchTarget } from "../../lib/view/matches";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Scrolling } from "../ui/scrolling";
 import { HugeText } from "./huge";
+import type { SearchTarget } from "./use-match-highlights";
 
-/** What the reader is looking for in this message. Whatever holds it opens by itself. */
-export const SoughtHere = createContext<SearchTarget | undefined>(undefined);
+/** The current find in this message. A collapsed section that contains the match expands automatically. */
+export const SearchTargetContext = createContext<SearchTarget | undefined>(undefined);
 
-/** Everything is open until the reader closes it. */
+/** If true, sections are expanded until the reader closes them. */
 export const Unfolded = createContext(false);
 
 interface DisclosureProps {
   summary: ComponentChildren;
-  /** All the pieces of text that are inside. */
+  /** Returns every piece of text inside the section. */
   pieces: () => string[];
   children: () => ComponentChildren;
   class?: string;
 }
 
-/** One line that opens. What is inside is not rendered until then. */
+/** A collapsed line that expands. Its content is not rendered until then. */
 export function Disclosure({ summary, pieces, children, class: name = "" }: DisclosureProps): JSX.Element {
-  const [sought, unfolded] = [useContext(SoughtHere), useContext(Unfolded)];
-  // A choice lasts until the reader looks for something else, or changes the depth.
+  const [sought, unfolded] = [useContext(SearchTargetContext), useContext(Unfolded)];
+  // The reader's choice lasts until they search for something else, or change the depth.
   const [chosen, setChosen] = useState<{ open: boolean; sought?: SearchTarget; unfolded: boolean }>();
   const holds = !!sought && pieces().some((piece) => piece.search(sought.matcher) >= 0);
   const stands = chosen?.unfolded === unfolded && (!holds || chosen.sought === sought);
@@ -51,7 +51,7 @@ export function Disclosure({ summary, pieces, children, class: name = "" }: Disc
 
 function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
   return (
-    <HugeText text={text} sought={useContext(SoughtHere)}>
+    <HugeText text={text} sought={useContext(SearchTargetContext)}>
       {(shown) => <div data-text>{children(shown)}</div>}
     </HugeText>
   );
@@ -94,7 +94,7 @@ export function TextBox({
 
 type Highlight = (code: string, language: string) => ComponentChild;
 
-/** By language, once its grammar has been looked for. */
+/** The loaded highlighter for each language. */
 const highlighters = signal<ReadonlyMap<string, Highlight>>(new Map());
 
 async function loadHighlighter(language: string): Promise<void> {

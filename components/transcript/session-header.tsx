@@ -7,16 +7,16 @@ import { sourceOf } from "../../lib/sources/registry";
 import { isTakenBack, type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
-import { chooseDepth, depth } from "../../lib/view/depth";
-import { useMarkdownOf } from "../../lib/view/export";
 import { sessionLink } from "../../lib/view/routes";
-import type { ForkPoint } from "../../lib/view/transcript";
 import { DeleteButton } from "../data/delete-button";
 import { ExportButton } from "../data/export-button";
+import { useMarkdownOf } from "../data/use-markdown-export";
 import { FlushButton } from "../status/flush-button";
 import { CopyButton, IconButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
 import { Outcome } from "../ui/notice";
+import { chooseDepth, depth } from "./depth";
+import type { ForkPoint } from "./use-transcript";
 
 const SessionCost = lazy(async () => (await import("../usage/session-cost")).SessionCost);
 

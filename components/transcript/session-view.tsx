@@ -8,24 +8,24 @@ import { modelContextOf } from "../../lib/transcript/model-context";
 import { outlineOf } from "../../lib/transcript/outline";
 import { titleOf } from "../../lib/transcript/session";
 import { useApp } from "../../lib/view/app";
-import { chooseDepth, depth } from "../../lib/view/depth";
 import { useKeys } from "../../lib/view/keys";
-import type { SearchTarget } from "../../lib/view/matches";
-import type { MessageWindow } from "../../lib/view/message-window";
-import { type ReadingPlace, useReadingPlace } from "../../lib/view/reading-place";
 import type { Route } from "../../lib/view/routes";
 import { useDeliveryStatus } from "../../lib/view/status";
-import { useForkPoint, useIncidents, useMessageOutlines } from "../../lib/view/transcript";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/notice";
+import { chooseDepth, depth } from "./depth";
 import { FindBar } from "./find-bar";
 import { Messages } from "./messages";
 import { NotRecorded } from "./not-recorded";
 import { Outline } from "./outline";
 import { SessionHeader } from "./session-header";
+import type { SearchTarget } from "./use-match-highlights";
+import type { MessageWindow } from "./use-message-window";
+import { type ReadingPlace, useReadingPlace } from "./use-reading-place";
+import { useForkPoint, useIncidents, useMessageOutlines } from "./use-transcript";
 import "../alignment/alignment.css";
 import "./session.css";
 import "./code.css";
@@ -33,7 +33,7 @@ import "./transcript.css";
 
 const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
-const HoldUps = lazy(async () => (await import("../alignment/hold-ups")).DeliveryNotices);
+const HoldUps = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
 
 const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
@@ -112,9 +112,9 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
   });
   useWindowEvents(["click"], ({ target, detail }) => {
     if (!(target instanceof Element)) return;
-    // Opening a call at the end must not scroll it away.
+    // Expanding a call at the end of the session must not scroll it out of view.
     if (target.closest(".transcript summary")) place.hold();
-    // A list has keys of its own, which one who clicks in it does not mean.
+    // After a mouse click in a list, the arrow keys should scroll the transcript and not move within the list.
     if (detail > 0 && target.closest("a.item")) scroller.current?.focus({ preventScroll: true });
   });
   useLayoutEffect(() => {
@@ -242,7 +242,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
 
 export function SessionView({ route }: { route: SessionRoute }): JSX.Element | null {
   const deliveryStatus = useDeliveryStatus(route.sessionId);
-  // Read beside the standing, and not after it, so that the messages are in the first render.
+  // Loaded in parallel with the delivery status, so that the messages are in the first render.
   const place = useReadingPlace(route.sessionId, route.messageId, route, !!deliveryStatus);
   if (deliveryStatus && place.window)
     return <Transcript route={route} deliveryStatus={deliveryStatus} place={place} window={place.window} />;

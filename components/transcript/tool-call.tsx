@@ -19,7 +19,7 @@ const TODO_SIGNS = new Map([
   ["cancelled", "☒"],
 ]);
 
-/** What is worth seeing without opening the call. */
+/** The parts of a call that are shown without expanding it. */
 function Glance({ call: { todos, questions, subagent, attachments } }: { call: ToolCall }): JSX.Element {
   return (
     <>
@@ -65,9 +65,9 @@ function Glance({ call: { todos, questions, subagent, attachments } }: { call: T
 
 interface ToolCallProps {
   call: ToolCall;
-  /** Its message is still being written. */
+  /** The call's message is still being written. */
   live: boolean;
-  /** The session's. */
+  /** The session's folder. */
   folder: string;
 }
 

@@ -2,11 +2,11 @@ import type { JSX } from "preact";
 import { clock, dateTime, dollars, duration } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Turn } from "../../lib/transcript/turns";
-import { depth } from "../../lib/view/depth";
-import { useMarkdownOf } from "../../lib/view/export";
 import { ExportButton } from "../data/export-button";
+import { useMarkdownOf } from "../data/use-markdown-export";
 import { CopyButton } from "../ui/buttons";
 import { lazy } from "../ui/lazy";
+import { depth } from "./depth";
 import { StateTag } from "./state-tag";
 
 const TurnEstimate = lazy(async () => (await import("../usage/turn-estimate")).TurnEstimate);

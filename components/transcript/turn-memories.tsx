@@ -1,4 +1,4 @@
-// What a prompt was given from memory, and what its turn taught it.
+// Shows the memories that a prompt was given, and those that its turn created or changed.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
@@ -46,7 +46,7 @@ export const Given = ({ recall }: { recall: Recall }): JSX.Element | null =>
 
 const NOTES: Partial<Record<MemoryChangeRow["change"], string>> = { updated: "changed:", deleted: "removed:" };
 
-/** An origin is only as fine as its commit, so all of a commit's turns are named. */
+/** A memory is traced only to a commit, so all of that commit's turns are named. */
 export function Taught({ changes }: { changes: MemoryChangeRow[] }): JSX.Element {
   const byLabel = new Map<string, Map<string, Item>>();
   for (const change of changes) {

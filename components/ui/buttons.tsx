@@ -58,7 +58,7 @@ export function CopyButton({ label, text, icon = "copy" }: CopyButtonProps): JSX
 interface ActionButtonProps {
   work: () => Promise<unknown>;
   children: ComponentChildren;
-  /** Share one to show the outcome elsewhere. Without it, a failure shows beside the button. */
+  /** Pass an action to show its outcome elsewhere. Without one, a failure is shown beside the button. */
   action?: Action;
   class?: string;
   title?: string;

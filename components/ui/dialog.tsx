@@ -10,13 +10,13 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** Modal while it is rendered. */
+/** A modal dialog, which is open for as long as it is rendered. */
 export function Dialog({ title, onClose, small, wide, children }: DialogProps): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    // Closing gives the focus back to what opened it.
+    // Closing returns the focus to the element that opened the dialog.
     return () => element?.close();
   }, []);
   return (

@@ -1,7 +1,7 @@
 import type { ComponentType, JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A component whose code is loaded when it is first shown, so that a transcript opens without it. */
+/** Loads a component's code when it is first shown, so that pages open without it. */
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
 ): (props: Props) => JSX.Element | null {

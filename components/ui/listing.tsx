@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 
 const AT_FIRST = 200;
 
-/** Scrolls, and shows a long list a part at a time. */
+/** A scrolling list that reveals a long list in parts. */
 export function Listing<T>({
   label,
   items,

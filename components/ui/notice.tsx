@@ -58,7 +58,7 @@ export const AdviceNotice = ({ tone, ...props }: AdviceProps & { tone: Tone }): 
   </Notice>
 );
 
-/** How an action ended. */
+/** Shows how an action ended. */
 export function Outcome({ action, done }: { action: Action; done?: string }): JSX.Element | null {
   if (action.error)
     return (

@@ -10,7 +10,7 @@ interface PageLinkProps {
   "data-session-id"?: string;
 }
 
-/** Stays in the tab if it leads to the page that is open, and opens a new one otherwise, as the popup needs. */
+/** Navigates in place if the link leads to the current page. Otherwise it opens a new tab, as the popup requires. */
 export function PageLink({ page, hash = "", children, ...rest }: PageLinkProps): JSX.Element {
   const here = location.pathname === `/${page}.html`;
   return (

@@ -1,16 +1,16 @@
 import type { ReadonlySignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 
-/** The share of the database that is up to date, or that the extension must restart before it can begin. */
+/** The fraction of the database that has been migrated, or "restart" if the extension must reload first. */
 export type UpgradeStep = number | "restart";
 
 interface UpgradingProps {
-  /** Nothing, unless an upgrade is under way. */
+  /** Undefined unless a migration is running. */
   step: ReadonlySignal<UpgradeStep | undefined>;
   children: ComponentChildren;
 }
 
-/** No query is answered during an upgrade, so the page would stay blank. */
+/** Shows a migration's progress. No query is answered meanwhile, so the page would otherwise stay blank. */
 export function Upgrading({ step: { value: step }, children }: UpgradingProps): JSX.Element {
   if (step === undefined) return <>{children}</>;
   return (

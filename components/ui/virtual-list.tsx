@@ -1,5 +1,6 @@
+import { elementScroll, observeElementOffset, observeElementRect, Virtualizer } from "@tanstack/virtual-core";
 import type { ComponentChildren, JSX, RefObject } from "preact";
-import { useImperativeHandle, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useImperativeHandle, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 export interface ListHandle {
   /** Scrolls a row into view. With `focus`, its first control takes the focus. */
@@ -20,6 +21,28 @@ interface VirtualListProps<T> {
 
 const OVERSCAN = 8;
 
+type ListVirtualizer = Virtualizer<HTMLDivElement, HTMLLIElement>;
+type ListOptions = Pick<ListVirtualizer["options"], "count" | "getScrollElement" | "estimateSize" | "getItemKey">;
+
+/** Connects @tanstack/virtual-core to Preact, as its own adapters do for other frameworks. */
+function useVirtualizer(own: ListOptions): ListVirtualizer {
+  const [, setRenders] = useState(0);
+  const options = {
+    ...own,
+    overscan: OVERSCAN,
+    initialRect: { width: innerWidth, height: innerHeight },
+    observeElementRect,
+    observeElementOffset,
+    scrollToFn: elementScroll,
+    onChange: () => setRenders((count) => count + 1),
+  };
+  const [virtualizer] = useState<ListVirtualizer>(() => new Virtualizer(options));
+  virtualizer.setOptions(options);
+  useLayoutEffect(() => virtualizer._didMount(), [virtualizer]);
+  useLayoutEffect(() => virtualizer._willUpdate());
+  return virtualizer;
+}
+
 /** Renders only the rows in view. The arrow keys, Home and End reach all of them. */
 export function VirtualList<T>({
   label,
@@ -32,29 +55,26 @@ export function VirtualList<T>({
   handle,
 }: VirtualListProps<T>): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
-  const [top, setTop] = useState(0);
-  const [openExtra, setOpenExtra] = useState(0);
   const [wanted, setWanted] = useState<{ index: number; focus: boolean }>();
-  const extra = openIndex < 0 ? 0 : openExtra;
-  const offsetOf = (index: number): number => index * rowHeight + (index > openIndex ? extra : 0);
-  const indexAt = (offset: number): number =>
-    Math.floor((offset > offsetOf(openIndex) ? Math.max(offsetOf(openIndex), offset - extra) : offset) / rowHeight);
-  const first = Math.max(0, Math.min(indexAt(top), items.length - 1) - OVERSCAN);
-  const end = Math.min(items.length, indexAt(top + innerHeight) + OVERSCAN);
+  const virtualizer = useVirtualizer({
+    count: items.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    // Only the open row is measured. Its own key keeps that height from staying behind when it closes.
+    getItemKey: useCallback((index: number) => (index === openIndex ? "open" : index), [openIndex]),
+  });
+  const rows = virtualizer.getVirtualItems();
   const row = (index: number): HTMLElement | null | undefined =>
-    scroller.current?.querySelector(`[aria-posinset="${index + 1}"]`);
+    scroller.current?.querySelector(`[data-index="${index}"]`);
 
   function reveal(index: number, focus = false): void {
-    if (index < 0 || index >= items.length || !scroller.current) return;
-    if (!row(index)) scroller.current.scrollTop = offsetOf(index) - scroller.current.clientHeight / 3;
-    setTop(scroller.current.scrollTop);
+    if (index < 0 || index >= items.length) return;
+    if (!row(index)) virtualizer.scrollToIndex(index, { align: "center" });
     setWanted({ index, focus });
   }
   useImperativeHandle(handle ?? null, () => ({ reveal }));
 
   useLayoutEffect(() => {
-    const height = row(openIndex)?.offsetHeight;
-    if (height) setOpenExtra(height - rowHeight);
     const target = wanted && row(wanted.index);
     if (!target) return;
     target.scrollIntoView({ block: "nearest" });
@@ -63,10 +83,8 @@ export function VirtualList<T>({
   });
 
   function onKeyDown(event: KeyboardEvent): void {
-    const from =
-      event.target instanceof Element
-        ? Number(event.target.closest("[aria-posinset]")?.getAttribute("aria-posinset")) - 1
-        : 0;
+    const focused = event.target instanceof Element && event.target.closest("[data-index]");
+    const from = focused ? Number(focused.getAttribute("data-index")) : 0;
     const to = new Map([
       ["ArrowDown", from + 1],
       ["ArrowUp", from - 1],
@@ -78,30 +96,31 @@ export function VirtualList<T>({
     reveal(to, true);
   }
 
-  function onScroll(): void {
-    const offset = scroller.current?.scrollTop ?? 0;
-    setTop(offset);
-    onScrolled?.(offset > 0);
-  }
-
   return (
-    <div class="virtual" ref={scroller} onScroll={onScroll}>
+    <div class="virtual" ref={scroller} onScroll={({ currentTarget }) => onScrolled?.(currentTarget.scrollTop > 0)}>
       <ol
         class="plain"
         aria-label={label}
         onKeyDown={onKeyDown}
-        style={{ height: `${offsetOf(items.length)}px`, paddingTop: `${offsetOf(first)}px` }}
+        style={{ height: `${virtualizer.getTotalSize()}px`, paddingTop: `${rows[0]?.start ?? 0}px` }}
       >
-        {items.slice(first, end).map((item, i) => (
-          <li
-            key={keyOf(item)}
-            aria-posinset={first + i + 1}
-            aria-setsize={items.length}
-            style={{ height: first + i === openIndex ? undefined : `${rowHeight}px` }}
-          >
-            {children(item, first + i)}
-          </li>
-        ))}
+        {rows.map(({ index }) => {
+          const item = items[index];
+          return (
+            item !== undefined && (
+              <li
+                key={keyOf(item)}
+                ref={index === openIndex ? virtualizer.measureElement : undefined}
+                data-index={index}
+                aria-posinset={index + 1}
+                aria-setsize={items.length}
+                style={{ height: index === openIndex ? undefined : `${rowHeight}px` }}
+              >
+                {children(item, index)}
+              </li>
+            )
+          );
+        })}
       </ol>
     </div>
   );

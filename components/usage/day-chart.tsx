@@ -12,7 +12,7 @@ export type MeasureName = keyof typeof MEASURES;
 
 const DAYS = { most: 90, fewest: 14 };
 
-/** `days` has the latest first. Those without use keep their place. */
+/** `days` must be newest first. Days without usage are drawn as gaps. */
 export function DayChart({
   days,
   range,

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { SessionId } from "../../lib/transcript/ids";
 import { spentOf } from "../../lib/usage/ledger";
-import { useSpending } from "../../lib/view/usage";
 import { Money } from "./money";
+import { useSpending } from "./use-usage";
 
 export function SessionCost({ id }: { id: SessionId }): JSX.Element | null {
   const spending = useSpending(id);

@@ -3,10 +3,10 @@ import type { SessionId } from "../../lib/transcript/ids";
 import type { Turn } from "../../lib/transcript/turns";
 import { NANO, toUsage } from "../../lib/usage/ledger";
 import { useLast, useLive } from "../../lib/view/live";
-import { readEstimate } from "../../lib/view/turn-estimate";
 import { Money } from "./money";
+import { readEstimate } from "./read-estimate";
 
-/** The cost of a turn with answers that came with none. */
+/** The cost of a turn that has answers without a reported cost. */
 export function TurnEstimate({
   id,
   turn: { cost, idsWithoutCost: uncosted },

@@ -2,13 +2,13 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { number, shortPath, when } from "../../lib/format/units";
 import { quotable } from "../../lib/query/project-key";
-import { projectName } from "../../lib/search/session-list";
 import { titleOf } from "../../lib/transcript/session";
 import type { Usage } from "../../lib/usage/ledger";
 import type { Dimension, ToolUse } from "../../lib/usage/report";
 import { dayLink, pageLink, sessionLink } from "../../lib/view/routes";
-import type { ExpensiveSession } from "../../lib/view/usage";
+import { projectName } from "../sessions/list-rows";
 import { Money } from "./money";
+import type { ExpensiveSession } from "./use-usage";
 
 const ROWS_AT_FIRST = 31;
 
@@ -16,7 +16,7 @@ export const isKnown = ({ unknown, answers }: Usage): boolean => unknown < answe
 export const hitRate = ({ input, cacheRead, cacheWrite }: Usage): string =>
   `${Math.round((100 * cacheRead) / (input + cacheRead + cacheWrite || 1))}%`;
 
-/** A cost of nothing is not shown for tokens that have no price. */
+/** Tokens with no known price are not shown as costing nothing. */
 export const Cost = ({ usage }: { usage: Usage }): JSX.Element =>
   usage.unpriced > 0 && usage.cost + usage.estimate === 0 ? <span class="dim">no price</span> : <Money usage={usage} />;
 
@@ -101,7 +101,7 @@ export function UsageTable({
   );
 }
 
-/** `scope` is the search for the messages that were counted. */
+/** `scope` is the search query for the messages that were counted. */
 export function ToolTable({ uses, scope }: { uses: ToolUse[]; scope: string }): JSX.Element {
   if (uses.length === 0) return <p class="empty">No tool was called in this time.</p>;
   const rows = uses.map(({ name, calls, failed }) => (
@@ -124,7 +124,7 @@ export function ToolTable({ uses, scope }: { uses: ToolUse[]; scope: string }): 
   return <Table subject="tool" columns={["Calls", "Failed", "Failure rate"]} rows={rows} />;
 }
 
-export function Dearest({ sessions }: { sessions: ExpensiveSession[] }): JSX.Element {
+export function MostExpensive({ sessions }: { sessions: ExpensiveSession[] }): JSX.Element {
   return (
     <section class="stack" aria-label="Dearest sessions">
       <h3>Dearest sessions</h3>

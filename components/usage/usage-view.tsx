@@ -3,7 +3,6 @@ import { useMemo, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import { dollars, number } from "../../lib/format/units";
 import { tokensIn, withoutKey } from "../../lib/query/syntax";
-import { projectName } from "../../lib/search/session-list";
 import { toolsCsv, usageCsv } from "../../lib/usage/csv";
 import { ALL_DAYS, type DayRange, dayOf, isDay } from "../../lib/usage/days";
 import { NANO, sumUsage, type Usage } from "../../lib/usage/ledger";
@@ -13,11 +12,12 @@ import { DIMENSIONS, type Dimension, usageBy } from "../../lib/usage/report";
 import { dateStamp, download } from "../../lib/view/download";
 import { useLast, useNow } from "../../lib/view/live";
 import { pageLink, replaceRoute } from "../../lib/view/routes";
-import { useMostExpensive, useTools, useUsage } from "../../lib/view/usage";
+import { projectName } from "../sessions/list-rows";
 import { Icon } from "../ui/icon";
 import { CatchingUp } from "./catching-up";
 import { DayChart, MEASURES, type MeasureName } from "./day-chart";
-import { Cost, Dearest, hitRate, isKnown, ToolTable, UsageTable } from "./usage-tables";
+import { Cost, hitRate, isKnown, MostExpensive, ToolTable, UsageTable } from "./usage-tables";
+import { useMostExpensive, useTools, useUsage } from "./use-usage";
 
 const CHARTED: MeasureName[] = ["cost", "tokens", "cache reads"];
 
@@ -94,7 +94,7 @@ function Caveats({ total: { cost, estimate, unpriced, unknown } }: { total: Usag
   return <p class="dim">{caveats.filter(Boolean).join(" ")}</p>;
 }
 
-/** `query` is the address's: the range, and perhaps a project. */
+/** `query` comes from the URL, and holds the date range and perhaps a project. */
 export function UsageView({ query }: { query: string }): JSX.Element {
   const now = useNow();
   const range = rangeIn(query, now);
@@ -151,7 +151,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
             <UsageTable groups={by === "day" ? days : usageBy(rows, by)} by={by} sizeOf={MEASURES[charted].of} />
           )}
           {tools && <ToolTable uses={tools} scope={query} />}
-          {!!dearest?.length && <Dearest sessions={dearest} />}
+          {!!dearest?.length && <MostExpensive sessions={dearest} />}
         </>
       )}
     </div>

@@ -1,10 +1,10 @@
-// Which memories to forget along with a session. None is chosen unless the user chooses it.
+// Lets the user choose which memories to forget along with a session. None is selected by default.
 
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { titleOfMemory } from "../../lib/memories/model/memory";
-import { useMemoriesStatus } from "../../lib/view/memories";
 import type { RelatedMemory } from "../../lib/withdrawal/model/withdrawal";
+import { useMemoriesStatus } from "../memories/use-memories";
 import { Check } from "../ui/fields";
 import { Listing } from "../ui/listing";
 
@@ -20,7 +20,7 @@ const groupsOf = (it: string): { why: RelatedMemory["why"]; heading: string; not
 
 interface MemoryChoiceProps {
   offered: RelatedMemory[];
-  /** Some extraction has yet to end. */
+  /** An extraction is still running. */
   running: boolean;
   many: boolean;
   chosen: ReadonlySet<string>;

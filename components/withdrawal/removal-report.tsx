@@ -1,4 +1,4 @@
-// What the search after a take-back or a replacement has found.
+// Shows what the search after a take-back or a replacement has found.
 
 import type { JSX } from "preact";
 import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";

@@ -1,4 +1,4 @@
-// What a take-back or a replacement would cost, a section for each kind of cost.
+// The sections of the review, one for each kind of loss that a take-back or a replacement would cause.
 
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
@@ -55,13 +55,7 @@ export function ReplaceCost({ reviews }: { reviews: WithdrawalReview[] }): JSX.E
   );
 }
 
-export function LeftBehindRows({
-  kind,
-  reviews,
-}: {
-  kind: Withdrawal["kind"];
-  reviews: WithdrawalReview[];
-}): JSX.Element {
+export function LostRows({ kind, reviews }: { kind: Withdrawal["kind"]; reviews: WithdrawalReview[] }): JSX.Element {
   const rows = reviews.flatMap(({ title, lostRows }) => lostRows.map((row) => ({ ...row, title })));
   const copied = "Keptlog first copies the server's archives, and where each memory came from.";
   if (rows.length === 0)

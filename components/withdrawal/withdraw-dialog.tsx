@@ -1,17 +1,17 @@
-// Asks before sessions are taken back or replaced, having shown all that would go.
+// Asks for confirmation before sessions are taken back or replaced, and shows everything that would be removed.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
 import type { SessionId } from "../../lib/transcript/ids";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useReview } from "../../lib/view/withdrawal";
 import type { Consent, RelatedMemory, WithdrawalReview } from "../../lib/withdrawal/model/withdrawal";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Notice, Outcome } from "../ui/notice";
 import { MemoryChoice } from "./memory-choice";
-import { CannotRemove, LeftBehindRows, ReplaceCost, Secrets, TakeBackCost, VaultEntries } from "./review-parts";
+import { CannotRemove, LostRows, ReplaceCost, Secrets, TakeBackCost, VaultEntries } from "./review-parts";
+import { useReview } from "./use-review";
 import "./withdrawal.css";
 import type { Withdrawal } from "../../lib/transcript/withdrawal";
 
@@ -54,7 +54,7 @@ function Decision({ kind, reviews, offered, onClose }: DecisionProps): JSX.Eleme
   return (
     <>
       {kind === "replace" ? <ReplaceCost reviews={reviews} /> : <TakeBackCost reviews={reviews} />}
-      <LeftBehindRows kind={kind} reviews={reviews} />
+      <LostRows kind={kind} reviews={reviews} />
       {kind === "replace" &&
         reviews.map((review) => <Secrets key={review.sessionId} review={review} named={reviews.length > 1} />)}
       <VaultEntries kind={kind} reviews={reviews} />

@@ -1,4 +1,4 @@
-// Taking back and replacing, as a session's panel offers them.
+// The take-back and replace actions in a session's panel.
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
@@ -7,12 +7,12 @@ import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import { isTakenBack, type Session } from "../../lib/transcript/session";
 import { useCommands } from "../../lib/view/app";
 import { download } from "../../lib/view/download";
-import { useFileJob } from "../../lib/view/job";
-import { useSavedFileCount } from "../../lib/view/withdrawal";
 import { isWithdrawalRunning } from "../../lib/withdrawal/model/withdrawal";
+import { useFileJob } from "../data/use-file-job";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Outcome } from "../ui/notice";
+import { useSavedFileCount } from "./use-review";
 import { WithdrawButton } from "./withdraw-dialog";
 
 function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Session }): JSX.Element | null {

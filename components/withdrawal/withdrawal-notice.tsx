@@ -1,4 +1,4 @@
-// How far a session's take-back or replacement has come.
+// Shows the progress of a session's take-back or replacement.
 
 import type { JSX } from "preact";
 import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";

@@ -1,9 +1,8 @@
 import type { DeliveryStatus, UnflushedSession } from "../delivery/model/explain-state";
 import type { HistoryJob } from "../recording/model/history";
 import type { Overview } from "../status/overview";
-import { getMeta, readConfig, type VerifyJob } from "../store/core/meta";
+import { getMeta, readConfig } from "../store/core/meta";
 import { tombstoneIds } from "../store/core/tombstones";
-import { linksWithLosses } from "../store/delivery/links";
 import {
   isFlushing,
   readDeliveryStatus,
@@ -33,10 +32,6 @@ export const useIsFlushing = (only?: SessionId): boolean | undefined => useLive(
 export const useIsConnected = (): boolean | undefined => useLive(async (db) => !!(await readConfig(db)).connection);
 
 export const useHistoryJob = (): HistoryJob | undefined => useLive((db) => getMeta(db, "history"));
-export const useVerifyJob = (): VerifyJob | undefined => useLive((db) => getMeta(db, "verify"));
-
-export const useLossCount = (): number | undefined =>
-  useLive(async (db) => (await linksWithLosses(db, (await readConfig(db)).connection?.destination ?? "")).length);
 
 export const useTombstoneCount = (): number | undefined => useLive(async (db) => (await tombstoneIds(db)).length);
 

@@ -403,10 +403,10 @@ test("Claude Code's wait for a permission needs the user, until it is given", as
   const w = await following();
   w.model.script("Clear", claude.shell("rm -rf dist"), { text: "Cleared." });
   const grant = claudeAsking(w, "Clear the build");
-  const needs = async () => activeAlerts(await readOverview(w.db));
-  await expect.poll(needs).toMatchObject([{ kind: "permission", what: "waits for permission: Bash rm -rf dist" }]);
+  const alerts = async () => activeAlerts(await readOverview(w.db));
+  await expect.poll(alerts).toMatchObject([{ kind: "permission", what: "waits for permission: Bash rm -rf dist" }]);
   await grant();
-  await expect.poll(needs).toEqual([]);
+  await expect.poll(alerts).toEqual([]);
   await expect.poll(async () => (await w.db.sessions.toArray()).map(({ busyOn }) => busyOn)).toEqual([undefined]);
 });
 

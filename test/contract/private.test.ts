@@ -32,7 +32,7 @@ async function start() {
   return Object.assign(w, {
     session,
     holds,
-    needs: async () => activeAlerts(await readOverview(w.db)),
+    alerts: async () => activeAlerts(await readOverview(w.db)),
     async deliver(id, count) {
       await holds(id, count);
       await w.commands.flush();
@@ -112,10 +112,10 @@ test("a local project's session that a plugin has captured is reported, with not
   installCapturePlugin(w.home, w.server.url);
   await w.commands.saveSettings({ localProjects: [w.project] });
   const { id } = await claude.say(w, "List the patients");
-  await expect.poll(w.needs).toMatchObject([{ kind: "exposed", remedy: { sessionId: id } }]);
+  await expect.poll(w.alerts).toMatchObject([{ kind: "exposed", remedy: { sessionId: id } }]);
   expect(w.requests.join()).not.toMatch(new RegExp(`${id}|patients`));
   expect(await w.withdraw("take back", id)).toEqual([]);
-  expect([(await w.server.api("GET", `/sessions/cc-${id}`)).error.code, await w.needs()]).toEqual(["NOT_FOUND", []]);
+  expect([(await w.server.api("GET", `/sessions/cc-${id}`)).error.code, await w.alerts()]).toEqual(["NOT_FOUND", []]);
 });
 
 test(
@@ -139,7 +139,7 @@ test(
       [`The file cc-${id}/history/archive_001/memory_diff.json`],
       ["memory_diff.json"],
     ]);
-    expect(await w.needs()).toMatchObject([{ kind: "secret-left" }]);
-    expect([await w.withdraw("replace", id), filesWithIt(), await w.needs()]).toEqual([[], [], []]);
+    expect(await w.alerts()).toMatchObject([{ kind: "secret-left" }]);
+    expect([await w.withdraw("replace", id), filesWithIt(), await w.alerts()]).toEqual([[], [], []]);
   },
 );

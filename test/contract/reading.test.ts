@@ -2,12 +2,12 @@
 
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readSpending, readTools, readUsage } from "../../components/usage/use-usage.ts";
 import { describeCallFailure } from "../../lib/format/shown.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
-import { readSpending, readTools, readUsage } from "../../lib/view/usage.ts";
 import { modelView } from "../fakes/reading.ts";
 import { startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";

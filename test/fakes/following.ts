@@ -44,7 +44,7 @@ export async function following({ beside = undefined, isOn = true, files = [], .
         .flatMap(({ parts }) => parts.map((part) => part.text ?? `${part.tool_name}: ${part.tool_output}`)),
     /** Every request so far, as one text. */
     requested: () => k.memory.requests.map(({ url, body = "" }) => `${decodeURIComponent(url)} ${body}`).join("\n"),
-    needs: async () => activeAlerts(await readOverview(k.db)),
+    alerts: async () => activeAlerts(await readOverview(k.db)),
   });
   await k.follow();
   return k;

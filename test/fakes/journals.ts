@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { fromInput } from "../../components/data/picked-files.ts";
 import { importFile } from "../../lib/data/import-file.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/core/messages.ts";
-import { fromInput } from "../../lib/view/picked-files.ts";
 
 export const JOURNALS = "test/fixtures/journals";
 

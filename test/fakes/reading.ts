@@ -1,4 +1,7 @@
 // Search, usage and the transcript as the pages read them, without a page.
+
+import { readWindow } from "../../components/transcript/use-message-window.ts";
+import { readUsage } from "../../components/usage/use-usage.ts";
 import { findIn } from "../../lib/search/find.ts";
 import { indexSome } from "../../lib/search/indexer.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
@@ -8,8 +11,6 @@ import { modelContextOf } from "../../lib/transcript/model-context.ts";
 import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
-import { readWindow } from "../../lib/view/message-window.ts";
-import { readUsage } from "../../lib/view/usage.ts";
 
 /** For a store whose background does not run. */
 export async function indexAll({ db }) {

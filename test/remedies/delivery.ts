@@ -111,7 +111,7 @@ export const DELIVERY = [
   {
     name: "the server keeps rejecting one message in each of two sessions",
     codes: { "delivery.blocked": /skip the message/ },
-    needs: ["blocked"],
+    alerts: ["blocked"],
     async run(w) {
       const sessions = [await w.talk("First", w.prompt("Poison")), await w.talk("Second", w.prompt("Poison"))];
       w.toMemory.fault = (seen) => (isAppend(seen) && seen.body.includes("Poison") ? refusal(400) : undefined);
@@ -124,17 +124,17 @@ export const DELIVERY = [
         )
         .toEqual(["First", "Second"]);
       await w.alert("blocked", /rejects one message/);
-      const needs = activeAlerts(await w.overview());
-      await w.commands.dismiss(needs.map(({ key }) => key));
+      const alerts = activeAlerts(await w.overview());
+      await w.commands.dismiss(alerts.map(({ key }) => key));
       await w.bad(/rejects one message/);
-      for (const { remedy } of needs) await w.commands.choose(remedy.sessionId, "skip", [remedy.messageId]);
+      for (const { remedy } of alerts) await w.commands.choose(remedy.sessionId, "skip", [remedy.messageId]);
       for (const { id } of sessions) await w.committed(id);
     },
   },
   {
     name: "the plugin writes to a session's memory",
     codes: { "session.foreign": /Continue from here/ },
-    needs: ["mismatch"],
+    alerts: ["mismatch"],
     async run(w) {
       const session = await w.talk();
       await append(w, `oc-${session.id}`, [{ type: "text", text: w.prompt("Captured") }]);
@@ -184,7 +184,7 @@ export const DELIVERY = [
   {
     name: "the vault takes a word for a secret, and cannot be read for a while",
     codes: { "vault.unread": /tried again/, "vault.word": /settings offer the cure/, "vault.healed": "" },
-    needs: ["vault-word"],
+    alerts: ["vault-word"],
     async run(w) {
       const mend = breaking(w.toMemory, /privacy-configs/, refusal(500));
       await w.deliver("Types", w.prompt("password: string;"));
@@ -208,7 +208,7 @@ export const DELIVERY = [
   },
   {
     name: "the engine does not say which project a session is in",
-    needs: ["in-doubt"],
+    alerts: ["in-doubt"],
     async run(w) {
       await w.commands.saveSettings({ localProjects: ["/work/secret"] });
       breaking(w.toEngine, /\/project/, refusal(500));

@@ -59,7 +59,7 @@ export const EITHER_ENGINE = [
   {
     name: "one session cannot be read, which dismissing does not make good",
     codes: { "read.failed": /tried again/ },
-    needs: ["unreadable"],
+    alerts: ["unreadable"],
     delays: { retryMs: 30_000, retryMaxMs: 30_000 },
     async run(w) {
       const session = await w.talk("Broken");
@@ -130,7 +130,7 @@ export const ENGINE_1 = [
   {
     name: "a session runs on the second runtime",
     codes: { "session.not-recordable": /session routes/ },
-    needs: ["unrecordable"],
+    alerts: ["unrecordable"],
     async run(w) {
       const location = { directory: w.engine.project };
       const { id } = (await w.engine.api("POST", "/api/session", { location })).data;
@@ -202,7 +202,7 @@ export const ENGINE_2 = [
   {
     name: "a pairing is about to lapse, and cannot be renewed",
     codes: { "engine.not-renewed": /pair again/ },
-    needs: ["pairing"],
+    alerts: ["pairing"],
     async run(w) {
       // A real token lasts 30 days, so the proxy vouches for one that has three left.
       w.engineHeaders.authorization = `Basic ${btoa(`opencode:${w.login.password}`)}`;

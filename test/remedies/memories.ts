@@ -35,7 +35,7 @@ export const MEMORIES = [
       "extraction.off": /memory.extraction_enabled/,
       "memory.auth": /user key/,
     },
-    needs: ["extraction-failed", "extraction-off"],
+    alerts: ["extraction-failed", "extraction-off"],
     setsUp: true,
     needsRealServer: true,
     timeoutMs: 400_000,
@@ -82,7 +82,7 @@ export const MEMORIES = [
       "memories.restored": "",
       "memories.returned": /forget or keep it/,
     },
-    needs: ["memory-returned"],
+    alerts: ["memory-returned"],
     async run(w) {
       const { uri, text } = await teach(w, "Uses jest");
       const mend = breaking(w.toMemory, /fs\/tree/, refusal(500));
@@ -105,7 +105,7 @@ export const MEMORIES = [
       "memories.kept": /forget it if you still want to/,
       "session.taken-back": "",
     },
-    needs: ["withdrawal-stopped"],
+    alerts: ["withdrawal-stopped"],
     async run(w) {
       const { session, uri, text } = await teach(w, "Uses jest");
       const agree = await review(w, "take back", session.id);

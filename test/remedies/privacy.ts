@@ -8,7 +8,7 @@ export const PRIVACY = [
   {
     name: "a plugin captures a session that is kept local",
     codes: { "session.exposed": /take the session back/ },
-    needs: ["exposed"],
+    alerts: ["exposed"],
     async run(w) {
       const { id } = await w.talk();
       await w.commands.keepLocal(id, true);
@@ -20,7 +20,7 @@ export const PRIVACY = [
   },
   {
     name: "a session that was sent turns out to be a copy",
-    needs: ["sent-wrongly"],
+    alerts: ["sent-wrongly"],
     async run(w) {
       const session = claudeSession();
       const turn = session.turn(w.prompt());
@@ -37,7 +37,7 @@ export const PRIVACY = [
   {
     name: "the record of an extraction quotes a secret after a replacement",
     codes: { "withdrawal.incomplete": /names each place/ },
-    needs: ["secret-left"],
+    alerts: ["secret-left"],
     async run(w) {
       const { session } = await teach(w, "Logs in with quince7pudding");
       await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });

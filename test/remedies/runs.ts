@@ -51,7 +51,7 @@ export const RUNS = [
     whenever({
       name: `an agent asks a ${kind}`,
       codes: { "agent.asked": "" },
-      needs: [kind],
+      alerts: [kind],
       async run(w, isClosed) {
         const session = await w.engine.session("Fix login");
         const back = await during(w, isClosed, async () => {
@@ -94,7 +94,7 @@ export const RUNS = [
   ...whenever({
     name: "a run fails",
     codes: { "provider.error": /prompt again/ },
-    needs: ["run-failed"],
+    alerts: ["run-failed"],
     async run(w, isClosed) {
       const session = await w.engine.session("Add CSV export");
       const back = await during(w, isClosed, () => session.say(w.prompt(), REFUSED));
@@ -124,7 +124,7 @@ export const RUNS = [
   ...whenever({
     name: "a run keeps retrying",
     codes: { "provider.retry": /by itself/ },
-    needs: ["retrying"],
+    alerts: ["retrying"],
     async run(w, isClosed) {
       const session = await w.engine.session("Release notes");
       const back = await during(w, isClosed, async () => {

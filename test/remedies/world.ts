@@ -123,14 +123,14 @@ async function startWorld({ engine, model }, startMemory, story) {
 }
 
 async function check(story, w) {
-  const { codes = {}, needs = [] } = story;
+  const { codes = {}, alerts = [] } = story;
   await story.run(w);
   await w.ok();
   for (const [code, words] of Object.entries(codes)) {
     if (!w.seen.has(code)) await w.logged(code);
     expect(LOG_CODES[code].remedy ?? "", code).toMatch(words || /^$/);
   }
-  expect(needs.filter((kind) => !w.seen.has(kind))).toEqual([]);
+  expect(alerts.filter((kind) => !w.seen.has(kind))).toEqual([]);
 }
 
 /**

@@ -57,7 +57,7 @@ test("each log code and each kind of need has a story that brings it about, and 
     ...COMPANION,
   ];
   expect(new Set(stories.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
-  expect(new Set(stories.flatMap(({ needs: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
+  expect(new Set(stories.flatMap(({ alerts: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
   const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];
   expect(listed.map(([, kind, stalls]) => [kind, !!stalls])).toEqual(
     Object.entries(ALERT_KINDS).map(([kind, { stalls }]) => [kind, stalls]),
@@ -219,7 +219,7 @@ test("diagnostics tell what needs the user, and nothing of what was said or wher
     {},
     k.logs.map((entry) => ({ ...entry, time: 0, count: 1 })),
   );
-  expect(JSON.parse(report)).toMatchObject({ verdict: "error", needs: { length: 2 } });
+  expect(JSON.parse(report)).toMatchObject({ verdict: "error", alerts: { length: 2 } });
   expect(report).not.toMatch(/private|ses_|msg_/i);
 });
 

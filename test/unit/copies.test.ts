@@ -47,7 +47,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
   test("sends only its own turn, and is titled by it", async () => {
     const k = await copied(() => {});
     expect([k.sent(k.copy), k.sent(k.origin)[0], titleOf(await k.session(k.copy.id))]).toEqual([OWN, PROMPT, OWN[0]]);
-    expect(await k.needs()).toEqual([]);
+    expect(await k.alerts()).toEqual([]);
   });
 
   test("is local if its origin is kept local", async () => {
@@ -100,7 +100,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
     await k.commands.keepLocal(k.origin.id, true);
     k.copy.turn("Lift the leeks.", "Lifted.");
     await k.deliverAll();
-    expect([k.sent(k.copy), await k.needs()]).toEqual([[...OWN, "Pick the peas.", "Picked."], []]);
+    expect([k.sent(k.copy), await k.alerts()]).toEqual([[...OWN, "Pick the peas.", "Picked."], []]);
   });
 
   test("is known for a copy when it is read before its origin", async () => {
@@ -126,10 +126,13 @@ test.each(["fork", "importIntoCodex"])(
   "a marked copy (%s) waits for an origin that is not found, until the user decides",
   async (how) => {
     const { k, copy } = await copyOfMissingOrigin(how);
-    expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt", remedy: { sessionId: copy.id } }]]);
+    expect([k.sent(copy), await k.alerts()]).toMatchObject([
+      [],
+      [{ kind: "in-doubt", remedy: { sessionId: copy.id } }],
+    ]);
     await k.commands.choose(copy.id, "send", []);
     await k.deliverAll();
-    expect([k.sent(copy), await k.needs()]).toEqual([["Go on.", "Done."], []]);
+    expect([k.sent(copy), await k.alerts()]).toEqual([["Go on.", "Done."], []]);
   },
 );
 
@@ -140,7 +143,7 @@ test.each(["fork", "importIntoCodex"])(
     await importBytes(k, origin.text());
     await k.commands.keepLocal(origin.id, true);
     await k.deliverAll();
-    expect([k.sent(copy), await k.states(copy.id), await k.needs()]).toEqual([[], Array(4).fill("local"), []]);
+    expect([k.sent(copy), await k.states(copy.id), await k.alerts()]).toEqual([[], Array(4).fill("local"), []]);
   },
 );
 
@@ -269,7 +272,7 @@ describe.each(["fork", "sendToBackground", "importIntoCodex"])("a copy (%s) of a
     await k.commands.keepLocal(fork.id, true);
     const [copy, ofFirst] = [fork, first].map((origin) => origin[how]().turn("Go on.", "Done."));
     await k.deliverAll();
-    expect([k.sent(copy), k.sent(ofFirst), await k.needs()]).toEqual([[], ["Go on.", "Done."], []]);
+    expect([k.sent(copy), k.sent(ofFirst), await k.alerts()]).toEqual([[], ["Go on.", "Done."], []]);
   });
 
   test.each(OPENINGS)("loses what is deleted of the fork, which begins with %s", async (prompt) => {
@@ -329,7 +332,7 @@ test("a session that carries out the plan of a local one is local", async () => 
     .claude()
     .turn(`Implement the following plan:\n\n# Keys\n\nRead the full transcript at: ${path}`, ANSWER);
   await k.deliverAll();
-  expect([k.sent(worker), await k.needs()]).toEqual([[], []]);
+  expect([k.sent(worker), await k.alerts()]).toEqual([[], []]);
 });
 
 test("an import waits if only the session that its origin was forked from is found", async () => {
@@ -338,7 +341,7 @@ test("an import waits if only the session that its origin was forked from is fou
   fork.move();
   const copy = fork.importIntoCodex().turn("Go on.");
   await k.deliverAll();
-  expect([k.sent(copy), await k.needs()]).toMatchObject([[], [{ kind: "in-doubt" }]]);
+  expect([k.sent(copy), await k.alerts()]).toMatchObject([[], [{ kind: "in-doubt" }]]);
 });
 
 test.each([
@@ -368,5 +371,5 @@ test.each([
   origin.turns = [{ prompt: imported, answer: `[external unsupported block: server_tool_use]\n\n${ANSWER}` }];
   const copy = origin.importIntoCodex().turn("Go on.", "Done.");
   await k.deliverAll();
-  expect([k.sent(copy), await k.needs()]).toEqual([["Go on.", "Done."], []]);
+  expect([k.sent(copy), await k.alerts()]).toEqual([["Go on.", "Done."], []]);
 });

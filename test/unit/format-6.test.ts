@@ -76,9 +76,9 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
       "program: The following is the Codex age",
       "program: You are a memory relevance com",
     ]);
-    expect(await k.needs()).toMatchObject([{ kind: "sent-wrongly" }]);
+    expect(await k.alerts()).toMatchObject([{ kind: "sent-wrongly" }]);
     for (const { id } of wrong) await k.withdraw("take back", id);
-    expect([JSON.stringify([...k.memory.sessions]).match(/spare key|compressor|leaf\.png/), await k.needs()]).toEqual([
+    expect([JSON.stringify([...k.memory.sessions]).match(/spare key|compressor|leaf\.png/), await k.alerts()]).toEqual([
       null,
       [],
     ]);

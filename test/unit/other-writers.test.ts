@@ -27,14 +27,14 @@ test("a private session that the plugin captures is reported within two minutes,
   await watch(k, 30_000);
   capture(k, `cc-${session.id}`, said("user", "List the patients."));
   await watch(k, 120_000);
-  expect(await k.needs()).toMatchObject([{ kind: "exposed", remedy: { sessionId: session.id } }]);
+  expect(await k.alerts()).toMatchObject([{ kind: "exposed", remedy: { sessionId: session.id } }]);
   const [message] = await k.messages(session.id);
   expect(explainState(message, await readDeliveryStatus(k.db, session.id))).toMatch(/but another writer has sent/);
   expect(k.requested()).not.toMatch(new RegExp(`${session.id}|patients|clinic`));
 
   await k.withdraw("take back", session.id);
   await watch(k, 120_000);
-  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+  expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
 });
 
 test("a capture is reported at once when the server can be listed again, however long ago the session was active", async () => {
@@ -44,10 +44,10 @@ test("a capture is reported at once when the server can be listed again, however
   capture(k, `cc-${id}`, said("user", "List the patients."));
   k.memory.intercept = () => Promise.reject(new TypeError("Failed to fetch"));
   await watch(k, 1_800_000);
-  expect(await k.needs()).toEqual([]);
+  expect(await k.alerts()).toEqual([]);
   k.memory.intercept = undefined;
   await watch(k, 120_000);
-  expect(await k.needs()).toMatchObject([{ kind: "exposed" }]);
+  expect(await k.alerts()).toMatchObject([{ kind: "exposed" }]);
 });
 
 test.each([
@@ -61,9 +61,9 @@ test.each([
   for (let round = 0; round < 2; round++) {
     capture(k, nameOf(id), said("user", "List the patients."));
     await watch(k, 120_000);
-    expect(await k.needs()).toMatchObject([{ kind: "exposed" }]);
+    expect(await k.alerts()).toMatchObject([{ kind: "exposed" }]);
     await k.withdraw("take back", id);
-    expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+    expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
   }
 });
 
@@ -76,7 +76,7 @@ test("deleting a session on the server too removes it under every name that othe
   // Pruning it would end the alert, and with that the way to remove it.
   expect(isProtected(await k.session(id))).toBe(true);
   await k.commands.deleteSession(id, true);
-  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+  expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
 });
 
 test("the empty session that a recall leaves is no cause for an alert, and nor are our own rows", async () => {
@@ -88,7 +88,7 @@ test("the empty session that a recall leaves is no cause for an alert, and nor a
   await k.deliverAll();
   await k.commands.keepLocal(delivered.id, true);
   await watch(k, 120_000);
-  expect([k.sent(delivered).length, await k.needs()]).toEqual([2, []]);
+  expect([k.sent(delivered).length, await k.alerts()]).toEqual([2, []]);
 });
 
 test("thirty captured sessions give one alert for their agent, and one remedy", async () => {
@@ -96,12 +96,12 @@ test("thirty captured sessions give one alert for their agent, and one remedy", 
   const sessions = Array.from({ length: 30 }, (_, i) => k.claude().turn(`Prompt ${i}.`));
   for (const [i, { id }] of sessions.entries()) capture(k, `cc-${id}`, said("user", `Prompt ${i}.`));
   await k.deliverAll();
-  expect(await k.needs()).toMatchObject([
+  expect(await k.alerts()).toMatchObject([
     { kind: "mismatch", sentence: expect.stringMatching(/^Claude Code: .* 30 sessions/) },
   ]);
   await k.commands.acceptAll();
   await k.deliverAll();
-  expect([sessions.map(k.sent), await k.needs()]).toEqual([sessions.map((_, i) => [`Prompt ${i}.`, "Noted."]), []]);
+  expect([sessions.map(k.sent), await k.alerts()]).toEqual([sessions.map((_, i) => [`Prompt ${i}.`, "Noted."]), []]);
 });
 
 test("a call that the plugin wrote as rows of its own is adopted once", async () => {
@@ -138,7 +138,7 @@ test.each(["mcp__plugin_openviking-memory_openviking__remember", "mcp__openvikin
       k.claude(cwd).ask("Keep it.").call(tool, { text: "A fact" }, "Stored").answer("Kept."),
     );
     await k.deliverAll();
-    expect(await k.needs()).toMatchObject([
+    expect(await k.alerts()).toMatchObject([
       { kind: "exposed", sentence: expect.stringContaining("wrote to memory"), remedy: { sessionId: local.id } },
     ]);
   },

@@ -11,7 +11,7 @@ test("a prompt in an unknown wrapper is sent if the agent marks it as typed", as
   const k = await following();
   const session = k.claude().turn(wrapped("Mend the gate."), "Done.", { origin: { kind: "human" } });
   await k.deliverAll();
-  expect([k.sent(session), await k.needs()]).toEqual([[wrapped("Mend the gate."), "Done."], []]);
+  expect([k.sent(session), await k.alerts()]).toEqual([[wrapped("Mend the gate."), "Done."], []]);
 });
 
 test.each([
@@ -22,7 +22,7 @@ test.each([
   const mixed = k.claude().turn("Hello.", "Hi.").turn(wrapped("One."), "First.").turn("Bye.", "Bye.");
   const begun = k.codex().turn(wrapped("Two."), "Second.");
   await k.deliverAll();
-  expect([k.sent(mixed), k.sent(begun), await k.needs()]).toMatchObject([
+  expect([k.sent(mixed), k.sent(begun), await k.alerts()]).toMatchObject([
     ["Hello.", "Hi."],
     [],
     [{ kind: "in-doubt", sentence: expect.stringContaining("<acme-ticket>") }],
@@ -30,7 +30,7 @@ test.each([
   await k.commands.decideWrapper("<acme-ticket>", isTyped);
   const later = k.codex().turn(wrapped("Two."), "Second.");
   await k.deliverAll();
-  expect([k.sent(mixed), k.sent(begun), k.sent(later), await k.needs()]).toEqual([ofMixed, ofWrapped, ofWrapped, []]);
+  expect([k.sent(mixed), k.sent(begun), k.sent(later), await k.alerts()]).toEqual([ofMixed, ofWrapped, ofWrapped, []]);
 });
 
 test("words beside a tag, and pasted markup, are no wrapper", () => {
@@ -71,7 +71,7 @@ test.each([
     (await k.messages(session.id)).map(({ id }) => id),
   );
   await k.deliverAll();
-  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+  expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
 });
 
 test("a script that gives the model a role is asked about, and one that asks a question is not", async () => {
@@ -80,7 +80,7 @@ test("a script that gives the model a role is asked about, and one that asks a q
     k.claude(undefined, { entrypoint: "sdk-cli" }).turn(prompt),
   );
   await k.deliverAll();
-  expect([k.sent(role), k.sent(question).length, await k.needs()]).toMatchObject([[], 2, [{ kind: "in-doubt" }]]);
+  expect([k.sent(role), k.sent(question).length, await k.alerts()]).toMatchObject([[], 2, [{ kind: "in-doubt" }]]);
 });
 
 test("a command is sent as it was typed, without its template", async () => {
@@ -198,7 +198,7 @@ test.each([
   copy();
   session.turn("Step three.");
   await k.deliverAll();
-  expect([k.memory.sessions.size, await k.needs()]).toEqual([0, []]);
+  expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
 });
 
 test("the copy of a session in an unknown wrapper is sent once the user says that they typed it", async () => {
@@ -207,5 +207,5 @@ test("the copy of a session in an unknown wrapper is sent once the user says tha
   await k.deliverAll();
   await k.commands.decideWrapper("<acme-ticket>", true);
   await k.deliverAll();
-  expect([k.sent(fork), await k.needs()]).toEqual([["Two.", "Noted."], []]);
+  expect([k.sent(fork), await k.alerts()]).toEqual([["Two.", "Noted."], []]);
 });

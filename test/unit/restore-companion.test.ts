@@ -36,7 +36,7 @@ test.each([
     k.isOn = true;
     await k.commands.connectMemory(LOGIN);
     await k.deliverAll();
-    expect([await k.session(deleted.id), await k.needs()]).toEqual([undefined, []]);
+    expect([await k.session(deleted.id), await k.alerts()]).toEqual([undefined, []]);
     expect([pending, ...since].map((session) => k.sent(session).filter((text) => text !== "Noted."))).toEqual([
       ["Pending."],
       ["First.", "Since."],

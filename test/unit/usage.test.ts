@@ -1,5 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readDaySummary } from "../../components/home/use-day-summary.ts";
+import { readEstimate } from "../../components/usage/read-estimate.ts";
+import { readMostExpensive, readSpending, readTools } from "../../components/usage/use-usage.ts";
 import { onlyProject } from "../../lib/query/project-key.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { removeSession } from "../../lib/store/edit/remove-session.ts";
@@ -8,9 +11,6 @@ import { spentOf } from "../../lib/usage/ledger.ts";
 import { estimate } from "../../lib/usage/prices.ts";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges.ts";
 import { usageBy } from "../../lib/usage/report.ts";
-import { readDaySummary } from "../../lib/view/digest.ts";
-import { readEstimate } from "../../lib/view/turn-estimate.ts";
-import { readMostExpensive, readSpending, readTools } from "../../lib/view/usage.ts";
 import { importText } from "../fakes/files.ts";
 import { indexAll, search, usageOf, usageRowsOf } from "../fakes/reading.ts";
 import { recording } from "../fakes/recordings.ts";
