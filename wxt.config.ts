@@ -32,8 +32,8 @@ export default defineConfig({
   imports: false,
   // `npm ci` compares the lock file with every workspace's package.json.
   zip: { includeSources: [".npmrc", "test/package.json"], excludeSources: ["test/**"] },
-  // Each file that a page asks for waits its turn in the browser's main process. So pages share no chunks, and
-  // each is its HTML and one script, which opens a transcript a tenth sooner than seven files do.
+  // The browser's main process serves a page's files one at a time. So pages share no chunks: each is one HTML file and
+  // one script, which opens a transcript 10% sooner than seven files do.
   hooks: {
     "build:publicAssets": async (_, files) =>
       void files.push({ relativeDest: COMPANION_FILE, contents: await buildCompanion() }),
@@ -67,7 +67,7 @@ export default defineConfig({
             gecko: {
               id: FIREFOX_ID,
               strict_min_version: "140.0",
-              // Only to servers that the user sets. docs/privacy.md gives the reason for each.
+              // Data goes only to servers that the user sets. docs/privacy.md gives the reason for each kind.
               data_collection_permissions: {
                 required: [
                   "personalCommunications",

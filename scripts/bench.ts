@@ -10,7 +10,7 @@ const SUITES = [
   "sessions",
   "search",
   "lists",
-  "journals",
+  "jsonl",
   "memories",
   "files",
   "upgrade",

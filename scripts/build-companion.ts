@@ -1,15 +1,14 @@
-// The companion as one file, which needs nothing but Node. The extension carries a copy, for its settings to offer.
+// Bundles the companion into one file that needs only Node. The extension includes a copy, which the settings offer as
+// a download.
 import { join } from "node:path";
 import { build } from "vite";
 import { SOURCES } from "../lib/sources/registry.ts";
 import { version } from "../package.json";
 import { FIREFOX_ID, ROOT } from "./tools.ts";
 
-/** It is left readable, since users are asked to run it. */
+/** The bundle is not minified, so that users can read it before they run it. */
 export async function buildCompanion(): Promise<string> {
-  const places = SOURCES.flatMap(({ format, agent, jsonl: journal }) =>
-    journal ? { format, agent, ...journal.location } : [],
-  );
+  const places = SOURCES.flatMap(({ format, agent, jsonl }) => (jsonl ? { format, agent, ...jsonl.location } : []));
   const built = await build({
     configFile: false,
     logLevel: "warn",

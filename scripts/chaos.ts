@@ -19,7 +19,7 @@ const { values } = parseArgs({
   },
 });
 const seed = Number(values.seed ?? 1);
-// Loaded by name, since tests are not type-checked.
+// Imports a module of `test/` by a computed path, which keeps the type checker out of the tests.
 const load = (name: string) => import(`../test/${name}.ts`);
 
 interface Episode {

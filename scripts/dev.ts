@@ -1,6 +1,6 @@
 // npm run dev [-- --firefox]
-// Always in a sandbox, since half-written code must not meet the user's own transcripts or memory. It reloads real
-// builds: a page that is served by a development server cannot start the extension's workers.
+// Always uses the sandbox, so that half-written code never touches the developer's own transcripts or memory. It
+// reloads full builds, because a page from a development server cannot start the extension's workers.
 import { watch } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -19,12 +19,12 @@ const { name, visible } = chooseWindow(parseArgs({ options: WINDOW_FLAGS }).valu
 build(name);
 const { model, engine, ext } = await startSandbox(name, visible);
 await playDemo(engine, model, async () => {}, 0);
-// A reload closes the extension's pages, and Firefox would quit with the last.
+// A reload closes the extension's pages, and Firefox quits when its last tab closes. So keep a web page open.
 await ext.visit(engine.url);
 await ext.open("sessions.html#/");
 await ext.blank.close();
 
-/** The extension's pages that are open, as `open` takes them. */
+/** The paths of the extension's open pages, in the form that `ext.open` takes. */
 async function openPages(): Promise<string[]> {
   const addresses = await Promise.all(
     (await ext.browser.pages()).map((page) => page.evaluate(() => location.href).catch(() => "")),

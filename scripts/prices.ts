@@ -7,7 +7,10 @@ import { runCli } from "../test/rig/opencode-home.ts";
 import { scratch } from "../test/rig/process.ts";
 import { ROOT } from "./tools.ts";
 
-/** Those who make models, each with the variable that makes the engine list theirs. An earlier one's price stands. */
+/**
+ * Model providers, each with the environment variable that makes OpenCode list its models. If two list the same model,
+ * the first one's price is used.
+ */
 const MAKERS = {
   anthropic: "ANTHROPIC_API_KEY",
   openai: "OPENAI_API_KEY",

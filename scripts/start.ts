@@ -21,7 +21,7 @@ const { values: flags } = parseArgs({
 });
 const { name, visible } = chooseWindow(flags);
 
-/** The default addresses at which some OpenCode answers, if only to refuse us. */
+/** The default addresses at which the developer's own OpenCode answers, even if it answers with a refusal. */
 async function ownEngines(): Promise<string[]> {
   const addresses = [...SOURCES.flatMap(({ server }) => server?.pairing?.services ?? []), DEFAULT_ENGINE];
   const answering: string[] = [];

@@ -1,4 +1,4 @@
-// Running the project's own tools. The build needs only this, and nothing of `test/`.
+// Runs the project's command-line tools. The build imports this, so it must not import anything from `test/`.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

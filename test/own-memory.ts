@@ -1,4 +1,4 @@
-// The shared OpenViking, as a new user, so that no other test's browser holds the turn.
+// Connects to the shared OpenViking as a new user, so that no other test's browser holds the server lock.
 import { randomUUID } from "node:crypto";
 import { inject } from "vitest";
 import { memoryClient } from "./rig/memory-server.ts";

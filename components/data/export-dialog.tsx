@@ -20,7 +20,7 @@ const FORMATS = [
 ] as const;
 
 export function ExportDialog({ choice, onClose }: { choice: ExportSelection; onClose: () => void }): JSX.Element {
-  const { storedSecretValues: heldSecrets } = useApp();
+  const { storedSecretValues } = useApp();
   const { ids, orders } = choice;
   const job = useFileJob();
   const [depth, setDepth] = useState(choice.depth ?? "everything");
@@ -30,7 +30,7 @@ export function ExportDialog({ choice, onClose }: { choice: ExportSelection; onC
   const masking = maskChoice ?? format !== "json";
 
   async function run(): Promise<void> {
-    const mask = masking ? { secrets: await heldSecrets() } : undefined;
+    const mask = masking ? { secrets: await storedSecretValues() } : undefined;
     const { name, file } = await job.inWorker((files, onProgress) =>
       files.exportSessions({ ids, orders, format, depth, subagents, mask }, onProgress),
     );

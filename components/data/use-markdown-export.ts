@@ -8,7 +8,7 @@ export type ExportSelection = Pick<ExportRequest, "ids" | "depth" | "orders">;
 
 /** Returns a function that exports a session, or part of one, as Markdown with secrets masked. */
 export function useMarkdownOf(): (choice: ExportSelection) => Promise<string> {
-  const { startFilesWorker, storedSecretValues: heldSecrets } = useApp();
+  const { startFilesWorker, storedSecretValues } = useApp();
   return async (choice) => {
     const thread = startFilesWorker();
     try {
@@ -16,7 +16,7 @@ export function useMarkdownOf(): (choice: ExportSelection) => Promise<string> {
         ...choice,
         format: "md",
         subagents: false,
-        mask: { secrets: await heldSecrets() },
+        mask: { secrets: await storedSecretValues() },
       };
       const { file } = await wrap<Files>(thread).exportSessions(
         request,

@@ -89,13 +89,13 @@ function Freshness({
   );
 }
 
-interface ShelfProps {
+interface MemoriesLayoutProps {
   memoriesStatus: MemoriesStatus;
   destination: string;
   uri: string | undefined;
 }
 
-function MemoriesLayout({ memoriesStatus, destination, uri }: ShelfProps): JSX.Element {
+function MemoriesLayout({ memoriesStatus, destination, uri }: MemoriesLayoutProps): JSX.Element {
   const sessions = useSessions();
   const { config } = memoriesStatus;
   const held = useMemories(destination);
@@ -103,7 +103,7 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: ShelfProps): JSX.E
   return (
     <div class={uri ? "memories has-open" : "memories"}>
       <section class="memory-list" aria-label="Memories">
-        <MemoryList held={held} currentUri={uri} projects={projects} shelf={memoriesStatus} />
+        <MemoryList held={held} currentUri={uri} projects={projects} memoriesStatus={memoriesStatus} />
       </section>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
@@ -112,7 +112,13 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: ShelfProps): JSX.E
             <a class="tag to-list" href={pageLink("memories")}>
               <Icon name="list" /> All memories
             </a>
-            <MemoryPage uri={uri} destination={destination} shelf={memoriesStatus} projects={projects} held={held} />
+            <MemoryPage
+              uri={uri}
+              destination={destination}
+              memoriesStatus={memoriesStatus}
+              projects={projects}
+              held={held}
+            />
           </div>
         ) : (
           !!held?.memories.length && (
@@ -125,7 +131,7 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: ShelfProps): JSX.E
   );
 }
 
-export function MemoriesView({ uri }: Pick<ShelfProps, "uri">): JSX.Element | null {
+export function MemoriesView({ uri }: Pick<MemoriesLayoutProps, "uri">): JSX.Element | null {
   const memoriesStatus = useMemoriesStatus();
   if (!memoriesStatus) return null;
   if (memoriesStatus.destination)

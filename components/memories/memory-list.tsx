@@ -88,11 +88,11 @@ function Choice<Value extends string>({ label, value, options, onPick }: ChoiceP
 
 function Empty({
   filter,
-  shelf: memoriesStatus,
+  memoriesStatus,
   onClear,
 }: {
   filter: MemoryFilter;
-  shelf: MemoriesStatus;
+  memoriesStatus: MemoriesStatus;
   onClear: () => void;
 }): JSX.Element {
   if (filter.text || filter.peer)
@@ -114,10 +114,10 @@ interface MemoryListProps {
   held: LoadedMemories | undefined;
   currentUri: string | undefined;
   projects: ReadonlyMap<string, string>;
-  shelf: MemoriesStatus;
+  memoriesStatus: MemoriesStatus;
 }
 
-export function MemoryList({ held, currentUri, projects, shelf: memoriesStatus }: MemoryListProps): JSX.Element {
+export function MemoryList({ held, currentUri, projects, memoriesStatus }: MemoryListProps): JSX.Element {
   const commands = useCommands();
   const search = useAction();
   const now = useNow();
@@ -226,7 +226,7 @@ export function MemoryList({ held, currentUri, projects, shelf: memoriesStatus }
           )}
         </VirtualList>
       ) : (
-        <Empty filter={filter} shelf={memoriesStatus} onClear={() => set({ text: "", peer: "" })} />
+        <Empty filter={filter} memoriesStatus={memoriesStatus} onClear={() => set({ text: "", peer: "" })} />
       )}
     </>
   );

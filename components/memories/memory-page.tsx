@@ -94,18 +94,12 @@ function CameBack({ memory: { uri, returned } }: { memory: Memory }): JSX.Elemen
 interface MemoryPageProps {
   uri: string;
   destination: string;
-  shelf: MemoriesStatus;
+  memoriesStatus: MemoriesStatus;
   projects: ReadonlyMap<string, string>;
   held: LoadedMemories | undefined;
 }
 
-export function MemoryPage({
-  uri,
-  destination,
-  shelf: memoriesStatus,
-  projects,
-  held,
-}: MemoryPageProps): JSX.Element | null {
+export function MemoryPage({ uri, destination, memoriesStatus, projects, held }: MemoryPageProps): JSX.Element | null {
   const blame = useBlame(destination, uri);
   if (!blame) return null;
   const { memory, history } = blame;

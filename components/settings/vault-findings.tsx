@@ -57,9 +57,9 @@ function Finding({ finding }: { finding: VaultFinding }): JSX.Element {
   );
 }
 
-export function VaultFindings({ overview: { vault, postponed: heldUp } }: { overview: Overview }): JSX.Element {
+export function VaultFindings({ overview: { vault, postponed } }: { overview: Overview }): JSX.Element {
   const shown = vault.filter(
-    (finding) => !finding.dismissed || (isStoredTwice(finding) && heldUp.some(({ failure }) => failure?.jammed)),
+    (finding) => !finding.dismissed || (isStoredTwice(finding) && postponed.some(({ failure }) => failure?.jammed)),
   );
   return (
     <>

@@ -12,12 +12,12 @@ import { StateTag } from "./state-tag";
 const TurnEstimate = lazy(async () => (await import("../usage/turn-estimate")).TurnEstimate);
 
 export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; reason: string }): JSX.Element {
-  const { number, began, durationMs, cost, idsWithoutCost: uncosted, models, state, orders } = turn;
+  const { number, began, durationMs, cost, idsWithoutCost, models, state, orders } = turn;
   const markdownOf = useMarkdownOf();
   const facts = [
     models.join(", "),
     durationMs !== undefined && duration(durationMs),
-    cost > 0 && uncosted.length === 0 && dollars(cost),
+    cost > 0 && idsWithoutCost.length === 0 && dollars(cost),
   ];
   return (
     <header class="row">
@@ -27,7 +27,7 @@ export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; re
       </time>
       <span class="clip dim">
         {facts.filter(Boolean).join(" · ")}
-        {uncosted.length > 0 && <TurnEstimate id={id} turn={turn} />}
+        {idsWithoutCost.length > 0 && <TurnEstimate id={id} turn={turn} />}
       </span>
       <span class="row grow actions">
         <CopyButton label="Copy the turn" text={() => markdownOf({ ids: [id], depth: depth.value, orders })} />

@@ -9,12 +9,12 @@ import { readEstimate } from "./read-estimate";
 /** The cost of a turn that has answers without a reported cost. */
 export function TurnEstimate({
   id,
-  turn: { cost, idsWithoutCost: uncosted },
+  turn: { cost, idsWithoutCost },
 }: {
   id: SessionId;
   turn: Turn;
 }): JSX.Element | null {
-  const estimate = useLast(useLive((db) => readEstimate(db, id, uncosted), [id, uncosted]));
+  const estimate = useLast(useLive((db) => readEstimate(db, id, idsWithoutCost), [id, idsWithoutCost]));
   if (estimate === undefined || cost + estimate === 0) return null;
   return (
     <>

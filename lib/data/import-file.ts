@@ -1,6 +1,6 @@
 import { number } from "../format/units";
 import { TRANSCRIPT_LOCATIONS } from "../sources/agents";
-import { FILE_LIMIT, readSessionFile } from "../sources/import/read-file";
+import { FILE_LIMIT, readSessionFile, refuseBinary } from "../sources/import/read-file";
 import { kindOfPicked } from "../sources/jsonl/paths";
 import type { Database } from "../store/core/database";
 import { changeMeta } from "../store/core/meta";
@@ -27,6 +27,8 @@ const tooLarge = (has: string): Error =>
 
 async function wholeText(file: File, asItIs: boolean): Promise<string> {
   if (file.size > FILE_LIMIT) throw tooLarge(number(file.size));
+  const { value: start = "" } = await readText(file, true).next();
+  refuseBinary(start);
   let text = "";
   for await (const piece of readText(file, asItIs)) {
     text += piece;

@@ -1,7 +1,6 @@
 // Imports a transcript file as a stream, so that its size does not matter.
 
 import { FRAME_LIMIT } from "../sources/http/engine";
-import { refuseBinary } from "../sources/import/read-file";
 import type { SplitLine } from "../sources/jsonl/lines";
 import { createLineSplitter } from "../sources/jsonl/lines";
 import { CUT_OFF, createJsonlParser, parseLine, WRITE_BATCH_SIZE } from "../sources/jsonl/parser";
@@ -27,29 +26,26 @@ async function ownerOf(lines: SplitLine[]): Promise<DetectedFormat | undefined> 
   for (const text of lines) {
     // An indented line is part of a larger JSON value.
     const line = text && /^[\ufeff\0]* ?\{/.test(text) ? parseLine(text) : undefined;
-    for (const { format, jsonl: known } of line ? SOURCES : []) {
-      const reader = await known?.load();
+    for (const { format, jsonl } of line ? SOURCES : []) {
+      const reader = await jsonl?.load();
       if (line && reader?.owns(line)) return { format, reader };
     }
   }
   return undefined;
 }
 
-/** Reads until it is known which agent wrote the text, if it is a transcript file. Throws if the file is binary. */
+/** Reads until it is known which agent wrote the text, if it is a transcript file. */
 export async function detectJsonlFormat(texts: AsyncIterable<string>): Promise<DetectedFormat | undefined> {
   const splitter = createLineSplitter(FRAME_LIMIT);
-  let [start, lines, characters] = ["", 0, 0];
+  let [lines, characters] = [0, 0];
   for await (const text of texts) {
-    start ||= text;
     const ended = splitter.push(text).slice(0, DETECTION_LIMIT.lines);
     [lines, characters] = [lines + ended.length, characters + text.length];
     const owner = await ownerOf(ended);
     if (owner) return owner;
     if (lines >= DETECTION_LIMIT.lines || characters > DETECTION_LIMIT.characters) break;
   }
-  const owner = lines < DETECTION_LIMIT.lines ? await ownerOf([splitter.unfinished()]) : undefined;
-  if (!owner) refuseBinary(start);
-  return owner;
+  return lines < DETECTION_LIMIT.lines ? ownerOf([splitter.unfinished()]) : undefined;
 }
 
 export interface FileImportResult {

@@ -25,6 +25,6 @@ export const agentWith = (format: string | undefined): Agent => findByFormat(AGE
 
 export const isFileBased = ({ format }: { format?: string }): boolean => !!agentWith(format).jsonl;
 
-const FILE_BASED = AGENTS.filter(({ jsonl: journal }) => journal);
-export const TRANSCRIPT_LOCATIONS = FILE_BASED.flatMap(({ jsonl: journal }) => journal?.location ?? []);
+const FILE_BASED = AGENTS.filter(({ jsonl }) => jsonl);
+export const TRANSCRIPT_LOCATIONS = FILE_BASED.flatMap(({ jsonl }) => jsonl?.location ?? []);
 export const FILE_BASED_AGENT_NAMES = new Intl.ListFormat("en-GB").format(FILE_BASED.map(({ agent }) => agent));

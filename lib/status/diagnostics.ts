@@ -21,18 +21,7 @@ const words = (...parts: (string | false | undefined)[]): string => parts.filter
  * remote host.
  */
 export function diagnostics(overview: Overview, environment: Environment, logs: LogRow[]): string {
-  const {
-    config,
-    totals,
-    engines,
-    unused,
-    unpaired,
-    memory,
-    storageProblem,
-    fault,
-    dismissed,
-    postponed: heldUp,
-  } = overview;
+  const { config, totals, engines, unused, unpaired, memory, storageProblem, fault, dismissed, postponed } = overview;
   const { companion } = overview;
   const numbers = new Map<string, number>();
   /**
@@ -51,7 +40,7 @@ export function diagnostics(overview: Overview, environment: Environment, logs: 
       words(iso(since), kind, alias(sessionId), dismissed.includes(key) && "dismissed"),
     ),
     keepsFailing: fault !== undefined,
-    heldUp: heldUp.map(({ sessionId, messageIds, failure }) =>
+    heldUp: postponed.map(({ sessionId, messageIds, failure }) =>
       words(alias(sessionId), `${messageIds.length} messages`, `${failure?.count} failures`),
     ),
     messages: { pending, committed, local },

@@ -26,14 +26,11 @@ function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo } }: 
 }
 
 /** Work that continues without the user, but delays messages meanwhile. */
-function ofWorkUnderWay(
-  { postponed: heldUp, withdrawing, sessions, mismatched }: Overview,
-  alerts: Alert[],
-): Verdict[] {
+function ofWorkUnderWay({ postponed, withdrawing, sessions, mismatched }: Overview, alerts: Alert[]): Verdict[] {
   const stalled = new Set(
     [...alerts.filter(({ kind }) => ALERT_KINDS[kind].stalls), ...mismatched].map(({ sessionId }) => sessionId),
   );
-  const rows = heldUp.filter(({ sessionId }) => !stalled.has(sessionId));
+  const rows = postponed.filter(({ sessionId }) => !stalled.has(sessionId));
   const jobs = withdrawing.filter((session) => session.withdrawing?.step !== "stopped");
   const ofRows = rows.flatMap(({ sessionId, messageIds: [messageId], failure }): Verdict[] => {
     const session = sessions.get(sessionId);

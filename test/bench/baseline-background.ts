@@ -1,4 +1,4 @@
-// The plain ways of doing Keptlog's work, run in an extension background like its own.
+// Minimal implementations of Keptlog's work, which the benchmarks run in an extension background as baselines.
 import { Dexie } from "dexie";
 import { createParser } from "eventsource-parser";
 import { openDatabase } from "../../lib/store/open.ts";

@@ -11,7 +11,7 @@ import { codingSession, importSessions, totals } from "./seed.ts";
 
 const MESSAGES = 10_000;
 
-/** Each side gets a new server, since one goes on extracting long after a drain. */
+/** Keptlog and the baseline each get a new server, because a server goes on extracting long after a delivery. */
 async function withServer(model, work) {
   const memory = await startMemoryServer(model);
   const proxy = await startProxy(memory.url);
@@ -69,7 +69,9 @@ async function drain(browser, proxy) {
   return { took, batches, requests };
 }
 
-/** With `readsBack`, it also makes the three reads that prove a batch: the least that the protocol can cost. */
+/**
+ * The baseline: plain append and commit requests. With `readsBack`, it also makes the three reads that prove a batch.
+ */
 async function bare({ url }, batches, readsBack) {
   async function ask(path, body) {
     const post = { method: "POST", headers: { "content-type": "application/json" }, body };

@@ -45,7 +45,7 @@ async function writeBackup(path) {
   return made;
 }
 
-/** In MB: what all of a browser's processes hold that is not a file's cache. */
+/** The memory of all of a browser's processes, in MB, without the file cache. */
 function memoryOf(leader) {
   let kB = 0;
   for (const pid of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
@@ -57,7 +57,7 @@ function memoryOf(leader) {
       ))
         kB += Number(size);
     } catch {
-      // It has just ended.
+      // The process has just exited.
     }
   }
   return kB / 1000;
@@ -97,7 +97,7 @@ export default async function files(browsers) {
     if ((await totals(ext)).pending !== messages) throw new Error("The restore is not whole");
     report(name, `Memory added by restoring ${size}`, restoring, target, restoreTime);
 
-    // Started afresh, so that what the restore left behind does not hide the backup's own use.
+    // Restart the browser, so that memory left over from the restore does not hide what the backup uses.
     await ext.close();
     ext = await launch(name, { profile: ext.profile });
     const again = await ext.open("options.html");

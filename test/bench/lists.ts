@@ -16,7 +16,7 @@ const sessionAt = (created, i) =>
     [toolPart("edit", { filePath: `src/part${i % 97}.ts`, oldString: "a", newString: "b" }, "Edited"), "Done."],
   ]);
 
-/** Spread over the past year, in ten projects. */
+/** Starts the extension with `count` sessions, spread over the past year and ten projects. */
 async function withSessions(count) {
   const k = await startTab();
   const now = Date.now();
@@ -37,7 +37,10 @@ const VIEWS = {
   usage: ["#/usage", `${has("nav [data-session-id]")} && ${has(".usage tbody tr")} && ${has(".dearest li")}`],
 };
 
-/** In ms, by the kind of process: the page and the background are renderers, and the database is in another. */
+/**
+ * Processor time in ms, by the kind of process. The page and the background are renderers, and IndexedDB runs
+ * elsewhere.
+ */
 async function processorTimes({ browser }) {
   const session = await browser.target().createCDPSession();
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
@@ -46,7 +49,7 @@ async function processorTimes({ browser }) {
   return { all: sum(processInfo), renderers: sum(processInfo.filter(({ type }) => type === "renderer")) };
 }
 
-/** For each of `times` pauses, with `begin` called at the start of each. */
+/** Measures processor time over `times` pauses. `begin` is called at the start of each. */
 async function spentOn(k, times, begin) {
   const before = await processorTimes(k.ext);
   for (let n = 0; n < times; n++) await sleep(2500, begin());
@@ -54,7 +57,7 @@ async function spentOn(k, times, begin) {
   return { all: (after.all - before.all) / times, renderers: (after.renderers - before.renderers) / times };
 }
 
-/** From its first event until it is recorded, indexed and shown. */
+/** The processor time for one new message, from its first event until it is recorded, indexed and shown. */
 async function workForOne(k, [hash, condition]) {
   const { page } = await openUntil(k.ext.browser, urlOf(k.ext, `sessions.html${hash}`), condition);
   await quiet();

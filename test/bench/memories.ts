@@ -1,4 +1,4 @@
-// The memories are laid into the real server's own files, since extracting 5,000 would take hours.
+// The memories are written straight into the real server's files, because extracting 5,000 would take hours.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launch } from "../rig/browser.ts";
@@ -15,8 +15,8 @@ const FIRST_ROWS = 'document.querySelector("[data-memory-uri]")';
 const counted = (n) => `document.querySelector("[data-memory-count='${n}']")`;
 const isBodyRead = ({ path }) => path.includes("/content/read") && path.includes("memories");
 
-/** Returns their addresses. */
-function layDown(workspace, user, count) {
+/** Writes `count` memory files, and returns their URIs. */
+function writeMemories(workspace, user, count) {
   return Array.from({ length: count }, (_, i) => {
     const folder = `${i % 2 ? `peers/project-${i % 7}/` : ""}memories/events/2026/${1 + (i % 12)}/${1 + (i % 5)}`;
     const text = `# Fact ${i}.\n\n${"- The parser retries the socket before it commits the cursor.\n".repeat(8)}`;
@@ -40,7 +40,7 @@ async function withMemories(server, count) {
   const ext = await launch("chromium", { defaults: { memory: proxy.url } });
   await ext.commands.connectMemory({ url: "http://127.0.0.1:1933", account: "", user: "" });
   await until("the first refresh", async () => (await ext.rows("meta")).some(({ key }) => key === "mirrors"));
-  const uris = layDown(server.workspace, user, count);
+  const uris = writeMemories(server.workspace, user, count);
   const firstMs = await timed(() => ext.commands.refreshMemories());
   const get = (path) => fetch(`${proxy.url}/api/v1${path}`).then((res) => res.json());
   const list = () =>

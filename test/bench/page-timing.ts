@@ -31,7 +31,7 @@ export async function timeToShow(...args) {
 
 export const urlOf = (ext, path) => new URL(`/${path}`, ext.blank.url()).href;
 
-/** In kB, uncompressed. */
+/** The total size of the scripts, in kB, uncompressed. */
 export const sizeOf = (scripts) =>
   [...scripts].reduce((sum, url) => sum + statSync(join(buildFolder("chromium"), new URL(url).pathname)).size, 0) /
   1000;

@@ -22,7 +22,7 @@ function answers() {
   return { all, deltas: Array.from({ length: DELTAS }, (_, i) => all[i % ANSWERS].delta) };
 }
 
-/** The events, and then a new session, whose id tells that they have all been dealt with. */
+/** The events, followed by a new session. Once that session is stored, all the events have been handled. */
 function marked(engine, events) {
   const info = info2(Date.now(), { id: newId("ses_zz") });
   engine.load({ info, messages: [] });

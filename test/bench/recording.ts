@@ -34,7 +34,7 @@ async function start(browser, extension) {
 async function startKeptlog(browser, extension) {
   const k = await start(browser, extension);
   await connected(k.ext);
-  // No page of ours is open, and the periodic listing stays out of the timings.
+  // Close the extension's pages and slow the periodic listing, so that neither affects the timings.
   for (const page of await k.ext.browser.pages()) if (page.url().includes("options")) await page.close();
   await k.ext.commands.saveSettings({ delays: { catchUpMs: 3_600_000, silenceMs: 3_600_000 } });
   await k.ext.commands.saveEngines([{ url: "127.0.0.1:4096", username: "" }]);
@@ -100,7 +100,7 @@ async function throughputAndImport(browser) {
   );
   report(browser, "100,000 deltas, against only parsing", parse / ours, { atLeast: 0.5 }, `${ours} ms, ${parse} ms`);
 
-  // Both databases grow by the same rows, and each is left to finish its own housekeeping before the other is timed.
+  // Keptlog and the baseline import the same rows. Each gets time to finish its disk work before the other is timed.
   let imported;
   async function importTenThousand() {
     const session = codingSession(10_000);
@@ -155,7 +155,7 @@ async function longAnswers(browser) {
   const [long, short] = await inTurns(5, time(1_000_000), time(100_000));
   report(browser, "1 MB against 100 kB, time", long / short, { atMost: 12 }, `${long} ms, ${short} ms`);
 
-  // Paced, so that it takes hundreds of batches.
+  // The text arrives slowly, so that it is written in hundreds of batches.
   const written = (size) =>
     whileStreaming(k, 1, async ([stream]) => {
       await askBackground(k.ext);

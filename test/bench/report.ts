@@ -12,7 +12,10 @@ export function report(browser, work, value, { unit = "×", atLeast, atMost }, d
   console.log(`  ${verdict} ${browser.padEnd(8)} ${work}: ${round(value)}${unit} (target ${target}${unit}) ${detail}`);
 }
 
-/** Each measure's median, and in `told` its range too. They are taken in turns, so that all meet the same noise. */
+/**
+ * Runs the measures alternately, so that noise affects them equally. Returns each one's median, and its range as text
+ * in `told`.
+ */
 export async function sampled(runs, ...measures) {
   const results = measures.map(() => []);
   for (let run = 0; run < runs; run++) for (const [i, measure] of measures.entries()) results[i].push(await measure());
@@ -24,13 +27,13 @@ export async function sampled(runs, ...measures) {
 
 export const inTurns = async (...args) => (await sampled(...args)).map((sample) => sample.median);
 
-/** Reports how many times `a` is `b`, with both. */
+/** Reports the ratio of `a` to `b`, and both values. */
 export const compare = (work, a, b, target) =>
   report("chromium", work, a.median / b.median, target, `${a.told}, ${b.told}`);
 
 const idleMs = () => cpus().reduce((sum, { times }) => sum + times.idle, 0) / cpus().length;
 
-/** Setting up, and the other side's turn, keep the machine busy for a while. Neither side should pay for that. */
+/** Waits until the processor is idle, so that a measurement does not pay for the work that came before it. */
 export async function quiet() {
   await sleep(1000);
   for (let tries = 0; tries < 30; tries++) {

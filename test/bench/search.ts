@@ -13,14 +13,16 @@ const COMMON = "the";
 const done = (count = "") => `document.querySelector("[data-searched='1']")?.textContent.startsWith("${count}")`;
 const shows = (count) => `${done(`${count} messages`)} && document.querySelector(".hits mark")`;
 
-/** Real documentation and code, since a small vocabulary would flatter both the signatures and the compression. */
+/**
+ * Words from real documentation and code. A small vocabulary would flatter both the Bloom filters and the compression.
+ */
 function realWords() {
   const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
   const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
   return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
 }
 
-/** In bytes, of all the rows that the indexer writes. */
+/** The size of all the rows that the indexer writes, in bytes. */
 const sizeOfIndex = (ext) =>
   ext.blank.evaluate(`(async () => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));

@@ -41,7 +41,7 @@ export function codingSession(messages, { created = LONG_AGO, prose = undefined,
   });
 }
 
-/** Serves each page from text made beforehand, so that the stand-in engine's own work is not what is timed. */
+/** Serializes each page of messages in advance, so that the fake engine's own work is not timed. */
 function preparePages(engine, { info, messages }, pages) {
   for (let end = messages.length; end > 0; end -= PAGE) {
     const start = Math.max(0, end - PAGE);
@@ -88,7 +88,7 @@ export async function timeToStore(engine, ext, bytes, lastSessionId) {
 
 export const totals = async (ext) => (await ext.rows("meta")).find(({ key }) => key === "totals")?.value;
 
-/** In MB, after a collection. `target` is a Chromium page or worker target. */
+/** The heap in MB, after a garbage collection. `target` is a Chromium page or worker target. */
 export async function heapOf(target) {
   const session = await target.createCDPSession();
   await session.send("HeapProfiler.collectGarbage");

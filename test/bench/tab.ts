@@ -1,4 +1,4 @@
-// What the benchmarks of the sessions tab start from.
+// The shared setup of the benchmarks of the sessions page.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createFakeEngine } from "../fakes/engine.ts";

@@ -20,7 +20,7 @@ export default async function (browsers) {
     const engine = createFakeEngine();
     const extension = placePackage(browser, releasedPackageOf(1, browser), folder);
     const ext = await launch(browser, { extension, lasting: true, defaults: { engine: await engine.serve() } });
-    // The update closes the extension's pages, and Firefox would quit with the last.
+    // The update closes the extension's pages, and Firefox quits when its last tab closes.
     await ext.browser.newPage();
     const sessions = Array.from({ length: SESSIONS }, () => codingSession(MESSAGES));
     const importing = await importSessions(ext, engine, sessions);

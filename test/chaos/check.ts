@@ -1,8 +1,9 @@
-// Judges a run from the engine's final reads and the memory server's own archives. It shares no code with the extension.
+// Checks a chaos run against the engine's final state and the memory server's archives. It shares no code with the
+// extension.
 
-/** Every made-up secret starts so. */
+/** The prefix of every made-up secret. */
 export const SECRET = "Zq7Lm2Xc9";
-/** Only one of the two browsers masks these. */
+/** A custom masking pattern that only one of the two browsers has. */
 export const TICKETS = "ACME-\\d+";
 
 const masked = (text) => text.replace(new RegExp(`${SECRET}\\w+|${TICKETS}`, "g"), "<masked>");

@@ -12,7 +12,7 @@ import { FAILURES, judge, SECRET, TICKETS } from "./check.ts";
 
 const USERS = 3;
 const TURNS_PER_SESSION = 25;
-/** A killed server leaves a lock that holds requests up for this long, which is past the shortened wait below. */
+/** A killed server leaves a lock that delays requests for this long, which is more than `resendWaitMs` below. */
 const STALE_LOCK_MS = 31_000;
 const DELAYS = {
   idleMs: 1500,
@@ -89,7 +89,8 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
           tools: [engine.tools.read(join(engine.project, "README.md"))],
         };
         const steps = [...(random(5) === 0 ? [read] : []), { text, paceMs: random(3) * 15 }];
-        // Real prompts repeat, and must stay apart. The marker spares the server most of its extraction.
+        // Real prompts repeat, and repeats must not be merged. `EXTRACTION.empty` saves the server most of its
+        // extraction.
         await inTime(
           random(10) === 0
             ? session.say(`yes ${EXTRACTION.empty}`)
@@ -116,7 +117,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
   };
 
   const random = seeded(seed);
-  /** Resolves with whether a request came in time to meet the fault. */
+  /** Applies a fault to the next matching request. Resolves with whether such a request came in time. */
   async function onNext(matches, fault) {
     const met = new Promise((fired) => (armed = { matches, fault, fired }));
     await inBoth((ext) => ext.commands.flush().catch(() => {}));
@@ -145,7 +146,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
     return rows;
   }
 
-  /** A kill can empty a session's metadata by chance. Here every second one does. */
+  /** A kill sometimes leaves a session's metadata file empty. Here every second kill does. */
   function tearNowAndThen() {
     const name = toMemory.seen.findLast(isAppend).path.split("/")[4];
     if (injected["memory server killed"] % 2 === 1) memory.tear(name, "metadata");
@@ -211,7 +212,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
   };
 
   async function saboteur() {
-    // Each kind comes once before any comes again by weight, so even a short run meets them all.
+    // Each kind of fault comes once before any is repeated, so that even a short run covers them all.
     const queue = Object.keys(FAULTS)
       .map((name) => [random(1000), name])
       .sort(([a], [b]) => a - b)
@@ -239,7 +240,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
   try {
     await (await engine.session("Warm-up")).say(EXTRACTION.empty);
     await Promise.all([saboteur(), ...Array.from({ length: USERS }, (_, i) => user(seeded(seed + i + 1), `user${i}`))]);
-    // A later answer settles one that a kill cut short, without the ten minutes' wait.
+    // A later answer ends one that a kill interrupted, which would otherwise take ten minutes.
     for (const session of sessions) await session.say(`The end ${EXTRACTION.empty}`);
     await toMemory.settled();
     const finals = await Promise.all(sessions.map((session) => session.said()));
@@ -253,7 +254,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       );
     };
     const atRest = async () => (await inBoth(isAtRest)).every(Boolean);
-    // If it never rests, the verdict shows what is missing.
+    // If the extension never becomes idle, go on anyway: the check then shows what is missing.
     await until("the extension to come to rest", () => sleep(1000).then(atRest), 180_000).catch((error) =>
       progress(error.message),
     );

@@ -1,4 +1,4 @@
-// The real companion as a program: what it installs, whom it answers, and what it gives out.
+// Tests the real companion as a program: what it installs, which callers it answers, and which files it serves.
 import { execFileSync } from "node:child_process";
 import {
   existsSync,
@@ -18,9 +18,9 @@ import { connectCompanion } from "../../lib/sources/jsonl/companion-client.ts";
 import { version } from "../../package.json";
 import { FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
 import { createFakeHome } from "../fakes/companion.ts";
-import { claudeSession } from "../fakes/journals.ts";
+import { claudeSession } from "../fakes/jsonl-files.ts";
 import { companionIn, envIn, installCompanion, runCompanion, SOME_ID } from "../rig/companion.ts";
-import { git, newRepository } from "../rig/journal-agents.ts";
+import { git, newRepository } from "../rig/jsonl-agents.ts";
 import { scratch, until } from "../rig/process.ts";
 
 const filesIn = (folder) =>

@@ -1,5 +1,5 @@
-// What delivery needs of any memory server. A new adapter passes this, given `destination()` and a way to
-// tear a session's live file or metadata, and to make a session that commits by itself.
+// The contract tests that every memory server adapter must pass. The caller provides `destination()`, a way to corrupt
+// a session's live file or metadata, and a way to make a session that commits by itself.
 
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
@@ -44,7 +44,7 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     expect([await destination.find(session.id), await destination.read(session, 0)]).toEqual([undefined, undefined]);
   });
 
-  test("shows appended rows as live, in order, with their marks, and keeps duplicates", async () => {
+  test("shows appended rows as live, in order, with their part keys, and keeps duplicates", async () => {
     const session = await open();
     const tool = {
       type: "tool",

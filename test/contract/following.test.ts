@@ -21,7 +21,7 @@ import { changeConfig, readConfig } from "../../lib/store/core/meta.ts";
 import { readDeliveryStatus, readOverview } from "../../lib/store/status/overview.ts";
 import { mergeProjects } from "../../lib/transcript/project.ts";
 import { exported } from "../fakes/files.ts";
-import { asLines, claudeSession, importBytes, journalPaths, journalText, outlineOf } from "../fakes/journals.ts";
+import { asLines, claudeSession, fixturePaths, fixtureText, importBytes, outlineOf } from "../fakes/jsonl-files.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
@@ -32,14 +32,14 @@ import {
   claudeAsking,
   codex,
   git,
-  JOURNAL_AGENTS,
+  JSONL_AGENTS,
   newRepository,
   newWorkplace,
   outputOf,
-} from "../rig/journal-agents.ts";
+} from "../rig/jsonl-agents.ts";
 import { until } from "../rig/process.ts";
 
-/** More than is written at once. */
+/** More than the recorder writes in one transaction. */
 const FILLER = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
 
 async function following(before = () => {}) {
@@ -104,7 +104,7 @@ test("a file that moves, shrinks, is rewritten, is compressed or vanishes change
       file = moved;
     },
     () => truncateSync(file),
-    // To the same length, so that only its bytes can tell.
+    // Rewritten to the same length, so that only the checksum can detect it.
     () => writeFileSync(file, readFileSync(file, "utf8").replace(/./g, " ")),
     () => {
       writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
@@ -134,7 +134,7 @@ test("a file that moves, shrinks, is rewritten, is compressed or vanishes change
 
 test("what a file says of its session before the first message is not lost", async () => {
   const w = await following();
-  const [header, ...rest] = journalText("codex/subagent", 1).split(/(?<=\n)/);
+  const [header, ...rest] = fixtureText("codex/subagent", 1).split(/(?<=\n)/);
   const file = join(w.home, ".codex/archived_sessions/rollout-child.jsonl");
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, header);
@@ -147,7 +147,7 @@ test("what a file says of its session before the first message is not lost", asy
 
 test("a title or a rewind that is read before its session is not lost", async () => {
   const w = await following();
-  const [first, segment, index] = journalPaths("codex/rewind").map((path) => [
+  const [first, segment, index] = fixturePaths("codex/rewind").map((path) => [
     basename(path),
     readFileSync(path, "utf8"),
   ]);
@@ -329,7 +329,7 @@ test("a repository is one project with one name in memory, whichever agent works
   }
 });
 
-describe.each(JOURNAL_AGENTS)("with the real $format", (agent) => {
+describe.each(JSONL_AGENTS)("with the real $format", (agent) => {
   const short = { "claude-code": "cc", codex: "cx" }[agent.format];
 
   test("a resumed and a forked session repeat nothing, and usage is what the model served", async () => {

@@ -1,4 +1,4 @@
-// OpenCode 1's own habits on the wire, in the real one and in the fake that unit tests use in its place.
+// Tests OpenCode 1's HTTP behaviour, on both the real engine and the fake that unit tests use.
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

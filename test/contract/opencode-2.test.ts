@@ -1,4 +1,5 @@
-// Keptlog's background against the real OpenCode 2, judged by what the engine itself gives out or gives its model.
+// Runs Keptlog's background against the real OpenCode 2, and compares it with what the engine returns or sends to its
+// model.
 
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -56,7 +57,7 @@ test(
   LONG_TEST,
   async () => {
     const k = await recording(engine);
-    // Ahead of the clock, so that what is said next has an earlier time.
+    // These messages are dated in the future, so the next real one has an earlier time.
     const at = Date.now() + 3_600_000;
     const messages = Array.from({ length: 450 }, (_, i) =>
       (i % 2 ? answer2 : prompt2)(at, `Line ${i}`, `msg_tied${999 - i}`),
@@ -191,7 +192,7 @@ describe("on an engine of its own", () => {
     await k.commands.verify(roots[0]);
     const loaded = (await own.api("GET", "/api/debug/location")).filter(({ directory }) => directory === project);
     expect([await k.db.sessions.count(), existsSync(started), loaded]).toEqual([850, false, []]);
-    // The plugin does tell, once the user works there.
+    // The plugin does start once the user works in that project.
     await own.resume(roots[0]).say("Hello");
     await until("the plugin", () => existsSync(started));
   });

@@ -45,7 +45,7 @@ test("nothing is sent twice, nothing is lost, and each engine answers only for w
   ].toSpliced(7, 0, "Go on");
   expect(await k.deliver(old)).toEqual(sent);
 
-  // Keptlog misses the end of one answer, and version 1 holds a revert that the upgrade will forget.
+  // Keptlog misses the end of one answer, and version 1 has a staged revert that the upgrade discards.
   const cut = await one.session("Cut short");
   let finish;
   const resume = new Promise((resolve) => (finish = resolve));
@@ -105,7 +105,7 @@ test("nothing is sent twice, nothing is lost, and each engine answers only for w
   const imported = (await third.resume(old.id).said()).flatMap(({ holds }) => holds);
   expect(imported).toEqual([`${FIRST}\n\nand second`, "Looking.", expect.stringMatching(/^call_/), ...sent.slice(4)]);
 
-  // Deleting it in version 1 says nothing of what version 2 wrote.
+  // Deleting the session in version 1 must not affect the messages that version 2 wrote.
   await carried.say("Before the clean-up", { text: "Still here." });
   await one.api("DELETE", `/session/${old.id}`);
   await expect.poll(async () => (await k.session(old.id)).deletedIn).toEqual(["opencode-1"]);

@@ -1,18 +1,18 @@
-// What is private stays so: the real Claude Code and Codex, the real companion, and the real memory server.
+// Tests that private sessions stay private, with the real Claude Code, Codex, companion and memory server.
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { readOverview } from "../../lib/store/status/overview.ts";
-import { fullsOf } from "../fakes/journals.ts";
+import { fullsOf } from "../fakes/jsonl-files.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
 import { installCapturePlugin } from "../rig/capture-plugin.ts";
 import { companionIn, installCompanion } from "../rig/companion.ts";
-import { claude, codex, importIntoCodex, newWorkplace } from "../rig/journal-agents.ts";
+import { claude, codex, importIntoCodex, newWorkplace } from "../rig/jsonl-agents.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
 import { LONG_TEST } from "../tags.ts";
@@ -38,7 +38,7 @@ async function start() {
       await w.commands.flush();
       await until("the commit", async () => (await session(id)).counts.pending === 0);
     },
-    /** Agrees with no memory ticked, and resolves with what the search afterwards has found. */
+    /** Confirms a withdrawal with no memory selected, and resolves with the result of the removal check. */
     async withdraw(kind, sessionId) {
       const began = Date.now();
       const { agreed, vault } = await w.commands.reviewWithdrawal(sessionId, kind);
@@ -127,7 +127,7 @@ test(
     await w.deliver(id, 2);
     await until("the memory", async () => (await w.db.changes.count()) > 0, 150_000);
     await w.commands.saveSettings({ maskPatterns: ["quince\\w+"] });
-    /** Judged from the server's own disk. */
+    /** Searches the server's files on disk for the secret. */
     const filesWithIt = () =>
       readdirSync(w.server.workspace, { recursive: true, withFileTypes: true })
         .filter(

@@ -1,4 +1,5 @@
-// What each real OpenCode says of repositories, worktrees, links and forks, and what Keptlog then keeps local.
+// Tests what each real OpenCode reports about repositories, worktrees, links and forks, and what Keptlog then keeps
+// local.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";

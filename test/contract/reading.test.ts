@@ -42,7 +42,7 @@ const HABITS = {
   },
 };
 
-/** Whatever is said here holds a word such as W1, and the scripted summaries hold "a bug". */
+/** Every prompt and answer here contains a word such as W1, and the scripted summaries contain "a bug". */
 const wordsIn = (text) => text.match(/W\d+|a bug/g) ?? [];
 const textOf = (block) =>
   block.type === "tool" ? `${JSON.stringify(block.call.input)} ${block.call.output}` : (block.text ?? "");
@@ -153,7 +153,7 @@ describe.each([1, 2])("OpenCode %i", (version) => {
       await expectAsRequested();
 
       for (const n of [11, 13]) {
-        // Version 1 keeps a tail only of a history that is too long to keep whole.
+        // When it compacts, version 1 keeps the latest turns only if the history is too long to keep in full.
         await session.say(`Read this: ${"filler ".repeat(30_000)}`);
         await session.say(`Go on W${n}`, { text: `W${n + 1}` });
         await compact(session);

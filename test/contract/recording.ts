@@ -12,7 +12,8 @@ export const memory = await ownMemory();
 const loginOf = ({ url, password }) => ({ url, username: "", password: password?.() });
 
 export async function recording(...engines) {
-  // The last test's background may have been stopped while it had the turn, and this is how long it then holds it.
+  // The previous test's background may have stopped while it held the server lock. This limits how long that lock
+  // lasts.
   const delays = { resendWaitMs: 5000 };
   const asked = [];
   const engine = { fetch: (url, init) => (asked.push(url), fetch(url, init)) };
@@ -23,7 +24,7 @@ export async function recording(...engines) {
     now: Date.now,
     full,
     session: (id) => k.db.sessions.get(id),
-    /** The ids of the prompts and answers that it holds as standing. */
+    /** The ids of the stored prompts and answers that have not been removed. */
     ids: async (id) =>
       (await full(id)).flatMap(({ message }) =>
         message.about?.role === "other" || message.removedAt ? [] : message.id,
@@ -34,7 +35,9 @@ export async function recording(...engines) {
       const isListed = ({ state, listedThrough }) => state === "ok" && listedThrough !== undefined;
       await until("the engines", async () => (await k.db.engines.toArray()).filter(isListed).length === all.length);
     },
-    /** Waits until it holds what the engine does, flushes, and resolves with every text and tool name in the archives. */
+    /**
+     * Waits until the store matches the engine, flushes, and resolves with every text and tool name in the archives.
+     */
     async deliver(session) {
       const said = (await session.said()).map(({ id }) => id);
       await until("the session", async () => {

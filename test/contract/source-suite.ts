@@ -33,7 +33,7 @@ function frozen(value) {
 
 const isUnique = (ids) => new Set(ids).size === ids.length;
 
-/** Every place in a JSON value, as a list of keys. */
+/** The path of every value in a JSON document, as a list of keys. */
 const pathsIn = (value) =>
   typeof value === "object" && value !== null
     ? Object.entries(value).flatMap(([key, item]) => [[key], ...pathsIn(item).map((path) => [key, ...path])])
@@ -45,7 +45,7 @@ function withValueAt(record, path, value) {
   return copy;
 }
 
-/** What holds for any record, tried on the kit's samples. */
+/** Properties that every raw record must have, checked on the kit's samples. */
 export function recordsSuite(source, samples) {
   const { interpreter, format } = source;
   const { schemas } = interpreter;
@@ -141,7 +141,7 @@ async function transcriptOf(k, id) {
     .map(({ message: { id, order, about, digests }, blocks }) => ({ id, order, about, digests, blocks }));
 }
 
-/** The story's way from the agent to everything that a user does with it. */
+/** Has the agent play `STORY`, and follows that session through every feature. */
 export function storySuite(source, start, { model = "scripted", printed = (output) => output } = {}) {
   const [works, fails] = STORY.commands.map((command) => ({ ...command, output: printed(command.output) }));
   let agent;
@@ -248,7 +248,7 @@ export function storySuite(source, start, { model = "scripted", printed = (outpu
 
 const isDeletionOf = (id) => (event) => event.kind === "session-deleted" && event.sessionId === id;
 
-/** Connects, and gathers what the stream tells and the methods of our requests. */
+/** Connects to the agent, and collects the stream's events and the HTTP methods of our requests. */
 async function listen(source, { url, password = "", add, remove }) {
   const methods = new Set();
   const spying = (address, init) => (methods.add(init.method ?? "GET"), fetch(address, init));
@@ -278,14 +278,14 @@ function serverSuite(source, told) {
       expect.stringMatching(/^\d+\.\d+/),
     ]);
     const other = async () => new Response("<!doctype html>", { headers: { "content-type": "text/html" } });
-    const stranger = await source.server.connect({
+    const wrongServer = await source.server.connect({
       url: agent.url,
       username: "",
       password: "",
       timeoutMs: 1000,
       fetch: other,
     });
-    await expect(stranger.version()).rejects.toMatchObject({ kind: "wrong-server" });
+    await expect(wrongServer.version()).rejects.toMatchObject({ kind: "wrong-server" });
   });
 
   test("the stream alone gives the same transcript as a file, and has no event that is not understood", async () => {

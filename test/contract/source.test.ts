@@ -5,7 +5,8 @@ import { SOURCES } from "../../lib/sources/registry.ts";
 import { registerNotebook } from "../fakes/notebook.ts";
 import { recordsSuite, storySuite } from "./source-suite.ts";
 
-// A made-up agent, which shares no shape with a real one, shows that a source needs no more than this to be recorded.
+// A made-up agent that shares no shape with a real one. It shows that the `Source` interface is all that recording
+// needs.
 registerNotebook();
 
 const kits = await Promise.all(

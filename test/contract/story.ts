@@ -1,4 +1,4 @@
-// One short session, which each source's kit tells in its agent's own shape.
+// One short session, which each source's kit has its agent produce.
 
 export const STORY = {
   title: "Garden beds",

@@ -1,10 +1,10 @@
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
-import { askingProject, QUESTION, reply } from "../rig/asks.ts";
+import { askingProject, QUESTION, reply } from "../rig/agent-requests.ts";
+import { catchOutput, violations } from "../rig/appearance.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
-import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, press, text, texts } from "../rig/page.ts";
@@ -177,7 +177,7 @@ inEachBrowser("what needs the user", (name) => {
       const [notes, csv] = [await engine.session("Release notes"), await engine.session("Add CSV export")];
       await notes.say(`Draft ${EXTRACTION.empty}`, { status: 401, error: { message: "Invalid API key" } });
       await csv.say(EXTRACTION.fails);
-      // A flush passes over a session that is not yet stored.
+      // A flush skips a session that is not stored yet.
       await expect.poll(() => ext.rows("sessions")).toContainEqual(expect.objectContaining({ id: csv.id }));
       await ext.commands.flush(csv.id);
       await expect.poll(async () => (await kinds(popup)).sort()).toEqual(["extraction-failed", "run-failed"]);
@@ -192,7 +192,7 @@ inEachBrowser("what needs the user", (name) => {
       await popup.keyboard.press("Enter");
       await expect.poll(() => kinds(popup)).toEqual(["extraction-failed"]);
       expect(await popup.evaluate("document.activeElement.dataset.verdict")).toBe("error");
-      // The scripted model refuses by these words.
+      // The scripted model fails an extraction that contains these words, so masking them makes the retry succeed.
       await ext.commands.saveSettings({ maskPatterns: ["extraction fails"] });
       await press(popup, "Try again");
       await control(popup, "Replace it");

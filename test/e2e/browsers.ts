@@ -1,4 +1,4 @@
-// Browsers and pages that last for one test, so that no test finds what another has left.
+// Browsers and pages that last for one test, so that no test sees another's state.
 
 import { describe, onTestFinished } from "vitest";
 import { BROWSERS } from "../../scripts/tools.ts";

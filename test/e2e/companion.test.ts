@@ -5,10 +5,10 @@ import { dirname } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
+import { violations } from "../rig/appearance.ts";
 import { envIn } from "../rig/companion.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
-import { claude, claudeAsking, codex, newWorkplace } from "../rig/journal-agents.ts";
-import { violations } from "../rig/looks.ts";
+import { claude, claudeAsking, codex, newWorkplace } from "../rig/jsonl-agents.ts";
 import { remember } from "../rig/model.ts";
 import { packageOf, placePackage } from "../rig/packages.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
@@ -44,7 +44,7 @@ inEachBrowser("the companion", (name) => {
       parts.map((part) => part.text ?? part.tool_output.trim()),
     );
 
-  /** Says one more thing to each agent, then has `meanwhile` happen, and waits until both are in memory. */
+  /** Prompts each agent once, runs `meanwhile`, and waits until both turns are in memory. */
   async function turn(words, meanwhile) {
     for (const [short, agent] of AGENTS) await agent.say(place, words, { resume: sessions[short] });
     await meanwhile();
@@ -68,7 +68,10 @@ inEachBrowser("the companion", (name) => {
     await start({ display: prompt.display });
   });
 
-  /** Follows the settings page as a user does, and resolves with it. `inspect` sees it before and after the install. */
+  /**
+   * Sets the companion up through the settings page, and resolves with that page. `inspect` runs before and after the
+   * install.
+   */
   async function setUp(inspect = async () => {}) {
     await ext.commands.saveSettings({ delays: { extractionMs: 500 } });
     let options = await ext.open("options.html#companion");
@@ -78,7 +81,8 @@ inEachBrowser("the companion", (name) => {
     const [command] = await texts(options, "#companion .command code");
     await prompt.answer(ext, options, "allow", () => press(options, "Turn the companion on"));
     if (name === "chromium") {
-      // As for whoever loads it unpacked. Without that, Chromium disables such an extension when it restarts.
+      // Turn on developer mode, as a user of an unpacked extension has. Without it, Chromium disables the extension on
+      // restart.
       const extensions = await ext.visit("chrome://extensions");
       await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
       await press(options, "Restart Keptlog");
@@ -98,7 +102,7 @@ inEachBrowser("the companion", (name) => {
     return options;
   }
 
-  /** A turn shows as it is said, and is committed, verified and found. */
+  /** Checks that a turn appears live, and is then committed, verified and found by search. */
   async function expectTurnInMemory(short, agent) {
     place.model.script("List", agent.shell("echo north"), { text: `One bed for ${short}.` });
     const { id } = await agent.say(place, "List the beds");

@@ -4,8 +4,8 @@ import { beforeAll, beforeEach, expect, test } from "vitest";
 import { sample, samplePath } from "../fakes/files.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
+import { violations } from "../rig/appearance.ts";
 import { startEngine } from "../rig/engine.ts";
-import { violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, choose, fill, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
@@ -69,7 +69,7 @@ inEachBrowser("the user's data", (name) => {
     return ext.download(() => press(page, "Export"));
   }
 
-  /** Of a session with committed and pending messages, and of one that was imported and deleted. */
+  /** Makes a backup with committed and pending messages, and with a session that was imported and then deleted. */
   async function backUpChromium() {
     await installAndConnect("chromium");
     expect(await text(options)).not.toContain("temporary");

@@ -59,7 +59,7 @@ inEachBrowser("engines", (name) => {
     options = await ext.open("options.html");
   });
 
-  test("each way in which an engine can fail has its own message and cure", async () => {
+  test("each way in which an engine can fail has its own message and remedy", async () => {
     const port = await freePort();
     const cases = [
       [`localhost:${port}`, `opencode --port ${port}`],

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { event } from "../fakes/transcripts.ts";
-import { catchOutput, violations } from "../rig/looks.ts";
+import { catchOutput, violations } from "../rig/appearance.ts";
 import { attributes, drawn, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { seedLog } from "../rig/seed-log.ts";

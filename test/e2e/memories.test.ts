@@ -2,8 +2,8 @@
 
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
+import { catchOutput, violations } from "../rig/appearance.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
-import { catchOutput, violations } from "../rig/looks.ts";
 import { EXTRACTION, remember, startModel } from "../rig/model.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
 import { attributes, fill, pick, press, text } from "../rig/page.ts";
@@ -17,7 +17,7 @@ import { inEachBrowser, launchForTest } from "./browsers.ts";
 const FACT = "Uses jest, not vitest";
 const SECRET = "Zq7Lm2Xc9Vb4Nt6K";
 const MARKUP = '<img src="http://127.0.0.1:9/seen"><script>document.title = "run"</script>';
-/** The server gathers extractions for ten seconds. */
+/** The server batches extractions for ten seconds. */
 const EXTRACTED = { timeout: 90_000 };
 
 inEachBrowser("memories", (name) => {
@@ -163,7 +163,7 @@ inEachBrowser("memories", (name) => {
   );
 
   test(
-    "a replacement cures a secret that slipped through: in the archives, the vault and a memory",
+    "a replacement removes a secret that slipped through: in the archives, the vault and a memory",
     LONG_TEST,
     async () => {
       const leaky = await engine.session("Deploy the shop");
@@ -208,7 +208,7 @@ inEachBrowser("memories", (name) => {
     await session.say(`${EXTRACTION.fails} ${remember("port", "Listens on 8123")}`);
     await deliver(session, 2);
     await expect.poll(() => text(page, "article"), EXTRACTED).toContain("extraction failed");
-    // This stands in for mending the server's model.
+    // The scripted model fails an extraction that contains these words, so masking them makes the retry succeed.
     await ext.commands.saveSettings({ maskPatterns: ["extraction fails"] });
     await press(page, "Try again");
     await expect.poll(() => text(page, "dialog")).toMatch(/at least 1 model call.*Every row will return/s);

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
-import { violations } from "../rig/looks.ts";
+import { violations } from "../rig/appearance.ts";
 import { attributes, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go } from "../rig/sessions-tab.ts";

@@ -24,7 +24,7 @@ beforeAll(async () => {
 });
 
 inEachBrowser("the package", (name) => {
-  // The companion's tests install both packages too.
+  // Only in the full run: the companion's tests already install both packages.
   test("does the main job, and an update with pages open and the outbox full loses nothing", LONG_TEST, async () => {
     const folder = scratch("package");
     const memory = await ownMemory();
@@ -35,7 +35,7 @@ inEachBrowser("the package", (name) => {
       lasting: true,
       defaults,
     });
-    // The update closes the extension's pages, and Firefox would quit with the last.
+    // The update closes the extension's pages, and Firefox quits when its last tab closes.
     await ext.browser.newPage();
     const options = await ext.open("options.html");
     await press(options, "Connect memory server");
@@ -98,10 +98,10 @@ test(
   async () => {
     const folder = unzipInto(packageOf("sources"), scratch("sources"));
     expect(readdirSync(join(folder, "test"))).toEqual(["package.json"]);
-    // Its lock file is ours, so a new install would give what we have.
+    // The sources have the same lock file, so this checkout's `node_modules` equals a new install.
     expect(readFileSync(join(folder, "package-lock.json"), "utf8")).toBe(readFileSync("package-lock.json", "utf8"));
     symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
-    // As a reviewer's shell would be, with nothing of the test run in it.
+    // A clean environment, as a store reviewer would have.
     const env = Object.fromEntries(
       Object.entries(process.env).filter(
         ([key]) => !/^(NODE_ENV|MODE|DEV|PROD|SSR|TEST|VITEST.*|npm_config_local_prefix)$/.test(key),

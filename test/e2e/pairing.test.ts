@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
+import { violations } from "../rig/appearance.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { streamIsLive } from "../rig/live-stream.ts";
-import { violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { SERVICE, webTab } from "../rig/opencode-home.ts";
 import { attributes, fill, press, text } from "../rig/page.ts";
@@ -90,7 +90,7 @@ inEachBrowser("OpenCode 2 with no set-up", (name) => {
       await expect.poll(() => attributes(page, "article[data-state=committed]", "data-message-id")).toEqual(ids);
       expect(await attributes(page, "article", "data-message-id")).toEqual(ids);
 
-      // Version 1's absence is no problem, the engine was only read, and only storage.local holds the token.
+      // No alert is raised for the absent OpenCode 1, the engine was only read, and only storage.local has the token.
       await expect.poll(verdict).toMatch(/^Recording, with 2 messages/);
       expect(await text(popup, "[data-connection=engine]")).toContain("2.2.5");
       expect((await ext.rows("logs")).filter(({ level }) => level === "warn" || level === "error")).toEqual([]);

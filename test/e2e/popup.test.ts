@@ -1,10 +1,10 @@
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
+import { catchOutput, SCHEMES, violations } from "../rig/appearance.ts";
 import { launch } from "../rig/browser.ts";
 import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine } from "../rig/engine.ts";
-import { catchOutput, SCHEMES, violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { attributes, control, fill, pick, press, text, texts } from "../rig/page.ts";
@@ -173,7 +173,7 @@ inEachBrowser("the popup and the settings", (name) => {
         logRoom: document.querySelector(".virtual")?.clientHeight > 200,
         dark: Number(document.defaultView.getComputedStyle(document.body).backgroundColor.match(/\\d+/)) < 128,
       })`;
-        // A popup closes whenever the focus moves, so each look opens it again if it must.
+        // A popup closes whenever the focus moves, so each check reopens it if necessary.
         const look = `Promise.resolve(${view} ?? chrome.action.openPopup()).catch(() => {}).then(() => (${measure})(${view}))`;
         await expect
           .poll(async () => JSON.parse(await ext.blank.evaluate(look)))
@@ -261,7 +261,7 @@ inEachBrowser("the popup and the settings", (name) => {
     });
   });
 
-  test("each broken state has its sentence and its cure", LONG_TEST, async () => {
+  test("each broken state has its sentence and its remedy", LONG_TEST, async () => {
     await startConnected();
     const session = await commitOneTurn();
     for (const [fault, words] of [
@@ -314,7 +314,7 @@ inEachBrowser("the popup and the settings", (name) => {
     const values = await popup.evaluate(async () => {
       const frame = document.body.appendChild(Object.assign(document.createElement("iframe"), { src: "options.html" }));
       const fields = () => [...(frame.contentDocument?.querySelectorAll("[type=text], textarea") ?? [])];
-      // No timer is quick enough to come between the first render and its effects.
+      // A timer would be too slow to run between the first render and its effects.
       while (fields().length === 0) await scheduler.postTask(() => {});
       const first = fields();
       for (const field of first) {

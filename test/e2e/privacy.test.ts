@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
 import { ownMemory } from "../own-memory.ts";
-import { violations } from "../rig/looks.ts";
+import { violations } from "../rig/appearance.ts";
 import { EXTRACTION } from "../rig/model.ts";
 import { choose, fill, pick, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";

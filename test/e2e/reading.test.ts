@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "v
 import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { answer, conversation, prompt, sessionEvents, sessionInfo, toolPart } from "../fakes/transcripts.ts";
-import { catchOutput, violations } from "../rig/looks.ts";
+import { catchOutput, violations } from "../rig/appearance.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";

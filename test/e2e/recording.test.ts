@@ -17,7 +17,7 @@ const SILENCE_MS = { 1: 13_000, 2: 17_000 };
 const LONG = "Sow the beans first then the carrots then the onions and keep the tomatoes indoors";
 const HALF = "Sow the beans first then the ";
 
-// What differs between browsers, and what differs between versions, meet nowhere in this file.
+// No behaviour here depends on both the browser and the version of OpenCode, so each browser tests one version.
 inEachBrowser("recording the real OpenCode", (name) => {
   const version = { chromium: 2, firefox: 1 }[name];
   let memory;
@@ -106,7 +106,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
     const gaps = (await ext.rows("gaps")).length;
     await fault();
     await session.finish();
-    // Any event restores a dead background. Its alarm would too, within 30 s.
+    // Any event restarts a dead background. Its alarm would too, within 30 s.
     await ext.commands.storedSecrets();
     await expectEqualCopy(session);
     await expect.poll(async () => (await text(page, "article")).split("Sow the beans")).toHaveLength(2);

@@ -1,4 +1,4 @@
-// Servers that want a key. Each takes long to start.
+// Memory servers that require an API key. Each is slow to start.
 /** @module-tag long */
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
@@ -56,7 +56,7 @@ beforeAll(async () => {
   remote = { url: proxy.url.replace("127.0.0.1", "memory.test"), seen: proxy.seen };
 });
 
-// An account for each test, so that no earlier browser holds the lease.
+// Each test gets its own account, so that no earlier browser holds the server lock.
 beforeEach(async () => {
   account = `acme${randomUUID().slice(0, 8)}`;
   const admin = memoryClient(keyed.url, "", bearer(ROOT_KEY));

@@ -4,7 +4,7 @@ import { codingSession } from "../bench/seed.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
 import { RECORDINGS } from "../fakes/recordings.ts";
 import { sessionEvents } from "../fakes/transcripts.ts";
-import { catchOutput, violations } from "../rig/looks.ts";
+import { catchOutput, violations } from "../rig/appearance.ts";
 import { attributes, control, drawn, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";

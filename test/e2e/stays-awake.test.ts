@@ -32,7 +32,7 @@ test.concurrent.for(BROWSERS)(
     const proxy = await startProxy(engine.url);
     proxy.fault = () => ({ kind: "lose-request" });
     await launchBare(name, { defaults: { engine: proxy.url } });
-    // Awake, it tries at least every 8 s.
+    // While the background is awake, it retries at least every 8 s.
     await until("it to sleep", () => Date.now() - proxy.seen.at(-1)?.at > 14_000, 150_000);
     proxy.fault = () => undefined;
     await expect.poll(() => proxy.seen.some(isStream)).toBe(true);

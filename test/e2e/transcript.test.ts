@@ -13,7 +13,7 @@ import {
   streaming,
   toolPart,
 } from "../fakes/transcripts.ts";
-import { violations } from "../rig/looks.ts";
+import { violations } from "../rig/appearance.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";

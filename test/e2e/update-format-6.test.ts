@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { connected, totals } from "../bench/seed.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
+import { violations } from "../rig/appearance.ts";
 import { startEngine } from "../rig/engine.ts";
-import { violations } from "../rig/looks.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { packageOf, placePackage, releasedPackageOf } from "../rig/packages.ts";
 import { attributes, choose, press, text, texts } from "../rig/page.ts";
@@ -38,7 +38,7 @@ inEachBrowser("from format 6", (name) => {
       lasting: true,
       defaults: { engine: engine.url, memory: proxy.url },
     });
-    // The update closes the extension's pages, and Firefox would quit with the last.
+    // The update closes the extension's pages, and Firefox quits when its last tab closes.
     await ext.browser.newPage();
     await ext.commands.connectMemory(LOGIN);
     await ext.commands.saveSettings({ delays: { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 } });

@@ -23,7 +23,7 @@ beforeAll(async () => {
   engine = await startEngine(await startModel());
 });
 
-/** Keeps the upgrade's second batch from ever committing, and says when it has got there. */
+/** A script that keeps the upgrade's second batch from committing, and reports when that batch is reached. */
 const STALL = `{
   const put = IDBObjectStore.prototype.put;
   IDBObjectStore.prototype.put = function (row, ...rest) {
@@ -51,7 +51,7 @@ inEachBrowser("from format 1", (name) => {
       ...options,
       extension: placePackage(name, releasedPackageOf(1, name), folder),
     });
-    // The update closes the extension's pages, and Firefox would quit with the last.
+    // The update closes the extension's pages, and Firefox quits when its last tab closes.
     await old.browser.newPage();
     await old.commands.connectMemory(LOGIN);
     await old.commands.saveSettings({
@@ -136,7 +136,7 @@ test(
     const session = await engine.session("Across the update");
     await session.say(`Before ${EXTRACTION.empty}`);
     await expect.poll(() => totals(old)).toMatchObject({ pending: 2 });
-    // Whoever has loaded an unpacked extension has this on, and a reload needs it.
+    // A reload needs developer mode, which every user of an unpacked extension has on.
     const extensions = await old.visit("chrome://extensions");
     await extensions.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
     await old.close();

@@ -1,19 +1,19 @@
-// The agents' files in memory, and a companion that gives them out.
-// `test/contract/companion.test.ts` holds it to the same behaviour as the real one.
+// A fake companion that serves agents' files from memory. `test/contract/companion.test.ts` checks that it behaves like
+// the real one.
 import { createHash } from "node:crypto";
 import { PROTOCOL } from "../../lib/sources/jsonl/companion-protocol.ts";
 
-const sealOf = (bytes, offset) => createHash("sha256").update(bytes.subarray(0, offset)).digest("base64");
+const checksumOf = (bytes, offset) => createHash("sha256").update(bytes.subarray(0, offset)).digest("base64");
 
 export function createFakeHome(now) {
-  /** By format and path. */
+  /** The files, keyed by format and path. */
   const files = new Map();
   const listeners = new Set();
   let changes = 0;
   const keyOf = ({ format, path }) => `${format}/${path}`;
   const tell = (listener, seen) => listener.onMessage({ notice: "files", files: seen });
 
-  /** With no text, removes the file. */
+  /** Writes a file, or removes it if there is no text. */
   function write({ format, path }, text) {
     const seen = { format, path, kind: "transcripts", modified: now(), stamp: text && String(++changes) };
     if (text) files.set(keyOf(seen), { seen, bytes: Buffer.from(text) });
@@ -24,8 +24,8 @@ export function createFakeHome(now) {
   function read(file, { offset, seal }) {
     const { bytes } = files.get(keyOf(file)) ?? {};
     if (!bytes) return "gone";
-    if (offset > bytes.length || (seal !== undefined && seal !== sealOf(bytes, offset))) return "rewritten";
-    const next = { offset: bytes.length, seal: sealOf(bytes, bytes.length) };
+    if (offset > bytes.length || (seal !== undefined && seal !== checksumOf(bytes, offset))) return "rewritten";
+    const next = { offset: bytes.length, seal: checksumOf(bytes, bytes.length) };
     return { bytes: bytes.subarray(offset).toString("base64"), next, atEnd: true };
   }
 
@@ -39,7 +39,7 @@ export function createFakeHome(now) {
 
   const locate = (folders) => folders.map((folder) => ({ folder, real: folder, isGone: false }));
 
-  /** `later` runs what it is given, perhaps after a while. */
+  /** `later` schedules each reply, which lets a test delay it. */
   const connect = (listener, later) => ({
     post: ({ id, ask, args }) =>
       later(() => listener.onMessage({ id, result: { hello: () => hello(listener), read, locate }[ask](...args) })),

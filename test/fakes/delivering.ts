@@ -29,7 +29,7 @@ export async function delivering(turns = 2, say = undefined, options = {}) {
       const deliveryStatus = await readDeliveryStatus(k.db, id);
       return (await k.messages(id)).map((message) => explainState(message, deliveryStatus));
     },
-    /** Lets `fault` take the next `times` requests that match. */
+    /** Applies `fault` to the next `times` requests that match. */
     fail(matches, fault, times = 1) {
       let left = times;
       k.memory.intercept = (request, land) => (matches(request) && left-- > 0 ? fault(land) : undefined);

@@ -1,5 +1,5 @@
-// An OpenCode 2 in memory, for unit tests, injected faults and replayed streams. It stores what a test loads into it,
-// and streams what a test tells it to. The contract tests hold it to the same behaviour as the real one.
+// A fake OpenCode 2, for unit tests, injected faults and replayed streams. It stores what a test loads into it, and
+// streams the events that a test emits. The contract tests check that it behaves like the real one.
 import { createFakeServer, json } from "./server.ts";
 
 export const frame2 = (event) => `data: ${JSON.stringify(event)}\n\n`;
@@ -61,14 +61,14 @@ export function createFakeEngine2() {
   const engine = Object.assign(createFakeServer(answer), {
     sessions,
     projects: [],
-    /** What the memory plugin tells, if there is one. */
+    /** The memory plugin's answer about recalls. Undefined if there is no plugin. */
     recalls: undefined,
     version: "2.2.5",
     password: "service-password",
     tokens: new Set(),
     tokenDays: 30,
     pairingLink: (origin) => `${origin}/auth/connect/${newCode()}`,
-    /** Takes a session as its export has it. */
+    /** Stores a session, given in the export format. */
     load: (session) => void sessions.set(session.info.id, session),
     emit: (...events) => engine.write(events.map(frame2).join("")),
   });

@@ -1,5 +1,5 @@
-// An OpenCode in memory, for unit tests, injected faults and replayed streams.
-// The contract tests hold it to the same behaviour as the real one.
+// A fake OpenCode 1, for unit tests, injected faults and replayed streams. The contract tests check that it behaves
+// like the real one.
 import { createFakeServer, json } from "./server.ts";
 
 const byTime = (a, b) => a.info.time.created - b.info.time.created || (a.info.id < b.info.id ? -1 : 1);
@@ -11,7 +11,7 @@ export function createFakeEngine() {
   const sessions = new Map();
   const asked = new Map();
 
-  /** Stores what the real engine stores of an event. Streamed text is not among it. */
+  /** Stores an event as the real engine does. The real engine does not store streamed text. */
   function store({ type, properties: p }) {
     const session = sessions.get(p?.sessionID ?? p?.part?.sessionID ?? p?.info?.sessionID ?? p?.info?.id);
     const message = session?.messages.get(p.messageID ?? p.part?.messageID ?? p.info?.id);

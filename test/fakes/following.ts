@@ -4,16 +4,16 @@ import { createCompanionRecorder } from "../../lib/recording/companion.ts";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { readOverview } from "../../lib/store/status/overview.ts";
 import { createFakeHome } from "./companion.ts";
-import { createJournalAgents } from "./journal-agents.ts";
+import { createJsonlAgents } from "./jsonl-agents.ts";
 import { withMemories } from "./learning.ts";
 import { stepped } from "./stepped.ts";
 
-/** With `beside`, it is a new install on that one's computer. `files` are there from the start. */
+/** `beside` is another install on the same computer. `files` exist before the background starts. */
 export async function following({ beside = undefined, isOn = true, files = [], ...options } = {}) {
   const k = withMemories(await stepped({ memory: beside?.memory, installedAt: beside?.now(), ...options }));
   const clock = Object.assign(beside?.clock ?? {}, { now: k.now });
   const home = beside?.home ?? createFakeHome(() => clock.now());
-  const agents = beside?.agents ?? createJournalAgents(home, () => clock.now());
+  const agents = beside?.agents ?? createJsonlAgents(home, () => clock.now());
   for (const file of files) home.write(file, file.text);
   const stop = new AbortController();
   onTestFinished(() => stop.abort());

@@ -1,4 +1,5 @@
-// A stepped background whose sessions teach the fake server, and a user who reviews and agrees.
+// A stepped background whose sessions produce memories on the fake server, with helpers to review and confirm a
+// withdrawal.
 
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { historyOfMemory, memoriesOf } from "../../lib/store/memories/memories.ts";
@@ -42,7 +43,7 @@ export function withMemories(k) {
   });
 }
 
-/** Its first session, of two turns, is committed. */
+/** Starts a background whose first session, of two turns, is committed. */
 export async function learning(say = (turn) => [`Prompt ${turn} ${EXTRACTION.empty}`, `Answer ${turn}`], options = {}) {
   const k = withMemories(await delivering(2, say, options));
   await k.flush(k.id, 20_000);
@@ -50,7 +51,7 @@ export async function learning(say = (turn) => [`Prompt ${turn} ${EXTRACTION.emp
   return k;
 }
 
-/** Another browser that has recorded the same session, and holds the proof of it. */
+/** A second browser that has recorded the same session, and has its receipts. */
 export async function secondBrowser(k, settings = {}) {
   const other = withMemories(await stepped({ engine: k.engine, memory: k.memory, settings }));
   other.hear(...sessionEvents(k.recorded));

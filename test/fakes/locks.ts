@@ -1,4 +1,4 @@
-/** As the browser's own: one piece of work at a time under each name, in the order in which they asked. */
+/** A fake of the Web Locks API: for each name, work runs one at a time, in the order of the requests. */
 export function createLocks() {
   const last = new Map();
   return (name, work) => {

@@ -1,5 +1,5 @@
-// An OpenViking in memory, behind `fetch`, so that the real adapter runs on top of it.
-// `test/contract/destination.test.ts` holds it to the same behaviour as the real one.
+// A fake OpenViking behind `fetch`, so that the real adapter runs on top of it. `test/contract/destination.test.ts`
+// checks that it behaves like the real one.
 
 import { createHash } from "node:crypto";
 import { EXTRACTION } from "../rig/model.ts";
@@ -24,7 +24,7 @@ export function createFakeMemory(user = "default") {
   const root = `viking://user/${user}/sessions/`;
   const vault = createFakeVault();
   const memories = createFakeMemories(`viking://user/${user}`);
-  /** By archive, once its extraction has ended. */
+  /** Each archive's memory diff, once its extraction has ended. */
   const diffs = new WeakMap();
   const running = new Set();
   const noteUri = `viking://user/${user}/keptlog/lease.json`;
@@ -206,15 +206,15 @@ export function createFakeMemory(user = "default") {
     user,
     sessions,
     vault,
-    /** The text of the file through which installs agree. */
+    /** The text of the lease file. */
     note: undefined,
     memories,
     extracts: true,
-    /** Extractions then run until `finishExtractions`. */
+    /** If true, extractions run until `finishExtractions` is called. */
     isSlow: false,
     finishExtractions: () => [...running].map(extract),
     requests: [],
-    /** May answer a request, or throw, in the server's place. `land` carries the request out. */
+    /** Lets a test answer a request, or throw, in place of the server. `land` carries the request out. */
     intercept: undefined,
     archived: (name) => sessions.get(name)?.archives.flat() ?? [],
     archivedIds: (name) => memory.archived(name).map((row) => row.source_message_ids?.[0]),

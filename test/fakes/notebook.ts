@@ -1,5 +1,5 @@
 // A made-up agent that differs from OpenCode wherever it can. It has no server, and writes one line for each message.
-// Only the order of the lines gives the order, since its clock runs backwards. Its parts have no ids.
+// Its clock runs backwards, so only the order of the lines orders the messages. Its parts have no ids.
 
 import * as v from "valibot";
 import { afterAll } from "vitest";

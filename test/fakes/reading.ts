@@ -12,12 +12,12 @@ import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
 
-/** For a store whose background does not run. */
+/** Brings the search index up to date, for a store that has no running background. */
 export async function indexAll({ db }) {
   while ((await indexSome(db)) !== undefined);
 }
 
-/** `hits` has those of all groups, in the order in which they are shown. */
+/** Runs a search. `hits` lists the hits of all groups, in the order in which they are shown. */
 export async function search({ db, now }, text, limit = 100_000) {
   let last;
   for await (const progress of searchAll(db, text, limit, now)) last = progress ?? last;
@@ -33,7 +33,7 @@ export async function usageRowsOf(k, range = ALL_DAYS, query = "") {
 
 export const usageOf = async (...args) => sumUsage(await usageRowsOf(...args));
 
-/** Each message of Model's view, with the blocks that it shows. */
+/** The messages that “Model's view” shows, each with its blocks. */
 export async function modelView({ db }, id, place = "first", reach = 1000) {
   const context = modelContextOf((await messagesOf(db, id)).map(toMessageOutline), await db.sessions.get(id));
   const { messages } = await readWindow(db, id, { place, reach, depth: "calls", context }, new Map());

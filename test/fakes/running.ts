@@ -26,7 +26,7 @@ export async function running({
   permitted = true,
   listening = true,
   secrets = { memoryKey: "", passwords: {} },
-  /** In place of parts of the browser. */
+  /** Overrides for the browser's APIs. */
   host: ownHost = {},
 } = {}) {
   const stop = new AbortController();

@@ -12,7 +12,7 @@ export function createFakeServer(answer) {
   const encoder = new TextEncoder();
   const server = {
     requests: [],
-    /** May answer a request, or throw, in the engine's place. */
+    /** Lets a test answer a request, or throw, in place of the engine. */
     intercept: undefined,
 
     listen(signal, greeting) {
@@ -37,7 +37,7 @@ export function createFakeServer(answer) {
       server.requests.push(url.replace(/^http:\/\/[^/]+/, ""));
       return (await server.intercept?.(url, init)) ?? answer(url, init);
     },
-    /** Serves it on loopback, for a browser. */
+    /** Serves the fake on a loopback port, for a browser. */
     async serve() {
       const listening = createServer((req, res) => {
         const gone = new AbortController();

@@ -1,4 +1,5 @@
-// The background's own steps on a clock that the test moves, with no timers, so that a run can be repeated exactly.
+// A "stepped" background: its jobs run one step at a time on a clock that the test advances, with no timers, so that a
+// run can be repeated exactly.
 
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { createDrain } from "../../lib/delivery/drain.ts";
@@ -47,7 +48,7 @@ let installs = 0;
 
 export async function stepped({
   engine = createFakeEngine(),
-  /** An OpenCode 2 beside it, at its default address. */
+  /** An optional OpenCode 2, at its default address. */
   service = undefined,
   memory = createFakeMemory(),
   connected = true,
@@ -69,7 +70,7 @@ export async function stepped({
     db,
     now: () => ++time,
     elapsed: () => time,
-    // Steady, but not the same in two installs.
+    // Deterministic, but different in each install.
     random: () => 0.5 + ((seed = (seed * 48_271) % 2_147_483_647) % 3) / 16,
     log: (entries) => logs.push(...[entries].flat()),
     clientsOf: (url) =>
@@ -121,13 +122,13 @@ export async function stepped({
     },
     engineIs: (state) => db.engines.put({ url: DEFAULT_ENGINE, state, failures: 0, unknownEvents: {} }),
     serviceIs: (state) => db.engines.put({ url: SERVICE, format: "opencode-2", state, failures: 0, unknownEvents: {} }),
-    /** Hears and writes events of OpenCode 2. */
+    /** Passes events of OpenCode 2 to the recorder, and writes them. */
     async hearService(...events) {
       for (const change of events.flatMap((event) => k.serviceFrames(JSON.stringify(event))))
         if ("sessionId" in change) k.serviceRecorder.add(change);
       while ((await k.serviceRecorder.write()) === 0);
     },
-    /** Hears events without the engine storing them. */
+    /** Passes events to the recorder without the engine storing them. */
     hear(...events) {
       for (const { type, properties } of events) {
         const change = readFrame(frame(type, properties).slice("data: ".length));
@@ -137,7 +138,7 @@ export async function stepped({
     async write() {
       while ((await k.recorder.write()) === 0);
     },
-    /** The engine does these, and we record them. */
+    /** The engine stores these events, and Keptlog records them. */
     async record(...events) {
       for (const event of events) engine.store(event);
       k.hear(...events);
@@ -153,7 +154,7 @@ export async function stepped({
       await k.serviceCatchUpStep();
       await k.read();
     },
-    /** Runs every loop of the background until `ms` have passed and nothing more is due. */
+    /** Runs every job until `ms` have passed and nothing more is due. */
     async run(ms = 10_000) {
       const end = time + ms;
       while (await reclassifyNext(db, time));
@@ -165,7 +166,7 @@ export async function stepped({
         if (readAt === 0) planAt = 0;
         const withdrawAt = await k.withdrawStep();
         const drainAt = await k.drain("oldest");
-        // A healthy server's routine checks would make a long wait slow.
+        // Skip a healthy server's routine checks, which would make a long wait slow.
         const well = (await db.meta.get("memory"))?.value.failures === 0;
         next = Math.min(
           well && checkAt ? Infinity : checkAt,
@@ -189,7 +190,7 @@ export async function stepped({
     messages: async (id) => (await messagesOf(db, id)).filter(isVisible),
     states: async (id) => (await k.messages(id)).map((message) => message.state),
     full: async (id) => storedMessages(db, id, await messageIdsOf(db, id)),
-    /** What the engine's final read would be, if our copy is right. */
+    /** The stored messages in the engine's shape, to compare with what the engine returns. */
     copy: async (id) =>
       (await k.full(id))
         .filter(({ message }) => !message.removedAt)

@@ -1,14 +1,14 @@
-// The fake OpenViking's secret vault. It knows only the commonest of the shapes that the real one takes.
+// The fake OpenViking's secret vault. It detects only the commonest of the patterns that the real one does.
 
 const IN_TEXT = /\b(?:password|token)\s*[:=]\s*([\w[\]]{6,})/g;
 const SECRET_FIELD = /^(?:password|token)$/;
 
 export function createFakeVault() {
-  /** By session, then by field. */
+  /** The stored secrets, by session and then by field. */
   const owners = new Map();
-  /** By field, the rows that point at it, each with its session. */
+  /** For each field, the rows that refer to it, each with its session. */
   const pointers = new Map();
-  /** By session, every value that it has had since it was last empty. */
+  /** For each session, every value that it has had since it was last empty. */
   const history = new Map();
   let made = 0;
   const entries = () => [...owners.values()].flatMap((fields) => Object.entries(fields));
@@ -20,14 +20,14 @@ export function createFakeVault() {
     return field;
   }
 
-  /** Returns false if the rows hold a value that is stored twice. */
+  /** Moves the secrets in `rows` into the vault. Returns false if one of them is already stored twice. */
   function take(owner, rows) {
     const known = new Set(entries().map(([, value]) => value));
     const parts = rows.flatMap((row) => row.parts);
     const inText = parts.flatMap((part) =>
       [...(part.text ?? part.tool_output ?? "").matchAll(IN_TEXT)].map(([, value]) => value),
     );
-    // Unlike those in text, equal values under two fields are stored twice.
+    // Equal values in two fields of a tool's input are stored twice, unlike equal values in text.
     const inFields = parts.flatMap((part) =>
       Object.entries(part.tool_input ?? {}).flatMap(([name, value]) => (SECRET_FIELD.test(name) ? [value] : [])),
     );
@@ -62,7 +62,7 @@ export function createFakeVault() {
     /** `holds` says whether a session still has a row. */
     sessionsUsing: (field, holds) =>
       (pointers.get(field) ?? []).flatMap(({ owner, row }) => (holds(owner, row) ? owner : [])),
-    /** A text as extraction reads it. */
+    /** Replaces stored secrets with placeholders, as the server does before extraction. */
     hide: (text) =>
       entries().reduce((hidden, [field, value]) => hidden.replaceAll(value, `{{ov_privacy:session:${field}}}`), text),
   };

@@ -1,6 +1,6 @@
-// The real companion, on files of Claude Code's.
+// Scenarios of problems with the real companion, on Claude Code's files.
 import { appendFileSync, rmSync, writeFileSync } from "node:fs";
-import { claudeSession } from "../fakes/journals.ts";
+import { claudeSession } from "../fakes/jsonl-files.ts";
 import { companionIn, installCompanion } from "../rig/companion.ts";
 import { scratch, until } from "../rig/process.ts";
 

@@ -1,11 +1,11 @@
-// What goes wrong on the way to memory.
+// Scenarios of problems with delivery to the memory server.
 import { expect } from "vitest";
 import { batchOf, stagesOf } from "../../lib/log/batch.ts";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { getMeta } from "../../lib/store/core/meta.ts";
 import { readUnflushed } from "../../lib/store/status/overview.ts";
 import { newDatabase } from "../fakes/stepped.ts";
-import { askingProject } from "../rig/asks.ts";
+import { askingProject } from "../rig/agent-requests.ts";
 import { until } from "../rig/process.ts";
 import { isAppend } from "../rig/proxy.ts";
 import { breaking, refusal } from "./world.ts";
@@ -15,9 +15,9 @@ const APPEND = /messages\/batch/;
 export const append = (w, name, parts) =>
   w.memory.api("POST", `/sessions/${name}/messages/batch`, { messages: [{ role: "assistant", parts }] });
 
-const outage = (name, code, cureWords, fault, words, delays) => ({
+const outage = (name, code, remedyWords, fault, words, delays) => ({
   name,
-  codes: { [code]: cureWords, "memory.connected": "" },
+  codes: { [code]: remedyWords, "memory.connected": "" },
   delays,
   async run(w) {
     const session = await w.talk();

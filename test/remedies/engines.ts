@@ -1,4 +1,4 @@
-// What goes wrong between Keptlog and an engine.
+// Scenarios of problems between Keptlog and an engine.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -6,16 +6,16 @@ import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { firstSteps } from "../../lib/status/first-steps.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { event } from "../fakes/transcripts.ts";
-import { askingProject } from "../rig/asks.ts";
+import { askingProject } from "../rig/agent-requests.ts";
 import { until } from "../rig/process.ts";
 import { breaking, refusal } from "./world.ts";
 
 const DAY_MS = 86_400_000;
 
-function outage(name, code, cureWords, fault, words, delays) {
+function outage(name, code, remedyWords, fault, words, delays) {
   return {
     name,
-    codes: { [code]: cureWords },
+    codes: { [code]: remedyWords },
     delays,
     async run(w) {
       const mend = breaking(w.toEngine, /./, fault);
@@ -28,7 +28,7 @@ function outage(name, code, cureWords, fault, words, delays) {
   };
 }
 
-/** Each unticked step, as what it says to do. */
+/** The instructions of the first steps that are not done yet. */
 const toDo = async (w) =>
   firstSteps(await w.overview()).flatMap(({ id, done, todo }) =>
     done ? [] : `${id}: ${todo.command ?? todo.sentence}`,
@@ -162,7 +162,7 @@ export const ENGINE_1 = [
     },
   },
   {
-    // No tested engine can be made to do these.
+    // No tested version of OpenCode can be made to send these.
     name: "a later version sends what is malformed, unknown, or about no session",
     codes: {
       "engine.untested": "",
@@ -204,7 +204,7 @@ export const ENGINE_2 = [
     codes: { "engine.not-renewed": /pair again/ },
     alerts: ["pairing"],
     async run(w) {
-      // A real token lasts 30 days, so the proxy vouches for one that has three left.
+      // A real token lasts 30 days. To test one with three days left, the proxy adds the password to each request.
       w.engineHeaders.authorization = `Basic ${btoa(`opencode:${w.login.password}`)}`;
       const mend = breaking(w.toEngine, /^POST \/api\/pair/, refusal(500));
       const password = `${Math.floor((Date.now() + 3 * DAY_MS) / 1000)}.${"t".repeat(43)}`;

@@ -1,4 +1,4 @@
-// What goes wrong with extraction, with memories, and with taking a session back.
+// Scenarios of problems with extraction, with memories, and with taking a session back.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
@@ -10,7 +10,7 @@ import { startProxy } from "../rig/proxy.ts";
 import { append } from "./delivery.ts";
 import { breaking, refusal } from "./world.ts";
 
-/** Resolves with a function that agrees to what was reviewed, and to losing all the memories that are offered. */
+/** Reviews a withdrawal. Resolves with a function that confirms it, with every offered memory selected. */
 export async function review(w, kind, sessionId) {
   const { agreed, vault, secrets } = await w.commands.reviewWithdrawal(sessionId, kind);
   const memories = await w.commands.offerMemories([{ sessionId, holding: secrets.memories }]);

@@ -1,5 +1,5 @@
-// What gets onto the memory server, or stays there, against the user's wish.
-import { claudeSession, importBytes } from "../fakes/journals.ts";
+// Scenarios in which private content gets onto the memory server, or stays there.
+import { claudeSession, importBytes } from "../fakes/jsonl-files.ts";
 import { until } from "../rig/process.ts";
 import { append } from "./delivery.ts";
 import { review, teach } from "./memories.ts";

@@ -1,4 +1,4 @@
-// What happens in a run, on either version of OpenCode.
+// Scenarios of problems in an agent's run, on either version of OpenCode.
 
 import { expect } from "vitest";
 import { filterLog, NO_FILTER, toLogLine } from "../../lib/log/filter.ts";
@@ -7,7 +7,7 @@ import { openCode2 } from "../../lib/sources/opencode/v2/source.ts";
 import { readUnflushed } from "../../lib/store/status/overview.ts";
 import { describePause } from "../../lib/transcript/run.ts";
 import { sessionNamesOf } from "../../lib/transcript/session-names.ts";
-import { openRequests, QUESTION, reply } from "../rig/asks.ts";
+import { openRequests, QUESTION, reply } from "../rig/agent-requests.ts";
 import { webTab } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
 
@@ -36,11 +36,11 @@ async function activityOf({ engine }, { id }) {
   return client.activity(id, engine.project);
 }
 
-const whenever = (story) =>
+const whenever = (scenario) =>
   [false, true].map((isClosed) => ({
-    ...story,
-    name: `${story.name}, while the browser is ${isClosed ? "closed" : "open"}`,
-    run: (w) => story.run(w, isClosed),
+    ...scenario,
+    name: `${scenario.name}, while the browser is ${isClosed ? "closed" : "open"}`,
+    run: (w) => scenario.run(w, isClosed),
   }));
 
 export const RUNS = [

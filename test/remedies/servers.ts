@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, inject } from "vitest";
 import { serveFakeMemory } from "../fakes/memory-over-http.ts";
-import { askingProject } from "../rig/asks.ts";
+import { askingProject } from "../rig/agent-requests.ts";
 import { memoryClient } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
 
-/** Gives a file's stories one real engine. */
+/** Starts one real engine for all the scenarios of a test file. */
 export function withEngine(start) {
   const servers = {};
   beforeAll(async () => {
@@ -17,7 +17,7 @@ export function withEngine(start) {
   return () => servers;
 }
 
-/** Each gives a story a memory server's address, and a client that acts as `user` and can damage its sessions. */
+/** Each gives a scenario a memory server's address, and a client that acts as `user` and can corrupt its sessions. */
 export const MEMORY_SERVERS = {
   async fake(user) {
     const { url, of } = await serveFakeMemory();
@@ -27,7 +27,8 @@ export const MEMORY_SERVERS = {
   real(user) {
     const [url, workspace] = inject("memory");
     const folder = join(workspace, "viking/default/user", user, "sessions");
-    // The server makes the folder, then an empty live file, then this. Earlier damage would be written over.
+    // The server writes `.meta.json` last when it creates a session. A file that was corrupted before then would be
+    // overwritten.
     const hasMade = (name) => existsSync(join(folder, name, ".meta.json"));
     return { ...memoryClient(url, workspace, { "x-openviking-user": user }), hasMade };
   },

@@ -1,5 +1,6 @@
-// The whole background between an engine and a memory server, and a user who reads the verdict and does what it says.
-// A story declares the log codes and the needs that it brings about. `tell` holds it to that, and to ending "ok".
+// Runs the whole background between an engine and a memory server, with a user who reads the status and follows its
+// advice. A scenario declares the log codes and alerts that it causes. `runScenarios` checks that it causes them, and
+// that the status ends as "ok".
 
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LOG_CODES } from "../../lib/log/codes.ts";
@@ -21,7 +22,7 @@ export const refusal = (status, message = "No") => ({
   body: { status: "error", error: { code: "REFUSED", message } },
 });
 
-/** Has `fault` take the requests that match, and returns a function that ends it. */
+/** Applies `fault` to the requests that match, and returns a function that removes it. */
 export function breaking(proxy, matches, fault) {
   proxy.fault = (seen) => (matches.test(`${seen.method} ${decodeURIComponent(seen.path)}`) ? fault : undefined);
   return () => (proxy.fault = () => undefined);
@@ -29,7 +30,7 @@ export function breaking(proxy, matches, fault) {
 
 let made = 0;
 
-async function startWorld({ engine, model }, startMemory, story) {
+async function startWorld({ engine, model }, startMemory, scenario) {
   const identity = { "x-openviking-user": `u${crypto.randomUUID().slice(0, 8)}` };
   const memory = await startMemory(identity["x-openviking-user"]);
   const engineHeaders = {};
@@ -53,10 +54,10 @@ async function startWorld({ engine, model }, startMemory, story) {
     memoryLogin: { url: toMemory.url, account: "", user: "" },
     permitted: true,
     now: Date.now,
-    /** Starts the browser, on what the last one stored. */
-    async open(options = story.options) {
-      const delays = { resendWaitMs: 1500, requestMs: 8000, ...story.delays };
-      const host = { hasHostPermission: async () => w.permitted, ...story.host?.(w) };
+    /** Starts the background, on the database that the previous one left. */
+    async open(options = scenario.options) {
+      const delays = { resendWaitMs: 1500, requestMs: 8000, ...scenario.delays };
+      const host = { hasHostPermission: async () => w.permitted, ...scenario.host?.(w) };
       const { db, k } = w;
       const all = { engine: { fetch }, memory: { fetch }, listening: false, db, delays, secrets: k?.secrets(), host };
       w.k = await running({ ...all, engines: k ? undefined : [], ...options });
@@ -72,7 +73,7 @@ async function startWorld({ engine, model }, startMemory, story) {
     overview: async () => ({ ...(await readOverview(w.db)), storageProblem: w.k.storageProblems.at(-1) ?? undefined }),
     verdict: async () => verdictOf(await w.overview()),
     ok: () => expect.poll(async () => JSON.stringify(await w.verdict())).toContain('"level":"ok"'),
-    /** Waits for a bad verdict with these words. */
+    /** Waits for a warning or error status that contains these words. */
     async bad(words) {
       await expect.poll(async () => (await w.verdict()).sentence).toMatch(words);
       const verdict = await w.verdict();
@@ -80,16 +81,16 @@ async function startWorld({ engine, model }, startMemory, story) {
       return verdict;
     },
     async alert(kind, words) {
-      const find = async () => activeAlerts(await w.overview()).find((need) => need.kind === kind);
+      const find = async () => activeAlerts(await w.overview()).find((alert) => alert.kind === kind);
       await expect.poll(async () => (await find())?.sentence).toMatch(words);
-      const need = await find();
-      expect([verdictAttribute(await w.verdict()) === "ok", need.since > w.began, need.since <= Date.now()]).toEqual([
+      const alert = await find();
+      expect([verdictAttribute(await w.verdict()) === "ok", alert.since > w.began, alert.since <= Date.now()]).toEqual([
         false,
         true,
         true,
       ]);
       seen.add(kind);
-      return need;
+      return alert;
     },
     /** Resolves with the rows of a code, once there are that many. */
     async logged(code, least = 1) {
@@ -98,10 +99,13 @@ async function startWorld({ engine, model }, startMemory, story) {
       return w.k.logs(code);
     },
     began: Date.now(),
-    /** The scripted model picks its steps by the prompt, so no two are alike. */
+    /** The scripted model picks its steps by the prompt, so each prompt is unique. */
     prompt: (text = "Go on") => `${text} (${++made}) ${EXTRACTION.empty}`,
     session: (id) => w.db.sessions.get(id),
-    /** One turn in a session with nothing pending, recorded: a flush passes over what is not yet stored. */
+    /**
+     * Runs one turn in a session with nothing pending, and waits until it is recorded. A flush skips what is not stored
+     * yet.
+     */
     async turn(session, said = w.prompt()) {
       await session.say(said);
       await until("the turn", async () => (await w.session(session.id))?.counts.pending === 2);
@@ -118,13 +122,13 @@ async function startWorld({ engine, model }, startMemory, story) {
     },
   };
   await w.open();
-  if (!story.setsUp) await w.setUp();
+  if (!scenario.setsUp) await w.setUp();
   return w;
 }
 
-async function check(story, w) {
-  const { codes = {}, alerts = [] } = story;
-  await story.run(w);
+async function check(scenario, w) {
+  const { codes = {}, alerts = [] } = scenario;
+  await scenario.run(w);
   await w.ok();
   for (const [code, words] of Object.entries(codes)) {
     if (!w.seen.has(code)) await w.logged(code);
@@ -134,15 +138,15 @@ async function check(story, w) {
 }
 
 /**
- * `codes` gives, for each warning and error, the words of its cure that the story follows.
- * `npm test` tells the stories on the fake memory server, and the full run on the real one too.
+ * A scenario's `codes` gives, for each warning and error, the words of the remedy that it follows. `npm test` runs the
+ * scenarios on the fake memory server, and the full run also on the real one.
  */
-export function tell(stories, servers) {
+export function runScenarios(scenarios, servers) {
   for (const [kind, startMemory] of Object.entries(MEMORY_SERVERS))
     describe(`with the ${kind} memory server`, kind === "real" ? LONG_TEST : {}, () => {
-      for (const story of stories.filter(({ needsRealServer }) => kind === "real" || !needsRealServer))
-        test(story.name, { timeout: story.timeoutMs ?? 180_000 }, async () =>
-          check(story, await startWorld(servers(), startMemory, story)),
+      for (const scenario of scenarios.filter(({ needsRealServer }) => kind === "real" || !needsRealServer))
+        test(scenario.name, { timeout: scenario.timeoutMs ?? 180_000 }, async () =>
+          check(scenario, await startWorld(servers(), startMemory, scenario)),
         );
     });
 }

@@ -115,7 +115,7 @@ const APIS = new Map([
   ["/v1/responses", openAiEvents],
 ]);
 
-/** The texts that a request puts in the user's mouth, the oldest first. */
+/** The texts of a request's user messages, oldest first. */
 export const promptsIn = (request: unknown): string[] =>
   [...listField(request, "messages"), ...listField(request, "input")]
     .filter((message) => field(message, "role") === "user" || field(message, "type") === "agent_message")

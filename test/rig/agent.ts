@@ -3,7 +3,7 @@ import type { Step } from "./model.ts";
 
 type Call = NonNullable<Step["tools"]>[number];
 
-/** A prompt or an answer, as the engine gives it out. */
+/** A prompt or an answer, as the engine returns it. */
 export interface Said {
   id: string;
   /** Each text that its speaker wrote, and the id of each tool call. */
@@ -35,7 +35,7 @@ export interface Agent<Session extends AgentSession = AgentSession> {
   };
   api<T>(method: string, path: string, body?: object): Promise<T>;
   session(title: string, directory?: string): Promise<Session>;
-  /** A session that it holds already. */
+  /** Continues a session that the engine already has. */
   resume(id: string, directory?: string): Session;
   /** A second `opencode` process on the same home. */
   cli(...args: string[]): Promise<string>;

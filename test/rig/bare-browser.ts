@@ -1,5 +1,5 @@
-// A browser with the extension and no debugger. An attached debugger keeps a background alive, and so hides
-// exactly the faults that these are started to show.
+// A browser with the extension and no debugger. An attached debugger keeps the background alive, which would hide the
+// faults that these tests look for.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BrowserName, FIREFOX_ID } from "../../scripts/tools.ts";

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import type { Commands } from "../../lib/service/commands/types.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
+import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./browser-flags.ts";
 import { installInChromium, loadsByItself } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
 import { ensureBrowser } from "./find-browser.ts";
 import { inFirefoxChrome, installForGood } from "./firefox-chrome.ts";
-import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./lean.ts";
 import { own, scratch, until } from "./process.ts";
 
 const FIREFOX_UUID = "6b657074-6c6f-4700-8000-000000000001";
@@ -22,16 +22,17 @@ export interface BrowserOptions {
   /** Firefox looks for the companion here. */
   home?: string;
   extension?: string;
-  /** Firefox installs `extension`, a package, for good. */
+  /** Makes Firefox install `extension`, a package, permanently. */
   lasting?: boolean;
-  /** As pressing Reload does. Without it, Chromium runs the background that `profile` last saw, whatever the files hold now. */
+  /** Reloads the extension at launch. Otherwise Chromium runs the background script that `profile` has cached. */
   reload?: boolean;
   visible?: boolean;
   /** An X display to draw on, where a test can reach the browser's own dialogs. */
   display?: string;
   /**
-   * Where the default addresses lead, so that the extension needs no set-up and never meets the user's
-   * own servers. `engine` is OpenCode 1's and `service` OpenCode 2's. One that is left out leads nowhere. "real" leaves both alone.
+   * Redirects the default addresses, so that the extension needs no set-up and never reaches the developer's own
+   * servers. `engine` is OpenCode 1's address and `service` is OpenCode 2's. One that is left out is unreachable.
+   * "real" turns redirection off.
    */
   defaults?: { engine?: string; service?: string; memory?: string } | "real";
   args?: string[];
@@ -105,11 +106,11 @@ export interface Extension {
   rows<T>(table: string, keys?: [first: IDBValidKey, last: IDBValidKey]): Promise<T[]>;
   /** Resolves with the path of the file that `start` makes the browser download. */
   download(start: () => Promise<unknown>, timeoutMs?: number): Promise<string>;
-  /** Installs another version over this one. `blank`, `commands` and `rows` end with the old one. */
+  /** Installs another version over this one. `blank`, `commands` and `rows` stop working. */
   update(extension: string): Promise<void>;
   killBackground(): Promise<void>;
   close(): Promise<void>;
-  /** SIGKILL. */
+  /** Kills the browser with SIGKILL. */
   kill(): Promise<void>;
 }
 
@@ -180,7 +181,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
 
   async function open(path: string, viewport?: Viewport): Promise<Page> {
     const page = await browser.newPage();
-    // Firefox cannot set it once an extension page is showing.
+    // Firefox cannot set the viewport once an extension page is showing.
     if (viewport) await page.setViewport(viewport);
     const url = `${origin}/${path}`;
     const arrived = `location.origin === "${origin}" && document.readyState === "complete"`;

@@ -1,5 +1,5 @@
-// Loading an unpacked extension into Chromium. When a second load meets the background of the first as that one starts,
-// Chromium now and then never starts the new background, and only another load helps.
+// Loads an unpacked extension into Chromium. If it is loaded again while its background is starting, Chromium sometimes
+// never starts the new background, and only another load helps.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser } from "puppeteer-core";

@@ -29,15 +29,15 @@ export const installCompanion = (home: string): Promise<string> => runCompanion(
 
 export interface Started extends CompanionAccess {
   isOn: boolean;
-  /** The latest that it has started. */
+  /** The most recently started companion process. */
   child?: ChildProcess;
-  /** The length of the longest message that has come from it. */
+  /** The length of the longest message that the companion has sent. */
   longest: number;
   /** An injected fault: these requests fail, as when a disk does. */
   refuses?: (request: Request) => boolean;
 }
 
-/** Finds it by its manifest, and fails in Chromium's words. */
+/** Starts the companion from its manifest as Chromium does, and fails with Chromium's error messages. */
 export function companionIn(home: string, id = SOME_ID): Started {
   const manifest = join(home, ".config/chromium/NativeMessagingHosts", `${HOST_NAME}.json`);
   const started: Started = {

@@ -19,15 +19,15 @@ export interface Engine2Message {
 }
 
 export interface Engine2Session extends AgentSession {
-  /** Resolves when nothing runs in it. */
+  /** Resolves when the session is no longer running. */
   idle(): Promise<unknown>;
-  /** All of them, in the engine's order. */
+  /** All the session's messages, in the engine's order. */
   messages(): Promise<Engine2Message[]>;
 }
 
 /** `start` waits for the upgrade, if OpenCode 1 has used the home. */
 export interface Engine2 extends Agent<Engine2Session> {
-  /** The service makes it up at its first start, and keeps it in its home. */
+  /** The service generates its password at its first start, and stores it in its home folder. */
   password(): string;
   /** A link as `opencode pair` prints it. `origin` is where the browser finds the service. */
   pairingLink(origin?: string): Promise<string>;

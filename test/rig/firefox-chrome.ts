@@ -19,7 +19,9 @@ export async function inFirefoxChrome(browser: Browser, expression: string): Pro
   return result.result?.value;
 }
 
-/** Installs or updates an unsigned package for good, as about:addons does. Only ESR and Developer Edition allow it. */
+/**
+ * Installs or updates an unsigned package permanently, as about:addons does. Only ESR and Developer Edition allow it.
+ */
 export async function installForGood(browser: Browser, file: string): Promise<void> {
   const script = `(async () => {
     Services.prefs.setBoolPref("xpinstall.signatures.required", false);

@@ -1,4 +1,4 @@
-// Answers the browser's own question whether an extension may have a permission.
+// Answers the browser's permission prompt.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "puppeteer-core";
@@ -9,7 +9,7 @@ import { onPath, scratch, startService, until } from "./process.ts";
 import { aptInstall, ROOT_ON_DEBIAN } from "./system-packages.ts";
 
 export interface HostPrompt {
-  /** To launch the browser on. */
+  /** The X display to launch the browser on. */
   display?: string;
   /** Answers the prompt that `ask` raises. `ask` may be called more than once. */
   answer(ext: Extension, page: Page, choice: "allow" | "deny", ask: () => Promise<unknown>): Promise<unknown>;
@@ -65,7 +65,8 @@ async function inChromium(): Promise<HostPrompt> {
 
   return {
     display,
-    // Nothing tells when Allow is enabled, and a Tab before that leaves the focus on Deny. So a denial is asked again.
+    // There is no signal for when Allow is enabled, and a Tab before then leaves the focus on Deny. So ask again after
+    // a denial.
     async answer(_, page, choice, ask) {
       const granted = (): Promise<unknown> => page.evaluate("chrome.permissions.getAll().then(JSON.stringify)");
       const before = await granted();

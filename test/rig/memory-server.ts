@@ -76,7 +76,7 @@ export function memoryClient(url: string, workspace: string, identity: Record<st
   };
 }
 
-/** `server` and `extraction` go into those sections of its config. */
+/** `server` and `extraction` are merged into the sections of OpenViking's config with those names. */
 export async function startMemoryServer(
   model: Model,
   server: object = {},

@@ -22,7 +22,7 @@ export interface Step {
   /** After this many words, reset the socket. */
   cutAfter?: number;
   promptTokens?: number;
-  /** Why the model says that it ended, if not as usual. */
+  /** The finish reason, if it is not the usual one. */
   finish?: "length";
 }
 
@@ -37,25 +37,28 @@ export interface Model {
   url: string;
   /** A prompt that contains `match` takes the next step. The last step repeats. */
   script(match: string, ...steps: Step[]): void;
-  /** What the engine last sent it for an answer. */
+  /** The engine's latest request for an answer. */
   lastRequest(): string;
   stop(): void;
 }
 
-/** A transcript that holds one of these decides how its extraction ends. */
+/** Markers that decide how the extraction of a transcript ends. */
 export const EXTRACTION = { fails: "[extraction fails]", empty: "[nothing to remember]" };
 
-/** A transcript that holds this makes extraction write that memory, or change it. */
+/** A marker that makes extraction write or change that memory. */
 export const remember = (topic: string, text: string): string => `[remember ${topic}: ${text}]`;
 
-/** As `[topic, text]`. */
+/** The `remember` markers in a transcript, as `[topic, text]`. */
 export const toRemember = (transcript: string): [string, string][] => [
   ...new Map(
     [...transcript.matchAll(/\[remember ([\w-]+): ([^\]]*)\]/g)].map(([, topic = "", text = ""]) => [topic, text]),
   ),
 ];
 
-/** The server has the model merge the extractions that end within ten seconds. This keeps each new memory as it is. */
+/**
+ * The server asks the model to merge extractions that end within ten seconds. This answer keeps each new memory
+ * unchanged.
+ */
 function keptInMerge(prompt: string): [string, string][] {
   const added = (patch: string, field: string): string =>
     (patch.match(new RegExp(`^  ${field}:\\n((?: {4}.*\\n?)+)`, "m"))?.[1]?.match(/(?<=^ {4}\+).*/gm) ?? []).join("\n");

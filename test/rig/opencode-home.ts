@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import type { Model } from "./model.ts";
 import { onPath } from "./process.ts";
 
-/** Where OpenCode 2 listens by default. The browser rig leads it to a test's own. */
+/** OpenCode 2's default address. The browser rig redirects it to a test's own engine. */
 export const SERVICE = "http://127.0.0.1:49374";
 
 /** The address at which an engine's own web UI shows a session. */
@@ -26,7 +26,7 @@ export function makeProject(dir: string, files: Record<string, string> = { "READ
   return dir;
 }
 
-/** Both versions read this config. Returns their environment. */
+/** Writes a config that both versions read, and returns their environment variables. */
 export function prepareHome(home: string, model: Model): NodeJS.ProcessEnv {
   const scripted = {
     tool_call: true,
@@ -50,7 +50,7 @@ export function prepareHome(home: string, model: Model): NodeJS.ProcessEnv {
     lsp: false,
     formatter: false,
     provider: { lab },
-    // The scripted model knows a request for a title by these words.
+    // The scripted model recognizes a request for a title by these words.
     agent: { title: { prompt: "You are a title generator." } },
   };
   mkdirSync(join(home, ".config/opencode"), { recursive: true });

@@ -8,7 +8,7 @@ import { BROWSERS, type BrowserName, ROOT, run } from "../../scripts/tools.ts";
 import { CACHE, scratch } from "./process.ts";
 import { unzip, unzipInto } from "./unzip.ts";
 
-/** By the format that each wrote. */
+/** The earlier releases, keyed by the format that each wrote. */
 const RELEASES = { 1: { commit: "d44ae31", version: "0.1.0" }, 6: { commit: "21bb9d5", version: "0.2.0" } };
 type Release = (typeof RELEASES)[keyof typeof RELEASES];
 
@@ -17,7 +17,7 @@ const folderOf = ({ commit }: Release): string => join(CACHE, `release-${commit}
 const zipName = (of: string, name: BrowserName | "sources"): string =>
   `keptlog-${of}-${name === "chromium" ? "chrome" : name}.zip`;
 
-/** As `npm run zip` has written it. */
+/** A package that `npm run zip` has written. */
 export const packageOf = (name: BrowserName | "sources"): Buffer =>
   readFileSync(join(ROOT, ".output", zipName(version, name)));
 
@@ -38,7 +38,7 @@ function build(release: Release): void {
   writeFileSync(finished, "");
 }
 
-/** Builds each from the project's history, with its own dependencies, into the cache folder, once. */
+/** Builds each earlier release from the git history, with its own dependencies. The builds are cached. */
 export const buildReleases = (): void => Object.values(RELEASES).forEach(build);
 
 /** Returns what to install. Chromium takes `folder`, whose path names the extension, and Firefox the package itself. */

@@ -1,4 +1,4 @@
-// Driving a page as a user does, by what it says.
+// Helpers that drive a page by its visible text, as a user does.
 
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -40,7 +40,7 @@ export async function control(page: Page, name: string, within = "body"): Promis
 }
 
 export async function press(page: Page, name: string, within?: string): Promise<void> {
-  // A live page can move or replace a control between the aim and the click.
+  // A page that updates live can move or replace a control between finding it and clicking it.
   await until(`a click on “${name}”`, async () => {
     const target = await control(page, name, within);
     await target.evaluate((element) => {

@@ -99,8 +99,8 @@ export function onPath(name: string): string | undefined {
 const portsGiven = new Set<number>();
 
 /**
- * The system may give a port of its own choice to another socket before our program listens on it. So this takes one
- * below the system's range, from a thousand that are this test worker's alone.
+ * A port that the system picks could be taken by another socket before our program listens on it. So this picks one
+ * below the system's range, from a thousand that are reserved for this test worker.
  */
 export function freePort(): Promise<number> {
   const first = 11_000 + 1000 * Number(process.env.VITEST_POOL_ID ?? 0);

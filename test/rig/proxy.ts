@@ -11,8 +11,11 @@ export interface Seen {
   body: string;
   at: number;
   closedAt?: number;
-  /** Of an event stream. Its greeting comes a moment before the engine has subscribed it, so only this shows that it is live. */
-  hasToldOfSession?: boolean;
+  /**
+   * Whether an event stream has reported a session. Its greeting comes just before the engine subscribes it, so only
+   * this shows that it is live.
+   */
+  hasReportedSession?: boolean;
 }
 
 export type Fault =
@@ -24,7 +27,7 @@ export type Fault =
 export interface Proxy {
   url: string;
   seen: Seen[];
-  /** Decides each request's fate. */
+  /** Returns the fault to apply to a request, if any. */
   fault: (seen: Seen) => Fault | undefined;
   /** Browsers silently repeat a request whose reused connection breaks, which hides a fault or adds one. */
   keepAlive: boolean;
@@ -85,7 +88,7 @@ export async function startProxy(
     reply.on("error", () => res.destroy()).pipe(res);
     if (isStream(seen)) {
       streams.set(res, reply);
-      reply.on("data", (chunk) => (seen.hasToldOfSession ||= String(chunk).includes("session.created")));
+      reply.on("data", (chunk) => (seen.hasReportedSession ||= String(chunk).includes("session.created")));
     }
     res.once("close", () => {
       streams.delete(res);

@@ -2,7 +2,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** Some revisions put a recall into the transcript, as this does for a prompt that holds the marker. Others only tell it when asked. */
+/**
+ * Some revisions of the plugin put a recall into the transcript, as this one does for a prompt with this marker. Others
+ * report it only when asked.
+ */
 export const IN_METADATA = "[recall in metadata]";
 
 const source = (memoryUrl: string): string => `
@@ -38,7 +41,7 @@ export default {
 };
 `;
 
-/** Before the engine starts. Returns the home. */
+/** Installs the plugin in a home folder, and returns that folder. Call it before the engine starts. */
 export function withRecallPlugin(home: string, memoryUrl: string): string {
   const folder = join(home, ".config/opencode/plugins");
   mkdirSync(folder, { recursive: true });

@@ -12,7 +12,7 @@ const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const bytesOf = (seed: string): Buffer => createHash("sha512").update(seed).digest();
 const pick = <T>(from: ArrayLike<T>, byte = 0): T => from[byte % from.length] as T;
 
-/** By the letter after `§`. */
+/** Generators of secrets, keyed by the letter that follows `§` in a fixture. */
 const MAKERS: Record<string, (bytes: Buffer) => string> = {
   /** 16 letters and digits. */
   S: (bytes) =>
@@ -22,7 +22,7 @@ const MAKERS: Record<string, (bytes: Buffer) => string> = {
   /** A line of a private key. */
   K: (bytes) => bytes.toString("base64", 0, 48),
   U: (bytes) => bytes.toString("hex", 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
-  /** As a person chooses one. */
+  /** A password as a person would choose it. */
   P: ([a, b, c, d]) =>
     pick(["Winter", "marmot", "Tr0mbone", "bluefish"], a) +
     pick(["", "_", "-", "!"], b) +

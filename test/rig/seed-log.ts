@@ -1,6 +1,8 @@
 import type { Extension } from "./browser.ts";
 
-/** Writes rows straight into the log, oldest first, to fill it faster than any engine could. Open pages do not hear of them. */
+/**
+ * Writes rows straight into the log table, oldest first, which is faster than any engine. Open pages are not notified.
+ */
 export async function seedLog(ext: Extension, count: number): Promise<void> {
   // The background makes the database.
   await ext.commands.wake();

@@ -9,7 +9,7 @@ import { SERVICE } from "./opencode-home.ts";
 
 interface Version {
   start(model: Model): Promise<Agent>;
-  /** Leads this version's default address to `url`. */
+  /** Redirects this version's default address to `url`. */
   defaults(url: string): BrowserOptions["defaults"];
   /** Does what a user must do once, if anything. */
   setUp(ext: Extension, engine: Agent): Promise<void>;

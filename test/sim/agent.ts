@@ -1,7 +1,8 @@
-// A user at work in a fake OpenCode, Claude Code and Codex, and the record of all that was said, against which the installs are judged.
+// Simulates a user at work in a fake OpenCode, Claude Code and Codex. It records all that was said, and the checks
+// compare the installs with that.
 import { createFakeHome } from "../fakes/companion.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
-import { createJournalAgents } from "../fakes/journal-agents.ts";
+import { createJsonlAgents } from "../fakes/jsonl-agents.ts";
 import {
   answer,
   delta,
@@ -20,7 +21,7 @@ export const HIDDEN = "NOT-FOR-MEMORY";
 export const TICKET = "acme-471100";
 export const POISON = "POISON";
 
-/** Each with the ways in which a user might name it in a rule. */
+/** The projects, each with the ways in which a user might name it in a privacy rule. */
 export const PROJECTS = [
   {
     id: "shop",
@@ -35,7 +36,10 @@ export const PROJECTS = [
   { id: "global", folders: ["/home/dev/notes"], rules: ["/home/dev/notes", "notes"] },
 ];
 
-/** Ends each whole message, and each copy of it, so that a request or an archive shows whose words it holds. */
+/**
+ * A marker at the end of each complete message and its copies. It shows which messages a request or an archive
+ * contains.
+ */
 const endOf = (id) => `end-of-${id}`;
 export const idsSaidIn = (text) => Array.from(text.matchAll(/end-of-(msg_\d+)/g), ([, id]) => id);
 
@@ -49,7 +53,7 @@ export function createAgent(time, random, capture) {
     sandboxes: folders.slice(-1),
   }));
   const sessions = [];
-  /** By id. */
+  /** Every message that was said, by id. */
   const messages = new Map();
   let last = 0;
   let serial = 0;
@@ -58,12 +62,12 @@ export function createAgent(time, random, capture) {
   const home = createFakeHome(() => EPOCH + time.now());
   /** The time of the message that is being written. A copy's lines take new ones. */
   let saidAt;
-  const journals = createJournalAgents(home, () => saidAt ?? now());
+  const jsonlAgents = createJsonlAgents(home, () => saidAt ?? now());
 
-  /** What was said in a message that an install has stored. Undefined for a journal's copy. */
+  /** Finds the simulated message that matches a stored one. Undefined for a copy in a forked transcript file. */
   function saidAs({ id, sessionId, created }) {
     const session = sessions.find((one) => one.id === sessionId);
-    return session.journal ? session.messages.find((message) => message.created === created) : messages.get(id);
+    return session.transcript ? session.messages.find((message) => message.created === created) : messages.get(id);
   }
 
   function note(session, more = {}) {
@@ -88,21 +92,30 @@ export function createAgent(time, random, capture) {
     return session;
   }
 
-  function addJournal(journal, origin) {
-    const { id, file } = journal;
+  function addJsonlSession(transcript, origin) {
+    const { id, file } = transcript;
     const name = `${file.format === "codex" ? "cx" : "cc"}-${id}`;
-    const session = { id, name, journal, origin, info: {}, project: PROJECTS[2], messages: [], activeAt: time.now() };
+    const session = {
+      id,
+      name,
+      transcript,
+      origin,
+      info: {},
+      project: PROJECTS[2],
+      messages: [],
+      activeAt: time.now(),
+    };
     sessions.push(session);
     return session;
   }
 
-  const openJournal = (agent) => addJournal(journals[agent](PROJECTS[2].folders[0]));
+  const openJsonlSession = (agent) => addJsonlSession(jsonlAgents[agent](PROJECTS[2].folders[0]));
 
   /** `how` is "ask" or "answer". */
-  function sayInJournal(session, how, said) {
+  function sayInFile(session, how, said) {
     const { id, created } = note(session, { said });
     [saidAt, session.activeAt] = [created, time.now()];
-    session.journal[how](`${said} ${endOf(id)}`);
+    session.transcript[how](`${said} ${endOf(id)}`);
     saidAt = undefined;
     if (session.captured) capture(session, how === "ask" ? "user" : "assistant", `${said} ${endOf(id)}`);
   }
@@ -120,10 +133,10 @@ export function createAgent(time, random, capture) {
   async function turn(session, said = words()) {
     if (session.busy || session.gone) return;
     session.busy = true;
-    if (session.journal) {
-      sayInJournal(session, "ask", said);
+    if (session.transcript) {
+      sayInFile(session, "ask", said);
       await time.sleep(random.pick([200, 2000, 15_000]));
-      sayInJournal(session, "answer", words());
+      sayInFile(session, "answer", words());
       return void (session.busy = false);
     }
     const asked = note(session, { said });
@@ -146,9 +159,9 @@ export function createAgent(time, random, capture) {
   }
 
   function fork(origin) {
-    if (origin.journal) {
-      const ways = ["fork", "sendToBackground", "importIntoCodex"].filter((way) => origin.journal[way]);
-      return addJournal(origin.journal[random.pick(ways)](), origin);
+    if (origin.transcript) {
+      const ways = ["fork", "sendToBackground", "importIntoCodex"].filter((way) => origin.transcript[way]);
+      return addJsonlSession(origin.transcript[random.pick(ways)](), origin);
     }
     const [, base = origin.info.title, depth = 0] = origin.info.title.match(/^(.*) \(fork #(\d+)\)$/) ?? [];
     const copied = engine.messagesOf(origin.id);
@@ -166,7 +179,7 @@ export function createAgent(time, random, capture) {
   }
 
   function remove(session) {
-    if (session.journal) return session.journal.archive?.();
+    if (session.transcript) return session.transcript.archive?.();
     session.gone = true;
     engine.emit(event("session.deleted", { info: session.info }));
   }
@@ -175,7 +188,7 @@ export function createAgent(time, random, capture) {
     for (;;) await time.sleep(20_000).then(() => engine.write(frame("server.heartbeat")));
   })();
 
-  const stopBeforeAnswer = (session) => sayInJournal(session, "ask", words());
+  const stopBeforeAnswer = (session) => sayInFile(session, "ask", words());
   return {
     engine,
     home,
@@ -183,7 +196,7 @@ export function createAgent(time, random, capture) {
     messages,
     saidAs,
     open,
-    openJournal,
+    openJsonlSession,
     turn,
     stopBeforeAnswer,
     fork,

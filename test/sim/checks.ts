@@ -1,4 +1,5 @@
-// The four promises, judged from what the agent said, what the user asked for, and the servers' own archives.
+// Checks the four promises (safety, privacy, truth and progress) against what the agent said, what the user asked for,
+// and the servers' archives.
 import { explainState, whyPending } from "../../lib/delivery/model/explain-state.ts";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { verdictOf } from "../../lib/status/verdict.ts";
@@ -7,8 +8,11 @@ import { readDeliveryStatus, readOverview } from "../../lib/store/status/overvie
 import { HIDDEN, idsSaidIn, POISON, SECRET, TICKET } from "./agent.ts";
 
 const MINUTE = 60_000;
-/** An idle session waits 5.5 minutes, a dead background 3.5, an unanswered request 2, and a silent holder of the turn 2. */
-const LONGEST_HONEST_WAIT_MS = 13 * MINUTE;
+/**
+ * An idle session waits 5.5 minutes, a dead background 3.5, an unanswered request 2, and a dead holder of the server
+ * lock 2.
+ */
+const MAX_VALID_WAIT_MS = 13 * MINUTE;
 
 export class Broken extends Error {
   constructor(promise, what) {
@@ -39,7 +43,10 @@ function ruleCovering(rules, { id, session, isCopy }) {
   return Object.keys(reasons).find((reason) => reasons[reason]);
 }
 
-/** Asked of each request as it leaves a browser. Words are judged by where they were first said, whatever carries them. */
+/**
+ * Checks each request as it leaves a browser. A text's privacy depends on the session where it was first said, even in
+ * a copy.
+ */
 export function checkPrivacy({ agent }, install, url, body = "") {
   const leaked = [SECRET, HIDDEN, ...(install.rules.masksTickets ? [TICKET] : [])].find((text) => body.includes(text));
   if (leaked) throw new Broken("privacy", `${install.name} sent ${leaked}`);
@@ -62,7 +69,7 @@ const wholeIn = (server, sessionId) => idsSaidIn(JSON.stringify(server.archived(
 const isOn = (server, { id, session }) =>
   wholeIn(server, session.id).includes(id) || idsSaidIn(JSON.stringify(server.captured(session))).includes(id);
 
-/** An install's messages, by the id under which each was said. */
+/** An install's stored messages, keyed by their ids in the simulation. */
 const recordedBy = async ({ agent }, { page }) =>
   new Map((await page.messages.toArray()).map((own) => [agent.saidAs(own)?.id, own]));
 
@@ -100,8 +107,8 @@ export async function checkSafety(world) {
   }
 }
 
-/** Why a status cannot be good, as far as the world outside the install shows. */
-async function plainTrouble(world, install) {
+/** A problem that is evident from outside the install, and which its status must therefore report. */
+async function evidentProblem(world, install) {
   const { time } = world;
   const server = await serverOf(world, install);
   const isCutOff = server && (server.downUntil > time.now() || server.key !== install.key());
@@ -125,13 +132,13 @@ export async function checkTruth(world) {
     install.lastLogId = logged.at(-1)?.id ?? install.lastLogId;
     const fault = logged.find(({ code }) => code === "internal.error");
     if (fault) throw new Broken("truth", `${name} logged an internal error: ${fault.message}`);
-    const trouble = await plainTrouble(world, install);
+    const trouble = await evidentProblem(world, install);
     if (!install.service || verdictOf({ ...(await readOverview(page)), storageProblem }).level !== "ok") continue;
     if (trouble) throw new Broken("truth", `${name} shows a good status, though ${trouble}`);
     for (const { id, counts } of await page.sessions.toArray()) {
       const since = Math.max(world.troubledAt, agent.sessions.find((session) => session.id === id).activeAt);
       const isStuck = async () =>
-        time.now() - since > LONGEST_HONEST_WAIT_MS ||
+        time.now() - since > MAX_VALID_WAIT_MS ||
         whyPending(await readDeliveryStatus(page, id), true).includes("blocked");
       if (counts.pending > 0 && (await isStuck()))
         throw new Broken("truth", `${name} shows a good status, though ${id} is stuck`);
@@ -139,8 +146,8 @@ export async function checkTruth(world) {
   }
 }
 
-/** The waits that only the user can end, each with what must be so for it to be true. */
-function honestWaits(install, server, session) {
+/** The reasons for waiting that only the user can resolve, each with the condition under which it is true. */
+function validWaits(install, server, session) {
   const isPoisoned = server?.refusesPoison && session.messages.some(({ said }) => said === POISON);
   return {
     "no memory server connected": !server,
@@ -159,25 +166,27 @@ function honestWaits(install, server, session) {
   };
 }
 
-/** The first pending message that does not name a wait which only the user can end. */
-export async function findStalled(world, isCured) {
+/** Finds a pending message that has no valid reason to wait. */
+export async function findStalled(world, isRemedied) {
   for (const install of world.installs) {
     const server = await serverOf(world, install);
     for (const message of await install.page.messages.orderBy("pendingAt").toArray()) {
       const reason = explainState(message, await readDeliveryStatus(install.page, message.sessionId));
-      const waits = honestWaits(
+      const waits = validWaits(
         install,
         server,
         world.agent.sessions.find(({ id }) => id === message.sessionId),
       );
-      if (isCured || !waits[reason])
+      if (isRemedied || !waits[reason])
         return `${message.id} of ${message.sessionId} is still pending in ${install.name}: ${reason}`;
     }
   }
   return undefined;
 }
 
-/** Once all is at rest: each message is recorded, and archived unless something that the user did keeps it local. */
+/**
+ * Run when all is idle. Finds a message that is not recorded, or not archived although the user never kept it local.
+ */
 export async function findLost(world) {
   for (const install of world.installs) {
     const { page, history, name } = install;
@@ -196,7 +205,7 @@ export async function findLost(world) {
         isAmongKin(history.keptLocal) ||
         isAmongKin(world.takenBack) ||
         created < connection.sendFrom ||
-        ((history.restored || session.journal) && own.imported && !install.isOwed(message)) ||
+        ((history.restored || session.transcript) && own.imported && !install.isOwed(message)) ||
         settings.localProjects.some((rule) => session.project.rules.includes(rule)) ||
         (settings.onlyChosen && !settings.chosenProjects.includes(session.project.folders[0]));
       if (!mayBeLocal && !isOn(server, message))
@@ -206,7 +215,7 @@ export async function findLost(world) {
   return undefined;
 }
 
-/** Once all is at rest: each install says so of a private session that the plugin has put on its server. */
+/** Run when all is idle. Finds a private session that the plugin has sent, and that an install does not report. */
 export async function findUnreported(world) {
   for (const install of world.installs) {
     const [server, { rules }] = [await serverOf(world, install), install];

@@ -1,4 +1,5 @@
-// One seeded story: two installs, three agents, a plugin and two servers, under faults and a user's deeds, and then left alone.
+// One seeded episode: two installs, three agents, a plugin and two servers, under faults and user actions, and then
+// left to recover.
 
 import { createHash } from "node:crypto";
 import { createAgent, PROJECTS } from "./agent.ts";
@@ -12,17 +13,17 @@ import {
   findUnreported,
   serverOf,
 } from "./checks.ts";
-import { connect, DEEDS, loseProfileAfterBackup, repair } from "./deeds.ts";
 import { FAULTS } from "./faults.ts";
 import { createInstall } from "./install.ts";
 import { createServer } from "./server.ts";
 import { seeded } from "./time.ts";
+import { connect, loseProfileAfterBackup, repair, USER_ACTIONS } from "./user-actions.ts";
 import { checkCopies, findUnfinished, takeOverAbandoned, watchWithdrawals, withdrawing } from "./withdrawals.ts";
 
 const MINUTE = 60_000;
 const STEPS = 100;
 const WITHDRAWALS = 6;
-const LONGEST_CALM_MS = 30 * MINUTE;
+const MAX_RECOVERY_MS = 30 * MINUTE;
 
 const weighted = (table) => Object.entries(table).flatMap(([name, [weight, does]]) => Array(weight).fill([name, does]));
 
@@ -40,12 +41,12 @@ function createWorld(time, seed, tell) {
     trace,
     agent: createAgent(time, random, servers[0].capture),
     faults: 0,
-    /** When the last fault or deed ended. */
+    /** When the last fault or user action ended. */
     troubledAt: 0,
     mayComeLate: new Set(),
     /** Ids of the sessions that some user has asked to take back. */
     takenBack: new Set(),
-    /** By the id of a note on a server, the install that wrote it. */
+    /** For the id of each withdrawal note on a server, the install that wrote it. */
     authors: new Map(),
     /** What take-backs and replacements have deleted since the last check. */
     removed: [],
@@ -81,7 +82,7 @@ async function check(world) {
   await checkTruth(world);
 }
 
-/** Nothing pokes the backgrounds meanwhile. Only their databases are looked at. */
+/** Lets time pass until `findWrong` finds nothing. It only reads the databases, and never wakes a background. */
 async function calm(world, promise, findWrong, atLeastMs = 0) {
   const { time, agent, servers, installs } = world;
   for (const server of servers) server.armed.length = 0;
@@ -94,7 +95,7 @@ async function calm(world, promise, findWrong, atLeastMs = 0) {
   world.troubledAt = Math.max(time.now(), ...ends);
   const start = world.troubledAt;
   let wrong = "Not yet looked";
-  while (time.now() < start + (wrong ? LONGEST_CALM_MS : atLeastMs + 5000)) {
+  while (time.now() < start + (wrong ? MAX_RECOVERY_MS : atLeastMs + 5000)) {
     await time.pass(time.now() < start + MINUTE ? MINUTE / 4 : MINUTE);
     await check(world);
     wrong = installs.every(({ service }) => service) ? await findWrong() : "A background has not started";
@@ -138,9 +139,9 @@ export async function runEpisode(time, seed, tell = () => {}) {
     tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, kind),
   );
   const { random, agent, installs, servers } = world;
-  const [faults, deeds] = [weighted(FAULTS), weighted(DEEDS)];
+  const [faults, actions] = [weighted(FAULTS), weighted(USER_ACTIONS)];
   const say = (line) => tell(`${(time.now() / 1000).toFixed(3).padStart(9)} ${line}`, "step");
-  async function cureAndCheck() {
+  async function remedyAndCheck() {
     say("The user does what the installs ask");
     await remedy(world);
     await calm(world, "progress", async () => {
@@ -156,9 +157,9 @@ export async function runEpisode(time, seed, tell = () => {}) {
     await time.pass(1000);
     for (const install of installs) await connect(install, servers[0], servers[0].addresses[0]);
     for (const project of PROJECTS) void agent.turn(agent.open(project, random.pick(project.folders)));
-    for (const name of ["claude", "codex"]) void agent.turn(agent.openJournal(name));
+    for (const name of ["claude", "codex"]) void agent.turn(agent.openJsonlSession(name));
     for (let step = 0; step < STEPS; step++) {
-      const [[name, does], install] = [random.pick(random.below(3) < 2 ? faults : deeds), random.pick(installs)];
+      const [[name, does], install] = [random.pick(random.below(3) < 2 ? faults : actions), random.pick(installs)];
       say(`${install.name}: ${name}`);
       const detail = await does(world, install, (await serverOf(world, install)) ?? servers[0]);
       if (typeof detail === "string") say(`  ${detail}`);
@@ -168,8 +169,8 @@ export async function runEpisode(time, seed, tell = () => {}) {
     }
     say("The faults stop");
     await calm(world, "progress", () => findStalled(world, false), random.oneIn(4) ? 15 * MINUTE : 0);
-    await cureAndCheck();
-    // Few sessions reach a server amid the faults, so most of these come once all have.
+    await remedyAndCheck();
+    // Few sessions reach a server during the faults, so most withdrawals are tested afterwards.
     for (let round = 0; round < WITHDRAWALS; round++) {
       const [kind, install] = [random.pick(["take back", "replace", "replace"]), random.pick(installs)];
       say(`${install.name}: ${kind} ${await withdrawing(kind)(world, install, await serverOf(world, install))}`);
@@ -178,13 +179,13 @@ export async function runEpisode(time, seed, tell = () => {}) {
       await check(world);
     }
     await calm(world, "progress", () => findStalled(world, false));
-    await cureAndCheck();
-    // Amid the faults, a restore seldom follows a backup closely enough to be judged.
+    await remedyAndCheck();
+    // During the faults, a restore seldom follows a backup closely enough to be checked.
     if (random.oneIn(3)) {
       say("The profiles are lost, and one is restored");
       await loseProfileAfterBackup(world);
       world.troubledAt = time.now();
-      await cureAndCheck();
+      await remedyAndCheck();
     }
     return {
       faults: world.faults,

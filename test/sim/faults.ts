@@ -1,10 +1,10 @@
-// What goes wrong. Each is `[weight, what it does]`. One that waits for a request counts when it meets one.
+// The faults. Each is `[weight, action]`. A fault that waits for a request is counted when it hits one.
 import { POISON } from "./agent.ts";
-import { MISHAPS, REQUESTS } from "./server.ts";
+import { NETWORK_FAULTS, REQUESTS } from "./server.ts";
 
 const HOUR = 3_600_000;
 
-/** Has an install send something, so that a fault which waits for a request meets one. */
+/** Makes an install send something, so that a fault which waits for a request hits one. */
 function provoke({ agent, random, time }, install) {
   const session = random.pick(agent.sessions.filter(({ gone }) => !gone));
   if (!session) return;
@@ -19,17 +19,17 @@ const counted = (does) => (world, install, server) => {
   return does(world, install, server);
 };
 
-function onRequest(world, install, server, mishap, onMet = () => {}) {
+function onRequest(world, install, server, networkFault, onMet = () => {}) {
   const request = world.random.pick(["append", ...Object.keys(REQUESTS)]);
-  server.armed.push({ request, mishap, onMet: () => (world.faults++, onMet()) });
+  server.armed.push({ request, networkFault, onMet: () => (world.faults++, onMet()) });
   provoke(world, install);
-  return `${mishap ?? ""} at the next ${request}`;
+  return `${networkFault ?? ""} at the next ${request}`;
 }
 
 export const FAULTS = {
   "a request goes wrong": [
     30,
-    (world, install, server) => onRequest(world, install, server, world.random.pick(Object.keys(MISHAPS))),
+    (world, install, server) => onRequest(world, install, server, world.random.pick(Object.keys(NETWORK_FAULTS))),
   ],
   "the background dies in mid-request": [
     8,

@@ -11,7 +11,10 @@ const never = () => new Promise(() => {});
 const full = () => new DOMException("The disk is full", "QuotaExceededError");
 let made = 0;
 
-/** What the user has asked for. A rule is added once its command has ended, and taken out before the one that lifts it begins. */
+/**
+ * The privacy rules that the checks enforce. A rule is added after its command ends, and removed before the command
+ * that lifts it begins.
+ */
 const noRules = () => ({
   paused: false,
   masksTickets: false,
@@ -20,7 +23,7 @@ const noRules = () => ({
   chosen: undefined,
   keptLocal: new Set(),
   letGo: new Set(),
-  /** Ids of messages. */
+  /** The ids of deleted messages. */
   deleted: new Set(),
   beforeConnecting: new Set(),
 });
@@ -36,7 +39,7 @@ export function createInstall(world, name, hasCompanion = true) {
     name,
     hasCompanion,
     rules: noRules(),
-    /** What explains a local message, even if it has since been lifted. */
+    /** Past user actions that can explain why a message is local, even if they were undone later. */
     history: { keptLocal: new Set(), restored: false, deleted: new Set() },
     /** Says which messages a restore must not have left as history. */
     isOwed: () => false,
@@ -47,11 +50,11 @@ export function createInstall(world, name, hasCompanion = true) {
     failedWriteAt: undefined,
     storageProblem: undefined,
     service: undefined,
-    /** As a page opens it. */
+    /** The database, opened as a page opens it. */
     page: openDatabase(database, { indexedDB: factory, IDBKeyRange }),
     key: () => secrets.memoryKey,
     now: () => EPOCH + time.now() + install.skew,
-    /** The ids under which the messages that it holds were said. */
+    /** The simulation's ids of the messages that this install has stored. */
     recordedIds: async (wanted = () => true) =>
       (await install.page.messages.toArray()).filter(wanted).flatMap((own) => agent.saidAs(own)?.id ?? []),
     isFull: () => install.fullUntil > time.now(),
@@ -66,7 +69,7 @@ export function createInstall(world, name, hasCompanion = true) {
         () => stop.signal.aborted || install.kill(30_000),
       );
     },
-    /** With no time, for good. */
+    /** Kills the background, and restarts it after `backInMs` if that is given. */
     kill(backInMs) {
       if (!life) return;
       life.stop.abort();
@@ -75,7 +78,7 @@ export function createInstall(world, name, hasCompanion = true) {
     },
     /** As Chromium does when a write to its disk fails. */
     loseConnection: () => life?.db.close({ disableAutoOpen: false }),
-    /** Resolves with `{value}` if the command has ended well. */
+    /** Runs a command. Resolves with `{value}` if it succeeded. */
     command: (command, ...args) =>
       install.service ? time.until(install.service.commands[command](...args)) : undefined,
   };

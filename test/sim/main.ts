@@ -18,9 +18,9 @@ for (const { format, server } of SOURCES.filter((source) => source.server)) {
   const { createEngine } = await import(`../../lib/sources/${format.replace("-", "/v")}/client.ts`);
   server.connect = async (access) => createEngine(access);
 }
-for (const { jsonl: journal } of SOURCES.filter((source) => source.jsonl)) {
-  const loaded = await journal.load();
-  journal.load = async () => loaded;
+for (const { jsonl } of SOURCES.filter((source) => source.jsonl)) {
+  const loaded = await jsonl.load();
+  jsonl.load = async () => loaded;
 }
 MEMORY_SERVER.connect = async (access) => createOpenViking(access);
 

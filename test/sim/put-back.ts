@@ -1,5 +1,5 @@
-// Faults to put back into a copy of the source, to show that the simulation's checks can fail.
-// Each is `[the promise that must break, the file under lib/, its text, what stands there instead]`.
+// Bugs to put back into a copy of the source, to show that the simulation catches them. Each is `[the promise that must
+// break, the file under lib/, the original text, its replacement]`.
 export const PUT_BACK = {
   "an install ignores whose turn it is": [
     "safety",

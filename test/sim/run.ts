@@ -24,7 +24,10 @@ function copyWith(name) {
   return folder;
 }
 
-/** Stops at the first broken promise, or with a fault put back, at the one that guards against it. `tell` prints the whole story. */
+/**
+ * Stops at the first broken promise. With `putBack`, it stops only at the promise which that bug must break. `tell`
+ * prints every event.
+ */
 export async function simulate({ seed, faults, processes = 1, putBack = undefined, tell = false }) {
   const cwd = putBack ? copyWith(putBack) : ROOT;
   const results = [];

@@ -14,7 +14,7 @@ export const REQUESTS = {
 const ARMED = { ...REQUESTS, delete: (_, { method }) => method === "DELETE" };
 
 /** `land` carries the request out, and `later` does so after up to 100 seconds. */
-export const MISHAPS = {
+export const NETWORK_FAULTS = {
   lost,
   "reply lost": ({ land }) => land().then(lost),
   late: ({ later }) => (later(), lost()),
@@ -35,7 +35,7 @@ export function createServer(time, random, addresses) {
     addresses,
     key: "first-key",
     downUntil: 0,
-    /** Each waits for the next request of its kind. */
+    /** Faults that wait for the next request of their kind. */
     armed: [],
     /** Ids of the sessions that it has lost, or that were deleted on it. */
     lost: new Set(),
@@ -53,7 +53,7 @@ export function createServer(time, random, addresses) {
     captured: ({ name }) =>
       [...memory.archived(name), ...(memory.sessions.get(name)?.live ?? [])].filter((row) => !row.source_message_ids),
 
-    /** As the plugin does it: whatever any rule says, with no source ids, and now and then with a commit. */
+    /** Sends a message as the plugin does: ignoring privacy rules, with no source ids, and sometimes with a commit. */
     capture({ name }, role, text) {
       const post = (action, body) =>
         memory.fetch(`http://server/api/v1/sessions/${name}${action}`, { method: "POST", body: JSON.stringify(body) });
@@ -71,10 +71,10 @@ export function createServer(time, random, addresses) {
       const land = () => (onLanding?.(), memory.fetch(url, init));
       const at = server.armed.findIndex(({ request }) => ARMED[request](url, init));
       if (at < 0) return land();
-      const [{ mishap, onMet }] = server.armed.splice(at, 1);
+      const [{ networkFault, onMet }] = server.armed.splice(at, 1);
       onMet();
       const later = () => void time.sleep(random.below(100_000)).then(land);
-      return mishap ? MISHAPS[mishap]({ land, later, sleep: time.sleep }) : land();
+      return networkFault ? NETWORK_FAULTS[networkFault]({ land, later, sleep: time.sleep }) : land();
     },
   };
   return server;

@@ -13,11 +13,11 @@ export function seeded(seed) {
   return Object.assign(random, { below, pick: (list) => list[below(list.length)], oneIn: (n) => below(n) === 0 });
 }
 
-/** Takes over the process's timers for good. */
+/** Replaces the process's timers permanently. */
 export function takeOverTime() {
   let now = 0;
   let busy = 0;
-  /** The next to fire is last. */
+  /** Sorted so that the next timer to fire is last. */
   let timers = [];
 
   function setTimer(run, ms = 0) {
@@ -30,14 +30,14 @@ export function takeOverTime() {
     const at = timers.lastIndexOf(timer);
     if (at >= 0) timers.splice(at, 1);
   };
-  // The database in memory takes each of its steps in one of these.
+  // The fake IndexedDB runs each of its steps in `setImmediate`.
   globalThis.setImmediate = (run) => {
     busy++;
     realImmediate(() => (busy--, run()));
   };
-  // The fake network ends a request that is too slow itself.
+  // The fake network times requests out by itself.
   AbortSignal.timeout = () => new AbortController().signal;
-  // The real one answers from another thread, whenever that is done.
+  // The real `digest` runs on another thread, so its timing is not deterministic.
   crypto.subtle.digest = async (_, bytes) => createHash("sha256").update(bytes).digest();
 
   async function rest() {

@@ -1,14 +1,14 @@
-// Taking sessions back and replacing them under faults, and what must hold of that, judged from the server's side.
+// Take-backs and replacements under faults, and the checks of their results on the server.
 
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { sessionsWithdrawing } from "../../lib/store/core/sessions.ts";
 import { Broken, serverOf } from "./checks.ts";
-import { MISHAPS } from "./server.ts";
+import { NETWORK_FAULTS } from "./server.ts";
 
 const notesIn = (text) => JSON.parse(text || "{}").withdrawn ?? {};
 const withdrawalOf = (server, id) => notesIn(server.memory.note)[id];
 
-/** As the dialog does it, with every memory that it offers chosen. */
+/** Withdraws a session as the dialog does, with every offered memory selected. */
 async function withdraw(world, install, server, { id, messages }, kind, beforeAgreeing = () => {}) {
   const review = (await install.command("reviewWithdrawal", id, kind))?.value;
   const offered = review && (await install.command("offerMemories", [{ sessionId: id, holding: [] }]))?.value;
@@ -26,7 +26,7 @@ async function withdraw(world, install, server, { id, messages }, kind, beforeAg
   return `${id}, leaving ${review.lostRows.length} of ${review.rows} rows behind`;
 }
 
-/** Most meet a kill at one of their requests, or a request to delete that goes wrong. */
+/** Most of these withdrawals are hit by a kill, or by a delete request that fails. */
 export const withdrawing = (kind) => (world, install, server) => {
   const { random, agent } = world;
   const delivered = agent.sessions.filter(
@@ -35,7 +35,7 @@ export const withdrawing = (kind) => (world, install, server) => {
   );
   const session = random.pick(delivered) ?? agent.sessions[0];
   return withdraw(world, install, server, session, kind, () => {
-    // The user goes on in it meanwhile, and every browser wants to send that.
+    // Meanwhile the user continues the session, and every browser tries to send the new turn.
     if (random.oneIn(2))
       void agent
         .turn(session)
@@ -44,13 +44,13 @@ export const withdrawing = (kind) => (world, install, server) => {
     if (random.oneIn(2))
       server.armed.push({
         request: "delete",
-        mishap: random.oneIn(3) ? random.pick(Object.keys(MISHAPS)) : "late",
+        networkFault: random.oneIn(3) ? random.pick(Object.keys(NETWORK_FAULTS)) : "late",
         onMet: () => world.faults++,
       });
   });
 };
 
-/** Asked of each request as it leaves. Returns what to do if it lands. */
+/** Checks each request as it leaves. Returns a function to call if the server receives it. */
 export function watchWithdrawals(world, install, server, url, { method, body }) {
   const { operations: [written] = [], messages } = JSON.parse(body ?? "{}");
   const sent = written?.content_base64 && Buffer.from(written.content_base64, "base64").toString();
@@ -80,7 +80,7 @@ async function jobsOf(install) {
   return sessionsWithdrawing(install.page, connection?.destination ?? "");
 }
 
-/** Work whose install has gone, or has moved to another server, is done again from one that waits for it. */
+/** Restarts a withdrawal from another install, if its own install is gone or has moved to another server. */
 export async function takeOverAbandoned(world, install, server) {
   for (const [id, note] of Object.entries(notesIn(server.memory.note))) {
     const author = world.authors.get(note.id);
@@ -90,11 +90,14 @@ export async function takeOverAbandoned(world, install, server) {
   }
 }
 
-/** Once all is at rest: each job has ended, and a session that was taken back is gone, and committed nowhere. */
-export async function findUnfinished(world, isCured) {
+/**
+ * Run when all is idle. Finds a withdrawal that has not ended, or a taken-back session that is still on the server or
+ * committed.
+ */
+export async function findUnfinished(world, isRemedied) {
   for (const install of world.installs) {
     const server = await serverOf(world, install);
-    const mayRemain = isCured ? ["stopped"] : ["stopped", "sending"];
+    const mayRemain = isRemedied ? ["stopped"] : ["stopped", "sending"];
     const job = (await jobsOf(install)).find(({ withdrawing }) => !mayRemain.includes(withdrawing.step));
     if (job) return `${install.name} has not finished ${JSON.stringify(job.withdrawing)} of ${job.id}`;
     for (const [id, { kind, done }] of Object.entries(notesIn(server.memory.note))) {

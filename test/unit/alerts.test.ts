@@ -27,11 +27,11 @@ import {
   status,
   streaming,
 } from "../fakes/transcripts.ts";
+import { BROWSER } from "../remedies/browser.ts";
 import { COMPANION } from "../remedies/companion.ts";
 import { DELIVERY } from "../remedies/delivery.ts";
 import { EITHER_ENGINE, ENGINE_1, ENGINE_2 } from "../remedies/engines.ts";
 import { MEMORIES } from "../remedies/memories.ts";
-import { OWN } from "../remedies/own.ts";
 import { PRIVACY } from "../remedies/privacy.ts";
 import { RUNS } from "../remedies/runs.ts";
 import { EXTRACTION } from "../rig/model.ts";
@@ -44,20 +44,20 @@ const fails = (sessionID, message = "Invalid key", name = "APIError") =>
   event("session.error", { sessionID, error: { name, data: { message } } });
 const alerts = async (k) => activeAlerts(await readOverview(k.db));
 
-test("each log code and each kind of need has a story that brings it about, and the manual lists each kind", () => {
-  const stories = [
+test("each log code and each kind of alert has a scenario that brings it about, and the manual lists each kind", () => {
+  const scenarios = [
     ...RUNS,
     ...EITHER_ENGINE,
     ...ENGINE_1,
     ...ENGINE_2,
     ...DELIVERY,
     ...MEMORIES,
-    ...OWN,
+    ...BROWSER,
     ...PRIVACY,
     ...COMPANION,
   ];
-  expect(new Set(stories.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
-  expect(new Set(stories.flatMap(({ alerts: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
+  expect(new Set(scenarios.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
+  expect(new Set(scenarios.flatMap(({ alerts: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
   const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];
   expect(listed.map(([, kind, stalls]) => [kind, !!stalls])).toEqual(
     Object.entries(ALERT_KINDS).map(([kind, { stalls }]) => [kind, stalls]),
@@ -65,10 +65,10 @@ test("each log code and each kind of need has a story that brings it about, and 
 });
 
 test("whatever a run does, the list holds just what is open, and the verdict and the badge agree with it", async () => {
-  const deeds = fc.array(fc.constantFrom("ask", "reply", "fail", "abort", "idle", "answer", "dismiss", "restart"), {
+  const actions = fc.array(fc.constantFrom("ask", "reply", "fail", "abort", "idle", "answer", "dismiss", "restart"), {
     maxLength: 12,
   });
-  const property = fc.asyncProperty(deeds, async (all) => {
+  const property = fc.asyncProperty(actions, async (all) => {
     const k = await delivering(1);
     await k.run(0);
     let [open, isFailed, isBusy, failures] = [[], false, false, 0];
@@ -104,8 +104,8 @@ test("whatever a run does, the list holds just what is open, and the verdict and
         await k.write();
       },
     };
-    for (const deed of all) {
-      await does[deed]();
+    for (const action of all) {
+      await does[action]();
       const overview = await readOverview(k.db);
       const expected = [
         ...open.flatMap((id) => (dismissed.has(id) ? [] : "permission")),
@@ -219,7 +219,7 @@ test("diagnostics tell what needs the user, and nothing of what was said or wher
     {},
     k.logs.map((entry) => ({ ...entry, time: 0, count: 1 })),
   );
-  expect(JSON.parse(report)).toMatchObject({ verdict: "error", alerts: { length: 2 } });
+  expect(JSON.parse(report)).toMatchObject({ verdict: "error", needs: { length: 2 } });
   expect(report).not.toMatch(/private|ses_|msg_/i);
 });
 

@@ -1,4 +1,4 @@
-// The short cuts that a backlog takes must not change what is sent.
+// Tests that the optimizations for a long queue do not change what is sent.
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";

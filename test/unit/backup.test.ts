@@ -23,7 +23,7 @@ beforeAll(async () => {
   text = String(gunzipSync(packed));
 });
 
-/** Another browser, installed an hour later, beside the same servers. */
+/** Another browser, installed an hour later, with the same servers. */
 const later = ({ engine, memory, now }, options = {}) =>
   stepped({ engine, memory, installedAt: now() + 3_600_000, connected: false, ...options });
 
@@ -168,7 +168,7 @@ test("a backup that is cut or has a flipped bit anywhere is refused, and nothing
   const k = await delivering();
   const before = await dump(k.db);
   await fc.assert(
-    // The first ten bytes hold gzip's time and system, which mean nothing.
+    // The first ten bytes are gzip's header, whose time and system fields are not checked.
     fc.asyncProperty(fc.integer({ min: 10, max: packed.length - 1 }), fc.boolean(), async (at, cut) => {
       const bytes = cut ? packed.subarray(0, at) : packed.map((byte, i) => (i === at ? byte ^ 1 : byte));
       await expect(restore(k, new Blob([bytes]))).rejects.toThrow(/damaged/);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { recallsOf } from "../../lib/store/memories/recalls.ts";
 import { titleOf } from "../../lib/transcript/session.ts";
 import { exported } from "../fakes/files.ts";
-import { fullsOf, importBytes, importPaths, outlineOf } from "../fakes/journals.ts";
+import { fullsOf, importBytes, importPaths, outlineOf } from "../fakes/jsonl-files.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 

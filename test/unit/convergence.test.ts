@@ -12,7 +12,7 @@ const scenarios = fc.constantFrom(
   ...RECORDINGS.filter(({ events }) => events.length > 20).map(({ name, version }) => `${version}/${name}`),
 );
 
-/** What happens to each event in turn. */
+/** For each event, whether and how the recorder receives it. */
 const fates = fc.array(
   fc.oneof(
     { weight: 12, arbitrary: fc.constant("heard") },

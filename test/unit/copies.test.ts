@@ -6,14 +6,14 @@ import { removeSession } from "../../lib/store/edit/remove-session.ts";
 import { titleOf } from "../../lib/transcript/session.ts";
 import { dump } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
-import { importBytes } from "../fakes/journals.ts";
+import { importBytes } from "../fakes/jsonl-files.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { slowRuns } from "../tags.ts";
 
 const [PROMPT, ANSWER] = ["Where is the spare key?", "Under the tapir."];
 const isToldOf = (text) => text.includes("spare key") || text.includes("tapir");
 
-/** Each makes an origin, and returns it with a function that copies it. */
+/** Each kind creates a session, and returns it with a function that copies it. */
 const KINDS = {
   "a fork of Claude Code's": (k) => [k.claude().turn(PROMPT, ANSWER), (origin) => origin.fork()],
   "a fork of a session that was stopped before its first answer": (k) => [

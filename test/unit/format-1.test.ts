@@ -9,8 +9,8 @@ import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.t
 import { firstInBacklog } from "../../lib/store/recording/backlog.ts";
 import { isAppend } from "../fakes/delivering.ts";
 import { dump, restore } from "../fakes/files.ts";
-import { layDown } from "../fakes/lay-down.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
+import { createOldDatabase } from "../fakes/old-database.ts";
 import { visible } from "../fakes/populated.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
@@ -27,7 +27,7 @@ vi.mock("wxt/browser", () => ({
 }));
 
 async function frozenDatabase() {
-  const open = await layDown(jsonOf("database"));
+  const open = await createOldDatabase(jsonOf("database"));
   return stepped({ db: open(), installedAt: expected.now, connected: false });
 }
 
@@ -81,18 +81,19 @@ async function recordAll(options) {
   return k;
 }
 
-/** Less what follows from when the rows were written. */
+/** The database's rows, without the fields that depend on when they were written. */
 async function timeless(db) {
   const { sessions, messages, bodies, chunks, incidents } = await dump(db);
   const json = JSON.stringify({ sessions, messages, bodies, chunks, incidents }, (key, value) => {
     const isOurTime =
       /^(?:at|(?:live|changed|saved|removed|deleted|unread|active)At|unreadSince)$/.test(key) &&
       typeof value === "number";
-    // The first is filled in at a session's next change, and the second counted characters, which still cuts batches well.
+    // `origins` is filled in at a session's next change. Format 1 counted `sendableBytes` in characters, which is close
+    // enough for sizing batches.
     if (key === "origins" || key === "sendableBytes" || (key === "keepLocal" && !value)) return undefined;
     // Classifying a message again counts as a change.
     if (key === "version" && typeof value === "number") return undefined;
-    // Only what happens after the upgrade needs the user.
+    // Only incidents after the upgrade raise alerts.
     if (/^(?:retrying|alarm|troubledAt|loggedError)$/.test(key)) return undefined;
     return isOurTime || key === "basis" ? value && true : value;
   });
@@ -100,7 +101,7 @@ async function timeless(db) {
 }
 
 test("upgraded rows are those that recording the same streams gives today", async () => {
-  const db = (await layDown(jsonOf("recordings")))();
+  const db = (await createOldDatabase(jsonOf("recordings")))();
   while (await reclassifyNext(db, expected.now));
   const today = await timeless((await recordAll()).db);
   // A session that was never described has no format of its own.
@@ -113,11 +114,11 @@ test("an import of history that was under way goes on, without the listing's dif
   const [{ info }] = frozen.stores.find(({ name }) => name === "backlog").rows;
   const kept = structuredClone(info);
   Object.assign(info, { project: { id: "global" }, summary: { diffs: [{ after: "a whole file" }] } });
-  const [row] = await firstInBacklog((await layDown(frozen))(), 5);
+  const [row] = await firstInBacklog((await createOldDatabase(frozen))(), 5);
   expect([row.format, row.about.title, row.info]).toEqual(["opencode-1", "Older", { ...kept, summary: { diffs: [] } }]);
 });
 
-test("a new install finds all that the first release delivered under the same marks, and sends none of it", async () => {
+test("a new install finds all that the first release delivered under the same part keys, and sends none of it", async () => {
   const memory = createFakeMemory();
   for (const [name, session] of jsonOf("recordings").memory) memory.sessions.set(name, session);
   const k = await recordAll({ memory });
@@ -133,7 +134,7 @@ function bulky() {
   return frozen;
 }
 
-/** Opens it in a background that dies at a given write. Resolves with whether it did. */
+/** Opens the database in a background that dies at a given write. Resolves with whether it died. */
 async function dieAtWrite(open, writes) {
   const db = open();
   let left = writes;
@@ -148,12 +149,12 @@ async function dieAtWrite(open, writes) {
 }
 
 test("an upgrade that is killed at any one write ends as one that was not, and leaves the old tables empty", async () => {
-  const whole = await dump((await layDown(bulky()))());
+  const whole = await dump((await createOldDatabase(bulky()))());
   expect([whole.messages.length, whole.chunks.length]).toEqual([50, 1]);
   expect([whole.format1Messages, whole.format1Bodies, whole.format1Chunks]).toEqual([[], [], []]);
   let writes = 0;
   for (let died = true; died; writes++) {
-    const open = await layDown(bulky());
+    const open = await createOldDatabase(bulky());
     died = await dieAtWrite(open, writes);
     expect(await dump(open())).toEqual(whole);
   }
@@ -161,15 +162,15 @@ test("an upgrade that is killed at any one write ends as one that was not, and l
 });
 
 test("an upgrade that is killed again and again goes on from where it was", async () => {
-  const open = await layDown(bulky());
+  const open = await createOldDatabase(bulky());
   let lives = 1;
   while (lives < 10 && (await dieAtWrite(open, 12))) lives++;
   expect(lives).toSatisfy((n) => n > 2 && n < 10);
-  expect(await dump(open())).toEqual(await dump((await layDown(bulky()))()));
+  expect(await dump(open())).toEqual(await dump((await createOldDatabase(bulky()))()));
 });
 
 test("pages that open during an upgrade show its progress, and read nothing until it is whole", async () => {
-  const open = await layDown(bulky());
+  const open = await createOldDatabase(bulky());
   const shares = [];
   const pages = [open({ onUpgrade: (share) => shares.push(share) }), open(), open()];
   expect(await Promise.all(pages.map((db) => db.messages.count()))).toEqual([50, 50, 50]);
@@ -182,7 +183,7 @@ test("pages that open during an upgrade show its progress, and read nothing unti
 });
 
 test("a page that may not upgrade the database leaves it in format 1, and one that may goes ahead", async () => {
-  const open = await layDown(jsonOf("database"));
+  const open = await createOldDatabase(jsonOf("database"));
   const beforeUpgrade = vi.fn().mockRejectedValueOnce(new Error("The background is older"));
   beforeUpgrade.mockImplementation(() => setImmediate());
   await expect(open({ beforeUpgrade }).messages.count()).rejects.toThrow("The background is older");

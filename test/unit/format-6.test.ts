@@ -9,15 +9,15 @@ import { titleOf } from "../../lib/transcript/session.ts";
 import { isAppend } from "../fakes/delivering.ts";
 import { dump, restore } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
-import { layDown } from "../fakes/lay-down.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
+import { createOldDatabase } from "../fakes/old-database.ts";
 
 const bytesOf = (name) => readFileSync(`test/fixtures/format-6/${name}`);
 const frozen = () => deserialize(gunzipSync(bytesOf("database.v8.gz")));
 const computer = () => JSON.parse(gunzipSync(bytesOf("computer.json.gz")));
 const { ids, now, forkOfDeleted } = computer();
 
-/** With the agents' files and the memory server as that release left them. */
+/** Starts a background with the agents' files and the memory server as that release left them. */
 async function onItsComputer(options) {
   const { files, memory: held, note } = computer();
   const memory = Object.assign(createFakeMemory(), { note });
@@ -27,7 +27,7 @@ async function onItsComputer(options) {
 }
 
 const OPEN = {
-  database: async () => onItsComputer({ db: (await layDown(frozen()))() }),
+  database: async () => onItsComputer({ db: (await createOldDatabase(frozen()))() }),
   async backup() {
     const k = await onItsComputer({ isOn: false });
     await restore(k, new Blob([bytesOf("backup.jsonl.gz")]));
@@ -43,7 +43,7 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
     return k;
   }
 
-  test("opens whole, with its receipts standing, and nothing is appended but its queue's own turns", async () => {
+  test("opens whole, with its receipts intact, and nothing is appended but its queue's own turns", async () => {
     const k = await opened();
     const before = frozen().stores.find(({ name }) => name === "messages").rows;
     const committed = before.filter(({ state }) => state === "committed");

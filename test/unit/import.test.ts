@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readSessionFile } from "../../lib/sources/import/read-file.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { dump, importText, sample } from "../fakes/files.ts";
-import { importBytes } from "../fakes/journals.ts";
+import { importBytes } from "../fakes/jsonl-files.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { answer, conversation, delta, messageEvents, prompt, streaming } from "../fakes/transcripts.ts";
@@ -64,7 +64,7 @@ test("bare messages rebuild their session, which its real description then repla
   }
 });
 
-test("a file that is cut short anywhere is refused, with the cause and the cure", async () => {
+test("a file that is cut short anywhere is refused, with the cause and the remedy", async () => {
   const text = sample("clean").trimEnd();
   await expect(readSessionFile(sample("truncated"))).rejects.toThrow(/cut short.*pipe.*> session\.json/);
   await fc.assert(

@@ -129,7 +129,7 @@ test("rows are in the order in which they happened, not that in which they were 
   expect(filterLog(lines.toReversed(), NO_FILTER, titles, NOW).lines.map(({ id }) => id)).toEqual([0, 1, 2, 3]);
 });
 
-/** A bar stands for the caret. */
+/** `|` marks the caret's position. */
 function offered(typed, names = titles) {
   const completions = completionsAt(typed.replace("|", ""), typed.indexOf("|"), logKeys(names, NOW));
   return completions.map(({ text, caret }) => `${text.slice(0, caret)}|${text.slice(caret)}`);
@@ -193,7 +193,7 @@ test("the histogram holds every row once, in few bars", () => {
   fc.assert(property);
 });
 
-test("repeats fold into one row at the top, and only the newest rows are kept", async () => {
+test("repeats merge into one row at the top, and only the newest rows are kept", async () => {
   const db = newDatabase();
   const write = (...messages) =>
     writeLogs(

@@ -15,7 +15,7 @@ async function written(entries) {
   return db.logs.toArray();
 }
 
-test("only true repeats fold, wherever two failures differ", async () => {
+test("only true repeats merge, wherever two failures differ", async () => {
   const long = "x ".repeat(600);
   const failure = fc.record({
     code: fc.constantFrom("tool.failed", "provider.error"),
@@ -32,7 +32,7 @@ test("only true repeats fold, wherever two failures differ", async () => {
   await fc.assert(property, slowRuns(25));
 });
 
-test("retries fold while their reason only counts down", async () => {
+test("retries merge while their reason only counts down", async () => {
   const k = await delivering(1);
   const reasons = ["Wait 450 ms", "Wait 2 ms", "Overloaded", "Status 429", "Status 503"];
   await k.record(...reasons.map((message, attempt) => status(k.id, "retry", { attempt, message })));

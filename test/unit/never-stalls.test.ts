@@ -39,7 +39,7 @@ test("after disconnecting, messages show what was last proven, and when", async 
   ]);
 });
 
-test("a server that spoils every new memory session gets a few tries, and then a visible stop", async () => {
+test("a server that corrupts every new memory session gets a few tries, and then a visible stop", async () => {
   const k = await delivering(1);
   k.memory.intercept = () => {
     for (const name of k.memory.sessions.keys()) k.memory.tear(name);

@@ -1,4 +1,4 @@
-// What the interpreter makes of the recordings, where the shared suite's story does not reach.
+// Tests the OpenCode 1 interpreter on recordings, for cases that the shared contract suite does not cover.
 import { describe, expect, test } from "vitest";
 import { interpreter } from "../../lib/sources/opencode/v1/interpreter.ts";
 import { toMessage, toPart } from "../../lib/sources/opencode/v1/records.ts";

@@ -216,7 +216,7 @@ test("unknown events, messages and content are kept, shown as unknown, not sent,
   );
 });
 
-test("an event with any field spoiled is taken or refused, and never stops the session's other events", async () => {
+test("an event with any field corrupted is taken or refused, and never stops the session's other events", async () => {
   const scenarios = fc.constantFrom(...RECORDINGS_2);
   const property = fc.asyncProperty(
     scenarios,
@@ -224,11 +224,11 @@ test("an event with any field spoiled is taken or refused, and never stops the s
     fc.nat(),
     fc.jsonValue({ maxDepth: 1 }),
     async ({ events, id }, at, which, value) => {
-      const spoiled = structuredClone(events);
-      const { data } = spoiled[at % spoiled.length];
+      const corrupted = structuredClone(events);
+      const { data } = corrupted[at % corrupted.length];
       data[Object.keys(data)[which % Object.keys(data).length]] = value;
       const k = await stepped({ service: createFakeEngine2() });
-      await k.hearService(...spoiled, ...eventsOf2(id, prompt2(Date.now(), "Still heard")));
+      await k.hearService(...corrupted, ...eventsOf2(id, prompt2(Date.now(), "Still heard")));
       expect((await k.messages(id)).map(({ preview }) => preview)).toContain("Still heard");
     },
   );
@@ -383,7 +383,7 @@ describe("a session that version 1 began", () => {
     expect(await k.states(id)).toEqual(["local", "local"]);
   });
 
-  test("gets its longer text, its receipts and the user's word back from a backup of version 1's copy", async () => {
+  test("gets its longer text, its receipts and the user's decision back from a backup of version 1's copy", async () => {
     const k = await inBoth();
     await k.commands.choose(k.id, "skip", [k.ids[0]]);
     await k.flush(k.id);

@@ -13,7 +13,7 @@ const row = (role, part) => ({ id: `plugin_${++rows}`, role, parts: [part] });
 const said = (role, text) => row(role, { type: "text", text });
 const capture = (k, name, ...live) => k.memory.sessions.set(name, { live, archives: [] });
 
-/** Runs the watch as its loop does. */
+/** Runs the check for other writers as its job does. */
 async function watch(k, ms) {
   await k.follow();
   await k.run(1000);
@@ -73,7 +73,7 @@ test("deleting a session on the server too removes it under every name that othe
   for (const name of [`cc-${id}`, `cc-${id}__subagent-a1`, `import__claude_code__${id}`])
     capture(k, name, said("user", "List the patients."));
   await watch(k, 120_000);
-  // Pruning it would end the alert, and with that the way to remove it.
+  // Pruning the session would clear the alert, and with it the way to remove the session from the server.
   expect(isProtected(await k.session(id))).toBe(true);
   await k.commands.deleteSession(id, true);
   expect([k.memory.sessions.size, await k.alerts()]).toEqual([0, []]);
@@ -123,7 +123,7 @@ test("a call that the plugin wrote as rows of its own is adopted once", async ()
   expect([k.sent(session).length, await k.states(session.id)]).toEqual([5, Array(3).fill("committed")]);
 });
 
-test("an OpenCode session that the server's importer holds waits for the user's word", async () => {
+test("an OpenCode session that the server's importer holds waits for the user's decision", async () => {
   const k = await delivering();
   capture(k, `import__opencode__${k.id}`, said("user", "Prompt 0"));
   await k.flush(k.id);

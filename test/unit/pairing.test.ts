@@ -11,7 +11,7 @@ import { running } from "../fakes/running.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
 import { until } from "../rig/process.ts";
 
-/** `at` says which engine answers at each address, and can be changed. */
+/** `at` maps each address to the engine that answers there. A test may change it. */
 async function machine(at, options = {}) {
   const route = (url, init) =>
     at[new URL(url).origin]?.fetch(url, init) ?? Promise.reject(new TypeError("Failed to fetch"));

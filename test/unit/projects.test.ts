@@ -181,7 +181,7 @@ async function inWorktreeWithEngineDown() {
   return [k, await k.db.sessions.toCollection().first()];
 }
 
-test("“Send anyway” on one message ends no doubt about its session, which takes the user's word on that", async () => {
+test("“Send anyway” on one message does not resolve its session's privacy, which takes a separate choice", async () => {
   const [k, { id, last }] = await inWorktreeWithEngineDown();
   await k.commands.choose(id, "send", [last.id]);
   await k.run(3_600_000);

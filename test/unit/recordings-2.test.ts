@@ -1,4 +1,4 @@
-// Streams that the real OpenCode 2 sent, held against what it gave out afterwards.
+// Replays streams from the real OpenCode 2, and compares the result with what the engine returned afterwards.
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -27,7 +27,7 @@ async function replay(scenario, batch = 1) {
   return k;
 }
 
-/** Our copy in the engine's shape. It never stores text that did not finish. */
+/** The stored messages in the engine's shape. The engine never stores text that did not finish. */
 async function copyOf(k, id) {
   const deliveryStatus = (await k.full(id)).filter(({ message }) => !message.removedAt);
   const stored = ({ data: { partial, ...data } }) => (partial ? { ...data, text: "" } : data);
@@ -38,7 +38,7 @@ async function copyOf(k, id) {
   );
 }
 
-/** No event tells these, or tells all of them. */
+/** In these scenarios the events are incomplete, so the session must be read. */
 const NEED_A_READ = ["attachment", "fork", "kill9", "provider-error", "stream-cut"];
 
 describe.each(RECORDINGS_2)("$name", (scenario) => {
@@ -74,7 +74,7 @@ describe.each(RECORDINGS_2)("$name", (scenario) => {
         if (i < a || i >= a + b) await k.hearService(event);
       }
       k.restart();
-      // The second round sweeps what the first found no change in.
+      // The second round re-reads the sessions that looked unchanged in the first.
       for (let round = 0; round < 2; round++) await k.catchUp();
       for (const [id, { messages }] of deliveryStatus) expect(await copyOf(k, id)).toEqual(messages);
       expect(k.codes()).not.toContain("stream.malformed");

@@ -15,7 +15,7 @@ async function eventsOf(pieces) {
   return all;
 }
 
-/** Hears the stream, writing after every `batch` events. The engine is never asked. */
+/** Replays the stream, writing after every `batch` events. The engine gets no requests. */
 async function replay({ streams, events }, batch = 1) {
   const k = await stepped();
   for (const event of events) k.engine.store(event);
@@ -47,7 +47,7 @@ describe.each(RECORDINGS)("$version $name", (scenario) => {
         expect((await k.copy(id)).length).toBeGreaterThan(1);
         continue;
       }
-      // A second process tells nothing on this stream.
+      // A second OpenCode process sends no events on this stream.
       if (scenario.name !== "run-separate")
         expect(asEngineHasIt(await k.copy(id))).toEqual(asEngineHasIt(final.messages));
       const before = await k.copy(id);

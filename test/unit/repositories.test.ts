@@ -1,4 +1,4 @@
-// Repositories that several agents, or the companion, have told of.
+// Projects that are reported by several agents, or by the companion.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isChosenProject, keepsLocal, projectFolderOf } from "../../lib/privacy/projects.ts";
@@ -29,7 +29,7 @@ test("a clone that gets another origin is another project, and no longer chosen,
     const asked = [sessionIn("/clone"), { projects }];
     return [projectFolderOf(...asked), isChosenProject(["/first"], ...asked), keepsLocal("/first", ...asked)];
   };
-  const twins = mergeProjects([], [located("/first", "host/a"), located("/clone", "host/a")]);
-  expect(fate(twins)).toEqual(["/first", true, true]);
-  expect(fate(mergeProjects(twins, [located("/clone", "host/b")]))).toEqual(["/clone", false, true]);
+  const clones = mergeProjects([], [located("/first", "host/a"), located("/clone", "host/a")]);
+  expect(fate(clones)).toEqual(["/first", true, true]);
+  expect(fate(mergeProjects(clones, [located("/clone", "host/b")]))).toEqual(["/clone", false, true]);
 });

@@ -182,7 +182,7 @@ test("whatever is recorded, changed and deleted, and however far the index has c
   await fc.assert(property, slowRuns(25));
 });
 
-test("past a shelf of bins, a rare piece is found by reading few packs, also while the index moves on", async () => {
+test("with more than a segment of Bloom filters, a rare piece is found by reading few blocks, also while the index moves on", async () => {
   const k = await stepped({ connected: false });
   const session = conversation(k.now(), 70, {}, (turn) =>
     [0, 1].map((n) => `${"filler ".repeat(11_000)} token${turn}x${n}q`),

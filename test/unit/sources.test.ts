@@ -1,4 +1,4 @@
-// What the store promises to agents that differ from OpenCode 1.
+// Tests that the store works for agents that differ from OpenCode 1.
 
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
@@ -24,27 +24,27 @@ registerNotebook();
 const copied = (events, from, to) => JSON.parse(JSON.stringify(events).replaceAll(from, to));
 const textsOf = async (k, id) => (await k.full(id)).map(({ parts }) => parts[0].data.text);
 
-async function twins() {
+async function twoWithSameIds() {
   const k = await stepped();
   const original = conversation(k.now(), 1);
   const { id } = original.info;
-  await k.record(...sessionEvents(original), ...copied(sessionEvents(original), id, "ses_twin"));
+  await k.record(...sessionEvents(original), ...copied(sessionEvents(original), id, "ses_second"));
   k.wait(10);
   return { k, id, original };
 }
 
 test("two sessions that stream under the same message and part ids each keep their own text", async () => {
   const steps = fc.array(
-    fc.record({ twin: fc.boolean(), text: fc.constantFrom("a", "b", "c".repeat(3000)), write: fc.boolean() }),
+    fc.record({ isSecond: fc.boolean(), text: fc.constantFrom("a", "b", "c".repeat(3000)), write: fc.boolean() }),
     { maxLength: 12 },
   );
   const property = fc.asyncProperty(steps, async (script) => {
-    const { k, id, original } = await twins();
+    const { k, id, original } = await twoWithSameIds();
     const stream = streaming(original.messages[0], k.now());
-    await k.record(...stream.start, ...copied(stream.start, id, "ses_twin"));
-    const said = { [id]: "", ses_twin: "" };
-    for (const { twin, text, write } of script) {
-      const sessionID = twin ? "ses_twin" : id;
+    await k.record(...stream.start, ...copied(stream.start, id, "ses_second"));
+    const said = { [id]: "", ses_second: "" };
+    for (const { isSecond, text, write } of script) {
+      const sessionID = isSecond ? "ses_second" : id;
       said[sessionID] += text;
       k.hear(delta({ ...stream.part, sessionID }, text));
       if (write) await k.write();
@@ -56,7 +56,7 @@ test("two sessions that stream under the same message and part ids each keep the
 });
 
 test("a star, a removal and a receipt for a message leave its namesake in another session alone", async () => {
-  const { k, id, original } = await twins();
+  const { k, id, original } = await twoWithSameIds();
   const [asked, answered] = original.messages.map(({ info }) => info.id);
   await k.commands.star(id, true, asked);
   await k.record(event("message.removed", { sessionID: id, messageID: answered }));
@@ -66,27 +66,29 @@ test("a star, a removal and a receipt for a message leave its namesake in anothe
     ["committed", true],
     ["local", false],
   ]);
-  expect(await seen("ses_twin")).toEqual([
+  expect(await seen("ses_second")).toEqual([
     ["pending", false],
     ["pending", false],
   ]);
 });
 
 test("namesakes are each found, backed up and kept when the other's session is deleted", async () => {
-  const { k, id, original } = await twins();
-  await k.record(partEvent({ ...original.messages[0].parts[0], sessionID: "ses_twin", text: "Prompt of the twin" }));
+  const { k, id, original } = await twoWithSameIds();
+  await k.record(
+    partEvent({ ...original.messages[0].parts[0], sessionID: "ses_second", text: "Prompt of the second" }),
+  );
   const { hits } = await search(k, "prompt");
   expect(Object.fromEntries(hits.map(({ sessionId, snippet }) => [sessionId, snippet]))).toEqual({
     [id]: "Prompt 0",
-    ses_twin: "Prompt of the twin",
+    ses_second: "Prompt of the second",
   });
 
   const restored = await stepped();
   await restore(restored, await backupOf(k));
   await restored.commands.deleteSession(id, false);
-  expect([await textsOf(restored, id), await textsOf(restored, "ses_twin")]).toEqual([
+  expect([await textsOf(restored, id), await textsOf(restored, "ses_second")]).toEqual([
     [],
-    ["Prompt of the twin", "Answer 0"],
+    ["Prompt of the second", "Answer 0"],
   ]);
 });
 

@@ -132,7 +132,7 @@ test("an old backlog does not starve a live session, nor the other way round", a
   await k.record(...sessionEvents(live));
   await k.flush(live.info.id);
   await k.commands.saveSettings({ paused: false });
-  // The backlog's first batch uses up its turn.
+  // The long queue's first batch uses up its time slice.
   k.fail(
     ({ path }) => path.endsWith(`${k.name}/commit`),
     (land) => (k.wait(5000), land()),

@@ -37,7 +37,7 @@ test("a browser waits out a request that the other left unanswered", async () =>
   expect([k.archivedIds(), await other.states(k.id)]).toEqual([k.ids, Array(4).fill("committed")]);
 });
 
-test("a browser that dies while it has the turn holds the other up for a while only", async () => {
+test("a browser that dies while it holds the server lock delays the other for a while only", async () => {
   const k = await delivering();
   const other = await beside(k);
   await new Promise((died) => {

@@ -40,7 +40,7 @@ test("a jam of our earlier marker is healed unasked, and nothing else is removed
   expect(k.codes()).toContain("vault.healed");
 });
 
-test("a jam of another value is named, and cured only once the user has seen what it costs", async () => {
+test("a jam of another value is named, and repaired only once the user has seen what it costs", async () => {
   const k = await delivering(1, () => ["Host db_host_17", "Yes"]);
   for (const owner of ["one", "two"]) k.memory.vault.put(owner, "db_host_17");
   await k.flush(k.id, 600_000);

@@ -20,7 +20,7 @@ const addRow = (k, text, more = {}) =>
     .archives.at(-1)
     .push({ id: `liveRow${text}`, role: "user", parts: [{ type: "text", text }], ...more });
 
-/** As its loops would, once it next checks the server. */
+/** Does what the install's jobs would do at their next check of the server. */
 async function notice(k) {
   await k.commands.wake();
   await k.run();
@@ -354,7 +354,7 @@ test.each(["take back", "replace"])(
       let die;
       const died = new Promise((resolve) => (die = resolve));
       let left = at;
-      // The request lands, and nothing is heard of it.
+      // The server receives the request, and the install dies before the reply.
       k.memory.intercept = (_, land) => (left-- === 0 ? (land(), die(true), new Promise(() => {})) : undefined);
       isReached = await Promise.race([died, k.run(20_000).then(() => false)]);
       const next = await stepped({

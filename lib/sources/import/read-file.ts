@@ -52,7 +52,7 @@ export async function readSessionFile(text: string): Promise<FileSession[]> {
   if (sessions.length > 0) return sessions;
   if (broken) throw new Error(`${broken.message} ${remedy}`);
   const agents = ofEverySource(({ agent, files }) => files.contents && agent, " or ");
-  const others = ofEverySource(({ agent, jsonl: journal }) => journal && agent, " or ");
+  const others = ofEverySource(({ agent, jsonl }) => jsonl && agent, " or ");
   throw new Error(
     `This is not an ${agents} export: it has no ${ofEverySource(({ files }) => files.contents, ", and no ")}. Nor is it a transcript of ${others}.`,
   );

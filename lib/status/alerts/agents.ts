@@ -81,8 +81,8 @@ function pairingAlerts({ url, format, state, problem, lapsing }: EngineStatus): 
 }
 
 export function agentAlerts(overview: Overview): Alert[] {
-  const { engines, unused, withProblems: troubled, companion } = overview;
-  const ofSessions = troubled.flatMap((session) => {
+  const { engines, unused, withProblems, companion } = overview;
+  const ofSessions = withProblems.flatMap((session) => {
     const engine = engines.find(({ url, state }) => url === (session.busyOn ?? session.engine) && state === "ok");
     const isConnected = engine ?? (session.busyOn === COMPANION && companion?.state === "ok");
     return [...(isConnected ? runAlerts(overview, session, engine) : []), ...failureAlerts(overview, session)];

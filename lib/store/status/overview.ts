@@ -127,7 +127,7 @@ export async function readOverview(db: Database): Promise<Overview> {
     reading.then(({ connection }) => readPrivacy(db, connection?.destination)),
   ]);
   const {
-    postponed: heldUp,
+    postponed,
     mismatched,
     failedCommits: failed,
     lastExtracted,
@@ -137,7 +137,7 @@ export async function readOverview(db: Database): Promise<Overview> {
   const all = config.settings.engines.map(
     ({ url }) => statuses.find((status) => status.url === url) ?? newEngineStatus(url),
   );
-  const rows = [...heldUp, ...mismatched, ...failed, ...privacy.wrapperQuestions, lastExtracted];
+  const rows = [...postponed, ...mismatched, ...failed, ...privacy.wrapperQuestions, lastExtracted];
   const ids = [...rows.map((row) => row?.sessionId), inDoubt].filter((id) => id !== undefined);
   return {
     ...delivery,

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { journalPaths } from "../../fakes/journals.ts";
+import { fixturePaths } from "../../fakes/jsonl-files.ts";
 import { startAgentModel } from "../../rig/agent-model.ts";
-import { claude, newWorkplace } from "../../rig/journal-agents.ts";
+import { claude, newWorkplace } from "../../rig/jsonl-agents.ts";
 import { STORY } from "../story.ts";
 
 const samples = () =>
-  journalPaths("claude-code").flatMap((path) => (path.endsWith(".jsonl") ? readFileSync(path, "utf8") : []));
+  fixturePaths("claude-code").flatMap((path) => (path.endsWith(".jsonl") ? readFileSync(path, "utf8") : []));
 
 async function real() {
   const place = newWorkplace(await startAgentModel());
@@ -22,5 +22,5 @@ async function real() {
   };
 }
 
-/** It drops the line end that closes a command's output. */
+/** Claude Code drops the newline at the end of a command's output. */
 export const kit = { samples, agents: { real }, differences: { printed: (output) => output.trimEnd() } };

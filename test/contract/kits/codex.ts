@@ -1,16 +1,16 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { journalPaths } from "../../fakes/journals.ts";
+import { fixturePaths } from "../../fakes/jsonl-files.ts";
 import { startAgentModel } from "../../rig/agent-model.ts";
-import { codex, newWorkplace } from "../../rig/journal-agents.ts";
+import { codex, newWorkplace } from "../../rig/jsonl-agents.ts";
 import { until } from "../../rig/process.ts";
 import { STORY } from "../story.ts";
 
 const samples = () =>
-  journalPaths("codex").flatMap((path) => (basename(path).startsWith("rollout") ? readFileSync(path, "utf8") : []));
+  fixturePaths("codex").flatMap((path) => (basename(path).startsWith("rollout") ? readFileSync(path, "utf8") : []));
 
-/** As an editor does: the command line has no way to. */
+/** Renames a thread through the app server, as an editor does. The command line cannot. */
 async function rename(place, threadId, name) {
   const server = codex.start(place, ["app-server"]);
   let output = "";
@@ -44,5 +44,5 @@ async function real() {
   };
 }
 
-/** A model that it does not know is given other tools. */
+/** Codex gives other tools to a model that it does not know. */
 export const kit = { samples, agents: { real }, differences: { model: "gpt-6.2-sol" } };

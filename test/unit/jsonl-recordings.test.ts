@@ -7,25 +7,25 @@ import { callsIn } from "../../lib/transcript/blocks.ts";
 import { backupOf, dump, exported, restore } from "../fakes/files.ts";
 import {
   everythingIn,
+  fixturePaths,
+  fixtureText,
   fullsOf,
   importBytes,
   importPaths,
-  JOURNALS,
-  journalPaths,
-  journalText,
+  JSONL_FIXTURES,
   outlineOf,
-} from "../fakes/journals.ts";
+} from "../fakes/jsonl-files.ts";
 import { modelView, search, usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 
 const SCENARIOS = ["claude-code", "codex"].flatMap((agent) =>
-  readdirSync(`${JOURNALS}/${agent}`).flatMap((name) => (name.endsWith(".md") ? [] : `${agent}/${name}`)),
+  readdirSync(`${JSONL_FIXTURES}/${agent}`).flatMap((name) => (name.endsWith(".md") ? [] : `${agent}/${name}`)),
 );
 
 /** `ids` are in the order in which the sessions began, with subagents last. */
 async function imported(...scenarios) {
   const k = await stepped();
-  const outcomes = await importPaths(k, scenarios.flatMap(journalPaths));
+  const outcomes = await importPaths(k, scenarios.flatMap(fixturePaths));
   const sessions = (await k.db.sessions.toArray()).sort(
     (a, b) => !!a.parentId - !!b.parentId || a.about.created - b.about.created,
   );
@@ -53,11 +53,11 @@ describe.each(SCENARIOS)("%s", (scenario) => {
     const k = await imported(scenario);
     expect(k.outcomes.flatMap(({ skipped }) => skipped)).toEqual([]);
     const { messages, bodies } = await dump(k.db);
-    const again = await importPaths(k, journalPaths(scenario).reverse());
+    const again = await importPaths(k, fixturePaths(scenario).reverse());
     expect(again.flatMap(({ sessions }) => sessions).filter(({ added, updated }) => added + updated > 0)).toEqual([]);
     expect(await dump(k.db)).toMatchObject({ messages, bodies });
     const backwards = await stepped();
-    await importPaths(backwards, journalPaths(scenario).reverse());
+    await importPaths(backwards, fixturePaths(scenario).reverse());
     expect(await everythingIn(backwards)).toEqual(await everythingIn(k));
   });
 
@@ -239,7 +239,7 @@ describe("Codex", () => {
     const k = await imported("codex/0.98.0");
     expect(await usageOf(k)).toMatchObject({ answers: 3, input: 90, cacheRead: 300, output: 60 });
     const before = await sent(k);
-    await importPaths(k, journalPaths("codex/0.98.0-migrated"));
+    await importPaths(k, fixturePaths("codex/0.98.0-migrated"));
     expect([before, await sent(k)]).toEqual(
       Array(2).fill(["Check the shed.", "exec_command", "The shed is locked.", "Thanks.", "The shed is locked."]),
     );
@@ -255,7 +255,7 @@ describe("Codex", () => {
 test.each(["claude-code", "codex"])("what the plugin recalled for %s is counted for its prompt", async (agent) => {
   const k = await stepped();
   const uri = "viking://user/default/memories/preferences/beans.md";
-  const text = journalText(`${agent}/injected`).replaceAll(
+  const text = fixtureText(`${agent}/injected`).replaceAll(
     "Likes beans",
     `<memory uri=\\"${uri}\\">Likes beans</memory>`,
   );

@@ -1,11 +1,11 @@
-// What goes wrong in this browser.
+// Scenarios of problems in the browser itself.
 import { expect } from "vitest";
 import { diagnostics } from "../../lib/status/diagnostics.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { backupOf, restore } from "../fakes/files.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 
-export const OWN = [
+export const BROWSER = [
   {
     name: "the disk is full",
     codes: { "storage.failed": /Free some disk space/, "storage.recovered": "" },

@@ -1,4 +1,4 @@
-// Journals as they are found: growing, cut off, damaged, compressed, saved again, and among other files.
+// Transcript files as users have them: growing, truncated, corrupt, compressed, saved again, and among other files.
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
@@ -18,17 +18,17 @@ import {
   asLines,
   claudeSession,
   everythingIn,
+  fixturePaths,
+  fixtureText,
   importBytes,
-  journalPaths,
-  journalText,
   outlineOf,
-} from "../fakes/journals.ts";
+} from "../fakes/jsonl-files.ts";
 import { usageOf } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
 import { slowRuns } from "../tags.ts";
 
 const TRANSCRIPTS = ["claude-code", "codex"].flatMap((format) =>
-  journalPaths(format).flatMap((path) => (/meta|index/.test(path) ? [] : { format, text: readFileSync(path, "utf8") })),
+  fixturePaths(format).flatMap((path) => (/meta|index/.test(path) ? [] : { format, text: readFileSync(path, "utf8") })),
 );
 
 async function resultOf(...files) {
@@ -58,22 +58,23 @@ test("importing a file at any points of its growth gives what importing it once 
   await fc.assert(property, slowRuns(50));
 });
 
-test("so does resuming at any lines from a bookmark that has been stored, which holds none of the text", async () => {
+test("so does resuming at any lines from a position that has been stored, which holds none of the text", async () => {
   const property = fc.asyncProperty(fc.constantFrom(...TRANSCRIPTS), cuts, async ({ format, text: whole }, shares) => {
-    // A title of Claude Code 1's is text that waits for a later line, so a bookmark drops it.
+    // Claude Code 1 writes a title before the line that it belongs to. A stored position holds no text, so it would
+    // drop that title.
     const text = whole.replace(/^\{"type":"summary".*\n/gm, "");
     const [k, own, lines] = [
       await stepped({ connected: false }),
       await sourceOf(format).jsonl.load(),
       text.split(/(?<=\n)/),
     ];
-    let [bookmark, from] = [{ state: own.begin("") }, 0];
+    let [position, from] = [{ state: own.begin("") }, 0];
     for (const to of [...shares, 1].map((share) => Math.floor(share * lines.length))) {
-      const reading = createJsonlParser(format, own, bookmark);
+      const reading = createJsonlParser(format, own, position);
       reading.feed(lines.slice(from, to).join(""));
       await importPatches(k.db, reading.take(), { now: k.now(), restores: "pruned" });
-      [bookmark, from] = isResumable(bookmark) ? [structuredClone(bookmark), to] : [{ state: own.begin("") }, 0];
-      expect(JSON.stringify(bookmark, (_, value) => (value instanceof Map ? [...value] : value))).not.toMatch(
+      [position, from] = isResumable(position) ? [structuredClone(position), to] : [{ state: own.begin("") }, 0];
+      expect(JSON.stringify(position, (_, value) => (value instanceof Map ? [...value] : value))).not.toMatch(
         / [a-z]+/,
       );
     }
@@ -178,7 +179,7 @@ const SAVED = {
 };
 
 test.each(Object.entries(SAVED))("a file saved %s reads the same", async (_, save) => {
-  for (const text of [journalText("claude-code/terminal"), journalText("codex/tool")].map((own) =>
+  for (const text of [fixtureText("claude-code/terminal"), fixtureText("codex/tool")].map((own) =>
     own.replaceAll("leeks", "лук 🌱"),
   ))
     expect(await resultOf(save(text))).toEqual(await resultOf(text));
@@ -186,13 +187,13 @@ test.each(Object.entries(SAVED))("a file saved %s reads the same", async (_, sav
 
 test("an export of OpenCode's opens compressed too, and a damaged archive says so", async () => {
   expect(await resultOf(gzipSync(sample("clean")))).toEqual(await resultOf(sample("clean")));
-  for (const pack of [gzipSync, zstd])
-    await expect(resultOf(pack(journalText("codex/tool")).subarray(0, 300))).rejects.toThrow(
+  for (const compress of [gzipSync, zstd])
+    await expect(resultOf(compress(fixtureText("codex/tool")).subarray(0, 300))).rejects.toThrow(
       "compressed file is damaged or cut short",
     );
 });
 
-test("a file in another encoding waits for the user's word", async () => {
+test("a file in another encoding waits for the user's decision", async () => {
   const k = await stepped();
   const bytes = Buffer.from(claudeSession().turn("Café au lait"), "latin1");
   expect([await importBytes(k, bytes), await k.db.sessions.count()]).toEqual([{ kind: "doubtful" }, 0]);
@@ -228,7 +229,7 @@ test("a line past the limit is skipped, and the next is read", () => {
 test("a masked export, imported over its session, replaces none of its text", async () => {
   for (const scenario of ["claude-code/terminal", "codex/tool"]) {
     const k = await stepped({ settings: { maskPatterns: ["[Hh]erbs?|[Ll]eeks|garden"] } });
-    const { sessions } = await importBytes(k, journalText(scenario));
+    const { sessions } = await importBytes(k, fixtureText(scenario));
     const messages = async () =>
       (await everythingIn(k)).map(({ about, messages }) => [about.title, about.directory, messages]);
     const before = await messages();
@@ -293,7 +294,7 @@ test("reminders and an editor's context inside a prompt are set apart from the u
     "user | What is <system-reminder>?",
   ]);
   const context = "# Context from my IDE setup:\\n## Open tabs: a.ts\\n## My request for Codex:\\nFix it";
-  const { sessions } = await importBytes(k, journalText("codex/plain").replaceAll("When do I plant beans?", context));
+  const { sessions } = await importBytes(k, fixtureText("codex/plain").replaceAll("When do I plant beans?", context));
   expect([sessions[0].title, (await outlineOf(k, sessions[0].sessionId))[0]]).toEqual([
     "Fix it",
     "user | added: # Context from my IDE setup: | Fix it",
@@ -335,7 +336,7 @@ test("what is private stays so, wherever reminders or an editor's words stand in
   fc.assert(property);
   const k = await stepped();
   const prompt = "open <private>## My request for Codex: secret</private>";
-  const { sessions } = await importBytes(k, journalText("codex/plain").replaceAll("When do I plant beans?", prompt));
+  const { sessions } = await importBytes(k, fixtureText("codex/plain").replaceAll("When do I plant beans?", prompt));
   k.wait(Date.now());
   await k.commands.choose(sessions[0].sessionId, "send");
   await k.run();
@@ -362,7 +363,7 @@ test("in any order of their files, a fork keeps to its origin's folders, and kno
 });
 
 test("an item of Codex's that comes during the next turn belongs to its own turn's script", async () => {
-  const lines = journalText("codex/tool").split(/(?<=\n)/);
+  const lines = fixtureText("codex/tool").split(/(?<=\n)/);
   const late = lines.filter((line) => /"CommandExecution"/.test(line));
   const [{ turn_id }, { id }] = [late[0], lines[0]].map((line) => JSON.parse(line).payload);
   const later = lines
@@ -424,7 +425,7 @@ test("Codex's earliest files, which have no wrappers and no times, open", async 
 
 test("a legacy fork of Codex's counts nothing of its copy, and a rollback takes turns back", async () => {
   const k = await stepped();
-  const origin = journalText("codex/0.98.0")
+  const origin = fixtureText("codex/0.98.0")
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line));

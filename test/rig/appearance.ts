@@ -1,4 +1,4 @@
-// How a page looks, and whether everyone can use it.
+// Checks of a page's appearance and accessibility.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { Page } from "puppeteer-core";

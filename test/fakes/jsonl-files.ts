@@ -1,4 +1,4 @@
-// What Claude Code and Codex wrote, and lines in their manner.
+// Helpers for the recorded transcripts of Claude Code and Codex, and for making up more lines.
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -6,21 +6,21 @@ import { fromInput } from "../../components/data/picked-files.ts";
 import { importFile } from "../../lib/data/import-file.ts";
 import { fullMessages, messageIdsOf } from "../../lib/store/core/messages.ts";
 
-export const JOURNALS = "test/fixtures/journals";
+export const JSONL_FIXTURES = "test/fixtures/jsonl";
 
 /** The paths of the files under a folder of the recordings, such as `codex/tool`. */
-export const journalPaths = (folder) =>
-  readdirSync(join(JOURNALS, folder), { recursive: true })
+export const fixturePaths = (folder) =>
+  readdirSync(join(JSONL_FIXTURES, folder), { recursive: true })
     .filter((path) => /\.jsonl?$/.test(path))
     .sort()
-    .map((path) => join(JOURNALS, folder, path));
+    .map((path) => join(JSONL_FIXTURES, folder, path));
 
-export const journalText = (folder, i = 0) => readFileSync(journalPaths(folder)[i], "utf8");
+export const fixtureText = (folder, i = 0) => readFileSync(fixturePaths(folder)[i], "utf8");
 
 export const importBytes = (k, bytes, name = "file.jsonl", asItIs = false) =>
   importFile(k.db, new File([bytes], name), { asItIs }, () => {});
 
-/** As the page imports files that were picked together. */
+/** Imports files as the page does when they are picked together. */
 export async function importPaths(k, paths, choices = {}) {
   const { files } = await fromInput(paths.map((path) => new File([readFileSync(path)], basename(path))));
   const outcomes = [];
@@ -36,7 +36,7 @@ function gistOf(block) {
 
 export const fullsOf = async ({ db }, id) => fullMessages(db, id, await messageIdsOf(db, id));
 
-/** One line for each message. */
+/** Summarizes a session in one line for each message. */
 export const outlineOf = async (k, id) =>
   (await fullsOf(k, id)).map(({ message: { about }, blocks }) => {
     const error = about.error && (about.error.aborted ? "stopped" : `error: ${about.error.message}`);
@@ -61,7 +61,7 @@ export const everythingIn = async (k) =>
 
 export const asLines = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join("");
 
-/** A session of Claude Code's, whose functions give its next lines. */
+/** A made-up Claude Code session. Its methods return the next lines of its transcript. */
 export function claudeSession({ cwd = "/home/dev/garden", now = Date.now } = {}) {
   const id = randomUUID();
   let parentUuid = null;

@@ -1,18 +1,18 @@
-// Claude Code and Codex at work in a fake home: their sessions, and each way in which they copy one into a new file.
-// The lines follow `test/fixtures/journals` and `test/fixtures/cases`.
+// Fake Claude Code and Codex sessions in a fake home folder, with each way in which the agents copy a session into a
+// new file. The lines are modelled on `test/fixtures/jsonl` and `test/fixtures/cases`.
 import { hash } from "node:crypto";
-import { asLines } from "./journals.ts";
+import { asLines } from "./jsonl-files.ts";
 
 const GARDEN = "/home/dev/garden";
 
-/** `now` never gives a time twice. */
-export function createJournalAgents(home, now) {
+/** `now` must return a different time on each call. */
+export function createJsonlAgents(home, now) {
   let serial = 0;
   const uuid = () => hash("md5", String(++serial)).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
   const stamp = () => new Date(now()).toISOString();
 
-  /** `turns` has what was said in it, its copy included. */
-  function journal(id, format, path, cwd) {
+  /** A session and its transcript file. `turns` lists its conversation, including any copied turns. */
+  function transcript(id, format, path, cwd) {
     const session = {
       id,
       cwd,
@@ -26,7 +26,7 @@ export function createJournalAgents(home, now) {
         return session;
       },
       turn: (prompt, answer = "Noted.", more) => session.ask(prompt, more).answer(answer),
-      /** With no path, its file is removed. */
+      /** Moves the session's file, or removes it if there is no path. */
       move(to) {
         home.write(session.file);
         if (to) session.file = { format, path: to };
@@ -38,7 +38,7 @@ export function createJournalAgents(home, now) {
 
   function claude(cwd = GARDEN, flags = {}) {
     const id = uuid();
-    const session = journal(id, "claude-code", `projects/-home-dev/${id}.jsonl`, cwd);
+    const session = transcript(id, "claude-code", `projects/-home-dev/${id}.jsonl`, cwd);
     const line = (type, message, more) => ({
       parentUuid: session.lines.findLast((one) => one.uuid)?.uuid ?? null,
       isSidechain: false,
@@ -86,7 +86,7 @@ export function createJournalAgents(home, now) {
           { type: "queue-operation", operation: "dequeue", timestamp: stamp(), sessionId: copy.id },
         );
       },
-      /** Nothing in it names its origin. */
+      /** The new file does not name the session that it was copied from. */
       sendToBackground: () =>
         copyInto(claude(cwd, { sessionKind: "bg" }), { sessionKind: "bg", requestSessionId: undefined }),
       /** The copy has new ids and times, and does not name its origin. */
@@ -99,7 +99,7 @@ export function createJournalAgents(home, now) {
 
   function codex(cwd = GARDEN, header = {}) {
     const id = uuid();
-    const session = journal(id, "codex", `sessions/2027/01/01/rollout-${id}.jsonl`, cwd);
+    const session = transcript(id, "codex", `sessions/2027/01/01/rollout-${id}.jsonl`, cwd);
     const line = (type, payload) => ({ timestamp: stamp(), type, payload });
     const event = (type, more) => line("event_msg", { type, ...more });
     const item = (role, type, text) => line("response_item", { type: "message", role, content: [{ type, text }] });

@@ -1,4 +1,4 @@
-// What users do. Each is `[weight, what it does]`.
+// The user's actions. Each is `[weight, action]`.
 
 import { gunzipSync } from "node:zlib";
 import * as v from "valibot";
@@ -15,7 +15,10 @@ const anySession = ({ agent, random }) => random.pick(agent.sessions);
 const quietSession = ({ agent, random }) =>
   random.pick(agent.sessions.filter(({ busy, gone, info }) => !busy && !gone && !info.parentID));
 
-/** If a command fails, it may or may not have taken effect, so only what held both before and after it is demanded. */
+/**
+ * A command that fails may or may not have taken effect, so the checks require only the rules that apply both before
+ * and after it.
+ */
 async function saveSettings(install, patch, during, after) {
   Object.assign(install.rules, during);
   if (await install.command("saveSettings", patch)) Object.assign(install.rules, after);
@@ -36,7 +39,7 @@ export async function connect(install, server, url, history) {
   return outcome;
 }
 
-/** It is the user's word to send again what the server had, whatever its age. */
+/** A repair is the user's consent to send again what the server had, however old it is. */
 export function repair(install, server, { id, messages }) {
   for (const message of server.lost.has(id) ? messages : []) install.rules.beforeConnecting.delete(message.id);
   return install.command("repair", id);
@@ -52,7 +55,7 @@ async function takeBackup(install) {
   return { header, lines, pending, skew, at: install.now(), ...structuredClone({ rules, history }) };
 }
 
-/** As the settings page does it, less the file, whose unpacking would not keep to the virtual clock. */
+/** Restores as the settings page does, but without a file, because decompression does not follow the virtual clock. */
 async function restore({ time }, install, backup, withSettings) {
   const header = v.parse(HeaderSchema, JSON.parse(backup.header));
   const { config } = header;
@@ -98,7 +101,7 @@ async function reinstall(world, old, decideToRestore) {
   const restores = decideToRestore();
   if (restores && (await restore(world, install, backup, true))) {
     for (const id of backup.rules.deleted) install.rules.deleted.add(id);
-    const isSinceBackup = ({ session, created }) => session.journal && backup.skew === 0 && created > backup.at;
+    const isSinceBackup = ({ session, created }) => session.transcript && backup.skew === 0 && created > backup.at;
     install.isOwed = (message) => backup.pending.includes(message.id) || isSinceBackup(message);
   }
   install.hasCompanion = true;
@@ -107,7 +110,9 @@ async function reinstall(world, old, decideToRestore) {
   return restores ? "from the backup" : "empty";
 }
 
-/** The turns between a backup and its restore are owed to the server, and no other install is left to send them. */
+/**
+ * The turns between a backup and its restore must still reach the server, and no other install is left to send them.
+ */
 export async function loseProfileAfterBackup(world) {
   const { agent, installs, time } = world;
   world.backup = await takeBackup(installs[0]);
@@ -117,12 +122,12 @@ export async function loseProfileAfterBackup(world) {
   }
   installs.length = 1;
   await time.pass(1000);
-  await time.until(agent.turn(agent.openJournal("claude")));
+  await time.until(agent.turn(agent.openJsonlSession("claude")));
   await time.pass(1000);
   await reinstall(world, installs[0], () => true);
 }
 
-export const DEEDS = {
+export const USER_ACTIONS = {
   "starts a session": [
     3,
     ({ agent, random }) => {
@@ -132,13 +137,13 @@ export const DEEDS = {
   ],
   "starts a session in Claude Code or Codex": [
     2,
-    ({ agent, random }) => void agent.turn(agent.openJournal(random.pick(["claude", "claude", "codex"]))),
+    ({ agent, random }) => void agent.turn(agent.openJsonlSession(random.pick(["claude", "claude", "codex"]))),
   ],
   "starts a session that the plugin captures": [
     2,
     ({ agent, random }) => {
       const project = random.pick(PROJECTS);
-      const session = random.oneIn(2) ? agent.openJournal("claude") : agent.open(project, project.folders[0]);
+      const session = random.oneIn(2) ? agent.openJsonlSession("claude") : agent.open(project, project.folders[0]);
       void agent.turn(Object.assign(session, { captured: true, wasCaptured: true }));
       return session.id;
     },
@@ -147,7 +152,7 @@ export const DEEDS = {
   "keeps a session of Claude Code's local, perhaps before its first answer, and copies it": [
     2,
     async ({ agent, random, time }, install) => {
-      const session = agent.openJournal("claude");
+      const session = agent.openJsonlSession("claude");
       await (random.oneIn(2) ? agent.stopBeforeAnswer(session) : time.until(agent.turn(session)));
       await time.pass(500);
       await keepLocal(install, session.id, true);
@@ -179,7 +184,7 @@ export const DEEDS = {
   "runs a subagent": [
     1,
     (world) => {
-      const { project, info } = world.random.pick(world.agent.sessions.filter(({ journal }) => !journal));
+      const { project, info } = world.random.pick(world.agent.sessions.filter(({ transcript }) => !transcript));
       void world.agent.turn(world.agent.open(project, info.directory, { parentID: info.id }));
     },
   ],

@@ -1,9 +1,9 @@
-// A database as an earlier release left it.
+// Creates a database as an earlier release stored it.
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { openDatabase } from "../../lib/store/open.ts";
 
-/** Laid down with none of today's code. Resolves with a function that opens it with today's. */
-export async function layDown({ version, stores }) {
+/** Writes the rows with plain IndexedDB calls. Resolves with a function that opens them with the current code. */
+export async function createOldDatabase({ version, stores }) {
   const indexedDB = new IDBFactory();
   const request = indexedDB.open("keptlog", version);
   request.onupgradeneeded = () => {

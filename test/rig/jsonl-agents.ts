@@ -24,11 +24,11 @@ export interface Options {
   signal?: AbortSignal;
 }
 
-export interface JournalAgent {
+export interface JsonlAgent {
   format: string;
   /** Resolves when the agent has ended its turn and exited. */
   say(place: Workplace, prompt: string, options?: Options): Promise<{ id: string; file: string; output: string }>;
-  /** Begins one of its commands. */
+  /** Starts one of the agent's commands. */
   start(place: Workplace, args: string[], folder?: string): ChildProcessWithoutNullStreams;
   /** The model's step that runs a command. */
   shell(command: string): Step;
@@ -87,7 +87,7 @@ function sessionIn(output: string, pattern: RegExp, folder: string): { id: strin
 
 const CLAUDE = join(ROOT, `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
 
-export const claude: JournalAgent = {
+export const claude: JsonlAgent = {
   format: "claude-code",
   start: ({ home, project, model }, args, folder = project) =>
     start([CLAUDE, ...args], folder, {
@@ -118,7 +118,7 @@ feedback.enabled = false
 model_providers.scripted = { name = "scripted", base_url = "${url}/v1", env_key = "SCRIPTED_KEY", wire_api = "responses", request_max_retries = 1, stream_max_retries = 1 }
 `;
 
-export const codex: JournalAgent = {
+export const codex: JsonlAgent = {
   format: "codex",
   start({ home, project, model }, args, folder = project) {
     mkdirSync(join(home, ".codex"), { recursive: true });
@@ -135,7 +135,7 @@ export const codex: JournalAgent = {
   shell: (cmd) => ({ tools: [{ name: "exec", args: `text(await tools.exec_command(${JSON.stringify({ cmd })}))` }] }),
 };
 
-export const JOURNAL_AGENTS = [claude, codex];
+export const JSONL_AGENTS = [claude, codex];
 
 /** Runs Claude Code as an editor does, which is asked for permissions. Returns a function that grants the first. */
 export function claudeAsking(place: Workplace, prompt: string): () => Promise<string> {

@@ -3,18 +3,18 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { claudeSession } from "../fakes/journals.ts";
+import { claudeSession } from "../fakes/jsonl-files.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
 import { launch } from "../rig/browser.ts";
 import { copyOfBuild } from "../rig/build-copy.ts";
 import { grantedProfile, runCompanion } from "../rig/companion.ts";
-import { JOURNAL_AGENTS, newWorkplace } from "../rig/journal-agents.ts";
+import { JSONL_AGENTS, newWorkplace } from "../rig/jsonl-agents.ts";
 import { text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { compare, quiet, report, round, sampled } from "./report.ts";
 import { indexed, totals } from "./seed.ts";
 
-const SIZE = Number(process.env.JOURNALS_MB ?? 1000) * 1e6;
+const SIZE = Number(process.env.JSONL_MB ?? 1000) * 1e6;
 const HOUR = 3_600_000;
 /** How many commands each of the real sessions runs. Each prints about 4 kB of real code. */
 const LENGTHS = [1, 10, 60];
@@ -23,7 +23,7 @@ async function realFiles() {
   const place = newWorkplace(await startAgentModel());
   const source = join(process.cwd(), "node_modules/dexie/dist/dexie.js");
   const files = [];
-  for (const agent of JOURNAL_AGENTS) {
+  for (const agent of JSONL_AGENTS) {
     for (const length of LENGTHS) {
       const steps = Array.from({ length }, (_, i) => ({
         text: `Reading part ${i}.`,
@@ -41,13 +41,13 @@ async function realFiles() {
 /** Each id of a session, a line, a message or a call ends in at least 12 hexadecimal digits. */
 const ID_END = /(?<=-|_[0-9a-f]{8})[0-9a-f]{12}\b/g;
 
-/** Sessions that share ids would be taken for copies of each other, so each id gets an end of that session's own. */
+/** Gives a copied session its own ids. Sessions that shared ids would be treated as forks of each other. */
 const withNewIds = (text, sessionNumber) =>
   text.replace(ID_END, (end) => (BigInt(`0x${end}`) ^ BigInt(sessionNumber)).toString(16).padStart(12, "0"));
 
 /** Copies of the real files, each as a session of its own and on an earlier day. */
 async function writeFolders() {
-  const [home, files] = [scratch("journals"), await realFiles()];
+  const [home, files] = [scratch("jsonl"), await realFiles()];
   const today = new Date().toISOString().slice(0, 10);
   let [bytes, count] = [0, 0];
   for (; bytes < SIZE; count++) {
@@ -75,7 +75,7 @@ async function timeImport(page, home, finished) {
 }
 
 async function baseline({ home }) {
-  const worker = readFileSync("test/bench/journals-baseline.ts", "utf8");
+  const worker = readFileSync("test/bench/jsonl-baseline.ts", "utf8");
   const ext = await launch("chromium", { extension: copyOfBuild("chromium", "keptlog-companion.mjs", () => worker) });
   const page = await ext.open("sessions.html#/import");
   await quiet();
@@ -93,7 +93,7 @@ async function baseline({ home }) {
   return ms;
 }
 
-/** In MB, of the page and its worker, with the bytes of their buffers. */
+/** The heap of the page and its worker, in MB, including their buffers. */
 async function heapOf(page) {
   const clients = [page._client(), ...page.workers().map(({ client }) => client)];
   const usages = await Promise.all(clients.map((client) => client.send("Runtime.getHeapUsage").catch(() => ({}))));

@@ -1,10 +1,10 @@
-// Making either OpenCode wait for its user, and answering it as its own UI does.
+// Helpers to make either OpenCode ask for a permission or an answer, and to reply as its own UI does.
 import { join } from "node:path";
 import type { Agent } from "./agent.ts";
 import { makeProject } from "./opencode-home.ts";
 import { scratch } from "./process.ts";
 
-/** Its agent must ask before it runs `rm`. */
+/** A project in which the agent must ask before it runs `rm`. */
 export const askingProject = (): string =>
   makeProject(join(scratch("work"), "shop"), {
     "opencode.json": JSON.stringify({ permission: { bash: { "*": "allow", "rm *": "ask" } } }),
@@ -20,7 +20,7 @@ export const QUESTION = {
 
 type Request = { id: string; sessionID: string };
 
-/** With the path and the body of the reply that allows or answers it. */
+/** An open request, as the path and the body of the reply that allows or answers it. */
 type OpenRequest = [path: string, reply: object];
 
 async function openOn1({ api, project }: Agent, id: string): Promise<OpenRequest[]> {
@@ -40,11 +40,11 @@ async function openOn2({ api }: Agent, id: string): Promise<OpenRequest[]> {
   return open;
 }
 
-/** All that a session waits for. */
+/** The permission requests and questions that a session is waiting on. */
 export const openRequests = (engine: Agent, id: string): Promise<OpenRequest[]> =>
   ("password" in engine ? openOn2 : openOn1)(engine, id);
 
-/** Allows or answers all that a session waits for. */
+/** Allows or answers every request that a session is waiting on. */
 export async function reply(engine: Agent, id: string): Promise<void> {
   for (const [path, body] of await openRequests(engine, id)) await engine.api("POST", path, body);
 }
