@@ -92,16 +92,17 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   const { engines, wakeAll } = startJobs(ctx, host, start, signal);
 
-  let isClockSetBack = false;
+  let [timesSetBack, timesAdjusted] = [0, 0];
   const wakeClockAdjuster = start({
     async step() {
-      if (isClockSetBack) await adjustForClockSetBack(db, now()).finally(wakeAll);
-      isClockSetBack = false;
+      const times = timesSetBack;
+      if (times > timesAdjusted) await adjustForClockSetBack(db, now()).finally(wakeAll);
+      timesAdjusted = times;
       return NEVER;
     },
   });
   onClockSetBack = () => {
-    isClockSetBack = true;
+    timesSetBack++;
     wakeClockAdjuster();
   };
 

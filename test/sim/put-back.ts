@@ -1,26 +1,31 @@
 // Bugs to put back into a copy of the source, to show that the simulation catches them. Each is `[the promise that must
 // break, the file under lib/, the original text, its replacement]`.
 export const PUT_BACK = {
-  "an install ignores whose turn it is": [
+  "an install ignores the server lock": [
     "safety",
     "delivery/server-lock.ts",
     "lease.holder && lease.holder.install !== install",
     "false",
   ],
-  "an install ignores another's unanswered request": ["safety", "delivery/deliver-row.ts", "theirWait > 0", "false"],
+  "an install ignores another's unanswered request": [
+    "safety",
+    "delivery/deliver-row.ts",
+    "otherInstallWait > 0",
+    "false",
+  ],
   "an unanswered request is sent again at once": [
     "safety",
     "delivery/deliver-row.ts",
-    "!landed && ownWait > 0",
+    "!hasArrived && ownWait > 0",
     "false",
   ],
-  "a commit that may still land is not waited out": [
+  "a commit that may still arrive is not waited out": [
     "safety",
     "delivery/deliver-row.ts",
-    "live.some((held) => held.messageId)",
+    "live.some((liveRow) => liveRow.messageId)",
     "false",
   ],
-  "a part that was masked by other rules is not known again": [
+  "a part that was masked by other rules is not recognized": [
     "safety",
     "delivery/match-archived.ts",
     "await proofByText(full, item)",
@@ -29,8 +34,8 @@ export const PUT_BACK = {
   "a row that is only appended counts as proof": [
     "safety",
     "delivery/prove.ts",
-    "readings.flatMap(({ memory, archives }) =>\n    archives.flatMap(",
-    "readings.flatMap(({ memory, archives, live }) =>\n    [...archives, { number: 1, rows: live === 'torn' ? [] : live }].flatMap(",
+    "reads.flatMap(({ memory, archives }) =>\n    archives.flatMap(",
+    "reads.flatMap(({ memory, archives, live }) =>\n    [...archives, { number: 1, rows: live === 'torn' ? [] : live }].flatMap(",
   ],
   "a session's messages are queued newest first": [
     "safety",
@@ -45,11 +50,11 @@ export const PUT_BACK = {
     "[{ ...file, text }]",
     '[{ ...file, text: "" }]',
   ],
-  "a request to delete that may still land is not waited out": [
+  "a request to delete that may still arrive is not waited out": [
     "safety",
     "withdrawal/remove.ts",
-    "const mayLandFor = job.unanswered ?",
-    "const mayLandFor = false ?",
+    "const remainingMs = job.unanswered ?",
+    "const remainingMs = false ?",
   ],
   "an install sends while another is replacing the session": [
     "privacy",
@@ -57,11 +62,11 @@ export const PUT_BACK = {
     "if (!isOurs) return REPLACED_ELSEWHERE;",
     "if (!isOurs) return undefined;",
   ],
-  "a take-back that a kill cut short is not taken up again": [
+  "a take-back that a kill cut short is not resumed": [
     "progress",
     "withdrawal/withdraw.ts",
-    'job.step === "removing" && !note.done ? remove(work)',
-    'job.step === "removing" && !note.done ? (job.unanswered ? 1000 : remove(work))',
+    'job.step === "removing" && !recorded.done ? remove(work)',
+    'job.step === "removing" && !recorded.done ? (job.unanswered ? 1000 : remove(work))',
   ],
   "a fork does not inherit being local": [
     "privacy",
@@ -84,7 +89,7 @@ export const PUT_BACK = {
   "nothing looks for other writers": [
     "truth",
     "delivery/other-writers.ts",
-    "if (same(names, before?.names ?? []))",
+    "if (isSameJson(names, before?.names ?? []))",
     "if (true)",
   ],
   "the turns since a backup are history": [
@@ -96,7 +101,7 @@ export const PUT_BACK = {
   "a rule misses a project's worktrees": [
     "privacy",
     "privacy/projects.ts",
-    "place(session.directory, projectIn(atlas, session))",
+    "place(session.directory, projectIn(projectIndex, session))",
     "place(session.directory)",
   ],
   "connecting again forgets “from now on only”": [
@@ -109,8 +114,8 @@ export const PUT_BACK = {
   "the status ignores a queue that is stuck": [
     "truth",
     "store/status/overview.ts",
-    "heldUp: rows.filter(isOurs),",
-    "heldUp: [],",
+    "postponed: rows.filter(isOurs),",
+    "postponed: [],",
   ],
   "a failed audit is thrown": [
     "truth",
@@ -118,17 +123,17 @@ export const PUT_BACK = {
     "error instanceof RequestFailure || !(await readConfig(ctx.db)).connection",
     "false",
   ],
-  "an install that died with the turn is waited for without end": [
+  "an install that died with the server lock is waited for without end": [
     "progress",
     "delivery/server-lock.ts",
-    "left(text, lease.holder.waitMs) > 0",
+    "remainingWait(text, lease.holder.waitMs) > 0",
     "true",
   ],
   "stored times stay ahead of a clock that was set back": [
     "progress",
     "service/service.ts",
-    "await rewind(db, now()).finally(wake);",
-    "",
+    "await adjustForClockSetBack(db, now()).finally(wakeAll);",
+    "wakeAll();",
   ],
   "a database that failed to open stays closed": [
     "progress",

@@ -2,8 +2,10 @@
 // The fixtures are never rewritten: a later build has to open them as they are.
 import { readFileSync } from "node:fs";
 import { deserialize } from "node:v8";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { filterFromParams, NO_FILTER } from "../../lib/log/filter.ts";
+import { readConfig } from "../../lib/store/core/meta.ts";
 import { sessionsSentWrongly } from "../../lib/store/core/sessions.ts";
 import { titleOf } from "../../lib/transcript/session.ts";
 import { isAppend } from "../fakes/delivering.ts";
@@ -26,11 +28,20 @@ async function onItsComputer(options) {
   return following({ memory, files, installedAt: now, connected: false, ...options });
 }
 
+/** Each opens what that release stored, as if its user had also saved `settings`. */
 const OPEN = {
-  database: async () => onItsComputer({ db: (await createOldDatabase(frozen()))() }),
-  async backup() {
+  async database(settings = {}) {
+    const stored = frozen();
+    const config = stored.stores.find(({ name }) => name === "meta").rows.find(({ key }) => key === "config");
+    Object.assign(config.value.settings, settings);
+    return onItsComputer({ db: (await createOldDatabase(stored))() });
+  },
+  async backup(settings = {}) {
+    const [first, ...lines] = String(gunzipSync(bytesOf("backup.jsonl.gz"))).split("\n");
+    const header = JSON.parse(first);
+    Object.assign(header.config.settings, settings);
     const k = await onItsComputer({ isOn: false });
-    await restore(k, new Blob([bytesOf("backup.jsonl.gz")]));
+    await restore(k, new Blob([gzipSync([JSON.stringify(header), ...lines].join("\n"))]));
     return k;
   },
 };
@@ -60,6 +71,28 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
 
     for (const id of new Set(committed.map(({ sessionId }) => sessionId))) await k.commands.verify(id);
     expect(k.codes().filter((code) => code.startsWith("verify.") && code !== "verify.ok")).toEqual([]);
+  });
+
+  test("has its saved filters rewritten in today's spelling, and loses a project name that is only a dash", async () => {
+    const texts = [
+      ["level:errors", "level:error"],
+      ["-Level:Warning,errors source:engines", "-Level:warn,error source:engine"],
+      ['since:2hours before:"1.5days" since:2027-01-01', 'since:2h before:"1.5d" since:2027-01-01'],
+      ['errors 2hours "level:errors" session:errors', 'errors 2hours "level:errors" session:errors'],
+    ];
+    const savedFilters = texts.map(([q], i) => ({
+      name: `Filter ${i}`,
+      query: String(new URLSearchParams({ q, range: "15mins", errors: "true" })),
+    }));
+    const peers = [
+      { project: "/home/dev/сад", name: "-" },
+      { project: "/home/dev/shop", name: "shop" },
+    ];
+    const { settings } = await readConfig((await OPEN[what]({ savedFilters, peers })).db);
+    expect(settings.savedFilters.map(({ query }) => filterFromParams(query))).toEqual(
+      texts.map(([, text]) => ({ ...NO_FILTER, text, range: "15m", errors: true })),
+    );
+    expect(settings.peers).toEqual([peers[1]]);
   });
 
   test("lists what that release sent wrongly, which can then be taken back", async () => {
