@@ -10,9 +10,9 @@ export interface AgentLocation extends TranscriptLocation {
 }
 
 /** Defined by `scripts/build-companion.ts`. */
-declare const BUILT_WITH: { version: string; firefoxId: string; places: AgentLocation[] };
+declare const BUILT_WITH: { version: string; firefoxId: string; locations: AgentLocation[] };
 
-export const { version: VERSION, firefoxId: FIREFOX_ID, places: AGENT_LOCATIONS } = BUILT_WITH;
+export const { version: VERSION, firefoxId: FIREFOX_ID, locations: AGENT_LOCATIONS } = BUILT_WITH;
 
 export const SETUP_FILE = "setup.json";
 

@@ -8,12 +8,12 @@ import { FIREFOX_ID, ROOT } from "./tools.ts";
 
 /** The bundle is not minified, so that users can read it before they run it. */
 export async function buildCompanion(): Promise<string> {
-  const places = SOURCES.flatMap(({ format, agent, jsonl }) => (jsonl ? { format, agent, ...jsonl.location } : []));
+  const locations = SOURCES.flatMap(({ format, agent, jsonl }) => (jsonl ? { format, agent, ...jsonl.location } : []));
   const built = await build({
     configFile: false,
     logLevel: "warn",
     root: ROOT,
-    define: { BUILT_WITH: JSON.stringify({ version, firefoxId: FIREFOX_ID, places }) },
+    define: { BUILT_WITH: JSON.stringify({ version, firefoxId: FIREFOX_ID, locations }) },
     build: { ssr: join(ROOT, "companion/main.ts"), target: "node20", minify: false, write: false },
   });
   if (!("output" in built)) throw new Error("The companion was not built into one file");

@@ -9,8 +9,9 @@ import { useLive } from "../../lib/view/live";
 import { isBeingRemoved } from "../../lib/withdrawal/model/withdrawal";
 
 interface UnwantedOnServer {
-  /** Private sessions that another writer has sent. `paused` are other sessions that such rows block. */
+  /** Private sessions that another program has uploaded. */
   exposed: Session[];
+  /** Other sessions, whose delivery is blocked by messages that another program wrote. */
   paused: Session[];
   sentWrongly: Session[];
 }

@@ -16,7 +16,7 @@ import { useProjects } from "./use-projects";
  * that saving rejects it.
  */
 const nameFrom = (typed: string): string =>
-  /[:/]/.test(typed) || /^[ -~]*$/.test(typed) ? MEMORY_SERVER.peerOfTyped(typed) || typed.trim() : typed.trim();
+  /[:/]/.test(typed) || /^[ -~]*$/.test(typed) ? MEMORY_SERVER.peerFromInput(typed) || typed.trim() : typed.trim();
 
 export function PeerSettings(): JSX.Element | null {
   const commands = useCommands();

@@ -21,7 +21,7 @@ function ServerCopy({ session: { id, soleCopy, withdrawing } }: { session: Sessi
   const [asking, setAsking] = useState(false);
   if (useSavedFileCount(id) === 0 || withdrawing) return null;
   const save = (): Promise<void> =>
-    job.inWorker((files) => files.exportCopies(id)).then(({ name, file }) => download(name, file));
+    job.inWorker((files) => files.exportSavedFiles(id)).then(({ name, file }) => download(name, file));
   return (
     <>
       <p class="dim">Keptlog has a copy of what the server held{soleCopy && ", with rows that exist nowhere else"}.</p>

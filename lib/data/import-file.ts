@@ -68,7 +68,7 @@ export async function importFile(
   onProgress: OnProgress,
 ): Promise<ImportOutcome> {
   const { name } = file;
-  if (TRANSCRIPT_LOCATIONS.some(({ logins }) => logins.includes(name)))
+  if (TRANSCRIPT_LOCATIONS.some(({ credentialFiles: logins }) => logins.includes(name)))
     throw new Error("A file of this name holds an agent's login, so it was not opened.");
   let isNoted = false;
   // Records the file's name until its import ends, so that an interrupted import is reported until the file is imported

@@ -127,7 +127,7 @@ export async function restoreBackup(
 ): Promise<StillDeleted> {
   const { header, lines } = await open(file, onProgress);
   const after = configAfterRestore(await readConfig(db), header.config, withSettings);
-  const { add, leftOut } = await createRestorer(db, { header, after, withDeleted }, now);
+  const { add, skippedAsDeleted } = await createRestorer(db, { header, after, withDeleted }, now);
   for await (const [line, size] of lines) await add(line, size);
-  return { messages: [...leftOut.values()].reduce((sum, count) => sum + count, 0) };
+  return { messages: [...skippedAsDeleted.values()].reduce((sum, count) => sum + count, 0) };
 }

@@ -17,7 +17,7 @@ type Download = Awaited<ReturnType<typeof writeToTempFile>>;
 export interface Files {
   importFile(file: File, choices: ImportChoices, onProgress: OnProgress): Promise<ImportOutcome>;
   exportSessions(request: ExportRequest, onProgress: OnProgress): Promise<Download>;
-  exportCopies(id: SessionId): Promise<Download>;
+  exportSavedFiles(id: SessionId): Promise<Download>;
   backUp(onProgress: OnProgress): Promise<Download>;
   inspectBackup(file: File, onProgress: OnProgress): Promise<BackupSummary>;
   restoreBackup(file: File, choices: RestoreChoices, onProgress: OnProgress): Promise<StillDeleted>;
@@ -37,7 +37,7 @@ export const createFiles = (db: Database): Files => ({
   importFile: (file, choices, onProgress) => importFile(db, file, choices, throttleProgress(onProgress)),
   exportSessions: async (request, onProgress) =>
     writeToTempFile(await exportSessions(db, request, throttleProgress(onProgress))),
-  exportCopies: async (id) => writeToTempFile(await exportSavedFiles(db, id)),
+  exportSavedFiles: async (id) => writeToTempFile(await exportSavedFiles(db, id)),
   backUp: async (onProgress) => writeToTempFile(await backUp(db, Date.now(), throttleProgress(onProgress))),
   inspectBackup: (file, onProgress) => inspectBackup(file, throttleProgress(onProgress)),
   restoreBackup: (file, choices, onProgress) =>

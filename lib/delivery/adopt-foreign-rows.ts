@@ -1,6 +1,5 @@
-// Once the user has accepted the rows that a memory plugin wrote, they count as proof for the messages that they
-// contain. Only what is found in them counts: text that the plugin truncated, or a tool call that it omitted, is still
-// sent.
+// If the user accepts the messages that a memory plugin has already put on the server, the matching content counts as
+// delivered. Text that the plugin truncated, or a tool call that it omitted, is still sent.
 
 import type { Destination, FullRow } from "../destinations/destination";
 import { plural } from "../format/plural";
@@ -13,7 +12,7 @@ import type { FullMessage } from "../transcript/message";
 import type { DeliveryContext } from "./context";
 import { foreignRowKey, type Link } from "./model/link";
 import type { HasTextHash } from "./model/match-rows";
-import { hashSpeech, pairInOrder } from "./model/match-rows";
+import { hashMessageText, pairInOrder } from "./model/match-rows";
 
 type RowLocation = Pick<Proof, "mark" | "memoryId" | "archive">;
 type ForeignRow = RowLocation & Pick<FullRow, "role" | "contents">;
@@ -49,11 +48,11 @@ function addCandidates({ texts: [whole, single], calls }: Candidates, { message,
   const parts = sendableParts(blocks, role);
   const texts = parts.flatMap(({ content, digest }) => (content.type === "text" ? { text: content.text, digest } : []));
   const wanted = (some: typeof texts): (ProvableParts & HasTextHash)[] => {
-    const speechHash = hashSpeech(
+    const textHash = hashMessageText(
       role,
       some.map(({ text }) => text),
     );
-    return speechHash ? [{ speechHash, messageId, digests: some.map(({ digest }) => digest) }] : [];
+    return textHash ? [{ textHash, messageId, digests: some.map(({ digest }) => digest) }] : [];
   };
   whole.push(...wanted(texts));
   single.push(...texts.flatMap((text) => wanted([text])));
@@ -93,11 +92,11 @@ function proofsIn(rows: ForeignRow[], { texts, calls, provenDigests, usedPartKey
     }
   }
   const rowsWithText = rows.flatMap((row) => {
-    const speechHash = hashSpeech(
+    const textHash = hashMessageText(
       row.role,
       row.contents.flatMap((content) => (content.type === "text" ? content.text : [])),
     );
-    return speechHash ? { ...row, speechHash } : [];
+    return textHash ? { ...row, textHash } : [];
   });
   for (const wanted of texts) {
     for (const [row, text] of pairInOrder(rowsWithText, wanted)) {

@@ -25,12 +25,7 @@ export interface Batch {
 /** The content that may be sent of these messages now, without the parts that have a receipt. */
 export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: string[]): Promise<Batch> {
   const { db } = ctx;
-  const {
-    config,
-    present: current,
-    fulls: withContent,
-    turns,
-  } = await readTransactionWithSettings(db, async () => {
+  const { config, current, withContent, turns } = await readTransactionWithSettings(db, async () => {
     const [config, current = session, messages] = await Promise.all([
       readConfig(db),
       getSession(db, session.id),
@@ -41,7 +36,7 @@ export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: 
       withBlocks(db, session.id, sendable),
       promptIdsOf(db, session.id, sendable),
     ]);
-    return { config, present: current, fulls: withContent, turns };
+    return { config, current, withContent, turns };
   });
   const masker = await ctx.masker(config.settings);
   const messages = withContent.map((full) => {

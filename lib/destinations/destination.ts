@@ -179,7 +179,10 @@ export interface Destination {
 
 /** One kind of memory server: its naming rules, and how to connect to one. */
 export interface MemoryServer {
-  /** `agent` is a source's `shortName`. `generation` is 1, unless earlier memory sessions were corrupted. */
+  /**
+   * `agent` is a prefix such as `cc`. `generation` starts at 1, and rises each time a corrupted session on the server
+   * makes Keptlog start a new one.
+   */
   sessionName(agent: string, session: { id: SessionId; parentId?: SessionId }, generation: number): string;
   /** The name that the server's own importer gives a session. `agent` is a source's `importerName`. */
   importedName(agent: string, id: SessionId): string;
@@ -191,9 +194,9 @@ export interface MemoryServer {
   /** Removes the agent's prefix from a memory session's name. Other text is returned unchanged. */
   idInName(name: string, agents: string[]): string;
   /** The name under which a repository's memories are filed, derived from its folder. */
-  peerOfRoot(root: string): string;
-  /** Like `peerOfRoot`, from a remote's address or a typed name. Empty if it has no usable character. */
-  peerOfTyped(typed: string): string;
+  peerFromRoot(root: string): string;
+  /** Like `peerFromRoot`, from a remote's address or a typed name. Empty if it has no usable character. */
+  peerFromInput(typed: string): string;
   limits: ServerLimits;
   /** Matches the names of the tools with which the server's plugin lets a model write to memory. */
   writingTools: RegExp;

@@ -18,8 +18,8 @@ const VAULT = "The settings offer the cure, under Memory server.";
 const VERIFY = "Open the session and press Verify.";
 
 /**
- * Every log code. They are public, so add freely but never rename one. A warning or error needs a test in
- * `test/remedies`.
+ * Every log code. They are public, so add freely but never rename one. Each needs a scenario in `test/remedies`, and a
+ * row in `docs/logs.md` in this order. A warning or an error also needs a `remedy`.
  */
 export const LOG_CODES = {
   "engine.connected": { level: "info", source: "engine" },

@@ -1,5 +1,5 @@
-// Decides whether a message may leave this browser, and if not, why. The preview, the queue and the sender all use
-// `whyNotSendable`.
+// Decides whether a message may leave this browser, and if not, why. `whyNotSendable` is the last check before sending,
+// and the preview uses it too. `sendable.ts` decides which content of the message is sent.
 
 import { type Config, lastConnection } from "../settings/settings";
 import { hasUnknownOrigin } from "../transcript/forks";

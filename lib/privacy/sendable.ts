@@ -1,4 +1,5 @@
-// Selects the content of a message that may be sent to memory, before masking.
+// Selects the content of a message that may be sent to memory, before masking. Each part's `digest` is stored with the
+// message and in its receipts, so a part that is newly selected here makes committed messages pending again.
 
 import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
@@ -50,7 +51,7 @@ export function sendableParts(blocks: readonly Block[], role: Role): SendablePar
   return blocks.flatMap((block) => {
     const content = isNeverSent(block) ? undefined : contentOf(block, role);
     if (!content) return [];
-    const print = fingerprint(content);
-    return { partId: block.id, content, digest: hash64(`${block.id}\n${print}`), bytes: bytesIn(print) };
+    const text = fingerprint(content);
+    return { partId: block.id, content, digest: hash64(`${block.id}\n${text}`), bytes: bytesIn(text) };
   });
 }

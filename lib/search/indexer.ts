@@ -7,7 +7,7 @@ import { getMeta } from "../store/core/meta";
 import { getBloomFilter, unslicedFilters } from "../store/search/read-index";
 import { lastStaleId, staleRows } from "../store/search/stale";
 import { type IndexChange, resetIndex, saveIndexChange } from "../store/search/write-index";
-import { addShares } from "../usage/ledger";
+import { addLedgerToTotals } from "../usage/ledger";
 import { PRICE_LIST } from "../usage/prices";
 import { addToFilter, emptyFilterBits, FILTERS_PER_SEGMENT, toBitSlices } from "./bloom-filter";
 import { compressDocs } from "./compression";
@@ -77,8 +77,8 @@ async function addBlocks(db: Database, change: IndexChange, { blocks, replaced }
 }
 
 function addLedger(change: IndexChange, { before, after }: RebuiltBlocks): void {
-  if (before) addShares(change.totalsChange, before, -1);
-  if (after) addShares(change.totalsChange, after, 1);
+  if (before) addLedgerToTotals(change.totalsChange, before, -1);
+  if (after) addLedgerToTotals(change.totalsChange, after, 1);
   if (after) change.ledgers.push(after);
   else if (before) change.removedSessions.push(before.id);
 }

@@ -37,7 +37,7 @@ export function saveSettings(ctx: JobContext, patch: SettingsPatch): Promise<voi
     const refused = brokenRulesIn(settings).find(({ rule }) => !stored.has(rule));
     const unusable = patch.peers?.find(
       ({ name }) =>
-        name !== MEMORY_SERVER.peerOfTyped(name) && !config.settings.peers.some((peer) => peer.name === name),
+        name !== MEMORY_SERVER.peerFromInput(name) && !config.settings.peers.some((peer) => peer.name === name),
     );
     if (unusable) throw new Error(`“${unusable.name}” cannot be a name in memory. Use only A–Z, digits, and _ . @ -`);
     if (refused) throw new Error(`“${refused.rule}” ${refused.problem}.`);

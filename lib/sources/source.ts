@@ -14,7 +14,7 @@ export interface Agent {
   format: string;
   /** The agent's name, as its users know it. */
   agent: string;
-  /** The prefix for this agent that memory servers' own plugins use in session names. */
+  /** The prefix for this agent that memory servers' own plugins use in session names. Lower-case letters only. */
   shortName: string;
   /** The agent's name in memory servers' own importers, if they read its files. */
   importerName?: string;

@@ -13,9 +13,7 @@ export interface SessionFacts {
   fork?: {
     ofId?: SessionId;
     ofTitles?: string[];
-    /**
-     * The agent marks the session as starting with copied messages. Its file may be read without the original's file.
-     */
+    /** The agent says that the session starts with copied messages. The original's file might not have been read. */
     holdsCopy?: boolean;
     /** The copied messages were given new timestamps. */
     restamped?: boolean;

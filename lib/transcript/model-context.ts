@@ -19,12 +19,12 @@ export function modelContextOf(
   outlines: readonly MessageOutline[],
   { revertedFrom, otherRevert, about }: Reverts,
 ): ModelContext {
-  const deliveryStatus = outlines.filter(
+  const remaining = outlines.filter(
     (outline) => !outline.removed && !(revertedFrom && byPosition(outline, revertedFrom) >= 0),
   );
-  const summary = deliveryStatus.findLast((outline) => outline.summaryOf);
-  const boundary = deliveryStatus.find(({ id }) => id === summary?.summaryOf);
-  const from = deliveryStatus.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
+  const summary = remaining.findLast((outline) => outline.summaryOf);
+  const boundary = remaining.find(({ id }) => id === summary?.summaryOf);
+  const from = remaining.find(({ id }) => id === boundary?.compaction?.tailStartId) ?? boundary;
   const compactionIds = boundary && summary ? [...new Set([boundary.id, summary.id])] : [];
   return {
     revertedFrom,

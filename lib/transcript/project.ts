@@ -67,9 +67,9 @@ function connectedRepositories(projects: readonly Project[], keysOf: (project: P
   const groups = new Map<Project, Project[]>();
   for (const project of repositories) {
     const [reached, group] = [new Set(groups.has(project) ? [] : [project]), [] as Project[]];
-    for (const duplicate of reached) {
-      groups.set(duplicate, group);
-      for (const key of keysOf(duplicate)) {
+    for (const repository of reached) {
+      groups.set(repository, group);
+      for (const key of keysOf(repository)) {
         for (const other of byKey.get(key) ?? []) reached.add(other);
         byKey.delete(key);
       }
@@ -91,10 +91,10 @@ export function joinRepositories(projects: readonly Project[], withFormerRemotes
   for (const group of connectedRepositories(projects, keysOf).filter((members) =>
     members.some(({ located }) => located),
   )) {
-    const folders = [...new Set(group.flatMap((duplicate) => duplicate.folders))];
+    const folders = [...new Set(group.flatMap((repository) => repository.folders))];
     const root = (group.find(({ located }) => !located) ?? group[0])?.root;
-    const origin = group.find((duplicate) => duplicate.origin)?.origin;
-    for (const duplicate of group) joined.set(duplicate, { ...duplicate, folders, origin, root });
+    const origin = group.find((repository) => repository.origin)?.origin;
+    for (const repository of group) joined.set(repository, { ...repository, folders, origin, root });
   }
   return projects.map((project) => joined.get(project) ?? project);
 }

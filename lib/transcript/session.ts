@@ -158,7 +158,10 @@ interface UserFields {
   forgotten?: number;
 }
 
-/** The state of delivery to the memory server. `lib/delivery/` writes these, and recording can request a flush. */
+/**
+ * The state of delivery to the memory server. `lib/delivery/` writes these. Recording, a restore and a change of
+ * settings can also ask for the pending messages to be sent, by setting `wish`.
+ */
 interface DeliveryFields {
   /** The flush request, indexed by `at`. With `patient`, the flush waits for the running turn to end. */
   wish?: { reason: FlushReason; at: number; patient: boolean };
@@ -169,7 +172,7 @@ interface DeliveryFields {
 
 /** The state of a take-back or a replacement. `lib/withdrawal/` writes these. */
 interface WithdrawalFields {
-  /** The session's most recent withdrawal, by any install. */
+  /** The latest removal or replacement of this session on the memory server, by any install of Keptlog. */
   withdrawal?: Withdrawal;
   /** The withdrawal that this install is carrying out. Indexed by `at`. */
   withdrawing?: WithdrawalJob;

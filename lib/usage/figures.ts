@@ -36,8 +36,8 @@ export function addFigures(sums: Sums, full: FullMessage, session: Session): voi
   const { message, blocks, details } = full;
   const { about, format, created } = message;
   const work = workIn(full, session);
-  const add = (topic: Topic, words: string[], figures: number[]): void =>
-    addTo(sums, sumKey(topic, dayOf(created), ...words), figures.map(Math.round));
+  const add = (topic: Topic, keyParts: string[], figures: number[]): void =>
+    addTo(sums, sumKey(topic, dayOf(created), ...keyParts), figures.map(Math.round));
   if (isOriginalRecorded(message, session)) return;
   if (about?.role === "assistant") {
     const usage = usageOf(full);

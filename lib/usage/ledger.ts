@@ -6,7 +6,7 @@ import type { Place } from "./places";
 import { addTo, parseSumKey, type Sums, sumKey } from "./sums";
 
 /**
- * | Topic | Further words of a name | Figures |
+ * | Topic | Other parts of the key | Numbers |
  * | --- | --- | --- |
  * | answers | format, agent, provider, model | `USAGE_FIELDS` |
  * | tools | tool | calls, failed calls |
@@ -19,7 +19,8 @@ export type Topic = "answers" | "tools" | "work" | "files" | "active" | "session
 
 /**
  * The usage figures, in stored order. Money is in billionths of a dollar. `unknown` counts answers with no figures, and
- * `unpriced` those with no cost and no estimate. After changing this list, raise `currentIndexVersion`.
+ * `unpriced` those with no cost and no estimate. After changing this list, update `toUsage`, and raise
+ * `currentIndexVersion` in `lib/search/indexer.ts`.
  */
 export const USAGE_FIELDS = [
   "answers",
@@ -36,6 +37,7 @@ export type Usage = Record<(typeof USAGE_FIELDS)[number], number>;
 
 export const NANO = 1e9;
 
+/** Reads the numbers in the order of `USAGE_FIELDS`. */
 export function toUsage(figures: readonly number[] = []): Usage {
   const [answers = 0, unknown = 0, unpriced = 0, input = 0, output = 0, ...more] = figures;
   const [cacheRead = 0, cacheWrite = 0, cost = 0, estimate = 0] = more;
@@ -53,7 +55,7 @@ export type LedgerDay = [day: string, activeAt: number];
 export interface Ledger {
   id: SessionId;
   place: Place;
-  /** Keyed by topic, day and the topic's further words. */
+  /** Keyed by topic, day and the topic's other key parts. */
   sums: Sums;
   /** Indexed. The days on which the session was active. */
   days: LedgerDay[];
@@ -61,7 +63,7 @@ export interface Ledger {
   spent: number;
 }
 
-/** The sums of all sessions in one place, for one topic and day. They are keyed by the topic's further words only. */
+/** The sums of all sessions in one place, for one topic and day. They are keyed by the topic's other key parts only. */
 export interface Total {
   topic: Topic;
   day: string;
@@ -83,14 +85,14 @@ export function usageIn(sums: Sums, passes: (day: string) => boolean = () => tru
  * Adds one ledger to a change of the totals, keyed by `sumKey(topic, day, ...place)`. A session counts once on each
  * active day.
  */
-export function addShares(to: Map<string, Sums>, { place, sums }: Ledger, sign: 1 | -1): void {
+export function addLedgerToTotals(to: Map<string, Sums>, { place, sums }: Ledger, sign: 1 | -1): void {
   const itself: [string, number[]] = [sumKey("sessions", ""), [1]];
   for (const [name, figures] of [itself, ...sums]) {
-    const [topic = "", day = "", ...words] = parseSumKey(name);
+    const [topic = "", day = "", ...keyParts] = parseSumKey(name);
     const key = sumKey(topic, day, ...place);
     const share = to.get(key) ?? new Map();
     to.set(key, share);
-    addTo(share, sumKey(...words), topic === "active" ? [1] : figures, sign);
+    addTo(share, sumKey(...keyParts), topic === "active" ? [1] : figures, sign);
   }
 }
 

@@ -3,7 +3,7 @@
 /** Lists of integers, keyed by `sumKey`. A list of zeros is removed. */
 export type Sums = Map<string, number[]>;
 
-export const sumKey = (...words: string[]): string => JSON.stringify(words);
+export const sumKey = (...parts: string[]): string => JSON.stringify(parts);
 export const parseSumKey = (name: string): string[] => JSON.parse(name);
 
 export function addTo(sums: Sums, name: string, figures: readonly number[], sign: 1 | -1 = 1): void {

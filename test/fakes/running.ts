@@ -57,7 +57,7 @@ export async function running({
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
     showBadge: async (badge) => void badges.push(badge),
-    showNotifications: async (news, deliveryStatus) => void notes.push({ news, deliveryStatus }),
+    showNotifications: async (news, activeKeys) => void notes.push({ news, activeKeys }),
     showStorageProblem: (problem) => storageProblems.push(problem),
     ...ownHost,
   };

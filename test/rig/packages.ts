@@ -41,7 +41,10 @@ function build(release: Release): void {
 /** Builds each earlier release from the git history, with its own dependencies. The builds are cached. */
 export const buildReleases = (): void => Object.values(RELEASES).forEach(build);
 
-/** Returns what to install. Chromium takes `folder`, whose path names the extension, and Firefox the package itself. */
+/**
+ * Returns the path to install: `folder` for Chromium, which derives the extension's id from it, or an .xpi file for
+ * Firefox.
+ */
 export function placePackage(name: BrowserName, zip: Uint8Array, folder: string): string {
   if (name === "chromium") return unzipInto(zip, folder);
   const file = join(scratch("xpi"), "keptlog.xpi");

@@ -248,7 +248,7 @@ test("notifications are off until asked for, masked, told once across restarts, 
   await expect.poll(() => badges.at(-1)?.text).toBe("!2");
   await expect.poll(() => notes).toMatchObject([{ news: [] }]);
   engine.emit(replied(id, "per_1"));
-  await expect.poll(() => notes[1]).toEqual({ news: [], deliveryStatus: [] });
+  await expect.poll(() => notes[1]).toEqual({ news: [], activeKeys: [] });
   engine.emit(...[1, 2, 3, 4].map(() => asks(id)));
   await expect.poll(() => notes.at(-1).news).toMatchObject([{ title: "4 things need you" }]);
 });

@@ -43,14 +43,14 @@ test("rows pair with equal messages, in order and once each, and all are found w
   const items = fc.array(fc.tuple(fc.constantFrom("a", "b", "c", "d"), fc.boolean(), fc.boolean()), { maxLength: 30 });
   fc.assert(
     fc.property(items, (drawn) => {
-      const messages = drawn.map(([speechHash], at) => ({ speechHash, callIds: [], at }));
+      const messages = drawn.map(([textHash], at) => ({ textHash, callIds: [], at }));
       const rows = drawn
-        .flatMap(([speechHash, kept, stray]) => [...(kept ? [speechHash] : []), ...(stray ? ["stray"] : [])])
-        .map((speechHash, at) => ({ speechHash, callIds: [], at }));
+        .flatMap(([textHash, kept, stray]) => [...(kept ? [textHash] : []), ...(stray ? ["stray"] : [])])
+        .map((textHash, at) => ({ textHash, callIds: [], at }));
       const pairs = pairInOrder(rows, messages);
       const follows = ([row, message], i) =>
         i === 0 || (row.at > pairs[i - 1][0].at && message.at > pairs[i - 1][1].at);
-      expect(pairs.every(follows) && pairs.every(([row, message]) => row.speechHash === message.speechHash)).toBe(true);
+      expect(pairs.every(follows) && pairs.every(([row, message]) => row.textHash === message.textHash)).toBe(true);
       expect(pairs).toHaveLength(drawn.filter(([, kept]) => kept).length);
     }),
   );
@@ -69,7 +69,7 @@ test.each([
   "ssh://git@github.com/acme/shop.git",
   "github.com-acme-shop",
 ])("%s names the peer as the plugin does", (typed) => {
-  expect(MEMORY_SERVER.peerOfTyped(typed)).toBe("github.com-acme-shop");
+  expect(MEMORY_SERVER.peerFromInput(typed)).toBe("github.com-acme-shop");
 });
 
 test("a repository's folders share its root's peer, a folder outside any has none, and the user can set one", async () => {

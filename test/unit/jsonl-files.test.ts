@@ -137,19 +137,19 @@ test("after any prompts and rewinds, just those stand that lead to the last", as
     fc.array(fc.tuple(fc.option(fc.nat(), { freq: 2 }), fc.constantFrom(...PROMPTS)), { minLength: 1, maxLength: 10 }),
     async (rewinds) => {
       const session = claudeSession({ now: ticking() });
-      const [lines, deliveryStatus] = [[], []];
+      const [lines, keptTurns] = [[], []];
       for (const [i, [back, say]] of rewinds.entries()) {
-        const [undone] = back === null || i === 0 ? [] : deliveryStatus.splice(back % deliveryStatus.length);
+        const [undone] = back === null || i === 0 ? [] : keptTurns.splice(back % keptTurns.length);
         const prompt = say(session, `Prompt ${i}`, undone && { parentUuid: undone.parentUuid });
         const answer = session.answer([{ type: "text", text: "Yes." }]);
-        deliveryStatus.push({ ...prompt, ids: [prompt.uuid, answer.message.id] });
+        keptTurns.push({ ...prompt, ids: [prompt.uuid, answer.message.id] });
         lines.push(prompt, answer);
       }
       const k = await stepped({ connected: false });
       await importBytes(k, asLines(lines));
       const stored = await k.session(session.id);
       const kept = (await k.messages(session.id)).filter((message) => !isReverted(message, stored));
-      expect(kept.map(({ id }) => id)).toEqual(deliveryStatus.flatMap(({ ids }) => ids));
+      expect(kept.map(({ id }) => id)).toEqual(keptTurns.flatMap(({ ids }) => ids));
     },
   );
   await fc.assert(property, slowRuns(40));

@@ -154,5 +154,5 @@ test.each([
   ["git@gitlab.example.org:group/sub group/app.git", "gitlab.example.org-group-sub-group-app"],
   ["ssh://git@host.example:2222/~me/app+web.git", "host.example-me-app-web"],
 ])("the origin %s is named %s", (origin, name) => {
-  expect(MEMORY_SERVER.peerOfTyped(origin)).toBe(name);
+  expect(MEMORY_SERVER.peerFromInput(origin)).toBe(name);
 });

@@ -29,11 +29,11 @@ async function replay(scenario, batch = 1) {
 
 /** The stored messages in the engine's shape. The engine never stores text that did not finish. */
 async function copyOf(k, id) {
-  const deliveryStatus = (await k.full(id)).filter(({ message }) => !message.removedAt);
+  const remaining = (await k.full(id)).filter(({ message }) => !message.removedAt);
   const stored = ({ data: { partial, ...data } }) => (partial ? { ...data, text: "" } : data);
   return JSON.parse(
     JSON.stringify(
-      deliveryStatus.map(({ info, parts }) => joinMessage(info, parts.filter((part) => !part.removed).map(stored))),
+      remaining.map(({ info, parts }) => joinMessage(info, parts.filter((part) => !part.removed).map(stored))),
     ),
   );
 }
@@ -42,13 +42,13 @@ async function copyOf(k, id) {
 const NEED_A_READ = ["attachment", "fork", "kill9", "provider-error", "stream-cut"];
 
 describe.each(RECORDINGS_2)("$name", (scenario) => {
-  const deliveryStatus = Object.entries(scenario.sessions).filter(([, file]) => file);
+  const finalSessions = Object.entries(scenario.sessions).filter(([, file]) => file);
 
   test.each([1, 1000])("replays to the engine's final read, in batches of %i", async (batch) => {
     const k = await replay(scenario, batch);
     expect(k.codes()).not.toContain("stream.malformed");
     if (!NEED_A_READ.includes(scenario.name))
-      for (const [id, { messages }] of deliveryStatus) expect(await copyOf(k, id)).toEqual(messages);
+      for (const [id, { messages }] of finalSessions) expect(await copyOf(k, id)).toEqual(messages);
     await k.catchUp();
     for (const [id, file] of Object.entries(scenario.sessions)) {
       expect(!!(await k.session(id)).deletedAt).toBe(!file);
@@ -76,7 +76,7 @@ describe.each(RECORDINGS_2)("$name", (scenario) => {
       k.restart();
       // The second round re-reads the sessions that looked unchanged in the first.
       for (let round = 0; round < 2; round++) await k.catchUp();
-      for (const [id, { messages }] of deliveryStatus) expect(await copyOf(k, id)).toEqual(messages);
+      for (const [id, { messages }] of finalSessions) expect(await copyOf(k, id)).toEqual(messages);
       expect(k.codes()).not.toContain("stream.malformed");
     });
     await fc.assert(property, slowRuns(2));

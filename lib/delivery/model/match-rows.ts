@@ -7,11 +7,11 @@ import { withoutPrivate, withoutRecalled } from "../../transcript/tagged-spans";
 /** A server row or a stored message. */
 export interface HasTextHash {
   /** A hash of the role and the text. */
-  speechHash: string;
+  textHash: string;
 }
 
 /** Undefined if there is no text. White space is ignored, because plugins differ in how much of it they keep. */
-export function hashSpeech(role: string, texts: readonly string[]): string | undefined {
+export function hashMessageText(role: string, texts: readonly string[]): string | undefined {
   const text = texts
     .map((one) => withoutPrivate(withoutRecalled(one)))
     .join("")
@@ -24,11 +24,11 @@ export function hashSpeech(role: string, texts: readonly string[]): string | und
 export function pairInOrder<R extends HasTextHash, M extends HasTextHash>(allRows: R[], allMessages: M[]): [R, M][] {
   // The diff is slower for each item that it must skip, so items with no match at all are removed first.
   function withCounterpart<T extends HasTextHash>(items: T[], others: HasTextHash[]): T[] {
-    const keys = new Set(others.map(({ speechHash: said }) => said));
-    return items.filter((item) => keys.has(item.speechHash));
+    const keys = new Set(others.map(({ textHash }) => textHash));
+    return items.filter((item) => keys.has(item.textHash));
   }
   const [rows, messages] = [withCounterpart(allRows, allMessages), withCounterpart(allMessages, allRows)];
-  const comparator = (a: HasTextHash, b: HasTextHash): boolean => a.speechHash === b.speechHash;
+  const comparator = (a: HasTextHash, b: HasTextHash): boolean => a.textHash === b.textHash;
   const pairs: [R, M][] = [];
   let [r, m] = [0, 0];
   for (const { added, removed, count } of diffArrays<HasTextHash>(rows, messages, { comparator })) {

@@ -12,9 +12,9 @@ export function peerOf(session: SessionLocation, config: Config): string | undef
     .map((folder) => config.settings.peers.find(({ project }) => normaliseFolder(project) === normaliseFolder(folder)))
     .find(Boolean);
   if (own) return own.name;
-  if (project?.origin) return MEMORY_SERVER.peerOfTyped(project.origin);
+  if (project?.origin) return MEMORY_SERVER.peerFromInput(project.origin);
   // If the agent does not report the repository, the session's folder is usually its root.
   const isRepositoryUnknown = session.about?.projectId === undefined || !isProjectKnown(session, config);
   const root = project?.root ?? (isRepositoryUnknown ? projectFolderOf(session, config) : "");
-  return root ? MEMORY_SERVER.peerOfRoot(root) : undefined;
+  return root ? MEMORY_SERVER.peerFromRoot(root) : undefined;
 }

@@ -18,7 +18,7 @@ function hostAndPath(address: string): string | undefined {
   return path && `${host}/${path.replace(/^\/+|(?:\.git)?\/*$/gi, "")}`.toLowerCase();
 }
 
-export function peerOfTyped(typed: string): string {
+export function peerFromInput(typed: string): string {
   const given = hostAndPath(typed.trim()) ?? typed.trim();
   // The server allows one @, and reserves `ext-` and `__self`.
   const [first = "", ...rest] = given

@@ -1,7 +1,7 @@
 import { isSessionId } from "../../transcript/ids";
 import type { MemoryServer } from "../destination";
 import { PLACEHOLDER, parseMemoryUri, recalledIn } from "./addresses";
-import { peerOfTyped } from "./peers";
+import { peerFromInput } from "./peers";
 
 export const openViking: MemoryServer = {
   // The official plugins' name for a session, so that their recall finds what we deliver.
@@ -19,8 +19,8 @@ export const openViking: MemoryServer = {
     return agent ? name.slice(`${agent}-`.length) : name;
   },
   // The official plugin's names for a project, so that its recall finds what we deliver.
-  peerOfRoot: (root) => root.replace(/[^A-Za-z0-9]/g, "-"),
-  peerOfTyped,
+  peerFromRoot: (root) => root.replace(/[^A-Za-z0-9]/g, "-"),
+  peerFromInput,
   // A margin below the server's limits: 4 Mi and 16 Mi characters, 32 levels, and 100,000 values in a batch.
   limits: { text: 4_000_000, message: 12_000_000, depth: 30, nodes: 20_000 },
   writingTools: /viking.*[._](?:remember|store|write|edit|add_resource)$|^mem(?:add|write|commit)$/i,

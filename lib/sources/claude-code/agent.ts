@@ -24,7 +24,7 @@ export const agent: Agent = {
         [...SUBAGENTS, "workflows", ".+", `${AGENT}\\.jsonl`],
       ],
       titles: [[...SUBAGENTS, `${AGENT}\\.meta\\.json`]],
-      logins: [".credentials.json", ".claude.json"],
+      credentialFiles: [".credentials.json", ".claude.json"],
       runs: [["sessions", "\\d+\\.json"]],
     },
     load: async () => (await import("./reader")).jsonlReader,

@@ -20,7 +20,7 @@ export const agent: Agent = {
         ["sessions|archived_sessions", ROLLOUT],
       ],
       titles: [["session_index\\.jsonl"]],
-      logins: ["auth.json", ".credentials.json"],
+      credentialFiles: ["auth.json", ".credentials.json"],
     },
     load: async () => (await import("./reader")).jsonlReader,
   },

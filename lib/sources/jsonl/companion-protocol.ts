@@ -5,7 +5,10 @@ import type { FileKind } from "./paths";
 export const HOST_NAME = "keptlog.companion";
 export const COMPANION_FILE = "keptlog-companion.mjs";
 
-/** Raise this when either side could not work with the other's previous release. */
+/**
+ * Raise this when either side could not work with the other's previous release, or when an agent's location is added or
+ * changed. The user is then asked to install the companion again.
+ */
 export const PROTOCOL = 1;
 
 export interface FileName {

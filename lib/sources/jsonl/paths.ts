@@ -30,17 +30,17 @@ export type FileKind = "transcripts" | "titles";
 const KINDS: FileKind[] = ["transcripts", "titles"];
 
 /** `names` are the segments of the file's path, relative to the agent's folder. */
-export const fileKindOf = (place: TranscriptLocation, names: readonly string[]): FileKind | undefined =>
-  KINDS.find((kind) => matchesAnyPath(names, place[kind]));
+export const fileKindOf = (location: TranscriptLocation, names: readonly string[]): FileKind | undefined =>
+  KINDS.find((kind) => matchesAnyPath(names, location[kind]));
 
 /**
  * Like `fileKindOf`, for a file in any folder that the user has picked. Outside an agent's own folder, only the file's
  * name is checked.
  */
-export function kindOfPicked(places: readonly TranscriptLocation[], names: readonly string[]): FileKind | undefined {
-  const home = places.find(({ folder }) => names.includes(folder));
+export function kindOfPicked(locations: readonly TranscriptLocation[], names: readonly string[]): FileKind | undefined {
+  const home = locations.find(({ folder }) => names.includes(folder));
   if (home) return fileKindOf(home, names.slice(names.lastIndexOf(home.folder) + 1));
   const lastNames = (kind: FileKind): string[][] =>
-    places.flatMap((place) => place[kind].map((path) => path.slice(-1)));
+    locations.flatMap((location) => location[kind].map((path) => path.slice(-1)));
   return KINDS.find((kind) => matchesAnyPath(names.slice(-1), lastNames(kind)));
 }

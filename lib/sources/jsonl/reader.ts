@@ -16,7 +16,7 @@ export interface TranscriptLocation {
   /** Files that contain session titles. They are read after the transcripts. */
   titles: string[][];
   /** The names of credential files, which are refused without being opened even if the user picks one. */
-  logins: string[];
+  credentialFiles: string[];
   /**
    * One file for each running agent, with its `pid`, `sessionId`, `status` and `waitingFor`. The `pid` is not reported.
    */

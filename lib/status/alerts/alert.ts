@@ -4,9 +4,9 @@ import type { Overview } from "../overview";
 import type { Remedy, Verdict } from "../problem";
 
 /**
- * Every kind of alert in "Needs you". The names are public, as `data-need`, and each needs a test in `test/remedies`.
- * An alert that `stalls` means that something is not being recorded or delivered, so it affects the verdict even after
- * it is dismissed.
+ * Every kind of alert in "Needs you". The names are public, as `data-need`. Each needs a scenario in `test/remedies`,
+ * and a row in `docs/status.md` in this order. An alert that `stalls` means that something is not being recorded or
+ * delivered, so it affects the verdict even after it is dismissed.
  */
 export const ALERT_KINDS = {
   permission: { level: "warn", stalls: false },

@@ -33,7 +33,7 @@ export interface Restorer {
   /** `size` is the line's length. */
   add: (line: BackupLine, size: number) => Promise<void>;
   /** For each session, the number of messages skipped because the user had deleted them. */
-  leftOut: Map<SessionId, number>;
+  skippedAsDeleted: Map<SessionId, number>;
 }
 
 export interface RestoreOptions {
@@ -56,7 +56,7 @@ export async function createRestorer(
   /** Sessions that were deleted on the server, or replaced there, since the backup was made. */
   const deletedOnServer = new Set<SessionId>();
   const restoredTombstones = new Set<SessionId>();
-  const leftOut = new Map<SessionId, number>();
+  const skippedAsDeleted = new Map<SessionId, number>();
   const isEarlier = isFromFormat6OrEarlier(header);
   const restoreLevelFor = (id: SessionId): RestoreLevel => restoreLevelOf(withDeleted || restoredTombstones.has(id));
   let sessionLine: BackupLineOf<"session"> | undefined;
@@ -81,13 +81,13 @@ export async function createRestorer(
       for (const line of isEarlier ? lines : []) noteDeliveredEarlier(draft, line);
     });
     const deleted = removed.get(sessionId)?.deleted;
-    if (deleted) leftOut.set(sessionId, deleted + (leftOut.get(sessionId) ?? 0));
+    if (deleted) skippedAsDeleted.set(sessionId, deleted + (skippedAsDeleted.get(sessionId) ?? 0));
     // Messages that were not pending in the backup could become pending here, for example with another server. Mark
     // them as imported, so that they are sent only if the user asks.
-    const settled = lines.flatMap(({ message }) =>
+    const notPendingIds = lines.flatMap(({ message }) =>
       (message.state === "pending" && !deletedOnServer.has(sessionId)) || wasPending.has(message.id) ? [] : message.id,
     );
-    await edit(db, scopeOf(sessionId, settled), now, (draft) => {
+    await edit(db, scopeOf(sessionId, notPendingIds), now, (draft) => {
       const session = draft.sessions.get(sessionId);
       const configs = draft.config.connection ? [after, draft.config] : [after];
       for (const entry of draft.entries.values()) {
@@ -162,7 +162,7 @@ export async function createRestorer(
   }
 
   /** Rows that quote a session are skipped if some of that session was deleted. */
-  const isKept = ({ sessionId }: { sessionId?: SessionId }): boolean => !sessionId || !leftOut.has(sessionId);
+  const isKept = ({ sessionId }: { sessionId?: SessionId }): boolean => !sessionId || !skippedAsDeleted.has(sessionId);
 
   async function writeBatch(): Promise<void> {
     const lines = batch;
@@ -196,7 +196,7 @@ export async function createRestorer(
   }
 
   return {
-    leftOut,
+    skippedAsDeleted,
     async add(line, size) {
       batch.push(upgradeLine(header, line));
       characters += size;

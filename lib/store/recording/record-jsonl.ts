@@ -107,7 +107,9 @@ export function recordFileSection(
   });
 }
 
-/** Call this when every file has been read. It releases the sessions that were waiting for that. */
+/**
+ * Call this once every file has been read. It clears `unreadSince` on the sessions from files, except partly read ones.
+ */
 export async function clearUnreadFileSessions(db: Database, now: number): Promise<void> {
   const unread = await db.sessions.orderBy("unreadSince").filter(isFileBased).primaryKeys();
   if (unread.length === 0) return;

@@ -25,7 +25,7 @@ export interface IndexChange {
   slicedThrough: number;
   ledgers: Ledger[];
   removedSessions: SessionId[];
-  /** What to add to the totals, keyed as in `addShares`. */
+  /** What to add to the totals, keyed as in `addLedgerToTotals`. */
   totalsChange: Map<string, Sums>;
 }
 
