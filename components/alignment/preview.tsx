@@ -61,7 +61,7 @@ export function Preview({ id, onClose }: { id: SessionId; onClose: () => void })
                   <strong>{message.role}</strong> <span class="dim">{dateTime(message.created)}</span>
                 </p>
                 {message.parts.map(({ mark: partKey, content }) => (
-                  <HugeText key={partKey} text={asText(content)} sought={undefined}>
+                  <HugeText key={partKey} text={asText(content)} searchTarget={undefined}>
                     {(text) => <Scrolling>{text}</Scrolling>}
                   </HugeText>
                 ))}

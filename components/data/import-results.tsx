@@ -54,7 +54,7 @@ function Sessions({ sessions, skipped }: Imported): JSX.Element {
   );
 }
 
-function Result({ outcome, onInsist }: { outcome: Outcome; onInsist: () => void }): JSX.Element {
+function Result({ outcome, onImportAnyway }: { outcome: Outcome; onImportAnyway: () => void }): JSX.Element {
   switch (outcome.kind) {
     case "waiting":
       return <p class="dim">Waiting…</p>;
@@ -68,7 +68,7 @@ function Result({ outcome, onInsist }: { outcome: Outcome; onInsist: () => void 
             save it as UTF-8.
           </p>
           <div>
-            <button type="button" onClick={onInsist}>
+            <button type="button" onClick={onImportAnyway}>
               Import anyway
             </button>
           </div>
@@ -137,7 +137,7 @@ export function ImportResults({
           <li key={i} data-import={row.outcome.kind}>
             <Notice tone={TONES[row.outcome.kind]}>
               <strong class="break">{row.file.name}</strong>
-              <Result outcome={row.outcome} onInsist={() => onRetry([row], { asItIs: true })} />
+              <Result outcome={row.outcome} onImportAnyway={() => onRetry([row], { asItIs: true })} />
             </Notice>
           </li>
         ))}

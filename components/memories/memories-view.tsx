@@ -98,12 +98,12 @@ interface MemoriesLayoutProps {
 function MemoriesLayout({ memoriesStatus, destination, uri }: MemoriesLayoutProps): JSX.Element {
   const sessions = useSessions();
   const { config } = memoriesStatus;
-  const held = useMemories(destination);
+  const loaded = useMemories(destination);
   const projects = useMemo(() => projectNames(sessions ?? [], config), [sessions, config]);
   return (
     <div class={uri ? "memories has-open" : "memories"}>
       <section class="memory-list" aria-label="Memories">
-        <MemoryList held={held} currentUri={uri} projects={projects} memoriesStatus={memoriesStatus} />
+        <MemoryList loaded={loaded} currentUri={uri} projects={projects} memoriesStatus={memoriesStatus} />
       </section>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
       <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
@@ -117,11 +117,11 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: MemoriesLayoutProp
               destination={destination}
               memoriesStatus={memoriesStatus}
               projects={projects}
-              held={held}
+              loaded={loaded}
             />
           </div>
         ) : (
-          !!held?.memories.length && (
+          !!loaded?.memories.length && (
             <p class="empty">Choose a memory to see where it came from, and where it was recalled.</p>
           )
         )}

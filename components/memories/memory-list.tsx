@@ -111,13 +111,13 @@ function Empty({
 }
 
 interface MemoryListProps {
-  held: LoadedMemories | undefined;
+  loaded: LoadedMemories | undefined;
   currentUri: string | undefined;
   projects: ReadonlyMap<string, string>;
   memoriesStatus: MemoriesStatus;
 }
 
-export function MemoryList({ held, currentUri, projects, memoriesStatus }: MemoryListProps): JSX.Element {
+export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: MemoryListProps): JSX.Element {
   const commands = useCommands();
   const search = useAction();
   const now = useNow();
@@ -127,20 +127,23 @@ export function MemoryList({ held, currentUri, projects, memoriesStatus }: Memor
   const set = (patch: Partial<MemoryFilter>): void => setFilter({ ...filter, ...patch });
   const hits = asked?.text === filter.text && filter.shows === "held" ? asked.uris : undefined;
   const shown = useMemo(
-    () => (held ? listMemories(held.memories, held.recalls, filter, hits) : []),
-    [held, filter, hits],
+    () => (loaded ? listMemories(loaded.memories, loaded.recalls, filter, hits) : []),
+    [loaded, filter, hits],
   );
   const peers = useMemo(
-    () => [...new Set(held?.memories.map(peerOfMemory))].filter((peer) => peer !== USER_MEMORIES).sort(),
-    [held],
+    () => [...new Set(loaded?.memories.map(peerOfMemory))].filter((peer) => peer !== USER_MEMORIES).sort(),
+    [loaded],
   );
-  useEffect(() => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)), [currentUri, held?.isWhole]);
+  useEffect(
+    () => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)),
+    [currentUri, loaded?.isWhole],
+  );
   const canAsk = !!memoriesStatus.config.connection && filter.text.trim() !== "" && filter.shows === "held";
 
   async function ask(): Promise<void> {
     const { text } = filter;
     const uris = (await commands.searchMemory(text)).map(({ uri }) => uri);
-    if (uris.some((uri) => !held?.memories.some((memory) => memory.uri === uri))) await commands.refreshMemories();
+    if (uris.some((uri) => !loaded?.memories.some((memory) => memory.uri === uri))) await commands.refreshMemories();
     setAsked({ text, uris });
   }
 
@@ -149,8 +152,8 @@ export function MemoryList({ held, currentUri, projects, memoriesStatus }: Memor
       <div class="stack pad">
         <div class="row">
           <h2 class="grow">Memories</h2>
-          <span class="dim" role="status" data-memory-count={held?.isWhole ? shown.length : undefined}>
-            {held?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
+          <span class="dim" role="status" data-memory-count={loaded?.isWhole ? shown.length : undefined}>
+            {loaded?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
           </span>
         </div>
         <Form onSubmit={() => canAsk && search.run(ask)}>
@@ -206,7 +209,7 @@ export function MemoryList({ held, currentUri, projects, memoriesStatus }: Memor
           />
         </div>
       </div>
-      {shown.length > 0 || !held?.isWhole ? (
+      {shown.length > 0 || !loaded?.isWhole ? (
         <VirtualList
           key={JSON.stringify([filter, hits])}
           label="List of memories"
@@ -218,7 +221,7 @@ export function MemoryList({ held, currentUri, projects, memoriesStatus }: Memor
           {(memory) => (
             <Row
               memory={memory}
-              recalls={held?.recalls.get(memory.uri) ?? 0}
+              recalls={loaded?.recalls.get(memory.uri) ?? 0}
               place={describePlace(memory.uri, projects)}
               isCurrent={memory.uri === currentUri}
               now={now}

@@ -50,14 +50,14 @@ function Recalls({ uri }: { uri: string }): JSX.Element | null {
   );
 }
 
-function Folder({ uri, held }: { uri: string; held: LoadedMemories | undefined }): JSX.Element {
+function Folder({ uri, loaded }: { uri: string; loaded: LoadedMemories | undefined }): JSX.Element {
   const within =
-    held?.memories.filter((memory) => isOnServer(memory) && memory.uri.startsWith(uri.replace(/\/?$/, "/"))) ?? [];
+    loaded?.memories.filter((memory) => isOnServer(memory) && memory.uri.startsWith(uri.replace(/\/?$/, "/"))) ?? [];
   return (
     <>
       <p>
         This is a folder, whose summary the server can recall.{" "}
-        {held?.isWhole && `It holds ${plural(within.length, "memory", "memories")}.`}
+        {loaded?.isWhole && `It holds ${plural(within.length, "memory", "memories")}.`}
       </p>
       <ul class="break">
         {within.slice(0, MAX_IN_FOLDER).map((memory) => (
@@ -96,10 +96,16 @@ interface MemoryPageProps {
   destination: string;
   memoriesStatus: MemoriesStatus;
   projects: ReadonlyMap<string, string>;
-  held: LoadedMemories | undefined;
+  loaded: LoadedMemories | undefined;
 }
 
-export function MemoryPage({ uri, destination, memoriesStatus, projects, held }: MemoryPageProps): JSX.Element | null {
+export function MemoryPage({
+  uri,
+  destination,
+  memoriesStatus,
+  projects,
+  loaded,
+}: MemoryPageProps): JSX.Element | null {
   const blame = useBlame(destination, uri);
   if (!blame) return null;
   const { memory, history } = blame;
@@ -118,7 +124,7 @@ export function MemoryPage({ uri, destination, memoriesStatus, projects, held }:
       </header>
       {memory && <CameBack memory={memory} />}
       {memory && <MemoryText memory={memory} isOffline={isOffline} />}
-      {place?.isFolder && <Folder uri={uri} held={held} />}
+      {place?.isFolder && <Folder uri={uri} loaded={loaded} />}
       {!memory && !place?.isFolder && (
         <Notice tone="info">
           {place

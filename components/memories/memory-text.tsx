@@ -27,7 +27,8 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
   const [began, setBegan] = useState(memory.text);
   const [typed, setTyped] = useState(memory.text);
   useEffect(() => field.current?.focus(), []);
-  const isOvertaken = !save.busy && (!isOnServer(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
+  const hasChangedElsewhere =
+    !save.busy && (!isOnServer(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
 
   async function submit(over: string): Promise<void> {
     setBegan(over);
@@ -45,7 +46,7 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
         value={typed}
         onInput={(event) => setTyped(event.currentTarget.value)}
       />
-      {isOvertaken && (
+      {hasChangedElsewhere && (
         <div class="stack" role="alert">
           <Notice tone="warn">
             It has {isOnServer(memory) ? "changed" : "been removed"} on the server since you began, so your text has not
@@ -55,12 +56,12 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
         </div>
       )}
       <div class="row wrap">
-        {!isOvertaken && (
+        {!hasChangedElsewhere && (
           <button type="submit" class="primary" aria-busy={save.busy}>
             Save the correction
           </button>
         )}
-        {isOvertaken && isOnServer(memory) && (
+        {hasChangedElsewhere && isOnServer(memory) && (
           <ActionButton class="danger" action={save} work={() => submit(memory.text)}>
             Overwrite that change
           </ActionButton>

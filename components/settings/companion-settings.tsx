@@ -55,7 +55,7 @@ function Running({ status }: { status: CompanionStatus }): JSX.Element {
   );
 }
 
-function Trouble({ status }: { status: CompanionStatus }): JSX.Element | null {
+function CompanionProblemNotice({ status }: { status: CompanionStatus }): JSX.Element | null {
   const { restart } = useApp();
   const problem = companionProblem(status);
   if (!problem) return null;
@@ -95,7 +95,7 @@ export function CompanionSettings({ status }: { status: CompanionStatus | undefi
       </p>
       {!isUp && <Install />}
       {status && isUp && <Running status={status} />}
-      {status && <Trouble status={status} />}
+      {status && <CompanionProblemNotice status={status} />}
       <div class="row wrap">
         <ActionButton work={toggle}>{status ? "Turn the companion off" : "Turn the companion on"}</ActionButton>
       </div>

@@ -20,21 +20,21 @@ const LINGER_MS = 6000;
 
 export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcomeProps): JSX.Element | null {
   const commands = useCommands();
-  const held = useUnflushed(only);
-  const isClear = held?.length === 0;
+  const unflushed = useUnflushed(only);
+  const isClear = unflushed?.length === 0;
   const isOver = useIsFlushing(only) === false;
   useEffect(() => {
     const timer = isOver ? setTimeout(onOver, LINGER_MS) : undefined;
     return () => clearTimeout(timer);
   }, [isOver, pending]);
-  if (!held) return null;
+  if (!unflushed) return null;
   const whenNone = hadPending ? "All is committed." : "Nothing is pending.";
   // Anything that is still pending after the flush has ended was written since it began.
   const whenClear = pending === 0 ? whenNone : !isOver && "Sending…";
   return (
     <div class={isClear ? "" : "stack own-line"} role="status" data-flush>
       {isClear && <p class="dim">{whenClear}</p>}
-      {held.slice(0, SHOWN).map(({ session, reason, isCutOff }) => (
+      {unflushed.slice(0, SHOWN).map(({ session, reason, isCutOff }) => (
         <div key={session.id} class="row">
           <p class="grow break warn">
             Not sent yet{only ? "" : ` from “${titleOf(session)}”`}: {reason}.
@@ -44,7 +44,7 @@ export function FlushOutcome({ only, pending, hadPending, onOver }: FlushOutcome
           )}
         </div>
       ))}
-      {held.length > SHOWN && <p class="dim">And {plural(held.length - SHOWN, "other session")}.</p>}
+      {unflushed.length > SHOWN && <p class="dim">And {plural(unflushed.length - SHOWN, "other session")}.</p>}
     </div>
   );
 }

@@ -21,14 +21,14 @@ export function VerdictNotice({ overview }: { overview: Overview }): JSX.Element
   const listed = new Set(
     [...alerts, ...steps.flatMap(({ done, todo }) => (done ? [] : todo))].map(({ sentence }) => sentence),
   );
-  const told = [verdict, ...problems].find(({ sentence }) => !listed.has(sentence));
+  const shown = [verdict, ...problems].find(({ sentence }) => !listed.has(sentence));
   const notes = new Set(overview.engines.flatMap((engine) => (engine.state === "ok" && untestedNote(engine)) || []));
   const root = useRef<HTMLDivElement>(null);
   return (
     <div ref={root} class="verdict stack" data-verdict={verdictAttribute(verdict)} tabIndex={-1}>
-      {told && (
-        <AdviceNotice tone={told.level} advice={told}>
-          {told.remedy && <RemedyButton remedy={told.remedy} />}
+      {shown && (
+        <AdviceNotice tone={shown.level} advice={shown}>
+          {shown.remedy && <RemedyButton remedy={shown.remedy} />}
         </AdviceNotice>
       )}
       <NeedsYou alerts={alerts} onDismissing={() => root.current?.focus()} />

@@ -11,17 +11,17 @@ const OVERLAP = 200;
 
 interface HugeProps {
   text: string;
-  sought: SearchTarget | undefined;
+  searchTarget: SearchTarget | undefined;
   children: (shown: string) => ComponentChild;
 }
 
-function Windows({ text, sought, children }: HugeProps): JSX.Element {
+function Windows({ text, searchTarget, children }: HugeProps): JSX.Element {
   const last = Math.ceil(text.length / WINDOW) - 1;
   const starts = useMemo(
-    () => (sought ? Array.from(text.matchAll(sought.matcher), ({ index }) => index) : []),
-    [text, sought?.matcher],
+    () => (searchTarget ? Array.from(text.matchAll(searchTarget.matcher), ({ index }) => index) : []),
+    [text, searchTarget?.matcher],
   );
-  const found = starts[sought?.piece?.text === text ? sought.piece.nth : 0];
+  const found = starts[searchTarget?.piece?.text === text ? searchTarget.piece.nth : 0];
   const foundIn = Math.floor((found ?? 0) / WINDOW);
   const [at, setAt] = useState(foundIn);
   useLayoutEffect(() => void (found !== undefined && setAt(foundIn)), [found]);
@@ -57,16 +57,16 @@ function Windows({ text, sought, children }: HugeProps): JSX.Element {
 }
 
 /** Long text shows its start, and the rest on demand: all at once, or a window at a time. */
-export function HugeText({ text, sought, children }: HugeProps): JSX.Element {
+export function HugeText({ text, searchTarget, children }: HugeProps): JSX.Element {
   const [asked, setAsked] = useState(false);
   const isLong = text.length > WINDOW;
   if (text.length > MAX_AT_ONCE)
     return (
-      <Windows text={text} sought={sought}>
+      <Windows text={text} searchTarget={searchTarget}>
         {children}
       </Windows>
     );
-  const cut = isLong && !asked && !(sought && text.slice(WINDOW - OVERLAP).search(sought.matcher) >= 0);
+  const cut = isLong && !asked && !(searchTarget && text.slice(WINDOW - OVERLAP).search(searchTarget.matcher) >= 0);
   return (
     <>
       {children(cut ? text.slice(0, WINDOW) : text)}

@@ -21,21 +21,21 @@ export interface MatchesProps {
   targetId: string | undefined;
   target: FullMessage | undefined;
   onGo: (id: string) => void;
-  onSought: (sought: SearchTarget | undefined) => void;
+  onSearchTarget: (searchTarget: SearchTarget | undefined) => void;
 }
 
-function soughtIn(words: WordMatcher, full: FullMessage | undefined, nth: number): SearchTarget | undefined {
+function searchTargetIn(words: WordMatcher, full: FullMessage | undefined, nth: number): SearchTarget | undefined {
   const pieces = full?.blocks.flatMap(piecesOf) ?? [];
   const [matcher, anyWord] = [words.matcherFor(pieces.join("\n")), words.matcherFor("")];
   if (!matcher) return undefined;
-  const sought: SearchTarget = { messageId: full?.message.id, nth, matcher, anyWord: anyWord ?? matcher };
+  const searchTarget: SearchTarget = { messageId: full?.message.id, nth, matcher, anyWord: anyWord ?? matcher };
   let before = 0;
   for (const text of pieces) {
     const count = text.match(matcher)?.length ?? 0;
-    if (nth < before + count) return { ...sought, piece: { text, nth: nth - before } };
+    if (nth < before + count) return { ...searchTarget, piece: { text, nth: nth - before } };
     before += count;
   }
-  return sought;
+  return searchTarget;
 }
 
 const countIn = (found: readonly MessageMatch[]): number => found.reduce((sum, { count }) => sum + count, 0);
@@ -48,15 +48,15 @@ export function Matches({
   targetId,
   target,
   onGo,
-  onSought,
+  onSearchTarget,
 }: MatchesProps): JSX.Element {
   const found = useFind(session.id, text, session.savedAt);
   const words = useMemo(() => parseSearch(text, 0).words, [text]);
   const [at, setAt] = useState({ words, id: targetId, nth: 0 });
   const nth = at.words === words && at.id === targetId ? at.nth : 0;
-  const sought = useMemo(() => soughtIn(words, target, nth), [words, target?.message.id, nth, at]);
-  useMatchHighlights(scroller, sought);
-  useLayoutEffect(() => onSought(sought), [sought]);
+  const searchTarget = useMemo(() => searchTargetIn(words, target, nth), [words, target?.message.id, nth, at]);
+  useMatchHighlights(scroller, searchTarget);
+  useLayoutEffect(() => onSearchTarget(searchTarget), [searchTarget]);
 
   const total = countIn(found ?? []);
   const place = found?.findIndex(({ id }) => id === targetId) ?? -1;

@@ -51,7 +51,7 @@ export interface MessageProps {
   asModel: boolean;
   /** The URL, or a find, points at this message. */
   target: boolean;
-  sought: SearchTarget | undefined;
+  searchTarget: SearchTarget | undefined;
 }
 
 /** A recall that is inside a prompt's text, or that the plugin only reported, is shown as a separate block. */
@@ -99,7 +99,7 @@ function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Eleme
 }
 
 function Article(props: MessageProps): JSX.Element {
-  const { full, recall, taught, fate, asModel, target, sought, folder, busy } = props;
+  const { full, recall, taught, fate, asModel, target, searchTarget, folder, busy } = props;
   const { message } = full;
   const depth = target && props.depth === "conversation" ? "calls" : props.depth;
   const all = withRecallApart(
@@ -113,7 +113,7 @@ function Article(props: MessageProps): JSX.Element {
   if (depth === "conversation" && blocks.length + incidents.length === 0 && !error && !ending && !taught)
     return <Folded full={full} />;
   const classes = ["message", beginsTurn(message) && "user", fate && "struck", target && "target"];
-  const told = (isRetry: boolean): JSX.Element[] =>
+  const incidentRows = (isRetry: boolean): JSX.Element[] =>
     incidents
       .filter(({ kind }) => (kind === "retry") === isRetry)
       .map((incident) => <IncidentView key={incident.id} incident={incident} />);
@@ -128,15 +128,15 @@ function Article(props: MessageProps): JSX.Element {
         </p>
       )}
       <div class="stack body">
-        <SearchTargetContext.Provider value={sought}>
+        <SearchTargetContext.Provider value={searchTarget}>
           <Unfolded.Provider value={depth === "everything"}>
-            {told(true)}
+            {incidentRows(true)}
             {blocks.map((block) => (
               <ErrorBoundary key={block.id}>
                 <BlockView block={block} message={message} folder={folder} live={!!message.unfinished && busy} />
               </ErrorBoundary>
             ))}
-            {told(false)}
+            {incidentRows(false)}
           </Unfolded.Provider>
         </SearchTargetContext.Provider>
         {error && (

@@ -28,7 +28,7 @@ interface MessagesProps {
   outlines: MessageOutline[] | undefined;
   fork: ForkPoint | undefined;
   targetId: string | undefined;
-  sought: SearchTarget | undefined;
+  searchTarget: SearchTarget | undefined;
 }
 
 /** A gap in the stream is shown only if some of the session was written during it. */
@@ -122,7 +122,7 @@ export function Messages({
   outlines,
   fork,
   targetId,
-  sought,
+  searchTarget,
 }: MessagesProps): JSX.Element {
   const { session } = deliveryStatus;
   const rows = window.messages.map((full) => full.message);
@@ -170,7 +170,7 @@ export function Messages({
                   depth={window.depth}
                   asModel={!!window.context}
                   target={message.id === targetId}
-                  sought={message.id === sought?.messageId ? sought : undefined}
+                  searchTarget={message.id === searchTarget?.messageId ? searchTarget : undefined}
                 />
                 {message.id === fork?.lastCopyId && <ForkDivider fork={fork} />}
               </Fragment>

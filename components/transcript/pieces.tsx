@@ -28,17 +28,17 @@ interface DisclosureProps {
 
 /** A collapsed line that expands. Its content is not rendered until then. */
 export function Disclosure({ summary, pieces, children, class: name = "" }: DisclosureProps): JSX.Element {
-  const [sought, unfolded] = [useContext(SearchTargetContext), useContext(Unfolded)];
+  const [searchTarget, unfolded] = [useContext(SearchTargetContext), useContext(Unfolded)];
   // The reader's choice lasts until they search for something else, or change the depth.
-  const [chosen, setChosen] = useState<{ open: boolean; sought?: SearchTarget; unfolded: boolean }>();
-  const holds = !!sought && pieces().some((piece) => piece.search(sought.matcher) >= 0);
-  const stands = chosen?.unfolded === unfolded && (!holds || chosen.sought === sought);
-  const open = stands ? chosen.open : holds || unfolded;
+  const [chosen, setChosen] = useState<{ open: boolean; searchTarget?: SearchTarget; unfolded: boolean }>();
+  const containsMatch = !!searchTarget && pieces().some((piece) => piece.search(searchTarget.matcher) >= 0);
+  const isChoiceCurrent = chosen?.unfolded === unfolded && (!containsMatch || chosen.searchTarget === searchTarget);
+  const open = isChoiceCurrent ? chosen.open : containsMatch || unfolded;
   return (
     <details
       class={`disclosure ${name}`}
       open={open}
-      onToggle={(event) => event.currentTarget.open !== open && setChosen({ open: !open, sought, unfolded })}
+      onToggle={(event) => event.currentTarget.open !== open && setChosen({ open: !open, searchTarget, unfolded })}
     >
       <summary>
         <Icon name="right" />
@@ -51,7 +51,7 @@ export function Disclosure({ summary, pieces, children, class: name = "" }: Disc
 
 function Huge({ text, children }: { text: string; children: (shown: string) => ComponentChild }): JSX.Element {
   return (
-    <HugeText text={text} sought={useContext(SearchTargetContext)}>
+    <HugeText text={text} searchTarget={useContext(SearchTargetContext)}>
       {(shown) => <div data-text>{children(shown)}</div>}
     </HugeText>
   );

@@ -33,7 +33,7 @@ import "./transcript.css";
 
 const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
-const HoldUps = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
+const DeliveryNotices = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
 
 const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
@@ -57,7 +57,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
   const [sidePanel, setSidePanel] = useState(false);
   const [targetId, setTargetId] = useState(route.messageId);
   const [find, setFind] = useState(route.query ? { text: route.query, asked: 0 } : undefined);
-  const [sought, setSought] = useState<SearchTarget>();
+  const [searchTarget, setSearchTarget] = useState<SearchTarget>();
   const [showsFiles, setShowsFiles] = useState(false);
   const fork = useForkPoint(session);
   const context = useMemo(
@@ -162,19 +162,19 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             scroller={scroller}
             targetId={targetId}
             target={messages.find(({ message }) => message.id === targetId)}
-            onSought={setSought}
+            onSearchTarget={setSearchTarget}
             onText={(text) => setFind({ ...find, text })}
             onGo={show}
             onClose={() => {
               setFind(undefined);
-              setSought(undefined);
+              setSearchTarget(undefined);
               scroller.current?.focus();
             }}
           />
         )}
         <div class="stack notices">
           {(session.withdrawing ?? session.withdrawal) && <WithdrawalNotice deliveryStatus={deliveryStatus} />}
-          {!opening && <HoldUps deliveryStatus={deliveryStatus} />}
+          {!opening && <DeliveryNotices deliveryStatus={deliveryStatus} />}
           {session.unrecordable && <Notice tone="warn">This session cannot be recorded: {session.unrecordable}</Notice>}
           {window.lost && (
             <Notice tone="warn">That message is not in this session's record, so this is its end.</Notice>
@@ -194,7 +194,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
               incidents={incidents}
               outlines={outlines}
               targetId={targetId}
-              sought={sought}
+              searchTarget={searchTarget}
             />
             {window.later && further("Later messages…", -1)}
             {window.messages.length === 0 && !session.unrecordable && (

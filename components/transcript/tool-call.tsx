@@ -20,7 +20,7 @@ const TODO_SIGNS = new Map([
 ]);
 
 /** The parts of a call that are shown without expanding it. */
-function Glance({ call: { todos, questions, subagent, attachments } }: { call: ToolCall }): JSX.Element {
+function CallHighlights({ call: { todos, questions, subagent, attachments } }: { call: ToolCall }): JSX.Element {
   return (
     <>
       {attachments.map((attachment, i) => (
@@ -134,7 +134,7 @@ export function ToolCallView({ call, live, folder }: ToolCallProps): JSX.Element
       >
         {() => <CallInside call={call} />}
       </Disclosure>
-      <Glance call={call} />
+      <CallHighlights call={call} />
     </>
   );
 }

@@ -64,11 +64,14 @@ function scrollTo(range: Range, view: HTMLElement): void {
 }
 
 /** Highlights matches without changing the DOM, and scrolls to the current one once. */
-export function useMatchHighlights(scroller: RefObject<HTMLElement | null>, sought: SearchTarget | undefined): void {
+export function useMatchHighlights(
+  scroller: RefObject<HTMLElement | null>,
+  searchTarget: SearchTarget | undefined,
+): void {
   const reached = useRef<SearchTarget>(undefined);
   useEffect(() => {
     const view = scroller.current;
-    if (!view || !sought) return;
+    if (!view || !searchTarget) return;
     function paint(view: HTMLElement, { messageId, nth, matcher, anyWord }: SearchTarget): void {
       const articles = [...view.querySelectorAll<HTMLElement>("[data-message-id]")];
       const target = articles.find(({ dataset }) => dataset.messageId === messageId);
@@ -79,15 +82,15 @@ export function useMatchHighlights(scroller: RefObject<HTMLElement | null>, soug
       const all = [...own, ...others].filter((range) => range !== undefined);
       CSS.highlights.set("match", new Highlight(...all.slice(0, MAX_HIGHLIGHTS)));
       CSS.highlights.set("current", new Highlight(...(current ? [current] : [])));
-      if (!current || reached.current === sought) return;
-      reached.current = sought;
+      if (!current || reached.current === searchTarget) return;
+      reached.current = searchTarget;
       scrollTo(current, view);
     }
     let timer: ReturnType<typeof setTimeout> | undefined;
     const soon = (): void => {
       timer ??= setTimeout(() => {
         timer = undefined;
-        paint(view, sought);
+        paint(view, searchTarget);
       }, 30);
     };
     const changes = new MutationObserver(soon);
@@ -98,5 +101,5 @@ export function useMatchHighlights(scroller: RefObject<HTMLElement | null>, soug
       clearTimeout(timer);
       CSS.highlights.clear();
     };
-  }, [scroller, sought]);
+  }, [scroller, searchTarget]);
 }

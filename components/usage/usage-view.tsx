@@ -102,7 +102,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
   const [charted, setCharted] = useState<MeasureName>("cost");
   const [rows, isCatchingUp] = useLast(useUsage(range, query)) ?? [];
   const tools = useTools(by === "tool" ? range : undefined, query);
-  const dearest = useLast(useMostExpensive(range, query));
+  const mostExpensive = useLast(useMostExpensive(range, query));
   const days = useMemo(() => usageBy(rows ?? [], "day"), [rows]);
   const total = sumUsage(days.map(([, usage]) => usage));
   function exportCsv(): void {
@@ -151,7 +151,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
             <UsageTable groups={by === "day" ? days : usageBy(rows, by)} by={by} sizeOf={MEASURES[charted].of} />
           )}
           {tools && <ToolTable uses={tools} scope={query} />}
-          {!!dearest?.length && <MostExpensive sessions={dearest} />}
+          {!!mostExpensive?.length && <MostExpensive sessions={mostExpensive} />}
         </>
       )}
     </div>

@@ -29,9 +29,9 @@ export async function readGenerations(
   const readings: MemorySessionRead[] = [];
   let last = 0;
   for (const [i, memory] of memories.entries()) {
-    const holdings = await server.read(memory, 0);
-    readings.push({ memory, live: [], archives: [], highest: 0, ...holdings });
-    if (holdings) last = i;
+    const contents = await server.read(memory, 0);
+    readings.push({ memory, live: [], archives: [], highest: 0, ...contents });
+    if (contents) last = i;
   }
   return [
     { ...known, memory: memories[last] ?? known.memory, earlier: memories.slice(0, last) },

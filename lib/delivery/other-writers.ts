@@ -54,8 +54,8 @@ export function createOtherWriterCheck(ctx: DeliveryContext): () => Promise<numb
     const memory = link && [...link.earlier, link.memory].find(({ id }) => id === name);
     if (!memory) return true;
     if (known.get(name)?.stamp !== stamp) {
-      const holdings = await server.read(memory, 0);
-      known.set(name, { stamp, isForeign: !!holdings && allRows(holdings).some((row) => !row.messageId) });
+      const contents = await server.read(memory, 0);
+      known.set(name, { stamp, isForeign: !!contents && allRows(contents).some((row) => !row.messageId) });
     }
     return !!known.get(name)?.isForeign;
   }

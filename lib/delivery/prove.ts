@@ -28,11 +28,11 @@ export function isCorrupt({ live }: SessionContents): boolean {
   return new Set(partKeys).size < partKeys.length;
 }
 
-export const liveRows = (holdings: SessionContents): ServerRow[] =>
-  holdings.live === "torn" || isCorrupt(holdings) ? [] : holdings.live;
+export const liveRows = (contents: SessionContents): ServerRow[] =>
+  contents.live === "torn" || isCorrupt(contents) ? [] : contents.live;
 export const archivedRows = ({ archives }: Pick<SessionContents, "archives">): ServerRow[] =>
   archives.flatMap(({ rows }) => rows);
-export const allRows = (holdings: SessionContents): ServerRow[] => [...archivedRows(holdings), ...liveRows(holdings)];
+export const allRows = (contents: SessionContents): ServerRow[] => [...archivedRows(contents), ...liveRows(contents)];
 
 export function newLink(ctx: DeliveryContext, destination: string, { id }: Session, memory: MemorySession): Link {
   ctx.log({

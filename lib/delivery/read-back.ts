@@ -67,23 +67,23 @@ export async function readBack(
   session: Session,
   known: Link,
 ): Promise<ReadBack> {
-  const holdings = await server.read(known.memory, known.archives);
-  const wasRecreated = holdings?.born !== undefined && holdings.born !== (known.born ?? holdings.born);
-  if (!holdings || holdings.highest < known.archives || wasRecreated) {
+  const contents = await server.read(known.memory, known.archives);
+  const wasRecreated = contents?.born !== undefined && contents.born !== (known.born ?? contents.born);
+  if (!contents || contents.highest < known.archives || wasRecreated) {
     const isNew =
-      known.archives === 0 && known.earlier.length === 0 && !holdings && !(await existsAfter(server, session, 1));
+      known.archives === 0 && known.earlier.length === 0 && !contents && !(await existsAfter(server, session, 1));
     const link = isNew ? { ...known, born: undefined } : await audit(ctx, server, session, known, null);
     // The user may have deleted the memory session on purpose, so it is not recreated until they ask.
     if (linkBlockerOf(link) === "lost") return { link, rows: [] };
     await server.open(link.memory.id);
     return readOpened(ctx, server, session, link);
   }
-  return recordAndCheck(ctx, server, session, known, { ...holdings, memory: known.memory });
+  return recordAndCheck(ctx, server, session, known, { ...contents, memory: known.memory });
 }
 
 async function readOpened(ctx: DeliveryContext, server: Destination, session: Session, link: Link): Promise<ReadBack> {
-  const holdings = (await server.read(link.memory, link.archives)) ?? { live: [], archives: [], highest: 0 };
-  return recordAndCheck(ctx, server, session, link, { ...holdings, memory: link.memory });
+  const contents = (await server.read(link.memory, link.archives)) ?? { live: [], archives: [], highest: 0 };
+  return recordAndCheck(ctx, server, session, link, { ...contents, memory: link.memory });
 }
 
 async function recordAndCheck(

@@ -24,11 +24,11 @@ export interface Search extends Query<Candidate> {
   filesOf(head: DocFields): string[];
 }
 
-const TRAITS = ["error", "starred", "pending", "committed", "local"] as const;
+const FLAGS = ["error", "starred", "pending", "committed", "local"] as const;
 
-function hasTrait({ head, row }: Candidate, trait: (typeof TRAITS)[number]): boolean {
-  if (trait === "error") return head.failed;
-  return trait === "starred" ? !!row?.starred : row?.state === trait;
+function hasFlag({ head, row }: Candidate, flag: (typeof FLAGS)[number]): boolean {
+  if (flag === "error") return head.failed;
+  return flag === "starred" ? !!row?.starred : row?.state === flag;
 }
 
 const CONTENT_TESTS = {
@@ -45,7 +45,7 @@ function isNamedBy(value: string, file: string): boolean {
 function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   return {
     role: oneOf(["user", "assistant"], ({ head }, role) => (head.role === "user") === (role === "user")),
-    is: oneOf(TRAITS, hasTrait),
+    is: oneOf(FLAGS, hasFlag),
     has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => CONTENT_TESTS[what](head)),
     within: oneOf(["subagent", "copy"], ({ head, session }, what) =>
       what === "copy" ? head.isCopy : !!session.parentId,

@@ -38,8 +38,8 @@ export async function* freshDocs(
 ): AsyncGenerator<(SearchDoc & { full: FullMessage })[]> {
   const incidents = groupByMessage(await incidentsOf(db, session.id));
   for await (const page of storedPagesOf(db, session.id, span)) {
-    const fulls = page.filter(({ message }) => isVisible(message)).map((stored) => interpret(stored, session));
-    yield fulls.map((full) => ({ ...toSearchDoc(full, session, incidents.get(full.message.id)), full }));
+    const withContent = page.filter(({ message }) => isVisible(message)).map((stored) => interpret(stored, session));
+    yield withContent.map((full) => ({ ...toSearchDoc(full, session, incidents.get(full.message.id)), full }));
   }
 }
 

@@ -87,8 +87,8 @@ async function readOthers(
   const reads: MemorySessionRead[] = [];
   for (const name of otherWritersNames(session, link)) {
     const memory = own.some((sessionRead) => sessionRead.memory.id === name) ? undefined : await server.locate(name);
-    const holdings = memory && (await server.read(memory, 0));
-    if (memory && holdings) reads.push({ memory, ...holdings });
+    const contents = memory && (await server.read(memory, 0));
+    if (memory && contents) reads.push({ memory, ...contents });
   }
   return reads;
 }

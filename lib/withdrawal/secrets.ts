@@ -95,12 +95,12 @@ async function secretsStillSent(
   const [masker, { settings }] = await Promise.all([ctx.masker(), readConfig(ctx.db)]);
   const sent = new Set<string>();
   for (const page of inBatches(values.length > 0 ? sending : [], PAGE)) {
-    const fulls = await fullMessages(
+    const withContent = await fullMessages(
       ctx.db,
       id,
       page.map((message) => message.id),
     );
-    const parts = fulls.flatMap((full) => toOutgoingMessage(full, masker, settings.sendToolOutput).parts);
+    const parts = withContent.flatMap((full) => toOutgoingMessage(full, masker, settings.sendToolOutput).parts);
     const text = parts.flatMap(({ content }) => textsOf(content)).join("\n");
     for (const value of values) if (containsSecret(text, value)) sent.add(value);
   }

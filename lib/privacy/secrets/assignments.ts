@@ -109,7 +109,7 @@ function readValue(
 }
 
 /** A value longer than this is judged by its start. */
-const MAX_JUDGED_LENGTH = 100;
+const MAX_CHECKED_LENGTH = 100;
 
 export const findAssignments: Finder = (text) => {
   const spans: Span[] = [];
@@ -128,7 +128,7 @@ export const findAssignments: Finder = (text) => {
     const inList = separator === "=" && matchAt(IN_LIST, text, start) !== null;
     // Only a limited length is read at each name, or a text full of names would take quadratic time.
     const at = done + separator.length;
-    const { span, quoted } = readValue(text.slice(0, at + MAX_JUDGED_LENGTH), at, separatorKind, inList);
+    const { span, quoted } = readValue(text.slice(0, at + MAX_CHECKED_LENGTH), at, separatorKind, inList);
     const startsLine = matchAt(STARTS_LINE, text, start) !== null;
     const assignment: Assignment = {
       name,

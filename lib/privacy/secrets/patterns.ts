@@ -38,10 +38,10 @@ function search(pattern: RE2JS, text: string): Span[] {
       lineEnd = next < 0 ? text.length : next;
       left = maxMatches(lineEnd - start);
     }
-    const crowded = left-- <= 0;
-    const end = Math.max(matcher.end(), crowded ? lineEnd : 0);
+    const hasTooManyMatches = left-- <= 0;
+    const end = Math.max(matcher.end(), hasTooManyMatches ? lineEnd : 0);
     spans.push([start, end]);
-    found = crowded ? matcher.find(end) : matcher.find();
+    found = hasTooManyMatches ? matcher.find(end) : matcher.find();
   }
   return spans;
 }

@@ -175,12 +175,12 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       return { messages: (await prepareBatch(ctx, session, ids)).messages, total: ready.length };
     },
     async leftOut(id, messageIds) {
-      const [{ settings }, masker, fulls] = await Promise.all([
+      const [{ settings }, masker, withContent] = await Promise.all([
         readConfig(db),
         ctx.masker(),
         fullMessages(db, id, messageIds),
       ]);
-      return fulls.map((full) => [
+      return withContent.map((full) => [
         full.message.id,
         sumLeftOut(toOutgoingMessage(full, masker, settings.sendToolOutput).parts),
       ]);

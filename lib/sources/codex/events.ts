@@ -15,12 +15,12 @@ function readToolItem(context: LineContext, item: Line): void {
   const add = (id: string, callId: string, data: object): void =>
     patcher.add({ sessionId, id }, `${id}.${callId}`, time, data);
   const script = state.scripts.get(textField(payload, "turn_id")) ?? state.scripts.get(state.turn) ?? "";
-  const [caller, scripter] = [state.calls.get(itemId), state.calls.get(script)];
+  const [caller, scriptCall] = [state.calls.get(itemId), state.calls.get(script)];
   if (item.source === "user_shell") add(openMessage(context, "other", itemId).id, itemId, { item: line });
   else if (caller) add(caller, itemId, { item: line });
-  else if (scripter && item.type !== "WebSearch") {
-    add(scripter, script, { covered: true });
-    add(scripter, itemId, { item: line });
+  else if (scriptCall && item.type !== "WebSearch") {
+    add(scriptCall, script, { covered: true });
+    add(scriptCall, itemId, { item: line });
   } else {
     const answer = answerFor(context, itemId);
     answer.parts.set("call", 1);

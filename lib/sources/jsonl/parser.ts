@@ -46,21 +46,21 @@ export interface JsonlParser {
   take(): Patches;
 }
 
-/** Updates `bookmark` in place as it reads. */
+/** Updates `readerState` in place as it reads. */
 export function createJsonlParser(
   format: string,
   reader: JsonlReader,
-  bookmark: ReaderState,
+  readerState: ReaderState,
   limit = FRAME_LIMIT,
 ): JsonlParser {
   let patches = emptyPatches(format);
-  let patcher = createPatcher(patches, bookmark);
+  let patcher = createPatcher(patches, readerState);
   const splitter = createLineSplitter(limit);
 
   function feed(chunk: string): void {
     for (const text of splitter.push(chunk)) {
       const line = text && parseLine(text);
-      if (line) reader.read(bookmark.state, line, patcher);
+      if (line) reader.read(readerState.state, line, patcher);
       else if (text === null || text.trim()) patcher.skipConversationLine(text === null ? TOO_LONG : DAMAGED);
     }
   }
@@ -75,8 +75,8 @@ export function createJsonlParser(
     },
     take() {
       const taken = patches;
-      patches = { ...emptyPatches(format), ...(!isResumable(bookmark) && { sessions: taken.sessions }) };
-      patcher = createPatcher(patches, bookmark);
+      patches = { ...emptyPatches(format), ...(!isResumable(readerState) && { sessions: taken.sessions }) };
+      patcher = createPatcher(patches, readerState);
       return taken;
     },
   };

@@ -48,8 +48,9 @@ export type JsonlSession = v.InferOutput<typeof JsonlSessionSchema>;
 const best = <T>(
   stored: T | undefined,
   incoming: T | undefined,
-  beats: (incoming: T, stored: T) => boolean,
-): T | undefined => (stored === undefined || (incoming !== undefined && beats(incoming, stored)) ? incoming : stored);
+  isPreferred: (incoming: T, stored: T) => boolean,
+): T | undefined =>
+  stored === undefined || (incoming !== undefined && isPreferred(incoming, stored)) ? incoming : stored;
 
 const isLater = (incoming: Dated, stored: Dated): boolean => incoming.at > stored.at;
 

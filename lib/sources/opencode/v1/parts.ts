@@ -72,8 +72,8 @@ function readPart(data: PartData): BlockContent {
         files: [data.files ?? []].flat().filter((file) => typeof file === "string"),
       };
     default: {
-      const gist = data.text ?? textField(data, "filename") ?? textField(data, "prompt") ?? "";
-      return { type: "unknown", name: data.type, text: gist, raw: data.raw ?? data };
+      const summary = data.text ?? textField(data, "filename") ?? textField(data, "prompt") ?? "";
+      return { type: "unknown", name: data.type, text: summary, raw: data.raw ?? data };
     }
   }
 }

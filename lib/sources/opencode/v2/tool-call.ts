@@ -27,7 +27,7 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
   const texts = listField(state, "content").flatMap((item) => textField(item, "text") ?? []);
   // The exit code has a field of its own.
   const output = [...texts.filter((text) => text !== `Exited with code ${exitCode}`), error].filter(Boolean).join("\n");
-  const remarkAt = field(metadata, "truncated") ? output.lastIndexOf(TRUNCATION_NOTICE) : -1;
+  const noticeAt = field(metadata, "truncated") ? output.lastIndexOf(TRUNCATION_NOTICE) : -1;
   const stopped = /^(?:aborted|tool\.interrupted)$/.test(textField(state, "error", "type") ?? "");
   const hiddenFailure = field(metadata, "timeout") === true ? "timed out" : undefined;
   const ended = stopped ? "stopped" : (failure ?? hiddenFailure) ? "failed" : "ok";
@@ -39,7 +39,7 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
     callId: String(id),
     input: input ?? {},
     output,
-    printed: remarkAt < 0 ? undefined : output.slice(0, remarkAt),
+    printed: noticeAt < 0 ? undefined : output.slice(0, noticeAt),
     unwrapped: unwrap(subject.kind, output),
     attachments: listField(state, "content")
       .filter((item) => textField(item, "type") === "file")
