@@ -45,20 +45,20 @@ function Freshness({
   const refresh = (): void => action.run(() => commands.refreshMemories());
   useEffect(() => void (isReachable && !opening.value && refresh()), [isReachable, opening.value]);
   const { at, problem, progress } = mirror ?? {};
-  const trouble = config.connection
+  const problemText = config.connection
     ? status.state === "down"
       ? status.detail
       : problem
     : "No memory server is connected";
   const age = at
-    ? `This copy was read ${ago(at, now)}${trouble ? `, on ${dateTime(at)}` : ""}.`
+    ? `This copy was read ${ago(at, now)}${problemText ? `, on ${dateTime(at)}` : ""}.`
     : "The memories have not been read yet.";
   return (
     <div class="stack pad freshness" data-copied-at={at}>
-      {trouble ? (
+      {problemText ? (
         <Notice tone="warn" live>
           <p>
-            {trouble.replace(/\.$/, "")}. {age}{" "}
+            {problemText.replace(/\.$/, "")}. {age}{" "}
             {!isReachable && (
               <PageLink page="options" hash="#memory">
                 Open settings
@@ -78,7 +78,7 @@ function Freshness({
             </>
           ) : (
             <span class="dim" title={at ? dateTime(at) : undefined}>
-              {trouble ? "" : age}
+              {problemText ? "" : age}
             </span>
           )}
           <IconButton icon="retry" label="Refresh" disabled={action.busy} onClick={refresh} />

@@ -14,6 +14,7 @@ import { isOnServer, titleOfMemory } from "./model/memory";
 
 /** The lock for fetching and storing a memory, so that an older version never overwrites a newer one. */
 export const MEMORY_LOCK = "memories";
+const REFRESH_LOCK = "refresh";
 const CONCURRENT_READS = 4;
 const BATCH = 100;
 
@@ -75,28 +76,29 @@ async function readChanged(ctx: DeliveryContext, connection: Connection): Promis
   if (first) throw new RequestFailure("failed", `${failures.length} could not be read. ${first.message}`);
 }
 
-/** A failure is stored in the sync state, for the page to show. */
-export function refreshMemories(ctx: DeliveryContext, connection: Connection): Promise<void> {
+/** A failure is stored in the sync state, for the page to show. Call this under `REFRESH_LOCK`. */
+async function refresh(ctx: DeliveryContext, connection: Connection): Promise<void> {
   const { destination } = connection;
-  return ctx.lock("refresh", async () => {
-    const began = ctx.now();
-    const ended = { triedAt: began, progress: undefined };
-    // If the background is killed meanwhile, `progress` remains, which makes the next background refresh again.
-    await changeMemorySync(ctx.db, destination, { stale: false, progress: { read: 0, total: 0 } });
-    try {
-      await ctx.keepAwake(() => readChanged(ctx, connection));
-      await changeMemorySync(ctx.db, destination, { ...ended, at: began, problem: undefined });
-    } catch (error) {
-      if (!(error instanceof RequestFailure)) throw error;
-      await changeMemorySync(ctx.db, destination, { ...ended, problem: error.message });
-      if (error.kind !== "unreachable")
-        ctx.log({ code: "memories.unread", message: `Could not read the server's memories: ${error.message}` });
-    }
-  });
+  const began = ctx.now();
+  const ended = { triedAt: began, progress: undefined };
+  // If the background is killed meanwhile, `progress` remains, which makes the next background refresh again.
+  await changeMemorySync(ctx.db, destination, { stale: false, progress: { read: 0, total: 0 } });
+  try {
+    await ctx.keepAwake(() => readChanged(ctx, connection));
+    await changeMemorySync(ctx.db, destination, { ...ended, at: began, problem: undefined });
+  } catch (error) {
+    if (!(error instanceof RequestFailure)) throw error;
+    await changeMemorySync(ctx.db, destination, { ...ended, problem: error.message });
+    if (error.kind !== "unreachable")
+      ctx.log({ code: "memories.unread", message: `Could not read the server's memories: ${error.message}` });
+  }
 }
 
+export const refreshMemories = (ctx: DeliveryContext, connection: Connection): Promise<void> =>
+  ctx.lock(REFRESH_LOCK, () => refresh(ctx, connection));
+
 /** Refreshes once per audit interval, and sooner after a failure or an extraction. */
-export async function refreshStep(ctx: DeliveryContext): Promise<number> {
+async function refreshIfDue(ctx: DeliveryContext): Promise<number> {
   const { db } = ctx;
   const { connection, settings } = await readConfig(db);
   if (!connection || (await readMemoryStatus(db)).state !== "ok") return NEVER;
@@ -105,6 +107,9 @@ export async function refreshStep(ctx: DeliveryContext): Promise<number> {
   const dueAt = triedAt + (problem ? retryMaxMs : stale || progress ? retryMaxMs / 12 : auditMs);
   // A time in the future was stored before the clock was set back.
   if (triedAt <= ctx.now() && dueAt > ctx.now()) return dueAt;
-  await refreshMemories(ctx, connection);
+  await refresh(ctx, connection);
   return 0;
 }
+
+/** Takes the lock before it decides, or a refresh that is still running would look like one that was interrupted. */
+export const refreshStep = (ctx: DeliveryContext): Promise<number> => ctx.lock(REFRESH_LOCK, () => refreshIfDue(ctx));

@@ -111,6 +111,8 @@ inEachBrowser("memories", (name) => {
     await press(page, "Undo: put it back");
     await expect.poll(listed).toContain(uri);
     expect(await stored()).toBe(FACT);
+    // Refreshes run in turn, so after this one no other is left that could find the change before the save does.
+    await ext.commands.refreshMemories();
     await press(page, "Correct");
     await fill(page, "Text of the memory", "Uses vitest");
     await memory.api("POST", "/content/write", { uri, content: "Uses mocha", wait: true });

@@ -44,6 +44,22 @@ describe("our copy", () => {
     );
   });
 
+  test("is not refreshed a second time by a background job that wakes during the user's refresh", async () => {
+    const k = await learning();
+    const isListing = ({ path, url }) => path.endsWith("/fs/tree") && url.endsWith("memories");
+    k.wait(60_000);
+    k.memory.requests.length = 0;
+    let job;
+    k.fail(isListing, async (land) => {
+      job = refreshStep(k.ctx);
+      // A write waits for the reads that the job has begun.
+      for (let i = 0; i < 5; i++) await k.db.meta.put({ key: "unrelated", value: i });
+      return land();
+    });
+    await k.commands.refreshMemories();
+    expect([(await job) > k.now(), k.memory.requests.filter(isListing).length]).toEqual([true, 1]);
+  });
+
   test("stays when the server is off, and one memory that cannot be read does not stop the others", async () => {
     const k = await learning();
     for (const topic of ["a", "b"]) k.memory.memories.write(k.uriOf(topic), topic);
