@@ -1,5 +1,5 @@
 import "fake-indexeddb/auto";
-import { setMaxListeners } from "node:events";
+import "./rig/many-listeners.ts";
 import fc from "fast-check";
 import { Agent, setGlobalDispatcher } from "undici";
 import { afterAll } from "vitest";
@@ -10,9 +10,6 @@ fc.configureGlobal({ seed: Number(process.env.SEED ?? 20261225) });
 // One connection for each request. The servers close an idle one after a few seconds, and a worker that was held up
 // for that long would send its next request into it.
 setGlobalDispatcher(new Agent({ pipelining: 0 }));
-
-// Every background job listens to the same abort signal, and Node warns of a leak from ten listeners on.
-setMaxListeners(100);
 
 // Vitest ends its workers without an exit event.
 afterAll(cleanUp);

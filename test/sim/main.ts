@@ -1,5 +1,6 @@
 // Runs episodes from one seed on, in a process of its own, and prints a line of JSON for each.
 // tsx test/sim/main.ts <first seed> <faults> [<step between seeds>] [--tell]
+import "../rig/many-listeners.ts";
 import { createOpenViking } from "../../lib/destinations/openviking/client.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { SOURCES } from "../../lib/sources/registry.ts";

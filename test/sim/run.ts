@@ -17,7 +17,7 @@ const sourceWith = (name) => {
 
 function copyWith(name) {
   const folder = scratch("put-back");
-  for (const path of ["lib", "test/sim", "test/fakes", "test/rig", "package.json"])
+  for (const path of ["lib", "components", "test/sim", "test/fakes", "test/rig", "package.json"])
     cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"), "junction");
   writeFileSync(join(folder, "lib", PUT_BACK[name][1]), sourceWith(name));
