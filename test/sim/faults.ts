@@ -5,9 +5,8 @@ import { NETWORK_FAULTS, REQUESTS } from "./server.ts";
 const HOUR = 3_600_000;
 
 /** Makes an install send something, so that a fault which waits for a request hits one. */
-function provoke({ agent, random, time }, install) {
-  const session = random.pick(agent.sessions.filter(({ gone }) => !gone));
-  if (!session) return;
+function provoke({ agent, random, time }, install, session = random.pick(agent.sessions.filter(({ gone }) => !gone))) {
+  if (!session || session.gone) return;
   void agent
     .turn(session)
     .then(() => time.sleep(2000))
@@ -30,6 +29,16 @@ export const FAULTS = {
   "a request goes wrong": [
     30,
     (world, install, server) => onRequest(world, install, server, world.random.pick(Object.keys(NETWORK_FAULTS))),
+  ],
+  // Two faults that would seldom meet by chance. Together they could archive a message twice.
+  "a late commit arrives just after an append that was repeated": [
+    4,
+    (world, install, server) => {
+      const session = world.random.pick(world.agent.sessions.filter(({ gone }) => !gone));
+      const onMet = () => (world.faults++, provoke(world, install, session));
+      server.armed.push({ request: "commit", meetsNextAppend: true, onMet });
+      provoke(world, install, session);
+    },
   ],
   "the background dies in mid-request": [
     8,

@@ -2,6 +2,8 @@
 import { createFakeMemory, refusal } from "../fakes/memory.ts";
 import { POISON } from "./agent.ts";
 
+const MAX_DELAY_MS = 100_000;
+
 const lost = () => Promise.reject(new TypeError("Failed to fetch"));
 
 export const REQUESTS = {
@@ -30,6 +32,18 @@ export const NETWORK_FAULTS = {
 
 export function createServer(time, random, addresses) {
   const memory = createFakeMemory();
+  /** Commits that are still on their way, by their session's URL. */
+  const delayedCommits = new Map();
+  const sessionOf = (url) => url.replace(/\/(commit|messages\/batch)$/, "");
+
+  function delayCommit(url, land) {
+    const arrive = () =>
+      delayedCommits.get(sessionOf(url)) === arrive && delayedCommits.delete(sessionOf(url)) && land();
+    delayedCommits.set(sessionOf(url), arrive);
+    void time.sleep(MAX_DELAY_MS).then(arrive);
+    return lost();
+  }
+
   const server = {
     memory,
     addresses,
@@ -69,11 +83,14 @@ export function createServer(time, random, addresses) {
         return refusal(server.refusesPoison);
       memory.requests.length = 0;
       const land = () => (onLanding?.(), memory.fetch(url, init));
+      const delayedCommit = REQUESTS.append(url) && delayedCommits.get(sessionOf(url));
+      if (delayedCommit) return land().then(land).finally(delayedCommit);
       const at = server.armed.findIndex(({ request }) => ARMED[request](url, init));
       if (at < 0) return land();
-      const [{ networkFault, onMet }] = server.armed.splice(at, 1);
+      const [{ networkFault, onMet, meetsNextAppend }] = server.armed.splice(at, 1);
       onMet();
-      const later = () => void time.sleep(random.below(100_000)).then(land);
+      if (meetsNextAppend) return delayCommit(url, land);
+      const later = () => void time.sleep(random.below(MAX_DELAY_MS)).then(land);
       return networkFault ? NETWORK_FAULTS[networkFault]({ land, later, sleep: time.sleep }) : land();
     },
   };
