@@ -49,7 +49,7 @@ describe("our copy", () => {
     const isListing = ({ path, url }) => path.endsWith("/fs/tree") && url.endsWith("memories");
     k.wait(60_000);
     k.memory.requests.length = 0;
-    let job;
+    let job = Promise.resolve(0);
     k.fail(isListing, async (land) => {
       job = refreshStep(k.ctx);
       // A write waits for the reads that the job has begun.
