@@ -67,7 +67,7 @@ export default defineConfig({
             gecko: {
               id: FIREFOX_ID,
               strict_min_version: "140.0",
-              // Data goes only to servers that the user sets. docs/privacy.md gives the reason for each kind.
+              // Data goes only to the user's own servers. docs/reference/permissions.md explains each kind.
               data_collection_permissions: {
                 required: [
                   "personalCommunications",

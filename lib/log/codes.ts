@@ -19,7 +19,7 @@ const VERIFY = "Open the session and press Verify.";
 
 /**
  * Every log code. They are public, so add freely but never rename one. Each needs a scenario in `test/remedies`, and a
- * row in `docs/logs.md` in this order. A warning or an error also needs a `remedy`.
+ * row in `docs/reference/log-codes.md` in this order. A warning or an error also needs a `remedy`.
  */
 export const LOG_CODES = {
   "engine.connected": { level: "info", source: "engine" },

@@ -76,8 +76,8 @@ inEachBrowser("the package", (name) => {
   });
 });
 
-test("the manifests ask for what the privacy page explains, and no more", () => {
-  const page = readFileSync("docs/privacy.md", "utf8");
+test("the manifests ask for what the manual explains, and no more", () => {
+  const page = readFileSync("docs/reference/permissions.md", "utf8");
   for (const name of BROWSERS) {
     const manifest = JSON.parse(unzip(packageOf(name)).get("manifest.json"));
     const declared = manifest.browser_specific_settings?.gecko.data_collection_permissions.required ?? [];

@@ -58,7 +58,9 @@ test("each log code and each kind of alert has a scenario that brings it about, 
   ];
   expect(new Set(scenarios.flatMap(({ codes = {} }) => Object.keys(codes)))).toEqual(new Set(Object.keys(LOG_CODES)));
   expect(new Set(scenarios.flatMap(({ alerts: kinds = [] }) => kinds))).toEqual(new Set(Object.keys(ALERT_KINDS)));
-  const listed = [...readFileSync("docs/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm)];
+  const listed = [
+    ...readFileSync("docs/reference/status.md", "utf8").matchAll(/^\| `([a-z-]+)` \| .* \| (yes)? ?\|$/gm),
+  ];
   expect(listed.map(([, kind, stalls]) => [kind, !!stalls])).toEqual(
     Object.entries(ALERT_KINDS).map(([kind, { stalls }]) => [kind, stalls]),
   );

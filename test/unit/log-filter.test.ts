@@ -214,7 +214,9 @@ test("repeats merge into one row at the top, and only the newest rows are kept",
 
 test("the manual lists every log code, with its level and source", () => {
   const listed = [
-    ...readFileSync("docs/logs.md", "utf8").matchAll(/^\| `([a-z]+\.[a-z-]+)` \| (\w+) \| (\w+) \| (yes)? ?\|/gm),
+    ...readFileSync("docs/reference/log-codes.md", "utf8").matchAll(
+      /^\| `([a-z]+\.[a-z-]+)` \| (\w+) \| (\w+) \| (yes)? ?\|/gm,
+    ),
   ].map((match) => match.slice(1));
   expect(listed).toEqual(
     Object.entries(LOG_CODES).map(([code, { level, source, alignment }]) => [code, level, source, alignment && "yes"]),

@@ -5,8 +5,8 @@ import type { Remedy, Verdict } from "../problem";
 
 /**
  * Every kind of alert in "Needs you". The names are public, as `data-need`. Each needs a scenario in `test/remedies`,
- * and a row in `docs/status.md` in this order. An alert that `stalls` means that something is not being recorded or
- * delivered, so it affects the verdict even after it is dismissed.
+ * and a row in `docs/reference/status.md` in this order. An alert that `stalls` means that something is not being
+ * recorded or delivered, so it affects the verdict even after it is dismissed.
  */
 export const ALERT_KINDS = {
   permission: { level: "warn", stalls: false },
