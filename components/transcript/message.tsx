@@ -33,19 +33,22 @@ export interface MessageProps {
   /** The memory changes that came from the turn which begins here. */
   taught: MemoryChangeRow[] | undefined;
   reason: string;
-  /** The message's state differs from the one in its turn's header. */
-  standsOut: boolean;
-  /** Why the message was undone or removed, if it was. `tellsFate` is false if its turn has already said so. */
-  fate: string | undefined;
-  tellsFate: boolean;
-  /** The number of secrets masked in what is sent. `cut` is the number of characters truncated. */
+  /** Show the message's state, because it differs from the one in its turn's header. */
+  showsState: boolean;
+  /** Why the message was undone or removed, if it was. */
+  removalReason: string | undefined;
+  /** False if the previous message in this turn has the same reason. */
+  showsRemovalReason: boolean;
+  /** The number of secrets masked in what is sent. */
   masked: number;
-  hasOtherWriter: boolean;
+  /** The number of characters that are too many to send. */
   cut: number;
+  hasOtherWriter: boolean;
   /** The messages that a compaction kept begin here. */
   startsTail: boolean;
-  /** The session's folder. `busy` says whether an agent is working on the session. */
+  /** The session's folder. */
   folder: string;
+  /** An agent is working on the session. */
   busy: boolean;
   depth: Depth;
   asModel: boolean;
@@ -99,7 +102,7 @@ function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Eleme
 }
 
 function Article(props: MessageProps): JSX.Element {
-  const { full, recall, taught, fate, asModel, target, searchTarget, folder, busy } = props;
+  const { full, recall, taught, removalReason, asModel, target, searchTarget, folder, busy } = props;
   const { message } = full;
   const depth = target && props.depth === "conversation" ? "calls" : props.depth;
   const all = withRecallApart(
@@ -112,7 +115,7 @@ function Article(props: MessageProps): JSX.Element {
   const ending = endingOf(full, busy);
   if (depth === "conversation" && blocks.length + incidents.length === 0 && !error && !ending && !taught)
     return <Folded full={full} />;
-  const classes = ["message", beginsTurn(message) && "user", fate && "struck", target && "target"];
+  const classes = ["message", beginsTurn(message) && "user", removalReason && "struck", target && "target"];
   const incidentRows = (isRetry: boolean): JSX.Element[] =>
     incidents
       .filter(({ kind }) => (kind === "retry") === isRetry)
@@ -120,11 +123,11 @@ function Article(props: MessageProps): JSX.Element {
   return (
     <article class={classes.filter(Boolean).join(" ")} data-message-id={message.id} data-state={message.state}>
       {props.startsTail && <p class="divider">Kept word for word after compaction</p>}
-      {(props.tellsFate || props.standsOut || (message.about?.summary && depth !== "conversation")) && (
+      {(props.showsRemovalReason || props.showsState || (message.about?.summary && depth !== "conversation")) && (
         <p class="row wrap remarks">
           {message.about?.summary && <strong>Summary</strong>}
-          {props.tellsFate && <span class="chip">{fate}</span>}
-          {props.standsOut && <StateTag state={message.state} reason={props.reason} />}
+          {props.showsRemovalReason && <span class="chip">{removalReason}</span>}
+          {props.showsState && <StateTag state={message.state} reason={props.reason} />}
         </p>
       )}
       <div class="stack body">

@@ -82,7 +82,7 @@ function ForkDivider({ fork: { origin } }: { fork: ForkPoint }): JSX.Element {
   );
 }
 
-function fateOf(message: Message | undefined, session: Session): string | undefined {
+function removalReasonOf(message: Message | undefined, session: Session): string | undefined {
   if (message && isReverted(message, session)) return "reverted";
   return message?.removedAt ? "removed in the engine" : undefined;
 }
@@ -137,7 +137,7 @@ export function Messages({
     message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;
 
   function renderTurn(turn: Turn, n: number): JSX.Element {
-    const outstanding = messagesWithOtherState(turn, deliveryStatus);
+    const withOtherState = messagesWithOtherState(turn, deliveryStatus);
     // In the model's view, a compaction's summary is shown separately from the turn in which it was made.
     const isLead = !!window.context?.compactionIds.includes(turn.messages[0]?.message.id ?? "");
     return (
@@ -148,7 +148,7 @@ export function Messages({
           {turn.messages.map((full, i) => {
             const { message } = full;
             const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
-            const fate = fateOf(message, session);
+            const removalReason = removalReasonOf(message, session);
             return (
               <Fragment key={message.id}>
                 {i > 0 && dividers(message)}
@@ -158,9 +158,11 @@ export function Messages({
                   recall={given.get(message.id)}
                   taught={taught.get(message.id)}
                   reason={explainState(message, deliveryStatus)}
-                  standsOut={outstanding.has(message)}
-                  fate={fate}
-                  tellsFate={!!fate && fate !== fateOf(turn.messages[i - 1]?.message, session)}
+                  showsState={withOtherState.has(message)}
+                  removalReason={removalReason}
+                  showsRemovalReason={
+                    !!removalReason && removalReason !== removalReasonOf(turn.messages[i - 1]?.message, session)
+                  }
                   masked={masked}
                   hasOtherWriter={hasOtherWriter(deliveryStatus.session, deliveryStatus.link)}
                   cut={cut}

@@ -60,7 +60,7 @@ async function continueInNextGeneration(
   });
 }
 
-/** Writes the receipts that the server's archives prove, and resolves with the rows in its live file. */
+/** Writes receipts for the session's archived parts, and returns the rows that the server has not archived yet. */
 export async function readBack(
   ctx: DeliveryContext,
   server: Destination,

@@ -43,7 +43,7 @@ interface CompanionConnection extends FileReadContext {
   listed?: Extract<Notice, { notice: "listed" }>;
 }
 
-/** Fewer files than this are read so quickly that no progress is shown. */
+/** Fewer files than this are read so quickly that no progress is shown. Progress is also rounded to this. */
 const MIN_REPORTED_BACKLOG = 20;
 const MIN_RECONNECT_MS = 1000;
 

@@ -32,7 +32,7 @@ const withFormat = (status: EngineStatus, format: string): EngineStatus =>
 
 export interface ListenerHooks {
   onQueued: () => void;
-  /** Called when events may have been missed, and the engine is ready to be asked for them. */
+  /** Called when events may have been missed, so that the caller catches up with the engine. */
   onMissed: () => void;
   onError: (error: unknown) => void;
 }

@@ -46,7 +46,8 @@ const lines = () => v.optional(v.array(filled), () => []);
 /**
  * Every setting, with its default. A new one also needs a label in `labels.ts` and a field in `components/settings/`.
  * If it keeps something private, add it to `privacyOfBoth` in `after-restore.ts`. If it decides whether a message may
- * be sent, add it to `stateHashOf`. If it changes the content that is sent, see `lib/privacy/outgoing.ts`.
+ * be sent, add it to `stateHashOf`. If it changes the content that is sent, first read the warning at the top of
+ * `lib/privacy/sendable.ts`. If it helps to explain a bug report, add it to `lib/status/diagnostics.ts`.
  */
 export const SettingsSchema = v.object({
   engines: v.optional(

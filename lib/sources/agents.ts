@@ -1,5 +1,5 @@
 // The list of agents without their interpreters. The popup imports this instead of `registry.ts`, to keep its bundle
-// small.
+// small. OpenCode 1 is the exception: it is imported whole, as the fallback.
 
 import { agent as claudeCode } from "./claude-code/agent";
 import { agent as codex } from "./codex/agent";
@@ -11,7 +11,7 @@ import type { Agent, Source } from "./source";
 export const AGENTS: Agent[] = [openCode1, openCode2, claudeCode, codex];
 
 /**
- * Assumed for a session or an engine whose format is not known yet. It is also the only source that format 1 recorded.
+ * Assumed for a session or an engine whose format is not known yet. It is also the only source that Keptlog 0.1 recorded.
  */
 export const FALLBACK_SOURCE: Source = openCode1;
 

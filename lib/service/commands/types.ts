@@ -72,7 +72,7 @@ export interface Commands extends MemoryEditCommands {
   /** Masks a text with these patterns and the built-in rules. Rejects if a pattern is invalid. */
   tryMasking(patterns: string[], text: string): Promise<string>;
   saveEngines(engines: EngineLogin[]): Promise<void>;
-  /** Which secrets are stored. Their values are never sent to a page. */
+  /** Which secrets are stored, without their values. */
   storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
   testEngine(login: EngineLogin): Promise<ConnectionTestResult>;
   /** Redeems a pairing link, which may be surrounded by other text, and starts recording its engine. */

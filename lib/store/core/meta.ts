@@ -52,7 +52,7 @@ interface Meta {
   auditedAt: number;
   /** When the retention limits were last applied, and what they were. */
   pruned: { at: number; limits: string };
-  /** Set while a restore is running, during which its pending messages can appear local. */
+  /** When the running restore began. Retention waits for it, because unsent messages may count as local until it ends. */
   restoreBegan: number;
   /** The names of the files whose import has begun but not ended. */
   importing: string[];

@@ -18,13 +18,13 @@ export interface ForkPoint {
   origin?: { session: Session; messageId?: string };
 }
 
-/** An upper bound on the number of messages with the same creation time. */
+/** How many messages to read around the fork point. We assume that no more than this share one creation time. */
 const MAX_WITH_SAME_TIME = 5;
 
 async function lastCopyIn(db: Database, fork: Session): Promise<Message | undefined> {
-  const marked = await messagesBefore(db, fork.id, { order: fork.about?.created ?? 0, id: "" }, MAX_WITH_SAME_TIME);
+  const beforeFork = await messagesBefore(db, fork.id, { order: fork.about?.created ?? 0, id: "" }, MAX_WITH_SAME_TIME);
   const matched = fork.copy?.through ? await messagesById(db, fork.id, [fork.copy.through.id]) : [];
-  return [...matched, ...marked]
+  return [...matched, ...beforeFork]
     .filter((row) => isVisible(row) && isCopy(row, fork))
     .sort(byPosition)
     .at(-1);

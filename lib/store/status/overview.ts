@@ -110,7 +110,7 @@ export async function readOverview(db: Database): Promise<Overview> {
     dismissed = [],
     fault,
     companion,
-    troubled,
+    withProblems,
     delivery,
     privacy,
   ] = await Promise.all([
@@ -151,10 +151,10 @@ export async function readOverview(db: Database): Promise<Overview> {
     companion,
     dismissed,
     fault,
-    withProblems: troubled,
+    withProblems,
     sessions: await withParents(
       db,
-      [...troubled, ...withdrawing, ...privacy.exposed, ...privacy.sentWrongly, ...privacy.incompletelyRemoved],
+      [...withProblems, ...withdrawing, ...privacy.exposed, ...privacy.sentWrongly, ...privacy.incompletelyRemoved],
       ids,
     ),
   };

@@ -1,4 +1,4 @@
-// Masks OpenCode 2's records so that the engine can still import them.
+// Masks OpenCode 2's records, in a way that still lets the engine import them.
 import * as v from "valibot";
 import { field, textField } from "../../../connection/fields";
 import { SAFE_IMAGE_URL } from "../../../transcript/blocks";
