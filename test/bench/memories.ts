@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { launch } from "../rig/browser.ts";
 import { startMemoryServer } from "../rig/memory-server.ts";
 import { startModel } from "../rig/model.ts";
-import { until } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { openUntil, plainScan, timeToFilter, timeToShow, urlOf } from "./page-timing.ts";
 import { inTurns, quiet, report, round } from "./report.ts";
@@ -39,9 +38,14 @@ async function withMemories(server, count) {
   const proxy = await startProxy(server.url, undefined, { "x-openviking-user": user });
   const ext = await launch("chromium", { defaults: { memory: proxy.url } });
   await ext.commands.connectMemory({ url: "http://127.0.0.1:1933", account: "", user: "" });
-  await until("the first refresh", async () => (await ext.rows("meta")).some(({ key }) => key === "mirrors"));
+  // The refresh that follows connecting must be over, or it would copy the files before the timer starts.
+  await ext.commands.refreshMemories();
+  proxy.seen.length = 0;
   const uris = writeMemories(server.workspace, user, count);
-  const firstMs = await timed(() => ext.commands.refreshMemories());
+  const firstMs = await timed(() => {
+    if (proxy.seen.some(isBodyRead)) throw new Error("Memories were copied before the timer started");
+    return ext.commands.refreshMemories();
+  });
   const get = (path) => fetch(`${proxy.url}/api/v1${path}`).then((res) => res.json());
   const list = () =>
     Promise.all(
