@@ -5,6 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { BACKUP_FORMAT, BACKUP_VERSION } from "../../lib/data/model/backup-format.ts";
 import { defaultSettings } from "../../lib/settings/settings.ts";
+import { openCode1 } from "../../lib/sources/opencode/v1/source.ts";
 import { launch } from "../rig/browser.ts";
 import { choose, press } from "../rig/page.ts";
 import { scratch } from "../rig/process.ts";
@@ -16,6 +17,7 @@ const HOUR = 3_600_000;
 
 /** Coding sessions in which each command printed about 20 kB. */
 async function writeBackup(path) {
+  const { format } = openCode1;
   const made = { messages: 0, bytes: 0 };
   function* lines() {
     const config = { installedAt: LONG_AGO, settings: defaultSettings(), connection: null };
@@ -23,7 +25,7 @@ async function writeBackup(path) {
     let count = 0;
     for (; made.bytes < SIZE; count++) {
       const { info, messages } = codingSession(500, { created: LONG_AGO + count });
-      yield `${JSON.stringify({ kind: "session", session: { id: info.id, info, activeAt: info.time.updated }, marks: [] })}\n`;
+      yield `${JSON.stringify({ kind: "session", session: { id: info.id, format, info, activeAt: info.time.updated }, marks: [] })}\n`;
       for (const { info: about, parts } of messages) {
         for (const { state } of parts)
           if (state)
@@ -32,8 +34,17 @@ async function writeBackup(path) {
               (_, i) => `${Math.random().toString(36)} ${state.output.slice(i, i + 36)}`,
             ).join("\n");
         const { created } = about.time;
-        const message = { id: about.id, created, info: about, changedAt: created, receipts: {}, state: "pending" };
-        const line = `${JSON.stringify({ kind: "message", sessionId: info.id, message, parts: parts.map((data) => ({ data })) })}\n`;
+        const message = {
+          id: about.id,
+          format,
+          order: created,
+          created,
+          info: about,
+          changedAt: created,
+          receipts: {},
+          state: "pending",
+        };
+        const line = `${JSON.stringify({ kind: "message", sessionId: info.id, message, parts: parts.map((data) => ({ id: data.id, data })) })}\n`;
         made.bytes += line.length;
         made.messages++;
         yield line;
@@ -64,8 +75,13 @@ function memoryOf(leader) {
 }
 
 /** Waits inside the page. Asking from outside many times a second would add up to 80 MB to Firefox by itself. */
-const untilShown = (words) => `new Promise((resolve) => {
-  const look = () => (document.querySelector("#data")?.textContent.includes("${words}") ? resolve() : setTimeout(look, 250));
+const untilShown = (words) => `new Promise((resolve, reject) => {
+  function look() {
+    const failure = document.querySelector("#data [role=alert]");
+    if (failure) reject(new Error(failure.textContent));
+    else if (document.querySelector("#data")?.textContent.includes("${words}")) resolve();
+    else setTimeout(look, 250);
+  }
   look();
 })`;
 
