@@ -71,6 +71,8 @@ export function realFiles(lines: number, seed: string): { path: string; text: st
   const paths = readdirSync("node_modules", { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile() && /\.(?:[cm]?[jt]s|md|ya?ml)$/.test(entry.name))
     .map((entry) => join(entry.parentPath, entry.name))
+    // Tools cache our own compiled source in `node_modules`, and that differs from one checkout to the next.
+    .filter((path) => !path.startsWith(join("node_modules", ".cache")))
     .map((path) => ({ path, rank: bytesOf(seed + path).readUInt32BE() }))
     .sort((a, b) => a.rank - b.rank);
   const files: { path: string; text: string }[] = [];
