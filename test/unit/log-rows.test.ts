@@ -40,6 +40,16 @@ test("retries merge while their reason only counts down", async () => {
   expect(rows.map(({ count }) => count)).toEqual([2, 1, 1, 1]);
 });
 
+test("a failed call is logged at the time it ended, however late its event is recorded", async () => {
+  const k = await delivering(1);
+  const ends = [k.now() + 100, k.now() + 200];
+  k.wait(5000);
+  const failing = (end) =>
+    toolPart("bash", { command: "make" }, "", { metadata: { exit: 1 }, time: { start: end - 50, end } });
+  await k.turn("Build it", ends.map(failing));
+  expect(k.logs.filter(({ code }) => code === "tool.failed").map(({ time }) => time)).toEqual(ends);
+});
+
 test.each([
   ["colours", "\x1b[31mFAIL\x1b[0m\n\n", "FAIL"],
   ["a private stretch that begins long before", `Before\n<private>${"secret\n".repeat(20_000)}`, "Before"],

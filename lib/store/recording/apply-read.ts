@@ -109,8 +109,7 @@ function applyMessage(draft: Draft, session: Session, incoming: SourceMessage, p
   const { error, completed = message.created } = message.about ?? {};
   if (error && !hadError) noteMessageError(draft, session, message.id, error, completed);
   for (const [id, call] of failedCallsIn(entry, incoming.parts)) {
-    const endedAt = (call.startedAt ?? completed) + (call.durationMs ?? 0);
-    if (!hadFailed.has(id)) noteFailedCall(draft, message, call, endedAt);
+    if (!hadFailed.has(id)) noteFailedCall(draft, message, call, call.startedAt ?? completed);
   }
 }
 

@@ -142,8 +142,10 @@ export function addErrorIncident(draft: Draft, session: Session, error: AgentErr
   return messageId;
 }
 
-export function noteFailedCall(draft: Draft, message: Message, call: ToolCall, time = draft.now): void {
-  const { name, title, failure, exitCode, kind, output, printed = output } = call;
+/** Logs the call at the time it ended, or at `fallbackTime` if the agent does not report that. */
+export function noteFailedCall(draft: Draft, message: Message, call: ToolCall, fallbackTime = draft.now): void {
+  const { name, title, failure, exitCode, kind, output, printed = output, startedAt, durationMs } = call;
+  const time = startedAt === undefined || durationMs === undefined ? fallbackTime : startedAt + durationMs;
   if (!isWorthLogging(draft, message)) return;
   draft.logs.push({
     code: "tool.failed",
