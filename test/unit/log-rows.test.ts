@@ -4,7 +4,7 @@ import { createMasker } from "../../lib/privacy/mask.ts";
 import { createLogger } from "../../lib/service/logger.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { newDatabase } from "../fakes/stepped.ts";
-import { status, toolPart } from "../fakes/transcripts.ts";
+import { answer, messageEvents, prompt, status, toolPart } from "../fakes/transcripts.ts";
 import { slowRuns } from "../tags.ts";
 
 async function written(entries) {
@@ -48,6 +48,16 @@ test("a failed call is logged at the time it ended, however late its event is re
     toolPart("bash", { command: "make" }, "", { metadata: { exit: 1 }, time: { start: end - 50, end } });
   await k.turn("Build it", ends.map(failing));
   expect(k.logs.filter(({ code }) => code === "tool.failed").map(({ time }) => time)).toEqual(ends);
+});
+
+test("a failed answer is logged at the time it ended, however late its event is recorded", async () => {
+  const k = await delivering(1);
+  const user = prompt(k.id, k.now(), "Build it");
+  const failed = answer(user, k.now() + 100, [], { error: { name: "APIError", data: { message: "Overloaded" } } });
+  k.wait(5000);
+  await k.record(...[user, failed].flatMap(messageEvents));
+  const logged = k.logs.filter(({ code }) => code === "provider.error");
+  expect(logged.map(({ time }) => time)).toEqual([failed.info.time.completed]);
 });
 
 test.each([

@@ -100,7 +100,7 @@ function applySelfContained(draft: Draft, session: Session, change: SelfContaine
   updateLastMessage(session, message);
   // The error event arrived before the message, so `updateLastMessage` has just cleared it. Record it again.
   const error = isNew && isVisible(message) && isWorthLogging(draft, message) ? message.about?.error : undefined;
-  if (error) noteMessageError(draft, session, message.id, error);
+  if (error) noteMessageError(draft, session, message.id, error, message.about?.completed);
   // The session is active in this engine, so a deletion in an engine of another format no longer counts.
   if (session.deletedIn && !session.deletedIn.includes(change.format)) notePresent(session, change.format);
 }
