@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { EXTRACTION, remember } from "../rig/model.ts";
+import { LONG_TEST } from "../tags.ts";
 
 const message = (id, text) => ({
   id,
@@ -246,7 +247,7 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       return (await destination.extraction(session, number)).memories;
     };
 
-    test("an extraction says what it replaced, and a session's files hold its rows", async () => {
+    test("an extraction says what it replaced, and a session's files hold its rows", LONG_TEST, async () => {
       const [session, topic] = [await open(), `t${randomUUID()}`];
       await archive(session, message("a", remember(topic, "First")));
       const [{ uri }] = await extracted(session, 1);

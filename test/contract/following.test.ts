@@ -1,4 +1,5 @@
 // The whole background with the real companion, on files that grow, move and are rewritten, and on the real agents.
+
 import {
   appendFileSync,
   existsSync,
@@ -38,6 +39,7 @@ import {
   outputOf,
 } from "../rig/jsonl-agents.ts";
 import { until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 
 /** More than the recorder writes in one transaction. */
 const FILLER = asLines(Array(50).fill({ type: "progress", data: "x".repeat(100_000) }));
@@ -90,47 +92,51 @@ test("with the companion on and no agent to be found, the verdict is not good", 
   expect(verdictOf(await readOverview(w.db)).level).not.toBe("ok");
 });
 
-test("a file that moves, shrinks, is rewritten, is compressed or vanishes changes no message, and is followed on", async () => {
-  const w = await following();
-  const session = claudeSession();
-  let file = session.write(w.home, session.turn("One"));
-  await w.holds(session.id, 2);
-  await w.deliver(session.id);
-  const changes = [
-    () => {
-      const moved = join(w.home, ".claude/projects/-worktree", basename(file));
-      mkdirSync(dirname(moved));
-      renameSync(file, moved);
-      file = moved;
-    },
-    () => truncateSync(file),
-    // Rewritten to the same length, so that only the checksum can detect it.
-    () => writeFileSync(file, readFileSync(file, "utf8").replace(/./g, " ")),
-    () => {
-      writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
-      rmSync(file);
-    },
-    () => {
-      rmSync(join(w.home, ".claude"), { recursive: true });
-      file = session.write(w.home, "");
-    },
-  ];
-  for (const [i, change] of changes.entries()) {
-    const before = await w.db.messages.toArray();
-    change();
-    appendFileSync(file, session.turn(`Turn ${i}`));
-    await w.holds(session.id, 4 + 2 * i);
-    expect(await w.db.messages.toArray()).toEqual(expect.arrayContaining(before));
-  }
-  await w.deliver(session.id);
-  expect(w.sent(`cc-${session.id}`)).toEqual(
-    ["One", ...changes.map((_, i) => `Turn ${i}`)].flatMap((prompt) => [prompt, "Noted."]),
-  );
-  expect([(await w.logs("journal.rewritten")).length, await w.db.cursors.count()]).toEqual([
-    expect.toSatisfy((count) => count > 0),
-    1,
-  ]);
-});
+test(
+  "a file that moves, shrinks, is rewritten, is compressed or vanishes changes no message, and is followed on",
+  LONG_TEST,
+  async () => {
+    const w = await following();
+    const session = claudeSession();
+    let file = session.write(w.home, session.turn("One"));
+    await w.holds(session.id, 2);
+    await w.deliver(session.id);
+    const changes = [
+      () => {
+        const moved = join(w.home, ".claude/projects/-worktree", basename(file));
+        mkdirSync(dirname(moved));
+        renameSync(file, moved);
+        file = moved;
+      },
+      () => truncateSync(file),
+      // Rewritten to the same length, so that only the checksum can detect it.
+      () => writeFileSync(file, readFileSync(file, "utf8").replace(/./g, " ")),
+      () => {
+        writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
+        rmSync(file);
+      },
+      () => {
+        rmSync(join(w.home, ".claude"), { recursive: true });
+        file = session.write(w.home, "");
+      },
+    ];
+    for (const [i, change] of changes.entries()) {
+      const before = await w.db.messages.toArray();
+      change();
+      appendFileSync(file, session.turn(`Turn ${i}`));
+      await w.holds(session.id, 4 + 2 * i);
+      expect(await w.db.messages.toArray()).toEqual(expect.arrayContaining(before));
+    }
+    await w.deliver(session.id);
+    expect(w.sent(`cc-${session.id}`)).toEqual(
+      ["One", ...changes.map((_, i) => `Turn ${i}`)].flatMap((prompt) => [prompt, "Noted."]),
+    );
+    expect([(await w.logs("journal.rewritten")).length, await w.db.cursors.count()]).toEqual([
+      expect.toSatisfy((count) => count > 0),
+      1,
+    ]);
+  },
+);
 
 test("what a file says of its session before the first message is not lost", async () => {
   const w = await following();

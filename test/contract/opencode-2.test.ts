@@ -135,7 +135,7 @@ describe("on an engine of its own", () => {
     onTestFinished(() => own.stop());
   });
 
-  test("our export goes into another engine as the first gave it", async () => {
+  test("our export goes into another engine as the first gave it", LONG_TEST, async () => {
     const k = await recording(own);
     const session = await own.session("Counted");
     const file = join(own.project, "README.md");

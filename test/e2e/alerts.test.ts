@@ -78,96 +78,104 @@ inEachBrowser("what needs the user", (name) => {
     await expect.poll(() => text(popup, "[data-flush]")).toBe("Nothing is pending.");
   });
 
-  test("the filter completes and explains, rows tell their story, and a saved filter comes back", async () => {
-    await startConnected();
-    await failCommands();
-    await press(popup, "Flush now");
-    await expect.poll(() => text(popup, "[data-flush]")).toBe("All is committed.");
-    await fill(popup, "Filter logs", "levle:x level:warn,loud");
-    await expect.poll(() => text(popup, "[data-hint]")).toMatch(/Did you mean level:.*“loud” is left out/);
-    await fill(popup, "Filter logs", "se");
-    await popup.keyboard.press("Tab");
-    await expect.poll(() => texts(popup, "[role=option]")).toHaveLength(2);
-    await popup.keyboard.type("again");
-    await popup.keyboard.press("ArrowUp");
-    await popup.keyboard.press("ArrowDown");
-    expect(await violations(ext, popup)).toEqual([]);
-    await fill(popup, "Filter logs", "code:tool.failed session:again");
-    const options = await texts(popup, "[role=option]");
-    await (await popup.$$("[role=option]"))[options.indexOf("Fix <b>login</b>, again")].click();
-    await expect.poll(filter).toBe('code:tool.failed session:"Fix <b>login</b>, again" ');
-    expect(await texts(popup, "[data-log-code]")).toEqual([
-      expect.stringMatching(/Fix <b>login<\/b>, againsubagent.*echo no such crate.*exit 101 · no such crate$/),
-      expect.stringMatching(/Fix <b>login<\/b>, againecho.*exit 1 · 2 tests <i>failed$/),
-    ]);
+  test(
+    "the filter completes and explains, rows tell their story, and a saved filter comes back",
+    LONG_TEST,
+    async () => {
+      await startConnected();
+      await failCommands();
+      await press(popup, "Flush now");
+      await expect.poll(() => text(popup, "[data-flush]")).toBe("All is committed.");
+      await fill(popup, "Filter logs", "levle:x level:warn,loud");
+      await expect.poll(() => text(popup, "[data-hint]")).toMatch(/Did you mean level:.*“loud” is left out/);
+      await fill(popup, "Filter logs", "se");
+      await popup.keyboard.press("Tab");
+      await expect.poll(() => texts(popup, "[role=option]")).toHaveLength(2);
+      await popup.keyboard.type("again");
+      await popup.keyboard.press("ArrowUp");
+      await popup.keyboard.press("ArrowDown");
+      expect(await violations(ext, popup)).toEqual([]);
+      await fill(popup, "Filter logs", "code:tool.failed session:again");
+      const options = await texts(popup, "[role=option]");
+      await (await popup.$$("[role=option]"))[options.indexOf("Fix <b>login</b>, again")].click();
+      await expect.poll(filter).toBe('code:tool.failed session:"Fix <b>login</b>, again" ');
+      expect(await texts(popup, "[data-log-code]")).toEqual([
+        expect.stringMatching(/Fix <b>login<\/b>, againsubagent.*echo no such crate.*exit 101 · no such crate$/),
+        expect.stringMatching(/Fix <b>login<\/b>, againecho.*exit 1 · 2 tests <i>failed$/),
+      ]);
 
-    await press(popup, "Saved");
-    await fill(popup, "Filter name", "Failed builds");
-    await press(popup, "Save filter");
-    await control(popup, "Failed builds");
-    expect(await violations(ext, popup)).toEqual([]);
-    const logs = await ext.open("sessions.html#/logs");
-    await press(logs, "Saved");
-    await press(logs, "Failed builds");
-    await expect.poll(() => codes(logs)).toEqual(["tool.failed", "tool.failed"]);
-    await press(logs, "Delete the filter Failed builds");
-    await expect.poll(() => texts(logs, ".saved-filters li")).toEqual([]);
-    await logs.close();
+      await press(popup, "Saved");
+      await fill(popup, "Filter name", "Failed builds");
+      await press(popup, "Save filter");
+      await control(popup, "Failed builds");
+      expect(await violations(ext, popup)).toEqual([]);
+      const logs = await ext.open("sessions.html#/logs");
+      await press(logs, "Saved");
+      await press(logs, "Failed builds");
+      await expect.poll(() => codes(logs)).toEqual(["tool.failed", "tool.failed"]);
+      await press(logs, "Delete the filter Failed builds");
+      await expect.poll(() => texts(logs, ".saved-filters li")).toEqual([]);
+      await logs.close();
 
-    await fill(popup, "Filter logs", "code:delivery.committed");
-    await press(popup, "Level");
-    for (const level of ["warn", "error"]) await press(popup, level);
-    expect(await texts(popup, ".menu label")).toEqual(["debug", "info", "warn", "error"]);
-    await popup.keyboard.press("Escape");
-    await expect.poll(() => texts(popup, ".menu label")).toEqual([]);
-    await (await popup.$("[data-log-code] button")).click();
-    await press(popup, "Follow this batch");
-    await expect
-      .poll(() => codes(popup))
-      .toEqual(["extraction.done", "delivery.committed", "delivery.sent", "flush.queued"]);
-    await (await popup.$("[data-log-code] button")).click();
-    await expect.poll(() => texts(popup, ".trail li")).toEqual(["queued", "sent", "archived", "extracted"]);
-    expect(await violations(ext, popup)).toEqual([]);
-  });
+      await fill(popup, "Filter logs", "code:delivery.committed");
+      await press(popup, "Level");
+      for (const level of ["warn", "error"]) await press(popup, level);
+      expect(await texts(popup, ".menu label")).toEqual(["debug", "info", "warn", "error"]);
+      await popup.keyboard.press("Escape");
+      await expect.poll(() => texts(popup, ".menu label")).toEqual([]);
+      await (await popup.$("[data-log-code] button")).click();
+      await press(popup, "Follow this batch");
+      await expect
+        .poll(() => codes(popup))
+        .toEqual(["extraction.done", "delivery.committed", "delivery.sent", "flush.queued"]);
+      await (await popup.$("[data-log-code] button")).click();
+      await expect.poll(() => texts(popup, ".trail li")).toEqual(["queued", "sent", "archived", "extracted"]);
+      expect(await violations(ext, popup)).toEqual([]);
+    },
+  );
 
-  test("an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered", async () => {
-    const prompt = await hostPrompt(name);
-    onTestFinished(() => prompt.stop());
-    // With no desktop, Firefox has to draw notifications itself.
-    await startConnected({ display: prompt.display, prefs: { "alerts.useSystemBackend": false } });
-    login = await engine.session("Fix <b>login</b>, again");
-    const options = await ext.open("options.html");
-    const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
-    expect(await notes()).toBeFalsy();
-    await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
-    await expect
-      .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
-      .toBe(true);
-    expect(await violations(ext, options)).toEqual([]);
+  test(
+    "an agent that waits is shown with its own tab, and once allowed on the desktop, until it is answered",
+    LONG_TEST,
+    async () => {
+      const prompt = await hostPrompt(name);
+      onTestFinished(() => prompt.stop());
+      // With no desktop, Firefox has to draw notifications itself.
+      await startConnected({ display: prompt.display, prefs: { "alerts.useSystemBackend": false } });
+      login = await engine.session("Fix <b>login</b>, again");
+      const options = await ext.open("options.html");
+      const notes = () => options.evaluate("chrome.notifications?.getAll().then((all) => Object.keys(all).join())");
+      expect(await notes()).toBeFalsy();
+      await prompt.answer(ext, options, "allow", () => press(options, "Show a desktop notification"));
+      await expect
+        .poll(async () => (await ext.rows("meta")).find(({ key }) => key === "config").value.settings.notify)
+        .toBe(true);
+      expect(await violations(ext, options)).toEqual([]);
 
-    await login.start(
-      `Clean up ${EXTRACTION.empty}`,
-      { tools: [engine.tools.shell("rm -rf dist")] },
-      { tools: [QUESTION] },
-      DONE,
-    );
-    await expect.poll(notes).toContain(`${login.id} permission`);
-    await expectGrade("warn");
-    for (const page of [home, popup]) {
-      expect(await text(page, "[data-need=permission]")).toMatch(
-        /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
+      await login.start(
+        `Clean up ${EXTRACTION.empty}`,
+        { tools: [engine.tools.shell("rm -rf dist")] },
+        { tools: [QUESTION] },
+        DONE,
       );
-      expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
-      expect(await violations(ext, page)).toEqual([]);
-    }
-    await press(popup, "Flush now");
-    await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
-    await reply(engine, login.id);
-    await expect.poll(() => kinds(popup)).toEqual(["question"]);
-    await reply(engine, login.id);
-    await expectGrade("ok");
-    await expect.poll(notes).toBe("");
-  });
+      await expect.poll(notes).toContain(`${login.id} permission`);
+      await expectGrade("warn");
+      for (const page of [home, popup]) {
+        expect(await text(page, "[data-need=permission]")).toMatch(
+          /^Fix <b>login<\/b>, again under 1 min waits for permission.*rm -rf dist/,
+        );
+        expect(await attributes(page, "[data-need] a", "href")).toEqual([webTab(SERVICE, login.id)]);
+        expect(await violations(ext, page)).toEqual([]);
+      }
+      await press(popup, "Flush now");
+      await expect.poll(() => text(popup, "[data-flush]")).toContain("waiting for you");
+      await reply(engine, login.id);
+      await expect.poll(() => kinds(popup)).toEqual(["question"]);
+      await reply(engine, login.id);
+      await expectGrade("ok");
+      await expect.poll(notes).toBe("");
+    },
+  );
 
   test(
     "a failed run is dismissed by keyboard, and a failed extraction is tried again from the popup",

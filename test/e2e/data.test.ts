@@ -218,7 +218,7 @@ inEachBrowser("the user's data", (name) => {
     },
   );
 
-  test("the listed sessions export as a zip, and usage as CSV", async () => {
+  test("the listed sessions export as a zip, and usage as CSV", LONG_TEST, async () => {
     await install(name);
     await importFiles(...pathsOf("clean", "old-shape", "markup"));
     await press(page, "Export the listed sessions");
@@ -235,32 +235,36 @@ inEachBrowser("the user's data", (name) => {
     );
   });
 
-  test("Delete warns of pending messages and reaches the server, and catch-up brings nothing back", async () => {
-    await installAndConnect();
-    const session = await engine.session("To delete");
-    await session.say(`Committed ${EXTRACTION.empty}`);
-    await go(`#/session/${session.id}`);
-    await press(page, "Flush now");
-    await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain("0 memories");
-    await session.say("Pending");
-    await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
-    await press(page, "Delete the session");
-    await expect
-      .poll(() => text(page, "dialog"))
-      .toMatch(/2 messages are still pending.*extracted from it stay there/s);
-    expect(await violations(ext, page)).toEqual([]);
-    await press(page, "Also delete");
-    await press(page, "Delete");
-    await expect.poll(() => text(page, "main")).toContain("was deleted from this browser");
-    expect((await memory.api("GET", `/sessions/oc-${session.id}`)).status).toBe(404);
-    await session.say(`Awake ${EXTRACTION.empty}`);
-    await expect.poll(() => text(page, "main")).toContain("4 earlier messages deleted");
-    await press(page, "Flush now");
-    await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
-    expect(await memory.archivedIds(`oc-${session.id}`)).toEqual((await idsOf(session)).slice(4));
-  });
+  test(
+    "Delete warns of pending messages and reaches the server, and catch-up brings nothing back",
+    LONG_TEST,
+    async () => {
+      await installAndConnect();
+      const session = await engine.session("To delete");
+      await session.say(`Committed ${EXTRACTION.empty}`);
+      await go(`#/session/${session.id}`);
+      await press(page, "Flush now");
+      await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain("0 memories");
+      await session.say("Pending");
+      await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
+      await press(page, "Delete the session");
+      await expect
+        .poll(() => text(page, "dialog"))
+        .toMatch(/2 messages are still pending.*extracted from it stay there/s);
+      expect(await violations(ext, page)).toEqual([]);
+      await press(page, "Also delete");
+      await press(page, "Delete");
+      await expect.poll(() => text(page, "main")).toContain("was deleted from this browser");
+      expect((await memory.api("GET", `/sessions/oc-${session.id}`)).status).toBe(404);
+      await session.say(`Awake ${EXTRACTION.empty}`);
+      await expect.poll(() => text(page, "main")).toContain("4 earlier messages deleted");
+      await press(page, "Flush now");
+      await expect.poll(() => states(page)).toEqual(["committed", "committed"]);
+      expect(await memory.archivedIds(`oc-${session.id}`)).toEqual((await idsOf(session)).slice(4));
+    },
+  );
 
-  test("storage shows by project, and limits take just what their preview names", async () => {
+  test("storage shows by project, and limits take just what their preview names", LONG_TEST, async () => {
     await installAndConnect();
     await importFiles(...pathsOf("clean", "old-shape", "markup"));
     const newest = await engine.session("The newest");

@@ -84,17 +84,21 @@ inEachBrowser("delivering to the real server", (name) => {
     expect(previewed[0]).toMatch(/^PASSWORD=<masked>\u2028\ufffd/);
   });
 
-  test("a lost reply on a kept-alive connection, which the browser may repeat by itself, is archived once", async () => {
-    const session = await shown(`Repeated ${EXTRACTION.empty}`);
-    proxy.keepAlive = true;
-    once(isAppend, { kind: "lose-reply" });
-    await flushed(session);
-    expect([...(await session.archivedIds()), ...(await memory.archivedIds(`${session.name}__g2`))]).toEqual(
-      session.ids,
-    );
-  });
+  test(
+    "a lost reply on a kept-alive connection, which the browser may repeat by itself, is archived once",
+    LONG_TEST,
+    async () => {
+      const session = await shown(`Repeated ${EXTRACTION.empty}`);
+      proxy.keepAlive = true;
+      once(isAppend, { kind: "lose-reply" });
+      await flushed(session);
+      expect([...(await session.archivedIds()), ...(await memory.archivedIds(`${session.name}__g2`))]).toEqual(
+        session.ids,
+      );
+    },
+  );
 
-  test("Verify names what the server has deleted, and Repair sends it again", async () => {
+  test("Verify names what the server has deleted, and Repair sends it again", LONG_TEST, async () => {
     const session = await shown(`Deleted ${EXTRACTION.empty}`);
     await flushed(session);
     await expect.poll(panel, { timeout: 120_000 }).toContain("0 memories");

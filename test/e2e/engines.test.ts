@@ -76,22 +76,26 @@ inEachBrowser("engines", (name) => {
     await expect.poll(() => text(popup, ".verdict")).toMatch(/does not let Keptlog reach.*Allow access/);
   });
 
-  test("two engines are recorded at once, one with a user name and password, which only storage.local holds", async () => {
-    await fill(options, "Engine address", plain.url);
-    await press(options, "Add an engine");
-    for (const [field, value] of [
-      ["Engine address", locked.url],
-      ["User name", "dev"],
-      ["Password", "pässwörd 密"],
-    ])
-      await fill(options, field, value, "[aria-label='Engine 2']");
-    await press(options, "Save engines");
-    await expect.poll(() => text(options, "[data-connection=engine]")).toContain("2 of 2");
-    await Promise.all([plain.session(`Plain ${name}`), locked.session(`Locked ${name}`)]);
-    await expect.poll(titles).toEqual(expect.arrayContaining([`Plain ${name}`, `Locked ${name}`]));
-    for (const table of ["meta", "logs", "engines"])
-      expect(JSON.stringify(await ext.rows(table))).not.toContain("pässwörd");
-  });
+  test(
+    "two engines are recorded at once, one with a user name and password, which only storage.local holds",
+    LONG_TEST,
+    async () => {
+      await fill(options, "Engine address", plain.url);
+      await press(options, "Add an engine");
+      for (const [field, value] of [
+        ["Engine address", locked.url],
+        ["User name", "dev"],
+        ["Password", "pässwörd 密"],
+      ])
+        await fill(options, field, value, "[aria-label='Engine 2']");
+      await press(options, "Save engines");
+      await expect.poll(() => text(options, "[data-connection=engine]")).toContain("2 of 2");
+      await Promise.all([plain.session(`Plain ${name}`), locked.session(`Locked ${name}`)]);
+      await expect.poll(titles).toEqual(expect.arrayContaining([`Plain ${name}`, `Locked ${name}`]));
+      for (const table of ["meta", "logs", "engines"])
+        expect(JSON.stringify(await ext.rows(table))).not.toContain("pässwörd");
+    },
+  );
 
   test(
     "80 MB of diffs are left out, a frame past the limit is skipped, and the stream goes on",

@@ -5,6 +5,7 @@ import { catchOutput, violations } from "../rig/appearance.ts";
 import { attributes, drawn, pick, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { seedLog } from "../rig/seed-log.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 inEachBrowser("a log of 3,000 rows", (name) => {
@@ -49,35 +50,39 @@ inEachBrowser("a log of 3,000 rows", (name) => {
     await expect.poll(() => text(popup, "[data-log-count]")).toMatch(/^[89]\d of/);
   });
 
-  test("the full-size log keeps its filter in its address, zooms by its histogram, exports and clears", async () => {
-    const page = await ext.open("sessions.html#/logs?q=code%3Atool.failed");
-    const count = async () =>
-      Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
-    await expect.poll(count).toBe(600);
-    expect(await violations(ext, page)).toEqual([]);
-    await (await page.$$(".histogram button"))[3].click();
-    await expect.poll(count).toBe(18);
-    await expect.poll(() => page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
+  test(
+    "the full-size log keeps its filter in its address, zooms by its histogram, exports and clears",
+    LONG_TEST,
+    async () => {
+      const page = await ext.open("sessions.html#/logs?q=code%3Atool.failed");
+      const count = async () =>
+        Number((await text(page, "[data-log-count]")).match(/^[\d,]+(?= of 3,0\d\d$)/)?.[0].replace(",", ""));
+      await expect.poll(count).toBe(600);
+      expect(await violations(ext, page)).toEqual([]);
+      await (await page.$$(".histogram button"))[3].click();
+      await expect.poll(count).toBe(18);
+      await expect.poll(() => page.evaluate("location.hash")).toMatch(/^#\/logs\?q=code%3Atool.failed&range=\d+-\d+$/);
 
-    const output = await catchOutput(page);
-    await press(page, "Export what is shown");
-    const file = await output();
-    expect(file.name).toMatch(/^keptlog-log-[\d-]+\.jsonl$/);
-    expect(
-      String(file.bytes)
-        .trimEnd()
-        .split("\n")
-        .map((line) => JSON.parse(line).code),
-    ).toEqual(Array(18).fill("tool.failed"));
-    await page.evaluate("history.back()");
-    await expect.poll(count).toBe(600);
+      const output = await catchOutput(page);
+      await press(page, "Export what is shown");
+      const file = await output();
+      expect(file.name).toMatch(/^keptlog-log-[\d-]+\.jsonl$/);
+      expect(
+        String(file.bytes)
+          .trimEnd()
+          .split("\n")
+          .map((line) => JSON.parse(line).code),
+      ).toEqual(Array(18).fill("tool.failed"));
+      await page.evaluate("history.back()");
+      await expect.poll(count).toBe(600);
 
-    await press(page, "Clear the log");
-    await press(page, "Cancel");
-    expect(await count()).toBe(600);
-    await press(page, "Clear the log");
-    await press(page, "Clear");
-    await expect.poll(() => text(page, ".logs")).toContain("The log is empty");
-    expect(await ext.rows("logs")).toEqual([]);
-  });
+      await press(page, "Clear the log");
+      await press(page, "Cancel");
+      expect(await count()).toBe(600);
+      await press(page, "Clear the log");
+      await press(page, "Clear");
+      await expect.poll(() => text(page, ".logs")).toContain("The log is empty");
+      expect(await ext.rows("logs")).toEqual([]);
+    },
+  );
 });

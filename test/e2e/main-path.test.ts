@@ -111,7 +111,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await closeOurTabOf("Seen in our tab", ext.killBackground);
   });
 
-  test("a command fails clearly if the background dies, and the next one works", async () => {
+  test("a command fails clearly if the background dies, and the next one works", LONG_TEST, async () => {
     proxy.fault = ({ path }) => (path.startsWith("/slow") ? { kind: "hang" } : undefined);
     const options = await ext.open("options.html");
     await fill(options, "Engine address", `${proxy.url}/slow`);

@@ -103,7 +103,7 @@ inEachBrowser("memories", (name) => {
     expect(model.lastRequest()).not.toContain(FACT);
   });
 
-  test("forgetting is undone, and a correction notices a change that was made meanwhile", async () => {
+  test("forgetting is undone, and a correction notices a change that was made meanwhile", LONG_TEST, async () => {
     await showFact();
     await press(page, "Forget");
     await press(page, "Forget this memory");

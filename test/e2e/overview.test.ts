@@ -106,7 +106,7 @@ inEachBrowser("home, the list and usage", (name) => {
     await expect.poll(() => toEnd().then(() => text(page, "nav"))).toContain("Old 0");
   });
 
-  test("the sessions that a filter leaves are starred, kept local and deleted at once", async () => {
+  test("the sessions that a filter leaves are starred, kept local and deleted at once", LONG_TEST, async () => {
     record(old[0], ...recent, session(weekAgo + 2, "On a plan", "/home/dev/shop", []));
     const having = async (field) =>
       (await ext.rows("sessions")).flatMap((row) => (row[field] ? row.info.title : [])).sort();
@@ -130,7 +130,7 @@ inEachBrowser("home, the list and usage", (name) => {
     await expect.poll(() => text(page, "[data-searched='1']")).toBe("0 messages");
   });
 
-  test("the index is built anew from the settings", async () => {
+  test("the index is built anew from the settings", LONG_TEST, async () => {
     record(...old.slice(0, 20), ...recent);
     const stateOf = async () => (await ext.rows("packs")).map(({ sessionId }) => sessionId).sort();
     await expect.poll(stateOf).toHaveLength(22);

@@ -329,40 +329,44 @@ inEachBrowser("the popup and the settings", (name) => {
     expect(values).toEqual(values.map(() => "typed"));
   });
 
-  test("a failed save keeps what was typed, a good one lasts, and diagnostics hold no transcript", async () => {
-    await startConnected();
-    const session = await commitOneTurn();
-    const options = await ext.open("options.html");
-    const value = async (label) => (await control(options, label)).evaluate((field) => field.value);
-    await fill(options, "Also mask", "ACME-(");
-    await press(options, "Save privacy rules");
-    await expect.poll(() => text(options, "[role=alert]")).toContain("not a regular expression");
-    expect(await value("Also mask")).toBe("ACME-(");
-    await press(options, "Timing, commits and log size");
-    await fill(options, "Flush an idle session", "soon");
-    await press(options, "Save timing");
-    await expect.poll(() => text(options, "#advanced [role=alert]")).toContain("number of seconds");
-    expect(await violations(ext, options)).toEqual([]);
-    await fill(options, "Flush an idle session", "90");
-    await fill(options, "Log rows kept", "7");
-    await press(options, "Save timing");
-    await expect
-      .poll(() => text(options, "#advanced [role=alert]"))
-      .toContain("“Log rows kept” must be a whole number from 100");
-    await fill(options, "Log rows kept", "5,000");
-    await press(options, "Save timing");
-    await fill(options, "Engine address", ` ${webTab("http://127.0.0.1:4096", session.id)} `);
-    await press(options, "Save engines");
-    await expect.poll(() => value("Engine address")).toBe("http://127.0.0.1:4096");
+  test(
+    "a failed save keeps what was typed, a good one lasts, and diagnostics hold no transcript",
+    LONG_TEST,
+    async () => {
+      await startConnected();
+      const session = await commitOneTurn();
+      const options = await ext.open("options.html");
+      const value = async (label) => (await control(options, label)).evaluate((field) => field.value);
+      await fill(options, "Also mask", "ACME-(");
+      await press(options, "Save privacy rules");
+      await expect.poll(() => text(options, "[role=alert]")).toContain("not a regular expression");
+      expect(await value("Also mask")).toBe("ACME-(");
+      await press(options, "Timing, commits and log size");
+      await fill(options, "Flush an idle session", "soon");
+      await press(options, "Save timing");
+      await expect.poll(() => text(options, "#advanced [role=alert]")).toContain("number of seconds");
+      expect(await violations(ext, options)).toEqual([]);
+      await fill(options, "Flush an idle session", "90");
+      await fill(options, "Log rows kept", "7");
+      await press(options, "Save timing");
+      await expect
+        .poll(() => text(options, "#advanced [role=alert]"))
+        .toContain("“Log rows kept” must be a whole number from 100");
+      await fill(options, "Log rows kept", "5,000");
+      await press(options, "Save timing");
+      await fill(options, "Engine address", ` ${webTab("http://127.0.0.1:4096", session.id)} `);
+      await press(options, "Save engines");
+      await expect.poll(() => value("Engine address")).toBe("http://127.0.0.1:4096");
 
-    const output = await catchOutput(options);
-    await press(options, "Copy diagnostics");
-    const report = String((await output()).bytes);
-    expect(JSON.parse(report)).toMatchObject({
-      sessions: 1,
-      engines: [{ version: "1.19.5" }],
-      settings: { delays: { idleMs: 90_000 } },
-    });
-    expect(report).not.toMatch(/login|shop-api/i);
-  });
+      const output = await catchOutput(options);
+      await press(options, "Copy diagnostics");
+      const report = String((await output()).bytes);
+      expect(JSON.parse(report)).toMatchObject({
+        sessions: 1,
+        engines: [{ version: "1.19.5" }],
+        settings: { delays: { idleMs: 90_000 } },
+      });
+      expect(report).not.toMatch(/login|shop-api/i);
+    },
+  );
 });

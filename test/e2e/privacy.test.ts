@@ -64,7 +64,7 @@ describe("what leaves the browser", () => {
     await expect.poll(() => text(transcript, "[data-held-back]")).toMatch(/1 secret masked.*A tag is never closed/);
   });
 
-  test("projects that would share a name in memory are warned of, until one has its own", async () => {
+  test("projects that would share a name in memory are warned of, until one has its own", LONG_TEST, async () => {
     const place = (folder) => ({ projectID: folder, directory: folder });
     const [id] = [await recorded("Hi", "Hi", place("/home/u/项目")), await recorded("Hi", "Hi", place("/home/u/文档"))];
     await expect.poll(() => text(page, "#memory")).toContain("their memories mix");
@@ -74,19 +74,23 @@ describe("what leaves the browser", () => {
     expect((await delivered(id))[0].peer_id).toBe("github.com-acme-shop");
   });
 
-  test("a word that the server's vault took is named, and is removed after the user has seen the cost", async () => {
-    const first = await recorded("interface Login {\n  password: string;\n}");
-    await delivered(first);
-    await expect.poll(() => text(page, "#memory")).toContain("took the word “string”");
-    await press(page, "Remove from the vault");
-    await expect.poll(() => text(page, "dialog")).toContain(`oc-${first}`);
-    await press(page, "Remove it");
-    await expect.poll(() => text(page, "#memory")).not.toContain("took the word");
-    const [row] = await delivered(await recorded("password: string;", "It is a string"));
-    expect(row.parts[0].text).toContain("password: <masked>;");
-    const { result } = await memory.api("GET", `/privacy-configs/session/oc-${first}`);
-    expect(JSON.stringify(result?.current ?? {})).not.toContain('"string"');
-  });
+  test(
+    "a word that the server's vault took is named, and is removed after the user has seen the cost",
+    LONG_TEST,
+    async () => {
+      const first = await recorded("interface Login {\n  password: string;\n}");
+      await delivered(first);
+      await expect.poll(() => text(page, "#memory")).toContain("took the word “string”");
+      await press(page, "Remove from the vault");
+      await expect.poll(() => text(page, "dialog")).toContain(`oc-${first}`);
+      await press(page, "Remove it");
+      await expect.poll(() => text(page, "#memory")).not.toContain("took the word");
+      const [row] = await delivered(await recorded("password: string;", "It is a string"));
+      expect(row.parts[0].text).toContain("password: <masked>;");
+      const { result } = await memory.api("GET", `/privacy-configs/session/oc-${first}`);
+      expect(JSON.stringify(result?.current ?? {})).not.toContain('"string"');
+    },
+  );
 
   test("an output of 20 MB is cut for the server, and shown here a window at a time", LONG_TEST, async () => {
     const output = `${"A line of the log.\n".repeat(1_050_000)}The needle`;

@@ -76,7 +76,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
     return { ...session, finish: () => Promise.all([release(), turn]) };
   }
 
-  test("an aborted first answer, and the turns after it, are kept and delivered", async () => {
+  test("an aborted first answer, and the turns after it, are kept and delivered", LONG_TEST, async () => {
     const session = await midAnswer("Aborted");
     await session.abort();
     await session.say("Try again", { text: "Beans first." });
@@ -84,21 +84,25 @@ inEachBrowser("recording the real OpenCode", (name) => {
     await expect.poll(() => said(session)).toEqual(["Aborted", HALF, "Try again", "Beans first."]);
   });
 
-  test("the text of an answer whose engine was killed is kept, marked interrupted, and delivered", async () => {
-    const session = await midAnswer("Killed");
-    await engine.stop();
-    await engine.start();
-    // Version 2 takes the run up again by itself.
-    await session.idle?.();
-    await session.say("Go on", { text: "Carrots next." });
-    const [, killed, ...later] = await session.said();
-    expect(killed.holds).toEqual([]);
-    await ext.commands.flush(session.id);
-    await expect.poll(() => said(session)).toEqual(["Killed", HALF, ...later.flatMap(({ holds }) => holds)]);
-    expect((await ext.rows("messages")).filter((message) => message.interrupted)).toMatchObject([
-      { sessionId: session.id },
-    ]);
-  });
+  test(
+    "the text of an answer whose engine was killed is kept, marked interrupted, and delivered",
+    LONG_TEST,
+    async () => {
+      const session = await midAnswer("Killed");
+      await engine.stop();
+      await engine.start();
+      // Version 2 takes the run up again by itself.
+      await session.idle?.();
+      await session.say("Go on", { text: "Carrots next." });
+      const [, killed, ...later] = await session.said();
+      expect(killed.holds).toEqual([]);
+      await ext.commands.flush(session.id);
+      await expect.poll(() => said(session)).toEqual(["Killed", HALF, ...later.flatMap(({ holds }) => holds)]);
+      expect((await ext.rows("messages")).filter((message) => message.interrupted)).toMatchObject([
+        { sessionId: session.id },
+      ]);
+    },
+  );
 
   /** After a fault in mid-answer, our copy ends equal to the engine's, with the gap recorded. */
   async function expectRecoveryFrom(title, fault) {
@@ -132,26 +136,30 @@ inEachBrowser("recording the real OpenCode", (name) => {
     expect(await other.said()).toHaveLength(2);
   });
 
-  test("all 500 lines arrive while the user switches sessions, opens settings and closes the tab", async () => {
-    await streamIsLive(engine, proxy);
-    const session = await engine.session("Long");
-    const lines = Array.from({ length: 500 }, (_, i) => `line${i + 1}\n`).join("");
-    await show(session);
-    const turn = session.say("Count to 500", { text: lines, paceMs: 8 });
-    await expect.poll(() => text(page, "article")).toContain("line5");
-    await show({ id: "ses_other" });
-    await (await ext.open("options.html")).close();
-    await show(session);
-    await page.close();
-    await turn;
-    page = await ext.open(`sessions.html#/session/${session.id}`);
-    await expect
-      .poll(async () => (await text(page, "article .body")).match(/line\d+/g))
-      .toEqual(lines.trim().split("\n"));
-    await expect.poll(() => said(session)).toEqual(["Count to 500", lines]);
-    const isAboutRecalls = ({ path }) => path.startsWith("/api/rpc/openviking.controls/recall?");
-    expect(proxy.seen.filter((seen) => seen.method !== "GET" && !isAboutRecalls(seen))).toEqual([]);
-  });
+  test(
+    "all 500 lines arrive while the user switches sessions, opens settings and closes the tab",
+    LONG_TEST,
+    async () => {
+      await streamIsLive(engine, proxy);
+      const session = await engine.session("Long");
+      const lines = Array.from({ length: 500 }, (_, i) => `line${i + 1}\n`).join("");
+      await show(session);
+      const turn = session.say("Count to 500", { text: lines, paceMs: 8 });
+      await expect.poll(() => text(page, "article")).toContain("line5");
+      await show({ id: "ses_other" });
+      await (await ext.open("options.html")).close();
+      await show(session);
+      await page.close();
+      await turn;
+      page = await ext.open(`sessions.html#/session/${session.id}`);
+      await expect
+        .poll(async () => (await text(page, "article .body")).match(/line\d+/g))
+        .toEqual(lines.trim().split("\n"));
+      await expect.poll(() => said(session)).toEqual(["Count to 500", lines]);
+      const isAboutRecalls = ({ path }) => path.startsWith("/api/rpc/openviking.controls/recall?");
+      expect(proxy.seen.filter((seen) => seen.method !== "GET" && !isAboutRecalls(seen))).toEqual([]);
+    },
+  );
 
   test("60 messages stay visible during and after a new turn", LONG_TEST, async () => {
     await streamIsLive(engine, proxy);
