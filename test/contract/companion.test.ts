@@ -1,4 +1,5 @@
 // Tests the real companion as a program: what it installs, which callers it answers, and which files it serves.
+
 import { execFileSync } from "node:child_process";
 import {
   existsSync,
@@ -22,6 +23,7 @@ import { claudeSession } from "../fakes/jsonl-files.ts";
 import { companionIn, envIn, installCompanion, runCompanion, SOME_ID } from "../rig/companion.ts";
 import { git, newRepository } from "../rig/jsonl-agents.ts";
 import { scratch, until } from "../rig/process.ts";
+import { LONG_TEST } from "../tags.ts";
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -40,44 +42,48 @@ function connect(home, id, started = companionIn(home, id)) {
   return { ...companion, started, notices };
 }
 
-test("it installs from a packed tarball outside the checkout, runs with no Node on its PATH, and removes itself", async () => {
-  const [folder, home] = [scratch("tarball"), scratch("it's a home")];
-  const npm = (cwd, ...args) =>
-    execFileSync("npm", args, {
-      cwd,
-      env: { ...envIn(home), npm_config_cache: join(folder, "cache"), npm_config_update_notifier: "false" },
-      stdio: "pipe",
-    });
-  npm(join(ROOT, "companion"), "pack", "--pack-destination", folder);
-  const command = (...args) =>
-    String(
-      npm(
-        folder,
-        "exec",
-        "--offline",
-        "--yes",
-        "--package",
-        `./keptlog-companion-${version}.tgz`,
-        "--",
-        "keptlog-companion",
-        ...args,
-      ),
-    );
-  expect(command("install", SOME_ID)).toContain(`Claude Code, in ${home}/.claude`);
-  expect(filesIn(home)).toEqual([
-    ".config/chromium/NativeMessagingHosts/keptlog.companion.json",
-    ".config/google-chrome/NativeMessagingHosts/keptlog.companion.json",
-    ".local/share/keptlog-companion/keptlog-companion.mjs",
-    ".local/share/keptlog-companion/launch.sh",
-    ".local/share/keptlog-companion/setup.json",
-    ".mozilla/native-messaging-hosts/keptlog.companion.json",
-  ]);
-  const companion = connect(home);
-  expect(await companion.ask("hello")).toMatchObject({ version });
-  command("uninstall");
-  expect(filesIn(home)).toEqual([]);
-  await until("its end", () => companion.started.child.exitCode === 0);
-});
+test(
+  "it installs from a packed tarball outside the checkout, runs with no Node on its PATH, and removes itself",
+  LONG_TEST,
+  async () => {
+    const [folder, home] = [scratch("tarball"), scratch("it's a home")];
+    const npm = (cwd, ...args) =>
+      execFileSync("npm", args, {
+        cwd,
+        env: { ...envIn(home), npm_config_cache: join(folder, "cache"), npm_config_update_notifier: "false" },
+        stdio: "pipe",
+      });
+    npm(join(ROOT, "companion"), "pack", "--pack-destination", folder);
+    const command = (...args) =>
+      String(
+        npm(
+          folder,
+          "exec",
+          "--offline",
+          "--yes",
+          "--package",
+          `./keptlog-companion-${version}.tgz`,
+          "--",
+          "keptlog-companion",
+          ...args,
+        ),
+      );
+    expect(command("install", SOME_ID)).toContain(`Claude Code, in ${home}/.claude`);
+    expect(filesIn(home)).toEqual([
+      ".config/chromium/NativeMessagingHosts/keptlog.companion.json",
+      ".config/google-chrome/NativeMessagingHosts/keptlog.companion.json",
+      ".local/share/keptlog-companion/keptlog-companion.mjs",
+      ".local/share/keptlog-companion/launch.sh",
+      ".local/share/keptlog-companion/setup.json",
+      ".mozilla/native-messaging-hosts/keptlog.companion.json",
+    ]);
+    const companion = connect(home);
+    expect(await companion.ask("hello")).toMatchObject({ version });
+    command("uninstall");
+    expect(filesIn(home)).toEqual([]);
+    await until("its end", () => companion.started.child.exitCode === 0);
+  },
+);
 
 test("a second install adds to the first, and keeps the agents' folders that the shell had named", async () => {
   const home = scratch("home");

@@ -285,7 +285,7 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     );
   });
 
-  test("takes a message that fills its limits, and none with a longer text", async () => {
+  test("takes a message that fills its limits, and none with a longer text", LONG_TEST, async () => {
     const session = await open();
     const { text, message: whole } = MEMORY_SERVER.limits;
     const output = "one line\n".repeat(text / 9);

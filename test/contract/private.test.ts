@@ -70,42 +70,46 @@ test("a fork of a local session that was stopped before its first answer is a co
   expect(w.requests.join()).not.toMatch(/spare key|the beans/);
 });
 
-test("of the sessions that Codex imports from Claude Code, only new turns are sent, and only if their origin is not private", async () => {
-  const w = await start();
-  await w.commands.saveSettings({ sendToolOutput: false });
-  w.model.script("customers", claude.shell("echo TAP''IR"), { text: "One customer." });
-  const [sent, takenBack, local] = [
-    await claude.say(w, `List the customers ${EXTRACTION.empty}`),
-    await claude.say(w, `Name the debtors ${EXTRACTION.empty}`),
-    await claude.say(w, "Find the spare key"),
-  ];
-  await w.holds(local.id, 2);
-  await w.commands.keepLocal(local.id, true);
-  await w.deliver(sent.id, 3);
-  await w.deliver(takenBack.id, 2);
-  await w.withdraw("take back", takenBack.id);
-  w.requests.length = 0;
+test(
+  "of the sessions that Codex imports from Claude Code, only new turns are sent, and only if their origin is not private",
+  LONG_TEST,
+  async () => {
+    const w = await start();
+    await w.commands.saveSettings({ sendToolOutput: false });
+    w.model.script("customers", claude.shell("echo TAP''IR"), { text: "One customer." });
+    const [sent, takenBack, local] = [
+      await claude.say(w, `List the customers ${EXTRACTION.empty}`),
+      await claude.say(w, `Name the debtors ${EXTRACTION.empty}`),
+      await claude.say(w, "Find the spare key"),
+    ];
+    await w.holds(local.id, 2);
+    await w.commands.keepLocal(local.id, true);
+    await w.deliver(sent.id, 3);
+    await w.deliver(takenBack.id, 2);
+    await w.withdraw("take back", takenBack.id);
+    w.requests.length = 0;
 
-  await importIntoCodex(w);
-  const copyOf = ({ id }) => w.db.sessions.where("origins").equals(id).first();
-  const copies = [];
-  for (const origin of [local, takenBack, sent]) {
-    await until("the copy", () => copyOf(origin));
-    const { id } = await copyOf(origin);
-    w.model.script(`Go on ${id}`, { text: "Gladly." });
-    await codex.say(w, `Go on ${id} ${EXTRACTION.empty}`, { resume: id });
-    await until("its answer", async () => JSON.stringify(await fullsOf(w, id)).includes("Gladly."));
-    copies.push(id);
-  }
-  await w.deliver(copies[2], 0);
-  const archived = await Promise.all(copies.map((id) => w.server.archived(`cx-${id}`)));
-  expect(archived.map((rows) => rows.map(({ parts }) => parts[0].text))).toEqual([
-    [],
-    [],
-    [`Go on ${copies[2]} ${EXTRACTION.empty}`, "Gladly."],
-  ]);
-  expect(w.requests.join()).not.toMatch(/customer|TAPIR|debtors|spare key/);
-});
+    await importIntoCodex(w);
+    const copyOf = ({ id }) => w.db.sessions.where("origins").equals(id).first();
+    const copies = [];
+    for (const origin of [local, takenBack, sent]) {
+      await until("the copy", () => copyOf(origin));
+      const { id } = await copyOf(origin);
+      w.model.script(`Go on ${id}`, { text: "Gladly." });
+      await codex.say(w, `Go on ${id} ${EXTRACTION.empty}`, { resume: id });
+      await until("its answer", async () => JSON.stringify(await fullsOf(w, id)).includes("Gladly."));
+      copies.push(id);
+    }
+    await w.deliver(copies[2], 0);
+    const archived = await Promise.all(copies.map((id) => w.server.archived(`cx-${id}`)));
+    expect(archived.map((rows) => rows.map(({ parts }) => parts[0].text))).toEqual([
+      [],
+      [],
+      [`Go on ${copies[2]} ${EXTRACTION.empty}`, "Gladly."],
+    ]);
+    expect(w.requests.join()).not.toMatch(/customer|TAPIR|debtors|spare key/);
+  },
+);
 
 test("a local project's session that a plugin has captured is reported, with nothing said of it, and is removed on request", async () => {
   const w = await start();

@@ -153,7 +153,7 @@ inEachBrowser("the user's data", (name) => {
     expect(await text(page, "article")).toContain("Грядки, 花壇, café 🌱");
   });
 
-  test("a dropped file of markup exports as a page that runs and loads nothing", async () => {
+  test("a dropped file of markup exports as a page that runs and loads nothing", LONG_TEST, async () => {
     await install(name);
     await go("#/usage");
     await expect.poll(() => texts(page, ".drop")).toEqual([]);

@@ -69,30 +69,34 @@ inEachBrowser("home, the list and usage", (name) => {
     await expect.poll(figures).toEqual(["20 sessions", "20 turns", "$0.02"]);
   });
 
-  test("usage says what last week cost, by provider and by tool, and adds a subscription's estimate as it comes", async () => {
-    record(old[0], ...recent);
-    await press(page, "Usage", "nav");
-    await pick(page, "Range", "Last week");
-    await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost$3.00");
-    await press(page, "By model");
-    await expect.poll(() => texts(page, "tbody th")).toEqual(["lab/scripted", "reseller/scripted"]);
-    await press(page, "By tool");
-    await expect.poll(() => texts(page, "tbody tr")).toEqual(["bash2150.0%", "edit200.0%"]);
-    await expect.poll(() => texts(page, ".dearest a")).toEqual(["Mend the cart", "Tidy"]);
+  test(
+    "usage says what last week cost, by provider and by tool, and adds a subscription's estimate as it comes",
+    LONG_TEST,
+    async () => {
+      record(old[0], ...recent);
+      await press(page, "Usage", "nav");
+      await pick(page, "Range", "Last week");
+      await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost$3.00");
+      await press(page, "By model");
+      await expect.poll(() => texts(page, "tbody th")).toEqual(["lab/scripted", "reseller/scripted"]);
+      await press(page, "By tool");
+      await expect.poll(() => texts(page, "tbody tr")).toEqual(["bash2150.0%", "edit200.0%"]);
+      await expect.poll(() => texts(page, ".dearest a")).toEqual(["Mend the cart", "Tidy"]);
 
-    const tokens = { input: 1_000_000, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
-    const free = session(weekAgo + 2, "On a plan", "/home/dev/shop", [], {
-      cost: 0,
-      modelID: "claude-haiku-4-5",
-      tokens,
-    });
-    record(free);
-    await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
-    expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
-    expect(await violations(ext, page)).toEqual([]);
-    await go(page, `#/session/${free.info.id}`);
-    await expect.poll(() => text(page, ".turn > header")).toContain("≈ $1.00");
-  });
+      const tokens = { input: 1_000_000, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
+      const free = session(weekAgo + 2, "On a plan", "/home/dev/shop", [], {
+        cost: 0,
+        modelID: "claude-haiku-4-5",
+        tokens,
+      });
+      record(free);
+      await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
+      expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
+      expect(await violations(ext, page)).toEqual([]);
+      await go(page, `#/session/${free.info.id}`);
+      await expect.poll(() => text(page, ".turn > header")).toContain("≈ $1.00");
+    },
+  );
 
   test("the list counts all sessions, and reads the older ones when asked", LONG_TEST, async () => {
     record(...old, ...recent);

@@ -229,7 +229,7 @@ inEachBrowser("the popup and the settings", (name) => {
       await expect.poll(codes).toContain("flush.queued");
     });
 
-    test("by keyboard alone: filter, go to the next error, copy it, and reach its message", async () => {
+    test("by keyboard alone: filter, go to the next error, copy it, and reach its message", LONG_TEST, async () => {
       const output = await catchOutput(popup);
       await press(popup, "Errors");
       await expect.poll(codes).toEqual(["engine.unreachable", "provider.error", "provider.retry", "tool.failed"]);

@@ -104,7 +104,7 @@ inEachBrowser("getting around the sessions page", (name) => {
     await expectInView(38);
   });
 
-  test("find reaches a match that is not rendered, inside a closed call", async () => {
+  test("find reaches a match that is not rendered, inside a closed call", LONG_TEST, async () => {
     await show(page, long.info.id);
     await expectInView(-1);
     await key(page, "f");
@@ -120,7 +120,7 @@ inEachBrowser("getting around the sessions page", (name) => {
     await page.keyboard.press("Escape");
   });
 
-  test("search lists equal matches newest first, with snippets, and opens at the match", async () => {
+  test("search lists equal matches newest first, with snippets, and opens at the match", LONG_TEST, async () => {
     await key(page, "/");
     await page.keyboard.type('"please fix" project:long -"turn 599"');
     await expect.poll(() => text(page, "[data-searched='1']")).toBe("599 messages");

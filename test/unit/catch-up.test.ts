@@ -12,6 +12,7 @@ import {
   sessionEvents,
   streaming,
 } from "../fakes/transcripts.ts";
+import { LONG_TEST } from "../tags.ts";
 
 const LONG_AGO = INSTALLED - 30 * 86_400_000;
 const reads = (k) => k.engine.requests.filter((path) => path.startsWith("/session/ses"));
@@ -63,7 +64,7 @@ test("a round costs the same in a large history as in a small one", async () => 
   expect(await cost(3000, 500)).toEqual(await cost(300, 150));
 });
 
-test("more changed sessions than a page holds, all at one time, are all found, and only once", async () => {
+test("more changed sessions than a page holds, all at one time, are all found, and only once", LONG_TEST, async () => {
   const k = await stepped();
   const at = k.now();
   for (let i = 0; i < 130; i++) k.engine.load(conversation(at, 1));
