@@ -1,62 +1,59 @@
-// Writes the table of list prices from the copy of models.dev that the pinned OpenCode 1 carries.
-// npm run prices -- 2026-10-28, with the day on which that version was published.
-import { writeFileSync } from "node:fs";
+// Writes the table of list prices: npm run prices -- 2026-10-28, with the day on which the pinned opencode-ai was
+// published. A maker's price in @pydantic/genai-prices comes first. models.dev adds newer models and Claude's fast mode.
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { priceKey } from "../lib/usage/prices.ts";
-import { runCli } from "../test/rig/opencode-home.ts";
-import { scratch } from "../test/rig/process.ts";
+import { splitTier, withoutRelease } from "../lib/usage/model-names.ts";
+import type { PriceTable } from "../lib/usage/price-table.ts";
+import { type ListedModel, MAKERS, modelsOf } from "./prices/genai-prices.ts";
+import { NEWER_MODELS, RETIRED_TIERS } from "./prices/missing.ts";
+import { modelsInOpenCode } from "./prices/models-dev.ts";
 import { ROOT } from "./tools.ts";
-
-/**
- * Model providers, each with the environment variable that makes OpenCode list its models. If two list the same model,
- * the first one's price is used.
- */
-const MAKERS = {
-  anthropic: "ANTHROPIC_API_KEY",
-  openai: "OPENAI_API_KEY",
-  google: "GOOGLE_GENERATIVE_AI_API_KEY",
-  xai: "XAI_API_KEY",
-  deepseek: "DEEPSEEK_API_KEY",
-  mistral: "MISTRAL_API_KEY",
-  moonshotai: "MOONSHOT_API_KEY",
-  zai: "ZHIPU_API_KEY",
-  minimax: "MINIMAX_API_KEY",
-  alibaba: "DASHSCOPE_API_KEY",
-  // Two resellers, for models that their makers no longer list.
-  opencode: "OPENCODE_API_KEY",
-  openrouter: "OPENROUTER_API_KEY",
-};
-
-interface Listed {
-  id: string;
-  providerID: string;
-  cost: { input: number; output: number; cache: { read: number; write: number } };
-}
 
 const [date = ""] = process.argv.slice(2);
 if (!/^\d{4}-\d\d-\d\d$/.test(date)) throw new Error("Give the day on which the pinned opencode-ai was published.");
-const home = scratch("home");
-const off = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS"].map((name) => [`OPENCODE_DISABLE_${name}`, "1"]);
-const keys = Object.values(MAKERS).map((name) => [name, "unused"]);
-const env = {
-  PATH: process.env.PATH,
-  HOME: home,
-  npm_config_offline: "true",
-  ...Object.fromEntries([...off, ...keys]),
-};
-const printed = await runCli(
-  join(ROOT, "node_modules/opencode-ai/bin/opencode.exe"),
-  ["models", "--verbose"],
-  home,
-  env,
-);
-const listed = (printed.match(/^\{$.*?^\}$/gms) ?? []).map((text): Listed => JSON.parse(text));
+const { version } = JSON.parse(readFileSync(join(ROOT, "node_modules/@pydantic/genai-prices/package.json"), "utf8"));
+const table: PriceTable = { version, date, models: {}, aliases: {}, prefixes: {}, tiers: {} };
 
-const models = new Map<string, number[]>();
-for (const maker of Object.keys(MAKERS))
-  for (const { id, cost } of listed.filter(({ providerID }) => providerID === maker))
-    if (cost.output > 0 && !models.has(priceKey(id)))
-      models.set(priceKey(id), [cost.input, cost.output, cost.cache.read, cost.cache.write]);
-const table = { source: "models.dev", date, models: Object.fromEntries([...models].sort()) };
-writeFileSync(join(ROOT, "lib/usage/prices.json"), JSON.stringify(table));
-console.log(`${models.size} models. Run npm run format.`);
+const listedName = (name: string): string | undefined => (name in table.models ? name : table.aliases[name]);
+
+function addTiers(name: string, tiers: Record<string, number> = {}): void {
+  for (const [tier, factor] of Object.entries(tiers))
+    table.tiers[name] = { [tier]: Number(factor.toFixed(4)), ...table.tiers[name] };
+}
+
+/** A name that is already in the table keeps its price. */
+function addModel({ name, rules, aliases = [], prefixes = [], tiers }: ListedModel): void {
+  if (listedName(name)) return;
+  table.models[name] = rules;
+  addTiers(name, tiers);
+  for (const alias of aliases) if (!listedName(alias)) table.aliases[alias] = name;
+  for (const prefix of prefixes) table.prefixes[prefix] ??= name;
+}
+
+/** models.dev lists a tier as a model of its own, such as `gpt-5.4-fast`. It is stored as a factor. */
+function addModelOrTier(model: ListedModel): void {
+  const { model: standardName = "", tier = "" } = splitTier(model.name) ?? {};
+  const name = listedName(standardName);
+  const standard = table.models[name ?? ""]?.findLast(({ above }) => !above)?.rates[1];
+  if (name && standard) addTiers(name, { [tier]: (model.rules[0]?.rates[1] ?? 0) / standard });
+  else addModel(model);
+}
+
+const ofMakers = MAKERS.flatMap(modelsOf);
+ofMakers.forEach(addModel);
+for (const { name } of ofMakers)
+  if (!listedName(withoutRelease(name))) table.aliases[withoutRelease(name)] = listedName(name) ?? name;
+const ofOthers = [...(await modelsInOpenCode()), ...NEWER_MODELS, ...modelsOf("openrouter")]
+  .filter(({ name }) => !name.includes(":") && !listedName(withoutRelease(name)))
+  .map((model) => ({ ...model, prefixes: [] }));
+for (const model of ofOthers) if (!splitTier(model.name)) addModel(model);
+for (const model of ofOthers) if (splitTier(model.name)) addModelOrTier(model);
+for (const [name, tiers] of Object.entries(RETIRED_TIERS)) addTiers(name, tiers);
+
+// One line for each entry, so that a change of price is one line of a diff.
+const sections = Object.entries(table).map(([key, value]) => {
+  const lines = Object.entries(value).map(([name, entry]) => `${JSON.stringify(name)}:${JSON.stringify(entry)}`);
+  return `"${key}":${typeof value === "string" ? JSON.stringify(value) : `{\n${lines.sort().join(",\n")}\n}`}`;
+});
+writeFileSync(join(ROOT, "lib/usage/prices.json"), `{\n${sections.join(",\n")}\n}\n`);
+console.log(`${Object.keys(table.models).length} models.`);

@@ -122,7 +122,7 @@ export function BackupSettings({ config }: { config: Config }): JSX.Element {
         passwords are left out, but transcripts are not masked: keep it private.
       </p>
       <div class="row wrap">
-        <ActionButton action={job} work={backUp}>
+        <ActionButton action={job} disabled={job.busy} work={backUp}>
           Back up now
         </ActionButton>
         <button type="button" disabled={job.busy} onClick={() => picker.current?.click()}>

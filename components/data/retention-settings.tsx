@@ -84,9 +84,8 @@ export function RetentionSettings({ settings }: { settings: Settings }): JSX.Ele
 
   return (
     <Form
-      onSubmit={() =>
-        action.run(async () => setPreviewed({ keepDays: read("keepDays"), keepSessions: read("keepSessions") }))
-      }
+      action={action}
+      work={async () => setPreviewed({ keepDays: read("keepDays"), keepSessions: read("keepSessions") })}
     >
       <h3>Retention</h3>
       <p class="dim">

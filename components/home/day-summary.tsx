@@ -7,7 +7,7 @@ import { onlyProject, quotable } from "../../lib/query/project-key";
 import { titleOf } from "../../lib/transcript/session";
 import type { DayActivity, ProjectDay } from "../../lib/usage/day-summary";
 import { addDays, dayOf, isDay, startOf } from "../../lib/usage/days";
-import { spentOf } from "../../lib/usage/ledger";
+import { hasCost } from "../../lib/usage/format-cost";
 import { rangeQuery } from "../../lib/usage/ranges";
 import { useLast, useNow } from "../../lib/view/live";
 import { dayLink, memoryLink, pageLink, sessionLink } from "../../lib/view/routes";
@@ -107,7 +107,7 @@ function Project({ project, day }: { project: ProjectDay; day: string }): JSX.El
               </a>
             ),
             ...figuresOf(project, scope),
-            spentOf(usage) > 0 && (
+            hasCost(usage) && (
               <a key="cost" href={pageLink("usage", scope)}>
                 <Money usage={usage} />
               </a>

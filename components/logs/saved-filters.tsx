@@ -54,7 +54,7 @@ function Choices({ filter, onPick }: SavedFiltersProps): JSX.Element | null {
           ))}
         </ul>
       )}
-      <Form onSubmit={() => action.run(save)}>
+      <Form action={action} work={save}>
         <div class="row">
           <input
             class="grow"

@@ -156,7 +156,7 @@ export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: Mem
             {loaded?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
           </span>
         </div>
-        <Form onSubmit={() => canAsk && search.run(ask)}>
+        <Form action={search} work={async () => canAsk && ask()}>
           <div class="row">
             <input
               class="grow"

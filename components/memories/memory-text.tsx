@@ -37,7 +37,7 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
   }
 
   return (
-    <Form onSubmit={() => save.busy || save.run(() => submit(began))}>
+    <Form action={save} work={() => submit(began)}>
       <textarea
         ref={field}
         aria-label="Text of the memory"

@@ -6,7 +6,6 @@ import { pageLink, type Route, replaceRoute, useRoute } from "../../lib/view/rou
 import "../logs/logs.css";
 import { SessionView } from "../transcript/session-view";
 import { ErrorBoundary } from "../ui/error-boundary";
-import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
 import "../usage/usage.css";
@@ -102,7 +101,13 @@ export function SessionsPage(): JSX.Element {
             <Icon name="list" /> Sessions
           </a>
           <div class="grow">
-            <Form onSubmit={() => search(field.current?.value ?? "")}>
+            <form
+              class="stack"
+              onSubmit={(event) => {
+                event.preventDefault();
+                search(field.current?.value ?? "");
+              }}
+            >
               <input
                 ref={field}
                 type="search"
@@ -112,7 +117,7 @@ export function SessionsPage(): JSX.Element {
                 value={route.page === "search" ? route.query : ""}
                 onInput={(event) => search(event.currentTarget.value)}
               />
-            </Form>
+            </form>
           </div>
         </div>
         {listWaits ? (

@@ -41,7 +41,7 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
   return (
     <details>
       <summary>Timing, commits and log size</summary>
-      <Form onSubmit={() => save.run(submit)}>
+      <Form action={save} work={submit}>
         <div class="columns">
           {Object.entries(settings.delays).map(([key, ms]) =>
             field(key, `${Reflect.get(LABELS, key)} (seconds)`, ms / 1000),

@@ -7,22 +7,24 @@ import { LABELS } from "../../lib/settings/labels";
 import { sourceOf } from "../../lib/sources/registry";
 import { engineAdvice, untestedNote } from "../../lib/status/engines";
 import type { Overview } from "../../lib/status/overview";
+import { isSameJson } from "../../lib/transcript/hash";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { AdviceNotice, Notice, Outcome } from "../ui/notice";
-import { useAccess, useStoredSecrets } from "./use-logins";
+import { secretPlaceholder, useAccess, useStoredSecrets } from "./use-logins";
 
 interface Row extends EngineLogin {
-  key: number;
-  tested?: ConnectionTestResult;
+  key: string;
+  /** A test's result is shown only until the engine's status changes from `status`. */
+  tested?: { result: ConnectionTestResult; status: string };
 }
 
-/** Unsaved rows, and the number of saved engines when they were typed. */
+/** Unsaved rows, and the addresses that were saved when they were typed. */
 interface Draft {
   rows: Row[];
-  savedCount: number;
+  savedUrls: string[];
 }
 
 function Working({ said, engine }: { said: string; engine: { version?: string; format?: string } }): JSX.Element {
@@ -33,7 +35,14 @@ function Working({ said, engine }: { said: string; engine: { version?: string; f
   );
 }
 
-function Finding({ row: { url, tested }, overview }: { row: Row; overview: Overview }): JSX.Element | null {
+function statusOf(url: string, { engines, unused }: Overview): string {
+  const status = [...engines, ...unused].find((engine) => engine.url === url);
+  return `${status?.state} ${status?.problem}`;
+}
+
+function Finding({ row, overview }: { row: Row; overview: Overview }): JSX.Element | null {
+  const { url } = row;
+  const tested = row.tested?.status === statusOf(url, overview) ? row.tested.result : undefined;
   if (tested?.ok) return <Working said="Found" engine={tested} />;
   if (tested) return <AdviceNotice tone="error" advice={engineAdvice({ ...tested, url: parseAddress(url) })} />;
   const unused = overview.unused.find((engine) => engine.url === url);
@@ -58,32 +67,34 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   const access = useAccess();
   const save = useAction();
   const secrets = useStoredSecrets([save.done, ...engines.map(({ url, state }) => url + state)].join());
-  const saved: Row[] = config.settings.engines.map((engine, key) => ({ ...engine, key }));
+  const saved: Row[] = config.settings.engines.map((engine) => ({ ...engine, key: engine.url, savedUrl: engine.url }));
   const [draft, setDraft] = useState<Draft>();
-  // A draft is discarded after pairing, because saving it would remove the newly paired engine.
+  // An engine that was paired meanwhile joins the draft, or saving that would remove it.
   const rowsOf = (from: Draft | undefined): Row[] | undefined =>
-    from?.savedCount === saved.length ? from.rows : undefined;
+    from && [...from.rows, ...saved.filter(({ url }) => !from.savedUrls.includes(url))];
   const edited = rowsOf(draft);
   const rows = edited ?? saved;
   const edit = (next: (rows: Row[]) => Row[]): void =>
-    setDraft((now) => ({ savedCount: saved.length, rows: next(rowsOf(now) ?? saved) }));
+    setDraft((now) => ({ savedUrls: saved.map(({ url }) => url), rows: next(rowsOf(now) ?? saved) }));
   const change = (row: Row, patch: Partial<Row>): void =>
     edit((now) => now.map((other) => (other.key === row.key ? { ...other, tested: undefined, ...patch } : other)));
-  const login = ({ url, username, password }: Row): EngineLogin => ({ url, username, password });
+  const login = ({ url, username, password, savedUrl }: Row): EngineLogin => ({ url, username, password, savedUrl });
 
   async function test(row: Row): Promise<void> {
     await access([row.url]);
-    change(row, { url: row.url, tested: await commands.testEngine(login(row)) });
+    const tested = { result: await commands.testEngine(login(row)), status: statusOf(row.url, overview) };
+    // What was typed during the test stays, and the result is not about that.
+    edit((now) => now.map((other) => (isSameJson(login(other), login(row)) ? { ...other, tested } : other)));
   }
 
   async function submit(): Promise<void> {
     await access(rows.map((row) => row.url));
     await commands.saveEngines(rows.map(login));
-    setDraft(undefined);
+    setDraft((now) => (now === draft ? undefined : now));
   }
 
   return (
-    <Form onSubmit={() => save.run(submit)}>
+    <Form action={save} work={submit}>
       <p class="dim">
         Keptlog only reads the engine, and records every session that is active from now on. Reading a session makes
         OpenCode 1 load that project's plugins.
@@ -108,7 +119,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
               label="Password"
               type="password"
               value={row.password ?? ""}
-              placeholder={row.password === undefined && secrets.passwords.includes(row.url) ? "stored" : "none"}
+              placeholder={row.password === undefined ? secretPlaceholder(row.url, secrets.passwords) : "none"}
               onInput={(password) => change(row, { password })}
             />
             <ActionButton work={() => test(row)}>Test</ActionButton>
@@ -127,7 +138,10 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
         <button type="submit" class={edited ? "primary" : ""} aria-busy={save.busy}>
           Save engines
         </button>
-        <button type="button" onClick={() => edit((now) => [...now, { url: "", username: "", key: Date.now() }])}>
+        <button
+          type="button"
+          onClick={() => edit((now) => [...now, { url: "", username: "", key: crypto.randomUUID() }])}
+        >
           Add an engine
         </button>
         <Outcome action={save} done={edited ? undefined : "Saved"} />

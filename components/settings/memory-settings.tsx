@@ -15,7 +15,8 @@ import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check, Field, Form } from "../ui/fields";
 import { AdviceNotice, Command, Notice, Outcome } from "../ui/notice";
-import { useAccess, useStoredSecrets } from "./use-logins";
+import { secretPlaceholder, useAccess, useStoredSecrets } from "./use-logins";
+import { useMemoryTest } from "./use-memory-test";
 import { useProjects } from "./use-projects";
 
 const NEW_LOGIN: MemoryLogin = { url: DEFAULT_MEMORY, account: "", user: "" };
@@ -78,54 +79,48 @@ function Waiting(): JSX.Element {
 
 export function MemorySettings({ overview }: { overview: Overview }): JSX.Element {
   const { connection } = overview.config;
-  const sendFrom = lastConnection(overview.config)?.sendFrom;
+  const { memory } = overview;
+  const last = lastConnection(overview.config);
+  const sendFrom = last?.sendFrom;
   const commands = useCommands();
   const access = useAccess();
   const action = useAction();
   const secrets = useStoredSecrets(action.done);
   const [edited, setEdited] = useState<MemoryLogin>();
-  const [tested, setTested] = useState<Tested>();
+  // Until a server has been connected, the page tests the default address.
+  const [test, setTest] = useMemoryTest(last ? undefined : { login: NEW_LOGIN });
+  const tested = test?.result && { ...test.result, url: test.login.url };
   const [fromNow, setFromNow] = useState(false);
   const [asking, setAsking] = useState<"history" | { user: string }>();
-  const login: MemoryLogin =
-    edited ?? (connection ? { url: connection.url, account: connection.account, user: connection.user } : NEW_LOGIN);
+  const login: MemoryLogin = edited ?? (last ? { url: last.url, account: last.account, user: last.user } : NEW_LOGIN);
   const change = (patch: Partial<MemoryLogin>): void => {
     setEdited({ ...login, ...patch });
-    setTested(undefined);
+    setTest(undefined);
   };
 
-  // Until a server is connected, the page tests the default address and shows the result.
-  const untouched = !connection && !edited;
-  useEffect(() => {
-    if (!untouched) return;
-    let wanted = true;
-    commands
-      .testMemory(NEW_LOGIN)
-      .then((probe) => wanted && setTested({ ...probe, url: NEW_LOGIN.url }), console.error);
-    return () => {
-      wanted = false;
-      setTested(undefined);
-    };
-  }, [commands, untouched]);
+  // A test's result gives way to the connection's own status as soon as that changes.
+  useEffect(() => (connection ? setTest(undefined) : undefined), [!connection, memory.state, memory.problem]);
 
-  async function test(): Promise<void> {
+  const parsed = (): MemoryLogin => ({ ...login, url: parseAddress(login.url) });
+
+  async function runTest(): Promise<void> {
     await access([login.url]);
-    setTested({ ...(await commands.testMemory(login)), url: parseAddress(login.url) });
+    setTest({ login: parsed(), result: await commands.testMemory(login) });
   }
 
   async function connect(history?: "all" | "from-now"): Promise<void> {
     await access([login.url]);
     const result = await commands.connectMemory(login, history);
     setAsking(result.outcome === "ask" ? result : undefined);
-    setTested(result.outcome === "failed" ? { ...result, ok: false, url: parseAddress(login.url) } : undefined);
+    setTest(result.outcome === "failed" ? { login: parsed(), result: { ...result, ok: false } } : undefined);
     if (result.outcome !== "connected") return;
-    setEdited(undefined);
+    setEdited((now) => (now === edited ? undefined : now));
     setFromNow(false);
   }
 
   return (
     <>
-      <Form onSubmit={() => action.run(() => connect(fromNow ? "from-now" : undefined))}>
+      <Form action={action} work={() => connect(fromNow ? "from-now" : undefined)}>
         <div class="row wrap fields">
           <Field
             wide
@@ -138,16 +133,14 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
             label="Key"
             type="password"
             value={login.key ?? ""}
-            placeholder={
-              login.key === undefined && secrets.memoryKey && login.url === connection?.url ? "stored" : "none"
-            }
+            placeholder={login.key === undefined ? secretPlaceholder(login.url, [secrets.memoryKeyUrl]) : "none"}
             onInput={(key) => change({ key })}
           />
-          <ActionButton action={action} work={test}>
+          <ActionButton action={action} work={runTest}>
             Test
           </ActionButton>
         </div>
-        <details open={!!(connection?.account || connection?.user)}>
+        <details open={!!(last?.account || last?.user)}>
           <summary class="dim">For a server in trusted mode</summary>
           <div class="row wrap">
             <Field label="Account" value={login.account} onInput={(account) => change({ account })} />
@@ -174,8 +167,8 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
           </div>
         )}
         <p class="dim">
-          Nothing is sent until you connect. The server passes transcripts to its own model provider to extract
-          memories.
+          {!connection && "Nothing is sent until you connect. "}
+          The server passes transcripts to its own model provider to extract memories.
         </p>
         <div class="row wrap">
           <button type="submit" class={connection && !edited ? "" : "primary"} aria-busy={action.busy}>
@@ -184,6 +177,11 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
           {connection && (
             <ActionButton action={action} work={() => commands.disconnectMemory()}>
               Disconnect
+            </ActionButton>
+          )}
+          {!connection && secrets.memoryKeyUrl && (
+            <ActionButton action={action} work={() => commands.forgetMemoryKey()}>
+              Remove the stored key
             </ActionButton>
           )}
           <Outcome action={action} />

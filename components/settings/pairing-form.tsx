@@ -18,13 +18,14 @@ export function PairingForm({ overview: { config, unpaired } }: { overview: Over
   const { noticeUnpaired } = config.settings;
 
   async function submit(): Promise<void> {
+    if (pairing.done && !link) return;
     await access([parsePairingLink(link).url]);
     await commands.pair(link);
     setLink("");
   }
 
   return (
-    <Form onSubmit={() => pairing.run(submit)}>
+    <Form action={pairing} work={submit}>
       {unpaired.map(({ url }) => (
         <Notice key={url} tone="warn" live>
           OpenCode 2 is running at {new URL(url).host}, and is not recorded until you pair it.

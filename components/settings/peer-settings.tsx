@@ -61,7 +61,7 @@ export function PeerSettings(): JSX.Element | null {
       )}
       <details open={mixed.length > 0}>
         <summary>{LABELS.peers}</summary>
-        <Form onSubmit={() => save.run(submit)}>
+        <Form action={save} work={submit}>
           <p class="dim">
             The plugin's recall ranks a project's own memories first, and names a repository after its{" "}
             <code>origin</code>, which only the companion can tell Keptlog. Paste what{" "}

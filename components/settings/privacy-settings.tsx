@@ -33,10 +33,10 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
     await commands.saveSettings({
       maskPatterns: linesOf(textOf("maskPatterns")),
       localProjects: linesOf(textOf("localProjects")),
-      chosenProjects: onlyChosen ? linesOf(textOf("chosenProjects")) : [],
+      chosenProjects: linesOf(textOf("chosenProjects")),
       onlyChosen,
     });
-    setTyped({});
+    setTyped((now) => (now === typed ? {} : now));
   }
 
   return (
@@ -86,7 +86,7 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
         {LABELS.sendSubagents}
       </Check>
       <Outcome action={toggle} />
-      <Form onSubmit={() => save.run(submit)}>
+      <Form action={save} work={submit}>
         <div class="columns">
           <div class="stack">
             <ProjectRules kind="local" text={textOf("localProjects")} onInput={edit("localProjects")} known={known} />

@@ -14,6 +14,7 @@ import { FirstStepsBrief } from "../status/first-steps";
 import { TemporaryInstall } from "../status/temporary-install";
 import { UnfinishedNotice } from "../status/unfinished";
 import { PageLink } from "../ui/page-link";
+import { PriceEditor } from "../usage/price-editor";
 import { AdvancedSettings } from "./advanced-settings";
 import { CompanionSettings } from "./companion-settings";
 import { EngineSettings } from "./engine-settings";
@@ -77,6 +78,9 @@ export function SettingsPage(): JSX.Element | null {
         </Section>
         <Section id="privacy" title="What is sent">
           <PrivacySettings config={overview.config} />
+        </Section>
+        <Section id="prices" title="Your prices">
+          <PriceEditor />
         </Section>
         <Section id="notifications" title="Notifications">
           <NotificationSettings notify={overview.config.settings.notify} />

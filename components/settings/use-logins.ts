@@ -1,14 +1,26 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Commands } from "../../lib/service/commands/types";
 import { parseAddress } from "../../lib/settings/address";
+import { isSameAddress } from "../../lib/settings/secrets";
 import { useApp } from "../../lib/view/app";
 
+type StoredSecrets = Awaited<ReturnType<Commands["storedSecrets"]>>;
+
 /** Which secrets are stored. Asked again whenever `revision` changes. */
-export function useStoredSecrets(revision: unknown): Awaited<ReturnType<Commands["storedSecrets"]>> {
+export function useStoredSecrets(revision: unknown): StoredSecrets {
   const { commands } = useApp();
-  const [stored, setStored] = useState({ memoryKey: false, passwords: [] as string[] });
+  const [stored, setStored] = useState<StoredSecrets>({ passwords: [] });
   useEffect(() => void commands.storedSecrets().then(setStored, console.error), [commands, revision]);
   return stored;
+}
+
+/** The placeholder of a secret's field. It says whether one is stored for the address as it is typed so far. */
+export function secretPlaceholder(typed: string, storedFor: (string | undefined)[]): string {
+  try {
+    return storedFor.some((url) => isSameAddress(parseAddress(typed), url)) ? "stored" : "none";
+  } catch {
+    return "none";
+  }
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { type Action, useAction } from "../../lib/view/action";
+import { type Action, isRepeatedClick, useAction, usePress } from "../../lib/view/action";
 import { Icon, type IconName } from "./icon";
 
 interface IconButtonProps {
@@ -68,9 +68,10 @@ interface ActionButtonProps {
 export function ActionButton({ work, children, action: shared, ...rest }: ActionButtonProps): JSX.Element {
   const own = useAction();
   const action = shared ?? own;
+  const press = usePress(action, work);
   return (
     <>
-      <button type="button" {...rest} aria-busy={action.busy} onClick={() => action.busy || action.run(work)}>
+      <button type="button" {...rest} aria-busy={action.busy} onClick={(event) => isRepeatedClick(event) || press()}>
         {children}
       </button>
       {own.error && (

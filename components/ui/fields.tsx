@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { type Action, isRepeatedClick, usePress } from "../../lib/view/action";
 
 interface FieldProps {
   label: string;
@@ -45,13 +46,25 @@ export function Check({
   );
 }
 
-export function Form({ onSubmit, children }: { onSubmit: () => void; children: ComponentChildren }): JSX.Element {
-  const submit = (event: Event): void => {
+interface FormProps {
+  action: Action;
+  work: () => Promise<unknown>;
+  children: ComponentChildren;
+}
+
+/** Submitting the form runs `work`, once, however often it is submitted meanwhile. */
+export function Form({ action, work, children }: FormProps): JSX.Element {
+  const press = usePress(action, work);
+  function submit(event: Event): void {
     event.preventDefault();
-    onSubmit();
-  };
+    press();
+  }
+  function ignoreRepeat(event: MouseEvent): void {
+    const isOnSubmit = event.target instanceof Element && event.target.closest("[type=submit]");
+    if (isOnSubmit && isRepeatedClick(event)) event.preventDefault();
+  }
   return (
-    <form class="stack" onSubmit={submit}>
+    <form class="stack" onSubmit={submit} onClickCapture={ignoreRepeat}>
       {children}
     </form>
   );

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Turn } from "../../lib/transcript/turns";
-import { NANO, toUsage } from "../../lib/usage/ledger";
+import { hasCost } from "../../lib/usage/format-cost";
+import { NANO } from "../../lib/usage/ledger";
 import { useLast, useLive } from "../../lib/view/live";
 import { Money } from "./money";
-import { readEstimate } from "./read-estimate";
+import { readMessageUsage } from "./read-message-usage";
 
 /** The cost of a turn that has answers without a reported cost. */
 export function TurnEstimate({
@@ -14,12 +15,13 @@ export function TurnEstimate({
   id: SessionId;
   turn: Turn;
 }): JSX.Element | null {
-  const estimate = useLast(useLive((db) => readEstimate(db, id, idsWithoutCost), [id, idsWithoutCost]));
-  if (estimate === undefined || cost + estimate === 0) return null;
+  const estimated = useLast(useLive((db) => readMessageUsage(db, id, idsWithoutCost), [id, idsWithoutCost]));
+  const usage = estimated && { ...estimated, cost: cost * NANO };
+  if (!usage || !hasCost(usage)) return null;
   return (
     <>
       {" · "}
-      <Money usage={{ ...toUsage(), cost: cost * NANO, estimate }} />
+      <Money usage={usage} />
     </>
   );
 }

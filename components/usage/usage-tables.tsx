@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { number, shortPath, when } from "../../lib/format/units";
 import { quotable } from "../../lib/query/project-key";
 import { titleOf } from "../../lib/transcript/session";
-import type { Usage } from "../../lib/usage/ledger";
+import { hasFigures, type Usage } from "../../lib/usage/ledger";
 import type { Dimension, ToolUse } from "../../lib/usage/report";
 import { dayLink, pageLink, sessionLink } from "../../lib/view/routes";
 import { projectName } from "../sessions/list-rows";
@@ -12,13 +12,8 @@ import type { ExpensiveSession } from "./use-usage";
 
 const ROWS_AT_FIRST = 31;
 
-export const isKnown = ({ unknown, answers }: Usage): boolean => unknown < answers;
 export const hitRate = ({ input, cacheRead, cacheWrite }: Usage): string =>
   `${Math.round((100 * cacheRead) / (input + cacheRead + cacheWrite || 1))}%`;
-
-/** Tokens with no known price are not shown as costing nothing. */
-export const Cost = ({ usage }: { usage: Usage }): JSX.Element =>
-  usage.unpriced > 0 && usage.cost + usage.estimate === 0 ? <span class="dim">no price</span> : <Money usage={usage} />;
 
 const Share = ({ of, most }: { of: number; most: number }): JSX.Element => (
   <td class="share">
@@ -84,10 +79,12 @@ export function UsageTable({
         <td class="figure">{number(usage.answers)}</td>
         {figures.map((text, i) => (
           <td key={i} class={i >= 2 ? "figure minor" : "figure"}>
-            {isKnown(usage) ? text : "unknown"}
+            {hasFigures(usage) ? text : "unknown"}
           </td>
         ))}
-        <td class="figure">{isKnown(usage) ? <Cost usage={usage} /> : "unknown"}</td>
+        <td class="figure">
+          <Money usage={usage} />
+        </td>
       </tr>
     );
   });

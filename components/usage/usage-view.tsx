@@ -5,7 +5,7 @@ import { dollars, number } from "../../lib/format/units";
 import { tokensIn, withoutKey } from "../../lib/query/syntax";
 import { toolsCsv, usageCsv } from "../../lib/usage/csv";
 import { ALL_DAYS, type DayRange, dayOf, isDay } from "../../lib/usage/days";
-import { NANO, sumUsage, type Usage } from "../../lib/usage/ledger";
+import { hasFigures, NANO, sumUsage, type Usage } from "../../lib/usage/ledger";
 import { PRICE_LIST } from "../../lib/usage/prices";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges";
 import { DIMENSIONS, type Dimension, usageBy } from "../../lib/usage/report";
@@ -16,7 +16,9 @@ import { projectName } from "../sessions/list-rows";
 import { Icon } from "../ui/icon";
 import { CatchingUp } from "./catching-up";
 import { DayChart, MEASURES, type MeasureName } from "./day-chart";
-import { Cost, hitRate, isKnown, MostExpensive, ToolTable, UsageTable } from "./usage-tables";
+import { Money } from "./money";
+import { Prices } from "./prices";
+import { hitRate, MostExpensive, ToolTable, UsageTable } from "./usage-tables";
 import { useMostExpensive, useTools, useUsage } from "./use-usage";
 
 const CHARTED: MeasureName[] = ["cost", "tokens", "cache reads"];
@@ -65,7 +67,7 @@ function RangePicker({ query, range, today }: { query: string; range: DayRange; 
 
 function Tiles({ total }: { total: Usage }): JSX.Element {
   const tiles = {
-    [total.estimate > 0 ? "Cost, with estimates" : "Cost"]: <Cost usage={total} />,
+    [total.estimate > 0 ? "Cost, with estimates" : "Cost"]: <Money usage={total} />,
     "Input tokens": number(total.input),
     "Output tokens": number(total.output),
     "Cache hits": hitRate(total),
@@ -75,19 +77,17 @@ function Tiles({ total }: { total: Usage }): JSX.Element {
       {Object.entries(tiles).map(([label, value]) => (
         <div key={label}>
           <dt class="dim">{label}</dt>
-          <dd>{isKnown(total) ? value : "unknown"}</dd>
+          <dd>{hasFigures(total) ? value : "unknown"}</dd>
         </div>
       ))}
     </dl>
   );
 }
 
-function Caveats({ total: { cost, estimate, unpriced, unknown } }: { total: Usage }): JSX.Element {
-  const prices = `list prices (${PRICE_LIST.source}, ${PRICE_LIST.date})`;
+function Caveats({ total: { cost, estimate, unknown } }: { total: Usage }): JSX.Element {
   const caveats = [
     estimate > 0 &&
-      `The agent reported ${dollars(cost / NANO)}. The other ${dollars(estimate / NANO)} is an estimate from ${prices} for answers that came with no cost, as on a subscription. ≈ marks a sum that holds some.`,
-    unpriced > 0 && `${plural(unpriced, "answer")} came with no cost, from a model with no list price here.`,
+      `The agent reported ${dollars(cost / NANO)}. The other ${dollars(estimate / NANO)} is an estimate from your prices and the list prices of ${PRICE_LIST.date}, for answers that came with no cost, as on a subscription. ≈ marks a sum that holds some.`,
     unknown > 0 && `${plural(unknown, "answer")} came without figures.`,
     "Output includes reasoning, and history that a fork copied counts once.",
   ];
@@ -131,6 +131,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
       {rows && days.length > 0 && (
         <>
           <Tiles total={total} />
+          <Prices rows={rows} />
           <Caveats total={total} />
           <div class="row wrap">
             {CHARTED.map((name) => (

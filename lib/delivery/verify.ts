@@ -38,7 +38,7 @@ function report(link: Link, found: Verification, pending: number): LogEntry {
   const lists = { missing: found.missing, doubled: found.doubled, foreign: found.foreign.map((row) => row.id) };
   if (!isMismatched(link)) {
     const message = `Verified: ${plural(found.archived, "message")} in ${memory.id}${pending > 0 ? `, and ${pending} pending` : ""}`;
-    return { code: "verify.ok", sessionId, message, fold: "" };
+    return { code: "verify.ok", sessionId, message };
   }
   const wrong = Object.entries(lists).filter(([, ids]) => ids.length > 0);
   return {
@@ -193,7 +193,7 @@ export async function verifySession(
       if (archivedParts) throw new RequestFailure("busy", `It cannot be verified while ${archivedParts}.`);
       const link = await auditIfThere(ctx, server, connection.destination, current, atEngine ?? null);
       const message = `Verified: the memory server has nothing of this session, and ${current.counts.pending} pending`;
-      if (!link && current.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message, fold: "" });
+      if (!link && current.counts.pending > 0) ctx.log({ code: "verify.ok", sessionId: id, message });
       return link;
     });
   } catch (error) {

@@ -43,8 +43,10 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 export const when = (time: number, now: number): string =>
   now - time < 7 * 1440 * MINUTE ? ago(time, now) : DATE.format(time);
 
-export const dollars = (amount: number): string =>
-  `$${(amount > 0 && amount < 0.01 ? BELOW_A_CENT : CENTS).format(amount)}`;
+export function dollars(amount: number): string {
+  if (amount > 0 && amount < 0.0001) return "< $0.0001";
+  return `$${(amount > 0 && amount < 0.01 ? BELOW_A_CENT : CENTS).format(amount)}`;
+}
 
 /** Shortens a path in the middle, so that the file's name stays visible. */
 export function shortPath(path: string, maxLength = 60): string {

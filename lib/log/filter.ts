@@ -1,6 +1,6 @@
 import { MEMORY_SERVER } from "../destinations/registry";
 import { oneOf, parseMoment, timeKeys } from "../query/keys";
-import { type FilterKey, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "../query/syntax";
+import { type FilterKey, hasLiteral, matcherOf, parseQuery, QUOTES, type Term, toComparable } from "../query/syntax";
 import { AGENTS } from "../sources/agents";
 import { fullName, type SessionName, type SessionNames } from "../transcript/session-names";
 import { batchOf } from "./batch";
@@ -150,17 +150,18 @@ export interface FilteredLog {
 }
 
 export function filterLog(all: readonly LogLine[], filter: LogFilter, names: SessionNames, now: number): FilteredLog {
-  const { terms, passes, keys, hints } = parseQuery(filter.text, logKeys(names, now));
+  const query = parseQuery(filter.text, logKeys(names, now));
+  const { terms, passes, keys, hints } = query;
   const words = terms.map((term) => wordTest(term, names));
   const chosen = filter.session && sessionsWhere(names, ({ id }) => id === filter.session).add(filter.session);
   const [from, to] = boundsOf(filter.range, now);
   // Filtering by `level:` or `code:` includes debug rows, which the menu hides by default.
   const named = (keys.has("level") || keys.has("code")) && String(filter.levels) === String(NO_FILTER.levels);
-  const result: FilteredLog = { lines: [], alignment: 0, errors: 0, hints, matcher: matcherOf(terms) };
+  const result: FilteredLog = { lines: [], alignment: 0, errors: 0, hints, matcher: matcherOf(query) };
   for (const line of all) {
     if (line.time < from || line.time >= to || (chosen && !chosen.has(line.sessionId ?? ""))) continue;
     if (!(named || filter.levels.includes(line.level)) || !filter.sources.includes(line.source)) continue;
-    if (!passes(line) || !words.every((test) => test(line))) continue;
+    if (!passes(line) || !(words.every((test) => test(line)) || hasLiteral(line.comparable, query))) continue;
     const aligning = isAlignment(line);
     const failing = isProblem(line);
     result.alignment += Number(aligning);

@@ -64,7 +64,7 @@ export async function keepCorrections(
     } catch (error) {
       if (error instanceof RequestFailure || isStorageError(error)) throw error;
       const message = `Sending this session again changed a memory that you had corrected, and that could not be undone. ${errorMessage(error)}`;
-      ctx.log({ code: "memories.kept", sessionId: commit.sessionId, message, details: { uri }, fold: uri });
+      ctx.log({ code: "memories.kept", sessionId: commit.sessionId, message, details: { uri } });
     }
   }
 }

@@ -1,12 +1,19 @@
 // The few values that are kept in `browser.storage` instead of IndexedDB.
 import * as v from "valibot";
 import { browser } from "wxt/browser";
-import type { Secrets } from "../settings/settings";
+import type { Secrets } from "../settings/secrets";
 
-const SecretsSchema = v.fallback(v.object({ memoryKey: v.string(), passwords: v.record(v.string(), v.string()) }), {
-  memoryKey: "",
-  passwords: {},
-});
+const SecretsSchema = v.fallback(
+  v.object({
+    memoryKey: v.string(),
+    memoryKeyUrl: v.optional(v.string()),
+    passwords: v.record(v.string(), v.string()),
+  }),
+  {
+    memoryKey: "",
+    passwords: {},
+  },
+);
 
 const storedSecrets = async (): Promise<Secrets> =>
   v.parse(SecretsSchema, (await browser.storage.local.get("secrets")).secrets);

@@ -4,7 +4,7 @@ import type { BrokenRule, Settings } from "../settings/settings";
 import { chosenProblem, folderProblem } from "./folder-rule";
 import { patternProblem } from "./mask";
 
-export function brokenRulesIn({ localProjects, chosenProjects, maskPatterns }: Settings): BrokenRule[] {
+export function brokenRulesIn({ localProjects, onlyChosen, chosenProjects, maskPatterns }: Settings): BrokenRule[] {
   const check = (rules: string[], problemOf: (rule: string) => string | undefined): BrokenRule[] =>
     rules.flatMap((rule) => {
       const problem = problemOf(rule);
@@ -12,7 +12,7 @@ export function brokenRulesIn({ localProjects, chosenProjects, maskPatterns }: S
     });
   return [
     ...check(localProjects, folderProblem),
-    ...check(chosenProjects, chosenProblem),
+    ...check(onlyChosen ? chosenProjects : [], chosenProblem),
     ...check(maskPatterns, patternProblem),
   ];
 }

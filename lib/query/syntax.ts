@@ -9,6 +9,11 @@ export interface Term {
 
 export interface Query<T> {
   terms: Term[];
+  /**
+   * The text apart from the keys, if it may be meant literally, like `rm -rf`. Normalised by `toComparable`. An item that
+   * contains it matches, whatever `terms` exclude.
+   */
+  literal: string | undefined;
   /** Whether an item satisfies every `key:value`. */
   passes: (item: T) => boolean;
   keys: Set<string>;
@@ -84,10 +89,10 @@ function closestName(typed: string, names: string[]): string | undefined {
   return names.find((name) => name[0] === typed[0] && lacking(name, typed) + lacking(typed, name) <= 2);
 }
 
-function whyNoKey(typed: string, names: string[], isText: boolean): string {
+function whyNoKey(typed: string, names: string[]): string {
   const meant = closestName(typed.toLowerCase(), names);
   const help = meant ? `Did you mean ${meant}:?` : `Keys: ${names.map((name) => `${name}:`).join(" ")}`;
-  return `“${typed}:” is not a key, so it is ${isText ? "taken as text" : "left out; quote it to find it"}. ${help}`;
+  return `“${typed}:” is not a key, so it is taken as text. ${help}`;
 }
 
 type Test<T> = (item: T) => boolean;
@@ -103,15 +108,16 @@ function testsFor<T>(name: string, key: FilterKey<T>, { items }: Token, hints: s
   });
 }
 
-/** With `unknownAsText`, an unknown key such as `color:red` is searched for as plain text. */
-export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>, unknownAsText = false): Query<T> {
+/** An unknown key such as `TypeError:` is searched for as text, because code and logs are full of colons. */
+export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>): Query<T> {
   const terms: Term[] = [];
   const hints = input.length > MAX_QUERY_LENGTH ? [`Only the first ${MAX_QUERY_LENGTH} characters are used.`] : [];
   const keys = new Set<string>();
   /** One test of each group must pass. */
   const groups = new Map<string | Token, Test<T>[]>();
   const unwanted: Test<T>[] = [];
-  for (const token of tokensIn(input)) {
+  const tokens = tokensIn(input);
+  for (const token of tokens) {
     const {
       from,
       to,
@@ -128,8 +134,8 @@ export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>
     } else if (!key) {
       // A Windows path such as C:\Users is not a key.
       const isPath = /[/\\]/.test(input.charAt(first?.from ?? to));
-      if (!isPath) hints.push(whyNoKey(token.key ?? "", Object.keys(known), unknownAsText));
-      if (isPath || unknownAsText) terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
+      if (!isPath) hints.push(whyNoKey(token.key ?? "", Object.keys(known)));
+      terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
     } else {
       const [tests, group] = [testsFor(name, key, token, hints), key.narrows ? token : name];
       if (negated) unwanted.push(...tests);
@@ -142,15 +148,25 @@ export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>
   const wanted = [...groups.values()];
   const passes = (item: T): boolean =>
     wanted.every((tests) => tests.some((test) => test(item))) && !unwanted.some((test) => test(item));
-  return { terms, passes, keys, hints };
+  const withoutKeys = tokens
+    .filter(({ key = "" }) => Object.hasOwn(known, key.toLowerCase()))
+    .reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), input.slice(0, tokens.at(-1)?.to));
+  const literal = terms.length > 1 || terms[0]?.negated ? toComparable(withoutKeys.trim()) : undefined;
+  return { terms, literal, passes, keys, hints };
 }
 
-export const hasTerms = (comparable: string, terms: readonly Term[]): boolean =>
-  terms.every(({ text, negated }) => comparable.includes(text) !== negated);
+export type Words = Pick<Query<unknown>, "terms" | "literal">;
+
+export const hasLiteral = (comparable: string, { literal }: Words): boolean =>
+  literal !== undefined && comparable.includes(literal);
+
+export const hasWords = (comparable: string, words: Words): boolean =>
+  hasLiteral(comparable, words) || words.terms.every(({ text, negated }) => comparable.includes(text) !== negated);
 
 /** A regular expression that finds the wanted terms in the original text, for highlighting. */
-export function matcherOf(terms: readonly Term[]): RegExp | undefined {
-  const forms = terms.filter((term) => !term.negated).flatMap(({ text }) => [text, text.normalize("NFD")]);
+export function matcherOf({ terms, literal }: Words): RegExp | undefined {
+  const wanted = [...terms.flatMap(({ text, negated }) => (negated ? [] : text)), ...(literal ? [literal] : [])];
+  const forms = wanted.flatMap((text) => [text, text.normalize("NFD")]);
   const sources = forms
     .sort((a, b) => b.length - a.length)
     .map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("i", "[iİ]"));

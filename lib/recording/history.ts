@@ -7,7 +7,7 @@ import { NEVER } from "../jobs/loop";
 import { readConfig } from "../store/core/meta";
 import { getSessions } from "../store/core/sessions";
 import { tombstoneIds } from "../store/core/tombstones";
-import { addToBacklog, firstInBacklog, takeOffBacklog } from "../store/recording/backlog";
+import { addToBacklog, isBacklogEmpty, nextInBacklog, takeOffBacklog } from "../store/recording/backlog";
 import { engineStatus } from "../store/recording/engines";
 import type { SessionId } from "../transcript/ids";
 import { listSince } from "./catch-up";
@@ -60,6 +60,8 @@ export async function startHistory(ctx: RecordingContext, directories?: string[]
 export function createHistoryImporter(ctx: RecordingContext): () => Promise<number> {
   const { db } = ctx;
   const reading = new Set<SessionId>();
+  /** The importer passes over the backlog again and again, so that an engine that is off holds up no other. */
+  let after = "";
 
   async function importOne(row: BacklogRow): Promise<number> {
     let reason: string | undefined;
@@ -84,13 +86,22 @@ export function createHistoryImporter(ctx: RecordingContext): () => Promise<numb
   }
 
   return async () => {
-    const rows = await firstInBacklog(db, reading.size + 4);
-    const row = rows.find(({ id }) => !reading.has(id));
-    if (!row) return NEVER;
+    if (await isBacklogEmpty(db)) {
+      after = "";
+      return NEVER;
+    }
+    const { engines } = (await readConfig(db)).settings;
+    const statuses = await Promise.all(engines.map(({ url }) => engineStatus(db, url)));
+    const down = new Set(statuses.map((status) => status?.state === "down" && status.url));
+    const from = after;
+    const row = await nextInBacklog(db, from, ({ id, engine }) => !reading.has(id) && !down.has(engine));
+    // Another step has taken a row meanwhile.
+    if (from !== after) return 0;
+    after = row?.id ?? "";
+    if (!row) return from ? 0 : ctx.now() + WAIT_FOR_ENGINE_MS;
     reading.add(row.id);
     try {
-      const down = (await engineStatus(db, row.engine))?.state === "down";
-      return down ? ctx.now() + WAIT_FOR_ENGINE_MS : await ctx.keepAwake(() => importOne(row));
+      return await ctx.keepAwake(() => importOne(row));
     } finally {
       reading.delete(row.id);
     }

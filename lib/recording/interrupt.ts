@@ -1,5 +1,5 @@
 import { COMPANION } from "../connection/companion-status";
-import { interruptedAt } from "../delivery/model/settle";
+import { endedWithItsRun, interruptedAt } from "../delivery/model/settle";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
 import type { EngineAddress } from "../settings/settings";
@@ -39,12 +39,16 @@ async function interrupt(
     if (!entry?.message.unfinished || !session || !isOver(entry.message, session, draft.now)) return;
     entry.message.interrupted = true;
     entry.changed = "body";
+    // The end of a run is logged by itself. An engine that restarts may touch an answer, which then looks unfinished again.
+    if (endedWithItsRun(entry.message, session) || session.loggedInterruption === id) return;
+    session.loggedInterruption = id;
     const time = entry.message.changedAt;
     draft.logs.push({
       code: "message.interrupted",
       sessionId,
       messageId: id,
       message: "An answer never finished",
+      fold: id,
       time,
     });
   });

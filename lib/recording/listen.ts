@@ -70,7 +70,7 @@ export function createListener(
       if (status.heardAt !== undefined) {
         await addGap(db, { engine: url, from: status.heardAt, to });
         const message = `Not listening to ${url} for ${Math.ceil((to - status.heardAt) / 1000)} s; catching up`;
-        ctx.log({ code: "engine.gap", message, fold: url, details: { from: status.heardAt, to } });
+        ctx.log({ code: "engine.gap", message, fold: message, details: { from: status.heardAt, to } });
       }
       return { ...afterSuccess(withFormat(status, format), version), heardAt: to };
     });
@@ -105,6 +105,11 @@ export function createListener(
     }
   }
 
+  function noteBreak(): void {
+    recorder.addBreak();
+    hooks.onQueued();
+  }
+
   /** Resolves with how long the stream was open. */
   async function readStream(engine: Engine, version: string, silenceMs: number): Promise<number> {
     const silence = new AbortController();
@@ -129,14 +134,13 @@ export function createListener(
         watchdog = watch();
       }
     } catch (error) {
-      // Once the stream is open, an error only means that it has ended.
-      if (openedAt === undefined && error instanceof RequestFailure) throw error;
+      if (openedAt !== undefined) noteBreak();
+      throw error;
     } finally {
       clearTimeout(watchdog);
     }
     if (openedAt === undefined) throw new RequestFailure("failed", `The event stream of ${url} gave nothing`);
-    recorder.addBreak();
-    hooks.onQueued();
+    noteBreak();
     await noteHeard(heardAt);
     const how = silence.signal.aborted ? "went silent" : "ended";
     ctx.log({ code: "engine.disconnected", message: `The event stream of ${url} ${how}` });

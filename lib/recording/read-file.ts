@@ -40,7 +40,6 @@ function skippedEntries(file: ListedFile, { skipped, lost }: Patches, { sessionI
     code: lost.has(what) ? "journal.skipped" : "stream.unknown-event",
     sessionId: sessionIds.at(-1),
     message: `Skipped ${plural(count, "line")} of ${sourceOf(file.format).agent}'s ${file.path}: ${what}`,
-    fold: what,
   }));
 }
 

@@ -1,12 +1,13 @@
 // A message in the form that search uses: fields (`head`) for filter keys to test, and a text to find words in.
 
-import { callsIn } from "../transcript/blocks";
+import { callsIn, type ToolCall } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { fullPath } from "../transcript/files";
 import type { Position } from "../transcript/ids";
 import type { Incident } from "../transcript/incident";
 import type { FullMessage } from "../transcript/message";
 import type { Session } from "../transcript/session";
+import { commonToolName } from "../usage/tool-names";
 import { type MessageWork, workIn } from "../usage/work";
 import { textOfMessage } from "./searchable";
 
@@ -29,6 +30,8 @@ export interface SearchDoc {
   text: string;
 }
 
+const namesOf = ({ name }: ToolCall): string[] => [...new Set([name, commonToolName(name)])];
+
 export function toSearchDoc(full: FullMessage, session: Session, incidents: readonly Incident[] = []): SearchDoc {
   const { id, order, created, about, failure } = full.message;
   const calls = callsIn(full.blocks);
@@ -42,8 +45,8 @@ export function toSearchDoc(full: FullMessage, session: Session, incidents: read
     created,
     role: about?.role,
     model: about?.model ?? "",
-    tools: calls.map(({ name }) => name).join(" "),
-    failedTools: calls.flatMap(({ name, outcome }) => (outcome === "failed" ? name : [])),
+    tools: calls.flatMap(namesOf).join(" "),
+    failedTools: calls.filter(({ outcome }) => outcome === "failed").flatMap(namesOf),
     failed: hasFailed || incidents.some(({ kind }) => kind === "error" || kind === "retry"),
     files: [...new Set([...work.changed, ...named])],
     said: said.length,

@@ -3,12 +3,13 @@
 import { NEVER } from "../jobs/loop";
 import { toComparable } from "../query/syntax";
 import type { Database } from "../store/core/database";
-import { getMeta } from "../store/core/meta";
+import { getMeta, readConfig } from "../store/core/meta";
 import { getBloomFilter, unslicedFilters } from "../store/search/read-index";
 import { lastStaleId, staleRows } from "../store/search/stale";
-import { type IndexChange, resetIndex, saveIndexChange } from "../store/search/write-index";
+import { type IndexChange, markForRepricing, resetIndex, saveIndexChange } from "../store/search/write-index";
 import { addLedgerToTotals } from "../usage/ledger";
-import { PRICE_LIST } from "../usage/prices";
+import { createEstimator, PRICE_LIST } from "../usage/prices";
+import { repricedModels, usesAnyModel } from "../usage/repricing";
 import { addToFilter, emptyFilterBits, FILTERS_PER_SEGMENT, toBitSlices } from "./bloom-filter";
 import { compressDocs } from "./compression";
 import type { BloomFilter, IndexState } from "./model/index-rows";
@@ -30,7 +31,7 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
  * summed by local day.
  */
 const currentIndexVersion = (): string =>
-  [3, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+  [4, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 /**
  * The Bloom filter with that number, added to this step's changes. Undefined if it is in a segment or does not exist
@@ -98,11 +99,16 @@ async function sliceFullSegment(db: Database, change: IndexChange, firstOpen: nu
 }
 
 async function currentState(db: Database): Promise<IndexState> {
-  const stored = await getMeta(db, "index");
-  if (stored?.basis === currentIndexVersion()) return stored;
-  const state = { basis: currentIndexVersion(), bin: 0, load: 0 };
-  await resetIndex(db, state);
-  return state;
+  const [stored, { settings }] = await Promise.all([getMeta(db, "index"), readConfig(db)]);
+  const { prices } = settings;
+  if (stored?.basis !== currentIndexVersion()) {
+    const state = { basis: currentIndexVersion(), bin: 0, load: 0, prices };
+    await resetIndex(db, state);
+    return state;
+  }
+  const models = repricedModels(stored.prices, prices);
+  if (models.length > 0) await markForRepricing(db, prices, (ledger) => usesAnyModel(ledger, models));
+  return { ...stored, prices };
 }
 
 /**
@@ -122,10 +128,11 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
     slicedThrough: 0,
     totalsChange: new Map(),
   };
+  const estimate = createEstimator(state.prices);
   const taken = new Set<string>();
   let load = 0;
   for (const span of joinSpans(rows).values()) {
-    const rebuilt = await rebuildBlocks(db, span);
+    const rebuilt = await rebuildBlocks(db, span, estimate);
     load += await addBlocks(db, change, rebuilt);
     addLedger(change, rebuilt);
     change.left.push(...rebuilt.left);

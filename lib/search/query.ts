@@ -76,14 +76,10 @@ function keysFor(now: number): Record<string, FilterKey<Candidate>> {
   };
 }
 
-/** An unknown key is searched as text, because code is full of colons. */
 export function parseSearch(text: string, now: number): Search {
   const keys = keysFor(now);
-  const query = parseQuery(text, keys, true);
+  const query = parseQuery(text, keys);
   const tokens = tokensIn(text);
-  const typed = tokens
-    .filter(({ key = "" }) => Object.hasOwn(keys, key.toLowerCase()))
-    .reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), text.slice(0, tokens.at(-1)?.to));
   const valuesOf = (name: string, negatedToo: boolean): string[] =>
     tokens
       .filter(({ key, negated }) => key?.toLowerCase() === name && (negatedToo || !negated))
@@ -92,7 +88,7 @@ export function parseSearch(text: string, now: number): Search {
   const isAboutEdits = valuesOf("has", false).some((value) => value.startsWith("e"));
   return {
     ...query,
-    words: createWordMatcher(typed, query.terms),
+    words: createWordMatcher(query),
     needsRows: valuesOf("is", true).some((value) => !value.startsWith("e")),
     filesOf(head) {
       const files = isAboutEdits ? head.changed : head.files;

@@ -30,17 +30,23 @@ export interface DocBatch {
   done: number;
 }
 
-/** Reads a span's messages from the store, in pages. */
-export async function* freshDocs(
+/** Reads a span's messages from the store, in pages. One that is not shown has no `doc`, but may have usage. */
+export async function* freshMessages(
   db: Database,
   session: Session,
   span: MessageSpan,
-): AsyncGenerator<(SearchDoc & { full: FullMessage })[]> {
+): AsyncGenerator<{ full: FullMessage; doc?: SearchDoc }[]> {
   const incidents = groupByMessage(await incidentsOf(db, session.id));
   for await (const page of storedPagesOf(db, session.id, span)) {
-    const withContent = page.filter(({ message }) => isVisible(message)).map((stored) => interpret(stored, session));
-    yield withContent.map((full) => ({ ...toSearchDoc(full, session, incidents.get(full.message.id)), full }));
+    yield page.map((stored) => {
+      const [full, { message }] = [interpret(stored, session), stored];
+      return { full, doc: isVisible(message) ? toSearchDoc(full, session, incidents.get(message.id)) : undefined };
+    });
   }
+}
+
+async function* freshDocs(db: Database, session: Session, span: MessageSpan): AsyncGenerator<SearchDoc[]> {
+  for await (const page of freshMessages(db, session, span)) yield page.flatMap(({ doc }) => doc ?? []);
 }
 
 /** Yields each message once, most recently indexed first. */

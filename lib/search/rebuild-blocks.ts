@@ -8,11 +8,13 @@ import type { Session } from "../transcript/session";
 import { addFigures } from "../usage/figures";
 import { type Ledger, type LedgerDay, spentOf, usageIn } from "../usage/ledger";
 import { placeOf } from "../usage/places";
+import type { Estimator } from "../usage/prices";
+import { remainderOf } from "../usage/remainder";
 import { addAll, parseSumKey, type Sums } from "../usage/sums";
 import type { SearchDoc } from "./doc";
 import type { IndexBlock } from "./model/index-rows";
 import type { MessageSpan } from "./model/spans";
-import { freshDocs } from "./read-docs";
+import { freshMessages } from "./read-docs";
 
 /** In bytes of messages. It must be small, because a live session's last block is rebuilt at each change. */
 const BLOCK_SIZE = 128_000;
@@ -49,44 +51,48 @@ async function newBlocksOf(
   db: Database,
   session: Session,
   span: MessageSpan,
+  estimate: Estimator,
 ): Promise<{ blocks: NewBlock[]; rest?: number }> {
   const blocks: NewBlock[] = [];
   let size = 0;
-  for await (const page of freshDocs(db, session, span)) {
-    for (const { full, head, text } of page) {
+  for await (const page of freshMessages(db, session, span)) {
+    for (const { full, doc } of page) {
+      const { order } = full.message;
       let block = blocks.at(-1);
-      const bytes = Math.max(full.message.bytes, text.length);
-      if (!block || (size + bytes > BLOCK_SIZE && head.order > block.to)) {
+      const bytes = Math.max(full.message.bytes, doc?.text.length ?? 0);
+      if (!block || (size + bytes > BLOCK_SIZE && order > block.to)) {
         if (block) block.isFull = true;
-        if (blocks.length === MAX_BLOCKS_PER_STEP) return { blocks, rest: head.order };
-        block = { sessionId: session.id, from: head.order, to: head.order, docs: [], sums: new Map(), isFull: false };
+        if (blocks.length === MAX_BLOCKS_PER_STEP) return { blocks, rest: order };
+        block = { sessionId: session.id, from: order, to: order, docs: [], sums: new Map(), isFull: false };
         blocks.push(block);
         size = 0;
       }
       size += bytes;
-      block.to = head.order;
+      block.to = order;
       block.isFull = size >= BLOCK_SIZE;
-      block.docs.push({ head, text });
-      addFigures(block.sums, full, session);
+      if (doc) block.docs.push(doc);
+      addFigures(block.sums, full, session, estimate);
     }
   }
   return { blocks };
 }
 
-function ledgerOf(session: Session, sums: Sums): Ledger {
+function ledgerOf(session: Session, ofMessages: Sums, estimate: Estimator): Ledger {
+  const remainder = remainderOf(session, ofMessages, estimate);
+  const sums = remainder ? addAll(new Map(ofMessages), remainder) : ofMessages;
   const active = new Set([...sums.keys()].map(parseSumKey).map(([, day = ""]) => day));
   const days = Array.from(active, (day): LedgerDay => [day, session.parentId ? 0 : session.activeAt]);
-  return { id: session.id, place: placeOf(session), sums, days, spent: spentOf(usageIn(sums)) };
+  return { id: session.id, place: placeOf(session), sums, remainder, days, spent: spentOf(usageIn(sums)) };
 }
 
-export async function rebuildBlocks(db: Database, stale: MessageSpan): Promise<RebuiltBlocks> {
+export async function rebuildBlocks(db: Database, stale: MessageSpan, estimate: Estimator): Promise<RebuiltBlocks> {
   const { sessionId } = stale;
   const [session, [before], span] = await Promise.all([
     getSession(db, sessionId),
     ledgersOf(db, [sessionId]),
     widen(db, stale),
   ]);
-  const { blocks, rest } = session ? await newBlocksOf(db, session, span) : { blocks: [], rest: undefined };
+  const { blocks, rest } = session ? await newBlocksOf(db, session, span, estimate) : { blocks: [], rest: undefined };
   const covered = await indexBlockSpansBetween(db, sessionId, span.from, span.to);
   const old = await indexBlocksAt(
     db,
@@ -94,8 +100,9 @@ export async function rebuildBlocks(db: Database, stale: MessageSpan): Promise<R
   );
   const replaced = old.filter((block) => block !== undefined);
   const sums: Sums = new Map(before?.sums);
+  if (before?.remainder) addAll(sums, before.remainder, -1);
   for (const block of replaced) addAll(sums, block.sums, -1);
   for (const block of blocks) addAll(sums, block.sums);
-  const after = session && ledgerOf(session, sums);
+  const after = session && ledgerOf(session, sums, estimate);
   return { blocks, replaced, before, after, left: rest === undefined ? [] : [{ ...span, from: rest }] };
 }

@@ -1,6 +1,6 @@
 // Matches and scores a text against the words of a search.
 
-import { type Term, toComparable } from "../query/syntax";
+import { toComparable, type Words } from "../query/syntax";
 import { phraseMatcher, phrasePattern } from "./phrase";
 
 export interface WordMatcher {
@@ -33,9 +33,7 @@ function strength(comparable: string, pattern: RegExp): number {
   return count && Math.log2(1 + count) + bonus;
 }
 
-/** `typed` is the query without its filter keys. It may be meant literally, like `git commit -m "fix"`. */
-export function createWordMatcher(typed: string, terms: readonly Term[]): WordMatcher {
-  const literal = terms.length > 1 || terms[0]?.negated ? toComparable(typed.trim()) : undefined;
+export function createWordMatcher({ terms, literal }: Words): WordMatcher {
   const needed = terms.flatMap((term) => (term.negated ? [] : term.text));
   const wanted = needed.map(phrasePattern);
   const unwanted = terms.flatMap((term) => (term.negated ? phrasePattern(term.text) : []));

@@ -3,6 +3,7 @@
 import type { DeliveryContext } from "../delivery/context";
 import type { RecordingContext } from "../recording/context";
 import { readWhole } from "../recording/read-session";
+import { memoryKeyFor, passwordFor } from "../settings/secrets";
 import { readConfig } from "../store/core/meta";
 import type { Host } from "./host";
 import { createMaskerSource } from "./masking";
@@ -24,17 +25,17 @@ export function createContext(
     masker: createMaskerSource(host),
     readWhole: (id) => readWhole(ctx, id),
     async clientsOf(url) {
-      const [{ settings }, { passwords }] = await Promise.all([readConfig(db), host.readSecrets()]);
+      const [{ settings }, secrets] = await Promise.all([readConfig(db), host.readSecrets()]);
       const address = settings.engines.find((engine) => engine.url === url);
       if (!address) return [];
       const timeoutMs = settings.delays.requestMs;
-      return host.connectEngines({ ...address, password: passwords[url] ?? "", timeoutMs, signal });
+      return host.connectEngines({ ...address, password: passwordFor(secrets, url), timeoutMs, signal });
     },
     async destination(connection) {
-      const { memoryKey } = await host.readSecrets();
+      const secrets = await host.readSecrets();
       const config = await readConfig(db);
       // The user may just have entered the key of another server.
-      const key = config.connection?.url === connection.url ? memoryKey : "";
+      const key = memoryKeyFor(secrets, connection.url, config);
       return host.connectMemory({ ...connection, key, timeoutMs: config.settings.delays.requestMs });
     },
   };

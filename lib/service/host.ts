@@ -1,7 +1,7 @@
 import type { DeliveryContext } from "../delivery/context";
 import type { Destination, MemoryAccess } from "../destinations/destination";
 import type { CompanionAccess } from "../recording/companion";
-import type { Secrets } from "../settings/settings";
+import type { Secrets } from "../settings/secrets";
 import type { Engine, EngineAccess } from "../sources/http/engine";
 import type { Badge, DesktopNotification } from "../status/badge";
 import type { Database } from "../store/core/database";
@@ -19,6 +19,7 @@ export interface Host
   /** Absent where the companion cannot be started. */
   companion?: CompanionAccess;
   readSecrets: () => Promise<Secrets>;
+  /** Use `changeSecrets`, which takes a lock. */
   writeSecrets: (secrets: Secrets) => Promise<void>;
   /** Must work when the database does not. Called with null once writing works again. */
   showStorageProblem: (problem: string | null) => void;

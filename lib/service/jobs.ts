@@ -120,7 +120,7 @@ async function reclassifyStep({ db, keepAwake, now }: ServiceContext, { relaxedD
 }
 
 const storageJobs = (ctx: ServiceContext, host: Host): Job[] => [
-  { step: createIndexer(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["stale"], spacingMs: 1000 },
+  { step: createIndexer(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["stale", "meta.config"], spacingMs: 1000 },
   { step: () => retentionStep(ctx), wakesOn: ["meta.config"] },
   { step: () => reclassifyStep(ctx, host) },
 ];

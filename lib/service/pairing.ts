@@ -4,30 +4,30 @@ import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/fai
 import { diagnose } from "../jobs/diagnose";
 import { NEVER } from "../jobs/loop";
 import { engineAt, type RecordingContext, workingEngine } from "../recording/context";
-import { parsePairingLink, serverKey } from "../settings/address";
-import { patchSettings } from "../settings/settings";
+import { parsePairingLink } from "../settings/address";
+import { isSameAddress, passwordFor, withPassword } from "../settings/secrets";
+import { patchSettings, type Settings } from "../settings/settings";
 import { changeConfig, readConfig } from "../store/core/meta";
 import { engineStatus, notePairingExpiry } from "../store/recording/engines";
+import { changeSecrets } from "./change-secrets";
 import type { Host } from "./host";
 
 const REDEEM_MS = 10_000;
 const BETWEEN_RENEWALS_MS = 3_600_000;
 const WARN_BEFORE_MS = 7 * 86_400_000;
 
-async function storePassword(host: Host, url: string, password: string): Promise<void> {
-  const secrets = await host.readSecrets();
-  await host.writeSecrets({ ...secrets, passwords: { ...secrets.passwords, [url]: password } });
-}
+const withEngine = (settings: Settings, url: string): Settings =>
+  settings.engines.some((engine) => isSameAddress(url, engine.url))
+    ? settings
+    : patchSettings(settings, { engines: [...settings.engines, { url, username: "" }] });
 
 /** Adds the link's engine to the settings, or updates its token. Throws an error that tells the user what to do. */
 export async function pair(ctx: RecordingContext, host: Host, typed: string): Promise<void> {
   const { url: linked, path, format, command } = parsePairingLink(typed);
   const { settings } = await readConfig(ctx.db);
-  const known = settings.engines.find((engine) => serverKey(engine.url) === serverKey(linked));
-  const url = known?.url ?? linked;
-  const engines = known ? settings.engines : [...settings.engines, { url, username: "" }];
+  const url = settings.engines.find((engine) => isSameAddress(linked, engine.url))?.url ?? linked;
   // A link works only once, so the new settings are validated before it is redeemed.
-  patchSettings(settings, { engines });
+  withEngine(settings, url);
   const clients = await host.connectEngines({ url, username: "", password: "", timeoutMs: REDEEM_MS });
   const pairing = clients.find((client) => client.format === format)?.pairing;
   const token = await pairing?.redeem(path).catch(async (error: unknown) => {
@@ -37,8 +37,8 @@ export async function pair(ctx: RecordingContext, host: Host, typed: string): Pr
       );
     throw new Error(`${(await diagnose(ctx, url, error)).detail}. Check the link, or run “${command}” again.`);
   });
-  await storePassword(host, url, token ?? "");
-  await changeConfig(ctx.db, (config) => ({ ...config, settings: patchSettings(config.settings, { engines }) }));
+  await changeSecrets(host, (secrets) => withPassword(secrets, url, token ?? ""));
+  await changeConfig(ctx.db, (config) => ({ ...config, settings: withEngine(config.settings, url) }));
   ctx.log({ code: "engine.paired", message: `Paired with ${url}` });
 }
 
@@ -57,15 +57,16 @@ export function createPairingRenewer(ctx: RecordingContext, host: Host): () => P
   const triedAt = new Map<string, number>();
 
   async function renew(url: string): Promise<void> {
-    const before = (await host.readSecrets()).passwords[url];
+    const before = passwordFor(await host.readSecrets(), url);
     const pairing = (await workingEngine(ctx, url))?.pairing;
     if (!pairing || ctx.now() < Math.max(pairing.renewAt, (triedAt.get(url) ?? 0) + BETWEEN_RENEWALS_MS)) return;
     triedAt.set(url, ctx.now());
     try {
       const token = await pairing.renew();
       // The user may have paired again, or removed the engine, meanwhile.
-      if ((await host.readSecrets()).passwords[url] !== before) return;
-      await storePassword(host, url, token);
+      await changeSecrets(host, (secrets) =>
+        passwordFor(secrets, url) === before ? withPassword(secrets, url, token) : secrets,
+      );
       ctx.log({ code: "engine.paired", message: `Renewed the pairing with ${url}` });
     } catch (error) {
       if (!(error instanceof RequestFailure)) throw error;

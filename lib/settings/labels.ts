@@ -16,6 +16,7 @@ export const LABELS = {
   commitTokens: "Text in one commit, at most (tokens)",
   logLimit: "Log rows kept",
   savedFilters: "Saved filters",
+  prices: "Your prices",
   notify: "Show a desktop notification when something needs me",
   keepDays: "Remove sessions idle for more than (days)",
   keepSessions: "Keep at most (sessions)",

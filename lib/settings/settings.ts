@@ -40,6 +40,19 @@ const DelaysSchema = v.object({
   auditMs: delay(15 * MINUTE),
 });
 
+const RATE_RULE = "must have rates from 0 to 10,000 dollars for a million tokens";
+const rate = v.pipe(v.number(RATE_RULE), v.minValue(0, RATE_RULE), v.maxValue(10_000, RATE_RULE));
+
+/** In dollars for a million tokens. A missing cache rate is the input's. */
+const CustomPriceSchema = v.object({
+  model: v.pipe(v.string(), v.trim(), v.nonEmpty("must name a model"), v.maxLength(300, "has a name that is too long")),
+  input: rate,
+  output: rate,
+  cacheRead: v.optional(rate),
+  cacheWrite: v.optional(rate),
+});
+export type CustomPrice = v.InferOutput<typeof CustomPriceSchema>;
+
 /** Rules are not validated here. An invalid rule is kept, and pauses delivery. */
 const lines = () => v.optional(v.array(filled), () => []);
 
@@ -89,6 +102,8 @@ export const SettingsSchema = v.object({
     ),
     () => [],
   ),
+  /** The user's own prices, which come before list prices. */
+  prices: v.optional(v.pipe(v.array(CustomPriceSchema), v.maxLength(500, "can hold at most 500")), () => []),
   notify: v.optional(v.boolean(), false),
   /** The retention limits. 0 means no limit. */
   keepDays: limit(36_500),
@@ -165,10 +180,3 @@ export interface Config {
 
 /** After a disconnect, the last server's receipts and `sendFrom` still apply. */
 export const lastConnection = ({ connection, former }: Config): Connection | undefined => connection ?? former?.[0];
-
-/** Stored in `storage.local`, and never in IndexedDB. */
-export interface Secrets {
-  memoryKey: string;
-  /** By engine address. The token of a paired engine is its password. */
-  passwords: Record<string, string>;
-}

@@ -10,7 +10,7 @@ import type { Overview } from "./overview";
 import { openSession, openSettings, type Verdict, worstFirst } from "./problem";
 import { engineProblems, memoryProblem } from "./server-problems";
 
-function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo } }: Overview): Verdict[] {
+function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo, connection } }: Overview): Verdict[] {
   const found = brokenRules.map(
     ({ rule, problem }): Verdict => ({
       level: "error",
@@ -20,6 +20,12 @@ function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo } }: 
   );
   if (reclassifiedTo !== undefined)
     found.push({ level: "info", sentence: "Checking what the earlier release stored. Delivery goes on after that." });
+  if (connection && settings.onlyChosen && settings.chosenProjects.length === 0)
+    found.push({
+      level: "warn",
+      sentence: "Nothing is sent: you send only the projects that you choose, and none is chosen.",
+      remedy: openSettings("privacy", "Choose projects"),
+    });
   if (settings.paused)
     found.push({ level: "warn", sentence: "Delivery is paused. Messages are kept here.", remedy: { kind: "resume" } });
   return found;

@@ -33,6 +33,8 @@ export interface SessionFacts {
   revertedId?: string;
   /** The ranges that the user has undone, for an agent that keeps undone messages and continues after them. */
   rewinds?: Rewind[];
+  /** The agent's own running total, in tokens and dollars. It leaves out copied messages and subagents. */
+  totals?: { tokens: Tokens; cost: number };
 }
 
 /** Undone messages: those created between two times. With `fromOrdinal`, only those whose ordinal is at least that. */
@@ -51,6 +53,23 @@ export interface Tokens {
   reasoning: number;
   cacheRead: number;
   cacheWrite: number;
+}
+
+/** One request to a model, with everything that decides its price. */
+export interface ModelRequest {
+  tokens: Tokens;
+  /** Only if it differs from the message's model. */
+  model?: string;
+  /** A service tier that has its own prices, such as "fast" or "flex". */
+  tier?: string;
+  /** How many of the `cacheWrite` tokens are kept for an hour. */
+  oneHourCacheWrite?: number;
+  /** If `tokens` sums several passes of the model: the longest input of one pass. Long inputs can cost more. */
+  contextTokens?: number;
+  /** The request had to be served in the United States, which costs more. */
+  isUsOnly?: boolean;
+  /** Searches that the provider ran, and bills by the search. */
+  webSearches?: number;
 }
 
 /** Only the error's name and message are kept, because a provider's headers and body can contain secrets. */
@@ -83,7 +102,8 @@ export interface MessageFacts {
   /** The message is the summary that a compaction wrote in place of earlier messages. */
   summary?: boolean;
   /**
-   * The message only marks the end of a run. It is kept for export in the agent's format, and is not shown or counted.
+   * The message has no content: it marks the end of a run, or only its usage is known. It is not shown, and not counted
+   * among the messages.
    */
   silent?: boolean;
   model?: string;
@@ -96,7 +116,9 @@ export interface MessageFacts {
 }
 
 /** Metadata that needs the message's body. Unlike `MessageFacts`, it is computed on each use and not stored. */
-export interface MessageDetails extends Pick<MessageFacts, "tokens" | "cost"> {
+export interface MessageDetails extends Pick<MessageFacts, "cost"> {
+  /** Empty or absent if the agent reported no usage. */
+  requests?: ModelRequest[];
   /** The agent's mode or subagent type that answered, such as "plan". */
   agent?: string;
   /** The answer was cut off at the model's output limit. */

@@ -78,6 +78,8 @@ interface AgentFields {
   activeAt: number;
   last?: Position & { created: number };
   lastAnswer?: Position;
+  /** The order of the latest marker with which the agent recorded the end of a run. */
+  runEndOrder?: number;
   deletedAt?: number;
   /** The formats of the engines that have deleted the session. See `engine-formats.ts`. */
   deletedIn?: string[];
@@ -102,6 +104,8 @@ interface RunFields {
   lastError?: string;
   /** A hash of the last error that was logged. */
   loggedError?: string;
+  /** The id of the last answer that was logged as interrupted. */
+  loggedInterruption?: string;
   /** Why the engine will not return the session's messages. */
   unrecordable?: string;
   /** The largest number of malformed or oversized messages that one read had to skip. */

@@ -1,4 +1,4 @@
-import { NANO } from "./ledger";
+import { hasFigures, NANO } from "./ledger";
 import { groupRows, type ToolUse, type UsageRow } from "./report";
 
 /** Spreadsheets refer to columns by position, so add new ones at the end. */
@@ -28,14 +28,15 @@ export function usageCsv(rows: readonly UsageRow[]): string {
   const lines = grouped
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([, row]) => {
-      const figures = [row.input, row.output, row.cacheRead, row.cacheWrite, money(row.cost)];
+      const cost = row.unpriced > 0 && row.cost === 0 ? "" : money(row.cost);
+      const figures = [row.input, row.output, row.cacheRead, row.cacheWrite, cost];
       return [
         row.day,
         textCell(row.project),
         textCell(row.model),
         row.answers,
         row.unknown,
-        ...figures.map((figure) => (row.unknown < row.answers ? figure : "")),
+        ...figures.map((figure) => (hasFigures(row) ? figure : "")),
         textCell(row.provider),
         textCell(row.agent),
         row.estimate ? money(row.estimate) : "",

@@ -19,7 +19,7 @@ export type Topic = "answers" | "tools" | "work" | "files" | "active" | "session
 
 /**
  * The usage figures, in stored order. Money is in billionths of a dollar. `unknown` counts answers with no figures, and
- * `unpriced` those with no cost and no estimate. After changing this list, update `toUsage`, and raise
+ * `unpriced` requests with no cost and no estimate. After changing this list, update `toUsage`, and raise
  * `currentIndexVersion` in `lib/search/indexer.ts`.
  */
 export const USAGE_FIELDS = [
@@ -44,10 +44,15 @@ export function toUsage(figures: readonly number[] = []): Usage {
   return { answers, unknown, unpriced, input, output, cacheRead, cacheWrite, cost, estimate };
 }
 
+export const toFigures = (usage: Usage): number[] => USAGE_FIELDS.map((key) => Math.round(usage[key]));
+
 export const sumUsage = (all: readonly Usage[]): Usage =>
   toUsage(USAGE_FIELDS.map((key) => all.reduce((sum, usage) => sum + usage[key], 0)));
 
 export const spentOf = ({ cost, estimate }: Usage): number => cost + estimate;
+
+/** False if all of the answers came without figures. */
+export const hasFigures = ({ unknown, answers }: Usage): boolean => unknown === 0 || unknown < answers;
 
 /** A day's sessions are sorted by their last activity. A subagent has 0, which puts it last. */
 export type LedgerDay = [day: string, activeAt: number];
@@ -57,6 +62,8 @@ export interface Ledger {
   place: Place;
   /** Keyed by topic, day and the topic's other key parts. */
   sums: Sums;
+  /** The part of `sums` that comes from no message. See `remainder.ts`. */
+  remainder?: Sums;
   /** Indexed. The days on which the session was active. */
   days: LedgerDay[];
   /** Indexed. The reported plus the estimated cost. */

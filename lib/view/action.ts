@@ -1,6 +1,7 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { errorMessage } from "../connection/failure";
 
+/** The state of some work that the user started. Several controls can share one, to show their outcome in one place. */
 export interface Action {
   busy: boolean;
   error: string | undefined;
@@ -11,15 +12,38 @@ export interface Action {
 }
 
 export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "run">>({ busy: false, done: false, error: undefined });
+  const [state, setState] = useState<{ running: number; hasRun: boolean; error?: string }>({
+    running: 0,
+    hasRun: false,
+  });
+  const end = (error?: string): void =>
+    setState((before) => ({ running: before.running - 1, hasRun: true, error: error ?? before.error }));
   return {
-    ...state,
+    busy: state.running > 0,
+    error: state.error,
+    done: state.hasRun && state.running === 0 && state.error === undefined,
     run(work) {
-      setState({ busy: true, done: false, error: undefined });
+      setState((before) => ({ running: before.running + 1, hasRun: false }));
       (async () => work())().then(
-        () => setState({ busy: false, done: true, error: undefined }),
-        (error: unknown) => setState({ busy: false, done: false, error: errorMessage(error) }),
+        () => end(),
+        (error: unknown) => end(errorMessage(error)),
       );
     },
   };
 }
+
+/**
+ * The handler for one control. It ignores a press while that control's own work runs. Work that another control of the
+ * same action started does not hold it back.
+ */
+export function usePress(action: Action, work: () => Promise<unknown>): () => void {
+  const isWorking = useRef(false);
+  return () => {
+    if (isWorking.current) return;
+    isWorking.current = true;
+    action.run(() => (async () => work())().finally(() => (isWorking.current = false)));
+  };
+}
+
+/** The second click of a double click can come after quick work has ended. */
+export const isRepeatedClick = ({ detail }: MouseEvent): boolean => detail > 1;

@@ -53,7 +53,7 @@ async function forgetChosen({ ctx, connection, session, job }: WithdrawalContext
   for (const [i, { uri, hash }] of job.memories.entries()) {
     if ((await forgetMemory(ctx, connection, uri, hash)) === "changed") {
       const message = "A memory has changed since you chose to forget it, so it stays";
-      ctx.log({ code: "memories.kept", sessionId: session.id, message, details: { uri }, fold: uri });
+      ctx.log({ code: "memories.kept", sessionId: session.id, message, details: { uri } });
     }
     // Saved after each memory, because the user may restore one before the job ends.
     await changeJob(ctx, session, { memories: job.memories.slice(i + 1) });

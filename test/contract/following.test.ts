@@ -396,15 +396,6 @@ describe.each(JSONL_AGENTS)("with the real $format", (agent) => {
   });
 });
 
-test("the estimate for a turn of Claude Code's is its own total", async () => {
-  const w = await following();
-  w.model.script("List", { ...claude.shell("ls"), promptTokens: 5000 }, { text: "Nothing." });
-  const { output } = await claude.say(w, "List the beds");
-  const own = Number(output.match(/"total_cost_usd":([\d.]+)/)[1]);
-  expect(own).toBeGreaterThan(0.01);
-  await expect.poll(async () => (await usageOf(w)).estimate / 1e9).toBeCloseTo(own, 6);
-});
-
 test("Claude Code's wait for a permission needs the user, until it is given", async () => {
   const w = await following();
   w.model.script("Clear", claude.shell("rm -rf dist"), { text: "Cleared." });

@@ -8,6 +8,7 @@ import { filesChangedIn } from "../../lib/search/find.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
+import { commonToolName } from "../../lib/usage/tool-names.ts";
 import { modelView } from "../fakes/reading.ts";
 import { startModel } from "../rig/model.ts";
 import { until } from "../rig/process.ts";
@@ -92,7 +93,7 @@ describe.each([1, 2])("OpenCode %i", (version) => {
     await expect.poll(ours).toMatchObject({ input: theirs.input, output: theirs.output });
     expect((await ours()).cost / 1e9).toBeCloseTo(theirs.cost, theirs.digits);
     expect((await readTools(k.db, ALL_DAYS)).map(({ name, calls }) => [name, calls]).sort()).toEqual(
-      theirs.tools.sort(),
+      theirs.tools.map(([name, calls]) => [commonToolName(name), calls]).sort(),
     );
     const { own, total } = await readSpending(k.db, session.id);
     expect([total.input - own.input, total.cost]).toEqual([77, (theirs.input * 3 + theirs.output * 15) * 1000]);

@@ -212,7 +212,7 @@ inEachBrowser("the popup and the settings", (name) => {
       await press(popup, "Level");
       await press(popup, "warn");
       await expect.poll(codes).toEqual(["session.seen"]);
-      await fill(popup, "Filter logs", 'RECORDING "a session" -nothing since:1h levle:x');
+      await fill(popup, "Filter logs", 'RECORDING "a session" -nothing since:1h -levle:x');
       await expect.poll(() => texts(popup, "mark")).toEqual(["Recording", "a session"]);
       expect([await text(popup, "[data-hint]"), await text(popup, "[data-log-count]")]).toEqual([
         expect.stringContaining("is not a key"),

@@ -66,7 +66,7 @@ const interpreter = {
     ...(by === "bot" ? { role: "assistant", replyTo: re, ...usage } : { role: "user" }),
   }),
   blocks: (_, parts) => parts.map(blockOf),
-  details: ({ by }) => (by === "bot" ? { tokens: usage.tokens } : {}),
+  details: ({ by }) => (by === "bot" ? { requests: [{ tokens: usage.tokens }] } : {}),
   forModel: (_, blocks) => [...blocks],
   progress: ({ open }) => (open ? PROGRESS.begun : PROGRESS.finished),
   streamedText: ({ wrote }) => wrote,

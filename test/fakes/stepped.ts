@@ -63,6 +63,7 @@ export async function stepped({
   const host = {
     connectEngines: (access) => connectEngines({ ...access, fetch: (access.url === SERVICE ? service : engine).fetch }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: (url, init) => k.memory.fetch(url, init) }),
+    lock: createLocks(),
     readSecrets: async () => secrets,
     writeSecrets: async (next) => void (secrets = next),
   };

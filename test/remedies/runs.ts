@@ -106,6 +106,16 @@ export const RUNS = [
       await session.say(w.prompt(), DONE);
     },
   }),
+  ...whenever({
+    name: "a failed run is undone",
+    async run(w, isClosed) {
+      const session = await w.engine.session("Add CSV export");
+      await session.say(w.prompt(), REFUSED);
+      await w.alert("run-failed", /Invalid API key/);
+      const [{ id: messageID }] = await session.said();
+      await during(w, isClosed, () => session.post(w.engine.password ? "/revert/stage" : "/revert", { messageID }));
+    },
+  }),
   {
     name: "a run that was heard to begin fails unheard, and is dismissed",
     async run(w) {
@@ -141,6 +151,8 @@ export const RUNS = [
         true,
       ]);
       await session.abort();
+      await w.commands.flush(session.id);
+      await w.committed(session.id);
     },
   }),
   ...whenever({
@@ -206,6 +218,11 @@ export const RUNS = [
       await w.commands.sendUnfinished(session.id);
       await expect.poll(async () => JSON.stringify(await w.memory.archived(`oc-${session.id}`))).toContain("Half of");
       await w.engine.start();
+      await w.ok();
+      await session.say(w.prompt("After the restart"));
+      await w.commands.flush(session.id);
+      await expect.poll(async () => JSON.stringify(await w.k.texts(session.id))).toContain("After the restart");
+      expect(await w.logged("message.interrupted")).toMatchObject([{ count: 1 }]);
     },
   },
 ];

@@ -17,6 +17,8 @@ export interface Step {
   tools?: { name: string; args: object | string; namespace?: string }[];
   /** The reported input, of which 100 are cached. A large one makes the agent compact. */
   promptTokens?: number;
+  /** More fields for Anthropic's `usage`. */
+  usage?: object;
 }
 
 export interface AgentModel {
@@ -34,12 +36,14 @@ type Event = { type: string } & Record<string, unknown>;
 const OUTPUT_TOKENS = 20;
 const newId = (prefix: string): string => `${prefix}_${randomUUID().replaceAll("-", "").slice(0, 20)}`;
 
-function anthropicEvents({ reasoning, text, tools }: Step, input: number, model: unknown): Event[] {
+function anthropicEvents({ reasoning, text, tools, usage: more }: Step, input: number, model: unknown): Event[] {
   const usage = {
     input_tokens: input - 110,
     cache_read_input_tokens: 100,
     cache_creation_input_tokens: 10,
+    cache_creation: { ephemeral_5m_input_tokens: 10, ephemeral_1h_input_tokens: 0 },
     output_tokens: 1,
+    ...more,
   };
   const blocks: object[][] = [];
   if (reasoning)
@@ -71,7 +75,7 @@ function anthropicEvents({ reasoning, text, tools }: Step, input: number, model:
     {
       type: "message_delta",
       delta: { stop_reason: tools ? "tool_use" : "end_turn" },
-      usage: { output_tokens: OUTPUT_TOKENS },
+      usage: { output_tokens: OUTPUT_TOKENS, ...more },
     },
     { type: "message_stop" },
   ];

@@ -33,7 +33,7 @@ test("a new install shows all that the old one did, but holds no key, and a seco
     await restore(to, file);
     expect(await visible(to)).toEqual(await visible(from));
   }
-  expect([text.includes(KEY), await to.commands.storedSecrets()]).toEqual([false, { memoryKey: false, passwords: [] }]);
+  expect([text.includes(KEY), await to.commands.storedSecrets()]).toEqual([false, { passwords: [] }]);
 });
 
 test("whatever the old browser delivers before or after its backup, the restored one delivers the rest, once", async () => {

@@ -55,8 +55,15 @@ const SENT = {
   "openviking-plugins/claude-code-compressor": [[expect.any(String)]],
 };
 
-/** ccusage 20.0.24 gives the same input tokens and dollars. */
+/** ccusage 20.0.24 gives the same input tokens and dollars, except that it adds 10% for the region in `model-ids`. */
 const USAGE = {
+  advisor: [1, 120_000, 0.675],
+  "cache-1h": [1, 0, 0.6],
+  "claude-fast": [1, 100_000, 1.5],
+  "codex-fast": [1, 100_000, 0.8],
+  "long-context": [1, 400_000, 2.225],
+  "model-ids": [3, 300_000, 1.95],
+  "retired-models": [1, 100_000, 0.45],
   "background-copy": [2, 200_000, 0.9],
   "btw-replay": [2, 101_000, 0.4545],
   "codex-imported": [1, 100_000, 0.45],
@@ -73,13 +80,16 @@ describe.each([
     expect([await k.sendAll(), k.outcomes.flatMap(({ skipped }) => skipped)]).toEqual([sent, []]);
   });
 
-  test.each(Object.entries(USAGE))("%s counts each answer once", async (folder, [answers, input, dollars]) => {
-    expect(await usageOf(await imported(pathsOf(folder)))).toMatchObject({
-      answers,
-      input,
-      estimate: Math.round(dollars * 1e9),
-    });
-  });
+  test.each(Object.entries(USAGE))(
+    "%s counts each answer once, at its list price",
+    async (folder, [answers, input, dollars]) => {
+      expect(await usageOf(await imported(pathsOf(folder)))).toMatchObject({
+        answers,
+        input,
+        estimate: Math.round(dollars * 1e9),
+      });
+    },
+  );
 
   test("a subagent whose own turn follows its copy at once keeps its prompt, its title and its model", async () => {
     const k = await imported(pathsOf("codex-quick-subagent"));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { createHistoryImporter } from "../../lib/recording/history.ts";
+import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { getMeta } from "../../lib/store/core/meta.ts";
 import { INSTALLED, stepped } from "../fakes/stepped.ts";
 import {
@@ -154,6 +155,19 @@ test("an import resumes after a restart, waits for an engine that is down, and c
   await k.commands.cancelHistory();
   expect(await importAll(k)).toMatchObject({ state: "cancelled", total: 6, done: 4 });
   expect(reads(k)).toHaveLength(4);
+});
+
+test("an engine that is down holds up no other engine's history", async () => {
+  const k = await stepped();
+  for (let i = 0; i < 12; i++) k.engine.load(conversation(LONG_AGO, 1));
+  await k.commands.importHistory();
+  const other = "http://127.0.0.1:4097";
+  await k.commands.saveEngines([DEFAULT_ENGINE, other].map((url) => ({ url, username: "" })));
+  await k.db.backlog.limit(8).modify({ engine: other });
+  await k.db.engines.put({ url: other, state: "down" });
+  expect(await importAll(k)).toMatchObject({ state: "running", done: 4, failed: [] });
+  await k.db.engines.put({ url: other, state: "ok" });
+  expect(await importAll(k)).toMatchObject({ state: "finished", done: 12, failed: [] });
 });
 
 test("an import survives a session that hangs and one that fails, and names both", async () => {

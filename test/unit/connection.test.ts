@@ -2,6 +2,7 @@ import { liveQuery } from "dexie";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { backoff } from "../../lib/connection/backoff.ts";
+import { connectEngines } from "../../lib/sources/registry.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { running } from "../fakes/running.ts";
 import { newDatabase } from "../fakes/stepped.ts";
@@ -145,4 +146,33 @@ test.each([
   await expect
     .poll(async () => (await k.logs()).map(({ code }) => code))
     .toEqual(expect.arrayContaining(["storage.failed", "storage.recovered"]));
+});
+
+test("an exception of ours while a stream is open is an internal error, and not a disconnection", async () => {
+  const engine = createFakeEngine();
+  let isBroken = false;
+  async function* breaking(batches) {
+    for await (const batch of batches) {
+      if (isBroken) {
+        isBroken = false;
+        throw new TypeError("A bug");
+      }
+      yield batch;
+    }
+  }
+  const connect = async (access) =>
+    (await connectEngines({ ...access, fetch: engine.fetch })).map((client) => ({
+      ...client,
+      events: (signal) => breaking(client.events(signal)),
+    }));
+  const k = await running({ engine, host: { connectEngines: connect } });
+  isBroken = true;
+  const session = conversation(Date.now(), 1);
+  engine.emit(...sessionEvents(session));
+  await expect.poll(() => k.texts(session.info.id)).toEqual(["Prompt 0", "Answer 0"]);
+  expect([await k.logs("internal.error"), await k.logs("engine.disconnected")]).toMatchObject([
+    [{ message: "A bug" }],
+    [],
+  ]);
+  await k.commands.clearLogs();
 });

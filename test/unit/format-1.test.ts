@@ -6,7 +6,7 @@ import { expect, test, vi } from "vitest";
 import { createSecretStore } from "../../lib/platform/extension-storage.ts";
 import { readTotals } from "../../lib/store/core/meta.ts";
 import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";
-import { firstInBacklog } from "../../lib/store/recording/backlog.ts";
+import { nextInBacklog } from "../../lib/store/recording/backlog.ts";
 import { isAppend } from "../fakes/delivering.ts";
 import { dump, restore } from "../fakes/files.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
@@ -106,6 +106,8 @@ test("upgraded rows are those that recording the same streams gives today", asyn
   const today = await timeless((await recordAll()).db);
   // A session that was never described has no format of its own.
   for (const session of today.sessions) session.format ??= "opencode-1";
+  // Format 1 did not note which interruption it had logged.
+  for (const session of today.sessions) delete session.loggedInterruption;
   expect(await timeless(db)).toEqual(today);
 });
 
@@ -114,7 +116,7 @@ test("an import of history that was under way goes on, without the listing's dif
   const [{ info }] = frozen.stores.find(({ name }) => name === "backlog").rows;
   const kept = structuredClone(info);
   Object.assign(info, { project: { id: "global" }, summary: { diffs: [{ after: "a whole file" }] } });
-  const [row] = await firstInBacklog((await createOldDatabase(frozen))(), 5);
+  const row = await nextInBacklog((await createOldDatabase(frozen))(), "", () => true);
   expect([row.format, row.about.title, row.info]).toEqual(["opencode-1", "Older", { ...kept, summary: { diffs: [] } }]);
 });
 

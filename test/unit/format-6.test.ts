@@ -13,6 +13,7 @@ import { dump, restore } from "../fakes/files.ts";
 import { following } from "../fakes/following.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
 import { createOldDatabase } from "../fakes/old-database.ts";
+import { usageOf } from "../fakes/reading.ts";
 
 const bytesOf = (name) => readFileSync(`test/fixtures/format-6/${name}`);
 const frozen = () => deserialize(gunzipSync(bytesOf("database.v8.gz")));
@@ -71,6 +72,26 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
 
     for (const id of new Set(committed.map(({ sessionId }) => sessionId))) await k.commands.verify(id);
     expect(k.codes().filter((code) => code.startsWith("verify.") && code !== "verify.ok")).toEqual([]);
+  });
+
+  test("gets the usage that that release dropped from the files, and sends nothing for it", async () => {
+    const k = await OPEN[what]();
+    k.isOn = false;
+    await k.run(700_000);
+    const before = await usageOf(k);
+    for (const file of computer().files) {
+      const text = file.text ?? readFileSync(`test/fixtures/cases/${file.from}`, "utf8");
+      k.home.write(file, text.replaceAll('"usage":{', '"usage":{"inference_geo":"us",'));
+    }
+    k.isOn = true;
+    await k.deliverAll();
+    const unchanged = await opened();
+    expect((await usageOf(k)).estimate).toBeGreaterThan(
+      1.05 * Math.max(before.estimate, (await usageOf(unchanged)).estimate),
+    );
+    const appended = ({ memory }) =>
+      memory.requests.filter(isAppend).flatMap(({ body }) => JSON.parse(body).messages).length;
+    expect(appended(k)).toBe(appended(unchanged));
   });
 
   test("has its saved filters rewritten in today's spelling, and loses a project name that is only a dash", async () => {

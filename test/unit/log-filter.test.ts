@@ -94,10 +94,22 @@ test("typing a filter's value letter by letter never empties the list", () => {
   expect(ids({ text: '- " ' })).toEqual(ids({ text: '" ' }));
 });
 
-test("an unknown key or value gets a hint, and is left out", () => {
+test.each(["rm -rf", "level:warn rm -rf dist", "TypeError:", "localhost:4096", "constructor:x", "git push -f"])(
+  "“%s” finds the row that has it, as search does",
+  (text) => {
+    const message = "rm -rf dist; git push -f: TypeError: no constructor:x at localhost:4096";
+    const wanted = toLogLine({ id: 9, code: "tool.failed", message, time: NOW, level: "warn", source: "agent" });
+    const found = filterLog([...lines, wanted], { ...NO_FILTER, text, sources: [wanted.source] }, titles, NOW);
+    expect([found.lines, ids({ text })]).toEqual([[wanted], []]);
+  },
+);
+
+test("an unknown key is text, with a hint at the key that may be meant", () => {
+  expect(run({ text: "levle:warn" })).toMatchObject({ lines: [], hints: [expect.stringContaining("mean level:")] });
+});
+
+test("an unknown value gets a hint, and is left out", () => {
   for (const [text, hint] of [
-    ["levle:warn", "level:"],
-    ["constructor:x", "not a key"],
     ["level:loud", "debug, info"],
     ["since:soon", "15m"],
     ["level:info,warn,error,loud", "“loud” is left out"],
@@ -162,7 +174,7 @@ test("whatever a session's title, the completion for it finds its rows, without 
 
 test("what matches is also highlighted", () => {
   for (const text of ["ΟΔΟΣ", "İstanbul", "Cafe\u0301", "a.*(b)", "花壇"])
-    expect(`x ${text} y`.match(matcherOf([{ text: toComparable(text), negated: false }]))).toEqual([text]);
+    expect(`x ${text} y`.match(matcherOf({ terms: [{ text: toComparable(text), negated: false }] }))).toEqual([text]);
 });
 
 test("a filter survives its address", () => {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { createMasker } from "../../lib/privacy/mask.ts";
 import { createLogger } from "../../lib/service/logger.ts";
 import { delivering } from "../fakes/delivering.ts";
+import { running } from "../fakes/running.ts";
 import { newDatabase } from "../fakes/stepped.ts";
 import { answer, messageEvents, prompt, status, toolPart } from "../fakes/transcripts.ts";
 import { slowRuns } from "../tags.ts";
@@ -38,6 +39,19 @@ test("retries merge while their reason only counts down", async () => {
   await k.record(...reasons.map((message, attempt) => status(k.id, "retry", { attempt, message })));
   const rows = await written(k.logs.filter(({ code }) => code === "provider.retry"));
   expect(rows.map(({ count }) => count)).toEqual([2, 1, 1, 1]);
+});
+
+test("gaps of different lengths are different rows", async () => {
+  let skipped = 0;
+  const k = await running({ host: { now: () => Date.now() + skipped } });
+  for (const [i, seconds] of [19, 33].entries()) {
+    k.engine.intercept = () => {
+      skipped += seconds * 1000;
+      k.engine.intercept = undefined;
+    };
+    k.engine.cut();
+    await expect.poll(async () => (await k.logs("engine.gap")).map(({ count }) => count)).toEqual(Array(i + 1).fill(1));
+  }
 });
 
 test("a failed call is logged at the time it ended, however late its event is recorded", async () => {

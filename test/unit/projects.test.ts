@@ -73,7 +73,7 @@ test.each([
   [{ localProjects: ["/home/*/acme"] }, "has a *"],
   [{ localProjects: ["../acme"] }, "has . or .."],
   [{ localProjects: ["$WORK/acme"] }, "starts with a variable"],
-  [{ chosenProjects: ["acme"] }, "is not a whole path"],
+  [{ onlyChosen: true, chosenProjects: ["acme"] }, "is not a whole path"],
   [{ maskPatterns: ["(unclosed"] }, "(unclosed"],
 ])("%j is refused with the reason", async (patch, reason) => {
   const k = await stepped();

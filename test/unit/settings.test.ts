@@ -5,6 +5,7 @@ import { LABELS } from "../../lib/settings/labels.ts";
 import { defaultSettings, patchSettings } from "../../lib/settings/settings.ts";
 import { badgeOf } from "../../lib/status/badge.ts";
 import { diagnostics } from "../../lib/status/diagnostics.ts";
+import { verdictOf } from "../../lib/status/verdict.ts";
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { readOverview } from "../../lib/store/status/overview.ts";
 import { delivering, lost } from "../fakes/delivering.ts";
@@ -119,4 +120,15 @@ test("diagnostics hold versions, counts and codes, and nothing private", async (
     log: [expect.stringContaining("provider.error ×2")],
   });
   expect(report).not.toMatch(/private/i);
+});
+
+test("with no project chosen, the status says that nothing is sent", async () => {
+  const k = await stepped({ settings: { onlyChosen: true } });
+  await k.run();
+  expect(verdictOf(await readOverview(k.db))).toMatchObject({
+    level: "warn",
+    sentence: expect.stringMatching(/^Nothing is sent/),
+  });
+  await k.commands.saveSettings({ chosenProjects: ["/home/dev/app"] });
+  expect(verdictOf(await readOverview(k.db)).level).toBe("ok");
 });

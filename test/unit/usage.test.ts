@@ -1,14 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readDaySummary } from "../../components/home/use-day-summary.ts";
-import { readEstimate } from "../../components/usage/read-estimate.ts";
+import { readMessageUsage } from "../../components/usage/read-message-usage.ts";
 import { readMostExpensive, readSpending, readTools } from "../../components/usage/use-usage.ts";
 import { onlyProject } from "../../lib/query/project-key.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { removeSession } from "../../lib/store/edit/remove-session.ts";
 import { ALL_DAYS, addDays, dayOf, startOf } from "../../lib/usage/days.ts";
 import { spentOf } from "../../lib/usage/ledger.ts";
-import { estimate } from "../../lib/usage/prices.ts";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges.ts";
 import { usageBy } from "../../lib/usage/report.ts";
 import { importText } from "../fakes/files.ts";
@@ -73,20 +72,12 @@ test("a range has its days, providers stay apart, and a repository's folders are
 test("a subscription's tokens are estimated from list prices, apart from what was reported", async () => {
   const used = tokens(2e6, 1e6, { cache: { read: 10e6, write: 0 } });
   const k = await holding(
-    turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.5", tokens: used }),
-    turnOn("2026-12-20", { cost: 1, modelID: "claude-sonnet-4.5", tokens: used }),
+    turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.6", tokens: used }),
+    turnOn("2026-12-20", { cost: 1, modelID: "claude-sonnet-4.6", tokens: used }),
     turnOn("2026-12-20", { cost: 0, modelID: "home-made", tokens: used }),
     turnOn("2026-12-20", { cost: 0, providerID: "ollama", modelID: "qwen3-coder", tokens: used }),
   );
   expect(await usageOf(k)).toMatchObject({ cost: 1e9, estimate: (2 * 3 + 15 + 10 * 0.3) * 1e9, unpriced: 1 });
-  const million = { input: 1e6, output: 0, reasoning: 0, cacheRead: 0, cacheWrite: 0 };
-  for (const name of [
-    "claude-haiku-4-5-20251001",
-    "anthropic/claude-haiku-4.5",
-    "us.anthropic.claude-haiku-4-5-20251001-v1:0",
-    "claude-haiku-4-5@20251001",
-  ])
-    expect([name, estimate(name, million)]).toEqual([name, 1]);
 });
 
 test.each([
@@ -117,10 +108,10 @@ test("an answer of several steps counts them all, and a parent has its own cost 
 
 test("a turn's estimate is that of its session, also for an answer of several steps", async () => {
   const steps = [0, 1].map(() => ({ type: "step-finish", tokens: tokens(1e6, 1e5) }));
-  const session = turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.5", tokens: tokens(1e6, 1e5) }, {}, steps);
+  const session = turnOn("2026-12-20", { cost: 0, modelID: "claude-sonnet-4.6", tokens: tokens(1e6, 1e5) }, {}, steps);
   const k = await holding(session);
   expect([
-    await readEstimate(k.db, session.info.id, [session.messages[1].info.id]),
+    (await readMessageUsage(k.db, session.info.id, [session.messages[1].info.id])).estimate,
     (await usageOf(k)).estimate,
   ]).toEqual([9e9, 9e9]);
 });

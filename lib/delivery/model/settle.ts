@@ -19,12 +19,17 @@ export function unreadUntil(session: Session, { interruptedMs }: Delays): number
   return isFileBased(session) ? Number.POSITIVE_INFINITY : session.unreadSince + interruptedMs;
 }
 
+/** OpenCode 2 never completes an answer whose run was stopped while it waited for a retry. */
+export const endedWithItsRun = ({ about, order }: Message, { runEndOrder = 0 }: Session): boolean =>
+  about?.whole === false && runEndOrder > order;
+
 /** The time from which an unfinished message counts as interrupted. */
 export function interruptedAt(message: Message, session: Session, delays: Delays): number {
   // A pending read may still bring the end of the message.
   const unread = unreadUntil(session, delays);
   const hasLaterAnswer = message.about !== null && (session.lastAnswer?.order ?? 0) > message.order;
-  if (hasLaterAnswer || session.deletedAt) return Math.max(unread, message.changedAt + delays.settleMs);
+  if (hasLaterAnswer || endedWithItsRun(message, session) || session.deletedAt)
+    return Math.max(unread, message.changedAt + delays.settleMs);
   return session.busyOn ? Number.POSITIVE_INFINITY : Math.max(unread, message.changedAt + delays.interruptedMs);
 }
 

@@ -1,7 +1,7 @@
 // Which memories the list shows, and in what order.
 
 import { MEMORY_SERVER } from "../../destinations/registry";
-import { hasTerms, parseQuery, toComparable } from "../../query/syntax";
+import { hasWords, parseQuery, toComparable } from "../../query/syntax";
 import { isOnServer, type Memory } from "./memory";
 
 export interface MemoryFilter {
@@ -33,13 +33,13 @@ export function listMemories(
     (memory) => isOnServer(memory) === (shows === "held") && (!peer || peerOfMemory(memory) === peer),
   );
   if (hits) return hits.flatMap((uri) => within.find((memory) => memory.uri === uri) ?? []);
-  const { terms } = parseQuery(text, {}, true);
+  const words = parseQuery(text, {});
   const matches = (memory: Memory): boolean =>
-    terms.length === 0 ||
-    hasTerms(
+    words.terms.length === 0 ||
+    hasWords(
       toComparable(`${MEMORY_SERVER.memoryLabel(memory.uri)}
 ${memory.text}`),
-      terms,
+      words,
     );
   const countOf = ({ uri }: Memory): number => (sort === "recalls" ? (recalls.get(uri) ?? 0) : 0);
   return within

@@ -1,5 +1,6 @@
 // The rows of the stored search index. `lib/search/bloom-filter.ts` explains its structure.
 
+import type { CustomPrice } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
 import type { Sums } from "../../usage/sums";
 import type { MessageSpan } from "./spans";
@@ -39,6 +40,8 @@ export interface IndexState {
   /** The number of the Bloom filter that takes new blocks. `load` is how full it is. */
   bin: number;
   load: number;
+  /** The user's own prices, as the ledgers have them or are marked to get them. */
+  prices: CustomPrice[];
 }
 
 export const indexBlockKey = ({ sessionId, from, to }: MessageSpan): IndexBlockKey => [sessionId, from, to];

@@ -8,11 +8,13 @@ import { dismissFinding, repairVault, sessionsAffectedByRepair } from "../../del
 import { testConnection } from "../../jobs/diagnose";
 import { parseAddress } from "../../settings/address";
 import { destinationFor, knownConnections, withConnection } from "../../settings/connections";
+import { memoryKeyFor } from "../../settings/secrets";
 import { type Config, lastConnection } from "../../settings/settings";
 import { changeConfig, deleteMeta, readConfig, setMeta } from "../../store/core/meta";
 import { latestActivity } from "../../store/core/sessions";
 import { hasDeliveredElsewhere } from "../../store/delivery/links";
 import { editTransaction, updateAllStates } from "../../store/edit/edit";
+import { changeSecrets } from "../change-secrets";
 import { saveSettings } from "../change-settings";
 import type { Host } from "../host";
 import type { Commands, MemoryLogin } from "./types";
@@ -21,6 +23,7 @@ export type MemoryServerCommand =
   | "testMemory"
   | "connectMemory"
   | "disconnectMemory"
+  | "forgetMemoryKey"
   | "searchMemory"
   | "previewVaultRepair"
   | "repairVault"
@@ -34,7 +37,7 @@ export function memoryServerCommands(ctx: DeliveryContext, host: Host): Pick<Com
   /** The stored key is sent only to the address that it was entered for. */
   async function resolve({ url: typed, account, user, key }: MemoryLogin): Promise<Required<MemoryLogin>> {
     const url = parseAddress(typed);
-    const kept = (await readConfig(db)).connection?.url === url ? (await host.readSecrets()).memoryKey : "";
+    const kept = memoryKeyFor(await host.readSecrets(), url, await readConfig(db));
     const login = { url, account: account.trim(), user: user.trim(), key: key?.trim() ?? kept };
     if (/[^ -~]/.test(login.account + login.user + login.key))
       throw new Error("The key, account and user can hold only plain ASCII characters.");
@@ -60,7 +63,7 @@ export function memoryServerCommands(ctx: DeliveryContext, host: Host): Pick<Com
         ? config
         : withConnection(config, null),
     );
-    await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: key });
+    await changeSecrets(host, (secrets) => ({ ...secrets, memoryKey: key, memoryKeyUrl: login.url }));
     await editTransaction(db, async () => {
       await changeConfig(db, (config) =>
         withConnection(config, { ...address, destination, serverId: known?.serverId, sendFrom }),
@@ -90,10 +93,12 @@ export function memoryServerCommands(ctx: DeliveryContext, host: Host): Pick<Com
       return { outcome: "connected" };
     },
     async disconnectMemory() {
+      const { connection } = await readConfig(db);
+      await changeSecrets(host, (secrets) => ({ ...secrets, memoryKeyUrl: secrets.memoryKeyUrl ?? connection?.url }));
       await changeConfig(db, (config) => withConnection(config, null));
       await setMeta(db, "memory", newMemoryStatus());
-      await host.writeSecrets({ ...(await host.readSecrets()), memoryKey: "" });
     },
+    forgetMemoryKey: () => changeSecrets(host, ({ passwords }) => ({ memoryKey: "", passwords })),
     searchMemory: async (query) => (await ctx.destination(await requireConnection(ctx))).search(query),
     previewVaultRepair: async (key) => sessionsAffectedByRepair(ctx, await requireConnection(ctx), key),
     async repairVault(key) {

@@ -5,12 +5,14 @@ import type { RecordingContext } from "../../recording/context";
 import { listHistory, startHistory } from "../../recording/history";
 import { parseAddress, serverKey } from "../../settings/address";
 import { configAfterRestore, configDuringRestore } from "../../settings/after-restore";
+import { isSameAddress, passwordFor, withPassword } from "../../settings/secrets";
 import { patchSettings } from "../../settings/settings";
 import { identifyEngine } from "../../sources/http/engine";
-import { changeConfig, changeMeta, deleteMeta } from "../../store/core/meta";
+import { changeConfig, changeMeta, deleteMeta, readConfig } from "../../store/core/meta";
 import { clearLogs } from "../../store/log/logs";
 import { cancelBacklog } from "../../store/recording/backlog";
 import { resetListingProgress } from "../../store/recording/engines";
+import { changeSecrets } from "../change-secrets";
 import { changeRules, saveSettings } from "../change-settings";
 import type { Host } from "../host";
 import { pair } from "../pairing";
@@ -48,21 +50,36 @@ export function settingsCommands(
         ({ url }, i) => engines.findIndex((other) => serverKey(other.url) === serverKey(url)) < i,
       );
       if (twice) throw new Error(`${twice.url} is in the list twice.`);
-      const secrets = await host.readSecrets();
-      const passwords = Object.fromEntries(
-        engines.map(({ url }, i) => [url, logins[i]?.password ?? secrets.passwords[url] ?? ""]),
-      );
+      const before = (await readConfig(db)).settings.engines;
       await changeConfig(db, (config) => ({ ...config, settings: patchSettings(config.settings, { engines }) }));
-      await host.writeSecrets({ ...secrets, passwords });
+      // An engine whose address was only edited keeps its password, in case the edit was a mistake.
+      const kept = [...engines.map(({ url }) => url), ...logins.map(({ savedUrl }) => savedUrl)];
+      const removed = before.filter(({ url }) => !kept.some((other) => isSameAddress(url, other)));
+      const passwords = [
+        ...removed.map(({ url }) => ({ url, password: "" })),
+        ...engines.map(({ url }, i) => ({ url, password: logins[i]?.password })),
+      ];
+      await changeSecrets(host, (stored) =>
+        passwords.reduce(
+          (secrets, { url, password }) => withPassword(secrets, url, password ?? passwordFor(secrets, url)),
+          stored,
+        ),
+      );
       await apply(true);
     },
     async storedSecrets() {
-      const { memoryKey, passwords } = await host.readSecrets();
-      return { memoryKey: memoryKey !== "", passwords: Object.keys(passwords).filter((url) => passwords[url]) };
+      const [{ memoryKey, memoryKeyUrl, passwords }, { connection }] = await Promise.all([
+        host.readSecrets(),
+        readConfig(db),
+      ]);
+      return {
+        memoryKeyUrl: memoryKey ? (memoryKeyUrl ?? connection?.url) : undefined,
+        passwords: Object.keys(passwords).filter((url) => passwords[url]),
+      };
     },
     async testEngine(login) {
       const url = parseAddress(login.url);
-      const password = login.password ?? (await host.readSecrets()).passwords[url] ?? "";
+      const password = login.password ?? passwordFor(await host.readSecrets(), url);
       const clients = await host.connectEngines({ url, username: login.username.trim(), password, timeoutMs: TEST_MS });
       const found = await identifyEngine(clients);
       if ("engine" in found) return { ok: true, version: found.version, format: found.engine.format };

@@ -15,6 +15,8 @@ import type { Consent, RelatedMemory, WithdrawalReview } from "../../withdrawal/
 /** If `password` is omitted, the stored one is kept. */
 export interface EngineLogin extends EngineAddress {
   password?: string;
+  /** The address that this engine had before the user edited it. */
+  savedUrl?: string;
 }
 
 export interface MemoryLogin extends MemoryAddress {
@@ -72,14 +74,16 @@ export interface Commands extends MemoryEditCommands {
   /** Masks a text with these patterns and the built-in rules. Rejects if a pattern is invalid. */
   tryMasking(patterns: string[], text: string): Promise<string>;
   saveEngines(engines: EngineLogin[]): Promise<void>;
-  /** Which secrets are stored, without their values. */
-  storedSecrets(): Promise<{ memoryKey: boolean; passwords: string[] }>;
+  /** The addresses for which secrets are stored. */
+  storedSecrets(): Promise<{ memoryKeyUrl?: string; passwords: string[] }>;
   testEngine(login: EngineLogin): Promise<ConnectionTestResult>;
   /** Redeems a pairing link, which may be surrounded by other text, and starts recording its engine. */
   pair(link: string): Promise<void>;
   testMemory(login: MemoryLogin): Promise<ConnectionTestResult>;
   connectMemory(login: MemoryLogin, history?: "all" | "from-now"): Promise<ConnectResult>;
+  /** Keeps the address and the key, so that the user can connect again. */
   disconnectMemory(): Promise<void>;
+  forgetMemoryKey(): Promise<void>;
   /** The projects that have unrecorded sessions. Listing them does not load any project in the engine. */
   listHistory(): Promise<HistoryProject[]>;
   /** With no directories, imports all. */

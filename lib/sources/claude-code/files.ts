@@ -16,12 +16,13 @@ import { FORMAT, InfoSchema } from "./shapes";
 /** Blocks that came from one line are written back as one line. */
 function linesOf({ info: raw, parts }: StoredMessage): Line[] {
   const info = v.parse(InfoSchema, raw);
-  const { line: head, role, usage, stop_reason = null, error, interruption, aborted } = info;
+  const { line: head, role, usage, stop_reason = null, error, interruption, aborted, costUSD } = info;
   const isAnswer = role === "assistant";
   const messageLine = (content: unknown[], own?: Line): Line => ({
     ...Object(head),
     ...own,
     type: isAnswer ? "assistant" : "user",
+    costUSD,
     entrypoint: info.fromScript ? "sdk-cli" : undefined,
     isAbortedMidStream: aborted && !interruption ? true : undefined,
     message: isAnswer

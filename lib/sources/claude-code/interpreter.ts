@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { field, listField, numberField, textField } from "../../connection/fields";
-import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
+import type { AgentError, MessageFacts } from "../../transcript/facts";
 import { isSameJson } from "../../transcript/hash";
 import { type Interpreter, type MaskJson, PROGRESS } from "../../transcript/interpreter";
 import { isTyped } from "../jsonl/claude-code-prompts";
@@ -10,18 +10,10 @@ import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSess
 import { readBlocks } from "./parts";
 import { isStartedByProgram } from "./programs";
 import { type Info, InfoSchema, type PartData, PartSchema } from "./shapes";
+import { requestsOf, tokensOf } from "./usage";
 
-function tokensOf({ usage }: Info): Tokens | undefined {
-  if (!usage) return undefined;
-  const count = (kind: string): number => numberField(usage, `${kind}_tokens`) ?? 0;
-  return {
-    input: count("input"),
-    output: count("output"),
-    reasoning: 0,
-    cacheRead: count("cache_read_input"),
-    cacheWrite: count("cache_creation_input"),
-  };
-}
+/** The answer's own lines have its final counts. A `progress` line may have been written while it was still streaming. */
+const usageOf = (info: Info): unknown => info.usage ?? field(info, "progress", "usage");
 
 function errorOf(info: Info): AgentError | undefined {
   const message = textField(info, "error");
@@ -31,7 +23,9 @@ function errorOf(info: Info): AgentError | undefined {
 
 function messageFacts(info: Info): MessageFacts {
   const { role, created, endedAt, replyTo } = info;
-  const model = info.error === undefined ? textField(info, "line", "message", "model") : undefined;
+  const reportedModel = textField(info, "line", "message", "model") ?? textField(info, "progress", "model");
+  const model = info.error === undefined ? reportedModel : undefined;
+  const usage = usageOf(info);
   return {
     role,
     created,
@@ -43,9 +37,11 @@ function messageFacts(info: Info): MessageFacts {
     sharedId: textField(info, "line", "forkedFrom", "messageUuid") ?? textField(info, "line", "uuid"),
     enteredBy: role === "user" && isTyped(info.line) ? "person" : info.fromScript ? "script" : undefined,
     summary: field(info, "line", "isCompactSummary") ? true : undefined,
+    silent: (!!info.progress && !info.line) || undefined,
     model,
     provider: model?.includes("claude") ? "anthropic" : undefined,
-    tokens: tokensOf(info),
+    tokens: usage ? tokensOf(usage) : undefined,
+    cost: numberField(info, "costUSD"),
     error: errorOf(info),
   };
 }
@@ -72,7 +68,8 @@ export const interpreter: Interpreter<JsonlSession, Info, PartData> = {
   message: messageFacts,
   blocks: readBlocks,
   details: (info) => ({
-    tokens: tokensOf(info),
+    requests: requestsOf(usageOf(info)),
+    cost: numberField(info, "costUSD"),
     agent: textField(info, "line", "attributionAgent"),
     hitLengthLimit: info.stop_reason === "max_tokens",
   }),

@@ -1,6 +1,6 @@
 // Turns each of Claude Code's conversation lines into patches to messages.
 
-import { field, listField, textField } from "../../connection/fields";
+import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Role } from "../../transcript/facts";
 import { hash64 } from "../../transcript/hash";
 import { isId, toSessionId } from "../../transcript/ids";
@@ -45,7 +45,6 @@ const HEAD = [...LOCATION_FIELDS, ...FLAGS];
 const SYSTEM_FIELDS = [...LOCATION_FIELDS, "subtype", "content", "level", "retryAttempt", "fallbackModel"];
 /** The other fields of a tool result repeat its output, or contain a whole file. */
 const RESULT_FIELDS = ["structuredPatch", "filePath", "agentId", "isAsync", "answers", "interrupted"];
-const USAGE = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
 
 /** The model name in an assistant line that Claude Code wrote itself. */
 const SYNTHETIC = "<synthetic>";
@@ -95,9 +94,9 @@ function readAnswer(context: LineContext): Kind {
   // Some versions leave a subagent's task out of its file.
   if (!thread.prompt && line.isSidechain)
     patcher.describe({ id: thread.id, opening: titleFromText(textIn(blocks[0]), context.time) });
-  const usage = field(line, "message", "usage");
   patcher.amend(message, {
-    usage: usage ? pickFields(usage, USAGE) : undefined,
+    usage: field(line, "message", "usage") ?? undefined,
+    costUSD: numberField(line, "costUSD"),
     stop_reason: textField(line, "message", "stop_reason"),
     aborted: line.isAbortedMidStream ? true : undefined,
   });

@@ -5,7 +5,7 @@ import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
 import { isOfSessionStart, readUserText, unwrapped } from "../jsonl/claude-code-prompts";
 import type { Info, PartData } from "./shapes";
-import { attachmentOf, readToolCall } from "./tool-call";
+import { attachmentOf, readProviderCall, readToolCall } from "./tool-call";
 
 type Content = BlockContent & Pick<Block, "added" | "ignored">;
 
@@ -45,9 +45,17 @@ function readText(info: Info | null, id: string, text: string): Block[] {
   return readUserText(id, text, line, info?.role !== "other");
 }
 
-function readPart(data: PartData): Content | undefined {
+/** The provider runs some tools itself, such as the advisor. Their calls and results are blocks of one answer. */
+const isProviderCall = (data: PartData): boolean => /^\w+_tool_use$/.test(textField(data, "block", "type") ?? "");
+const answersCall = (result: PartData, call: PartData): boolean =>
+  isProviderCall(call) && field(result, "block", "tool_use_id") === field(call, "block", "id");
+
+function readPart(data: PartData, parts: readonly SourcePart<PartData>[]): Content | undefined {
   const { block } = data;
   const type = textField(block, "type");
+  if (isProviderCall(data))
+    return { type: "tool", call: readProviderCall(data, parts.find((part) => answersCall(part.data, data))?.data) };
+  if (type?.endsWith("_tool_result") && parts.some((part) => answersCall(data, part.data))) return undefined;
   switch (type) {
     case undefined:
       // Format 6 attached a session-start recall to the previous prompt. That part is hidden, because the recall is now
@@ -69,6 +77,6 @@ function readPart(data: PartData): Content | undefined {
 export const readBlocks = (info: Info | null, parts: readonly SourcePart<PartData>[]): Block[] =>
   parts.flatMap(({ id, data }) => {
     if (field(data, "block", "type") === "text") return readText(info, id, textField(data, "block", "text") ?? "");
-    const content = readPart(data);
+    const content = readPart(data, parts);
     return content ? { ...content, id } : [];
   });

@@ -3,16 +3,17 @@
 
 import { textField } from "../../connection/fields";
 import { isId, toSessionId } from "../../transcript/ids";
-import { type JsonlReader, type Line, type Patcher, setBounded, timeOf } from "../jsonl/reader";
+import { type JsonlReader, type Line, type Patcher, pickFields, setBounded, timeOf } from "../jsonl/reader";
 import { trackBranch } from "./branches";
 import { type LineContext, readMessageLine } from "./messages";
+import { readProgress } from "./progress";
 import { begin, type State, threadOf } from "./state";
 
 const CONVERSATION = new Set(["user", "assistant", "system", "attachment"]);
 
-/** Line types that are ignored. They contain built-in prompts, totals, or repeats of the user's words. */
+/** Line types that are ignored. They contain built-in prompts, settings, or repeats of the user's words. */
 const BOOKKEEPING =
-  /^(?:api-request.*|file-history-.*|(?:attribution|context-collapse)-.*|queue-operation|last-prompt|cost-state|tools-used|call-started|atis-latch|agent-(?:name|color|setting)|progress|mode|permission-mode|tag|pr-link|worktree-state|content-replacement)$/;
+  /^(?:api-request.*|file-history-.*|(?:attribution|context-collapse)-.*|queue-operation|last-prompt|tools-used|call-started|atis-latch|agent-(?:name|color|setting)|mode|permission-mode|tag|pr-link|worktree-state|content-replacement)$/;
 
 /**
  * Version 1 puts titles at the top of a file, keyed by a session's last line. They contain conversation text, so they
@@ -73,6 +74,11 @@ function readConversation(context: LineContext): void {
   if (!line.isSidechain) noteIfCopy(context);
 }
 
+function readTotals(state: State, line: Line, patcher: Patcher): void {
+  const id = toSessionId(textField(line, "sessionId"));
+  if (id) patcher.describe({ id, totals: { ...pickFields(line, ["totalCostUSD", "modelUsage"]), at: state.time } });
+}
+
 function read(state: State, line: Line, patcher: Patcher): void {
   const [type = "", time] = [textField(line, "type"), timeOf(line.timestamp)];
   state.began ??= time;
@@ -85,7 +91,9 @@ function read(state: State, line: Line, patcher: Patcher): void {
   } else if (type === "relocated") {
     const [id, folder] = [toSessionId(textField(line, "sessionId")), textField(line, "relocatedCwd")];
     if (id && folder) patcher.describe({ id, folders: [folder] });
-  } else if (!BOOKKEEPING.test(type) && !readTitle(state, line, patcher))
+  } else if (type === "progress") readProgress(line, patcher);
+  else if (type === "cost-state") readTotals(state, line, patcher);
+  else if (!BOOKKEEPING.test(type) && !readTitle(state, line, patcher))
     patcher.skip(type ? `of type “${type}”` : "of no type");
 }
 

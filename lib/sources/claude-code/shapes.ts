@@ -7,8 +7,9 @@ import { COMMON_MESSAGE_FIELDS } from "../jsonl/records";
 export const FORMAT = "claude-code";
 
 /**
- * `line` is the message's first line without its content. `usage` and `stop_reason` come from its last line.
- * `interruption` is the line that records the user stopping it, and `error` is the text of a failed request.
+ * `line` is the message's first line without its content. `usage`, `stop_reason` and version 1's `costUSD` come from its
+ * last line. `interruption` is the line that records the user stopping it, and `error` is the text of a failed request.
+ * `progress` has the model and the usage that the parent's file gives for a subagent's answer.
  */
 export const InfoSchema = v.looseObject(COMMON_MESSAGE_FIELDS);
 

@@ -12,8 +12,8 @@ const KINDS: [ToolKind, RegExp][] = [
   ["shell", /^(?:Bash|PowerShell)$/],
   ["read", /^(?:Notebook)?Read$/],
   ["edit", /^(?:(?:Multi|Notebook)?Edit|Write)$/],
-  ["search", /^(?:Grep|Glob|LS|WebSearch)$/],
-  ["fetch", /^WebFetch$/],
+  ["search", /^(?:Grep|Glob|LS|WebSearch|web_search)$/],
+  ["fetch", /^(?:WebFetch|web_fetch)$/],
   ["subagent", /^(?:Agent|Task)$/],
 ];
 
@@ -125,4 +125,23 @@ export function readToolCall({ block, outcome, timestamp, agentId }: PartData): 
     questions: questionsOf(input, details),
     subagent: kind === "subagent" ? toSessionId(child) : undefined,
   };
+}
+
+/** A provider's result is a text, an object with a text or an error code, or a list of texts or of search results. */
+function textOfProviderResult(content: unknown): string {
+  const piece = (item: unknown): string =>
+    textField(item) ??
+    ["title", "url", "text", "stdout", "stderr", "error_code"].flatMap((key) => textField(item, key) || []).join("\n");
+  return [content].flat().map(piece).join("\n\n");
+}
+
+/** A call that the provider ran. `result` is the part that has its result. */
+export function readProviderCall(call: PartData, result: PartData | undefined): ToolCall {
+  const content = field(result, "block", "content");
+  const is_error = field(result, "block", "is_error") ?? field(content, "error_code");
+  const outcome = result && {
+    timestamp: result.timestamp,
+    block: { content: textOfProviderResult(content), is_error },
+  };
+  return readToolCall({ ...call, outcome });
 }

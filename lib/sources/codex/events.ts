@@ -52,7 +52,8 @@ function noteUsage(context: LineContext, reportedId: unknown, payload: Line): vo
   const { state, sessionId, line, patcher } = context;
   const answer = state.answer?.hasUsage === false ? state.answer : openAnswer(context, reportedId);
   answer.hasUsage = true;
-  patcher.amend({ sessionId, id: answer.id }, { usage: { ...line, payload }, model: textField(payload, "model") });
+  const usage = { ...line, payload: { service_tier: state.tier, ...payload } };
+  patcher.amend({ sessionId, id: answer.id }, { usage, model: textField(payload, "model") });
 }
 
 export function readUsageRecord(context: LineContext): void {
@@ -60,7 +61,7 @@ export function readUsageRecord(context: LineContext): void {
   const id = textField(payload, "response_id") ?? String(time);
   if (state.responses.has(id)) return;
   setBounded(state.responses, id, true, 200);
-  noteUsage(context, id, pickFields(payload, ["response_id", "turn_id", "model", "usage"]));
+  noteUsage(context, id, payload);
 }
 
 /**
@@ -73,7 +74,8 @@ function readTokenCount(context: LineContext): void {
   if (total === undefined || state.responses.size > 0) return;
   const isNew = state.total === undefined ? state.answer?.hasUsage === false : total !== state.total;
   state.total = total;
-  if (isNew) noteUsage(context, undefined, { usage: field(payload, "info", "last_token_usage") });
+  const [usage, thread_token_usage] = ["last", "total"].map((kind) => field(payload, "info", `${kind}_token_usage`));
+  if (isNew) noteUsage(context, undefined, { usage, thread_token_usage });
 }
 
 function readEnding(context: LineContext): void {
@@ -96,7 +98,7 @@ function readRollback({ state, sessionId, payload, time, patcher }: LineContext)
 
 /** Ignored events. They repeat a response item, or report settings. */
 const BOOKKEEPING =
-  /^(?:item_started|thread_(?:settings_applied|\w+_updated)|context_compacted|agent_reasoning_raw_content|(?:entered|exited)_review_mode|\w+_(?:begin|end))$/;
+  /^(?:item_started|thread_\w+_updated|context_compacted|agent_reasoning_raw_content|(?:entered|exited)_review_mode|\w+_(?:begin|end))$/;
 
 export function readEvent(context: LineContext): void {
   const { payload, patcher } = context;
@@ -120,6 +122,9 @@ export function readEvent(context: LineContext): void {
       return;
     case "agent_reasoning":
       return void addTextPart(context, answerFor(context, undefined), "thought");
+    case "thread_settings_applied":
+      context.state.tier = textField(payload, "thread_settings", "service_tier");
+      return;
     case "token_count":
       return void readTokenCount(context);
     case "task_complete":

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { field, numberField, textField } from "../../connection/fields";
-import type { AgentError, MessageFacts, Tokens } from "../../transcript/facts";
+import type { AgentError, MessageFacts, ModelRequest, Tokens } from "../../transcript/facts";
 import { type Interpreter, PROGRESS } from "../../transcript/interpreter";
 import { givenToModel, maskLines } from "../jsonl/records";
 import { type JsonlSession, JsonlSessionSchema, jsonlSessionFacts, maskJsonlSession } from "../jsonl/session";
@@ -21,6 +21,19 @@ function tokensOf(info: Info): Tokens | undefined {
   ];
   const [input, output] = [count("input") - cacheRead - cacheWrite, count("output") - reasoning];
   return { input: Math.max(0, input), output: Math.max(0, output), reasoning, cacheRead, cacheWrite };
+}
+
+/** "priority" is the API's name for fast mode. */
+const TIERS = new Map([
+  ["priority", "fast"],
+  ["fast", "fast"],
+  ["ultrafast", "ultrafast"],
+  ["flex", "flex"],
+]);
+
+function requestsOf(info: Info): ModelRequest[] {
+  const tokens = tokensOf(info);
+  return tokens ? [{ tokens, tier: TIERS.get(textField(info, "usage", "payload", "service_tier") ?? "") }] : [];
 }
 
 function errorOf(info: Info): AgentError | undefined {
@@ -61,7 +74,7 @@ export const interpreter: Interpreter<JsonlSession, Info, PartData> = {
   session: (info) => ({ ...jsonlSessionFacts(info), byProgram: isStartedByProgram(info.header) || undefined }),
   message: messageFacts,
   blocks: readBlocks,
-  details: (info) => ({ tokens: tokensOf(info) }),
+  details: (info) => ({ requests: requestsOf(info) }),
   forModel: givenToModel,
   progress: ({ call, output, item }) => (call && !output && !item ? PROGRESS.running : PROGRESS.finished),
   mask: {

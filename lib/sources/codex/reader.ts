@@ -62,6 +62,7 @@ function readTurnContext({ state, sessionId, payload, patcher }: LineContext): v
   state.turn = textField(payload, "turn_id") ?? state.turn;
   state.turnId = textField(payload, "turn_id") ?? state.turnId;
   state.model = textField(payload, "model") ?? state.model;
+  state.tier = textField(payload, "service_tier") ?? state.tier;
   if (folder) patcher.describe({ id: sessionId, folders: [folder] });
 }
 

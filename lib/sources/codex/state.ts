@@ -27,6 +27,8 @@ export interface State {
   time: number;
   model?: string;
   provider?: string;
+  /** The service tier that the session's settings ask for. */
+  tier?: string;
   prompt?: string;
   /** The times of the prompts that have not been undone, oldest first. */
   prompts: number[];

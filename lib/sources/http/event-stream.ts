@@ -55,16 +55,22 @@ export async function* readEvents(
   });
   const decoder = new TextDecoder();
   const reader = body.getReader();
+  // A connection that breaks or is aborted just ends the stream, so that any exception from here is a fault of ours.
+  const next = (): Promise<Uint8Array | undefined> =>
+    reader.read().then(
+      ({ value }) => value,
+      () => undefined,
+    );
   try {
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-      let text = decoder.decode(piece.value, { stream: true });
+    for (let piece = await next(); piece; piece = await next()) {
+      let text = decoder.decode(piece, { stream: true });
       if (skipping && text.includes("\n")) {
         text = text.slice(text.indexOf("\n"));
         skipping = false;
         parser.reset();
       }
       if (!skipping) parser.feed(text);
-      yield { events, bytes: piece.value.length };
+      yield { events, bytes: piece.length };
       events = [];
     }
   } finally {

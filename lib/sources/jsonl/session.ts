@@ -38,6 +38,11 @@ export const JsonlSessionSchema = v.object({
   forkedAt: maybe(TimeSchema),
   restamped: maybe(v.boolean()),
   rewinds: maybe(v.array(v.object({ from: v.number(), to: v.number(), fromOrdinal: maybe(v.number()) }))),
+  /**
+   * The agent's latest running total of usage. It includes subagents, and a fork inherits it, so it is kept but not
+   * added to any sum.
+   */
+  totals: maybe(v.looseObject({ at: v.number() })),
   /** Other header fields that the agent needs to resume an exported session. */
   header: maybe(v.looseObject({})),
 });
@@ -79,6 +84,7 @@ export const joinSessions = (stored: JsonlSession, incoming: JsonlSession): Json
   forkedAt: best(stored.forkedAt, incoming.forkedAt, (a, b) => a > b),
   restamped: stored.restamped ?? incoming.restamped,
   rewinds: union(stored.rewinds, incoming.rewinds, (a, b) => a.to === b.to),
+  totals: best(stored.totals, incoming.totals, (a, b) => a.at >= b.at),
   header: stored.header ?? incoming.header,
 });
 

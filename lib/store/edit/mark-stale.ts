@@ -13,11 +13,14 @@ import { type Draft, findEntry } from "./draft";
 const indexedFieldsOf = ({ directory, parentId, about, copy }: Session): string =>
   JSON.stringify([directory, parentId, about?.projectId, about?.created, copy?.through, copy?.heldThrough]);
 
+const totalsOf = ({ about }: Session): string => JSON.stringify(about?.totals ?? null);
+
 const at = (sessionId: SessionId, order: number): MessageSpan => ({ sessionId, from: order, to: order });
 
 /** Call this with a freshly loaded draft. Returns a function that marks everything changed since then as stale. */
 export function watchForStale(db: Database, draft: Draft): () => Promise<void> {
   const fieldsBefore = new Map([...draft.sessions].map(([id, session]) => [id, indexedFieldsOf(session)]));
+  const totalsBefore = new Map([...draft.sessions].map(([id, session]) => [id, totalsOf(session)]));
   const orders = new Map([...draft.entries.values()].map((entry) => [entry, entry.message.order]));
 
   async function spansOfIncident({ sessionId, id }: Draft["incidents"][number]): Promise<MessageSpan[]> {
@@ -27,9 +30,11 @@ export function watchForStale(db: Database, draft: Draft): () => Promise<void> {
   }
 
   return async () => {
-    const spans = [...draft.sessions].flatMap(([id, session]) =>
-      indexedFieldsOf(session) === fieldsBefore.get(id) ? [] : wholeSessionSpan(id),
-    );
+    const spans = [...draft.sessions].flatMap(([id, session]) => {
+      if (indexedFieldsOf(session) !== fieldsBefore.get(id)) return wholeSessionSpan(id);
+      // Any span will do, because the ledger is compared with the totals whenever it is updated.
+      return totalsOf(session) === totalsBefore.get(id) ? [] : at(id, session.last?.order ?? 0);
+    });
     for (const entry of draft.entries.values()) {
       const { sessionId, order } = entry.message;
       const before = orders.get(entry) ?? order;

@@ -2,7 +2,7 @@
 
 import type { DraftEntry } from "../../transcript/draft-entry";
 import { byPosition, type Position, positionOf, type SessionId } from "../../transcript/ids";
-import type { Session } from "../../transcript/session";
+import { isReverted, type Session } from "../../transcript/session";
 import type { Database } from "../core/database";
 import { messagesFrom } from "../core/message-ranges";
 import { getMessage } from "../core/messages";
@@ -41,6 +41,14 @@ async function findRepeats(db: Database, draft: Draft, session: Session): Promis
   }
 }
 
+/** A run that failed no longer needs the user once they have undone it. */
+async function clearUndoneFailure(db: Database, draft: Draft, session: Session): Promise<void> {
+  const messageId = session.alarm?.kind === "failed" ? session.alarm.messageId : undefined;
+  if (!messageId) return;
+  const message = findEntry(draft, session.id, messageId)?.message ?? (await getMessage(db, session.id, messageId));
+  if (message && (message.removedAt || isReverted(message, session))) session.alarm = session.lastError = undefined;
+}
+
 export async function deriveFromOtherRows(
   db: Database,
   draft: Draft,
@@ -52,6 +60,7 @@ export async function deriveFromOtherRows(
     session.revertedFrom = revertedId ? await findReverted(db, draft, session.id, revertedId) : undefined;
   const { otherRevert } = session;
   if (otherRevert) otherRevert.from ??= await findReverted(db, draft, session.id, otherRevert.id);
+  await clearUndoneFailure(db, draft, session);
   await inheritFromOrigins(db, draft, session);
   updateTitleFromFirstPrompt(session);
   if (session.overflows.length > 0 && changed.some((entry) => entry.changed === "body"))

@@ -5,7 +5,15 @@ import type { BacklogRow, HistoryJob } from "../../recording/model/history";
 import type { Database } from "../core/database";
 import { getMeta, setMeta } from "../core/meta";
 
-export const firstInBacklog = (db: Database, limit: number): Promise<BacklogRow[]> => db.backlog.limit(limit).toArray();
+/** The first wanted row whose id comes after `after`. */
+export const nextInBacklog = (
+  db: Database,
+  after: string,
+  isWanted: (row: BacklogRow) => boolean,
+): Promise<BacklogRow | undefined> => db.backlog.where(":id").above(after).filter(isWanted).first();
+
+export const isBacklogEmpty = async (db: Database): Promise<boolean> =>
+  (await db.backlog.limit(1).primaryKeys()).length === 0;
 
 export function addToBacklog(db: Database, rows: BacklogRow[]): Promise<void> {
   return db.transaction("rw", db.backlog, db.meta, async () => {

@@ -44,8 +44,9 @@ export function markUnread(draft: Draft, session: Session): void {
 
 /** Updates the session's `last` and `lastAnswer` for a new or changed message. */
 export function updateLastMessage(session: Session, message: Message): void {
-  if (!isVisible(message)) return;
   const { id, order, created, about } = message;
+  if (about?.silent && about.role === "other") session.runEndOrder = Math.max(session.runEndOrder ?? 0, order);
+  if (!isVisible(message)) return;
   const isNewer = (than?: Position): boolean => !than || byPosition(message, than) > 0;
   if (isNewer(session.last) || session.last?.id === id) session.last = { id, order, created };
   if (session.lastAnswer?.id === id) session.lastAnswer = { id, order };

@@ -4,11 +4,12 @@ import type { BitSlice, BloomFilter, IndexBlock, IndexState } from "../../search
 import { indexBlockKey } from "../../search/model/index-rows";
 import type { MessageSpan } from "../../search/model/spans";
 import { wholeSessionSpan } from "../../search/model/spans";
+import type { CustomPrice } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
 import type { Ledger, Total, TotalKey } from "../../usage/ledger";
 import { addAll, parseSumKey, type Sums } from "../../usage/sums";
 import type { Database } from "../core/database";
-import { getMeta, setMeta } from "../core/meta";
+import { changeMeta, getMeta, setMeta } from "../core/meta";
 import { allSessionIds } from "../core/sessions";
 import { markStale } from "./stale";
 
@@ -74,5 +75,19 @@ export function resetIndex(db: Database, state: IndexState): Promise<void> {
     await Promise.all([db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals].map((table) => table.clear()));
     await markStale(db, (await allSessionIds(db)).map(wholeSessionSpan));
     await setMeta(db, "index", state);
+  });
+}
+
+/** Notes the user's new prices, and marks the sessions that they affect as stale. */
+export async function markForRepricing(
+  db: Database,
+  prices: CustomPrice[],
+  isAffected: (ledger: Ledger) => boolean,
+): Promise<void> {
+  // Only the indexer writes ledgers, so they can be scanned without blocking the tables that recording needs.
+  const ids = await db.ledgers.filter(isAffected).primaryKeys();
+  await writing(db, async () => {
+    await markStale(db, ids.map(wholeSessionSpan));
+    await changeMeta(db, "index", (state) => state && { ...state, prices });
   });
 }

@@ -20,15 +20,7 @@ function countedOnce(reported: unknown, version: string): Tokens {
   return isIncluded && output >= reasoning ? { ...tokens, output: output - reasoning } : tokens;
 }
 
-const sum = (a: Tokens, b: Tokens): Tokens => ({
-  input: a.input + b.input,
-  output: a.output + b.output,
-  reasoning: a.reasoning + b.reasoning,
-  cacheRead: a.cacheRead + b.cacheRead,
-  cacheWrite: a.cacheWrite + b.cacheWrite,
-});
-
-/** A message has the cost of all its steps but only the last step's tokens, so tokens are summed from the steps. */
+/** A message has the cost of all its steps but only the last step's tokens, so tokens are read from the steps. */
 export function readDetails(
   info: MessageInfo,
   parts: readonly SourcePart<PartData>[],
@@ -36,9 +28,8 @@ export function readDetails(
 ): MessageDetails {
   const steps = parts.flatMap(({ data }) => (data.type === "step-finish" && field(data, "tokens")) || []);
   const reported = steps.length > 1 ? steps : [info.tokens].filter(Boolean);
-  const counted = reported.map((tokens) => countedOnce(tokens, textField(session, "version") ?? ""));
   return {
-    tokens: counted.length > 0 ? counted.reduce(sum) : undefined,
+    requests: reported.map((tokens) => ({ tokens: countedOnce(tokens, textField(session, "version") ?? "") })),
     cost: info.cost ?? undefined,
     agent: textField(info, "agent") ?? textField(info, "mode"),
     hitLengthLimit: info.finish === "length",

@@ -31,6 +31,14 @@ export const sessionFacts = ({
   updated: time.updated ?? time.created,
   archived: !!time.archived,
   revertedId: revert?.messageID,
+  totals: rest.tokens ? { tokens: tokensOf(rest.tokens), cost: numberField(rest, "cost") ?? 0 } : undefined,
+});
+
+const usageFactsOf = (info: object): Partial<MessageFacts> => ({
+  model: textField(info, "model", "id"),
+  provider: textField(info, "model", "providerID"),
+  tokens: field(info, "tokens") ? tokensOf(field(info, "tokens")) : undefined,
+  cost: numberField(info, "cost"),
 });
 
 function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageFacts> {
@@ -42,15 +50,11 @@ function factsOfType({ id, type, time, ...info }: MessageInfo): Partial<MessageF
         role: "assistant",
         // After a crash the engine gives the unfinished answer a completion time, and nothing else.
         whole: time.completed != null && !!(info.finish ?? info.error ?? info.tokens),
-        model: textField(info, "model", "id"),
-        provider: textField(info, "model", "providerID"),
-        tokens: info.tokens ? tokensOf(info.tokens) : undefined,
-        cost: numberField(info, "cost"),
+        ...usageFactsOf(info),
       };
     case "compaction":
-      // A compaction message is both the boundary and the summary. Its usage is ignored, as in the engine's own
-      // statistics.
-      return { whole: field(info, "status") !== "running", summary: true, replyTo: id };
+      // A compaction message is both the boundary and the summary.
+      return { whole: field(info, "status") !== "running", summary: true, replyTo: id, ...usageFactsOf(info) };
     case "shell":
       return { whole: time.completed != null };
     default:
@@ -69,5 +73,6 @@ export const messageFacts = (info: MessageInfo): MessageFacts => ({
 
 export function readDetails(info: MessageInfo): MessageDetails {
   const { tokens, cost } = factsOfType(info);
-  return { tokens, cost, agent: textField(info, "agent"), hitLengthLimit: info.finish === "length" };
+  const agent = textField(info, "agent") ?? (info.type === "compaction" ? info.type : undefined);
+  return { requests: tokens && [{ tokens }], cost, agent, hitLengthLimit: info.finish === "length" };
 }

@@ -56,6 +56,8 @@ export function sessionChanges(frame: Frame): LiveChange | LiveChange[] | undefi
       return created(frame);
     case "renamed":
       return amendSession(frame, () => ({ title: data.title }));
+    case "usage.updated":
+      return amendSession(frame, () => ({ cost: data.cost, tokens: data.tokens }));
     case "moved": {
       const { location, projectID, subpath } = data;
       return [amendWithNewTime(frame, { location, projectID, subpath }), unread(frame)];

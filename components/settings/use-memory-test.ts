@@ -1,0 +1,35 @@
+import { useEffect, useState } from "preact/hooks";
+import type { ConnectionTestResult } from "../../lib/connection/health";
+import type { MemoryLogin } from "../../lib/service/commands/types";
+import { isLoopback } from "../../lib/settings/address";
+import { useCommands } from "../../lib/view/app";
+
+const TEST_EVERY_MS = 3000;
+
+export interface MemoryTest {
+  /** Its address must have been parsed. */
+  login: MemoryLogin;
+  result?: ConnectionTestResult;
+}
+
+/** A server on this computer may be started or stopped while the page is open. A refused key is not tried again. */
+const isWorthRepeating = ({ login, result }: MemoryTest): boolean =>
+  isLoopback(login.url) && (!result || result.ok || result.problem !== "auth");
+
+/** The latest test of a memory server, which is repeated while the page is visible. One without a result runs at once. */
+export function useMemoryTest(first: MemoryTest | undefined): [MemoryTest | undefined, (test?: MemoryTest) => void] {
+  const commands = useCommands();
+  const [test, setTest] = useState(first);
+  useEffect(() => {
+    if (!test || !isWorthRepeating(test)) return;
+    const { login } = test;
+    async function repeat(): Promise<void> {
+      const isWanted = !document.hidden || !test?.result;
+      const result = isWanted ? await commands.testMemory(login).catch(() => test?.result) : test?.result;
+      setTest((current) => (current === test && result ? { login, result } : current));
+    }
+    const timer = setTimeout(() => void repeat(), test.result ? TEST_EVERY_MS : 0);
+    return () => clearTimeout(timer);
+  }, [commands, test]);
+  return [test, setTest];
+}
