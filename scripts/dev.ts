@@ -5,9 +5,9 @@ import { watch } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { errorMessage } from "../lib/connection/failure.ts";
+import { playDemo } from "../test/demo/live.ts";
+import { startSandbox } from "../test/demo/sandbox.ts";
 import { buildFolder } from "../test/rig/browser.ts";
-import { playDemo } from "../test/rig/demo.ts";
-import { startSandbox } from "../test/rig/sandbox.ts";
 import { build, ROOT } from "./tools.ts";
 import { chooseWindow, untilClosed, WINDOW_FLAGS } from "./window.ts";
 

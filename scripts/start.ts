@@ -8,11 +8,12 @@ import { DEFAULT_ENGINE } from "../lib/settings/settings.ts";
 import { identifyEngine } from "../lib/sources/http/engine.ts";
 import { connectEngines, SOURCES } from "../lib/sources/registry.ts";
 import { type Session, titleOf } from "../lib/transcript/session.ts";
+import { importMonth, rememberMonth } from "../test/demo/history.ts";
+import { playDemo } from "../test/demo/live.ts";
+import { startSandbox } from "../test/demo/sandbox.ts";
 import { type Extension, launch } from "../test/rig/browser.ts";
-import { playDemo } from "../test/rig/demo.ts";
 import { webTab } from "../test/rig/opencode-home.ts";
 import { until } from "../test/rig/process.ts";
-import { startSandbox } from "../test/rig/sandbox.ts";
 import { build } from "./tools.ts";
 import { chooseWindow, untilClosed, WINDOW_FLAGS } from "./window.ts";
 
@@ -77,6 +78,9 @@ async function runSandbox(): Promise<void> {
     `${flags.demo ? "Running" : "No OpenCode is running, so this runs"} a sandbox: the real OpenCode 2 and OpenViking with a scripted model, on scratch folders and ports of their own.`,
   );
   const { model, engine, memory, ext } = await startSandbox(name, visible);
+
+  console.log("Importing a made-up month of Claude Code, Codex and OpenCode…");
+  await rememberMonth(ext, model, await importMonth(ext));
 
   const page = await ext.open("sessions.html#/");
   const sessions = await playDemo(

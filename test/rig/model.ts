@@ -33,10 +33,15 @@ interface Request {
   messages?: { role: string; content: string | { text?: string }[] | null }[];
 }
 
+/** A preference, or an entity. */
+export type TaughtMemory = { topic: string; content: string } | { category: string; name: string; content: string };
+
 export interface Model {
   url: string;
   /** A prompt that contains `match` takes the next step. The last step repeats. */
   script(match: string, ...steps: Step[]): void;
+  /** Extraction from a transcript that contains `match` gives this memory, and no other. */
+  teach(match: string, memory: TaughtMemory): void;
   /** The engine's latest request for an answer. */
   lastRequest(): string;
   stop(): void;
@@ -81,7 +86,22 @@ function reply(res: ServerResponse, status: number, body: object, headers = {}):
 const embeddingOf = (text: string): number[] =>
   [...digest(/\btests?\b/i.test(text) ? "tests" : text).subarray(0, 8)].map((byte) => 0.5 + byte / 512);
 
-function answerMemoryServer(request: Request, res: ServerResponse): void {
+function extractionOf(prompt: string, lessons: Map<string, TaughtMemory>): object {
+  const taught = [...lessons].flatMap(([match, memory]) => (prompt.includes(match) ? memory : []));
+  const asked = [...toRemember(prompt), ...keptInMerge(prompt)].map(([topic, content]) => ({ topic, content }));
+  const usual = { topic: `testing-${digest(prompt).toString("hex", 0, 3)}`, content: "- Wants a test with every fix" };
+  const given = [...taught, ...asked];
+  const learnt = (given.length > 0 || prompt.includes(EXTRACTION.empty) ? given : [usual]).map((memory, i) => ({
+    page_id: 100 + i,
+    ...memory,
+  }));
+  return {
+    preferences: learnt.filter((memory) => "topic" in memory).map((memory) => ({ ...memory, user: "default" })),
+    entities: learnt.filter((memory) => "category" in memory),
+  };
+}
+
+function answerMemoryServer(request: Request, res: ServerResponse, lessons: Map<string, TaughtMemory>): void {
   const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
   if (request.input !== undefined) {
     const data = [request.input].flat().map((text, index) => ({
@@ -97,12 +117,9 @@ function answerMemoryServer(request: Request, res: ServerResponse): void {
     reply(res, 400, { error: { message: "The scripted model refuses this transcript" } });
     return;
   }
-  const topic = `testing-${digest(prompt).toString("hex", 0, 3)}`;
-  const asked = [...toRemember(prompt), ...keptInMerge(prompt)];
-  const learnt =
-    asked.length > 0 || prompt.includes(EXTRACTION.empty) ? asked : [[topic, "- Wants a test with every fix"]];
-  const preferences = learnt.map(([topic, content], i) => ({ page_id: 100 + i, user: "default", topic, content }));
-  const content = prompt.includes("page_id") ? JSON.stringify({ preferences }) : "# Summary\n\nA coding session.";
+  const content = prompt.includes("page_id")
+    ? JSON.stringify(extractionOf(prompt, lessons))
+    : "# Summary\n\nA coding session.";
   const choices = [{ index: 0, finish_reason: "stop", message: { role: "assistant", content } }];
   reply(res, 200, { id: "scripted", object: "chat.completion", created: 0, model: "scripted", choices, usage });
 }
@@ -141,6 +158,7 @@ async function play(step: Step, res: ServerResponse): Promise<void> {
 
 export async function startModel(): Promise<Model> {
   const scripts: { match: string; steps: Step[] }[] = [];
+  const lessons = new Map<string, TaughtMemory>();
   let lastRequest = "";
 
   function pick({ messages = [], tools }: Request): Step {
@@ -163,7 +181,7 @@ export async function startModel(): Promise<Model> {
         const request = body as Request;
         // Only the engine asks for a stream.
         if (request.stream) await play(pick(request), res);
-        else answerMemoryServer(request, res);
+        else answerMemoryServer(request, res, lessons);
       })
       .catch(() => res.destroy());
   });
@@ -171,6 +189,7 @@ export async function startModel(): Promise<Model> {
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     script: (match, ...steps) => void scripts.push({ match, steps }),
+    teach: (match, memory) => void lessons.set(match, memory),
     lastRequest: () => lastRequest,
     stop() {
       server.closeAllConnections();

@@ -1,6 +1,7 @@
 // Detects rewinds. Claude Code removes no lines for one: the next prompt just has the same parent as the first undone
 // prompt. Parallel tool calls share a parent too, so only the lines that directly precede a prompt are tracked.
 
+import { hash64 } from "../../transcript/hash";
 import { setBounded } from "../jsonl/reader";
 
 export interface Branches {
@@ -12,8 +13,8 @@ export interface Branches {
 
 const MAX_TAIL = 50;
 
-/** Half of a UUID is enough to tell the lines of one file apart. */
-const keyOf = (uuid: string): string => uuid.slice(0, 18);
+/** Shorter than the id, because the keys are stored. A tool that converts transcripts may give all ids the same start. */
+const keyOf = (uuid: string): string => hash64(uuid);
 
 /**
  * `parent` is empty for a root line. If this prompt undoes earlier ones, returns the time of the first undone prompt.

@@ -1,9 +1,9 @@
-// The sandbox of `npm start`: a small project, and sessions that the real engine runs on it.
+// The live part of the demo: a small project, and sessions that the real OpenCode runs on it.
 import { join } from "node:path";
-import type { Agent, AgentSession } from "./agent.ts";
-import type { Model, Step } from "./model.ts";
-import { makeProject } from "./opencode-home.ts";
-import { scratch } from "./process.ts";
+import type { Agent, AgentSession } from "../rig/agent.ts";
+import type { Model, Step } from "../rig/model.ts";
+import { makeProject } from "../rig/opencode-home.ts";
+import { scratch } from "../rig/process.ts";
 
 const FILES = {
   "package.json": '{ "name": "shop-api", "type": "module" }\n',

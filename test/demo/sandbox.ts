@@ -2,13 +2,13 @@
 
 import type { EngineStatus } from "../../lib/connection/health.ts";
 import type { BrowserName } from "../../scripts/tools.ts";
-import { type Extension, launch } from "./browser.ts";
-import { demoProject } from "./demo.ts";
-import { type Engine2, startEngine2 } from "./engine-2.ts";
-import { type MemoryServer, startMemoryServer } from "./memory-server.ts";
-import { type Model, startModel } from "./model.ts";
-import { fill, press } from "./page.ts";
-import { until } from "./process.ts";
+import { type Extension, launch } from "../rig/browser.ts";
+import { type Engine2, startEngine2 } from "../rig/engine-2.ts";
+import { type MemoryServer, startMemoryServer } from "../rig/memory-server.ts";
+import { type Model, startModel } from "../rig/model.ts";
+import { fill, press } from "../rig/page.ts";
+import { until } from "../rig/process.ts";
+import { demoProject } from "./live.ts";
 
 export interface Sandbox {
   model: Model;
