@@ -4,7 +4,7 @@ import { COMPANION_FILE } from "./lib/sources/jsonl/companion-protocol";
 import { buildCompanion } from "./scripts/build-companion";
 import { FIREFOX_ID } from "./scripts/tools";
 
-/** Moves a page's one style sheet into its HTML. */
+/** Moves a page's style sheet into its HTML. `cssCodeSplit` must be off, or a lazy chunk would ask for the deleted file. */
 const inlineStyles: Plugin = {
   name: "inline-styles",
   transformIndexHtml: {
@@ -47,7 +47,7 @@ export default defineConfig({
   vite: () => ({
     plugins: [inlineStyles, withoutNode()],
     worker: { format: "es", plugins: () => [withoutNode()] },
-    build: { cssTarget: ["chrome123", "firefox140"], modulePreload: { polyfill: false } },
+    build: { cssCodeSplit: false, cssTarget: ["chrome123", "firefox140"], modulePreload: { polyfill: false } },
   }),
   manifest: ({ browser }) => ({
     name: "Keptlog",

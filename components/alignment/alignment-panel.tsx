@@ -6,9 +6,9 @@ import { peerOf } from "../../lib/delivery/model/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { plural } from "../../lib/format/plural";
 import { dateTime, number } from "../../lib/format/units";
-import { isProgramSession } from "../../lib/privacy/local";
+import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import { exclusionOf } from "../../lib/privacy/projects";
-import { isFileBased } from "../../lib/sources/agents";
+import { agentWith, isFileBased } from "../../lib/sources/agents";
 import { recordedCount } from "../../lib/transcript/counts";
 import { isTakenBack } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
@@ -92,15 +92,20 @@ export function AlignmentPanel({ deliveryStatus }: { deliveryStatus: DeliverySta
   const atEngine = session.read?.counted;
   const peer = peerOf(session, config);
   const off = !config.connection;
+  const { agent } = agentWith(session.format);
   return (
-    <section class="stack alignment" aria-label="Alignment">
+    <section class="alignment" aria-label="Alignment">
       <dl>
-        <dt class="id">Engine id</dt>
-        <dd class="id">
+        <dt>Folder</dt>
+        <dd>
+          <code>{session.directory || "unknown"}</code>
+        </dd>
+        <dt>Session id</dt>
+        <dd>
           <code>{id}</code>
         </dd>
-        <dt class="id">Memory id</dt>
-        <dd class="id">
+        <dt>Memory id</dt>
+        <dd>
           {link && config.connection ? (
             <a href={MEMORY_SERVER.sessionPage(config.connection.url, link.memory.id)} target="_blank" rel="noreferrer">
               <code>{link.memory.id}</code>
@@ -109,12 +114,15 @@ export function AlignmentPanel({ deliveryStatus }: { deliveryStatus: DeliverySta
             (link?.memory.id ?? "none yet")
           )}
         </dd>
-        <dt class="id">Project name in memory</dt>
-        <dd class="id">{peer ? <code>{peer}</code> : "none: not in a repository"}</dd>
+        <dt>Project in memory</dt>
+        <dd>{peer ? <code>{peer}</code> : "none: not in a repository"}</dd>
         {!isFileBased(session) && (
           <>
-            <dt>At the engine</dt>
-            <dd>{session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}</dd>
+            <dt>In {agent}</dt>
+            <dd>
+              {session.deletedAt ? "deleted" : atEngine ? number(atEngine.messages) : "not counted yet"}
+              {!session.deletedAt && atEngine && <span class="dim"> · counted on {dateTime(atEngine.at)}</span>}
+            </dd>
           </>
         )}
         <dt>Recorded</dt>
@@ -125,87 +133,90 @@ export function AlignmentPanel({ deliveryStatus }: { deliveryStatus: DeliverySta
           {counts.pending > 0 && <span class="dim">· {whyPending(deliveryStatus, outbox.length > 0)}</span>}
         </dd>
         <dt>Committed</dt>
-        <dd>{number(counts.committed)}</dd>
-        <dt>Local</dt>
+        <dd>
+          {number(counts.committed)} {counts.committed > 0 && <span class="dim">· read back from the server</span>}
+        </dd>
+        <dt>{isPrivate(session, config) ? "Private" : "Not sent"}</dt>
         <dd>{number(counts.local)}</dd>
       </dl>
-      {!session.deletedAt && atEngine && <p class="dim">The engine was counted on {dateTime(atEngine.at)}.</p>}
-      <div class="row wrap">
-        <ActionButton
-          action={action}
-          disabled={off}
-          work={() => commands.verify(id)}
-          title={`Read ${isFileBased(session) ? "" : "the engine and "}the memory server afresh`}
-        >
-          Verify
-        </ActionButton>
-        <ActionButton
-          action={action}
-          disabled={off}
-          work={() => commands.repair(id)}
-          title="Verify, then send what is missing"
-        >
-          Repair
-        </ActionButton>
-        <button type="button" onClick={() => setPreviewing(true)}>
-          Preview
-        </button>
-      </div>
-      {off && (
-        <PageLink page="options" hash="#memory">
-          Connect a memory server
-        </PageLink>
-      )}
-      {action.busy && (
-        <p class="dim" role="status">
-          Reading…
-        </p>
-      )}
-      <Outcome action={action} done={link ? undefined : "The memory server has nothing of this session yet."} />
-      {link && <Verified link={link} />}
-      {isProgramSession(session, config) ? (
-        <p class="dim">A program started this session for its own ends, so it is never sent.</p>
-      ) : exclusionOf(session, config) ? (
-        <p class="dim">
-          This project is{" "}
-          <PageLink page="options" hash="#privacy">
-            kept local
-          </PageLink>
-          .
-        </p>
-      ) : (
-        !isTakenBack(session) && (
-          <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>
-            Keep this session local
-          </Check>
-        )
-      )}
-      <Outcome action={toggle} />
-      <WithdrawalActions deliveryStatus={deliveryStatus} />
-      {counts.sendable > 0 && (
+      <div class="stack">
         <div class="row wrap">
           <ActionButton
+            action={action}
             disabled={off}
-            work={() => commands.choose(id, "send")}
-            title="Local only because they are older, imported, or a subagent's"
+            work={() => commands.verify(id)}
+            title={`Read ${isFileBased(session) ? "" : `${agent} and `}the memory server afresh`}
           >
-            Send {plural(counts.sendable, "local message")}
+            Verify
           </ActionButton>
+          <ActionButton
+            action={action}
+            disabled={off}
+            work={() => commands.repair(id)}
+            title="Verify, then send what is missing"
+          >
+            Repair
+          </ActionButton>
+          <button type="button" onClick={() => setPreviewing(true)}>
+            Preview
+          </button>
         </div>
-      )}
-      <ol class="plain" aria-label="Commits">
-        {commits
-          .slice(allCommits ? 0 : -COMMITS_AT_FIRST)
-          .reverse()
-          .map((commit) => (
-            <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} off={off} />
-          ))}
-      </ol>
-      {!allCommits && commits.length > COMMITS_AT_FIRST && (
-        <button type="button" onClick={() => setAllCommits(true)}>
-          Show all {commits.length} commits
-        </button>
-      )}
+        {off && (
+          <PageLink page="options" hash="#memory">
+            Connect a memory server
+          </PageLink>
+        )}
+        {action.busy && (
+          <p class="dim" role="status">
+            Reading…
+          </p>
+        )}
+        <Outcome action={action} done={link ? undefined : "The memory server has nothing of this session yet."} />
+        {link && <Verified link={link} />}
+        {isProgramSession(session, config) ? (
+          <p class="dim">A program started this session for its own ends, so it is never sent.</p>
+        ) : exclusionOf(session, config) ? (
+          <p class="dim">
+            This project is{" "}
+            <PageLink page="options" hash="#privacy">
+              private
+            </PageLink>
+            .
+          </p>
+        ) : (
+          !isTakenBack(session) && (
+            <Check checked={!!session.keepLocal} onChange={(keep) => toggle.run(() => commands.keepLocal(id, keep))}>
+              Keep this session local
+            </Check>
+          )
+        )}
+        <Outcome action={toggle} />
+        <WithdrawalActions deliveryStatus={deliveryStatus} />
+        {counts.sendable > 0 && (
+          <div class="row wrap">
+            <ActionButton
+              disabled={off}
+              work={() => commands.choose(id, "send")}
+              title="They were not sent only because they are older, imported, or a subagent's"
+            >
+              Send {plural(counts.sendable, "earlier message")}
+            </ActionButton>
+          </div>
+        )}
+        <ol class="plain" aria-label="Commits">
+          {commits
+            .slice(allCommits ? 0 : -COMMITS_AT_FIRST)
+            .reverse()
+            .map((commit) => (
+              <CommitItem key={`${commit.memory.id}/${commit.archive}`} commit={commit} off={off} />
+            ))}
+        </ol>
+        {!allCommits && commits.length > COMMITS_AT_FIRST && (
+          <button type="button" onClick={() => setAllCommits(true)}>
+            Show all {commits.length} commits
+          </button>
+        )}
+      </div>
       {previewing && <Preview id={id} onClose={() => setPreviewing(false)} />}
     </section>
   );

@@ -54,7 +54,7 @@ function LinkBlockerNotice({ link }: { link: Link }): JSX.Element {
         <p>
           The memory server has lost {plural(verified?.missing.length ?? 0, "committed message")}, or someone deleted
           them there. Nothing more of this session is sent until you choose.
-          {verified?.archived === 0 && " Leaving it out keeps the whole session local."}
+          {verified?.archived === 0 && " Leaving it out makes the whole session private."}
         </p>
         <div class="row wrap">
           <ActionButton work={() => commands.repair(id)}>Send again</ActionButton>
@@ -103,8 +103,8 @@ function describeUnresolvedPrivacy({ session, config, inDoubt }: DeliveryStatus)
   }
   if (!inDoubt || unresolved !== "its project is not known yet") return undefined;
   return isFileBased(session)
-    ? "This session waits: its folder cannot be found, and may have been a worktree of one of your local projects."
-    : "This session waits: its engine has not said which repository it belongs to, so one of your local projects may cover it. Start the engine, or decide yourself.";
+    ? "This session waits: its folder cannot be found, and may have been a worktree of one of your private projects."
+    : "This session waits: OpenCode has not said which repository it belongs to, so one of your private projects may cover it. Start OpenCode, or decide yourself.";
 }
 
 export function DeliveryNotices({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element {

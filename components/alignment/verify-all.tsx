@@ -24,7 +24,7 @@ export function VerifyAll(): JSX.Element {
     <div class="row wrap">
       <ActionButton
         work={() => commands.verifyAll()}
-        title="Reads every recorded session from the memory server, and from its engine if it has one"
+        title="Reads every recorded session from the memory server, and from OpenCode if it ran there"
       >
         Verify all sessions
       </ActionButton>

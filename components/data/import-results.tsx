@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
-import { sessionLink } from "../../lib/view/routes";
+import { pageLink, sessionLink } from "../../lib/view/routes";
 import { Notice, type Tone } from "../ui/notice";
+import { PageLink } from "../ui/page-link";
 import { LeftOutAsDeleted } from "./left-out-as-deleted";
 import type { ImportChoices, ImportRow } from "./use-import-queue";
 
@@ -10,10 +11,17 @@ type Outcome = ImportRow["outcome"];
 type Imported = Extract<Outcome, { kind: "imported" }>;
 type Counts = Pick<Imported["sessions"][number], "added" | "updated" | "unchanged" | "deleted">;
 
-const TONES: Record<Outcome["kind"], Tone> = { waiting: "info", imported: "ok", doubtful: "warn", failed: "error" };
+const TONES: Record<Outcome["kind"], Tone> = {
+  waiting: "info",
+  imported: "ok",
+  doubtful: "warn",
+  backup: "warn",
+  failed: "error",
+};
 
-/** Files are listed in the order picked. If there are more than this, those with problems come first. */
 const MAX_SHOWN = 100;
+/** Up to this many files are each shown. Of more, only the totals and the problems are. */
+const FEW_FILES = 3;
 
 function describeCounts({ added, updated, unchanged, deleted }: Counts): string {
   const summary = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;
@@ -60,6 +68,16 @@ function Result({ outcome, onImportAnyway }: { outcome: Outcome; onImportAnyway:
       return <p class="dim">Waiting…</p>;
     case "failed":
       return <p class="break">{outcome.cause}</p>;
+    case "backup":
+      return (
+        <p>
+          This is a backup of Keptlog.{" "}
+          <PageLink page="options" hash="#data">
+            Restore it in the settings
+          </PageLink>
+          .
+        </p>
+      );
     case "doubtful":
       return (
         <>
@@ -97,7 +115,7 @@ function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
           unchanged: sum("unchanged"),
           deleted: sum("deleted"),
         })}
-        .
+        . <a href={pageLink("sessions")}>Open the sessions</a>
       </p>
       <Skipped skipped={[...skipped].slice(0, MAX_SHOWN)} />
     </div>
@@ -107,10 +125,8 @@ function Totals({ rows }: { rows: ImportRow[] }): JSX.Element | null {
 const deletedIn = ({ outcome }: ImportRow): number =>
   outcome.kind === "imported" ? outcome.sessions.reduce((sum, { deleted }) => sum + deleted, 0) : 0;
 
-function severityOf({ outcome }: ImportRow): number {
-  if (outcome.kind === "imported") return Number(outcome.skipped.length > 0);
-  return outcome.kind === "waiting" ? 0 : 2;
-}
+const isProblem = ({ outcome }: ImportRow): boolean => outcome.kind !== "imported" && outcome.kind !== "waiting";
+const hasSkipped = ({ outcome }: ImportRow): boolean => outcome.kind === "imported" && outcome.skipped.length > 0;
 
 export function ImportResults({
   rows,
@@ -121,8 +137,21 @@ export function ImportResults({
 }): JSX.Element | null {
   if (rows.length === 0) return null;
   const withDeleted = rows.filter(deletedIn);
-  const shown =
-    rows.length > MAX_SHOWN ? rows.toSorted((a, b) => severityOf(b) - severityOf(a)).slice(0, MAX_SHOWN) : rows;
+  const isFew = rows.length <= FEW_FILES;
+  const [shown, withSkipped] = isFew ? [rows, []] : [rows.filter(isProblem), rows.filter(hasSkipped)];
+  const list = (label: string, some: ImportRow[]): JSX.Element => (
+    <ul class="plain stack" aria-label={label}>
+      {some.slice(0, MAX_SHOWN).map((row, i) => (
+        <li key={i} data-import={row.outcome.kind}>
+          <Notice tone={TONES[row.outcome.kind]}>
+            <strong class="break">{row.file.name}</strong>
+            <Result outcome={row.outcome} onImportAnyway={() => onRetry([row], { asItIs: true })} />
+          </Notice>
+        </li>
+      ))}
+      {some.length > MAX_SHOWN && <li class="dim">And {plural(some.length - MAX_SHOWN, "more file")}.</li>}
+    </ul>
+  );
   return (
     <>
       <Totals rows={rows} />
@@ -132,20 +161,12 @@ export function ImportResults({
           onBringBack={() => onRetry(withDeleted, { withDeleted: true })}
         />
       )}
-      <ul class="plain stack" aria-label="Files">
-        {shown.map((row, i) => (
-          <li key={i} data-import={row.outcome.kind}>
-            <Notice tone={TONES[row.outcome.kind]}>
-              <strong class="break">{row.file.name}</strong>
-              <Result outcome={row.outcome} onImportAnyway={() => onRetry([row], { asItIs: true })} />
-            </Notice>
-          </li>
-        ))}
-      </ul>
-      {shown.length < rows.length && (
-        <p class="dim">
-          And {plural(rows.length - shown.length, "more file")}. Those that went wrong are listed first.
-        </p>
+      {shown.length > 0 && list("Files", shown)}
+      {withSkipped.length > 0 && (
+        <details>
+          <summary>{plural(withSkipped.length, "file")} with skipped lines</summary>
+          {list("Files with skipped lines", withSkipped)}
+        </details>
       )}
     </>
   );

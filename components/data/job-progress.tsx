@@ -1,12 +1,21 @@
 import type { JSX } from "preact";
 import type { FileJob } from "./use-file-job";
 
-export function JobProgress({ job, label }: { job: FileJob; label: string }): JSX.Element | null {
+/** `share` replaces the job's own progress, if the job is one of several. */
+export function JobProgress({
+  job,
+  label,
+  share = job.share,
+}: {
+  job: FileJob;
+  label: string;
+  share?: number;
+}): JSX.Element | null {
   if (!job.busy) return null;
   return (
     <div class="row">
       <span class="clip">{label}</span>
-      <progress class="grow" aria-label={label} max={1} value={job.share} />
+      <progress class="grow" aria-label={label} max={1} value={share} />
       <button type="button" onClick={job.cancel}>
         Cancel
       </button>

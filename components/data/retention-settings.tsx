@@ -11,6 +11,7 @@ import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { useSessions } from "../../lib/view/sessions";
+import { useTypedFields } from "../../lib/view/stored-state";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
@@ -34,7 +35,7 @@ function Preview({ limits, onSave }: { limits: RetentionLimits; onSave: () => Pr
             {plural(families.length, "session")} would go now
             {subagents > 0 && `, with ${plural(subagents, "subagent")}`}: {plural(recordedCount(counts), "message")},
             about {bytes(counts.bytes)}.
-            {counts.local > 0 && ` ${plural(counts.local, "message is", "messages are")} local, and not in memory.`}
+            {counts.local > 0 && ` ${plural(counts.local, "message is", "messages are")} only here, and not in memory.`}
           </p>
           <ul class="plain choices" aria-label="Sessions that would go">
             {families.slice(0, LISTED).map((family) => (
@@ -61,7 +62,7 @@ function Preview({ limits, onSave }: { limits: RetentionLimits; onSave: () => Pr
 export function RetentionSettings({ settings }: { settings: Settings }): JSX.Element {
   const commands = useCommands();
   const action = useAction();
-  const [typed, setTyped] = useState<Partial<Record<keyof RetentionLimits, string>>>({});
+  const [typed, setTyped] = useTypedFields("retention");
   const [previewed, setPreviewed] = useState<RetentionLimits>();
   const [saved, setSaved] = useState(false);
   const shown = (key: keyof RetentionLimits): string => typed[key] ?? String(settings[key] || "");

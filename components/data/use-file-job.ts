@@ -4,6 +4,7 @@ import type { BackupSummary, RestoreChoices } from "../../lib/data/read-backup";
 import type { Files } from "../../lib/data/worker";
 import { type Action, useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
+import { runningFileJobs } from "../../lib/view/file-jobs";
 
 export type { BackupSummary, RestoreChoices };
 
@@ -34,11 +35,15 @@ export function useFileJob(): FileJob {
     inWorker<T>(work: FileWork<T>) {
       const thread = startFilesWorker();
       setShare(0);
+      runningFileJobs.value++;
       return new Promise<T>((resolve, reject) => {
         stop.current = () => reject(new Cancelled("Cancelled."));
         thread.onerror = ({ message }) => reject(new Error(message || "The worker stopped."));
         work(wrap(thread), proxy(setShare)).then(resolve, reject);
-      }).finally(() => thread.terminate());
+      }).finally(() => {
+        thread.terminate();
+        runningFileJobs.value--;
+      });
     },
   };
 }

@@ -64,7 +64,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
       </option>
     ));
   return (
-    <div class="row">
+    <div class="row wrap">
       <button
         type="button"
         aria-pressed={filter.alignment}
@@ -101,6 +101,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
       />
       <select
         aria-label="Session"
+        class={session ? "chosen" : undefined}
         value={session}
         onChange={(event) => onChange({ session: event.currentTarget.value })}
       >
@@ -109,6 +110,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
       </select>
       <select
         aria-label="Time range"
+        class={range ? "chosen" : undefined}
         value={range}
         onChange={(event) => onChange({ range: event.currentTarget.value })}
       >

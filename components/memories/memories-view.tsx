@@ -1,8 +1,9 @@
-// The list of memories beside the one that is open.
+// The list of memories. It takes the whole width until one is opened beside it.
 
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { peerOf } from "../../lib/delivery/model/peer";
+import { projectName } from "../../lib/format/project-name";
 import { ago, dateTime, number } from "../../lib/format/units";
 import { locationKeyOf, projectFolderOf } from "../../lib/privacy/projects";
 import type { Config } from "../../lib/settings/settings";
@@ -12,7 +13,6 @@ import { useApp } from "../../lib/view/app";
 import { useNow } from "../../lib/view/live";
 import { pageLink } from "../../lib/view/routes";
 import { useSessions } from "../../lib/view/sessions";
-import { projectName } from "../sessions/list-rows";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Notice, Outcome } from "../ui/notice";
@@ -105,9 +105,9 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: MemoriesLayoutProp
       <section class="memory-list" aria-label="Memories">
         <MemoryList loaded={loaded} currentUri={uri} projects={projects} memoriesStatus={memoriesStatus} />
       </section>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
-      <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
-        {uri ? (
+      {uri && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+        <section class="sheet" aria-label="The memory" tabIndex={0} key={uri}>
           <div class="stack">
             <a class="tag to-list" href={pageLink("memories")}>
               <Icon name="list" /> All memories
@@ -120,12 +120,8 @@ function MemoriesLayout({ memoriesStatus, destination, uri }: MemoriesLayoutProp
               loaded={loaded}
             />
           </div>
-        ) : (
-          !!loaded?.memories.length && (
-            <p class="empty">Choose a memory to see where it came from, and where it was recalled.</p>
-          )
-        )}
-      </section>
+        </section>
+      )}
       <Freshness memoriesStatus={memoriesStatus} />
     </div>
   );

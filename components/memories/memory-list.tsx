@@ -6,6 +6,7 @@ import { dateTime, number, when } from "../../lib/format/units";
 import {
   listMemories,
   type MemoryFilter,
+  MemoryFilterSchema,
   NO_MEMORY_FILTER,
   peerOfMemory,
   USER_MEMORIES,
@@ -13,15 +14,16 @@ import {
 import { isOnServer, type Memory, titleOfMemory } from "../../lib/memories/model/memory";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
-import { useNow } from "../../lib/view/live";
+import { useLast, useNow } from "../../lib/view/live";
 import { memoryLink } from "../../lib/view/routes";
+import { useTabState } from "../../lib/view/stored-state";
 import { Form } from "../ui/fields";
 import { Icon } from "../ui/icon";
 import { Outcome } from "../ui/notice";
 import { type ListHandle, VirtualList } from "../ui/virtual-list";
 import type { LoadedMemories, MemoriesStatus } from "./use-memories";
 
-const ROW_HEIGHT = 46;
+const ROW_HEIGHT = { wide: 38, beside: 52 };
 
 /** Such as "preferences · shop". */
 export function describePlace(uri: string, projects: ReadonlyMap<string, string>): string {
@@ -54,7 +56,7 @@ function Row({ memory, recalls, place, isCurrent, now }: RowProps): JSX.Element 
       </span>
       <span class="row dim facts">
         <span class="grow clip">{place}</span>
-        <span class="tag">{recalls > 0 ? `recalled ${number(recalls)}×` : "no recall seen"} ·</span>
+        <span class="tag">{recalls > 0 ? `recalled ${number(recalls)}×` : "no recall seen"}</span>
         <span class="tag" title={dateTime(changedAt)}>
           {when(changedAt, now)}
         </span>
@@ -122,7 +124,7 @@ export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: Mem
   const search = useAction();
   const now = useNow();
   const list = useRef<ListHandle>(null);
-  const [filter, setFilter] = useState(NO_MEMORY_FILTER);
+  const [filter, setFilter] = useTabState("memory filter", MemoryFilterSchema, NO_MEMORY_FILTER);
   const [asked, setAsked] = useState<{ text: string; uris: string[] }>();
   const set = (patch: Partial<MemoryFilter>): void => setFilter({ ...filter, ...patch });
   const hits = asked?.text === filter.text && filter.shows === "held" ? asked.uris : undefined;
@@ -134,10 +136,9 @@ export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: Mem
     () => [...new Set(loaded?.memories.map(peerOfMemory))].filter((peer) => peer !== USER_MEMORIES).sort(),
     [loaded],
   );
-  useEffect(
-    () => list.current?.reveal(shown.findIndex(({ uri }) => uri === currentUri)),
-    [currentUri, loaded?.isWhole],
-  );
+  const lastUri = useLast(currentUri);
+  useEffect(() => list.current?.reveal(shown.findIndex(({ uri }) => uri === lastUri)), [currentUri, loaded?.isWhole]);
+  const width = currentUri ? "beside" : "wide";
   const canAsk = !!memoriesStatus.config.connection && filter.text.trim() !== "" && filter.shows === "held";
 
   async function ask(): Promise<void> {
@@ -149,20 +150,14 @@ export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: Mem
 
   return (
     <>
-      <div class="stack pad">
-        <div class="row">
-          <h2 class="grow">Memories</h2>
-          <span class="dim" role="status" data-memory-count={loaded?.isWhole ? shown.length : undefined}>
-            {loaded?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
-          </span>
-        </div>
+      <div class="bar toolbar">
         <Form action={search} work={async () => canAsk && ask()}>
           <div class="row">
             <input
               class="grow"
               type="search"
               aria-label="Filter memories"
-              placeholder="Filter"
+              placeholder="Filter memories"
               spellcheck={false}
               value={filter.text}
               onInput={(event) => set({ text: event.currentTarget.value })}
@@ -208,13 +203,16 @@ export function MemoryList({ loaded, currentUri, projects, memoriesStatus }: Mem
             onPick={(shows) => set({ shows })}
           />
         </div>
+        <span class="grow dim figure" role="status" data-memory-count={loaded?.isWhole ? shown.length : undefined}>
+          {loaded?.isWhole && `${plural(shown.length, "memory", "memories")}${hits ? ", nearest first" : ""}`}
+        </span>
       </div>
       {shown.length > 0 || !loaded?.isWhole ? (
         <VirtualList
-          key={JSON.stringify([filter, hits])}
+          key={JSON.stringify([filter, hits, width])}
           label="List of memories"
           items={shown}
-          rowHeight={ROW_HEIGHT}
+          rowHeight={ROW_HEIGHT[width]}
           keyOf={({ uri }) => uri}
           handle={list}
         >

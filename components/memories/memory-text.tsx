@@ -1,12 +1,14 @@
 // A memory's text, and the ways to change it.
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import * as v from "valibot";
 import { dateTime } from "../../lib/format/units";
 import { isOnServer, type Memory } from "../../lib/memories/model/memory";
 import type { ChangeResult } from "../../lib/service/commands/types";
 import { hash64 } from "../../lib/transcript/hash";
 import { type Action, useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTabState } from "../../lib/view/stored-state";
 import { Markdown, TextBox } from "../transcript/pieces";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
@@ -19,19 +21,28 @@ export async function unlessChanged(result: Promise<ChangeResult>): Promise<void
     throw new Error("It has changed on the server meanwhile, so nothing was done. This is how it is now.");
 }
 
+/** A correction that is being typed. `began` is the text that it is to replace. */
+const DraftSchema = v.object({ began: v.string(), typed: v.string() });
+type Draft = v.InferOutput<typeof DraftSchema>;
+
+interface EditorProps {
+  memory: Memory;
+  draft: Draft;
+  onDraft: (draft: Draft) => void;
+  onEnd: (done?: string) => void;
+}
+
 /** The typed text is kept, even if the memory changes or disappears meanwhile. */
-function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => void }): JSX.Element {
+function Editor({ memory, draft: { began, typed }, onDraft, onEnd }: EditorProps): JSX.Element {
   const commands = useCommands();
   const save = useAction();
   const field = useRef<HTMLTextAreaElement>(null);
-  const [began, setBegan] = useState(memory.text);
-  const [typed, setTyped] = useState(memory.text);
   useEffect(() => field.current?.focus(), []);
   const hasChangedElsewhere =
     !save.busy && (!isOnServer(memory) || (memory.text !== began && memory.text !== typed.trimEnd()));
 
   async function submit(over: string): Promise<void> {
-    setBegan(over);
+    onDraft({ began: over, typed });
     if ((await commands.correctMemory(memory.uri, hash64(over), typed)) === "done")
       onEnd("Corrected, and read back from the server");
   }
@@ -44,7 +55,7 @@ function Editor({ memory, onEnd }: { memory: Memory; onEnd: (done?: string) => v
         dir="auto"
         rows={Math.min(20, Math.max(4, typed.split("\n").length + 1))}
         value={typed}
-        onInput={(event) => setTyped(event.currentTarget.value)}
+        onInput={(event) => onDraft({ began, typed: event.currentTarget.value })}
       />
       {hasChangedElsewhere && (
         <div class="stack" role="alert">
@@ -131,16 +142,20 @@ function Gone({
 
 export function MemoryText({ memory, isOffline }: { memory: Memory; isOffline: boolean }): JSX.Element {
   const putBack = useAction();
-  const [doing, setDoing] = useState<{ what?: "correct" | "forget"; done?: string }>({});
+  const [doing, setDoing] = useState<{ what?: "forget"; done?: string }>({});
   const correct = useRef<HTMLButtonElement>(null);
-  const onEnd = (done?: string): void => setDoing({ done: done ?? "" });
+  const [draft, setDraft] = useTabState(`correction of ${memory.uri}`, v.optional(DraftSchema), undefined);
+  function onEnd(done?: string): void {
+    setDraft(undefined);
+    setDoing({ done: done ?? "" });
+  }
   // The editor had the focus and has closed, so the focus is moved back.
   useEffect(
     () => void (doing.done !== undefined && document.activeElement === document.body && correct.current?.focus()),
     [doing],
   );
   const offline = { disabled: isOffline, title: isOffline ? "The memory server is needed for this" : undefined };
-  if (doing.what === "correct") return <Editor memory={memory} onEnd={onEnd} />;
+  if (draft) return <Editor memory={memory} draft={draft} onDraft={setDraft} onEnd={onEnd} />;
   return (
     <>
       {!isOnServer(memory) && <Gone memory={memory} action={putBack} isOffline={isOffline} />}
@@ -150,7 +165,12 @@ export function MemoryText({ memory, isOffline }: { memory: Memory; isOffline: b
       <div class="row wrap">
         {isOnServer(memory) && (
           <>
-            <button type="button" ref={correct} {...offline} onClick={() => setDoing({ what: "correct" })}>
+            <button
+              type="button"
+              ref={correct}
+              {...offline}
+              onClick={() => setDraft({ began: memory.text, typed: memory.text })}
+            >
               Correct
             </button>
             <button type="button" {...offline} onClick={() => setDoing({ what: "forget" })}>

@@ -1,14 +1,16 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
-import { dateTime, number, shortPath, when } from "../../lib/format/units";
+import { projectName } from "../../lib/format/project-name";
+import { clock, dateTime, day, number, shortPath, when } from "../../lib/format/units";
 import { onlyFile, quotable } from "../../lib/query/project-key";
 import { withoutKey } from "../../lib/query/syntax";
+import type { Search } from "../../lib/search/query";
 import type { Group, Hit } from "../../lib/search/results";
 import type { WordMatcher } from "../../lib/search/words";
 import { relativePath } from "../../lib/transcript/files";
 import { pageLink, sessionLink } from "../../lib/view/routes";
-import { projectName } from "../sessions/list-rows";
 import { Highlighted } from "../ui/highlighted";
+import { HitDetail } from "./hit-detail";
 
 const MAX_FILES = 100;
 
@@ -16,23 +18,27 @@ interface GroupProps {
   group: Group;
   text: string;
   words: WordMatcher;
+  subject: Search["subject"];
 }
 
-function HitView({ hit, group, text, words }: GroupProps & { hit: Hit }): JSX.Element {
+function HitView({ hit, group, text, words, subject }: GroupProps & { hit: Hit }): JSX.Element {
   const files = hit.files.map(
     ({ path, changed }) => `${changed ? "Changed" : "Opened"} ${shortPath(relativePath(group.home, path))}`,
   );
+  const snippet = <Highlighted text={hit.snippet} matcher={words.matcherFor(hit.snippet)} />;
+  const hasWords = words.needed.length > 0;
   return (
     <a href={sessionLink(group.sessionId, hit.id, text)}>
       <span class="dim who">{hit.role === "user" ? "You" : "Agent"}</span>
       <span class="grow break" dir="auto">
         {files.length > 0 && <code class="touched">{files.join(", ")}</code>}
-        {(files.length === 0 || words.needed.length > 0) && (
-          <Highlighted text={hit.snippet} matcher={words.matcherFor(hit.snippet)} />
+        {(hasWords || (files.length === 0 && !subject)) && snippet}
+        {subject && (
+          <HitDetail sessionId={group.sessionId} hit={hit} subject={subject} fallback={!hasWords && snippet} />
         )}
       </span>
       <time class="tag dim" title={dateTime(hit.created)}>
-        {when(hit.created, Date.now())}
+        {subject ? `${day(hit.created)}, ${clock(hit.created)}` : when(hit.created, Date.now())}
       </time>
     </a>
   );

@@ -8,6 +8,7 @@ import { MemorySearch } from "./memory-search";
 import { FileList, GroupView } from "./search-results";
 import { savedPlace, useResultsPlace } from "./use-results-place";
 import { type SearchState, useSearch } from "./use-search";
+import "./search.css";
 
 const AT_FIRST = 50;
 const EXAMPLES = [
@@ -55,12 +56,12 @@ export function SearchView({ route }: { route: Route }): JSX.Element {
   const [more, setMore] = useState<{ route: Route; limit: number }>();
   const limit = more?.route === route ? more.limit : (saved?.limit ?? AT_FIRST);
   const [state, cancel] = useSearch(text, limit, !!saved);
-  const { words, hints } = useMemo(() => parseSearch(text, 0), [text]);
+  const { words, hints, subject } = useMemo(() => parseSearch(text, 0), [text]);
   const root = useRef<HTMLDivElement>(null);
   useResultsPlace(root, route, saved, limit, state?.searched === 1);
   const shown = state?.groups.reduce((sum, { hits }) => sum + hits.length, 0) ?? 0;
   return (
-    <div class="stack" ref={root}>
+    <div class="stack search-page" ref={root}>
       {state ? <Count state={state} text={text} onCancel={cancel} /> : <h2>Search</h2>}
       {!state && (
         <p class="dim examples">
@@ -68,6 +69,7 @@ export function SearchView({ route }: { route: Route }): JSX.Element {
           {EXAMPLES.map((example) => (
             <code key={example}>{example} </code>
           ))}
+          Press <kbd>?</kbd> outside a field for the keyboard shortcuts.
         </p>
       )}
       {hints[0] && (
@@ -91,7 +93,14 @@ export function SearchView({ route }: { route: Route }): JSX.Element {
           {state.files.size > 0 && <FileList files={state.files} text={text} />}
           <ol class="plain results" aria-label="Results">
             {state.groups.map((group) => (
-              <GroupView key={group.sessionId} group={group} text={text} words={words} isOnly={state.sessions === 1} />
+              <GroupView
+                key={group.sessionId}
+                group={group}
+                text={text}
+                words={words}
+                subject={subject}
+                isOnly={state.sessions === 1}
+              />
             ))}
           </ol>
           {state.total > shown && (

@@ -1,164 +1,104 @@
-// Builds the rows of the session list: filtered, grouped by project, with subagents under their parents.
+// Builds the rows of the session list: most recent first or by project, with subagents folded under their parents.
 
-import { parseMoment } from "../../lib/query/keys";
-import { toComparable } from "../../lib/query/syntax";
-import { agentOf } from "../../lib/sources/registry";
+import { projectName } from "../../lib/format/project-name";
+import { isFileBased } from "../../lib/sources/agents";
 import type { SessionId } from "../../lib/transcript/ids";
-import { isStarred, type Session, titleOf } from "../../lib/transcript/session";
+import type { Session } from "../../lib/transcript/session";
+import type { ProjectFolderOf } from "./filter";
 
-export const SESSION_STATES = {
-  pending: (session: Session) => session.counts.pending > 0,
-  committed: (session: Session) => session.counts.committed > 0 && session.counts.pending === 0,
-  local: (session: Session) => session.counts.committed + session.counts.pending === 0,
-  running: (session: Session) => session.busyOn !== undefined,
-  starred: (session: Session) => isStarred(session),
-  archived: (session: Session) => !!session.about?.archived,
-  deleted: (session: Session) => session.deletedAt !== undefined,
-};
-
-export interface SessionFilter {
-  title: string;
-  project: string;
-  model: string;
-  agent: string;
-  state: string;
-  /** An age, such as `7d`. */
-  since: string;
-  errors: boolean;
-  starred: boolean;
+export interface SessionRow {
+  kind: "session";
+  session: Session;
+  /** How many parents are listed above it. */
+  depth: number;
+  /** The ids of the session and of all its subagents. */
+  family: SessionId[];
+  /** The number of subagents that unfolding it shows. */
+  subagents: number;
+  isUnfolded: boolean;
 }
-
-export const ALL_SESSIONS: SessionFilter = {
-  title: "",
-  project: "",
-  model: "",
-  agent: "",
-  state: "",
-  since: "",
-  errors: false,
-  starred: false,
-};
-
-export const isFiltered = (filter: SessionFilter): boolean => Object.values(filter).some(Boolean);
-
-/** Returns the folder by which a session's project is named. */
-export type ProjectFolderOf = (session: Session) => string;
-
-export const hasErrors = (session: Session): boolean => session.counts.failed > 0 || session.lastError !== undefined;
-
-export function filterSessions(
-  sessions: readonly Session[],
-  filter: SessionFilter,
-  now: number,
-  projectFolderOf: ProjectFolderOf,
-): Session[] {
-  const since = parseMoment(filter.since, now) ?? 0;
-  const words = toComparable(filter.title).split(/\s+/).filter(Boolean);
-  const inState = Object.entries(SESSION_STATES).find(([name]) => name === filter.state)?.[1] ?? (() => true);
-  return sessions.filter(
-    (session) =>
-      session.activeAt >= since &&
-      (!filter.project || projectFolderOf(session) === filter.project) &&
-      (!filter.agent || agentOf(session.format) === filter.agent) &&
-      (!filter.starred || isStarred(session)) &&
-      (!filter.model || session.models.includes(filter.model)) &&
-      (!filter.errors || hasErrors(session)) &&
-      inState(session) &&
-      words.every((word) => toComparable(titleOf(session)).includes(word)),
-  );
-}
-
-export const projectName = (directory: string): string =>
-  directory.split(/[\\/]/).findLast(Boolean) ?? "Unknown project";
 
 export type ListRow =
+  | SessionRow
   /** `hasSameName` means that another listed project's folder has the same name. */
-  | { kind: "project"; directory: string; hasSameName: boolean; sessions: number; collapsed: boolean }
-  /** `cost` is in millionths of a dollar, and includes the listed subagents. */
-  | { kind: "session"; session: Session; depth: number; cost: number }
-  /** A placeholder for a project's sessions that have not been loaded. */
-  | { kind: "older"; directory: string; sessions: number }
-  /** A toggle for the sessions that programs started. They follow it if it is `shown`. */
-  | { kind: "programs"; directory: string; sessions: number; shown: boolean };
+  | { kind: "project"; directory: string; hasSameName: boolean; sessions: number; collapsed: boolean };
 
-/** Which groups of the list are collapsed, by project folder. */
-export interface ListExpansion {
+export interface ListLayout {
+  byProject: boolean;
+  /** The folders of the projects whose sessions are hidden. */
   collapsed: ReadonlySet<string>;
-  /** The projects in which sessions that programs started are shown. */
-  withPrograms: ReadonlySet<string> | "all";
+  /** The sessions whose subagents are shown. */
+  unfolded: ReadonlySet<string>;
+  showsAutomatic: boolean;
+  /** The open session is always listed, although it may be automatic. */
+  currentId?: SessionId;
 }
 
-export type SessionRow = Extract<ListRow, { kind: "session" }>;
+/** A session that a program started, such as a warm-up run, or a transcript with nothing but commands like `/clear`. */
+export const isAutomatic = (session: Session): boolean =>
+  !session.name &&
+  !session.starred &&
+  (!!session.about?.byProgram || (isFileBased(session) && !session.opening && session.models.length === 0));
 
-function groupBy<K>(sessions: readonly Session[], keyOf: (session: Session) => K): Map<K, Session[]> {
-  const groups = new Map<K, Session[]>();
-  for (const session of sessions)
-    groups
-      .set(keyOf(session), groups.get(keyOf(session)) ?? [])
-      .get(keyOf(session))
-      ?.push(session);
+function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return groups;
 }
 
+/** The session and its parents among `sessions`, nearest first. It ends even if sessions name each other as parents. */
+export function withAncestors(session: Session, sessions: ReadonlyMap<SessionId, Session>): Session[] {
+  const found = new Set([session]);
+  for (const { parentId } of found) {
+    const parent = parentId && sessions.get(parentId);
+    if (parent) found.add(parent);
+  }
+  return [...found];
+}
+
 /**
- * Keeps the order of `sessions`. A subagent whose parent is missing is listed on its own. `sizes` has each project's
- * total number of sessions, if only some are given.
+ * Lists the `matching` sessions, which must be most recent first. A session takes the place of its most recent
+ * subagent. A subagent whose parent does not match is listed by itself. `all` supplies the subagents that do not match,
+ * whose cost still counts.
  */
 export function listRows(
-  sessions: readonly Session[],
-  { collapsed, withPrograms }: ListExpansion,
+  matching: readonly Session[],
+  all: readonly Session[],
+  layout: ListLayout,
   projectFolderOf: ProjectFolderOf,
-  sizes: ReadonlyMap<string, number> = new Map(),
 ): ListRow[] {
-  const ids = new Set(sessions.map((session) => session.id));
-  const children = groupBy(sessions, (session) => session.parentId);
+  const listed = matching.filter((one) => layout.showsAutomatic || one.id === layout.currentId || !isAutomatic(one));
+  const byId = new Map(listed.map((session) => [session.id, session]));
+  const [listedChildren, allChildren] = [listed, all].map((some) => groupBy(some, ({ parentId }) => parentId));
+  function familyOf(id: SessionId): SessionId[] {
+    const family = new Set([id]);
+    for (const parent of family) for (const child of allChildren?.get(parent) ?? []) family.add(child.id);
+    return [...family];
+  }
   const placed = new Set<SessionId>();
-  function family(session: Session, depth: number): SessionRow[] {
+  /** Places all of its subagents, also those that stay folded. */
+  function rowsOf(session: Session, depth: number): SessionRow[] {
     if (placed.size === placed.add(session.id).size) return [];
-    const below = (children.get(session.id) ?? []).flatMap((child) => family(child, depth + 1));
-    const cost = below.reduce((sum, row) => sum + row.session.counts.cost, session.counts.cost);
-    return [{ kind: "session", session, depth, cost }, ...below];
+    const children = (listedChildren?.get(session.id) ?? []).toReversed().map((child) => rowsOf(child, depth + 1));
+    const subagents = children.filter((rows) => rows.length > 0).length;
+    const isUnfolded = layout.unfolded.has(session.id);
+    const row: SessionRow = { kind: "session", session, depth, family: familyOf(session.id), subagents, isUnfolded };
+    return isUnfolded ? [row, ...children.flat()] : [row];
   }
-  const roots = sessions.filter(({ parentId }) => !parentId || !ids.has(parentId));
-  const projects = new Map<string, SessionRow[]>();
-  // Sessions that name each other as parents, as a hand-edited file can, have no root and come last.
-  for (const session of [...roots, ...sessions]) {
-    const rows = projects.get(projectFolderOf(session)) ?? [];
-    projects.set(projectFolderOf(session), rows);
-    rows.push(...family(session, 0));
-  }
-  const given = groupBy(sessions, projectFolderOf);
-  const olderIn = (home: string): number => Math.max(0, (sizes.get(home) ?? 0) - (given.get(home)?.length ?? 0));
-  const homes = [...new Set([...projects.keys(), ...sizes.keys()])].filter(
-    (home) => projects.get(home)?.length || olderIn(home),
-  );
-  const named = new Map<string, number>();
-  for (const name of homes.map(projectName)) named.set(name, (named.get(name) ?? 0) + 1);
-  return homes.flatMap((directory): ListRow[] => {
-    const [rows, older] = [projects.get(directory) ?? [], olderIn(directory)];
-    const hasSameName = named.get(projectName(directory)) !== 1;
-    const heading = {
-      kind: "project" as const,
-      directory,
-      hasSameName,
-      sessions: rows.length + older,
-      collapsed: collapsed.has(directory),
-    };
-    if (heading.collapsed) return [heading];
-    const [own, ofPrograms] = [false, true].map((wanted) =>
-      rows.filter(({ session }) => !!session.about?.byProgram === wanted),
-    );
-    const shown = withPrograms === "all" || withPrograms.has(directory);
-    const fold: ListRow[] = ofPrograms?.length
-      ? [{ kind: "programs", directory, sessions: ofPrograms.length, shown }]
-      : [];
-    const unfolded = shown ? (ofPrograms ?? []).map((row) => ({ ...row, depth: 1 })) : [];
-    return [
-      heading,
-      ...(own ?? []),
-      ...fold,
-      ...unfolded,
-      ...(older > 0 ? [{ kind: "older" as const, directory, sessions: older }] : []),
+  const families = listed.flatMap((session) => {
+    const root = placed.has(session.id) ? undefined : withAncestors(session, byId).at(-1);
+    return root ? { root, rows: rowsOf(root, 0) } : [];
+  });
+  if (!layout.byProject) return families.flatMap(({ rows }) => rows);
+
+  const projects = groupBy(families, ({ root }) => projectFolderOf(root));
+  const byName = groupBy([...projects.keys()], projectName);
+  return [...projects].flatMap(([directory, own]): ListRow[] => {
+    const [collapsed, hasSameName] = [
+      layout.collapsed.has(directory),
+      byName.get(projectName(directory))?.length !== 1,
     ];
+    const heading: ListRow = { kind: "project", directory, hasSameName, sessions: own.length, collapsed };
+    return collapsed ? [heading] : [heading, ...own.flatMap(({ rows }) => rows)];
   });
 }

@@ -1,41 +1,58 @@
 import type { JSX } from "preact";
-import { dollars, number, when } from "../../lib/format/units";
-import { sourceOf } from "../../lib/sources/registry";
+import { projectName } from "../../lib/format/project-name";
+import { dateTime, number, shortWhen } from "../../lib/format/units";
+import { isPrivate } from "../../lib/privacy/local";
+import type { Config } from "../../lib/settings/settings";
+import { agentWith } from "../../lib/sources/agents";
 import { describePause } from "../../lib/transcript/run";
-import { isStarred, titleOf } from "../../lib/transcript/session";
+import { isFork, isStarred, type Session, titleOf } from "../../lib/transcript/session";
+import { hasCost } from "../../lib/usage/format-cost";
 import { sessionLink } from "../../lib/view/routes";
-import { SessionChips } from "../transcript/session-header";
-import { Icon } from "../ui/icon";
-import { hasErrors, type SessionRow } from "./list-rows";
+import { SessionChips } from "../transcript/session-chips";
+import { Icon, type IconName } from "../ui/icon";
+import { Money } from "../usage/money";
+import { useUsageOf } from "../usage/use-usage";
+import type { SessionRow } from "./list-rows";
+
+/** The one thing most worth knowing about a session's run, or else about its way to memory. */
+function stateOf(session: Session, config: Config): [tone: string, icon: IconName, words: string] | undefined {
+  const { pending, committed } = session.counts;
+  const pause = describePause(session);
+  if (session.busyOn) return pause ? ["warn", "pause", pause] : ["ok", "live", "working"];
+  if (session.lastError) return ["warn", "error", "run failed"];
+  if (pending > 0) return ["warn", "pending", `${number(pending)} pending`];
+  if (isPrivate(session, config) && !session.about?.byProgram) return ["dim", "private", "private"];
+  return committed > 0 ? ["ok", "ok", "committed"] : undefined;
+}
+
+interface SessionItemProps {
+  row: SessionRow;
+  /** The folder of its project. Absent if a heading names it. */
+  project: string | undefined;
+  config: Config;
+  isCurrent: boolean;
+  now: number;
+}
 
 export function SessionItem({
-  row: { session, depth, cost },
-  current,
+  row: { session, depth, family },
+  project,
+  config,
+  isCurrent,
   now,
-}: {
-  row: SessionRow;
-  current: boolean;
-  now: number;
-}): JSX.Element {
-  const { pending, committed, failed } = session.counts;
-  const source = sourceOf(session.format);
-  const pause = describePause(session);
+}: SessionItemProps): JSX.Element {
+  const usage = useUsageOf(family);
+  const [tone, icon, words] = stateOf(session, config) ?? [];
+  const branch = depth === 0 && session.about?.branch;
   return (
     <a
       class="item"
       href={sessionLink(session.id)}
       data-session-id={session.id}
-      aria-current={current ? "page" : undefined}
-      title={session.lastError}
-      style={{ paddingLeft: `${22 + 14 * Math.min(depth, 4)}px` }}
+      aria-current={isCurrent ? "page" : undefined}
     >
-      <span class="row">
-        {session.parentId && (
-          <span class="dim" role="img" aria-label="Subagent">
-            ↳
-          </span>
-        )}
-        <span class="grow clip" dir="auto">
+      <span class="row title">
+        <span class="clip" dir="auto" title={titleOf(session)}>
           {titleOf(session)}
         </span>
         {isStarred(session) && (
@@ -44,48 +61,33 @@ export function SessionItem({
             <span class="unseen">starred</span>
           </span>
         )}
-      </span>
-      <span class="row dim facts">
-        {session.busyOn ? (
-          <span class={pause ? "tag warn" : "tag ok"}>
-            <Icon name={pause ? "pause" : "live"} />
-            {pause ?? "running"}
-          </span>
-        ) : (
-          <span class="tag">{when(session.activeAt, now)}</span>
-        )}
-        {source.jsonl && <span class="clip">{source.agent}</span>}
-        {hasErrors(session) && (
-          <span class="tag error">
-            <Icon name="error" />
-            {number(Math.max(1, failed))}
-            <span class="unseen">failed</span>
+        {isFork(session) && (
+          <span class="chip tag">
+            <Icon name="fork" /> fork
           </span>
         )}
+        {session.parentId && depth === 0 && <span class="chip">subagent</span>}
         <SessionChips session={session} />
-        {pending > 0 && (
-          <span class="tag warn">
-            <Icon name="pending" />
-            {number(pending)} pending
-          </span>
-        )}
-        {pending === 0 && committed > 0 && (
-          <span class="tag ok">
-            <Icon name="ok" />
-            committed
-          </span>
-        )}
-        {cost > 0 && (
-          <span
-            class="grow figure"
-            title={
-              cost > session.counts.cost ? `${dollars(session.counts.cost / 1e6)} without its subagents` : undefined
-            }
-          >
-            {dollars(cost / 1e6)}
-          </span>
-        )}
       </span>
+      <span class="dim facts">
+        <span class="clip project" title={project}>
+          {project !== undefined && depth === 0 && projectName(project)}
+        </span>
+        <span class="agent">{agentWith(session.format).agent}</span>
+        <span class="clip branch" title={branch || undefined}>
+          {branch && <Icon name="branch" />} {branch}
+        </span>
+      </span>
+      <span class={`tag state ${tone ?? "dim"}`} title={session.lastError ?? words}>
+        {icon && <Icon name={icon} />}
+        <span>{words}</span>
+      </span>
+      <span class="dim figure cost" title={family.length > 1 ? "With its subagents" : undefined}>
+        {usage && hasCost(usage) && <Money usage={usage} />}
+      </span>
+      <time class="dim figure" title={dateTime(session.activeAt)}>
+        {shortWhen(session.activeAt, now)}
+      </time>
     </a>
   );
 }

@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import type { Config } from "../../lib/settings/settings";
 import type { Database } from "../../lib/store/core/database";
 import { getMeta, readConfig } from "../../lib/store/core/meta";
-import { allSessionIds, newestSessions, withParents } from "../../lib/store/core/sessions";
+import { allSessionIds, newestSessions, subagentsOf, withParents } from "../../lib/store/core/sessions";
 import { totalsIn } from "../../lib/store/usage/totals";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Session } from "../../lib/transcript/session";
@@ -13,17 +13,19 @@ import { createProjectFolderLookup, placeOf } from "../../lib/usage/places";
 import { useApp } from "../../lib/view/app";
 import { useLast, useLive } from "../../lib/view/live";
 import { byActivity, useSessions } from "../../lib/view/sessions";
-import type { ProjectFolderOf } from "./list-rows";
+import type { ProjectFolderOf } from "./filter";
 
 const RECENT = 150;
 
 export interface SessionListing {
   /** Most recently active first. */
   sessions: Session[];
+  /** False if there are older sessions. */
+  isAll: boolean;
   projectFolderOf: ProjectFolderOf;
-  /** The total number of sessions in each project. Empty if `sessions` is complete. */
-  sizes: Map<string, number>;
-  connected: boolean;
+  /** The folders of all projects, also those with only older sessions. */
+  projects: string[];
+  config: Config;
 }
 
 async function readRecent(
@@ -31,8 +33,9 @@ async function readRecent(
   currentId: SessionId | undefined,
 ): Promise<{ recent: Session[]; isAll: boolean }> {
   const newest = await newestSessions(db, RECENT);
-  const recent = [...(await withParents(db, newest, currentId ? [currentId] : [])).values()].sort(byActivity);
-  return { recent, isAll: newest.length < RECENT };
+  const isAll = newest.length < RECENT;
+  const some = [...(await withParents(db, newest, currentId ? [currentId] : [])).values()];
+  return { recent: [...some, ...(isAll ? [] : await subagentsOf(db, some))].sort(byActivity), isAll };
 }
 
 /** The index's state is read only so that the live query runs again after each step of the indexer. */
@@ -45,30 +48,20 @@ async function readProjects(db: Database): Promise<{ config: Config; totals: Tot
   return { config, totals };
 }
 
-/** `wanted` names the projects whose sessions are all listed. The previous listing stays until the next has loaded. */
-export function useListing(
-  currentId: SessionId | undefined,
-  wanted: ReadonlySet<string> | "all",
-): SessionListing | undefined {
-  const latest = useLive((db) => readRecent(db, currentId), [currentId]);
-  const projects = useLive(readProjects);
-  const needsAll = !latest?.isAll && (wanted === "all" || wanted.size > 0);
+/** With `wantsAll`, the recent sessions are given until all have loaded. */
+export function useListing(currentId: SessionId | undefined, wantsAll: boolean): SessionListing | undefined {
+  const latest = useLast(useLive((db) => readRecent(db, currentId), [currentId]));
+  const known = useLive(readProjects);
+  const needsAll = wantsAll && latest?.isAll === false;
   const all = useSessions({ whole: true, wait: !needsAll });
-  const listing = useMemo(() => {
-    if (!latest || !projects || (needsAll && !all)) return undefined;
-    const folderOfPlace = createProjectFolderLookup(projects.config);
+  return useMemo(() => {
+    if (!latest || !known) return undefined;
+    const folderOfPlace = createProjectFolderLookup(known.config);
     const projectFolderOf: ProjectFolderOf = (session) => folderOfPlace({ place: placeOf(session) });
-    const recentIds = new Set(latest.recent.map(({ id }) => id));
-    const isListed = (session: Session): boolean =>
-      wanted === "all" || recentIds.has(session.id) || wanted.has(projectFolderOf(session));
-    const sizes = new Map<string, number>();
-    for (const total of latest.isAll || wanted === "all" ? [] : projects.totals)
-      for (const [count = 0] of total.sums.values())
-        sizes.set(folderOfPlace(total), (sizes.get(folderOfPlace(total)) ?? 0) + count);
-    const sessions = needsAll && all ? all.filter(isListed) : latest.recent;
-    return { sessions, projectFolderOf, sizes, connected: !!projects.config.connection };
-  }, [latest, projects, all, wanted]);
-  return useLast(listing);
+    const projects = [...new Set([...latest.recent.map(projectFolderOf), ...known.totals.map(folderOfPlace)])];
+    const loaded = needsAll && all ? { sessions: all, isAll: true } : { sessions: latest.recent, isAll: latest.isAll };
+    return { ...loaded, projectFolderOf, projects, config: known.config };
+  }, [latest, known, all, needsAll]);
 }
 
 /** Returns a function that reads the id of every session. */

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { LABELS } from "../../lib/settings/labels";
 import { defaultSettings, type Settings, type SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTypedFields } from "../../lib/view/stored-state";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
@@ -11,7 +11,7 @@ import { Outcome } from "../ui/notice";
 export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Element {
   const commands = useCommands();
   const save = useAction();
-  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [typed, setTyped] = useTypedFields("timing");
   const store = (patch: SettingsPatch): Promise<void> => commands.saveSettings(patch).then(() => setTyped({}));
   const field = (key: string, label: string, stored: number): JSX.Element => (
     <Field
@@ -24,7 +24,7 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
 
   function submit(): Promise<void> {
     const { logLimit, commitTokens, ...seconds } = typed;
-    const delays = Object.entries(seconds).map(([key, text]) => [
+    const delays = Object.entries(seconds).map(([key, text = ""]) => [
       key,
       Math.round(Number(text.trim().replace(/\s*s$/, "")) * 1000),
     ]);

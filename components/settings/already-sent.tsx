@@ -19,8 +19,8 @@ export function AlreadySent({ known: { alike, config } }: { known: Projects }): 
       {sent.length > 0 && (
         <>
           <p>
-            The memory server still has {plural(sent.length, "session")} of your local projects, sent earlier. Any that
-            you have deleted or pruned here are not counted, and cannot be taken back from here.
+            The memory server still has {plural(sent.length, "session")} of your private projects, sent earlier. Any
+            that you have deleted or pruned here are not counted, and cannot be taken back from here.
           </p>
           <WithdrawButton kind="take back" ids={sent.map(({ id }) => id)}>
             Take back…

@@ -42,8 +42,8 @@ function Running({ status }: { status: CompanionStatus }): JSX.Element {
   return (
     <Notice tone="ok" live>
       <p>
-        The companion {version} is running. What was said before you set it up, on {day(liveFrom)}, is kept here, and
-        stays local until you send it.
+        The companion {version} is running. What was said before you set it up, on {day(liveFrom)}, is kept here, and is
+        not sent unless you ask.
       </p>
       {folders.map(({ format, folder, exists }) => (
         <p key={format} class="break">

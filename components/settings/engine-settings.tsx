@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import * as v from "valibot";
 import type { ConnectionTestResult } from "../../lib/connection/health";
 import type { EngineLogin } from "../../lib/service/commands/types";
 import { parseAddress } from "../../lib/settings/address";
@@ -10,6 +10,7 @@ import type { Overview } from "../../lib/status/overview";
 import { isSameJson } from "../../lib/transcript/hash";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTabState } from "../../lib/view/stored-state";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { AdviceNotice, Notice, Outcome } from "../ui/notice";
@@ -26,6 +27,16 @@ interface Draft {
   rows: Row[];
   savedUrls: string[];
 }
+
+/** It leaves out the password. */
+const StoredDraftSchema = v.optional(
+  v.object({
+    rows: v.array(
+      v.object({ key: v.string(), url: v.string(), username: v.string(), savedUrl: v.optional(v.string()) }),
+    ),
+    savedUrls: v.array(v.string()),
+  }),
+);
 
 function Working({ said, engine }: { said: string; engine: { version?: string; format?: string } }): JSX.Element {
   return (
@@ -68,7 +79,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   const save = useAction();
   const secrets = useStoredSecrets([save.done, ...engines.map(({ url, state }) => url + state)].join());
   const saved: Row[] = config.settings.engines.map((engine) => ({ ...engine, key: engine.url, savedUrl: engine.url }));
-  const [draft, setDraft] = useState<Draft>();
+  const [draft, setDraft] = useTabState<Draft | undefined>("engine addresses", StoredDraftSchema, undefined);
   // An engine that was paired meanwhile joins the draft, or saving that would remove it.
   const rowsOf = (from: Draft | undefined): Row[] | undefined =>
     from && [...from.rows, ...saved.filter(({ url }) => !from.savedUrls.includes(url))];
@@ -96,11 +107,11 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
   return (
     <Form action={save} work={submit}>
       <p class="dim">
-        Keptlog only reads the engine, and records every session that is active from now on. Reading a session makes
+        Keptlog only reads from OpenCode, and records every session that is active from now on. Reading a session makes
         OpenCode 1 load that project's plugins.
       </p>
       {rows.map((row, i) => (
-        <fieldset key={row.key} class="stack" aria-label={`Engine ${i + 1}`}>
+        <fieldset key={row.key} class="stack" aria-label={`OpenCode ${i + 1}`}>
           <div class="row wrap fields">
             <Field
               wide
@@ -126,7 +137,7 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
             {rows.length > 1 && (
               <IconButton
                 icon="trash"
-                label={`Remove engine ${i + 1}`}
+                label={`Remove address ${i + 1}`}
                 onClick={() => edit((now) => now.filter(({ key }) => key !== row.key))}
               />
             )}
@@ -136,13 +147,13 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
       ))}
       <div class="row wrap">
         <button type="submit" class={edited ? "primary" : ""} aria-busy={save.busy}>
-          Save engines
+          Save addresses
         </button>
         <button
           type="button"
           onClick={() => edit((now) => [...now, { url: "", username: "", key: crypto.randomUUID() }])}
         >
-          Add an engine
+          Add an address
         </button>
         <Outcome action={save} done={edited ? undefined : "Saved"} />
       </div>

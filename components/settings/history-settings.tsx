@@ -89,8 +89,8 @@ export function HistorySettings(): JSX.Element {
   return (
     <>
       <p class="dim">
-        Sessions from before install are read only if you ask. They become searchable here, and stay local until you
-        send them.
+        Sessions from before install are read only if you ask. They become searchable here, and stay here until you send
+        them.
       </p>
       {job && !projects && <Progress job={job} />}
       {projects && <Chooser projects={projects} onStarted={() => setProjects(undefined)} />}

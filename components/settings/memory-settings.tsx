@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import * as v from "valibot";
 import type { ConnectionTestResult } from "../../lib/connection/health";
 import { plural } from "../../lib/format/plural";
 import { dateTime } from "../../lib/format/units";
@@ -11,6 +12,7 @@ import { memoryAdvice } from "../../lib/status/memory-advice";
 import type { Overview } from "../../lib/status/overview";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTabState } from "../../lib/view/stored-state";
 import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check, Field, Form } from "../ui/fields";
@@ -77,6 +79,9 @@ function Waiting(): JSX.Element {
   );
 }
 
+/** It leaves out the key. */
+const StoredLoginSchema = v.optional(v.object({ url: v.string(), account: v.string(), user: v.string() }));
+
 export function MemorySettings({ overview }: { overview: Overview }): JSX.Element {
   const { connection } = overview.config;
   const { memory } = overview;
@@ -86,7 +91,7 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
   const access = useAccess();
   const action = useAction();
   const secrets = useStoredSecrets(action.done);
-  const [edited, setEdited] = useState<MemoryLogin>();
+  const [edited, setEdited] = useTabState<MemoryLogin | undefined>("memory address", StoredLoginSchema, undefined);
   // Until a server has been connected, the page tests the default address.
   const [test, setTest] = useMemoryTest(last ? undefined : { login: NEW_LOGIN });
   const tested = test?.result && { ...test.result, url: test.login.url };
@@ -152,13 +157,13 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
           <>
             <Waiting />
             <Check checked={fromNow} onChange={setFromNow}>
-              From now on only: keep what is already recorded local
+              From now on only: do not send what is already recorded
             </Check>
           </>
         )}
         {!!sendFrom && (
           <div class="row wrap">
-            <p>As you chose, what was said before {dateTime(sendFrom)} stays local.</p>
+            <p>As you chose, what was said before {dateTime(sendFrom)} is not sent.</p>
             {connection && (
               <button type="button" onClick={() => setAsking("history")}>
                 Change…
@@ -190,7 +195,7 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
       {asking === "history" && (
         <Dialog small title="Send history too?" onClose={() => setAsking(undefined)}>
           <p>
-            All that was recorded since install becomes pending, unless another rule keeps it local. Sending it costs
+            All that was recorded since install becomes pending, unless another rule keeps it here. Sending it costs
             model calls on the server.
           </p>
           <div class="row wrap">

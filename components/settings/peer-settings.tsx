@@ -1,12 +1,12 @@
 // The name under which the memory server files each project's memories.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { peerOf } from "../../lib/delivery/model/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTypedFields } from "../../lib/view/stored-state";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { useProjects } from "./use-projects";
@@ -22,7 +22,7 @@ export function PeerSettings(): JSX.Element | null {
   const commands = useCommands();
   const save = useAction();
   const known = useProjects();
-  const [typed, setTyped] = useState(new Map<string, string>());
+  const [typed, setTyped] = useTypedFields("project names");
   if (!known?.projects.some(({ directory }) => directory)) return null;
   const { config } = known;
   const { peers } = config.settings;
@@ -42,11 +42,11 @@ export function PeerSettings(): JSX.Element | null {
   );
 
   async function submit(): Promise<void> {
-    const changed = [...typed].map(([project, text]) => ({ project, name: nameFrom(text) }));
+    const changed = Object.entries(typed).map(([project, text = ""]) => ({ project, name: nameFrom(text) }));
     await commands.saveSettings({
-      peers: [...peers.filter(({ project }) => !typed.has(project)), ...changed.filter(({ name }) => name)],
+      peers: [...peers.filter(({ project }) => !Object.hasOwn(typed, project)), ...changed.filter(({ name }) => name)],
     });
-    setTyped(new Map());
+    setTyped({});
   }
 
   return (
@@ -73,17 +73,17 @@ export function PeerSettings(): JSX.Element | null {
               <Field
                 key={directory}
                 label={directory}
-                value={typed.get(directory) ?? ownOf(directory) ?? ""}
+                value={typed[directory] ?? ownOf(directory) ?? ""}
                 placeholder={given ?? "none: not in a repository"}
-                onInput={(text) => setTyped(new Map(typed).set(directory, text))}
+                onInput={(text) => setTyped({ ...typed, [directory]: text })}
               />
             ))}
           </div>
           <div class="row wrap">
-            <button type="submit" class={typed.size > 0 ? "primary" : ""} aria-busy={save.busy}>
+            <button type="submit" class={Object.keys(typed).length > 0 ? "primary" : ""} aria-busy={save.busy}>
               Save project names
             </button>
-            <Outcome action={save} done={typed.size === 0 ? "Saved" : undefined} />
+            <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />
           </div>
         </Form>
       </details>

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import * as v from "valibot";
 import { LABELS } from "../../lib/settings/labels";
 import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTabState } from "../../lib/view/stored-state";
 import { AllOnServer } from "../other-writers/all-on-server";
 import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
@@ -16,13 +17,22 @@ import { WrapperSettings } from "./wrapper-settings";
 
 type Listed = "localProjects" | "chosenProjects" | "maskPatterns";
 
+const DraftSchema = v.partial(
+  v.object({
+    localProjects: v.string(),
+    chosenProjects: v.string(),
+    maskPatterns: v.string(),
+    onlyChosen: v.boolean(),
+  }),
+);
+
 export function PrivacySettings({ config }: { config: Config }): JSX.Element {
   const { settings, brokenRules = [] } = config;
   const commands = useCommands();
   const toggle = useAction();
   const save = useAction();
   const known = useProjects();
-  const [typed, setTyped] = useState<Partial<Record<Listed, string>> & { onlyChosen?: boolean }>({});
+  const [typed, setTyped] = useTabState("privacy rules", DraftSchema, {});
   const textOf = (list: Listed): string => typed[list] ?? settings[list].join("\n");
   const edit = (list: Listed) => (text: string) => setTyped({ ...typed, [list]: text });
   const onlyChosen = typed.onlyChosen ?? settings.onlyChosen;

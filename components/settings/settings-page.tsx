@@ -1,19 +1,23 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { FILE_BASED_AGENT_NAMES } from "../../lib/sources/agents";
 import { firstSteps } from "../../lib/status/first-steps";
+import type { Overview } from "../../lib/status/overview";
+import { runningFileJobs } from "../../lib/view/file-jobs";
+import { useKeys } from "../../lib/view/keys";
+import { pageLink } from "../../lib/view/routes";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
 import { BackupSettings } from "../data/backup-settings";
 import { IndexSettings } from "../data/index-settings";
 import { RetentionSettings } from "../data/retention-settings";
 import { StorageUse } from "../data/storage-use";
+import { TopBar } from "../frame/top-bar";
 import { Connections } from "../status/connections";
 import { Diagnostics } from "../status/diagnostics";
 import { FirstStepsBrief } from "../status/first-steps";
 import { TemporaryInstall } from "../status/temporary-install";
 import { UnfinishedNotice } from "../status/unfinished";
-import { PageLink } from "../ui/page-link";
 import { PriceEditor } from "../usage/price-editor";
 import { AdvancedSettings } from "./advanced-settings";
 import { CompanionSettings } from "./companion-settings";
@@ -27,77 +31,120 @@ import { PrivacySettings } from "./privacy-settings";
 import { VaultFindings } from "./vault-findings";
 import "./settings.css";
 
-function Section({ id, title, children }: { id: string; title: string; children: ComponentChildren }): JSX.Element {
+const SECTIONS = {
+  engines: "OpenCode",
+  companion: FILE_BASED_AGENT_NAMES,
+  memory: "Memory server",
+  privacy: "What is sent",
+  prices: "Your prices",
+  notifications: "Notifications",
+  history: "Older history",
+  data: "Your data",
+  advanced: "Advanced",
+  diagnostics: "Diagnostics",
+};
+
+function Section({ id, children }: { id: keyof typeof SECTIONS; children: ComponentChildren }): JSX.Element {
   return (
-    <section id={id} aria-label={title}>
+    <section id={id} class="card" aria-label={SECTIONS[id]}>
       <div class="stack">
-        <h2>{title}</h2>
+        <h2>{SECTIONS[id]}</h2>
         {children}
       </div>
     </section>
   );
 }
 
-export function SettingsPage(): JSX.Element | null {
-  const overview = useOverview();
-  const loaded = overview !== undefined;
-  useEffect(() => {
-    if (loaded) document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  }, [loaded]);
-  if (!overview) return null;
+function Sections({ overview }: { overview: Overview }): JSX.Element {
+  const { config } = overview;
+  const steps = firstSteps(overview);
   return (
-    <div class="settings">
-      <header class="row wrap">
-        <img src="/icon/48.png" width="24" height="24" alt="" />
-        <h1 class="grow">Keptlog</h1>
-        <Connections overview={overview} />
-        <PageLink class="button" page="sessions" hash="#/">
-          Open sessions
-        </PageLink>
-      </header>
-      <main>
-        <p class="lead">
+    <div class="stack">
+      {steps.length > 0 && (
+        <p>
           Keptlog keeps every conversation with your coding agents in this browser, delivers it to OpenViking once, and
-          shows the proof. Recording OpenCode needs only its running engine.
+          shows the proof.
         </p>
-        <FirstStepsBrief steps={firstSteps(overview)} />
-        <TemporaryInstall />
-        <UnfinishedNotice />
-        <Section id="engines" title="Engine">
-          <PairingForm overview={overview} />
-          <EngineSettings overview={overview} />
-        </Section>
-        <Section id="companion" title={FILE_BASED_AGENT_NAMES}>
-          <CompanionSettings status={overview.companion} />
-        </Section>
-        <Section id="memory" title="Memory server">
-          <MemorySettings overview={overview} />
-          <VaultFindings overview={overview} />
-          {overview.config.connection && <VerifyAll />}
-          <PeerSettings />
-        </Section>
-        <Section id="privacy" title="What is sent">
-          <PrivacySettings config={overview.config} />
-        </Section>
-        <Section id="prices" title="Your prices">
-          <PriceEditor />
-        </Section>
-        <Section id="notifications" title="Notifications">
-          <NotificationSettings notify={overview.config.settings.notify} />
-        </Section>
-        <Section id="history" title="Older history">
-          <HistorySettings />
-        </Section>
-        <Section id="data" title="Your data">
-          <StorageUse />
-          <IndexSettings />
-          <BackupSettings config={overview.config} />
-          <RetentionSettings settings={overview.config.settings} />
-        </Section>
-        <Section id="advanced" title="Advanced">
-          <AdvancedSettings settings={overview.config.settings} />
-          <Diagnostics />
-        </Section>
+      )}
+      <div class="row wrap connections">
+        <Connections overview={overview} />
+      </div>
+      <FirstStepsBrief steps={steps} />
+      <TemporaryInstall />
+      <UnfinishedNotice />
+      <Section id="engines">
+        <PairingForm overview={overview} />
+        <EngineSettings overview={overview} />
+      </Section>
+      <Section id="companion">
+        <CompanionSettings status={overview.companion} />
+      </Section>
+      <Section id="memory">
+        <MemorySettings overview={overview} />
+        <VaultFindings overview={overview} />
+        {config.connection && <VerifyAll />}
+        <PeerSettings />
+      </Section>
+      <Section id="privacy">
+        <PrivacySettings config={config} />
+      </Section>
+      <Section id="prices">
+        <PriceEditor />
+      </Section>
+      <Section id="notifications">
+        <NotificationSettings notify={config.settings.notify} />
+      </Section>
+      <Section id="history">
+        <HistorySettings />
+      </Section>
+      <Section id="data">
+        <StorageUse />
+        <IndexSettings />
+        <BackupSettings config={config} />
+        <RetentionSettings settings={config.settings} />
+      </Section>
+      <Section id="advanced">
+        <AdvancedSettings settings={config.settings} />
+      </Section>
+      <Section id="diagnostics">
+        <Diagnostics />
+      </Section>
+    </div>
+  );
+}
+
+/** The id of the last section that begins in the upper part of the view. */
+function sectionInView(view: HTMLElement): string | undefined {
+  const line = view.getBoundingClientRect().top + 100;
+  return [...view.querySelectorAll("section[id]")].findLast((section) => section.getBoundingClientRect().top < line)
+    ?.id;
+}
+
+export function SettingsPage(): JSX.Element {
+  const overview = useOverview();
+  const field = useRef<HTMLInputElement>(null);
+  const [current, setCurrent] = useState<string>();
+  useKeys({ "/": () => field.current?.focus() });
+  useEffect(() => document.getElementById(location.hash.slice(1))?.scrollIntoView(), [!overview]);
+  const search = (text: string): void =>
+    void open(`sessions.html${pageLink("search", text)}`, runningFileJobs.value > 0 ? "_blank" : "_self");
+  return (
+    <div class="frame">
+      <TopBar current="settings" field={field} onSearch={search} />
+      <main class="settings" onScroll={({ currentTarget }) => setCurrent(sectionInView(currentTarget))}>
+        <nav aria-label="Settings">
+          {Object.entries(SECTIONS).map(([id, title]) => (
+            <a
+              key={id}
+              class="item"
+              href={`#${id}`}
+              aria-current={id === (current ?? "engines") ? "location" : undefined}
+            >
+              {title}
+            </a>
+          ))}
+        </nav>
+        {overview && <Sections overview={overview} />}
       </main>
     </div>
   );

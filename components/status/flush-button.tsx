@@ -10,12 +10,13 @@ const FlushOutcome = lazy(async () => (await import("./flush-outcome")).FlushOut
 interface FlushButtonProps {
   /** The session to flush. Without it, all sessions are flushed. */
   only?: SessionId;
-  connected: boolean;
   pending: number;
+  /** If false, only the result of an earlier press is shown. */
+  isShown?: boolean;
 }
 
 /** The flush button and its result. Put it in a row that wraps. */
-export function FlushButton({ only, connected, pending }: FlushButtonProps): JSX.Element {
+export function FlushButton({ only, pending, isShown = true }: FlushButtonProps): JSX.Element {
   const commands = useCommands();
   const [pressed, setPressed] = useState<{ at: number; hadPending: boolean }>();
   async function flush(): Promise<void> {
@@ -33,9 +34,14 @@ export function FlushButton({ only, connected, pending }: FlushButtonProps): JSX
           onOver={() => setPressed(undefined)}
         />
       )}
-      <ActionButton work={flush} disabled={!connected} title={connected ? undefined : "Connect a memory server first"}>
-        Flush now
-      </ActionButton>
+      {isShown && (
+        <ActionButton
+          work={flush}
+          title="Send the pending messages to memory, without waiting for the session to go idle"
+        >
+          Flush now
+        </ActionButton>
+      )}
     </>
   );
 }

@@ -13,11 +13,13 @@ import { useDiagnostics } from "./use-diagnostics";
 import "./popup.css";
 import { Totals } from "./totals";
 import { VerdictNotice } from "./verdict";
+import { WorkingNow, workingSessions } from "./working-now";
 
 export function Popup(): JSX.Element {
   const overview = useOverview();
   const sessions = useSessions();
   const names = useSessionNames(sessions);
+  const working = workingSessions(sessions ?? []);
   const filter = useRememberedFilter();
   const diagnostics = useDiagnostics();
   return (
@@ -26,7 +28,13 @@ export function Popup(): JSX.Element {
         <h1>Keptlog</h1>
         <div class="row grow lights">{overview && <Connections overview={overview} />}</div>
         <CopyButton icon="bug" label="Copy diagnostics" text={diagnostics} />
-        <PageLink class="button quiet" page="sessions" hash="#/" aria-label="Open sessions" title="Open sessions">
+        <PageLink
+          class="button quiet"
+          page="sessions"
+          hash="#/sessions"
+          aria-label="Open sessions"
+          title="Open sessions"
+        >
           <Icon name="list" />
         </PageLink>
         <PageLink class="button quiet" page="options" aria-label="Settings" title="Settings">
@@ -39,7 +47,8 @@ export function Popup(): JSX.Element {
             <VerdictNotice overview={overview} />
             <TemporaryInstall brief />
             <Totals overview={overview} />
-            {sessions && <RecentSessions sessions={sessions} />}
+            <WorkingNow working={working} />
+            {sessions && <RecentSessions sessions={sessions} working={working} />}
           </section>
         )}
         <LogView state={filter} names={names} />

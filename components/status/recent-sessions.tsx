@@ -3,8 +3,8 @@ import { describeExtraction } from "../../lib/delivery/model/commit";
 import { type DeliveryStatus, rejectedMessageId, whyPending } from "../../lib/delivery/model/explain-state";
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
+import { isPrivate } from "../../lib/privacy/local";
 import type { SessionId } from "../../lib/transcript/ids";
-import { describePause } from "../../lib/transcript/run";
 import { type Session, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 import { useCurrentTabSession } from "../../lib/view/sessions";
@@ -15,15 +15,14 @@ import { PageLink } from "../ui/page-link";
 const SHOWN = 3;
 
 function summaryOf(deliveryStatus: DeliveryStatus): [tone: string, icon: IconName, words: string] {
-  const { session, link, commits, outbox } = deliveryStatus;
+  const { session, link, commits, outbox, config } = deliveryStatus;
   if (session.unrecordable) return ["warn", "warn", "not recordable"];
   if (link?.mismatch) return ["error", "error", "mismatch"];
   if (rejectedMessageId(deliveryStatus)) return ["error", "error", "blocked"];
   if (session.readRetry?.cause && !session.deletedAt) return ["error", "error", "cannot be read"];
-  const pause = describePause(session);
-  if (session.busyOn) return pause ? ["warn", "pause", pause] : ["dim", "live", "streaming"];
   if (session.counts.pending > 0) return ["warn", "pending", whyPending(deliveryStatus, outbox.length > 0)];
-  if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "local" : "empty"];
+  if (session.counts.committed === 0 && isPrivate(session, config)) return ["dim", "private", "private"];
+  if (session.counts.committed === 0) return ["dim", "local", session.counts.local > 0 ? "not sent" : "empty"];
   const open = commits.findLast(({ extraction }) => extraction.state !== "done")?.extraction;
   if (open?.state === "failed") return ["error", "error", describeExtraction(open)];
   const last = commits.at(-1)?.extraction;
@@ -56,7 +55,7 @@ function Recent({ id, current }: { id: SessionId; current: boolean }): JSX.Eleme
       >
         <span class="clip">{titleOf(session)}</span>
         {session.lastError && (
-          <span class="tag error">
+          <span class="tag warn">
             <Icon name="error" />
             failed
           </span>
@@ -75,10 +74,14 @@ function Recent({ id, current }: { id: SessionId; current: boolean }): JSX.Eleme
   );
 }
 
-export function RecentSessions({ sessions }: { sessions: Session[] }): JSX.Element | null {
+/** The `working` sessions are listed elsewhere, and take their room from this list. */
+export function RecentSessions({ sessions, working }: { sessions: Session[]; working: Session[] }): JSX.Element | null {
   const current = useCurrentTabSession();
   const here = sessions.filter(({ id }) => id === current);
-  const shown = [...here, ...sessions.filter(({ id, parentId }) => id !== current && !parentId)].slice(0, SHOWN);
+  const others = sessions.filter(({ id, parentId, about }) => id !== current && !parentId && !about?.byProgram);
+  const shown = [...here, ...others]
+    .filter((session) => !working.includes(session))
+    .slice(0, Math.max(1, SHOWN - working.length));
   if (shown.length === 0) return null;
   return (
     <ul class="plain recent" aria-label="Recent sessions">

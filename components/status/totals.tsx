@@ -8,12 +8,16 @@ export function Totals({ overview: { totals, oldestPending, config } }: { overvi
   const age = useNow() - (oldestPending ?? 0);
   return (
     <div class="row wrap">
-      <p class="grow" data-totals>
+      <p
+        class="grow"
+        data-totals
+        title="Pending: recorded, and still to be sent. Committed: sent, and read back from memory."
+      >
         <strong>{number(totals.pending)}</strong> pending
         {oldestPending !== undefined && <span class="dim"> (oldest {waited(age)})</span>} ·{" "}
         <strong>{number(totals.committed)}</strong> committed
       </p>
-      <FlushButton connected={!!config.connection} pending={totals.pending} />
+      {config.connection && <FlushButton pending={totals.pending} />}
     </div>
   );
 }

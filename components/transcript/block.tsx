@@ -1,16 +1,47 @@
 import type { ComponentChildren, JSX } from "preact";
-import { asideLabel, describeDelegation, describeNote, discardedLabel, isEmpty } from "../../lib/format/shown";
+import {
+  asideLabel,
+  describeDelegation,
+  describeNote,
+  discardedLabel,
+  isEmpty,
+  previewOfMarkdown,
+} from "../../lib/format/shown";
 import { piecesOf } from "../../lib/search/searchable";
+import { agentWith } from "../../lib/sources/agents";
 import type { Block } from "../../lib/transcript/blocks";
 import { relativePath } from "../../lib/transcript/files";
 import type { Message } from "../../lib/transcript/message";
 import { sessionLink } from "../../lib/view/routes";
 import { Icon } from "../ui/icon";
 import { Notice } from "../ui/notice";
-import { AttachmentView, Code, Disclosure, Markdown, Verbatim } from "./pieces";
+import { AttachmentView, Code, Disclosure, Markdown, TextBox, Verbatim } from "./pieces";
 import { ToolCallView } from "./tool-call";
 
 type BlockOf<Type extends Block["type"]> = Extract<Block, { type: Type }>;
+
+function previewOf(block: Block): string {
+  if (block.type === "recalled") return "as the agent got it";
+  return block.type === "reasoning" ? previewOfMarkdown(block.text) : piecesOf(block).join(" ").slice(0, 200);
+}
+
+/** A command that the user ran in the agent, as one line that opens to its output. */
+function CommandView({ command, output = "" }: { command: string; output: string | undefined }): JSX.Element {
+  const summary = (
+    <>
+      <code class="clip command-name" data-text>
+        {command}
+      </code>
+      <span class="tag">typed by you</span>
+      <span class="grow clip">{!output.includes("\n") && output.slice(0, 200)}</span>
+    </>
+  );
+  return (
+    <Disclosure class="aside" summary={summary} pieces={() => []}>
+      {() => (output ? <TextBox text={output} /> : <p>It printed nothing.</p>)}
+    </Disclosure>
+  );
+}
 
 function Aside({
   label,
@@ -24,9 +55,7 @@ function Aside({
   const summary = (
     <>
       <strong class="tag">{label}</strong>
-      <span class="grow clip">
-        {block.type === "recalled" ? "as the agent got it" : piecesOf(block).join(" ").slice(0, 200)}
-      </span>
+      <span class="grow clip">{previewOf(block)}</span>
     </>
   );
   return (
@@ -78,6 +107,7 @@ function Note({ block, folder }: { block: BlockOf<"note">; folder: string }): JS
 interface BlockProps {
   block: Block;
   message: Message;
+  commandOutput: string | undefined;
   /** The session's folder. */
   folder: string;
   /** The message is being written. */
@@ -119,10 +149,13 @@ function Bare({ block, message, folder, live }: BlockProps): JSX.Element {
 }
 
 function Labelled(props: BlockProps): JSX.Element {
-  const label = asideLabel(props.block);
+  const { block, message, commandOutput } = props;
+  if (block.type === "text" && block.command === "input")
+    return <CommandView command={block.text} output={commandOutput} />;
+  const label = asideLabel(block, agentWith(message.format).agent);
   if (!label) return <Bare {...props} />;
   return (
-    <Aside label={label} block={props.block}>
+    <Aside label={label} block={block}>
       {() => <Bare {...props} />}
     </Aside>
   );

@@ -20,15 +20,25 @@ import { type ChangedFile, useChangedFiles, useEdits } from "./use-find";
 const FEW_FILES = 3;
 const MAX_FILES = 300;
 
+/** Such as "reverted" if all of the file's changes were, and otherwise "2 reverted". */
+function marksOf({ by }: ChangedFile): string[] {
+  const marks = by.flatMap(({ mark }) => mark ?? []);
+  return Array.from(new Set(marks), (mark) => {
+    const count = marks.filter((other) => other === mark).length;
+    return count === by.length ? mark : `${count} ${mark}`;
+  });
+}
+
 function Changes({ file, session }: { file: ChangedFile; session: Session }): JSX.Element {
   const edits = useEdits(file);
   return (
     <>
-      {file.by.map(({ sessionId, id, created }, i) => (
+      {file.by.map(({ sessionId, id, created, mark }, i) => (
         <Fragment key={sessionLink(sessionId, id)}>
           <p class="row">
             <a href={sessionLink(sessionId, id)}>{dateTime(created)}</a>
             {sessionId !== session.id && <span class="dim">by a subagent</span>}
+            {mark && <span class="chip">{mark}</span>}
             <span class="grow" />
             <LineCounts edits={edits?.[i] ?? []} />
           </p>
@@ -83,6 +93,11 @@ export function FilesDialog({ session, onClose }: { session: Session; onClose: (
                 <code class="grow clip" title={file.path}>
                   {shortPath(relativePath(session.directory, file.path), 90)}
                 </code>
+                {marksOf(file).map((mark) => (
+                  <span key={mark} class="chip">
+                    {mark}
+                  </span>
+                ))}
                 <span class="tag dim">{plural(file.by.length, "change")}</span>
               </>
             }

@@ -16,7 +16,7 @@ export function IncidentView({ incident: { kind, text, count, answer } }: { inci
     );
   if (kind === "error")
     return (
-      <Notice tone="error">
+      <Notice tone="warn">
         <p class="verbatim">
           <span data-text>{text.slice(0, 2000)}</span>
           {times && ` (${times.trim()})`}

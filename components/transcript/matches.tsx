@@ -1,10 +1,12 @@
 // Counts the matches of a find, and steps through them.
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import { parseSearch } from "../../lib/search/query";
 import { piecesOf } from "../../lib/search/searchable";
 import type { WordMatcher } from "../../lib/search/words";
+import { byPosition, type Position } from "../../lib/transcript/ids";
 import type { FullMessage } from "../../lib/transcript/message";
 import type { Session } from "../../lib/transcript/session";
 import { IconButton } from "../ui/buttons";
@@ -17,6 +19,10 @@ export interface MatchesProps {
   text: string;
   /** The total number of steps forward that the reader has requested. */
   steps: number;
+  /** The reader's position. */
+  here: () => Position | undefined;
+  /** The reader has come back to where they were, so the view must not move until they ask for a match. */
+  resumes: boolean;
   /** The id of the current match's message. `target` is its content, once that has loaded. */
   targetId: string | undefined;
   target: FullMessage | undefined;
@@ -45,6 +51,8 @@ export function Matches({
   scroller,
   text,
   steps,
+  here,
+  resumes,
   targetId,
   target,
   onGo,
@@ -52,10 +60,13 @@ export function Matches({
 }: MatchesProps): JSX.Element {
   const found = useFind(session.id, text, session.savedAt);
   const words = useMemo(() => parseSearch(text, 0).words, [text]);
-  const [at, setAt] = useState({ words, id: targetId, nth: 0 });
+  const [at, setAt] = useState({ words, id: targetId, nth: 0, isChosen: false });
   const nth = at.words === words && at.id === targetId ? at.nth : 0;
   const searchTarget = useMemo(() => searchTargetIn(words, target, nth), [words, target?.message.id, nth, at]);
-  useMatchHighlights(scroller, searchTarget);
+  /** The words with which the find was opened. */
+  const [firstWords] = useState(words);
+  const staysPut = resumes && words === firstWords && !at.isChosen;
+  useMatchHighlights(scroller, searchTarget, staysPut);
   useLayoutEffect(() => onSearchTarget(searchTarget), [searchTarget]);
 
   const total = countIn(found ?? []);
@@ -65,24 +76,35 @@ export function Matches({
     let left = ((wanted % total) + total) % total;
     for (const { id, count } of found ?? []) {
       if (left < count) {
-        setAt({ words, id, nth: left });
+        setAt({ words, id, nth: left, isChosen: true });
         if (id !== targetId || !target) onGo(id);
         return;
       }
       left -= count;
     }
   }
-  const step = (by: number): void => goTo(index < 0 ? Math.min(by, 0) : index + by);
+  /** The number of matches above the reader's position. */
+  function countAbove(): number {
+    const position = here();
+    return position ? countIn(found?.filter((match) => byPosition(match, position) < 0) ?? []) : 0;
+  }
+  const step = (by: number): void => goTo(index < 0 ? countAbove() + Math.min(by, 0) : index + by);
   // Steps that are requested before the matches are known are applied once they are.
   const taken = useRef({ steps: 0, words: undefined as WordMatcher | undefined });
   useLayoutEffect(() => {
     if (!found) return;
     const [by, isNew] = [steps - taken.current.steps, taken.current.words !== words];
     taken.current = { steps, words };
-    if (isNew && index < 0) goTo(by);
+    // A new find starts at the next match, or at the last one if none follows.
+    if (isNew && index < 0 && !(staysPut && by === 0)) goTo(Math.min(countAbove(), total - 1) + by);
     else if (by !== 0) step(by);
   }, [words, steps, found === undefined]);
-  const counted = total === 0 ? "No match" : `${number(index + 1)} of ${number(total)}`;
+  const counted =
+    total === 0
+      ? "No match"
+      : index < 0
+        ? plural(total, "match", "matches")
+        : `${number(index + 1)} of ${number(total)}`;
   return (
     <>
       <span class="dim" role="status">

@@ -1,12 +1,11 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { blocksAt, type Depth, incidentsAt } from "../../lib/format/depth";
-import { CUT_OFF, callTitle, isEmpty } from "../../lib/format/shown";
+import { callTitle, endingOf, isEmpty } from "../../lib/format/shown";
 import type { MemoryChangeRow } from "../../lib/memories/model/memory";
 import type { Recall } from "../../lib/memories/model/recall";
 import { privateIn } from "../../lib/privacy/sendable";
 import { shownIncidents } from "../../lib/search/searchable";
-import { isFileBased } from "../../lib/sources/agents";
 import { blocksForModel } from "../../lib/sources/registry";
 import { type Block, callsIn } from "../../lib/transcript/blocks";
 import type { Incident } from "../../lib/transcript/incident";
@@ -33,6 +32,12 @@ export interface MessageProps {
   /** The memory changes that came from the turn which begins here. */
   taught: MemoryChangeRow[] | undefined;
   reason: string;
+  /** A rule or the user keeps the whole session from being sent. */
+  isPrivate: boolean;
+  /** If the message is a command that the user ran: what it printed. */
+  commandOutput: string | undefined;
+  /** The message is shown as part of a command next to it. */
+  isInCommand: boolean;
   /** Show the message's state, because it differs from the one in its turn's header. */
   showsState: boolean;
   /** Why the message was undone or removed, if it was. */
@@ -72,17 +77,6 @@ function withRecallApart(blocks: Block[], recall: Recall | undefined): Block[] {
   return [...apart, recalled("told", recall.text)];
 }
 
-/** How an answer ended, unless it ended normally. */
-function endingOf({ message, details }: FullMessage, busy: boolean): string | undefined {
-  if (message.about?.error?.aborted) return "The answer was stopped.";
-  if (details?.hitLengthLimit) return CUT_OFF;
-  if (message.interrupted) return message.removedAt ? undefined : "The answer was interrupted, and never finished.";
-  if (!message.unfinished || busy) return undefined;
-  return isFileBased(message)
-    ? "No result has been written yet."
-    : "The answer broke off here: no engine is known to be working on it.";
-}
-
 /** A step with nothing to show at the current depth. It is shown as a small marker that expands it. */
 function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Element {
   const calls = callsIn(blocks).map((call) => `${call.name} ${callTitle(call)}`.trim());
@@ -91,7 +85,7 @@ function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Eleme
     <article class="folded" data-message-id={message.id} data-state={message.state}>
       <a
         href={sessionLink(message.sessionId, message.id)}
-        class={message.failure ? "error" : "dim"}
+        class={message.failure ? "warn" : "dim"}
         title={label}
         aria-label={label}
       >
@@ -104,6 +98,7 @@ function Folded({ full: { message, blocks } }: { full: FullMessage }): JSX.Eleme
 function Article(props: MessageProps): JSX.Element {
   const { full, recall, taught, removalReason, asModel, target, searchTarget, folder, busy } = props;
   const { message } = full;
+  if (props.isInCommand) return <article data-message-id={message.id} data-state={message.state} />;
   const depth = target && props.depth === "conversation" ? "calls" : props.depth;
   const all = withRecallApart(
     asModel ? blocksForModel(full).map((block) => ({ ...block, abandoned: false })) : full.blocks,
@@ -127,7 +122,7 @@ function Article(props: MessageProps): JSX.Element {
         <p class="row wrap remarks">
           {message.about?.summary && <strong>Summary</strong>}
           {props.showsRemovalReason && <span class="chip">{removalReason}</span>}
-          {props.showsState && <StateTag state={message.state} reason={props.reason} />}
+          {props.showsState && <StateTag state={message.state} isPrivate={props.isPrivate} reason={props.reason} />}
         </p>
       )}
       <div class="stack body">
@@ -136,14 +131,20 @@ function Article(props: MessageProps): JSX.Element {
             {incidentRows(true)}
             {blocks.map((block) => (
               <ErrorBoundary key={block.id}>
-                <BlockView block={block} message={message} folder={folder} live={!!message.unfinished && busy} />
+                <BlockView
+                  block={block}
+                  commandOutput={props.commandOutput}
+                  message={message}
+                  folder={folder}
+                  live={!!message.unfinished && busy}
+                />
               </ErrorBoundary>
             ))}
             {incidentRows(false)}
           </Unfolded.Provider>
         </SearchTargetContext.Provider>
         {error && (
-          <Notice tone="error">
+          <Notice tone="warn">
             <p class="verbatim" data-text>
               {error.message.slice(0, 2000)}
             </p>
@@ -163,7 +164,7 @@ function Article(props: MessageProps): JSX.Element {
         hasOtherWriter={props.hasOtherWriter}
         hidden={message.unfinished ? undefined : privateIn(full.blocks)}
       />
-      <MessageTools full={full} reason={props.reason} />
+      <MessageTools full={full} isPrivate={props.isPrivate} reason={props.reason} />
     </article>
   );
 }

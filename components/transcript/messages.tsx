@@ -4,12 +4,15 @@ import { Fragment, type JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { type DeliveryStatus, explainState, rejectedMessageId } from "../../lib/delivery/model/explain-state";
 import { hasOtherWriter } from "../../lib/delivery/model/exposure";
+import { foldCommands } from "../../lib/format/commands";
+import { removalReasonOf, UNRECORDED_ORIGIN } from "../../lib/format/shown";
 import { dateTime, duration } from "../../lib/format/units";
+import { isPrivate, isProgramSession } from "../../lib/privacy/local";
 import type { Incident, StreamGap } from "../../lib/transcript/incident";
 import { groupByMessage } from "../../lib/transcript/incident";
 import type { Message } from "../../lib/transcript/message";
 import type { MessageOutline } from "../../lib/transcript/outline";
-import { isReverted, type Session, titleOf } from "../../lib/transcript/session";
+import { titleOf } from "../../lib/transcript/session";
 import { groupIntoTurns, indexTurns, type Turn } from "../../lib/transcript/turns";
 import { sessionLink } from "../../lib/view/routes";
 import { IncidentView } from "./incident";
@@ -75,23 +78,18 @@ function ForkDivider({ fork: { origin } }: { fork: ForkPoint }): JSX.Element {
         {origin ? (
           <a href={sessionLink(origin.session.id, origin.messageId)}>{titleOf(origin.session)}</a>
         ) : (
-          "a session that is not recorded"
+          UNRECORDED_ORIGIN
         )}
       </span>
     </p>
   );
 }
 
-function removalReasonOf(message: Message | undefined, session: Session): string | undefined {
-  if (message && isReverted(message, session)) return "reverted";
-  return message?.removedAt ? "removed in the engine" : undefined;
-}
-
 /** Whether the server rejects, or has lost, this particular message. */
 const hasOwnDeliveryProblem = ({ id }: Message, deliveryStatus: DeliveryStatus): boolean =>
   id === rejectedMessageId(deliveryStatus) || !!deliveryStatus.link?.verified?.missing.includes(id);
 
-/** A message with nothing to send is always local, so its state says nothing about the turn. */
+/** A message with nothing to send is never sent, so its state says nothing about the turn. */
 const messagesWithMeaningfulState = ({ messages }: Turn): Message[] =>
   messages.map((full) => full.message).filter(({ digests, unfinished }) => digests.length > 0 || unfinished);
 
@@ -132,6 +130,8 @@ export function Messages({
   const tails = useMemo(() => new Set(outlines?.map((outline) => outline.compaction?.tailStartId)), [outlines]);
   const index = useMemo(() => outlines && indexTurns(outlines), [outlines]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
+  const commands = foldCommands(window.context ? [] : window.messages, targetId);
+  const isKeptPrivate = isPrivate(session, deliveryStatus.config) && !isProgramSession(session, deliveryStatus.config);
   const previousOf = new Map(rows.map((row, i) => [row, rows[i - 1]]));
   const dividers = (message: Message | undefined): JSX.Element | undefined =>
     message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;
@@ -144,11 +144,14 @@ export function Messages({
       <Fragment key={isLead ? `lead ${n}` : turn.id}>
         {dividers(turn.messages[0]?.message)}
         <div class="turn">
-          {!isLead && <TurnHeader id={session.id} turn={turn} reason={reasonOf(turn, deliveryStatus)} />}
+          {!isLead && (
+            <TurnHeader id={session.id} turn={turn} isPrivate={isKeptPrivate} reason={reasonOf(turn, deliveryStatus)} />
+          )}
           {turn.messages.map((full, i) => {
             const { message } = full;
             const { masked = 0, cut = 0 } = leftOutOf(message) ?? {};
             const removalReason = removalReasonOf(message, session);
+            const previous = turn.messages[i - 1]?.message;
             return (
               <Fragment key={message.id}>
                 {i > 0 && dividers(message)}
@@ -161,8 +164,11 @@ export function Messages({
                   showsState={withOtherState.has(message)}
                   removalReason={removalReason}
                   showsRemovalReason={
-                    !!removalReason && removalReason !== removalReasonOf(turn.messages[i - 1]?.message, session)
+                    !!removalReason && removalReason !== (previous && removalReasonOf(previous, session))
                   }
+                  isPrivate={isKeptPrivate}
+                  commandOutput={commands.outputs.get(message.id)}
+                  isInCommand={commands.folded.has(message.id)}
                   masked={masked}
                   hasOtherWriter={hasOtherWriter(deliveryStatus.session, deliveryStatus.link)}
                   cut={cut}

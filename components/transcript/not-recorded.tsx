@@ -16,7 +16,7 @@ export function NotRecorded({ id }: { id: SessionId }): JSX.Element | null {
         </p>
       ) : (
         <p>
-          It appears here once it is active. To get an older one, <a href="options.html#history">import history</a>.
+          It appears here once it is active. To get an older one, <a href={pageLink("import")}>import it</a>.
         </p>
       )}
     </div>

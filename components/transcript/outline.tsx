@@ -8,7 +8,7 @@ import { type ListHandle, VirtualList } from "../ui/virtual-list";
 
 const LOOK = {
   prompt: ["dim", "right"],
-  failure: ["error", "error"],
+  failure: ["warn", "error"],
   retry: ["warn", "retry"],
   compaction: ["dim", "list"],
   star: ["warn", "star"],
@@ -29,13 +29,13 @@ export function Outline({
   const list = useRef<ListHandle>(null);
   const current =
     items?.findLastIndex((item) => item.kind === "prompt" && (!here || byPosition(item, here) <= 0)) ?? -1;
-  useEffect(() => list.current?.reveal(current), [current]);
+  useEffect(() => list.current?.reveal(Math.max(0, current)), [current]);
   if (!items?.length) return <p class="dim pad">{items ? "No prompts yet." : "Reading…"}</p>;
   return (
     <VirtualList
       label="Prompts and failures"
       items={items}
-      rowHeight={24}
+      rowHeight={26}
       handle={list}
       keyOf={(item) => item.kind + item.id}
     >

@@ -10,6 +10,7 @@ import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { Scrolling } from "../ui/scrolling";
 import { HugeText } from "./huge";
+import { Picture } from "./picture";
 import type { SearchTarget } from "./use-match-highlights";
 
 /** The current find in this message. A collapsed section that contains the match expands automatically. */
@@ -68,7 +69,7 @@ export function AttachmentView({ attachment: { name, mime, url } }: { attachment
       <span class="dim">
         {mime} · {url.startsWith("data:") ? bytes(url.length * 0.75) : url}
       </span>
-      {SAFE_IMAGE_URL.test(url) && <img src={url} alt={`Attached: ${name ?? "a picture"}`} loading="lazy" />}
+      {SAFE_IMAGE_URL.test(url) && <Picture url={url} name={name ?? "a picture"} />}
     </div>
   );
 }

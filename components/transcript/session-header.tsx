@@ -1,67 +1,37 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
-import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
+import { projectName } from "../../lib/format/project-name";
 import { commandIn } from "../../lib/format/shell";
-import { number, shortPath } from "../../lib/format/units";
+import { dateTime, duration } from "../../lib/format/units";
 import { sourceOf } from "../../lib/sources/registry";
-import { isTakenBack, type Session, titleOf } from "../../lib/transcript/session";
+import { isFork, type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useApp } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { DeleteButton } from "../data/delete-button";
 import { ExportButton } from "../data/export-button";
 import { useMarkdownOf } from "../data/use-markdown-export";
-import { FlushButton } from "../status/flush-button";
 import { CopyButton, IconButton } from "../ui/buttons";
+import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
 import { Outcome } from "../ui/notice";
-import { chooseDepth, depth } from "./depth";
+import { depth } from "./depth";
+import { SessionChips } from "./session-chips";
+import { SessionTitle } from "./session-title";
 import type { ForkPoint } from "./use-transcript";
 
 const SessionCost = lazy(async () => (await import("../usage/session-cost")).SessionCost);
 
-export function SessionChips({ session }: { session: Session }): JSX.Element {
-  const chips = [
-    session.deletedAt && "deleted in the engine",
-    session.about?.archived && "archived",
-    session.unrecordable && "not recordable",
-    isTakenBack(session)
-      ? session.withdrawal?.done
-        ? "taken back"
-        : "being taken back"
-      : session.keepLocal && "kept local",
-    session.exposedSince !== undefined && "on the server",
-    session.about?.byProgram && "started by a program",
-  ];
+/** A link to the session that this one came from. */
+function Origin({ session, fork }: { session: Session; fork: ForkPoint | undefined }): JSX.Element | null {
+  if (session.parentId) return <a href={sessionLink(session.parentId)}>Parent session</a>;
+  const origin = fork?.origin;
+  const id = origin?.session.id ?? (fork ? undefined : session.about?.fork?.ofId);
+  if (!id) return isFork(session) ? <span>Fork</span> : null;
   return (
-    <>
-      {chips.map((chip) =>
-        chip ? (
-          <span key={chip} class="chip">
-            {chip}
-          </span>
-        ) : null,
-      )}
-    </>
-  );
-}
-
-function Depths(): JSX.Element {
-  return (
-    <fieldset class="segments">
-      <legend class="unseen">Depth</legend>
-      {DEPTHS.map((offered) => (
-        <button
-          key={offered}
-          type="button"
-          aria-pressed={offered === depth.value}
-          title={DEPTH_NAMES[offered].meaning}
-          onClick={() => chooseDepth(offered)}
-        >
-          {DEPTH_NAMES[offered].name}
-        </button>
-      ))}
-    </fieldset>
+    <a class="clip" href={sessionLink(id, origin?.messageId)}>
+      Forked from {origin ? titleOf(origin.session) : "another session"}
+    </a>
   );
 }
 
@@ -80,24 +50,22 @@ export function SessionHeader({
   const { commands, opening } = useApp();
   const action = useAction();
   const markdownOf = useMarkdownOf();
-  const { id, counts, parentId, directory } = session;
+  const { id, parentId, directory, about, last } = session;
   const source = sourceOf(session.format);
-  const forkOf = parentId ? undefined : session.about?.fork?.ofId;
+  const [began, ended] = [about?.created ?? 0, last?.created ?? 0];
   return (
     <div class="stack bar session-header">
-      <div class="row">
-        <IconButton
-          icon="star"
-          label="Star the session"
-          pressed={!!session.starred}
-          onClick={() => action.run(() => commands.star(id, !session.starred))}
-        />
-        <h2 class="clip" dir="auto" title={titleOf(session)}>
-          {titleOf(session)}
-        </h2>
+      <div class="row headline">
+        <SessionTitle session={session} />
         <SessionChips session={session} />
-        <span class="grow" />
+        <Outcome action={action} />
         <span class="row actions">
+          <IconButton
+            icon="star"
+            label="Star the session"
+            pressed={!!session.starred}
+            onClick={() => action.run(() => commands.star(id, !session.starred))}
+          />
           <CopyButton
             icon="terminal"
             label={`Copy the command that resumes it in ${source.agent}`}
@@ -108,29 +76,23 @@ export function SessionHeader({
           <DeleteButton label="Delete the session" sessions={[session]} connected={!!config.connection} />
         </span>
       </div>
-      <div class="row wrap about">
-        <code class="clip dim" title={directory}>
-          {shortPath(directory, 36)}
-        </code>
-        <span class="dim">{source.agent}</span>
-        {parentId && <a href={sessionLink(parentId)}>Parent session</a>}
-        {fork?.origin && (
-          <a class="clip" href={sessionLink(fork.origin.session.id, fork.origin.messageId)}>
-            Forked from {titleOf(fork.origin.session)}
-          </a>
+      <div class="row wrap dim about">
+        <span class="clip" title={directory}>
+          <Icon name="folder" /> {projectName(directory)}
+        </span>
+        <span>{source.agent}</span>
+        {about?.branch && (
+          <span class="clip" title={about.branch}>
+            <Icon name="branch" /> {about.branch}
+          </span>
         )}
-        {!fork && forkOf && <a href={sessionLink(forkOf)}>Forked from another session</a>}
+        {began > 0 && ended > began && (
+          <span title={`From ${dateTime(began)} to ${dateTime(ended)}`}>{duration(ended - began)}</span>
+        )}
         {!opening.value && <SessionCost id={id} />}
-        <p class="grow counts">
-          {number(counts.committed)} committed · {number(counts.pending)} pending · {number(counts.local)} local
-        </p>
-        <Outcome action={action} />
-        <FlushButton only={id} connected={!!config.connection} pending={counts.pending} />
+        <Origin session={session} fork={fork} />
       </div>
-      <div class="row wrap">
-        <Depths />
-        {children}
-      </div>
+      <div class="row wrap view-controls">{children}</div>
     </div>
   );
 }

@@ -1,21 +1,24 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
-import { DEPTHS } from "../../lib/format/depth";
+import { DEPTH_NAMES, DEPTHS } from "../../lib/format/depth";
 import { plural } from "../../lib/format/plural";
+import { agentWith } from "../../lib/sources/agents";
 import { byPosition } from "../../lib/transcript/ids";
 import { modelContextOf } from "../../lib/transcript/model-context";
 import { outlineOf } from "../../lib/transcript/outline";
-import { titleOf } from "../../lib/transcript/session";
+import { type Session, titleOf } from "../../lib/transcript/session";
 import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
 import type { Route } from "../../lib/view/routes";
 import { useDeliveryStatus } from "../../lib/view/status";
 import { useWindowEvents } from "../../lib/view/window-events";
+import { MemoryBar } from "../alignment/memory-bar";
 import { IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/notice";
+import { Segments } from "../ui/segments";
 import { chooseDepth, depth } from "./depth";
 import { FindBar } from "./find-bar";
 import { Messages } from "./messages";
@@ -26,12 +29,10 @@ import type { SearchTarget } from "./use-match-highlights";
 import type { MessageWindow } from "./use-message-window";
 import { type ReadingPlace, useReadingPlace } from "./use-reading-place";
 import { useForkPoint, useIncidents, useMessageOutlines } from "./use-transcript";
-import "../alignment/alignment.css";
 import "./session.css";
 import "./code.css";
 import "./transcript.css";
 
-const AlignmentPanel = lazy(async () => (await import("../alignment/alignment-panel")).AlignmentPanel);
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
 const DeliveryNotices = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
 
@@ -44,6 +45,15 @@ interface TranscriptProps {
   deliveryStatus: DeliveryStatus;
   place: ReadingPlace;
   window: MessageWindow;
+}
+
+function whyEmpty(session: Session, asModel: boolean): string {
+  const { agent } = agentWith(session.format);
+  if (session.unreadSince) return `Waiting to read this session from ${agent}.`;
+  if (asModel) return "Nothing of this session is given to the model.";
+  return session.parentId && !session.busyOn
+    ? `${agent} has written no messages of this subagent. Only its usage may be known.`
+    : "Nothing has been said in this session yet.";
 }
 
 function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): JSX.Element {
@@ -88,7 +98,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
     const from = outlines?.find(({ id }) => id === fromId);
     const items = outline?.filter(({ kind }) => kinds.includes(kind)) ?? [];
     const ordered = direction > 0 ? items : items.toReversed();
-    const next = ordered.find((item) => from && direction * byPosition(item, from) > 0) ?? ordered[0];
+    const next = ordered.find((item) => from && direction * byPosition(item, from) > 0);
     if (next) show(next.id);
   }
   function toggleModelView(): void {
@@ -133,33 +143,45 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
     <div class="session">
       <div class="reading">
         <SessionHeader deliveryStatus={deliveryStatus} fork={fork}>
+          <Segments
+            label="Depth"
+            options={DEPTHS}
+            value={depth.value}
+            nameOf={(offered) => DEPTH_NAMES[offered].name}
+            titleOf={(offered) => DEPTH_NAMES[offered].meaning}
+            onChange={chooseDepth}
+          />
           <button
             type="button"
+            class="quiet"
             aria-pressed={asModel}
             title="Show only what the model still sees"
             onClick={toggleModelView}
           >
             Model's view
           </button>
-          <button type="button" title="The files that it changed, with their diffs" onClick={() => setShowsFiles(true)}>
+          <button
+            type="button"
+            class="quiet"
+            title="The files that it changed, with their diffs"
+            onClick={() => setShowsFiles(true)}
+          >
             Files
           </button>
           <span class="grow" />
           <IconButton icon="search" label="Find" onClick={openFind} />
           <span class="side-toggle">
-            <IconButton
-              icon="list"
-              label="Outline and memory"
-              pressed={sidePanel}
-              onClick={() => setSidePanel(!sidePanel)}
-            />
+            <IconButton icon="list" label="Outline" pressed={sidePanel} onClick={() => setSidePanel(!sidePanel)} />
           </span>
         </SessionHeader>
+        <MemoryBar deliveryStatus={deliveryStatus} />
         {find && (
           <FindBar
             session={session}
             {...find}
             scroller={scroller}
+            here={() => messages.find(({ message }) => message.id === place.here())?.message}
+            resumes={find.asked === 0 && place.isRestored}
             targetId={targetId}
             target={messages.find(({ message }) => message.id === targetId)}
             onSearchTarget={setSearchTarget}
@@ -198,11 +220,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             />
             {window.later && further("Later messages…", -1)}
             {window.messages.length === 0 && !session.unrecordable && (
-              <p class="empty">
-                {session.unreadSince
-                  ? "Waiting to read this session from the engine."
-                  : `Nothing ${window.context ? "of this session is given to the model" : "has been said in this session yet"}.`}
-              </p>
+              <p class="empty">{whyEmpty(session, !!window.context)}</p>
             )}
           </div>
         </section>
@@ -213,29 +231,23 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
         )}
       </div>
       {showsFiles && <FilesDialog session={session} onClose={() => setShowsFiles(false)} />}
-      <div class={sidePanel ? "side open" : "side"}>
-        <section class="outline" aria-label="Outline">
-          <div class="row pad">
-            <h3 class="grow">Outline</h3>
-            <span class="side-toggle">
-              <IconButton icon="close" label="Close the panel" onClick={() => setSidePanel(false)} />
-            </span>
-          </div>
-          <Outline
-            id={session.id}
-            items={outline}
-            here={here}
-            onPick={({ id }) => {
-              setSidePanel(false);
-              if (id === route.messageId) show(id);
-            }}
-          />
-        </section>
-        <div class="stack pad memory">
-          <h3>Memory</h3>
-          {!opening && <AlignmentPanel deliveryStatus={deliveryStatus} />}
+      <section class={sidePanel ? "side outline open" : "side outline"} aria-label="Outline">
+        <div class="row pad">
+          <h3 class="grow">Outline</h3>
+          <span class="side-toggle">
+            <IconButton icon="close" label="Close the outline" onClick={() => setSidePanel(false)} />
+          </span>
         </div>
-      </div>
+        <Outline
+          id={session.id}
+          items={outline}
+          here={here}
+          onPick={({ id }) => {
+            setSidePanel(false);
+            if (id === route.messageId) show(id);
+          }}
+        />
+      </section>
     </div>
   );
 }

@@ -75,7 +75,7 @@ function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.E
   switch (call.outcome) {
     case "ok":
       return (
-        <span class="tag ok">
+        <span class="tag dim">
           <Icon name="ok" />
           <span class="unseen">done</span>
         </span>
@@ -88,10 +88,9 @@ function OutcomeTag({ call, live }: Pick<ToolCallProps, "call" | "live">): JSX.E
         </span>
       );
     default: {
-      const tone = call.outcome === "failed" ? "error" : "warn";
       return (
-        <span class={`tag ${tone}`}>
-          <Icon name={tone} />
+        <span class="tag warn">
+          <Icon name={call.outcome === "failed" ? "error" : "warn"} />
           {describeCallFailure(call)}
         </span>
       );

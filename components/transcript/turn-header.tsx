@@ -11,7 +11,14 @@ import { StateTag } from "./state-tag";
 
 const TurnEstimate = lazy(async () => (await import("../usage/turn-estimate")).TurnEstimate);
 
-export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; reason: string }): JSX.Element {
+interface TurnHeaderProps {
+  id: SessionId;
+  turn: Turn;
+  isPrivate: boolean;
+  reason: string;
+}
+
+export function TurnHeader({ id, turn, isPrivate, reason }: TurnHeaderProps): JSX.Element {
   const { number, began, durationMs, cost, idsWithoutCost, models, state, orders } = turn;
   const markdownOf = useMarkdownOf();
   const facts = [
@@ -33,7 +40,7 @@ export function TurnHeader({ id, turn, reason }: { id: SessionId; turn: Turn; re
         <CopyButton label="Copy the turn" text={() => markdownOf({ ids: [id], depth: depth.value, orders })} />
         <ExportButton label="Export the turn" ids={() => [id]} depth={depth.value} orders={orders} />
       </span>
-      <StateTag state={state} reason={reason} />
+      <StateTag state={state} isPrivate={isPrivate} reason={reason} />
     </header>
   );
 }

@@ -63,10 +63,11 @@ function scrollTo(range: Range, view: HTMLElement): void {
   }
 }
 
-/** Highlights matches without changing the DOM, and scrolls to the current one once. */
+/** Highlights matches without changing the DOM, and scrolls to the current one once, unless `staysPut`. */
 export function useMatchHighlights(
   scroller: RefObject<HTMLElement | null>,
   searchTarget: SearchTarget | undefined,
+  staysPut: boolean,
 ): void {
   const reached = useRef<SearchTarget>(undefined);
   useEffect(() => {
@@ -84,7 +85,7 @@ export function useMatchHighlights(
       CSS.highlights.set("current", new Highlight(...(current ? [current] : [])));
       if (!current || reached.current === searchTarget) return;
       reached.current = searchTarget;
-      scrollTo(current, view);
+      if (!staysPut) scrollTo(current, view);
     }
     let timer: ReturnType<typeof setTimeout> | undefined;
     const soon = (): void => {

@@ -24,6 +24,8 @@ function anchorOfEntry(messageId: string | undefined): Anchor {
   return v.parse(v.fallback(AnchorSchema, messageId ? { id: messageId, offset: LINK_OFFSET } : "last"), history.state);
 }
 
+const hasSavedAnchor = (): boolean => v.is(AnchorSchema, history.state);
+
 const placeOf = (anchor: Anchor): TranscriptPlace => (typeof anchor === "string" ? anchor : { id: anchor.id });
 /** A string that changes when the anchored message does, to trigger a render. */
 const nameOf = (anchor: Anchor): string => (typeof anchor === "string" ? anchor : ` ${anchor.id}`);
@@ -34,6 +36,8 @@ export interface ReadingPlace {
   scroller: RefObject<HTMLElement | null>;
   /** The view follows the end of the session. */
   following: boolean;
+  /** The position was saved in this history entry by an earlier visit, and the view has not jumped since. */
+  isRestored: boolean;
   goTo(place: TranscriptPlace): void;
   /** The id of the message that was jumped to, or of the first visible one after the reader scrolls. */
   here(): string | undefined;
@@ -57,6 +61,7 @@ export function useReadingPlace(
   const anchor = useRef(anchorOfEntry(messageId));
   const [asked, setAsked] = useState({ place: placeOf(anchor.current), reach: REACH.first });
   const [settled, setSettled] = useState(nameOf(anchor.current));
+  const [isRestored, setIsRestored] = useState(hasSavedAnchor);
   const [context, narrowTo] = useState<ModelContext>();
   const window = useMessageWindow(id, { ...asked, depth: depth.value, context });
   const shown = useRef(window);
@@ -119,7 +124,9 @@ export function useReadingPlace(
 
   const firstEntry = useRef(entry);
   useLayoutEffect(() => {
-    if (entry !== firstEntry.current) jump(anchorOfEntry(messageId));
+    if (entry === firstEntry.current) return;
+    setIsRestored(hasSavedAnchor());
+    jump(anchorOfEntry(messageId));
   }, [entry]);
 
   useEffect(() => {
@@ -147,7 +154,11 @@ export function useReadingPlace(
     scroller,
     following: settled === "last",
     narrowTo,
-    goTo: (place) => jump(typeof place === "string" ? place : { id: place.id, offset: LINK_OFFSET }),
+    isRestored,
+    goTo(place) {
+      setIsRestored(false);
+      jump(typeof place === "string" ? place : { id: place.id, offset: LINK_OFFSET });
+    },
     here() {
       if (typeof anchor.current === "object") return anchor.current.id;
       return scroller.current ? topArticle(scroller.current)?.dataset.messageId : undefined;

@@ -1,20 +1,21 @@
-import type { ComponentChildren, JSX } from "preact";
+import type { AnchorHTMLAttributes, ComponentChildren, JSX } from "preact";
+import { runningFileJobs } from "../../lib/view/file-jobs";
 
-interface PageLinkProps {
+interface PageLinkProps extends Pick<AnchorHTMLAttributes, "class" | "title" | "aria-label" | "aria-current"> {
   page: "sessions" | "options";
   hash?: string;
   children: ComponentChildren;
-  class?: string;
-  title?: string;
-  "aria-label"?: string;
   "data-session-id"?: string;
+  "data-tone"?: string;
 }
 
-/** Navigates in place if the link leads to the current page. Otherwise it opens a new tab, as the popup requires. */
+const isOn = (page: string): boolean => location.pathname === `/${page}.html`;
+
+/** A link to another page opens a new tab from the popup, and whenever leaving this page would cancel its work. */
 export function PageLink({ page, hash = "", children, ...rest }: PageLinkProps): JSX.Element {
-  const here = location.pathname === `/${page}.html`;
+  const opensTab = !isOn(page) && (isOn("popup") || runningFileJobs.value > 0);
   return (
-    <a {...rest} href={here && hash ? hash : `${page}.html${hash}`} target={here ? undefined : "_blank"}>
+    <a {...rest} href={isOn(page) && hash ? hash : `${page}.html${hash}`} target={opensTab ? "_blank" : undefined}>
       {children}
     </a>
   );

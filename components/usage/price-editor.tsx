@@ -1,11 +1,13 @@
 import type { JSX } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
+import * as v from "valibot";
 import type { CustomPrice } from "../../lib/settings/settings";
 import { readConfig } from "../../lib/store/core/meta";
 import { normalizeModelName } from "../../lib/usage/model-names";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useLive } from "../../lib/view/live";
+import { useTabState } from "../../lib/view/stored-state";
 import { IconButton } from "../ui/buttons";
 import { Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
@@ -19,6 +21,8 @@ const RATES = [
 ] as const;
 
 type Typed = Partial<Record<keyof CustomPrice, string | number>>;
+
+const TypedSchema = v.record(v.string(), v.optional(v.union([v.string(), v.number()])));
 
 const rateOf = (typed: Typed["input"] = ""): number | undefined => (typed === "" ? undefined : Number(typed));
 
@@ -70,7 +74,7 @@ function PriceTable({
 export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Element {
   const [commands, action, listId] = [useCommands(), useAction(), useId()];
   const prices = useLive(async (db) => (await readConfig(db)).settings.prices) ?? [];
-  const [typed, setTyped] = useState<Typed>({ model: unpriced[0] });
+  const [typed, setTyped] = useTabState<Typed>("price", TypedSchema, { model: unpriced[0] });
   const without = (model: string): CustomPrice[] =>
     prices.filter((price) => normalizeModelName(price.model) !== normalizeModelName(model));
 

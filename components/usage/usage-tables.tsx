@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import { projectName } from "../../lib/format/project-name";
 import { number, shortPath, when } from "../../lib/format/units";
 import { quotable } from "../../lib/query/project-key";
 import { titleOf } from "../../lib/transcript/session";
 import { hasFigures, type Usage } from "../../lib/usage/ledger";
 import type { Dimension, ToolUse } from "../../lib/usage/report";
-import { dayLink, pageLink, sessionLink } from "../../lib/view/routes";
-import { projectName } from "../sessions/list-rows";
+import { homeLink, pageLink, sessionLink } from "../../lib/view/routes";
 import { Money } from "./money";
 import type { ExpensiveSession } from "./use-usage";
 
@@ -73,7 +73,7 @@ export function UsageTable({
     return (
       <tr key={key}>
         <th scope="row" title={key}>
-          {by === "day" ? <a href={dayLink(key)}>{key}</a> : shortPath(key, 48) || "unknown"}
+          {by === "day" ? <a href={homeLink(key)}>{key}</a> : shortPath(key, 48) || "unknown"}
         </th>
         <Share of={sizeOf(usage)} most={most} />
         <td class="figure">{number(usage.answers)}</td>
@@ -123,9 +123,9 @@ export function ToolTable({ uses, scope }: { uses: ToolUse[]; scope: string }): 
 
 export function MostExpensive({ sessions }: { sessions: ExpensiveSession[] }): JSX.Element {
   return (
-    <section class="stack" aria-label="Dearest sessions">
-      <h3>Dearest sessions</h3>
-      <ol class="plain dearest">
+    <section class="stack" aria-label="Most expensive sessions">
+      <h3>Most expensive sessions</h3>
+      <ol class="plain most-expensive">
         {sessions.map(({ session, home, usage }) => (
           <li key={session.id} class="row">
             <a class="clip" dir="auto" href={sessionLink(session.id)}>

@@ -1,6 +1,8 @@
-import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import type { ComponentChild, JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import * as v from "valibot";
 import { plural } from "../../lib/format/plural";
+import { projectName } from "../../lib/format/project-name";
 import { dollars, number } from "../../lib/format/units";
 import { tokensIn, withoutKey } from "../../lib/query/syntax";
 import { toolsCsv, usageCsv } from "../../lib/usage/csv";
@@ -8,20 +10,25 @@ import { ALL_DAYS, type DayRange, dayOf, isDay } from "../../lib/usage/days";
 import { hasFigures, NANO, sumUsage, type Usage } from "../../lib/usage/ledger";
 import { PRICE_LIST } from "../../lib/usage/prices";
 import { namedRanges, rangeIn, rangeQuery } from "../../lib/usage/ranges";
-import { DIMENSIONS, type Dimension, usageBy } from "../../lib/usage/report";
+import { DIMENSIONS, usageBy } from "../../lib/usage/report";
 import { dateStamp, download } from "../../lib/view/download";
 import { useLast, useNow } from "../../lib/view/live";
 import { pageLink, replaceRoute } from "../../lib/view/routes";
-import { projectName } from "../sessions/list-rows";
+import { useTabState } from "../../lib/view/stored-state";
+import { DayField } from "../ui/day-field";
 import { Icon } from "../ui/icon";
+import { Segments } from "../ui/segments";
+import { Tiles } from "../ui/tiles";
 import { CatchingUp } from "./catching-up";
-import { DayChart, MEASURES, type MeasureName } from "./day-chart";
 import { Money } from "./money";
 import { Prices } from "./prices";
+import { MEASURES, type MeasureName, UsageChart } from "./usage-chart";
 import { hitRate, MostExpensive, ToolTable, UsageTable } from "./usage-tables";
 import { useMostExpensive, useTools, useUsage } from "./use-usage";
+import "./usage.css";
 
 const CHARTED: MeasureName[] = ["cost", "tokens", "cache reads"];
+const TABLES = [...DIMENSIONS, "tool" as const];
 
 function RangePicker({ query, range, today }: { query: string; range: DayRange; today: string }): JSX.Element {
   const others = withoutKey(withoutKey(query, "since"), "before");
@@ -29,16 +36,16 @@ function RangePicker({ query, range, today }: { query: string; range: DayRange; 
   const named = namedRanges(today);
   const project = tokensIn(query).find(({ key }) => key === "project")?.items[0]?.text;
   const dayField = (end: keyof DayRange, label: string): JSX.Element => (
-    <label class="row">
-      <span class="dim">{label}</span>
-      <input
-        type="date"
+    <span class="row">
+      <span class="dim" aria-hidden="true">
+        {label}
+      </span>
+      <DayField
+        label={label}
         value={isDay(range[end]) ? range[end] : ""}
-        onChange={({ currentTarget: { value } }) =>
-          (isDay(value) || !value) && go({ ...range, [end]: value || ALL_DAYS[end] })
-        }
+        onChange={(day) => go({ ...range, [end]: day || ALL_DAYS[end] })}
       />
-    </label>
+    </span>
   );
   return (
     <div class="row wrap">
@@ -65,23 +72,15 @@ function RangePicker({ query, range, today }: { query: string; range: DayRange; 
   );
 }
 
-function Tiles({ total }: { total: Usage }): JSX.Element {
-  const tiles = {
-    [total.estimate > 0 ? "Cost, with estimates" : "Cost"]: <Money usage={total} />,
-    "Input tokens": number(total.input),
-    "Output tokens": number(total.output),
-    "Cache hits": hitRate(total),
+function Headline({ total }: { total: Usage }): JSX.Element {
+  const known = (value: ComponentChild): ComponentChild => (hasFigures(total) ? value : "unknown");
+  const figures = {
+    [total.estimate > 0 ? "Cost, with estimates" : "Cost"]: known(<Money usage={total} />),
+    "Input tokens": known(number(total.input)),
+    "Output tokens": known(number(total.output)),
+    "Cache hits": known(hitRate(total)),
   };
-  return (
-    <dl class="tiles">
-      {Object.entries(tiles).map(([label, value]) => (
-        <div key={label}>
-          <dt class="dim">{label}</dt>
-          <dd>{hasFigures(total) ? value : "unknown"}</dd>
-        </div>
-      ))}
-    </dl>
-  );
+  return <Tiles figures={figures} />;
 }
 
 function Caveats({ total: { cost, estimate, unknown } }: { total: Usage }): JSX.Element {
@@ -91,15 +90,15 @@ function Caveats({ total: { cost, estimate, unknown } }: { total: Usage }): JSX.
     unknown > 0 && `${plural(unknown, "answer")} came without figures.`,
     "Output includes reasoning, and history that a fork copied counts once.",
   ];
-  return <p class="dim">{caveats.filter(Boolean).join(" ")}</p>;
+  return <p class="dim caveats">{caveats.filter(Boolean).join(" ")}</p>;
 }
 
 /** `query` comes from the URL, and holds the date range and perhaps a project. */
 export function UsageView({ query }: { query: string }): JSX.Element {
   const now = useNow();
   const range = rangeIn(query, now);
-  const [by, setBy] = useState<Dimension | "tool">("day");
-  const [charted, setCharted] = useState<MeasureName>("cost");
+  const [by, setBy] = useTabState("usage table", v.picklist(TABLES), "day");
+  const [charted, setCharted] = useTabState("usage chart", v.picklist(CHARTED), "cost");
   const [rows, isCatchingUp] = useLast(useUsage(range, query)) ?? [];
   const tools = useTools(by === "tool" ? range : undefined, query);
   const mostExpensive = useLast(useMostExpensive(range, query));
@@ -111,18 +110,18 @@ export function UsageView({ query }: { query: string }): JSX.Element {
   }
   return (
     <div class="stack usage">
-      <div class="row">
+      <div class="row wrap">
         <h2 class="grow">Usage</h2>
+        <RangePicker query={query} range={range} today={dayOf(now)} />
         {days.length > 0 && (
           <button type="button" onClick={exportCsv}>
             Export CSV
           </button>
         )}
       </div>
-      <RangePicker query={query} range={range} today={dayOf(now)} />
       {isCatchingUp && <CatchingUp />}
       {rows?.length === 0 && !isCatchingUp && (
-        <p class="empty" role="status">
+        <p class="card empty" role="status">
           {query
             ? "No answers are recorded for this choice."
             : "No answers are recorded yet. Usage appears here as you use your agent."}
@@ -130,29 +129,34 @@ export function UsageView({ query }: { query: string }): JSX.Element {
       )}
       {rows && days.length > 0 && (
         <>
-          <Tiles total={total} />
+          <div class="stack card">
+            <Headline total={total} />
+            <div class="row">
+              <span class="grow dim">By day</span>
+              <Segments
+                label="Chart"
+                options={CHARTED}
+                value={charted}
+                nameOf={(name) => MEASURES[name].label}
+                onChange={setCharted}
+              />
+            </div>
+            <UsageChart days={days} range={range} name={charted} />
+          </div>
           <Prices rows={rows} />
-          <Caveats total={total} />
-          <div class="row wrap">
-            {CHARTED.map((name) => (
-              <button key={name} type="button" aria-pressed={name === charted} onClick={() => setCharted(name)}>
-                Chart {name}
-              </button>
-            ))}
+          <div class="panes">
+            <div class="stack">
+              <div class="row">
+                <Segments label="Table" options={TABLES} value={by} nameOf={(name) => `By ${name}`} onChange={setBy} />
+              </div>
+              {by !== "tool" && (
+                <UsageTable groups={by === "day" ? days : usageBy(rows, by)} by={by} sizeOf={MEASURES[charted].of} />
+              )}
+              {tools && <ToolTable uses={tools} scope={query} />}
+              <Caveats total={total} />
+            </div>
+            {!!mostExpensive?.length && <MostExpensive sessions={mostExpensive} />}
           </div>
-          <DayChart days={days} range={range} name={charted} />
-          <div class="row wrap">
-            {[...DIMENSIONS, "tool" as const].map((dimension) => (
-              <button key={dimension} type="button" aria-pressed={dimension === by} onClick={() => setBy(dimension)}>
-                By {dimension}
-              </button>
-            ))}
-          </div>
-          {by !== "tool" && (
-            <UsageTable groups={by === "day" ? days : usageBy(rows, by)} by={by} sizeOf={MEASURES[charted].of} />
-          )}
-          {tools && <ToolTable uses={tools} scope={query} />}
-          {!!mostExpensive?.length && <MostExpensive sessions={mostExpensive} />}
         </>
       )}
     </div>

@@ -1,7 +1,7 @@
 import { projectKey } from "../../lib/query/project-key";
 import { parseQuery } from "../../lib/query/syntax";
 import type { Database } from "../../lib/store/core/database";
-import { readConfig } from "../../lib/store/core/meta";
+import { getMeta, readConfig } from "../../lib/store/core/meta";
 import { getSessions, sessionWithSubagents } from "../../lib/store/core/sessions";
 import { eachLedgerByCost, fewLedgersIn, isCatchingUp, ledgersOf } from "../../lib/store/usage/ledgers";
 import { totalsIn } from "../../lib/store/usage/totals";
@@ -107,6 +107,17 @@ export async function readSpending(db: Database, id: SessionId): Promise<{ own: 
     usageIn(ledger?.sums ?? new Map()),
   );
   return { own: sumUsage(usages.slice(0, 1)), total: sumUsage(usages) };
+}
+
+/** The usage of some sessions together. The index's state is read so that each step of the indexer updates it. */
+export function useUsageOf(ids: SessionId[]): Usage | undefined {
+  return useLive(
+    async (db) => {
+      const [ledgers] = await Promise.all([ledgersOf(db, ids), getMeta(db, "index")]);
+      return sumUsage(ledgers.map((ledger) => usageIn(ledger?.sums ?? new Map())));
+    },
+    [ids],
+  );
 }
 
 export const useSpending = (id: SessionId): { own: Usage; total: Usage } | undefined =>

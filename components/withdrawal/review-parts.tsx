@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { bytes, number } from "../../lib/format/units";
+import { describeReason } from "../../lib/privacy/local";
 import type { Withdrawal } from "../../lib/transcript/withdrawal";
 import type { WithdrawalReview } from "../../lib/withdrawal/model/withdrawal";
 import { Listing } from "../ui/listing";
@@ -22,9 +23,9 @@ export function TakeBackCost({ reviews }: { reviews: WithdrawalReview[] }): JSX.
     <>
       <p class="break">
         {only ? <strong>{only.title}</strong> : plural(reviews.length, "session")} will leave the memory server, with{" "}
-        {rows}, and stay local from then on. Forks stay local too, but what they have sent stays on the server. A note
-        on the server stops your other browsers from sending {only ? "it" : "them"} again. It needs no extraction, so it
-        costs no model calls.
+        {rows}, and are private from then on. Forks become private too, but what they have sent stays on the server. A
+        note on the server stops your other browsers from sending {only ? "it" : "them"} again. It needs no extraction,
+        so it costs no model calls.
       </p>
       {!only && (
         <Listing label="Sessions" items={reviews}>
@@ -72,7 +73,7 @@ export function LostRows({ kind, reviews }: { kind: Withdrawal["kind"]; reviews:
           <>
             <span dir="auto">{excerpt || rowId}</span>{" "}
             <span class="dim">
-              · {why}
+              · {why && describeReason(why)}
               {reviews.length > 1 && ` · ${title}`}
             </span>
           </>

@@ -65,7 +65,7 @@ export function WithdrawalActions({
   return (
     <>
       {isTakenBack(session) && session.withdrawal?.done && !session.foreignRows && (
-        <p>Taken back from the server. It stays local, in your other browsers too.</p>
+        <p>Taken back from the server. It is private now, in your other browsers too.</p>
       )}
       {isStillThere && <p class="warn">What was sent before is still on the server.</p>}
       <div class="row wrap">
@@ -73,7 +73,7 @@ export function WithdrawalActions({
           kind="take back"
           ids={ids}
           disabled={disabled}
-          title="Remove it from the server, and keep it local"
+          title="Remove it from the server, and make it private"
         >
           {isTakenBack(session) ? "Take back again…" : "Take back…"}
         </WithdrawButton>

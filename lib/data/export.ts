@@ -5,8 +5,9 @@ import type { Depth } from "../format/depth";
 import { htmlHead, htmlWriter } from "../format/export-html";
 import { markdownWriter } from "../format/export-markdown";
 import { createNumberer, fileName } from "../format/file-name";
-import { createMasker, type Masker, patternProblem } from "../privacy/mask";
-import { maskIncident, maskMessage, maskSession } from "../privacy/mask-export";
+import { UNRECORDED_ORIGIN } from "../format/shown";
+import type { Masker } from "../privacy/mask";
+import { exportMasker, maskIncident, maskMessage, maskSession } from "../privacy/mask-export";
 import { interpret, sourceOf } from "../sources/registry";
 import type { RawWriter } from "../sources/source";
 import type { Database } from "../store/core/database";
@@ -14,9 +15,9 @@ import { incidentsOf } from "../store/core/incidents";
 import { pagesOf, storedPagesOf } from "../store/core/message-ranges";
 import { readConfig } from "../store/core/meta";
 import { getSessions, sessionWithSubagents } from "../store/core/sessions";
+import { forkPointOf } from "../store/forks/fork-point";
 import { recordedCount } from "../transcript/counts";
 import type { SessionId } from "../transcript/ids";
-import type { Incident } from "../transcript/incident";
 import { groupByMessage } from "../transcript/incident";
 import { isVisible } from "../transcript/message";
 import { type Session, titleOf } from "../transcript/session";
@@ -54,29 +55,38 @@ async function agentWriter(db: Database, session: Session): Promise<RawWriter> {
 }
 
 /** JSON is in the agent's own format, and is written from raw records. Markdown and HTML are written from blocks. */
-function readerWriter(format: "md" | "html", depth: Depth, session: Session, incidents: Incident[]): RawWriter {
+async function readerWriter(
+  db: Database,
+  session: Session,
+  { format, depth = "everything" }: ExportRequest,
+  masker: Masker | undefined,
+): Promise<RawWriter> {
+  const [incidents, fork] = await Promise.all([incidentsOf(db, session.id), forkPointOf(db, session)]);
+  const byMessage = groupByMessage(incidents.map((incident) => (masker ? maskIncident(masker, incident) : incident)));
+  const origin = fork?.origin?.session;
+  const originTitle = origin ? `“${titleOf(masker ? maskSession(masker, origin) : origin)}”` : UNRECORDED_ORIGIN;
   const writer = format === "md" ? markdownWriter(depth) : htmlWriter(depth);
-  const byMessage = groupByMessage(incidents);
   return {
     ...writer,
-    message: (stored) =>
-      isVisible(stored.message)
-        ? writer.message({ ...interpret(stored), incidents: byMessage.get(stored.message.id) ?? [] }, session)
-        : "",
+    message(stored) {
+      const { id, format } = stored.message;
+      if (!isVisible(stored.message)) return "";
+      const forkedFrom = id === fork?.lastCopyId ? originTitle : undefined;
+      const marks = { incidents: byMessage.get(id) ?? [], agent: sourceOf(format).agent, forkedFrom };
+      return writer.message({ ...interpret(stored), ...marks }, session);
+    },
   };
 }
 
 async function* sessionText(
   db: Database,
   session: Session,
-  { format, depth = "everything", orders }: ExportRequest,
+  request: ExportRequest,
   masker: Masker | undefined,
   onPage: (messages: number) => void,
 ): AsyncGenerator<string> {
-  const incidents = (await incidentsOf(db, session.id)).map((incident) =>
-    masker ? maskIncident(masker, incident) : incident,
-  );
-  const writer = format === "json" ? await agentWriter(db, session) : readerWriter(format, depth, session, incidents);
+  const { format, orders } = request;
+  const writer = await (format === "json" ? agentWriter(db, session) : readerWriter(db, session, request, masker));
   yield writer.open(session);
   for await (const page of storedPagesOf(db, session.id, orders)) {
     yield page.map((stored) => writer.message(masker ? maskMessage(masker, stored) : stored, session)).join("");
@@ -107,10 +117,7 @@ export async function exportSessions(
   onProgress: (share: number) => void,
 ): Promise<Output> {
   const { format, mask } = request;
-  const { maskPatterns } = (await readConfig(db)).settings;
-  const broken = mask && maskPatterns.find(patternProblem);
-  if (broken) throw new Error(`The mask pattern “${broken}” ${patternProblem(broken)}. Correct it in the settings.`);
-  const masker = mask && createMasker(maskPatterns, mask.secrets);
+  const masker = mask && exportMasker((await readConfig(db)).settings.maskPatterns, mask.secrets);
   const numbered = createNumberer();
   const files: { name: string; title: string; sessions: Session[] }[] = [];
   for (const ids of await filesFor(db, request)) {

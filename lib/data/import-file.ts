@@ -8,11 +8,12 @@ import { importSessions } from "../store/data/import";
 import { restoreLevelOf } from "../store/edit/edit";
 import { readText, Undecodable } from "./file-text";
 import { detectJsonlFormat, type FileImportResult, importJsonl } from "./import-jsonl";
+import { BACKUP_FORMAT } from "./model/backup-format";
 
 type OnProgress = (share: number) => void;
 
 /** "doubtful" means that the import stopped at bytes which are not text. It is public, as `data-import`. */
-export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful" };
+export type ImportOutcome = ({ kind: "imported" } & FileImportResult) | { kind: "doubtful" } | { kind: "backup" };
 
 /** The user's choices after a first attempt. */
 export interface ImportChoices {
@@ -61,6 +62,11 @@ async function importExport(
   };
 }
 
+async function isBackup(file: File): Promise<boolean> {
+  const { value: start = "" } = await readText(file, true).next();
+  return start.slice(0, 100).includes(`"format":"${BACKUP_FORMAT}"`);
+}
+
 export async function importFile(
   db: Database,
   file: File,
@@ -79,6 +85,7 @@ export async function importFile(
   }
   try {
     const source = await detectJsonlFormat(readText(file, true));
+    if (!source && (await isBackup(file))) return { kind: "backup" };
     const result = source
       ? await importJsonl(
           db,

@@ -36,7 +36,7 @@ export async function applyNewWithdrawal(
     ctx.log({
       code: "session.taken-back",
       sessionId,
-      message: "Taken back from another browser, and local from now on",
+      message: "Taken back from another browser, and private from now on",
     });
   if (withdrawal.kind === "replace" && withdrawal.done)
     ctx.log({

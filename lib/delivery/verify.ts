@@ -178,7 +178,7 @@ export async function verifySession(
   const engineRead = withEngine ? ctx.readWhole(id) : undefined;
   const atEngine = await engineRead?.catch((error: unknown) => {
     if (!(error instanceof RequestFailure)) throw error;
-    ctx.log({ code: "read.failed", sessionId: id, message: `Verifying without the engine: ${error.message}` });
+    ctx.log({ code: "read.failed", sessionId: id, message: `Verifying without the agent: ${error.message}` });
   });
   let archivedParts: string | undefined;
   try {

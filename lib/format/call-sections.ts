@@ -42,6 +42,9 @@ function ofValue({ kind, title }: ToolCall, [label, text]: [string, string]): Se
   return { kind: kind === "subagent" ? "markdown" : "code", label, text };
 }
 
+/** The label of one word of a command that is given as a list. The call's title has the command as one line. */
+const COMMAND_WORD = /^(?:command|cmd)\.\d+$/;
+
 /** The input is omitted if a diff, a to-do list or a list of questions already shows it. */
 function ofInput(call: ToolCall): Section[] {
   const diffs = call.edits.flatMap((edit): Section[] => [
@@ -49,7 +52,10 @@ function ofInput(call: ToolCall): Section[] {
     { kind: "diff", text: diffOfEdit(edit) },
   ]);
   if (diffs.length + call.todos.length + call.questions.length > 0) return diffs;
-  return leavesOf(call.input).map((leaf) => ofValue(call, leaf));
+  const leaves = leavesOf(call.input);
+  const others = leaves.filter(([label]) => !COMMAND_WORD.test(label));
+  const command: [string, string][] = others.length < leaves.length ? [["command", call.title]] : [];
+  return (call.kind === "shell" ? [...command, ...others] : leaves).map((leaf) => ofValue(call, leaf));
 }
 
 function ofOutput({ kind, outcome, exitCode, files, output, unwrapped = output, todos }: ToolCall): Section {

@@ -71,7 +71,7 @@ export function htmlWriter(depth: Depth): Writer {
       ),
     message(exported, session) {
       const { message } = exported;
-      const passages = passagesOf(exported, depth);
+      const passages = passagesOf(exported, session, depth);
       if (passages.length === 0) return "";
       const heading = headingOf(message, session);
       return `${renderToString(

@@ -7,7 +7,8 @@ import { isTooSlow, safeHref } from "./markdown";
 import { createHeadings, type Passage, passagesOf, sessionByline, type Writer } from "./passages";
 
 const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&!|~#$]/g, "\\$&");
-const oneLine = (text: string): string => escaped(text.replace(/\s+/g, " ").trim());
+/** Text as one line of Markdown that shows exactly that text. */
+export const oneLine = (text: string): string => escaped(text.replace(/\s+/g, " ").trim());
 
 function fenced(text: string, language = ""): string {
   const longest = (text.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2);
@@ -77,7 +78,7 @@ export function markdownWriter(depth: Depth): Writer {
   return {
     open: (session) => `# ${oneLine(titleOf(session))}\n\n${oneLine(sessionByline(session))}\n\n`,
     message(exported, session) {
-      const passages = passagesOf(exported, depth).map(write);
+      const passages = passagesOf(exported, session, depth).map(write);
       const heading = passages.length > 0 && headingOf(exported.message, session);
       const above = heading ? [`## ${heading.speaker}`, `*${oneLine(heading.byline)}*`] : [];
       return [...above, ...passages].map((text) => `${text}\n\n`).join("");

@@ -5,18 +5,19 @@ import type { Role } from "../transcript/facts";
 import type { Incident } from "../transcript/incident";
 import type { FullMessage, Message } from "../transcript/message";
 import { beginsTurn } from "../transcript/message";
-import { isReverted, type Session } from "../transcript/session";
+import { isFork, type Session } from "../transcript/session";
 import { plainTextOf, type Section, sectionsOf } from "./call-sections";
 import { blocksAt, type Depth, incidentsAt } from "./depth";
 import {
   asideLabel,
-  CUT_OFF,
   callTitle,
   describeCallFailure,
   describeDelegation,
   describeNote,
   discardedLabel,
+  endingOf,
   isEmpty,
+  removalReasonOf,
   speakerOf,
 } from "./shown";
 
@@ -29,6 +30,10 @@ export type Passage =
 /** One message of a session, already masked if that was asked for. */
 export interface Exported extends FullMessage {
   incidents: Incident[];
+  /** The name of the agent that wrote the message. */
+  agent: string;
+  /** If this is the last message that a fork copied: the title of the session that it came from. */
+  forkedFrom?: string;
 }
 
 /** Writes one session piece by piece, so that it never has to be in memory as a whole. */
@@ -94,9 +99,10 @@ function ofContent(block: Block, role: Role | undefined, depth: Depth): Passage[
 }
 
 /** Blocks that the page shows collapsed, such as reasoning, are exported only at the depth "everything". */
-function ofBlock(block: Block, role: Role | undefined, depth: Depth): Passage[] {
-  if (depth !== "everything" && (asideLabel(block) ?? discardedLabel(block))) return [];
-  const passages = isEmpty(block) ? [] : under(asideLabel(block), ofContent(block, role, depth));
+function ofBlock(block: Block, { message, agent }: Exported, depth: Depth): Passage[] {
+  const label = asideLabel(block, agent);
+  if (depth !== "everything" && (label ?? discardedLabel(block))) return [];
+  const passages = isEmpty(block) ? [] : under(label, ofContent(block, message.about?.role, depth));
   if (block.gapped) passages.push(note("Some of this text may be missing."));
   return passages.length > 0 ? under(discardedLabel(block), passages) : [];
 }
@@ -108,25 +114,20 @@ function ofIncident({ kind, text, count, answer }: Incident): Passage[] {
   return kind === "error" ? [note(`Error: ${text}`)] : [];
 }
 
-export function passagesOf(exported: Exported, depth: Depth): Passage[] {
-  const { about } = exported.message;
-  const error = about?.error;
+export function passagesOf(exported: Exported, { busyOn }: Session, depth: Depth): Passage[] {
+  const error = exported.message.about?.error;
+  const ending = endingOf(exported, !!busyOn);
   const incidents = incidentsAt(depth, exported.incidents).filter((incident) => incident.text !== error?.message);
   return [
-    ...blocksAt(depth, exported).flatMap((block) => ofBlock(block, about?.role, depth)),
+    ...blocksAt(depth, exported).flatMap((block) => ofBlock(block, exported, depth)),
     ...incidents.flatMap(ofIncident),
-    ...(error ? [note(error.aborted ? "The answer was stopped." : `Error: ${error.message}`)] : []),
-    ...(exported.details?.hitLengthLimit ? [note(CUT_OFF)] : []),
+    ...(error && !error.aborted ? [note(`Error: ${error.message}`)] : []),
+    ...(ending ? [note(ending)] : []),
+    ...(exported.forkedFrom ? [note(`Forked here from ${exported.forkedFrom}`)] : []),
   ];
 }
 
 const utc = (time: number): string => new Date(time).toISOString().replace(/T(.{8}).*/, " $1 UTC");
-
-function statusOf(message: Message, session: Session): string | undefined {
-  if (isReverted(message, session)) return "reverted";
-  if (message.removedAt) return "removed in the engine";
-  return message.interrupted ? "interrupted" : undefined;
-}
 
 export interface Heading {
   speaker: string;
@@ -137,7 +138,7 @@ export interface Heading {
 export function createHeadings(): (message: Message, session: Session) => Heading | undefined {
   let last = "";
   return (message, session) => {
-    const [speaker, facts] = [speakerOf(message), [message.about?.model, statusOf(message, session)]];
+    const [speaker, facts] = [speakerOf(message), [message.about?.model, removalReasonOf(message, session)]];
     const previous = last;
     last = JSON.stringify([speaker, facts]);
     if (last === previous && !beginsTurn(message)) return undefined;
@@ -145,5 +146,10 @@ export function createHeadings(): (message: Message, session: Session) => Headin
   };
 }
 
-export const sessionByline = ({ id, about, directory, parentId, activeAt }: Session): string =>
-  [parentId && `Subagent of ${parentId}`, directory, utc(about?.created ?? activeAt), id].filter(Boolean).join(" · ");
+export function sessionByline(session: Session): string {
+  const { id, about, directory, parentId, activeAt } = session;
+  const origin = parentId
+    ? `Subagent of ${parentId}`
+    : isFork(session) && `Fork of ${about?.fork?.ofId ?? "another session"}`;
+  return [origin, directory, about?.branch, utc(about?.created ?? activeAt), id].filter(Boolean).join(" · ");
+}

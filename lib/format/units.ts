@@ -43,6 +43,16 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 export const when = (time: number, now: number): string =>
   now - time < 7 * 1440 * MINUTE ? ago(time, now) : DATE.format(time);
 
+const MONTH = new Intl.DateTimeFormat(undefined, { month: "short", year: "numeric" });
+
+/** Like `when`, in the few characters that a list's column has room for. */
+export function shortWhen(time: number, now: number): string {
+  const minutes = Math.floor((now - time) / MINUTE);
+  if (minutes < 60) return minutes < 1 ? "now" : `${minutes} min`;
+  if (minutes < 1440) return `${Math.floor(minutes / 60)} h`;
+  return minutes < 300 * 1440 ? day(time) : MONTH.format(time);
+}
+
 export function dollars(amount: number): string {
   if (amount > 0 && amount < 0.0001) return "< $0.0001";
   return `$${(amount > 0 && amount < 0.01 ? BELOW_A_CENT : CENTS).format(amount)}`;

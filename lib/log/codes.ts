@@ -25,11 +25,11 @@ export const LOG_CODES = {
   "engine.connected": { level: "info", source: "engine" },
   "engine.disconnected": { level: "debug", source: "engine" },
   "engine.unreachable": { level: "warn", source: "engine", remedy: "Start OpenCode. Version 1 needs --port." },
-  "engine.failing": { level: "error", source: "engine", remedy: "See the engine's own log, and restart it." },
+  "engine.failing": { level: "error", source: "engine", remedy: "See OpenCode's own log, and restart it." },
   "engine.auth": {
     level: "error",
     source: "engine",
-    remedy: "In the settings, pair OpenCode 2 again, or enter the engine's user name and password.",
+    remedy: "In the settings, pair OpenCode 2 again, or enter OpenCode's user name and password.",
   },
   "engine.permission": {
     level: "error",
@@ -41,7 +41,7 @@ export const LOG_CODES = {
   "engine.not-renewed": { level: "warn", source: "engine", remedy: "It is tried again. If it goes on, pair again." },
   "engine.untested": { level: "info", source: "engine" },
   "engine.gap": { level: "info", source: "engine" },
-  "engine.error": { level: "error", source: "engine", remedy: "See the engine's own log." },
+  "engine.error": { level: "error", source: "engine", remedy: "See OpenCode's own log." },
   "companion.connected": { level: "info", source: "engine" },
   "companion.down": {
     level: "warn",
@@ -53,7 +53,7 @@ export const LOG_CODES = {
     source: "engine",
     remedy: "What was said is kept. Check the model and its key in the agent, then prompt again.",
   },
-  "provider.retry": { level: "warn", source: "engine", remedy: "The engine retries by itself." },
+  "provider.retry": { level: "warn", source: "engine", remedy: "The agent retries by itself." },
   "tool.failed": {
     level: "warn",
     source: "engine",

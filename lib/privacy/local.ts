@@ -28,11 +28,21 @@ export type LocalReason =
   | "from before install"
   | "from before connecting";
 
+/** A reason is stored in a message's `choice`, so it keeps its name. These are shown in other words. */
+const REASON_WORDING: Partial<Record<string, string>> = {
+  "session kept local": "private session",
+  "excluded project": "private project",
+  "deleted in the engine": "deleted in the agent",
+  "removed in the engine": "removed in the agent",
+} satisfies Partial<Record<LocalReason, string>>;
+
+export const describeReason = (reason: string): string => REASON_WORDING[reason] ?? reason;
+
 /** The reasons why it may be unknown whether a rule covers a message. It then stays pending, and is not sent. */
 export type UnresolvedPrivacy =
   | "a privacy rule cannot run"
   | "checking what an earlier release stored"
-  | "waiting for the engine"
+  | "waiting for the agent"
   | "it begins with a copy of a session that has not been found"
   | "its project is not known yet";
 
@@ -40,7 +50,7 @@ export function whyPrivacyIsUnresolved(session: Session, config: Config): Unreso
   if (config.brokenRules?.length) return "a privacy rule cannot run";
   if (config.reclassifiedTo !== undefined) return "checking what an earlier release stored";
   // Until the session has been described, it may be a subagent or a fork of a session that is kept local.
-  if (!session.about || !session.origins) return "waiting for the engine";
+  if (!session.about || !session.origins) return "waiting for the agent";
   if (hasUnknownOrigin(session)) return "it begins with a copy of a session that has not been found";
   const mayBeCovered = config.settings.localProjects.some((rule) => !session.waived?.includes(rule));
   return mayBeCovered && !isProjectKnown(session, config) ? "its project is not known yet" : undefined;

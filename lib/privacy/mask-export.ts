@@ -1,14 +1,32 @@
 // Masks stored rows for an export, without changing their structure.
+import { titleFromText } from "../sources/jsonl/session";
 import { sourceOf } from "../sources/registry";
 import type { Incident } from "../transcript/incident";
 import type { StoredMessage } from "../transcript/message";
 import type { Session } from "../transcript/session";
-import type { Masker } from "./mask";
+import { createMasker, type Masker, patternProblem } from "./mask";
+
+/** Throws if one of the user's patterns cannot run, because what it covers would then be exported. */
+export function exportMasker(patterns: string[], secrets: string[]): Masker {
+  const broken = patterns.find(patternProblem);
+  if (broken) throw new Error(`The mask pattern “${broken}” ${patternProblem(broken)}. Correct it in the settings.`);
+  return createMasker(patterns, secrets);
+}
 
 export function maskSession(masker: Masker, session: Session): Session {
   const { interpreter } = sourceOf(session.format);
   const info = session.info && interpreter.mask.session(session.info, masker.value);
-  return { ...session, info, about: info && interpreter.session(info), directory: masker.text(session.directory) };
+  const { name, opening, directory } = session;
+  // A prompt's preview may end in half of a secret, which the masker would not recognise.
+  const preview = titleFromText(opening?.preview ?? "", 0)?.text ?? "";
+  return {
+    ...session,
+    info,
+    about: info && interpreter.session(info),
+    directory: masker.text(directory),
+    name: name && masker.text(name),
+    opening: opening && { ...opening, preview: masker.text(preview) },
+  };
 }
 
 export function maskMessage(masker: Masker, stored: StoredMessage): StoredMessage {

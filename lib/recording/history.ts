@@ -35,7 +35,7 @@ async function unrecorded(ctx: RecordingContext): Promise<BacklogRow[]> {
         found.set(listed.id, { ...listed, engine: url });
     }
   }
-  if (engines === 0) throw new Error("No engine is connected. Start OpenCode and connect it above, then try again.");
+  if (engines === 0) throw new Error("OpenCode is not connected. Start it and connect it above, then try again.");
   for (const session of await getSessions(ctx.db, [...found.keys()])) if (session.read) found.delete(session.id);
   for (const id of await tombstoneIds(ctx.db)) found.delete(id);
   return [...found.values()];

@@ -174,7 +174,7 @@ function skippedEntry(sessionId: SessionId, n: number): LogEntry {
   return {
     code: "read.failed",
     sessionId,
-    message: `Skipped ${plural(n, "message")} that the engine gave malformed or too large`,
+    message: `Skipped ${plural(n, "message")} that the agent gave malformed or too large`,
   };
 }
 

@@ -1,11 +1,14 @@
 // Searches within sessions: for every match of a query, and for the files that they changed.
 
+import { removalReasonOf } from "../format/shown";
 import { projectFolderOf } from "../privacy/projects";
 import { toComparable } from "../query/syntax";
 import type { Database } from "../store/core/database";
+import { messagesById } from "../store/core/messages";
 import { readConfig } from "../store/core/meta";
 import { planSearchOfSession } from "../store/search/read-index";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
+import { isCopy } from "../transcript/session";
 import { parseSearch } from "./query";
 import { docsPassingKeys, readPlannedDocs } from "./read-docs";
 
@@ -46,20 +49,31 @@ export async function findIn(
 export interface ChangedFile {
   path: string;
   /** The messages that changed the file, oldest first. */
-  by: { sessionId: SessionId; id: string; created: number }[];
+  by: FileChange[];
+}
+
+export interface FileChange {
+  sessionId: SessionId;
+  id: string;
+  created: number;
+  /** Why the change does not count as this session's work, such as "reverted". */
+  mark?: string;
 }
 
 /** Sorted by path. */
 export async function filesChangedIn(db: Database, ids: SessionId[]): Promise<ChangedFile[]> {
   const files = new Map<string, ChangedFile["by"]>();
   for (const sessionId of ids)
-    for await (const { heads } of readPlannedDocs(db, await planSearchOfSession(db, sessionId)))
-      for (const { id, created, changed } of heads)
-        for (const path of changed)
-          files
-            .set(path, files.get(path) ?? [])
-            .get(path)
-            ?.push({ sessionId, id, created });
+    for await (const { session, heads } of readPlannedDocs(db, await planSearchOfSession(db, sessionId))) {
+      const changing = new Map(heads.filter(({ changed }) => changed.length > 0).map((head) => [head.id, head]));
+      for (const message of await messagesById(db, sessionId, [...changing.keys()])) {
+        const { id, created } = message;
+        const mark = removalReasonOf(message, session) ?? (isCopy(message, session) ? "before the fork" : undefined);
+        for (const path of changing.get(id)?.changed ?? [])
+          if (!files.get(path)?.push({ sessionId, id, created, mark }))
+            files.set(path, [{ sessionId, id, created, mark }]);
+      }
+    }
   return [...files]
     .map(([path, by]) => ({ path, by: by.sort((a, b) => a.created - b.created) }))
     .sort((a, b) => a.path.localeCompare(b.path));

@@ -31,7 +31,7 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
  * summed by local day.
  */
 const currentIndexVersion = (): string =>
-  [4, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+  [5, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 /**
  * The Bloom filter with that number, added to this step's changes. Undefined if it is in a segment or does not exist

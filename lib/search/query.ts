@@ -20,6 +20,8 @@ export interface Candidate {
 export interface Search extends Query<Candidate> {
   words: WordMatcher;
   needsRows: boolean;
+  /** What the query's keys ask about. A result then shows that, and not just the start of its message. */
+  subject: "edits" | "failures" | undefined;
   /** The message's files that the query asks about. */
   filesOf(head: DocFields): string[];
 }
@@ -37,6 +39,12 @@ const CONTENT_TESTS = {
   "failed-command": (head: DocFields) => head.failedCommands > 0,
 };
 
+const PLACE_TESTS = {
+  subagent: ({ session }: Candidate) => !!session.parentId,
+  copy: ({ head }: Candidate) => head.isCopy,
+  program: ({ session }: Candidate) => !!session.about?.byProgram,
+};
+
 function isNamedBy(value: string, file: string): boolean {
   const [piece, path] = [value.replaceAll("\\", "/"), toComparablePath(file)];
   return piece.startsWith("=") ? path === piece.slice(1) : path.includes(piece.replace(/^\.\//, "/"));
@@ -47,9 +55,7 @@ function keysFor(now: number): Record<string, FilterKey<Candidate>> {
     role: oneOf(["user", "assistant"], ({ head }, role) => (head.role === "user") === (role === "user")),
     is: oneOf(FLAGS, hasFlag),
     has: oneOf(["prompt", "edit", "failed-command"], ({ head }, what) => CONTENT_TESTS[what](head)),
-    within: oneOf(["subagent", "copy"], ({ head, session }, what) =>
-      what === "copy" ? head.isCopy : !!session.parentId,
-    ),
+    within: oneOf(["subagent", "copy", "program"], (candidate, what) => PLACE_TESTS[what](candidate)),
     tool: containing("a tool's name, such as bash", ({ head }) => head.tools),
     failedtool: {
       takes: "the whole name of a tool whose call failed",
@@ -86,8 +92,13 @@ export function parseSearch(text: string, now: number): Search {
       .flatMap(({ items }) => items.map((item) => toComparable(item.text)));
   const paths = valuesOf("file", false).filter(Boolean);
   const isAboutEdits = valuesOf("has", false).some((value) => value.startsWith("e"));
+  const isAboutFailures =
+    valuesOf("has", false).some((value) => value.startsWith("f")) ||
+    valuesOf("is", false).some((value) => value.startsWith("e")) ||
+    valuesOf("failedtool", false).length > 0;
   return {
     ...query,
+    subject: isAboutEdits ? "edits" : isAboutFailures ? "failures" : undefined,
     words: createWordMatcher(query),
     needsRows: valuesOf("is", true).some((value) => !value.startsWith("e")),
     filesOf(head) {

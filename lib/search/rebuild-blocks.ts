@@ -6,7 +6,7 @@ import { indexBlockAtOrBefore, indexBlockSpansBetween, indexBlocksAt } from "../
 import { ledgersOf } from "../store/usage/ledgers";
 import type { Session } from "../transcript/session";
 import { addFigures } from "../usage/figures";
-import { type Ledger, type LedgerDay, spentOf, usageIn } from "../usage/ledger";
+import { type Ledger, spentOf, usageIn } from "../usage/ledger";
 import { placeOf } from "../usage/places";
 import type { Estimator } from "../usage/prices";
 import { remainderOf } from "../usage/remainder";
@@ -80,8 +80,7 @@ async function newBlocksOf(
 function ledgerOf(session: Session, ofMessages: Sums, estimate: Estimator): Ledger {
   const remainder = remainderOf(session, ofMessages, estimate);
   const sums = remainder ? addAll(new Map(ofMessages), remainder) : ofMessages;
-  const active = new Set([...sums.keys()].map(parseSumKey).map(([, day = ""]) => day));
-  const days = Array.from(active, (day): LedgerDay => [day, session.parentId ? 0 : session.activeAt]);
+  const days = [...new Set([...sums.keys()].map(parseSumKey).map(([, day = ""]) => day))];
   return { id: session.id, place: placeOf(session), sums, remainder, days, spent: spentOf(usageIn(sums)) };
 }
 

@@ -1,7 +1,7 @@
 // The label of each setting on the settings page, and in validation errors.
 
 export const LABELS = {
-  engines: "Engine address",
+  engines: "OpenCode address",
   noticeUnpaired: "Warn me when OpenCode 2 runs unpaired",
   paused: "Pause delivery",
   sendToolOutput: "Send tool output",

@@ -40,22 +40,22 @@ export function engineAdvice({
   format?: string;
 }): Advice {
   const { host, port } = new URL(url);
-  const server = agentWith(format).server;
+  const { agent, server } = agentWith(format);
   switch (problem) {
     case "unreachable": {
-      const absent = `Nothing is being recorded: no engine answers at ${host}.`;
+      const absent = `Nothing is being recorded: ${agent} is not running at ${host}.`;
       if (!isLoopback(url) || !server) return { sentence: `${absent} Check the address, and that it is running.` };
       const remedy = server.whenAbsent(port || "80");
       return { ...remedy, sentence: `${absent} ${remedy.sentence}` };
     }
     case "failing":
       return {
-        sentence: `The engine at ${host} is running, but cannot be recorded. ${detail.replace(/\.$/, "")}. See its own log, or restart it.`,
+        sentence: `${agent} at ${host} is running, but cannot be recorded. ${detail.replace(/\.$/, "")}. See its own log, or restart it.`,
       };
     case "auth":
       return server?.whenRefused(detail, host) ?? { sentence: detail };
     case "permission":
-      return { sentence: `The browser does not let Keptlog reach the engine at ${host}. Allow access to it.` };
+      return { sentence: `The browser does not let Keptlog reach ${agent} at ${host}. Allow access to it.` };
     case "wrong-server":
       return { sentence: `${host} answers, but is not an OpenCode server. Correct the address.` };
   }
@@ -64,7 +64,7 @@ export function engineAdvice({
 /** The advice for an install that has never reached an engine, which covers both versions of OpenCode. */
 export const FIRST_ADVICE: Advice = {
   sentence:
-    "Nothing is being recorded: no engine answers. For OpenCode 2, run this, and paste its link into the settings.",
+    "Nothing is being recorded: OpenCode is not running. For OpenCode 2, run this, and paste its link into the settings.",
   command: "opencode pair",
   otherwise: {
     sentence: "OpenCode 1 needs a port instead:",

@@ -3,7 +3,11 @@ import type { SessionId } from "../transcript/ids";
 
 /** The action that fixes a problem. It is shown as a button. */
 export type Remedy =
-  | { kind: "settings"; section: "engines" | "companion" | "memory" | "privacy" | "data" | "advanced"; label: string }
+  | {
+      kind: "settings";
+      section: "engines" | "companion" | "memory" | "privacy" | "data" | "diagnostics";
+      label: string;
+    }
   | { kind: "allow"; url: string }
   | { kind: "session"; sessionId: SessionId; messageId?: string }
   /** Opens the session in the agent's own web interface. */
@@ -15,6 +19,8 @@ export type Remedy =
 export interface Verdict extends Advice {
   /** "info" means that not everything is reaching memory, although nothing has gone wrong. */
   level: "error" | "warn" | "info" | "ok";
+  /** A few words for the top bar. Without them, the bar says only how severe the problem is. */
+  label?: string;
   remedy?: Remedy;
 }
 

@@ -23,11 +23,17 @@ function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo, conn
   if (connection && settings.onlyChosen && settings.chosenProjects.length === 0)
     found.push({
       level: "warn",
+      label: "Nothing is sent",
       sentence: "Nothing is sent: you send only the projects that you choose, and none is chosen.",
       remedy: openSettings("privacy", "Choose projects"),
     });
   if (settings.paused)
-    found.push({ level: "warn", sentence: "Delivery is paused. Messages are kept here.", remedy: { kind: "resume" } });
+    found.push({
+      level: "warn",
+      label: "Delivery is paused",
+      sentence: "Delivery is paused. Messages are kept here.",
+      remedy: { kind: "resume" },
+    });
   return found;
 }
 
@@ -88,7 +94,7 @@ export function problemsOf(overview: Overview): Verdict[] {
     fault !== undefined && {
       level: "error",
       sentence: `A part of Keptlog keeps failing, and is tried again: ${fault}`,
-      remedy: openSettings("advanced", "Get diagnostics"),
+      remedy: openSettings("diagnostics", "Get diagnostics"),
     },
     ...engineProblems(overview),
     ...ofSettings(overview),

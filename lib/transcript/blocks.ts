@@ -75,8 +75,11 @@ export interface ToolCall {
 }
 
 export type BlockContent =
-  /** `title` is shown in place of a prompt that a program wrote. */
-  | { type: "text"; text: string; title?: string }
+  /**
+   * `title` is shown in place of a prompt that a program wrote. `command` marks the pieces of a command that the user
+   * ran in the agent itself, such as `/model`: the agent's note for its model, the command, and what it printed.
+   */
+  | { type: "text"; text: string; title?: string; command?: "note" | "input" | "output" }
   | { type: "reasoning"; text: string }
   | { type: "tool"; call: ToolCall }
   | ({ type: "attachment" } & Attachment)

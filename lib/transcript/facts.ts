@@ -7,6 +7,8 @@ export interface SessionFacts {
   directory: string;
   /** Earlier working directories of the session, if the agent reports them. */
   otherFolders?: string[];
+  /** The git branch on which the session last worked, if the agent records it. */
+  branch?: string;
   /** For a subagent, the session that started it. A fork has no parent. */
   parentId?: SessionId;
   /** What the agent reports about the session that this one was forked from, and about that session's own origins. */

@@ -156,6 +156,8 @@ interface UserFields {
    */
   waived?: string[];
   starred?: boolean;
+  /** The title that the user gave the session in Keptlog. It is shown in place of the agent's. */
+  name?: string;
   /**
    * The number of messages that were deleted or pruned in Keptlog. Present exactly when the session has a tombstone.
    */
@@ -230,7 +232,17 @@ export interface Session
 
 export const isTakenBack = ({ withdrawal }: Pick<Session, "withdrawal">): boolean => withdrawal?.kind === "take back";
 
-export const titleOf = (session: Session): string => session.about?.title || "Untitled session";
+export const MAX_NAME_LENGTH = 200;
+
+/** The title that OpenCode gives a session until its model has written one. */
+const PLACEHOLDER_TITLE = /^(?:New|Child) session - [\d-]+T[\d:.]+Z$/;
+
+export const titleOf = ({ name, about, opening }: Session): string =>
+  name || about?.title?.replace(PLACEHOLDER_TITLE, "").trim() || opening?.preview || "Untitled session";
+
+/** Whether the session continues from a copy of another one. */
+export const isFork = ({ parentId, about, copy }: Session): boolean =>
+  !parentId && !!(about?.fork ?? copy?.through ?? copy?.heldThrough);
 
 export function newSession(id: SessionId): Session {
   return {

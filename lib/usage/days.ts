@@ -14,6 +14,11 @@ export function addDays(day: string, days: number): string {
   return dayOf(date.setDate(date.getDate() + days));
 }
 
+/** Weeks begin on Monday. */
+export const mondayOf = (day: string): string => addDays(day, -((new Date(startOf(day)).getDay() + 6) % 7));
+
+export const firstOfMonth = (day: string): string => `${day.slice(0, 7)}-01`;
+
 export const isDay = (text: string): boolean => /^\d{4}-\d\d-\d\d$/.test(text) && dayOf(startOf(text)) === text;
 
 /** Both days are included. */

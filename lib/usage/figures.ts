@@ -1,5 +1,6 @@
 // Computes what one message adds to its session's ledger.
 
+import { failuresIn } from "../format/failures";
 import { callsIn } from "../transcript/blocks";
 import { isOriginalRecorded } from "../transcript/forks";
 import { type FullMessage, isVisible } from "../transcript/message";
@@ -27,7 +28,8 @@ export function addFigures(sums: Sums, full: FullMessage, session: Session, esti
       add("tools", [commonToolName(name)], [1, Number(outcome === "failed")]);
   const work = workIn(full, session);
   if (work.isCopy || !isVisible(message)) return;
-  add("work", [], [Number(work.isPrompt), work.failedCommands]);
+  add("work", [String(new Date(created).getHours())], [Number(work.isPrompt), work.failedCommands]);
   for (const file of work.changed) add("files", [file], [1]);
-  if (!session.parentId) add("active", [], [1]);
+  for (const { line } of failuresIn(full)) if (line) add("failures", [session.id, line], [1]);
+  if (!session.parentId && !session.about?.byProgram) add("active", [session.id], [1]);
 }

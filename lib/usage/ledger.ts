@@ -10,12 +10,13 @@ import { addTo, parseSumKey, type Sums, sumKey } from "./sums";
  * | --- | --- | --- |
  * | answers | format, agent, provider, model | `USAGE_FIELDS` |
  * | tools | tool | calls, failed calls |
- * | work | none | turns, failed commands |
+ * | work | hour of the day | turns, failed commands |
  * | files | path | edits |
- * | active | none | sessions with a message that day, less subagents |
+ * | failures | session id, error message | times that it was met |
+ * | active | session id | messages. Subagents, and sessions that programs started, have none |
  * | sessions | none, and its day is empty | sessions |
  */
-export type Topic = "answers" | "tools" | "work" | "files" | "active" | "sessions";
+export type Topic = "answers" | "tools" | "work" | "files" | "failures" | "active" | "sessions";
 
 /**
  * The usage figures, in stored order. Money is in billionths of a dollar. `unknown` counts answers with no figures, and
@@ -54,9 +55,6 @@ export const spentOf = ({ cost, estimate }: Usage): number => cost + estimate;
 /** False if all of the answers came without figures. */
 export const hasFigures = ({ unknown, answers }: Usage): boolean => unknown === 0 || unknown < answers;
 
-/** A day's sessions are sorted by their last activity. A subagent has 0, which puts it last. */
-export type LedgerDay = [day: string, activeAt: number];
-
 export interface Ledger {
   id: SessionId;
   place: Place;
@@ -65,7 +63,7 @@ export interface Ledger {
   /** The part of `sums` that comes from no message. See `remainder.ts`. */
   remainder?: Sums;
   /** Indexed. The days on which the session was active. */
-  days: LedgerDay[];
+  days: string[];
   /** Indexed. The reported plus the estimated cost. */
   spent: number;
 }
@@ -88,10 +86,7 @@ export function usageIn(sums: Sums, passes: (day: string) => boolean = () => tru
   return toUsage(total.get(""));
 }
 
-/**
- * Adds one ledger to a change of the totals, keyed by `sumKey(topic, day, ...place)`. A session counts once on each
- * active day.
- */
+/** Adds one ledger to a change of the totals, keyed by `sumKey(topic, day, ...place)`. */
 export function addLedgerToTotals(to: Map<string, Sums>, { place, sums }: Ledger, sign: 1 | -1): void {
   const itself: [string, number[]] = [sumKey("sessions", ""), [1]];
   for (const [name, figures] of [itself, ...sums]) {
@@ -99,7 +94,7 @@ export function addLedgerToTotals(to: Map<string, Sums>, { place, sums }: Ledger
     const key = sumKey(topic, day, ...place);
     const share = to.get(key) ?? new Map();
     to.set(key, share);
-    addTo(share, sumKey(...keyParts), topic === "active" ? [1] : figures, sign);
+    addTo(share, sumKey(...keyParts), figures, sign);
   }
 }
 

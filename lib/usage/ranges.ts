@@ -2,13 +2,11 @@
 
 import { parseMoment } from "../query/keys";
 import { tokensIn } from "../query/syntax";
-import { ALL_DAYS, addDays, type DayRange, dayOf, startOf } from "./days";
+import { ALL_DAYS, addDays, type DayRange, dayOf, firstOfMonth, mondayOf } from "./days";
 
-/** Weeks begin on Monday. */
 export function namedRanges(today: string): [name: string, DayRange][] {
-  const monday = addDays(today, -((new Date(startOf(today)).getDay() + 6) % 7));
-  const monthOf = (day: string): string => `${day.slice(0, 7)}-01`;
-  const lastMonthEnd = addDays(monthOf(today), -1);
+  const monday = mondayOf(today);
+  const lastMonthEnd = addDays(firstOfMonth(today), -1);
   const since = (first: string): DayRange => ({ ...ALL_DAYS, first });
   return [
     ["All time", ALL_DAYS],
@@ -16,8 +14,8 @@ export function namedRanges(today: string): [name: string, DayRange][] {
     ["Last 7 days", since(addDays(today, -6))],
     ["Last week", { first: addDays(monday, -7), last: addDays(monday, -1) }],
     ["Last 30 days", since(addDays(today, -29))],
-    ["This month", since(monthOf(today))],
-    ["Last month", { first: monthOf(lastMonthEnd), last: lastMonthEnd }],
+    ["This month", since(firstOfMonth(today))],
+    ["Last month", { first: firstOfMonth(lastMonthEnd), last: lastMonthEnd }],
   ];
 }
 

@@ -9,7 +9,7 @@ import { isCopy, type Session } from "../transcript/session";
 
 export interface MessageWork {
   isCopy: boolean;
-  /** The user's own prompt, and not one that an agent gave itself or a subagent. */
+  /** The user's own prompt, and not one that an agent or a program wrote. */
   isPrompt: boolean;
   failedCommands: number;
   /** The full paths of the files that the message changed. */
@@ -18,7 +18,8 @@ export interface MessageWork {
 
 export const workIn = ({ message, blocks }: FullMessage, session: Session): MessageWork => ({
   isCopy: isCopy(message, session),
-  isPrompt: beginsTurn(message) && !session.parentId && blocks.some((block) => !block.added),
+  isPrompt:
+    beginsTurn(message) && !session.parentId && !session.about?.byProgram && blocks.some((block) => !block.added),
   failedCommands: callsIn(blocks).filter(({ kind, outcome }) => kind === "shell" && outcome === "failed").length,
   changed: [...new Set(editsIn(blocks, session.directory).map(({ file }) => file))],
 });

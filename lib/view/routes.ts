@@ -1,24 +1,31 @@
-// The routes of the sessions tab. They are public.
+// The routes of `sessions.html`. They are public.
 import { useState } from "preact/hooks";
+import { PERIODS, type Period } from "../activity/model/periods";
 import { type SessionId, toSessionId } from "../transcript/ids";
 import { useWindowEvents } from "./window-events";
 
 export type Route =
   | { page: "session"; sessionId: SessionId; messageId?: string; query: string }
   | { page: "memories"; uri?: string; query: string }
-  | { page: "home" | "search" | "logs" | "usage" | "import" | "unknown"; query: string };
+  | { page: "home"; period: Period; query: string }
+  | { page: "sessions" | "search" | "logs" | "usage" | "import" | "unknown"; query: string };
 
 const withQuery = (query?: string): string => (query ? `?${new URLSearchParams({ q: query })}` : "");
 
-export const pageLink = (page: "search" | "logs" | "usage" | "import" | "memories", query?: string): string =>
-  `#/${page}${withQuery(query)}`;
+const PLAIN_PAGES = ["sessions", "search", "logs", "usage", "import"] as const;
+
+export const pageLink = (page: "home" | "memories" | (typeof PLAIN_PAGES)[number], query?: string): string =>
+  `#/${page === "home" ? "" : page}${withQuery(query)}`;
 
 /** `query` is text to find and highlight there. */
 export const sessionLink = (id: SessionId, messageId?: string, query?: string): string =>
   `#/session/${encodeURIComponent(id)}${messageId ? `/${encodeURIComponent(messageId)}` : ""}${withQuery(query)}`;
 
-/** The home page, with the summary of that day. */
-export const dayLink = (day: string): string => `#/${withQuery(day)}`;
+/** Home, for the period that contains the day. Without a day, it shows the latest period. */
+export function homeLink(day: string | undefined, period: Period = "day"): string {
+  const parameters = new URLSearchParams({ ...(day && { q: day }), ...(period !== "day" && { period }) });
+  return parameters.size > 0 ? `#/?${parameters}` : "#/";
+}
 
 export const memoryLink = (uri: string): string => `#/memories/${encodeURIComponent(uri.toWellFormed())}`;
 
@@ -27,13 +34,14 @@ const decode = (segment: string): string => new URLSearchParams(`x=${segment}`).
 
 export function parseRoute(hash: string): Route {
   const [path = "", ...search] = hash.replace(/^#\/?/, "").split("?");
-  const query = new URLSearchParams(search.join("?")).get("q") ?? "";
+  const parameters = new URLSearchParams(search.join("?"));
+  const query = parameters.get("q") ?? "";
   const [page, id, messageId] = path.split("/").map(decode);
   const sessionId = toSessionId(id);
   if (page === "session" && sessionId) return { page, sessionId, messageId: messageId || undefined, query };
   if (page === "memories") return { page, uri: id || undefined, query };
-  if (page === "search" || page === "logs" || page === "usage" || page === "import") return { page, query };
-  return { page: page ? "unknown" : "home", query };
+  if (!page) return { page: "home", period: PERIODS.find((name) => name === parameters.get("period")) ?? "day", query };
+  return { page: PLAIN_PAGES.find((name) => name === page) ?? "unknown", query };
 }
 
 /** Navigates, optionally without adding a history entry, so that typing does not add one for each letter. */

@@ -67,6 +67,7 @@ export async function finish({
   const sent = plural(session.counts.committed, "message");
   if (kind === "replace")
     ctx.log({ code: "session.replaced", sessionId, message: `Replaced on the server, with ${sent}` });
-  else ctx.log({ code: "session.taken-back", sessionId, message: "Taken back from the server, and local from now on" });
+  else
+    ctx.log({ code: "session.taken-back", sessionId, message: "Taken back from the server, and private from now on" });
   return 0;
 }

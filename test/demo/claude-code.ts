@@ -90,7 +90,7 @@ function linesOf(story: Story, files: Files, parent?: Story): { uuid: string }[]
         return void user([{ type: "text", text: "[Request interrupted by user]" }], 4);
     }
   }
-  for (const { command, prompt, png, steps } of story.turns) {
+  for (const { command, prompt, png, recalled, steps } of story.turns) {
     if (command) {
       const [name, output] = command;
       user(CAVEAT, 20, { isMeta: true });
@@ -101,6 +101,8 @@ function linesOf(story: Story, files: Files, parent?: Story): { uuid: string }[]
       user(`<local-command-stdout>${output}</local-command-stdout>`, 0.01);
     }
     user(png ? [{ type: "text", text: prompt }, image(png)] : prompt, parent ? 0.1 : 150);
+    const attachment = { type: "hook_additional_context", hookName: "UserPromptSubmit", content: [recalled] };
+    if (recalled) add("attachment", 0.1, { attachment });
     steps.forEach(play);
   }
   return lines;

@@ -88,6 +88,7 @@ export async function playDemo(
     error: { message: "Invalid API key for this model" },
   });
 
+  model.teach("keep a test with every fix", { topic: "testing", content: "- Wants a test with every fix" });
   const login = await begin("Fix login retry");
   await login.say(
     "Login hammers the auth server when it is down. Fix it, and keep a test with every fix.",

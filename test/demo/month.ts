@@ -46,6 +46,16 @@ function work(key: string, project: Project, { file, before, after }: Task, answ
   ];
 }
 
+/** The project's preferences, as OpenViking's plugin gives them to an agent. */
+function recallFor({ tasks }: Project): string {
+  const memories = tasks.flatMap(({ learns }) =>
+    learns && "topic" in learns
+      ? `<memory uri="viking://user/default/memories/preferences/default/${learns.topic}.md">\n${learns.content}\n</memory>`
+      : [],
+  );
+  return `<openviking-context>\n${memories.join("\n")}\n</openviking-context>`;
+}
+
 function subagent(story: Story, title: string | undefined, prompt: string, steps: Step[]): Step {
   const id = `a${hashOf(story.id + prompt).slice(0, 16)}`;
   return { kind: "subagent", story: { ...story, id, title, model: "claude-haiku-4-5", turns: [{ prompt, steps }] } };
@@ -101,22 +111,41 @@ export function demoMonth(now: number): DemoSession[] {
   const days = Array.from({ length: 30 }, (_, ago) => now - (29 - ago) * DAY).filter(
     (time, i) => i > 27 || new Date(time).getDay() % 6 !== 0,
   );
-  return tasks.flatMap(({ project, task }, i): DemoSession[] => {
+  const questions = PROJECTS.flatMap((project) => project.questions.map((question) => ({ project, question })));
+  const asked = questions.map(({ project, question: [prompt, answer] }, i): DemoSession => {
+    const [agent, model] = oneOf(prompt, AGENTS);
+    const steps: Step[] = [
+      ...project.files.slice(choice(prompt, 3)).map((file): Step => ({ kind: "read", file, text: `// ${file}` })),
+      { kind: "say", text: answer },
+    ];
+    const began = (days[(i * 8) % days.length] ?? now) - 3 * HOUR - choice(prompt, 360) * 60_000;
+    const place = { folder: `/home/dev/code/${project.name}`, branch: "main" };
+    const turns = [{ prompt, recalled: recallFor(project), steps }];
+    return { story: { id: uuidOf(prompt), agent, model, ...place, began, turns } };
+  });
+  const worked = tasks.flatMap(({ project, task }, i): DemoSession[] => {
     const { title } = task;
     const [agent, model] = AGENTS[i % AGENTS.length] as [DemoAgent, string];
-    // The square root puts more of the work in the recent days.
-    const day = days[Math.ceil(Math.sqrt((i + 0.1) / tasks.length) * (days.length - 1))] ?? now;
+    // The power puts more of the work in the recent days.
+    const day = days[Math.ceil(((i + 0.1) / tasks.length) ** 0.75 * (days.length - 1))] ?? now;
     const story: Story = {
       id: uuidOf(title),
       agent,
       model,
       folder: `/home/dev/code/${project.name}`,
-      branch: i % 4 === 0 ? "main" : title.toLowerCase().split(/\W+/).slice(0, 3).join("-"),
+      branch:
+        i % 4 === 0
+          ? "main"
+          : `fix/${title
+              .toLowerCase()
+              .match(/\w{4,}/g)
+              ?.slice(0, 2)
+              .join("-")}`,
       title,
       began: day - 4 * HOUR - choice(title, 300) * 60_000,
       turns: [],
     };
-    story.turns = turnsOf(story, project, task, i % 10 === 4 ? 30 : 1 + choice(`${title} turns`, 6));
+    story.turns = turnsOf(story, project, task, i % 10 === 4 ? 14 + i : 1 + choice(`${title} turns`, 6));
     if (agent !== "claude-code" || i % 5 !== 2) return [{ story, task }];
 
     const prompt = "Try it the other way, without touching the callers.";
@@ -134,6 +163,7 @@ export function demoMonth(now: number): DemoSession[] {
     };
     return [{ story, task }, { story: idle }, ...(i % 2 === 0 ? [{ story: fork }] : [])];
   });
+  return [...worked, ...asked].sort((a, b) => a.story.began - b.story.began);
 }
 
 const WRITERS = { "claude-code": writeClaudeCode, codex: writeCodex, opencode: writeOpenCode };

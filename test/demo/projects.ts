@@ -23,6 +23,8 @@ export interface Project {
   failures: [command: string, output: string][];
   files: string[];
   tasks: Task[];
+  /** Each makes a short session that changes nothing, and has no title. */
+  questions: [prompt: string, answer: string][];
 }
 
 const task = (
@@ -50,6 +52,21 @@ const storefront: Project = {
     ],
   ],
   files: ["src/app.tsx", "src/cart/store.ts", "src/cart/totals.test.ts", "src/api/client.ts", "vite.config.ts"],
+  questions: [
+    ["where do we decide if shipping is free?", "In `src/cart/store.ts`: from 60.00 after discounts."],
+    [
+      "Why is the cart empty after logging in?",
+      "The guest cart is replaced instead of merged. That happens in `onLogin`.",
+    ],
+    ["Which pages still use the old button component?", "Three: order history, the size guide and the 404 page."],
+    [
+      "Review the diff on this branch before I open a PR",
+      "Two things: the new hook never cancels its request, and one string is not translated.",
+    ],
+    ["what does the PAYMENTS_V2 flag do", "It switches checkout between the two payment APIs."],
+    ["How big is the first load right now?", "203 kB of JavaScript, of which React is 61 kB."],
+    ["Explain how the image CDN URLs are built", "`imageUrl()` adds the width and the format, and signs the path."],
+  ],
   tasks: [
     task(
       "Cart total is off by a cent",
@@ -170,6 +187,17 @@ const billing: Project = {
     ],
   ],
   files: ["billing/models.py", "billing/api.py", "tests/conftest.py", "tests/test_invoices.py", "pyproject.toml"],
+  questions: [
+    ["How are refunds booked in the ledger?", "As a second, negative entry. Entries are never changed."],
+    ["List every job that sends email", "Five: invoices, receipts, reminders, card expiry and the monthly statement."],
+    ["Is it safe to drop the legacy_plan column?", "Not yet. The monthly statement still reads it."],
+    [
+      "why does test_invoices take 40 seconds",
+      "Its fixture creates 5,000 invoices for each test. Once for the module would do.",
+    ],
+    ["Summarise last week's migrations", "One index and two nullable columns. None locks a table."],
+    ["What happens when a card expires mid-period?", "Nothing until renewal, which fails and starts the reminders."],
+  ],
   tasks: [
     task(
       "Invoices sent twice after a retry",
@@ -249,6 +277,15 @@ const infra: Project = {
     ["kubectl -n staging get pods", "error: You must be logged in to the server (Unauthorized)"],
   ],
   files: ["main.tf", "envs/staging.tfvars", "modules/cluster/main.tf", ".github/workflows/deploy.yml"],
+  questions: [
+    ["Which buckets are public?", "Only `shop-assets`, and only through the CDN."],
+    ["What would it cost to run staging on spot instances?", "About 70% less for the nodes, or some $190 a month."],
+    [
+      "Draft a runbook for restoring the database",
+      "1. Stop the workers\n2. Restore the snapshot to a new instance\n3. Switch the DNS record",
+    ],
+    ["who can deploy to production", "Anyone who can merge to `main`, since the workflow has no approval step."],
+  ],
   tasks: [
     task(
       "Alert before the disk fills",
@@ -305,6 +342,20 @@ const notes: Project = {
     ],
   ],
   files: ["src/main.rs", "src/track.rs", "src/gpx.rs", "Cargo.toml"],
+  questions: [
+    [
+      "What's the difference between &str and String here?",
+      "`String` owns the text, and `&str` borrows it. This function only reads, so `&str` is enough.",
+    ],
+    [
+      "How would I publish this to crates.io?",
+      "Add a licence and a description to `Cargo.toml`, then run `cargo publish --dry-run`.",
+    ],
+    [
+      "Is there a crate for drawing elevation profiles in a terminal?",
+      "`textplots` draws line charts with Braille characters, and has one dependency.",
+    ],
+  ],
   tasks: [
     task(
       "Elevation gain is twice too high",

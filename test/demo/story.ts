@@ -22,6 +22,8 @@ export interface Turn {
   prompt: string;
   /** A picture that the user pastes, as base64. */
   png?: string;
+  /** What a memory plugin adds to the prompt. Only Claude Code's writer shows it. */
+  recalled?: string;
   steps: Step[];
 }
 

@@ -13,6 +13,10 @@ const UNUSED_FEATURES = [
 
 export const LEAN_CHROMIUM: string[] = TESTING ? [`--disable-features=${UNUSED_FEATURES.join(",")}`] : [];
 
+/** Headless Chromium says that it has no mouse, so pages would show what they otherwise show only on hover. */
+export const WITH_MOUSE =
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
 export const LEAN_FIREFOX: Record<string, unknown> = TESTING
   ? {
       "browser.newtab.preload": false,

@@ -40,7 +40,7 @@ export interface Model {
   url: string;
   /** A prompt that contains `match` takes the next step. The last step repeats. */
   script(match: string, ...steps: Step[]): void;
-  /** Extraction from a transcript that contains `match` gives this memory, and no other. */
+  /** Extraction from a transcript that contains `match` gives this memory. Once any is taught, other transcripts give none. */
   teach(match: string, memory: TaughtMemory): void;
   /** The engine's latest request for an answer. */
   lastRequest(): string;
@@ -64,13 +64,16 @@ export const toRemember = (transcript: string): [string, string][] => [
  * The server asks the model to merge extractions that end within ten seconds. This answer keeps each new memory
  * unchanged.
  */
-function keptInMerge(prompt: string): [string, string][] {
+function keptInMerge(prompt: string): TaughtMemory[] {
   const added = (patch: string, field: string): string =>
     (patch.match(new RegExp(`^  ${field}:\\n((?: {4}.*\\n?)+)`, "m"))?.[1]?.match(/(?<=^ {4}\+).*/gm) ?? []).join("\n");
   const patches = prompt.split(/^Patch \d+$/m).slice(1);
-  return patches
-    .map((patch): [string, string] => [added(patch, "topic"), added(patch, "content")])
-    .filter(([topic]) => topic);
+  return patches.flatMap((patch): TaughtMemory[] => {
+    const [topic, category = "", name, content = ""] = ["topic", "category", "name", "content"].map((field) =>
+      added(patch, field),
+    );
+    return topic ? [{ topic, content }] : name ? [{ category, name, content }] : [];
+  });
 }
 
 const words = (text = ""): string[] => text.match(/\s*\S+\s*/g) ?? [];
@@ -88,13 +91,15 @@ const embeddingOf = (text: string): number[] =>
 
 function extractionOf(prompt: string, lessons: Map<string, TaughtMemory>): object {
   const taught = [...lessons].flatMap(([match, memory]) => (prompt.includes(match) ? memory : []));
-  const asked = [...toRemember(prompt), ...keptInMerge(prompt)].map(([topic, content]) => ({ topic, content }));
+  const asked = [...toRemember(prompt).map(([topic, content]) => ({ topic, content })), ...keptInMerge(prompt)];
   const usual = { topic: `testing-${digest(prompt).toString("hex", 0, 3)}`, content: "- Wants a test with every fix" };
   const given = [...taught, ...asked];
-  const learnt = (given.length > 0 || prompt.includes(EXTRACTION.empty) ? given : [usual]).map((memory, i) => ({
-    page_id: 100 + i,
-    ...memory,
-  }));
+  const learnt = (given.length > 0 || lessons.size > 0 || prompt.includes(EXTRACTION.empty) ? given : [usual]).map(
+    (memory, i) => ({
+      page_id: 100 + i,
+      ...memory,
+    }),
+  );
   return {
     preferences: learnt.filter((memory) => "topic" in memory).map((memory) => ({ ...memory, user: "default" })),
     entities: learnt.filter((memory) => "category" in memory),

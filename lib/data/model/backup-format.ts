@@ -197,6 +197,7 @@ const SESSION_FIELDS = {
   withdrawal: v.optional(WithdrawalSchema),
   soleCopy: flag,
   starred: flag,
+  name: v.optional(text),
   lastError: v.optional(text),
   read: v.optional(CompletedReadSchema),
   otherReads: v.optional(v.array(CompletedReadSchema)),

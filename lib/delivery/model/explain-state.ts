@@ -2,7 +2,7 @@
 
 import type { MemoryStatus } from "../../connection/health";
 import { dateTime } from "../../format/units";
-import { isTypedWrapper, localReason, whyPrivacyIsUnresolved } from "../../privacy/local";
+import { describeReason, isTypedWrapper, localReason, whyPrivacyIsUnresolved } from "../../privacy/local";
 import type { Config } from "../../settings/settings";
 import { isFileBased } from "../../sources/agents";
 import type { Message } from "../../transcript/message";
@@ -73,7 +73,7 @@ export function whyPending(deliveryStatus: DeliveryStatus, queued: boolean): str
   const blockedReason = whyDeliveryIsBlocked(deliveryStatus);
   if (blockedReason) return blockedReason;
   const failure = outbox[0]?.failure;
-  const unread = isFileBased(session) ? "waiting for the rest of its transcript" : "waiting for the engine";
+  const unread = isFileBased(session) ? "waiting for the rest of its transcript" : "waiting for the agent";
   if (!queued) return session.wish && session.unreadSince ? unread : "waiting for a flush";
   if (memory.awaitsTurn) return "another browser is delivering";
   if (failure?.count === 0) return failure.cause;
@@ -103,7 +103,7 @@ export function whyUnflushed(deliveryStatus: DeliveryStatus, isUnfinished: boole
 }
 
 function whyLocal(message: Message, { session, config }: DeliveryStatus): string {
-  const reason = localReason(message, session, config) ?? "";
+  const reason = describeReason(localReason(message, session, config) ?? "");
   if (reason === "taken back" && !session.withdrawal?.done) return "being taken back, and perhaps still on the server";
   return session.foreignRows ? `${reason}, but another writer has sent this session` : reason;
 }

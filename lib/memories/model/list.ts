@@ -1,16 +1,18 @@
 // Which memories the list shows, and in what order.
 
+import * as v from "valibot";
 import { MEMORY_SERVER } from "../../destinations/registry";
 import { hasWords, parseQuery, toComparable } from "../../query/syntax";
 import { isOnServer, type Memory } from "./memory";
 
-export interface MemoryFilter {
-  text: string;
+export const MemoryFilterSchema = v.object({
+  text: v.string(),
   /** A project's name on the server, `USER_MEMORIES`, or empty for all. */
-  peer: string;
-  sort: "date" | "recalls";
-  shows: "held" | "gone";
-}
+  peer: v.string(),
+  sort: v.picklist(["date", "recalls"]),
+  shows: v.picklist(["held", "gone"]),
+});
+export type MemoryFilter = v.InferOutput<typeof MemoryFilterSchema>;
 
 /** Stands for the memories that belong to no project. No project's name contains a slash. */
 export const USER_MEMORIES = "/";

@@ -70,7 +70,7 @@ const TITLE_LENGTH = 140;
 /** The memory's first line that contains words, without Markdown syntax. */
 export function titleOfMemory({ uri, text }: { uri: string; text: string }): string {
   const line = text.match(/^.*[\p{L}\p{N}].*$/mu)?.[0].slice(0, 2 * TITLE_LENGTH) ?? "";
-  const title = line.replace(/^\s*(?:#+|[-*>])\s+|\*\*/g, "").trim();
+  const title = line.replace(/^\s*(?:#+|[-*>])\s+|\*\*|`/g, "").trim();
   return title.slice(0, TITLE_LENGTH).toWellFormed() || (MEMORY_SERVER.parseMemoryUri(uri)?.name ?? uri);
 }
 

@@ -24,6 +24,7 @@ import { markRowChanged } from "../../transcript/draft-entry";
 import { hasUnknownOrigin } from "../../transcript/forks";
 import type { SessionId } from "../../transcript/ids";
 import { sumLeftOut } from "../../transcript/placeholders";
+import { MAX_NAME_LENGTH } from "../../transcript/session";
 import { saveSettings } from "../change-settings";
 import { maskLogRow } from "../logger";
 import { dismiss } from "../show-alerts";
@@ -36,6 +37,7 @@ export type SessionCommand =
   | "dismiss"
   | "keepLocal"
   | "choose"
+  | "rename"
   | "star"
   | "retry"
   | "accept"
@@ -128,6 +130,14 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       if (messageIds?.length === 0) await propagateToDescendants(db, id, ctx.now());
       if (choice === "skip") await unblock(db, id);
       else await flush(ctx, [id], "asked");
+    },
+    async rename(id, typed) {
+      const name = typed.replace(/\s+/g, " ").trim();
+      if (name.length > MAX_NAME_LENGTH) throw new Error(`A name can have at most ${MAX_NAME_LENGTH} characters.`);
+      await edit(db, scopeOf(id, []), ctx.now(), (draft) => {
+        const session = draft.sessions.get(id);
+        if (session) session.name = name || undefined;
+      });
     },
     async star(id, starred, messageId) {
       await edit(db, scopeOf(id, messageId ? [messageId] : []), ctx.now(), (draft) => {

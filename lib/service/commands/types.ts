@@ -95,6 +95,8 @@ export interface Commands extends MemoryEditCommands {
    * means: send the session although its privacy is unresolved.
    */
   choose(sessionId: SessionId, choice: "send" | "skip", messageIds?: string[]): Promise<void>;
+  /** An empty name brings back the agent's title. */
+  rename(sessionId: SessionId, name: string): Promise<void>;
   /** With no message id, stars the session. */
   star(sessionId: SessionId, starred: boolean, messageId?: string): Promise<void>;
   retry(sessionId: SessionId): Promise<void>;

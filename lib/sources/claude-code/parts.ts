@@ -3,7 +3,7 @@
 import { field, listField, numberField, textField } from "../../connection/fields";
 import type { Block, BlockContent } from "../../transcript/blocks";
 import type { SourcePart } from "../../transcript/raw";
-import { isOfSessionStart, readUserText, unwrapped } from "../jsonl/claude-code-prompts";
+import { addedText, isOfSessionStart, readUserText } from "../jsonl/claude-code-prompts";
 import type { Info, PartData } from "./shapes";
 import { attachmentOf, readProviderCall, readToolCall } from "./tool-call";
 
@@ -23,7 +23,7 @@ function readLine(line: unknown): Content | undefined {
     case "model_fallback":
       return { type: "note", of: "switch", what: "model", to: at("fallbackModel") ?? "" };
     case "local_command":
-      return { type: "text", text: unwrapped(at("content") ?? ""), added: true, ignored: true };
+      return { ...addedText(at("content") ?? ""), ignored: true };
     case "hook_additional_context": {
       const texts = listField(line, "attachment", "content").filter((text) => typeof text === "string");
       return { type: "recalled", text: texts.join("\n"), added: true };

@@ -59,12 +59,14 @@ function readConversation(context: LineContext): void {
   setBounded(state.seen, uuid, true, 500);
   const kind = readMessageLine(context);
   const [folder, summary] = [textField(line, "cwd"), summaries.get(state)?.get(uuid)];
+  const branch = textField(line, "gitBranch");
   // Version 1 cannot rewind within a file, and starts a new root after /clear.
   const parent = isVersion1(line) ? undefined : line.parentUuid === null ? "" : textField(line, "parentUuid");
   const from = trackBranch(thread, kind, { uuid, parent, time });
   patcher.describe({
     id,
     folders: folder ? [folder] : undefined,
+    branch: branch ? { text: branch, at: time } : undefined,
     parentId: line.isSidechain ? toSessionId(textField(line, "sessionId")) : undefined,
     fileCreated: state.began,
     inBackground: line.sessionKind === "bg" || undefined,

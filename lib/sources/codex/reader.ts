@@ -31,6 +31,7 @@ function readHeader(state: State, header: Line, time: number, patcher: Patcher):
     textField(header, "thread_name"),
     textField(header, "agent_path"),
   ];
+  const branch = textField(header, "git", "branch");
   state.id = id;
   state.isSubagent = !!parentId;
   state.ownFrom = numberField(header, "subagent_history_start_ordinal");
@@ -41,6 +42,7 @@ function readHeader(state: State, header: Line, time: number, patcher: Patcher):
     began,
     parentId,
     folders: folder ? [folder] : undefined,
+    branch: branch ? { text: branch, at: began } : undefined,
     forkOf: parentId ? undefined : toSessionId(textField(header, "forked_from_id")),
     forkedAt: timeOf(header.forked_at),
     restamped: header.forked_at ? true : undefined,

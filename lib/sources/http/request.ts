@@ -41,7 +41,7 @@ function capped(limit: number, onPast: () => void): TransformStream<Uint8Array, 
   });
 }
 
-const timedOut = (): RequestFailure => new RequestFailure("failed", "The engine did not answer in time");
+const timedOut = (): RequestFailure => new RequestFailure("failed", "The agent did not answer in time");
 
 export function createHttp(
   { url, username, password, timeoutMs, fetch, signal: ended, limit = FRAME_LIMIT }: EngineAccess,
@@ -91,7 +91,7 @@ export function createHttp(
         return { body: await new Response(counted).json(), headers };
       } catch {
         if (tooLarge) return { body: undefined, headers };
-        throw timeout.aborted ? timedOut() : new RequestFailure("failed", "The engine's reply was cut short");
+        throw timeout.aborted ? timedOut() : new RequestFailure("failed", "The agent's reply was cut short");
       }
     },
   };

@@ -28,7 +28,7 @@ function refuseLookalike(start: string): void {
 export function refuseBinary(start: string): void {
   if (start.slice(0, 1000).includes("\0"))
     throw new Error(
-      "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8. A backup is restored in the settings.",
+      "The file is not text in UTF-8, or in UTF-16 with a byte-order mark. Unpack it if it is an archive, or save it as UTF-8.",
     );
 }
 

@@ -2,7 +2,8 @@
 // uses this too, because Codex can import Claude Code's sessions.
 
 import { field, textField } from "../../connection/fields";
-import type { Block } from "../../transcript/blocks";
+import { withoutAnsi } from "../../format/ansi";
+import type { Block, BlockContent } from "../../transcript/blocks";
 import { countOpenPrivateSpans } from "../../transcript/tagged-spans";
 import { wrappedEndOf, wrappedStartOf } from "../../transcript/wrappers";
 import { planBlock, promptBlocks } from "./records";
@@ -92,13 +93,29 @@ export function inTag(text: string, tag: string): string | undefined {
 }
 
 /** Removes the tags around a command, or around its output. */
-export function unwrapped(text: string): string {
+function unwrapped(text: string): string {
   if (!STARTS_GENERATED.test(text)) return text;
   const [name, shell] = [inTag(text, "command-name"), inTag(text, "bash-input")];
   if (name !== undefined) return `${name} ${inTag(text, "command-args") ?? ""}`.trim();
   if (shell !== undefined) return `! ${shell}`;
-  return text.replace(/<\/?(?:bash|local-command)-std(?:out|err)>/g, "\n").trim();
+  return withoutAnsi(text.replace(/<\/?(?:bash|local-command)-(?:stdout|stderr|caveat)>/g, "\n")).trim();
 }
+
+type TextContent = Extract<BlockContent, { type: "text" }>;
+
+const COMMAND_PIECES: [TextContent["command"], RegExp][] = [
+  ["note", /^\s*(?:<local-command-caveat>|Caveat: The messages below were generated)/],
+  ["input", /^\s*<(?:command-name|bash-input)>/],
+  ["output", /^\s*<(?:bash|local-command)-std(?:out|err)>/],
+];
+
+/** Text that Claude Code wrote into the conversation. */
+export const addedText = (text: string): TextContent & { added: true } => ({
+  type: "text",
+  text: unwrapped(text),
+  command: COMMAND_PIECES.find(([, start]) => start.test(text))?.[0],
+  added: true,
+});
 
 export const isFlaggedAsProgram = (line: unknown): boolean =>
   !!field(line, "isMeta") ||
@@ -113,7 +130,7 @@ export const isOfSessionStart = (line: unknown): boolean =>
 export function readUserText(id: string, text: string, line: unknown, mayBePrompt: boolean): Block[] {
   const isPrompt = mayBePrompt && !isFlaggedAsProgram(line) && !isGeneratedPrompt(text, line);
   if (isPrompt && isPromptCommand(text)) return [{ type: "text", id, text: unwrapped(text) }];
-  if (!isPrompt || isInjected(text, line)) return [{ type: "text", id, text: unwrapped(text), added: true }];
+  if (!isPrompt || isInjected(text, line)) return [{ ...addedText(text), id }];
   if (isPlan(text, line)) return [planBlock(id, text)];
   return promptBlocks(id, text, wrappedStartOf(text, FRONT_END_TAGS), wrappedEndOf(text, FRONT_END_TAGS));
 }

@@ -17,6 +17,7 @@ export const JsonlSessionSchema = v.object({
   updated: maybe(TimeSchema),
   /** The first is the folder in which the session began. */
   folders: maybe(v.array(v.string())),
+  branch: maybe(Dated),
   /** The first timestamp in the session's file. `inBackground` is set if the session was sent to the background. */
   fileCreated: maybe(TimeSchema),
   inBackground: maybe(v.boolean()),
@@ -69,6 +70,7 @@ export const joinSessions = (stored: JsonlSession, incoming: JsonlSession): Json
   began: best(stored.began, incoming.began, (a, b) => a < b),
   updated: best(stored.updated, incoming.updated, (a, b) => a > b),
   folders: union(stored.folders, incoming.folders, Object.is),
+  branch: best(stored.branch, incoming.branch, (a, b) => (a.at === b.at ? a.text > b.text : isLater(a, b))),
   fileCreated: best(stored.fileCreated, incoming.fileCreated, (a, b) => a < b),
   inBackground: stored.inBackground ?? incoming.inBackground,
   firstPrompt: stored.firstPrompt ?? incoming.firstPrompt,
@@ -108,6 +110,8 @@ export function jsonlSessionFacts(info: JsonlSession): SessionFacts {
     title: (info.name ?? info.suggestion)?.text ?? info.firstPrompt ?? info.opening?.text,
     directory,
     otherFolders: otherFolders.length > 0 ? otherFolders : undefined,
+    // Claude Code writes "HEAD" outside a repository, and when no branch is checked out.
+    branch: info.branch?.text === "HEAD" ? undefined : info.branch?.text,
     parentId: info.parentId,
     fork: forkOf || restamped ? { ofId: forkOf, restamped, holdsCopy: restamped || forkedAt > 0 } : undefined,
     fileCreated: info.fileCreated,

@@ -69,7 +69,7 @@ function failureAlerts(overview: Overview, session: Session): Alert[] {
 
 function pairingAlerts({ url, format, state, problem, lapsing }: EngineStatus): Alert[] {
   if (!lapsing || problem === "auth") return [];
-  const why = state === "ok" ? "and could not be renewed" : "unless the engine runs before then";
+  const why = state === "ok" ? "and could not be renewed" : "unless OpenCode runs before then";
   return [
     createAlert("pairing", `${agentWith(format).server?.name} at ${new URL(url).host}`, {
       id: `${url} ${lapsing.at}`,

@@ -53,7 +53,7 @@ function privacyUnresolved(overview: Overview): Alert[] {
     ? "waits, since it begins with a copy of a session that has not been found, and may be private."
     : isFileBased(session)
       ? "waits, since its folder cannot be found, and a privacy rule may cover it."
-      : "waits, since its engine has not yet said enough to tell whether a privacy rule covers it.";
+      : "waits, since its agent has not yet said enough to tell whether a privacy rule covers it.";
   const since = wish?.at ?? unflushedAt ?? activeAt;
   return [sessionAlert(overview, id, "in-doubt", { id: "", what, since, remedy: openSession(id) })];
 }

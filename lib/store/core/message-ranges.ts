@@ -69,6 +69,10 @@ export const lastPrompts = (db: Database, id: SessionId, limit: number): Promise
     .limit(limit)
     .toArray();
 
+/** The prompt that began the turn in which a message was written. */
+export const promptBefore = (db: Database, id: SessionId, at: Position): Promise<Message | undefined> =>
+  db.messages.where(BY_POSITION).between(startingWith(id)[0], indexKey(id, at)).reverse().filter(isPrompt).first();
+
 /** Maps message ids to the id of their turn's prompt, for messages whose agent does not report what they reply to. */
 export async function promptIdsOf(
   db: Database,
@@ -79,10 +83,9 @@ export async function promptIdsOf(
   const withoutReplyTo = messages.filter(({ about }) => about?.role !== "user" && !about?.replyTo).sort(byPosition);
   const [first, last] = [withoutReplyTo[0], withoutReplyTo.at(-1)];
   if (!first || !last) return turns;
-  const positions = db.messages.where(BY_POSITION);
   const [firstPrompt, between] = await Promise.all([
-    positions.between(startingWith(id)[0], indexKey(id, first)).reverse().filter(isPrompt).first(),
-    positions.between(indexKey(id, first), indexKey(id, last), true, true).toArray(),
+    promptBefore(db, id, first),
+    db.messages.where(BY_POSITION).between(indexKey(id, first), indexKey(id, last), true, true).toArray(),
   ]);
   let prompt = firstPrompt;
   for (const message of between) {

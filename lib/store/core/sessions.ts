@@ -61,6 +61,18 @@ export async function sessionWithSubagents(db: Database, id: SessionId): Promise
   return [...family];
 }
 
+/** The subagents of these sessions, at any depth, except those that are among them. */
+export async function subagentsOf(db: Database, sessions: Session[]): Promise<Session[]> {
+  const known = new Set(sessions.map(({ id }) => id));
+  const found: Session[] = [];
+  for (let parents = [...known]; parents.length > 0; ) {
+    const ids = await Promise.all(parents.map((id) => db.sessions.where("parentId").equals(id).primaryKeys()));
+    parents = ids.flat().filter((id) => known.size < known.add(id).size);
+    found.push(...(await getSessions(db, parents)));
+  }
+  return found;
+}
+
 /** These sessions and all of their subagents and forks, at any depth. Some ids may belong to tombstones. */
 export async function descendantsOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
   const found = new Set(ids);

@@ -18,6 +18,7 @@ export function applySessionLine(draft: Draft, { session: theirs, marks: inciden
     : ensureSession(draft, theirs.id);
   if (!known) Object.assign(session, theirs);
   if (theirs.starred) session.starred = true;
+  session.name ??= theirs.name;
   if (theirs.keepLocal) session.keepLocal = true;
   if (theirs.soleCopy) session.soleCopy = true;
   if (isTakenBack(theirs)) session.withdrawal ??= theirs.withdrawal;

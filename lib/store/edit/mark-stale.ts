@@ -11,7 +11,15 @@ import { type Draft, findEntry } from "./draft";
 
 /** The fields of a session that the index depends on, as a string for comparison. */
 const indexedFieldsOf = ({ directory, parentId, about, copy }: Session): string =>
-  JSON.stringify([directory, parentId, about?.projectId, about?.created, copy?.through, copy?.heldThrough]);
+  JSON.stringify([
+    directory,
+    parentId,
+    about?.byProgram,
+    about?.projectId,
+    about?.created,
+    copy?.through,
+    copy?.heldThrough,
+  ]);
 
 const totalsOf = ({ about }: Session): string => JSON.stringify(about?.totals ?? null);
 

@@ -27,7 +27,7 @@ function applyToSession(draft: Draft, session: Session, change: SessionChange, e
         draft.logs.push({
           code: "session.deleted",
           sessionId: session.id,
-          message: "Deleted in the engine; our copy is kept",
+          message: "Deleted in the agent; our copy is kept",
         });
       noteDeleted(session, change.format, now);
       return;

@@ -170,6 +170,6 @@ export function flagUnrecordable(draft: Draft, session: Session, reason: string)
 export function noteSkipped(draft: Draft, session: Session, count: number): void {
   if (count <= (session.skipped ?? 0)) return;
   session.skipped = count;
-  const text = `the engine gave ${plural(count, "message")} malformed or too large. The rest is kept.`;
+  const text = `the agent gave ${plural(count, "message")} malformed or too large. The rest is kept.`;
   session.alarm = { kind: "unrecordable", text, since: draft.now };
 }

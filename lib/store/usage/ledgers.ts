@@ -20,7 +20,7 @@ export async function fewLedgersIn(
 ): Promise<Ledger[] | undefined> {
   const ids = await db.ledgers
     .where("days")
-    .between([first], [last, []])
+    .between(first, last, true, true)
     .limit(limit + 1)
     .primaryKeys();
   return ids.length > limit
@@ -37,10 +37,6 @@ export async function eachLedgerByCost(db: Database, isEnough: (next: Ledger) =>
     .until(isEnough)
     .each(() => {});
 }
-
-/** The ledgers of the sessions that were active last on that day. */
-export const ledgersOn = (db: Database, day: string, limit: number): Promise<Ledger[]> =>
-  db.ledgers.where("days").between([day], [day, []]).reverse().limit(limit).toArray();
 
 /** Whether the usage totals are still missing whole sessions, or many changes. */
 export async function isCatchingUp(db: Database): Promise<boolean> {

@@ -24,7 +24,7 @@ export const agent: Agent = {
       command: `opencode --port ${port}`,
     }),
     whenRefused: (_, host) => ({
-      sentence: `The engine at ${host} refuses the user name or password. Enter the one in its OPENCODE_SERVER_PASSWORD.`,
+      sentence: `OpenCode at ${host} refuses the user name or password. Enter the one in its OPENCODE_SERVER_PASSWORD.`,
     }),
     connect: async (access) => (await import("./client")).createEngine(access),
   },

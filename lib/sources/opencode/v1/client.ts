@@ -42,7 +42,7 @@ export function createEngine(access: EngineAccess): Engine {
     if (ok || (status === 404 && body === undefined)) return notOpenCode();
     const reason = [textField(body, "name"), textField(body, "data", "message")].filter(Boolean).join(": ");
     const kind = status === 404 ? "not-found" : "failed";
-    return new RequestFailure(kind, `The engine answered ${status} ${reason}`.trim(), status);
+    return new RequestFailure(kind, `OpenCode answered ${status} ${reason}`.trim(), status);
   });
 
   function listing<Row, T>(schema: v.GenericSchema<unknown, Row>, convert: (row: Row) => T, reply: Reply): Listing<T> {
@@ -92,7 +92,7 @@ export function createEngine(access: EngineAccess): Engine {
       ),
     async session(id) {
       const parsed = v.safeParse(SessionInfoSchema, (await http.json(route(id))).body);
-      if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
+      if (!parsed.success) throw new RequestFailure("failed", "OpenCode's description of the session cannot be read");
       return toSession(parsed.output);
     },
     // Without a directory, the engine would load the folder that it was started in, and run its plugins.

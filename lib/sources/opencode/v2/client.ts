@@ -36,7 +36,7 @@ export function createEngine(access: EngineAccess): Engine {
     if (ok || (status < 500 && tag === undefined)) return notOpenCode();
     const reason = [tag, textField(body, "message")].filter(Boolean).join(": ");
     const kind = status === 404 ? "not-found" : "failed";
-    return new RequestFailure(kind, `The engine answered ${status} ${reason}`.trim(), status);
+    return new RequestFailure(kind, `OpenCode answered ${status} ${reason}`.trim(), status);
   });
 
   /** The engine returns a cursor with every non-empty page, even the last. */
@@ -84,7 +84,7 @@ export function createEngine(access: EngineAccess): Engine {
     },
     async session(id) {
       const parsed = v.safeParse(SessionInfoSchema, field((await http.json(route(id))).body, "data"));
-      if (!parsed.success) throw new RequestFailure("failed", "The engine's description of the session cannot be read");
+      if (!parsed.success) throw new RequestFailure("failed", "OpenCode's description of the session cannot be read");
       return toSession(parsed.output);
     },
     projects: async () => toProjects((await http.json("/api/project")).body, "canonical"),

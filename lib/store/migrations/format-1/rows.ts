@@ -43,7 +43,7 @@ export type Format1BacklogRow = Pick<BacklogRow, "id" | "engine" | "info">;
 export const unrecordableIf = (secondRuntime: boolean | undefined): string | undefined =>
   !secondRuntime
     ? undefined
-    : "it runs on the engine's second runtime, whose messages the engine does not give out. The TUI, the web UI and the /session routes are recorded.";
+    : "it runs on OpenCode's second runtime, whose messages OpenCode does not give out. The TUI, the web UI and the /session routes are recorded.";
 
 const toPosition = ({ id, created }: Format1Position): Position => ({ id, order: created });
 
