@@ -8,6 +8,7 @@ const SUITES = [
   "delivery",
   "popup",
   "sessions",
+  "pictures",
   "search",
   "lists",
   "jsonl",

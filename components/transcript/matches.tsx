@@ -23,6 +23,8 @@ export interface MatchesProps {
   here: () => Position | undefined;
   /** The reader has come back to where they were, so the view must not move until they ask for a match. */
   resumes: boolean;
+  /** Increases whenever the view jumps to another place. */
+  jumps: number;
   /** The id of the current match's message. `target` is its content, once that has loaded. */
   targetId: string | undefined;
   target: FullMessage | undefined;
@@ -53,6 +55,7 @@ export function Matches({
   steps,
   here,
   resumes,
+  jumps,
   targetId,
   target,
   onGo,
@@ -91,12 +94,14 @@ export function Matches({
   const step = (by: number): void => goTo(index < 0 ? countAbove() + Math.min(by, 0) : index + by);
   // Steps that are requested before the matches are known are applied once they are.
   const taken = useRef({ steps: 0, words: undefined as WordMatcher | undefined });
+  const jumpsWhenAsked = useMemo(() => jumps, [words]);
   useLayoutEffect(() => {
     if (!found) return;
     const [by, isNew] = [steps - taken.current.steps, taken.current.words !== words];
     taken.current = { steps, words };
+    const isElsewhere = by === 0 && (staysPut || jumps !== jumpsWhenAsked);
     // A new find starts at the next match, or at the last one if none follows.
-    if (isNew && index < 0 && !(staysPut && by === 0)) goTo(Math.min(countAbove(), total - 1) + by);
+    if (isNew && index < 0 && !isElsewhere) goTo(Math.min(countAbove(), total - 1) + by);
     else if (by !== 0) step(by);
   }, [words, steps, found === undefined]);
   const counted =

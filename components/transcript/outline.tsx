@@ -21,16 +21,15 @@ export function Outline({
   onPick,
 }: {
   id: SessionId;
-  items: OutlineItem[] | undefined;
+  items: OutlineItem[];
   /** The reader's position. Undefined at the end of the session. */
   here: Position | undefined;
   onPick: (item: OutlineItem) => void;
 }): JSX.Element {
   const list = useRef<ListHandle>(null);
-  const current =
-    items?.findLastIndex((item) => item.kind === "prompt" && (!here || byPosition(item, here) <= 0)) ?? -1;
+  const current = items.findLastIndex((item) => item.kind === "prompt" && (!here || byPosition(item, here) <= 0));
   useEffect(() => list.current?.reveal(Math.max(0, current)), [current]);
-  if (!items?.length) return <p class="dim pad">{items ? "No prompts yet." : "Reading…"}</p>;
+  if (items.length === 0) return <p class="dim pad">No prompts yet.</p>;
   return (
     <VirtualList
       label="Prompts and failures"

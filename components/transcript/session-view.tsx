@@ -23,7 +23,6 @@ import { chooseDepth, depth } from "./depth";
 import { FindBar } from "./find-bar";
 import { Messages } from "./messages";
 import { NotRecorded } from "./not-recorded";
-import { Outline } from "./outline";
 import { SessionHeader } from "./session-header";
 import type { SearchTarget } from "./use-match-highlights";
 import type { MessageWindow } from "./use-message-window";
@@ -36,6 +35,7 @@ import "./transcript.css";
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);
 const DeliveryNotices = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
 
+const Outline = lazy(async () => (await import("./outline")).Outline);
 const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
 type SessionRoute = Extract<Route, { page: "session" }>;
@@ -140,7 +140,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
     </p>
   );
   return (
-    <div class="session">
+    <div class="session" data-session={session.id}>
       <div class="reading">
         <SessionHeader deliveryStatus={deliveryStatus} fork={fork}>
           <Segments
@@ -181,6 +181,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             {...find}
             scroller={scroller}
             here={() => messages.find(({ message }) => message.id === place.here())?.message}
+            jumps={place.jumps}
             resumes={find.asked === 0 && place.isRestored}
             targetId={targetId}
             target={messages.find(({ message }) => message.id === targetId)}
@@ -238,15 +239,17 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             <IconButton icon="close" label="Close the outline" onClick={() => setSidePanel(false)} />
           </span>
         </div>
-        <Outline
-          id={session.id}
-          items={outline}
-          here={here}
-          onPick={({ id }) => {
-            setSidePanel(false);
-            if (id === route.messageId) show(id);
-          }}
-        />
+        {outline && !opening && (
+          <Outline
+            id={session.id}
+            items={outline}
+            here={here}
+            onPick={({ id }) => {
+              setSidePanel(false);
+              if (id === route.messageId) show(id);
+            }}
+          />
+        )}
       </section>
     </div>
   );

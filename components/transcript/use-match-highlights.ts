@@ -2,7 +2,7 @@
 // matches in unrendered parts of a huge text are counted in elements with `data-unshown`, so that numbering stays
 // right.
 import type { RefObject } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 const MAX_HIGHLIGHTS = 2000;
 const MARGIN = 40;
@@ -70,7 +70,7 @@ export function useMatchHighlights(
   staysPut: boolean,
 ): void {
   const reached = useRef<SearchTarget>(undefined);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const view = scroller.current;
     if (!view || !searchTarget) return;
     function paint(view: HTMLElement, { messageId, nth, matcher, anyWord }: SearchTarget): void {

@@ -38,6 +38,16 @@ export interface MessageWindow extends WindowRequest {
  */
 const MAX_REACH = 700;
 
+/** Reading more than this at once would stall the page. Only messages with pictures are so large. */
+const MAX_BYTES_PER_SIDE = 3_000_000;
+/** Enough to fill a screen, however large they are. */
+const MIN_MESSAGES_PER_SIDE = 8;
+
+function withinSize(rows: Message[]): Message[] {
+  let bytes = 0;
+  return rows.filter((row, i) => (bytes += row.bytes) <= MAX_BYTES_PER_SIDE || i < MIN_MESSAGES_PER_SIDE);
+}
+
 type MessageCache = Map<string, FullMessage>;
 
 /** An unchanged message keeps the same object, so that it is not rendered again. */
@@ -65,10 +75,11 @@ async function readSide(
   const isWanted = (row: Message): boolean => isVisible(row) && (!context || isInContextTail(row, context));
   for (let limit = reach; ; limit *= 3) {
     const rows = await firstWanted(limit + 1, read, isWanted, (row) => !!context && isBeforeContext(row, context));
-    const messages = await withCachedBlocks(db, id, rows.slice(0, limit), cache);
+    const taken = withinSize(rows.slice(0, limit));
+    const messages = await withCachedBlocks(db, id, taken, cache);
     const shown = messages.filter((full) => blocksAt(depth, full).length > 0).length;
-    if (rows.length <= limit || shown >= reach / 2 || limit >= MAX_REACH)
-      return { messages, more: rows.length > limit };
+    const isFull = taken.length < limit || limit >= MAX_REACH;
+    if (rows.length <= limit || shown >= reach / 2 || isFull) return { messages, more: rows.length > taken.length };
   }
 }
 

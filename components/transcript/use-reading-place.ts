@@ -38,6 +38,8 @@ export interface ReadingPlace {
   following: boolean;
   /** The position was saved in this history entry by an earlier visit, and the view has not jumped since. */
   isRestored: boolean;
+  /** Increases with each call of `goTo`. */
+  jumps: number;
   goTo(place: TranscriptPlace): void;
   /** The id of the message that was jumped to, or of the first visible one after the reader scrolls. */
   here(): string | undefined;
@@ -62,12 +64,16 @@ export function useReadingPlace(
   const [asked, setAsked] = useState({ place: placeOf(anchor.current), reach: REACH.first });
   const [settled, setSettled] = useState(nameOf(anchor.current));
   const [isRestored, setIsRestored] = useState(hasSavedAnchor);
+  const [jumps, setJumps] = useState(0);
   const [context, narrowTo] = useState<ModelContext>();
   const window = useMessageWindow(id, { ...asked, depth: depth.value, context });
   const shown = useRef(window);
   shown.current = window;
   /** The scroll position that we last set, to tell our own scrolling from the reader's. */
   const placedAt = useRef(0);
+  /** Where a jump leads, until the window around it has loaded. The old window may shift meanwhile. */
+  const destination = useRef<string>(undefined);
+  if (destination.current === JSON.stringify(window?.place)) destination.current = undefined;
   const saving = useRef<ReturnType<typeof setTimeout>>(undefined);
 
   function settle(next: Anchor): void {
@@ -80,6 +86,7 @@ export function useReadingPlace(
 
   function jump(next: Anchor): void {
     settle(next);
+    destination.current = JSON.stringify(placeOf(next));
     const near = typeof next === "object" && shown.current?.messages.some(({ message }) => message.id === next.id);
     setAsked({ place: placeOf(next), reach: near ? REACH.full : REACH.first });
   }
@@ -93,7 +100,7 @@ export function useReadingPlace(
   function takePlace(mayFollow: boolean): void {
     const view = scroller.current;
     const top = view && topArticle(view);
-    if (!view || !top || !shown.current) return;
+    if (!view || !top || !shown.current || destination.current) return;
     const { earlier, later } = shown.current;
     const atEnd = mayFollow && !later && view.scrollHeight - view.scrollTop - view.clientHeight < 6;
     placedAt.current = view.scrollTop;
@@ -155,8 +162,10 @@ export function useReadingPlace(
     following: settled === "last",
     narrowTo,
     isRestored,
+    jumps,
     goTo(place) {
       setIsRestored(false);
+      setJumps((count) => count + 1);
       jump(typeof place === "string" ? place : { id: place.id, offset: LINK_OFFSET });
     },
     here() {

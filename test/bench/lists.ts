@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { conversation, sessionEvents, toolPart } from "../fakes/transcripts.ts";
-import { text } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
+
 import { openUntil, urlOf } from "./page-timing.ts";
 import { compare, quiet, round, sampled } from "./report.ts";
 import { indexed, totals } from "./seed.ts";
@@ -32,9 +32,9 @@ async function withSessions(count) {
 
 const has = (selector) => `document.querySelector('${selector}')`;
 const VIEWS = {
-  "the list": ["#/import", has("nav [data-session-id]")],
-  home: ["#/", `${has("nav [data-session-id]")} && ${has(".digest .title")} && ${has("[data-verdict]")}`],
-  usage: ["#/usage", `${has("nav [data-session-id]")} && ${has(".usage tbody tr")} && ${has(".dearest li")}`],
+  "the list": ["#/sessions", has("nav [data-session-id]")],
+  home: ["#/", `${has(".digest .title")} && ${has("[data-verdict]")}`],
+  usage: ["#/usage", `${has(".usage tbody tr")} && ${has(".most-expensive li")}`],
 };
 
 /**
@@ -63,10 +63,7 @@ async function workForOne(k, [hash, condition]) {
   await quiet();
   const idle = await spentOn(k, 1, () => {});
   const spent = await spentOn(k, NEW_SESSIONS, () => k.engine.emit(...sessionEvents(sessionAt(Date.now(), ++k.count))));
-  await until(
-    "the last of them",
-    async () => (await text(page, "[data-listed]")) === `${k.count.toLocaleString("en")} sessions`,
-  );
+  await indexed(k.ext);
   await page.close();
   const split = ({ all, renderers }) => `${round(renderers)} in renderers and ${round(all - renderers)} elsewhere`;
   console.log(`       with ${round(k.count)}: ${split(spent)}; idle for as long, ${split(idle)}`);

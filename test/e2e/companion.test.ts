@@ -13,6 +13,7 @@ import { remember } from "../rig/model.ts";
 import { packageOf, placePackage } from "../rig/packages.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
+import { openDetails } from "../rig/sessions-tab.ts";
 import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
@@ -112,6 +113,7 @@ inEachBrowser("the companion", (name) => {
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(3).fill("committed"));
     expect(await sent(short, id)).toEqual(["List the beds", "north", `One bed for ${short}.`]);
     expect((await memory.archived(`${short}-${id}`))[0].peer_id).toBe("example.com-acme-app");
+    await openDetails(page);
     await press(page, "Verify");
     await page.evaluate(`location.hash = "#/logs?q=code:verify.ok ${id}"`);
     await expect.poll(() => text(page, "[data-log-code]")).toContain(`3 messages in ${short}-${id}`);

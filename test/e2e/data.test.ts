@@ -58,7 +58,7 @@ inEachBrowser("the user's data", (name) => {
 
   async function importFiles(...paths) {
     await go("#/usage");
-    await press(page, "Import", "nav");
+    await go("#/import");
     await choose(page, paths);
     await expect.poll(() => text(page, ".import [role=status]")).toContain("imported");
   }
@@ -210,7 +210,7 @@ inEachBrowser("the user's data", (name) => {
       await importFiles(saved("bare.json", bare), ...pathsOf("old-shape"));
       for (const id of [JSON.parse(bare)[0].info.sessionID, JSON.parse(sample("old-shape")).info.id]) {
         await go(`#/session/${id}`);
-        await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain(id);
+        await expect.poll(() => page.$(`[data-session="${id}"]`)).not.toBeNull();
         await other.cli("import", await exportAs("Export the session", "JSON", "Mask secrets"));
         expect(await other.api("GET", `/session/${id}/message`)).toHaveLength(3);
       }
@@ -244,7 +244,7 @@ inEachBrowser("the user's data", (name) => {
       await session.say(`Committed ${EXTRACTION.empty}`);
       await go(`#/session/${session.id}`);
       await press(page, "Flush now");
-      await expect.poll(() => text(page, "[aria-label=Alignment]")).toContain("0 memories");
+      await expect.poll(() => text(page, ".turn > header")).toContain("0 memories");
       await session.say("Pending");
       await expect.poll(() => states(page)).toEqual(["committed", "committed", "pending", "pending"]);
       await press(page, "Delete the session");

@@ -4,6 +4,7 @@ import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { openDetails } from "../rig/sessions-tab.ts";
 import { VERSIONS } from "../rig/versions.ts";
 import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
@@ -44,6 +45,7 @@ inEachBrowser("delivering to the real server", (name) => {
     await page.evaluate(`location.hash = "#/session/${session.id}"`);
     const ids = (await session.said()).map(({ id }) => id);
     await expect.poll(() => attributes(page, "article", "data-message-id")).toEqual(ids);
+    await openDetails(page);
     return { ...session, ids, name: `oc-${session.id}`, archivedIds: () => memory.archivedIds(`oc-${session.id}`) };
   }
   async function flushed(session) {
@@ -68,7 +70,7 @@ inEachBrowser("delivering to the real server", (name) => {
       .toMatch(/Archive 3.*extraction failed.*refuses.*Archive 2.*0 memories.*Archive 1.*1 memory.*Wants a test/s);
     await expect
       .poll(panel)
-      .toMatch(new RegExp(`${session.id}.*${session.name}.*At the engine6Recorded6Pending0 ?Committed6Local0`));
+      .toMatch(new RegExp(`${session.id}.*${session.name}.*In OpenCode6 .*Recorded6Pending0 ?Committed6 .*Not sent0`));
   });
 
   test("the preview shows what arrives, masked and once, though the reply is lost", async () => {

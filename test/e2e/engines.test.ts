@@ -67,7 +67,7 @@ inEachBrowser("engines", (name) => {
       [`${plain.url}/not-here`, "is not an OpenCode server"],
     ];
     for (const [address, message] of cases) {
-      await fill(options, "Engine address", address);
+      await fill(options, "OpenCode address", address);
       await press(options, "Test", "#engines");
       await expect.poll(() => text(options, "#engines")).toContain(message);
     }
@@ -80,15 +80,15 @@ inEachBrowser("engines", (name) => {
     "two engines are recorded at once, one with a user name and password, which only storage.local holds",
     LONG_TEST,
     async () => {
-      await fill(options, "Engine address", plain.url);
-      await press(options, "Add an engine");
+      await fill(options, "OpenCode address", plain.url);
+      await press(options, "Add an address");
       for (const [field, value] of [
-        ["Engine address", locked.url],
+        ["OpenCode address", locked.url],
         ["User name", "dev"],
         ["Password", "pässwörd 密"],
       ])
-        await fill(options, field, value, "[aria-label='Engine 2']");
-      await press(options, "Save engines");
+        await fill(options, field, value, "[aria-label='OpenCode 2']");
+      await press(options, "Save addresses");
       await expect.poll(() => text(options, "[data-connection=engine]")).toContain("2 of 2");
       await Promise.all([plain.session(`Plain ${name}`), locked.session(`Locked ${name}`)]);
       await expect.poll(titles).toEqual(expect.arrayContaining([`Plain ${name}`, `Locked ${name}`]));

@@ -114,12 +114,12 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
   test("a command fails clearly if the background dies, and the next one works", LONG_TEST, async () => {
     proxy.fault = ({ path }) => (path.startsWith("/slow") ? { kind: "hang" } : undefined);
     const options = await ext.open("options.html");
-    await fill(options, "Engine address", `${proxy.url}/slow`);
+    await fill(options, "OpenCode address", `${proxy.url}/slow`);
     await press(options, "Test", "#engines");
     await expect.poll(() => proxy.seen.some(({ path }) => path.startsWith("/slow"))).toBe(true);
     await ext.killBackground();
     await expect.poll(() => text(options, "[role=alert]")).toContain("background stopped before it answered");
-    await fill(options, "Engine address", proxy.url);
+    await fill(options, "OpenCode address", proxy.url);
     await press(options, "Test", "#engines");
     await expect.poll(() => text(options, "#engines")).toContain("Found OpenCode 1.19.5");
   });

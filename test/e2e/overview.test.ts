@@ -38,7 +38,7 @@ inEachBrowser("home, the list and usage", (name) => {
     ext = await launchForTest(name, { defaults: { engine: await engine.serve() } });
     await until("the stream", engine.listeners);
     page = await ext.open("sessions.html#/");
-    await until("an empty digest", async () => (await text(page, ".digest")).includes("will show here"));
+    await until("an empty digest", async () => (await text(page, ".home")).includes("will be summed up here"));
   });
 
   function record(...sessions) {
@@ -48,15 +48,15 @@ inEachBrowser("home, the list and usage", (name) => {
 
   test("home has the last day's digest, and each figure links to what it counts", async () => {
     record(...old.slice(0, 20), ...recent);
-    const figures = () => texts(page, ".digest h3 ~ .figures a");
-    await expect.poll(figures).toEqual(["2 sessions", "2 turns", "2 files changed", "1 failed command", "$3.00"]);
+    const figures = () => texts(page, ".projects > ul > li > .work a");
+    await expect.poll(figures).toEqual(["2 sessions", "2 turns", "2 files", "1 failed", "$3.00"]);
     expect(await attributes(page, ".digest", "data-day")).toEqual([dayOf(weekAgo)]);
     expect(await violations(ext, page)).toEqual([]);
     for (const [figure, counted] of [
       ["2 sessions", "in 2 sessions"],
       ["2 turns", "2 messages"],
-      ["2 files changed", "2 files"],
-      ["1 failed command", "with 1 failed command"],
+      ["2 files", "2 files"],
+      ["1 failed", "with 1 failed command"],
       ["$3.00", "Cost$3.00"],
     ]) {
       await press(page, figure, ".digest");
@@ -81,7 +81,7 @@ inEachBrowser("home, the list and usage", (name) => {
       await expect.poll(() => texts(page, "tbody th")).toEqual(["lab/scripted", "reseller/scripted"]);
       await press(page, "By tool");
       await expect.poll(() => texts(page, "tbody tr")).toEqual(["bash2150.0%", "edit200.0%"]);
-      await expect.poll(() => texts(page, ".dearest a")).toEqual(["Mend the cart", "Tidy"]);
+      await expect.poll(() => texts(page, ".most-expensive a")).toEqual(["Mend the cart", "Tidy"]);
 
       const tokens = { input: 1_000_000, output: 0, reasoning: 0, cache: { read: 0, write: 0 } };
       const free = session(weekAgo + 2, "On a plan", "/home/dev/shop", [], {
@@ -91,23 +91,29 @@ inEachBrowser("home, the list and usage", (name) => {
       });
       record(free);
       await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Cost, with estimates≈ $4.00");
-      expect(await text(page, ".usage")).toMatch(/\$1\.00 is an estimate from list prices \(.*models\.dev, \d{4}-/);
+      expect(await text(page, ".usage")).toMatch(
+        /\$1\.00 is an estimate from your prices and the list prices of \d{4}-/,
+      );
       expect(await violations(ext, page)).toEqual([]);
       await go(page, `#/session/${free.info.id}`);
       await expect.poll(() => text(page, ".turn > header")).toContain("≈ $1.00");
     },
   );
 
-  test("the list counts all sessions, and reads the older ones when asked", LONG_TEST, async () => {
+  test("the list starts with the latest sessions, and reads the older ones when asked", LONG_TEST, async () => {
     record(...old, ...recent);
+    await until("the sessions", async () => (await ext.rows("sessions")).length === 162);
+    await press(page, "Sessions", "nav");
+    await expect.poll(() => text(page, "[data-listed]")).toBe("The latest 150 sessions");
+    await press(page, "Select", ".session-list");
+    await expect
+      .poll(() => press(page, "All listed").then(() => text(page, ".session-list")))
+      .toContain("162 selected");
+    await press(page, "Select", ".session-list");
+    await press(page, "Show older");
     await expect.poll(() => text(page, "[data-listed]")).toBe("162 sessions");
-    await press(page, "Select", "nav");
-    await expect.poll(() => press(page, "All listed").then(() => text(page, "nav"))).toContain("162 selected");
-    await press(page, "Select", "nav");
     const toEnd = () => page.$eval("nav .virtual", (list) => list.scrollTo(0, list.scrollHeight));
-    await toEnd();
-    await press(page, "Show 12 older sessions");
-    await expect.poll(() => toEnd().then(() => text(page, "nav"))).toContain("Old 0");
+    await expect.poll(() => toEnd().then(() => text(page, ".session-list"))).toContain("Old 0");
   });
 
   test("the sessions that a filter leaves are starred, kept local and deleted at once", LONG_TEST, async () => {
@@ -115,15 +121,16 @@ inEachBrowser("home, the list and usage", (name) => {
     const having = async (field) =>
       (await ext.rows("sessions")).flatMap((row) => (row[field] ? row.info.title : [])).sort();
     const shop = ["Mend the cart", "On a plan", "Tidy"];
-    await press(page, "Filter", "nav");
+    await press(page, "Sessions", "nav");
+    await press(page, "Filter", ".session-list");
     await pick(page, "Agent", "OpenCode 1", ".filters");
-    await pick(page, "Project", "/home/dev/shop", ".filters");
-    await expect.poll(() => text(page, "[data-listed]")).toBe("3 of 4 sessions");
-    await press(page, "Select", "nav");
+    await pick(page, "Project", "shop", ".session-list");
+    await expect.poll(() => text(page, "[data-listed]")).toBe("3 sessions");
+    await press(page, "Select", ".session-list");
     await press(page, "All listed");
-    await press(page, "Star", "nav");
+    await press(page, "Star", ".session-list");
     await expect.poll(() => having("starred")).toEqual(shop);
-    await press(page, "Keep local", "nav");
+    await press(page, "Keep local", ".session-list");
     await expect.poll(() => having("keepLocal")).toEqual(shop);
     expect(await violations(ext, page)).toEqual([]);
     await press(page, "Select Tidy");

@@ -114,7 +114,7 @@ inEachBrowser("OpenCode 2 with no set-up", (name) => {
       await engine.stop();
       await expect
         .poll(verdict)
-        .toContain("no engine answers at 127.0.0.1:49374. Start OpenCode, which starts its service");
+        .toContain("OpenCode is not running at 127.0.0.1:49374. Start OpenCode, which starts its service");
       await engine.start();
       await engine.session("After the restart");
       await expect.poll(titles).toContain("After the restart");
@@ -124,8 +124,8 @@ inEachBrowser("OpenCode 2 with no set-up", (name) => {
       writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), password: "changed-password" }));
       await engine.start();
       await expect.poll(verdict).toMatch(/no longer accepts the pairing.*opencode pair/);
-      await fill(options, "Password", "changed-password", "[aria-label='Engine 2']");
-      await press(options, "Save engines");
+      await fill(options, "Password", "changed-password", "[aria-label='OpenCode 2']");
+      await press(options, "Save addresses");
       await expect.poll(verdict).toMatch(/^Recording/);
       await pair(await engine.pairingLink(SERVICE));
       await expect.poll(token).toMatch(/^\d+\./);

@@ -354,9 +354,9 @@ inEachBrowser("the popup and the settings", (name) => {
         .toContain("“Log rows kept” must be a whole number from 100");
       await fill(options, "Log rows kept", "5,000");
       await press(options, "Save timing");
-      await fill(options, "Engine address", ` ${webTab("http://127.0.0.1:4096", session.id)} `);
-      await press(options, "Save engines");
-      await expect.poll(() => value("Engine address")).toBe("http://127.0.0.1:4096");
+      await fill(options, "OpenCode address", ` ${webTab("http://127.0.0.1:4096", session.id)} `);
+      await press(options, "Save addresses");
+      await expect.poll(() => value("OpenCode address")).toBe("http://127.0.0.1:4096");
 
       const output = await catchOutput(options);
       await press(options, "Copy diagnostics");

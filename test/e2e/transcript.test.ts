@@ -67,7 +67,7 @@ inEachBrowser("transcripts", (name) => {
     }
     await say("ONE");
     await expect.poll(fromEnd).toBeLessThan(3);
-    await expect.poll(() => text(page, `nav [data-session-id=${session.info.id}]`)).toMatch(/running.*\d pending/);
+    await expect.poll(() => text(page, `nav [data-session-id=${session.info.id}]`)).toMatch(/working/);
     const place = await scrollToRest(page, -1500);
     await say("TWO");
     expect(await inView(page)).toEqual(place);

@@ -25,6 +25,7 @@ export async function populated() {
   await k.commands.deleteSession(deleted.info.id, false);
   await importText(k, sample("unfinished"));
   await k.commands.star(k.id, true, k.ids[0]);
+  await k.commands.rename(k.id, "A name of my own");
   await k.commands.saveSettings({ paused: true });
   await k.turn("Queued", "Also queued");
   await k.flush(k.id);
@@ -43,7 +44,7 @@ export async function populated() {
 /** What a user can see of a store. */
 export async function visible(k) {
   const sessions = [];
-  for (const { id, info, counts, starred = false, lastError } of await k.db.sessions.toArray()) {
+  for (const { id, info, name, counts, starred = false, lastError } of await k.db.sessions.toArray()) {
     const messages = (await k.full(id)).map(({ message, info, parts }) => ({
       info,
       state: message.state,
@@ -54,6 +55,7 @@ export async function visible(k) {
     sessions.push({
       id,
       info,
+      name,
       starred,
       lastError,
       pending: counts.pending,

@@ -1,13 +1,19 @@
 // Reading the sessions page as a user does.
 import type { KeyInput, Page } from "puppeteer-core";
-import { text, texts } from "./page.ts";
+import { control, press, texts } from "./page.ts";
 import { until } from "./process.ts";
 
 export const go = (page: Page, hash: string): Promise<void> => page.evaluate((to) => void (location.hash = to), hash);
 
 export async function show(page: Page, id: string): Promise<void> {
   await go(page, `#/session/${id}`);
-  await until(`the session ${id}`, async () => (await text(page, "[aria-label=Alignment]")).includes(id));
+  await until(`the session ${id}`, () => page.$(`[data-session="${id}"]`));
+}
+
+/** Opens the details of the open session's memory. They stay open for other sessions in the same tab. */
+export async function openDetails(page: Page): Promise<void> {
+  await control(page, "Details", ".memory-bar");
+  if (!(await page.$("[aria-label=Alignment]"))) await press(page, "Details", ".memory-bar");
 }
 
 /** Presses a key outside any field. */

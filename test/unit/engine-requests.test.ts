@@ -22,5 +22,5 @@ test("a request that is never answered runs out of time, also if garbage is coll
   collectGarbage();
   await expect
     .poll(() => failures, { timeout: 10_000 })
-    .toEqual(["The engine did not answer in time", "The engine did not answer in time"]);
+    .toEqual(["The agent did not answer in time", "The agent did not answer in time"]);
 });

@@ -42,8 +42,8 @@ test.each([
   ["file-edit", /\*\*edit\*\*.*```diff.*-north bed: beans\n> \+north bed: peas/s],
   ["retry", /> Retried 2 times/],
   ["fatal-error", /> Error: .*Scripted failure 401/],
-  ["kill9", /interrupted\*.*then the carrots/s],
-  ["revert", /removed in the engine/],
+  ["kill9", /then the carrots.*> The answer was interrupted, and never finished/s],
+  ["revert", /removed in the agent/],
 ])("the Markdown of %s shows it", async (name, looks) => {
   const k = await stepped();
   await k.record(...recording(name).events);

@@ -89,7 +89,7 @@ test("the version that stops is no problem while the other runs, but a second en
     await expect.poll(async () => (await k.db.engines.get(url)).state).toBe("down");
   }
   await stop(second);
-  expect(await k.sentence()).toBe("The engine at 127.0.0.1:4097 does not answer.");
+  expect(await k.sentence()).toBe("OpenCode is not running at 127.0.0.1:4097.");
   await stop(DEFAULT_ENGINE);
   expect(await k.sentence()).toMatch(KEPT);
   await stop(SERVICE);
@@ -107,7 +107,7 @@ test("a version that answers with errors is a problem, though the other runs", a
   await expect.poll(service.listeners).toBe(1);
   service.intercept = () => Response.json({}, { status: 500 });
   service.cut();
-  await expect.poll(k.sentence).toMatch(/^The engine at 127.0.0.1:49374 is running, but.*answered 500/);
+  await expect.poll(k.sentence).toMatch(/^OpenCode at 127.0.0.1:49374 is running, but.*answered 500/);
 });
 
 test("a token is renewed well before it lapses, and a young one is left alone", async () => {

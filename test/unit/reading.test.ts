@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { h } from "preact";
 import { render } from "preact-render-to-string";
 import { expect, test } from "vitest";
-import { listRows } from "../../components/sessions/list-rows.ts";
 import { diffOfEdit, sectionsOf } from "../../lib/format/call-sections.ts";
 import { markdown } from "../../lib/format/markdown.tsx";
 import { commandIn } from "../../lib/format/shell.ts";
@@ -12,7 +11,6 @@ import { ansi, diffLines } from "../../lib/format/terminal.tsx";
 import { sourceOf } from "../../lib/sources/registry.ts";
 import { newMessage } from "../../lib/transcript/message.ts";
 import { toMessageOutline } from "../../lib/transcript/outline.ts";
-import { newSession } from "../../lib/transcript/session.ts";
 import { groupIntoTurns, indexTurns } from "../../lib/transcript/turns.ts";
 import { parseRoute, sessionLink } from "../../lib/view/routes.ts";
 import { modelView } from "../fakes/reading.ts";
@@ -87,39 +85,6 @@ test("a link to a message is read back as it was made, and no address throws", (
     expect(parseRoute(`#/session/%${query}`).page).toMatch(/session|unknown/);
   });
   fc.assert(property);
-});
-
-test("the list shows each session once, under its parent, whatever the parents", () => {
-  const property = fc.property(fc.array(fc.option(fc.nat(12), { nil: undefined }), { maxLength: 12 }), (parents) => {
-    const sessions = parents.map((parent, i) => ({
-      ...newSession(`s${i}`),
-      directory: `d${i % 2}`,
-      parentId: parent === undefined ? undefined : `s${parent}`,
-    }));
-    const rows = listRows(
-      sessions,
-      { collapsed: new Set(), withPrograms: new Set() },
-      ({ directory }) => directory,
-    ).filter(({ kind }) => kind === "session");
-    expect(rows.map(({ session }) => session.id).sort()).toEqual(sessions.map(({ id }) => id).sort());
-    for (const [i, { session, depth }] of rows.entries())
-      if (depth > 0)
-        expect(rows.slice(0, i).findLast((row) => row.depth === depth - 1).session.id).toBe(session.parentId);
-  });
-  fc.assert(property);
-});
-
-test("projects whose folders share a name are told apart", () => {
-  const sessions = ["/work/api", "C:\\code\\api", "/work/web"].map((directory, i) => ({
-    ...newSession(`s${i}`),
-    directory,
-  }));
-  const projects = listRows(
-    sessions,
-    { collapsed: new Set(), withPrograms: new Set() },
-    ({ directory }) => directory,
-  ).filter(({ kind }) => kind === "project");
-  expect(projects.map(({ hasSameName }) => hasSameName)).toEqual([true, true, false]);
 });
 
 test("the model sees the last summary, then its kept tail, and what follows", async () => {

@@ -99,7 +99,7 @@ test("a flush first asks the engine, so a turn that the stream missed goes in it
   await k.turn("Heard", "Heard too");
   await k.engineIs("down");
   await k.flush(k.id, 60_000);
-  expect([k.archivedIds(), (await k.reasons())[0]]).toEqual([[], "waiting for the engine"]);
+  expect([k.archivedIds(), (await k.reasons())[0]]).toEqual([[], "waiting for the agent"]);
   await k.engineIs("ok");
   await k.run();
   expect(k.archivedTexts().slice(2)).toEqual(["Missed", "Missed too", "Heard", "Heard too"]);

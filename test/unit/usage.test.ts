@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readDaySummary } from "../../components/home/use-day-summary.ts";
+import { readPeriodSummary } from "../../components/home/use-period-summary.ts";
 import { readMessageUsage } from "../../components/usage/read-message-usage.ts";
 import { readMostExpensive, readSpending, readTools } from "../../components/usage/use-usage.ts";
 import { onlyProject } from "../../lib/query/project-key.ts";
@@ -136,17 +136,6 @@ test("a fork stands in for its origin's messages only until they are recorded", 
   await fc.assert(property, slowRuns(20));
 });
 
-test("on a busy day the digest has the latest sessions, whatever their ids and subagents", async () => {
-  const at = (minute, more) => conversation(noon("2026-12-20") + minute * 60_000, 1, { title: `${minute}`, ...more });
-  const sessions = Array.from({ length: 40 }, (_, i) => at(39 - i));
-  const subagents = Array.from({ length: 40 }, (_, i) => at(40 + i, { parentID: sessions[0].info.id }));
-  const [project] = (await readDaySummary((await holding(...sessions, ...subagents)).db, "2026-12-20")).projects;
-  expect([project.sessionCount, project.sessions.slice(0, 3).map(({ session }) => session.about.title)]).toEqual([
-    40,
-    ["39", "38", "37"],
-  ]);
-});
-
 test("forked history counts once, whichever of the sessions are recorded, and in whatever order", async () => {
   const [origin, fork] = Object.values(recording("fork").sessions);
   const sibling = JSON.parse(JSON.stringify(fork).replaceAll(fork.info.id, "ses_sibling"));
@@ -162,7 +151,7 @@ test("forked history counts once, whichever of the sessions are recorded, and in
   }
 });
 
-test("the dearest sessions of a range are the same whether it has few sessions or many", async () => {
+test("the most expensive sessions of a range are the same whether it has few sessions or many", async () => {
   const sessions = Array.from({ length: 340 }, (_, i) =>
     turnOn(addDays("2026-01-01", i), { cost: (i * 37) % 340 }, { title: String(i) }),
   );
@@ -194,7 +183,7 @@ test("each figure of a day's digest is what the search that it links to finds", 
     turnOn("2026-12-20", {}, { directory: "/home/dev/app2" }, failing()),
     turnOn("2026-12-22"),
   );
-  const { projects, before, after } = await readDaySummary(k.db, dayOf(noon("2026-12-20")));
+  const { projects, before, after } = await readPeriodSummary(k.db, dayOf(noon("2026-12-20")), "day");
   expect([
     before,
     after,

@@ -43,7 +43,8 @@ function fallbackPreviewOf(block: Block): string[] {
 }
 
 function lengthOf(block: Block): number {
-  if (block.type === "tool") return block.call.output.length;
+  if (block.type === "tool")
+    return block.call.attachments.reduce((sum, { url }) => sum + url.length, block.call.output.length);
   if (block.type === "attachment") return block.url.length;
   return "text" in block ? block.text.length : 0;
 }
