@@ -12,7 +12,7 @@ const LAYERS = [
   ["lib/status"],
   ["lib/store"],
   ["lib/jobs"],
-  ["lib/recording", "lib/delivery", "lib/search"],
+  ["lib/recording", "lib/delivery", "lib/search", "lib/activity"],
   ["lib/memories"],
   ["lib/withdrawal"],
   ["lib/data"],

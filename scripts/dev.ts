@@ -17,7 +17,7 @@ const SETTLE_MS = 300;
 
 const { name, visible } = chooseWindow(parseArgs({ options: WINDOW_FLAGS }).values);
 build(name);
-const { model, engine, ext } = await startSandbox(name, visible);
+const { model, engine, ext } = await startSandbox(name, { visible });
 await playDemo(engine, model, async () => {}, 0);
 // A reload closes the extension's pages, and Firefox quits when its last tab closes. So keep a web page open.
 await ext.visit(engine.url);

@@ -1,34 +1,41 @@
-// Takes the README's pictures, of the sandbox that `npm start` runs.
+// Takes the README's pictures, of the demo that `npm start` runs.
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "puppeteer-core";
-import type { EngineStatus } from "../lib/connection/health.ts";
-import { demoProject, playDemo } from "../test/demo/live.ts";
-import { setScheme } from "../test/rig/appearance.ts";
-import { launch } from "../test/rig/browser.ts";
-import { startEngine2 } from "../test/rig/engine-2.ts";
-import { startMemoryServer } from "../test/rig/memory-server.ts";
-import { startModel } from "../test/rig/model.ts";
-import { press, text } from "../test/rig/page.ts";
+import type { Commit } from "../lib/delivery/model/commit.ts";
+import type { Session } from "../lib/transcript/session.ts";
+import { dayOf } from "../lib/usage/days.ts";
+import { homeLink } from "../lib/view/routes.ts";
+import { importMonth, rememberMonth } from "../test/demo/history.ts";
+import { playDemo } from "../test/demo/live.ts";
+import { startSandbox } from "../test/demo/sandbox.ts";
+import { type Scheme, setScheme } from "../test/rig/appearance.ts";
+import { WITH_MOUSE } from "../test/rig/browser-flags.ts";
+import { press } from "../test/rig/page.ts";
 import { until } from "../test/rig/process.ts";
-import { VERSIONS } from "../test/rig/versions.ts";
 import { build, ROOT } from "./tools.ts";
 
-const WINDOW = { width: 1280, height: 800, deviceScaleFactor: 1.5 };
+const WINDOW = { width: 1440, height: 900, deviceScaleFactor: 1.5 };
 
 build("chromium");
-const model = await startModel();
-const [memory, engine] = await Promise.all([startMemoryServer(model), startEngine2(model, { project: demoProject() })]);
-const ext = await launch("chromium", { defaults: { service: engine.url, memory: memory.url } });
-await VERSIONS[2].setUp(ext, engine);
-await ext.commands.connectMemory({ url: "127.0.0.1:1933", account: "", user: "" });
-await until("the engine", async () => (await ext.rows<EngineStatus>("engines")).some(({ state }) => state === "ok"));
+const { model, engine, ext } = await startSandbox("chromium", { args: [WITH_MOUSE] });
+await rememberMonth(ext, model, await importMonth(ext));
 const sessions = await playDemo(engine, model, async () => {}, 0);
 await ext.commands.flush();
+await until(
+  "every extraction",
+  async () =>
+    (await ext.rows<Session>("sessions")).every(({ counts }) => counts.pending === 0) &&
+    (await ext.rows<Commit>("commits")).every(({ extraction }) => extraction.state === "done"),
+  300_000,
+);
 
 /** Shows the scratch folder that holds the project as `~/code`. */
-async function save(page: Page, name: string): Promise<void> {
-  await sleep(500);
+async function save(page: Page, name: string, scheme: Scheme): Promise<void> {
+  await page.bringToFront();
+  await setScheme(ext, page, scheme);
+  await page.mouse.move(0, 0);
+  await sleep(1500);
   await page.evaluate((scratch) => {
     const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node; node = walker.nextNode())
@@ -37,22 +44,19 @@ async function save(page: Page, name: string): Promise<void> {
   await page.screenshot({ path: join(ROOT, "docs/images", `${name}.png`) });
 }
 
+model.script("Split the orders module", { text: "I will start with the tests.", holdAfter: 3 });
+void (await engine.session("Split the orders module")).say("Split the orders module.").catch(() => {});
 const popup = await ext.open("popup.html", { width: 480, height: 580, deviceScaleFactor: 1.5 });
-await until(
-  "every extraction",
-  async () => !/waiting|sending|extracting/.test((await text(popup, ".recent a")) || "waiting"),
-  120_000,
-);
-await setScheme(ext, popup, "dark");
-await save(popup, "popup");
+await until("the agent at work", () => popup.$("[aria-label='Working now']"));
+await save(popup, "popup", "dark");
+await press(popup, "Dismiss");
 
 const tab = await ext.open(`sessions.html#/session/${sessions.at(-1)?.id}`, WINDOW);
 await press(tab, "edit", ".transcript");
-await tab.mouse.move(0, 0);
-await save(tab, "sessions");
+await save(tab, "sessions", "light");
 
-const home = await ext.open("sessions.html#/", { ...WINDOW, height: 540 });
-await until("the digest", () => text(home, ".digest .title"));
-await setScheme(ext, home, "dark");
-await save(home, "home");
+// The month that has most of the demo's days.
+const home = await ext.open(`sessions.html${homeLink(dayOf(Date.now() - 15 * 86_400_000), "month")}`, WINDOW);
+await until("the failures", () => home.$("[data-failure]"));
+await save(home, "home", "dark");
 process.exit(0);

@@ -77,7 +77,7 @@ async function runSandbox(): Promise<void> {
   console.log(
     `${flags.demo ? "Running" : "No OpenCode is running, so this runs"} a sandbox: the real OpenCode 2 and OpenViking with a scripted model, on scratch folders and ports of their own.`,
   );
-  const { model, engine, memory, ext } = await startSandbox(name, visible);
+  const { model, engine, memory, ext } = await startSandbox(name, { visible });
 
   console.log("Importing a made-up month of Claude Code, Codex and OpenCode…");
   await rememberMonth(ext, model, await importMonth(ext));

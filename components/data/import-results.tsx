@@ -21,7 +21,7 @@ const TONES: Record<Outcome["kind"], Tone> = {
 
 const MAX_SHOWN = 100;
 /** Up to this many files are each shown. Of more, only the totals and the problems are. */
-const FEW_FILES = 3;
+const FEW_FILES = 10;
 
 function describeCounts({ added, updated, unchanged, deleted }: Counts): string {
   const summary = added + updated === 0 ? "nothing new" : `${plural(added, "message")} imported`;

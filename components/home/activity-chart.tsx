@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { daysIn } from "../../lib/activity/model/periods";
+import type { PeriodSummary } from "../../lib/activity/read-period";
 import { plural } from "../../lib/format/plural";
 import { number, day as shortDay } from "../../lib/format/units";
 import { startOf } from "../../lib/usage/days";
 import { homeLink } from "../../lib/view/routes";
 import { type Bar, BarChart } from "../ui/bar-chart";
-import type { PeriodSummary } from "./use-period-summary";
 
 const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: "short", day: "numeric" });
 

@@ -3,12 +3,13 @@
 import type { JSX } from "preact";
 import { describePeriod, PERIODS, type Period, periodAround } from "../../lib/activity/model/periods";
 import { overallActivity } from "../../lib/activity/model/summary";
+import type { PeriodSummary } from "../../lib/activity/read-period";
 import { number } from "../../lib/format/units";
 import { addDays, dayOf, isDay } from "../../lib/usage/days";
 import { useAction } from "../../lib/view/action";
-import { useApp } from "../../lib/view/app";
 import { useLast, useNow } from "../../lib/view/live";
 import { homeLink, pageLink, replaceRoute } from "../../lib/view/routes";
+import { useMaskedText } from "../data/use-markdown-export";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { DayField } from "../ui/day-field";
 import { Icon } from "../ui/icon";
@@ -21,7 +22,7 @@ import { Money } from "../usage/money";
 import { ActivityChart } from "./activity-chart";
 import { Failures } from "./failures";
 import { Projects } from "./projects";
-import { type PeriodSummary, usePeriodSummary } from "./use-period-summary";
+import { usePeriodSummary } from "./use-period-summary";
 
 const NAMES: Record<Period, { button: string; present: string; previous: string }> = {
   day: { button: "Day", present: "Today", previous: "Yesterday" },
@@ -36,11 +37,10 @@ function headingOf({ range, period }: PeriodSummary, today: string): string {
 }
 
 function CopyReport({ summary: { range, period } }: { summary: PeriodSummary }): JSX.Element {
-  const { db, storedSecretValues } = useApp();
+  const inWorker = useMaskedText();
   const action = useAction();
   async function copy(): Promise<void> {
-    const [{ readReport }, secrets] = await Promise.all([import("./read-report"), storedSecretValues()]);
-    await navigator.clipboard.writeText(await readReport(db, range, period, secrets));
+    await navigator.clipboard.writeText(await inWorker((files, secrets) => files.readReport(range, period, secrets)));
   }
   return (
     <>

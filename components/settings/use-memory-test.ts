@@ -3,8 +3,10 @@ import type { ConnectionTestResult } from "../../lib/connection/health";
 import type { MemoryLogin } from "../../lib/service/commands/types";
 import { isLoopback } from "../../lib/settings/address";
 import { useCommands } from "../../lib/view/app";
+import { useWindowEvents } from "../../lib/view/window-events";
 
-const TEST_EVERY_MS = 3000;
+/** Each test wakes the background, so it is repeated `often` only for a while after the user has turned to the page. */
+const REPEAT_MS = { often: 3000, oftenFor: 60_000, seldom: 60_000 };
 
 export interface MemoryTest {
   /** Its address must have been parsed. */
@@ -20,6 +22,8 @@ const isWorthRepeating = ({ login, result }: MemoryTest): boolean =>
 export function useMemoryTest(first: MemoryTest | undefined): [MemoryTest | undefined, (test?: MemoryTest) => void] {
   const commands = useCommands();
   const [test, setTest] = useState(first);
+  const [attendedAt, setAttendedAt] = useState(Date.now);
+  useWindowEvents(["focus", "pointerdown"], () => setAttendedAt(Date.now()));
   useEffect(() => {
     if (!test || !isWorthRepeating(test)) return;
     const { login } = test;
@@ -28,8 +32,9 @@ export function useMemoryTest(first: MemoryTest | undefined): [MemoryTest | unde
       const result = isWanted ? await commands.testMemory(login).catch(() => test?.result) : test?.result;
       setTest((current) => (current === test && result ? { login, result } : current));
     }
-    const timer = setTimeout(() => void repeat(), test.result ? TEST_EVERY_MS : 0);
+    const pause = Date.now() - attendedAt < REPEAT_MS.oftenFor ? REPEAT_MS.often : REPEAT_MS.seldom;
+    const timer = setTimeout(() => void repeat(), test.result ? pause : 0);
     return () => clearTimeout(timer);
-  }, [commands, test]);
+  }, [commands, test, attendedAt]);
   return [test, setTest];
 }

@@ -1,7 +1,10 @@
 // The functions that pages call for import, export, backup and restore. They run in a worker.
 
+import type { Period } from "../activity/model/periods";
+import { readReport } from "../activity/read-report";
 import type { Database } from "../store/core/database";
 import type { SessionId } from "../transcript/ids";
+import type { DayRange } from "../usage/days";
 import { type ExportRequest, exportSessions } from "./export";
 import { exportSavedFiles } from "./export-saved-files";
 import type { ImportChoices } from "./import-file";
@@ -18,6 +21,7 @@ export interface Files {
   importFile(file: File, choices: ImportChoices, onProgress: OnProgress): Promise<ImportOutcome>;
   exportSessions(request: ExportRequest, onProgress: OnProgress): Promise<Download>;
   exportSavedFiles(id: SessionId): Promise<Download>;
+  readReport(range: DayRange, period: Period, secrets: string[]): Promise<string>;
   backUp(onProgress: OnProgress): Promise<Download>;
   inspectBackup(file: File, onProgress: OnProgress): Promise<BackupSummary>;
   restoreBackup(file: File, choices: RestoreChoices, onProgress: OnProgress): Promise<StillDeleted>;
@@ -38,6 +42,7 @@ export const createFiles = (db: Database): Files => ({
   exportSessions: async (request, onProgress) =>
     writeToTempFile(await exportSessions(db, request, throttleProgress(onProgress))),
   exportSavedFiles: async (id) => writeToTempFile(await exportSavedFiles(db, id)),
+  readReport: (range, period, secrets) => readReport(db, range, period, secrets),
   backUp: async (onProgress) => writeToTempFile(await backUp(db, Date.now(), throttleProgress(onProgress))),
   inspectBackup: (file, onProgress) => inspectBackup(file, throttleProgress(onProgress)),
   restoreBackup: (file, choices, onProgress) =>

@@ -2,7 +2,7 @@
 
 import type { EngineStatus } from "../../lib/connection/health.ts";
 import type { BrowserName } from "../../scripts/tools.ts";
-import { type Extension, launch } from "../rig/browser.ts";
+import { type BrowserOptions, type Extension, launch } from "../rig/browser.ts";
 import { type Engine2, startEngine2 } from "../rig/engine-2.ts";
 import { type MemoryServer, startMemoryServer } from "../rig/memory-server.ts";
 import { type Model, startModel } from "../rig/model.ts";
@@ -28,14 +28,14 @@ async function pair(ext: Extension, engine: Engine2): Promise<void> {
   await options.close();
 }
 
-export async function startSandbox(name: BrowserName, visible: boolean): Promise<Sandbox> {
+export async function startSandbox(name: BrowserName, options: BrowserOptions): Promise<Sandbox> {
   const model = await startModel();
   const [memory, engine] = await Promise.all([
     startMemoryServer(model),
     startEngine2(model, { project: demoProject() }),
   ]);
   console.log(`  OpenCode 2  ${engine.url}\n  OpenViking  ${memory.url}`);
-  const ext = await launch(name, { visible });
+  const ext = await launch(name, options);
   await pair(ext, engine);
   console.log("Paired, with a link from “opencode pair”.");
   await ext.commands.connectMemory({ url: memory.url, account: "", user: "" });

@@ -52,7 +52,7 @@ inEachBrowser("the user's data", (name) => {
     await install(browser);
     await ext.commands.connectMemory(LOGIN);
     await ext.commands.saveSettings({ delays: { settleMs: 200, catchUpMs: 500, extractionMs: 300 } });
-    await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+    await expect.poll(() => text(options, ".connections")).toMatch(/1\.19\.5.*0\.5\.2/);
   }
   const go = (hash) => page.bringToFront().then(() => page.evaluate((to) => void (location.hash = to), hash));
 
@@ -221,6 +221,7 @@ inEachBrowser("the user's data", (name) => {
   test("the listed sessions export as a zip, and usage as CSV", LONG_TEST, async () => {
     await install(name);
     await importFiles(...pathsOf("clean", "old-shape", "markup"));
+    await go("#/sessions");
     await press(page, "Export the listed sessions");
     expect(await violations(ext, page)).toEqual([]);
     const zip = unzip(readFileSync(await ext.download(() => press(page, "Export"))));

@@ -10,6 +10,7 @@ import { attributes, fill, pick, press, text } from "../rig/page.ts";
 import { scratch } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { IN_METADATA, withRecallPlugin } from "../rig/recall-plugin.ts";
+import { openDetails } from "../rig/sessions-tab.ts";
 import { unzip } from "../rig/unzip.ts";
 import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
@@ -159,7 +160,7 @@ inEachBrowser("memories", (name) => {
       const offline = await ext.open(`sessions.html#/memories/${encodeURIComponent(foreign)}`);
       await expect.poll(() => text(offline, ".freshness")).toMatch(/Nothing answers.*This copy was read just now/);
       await expect.poll(() => text(offline, ".memory-text")).toBe(`Deploys on Fridays ${MARKUP}`);
-      expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Keptlog"]);
+      expect([await attributes(offline, "main img", "src"), await offline.title()]).toEqual([[], "Memories · Keptlog"]);
       expect(await text(offline, "[aria-label=History]")).toContain("No known origin");
     },
   );
@@ -182,6 +183,7 @@ inEachBrowser("memories", (name) => {
         ).result.matches.map((match) => match.uri);
       expect((await holdsSecret()).join()).toMatch(/(?=.*memories)(?=.*privacy)(?=.*sessions)/);
 
+      await openDetails(page);
       await press(page, "Replace…");
       await expect
         .poll(() => text(page, "dialog"))

@@ -39,7 +39,7 @@ inEachBrowser("the package", (name) => {
     await ext.browser.newPage();
     const options = await ext.open("options.html");
     await press(options, "Connect memory server");
-    await expect.poll(() => text(options, "header")).toMatch(/1\.19\.5.*0\.5\.2/);
+    await expect.poll(() => text(options, ".connections")).toMatch(/1\.19\.5.*0\.5\.2/);
     expect(await text(options)).not.toContain("temporary");
     const delays = { settleMs: 200, resendWaitMs: 2000, retryMs: 200, retryMaxMs: 1000 };
     await ext.commands.saveSettings({ delays });

@@ -1,9 +1,9 @@
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { demoProject, playDemo } from "../demo/live.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { ownMemory } from "../own-memory.ts";
 import { catchOutput, SCHEMES, violations } from "../rig/appearance.ts";
 import { launch } from "../rig/browser.ts";
-import { demoProject, playDemo } from "../rig/demo.ts";
 import { startEngine } from "../rig/engine.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
 import { webTab } from "../rig/opencode-home.ts";

@@ -70,8 +70,8 @@ inEachBrowser("reading a session", (name) => {
   test("a turn has one header, with its duration, cost and state", async () => {
     await expect
       .poll(() => texts(page, ".turn > header"))
-      .toEqual([expect.stringMatching(/^Turn 1.*4\.0 s · \$1\.00local/), expect.stringMatching(/^Turn 2/)]);
-    expect(await attributes(page, ".transcript img", "src")).toEqual([PIXEL]);
+      .toEqual([expect.stringMatching(/^Turn 1.*4\.0 s · \$1\.00not sent/), expect.stringMatching(/^Turn 2/)]);
+    await expect.poll(() => attributes(page, ".transcript img", "src")).toEqual([PIXEL]);
   });
 
   test("a prompt in Hebrew ends on the left", async () => {

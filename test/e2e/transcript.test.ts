@@ -143,7 +143,7 @@ inEachBrowser("transcripts", (name) => {
     ["abort", /Sow the beans.*The answer was stopped/s],
     ["kill9", /then the carrots, then.*The answer was interrupted/s],
     ["stream-cut", /Abandoned attemptSow the beans/],
-    ["revert", /removed in the engine.*And the south bed/s],
+    ["revert", /removed in the agent.*And the south bed/s],
     ["file-edit", /Changed 1 file/],
   ])("%s looks like what it is", async (scenario, looks) => {
     await show(page, recording(scenario).id);

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readReport } from "../../components/home/read-report.ts";
-import { readPeriodSummary } from "../../components/home/use-period-summary.ts";
 import { daysIn, PERIODS, periodAround } from "../../lib/activity/model/periods.ts";
 import { overallActivity } from "../../lib/activity/model/summary.ts";
+import { readPeriodSummary } from "../../lib/activity/read-period.ts";
+import { readReport } from "../../lib/activity/read-report.ts";
 import { errorLineOf, failureKeyOf } from "../../lib/format/failures.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { editSessions } from "../../lib/store/edit/edit.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readPeriodSummary } from "../../components/home/use-period-summary.ts";
 import { readMessageUsage } from "../../components/usage/read-message-usage.ts";
 import { readMostExpensive, readSpending, readTools } from "../../components/usage/use-usage.ts";
+import { readPeriodSummary } from "../../lib/activity/read-period.ts";
 import { onlyProject } from "../../lib/query/project-key.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { removeSession } from "../../lib/store/edit/remove-session.ts";

@@ -1,9 +1,9 @@
-import { describePeriod, type Period } from "../../lib/activity/model/periods";
-import { writeReport } from "../../lib/activity/model/report";
-import { exportMasker } from "../../lib/privacy/mask-export";
-import type { Database } from "../../lib/store/core/database";
-import type { DayRange } from "../../lib/usage/days";
-import { type Limits, readPeriodRecords } from "./use-period-summary";
+import { exportMasker } from "../privacy/mask-export";
+import type { Database } from "../store/core/database";
+import type { DayRange } from "../usage/days";
+import { describePeriod, type Period } from "./model/periods";
+import { writeReport } from "./model/report";
+import { type Limits, readPeriodRecords } from "./read-period";
 
 const IN_A_REPORT: Limits = { sessionsPerProject: 100, failures: 100, sessionsPerFailure: Number.POSITIVE_INFINITY };
 
