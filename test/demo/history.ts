@@ -9,15 +9,19 @@ import { scratch, until } from "../rig/process.ts";
 import { type DemoSession, demoMonth, filesOf } from "./month.ts";
 import type { Story } from "./story.ts";
 
-export async function importStories(ext: Extension, stories: Story[]): Promise<void> {
+/** Writes the stories' files into a scratch folder, and returns their paths. */
+export function saveStories(stories: Story[]): string[] {
   const home = scratch("history");
-  const paths = Array.from(filesOf(stories), ([path, content]) => {
+  return Array.from(filesOf(stories), ([path, content]) => {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(join(home, path), content);
     return join(home, path);
   });
+}
+
+export async function importStories(ext: Extension, stories: Story[]): Promise<void> {
   const page = await ext.open("sessions.html#/import");
-  await choose(page, paths);
+  await choose(page, saveStories(stories));
   await until("the import", async () => /files? imported/.test(await text(page)), 300_000);
   await page.close();
 }

@@ -1,11 +1,13 @@
 // The pages on the demo's month, and on one session of 2,000 messages.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { importStories } from "../demo/history.ts";
+import { importStories, saveStories } from "../demo/history.ts";
 import { demoMonth } from "../demo/month.ts";
 import { uuidOf } from "../demo/story.ts";
 import { catchOutput, violations } from "../rig/appearance.ts";
-import { attributes, control, drawn, fill, pick, press, text, texts } from "../rig/page.ts";
-import { until } from "../rig/process.ts";
+import { attributes, choose, control, drawn, fill, pick, press, text, texts } from "../rig/page.ts";
+import { scratch, until } from "../rig/process.ts";
 import { go, inView, key, openDetails, scrollToRest } from "../rig/sessions-tab.ts";
 import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
@@ -154,6 +156,24 @@ inEachBrowser("the demo's month", (name) => {
     for (const [field, typed] of Object.entries(fields))
       expect(await (await control(page, field)).evaluate(({ value }) => value)).toBe(typed);
   });
+
+  test(
+    "an import goes on behind other pages, and of many files shows the totals and the problems",
+    LONG_TEST,
+    async () => {
+      const page = await open("#/import");
+      const broken = join(scratch("import"), "broken.json");
+      writeFileSync(broken, "{");
+      await choose(page, [...saveStories(month), broken]);
+      await until("the progress", () => page.$(".import progress"));
+      await press(page, "Usage", "nav");
+      await press(page, "By model");
+      await page.evaluate("history.back()");
+      await expect.poll(() => text(page, ".import [role=status]")).toMatch(/^\d+ files imported, 1 not/);
+      expect(await attributes(page, "[data-import]", "data-import")).toEqual(["failed"]);
+      expect(await text(page, "[data-import-totals]")).toMatch(/^\d+ sessions: nothing new/);
+    },
+  );
 
   test.for([1440, 800])(
     "axe finds nothing, and nothing overflows, on any page at %i pixels",

@@ -6,7 +6,7 @@ import { catchOutput, violations } from "../rig/appearance.ts";
 import { startEngine2 } from "../rig/engine-2.ts";
 import { EXTRACTION, remember, startModel } from "../rig/model.ts";
 import { SERVICE } from "../rig/opencode-home.ts";
-import { attributes, fill, pick, press, text } from "../rig/page.ts";
+import { attributes, control, fill, pick, press, text } from "../rig/page.ts";
 import { scratch } from "../rig/process.ts";
 import { startProxy } from "../rig/proxy.ts";
 import { IN_METADATA, withRecallPlugin } from "../rig/recall-plugin.ts";
@@ -116,6 +116,10 @@ inEachBrowser("memories", (name) => {
     await ext.commands.refreshMemories();
     await press(page, "Correct");
     await fill(page, "Text of the memory", "Uses vitest");
+    await go("#/usage");
+    await control(page, "Range");
+    await page.evaluate("history.back()");
+    expect(await (await control(page, "Text of the memory")).evaluate(({ value }) => value)).toBe("Uses vitest");
     await memory.api("POST", "/content/write", { uri, content: "Uses mocha", wait: true });
     await press(page, "Save the correction");
     await expect

@@ -142,7 +142,16 @@ inEachBrowser("the popup and the settings", (name) => {
     await press(popup, "Flush now");
     await expect.poll(verdict).toContain("11 messages read back from memory");
     await expect.poll(badge).toBe("");
+
+    let finish;
+    const resume = new Promise((resolve) => (finish = resolve));
+    const busy = await engine.session("Split the orders");
+    const said = busy.say("Split them", { text: "One two three", holdAfter: 1, resume });
+    await expect.poll(() => text(popup, "[aria-label='Working now']")).toMatch(/^OpenCodeSplit the orders.*working$/);
     expect(await violations(ext, popup)).toEqual([]);
+    finish();
+    await said;
+    await expect.poll(() => text(popup, "[aria-label='Working now']")).toBe("");
   });
 
   describe("with the demo delivered", () => {
@@ -212,6 +221,9 @@ inEachBrowser("the popup and the settings", (name) => {
       await press(popup, "Level");
       await press(popup, "warn");
       await expect.poll(codes).toEqual(["session.seen"]);
+      await pick(popup, "Time range", "1 hour");
+      const widths = await popup.$$eval(".controls select", (all) => all.map(({ offsetWidth }) => offsetWidth));
+      expect([widths[0] > 100, widths[1] > 55], "the chosen options are readable").toEqual([true, true]);
       await fill(popup, "Filter logs", 'RECORDING "a session" -nothing since:1h -levle:x');
       await expect.poll(() => texts(popup, "mark")).toEqual(["Recording", "a session"]);
       expect([await text(popup, "[data-hint]"), await text(popup, "[data-log-count]")]).toEqual([

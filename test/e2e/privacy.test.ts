@@ -64,6 +64,19 @@ describe("what leaves the browser", () => {
     await expect.poll(() => text(transcript, "[data-held-back]")).toMatch(/1 secret masked.*A tag is never closed/);
   });
 
+  test("a message of a private session is sent only after a second press", LONG_TEST, async () => {
+    const id = await recorded("The first", "The second");
+    await ext.commands.keepLocal(id, true);
+    const transcript = await ext.open(`sessions.html#/session/${id}`);
+    await expect.poll(() => text(transcript, ".memory-bar, .turn > header")).toMatch(/^Private session.*private$/s);
+    await press(transcript, "Send anyway");
+    await press(transcript, "Keep it private");
+    expect(await delivered(id)).toEqual([]);
+    await press(transcript, "Send anyway");
+    await press(transcript, "Send this message");
+    await expect.poll(async () => (await countsOf(id)).committed).toBe(1);
+  });
+
   test("projects that would share a name in memory are warned of, until one has its own", LONG_TEST, async () => {
     const place = (folder) => ({ projectID: folder, directory: folder });
     const [id] = [await recorded("Hi", "Hi", place("/home/u/项目")), await recorded("Hi", "Hi", place("/home/u/文档"))];

@@ -7,6 +7,7 @@ import { restoreBackup } from "../../lib/data/read-backup.ts";
 import { writeLogs } from "../../lib/store/log/logs.ts";
 import { delivering } from "../fakes/delivering.ts";
 import { backupOf, dump, restore, sample } from "../fakes/files.ts";
+import { importBytes } from "../fakes/jsonl-files.ts";
 import { KEY, populated, visible } from "../fakes/populated.ts";
 import { LOGIN, stepped } from "../fakes/stepped.ts";
 import { conversation, messageEvents, sessionEvents } from "../fakes/transcripts.ts";
@@ -34,6 +35,12 @@ test("a new install shows all that the old one did, but holds no key, and a seco
     expect(await visible(to)).toEqual(await visible(from));
   }
   expect([text.includes(KEY), await to.commands.storedSecrets()]).toEqual([false, { passwords: [] }]);
+});
+
+test("a backup that is given to the import is recognised, and nothing of it is written", async () => {
+  const to = await later(from);
+  for (const bytes of [packed, text]) expect(await importBytes(to, bytes)).toEqual({ kind: "backup" });
+  expect(await to.db.sessions.count()).toBe(0);
 });
 
 test("whatever the old browser delivers before or after its backup, the restored one delivers the rest, once", async () => {

@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest";
 import { parsePairingLink } from "../../lib/settings/address.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { untestedNote } from "../../lib/status/engines.ts";
+import { statusSummary } from "../../lib/status/summary.ts";
 import { verdictOf } from "../../lib/status/verdict.ts";
 import { readOverview } from "../../lib/store/status/overview.ts";
 import { createFakeEngine } from "../fakes/engine.ts";
@@ -88,7 +89,10 @@ test("the version that stops is no problem while the other runs, but a second en
     engine.cut();
     await expect.poll(async () => (await k.db.engines.get(url)).state).toBe("down");
   }
+  const inTopBar = async () => statusSummary(await readOverview(k.db)).label;
+  expect(await inTopBar()).toBe("Recording OpenCode");
   await stop(second);
+  expect(await inTopBar()).toBe("OpenCode is not running");
   expect(await k.sentence()).toBe("OpenCode is not running at 127.0.0.1:4097.");
   await stop(DEFAULT_ENGINE);
   expect(await k.sentence()).toMatch(KEPT);
