@@ -37,7 +37,7 @@ export function MemoryBar({ deliveryStatus }: { deliveryStatus: DeliveryStatus }
           <FlushButton
             only={session.id}
             pending={session.counts.pending}
-            isShown={isOpen || session.counts.pending > 0}
+            isShown={(isOpen && state !== "private") || session.counts.pending > 0}
           />
         )}
         <button type="button" class="quiet" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>

@@ -16,6 +16,7 @@ import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
+import { Unsaved } from "../ui/unsaved";
 
 const LISTED = 200;
 
@@ -106,6 +107,14 @@ export function RetentionSettings({ settings }: { settings: Settings }): JSX.Ele
       </div>
       <div class="row wrap">
         <button type="submit">Preview limits</button>
+        {Object.keys(typed).length > 0 && (
+          <Unsaved
+            onDiscard={() => {
+              setTyped({});
+              setPreviewed(undefined);
+            }}
+          />
+        )}
         <Outcome action={action} done={saved && !previewed ? "Saved" : undefined} />
       </div>
       {previewed && <Preview limits={previewed} onSave={() => save(previewed)} />}

@@ -3,7 +3,7 @@ import type { RecurringFailure } from "../../lib/activity/model/recurring-failur
 import { plural } from "../../lib/format/plural";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
-import { type Session, titleOf } from "../../lib/transcript/session";
+import { isFork, type Session, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 
 const SESSIONS_AT_FIRST = 3;
@@ -28,6 +28,7 @@ function Failure({ failure, sessions }: { failure: RecurringFailure } & Pick<Fai
         <a class="clip title" dir="auto" href={sessionLink(id, undefined, queryFor(line))}>
           {titleOf(session)}
         </a>
+        {isFork(session) && <span class="chip">fork</span>}
         {times > 1 && <span class="tag dim">×{number(times)}</span>}
       </li>
     ) : (

@@ -5,6 +5,7 @@ import { boundsOf, type FilteredLog, type LogFilter, NO_FILTER } from "../../lib
 import { fullName, type SessionNames } from "../../lib/transcript/session-names";
 import { Check } from "../ui/fields";
 import { Menu } from "../ui/menu";
+import { nameOfSource } from "./source-names";
 
 const RANGES = new Map([
   ["", "Time"],
@@ -31,7 +32,7 @@ function Choices<W extends string>({ label, all, chosen, usual, onChange }: Choi
           checked={chosen.includes(word)}
           onChange={(on) => onChange(all.filter((other) => (other === word ? on : chosen.includes(other))))}
         >
-          {word}
+          {nameOfSource(word)}
         </Check>
       ))}
     </Menu>
@@ -83,7 +84,7 @@ export function LogControls({ filter, found, names, onChange }: LogControlsProps
         onClick={() => onChange({ errors: !filter.errors })}
       >
         Errors
-        <span class={found?.errors ? "count error" : "count dim"} data-count={shortCount(found?.errors)} />
+        <span class={found?.errors ? "count warn" : "count dim"} data-count={shortCount(found?.errors)} />
       </button>
       <Choices
         label="Level"

@@ -7,6 +7,7 @@ import { sessionLink } from "../../lib/view/routes";
 import { Highlighted } from "../ui/highlighted";
 import { Icon } from "../ui/icon";
 import { PageLink } from "../ui/page-link";
+import { nameOfSource } from "./source-names";
 
 interface LogRowProps {
   line: LogLine;
@@ -47,7 +48,10 @@ function About({ line, name, matcher }: Pick<LogRowProps, "line" | "name" | "mat
   return (
     <span class={line.sessionId ? "row about" : "row about source"} title={name && fullName(name)}>
       <span class={name ? "clip" : "clip dim"}>
-        <Highlighted text={name?.title ?? (line.sessionId ? "Unknown session" : line.source)} matcher={matcher} />
+        <Highlighted
+          text={name?.title ?? (line.sessionId ? "Unknown session" : nameOfSource(line.source))}
+          matcher={matcher}
+        />
       </span>
       {name?.subagent && (
         <span class="subagent dim">

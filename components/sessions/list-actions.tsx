@@ -36,7 +36,7 @@ export function ListActions({ listed, selected, connected, onSelect }: ListActio
     );
   }
   return (
-    <div class="stack">
+    <div class="row wrap">
       <div class="row">
         <Check
           checked={chosen.length > 0 && chosen.length === listed.length}
@@ -44,7 +44,7 @@ export function ListActions({ listed, selected, connected, onSelect }: ListActio
         >
           All listed
         </Check>
-        <span class="grow clip dim" role="status">
+        <span class="tag dim" role="status">
           {number(chosen.length)} selected
         </span>
         {chosen.length > 0 && (

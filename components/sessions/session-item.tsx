@@ -4,7 +4,7 @@ import { dateTime, number, shortWhen } from "../../lib/format/units";
 import { isPrivate } from "../../lib/privacy/local";
 import type { Config } from "../../lib/settings/settings";
 import { agentWith } from "../../lib/sources/agents";
-import { describePause } from "../../lib/transcript/run";
+import { describePause, runFailureOf } from "../../lib/transcript/run";
 import { isFork, isStarred, type Session, titleOf } from "../../lib/transcript/session";
 import { hasCost } from "../../lib/usage/format-cost";
 import { sessionLink } from "../../lib/view/routes";
@@ -19,7 +19,7 @@ function stateOf(session: Session, config: Config): [tone: string, icon: IconNam
   const { pending, committed } = session.counts;
   const pause = describePause(session);
   if (session.busyOn) return pause ? ["warn", "pause", pause] : ["ok", "live", "working"];
-  if (session.lastError) return ["warn", "error", "run failed"];
+  if (session.lastError) return [runFailureOf(session) ? "error" : "dim", "error", "run failed"];
   if (pending > 0) return ["warn", "pending", `${number(pending)} pending`];
   if (isPrivate(session, config) && !session.about?.byProgram) return ["dim", "private", "private"];
   return committed > 0 ? ["ok", "ok", "committed"] : undefined;

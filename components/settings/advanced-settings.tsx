@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { LABELS } from "../../lib/settings/labels";
 import { defaultSettings, type Settings, type SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
@@ -7,11 +8,13 @@ import { useTypedFields } from "../../lib/view/stored-state";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
+import { Unsaved } from "../ui/unsaved";
 
 export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Element {
   const commands = useCommands();
   const save = useAction();
   const [typed, setTyped] = useTypedFields("timing");
+  const [hadDraft] = useState(Object.keys(typed).length > 0);
   const store = (patch: SettingsPatch): Promise<void> => commands.saveSettings(patch).then(() => setTyped({}));
   const field = (key: string, label: string, stored: number): JSX.Element => (
     <Field
@@ -39,7 +42,7 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
 
   const { delays, logLimit, commitTokens } = defaultSettings();
   return (
-    <details>
+    <details open={hadDraft}>
       <summary>Timing, commits and log size</summary>
       <Form action={save} work={submit}>
         <div class="columns">
@@ -56,6 +59,7 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
           <ActionButton action={save} work={() => store({ delays, logLimit, commitTokens })}>
             Restore defaults
           </ActionButton>
+          {Object.keys(typed).length > 0 && <Unsaved onDiscard={() => setTyped({})} />}
           <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />
         </div>
       </Form>

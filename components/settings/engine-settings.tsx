@@ -14,6 +14,7 @@ import { useTabState } from "../../lib/view/stored-state";
 import { ActionButton, IconButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { AdviceNotice, Notice, Outcome } from "../ui/notice";
+import { Unsaved } from "../ui/unsaved";
 import { secretPlaceholder, useAccess, useStoredSecrets } from "./use-logins";
 
 interface Row extends EngineLogin {
@@ -155,6 +156,9 @@ export function EngineSettings({ overview }: { overview: Overview }): JSX.Elemen
         >
           Add an address
         </button>
+        {edited && !isSameJson(edited.map(login), saved.map(login)) && (
+          <Unsaved onDiscard={() => setDraft(undefined)} />
+        )}
         <Outcome action={save} done={edited ? undefined : "Saved"} />
       </div>
     </Form>

@@ -17,6 +17,7 @@ import { ActionButton } from "../ui/buttons";
 import { Dialog } from "../ui/dialog";
 import { Check, Field, Form } from "../ui/fields";
 import { AdviceNotice, Command, Notice, Outcome } from "../ui/notice";
+import { Unsaved } from "../ui/unsaved";
 import { secretPlaceholder, useAccess, useStoredSecrets } from "./use-logins";
 import { useMemoryTest } from "./use-memory-test";
 import { useProjects } from "./use-projects";
@@ -188,6 +189,14 @@ export function MemorySettings({ overview }: { overview: Overview }): JSX.Elemen
             <ActionButton action={action} work={() => commands.forgetMemoryKey()}>
               Remove the stored key
             </ActionButton>
+          )}
+          {connection && edited && (
+            <Unsaved
+              onDiscard={() => {
+                setEdited(undefined);
+                setTest(undefined);
+              }}
+            />
           )}
           <Outcome action={action} />
         </div>

@@ -9,6 +9,7 @@ import { useCommands } from "../../lib/view/app";
 import { useTypedFields } from "../../lib/view/stored-state";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { Unsaved } from "../ui/unsaved";
 import { useProjects } from "./use-projects";
 
 /**
@@ -83,6 +84,7 @@ export function PeerSettings(): JSX.Element | null {
             <button type="submit" class={Object.keys(typed).length > 0 ? "primary" : ""} aria-busy={save.busy}>
               Save project names
             </button>
+            {Object.keys(typed).length > 0 && <Unsaved onDiscard={() => setTyped({})} />}
             <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />
           </div>
         </Form>

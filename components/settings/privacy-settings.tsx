@@ -9,6 +9,7 @@ import { AllOnServer } from "../other-writers/all-on-server";
 import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { Unsaved } from "../ui/unsaved";
 import { AlreadySent } from "./already-sent";
 import { linesOf, ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
@@ -130,6 +131,7 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
           <button type="submit" class={isEdited ? "primary" : ""} aria-busy={save.busy}>
             Save privacy rules
           </button>
+          {isEdited && <Unsaved onDiscard={() => setTyped({})} />}
           <Outcome action={save} done={isEdited ? undefined : "Saved"} />
         </div>
       </Form>

@@ -124,6 +124,8 @@ export function SettingsPage(): JSX.Element {
   const overview = useOverview();
   const field = useRef<HTMLInputElement>(null);
   const [current, setCurrent] = useState<string>();
+  // A reload then returns to the same section.
+  useEffect(() => void (current && history.replaceState(null, "", `#${current}`)), [current]);
   useKeys({ "/": () => field.current?.focus() });
   useEffect(() => document.getElementById(location.hash.slice(1))?.scrollIntoView(), [!overview]);
   const search = (text: string): void =>

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { FILE_BASED_AGENT_NAMES } from "../../lib/sources/agents";
 import { FIRST_STEPS_KEY, type FirstStep } from "../../lib/status/first-steps";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
@@ -8,6 +9,14 @@ import { Advised, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
 import { RemedyButton } from "./remedy-button";
 import "./status.css";
+
+/** What a step is called until it is done. */
+const TASKS: Record<FirstStep["id"], string> = {
+  agent: "Connect an agent",
+  paired: "Let Keptlog in",
+  server: "Add a memory server",
+  committed: "Commit a first message",
+};
 
 const Tick = ({ done }: { done: boolean }): JSX.Element => (
   <span class={done ? "ok" : "dim"}>
@@ -37,13 +46,20 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
             <Tick done={done} />
             <div class="grow">
               <strong>
-                {label}
+                {done ? label : TASKS[id]}
                 {(!done || note) && ":"}
               </strong>{" "}
               {done ? (
                 <span class="dim">{note}</span>
               ) : (
                 <Advised advice={todo}>{todo.remedy && <RemedyButton remedy={todo.remedy} />}</Advised>
+              )}
+              {id === "agent" && !done && (
+                <div>
+                  <PageLink page="options" hash="#companion">
+                    Record {FILE_BASED_AGENT_NAMES}
+                  </PageLink>
+                </div>
               )}
             </div>
           </li>
@@ -69,7 +85,7 @@ export function FirstStepsBrief({ steps }: { steps: FirstStep[] }): JSX.Element 
             <PageLink
               {...(id === "committed" ? { page: "sessions", hash: "#/" } : { page: "options", hash: SECTIONS[id] })}
             >
-              {label}
+              {TASKS[id]}
             </PageLink>
           )}
         </li>

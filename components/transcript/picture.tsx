@@ -10,6 +10,8 @@ export function Picture({ url, name }: { url: string; name: string }): JSX.Eleme
   const box = useRef<HTMLDivElement>(null);
   const [isNear, setIsNear] = useState(false);
   const [isEnlarged, setIsEnlarged] = useState(false);
+  /** Known once the picture has loaded. */
+  const [maxHeight, setMaxHeight] = useState<string>();
   useEffect(() => {
     const observer = new IntersectionObserver((entries) => setIsNear(!!entries.at(-1)?.isIntersecting), {
       root: box.current?.closest(".transcript"),
@@ -19,10 +21,15 @@ export function Picture({ url, name }: { url: string; name: string }): JSX.Eleme
     return () => observer.disconnect();
   }, []);
   return (
-    <div class="picture" ref={box}>
+    <div class="picture" ref={box} style={{ maxHeight }}>
       {isNear && (
         <button type="button" title="Enlarge" onClick={() => setIsEnlarged(true)}>
-          <img src={url} alt={`Attached: ${name}`} decoding="async" />
+          <img
+            src={url}
+            alt={`Attached: ${name}`}
+            decoding="async"
+            onLoad={({ currentTarget }) => setMaxHeight(`${currentTarget.naturalHeight + 2}px`)}
+          />
         </button>
       )}
       {isEnlarged && (

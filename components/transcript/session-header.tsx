@@ -86,8 +86,8 @@ export function SessionHeader({
             <Icon name="branch" /> {about.branch}
           </span>
         )}
-        {began > 0 && ended > began && (
-          <span title={`From ${dateTime(began)} to ${dateTime(ended)}`}>{duration(ended - began)}</span>
+        {began > 0 && ended - began >= 60_000 && (
+          <span title={`From ${dateTime(began)} to ${dateTime(ended)}`}>lasted {duration(ended - began)}</span>
         )}
         {!opening.value && <SessionCost id={id} />}
         <Origin session={session} fork={fork} />

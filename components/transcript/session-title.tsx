@@ -1,16 +1,24 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import * as v from "valibot";
 import { MAX_NAME_LENGTH, type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
+import { useTabState } from "../../lib/view/stored-state";
 import { IconButton } from "../ui/buttons";
 import { Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 
-function RenameForm({ session, onEnd }: { session: Session; onEnd: () => void }): JSX.Element {
+interface RenameFormProps {
+  session: Session;
+  typed: string;
+  onTyped: (typed: string) => void;
+  onEnd: () => void;
+}
+
+function RenameForm({ session, typed, onTyped, onEnd }: RenameFormProps): JSX.Element {
   const [commands, action] = [useCommands(), useAction()];
   const field = useRef<HTMLInputElement>(null);
-  const [typed, setTyped] = useState(titleOf(session));
   const agentsTitle = titleOf({ ...session, name: undefined });
   useLayoutEffect(() => {
     field.current?.focus();
@@ -29,7 +37,7 @@ function RenameForm({ session, onEnd }: { session: Session; onEnd: () => void })
           maxLength={MAX_NAME_LENGTH}
           placeholder={agentsTitle}
           value={typed}
-          onInput={(event) => setTyped(event.currentTarget.value)}
+          onInput={(event) => onTyped(event.currentTarget.value)}
           onKeyDown={({ key, isComposing }) => key === "Escape" && !isComposing && onEnd()}
         />
         <button type="submit" class="primary" aria-busy={action.busy}>
@@ -46,17 +54,22 @@ function RenameForm({ session, onEnd }: { session: Session; onEnd: () => void })
 
 /** A session's title, which the user can replace with a name of their own. */
 export function SessionTitle({ session }: { session: Session }): JSX.Element {
-  const [isRenaming, setIsRenaming] = useState<boolean>();
+  const [typed, setTyped] = useTabState(`name of ${session.id}`, v.optional(v.string()), undefined);
+  const [endings, setEndings] = useState(0);
   const shown = useRef<HTMLDivElement>(null);
   // The form had the focus and has closed, so the focus is moved back.
-  useLayoutEffect(() => void (isRenaming === false && shown.current?.querySelector("button")?.focus()), [isRenaming]);
-  if (isRenaming) return <RenameForm session={session} onEnd={() => setIsRenaming(false)} />;
+  useLayoutEffect(() => void (endings > 0 && shown.current?.querySelector("button")?.focus()), [endings]);
+  function end(): void {
+    setTyped(undefined);
+    setEndings(endings + 1);
+  }
+  if (typed !== undefined) return <RenameForm session={session} typed={typed} onTyped={setTyped} onEnd={end} />;
   return (
     <div class="row" ref={shown}>
       <h2 class="clip" dir="auto" title={titleOf(session)}>
         {titleOf(session)}
       </h2>
-      <IconButton icon="edit" label="Rename" onClick={() => setIsRenaming(true)} />
+      <IconButton icon="edit" label="Rename" onClick={() => setTyped(titleOf(session).slice(0, MAX_NAME_LENGTH))} />
     </div>
   );
 }

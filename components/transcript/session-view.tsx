@@ -10,7 +10,7 @@ import { outlineOf } from "../../lib/transcript/outline";
 import { type Session, titleOf } from "../../lib/transcript/session";
 import { useApp } from "../../lib/view/app";
 import { useKeys } from "../../lib/view/keys";
-import type { Route } from "../../lib/view/routes";
+import { type Route, sessionLink } from "../../lib/view/routes";
 import { useDeliveryStatus } from "../../lib/view/status";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { MemoryBar } from "../alignment/memory-bar";
@@ -105,6 +105,9 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
     setAsModel(!asModel);
     toEnd("last");
   }
+  /** Reload and Back then show the same find. It is no navigation, so the view stays where it is. */
+  const keepFindInAddress = (text: string): void =>
+    history.replaceState(history.state, "", sessionLink(session.id, route.messageId, text));
   const openFind = (): void => setFind({ text: find?.text ?? "", asked: (find?.asked ?? 0) + 1 });
   useKeys({
     Home: () => toEnd("first"),
@@ -186,10 +189,14 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             targetId={targetId}
             target={messages.find(({ message }) => message.id === targetId)}
             onSearchTarget={setSearchTarget}
-            onText={(text) => setFind({ ...find, text })}
+            onText={(text) => {
+              setFind({ ...find, text });
+              keepFindInAddress(text);
+            }}
             onGo={show}
             onClose={() => {
               setFind(undefined);
+              keepFindInAddress("");
               setSearchTarget(undefined);
               scroller.current?.focus();
             }}

@@ -24,6 +24,9 @@ function anchorOfEntry(messageId: string | undefined): Anchor {
   return v.parse(v.fallback(AnchorSchema, messageId ? { id: messageId, offset: LINK_OFFSET } : "last"), history.state);
 }
 
+/** The address without the text of a find, which changes within one history entry. */
+const addressPath = (): string | undefined => location.hash.split("?")[0];
+
 const hasSavedAnchor = (): boolean => v.is(AnchorSchema, history.state);
 
 const placeOf = (anchor: Anchor): TranscriptPlace => (typeof anchor === "string" ? anchor : { id: anchor.id });
@@ -80,8 +83,8 @@ export function useReadingPlace(
     anchor.current = next;
     setSettled(nameOf(next));
     clearTimeout(saving.current);
-    const { hash } = location;
-    saving.current = setTimeout(() => location.hash === hash && history.replaceState(next, ""), 80);
+    const path = addressPath();
+    saving.current = setTimeout(() => addressPath() === path && history.replaceState(next, ""), 80);
   }
 
   function jump(next: Anchor): void {

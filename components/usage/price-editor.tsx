@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useId } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import * as v from "valibot";
 import type { CustomPrice } from "../../lib/settings/settings";
 import { readConfig } from "../../lib/store/core/meta";
@@ -24,7 +24,11 @@ type Typed = Partial<Record<keyof CustomPrice, string | number>>;
 
 const TypedSchema = v.record(v.string(), v.optional(v.union([v.string(), v.number()])));
 
-const rateOf = (typed: Typed["input"] = ""): number | undefined => (typed === "" ? undefined : Number(typed));
+/** A browser's number field would drop a decimal comma, and save 1,5 as 15. */
+const RATE_PATTERN = String.raw`\s*\$?\d*[.,]?\d+\s*`;
+
+const rateOf = (typed: Typed["input"] = ""): number | undefined =>
+  typed === "" ? undefined : Number(String(typed).replace("$", "").replace(",", "."));
 
 function PriceTable({
   prices,
@@ -74,7 +78,11 @@ function PriceTable({
 export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Element {
   const [commands, action, listId] = [useCommands(), useAction(), useId()];
   const prices = useLive(async (db) => (await readConfig(db)).settings.prices) ?? [];
-  const [typed, setTyped] = useTabState<Typed>("price", TypedSchema, { model: unpriced[0] });
+  const [draftName] = useState(`price of ${unpriced[0] ?? "a model"}`);
+  const [typed, setTyped] = useTabState<Typed>(draftName, TypedSchema, { model: unpriced[0] });
+  const firstRate = useRef<HTMLInputElement>(null);
+  const [savedModel, setSavedModel] = useState("");
+  useEffect(() => void (unpriced.length > 0 && firstRate.current?.focus()), [savedModel]);
   const without = (model: string): CustomPrice[] =>
     prices.filter((price) => normalizeModelName(price.model) !== normalizeModelName(model));
 
@@ -82,6 +90,7 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
     const [input = 0, output = 0, cacheRead, cacheWrite] = RATES.map(([key]) => rateOf(typed[key]));
     const model = String(typed.model ?? "");
     await commands.saveSettings({ prices: [...without(model), { model, input, output, cacheRead, cacheWrite }] });
+    setSavedModel(model);
     setTyped({ model: unpriced.find((other) => other !== model) });
   }
   const bind = (key: keyof Typed) => ({
@@ -100,7 +109,9 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
         <PriceTable
           prices={prices}
           onEdit={setTyped}
-          onRemove={({ model }) => action.run(() => commands.saveSettings({ prices: without(model) }))}
+          onRemove={({ model }) =>
+            action.run(() => commands.saveSettings({ prices: without(model) }).then(() => setSavedModel("")))
+          }
         />
       )}
       <Form action={action} work={save}>
@@ -112,7 +123,15 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
           {RATES.map(([key, label], i) => (
             <label key={key} class="field">
               <span>{label}</span>
-              <input type="number" min={0} step="any" required={i < 2} {...bind(key)} />
+              <input
+                ref={i === 0 ? firstRate : undefined}
+                type="text"
+                inputMode="decimal"
+                pattern={RATE_PATTERN}
+                title="A number, such as 1.25"
+                required={i < 2}
+                {...bind(key)}
+              />
             </label>
           ))}
         </div>
@@ -125,7 +144,7 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
           <button type="submit" class="primary">
             Save price
           </button>
-          <Outcome action={action} done="Saved" />
+          <Outcome action={action} done={savedModel ? `Saved the price of ${savedModel}` : "Saved"} />
         </div>
       </Form>
     </div>

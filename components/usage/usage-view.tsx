@@ -131,8 +131,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
         <>
           <div class="stack card">
             <Headline total={total} />
-            <div class="row">
-              <span class="grow dim">By day</span>
+            <UsageChart days={days} range={range} name={charted}>
               <Segments
                 label="Chart"
                 options={CHARTED}
@@ -140,8 +139,7 @@ export function UsageView({ query }: { query: string }): JSX.Element {
                 nameOf={(name) => MEASURES[name].label}
                 onChange={setCharted}
               />
-            </div>
-            <UsageChart days={days} range={range} name={charted} />
+            </UsageChart>
           </div>
           <Prices rows={rows} />
           <div class="panes">

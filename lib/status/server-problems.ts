@@ -68,7 +68,7 @@ export function memoryProblem({ config: { connection }, memory }: Overview): Ver
       remedy: openSettings("memory", "Set up memory"),
     };
   if (memory.state !== "down") return undefined;
-  const advice = { label: "Memory is not being saved", ...memoryAdvice({ ...memory, url: connection.url }) };
+  const advice = { label: "Memory is unavailable", ...memoryAdvice({ ...memory, url: connection.url }) };
   if (memory.problem === "permission")
     return { level: "error", ...advice, remedy: { kind: "allow", url: connection.url } };
   const isInSettings = !advice.command && memory.problem !== "failing";

@@ -71,7 +71,8 @@ inEachBrowser("the demo's month", (name) => {
     await go(page, `#/session/${titled("Shell completions").id}`);
     await press(page, "Rename");
     await fill(page, "Name of the session", "Elevation <b>too</b>");
-    await page.keyboard.press("Enter");
+    await reload(page);
+    await press(page, "Save");
     await expect.poll(listed).toContainEqual(expect.stringMatching(/^Elevation <b>too<\/b>/));
     await press(page, "Rename");
     await fill(page, "Name of the session", "");
@@ -104,7 +105,7 @@ inEachBrowser("the demo's month", (name) => {
     const isRestored = async () => {
       await expect.poll(() => text(page, ".find [role=status]")).toBe("1 of 1");
       await expect.poll(() => page.evaluate("CSS.highlights.get('current')?.size")).toBe(1);
-      await expect.poll(() => inView(page)).toEqual(place);
+      await expect.poll(() => inView(page)).toEqual({ ids: place.ids, offset: expect.closeTo(place.offset, -0.5) });
     };
     await reload(page);
     await isRestored();
@@ -124,6 +125,9 @@ inEachBrowser("the demo's month", (name) => {
     await expect.poll(() => promptsInView(page)).toContain("Prompt 845.");
     await fill(page, "Find in this session", "needle");
     await expect.poll(() => text(page, ".find [role=status]")).toBe("9 of 10");
+    await expect.poll(() => page.evaluate("history.state?.id ?? null")).not.toBeNull();
+    await reload(page);
+    expect(await (await control(page, "Find in this session")).evaluate(({ value }) => value)).toBe("needle");
     await press(page, "Close find");
     await key(page, "End");
     await until("the outline", () => page.$(".outline li"));
@@ -143,7 +147,7 @@ inEachBrowser("the demo's month", (name) => {
     await expect.poll(() => texts(page, ".picture img")).toHaveLength(1);
   });
 
-  test("what is typed in the settings is there after a visit to another page, except a key", LONG_TEST, async () => {
+  test("what is typed in the settings outlasts a reload, except a key, and can be discarded", LONG_TEST, async () => {
     const page = await openForTest(ext, "options.html#privacy");
     const fields = {
       "Projects kept local": "~/client",
@@ -155,6 +159,11 @@ inEachBrowser("the demo's month", (name) => {
     await reload(page);
     for (const [field, typed] of Object.entries(fields))
       expect(await (await control(page, field)).evaluate(({ value }) => value)).toBe(typed);
+    await press(page, "Discard", "#privacy");
+    await expect.poll(() => text(page, "#privacy")).not.toMatch(/Not saved yet|client covers|client matches/);
+    await press(page, "Send tool output");
+    const config = async () => (await ext.rows("meta")).find(({ key }) => key === "config").value;
+    await expect.poll(async () => (await config()).settings.sendToolOutput).toBe(false);
   });
 
   test(
@@ -174,6 +183,23 @@ inEachBrowser("the demo's month", (name) => {
       expect(await text(page, "[data-import-totals]")).toMatch(/^\d+ sessions: nothing new/);
     },
   );
+
+  test("a model with no price says so, until a price is typed, even with a decimal comma", LONG_TEST, async () => {
+    const turns = [{ prompt: "Go", steps: [{ kind: "say", text: "Done." }] }];
+    await importStories(ext, [
+      { ...long, id: uuidOf("unpriced"), model: "acme-1", folder: "/home/dev/unpriced", turns },
+    ]);
+    const page = await open("#/usage?q=project:unpriced");
+    await expect.poll(() => text(page, ".tiles div:first-child")).toBe("Costno price");
+    await press(page, "Add a price…");
+    await until("the focus", () => page.evaluate("document.activeElement.inputMode === 'decimal'"));
+    await page.keyboard.type("1,5");
+    await page.keyboard.press("Tab");
+    await page.keyboard.type("6");
+    await page.keyboard.press("Enter");
+    await expect.poll(() => text(page, "dialog tbody")).toMatch(/^acme-1\$1\.5\$6/);
+    await expect.poll(() => text(page, ".tiles div:first-child")).toMatch(/≈ \$0\.0\d/);
+  });
 
   test.for([1440, 800])(
     "axe finds nothing, and nothing overflows, on any page at %i pixels",

@@ -206,7 +206,7 @@ inEachBrowser("reading a session", (name) => {
     await page.evaluate("window.arrived");
     await page.keyboard.press("Home");
     await expect.poll(async () => (await inView(page)).ids).toContain(longIds[0]);
-    await press(page, "400 messages", "nav");
+    await press(page, "400 messages", ".session-list");
     await page.keyboard.press("End");
     await expect.poll(async () => (await inView(page)).ids).toContain(longIds.at(-1));
   });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { chartPeriods, MAX_BARS } from "../../lib/activity/model/chart-periods.ts";
 import { daysIn, PERIODS, periodAround } from "../../lib/activity/model/periods.ts";
 import { overallActivity } from "../../lib/activity/model/summary.ts";
 import { readPeriodSummary } from "../../lib/activity/read-period.ts";
@@ -40,6 +41,20 @@ test("periods cover the calendar with no gap and no overlap, and survive their o
   });
   fc.assert(property);
   expect(periodAround("2027-01-02", "week")).toEqual({ first: "2026-12-28", last: "2027-01-03" });
+});
+
+test("a chart's bars cover its whole range, by days, weeks or months", () => {
+  const property = fc.property(fc.nat(1000), fc.nat(2600), (offset, length) => {
+    const [first, last] = [addDays("2020-01-01", offset), addDays("2020-01-01", offset + length)];
+    const { period, ranges } = chartPeriods({ first, last });
+    expect([ranges[0], ranges.at(-1), ranges.length <= MAX_BARS]).toEqual([
+      periodAround(first, period),
+      periodAround(last, period),
+      true,
+    ]);
+    expect(period === "day").toBe(length < MAX_BARS);
+  });
+  fc.assert(property);
 });
 
 test("a week counts a session of two days once, and no warm-up run; a day is charted by hour", async () => {

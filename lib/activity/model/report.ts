@@ -10,7 +10,7 @@ import { maskSession } from "../../privacy/mask-export";
 import { exclusionOf } from "../../privacy/projects";
 import type { Config } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
-import { type Session, titleOf } from "../../transcript/session";
+import { isFork, type Session, titleOf } from "../../transcript/session";
 import { withoutPrivate } from "../../transcript/tagged-spans";
 import { formatCost, hasCost } from "../../usage/format-cost";
 import { createProjectFolderLookup } from "../../usage/places";
@@ -31,7 +31,8 @@ const figuresOf = ({ turns, files, usage }: Activity): (string | false)[] => [
 /** `records.sessions` must include the sessions that met a failure. */
 export function writeReport(heading: string, records: PeriodRecords, config: Config, masker: Masker): string {
   const safe = (text: string): string => oneLine(masker.text(withoutPrivate(text)));
-  const nameOf = (session: Session): string => safe(titleOf(maskSession(masker, session))) || "Untitled session";
+  const nameOf = (session: Session): string =>
+    `${safe(titleOf(maskSession(masker, session))) || "Untitled session"}${isFork(session) ? " (fork)" : ""}`;
   function shareable(id: SessionId | undefined): Session | undefined {
     const session = id && records.sessions.get(id);
     return session && !isPrivate(session, config) ? session : undefined;
