@@ -18,7 +18,7 @@ interface ListActionsProps {
   onSelect: (ids: SessionId[]) => void;
 }
 
-/** A session that a filter hides is never included in the selection. */
+/** A session that a filter or a fold hides is never included in the selection. */
 export function ListActions({ listed, selected, connected, onSelect }: ListActionsProps): JSX.Element {
   const commands = useCommands();
   const action = useAction();

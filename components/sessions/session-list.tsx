@@ -136,7 +136,7 @@ export function SessionList({ currentId }: { currentId: SessionId | undefined })
 
   const showsProjects = !byProject && !filter.project;
   const automatic = matching.filter(isAutomatic);
-  const listed = showsAutomatic ? matching : matching.filter((session) => !isAutomatic(session));
+  const listed = rows.flatMap((row) => (row.kind === "session" ? row.session : []));
   const count = rows.reduce(
     (sum, row) => sum + (row.kind === "project" ? row.sessions : Number(!byProject && row.depth === 0)),
     0,
