@@ -1,12 +1,13 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { ConnectionTestResult } from "../../lib/connection/health";
 import type { MemoryLogin } from "../../lib/service/commands/types";
 import { isLoopback } from "../../lib/settings/address";
 import { useCommands } from "../../lib/view/app";
 import { useWindowEvents } from "../../lib/view/window-events";
 
-/** Each test wakes the background, so it is repeated `often` only for a while after the user has turned to the page. */
-const REPEAT_MS = { often: 3000, oftenFor: 60_000, seldom: 60_000 };
+const TEST_EVERY_MS = 3000;
+/** Each test wakes the background, so the tests pause once the user has left the page alone for this long. */
+const IDLE_MS = 45_000;
 
 export interface MemoryTest {
   /** Its address must have been parsed. */
@@ -18,12 +19,16 @@ export interface MemoryTest {
 const isWorthRepeating = ({ login, result }: MemoryTest): boolean =>
   isLoopback(login.url) && (!result || result.ok || result.problem !== "auth");
 
-/** The latest test of a memory server, which is repeated while the page is visible. One without a result runs at once. */
+/** The latest test of a memory server, which is repeated while the user is at the page. One without a result runs at once. */
 export function useMemoryTest(first: MemoryTest | undefined): [MemoryTest | undefined, (test?: MemoryTest) => void] {
   const commands = useCommands();
   const [test, setTest] = useState(first);
-  const [attendedAt, setAttendedAt] = useState(Date.now);
-  useWindowEvents(["focus", "pointerdown"], () => setAttendedAt(Date.now()));
+  const attendedAt = useRef(Date.now());
+  const [isPaused, setIsPaused] = useState(false);
+  useWindowEvents(["focus", "pointermove", "keydown"], () => {
+    attendedAt.current = Date.now();
+    setIsPaused(false);
+  });
   useEffect(() => {
     if (!test || !isWorthRepeating(test)) return;
     const { login } = test;
@@ -32,9 +37,9 @@ export function useMemoryTest(first: MemoryTest | undefined): [MemoryTest | unde
       const result = isWanted ? await commands.testMemory(login).catch(() => test?.result) : test?.result;
       setTest((current) => (current === test && result ? { login, result } : current));
     }
-    const pause = Date.now() - attendedAt < REPEAT_MS.oftenFor ? REPEAT_MS.often : REPEAT_MS.seldom;
-    const timer = setTimeout(() => void repeat(), test.result ? pause : 0);
+    if (test.result && Date.now() - attendedAt.current > IDLE_MS) return setIsPaused(true);
+    const timer = setTimeout(() => void repeat(), test.result ? TEST_EVERY_MS : 0);
     return () => clearTimeout(timer);
-  }, [commands, test, attendedAt]);
+  }, [commands, test, isPaused]);
   return [test, setTest];
 }

@@ -35,7 +35,7 @@ export const BROWSER = [
     async run(w) {
       w.isBroken = true;
       await w.talk("Private title");
-      expect((await w.bad(/keeps failing/)).remedy.section).toBe("advanced");
+      expect((await w.bad(/keeps failing/)).remedy.section).toBe("diagnostics");
       const report = diagnostics(await w.overview(), {}, await w.logged("internal.error"));
       expect([report.includes("Private"), JSON.parse(report)]).toMatchObject([
         false,
