@@ -212,7 +212,7 @@ export const RUNS = [
       await w.commands.flush();
       expect(await readUnflushed(w.db)).toMatchObject([{ reason: expect.stringContaining("still going") }]);
       await w.engine.stop();
-      await w.bad(/no engine answers/);
+      await w.bad(/OpenCode is not running/);
       await w.commands.flush();
       await expect.poll(() => readUnflushed(w.db)).toMatchObject([{ isCutOff: true, session: { id: session.id } }]);
       await w.commands.sendUnfinished(session.id);
