@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import * as v from "valibot";
 import { LABELS } from "../../lib/settings/labels";
-import type { Config, SettingsPatch } from "../../lib/settings/settings";
+import type { Config, Settings, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
 import { useCommands } from "../../lib/view/app";
 import { useTabState } from "../../lib/view/stored-state";
@@ -28,7 +29,12 @@ const DraftSchema = v.partial(
 );
 
 export function PrivacySettings({ config }: { config: Config }): JSX.Element {
-  const { settings, brokenRules = [] } = config;
+  const { brokenRules = [] } = config;
+  // The stored settings reach the page a moment after a save. Until then the saved rules are shown, not the old ones.
+  const [saved, setSaved] = useState<{ rules: Partial<Settings>; over: string }>();
+  const stored = JSON.stringify(config.settings);
+  const settings = { ...config.settings, ...(saved?.over === stored && saved.rules) };
+  useEffect(() => setSaved((now) => (now?.over === stored ? now : undefined)), [stored, saved]);
   const commands = useCommands();
   const toggle = useAction();
   const save = useAction();
@@ -41,12 +47,14 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
   const set = (patch: SettingsPatch): void => toggle.run(() => commands.saveSettings(patch));
 
   async function submit(): Promise<void> {
-    await commands.saveSettings({
+    const rules = {
       maskPatterns: linesOf(textOf("maskPatterns")),
       localProjects: linesOf(textOf("localProjects")),
       chosenProjects: linesOf(textOf("chosenProjects")),
       onlyChosen,
-    });
+    };
+    await commands.saveSettings(rules);
+    setSaved({ rules, over: stored });
     setTyped((now) => (now === typed ? {} : now));
   }
 
