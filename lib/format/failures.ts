@@ -52,19 +52,22 @@ export interface Failure {
   line: string;
 }
 
-/** A message's failed tool calls, and its own error. */
-export function failuresIn({ message, blocks }: FullMessage): Failure[] {
+/** A message's failed tool calls, and its own error. `mask` is given each whole output, before a line is chosen. */
+export function failuresIn({ message, blocks }: FullMessage, mask = (output: string): string => output): Failure[] {
   const error = message.about?.error;
   const ofCalls = callsIn(blocks)
     .filter(({ outcome }) => outcome === "failed")
-    .map((call) => ({
-      subject: call.kind === "shell" ? callTitle(call) : `${call.name} ${callTitle(call)}`.trim(),
-      // A tool's own refusal begins with its reason, and may go on to quote the input.
-      line:
-        errorLineOf(call.kind === "shell" ? call.output : (call.output.trim().split("\n", 1)[0] ?? "")) ||
-        (call.hiddenFailure ?? ""),
-    }));
-  return error && !error.aborted ? [...ofCalls, { subject: "", line: errorLineOf(error.message) }] : ofCalls;
+    .map((call) => {
+      const output = mask(call.output);
+      return {
+        subject: call.kind === "shell" ? callTitle(call) : `${call.name} ${callTitle(call)}`.trim(),
+        // A tool's own refusal begins with its reason, and may go on to quote the input.
+        line:
+          errorLineOf(call.kind === "shell" ? output : (output.trim().split("\n", 1)[0] ?? "")) ||
+          mask(call.hiddenFailure ?? ""),
+      };
+    });
+  return error && !error.aborted ? [...ofCalls, { subject: "", line: errorLineOf(mask(error.message)) }] : ofCalls;
 }
 
 /** Equal for error lines that differ only in numbers, ids, or the folders of absolute paths. */

@@ -189,3 +189,31 @@ test("the report has each project's work, and no secret, markup, or private proj
   expect(report).toContain("Mend \\!\\[x\\]");
   expect(report).not.toMatch(/merger|123456|Salaries|payroll|client|hunter2/i);
 });
+
+test("the report does not name a project whose sessions are all private", async () => {
+  const sessions = [
+    at("2026-12-14", 9, { title: "Checkout", directory: "/home/dev/shop" }),
+    at("2026-12-14", 9, { title: "Offer", directory: "/home/dev/takeover" }, "Done", 5),
+  ];
+  const k = await holding(...sessions);
+  await editSessions(k.db, [sessions[1].info.id], k.now(), (session) => void (session.keepLocal = true));
+  const report = await readReport(k.db, periodAround("2026-12-14", "week"), "week", []);
+  expect(report).toMatch(/^# .*\n\n1 session · 1 turn.*Checkout.*Private projects are left out/s);
+  expect(report).not.toMatch(/takeover|Offer/);
+});
+
+test.each([
+  ["follows a prompt for a password", "Enter the database password:\nSunshine2024!", []],
+  [
+    "is matched by a pattern of several lines",
+    "BEGIN NOTES\nError: Sunshine is ill\nEND NOTES",
+    ["/BEGIN NOTES.*END NOTES/s"],
+  ],
+])("the report masks a failure's line that %s", async (_, output, maskPatterns) => {
+  const k = await holding(...[9, 10].map((hour) => at("2026-12-14", hour, {}, [failing(`Connecting\n${output}`)])));
+  await changeConfig(k.db, (config) => ({ ...config, settings: { ...config.settings, maskPatterns } }));
+  expect((await readPeriodSummary(k.db, "2026-12-14", "week")).failures[0].line).toContain("Sunshine");
+  const report = await readReport(k.db, periodAround("2026-12-14", "week"), "week", []);
+  expect(report).toContain("(2 times, in: ");
+  expect(report).not.toContain("Sunshine");
+});

@@ -4,7 +4,7 @@ import { oneLine } from "../../format/export-markdown";
 import { plural } from "../../format/plural";
 import { projectName } from "../../format/project-name";
 import { titleOfMemory } from "../../memories/model/memory";
-import { isPrivate } from "../../privacy/local";
+import { isPrivate, whyPrivacyIsUnresolved } from "../../privacy/local";
 import type { Masker } from "../../privacy/mask";
 import { maskSession } from "../../privacy/mask-export";
 import { exclusionOf } from "../../privacy/projects";
@@ -14,7 +14,7 @@ import { isFork, type Session, titleOf } from "../../transcript/session";
 import { withoutPrivate } from "../../transcript/tagged-spans";
 import { formatCost, hasCost } from "../../usage/format-cost";
 import { createProjectFolderLookup } from "../../usage/places";
-import { recurringFailures } from "./recurring-failures";
+import { type RecurringFailure, recurringFailures } from "./recurring-failures";
 import { type Activity, overallActivity, type PeriodRecords, type ProjectActivity, summariseProjects } from "./summary";
 
 const MAX_FAILURES = 10;
@@ -28,14 +28,31 @@ const figuresOf = ({ turns, files, usage }: Activity): (string | false)[] => [
   hasCost(usage) && formatCost(usage),
 ];
 
-/** `records.sessions` must include the sessions that met a failure. */
-export function writeReport(heading: string, records: PeriodRecords, config: Config, masker: Masker): string {
+/** A session is not named while it is unknown whether a privacy rule covers it. */
+const isShareable = (session: Session, config: Config): boolean =>
+  !isPrivate(session, config) && !session.deletedAt && !whyPrivacyIsUnresolved(session, config);
+
+/** The recurring failures of the sessions that may be named. `records.sessions` must include those sessions. */
+export const failuresToReport = ({ totals, sessions }: PeriodRecords, config: Config): RecurringFailure[] =>
+  recurringFailures(totals, (id) => {
+    const session = sessions.get(id);
+    return !!session && isShareable(session, config);
+  }).slice(0, MAX_FAILURES);
+
+interface ReportContent {
+  heading: string;
+  records: PeriodRecords;
+  /** Each line must come from an output that was masked whole. */
+  failures: RecurringFailure[];
+}
+
+export function writeReport({ heading, records, failures }: ReportContent, config: Config, masker: Masker): string {
   const safe = (text: string): string => oneLine(masker.text(withoutPrivate(text)));
   const nameOf = (session: Session): string =>
     `${safe(titleOf(maskSession(masker, session))) || "Untitled session"}${isFork(session) ? " (fork)" : ""}`;
   function shareable(id: SessionId | undefined): Session | undefined {
     const session = id && records.sessions.get(id);
-    return session && !isPrivate(session, config) ? session : undefined;
+    return session && isShareable(session, config) ? session : undefined;
   }
 
   function ofProject(project: ProjectActivity): string[] {
@@ -59,11 +76,11 @@ export function writeReport(heading: string, records: PeriodRecords, config: Con
   const totals = records.totals.filter(
     ({ place: [directory, projectId] }) => !exclusionOf({ directory, about: { projectId } }, config),
   );
-  const projects = summariseProjects({ ...records, totals }, createProjectFolderLookup(config)).filter(
+  const active = summariseProjects({ ...records, totals }, createProjectFolderLookup(config)).filter(
     ({ sessionCount }) => sessionCount > 0,
   );
+  const projects = active.filter(({ sessions }) => sessions.some(({ session }) => shareable(session.id)));
   const { sessions, turns, files, usage } = overallActivity(projects);
-  const failures = recurringFailures(totals, (id) => !!shareable(id)).slice(0, MAX_FAILURES);
   const failureItems = failures.map(({ line, times, sessions: met }) => {
     const names = met
       .slice(0, MAX_SESSIONS_PER_FAILURE)
@@ -82,7 +99,7 @@ export function writeReport(heading: string, records: PeriodRecords, config: Con
     ]),
     ...projects.flatMap(ofProject),
     ...(failures.length > 0 ? ["## Recurring failures", failureItems.join("\n")] : []),
-    totals.length < records.totals.length ? "Private projects are left out." : "",
+    totals.length < records.totals.length || projects.length < active.length ? "Private projects are left out." : "",
   ];
   return `${paragraphs.filter(Boolean).join("\n\n")}\n`;
 }
