@@ -8,10 +8,10 @@ import { patchSettings, type Settings } from "../../lib/settings/settings";
 import { recordedCount } from "../../lib/transcript/counts";
 import { titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
 import { sessionLink } from "../../lib/view/routes";
 import { useSessions } from "../../lib/view/sessions";
 import { useTypedFields } from "../../lib/view/stored-state";
+import { useSettings } from "../../lib/view/use-settings";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
@@ -60,8 +60,8 @@ function Preview({ limits, onSave }: { limits: RetentionLimits; onSave: () => Pr
   );
 }
 
-export function RetentionSettings({ settings }: { settings: Settings }): JSX.Element {
-  const commands = useCommands();
+export function RetentionSettings({ stored }: { stored: Settings }): JSX.Element {
+  const [settings, saveSettings] = useSettings(stored);
   const action = useAction();
   const [typed, setTyped] = useTypedFields("retention");
   const [previewed, setPreviewed] = useState<RetentionLimits>();
@@ -72,7 +72,7 @@ export function RetentionSettings({ settings }: { settings: Settings }): JSX.Ele
     patchSettings(settings, { [key]: Number(shown(key).replace(/\s|,(?=\d{3}\b)/g, "")) })[key];
 
   async function save(limits: RetentionLimits): Promise<void> {
-    await commands.saveSettings(limits);
+    await saveSettings(limits);
     setTyped({});
     setPreviewed(undefined);
     setSaved(true);

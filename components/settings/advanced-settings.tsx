@@ -3,24 +3,24 @@ import { useState } from "preact/hooks";
 import { LABELS } from "../../lib/settings/labels";
 import { defaultSettings, type Settings, type SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
 import { useTypedFields } from "../../lib/view/stored-state";
+import { useSettings } from "../../lib/view/use-settings";
 import { ActionButton } from "../ui/buttons";
 import { Field, Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 import { Unsaved } from "../ui/unsaved";
 
-export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Element {
-  const commands = useCommands();
+export function AdvancedSettings({ stored }: { stored: Settings }): JSX.Element {
+  const [settings, saveSettings] = useSettings(stored);
   const save = useAction();
   const [typed, setTyped] = useTypedFields("timing");
   const [hadDraft] = useState(Object.keys(typed).length > 0);
-  const store = (patch: SettingsPatch): Promise<void> => commands.saveSettings(patch).then(() => setTyped({}));
-  const field = (key: string, label: string, stored: number): JSX.Element => (
+  const store = (patch: SettingsPatch): Promise<void> => saveSettings(patch).then(() => setTyped({}));
+  const field = (key: string, label: string, current: number): JSX.Element => (
     <Field
       key={key}
       label={label}
-      value={typed[key] ?? String(stored)}
+      value={typed[key] ?? String(current)}
       onInput={(value) => setTyped({ ...typed, [key]: value })}
     />
   );
@@ -31,8 +31,8 @@ export function AdvancedSettings({ settings }: { settings: Settings }): JSX.Elem
       key,
       Math.round(Number(text.trim().replace(/\s*s$/, "")) * 1000),
     ]);
-    const count = (text: string | undefined, stored: number): number =>
-      text === undefined ? stored : Number(text.replace(/[\s,_]/g, ""));
+    const count = (text: string | undefined, current: number): number =>
+      text === undefined ? current : Number(text.replace(/[\s,_]/g, ""));
     return store({
       delays: Object.fromEntries(delays),
       logLimit: count(logLimit, settings.logLimit),

@@ -5,8 +5,8 @@ import { peerOf } from "../../lib/delivery/model/peer";
 import { MEMORY_SERVER } from "../../lib/destinations/registry";
 import { LABELS } from "../../lib/settings/labels";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
 import { useTypedFields } from "../../lib/view/stored-state";
+import { useSettings } from "../../lib/view/use-settings";
 import { Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { Unsaved } from "../ui/unsaved";
@@ -20,14 +20,14 @@ const nameFrom = (typed: string): string =>
   /[:/]/.test(typed) || /^[ -~]*$/.test(typed) ? MEMORY_SERVER.peerFromInput(typed) || typed.trim() : typed.trim();
 
 export function PeerSettings(): JSX.Element | null {
-  const commands = useCommands();
   const save = useAction();
   const known = useProjects();
+  const [settings, saveSettings] = useSettings(known?.config.settings);
   const [typed, setTyped] = useTypedFields("project names");
   if (!known?.projects.some(({ directory }) => directory)) return null;
-  const { config } = known;
-  const { peers } = config.settings;
-  const unset = { ...config, settings: { ...config.settings, peers: [] } };
+  const config = { ...known.config, settings };
+  const { peers } = settings;
+  const unset = { ...config, settings: { ...settings, peers: [] } };
   const rows = known.projects.flatMap(({ directory, sessions: [session] }) =>
     directory && session ? { directory, name: peerOf(session, config), given: peerOf(session, unset) } : [],
   );
@@ -44,7 +44,7 @@ export function PeerSettings(): JSX.Element | null {
 
   async function submit(): Promise<void> {
     const changed = Object.entries(typed).map(([project, text = ""]) => ({ project, name: nameFrom(text) }));
-    await commands.saveSettings({
+    await saveSettings({
       peers: [...peers.filter(({ project }) => !Object.hasOwn(typed, project)), ...changed.filter(({ name }) => name)],
     });
     setTyped({});

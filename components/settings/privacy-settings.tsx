@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import * as v from "valibot";
 import { LABELS } from "../../lib/settings/labels";
-import type { Config, Settings, SettingsPatch } from "../../lib/settings/settings";
+import { ListDraftSchema, linesOf, textOfDraft } from "../../lib/settings/list-draft";
+import type { Config, SettingsPatch } from "../../lib/settings/settings";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
 import { useTabState } from "../../lib/view/stored-state";
+import { useSettings } from "../../lib/view/use-settings";
 import { AllOnServer } from "../other-writers/all-on-server";
 import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { Unsaved } from "../ui/unsaved";
 import { AlreadySent } from "./already-sent";
-import { linesOf, ProjectRules } from "./project-rules";
+import { ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
 import { useProjects } from "./use-projects";
 import { WrapperSettings } from "./wrapper-settings";
@@ -21,40 +21,33 @@ type Listed = "localProjects" | "chosenProjects" | "maskPatterns";
 
 const DraftSchema = v.partial(
   v.object({
-    localProjects: v.string(),
-    chosenProjects: v.string(),
-    maskPatterns: v.string(),
+    localProjects: ListDraftSchema,
+    chosenProjects: ListDraftSchema,
+    maskPatterns: ListDraftSchema,
     onlyChosen: v.boolean(),
   }),
 );
 
 export function PrivacySettings({ config }: { config: Config }): JSX.Element {
   const { brokenRules = [] } = config;
-  // The stored settings reach the page a moment after a save. Until then the saved rules are shown, not the old ones.
-  const [saved, setSaved] = useState<{ rules: Partial<Settings>; over: string }>();
-  const stored = JSON.stringify(config.settings);
-  const settings = { ...config.settings, ...(saved?.over === stored && saved.rules) };
-  useEffect(() => setSaved((now) => (now?.over === stored ? now : undefined)), [stored, saved]);
-  const commands = useCommands();
+  const [settings, saveSettings] = useSettings(config.settings);
   const toggle = useAction();
   const save = useAction();
   const known = useProjects();
   const [typed, setTyped] = useTabState("privacy rules", DraftSchema, {});
-  const textOf = (list: Listed): string => typed[list] ?? settings[list].join("\n");
-  const edit = (list: Listed) => (text: string) => setTyped({ ...typed, [list]: text });
+  const textOf = (list: Listed): string => textOfDraft(typed[list], settings[list]);
+  const edit = (list: Listed) => (text: string) => setTyped({ ...typed, [list]: { text, base: settings[list] } });
   const onlyChosen = typed.onlyChosen ?? settings.onlyChosen;
-  const isEdited = Object.keys(typed).length > 0;
-  const set = (patch: SettingsPatch): void => toggle.run(() => commands.saveSettings(patch));
+  const isEdited = Object.values(typed).some((value) => value !== undefined);
+  const set = (patch: SettingsPatch): void => toggle.run(() => saveSettings(patch));
 
   async function submit(): Promise<void> {
-    const rules = {
+    await saveSettings({
       maskPatterns: linesOf(textOf("maskPatterns")),
       localProjects: linesOf(textOf("localProjects")),
       chosenProjects: linesOf(textOf("chosenProjects")),
       onlyChosen,
-    };
-    await commands.saveSettings(rules);
-    setSaved({ rules, over: stored });
+    });
     setTyped((now) => (now === typed ? {} : now));
   }
 
@@ -109,7 +102,12 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
         <div class="columns">
           <div class="stack">
             <ProjectRules kind="local" text={textOf("localProjects")} onInput={edit("localProjects")} known={known} />
-            <Check checked={onlyChosen} onChange={(checked) => setTyped({ ...typed, onlyChosen: checked })}>
+            <Check
+              checked={onlyChosen}
+              onChange={(checked) =>
+                setTyped({ ...typed, onlyChosen: checked === settings.onlyChosen ? undefined : checked })
+              }
+            >
               {LABELS.onlyChosen}
             </Check>
             {onlyChosen && (

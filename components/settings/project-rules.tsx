@@ -5,6 +5,7 @@ import { plural } from "../../lib/format/plural";
 import { chosenProblem, folderProblem } from "../../lib/privacy/folder-rule";
 import { isChosenProject, keepsLocal } from "../../lib/privacy/projects";
 import { LABELS } from "../../lib/settings/labels";
+import { linesOf } from "../../lib/settings/list-draft";
 import { type Session, titleOf } from "../../lib/transcript/session";
 import { sessionLink } from "../../lib/view/routes";
 import { Field } from "../ui/fields";
@@ -13,12 +14,6 @@ import { PageLink } from "../ui/page-link";
 import type { Projects } from "./use-projects";
 
 const MAX_NAMED = 50;
-
-export const linesOf = (text: string): string[] =>
-  text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
 
 const KINDS = {
   local: {

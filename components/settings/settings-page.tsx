@@ -101,10 +101,10 @@ function Sections({ overview }: { overview: Overview }): JSX.Element {
         <StorageUse />
         <IndexSettings />
         <BackupSettings config={config} />
-        <RetentionSettings settings={config.settings} />
+        <RetentionSettings stored={config.settings} />
       </Section>
       <Section id="advanced">
-        <AdvancedSettings settings={config.settings} />
+        <AdvancedSettings stored={config.settings} />
       </Section>
       <Section id="diagnostics">
         <Diagnostics />

@@ -5,9 +5,9 @@ import type { CustomPrice } from "../../lib/settings/settings";
 import { readConfig } from "../../lib/store/core/meta";
 import { normalizeModelName } from "../../lib/usage/model-names";
 import { useAction } from "../../lib/view/action";
-import { useCommands } from "../../lib/view/app";
 import { useLive } from "../../lib/view/live";
 import { useTabState } from "../../lib/view/stored-state";
+import { useSettings } from "../../lib/view/use-settings";
 import { IconButton } from "../ui/buttons";
 import { Form } from "../ui/fields";
 import { Outcome } from "../ui/notice";
@@ -40,7 +40,7 @@ function PriceTable({
   onRemove: (price: CustomPrice) => void;
 }): JSX.Element {
   return (
-    <table aria-label="Your prices">
+    <table class="ruled-table" aria-label="Your prices">
       <thead>
         <tr>
           <th>Model</th>
@@ -76,8 +76,8 @@ function PriceTable({
 
 /** `unpriced` names the models that have no known price. They are offered, and the first is filled in. */
 export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Element {
-  const [commands, action, listId] = [useCommands(), useAction(), useId()];
-  const prices = useLive(async (db) => (await readConfig(db)).settings.prices) ?? [];
+  const [action, listId] = [useAction(), useId()];
+  const [{ prices }, saveSettings] = useSettings(useLive(readConfig)?.settings);
   const [draftName] = useState(`price of ${unpriced[0] ?? "a model"}`);
   const [typed, setTyped] = useTabState<Typed>(draftName, TypedSchema, { model: unpriced[0] });
   const firstRate = useRef<HTMLInputElement>(null);
@@ -89,7 +89,7 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
   async function save(): Promise<void> {
     const [input = 0, output = 0, cacheRead, cacheWrite] = RATES.map(([key]) => rateOf(typed[key]));
     const model = String(typed.model ?? "");
-    await commands.saveSettings({ prices: [...without(model), { model, input, output, cacheRead, cacheWrite }] });
+    await saveSettings({ prices: [...without(model), { model, input, output, cacheRead, cacheWrite }] });
     setSavedModel(model);
     setTyped({ model: unpriced.find((other) => other !== model) });
   }
@@ -110,7 +110,7 @@ export function PriceEditor({ unpriced = [] }: { unpriced?: string[] }): JSX.Ele
           prices={prices}
           onEdit={setTyped}
           onRemove={({ model }) =>
-            action.run(() => commands.saveSettings({ prices: without(model) }).then(() => setSavedModel("")))
+            action.run(() => saveSettings({ prices: without(model) }).then(() => setSavedModel("")))
           }
         />
       )}

@@ -159,6 +159,9 @@ inEachBrowser("the demo's month", (name) => {
     await reload(page);
     for (const [field, typed] of Object.entries(fields))
       expect(await (await control(page, field)).evaluate(({ value }) => value)).toBe(typed);
+    await ext.commands.saveSettings({ localProjects: ["/srv/saved-elsewhere"] });
+    const rules = async () => (await control(page, "Projects kept local")).evaluate(({ value }) => value);
+    await expect.poll(rules).toBe("~/client\n/srv/saved-elsewhere");
     await press(page, "Discard", "#privacy");
     await expect.poll(() => text(page, "#privacy")).not.toMatch(/Not saved yet|client covers|client matches/);
     await press(page, "Send tool output");
