@@ -6,24 +6,17 @@ import { useTabState } from "../../lib/view/stored-state";
 import { FlushButton } from "../status/flush-button";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
+import { STATE_LOOK } from "../ui/state-look";
 import "./alignment.css";
 
 const AlignmentPanel = lazy(async () => (await import("./alignment-panel")).AlignmentPanel);
-
-const LOOK = {
-  problem: ["error", "error"],
-  pending: ["warn", "pending"],
-  committed: ["ok", "ok"],
-  private: ["dim", "private"],
-  "not sent": ["dim", "local"],
-} as const;
 
 /** What of a session has reached memory, in one line that opens to the details. */
 export function MemoryBar({ deliveryStatus }: { deliveryStatus: DeliveryStatus }): JSX.Element {
   const { session, config } = deliveryStatus;
   const [isOpen, setIsOpen] = useTabState("memory details", v.boolean(), false);
   const { state, text } = memoryLineOf(deliveryStatus);
-  const [tone, icon] = LOOK[state];
+  const [tone, icon] = STATE_LOOK[state];
   return (
     <section class="memory-bar" aria-label="Memory">
       <div class="row wrap">

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { projectName } from "../../lib/format/project-name";
 import { dateTime, number, shortWhen } from "../../lib/format/units";
-import { isPrivate } from "../../lib/privacy/local";
+import { isShownAsPrivate } from "../../lib/privacy/local";
 import type { Config } from "../../lib/settings/settings";
 import { agentWith } from "../../lib/sources/agents";
 import { describePause, runFailureOf } from "../../lib/transcript/run";
@@ -21,7 +21,7 @@ function stateOf(session: Session, config: Config): [tone: string, icon: IconNam
   if (session.busyOn) return pause ? ["warn", "pause", pause] : ["ok", "live", "working"];
   if (session.lastError) return [runFailureOf(session) ? "error" : "dim", "error", "run failed"];
   if (pending > 0) return ["warn", "pending", `${number(pending)} pending`];
-  if (isPrivate(session, config) && !session.about?.byProgram) return ["dim", "private", "private"];
+  if (isShownAsPrivate(session, config)) return ["dim", "private", "private"];
   return committed > 0 ? ["ok", "ok", "committed"] : undefined;
 }
 

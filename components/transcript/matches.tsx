@@ -48,6 +48,12 @@ function searchTargetIn(words: WordMatcher, full: FullMessage | undefined, nth: 
 
 const countIn = (found: readonly MessageMatch[]): number => found.reduce((sum, { count }) => sum + count, 0);
 
+/** `index` is negative while no match is the current one. */
+function describeMatches(index: number, total: number): string {
+  if (total === 0) return "No match";
+  return index < 0 ? plural(total, "match", "matches") : `${number(index + 1)} of ${number(total)}`;
+}
+
 export function Matches({
   session,
   scroller,
@@ -104,16 +110,10 @@ export function Matches({
     if (isNew && index < 0 && !isElsewhere) goTo(Math.min(countAbove(), total - 1) + by);
     else if (by !== 0) step(by);
   }, [words, steps, found === undefined]);
-  const counted =
-    total === 0
-      ? "No match"
-      : index < 0
-        ? plural(total, "match", "matches")
-        : `${number(index + 1)} of ${number(total)}`;
   return (
     <>
       <span class="dim" role="status">
-        {text.trim() && (found ? counted : "Looking…")}
+        {text.trim() && (found ? describeMatches(index, total) : "Looking…")}
       </span>
       <IconButton icon="up" label="Previous match" disabled={total === 0} onClick={() => step(-1)} />
       <IconButton icon="down" label="Next match" disabled={total === 0} onClick={() => step(1)} />

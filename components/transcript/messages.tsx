@@ -7,7 +7,7 @@ import { hasOtherWriter } from "../../lib/delivery/model/exposure";
 import { foldCommands } from "../../lib/format/commands";
 import { removalReasonOf, UNRECORDED_ORIGIN } from "../../lib/format/shown";
 import { dateTime, duration } from "../../lib/format/units";
-import { isPrivate, isProgramSession } from "../../lib/privacy/local";
+import { isShownAsPrivate } from "../../lib/privacy/local";
 import type { Incident, StreamGap } from "../../lib/transcript/incident";
 import { groupByMessage } from "../../lib/transcript/incident";
 import type { Message } from "../../lib/transcript/message";
@@ -131,7 +131,7 @@ export function Messages({
   const index = useMemo(() => outlines && indexTurns(outlines), [outlines]);
   const incidentsOf = useMemo(() => groupByMessage(incidents), [incidents]);
   const commands = foldCommands(window.context ? [] : window.messages, targetId);
-  const isKeptPrivate = isPrivate(session, deliveryStatus.config) && !isProgramSession(session, deliveryStatus.config);
+  const isKeptPrivate = isShownAsPrivate(session, deliveryStatus.config);
   const previousOf = new Map(rows.map((row, i) => [row, rows[i - 1]]));
   const dividers = (message: Message | undefined): JSX.Element | undefined =>
     message && <Dividers message={message} previous={previousOf.get(message)} gaps={gaps} />;

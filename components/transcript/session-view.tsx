@@ -30,6 +30,7 @@ import { type ReadingPlace, useReadingPlace } from "./use-reading-place";
 import { useForkPoint, useIncidents, useMessageOutlines } from "./use-transcript";
 import "./session.css";
 import "./code.css";
+import "./markdown.css";
 import "./transcript.css";
 
 const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawal-notice")).WithdrawalNotice);

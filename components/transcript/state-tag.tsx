@@ -1,13 +1,11 @@
 import type { JSX } from "preact";
+import { describeReason, type LocalReason } from "../../lib/privacy/local";
 import type { MessageState } from "../../lib/transcript/counts";
 import { Icon } from "../ui/icon";
+import { STATE_LOOK } from "../ui/state-look";
 
-const LOOK = {
-  pending: ["warn", "pending"],
-  committed: ["ok", "ok"],
-  private: ["dim", "private"],
-  "not sent": ["dim", "local"],
-} as const;
+/** The reasons that add nothing to the word "private". */
+const SAME_AS_PRIVATE = (["session kept local", "excluded project"] satisfies LocalReason[]).map(describeReason);
 
 interface StateTagProps {
   state: MessageState;
@@ -19,8 +17,8 @@ interface StateTagProps {
 export function StateTag({ state, isPrivate, reason: given }: StateTagProps): JSX.Element {
   if (given === "nothing to send") return <span class="tag state dim">{given}</span>;
   const word = state !== "local" ? state : isPrivate ? "private" : "not sent";
-  const [tone, icon] = LOOK[word];
-  const reason = /^private (?:session|project)$/.test(given) ? "" : given;
+  const [tone, icon] = STATE_LOOK[word];
+  const reason = SAME_AS_PRIVATE.includes(given) ? "" : given;
   return (
     <span class="tag state">
       <span class={`tag ${tone}`}>

@@ -33,7 +33,7 @@ function Table({
   const [showsAll, setShowsAll] = useState(false);
   return (
     <>
-      <table aria-label={`By ${subject}`}>
+      <table class="ruled-table" aria-label={`By ${subject}`}>
         <thead>
           <tr>
             <th class="subject">{subject}</th>

@@ -23,7 +23,7 @@ export function foldCommands(messages: readonly FullMessage[], except?: string):
   let command: { id: string; printedAt?: number } | undefined;
   for (const { message, blocks } of messages) {
     const { id, created } = message;
-    const texts = blocks.length > 0 && blocks.every(isAddedText) ? (blocks as AddedText[]) : [];
+    const texts = blocks.every(isAddedText) ? blocks : [];
     const piece = texts[0]?.command;
     const isMoreOutput = texts.length > 0 && !piece && created - (command?.printedAt ?? 0) < SAME_COMMAND_MS;
     if (command && (piece === "output" || isMoreOutput)) {

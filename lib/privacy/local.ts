@@ -74,6 +74,10 @@ export const isProgramSession = ({ about, opening, originWrapper }: Session, con
 export const isPrivate = (session: Session, config: Config): boolean =>
   !!session.keepLocal || isTakenBack(session) || !!exclusionOf(session, config) || isProgramSession(session, config);
 
+/** Whether the pages call the session private. A program's session stays local too, but is called "not sent". */
+export const isShownAsPrivate = (session: Session, config: Config): boolean =>
+  isPrivate(session, config) && !isProgramSession(session, config);
+
 /** Undefined exactly when the message may leave. */
 export const whyNotSendable = (message: Message, session: Session, config: Config): string | undefined =>
   localReason(message, session, config) ??

@@ -2,7 +2,7 @@
 
 import { plural } from "../../format/plural";
 import { number } from "../../format/units";
-import { isPrivate, isProgramSession } from "../../privacy/local";
+import { isPrivate, isProgramSession, isShownAsPrivate } from "../../privacy/local";
 import { isTakenBack } from "../../transcript/session";
 import { type DeliveryStatus, rejectedMessageId, whyPending } from "./explain-state";
 
@@ -53,6 +53,6 @@ export function memoryLineOf(status: DeliveryStatus): MemoryLine {
   if (link?.mismatch || hasFailed || rejectedMessageId(status) || session.exposedSince !== undefined)
     return { state: "problem", text };
   if (pending > 0) return { state: "pending", text };
-  if (privacy && !isProgramSession(session, config)) return { state: "private", text };
+  if (isShownAsPrivate(session, config)) return { state: "private", text };
   return { state: committed > 0 ? "committed" : "not sent", text };
 }

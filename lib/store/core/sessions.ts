@@ -53,25 +53,34 @@ export const enginesBusy = async (db: Database): Promise<Set<string>> =>
 export const latestUnread = (db: Database, wanted: (session: Session) => boolean): Promise<Session | undefined> =>
   db.sessions.orderBy("unreadSince").reverse().filter(wanted).first();
 
-/** A session and its subagents, at any depth, parents first. */
-export async function sessionWithSubagents(db: Database, id: SessionId): Promise<SessionId[]> {
-  const family = new Set([id]);
-  for (const parent of family)
-    for (const child of await db.sessions.where("parentId").equals(parent).primaryKeys()) family.add(child);
-  return [...family];
-}
-
-/** The subagents of these sessions, at any depth, except those that are among them. */
-export async function subagentsOf(db: Database, sessions: Session[]): Promise<Session[]> {
-  const known = new Set(sessions.map(({ id }) => id));
-  const found: Session[] = [];
+/** The ids of these sessions' subagents, at any depth, parents first. Those that are among them are left out. */
+async function subagentIdsOf(db: Database, ids: SessionId[]): Promise<SessionId[]> {
+  const known = new Set(ids);
+  const found: SessionId[] = [];
   for (let parents = [...known]; parents.length > 0; ) {
-    const ids = await Promise.all(parents.map((id) => db.sessions.where("parentId").equals(id).primaryKeys()));
-    parents = ids.flat().filter((id) => known.size < known.add(id).size);
-    found.push(...(await getSessions(db, parents)));
+    const children = await Promise.all(parents.map((id) => db.sessions.where("parentId").equals(id).primaryKeys()));
+    parents = children.flat().filter((id) => !known.has(id));
+    for (const id of parents) known.add(id);
+    found.push(...parents);
   }
   return found;
 }
+
+/** A session and its subagents, at any depth, parents first. */
+export const sessionWithSubagents = async (db: Database, id: SessionId): Promise<SessionId[]> => [
+  id,
+  ...(await subagentIdsOf(db, [id])),
+];
+
+/** The subagents of these sessions, at any depth, except those that are among them. */
+export const subagentsOf = async (db: Database, sessions: Session[]): Promise<Session[]> =>
+  getSessions(
+    db,
+    await subagentIdsOf(
+      db,
+      sessions.map(({ id }) => id),
+    ),
+  );
 
 /** These sessions and all of their subagents and forks, at any depth. Some ids may belong to tombstones. */
 export async function descendantsOf(db: Database, ...ids: SessionId[]): Promise<SessionId[]> {
