@@ -28,14 +28,20 @@ export interface SessionListing {
   config: Config;
 }
 
-async function readRecent(
+/** The latest sessions and the current one, each with its parents and its subagents. */
+export async function readRecent(
   db: Database,
   currentId: SessionId | undefined,
+  limit = RECENT,
 ): Promise<{ recent: Session[]; isAll: boolean }> {
-  const newest = await newestSessions(db, RECENT);
-  const isAll = newest.length < RECENT;
+  const newest = await newestSessions(db, limit);
+  const isAll = newest.length < limit;
   const some = [...(await withParents(db, newest, currentId ? [currentId] : [])).values()];
-  return { recent: [...some, ...(isAll ? [] : await subagentsOf(db, some))].sort(byActivity), isAll };
+  // A subagent is active after its parent began, so only a session that began before the oldest of these can have more.
+  const oldestActiveAt = newest.at(-1)?.activeAt ?? 0;
+  const beganEarlier = isAll ? [] : some.filter(({ about }) => (about?.created ?? 0) <= oldestActiveAt);
+  const all = new Map([...(await subagentsOf(db, beganEarlier)), ...some].map((session) => [session.id, session]));
+  return { recent: [...all.values()].sort(byActivity), isAll };
 }
 
 /** The index's state is read only so that the live query runs again after each step of the indexer. */

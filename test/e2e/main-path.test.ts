@@ -106,7 +106,7 @@ inEachBrowser("OpenCode 1 with no set-up", (name) => {
     await expect.poll(() => attributes(popup, "[data-log-code]", "data-log-code")).not.toContain("engine.connected");
   });
 
-  test("flushes when our own tab closes, also after the background has restarted", async () => {
+  test("flushes when our own tab closes, also after the background has restarted", LONG_TEST, async () => {
     await ext.commands.connectMemory(LOGIN);
     await closeOurTabOf("Seen in our tab", ext.killBackground);
   });

@@ -7,6 +7,7 @@ import { catchOutput, violations } from "../rig/appearance.ts";
 import { attributes, fill, press, text, texts } from "../rig/page.ts";
 import { until } from "../rig/process.ts";
 import { go, inView, key, scrollToRest, show } from "../rig/sessions-tab.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchPastFirstRun, openForTest } from "./browsers.ts";
 
 const PIXEL =
@@ -166,7 +167,7 @@ inEachBrowser("reading a session", (name) => {
       .toBe(marked);
   });
 
-  test("Back returns to the same results, at the same position", async () => {
+  test("Back returns to the same results, at the same position", LONG_TEST, async () => {
     await go(page, "#/search?q=please");
     await press(page, "Show more");
     await expect.poll(() => texts(page, ".hits a")).toHaveLength(200);

@@ -177,15 +177,19 @@ inEachBrowser("recording the real OpenCode", (name) => {
     expect(await visible()).toEqual(ids);
   });
 
-  test("turns run while the browser was closed are recorded, and work left at quit is delivered", async () => {
-    const left = await engine.session("Left at quit");
-    await left.say("Remember this", { text: "Remembered." });
-    await expectEqualCopy(left);
-    await ext.kill();
-    const missed = await engine.session("While closed");
-    await missed.say("Anyone there?", { text: "Only the engine." });
-    await open(ext.profile);
-    await expectEqualCopy(missed);
-    await expect.poll(() => said(left)).toEqual(["Remember this", "Remembered."]);
-  });
+  test(
+    "turns run while the browser was closed are recorded, and work left at quit is delivered",
+    LONG_TEST,
+    async () => {
+      const left = await engine.session("Left at quit");
+      await left.say("Remember this", { text: "Remembered." });
+      await expectEqualCopy(left);
+      await ext.kill();
+      const missed = await engine.session("While closed");
+      await missed.say("Anyone there?", { text: "Only the engine." });
+      await open(ext.profile);
+      await expectEqualCopy(missed);
+      await expect.poll(() => said(left)).toEqual(["Remember this", "Remembered."]);
+    },
+  );
 });

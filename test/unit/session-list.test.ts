@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isAutomatic, listRows } from "../../components/sessions/list-rows.ts";
+import { readRecent } from "../../components/sessions/use-listing.ts";
 import { workingSessions } from "../../components/status/working-now.tsx";
 import { memoryLineOf } from "../../lib/delivery/model/memory-line.ts";
 import { newestSessions, subagentsOf } from "../../lib/store/core/sessions.ts";
@@ -154,4 +155,27 @@ test("an agent works in a session if it or one of its subagents is busy", () => 
     made("idle"),
   ];
   expect(workingSessions(sessions).map(({ id }) => id)).toEqual(["parent"]);
+});
+
+test("the latest sessions come with all of their subagents, also those that ended before the others began", async () => {
+  const START = Date.UTC(2026, 11, 1);
+  const begun = (minute, title, parent) =>
+    conversation(START + minute * 60_000, 1, { title, parentID: parent?.info.id });
+  const [long, old, short] = [begun(0, "Long"), begun(3, "Old"), begun(5, "Short")];
+  long.info.time.updated = START + 3_600_000;
+  const early = begun(1, "Early", long);
+  const k = await stepped();
+  for (const session of [
+    long,
+    old,
+    short,
+    early,
+    begun(2, "Nested", early),
+    begun(6, "Late", long),
+    begun(4, "Of old", old),
+  ])
+    await importText(k, JSON.stringify(session));
+  const titles = async (currentId) => (await readRecent(k.db, currentId, 3)).recent.map(({ about }) => about.title);
+  expect(await titles()).toEqual(["Long", "Late", "Short", "Nested", "Early"]);
+  expect(await titles(old.info.id)).toEqual(["Long", "Late", "Short", "Of old", "Old", "Nested", "Early"]);
 });
