@@ -44,7 +44,7 @@ async function typed({ ext }, text, condition) {
   const { page } = await openUntil(
     ext.browser,
     urlOf(ext, "sessions.html#/search"),
-    'document.querySelector("[data-session-id]")',
+    'document.querySelector(".top-bar [data-tone]")',
   );
   await sleep(500);
   const ms = await timeToFilter(page, FIELD, text, condition, false);
