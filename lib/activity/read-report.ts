@@ -1,6 +1,7 @@
 import { failuresIn } from "../format/failures";
 import type { Masker } from "../privacy/mask";
 import { exportMasker } from "../privacy/mask-export";
+import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
 import { fullMessages, messagesOf } from "../store/core/messages";
 import { type DayRange, dayOf } from "../usage/days";
@@ -26,8 +27,8 @@ async function readMaskedLine(
   const ids = (await messagesOf(db, latest.id))
     .filter(({ created }) => dayOf(created) >= range.first)
     .map(({ id }) => id);
-  for (let from = 0; from < ids.length; from += MESSAGES_PER_READ)
-    for (const full of await fullMessages(db, latest.id, ids.slice(from, from + MESSAGES_PER_READ))) {
+  for (const batch of inBatches(ids, MESSAGES_PER_READ))
+    for (const full of await fullMessages(db, latest.id, batch)) {
       const index = failuresIn(full).findIndex(({ line }) => line === latest.line);
       if (index >= 0) return failuresIn(full, masker.text)[index]?.line;
     }
