@@ -11,6 +11,7 @@ import { lazy } from "../ui/lazy";
 import { Sheet } from "./sheet";
 import { TopBar } from "./top-bar";
 
+const FileHistoryView = lazy(async () => (await import("../file-history/file-history-view")).FileHistoryView);
 const Home = lazy(async () => (await import("../home/home")).Home);
 const ImportPage = lazy(async () => (await import("../data/import-view")).ImportPage);
 const KeyList = lazy(async () => (await import("./key-list")).KeyList);
@@ -25,6 +26,7 @@ const TITLES: Partial<Record<Route["page"], string>> = {
   usage: "Usage",
   logs: "Logs",
   search: "Search",
+  file: "File history",
   import: "Import",
 };
 
@@ -41,6 +43,12 @@ function Page({ route }: { route: Route }): JSX.Element | null {
       return (
         <Sheet>
           <SearchView route={route} />
+        </Sheet>
+      );
+    case "file":
+      return (
+        <Sheet>
+          <FileHistoryView path={route.query} line={route.line} />
         </Sheet>
       );
     case "usage":

@@ -7,13 +7,11 @@ import { plural } from "../../lib/format/plural";
 import { removalReasonOf } from "../../lib/format/shown";
 import { diffLines } from "../../lib/format/terminal";
 import type { Search } from "../../lib/search/query";
-import type { Hit } from "../../lib/search/results";
+import type { Hit } from "../../lib/search/results/read-results";
 import type { Database } from "../../lib/store/core/database";
-import { promptBefore } from "../../lib/store/core/message-ranges";
 import { fullMessages } from "../../lib/store/core/messages";
 import { getSession } from "../../lib/store/core/sessions";
 import { editsIn } from "../../lib/transcript/files";
-import type { SessionId } from "../../lib/transcript/ids";
 import { useLive } from "../../lib/view/live";
 
 const DIFF_LINES = 8;
@@ -23,14 +21,12 @@ interface Detail {
   failures: Failure[];
   /** The changed lines of the files that the search asks about. */
   changed: string[];
-  prompt: string | undefined;
   removalReason: string | undefined;
 }
 
 export async function readHitDetail(
   db: Database,
-  sessionId: SessionId,
-  { id, files }: Pick<Hit, "id" | "files">,
+  { sessionId, id, files }: Pick<Hit, "sessionId" | "id" | "files">,
 ): Promise<Detail | undefined> {
   const [session, [full]] = await Promise.all([getSession(db, sessionId), fullMessages(db, sessionId, [id])]);
   if (!session || !full) return undefined;
@@ -38,23 +34,21 @@ export async function readHitDetail(
   return {
     failures: failuresIn(full),
     changed: edits.flatMap((edit) => diffOfEdit(edit).match(/^[+-].*/gm) ?? []),
-    prompt: (await promptBefore(db, sessionId, full.message))?.preview,
     removalReason: removalReasonOf(full.message, session),
   };
 }
 
 interface HitDetailProps {
-  sessionId: SessionId;
   hit: Hit;
   subject: NonNullable<Search["subject"]>;
   /** Shown if the message has no failure of its own, as when only its request was retried. */
   fallback: ComponentChild;
 }
 
-export function HitDetail({ sessionId, hit, subject, fallback }: HitDetailProps): JSX.Element | null {
-  const detail = useLive((db) => readHitDetail(db, sessionId, hit), [sessionId, hit.id, hit.files]);
+export function HitDetail({ hit, subject, fallback }: HitDetailProps): JSX.Element | null {
+  const detail = useLive((db) => readHitDetail(db, hit), [hit.sessionId, hit.id, hit.files]);
   if (!detail) return null;
-  const { failures, changed, prompt, removalReason } = detail;
+  const { failures, changed, removalReason } = detail;
   if (subject === "failures")
     return (
       <>
@@ -70,10 +64,7 @@ export function HitDetail({ sessionId, hit, subject, fallback }: HitDetailProps)
   const shown = changed.slice(0, DIFF_LINES).map((line) => line.slice(0, MAX_LINE_LENGTH));
   return (
     <>
-      <span class="row dim">
-        {removalReason && <span class="chip">{removalReason}</span>}
-        {prompt && <span class="clip">Asked: {prompt}</span>}
-      </span>
+      {removalReason && <span class="chip">{removalReason}</span>}
       {shown.length > 0 && <pre class="diff">{diffLines(shown.join("\n"))}</pre>}
       {changed.length > shown.length && <span class="dim">{plural(changed.length - shown.length, "more line")}</span>}
     </>

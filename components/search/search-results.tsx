@@ -1,41 +1,46 @@
 import type { JSX } from "preact";
 import { plural } from "../../lib/format/plural";
 import { projectName } from "../../lib/format/project-name";
-import { clock, dateTime, day, number, shortPath, when } from "../../lib/format/units";
+import { clock, dateTime, day, shortPath, when } from "../../lib/format/units";
 import { onlyFile, quotable } from "../../lib/query/project-key";
 import { withoutKey } from "../../lib/query/syntax";
+import { phraseMatcher } from "../../lib/search/phrase";
 import type { Search } from "../../lib/search/query";
-import type { Group, Hit } from "../../lib/search/results";
-import type { WordMatcher } from "../../lib/search/words";
+import type { Group, Hit } from "../../lib/search/results/read-results";
 import { relativePath } from "../../lib/transcript/files";
-import { pageLink, sessionLink } from "../../lib/view/routes";
+import { fileLink, pageLink, sessionLink } from "../../lib/view/routes";
 import { Highlighted } from "../ui/highlighted";
+import { Icon } from "../ui/icon";
 import { HitDetail } from "./hit-detail";
 
 const MAX_FILES = 100;
 
-interface GroupProps {
-  group: Group;
+/** The query that the results belong to. */
+interface Asked {
   text: string;
-  words: WordMatcher;
-  subject: Search["subject"];
+  search: Search;
 }
 
-function HitView({ hit, group, text, words, subject }: GroupProps & { hit: Hit }): JSX.Element {
+function HitView({ hit, group, text, search: { words, subject } }: Asked & { group: Group; hit: Hit }): JSX.Element {
   const files = hit.files.map(
     ({ path, changed }) => `${changed ? "Changed" : "Opened"} ${shortPath(relativePath(group.home, path))}`,
   );
-  const snippet = <Highlighted text={hit.snippet} matcher={words.matcherFor(hit.snippet)} />;
+  const snippet = <Highlighted text={hit.snippet} matcher={phraseMatcher(hit.found)} />;
   const hasWords = words.needed.length > 0;
   return (
-    <a href={sessionLink(group.sessionId, hit.id, text)}>
-      <span class="dim who">{hit.role === "user" ? "You" : "Agent"}</span>
+    <a href={sessionLink(hit.sessionId, hit.id, hit.hasAllWords ? text : hit.found.join(" "))}>
+      <span class="dim who">{hit.role === "user" && !hit.subagent ? "You" : "Agent"}</span>
       <span class="grow break" dir="auto">
+        {(hit.prompt || hit.subagent || hit.isCopy) && (
+          <span class="row dim asked">
+            {hit.isCopy && <span class="chip">copy</span>}
+            {hit.subagent && <span class="chip">subagent</span>}
+            {hit.prompt && <span class="clip">Asked: {hit.prompt}</span>}
+          </span>
+        )}
         {files.length > 0 && <code class="touched">{files.join(", ")}</code>}
         {(hasWords || (files.length === 0 && !subject)) && snippet}
-        {subject && (
-          <HitDetail sessionId={group.sessionId} hit={hit} subject={subject} fallback={!hasWords && snippet} />
-        )}
+        {subject && <HitDetail hit={hit} subject={subject} fallback={!hasWords && snippet} />}
       </span>
       <time class="tag dim" title={dateTime(hit.created)}>
         {subject ? `${day(hit.created)}, ${clock(hit.created)}` : when(hit.created, Date.now())}
@@ -44,30 +49,63 @@ function HitView({ hit, group, text, words, subject }: GroupProps & { hit: Hit }
   );
 }
 
-export function GroupView(props: GroupProps & { isOnly: boolean }): JSX.Element {
-  const { sessionId, title, home, isSubagent, count, hits } = props.group;
+/** Says how much of the query a session has. With more messages than are shown, it links to all of them. */
+function Coverage({ group, text, search, isOnly }: Asked & { group: Group; isOnly: boolean }): JSX.Element {
+  const { count, countedIn, missing, hits } = group;
+  const isSeveral = search.words.needed.length > 1;
+  if (missing.length > 0)
+    return (
+      <span class="clip dim" data-has="some" title={missing.join(", ")}>
+        Missing: <s>{missing.join(", ")}</s>
+      </span>
+    );
+  if (count === 0)
+    return (
+      <span class="tag dim" data-has="forms">
+        {isSeveral ? "All words, in other forms or messages" : "A similar word"}
+      </span>
+    );
+  const ofSessions = `session:${countedIn.map((id) => `"${quotable(id)}"`).join()}`;
+  return (
+    <span class="tag dim" data-has="all">
+      {isSeveral && (
+        <>
+          <Icon name="ok" /> All words in{" "}
+        </>
+      )}
+      {count > hits.filter(({ hasAllWords }) => hasAllWords).length && !isOnly ? (
+        <a href={pageLink("search", `${withoutKey(text, "session")} ${ofSessions}`)}>{plural(count, "message")}</a>
+      ) : (
+        plural(count, "message")
+      )}
+    </span>
+  );
+}
+
+export function GroupView(props: Asked & { group: Group; isOnly: boolean }): JSX.Element {
+  const { sessionId, title, home, agent, branch, isSubagent, isQuote, hits } = props.group;
   return (
     <li>
-      <h3 class="row">
-        <bdi class="clip">{title}</bdi>
+      <div class="row heading">
+        <h3 class="clip">
+          {/* A hit in a subagent opens that subagent, so the title is the way to its parent. */}
+          {hits.some(({ subagent }) => subagent) ? (
+            <a href={sessionLink(sessionId)}>
+              <bdi>{title}</bdi>
+            </a>
+          ) : (
+            <bdi>{title}</bdi>
+          )}
+        </h3>
         <span class="grow clip dim" title={home}>
-          {projectName(home)}
-          {isSubagent && " · subagent"}
+          {[projectName(home), agent, branch, isSubagent && "subagent"].filter(Boolean).join(" · ")}
         </span>
-        {count > hits.length && !props.isOnly ? (
-          <a
-            class="tag"
-            href={pageLink("search", `${withoutKey(props.text, "session")} session:"${quotable(sessionId)}"`)}
-          >
-            All {number(count)}
-          </a>
-        ) : (
-          <span class="tag dim">{plural(count, "message")}</span>
-        )}
-      </h3>
+        {isQuote && <span class="chip">quotes a session above</span>}
+        <Coverage {...props} />
+      </div>
       <ol class="plain hits">
         {hits.map((hit) => (
-          <li key={hit.id}>
+          <li key={sessionLink(hit.sessionId, hit.id)}>
             <HitView {...props} hit={hit} />
           </li>
         ))}
@@ -95,6 +133,9 @@ export function FileList({ files, text }: { files: ReadonlyMap<string, number>; 
                 <code>{shortPath(path)}</code>
               </a>
               <span class="tag dim">{plural(count, "message")}</span>
+              <a class="tag" href={fileLink(path)}>
+                History
+              </a>
             </li>
           ))}
       </ul>

@@ -1,12 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorMessage } from "../../lib/connection/failure";
-import { createRanking } from "../../lib/search/results";
-import { type SearchProgress, searchAll } from "../../lib/search/searcher";
+import { noResults, type SearchProgress, searchAll } from "../../lib/search/searcher";
 import type { Database } from "../../lib/store/core/database";
 import { getSessions } from "../../lib/store/core/sessions";
 import { useApp } from "../../lib/view/app";
 
 export interface SearchState extends SearchProgress {
+  /** The query that the results belong to. While the user types, it can be an earlier one. */
   text: string;
   limit: number;
   cancelled?: boolean;
@@ -17,7 +17,7 @@ export interface SearchState extends SearchProgress {
 let lastFinished: SearchState | undefined;
 
 async function hasDeletedSession(db: Database, { groups }: SearchState): Promise<boolean> {
-  const ids = groups.map(({ sessionId }) => sessionId);
+  const ids = [...new Set(groups.flatMap(({ sessionId, hits }) => [sessionId, ...hits.map((hit) => hit.sessionId)]))];
   return (await getSessions(db, ids)).length < ids.length;
 }
 
@@ -30,10 +30,10 @@ export function useSearch(
   const { db } = useApp();
   const kept = isReturn && lastFinished?.text === text && lastFinished.limit === limit ? lastFinished : undefined;
   const [state, setState] = useState<SearchState>();
-  const begun: SearchState = { ...createRanking(limit).results(), text, limit, searched: 0 };
+  const begun: SearchState = { ...noResults(), text, limit };
   const stop = useRef(() => {});
   useLayoutEffect(() => {
-    if (!text.trim()) return;
+    if (!text.trim()) return setState(undefined);
     let wanted = true;
     async function run(): Promise<void> {
       if (kept && !(await hasDeletedSession(db, kept))) return wanted ? setState(kept) : undefined;
@@ -54,10 +54,12 @@ export function useSearch(
     stop.current = () => void (wanted = false);
     return stop.current;
   }, [db, text, limit]);
-  const current = state?.text === text ? state : begun;
+  // The previous results stay until the next arrive, so that the page does not flash at each letter.
+  const current =
+    state?.text === text ? state : { ...(state ?? begun), searched: 0, cancelled: false, error: undefined };
   function cancel(): void {
     stop.current();
-    setState({ ...current, cancelled: true });
+    setState({ ...(state?.text === text ? state : begun), cancelled: true });
   }
   return [text.trim() ? current : undefined, cancel];
 }

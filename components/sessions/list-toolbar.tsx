@@ -1,39 +1,18 @@
 import type { JSX } from "preact";
-import { projectName } from "../../lib/format/project-name";
 import { agentOf } from "../../lib/sources/registry";
 import { pageLink } from "../../lib/view/routes";
 import { IconButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
+import { AGES, FilterSelect, type Options, projectOptions } from "../ui/filter-select";
 import { Icon } from "../ui/icon";
 import { ALL_SESSIONS, SESSION_STATES, type SessionFilter } from "./filter";
 import type { SessionListing } from "./use-listing";
-
-type Options = [value: string, text: string][];
-
-const AGES: Options = [
-  ["1d", "Past day"],
-  ["7d", "Past week"],
-  ["30d", "Past month"],
-  ["365d", "Past year"],
-];
 
 const distinct = (values: string[]): Options =>
   [...new Set(values)]
     .filter(Boolean)
     .sort()
     .map((value) => [value, value]);
-
-/** Projects with the same name are told apart by their folders. */
-function projectOptions(folders: string[]): Options {
-  const names = folders.map(projectName);
-  return folders
-    .filter(Boolean)
-    .map((folder): Options[number] => {
-      const name = projectName(folder);
-      return [folder, names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${folder})`];
-    })
-    .sort(([, a], [, b]) => a.localeCompare(b));
-}
 
 interface ListToolbarProps {
   listing: SessionListing;
@@ -56,19 +35,13 @@ export function ListToolbar(props: ListToolbarProps): JSX.Element {
     none: string,
     options: Options,
   ): JSX.Element => (
-    <select
-      aria-label={label}
+    <FilterSelect
+      label={label}
+      none={none}
+      options={options}
       value={filter[key]}
-      onChange={(event) => onFilter({ ...filter, [key]: event.currentTarget.value })}
-    >
-      <option value="">{none}</option>
-      {options.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
-      {filter[key] && !options.some(([value]) => value === filter[key]) && <option>{filter[key]}</option>}
-    </select>
+      onChange={(value) => onFilter({ ...filter, [key]: value })}
+    />
   );
   function toggleFilters(): void {
     props.onFiltering(!isFiltering);

@@ -3,15 +3,13 @@
 import { useMemo } from "preact/hooks";
 import type { Config } from "../../lib/settings/settings";
 import type { Database } from "../../lib/store/core/database";
-import { getMeta, readConfig } from "../../lib/store/core/meta";
 import { allSessionIds, newestSessions, subagentsOf, withParents } from "../../lib/store/core/sessions";
-import { totalsIn } from "../../lib/store/usage/totals";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Session } from "../../lib/transcript/session";
-import type { Total } from "../../lib/usage/ledger";
 import { createProjectFolderLookup, placeOf } from "../../lib/usage/places";
 import { useApp } from "../../lib/view/app";
 import { useLast, useLive } from "../../lib/view/live";
+import { readProjects } from "../../lib/view/projects";
 import { byActivity, useSessions } from "../../lib/view/sessions";
 import type { ProjectFolderOf } from "./filter";
 
@@ -44,16 +42,6 @@ export async function readRecent(
   return { recent: [...all.values()].sort(byActivity), isAll };
 }
 
-/** The index's state is read only so that the live query runs again after each step of the indexer. */
-async function readProjects(db: Database): Promise<{ config: Config; totals: Total[] }> {
-  const [config, totals] = await Promise.all([
-    readConfig(db),
-    totalsIn(db, "sessions", { first: "", last: "" }),
-    getMeta(db, "index"),
-  ]);
-  return { config, totals };
-}
-
 /** With `wantsAll`, the recent sessions are given until all have loaded. */
 export function useListing(currentId: SessionId | undefined, wantsAll: boolean): SessionListing | undefined {
   const latest = useLast(useLive((db) => readRecent(db, currentId), [currentId]));
@@ -64,7 +52,7 @@ export function useListing(currentId: SessionId | undefined, wantsAll: boolean):
     if (!latest || !known) return undefined;
     const folderOfPlace = createProjectFolderLookup(known.config);
     const projectFolderOf: ProjectFolderOf = (session) => folderOfPlace({ place: placeOf(session) });
-    const projects = [...new Set([...latest.recent.map(projectFolderOf), ...known.totals.map(folderOfPlace)])];
+    const projects = [...new Set([...latest.recent.map(projectFolderOf), ...known.folders])];
     const loaded = needsAll && all ? { sessions: all, isAll: true } : { sessions: latest.recent, isAll: latest.isAll };
     return { ...loaded, projectFolderOf, projects, config: known.config };
   }, [latest, known, all, needsAll]);

@@ -5,11 +5,10 @@ import { diffOfEdit } from "../../lib/format/call-sections";
 import { plural } from "../../lib/format/plural";
 import { diffLines } from "../../lib/format/terminal";
 import { dateTime, shortPath } from "../../lib/format/units";
-import { onlyFile } from "../../lib/query/project-key";
 import { toComparable } from "../../lib/query/syntax";
 import { relativePath } from "../../lib/transcript/files";
 import type { Session } from "../../lib/transcript/session";
-import { pageLink, sessionLink } from "../../lib/view/routes";
+import { fileLink, sessionLink } from "../../lib/view/routes";
 import { useWindowEvents } from "../../lib/view/window-events";
 import { Dialog } from "../ui/dialog";
 import { Disclosure, TextBox, Unfolded } from "./pieces";
@@ -54,7 +53,7 @@ function Changes({ file, session }: { file: ChangedFile; session: Session }): JS
         </Fragment>
       ))}
       <p>
-        <a href={pageLink("search", onlyFile(file.path))}>All sessions that touched this file</a>
+        <a href={fileLink(file.path)}>This file's history in all sessions</a>
       </p>
     </>
   );

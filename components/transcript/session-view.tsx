@@ -37,6 +37,7 @@ const WithdrawalNotice = lazy(async () => (await import("../withdrawal/withdrawa
 const DeliveryNotices = lazy(async () => (await import("../alignment/delivery-notices")).DeliveryNotices);
 
 const Outline = lazy(async () => (await import("./outline")).Outline);
+const CommitsDialog = lazy(async () => (await import("./commits-dialog")).CommitsDialog);
 const FilesDialog = lazy(async () => (await import("./files-dialog")).FilesDialog);
 
 type SessionRoute = Extract<Route, { page: "session" }>;
@@ -69,7 +70,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
   const [targetId, setTargetId] = useState(route.messageId);
   const [find, setFind] = useState(route.query ? { text: route.query, asked: 0 } : undefined);
   const [searchTarget, setSearchTarget] = useState<SearchTarget>();
-  const [showsFiles, setShowsFiles] = useState(false);
+  const [dialog, setDialog] = useState<"files" | "commits">();
   const fork = useForkPoint(session);
   const context = useMemo(
     () => (asModel && outlines ? modelContextOf(outlines, session) : undefined),
@@ -122,7 +123,7 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
     f: openFind,
     m: toggleModelView,
     d: () => chooseDepth(DEPTHS[DEPTHS.indexOf(depth.value) + 1] ?? DEPTHS[0]),
-    c: () => setShowsFiles(true),
+    c: () => setDialog("files"),
   });
   useWindowEvents(["click"], ({ target, detail }) => {
     if (!(target instanceof Element)) return;
@@ -168,9 +169,12 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
             type="button"
             class="quiet"
             title="The files that it changed, with their diffs"
-            onClick={() => setShowsFiles(true)}
+            onClick={() => setDialog("files")}
           >
             Files
+          </button>
+          <button type="button" class="quiet" title="The git commits that it made" onClick={() => setDialog("commits")}>
+            Commits
           </button>
           <span class="grow" />
           <IconButton icon="search" label="Find" onClick={openFind} />
@@ -239,7 +243,8 @@ function Transcript({ route, deliveryStatus, place, window }: TranscriptProps): 
           </button>
         )}
       </div>
-      {showsFiles && <FilesDialog session={session} onClose={() => setShowsFiles(false)} />}
+      {dialog === "files" && <FilesDialog session={session} onClose={() => setDialog(undefined)} />}
+      {dialog === "commits" && <CommitsDialog session={session} onClose={() => setDialog(undefined)} />}
       <section class={sidePanel ? "side outline open" : "side outline"} aria-label="Outline">
         <div class="row pad">
           <h3 class="grow">Outline</h3>

@@ -7,6 +7,7 @@ import { editsIn } from "../../lib/transcript/files";
 import type { SessionId } from "../../lib/transcript/ids";
 import { useApp } from "../../lib/view/app";
 import { useLive } from "../../lib/view/live";
+import { useRead } from "../../lib/view/read";
 
 export type { ChangedFile, MessageMatch };
 
@@ -28,19 +29,8 @@ export function useFind(sessionId: SessionId, text: string, revision: unknown): 
 }
 
 /** The files that a session and its subagents changed. They are read again when `revision` changes. */
-export function useChangedFiles(id: SessionId, revision: unknown): ChangedFile[] | undefined {
-  const { db } = useApp();
-  const [answer, setAnswer] = useState<{ files?: ChangedFile[]; error?: unknown }>();
-  useEffect(() => {
-    const reading = sessionWithSubagents(db, id).then((ids) => filesChangedIn(db, ids));
-    reading.then(
-      (files) => setAnswer({ files }),
-      (error: unknown) => setAnswer({ error }),
-    );
-  }, [db, id, revision]);
-  if (answer?.error) throw answer.error;
-  return answer?.files;
-}
+export const useChangedFiles = (id: SessionId, revision: unknown): ChangedFile[] | undefined =>
+  useRead(async (db) => filesChangedIn(db, await sessionWithSubagents(db, id)), [id, revision]);
 
 /** The edits that each message made to the file. */
 export const useEdits = ({ path, by }: ChangedFile): Edit[][] | undefined =>

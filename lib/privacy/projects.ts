@@ -52,9 +52,18 @@ function projectIndexOf(
   return projectIndex;
 }
 
-function repositoryAt(folder: string, { index }: ProjectIndex): Project | undefined {
+function repositoryEntryAt(folder: string, { index }: ProjectIndex): [folder: string, Project] | undefined {
   const path = comparablePath(folder);
-  return index.find(([outer]) => path.startsWith(outer))?.[1];
+  return index.find(([outer]) => path.startsWith(outer));
+}
+
+const repositoryAt = (folder: string, index: ProjectIndex): Project | undefined =>
+  repositoryEntryAt(folder, index)?.[1];
+
+/** The repository that a path is in, and the folder of it that contains the path, normalised and in lower case. */
+export function repositoryFolderOf(path: string, config: Config): { folder: string; root?: string } | undefined {
+  const [folder, project] = repositoryEntryAt(path, projectIndexOf(config)) ?? [];
+  return folder ? { folder, root: project?.root } : undefined;
 }
 
 const projectIn = (projectIndex: ProjectIndex, { about, directory }: SessionLocation): Project | undefined =>

@@ -4,7 +4,10 @@
 export interface Term {
   /** Normalised by `toComparable`. */
   text: string;
+  /** In its original case. */
+  typed: string;
   negated: boolean;
+  quoted: boolean;
 }
 
 export interface Query<T> {
@@ -117,6 +120,8 @@ export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>
   const groups = new Map<string | Token, Test<T>[]>();
   const unwanted: Test<T>[] = [];
   const tokens = tokensIn(input);
+  const addTerm = (typed: string, negated: boolean, quoted = false): void =>
+    void terms.push({ text: toComparable(typed), typed, negated, quoted });
   for (const token of tokens) {
     const {
       from,
@@ -129,13 +134,13 @@ export function parseQuery<T>(input: string, known: Record<string, FilterKey<T>>
     if (!name) {
       // People search for "--flag" and "->", so those are not negations.
       const isLiteral = negated && !first?.quoted && /^[->]/.test(first?.text ?? "");
-      if (isLiteral) terms.push({ text: toComparable(input.slice(from, to)), negated: false });
-      else if (first?.text) terms.push({ text: toComparable(first.text), negated });
+      if (isLiteral) addTerm(input.slice(from, to), false);
+      else if (first?.text) addTerm(first.text, negated, first.quoted);
     } else if (!key) {
       // A Windows path such as C:\Users is not a key.
       const isPath = /[/\\]/.test(input.charAt(first?.from ?? to));
       if (!isPath) hints.push(whyNoKey(token.key ?? "", Object.keys(known)));
-      terms.push({ text: toComparable(input.slice(from + Number(negated), to)), negated });
+      addTerm(input.slice(from + Number(negated), to), negated);
     } else {
       const [tests, group] = [testsFor(name, key, token, hints), key.narrows ? token : name];
       if (negated) unwanted.push(...tests);

@@ -1,16 +1,16 @@
-// Searches within sessions: for every match of a query, and for the files that they changed.
+// Searches within sessions: for every match of a query, for the files that they changed, and for their commits.
 
 import { removalReasonOf } from "../format/shown";
-import { projectFolderOf } from "../privacy/projects";
 import { toComparable } from "../query/syntax";
 import type { Database } from "../store/core/database";
-import { messagesById } from "../store/core/messages";
+import { fullMessages, messagesById } from "../store/core/messages";
 import { readConfig } from "../store/core/meta";
-import { planSearchOfSession } from "../store/search/read-index";
+import { commitsIn, type GitCommit } from "../transcript/commits";
 import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { isCopy } from "../transcript/session";
+import type { DocFields } from "./doc";
 import { parseSearch } from "./query";
-import { docsPassingKeys, readPlannedDocs } from "./read-docs";
+import { docsPassingKeys, readSessionDocs } from "./read-docs";
 
 export interface MessageMatch extends Position {
   /** The number of matches in the message. It is 1 for a message that only filter keys selected. */
@@ -26,19 +26,14 @@ export async function findIn(
   signal: AbortSignal,
 ): Promise<MessageMatch[]> {
   const search = parseSearch(text, now);
-  const [plan, config] = await Promise.all([planSearchOfSession(db, id), readConfig(db)]);
+  const config = await readConfig(db);
   const found: MessageMatch[] = [];
-  for await (const batch of readPlannedDocs(db, plan)) {
+  for await (const batch of readSessionDocs(db, id)) {
     if (signal.aborted) break;
     const texts = await batch.texts();
-    for (const [i, { id: messageId, order, shown }] of await docsPassingKeys(
-      db,
-      search,
-      batch,
-      projectFolderOf(batch.session, config),
-    )) {
+    for (const [i, { id: messageId, order, shown }] of await docsPassingKeys(db, search, batch, config)) {
       const whole = texts[i] ?? "";
-      if (search.words.score(toComparable(whole)) === undefined) continue;
+      if (!search.words.match(toComparable(whole)).hasAllWords) continue;
       const matcher = search.words.matcherFor(whole);
       found.push({ id: messageId, order, count: (matcher && whole.slice(0, shown).match(matcher)?.length) ?? 1 });
     }
@@ -49,32 +44,50 @@ export async function findIn(
 export interface ChangedFile {
   path: string;
   /** The messages that changed the file, oldest first. */
-  by: FileChange[];
+  by: SessionWork[];
 }
 
-export interface FileChange {
+/** A message that changed a file or made a commit. */
+interface SessionWork {
   sessionId: SessionId;
   id: string;
   created: number;
-  /** Why the change does not count as this session's work, such as "reverted". */
+  /** Why it does not count as this session's work, such as "reverted". */
   mark?: string;
 }
 
-/** Sorted by path. */
-export async function filesChangedIn(db: Database, ids: SessionId[]): Promise<ChangedFile[]> {
-  const files = new Map<string, ChangedFile["by"]>();
+/** Yields the messages of these sessions that the index says are wanted. */
+async function* wantedMessages(
+  db: Database,
+  ids: SessionId[],
+  isWanted: (head: DocFields) => boolean,
+): AsyncGenerator<{ head: DocFields; work: SessionWork }> {
   for (const sessionId of ids)
-    for await (const { session, heads } of readPlannedDocs(db, await planSearchOfSession(db, sessionId))) {
-      const changing = new Map(heads.filter(({ changed }) => changed.length > 0).map((head) => [head.id, head]));
-      for (const message of await messagesById(db, sessionId, [...changing.keys()])) {
-        const { id, created } = message;
+    for await (const { session, heads } of readSessionDocs(db, sessionId)) {
+      const wanted = new Map(heads.filter(isWanted).map((head) => [head.id, head]));
+      for (const message of await messagesById(db, sessionId, [...wanted.keys()])) {
+        const [{ id, created }, head] = [message, wanted.get(message.id)];
         const mark = removalReasonOf(message, session) ?? (isCopy(message, session) ? "before the fork" : undefined);
-        for (const path of changing.get(id)?.changed ?? [])
-          if (!files.get(path)?.push({ sessionId, id, created, mark }))
-            files.set(path, [{ sessionId, id, created, mark }]);
+        if (head) yield { head, work: { sessionId, id, created, mark } };
       }
     }
-  return [...files]
-    .map(([path, by]) => ({ path, by: by.sort((a, b) => a.created - b.created) }))
-    .sort((a, b) => a.path.localeCompare(b.path));
+}
+
+const byTime = (a: SessionWork, b: SessionWork): number => a.created - b.created;
+
+/** Sorted by path. */
+export async function filesChangedIn(db: Database, ids: SessionId[]): Promise<ChangedFile[]> {
+  const files = new Map<string, SessionWork[]>();
+  for await (const { head, work } of wantedMessages(db, ids, ({ changed }) => changed.length > 0))
+    for (const path of head.changed) if (!files.get(path)?.push(work)) files.set(path, [work]);
+  return [...files].map(([path, by]) => ({ path, by: by.sort(byTime) })).sort((a, b) => a.path.localeCompare(b.path));
+}
+
+/** Oldest first. */
+export async function commitsMadeIn(db: Database, ids: SessionId[]): Promise<(GitCommit & SessionWork)[]> {
+  const made: (GitCommit & SessionWork)[] = [];
+  for await (const { work } of wantedMessages(db, ids, ({ commits }) => commits.length > 0))
+    for (const { blocks } of await fullMessages(db, work.sessionId, [work.id]))
+      made.push(...commitsIn(blocks).map((commit) => ({ ...commit, ...work })));
+  return made.sort(byTime);
 }

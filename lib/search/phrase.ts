@@ -5,11 +5,8 @@
  * What may appear between two characters, and in place of a space. A line may start with a quote, list or diff marker.
  * Both are bounded for speed.
  */
-const WITHIN = "(?:\\*\\*|__|~~|`){0,2}";
+export const WITHIN = "(?:\\*\\*|__|~~|`){0,2}";
 const SPACE = "[*_~`]{0,4}\\s(?:[\\s*_~`>]|(?<=\\n)[+-]){0,200}";
-
-/** If a text matches a phrase, the text without formatting contains the phrase without formatting. */
-export const withoutFormatting = (text: string): string => text.replace(/[\s*_~`>+-]+/g, "");
 
 const escaped = (character: string): string => character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
 

@@ -1,108 +1,136 @@
-// Reads the messages that a search plan lists: from the index, or from the store where the index is out of date.
+// Reads the messages of blocks: from the index, or from the store where the index is out of date.
 
+import type { Config } from "../settings/settings";
 import { interpret } from "../sources/registry";
 import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
 import { incidentsOf } from "../store/core/incidents";
 import { storedPagesOf } from "../store/core/message-ranges";
 import { messagesById } from "../store/core/messages";
-import { getSessions } from "../store/core/sessions";
-import { indexBlocksAt, type SearchPlan } from "../store/search/read-index";
+import { getSession, getSessions } from "../store/core/sessions";
+import { indexBlocksAt, readSessionPlan } from "../store/search/read-index";
+import type { SessionId } from "../transcript/ids";
 import { groupByMessage } from "../transcript/incident";
 import type { FullMessage } from "../transcript/message";
 import { isVisible } from "../transcript/message";
 import type { Session } from "../transcript/session";
-import { headsIn, textsIn } from "./compression";
 import { type DocFields, type SearchDoc, toSearchDoc } from "./doc";
-import type { MessageSpan } from "./model/spans";
+import { FIELDS } from "./fields";
+import { headsIn, textsIn } from "./index/compression";
+import { isStale, type MessageSpan, outdatedSpans } from "./model/spans";
 import type { Search } from "./query";
 
+/** In bytes of messages. It must be small, because a live session's last block is rebuilt at each change. */
+const BLOCK_SIZE = 128_000;
 /** About as many blocks as can be searched in one animation frame. */
-const BLOCKS_AT_ONCE = 24;
+export const BLOCKS_AT_ONCE = 24;
 
-/** Some messages of one session. */
-export interface DocBatch {
+interface FreshBlock extends MessageSpan {
+  /** Includes those that are not shown. They have no entry in `docs`, but may have usage. */
+  messages: FullMessage[];
+  docs: SearchDoc[];
+  isFull: boolean;
+}
+
+/**
+ * Reads a span's messages from the store, and divides them into blocks. Messages with the same `order` stay in one
+ * block, so that a span of orders identifies a block's messages.
+ */
+export async function* freshBlocks(db: Database, session: Session, span: MessageSpan): AsyncGenerator<FreshBlock> {
+  const incidents = groupByMessage(await incidentsOf(db, session.id));
+  let block: FreshBlock | undefined;
+  let size = 0;
+  for await (const page of storedPagesOf(db, session.id, span)) {
+    for (const stored of page) {
+      const [full, { message }] = [interpret(stored, session), stored];
+      const doc = isVisible(message) ? toSearchDoc(full, session, incidents.get(message.id)) : undefined;
+      const bytes = Math.max(message.bytes, doc?.text.length ?? 0);
+      if (!block || (size + bytes > BLOCK_SIZE && message.order > block.to)) {
+        if (block) yield { ...block, isFull: true };
+        block = {
+          sessionId: session.id,
+          from: message.order,
+          to: message.order,
+          messages: [],
+          docs: [],
+          isFull: false,
+        };
+        size = 0;
+      }
+      size += bytes;
+      block.to = message.order;
+      block.messages.push(full);
+      if (doc) block.docs.push(doc);
+    }
+  }
+  if (block) yield { ...block, isFull: size >= BLOCK_SIZE };
+}
+
+export interface BlockDocs {
   session: Session;
   heads: DocFields[];
   /** In the order of `heads`. This decompresses the texts, so call it once, and only if they are needed. */
   texts: () => Promise<string[]>;
-  /** The fraction of the plan that has been read. */
-  done: number;
 }
 
-/** Reads a span's messages from the store, in pages. One that is not shown has no `doc`, but may have usage. */
-export async function* freshMessages(
+const toBlockDocs = (session: Session, docs: SearchDoc[]): BlockDocs => ({
+  session,
+  heads: docs.map(({ head }) => head),
+  texts: async () => docs.map(({ text }) => text),
+});
+
+async function freshDocs(db: Database, session: Session, span: MessageSpan): Promise<BlockDocs> {
+  const blocks: SearchDoc[][] = [];
+  for await (const { docs } of freshBlocks(db, session, span)) blocks.push(docs);
+  return toBlockDocs(session, blocks.flat());
+}
+
+/**
+ * Reads blocks from the index. One that is not there under its number, because it is stale or has just been rebuilt, is
+ * read from the store. There is none for a deleted session.
+ */
+export async function readBlocks(
   db: Database,
-  session: Session,
-  span: MessageSpan,
-): AsyncGenerator<{ full: FullMessage; doc?: SearchDoc }[]> {
-  const incidents = groupByMessage(await incidentsOf(db, session.id));
-  for await (const page of storedPagesOf(db, session.id, span)) {
-    yield page.map((stored) => {
-      const [full, { message }] = [interpret(stored, session), stored];
-      return { full, doc: isVisible(message) ? toSearchDoc(full, session, incidents.get(message.id)) : undefined };
-    });
-  }
+  blocks: (MessageSpan & { number?: number })[],
+): Promise<(BlockDocs | undefined)[]> {
+  const ids = [...new Set(blocks.map(({ sessionId }) => sessionId))];
+  const [found, stored] = await Promise.all([getSessions(db, ids), indexBlocksAt(db, blocks)]);
+  const sessions = new Map(found.map((session) => [session.id, session]));
+  return Promise.all(
+    blocks.map(async (wanted, i) => {
+      const [session, block] = [sessions.get(wanted.sessionId), stored[i]];
+      if (!session) return undefined;
+      if (!block || block.number !== (wanted.number ?? block.number)) return freshDocs(db, session, wanted);
+      return { session, heads: await headsIn(block), texts: () => textsIn(block) };
+    }),
+  );
 }
 
-async function* freshDocs(db: Database, session: Session, span: MessageSpan): AsyncGenerator<SearchDoc[]> {
-  for await (const page of freshMessages(db, session, span)) yield page.flatMap(({ doc }) => doc ?? []);
+/** Yields each message of a session once, in no particular order. */
+export async function* readSessionDocs(db: Database, id: SessionId): AsyncGenerator<BlockDocs> {
+  const [session, { spans, stale }] = await Promise.all([getSession(db, id), readSessionPlan(db, id)]);
+  if (!session) return;
+  const current = spans.filter((span) => !isStale(span, stale));
+  for (const batch of inBatches(current, BLOCKS_AT_ONCE))
+    for (const docs of await readBlocks(db, batch)) if (docs) yield docs;
+  for (const span of outdatedSpans(spans, stale).filter(({ sessionId }) => sessionId === id))
+    for await (const { docs } of freshBlocks(db, session, span)) yield toBlockDocs(session, docs);
 }
 
-/** Yields each message once, most recently indexed first. */
-export async function* readPlannedDocs(db: Database, { indexed, stale }: SearchPlan): AsyncGenerator<DocBatch> {
-  const spans = [...[...stale.values()].reverse(), ...indexed.toReversed()];
-  const sessions = new Map<string, Session>();
-  let read = 0;
-  for (const slice of inBatches(spans, BLOCKS_AT_ONCE)) {
-    const unknown = new Set(slice.map(({ sessionId }) => sessionId).filter((id) => !sessions.has(id)));
-    const [found, blocks] = await Promise.all([getSessions(db, [...unknown]), indexBlocksAt(db, slice)]);
-    for (const session of found) sessions.set(session.id, session);
-    for (const [i, span] of slice.entries()) {
-      const [session, outdated, done] = [
-        sessions.get(span.sessionId),
-        stale.get(span.sessionId),
-        read++ / spans.length,
-      ];
-      if (!session) continue;
-      const belongs = ({ order }: DocFields): boolean =>
-        span === outdated || !outdated || order < outdated.from || order > outdated.to;
-      const batchOf = (heads: DocFields[], texts: DocBatch["texts"]): DocBatch => {
-        const kept = heads.map(belongs);
-        return {
-          session,
-          done,
-          heads: heads.filter((_, n) => kept[n]),
-          texts: async () => (await texts()).filter((_, n) => kept[n]),
-        };
-      };
-      const block = span === outdated ? undefined : blocks[i];
-      if (block) yield batchOf(await headsIn(block), () => textsIn(block));
-      // A missing block was replaced after the plan was made.
-      else
-        for await (const docs of freshDocs(db, session, span))
-          yield batchOf(
-            docs.map(({ head }) => head),
-            async () => docs.map(({ text }) => text),
-          );
-    }
-  }
-}
-
-/** The messages that pass a search's filter keys, with their indexes in the batch. */
+/** The messages that pass a search's filter keys, with their indexes in the block. */
 export async function docsPassingKeys(
   db: Database,
   search: Search,
-  { session, heads }: DocBatch,
-  home: string,
+  { session, heads }: BlockDocs,
+  config: Config,
 ): Promise<[number, DocFields][]> {
-  const rows = search.needsRows
-    ? await messagesById(
-        db,
-        session.id,
-        heads.map(({ id }) => id),
-      )
-    : [];
-  const byId = new Map(rows.map((row) => [row.id, row]));
-  return [...heads.entries()].filter(([, head]) => search.passes({ head, session, home, row: byId.get(head.id) }));
+  const ids = heads.map(({ id }) => id);
+  const rows = new Map((search.needsRows ? await messagesById(db, session.id, ids) : []).map((row) => [row.id, row]));
+  return [...heads.entries()].filter(([, head]) =>
+    search.passes({
+      created: head.created,
+      row: rows.get(head.id),
+      has: ({ field, accepts }) => FIELDS[field](head, session).some((value) => accepts(value, config)),
+    }),
+  );
 }

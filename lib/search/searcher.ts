@@ -1,56 +1,117 @@
-// Searches all sessions. It runs in the page, one frame's work at a time, because starting a worker takes longer than
-// most searches.
+// Searches all sessions. It runs in the page, a little work at a time, because starting a worker takes longer than most
+// searches.
 
-import { projectFolderOf } from "../privacy/projects";
-import { toComparable } from "../query/syntax";
+import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
 import { readConfig } from "../store/core/meta";
-import { planSearchByFilters, planSearchOfAll, type SearchPlan } from "../store/search/read-index";
-import { bitsOf, filtersWith, sliceOf } from "./bloom-filter";
-import type { DocFields } from "./doc";
-import { parseSearch, type Search } from "./query";
-import { docsPassingKeys, readPlannedDocs } from "./read-docs";
-import { createRanking, type Hit, type Results } from "./results";
+import { STATE } from "./matching/match-segment";
+import { type OpenSegment, openIndex, SegmentReplacedError, temporarySegments } from "./matching/open-segments";
+import { findLiteral, hasState, type SearchContext, verifyBlocks } from "./matching/verify";
+import { parseSearch } from "./query";
+import { type QueryWord, queryWordsOf } from "./ranking/query-words";
+import { rankSessions } from "./ranking/rank-sessions";
+import { type ScoredBlock, scoreSegment } from "./ranking/scored-blocks";
+import { noTotals, type Totals, tallySessions } from "./ranking/tally";
+import { BLOCKS_AT_ONCE } from "./read-docs";
+import { type Group, readGroups } from "./results/read-results";
 
-const SNIPPET = { before: 60, length: 240 };
-const REPORT_MS = 120;
-/**
- * The score bonus for a match in a prompt, in an answer's own text, or in a message that changed the file. A copy ranks
- * just below its original.
- */
-const BONUS = { user: 4, other: 2.5, changed: 8, copy: -0.01 };
+/** The time until the first report of a long search, and then between reports. */
+const REPORT_MS = { first: 250, later: 500 };
+/** Stored segments are read side by side, up to about this many messages. */
+const DOCS_AT_ONCE = 300_000;
 
-export interface SearchProgress extends Results {
+export interface SearchProgress extends Totals {
+  /** The best sessions, with about as many hits in total as were requested. */
+  groups: Group[];
+  /** The number of sessions that have only some of the words, or have them in different messages. */
+  partialSessions: number;
+  hasMore: boolean;
+  /** Words that were searched for too, because the query's own look like typos. */
+  corrections: string[];
   /** From 0 to 1. */
   searched: number;
 }
 
-function planSearch(db: Database, { words }: Search): Promise<SearchPlan> {
-  const bits = bitsOf(words.needed);
-  if (bits.length === 0) return planSearchOfAll(db);
-  return planSearchByFilters(db, [...new Set(bits.map(sliceOf))], (slices, unsliced) =>
-    filtersWith(bits, slices, unsliced),
-  );
+export const noResults = (): SearchProgress => ({
+  ...noTotals(),
+  groups: [],
+  partialSessions: 0,
+  hasMore: false,
+  corrections: [],
+  searched: 0,
+});
+
+/** What a search has learned so far. */
+interface Findings {
+  words: QueryWord[];
+  blocks: ScoredBlock[];
 }
 
-function snippetOf(text: string, matcher: RegExp | undefined): string {
-  const from = Math.max(0, (matcher ? text.search(matcher) : 0) - SNIPPET.before);
-  const cut = text
-    .slice(from, from + SNIPPET.length)
-    .replace(/\s+/g, " ")
-    .trim()
-    .toWellFormed();
-  return `${from > 0 ? "…" : ""}${cut}${from + SNIPPET.length < text.length ? "…" : ""}`;
+function* segmentBatches(segments: OpenSegment[]): Generator<OpenSegment[]> {
+  let [batch, docs] = [[] as OpenSegment[], 0];
+  for (const open of segments) {
+    batch.push(open);
+    docs += open.segment.flags.length;
+    if (docs < DOCS_AT_ONCE) continue;
+    yield batch;
+    [batch, docs] = [[], 0];
+  }
+  yield batch;
 }
 
-/** Undefined if the text does not match the query's words. */
-function scoreOf({ words, terms }: Search, head: DocFields, files: string[], text: string): number | undefined {
-  const score = terms.length > 0 ? words.score(toComparable(text)) : 0;
-  if (score === undefined) return undefined;
-  const isSaid = words.needed.length > 0 && head.said > 0 && !!words.score(toComparable(text.slice(0, head.said)));
-  const ofSpeaker = isSaid ? BONUS[head.role === "user" ? "user" : "other"] : 0;
-  const ofChange = files.some((file) => head.changed.includes(file)) ? BONUS.changed : 0;
-  return score + ofSpeaker + ofChange + (head.isCopy ? BONUS.copy : 0);
+/** Fills `findings` afresh, and yields the fraction that is done after each piece of work. */
+async function* matchAll(context: SearchContext, findings: Findings): AsyncGenerator<number> {
+  const { stored, outdated } = await openIndex(context.db);
+  findings.blocks = [];
+  let isFirst = true;
+  for await (const [temporary, done] of temporarySegments(context.db, outdated)) {
+    const segments = isFirst ? [temporary, ...stored] : [temporary];
+    if (isFirst)
+      findings.words = queryWordsOf(
+        context.search.terms,
+        segments.map(({ segment }) => segment),
+      );
+    isFirst = false;
+    const before = findings.blocks.length;
+    for (const batch of segmentBatches(segments)) {
+      const scored = await Promise.all(batch.map((open) => scoreSegment(context, findings.words, open)));
+      findings.blocks = findings.blocks.concat(...scored);
+      yield done < 1 ? done : 0;
+    }
+    const undecided = findings.blocks.slice(before).filter((block) => hasState(block, STATE.isUndecided));
+    let verified = 0;
+    for (const batch of inBatches(undecided, BLOCKS_AT_ONCE)) {
+      await verifyBlocks(context, batch);
+      yield done < 1 ? done : (verified += batch.length) / (undecided.length + 1);
+    }
+  }
+}
+
+/** Like `matchAll`, but starts again if the indexer replaces a segment that it still needs. */
+async function* findMatches(context: SearchContext, findings: Findings): AsyncGenerator<number> {
+  for (;;)
+    try {
+      return yield* matchAll(context, findings);
+    } catch (error) {
+      if (!(error instanceof SegmentReplacedError)) throw error;
+    }
+}
+
+async function resultsOf(context: SearchContext, { words, blocks }: Findings, limit: number): Promise<SearchProgress> {
+  const { tallies, totals } = tallySessions(blocks);
+  const { ranked, found } = rankSessions(context.search, words.length, tallies, limit);
+  const groups = await readGroups(context, words, ranked);
+  const hits = groups.flatMap((group) => group.hits);
+  return {
+    ...totals,
+    groups,
+    partialSessions: found - totals.sessions,
+    hasMore: found > ranked.length || totals.total > hits.filter(({ hasAllWords }) => hasAllWords).length,
+    corrections: words.flatMap(({ correction }) =>
+      correction && hits.some((hit) => hit.found.includes(correction)) ? correction : [],
+    ),
+    searched: 1,
+  };
 }
 
 /**
@@ -62,32 +123,17 @@ export async function* searchAll(
   limit: number,
   now: () => number,
 ): AsyncGenerator<SearchProgress | undefined> {
-  const search = parseSearch(text, now());
-  const [plan, config] = await Promise.all([planSearch(db, search), readConfig(db)]);
-  const ranking = createRanking(limit);
-  let reportAt = now() + REPORT_MS;
-  for await (const batch of readPlannedDocs(db, plan)) {
-    const home = projectFolderOf(batch.session, config);
-    const passed = await docsPassingKeys(db, search, batch, home);
-    const texts = passed.length > 0 ? await batch.texts() : [];
-    for (const [i, head] of passed.reverse()) {
-      const written = texts[i] ?? "";
-      const files = search.filesOf(head);
-      const score = scoreOf(search, head, files, written);
-      if (score === undefined) continue;
-      const hitOf = (): Hit => ({
-        id: head.id,
-        created: head.created,
-        role: head.role,
-        score,
-        snippet: snippetOf(written, search.words.matcherFor(written)),
-        files: files.map((path) => ({ path, changed: head.changed.includes(path) })),
-      });
-      ranking.add(batch.session, home, head, score, files, hitOf);
-    }
-    const isDue = now() >= reportAt;
-    yield isDue ? { ...ranking.results(), searched: batch.done } : undefined;
-    if (isDue) reportAt = now() + REPORT_MS;
+  const context = { db, search: parseSearch(text, now()), config: await readConfig(db) };
+  const findings: Findings = { words: [], blocks: [] };
+  let reportAt = now() + REPORT_MS.first;
+  async function reportIfDue(searched: number): Promise<SearchProgress | undefined> {
+    if (now() < reportAt) return undefined;
+    const results = await resultsOf(context, findings, limit);
+    reportAt = now() + REPORT_MS.later;
+    return { ...results, searched };
   }
-  yield { ...ranking.results(), searched: 1 };
+  for await (const searched of findMatches(context, findings)) yield await reportIfDue(searched);
+  if (context.search.literal !== undefined)
+    for await (const _ of findLiteral(context, findings.blocks, limit)) yield await reportIfDue(0.99);
+  yield await resultsOf(context, findings, limit);
 }

@@ -25,7 +25,7 @@ import type { ReadQueue } from "../recording/read-queue";
 import { createReadQueue } from "../recording/read-queue";
 import { DEPTH } from "../recording/read-session";
 import { lookForUnpaired } from "../recording/unpaired";
-import { createIndexer } from "../search/indexer";
+import { createIndexer } from "../search/index/indexer";
 import type { Engine } from "../sources/http/engine";
 import { readConfig } from "../store/core/meta";
 import type { Watched } from "../store/core/on-write";

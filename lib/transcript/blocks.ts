@@ -22,6 +22,8 @@ export interface Edit {
   patch?: string;
   before?: string;
   after?: string;
+  /** `after` replaced the whole of an existing file, whose old text the agent does not report. */
+  overwrites?: true;
 }
 
 export interface Attachment {

@@ -21,7 +21,7 @@ export type Topic = "answers" | "tools" | "work" | "files" | "failures" | "activ
 /**
  * The usage figures, in stored order. Money is in billionths of a dollar. `unknown` counts answers with no figures, and
  * `unpriced` requests with no cost and no estimate. After changing this list, update `toUsage`, and raise
- * `currentIndexVersion` in `lib/search/indexer.ts`.
+ * `currentIndexVersion` in `lib/search/index/indexer.ts`.
  */
 export const USAGE_FIELDS = [
   "answers",

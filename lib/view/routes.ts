@@ -7,6 +7,7 @@ import { useWindowEvents } from "./window-events";
 export type Route =
   | { page: "session"; sessionId: SessionId; messageId?: string; query: string }
   | { page: "memories"; uri?: string; query: string }
+  | { page: "file"; query: string; line: string }
   | { page: "home"; period: Period; query: string }
   | { page: "sessions" | "search" | "logs" | "usage" | "import" | "unknown"; query: string };
 
@@ -27,6 +28,12 @@ export function homeLink(day: string | undefined, period: Period = "day"): strin
   return parameters.size > 0 ? `#/?${parameters}` : "#/";
 }
 
+/** A file's history. `path` may be its end alone. With `line`, the page says which change wrote that line. */
+export function fileLink(path: string, line = ""): string {
+  const parameters = new URLSearchParams({ ...(path && { q: path }), ...(line && { line }) });
+  return parameters.size > 0 ? `#/file?${parameters}` : "#/file";
+}
+
 export const memoryLink = (uri: string): string => `#/memories/${encodeURIComponent(uri.toWellFormed())}`;
 
 /** `URLSearchParams` never throws on a stray "%", as `decodeURIComponent` does. */
@@ -40,6 +47,7 @@ export function parseRoute(hash: string): Route {
   const sessionId = toSessionId(id);
   if (page === "session" && sessionId) return { page, sessionId, messageId: messageId || undefined, query };
   if (page === "memories") return { page, uri: id || undefined, query };
+  if (page === "file") return { page, query, line: parameters.get("line") ?? "" };
   if (!page) return { page: "home", period: PERIODS.find((name) => name === parameters.get("period")) ?? "day", query };
   return { page: PLAIN_PAGES.find((name) => name === page) ?? "unknown", query };
 }

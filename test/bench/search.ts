@@ -29,7 +29,7 @@ const sizeOfIndex = (ext) =>
     const db = await done(indexedDB.open("keptlog"));
     let bytes = 0;
     const weigh = (_, value) => (ArrayBuffer.isView(value) ? void (bytes += value.byteLength) : value instanceof Map ? [...value] : value);
-    for (const table of ["packs", "bins", "stripes", "ledgers", "totals"])
+    for (const table of ["blocks", "segments", "postings", "ledgers", "totals"])
       for (const row of await done(db.transaction(table).objectStore(table).getAll())) {
         const rest = JSON.stringify(row, weigh);
         bytes += rest.length;

@@ -143,12 +143,12 @@ inEachBrowser("home, the list and usage", (name) => {
 
   test("the index is built anew from the settings", LONG_TEST, async () => {
     record(...old.slice(0, 20), ...recent);
-    const stateOf = async () => (await ext.rows("packs")).map(({ sessionId }) => sessionId).sort();
+    const stateOf = async () => (await ext.rows("blocks")).map(({ sessionId }) => sessionId).sort();
     await expect.poll(stateOf).toHaveLength(22);
     const before = await stateOf();
     await ext.blank.evaluate(`new Promise((resolve) => {
       indexedDB.open("keptlog").onsuccess = ({ target: { result: db } }) =>
-        (db.transaction("packs", "readwrite").objectStore("packs").clear().onsuccess = () => resolve(db.close()));
+        (db.transaction("blocks", "readwrite").objectStore("blocks").clear().onsuccess = () => resolve(db.close()));
     })`);
     await press(await ext.open("options.html"), "Rebuild the index");
     await expect.poll(stateOf).toEqual(before);

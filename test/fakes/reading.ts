@@ -3,7 +3,7 @@
 import { readWindow } from "../../components/transcript/use-message-window.ts";
 import { readUsage } from "../../components/usage/use-usage.ts";
 import { findIn } from "../../lib/search/find.ts";
-import { indexSome } from "../../lib/search/indexer.ts";
+import { indexSome } from "../../lib/search/index/indexer.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { blocksForModel } from "../../lib/sources/registry.ts";
 import { messagesOf } from "../../lib/store/core/messages.ts";
@@ -17,11 +17,12 @@ export async function indexAll({ db }) {
   while ((await indexSome(db)) !== undefined);
 }
 
-/** Runs a search. `hits` lists the hits of all groups, in the order in which they are shown. */
+/** Runs a search. `shown` lists the hits of all groups in order, and `hits` those that have all the words. */
 export async function search({ db, now }, text, limit = 100_000) {
   let last;
   for await (const progress of searchAll(db, text, limit, now)) last = progress ?? last;
-  return { ...last, hits: last.groups.flatMap(({ sessionId, hits }) => hits.map((hit) => ({ ...hit, sessionId }))) };
+  const shown = last.groups.flatMap(({ hits }) => hits);
+  return { ...last, shown, hits: shown.filter(({ hasAllWords }) => hasAllWords) };
 }
 
 export const find = ({ db, now }, id, text) => findIn(db, id, text, now(), new AbortController().signal);

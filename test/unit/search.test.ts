@@ -2,11 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { onlyFile } from "../../lib/query/project-key.ts";
 import { toComparable } from "../../lib/query/syntax.ts";
-import { addToFilter, bitsOf, emptyFilterBits, filtersWith } from "../../lib/search/bloom-filter.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
-import { STEP_SIZE } from "../../lib/search/in-steps.ts";
-import { indexSome } from "../../lib/search/indexer.ts";
-import { phrasePattern } from "../../lib/search/phrase.ts";
+import { indexSome } from "../../lib/search/index/indexer.ts";
+import { STEP_SIZE } from "../../lib/search/index/pacer.ts";
+import { parseSearch } from "../../lib/search/query.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { find, indexAll, search, usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
@@ -101,30 +100,38 @@ test.each([false, true])(
   },
 );
 
-test("a signature never rules out a text that holds the phrase", async () => {
-  const text = fc.string({
-    unit: fc.constantFrom(..."abİςЯ花壇🌱 \n*_`->é", "**", "\u0301"),
-    maxLength: 40,
-    size: "max",
+test("the index finds exactly the messages that reading each of them finds", async () => {
+  const units = [..."abAİςЯ花壇ก🌱  \n*_`->é1", "**", "\u0301", "Ab", "12345", "b".repeat(30)];
+  const text = fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 25, size: "max" });
+  const term = fc.record({
+    from: fc.nat(),
+    at: fc.nat(),
+    length: fc.nat(8),
+    asRead: fc.boolean(),
+    form: fc.constantFrom("X", "X", '"X"', "-X"),
   });
-  const property = fc.asyncProperty(
-    text,
-    fc.nat(40),
-    fc.nat(12),
-    fc.boolean(),
-    async (written, from, length, asRead) => {
-      const comparable = toComparable(written);
-      const piece = (asRead ? comparable.replace(/\*\*|`/g, "").replace(/\s+/g, " ") : comparable).slice(
-        from,
-        from + length + 1,
-      );
-      const signature = emptyFilterBits();
-      await addToFilter(signature, comparable);
-      fc.pre(comparable.search(phrasePattern(piece)) >= 0);
-      expect(filtersWith(bitsOf([piece]), [], [{ number: 7, signature }])).toEqual([[7, 7]]);
-    },
-  );
-  await fc.assert(property, { numRuns: 1000 });
+  const queries = fc.array(fc.array(term, { minLength: 1, maxLength: 3 }), { minLength: 25, maxLength: 25 });
+  const property = fc.asyncProperty(fc.array(text, { minLength: 12, maxLength: 12 }), queries, async (texts, all) => {
+    const found = await among(texts, true);
+    for (const terms of all) {
+      const pieces = terms.map(({ from, at, length, asRead, form }) => {
+        const written = texts[from % texts.length];
+        const characters = [...(asRead ? written.replace(/\*\*|`/g, "").replace(/\s+/g, " ") : written)];
+        return form.replace(
+          "X",
+          characters
+            .slice(at % (characters.length || 1))
+            .slice(0, length + 1)
+            .join(""),
+        );
+      });
+      const query = pieces.join(" ");
+      const { words } = parseSearch(query, 0);
+      const expected = texts.flatMap((one, i) => (words.match(toComparable(`${one}\n`)).hasAllWords ? i : []));
+      expect([query, (await found(query)).sort((a, b) => a - b)]).toEqual([query, expected]);
+    }
+  });
+  await fc.assert(property, slowRuns(200));
 });
 
 test("a word is found wherever the indexer pauses in a long text", async () => {
@@ -182,20 +189,18 @@ test("whatever is recorded, changed and deleted, and however far the index has c
   await fc.assert(property, slowRuns(25));
 });
 
-test("with more than a segment of Bloom filters, a rare piece is found by reading few blocks, also while the index moves on", async () => {
+test("segments merge, and a search counts in full although the index changes under it", async () => {
   const k = await stepped({ connected: false });
   const session = conversation(k.now(), 70, {}, (turn) =>
     [0, 1].map((n) => `${"filler ".repeat(11_000)} token${turn}x${n}q`),
   );
   await k.record(...sessionEvents(session));
   await indexAll(k);
-  expect([await k.db.stripes.count(), await k.db.bins.count()]).toEqual([256, 12]);
-  for (const index of [0, 77, 127, 128, 139]) {
-    const batches = [];
-    for await (const progress of searchAll(k.db, `ken${index >> 1}x${index % 2}q`, 10, k.now)) batches.push(progress);
-    expect(batches.at(-1).groups[0].hits.map(({ id }) => id)).toEqual([session.messages[index].info.id]);
-    expect(batches.length).toBeLessThan(4);
-  }
+  expect(await k.db.segments.count()).toBeLessThan(6);
+  for (const index of [0, 77, 139])
+    expect((await search(k, `ken${index >> 1}x${index % 2}q`)).hits).toMatchObject([
+      { id: session.messages[index].info.id },
+    ]);
   for (const index of [3, 130]) {
     session.messages[index].parts[0].text += " afterthought";
     await k.record(...messageEvents(session.messages[index]));
@@ -203,17 +208,27 @@ test("with more than a segment of Bloom filters, a rare piece is found by readin
   await indexAll(k);
   expect((await search(k, "afterthought")).total).toBe(2);
   let last;
-  for await (const progress of searchAll(k.db, "filler", 1, k.now)) {
+  for await (const progress of searchAll(k.db, '"filler token"', 1, k.now)) {
     if (!last) await k.commands.rebuildIndex().then(() => indexSome(k.db));
     last = progress ?? last ?? {};
   }
   expect(last.total).toBe(140);
+
+  await indexAll(k);
+  const { bulkGet } = k.db.postings;
+  k.db.postings.bulkGet = async (keys) => {
+    k.db.postings.bulkGet = bulkGet;
+    await k.commands.rebuildIndex().then(() => indexAll(k));
+    return k.db.postings.bulkGet(keys);
+  };
+  expect((await search(k, "filler", 1)).total).toBe(140);
 });
 
-test("sessions that grow side by side leave no trail of signatures, and are found throughout", async () => {
+test("sessions that grow side by side leave few segments, and a deleted session leaves no word in any", async () => {
   const k = await stepped({ connected: false });
-  const sessions = [0, 1, 2].map(() => conversation(k.now(), 1, {}, () => ["Go", "filler ".repeat(10_000)]));
-  await k.record(...sessions.flatMap(sessionEvents));
+  const sessions = [0, 1, 2].map((i) => conversation(k.now(), 1, {}, () => [`secret${i}`, "filler ".repeat(10_000)]));
+  const others = Array.from({ length: 40 }, () => conversation(k.now(), 1));
+  await k.record(...[...sessions, ...others].flatMap(sessionEvents));
   for (let round = 1; round <= 20; round++) {
     await indexAll(k);
     await k.record(
@@ -221,9 +236,12 @@ test("sessions that grow side by side leave no trail of signatures, and are foun
     );
   }
   await indexAll(k);
-  expect([await k.db.bins.count(), (await search(k, "word1q")).total, (await search(k, "word20q")).total]).toEqual([
-    3, 3, 3,
-  ]);
+  expect(await k.db.segments.count()).toBeLessThan(6);
+  expect([(await search(k, "word1q")).total, (await search(k, "word20q")).total]).toEqual([3, 3]);
+  await k.commands.deleteSession(sessions[0].info.id, false);
+  await indexAll(k);
+  const terms = (await k.db.segments.toArray()).map((segment) => segment.terms).join();
+  expect(["secret0", sessions[0].info.id, "secret1"].map((text) => terms.includes(text))).toEqual([false, false, true]);
 });
 
 test("sessions are ranked by their best match, and all matches are counted though few are shown", async () => {
@@ -301,9 +319,10 @@ test("the background indexes what it records, and takes out what is deleted", as
   const k = await running();
   const session = conversation(Date.now(), 2);
   k.engine.emit(...sessionEvents(session));
-  const sizes = () => Promise.all([k.db.packs, k.db.ledgers, k.db.stale].map((table) => table.count()));
-  await expect.poll(sizes).toEqual([1, 1, 0]);
+  const sizes = () =>
+    Promise.all([k.db.blocks, k.db.segments, k.db.postings, k.db.ledgers, k.db.stale].map((table) => table.count()));
+  await expect.poll(sizes).toEqual([1, 1, 1, 1, 0]);
   await k.commands.deleteSession(session.info.id, false);
-  await expect.poll(sizes).toEqual([0, 0, 0]);
+  await expect.poll(sizes).toEqual([0, 0, 0, 0, 0]);
   expect(await k.db.totals.count()).toBe(0);
 });

@@ -137,7 +137,7 @@ test("a result has its error if the search is for failures, and its diff and pro
   ]);
   const k = await holding(work);
   const detailsOf = async (query) =>
-    Promise.all((await search(k, query)).groups[0].hits.map((hit) => readHitDetail(k.db, work.id, hit)));
+    Promise.all((await search(k, query)).groups[0].hits.map(async (hit) => ({ ...hit, ...(await readHitDetail(k.db, hit)) })));
   expect(await detailsOf("has:failed-command")).toMatchObject([
     { failures: [{ subject: "npm test", line: "TypeError: x is undefined" }] },
   ]);

@@ -9,7 +9,12 @@ export interface MessageSpan {
   to: number;
 }
 
-export interface StaleRow extends MessageSpan {
+export interface StaleSpan extends MessageSpan {
+  /** The user deleted messages in this span, so their words must leave the index too. */
+  isDeletion?: true;
+}
+
+export interface StaleRow extends StaleSpan {
   id: number;
 }
 
@@ -35,3 +40,14 @@ export function joinSpans(spans: readonly MessageSpan[]): Map<SessionId, Message
   }
   return joined;
 }
+
+export function isStale({ sessionId, from, to }: MessageSpan, stale: ReadonlyMap<SessionId, MessageSpan>): boolean {
+  const span = stale.get(sessionId);
+  return !!span && span.from <= to && from <= span.to;
+}
+
+/** The spans that a search reads from the store: the stale ones, each widened to the blocks that it touches. */
+export const outdatedSpans = (
+  blocks: readonly MessageSpan[],
+  stale: ReadonlyMap<SessionId, MessageSpan>,
+): MessageSpan[] => [...joinSpans([...stale.values(), ...blocks.filter((block) => isStale(block, stale))]).values()];

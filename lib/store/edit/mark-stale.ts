@@ -3,15 +3,19 @@
 import type { MessageSpan } from "../../search/model/spans";
 import { joinSpans, wholeSessionSpan } from "../../search/model/spans";
 import type { SessionId } from "../../transcript/ids";
-import type { Session } from "../../transcript/session";
+import { type Session, titleOf } from "../../transcript/session";
 import type { Database } from "../core/database";
 import { getMessage } from "../core/messages";
 import { markStale } from "../search/stale";
 import { type Draft, findEntry } from "./draft";
 
 /** The fields of a session that the index depends on, as a string for comparison. */
-const indexedFieldsOf = ({ directory, parentId, about, copy }: Session): string =>
-  JSON.stringify([
+function indexedFieldsOf(session: Session): string {
+  const { directory, parentId, about, copy, opening } = session;
+  return JSON.stringify([
+    titleOf(session),
+    opening?.id,
+    about?.branch,
     directory,
     parentId,
     about?.byProgram,
@@ -20,6 +24,7 @@ const indexedFieldsOf = ({ directory, parentId, about, copy }: Session): string 
     copy?.through,
     copy?.heldThrough,
   ]);
+}
 
 const totalsOf = ({ about }: Session): string => JSON.stringify(about?.totals ?? null);
 

@@ -1,6 +1,5 @@
 // Removes a session from this browser.
 
-import { wholeSessionSpan } from "../../search/model/spans";
 import { isFileBased } from "../../sources/agents";
 import { addCounts } from "../../transcript/counts";
 import { isOriginalRecorded, saltTurn, turnHashesOf } from "../../transcript/forks";
@@ -21,7 +20,7 @@ import { sessionsSharing } from "../forks/by-identity";
 import { findCopiesAgain } from "../forks/find";
 import { inheritedWrapperOf } from "../forks/origins";
 import { removeRecallsOf } from "../memories/recalls";
-import { markStale } from "../search/stale";
+import { markStaleAfterDeletion } from "../search/stale";
 import { editTransaction } from "./edit";
 
 /**
@@ -95,7 +94,7 @@ export function removeSession(db: Database, id: SessionId, cause: RemovalCause, 
       ),
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
-      markStale(db, [wholeSessionSpan(id)]),
+      markStaleAfterDeletion(db, id),
     ]);
     await unqueue(db, id);
     await removeRecallsOf(db, id);

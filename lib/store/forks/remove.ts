@@ -1,6 +1,5 @@
 // Removes some of a session's messages.
 
-import { wholeSessionSpan } from "../../search/model/spans";
 import { addCounts } from "../../transcript/counts";
 import type { Position, SessionId } from "../../transcript/ids";
 import { isUpTo } from "../../transcript/ids";
@@ -15,7 +14,7 @@ import { getTombstone } from "../core/tombstones";
 import { editSessions } from "../edit/edit";
 import { noteStartDeleted } from "../edit/first-prompt";
 import { removeRecallsOf } from "../memories/recalls";
-import { markStale } from "../search/stale";
+import { markStaleAfterDeletion } from "../search/stale";
 import { chooseFirstPrompt } from "./link";
 
 /** Call this inside a transaction. */
@@ -35,7 +34,7 @@ async function removeMessages(db: Database, id: SessionId, messages: Message[], 
       .equals(id)
       .filter(({ messageId }) => ids.has(messageId))
       .delete(),
-    markStale(db, [wholeSessionSpan(id)]),
+    markStaleAfterDeletion(db, id),
   ]);
   await removeRecallsOf(db, id, ids);
   await editSessions(db, [id], now, (session) => {

@@ -1,12 +1,12 @@
 // The database's schema in each released format, and the migration to it. A format's number is its Dexie version.
-// Formats 2 to 5 were never released. Each version lists only the tables that differ from the version before.
+// Formats 2 to 5, and 7, were never released. Each version lists only the tables that differ from the version before.
 
 import Dexie from "dexie";
 import { BY_POSITION, PENDING } from "../core/database";
 import { declareFormat1 } from "./format-1/upgrade";
 import { upgradeFormat6 } from "./format-6/upgrade";
 
-export const DATABASE_FORMAT = 7;
+export const DATABASE_FORMAT = 8;
 
 const SESSION_INDEXES_6 =
   "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins";
@@ -41,7 +41,7 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
     totals: "[topic+day+place]",
     logs: "++id, sessionId",
   });
-  db.version(DATABASE_FORMAT)
+  db.version(7)
     .stores({
       sessions: `${SESSION_INDEXES_6}, opening.textHash, *copy.promptHashes, sentWrongly.since, exposedSince, removalCheck.at`,
       messages: `${MESSAGE_INDEXES_6}, copyKey`,
@@ -51,5 +51,18 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
     .upgrade(async (transaction) => {
       await askPermission();
       await upgradeFormat6(transaction);
+    });
+  db.version(DATABASE_FORMAT)
+    .stores({
+      packs: null,
+      bins: null,
+      stripes: null,
+      blocks: "[sessionId+from+to]",
+      segments: "id",
+      postings: "[segment+number]",
+    })
+    .upgrade(async (transaction) => {
+      await askPermission();
+      await transaction.table("meta").delete("index");
     });
 }

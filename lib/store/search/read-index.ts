@@ -1,6 +1,6 @@
-// Reads the stored search index, which only the indexer writes. `lib/search/bloom-filter.ts` explains its structure.
+// Reads the stored search index, which only the indexer writes.
 
-import type { BitSlice, BloomFilter, IndexBlock, IndexBlockKey } from "../../search/model/index-rows";
+import type { IndexBlock, IndexBlockKey, PostingsPage, Segment, SegmentSummary } from "../../search/model/index-rows";
 import { indexBlockKey } from "../../search/model/index-rows";
 import type { MessageSpan } from "../../search/model/spans";
 import { joinSpans, wholeSessionSpan } from "../../search/model/spans";
@@ -13,30 +13,18 @@ import { unfinishedMessages } from "../core/unfinished";
 const spanOf = ([sessionId, from, to]: IndexBlockKey): MessageSpan => ({ sessionId, from, to });
 
 export const indexBlocksAt = (db: Database, spans: MessageSpan[]): Promise<(IndexBlock | undefined)[]> =>
-  db.packs.bulkGet(spans.map(indexBlockKey));
+  db.blocks.bulkGet(spans.map(indexBlockKey));
 
 /** The last block that begins at or before `order`. */
 export const indexBlockAtOrBefore = (db: Database, id: SessionId, order: number): Promise<IndexBlock | undefined> =>
-  db.packs.where(":id").between([id], [id, order, []]).last();
+  db.blocks.where(":id").between([id], [id, order, []]).last();
 
 export const indexBlockSpansBetween = async (
   db: Database,
   id: SessionId,
   from: number,
   to: number,
-): Promise<MessageSpan[]> => (await db.packs.where(":id").between([id, from], [id, to, []]).primaryKeys()).map(spanOf);
-
-/**
- * What a search must read to see every possible match. The spans in `indexed` do not overlap, nor do those in `stale`.
- */
-export interface SearchPlan {
-  /**
-   * The index blocks, in the order in which they were written. They are out of date wherever a `stale` span overlaps
-   * them.
-   */
-  indexed: MessageSpan[];
-  stale: Map<SessionId, MessageSpan>;
-}
+): Promise<MessageSpan[]> => (await db.blocks.where(":id").between([id, from], [id, to, []]).primaryKeys()).map(spanOf);
 
 async function staleSpans(db: Database): Promise<Map<SessionId, MessageSpan>> {
   const [state, rows, unfinished] = await Promise.all([
@@ -49,56 +37,40 @@ async function staleSpans(db: Database): Promise<Map<SessionId, MessageSpan>> {
   return joinSpans([...rows, ...unfinished.map(({ sessionId, order }) => ({ sessionId, from: order, to: order }))]);
 }
 
-function readSearchPlan(db: Database, readBlockKeys: () => Promise<IndexBlockKey[]>): Promise<SearchPlan> {
-  const tables = [db.meta, db.stale, db.messages, db.sessions, db.packs, db.bins, db.stripes];
-  return db.transaction("r", tables, async () => {
-    const [stale, keys] = await Promise.all([staleSpans(db), readBlockKeys()]);
-    return { stale, indexed: keys.map(spanOf) };
-  });
-}
+const reading = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
+  db.transaction("r", [db.meta, db.stale, db.messages, db.sessions, db.blocks], read);
 
-export const planSearchOfAll = (db: Database): Promise<SearchPlan> =>
-  readSearchPlan(db, () => db.packs.orderBy("bin").primaryKeys());
-
-/**
- * `choose` receives these bit slices of every segment, and the filters that are not in a segment yet. It returns ranges
- * of filter numbers, in order.
- */
-export function planSearchByFilters(
+/** What a search must read to see every message. Blocks are out of date wherever a `stale` span overlaps them. */
+export const readSearchPlan = (
   db: Database,
-  slices: number[],
-  choose: (slices: BitSlice[], unsliced: BloomFilter[]) => [first: number, last: number][],
-): Promise<SearchPlan> {
-  return readSearchPlan(db, async () => {
-    const [unsliced, ...read] = await Promise.all([
-      unslicedFilters(db),
-      ...slices.map((number) => db.stripes.where(":id").between([number], [number, []]).toArray()),
-    ]);
-    const runs = choose(read.flat(), unsliced);
-    return (
-      await Promise.all(
-        runs.map((run) =>
-          db.packs
-            .where("bin")
-            .between(...run, true, true)
-            .primaryKeys(),
-        ),
-      )
-    ).flat();
+): Promise<{ segments: SegmentSummary[]; stale: Map<SessionId, MessageSpan> }> =>
+  reading(db, async () => {
+    const [stale, state] = await Promise.all([staleSpans(db), getMeta(db, "index")]);
+    return { stale, segments: state?.segments ?? [] };
   });
-}
 
-export async function planSearchOfSession(db: Database, id: SessionId): Promise<SearchPlan> {
-  const { indexed: readBlockKeys, stale } = await readSearchPlan(db, () =>
-    db.packs
-      .where(":id")
-      .between(...startingWith(id))
-      .primaryKeys(),
-  );
-  return { indexed: readBlockKeys, stale: new Map([...stale].filter(([other]) => other === id)) };
-}
+/** Like `readSearchPlan`, with the spans of one session's blocks in place of the segments. */
+export const readSessionPlan = (
+  db: Database,
+  id: SessionId,
+): Promise<{ spans: MessageSpan[]; stale: Map<SessionId, MessageSpan> }> =>
+  reading(db, async () => {
+    const [stale, spans] = await Promise.all([
+      staleSpans(db),
+      indexBlockSpansBetween(db, id, -Number.MAX_VALUE, Number.MAX_VALUE),
+    ]);
+    return { stale, spans };
+  });
 
-/** The Bloom filters that are not in a segment yet, in order. */
-export const unslicedFilters = (db: Database): Promise<BloomFilter[]> => db.bins.toArray();
+/** Undefined if a merge has replaced it. So too for its pages. */
+export const getSegment = (db: Database, id: string): Promise<Segment | undefined> => db.segments.get(id);
 
-export const getBloomFilter = (db: Database, number: number): Promise<BloomFilter | undefined> => db.bins.get(number);
+export const postingsPagesAt = (db: Database, id: string, numbers: number[]): Promise<(PostingsPage | undefined)[]> =>
+  db.postings.bulkGet(numbers.map((number) => [id, number]));
+
+/** In order. */
+export const allPostingsPages = (db: Database, id: string): Promise<PostingsPage[]> =>
+  db.postings
+    .where(":id")
+    .between(...startingWith(id))
+    .toArray();

@@ -1,14 +1,14 @@
 // The indexer's writes. Each step is one transaction, so the index and its stale rows stay consistent after a kill.
 
-import type { BitSlice, BloomFilter, IndexBlock, IndexState } from "../../search/model/index-rows";
-import { indexBlockKey } from "../../search/model/index-rows";
+import type { IndexBlock, IndexState, SegmentWithPostings } from "../../search/model/index-rows";
+import { indexBlockKey, POSTINGS_PAGE_SIZE } from "../../search/model/index-rows";
 import type { MessageSpan } from "../../search/model/spans";
 import { wholeSessionSpan } from "../../search/model/spans";
 import type { CustomPrice } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
 import type { Ledger, Total, TotalKey } from "../../usage/ledger";
 import { addAll, parseSumKey, type Sums } from "../../usage/sums";
-import type { Database } from "../core/database";
+import { type Database, startingWith } from "../core/database";
 import { changeMeta, getMeta, setMeta } from "../core/meta";
 import { allSessionIds } from "../core/sessions";
 import { markStale } from "./stale";
@@ -20,10 +20,8 @@ export interface IndexChange {
   left: MessageSpan[];
   replaced: MessageSpan[];
   blocks: IndexBlock[];
-  filters: BloomFilter[];
-  /** When slices are written, the Bloom filters up to `slicedThrough` are deleted from their table. */
-  slices: BitSlice[];
-  slicedThrough: number;
+  /** The inverted index of `blocks`, if there are any. */
+  segment?: SegmentWithPostings;
   ledgers: Ledger[];
   removedSessions: SessionId[];
   /** What to add to the totals, keyed as in `addLedgerToTotals`. */
@@ -31,7 +29,11 @@ export interface IndexChange {
 }
 
 const writing = (db: Database, work: () => Promise<void>): Promise<void> =>
-  db.transaction("rw", [db.meta, db.sessions, db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals], work);
+  db.transaction(
+    "rw",
+    [db.meta, db.sessions, db.stale, db.blocks, db.segments, db.postings, db.ledgers, db.totals],
+    work,
+  );
 
 async function addToTotals(db: Database, totalsChange: Map<string, Sums>): Promise<void> {
   const moved = [...totalsChange].filter(([, sums]) => sums.size > 0);
@@ -50,15 +52,46 @@ async function addToTotals(db: Database, totalsChange: Map<string, Sums>): Promi
   ]);
 }
 
+function putSegment(db: Database, { segment, postings }: SegmentWithPostings): Promise<unknown> {
+  const pages = Array.from({ length: Math.ceil(postings.length / POSTINGS_PAGE_SIZE) }, (_, number) => ({
+    segment: segment.id,
+    number,
+    bytes: postings.slice(number * POSTINGS_PAGE_SIZE, (number + 1) * POSTINGS_PAGE_SIZE),
+  }));
+  return Promise.all([db.segments.put(segment), db.postings.bulkPut(pages)]);
+}
+
+/** Replaces segments with the one that they were merged into. There is none if all their blocks were obsolete. */
+export function saveMerge(
+  db: Database,
+  state: IndexState,
+  replaced: string[],
+  merged: SegmentWithPostings | undefined,
+): Promise<void> {
+  return writing(db, async () => {
+    if (!(await getMeta(db, "index"))) return;
+    await Promise.all([
+      db.segments.bulkDelete(replaced),
+      ...replaced.map((id) =>
+        db.postings
+          .where(":id")
+          .between(...startingWith(id))
+          .delete(),
+      ),
+      merged && putSegment(db, merged),
+      setMeta(db, "index", state),
+    ]);
+  });
+}
+
 export function saveIndexChange(db: Database, change: IndexChange): Promise<void> {
   return writing(db, async () => {
     // The user has asked to rebuild the index meanwhile.
     if (!(await getMeta(db, "index"))) return;
-    await Promise.all([db.packs.bulkDelete(change.replaced.map(indexBlockKey)), db.bins.bulkPut(change.filters)]);
+    await db.blocks.bulkDelete(change.replaced.map(indexBlockKey));
     await Promise.all([
-      db.packs.bulkPut(change.blocks),
-      db.stripes.bulkPut(change.slices),
-      change.slices.length > 0 && db.bins.where(":id").belowOrEqual(change.slicedThrough).delete(),
+      db.blocks.bulkPut(change.blocks),
+      change.segment && putSegment(db, change.segment),
       db.ledgers.bulkPut(change.ledgers),
       db.ledgers.bulkDelete(change.removedSessions),
       addToTotals(db, change.totalsChange),
@@ -72,7 +105,9 @@ export function saveIndexChange(db: Database, change: IndexChange): Promise<void
 /** Empties the index, and marks every session as stale. */
 export function resetIndex(db: Database, state: IndexState): Promise<void> {
   return writing(db, async () => {
-    await Promise.all([db.stale, db.packs, db.bins, db.stripes, db.ledgers, db.totals].map((table) => table.clear()));
+    await Promise.all(
+      [db.stale, db.blocks, db.segments, db.postings, db.ledgers, db.totals].map((table) => table.clear()),
+    );
     await markStale(db, (await allSessionIds(db)).map(wholeSessionSpan));
     await setMeta(db, "index", state);
   });

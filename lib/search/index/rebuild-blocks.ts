@@ -1,33 +1,33 @@
 // Rebuilds the index blocks for a span of one session, and updates the session's ledger.
 
-import type { Database } from "../store/core/database";
-import { getSession } from "../store/core/sessions";
-import { indexBlockAtOrBefore, indexBlockSpansBetween, indexBlocksAt } from "../store/search/read-index";
-import { ledgersOf } from "../store/usage/ledgers";
-import type { Session } from "../transcript/session";
-import { addFigures } from "../usage/figures";
-import { type Ledger, spentOf, usageIn } from "../usage/ledger";
-import { placeOf } from "../usage/places";
-import type { Estimator } from "../usage/prices";
-import { remainderOf } from "../usage/remainder";
-import { addAll, parseSumKey, type Sums } from "../usage/sums";
-import type { SearchDoc } from "./doc";
-import type { IndexBlock } from "./model/index-rows";
-import type { MessageSpan } from "./model/spans";
-import { freshMessages } from "./read-docs";
+import type { Database } from "../../store/core/database";
+import { getSession } from "../../store/core/sessions";
+import { indexBlockAtOrBefore, indexBlockSpansBetween, indexBlocksAt } from "../../store/search/read-index";
+import { ledgersOf } from "../../store/usage/ledgers";
+import type { Session } from "../../transcript/session";
+import { addFigures } from "../../usage/figures";
+import { type Ledger, spentOf, usageIn } from "../../usage/ledger";
+import { placeOf } from "../../usage/places";
+import type { Estimator } from "../../usage/prices";
+import { remainderOf } from "../../usage/remainder";
+import { addAll, parseSumKey, type Sums } from "../../usage/sums";
+import type { SearchDoc } from "../doc";
+import type { IndexBlock } from "../model/index-rows";
+import type { MessageSpan } from "../model/spans";
+import { freshBlocks } from "../read-docs";
 
-/** In bytes of messages. It must be small, because a live session's last block is rebuilt at each change. */
-const BLOCK_SIZE = 128_000;
 /** The most blocks that one step builds for a session. */
 const MAX_BLOCKS_PER_STEP = 16;
 
-export interface NewBlock extends MessageSpan {
+interface NewBlock extends MessageSpan {
   docs: SearchDoc[];
   sums: Sums;
   isFull: boolean;
 }
 
 export interface RebuiltBlocks {
+  /** Undefined if it has been deleted. */
+  session: Session | undefined;
   blocks: NewBlock[];
   replaced: IndexBlock[];
   /** The rest of the span, left for a later step. */
@@ -46,7 +46,6 @@ async function widen(db: Database, { sessionId, from, to }: MessageSpan): Promis
   return { sessionId, from: takesIn ? first.from : from, to: Math.max(to, last?.to ?? to) };
 }
 
-/** Messages with the same `order` stay in one block, so that a span of orders identifies a block's messages. */
 async function newBlocksOf(
   db: Database,
   session: Session,
@@ -54,25 +53,11 @@ async function newBlocksOf(
   estimate: Estimator,
 ): Promise<{ blocks: NewBlock[]; rest?: number }> {
   const blocks: NewBlock[] = [];
-  let size = 0;
-  for await (const page of freshMessages(db, session, span)) {
-    for (const { full, doc } of page) {
-      const { order } = full.message;
-      let block = blocks.at(-1);
-      const bytes = Math.max(full.message.bytes, doc?.text.length ?? 0);
-      if (!block || (size + bytes > BLOCK_SIZE && order > block.to)) {
-        if (block) block.isFull = true;
-        if (blocks.length === MAX_BLOCKS_PER_STEP) return { blocks, rest: order };
-        block = { sessionId: session.id, from: order, to: order, docs: [], sums: new Map(), isFull: false };
-        blocks.push(block);
-        size = 0;
-      }
-      size += bytes;
-      block.to = order;
-      block.isFull = size >= BLOCK_SIZE;
-      if (doc) block.docs.push(doc);
-      addFigures(block.sums, full, session, estimate);
-    }
+  for await (const { messages, ...block } of freshBlocks(db, session, span)) {
+    if (blocks.length === MAX_BLOCKS_PER_STEP) return { blocks, rest: block.from };
+    const sums: Sums = new Map();
+    for (const full of messages) addFigures(sums, full, session, estimate);
+    blocks.push({ ...block, sums });
   }
   return { blocks };
 }
@@ -103,5 +88,5 @@ export async function rebuildBlocks(db: Database, stale: MessageSpan, estimate: 
   for (const block of replaced) addAll(sums, block.sums, -1);
   for (const block of blocks) addAll(sums, block.sums);
   const after = session && ledgerOf(session, sums, estimate);
-  return { blocks, replaced, before, after, left: rest === undefined ? [] : [{ ...span, from: rest }] };
+  return { session, blocks, replaced, before, after, left: rest === undefined ? [] : [{ ...span, from: rest }] };
 }

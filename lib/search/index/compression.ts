@@ -2,16 +2,20 @@
 
 import { Deflate, strToU8 } from "fflate";
 import { concatUint8Arrays } from "uint8array-extras";
-import type { DocFields, SearchDoc } from "./doc";
-import { inSteps } from "./in-steps";
-import type { IndexBlock } from "./model/index-rows";
+import type { DocFields, SearchDoc } from "../doc";
+import type { IndexBlock } from "../model/index-rows";
+import { createPacer, STEP_SIZE } from "./pacer";
 
 /** Level 1, because higher levels take twice as long and save only a tenth. */
 async function compress(value: unknown): Promise<Uint8Array<ArrayBuffer>> {
   const bytes = strToU8(JSON.stringify(value));
   const chunks: Uint8Array[] = [];
   const deflater = new Deflate({ level: 1 }, (chunk) => chunks.push(chunk));
-  await inSteps(bytes.length, (from, to) => deflater.push(bytes.subarray(from, to), to === bytes.length));
+  const pacer = createPacer();
+  for (let from = 0; from < bytes.length; from += STEP_SIZE) {
+    if (pacer.isDue()) await pacer.pause();
+    deflater.push(bytes.subarray(from, from + STEP_SIZE), from + STEP_SIZE >= bytes.length);
+  }
   return concatUint8Arrays(chunks);
 }
 

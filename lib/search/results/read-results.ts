@@ -1,0 +1,165 @@
+// Reads the messages that the ranking chose, and describes them for a reader.
+
+import { projectFolderOf } from "../../privacy/projects";
+import { toComparable } from "../../query/syntax";
+import { agentWith } from "../../sources/agents";
+import { getSessions } from "../../store/core/sessions";
+import type { Role } from "../../transcript/facts";
+import type { SessionId } from "../../transcript/ids";
+import { type Session, titleOf } from "../../transcript/session";
+import type { SearchDoc } from "../doc";
+import { STATE } from "../matching/match-segment";
+import type { SearchContext } from "../matching/verify";
+import { phraseMatcher } from "../phrase";
+import type { QueryWord } from "../ranking/query-words";
+import type { RankedSession } from "../ranking/rank-sessions";
+import type { DocPlace, RankedDoc } from "../ranking/rank-turns";
+import type { ScoredBlock } from "../ranking/scored-blocks";
+import { readBlocks } from "../read-docs";
+import { type Quotable, withOriginsFirst } from "./pasted";
+import { passageAt, snippetOf, spellingsIn } from "./snippet";
+
+/** The most passages of a turn that are looked for in other results: its prompt, and its last answers. */
+const MAX_PASSAGES = 4;
+
+export interface Hit {
+  sessionId: SessionId;
+  id: string;
+  created: number;
+  role: Role | undefined;
+  isCopy: boolean;
+  /** The title of the subagent that the message is in, if it is not in its group's own session. */
+  subagent: string | undefined;
+  hasAllWords: boolean;
+  /** The words of the query as the message spells them, or else the whole query. These are to be highlighted. */
+  found: string[];
+  snippet: string;
+  /** The start of its turn's prompt, unless it is that prompt. */
+  prompt: string | undefined;
+  /** The files that the query asks about. */
+  files: { path: string; changed: boolean }[];
+}
+
+/** A session with its subagents. */
+export interface Group {
+  sessionId: SessionId;
+  title: string;
+  /** The folder by which the session's project is named. */
+  home: string;
+  agent: string;
+  branch: string | undefined;
+  isSubagent: boolean;
+  /** The number of messages that have all the words, including those not in `hits`. */
+  count: number;
+  /** The session or the subagents that those messages are in. */
+  countedIn: SessionId[];
+  /** The words of the query that none of its messages has in any form. */
+  missing: string[];
+  /** Its best message repeats the conversation of a result above it. */
+  isQuote: boolean;
+  hits: Hit[];
+}
+
+type DocsByBlock = Map<ScoredBlock, { session: Session; docs: SearchDoc[] }>;
+
+async function readDocs({ db }: SearchContext, places: DocPlace[]): Promise<DocsByBlock> {
+  const blocks = [...new Set(places.map(({ scored }) => scored))];
+  const read: DocsByBlock = new Map();
+  await Promise.all(
+    (
+      await readBlocks(
+        db,
+        blocks.map(({ block }) => block),
+      )
+    ).map(async (found, i) => {
+      if (!found || !blocks[i]) return;
+      const texts = await found.texts();
+      const docs = found.heads.map((head, n) => ({ head, text: texts[n] ?? "" }));
+      read.set(blocks[i], { session: found.session, docs });
+    }),
+  );
+  return read;
+}
+
+const docAt = (read: DocsByBlock, place?: DocPlace): SearchDoc | undefined =>
+  place && read.get(place.scored)?.docs[place.index];
+
+const saidIn = ({ head, text }: SearchDoc): string => text.slice(0, head.said);
+
+function foundIn({ search }: SearchContext, words: QueryWord[], text: string, hasAllWords: boolean): string[] {
+  if (!hasAllWords) return spellingsIn(text, words);
+  if (search.literal && search.words.match(toComparable(text)).hasLiteral) return [search.literal];
+  // Small words such as "a" would be highlighted inside every other word.
+  const isRanked = (term: string): boolean => words.length === 0 || words.some((word) => term.includes(word.text));
+  return search.words.needed.filter(isRanked);
+}
+
+function hitOf(context: SearchContext, words: QueryWord[], read: DocsByBlock, top: Session, ranked: RankedDoc): Hit[] {
+  const [doc, prompt] = [docAt(read, ranked), docAt(read, ranked.turn.prompt)];
+  const session = read.get(ranked.scored)?.session;
+  if (!doc || !session) return [];
+  const { head, text } = doc;
+  const hasAllWords = !!(ranked.state & STATE.hasAllWords);
+  const found = foundIn(context, words, text, hasAllWords);
+  const files = ranked.scored.segment.files?.[ranked.scored.block.firstDoc + ranked.index] ?? [];
+  return [
+    {
+      sessionId: session.id,
+      id: head.id,
+      created: head.created,
+      role: head.role,
+      isCopy: head.isCopy,
+      subagent: session.id === top.id ? undefined : titleOf(session),
+      hasAllWords,
+      found,
+      snippet: snippetOf(text, phraseMatcher(found)),
+      prompt: prompt && prompt !== doc ? passageAt(saidIn(prompt) || prompt.text, 0) : undefined,
+      files: files.map((path) => ({ path, changed: head.changed.includes(path) })),
+    },
+  ];
+}
+
+function quotableOf(read: DocsByBlock, best: RankedDoc | undefined): Quotable {
+  const [doc, prompt] = [docAt(read, best), docAt(read, best?.turn.prompt)];
+  if (!best || !doc) return { created: 0, passages: [], received: "" };
+  const later = read.get(best.scored)?.docs.slice(best.index + 1) ?? [];
+  const end = later.findIndex(({ head }) => head.beginsTurn);
+  const lastAnswers = (end < 0 ? later : later.slice(0, end)).filter(saidIn).slice(2 - MAX_PASSAGES);
+  return {
+    created: doc.head.created,
+    passages: [...new Set([prompt ?? doc, doc, ...lastAnswers])].map(saidIn),
+    received: doc.head.role === "user" ? doc.text : doc.text.slice(doc.head.said),
+  };
+}
+
+export async function readGroups(
+  context: SearchContext,
+  words: QueryWord[],
+  ranked: RankedSession[],
+): Promise<Group[]> {
+  const places = ranked.flatMap(({ docs }) => docs).flatMap((doc) => [doc, doc.turn.prompt ?? doc]);
+  const ids = ranked.map(({ tally }) => tally.id);
+  const [read, sessions] = await Promise.all([readDocs(context, places), getSessions(context.db, ids)]);
+  const sessionsById = new Map(sessions.map((session) => [session.id, session]));
+  const described = ranked.flatMap(({ tally, docs }) => {
+    const session = sessionsById.get(tally.id);
+    const hits = session ? docs.flatMap((doc) => hitOf(context, words, read, session, doc)) : [];
+    if (!session || hits.length === 0) return [];
+    const count = [...tally.counts.values()].reduce((sum, one) => sum + one, 0);
+    const group = {
+      sessionId: session.id,
+      title: titleOf(session),
+      home: projectFolderOf(session, context.config),
+      agent: agentWith(session.format).agent,
+      branch: session.about?.branch,
+      isSubagent: !!session.parentId,
+      count,
+      countedIn: [...tally.counts.keys()],
+      missing: count > 0 ? [] : words.filter((_, i) => !tally.frequencies[2 * i]).map(({ text }) => text),
+      hits,
+    };
+    return { group, ...quotableOf(read, docs[0]) };
+  });
+  const ordered = words.length > 0 ? withOriginsFirst(described) : described.map((one) => ({ ...one, isQuote: false }));
+  return ordered.map(({ group, isQuote }) => ({ ...group, isQuote }));
+}

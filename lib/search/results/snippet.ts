@@ -1,0 +1,41 @@
+// Picks the passage of a message that shows best why it was found.
+
+import { toComparable } from "../../query/syntax";
+import { phraseMatcher } from "../phrase";
+import type { QueryWord } from "../ranking/query-words";
+
+const SNIPPET = { before: 60, length: 240 };
+/** Later matches in a long text are not considered. */
+const MAX_MATCHES = 300;
+
+/** The passage of the text that begins at `from`, on one line. */
+export function passageAt(text: string, from: number): string {
+  const cut = text
+    .slice(from, from + SNIPPET.length)
+    .replace(/\s+/g, " ")
+    .trim()
+    .toWellFormed();
+  return `${from > 0 ? "…" : ""}${cut}${from + SNIPPET.length < text.trimEnd().length ? "…" : ""}`;
+}
+
+/** The passage with the most different matches. Among equals it is the first, because the author's text comes first. */
+export function snippetOf(text: string, matcher: RegExp | undefined): string {
+  const matches: { at: number; text: string }[] = [];
+  for (const { 0: found, index } of matcher ? text.matchAll(matcher) : [])
+    if (matches.push({ at: index, text: found.toLowerCase() }) === MAX_MATCHES) break;
+  let best = { at: 0, count: 0 };
+  for (const [i, { at }] of matches.entries()) {
+    const near = matches.slice(i, i + 20).filter((match) => match.at < at + SNIPPET.length - SNIPPET.before);
+    const count = new Set(near.map((match) => match.text)).size;
+    if (count > best.count) best = { at, count };
+  }
+  return passageAt(text, Math.max(0, best.at - SNIPPET.before));
+}
+
+/** The spellings of the words that a text contains. One that is only the start of another is left out. */
+export function spellingsIn(text: string, words: QueryWord[]): string[] {
+  const matcher = phraseMatcher(words.flatMap(({ spellings }) => [...spellings]));
+  const spellings = new Set(words.flatMap((word) => [...word.spellings]));
+  const found = new Set(Array.from(matcher ? (text.match(matcher) ?? []) : [], toComparable));
+  return [...found].filter((spelling) => spellings.has(spelling));
+}
