@@ -10,6 +10,7 @@ const SUITES = [
   "sessions",
   "pictures",
   "search",
+  "relevance",
   "lists",
   "jsonl",
   "memories",

@@ -29,12 +29,12 @@ function HitView({ hit, group, text, search: { words, subject } }: Asked & { gro
   const hasWords = words.needed.length > 0;
   return (
     <a href={sessionLink(hit.sessionId, hit.id, hit.hasAllWords ? text : hit.found.join(" "))}>
-      <span class="dim who">{hit.role === "user" && !hit.subagent ? "You" : "Agent"}</span>
+      <span class="dim who">{hit.role === "user" && !hit.isInSubagent ? "You" : "Agent"}</span>
       <span class="grow break" dir="auto">
-        {(hit.prompt || hit.subagent || hit.isCopy) && (
+        {(hit.prompt || hit.isInSubagent || hit.isCopy) && (
           <span class="row dim asked">
             {hit.isCopy && <span class="chip">copy</span>}
-            {hit.subagent && <span class="chip">subagent</span>}
+            {hit.isInSubagent && <span class="chip">subagent</span>}
             {hit.prompt && <span class="clip">Asked: {hit.prompt}</span>}
           </span>
         )}
@@ -89,7 +89,7 @@ export function GroupView(props: Asked & { group: Group; isOnly: boolean }): JSX
       <div class="row heading">
         <h3 class="clip">
           {/* A hit in a subagent opens that subagent, so the title is the way to its parent. */}
-          {hits.some(({ subagent }) => subagent) ? (
+          {hits.some(({ isInSubagent }) => isInSubagent) ? (
             <a href={sessionLink(sessionId)}>
               <bdi>{title}</bdi>
             </a>

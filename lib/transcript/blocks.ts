@@ -23,7 +23,7 @@ export interface Edit {
   before?: string;
   after?: string;
   /** `after` replaced the whole of an existing file, whose old text the agent does not report. */
-  overwrites?: true;
+  overwrites?: boolean;
 }
 
 export interface Attachment {

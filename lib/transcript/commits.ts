@@ -1,6 +1,7 @@
 // The git commits that a message made, as far as its commands and their output show them.
 
 import { type Block, callsIn, type ToolCall } from "./blocks";
+import { commandsOf } from "./shell-commands";
 
 export interface GitCommit {
   /** As git printed it, which is usually abbreviated. */
@@ -16,10 +17,8 @@ const COMMITS =
 /** What git prints for a new commit, such as `[main (root-commit) 1a2b3c4] Subject`. The brackets are translated. */
 const SUMMARY = /^\[(detached HEAD|[^\s\]]+)(?: [^\]\n]{1,40}?)? ([\da-f]{7,64})\] (.*)/gm;
 /** A line of `git log --oneline`. Agents often commit with `-q`, and then print the log. */
-const LOG_LINE = /^(?:\* )?([\da-f]{7,64}) (?:\((?:HEAD|tag: )[^)\n]*\) )?(.+)/m;
+const LOG_LINE = /^(?:\* )?([\da-f]{7,64}) (?:\((?:HEAD|tag: )[^)\n]*\) )?(.+)/gm;
 const NOTHING_COMMITTED = /^(?:nothing (?:added )?to commit|no changes added to commit)/m;
-
-const withoutEscapes = (text: string): string => text.replace(/[\\'"\r]/g, "");
 
 /** A call that failed can still have committed, as when a later `git push` is refused. */
 function commitsOf(call: ToolCall): GitCommit[] {
@@ -32,10 +31,17 @@ function commitsOf(call: ToolCall): GitCommit[] {
     call,
   }));
   if (summaries.length > 0 || outcome !== "ok" || NOTHING_COMMITTED.test(output)) return summaries;
-  const [, hash, subject = ""] = output.match(LOG_LINE) ?? [];
-  return hash && withoutEscapes(command).includes(withoutEscapes(subject))
-    ? [{ hash, subject: subject.trim(), call }]
-    : [];
+  const logged = Array.from(output.matchAll(LOG_LINE), ([, hash = "", subject = ""]) => ({
+    hash,
+    subject: subject.trim(),
+    call,
+  }));
+  // The commit's own message is in the command, in quotes or on a line of its own.
+  const messages = new Set(
+    [...commandsOf(call, "").flatMap(({ words }) => words), command].flatMap((text) => text.split("\n")),
+  );
+  // An older commit may have had the same message.
+  return logged.filter(({ subject }) => messages.delete(subject));
 }
 
 export const commitsIn = (blocks: readonly Block[]): GitCommit[] => callsIn(blocks).flatMap(commitsOf);

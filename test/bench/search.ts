@@ -10,13 +10,19 @@ import { engineWith, startTab } from "./tab.ts";
 const FIELD = '[aria-label="Search all sessions"]';
 const PIECE = RARE.slice(5, -3);
 const COMMON = "the";
+/** Each has eight words, and most of those are in thousands of messages. */
+const QUESTIONS = [
+  "the build fails on a link in markdown",
+  "default timeout option ignored when server request retries",
+  "why does the parser return wrong type errors",
+];
 const done = (count = "") => `document.querySelector("[data-searched='1']")?.textContent.startsWith("${count}")`;
 const shows = (count) => `${done(`${count} messages`)} && document.querySelector(".hits mark")`;
 
 /**
- * Words from real documentation and code. A small vocabulary would flatter both the Bloom filters and the compression.
+ * Words from real documentation and code. A small vocabulary would flatter both the dictionary and the compression.
  */
-function realWords() {
+export function realWords() {
   const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
   const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
   return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
@@ -52,6 +58,30 @@ async function typed({ ext }, text, condition) {
   return ms;
 }
 
+/** A page that has only just opened: its scripts are cold, and so are the index's pages. */
+async function timeQuestions(k, where) {
+  const ranked = `${done()} && document.querySelector(".hits mark")`;
+  const times = await sampled(5, ...[COMMON, ...QUESTIONS].map((text) => () => typed(k, text, ranked)));
+  for (const [i, { median, told }] of times.entries()) {
+    const work = i === 0 ? "a word that most messages hold, ranked and counted" : `“${QUESTIONS[i - 1]}”`;
+    report("chromium", `${work}, ${where}`, median, { unit: " ms", atMost: i === 0 ? 300 : 100 }, told);
+  }
+}
+
+async function inShortSessions(prose) {
+  const k = await startTab();
+  const session = (i) => codingSession(100, { created: LONG_AGO + i * 3_600_000, prose });
+  for (let i = 0; i < 1000; i += 100)
+    await importSessions(
+      k.ext,
+      k.engine,
+      Array.from({ length: 100 }, (_, n) => session(i + n)),
+    );
+  await indexed(k.ext);
+  await timeQuestions(k, "in 1,000 sessions");
+  await k.ext.close();
+}
+
 export default async function run(browsers) {
   if (!browsers.includes("chromium")) return;
   const prose = realWords();
@@ -80,14 +110,13 @@ export default async function run(browsers) {
   compare("the same, typed into an open page", peer, warm, { atLeast: 10 });
 
   const bodyText = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
-  const [first, whole, scan] = await sampled(
+  const [whole, scan] = await sampled(
     3,
-    () => typed(k, COMMON, 'document.querySelector(".hits mark")'),
     () => typed(k, COMMON, done()),
     () => plainScan(k.ext, "bodies", bodyText, COMMON),
   );
-  compare("a word that most messages hold: first results, against a plain scan", first, scan, { atMost: 0.1 });
-  compare("the same, ranked and counted in full", whole, scan, { atMost: 1 });
+  compare("a word that most messages hold, against a plain scan", whole, scan, { atMost: 0.1 });
+  await timeQuestions(k, "in 10 sessions");
 
   const text = sessions
     .flatMap(({ messages }) => messages.flatMap(({ parts }) => parts))
@@ -112,5 +141,8 @@ export default async function run(browsers) {
   await sampled(1, cold(100));
   const [tenfold] = await sampled(9, cold(100));
   compare("the rare piece in 1,000,000 messages, against 100,000", tenfold, opened, { atMost: 3 });
+  const [question] = await sampled(5, () => typed(k, QUESTIONS[0], done()));
+  console.log(`       the first question in 1,000,000 messages: ${question.told}`);
   await k.ext.close();
+  await inShortSessions(prose);
 }

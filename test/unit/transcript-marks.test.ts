@@ -9,32 +9,12 @@ import { filesChangedIn } from "../../lib/search/find.ts";
 import { parseSearch } from "../../lib/search/query.ts";
 import { editSessions } from "../../lib/store/edit/edit.ts";
 import { callsIn } from "../../lib/transcript/blocks.ts";
-import { filesOf } from "../demo/month.ts";
-import { uuidOf } from "../demo/story.ts";
 import { importText } from "../fakes/files.ts";
 import { asLines, claudeSession, fullsOf, importBytes } from "../fakes/jsonl-files.ts";
-import { indexAll, search } from "../fakes/reading.ts";
+import { search } from "../fakes/reading.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { holding, story } from "../fakes/stories.ts";
 import { conversation, toolPart } from "../fakes/transcripts.ts";
-
-const story = (name, agent, turns, more) => ({
-  id: uuidOf(name),
-  title: name,
-  agent,
-  model: "m",
-  folder: "/home/dev/shop",
-  branch: "main",
-  began: 1e12,
-  turns,
-  ...more,
-});
-
-async function holding(...stories) {
-  const k = await stepped();
-  for (const text of filesOf(stories).values()) await importBytes(k, text);
-  await indexAll(k);
-  return k;
-}
 
 const exported = async (k, id, more) =>
   new Response(
@@ -137,7 +117,9 @@ test("a result has its error if the search is for failures, and its diff and pro
   ]);
   const k = await holding(work);
   const detailsOf = async (query) =>
-    Promise.all((await search(k, query)).groups[0].hits.map(async (hit) => ({ ...hit, ...(await readHitDetail(k.db, hit)) })));
+    Promise.all(
+      (await search(k, query)).groups[0].hits.map(async (hit) => ({ ...hit, ...(await readHitDetail(k.db, hit)) })),
+    );
   expect(await detailsOf("has:failed-command")).toMatchObject([
     { failures: [{ subject: "npm test", line: "TypeError: x is undefined" }] },
   ]);

@@ -51,6 +51,22 @@ function countsOf(edit: Edit, isWanted: (line: string) => boolean): Counts {
 
 type Editing = Pick<PathChange, "edits" | "commands" | "mark">;
 
+/** Codex reports a new file as a patch of nothing but added lines. */
+const isWholeFile = ({ patch, before }: Edit): boolean => (patch ? !/^[^+\n]/m.test(patch) : before === undefined);
+const isDeletion = ({ patch, after }: Edit): boolean => !patch && after === undefined;
+
+/** An agent may rewrite a file by deleting it and then adding it. Those two become one edit, as they do in git. */
+function editsInOrder<Change extends Editing>(changes: Change[]): [Change, Edit][] {
+  const all = changes.flatMap((change) => change.edits.map((edit): [Change, Edit] => [change, edit]));
+  const isRewrite = (first?: Edit, second?: Edit): boolean =>
+    !!first && isDeletion(first) && !!second && !second.patch && isWholeFile(second);
+  return all.flatMap(([change, edit], i): [Change, Edit][] => {
+    const [previous, next] = [all[i - 1]?.[1], all[i + 1]?.[1]];
+    if (isRewrite(edit, next)) return [];
+    return [[change, isRewrite(previous, edit) ? { before: previous?.before, after: edit.after } : edit]];
+  });
+}
+
 function follow<Change extends Editing>(changes: Change[], isWanted: (line: string) => boolean): Blame<Change> {
   /** The changes that may have written a line that is still there. Undefined stands for an author outside them. */
   let authors = new Set<Change | undefined>();
@@ -63,22 +79,20 @@ function follow<Change extends Editing>(changes: Change[], isWanted: (line: stri
     removal = by ? { kind: "removed", by, removedBy } : removal;
     [authors, present] = [new Set(), 0];
   }
-  for (const change of changes)
-    for (const edit of change.edits) {
-      const { kept, removed, added } = countsOf(edit, isWanted);
-      const isWholeFile = !edit.patch && edit.before === undefined;
-      if (isWholeFile) {
-        if (added === 0 || !edit.overwrites) removeAll(change);
-        if (added > present && edit.overwrites && !isKnown) authors.add(undefined);
-        if (added > present) authors.add(change);
-        [present, isKnown] = [added, true];
-        continue;
-      }
-      if (kept + removed > present) [authors, present] = [authors.add(undefined), kept + removed];
-      if (removed > 0 && removed === present) removeAll(change);
-      else present -= removed;
-      if (added > 0) [authors, present] = [authors.add(change), present + added];
+  for (const [i, [change, edit]] of editsInOrder(changes).entries()) {
+    const { kept, removed, added } = countsOf(edit, isWanted);
+    if (isWholeFile(edit)) {
+      if (added === 0) removeAll(change);
+      if (added > present && (edit.overwrites || i > 0) && !isKnown) authors.add(undefined);
+      if (added > present) authors.add(change);
+      [present, isKnown] = [added, true];
+      continue;
     }
+    if (kept + removed > present) [authors, present] = [authors.add(undefined), kept + removed];
+    if (removed > 0 && removed === present) removeAll(change);
+    else present -= removed;
+    if (added > 0) [authors, present] = [authors.add(change), present + added];
+  }
   const known = [...authors].filter((author) => author !== undefined).reverse();
   if (known[0]) return authors.size === 1 ? { kind: "written", by: known[0] } : { kind: "possible", by: known };
   return authors.size > 0

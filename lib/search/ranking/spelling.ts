@@ -6,6 +6,8 @@ import type { Dictionary } from "../model/index-rows";
 
 /** In letters. Shorter words are too often one letter away from another word. */
 const MIN_LENGTH = 4;
+/** People rarely get the first letter wrong, and in a short word another one makes another word. */
+const MIN_LENGTH_FOR_FIRST_LETTER = 7;
 /**
  * Transcripts have typos too. So a word that they contain is still corrected if it is in a message or two (the size is
  * in bytes of postings), and the correction is far more common.
@@ -42,8 +44,8 @@ export function correctionOf(word: string, size: number, dictionaries: Dictionar
       const text = termAt(dictionary, term);
       if (/^[\p{L}\p{M}]+$/u.test(text)) sizes.set(text, (sizes.get(text) ?? 0) + postingsSize(dictionary, term));
     }
-  // People rarely get the first letter wrong.
-  const likelihood = ([text, total]: [string, number]): number => (text[0] === word[0] ? total : total / 10);
-  const [best] = [...sizes].sort((a, b) => likelihood(b) - likelihood(a) || a[0].localeCompare(b[0]));
+  const [best] = [...sizes]
+    .filter(([text]) => text[0] === word[0] || word.length >= MIN_LENGTH_FOR_FIRST_LETTER)
+    .sort(([a, first], [b, second]) => second - first || a.localeCompare(b));
   return best && best[1] > size * KNOWN_TYPO.timesRarer ? best[0] : undefined;
 }

@@ -28,8 +28,8 @@ export interface Hit {
   created: number;
   role: Role | undefined;
   isCopy: boolean;
-  /** The title of the subagent that the message is in, if it is not in its group's own session. */
-  subagent: string | undefined;
+  /** The message is not in its group's own session. */
+  isInSubagent: boolean;
   hasAllWords: boolean;
   /** The words of the query as the message spells them, or else the whole query. These are to be highlighted. */
   found: string[];
@@ -109,7 +109,7 @@ function hitOf(context: SearchContext, words: QueryWord[], read: DocsByBlock, to
       created: head.created,
       role: head.role,
       isCopy: head.isCopy,
-      subagent: session.id === top.id ? undefined : titleOf(session),
+      isInSubagent: session.id !== top.id,
       hasAllWords,
       found,
       snippet: snippetOf(text, phraseMatcher(found)),

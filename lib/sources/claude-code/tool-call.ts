@@ -42,12 +42,14 @@ function hunkOf(hunk: unknown): string {
   return `@@ -${range("old")} +${range("new")} @@\n${lines.join("\n")}\n`;
 }
 
-function editsOf(file: string | undefined, input: unknown, details: unknown): Edit[] {
+function editsOf(file: string | undefined, input: unknown, details: unknown, output: string): Edit[] {
   const patch = listField(details, "structuredPatch").map(hunkOf).join("");
   if (patch) return [{ file, patch }];
   return [input, ...listField(input, "edits")].flatMap((edit) => {
     const after = textField(edit, "new_string") ?? textField(edit, "content") ?? textField(edit, "new_source");
-    return after === undefined ? [] : { file, before: textField(edit, "old_string"), after };
+    if (after === undefined) return [];
+    const before = textField(edit, "old_string");
+    return { file, before, after, overwrites: before === undefined && output.includes("has been updated") };
   });
 }
 
@@ -117,7 +119,7 @@ export function readToolCall({ block, outcome, timestamp, agentId }: PartData): 
     startedAt,
     durationMs: startedAt && endedAt ? Math.max(0, endedAt - startedAt) : undefined,
     pruned: false,
-    edits: kind === "edit" ? editsOf(file, input, details) : [],
+    edits: kind === "edit" ? editsOf(file, input, details, ending.output) : [],
     todos: listField(input, "todos").map((todo) => ({
       content: textField(todo, "content") ?? "",
       status: textField(todo, "status") ?? "pending",

@@ -71,7 +71,13 @@ function editsOf(name: string, named: string | undefined, input: unknown, metada
   if (patch) return [{ file: named, patch }];
   return [input, ...listField(input, "edits")].flatMap((edit) => {
     const after = textField(edit, name === "write" ? "content" : "newString");
-    return after === undefined ? [] : { file: named, before: textField(edit, "oldString"), after };
+    if (after === undefined) return [];
+    return {
+      file: named,
+      before: textField(edit, "oldString"),
+      after,
+      ...(field(metadata, "exists") === true && { overwrites: true }),
+    };
   });
 }
 

@@ -32,6 +32,9 @@ export function readToolCall({ id, name: given, state, time }: PartData): ToolCa
   const hiddenFailure = field(metadata, "timeout") === true ? "timed out" : undefined;
   const ended = stopped ? "stopped" : (failure ?? hiddenFailure) ? "failed" : "ok";
   const subject = subjectOf(name, input, metadata);
+  // For a new file the output says "Created".
+  if (name === "write" && output.startsWith("Wrote file successfully:"))
+    for (const edit of subject.edits) edit.overwrites = true;
   const [start, end] = [numberField(time, "ran") ?? numberField(time, "created"), numberField(time, "completed")];
   return {
     ...subject,
