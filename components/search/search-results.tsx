@@ -4,7 +4,6 @@ import { projectName } from "../../lib/format/project-name";
 import { clock, dateTime, day, shortPath, when } from "../../lib/format/units";
 import { onlyFile, quotable } from "../../lib/query/project-key";
 import { withoutKey } from "../../lib/query/syntax";
-import { phraseMatcher } from "../../lib/search/phrase";
 import type { Search } from "../../lib/search/query";
 import type { Group, Hit } from "../../lib/search/results/read-results";
 import { relativePath } from "../../lib/transcript/files";
@@ -25,7 +24,7 @@ function HitView({ hit, group, text, search: { words, subject } }: Asked & { gro
   const files = hit.files.map(
     ({ path, changed }) => `${changed ? "Changed" : "Opened"} ${shortPath(relativePath(group.home, path))}`,
   );
-  const snippet = <Highlighted text={hit.snippet} matcher={phraseMatcher(hit.found)} />;
+  const snippet = <Highlighted text={hit.snippet} matcher={hit.matcher} />;
   const hasWords = words.needed.length > 0;
   return (
     <a href={sessionLink(hit.sessionId, hit.id, hit.hasAllWords ? text : hit.found.join(" "))}>

@@ -168,12 +168,17 @@ export const hasLiteral = (comparable: string, { literal }: Words): boolean =>
 export const hasWords = (comparable: string, words: Words): boolean =>
   hasLiteral(comparable, words) || words.terms.every(({ text, negated }) => comparable.includes(text) !== negated);
 
-/** A regular expression that finds the wanted terms in the original text, for highlighting. */
-export function matcherOf({ terms, literal }: Words): RegExp | undefined {
-  const wanted = [...terms.flatMap(({ text, negated }) => (negated ? [] : text)), ...(literal ? [literal] : [])];
-  const forms = wanted.flatMap((text) => [text, text.normalize("NFD")]);
-  const sources = forms
-    .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replaceAll("i", "[iİ]"));
+/** A regular expression that finds any of the texts in any case. `toSource` gives the pattern of one text. */
+export function matcherOfTexts(texts: readonly string[], toSource = patternInAnyCase): RegExp | undefined {
+  const forms = new Set(texts.flatMap((text) => [text, text.normalize("NFD")]));
+  const sources = [...forms].sort((a, b) => b.length - a.length).map((form) => toSource(form));
   return sources.length > 0 ? new RegExp(sources.join("|"), "giu") : undefined;
 }
+
+export const escapedForRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+export const patternInAnyCase = (text: string): string => escapedForRegExp(text).replaceAll("i", "[iİ]");
+
+/** A regular expression that finds the wanted terms in the original text, for highlighting. */
+export const matcherOf = ({ terms, literal }: Words): RegExp | undefined =>
+  matcherOfTexts([...terms.flatMap(({ text, negated }) => (negated ? [] : text)), ...(literal ? [literal] : [])]);

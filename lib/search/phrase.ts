@@ -1,14 +1,14 @@
 // Matches phrases as the reader sees them: line breaks, and Markdown's emphasis and code markers, may appear inside a
 // phrase.
 
+import { escapedForRegExp, matcherOfTexts, patternInAnyCase } from "../query/syntax";
+
 /**
  * What may appear between two characters, and in place of a space. A line may start with a quote, list or diff marker.
  * Both are bounded for speed.
  */
 export const WITHIN = "(?:\\*\\*|__|~~|`){0,2}";
 const SPACE = "[*_~`]{0,4}\\s(?:[\\s*_~`>]|(?<=\\n)[+-]){0,200}";
-
-const escaped = (character: string): string => character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&");
 
 function sourceOf(phrase: string, literal: (character: string) => string): string {
   return phrase
@@ -18,13 +18,8 @@ function sourceOf(phrase: string, literal: (character: string) => string): strin
 }
 
 /** Both the phrase and the text to match must be normalised by `toComparable`. */
-export const phrasePattern = (phrase: string): RegExp => new RegExp(sourceOf(phrase, escaped), "g");
+export const phrasePattern = (phrase: string): RegExp => new RegExp(sourceOf(phrase, escapedForRegExp), "g");
 
 /** Finds any of the phrases in the original text, for highlighting. */
-export function phraseMatcher(phrases: readonly string[]): RegExp | undefined {
-  const forms = new Set(phrases.flatMap((phrase) => [phrase, phrase.normalize("NFD")]));
-  const sources = [...forms]
-    .sort((a, b) => b.length - a.length)
-    .map((form) => sourceOf(form, (character) => (character === "i" ? "[iİ]" : escaped(character))));
-  return sources.length > 0 ? new RegExp(sources.join("|"), "giu") : undefined;
-}
+export const phraseMatcher = (phrases: readonly string[]): RegExp | undefined =>
+  matcherOfTexts(phrases, (phrase) => sourceOf(phrase, patternInAnyCase));

@@ -8,8 +8,11 @@ import { saveMerge } from "../../store/search/write-index";
 import type { IndexState, SegmentSummary, SegmentWithPostings } from "../model/index-rows";
 import { mergeSegments } from "./merge-segments";
 
-/** About this many segments of one size become one. More would slow a search, and fewer would rewrite more often. */
-const MERGE_FACTOR = 6;
+/**
+ * A segment merges with those after it once they are this many times its size. Each segment slows a search, and each
+ * merge slows indexing, so most merging waits until there is nothing to index.
+ */
+const MERGE_RATIO = { busy: 5, idle: 0.5 };
 /** In bytes. Smaller segments count as `least`. `most` bounds the memory and the time of a merge. */
 const SIZE = { least: 16_000, most: 32_000_000 };
 const MAX_OBSOLETE_SHARE = 1 / 3;
@@ -23,12 +26,12 @@ export const summaryOf = ({ segment: { id, blocks, terms }, postings }: SegmentW
 });
 
 /** The newest segments, back to the oldest one that is small beside those after it. */
-function newestToMerge(segments: SegmentSummary[]): SegmentSummary[] {
+function newestToMerge(segments: SegmentSummary[], ratio: number): SegmentSummary[] {
   let [first, later] = [segments.length, 0];
   for (const [i, summary] of [...segments.entries()].reverse()) {
     const size = Math.max(summary.size, SIZE.least);
     if (later + size > SIZE.most) break;
-    if (later >= size * (MERGE_FACTOR - 1)) first = i;
+    if (later >= size * ratio) first = i;
     later += size;
   }
   return segments.slice(first);
@@ -36,7 +39,7 @@ function newestToMerge(segments: SegmentSummary[]): SegmentSummary[] {
 
 /** Deleted text is removed only once the indexer `isIdle`, so that deleting many sessions rewrites a segment once. */
 function segmentsToMerge({ segments, hasDeletedText }: IndexState, isIdle: boolean): SegmentSummary[] {
-  const newest = newestToMerge(segments);
+  const newest = newestToMerge(segments, isIdle ? MERGE_RATIO.idle : MERGE_RATIO.busy);
   if (newest.length > 0) return newest;
   const allowedShare = hasDeletedText && isIdle ? 0 : MAX_OBSOLETE_SHARE;
   return segments.filter(({ obsolete, blocks }) => obsolete.length > blocks * allowedShare).slice(-1);

@@ -41,7 +41,8 @@ export async function countTermsByDoc(open: OpenSegment, terms: number[]): Promi
  */
 async function requirePiece(open: OpenSegment, piece: string, neededBits: number, answers: Answers): Promise<void> {
   const { segment } = open;
-  const undecided = answers.map((answer) => Number(answer !== NO));
+  const undecided = new Uint8Array(answers.length);
+  for (let doc = 0; doc < answers.length; doc++) if (answers[doc] !== NO) undecided[doc] = 1;
   const bits = new Uint8Array(answers.length);
   const terms = termsContaining(segment, piece).sort((a, b) => postingsSize(segment, b) - postingsSize(segment, a));
   for (let count = 4; terms.length > 0; count *= 8) {

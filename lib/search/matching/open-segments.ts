@@ -6,7 +6,13 @@ import { getSession } from "../../store/core/sessions";
 import { getSegment, postingsPagesAt, readSearchPlan } from "../../store/search/read-index";
 import { postingsRange } from "../index/dictionary";
 import { createSegmentBuilder } from "../index/segment-builder";
-import { POSTINGS_PAGE_SIZE, type Segment, type SegmentBlock, type SegmentWithPostings } from "../model/index-rows";
+import {
+  POSTINGS_PAGE_SIZE,
+  type Segment,
+  type SegmentBlock,
+  type SegmentSummary,
+  type SegmentWithPostings,
+} from "../model/index-rows";
 import { isStale, type MessageSpan, outdatedSpans } from "../model/spans";
 import { freshBlocks } from "../read-docs";
 
@@ -40,57 +46,86 @@ export interface OpenIndex {
   outdated: MessageSpan[];
 }
 
-/** Segments never change, so a page keeps them from one search to the next. */
-const caches = new WeakMap<Database, Segment[]>();
+interface CachedSegment {
+  segment: Segment;
+  /** The pages of postings that have been asked for, by number. */
+  pages: Map<number, Promise<Uint8Array>>;
+}
+
+/** Segments never change, so a page keeps them from one search to the next, as from one letter to the next. */
+const caches = new WeakMap<Database, CachedSegment[]>();
+/** About 32 MB. With more, the next search starts without any. */
+const MAX_CACHED_PAGES = 2000;
 
 function blocksOf({ blocks }: Segment): OpenBlock[] {
   let docs = 0;
   return blocks.map((block) => ({ ...block, firstDoc: (docs += block.docs) - block.docs }));
 }
 
-function openStored(db: Database, segment: Segment, blocks: OpenBlock[]): OpenSegment {
-  const pages = new Map<number, Uint8Array>();
-  function pagesOf(term: number): number[] {
-    const [from, to] = postingsRange(segment, term);
-    const first = Math.floor(from / POSTINGS_PAGE_SIZE);
-    return Array.from({ length: Math.ceil(to / POSTINGS_PAGE_SIZE) - first }, (_, i) => first + i);
+function pagesOf(segment: Segment, term: number): number[] {
+  const [from, to] = postingsRange(segment, term);
+  const numbers: number[] = [];
+  for (let number = Math.floor(from / POSTINGS_PAGE_SIZE); number * POSTINGS_PAGE_SIZE < to; number++)
+    numbers.push(number);
+  return numbers;
+}
+
+function openStored(db: Database, { segment, pages }: CachedSegment, blocks: OpenBlock[]): OpenSegment {
+  function missingFor(terms: number[]): number[] {
+    const missing = new Set<number>();
+    for (const term of terms) for (const number of pagesOf(segment, term)) if (!pages.has(number)) missing.add(number);
+    return [...missing];
   }
-  const missingFor = (terms: number[]): number[] => [...new Set(terms.flatMap(pagesOf))].filter((n) => !pages.has(n));
-  function postingsOf(term: number): Uint8Array {
+  function load(numbers: number[]): void {
+    const loading = postingsPagesAt(db, segment.id, numbers);
+    async function bytesAt(i: number): Promise<Uint8Array> {
+      const page = (await loading)[i];
+      if (!page) throw new SegmentReplacedError();
+      return page.bytes;
+    }
+    for (const [i, number] of numbers.entries()) pages.set(number, bytesAt(i));
+    // A read that failed must not fail the next search too.
+    loading.catch(() => caches.delete(db));
+  }
+  async function postingsOf(term: number): Promise<Uint8Array> {
     const [from, to] = postingsRange(segment, term);
-    const pieces = pagesOf(term).flatMap((number) => {
-      const start = number * POSTINGS_PAGE_SIZE;
-      return pages.get(number)?.subarray(Math.max(0, from - start), to - start) ?? [];
-    });
-    return pieces.length === 1 && pieces[0] ? pieces[0] : concatUint8Arrays(pieces);
+    const loaded = await Promise.all(pagesOf(segment, term).flatMap((number) => pages.get(number) ?? []));
+    const bytes = loaded.length === 1 && loaded[0] ? loaded[0] : concatUint8Arrays(loaded);
+    const start = from % POSTINGS_PAGE_SIZE;
+    return bytes.subarray(start, start + to - from);
   }
   return {
     segment,
     blocks,
     costOf: (terms) => missingFor(terms).length,
-    async read(terms) {
+    read(terms) {
       const missing = missingFor(terms);
-      for (const page of missing.length > 0 ? await postingsPagesAt(db, segment.id, missing) : []) {
-        if (!page) throw new SegmentReplacedError();
-        pages.set(page.number, page.bytes);
-      }
-      return terms.map(postingsOf);
+      if (missing.length > 0) load(missing);
+      return Promise.all(terms.map(postingsOf));
     },
   };
 }
 
-export async function openIndex(db: Database): Promise<OpenIndex> {
-  const { segments: summaries, stale } = await readSearchPlan(db);
+async function cachedSegments(db: Database, summaries: SegmentSummary[]): Promise<CachedSegment[]> {
+  const cached = caches.get(db) ?? [];
+  const isFull = cached.reduce((sum, { pages }) => sum + pages.size, 0) > MAX_CACHED_PAGES;
   const segments = await Promise.all(
     summaries.map(async ({ id }) => {
-      const segment = caches.get(db)?.find((cached) => cached.id === id) ?? (await getSegment(db, id));
+      const known = cached.find(({ segment }) => segment.id === id);
+      const segment = known?.segment ?? (await getSegment(db, id));
       if (!segment) throw new SegmentReplacedError();
-      return segment;
+      return { segment, pages: known && !isFull ? known.pages : new Map() };
     }),
   );
   caches.set(db, segments);
+  return segments;
+}
+
+export async function openIndex(db: Database): Promise<OpenIndex> {
+  const { segments: summaries, stale } = await readSearchPlan(db);
+  const segments = await cachedSegments(db, summaries);
   const obsolete = new Set(summaries.flatMap((summary) => summary.obsolete));
-  const inUse = segments.map((segment) => blocksOf(segment).filter(({ number }) => !obsolete.has(number)));
+  const inUse = segments.map(({ segment }) => blocksOf(segment).filter(({ number }) => !obsolete.has(number)));
   const isCurrent = (block: OpenBlock): boolean => !isStale(block, stale);
   return {
     stored: segments.map((segment, i) => openStored(db, segment, inUse[i]?.filter(isCurrent) ?? [])).reverse(),

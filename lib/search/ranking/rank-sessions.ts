@@ -4,6 +4,7 @@ import { STATE } from "../matching/match-segment";
 import { MAX_SESSIONS_IF_RARE } from "../matching/verify";
 import type { Search } from "../query";
 import { bm25, raritiesOf } from "./bm25";
+import { bestOf, byRank } from "./rank";
 import { boostOf, type RankedDoc, scoreTurns } from "./rank-turns";
 import type { SessionTally } from "./tally";
 
@@ -24,19 +25,6 @@ export interface RankedSession {
   docs: RankedDoc[];
 }
 
-interface Rank {
-  isExact: boolean;
-  hasChange: boolean;
-  score: number;
-  created: number;
-}
-
-const byRank = (a: Rank, b: Rank): number =>
-  Number(b.isExact) - Number(a.isExact) ||
-  Number(b.hasChange) - Number(a.hasChange) ||
-  b.score - a.score ||
-  b.created - a.created;
-
 /** The state that puts a result before all others, or 0 if too many sessions have it. */
 function exactStateOf({ literal, terms }: Search, found: SessionTally[]): number {
   const exact = literal === undefined ? STATE.hasAllWords : STATE.hasLiteral;
@@ -46,17 +34,11 @@ function exactStateOf({ literal, terms }: Search, found: SessionTally[]): number
 }
 
 /** Where messages have all the words, another one is shown only if it is the best. */
-function docsToShow(docs: RankedDoc[], exact: number, share: number): RankedDoc[] {
-  const ranked = docs
-    .map((doc) => {
-      const { state, hasChange, created } = doc;
-      return { doc, isExact: !!(state & exact), hasChange, score: doc.score + doc.turn.score, created };
-    })
-    .sort(byRank)
-    .map(({ doc }) => doc);
-  const hasAllWords = ({ state }: RankedDoc): boolean => !!(state & STATE.hasAllWords);
-  if (!ranked.some(hasAllWords)) return ranked.slice(0, Math.max(1, Math.floor(share / MIN_HITS_PER_SESSION)));
-  return ranked.filter((doc, i) => i === 0 || hasAllWords(doc)).slice(0, Math.max(MIN_HITS_PER_SESSION, share));
+function docsToShow(docs: RankedDoc[], share: number): RankedDoc[] {
+  const withAllWords = docs.filter(({ state }) => state & STATE.hasAllWords);
+  if (withAllWords.length === 0) return bestOf(docs, Math.max(1, Math.floor(share / MIN_HITS_PER_SESSION)));
+  const count = Math.max(MIN_HITS_PER_SESSION, share);
+  return [...new Set([...bestOf(docs, 1), ...bestOf(withAllWords, count)])].slice(0, count);
 }
 
 /** Returns the best sessions, with about `limit` messages in all. `found` is the number of sessions with any result. */
@@ -81,7 +63,7 @@ export function rankSessions(
     .sort(byRank)
     .slice(0, Math.max(MIN_SESSIONS_RESCORED, limit))
     .map((candidate) => {
-      const docs = scoreTurns(candidate.tally.blocks, rarities);
+      const docs = scoreTurns(candidate.tally.blocks, rarities, exact);
       const bestTurn = docs.reduce((best, { turn }) => Math.max(best, turn.score), 0);
       return { ...candidate, docs, score: candidate.score + TURN_WEIGHT * bestTurn };
     })
@@ -91,7 +73,7 @@ export function rankSessions(
   let rows = 0;
   for (const { tally, docs } of candidates) {
     if (rows >= limit) break;
-    const shown = docsToShow(docs, exact, tally.counts.size > 0 ? share : limit / found.length);
+    const shown = docsToShow(docs, tally.counts.size > 0 ? share : limit / found.length);
     ranked.push({ tally, docs: shown });
     rows += Math.max(MIN_ROWS_PER_SESSION, shown.length);
   }

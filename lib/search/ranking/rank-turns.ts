@@ -1,9 +1,11 @@
 // Scores the turns of one session, and picks the messages that stand for them.
 
+import type { SessionId } from "../../transcript/ids";
 import { STATE } from "../matching/match-segment";
 import { DOC_FLAGS } from "../model/index-rows";
 import { bm25 } from "./bm25";
 import { copyWeight } from "./frequencies";
+import type { Rank } from "./rank";
 import type { ScoredBlock } from "./scored-blocks";
 
 /** Factors for a message that has all the words, and for one that probably has them in the order typed. */
@@ -27,56 +29,60 @@ interface Turn {
   score: number;
 }
 
-export interface RankedDoc extends DocPlace {
+/** Its score includes its turn's. */
+export interface RankedDoc extends DocPlace, Rank {
   turn: Turn;
   state: number;
-  score: number;
-  created: number;
-  hasChange: boolean;
 }
+
+const inReadingOrder = ({ block: a }: ScoredBlock, { block: b }: ScoredBlock): number =>
+  Number(a.sessionId > b.sessionId) - Number(a.sessionId < b.sessionId) || a.from - b.from;
 
 /**
  * Returns each message that has all the words, and the best message of each turn that has none such. They are in no
- * particular order.
+ * particular order. `exact` is the state of an exact match.
  */
-export function scoreTurns(blocks: ScoredBlock[], rarities: number[]): RankedDoc[] {
+export function scoreTurns(blocks: ScoredBlock[], rarities: number[], exact: number): RankedDoc[] {
   const docs: RankedDoc[] = [];
   const [ofTurn, ofDoc] = [new Float64Array(rarities.length), new Float64Array(rarities.length)];
   let turn: Turn = { prompt: undefined, score: 0 };
-  let bestPartial: RankedDoc | undefined;
-  let turnStates = 0;
+  let [firstOfTurn, turnStates] = [0, 0];
   function beginTurn(prompt?: DocPlace): void {
-    turn.score = bm25(ofTurn, rarities) * boostOf(turnStates);
-    if (bestPartial && !(turnStates & STATE.hasAllWords)) docs.push(bestPartial);
-    ofTurn.fill(0);
+    if (turnStates) {
+      turn.score = bm25(ofTurn, rarities) * boostOf(turnStates);
+      for (let i = firstOfTurn; i < docs.length; i++) (docs[i] as RankedDoc).score += turn.score;
+      ofTurn.fill(0);
+    }
     turn = { prompt, score: 0 };
-    bestPartial = undefined;
+    firstOfTurn = docs.length;
     turnStates = 0;
   }
-  const inOrder = blocks.toSorted(
-    ({ block: a }, { block: b }) =>
-      Number(a.sessionId > b.sessionId) - Number(a.sessionId < b.sessionId) || a.from - b.from,
-  );
-  for (const [i, scored] of inOrder.entries()) {
+  function addResult(scored: ScoredBlock, index: number, state: number): void {
+    const { segment } = scored;
+    const doc = scored.block.firstDoc + index;
+    const weight = copyWeight(segment.flags[doc] ?? 0);
+    for (let column = 0; column < ofDoc.length; column++) {
+      const frequency = weight * (segment.frequencies[column]?.[doc] ?? 0);
+      ofDoc[column] = frequency;
+      ofTurn[column] = (ofTurn[column] ?? 0) + frequency;
+    }
+    const score = (bm25(ofDoc, rarities) + BASE_SCORE * weight) * boostOf(state);
+    const hadAllWords = turnStates & STATE.hasAllWords;
+    turnStates |= state;
+    if (!(state & STATE.hasAllWords) && (hadAllWords || score <= (docs[firstOfTurn]?.score ?? 0))) return;
+    const [created, hasChange] = [segment.created[doc] ?? 0, !!segment.changed?.[doc]];
+    const ranked = { scored, index, turn, state, score, created, hasChange, isExact: !!(state & exact) };
+    docs[hadAllWords ? docs.length : firstOfTurn] = ranked;
+  }
+  let sessionId: SessionId | undefined;
+  for (const scored of blocks.toSorted(inReadingOrder)) {
     const { block, segment, states } = scored;
-    if (block.sessionId !== inOrder[i - 1]?.block.sessionId) beginTurn();
-    for (let index = 0, doc = block.firstDoc; index < states.length; index++, doc++) {
-      const flags = segment.flags[doc] ?? 0;
+    if (block.sessionId !== sessionId) beginTurn();
+    sessionId = block.sessionId;
+    for (let index = 0; index < states.length; index++) {
+      if ((segment.flags[block.firstDoc + index] ?? 0) & DOC_FLAGS.beginsTurn) beginTurn({ scored, index });
       const state = states[index] ?? 0;
-      if (flags & DOC_FLAGS.beginsTurn) beginTurn({ scored, index });
-      if (!(state & STATE.isResult)) continue;
-      const weight = copyWeight(flags);
-      for (let word = 0; word < ofDoc.length; word++) {
-        const frequency = weight * (segment.frequencies[word]?.[doc] ?? 0);
-        ofDoc[word] = frequency;
-        ofTurn[word] = (ofTurn[word] ?? 0) + frequency;
-      }
-      turnStates |= state;
-      const score = (bm25(ofDoc, rarities) + BASE_SCORE * weight) * boostOf(state);
-      const created = segment.created[doc] ?? 0;
-      const ranked = { scored, index, turn, state, score, created, hasChange: !!segment.changed?.[doc] };
-      if (state & STATE.hasAllWords) docs.push(ranked);
-      else if (score > (bestPartial?.score ?? 0)) bestPartial = ranked;
+      if (state & STATE.isResult) addResult(scored, index, state);
     }
   }
   beginTurn();

@@ -5,16 +5,15 @@ import { SYNONYM_LIST } from "./synonym-list";
 
 const keyOf = (words: string[]): string => words.map(stemOf).join(" ");
 
-let groupsByEntry: Map<string, string[]> | undefined;
+const GROUPS = SYNONYM_LIST.trim()
+  .split("\n")
+  .map((line) => line.split(", "));
 
-function parseList(): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const line of SYNONYM_LIST.trim().split("\n")) {
-    const entries = line.split(", ");
-    for (const key of entries.map((entry) => keyOf(entry.split(" "))))
-      groups.set(key, [...(groups.get(key) ?? []), ...entries]);
-  }
-  return groups;
+/** The entries of each group that has these words in some form. Stemming is slow, so most entries are ruled out first. */
+function entriesWith(words: string[]): string[] {
+  const [key, start] = [keyOf(words), words.join(" ").slice(0, 2)];
+  const isMatch = (entry: string): boolean => entry.startsWith(start) && keyOf(entry.split(" ")) === key;
+  return GROUPS.filter((entries) => entries.some(isMatch)).flat();
 }
 
 /** The synonyms of a word, alone or with its neighbour in the query. They leave out what the query has already. */
@@ -24,10 +23,7 @@ export function synonymsOf(
   after: string | undefined,
   query: string[],
 ): string[] {
-  const groups = (groupsByEntry ??= parseList());
-  const entries = [[word], [before ?? "", word], [word, after ?? ""]].flatMap(
-    (words) => groups.get(keyOf(words)) ?? [],
-  );
+  const entries = [[word], [before ?? "", word], [word, after ?? ""]].flatMap(entriesWith);
   const asked = new Set([word, ...query].map(stemOf));
   return [...new Set(entries.map((entry) => entry.replace(/[ -]/g, "")))].filter((entry) => !asked.has(stemOf(entry)));
 }

@@ -1,7 +1,6 @@
 // Reads the messages that the ranking chose, and describes them for a reader.
 
 import { projectFolderOf } from "../../privacy/projects";
-import { toComparable } from "../../query/syntax";
 import { agentWith } from "../../sources/agents";
 import { getSessions } from "../../store/core/sessions";
 import type { Role } from "../../transcript/facts";
@@ -10,19 +9,19 @@ import { type Session, titleOf } from "../../transcript/session";
 import type { SearchDoc } from "../doc";
 import { STATE } from "../matching/match-segment";
 import type { SearchContext } from "../matching/verify";
-import { phraseMatcher } from "../phrase";
 import type { QueryWord } from "../ranking/query-words";
 import type { RankedSession } from "../ranking/rank-sessions";
 import type { DocPlace, RankedDoc } from "../ranking/rank-turns";
 import type { ScoredBlock } from "../ranking/scored-blocks";
 import { readBlocks } from "../read-docs";
+import { createHighlighter, type Highlighter, type Highlights } from "./highlights";
 import { type Quotable, withOriginsFirst } from "./pasted";
-import { passageAt, snippetOf, spellingsIn } from "./snippet";
+import { passageAt, snippetOf } from "./snippet";
 
 /** The most passages of a turn that are looked for in other results: its prompt, and its last answers. */
 const MAX_PASSAGES = 4;
 
-export interface Hit {
+export interface Hit extends Highlights {
   sessionId: SessionId;
   id: string;
   created: number;
@@ -31,8 +30,6 @@ export interface Hit {
   /** The message is not in its group's own session. */
   isInSubagent: boolean;
   hasAllWords: boolean;
-  /** The words of the query as the message spells them, or else the whole query. These are to be highlighted. */
-  found: string[];
   snippet: string;
   /** The start of its turn's prompt, unless it is that prompt. */
   prompt: string | undefined;
@@ -86,21 +83,13 @@ const docAt = (read: DocsByBlock, place?: DocPlace): SearchDoc | undefined =>
 
 const saidIn = ({ head, text }: SearchDoc): string => text.slice(0, head.said);
 
-function foundIn({ search }: SearchContext, words: QueryWord[], text: string, hasAllWords: boolean): string[] {
-  if (!hasAllWords) return spellingsIn(text, words);
-  if (search.literal && search.words.match(toComparable(text)).hasLiteral) return [search.literal];
-  // Small words such as "a" would be highlighted inside every other word.
-  const isRanked = (term: string): boolean => words.length === 0 || words.some((word) => term.includes(word.text));
-  return search.words.needed.filter(isRanked);
-}
-
-function hitOf(context: SearchContext, words: QueryWord[], read: DocsByBlock, top: Session, ranked: RankedDoc): Hit[] {
+function hitOf(highlight: Highlighter, read: DocsByBlock, top: Session, ranked: RankedDoc): Hit[] {
   const [doc, prompt] = [docAt(read, ranked), docAt(read, ranked.turn.prompt)];
   const session = read.get(ranked.scored)?.session;
   if (!doc || !session) return [];
   const { head, text } = doc;
   const hasAllWords = !!(ranked.state & STATE.hasAllWords);
-  const found = foundIn(context, words, text, hasAllWords);
+  const highlights = highlight(text, hasAllWords);
   const files = ranked.scored.segment.files?.[ranked.scored.block.firstDoc + ranked.index] ?? [];
   return [
     {
@@ -111,8 +100,8 @@ function hitOf(context: SearchContext, words: QueryWord[], read: DocsByBlock, to
       isCopy: head.isCopy,
       isInSubagent: session.id !== top.id,
       hasAllWords,
-      found,
-      snippet: snippetOf(text, phraseMatcher(found)),
+      ...highlights,
+      snippet: snippetOf(text, highlights.matcher),
       prompt: prompt && prompt !== doc ? passageAt(saidIn(prompt) || prompt.text, 0) : undefined,
       files: files.map((path) => ({ path, changed: head.changed.includes(path) })),
     },
@@ -141,9 +130,10 @@ export async function readGroups(
   const ids = ranked.map(({ tally }) => tally.id);
   const [read, sessions] = await Promise.all([readDocs(context, places), getSessions(context.db, ids)]);
   const sessionsById = new Map(sessions.map((session) => [session.id, session]));
+  const highlight = createHighlighter(context.search, words);
   const described = ranked.flatMap(({ tally, docs }) => {
     const session = sessionsById.get(tally.id);
-    const hits = session ? docs.flatMap((doc) => hitOf(context, words, read, session, doc)) : [];
+    const hits = session ? docs.flatMap((doc) => hitOf(highlight, read, session, doc)) : [];
     if (!session || hits.length === 0) return [];
     const count = [...tally.counts.values()].reduce((sum, one) => sum + one, 0);
     const group = {

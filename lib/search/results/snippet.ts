@@ -1,9 +1,5 @@
 // Picks the passage of a message that shows best why it was found.
 
-import { toComparable } from "../../query/syntax";
-import { phraseMatcher } from "../phrase";
-import type { QueryWord } from "../ranking/query-words";
-
 const SNIPPET = { before: 60, length: 240 };
 /** Later matches in a long text are not considered. */
 const MAX_MATCHES = 300;
@@ -30,12 +26,4 @@ export function snippetOf(text: string, matcher: RegExp | undefined): string {
     if (count > best.count) best = { at, count };
   }
   return passageAt(text, Math.max(0, best.at - SNIPPET.before));
-}
-
-/** The spellings of the words that a text contains. One that is only the start of another is left out. */
-export function spellingsIn(text: string, words: QueryWord[]): string[] {
-  const matcher = phraseMatcher(words.flatMap(({ spellings }) => [...spellings]));
-  const spellings = new Set(words.flatMap((word) => [...word.spellings]));
-  const found = new Set(Array.from(matcher ? (text.match(matcher) ?? []) : [], toComparable));
-  return [...found].filter((spelling) => spellings.has(spelling));
 }
