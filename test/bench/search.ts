@@ -9,6 +9,8 @@ import { engineWith, startTab } from "./tab.ts";
 
 const FIELD = '[aria-label="Search all sessions"]';
 const PIECE = RARE.slice(5, -3);
+/** Between two keys, at 80 words a minute. */
+const KEY_MS = 150;
 const COMMON = "the";
 /** Each has eight words, and most of those are in thousands of messages. */
 const QUESTIONS = [
@@ -46,25 +48,34 @@ const sizeOfIndex = (ext) =>
 
 const textOf = ({ text, state }) => text ?? (state ? state.input.command + state.output : "");
 
-async function typed({ ext }, text, condition) {
+/** Opens the search page, and times `text` from the moment that it is complete. `typedFirst` is typed key by key before. */
+async function timeSearch({ ext }, text, condition, typedFirst = "") {
   const { page } = await openUntil(
     ext.browser,
     urlOf(ext, "sessions.html#/search"),
     'document.querySelector(".top-bar [data-tone]")',
   );
   await sleep(500);
+  await page.type(FIELD, typedFirst, { delay: KEY_MS });
   const ms = await timeToFilter(page, FIELD, text, condition, false);
   await page.close();
   return ms;
 }
 
-/** A page that has only just opened: its scripts are cold, and so are the index's pages. */
+/** The page has searched nothing before, so its scripts are cold and it holds none of the postings. */
+const pasted = (k, text, condition) => timeSearch(k, text, condition);
+/** Timed from the last letter. */
+const typed = (k, text, condition) => timeSearch(k, text, condition, text.slice(0, -1));
+
 async function timeQuestions(k, where) {
   const ranked = `${done()} && document.querySelector(".hits mark")`;
-  const times = await sampled(5, ...[COMMON, ...QUESTIONS].map((text) => () => typed(k, text, ranked)));
-  for (const [i, { median, told }] of times.entries()) {
-    const work = i === 0 ? "a word that most messages hold, ranked and counted" : `“${QUESTIONS[i - 1]}”`;
-    report("chromium", `${work}, ${where}`, median, { unit: " ms", atMost: i === 0 ? 300 : 100 }, told);
+  const [common] = await sampled(5, () => pasted(k, COMMON, ranked));
+  const work = `a word that most messages hold, ranked and counted, ${where}`;
+  report("chromium", work, common.median, { unit: " ms", atMost: 300 }, common.told);
+  for (const [how, enter] of Object.entries({ pasted, typed })) {
+    const times = await sampled(3, ...QUESTIONS.map((text) => () => enter(k, text, ranked)));
+    for (const [i, { median, told }] of times.entries())
+      report("chromium", `“${QUESTIONS[i]}”, ${how}, ${where}`, median, { unit: " ms", atMost: 100 }, told);
   }
 }
 
@@ -102,17 +113,19 @@ export default async function run(browsers) {
   }
   const cold = (count) => k.opening(`#/search?q=${PIECE}`, shows(count));
   await sampled(1, theirs, cold(10));
-  const [peer, opened, warm] = await sampled(9, theirs, cold(10), () => typed(k, PIECE, shows(10)));
+  const entered = [pasted, typed].map((enter) => () => enter(k, PIECE, shows(10)));
+  const [peer, opened, whenPasted, whenTyped] = await sampled(9, theirs, cold(10), ...entered);
   await agentsview.stop();
   compare("a rare piece in 100,000 messages, opening the page included, sooner than agentsview", peer, opened, {
     atLeast: 2,
   });
-  compare("the same, typed into an open page", peer, warm, { atLeast: 10 });
+  compare("the same, pasted into an open page", peer, whenPasted, { atLeast: 10 });
+  compare("the same, typed", peer, whenTyped, { atLeast: 10 });
 
   const bodyText = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
   const [whole, scan] = await sampled(
     3,
-    () => typed(k, COMMON, done()),
+    () => pasted(k, COMMON, done()),
     () => plainScan(k.ext, "bodies", bodyText, COMMON),
   );
   compare("a word that most messages hold, against a plain scan", whole, scan, { atMost: 0.1 });
@@ -141,7 +154,7 @@ export default async function run(browsers) {
   await sampled(1, cold(100));
   const [tenfold] = await sampled(9, cold(100));
   compare("the rare piece in 1,000,000 messages, against 100,000", tenfold, opened, { atMost: 3 });
-  const [question] = await sampled(5, () => typed(k, QUESTIONS[0], done()));
+  const [question] = await sampled(5, () => pasted(k, QUESTIONS[0], done()));
   console.log(`       the first question in 1,000,000 messages: ${question.told}`);
   await k.ext.close();
   await inShortSessions(prose);

@@ -140,13 +140,18 @@ export function createSegmentBuilder(): SegmentBuilder {
   return {
     characters: () => characters,
     async add(session, { sessionId, from, to }, number, docs) {
-      blocks.push({ sessionId, from, to, number, parentId: session.parentId, docs: docs.length });
+      const length = { said: 0, other: 0 };
+      blocks.push({ sessionId, from, to, number, parentId: session.parentId, docs: docs.length, length });
       for (const { head, text } of docs) {
         const doc = rows.length;
         for (const term of [...fieldTermsOf(head, session), ...titleTermsOf(head, session)])
           count(postingsOf(term), doc, true, 0);
         const saidLength = text.slice(0, head.said).normalize().length;
-        rows.push({ head, ...(await addText(doc, text.normalize(), saidLength)) });
+        const words = await addText(doc, text.normalize(), saidLength);
+        const [said, other] = [Math.min(words.said, MAX_LENGTH), Math.min(words.other, MAX_LENGTH)];
+        rows.push({ head, said, other });
+        length.said += said;
+        length.other += other;
         characters += text.length;
       }
     },
@@ -165,8 +170,8 @@ export function createSegmentBuilder(): SegmentBuilder {
         ...dictionary,
         created: Float64Array.from(rows, ({ head }) => head.created),
         flags: Uint8Array.from(rows, ({ head }) => flagsOf(head)),
-        saidLengths: Uint16Array.from(rows, ({ said }) => Math.min(said, MAX_LENGTH)),
-        otherLengths: Uint16Array.from(rows, ({ other }) => Math.min(other, MAX_LENGTH)),
+        saidLengths: Uint16Array.from(rows, ({ said }) => said),
+        otherLengths: Uint16Array.from(rows, ({ other }) => other),
       };
       return { segment, postings };
     },

@@ -11,14 +11,18 @@ export const [NO, MAYBE, YES] = [0, 1, 2];
 /** One of those three for each message of a segment. */
 export type Answers = Uint8Array;
 
+export const hasAny = (answers: Answers): boolean => answers.includes(YES) || answers.includes(MAYBE);
+
 /** Reading one block takes about as long as reading this many pages of postings. */
 const PAGES_PER_BLOCK = 8;
 /** Up to this many pages are read at once, without asking whether fewer would do. */
 const FEW_PAGES = 24;
+/** Listing the terms that contain so short a piece takes as long as reading this many blocks. */
+const SHORT_PIECE = { length: 2, blocks: 8 };
 const MAX_NGRAMS = 8;
 
-const countBlocksWith = ({ blocks }: OpenSegment, flags: Uint8Array): number =>
-  blocks.filter(({ firstDoc, docs }) => flags.subarray(firstDoc, firstDoc + docs).includes(1)).length;
+const countBlocksWith = ({ blocks }: OpenSegment, answers: Answers): number =>
+  blocks.filter(({ firstDoc, docs }) => hasAny(answers.subarray(firstDoc, firstDoc + docs))).length;
 
 /** The rarest n-grams of a token. There are none if the segment lacks any, because then no message has them all. */
 export function ngramTermsOf({ segment }: OpenSegment, token: string): number[] {
@@ -35,32 +39,43 @@ export async function countTermsByDoc(open: OpenSegment, terms: number[]): Promi
   return counts;
 }
 
+function doubt(answers: Answers, undecided: Answers): void {
+  for (let doc = 0; doc < answers.length; doc++) if (undecided[doc]) answers[doc] = MAYBE;
+}
+
 /**
  * Lowers the answer of each message that lacks the piece. A short piece is in thousands of terms, so the commonest are
  * read first, and the rest only while that is quicker than reading the undecided messages.
  */
 async function requirePiece(open: OpenSegment, piece: string, neededBits: number, answers: Answers): Promise<void> {
   const { segment } = open;
-  const undecided = new Uint8Array(answers.length);
-  for (let doc = 0; doc < answers.length; doc++) if (answers[doc] !== NO) undecided[doc] = 1;
+  const undecided = answers.slice();
   const bits = new Uint8Array(answers.length);
-  const terms = termsContaining(segment, piece).sort((a, b) => postingsSize(segment, b) - postingsSize(segment, a));
-  for (let count = 4; terms.length > 0; count *= 8) {
-    const cost = open.costOf(terms);
-    const blocks = countBlocksWith(open, undecided);
-    if (blocks === 0) return;
-    if (count > 4 && cost > blocks * PAGES_PER_BLOCK) break;
-    for (const postings of await open.read(terms.splice(0, cost <= FEW_PAGES ? terms.length : count)))
+  async function lookIn(terms: number[]): Promise<void> {
+    for (const postings of await open.read(terms))
       forEachPosting(postings, (doc, _, neighbourBits) => {
         const found = (bits[doc] ?? 0) | neighbourBits;
         bits[doc] = found;
-        if ((found & neededBits) === neededBits) undecided[doc] = 0;
+        if ((found & neededBits) === neededBits) undecided[doc] = NO;
       });
   }
-  const ngrams = terms.length === 0 && ngramsOf(piece).length > 1 ? ngramTermsOf(open, piece) : [];
+  const whole = findTerm(segment, piece);
+  if (whole !== undefined) await lookIn([whole]);
+  let blocks = countBlocksWith(open, undecided);
+  if (blocks === 0) return;
+  if (piece.length <= SHORT_PIECE.length && blocks <= SHORT_PIECE.blocks) return doubt(answers, undecided);
+  const terms = termsContaining(segment, piece).filter((term) => term !== whole);
+  terms.sort((a, b) => postingsSize(segment, b) - postingsSize(segment, a));
+  for (let count = 4; terms.length > 0 && blocks > 0; count *= 8) {
+    const cost = open.costOf(terms);
+    if (count > 4 && cost > blocks * PAGES_PER_BLOCK) return doubt(answers, undecided);
+    await lookIn(terms.splice(0, cost <= FEW_PAGES ? terms.length : count));
+    if (terms.length > 0) blocks = countBlocksWith(open, undecided);
+  }
+  const ngrams = blocks > 0 && ngramsOf(piece).length > 1 ? ngramTermsOf(open, piece) : [];
   const counts = ngrams.length > 0 ? await countTermsByDoc(open, ngrams) : undefined;
   for (let doc = 0; doc < answers.length; doc++)
-    if (undecided[doc]) answers[doc] = terms.length > 0 || counts?.[doc] === ngrams.length ? MAYBE : NO;
+    if (undecided[doc]) answers[doc] = counts?.[doc] === ngrams.length ? MAYBE : NO;
 }
 
 const bitBetween = (before?: string, after?: string): number =>
@@ -70,14 +85,13 @@ const bitBetween = (before?: string, after?: string): number =>
 export async function requirePhrase(open: OpenSegment, phrase: string, answers: Answers): Promise<void> {
   const tokens = tokensOf(phrase);
   // The index knows neither the punctuation of a message nor the exact order of its words.
-  if (tokens[0] !== phrase)
-    for (let doc = 0; doc < answers.length; doc++) if (answers[doc] === YES) answers[doc] = MAYBE;
+  if (tokens[0] !== phrase && answers.includes(YES)) doubt(answers, answers);
   const pieces = tokens.map((token, i) => ({
     token,
     bits: bitBetween(tokens[i - 1], token) | bitBetween(token, tokens[i + 1]),
   }));
   for (const { token, bits } of pieces.sort((a, b) => b.token.length - a.token.length)) {
-    if (!answers.includes(YES) && !answers.includes(MAYBE)) return;
+    if (!hasAny(answers)) return;
     await requirePiece(open, token, bits, answers);
   }
 }

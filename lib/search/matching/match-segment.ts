@@ -69,27 +69,32 @@ function stateOf(eligible: number, needed: number, literal: number, hasSomeWord:
   return STATE.isResult | STATE.hasAllWords | (literal === NO ? 0 : STATE.mayHaveLiteral);
 }
 
+/** Each is among the messages of the one before it. Negations are not applied yet. */
+interface WordAnswers {
+  /** It passes the keys, and has the quoted phrases. */
+  eligible: Answers;
+  /** It has all the words. */
+  needed: Answers;
+  asTyped: Answers | undefined;
+}
+
+export async function matchWords(open: OpenSegment, search: Search, config: Config): Promise<WordAnswers> {
+  const { terms, literal } = search;
+  const wanted = (isQuoted: boolean): Term[] =>
+    terms.filter(({ negated, quoted }) => !negated && !!quoted === isQuoted);
+  const eligible = await havingAll(open, wanted(true), await docsPassingKeysIn(open, search, config));
+  const needed = await havingAll(open, wanted(false), eligible);
+  const asTyped = literal === undefined ? undefined : await havingAll(open, [{ text: literal }], needed);
+  return { eligible, needed, asTyped };
+}
+
 /** `hasSomeWord` marks the messages that have a form of some word of the query. Resolves with each message's state. */
-export async function matchSegment(
+export async function statesOf(
   open: OpenSegment,
-  search: Search,
-  config: Config,
+  { terms }: Search,
+  { eligible, needed, asTyped }: WordAnswers,
   hasSomeWord: Uint8Array,
 ): Promise<Uint8Array> {
-  const { terms, literal } = search;
-  const wanted = terms.filter(({ negated }) => !negated);
-  const passing = await docsPassingKeysIn(open, search, config);
-  const eligible = await havingAll(
-    open,
-    wanted.filter(({ quoted }) => quoted),
-    passing,
-  );
-  const needed = await havingAll(
-    open,
-    wanted.filter(({ quoted }) => !quoted),
-    eligible,
-  );
-  const asTyped = literal === undefined ? undefined : await havingAll(open, [{ text: literal }], needed);
   for (const term of terms.filter(({ negated }) => negated)) {
     const among = eligible.map((answer, doc) => (answer && (needed[doc] || hasSomeWord[doc]) ? YES : NO));
     const unwanted = await havingAll(open, [term], among);
@@ -98,6 +103,7 @@ export async function matchSegment(
   }
   const states = new Uint8Array(eligible.length);
   for (let doc = 0; doc < states.length; doc++)
-    states[doc] = stateOf(eligible[doc] ?? NO, needed[doc] ?? NO, asTyped?.[doc] ?? NO, hasSomeWord[doc] === 1);
+    if (needed[doc] || hasSomeWord[doc])
+      states[doc] = stateOf(eligible[doc] ?? NO, needed[doc] ?? NO, asTyped?.[doc] ?? NO, hasSomeWord[doc] === 1);
   return states;
 }

@@ -17,6 +17,8 @@ export interface MatchedBlock {
   block: OpenBlock;
   states: Uint8Array;
   hasSomeWord: Uint8Array;
+  /** The index showed that none of its messages is a result, so `states` need not be looked at. */
+  isRuledOut: boolean;
 }
 
 export interface SearchContext {
@@ -25,10 +27,13 @@ export interface SearchContext {
   config: Config;
 }
 
-const countWith = ({ states }: MatchedBlock, bit: number): number =>
-  states.reduce((count, state) => (state & bit ? count + 1 : count), 0);
+const countWith = ({ states, isRuledOut }: MatchedBlock, bit: number): number =>
+  isRuledOut ? 0 : states.reduce((count, state) => (state & bit ? count + 1 : count), 0);
 
-export const hasState = ({ states }: MatchedBlock, bit: number): boolean => states.some((state) => state & bit);
+export function hasState({ states, isRuledOut }: MatchedBlock, bit: number): boolean {
+  if (!isRuledOut) for (let i = 0; i < states.length; i++) if ((states[i] ?? 0) & bit) return true;
+  return false;
+}
 
 const UNSURE = STATE.isUndecided | STATE.mayHaveLiteral;
 

@@ -26,6 +26,8 @@ export interface SegmentBlock extends MessageSpan {
   parentId: SessionId | undefined;
   /** The number of its messages. */
   docs: number;
+  /** The sums of its messages' `saidLengths` and `otherLengths`. */
+  length: { said: number; other: number };
 }
 
 /** The bits of a message's entry in `Segment.flags`. */

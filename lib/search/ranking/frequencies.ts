@@ -34,11 +34,12 @@ function frequencyIn({ flags, saidLengths, otherLengths }: DocColumns, doc: numb
 /** One number for each message of a segment, or undefined if they would all be 0. */
 export type Frequencies = Float32Array | undefined;
 
-function add(frequencies: Float32Array, doc: number, frequency: number): void {
-  frequencies[doc] = (frequencies[doc] ?? 0) + frequency;
-}
-
-async function frequenciesOfForms(open: OpenSegment, word: QueryWord, findForms: typeof formsIn): Promise<Frequencies> {
+async function frequenciesOfForms(
+  open: OpenSegment,
+  word: QueryWord,
+  findForms: typeof formsIn,
+  hasSomeWord: Uint8Array,
+): Promise<Frequencies> {
   const { segment } = open;
   const inTitles = findForms(segment, word, fieldPrefix("title"));
   const forms = [...findForms(segment, word), ...inTitles];
@@ -49,32 +50,51 @@ async function frequenciesOfForms(open: OpenSegment, word: QueryWord, findForms:
     const [text, isTitle] = [termAt(segment, term), inTitles.has(term)];
     if (!isTitle && !text.startsWith(NGRAM_PREFIX) && (weight > 0.5 || !text.includes(word.text)))
       word.spellings.add(text);
-    forEachPosting(postings[i] ?? new Uint8Array(), (doc, counts) =>
-      add(frequencies, doc, weight * (isTitle ? WEIGHTS.title : frequencyIn(segment, doc, counts))),
-    );
+    forEachPosting(postings[i] ?? new Uint8Array(), (doc, counts) => {
+      frequencies[doc] =
+        (frequencies[doc] ?? 0) + weight * (isTitle ? WEIGHTS.title : frequencyIn(segment, doc, counts));
+      hasSomeWord[doc] = 1;
+    });
   }
   return frequencies;
 }
 
 /** A hash or a long number is in the index only as n-grams. A message that has them all probably has it. */
-async function withNgrams(open: OpenSegment, { isPiece, text }: QueryWord, ofForms: Frequencies): Promise<Frequencies> {
+async function withNgrams(
+  open: OpenSegment,
+  { isPiece, text }: QueryWord,
+  ofForms: Frequencies,
+  hasSomeWord: Uint8Array,
+): Promise<Frequencies> {
   const ngrams = isPiece && /\d/.test(text) ? ngramTermsOf(open, text) : [];
   if (ngrams.length === 0) return ofForms;
   const counts = await countTermsByDoc(open, ngrams);
   const frequencies = ofForms ?? new Float32Array(counts.length);
-  for (let doc = 0; doc < counts.length; doc++)
-    if (counts[doc] === ngrams.length) add(frequencies, doc, WEIGHTS.answer);
+  for (let doc = 0; doc < counts.length; doc++) {
+    if (counts[doc] !== ngrams.length) continue;
+    frequencies[doc] = (frequencies[doc] ?? 0) + WEIGHTS.answer;
+    hasSomeWord[doc] = 1;
+  }
   return frequencies;
 }
 
-/**
- * Resolves with two columns for each word: its own frequencies at twice its position, and then those of its synonyms.
- * They are kept apart because a common synonym must not make a rare word count for less.
- */
-export const frequenciesOf = (open: OpenSegment, words: QueryWord[]): Promise<Frequencies[]> =>
-  Promise.all(
-    words.flatMap((word) => [
-      frequenciesOfForms(open, word, formsIn).then((ofForms) => withNgrams(open, word, ofForms)),
-      frequenciesOfForms(open, word, synonymFormsIn),
-    ]),
-  );
+interface WordFrequencies {
+  /**
+   * Two columns for each word: its own frequencies at twice its position, and then those of its synonyms. They are kept
+   * apart because a common synonym must not make a rare word count for less.
+   */
+  frequencies: Frequencies[];
+  /** 1 for each message that has a frequency in some column. */
+  hasSomeWord: Uint8Array;
+}
+
+export async function frequenciesOf(open: OpenSegment, words: QueryWord[]): Promise<WordFrequencies> {
+  const hasSomeWord = new Uint8Array(open.segment.flags.length);
+  const columns = words.flatMap((word) => [
+    frequenciesOfForms(open, word, formsIn, hasSomeWord).then((ofForms) =>
+      withNgrams(open, word, ofForms, hasSomeWord),
+    ),
+    frequenciesOfForms(open, word, synonymFormsIn, hasSomeWord),
+  ]);
+  return { frequencies: await Promise.all(columns), hasSomeWord };
+}

@@ -38,6 +38,13 @@ export interface RankedDoc extends DocPlace, Rank {
 const inReadingOrder = ({ block: a }: ScoredBlock, { block: b }: ScoredBlock): number =>
   Number(a.sessionId > b.sessionId) - Number(a.sessionId < b.sessionId) || a.from - b.from;
 
+/** The index at which the block's last turn begins. That turn may go on in the next block. */
+function lastTurnIn({ block, segment }: ScoredBlock): number {
+  let index = Math.max(0, block.docs - 1);
+  while (index > 0 && !((segment.flags[block.firstDoc + index] ?? 0) & DOC_FLAGS.beginsTurn)) index--;
+  return index;
+}
+
 /**
  * Returns each message that has all the words, and the best message of each turn that has none such. They are in no
  * particular order. `exact` is the state of an exact match.
@@ -79,7 +86,7 @@ export function scoreTurns(blocks: ScoredBlock[], rarities: number[], exact: num
     const { block, segment, states } = scored;
     if (block.sessionId !== sessionId) beginTurn();
     sessionId = block.sessionId;
-    for (let index = 0; index < states.length; index++) {
+    for (let index = scored.isRuledOut ? lastTurnIn(scored) : 0; index < states.length; index++) {
       if ((segment.flags[block.firstDoc + index] ?? 0) & DOC_FLAGS.beginsTurn) beginTurn({ scored, index });
       const state = states[index] ?? 0;
       if (state & STATE.isResult) addResult(scored, index, state);

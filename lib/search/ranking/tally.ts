@@ -57,11 +57,12 @@ function blocksByTopSession(blocks: ScoredBlock[]): Map<SessionId, ScoredBlock[]
   return grouped;
 }
 
-function addBlock(tally: SessionTally, totals: Totals, { block, segment, states }: ScoredBlock): void {
-  const { frequencies, saidLengths, otherLengths } = segment;
-  let [count, length] = [0, 0];
+function addBlock(tally: SessionTally, totals: Totals, { block, segment, states, isRuledOut }: ScoredBlock): void {
+  tally.length += block.length.said + WEIGHTS.other * block.length.other;
+  if (isRuledOut) return;
+  const { frequencies } = segment;
+  let count = 0;
   for (let i = 0, doc = block.firstDoc; i < states.length; i++, doc++) {
-    length += (saidLengths[doc] ?? 0) + WEIGHTS.other * (otherLengths[doc] ?? 0);
     const state = states[i] ?? 0;
     if (!(state & STATE.isResult)) continue;
     const weight = copyWeight(segment.flags[doc] ?? 0);
@@ -77,7 +78,6 @@ function addBlock(tally: SessionTally, totals: Totals, { block, segment, states 
     if (segment.files)
       for (const file of segment.files[doc] ?? []) totals.files.set(file, (totals.files.get(file) ?? 0) + 1);
   }
-  tally.length += length;
   totals.total += count;
   if (count > 0) tally.counts.set(block.sessionId, (tally.counts.get(block.sessionId) ?? 0) + count);
 }
