@@ -130,6 +130,8 @@ inEachBrowser("reading a session", (name) => {
     await key(page, "c");
     await expect.poll(() => texts(page, "dialog :is(.removed, .added)")).toEqual(["-ttl = 0\n", "+ttl = 60\n"]);
     expect(await violations(ext, page)).toEqual([]);
+    await press(page, "This file's history");
+    await expect.poll(() => texts(page, "[data-change] .added")).toEqual(["+ttl = 60\n"]);
     await press(page, "All sessions that touched");
     await expect.poll(() => texts(page, ".hits .touched")).toEqual(["Changed src/cache.ts"]);
     await press(page, "Agent", ".hits");

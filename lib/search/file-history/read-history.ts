@@ -123,9 +123,8 @@ export async function readFileHistory(db: Database, typedPath: string): Promise<
   if (!file || files.length > 1 || !name) return { files, changes: [], commits, config };
   const isFile = (path: string): boolean => fitsPath(mainPathOf(path), file.path);
   const touching = [...edited, ...named].filter(({ values }) => values.some(isFile));
-  const distinct = touching
-    .filter((one, i) => touching.findIndex(({ block, index }) => block === one.block && index === one.index) === i)
-    .sort((a, b) => a.created - b.created || a.index - b.index);
+  const byPlace = new Map(touching.map((one) => [`${one.block.sessionId} ${one.block.from} ${one.index}`, one]));
+  const distinct = [...byPlace.values()].sort((a, b) => a.created - b.created || a.index - b.index);
   const changes = (await readFound(db, distinct)).flatMap((read) => changeOf(read, isFile, config));
   return { files, changes, commits, config };
 }

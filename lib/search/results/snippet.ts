@@ -25,5 +25,6 @@ export function snippetOf(text: string, matcher: RegExp | undefined): string {
     const count = new Set(near.map((match) => match.text)).size;
     if (count > best.count) best = { at, count };
   }
-  return passageAt(text, Math.max(0, best.at - SNIPPET.before));
+  const from = best.at - SNIPPET.before;
+  return passageAt(text, from > 0 ? from + text.slice(from, best.at).search(/\s/) + 1 : 0);
 }
