@@ -11,6 +11,7 @@ const SUITES = [
   "pictures",
   "search",
   "relevance",
+  "file-history",
   "lists",
   "jsonl",
   "memories",
