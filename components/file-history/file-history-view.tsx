@@ -32,7 +32,7 @@ function FileChoice({ files, path, line }: Pick<FileHistory, "files"> & { path: 
             <a class="break" href={fileLink(file.path, line)}>
               <code>{file.path}</code>
             </a>
-            <span class="tag dim">{plural(file.changes, "change")}</span>
+            <span class="tag dim">{plural(file.changes, file.isCertain ? "change" : "possible change")}</span>
           </li>
         ))}
       </ul>

@@ -87,14 +87,9 @@ export function GroupView(props: Asked & { group: Group; isOnly: boolean }): JSX
     <li>
       <div class="row heading">
         <h3 class="clip">
-          {/* A hit in a subagent opens that subagent, so the title is the way to its parent. */}
-          {hits.some(({ isInSubagent }) => isInSubagent) ? (
-            <a href={sessionLink(sessionId)}>
-              <bdi>{title}</bdi>
-            </a>
-          ) : (
+          <a href={sessionLink(sessionId)}>
             <bdi>{title}</bdi>
-          )}
+          </a>
         </h3>
         <span class="grow clip dim" title={home}>
           {[projectName(home), agent, branch, isSubagent && "subagent"].filter(Boolean).join(" · ")}

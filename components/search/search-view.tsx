@@ -55,7 +55,7 @@ function Count({ state, words, onCancel }: CountProps): JSX.Element {
             .filter(Boolean)
             .join(" "),
           text.includes("has:f") && failedCommands > 0 && `with ${plural(failedCommands, "failed command")}`,
-          partialSessions > 0 && `and ${others} with ${words > 1 ? "some of them" : "a similar word"}`,
+          partialSessions > 0 && `and ${others} ${words > 1 ? "with a looser match" : "with a similar word"}`,
         ]
           .filter(Boolean)
           .join(", ")}

@@ -23,7 +23,8 @@ export function leavesOf(value: unknown, path: string[] = []): [label: string, t
   return Object.entries(value).flatMap(([key, inner]) => leavesOf(inner, [...path, key]));
 }
 
-const prefixed = (sign: string, text = ""): string => text && `${text.replace(/\n$/, "").replace(/^/gm, sign)}\n`;
+const prefixed = (sign: string, text = ""): string =>
+  text && `${sign}${text.replace(/\r?\n$/, "").replace(/\r?\n/g, `\n${sign}`)}\n`;
 
 /** An edit's diff without its file header. Empty if the change is not known. */
 export const diffOfEdit = ({ patch, before, after }: Edit): string =>
@@ -45,13 +46,16 @@ function ofValue({ kind, title }: ToolCall, [label, text]: [string, string]): Se
 /** The label of one word of a command that is given as a list. The call's title has the command as one line. */
 const COMMAND_WORD = /^(?:command|cmd)\.\d+$/;
 
-/** The input is omitted if a diff, a to-do list or a list of questions already shows it. */
+/** Whether a diff, a to-do list or a list of questions is shown in place of the input. A command is always shown. */
+export const isInputReplaced = ({ kind, edits, todos, questions }: ToolCall): boolean =>
+  kind !== "shell" && edits.length + todos.length + questions.length > 0;
+
 function ofInput(call: ToolCall): Section[] {
   const diffs = call.edits.flatMap((edit): Section[] => [
     ...(edit.file ? [{ kind: "field" as const, label: "file", text: edit.file }] : []),
     { kind: "diff", text: diffOfEdit(edit) },
   ]);
-  if (diffs.length + call.todos.length + call.questions.length > 0) return diffs;
+  if (isInputReplaced(call)) return diffs;
   const leaves = leavesOf(call.input);
   const others = leaves.filter(([label]) => !COMMAND_WORD.test(label));
   const command: [string, string][] = others.length < leaves.length ? [["command", call.title]] : [];

@@ -1,6 +1,6 @@
 // Extracts a message's text in the same pieces that the page displays, so that every match can be highlighted.
 
-import { leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
+import { isInputReplaced, leavesOf, plainTextOf, sectionsOf } from "../format/call-sections";
 import { describeDelegation } from "../format/shown";
 import { type Block, callsIn, isSpeakerText, speakerTextsIn, type ToolCall } from "../transcript/blocks";
 import type { Incident } from "../transcript/incident";
@@ -41,7 +41,7 @@ export function piecesOf(block: Block): string[] {
 
 /** The input that the page replaces with a diff or a list, without the text that the diff already contains. */
 function unshownIn(call: ToolCall): string[] {
-  if (call.edits.length + call.todos.length + call.questions.length === 0) return [];
+  if (!isInputReplaced(call)) return [];
   const written = new Set(call.edits.flatMap(({ before, after }) => [before, after]));
   return leavesOf(call.input).flatMap(([, text]) => (written.has(text) ? [] : text));
 }

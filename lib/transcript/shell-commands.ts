@@ -26,7 +26,7 @@ const DOCUMENT_MARK = "\0";
 /** A backslash before a letter is kept, because it is probably part of a Windows path. */
 const unquoted = (word: string): string => word.replace(/'([^']*)'|"((?:\\[\s\S]|[^"\\])*)"|\\(\W)/g, "$1$2$3");
 
-export function commandsOf({ title, input }: ToolCall, directory: string): ShellCommand[] {
+export function commandsOf({ title, input }: Pick<ToolCall, "title" | "input">, directory: string): ShellCommand[] {
   const documents: string[] = [];
   const script = title
     .slice(0, MAX_LENGTH)
@@ -68,9 +68,17 @@ const READING_PROGRAMS = new Set(
 );
 const READING_GIT_COMMANDS = new Set("add blame commit diff grep log ls-files show status".split(" "));
 
+/** They may be started by another program, as in `npx vitest`, `uv run pytest` or `cargo test`. */
+const CHECKERS = new Set("eslint jest mocha mypy pytest rspec test tsc vitest".split(" "));
+const MAX_WORDS_BEFORE_CHECKER = 4;
+const ASKS_TO_WRITE = /^(?:-u|--(?:fix|update|write))/;
+
 function onlyReads(command: ShellCommand): boolean {
   const [program = "", ...args] = command.words;
   if (program === "sed") return !args.some((arg) => /^(?:-[a-zA-Z]*i|--in-place)/.test(arg));
+  const launcher = /^(?:npx|npm|pnpm|yarn|bunx?|uvx?|poetry|bundle|python3?|go|cargo)$/.test(program);
+  const programs = launcher ? args.slice(0, MAX_WORDS_BEFORE_CHECKER) : [program];
+  if (programs.some((name) => CHECKERS.has(name))) return !args.some((arg) => ASKS_TO_WRITE.test(arg));
   return READING_PROGRAMS.has(program) || READING_GIT_COMMANDS.has(gitCommandOf(command)?.args[0] ?? "");
 }
 
@@ -85,7 +93,7 @@ const quotedIn = (script: string): string[] =>
 
 /** The full paths of the files that a call names, other than to read them. A path may have wildcards. */
 export function filesNamedBy(call: ToolCall, directory: string): string[] {
-  if (call.kind !== "shell") return [];
+  if (call.kind !== "shell" || call.edits.length > 0) return [];
   const named = commandsOf(call, directory).flatMap((command) => {
     const { words, outputs, document } = command;
     const args = onlyReads(command) ? [] : [...words.slice(1), ...[...words, document].flatMap(quotedIn)];
@@ -99,6 +107,16 @@ export function filesNamedBy(call: ToolCall, directory: string): string[] {
 export const filesNamedIn = (blocks: readonly Block[], directory: string): string[] => [
   ...new Set(callsIn(blocks).flatMap((call) => filesNamedBy(call, directory))),
 ];
+
+/** Whether a call throws away the uncommitted changes of a file. */
+export const discardsChanges = (call: ToolCall, directory: string, isFile: (path: string) => boolean): boolean =>
+  call.outcome === "ok" &&
+  commandsOf(call, directory).some((command) => {
+    const { args: [action, ...args] = [], folder = "" } = gitCommandOf(command) ?? {};
+    const onlyUnstages = args.includes("--staged") && !args.includes("--worktree");
+    const discards = action === "checkout" || (action === "restore" && !onlyUnstages);
+    return discards && args.some((arg) => isFile(fullPath(arg, folder)));
+  });
 
 /** Whether a name of a file, which may have `*` for any characters but a slash, fits a path. */
 export function fitsPath(name: string, path: string): boolean {

@@ -3,10 +3,12 @@
 import { createPatch } from "diff";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { diffOfEdit } from "../../lib/format/call-sections.ts";
 import { blame } from "../../lib/search/file-history/blame.ts";
 import { readChangeContext } from "../../lib/search/file-history/change-context.ts";
 import { readFileHistory } from "../../lib/search/file-history/read-history.ts";
 import { commitsMadeIn } from "../../lib/search/find.ts";
+import { readToolCall } from "../../lib/sources/codex/tool-call.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { commitsIn } from "../../lib/transcript/commits.ts";
 import { filesNamedBy } from "../../lib/transcript/shell-commands.ts";
@@ -17,7 +19,15 @@ const work = (title, agent, steps, more) =>
   story(title, agent, [{ prompt: `Do ${title}`, steps }], { began: (clock += 1e7), ...more });
 const edit = (file, before, after) => ({ kind: "edit", file, before, after });
 const commit = (hash, command = "git commit -am Work") => run(command, `[main ${hash}] Work\n 1 file changed`);
-const shell = (title, output = "", more = {}) => ({ kind: "shell", title, output, outcome: "ok", input: {}, ...more });
+const shell = (title, output = "", more = {}) => ({
+  kind: "shell",
+  title,
+  output,
+  outcome: "ok",
+  input: {},
+  edits: [],
+  ...more,
+});
 
 async function historyOf(k, path) {
   const history = await readFileHistory(k.db, path);
@@ -113,10 +123,64 @@ test.each([
   ["cat > 'my notes.md' <<'EOF'\nrm b.ts, it's \"c.ts\"\nEOF\nmv d.ts e.ts", ["my notes.md", "d.ts", "e.ts"]],
   ["python3 - <<EOF\np = 'lib/a.py'\nos.path.join(p)\nEOF", ["lib/a.py"]],
   ["cd web && FORCE=1 npx eslint --fix \\\n  ./a.js; echo x >> ../log.txt", ["web/a.js", "log.txt"]],
+  ["npx vitest run a.test.ts | tail -5; uv run pytest b.py; tsc c.ts", []],
+  ["npx eslint --fix a.ts && cp -r test b.ts", ["a.ts", "b.ts"]],
   ["git -C sub checkout -- a.ts", ["sub/a.ts"]],
   ["node -e \"fs.writeFileSync('out.json', x)\"", ["out.json"]],
 ])("the files that %s may change", (command, expected) => {
   expect(filesNamedBy(shell(command), "/app")).toEqual(expected.map((path) => `/app/${path}`));
+});
+
+test("a change that was thrown away has no commit, and a drive's letter may have either case", async () => {
+  const steps = [edit("a.ts", "x", "y"), commit("1111111"), edit("a.ts", "y", "z"), run("git restore a.ts")];
+  const k = await holding(
+    work("one", "claude-code", [...steps, commit("2222222")], { folder: "C:/shop" }),
+    work("two", "codex", [edit("a.ts", "y", "w"), run("git restore --staged a.ts"), commit("3333333")], {
+      folder: "c:/shop",
+    }),
+  );
+  expect(await historyOf(k, "a.ts")).toEqual([
+    "Do one | edit | 1111111",
+    "Do one | edit",
+    "Do one | command",
+    "Do two | edit | 3333333",
+    "Do two | command | 3333333",
+  ]);
+});
+
+const PATCH = "*** Begin Patch\n*** Update File: old.ts\n*** Move to: a.ts\n@@\n-x();\n+y();\n*** End Patch";
+
+test.each([
+  [{ command: ["apply_patch", PATCH] }, ["a.ts"]],
+  [{ command: ["bash", "-lc", `cd src && apply_patch <<'EOF'\n${PATCH}\nEOF\n`] }, ["src/a.ts"]],
+  [{ cmd: `applypatch "${PATCH}"`, workdir: "/app" }, ["/app/a.ts"]],
+  [{ cmd: `cat > notes.md <<EOF\n${PATCH}\nEOF` }, []],
+])("a patch that Codex applies through its shell is an edit: %j", (input, files) => {
+  const payload = { type: "function_call", name: "shell", arguments: JSON.stringify(input) };
+  expect(readToolCall({ call: { payload } }, false).edits).toEqual(
+    files.map((file) => ({ file, patch: "@@\n-x();\n+y();\n" })),
+  );
+});
+
+test("an edit with Windows line endings has one sign on each line", () => {
+  expect(diffOfEdit({ before: "a\r\n", after: "b\r\nc\r\n" })).toBe("-a\n+b\n+c\n");
+});
+
+test("an edit of a piece of a line counts for the whole line", () => {
+  const edits = [
+    { after: "const retries = 3;\nrun();\n" },
+    { before: "retries = 3", after: "retries = 4" },
+    { before: "4;\nrun", after: "5;\nstart" },
+    { before: "timeout = 1", after: "timeout = 2" },
+  ];
+  const changes = edits.map((one, id) => ({ id, edits: [one], commands: [] }));
+  const lines = ["const retries = 5;", "start();", "const retries = 4;", "let timeout = 2;"];
+  expect(lines.map((line) => blame(changes, line))).toMatchObject([
+    { kind: "written", by: { id: 2 } },
+    { kind: "written", by: { id: 2 } },
+    { kind: "removed", by: { id: 1 }, removedBy: { id: 2 } },
+    { kind: "possible", by: [{ id: 3 }] },
+  ]);
 });
 
 test("blame says what it does not know", () => {

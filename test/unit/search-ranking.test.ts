@@ -49,6 +49,21 @@ test.each([
   expect(await find(k, shown[0].sessionId, shown[0].found.join(" "))).toMatchObject([{ id: shown[0].id }]);
 });
 
+test.each([
+  ["maxRetryCount", "set max_retry_count", []],
+  ["maxRetryCount limit", "set the retry limit", ["maxRetryCount"]],
+  ["数据库超时", "数据库连接超时了", []],
+  ["Kafka database", "drop the db", ["Kafka"]],
+])("“%s” says of “%s” that it lacks %j", async (query, prompt, missing) => {
+  expect((await search(await holding(talk("A", prompt)), query)).groups[0].missing).toEqual(missing);
+});
+
+test("a piece of a word is ranked, although it looks like a form of another word", async () => {
+  const flamingos = Array.from({ length: 21 }, (_, i) => talk("Flamingo", `feed flamingo ${i}`));
+  const k = await holding(...flamingos, talk("Commit", "git commit -am"));
+  expect(new Set(await titlesFor(k, "aming"))).toEqual(new Set(["Flamingo"]));
+});
+
 test("a typo is named, and a quoted word or a known one is taken as it is", async () => {
   const k = await holding(talk("A", "the migration hangs"), talk("B", "the cache is warm"), talk("C", "a cachet"));
   expect((await search(k, "migartion")).corrections).toEqual(["migration"]);
@@ -114,7 +129,7 @@ test("a fork, a pasted transcript and a transcript that a tool read all come aft
   const k = await holding(
     origin,
     talk("Fork", "thanks", [say("Welcome.")], { forkOf: origin }),
-    talk("Pasted", `go on from here:\n${transcript}`),
+    talk("Pasted", `go on from here:\n${transcript}`, [say("One invoice.")]),
     talk("Read", "read the notes", [run("cat notes.md", transcript)]),
   );
   for (const query of ["export leaking handles", '"file handle"', "invoice", "leaks a file handle"]) {

@@ -5,9 +5,13 @@ import { diffArrays } from "diff";
 import { diffOfEdit } from "../../format/call-sections";
 import type { Edit } from "../../transcript/blocks";
 import type { PathChange } from "./read-history";
+import { createLineCompleter } from "./whole-lines";
 
 /** Two versions that differ in more lines than this count as wholly different. */
 const MAX_DIFFERENT_LINES = 2000;
+
+/** A shorter piece of text could be in any line. */
+const MIN_PIECE_LENGTH = 8;
 
 export type Blame<Change> =
   | { kind: "written"; by: Change }
@@ -57,7 +61,8 @@ const isDeletion = ({ patch, after }: Edit): boolean => !patch && after === unde
 
 /** An agent may rewrite a file by deleting it and then adding it. Those two become one edit, as they do in git. */
 function editsInOrder<Change extends Editing>(changes: Change[]): [Change, Edit][] {
-  const all = changes.flatMap((change) => change.edits.map((edit): [Change, Edit] => [change, edit]));
+  const withWholeLines = createLineCompleter((edit) => hunksOf(edit).map(([, after]) => after.join("\n")));
+  const all = changes.flatMap((change) => change.edits.map((edit): [Change, Edit] => [change, withWholeLines(edit)]));
   const isRewrite = (first?: Edit, second?: Edit): boolean =>
     !!first && isDeletion(first) && !!second && !second.patch && isWholeFile(second);
   return all.flatMap(([change, edit], i): [Change, Edit][] => {
@@ -100,6 +105,12 @@ function follow<Change extends Editing>(changes: Change[], isWanted: (line: stri
     : (removal ?? { kind: "unknown", because: "not found" });
 }
 
+/** Whether an edit replaced a piece of some line with a piece of this one. */
+function wrotePieceOf(line: string, { before, after = "" }: Edit): boolean {
+  const piece = normalised(after);
+  return !!before && piece.length >= MIN_PIECE_LENGTH && line.includes(piece) && !line.includes(normalised(before));
+}
+
 /**
  * `changes` are oldest first. Indentation is ignored. If no line equals the text, one that contains it will do. Of
  * several lines, the longest is looked for.
@@ -119,6 +130,10 @@ export function blame<Change extends Editing>(changes: Change[], text: string): 
   let result: Blame<Change> = { kind: "unknown", because: "not found" };
   for (const attempt of attempts) if (!isFound(result)) result = attempt();
   if (result.kind !== "unknown") return result;
-  const byCommand = changes.filter(({ commands }) => commands.some((command) => normalised(command).includes(wanted)));
-  return byCommand.length > 0 ? { kind: "possible", by: byCommand.reverse() } : result;
+  const possible = changes.filter(
+    ({ commands, edits }) =>
+      commands.some((command) => normalised(command).includes(wanted)) ||
+      edits.some((edit) => wrotePieceOf(wanted, edit)),
+  );
+  return possible.length > 0 ? { kind: "possible", by: possible.reverse() } : result;
 }

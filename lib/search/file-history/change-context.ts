@@ -66,7 +66,11 @@ export async function readChangeContext(
   change: PathChange,
 ): Promise<ChangeContext> {
   const { session, message, topSession, mark } = change;
-  const later = mark ? [] : history.commits.filter(({ created }) => created >= message.created);
+  const discarding = history.changes
+    .slice(history.changes.indexOf(change))
+    .find((other) => other.discards && other.worktree === change.worktree);
+  const until = discarding?.message.created ?? Number.POSITIVE_INFINITY;
+  const later = mark ? [] : history.commits.filter(({ created }) => created >= message.created && created < until);
   const nextChange = history.changes.find(
     (other) => other.isCertain && other.topSession !== topSession && other.message.created > message.created,
   );

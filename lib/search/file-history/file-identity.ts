@@ -15,7 +15,11 @@ export interface FileIdentity {
   worktree: string | undefined;
 }
 
-export function identityOf(path: string, config: Config): FileIdentity {
+/** Editors and shells on Windows disagree about the case of a drive's letter. */
+const withUpperCaseDrive = (path: string): string => path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+
+export function identityOf(written: string, config: Config): FileIdentity {
+  const path = withUpperCaseDrive(written);
   const nested = path.match(NESTED_WORKTREE);
   const outside = path.replace(NESTED_WORKTREE, "");
   const nestedFolder = nested ? path.slice(0, (nested.index ?? 0) + nested[0].length) : undefined;
@@ -26,5 +30,5 @@ export function identityOf(path: string, config: Config): FileIdentity {
   const inner = segments.slice(segments.length - (depth(outside) - depth(folder)));
   const isMain = folder === normaliseFolder(root).toLowerCase();
   const worktree = isMain ? undefined : segments.slice(0, segments.length - inner.length).join("/");
-  return { path: fullPath(inner.join("/"), root), worktree: nestedFolder ?? worktree };
+  return { path: withUpperCaseDrive(fullPath(inner.join("/"), root)), worktree: nestedFolder ?? worktree };
 }

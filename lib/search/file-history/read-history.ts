@@ -9,7 +9,7 @@ import { callsIn, type Edit } from "../../transcript/blocks";
 import { editsIn, fullPath } from "../../transcript/files";
 import type { Message } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
-import { filesNamedBy, fitsPath } from "../../transcript/shell-commands";
+import { discardsChanges, filesNamedBy, fitsPath } from "../../transcript/shell-commands";
 import { type FoundMessage, findByFields, type ReadMessage, readFound } from "../find-messages";
 import { type FileIdentity, identityOf } from "./file-identity";
 
@@ -26,6 +26,8 @@ export interface PathChange {
   /** Only those that have a diff. */
   edits: Edit[];
   commands: string[];
+  /** It ends with a command such as `git restore`, so no later commit has the changes before it. */
+  discards: boolean;
   /** The position of the last call that touched the file, among the message's calls. */
   lastCall: number;
   /** Why the message is no longer part of its conversation, such as "reverted". */
@@ -34,7 +36,7 @@ export interface PathChange {
 
 export interface FileHistory {
   /** The files that the typed path could mean, most recently changed first. */
-  files: { path: string; changes: number }[];
+  files: { path: string; changes: number; isCertain: boolean }[];
   /** Oldest first. There are none unless the path means one file. */
   changes: PathChange[];
   /** Every message that made a commit, oldest first. */
@@ -87,6 +89,7 @@ function changeOf(
       isCertain: edits.length > 0,
       edits: edits.filter(({ patch, before, after }) => patch || before || after),
       commands: naming.map(({ title }) => title),
+      discards: naming.some((call) => call === calls[lastCall] && discardsChanges(call, directory, isFile)),
       lastCall,
       mark: removalReasonOf(full.message, session),
     },
@@ -116,7 +119,13 @@ export async function readFileHistory(db: Database, typedPath: string): Promise<
   // A word of a command that only looks like a path must not make an edited file's name ambiguous.
   const [files = []] = [edited, named]
     .map(countsIn)
-    .map((counts) => filesMeantBy(typed, [...counts.keys()]).map((path) => ({ path, changes: counts.get(path) ?? 0 })))
+    .map((counts, i) =>
+      filesMeantBy(typed, [...counts.keys()]).map((path) => ({
+        path,
+        changes: counts.get(path) ?? 0,
+        isCertain: i === 0,
+      })),
+    )
     .filter((meant) => meant.length > 0)
     .sort((a, b) => Number(b[0]?.path === typed) - Number(a[0]?.path === typed));
   const [file] = files;

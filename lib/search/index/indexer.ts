@@ -25,7 +25,7 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
  * summed by local day.
  */
 const currentIndexVersion = (): string =>
-  [7, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+  [8, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 async function addBlocks(change: IndexChange, builder: SegmentBuilder, rebuilt: RebuiltBlocks): Promise<void> {
   const { session, blocks, replaced } = rebuilt;

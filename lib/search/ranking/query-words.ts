@@ -12,8 +12,8 @@ import { synonymsOf } from "./synonyms";
 const MAX_WORDS = 24;
 /** How much each kind of form counts, against the word itself. */
 const WEIGHTS = { inflected: 0.85, joined: 0.85, longer: 0.35, shorter: 0.3, piece: 0.3, corrected: 0.8 };
-/** In letters: the shortest word that stands for longer ones, and that a longer one may be shortened to. */
-const MIN_LENGTH = { prefix: 3, abbreviation: 4 };
+/** In letters: the shortest word that stands for longer ones, that is a form of another, and that a longer one may be shortened to. */
+const MIN_LENGTH = { prefix: 3, inflected: 3, abbreviation: 4 };
 /** A piece or a prefix can be in thousands of terms. Only the commonest affect the order. */
 const MAX_FORMS = 24;
 
@@ -44,6 +44,7 @@ function formsOfSpelling(dictionary: Dictionary, word: string, prefix: string): 
     (term) => {
       const text = termAt(dictionary, term).slice(prefix.length);
       if (text === word) return [[term, 1]];
+      if (text.length < MIN_LENGTH.inflected) return [];
       if (stem ? stemOf(text) === stem : isInflected && text.length <= word.length + ENDING_LENGTH)
         return [[term, WEIGHTS.inflected]];
       return word.length >= MIN_LENGTH.prefix && text.startsWith(word) ? [[term, WEIGHTS.longer]] : [];
@@ -113,10 +114,25 @@ export function queryWordsOf(terms: Term[], dictionaries: Dictionary[]): QueryWo
     return {
       text,
       extraForms: extraFormsOf(text, all),
-      isPiece: size === 0,
+      isPiece: dictionaries.every((dictionary) => termsStartingWith(dictionary, text).length === 0),
       correction,
       synonyms,
       spellings: new Set([text]),
     };
   });
+}
+
+/**
+ * The words that were typed, and that a session has in no form. `frequencies` are the columns of `frequenciesOf`. A name
+ * in camel case counts as found if all of its parts are, and a run of a script without spaces if half of its pairs are.
+ */
+export function missingWords(terms: Term[], words: QueryWord[], frequencies: number[]): string[] {
+  const lacking = words.filter((_, i) => !frequencies[2 * i] && !frequencies[2 * i + 1]).map(({ text }) => text);
+  function isMissing(token: string): boolean {
+    const all = wordsInToken(token);
+    const lacked = all.filter((text) => lacking.includes(text));
+    if (isUnspaced(token)) return lacked.length > all.length / 2;
+    return lacked[0] === all[0] && (all.length === 1 || lacked.length > 1);
+  }
+  return [...new Set(terms.flatMap(({ typed, negated }) => (negated ? [] : tokensOf(typed))))].filter(isMissing);
 }

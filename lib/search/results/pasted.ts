@@ -15,7 +15,7 @@ export interface Quotable {
   created: number;
   /** What the user and the model wrote in the result's turn. */
   passages: string[];
-  /** The text of the result that could have come from elsewhere: a prompt, or the output of tools. */
+  /** The text that could have come from elsewhere: the turn's prompt, and the output of the result's tools. */
   received: string;
 }
 

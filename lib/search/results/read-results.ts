@@ -9,7 +9,7 @@ import { type Session, titleOf } from "../../transcript/session";
 import type { SearchDoc } from "../doc";
 import { STATE } from "../matching/match-segment";
 import type { SearchContext } from "../matching/verify";
-import type { QueryWord } from "../ranking/query-words";
+import { missingWords, type QueryWord } from "../ranking/query-words";
 import type { RankedSession } from "../ranking/rank-sessions";
 import type { DocPlace, RankedDoc } from "../ranking/rank-turns";
 import type { ScoredBlock } from "../ranking/scored-blocks";
@@ -82,6 +82,7 @@ const docAt = (read: DocsByBlock, place?: DocPlace): SearchDoc | undefined =>
   place && read.get(place.scored)?.docs[place.index];
 
 const saidIn = ({ head, text }: SearchDoc): string => text.slice(0, head.said);
+const receivedIn = ({ head, text }: SearchDoc): string => (head.role === "user" ? text : text.slice(head.said));
 
 function hitOf(highlight: Highlighter, read: DocsByBlock, top: Session, ranked: RankedDoc): Hit[] {
   const [doc, prompt] = [docAt(read, ranked), docAt(read, ranked.turn.prompt)];
@@ -117,7 +118,7 @@ function quotableOf(read: DocsByBlock, best: RankedDoc | undefined): Quotable {
   return {
     created: doc.head.created,
     passages: [...new Set([prompt ?? doc, doc, ...lastAnswers])].map(saidIn),
-    received: doc.head.role === "user" ? doc.text : doc.text.slice(doc.head.said),
+    received: [...new Set([prompt ?? doc, doc])].map(receivedIn).join("\n"),
   };
 }
 
@@ -145,7 +146,7 @@ export async function readGroups(
       isSubagent: !!session.parentId,
       count,
       countedIn: [...tally.counts.keys()],
-      missing: count > 0 ? [] : words.filter((_, i) => !tally.frequencies[2 * i]).map(({ text }) => text),
+      missing: count > 0 ? [] : missingWords(context.search.terms, words, tally.frequencies),
       hits,
     };
     return { group, ...quotableOf(read, docs[0]) };

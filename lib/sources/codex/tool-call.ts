@@ -5,6 +5,7 @@ import type { Edit, ToolCall, ToolKind } from "../../transcript/blocks";
 import { toSessionId } from "../../transcript/ids";
 import { isLine, timeOf } from "../jsonl/reader";
 import { failedWith, PLAIN_CALL, STOPPED, SUCCEEDED, WAITING } from "../jsonl/records";
+import { editsInCommand, editsInPatch } from "./patch";
 import type { PartData } from "./shapes";
 
 export function parseIfJson(text: unknown): unknown {
@@ -36,11 +37,6 @@ function commandOf(command: unknown): string {
   return textField(command) ?? (/^(?:-l?c|-Command)$/.test(words.at(-2) ?? "") ? words.slice(-1) : words).join(" ");
 }
 
-function editsInPatch(patch: string): Edit[] {
-  const pieces = patch.replace(/^\*\*\* End .*$/gm, "").split(/^\*\*\* (?:Add|Update|Delete) File: (.+)\n?/m);
-  return pieces.flatMap((file, i) => (i % 2 === 1 ? { file, patch: pieces[i + 1] } : []));
-}
-
 function editOf([path, change]: [string, unknown]): Edit {
   const [file, content] = [textField(change, "move_path") ?? path, textField(change, "content")];
   const whole = field(change, "type") === "delete" ? { before: content } : { after: content };
@@ -58,7 +54,7 @@ function subjectOf(name: string, input: unknown): Subject {
   const given = (key: string): string | undefined => textField(input, key);
   const command = commandOf(field(input, "cmd") ?? field(input, "command"));
   if (name === "apply_patch") return editing(editsInPatch(textField(input) ?? given("input") ?? ""));
-  if (command) return { kind: "shell", title: command };
+  if (command) return { ...editing(editsInCommand(command, input)), kind: "shell", title: command };
   if (name === "spawn_agent") return { kind: "subagent", title: given("task_name") ?? given("message") ?? "" };
   if (name === "view_image") return { kind: "read", title: given("path") ?? "", files: [given("path") ?? []].flat() };
   if (name === "web_search")
