@@ -18,7 +18,7 @@ import {
 } from "./matching/open-segments";
 import { DOC_FLAGS } from "./model/index-rows";
 import { createTopSessionLookup } from "./ranking/tally";
-import { BLOCKS_AT_ONCE, readBlocks } from "./read-docs";
+import { BLOCKS_AT_ONCE, type BlockDocs, readBlocks } from "./read-docs";
 
 export interface FoundMessage {
   block: OpenBlock;
@@ -71,17 +71,21 @@ export interface ReadMessage {
 /** In the order given. A message that has been deleted meanwhile is left out. */
 export async function readFound(db: Database, wanted: FoundMessage[]): Promise<ReadMessage[]> {
   const read = new Map<FoundMessage, ReadMessage>();
-  for (const batch of inBatches(wanted, BLOCKS_AT_ONCE)) {
-    const blocks = [...new Set(batch.map(({ block }) => block))];
-    const docs = await readBlocks(db, blocks);
-    await Promise.all(
-      batch.map(async (found) => {
-        const { session, heads = [] } = docs[blocks.indexOf(found.block)] ?? {};
-        const id = heads[found.index]?.id;
-        const [full] = session && id ? await fullMessages(db, session.id, [id]) : [];
-        if (session && full) read.set(found, { found, session, full });
-      }),
+  const byBlock = new Map<OpenBlock, FoundMessage[]>();
+  for (const found of wanted) if (!byBlock.get(found.block)?.push(found)) byBlock.set(found.block, [found]);
+  async function readIn({ session, heads }: BlockDocs, ofBlock: FoundMessage[]): Promise<void> {
+    const byId = new Map(ofBlock.map((found) => [heads[found.index]?.id ?? "", found]));
+    for (const full of await fullMessages(db, session.id, [...byId.keys()])) {
+      const found = byId.get(full.message.id);
+      if (found) read.set(found, { found, session, full });
+    }
+  }
+  for (const batch of inBatches([...byBlock], BLOCKS_AT_ONCE)) {
+    const blocks = await readBlocks(
+      db,
+      batch.map(([block]) => block),
     );
+    await Promise.all(batch.map(async ([, ofBlock], i) => blocks[i] && readIn(blocks[i], ofBlock)));
   }
   return wanted.flatMap((found) => read.get(found) ?? []);
 }

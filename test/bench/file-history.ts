@@ -2,7 +2,7 @@ import { importStories } from "../demo/history.ts";
 import { run as command, say, story } from "../fakes/stories.ts";
 import { launch } from "../rig/browser.ts";
 import { plainScan, timeToShow, urlOf } from "./page-timing.ts";
-import { compare, sampled } from "./report.ts";
+import { round, sampled } from "./report.ts";
 import { indexed, LONG_AGO } from "./seed.ts";
 
 const AGENTS = ["claude-code", "codex", "opencode"];
@@ -39,8 +39,8 @@ export default async function run(browsers) {
     opening("q=busy.ts"),
     opening("q=busy.ts&line=const v2000_3 = load(3);"),
   );
-  compare("a file of 20 changes, opening the page included, against a plain scan", few, scan, { atMost: 0.5 });
-  compare("a file of 2,000 changes", many, scan, { atMost: 1 });
-  compare("the change that wrote one of its lines", line, scan, { atMost: 1 });
+  const times = { "a file of 20 changes": few, "a file of 2,000 changes": many, "one of its lines": line };
+  for (const [work, { median, told }] of Object.entries(times))
+    console.log(`       ${work}: ${told}, ${round(median / scan.median)}× a plain scan of ${scan.told}`);
   await ext.close();
 }

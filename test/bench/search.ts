@@ -24,7 +24,7 @@ const shows = (count) => `${done(`${count} messages`)} && document.querySelector
 /**
  * Words from real documentation and code. A small vocabulary would flatter both the dictionary and the compression.
  */
-export function realWords() {
+function realWords() {
   const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
   const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
   return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
