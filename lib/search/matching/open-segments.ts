@@ -48,6 +48,7 @@ export interface OpenIndex {
 
 interface CachedSegment {
   segment: Segment;
+  blocks: OpenBlock[];
   /** The pages of postings that have been asked for, by number. */
   pages: Map<number, Promise<Uint8Array>>;
 }
@@ -114,7 +115,7 @@ async function cachedSegments(db: Database, summaries: SegmentSummary[]): Promis
       const known = cached.find(({ segment }) => segment.id === id);
       const segment = known?.segment ?? (await getSegment(db, id));
       if (!segment) throw new SegmentReplacedError();
-      return { segment, pages: known && !isFull ? known.pages : new Map() };
+      return { segment, blocks: known?.blocks ?? blocksOf(segment), pages: known && !isFull ? known.pages : new Map() };
     }),
   );
   caches.set(db, segments);
@@ -125,7 +126,7 @@ export async function openIndex(db: Database): Promise<OpenIndex> {
   const { segments: summaries, stale } = await readSearchPlan(db);
   const segments = await cachedSegments(db, summaries);
   const obsolete = new Set(summaries.flatMap((summary) => summary.obsolete));
-  const inUse = segments.map(({ segment }) => blocksOf(segment).filter(({ number }) => !obsolete.has(number)));
+  const inUse = segments.map(({ blocks }) => blocks.filter(({ number }) => !obsolete.has(number)));
   const isCurrent = (block: OpenBlock): boolean => !isStale(block, stale);
   return {
     stored: segments.map((segment, i) => openStored(db, segment, inUse[i]?.filter(isCurrent) ?? [])).reverse(),

@@ -12,10 +12,9 @@ import type { SearchContext } from "../matching/verify";
 import { missingWords, type QueryWord } from "../ranking/query-words";
 import type { RankedSession } from "../ranking/rank-sessions";
 import type { DocPlace, RankedDoc } from "../ranking/rank-turns";
-import type { ScoredBlock } from "../ranking/scored-blocks";
-import { readBlocks } from "../read-docs";
 import { createHighlighter, type Highlighter, type Highlights } from "./highlights";
 import { type Quotable, withOriginsFirst } from "./pasted";
+import { type DocsByBlock, readHitDocs } from "./read-hit-docs";
 import { passageAt, snippetOf } from "./snippet";
 
 /** The most passages of a turn that are looked for in other results: its prompt, and its last answers. */
@@ -57,49 +56,28 @@ export interface Group {
   hits: Hit[];
 }
 
-type DocsByBlock = Map<ScoredBlock, { session: Session; docs: SearchDoc[] }>;
-
-async function readDocs({ db }: SearchContext, places: DocPlace[]): Promise<DocsByBlock> {
-  const blocks = [...new Set(places.map(({ scored }) => scored))];
-  const read: DocsByBlock = new Map();
-  await Promise.all(
-    (
-      await readBlocks(
-        db,
-        blocks.map(({ block }) => block),
-      )
-    ).map(async (found, i) => {
-      if (!found || !blocks[i]) return;
-      const texts = await found.texts();
-      const docs = found.heads.map((head, n) => ({ head, text: texts[n] ?? "" }));
-      read.set(blocks[i], { session: found.session, docs });
-    }),
-  );
-  return read;
-}
-
 const docAt = (read: DocsByBlock, place?: DocPlace): SearchDoc | undefined =>
-  place && read.get(place.scored)?.docs[place.index];
+  place && read.get(place.scored.block)?.[place.index];
 
 const saidIn = ({ head, text }: SearchDoc): string => text.slice(0, head.said);
 const receivedIn = ({ head, text }: SearchDoc): string => (head.role === "user" ? text : text.slice(head.said));
 
 function hitOf(highlight: Highlighter, read: DocsByBlock, top: Session, ranked: RankedDoc): Hit[] {
   const [doc, prompt] = [docAt(read, ranked), docAt(read, ranked.turn.prompt)];
-  const session = read.get(ranked.scored)?.session;
-  if (!doc || !session) return [];
+  if (!doc) return [];
+  const { sessionId } = ranked.scored.block;
   const { head, text } = doc;
   const hasAllWords = !!(ranked.state & STATE.hasAllWords);
   const highlights = highlight(text, hasAllWords);
   const files = ranked.scored.segment.files?.[ranked.scored.block.firstDoc + ranked.index] ?? [];
   return [
     {
-      sessionId: session.id,
+      sessionId,
       id: head.id,
       created: head.created,
       role: head.role,
       isCopy: head.isCopy,
-      isInSubagent: session.id !== top.id,
+      isInSubagent: sessionId !== top.id,
       hasAllWords,
       ...highlights,
       snippet: snippetOf(text, highlights.matcher),
@@ -112,7 +90,7 @@ function hitOf(highlight: Highlighter, read: DocsByBlock, top: Session, ranked: 
 function quotableOf(read: DocsByBlock, best: RankedDoc | undefined): Quotable {
   const [doc, prompt] = [docAt(read, best), docAt(read, best?.turn.prompt)];
   if (!best || !doc) return { created: 0, passages: [], received: "" };
-  const later = read.get(best.scored)?.docs.slice(best.index + 1) ?? [];
+  const later = read.get(best.scored.block)?.slice(best.index + 1) ?? [];
   const end = later.findIndex(({ head }) => head.beginsTurn);
   const lastAnswers = (end < 0 ? later : later.slice(0, end)).filter(saidIn).slice(2 - MAX_PASSAGES);
   return {
@@ -129,7 +107,8 @@ export async function readGroups(
 ): Promise<Group[]> {
   const places = ranked.flatMap(({ docs }) => docs).flatMap((doc) => [doc, doc.turn.prompt ?? doc]);
   const ids = ranked.map(({ tally }) => tally.id);
-  const [read, sessions] = await Promise.all([readDocs(context, places), getSessions(context.db, ids)]);
+  const blocks = places.map(({ scored }) => scored.block);
+  const [read, sessions] = await Promise.all([readHitDocs(context.db, blocks), getSessions(context.db, ids)]);
   const sessionsById = new Map(sessions.map((session) => [session.id, session]));
   const highlight = createHighlighter(context.search, words);
   const described = ranked.flatMap(({ tally, docs }) => {
