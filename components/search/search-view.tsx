@@ -1,9 +1,7 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { plural } from "../../lib/format/plural";
-import { openIndex } from "../../lib/search/matching/open-segments";
 import { parseSearch } from "../../lib/search/query";
-import { useApp } from "../../lib/view/app";
 import { fileLink, type Route } from "../../lib/view/routes";
 import { Notice } from "../ui/notice";
 import { MemorySearch } from "./memory-search";
@@ -81,9 +79,6 @@ export function SearchView({ route }: { route: Route }): JSX.Element {
   const shownText = state?.text ?? text;
   const search = useMemo(() => parseSearch(shownText, 0), [shownText]);
   const { words, hints } = search;
-  // The dictionaries load while the user is still typing.
-  const { db } = useApp();
-  useEffect(() => void (text || openIndex(db).catch(() => {})), [db]);
   const root = useRef<HTMLDivElement>(null);
   useResultsPlace(root, route, saved, limit, state?.searched === 1);
   return (

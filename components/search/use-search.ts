@@ -21,6 +21,19 @@ async function hasDeletedSession(db: Database, { groups }: SearchState): Promise
   return (await getSessions(db, ids)).length < ids.length;
 }
 
+/** A rare name with a common part, so that the search is short but has results. */
+const WARM_UP_QUERY = "keptlogReadme";
+const WARM_UP_LIMIT = 5;
+
+/**
+ * A page's first search loads the dictionaries and compiles the code. This does that before the user has typed. It stops
+ * at the first report, since a search is long while the index is being built.
+ */
+async function warmUp(db: Database, isWanted: () => boolean): Promise<void> {
+  for await (const progress of searchAll(db, WARM_UP_QUERY, WARM_UP_LIMIT, Date.now))
+    if (progress || !isWanted()) return;
+}
+
 /** `isReturn` means that the reader has navigated back to this search. */
 export function useSearch(
   text: string,
@@ -33,8 +46,14 @@ export function useSearch(
   const begun: SearchState = { ...noResults(), text, limit };
   const stop = useRef(() => {});
   useLayoutEffect(() => {
-    if (!text.trim()) return setState(undefined);
     let wanted = true;
+    stop.current = () => void (wanted = false);
+    if (!text.trim()) {
+      setState(undefined);
+      // A failure is reported by the user's own search.
+      if (!lastFinished) warmUp(db, () => wanted).catch(() => {});
+      return stop.current;
+    }
     async function run(): Promise<void> {
       if (kept && !(await hasDeletedSession(db, kept))) return wanted ? setState(kept) : undefined;
       for await (const progress of searchAll(db, text, limit, Date.now)) {
@@ -51,7 +70,6 @@ export function useSearch(
       }
     }
     run().catch((error: unknown) => wanted && setState({ ...begun, searched: 1, error: errorMessage(error) }));
-    stop.current = () => void (wanted = false);
     return stop.current;
   }, [db, text, limit]);
   // The previous results stay until the next arrive, so that the page does not flash at each letter.

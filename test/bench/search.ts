@@ -62,7 +62,7 @@ async function timeSearch({ ext }, text, condition, typedFirst = "") {
   return ms;
 }
 
-/** The page has searched nothing before, so its scripts are cold and it holds none of the postings. */
+/** It is the first search by the user in that page, so the page holds none of its postings. */
 const pasted = (k, text, condition) => timeSearch(k, text, condition);
 /** Timed from the last letter. */
 const typed = (k, text, condition) => timeSearch(k, text, condition, text.slice(0, -1));

@@ -134,6 +134,22 @@ test("the index finds exactly the messages that reading each of them finds", asy
   await fc.assert(property, slowRuns(200));
 });
 
+test("counts are exact where a rare word or a key leaves so few blocks that they are read instead of the postings", async () => {
+  const k = await stepped({ connected: false });
+  const texts = Array.from({ length: 210 }, (_, i) => `zebra${i}x ${i % 2 ? "reparser fails" : "fails parser"}`);
+  const sessions = texts.map((text, i) => conversation(k.now(), 1, { title: `title${i}x` }, () => [text, "Done"]));
+  await k.record(...sessions.flatMap(sessionEvents));
+  await indexAll(k);
+  expect(Math.max(...(await k.db.segments.toArray()).map(({ blocks }) => blocks.length))).toBeGreaterThanOrEqual(100);
+  for (const rest of ["parser", "reparser", "done", "-reparser", '"parser fails"', 'fails -"fails parser"']) {
+    for (const i of [70, 71, 140, 141]) {
+      const expected = Number(parseSearch(rest, 0).words.match(texts[i]).hasAllWords);
+      for (const query of [`zebra${i}x ${rest}`, `session:title${i}x role:user ${rest}`])
+        expect([query, (await search(k, query)).total]).toEqual([query, expected]);
+    }
+  }
+});
+
 test("a word is found wherever the indexer pauses in a long text", async () => {
   const found = await among(
     [1, 2, 3, 4].map((before) => `${"x".repeat(STEP_SIZE - before)}ab${before}cd${"x".repeat(STEP_SIZE)}`),

@@ -8,6 +8,9 @@ export const countTerms = ({ termStarts }: Dictionary): number => termStarts.len
 export const termAt = ({ terms, termStarts }: Dictionary, term: number): string =>
   terms.slice(termStarts[term], (termStarts[term + 1] ?? 0) - 1);
 
+export const termLength = ({ termStarts }: Dictionary, term: number): number =>
+  (termStarts[term + 1] ?? 0) - (termStarts[term] ?? 0) - 1;
+
 /** The first and the last byte of a term's postings, the last not included. */
 export const postingsRange = ({ postingStarts }: Dictionary, term: number): [number, number] => [
   postingStarts[term] ?? 0,
@@ -37,13 +40,23 @@ export function findTerm(dictionary: Dictionary, text: string): number | undefin
   return term < countTerms(dictionary) && termAt(dictionary, term) === text ? term : undefined;
 }
 
+/** The first term that starts with the prefix, and the first after it that does not. */
+const rangeStartingWith = (dictionary: Dictionary, prefix: string): [from: number, to: number] => [
+  firstTermFrom(dictionary, prefix),
+  firstTermThat(dictionary, (term) => termAt(dictionary, term).slice(0, prefix.length) > prefix),
+];
+
 export function termsStartingWith(dictionary: Dictionary, prefix: string): number[] {
+  const [from, to] = rangeStartingWith(dictionary, prefix);
   const terms: number[] = [];
-  for (let term = firstTermFrom(dictionary, prefix); term < countTerms(dictionary); term++) {
-    if (!dictionary.terms.startsWith(prefix, dictionary.termStarts[term])) break;
-    terms.push(term);
-  }
+  for (let term = from; term < to; term++) terms.push(term);
   return terms;
+}
+
+/** The sum of `postingsSize` for the terms that start with the prefix. */
+export function postingsSizeStartingWith(dictionary: Dictionary, prefix: string): number {
+  const [from, to] = rangeStartingWith(dictionary, prefix);
+  return (dictionary.postingStarts[to] ?? 0) - (dictionary.postingStarts[from] ?? 0);
 }
 
 /** The words and n-grams that contain a piece. A line break at its end stands for the end of the term. */

@@ -19,6 +19,8 @@ const PAGES_PER_BLOCK = 8;
 const FEW_PAGES = 24;
 /** Listing the terms that contain so short a piece takes as long as reading this many blocks. */
 const SHORT_PIECE = { length: 2, blocks: 8 };
+/** Once only this share of a segment's blocks is left, reading them is quicker than looking up more words. */
+const FEW_BLOCKS_SHARE = 0.01;
 const MAX_NGRAMS = 8;
 
 const countBlocksWith = ({ blocks }: OpenSegment, answers: Answers): number =>
@@ -92,6 +94,7 @@ export async function requirePhrase(open: OpenSegment, phrase: string, answers: 
   }));
   for (const { token, bits } of pieces.sort((a, b) => b.token.length - a.token.length)) {
     if (!hasAny(answers)) return;
+    if (countBlocksWith(open, answers) <= open.blocks.length * FEW_BLOCKS_SHARE) return doubt(answers, answers);
     await requirePiece(open, token, bits, answers);
   }
 }

@@ -3,8 +3,9 @@
 import type { Term } from "../../query/syntax";
 import type { Config } from "../../settings/settings";
 import { type FieldFilter, fieldPrefix } from "../fields";
-import { termAt, termsStartingWith } from "../index/dictionary";
+import { postingsSizeStartingWith, termAt, termsStartingWith } from "../index/dictionary";
 import { forEachPosting } from "../index/postings";
+import { tokensOf } from "../index/tokens";
 import type { Candidate, Search } from "../query";
 import { type Answers, MAYBE, NO, requirePhrase, YES } from "./find-phrase";
 import type { OpenSegment } from "./open-segments";
@@ -53,11 +54,13 @@ async function docsPassingKeysIn(open: OpenSegment, search: Search, config: Conf
   return answers;
 }
 
-/** Longer terms are rarer, so they leave fewer messages for the others to decide. */
+/** The rarest term goes first, because it leaves the fewest messages for the others to decide. */
 async function havingAll(open: OpenSegment, terms: Pick<Term, "text">[], among: Answers): Promise<Answers> {
   const answers = among.slice();
-  for (const { text } of terms.toSorted((a, b) => b.text.length - a.text.length))
-    await requirePhrase(open, text, answers);
+  const sizeOf = (text: string): number =>
+    Math.min(...tokensOf(text).map((token) => postingsSizeStartingWith(open.segment, token)), Number.MAX_VALUE);
+  const sized = terms.map(({ text }) => ({ text, size: sizeOf(text) }));
+  for (const { text } of sized.sort((a, b) => a.size - b.size)) await requirePhrase(open, text, answers);
   return answers;
 }
 

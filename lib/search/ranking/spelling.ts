@@ -1,6 +1,6 @@
 // Finds the word that a typo stands for, among the words of the user's own sessions.
 
-import { postingsSize, termAt, termsContaining, termsStartingWith } from "../index/dictionary";
+import { postingsSize, termAt, termLength, termsContaining, termsStartingWith } from "../index/dictionary";
 import { isUnspaced } from "../index/tokens";
 import type { Dictionary } from "../model/index-rows";
 
@@ -25,14 +25,18 @@ export function isOneEditApart(a: string, b: string): boolean {
 }
 
 /** One edit leaves either the letters before the middle one as they were, or those after it. */
-function neighboursIn(dictionary: Dictionary, word: string): number[] {
+function candidatesIn(dictionary: Dictionary, word: string): number[] {
+  if (word.length < MIN_LENGTH_FOR_FIRST_LETTER) return termsStartingWith(dictionary, word.slice(0, 1));
   const middle = (word.length - 1) >> 1;
-  const terms = new Set([
-    ...termsStartingWith(dictionary, word.slice(0, middle)),
-    ...termsContaining(dictionary, `${word.slice(middle + 1)}\n`),
-  ]);
-  return [...terms].filter((term) => isOneEditApart(word, termAt(dictionary, term)));
+  const [start, end] = [word.slice(0, middle), `${word.slice(middle + 1)}\n`];
+  return [...new Set([...termsStartingWith(dictionary, start), ...termsContaining(dictionary, end)])];
 }
+
+const neighboursIn = (dictionary: Dictionary, word: string): number[] =>
+  candidatesIn(dictionary, word).filter(
+    (term) =>
+      Math.abs(termLength(dictionary, term) - word.length) <= 1 && isOneEditApart(word, termAt(dictionary, term)),
+  );
 
 /** The commonest word that is one edit away. `size` is that of the postings of the word's own forms. */
 export function correctionOf(word: string, size: number, dictionaries: Dictionary[]): string | undefined {
@@ -44,8 +48,6 @@ export function correctionOf(word: string, size: number, dictionaries: Dictionar
       const text = termAt(dictionary, term);
       if (/^[\p{L}\p{M}]+$/u.test(text)) sizes.set(text, (sizes.get(text) ?? 0) + postingsSize(dictionary, term));
     }
-  const [best] = [...sizes]
-    .filter(([text]) => text[0] === word[0] || word.length >= MIN_LENGTH_FOR_FIRST_LETTER)
-    .sort(([a, first], [b, second]) => second - first || a.localeCompare(b));
+  const [best] = [...sizes].sort(([a, first], [b, second]) => second - first || a.localeCompare(b));
   return best && best[1] > size * KNOWN_TYPO.timesRarer ? best[0] : undefined;
 }
