@@ -15,8 +15,8 @@ import { noTotals, type Totals, tallySessions } from "./ranking/tally";
 import { BLOCKS_AT_ONCE } from "./read-docs";
 import { type Group, readGroups } from "./results/read-results";
 
-/** The time until the first report of a long search, and then between reports. */
-const REPORT_MS = { first: 250, later: 500 };
+/** The time between reports of a long search. Each ranks and shows all that was found so far, which delays the last. */
+const REPORT_MS = 500;
 /** Stored segments are read side by side, up to about this many messages. */
 const DOCS_AT_ONCE = 300_000;
 
@@ -125,11 +125,12 @@ export async function* searchAll(
 ): AsyncGenerator<SearchProgress | undefined> {
   const context = { db, search: parseSearch(text, now()), config: await readConfig(db) };
   const findings: Findings = { words: [], blocks: [] };
-  let reportAt = now() + REPORT_MS.first;
+  let reportAt: number | undefined;
   async function reportIfDue(searched: number): Promise<SearchProgress | undefined> {
+    reportAt ??= now() + REPORT_MS;
     if (now() < reportAt) return undefined;
     const results = await resultsOf(context, findings, limit);
-    reportAt = now() + REPORT_MS.later;
+    reportAt = now() + REPORT_MS;
     return { ...results, searched };
   }
   for await (const searched of findMatches(context, findings)) yield await reportIfDue(searched);
