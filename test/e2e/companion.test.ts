@@ -52,7 +52,8 @@ inEachBrowser("the companion", (name) => {
     for (const [short] of AGENTS) {
       const page = await ext.open(`sessions.html#/session/${sessions[short]}`);
       await expect.poll(() => text(page)).toMatch(new RegExp(`${words}[\\s\\S]*Noted`));
-      await press(page, "Flush now");
+      // A browser that has just started may have flushed the turn already, and then the page has no button for it.
+      await ext.commands.flush(sessions[short]);
       await expect
         .poll(async () => new Set(await attributes(page, "article", "data-state")))
         .toEqual(new Set(["committed"]));
