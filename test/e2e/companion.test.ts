@@ -6,6 +6,7 @@ import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { ownMemory } from "../own-memory.ts";
 import { startAgentModel } from "../rig/agent-model.ts";
 import { violations } from "../rig/appearance.ts";
+import { commandsFrom } from "../rig/commands.ts";
 import { envIn } from "../rig/companion.ts";
 import { hostPrompt } from "../rig/host-prompt.ts";
 import { claude, claudeAsking, codex, newWorkplace } from "../rig/jsonl-agents.ts";
@@ -53,7 +54,7 @@ inEachBrowser("the companion", (name) => {
       const page = await ext.open(`sessions.html#/session/${sessions[short]}`);
       await expect.poll(() => text(page)).toMatch(new RegExp(`${words}[\\s\\S]*Noted`));
       // A browser that has just started may have flushed the turn already, and then the page has no button for it.
-      await ext.commands.flush(sessions[short]);
+      await commandsFrom(page).flush(sessions[short]);
       await expect
         .poll(async () => new Set(await attributes(page, "article", "data-state")))
         .toEqual(new Set(["committed"]));
