@@ -52,7 +52,7 @@ export default defineConfig({
   manifest: ({ browser }) => ({
     name: "Keptlog",
     permissions: ["alarms", "storage", "unlimitedStorage"],
-    optional_permissions: ["notifications", "nativeMessaging"],
+    optional_permissions: ["notifications", "nativeMessaging", ...(browser === "firefox" ? [] : ["background"])],
     // No ports: Firefox lists a pattern with a port as granted, and then ignores it.
     host_permissions: ["http://127.0.0.1/*", "http://localhost/*"],
     optional_host_permissions: ["http://*/*", "https://*/*"],

@@ -54,9 +54,13 @@ function repositoryAt(folder: string, clones = 5): FolderLocation["repository"] 
 const repositoryOf = (folder: string): FolderLocation["repository"] =>
   repositoryAt(folder) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder)));
 
-export function locate(folder: string): FolderLocation {
+/**
+ * A desktop app runs each task in a folder of its own, inside one of `taskFolders`. That says nothing of the project
+ * that the task works on, so it is reported as unknown.
+ */
+export function locate(folder: string, taskFolders: string[]): FolderLocation {
   const unknown = { folder, real: folder, isGone: true };
-  if (isElsewhere(folder)) return unknown;
+  if (isElsewhere(folder) || taskFolders.some((outer) => folder.startsWith(outer))) return unknown;
   try {
     const real = realPathOf(resolve(folder));
     return { folder, real, isGone: !existsSync(real), repository: repositoryOf(real) };

@@ -5,26 +5,18 @@ import { join } from "node:path";
 import { numberField, textField } from "../lib/connection/fields";
 import type { AgentRun, ListedFile, Notice } from "../lib/sources/jsonl/companion-protocol";
 import { fileKindOf } from "../lib/sources/jsonl/paths";
-import type { AgentHome } from "./read";
+import type { AgentHome } from "./homes";
+import { isAlive } from "./running";
 import { watchTree } from "./watch";
 
 /** An answer is written as several lines in quick succession, which are reported together. */
 const DEBOUNCE_MS = 15;
-/** Polling finds a folder that did not exist yet, and an agent that was killed. */
+/** Polling finds a folder that did not exist yet, an agent that was killed, and a write that raised no event. */
 const POLL_MS = 2000;
 /** A full rescan covers file systems that send no events. */
 const RESCAN_MS = 30_000;
 /** A path is at most about 2 kB as JSON, so this many fit in one message. */
 const FILES_IN_NOTICE = 400;
-
-function isAlive(pid: number): boolean {
-  try {
-    // Signal 0 only tests whether the process exists.
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 /** Undefined while the file is being written. */
 function runIn(file: string): (AgentRun & { pid: number }) | undefined {
@@ -63,24 +55,28 @@ export function startNotifying(homes: AgentHome[], send: (notice: Notice) => voi
   }
 
   const watched = homes.map((home) => {
-    const { format, root, transcripts, titles, runs: ofRuns = [] } = home;
+    const { format, root, prefix, label, transcripts, titles, runs: ofRuns = [] } = home;
     const tree = watchTree(root, [...transcripts, ...titles, ...ofRuns], (names, stamp) => {
       const [kind, file] = [fileKindOf(home, names), join(root, ...names)];
-      if (kind) changed.set(file, { format, path: names.join("/"), kind, modified: 0, ...stamp });
+      if (kind) changed.set(file, { format, path: prefix + names.join("/"), kind, modified: 0, ...stamp });
       else if (stamp) runs.set(file, runIn(file) ?? runs.get(file));
       else runs.delete(file);
       timer ??= setTimeout(flush, DEBOUNCE_MS);
     });
-    return { format, folder: root, tree, found: tree.rescan() };
+    return { format, folder: root, label, tree, found: tree.rescan() };
   });
 
   function poll(rescanAll: boolean): void {
-    for (const home of watched)
+    for (const home of watched) {
       if (rescanAll || !home.found.exists || home.found.unreadable) home.found = home.tree.rescan();
+      else home.tree.checkNewest();
+    }
     flush();
     sendIfNew({
       notice: "listed",
-      folders: watched.map(({ format, folder, found }) => ({ format, folder, exists: found.exists })),
+      folders: watched
+        .map(({ format, folder, label, found }) => ({ format, folder, label, exists: found.exists }))
+        .filter(({ label, exists }) => exists || !label),
       unreadable: watched.map(({ found }) => found.unreadable).find(Boolean),
     });
   }

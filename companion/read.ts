@@ -5,12 +5,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from "
 import { join } from "node:path";
 import type { FileChunk, FileName, FileOffset } from "../lib/sources/jsonl/companion-protocol";
 import { fileKindOf } from "../lib/sources/jsonl/paths";
-import type { AgentLocation } from "./setup";
-
-export interface AgentHome extends AgentLocation {
-  /** The agent's folder on this machine. */
-  root: string;
-}
+import type { AgentHome } from "./homes";
 
 /** Base64 makes a chunk a third longer, which is still well under the browsers' message limit. */
 const CHUNK_BYTES = 600_000;
@@ -23,7 +18,7 @@ const LINE_END = 10;
  */
 export const mayBeLink = (names: readonly string[]): boolean => names.length <= 1;
 
-function bytesAt(file: number, from: number, to: number): Buffer {
+export function bytesAt(file: number, from: number, to: number): Buffer {
   const bytes = Buffer.allocUnsafe(Math.max(0, to - from));
   return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
 }
@@ -50,8 +45,8 @@ export function readChunk(
   { format, path }: FileName,
   from: FileOffset,
 ): FileChunk | "rewritten" | "gone" {
-  const home = homes.find((one) => one.format === format);
-  const names = path.split("/");
+  const home = homes.findLast((one) => one.format === format && path.startsWith(one.prefix));
+  const names = path.slice(home?.prefix.length).split("/");
   if (!home || !fileKindOf(home, names)) throw new Error("It is not a transcript");
   if (!Number.isSafeInteger(from.offset) || from.offset < 0) throw new Error("That is no place in a file");
   for (const i of names.keys()) {

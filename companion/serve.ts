@@ -1,52 +1,85 @@
 // Serves one browser connection on standard input and output. Nothing else may be printed there.
 
 import { errorMessage } from "../lib/connection/failure";
-import { type Notice, PROTOCOL, type Reply, type Request } from "../lib/sources/jsonl/companion-protocol";
+import type { TerminalReply } from "../lib/connection/terminal-protocol";
+import {
+  type Notice,
+  PROTOCOL,
+  type Reply,
+  type Request,
+  type Requests,
+} from "../lib/sources/jsonl/companion-protocol";
+import { backupRequests } from "./backups";
+import { ABILITIES, type CompanionConfig, VERSION } from "./config";
+import type { Folders } from "./folders";
 import { frameOf, onFrames } from "./frames";
+import { homesOf } from "./homes";
 import { locate } from "./locate";
 import { startNotifying } from "./notify";
-import { type AgentHome, readChunk } from "./read";
-import { AGENT_LOCATIONS, FIREFOX_ID, type Setup, VERSION } from "./setup";
+import { readChunk } from "./read";
+import { listen } from "./socket";
+
+type Handlers = {
+  [Ask in keyof Requests]: (
+    ...args: Parameters<Requests[Ask]>
+  ) => ReturnType<Requests[Ask]> | Promise<ReturnType<Requests[Ask]>>;
+};
 
 /**
  * Chromium passes the caller as the first argument, and Firefox as the second. It is checked again here, because other
  * programs can edit the manifest.
  */
-const isOurs = ({ chromiumIds }: Setup, [origin, id]: string[]): boolean =>
-  id === FIREFOX_ID || chromiumIds.some((own) => origin === `chrome-extension://${own}/`);
+const isOurs = ({ chromiumIds, firefoxIds }: CompanionConfig, [origin, id = ""]: string[]): boolean =>
+  firefoxIds.includes(id) || chromiumIds.some((own) => origin === `chrome-extension://${own}/`);
 
-export function serve(setup: Setup, caller: string[]): void {
-  if (!isOurs(setup, caller)) throw new Error("The companion answers only Keptlog, and is started by its browser.");
-  const homes = AGENT_LOCATIONS.flatMap((place): AgentHome[] => {
-    const root = setup.folders[place.format];
-    return root ? [{ ...place, root }] : [];
-  });
-  const send = (message: Reply | Notice): void => void process.stdout.write(frameOf(message));
+const send = (message: Reply | Notice): void => void process.stdout.write(frameOf(message));
+
+/** Passes the `keptlog` command's requests to the extension, and its replies back. */
+function terminalRequests({ running }: Folders): Pick<Handlers, "listen" | "replyToTerminal"> {
+  const waiting = new Map<number, (reply: TerminalReply) => void>();
+  let [relayed, listening]: [number, Promise<void>?] = [0];
+  const relay = (request: unknown): Promise<TerminalReply> =>
+    new Promise((resolve) => {
+      send({ notice: "terminal", number: ++relayed, request });
+      waiting.set(relayed, resolve);
+    });
+  return {
+    listen: (install) => (listening ??= listen(running, install, relay)),
+    replyToTerminal(number, reply) {
+      waiting.get(number)?.(reply);
+      waiting.delete(number);
+    },
+  };
+}
+
+export function serve(config: CompanionConfig, folders: Folders, caller: string[]): void {
+  if (!isOurs(config, caller)) throw new Error("The companion answers only Keptlog, and is started by its browser.");
+  const homes = homesOf(config);
+  const taskFolders = config.otherFolders.flatMap(({ folder, isDesktopApp }) => (isDesktopApp ? folder : []));
   let isNotifying = false;
+  const handlers: Handlers = {
+    hello() {
+      if (!isNotifying) setImmediate(() => startNotifying(homes, send));
+      isNotifying = true;
+      return { protocol: PROTOCOL, abilities: ABILITIES, version: VERSION, installedAt: config.installedAt };
+    },
+    read: (file, from) => readChunk(homes, file, from),
+    locate: (asked) => asked.map((folder) => locate(folder, taskFolders)),
+    ...terminalRequests(folders),
+    ...backupRequests(folders),
+  };
 
-  function answer(request: Request): unknown {
-    switch (request.ask) {
-      case "hello":
-        if (!isNotifying) setImmediate(() => startNotifying(homes, send));
-        isNotifying = true;
-        return { protocol: PROTOCOL, version: VERSION, installedAt: setup.installedAt };
-      case "read":
-        return readChunk(homes, ...request.args);
-      case "locate":
-        return request.args[0].map(locate);
-      default:
-        throw new Error("The companion does not know that request");
+  async function answer({ id, ask, args }: Request): Promise<void> {
+    try {
+      if (!Object.hasOwn(handlers, ask)) throw new Error("The companion does not know that request");
+      send({ id, result: await Reflect.apply(handlers[ask], undefined, args) });
+    } catch (error) {
+      send({ id, error: errorMessage(error) });
     }
   }
-
-  onFrames(process.stdin, (request: Request) => {
-    try {
-      send({ id: request.id, result: answer(request) });
-    } catch (error) {
-      send({ id: request.id, error: errorMessage(error) });
-    }
-  });
+  onFrames(process.stdin, (request: Request) => void answer(request));
   // Standard input also ends when the browser is killed.
   process.stdin.on("end", () => process.exit());
   process.stdout.on("error", () => process.exit());
+  process.on("SIGTERM", () => process.exit());
 }

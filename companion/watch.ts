@@ -26,7 +26,14 @@ export interface Tree {
    * why.
    */
   rescan(): { exists: boolean; unreadable?: string };
+  /**
+   * Checks the files that changed last. macOS and Windows report no change to a file that is held open, as Codex holds
+   * its transcript, and WSL's files report none at all.
+   */
+  checkNewest(): void;
 }
+
+const NEWEST_FILES = 20;
 
 const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino} ${birthtimeMs}`;
 const isAbsence = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR)$/.test(Reflect.get(Object(error), "code"));
@@ -35,10 +42,15 @@ const isAbsence = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR)$/.test(Refle
 export function watchTree(root: string, paths: string[][], onChange: (names: string[], stamp?: Stamp) => void): Tree {
   const top: Folder = { identity: "", files: new Map(), folders: new Map() };
   let unreadable: string | undefined;
+  /** By path. `checkNewest` cuts this down to the newest. */
+  let changed = new Map<string, { modified: number; check(): void }>();
 
   function removeFolder(folder: Folder, names: string[]): void {
     folder.watcher?.close();
-    for (const name of folder.files.keys()) onChange([...names, name]);
+    for (const name of folder.files.keys()) {
+      changed.delete(join(...names, name));
+      onChange([...names, name]);
+    }
     for (const [name, inner] of folder.folders) removeFolder(inner, [...names, name]);
   }
 
@@ -48,6 +60,7 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
     if (stamp === parent.files.get(name)) return;
     if (stamp) parent.files.set(name, stamp);
     else parent.files.delete(name);
+    changed.set(join(...names), { modified: found?.mtimeMs ?? 0, check: () => check(parent, name, names, false) });
     onChange(names, stamp && found ? { stamp, modified: found.mtimeMs } : undefined);
   }
 
@@ -92,6 +105,10 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
   }
 
   return {
+    checkNewest() {
+      changed = new Map([...changed].sort(([, a], [, b]) => b.modified - a.modified).slice(0, NEWEST_FILES));
+      for (const file of [...changed.values()]) file.check();
+    },
     rescan() {
       unreadable = undefined;
       check(top, "", [], true);

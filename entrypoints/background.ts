@@ -5,6 +5,7 @@ import { MEMORY_SERVER } from "../lib/destinations/registry";
 import { showBadge } from "../lib/platform/badge";
 import { serveCommands } from "../lib/platform/command-port";
 import { createSecretStore, oncePerBrowserRun, showStorageProblem } from "../lib/platform/extension-storage";
+import { browserName } from "../lib/platform/install";
 import {
   connectNative,
   createCompanionPermitted,
@@ -38,7 +39,10 @@ export default defineBackground(() => {
     connectEngines: (access) => connectEngines({ ...access, fetch: request }),
     connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: request }),
     companion: {
-      permitted: createCompanionPermitted(),
+      browser: browserName(),
+      origin: location.origin,
+      version: browser.runtime.getManifest().version,
+      permitted: createCompanionPermitted(wake),
       connector: () => (mayConnectNative() ? (listener) => connectNative(HOST_NAME, listener) : undefined),
     },
     showStorageProblem,

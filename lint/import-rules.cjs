@@ -77,17 +77,19 @@ const rules = [
     from: { path: "^companion/" },
     to: {
       path: "^(lib|components)/",
-      pathNot: "^lib/(connection/(failure|fields)|sources/jsonl/(companion-protocol|paths|reader))\\.ts$",
+      pathNot:
+        "^lib/(connection/(failure|fields|\\w+-protocol)|transcript/hash|sources/jsonl/(companion-protocol|paths|reader))\\.ts$",
     },
   },
   {
     name: "companion-opens-no-port",
-    from: { path: "^companion/" },
+    comment: "Only the two ends of the socket may import `net`.",
+    from: { path: "^companion/", pathNot: "^companion/(socket|command/extension)\\.ts$" },
     to: { path: "^(net|https?|http2|dgram|tls)$" },
   },
   {
     name: "the-build-runs-without-the-tests",
-    from: { path: "^(companion/|wxt\\.config\\.ts|scripts/(build|zip|tools|build-companion)\\.ts)" },
+    from: { path: "^(companion/|wxt\\.config\\.ts|scripts/(build|zip|tools|build-companion|package|prepare)\\.ts)" },
     to: { path: "^test/" },
   },
 ];

@@ -16,8 +16,13 @@ if (major < 20 || (major === 20 && minor < 19)) {
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const [name] = process.argv.splice(2, 1);
 
+// npm also runs `prepare` after it installs this project's dependencies, where there is nothing to package yet. For a
+// git URL it does that first, and then runs `prepare` again.
+const { npm_command: npmCommand, _PACOTE_NO_PREPARE_: isInsideGitInstall, KEPTLOG_IS_BUILT: isBuilt } = process.env;
+if (name === "prepare" && (npmCommand === "ci" || isInsideGitInstall || isBuilt)) process.exit(0);
+
 // The workspaces `test` and `lint` hold the agents and the linters, which are nine tenths of a whole install.
-const isBuild = name === "build" || name === "zip";
+const isBuild = ["build", "zip", "prepare"].includes(name);
 const stamp = "node_modules/.installed-from";
 const lock = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
 const wanted = isBuild ? `${lock} without workspaces` : lock;

@@ -5,6 +5,7 @@ import { ensureBrowser } from "../test/rig/find-browser.ts";
 import { ensureScreen } from "../test/rig/host-prompt.ts";
 import { installMemoryServer } from "../test/rig/install-memory-server.ts";
 import { buildReleases } from "../test/rig/packages.ts";
+import { packTarball } from "../test/rig/tarball.ts";
 import { QUICK_TESTS } from "../test/tags.ts";
 import { BROWSERS, pack, tool } from "./tools.ts";
 
@@ -16,6 +17,7 @@ if (args.length === 0 || !args.every((arg) => arg.startsWith("test/unit"))) {
   ensureScreen();
   if (isFull) buildReleases();
   pack();
+  await packTarball();
 }
 if (isFull) process.env.KEPTLOG_FULL_TESTS = "1";
 tool("vitest", "run", ...(isFull ? [] : ["--tagsFilter", QUICK_TESTS]), ...args);

@@ -8,14 +8,16 @@ import { useKeys } from "../../lib/view/keys";
 import { pageLink } from "../../lib/view/routes";
 import { useOverview } from "../../lib/view/status";
 import { VerifyAll } from "../alignment/verify-all";
+import { AutomaticBackup } from "../data/automatic-backup";
 import { BackupSettings } from "../data/backup-settings";
 import { IndexSettings } from "../data/index-settings";
 import { RetentionSettings } from "../data/retention-settings";
 import { StorageUse } from "../data/storage-use";
+import { GetStarted } from "../first-run/get-started";
+import { RestoreOffer } from "../first-run/restore-offer";
 import { TopBar } from "../frame/top-bar";
 import { Connections } from "../status/connections";
 import { Diagnostics } from "../status/diagnostics";
-import { FirstStepsBrief } from "../status/first-steps";
 import { TemporaryInstall } from "../status/temporary-install";
 import { UnfinishedNotice } from "../status/unfinished";
 import { PriceEditor } from "../usage/price-editor";
@@ -29,6 +31,7 @@ import { PairingForm } from "./pairing-form";
 import { PeerSettings } from "./peer-settings";
 import { PrivacySettings } from "./privacy-settings";
 import { VaultFindings } from "./vault-findings";
+import { useWithoutWindow, WindowSettings } from "./window-settings";
 import "./settings.css";
 
 const SECTIONS = {
@@ -38,6 +41,7 @@ const SECTIONS = {
   privacy: "What is sent",
   prices: "Your prices",
   notifications: "Notifications",
+  window: "With no window open",
   history: "Older history",
   data: "Your data",
   advanced: "Advanced",
@@ -57,20 +61,15 @@ function Section({ id, children }: { id: keyof typeof SECTIONS; children: Compon
 
 function Sections({ overview }: { overview: Overview }): JSX.Element {
   const { config } = overview;
-  const steps = firstSteps(overview);
+  const [steps, withoutWindow] = [firstSteps(overview), useWithoutWindow()];
   return (
-    <div class="stack">
-      {steps.length > 0 && (
-        <p>
-          Keptlog keeps every conversation with your coding agents in this browser, delivers it to OpenViking once, and
-          shows the proof.
-        </p>
-      )}
+    <div id="start" class="stack">
+      <TemporaryInstall />
+      <RestoreOffer overview={overview} />
+      {steps.length > 0 && <GetStarted overview={overview} steps={steps} withoutWindow={withoutWindow} />}
       <div class="row wrap connections">
         <Connections overview={overview} />
       </div>
-      <FirstStepsBrief steps={steps} />
-      <TemporaryInstall />
       <UnfinishedNotice />
       <Section id="engines">
         <PairingForm overview={overview} />
@@ -94,12 +93,14 @@ function Sections({ overview }: { overview: Overview }): JSX.Element {
       <Section id="notifications">
         <NotificationSettings notify={config.settings.notify} />
       </Section>
+      <Section id="window">{withoutWindow && <WindowSettings withoutWindow={withoutWindow} />}</Section>
       <Section id="history">
         <HistorySettings />
       </Section>
       <Section id="data">
         <StorageUse />
         <IndexSettings />
+        <AutomaticBackup overview={overview} />
         <BackupSettings config={config} />
         <RetentionSettings stored={config.settings} />
       </Section>

@@ -18,7 +18,7 @@ const TASKS: Record<FirstStep["id"], string> = {
   committed: "Commit a first message",
 };
 
-const Tick = ({ done }: { done: boolean }): JSX.Element => (
+export const Tick = ({ done }: { done: boolean }): JSX.Element => (
   <span class={done ? "ok" : "dim"}>
     <Icon name={done ? "ok" : "ring"} />
     <span class="unseen">{done ? "Done: " : "To do: "}</span>
@@ -56,7 +56,7 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
               )}
               {id === "agent" && !done && (
                 <div>
-                  <PageLink page="options" hash="#companion">
+                  <PageLink page="options" hash="#start">
                     Record {FILE_BASED_AGENT_NAMES}
                   </PageLink>
                 </div>
@@ -66,30 +66,5 @@ export function FirstSteps({ steps }: { steps: FirstStep[] }): JSX.Element | nul
         ))}
       </ol>
     </section>
-  );
-}
-
-const SECTIONS = { agent: "#engines", paired: "#engines", server: "#memory" };
-
-/** A short form for the settings page, whose own sections explain each step. */
-export function FirstStepsBrief({ steps }: { steps: FirstStep[] }): JSX.Element | null {
-  if (steps.length === 0) return null;
-  return (
-    <ol class="plain row wrap first-steps brief" aria-label="First steps">
-      {steps.map(({ id, label, done }) => (
-        <li key={id} data-step={id} data-done={done}>
-          <Tick done={done} />
-          {done ? (
-            label
-          ) : (
-            <PageLink
-              {...(id === "committed" ? { page: "sessions", hash: "#/" } : { page: "options", hash: SECTIONS[id] })}
-            >
-              {TASKS[id]}
-            </PageLink>
-          )}
-        </li>
-      ))}
-    </ol>
   );
 }

@@ -31,16 +31,23 @@ export function Field({ label, value, onInput, type = "text", placeholder, wide,
 
 export function Check({
   checked,
+  disabled,
   onChange,
   children,
 }: {
   checked: boolean;
+  disabled?: boolean;
   onChange: (checked: boolean) => void;
   children: ComponentChildren;
 }): JSX.Element {
   return (
     <label class="row">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.currentTarget.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        disabled={disabled}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
       <span class="break">{children}</span>
     </label>
   );

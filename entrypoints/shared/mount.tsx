@@ -7,6 +7,7 @@ import { backgroundCommands } from "../../lib/platform/command-port";
 import { storedSecretValues, watchStorageProblem } from "../../lib/platform/extension-storage";
 import { isTemporary } from "../../lib/platform/install";
 import { allowCompanion, restartExtension } from "../../lib/platform/native-messaging";
+import { allowWithoutWindow, runsWithoutWindow } from "../../lib/platform/no-window";
 import { mayNotify, requestNotifications } from "../../lib/platform/notifications";
 import { requestAccess } from "../../lib/platform/permissions";
 import { requireBackgroundOf } from "../../lib/platform/stale-background";
@@ -34,6 +35,8 @@ export function mount(page: ComponentChild): void {
     requestNotifications,
     mayNotify,
     allowCompanion,
+    runsWithoutWindow,
+    allowWithoutWindow,
     restart: restartExtension,
     sessionInCurrentTab,
     storedSecretValues,

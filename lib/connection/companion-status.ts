@@ -13,7 +13,9 @@ export interface CompanionStatus extends Health<CompanionProblem> {
   onAt: number;
   /** When the companion was first both installed and turned on. Older messages stay local. */
   liveFrom?: number;
-  folders?: { format: string; folder: string; exists: boolean }[];
+  folders?: { format: string; folder: string; label?: string; exists: boolean }[];
+  /** It works, but lacks some of the requests or kinds of file that this Keptlog knows. */
+  isOutdated?: boolean;
   /** At least this many files have yet to be read. */
   backlog?: number;
   /** A file or folder that cannot be read, and why. */

@@ -4,6 +4,7 @@ import { stateHashOf } from "../delivery/model/message-state";
 import { plural } from "../format/plural";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
+import { awaitsBackup } from "../store/backup/queue";
 import { getMeta, readConfig, setMeta } from "../store/core/meta";
 import { allSessions, getSessions, sessionWithSubagents } from "../store/core/sessions";
 import { editTransaction } from "../store/edit/edit";
@@ -28,8 +29,10 @@ function prune({ db, now }: JobContext, chosen: Family): Promise<SessionId[]> {
     if (restoreBegan > now() - RESTORE_MS || family.some((session) => session.basis !== stateHashOf(session, config)))
       return [];
     if (family.some(isProtected) || lastActive(family) > lastActive(chosen)) return [];
-    for (const { id } of family) await removeSession(db, id, { by: "retention" }, now());
-    return family.map(({ id }) => id);
+    const ids = family.map(({ id }) => id);
+    if (await awaitsBackup(db, ids)) return [];
+    for (const id of ids) await removeSession(db, id, { by: "retention" }, now());
+    return ids;
   });
 }
 

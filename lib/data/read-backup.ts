@@ -37,7 +37,7 @@ export interface BackupSummary extends Record<MessageState, number> {
 const NOT_A_BACKUP = "This is not a Keptlog backup. Choose the .jsonl.gz file as it was saved, without unpacking it.";
 const damaged = (how: string): Error => new Error(`The backup is damaged: ${how}.`);
 
-async function* textLines(file: Blob, onProgress: (share: number) => void): AsyncGenerator<string> {
+export async function* textLines(file: Blob, onProgress?: (share: number) => void): AsyncGenerator<string> {
   if (!isGzip(new Uint8Array(await file.slice(0, 2).arrayBuffer()))) throw new Error(NOT_A_BACKUP);
   const paceGarbage = createGarbagePacer();
   const splitter = createLineSplitter(MAX_LINE_LENGTH);
@@ -62,7 +62,7 @@ function checked<T>(schema: v.GenericSchema<unknown, T>, value: unknown, number:
   throw damaged(`line ${number} has no valid ${v.getDotPath(parsed.issues[0]) ?? "JSON"}`);
 }
 
-function readHeader(value: unknown): BackupHeader {
+export function readHeader(value: unknown): BackupHeader {
   if (value === undefined) throw damaged("its first line is not JSON");
   if (field(value, "format") !== BACKUP_FORMAT)
     throw new Error("This is not a Keptlog backup, or its start is damaged.");

@@ -5,6 +5,7 @@ import { readReport } from "../activity/read-report";
 import type { Database } from "../store/core/database";
 import type { SessionId } from "../transcript/ids";
 import type { DayRange } from "../usage/days";
+import { assembleBackup, type BackupSource } from "./automatic-backup/assemble";
 import { type ExportRequest, exportSessions } from "./export";
 import { exportSavedFiles } from "./export-saved-files";
 import type { ImportChoices } from "./import-file";
@@ -23,6 +24,12 @@ export interface Files {
   exportSavedFiles(id: SessionId): Promise<Download>;
   readReport(range: DayRange, period: Period, secrets: string[]): Promise<string>;
   backUp(onProgress: OnProgress): Promise<Download>;
+  /** Joins an automatic backup into one file. `damaged` lists the files that were left out. */
+  assembleBackup(
+    backup: Omit<BackupSource, "read"> & { name: string },
+    read: BackupSource["read"],
+    onProgress: OnProgress,
+  ): Promise<{ file: File; damaged: string[] }>;
   inspectBackup(file: File, onProgress: OnProgress): Promise<BackupSummary>;
   restoreBackup(file: File, choices: RestoreChoices, onProgress: OnProgress): Promise<StillDeleted>;
 }
@@ -44,6 +51,13 @@ export const createFiles = (db: Database): Files => ({
   exportSavedFiles: async (id) => writeToTempFile(await exportSavedFiles(db, id)),
   readReport: (range, period, secrets) => readReport(db, range, period, secrets),
   backUp: async (onProgress) => writeToTempFile(await backUp(db, Date.now(), throttleProgress(onProgress))),
+  async assembleBackup({ name, ...backup }, read, onProgress) {
+    const { bytes, damaged } = assembleBackup(
+      { ...backup, read: (wanted) => read(wanted) },
+      throttleProgress(onProgress),
+    );
+    return { file: (await writeToTempFile({ name, bytes })).file, damaged };
+  },
   inspectBackup: (file, onProgress) => inspectBackup(file, throttleProgress(onProgress)),
   restoreBackup: (file, choices, onProgress) =>
     restoreBackup(db, file, choices, Date.now(), throttleProgress(onProgress)),

@@ -32,7 +32,7 @@ const LOG_PAGE = 1000;
 /**
  * Links are read before messages, so that no link in the backup refers to an archive whose receipts the backup lacks.
  */
-async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<BackupLine[]> {
+export async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator<BackupLine[]> {
   const [session, incidents, links, queued] = await Promise.all([
     getSession(db, sessionId),
     incidentsOf(db, sessionId),
@@ -57,16 +57,22 @@ async function* sessionLines(db: Database, sessionId: SessionId): AsyncGenerator
   for await (const file of savedFilesOf(db, sessionId)) yield [{ kind: "copy", file }];
 }
 
-async function* allLines(db: Database): AsyncGenerator<BackupLine[]> {
-  for (const id of await tombstoneIds(db)) {
-    const tombstone = await getTombstone(db, id);
-    if (tombstone) yield [{ kind: "tombstone", tombstone }];
-  }
-  for (const id of await allSessionIds(db)) yield* sessionLines(db, id);
+export async function tombstoneLines(db: Database, id: SessionId): Promise<BackupLine[]> {
+  const tombstone = await getTombstone(db, id);
+  return tombstone ? [{ kind: "tombstone", tombstone }] : [];
+}
+
+export async function* memoryLines(db: Database): AsyncGenerator<BackupLine[]> {
   const mirrors = Object.entries((await getMeta(db, "mirrors")) ?? {});
   for await (const page of allMemories(db)) yield page.map((memory) => ({ kind: "memory", memory }));
   for await (const page of allChanges(db)) yield page.map((change) => ({ kind: "change", change }));
   yield mirrors.flatMap(([destination, { at }]) => (at ? { kind: "mirror", destination, at } : []));
+}
+
+async function* allLines(db: Database): AsyncGenerator<BackupLine[]> {
+  for (const id of await tombstoneIds(db)) yield await tombstoneLines(db, id);
+  for (const id of await allSessionIds(db)) yield* sessionLines(db, id);
+  yield* memoryLines(db);
   yield (await allGaps(db)).map((gap) => ({ kind: "gap", gap }));
   for (let below: number | undefined = Number.MAX_SAFE_INTEGER; below !== undefined; ) {
     const newestFirst: LogRow[] = await newestLogs(db, LOG_PAGE, below);
@@ -75,14 +81,16 @@ async function* allLines(db: Database): AsyncGenerator<BackupLine[]> {
   }
 }
 
+export const backupHeader = async (db: Database, createdAt: number): Promise<BackupHeader> => ({
+  format: BACKUP_FORMAT,
+  version: BACKUP_VERSION,
+  createdAt,
+  config: await readConfig(db),
+  companionFrom: (await getMeta(db, "companionFrom")) ?? (await getMeta(db, "companion"))?.liveFrom,
+});
+
 export async function backUp(db: Database, now: number, onProgress: (share: number) => void): Promise<Output> {
-  const header: BackupHeader = {
-    format: BACKUP_FORMAT,
-    version: BACKUP_VERSION,
-    createdAt: now,
-    config: await readConfig(db),
-    companionFrom: (await getMeta(db, "companionFrom")) ?? (await getMeta(db, "companion"))?.liveFrom,
-  };
+  const header = await backupHeader(db, now);
   const total = recordedCount(await readTotals(db));
   async function* text(): AsyncGenerator<string> {
     yield `${JSON.stringify(header)}\n`;

@@ -1,8 +1,36 @@
-/** Quotes a word for a POSIX shell. PowerShell reads it the same way, unless it contains an apostrophe. */
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+// Writes commands for the user to paste into a terminal.
 
-/** A line to paste into a terminal, which runs the command in a folder. */
+import { uint8ArrayToBase64 } from "uint8array-extras";
+import { withoutLongPathPrefix } from "../transcript/project";
+
+const quotedForPosix = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+const isWindowsPath = (folder: string): boolean => /^(?:[a-z]:[\\/]|\\\\)/i.test(folder);
+
+/** What cmd or PowerShell would interpret between double quotes, or in a folder's name. */
+const SPECIAL_IN_WINDOWS = /["“”„$`%![\]*?\p{Cc}]/u;
+
+function encodedPowerShell(script: string): string {
+  const units = Uint16Array.from({ length: script.length }, (_, i) => script.charCodeAt(i));
+  return `powershell -NoProfile -EncodedCommand ${uint8ArrayToBase64(new Uint8Array(units.buffer))}`;
+}
+
+/**
+ * It must run in both cmd and PowerShell 5, which share no way to join two commands. So it is two lines, with `pushd`,
+ * which also changes the drive. They quote differently too, so a folder with special characters is encoded instead.
+ */
+function commandInWindows(folder: string, words: readonly string[]): string {
+  // An agent may be a batch file, for which no quoting is safe. Its own ids have only these characters.
+  const command = words.map((word) => word.replace(/[^\w-]/g, "_")).join(" ");
+  if (!SPECIAL_IN_WINDOWS.test(folder)) return `pushd "${folder}"\r\n${command}`;
+  const literal = folder.replace(/['‘’‚‛]/g, "$&$&");
+  return encodedPowerShell(`Set-Location -LiteralPath '${literal}' -ErrorAction Stop; ${command}`);
+}
+
+/** Runs the command in a folder. The folder's path shows which system it is for. */
 export function commandIn(folder: string, words: readonly string[]): string {
-  const command = words.map(quoted).join(" ");
-  return folder ? `cd ${quoted(folder.replace(/^-/, "./-"))} && ${command}` : command;
+  if (isWindowsPath(folder)) return commandInWindows(withoutLongPathPrefix(folder), words);
+  const command = words.map(quotedForPosix).join(" ");
+  return folder ? `cd ${quotedForPosix(folder.replace(/^-/, "./-"))} && ${command}` : command;
 }

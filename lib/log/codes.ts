@@ -85,6 +85,11 @@ export const LOG_CODES = {
     source: "recorder",
     remedy: "It is tried again. Check that project's OpenCode config and plugins, then restart OpenCode.",
   },
+  "companion.no-socket": {
+    level: "warn",
+    source: "engine",
+    remedy: "Check that you can write to the folder that it names, and restart the browser.",
+  },
   "journal.rewritten": { level: "info", source: "recorder" },
   "journal.skipped": {
     level: "warn",
@@ -108,6 +113,11 @@ export const LOG_CODES = {
   "session.removed": { level: "info", source: "storage" },
   "retention.pruned": { level: "info", source: "storage" },
   "backup.restored": { level: "info", source: "storage" },
+  "backup.failed": {
+    level: "warn",
+    source: "storage",
+    remedy: "Free some disk space, and check that you can write to the backup's folder.",
+  },
   "log.unknown": { level: "info", source: "storage" },
   "memory.connected": { level: "info", source: "memory" },
   "memory.unreachable": {

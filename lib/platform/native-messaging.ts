@@ -1,23 +1,40 @@
-// Starts the companion through native messaging. The optional permission is the only switch: the companion is on while
-// it is granted.
+// Starts the companion through native messaging. It is on while the browser grants the permission. The copy that
+// `keptlog setup` installs requires the permission, and cannot give it up, so a stored flag can turn it off too.
 import { browser } from "wxt/browser";
 
 const PERMISSION = { permissions: ["nativeMessaging" as const] };
+const TURNED_OFF = "companionTurnedOff";
 const REOPEN = "reopenSettings";
 
 /** Call this directly from a click handler, before any `await`, or the browser refuses the request. */
-export const allowCompanion = (allow: boolean): Promise<boolean> =>
-  allow ? browser.permissions.request(PERMISSION) : browser.permissions.remove(PERMISSION);
+export async function allowCompanion(allow: boolean): Promise<boolean> {
+  const isRequired = browser.runtime.getManifest().permissions?.includes("nativeMessaging");
+  const isDone = isRequired || (await browser.permissions[allow ? "request" : "remove"](PERMISSION));
+  if (isDone) await browser.storage.local.set({ [TURNED_OFF]: isRequired && !allow });
+  return isDone;
+}
+
+async function isCompanionOn(): Promise<boolean> {
+  const [isGranted, stored] = await Promise.all([
+    browser.permissions.contains(PERMISSION),
+    browser.storage.local.get(TURNED_OFF),
+  ]);
+  return isGranted && !stored[TURNED_OFF];
+}
 
 /**
  * Caches the answer, because it is checked for each line that an agent writes. Call before the background's first
  * `await`.
  */
-export function createCompanionPermitted(): () => Promise<boolean> {
+export function createCompanionPermitted(onChange: () => void): () => Promise<boolean> {
   let answer: Promise<boolean> | undefined;
-  for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved])
-    event.addListener(() => (answer = undefined));
-  return () => (answer ??= browser.permissions.contains(PERMISSION));
+  function forget(): void {
+    answer = undefined;
+    onChange();
+  }
+  for (const event of [browser.permissions.onAdded, browser.permissions.onRemoved]) event.addListener(forget);
+  browser.storage.local.onChanged.addListener((changes) => TURNED_OFF in changes && forget());
+  return () => (answer ??= isCompanionOn());
 }
 
 /** Chromium defines the function only if the extension had the permission when it started. */
@@ -45,14 +62,15 @@ export function connectNative<Message>(
   };
 }
 
-/** A restart closes Keptlog's tabs, so a flag is stored to reopen the settings. */
-export async function restartExtension(): Promise<void> {
-  await browser.storage.local.set({ [REOPEN]: true });
+/** A restart closes Keptlog's tabs, so the section at which to reopen the settings is stored. */
+export async function restartExtension(section: string): Promise<void> {
+  await browser.storage.local.set({ [REOPEN]: section });
   browser.runtime.reload();
 }
 
 export async function reopenSettings(): Promise<void> {
-  if (!(await browser.storage.local.get(REOPEN))[REOPEN]) return;
+  const { [REOPEN]: section } = await browser.storage.local.get(REOPEN);
+  if (typeof section !== "string") return;
   await browser.storage.local.remove(REOPEN);
-  await browser.tabs.create({ url: `${location.origin}/options.html#companion` });
+  await browser.tabs.create({ url: `${location.origin}/options.html#${section}` });
 }

@@ -4,10 +4,11 @@
 import { backoff } from "../connection/backoff";
 import { type CompanionProblem, type CompanionStatus, companionProblemFrom } from "../connection/companion-status";
 import { errorMessage } from "../connection/failure";
+import { afterSuccess } from "../connection/health";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
 import { folderRule } from "../privacy/folder-rule";
-import { isFileBased } from "../sources/agents";
+import { isFileBased, TRANSCRIPT_LOCATIONS } from "../sources/agents";
 import {
   type Companion,
   CompanionGone,
@@ -15,7 +16,13 @@ import {
   type Port,
   type PortListener,
 } from "../sources/jsonl/companion-client";
-import { type AgentRun, type Notice, PROTOCOL } from "../sources/jsonl/companion-protocol";
+import {
+  type AgentRun,
+  abilitiesHash,
+  type Notice,
+  PROTOCOL,
+  type TerminalNotice,
+} from "../sources/jsonl/companion-protocol";
 import { sourceOf } from "../sources/registry";
 import { isStorageError } from "../store/core/database";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
@@ -35,8 +42,17 @@ export interface CompanionAccess {
   connector(): ((listener: PortListener) => Port) | undefined;
 }
 
+/** The parts of the background that share the recorder's connection. */
+export interface CompanionListener {
+  /** Not called for an outdated companion. */
+  onConnect(companion: Companion): void;
+  onTerminalRequest(companion: Companion, notice: TerminalNotice): void;
+}
+
+type FileNotice = Exclude<Notice, TerminalNotice>;
+
 interface CompanionConnection extends FileReadContext {
-  notices: Notice[];
+  notices: FileNotice[];
   runs: AgentRun[];
   /** The projects of sessions that were saved before this time have been looked up. */
   locatedTo: number;
@@ -53,6 +69,7 @@ export function createCompanionRecorder(
   access: CompanionAccess,
   wake: () => void,
   signal: AbortSignal,
+  listener?: CompanionListener,
 ): () => Promise<number> {
   const { db } = ctx;
   let connection: CompanionConnection | undefined;
@@ -86,10 +103,13 @@ export function createCompanionRecorder(
     if (wait > 0) return ctx.now() + wait;
     triedAt = ctx.elapsed();
     const [{ settings }, seen] = await Promise.all([readConfig(db), seenFiles(db)]);
-    const notices: Notice[] = [];
+    const notices: FileNotice[] = [];
     const onNotice = (notice: Notice): void => {
-      notices.push(notice);
-      wake();
+      if (notice.notice === "terminal") listener?.onTerminalRequest(companion, notice);
+      else {
+        notices.push(notice);
+        wake();
+      }
     };
     const companion: Companion = connectCompanion(
       open,
@@ -97,7 +117,7 @@ export function createCompanionRecorder(
       onNotice,
       () => connection && wake(),
     );
-    const { protocol, version, installedAt } = await companion.ask("hello");
+    const { protocol, abilities, version, installedAt } = await companion.ask("hello");
     if (protocol !== PROTOCOL || signal.aborted) {
       companion.close();
       return fail(status, "outdated", `Its version, ${version}, does not fit this Keptlog`);
@@ -116,11 +136,13 @@ export function createCompanionRecorder(
     };
     if (status.state !== "ok")
       ctx.log({ code: "companion.connected", message: `Connected to the companion ${version}` });
-    await change(status, { state: "ok", failures: 0, problem: undefined, detail: undefined, version, liveFrom });
+    const isOutdated = abilities !== abilitiesHash(TRANSCRIPT_LOCATIONS) || undefined;
+    await change(status, { ...afterSuccess(status, version), liveFrom, isOutdated });
+    if (!isOutdated) listener?.onConnect(companion);
     return connection;
   }
 
-  async function applyNotice(connected: CompanionConnection, notice: Notice): Promise<void> {
+  async function applyNotice(connected: CompanionConnection, notice: FileNotice): Promise<void> {
     const { queue } = connected;
     if (notice.notice === "files") for (const key of queue.add(notice.files)) await dropCursor(db, key);
     else if (notice.notice === "runs") await noteRuns(ctx, (connected.runs = notice.runs));

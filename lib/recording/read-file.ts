@@ -4,7 +4,7 @@ import { plural } from "../format/plural";
 import type { JobContext } from "../jobs/context";
 import type { LogEntry } from "../log/codes";
 import { decompressed } from "../sources/import/decompress";
-import type { Companion } from "../sources/jsonl/companion-client";
+import { type Companion, decodeChunk } from "../sources/jsonl/companion-client";
 import type { FileChunk, FileOffset, ListedFile } from "../sources/jsonl/companion-protocol";
 import { createJsonlParser, isResumable, type ReaderState, WRITE_BATCH_SIZE } from "../sources/jsonl/parser";
 import type { Patches } from "../sources/jsonl/patches";
@@ -26,14 +26,6 @@ export interface FileReadContext {
 }
 
 const START: FileOffset = { offset: 0 };
-
-/** `base64ToUint8Array` from uint8array-extras decodes 10 MB a second, and this loop over 140. */
-function bytesOf({ bytes }: FileChunk): Uint8Array<ArrayBuffer> {
-  const binary = atob(bytes);
-  const array = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) array[i] = binary.charCodeAt(i);
-  return array;
-}
 
 function skippedEntries(file: ListedFile, { skipped, lost }: Patches, { sessionIds }: FileCursor): LogEntry[] {
   return [...skipped].map(([what, count]) => ({
@@ -74,7 +66,7 @@ async function readCompressed(readContext: FileReadContext, file: ListedFile): P
     for (let from: FileOffset | undefined = START; from; ) {
       const piece: FileChunk | string = await readContext.companion.ask("read", { format, path }, from);
       if (typeof piece === "string") return;
-      yield bytesOf(piece);
+      yield decodeChunk(piece);
       from = piece.atEnd ? undefined : piece.next;
     }
   }
@@ -118,7 +110,7 @@ async function readPlain(
       readContext.ctx.log({ code: "journal.rewritten", sessionId: cursor.sessionIds.at(-1), message });
       return readPlain(readContext, file, { ...cursor, resume: START, bookmark: undefined });
     }
-    parser.feed(decoder.decode(bytesOf(piece), { stream: true }));
+    parser.feed(decoder.decode(decodeChunk(piece), { stream: true }));
     from = piece.next;
     if (from.seal) cursor.resume = from;
     if (piece.atEnd) cursor.seen = fileVersionKey(file);

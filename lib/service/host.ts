@@ -6,6 +6,13 @@ import type { Engine, EngineAccess } from "../sources/http/engine";
 import type { Badge, DesktopNotification } from "../status/badge";
 import type { Database } from "../store/core/database";
 
+export interface CompanionHost extends CompanionAccess {
+  /** The browser's name, and the extension's origin and version, for the `keptlog` command. */
+  browser: string;
+  origin: string;
+  version: string;
+}
+
 /** Everything that the service needs from the browser. Tests provide their own. */
 export interface Host
   extends Pick<DeliveryContext, "db" | "now" | "elapsed" | "random" | "hasHostPermission" | "lock" | "keepAwake"> {
@@ -17,7 +24,7 @@ export interface Host
   connectEngines: (access: Omit<EngineAccess, "fetch">) => Promise<Engine[]>;
   connectMemory: (access: Omit<MemoryAccess, "fetch">) => Promise<Destination>;
   /** Absent where the companion cannot be started. */
-  companion?: CompanionAccess;
+  companion?: CompanionHost;
   readSecrets: () => Promise<Secrets>;
   /** Use `changeSecrets`, which takes a lock. */
   writeSecrets: (secrets: Secrets) => Promise<void>;

@@ -15,7 +15,7 @@ import { callingAll } from "../jobs/scheduler";
 import { recordOriginsStep } from "../memories/origins";
 import { createRecallPoller } from "../memories/recalls";
 import { refreshStep } from "../memories/refresh";
-import { createCompanionRecorder } from "../recording/companion";
+import { type CompanionListener, createCompanionRecorder } from "../recording/companion";
 import { workingEngine } from "../recording/context";
 import type { EngineSet } from "../recording/engine-set";
 import { createEngineSet } from "../recording/engine-set";
@@ -51,7 +51,13 @@ interface Recording extends Jobs {
   readQueue: Pick<ReadQueue, "request">;
 }
 
-function startRecording(ctx: ServiceContext, host: Host, start: StartJob, signal: AbortSignal): Recording {
+function startRecording(
+  ctx: ServiceContext,
+  host: Host,
+  start: StartJob,
+  signal: AbortSignal,
+  listener: CompanionListener,
+): Recording {
   // A power cut may undo these writes, but the history and the files can be read again.
   const relaxed = { ...ctx, db: host.relaxedDb };
   const reading = { spacingMs: 100, concurrency: CONCURRENT_READS };
@@ -66,7 +72,7 @@ function startRecording(ctx: ServiceContext, host: Host, start: StartJob, signal
   const probe = (url: string): Promise<Engine[]> =>
     host.connectEngines({ url, username: "", password: "", timeoutMs: PROBE_TIMEOUT_MS, signal });
   const wakeCompanion: () => void = host.companion
-    ? start({ step: createCompanionRecorder(relaxed, host.companion, () => wakeCompanion(), signal) })
+    ? start({ step: createCompanionRecorder(relaxed, host.companion, () => wakeCompanion(), signal, listener) })
     : () => {};
   const others: Job[] = [
     { step: createHistoryImporter(relaxed), wakesOn: ["backlog"], ...reading },
@@ -125,8 +131,14 @@ const storageJobs = (ctx: ServiceContext, host: Host): Job[] => [
   { step: () => reclassifyStep(ctx, host) },
 ];
 
-export function startJobs(ctx: ServiceContext, host: Host, start: StartJob, signal: AbortSignal): Jobs {
-  const recording = startRecording(ctx, host, start, signal);
+export function startJobs(
+  ctx: ServiceContext,
+  host: Host,
+  start: StartJob,
+  signal: AbortSignal,
+  listener: CompanionListener,
+): Jobs {
+  const recording = startRecording(ctx, host, start, signal, listener);
   const wakeDelivery = startDelivery(ctx, recording, start);
   const wakeOthers = [...memoryJobs(ctx), ...storageJobs(ctx, host)].map(start);
   return { engines: recording.engines, wakeAll: callingAll([recording.wakeAll, wakeDelivery, ...wakeOthers]) };

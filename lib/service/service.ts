@@ -9,12 +9,14 @@ import { changeConfig, readConfig } from "../store/core/meta";
 import { adjustForClockSetBack, CLOCK_TOLERANCE_MS, hasTimesInFuture } from "../store/edit/clock-set-back";
 import { updateAllStates } from "../store/edit/edit";
 import type { SessionId } from "../transcript/ids";
+import { createAutomaticBackup } from "./automatic-backup";
 import { checkRules } from "./change-settings";
 import { memoryEditCommands } from "./commands/memories";
 import { memoryServerCommands } from "./commands/memory-server";
 import { sessionCommands } from "./commands/sessions";
 import { settingsCommands } from "./commands/settings";
 import type { Commands } from "./commands/types";
+import { createCompanionListener } from "./companion-listener";
 import type { ServiceContext } from "./context";
 import { createContext } from "./context";
 import type { Host } from "./host";
@@ -22,6 +24,7 @@ import { startJobs } from "./jobs";
 import { createLogger } from "./logger";
 import { createBadgeUpdater } from "./show-alerts";
 import { createStorageWatch } from "./storage-watch";
+import { answerTerminal } from "./terminal/requests";
 
 export interface Service {
   firstRun: boolean;
@@ -90,7 +93,13 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   await checkRules(ctx);
   if (await hasTimesInFuture(db, now())) await adjustForClockSetBack(db, now());
 
-  const { engines, wakeAll } = startJobs(ctx, host, start, signal);
+  const backup = createAutomaticBackup({ ...ctx, db: host.relaxedDb }, host, start);
+  const { browser = "", origin = "", version = "" } = host.companion ?? {};
+  const listener = createCompanionListener(ctx, browser, backup, (request) =>
+    answerTerminal({ ctx, commands, origin, version, storageProblem: storage.problem }, request),
+  );
+  const jobs = startJobs(ctx, host, start, signal, listener);
+  const [{ engines }, wakeAll] = [jobs, callingAll([jobs.wakeAll, backup.wake])];
 
   let [timesSetBack, timesAdjusted] = [0, 0];
   const wakeClockAdjuster = start({
@@ -110,18 +119,24 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
     await engines.update(restart);
     await updateAllStates(db, now());
   }
+  const commands: Commands = wakingAfter(
+    {
+      ...settingsCommands(ctx, host, applySettings, engines.reconnectNow),
+      ...memoryServerCommands(ctx, host),
+      ...sessionCommands(ctx),
+      ...memoryEditCommands(ctx),
+      ...backup.commands,
+    },
+    ctx,
+    wakeAll,
+  );
+
   await engines.update(false);
   // The previous background may have been killed while it applied a change of settings.
   updateAllStates(db, now()).catch(ctx.report);
 
-  const commands = {
-    ...settingsCommands(ctx, host, applySettings, engines.reconnectNow),
-    ...memoryServerCommands(ctx, host),
-    ...sessionCommands(ctx),
-    ...memoryEditCommands(ctx),
-  };
   return {
-    commands: wakingAfter(commands, ctx, wakeAll),
+    commands,
     firstRun,
     report: ctx.report,
     wake: callingAll([wakeAll, engines.reconnectNow]),

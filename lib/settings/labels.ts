@@ -18,6 +18,7 @@ export const LABELS = {
   savedFilters: "Saved filters",
   prices: "Your prices",
   notify: "Show a desktop notification when something needs me",
+  backUpAutomatically: "Keep a backup on this computer",
   keepDays: "Remove sessions idle for more than (days)",
   keepSessions: "Keep at most (sessions)",
   idleMs: "Flush an idle session after",

@@ -105,6 +105,8 @@ export const SettingsSchema = v.object({
   /** The user's own prices, which come before list prices. */
   prices: v.optional(v.pipe(v.array(CustomPriceSchema), v.maxLength(500, "can hold at most 500")), () => []),
   notify: v.optional(v.boolean(), false),
+  /** It takes effect only while the companion is on. */
+  backUpAutomatically: v.optional(v.boolean(), true),
   /** The retention limits. 0 means no limit. */
   keepDays: limit(36_500),
   keepSessions: limit(1_000_000),

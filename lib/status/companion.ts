@@ -13,12 +13,25 @@ const WHY: Record<CompanionProblem, string> = {
 };
 
 export function companionProblem(status: CompanionStatus | undefined): Verdict | undefined {
-  const { state, problem = "exited", unread, backlog } = status ?? {};
+  const { state, problem = "exited", unread, backlog, isOutdated } = status ?? {};
   const remedy = openSettings("companion");
   if (state === "down")
     return { level: "warn", sentence: `${FILE_BASED_AGENT_NAMES} are not being recorded: ${WHY[problem]}`, remedy };
+  if (isOutdated)
+    return {
+      level: "warn",
+      label: "Update the companion",
+      sentence:
+        "Some sessions may be missed, and no backup is kept: the companion is of another version. Install it again.",
+      remedy,
+    };
   if (unread)
-    return { level: "warn", sentence: `Some sessions may be missed: the companion cannot read ${unread}`, remedy };
+    return {
+      level: "warn",
+      sentence: `Some sessions may be missed: the companion cannot read ${unread}`,
+      unquoted: "Some sessions may be missed: the companion cannot read a file.",
+      remedy,
+    };
   return backlog
     ? { level: "info", sentence: `Reading earlier transcripts: over ${number(backlog)} files to go.` }
     : undefined;

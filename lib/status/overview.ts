@@ -2,6 +2,7 @@
 
 import type { CompanionStatus } from "../connection/companion-status";
 import type { EngineStatus, MemoryStatus, UnpairedService } from "../connection/health";
+import type { BackupStatus } from "../data/model/automatic-backup";
 import type { Commit } from "../delivery/model/commit";
 import type { Link } from "../delivery/model/link";
 import type { OutboxRow } from "../delivery/model/outbox-row";
@@ -22,6 +23,7 @@ export interface Overview {
   unused: EngineStatus[];
   unpaired: UnpairedService[];
   companion?: CompanionStatus;
+  backup?: BackupStatus;
   memory: MemoryStatus;
   storageProblem?: string;
   /** The error of a background job that keeps failing. */

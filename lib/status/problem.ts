@@ -5,7 +5,7 @@ import type { SessionId } from "../transcript/ids";
 export type Remedy =
   | {
       kind: "settings";
-      section: "engines" | "companion" | "memory" | "privacy" | "data" | "diagnostics";
+      section: "start" | "engines" | "companion" | "memory" | "privacy" | "data" | "diagnostics";
       label: string;
     }
   | { kind: "allow"; url: string }
@@ -21,6 +21,8 @@ export interface Verdict extends Advice {
   level: "error" | "warn" | "info" | "ok";
   /** A few words for the top bar. Without them, the bar says only how severe the problem is. */
   label?: string;
+  /** What the `keptlog` command says instead. Required if the sentence quotes a session, a memory, a rule or a path. */
+  unquoted?: string;
   remedy?: Remedy;
 }
 

@@ -8,7 +8,7 @@ import type { Verdict } from "./problem";
 import { verdictOf } from "./verdict";
 
 /** The names of the agents that are being recorded now. */
-function recordedAgents({ engines, companion }: Overview): string[] {
+export function recordedAgents({ engines, companion }: Overview): string[] {
   const folders = companion?.state === "ok" ? (companion.folders ?? []) : [];
   const sources = [...engines.filter(({ state }) => state === "ok"), ...folders.filter(({ exists }) => exists)];
   return [...new Set(sources.map(({ format }) => agentWith(format).agent))];

@@ -5,6 +5,7 @@ import { plural } from "../format/plural";
 import { titleOf } from "../transcript/session";
 import { ALERT_KINDS, type Alert } from "./alerts/alert";
 import { allAlerts } from "./alerts/list";
+import { backupFailure, restoreOffer } from "./backup";
 import { STORAGE_FAILS } from "./memory-advice";
 import type { Overview } from "./overview";
 import { openSession, openSettings, type Verdict, worstFirst } from "./problem";
@@ -15,6 +16,7 @@ function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo, conn
     ({ rule, problem }): Verdict => ({
       level: "error",
       sentence: `Delivery is paused until a privacy rule is corrected: “${rule}” ${problem}.`,
+      unquoted: "Delivery is paused until a privacy rule is corrected.",
       remedy: openSettings("privacy", "Correct the rule"),
     }),
   );
@@ -48,19 +50,26 @@ function ofWorkUnderWay({ postponed, withdrawing, sessions, mismatched }: Overvi
     const session = sessions.get(sessionId);
     const name = session ? `“${titleOf(session)}”` : "A session";
     const remedy = openSession(sessionId, messageId);
-    if (failure?.count)
-      return [
-        { level: "warn", sentence: `A delivery of ${name} failed and will be tried again. ${failure.cause}`, remedy },
-      ];
-    return messageId ? [{ level: "info", sentence: `${name} is held up for now: ${failure?.cause}.`, remedy }] : [];
+    if (failure?.count) {
+      const sentence = `A delivery of ${name} failed and will be tried again. ${failure.cause}`;
+      return [{ level: "warn", sentence, unquoted: "A delivery failed and will be tried again.", remedy }];
+    }
+    const sentence = `${name} is held up for now: ${failure?.cause}.`;
+    return messageId ? [{ level: "info", sentence, unquoted: "A session is held up for now.", remedy }] : [];
   });
   const ofJobs = jobs.map((session): Verdict => {
     const { kind, failure } = session.withdrawing ?? {};
-    const what = `${kind === "replace" ? "Replacing" : "Taking back"} “${titleOf(session)}”`;
+    const doing = kind === "replace" ? "Replacing" : "Taking back";
+    const what = `${doing} “${titleOf(session)}”`;
     const remedy = openSession(session.id);
     return failure
-      ? { level: "warn", sentence: `${what} failed, and will be tried again. ${failure}`, remedy }
-      : { level: "info", sentence: `${what}…`, remedy };
+      ? {
+          level: "warn",
+          sentence: `${what} failed, and will be tried again. ${failure}`,
+          unquoted: `${doing} a session failed, and will be tried again.`,
+          remedy,
+        }
+      : { level: "info", sentence: `${what}…`, unquoted: `${doing} a session…`, remedy };
   });
   return [...ofJobs, ...ofRows];
 }
@@ -94,10 +103,13 @@ export function problemsOf(overview: Overview): Verdict[] {
     fault !== undefined && {
       level: "error",
       sentence: `A part of Keptlog keeps failing, and is tried again: ${fault}`,
+      unquoted: "A part of Keptlog keeps failing, and is tried again.",
       remedy: openSettings("diagnostics", "Get diagnostics"),
     },
     ...engineProblems(overview),
     ...ofSettings(overview),
+    backupFailure(overview),
+    restoreOffer(overview),
     !(config.settings.paused && config.connection) && memoryProblem(overview),
     ...alerts.filter(({ kind, key }) => ALERT_KINDS[kind].stalls || !dismissed.includes(key)),
     ...ofWorkUnderWay(overview, alerts),

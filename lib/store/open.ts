@@ -1,4 +1,5 @@
 import { Dexie, type DexieOptions } from "dexie";
+import { trackChanges } from "./backup/track-changes";
 import type { Database } from "./core/database";
 import { deleteMeta, setMeta } from "./core/meta";
 import { moveFormat1Messages } from "./migrations/format-1/upgrade";
@@ -18,6 +19,7 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
   // Strict durability, because a delivery attempt must be on disk before its request is sent.
   const db = new Dexie(name, { cache: "disabled", chromeTransactionDurability: "strict", ...options });
   declareVersions(db, beforeUpgrade);
+  db.use(trackChanges);
   db.on("ready", (opened) => moveFormat1Messages(opened as Database, onUpgrade), true);
   return db as Database;
 }

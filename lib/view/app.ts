@@ -19,7 +19,11 @@ export interface App {
   mayNotify: () => Promise<boolean>;
   /** Grants the permission to start the companion, or gives it up. */
   allowCompanion: (allow: boolean) => Promise<boolean>;
-  restart: () => Promise<void>;
+  /** Whether the browser keeps running after its last window has closed. Undefined if it cannot. */
+  runsWithoutWindow: () => Promise<boolean | undefined>;
+  allowWithoutWindow: (allow: boolean) => Promise<boolean>;
+  /** Restarts the extension, and opens the settings again at this section. */
+  restart: (section: string) => Promise<void>;
   sessionInCurrentTab: () => Promise<SessionId | undefined>;
   /** The stored key and passwords, so that an export can mask them. */
   storedSecretValues: () => Promise<string[]>;

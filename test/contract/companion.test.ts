@@ -14,7 +14,7 @@ import {
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { originIn } from "../../companion/locate.ts";
-import { layoutOf } from "../../companion/systems.ts";
+import { layoutOf } from "../../companion/install/systems.ts";
 import { connectCompanion } from "../../lib/sources/jsonl/companion-client.ts";
 import { version } from "../../package.json";
 import { FIREFOX_ID, ROOT } from "../../scripts/tools.ts";

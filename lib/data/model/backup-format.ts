@@ -19,7 +19,10 @@ import type { Tombstone } from "../../transcript/tombstone";
 import { ChangeSchema, MemorySchema, RecallSchema, SavedServerFileSchema } from "./backup-memories";
 
 export const BACKUP_FORMAT = "keptlog-backup";
-/** Raise this when the previous release could not read what is written, and keep every older version readable. */
+/**
+ * Raise this when the previous release could not read what is written, and keep every older version readable. The files
+ * of an automatic backup may then differ in version, so `assembleBackup` must convert the lines of the older ones.
+ */
 export const BACKUP_VERSION = 5;
 
 const [text, number, flag] = [v.string(), v.number(), v.optional(v.boolean())];

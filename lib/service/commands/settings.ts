@@ -18,7 +18,7 @@ import type { Host } from "../host";
 import { pair } from "../pairing";
 import type { MemoryServerCommand } from "./memory-server";
 import type { SessionCommand } from "./sessions";
-import type { Commands, MemoryEditCommands } from "./types";
+import type { BackupCommands, Commands, MemoryEditCommands } from "./types";
 
 const TEST_MS = 10_000;
 
@@ -27,7 +27,7 @@ export function settingsCommands(
   host: Host,
   apply: (restart: boolean) => Promise<void>,
   reconnect: () => void,
-): Omit<Commands, SessionCommand | MemoryServerCommand | keyof MemoryEditCommands> {
+): Omit<Commands, SessionCommand | MemoryServerCommand | keyof MemoryEditCommands | keyof BackupCommands> {
   const { db } = ctx;
 
   return {

@@ -1,6 +1,7 @@
 // The commands that pages can send to the background. Arguments and results are plain JSON.
 
 import type { ConnectionTestResult, ServerProblem } from "../../connection/health";
+import type { BackupSource } from "../../data/automatic-backup/assemble";
 import type { MemoryHit } from "../../destinations/destination";
 import type { OutgoingMessage } from "../../destinations/outgoing";
 import type { LogRow } from "../../log/codes";
@@ -56,7 +57,17 @@ export interface MemoryEditCommands {
   discardCopies(sessionId: SessionId): Promise<void>;
 }
 
-export interface Commands extends MemoryEditCommands {
+/** Commands for the backups that the companion stores. `backup` is the name of one. */
+export interface BackupCommands {
+  /** Looks again for the backups of other installs, and stores what it finds in the backup's status. */
+  findBackups(): Promise<void>;
+  /** Writes everything that this install's backup lacks. A failure is stored in the status, and not thrown. */
+  updateBackup(): Promise<void>;
+  listBackupFiles(backup: string): Promise<string[]>;
+  readBackupFiles(backup: string, ...wanted: Parameters<BackupSource["read"]>): ReturnType<BackupSource["read"]>;
+}
+
+export interface Commands extends MemoryEditCommands, BackupCommands {
   /** Retries immediately whatever is waiting for a retry. */
   wake(): Promise<void>;
   /**

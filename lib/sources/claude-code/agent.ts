@@ -6,6 +6,7 @@ import { FORMAT } from "./shapes";
 const UUID = "[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}";
 const PROJECT = ["projects", ".+"];
 const SUBAGENTS = [...PROJECT, UUID, "subagents"];
+const TASK_HOME = ["local_[\\w-]+", "\\.claude"];
 const AGENT = "agent-[\\w-]+";
 
 export const agent: Agent = {
@@ -26,6 +27,16 @@ export const agent: Agent = {
       titles: [[...SUBAGENTS, `${AGENT}\\.meta\\.json`]],
       credentialFiles: [".credentials.json", ".claude.json"],
       runs: [["sessions", "\\d+\\.json"]],
+      desktopApp: {
+        name: "Claude Desktop",
+        folder: "Claude/local-agent-mode-sessions",
+        windowsPackage: "Claude_pzs8sxrjxfjjc",
+        // The first two folders are the account and the organisation.
+        homes: [
+          [".+", ".+", ...TASK_HOME],
+          [".+", ".+", "agent", ...TASK_HOME],
+        ],
+      },
     },
     load: async () => (await import("./reader")).jsonlReader,
   },

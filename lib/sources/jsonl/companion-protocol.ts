@@ -1,15 +1,26 @@
 // The messages between the extension and the companion. Both are built with this file.
 
+import type { BackupRequests } from "../../connection/backup-protocol";
+import type { TerminalReply } from "../../connection/terminal-protocol";
+import { canonicalJson, hash64 } from "../../transcript/hash";
 import type { FileKind } from "./paths";
+import type { TranscriptLocation } from "./reader";
 
 export const HOST_NAME = "keptlog.companion";
 export const COMPANION_FILE = "keptlog-companion.mjs";
 
-/**
- * Raise this when either side could not work with the other's previous release, or when an agent's location is added or
- * changed. The user is then asked to install the companion again.
- */
+/** Raise this when either side could not work with the other's previous release. Recording then waits for an update. */
 export const PROTOCOL = 1;
+
+/** Raise this when a request is added. */
+const REQUESTS_VERSION = 2;
+
+/**
+ * Differs if a companion was built with other requests, or with another list of files. It then still records, and the
+ * user is asked to update it.
+ */
+export const abilitiesHash = (locations: TranscriptLocation[]): string =>
+  hash64(canonicalJson([REQUESTS_VERSION, locations]));
 
 export interface FileName {
   format: string;
@@ -33,6 +44,8 @@ export interface AgentRun {
 export interface AgentFolder {
   format: string;
   folder: string;
+  /** Who writes there, unless it is the agent's own folder. */
+  label?: string;
   exists: boolean;
 }
 
@@ -65,20 +78,31 @@ export interface FileChunk {
   atEnd: boolean;
 }
 
-export interface Requests {
+export interface Requests extends BackupRequests {
   /** The companion starts sending notices after this request. */
-  hello(): { protocol: number; version: string; installedAt: number };
+  hello(): { protocol: number; abilities?: string; version: string; installedAt: number };
   read(file: FileName, from: FileOffset): FileChunk | "rewritten" | "gone";
   locate(folders: string[]): FolderLocation[];
+  /** Opens the socket for the `keptlog` command, whose requests then arrive as notices. */
+  listen(install: { browser: string; backup: string }): void;
+  replyToTerminal(number: number, reply: TerminalReply): void;
+}
+
+/** A request from the `keptlog` command. It has not been validated. */
+export interface TerminalNotice {
+  notice: "terminal";
+  number: number;
+  request: unknown;
 }
 
 export type Notice =
   | { notice: "files"; files: ListedFile[] }
   /** Sent once every file has been reported, and again whenever one of its fields changes. */
   | { notice: "listed"; folders: AgentFolder[]; unreadable?: string }
-  | { notice: "runs"; runs: AgentRun[] };
+  | { notice: "runs"; runs: AgentRun[] }
+  | TerminalNotice;
 
 export type Request = {
   [Ask in keyof Requests]: { id: number; ask: Ask; args: Parameters<Requests[Ask]> };
 }[keyof Requests];
-export type Reply = { id: number; result: unknown } | { id: number; error: string };
+export type Reply = { id: number; result?: unknown } | { id: number; error: string };

@@ -21,6 +21,16 @@ export interface TranscriptLocation {
    * One file for each running agent, with its `pid`, `sessionId`, `status` and `waitingFor`. The `pid` is not reported.
    */
   runs?: string[][];
+  /** An app that runs the agent with a separate folder for each task. */
+  desktopApp?: {
+    name: string;
+    /** Relative to the folder in which the system's programs keep their settings. */
+    folder: string;
+    /** The app's name in the Microsoft Store. */
+    windowsPackage: string;
+    /** The paths, inside `folder`, that are laid out like the agent's own folder. */
+    homes: string[][];
+  };
 }
 
 export type Line = Record<string, unknown>;

@@ -9,24 +9,40 @@ import type { Remedy, Verdict } from "../problem";
  * recorded or delivered, so it affects the verdict even after it is dismissed.
  */
 export const ALERT_KINDS = {
-  permission: { level: "warn", stalls: false },
-  question: { level: "warn", stalls: false },
-  retrying: { level: "warn", stalls: false },
-  "run-failed": { level: "error", stalls: false },
-  unreadable: { level: "error", stalls: true },
-  unrecordable: { level: "warn", stalls: false },
-  pairing: { level: "warn", stalls: false },
-  blocked: { level: "error", stalls: true },
-  mismatch: { level: "error", stalls: true },
-  exposed: { level: "error", stalls: false },
-  "sent-wrongly": { level: "warn", stalls: false },
-  "secret-left": { level: "warn", stalls: false },
-  "in-doubt": { level: "warn", stalls: true },
-  "extraction-failed": { level: "error", stalls: false },
-  "extraction-off": { level: "warn", stalls: false },
-  "vault-word": { level: "warn", stalls: false },
-  "withdrawal-stopped": { level: "warn", stalls: true },
-  "memory-returned": { level: "warn", stalls: false },
+  permission: { level: "warn", stalls: false, unquoted: "An agent is waiting for a permission." },
+  question: { level: "warn", stalls: false, unquoted: "An agent is waiting for an answer." },
+  retrying: { level: "warn", stalls: false, unquoted: "An agent keeps retrying a request to its model." },
+  "run-failed": { level: "error", stalls: false, unquoted: "An agent's run has failed." },
+  unreadable: { level: "error", stalls: true, unquoted: "A session cannot be read, so it is not being recorded." },
+  unrecordable: { level: "warn", stalls: false, unquoted: "A session is not recorded in full." },
+  pairing: { level: "warn", stalls: false, unquoted: "The pairing with OpenCode expires soon." },
+  blocked: {
+    level: "error",
+    stalls: true,
+    unquoted: "The memory server rejects a message, which holds up its session.",
+  },
+  mismatch: { level: "error", stalls: true, unquoted: "The memory server's copy of a session differs from Keptlog's." },
+  exposed: { level: "error", stalls: false, unquoted: "Another program has sent a private session to memory." },
+  "sent-wrongly": {
+    level: "warn",
+    stalls: false,
+    unquoted: "The memory server holds something that should not have been sent.",
+  },
+  "secret-left": { level: "warn", stalls: false, unquoted: "A secret is still on the memory server after a removal." },
+  "in-doubt": { level: "warn", stalls: true, unquoted: "A session waits for your word on whether it may be sent." },
+  "extraction-failed": {
+    level: "error",
+    stalls: false,
+    unquoted: "The memory server could not extract memories from a session.",
+  },
+  "extraction-off": { level: "warn", stalls: false, unquoted: "The memory server is set to extract nothing." },
+  "vault-word": { level: "warn", stalls: false, unquoted: "The memory server took an ordinary word for a secret." },
+  "withdrawal-stopped": {
+    level: "warn",
+    stalls: true,
+    unquoted: "Taking back or replacing a session needs your decision.",
+  },
+  "memory-returned": { level: "warn", stalls: false, unquoted: "A memory that you forgot is back." },
 } as const;
 
 export type AlertKind = keyof typeof ALERT_KINDS;
@@ -61,6 +77,7 @@ export function createAlert(
     sessionId,
     subject,
     level: ALERT_KINDS[kind].level,
+    unquoted: ALERT_KINDS[kind].unquoted,
     sentence: `${subject}: ${details.what}`,
   };
 }

@@ -1,5 +1,6 @@
 import type { Dexie, Table } from "dexie";
 import type { EngineStatus } from "../../connection/health";
+import type { BackupTask } from "../../data/model/automatic-backup";
 import type { Commit } from "../../delivery/model/commit";
 import type { Link } from "../../delivery/model/link";
 import type { OutboxRow } from "../../delivery/model/outbox-row";
@@ -45,6 +46,7 @@ export interface Database extends Dexie {
   postings: Table<PostingsPage, [string, number]>;
   ledgers: Table<Ledger, SessionId>;
   totals: Table<Total, TotalKey>;
+  backupQueue: Table<BackupTask, [BackupTask["id"], BackupTask["event"]]>;
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
   meta: Table<{ key: string; value: unknown }, string>;
 }

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import type { CompanionStatus } from "../../connection/companion-status";
 import { type MemoryStatus, newMemoryStatus, type UnpairedService } from "../../connection/health";
+import type { BackupStatus } from "../../data/model/automatic-backup";
 import type { VaultState } from "../../delivery/model/vault";
 import type { MemorySyncState } from "../../memories/model/memory";
 import type { HistoryJob } from "../../recording/model/history";
@@ -47,6 +48,8 @@ interface Meta {
    * turned off.
    */
   companionFrom: number;
+  /** Absent until the companion has first connected. Not included in backups. */
+  backup: BackupStatus;
   history: HistoryJob;
   verify: VerifyJob;
   auditedAt: number;

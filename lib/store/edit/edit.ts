@@ -66,6 +66,7 @@ export function editTransaction<T>(db: Database, work: () => Promise<T>): Promis
     db.copies,
     db.stale,
     db.cursors,
+    db.backupQueue,
   ];
   return db.transaction("rw", tables, work);
 }

@@ -9,6 +9,7 @@ import type { Message } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
 import { isCopy } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
+import { queueForBackup } from "../backup/queue";
 import { type Database, startingWith } from "../core/database";
 import { messagesOf } from "../core/messages";
 import { readTotals, setMeta } from "../core/meta";
@@ -95,6 +96,7 @@ export function removeSession(db: Database, id: SessionId, cause: RemovalCause, 
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
       markStaleAfterDeletion(db, id),
+      queueForBackup(db, [id], cause.by === "retention" ? "pruned" : "deleted", now),
     ]);
     await unqueue(db, id);
     await removeRecallsOf(db, id);

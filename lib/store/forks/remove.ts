@@ -6,6 +6,7 @@ import { isUpTo } from "../../transcript/ids";
 import type { Message } from "../../transcript/message";
 import { isVisible, keyOf } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
+import { queueForBackup } from "../backup/queue";
 import type { Database } from "../core/database";
 import { startingWith } from "../core/database";
 import { messagesFrom } from "../core/message-ranges";
@@ -61,6 +62,7 @@ export async function deleteMessages(db: Database, id: SessionId, messages: Mess
   };
   const messageIds = [...new Set([...earlier.messageIds, ...messages.map((message) => message.id)])];
   await db.tombstones.put({ ...earlier, messageIds, pruned: false });
+  await queueForBackup(db, [id], "deleted", now);
   await editSessions(db, [id], now, (session) => {
     session.forgotten = messageIds.length;
     noteStartDeleted(session, true);

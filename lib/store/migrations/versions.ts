@@ -1,12 +1,12 @@
 // The database's schema in each released format, and the migration to it. A format's number is its Dexie version.
-// Formats 2 to 5, and 7, were never released. Each version lists only the tables that differ from the version before.
+// Formats 2 to 5, 7 and 8 were never released. Each version lists only the tables that differ from the version before.
 
 import Dexie from "dexie";
 import { BY_POSITION, PENDING } from "../core/database";
 import { declareFormat1 } from "./format-1/upgrade";
 import { upgradeFormat6 } from "./format-6/upgrade";
 
-export const DATABASE_FORMAT = 8;
+export const DATABASE_FORMAT = 9;
 
 const SESSION_INDEXES_6 =
   "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins";
@@ -52,7 +52,7 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
       await askPermission();
       await upgradeFormat6(transaction);
     });
-  db.version(DATABASE_FORMAT)
+  db.version(8)
     .stores({
       packs: null,
       bins: null,
@@ -65,4 +65,5 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
       await askPermission();
       await transaction.table("meta").delete("index");
     });
+  db.version(DATABASE_FORMAT).stores({ backupQueue: "[id+event], at" }).upgrade(askPermission);
 }

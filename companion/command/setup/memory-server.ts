@@ -1,0 +1,80 @@
+// Finds the user's OpenViking in its own settings, and offers to connect it. The extension decides whether it may.
+
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { numberField, textField } from "../../../lib/connection/fields";
+import type { ServerCheck, ServerLogin } from "../../../lib/connection/terminal-protocol";
+import type { Machine } from "../../install/systems";
+import type { Dialogue } from "../dialogue";
+import type { Extension } from "../extension";
+import { describeProblem } from "../output";
+import { settingsIn } from "../settings-files/change";
+
+const DEFAULT_PORT = 1933;
+const LOOK_MS = 1000;
+
+export const openVikingFolder = ({ home }: Machine): string => join(home, ".openviking");
+
+/** The settings of OpenViking's command line, which its plugins read too. */
+export const clientSettingsFile = (machine: Machine): string =>
+  machine.env.OPENVIKING_CLI_CONFIG_FILE || join(openVikingFolder(machine), "ovcli.conf");
+
+/** The server that OpenViking's own clients would use. */
+export function configuredServer(machine: Machine): ServerLogin {
+  const { env } = machine;
+  const client = settingsIn(clientSettingsFile(machine));
+  const server = settingsIn(env.OPENVIKING_CONFIG_FILE || join(openVikingFolder(machine), "ov.conf"));
+  const local = `http://127.0.0.1:${numberField(server, "server", "port") ?? DEFAULT_PORT}`;
+  return {
+    url: env.OPENVIKING_URL || textField(client, "url") || local,
+    key: env.OPENVIKING_API_KEY || textField(client, "api_key") || "",
+    account: env.OPENVIKING_ACCOUNT || textField(client, "account") || "",
+    user: env.OPENVIKING_USER || textField(client, "user") || "",
+  };
+}
+
+/** `waitUntil` is the time until which to wait for the user to restore a backup. */
+async function check(
+  login: ServerLogin,
+  extension: Extension,
+  dialogue: Dialogue,
+  waitUntil: number,
+): Promise<ServerCheck> {
+  let checked = await extension.ask("checkServer", login);
+  if (checked.outcome !== "restore first") return checked;
+  dialogue.next(
+    `${describeProblem(checked.advice)}\nThe memory server is connected only after you have restored it, or pressed “Start without it”.`,
+  );
+  if (Date.now() < waitUntil) dialogue.say("\nWaiting for that. Ctrl+C stops, and “keptlog setup” goes on later.");
+  while (checked.outcome === "restore first" && Date.now() < waitUntil) {
+    await sleep(LOOK_MS);
+    checked = await extension.ask("checkServer", login);
+  }
+  return checked;
+}
+
+/** Resolves with whether Keptlog is connected to the server that OpenViking's plugins use. */
+export async function connectServer(
+  login: ServerLogin,
+  extension: Extension,
+  dialogue: Dialogue,
+  waitUntil: number,
+): Promise<boolean> {
+  let checked = await check(login, extension, dialogue, waitUntil);
+  if (checked.outcome === "found") {
+    const details = [
+      `Found OpenViking ${checked.version} at ${checked.url}. Once it is connected, Keptlog sends it what is said from now on,`,
+      "with secrets masked, and it passes that to its own model provider. Earlier conversations are not sent.",
+      "To keep a project private, list it in Keptlog's settings, under “What is sent”.",
+    ];
+    if (await dialogue.confirm(details.join("\n"), "Connect it?"))
+      checked = await extension.ask("connectServer", login);
+    else
+      dialogue.next(
+        `OpenViking at ${checked.url} is not connected. Connect it in Keptlog's settings, or run “keptlog setup” again.`,
+      );
+  }
+  if (checked.outcome === "connected") dialogue.done(`The memory server at ${checked.url} is connected.`);
+  if (checked.outcome === "refused") dialogue.next(describeProblem(checked.advice));
+  return checked.outcome === "connected";
+}

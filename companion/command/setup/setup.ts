@@ -1,0 +1,138 @@
+// `keptlog setup`. Each step first looks at what is there, so running it again changes nothing, or updates.
+
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { type CompanionConfig, VERSION } from "../../config";
+import { type Folders, foldersBeside } from "../../folders";
+import { homesOf } from "../../homes";
+import { earlierConfig } from "../../install/install";
+import { companionFolderOn, type Machine, thisMachine } from "../../install/systems";
+import { isAlive, runningCompanions } from "../../running";
+import { type Dialogue, startDialogue } from "../dialogue";
+import { describeChoice, type Extension, findExtensions } from "../extension";
+import { startStep, updateSteps } from "./browser-step";
+import { findBrowsers, sandboxedBrowsers } from "./browsers";
+import { installFiles } from "./install-files";
+import { configuredServer, connectServer } from "./memory-server";
+import { findOpenCode, OPENCODE, pairOpenCode } from "./opencode";
+import { offerToStopCapture, pluginChanges } from "./plugin-capture";
+
+export interface SetupOptions {
+  json?: boolean;
+  yes?: boolean;
+  browser?: string;
+  profile?: string[];
+}
+
+const USER_MS = 15 * 60_000;
+/** Long enough for a companion to restart, or for the extension to try a new connection. */
+const SETTLE_MS = 10_000;
+const LOOK_MS = 200;
+
+/** Resolves with the last result, even if that was not accepted in time. */
+async function poll<T>(read: () => T | Promise<T>, isAccepted: (value: T) => boolean, until: number): Promise<T> {
+  for (;;) {
+    const value = await read();
+    if (isAccepted(value) || Date.now() >= until) return value;
+    await sleep(LOOK_MS);
+  }
+}
+
+function findAgents(machine: Machine, config: CompanionConfig): { agent: string; name: string; folder: string }[] {
+  const openCode = findOpenCode(machine);
+  return [
+    ...homesOf(config)
+      .filter(({ root }) => existsSync(root))
+      .map(({ agent, label = agent, root }) => ({ agent, name: label, folder: root })),
+    ...(openCode ? [{ agent: OPENCODE, name: OPENCODE, folder: openCode }] : []),
+  ];
+}
+
+function warnOfSandboxes(machine: Machine, dialogue: Dialogue): void {
+  for (const name of sandboxedBrowsers(machine))
+    dialogue.next(`${name} cannot start the companion. Use another browser, or import your transcripts there.`);
+  if (machine.env.WSL_DISTRO_NAME)
+    dialogue.next("If your browser runs in Windows, run “keptlog setup” there instead. It finds the agents in WSL.");
+}
+
+/** The steps that need the extension. */
+async function connectAll(
+  { machine, folders, config }: { machine: Machine; folders: Folders; config: CompanionConfig },
+  extension: Extension,
+  dialogue: Dialogue,
+  waitUntil: number,
+): Promise<void> {
+  const isPaired = await pairOpenCode(machine, extension, dialogue);
+  const isConnected = await connectServer(configuredServer(machine), extension, dialogue, waitUntil);
+  const expected = findAgents(machine, config).flatMap(({ agent }) => (agent !== OPENCODE || isPaired ? agent : []));
+  const status = await poll(
+    () => extension.ask("status"),
+    ({ recording, server }) => expected.every((agent) => recording.includes(agent)) && !server?.isConnecting,
+    Date.now() + SETTLE_MS,
+  );
+  if (status.recording.length > 0) dialogue.done(`Recording ${status.recording.join(", ")}.`);
+  if (status.backup) dialogue.done(`A backup is kept in ${status.backup.folder}`);
+  const changes = pluginChanges(machine, config);
+  await offerToStopCapture(changes, isConnected ? status : undefined, folders.changedSettings, dialogue);
+  dialogue.say("\n“keptlog status” says at any time whether all is well.");
+}
+
+export async function setup(options: SetupOptions): Promise<number> {
+  const [machine, dialogue] = [thisMachine(), startDialogue(options)];
+  const folders = foldersBeside(companionFolderOn(machine));
+  const profiles = (options.profile ?? []).map((folder) => resolve(folder));
+  const browsers = findBrowsers(machine, [...profiles, ...(earlierConfig(machine)?.profiles ?? [])]);
+  const wereRunning = runningCompanions(folders.running);
+  // The build puts the extensions beside the command's own files.
+  const files = installFiles(machine, folders, dirname(fileURLToPath(import.meta.url)), browsers);
+  const { config, restarts } = files.companion;
+
+  const [agents, browserNames] = [findAgents(machine, config), [...new Set(browsers.map(({ name }) => name))]];
+  for (const { name, folder } of agents) dialogue.done(`Found ${name}, in ${folder}`);
+  if (agents.length === 0) dialogue.next("No agent was found. Claude Code and Codex are recorded once you use them.");
+  if (browsers.length > 0) dialogue.done(`Found ${browserNames.join(", ")}.`);
+  dialogue.done(
+    files.isChanged
+      ? `Installed Keptlog ${VERSION} in ${files.extension}, and its companion in ${folders.companion}`
+      : `Keptlog ${VERSION} and its companion are up to date.`,
+  );
+  warnOfSandboxes(machine, dialogue);
+  for (const step of updateSteps(browsers, files, folders)) dialogue.next(step);
+
+  const find = (until: number): Promise<Extension[]> =>
+    poll(
+      () => findExtensions(folders.running, options.browser),
+      (some) => some.length > 0,
+      until,
+    );
+  const isRestarting = restarts && wereRunning.length > 0;
+  if (isRestarting)
+    await poll(
+      () => wereRunning.some(({ pid }) => isAlive(pid)),
+      (isOld) => !isOld,
+      Date.now() + SETTLE_MS,
+    );
+  let found = await find(isRestarting ? Date.now() + SETTLE_MS : 0);
+  const waitUntil = options.json ? 0 : Date.now() + USER_MS;
+  if (found.length === 0) {
+    dialogue.next(startStep(browsers, files, folders));
+    dialogue.say("\nWaiting for the browser. Ctrl+C stops, and “keptlog setup” goes on later.");
+    found = await find(waitUntil);
+  }
+  const [extension] = found;
+  if (extension) {
+    dialogue.done(`${describeChoice(found)}${found.length > 1 ? "" : " answers"}.`);
+    await connectAll({ machine, folders, config }, extension, dialogue, waitUntil);
+  } else if (options.json) dialogue.next("Then run “keptlog setup” again, to connect your agents and memory server.");
+  else dialogue.failed("The extension has not answered. Run “keptlog setup” again when the browser has it.");
+  return dialogue.end({
+    extension: files.extension,
+    firefoxPackage: folders.firefoxPackage,
+    agents: agents.map(({ name, folder }) => ({ name, folder })),
+    browsers: browserNames,
+    running: !!extension,
+    browser: extension?.browser,
+  });
+}

@@ -1,0 +1,58 @@
+// `keptlog uninstall`. It removes what the setup made. Backups stay, and so does an extension's folder that the user made.
+
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { errorMessage } from "../../lib/connection/failure";
+import { type Folders, foldersBeside } from "../folders";
+import { uninstall as removeCompanion } from "../install/install";
+import { companionFolderOn, thisMachine } from "../install/systems";
+import { startDialogue } from "./dialogue";
+import { findExtensions } from "./extension";
+import { describeChanges, undoChanges } from "./settings-files/change";
+
+/** Resolves with why a backup may be incomplete. */
+async function finishBackups({ running, backups }: Folders): Promise<string | undefined> {
+  try {
+    const found = await findExtensions(running);
+    if (found.length === 0 && !existsSync(backups)) return "there is none";
+    for (const extension of found) {
+      await extension.ask("backUp");
+      const { backup } = await extension.ask("status");
+      if (!backup) return `it is turned off in ${extension.browser}`;
+      if (backup.isFailing) return `it cannot be written in ${backup.folder}`;
+    }
+  } catch (error) {
+    return errorMessage(error);
+  }
+}
+
+export async function uninstall(options: { json?: boolean; yes?: boolean }): Promise<number> {
+  // A script has nobody to ask, and has said what it wants.
+  const dialogue = startDialogue({ ...options, yes: options.yes || options.json || !process.stdin.isTTY });
+  const machine = thisMachine();
+  const folders = foldersBeside(companionFolderOn(machine));
+  const { companion, chromeExtension, firefoxPackage, changedSettings, backups, data } = folders;
+  const present = [companion, chromeExtension, firefoxPackage].filter((path) => existsSync(path));
+  const changes = describeChanges(changedSettings);
+  if (present.length + changes.length === 0) {
+    dialogue.done("Keptlog is not set up, so there is nothing to remove.");
+    return dialogue.end({ removed: [] });
+  }
+  const details = ["This removes:", ...present.map((path) => `  ${path}`), ...changes, "Backups are kept."];
+  if (!(await dialogue.confirm(details.join("\n"), "Uninstall Keptlog?"))) {
+    dialogue.failed("Nothing was removed.");
+    return dialogue.end({ removed: [] });
+  }
+  const incomplete = await finishBackups(folders);
+  undoChanges(changedSettings, dialogue);
+  removeCompanion(machine);
+  for (const path of [chromeExtension, firefoxPackage]) rmSync(path, { recursive: true, force: true });
+  if (existsSync(data) && readdirSync(data).length === 0) rmSync(data, { recursive: true });
+  dialogue.done("Removed the companion, and the files that the setup made.");
+  if (existsSync(backups)) dialogue.done(`Your backups stay in ${backups}`);
+  dialogue.next(
+    incomplete
+      ? `Removing Keptlog from your browser erases its data, and the backup may lack some: ${incomplete}. To save it first, run “keptlog setup”, and press “Back up now” in the settings.`
+      : "Remove Keptlog from your browser's extensions. To remove this command, run: npm uninstall --global keptlog",
+  );
+  return dialogue.end({ removed: present, backups: existsSync(backups) ? backups : undefined });
+}

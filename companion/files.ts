@@ -1,0 +1,47 @@
+// Writes files so that a kill or a power cut leaves either the old content or the new.
+
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+
+/** Only the user may open the folder, or the file. */
+export const PRIVATE_FOLDER = 0o700;
+export const PRIVATE_FILE = 0o600;
+
+/** Puts a finished temporary file in the place of `file`. */
+export function replaceFile(file: string, temporary: string): void {
+  const descriptor = openSync(temporary, "r+");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+  renameSync(temporary, file);
+}
+
+/** Returns whether the file had to be written. */
+export function writeIfChanged(file: string, content: string | Uint8Array, mode = 0o644): boolean {
+  if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return false;
+  mkdirSync(dirname(file), { recursive: true });
+  const temporary = `${file}.keptlog-new`;
+  writeFileSync(temporary, content, { mode });
+  replaceFile(file, temporary);
+  return true;
+}
+
+/** For a file that may be missing, half written or another program's. Undefined unless it holds JSON. */
+export function jsonIn(file: string): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(readFileSync(file)));
+  } catch {
+    return undefined;
+  }
+}
