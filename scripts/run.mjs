@@ -32,7 +32,9 @@ if (!existsSync(stamp) || ![lock, wanted].includes(readFileSync(stamp, "utf8")))
   const scratch = mkdtempSync(join(tmpdir(), "keptlog-install-"));
   const folders = ["DATA", "CONFIG", "STATE", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, scratch]);
   const env = { ...process.env, ...Object.fromEntries(folders) };
-  const install = `npm ci --global=false --prefix=. --include=dev --loglevel=error${isBuild ? " --workspaces=false" : ""}`;
+  // `npm install --global` passes its settings on to `prepare`.
+  const scope = `--global=false --prefix=. --workspaces=${!isBuild} --include-workspace-root`;
+  const install = `npm ci ${scope} --include=dev --loglevel=error`;
   const { status } = spawnSync(install, { stdio: "inherit", shell: true, env });
   rmSync(scratch, { recursive: true, force: true });
   if (status !== 0) process.exit(status ?? 1);
