@@ -20,6 +20,14 @@ export default defineConfig({
       { extends: true, test: { name: "unit", include: ["test/unit/**/*.test.ts"] } },
       {
         extends: true,
+        test: {
+          name: "companion",
+          include: ["test/companion/*.test.ts"],
+          exclude: process.platform === "win32" ? ["**/unix.test.ts"] : [],
+        },
+      },
+      {
+        extends: true,
         test: { name: "real", include: ["test/{contract,e2e}/**/*.test.ts"], globalSetup: "test/shared-server.ts" },
       },
     ],

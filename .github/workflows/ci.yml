@@ -26,3 +26,17 @@ jobs:
           path: /opt/keptlog
           key: keptlog-${{ runner.arch }}-${{ hashFiles('test/rig/install-memory-server.ts') }}
       - run: .ci/run
+
+  companion:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: npm run test:companion

@@ -48,6 +48,11 @@ export const LOG_CODES = {
     source: "engine",
     remedy: "It is started again, and misses nothing. If it goes on, install it as the settings show.",
   },
+  "companion.no-socket": {
+    level: "warn",
+    source: "engine",
+    remedy: "Check that you can write to the folder that it names, and restart the browser.",
+  },
   "provider.error": {
     level: "error",
     source: "engine",
@@ -84,11 +89,6 @@ export const LOG_CODES = {
     level: "warn",
     source: "recorder",
     remedy: "It is tried again. Check that project's OpenCode config and plugins, then restart OpenCode.",
-  },
-  "companion.no-socket": {
-    level: "warn",
-    source: "engine",
-    remedy: "Check that you can write to the folder that it names, and restart the browser.",
   },
   "journal.rewritten": { level: "info", source: "recorder" },
   "journal.skipped": {

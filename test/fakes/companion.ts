@@ -1,7 +1,8 @@
-// A fake companion that serves agents' files from memory. `test/contract/companion.test.ts` checks that it behaves like
+// A fake companion that serves agents' files from memory. `test/companion/companion.test.ts` checks that it behaves like
 // the real one.
 import { createHash } from "node:crypto";
-import { PROTOCOL } from "../../lib/sources/jsonl/companion-protocol.ts";
+import { TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents.ts";
+import { abilitiesHash, PROTOCOL } from "../../lib/sources/jsonl/companion-protocol.ts";
 
 const checksumOf = (bytes, offset) => createHash("sha256").update(bytes.subarray(0, offset)).digest("base64");
 
@@ -34,15 +35,20 @@ export function createFakeHome(now) {
     const seen = [...files.values()].map((file) => file.seen);
     tell(listener, seen);
     listener.onMessage({ notice: "listed", folders: [] });
-    return { protocol: PROTOCOL, version: "0.0.0", installedAt: 0 };
+    return { protocol: PROTOCOL, abilities: abilitiesHash(TRANSCRIPT_LOCATIONS), version: "0.0.0", installedAt: 0 };
   }
 
   const locate = (folders) => folders.map((folder) => ({ folder, real: folder, isGone: false }));
 
+  /** It has no socket and stores no backup. `backing-up.ts` runs the real companion's code for that. */
+  const others = { listen: () => {}, listBackups: () => [] };
+
   /** `later` schedules each reply, which lets a test delay it. */
   const connect = (listener, later) => ({
     post: ({ id, ask, args }) =>
-      later(() => listener.onMessage({ id, result: { hello: () => hello(listener), read, locate }[ask](...args) })),
+      later(() =>
+        listener.onMessage({ id, result: { hello: () => hello(listener), read, locate, ...others }[ask](...args) }),
+      ),
     close: () => listeners.delete(listener),
   });
 

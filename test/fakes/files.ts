@@ -30,6 +30,9 @@ export async function restore(k, file, withSettings = true, withDeleted = false)
   return leftOut;
 }
 
+/** The rows of the backup's queue have the real time and a random number, so only their keys are compared. */
+const rowsOf = (table) => (table.name === "backupQueue" ? table.toCollection().primaryKeys() : table.toArray());
+
 /** Every row of every table. */
 export const dump = async (db) =>
-  Object.fromEntries(await Promise.all(db.tables.map(async (table) => [table.name, await table.toArray()])));
+  Object.fromEntries(await Promise.all(db.tables.map(async (table) => [table.name, await rowsOf(table)])));

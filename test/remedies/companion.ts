@@ -1,5 +1,7 @@
 // Scenarios of problems with the real companion, on Claude Code's files.
-import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
 import { claudeSession } from "../fakes/jsonl-files.ts";
 import { companionIn, installCompanion } from "../rig/companion.ts";
 import { scratch, until } from "../rig/process.ts";
@@ -45,6 +47,26 @@ export const COMPANION = [
       writeFileSync(`${file}.gz`, Buffer.from([0x1f, 0x8b, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]));
       await w.bad(/companion cannot read/);
       rmSync(`${file}.gz`);
+    },
+  },
+  {
+    name: "the companion can write neither its backup nor its socket, and then is outdated",
+    codes: { "backup.failed": /can write to the backup's folder/, "companion.no-socket": /can write to the folder/ },
+    host,
+    async run(w) {
+      await installCompanion(w.home);
+      const [inTheWay, program] = ["keptlog", "keptlog-companion/keptlog-companion.mjs"].map((path) =>
+        join(w.home, ".local/share", path),
+      );
+      writeFileSync(inTheWay, "");
+      await turnOn(w);
+      await w.bad(/backup cannot be written/);
+      rmSync(inTheWay);
+      await w.ok();
+      writeFileSync(program, readFileSync(program, "utf8").replace("abilities: ABILITIES", 'abilities: "other"'));
+      await w.bad(/companion is of another version/);
+      expect((await w.session((await talk(w)).id)).counts.pending).toBe(2);
+      await installCompanion(w.home);
     },
   },
   {

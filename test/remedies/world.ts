@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { LOG_CODES } from "../../lib/log/codes.ts";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { verdictAttribute } from "../../lib/status/problem.ts";
+import { terminalStatus } from "../../lib/status/terminal.ts";
 import { verdictOf } from "../../lib/status/verdict.ts";
 import { readOverview } from "../../lib/store/status/overview.ts";
 import { running } from "../fakes/running.ts";
@@ -26,6 +27,14 @@ export const refusal = (status, message = "No") => ({
 export function breaking(proxy, matches, fault) {
   proxy.fault = (seen) => (matches.test(`${seen.method} ${decodeURIComponent(seen.path)}`) ? fault : undefined);
   return () => (proxy.fault = () => undefined);
+}
+
+/** An agent can run `keptlog status`, so whatever the problem is, that must name no session or project. */
+async function expectNothingQuoted(w) {
+  const [overview, sessions] = [await w.overview(), await w.db.sessions.toArray()];
+  const told = JSON.stringify(terminalStatus(overview, { origin: "" }, (text) => text));
+  const words = sessions.flatMap(({ id, directory, about }) => [id, directory, about?.title]);
+  expect(words.filter((word) => word && told.includes(word))).toEqual([]);
 }
 
 let made = 0;
@@ -78,6 +87,7 @@ async function startWorld({ engine, model }, startMemory, scenario) {
       await expect.poll(async () => (await w.verdict()).sentence).toMatch(words);
       const verdict = await w.verdict();
       expect(verdictAttribute(verdict)).not.toBe("ok");
+      await expectNothingQuoted(w);
       return verdict;
     },
     async alert(kind, words) {
@@ -89,6 +99,7 @@ async function startWorld({ engine, model }, startMemory, scenario) {
         true,
         true,
       ]);
+      await expectNothingQuoted(w);
       seen.add(kind);
       return alert;
     },

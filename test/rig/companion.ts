@@ -1,20 +1,29 @@
 // The companion, installed in a scratch home, and started as a browser starts it.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { frameOf, onFrames } from "../../companion/frames.ts";
-import type { CompanionAccess } from "../../lib/recording/companion.ts";
-import { COMPANION_FILE, HOST_NAME, type Request } from "../../lib/sources/jsonl/companion-protocol.ts";
+import { type Machine, registrationsOn } from "../../companion/install/systems.ts";
+import type { CompanionHost } from "../../lib/service/host.ts";
+import { COMPANION_FILE, type Request } from "../../lib/sources/jsonl/companion-protocol.ts";
+import { version } from "../../package.json";
 import { buildCompanion } from "../../scripts/build-companion.ts";
 import { buildFolder, chromiumId } from "./browser.ts";
-import { own, scratch } from "./process.ts";
+import { own, scratch, WINDOWS } from "./process.ts";
 
 export const SOME_ID = "abcdefghijklmnopabcdefghijklmnop";
 
+const { SYSTEMROOT } = process.env;
+/** All that a browser passes on. Its PATH has only the system's own programs. */
+const BARE_ENV = WINDOWS ? { SYSTEMROOT, PATH: `${SYSTEMROOT}\\System32` } : { PATH: "/usr/bin:/bin" };
+
 export const envIn = (home: string): NodeJS.ProcessEnv => ({
-  HOME: home,
-  PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
+  ...BARE_ENV,
+  [WINDOWS ? "USERPROFILE" : "HOME"]: home,
+  PATH: dirname(process.execPath) + delimiter + BARE_ENV.PATH,
 });
+
+export const machineIn = (home: string): Machine => ({ platform: process.platform, home, env: envIn(home) });
 
 let built: Promise<string> | undefined;
 
@@ -27,7 +36,7 @@ export async function runCompanion(home: string, args: string[], env: object = {
 
 export const installCompanion = (home: string): Promise<string> => runCompanion(home, ["install", SOME_ID]);
 
-export interface Started extends CompanionAccess {
+export interface Started extends CompanionHost {
   isOn: boolean;
   /** The most recently started companion process. */
   child?: ChildProcess;
@@ -39,8 +48,11 @@ export interface Started extends CompanionAccess {
 
 /** Starts the companion from its manifest as Chromium does, and fails with Chromium's error messages. */
 export function companionIn(home: string, id = SOME_ID): Started {
-  const manifest = join(home, ".config/chromium/NativeMessagingHosts", `${HOST_NAME}.json`);
+  const manifest = registrationsOn(machineIn(home))[0]?.manifest ?? "";
   const started: Started = {
+    browser: "Chromium",
+    origin: `chrome-extension://${id}`,
+    version,
     isOn: true,
     longest: 0,
     permitted: async () => started.isOn,
@@ -50,7 +62,11 @@ export function companionIn(home: string, id = SOME_ID): Started {
         return { post: () => {}, close: () => {} };
       }
       const { path } = JSON.parse(readFileSync(manifest, "utf8"));
-      const child = spawn(path, [`chrome-extension://${id}/`], { env: { PATH: "/usr/bin:/bin" }, detached: true });
+      const child = spawn(WINDOWS ? `"${path}"` : path, [`${started.origin}/`], {
+        env: BARE_ENV,
+        detached: !WINDOWS,
+        shell: WINDOWS,
+      });
       own(child);
       started.child = child;
       onFrames(child.stdout, (message: Parameters<typeof listener.onMessage>[0]) => {

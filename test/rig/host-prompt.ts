@@ -39,7 +39,11 @@ export function ensureScreen(): void {
   if (!X_PROGRAMS.every(onPath)) throw new Error(`Install ${X_PROGRAMS.join(" and ")}, to answer Chromium's prompt.`);
 }
 
-async function inChromium(): Promise<HostPrompt> {
+export async function startScreen(): Promise<{
+  display: string;
+  xdotool(...args: string[]): string;
+  stop(): Promise<void>;
+}> {
   ensureScreen();
   const { PATH } = process.env;
   const screen = startService("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-noreset"], scratch("screen"), { PATH });
@@ -48,6 +52,11 @@ async function inChromium(): Promise<HostPrompt> {
     String(execFileSync("xdotool", args, { env: { PATH, DISPLAY: display } }));
   // With no window manager, keys go to the window under the pointer.
   xdotool("mousemove", "600", "500");
+  return { display, xdotool, stop: () => screen.stop() };
+}
+
+async function inChromium(): Promise<HostPrompt> {
+  const { display, xdotool, stop } = await startScreen();
 
   /** The dialog opens with the focus on Deny. */
   async function pressKeys(page: Page, choice: "allow" | "deny"): Promise<void> {
@@ -76,7 +85,7 @@ async function inChromium(): Promise<HostPrompt> {
         return choice === "deny" || until("it", async () => (await granted()) !== before, 5000).catch(() => false);
       });
     },
-    stop: () => screen.stop(),
+    stop,
   };
 }
 

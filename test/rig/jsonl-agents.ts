@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { ROOT } from "../../scripts/tools.ts";
 import type { AgentModel, Step } from "./agent-model.ts";
-import { own, scratch } from "./process.ts";
+import { own, scratch, WINDOWS } from "./process.ts";
 
 export interface Workplace {
   home: string;
@@ -42,7 +42,7 @@ export const git = (folder: string, ...args: string[]): string =>
   String(
     execFileSync("git", ["-c", "user.name=dev", "-c", "user.email=dev@example.com", ...args], {
       cwd: folder,
-      env: { PATH, GIT_CONFIG_NOSYSTEM: "1" },
+      env: { PATH: WINDOWS ? process.env.PATH : PATH, GIT_CONFIG_NOSYSTEM: "1" },
       stdio: "pipe",
     }),
   );

@@ -30,12 +30,12 @@ function registrySettings(): NodeJS.ProcessEnv {
 }
 
 /** Installs the command as the README says, outside the checkout, and resolves with it. */
-export async function installCommand(home: string, source: string, ...flags: string[]): Promise<string[]> {
+export async function installCommand(home: string, source: string): Promise<string[]> {
   const prefix = scratch("npm");
   const settings =
     source === TARBALL ? { npm_config_cache: join(prefix, "cache"), npm_config_offline: "true" } : registrySettings();
   const env = { ...envIn(home), ...settings, npm_config_prefix: prefix, npm_config_update_notifier: "false" };
-  await promisify(execFile)("npm", ["install", "--global", ...flags, source], { cwd: dirname(prefix), env });
+  await promisify(execFile)("npm", ["install", "--global", source], { cwd: dirname(prefix), env });
   return [join(prefix, "bin/keptlog")];
 }
 

@@ -3,6 +3,7 @@ import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { startService } from "../../lib/service/service.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
+import { changeConfig } from "../../lib/store/core/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { createLocks } from "../fakes/locks.ts";
 import { EPOCH } from "./agent.ts";
@@ -141,6 +142,11 @@ export function createInstall(world, name, hasCompanion = true) {
     };
   }
 
+  // Compression runs on other threads, which the simulated clock cannot wait for.
+  void changeConfig(install.page, (config) => ({
+    ...config,
+    settings: { ...config.settings, backUpAutomatically: false },
+  }));
   install.start();
   return install;
 }

@@ -168,6 +168,21 @@ test("a call's inside has no JSON, and a patch has a diff for each file", () => 
   ]);
 });
 
+test("in a Windows folder the command has nothing that cmd or PowerShell 5 would interpret", () => {
+  const resume = ["claude", "--resume", "1-a"];
+  expect(commandIn("\\\\?\\D:\\R&D (old)\\it's", resume)).toBe(`pushd "D:\\R&D (old)\\it's"\r\nclaude --resume 1-a`);
+  expect(commandIn("C:/app", ["codex", "a&calc"])).toBe('pushd "C:/app"\r\ncodex a_calc');
+  const property = fc.property(fc.string({ unit: fc.constantFrom(..."a '’\"”$`%![&;\né") }), (name) => {
+    const line = commandIn(`C:\\${name}`, resume);
+    const [, encoded] = line.match(/^powershell -NoProfile -EncodedCommand ([\w+/=]+)$/) ?? [];
+    if (!encoded) return void expect(line).toMatch(/^pushd "C:\\[a '’&;é]*"\r\nclaude --resume 1-a$/);
+    const script = /^Set-Location -LiteralPath '((?:[^'’]|''|’’)*)' -ErrorAction Stop; claude --resume 1-a$/;
+    const [, literal] = Buffer.from(encoded, "base64").toString("utf16le").match(script);
+    expect(literal.replace(/(['’])\1/g, "$1")).toBe(`C:\\${name}`);
+  });
+  fc.assert(property);
+});
+
 test("whatever a folder is called, the shell gets it as one word", () => {
   const property = fc.property(fc.string({ unit: fc.constantFrom(..."a '\"$`\\;\n*é-"), minLength: 1 }), (folder) => {
     const line = commandIn(`/${folder}`, ["echo", "$x"]).replace(/^cd/, "printf %s");

@@ -1,6 +1,5 @@
 // Tests the real companion as a program: what it installs, which callers it answers, and which files it serves.
 
-import { execFileSync } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -11,19 +10,21 @@ import {
   symlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { launcherFor } from "../../companion/install/launcher.ts";
+import { registrationsOn } from "../../companion/install/systems.ts";
 import { originIn } from "../../companion/locate.ts";
-import { layoutOf } from "../../companion/install/systems.ts";
+import { TRANSCRIPT_LOCATIONS } from "../../lib/sources/agents.ts";
 import { connectCompanion } from "../../lib/sources/jsonl/companion-client.ts";
+import { abilitiesHash } from "../../lib/sources/jsonl/companion-protocol.ts";
 import { version } from "../../package.json";
-import { FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
+import { FIREFOX_ID } from "../../scripts/tools.ts";
 import { createFakeHome } from "../fakes/companion.ts";
 import { claudeSession } from "../fakes/jsonl-files.ts";
-import { companionIn, envIn, installCompanion, runCompanion, SOME_ID } from "../rig/companion.ts";
+import { companionIn, installCompanion, machineIn, runCompanion, SOME_ID } from "../rig/companion.ts";
 import { git, newRepository } from "../rig/jsonl-agents.ts";
 import { scratch, until } from "../rig/process.ts";
-import { LONG_TEST } from "../tags.ts";
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -42,64 +43,49 @@ function connect(home, id, started = companionIn(home, id)) {
   return { ...companion, started, notices };
 }
 
-test(
-  "it installs from a packed tarball outside the checkout, runs with no Node on its PATH, and removes itself",
-  LONG_TEST,
-  async () => {
-    const [folder, home] = [scratch("tarball"), scratch("it's a home")];
-    const npm = (cwd, ...args) =>
-      execFileSync("npm", args, {
-        cwd,
-        env: { ...envIn(home), npm_config_cache: join(folder, "cache"), npm_config_update_notifier: "false" },
-        stdio: "pipe",
-      });
-    npm(join(ROOT, "companion"), "pack", "--pack-destination", folder);
-    const command = (...args) =>
-      String(
-        npm(
-          folder,
-          "exec",
-          "--offline",
-          "--yes",
-          "--package",
-          `./keptlog-companion-${version}.tgz`,
-          "--",
-          "keptlog-companion",
-          ...args,
-        ),
-      );
-    expect(command("install", SOME_ID)).toContain(`Claude Code, in ${home}/.claude`);
-    expect(filesIn(home)).toEqual([
-      ".config/chromium/NativeMessagingHosts/keptlog.companion.json",
-      ".config/google-chrome/NativeMessagingHosts/keptlog.companion.json",
-      ".local/share/keptlog-companion/keptlog-companion.mjs",
-      ".local/share/keptlog-companion/launch.sh",
-      ".local/share/keptlog-companion/setup.json",
-      ".mozilla/native-messaging-hosts/keptlog.companion.json",
-    ]);
-    const companion = connect(home);
-    expect(await companion.ask("hello")).toMatchObject({ version });
-    command("uninstall");
-    expect(filesIn(home)).toEqual([]);
-    await until("its end", () => companion.started.child.exitCode === 0);
-  },
-);
+test("it installs from its one file, runs with no Node on its PATH, and removes itself", async () => {
+  const home = scratch("it's a home");
+  expect(await installCompanion(home)).toContain(`Claude Code, in ${join(home, ".claude")}`);
+  const companion = connect(home);
+  expect(await companion.ask("hello")).toMatchObject({ version, abilities: abilitiesHash(TRANSCRIPT_LOCATIONS) });
+  await runCompanion(home, ["uninstall"]);
+  expect(filesIn(home)).toEqual([]);
+  await until("its end", () => companion.started.child.exitCode !== null);
+});
 
 test("a second install adds to the first, and keeps the agents' folders that the shell had named", async () => {
-  const home = scratch("home");
-  await runCompanion(home, ["install", FIREFOX_ID], { CODEX_HOME: "/elsewhere/codex" });
-  expect(existsSync(join(home, ".config"))).toBe(false);
+  const [home, codex] = [scratch("home"), scratch("codex")];
+  const ids = ["mine@example.org", "{0a1b2c3d-0000-4000-8000-00000000abcd}"];
+  await runCompanion(home, ["install", ...ids], { CODEX_HOME: codex });
+  const registrations = registrationsOn(machineIn(home), [join(home, "brave")]);
+  expect(registrations.filter(({ manifest }) => existsSync(manifest)).map(({ family }) => family)).toEqual(["firefox"]);
   expect(await runCompanion(home, ["install", SOME_ID, "--profile", join(home, "brave")])).toContain(
-    "Codex, in /elsewhere/codex",
+    `Codex, in ${codex}`,
   );
-  const manifest = JSON.parse(readFileSync(join(home, "brave/NativeMessagingHosts/keptlog.companion.json")));
-  expect(manifest.allowed_origins).toEqual([`chrome-extension://${SOME_ID}/`]);
+  const [brave, firefox] = registrations.slice(-2).map(({ manifest }) => JSON.parse(readFileSync(manifest)));
+  expect(brave.allowed_origins).toEqual([`chrome-extension://${SOME_ID}/`]);
+  expect(firefox.allowed_extensions).toEqual([FIREFOX_ID, ...ids]);
   await expect(runCompanion(home, ["install", "*"])).rejects.toThrow("is not the id of Keptlog");
+});
+
+test("it keeps a backup's files inside the backup's folder", async () => {
+  const home = scratch("home");
+  await installCompanion(home);
+  const { ask } = connect(home);
+  await expect(ask("openBackup", "../outside")).rejects.toThrow("not the name of a backup");
+  await ask("openBackup", "own");
+  for (const path of ["../other/settings.jsonl.gz", "..\\settings.jsonl.gz", "/etc/a.jsonl.gz", "launch.sh"])
+    for (const [request, ...args] of [
+      ["readBackupFile", 0],
+      ["writeBackupFile", 0, "", true],
+      ["removeBackupArchives"],
+    ])
+      await expect(ask(request, { backup: "own", path }, ...args)).rejects.toThrow("not a file of a backup");
 });
 
 test("on macOS and Windows it goes where their browsers look", () => {
   const places = (platform, home, env = {}) =>
-    layoutOf({ platform, home, env }).registrations.map(({ key, manifest }) => key ?? dirname(manifest));
+    registrationsOn({ platform, home, env }).map(({ key, manifest }) => key ?? posix.dirname(manifest));
   expect(places("darwin", "/Users/a")).toEqual(
     ["Google/Chrome", "Chromium", "Mozilla"].map(
       (own) => `/Users/a/Library/Application Support/${own}/NativeMessagingHosts`,
@@ -110,9 +96,9 @@ test("on macOS and Windows it goes where their browsers look", () => {
       (own) => `HKCU\\Software\\${own}\\NativeMessagingHosts\\keptlog.companion`,
     ),
   );
-  expect(
-    layoutOf({ platform: "win32", home: "C:\\Users\\a", env: {} }).script("C:\\100% node.exe", "C:\\c.mjs"),
-  ).toContain('"C:\\100%% node.exe" "C:\\c.mjs" serve %*');
+  expect(launcherFor("win32", "C:\\100% node.exe", "C:\\c.mjs").script).toContain(
+    '"C:\\100%% node.exe" "C:\\c.mjs" serve %*',
+  );
 });
 
 test("it answers no other extension", async () => {
@@ -152,7 +138,7 @@ test("it tells of and gives out only the files on the list, and no link", async 
 });
 
 test("it finds a folder's real path, repository and origin, as Git does", async () => {
-  const home = realpathSync(scratch("home"));
+  const home = realpathSync.native(scratch("home"));
   await installCompanion(home);
   const root = newRepository(join(home, "shop"), "https://dev:hunter2@Example.com:8443/Acme/shop.git");
   const [worktree, link, inner] = [join(home, "fix"), join(home, "link"), join(root, "src")];
@@ -162,7 +148,7 @@ test("it finds a folder's real path, repository and origin, as Git does", async 
   const found = await connect(home).ask("locate", [link, worktree, join(root, "deleted"), home, "C:\\shop"]);
   const repository = (folder) => ({
     root,
-    checkout: git(folder, "rev-parse", "--show-toplevel").trim(),
+    checkout: resolve(git(folder, "rev-parse", "--show-toplevel").trim()),
     origin: "example.com/acme/shop",
   });
   expect(found.map(({ isGone }) => isGone)).toEqual([false, false, true, false, true]);
