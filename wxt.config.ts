@@ -31,7 +31,7 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   // `npm ci` compares the lock file with every workspace's package.json.
-  zip: { includeSources: [".npmrc", "test/package.json"], excludeSources: ["test/**"] },
+  zip: { includeSources: [".npmrc", "test/package.json"], excludeSources: ["test/**", "dist/**", "*.tgz"] },
   // The browser's main process serves a page's files one at a time. So pages share no chunks: each is one HTML file and
   // one script, which opens a transcript 10% sooner than seven files do.
   hooks: {

@@ -27,7 +27,11 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-export const runningCompanions = (folder: string): RunningCompanion[] =>
+/** Includes any that was killed. */
+export const listedCompanions = (folder: string): RunningCompanion[] =>
   (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => name.endsWith(".json") && isAlive(Number.parseInt(name, 10)))
+    .filter((name) => name.endsWith(".json"))
     .flatMap((name) => (jsonIn(join(folder, name)) as RunningCompanion | undefined) ?? []);
+
+export const runningCompanions = (folder: string): RunningCompanion[] =>
+  listedCompanions(folder).filter(({ pid }) => isAlive(pid));

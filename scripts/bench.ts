@@ -18,6 +18,7 @@ const SUITES = [
   "files",
   "upgrade",
   "masking",
+  "command",
 ];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { browser: { type: "string" } } });
 const unknown = positionals.find((name) => !SUITES.includes(name));

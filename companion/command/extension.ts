@@ -3,13 +3,13 @@
 import { connect } from "node:net";
 import { errorMessage } from "../../lib/connection/failure";
 import type { TerminalReply, TerminalRequests, TerminalStatus } from "../../lib/connection/terminal-protocol";
-import { type RunningCompanion, runningCompanions } from "../running";
+import { listedCompanions, type RunningCompanion } from "../running";
 
 const STATUS_MS = 5000;
 /** Longer than the extension takes to give up on a server. */
 const OTHER_MS = 60_000;
 
-/** Nothing listens: the companion was killed, and its process id may have been reused. */
+/** Nothing listens: the companion was killed. */
 class NotRunning extends Error {}
 
 export interface Extension {
@@ -76,7 +76,8 @@ const byUse = (a: Extension, b: Extension): number =>
  * running, and none answers.
  */
 export async function findExtensions(folder: string, browser = ""): Promise<Extension[]> {
-  const companions = runningCompanions(folder).filter((one) =>
+  // Each is tried, because an agent's sandbox may hide other processes.
+  const companions = listedCompanions(folder).filter((one) =>
     one.browser.toLowerCase().includes(browser.toLowerCase()),
   );
   const results = await Promise.allSettled(companions.map((companion) => reach(folder, companion)));

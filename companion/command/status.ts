@@ -22,7 +22,7 @@ function describe(status: TerminalStatus): string[] {
     ...problems.map((problem) => listed(MARKS[problem.level], describeProblem(problem))),
     "",
     `Recording  ${recording.join(", ") || "nothing"}`,
-    `Messages   ${messages.pending} pending, ${messages.committed} committed`,
+    `Messages   ${messages.pending} pending, ${messages.committed} committed, ${messages.local} private or not sent`,
     `Memory     ${server?.url ?? "not connected"}`,
     `Backup     ${describeBackup(status)}`,
   ];

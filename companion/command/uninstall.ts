@@ -1,13 +1,14 @@
-// `keptlog uninstall`. It removes what the setup made. Backups stay, and so does an extension's folder that the user made.
+// `keptlog uninstall`. It removes what the setup made, except for the backups.
 
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { errorMessage } from "../../lib/connection/failure";
 import { type Folders, foldersBeside } from "../folders";
-import { uninstall as removeCompanion } from "../install/install";
+import { earlierConfig, uninstall as removeCompanion } from "../install/install";
 import { companionFolderOn, thisMachine } from "../install/systems";
 import { startDialogue } from "./dialogue";
 import { findExtensions } from "./extension";
 import { describeChanges, undoChanges } from "./settings-files/change";
+import { findBrowsers } from "./setup/browsers";
 
 /** Resolves with why a backup may be incomplete. */
 async function finishBackups({ running, backups }: Folders): Promise<string | undefined> {
@@ -43,16 +44,21 @@ export async function uninstall(options: { json?: boolean; yes?: boolean }): Pro
     return dialogue.end({ removed: [] });
   }
   const incomplete = await finishBackups(folders);
+  const hasData = findBrowsers(machine, earlierConfig(machine)?.profiles ?? []).some(
+    ({ installs }) => installs.length > 0,
+  );
+  // Without its folder, a browser cannot open the data that the backup lacks.
+  const removed = present.filter((path) => !(path === chromeExtension && hasData && incomplete));
   undoChanges(changedSettings, dialogue);
   removeCompanion(machine);
-  for (const path of [chromeExtension, firefoxPackage]) rmSync(path, { recursive: true, force: true });
+  for (const path of removed) rmSync(path, { recursive: true, force: true });
   if (existsSync(data) && readdirSync(data).length === 0) rmSync(data, { recursive: true });
-  dialogue.done("Removed the companion, and the files that the setup made.");
+  for (const path of removed) dialogue.done(`Removed ${path}`);
   if (existsSync(backups)) dialogue.done(`Your backups stay in ${backups}`);
   dialogue.next(
-    incomplete
-      ? `Removing Keptlog from your browser erases its data, and the backup may lack some: ${incomplete}. To save it first, run “keptlog setup”, and press “Back up now” in the settings.`
+    hasData && incomplete
+      ? `The extension stays, because the backup may lack some of its data: ${incomplete}.\nPress “Back up now” in its settings, remove it from your browser, and run “keptlog uninstall” again.`
       : "Remove Keptlog from your browser's extensions. To remove this command, run: npm uninstall --global keptlog",
   );
-  return dialogue.end({ removed: present, backups: existsSync(backups) ? backups : undefined });
+  return dialogue.end({ removed, backups: existsSync(backups) ? backups : undefined });
 }

@@ -2,6 +2,7 @@
 import type { JSX } from "preact";
 import { AGENTS } from "../../lib/sources/agents";
 import { companionProblem } from "../../lib/status/companion";
+import { FIRST_ADVICE, isUntouchedDefault } from "../../lib/status/engines";
 import type { Overview } from "../../lib/status/overview";
 import { engineProblems } from "../../lib/status/server-problems";
 import { CompanionSwitch, ImportLink, InstallCompanion } from "../settings/companion-settings";
@@ -20,8 +21,8 @@ export function CompanionHelp({
   return (
     <>
       <p>
-        A small program, the companion, lets Keptlog record {agents.join(" and ")}. Without Node, <ImportLink />{" "}
-        instead.
+        <strong>{agents.join(" and ")}:</strong> Keptlog records through a small program, the companion. Without Node,{" "}
+        <ImportLink /> instead.
       </p>
       <InstallCompanion />
       {companion && companion.problem !== "absent" && <p class="warn">{companionProblem(companion)?.sentence}</p>}
@@ -35,22 +36,23 @@ export function CompanionHelp({
 }
 
 export function EngineHelp({ overview }: { overview: Overview }): JSX.Element {
-  const [problem] = engineProblems({
-    ...overview,
-    companion: undefined,
-    engines: [...overview.engines, ...overview.unused],
-  });
-  if (!problem) return <p class="dim">Looking for it…</p>;
-  return (
-    <>
+  const engines = overview.engines.filter((engine) => !isUntouchedDefault(engine));
+  const problem =
+    overview.unpaired.length + engines.length > 0 && engineProblems({ ...overview, engines, companion: undefined })[0];
+  if (problem)
+    return (
       <div class="advice">
         <Advised advice={problem}>{problem.remedy && <RemedyButton remedy={problem.remedy} />}</Advised>
       </div>
-      {overview.companion?.state === "ok" && overview.unpaired.length > 0 && (
-        <p>
-          If you have the command, <Command text="keptlog setup" /> pairs it for you.
-        </p>
-      )}
+    );
+  return (
+    <>
+      <p>
+        <strong>OpenCode 2:</strong> run <Command text="opencode pair" /> and <a href="#engines">enter its link</a>.
+      </p>
+      <p>
+        <strong>OpenCode 1:</strong> start it with <Command text={FIRST_ADVICE.otherwise?.command ?? ""} />
+      </p>
     </>
   );
 }

@@ -10,7 +10,8 @@ export function PluginSettings(): JSX.Element {
   return (
     <>
       <p>
-        To turn off the plugin's capture, add this to <code>~/.openviking/ovcli.conf</code>:
+        To turn off the plugin's capture, run <code>keptlog setup</code>, or add this to{" "}
+        <code>~/.openviking/ovcli.conf</code>:
       </p>
       <Command text={SHARED} />
       <p>

@@ -123,6 +123,7 @@ function sectionInView(view: HTMLElement): string | undefined {
 
 export function SettingsPage(): JSX.Element {
   const overview = useOverview();
+  const isNew = !!overview && firstSteps(overview).length > 0;
   const field = useRef<HTMLInputElement>(null);
   const [current, setCurrent] = useState<string>();
   // A reload then returns to the same section.
@@ -134,14 +135,17 @@ export function SettingsPage(): JSX.Element {
   return (
     <div class="frame">
       <TopBar current="settings" field={field} onSearch={search} />
-      <main class="settings" onScroll={({ currentTarget }) => setCurrent(sectionInView(currentTarget))}>
+      <main
+        class="settings"
+        onScroll={({ currentTarget }) => setCurrent(sectionInView(currentTarget) ?? (isNew ? "start" : undefined))}
+      >
         <nav aria-label="Settings">
-          {Object.entries(SECTIONS).map(([id, title]) => (
+          {Object.entries({ ...(isNew && { start: "Get started" }), ...SECTIONS }).map(([id, title]) => (
             <a
               key={id}
               class="item"
               href={`#${id}`}
-              aria-current={id === (current ?? "engines") ? "location" : undefined}
+              aria-current={id === (current ?? (isNew ? "start" : "engines")) ? "location" : undefined}
             >
               {title}
             </a>

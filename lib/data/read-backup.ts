@@ -97,8 +97,10 @@ async function open(
 export async function inspectBackup(file: Blob, onProgress: (share: number) => void): Promise<BackupSummary> {
   const { header, lines } = await open(file, onProgress);
   const summary = { header, sessions: 0, pending: 0, committed: 0, local: 0 };
+  // An automatic backup has a session twice if it continued after the retention limits had removed it.
+  const ids = new Set<string>();
   for await (const [line] of lines) {
-    if (line.kind === "session") summary.sessions++;
+    if (line.kind === "session") summary.sessions = ids.add(line.session.id).size;
     if (line.kind === "message" && isCounted(line)) summary[line.message.state]++;
   }
   return summary;

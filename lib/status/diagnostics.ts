@@ -59,6 +59,8 @@ export function diagnostics(overview: Overview, environment: Environment, logs: 
       problem: companion.problem,
       version: companion.version,
       found: companion.folders?.flatMap(({ format, exists }) => (exists ? format : [])),
+      isOutdated: companion.isOutdated,
+      backupFails: overview.backup?.failure !== undefined,
       backlog: companion.backlog,
       readingFails: companion.unread !== undefined,
     },

@@ -164,13 +164,26 @@ test("a new install is not connected until the user has restored or declined the
   await old.commands.updateBackup();
   await old.close();
 
-  const k = await computer.openBrowser();
-  expect((await computer.json("setup", "--yes")).next[0]).toContain("An earlier install has left a backup");
-  expect(await k.connection()).toBe(null);
   const waiting = computer.start(["setup", "--yes"]);
+  await until("the step", () => waiting.output().includes("Waiting for the browser"));
+  const k = await computer.openBrowser();
   await until("the wait", () => waiting.output().includes("Waiting for that"));
+  expect((await computer.run("setup", "--yes")).output).toContain("An earlier install has left a backup");
+  expect(await k.connection()).toBe(null);
   await k.commands.dismiss([`backup ${(await old.db.meta.get("backup")).value.name}`]);
   expect((await waiting.ended).output).toContain(`${DEFAULT_MEMORY} is connected`);
+});
+
+test("uninstalling leaves the extension's folder while a browser has data there that no backup has", async () => {
+  const computer = newComputer();
+  const profile = join(computer.home, "profile");
+  const { extension } = await computer.json("setup", "--profile", profile);
+  computer.write(
+    "profile/Default/Preferences",
+    JSON.stringify({ extensions: { settings: { [SOME_ID]: { path: extension } } } }),
+  );
+  expect((await computer.json("uninstall")).next[0]).toContain("The extension stays");
+  expect([extension, computer.folders.companion].map((folder) => existsSync(folder))).toEqual([true, false]);
 });
 
 test("an update of the companion reaches a running browser", async () => {

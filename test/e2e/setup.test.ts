@@ -29,7 +29,7 @@ async function newComputer(name, source) {
     startEngine(model),
     startEngine2(model, { home }),
   ]);
-  onTestFinished(() => Promise.all([first.stop(), second.stop(), place.model.stop(), model.stop()]));
+  onTestFinished(() => Promise.all([first, second, place.model, model].map(async (service) => service.stop())));
   mkdirSync(join(home, ".openviking"));
   writeFileSync(join(home, ".openviking/ovcli.conf"), JSON.stringify({ url: memory.url }));
   const computer = {

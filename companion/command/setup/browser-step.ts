@@ -19,16 +19,29 @@ export function updateSteps(browsers: Browser[], files: InstalledFiles, { firefo
   });
 }
 
-/** The step after which the extension answers. */
+const inChromium = (names: string, folder: string): string =>
+  `in ${names}, open chrome://extensions, turn on Developer mode, press Load unpacked, and choose:\n  ${folder}`;
+
+const inFirefox = (file: string): string =>
+  [
+    "in Firefox ESR or Developer Edition, set xpinstall.signatures.required to false in about:config.",
+    "Then open about:addons, choose Install Add-on From File, and pick:",
+    `  ${file}`,
+    "Other editions take only an add-on that you have signed, as the manual describes.",
+  ].join("\n");
+
+/** The step after which the extension answers, with one way for each kind of browser. */
 export function startStep(browsers: Browser[], { extension }: InstalledFiles, { firefoxPackage }: Folders): string {
   const withKeptlog = browsers.filter(({ installs }) => installs.length > 0);
-  if (withKeptlog.length > 0)
-    return `Open ${namesOf(withKeptlog)}. If the companion is off in Keptlog's settings, press “Turn the companion on”.`;
-  const chromium = browsers.filter(({ family }) => family === "chromium");
-  const inChrome = `${namesOf(chromium) || "Chrome"}, open chrome://extensions, turn on Developer mode, press Load unpacked, and choose:\n  ${extension}`;
-  const inFirefox = `Firefox ESR or Developer Edition, set xpinstall.signatures.required to false in about:config.\nThen open about:addons, choose Install Add-on From File, and pick:\n  ${firefoxPackage}\nOther editions take only an add-on that you have signed, as the manual describes.`;
-  if (chromium.length === browsers.length && chromium.length > 0) return `In ${inChrome}`;
-  return chromium.length === 0 && browsers.length > 0
-    ? `In ${inFirefox}\nOr, in ${inChrome}`
-    : `In ${inChrome}\nOr, in ${inFirefox}`;
+  const without = (family: Browser["family"]): Browser[] =>
+    browsers.filter((browser) => browser.family === family && !withKeptlog.includes(browser));
+  const hasChromium = browsers.some(({ family }) => family === "chromium");
+  const ways = [
+    withKeptlog.length > 0 &&
+      `open ${namesOf(withKeptlog)}. If the companion is off in Keptlog's settings, press “Turn the companion on”.`,
+    (without("chromium").length > 0 || (!hasChromium && withKeptlog.length === 0)) &&
+      inChromium(namesOf(without("chromium")) || "Chrome", extension),
+    (without("firefox").length > 0 || browsers.length === 0) && inFirefox(firefoxPackage),
+  ];
+  return `Now, ${ways.filter(Boolean).join("\nOr, ")}`;
 }

@@ -115,7 +115,9 @@ export async function setup(options: SetupOptions): Promise<number> {
       Date.now() + SETTLE_MS,
     );
   let found = await find(isRestarting ? Date.now() + SETTLE_MS : 0);
-  const waitUntil = options.json ? 0 : Date.now() + USER_MS;
+  // A script is not kept waiting for the user, unless the user has to act before anything else can be done.
+  const isAttended = !options.json && (found.length === 0 || process.stdin.isTTY);
+  const waitUntil = isAttended ? Date.now() + USER_MS : 0;
   if (found.length === 0) {
     dialogue.next(startStep(browsers, files, folders));
     dialogue.say("\nWaiting for the browser. Ctrl+C stops, and “keptlog setup” goes on later.");

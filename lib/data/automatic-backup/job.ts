@@ -23,7 +23,7 @@ import { type BackupTask, MEMORIES } from "../model/automatic-backup";
 import { backupHeader } from "../write-backup";
 import { backupPathOf, FolderGone, linesOfTask, listBackupFiles, writeBackupFile } from "./files";
 
-const TASKS_IN_STEP = 100;
+const TASKS_IN_STEP = 300;
 /** A session that keeps changing is written at most this often, and takes at most a fiftieth of the time. */
 const MIN_REWRITE_MS = 2000;
 const REST_FACTOR = 50;

@@ -14,10 +14,13 @@ export async function queueForBackup(
   await db.backupQueue.bulkPut(ids.map((id) => newBackupTask(id, event, now)));
 }
 
-/** The most recently changed come first, so that history does not delay a running session. */
+/**
+ * The most recently changed come first, so that history does not delay a running session. An index on the time would be
+ * slower: Chromium keeps its deleted entries for a while, and a read steps over each one.
+ */
 export async function newestInBackupQueue(db: Database, limit: number): Promise<BackupTask["id"][]> {
-  const keys = await db.backupQueue.orderBy("at").reverse().limit(limit).primaryKeys();
-  return [...new Set(keys.map(([id]) => id))];
+  const tasks = (await db.backupQueue.toArray()).sort((a, b) => b.at - a.at);
+  return [...new Set(tasks.map(({ id }) => id))].slice(0, limit);
 }
 
 export const backupTasksOf = (db: Database, id: BackupTask["id"]): Promise<BackupTask[]> =>

@@ -65,5 +65,5 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
       await askPermission();
       await transaction.table("meta").delete("index");
     });
-  db.version(DATABASE_FORMAT).stores({ backupQueue: "[id+event], at" }).upgrade(askPermission);
+  db.version(DATABASE_FORMAT).stores({ backupQueue: "[id+event]" }).upgrade(askPermission);
 }
