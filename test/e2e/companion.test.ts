@@ -15,7 +15,7 @@ import { packageOf, placePackage } from "../rig/packages.ts";
 import { attributes, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { openDetails } from "../rig/sessions-tab.ts";
-import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const AGENTS = [
@@ -132,7 +132,7 @@ inEachBrowser("the companion", (name) => {
 
   test(
     "is set up from the settings alone, keeps history local, delivers both agents, and ends when turned off",
-    BOTH_BROWSERS,
+    LONG_TEST,
     async () => {
       const history = await claude.say(place, "From before the companion");
       const options = await setUp(async (page) => expect(await violations(ext, page)).toEqual([]));

@@ -17,7 +17,7 @@ import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { installCommand, startCommand, TARBALL } from "../rig/tarball.ts";
-import { LONG_TEST } from "../tags.ts";
+import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
 import { inEachBrowser } from "./browsers.ts";
 
 /** A user's computer: the four agents, a memory server in OpenViking's settings, and the installed command. */
@@ -112,37 +112,45 @@ test("the tarball is small, and has the command and both extensions and nothing 
 });
 
 inEachBrowser("keptlog setup", (name) => {
-  test("from the tarball it gets every agent committed, and a new profile gets all back with nothing sent twice", async () => {
-    const computer = await newComputer(name, TARBALL);
-    const { ext: old, history } = await setUpAndCommit(computer);
-    await old.commands.saveSettings({ localProjects: ["/work/secret"] });
-    await old.commands.rename(computer.sessions[0][0], "Named by me");
-    await expect.poll(async () => (await computer.status()).backup.waiting).toBe(0);
-    const stored = (await old.rows("sessions")).map(({ id }) => id);
-    await old.kill();
-    await expect.poll(async () => (await computer.status()).running).toBe(false);
-    rmSync(old.profile, { recursive: true, maxRetries: 5 });
-    // Claude Code's own copy is gone too, so only the backup has its earlier session.
-    rmSync(history.file);
-    await computer.promptAll("Between");
-
-    const { ext, setup } = await computer.setUp();
-    await until("the offer", () => setup.output().includes("An earlier install has left a backup"));
-    const page = await ext.open("options.html");
-    await press(page, "Restore the backup…");
-    await press(page, "Restore 5 sessions");
-    await expect.poll(() => text(page, "#start")).toContain("Restored.");
-    expect((await setup.ended).code).toBe(0);
-    await expect.poll(computer.archivedPrompts).toEqual(Array(4).fill(["First", "Between"]));
-    await expect.poll(computer.status).toMatchObject({ verdict: "ok", messages: { pending: 0, committed: 16 } });
-    const [sessions, meta] = [await ext.rows("sessions"), await ext.rows("meta")];
-    expect([sessions.map(({ id }) => id), sessions.flatMap((session) => session.name ?? [])]).toEqual([
-      stored,
-      ["Named by me"],
-    ]);
-    expect(meta.find(({ key }) => key === "config").value.settings.localProjects).toEqual(["/work/secret"]);
-    expect(await computer.archivedPrompts()).toEqual(Array(4).fill(["First", "Between"]));
+  test("from the tarball it gets every agent committed", BOTH_BROWSERS, async () => {
+    await setUpAndCommit(await newComputer(name, TARBALL));
   });
+
+  test(
+    "after a profile is deleted, a new one gets every session back, with nothing sent twice",
+    LONG_TEST,
+    async () => {
+      const computer = await newComputer(name, TARBALL);
+      const { ext: old, history } = await setUpAndCommit(computer);
+      await old.commands.saveSettings({ localProjects: ["/work/secret"] });
+      await old.commands.rename(computer.sessions[0][0], "Named by me");
+      await expect.poll(async () => (await computer.status()).backup.waiting).toBe(0);
+      const stored = (await old.rows("sessions")).map(({ id }) => id);
+      await old.kill();
+      await expect.poll(async () => (await computer.status()).running).toBe(false);
+      rmSync(old.profile, { recursive: true, maxRetries: 5 });
+      // Claude Code's own copy is gone too, so only the backup has its earlier session.
+      rmSync(history.file);
+      await computer.promptAll("Between");
+
+      const { ext, setup } = await computer.setUp();
+      await until("the offer", () => setup.output().includes("An earlier install has left a backup"));
+      const page = await ext.open("options.html");
+      await press(page, "Restore the backup…");
+      await press(page, "Restore 5 sessions");
+      await expect.poll(() => text(page, "#start")).toContain("Restored.");
+      expect((await setup.ended).code).toBe(0);
+      await expect.poll(computer.archivedPrompts).toEqual(Array(4).fill(["First", "Between"]));
+      await expect.poll(computer.status).toMatchObject({ verdict: "ok", messages: { pending: 0, committed: 16 } });
+      const [sessions, meta] = [await ext.rows("sessions"), await ext.rows("meta")];
+      expect([sessions.map(({ id }) => id), sessions.flatMap((session) => session.name ?? [])]).toEqual([
+        stored,
+        ["Named by me"],
+      ]);
+      expect(meta.find(({ key }) => key === "config").value.settings.localProjects).toEqual(["/work/secret"]);
+      expect(await computer.archivedPrompts()).toEqual(Array(4).fill(["First", "Between"]));
+    },
+  );
 
   test(
     "the first-run page asks for the agents and ticks itself, and the companion can be turned off",

@@ -63,7 +63,7 @@ export const COMPANION = [
       await w.bad(/backup cannot be written/);
       rmSync(inTheWay);
       await w.ok();
-      writeFileSync(program, readFileSync(program, "utf8").replace("abilities: ABILITIES", 'abilities: "other"'));
+      writeFileSync(program, readFileSync(program, "utf8").replace(/"abilities": "/, "$&other"));
       await w.bad(/companion is of another version/);
       expect((await w.session((await talk(w)).id)).counts.pending).toBe(2);
       await installCompanion(w.home);
