@@ -16,7 +16,7 @@ import { writeIfChanged } from "../files";
 import { foldersBeside } from "../folders";
 import { launcherFor } from "./launcher";
 import { desktopAppFolders, wslFolders } from "./other-folders";
-import { companionFolderOn, type Machine, registrationsOn } from "./systems";
+import { companionFolderOn, type Machine, registrationsOn, usualFoldersOn } from "./systems";
 
 const isChromiumId = (id: string): boolean => /^[a-p]{32}$/.test(id);
 /** The two forms that Firefox allows: like an email address, or a GUID in braces. */
@@ -42,7 +42,10 @@ function configFor(machine: Machine, ids: string[], profiles: string[]): Compani
     installedAt: earlier?.installedAt ?? Date.now(),
     chromiumIds: union(earlier?.chromiumIds, ids.filter(isChromiumId)),
     firefoxIds: union([FIREFOX_ID], earlier?.firefoxIds, ids.filter(isFirefoxId)),
-    profiles: union(earlier?.profiles, profiles),
+    profiles: union(
+      earlier?.profiles.filter((folder) => existsSync(folder)),
+      profiles,
+    ).filter((folder) => !usualFoldersOn(machine).includes(folder)),
     folders: Object.fromEntries(AGENT_LOCATIONS.map((location) => [location.format, folderOf(location)])),
     otherFolders: [
       ...desktopAppFolders(machine, AGENT_LOCATIONS),

@@ -59,6 +59,12 @@ export function chromiumBrowsersOn(machine: Machine): { name: string; folder: st
   }));
 }
 
+/** Those of Chrome and Chromium, which are told of the companion even if they have never run. */
+export const usualFoldersOn = (machine: Machine): string[] =>
+  chromiumBrowsersOn(machine)
+    .slice(0, 2)
+    .map(({ folder }) => folder);
+
 /** The folders in which Firefox may keep its profiles. */
 export function firefoxFoldersOn(machine: Machine): string[] {
   const { config } = userFoldersOn(machine);
@@ -94,13 +100,12 @@ export function registrationsOn(machine: Machine, profiles: string[] = []): Regi
     ];
   }
   const file = `${HOST_NAME}.json`;
-  const usual = chromiumBrowsersOn(machine).slice(0, 2);
   const firefox =
     machine.platform === "darwin"
       ? posix.join(userFoldersOn(machine).config, "Mozilla", HOSTS)
       : posix.join(machine.home, ".mozilla/native-messaging-hosts");
   return [
-    ...[...new Set([...usual.map(({ folder }) => folder), ...profiles])].map(
+    ...[...new Set([...usualFoldersOn(machine), ...profiles])].map(
       (folder): Registration => ({ family: "chromium", manifest: posix.join(folder, HOSTS, file) }),
     ),
     { family: "firefox", manifest: posix.join(firefox, file) },

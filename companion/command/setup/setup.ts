@@ -83,7 +83,8 @@ export async function setup(options: SetupOptions): Promise<number> {
   const [machine, dialogue] = [thisMachine(), startDialogue(options)];
   const folders = foldersBeside(companionFolderOn(machine));
   const profiles = (options.profile ?? []).map((folder) => resolve(folder));
-  const browsers = findBrowsers(machine, [...profiles, ...(earlierConfig(machine)?.profiles ?? [])]);
+  const remembered = earlierConfig(machine)?.profiles.filter((folder) => existsSync(folder)) ?? [];
+  const browsers = findBrowsers(machine, [...profiles, ...remembered]);
   const wereRunning = runningCompanions(folders.running);
   // The build puts the extensions beside the command's own files.
   const files = installFiles(machine, folders, dirname(fileURLToPath(import.meta.url)), browsers);
