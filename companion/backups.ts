@@ -3,6 +3,7 @@
 
 import {
   closeSync,
+  createReadStream,
   existsSync,
   mkdirSync,
   opendirSync,
@@ -15,6 +16,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, sep } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { createGunzip } from "node:zlib";
 import {
   ARCHIVES_SUFFIX,
   BACKUP_CHUNK_BYTES,
@@ -24,6 +27,7 @@ import {
 } from "../lib/connection/backup-protocol";
 import { PRIVATE_FILE, PRIVATE_FOLDER, replaceFile } from "./files";
 import type { Folders } from "./folders";
+import type { Handlers } from "./handlers";
 import { bytesAt } from "./read";
 import { runningCompanions } from "./running";
 
@@ -53,7 +57,13 @@ function isSameContent(file: string, other: string): boolean {
   return isComparable && readFileSync(file).equals(readFileSync(other));
 }
 
-export function backupRequests({ backups, running }: Folders): BackupRequests {
+const isIntact = (file: string): Promise<boolean> =>
+  pipeline(createReadStream(file), createGunzip().resume()).then(
+    () => true,
+    () => false,
+  );
+
+export function backupRequests({ backups, running }: Folders): Handlers<BackupRequests> {
   function folderOf(backup: string): string {
     if (!FOLDER_NAME.test(backup)) throw new Error("That is not the name of a backup");
     return join(backups, backup);
@@ -104,6 +114,10 @@ export function backupRequests({ backups, running }: Folders): BackupRequests {
       } finally {
         closeSync(descriptor);
       }
+    },
+    async findDamagedFiles(backup, paths) {
+      const intact = await Promise.all(paths.map((path) => isIntact(fileOf({ backup, path }))));
+      return paths.filter((_, i) => !intact[i]);
     },
     archiveBackupFile(name, time) {
       const [file, archive] = [

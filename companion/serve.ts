@@ -13,17 +13,12 @@ import { backupRequests } from "./backups";
 import { ABILITIES, type CompanionConfig, VERSION } from "./config";
 import type { Folders } from "./folders";
 import { frameOf, onFrames } from "./frames";
+import type { Handlers } from "./handlers";
 import { homesOf } from "./homes";
 import { locate } from "./locate";
 import { startNotifying } from "./notify";
 import { readChunk } from "./read";
 import { listen } from "./socket";
-
-type Handlers = {
-  [Ask in keyof Requests]: (
-    ...args: Parameters<Requests[Ask]>
-  ) => ReturnType<Requests[Ask]> | Promise<ReturnType<Requests[Ask]>>;
-};
 
 /**
  * Chromium passes the caller as the first argument, and Firefox as the second. It is checked again here, because other
@@ -35,7 +30,7 @@ const isOurs = ({ chromiumIds, firefoxIds }: CompanionConfig, [origin, id = ""]:
 const send = (message: Reply | Notice): void => void process.stdout.write(frameOf(message));
 
 /** Passes the `keptlog` command's requests to the extension, and its replies back. */
-function terminalRequests({ running }: Folders): Pick<Handlers, "listen" | "replyToTerminal"> {
+function terminalRequests({ running }: Folders): Pick<Handlers<Requests>, "listen" | "replyToTerminal"> {
   const waiting = new Map<number, (reply: TerminalReply) => void>();
   let [relayed, listening]: [number, Promise<void>?] = [0];
   const relay = (request: unknown): Promise<TerminalReply> =>
@@ -57,7 +52,7 @@ export function serve(config: CompanionConfig, folders: Folders, caller: string[
   const homes = homesOf(config);
   const taskFolders = config.otherFolders.flatMap(({ folder, isDesktopApp }) => (isDesktopApp ? folder : []));
   let isNotifying = false;
-  const handlers: Handlers = {
+  const handlers: Handlers<Requests> = {
     hello() {
       if (!isNotifying) setImmediate(() => startNotifying(homes, send));
       isNotifying = true;

@@ -13,7 +13,8 @@ import { isAlive, type RunningCompanion } from "./running";
 
 /** More requests than this at once are refused, so that a runaway script cannot delay recording. */
 const MAX_OPEN_REQUESTS = 16;
-const SILENCE_MS = 120_000;
+/** As long as the slowest request may take. */
+const SILENCE_MS = 600_000;
 
 type Relay = (request: unknown) => Promise<TerminalReply>;
 

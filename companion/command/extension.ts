@@ -5,9 +5,8 @@ import { errorMessage } from "../../lib/connection/failure";
 import type { TerminalReply, TerminalRequests, TerminalStatus } from "../../lib/connection/terminal-protocol";
 import { listedCompanions, type RunningCompanion } from "../running";
 
-const STATUS_MS = 5000;
-/** Longer than the extension takes to give up on a server. */
-const OTHER_MS = 60_000;
+/** How long each request may take. A minute is longer than the extension takes to give up on a server. */
+const TIMEOUTS_MS = { status: 5000, pair: 60_000, checkServer: 60_000, connectServer: 60_000, backUp: 600_000 };
 
 /** Nothing listens: the companion was killed. */
 class NotRunning extends Error {}
@@ -54,8 +53,7 @@ function exchange(folder: string, companion: RunningCompanion, request: object, 
 
 async function reach(folder: string, companion: RunningCompanion): Promise<Extension> {
   const ask: Extension["ask"] = async (name, ...args) => {
-    const timeoutMs = name === "status" ? STATUS_MS : OTHER_MS;
-    const reply: TerminalReply = JSON.parse(await exchange(folder, companion, { ask: name, args }, timeoutMs));
+    const reply: TerminalReply = JSON.parse(await exchange(folder, companion, { ask: name, args }, TIMEOUTS_MS[name]));
     if ("error" in reply) throw new Error(reply.error);
     return reply.result as ReturnType<TerminalRequests[typeof name]>;
   };
@@ -71,13 +69,21 @@ const byUse = (a: Extension, b: Extension): number =>
   messagesIn(b) - messagesIn(a) ||
   a.browser.localeCompare(b.browser);
 
+/** Two profiles of one browser are told apart by the random end of their backups' names. */
+const withDistinctNames = (all: RunningCompanion[]): RunningCompanion[] =>
+  all.map((one) =>
+    all.some(({ browser, backup }) => browser === one.browser && backup !== one.backup)
+      ? { ...one, browser: `${one.browser}-${one.backup.slice(-8)}` }
+      : one,
+  );
+
 /**
  * The installs that answer, the one to use first. `browser` keeps those whose name contains it. Rejects if one is
  * running, and none answers.
  */
 export async function findExtensions(folder: string, browser = ""): Promise<Extension[]> {
   // Each is tried, because an agent's sandbox may hide other processes.
-  const companions = listedCompanions(folder).filter((one) =>
+  const companions = withDistinctNames(listedCompanions(folder)).filter((one) =>
     one.browser.toLowerCase().includes(browser.toLowerCase()),
   );
   const results = await Promise.allSettled(companions.map((companion) => reach(folder, companion)));

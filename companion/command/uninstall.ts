@@ -14,11 +14,11 @@ import { findBrowsers } from "./setup/browsers";
 async function finishBackups({ running, backups }: Folders): Promise<string | undefined> {
   try {
     const found = await findExtensions(running);
-    if (found.length === 0 && !existsSync(backups)) return "there is none";
+    if (found.length === 0 && !existsSync(backups)) return "no automatic backup was made";
     for (const extension of found) {
       await extension.ask("backUp");
       const { backup } = await extension.ask("status");
-      if (!backup) return `it is turned off in ${extension.browser}`;
+      if (!backup) return `the automatic backup is turned off in ${extension.browser}`;
       if (backup.isFailing) return `it cannot be written in ${backup.folder}`;
     }
   } catch (error) {
@@ -38,17 +38,17 @@ export async function uninstall(options: { json?: boolean; yes?: boolean }): Pro
     dialogue.done("Keptlog is not set up, so there is nothing to remove.");
     return dialogue.end({ removed: [] });
   }
-  const details = ["This removes:", ...present.map((path) => `  ${path}`), ...changes, "Backups are kept."];
-  if (!(await dialogue.confirm(details.join("\n"), "Uninstall Keptlog?"))) {
-    dialogue.failed("Nothing was removed.");
-    return dialogue.end({ removed: [] });
-  }
   const incomplete = await finishBackups(folders);
   const hasData = findBrowsers(machine, earlierConfig(machine)?.profiles ?? []).some(
     ({ installs }) => installs.length > 0,
   );
   // Without its folder, a browser cannot open the data that the backup lacks.
   const removed = present.filter((path) => !(path === chromeExtension && hasData && incomplete));
+  const details = ["This removes:", ...removed.map((path) => `  ${path}`), ...changes, "Backups are kept."];
+  if (!(await dialogue.confirm(details.join("\n"), "Uninstall Keptlog?"))) {
+    dialogue.failed("Nothing was removed.");
+    return dialogue.end({ removed: [] });
+  }
   undoChanges(changedSettings, dialogue);
   removeCompanion(machine);
   for (const path of removed) rmSync(path, { recursive: true, force: true });

@@ -7,6 +7,7 @@ import { dateTime, number } from "../../lib/format/units";
 import type { Config } from "../../lib/settings/settings";
 import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
+import { useLostFocus } from "../ui/use-lost-focus";
 import { JobProgress } from "./job-progress";
 import { LeftOutAsDeleted } from "./left-out-as-deleted";
 import type { CheckedBackup, Restore } from "./use-restore";
@@ -41,7 +42,7 @@ function Confirm({
   return (
     <Notice tone="info" live>
       <p class="break">
-        <strong>{automatic?.backup.name ?? file.name}</strong> {damaged.length === 0 && "is whole. It "}was{" "}
+        <strong>{automatic?.backup.name ?? file.name}</strong> {!automatic && "is whole. It "}was{" "}
         {automatic ? "last saved" : "made"} on {dateTime(header.createdAt)}, and holds {plural(sessions, "session")}:{" "}
         {number(committed)} committed, {number(pending)} pending and {number(local)} local messages. Restoring adds them
         to what is here.
@@ -70,10 +71,12 @@ function Confirm({
 const RESTORED = "Restored. Keys and passwords are not in a backup: enter them again if a server needs one.";
 
 /** Shows a restore's progress, its question and its outcome. */
-export function RestoreSteps({ restore, config }: { restore: Restore; config: Config }): JSX.Element {
+export function RestoreSteps({ restore, config }: { restore: Restore; config: Config }): JSX.Element | null {
   const { job, isWriting, checked, leftOut } = restore;
+  const steps = useLostFocus<HTMLDivElement>(job.busy);
+  if (!job.busy && !job.error && !checked && !isWriting) return null;
   return (
-    <>
+    <div ref={steps} class="stack" tabIndex={-1}>
       <JobProgress job={job} label={isWriting ? "Restoring" : "Checking the backup"} />
       <Outcome action={job} done={isWriting ? RESTORED : undefined} />
       {leftOut && !job.busy && (
@@ -83,6 +86,6 @@ export function RestoreSteps({ restore, config }: { restore: Restore; config: Co
         />
       )}
       {checked && !job.busy && <Confirm checked={checked} config={config} restore={restore} />}
-    </>
+    </div>
   );
 }

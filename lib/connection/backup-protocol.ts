@@ -1,4 +1,4 @@
-// The requests with which the extension keeps its automatic backup. The companion stores the files, and reads none.
+// The requests with which the extension keeps its automatic backup. The companion stores the files, and parses none.
 
 export const SETTINGS_FILE = "settings.jsonl.gz";
 export const MEMORIES_FILE = "memories.jsonl.gz";
@@ -34,6 +34,8 @@ export interface BackupRequests {
   /** `bytes` is Base64. The last chunk replaces the file, in one step. "gone" means that the folder was deleted. */
   writeBackupFile(file: BackupFile, offset: number, bytes: string, isLast: boolean): "written" | "gone";
   readBackupFile(file: BackupFile, offset: number): { bytes: string; atEnd: boolean };
+  /** Those of the paths that cannot be read, or whose gzip checksum is wrong. */
+  findDamagedFiles(backup: string, paths: string[]): string[];
   /** Moves a file to `PATH.pruned/TIME.jsonl.gz`, where later writes do not replace it. Repeating this changes nothing. */
   archiveBackupFile(file: BackupFile, time: number): void;
   /** Removes everything that `archiveBackupFile` has kept of a file. */

@@ -53,6 +53,7 @@ export function createAutomaticBackup(ctx: JobContext, host: Host, startJob: Sta
     },
     async updateBackup() {
       connected();
+      await host.lock("backup", async () => current?.writer.checkAgain());
       while ((await step(true)) === 0);
     },
     listBackupFiles: async (backup) => listBackupFiles(connected(), backup),

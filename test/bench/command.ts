@@ -85,7 +85,7 @@ async function reportWholeBackup(browser, { ext, folder, home, open, waitFor }, 
   const page = await next.open("options.html");
   const shows = (words) => until(words, async () => (await text(page, "#start")).includes(words), LONG_MS);
   await press(page, "Restore the backup…");
-  const checking = await secondsFor(() => shows("is whole"));
+  const checking = await secondsFor(() => shows("Restoring adds"));
   await press(page, `Restore ${count.toLocaleString("en")} sessions`);
   const restoring = await secondsFor(() => shows("Restored."));
   console.log(

@@ -6,7 +6,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { foldersBeside } from "../../companion/folders.ts";
 import { companionFolderOn } from "../../companion/install/systems.ts";
 import { runningCompanions } from "../../companion/running.ts";
-import { readConfig } from "../../lib/store/core/meta.ts";
+import { getMeta, readConfig } from "../../lib/store/core/meta.ts";
 import { running } from "../fakes/running.ts";
 import { companionIn, machineIn } from "../rig/companion.ts";
 import { scratch, until } from "../rig/process.ts";
@@ -52,9 +52,10 @@ export function newComputer(name = "it's a home") {
       const [id] = JSON.parse(readFileSync(join(folders.companion, "setup.json"))).chromiumIds;
       const companion = Object.assign(companionIn(home, id), { browser });
       const k = await running({ listening: false, engines: [], host: { companion }, ...options });
-      const own = () => runningCompanions(folders.running).find((one) => one.browser === browser);
+      const { name } = await until("the connection", () => getMeta(k.db, "backup"));
+      const own = () => runningCompanions(folders.running).find(({ backup }) => backup === name);
       await until("the socket", own);
-      await until("the listing", async () => (await k.db.meta.get("companion")).value.folders);
+      await until("the listing", async () => (await getMeta(k.db, "companion")).folders);
       async function close() {
         k.stop();
         await until("the companion to end", () => !own());

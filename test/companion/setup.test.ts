@@ -102,6 +102,7 @@ test("it waits for the browser, asks before each change, sends no history, and i
   const agreeing = computer.start(["setup"]);
   agreeing.type("y\nyes\n");
   const { code, output } = await agreeing.ended;
+  expect(output).toContain("What was said before now is not sent (messages: 2)");
   expect(output).toMatch(/plugin.autoCapture: not set → false[\s\S]*Change it\?/);
   expect([code, output.includes("ov-key"), k.secrets().memoryKey]).toEqual([0, false, "ov-key-that-stays-unseen"]);
   expect(JSON.parse(computer.read(CLIENT)).plugin).toMatchObject({ autoCapture: false, autoCommitOnCompact: false });
@@ -118,12 +119,12 @@ test("it waits for the browser, asks before each change, sends no history, and i
   expect(readdirSync(backups, { recursive: true }).filter((path) => path.includes(earlier.id))).toHaveLength(1);
 });
 
-test("a file that it cannot parse is refused, and the rest is done", async () => {
+test("a file that it cannot parse is refused, and no server is guessed", async () => {
   const computer = await withPlugin('{"url": oops}');
   const k = await computer.openBrowser();
   const { code, failed } = await computer.json("setup", "--yes");
   expect([code, failed]).toEqual([1, [expect.stringMatching(/ovcli.conf: it is not valid JSON/)]]);
-  expect([computer.read(CLIENT), (await k.connection()).url]).toEqual(['{"url": oops}', DEFAULT_MEMORY]);
+  expect([computer.read(CLIENT), await k.connection()]).toEqual(['{"url": oops}', null]);
 });
 
 test.each([
@@ -188,6 +189,22 @@ test("uninstalling leaves the extension's folder while a browser has data there 
   );
   expect((await computer.json("uninstall")).next[0]).toContain("The extension stays");
   expect([extension, computer.folders.companion].map((folder) => existsSync(folder))).toEqual([true, false]);
+});
+
+test("it warns of what would keep the plugin capturing, and names the step for a further browser", async () => {
+  const computer = await withPlugin("// Mine\n{}");
+  const settings = { enabledPlugins: { "openviking-memory@openviking": true }, env: { OPENVIKING_AUTO_CAPTURE: "1" } };
+  computer.write(".claude/settings.json", JSON.stringify(settings));
+  const [first, second] = ["first", "second"].map((name) => join(computer.home, name));
+  const installed = { [SOME_ID]: { path: computer.folders.chromeExtension } };
+  computer.write("first/Default/Preferences", JSON.stringify({ extensions: { settings: installed } }));
+  await computer.openBrowser();
+  expect((await computer.json("setup", "--yes", "--profile", first, "--profile", second)).next).toEqual([
+    expect.stringContaining(`${second} did not exist`),
+    expect.stringContaining(`${second}, open chrome://extensions`),
+    expect.stringContaining("has comments"),
+    expect.stringMatching(/Remove OPENVIKING_AUTO_CAPTURE from .*settings.json/),
+  ]);
 });
 
 test("an update of the companion reaches a running browser", async () => {

@@ -62,6 +62,10 @@ test("of several browsers it picks the one that delivers, says which, and takes 
   await (await computer.openBrowser({ browser: "Firefox" })).commands.connectMemory(LOGIN);
   expect((await computer.run("status")).stdout).toMatch(/in Firefox. It also runs in Brave/);
   expect((await computer.json("status", "--browser", "brave")).browser).toBe("Brave");
+  await computer.openBrowser({ browser: "Brave" });
+  await expect.poll(async () => new Set((await computer.json("status")).otherBrowsers).size).toBe(2);
+  for (const name of (await computer.json("status")).otherBrowsers)
+    expect((await computer.json("status", "--browser", name)).browser).toBe(name);
 });
 
 test("an unknown command or option is refused with its name", async () => {

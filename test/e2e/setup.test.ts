@@ -139,6 +139,7 @@ inEachBrowser("keptlog setup", (name) => {
       await press(page, "Restore the backup…");
       await press(page, "Restore 5 sessions");
       await expect.poll(() => text(page, "#start")).toContain("Restored.");
+      await expect.poll(() => page.evaluate("document.activeElement.textContent")).toMatch(/^\s*Restored/);
       expect((await setup.ended).code).toBe(0);
       await expect.poll(computer.archivedPrompts).toEqual(Array(4).fill(["First", "Between"]));
       await expect.poll(computer.status).toMatchObject({ verdict: "ok", messages: { pending: 0, committed: 16 } });

@@ -20,7 +20,7 @@ export async function backingUp(k) {
   await setMeta(k.db, "backup", { name: NAME, others: [] });
   const companion = {
     async ask(ask, ...args) {
-      const result = requests[ask](...args);
+      const result = await requests[ask](...args);
       await backup.onRequest?.(ask, ...args);
       return result;
     },
@@ -32,6 +32,7 @@ export async function backingUp(k) {
     /** Runs after the companion has done a request, before its reply arrives. */
     onRequest: undefined,
     step: () => writer.step(),
+    checkAgain: () => writer.checkAgain(),
     async finish() {
       while ((await writer.step(true)) === 0);
     },

@@ -200,6 +200,23 @@ test("a folder that the user deletes is filled again, and one bad file stops no 
   expect(backupFailure(await readOverview(k.db))).toBeUndefined();
 });
 
+test.each([
+  ["when asked", (_, backup) => backup.checkAgain()],
+  ["at the first start after a week", (k, backup) => backup.killAfter(100).then(() => k.wait(8 * DAY))],
+])("missing, empty and cut files are written again %s", async (_, bringAbout) => {
+  const { k, backup } = await start();
+  const files = [1, 2, 3].map((n) => join(backup.folder, backupPathOf(k.claude().turn(`Turn ${n}.`).id)));
+  await k.follow();
+  await backup.finish();
+  const before = backup.texts();
+  await bringAbout(k, backup);
+  rmSync(files[0]);
+  writeFileSync(files[1], "");
+  writeFileSync(files[2], readFileSync(files[2]).subarray(0, -4));
+  await backup.finish();
+  expect(backup.texts()).toEqual(before);
+});
+
 test("a damaged file is left out and named, and without its rules the restored install is paused", async () => {
   const { k: old, backup } = await start();
   const [cut, flipped, whole] = ["Cut.", "Flipped.", "Whole."].map((prompt) => old.claude().turn(prompt));

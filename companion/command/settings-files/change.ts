@@ -21,6 +21,24 @@ const EMPTY = "{}\n";
 const textOf = (file: string): string =>
   existsSync(file) ? new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(file)) : EMPTY;
 
+/** Undefined if the file is missing, or can be read. */
+export function whyUnreadable(file: string): string | undefined {
+  try {
+    parseObject(textOf(file));
+  } catch (error) {
+    return errorMessage(error);
+  }
+}
+
+function isPlainJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Undefined if the file cannot be read. */
 export function settingsIn(file: string): unknown {
   try {
@@ -75,28 +93,43 @@ export async function offerChange(
     writeIfChanged(list, JSON.stringify(changes, null, 2), PRIVATE_FILE);
     rewrite(file, withEdits(text, edits));
     dialogue.done(`Changed ${file}, to ${purpose}.`);
+    if (!isPlainJson(text))
+      dialogue.next(`${file} has comments or a byte-order mark. Remove them, or its program may ignore the file.`);
   } catch (error) {
     dialogue.failed(`Did not change ${file}: ${errorMessage(error)}. Correct that, and run “keptlog setup” again.`);
   }
 }
 
+/** The changes to each file, oldest first. A file has several if another program rewrote it between two setups. */
+function changesByFile(list: string): [file: string, ChangedFile[]][] {
+  const changes = changesIn(list);
+  return [...new Set(changes.map(({ file }) => file))].map((file) => [
+    file,
+    changes.filter((one) => one.file === file),
+  ]);
+}
+
 /** The files and values that `undoChanges` would set back. */
 export const describeChanges = (list: string): string[] =>
-  changesIn(list).flatMap(({ file, edits }) => [`In ${file}, these are set back:`, ...describeEdits(edits, "undo")]);
+  changesByFile(list).flatMap(([file, changes]) => {
+    const latest = new Map(changes.flatMap(({ edits }) => edits).map((edit) => [edit.path.join(), edit]));
+    return [`In ${file}, these are set back:`, ...describeEdits([...latest.values()], "undo")];
+  });
 
 /** A change that cannot be undone stays in the list, for another try. */
 export function undoChanges(list: string, dialogue: Dialogue): void {
   const left: ChangedFile[] = [];
-  for (const change of changesIn(list).reverse()) {
-    const { file, wasMissing, edits } = change;
+  for (const [file, changes] of changesByFile(list).filter(([changed]) => existsSync(changed))) {
     try {
-      if (!existsSync(file)) continue;
-      const text = withoutEdits(textOf(file), edits);
-      if (wasMissing && text === EMPTY) rmSync(file);
+      const text = withoutEdits(
+        textOf(file),
+        changes.flatMap(({ edits }) => edits),
+      );
+      if (changes.some(({ wasMissing }) => wasMissing) && text === EMPTY) rmSync(file);
       else rewrite(file, text);
       dialogue.done(`Undid the change to ${file}.`);
     } catch (error) {
-      left.unshift(change);
+      left.push(...changes);
       dialogue.failed(
         `Did not change ${file}: ${errorMessage(error)}. Correct that, and run “keptlog uninstall” again.`,
       );

@@ -8,7 +8,7 @@ import type { Machine } from "../../install/systems";
 import type { Dialogue } from "../dialogue";
 import type { Extension } from "../extension";
 import { describeProblem } from "../output";
-import { settingsIn } from "../settings-files/change";
+import { settingsIn, whyUnreadable } from "../settings-files/change";
 
 const DEFAULT_PORT = 1933;
 const LOOK_MS = 1000;
@@ -20,7 +20,7 @@ export const clientSettingsFile = (machine: Machine): string =>
   machine.env.OPENVIKING_CLI_CONFIG_FILE || join(openVikingFolder(machine), "ovcli.conf");
 
 /** The server that OpenViking's own clients would use. */
-export function configuredServer(machine: Machine): ServerLogin {
+function configuredServer(machine: Machine): ServerLogin {
   const { env } = machine;
   const client = settingsIn(clientSettingsFile(machine));
   const server = settingsIn(env.OPENVIKING_CONFIG_FILE || join(openVikingFolder(machine), "ov.conf"));
@@ -55,12 +55,22 @@ async function check(
 
 /** Resolves with whether Keptlog is connected to the server that OpenViking's plugins use. */
 export async function connectServer(
-  login: ServerLogin,
+  machine: Machine,
   extension: Extension,
   dialogue: Dialogue,
   waitUntil: number,
 ): Promise<boolean> {
+  const [file, login] = [clientSettingsFile(machine), configuredServer(machine)];
+  const unreadable = whyUnreadable(file);
+  if (unreadable) {
+    dialogue.failed(
+      `Did not use or change ${file}: ${unreadable}. It names your memory server, so correct it, and run “keptlog setup” again.`,
+    );
+    return false;
+  }
   let checked = await check(login, extension, dialogue, waitUntil);
+  const { pending } = (await extension.ask("status")).messages;
+  const wasFound = checked.outcome === "found";
   if (checked.outcome === "found") {
     const details = [
       `Found OpenViking ${checked.version} at ${checked.url}. Once it is connected, Keptlog sends it what is said from now on,`,
@@ -75,6 +85,10 @@ export async function connectServer(
       );
   }
   if (checked.outcome === "connected") dialogue.done(`The memory server at ${checked.url} is connected.`);
+  if (checked.outcome === "connected" && wasFound && pending > 0)
+    dialogue.next(
+      `What was said before now is not sent (messages: ${pending}). To send it, press “Change…” under “Memory server” in Keptlog's settings.`,
+    );
   if (checked.outcome === "refused") dialogue.next(describeProblem(checked.advice));
   return checked.outcome === "connected";
 }

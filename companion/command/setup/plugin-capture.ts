@@ -3,7 +3,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { field } from "../../../lib/connection/fields";
+import { field, textField } from "../../../lib/connection/fields";
 import type { TerminalStatus } from "../../../lib/connection/terminal-protocol";
 import type { CompanionConfig } from "../../config";
 import type { Machine } from "../../install/systems";
@@ -15,6 +15,7 @@ import { OPENCODE, openCodeFolders } from "./opencode";
 
 const PLUGIN = "openviking-memory@";
 const RECALL_ONLY = { autoCapture: false, autoCommitOnCompact: false, recallCompress: "off", recallDedupTurns: 0 };
+const OVERRIDE = "OPENVIKING_AUTO_CAPTURE";
 const PURPOSE = "turn off the capture of OpenViking's plugin";
 
 const openCodePluginFile = (machine: Machine): string =>
@@ -77,6 +78,13 @@ export async function offerToStopCapture(
     dialogue.next(
       `OpenViking's plugin still captures. Once Keptlog records ${[...waiting].join(" and ")} and delivers to the same server, run “keptlog setup” again to turn that off.`,
     );
-  if (changes.length > 0 && process.env.OPENVIKING_AUTO_CAPTURE)
-    dialogue.next("Remove OPENVIKING_AUTO_CAPTURE from your environment: it overrides the plugin's settings.");
+}
+
+export function warnOfOverride(machine: Machine, config: CompanionConfig, dialogue: Dialogue): void {
+  if (agentsWithPlugin(machine, config).length === 0) return;
+  const claudeSettings = join(config.folders["claude-code"] ?? "", "settings.json");
+  const places = { "your environment": machine.env, [claudeSettings]: field(settingsIn(claudeSettings), "env") };
+  for (const [place, variables] of Object.entries(places))
+    if (/^(?!0$|false$)./i.test(textField(variables, OVERRIDE) ?? ""))
+      dialogue.next(`Remove ${OVERRIDE} from ${place}: it keeps the plugin capturing, whatever its settings say.`);
 }

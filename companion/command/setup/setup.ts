@@ -15,9 +15,9 @@ import { describeChoice, type Extension, findExtensions } from "../extension";
 import { startStep, updateSteps } from "./browser-step";
 import { findBrowsers, sandboxedBrowsers } from "./browsers";
 import { installFiles } from "./install-files";
-import { configuredServer, connectServer } from "./memory-server";
+import { connectServer } from "./memory-server";
 import { findOpenCode, OPENCODE, pairOpenCode } from "./opencode";
-import { offerToStopCapture, pluginChanges } from "./plugin-capture";
+import { offerToStopCapture, pluginChanges, warnOfOverride } from "./plugin-capture";
 
 export interface SetupOptions {
   json?: boolean;
@@ -65,7 +65,7 @@ async function connectAll(
   waitUntil: number,
 ): Promise<void> {
   const isPaired = await pairOpenCode(machine, extension, dialogue);
-  const isConnected = await connectServer(configuredServer(machine), extension, dialogue, waitUntil);
+  const isConnected = await connectServer(machine, extension, dialogue, waitUntil);
   const expected = findAgents(machine, config).flatMap(({ agent }) => (agent !== OPENCODE || isPaired ? agent : []));
   const status = await poll(
     () => extension.ask("status"),
@@ -76,6 +76,7 @@ async function connectAll(
   if (status.backup) dialogue.done(`A backup is kept in ${status.backup.folder}`);
   const changes = pluginChanges(machine, config);
   await offerToStopCapture(changes, isConnected ? status : undefined, folders.changedSettings, dialogue);
+  warnOfOverride(machine, config, dialogue);
   dialogue.say("\n“keptlog status” says at any time whether all is well.");
 }
 
@@ -85,15 +86,21 @@ export async function setup(options: SetupOptions): Promise<number> {
   const profiles = (options.profile ?? []).map((folder) => resolve(folder));
   const remembered = earlierConfig(machine)?.profiles.filter((folder) => existsSync(folder)) ?? [];
   const browsers = findBrowsers(machine, [...profiles, ...remembered]);
+  const missing = profiles.filter((folder) => !existsSync(folder));
   const wereRunning = runningCompanions(folders.running);
   // The build puts the extensions beside the command's own files.
   const files = installFiles(machine, folders, dirname(fileURLToPath(import.meta.url)), browsers);
   const { config, restarts } = files.companion;
 
-  const [agents, browserNames] = [findAgents(machine, config), [...new Set(browsers.map(({ name }) => name))]];
+  const [agents, browserNames] = [
+    findAgents(machine, config),
+    [...new Set(browsers.flatMap(({ name, folder }) => (missing.includes(folder) ? [] : name)))],
+  ];
   for (const { name, folder } of agents) dialogue.done(`Found ${name}, in ${folder}`);
   if (agents.length === 0) dialogue.next("No agent was found. Claude Code and Codex are recorded once you use them.");
-  if (browsers.length > 0) dialogue.done(`Found ${browserNames.join(", ")}.`);
+  if (browserNames.length > 0) dialogue.done(`Found ${browserNames.join(", ")}.`);
+  for (const folder of missing)
+    dialogue.next(`${folder} did not exist, and was made. Check that your browser uses that folder.`);
   dialogue.done(
     files.isChanged
       ? `Installed Keptlog ${VERSION} in ${files.extension}, and its companion in ${folders.companion}`
@@ -123,6 +130,10 @@ export async function setup(options: SetupOptions): Promise<number> {
     dialogue.next(startStep(browsers, files, folders));
     dialogue.say("\nWaiting for the browser. Ctrl+C stops, and “keptlog setup” goes on later.");
     found = await find(waitUntil);
+  } else if (found.length <= browsers.filter(({ installs }) => installs.length > 0).length) {
+    // Those that answer are accounted for, so a browser that the user has named does not have Keptlog yet.
+    const added = browsers.filter(({ folder, installs }) => profiles.includes(folder) && installs.length === 0);
+    if (added.length > 0) dialogue.next(startStep(added, files, folders));
   }
   const [extension] = found;
   if (extension) {

@@ -27,10 +27,14 @@ const TASKS_IN_STEP = 300;
 /** A session that keeps changing is written at most this often, and takes at most a fiftieth of the time. */
 const MIN_REWRITE_MS = 2000;
 const REST_FACTOR = 50;
+const CHECK_EVERY_MS = 7 * 86_400_000;
+const FILES_IN_CHECK = 50;
 
 export interface BackupWriter {
   /** The job's step. With `isUrgent`, it also writes what would otherwise wait for a pause. */
   step(isUrgent?: boolean): Promise<number>;
+  /** Makes the next steps look for missing and damaged files. */
+  checkAgain(): void;
 }
 
 /** A writer lasts for one connection to the companion. Its steps must not overlap. */
@@ -38,6 +42,9 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
   const { db } = ctx;
   let isOpen = false;
   let writtenHeader = "";
+  let isCheckRequested = false;
+  /** The files that a running check has yet to read. */
+  let unchecked: BackupTask["id"][] | undefined;
   /** When each file that was written, or has failed, may next be written. */
   const resting = new Map<string, number>();
   const failures = new Map<string, string>();
@@ -50,7 +57,25 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     const missing = ids.filter((id) => !present.has(backupPathOf(id)));
     await queueForBackup(db, missing, "changed", 0);
     await changeBackupStatus(db, { folder });
-    [isOpen, writtenHeader] = [true, ""];
+    const { checkedAt = 0 } = (await getMeta(db, "backup")) ?? {};
+    if (isCheckRequested || checkedAt + CHECK_EVERY_MS < ctx.now())
+      unchecked = ids.filter((id) => present.has(backupPathOf(id)));
+    [isOpen, writtenHeader, isCheckRequested] = [true, "", false];
+  }
+
+  /** Queues the damaged ones among the next few files, while the browser still has good copies. */
+  async function checkNext(ids: BackupTask["id"][]): Promise<void> {
+    const next = ids.splice(-FILES_IN_CHECK);
+    const damaged = await companion.ask("findDamagedFiles", backup, next.map(backupPathOf));
+    await queueForBackup(
+      db,
+      next.filter((id) => damaged.includes(backupPathOf(id))),
+      "changed",
+      0,
+    );
+    if (ids.length > 0) return;
+    unchecked = undefined;
+    await changeBackupStatus(db, { checkedAt: ctx.now() });
   }
 
   async function writeSettings(): Promise<boolean> {
@@ -101,6 +126,7 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
   async function work(isUrgent: boolean, retryMs: number): Promise<number> {
     if (!isOpen) await open();
     const hasNewSettings = await writeSettings();
+    if (unchecked) await checkNext(unchecked);
     for (const [id, until] of resting) if (until <= ctx.elapsed()) resting.delete(id);
     // While the companion reads a backlog, the agents' own files still have everything.
     const isReading = !isUrgent && (await getMeta(db, "companion"))?.backlog !== undefined;
@@ -109,11 +135,14 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     for (const id of ids) if (await writeIfDue(id, isUrgent, retryMs)) written++;
     const [failure] = failures.values();
     await report(failure, hasNewSettings || written > 0);
-    if (written > 0) return 0;
+    if (written > 0 || unchecked) return 0;
     return ctx.now() + Math.min(...ids.map((id) => (resting.get(id) ?? 0) - ctx.elapsed()));
   }
 
   return {
+    checkAgain() {
+      [isOpen, isCheckRequested] = [false, true];
+    },
     async step(isUrgent = false) {
       const { backUpAutomatically, delays } = (await readConfig(db)).settings;
       if (!backUpAutomatically || companion.gone) return NEVER;

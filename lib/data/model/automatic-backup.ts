@@ -9,6 +9,8 @@ export interface BackupStatus {
   /** Absent until the companion has created it. */
   folder?: string;
   savedAt?: number;
+  /** When every file was last checked for damage. */
+  checkedAt?: number;
   /** Why the last write failed. */
   failure?: string;
   /** The backups of other installs on this computer, newest first. */

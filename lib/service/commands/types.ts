@@ -61,7 +61,7 @@ export interface MemoryEditCommands {
 export interface BackupCommands {
   /** Looks again for the backups of other installs, and stores what it finds in the backup's status. */
   findBackups(): Promise<void>;
-  /** Writes everything that this install's backup lacks. A failure is stored in the status, and not thrown. */
+  /** Checks this install's backup, and writes all that it lacks. A failure is stored in the status, and not thrown. */
   updateBackup(): Promise<void>;
   listBackupFiles(backup: string): Promise<string[]>;
   readBackupFiles(backup: string, ...wanted: Parameters<BackupSource["read"]>): ReturnType<BackupSource["read"]>;
