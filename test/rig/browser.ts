@@ -1,8 +1,8 @@
 // The built extension in a real browser.
-import { createHash } from "node:crypto";
-import { readdirSync, realpathSync, renameSync, statSync } from "node:fs";
+import { readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
+import { chromiumIdOf } from "../../companion/command/setup/chromium-id.ts";
 import type { Commands } from "../../lib/service/commands/types.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
 import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./browser-flags.ts";
@@ -56,7 +56,7 @@ export function chromiumArgs(options: BrowserOptions): string[] {
   const { profile, extension = buildFolder("chromium") } = options;
   const rules = redirects(options).map(([from, to]) => `MAP 127.0.0.1:${from} 127.0.0.1:${to}`);
   return [
-    ...(profile && loadsByItself(profile, chromiumId(extension)) ? [] : [`--load-extension=${extension}`]),
+    ...(profile && loadsByItself(profile, chromiumIdOf(extension)) ? [] : [`--load-extension=${extension}`]),
     ...(rules.length ? [`--host-resolver-rules=${[...rules, "MAP *.test 127.0.0.1"].join(",")}`] : []),
     ...[
       "--disable-background-networking",
@@ -112,12 +112,6 @@ export interface Extension {
   close(): Promise<void>;
   /** Kills the browser with SIGKILL. */
   kill(): Promise<void>;
-}
-
-/** Chromium names an unpacked extension after its path. */
-export function chromiumId(folder: string): string {
-  const hash = createHash("sha256").update(realpathSync(folder)).digest("hex").slice(0, 32);
-  return hash.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)));
 }
 
 export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Extension> {
@@ -176,7 +170,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   } else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
-    origin = `chrome-extension://${branded || options.reload ? await install(extension) : chromiumId(extension)}`;
+    origin = `chrome-extension://${branded || options.reload ? await install(extension) : chromiumIdOf(extension)}`;
   }
 
   async function open(path: string, viewport?: Viewport): Promise<Page> {

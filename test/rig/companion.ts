@@ -2,13 +2,14 @@
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { chromiumIdOf } from "../../companion/command/setup/chromium-id.ts";
 import { frameOf, onFrames } from "../../companion/frames.ts";
 import { type Machine, registrationsOn } from "../../companion/install/systems.ts";
 import type { CompanionHost } from "../../lib/service/host.ts";
 import { COMPANION_FILE, type Request } from "../../lib/sources/jsonl/companion-protocol.ts";
 import { version } from "../../package.json";
 import { buildCompanion } from "../../scripts/build-companion.ts";
-import { buildFolder, chromiumId } from "./browser.ts";
+import { buildFolder } from "./browser.ts";
 import { own, scratch, WINDOWS } from "./process.ts";
 
 export const SOME_ID = "abcdefghijklmnopabcdefghijklmnop";
@@ -87,7 +88,7 @@ export function companionIn(home: string, id = SOME_ID): Started {
 
 /** A profile in which Chromium has granted the permission. Its own dialog cannot be answered without a screen. */
 export function grantedProfile(): { profile: string; id: string } {
-  const [profile, id] = [scratch("chromium"), chromiumId(buildFolder("chromium"))];
+  const [profile, id] = [scratch("chromium"), chromiumIdOf(buildFolder("chromium"))];
   const granted = { api: ["nativeMessaging"] };
   const settings = { [id]: { granted_permissions: granted, active_permissions: granted } };
   mkdirSync(join(profile, "Default"));

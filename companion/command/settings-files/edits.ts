@@ -30,6 +30,7 @@ export function editsFor(text: string, wanted: Wanted[]): Edit[] {
         edits.push({ path: upTo, before: jsonAt(edited, upTo), after: isLast ? JSON.stringify(value) : NEW_OBJECT });
     }
   }
+  // This throws if the last edit cannot be made.
   withEdits(text, edits);
   return edits;
 }

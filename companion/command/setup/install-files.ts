@@ -3,20 +3,13 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { COMPANION_FILE } from "../../../lib/sources/jsonl/companion-protocol";
-import { FIREFOX_ID } from "../../config";
 import { PRIVATE_FOLDER } from "../../files";
 import type { Folders } from "../../folders";
 import { type Installed, install } from "../../install/install";
 import type { Machine } from "../../install/systems";
 import type { Browser } from "./browsers";
-import {
-  chromiumIdOf,
-  readBuild,
-  refuseNewerIn,
-  withCompanionOn,
-  writeFirefoxPackage,
-  writeFolder,
-} from "./place-extension";
+import { chromiumIdOf } from "./chromium-id";
+import { readBuild, refuseNewerIn, withCompanionOn, writeFirefoxPackage, writeFolder } from "./place-extension";
 
 export interface InstalledFiles {
   /** The folder for Chrome: an existing install's, if there is one. */
@@ -48,7 +41,7 @@ export function installFiles(machine: Machine, folders: Folders, builds: string,
   const firefox = withCompanionOn(readBuild(join(builds, "firefox-mv3")));
   const isFirefoxPackageNew = writeFirefoxPackage(folders.firefoxPackage, firefox);
 
-  const ids = [...targets.map(chromiumIdOf), FIREFOX_ID, ...installs.map(({ id }) => id)];
+  const ids = [...targets.map(chromiumIdOf), ...installs.map(({ id }) => id)];
   const profiles = browsers.flatMap(({ family, folder }) => (family === "chromium" ? folder : []));
   const companion = install(machine, join(builds, "chrome-mv3", COMPANION_FILE), ids, profiles);
   return {

@@ -1,7 +1,6 @@
 // Finds the user's OpenViking in its own settings, and offers to connect it. The extension decides whether it may.
 
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { numberField, textField } from "../../../lib/connection/fields";
 import type { ServerCheck, ServerLogin } from "../../../lib/connection/terminal-protocol";
 import type { Machine } from "../../install/systems";
@@ -9,6 +8,7 @@ import type { Dialogue } from "../dialogue";
 import type { Extension } from "../extension";
 import { describeProblem } from "../output";
 import { settingsIn, whyUnreadable } from "../settings-files/change";
+import { poll } from "./poll";
 
 const DEFAULT_PORT = 1933;
 const LOOK_MS = 1000;
@@ -40,17 +40,19 @@ async function check(
   dialogue: Dialogue,
   waitUntil: number,
 ): Promise<ServerCheck> {
-  let checked = await extension.ask("checkServer", login);
+  const checked = await extension.ask("checkServer", login);
   if (checked.outcome !== "restore first") return checked;
   dialogue.next(
     `${describeProblem(checked.advice)}\nThe memory server is connected only after you have restored it, or pressed “Start without it”.`,
   );
-  if (Date.now() < waitUntil) dialogue.say("\nWaiting for that. Ctrl+C stops, and “keptlog setup” goes on later.");
-  while (checked.outcome === "restore first" && Date.now() < waitUntil) {
-    await sleep(LOOK_MS);
-    checked = await extension.ask("checkServer", login);
-  }
-  return checked;
+  if (Date.now() >= waitUntil) return checked;
+  dialogue.say("\nWaiting for that. Ctrl+C stops, and “keptlog setup” goes on later.");
+  return poll(
+    () => extension.ask("checkServer", login),
+    ({ outcome }) => outcome !== "restore first",
+    waitUntil,
+    LOOK_MS,
+  );
 }
 
 /** Resolves with whether Keptlog is connected to the server that OpenViking's plugins use. */

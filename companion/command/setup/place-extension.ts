@@ -1,8 +1,7 @@
 // Copies the built extensions out of the package, which npm may move or clear. Chrome ties an extension's data to its
 // folder's path, so that folder must stay.
 
-import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { zipSync } from "fflate";
 import { textField } from "../../../lib/connection/fields";
@@ -58,11 +57,3 @@ export function writeFolder(folder: string, build: Map<string, Buffer>): boolean
 
 export const writeFirefoxPackage = (file: string, build: Map<string, Buffer>): boolean =>
   writeIfChanged(file, zipSync(Object.fromEntries(build), { level: 1, mtime: ZIP_TIME }));
-
-/** Chromium names an unpacked extension after its real path. */
-export function chromiumIdOf(folder: string): string {
-  const path = realpathSync.native(folder);
-  const bytes = Buffer.from(path, process.platform === "win32" ? "utf16le" : "utf8");
-  const hash = createHash("sha256").update(bytes).digest("hex").slice(0, 32);
-  return hash.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)));
-}

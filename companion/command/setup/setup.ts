@@ -2,7 +2,6 @@
 
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { type CompanionConfig, VERSION } from "../../config";
 import { type Folders, foldersBeside } from "../../folders";
@@ -18,6 +17,7 @@ import { installFiles } from "./install-files";
 import { connectServer } from "./memory-server";
 import { findOpenCode, OPENCODE, pairOpenCode } from "./opencode";
 import { offerToStopCapture, pluginChanges, warnOfOverride } from "./plugin-capture";
+import { poll } from "./poll";
 
 export interface SetupOptions {
   json?: boolean;
@@ -29,16 +29,6 @@ export interface SetupOptions {
 const USER_MS = 15 * 60_000;
 /** Long enough for a companion to restart, or for the extension to try a new connection. */
 const SETTLE_MS = 10_000;
-const LOOK_MS = 200;
-
-/** Resolves with the last result, even if that was not accepted in time. */
-async function poll<T>(read: () => T | Promise<T>, isAccepted: (value: T) => boolean, until: number): Promise<T> {
-  for (;;) {
-    const value = await read();
-    if (isAccepted(value) || Date.now() >= until) return value;
-    await sleep(LOOK_MS);
-  }
-}
 
 function findAgents(machine: Machine, config: CompanionConfig): { agent: string; name: string; folder: string }[] {
   const openCode = findOpenCode(machine);
