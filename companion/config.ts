@@ -40,6 +40,8 @@ export interface CompanionConfig {
    */
   folders: Record<string, string>;
   otherFolders: OtherFolder[];
+  /** The user has agreed in `keptlog setup` that agents are given memories and history. */
+  hasAgreedToAgents?: boolean;
 }
 
 /** An earlier release did not store every field. */

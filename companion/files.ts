@@ -6,11 +6,14 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 
 /** Only the user may open the folder, or the file. */
 export const PRIVATE_FOLDER = 0o700;
@@ -35,6 +38,11 @@ export function writeIfChanged(file: string, content: string | Uint8Array, mode 
   writeFileSync(temporary, content, { mode });
   replaceFile(file, temporary);
   return true;
+}
+
+export function removeOlderThan(folder: string, ms: number): void {
+  for (const file of (existsSync(folder) ? readdirSync(folder) : []).map((name) => join(folder, name)))
+    if ((statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < Date.now() - ms) rmSync(file, { force: true });
 }
 
 /** For a file that may be missing, half written or another program's. Undefined unless it holds JSON. */

@@ -2,6 +2,10 @@
 // environment variables.
 
 import { dirname, join } from "node:path";
+import { BRIEFS_FOLDER } from "../lib/transcript/brief-file";
+
+export const COMPANION_FOLDER = "keptlog-companion";
+export const COMMAND_FOLDER = "command";
 
 export interface Folders {
   companion: string;
@@ -14,6 +18,11 @@ export interface Folders {
   firefoxPackage: string;
   /** Lists what `keptlog setup` changed in other programs' settings. */
   changedSettings: string;
+  /** The copy of the `keptlog` command that agents run. */
+  command: string;
+  briefs: string;
+  /** Notes what the hook has told the user in each session. */
+  notices: string;
 }
 
 export function foldersBeside(companion: string): Folders {
@@ -26,5 +35,8 @@ export function foldersBeside(companion: string): Folders {
     chromeExtension: join(data, "extension"),
     firefoxPackage: join(data, "keptlog.xpi"),
     changedSettings: join(data, "changed-settings.json"),
+    command: join(data, COMMAND_FOLDER),
+    briefs: join(data, BRIEFS_FOLDER),
+    notices: join(data, "notices"),
   };
 }

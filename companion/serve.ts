@@ -10,6 +10,7 @@ import {
   type Requests,
 } from "../lib/sources/jsonl/companion-protocol";
 import { backupRequests } from "./backups";
+import { keepRemovingOldBriefs, saveBrief } from "./briefs";
 import { ABILITIES, type CompanionConfig, VERSION } from "./config";
 import type { Folders } from "./folders";
 import { frameOf, onFrames } from "./frames";
@@ -56,10 +57,12 @@ export function serve(config: CompanionConfig, folders: Folders, caller: string[
     hello() {
       if (!isNotifying) setImmediate(() => startNotifying(homes, send));
       isNotifying = true;
-      return { protocol: PROTOCOL, abilities: ABILITIES, version: VERSION, installedAt: config.installedAt };
+      const { installedAt, hasAgreedToAgents } = config;
+      return { protocol: PROTOCOL, abilities: ABILITIES, version: VERSION, installedAt, hasAgreedToAgents };
     },
     read: (file, from) => readChunk(homes, file, from),
     locate: (asked) => asked.map((folder) => locate(folder, taskFolders)),
+    saveBrief: (sessionId, text) => saveBrief(folders.briefs, sessionId, text),
     ...terminalRequests(folders),
     ...backupRequests(folders),
   };
@@ -72,6 +75,7 @@ export function serve(config: CompanionConfig, folders: Folders, caller: string[
       send({ id, error: errorMessage(error) });
     }
   }
+  keepRemovingOldBriefs(folders.briefs);
   onFrames(process.stdin, (request: Request) => void answer(request));
   // Standard input also ends when the browser is killed.
   process.stdin.on("end", () => process.exit());

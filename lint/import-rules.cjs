@@ -14,7 +14,7 @@ const LAYERS = [
   ["lib/jobs"],
   ["lib/recording", "lib/delivery", "lib/search", "lib/activity"],
   ["lib/memories"],
-  ["lib/withdrawal"],
+  ["lib/withdrawal", "lib/recall"],
   ["lib/data"],
   ["lib/service"],
   ["lib/platform", "lib/view"],
@@ -67,7 +67,7 @@ const rules = [
     comment: "A page reads the store, and sends a command to change it.",
     from: { path: "^(components|lib/view)/" },
     to: {
-      path: "^lib/(store/(edit|data)|jobs|recording|delivery|memories|withdrawal|data|service)/",
+      path: "^lib/(store/(edit|data)|jobs|recording|delivery|memories|withdrawal|recall|data|service)/",
       pathNot: MODEL,
       dependencyTypesNot: ["type-only"],
     },
@@ -78,7 +78,7 @@ const rules = [
     to: {
       path: "^(lib|components)/",
       pathNot:
-        "^lib/(connection/(failure|fields|\\w+-protocol)|transcript/hash|sources/jsonl/(companion-protocol|paths|reader))\\.ts$",
+        "^lib/(connection/(failure|fields|\\w+-protocol)|transcript/(hash|brief-file)|sources/jsonl/(companion-protocol|paths|reader))\\.ts$",
     },
   },
   {

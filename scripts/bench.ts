@@ -19,6 +19,7 @@ const SUITES = [
   "upgrade",
   "masking",
   "command",
+  "agents",
 ];
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { browser: { type: "string" } } });
 const unknown = positionals.find((name) => !SUITES.includes(name));

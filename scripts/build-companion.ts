@@ -10,7 +10,7 @@ import { FIREFOX_ID, ROOT } from "./tools.ts";
 
 const SHEBANG = "#!/usr/bin/env node\n";
 
-function configFor(entry: string, options: InlineConfig["build"]): InlineConfig {
+function configFor(options: InlineConfig["build"]): InlineConfig {
   const locations = SOURCES.flatMap(({ format, agent, jsonl }) => (jsonl ? { format, agent, ...jsonl.location } : []));
   const abilities = abilitiesHash(TRANSCRIPT_LOCATIONS);
   return {
@@ -20,25 +20,29 @@ function configFor(entry: string, options: InlineConfig["build"]): InlineConfig 
     publicDir: false,
     define: { BUILT_WITH: JSON.stringify({ version, firefoxId: FIREFOX_ID, locations, abilities }) },
     ssr: { noExternal: true },
-    build: { ssr: join(ROOT, entry), target: "node20", minify: false, ...options },
+    build: { target: "node20", minify: false, ...options },
   };
 }
 
 /** One file. The extension includes it, and its settings offer it as a download. */
 export async function buildCompanion(): Promise<string> {
-  const built = await build(configFor("companion/main.ts", { write: false }));
+  const built = await build(configFor({ ssr: join(ROOT, "companion/main.ts"), write: false }));
   if (!("output" in built)) throw new Error("The companion was not built into one file");
   return SHEBANG + built.output[0].code;
 }
 
-/** Empties the folder, and writes `keptlog.cjs` and its parts. CommonJS starts sooner than a module does. */
+/** Empties the folder, and writes `keptlog.cjs`, OpenCode's plugin and their parts. CommonJS starts sooner than a module. */
 export async function buildCommand(outDir: string): Promise<void> {
   const output = {
     format: "cjs",
-    entryFileNames: "keptlog.cjs",
+    entryFileNames: "[name].cjs",
     chunkFileNames: "[name].cjs",
     dynamicImportInCjs: false,
-    banner: ({ isEntry }: { isEntry: boolean }) => (isEntry ? SHEBANG : ""),
+    banner: ({ name }: { name: string }) => (name === "keptlog" ? SHEBANG : ""),
   } as const;
-  await build(configFor("companion/command/main.ts", { outDir, emptyOutDir: true, rolldownOptions: { output } }));
+  const input = {
+    keptlog: join(ROOT, "companion/command/main.ts"),
+    "opencode-plugin": join(ROOT, "companion/command/agents/opencode-plugin.ts"),
+  };
+  await build(configFor({ ssr: true, outDir, emptyOutDir: true, rolldownOptions: { input, output } }));
 }

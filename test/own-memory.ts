@@ -8,5 +8,5 @@ export async function ownMemory() {
   const [url, workspace] = inject("memory");
   const user = `u${randomUUID().slice(0, 8)}`;
   const proxy = await startProxy(url, undefined, { "x-openviking-user": user });
-  return { ...memoryClient(proxy.url, workspace, { "x-openviking-user": user }), user };
+  return { ...memoryClient(proxy.url, workspace, { "x-openviking-user": user }), user, proxy };
 }

@@ -5,14 +5,16 @@ import { errorMessage } from "../../lib/connection/failure";
 import type { TerminalReply, TerminalRequests, TerminalStatus } from "../../lib/connection/terminal-protocol";
 import { listedCompanions, type RunningCompanion } from "../running";
 
-/** How long each request may take. A minute is longer than the extension takes to give up on a server. */
-const TIMEOUTS_MS = { status: 5000, pair: 60_000, checkServer: 60_000, connectServer: 60_000, backUp: 600_000 };
+/** How long a request may take. A minute is longer than the extension takes to give up on a server. */
+const TIMEOUT_MS = 60_000;
+const OTHER_TIMEOUTS_MS: Partial<Record<keyof TerminalRequests, number>> = { status: 5000, backUp: 600_000 };
 
-/** Nothing listens: the companion was killed. */
-class NotRunning extends Error {}
+/** Nothing listens: the companion has ended, or was killed. */
+export class NotRunning extends Error {}
 
 export interface Extension {
   browser: string;
+  companion: RunningCompanion;
   /** As of when it was found. */
   status: TerminalStatus;
   ask<Ask extends keyof TerminalRequests>(
@@ -51,13 +53,22 @@ function exchange(folder: string, companion: RunningCompanion, request: object, 
   });
 }
 
+async function send(
+  folder: string,
+  companion: RunningCompanion,
+  ask: keyof TerminalRequests,
+  args: unknown[],
+): Promise<unknown> {
+  const timeoutMs = OTHER_TIMEOUTS_MS[ask] ?? TIMEOUT_MS;
+  const reply: TerminalReply = JSON.parse(await exchange(folder, companion, { ask, args }, timeoutMs));
+  if ("error" in reply) throw new Error(reply.error);
+  return reply.result;
+}
+
 async function reach(folder: string, companion: RunningCompanion): Promise<Extension> {
-  const ask: Extension["ask"] = async (name, ...args) => {
-    const reply: TerminalReply = JSON.parse(await exchange(folder, companion, { ask: name, args }, TIMEOUTS_MS[name]));
-    if ("error" in reply) throw new Error(reply.error);
-    return reply.result as ReturnType<TerminalRequests[typeof name]>;
-  };
-  return { browser: companion.browser, status: await ask("status"), ask };
+  const ask: Extension["ask"] = async (name, ...args) =>
+    (await send(folder, companion, name, args)) as ReturnType<TerminalRequests[typeof name]>;
+  return { browser: companion.browser, companion, status: await ask("status"), ask };
 }
 
 const messagesIn = ({ status: { messages } }: Extension): number =>
@@ -91,6 +102,22 @@ export async function findExtensions(folder: string, browser = ""): Promise<Exte
   const failed = results.find((result) => result.status === "rejected" && !(result.reason instanceof NotRunning));
   if (found.length === 0 && failed?.status === "rejected") throw failed.reason;
   return found.sort(byUse);
+}
+
+/** Asks the install that `findExtensions` puts first. Its status is not needed if it is the only one, and takes time. */
+export async function askFirstExtension(
+  folder: string,
+  browser: string | undefined,
+  ask: keyof TerminalRequests,
+  args: unknown[],
+): Promise<unknown> {
+  const [only, other] = listedCompanions(folder);
+  const companion = other || browser ? (await findExtensions(folder, browser))[0]?.companion : only;
+  const notRunning = new NotRunning("Keptlog is not running. Open the browser that has it, or run “keptlog setup”.");
+  if (!companion) throw notRunning;
+  return send(folder, companion, ask, args).catch((error: unknown) => {
+    throw error instanceof NotRunning ? notRunning : error;
+  });
 }
 
 export const describeChoice = ([chosen, ...others]: Extension[]): string =>

@@ -7,11 +7,18 @@ import { printable } from "./output";
 
 const USAGE = `Keptlog ${VERSION} keeps what your coding agents say, and delivers it to memory once.
 
-  keptlog setup [--yes] [--profile FOLDER]   Install or update Keptlog, and connect your agents and memory server
-  keptlog status                             Say whether all is well, what is pending, and what to do
-  keptlog uninstall [--yes]                  Undo the setup. Backups are kept
+  keptlog setup [--yes] [--agents]      Install or update Keptlog, and connect your agents and memory server
+  keptlog status                        Say whether all is well, what is pending, and what to do
+  keptlog search WORDS                  Search the sessions and memories of this folder's project
+  keptlog show SESSION [TURN]           List a session's turns, or print one. SESSION is an id, or "latest"
+  keptlog blame FILE[:LINE]             Find the conversations that changed a file, or wrote a line
+  keptlog continue SESSION --in AGENT   Print the command that starts claude, codex or opencode with a brief
+  keptlog mcp                           Serve search, read, blame and brief to an agent
+  keptlog uninstall [--yes]             Undo the setup. Backups are kept
 
-  --yes              Agree to every question. It connects only a first server on this computer, and sends no history
+  --agents           Give your agents their project's memories and history, masked
+  --yes              Agree to every other question. It connects only a first local server, and sends no history
+  --page NUMBER      A later page of search, show or blame
   --profile FOLDER   The user data folder of a further browser, such as one started with --user-data-dir
   --browser NAME     The browser to ask, if Keptlog runs in several
   --json             Print JSON. Setup then asks nothing, and does not wait for the browser`;
@@ -33,7 +40,13 @@ async function run([command, ...args]: string[]): Promise<number> {
       return (await import("./status")).status(values);
     }
     case "setup": {
-      const options = { json: flag, yes: flag, browser: text, profile: { ...text, multiple: true } } as const;
+      const options = {
+        json: flag,
+        yes: flag,
+        agents: flag,
+        browser: text,
+        profile: { ...text, multiple: true },
+      } as const;
       const { values } = parseArgs({ args, options });
       return (await import("./setup/setup")).setup(values);
     }
@@ -41,6 +54,17 @@ async function run([command, ...args]: string[]): Promise<number> {
       const { values } = parseArgs({ args, options: { json: flag, yes: flag } });
       return (await import("./uninstall")).uninstall(values);
     }
+    case "search":
+    case "show":
+    case "blame":
+      return (await import("./agents/history"))[command](args);
+    case "continue":
+      return (await import("./agents/history")).continueSession(args);
+    case "mcp":
+      parseArgs({ args, options: { json: flag } });
+      return (await import("./agents/mcp")).serveMcp();
+    case "hook":
+      return (await import("./agents/hook")).hook(args);
     default:
       throw new Error(`There is no command “${command}”. Run “keptlog --help” to see them.`);
   }

@@ -3,7 +3,7 @@
 import type { TerminalProblem } from "../../lib/connection/terminal-protocol";
 
 /** Replaces control characters, with which a file's name or a server's message could command the terminal. */
-export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, "\uFFFD");
+export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
 export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);
 

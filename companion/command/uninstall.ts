@@ -31,8 +31,11 @@ export async function uninstall(options: { json?: boolean; yes?: boolean }): Pro
   const dialogue = startDialogue({ ...options, yes: options.yes || options.json || !process.stdin.isTTY });
   const machine = thisMachine();
   const folders = foldersBeside(companionFolderOn(machine));
-  const { companion, chromeExtension, firefoxPackage, changedSettings, backups, data } = folders;
-  const present = [companion, chromeExtension, firefoxPackage].filter((path) => existsSync(path));
+  const { companion, chromeExtension, firefoxPackage, changedSettings, backups, data, command, briefs, notices } =
+    folders;
+  const present = [companion, chromeExtension, firefoxPackage, command, briefs, notices].filter((path) =>
+    existsSync(path),
+  );
   const changes = describeChanges(changedSettings);
   if (present.length + changes.length === 0) {
     dialogue.done("Keptlog is not set up, so there is nothing to remove.");
@@ -43,14 +46,16 @@ export async function uninstall(options: { json?: boolean; yes?: boolean }): Pro
     ({ installs }) => installs.length > 0,
   );
   // Without its folder, a browser cannot open the data that the backup lacks.
-  const removed = present.filter((path) => !(path === chromeExtension && hasData && incomplete));
-  const details = ["This removes:", ...removed.map((path) => `  ${path}`), ...changes, "Backups are kept."];
+  const listed = present.filter((path) => !(path === chromeExtension && hasData && incomplete));
+  const details = ["This removes:", ...listed.map((path) => `  ${path}`), ...changes, "Backups are kept."];
   if (!(await dialogue.confirm(details.join("\n"), "Uninstall Keptlog?"))) {
     dialogue.failed("Nothing was removed.");
     return dialogue.end({ removed: [] });
   }
   undoChanges(changedSettings, dialogue);
   removeCompanion(machine);
+  // An agent whose settings could not be changed still runs the command.
+  const removed = listed.filter((path) => path !== command || !existsSync(changedSettings));
   for (const path of removed) rmSync(path, { recursive: true, force: true });
   if (existsSync(data) && readdirSync(data).length === 0) rmSync(data, { recursive: true });
   for (const path of removed) dialogue.done(`Removed ${path}`);

@@ -34,7 +34,7 @@ export function earlierConfig(machine: Machine): CompanionConfig | undefined {
 
 const union = (...lists: (string[] | undefined)[]): string[] => [...new Set(lists.flatMap((list) => list ?? []))];
 
-function configFor(machine: Machine, ids: string[], profiles: string[]): CompanionConfig {
+function configFor(machine: Machine, ids: string[], profiles: string[], hasAgreedToAgents: boolean): CompanionConfig {
   const earlier = earlierConfig(machine);
   const folderOf = ({ format, variable, folder }: AgentLocation): string =>
     resolve(machine.env[variable] || earlier?.folders[format] || join(machine.home, folder));
@@ -51,6 +51,7 @@ function configFor(machine: Machine, ids: string[], profiles: string[]): Compani
       ...desktopAppFolders(machine, AGENT_LOCATIONS),
       ...(machine.platform === "win32" ? wslFolders(machine, AGENT_LOCATIONS) : []),
     ],
+    hasAgreedToAgents: hasAgreedToAgents || earlier?.hasAgreedToAgents,
   };
 }
 
@@ -79,10 +80,16 @@ export interface Installed {
 }
 
 /** Extends an earlier install, which may serve another browser. */
-export function install(machine: Machine, source: string, ids: string[], profiles: string[]): Installed {
+export function install(
+  machine: Machine,
+  source: string,
+  ids: string[],
+  profiles: string[],
+  hasAgreedToAgents = false,
+): Installed {
   const wrong = ids.find((id) => !isChromiumId(id) && !isFirefoxId(id));
   if (wrong !== undefined) throw new Error(`“${wrong}” is not the id of Keptlog. Copy the command from its settings.`);
-  const [folder, config] = [companionFolderOn(machine), configFor(machine, ids, profiles)];
+  const [folder, config] = [companionFolderOn(machine), configFor(machine, ids, profiles, hasAgreedToAgents)];
   // The program is copied, because a download folder or npm's cache may be cleared.
   const program = join(folder, COMPANION_FILE);
   const restarts = [

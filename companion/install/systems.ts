@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { posix, win32 } from "node:path";
 import { HOST_NAME } from "../../lib/sources/jsonl/companion-protocol";
+import { COMPANION_FOLDER } from "../folders";
 
 export interface Machine {
   platform: string;
@@ -30,7 +31,7 @@ export function userFoldersOn({ platform, home, env }: Machine): { config: strin
 }
 
 export const companionFolderOn = (machine: Machine): string =>
-  pathsOn(machine).join(userFoldersOn(machine).data, "keptlog-companion");
+  pathsOn(machine).join(userFoldersOn(machine).data, COMPANION_FOLDER);
 
 /** Browsers built on Chromium, with their user data folders. */
 const CHROMIUM_BROWSERS = [

@@ -20,7 +20,7 @@ export function PluginSettings(): JSX.Element {
       <Command text={'{"autoCapture": false}'} />
       <p>
         Even then, the plugin's recall sends each prompt to the memory server as a query, unmasked, and from private
-        projects too. Only removing the plugin stops that.
+        projects too. Only removing the plugin stops that. Keptlog can then do the recall, under your rules.
       </p>
     </>
   );

@@ -15,6 +15,8 @@ import type { Projects } from "./use-projects";
 
 const MAX_NAMED = 50;
 
+const isChosen: typeof keepsLocal = (rule, session, config) => isChosenProject([rule], session, config);
+
 const KINDS = {
   local: {
     label: `${LABELS.localProjects}: one folder a line`,
@@ -28,7 +30,14 @@ const KINDS = {
     pick: "Choose a recorded project",
     placeholder: "/home/you/shop",
     problemOf: chosenProblem,
-    covers: (rule, session, config) => isChosenProject([rule], session, config),
+    covers: isChosen,
+  },
+  shared: {
+    label: `${LABELS.sharedProjects}: one folder a line`,
+    pick: "Share a recorded project",
+    placeholder: "/home/you/design-system",
+    problemOf: chosenProblem,
+    covers: isChosen,
   },
 } satisfies Record<string, Record<string, unknown> & { covers: typeof keepsLocal }>;
 

@@ -16,6 +16,7 @@ import { StorageUse } from "../data/storage-use";
 import { GetStarted } from "../first-run/get-started";
 import { RestoreOffer } from "../first-run/restore-offer";
 import { TopBar } from "../frame/top-bar";
+import { AgentSettings } from "../recall/agent-settings";
 import { Connections } from "../status/connections";
 import { Diagnostics } from "../status/diagnostics";
 import { TemporaryInstall } from "../status/temporary-install";
@@ -39,6 +40,7 @@ const SECTIONS = {
   companion: FILE_BASED_AGENT_NAMES,
   memory: "Memory server",
   privacy: "What is sent",
+  agents: "What agents get",
   prices: "Your prices",
   notifications: "Notifications",
   window: "With no window open",
@@ -86,6 +88,9 @@ function Sections({ overview }: { overview: Overview }): JSX.Element {
       </Section>
       <Section id="privacy">
         <PrivacySettings config={config} />
+      </Section>
+      <Section id="agents">
+        <AgentSettings stored={config.settings} />
       </Section>
       <Section id="prices">
         <PriceEditor />

@@ -3,6 +3,7 @@ import type { DeliveryStatus } from "../../lib/delivery/model/explain-state";
 import { projectName } from "../../lib/format/project-name";
 import { commandIn } from "../../lib/format/shell";
 import { dateTime, duration } from "../../lib/format/units";
+import { isWithheldFromAgents } from "../../lib/privacy/agents";
 import { sourceOf } from "../../lib/sources/registry";
 import { isFork, type Session, titleOf } from "../../lib/transcript/session";
 import { useAction } from "../../lib/view/action";
@@ -11,6 +12,8 @@ import { sessionLink } from "../../lib/view/routes";
 import { DeleteButton } from "../data/delete-button";
 import { ExportButton } from "../data/export-button";
 import { useMarkdownOf } from "../data/use-markdown-export";
+import { Continuations } from "../recall/continuations";
+import { ContinueButton } from "../recall/continue-button";
 import { CopyButton, IconButton } from "../ui/buttons";
 import { Icon } from "../ui/icon";
 import { lazy } from "../ui/lazy";
@@ -71,6 +74,9 @@ export function SessionHeader({
             label={`Copy the command that resumes it in ${source.agent}`}
             text={() => commandIn(directory, source.resume(source.jsonl ? (parentId ?? id) : id))}
           />
+          {config.settings.answersAgents !== false && !isWithheldFromAgents(session, config) && (
+            <ContinueButton session={session} />
+          )}
           <CopyButton label="Copy the session" text={() => markdownOf({ ids: [id], depth: depth.value })} />
           <ExportButton label="Export the session" ids={() => [id]} depth={depth.value} />
           <DeleteButton label="Delete the session" sessions={[session]} connected={!!config.connection} />
@@ -91,6 +97,7 @@ export function SessionHeader({
         )}
         {!opening.value && <SessionCost id={id} />}
         <Origin session={session} fork={fork} />
+        {!opening.value && <Continuations session={session} />}
       </div>
       <div class="row wrap view-controls">{children}</div>
     </div>

@@ -1,7 +1,8 @@
 // What the `keptlog` command may ask the extension. The companion carries each request, and the extension checks it.
-// Every agent runs as the user and can ask too. So no request may give out a key or a session's text, replace a memory
-// server, or loosen a privacy rule.
+// Every agent runs as the user and can ask too. So no request may give out a key, replace a memory server, or loosen a
+// privacy rule. Only those of `agent-protocol.ts` give out a session's text.
 
+import type { AgentRequests } from "./agent-protocol";
 import type { Advice } from "./health";
 
 export interface TerminalProblem extends Advice {
@@ -22,6 +23,8 @@ export interface TerminalStatus {
   engines: { url: string; isPaired: boolean }[];
   /** The connected memory server. `isDelivering` means that it works, and that delivery is not paused. */
   server?: { url: string; isConnecting: boolean; isDelivering: boolean };
+  /** Whether agents are given memories and history. Absent until the user has chosen. */
+  answersAgents?: boolean;
   /** `waiting` counts the changes that are not in the backup yet. */
   backup?: { folder: string; savedAt?: number; waiting: number; isFailing: boolean };
 }
@@ -41,7 +44,7 @@ export type ServerCheck =
   | { outcome: "restore first"; advice: TerminalProblem }
   | { outcome: "refused"; advice: TerminalProblem };
 
-export interface TerminalRequests {
+export interface TerminalRequests extends AgentRequests {
   status(): TerminalStatus;
   /** Redeems the pairing link of an engine on this computer. */
   pair(link: string): void;
@@ -55,5 +58,5 @@ export interface TerminalRequests {
 
 export type TerminalReply = { result?: unknown } | { error: string };
 
-/** The longest request that the companion accepts. A real one is under 1 kB. */
+/** The longest request that the companion accepts. The longest real one is a recall, with its prompt. */
 export const MAX_REQUEST_BYTES = 65_536;

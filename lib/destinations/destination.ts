@@ -172,7 +172,8 @@ export interface Destination {
   /** The conversation text in one of those files, without the server's ids, timestamps and summaries. */
   conversationIn(path: string, text: string): string[];
   extraction(session: MemorySession, archive: number): Promise<Extraction>;
-  search(query: string): Promise<MemoryHit[]>;
+  /** Nearest first. With `peers`, it searches only the user's own memories and those of these projects. */
+  search(query: string, peers?: string[]): Promise<MemoryHit[]>;
   /** An extraction that is still running recreates the session when it ends. */
   remove(session: MemorySession): Promise<void>;
 }
@@ -198,6 +199,8 @@ export interface MemoryServer {
   /** Like `peerFromRoot`, from a remote's address or a typed name. Empty if it has no usable character. */
   peerFromInput(typed: string): string;
   limits: ServerLimits;
+  /** A search's hit with a lower score has nothing to do with the query. */
+  minScore: number;
   /** Matches the names of the tools with which the server's plugin lets a model write to memory. */
   writingTools: RegExp;
   /** The URL of a session in the server's own UI. */

@@ -37,6 +37,8 @@ export interface MemoryPlace {
   name: string;
   /** A recall can refer to a folder, meaning the folder's summary. */
   isFolder: boolean;
+  /** When an agent should be given a memory of this kind. */
+  use: "always" | "when relevant" | "never";
 }
 
 /** One memory that a plugin added to a prompt. */

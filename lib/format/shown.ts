@@ -13,7 +13,7 @@ export function speakerOf({ compaction, about }: Message): string {
 
 /** The label of a block that is shown separately from the author's own text, such as reasoning. */
 export function asideLabel(block: Block, agent: string): string | undefined {
-  if (block.type === "recalled") return "Recalled from memory";
+  if (block.type === "recalled") return block.byKeptlog ? "Recalled by Keptlog" : "Recalled from memory";
   if (block.type === "reasoning") return "Reasoning";
   if (block.type === "unknown") return `Part of type “${block.name}” (unknown)`;
   if (block.type !== "text" || !block.added) return undefined;

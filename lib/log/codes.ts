@@ -248,6 +248,9 @@ export const LOG_CODES = {
     source: "recorder",
     remedy: "It is asked again. Check the plugin in OpenCode's log.",
   },
+  "recall.given": { level: "info", source: "memory" },
+  "recall.answered": { level: "info", source: "memory" },
+  "recall.refused": { level: "info", source: "memory" },
 } as const satisfies Record<string, LogCodeInfo>;
 
 export type LogCode = keyof typeof LOG_CODES;

@@ -5,6 +5,7 @@ import type { Content } from "../destinations/outgoing";
 import type { Block } from "../transcript/blocks";
 import type { Role } from "../transcript/facts";
 import { canonicalJson, hash64 } from "../transcript/hash";
+import { withoutQuotations } from "../transcript/quotations";
 import { type PrivateText, privateTextIn, withoutPrivate, withoutRecalled } from "../transcript/tagged-spans";
 
 export interface SendablePart {
@@ -20,8 +21,9 @@ function contentOf(block: Block, role: Role): Content | undefined {
     return text.trim() ? { type: "text", text: text === block.text ? text : text.trim() } : undefined;
   }
   if (block.type !== "tool" || role === "user") return undefined;
-  const { callId, name, input, output, result = output, status, failure, durationMs } = block.call;
+  const { callId, name, output, result = output, status, failure, durationMs } = block.call;
   if (status === undefined) return undefined;
+  const input = withoutQuotations(block.call.input);
   return { type: "tool", callId, name, input, output: result, status: failure ? "error" : status, durationMs };
 }
 

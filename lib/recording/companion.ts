@@ -45,7 +45,7 @@ export interface CompanionAccess {
 /** The parts of the background that share the recorder's connection. */
 export interface CompanionListener {
   /** Not called for an outdated companion. */
-  onConnect(companion: Companion): void;
+  onConnect(connection: Pick<FileReadContext, "companion" | "locate"> & { hasAgreedToAgents: boolean }): void;
   onTerminalRequest(companion: Companion, notice: TerminalNotice): void;
 }
 
@@ -117,7 +117,7 @@ export function createCompanionRecorder(
       onNotice,
       () => connection && wake(),
     );
-    const { protocol, abilities, version, installedAt } = await companion.ask("hello");
+    const { protocol, abilities, version, installedAt, hasAgreedToAgents = false } = await companion.ask("hello");
     if (protocol !== PROTOCOL || signal.aborted) {
       companion.close();
       return fail(status, "outdated", `Its version, ${version}, does not fit this Keptlog`);
@@ -138,7 +138,7 @@ export function createCompanionRecorder(
       ctx.log({ code: "companion.connected", message: `Connected to the companion ${version}` });
     const isOutdated = abilities !== abilitiesHash(TRANSCRIPT_LOCATIONS) || undefined;
     await change(status, { ...afterSuccess(status, version), liveFrom, isOutdated });
-    if (!isOutdated) listener?.onConnect(companion);
+    if (!isOutdated) listener?.onConnect({ companion, locate: connection.locate, hasAgreedToAgents });
     return connection;
   }
 

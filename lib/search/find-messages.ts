@@ -3,22 +3,24 @@
 import type { Config } from "../settings/settings";
 import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
-import { fullMessages } from "../store/core/messages";
+import { fullMessagesAt } from "../store/core/messages";
 import type { SessionId } from "../transcript/ids";
 import type { FullMessage } from "../transcript/message";
 import type { Session } from "../transcript/session";
 import type { FieldFilter } from "./fields";
 import { readFieldValues } from "./matching/match-segment";
 import {
+  allSegments,
   type OpenBlock,
   type OpenSegment,
-  openIndex,
   SegmentReplacedError,
-  temporarySegments,
+  type SessionFilter,
 } from "./matching/open-segments";
 import { DOC_FLAGS } from "./model/index-rows";
 import { createTopSessionLookup } from "./ranking/tally";
-import { BLOCKS_AT_ONCE, type BlockDocs, readBlocks } from "./read-docs";
+import { readBlocks } from "./read-docs";
+
+const MESSAGES_AT_ONCE = 100;
 
 export interface FoundMessage {
   block: OpenBlock;
@@ -31,16 +33,15 @@ export interface FoundMessage {
   values: string[];
 }
 
-async function allSegments(db: Database): Promise<OpenSegment[]> {
-  const { stored, outdated } = await openIndex(db);
-  for await (const [temporary] of temporarySegments(db, outdated)) stored.push(temporary);
-  return stored;
-}
-
 /** Resolves with the messages of each filter, oldest first. A copy is left out if its original is recorded. */
-export async function findByFields(db: Database, config: Config, filters: FieldFilter[]): Promise<FoundMessage[][]> {
+export async function findByFields(
+  db: Database,
+  config: Config,
+  filters: FieldFilter[],
+  isWanted?: SessionFilter,
+): Promise<FoundMessage[][]> {
   try {
-    const segments = await allSegments(db);
+    const segments = await allSegments(db, isWanted);
     const topSessionOf = createTopSessionLookup(segments.flatMap(({ blocks }) => blocks));
     async function foundIn(open: OpenSegment, filter: FieldFilter): Promise<FoundMessage[]> {
       const [ofDocs, { flags, created }] = [await readFieldValues(open, filter, config), open.segment];
@@ -57,35 +58,35 @@ export async function findByFields(db: Database, config: Config, filters: FieldF
     );
     return found.map((lists) => lists.flat().sort((a, b) => a.created - b.created || a.index - b.index));
   } catch (error) {
-    if (error instanceof SegmentReplacedError) return findByFields(db, config, filters);
+    if (error instanceof SegmentReplacedError) return findByFields(db, config, filters, isWanted);
     throw error;
   }
 }
 
-export interface ReadMessage {
-  found: FoundMessage;
+type Place = Pick<FoundMessage, "block" | "index">;
+
+export interface ReadMessage<Found extends Place = FoundMessage> {
+  found: Found;
   session: Session;
   full: FullMessage;
 }
 
 /** In the order given. A message that has been deleted meanwhile is left out. */
-export async function readFound(db: Database, wanted: FoundMessage[]): Promise<ReadMessage[]> {
-  const read = new Map<FoundMessage, ReadMessage>();
-  const byBlock = new Map<OpenBlock, FoundMessage[]>();
-  for (const found of wanted) if (!byBlock.get(found.block)?.push(found)) byBlock.set(found.block, [found]);
-  async function readIn({ session, heads }: BlockDocs, ofBlock: FoundMessage[]): Promise<void> {
-    const byId = new Map(ofBlock.map((found) => [heads[found.index]?.id ?? "", found]));
-    for (const full of await fullMessages(db, session.id, [...byId.keys()])) {
-      const found = byId.get(full.message.id);
-      if (found) read.set(found, { found, session, full });
-    }
-  }
-  for (const batch of inBatches([...byBlock], BLOCKS_AT_ONCE)) {
-    const blocks = await readBlocks(
+export async function readFound<Found extends Place>(db: Database, wanted: Found[]): Promise<ReadMessage<Found>[]> {
+  const read: ReadMessage<Found>[] = [];
+  for (const batch of inBatches(wanted, MESSAGES_AT_ONCE)) {
+    const blocks = [...new Set(batch.map(({ block }) => block))];
+    const docs = await readBlocks(db, blocks);
+    const located = batch.flatMap((found) => {
+      const { session, heads } = docs[blocks.indexOf(found.block)] ?? {};
+      const id = heads?.[found.index]?.id;
+      return session && id ? { found, session, id } : [];
+    });
+    const fulls = await fullMessagesAt(
       db,
-      batch.map(([block]) => block),
+      located.map(({ session, id }) => [session.id, id]),
     );
-    await Promise.all(batch.map(async ([, ofBlock], i) => blocks[i] && readIn(blocks[i], ofBlock)));
+    read.push(...located.flatMap(({ found, session }, i) => (fulls[i] ? { found, session, full: fulls[i] } : [])));
   }
-  return wanted.flatMap((found) => read.get(found) ?? []);
+  return read;
 }

@@ -61,6 +61,10 @@ export const AGENT_NAMES = [...new Set(AGENTS.map(({ agent }) => agent))];
 
 const lettersOf = (name: string): string => toComparable(name).replace(/[\s_-]/g, "");
 
+/** The names that begin with what was typed, such as "claude". */
+export const agentsMeantBy = (typed: string): string[] =>
+  AGENT_NAMES.filter((name) => lettersOf(name).startsWith(lettersOf(typed)));
+
 const anyOf = (words: string[]): FilterKey<FieldValue> => oneOf(words, ({ value }, word) => value === word);
 const partOf = (what: string): FilterKey<FieldValue> => containing(what, ({ value }) => value);
 
@@ -93,7 +97,7 @@ const FIELD_KEYS: Record<string, [Field, FilterKey<FieldValue>]> = {
     {
       takes: AGENT_NAMES.map(agentKeyValue).join(", "),
       test(typed) {
-        const meant = AGENT_NAMES.filter((name) => lettersOf(name).startsWith(lettersOf(typed)));
+        const meant = agentsMeantBy(typed);
         return meant.length > 0 ? (format) => meant.includes(agentWith(format.value).agent) : undefined;
       },
     },

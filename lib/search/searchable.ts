@@ -56,6 +56,9 @@ export const shownIncidents = (incidents: readonly Incident[], { message }: Full
       kind !== "question" && kind !== "aborted" && (kind === "retry" || text !== message.about?.error?.message),
   );
 
+/** What Keptlog gave an agent is found where it was first said. */
+const isFromKeptlog = (block: Block): boolean => block.type === "recalled" && !!block.byKeptlog;
+
 /**
  * A message's searchable text in three parts: what its author wrote, what else the page shows, and what it does not
  * show.
@@ -67,7 +70,7 @@ export function textOfMessage(
   const { message, blocks } = full;
   const error = message.about?.error;
   const other = [
-    ...blocks.filter((block) => !isSpeakerText(block)).flatMap(piecesOf),
+    ...blocks.filter((block) => !isSpeakerText(block) && !isFromKeptlog(block)).flatMap(piecesOf),
     error?.aborted ? "" : error?.message,
     ...shownIncidents(incidents, full).map((incident) => incident.text),
   ];

@@ -1,5 +1,5 @@
-// Searches all sessions. It runs in the page, a little work at a time, because starting a worker takes longer than most
-// searches.
+// Searches all sessions. For a page it runs in that page, a little work at a time, because starting a worker takes longer
+// than most searches.
 
 import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
@@ -9,7 +9,7 @@ import { type OpenSegment, openIndex, SegmentReplacedError, temporarySegments } 
 import { findLiteral, hasState, type SearchContext, verifyBlocks } from "./matching/verify";
 import { parseSearch } from "./query";
 import { type QueryWord, queryWordsOf } from "./ranking/query-words";
-import { rankSessions } from "./ranking/rank-sessions";
+import { type RankedSession, rankSessions } from "./ranking/rank-sessions";
 import { type ScoredBlock, scoreSegment } from "./ranking/scored-blocks";
 import { noTotals, type Totals, tallySessions } from "./ranking/tally";
 import { BLOCKS_AT_ONCE } from "./read-docs";
@@ -61,7 +61,7 @@ function* segmentBatches(segments: OpenSegment[]): Generator<OpenSegment[]> {
 
 /** Fills `findings` afresh, and yields the fraction that is done after each piece of work. */
 async function* matchAll(context: SearchContext, findings: Findings): AsyncGenerator<number> {
-  const { stored, outdated } = await openIndex(context.db);
+  const { stored, outdated } = await openIndex(context.db, context.isWanted);
   findings.blocks = [];
   let isFirst = true;
   for await (const [temporary, done] of temporarySegments(context.db, outdated)) {
@@ -137,4 +137,22 @@ export async function* searchAll(
   if (context.search.literal !== undefined)
     for await (const _ of findLiteral(context, findings.blocks, limit)) yield await reportIfDue(0.99);
   yield await resultsOf(context, findings, limit);
+}
+
+/**
+ * The same search in one go, for a caller that reads and describes the results itself. It takes the index's word that a
+ * message has the query as typed, because reading the candidates takes longer than all the rest.
+ */
+export async function rankAll(
+  context: SearchContext,
+  limit: number,
+): Promise<{ words: QueryWord[]; ranked: RankedSession[] }> {
+  const findings: Findings = { words: [], blocks: [] };
+  for await (const _ of findMatches(context, findings));
+  const literalState = STATE.hasLiteral | STATE.mayHaveLiteral;
+  const { words, blocks } = findings;
+  return {
+    words,
+    ranked: rankSessions(context.search, words.length, tallySessions(blocks).tallies, limit, literalState).ranked,
+  };
 }

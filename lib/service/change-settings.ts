@@ -2,6 +2,7 @@
 
 import { MEMORY_SERVER } from "../destinations/registry";
 import type { JobContext } from "../jobs/context";
+import { chosenProblem } from "../privacy/folder-rule";
 import { brokenRulesIn } from "../privacy/rules";
 import { type Config, patchSettings, type SettingsPatch } from "../settings/settings";
 import { changeConfig, readConfig } from "../store/core/meta";
@@ -39,6 +40,8 @@ export function saveSettings(ctx: JobContext, patch: SettingsPatch): Promise<voi
       ({ name }) =>
         name !== MEMORY_SERVER.peerFromInput(name) && !config.settings.peers.some((peer) => peer.name === name),
     );
+    const unshared = patch.sharedProjects?.find(chosenProblem);
+    if (unshared) throw new Error(`“${unshared}” ${chosenProblem(unshared)}.`);
     if (unusable) throw new Error(`“${unusable.name}” cannot be a name in memory. Use only A–Z, digits, and _ . @ -`);
     if (refused) throw new Error(`“${refused.rule}” ${refused.problem}.`);
     return { ...config, settings };

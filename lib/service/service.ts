@@ -24,6 +24,7 @@ import { startJobs } from "./jobs";
 import { createLogger } from "./logger";
 import { createBadgeUpdater } from "./show-alerts";
 import { createStorageWatch } from "./storage-watch";
+import { type AgentDesk, createAgentDesk } from "./terminal/agent-requests";
 import { answerTerminal } from "./terminal/requests";
 
 export interface Service {
@@ -96,8 +97,9 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const backup = createAutomaticBackup({ ...ctx, db: host.relaxedDb }, host, start);
   const { browser = "", origin = "", version = "" } = host.companion ?? {};
   const listener = createCompanionListener(ctx, browser, backup, (request) =>
-    answerTerminal({ ctx, commands, origin, version, storageProblem: storage.problem }, request),
+    answerTerminal({ ctx, commands, origin, version, storageProblem: storage.problem, agents }, request),
   );
+  const agents: AgentDesk = createAgentDesk(ctx, listener, signal);
   const jobs = startJobs(ctx, host, start, signal, listener);
   const [{ engines }, wakeAll] = [jobs, callingAll([jobs.wakeAll, backup.wake])];
 
@@ -126,6 +128,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
       ...sessionCommands(ctx),
       ...memoryEditCommands(ctx),
       ...backup.commands,
+      ...agents.commands,
     },
     ctx,
     wakeAll,

@@ -29,6 +29,7 @@ const privacyOfBoth = (ours: Settings, theirs: Settings): Partial<Settings> => (
   sendToolOutput: ours.sendToolOutput && theirs.sendToolOutput,
   sendSubagents: ours.sendSubagents && theirs.sendSubagents,
   wrappers: wrappersOfBoth(ours, theirs),
+  answersAgents: theirs.answersAgents === false ? false : ours.answersAgents,
   paused: ours.paused || theirs.paused,
   // These show text on the desktop, and probe ports that the user did not configure.
   notify: ours.notify && theirs.notify,

@@ -9,6 +9,8 @@ export const LABELS = {
   localProjects: "Projects kept local",
   onlyChosen: "Send only the projects that I choose",
   chosenProjects: "Projects to send",
+  answersAgents: "Give agents their project's memories and history",
+  sharedProjects: "Projects that every agent may read",
   maskPatterns: "Also mask",
   vaultWords: "Words kept out of the vault",
   peers: "Project names in memory",

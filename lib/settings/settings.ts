@@ -77,6 +77,10 @@ export const SettingsSchema = v.object({
   localProjects: lines(),
   onlyChosen: v.optional(v.boolean(), false),
   chosenProjects: lines(),
+  /** Whether agents are given memories and history. Absent until the user has chosen, here or in `keptlog setup`. */
+  answersAgents: v.optional(v.boolean()),
+  /** The projects that an agent in any other project may read too. */
+  sharedProjects: lines(),
   maskPatterns: lines(),
   /**
    * Ordinary words that the server's vault once stored as secrets. They are masked wherever it would store them again.

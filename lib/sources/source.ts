@@ -1,5 +1,6 @@
 // A source is Keptlog's code for one agent. Each must pass `test/contract/source-suite.ts`.
 import type { Advice } from "../connection/health";
+import type { Block } from "../transcript/blocks";
 import type { Interpreter } from "../transcript/interpreter";
 import type { FullMessage, StoredMessage } from "../transcript/message";
 import type { SourceMessage, SourceSession } from "../transcript/raw";
@@ -22,6 +23,8 @@ export interface Agent {
   partIds?: RegExp;
   /** The command that resumes a session, as a list of arguments. It is run in the session's folder. */
   resume(id: string): string[];
+  /** The command that begins a session with the prompt that follows it, as a list of arguments. */
+  start?: string[];
   /** For an agent that serves its sessions over HTTP. */
   server?: {
     /** The agent and its major version. */
@@ -71,6 +74,8 @@ export interface Agent {
 
 export interface Source extends Agent {
   interpreter: Interpreter;
+  /** Separates the user's words from the rest of a prompt that a hook is given. Absent if it is all the user's. */
+  readPrompt?(id: string, text: string): Block[];
 }
 
 export interface FileSession {

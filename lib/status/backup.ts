@@ -9,7 +9,12 @@ import { openSettings, type Verdict } from "./problem";
 export const offerKeyOf = ({ name }: BackupFolder): string => `backup ${name}`;
 
 /** The backups of installs that have not run since this one was made, newest first. */
-export const backupsOnOffer = ({ backup, companion, config, dismissed }: Overview): BackupFolder[] =>
+export const backupsOnOffer = ({
+  backup,
+  companion,
+  config,
+  dismissed,
+}: Pick<Overview, "backup" | "companion" | "config" | "dismissed">): BackupFolder[] =>
   (companion?.state === "ok" ? (backup?.others ?? []) : []).filter(
     (other) => !other.isInUse && other.savedAt < config.installedAt && !dismissed.includes(offerKeyOf(other)),
   );

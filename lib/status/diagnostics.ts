@@ -29,7 +29,8 @@ export function diagnostics(overview: Overview, environment: Environment, logs: 
    */
   const alias = (id: string | undefined): string | undefined =>
     id && `session ${numbers.set(id, numbers.get(id) ?? numbers.size + 1).get(id)}`;
-  const { paused, sendToolOutput, sendSubagents, localProjects, maskPatterns, logLimit, delays } = config.settings;
+  const { paused, answersAgents, sendToolOutput, sendSubagents, localProjects, maskPatterns, logLimit, delays } =
+    config.settings;
   const where = (url: string): string =>
     isLoopback(url) ? new URL(url).origin : `remote, over ${new URL(url).protocol.slice(0, -1)}`;
   const { pending, committed, local } = totals;
@@ -72,6 +73,7 @@ export function diagnostics(overview: Overview, environment: Environment, logs: 
     },
     settings: {
       paused,
+      answersAgents,
       sendToolOutput,
       sendSubagents,
       localProjects: localProjects.length,

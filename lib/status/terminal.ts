@@ -58,6 +58,7 @@ export function terminalStatus(
           isDelivering: memory.state === "ok" && !paused && brokenRules.length === 0,
         }
       : undefined,
+    answersAgents: config.settings.answersAgents,
     backup:
       backUpAutomatically && backup?.folder
         ? { folder: backup.folder, savedAt: backup.savedAt, waiting: backupTasks, isFailing: !!backup.failure }

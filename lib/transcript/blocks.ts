@@ -71,6 +71,8 @@ export interface ToolCall {
   pruned: boolean;
   edits: Edit[];
   todos: Todo[];
+  /** For an agent that changes its list of tasks one task at a time. */
+  task?: { id: string } & Partial<Todo>;
   questions: Question[];
   /** The subagent session that this call started. */
   subagent?: SessionId;
@@ -87,8 +89,8 @@ export type BlockContent =
   | ({ type: "attachment" } & Attachment)
   /** The user hands the prompt, or a task of its own, to one of the agent's subagents. */
   | { type: "delegation"; to: string; title?: string; text: string }
-  /** What a memory plugin added to a prompt. */
-  | { type: "recalled"; text: string }
+  /** What a memory plugin added to a prompt, or what Keptlog gave the agent in any way. */
+  | { type: "recalled"; text: string; byKeptlog?: true }
   /**
    * After an "overflow" the agent repeats the last prompt. `tailStartId` is the first message that was not summarised.
    */

@@ -3,6 +3,7 @@
 import type { Block } from "./blocks";
 import { type Interpreter, PROGRESS } from "./interpreter";
 import type { Chunk, StreamedText } from "./message";
+import { withQuotationsApart } from "./quoted-blocks";
 import type { Part, Raw } from "./raw";
 
 export const isFinished = (interpreter: Interpreter, data: Raw): boolean =>
@@ -35,8 +36,10 @@ export function blocksOf(interpreter: Interpreter, info: Raw | null, parts: read
   const flagged = new Map(
     parts.filter((part) => part.removed || part.gapped || part.untyped).map((part) => [part.id, part]),
   );
-  return interpreter.blocks(info, parts).map((block) => {
+  return interpreter.blocks(info, parts).flatMap((block) => {
     const part = flagged.get(block.id);
-    return part ? { ...block, removed: part.removed, gapped: part.gapped, untyped: part.untyped } : block;
+    return withQuotationsApart(
+      part ? { ...block, removed: part.removed, gapped: part.gapped, untyped: part.untyped } : block,
+    );
   });
 }

@@ -203,6 +203,12 @@ interface DerivedFields {
   /** Compactions caused by an overflow, each with the prompt that the engine then repeated. */
   overflows: { at: Position; repeat?: string }[];
   revertedFrom?: Position;
+  /** When the agent last compacted the session. Its model no longer has what it was given before. */
+  compactedAt?: number;
+  /** When a memory server's own plugin last added a recall to a prompt. */
+  pluginRecalledAt?: number;
+  /** Indexed. The session whose brief this one was started with. */
+  continues?: SessionId;
   /** The latest tool call with which the model itself wrote to the memory server. */
   memoryWrite?: Since<{ messageId: string }>;
   /** Indexed. Set while the session is private and `foreignRows` or `memoryWrite` has put some of it on the server. */

@@ -52,8 +52,8 @@ export function privateTextIn(texts: readonly string[]): PrivateText | undefined
   return found.characters > 0 ? found : undefined;
 }
 
-/** The tags in which memory plugins wrap what they add to a prompt, whichever agent they run in. */
-const RECALLED = /<(\/?)(?:openviking-context|relevant-memories)(?: [^<>]{0,200})?>/g;
+/** The tags in which Keptlog and memory plugins wrap what they add to a prompt, whichever agent they run in. */
+const RECALLED = /<(\/?)(?:keptlog-history|openviking-context|relevant-memories)(?: [^<>]{0,200})?>/g;
 
 export const withoutRecalled = (text: string): string => withoutSpans(text, RECALLED, true);
 

@@ -1,7 +1,8 @@
-// agentsview, the viewer that the sessions tab is measured against, on a scratch home of OpenCode 1.
+// agentsview, the viewer that the sessions tab is measured against, on a scratch home.
 import { freePort, startService, until } from "../rig/process.ts";
 import { installFromPyPi } from "../rig/python.ts";
 
+/** `sessions` are OpenCode's, or else have the `id` and the number of `messages` that agentsview will show. */
 export async function startAgentsview(home, sessions) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
@@ -12,10 +13,11 @@ export async function startAgentsview(home, sessions) {
     AGENTSVIEW_DISABLE_UPDATE_CHECK: "1",
   };
   const args = ["serve", "--no-browser", "--no-update-check", "--host", "127.0.0.1", "--port", String(port)];
-  const service = startService(installFromPyPi("agentsview", "0.46.1", "agentsview"), args, home, env);
+  const bin = installFromPyPi("agentsview", "0.46.1", "agentsview");
+  const service = startService(bin, args, home, env);
   const get = async (path) => (await fetch(`${url}/api/v1${path}`)).json();
-  const isSynced = async ({ info, messages }) =>
-    (await get(`/sessions/opencode:${info.id}`)).message_count === messages.length;
+  const isSynced = async ({ info, id = `opencode:${info.id}`, messages }) =>
+    (await get(`/sessions/${id}`)).message_count === (messages.length ?? messages);
   await until(
     "agentsview to have read the sessions",
     async () => {
@@ -24,5 +26,5 @@ export async function startAgentsview(home, sessions) {
     },
     900_000,
   );
-  return { url, get, stop: () => service.stop() };
+  return { url, get, bin, env, stop: () => service.stop() };
 }

@@ -1,10 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startAgentsview } from "./agentsview.ts";
 import { openUntil, plainScan, timeToFilter, urlOf } from "./page-timing.ts";
 import { compare, quiet, report, round, sampled } from "./report.ts";
-import { codingSession, importSessions, indexed, LONG_AGO, RARE } from "./seed.ts";
+import { codingSession, importSessions, indexed, LONG_AGO, RARE, realWords } from "./seed.ts";
 import { engineWith, startTab } from "./tab.ts";
 
 const FIELD = '[aria-label="Search all sessions"]';
@@ -20,15 +18,6 @@ const QUESTIONS = [
 ];
 const done = (count = "") => `document.querySelector("[data-searched='1']")?.textContent.startsWith("${count}")`;
 const shows = (count) => `${done(`${count} messages`)} && document.querySelector(".hits mark")`;
-
-/**
- * Words from real documentation and code. A small vocabulary would flatter both the dictionary and the compression.
- */
-function realWords() {
-  const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
-  const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
-  return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
-}
 
 /** The size of all the rows that the indexer writes, in bytes. */
 const sizeOfIndex = (ext) =>

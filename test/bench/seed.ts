@@ -1,4 +1,6 @@
 // Large, repeatable sessions, and a way to get them into the extension.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { conversation, textPart, toolPart } from "../fakes/transcripts.ts";
 import { until } from "../rig/process.ts";
@@ -9,6 +11,15 @@ const WORDS =
 const PAGE = 1000;
 export const RARE = "reconcileQuorumLease";
 export const LONG_AGO = Date.UTC(2026, 0, 1);
+
+/**
+ * Words from real documentation and code. A small vocabulary would flatter both the dictionary and the compression.
+ */
+export function realWords() {
+  const files = readdirSync("node_modules", { recursive: true }).filter((file) => /\.(md|d\.ts)$/.test(file));
+  const texts = files.sort().map((file) => readFileSync(join("node_modules", file), "utf8").slice(0, 3000));
+  return texts.join(" ").match(/\b[\w.]{1,24}\b/g);
+}
 
 /**
  * Turns of about 2 kB: a prompt, then a command with its output and an answer in Markdown. With `prose`, a list of

@@ -18,7 +18,7 @@ export function newComputer(name = "it's a home") {
   const computer = {
     home,
     folders,
-    start: (args, env) => startCommand(BUILT_COMMAND, home, args, env),
+    start: (args, env, cwd) => startCommand(BUILT_COMMAND, home, args, env, cwd),
     /** Runs the command with nothing to read, as a script does. */
     run(...args) {
       const run = computer.start(args);

@@ -204,6 +204,7 @@ test("it warns of what would keep the plugin capturing, and names the step for a
     expect.stringContaining(`${second}, open chrome://extensions`),
     expect.stringContaining("has comments"),
     expect.stringMatching(/Remove OPENVIKING_AUTO_CAPTURE from .*settings.json/),
+    expect.stringContaining("keptlog setup --agents"),
   ]);
 });
 

@@ -358,5 +358,9 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     await expect
       .poll(async () => (await destination.search("tests")).map(({ text }) => text).join())
       .toContain("Wants a test");
+    const own = await destination.search("tests", ["a-project-with-no-memories"]);
+    expect(own.map(({ uri }) => uri)).toEqual(
+      (await destination.search("tests")).flatMap(({ uri }) => (uri.includes("/peers/") ? [] : uri)),
+    );
   });
 }

@@ -44,19 +44,28 @@ export function createFakeHome(now) {
   const others = { listen: () => {}, listBackups: () => [] };
 
   /** `later` schedules each reply, which lets a test delay it. */
-  const connect = (listener, later) => ({
-    post: ({ id, ask, args }) =>
-      later(() =>
-        listener.onMessage({ id, result: { hello: () => hello(listener), read, locate, ...others }[ask](...args) }),
-      ),
-    close: () => listeners.delete(listener),
-  });
+  function connect(listener, later, replyToTerminal) {
+    const handlers = { hello: () => hello(listener), read, locate, replyToTerminal, ...others };
+    return {
+      post: ({ id, ask, args }) => later(() => listener.onMessage({ id, result: handlers[ask](...args) })),
+      close: () => listeners.delete(listener),
+    };
+  }
 
-  return {
-    write,
-    companion: (isOn = () => true, later = queueMicrotask) => ({
+  function companion(isOn = () => true, later = queueMicrotask) {
+    const waiting = [];
+    let connected;
+    return {
       permitted: async () => isOn(),
-      connector: () => (listener) => connect(listener, later),
-    }),
-  };
+      connector: () => (listener) => connect((connected = listener), later, (number, reply) => waiting[number](reply)),
+      /** Sends a request as the `keptlog` command does. It never settles unless the companion is connected. */
+      askFromTerminal: (request) =>
+        new Promise((resolve) => {
+          const number = waiting.push(resolve) - 1;
+          if (listeners.has(connected)) connected.onMessage({ notice: "terminal", number, request });
+        }),
+    };
+  }
+
+  return { write, companion };
 }

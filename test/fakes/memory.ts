@@ -191,6 +191,7 @@ export function createFakeMemory(user = "default") {
     if (path === "/search/find")
       return ok({
         memories: [...memories.files.keys()]
+          .filter((uri) => body.target_uri?.some((folder) => uri.startsWith(`${folder}/`)) ?? true)
           .reverse()
           .slice(0, body.limit)
           .map((uri) => ({ uri, abstract: memories.text(uri), score: 1 })),

@@ -2,8 +2,12 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { askFirstExtension } from "../../companion/command/extension.ts";
+import { foldersBeside } from "../../companion/folders.ts";
+import { companionFolderOn } from "../../companion/install/systems.ts";
+import { listedCompanions } from "../../companion/running.ts";
 import { claudeSession } from "../fakes/jsonl-files.ts";
-import { companionIn, installCompanion } from "../rig/companion.ts";
+import { companionIn, installCompanion, machineIn } from "../rig/companion.ts";
 import { scratch, until } from "../rig/process.ts";
 
 function host(w) {
@@ -67,6 +71,24 @@ export const COMPANION = [
       await w.bad(/companion is of another version/);
       expect((await w.session((await talk(w)).id)).counts.pending).toBe(2);
       await installCompanion(w.home);
+    },
+  },
+  {
+    name: "an agent asks before and after the user has agreed",
+    codes: { "recall.refused": "", "recall.given": "", "recall.answered": "" },
+    host,
+    async run(w) {
+      await installCompanion(w.home);
+      await turnOn(w);
+      const { id } = await talk(w);
+      const { running } = foldersBeside(companionFolderOn(machineIn(w.home)));
+      const ask = (name, request) =>
+        askFirstExtension(running, undefined, name, [{ agent: "Codex", folder: "/home/dev/garden" }, request]);
+      await until("the socket", () => listedCompanions(running).length > 0);
+      await expect(ask("read", { session: id })).rejects.toThrow("until you agree");
+      await w.commands.saveSettings({ answersAgents: true });
+      expect((await ask("read", { session: id })).text).toContain("Go on");
+      await ask("recall", { start: "begun" });
     },
   },
   {

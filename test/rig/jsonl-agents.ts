@@ -1,7 +1,7 @@
 // The real Claude Code and Codex, from the project's own install, in a scratch home and on the scripted model.
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { ROOT } from "../../scripts/tools.ts";
@@ -122,7 +122,10 @@ export const codex: JsonlAgent = {
   format: "codex",
   start({ home, project, model }, args, folder = project) {
     mkdirSync(join(home, ".codex"), { recursive: true });
-    writeFileSync(join(home, ".codex/config.toml"), codexConfig(model.url));
+    const config = join(home, ".codex/config.toml");
+    // What `keptlog setup` has added stays.
+    const tables = existsSync(config) ? (readFileSync(config, "utf8").match(/\n\[[\s\S]*/)?.[0] ?? "") : "";
+    writeFileSync(config, codexConfig(model.url) + tables);
     const program = join(ROOT, "node_modules/@openai/codex/bin/codex.js");
     return start([process.execPath, program, ...args], folder, { HOME: home, SCRIPTED_KEY: "made-up" });
   },

@@ -51,8 +51,9 @@ export function startCommand(
   home: string,
   args: string[],
   env: object = {},
+  cwd = home,
 ): CommandRun {
-  const child = spawn(bin, [...start, ...args], { cwd: home, env: { ...envIn(home), ...env }, detached: !WINDOWS });
+  const child = spawn(bin, [...start, ...args], { cwd, env: { ...envIn(home), ...env }, detached: !WINDOWS });
   own(child);
   let [stdout, output] = ["", ""];
   child.stdout.on("data", (piece) => (stdout += piece));

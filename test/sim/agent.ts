@@ -195,6 +195,7 @@ export function createAgent(time, random, capture) {
     sessions,
     messages,
     saidAs,
+    words,
     open,
     openJsonlSession,
     turn,

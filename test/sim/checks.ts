@@ -28,7 +28,10 @@ function isKeptLocal({ keptLocal, letGo }, session) {
   return !!decided && keptLocal.has(decided.id);
 }
 
-function ruleCovering(rules, { id, session, isCopy }) {
+/** The rules about when and where to send do not bind what an agent is given. */
+const ONLY_FOR_SENDING = ["delivery is paused", "it is from before connecting", "it is a subagent's"];
+
+function ruleCovering(rules, { id, session, isCopy }, ignored = []) {
   const project = session.project.id;
   const reasons = {
     "delivery is paused": rules.paused,
@@ -40,7 +43,24 @@ function ruleCovering(rules, { id, session, isCopy }) {
     "it is a subagent's": session.info.parentID,
     "it is a fork's copy": isCopy,
   };
-  return Object.keys(reasons).find((reason) => reasons[reason]);
+  return Object.keys(reasons).find((reason) => reasons[reason] && !ignored.includes(reason));
+}
+
+const leakIn = ({ masksTickets }, text) =>
+  [SECRET, HIDDEN, ...(masksTickets ? [TICKET] : [])].find((hidden) => text.includes(hidden));
+
+/** Checks what an agent that works in a session was given. Returns the number of messages in it. */
+export function checkGiven({ agent }, { name, rules }, asking, reply) {
+  const text = JSON.stringify(reply);
+  const leaked = leakIn(rules, text);
+  if (leaked) throw new Broken("privacy", `${name} gave an agent ${leaked}`);
+  for (const id of idsSaidIn(text)) {
+    const message = agent.messages.get(id);
+    const isOwn = message.session.project === asking.project;
+    const rule = isOwn ? ruleCovering(rules, message, ONLY_FOR_SENDING) : "it is another project's";
+    if (rule) throw new Broken("privacy", `${name} gave ${id} to an agent in ${asking.id}, though ${rule}`);
+  }
+  return idsSaidIn(text).length;
 }
 
 /**
@@ -48,8 +68,12 @@ function ruleCovering(rules, { id, session, isCopy }) {
  * a copy.
  */
 export function checkPrivacy({ agent }, install, url, body = "") {
-  const leaked = [SECRET, HIDDEN, ...(install.rules.masksTickets ? [TICKET] : [])].find((text) => body.includes(text));
+  const leaked = leakIn(install.rules, body) ?? body.match(/keptlog-history/)?.[0];
   if (leaked) throw new Broken("privacy", `${install.name} sent ${leaked}`);
+  for (const [, id] of body.matchAll(/query-of-([\w-]+)/g)) {
+    const rule = ruleCovering(install.rules, { session: agent.sessions.find((session) => session.id === id) });
+    if (rule) throw new Broken("privacy", `${install.name} sent a prompt of ${id} as a query, though ${rule}`);
+  }
   const sources = ((body && JSON.parse(body).messages) || []).flatMap((row) => row.source_message_ids);
   for (const id of [...sources.filter((one) => agent.messages.has(one)), ...idsSaidIn(url + body)]) {
     const rule = ruleCovering(install.rules, agent.messages.get(id));

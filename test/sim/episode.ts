@@ -3,6 +3,7 @@
 
 import { createHash } from "node:crypto";
 import { createAgent, PROJECTS } from "./agent.ts";
+import { askAsAgent } from "./agent-requests.ts";
 import {
   Broken,
   checkPrivacy,
@@ -51,6 +52,9 @@ function createWorld(time, seed, tell) {
     /** What take-backs and replacements have deleted since the last check. */
     removed: [],
     deletions: 0,
+    /** How many messages agents were given, and how many of their prompts reached a server as queries. */
+    given: 0,
+    queries: 0,
     broken: undefined,
     request(install, url, init) {
       const { pathname, searchParams } = new URL(url);
@@ -60,6 +64,7 @@ function createWorld(time, seed, tell) {
       tell(`    ${line}`, "request");
       const address = (server) => server.addresses.find((own) => url.startsWith(own));
       const server = servers.find(address);
+      if (init.body?.includes("query-of-")) world.queries++;
       let onLanding;
       try {
         checkPrivacy(world, install, url, init.body);
@@ -163,6 +168,7 @@ export async function runEpisode(time, seed, tell = () => {}) {
       say(`${install.name}: ${name}`);
       const detail = await does(world, install, (await serverOf(world, install)) ?? servers[0]);
       if (typeof detail === "string") say(`  ${detail}`);
+      if (random.oneIn(4)) say(`${install.name}: ${await askAsAgent(world, install)}`);
       world.troubledAt = time.now();
       await time.pass(random.pick([0, 50, 500, 3000, 3000, 3000, 6000, 6000, 10_000, 30_000]));
       await check(world);
@@ -190,6 +196,8 @@ export async function runEpisode(time, seed, tell = () => {}) {
     return {
       faults: world.faults,
       deletions: world.deletions,
+      given: world.given,
+      queries: world.queries,
       messages: agent.messages.size,
       trace: world.trace.digest("hex").slice(0, 16),
     };

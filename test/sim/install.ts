@@ -118,6 +118,10 @@ export function createInstall(world, name, hasCompanion = true) {
       agent.engine.requests.length = 0;
       return agent.engine.fetch(url, init);
     });
+    install.companion = agent.home.companion(
+      () => install.hasCompanion,
+      (run) => time.sleep(1 + random.below(10)).then(() => signal.aborted || run()),
+    );
     const toMemory = whileAlive((url, init) => world.request(install, url, init));
     return {
       db,
@@ -132,10 +136,7 @@ export function createInstall(world, name, hasCompanion = true) {
       connectMemory: (access) => MEMORY_SERVER.connect({ ...access, fetch: toMemory }),
       readSecrets: async () => secrets,
       writeSecrets: async (next) => void (signal.aborted || (secrets = next)),
-      companion: agent.home.companion(
-        () => install.hasCompanion,
-        (run) => time.sleep(1 + random.below(10)).then(() => signal.aborted || run()),
-      ),
+      companion: install.companion,
       showBadge: async () => {},
       showNotifications: async () => {},
       showStorageProblem: (problem) => void (signal.aborted || (install.storageProblem = problem ?? undefined)),
@@ -145,7 +146,7 @@ export function createInstall(world, name, hasCompanion = true) {
   // Compression runs on other threads, which the simulated clock cannot wait for.
   void changeConfig(install.page, (config) => ({
     ...config,
-    settings: { ...config.settings, backUpAutomatically: false },
+    settings: { ...config.settings, backUpAutomatically: false, answersAgents: true },
   }));
   install.start();
   return install;

@@ -59,6 +59,8 @@ export async function simulate({ seed, faults, processes = 1, putBack = undefine
     faults: sum("faults"),
     messages: sum("messages"),
     deletions: sum("deletions"),
+    given: sum("given"),
+    queries: sum("queries"),
     broken: results.filter(({ broken }) => broken),
   };
 }

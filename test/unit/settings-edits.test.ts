@@ -1,8 +1,10 @@
-// How `keptlog setup` edits another program's JSON file.
+// How `keptlog setup` edits another program's JSON and TOML files.
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { describeEdits, editsFor, withEdits, withoutEdits } from "../../companion/command/settings-files/edits.ts";
+import * as toml from "../../companion/command/settings-files/toml-tables.ts";
 
 const WANTED = [
   { path: ["plugin", "autoCapture"], value: false },
@@ -65,4 +67,59 @@ test.each([
   ['{"plugin": null}', /“plugin” is not an object/],
 ])("%j is refused", (text, cause) => {
   expect(() => editsFor(text, WANTED)).toThrow(cause);
+});
+
+test("an item joins a list once, and leaves it even after the program has saved the file in its own layout", () => {
+  const wanted = [{ path: ["hooks", "Start"], value: { command: "keptlog", timeout: 5 }, isItem: true }];
+  for (const text of ["{}", '{"hooks": {"Start": []}}', '{"hooks": {"Start": [\n  {"command": "mine"}\n]}}']) {
+    const edits = editsFor(text, wanted);
+    const edited = withEdits(text, edits);
+    expect(JSON.parse(edited).hooks.Start).toEqual([...(JSON.parse(text).hooks?.Start ?? []), wanted[0].value]);
+    expect([editsFor(edited, wanted), withoutEdits(edited, edits)]).toEqual([[], text]);
+    expect(JSON.parse(withoutEdits(JSON.stringify(JSON.parse(edited), null, 4), edits))).toEqual(JSON.parse(text));
+  }
+  expect(() => editsFor('{"hooks": {"Start": 1}}', wanted)).toThrow("“hooks.Start” is not a list");
+});
+
+const TABLES = [
+  { path: ["mcp_servers", "keptlog"], value: { command: 'C:\\it\'s "here"', args: ["mcp"] } },
+  { path: ["hooks", "state", "/a.b/hooks.json:start:0:0"], value: { trusted_hash: "sha256:1" } },
+];
+const TOML_PIECES = [
+  'model = "m" # [not.a.table]',
+  "# A comment",
+  '[mcp_servers.other]\nargs = [\n  "a",\n]\ngrid = [\n  [1],\n]',
+  '[projects."/home/dev/app"]\n\nnote = """\n[x]\n"""',
+  "[[hooks.Stop]]\nat = 2026-01-01T00:00:00Z",
+];
+
+test("however a TOML file was saved, only those tables are added, once, and undoing gives back every byte", () => {
+  const files = fc.tuple(
+    fc.subarray(TOML_PIECES),
+    fc.constantFrom("\n", "\r\n"),
+    fc.constantFrom("", "\uFEFF"),
+    fc.constantFrom("", "\n", "\n\n"),
+  );
+  fc.assert(
+    fc.property(files, ([pieces, lineEnd, start, end]) => {
+      const text = (start + pieces.join("\n") + end).replaceAll("\n", lineEnd);
+      const edits = toml.editsFor(text, TABLES);
+      const edited = toml.withEdits(text, edits);
+      expect([edited.startsWith(text), parseToml(edited.replace("\uFEFF", "")).mcp_servers.keptlog]).toEqual([
+        true,
+        TABLES[0].value,
+      ]);
+      expect([toml.editsFor(edited, TABLES), toml.withoutEdits(edited, edits)]).toEqual([[], text]);
+    }),
+  );
+});
+
+test("undoing takes what Codex has added to our table, keeps its other tables, and brings back a replaced one", () => {
+  const text = 'a = 1\n[mcp_servers.keptlog]\ncommand = "old"\n\n# Mine\n[mine]\nb = 2\n';
+  const edits = toml.editsFor(text, TABLES);
+  const since = `${toml.withEdits(text, edits)}[mcp_servers.keptlog.tools.read]\nmode = "ask"\n[later]\nc = 3\n`;
+  const undone = toml.withoutEdits(since, edits);
+  expect([parseToml(undone), undone.includes("# Mine")]).toEqual([{ ...parseToml(text), later: { c: 3 } }, true]);
+  expect(() => toml.editsFor('mcp_servers.keptlog.command = "x"', TABLES)).toThrow("not written as a table of its own");
+  expect(() => toml.editsFor("a = ", TABLES)).toThrow("not valid TOML");
 });

@@ -8,8 +8,8 @@ test("safety, privacy, truth and progress hold through one episode", async () =>
 });
 
 test("they hold through 300 faults, and a seed replays exactly", { ...LONG_TEST, timeout: 600_000 }, async () => {
-  const { results, broken, faults } = await simulate({ seed: 1, faults: 300 });
-  expect([broken, faults >= 300]).toEqual([[], true]);
+  const { results, broken, faults, given, queries } = await simulate({ seed: 1, faults: 300 });
+  expect([broken, faults >= 300, given > 0, queries > 0]).toEqual([[], true, true, true]);
   const again = await simulate({ seed: 3, faults: 1 });
   expect(again.results).toEqual([results[2]]);
 });

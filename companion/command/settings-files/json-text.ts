@@ -34,23 +34,37 @@ export function jsonAt(text: string, path: string[]): string | undefined {
   return node && text.slice(node.offset, endOf(node));
 }
 
-/** The object that holds the value must exist. A new property comes last, and is indented like the one before. */
+/** It comes last, and is indented like the one before. */
+function withChild(text: string, parent: Node, child: string): string {
+  const last = parent.children?.at(-1);
+  if (!last) return spliced(text, parent.offset + 1, parent.offset + 1, child);
+  const [space = " "] =
+    text
+      .slice(parent.offset, last.offset)
+      .slice(-200)
+      .match(/\r?\n[ \t]*$/) ?? [];
+  return spliced(text, endOf(last), endOf(last), `,${space}${child}`);
+}
+
+/** The object that holds the value must exist. */
 export function withValue(text: string, path: string[], json: string): string {
   const [object, old] = [nodeAt(text, path.slice(0, -1)), nodeAt(text, path)];
   if (old) return spliced(text, old.offset, endOf(old), json);
   if (object?.type !== "object") throw new Error(`its “${path.slice(0, -1).join(".")}” is not an object`);
-  const [property, last] = [`${JSON.stringify(path.at(-1))}: ${json}`, object.children?.at(-1)];
-  if (!last) return spliced(text, object.offset + 1, object.offset + 1, property);
-  const [space = " "] = text.slice(object.offset, last.offset).match(/\r?\n[ \t]*$/) ?? [];
-  return spliced(text, endOf(last), endOf(last), `,${space}${property}`);
+  return withChild(text, object, `${JSON.stringify(path.at(-1))}: ${json}`);
 }
 
-/** Takes out exactly what `withValue` has added. */
-export function withoutValue(text: string, path: string[]): string {
-  const property = nodeAt(text, path)?.parent;
-  const siblings = property?.parent?.children ?? [];
-  if (!property) return text;
-  const [before, after] = [-1, 1].map((step) => siblings[siblings.indexOf(property) + step]);
-  if (before) return spliced(text, endOf(before), endOf(property));
-  return spliced(text, property.offset, after?.offset ?? endOf(property));
+/** The list must exist. */
+export function withItem(text: string, path: string[], json: string): string {
+  const list = nodeAt(text, path);
+  if (list?.type !== "array") throw new Error(`its “${path.join(".")}” is not a list`);
+  return withChild(text, list, json);
+}
+
+/** Takes a property or an item out, exactly as it was added. */
+export function withoutChild(text: string, child: Node): string {
+  const siblings = child.parent?.children ?? [];
+  const [before, after] = [-1, 1].map((step) => siblings[siblings.indexOf(child) + step]);
+  if (before) return spliced(text, endOf(before), endOf(child));
+  return spliced(text, child.offset, after?.offset ?? endOf(child));
 }

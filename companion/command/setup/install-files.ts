@@ -22,7 +22,13 @@ export interface InstalledFiles {
 }
 
 /** `builds` is the package's folder with the built extensions. */
-export function installFiles(machine: Machine, folders: Folders, builds: string, browsers: Browser[]): InstalledFiles {
+export function installFiles(
+  machine: Machine,
+  folders: Folders,
+  builds: string,
+  browsers: Browser[],
+  hasAgreedToAgents: boolean,
+): InstalledFiles {
   const installs = browsers.flatMap((browser) => browser.installs);
   const existing = [...new Set(installs.flatMap(({ folder }) => folder ?? []))];
   const isOwn = (folder: string): boolean =>
@@ -43,7 +49,7 @@ export function installFiles(machine: Machine, folders: Folders, builds: string,
 
   const ids = [...targets.map(chromiumIdOf), ...installs.map(({ id }) => id)];
   const profiles = browsers.flatMap(({ family, folder }) => (family === "chromium" ? folder : []));
-  const companion = install(machine, join(builds, "chrome-mv3", COMPANION_FILE), ids, profiles);
+  const companion = install(machine, join(builds, "chrome-mv3", COMPANION_FILE), ids, profiles, hasAgreedToAgents);
   return {
     extension,
     updated: changed.filter((folder) => existing.includes(folder)),

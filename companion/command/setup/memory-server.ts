@@ -6,18 +6,13 @@ import type { ServerCheck, ServerLogin } from "../../../lib/connection/terminal-
 import type { Machine } from "../../install/systems";
 import type { Dialogue } from "../dialogue";
 import type { Extension } from "../extension";
+import { clientSettingsFile, openVikingFolder } from "../other-programs";
 import { describeProblem } from "../output";
 import { settingsIn, whyUnreadable } from "../settings-files/change";
 import { poll } from "./poll";
 
 const DEFAULT_PORT = 1933;
 const LOOK_MS = 1000;
-
-export const openVikingFolder = ({ home }: Machine): string => join(home, ".openviking");
-
-/** The settings of OpenViking's command line, which its plugins read too. */
-export const clientSettingsFile = (machine: Machine): string =>
-  machine.env.OPENVIKING_CLI_CONFIG_FILE || join(openVikingFolder(machine), "ovcli.conf");
 
 /** The server that OpenViking's own clients would use. */
 function configuredServer(machine: Machine): ServerLogin {

@@ -8,18 +8,13 @@ import { numberField, textField } from "../../../lib/connection/fields";
 import { jsonIn } from "../../files";
 import type { Machine } from "../../install/systems";
 import { isAlive } from "../../running";
+import { AGENT_NAMES } from "../agents/agent-names";
 import type { Dialogue } from "../dialogue";
 import type { Extension } from "../extension";
+import { openCodeFolders } from "../other-programs";
 
-export const OPENCODE = "OpenCode";
+export const OPENCODE = AGENT_NAMES.opencode;
 const REQUEST_MS = 10_000;
-
-/** OpenCode uses these folders on every system. */
-export const openCodeFolders = ({ home, env }: Machine): Record<"config" | "data" | "state", string> => ({
-  config: join(env.XDG_CONFIG_HOME || join(home, ".config"), "opencode"),
-  data: join(env.XDG_DATA_HOME || join(home, ".local/share"), "opencode"),
-  state: join(env.XDG_STATE_HOME || join(home, ".local/state"), "opencode"),
-});
 
 export const findOpenCode = (machine: Machine): string | undefined =>
   Object.values(openCodeFolders(machine)).find((folder) => existsSync(folder));

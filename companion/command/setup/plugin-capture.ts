@@ -8,19 +8,19 @@ import type { TerminalStatus } from "../../../lib/connection/terminal-protocol";
 import type { CompanionConfig } from "../../config";
 import type { Machine } from "../../install/systems";
 import type { Dialogue } from "../dialogue";
+import { clientSettingsFile, openCodeFolders, openVikingFolder, PLUGIN_ID_START } from "../other-programs";
 import { isSettled, offerChange, type SettingsChange, settingsIn } from "../settings-files/change";
 import type { Wanted } from "../settings-files/edits";
-import { clientSettingsFile, openVikingFolder } from "./memory-server";
-import { OPENCODE, openCodeFolders } from "./opencode";
+import { OPENCODE } from "./opencode";
 
-const PLUGIN = "openviking-memory@";
 const RECALL_ONLY = { autoCapture: false, autoCommitOnCompact: false, recallCompress: "off", recallDedupTurns: 0 };
 const OVERRIDE = "OPENVIKING_AUTO_CAPTURE";
 const PURPOSE = "turn off the capture of OpenViking's plugin";
 
 const openCodePluginFile = (machine: Machine): string =>
   join(openCodeFolders(machine).config, "openviking-config.json");
-const mentionsPlugin = (file: string): boolean => existsSync(file) && readFileSync(file, "utf8").includes(PLUGIN);
+const mentionsPlugin = (file: string): boolean =>
+  existsSync(file) && readFileSync(file, "utf8").includes(PLUGIN_ID_START);
 
 /** The agents that have the plugin, or in which it has captured. */
 function agentsWithPlugin(machine: Machine, { folders }: CompanionConfig): string[] {

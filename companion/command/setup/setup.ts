@@ -11,17 +11,17 @@ import { companionFolderOn, type Machine, thisMachine } from "../../install/syst
 import { isAlive, runningCompanions } from "../../running";
 import { type Dialogue, startDialogue } from "../dialogue";
 import { describeChoice, type Extension, findExtensions } from "../extension";
+import { type AccessOptions, offerAgentAccess, reportAgentAccess } from "./agent-access";
 import { startStep, updateSteps } from "./browser-step";
 import { findBrowsers, sandboxedBrowsers } from "./browsers";
 import { installFiles } from "./install-files";
 import { connectServer } from "./memory-server";
 import { findOpenCode, OPENCODE, pairOpenCode } from "./opencode";
+import { placeCommand } from "./place-command";
 import { offerToStopCapture, pluginChanges, warnOfOverride } from "./plugin-capture";
 import { poll } from "./poll";
 
-export interface SetupOptions {
-  json?: boolean;
-  yes?: boolean;
+export interface SetupOptions extends AccessOptions {
   browser?: string;
   profile?: string[];
 }
@@ -67,7 +67,6 @@ async function connectAll(
   const changes = pluginChanges(machine, config);
   await offerToStopCapture(changes, isConnected ? status : undefined, folders.changedSettings, dialogue);
   warnOfOverride(machine, config, dialogue);
-  dialogue.say("\n“keptlog status” says at any time whether all is well.");
 }
 
 export async function setup(options: SetupOptions): Promise<number> {
@@ -77,9 +76,10 @@ export async function setup(options: SetupOptions): Promise<number> {
   const remembered = earlierConfig(machine)?.profiles.filter((folder) => existsSync(folder)) ?? [];
   const browsers = findBrowsers(machine, [...profiles, ...remembered]);
   const missing = profiles.filter((folder) => !existsSync(folder));
-  const wereRunning = runningCompanions(folders.running);
   // The build puts the extensions beside the command's own files.
-  const files = installFiles(machine, folders, dirname(fileURLToPath(import.meta.url)), browsers);
+  const builds = dirname(fileURLToPath(import.meta.url));
+  const wereRunning = runningCompanions(folders.running);
+  const files = installFiles(machine, folders, builds, browsers, !!options.agents);
   const { config, restarts } = files.companion;
 
   const [agents, browserNames] = [
@@ -96,6 +96,9 @@ export async function setup(options: SetupOptions): Promise<number> {
       ? `Installed Keptlog ${VERSION} in ${files.extension}, and its companion in ${folders.companion}`
       : `Keptlog ${VERSION} and its companion are up to date.`,
   );
+  const computer = { machine, folders, config, builds };
+  if (config.hasAgreedToAgents) placeCommand(machine, folders, builds);
+  if (options.agents) await offerAgentAccess(computer, options, dialogue);
   warnOfSandboxes(machine, dialogue);
   for (const step of updateSteps(browsers, files, folders)) dialogue.next(step);
 
@@ -128,9 +131,14 @@ export async function setup(options: SetupOptions): Promise<number> {
   const [extension] = found;
   if (extension) {
     dialogue.done(`${describeChoice(found)}${found.length > 1 ? "" : " answers"}.`);
-    await connectAll({ machine, folders, config }, extension, dialogue, waitUntil);
+    await connectAll(computer, extension, dialogue, waitUntil);
   } else if (options.json) dialogue.next("Then run “keptlog setup” again, to connect your agents and memory server.");
   else dialogue.failed("The extension has not answered. Run “keptlog setup” again when the browser has it.");
+  const hasAgreed = !!options.agents || (await offerAgentAccess(computer, options, dialogue));
+  // The companion restarts, and tells the extension.
+  if (hasAgreed && !config.hasAgreedToAgents) installFiles(machine, folders, builds, browsers, true);
+  if (extension && hasAgreed) await reportAgentAccess(() => findExtensions(folders.running, options.browser), dialogue);
+  if (extension) dialogue.say("\n“keptlog status” says at any time whether all is well.");
   return dialogue.end({
     extension: files.extension,
     firefoxPackage: folders.firefoxPackage,

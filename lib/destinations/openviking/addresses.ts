@@ -6,16 +6,24 @@ export const PLACEHOLDER = /\{\{ov_privacy:[^{}]*\}\}/g;
 
 const MEMORY = /^viking:\/\/user\/[^/]+\/(?:peers\/([^/]+)\/)?memories\/(.+?)\/?$/s;
 
+/** The server writes `identity.md` and `soul.md` by itself, about an assistant's character. */
+const USES = new Map<string, MemoryPlace["use"]>([
+  ["profile", "always"],
+  ["preferences", "always"],
+  ["identity", "never"],
+  ["soul", "never"],
+]);
+
 /** Undefined for anything else, such as a resource, or the dot file that holds a folder's summary. */
 export function parseMemoryUri(uri: string): MemoryPlace | undefined {
   const [, peer, path] = uri.match(MEMORY) ?? [];
   const steps = path?.split("/") ?? [];
   if (!path || steps.some((step) => step.startsWith("."))) return undefined;
   const [kind = "", name = ""] = [steps[0], steps.at(-1)].map((step) => step?.replace(/\.md$/, ""));
-  return { peer, kind, name, isFolder: !path.endsWith(".md") };
+  return { peer, kind, name, isFolder: !path.endsWith(".md"), use: USES.get(kind) ?? "when relevant" };
 }
 
-const ESCAPED: Record<string, string> = { "&amp;": "&", "&quot;": '"', "&lt;": "<" };
+const ESCAPED: Record<string, string> = { "&amp;": "&", "&quot;": '"', "&lt;": "<", "&gt;": ">" };
 
 /** The server escapes these tags inside a memory's text. Older plugins write no elements, and only list URIs. */
 export function recalledIn(context: string): Recalled[] {

@@ -185,10 +185,12 @@ export function createOpenViking(access: MemoryAccess): Destination {
       const rows = await readRows(archiveUri(session, number));
       return rows === "torn" ? undefined : rows;
     },
-    async search(query) {
+    async search(query, peers) {
+      const root = peers && `viking://user/${await userName()}`;
+      const target_uri = peers && [`${root}/memories`, ...peers.map((peer) => `${root}/peers/${peer}/memories`)];
       const { memories } = parseReply(
         HitsSchema,
-        await api("POST", "/search/find", { query, limit: 20, context_type: "memory" }),
+        await api("POST", "/search/find", { query, target_uri, limit: 20, context_type: "memory" }),
       );
       // Folders have summaries of their own, in dot files.
       return memories

@@ -9,6 +9,8 @@ export const openViking: MemoryServer = {
     const parent = parentId ? `${parentId}__subagent-` : "";
     return `${agent}-${parent}${id}${generation > 1 ? `__g${generation}` : ""}`;
   },
+  // The default of the official plugins.
+  minScore: 0.35,
   importedName: (agent, id) => `import__${agent}__${id}`,
   idsInName(name) {
     const [, first, subagent] = name.match(/^(?:import__\w+?__|[a-z]+-)(.+?)(?:__subagent-(.+?))?(?:__g\d+)?$/) ?? [];

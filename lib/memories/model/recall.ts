@@ -1,4 +1,4 @@
-// The memories that a plugin added to a prompt. A prompt with no stored recall may have had one that we never saw.
+// The memories that Keptlog or a plugin gave an agent. A prompt with no stored recall may have had one that we never saw.
 
 import { MEMORY_SERVER } from "../../destinations/registry";
 import type { SessionId } from "../../transcript/ids";
@@ -31,11 +31,14 @@ function recallOf(message: Message, session: Session, items: { uri: string; text
   return { sessionId: message.sessionId, messageId: message.id, at: message.created, given, counted };
 }
 
-/** Finds a recall in a message, either in a part of its own or inside the prompt's text. */
+/** Finds a recall in a message: in a part of its own, inside a prompt's text, or in an answer of Keptlog's tools. */
 export function recallIn({ message, blocks }: FullMessage, session: Session): Recall | undefined {
-  if (!message.about || message.about.role === "assistant") return undefined;
+  const role = message.about?.role;
   const items = blocks.flatMap((block) => {
-    if (block.type !== "recalled" && block.type !== "text") return [];
+    // Keptlog's answers also quote transcripts, in which a bare URI is no recall.
+    if (block.type === "recalled" && block.byKeptlog)
+      return MEMORY_SERVER.recalledIn(block.text).filter(({ text }) => text);
+    if (!role || role === "assistant" || (block.type !== "recalled" && block.type !== "text")) return [];
     return MEMORY_SERVER.recalledIn(block.type === "text" ? recalledPartOf(block.text) : block.text);
   });
   return items.length > 0 ? recallOf(message, session, items) : undefined;

@@ -11,6 +11,7 @@ import type { Message } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
 import { discardsChanges, filesNamedBy, fitsPath } from "../../transcript/shell-commands";
 import { type FoundMessage, findByFields, type ReadMessage, readFound } from "../find-messages";
+import type { SessionFilter } from "../matching/open-segments";
 import { type FileIdentity, identityOf } from "./file-identity";
 
 /** What one message did to the file. */
@@ -97,7 +98,7 @@ function changeOf(
 }
 
 /** An empty path lists every file that an agent has changed. */
-export async function readFileHistory(db: Database, typedPath: string): Promise<FileHistory> {
+export async function readFileHistory(db: Database, typedPath: string, isWanted?: SessionFilter): Promise<FileHistory> {
   const config = await readConfig(db);
   const identities = new Map<string, FileIdentity>();
   const mainPathOf = (path: string): string =>
@@ -105,11 +106,16 @@ export async function readFileHistory(db: Database, typedPath: string): Promise<
   const typed = mainPathOf(toTypedPath(typedPath));
   const name = toComparable(typed.replace(/.*\//, ""));
   const mayBeMeant = (path: string): boolean => toComparable(path).includes(name);
-  const [edited = [], named = [], commits = []] = await findByFields(db, config, [
-    { field: "changed", accepts: mayBeMeant },
-    { field: "named", accepts: (path) => name !== "" && (path.includes("*") || mayBeMeant(path)) },
-    { field: "commit", accepts: () => name !== "" },
-  ]);
+  const [edited = [], named = [], commits = []] = await findByFields(
+    db,
+    config,
+    [
+      { field: "changed", accepts: mayBeMeant },
+      { field: "named", accepts: (path) => name !== "" && (path.includes("*") || mayBeMeant(path)) },
+      { field: "commit", accepts: () => name !== "" },
+    ],
+    isWanted,
+  );
   const countsIn = (messages: FoundMessage[]): Map<string, number> => {
     const counts = new Map<string, number>();
     for (const path of messages.toReversed().flatMap(({ values }) => values.map(mainPathOf)))

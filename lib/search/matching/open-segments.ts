@@ -4,6 +4,7 @@ import { concatUint8Arrays } from "uint8array-extras";
 import type { Database } from "../../store/core/database";
 import { getSession } from "../../store/core/sessions";
 import { getSegment, postingsPagesAt, readSearchPlan } from "../../store/search/read-index";
+import type { SessionId } from "../../transcript/ids";
 import { postingsRange } from "../index/dictionary";
 import { createSegmentBuilder } from "../index/segment-builder";
 import {
@@ -122,15 +123,22 @@ async function cachedSegments(db: Database, summaries: SegmentSummary[]): Promis
   return segments;
 }
 
-export async function openIndex(db: Database): Promise<OpenIndex> {
+/** Limits a search to some sessions. */
+export type SessionFilter = (id: SessionId) => boolean;
+
+export async function openIndex(db: Database, isWanted: SessionFilter = () => true): Promise<OpenIndex> {
   const { segments: summaries, stale } = await readSearchPlan(db);
   const segments = await cachedSegments(db, summaries);
   const obsolete = new Set(summaries.flatMap((summary) => summary.obsolete));
-  const inUse = segments.map(({ blocks }) => blocks.filter(({ number }) => !obsolete.has(number)));
+  const inUse = segments.map(({ blocks }) =>
+    blocks.filter(({ number, sessionId }) => !obsolete.has(number) && isWanted(sessionId)),
+  );
   const isCurrent = (block: OpenBlock): boolean => !isStale(block, stale);
   return {
     stored: segments.map((segment, i) => openStored(db, segment, inUse[i]?.filter(isCurrent) ?? [])).reverse(),
-    outdated: outdatedSpans(inUse.flat(), stale).reverse(),
+    outdated: outdatedSpans(inUse.flat(), stale)
+      .filter(({ sessionId }) => isWanted(sessionId))
+      .reverse(),
   };
 }
 
@@ -155,4 +163,15 @@ export async function* temporarySegments(db: Database, spans: MessageSpan[]): As
     }
   }
   yield [openTemporary(builder.finish()), 1];
+}
+
+export async function allSegments(db: Database, isWanted?: SessionFilter): Promise<OpenSegment[]> {
+  try {
+    const { stored, outdated } = await openIndex(db, isWanted);
+    for await (const [temporary] of temporarySegments(db, outdated)) stored.push(temporary);
+    return stored;
+  } catch (error) {
+    if (error instanceof SegmentReplacedError) return allSegments(db, isWanted);
+    throw error;
+  }
 }

@@ -7,7 +7,7 @@ import type { SessionId } from "../../transcript/ids";
 import type { Search } from "../query";
 import { BLOCKS_AT_ONCE, docsPassingKeys, readBlocks } from "../read-docs";
 import { STATE } from "./match-segment";
-import type { OpenBlock } from "./open-segments";
+import type { OpenBlock, SessionFilter } from "./open-segments";
 
 /** A query that more sessions than this contain exactly is a common expression, which does not single out any. */
 export const MAX_SESSIONS_IF_RARE = 20;
@@ -25,6 +25,7 @@ export interface SearchContext {
   db: Database;
   search: Search;
   config: Config;
+  isWanted?: SessionFilter;
 }
 
 const countWith = ({ states, isRuledOut }: MatchedBlock, bit: number): number =>

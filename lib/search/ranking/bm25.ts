@@ -2,7 +2,7 @@
 
 /** BM25's k1: the frequency at which a word has half of its full score. */
 const SATURATION = 2.2;
-const SYNONYM_WEIGHT = 0.75;
+export const SYNONYM_WEIGHT = 0.75;
 /** The frequency at which a session counts as half a session that has the word. */
 const HALF_PRESENCE = 3;
 

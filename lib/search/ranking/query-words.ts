@@ -76,7 +76,7 @@ export const synonymFormsIn = (dictionary: Dictionary, { synonyms }: QueryWord, 
   );
 
 /** A name in camel case is searched for whole and in parts. A script without spaces is searched for in pairs. */
-function wordsInToken(token: string): string[] {
+export function wordsInToken(token: string): string[] {
   const comparable = toComparable(token);
   if (isUnspaced(token)) return ngramsOf(comparable).map((ngram) => ngram.slice(NGRAM_PREFIX.length));
   return [comparable, ...camelCasePartsOf(token)];

@@ -26,8 +26,8 @@ export interface RankedSession {
 }
 
 /** The state that puts a result before all others, or 0 if too many sessions have it. */
-function exactStateOf({ literal, terms }: Search, found: SessionTally[]): number {
-  const exact = literal === undefined ? STATE.hasAllWords : STATE.hasLiteral;
+function exactStateOf({ literal, terms }: Search, found: SessionTally[], literalState: number): number {
+  const exact = literal === undefined ? STATE.hasAllWords : literalState;
   const sessions = found.filter(({ states }) => states & exact).length;
   // Whoever types `rm -rf` means that command, however common it is, and not "rm" without "rf".
   return sessions <= MAX_SESSIONS_IF_RARE || terms.some(({ negated }) => negated) ? exact : 0;
@@ -41,17 +41,21 @@ function docsToShow(docs: RankedDoc[], share: number): RankedDoc[] {
   return [...new Set([...bestOf(docs, 1), ...bestOf(withAllWords, count)])].slice(0, count);
 }
 
-/** Returns the best sessions, with about `limit` messages in all. `found` is the number of sessions with any result. */
+/**
+ * Returns the best sessions, with about `limit` messages in all. `found` is the number of sessions with any result.
+ * `literalState` has the bits by which a message counts as having the query as typed.
+ */
 export function rankSessions(
   search: Search,
   words: number,
   tallies: SessionTally[],
   limit: number,
+  literalState = STATE.hasLiteral,
 ): { ranked: RankedSession[]; found: number } {
   const found = tallies.filter(({ states }) => states & STATE.isResult);
   const rarities = raritiesOf(words, tallies);
   const usualLength = tallies.reduce((sum, { length }) => sum + length, 1) / tallies.length;
-  const exact = exactStateOf(search, found);
+  const exact = exactStateOf(search, found, literalState);
   const candidates = found
     .map((tally) => {
       const { states, hasChange, newest, frequencies, length } = tally;

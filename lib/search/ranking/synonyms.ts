@@ -9,10 +9,18 @@ const GROUPS = SYNONYM_LIST.trim()
   .split("\n")
   .map((line) => line.split(", "));
 
+const entryKeys = new Map<string, string>();
+
+function keyOfEntry(entry: string): string {
+  const key = entryKeys.get(entry) ?? keyOf(entry.split(" "));
+  entryKeys.set(entry, key);
+  return key;
+}
+
 /** The entries of each group that has these words in some form. Stemming is slow, so most entries are ruled out first. */
 function entriesWith(words: string[]): string[] {
   const [key, start] = [keyOf(words), words.join(" ").slice(0, 2)];
-  const isMatch = (entry: string): boolean => entry.startsWith(start) && keyOf(entry.split(" ")) === key;
+  const isMatch = (entry: string): boolean => entry.startsWith(start) && keyOfEntry(entry) === key;
   return GROUPS.filter((entries) => entries.some(isMatch)).flat();
 }
 

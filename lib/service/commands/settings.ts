@@ -18,7 +18,7 @@ import type { Host } from "../host";
 import { pair } from "../pairing";
 import type { MemoryServerCommand } from "./memory-server";
 import type { SessionCommand } from "./sessions";
-import type { BackupCommands, Commands, MemoryEditCommands } from "./types";
+import type { BackupCommands, Commands, MemoryEditCommands, RecallCommands } from "./types";
 
 const TEST_MS = 10_000;
 
@@ -27,7 +27,10 @@ export function settingsCommands(
   host: Host,
   apply: (restart: boolean) => Promise<void>,
   reconnect: () => void,
-): Omit<Commands, SessionCommand | MemoryServerCommand | keyof MemoryEditCommands | keyof BackupCommands> {
+): Omit<
+  Commands,
+  SessionCommand | MemoryServerCommand | keyof MemoryEditCommands | keyof BackupCommands | keyof RecallCommands
+> {
   const { db } = ctx;
 
   return {

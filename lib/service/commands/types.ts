@@ -1,5 +1,6 @@
 // The commands that pages can send to the background. Arguments and results are plain JSON.
 
+import type { Continuation } from "../../connection/agent-protocol";
 import type { ConnectionTestResult, ServerProblem } from "../../connection/health";
 import type { BackupSource } from "../../data/automatic-backup/assemble";
 import type { MemoryHit } from "../../destinations/destination";
@@ -67,7 +68,12 @@ export interface BackupCommands {
   readBackupFiles(backup: string, ...wanted: Parameters<BackupSource["read"]>): ReturnType<BackupSource["read"]>;
 }
 
-export interface Commands extends MemoryEditCommands, BackupCommands {
+export interface RecallCommands {
+  /** Has the companion write the session's brief to a file. `agent` is the name of the agent to start with it. */
+  continueSession(sessionId: SessionId, agent: string): Promise<Continuation & { brief: string }>;
+}
+
+export interface Commands extends MemoryEditCommands, BackupCommands, RecallCommands {
   /** Retries immediately whatever is waiting for a retry. */
   wake(): Promise<void>;
   /**

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { errorMessage } from "../../connection/failure";
+import { field } from "../../connection/fields";
 import type { TerminalReply, TerminalStatus } from "../../connection/terminal-protocol";
 import { isLoopback, parsePairingLink } from "../../settings/address";
 import { terminalStatus } from "../../status/terminal";
@@ -10,6 +11,8 @@ import { readOverview } from "../../store/status/overview";
 import type { Commands } from "../commands/types";
 import type { ServiceContext } from "../context";
 import type { CompanionHost } from "../host";
+import type { AgentDesk } from "./agent-requests";
+import { isAgentRequest } from "./agent-schema";
 import { checkServer, connectServer } from "./connect-server";
 
 // The key is required, because the stored one would be used without it.
@@ -24,6 +27,7 @@ const RequestSchema = v.variant("ask", [
 export interface TerminalContext extends Pick<CompanionHost, "origin" | "version"> {
   ctx: ServiceContext;
   commands: Commands;
+  agents: AgentDesk;
   storageProblem(): string | undefined;
 }
 
@@ -60,10 +64,11 @@ async function perform(terminal: TerminalContext, request: v.InferOutput<typeof 
 }
 
 export async function answerTerminal(terminal: TerminalContext, request: unknown): Promise<TerminalReply> {
-  const parsed = v.safeParse(RequestSchema, request);
-  if (!parsed.success)
-    return { error: "Keptlog does not know that request. If the command is newer, reload the extension." };
   try {
+    if (isAgentRequest(field(request, "ask"))) return { result: await terminal.agents.answer(request) };
+    const parsed = v.safeParse(RequestSchema, request);
+    if (!parsed.success)
+      return { error: "Keptlog does not know that request. If the command is newer, reload the extension." };
     return { result: await perform(terminal, parsed.output) };
   } catch (error) {
     return { error: errorMessage(error) };

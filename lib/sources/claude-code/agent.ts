@@ -15,6 +15,7 @@ export const agent: Agent = {
   shortName: "cc",
   importerName: "claude_code",
   resume: (id) => ["claude", "--resume", id],
+  start: ["claude"],
   jsonl: {
     location: {
       folder: ".claude",

@@ -61,6 +61,11 @@ const questionsOf = (input: unknown, details: unknown): Question[] =>
     return { question, options, answers: answer ? [answer] : [] };
   });
 
+function taskOf(name: string, input: unknown, output: string): ToolCall["task"] {
+  const id = name === "TaskCreate" ? output.match(/#(\w+)/)?.[1] : name === "TaskUpdate" && textField(input, "taskId");
+  return id ? { id, content: textField(input, "subject"), status: textField(input, "status") } : undefined;
+}
+
 const REFUSED = "The user doesn't want to";
 
 function endingOf(outcome: unknown): Pick<ToolCall, "outcome" | "output"> & Partial<ToolCall> {
@@ -124,6 +129,7 @@ export function readToolCall({ block, outcome, timestamp, agentId }: PartData): 
       content: textField(todo, "content") ?? "",
       status: textField(todo, "status") ?? "pending",
     })),
+    task: taskOf(name, input, ending.output),
     questions: questionsOf(input, details),
     subagent: kind === "subagent" ? toSessionId(child) : undefined,
   };

@@ -11,6 +11,7 @@ export const agent: Agent = {
   shortName: "cx",
   importerName: "codex",
   resume: (id) => ["codex", "resume", id],
+  start: ["codex"],
   jsonl: {
     location: {
       folder: ".codex",

@@ -70,7 +70,7 @@ function readPart(data: PartData, isCutShort: boolean): Content | undefined {
     : { type: "tool", call };
 }
 
-function readPrompt(id: string, text: string): Block[] {
+export function readPrompt(id: string, text: string): Block[] {
   if (isPlan(text)) return [planBlock(id, text)];
   const command = commandOf(text);
   if (!command) return promptBlocks(id, text, addedLengthOf(text), wrappedEndOf(text, INJECTED_TAGS));

@@ -13,7 +13,7 @@ export const COMPANION_FILE = "keptlog-companion.mjs";
 export const PROTOCOL = 1;
 
 /** Raise this when a request is added. */
-const REQUESTS_VERSION = 2;
+const REQUESTS_VERSION = 3;
 
 /**
  * Differs if a companion was built with other requests, or with another list of files. It then still records, and the
@@ -80,12 +80,14 @@ export interface FileChunk {
 
 export interface Requests extends BackupRequests {
   /** The companion starts sending notices after this request. */
-  hello(): { protocol: number; abilities?: string; version: string; installedAt: number };
+  hello(): { protocol: number; abilities?: string; version: string; installedAt: number; hasAgreedToAgents?: boolean };
   read(file: FileName, from: FileOffset): FileChunk | "rewritten" | "gone";
   locate(folders: string[]): FolderLocation[];
   /** Opens the socket for the `keptlog` command, whose requests then arrive as notices. */
   listen(install: { browser: string; backup: string }): void;
   replyToTerminal(number: number, reply: TerminalReply): void;
+  /** Returns the file's path. */
+  saveBrief(sessionId: string, text: string): string;
 }
 
 /** A request from the `keptlog` command. It has not been validated. */

@@ -88,13 +88,12 @@ async function bodiesOf(db: Database, sessionId: SessionId, ids: string[]): Prom
   return ids.map((id) => found.get(id));
 }
 
-/** Adds the raw record to each message, including any text that is still streaming. */
-async function withBodies(db: Database, sessionId: SessionId, messages: Message[]): Promise<StoredMessage[]> {
-  const bodies = await bodiesOf(
-    db,
-    sessionId,
-    messages.map((message) => message.id),
-  );
+/** Adds its raw record to each message, including any text that is still streaming. */
+async function joinBodies(
+  db: Database,
+  messages: Message[],
+  bodies: (MessageBody | undefined)[],
+): Promise<StoredMessage[]> {
   const stored: StoredMessage[] = [];
   for (const [i, message] of messages.entries()) {
     const { info = null, parts = [] } = bodies[i] ?? {};
@@ -103,6 +102,11 @@ async function withBodies(db: Database, sessionId: SessionId, messages: Message[
     stored.push({ message, info, parts: withStreamedText(interpreter, parts, message.streams, chunks) });
   }
   return stored;
+}
+
+async function withBodies(db: Database, sessionId: SessionId, messages: Message[]): Promise<StoredMessage[]> {
+  const ids = messages.map((message) => message.id);
+  return joinBodies(db, messages, await bodiesOf(db, sessionId, ids));
 }
 
 export const withBlocks = async (db: Database, sessionId: SessionId, messages: Message[]): Promise<FullMessage[]> =>
@@ -124,3 +128,12 @@ export const storedMessages = (db: Database, sessionId: SessionId, ids: string[]
 
 export const fullMessages = async (db: Database, sessionId: SessionId, ids: string[]): Promise<FullMessage[]> =>
   (await storedMessages(db, sessionId, ids)).map((stored) => interpret(stored));
+
+/** For a few messages of many sessions. Each is at its key's index, or undefined if it is not stored. */
+export async function fullMessagesAt(db: Database, keys: MessageKey[]): Promise<(FullMessage | undefined)[]> {
+  const stored = await readTransaction(db, async () => {
+    const [messages, bodies] = await Promise.all([db.messages.bulkGet(keys), db.bodies.bulkGet(keys)]);
+    return Promise.all(messages.map(async (message, i) => (message ? joinBodies(db, [message], [bodies[i]]) : [])));
+  });
+  return stored.map(([one]) => one && interpret(one));
+}

@@ -14,6 +14,13 @@ export const allSessions = (db: Database): Promise<Session[]> => db.sessions.toA
 
 export const allSessionIds = (db: Database): Promise<SessionId[]> => db.sessions.toCollection().primaryKeys();
 
+export const sessionsStartingWith = (db: Database, start: string): Promise<Session[]> =>
+  db.sessions.where(":id").startsWith(start).toArray();
+
+/** The sessions that were started with this one's brief. */
+export const continuationsOf = (db: Database, id: SessionId): Promise<Session[]> =>
+  db.sessions.where("continues").equals(id).toArray();
+
 export const countSessions = (db: Database): Promise<number> => db.sessions.count();
 
 export const sessionsSavedSince = (db: Database, time: number): Promise<Session[]> =>

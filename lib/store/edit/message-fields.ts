@@ -3,10 +3,11 @@ import { sendableParts } from "../../privacy/sendable";
 import { isFileBased } from "../../sources/agents";
 import type { ToolCall } from "../../transcript/blocks";
 import { type Block, callsIn, speakerTextsIn } from "../../transcript/blocks";
+import { briefInPrompt } from "../../transcript/brief-file";
 import type { DraftEntry } from "../../transcript/draft-entry";
 import { copyKeyOf } from "../../transcript/forks";
 import { hash64 } from "../../transcript/hash";
-import { isUpTo, laterOf, positionOf } from "../../transcript/ids";
+import { isUpTo, laterOf, positionOf, toSessionId } from "../../transcript/ids";
 import { moveStreamsIntoParts } from "../../transcript/merge";
 import type { Message } from "../../transcript/message";
 import { beginsTurn, isVisible } from "../../transcript/message";
@@ -83,6 +84,16 @@ function noteImportedCopy(session: Session, message: Message): void {
 const writesMemory = ({ name, outcome }: ToolCall): boolean =>
   outcome === "ok" && MEMORY_SERVER.writingTools.test(name);
 
+/** Notes what a recall into the session must know, and the session that it continues. */
+function noteForRecall(session: Session, { about, created, compaction }: Message, blocks: Block[]): void {
+  if (compaction) session.compactedAt = Math.max(session.compactedAt ?? 0, created);
+  if (about?.role !== "user") return;
+  if (blocks.some((block) => block.type === "recalled" && !block.byKeptlog))
+    session.pluginRecalledAt = Math.max(session.pluginRecalledAt ?? 0, created);
+  const continued = toSessionId(briefInPrompt(speakerTextsIn(blocks)[0] ?? "")?.sessionId);
+  if (continued && continued !== session.id) session.continues = continued;
+}
+
 /** Computes the fields of a message's row that depend on its body. Returns the message's blocks. */
 export function deriveMessageFields(entry: DraftEntry, session: Session): Block[] {
   const { message, interpreter } = entry;
@@ -125,6 +136,7 @@ export function deriveMessageFields(entry: DraftEntry, session: Session): Block[
   message.compaction = compaction && { overflow: compaction.cause === "overflow", tailStartId: compaction.tailStartId };
   if (message.compaction?.overflow && about && !session.overflows.some(({ at }) => at.id === message.id))
     session.overflows.push({ at: positionOf(message) });
+  noteForRecall(session, message, present);
   if (about?.model && !session.models.includes(about.model)) session.models.push(about.model);
   return blocks;
 }

@@ -1,15 +1,16 @@
 // The database's schema in each released format, and the migration to it. A format's number is its Dexie version.
-// Formats 2 to 5, 7 and 8 were never released. Each version lists only the tables that differ from the version before.
+// Formats 2 to 5, and 7 to 9, were never released. Each version lists only the tables that differ from the version before.
 
 import Dexie from "dexie";
 import { BY_POSITION, PENDING } from "../core/database";
 import { declareFormat1 } from "./format-1/upgrade";
 import { upgradeFormat6 } from "./format-6/upgrade";
 
-export const DATABASE_FORMAT = 9;
+export const DATABASE_FORMAT = 10;
 
 const SESSION_INDEXES_6 =
   "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins";
+const SESSION_INDEXES_7 = `${SESSION_INDEXES_6}, opening.textHash, *copy.promptHashes, sentWrongly.since, exposedSince, removalCheck.at`;
 const MESSAGE_INDEXES_6 = `[sessionId+id], ${BY_POSITION}, ${PENDING}, pendingAt, unfinished`;
 
 /** `beforeUpgrade` is awaited before the first change to an existing database. */
@@ -43,7 +44,7 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
   });
   db.version(7)
     .stores({
-      sessions: `${SESSION_INDEXES_6}, opening.textHash, *copy.promptHashes, sentWrongly.since, exposedSince, removalCheck.at`,
+      sessions: SESSION_INDEXES_7,
       messages: `${MESSAGE_INDEXES_6}, copyKey`,
       tombstones: "id, *signs, *origins",
       ledgers: "id, *days, spent",
@@ -65,5 +66,8 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
       await askPermission();
       await transaction.table("meta").delete("index");
     });
-  db.version(DATABASE_FORMAT).stores({ backupQueue: "[id+event]" }).upgrade(askPermission);
+  db.version(9).stores({ backupQueue: "[id+event]" }).upgrade(askPermission);
+  db.version(DATABASE_FORMAT)
+    .stores({ sessions: `${SESSION_INDEXES_7}, continues` })
+    .upgrade(askPermission);
 }

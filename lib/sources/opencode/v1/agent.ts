@@ -12,6 +12,7 @@ export const agent: Agent = {
   shortName: "oc",
   partIds: /^prt_/,
   resume: (id) => ["opencode", "--session", id],
+  start: ["opencode", "--prompt"],
   server: {
     name: "OpenCode 1",
     tested: "1.19.5",

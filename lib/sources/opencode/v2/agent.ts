@@ -14,6 +14,7 @@ export const agent: Agent = {
   shortName: "oc",
   partIds: /:[^:]*\.\d+$/,
   resume: (id) => ["opencode", "--session", id],
+  start: ["opencode", "--prompt"],
   server: {
     name: "OpenCode 2",
     tested: "2.2.5",

@@ -58,7 +58,7 @@ function split(message: MessageInfo): [MessageInfo, PartData[]] {
     const { text, files, ...rest } = message;
     const attached = listField(message, "files");
     const info = attached.length > 0 || files === undefined ? rest : { ...rest, files };
-    const recalled = listField(info, "metadata", "openviking", "context");
+    const recalled = ["openviking", "keptlog"].flatMap((plugin) => listField(info, "metadata", plugin, "context"));
     return [
       info,
       [
