@@ -24,6 +24,7 @@ function describe(status: TerminalStatus): string[] {
     `Recording  ${recording.join(", ") || "nothing"}`,
     `Messages   ${messages.pending} pending, ${messages.committed} committed, ${messages.local} private or not sent`,
     `Memory     ${server?.url ?? "not connected"}`,
+    `Agents     ${status.answersAgents ? "get their project's memories and history" : "get nothing from Keptlog"}`,
     `Backup     ${describeBackup(status)}`,
   ];
 }

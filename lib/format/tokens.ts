@@ -1,7 +1,7 @@
-// Counts tokens for a limit, so the count errs on the high side: by about half in English prose, and less in code.
+// Counts tokens for a limit, so the count errs on the high side: by a third in English prose, and more in code.
 
 /** About the smallest pieces into which a tokenizer splits words, numbers and punctuation. A single space is free. */
-const PIECE = /[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|\d{1,2}|\n| {2,4}|[^ ]/gu;
+const PIECE = /[A-Z][a-z]{3,4}|[a-z]{1,4}|\d{1,2}|\n| {2,4}|[^ ]/gu;
 
 /** A character takes up to a token for each of its bytes after the first. */
 function costOf(piece: string): number {

@@ -4,11 +4,10 @@ import type { AgentRequests } from "../connection/agent-protocol";
 import { plural } from "../format/plural";
 import { countTokens } from "../format/tokens";
 import { iso } from "../format/units";
-import { getSession } from "../store/core/sessions";
 import { escapeTags } from "../transcript/quotations";
 import type { Session } from "../transcript/session";
 import { citeSession, indented, line, localTime, oneLine, type Reply, toAnswer } from "./answer";
-import { findSession, masked, mayRead, type Scope } from "./scope";
+import { earlierSessionOf, findSession, masked, type Scope } from "./scope";
 import { type Fact, readSessionState } from "./session-state";
 
 const MAX_BRIEF_TOKENS = 2000;
@@ -68,9 +67,8 @@ function fitted(all: Record<SectionName, string[]>, tokens: number): Record<Sect
 async function goalFromEarlier(scope: Scope, session: Session): Promise<string | undefined> {
   let [earlier, steps] = [session, 0];
   for (; steps < MAX_EARLIER_SESSIONS; steps++) {
-    const id = earlier.continues ?? (earlier.parentId ? undefined : earlier.origins?.[0]);
-    const next = id && (await getSession(scope.ctx.db, id));
-    if (!next || !mayRead(scope, next)) break;
+    const next = await earlierSessionOf(scope, earlier);
+    if (!next) break;
     earlier = next;
   }
   const [first] = steps > 0 ? (await readSessionState(scope, earlier)).requests : [];

@@ -37,7 +37,13 @@ function whyNotSent(scope: Scope, texts: string[], session: Session | undefined)
   // It could be a fork of a private session.
   if (!session) return "the session is not recorded yet";
   const now = Math.max(ctx.now(), session.activeAt);
-  const about: MessageFacts = { role: "user", created: now, whole: true };
+  // A hook is not told who entered the prompt, and a script can enter only the first.
+  const about: MessageFacts = {
+    role: "user",
+    created: now,
+    whole: true,
+    enteredBy: session.opening ? undefined : "script",
+  };
   const blank = newMessage([session.id, "prompt"], session.format ?? "", now);
   const message = { ...blank, about, digests: texts, wrapper: wrapperOf(texts, about) };
   // A new prompt ends a revert, so it is not among the reverted messages.

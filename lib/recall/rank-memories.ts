@@ -13,9 +13,12 @@ const MAX_QUERY_WORDS = 60;
 const LENGTH_EFFECT = 0.5;
 /** A memory that scores less than this share of the best one is left out. */
 const MIN_SHARE_OF_BEST = 0.5;
-/** One shared word is enough only if the text has at most this many, or the word is in few memories. */
+/** One shared word is enough only if it is no synonym, and the text has few words or the word is in few memories. */
 const FEW_WORDS = 4;
 const RARE = { memories: 2, share: 0.01 };
+
+/** What users say to keep an agent going. */
+const FILLERS = new Set("ahead continue done fine good great now ok okay please proceed sure thank thanks yes".split(" "));
 
 export interface WordCounts {
   byStem: Map<string, number>;
@@ -27,7 +30,7 @@ const toStem = (word: string): string => (isEnglish(word) ? stemOf(word) : word)
 const wordsOf = (text: string): string[] =>
   tokensOf(text)
     .flatMap(wordsInToken)
-    .filter((word) => !STOP_WORDS.has(word));
+    .filter((word) => !STOP_WORDS.has(word) && !FILLERS.has(word));
 
 export function countWords(text: string): WordCounts {
   const [stems, byStem] = [wordsOf(text).map(toStem), new Map<string, number>()];
@@ -55,8 +58,8 @@ export function rankMemories<Item>(query: string, items: Item[], countsOf: (item
   );
   const usualLength = all.reduce((sum, { length }) => sum + length, 1) / all.length;
   const isTelling = (column: number): boolean =>
-    columns.length <= 2 * FEW_WORDS ||
-    (column % 2 === 0 && (having[column] ?? 0) <= Math.max(RARE.memories, RARE.share * all.length));
+    column % 2 === 0 &&
+    (columns.length <= 2 * FEW_WORDS || (having[column] ?? 0) <= Math.max(RARE.memories, RARE.share * all.length));
   const scored = all.flatMap(({ item, length, frequencies }) => {
     const found = frequencies.flatMap((frequency, column) => (frequency > 0 ? column : []));
     if (new Set(found.map((column) => column >> 1)).size < 2 && !found.some(isTelling)) return [];

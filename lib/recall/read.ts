@@ -13,7 +13,7 @@ import { fullMessages } from "../store/core/messages";
 import type { Message } from "../transcript/message";
 import type { Session } from "../transcript/session";
 import { citeSession, indented, line, localTime, nameOfTurn, nextPageNote, type Reply, toAnswer } from "./answer";
-import { findSession, type GivenPart, givenParts, Refusal, type Scope } from "./scope";
+import { earlierSessionOf, findSession, type GivenPart, givenParts, Refusal, type Scope } from "./scope";
 
 const TURNS_A_PAGE = 10;
 const TOKENS = { page: 3000, input: 250, output: 400, prompt: 100, answer: 160 };
@@ -126,8 +126,10 @@ export async function read(scope: Scope, request: Parameters<AgentRequests["read
     hasMore ||= goesOn;
   }
   const nextPage = hasMore ? page + 1 : undefined;
+  const continues = (await earlierSessionOf(scope, session))?.id;
   const paragraphs = [
     line(`“${cited.title}” · ${cited.agent} · session ${cited.session} · ${plural(counts.total, "turn")}`),
+    continues ? line(`It continues session ${continues}.`) : "",
     turn
       ? ""
       : "These are each turn's prompt and last answer, shortened. Ask for a turn to see it with its tool calls.",
@@ -135,7 +137,7 @@ export async function read(scope: Scope, request: Parameters<AgentRequests["read
     nextPageNote(nextPage),
   ];
   return {
-    result: toAnswer("read", paragraphs, { ...cited, turnCount: counts.total, turns, nextPage }),
+    result: toAnswer("read", paragraphs, { ...cited, turnCount: counts.total, continues, turns, nextPage }),
     given: turns.map((one) => nameOfTurn({ ...cited, ...one })),
   };
 }

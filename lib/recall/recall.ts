@@ -3,6 +3,7 @@
 import { RECALL_LIMIT_MS, type RecallAnswer, type RecallRequest } from "../connection/agent-protocol";
 import { MEMORY_SERVER } from "../destinations/registry";
 import { countTokens } from "../format/tokens";
+import { isProgramSession } from "../privacy/local";
 import { getSession } from "../store/core/sessions";
 import { toSessionId } from "../transcript/ids";
 import { quotation } from "../transcript/quotations";
@@ -60,6 +61,7 @@ export async function recall(scope: Scope, request: RecallRequest, givenList: Gi
   const session = id && (await getSession(ctx.db, id));
   if (request.isBesidePlugin || ctx.now() - (session?.pluginRecalledAt ?? 0) < PLUGIN_SEEN_MS)
     return { result: { notice: BESIDE_PLUGIN }, given: [], how: "OpenViking's plugin recalls for this agent" };
+  if (session && isProgramSession(session, scope.config)) return { result: {}, given: [], how: "a program started it" };
   if (id && request.start === "compacted") givenList.clear(id, ctx.now());
   const [search, givenAt] = await Promise.all([
     findCandidates(scope, request, session || undefined),

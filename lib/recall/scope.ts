@@ -83,6 +83,16 @@ export async function findSession(scope: Scope, typed: string): Promise<Session>
   );
 }
 
+/** The session that this one was forked from, or whose brief it began with, if the caller may read that. */
+export async function earlierSessionOf(
+  scope: Scope,
+  { continues, parentId, origins }: Session,
+): Promise<Session | undefined> {
+  const id = continues ?? (parentId ? undefined : origins?.[0]);
+  const earlier = id && (await getSession(scope.ctx.db, id));
+  return earlier && mayRead(scope, earlier) ? earlier : undefined;
+}
+
 export const masked = ({ masker }: Scope, text: string): string => withoutAnsi(masker.text(text));
 
 /** Its texts are functions, because masking is slow, and many are never needed. */

@@ -3,9 +3,11 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { countWords, rankMemories } from "../../lib/recall/rank-memories.ts";
 import { fillPackage } from "../../scripts/package.ts";
 import { build } from "../../scripts/tools.ts";
 import { asLines, claudeSession } from "../fakes/jsonl-files.ts";
+import { heldOutQuestions, summaries } from "../relevance/corpus.ts";
 import { launch } from "../rig/browser.ts";
 import { envIn } from "../rig/companion.ts";
 import { newRepository } from "../rig/jsonl-agents.ts";
@@ -211,7 +213,21 @@ export async function openComputer(browser, { home, project, profile }) {
   return { ext, command: join(home, ".local/share/keptlog/command/keptlog") };
 }
 
+/** The summaries of the relevance benchmark's sessions stand in for memories. */
+function reportLocalRanking() {
+  const memories = summaries().map(({ id, summary }) => ({ id, counts: countWords(summary) }));
+  const given = heldOutQuestions().map(({ id, question }) => {
+    const best = rankMemories(question, memories, ({ counts }) => counts).slice(0, 6);
+    return { isRight: best.some((memory) => memory.id === id), count: best.length };
+  });
+  const mean = (of) => round(given.reduce((sum, one) => sum + of(one), 0) / given.length);
+  console.log(
+    `       the local copy gives the right one of ${memories.length} memories for ${mean(({ isRight }) => 100 * isRight)}% of ${given.length} held-out questions, among ${mean(({ count }) => count)} on average`,
+  );
+}
+
 export default async function agents(browsers) {
+  reportLocalRanking();
   build("chromium", "firefox");
   await fillPackage();
   for (const browser of browsers) {

@@ -13,6 +13,7 @@ const filesIn = (folder) => readdirSync(join(FOLDER, folder)).map((name) => join
 /** A whole number below `limit` that depends only on `key`. */
 const choice = (key, limit) => Number.parseInt(hashOf(key).slice(0, 8), 16) % limit;
 
+export const summaries = () => filesIn("summaries").flatMap(linesOf);
 export const tuningQuestions = () => filesIn("tuning-questions").flatMap(linesOf);
 /** Never read these while working on the ranking, and never tune to their results. */
 export const heldOutQuestions = () => linesOf(join(FOLDER, "held-out-questions.jsonl"));

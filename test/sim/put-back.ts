@@ -129,6 +129,19 @@ export const PUT_BACK = {
     "remainingWait(text, lease.holder.waitMs) > 0",
     "true",
   ],
+  "a private session's prompt is sent as a query": [
+    "privacy",
+    "recall/query.ts",
+    "return reason && describeReason(reason);",
+    "return undefined;",
+  ],
+  "an agent is given unmasked text": [
+    "privacy",
+    "recall/scope.ts",
+    "withoutAnsi(masker.text(text))",
+    "withoutAnsi(text)",
+  ],
+  "an agent is given another project's session": ["privacy", "privacy/agents.ts", "places.some(isHome) &&", "true ||"],
   "stored times stay ahead of a clock that was set back": [
     "progress",
     "service/service.ts",

@@ -1,6 +1,6 @@
 // `keptlog mcp`: an MCP server on standard input and output, whose tools only read.
 
-import { type CallToolResult, McpServer, type ServerContext } from "@modelcontextprotocol/server";
+import { type CallToolResult, CLIENT_INFO_META_KEY, McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { toStandardJsonSchema } from "@valibot/to-json-schema";
 import * as v from "valibot";
@@ -62,7 +62,11 @@ function createServer(): McpServer {
 
   /** Codex names its session in each call, and Claude Code in the environment. */
   function callerOf({ mcpReq }: ServerContext): Caller {
-    const client = server.server.getClientVersion()?.name || "An MCP client";
+    // A client names itself in each request, or before the protocol of July 2026, once at the start.
+    const client =
+      textField(mcpReq.envelope, CLIENT_INFO_META_KEY, "name") ||
+      server.server.getClientVersion()?.name ||
+      "An MCP client";
     const key = AGENT_KEYS.find((one) => client.startsWith(one));
     const sessionId = key === "claude-code" ? process.env.CLAUDE_CODE_SESSION_ID : textField(mcpReq._meta, "threadId");
     return {

@@ -75,8 +75,8 @@ async function inOwnFolder({ db }: ServiceContext, caller: Caller): Promise<Call
   return { ...caller, folder: (id && (await getSession(db, id))?.directory) || caller.folder };
 }
 
-const NOT_AGREED =
-  "Agents get nothing from Keptlog until you agree. Run “keptlog setup”, or turn it on in Keptlog's settings.";
+/** It names no command, because an agent might run it. */
+const NOT_AGREED = "Agents get nothing from Keptlog until you agree, in its settings under “What agents get”.";
 
 export function createAgentDesk(ctx: ServiceContext, access: CompanionAccess, signal: AbortSignal): AgentDesk {
   const [caches, givenList] = [createCaches(ctx.db, ctx.now, signal), createGivenList()];
