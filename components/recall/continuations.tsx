@@ -14,7 +14,7 @@ export function Continuations({ session: { id, continues } }: { session: Session
     <>
       {earlier && (
         <a class="clip" href={sessionLink(earlier.id)}>
-          Continues {titleOf(earlier)}
+          Continues “{titleOf(earlier)}”
         </a>
       )}
       {later?.map((next) => (

@@ -15,10 +15,10 @@ import { givenParts, masked, type Scope, textIn } from "./scope";
 
 const TITLE_TOKENS = 30;
 
-/** An answer, and for the log, a name for each turn or memory in it. */
+/** An answer, and for the log, a name for each thing in it. */
 export interface Reply<Result = Answer> {
   result: Result;
-  given: string[];
+  given: { turns?: string[]; memories?: string[]; briefs?: string[] };
 }
 
 export interface CitedSession {

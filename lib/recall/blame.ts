@@ -98,6 +98,6 @@ export async function blame(scope: Scope, request: Parameters<AgentRequests["bla
   ];
   return {
     result: toAnswer("blame", paragraphs, { files, verdict, changes, nextPage }),
-    given: changes.map(nameOfTurn),
+    given: { turns: changes.map(nameOfTurn) },
   };
 }

@@ -103,7 +103,7 @@ export async function briefOf(scope: Scope, session: Session): Promise<Reply> {
   const sections = SHOWN_ORDER.map((name) => describeSection(name, kept[name], all[name].length));
   return {
     result: toAnswer("brief", [heading, ...sections, ending], { ...cited, date, turnCount: state.turns, ...kept }),
-    given: [`a brief of session ${session.id}`],
+    given: { briefs: [`the brief of session ${session.id}`] },
   };
 }
 

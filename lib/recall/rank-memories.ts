@@ -18,7 +18,9 @@ const FEW_WORDS = 4;
 const RARE = { memories: 2, share: 0.01 };
 
 /** What users say to keep an agent going. */
-const FILLERS = new Set("ahead continue done fine good great now ok okay please proceed sure thank thanks yes".split(" "));
+const FILLERS = new Set(
+  "ahead continue done fine good great now ok okay please proceed sure thank thanks yes".split(" "),
+);
 
 export interface WordCounts {
   byStem: Map<string, number>;

@@ -138,6 +138,6 @@ export async function read(scope: Scope, request: Parameters<AgentRequests["read
   ];
   return {
     result: toAnswer("read", paragraphs, { ...cited, turnCount: counts.total, continues, turns, nextPage }),
-    given: turns.map((one) => nameOfTurn({ ...cited, ...one })),
+    given: { turns: turns.map((one) => nameOfTurn({ ...cited, ...one })) },
   };
 }

@@ -60,8 +60,8 @@ export async function recall(scope: Scope, request: RecallRequest, givenList: Gi
   const [began, id] = [ctx.elapsed(), toSessionId(caller.sessionId)];
   const session = id && (await getSession(ctx.db, id));
   if (request.isBesidePlugin || ctx.now() - (session?.pluginRecalledAt ?? 0) < PLUGIN_SEEN_MS)
-    return { result: { notice: BESIDE_PLUGIN }, given: [], how: "OpenViking's plugin recalls for this agent" };
-  if (session && isProgramSession(session, scope.config)) return { result: {}, given: [], how: "a program started it" };
+    return { result: { notice: BESIDE_PLUGIN }, given: {}, how: "OpenViking's plugin recalls for this agent" };
+  if (session && isProgramSession(session, scope.config)) return { result: {}, given: {}, how: "a program started it" };
   if (id && request.start === "compacted") givenList.clear(id, ctx.now());
   const [search, givenAt] = await Promise.all([
     findCandidates(scope, request, session || undefined),
@@ -69,12 +69,12 @@ export async function recall(scope: Scope, request: RecallRequest, givenList: Gi
   ]);
   const isNew = ({ memory }: Candidate): boolean => (givenAt.get(memory.uri) ?? -1) < memory.changedAt;
   const quoted = await withinBudget(scope, search, isNew);
-  if (ctx.elapsed() - began > RECALL_LIMIT_MS) return { result: {}, given: [], how: "it took too long" };
+  if (ctx.elapsed() - began > RECALL_LIMIT_MS) return { result: {}, given: {}, how: "it took too long" };
   if (id) givenList.add(id, [...quoted.keys()], ctx.now());
   const context = quotation("recall", [...quoted.values()].join("\n"), request.prompt === undefined);
   return {
     result: quoted.size > 0 ? { context } : {},
-    given: [...quoted.keys()].map(MEMORY_SERVER.memoryLabel),
+    given: { memories: [...quoted.keys()].map(MEMORY_SERVER.memoryLabel) },
     how: search.how,
   };
 }

@@ -193,6 +193,6 @@ export async function search(
   ];
   return {
     result: toAnswer("search", paragraphs, { turns, memories, notes, nextPage }),
-    given: [...turns.map(nameOfTurn), ...memories.map(({ uri }) => MEMORY_SERVER.memoryLabel(uri))],
+    given: { turns: turns.map(nameOfTurn), memories: memories.map(({ uri }) => MEMORY_SERVER.memoryLabel(uri)) },
   };
 }

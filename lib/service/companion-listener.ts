@@ -29,7 +29,8 @@ export function createCompanionListener(
     });
   }
   function connected(): NonNullable<typeof current> {
-    if (!current || current.companion.gone) throw new Error("The companion is not running. Run “keptlog setup”.");
+    if (!current || current.companion.gone)
+      throw new Error("This needs the companion, which is not running. To install it, run “keptlog setup”.");
     return current;
   }
   // The recorder reports a connection that has ended.

@@ -221,7 +221,7 @@ inEachBrowser("agents", (browser) => {
     }
     await expect.poll(() => text(page, ".session-header .about")).toMatch(/(?:Continued in.*){4}/);
     await press(page, "Continued in Codex");
-    await expect.poll(() => text(page, ".session-header .about")).toContain("Continues Water the artichokes");
+    await expect.poll(() => text(page, ".session-header .about")).toContain("Continues “Water the artichokes");
     expect(readFileSync(file, "utf8")).toContain("<keptlog-history");
   });
 

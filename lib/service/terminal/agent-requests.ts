@@ -97,12 +97,18 @@ export function createAgentDesk(ctx: ServiceContext, access: CompanionAccess, si
 
   function log({ caller, config }: Scope, code: LogCode, asked: string, { given }: Reply<unknown>, details = {}): void {
     const project = projectFolderOf(locationAt(caller.folder), config);
-    const outcome = given.length > 2 ? plural(given.length, "item") : given.join(" and ") || "nothing";
+    const { turns = [], memories = [], briefs = [] } = given;
+    const counts = [
+      turns.length > 0 && plural(turns.length, "turn"),
+      memories.length > 0 && plural(memories.length, "memory", "memories"),
+      briefs.length > 0 && "a brief",
+    ];
+    const outcome = counts.filter(Boolean).join(" and ") || "nothing";
     ctx.log({
       code,
       message: `${caller.agent} in ${projectName(project)} ${asked}, and was given ${outcome}`,
       sessionId: toSessionId(caller.sessionId),
-      details: { agent: caller.agent, project, ...details, given },
+      details: { agent: caller.agent, project, ...details, given: [...turns, ...memories, ...briefs] },
       // Each request has a row of its own, even if it repeats another.
       fold: `${ctx.now()} ${++logged}`,
     });
