@@ -1,13 +1,14 @@
-// What the background remembers between agents' requests, so that a request need not read whole tables. Privacy is
-// never decided from here alone: whatever is chosen is checked against its stored row.
+// What the background remembers between agents' requests, so that a request need not read whole tables. A write to
+// a table ends its cache, and a session that is chosen is checked against its stored row.
 
 import { MEMORY_SERVER } from "../destinations/registry";
+import { stepsSinceAdded } from "../memories/model/history";
 import type { Memory } from "../memories/model/memory";
 import { locationKeyOf, type SessionLocation } from "../privacy/projects";
 import type { Database } from "../store/core/database";
 import { onWrite } from "../store/core/on-write";
 import { sessionsSavedSince } from "../store/core/sessions";
-import { memoriesOf } from "../store/memories/memories";
+import { historyOfMemory, memoriesOf } from "../store/memories/memories";
 import type { SessionId } from "../transcript/ids";
 import { countWords, type WordCounts } from "./rank-memories";
 
@@ -22,11 +23,20 @@ export interface SessionSummary {
   activeAt: number;
 }
 
+/** The sessions that have taught a memory since it was last added. */
+export interface Teachers {
+  /** Each with its latest such turn, newest first. */
+  sessions: { session: SessionId; turn: number }[];
+  /** Otherwise something that Keptlog did not see has added it. */
+  wasAddedByThem: boolean;
+}
+
 export interface Caches {
   /** It may still have sessions that were deleted. */
   sessions(): Promise<Map<SessionId, SessionSummary>>;
   memories(destination: string): Promise<Map<string, Memory>>;
   wordsOf(memory: Memory): WordCounts;
+  teachersOf(memory: Memory): Promise<Teachers>;
 }
 
 function sessionCache(db: Database, now: () => number, signal: AbortSignal): Caches["sessions"] {
@@ -56,7 +66,7 @@ function sessionCache(db: Database, now: () => number, signal: AbortSignal): Cac
   };
 }
 
-function memoryCache(db: Database, signal: AbortSignal): Omit<Caches, "sessions"> {
+function memoryCache(db: Database, signal: AbortSignal): Pick<Caches, "memories" | "wordsOf"> {
   const words = new Map<string, { text: string; counts: WordCounts }>();
   let [writes, copy]: [number, { writes: number; destination: string; byUri: Map<string, Memory> }?] = [0];
   onWrite(db, ["memories"], () => writes++, signal);
@@ -80,7 +90,30 @@ function memoryCache(db: Database, signal: AbortSignal): Omit<Caches, "sessions"
   };
 }
 
+/** A memory such as the profile can have been changed by thousands of sessions. */
+function teacherCache(db: Database, signal: AbortSignal): Caches["teachersOf"] {
+  let known = new Map<string, Teachers>();
+  onWrite(db, ["changes"], () => (known = new Map()), signal);
+  async function read({ destination, uri }: Memory): Promise<Teachers> {
+    const steps = stepsSinceAdded(await historyOfMemory(db, destination, uri));
+    const turns = new Map<SessionId, number>();
+    for (const origin of steps.flatMap(({ origins }) => origins).reverse())
+      if (!turns.has(origin.sessionId)) turns.set(origin.sessionId, origin.turns[0]?.number ?? 1);
+    return {
+      sessions: Array.from(turns, ([session, turn]) => ({ session, turn })),
+      wasAddedByThem: steps[0]?.change === "added" && steps[0].origins.length > 0,
+    };
+  }
+  return async (memory) => {
+    const [cache, key] = [known, `${memory.destination} ${memory.uri}`];
+    const teachers = cache.get(key) ?? (await read(memory));
+    cache.set(key, teachers);
+    return teachers;
+  };
+}
+
 export const createCaches = (db: Database, now: () => number, signal: AbortSignal): Caches => ({
   sessions: sessionCache(db, now, signal),
   ...memoryCache(db, signal),
+  teachersOf: teacherCache(db, signal),
 });

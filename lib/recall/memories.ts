@@ -4,31 +4,32 @@ import { peerOf } from "../delivery/model/peer";
 import { MEMORY_SERVER } from "../destinations/registry";
 import { cutToTokens } from "../format/tokens";
 import { iso } from "../format/units";
-import { cameOnlyFrom } from "../memories/model/history";
-import { isOnServer, type Memory, type MemoryOrigin } from "../memories/model/memory";
+import { isOnServer, type Memory } from "../memories/model/memory";
 import { hasWorkedInReach, isInProjectAt, isInReach, locationAt } from "../privacy/agents";
 import { folderRule } from "../privacy/folder-rule";
 import { exclusionOf, projectFolderOf, projectOf, type SessionLocation } from "../privacy/projects";
 import { lastConnection } from "../settings/settings";
 import { getSession } from "../store/core/sessions";
 import { getTombstone } from "../store/core/tombstones";
-import { historyOfMemory } from "../store/memories/memories";
 import type { SessionId } from "../transcript/ids";
 import { MASK } from "../transcript/placeholders";
 import { escapeAttribute, escapeTags } from "../transcript/quotations";
 import { isTakenBack } from "../transcript/session";
 import { localTime, nameOfTurn } from "./answer";
+import type { Teachers } from "./caches";
 import { rankMemories } from "./rank-memories";
 import { masked, mayRead, type Scope } from "./scope";
 
 const MEMORY_TOKENS = 400;
+/** How many of the latest sessions that taught a memory are tried for its citation. */
+const MAX_TRIED_TO_CITE = 3;
 
 export interface GivenMemory {
   uri: string;
   text: string;
   /** When it last changed, in ISO 8601. */
   date: string;
-  /** The latest turn that taught it, if the caller may read that. */
+  /** A recent turn that taught it, and that the caller may read. */
   session?: SessionId;
   turn?: number;
 }
@@ -76,7 +77,7 @@ async function judgeOrigin(
   scope: Scope,
   id: SessionId,
   isOfProject: boolean,
-): Promise<{ id: SessionId; isWithheld: boolean; mayBeCited: boolean }> {
+): Promise<{ isWithheld: boolean; mayBeCited: boolean }> {
   const { ctx, caller, config } = scope;
   const session = await getSession(ctx.db, id);
   const tombstone = session ? undefined : await getTombstone(ctx.db, id);
@@ -87,7 +88,6 @@ async function judgeOrigin(
     ? isTakenBack(session) || !!session.keepLocal
     : !!(tombstone?.onServer || tombstone?.keepLocal);
   return {
-    id,
     isWithheld: isWithheld || (location.directory !== "" && (isPrivateElsewhere || isOfOtherProject)),
     mayBeCited: !!session && mayRead(scope, session),
   };
@@ -95,29 +95,20 @@ async function judgeOrigin(
 
 /** Undefined if it came only from sessions that are withheld. `text` may be newer than the local copy's. */
 export async function giveMemory(scope: Scope, memory: Memory, text = memory.text): Promise<GivenMemory | undefined> {
-  const { destination, uri, changedAt } = memory;
-  const history = await historyOfMemory(scope.ctx.db, destination, uri);
-  const origins = history.flatMap((step): MemoryOrigin[] => step.origins);
+  const { uri, changedAt } = memory;
+  const { sessions, wasAddedByThem } = await scope.caches.teachersOf(memory);
   const isOfProject = !!MEMORY_SERVER.parseMemoryUri(uri)?.peer;
-  const ids = new Set(origins.map(({ sessionId }) => sessionId));
-  const judged = await Promise.all([...ids].map((id) => judgeOrigin(scope, id, isOfProject)));
-  const withheld = new Set(judged.flatMap(({ id, isWithheld }) => (isWithheld ? id : [])));
-  // A change of unknown cause does not make such a memory anyone else's.
-  const isOriginKnown = history.some((step) => step.change === "added" && step.origins.length > 0);
-  if ((isOriginKnown && withheld.size === ids.size) || (withheld.size > 0 && cameOnlyFrom(memory, history, withheld)))
-    return undefined;
-  const shown = masked(scope, text.replace(MEMORY_SERVER.placeholder, MASK)).trim();
+  let [isWithheld, citation]: [boolean, Teachers["sessions"][number]?] = [wasAddedByThem];
+  for (const [i, teacher] of sessions.entries()) {
+    if (!isWithheld && (citation || i >= MAX_TRIED_TO_CITE)) break;
+    const judged = await judgeOrigin(scope, teacher.session, isOfProject);
+    isWithheld &&= judged.isWithheld;
+    if (judged.mayBeCited) citation ??= teacher;
+  }
+  const shown = isWithheld ? "" : masked(scope, text.replace(MEMORY_SERVER.placeholder, MASK)).trim();
   // Its name is made from its text, so it can hold a secret too.
   if (!shown || masked(scope, uri) !== uri) return undefined;
-  const origin = origins.findLast(({ sessionId }) =>
-    judged.some(({ id, mayBeCited }) => id === sessionId && mayBeCited),
-  );
-  return {
-    uri,
-    text: cutToTokens(shown, MEMORY_TOKENS),
-    date: iso(changedAt),
-    ...(origin && { session: origin.sessionId, turn: origin.turns[0]?.number ?? 1 }),
-  };
+  return { uri, text: cutToTokens(shown, MEMORY_TOKENS), date: iso(changedAt), ...citation };
 }
 
 /** In the form that `MemoryServer.recalledIn` reads back from a transcript. */

@@ -13,7 +13,7 @@ import type { Config } from "../settings/settings";
 import { agentWith } from "../sources/agents";
 import { getSession, getSessions, sessionsStartingWith } from "../store/core/sessions";
 import type { ToolCall } from "../transcript/blocks";
-import type { SessionId } from "../transcript/ids";
+import { type SessionId, toSessionId } from "../transcript/ids";
 import type { FullMessage } from "../transcript/message";
 import { asksKeptlog } from "../transcript/quoted-blocks";
 import type { Session } from "../transcript/session";
@@ -72,10 +72,11 @@ async function latestSession(scope: Scope): Promise<Session[]> {
 
 /** The refusal is the same for a session that is withheld and for one that does not exist. */
 export async function findSession(scope: Scope, typed: string): Promise<Session> {
-  const found = await (typed === LATEST_SESSION ? latestSession(scope) : sessionsStartingWith(scope.ctx.db, typed));
-  const readable = found.filter((session) => mayRead(scope, session));
-  const exact = readable.find(({ id }) => id === typed);
-  const [session, other] = exact ? [exact] : readable.filter(() => typed.length >= MIN_ID_START);
+  const { db } = scope.ctx;
+  const exact =
+    typed === LATEST_SESSION ? await latestSession(scope) : await getSessions(db, [toSessionId(typed) ?? []].flat());
+  const found = exact.length > 0 || typed.length < MIN_ID_START ? exact : await sessionsStartingWith(db, typed);
+  const [session, other] = found.filter((one) => mayRead(scope, one));
   if (other) throw new Refusal("Several sessions begin with that. Give more of the id.");
   if (session) return session;
   throw new Refusal(

@@ -8,14 +8,14 @@ import { readConfig } from "../store/core/meta";
 import type { AutomaticBackup } from "./automatic-backup";
 import { saveSettings } from "./change-settings";
 import type { ServiceContext } from "./context";
-import type { CompanionAccess } from "./terminal/agent-requests";
+import type { ConnectedCompanion } from "./terminal/agent-requests";
 
 export function createCompanionListener(
   ctx: ServiceContext,
   browser: string,
   backup: AutomaticBackup,
   answer: (request: unknown) => Promise<TerminalReply>,
-): CompanionListener & CompanionAccess {
+): CompanionListener & ConnectedCompanion {
   let current: Parameters<CompanionListener["onConnect"]>[0] | undefined;
 
   async function connect(companion: Companion, isAgreed: boolean): Promise<void> {

@@ -24,7 +24,7 @@ import { startJobs } from "./jobs";
 import { createLogger } from "./logger";
 import { createBadgeUpdater } from "./show-alerts";
 import { createStorageWatch } from "./storage-watch";
-import { type AgentDesk, createAgentDesk } from "./terminal/agent-requests";
+import { type AgentHandler, createAgentHandler } from "./terminal/agent-requests";
 import { answerTerminal } from "./terminal/requests";
 
 export interface Service {
@@ -99,7 +99,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   const listener = createCompanionListener(ctx, browser, backup, (request) =>
     answerTerminal({ ctx, commands, origin, version, storageProblem: storage.problem, agents }, request),
   );
-  const agents: AgentDesk = createAgentDesk(ctx, listener, signal);
+  const agents: AgentHandler = createAgentHandler(ctx, listener, signal);
   const jobs = startJobs(ctx, host, start, signal, listener);
   const [{ engines }, wakeAll] = [jobs, callingAll([jobs.wakeAll, backup.wake])];
 

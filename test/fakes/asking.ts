@@ -2,7 +2,7 @@
 
 import { onTestFinished } from "vitest";
 import { indexSome } from "../../lib/search/index/indexer.ts";
-import { createAgentDesk } from "../../lib/service/terminal/agent-requests.ts";
+import { createAgentHandler } from "../../lib/service/terminal/agent-requests.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { remember } from "../rig/model.ts";
 import { withMemories } from "./learning.ts";
@@ -22,14 +22,14 @@ export async function asking(settings = {}) {
   onTestFinished(() => stop.abort());
   const briefs = new Map();
   const companion = { ask: async (_, id, text) => briefs.set(id, text) && `/data/keptlog/briefs/brief-${id}.md` };
-  const start = () => createAgentDesk(k.ctx, { companion: () => companion, locate: async () => {} }, stop.signal);
+  const start = () => createAgentHandler(k.ctx, { companion: () => companion, locate: async () => {} }, stop.signal);
   return Object.assign(k, {
     briefs,
-    desk: start(),
+    handler: start(),
     /** Forgets all that the background had only in memory. */
-    restartDesk: () => (k.desk = start()),
+    restartHandler: () => (k.handler = start()),
     ask: (ask, request, caller = {}) =>
-      k.desk.answer({ ask, args: [{ agent: "Codex", folder: APP, ...caller }, request] }),
+      k.handler.answer({ ask, args: [{ agent: "Codex", folder: APP, ...caller }, request] }),
     /** Records a session whose turns are pairs of a prompt and an answer, and resolves with its id. */
     async talk(turns, more = {}) {
       const recorded = conversation(k.now(), turns.length, { ...inProject(APP), ...more }, (turn) => turns[turn]);

@@ -137,10 +137,10 @@ test("nothing is given until the user agrees, while a rule is broken or a restor
   const read = () => k.ask("read", { session: id });
   await expect(read()).rejects.toThrow("until you agree");
   await expect(k.ask("recall", { prompt: "garden" })).rejects.toThrow("until you agree");
-  expect((await k.desk.commands.continueSession(id, "Codex")).brief).toContain("garden");
+  expect((await k.handler.commands.continueSession(id, "Codex")).brief).toContain("garden");
   await k.commands.saveSettings({ answersAgents: false });
   await expect(read()).rejects.toThrow("turned off");
-  await expect(k.desk.commands.continueSession(id, "Codex")).rejects.toThrow("turned off");
+  await expect(k.handler.commands.continueSession(id, "Codex")).rejects.toThrow("turned off");
   expect([await k.ask("recall", { prompt: "garden" }, { sessionId: id }), k.queries()]).toEqual([{}, []]);
   await k.commands.saveSettings({ answersAgents: true });
   await setMeta(k.db, "restoreBegan", k.now());
@@ -178,7 +178,7 @@ test("a malformed, large or too frequent request is refused with its cause, and 
   await expect(k.ask("search", {})).rejects.toThrow("“query” is missing.");
   await expect(k.ask("search", { query: " " })).rejects.toThrow("Give some words");
   await expect(k.ask("read", { session: "a", turn: 0.5 })).rejects.toThrow("“turn” must be a whole number from 1.");
-  await expect(k.desk.answer({ ask: "brief", args: null })).rejects.toThrow("“args” are wrong.");
+  await expect(k.handler.answer({ ask: "brief", args: null })).rejects.toThrow("“args” are wrong.");
   const results = await Promise.allSettled(Array.from({ length: 600 }, () => k.ask("search", { query: " " })));
   expect(results.filter(({ reason }) => /at most 600 requests a minute/.test(reason.message))).toHaveLength(1);
   expect(await k.ask("recall", { start: "begun" })).toEqual({});

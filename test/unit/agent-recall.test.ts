@@ -73,7 +73,7 @@ test("a server that fails or hangs gives way to the local copy within the limit"
   const k = await knowing();
   k.memory.intercept = () => Promise.reject(new TypeError("Failed to fetch"));
   expect(topicsIn(await k.recall({ prompt: "Run the tests" }))).toEqual(["runner"]);
-  k.restartDesk();
+  k.restartHandler();
   const timers = vi.spyOn(globalThis, "setTimeout");
   k.memory.intercept = () =>
     new Promise(() => timers.mock.calls.findLast(([, ms]) => ms > 1000 && ms < RECALL_LIMIT_MS)[0]());
@@ -92,7 +92,7 @@ test("a memory is given once, also after a restart, and again once it has change
     messageId: asked.info.id,
     given: [{ uri: k.uriOf("runner"), title: "Tests run with vitest" }],
   });
-  k.restartDesk();
+  k.restartHandler();
   expect(await again()).toEqual([]);
   await k.correct("runner", "Tests run with node");
   expect([await again(), await again()]).toEqual([["runner"], []]);
@@ -106,7 +106,7 @@ test("it gives the user's memories and this project's, and another project's onl
   await k.putOnServer("peers/-home-dev-app/memories/entities/ours.md", "Our tests");
   await k.putOnServer("peers/-home-dev-other/memories/entities/theirs.md", "Their tests");
   await k.putOnServer("memories/soul.md", "The server's own tests");
-  const given = async (sessionId) => (k.restartDesk(), topicsIn(await k.recall({ prompt: "tests" }, { sessionId })));
+  const given = async (sessionId) => (k.restartHandler(), topicsIn(await k.recall({ prompt: "tests" }, { sessionId })));
   expect([await given(k.id), await given("new")]).toEqual(Array(2).fill(["ours", "runner"]));
   await k.commands.saveSettings({ sharedProjects: [OTHER] });
   expect([await given(k.id), await given("new")]).toEqual(Array(2).fill(["ours", "runner", "theirs"]));

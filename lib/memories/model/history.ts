@@ -118,14 +118,15 @@ export function historyOf(changes: readonly MemoryChangeRow[]): HistoryStep[] {
   return steps;
 }
 
+/** A memory that was deleted and added again has nothing of its earlier steps. */
+export function stepsSinceAdded(history: readonly HistoryStep[]): HistoryStep[] {
+  const added = history.findLastIndex(({ change }) => change === "added");
+  return history.slice(Math.max(0, added));
+}
+
 /** Whether these sessions created a memory, and only they and the user have changed it since. */
 export function cameOnlyFrom(memory: Memory, history: readonly HistoryStep[], ids: ReadonlySet<SessionId>): boolean {
-  const sinceAdded = history.slice(
-    Math.max(
-      0,
-      history.findLastIndex(({ change }) => change === "added"),
-    ),
-  );
+  const sinceAdded = stepsSinceAdded(history);
   const isTheirs = (step: HistoryStep): boolean =>
     step.origins.length > 0 ? step.origins.every(({ sessionId }) => ids.has(sessionId)) : isByUser(step);
   // A change that we missed shows up as a step whose `before` differs from the previous step's text.

@@ -32,14 +32,14 @@ import { type AgentRequest, AgentRequestSchema } from "./agent-schema";
 const MAX_REQUESTS_A_MINUTE = 600;
 const MINUTE = 60_000;
 
-export interface CompanionAccess {
+export interface ConnectedCompanion {
   /** Throws if it is not running. */
   companion(): Companion;
   /** Learns which project a folder is in. */
   locate(folder: string): Promise<void>;
 }
 
-export interface AgentDesk {
+export interface AgentHandler {
   /** `request` has not been validated. Rejects with a message for the caller. */
   answer(request: unknown): Promise<unknown>;
   commands: RecallCommands;
@@ -78,7 +78,7 @@ async function inOwnFolder({ db }: ServiceContext, caller: Caller): Promise<Call
 /** It names no command, because an agent might run it. */
 const NOT_AGREED = "Agents get nothing from Keptlog until you agree, in its settings under “What agents get”.";
 
-export function createAgentDesk(ctx: ServiceContext, access: CompanionAccess, signal: AbortSignal): AgentDesk {
+export function createAgentHandler(ctx: ServiceContext, access: ConnectedCompanion, signal: AbortSignal): AgentHandler {
   const [caches, givenList] = [createCaches(ctx.db, ctx.now, signal), createGivenList()];
   const countRequest = createRateLimit(ctx.elapsed);
   let logged = 0;

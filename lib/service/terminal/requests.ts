@@ -11,7 +11,7 @@ import { readOverview } from "../../store/status/overview";
 import type { Commands } from "../commands/types";
 import type { ServiceContext } from "../context";
 import type { CompanionHost } from "../host";
-import type { AgentDesk } from "./agent-requests";
+import type { AgentHandler } from "./agent-requests";
 import { isAgentRequest } from "./agent-schema";
 import { checkServer, connectServer } from "./connect-server";
 
@@ -27,7 +27,7 @@ const RequestSchema = v.variant("ask", [
 export interface TerminalContext extends Pick<CompanionHost, "origin" | "version"> {
   ctx: ServiceContext;
   commands: Commands;
-  agents: AgentDesk;
+  agents: AgentHandler;
   storageProblem(): string | undefined;
 }
 
