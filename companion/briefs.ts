@@ -18,10 +18,13 @@ export function keepRemovingOldBriefs(folder: string): void {
   setTimeout(keepRemovingOldBriefs, LOOK_MS, folder).unref();
 }
 
+export const removeBrief = (folder: string, sessionId: string): void =>
+  rmSync(join(folder, briefFileName(sessionId)), { force: true });
+
 export function saveBrief(folder: string, sessionId: string, text: string): string {
   const file = join(folder, briefFileName(sessionId));
   // An equal file would keep its old time.
-  rmSync(file, { force: true });
+  removeBrief(folder, sessionId);
   writeIfChanged(file, text, PRIVATE_FILE);
   return file;
 }

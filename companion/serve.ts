@@ -10,7 +10,7 @@ import {
   type Requests,
 } from "../lib/sources/jsonl/companion-protocol";
 import { backupRequests } from "./backups";
-import { keepRemovingOldBriefs, saveBrief } from "./briefs";
+import { keepRemovingOldBriefs, removeBrief, saveBrief } from "./briefs";
 import { ABILITIES, type CompanionConfig, VERSION } from "./config";
 import type { Folders } from "./folders";
 import { frameOf, onFrames } from "./frames";
@@ -63,6 +63,7 @@ export function serve(config: CompanionConfig, folders: Folders, caller: string[
     read: (file, from) => readChunk(homes, file, from),
     locate: (asked) => asked.map((folder) => locate(folder, taskFolders)),
     saveBrief: (sessionId, text) => saveBrief(folders.briefs, sessionId, text),
+    removeBrief: (sessionId) => removeBrief(folders.briefs, sessionId),
     ...terminalRequests(folders),
     ...backupRequests(folders),
   };

@@ -32,6 +32,8 @@ export interface RecallAnswer {
   context?: string;
   /** For the user, once in a session. */
   notice?: string;
+  /** The prompt names the file of a brief that this caller may be given, in place of memories. */
+  allowsBrief?: boolean;
 }
 
 /** Both forms are marked as a quotation. */

@@ -72,6 +72,8 @@ export const localTime = (date: string): string => LOCAL_TIME.format(new Date(da
 export const nameOfTurn = ({ session, turn }: Pick<Citation, "session" | "turn">): string =>
   `session ${session}, turn ${turn}`;
 
+export const nameOfBrief = ({ id }: Session): string => `the brief of session ${id}`;
+
 /** Keptlog's own sentence, with a title or a path in it. */
 export const line = (text: string): string => escapeTags(text.replace(/\s+/g, " "));
 

@@ -6,7 +6,7 @@ import { countTokens } from "../format/tokens";
 import { iso } from "../format/units";
 import { escapeTags } from "../transcript/quotations";
 import type { Session } from "../transcript/session";
-import { citeSession, indented, line, localTime, oneLine, type Reply, toAnswer } from "./answer";
+import { citeSession, indented, line, localTime, nameOfBrief, oneLine, type Reply, toAnswer } from "./answer";
 import { earlierSessionOf, findSession, masked, type Scope } from "./scope";
 import { type Fact, readSessionState } from "./session-state";
 
@@ -89,7 +89,7 @@ export async function briefOf(scope: Scope, session: Session): Promise<Reply> {
   const heading = line(
     [...facts, branch && `branch ${branch}`, `until ${localTime(date)}`].filter(Boolean).join(" · "),
   );
-  const ending = "Keptlog's `read` tool, or `keptlog show`, gives any of its turns whole.";
+  const ending = "Keptlog's `read` tool, or `keptlog show`, gives any of its turns.";
   const all = {
     goal: earlierGoal ? [earlierGoal] : withTurns(state.requests.slice(0, 1)),
     lastRequests: withTurns(state.requests.slice(earlierGoal ? 0 : 1).slice(-LAST_REQUESTS)),
@@ -103,7 +103,7 @@ export async function briefOf(scope: Scope, session: Session): Promise<Reply> {
   const sections = SHOWN_ORDER.map((name) => describeSection(name, kept[name], all[name].length));
   return {
     result: toAnswer("brief", [heading, ...sections, ending], { ...cited, date, turnCount: state.turns, ...kept }),
-    given: { briefs: [`the brief of session ${session.id}`] },
+    given: { briefs: [nameOfBrief(session)] },
   };
 }
 

@@ -10,6 +10,7 @@ import { promptForBrief } from "../transcript/brief-file";
 import type { Session } from "../transcript/session";
 import type { Reply } from "./answer";
 import { briefOf } from "./brief";
+import { saveBriefFile } from "./brief-files";
 import { Refusal, type Scope } from "./scope";
 
 function startOf(typed: string): string[] {
@@ -27,7 +28,7 @@ export async function continueIn(
 ): Promise<Reply<Continuation> & { brief: string }> {
   const start = startOf(agent);
   const { result, given } = await briefOf(scope, session);
-  const file = await companion.ask("saveBrief", session.id, `${result.text}\n`);
+  const file = await saveBriefFile(scope.ctx, companion, session.id, `${result.text}\n`);
   const command = commandIn(session.directory, start, promptForBrief(file));
   return { result: { command, file, session: session.id }, given, brief: result.text };
 }

@@ -38,7 +38,8 @@ function startAndEnd(text: string, tokens: number): string {
   if (lengthWithin(text, tokens) === text.length) return text;
   const length = lengthWithin(text, tokens / 2);
   const end = text.slice(Math.max(length, text.length - length));
-  return `${text.slice(0, length)}\n…\n${cutToTokens(end.toWellFormed(), tokens)}`;
+  const cut = plural(text.length - length - end.length, "character");
+  return `${text.slice(0, length)}\n[${cut} left out. A search finds words in them.]\n${cutToTokens(end.toWellFormed(), tokens)}`;
 }
 
 function entryOf(part: GivenPart, { about }: Message): Entry {

@@ -10,7 +10,7 @@ import type { OpenBlock } from "../search/matching/open-segments";
 import { parseSearch, type Search } from "../search/query";
 import type { RankedSession } from "../search/ranking/rank-sessions";
 import { createHighlighter, type Highlighter } from "../search/results/highlights";
-import { passageAt, snippetOf } from "../search/results/snippet";
+import { snippetOf } from "../search/results/snippet";
 import { rankAll } from "../search/searcher";
 import { countTurns, type TurnCounts, turnOfDoc } from "../search/turn-numbers";
 import type { SessionId } from "../transcript/ids";
@@ -27,7 +27,16 @@ import {
   toAnswer,
 } from "./answer";
 import { type GivenMemory, giveMemory, matchingMemories, quoteMemory } from "./memories";
-import { givenParts, isCallersSession, isProjectPrivate, likelySessions, mayRead, Refusal, type Scope } from "./scope";
+import {
+  givenParts,
+  isCallersSession,
+  isProjectPrivate,
+  likelySessions,
+  mayRead,
+  Refusal,
+  type Scope,
+  textIn,
+} from "./scope";
 
 const PAGE_SIZE = 6;
 /** The same for every page, because the ranking shares this many rows among the sessions. */
@@ -36,6 +45,8 @@ const MESSAGES_OF_TURN = 3;
 const MAX_MEMORIES = 3;
 /** A session's further turns come after the best turns of all other sessions. */
 const FIRST_TURNS_OF_SESSION = 2;
+
+const LOOSE = "A loose match has only some of the words, or similar ones. Put a word in quotes to require it.";
 
 interface Place {
   block: OpenBlock;
@@ -46,17 +57,20 @@ interface Place {
 }
 
 interface Passage {
-  speaker: "User" | "Agent";
+  speaker: "User" | "Agent" | "Tool";
   text: string;
 }
 
-/** A turn, with its best passage by each speaker. `read` is the best message. */
+/** A turn, with its best passage of the prompt, and of the rest. `read` is the best message. */
 interface Match {
   read: ReadMessage<Place>;
+  hasAllWords: boolean;
   passages: Passage[];
 }
 
 interface Hit extends Citation {
+  /** Otherwise it has only some of them, or similar ones. */
+  hasAllWords: boolean;
   passages: Passage[];
 }
 
@@ -86,41 +100,51 @@ function* turnsIn(ranked: RankedSession[]): Generator<Place[], void> {
   yield* later;
 }
 
+type FoundPassage = Passage & { hasAllWords: boolean };
+
 /** Undefined if the message is withheld, or matched only by what is withheld of it. */
-function snippetFor(
+function passageIn(
   scope: Scope,
   search: Search,
   highlight: Highlighter,
   read: ReadMessage<Place>,
-): string | undefined {
+): FoundPassage | undefined {
   const { found, session, full } = read;
   // The caller's own question would be its best match.
   if (!mayRead(scope, session) || (found.isLastTurn && isCallersSession(scope, session))) return undefined;
-  const text = givenParts(scope, full, session)
-    .map((part) => (part.type === "text" ? part.text() : `${part.call.name}: ${part.input()}\n${part.output()}`))
-    .join("\n");
-  if (!text.trim()) return undefined;
-  if (search.words.needed.length === 0) return passageAt(text, 0);
-  const { isEligible, hasAllWords } = search.words.match(toComparable(text));
+  const parts = givenParts(scope, full, session);
+  const calls = parts.flatMap((part) =>
+    part.type === "call" ? `${part.call.name}: ${part.input()}\n${part.output()}` : [],
+  );
+  const author = full.message.about?.role === "user" ? "User" : "Agent";
+  const all: Passage[] = [
+    { speaker: author, text: textIn(parts) },
+    { speaker: "Tool", text: calls.join("\n") },
+  ];
+  // A filter such as `has:edit` is about the calls.
+  const given = (search.subject || search.files ? all.reverse() : all).filter(({ text }) => text);
+  const { isEligible, hasAllWords } = search.words.match(toComparable(given.map(({ text }) => text).join("\n")));
   // The pattern for single words will do, and compiles in a fraction of the time of the one for phrases.
-  const { found: words, matcher } = highlight(text, false);
-  const isMatch = hasAllWords || (isEligible && !found.hasAllWords && words.length > 0);
-  return isMatch ? snippetOf(text, matcher) : undefined;
+  const [best] = given
+    .map((one) => ({ ...one, ...highlight(one.text, false) }))
+    .sort((a, b) => b.found.length - a.found.length);
+  if (!best || !(hasAllWords || (isEligible && !found.hasAllWords && best.found.length > 0))) return undefined;
+  return { speaker: best.speaker, text: snippetOf(best.text, best.matcher), hasAllWords };
 }
 
-function matchOf(reads: ReadMessage<Place>[], snippet: (read: ReadMessage<Place>) => string | undefined): Match | [] {
-  const [passages, given] = [new Map<Passage["speaker"], string>(), [] as ReadMessage<Place>[]];
+function matchOf(
+  reads: ReadMessage<Place>[],
+  passageOf: (read: ReadMessage<Place>) => FoundPassage | undefined,
+): Match | [] {
+  const bySide = new Map<boolean, FoundPassage & { read: ReadMessage<Place> }>();
   for (const read of reads) {
-    const speaker = read.full.message.about?.role === "user" ? "User" : "Agent";
-    const text = passages.has(speaker) ? undefined : snippet(read);
-    if (!text) continue;
-    passages.set(speaker, text);
-    given.push(read);
+    const isPrompt = read.full.message.about?.role === "user";
+    const passage = bySide.has(isPrompt) ? undefined : passageOf(read);
+    if (passage) bySide.set(isPrompt, { ...passage, read });
   }
-  const inOrder = [...passages]
-    .map(([speaker, text]) => ({ speaker, text }))
-    .sort((a) => (a.speaker === "User" ? -1 : 1));
-  return given[0] ? { read: given[0], passages: inOrder } : [];
+  const [[best], inOrder] = [bySide.values(), [true, false].flatMap((isPrompt) => bySide.get(isPrompt) ?? [])];
+  const passages = inOrder.map(({ speaker, text }) => ({ speaker, text }));
+  return best ? { read: best.read, hasAllWords: inOrder.some((one) => one.hasAllWords), passages } : [];
 }
 
 /** The best `count` turns, and whether there are more. */
@@ -135,7 +159,7 @@ async function findMatches(scope: Scope, search: Search, count: number): Promise
     const reads = await readFound(ctx.db, batch.flat());
     const readsOf = (places: Place[]): ReadMessage<Place>[] => reads.filter(({ found }) => places.includes(found));
     matches.push(
-      ...batch.flatMap((places) => matchOf(readsOf(places), (read) => snippetFor(scope, search, highlight, read))),
+      ...batch.flatMap((places) => matchOf(readsOf(places), (read) => passageIn(scope, search, highlight, read))),
     );
   }
   return [matches.slice(0, count), matches.length > count];
@@ -146,14 +170,18 @@ async function hitsOf(scope: Scope, matches: Match[]): Promise<Hit[]> {
     scope,
     matches.map(({ read }) => read.session),
   );
-  return matches.map(({ read: { session, found, full }, passages }) => ({
+  return matches.map(({ read: { session, found, full }, hasAllWords, passages }) => ({
     ...cite(cited(session), found.turn, full.message.created),
+    hasAllWords,
     passages,
   }));
 }
 
 const describeHit = (hit: Hit): string =>
-  [headingOf(hit), ...hit.passages.map(({ speaker, text }) => indented(`${speaker}: ${text}`))].join("\n");
+  [
+    headingOf(hit) + (hit.hasAllWords ? "" : " · loose match"),
+    ...hit.passages.map(({ speaker, text }) => indented(`${speaker}: ${text}`)),
+  ].join("\n");
 
 async function findMemories(scope: Scope, { terms, hasKeys, words }: Search): Promise<GivenMemory[]> {
   const query = terms.flatMap(({ typed, negated }) => (negated ? [] : typed)).join(" ");
@@ -184,6 +212,7 @@ export async function search(
     ...(turns.length === 0
       ? [page > 1 ? "There are no more results." : "No turn in this project's history matches."]
       : []),
+    ...(turns.some(({ hasAllWords }) => !hasAllWords) ? [LOOSE] : []),
   ];
   const paragraphs = [
     notes.map(line).join("\n"),

@@ -1,7 +1,9 @@
-// Gives the automatic backup and the `keptlog` command their share of the recorder's connection to the companion.
+// Gives the automatic backup, the briefs and the `keptlog` command their share of the recorder's connection to the companion.
 
 import { errorMessage } from "../connection/failure";
 import type { TerminalReply } from "../connection/terminal-protocol";
+import type { StartJob } from "../jobs/scheduler";
+import { removeWithheldBriefs } from "../recall/brief-files";
 import type { CompanionListener } from "../recording/companion";
 import type { Companion } from "../sources/jsonl/companion-client";
 import { readConfig } from "../store/core/meta";
@@ -14,9 +16,15 @@ export function createCompanionListener(
   ctx: ServiceContext,
   browser: string,
   backup: AutomaticBackup,
+  start: StartJob,
   answer: (request: unknown) => Promise<TerminalReply>,
 ): CompanionListener & ConnectedCompanion {
   let current: Parameters<CompanionListener["onConnect"]>[0] | undefined;
+  const wakeBriefs = start({
+    step: () => removeWithheldBriefs(ctx, current?.companion.gone ? undefined : current?.companion),
+    wakesOn: ["sessions", "meta.config"],
+    spacingMs: 1000,
+  });
 
   async function connect(companion: Companion, isAgreed: boolean): Promise<void> {
     // The setup's question counts only until the user has chosen in the browser, since an agent could run the setup.
@@ -41,6 +49,7 @@ export function createCompanionListener(
     locate: (folder) => connected().locate([folder]),
     onConnect(connection) {
       current = connection;
+      wakeBriefs();
       run(connection.companion, connect(connection.companion, connection.hasAgreedToAgents));
     },
     onTerminalRequest: (companion, { number, request }) =>

@@ -96,7 +96,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   const backup = createAutomaticBackup({ ...ctx, db: host.relaxedDb }, host, start);
   const { browser = "", origin = "", version = "" } = host.companion ?? {};
-  const listener = createCompanionListener(ctx, browser, backup, (request) =>
+  const listener = createCompanionListener(ctx, browser, backup, start, (request) =>
     answerTerminal({ ctx, commands, origin, version, storageProblem: storage.problem, agents }, request),
   );
   const agents: AgentHandler = createAgentHandler(ctx, listener, signal);

@@ -8,8 +8,8 @@ import { splitQuotations } from "./quotations";
 /** Each agent joins the names of an MCP server and its tool in its own way. */
 const TOOL = /keptlog[._]+(?:search|read|blame|brief)$/;
 const IN_SCRIPT = /\btools(?:\.|\[["'])(?:mcp__)?keptlog/;
-const IN_COMMAND =
-  /(?:^|[;&|(\n]|\b(?:npx|node) )[ "']*(?:\S{0,500}[\\/])?keptlog(?:\.cjs)?["']? +(?:search|show|blame)\b/;
+/** Anywhere in a command, because `timeout`, `bash -c` and many others can come before it. */
+const IN_COMMAND = /(?<![\w.-])keptlog(?:\.cjs|\.cmd)?["']* +(?:search|show|blame)\b/;
 
 function scriptOf({ input }: ToolCall): string {
   const script = typeof input === "object" && input !== null && "code" in input ? input.code : input;

@@ -1,8 +1,9 @@
 // The hook, the MCP server and the commands that agents run, as programs. test/e2e/recall.test.ts has the real agents.
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { placedCommand } from "../../companion/command/setup/place-command.ts";
+import { promptForBrief } from "../../lib/transcript/brief-file.ts";
 import { asLines, claudeSession } from "../fakes/jsonl-files.ts";
 import { LOGIN } from "../fakes/stepped.ts";
 import { envIn, machineIn } from "../rig/companion.ts";
@@ -104,6 +105,29 @@ test("the question shows each change, and a yes reaches the running extension", 
   ]);
   expect(await answering("y")).toContain("Agents are given their project's memories and history.");
   expect((await computer.inProject("search", "x")).code).toBe(0);
+});
+
+test("the setup says what would keep a hook from giving memories", async () => {
+  const computer = withAgents();
+  computer.write(".claude/settings.json", '{"disableAllHooks": true, "enabledPlugins": {"openviking-memory@a": true}}');
+  computer.write(".codex/config.toml", "[features]\nhooks = false\n");
+  expect((await computer.json("setup", "--agents")).next.join("\n")).toMatch(
+    /by disableAllHooks in.*\nClaude Code has OpenViking's plugin.*\nCodex gets no memories.*features\.hooks/,
+  );
+});
+
+test("the hook passes a brief on only in its project, and its file goes when its session is made private", async () => {
+  const { hook, inProject, k, id, home } = await withHistory();
+  const { file } = JSON.parse((await inProject("continue", id, "--in", "codex", "--json")).stdout);
+  const given = async (more) =>
+    (await hook("codex", { session_id: "next", prompt: promptForBrief(file), ...more })).hookSpecificOutput;
+  expect([await given({ cwd: home }), (await given()).additionalContext]).toEqual([
+    undefined,
+    readFileSync(file, "utf8").trim(),
+  ]);
+  await k.commands.keepLocal(id, true);
+  expect(await given()).toBeUndefined();
+  await expect.poll(() => existsSync(file)).toBe(false);
 });
 
 test("the commands search, show, blame and continue, readably and as JSON", async () => {

@@ -23,6 +23,7 @@ const SECRET = "Zq7Lm2Xc9Vb4Nt6K";
 function fileAgent(agent, place, prefix, searchStep) {
   return {
     searchStep,
+    shellStep: agent.shell,
     begin(folder) {
       const session = {
         async say(prompt, ...steps) {
@@ -40,6 +41,7 @@ function fileAgent(agent, place, prefix, searchStep) {
 function engineAgent(engine, model, searchStep) {
   return {
     searchStep,
+    shellStep: (command) => ({ tools: [engine.tools.shell(command)] }),
     begin(folder) {
       let own;
       const session = {
@@ -105,7 +107,7 @@ async function newComputer(browser) {
   };
   const status = async () => JSON.parse((await run("status", "--json").ended).stdout);
   return {
-    ...{ memory, place, ext, run, agents, status },
+    ...{ memory, place, ext, run, command, agents, status },
     sentToServer: (path = /./) =>
       memory.proxy.seen
         .filter((seen) => path.test(seen.path))
@@ -192,6 +194,25 @@ inEachBrowser("agents", (browser) => {
       );
     },
   );
+
+  test("a command that an agent runs in another project's folder gets only the agent's own", LONG_TEST, async () => {
+    const { place, agents, command, allCommitted } = await newComputer(browser);
+    const other = newRepository(join(place.home, "other"));
+    for (const [folder, name] of [
+      [other, "OTHERPROJECT"],
+      [place.project, "OWNPROJECT"],
+    ]) {
+      const session = agents.claude.begin(folder);
+      await session.say(quiet(`The mascot of ${name}`));
+      await allCommitted(session);
+    }
+    for (const [name, agent] of Object.entries(agents)) {
+      // OpenCode 1 has a home of its own here, without the companion's socket.
+      const step = agent.shellStep(`sh -c 'cd ${other} && HOME=${place.home} ${command} search mascot'`);
+      const request = await agent.begin(place.project).say(quiet(`Look elsewhere, ${name}`), step, { text: "Done." });
+      expect([request.includes("OWNPROJECT"), request.includes("OTHERPROJECT")]).toEqual([true, false]);
+    }
+  });
 
   test("the button starts another agent with a brief, links the two, and sends no brief", LONG_TEST, async () => {
     const { memory, place, ext, run, agents, allCommitted } = await newComputer(browser);

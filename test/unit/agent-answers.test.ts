@@ -68,6 +68,18 @@ test("a search gives both sides of a turn and the memories, and leaves out the c
   expect(k.logs.at(-1).details.given).toContain(`session ${earlier}, turn 1`);
 });
 
+test("a search says whose words it shows, and which results only resemble the query", async () => {
+  const k = await asking();
+  await k.talk([["Is the marker there?", [bash("cat notes", 0, "a walrus"), textPart("Yes")]]]);
+  const found = async (query) => (await k.ask("search", { query })).json.turns;
+  expect(await found("walrus")).toMatchObject([{ hasAllWords: true, passages: [{ speaker: "Tool" }] }]);
+  expect(await found("markerpen")).toMatchObject([{ hasAllWords: false, passages: [{ speaker: "User" }] }]);
+  expect([(await k.ask("search", { query: "markerpen" })).text, await found('"markerpen"')]).toEqual([
+    expect.stringContaining("· loose match"),
+    [],
+  ]);
+});
+
 test("an answer that comes back in a transcript is a recall, and is neither sent nor found again", async () => {
   const k = await asking();
   await k.learn("hose", "Water with a hose");

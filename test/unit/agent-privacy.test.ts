@@ -119,6 +119,8 @@ test("a project has its subfolders and worktrees, a plain folder only itself, an
     await Promise.all([`${APP}/src`, `${APP}-worktree`, "/home/dev/notes", "/home/dev", "/"].map((one) => found(one))),
   ).toEqual([[0, 1], [0, 1], [3], [], []]);
   expect(await found(OTHER, { sessionId: await k.talk([["Hello", "Hi"]]) })).toEqual([0, 1]);
+  await k.ask("recall", { start: "begun" }, { sessionId: "not recorded yet" });
+  expect(await found(OTHER, { sessionId: "not recorded yet" })).toEqual([0, 1]);
   await k.commands.saveSettings({ sharedProjects: [OTHER] });
   expect(await found(APP)).toEqual([0, 1, 2]);
 });

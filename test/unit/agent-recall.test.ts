@@ -98,7 +98,7 @@ test("a memory is given once, also after a restart, and again once it has change
   expect([await again(), await again()]).toEqual([["runner"], []]);
   expect([await again({ start: "compacted" }), await again()]).toEqual([["runner"], []]);
   await k.record(...messageEvents(prompt(k.id, k.now(), { type: "compaction", auto: true })));
-  expect(await again()).toEqual(["runner"]);
+  expect([await again(), await again({ start: "compacted" })]).toEqual([["runner"], []]);
 });
 
 test("it gives the user's memories and this project's, and another project's only once that is shared", async () => {

@@ -74,6 +74,7 @@ test.each(
       output: "CANARY",
       outcome: "failed",
     }),
+    "a wrapper": shell("timeout 20 bash -c '/a/keptlog search b | grep c'", "CANARY"),
     "a tool": call({ name: "mcp__keptlog__read", kind: "other", output: "CANARY", result: "CANARY" }),
     "a script in Codex": call({
       name: "exec",
@@ -103,7 +104,7 @@ test.each(
 
 test("a mention of Keptlog is sent like any other text", () => {
   const blocks = [
-    shell('git commit -m "Fix keptlog search"', "1 file changed"),
+    shell('git commit -m "Fix keptlog"', "1 file changed"),
     shell("keptlog status", "All is well"),
     call({ name: "keptlog_search", kind: "other", outcome: "failed", output: "Keptlog is not running" }),
     { type: "text", id: "1", text: 'It begins with <keptlog-history kind="x">, I think' },

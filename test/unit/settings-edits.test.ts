@@ -121,5 +121,6 @@ test("undoing takes what Codex has added to our table, keeps its other tables, a
   const undone = toml.withoutEdits(since, edits);
   expect([parseToml(undone), undone.includes("# Mine")]).toEqual([{ ...parseToml(text), later: { c: 3 } }, true]);
   expect(() => toml.editsFor('mcp_servers.keptlog.command = "x"', TABLES)).toThrow("not written as a table of its own");
+  expect(() => toml.editsFor("mcp_servers = { a = {} }", TABLES)).toThrow("written inline");
   expect(() => toml.editsFor("a = ", TABLES)).toThrow("not valid TOML");
 });

@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import type { Answer, Caller } from "../../../lib/connection/agent-protocol";
 import { print, printable, printJson } from "../output";
-import { AGENT_NAMES } from "./agent-names";
+import { AGENT_NAMES, FOLDER_VARIABLE } from "./agent-names";
 import { askAs, toBlameRequest } from "./ask";
 
 const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
@@ -14,7 +14,8 @@ function thisCaller(): Caller {
   const [folder, { CLAUDECODE, CLAUDE_CODE_SESSION_ID, CODEX_THREAD_ID, OPENCODE }] = [process.cwd(), process.env];
   if (CODEX_THREAD_ID) return { agent: AGENT_NAMES.codex, folder, sessionId: CODEX_THREAD_ID };
   if (CLAUDECODE) return { agent: AGENT_NAMES["claude-code"], folder, sessionId: CLAUDE_CODE_SESSION_ID || undefined };
-  return { agent: OPENCODE ? AGENT_NAMES.opencode : "A terminal", folder };
+  const own = process.env[FOLDER_VARIABLE];
+  return { agent: own || OPENCODE ? AGENT_NAMES.opencode : "A terminal", folder: own || folder };
 }
 
 /** The extension refuses what is not a whole number. JSON would turn NaN into null. */

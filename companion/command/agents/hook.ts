@@ -33,16 +33,18 @@ async function recallFor(agent: AgentKey, input: unknown): Promise<RecallAnswer>
   const [prompt, source] = [textField(input, "prompt"), textField(input, "source")];
   const folder = textField(input, "cwd") || process.cwd();
   const caller = { agent: AGENT_NAMES[agent], folder, sessionId: textField(input, "session_id") };
-  const isStart = field(input, "hook_event_name") === "SessionStart" || field(input, "is_first_prompt") === true;
-  const brief = briefFor(prompt ?? "");
-  if (brief) return { context: brief };
-  return askAs(caller, "recall", {
+  // A fork has what its origin was given at its start.
+  const isStart =
+    source !== "fork" &&
+    (field(input, "hook_event_name") === "SessionStart" || field(input, "is_first_prompt") === true);
+  const answer = await askAs(caller, "recall", {
     start: isStart ? (source === "compact" ? "compacted" : "begun") : undefined,
     prompt: prompt?.slice(0, MAX_PROMPT_LENGTH),
     isCut: (prompt?.length ?? 0) > MAX_PROMPT_LENGTH,
     isBesidePlugin:
       field(input, "has_openviking_plugin") === true || (await hasPluginRecall(agent, thisMachine(), folder)),
   });
+  return answer.allowsBrief ? { context: briefFor(prompt ?? "") } : answer;
 }
 
 /** An empty file marks each notice that a session has had. */

@@ -4,6 +4,7 @@
 import { execFile } from "node:child_process";
 import { RECALL_LIMIT_MS, type RecallAnswer } from "../../../lib/connection/agent-protocol";
 import { listField, textField } from "../../../lib/connection/fields";
+import { FOLDER_VARIABLE } from "./agent-names";
 
 const ID = "keptlog";
 
@@ -13,6 +14,10 @@ interface TextPart {
   text?: string;
   synthetic?: boolean;
   [other: string]: unknown;
+}
+
+interface Shell {
+  env: Record<string, string | undefined>;
 }
 
 interface Version1 {
@@ -33,6 +38,7 @@ interface ModelRequest {
 interface Version2 {
   location: { directory: string };
   mcp: { transform(change: (servers: { set(name: string, server: object): void }) => void): Promise<unknown> };
+  shell: { hook(name: "create.before", run: (shell: Shell) => void): Promise<unknown> };
   plugin: { list(): Promise<unknown> };
   /** Version 1 also calls `setup`, without this. */
   session?: {
@@ -78,6 +84,9 @@ export function createPlugin(command: string[]): object {
     async config(config: { mcp?: object }) {
       config.mcp = { [ID]: server, ...config.mcp };
     },
+    async "shell.env"(_: unknown, { env }: Shell) {
+      env[FOLDER_VARIABLE] = directory;
+    },
     async "chat.message"(
       { sessionID }: { sessionID: string },
       { message, parts }: { message: { id: string }; parts: TextPart[] },
@@ -92,9 +101,12 @@ export function createPlugin(command: string[]): object {
     },
   });
 
-  async function version2({ location, mcp, plugin, session }: Version2): Promise<void> {
+  async function version2({ location, mcp, plugin, session, shell }: Version2): Promise<void> {
     if (!session) return;
     await mcp.transform((servers) => servers.set(ID, server));
+    await shell.hook("create.before", ({ env }) => {
+      env[FOLDER_VARIABLE] = location.directory;
+    });
     // The recall is stored with its prompt, where Keptlog records it, and is added to each request from there.
     await session.hook("prompt", async (event) => {
       const { sessionID, prompt } = event;

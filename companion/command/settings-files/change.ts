@@ -1,7 +1,7 @@
 // Changes other programs' settings, and notes each change so that `keptlog uninstall` can undo it.
 
 import { chmodSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, extname } from "node:path";
 import { getNodeValue } from "jsonc-parser";
 import { errorMessage } from "../../../lib/connection/failure";
 import { jsonIn, PRIVATE_FILE, PRIVATE_FOLDER, writeIfChanged } from "../../files";
@@ -9,6 +9,7 @@ import type { Dialogue } from "../dialogue";
 import type { Edit, Wanted } from "./edits";
 import { formatOf, JSON_FORMAT } from "./formats";
 import { parseObject } from "./json-text";
+import { parseToml } from "./toml-tables";
 
 interface ChangedFile {
   file: string;
@@ -43,7 +44,7 @@ function isPlainJson(text: string): boolean {
 /** Undefined if the file cannot be read. */
 export function settingsIn(file: string): unknown {
   try {
-    return getNodeValue(parseObject(textOf(file)));
+    return extname(file) === ".toml" ? parseToml(textOf(file)) : getNodeValue(parseObject(textOf(file)));
   } catch {
     return undefined;
   }

@@ -10,7 +10,7 @@ import type { Edit, Wanted } from "./edits";
 /** A header, and all that follows up to the last line before the next header that is neither blank nor a comment. */
 const TABLE = /(?:^|\r?\n)[ \t]*(\[[^\r\n]*\])[^\r\n]*(?:\r?\n(?:[ \t]*(?:#[^\r\n]*)?\r?\n)*[ \t]*[^\s#[][^\r\n]*)*/g;
 
-function parsed(text: string): object {
+export function parseToml(text: string): object {
   try {
     return parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: "asNeeded" });
   } catch (error) {
@@ -20,7 +20,7 @@ function parsed(text: string): object {
 
 function isHeaderWithin(header: string, path: string[]): boolean {
   try {
-    return field(parsed(header), ...path) !== undefined;
+    return field(parseToml(header), ...path) !== undefined;
   } catch {
     return false;
   }
@@ -44,21 +44,27 @@ function takeOut(text: string, path: string[]): [rest: string, taken: string] {
     const shorter = after.replace(/^\r?\n/, "");
     return before + (/[^\n]$/.test(before) && /^[^\r\n]/.test(shorter) ? after : shorter);
   }, text);
-  const isExact = field(parsed(rest), ...path) === undefined;
-  if (!isExact || !isSameJson(otherValues(parsed(rest), path), otherValues(parsed(text), path)))
+  const isExact = field(parseToml(rest), ...path) === undefined;
+  if (!isExact || !isSameJson(otherValues(parseToml(rest), path), otherValues(parseToml(text), path)))
     throw new Error(`its “${path.join(".")}” is not written as a table of its own`);
   return [rest, found.map(([table]) => table.trim()).join("\n")];
 }
 
 function append(text: string, table: string): string {
   const longer = text + `\n${table}\n`.replace(/\r?\n/g, text.includes("\r\n") ? "\r\n" : "\n");
-  parsed(longer);
+  try {
+    parseToml(longer);
+  } catch {
+    throw new Error(
+      `${table.split("\n")[0]} cannot be added, because the table around it is written inline, in braces`,
+    );
+  }
   return longer;
 }
 
 /** The user may have added more values to the table. */
 const hasTable = (text: string, path: string[], wanted: unknown): boolean =>
-  Object.entries(wanted ?? {}).every(([key, value]) => isSameJson(field(parsed(text), ...path, key), value));
+  Object.entries(wanted ?? {}).every(([key, value]) => isSameJson(field(parseToml(text), ...path, key), value));
 
 export const withEdits = (text: string, edits: Edit[]): string =>
   edits.reduce((edited, { path, after }) => append(takeOut(edited, path)[0], after), text);
@@ -79,7 +85,7 @@ export function editsFor(text: string, wanted: Wanted[]): Edit[] {
 /** A table whose values the user has changed since stays. */
 export const withoutEdits = (text: string, edits: Edit[]): string =>
   edits.reduceRight((edited, { path, before, after }) => {
-    if (!hasTable(edited, path, field(parsed(after), ...path))) return edited;
+    if (!hasTable(edited, path, field(parseToml(after), ...path))) return edited;
     const [rest] = takeOut(edited, path);
     return before ? append(rest, before) : rest;
   }, text);

@@ -11,7 +11,7 @@ import type { Dialogue } from "../dialogue";
 import type { Extension } from "../extension";
 import { openCodeFolders } from "../other-programs";
 import { describeChange, isSettled, makeChange } from "../settings-files/change";
-import { changesFor } from "./agent-settings";
+import { changesFor, whyHooksAreOff } from "./agent-settings";
 import { findOpenCode } from "./opencode";
 import { placeCommand } from "./place-command";
 import { poll } from "./poll";
@@ -74,11 +74,14 @@ export async function offerAgentAccess(
     const made = changes.filter((change) => makeChange(change, folders.changedSettings, dialogue));
     if (made.length > 0) dialogue.next("Restart the agents that are running, and OpenCode 2's service, to load this.");
   }
-  for (const [agent] of agents)
+  for (const [agent, folder] of agents) {
+    const [name, setting] = [AGENT_NAMES[agent], whyHooksAreOff(agent, folder)];
+    if (setting) dialogue.next(`${name} gets no memories while its hooks are turned off, by ${setting}.`);
     if (await hasPluginRecall(agent, machine, machine.home).catch(() => false))
       dialogue.next(
-        `${AGENT_NAMES[agent]} has OpenViking's plugin, which sends every prompt to the server unmasked. Keptlog adds no memories there until you remove it.`,
+        `${name} has OpenViking's plugin, which sends every prompt to the server unmasked. Keptlog adds no memories there until you remove it.`,
       );
+  }
   return true;
 }
 

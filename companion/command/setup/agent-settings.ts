@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { listField } from "../../../lib/connection/fields";
+import { field, listField } from "../../../lib/connection/fields";
 import { isSameJson } from "../../../lib/transcript/hash";
 import type { Folders } from "../../folders";
 import type { Machine } from "../../install/systems";
@@ -102,6 +102,14 @@ function forOpenCode(folder: string, { words }: PlacedCommand, _: Machine, { com
   return [
     { file: join(folder, "plugins", "keptlog.js"), wanted, purpose: "add OpenCode's plugin, with the MCP server" },
   ];
+}
+
+/** The setting with which the user has turned off all of an agent's hooks, if they have. */
+export function whyHooksAreOff(agent: AgentKey, folder: string): string | undefined {
+  const [claude, codex] = [join(folder, "settings.json"), join(folder, "config.toml")];
+  if (agent === "claude-code" && field(settingsIn(claude), "disableAllHooks") === true)
+    return `disableAllHooks in ${claude}`;
+  if (agent === "codex" && field(settingsIn(codex), "features", "hooks") === false) return `features.hooks in ${codex}`;
 }
 
 const CHANGES = { "claude-code": forClaudeCode, codex: forCodex, opencode: forOpenCode };

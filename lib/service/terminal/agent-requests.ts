@@ -13,7 +13,7 @@ import { blame } from "../../recall/blame";
 import { brief } from "../../recall/brief";
 import { createCaches } from "../../recall/caches";
 import { continueIn } from "../../recall/continue";
-import { createGivenList } from "../../recall/given-list";
+import { createGivenList, type GivenList } from "../../recall/given-list";
 import { read } from "../../recall/read";
 import { recall } from "../../recall/recall";
 import { findSession, Refusal, type Scope } from "../../recall/scope";
@@ -70,9 +70,10 @@ async function whyClosed({ db }: ServiceContext, config: Config): Promise<string
 }
 
 /** Codex may share one MCP server among sessions, and a command may run anywhere, so a known session's folder counts. */
-async function inOwnFolder({ db }: ServiceContext, caller: Caller): Promise<Caller> {
+async function inOwnFolder({ db }: ServiceContext, givenList: GivenList, caller: Caller): Promise<Caller> {
   const id = toSessionId(caller.sessionId);
-  return { ...caller, folder: (id && (await getSession(db, id))?.directory) || caller.folder };
+  const known = id && ((await getSession(db, id))?.directory || givenList.folderOf(id));
+  return { ...caller, folder: known || caller.folder };
 }
 
 /** It names no command, because an agent might run it. */
@@ -155,7 +156,7 @@ export function createAgentHandler(ctx: ServiceContext, access: ConnectedCompani
         const request = parsed.output;
         countRequest(request.ask === "recall" ? "recall" : "other");
         const scope = await scopeFor(
-          request.ask === "recall" ? request.args[0] : await inOwnFolder(ctx, request.args[0]),
+          request.ask === "recall" ? request.args[0] : await inOwnFolder(ctx, givenList, request.args[0]),
         );
         const [asked, reply] = await perform(scope, request);
         log(scope, request.ask === "recall" ? "recall.given" : "recall.answered", asked, reply, {

@@ -88,6 +88,7 @@ export interface Requests extends BackupRequests {
   replyToTerminal(number: number, reply: TerminalReply): void;
   /** Returns the file's path. */
   saveBrief(sessionId: string, text: string): string;
+  removeBrief(sessionId: string): void;
 }
 
 /** A request from the `keptlog` command. It has not been validated. */

@@ -83,6 +83,8 @@ interface Meta {
   withdrawn: { hash: string; unheeded: SessionId[] };
   /** Absent until indexing has begun. Deleting it makes the indexer rebuild the index. */
   index: IndexState;
+  /** The sessions whose briefs the companion has written to files. Not included in backups. */
+  briefs: { sessionId: SessionId; at: number }[];
   rewinding: true;
   /** Written only to test whether writing works. */
   probe: Uint8Array;
