@@ -1,5 +1,5 @@
 // The built extension in a real browser.
-import { readdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import { chromiumIdOf } from "../../companion/command/setup/chromium-id.ts";
@@ -117,6 +117,7 @@ export interface Extension {
 export async function launch(name: BrowserName, options: BrowserOptions = {}): Promise<Extension> {
   const { profile = scratch(name), extension = buildFolder(name), visible = false, acceptInsecureCerts } = options;
   const { home = scratch("browser-home") } = options;
+  const isNewProfile = !existsSync(join(profile, "prefs.js"));
   const downloads = scratch("downloads");
   const saveThere = {
     "browser.download.folderList": 2,
@@ -165,8 +166,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
     await install(extension);
     // The first-run page takes over whichever tab is empty, which could be the one that we open next.
     const opened = `gBrowser.tabs.some((tab) => tab.linkedBrowser.currentURI.spec.endsWith("options.html"))`;
-    if (!options.profile)
-      await until("the first-run page", () => inFirefoxChrome(browser, opened), 15_000).catch(() => {});
+    if (isNewProfile) await until("the first-run page", () => inFirefoxChrome(browser, opened), 15_000).catch(() => {});
   } else {
     // Branded Chrome ignores --load-extension.
     const branded = !/chromium|testing|chrome-(linux|mac|win)/i.test(common.executablePath);
