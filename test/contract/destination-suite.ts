@@ -358,9 +358,8 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
     await expect
       .poll(async () => (await destination.search("tests")).map(({ text }) => text).join())
       .toContain("Wants a test");
-    const own = await destination.search("tests", ["a-project-with-no-memories"]);
-    expect(own.map(({ uri }) => uri)).toEqual(
-      (await destination.search("tests")).flatMap(({ uri }) => (uri.includes("/peers/") ? [] : uri)),
-    );
+    // The real server is shared with other tests, whose users have similar memories.
+    const [{ uri }] = (await destination.extraction(sessions[0], 1)).memories;
+    await expect.poll(() => destination.search("tests", ["a-project-with-no-memories"])).toMatchObject([{ uri }]);
   });
 }

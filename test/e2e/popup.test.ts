@@ -96,6 +96,7 @@ inEachBrowser("the popup and the settings", (name) => {
         "pip install openviking",
         '"plugin": {"autoCapture": false, "autoCommitOnCompact": false, "recallCompress": "off", "recallDedupTurns": 0}',
         '{"autoCapture": false}',
+        "keptlog setup --agents",
       ]);
     await expect
       .poll(() => text(options))

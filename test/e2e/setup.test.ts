@@ -17,7 +17,7 @@ import { EXTRACTION, startModel } from "../rig/model.ts";
 import { attributes, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { installCommand, startCommand, TARBALL } from "../rig/tarball.ts";
-import { BOTH_BROWSERS, LONG_TEST } from "../tags.ts";
+import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser } from "./browsers.ts";
 
 /** A user's computer: the four agents, a memory server in OpenViking's settings, and the installed command. */
@@ -103,16 +103,16 @@ test("the tarball is small, and has the command and both extensions and nothing 
   const paths = String(execFileSync("tar", ["-tzf", TARBALL]))
     .trim()
     .split("\n");
-  expect(paths.filter((path) => !/^package\/dist\/(?:\w+\.cjs$|(?:chrome|firefox)-mv3\/)/.test(path)).sort()).toEqual(
-    ["LICENSE", "README.md", "package.json"].map((file) => `package/${file}`),
-  );
+  expect(
+    paths.filter((path) => !/^package\/dist\/(?:[\w-]+\.cjs$|(?:chrome|firefox)-mv3\/)/.test(path)).sort(),
+  ).toEqual(["LICENSE", "README.md", "package.json"].map((file) => `package/${file}`));
   expect(paths.filter((path) => path.endsWith("/manifest.json"))).toHaveLength(2);
   expect(JSON.parse(execFileSync("tar", ["-xzOf", TARBALL, "package/package.json"])).dependencies).toBeUndefined();
   expect(statSync(TARBALL).size).toBeLessThan(3_000_000);
 });
 
 inEachBrowser("keptlog setup", (name) => {
-  test("from the tarball it gets every agent committed", BOTH_BROWSERS, async () => {
+  test("from the tarball it gets every agent committed", async () => {
     await setUpAndCommit(await newComputer(name, TARBALL));
   });
 
