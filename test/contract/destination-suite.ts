@@ -360,6 +360,9 @@ export function destinationSuite({ destination, tear, openSelfCommitting }) {
       .toContain("Wants a test");
     // The real server is shared with other tests, whose users have similar memories.
     const [{ uri }] = (await destination.extraction(sessions[0], 1)).memories;
-    await expect.poll(() => destination.search("tests", ["a-project-with-no-memories"])).toMatchObject([{ uri }]);
+    const found = async () => (await destination.search("tests", ["a-project-with-no-memories"])).map((hit) => hit.uri);
+    await expect.poll(found).toContain(uri);
+    const ownFolder = sessions[0].uri.replace(/sessions\/.*/, "memories/");
+    expect((await found()).filter((one) => !one.startsWith(ownFolder))).toEqual([]);
   });
 }
