@@ -14,7 +14,7 @@ import { useProjects } from "../settings/use-projects";
 import { Check, Form } from "../ui/fields";
 import { Command, Outcome } from "../ui/notice";
 import { PageLink } from "../ui/page-link";
-import { Unsaved } from "../ui/unsaved";
+import { SaveRow } from "../ui/save-row";
 
 const DraftSchema = v.object({ projects: v.optional(ListDraftSchema) });
 
@@ -54,13 +54,7 @@ export function AgentSettings({ stored }: { stored: Settings }): JSX.Element {
             known={known}
             onInput={(typed) => setDraft({ projects: { text: typed, base: sharedProjects } })}
           />
-          <div class="row wrap">
-            <button type="submit" class={draft ? "primary" : ""} aria-busy={save.busy}>
-              Save shared projects
-            </button>
-            {draft && <Unsaved onDiscard={() => setDraft({})} />}
-            <Outcome action={save} done={draft ? undefined : "Saved"} />
-          </div>
+          <SaveRow label="Save shared projects" action={save} isEdited={!!draft} onDiscard={() => setDraft({})} />
         </Form>
       )}
     </>

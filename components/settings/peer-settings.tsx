@@ -8,8 +8,8 @@ import { useAction } from "../../lib/view/action";
 import { useTypedFields } from "../../lib/view/stored-state";
 import { useSettings } from "../../lib/view/use-settings";
 import { Field, Form } from "../ui/fields";
-import { Notice, Outcome } from "../ui/notice";
-import { Unsaved } from "../ui/unsaved";
+import { Notice } from "../ui/notice";
+import { SaveRow } from "../ui/save-row";
 import { useProjects } from "./use-projects";
 
 /**
@@ -80,13 +80,12 @@ export function PeerSettings(): JSX.Element | null {
               />
             ))}
           </div>
-          <div class="row wrap">
-            <button type="submit" class={Object.keys(typed).length > 0 ? "primary" : ""} aria-busy={save.busy}>
-              Save project names
-            </button>
-            {Object.keys(typed).length > 0 && <Unsaved onDiscard={() => setTyped({})} />}
-            <Outcome action={save} done={Object.keys(typed).length === 0 ? "Saved" : undefined} />
-          </div>
+          <SaveRow
+            label="Save project names"
+            action={save}
+            isEdited={Object.keys(typed).length > 0}
+            onDiscard={() => setTyped({})}
+          />
         </Form>
       </details>
     </>

@@ -10,7 +10,7 @@ import { AllOnServer } from "../other-writers/all-on-server";
 import { PluginSettings } from "../other-writers/plugin-settings";
 import { Check, Field, Form } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
-import { Unsaved } from "../ui/unsaved";
+import { SaveRow } from "../ui/save-row";
 import { AlreadySent } from "./already-sent";
 import { ProjectRules } from "./project-rules";
 import { TryMasking } from "./try-masking";
@@ -133,13 +133,7 @@ export function PrivacySettings({ config }: { config: Config }): JSX.Element {
             <TryMasking patterns={linesOf(textOf("maskPatterns"))} />
           </div>
         </div>
-        <div class="row wrap">
-          <button type="submit" class={isEdited ? "primary" : ""} aria-busy={save.busy}>
-            Save privacy rules
-          </button>
-          {isEdited && <Unsaved onDiscard={() => setTyped({})} />}
-          <Outcome action={save} done={isEdited ? undefined : "Saved"} />
-        </div>
+        <SaveRow label="Save privacy rules" action={save} isEdited={isEdited} onDiscard={() => setTyped({})} />
       </Form>
       <WrapperSettings wrappers={settings.wrappers} />
       {known && <AlreadySent known={known} />}

@@ -12,7 +12,7 @@ import { type FileHistory, type PathChange, readFileHistory } from "../search/fi
 import { describeBlame } from "../search/file-history/verdict";
 import { readTurnCounts, turnOfMessage } from "../search/turn-numbers";
 import { promptBefore } from "../store/core/message-ranges";
-import { fullMessages } from "../store/core/messages";
+import { fullMessagesAt } from "../store/core/messages";
 import {
   type Citation,
   cite,
@@ -51,7 +51,10 @@ async function giveChange(scope: Scope, history: FileHistory, change: PathChange
     promptBefore(db, session.id, message),
     readChangeContext(db, history, change),
   ]);
-  const [full, prompt] = await fullMessages(db, session.id, [message.id, asked?.id ?? ""]);
+  const [full, prompt] = await fullMessagesAt(db, [
+    [session.id, message.id],
+    [session.id, asked?.id ?? ""],
+  ]);
   // A diff can begin inside a private span, and so lack its opening tag.
   const shown = full && !privateIn(full.blocks) ? [...edits.map(diffOfEdit), ...commands] : [];
   return {

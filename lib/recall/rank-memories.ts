@@ -2,7 +2,7 @@
 // sent, and uses the words, stems, synonyms and formula of the search over sessions.
 
 import { tokensOf } from "../search/index/tokens";
-import { bm25, SYNONYM_WEIGHT } from "../search/ranking/bm25";
+import { bm25, inverseDocumentFrequency, SYNONYM_WEIGHT } from "../search/ranking/bm25";
 import { wordsInToken } from "../search/ranking/query-words";
 import { isEnglish, stemOf } from "../search/ranking/stem";
 import { STOP_WORDS } from "../search/ranking/stop-words";
@@ -56,7 +56,7 @@ export function rankMemories<Item>(query: string, items: Item[], countsOf: (item
   });
   const having = columns.map((_, column) => all.filter(({ frequencies }) => frequencies[column]).length);
   const rarities = having.map(
-    (count, column) => Math.log(1 + (all.length - count + 0.5) / (count + 0.5)) * (column % 2 ? SYNONYM_WEIGHT : 1),
+    (count, column) => inverseDocumentFrequency(count, all.length) * (column % 2 ? SYNONYM_WEIGHT : 1),
   );
   const usualLength = all.reduce((sum, { length }) => sum + length, 1) / all.length;
   const isTelling = (column: number): boolean =>

@@ -3,6 +3,7 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { MAX_PROMPT_LENGTH, RECALL_LIMIT_MS, type RecallAnswer } from "../../../lib/connection/agent-protocol";
 import { errorMessage } from "../../../lib/connection/failure";
 import { field, textField } from "../../../lib/connection/fields";
@@ -67,18 +68,12 @@ function outputFor(input: unknown, { context, notice }: RecallAnswer): object {
   };
 }
 
-async function readInput(): Promise<unknown> {
-  let received = "";
-  for await (const piece of process.stdin.setEncoding("utf8")) received += piece;
-  return JSON.parse(received);
-}
-
 export async function hook([name]: string[]): Promise<number> {
   const agent = AGENT_KEYS.find((key) => key === name);
   let input: unknown;
   async function answer(): Promise<RecallAnswer> {
     if (!agent) throw new Error(`Its hook must name one of ${AGENT_KEYS.join(", ")}.`);
-    input = await readInput();
+    input = await json(process.stdin);
     return recallFor(agent, input);
   }
   const answered = answer().catch((error: unknown) => ({

@@ -6,6 +6,9 @@ export const SYNONYM_WEIGHT = 0.75;
 /** The frequency at which a session counts as half a session that has the word. */
 const HALF_PRESENCE = 3;
 
+export const inverseDocumentFrequency = (having: number, all: number): number =>
+  Math.log(1 + (all - having + 0.5) / (having + 0.5));
+
 /**
  * The inverse document frequency of each column, with sessions as the documents. A passing mention counts as only part
  * of a session. Otherwise a project's own subjects, which tool output names everywhere, would look as common as "file".
@@ -14,7 +17,7 @@ export function raritiesOf(words: number, sessions: { frequencies: number[] }[])
   function rarityOf(column: number): number {
     const presenceOf = (frequency = 0): number => frequency / (frequency + HALF_PRESENCE);
     const count = sessions.reduce((sum, { frequencies }) => sum + presenceOf(frequencies[column]), 0);
-    return Math.log(1 + (sessions.length - count + 0.5) / (count + 0.5));
+    return inverseDocumentFrequency(count, sessions.length);
   }
   return Array.from({ length: words }, (_, word) => {
     const own = rarityOf(2 * word);
