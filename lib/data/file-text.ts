@@ -3,7 +3,7 @@
 import { errorMessage } from "../connection/failure";
 import { decompressed } from "../sources/import/decompress";
 
-const CHUNK_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 22;
 
 /** The first chunk is cached, because a file's format is detected before the file is read. */
 let lastStart: { file: Blob; bytes: Uint8Array<ArrayBuffer> } | undefined;

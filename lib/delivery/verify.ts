@@ -6,7 +6,7 @@ import { plural } from "../format/plural";
 import type { LogEntry } from "../log/codes";
 import { isWithheldByUser } from "../privacy/local";
 import { formatOfPartKey } from "../sources/registry";
-import { messagesOf } from "../store/core/messages";
+import { messagesOf } from "../store/core/message-ranges";
 import { readConfig } from "../store/core/meta";
 import { getSession } from "../store/core/sessions";
 import { getTombstone } from "../store/core/tombstones";

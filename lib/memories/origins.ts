@@ -5,7 +5,7 @@ import type { DeliveryContext } from "../delivery/context";
 import type { Commit } from "../delivery/model/commit";
 import type { Destination, Extraction } from "../destinations/destination";
 import { NEVER } from "../jobs/loop";
-import { messagesOf } from "../store/core/messages";
+import { messagesOf } from "../store/core/message-ranges";
 import { readConfig, readMemoryStatus } from "../store/core/meta";
 import { noteOriginsRecorded, untracedCommits } from "../store/delivery/commits";
 import { changeMemorySync, saveChanges } from "../store/memories/memories";

@@ -10,7 +10,7 @@ import { byPosition, type Position, type SessionId } from "../transcript/ids";
 import { isCopy } from "../transcript/session";
 import type { DocFields } from "./doc";
 import { parseSearch } from "./query";
-import { docsPassingKeys, readSessionDocs } from "./read-docs";
+import { docsPassingKeys, readSessionDocs, readTexts } from "./read-docs";
 
 export interface MessageMatch extends Position {
   /** The number of matches in the message. It is 1 for a message that only filter keys selected. */
@@ -30,8 +30,12 @@ export async function findIn(
   const found: MessageMatch[] = [];
   for await (const batch of readSessionDocs(db, id)) {
     if (signal.aborted) break;
-    const texts = await batch.texts();
-    for (const [i, { id: messageId, order, shown }] of await docsPassingKeys(db, search, batch, config)) {
+    const heads = (await docsPassingKeys(db, search, batch, config)).map(([, head]) => head);
+    const texts = await readTexts(
+      db,
+      heads.map((head) => [id, head.id]),
+    );
+    for (const [i, { id: messageId, order, shown }] of heads.entries()) {
       const whole = texts[i] ?? "";
       if (!search.words.match(toComparable(whole)).hasAllWords) continue;
       const matcher = search.words.matcherFor(whole);

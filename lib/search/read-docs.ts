@@ -6,19 +6,19 @@ import { inBatches } from "../store/core/batches";
 import type { Database } from "../store/core/database";
 import { incidentsOf } from "../store/core/incidents";
 import { storedPagesOf } from "../store/core/message-ranges";
-import { messagesById } from "../store/core/messages";
+import { fullMessagesAt, messagesById } from "../store/core/messages";
 import { getSession, getSessions } from "../store/core/sessions";
 import { indexBlocksAt, readSessionPlan } from "../store/search/read-index";
-import type { SessionId } from "../transcript/ids";
+import type { MessageKey, SessionId } from "../transcript/ids";
 import { groupByMessage } from "../transcript/incident";
 import type { FullMessage } from "../transcript/message";
 import { isVisible } from "../transcript/message";
 import type { Session } from "../transcript/session";
 import { type DocFields, type SearchDoc, toSearchDoc } from "./doc";
 import { FIELDS } from "./fields";
-import { headsIn, textsIn } from "./index/compression";
 import { isStale, type MessageSpan, outdatedSpans } from "./model/spans";
 import type { Search } from "./query";
+import { textOfMessage } from "./searchable";
 
 /** In bytes of messages. It must be small, because a live session's last block is rebuilt at each change. */
 const BLOCK_SIZE = 128_000;
@@ -69,20 +69,31 @@ export async function* freshBlocks(db: Database, session: Session, span: Message
 export interface BlockDocs {
   session: Session;
   heads: DocFields[];
-  /** In the order of `heads`. This decompresses the texts, so call it once, and only if they are needed. */
-  texts: () => Promise<string[]>;
 }
 
-const toBlockDocs = (session: Session, docs: SearchDoc[]): BlockDocs => ({
-  session,
-  heads: docs.map(({ head }) => head),
-  texts: async () => docs.map(({ text }) => text),
-});
-
 async function freshDocs(db: Database, session: Session, span: MessageSpan): Promise<BlockDocs> {
-  const blocks: SearchDoc[][] = [];
-  for await (const { docs } of freshBlocks(db, session, span)) blocks.push(docs);
-  return toBlockDocs(session, blocks.flat());
+  const heads: DocFields[] = [];
+  for await (const { docs } of freshBlocks(db, session, span)) for (const { head } of docs) heads.push(head);
+  return { session, heads };
+}
+
+/** The searchable text of each message, which the index does not store. It is empty for one that has been deleted. */
+export async function readTexts(db: Database, keys: MessageKey[]): Promise<string[]> {
+  if (keys.length === 0) return [];
+  const ids = [...new Set(keys.map(([sessionId]) => sessionId))];
+  const [messages, ...incidents] = await Promise.all([
+    fullMessagesAt(db, keys),
+    ...ids.map((id) => incidentsOf(db, id)),
+  ]);
+  const bySession = new Map(ids.map((id, i) => [id, groupByMessage(incidents[i] ?? [])]));
+  return messages.map((full) => {
+    if (!full) return "";
+    const { said, other, unshown } = textOfMessage(
+      full,
+      bySession.get(full.message.sessionId)?.get(full.message.id) ?? [],
+    );
+    return said + other + unshown;
+  });
 }
 
 /**
@@ -101,7 +112,7 @@ export async function readBlocks(
       const [session, block] = [sessions.get(wanted.sessionId), stored[i]];
       if (!session) return undefined;
       if (!block || block.number !== (wanted.number ?? block.number)) return freshDocs(db, session, wanted);
-      return { session, heads: await headsIn(block), texts: () => textsIn(block) };
+      return { session, heads: JSON.parse(block.heads) };
     }),
   );
 }
@@ -112,9 +123,9 @@ export async function* readSessionDocs(db: Database, id: SessionId): AsyncGenera
   if (!session) return;
   const current = spans.filter((span) => !isStale(span, stale));
   for (const batch of inBatches(current, BLOCKS_AT_ONCE))
-    for (const docs of await readBlocks(db, batch)) if (docs) yield docs;
+    yield { session, heads: (await readBlocks(db, batch)).flatMap((docs) => docs?.heads ?? []) };
   for (const span of outdatedSpans(spans, stale).filter(({ sessionId }) => sessionId === id))
-    for await (const { docs } of freshBlocks(db, session, span)) yield toBlockDocs(session, docs);
+    for await (const { docs } of freshBlocks(db, session, span)) yield { session, heads: docs.map(({ head }) => head) };
 }
 
 /** The messages that pass a search's filter keys, with their indexes in the block. */

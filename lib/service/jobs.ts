@@ -1,5 +1,6 @@
 // The background's jobs, and the tables that wake each of them. `lib/jobs/scheduler.ts` explains how they run.
 
+import { createCompactor } from "../data/compactor";
 import { retentionStep } from "../data/prune";
 import { auditStep } from "../delivery/auditor";
 import { createDrain, PICK_ORDERS } from "../delivery/drain";
@@ -127,6 +128,7 @@ async function reclassifyStep({ db, keepAwake, now }: ServiceContext, { relaxedD
 
 const storageJobs = (ctx: ServiceContext, host: Host): Job[] => [
   { step: createIndexer(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["stale", "meta.config"], spacingMs: 1000 },
+  { step: createCompactor(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["blockLists", "stale"], spacingMs: 1000 },
   { step: () => retentionStep(ctx), wakesOn: ["meta.config"] },
   { step: () => reclassifyStep(ctx, host) },
 ];

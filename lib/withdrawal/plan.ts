@@ -10,7 +10,7 @@ import { allRows, archivedRows, type MemorySessionRead } from "../delivery/prove
 import { auditIfThere } from "../delivery/verify";
 import type { Destination, MemorySession, ServerRow } from "../destinations/destination";
 import { recordOrigins } from "../memories/origins";
-import { messagesOf } from "../store/core/messages";
+import { messagesOf } from "../store/core/message-ranges";
 import { readConfig } from "../store/core/meta";
 import { getSession } from "../store/core/sessions";
 import { commitsOf } from "../store/delivery/commits";

@@ -1,6 +1,7 @@
 // The whole background outside a browser, recording real engines and delivering to the real memory server.
 import { expect } from "vitest";
-import { fullMessages, messageIdsOf } from "../../lib/store/core/messages.ts";
+import { messageIdsOf } from "../../lib/store/core/message-ranges.ts";
+import { fullMessages } from "../../lib/store/core/messages.ts";
 import { speakerTextsIn } from "../../lib/transcript/blocks.ts";
 import { isVisible } from "../../lib/transcript/message.ts";
 import { running } from "../fakes/running.ts";

@@ -4,7 +4,8 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fromInput } from "../../components/data/picked-files.ts";
 import { importFile } from "../../lib/data/import-file.ts";
-import { fullMessages, messageIdsOf } from "../../lib/store/core/messages.ts";
+import { messageIdsOf } from "../../lib/store/core/message-ranges.ts";
+import { fullMessages } from "../../lib/store/core/messages.ts";
 
 export const JSONL_FIXTURES = "test/fixtures/jsonl";
 

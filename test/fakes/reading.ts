@@ -6,7 +6,7 @@ import { findIn } from "../../lib/search/find.ts";
 import { indexSome } from "../../lib/search/index/indexer.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { blocksForModel } from "../../lib/sources/registry.ts";
-import { messagesOf } from "../../lib/store/core/messages.ts";
+import { messagesOf } from "../../lib/store/core/message-ranges.ts";
 import { modelContextOf } from "../../lib/transcript/model-context.ts";
 import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";

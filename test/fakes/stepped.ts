@@ -25,7 +25,8 @@ import { DEFAULT_ENGINE, DEFAULT_MEMORY, patchSettings } from "../../lib/setting
 import { readFrame } from "../../lib/sources/opencode/v1/events.ts";
 import { createFrameReader } from "../../lib/sources/opencode/v2/events.ts";
 import { connectEngines } from "../../lib/sources/registry.ts";
-import { messageIdsOf, messagesOf, storedMessages } from "../../lib/store/core/messages.ts";
+import { messageIdsOf, messagesOf } from "../../lib/store/core/message-ranges.ts";
+import { storedMessages } from "../../lib/store/core/messages.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { updateAllStates } from "../../lib/store/edit/edit.ts";
 import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";

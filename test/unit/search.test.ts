@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { STEP_SIZE } from "../../lib/jobs/pacer.ts";
 import { onlyFile } from "../../lib/query/project-key.ts";
 import { toComparable } from "../../lib/query/syntax.ts";
 import { filesChangedIn } from "../../lib/search/find.ts";
 import { indexSome } from "../../lib/search/index/indexer.ts";
-import { STEP_SIZE } from "../../lib/search/index/pacer.ts";
 import { parseSearch } from "../../lib/search/query.ts";
 import { searchAll } from "../../lib/search/searcher.ts";
 import { find, indexAll, search, usageOf } from "../fakes/reading.ts";

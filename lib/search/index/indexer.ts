@@ -5,18 +5,18 @@ import type { Database } from "../../store/core/database";
 import { getMeta, readConfig } from "../../store/core/meta";
 import { lastStaleId, staleRows } from "../../store/search/stale";
 import { type IndexChange, markForRepricing, resetIndex, saveIndexChange } from "../../store/search/write-index";
+import { isCatchingUp } from "../../store/usage/ledgers";
 import { addLedgerToTotals } from "../../usage/ledger";
 import { createEstimator, PRICE_LIST } from "../../usage/prices";
 import { repricedModels, usesAnyModel } from "../../usage/repricing";
 import type { IndexState } from "../model/index-rows";
 import { joinSpans } from "../model/spans";
-import { compressDocs } from "./compression";
 import { mergeIfDue, summaryOf } from "./merging";
 import { type RebuiltBlocks, rebuildBlocks } from "./rebuild-blocks";
 import { createSegmentBuilder, type SegmentBuilder } from "./segment-builder";
 
 /** The most work in one step, so that recording never waits long for it. */
-const STEP = { rows: 500, sessions: 50, characters: 1_000_000 };
+const STEP = { rows: 1000, sessions: 500, characters: 8_000_000 };
 /** Recording has priority: the indexer waits for a pause in it, but only up to `longest`. */
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 
@@ -25,7 +25,7 @@ const WAIT_MS = { pause: 1000, longest: 10_000 };
  * summed by local day.
  */
 const currentIndexVersion = (): string =>
-  [8, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
+  [9, PRICE_LIST.version, PRICE_LIST.date, new Intl.DateTimeFormat().resolvedOptions().timeZone].join(" ");
 
 async function addBlocks(change: IndexChange, builder: SegmentBuilder, rebuilt: RebuiltBlocks): Promise<void> {
   const { session, blocks, replaced } = rebuilt;
@@ -36,7 +36,7 @@ async function addBlocks(change: IndexChange, builder: SegmentBuilder, rebuilt: 
   for (const { docs, ...block } of blocks) {
     const number = state.nextBlock++;
     await builder.add(session, block, number, docs);
-    change.blocks.push({ ...block, ...(await compressDocs(docs)), number });
+    change.blocks.push({ ...block, heads: JSON.stringify(docs.map(({ head }) => head)), number });
   }
 }
 
@@ -83,7 +83,7 @@ export async function indexSome(db: Database, after = 0): Promise<number | undef
   change.done = rows.flatMap(({ id, sessionId }) => (taken.has(sessionId) ? id : []));
   state.hasDeletedText ||= rows.some(({ isDeletion }) => isDeletion);
   if (change.blocks.length > 0) {
-    change.segment = builder.finish();
+    change.segment = await builder.finish();
     state.segments.push(summaryOf(change.segment));
   }
   await saveIndexChange(db, change);
@@ -102,7 +102,7 @@ export function createIndexer(
   return async () => {
     const newest = await lastStaleId(db);
     waitingSince ??= now();
-    if (newest > seenId && now() - waitingSince < WAIT_MS.longest) {
+    if (newest > seenId && now() - waitingSince < WAIT_MS.longest && !(await isCatchingUp(db))) {
       seenId = newest;
       return now() + WAIT_MS.pause;
     }

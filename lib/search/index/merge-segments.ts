@@ -1,8 +1,8 @@
 // Merges segments into one, and leaves out their obsolete blocks.
 
+import { createPacer } from "../../jobs/pacer";
 import type { DocColumns, SegmentWithPostings } from "../model/index-rows";
 import { countTerms, postingsRange, termAt } from "./dictionary";
-import { createPacer } from "./pacer";
 import { createPostingsWriter, forEachPosting } from "./postings";
 
 const DROPPED = -1;

@@ -17,7 +17,7 @@ import type { MessageSpan } from "../model/spans";
 import { freshBlocks } from "../read-docs";
 
 /** The most blocks that one step builds for a session. */
-const MAX_BLOCKS_PER_STEP = 16;
+const MAX_BLOCKS_PER_STEP = 64;
 
 interface NewBlock extends MessageSpan {
   docs: SearchDoc[];

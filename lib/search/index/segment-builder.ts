@@ -1,5 +1,6 @@
 // Builds a segment from blocks of messages, in one pass over their text.
 
+import { createPacer, type Pacer, STEP_SIZE } from "../../jobs/pacer";
 import { toComparable } from "../../query/syntax";
 import type { Session } from "../../transcript/session";
 import type { DocFields, SearchDoc } from "../doc";
@@ -7,7 +8,6 @@ import { fieldTermsOf, titleTermsOf } from "../fields";
 import { DOC_FLAGS, type SegmentBlock, type SegmentWithPostings } from "../model/index-rows";
 import type { MessageSpan } from "../model/spans";
 import { WITHIN } from "../phrase";
-import { createPacer, STEP_SIZE } from "./pacer";
 import { createPostingsWriter, withOneMore } from "./postings";
 import {
   ALL_NEIGHBOUR_BITS,
@@ -17,11 +17,16 @@ import {
   MAX_TOKEN_LENGTH,
   MAX_WORD_LENGTH,
   neighbourBit,
+  nextToken,
+  type TokenPlace,
   termsOf,
-  tokenPattern,
 } from "./tokens";
 
 const MAX_LENGTH = 65_535;
+const RECENT_TOKENS = 65_536;
+const TERMS_PER_STEP = 1024;
+const SPACE = 32;
+const MARKER_CODES = [..."*_~`"].map((marker) => marker.charCodeAt(0));
 /** A search finds a word across these, as the reader sees it. */
 const ONLY_MARKERS = new RegExp(`^${WITHIN}$`);
 
@@ -35,18 +40,38 @@ interface TermPostings {
 }
 
 interface Token {
+  written: string;
   comparable: string;
+  /** The first and the last code unit of `comparable`. */
+  firstCode: number;
+  lastCode: number;
   /** The token's own term, unless it is indexed as n-grams. */
   word: TermPostings | undefined;
   /** Its n-grams, and its parts in camel case. */
   pieces: TermPostings[];
 }
 
+/** How far a message's text has been indexed. */
+interface Scan {
+  doc: number;
+  text: string;
+  /** Tokens that begin before this count as the author's own. */
+  saidLength: number;
+  /** The end of `previous`. */
+  end: number;
+  previous: Token | undefined;
+  /** The latest tokens that have nothing but Markdown's markers between them. Empty unless there are several. */
+  joined: string;
+  /** The numbers of tokens. */
+  said: number;
+  other: number;
+}
+
 export interface SegmentBuilder {
   add(session: Session, span: MessageSpan, number: number, docs: readonly SearchDoc[]): Promise<void>;
   /** The length of the text that has been added. */
   characters(): number;
-  finish(): SegmentWithPostings;
+  finish(): Promise<SegmentWithPostings>;
 }
 
 const flagsOf = (head: DocFields): number =>
@@ -54,6 +79,16 @@ const flagsOf = (head: DocFields): number =>
   Number(head.isPrompt) * DOC_FLAGS.isPrompt +
   Number(head.isCopy) * DOC_FLAGS.isCopy +
   Number(head.isOriginalRecorded) * DOC_FLAGS.isOriginalRecorded;
+
+function isWrittenAt(text: string, start: number, end: number, written: string): boolean {
+  if (written.length !== end - start) return false;
+  for (let i = 0; i < written.length; i++) if (written.charCodeAt(i) !== text.charCodeAt(start + i)) return false;
+  return true;
+}
+
+/** A quick test, which nearly all gaps between tokens fail. */
+const mayBeOnlyMarkers = (text: string, from: number, to: number): boolean =>
+  from === to || (to - from <= 4 && text.charCodeAt(from) !== SPACE && MARKER_CODES.includes(text.charCodeAt(from)));
 
 function count(term: TermPostings, doc: number, isSaid: boolean, neighbourBits: number): void {
   if (term.doc !== doc) {
@@ -65,13 +100,14 @@ function count(term: TermPostings, doc: number, isSaid: boolean, neighbourBits: 
   term.neighbourBits |= neighbourBits;
 }
 
-export function createSegmentBuilder(): SegmentBuilder {
+export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuilder {
   const blocks: SegmentBlock[] = [];
   const rows: { head: DocFields; said: number; other: number }[] = [];
   const terms = new Map<string, TermPostings>();
   /** By their text as it was written. Most tokens repeat, so this saves normalising and splitting them again. */
   const tokens = new Map<string, Token>();
-  const [pattern, pacer] = [tokenPattern(), createPacer()];
+  /** By hash. A token that is found here need not be copied out of its text. */
+  const recentTokens = new Array<Token | undefined>(RECENT_TOKENS).fill(undefined);
   let characters = 0;
 
   function postingsOf(term: string): TermPostings {
@@ -87,54 +123,76 @@ export function createSegmentBuilder(): SegmentBuilder {
       ...(isWord ? [] : termsOf(comparable)),
       ...(written === comparable ? [] : camelCasePartsOf(written)),
     ];
-    const token = { comparable, word: isWord ? postingsOf(comparable) : undefined, pieces: pieces.map(postingsOf) };
+    const token = {
+      written,
+      comparable,
+      firstCode: comparable.charCodeAt(0),
+      lastCode: comparable.charCodeAt(comparable.length - 1),
+      word: isWord ? postingsOf(comparable) : undefined,
+      pieces: pieces.map(postingsOf),
+    };
     if (isWord) tokens.set(written, token);
     return token;
   }
 
-  /** Resolves with the number of tokens. Those that begin before `saidLength` count as the author's own. */
-  async function addText(doc: number, text: string, saidLength: number): Promise<{ said: number; other: number }> {
-    const lengths = { said: 0, other: 0 };
-    let previous: Token | undefined;
-    /** The latest tokens that have nothing but Markdown's markers between them. Empty unless there are several. */
-    let joined = "";
-    let [end, nextPause] = [0, 0];
-    function endJoined(): void {
-      for (const term of termsOf(joined)) count(postingsOf(term), doc, end <= saidLength, ALL_NEIGHBOUR_BITS);
+  function tokenAt(text: string, { start, end, hash }: TokenPlace): Token {
+    const slot = (hash ^ (hash >>> 16)) & (RECENT_TOKENS - 1);
+    const recent = recentTokens[slot];
+    if (recent && isWrittenAt(text, start, end, recent.written)) return recent;
+    const written = text.slice(start, end);
+    return (recentTokens[slot] = tokens.get(written) ?? newToken(written));
+  }
+
+  function endJoined({ doc, joined, end, saidLength }: Scan): void {
+    for (const term of termsOf(joined)) count(postingsOf(term), doc, end <= saidLength, ALL_NEIGHBOUR_BITS);
+  }
+
+  function noteJoin(scan: Scan, previous: Token, token: Token, start: number): void {
+    const isJoined =
+      ONLY_MARKERS.test(scan.text.slice(scan.end, start)) &&
+      isUnspaced(previous.comparable) === isUnspaced(token.comparable);
+    if (scan.joined && (!isJoined || scan.joined.length > MAX_TOKEN_LENGTH)) {
+      endJoined(scan);
+      // Enough is kept for the rest to be indexed as n-grams too.
+      scan.joined = isJoined ? scan.joined.slice(-2 * MAX_WORD_LENGTH) : "";
     }
-    for (let found = pattern.exec(text); found; found = pattern.exec(text)) {
-      const token = tokens.get(found[0]) ?? newToken(found[0]);
-      const { comparable, word, pieces } = token;
-      const [isSaid, gap] = [found.index < saidLength, found.index - end];
+    if (isJoined) scan.joined = (scan.joined || previous.comparable) + token.comparable;
+  }
+
+  /** Returns whether there is more text. It is not asynchronous, because the compiler optimises such loops less. */
+  function addSomeTokens(scan: Scan): boolean {
+    const { text, doc, saidLength } = scan;
+    const [place, stop] = [{ start: 0, end: scan.end, hash: 0 }, scan.end + STEP_SIZE];
+    while (nextToken(text, place)) {
+      const token = tokenAt(text, place);
+      const { previous, end } = scan;
+      const { word, pieces } = token;
+      const isSaid = place.start < saidLength;
       let bit = 0;
       if (previous) {
-        const before = previous.comparable;
-        bit = neighbourBit(before.charCodeAt(before.length - 1), comparable.charCodeAt(0));
+        bit = neighbourBit(previous.lastCode, token.firstCode);
         if (previous.word) previous.word.neighbourBits |= bit;
-        const isJoined =
-          gap <= 4 &&
-          text[end] !== " " &&
-          ONLY_MARKERS.test(text.slice(end, found.index)) &&
-          isUnspaced(before) === isUnspaced(comparable);
-        if (joined && (!isJoined || joined.length > MAX_TOKEN_LENGTH)) {
-          endJoined();
-          // Enough is kept for the rest to be indexed as n-grams too.
-          joined = isJoined ? joined.slice(-2 * MAX_WORD_LENGTH) : "";
-        }
-        if (isJoined) joined = (joined || before) + comparable;
+        if (scan.joined || mayBeOnlyMarkers(text, end, place.start)) noteJoin(scan, previous, token, place.start);
       }
       if (word) count(word, doc, isSaid, bit);
       for (const piece of pieces) count(piece, doc, isSaid, word ? 0 : ALL_NEIGHBOUR_BITS);
-      if (isSaid) lengths.said++;
-      else lengths.other++;
-      previous = token;
-      end = pattern.lastIndex;
-      if (end < nextPause) continue;
-      nextPause = end + STEP_SIZE;
-      if (pacer.isDue()) await pacer.pause();
+      if (isSaid) scan.said++;
+      else scan.other++;
+      scan.previous = token;
+      scan.end = place.end;
+      if (place.end > stop) return true;
     }
-    if (joined) endJoined();
-    return lengths;
+    if (scan.joined) endJoined(scan);
+    return false;
+  }
+
+  async function addText(doc: number, text: string, saidLength: number): Promise<Scan> {
+    const scan: Scan = { doc, text, saidLength, end: 0, previous: undefined, joined: "", said: 0, other: 0 };
+    for (let hasMore = true; hasMore; ) {
+      if (pacer.isDue()) await pacer.pause();
+      hasMore = addSomeTokens(scan);
+    }
+    return scan;
   }
 
   return {
@@ -155,9 +213,10 @@ export function createSegmentBuilder(): SegmentBuilder {
         characters += text.length;
       }
     },
-    finish() {
+    async finish() {
       const writer = createPostingsWriter();
-      for (const term of [...terms.keys()].sort()) {
+      for (const [i, term] of [...terms.keys()].sort().entries()) {
+        if (i % TERMS_PER_STEP === 0 && pacer.isDue()) await pacer.pause();
         const { earlier, doc, counts, neighbourBits } = postingsOf(term);
         for (const posting of earlier) writer.add(Math.floor(posting / 65_536), (posting >> 8) & 255, posting & 255);
         writer.add(doc, counts, neighbourBits);

@@ -8,19 +8,63 @@ import { toComparable } from "../../query/syntax";
 
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 const UNSPACED = `[${["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"].map((name) => `\\p{sc=${name}}`).join("")}ー]`;
-/** A longer run is cut, because the regular expression needs memory for each of its characters. */
+/** A longer run is cut. */
 export const MAX_TOKEN_LENGTH = 1000;
 export const MAX_WORD_LENGTH = 48;
-const TOKEN = `[${LETTER}--${UNSPACED}]{1,${MAX_TOKEN_LENGTH}}|[${LETTER}&&${UNSPACED}]{1,${MAX_TOKEN_LENGTH}}`;
+const IS_LETTER = new RegExp(LETTER, "v");
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, "v");
 const LOOKS_RANDOM = /^(?=.{7})(?:(?:\D*\d){5}|\D*(?:\d+\D+){2}\d)/;
 const CAMEL_CASE_BOUNDARY = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Sorts before every token, and after the terms of fields. */
 export const NGRAM_PREFIX = "#";
 
-export const tokenPattern = (): RegExp => new RegExp(TOKEN, "gv");
-const ALL_TOKENS = tokenPattern();
-export const tokensOf = (text: string): string[] => text.normalize().match(ALL_TOKENS) ?? [];
+const KIND = { unknown: 0, other: 1, letter: 2, unspacedLetter: 3 };
+/** By code point, and filled as they are met. Scanning with this is three times as fast as a regular expression. */
+const kinds = new Uint8Array(0x110000);
+
+function findKind(codePoint: number): number {
+  const character = String.fromCodePoint(codePoint);
+  const kind = IS_LETTER.test(character) ? (isUnspaced(character) ? KIND.unspacedLetter : KIND.letter) : KIND.other;
+  return (kinds[codePoint] = kind);
+}
+
+/** Where a token is in its text, and a hash by which it can be looked up without being copied. */
+export interface TokenPlace {
+  start: number;
+  end: number;
+  hash: number;
+}
+
+/** Moves `place` to the next token after it. Returns whether there is one. */
+export function nextToken(text: string, place: TokenPlace): boolean {
+  const { length } = text;
+  let at = place.end;
+  let start = at;
+  let hash = 0;
+  let tokenKind = KIND.other;
+  while (at < length) {
+    let code = text.charCodeAt(at);
+    if (code >= 0xd800) code = text.codePointAt(at) ?? 0;
+    const kind = kinds[code] || findKind(code);
+    if (tokenKind === KIND.other) {
+      start = at;
+      hash = 0;
+      tokenKind = kind;
+    } else if (kind !== tokenKind || at - start >= MAX_TOKEN_LENGTH) break;
+    hash = (Math.imul(hash, 31) + code) | 0;
+    at += code > 0xffff ? 2 : 1;
+  }
+  place.start = start;
+  place.end = at;
+  place.hash = hash;
+  return tokenKind !== KIND.other;
+}
+
+export function tokensOf(given: string): string[] {
+  const [text, place, tokens] = [given.normalize(), { start: 0, end: 0, hash: 0 }, [] as string[]];
+  while (nextToken(text, place)) tokens.push(text.slice(place.start, place.end));
+  return tokens;
+}
 
 export const isUnspaced = (token: string): boolean => STARTS_UNSPACED.test(token);
 

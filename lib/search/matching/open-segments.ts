@@ -158,11 +158,11 @@ export async function* temporarySegments(db: Database, spans: MessageSpan[]): As
     for await (const block of freshBlocks(db, session, span)) {
       await builder.add(session, block, UNINDEXED, block.docs);
       if (builder.characters() < TEMPORARY_SEGMENT_SIZE) continue;
-      yield [openTemporary(builder.finish()), i / spans.length];
+      yield [openTemporary(await builder.finish()), i / spans.length];
       builder = createSegmentBuilder();
     }
   }
-  yield [openTemporary(builder.finish()), 1];
+  yield [openTemporary(await builder.finish()), 1];
 }
 
 export async function allSegments(db: Database, isWanted?: SessionFilter): Promise<OpenSegment[]> {

@@ -5,7 +5,7 @@ import type { Config } from "../../settings/settings";
 import type { Database } from "../../store/core/database";
 import type { SessionId } from "../../transcript/ids";
 import type { Search } from "../query";
-import { BLOCKS_AT_ONCE, docsPassingKeys, readBlocks } from "../read-docs";
+import { BLOCKS_AT_ONCE, docsPassingKeys, readBlocks, readTexts } from "../read-docs";
 import { STATE } from "./match-segment";
 import type { OpenBlock, SessionFilter } from "./open-segments";
 
@@ -43,20 +43,20 @@ export async function verifyBlocks({ db, search, config }: SearchContext, blocks
     db,
     blocks.map(({ block }) => block),
   );
-  await Promise.all(
-    blocks.map(async ({ states, hasSomeWord }, i) => {
-      const docs = read[i];
-      const passing = docs ? await docsPassingKeys(db, search, docs, config) : [];
-      const unsure = passing.map(([n]) => n).filter((n) => (states[n] ?? 0) & UNSURE);
-      const texts = docs && unsure.length > 0 && search.terms.length > 0 ? await docs.texts() : [];
-      for (const [n, state] of states.entries()) if (state & UNSURE) states[n] = 0;
-      for (const n of unsure) {
-        const { isEligible, hasAllWords, hasLiteral } = search.words.match(toComparable(texts[n] ?? ""));
-        if (hasAllWords) states[n] = STATE.isResult | STATE.hasAllWords | (hasLiteral ? STATE.hasLiteral : 0);
-        else if (isEligible && hasSomeWord[n]) states[n] = STATE.isResult;
-      }
-    }),
+  const passing = await Promise.all(read.map((docs) => (docs ? docsPassingKeys(db, search, docs, config) : [])));
+  const unsure = blocks.flatMap((matched, i) =>
+    (passing[i] ?? []).flatMap(([n, { id }]) => ((matched.states[n] ?? 0) & UNSURE ? { ...matched, n, id } : [])),
   );
+  const texts = await readTexts(
+    db,
+    search.terms.length > 0 ? unsure.map(({ block, id }) => [block.sessionId, id]) : [],
+  );
+  for (const { states } of blocks) for (const [n, state] of states.entries()) if (state & UNSURE) states[n] = 0;
+  for (const [i, { states, hasSomeWord, n }] of unsure.entries()) {
+    const { isEligible, hasAllWords, hasLiteral } = search.words.match(toComparable(texts[i] ?? ""));
+    if (hasAllWords) states[n] = STATE.isResult | STATE.hasAllWords | (hasLiteral ? STATE.hasLiteral : 0);
+    else if (isEligible && hasSomeWord[n]) states[n] = STATE.isResult;
+  }
 }
 
 /**

@@ -11,9 +11,8 @@ export interface IndexBlock extends MessageSpan {
   number: number;
   /** The block takes no more messages. */
   isFull: boolean;
-  /** The messages' metadata. This and `texts` are compressed. */
-  heads: Uint8Array<ArrayBuffer>;
-  texts: Uint8Array<ArrayBuffer>;
+  /** The messages' `DocFields`, as a JSON array. */
+  heads: string;
   /** The usage that the block's messages add to the session's ledger. */
   sums: Sums;
 }

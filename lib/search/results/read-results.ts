@@ -6,7 +6,7 @@ import { getSessions } from "../../store/core/sessions";
 import type { Role } from "../../transcript/facts";
 import type { SessionId } from "../../transcript/ids";
 import { type Session, titleOf } from "../../transcript/session";
-import type { SearchDoc } from "../doc";
+import type { DocFields, SearchDoc } from "../doc";
 import { STATE } from "../matching/match-segment";
 import type { SearchContext } from "../matching/verify";
 import { missingWords, type QueryWord } from "../ranking/query-words";
@@ -14,7 +14,7 @@ import type { RankedSession } from "../ranking/rank-sessions";
 import type { DocPlace, RankedDoc } from "../ranking/rank-turns";
 import { createHighlighter, type Highlighter, type Highlights } from "./highlights";
 import { type Quotable, withOriginsFirst } from "./pasted";
-import { type DocsByBlock, readHitDocs } from "./read-hit-docs";
+import { type DocsByBlock, readHitDocs, type WantedDocs } from "./read-hit-docs";
 import { passageAt, snippetOf } from "./snippet";
 
 /** The most passages of a turn that are looked for in other results: its prompt, and its last answers. */
@@ -87,12 +87,23 @@ function hitOf(highlight: Highlighter, read: DocsByBlock, top: Session, ranked: 
   ];
 }
 
+/** The indexes of the last messages that say something in the rest of a turn. */
+function lastAnswersAfter(heads: DocFields[], index: number): number[] {
+  const later = [...heads.entries()].slice(index + 1);
+  const end = later.findIndex(([, head]) => head.beginsTurn);
+  return (end < 0 ? later : later.slice(0, end))
+    .flatMap(([i, head]) => (head.said > 0 ? i : []))
+    .slice(2 - MAX_PASSAGES);
+}
+
 function quotableOf(read: DocsByBlock, best: RankedDoc | undefined): Quotable {
   const [doc, prompt] = [docAt(read, best), docAt(read, best?.turn.prompt)];
   if (!best || !doc) return { created: 0, passages: [], received: "" };
-  const later = read.get(best.scored.block)?.slice(best.index + 1) ?? [];
-  const end = later.findIndex(({ head }) => head.beginsTurn);
-  const lastAnswers = (end < 0 ? later : later.slice(0, end)).filter(saidIn).slice(2 - MAX_PASSAGES);
+  const docs = read.get(best.scored.block) ?? [];
+  const lastAnswers = lastAnswersAfter(
+    docs.map(({ head }) => head),
+    best.index,
+  ).flatMap((i) => docs[i] ?? []);
   return {
     created: doc.head.created,
     passages: [...new Set([prompt ?? doc, doc, ...lastAnswers])].map(saidIn),
@@ -107,8 +118,12 @@ export async function readGroups(
 ): Promise<Group[]> {
   const places = ranked.flatMap(({ docs }) => docs).flatMap((doc) => [doc, doc.turn.prompt ?? doc]);
   const ids = ranked.map(({ tally }) => tally.id);
-  const blocks = places.map(({ scored }) => scored.block);
-  const [read, sessions] = await Promise.all([readHitDocs(context.db, blocks), getSessions(context.db, ids)]);
+  const bests = words.length > 0 ? ranked.flatMap(({ docs }) => docs[0] ?? []) : [];
+  const wanted = [
+    ...places.map(({ scored, index }): WantedDocs => [scored.block, () => [index]]),
+    ...bests.map(({ scored, index }): WantedDocs => [scored.block, (heads) => lastAnswersAfter(heads, index)]),
+  ];
+  const [read, sessions] = await Promise.all([readHitDocs(context.db, wanted), getSessions(context.db, ids)]);
   const sessionsById = new Map(sessions.map((session) => [session.id, session]));
   const highlight = createHighlighter(context.search, words);
   const described = ranked.flatMap(({ tally, docs }) => {

@@ -14,6 +14,8 @@ const SESSION_TABLES: Record<string, [field: string, place?: number]> = {
   tombstones: ["id"],
   messages: ["sessionId", 0],
   bodies: ["sessionId", 0],
+  // A change to the bodies of a block changes its messages too, unless they are only compressed.
+  messageBlocks: ["sessionId", 0],
   chunks: ["sessionId", 0],
   recalls: ["sessionId", 0],
   copies: ["sessionId", 0],

@@ -18,14 +18,19 @@ import type { Session } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import type { Ledger, Total, TotalKey } from "../../usage/ledger";
 import type { SavedServerFile } from "../../withdrawal/model/saved-file";
+import type { BlockKey, BlockList, BodyBlock, MessageBlock } from "../blocks/rows";
 
 /** The current tables. `lib/store/migrations/versions.ts` declares their indexes. */
 export interface Database extends Dexie {
   sessions: Table<Session, SessionId>;
+  /** Only the messages that have not settled. The others are in blocks: see `blocks/rows.ts`. */
   messages: Table<Message, MessageKey>;
   /** Raw records are stored separately from `messages`, so that lists and counts never load them. */
   bodies: Table<MessageBody, MessageKey>;
   chunks: Table<Chunk, ChunkKey>;
+  blockLists: Table<BlockList, SessionId>;
+  messageBlocks: Table<MessageBlock, BlockKey>;
+  bodyBlocks: Table<BodyBlock, BlockKey>;
   incidents: Table<Incident, string>;
   gaps: Table<StreamGap, [number, string]>;
   engines: Table<EngineStatus, string>;
@@ -50,6 +55,16 @@ export interface Database extends Dexie {
   logs: Table<LogRow, number, Omit<LogRow, "id">>;
   meta: Table<{ key: string; value: unknown }, string>;
 }
+
+/** The tables that a transaction needs to read or write messages. */
+export const messageTables = (db: Database): Table[] => [
+  db.messages,
+  db.bodies,
+  db.chunks,
+  db.blockLists,
+  db.messageBlocks,
+  db.bodyBlocks,
+];
 
 export const BY_POSITION = "[sessionId+order+id]";
 export const PENDING = "[sessionId+pendingOrder+id]";

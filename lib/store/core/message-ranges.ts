@@ -4,41 +4,69 @@ import type { MessageSpan } from "../../search/model/spans";
 import { wholeSessionSpan } from "../../search/model/spans";
 import { byPosition, type Position, type SessionId } from "../../transcript/ids";
 import type { Message, StoredMessage } from "../../transcript/message";
-import { BY_POSITION, type Database, startingWith } from "./database";
-import { storedMessages } from "./messages";
+import { blockKeysOf, blocksInRange, readMessageBlocks } from "../blocks/read";
+import { BY_POSITION, type Database } from "./database";
+import { firstPageOf, readTransaction, storedMessages } from "./messages";
 
-export const indexKey = (id: SessionId, at: Position): unknown[] => [id, at.order, at.id];
+interface MessageRange {
+  /** Included. `before` is not. */
+  from?: Position;
+  before?: Position;
+  lastOrder?: number;
+  limit?: number;
+  newestFirst?: boolean;
+}
+
+/** Only the messages that are rows. */
+export function rowsInRange(db: Database, id: SessionId, range: MessageRange): Promise<Message[]> {
+  const { from, before, lastOrder = Number.MAX_VALUE, limit = Number.POSITIVE_INFINITY } = range;
+  const rows = db.messages
+    .where(BY_POSITION)
+    .between(from ? [id, from.order, from.id] : [id], before ? [id, before.order, before.id] : [id, lastOrder, []]);
+  return (range.newestFirst ? rows.reverse() : rows).limit(limit).toArray();
+}
+
+function messagesInRange(db: Database, id: SessionId, range: MessageRange): Promise<Message[]> {
+  const { from, before, lastOrder = Number.MAX_VALUE, limit = Number.POSITIVE_INFINITY, newestFirst = false } = range;
+  const isInRange = (message: Message): boolean =>
+    (!from || byPosition(message, from) >= 0) &&
+    (before ? byPosition(message, before) < 0 : message.order <= lastOrder);
+  return readTransaction(db, async () => {
+    const [rows, list] = await Promise.all([rowsInRange(db, id, range), db.blockLists.get(id)]);
+    // If the rows fill the limit, no message beyond them is needed.
+    const farthest = rows[limit - 1]?.order;
+    const [low, high] = [from?.order ?? -Number.MAX_VALUE, before?.order ?? lastOrder];
+    const orders: [number, number] = newestFirst ? [farthest ?? low, high] : [low, farthest ?? high];
+    const blocks = blocksInRange(list?.blocks ?? [], orders, limit, newestFirst);
+    if (blocks.length === 0) return rows;
+    const inBlocks = (await readMessageBlocks(db, blockKeysOf(id, blocks))).flat().filter(isInRange);
+    const messages = [...inBlocks, ...rows].sort(byPosition);
+    return (newestFirst ? messages.reverse() : messages).slice(0, limit);
+  });
+}
+
+/** In session order. */
+export const messagesOf = (db: Database, id: SessionId): Promise<Message[]> => messagesInRange(db, id, {});
+
+export const messageIdsOf = async (db: Database, id: SessionId): Promise<string[]> =>
+  (await messagesOf(db, id)).map((message) => message.id);
 
 /** Newest first. With no position, from the end. */
-export function messagesBefore(
+export const messagesBefore = (
   db: Database,
   id: SessionId,
-  at: Position | undefined,
+  before: Position | undefined,
   limit: number,
-): Promise<Message[]> {
-  const [first, last] = startingWith(id);
-  return db.messages
-    .where(BY_POSITION)
-    .between(first, at ? indexKey(id, at) : last)
-    .reverse()
-    .limit(limit)
-    .toArray();
-}
+): Promise<Message[]> => messagesInRange(db, id, { before, limit, newestFirst: true });
 
 /** Oldest first, beginning with the message at that position. */
-export function messagesFrom(
+export const messagesFrom = (
   db: Database,
   id: SessionId,
-  at: Position | undefined,
-  limit: number,
-  lastOrder = Number.MAX_VALUE,
-): Promise<Message[]> {
-  return db.messages
-    .where(BY_POSITION)
-    .between(at ? indexKey(id, at) : [id], [id, lastOrder, []])
-    .limit(limit)
-    .toArray();
-}
+  from: Position | undefined,
+  limit?: number,
+  lastOrder?: number,
+): Promise<Message[]> => messagesInRange(db, id, { from, limit, lastOrder });
 
 /**
  * The first `limit` wanted messages that `read` returns. It reads more until it has enough, or a message `isPast` the
@@ -60,18 +88,17 @@ export async function firstWanted(
 const isPrompt = ({ about }: Message): boolean => about?.role === "user";
 
 /** Newest first. */
-export const lastPrompts = (db: Database, id: SessionId, limit: number): Promise<Message[]> =>
-  db.messages
-    .where(BY_POSITION)
-    .between(...startingWith(id))
-    .reverse()
-    .filter(isPrompt)
-    .limit(limit)
-    .toArray();
+export const lastPrompts = (db: Database, id: SessionId, limit: number, before?: Position): Promise<Message[]> =>
+  firstWanted(
+    limit,
+    (asked) => messagesBefore(db, id, before, asked),
+    isPrompt,
+    () => false,
+  );
 
 /** The prompt that began the turn in which a message was written. */
-export const promptBefore = (db: Database, id: SessionId, at: Position): Promise<Message | undefined> =>
-  db.messages.where(BY_POSITION).between(startingWith(id)[0], indexKey(id, at)).reverse().filter(isPrompt).first();
+export const promptBefore = async (db: Database, id: SessionId, at: Position): Promise<Message | undefined> =>
+  (await lastPrompts(db, id, 1, at))[0];
 
 /** Maps message ids to the id of their turn's prompt, for messages whose agent does not report what they reply to. */
 export async function promptIdsOf(
@@ -85,7 +112,7 @@ export async function promptIdsOf(
   if (!first || !last) return turns;
   const [firstPrompt, between] = await Promise.all([
     promptBefore(db, id, first),
-    db.messages.where(BY_POSITION).between(indexKey(id, first), indexKey(id, last), true, true).toArray(),
+    messagesFrom(db, id, first, undefined, last.order),
   ]);
   let prompt = firstPrompt;
   for (const message of between) {
@@ -111,8 +138,6 @@ export async function* pagesOf(
   }
 }
 
-const FULL_PAGE_BYTES = 2_000_000;
-
 /**
  * Yields a session's messages with their raw records, in pages of bounded size. By default all, or else those in a
  * range of orders.
@@ -123,14 +148,9 @@ export async function* storedPagesOf(
   { from, to }: Omit<MessageSpan, "sessionId"> = wholeSessionSpan(id),
 ): AsyncGenerator<StoredMessage[]> {
   for await (const page of pagesOf(db, id, 200, { order: from, id: "" }, to)) {
-    let ids: string[] = [];
-    let bytes = 0;
-    for (const message of page) {
-      ids.push(message.id);
-      bytes += message.bytes;
-      if (bytes < FULL_PAGE_BYTES && message !== page.at(-1)) continue;
+    while (page.length > 0) {
+      const ids = page.splice(0, firstPageOf(page).length).map((message) => message.id);
       yield storedMessages(db, id, ids);
-      [ids, bytes] = [[], 0];
     }
   }
 }

@@ -4,7 +4,7 @@
 import { markRowChanged } from "../../transcript/draft-entry";
 import type { Session } from "../../transcript/session";
 import type { Database } from "../core/database";
-import { messagesOf } from "../core/messages";
+import { messagesOf } from "../core/message-ranges";
 import { changeMeta, deleteMeta, getMeta, readConfig, readMemoryStatus, setMeta } from "../core/meta";
 import { retryNow } from "../delivery/outbox";
 import { edit, scopeOf } from "./edit";

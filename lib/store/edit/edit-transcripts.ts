@@ -10,7 +10,7 @@ import { firstSpellingProjectId, mergeProjects, withoutLongPathPrefix } from "..
 import type { Session } from "../../transcript/session";
 import { foldersOf, isCopy } from "../../transcript/session";
 import type { Database } from "../core/database";
-import { messagesOf } from "../core/messages";
+import { messagesOf } from "../core/message-ranges";
 import { changeConfig } from "../core/meta";
 import { getSession } from "../core/sessions";
 import type { CopySearch, DroppedCounts } from "../forks/find";

@@ -11,11 +11,12 @@ import { addCounts, recordedCount, sameCounts, zeroCounts } from "../../transcri
 import { type DraftEntry, newDraftEntry } from "../../transcript/draft-entry";
 import type { MessageKey, SessionId } from "../../transcript/ids";
 import type { Chunk, Message } from "../../transcript/message";
-import { keyOf } from "../../transcript/message";
 import { latestProblemTime } from "../../transcript/run";
 import type { Session } from "../../transcript/session";
-import type { Database } from "../core/database";
-import { chunksOf, hasChunks, keysOf, messagesById, messagesOf } from "../core/messages";
+import { clockOf, type MessageWrite, writeMessages } from "../blocks/write";
+import { type Database, messageTables } from "../core/database";
+import { messagesOf } from "../core/message-ranges";
+import { chunksOf, hasChunks, idsBySession, keysOf, loadMessages } from "../core/messages";
 import { readConfig, readTotals, setMeta } from "../core/meta";
 import { unqueue } from "../delivery/outbox";
 import { restoreOrigins } from "../forks/origins";
@@ -52,9 +53,7 @@ export const scopeOf = (sessionId: SessionId, messageIds: Iterable<string>): Edi
 export function editTransaction<T>(db: Database, work: () => Promise<T>): Promise<T> {
   const tables = [
     db.sessions,
-    db.messages,
-    db.bodies,
-    db.chunks,
+    ...messageTables(db),
     db.incidents,
     db.meta,
     db.outbox,
@@ -71,25 +70,18 @@ export function editTransaction<T>(db: Database, work: () => Promise<T>): Promis
   return db.transaction("rw", tables, work);
 }
 
-async function loadMessages(db: Database, keys: Iterable<MessageKey>): Promise<Message[]> {
-  const bySession = new Map<SessionId, Set<string>>();
-  for (const [sessionId, id] of keys) bySession.set(sessionId, (bySession.get(sessionId) ?? new Set<string>()).add(id));
-  return (await Promise.all([...bySession].map(([sessionId, ids]) => messagesById(db, sessionId, [...ids])))).flat();
-}
-
 async function load(db: Database, scope: EditScope, now: number): Promise<Draft> {
-  const [config, sessions, messages] = await Promise.all([
+  const [config, sessions, ...loaded] = await Promise.all([
     readConfig(db),
     db.sessions.bulkGet([...new Set(scope.sessionIds)]),
-    loadMessages(db, scope.messages ?? []),
+    ...idsBySession(scope.messages ?? []).map(([id, ids]) => loadMessages(db, id, ids, !!scope.bodies)),
   ]);
-  const bodies = scope.bodies ? await db.bodies.bulkGet(messages.map(keyOf)) : [];
   const entries = new Map<string, DraftEntry>();
-  for (const [i, message] of messages.entries()) {
+  for (const { message, body } of loaded.flat()) {
     const key = entryKey(message.sessionId, message.id);
     const needsText = scope.bodies && !scope.appendOnly?.has(key) && hasChunks(message);
     const chunks = needsText ? await chunksOf(db, message) : [];
-    entries.set(key, newDraftEntry(message, sourceOf(message.format).interpreter, bodies[i], chunks));
+    entries.set(key, newDraftEntry(message, sourceOf(message.format).interpreter, body, chunks));
   }
   const known = sessions.filter((session) => session !== undefined);
   return {
@@ -186,22 +178,11 @@ async function saveIncidents(db: Database, { incidents }: Draft): Promise<void> 
   await db.incidents.bulkPut([...byId.values()].filter((incident) => incident !== undefined));
 }
 
-const saveBodies = (db: Database, entries: DraftEntry[]): Promise<unknown> =>
-  db.bodies.bulkPut(
-    entries.map(({ message, info, parts }) => ({ sessionId: message.sessionId, messageId: message.id, info, parts })),
+/** Reconciles and writes the changed entries. `before` has each session's JSON as it was loaded. */
+async function save(db: Database, draft: Draft, loaded: LoadedRows, before: Map<SessionId, string>): Promise<void> {
+  const changed = [...draft.entries.values()].filter(
+    ({ changed: what, message }) => what !== "no" && draft.sessions.has(message.sessionId),
   );
-
-/**
- * Reconciles and writes the changed entries, and the bodies of `streamed`. `before` has each session's JSON as it was
- * loaded.
- */
-async function saveRows(
-  db: Database,
-  draft: Draft,
-  changed: DraftEntry[],
-  streamed: DraftEntry[],
-  before: Map<SessionId, string>,
-): Promise<void> {
   const sessions = [...draft.sessions.values()];
   const bySession = new Map<SessionId, DraftEntry[]>(sessions.map(({ id }) => [id, []]));
   for (const entry of changed) bySession.get(entry.message.sessionId)?.push(entry);
@@ -210,11 +191,19 @@ async function saveRows(
     sessions.map((session) => reconcile(db, draft, session, bySession.get(session.id) ?? [])),
   );
   const chunks = changed.flatMap((entry) => moveTailsToChunks(entry.message));
+  const entries = new Map(changed.map((entry) => [entry.message, entry]));
+  function writeOf(message: Message): MessageWrite {
+    const entry = entries.get(message);
+    return entry?.changed === "body" ? { message, body: entry, isNew: !loaded.entries.has(entry) } : { message };
+  }
+  const clock = clockOf(draft.config, draft.now);
   await Promise.all([
     db.chunks.bulkDelete(changed.flatMap((entry) => entry.obsoleteChunks)),
     db.chunks.bulkPut(chunks),
-    db.messages.bulkPut(messages.flat()),
-    saveBodies(db, streamed),
+    ...sessions.map(
+      ({ id }, i) =>
+        !!messages[i]?.length && writeMessages(db, { sessionId: id, puts: messages[i].map(writeOf) }, clock),
+    ),
     db.sessions.bulkPut(
       sessions
         .filter((session) => JSON.stringify(session) !== before.get(session.id))
@@ -240,15 +229,7 @@ export function edit(db: Database, scope: EditScope, now: number, change: (draft
     change(draft);
     await applyTombstones(db, draft, loaded, scope.restores);
 
-    const saved = [...draft.entries.values()].filter(
-      ({ changed, message }) => changed !== "no" && draft.sessions.has(message.sessionId),
-    );
-    const bodies = saved.filter((entry) => entry.changed === "body");
-    // Bodies are written first, so that the database is busy while the rows are computed. Bodies with streamed text
-    // wait, because `deriveMessageFields` may still move that text into them.
-    const streamed = bodies.filter(({ message }) => message.streams.length > 0);
-    const whole = bodies.filter(({ message }) => message.streams.length === 0);
-    await Promise.all([saveBodies(db, whole), saveRows(db, draft, saved, streamed, before)]);
+    await save(db, draft, loaded, before);
     await markWhatChanged();
 
     for (const session of draft.sessions.values()) addCounts(totalsChange, session.counts, 1);

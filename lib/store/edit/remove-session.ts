@@ -10,8 +10,9 @@ import type { Session } from "../../transcript/session";
 import { isCopy } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import { queueForBackup } from "../backup/queue";
+import { deleteAllMessages } from "../blocks/write";
 import { type Database, startingWith } from "../core/database";
-import { messagesOf } from "../core/messages";
+import { messagesOf } from "../core/message-ranges";
 import { readTotals, setMeta } from "../core/meta";
 import { descendantsOf } from "../core/sessions";
 import { removeCommitsOf } from "../delivery/commits";
@@ -67,7 +68,6 @@ export function removeSession(db: Database, id: SessionId, cause: RemovalCause, 
       db,
       messages.filter((message) => message.copyKey && isCopy(message, session)),
     );
-    const itsRows = startingWith(id);
     addCounts(totals, session.counts, -1);
     await Promise.all([
       db.tombstones.put({
@@ -87,12 +87,11 @@ export function removeSession(db: Database, id: SessionId, cause: RemovalCause, 
         midTurn: !!session.busyOn || !!last?.unfinished || last?.about?.role === "user",
       }),
       db.sessions.delete(id),
-      ...[db.messages, db.bodies, db.chunks, db.copies].map((table) =>
-        table
-          .where(":id")
-          .between(...itsRows)
-          .delete(),
-      ),
+      deleteAllMessages(db, id),
+      db.copies
+        .where(":id")
+        .between(...startingWith(id))
+        .delete(),
       db.incidents.where("sessionId").equals(id).delete(),
       setMeta(db, "totals", totals),
       markStaleAfterDeletion(db, id),

@@ -4,13 +4,14 @@ import { isPrivate } from "../../privacy/local";
 import { isFileBased } from "../../sources/agents";
 import type { SharingSession } from "../../transcript/forks";
 import { copyIdentityOf, isOriginalRecorded, originAndCopy } from "../../transcript/forks";
-import type { SessionId } from "../../transcript/ids";
+import { byPosition, type SessionId } from "../../transcript/ids";
 import type { Message } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
 import { isCopy } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import type { Database } from "../core/database";
 import { messagesBefore, messagesFrom } from "../core/message-ranges";
+import { messagesWithKeys } from "../core/messages";
 import { readConfig } from "../core/meta";
 import { editSessions } from "../edit/edit";
 import { linkToSession, propagateToDescendants } from "./link";
@@ -50,18 +51,19 @@ export async function messagesWithCopyKeys(
   }
 }
 
-/** For each other session that contains any of these messages: the last shared message, and its id in that session. */
+/** For each other session that contains any of these messages of one session: the last shared one, and its copy there. */
 export async function sessionsSharing(
   db: Database,
   keyed: readonly Message[],
-): Promise<Map<SessionId, [Message, string]>> {
-  const found = await Promise.all(
-    keyed.map(({ copyKey = "" }) => db.messages.where("copyKey").equals(copyKey).primaryKeys()),
-  );
-  const sharingSessions = new Map<SessionId, [Message, string]>();
-  for (const [i, own] of keyed.entries())
-    for (const [sessionId, id] of found[i] ?? [])
-      if (sessionId !== own.sessionId) sharingSessions.set(sessionId, [own, id]);
+): Promise<Map<SessionId, [ours: Message, theirs: Message]>> {
+  const places = new Map(keyed.map(({ copyKey = "" }, i) => [copyKey, i]));
+  const placeOf = ({ copyKey = "" }: Message): number => places.get(copyKey) ?? 0;
+  const found = keyed[0] ? await messagesWithKeys(db, [...places.keys()], keyed[0].sessionId) : [];
+  const sharingSessions = new Map<SessionId, [Message, Message]>();
+  for (const theirs of found.sort((a, b) => placeOf(a) - placeOf(b) || byPosition(a, b))) {
+    const ours = keyed[placeOf(theirs)];
+    if (ours) sharingSessions.set(theirs.sessionId, [ours, theirs]);
+  }
   return sharingSessions;
 }
 

@@ -11,7 +11,7 @@ import type { Session } from "../../transcript/session";
 import { isCopy } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import type { Database } from "../core/database";
-import { messagesOf } from "../core/messages";
+import { messagesOf } from "../core/message-ranges";
 import { getSession } from "../core/sessions";
 import { getTombstone } from "../core/tombstones";
 import { changeCopy, linkToSession, linkToTombstone } from "./link";

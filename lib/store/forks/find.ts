@@ -9,7 +9,8 @@ import type { Session } from "../../transcript/session";
 import { isCopy } from "../../transcript/session";
 import type { Tombstone } from "../../transcript/tombstone";
 import type { Database } from "../core/database";
-import { getMessage, messagesOf } from "../core/messages";
+import { messagesOf } from "../core/message-ranges";
+import { messagesWithKeys } from "../core/messages";
 import { getSession } from "../core/sessions";
 import { editSessions } from "../edit/edit";
 import { compareTurns, lastCopiedFromTombstone, messagesWithCopyKeys, sessionsSharing } from "./by-identity";
@@ -113,10 +114,7 @@ export async function findCopies(
   const isInCopy = !!added[0] && (isCopy(added[0], session) || !!copy?.through);
   const keyed = await messagesWithCopyKeys(db, added, isInCopy);
   const sharingSessions = await sessionsSharing(db, keyed);
-  for (const [otherId, [ours, theirId]] of sharingSessions) {
-    const theirs = await getMessage(db, otherId, theirId);
-    if (theirs) await compareTurns(db, ours, theirs, search.now);
-  }
+  for (const [ours, theirs] of sharingSessions.values()) await compareTurns(db, ours, theirs, search.now);
   // The agent may have dropped the copied messages from the origin's file, so that no shared message is found.
   if (hasUnknownOrigin(session) && about?.fork?.ofId) await propagateToDescendants(db, about.fork.ofId, search.now);
   const byText =
@@ -140,12 +138,12 @@ export async function possibleCopiesOf(
   { id, signs: copyKeys = [], keyedTurns }: Tombstone,
 ): Promise<SessionId[]> {
   const [sharingSessions, imports] = await Promise.all([
-    db.messages.where("copyKey").anyOf(copyKeys).primaryKeys(),
+    messagesWithKeys(db, copyKeys, id),
     keyedTurns?.turns.length
       ? db.sessions.orderBy("copy.promptHashes").distinct().filter(hasUnknownOrigin).primaryKeys()
       : [],
   ]);
-  return [...sharingSessions.map(([sessionId]) => sessionId), ...imports].filter((other) => other !== id);
+  return [...sharingSessions.map(({ sessionId }) => sessionId), ...imports].filter((other) => other !== id);
 }
 
 /** Call this after a session has been deleted or pruned. `ids` are the sessions that shared messages with it. */

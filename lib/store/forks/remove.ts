@@ -4,13 +4,15 @@ import { addCounts } from "../../transcript/counts";
 import type { Position, SessionId } from "../../transcript/ids";
 import { isUpTo } from "../../transcript/ids";
 import type { Message } from "../../transcript/message";
-import { isVisible, keyOf } from "../../transcript/message";
+import { isVisible } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
 import { queueForBackup } from "../backup/queue";
+import { clockOf, writeMessages } from "../blocks/write";
 import type { Database } from "../core/database";
 import { startingWith } from "../core/database";
 import { messagesFrom } from "../core/message-ranges";
 import { hasChunks } from "../core/messages";
+import { readConfig } from "../core/meta";
 import { getTombstone } from "../core/tombstones";
 import { editSessions } from "../edit/edit";
 import { noteStartDeleted } from "../edit/first-prompt";
@@ -20,10 +22,10 @@ import { chooseFirstPrompt } from "./link";
 
 /** Call this inside a transaction. */
 async function removeMessages(db: Database, id: SessionId, messages: Message[], now: number): Promise<void> {
-  const [keys, ids] = [messages.map(keyOf), new Set(messages.map((message) => message.id))];
+  const ids = new Set(messages.map((message) => message.id));
+  const clock = clockOf(await readConfig(db), now);
   await Promise.all([
-    db.messages.bulkDelete(keys),
-    db.bodies.bulkDelete(keys),
+    writeMessages(db, { sessionId: id, removedIds: [...ids] }, clock),
     ...messages.filter(hasChunks).map((message) =>
       db.chunks
         .where(":id")
@@ -46,7 +48,7 @@ async function removeMessages(db: Database, id: SessionId, messages: Message[], 
 }
 
 const upTo = async (db: Database, id: SessionId, last: Position): Promise<Message[]> =>
-  (await messagesFrom(db, id, undefined, Number.POSITIVE_INFINITY, last.order)).filter((one) => isUpTo(one, last));
+  (await messagesFrom(db, id, undefined, undefined, last.order)).filter((one) => isUpTo(one, last));
 
 /** Removes messages that the user has deleted, and adds them to the session's tombstone. */
 export async function deleteMessages(db: Database, id: SessionId, messages: Message[], now: number): Promise<void> {

@@ -1,12 +1,12 @@
 // The database's schema in each released format, and the migration to it. A format's number is its Dexie version.
-// Formats 2 to 5, and 7 to 9, were never released. Each version lists only the tables that differ from the version before.
+// Formats 2 to 5, and 7 to 10, were never released. Each version lists only the tables that differ from the version before.
 
 import Dexie from "dexie";
 import { BY_POSITION, PENDING } from "../core/database";
 import { declareFormat1 } from "./format-1/upgrade";
 import { upgradeFormat6 } from "./format-6/upgrade";
 
-export const DATABASE_FORMAT = 10;
+export const DATABASE_FORMAT = 11;
 
 const SESSION_INDEXES_6 =
   "id, parentId, activeAt, busyOn, unreadSince, wish.at, unflushedAt, savedAt, withdrawing.at, troubledAt, *origins";
@@ -67,7 +67,20 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
       await transaction.table("meta").delete("index");
     });
   db.version(9).stores({ backupQueue: "[id+event]" }).upgrade(askPermission);
-  db.version(DATABASE_FORMAT)
+  db.version(10)
     .stores({ sessions: `${SESSION_INDEXES_7}, continues` })
     .upgrade(askPermission);
+  db.version(DATABASE_FORMAT)
+    .stores({
+      blockLists: "sessionId, compactAt",
+      messageBlocks: "[sessionId+id], *copyKeys",
+      bodyBlocks: "[sessionId+id], toCompress",
+    })
+    .upgrade(async (transaction) => {
+      await askPermission();
+      // Every message is still a row. The background moves the settled ones into blocks.
+      const ids = await transaction.table("sessions").toCollection().primaryKeys();
+      await transaction.table("blockLists").bulkPut(ids.map((sessionId) => ({ sessionId, blocks: [], compactAt: 0 })));
+      await transaction.table("meta").delete("index");
+    });
 }

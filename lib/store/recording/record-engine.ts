@@ -3,13 +3,13 @@
 import { errorMessage } from "../../connection/failure";
 import type { LogEntry } from "../../log/codes";
 import { isAboutMessage, type LiveChange, type MessageChange, type MessagePage } from "../../transcript/changes";
-import type { MessageKey, SessionId } from "../../transcript/ids";
+import type { MessageKey } from "../../transcript/ids";
 import { flagStreamGap } from "../../transcript/merge";
 import { keyOf } from "../../transcript/message";
 import { endRun, isWaitingOrRetrying } from "../../transcript/run";
-import { BY_POSITION, type Database, startingWith } from "../core/database";
-import { indexKey } from "../core/message-ranges";
-import { getMessage, idsIn, rangeOver } from "../core/messages";
+import type { Database } from "../core/database";
+import { messagesFrom } from "../core/message-ranges";
+import { getMessage } from "../core/messages";
 import { idsBusyOn, sessionsWithProblems } from "../core/sessions";
 import { unfinishedMessages } from "../core/unfinished";
 import { entryKey } from "../edit/draft";
@@ -23,8 +23,7 @@ import { applyPage } from "./apply-read";
 /** The keys of a message and of all later ones. */
 async function keysFrom(db: Database, { sessionId, messageId }: MessageChange): Promise<MessageKey[]> {
   const first = await getMessage(db, sessionId, messageId);
-  if (!first) return [];
-  return db.messages.where(BY_POSITION).between(indexKey(sessionId, first), startingWith(sessionId)[1]).primaryKeys();
+  return first ? (await messagesFrom(db, sessionId, first)).map(keyOf) : [];
 }
 
 export function recordLive(
@@ -60,16 +59,6 @@ export function recordLive(
   });
 }
 
-/**
- * Drops the ids that are certainly not stored. A page's ids are close together, so one range read replaces a request
- * for each.
- */
-async function maybeStored(db: Database, sessionId: SessionId, ids: string[]): Promise<string[]> {
-  if (ids.length === 0) return ids;
-  const stored = new Set(idsIn(await rangeOver(db.messages, sessionId, ids.toSorted()).primaryKeys()));
-  return stored.size < ids.length ? ids.filter((id) => stored.has(id)) : ids;
-}
-
 interface PageOptions extends Pick<EditScope, "restores"> {
   onLoaded?: () => void;
 }
@@ -85,17 +74,12 @@ export function recordPage(
   { onLoaded, restores }: PageOptions = {},
 ): Promise<EditResult> {
   const { sessionId, covers } = page;
-  const [first, last] = startingWith(sessionId);
-  const from = covers?.from ? indexKey(sessionId, covers.from) : first;
   const ids = page.messages.map(({ id }) => id);
   return editTransaction(db, async () => {
-    const [covered, listed] = await Promise.all([
-      covers ? db.messages.where(BY_POSITION).between(from, last).primaryKeys() : [],
-      maybeStored(db, sessionId, ids),
-    ]);
-    if (onLoaded) setTimeout(onLoaded);
-    const scope = scopeOf(sessionId, [...idsIn(covered).filter((id) => !covers?.ids.has(id)), ...listed]);
+    const covered = covers ? await messagesFrom(db, sessionId, covers.from) : [];
+    const scope = scopeOf(sessionId, [...covered.map(({ id }) => id).filter((id) => !covers?.ids.has(id)), ...ids]);
     return editTranscripts(db, { ...scope, bodies: true, restores }, now, (draft) => {
+      if (onLoaded) setTimeout(onLoaded);
       applyPage(draft, page);
     });
   });

@@ -7,7 +7,7 @@ import type { Message } from "../../transcript/message";
 import type { Session } from "../../transcript/session";
 import type { Withdrawal } from "../../transcript/withdrawal";
 import type { Database } from "../core/database";
-import { messageIdsOf } from "../core/messages";
+import { messageIdsOf } from "../core/message-ranges";
 import { removeCommitsOf } from "../delivery/commits";
 import { linkOf, saveLink } from "../delivery/links";
 import { unblock, unqueue } from "../delivery/outbox";

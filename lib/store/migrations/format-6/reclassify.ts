@@ -9,7 +9,7 @@ import type { Message } from "../../../transcript/message";
 import { firstSpellingProjectId } from "../../../transcript/project";
 import { foldersOf } from "../../../transcript/session";
 import type { Database } from "../../core/database";
-import { messagesOf } from "../../core/messages";
+import { messagesOf } from "../../core/message-ranges";
 import { changeConfig, readConfig } from "../../core/meta";
 import { sessionIdsAfter } from "../../core/sessions";
 import type { Draft } from "../../edit/draft";
