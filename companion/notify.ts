@@ -13,7 +13,7 @@ import { watchTree } from "./watch";
 const DEBOUNCE_MS = 15;
 /** Polling finds a folder that did not exist yet, an agent that was killed, and a write that raised no event. */
 const POLL_MS = 2000;
-/** A full rescan covers file systems that send no events. */
+/** A rescan covers file systems that send no events. */
 const RESCAN_MS = 30_000;
 /** A path is at most about 2 kB as JSON, so this many fit in one message. */
 const FILES_IN_NOTICE = 400;
@@ -63,21 +63,18 @@ export function startNotifying(homes: AgentHome[], send: (notice: Notice) => voi
       else runs.delete(file);
       timer ??= setTimeout(flush, DEBOUNCE_MS);
     });
-    return { format, folder: root, label, tree, found: tree.rescan() };
+    return { format, folder: root, label, tree };
   });
 
-  function poll(rescanAll: boolean): void {
-    for (const home of watched) {
-      if (rescanAll || !home.found.exists || home.found.unreadable) home.found = home.tree.rescan();
-      else home.tree.checkNewest();
-    }
+  function poll(isRescan: boolean): void {
+    for (const { tree } of watched) tree[isRescan ? "rescan" : "poll"]();
     flush();
     sendIfNew({
       notice: "listed",
       folders: watched
-        .map(({ format, folder, label, found }) => ({ format, folder, label, exists: found.exists }))
+        .map(({ format, folder, label, tree }) => ({ format, folder, label, exists: tree.status().exists }))
         .filter(({ label, exists }) => exists || !label),
-      unreadable: watched.map(({ found }) => found.unreadable).find(Boolean),
+      unreadable: watched.map(({ tree }) => tree.status().unreadable).find(Boolean),
     });
   }
   poll(false);

@@ -3,12 +3,15 @@
 import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, lstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { FileChunk, FileName, FileOffset } from "../lib/sources/jsonl/companion-protocol";
+import { deflateRawSync } from "node:zlib";
+import type { FileChunk, FileName, FileOffset, Packing } from "../lib/sources/jsonl/companion-protocol";
 import { fileKindOf } from "../lib/sources/jsonl/paths";
 import type { AgentHome } from "./homes";
 
 /** Base64 makes a chunk a third longer, which is still well under the browsers' message limit. */
 const CHUNK_BYTES = 600_000;
+/** This much of a transcript nearly always compresses to less than `CHUNK_BYTES`. */
+const PACKED_CHUNK_BYTES = 1_500_000;
 const CHECKSUM_BYTES = 2048;
 const LINE_END = 10;
 
@@ -29,21 +32,46 @@ const checksumOf = (file: number, offset: number): string =>
     .update(bytesAt(file, Math.max(0, offset - CHECKSUM_BYTES), offset))
     .digest("base64");
 
-function chunkOf(file: number, { offset, seal }: FileOffset): FileChunk | "rewritten" {
+/** The whole lines among the next `maxBytes`, or all of those bytes if no line ends there. */
+function linesAt(file: number, offset: number, maxBytes: number): Buffer {
+  const all = bytesAt(file, offset, offset + maxBytes);
+  return all.subarray(0, all.lastIndexOf(LINE_END) + 1 || all.length);
+}
+
+function withoutIgnoredLines(lines: Buffer, { ignoredPrefixes }: Packing, startsMidLine: boolean): Buffer {
+  const prefixes = ignoredPrefixes.map((prefix) => Buffer.from(prefix));
+  const kept: Buffer[] = [];
+  for (let start = 0; start < lines.length; ) {
+    const line = lines.subarray(start, lines.indexOf(LINE_END, start) + 1 || lines.length);
+    const isWhole = line.at(-1) === LINE_END && (start > 0 || !startsMidLine);
+    if (!isWhole || !prefixes.some((prefix) => prefix.equals(line.subarray(0, prefix.length)))) kept.push(line);
+    start += line.length;
+  }
+  return Buffer.concat(kept);
+}
+
+function chunkOf(file: number, { offset, seal }: FileOffset, packing?: Packing): FileChunk | "rewritten" {
   const { size } = fstatSync(file);
   if (offset > size || (seal !== undefined && seal !== checksumOf(file, offset))) return "rewritten";
-  const all = bytesAt(file, offset, Math.min(size, offset + CHUNK_BYTES));
-  const lines = all.lastIndexOf(LINE_END) + 1;
-  const bytes = lines > 0 ? all.subarray(0, lines) : all;
-  const end = offset + bytes.length;
-  const next = { offset: end, seal: lines > 0 ? checksumOf(file, end) : undefined };
-  return { bytes: bytes.toString("base64"), next, atEnd: end >= size || bytes.length === 0 };
+  function chunk(read: Buffer, sent: Buffer): FileChunk {
+    const end = offset + read.length;
+    const next = { offset: end, seal: read.at(-1) === LINE_END ? checksumOf(file, end) : undefined };
+    return { bytes: sent.toString("base64"), next, atEnd: end >= size || read.length === 0 };
+  }
+  if (packing) {
+    const lines = linesAt(file, offset, Math.min(size - offset, PACKED_CHUNK_BYTES));
+    const packed = deflateRawSync(withoutIgnoredLines(lines, packing, offset > 0 && !seal), { level: 1 });
+    if (packed.length <= CHUNK_BYTES) return { ...chunk(lines, packed), isDeflated: true };
+  }
+  const lines = linesAt(file, offset, Math.min(size - offset, CHUNK_BYTES));
+  return chunk(lines, lines);
 }
 
 export function readChunk(
   homes: AgentHome[],
   { format, path }: FileName,
   from: FileOffset,
+  packing?: Packing,
 ): FileChunk | "rewritten" | "gone" {
   const home = homes.findLast((one) => one.format === format && path.startsWith(one.prefix));
   const names = path.slice(home?.prefix.length).split("/");
@@ -58,7 +86,7 @@ export function readChunk(
   }
   const file = openSync(join(home.root, ...names), constants.O_RDONLY | constants.O_NOFOLLOW);
   try {
-    return chunkOf(file, from);
+    return chunkOf(file, from, packing);
   } finally {
     closeSync(file);
   }

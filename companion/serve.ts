@@ -60,7 +60,7 @@ export function serve(config: CompanionConfig, folders: Folders, caller: string[
       const { installedAt, hasAgreedToAgents } = config;
       return { protocol: PROTOCOL, abilities: ABILITIES, version: VERSION, installedAt, hasAgreedToAgents };
     },
-    read: (file, from) => readChunk(homes, file, from),
+    read: (file, from, packing) => readChunk(homes, file, from, packing),
     locate: (asked) => asked.map((folder) => locate(folder, taskFolders)),
     saveBrief: (sessionId, text) => saveBrief(folders.briefs, sessionId, text),
     removeBrief: (sessionId) => removeBrief(folders.briefs, sessionId),

@@ -18,6 +18,8 @@ export interface CompanionStatus extends Health<CompanionProblem> {
   isOutdated?: boolean;
   /** At least this many files have yet to be read. */
   backlog?: number;
+  /** How long reading them will take. */
+  msLeft?: number;
   /** A file or folder that cannot be read, and why. */
   unread?: string;
 }

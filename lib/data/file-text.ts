@@ -2,6 +2,7 @@
 
 import { errorMessage } from "../connection/failure";
 import { decompressed } from "../sources/import/decompress";
+import { decodeInPieces } from "../sources/jsonl/lines";
 
 const CHUNK_BYTES = 1 << 22;
 
@@ -42,12 +43,10 @@ export async function* readText(
   let decoder: TextDecoder | undefined;
   for await (const bytes of decompressed(readChunks(file, onProgress))) {
     decoder ??= new TextDecoder(encodingOf(bytes), { fatal: !replaceInvalid });
-    let text: string;
     try {
-      text = decoder.decode(bytes, { stream: true });
+      yield* decodeInPieces(decoder, bytes);
     } catch {
       throw new Undecodable();
     }
-    yield text;
   }
 }

@@ -87,9 +87,11 @@ export async function importJsonl(
     parser.feed(text);
     noteRead(text.length);
     unwritten += text.length;
+    if (parser.refusal()) break;
   }
-  const isCutOff = parser.end();
+  const [refusal, isCutOff] = [parser.refusal(), parser.end()];
   await write();
+  if (refusal) throw refusal;
   if (isCutOff) countSkipped(skipped, CUT_OFF);
   return { sessions: [...sessions.values()], skipped: [...skipped] };
 }

@@ -18,6 +18,12 @@ export function duration(ms: number): string {
   return ms < 48 * 60 * MINUTE ? `${Math.round(ms / (60 * MINUTE))} h` : `${Math.round(ms / (1440 * MINUTE))} days`;
 }
 
+export const timeLeft = (ms: number): string => `about ${ms < MINUTE ? `${ms / 1000} s` : duration(ms)} left`;
+
+/** The end of a sentence about work that is under way. */
+export const withTimeLeft = (text: string, ms: number | undefined): string =>
+  ms === undefined ? `${text}.` : `${text}, ${timeLeft(ms)}.`;
+
 export const iso = (time: number): string => new Date(time).toISOString();
 
 export const waited = (ms: number): string => (ms < MINUTE ? "under 1 min" : duration(ms));

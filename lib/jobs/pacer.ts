@@ -39,8 +39,8 @@ function nextTask(): Promise<void> {
 
 export interface Pacer {
   isDue(): boolean;
-  /** Never call this inside a transaction, which would end. */
-  pause: () => Promise<void>;
+  /** Never call this inside a transaction, which would end. It stops waiting once `isInterrupted`. */
+  pause: (isInterrupted?: () => boolean) => Promise<void>;
 }
 
 export function createPacer(): Pacer {
@@ -48,11 +48,11 @@ export function createPacer(): Pacer {
   let mayWaitMs = WAITING.mostMs;
   return {
     isDue: () => performance.now() - since > MAX_BUSY_MS,
-    async pause() {
+    async pause(isInterrupted) {
       const began = performance.now();
       const until = began + Math.min(WAITING.mostMs, mayWaitMs + WAITING.perBusyMs * (began - since));
       await nextTask();
-      while (hasLiveWork() && performance.now() < until)
+      while (hasLiveWork() && performance.now() < until && !isInterrupted?.())
         await new Promise((resolve) => setTimeout(resolve, WAITING.pollMs));
       since = performance.now();
       mayWaitMs = until - since;

@@ -7,6 +7,8 @@ import { errorMessage } from "../connection/failure";
 import { afterSuccess } from "../connection/health";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
+import { asLiveWork, createPacer, expectLiveWork } from "../jobs/pacer";
+import { createTimeEstimator } from "../jobs/time-left";
 import { folderRule } from "../privacy/folder-rule";
 import { isFileBased, TRANSCRIPT_LOCATIONS } from "../sources/agents";
 import {
@@ -27,14 +29,15 @@ import { sourceOf } from "../sources/registry";
 import { isStorageError } from "../store/core/database";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
 import { sessionsSavedSince } from "../store/core/sessions";
-import { dropCursor, dropCursors, seenFiles } from "../store/recording/cursors";
-import { clearUnreadFileSessions } from "../store/recording/record-jsonl";
+import { cursorKeys, dropCursors, seenFiles } from "../store/recording/cursors";
+import { stopWaitingForFiles } from "../store/recording/record-jsonl";
 import { isSameJson } from "../transcript/hash";
 import { foldersOf } from "../transcript/session";
 import { noteRuns } from "./companion-runs";
 import { createFileQueue } from "./file-queue";
 import { createLocator } from "./projects";
 import { type FileReadContext, readFileBatch } from "./read-file";
+import { loadWaitingSessions } from "./waiting-sessions";
 
 export interface CompanionAccess {
   permitted(): Promise<boolean>;
@@ -73,6 +76,7 @@ export function createCompanionRecorder(
 ): () => Promise<number> {
   const { db } = ctx;
   let connection: CompanionConnection | undefined;
+  const [pacer, estimateTimeLeft] = [createPacer(), createTimeEstimator()];
   let triedAt = Number.NEGATIVE_INFINITY;
   signal.addEventListener("abort", () => connection?.companion.close());
 
@@ -103,11 +107,14 @@ export function createCompanionRecorder(
     if (wait > 0) return ctx.now() + wait;
     triedAt = ctx.elapsed();
     const [{ settings }, seen] = await Promise.all([readConfig(db), seenFiles(db)]);
+    const queue = createFileQueue(seen);
+    const waiting = await loadWaitingSessions(db, queue);
     const notices: FileNotice[] = [];
     const onNotice = (notice: Notice): void => {
       if (notice.notice === "terminal") listener?.onTerminalRequest(companion, notice);
       else {
         notices.push(notice);
+        expectLiveWork();
         wake();
       }
     };
@@ -129,7 +136,10 @@ export function createCompanionRecorder(
       companion,
       liveFrom,
       notices,
-      queue: createFileQueue(seen),
+      queue,
+      waiting,
+      openFiles: new Map(),
+      hasNotices: () => notices.length > 0,
       runs: [],
       locatedTo: 0,
       locate: createLocator(ctx, companion),
@@ -142,12 +152,24 @@ export function createCompanionRecorder(
     return connection;
   }
 
+  async function forgetFiles({ openFiles, waiting }: CompanionConnection, keys: string[]): Promise<void> {
+    if (keys.length > 0) await dropCursors(db, keys);
+    for (const key of keys) {
+      openFiles.delete(key);
+      waiting.forgetFile(key);
+    }
+  }
+
   async function applyNotice(connected: CompanionConnection, notice: FileNotice): Promise<void> {
     const { queue } = connected;
-    if (notice.notice === "files") for (const key of queue.add(notice.files)) await dropCursor(db, key);
+    if (notice.notice === "files") await forgetFiles(connected, queue.add(notice.files, !!connected.listed));
     else if (notice.notice === "runs") await noteRuns(ctx, (connected.runs = notice.runs));
     else {
-      if (!connected.listed) await dropCursors(db, (key) => !queue.has(key));
+      if (!connected.listed)
+        await forgetFiles(
+          connected,
+          (await cursorKeys(db)).filter((key) => !queue.has(key)),
+        );
       connected.listed = notice;
     }
   }
@@ -158,30 +180,29 @@ export function createCompanionRecorder(
     const file = queue.next(ctx.now());
     if (!file) return;
     try {
-      if (await readFileBatch(connected, file)) queue.done(file);
+      const readBatch = (): Promise<boolean> => readFileBatch(connected, file);
+      if (await (queue.isInBacklog(file) ? readBatch() : asLiveWork(readBatch))) queue.done(file);
     } catch (error) {
       if (error instanceof CompanionGone || isStorageError(error)) throw error;
       const cause = `${sourceOf(file.format).agent}'s ${file.path}: ${errorMessage(error)}`;
       ctx.log({ code: "journal.unread", message: `Could not read ${cause}` });
-      queue.failed(file, cause, ctx.now() + retryMs);
+      queue.failed(file, { cause, retryAt: ctx.now() + retryMs });
     }
     // A run is reported before its session's first line, and a wait before its tool call, so they are applied again.
     if (runs.length > 0) await noteRuns(ctx, runs);
   }
 
-  /**
-   * Looks up the projects of new sessions, including imported ones, and releases the sessions that waited for files.
-   */
-  async function afterLastFile(connected: CompanionConnection): Promise<void> {
+  /** Looks up the projects of new sessions, including imported ones. */
+  async function locateNewSessions(connected: CompanionConnection): Promise<void> {
     const [since, now] = [connected.locatedTo, ctx.now()];
     const saved = (await sessionsSavedSince(db, since)).filter(isFileBased);
     await connected.locate(saved.flatMap(foldersOf));
     connected.locatedTo = Math.min(now, saved.at(-1)?.savedAt ?? since);
-    await clearUnreadFileSessions(db, now);
   }
 
   async function work(connected: CompanionConnection, status: CompanionStatus): Promise<number> {
     const { companion, notices, queue } = connected;
+    if (queue.size().changed === 0 && queue.size().backlog > 0) await pacer.pause(connected.hasNotices);
     if (companion.gone) throw companion.gone;
     const { localProjects, chosenProjects, delays } = (await readConfig(db)).settings;
     // A privacy rule may name a folder through a symbolic link.
@@ -194,21 +215,21 @@ export function createCompanionRecorder(
     const { listed } = connected;
     if (!listed) return NEVER;
     await readNext(connected, delays.catchUpMs);
-    if (queue.size() === 0) await afterLastFile(connected);
-    const failure = queue.failure();
-    const backlog =
-      queue.size() < MIN_REPORTED_BACKLOG
-        ? undefined
-        : MIN_REPORTED_BACKLOG * Math.floor(queue.size() / MIN_REPORTED_BACKLOG);
-    await change(status, { folders: listed.folders, unread: listed.unreadable ?? failure?.cause, backlog });
-    return queue.size() > 0 ? 0 : (failure?.retryAt ?? NEVER);
+    const [size, failure, { done, left }] = [queue.size(), queue.failure(), queue.backlogWork()];
+    const isEmpty = size.changed + size.backlog === 0;
+    if (isEmpty) await locateNewSessions(connected);
+    await connected.waiting.release(ctx.now());
+    const backlog = MIN_REPORTED_BACKLOG * Math.floor(size.backlog / MIN_REPORTED_BACKLOG) || undefined;
+    const msLeft = backlog && estimateTimeLeft(done, left, ctx.elapsed());
+    await change(status, { folders: listed.folders, unread: listed.unreadable ?? failure?.cause, backlog, msLeft });
+    return isEmpty ? (failure?.retryAt ?? NEVER) : 0;
   }
 
   return async () => {
     const [isPermitted, stored] = await Promise.all([access.permitted(), getMeta(db, "companion")]);
     if (!isPermitted) {
       if (!stored) return NEVER;
-      await clearUnreadFileSessions(db, ctx.now());
+      await stopWaitingForFiles(db, ctx.now());
       await disconnect();
       await Promise.all([deleteMeta(db, "companion"), deleteMeta(db, "companionFrom")]);
       return NEVER;

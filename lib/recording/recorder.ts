@@ -6,6 +6,7 @@
 
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
+import { asLiveWork } from "../jobs/pacer";
 import { recordLive, recordStreamBreak } from "../store/recording/record-engine";
 import type { LiveChange } from "../transcript/changes";
 import type { SessionId } from "../transcript/ids";
@@ -77,7 +78,7 @@ export function createRecorder(ctx: JobContext, engine: string): Recorder {
     const takenBytes = bytes;
     openDeltas.clear();
     try {
-      if (changes.length > 0) ctx.log(await recordLive(ctx.db, changes, engine, ctx.now()));
+      if (changes.length > 0) ctx.log(await asLiveWork(() => recordLive(ctx.db, changes, engine, ctx.now())));
       taken.splice(0, changes.length);
       if (end >= 0) await recordStreamBreak(ctx.db, engine, ctx.now());
       bytes -= takenBytes;

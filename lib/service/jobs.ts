@@ -11,6 +11,7 @@ import { createPlanner } from "../delivery/plan";
 import { createServerLock } from "../delivery/server-lock";
 import { vaultStep } from "../delivery/vault";
 import { NEVER } from "../jobs/loop";
+import { asLiveWork } from "../jobs/pacer";
 import type { Job, StartJob } from "../jobs/scheduler";
 import { callingAll } from "../jobs/scheduler";
 import { recordOriginsStep } from "../memories/origins";
@@ -91,7 +92,9 @@ function startDelivery(ctx: ServiceContext, { readQueue }: Recording, start: Sta
   const serverLock = createServerLock(ctx);
   const drain = createDrain(ctx, serverLock);
   const wakeDrain = callingAll(
-    PICK_ORDERS.map((order) => start({ step: () => drain(order), wakesOn: [...SERVER, "outbox"], spacingMs: 25 })),
+    PICK_ORDERS.map((order) =>
+      start({ step: () => asLiveWork(() => drain(order)), wakesOn: [...SERVER, "outbox"], spacingMs: 25 }),
+    ),
   );
   const plan = createPlanner(ctx, (id) => readQueue.request(id, DEPTH.tail));
   const withdraw = createWithdrawalRunner(ctx, serverLock);

@@ -1,7 +1,7 @@
 // Explains the companion's status to the user.
 
 import type { CompanionProblem, CompanionStatus } from "../connection/companion-status";
-import { number } from "../format/units";
+import { number, withTimeLeft } from "../format/units";
 import { FILE_BASED_AGENT_NAMES } from "../sources/agents";
 import { openSettings, type Verdict } from "./problem";
 
@@ -33,6 +33,9 @@ export function companionProblem(status: CompanionStatus | undefined): Verdict |
       remedy,
     };
   return backlog
-    ? { level: "info", sentence: `Reading earlier transcripts: over ${number(backlog)} files to go.` }
+    ? {
+        level: "info",
+        sentence: withTimeLeft(`Reading earlier transcripts: over ${number(backlog)} files to go`, status?.msLeft),
+      }
     : undefined;
 }

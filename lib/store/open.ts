@@ -29,6 +29,8 @@ export function openDatabase(name = "keptlog", { beforeUpgrade, onUpgrade, ...op
  */
 export const openInWorker = (): Database =>
   openDatabase(undefined, {
+    // An import or a restore ends with a write by the background, which waits for the disk.
+    chromeTransactionDurability: "relaxed",
     beforeUpgrade: () => Promise.reject(new Error("Keptlog has been updated. Open this page again.")),
   });
 

@@ -1,4 +1,8 @@
-const hex = (lane: number): string => (lane >>> 0).toString(16).padStart(8, "0");
+const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+/** `toString(16)` takes longer than hashing an id does. */
+const hex = (lane: number): string =>
+  `${HEX[lane >>> 24]}${HEX[(lane >>> 16) & 255]}${HEX[(lane >>> 8) & 255]}${HEX[lane & 255]}`;
 
 function mix(lane: number, other: number): number {
   const mixed = Math.imul(lane ^ (lane >>> 16), 0x85ebca6b) + other;

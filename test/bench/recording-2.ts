@@ -49,9 +49,7 @@ export async function throughputFromVersion2(browser) {
     await stream(all.flatMap(({ step, text }) => [step, text]));
     await sleep(300);
     const took = await stream(deltas);
-    const held = (await ext.rows("messages"))
-      .flatMap(({ streams }) => streams)
-      .reduce((sum, { length }) => sum + length, 0);
+    const held = (await ext.messages()).flatMap(({ streams }) => streams).reduce((sum, { length }) => sum + length, 0);
     if (held !== DELTAS * "word ".length) throw new Error(`Only ${held} characters were stored`);
     await stream(all.flatMap(({ end }) => end));
     return took;

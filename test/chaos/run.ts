@@ -137,7 +137,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
     body: { status: "error", error: { code: "INJECTED", message: "injected" } },
   });
   const committed = async () =>
-    (await inBoth((ext) => ext.rows("messages"))).flat().filter((message) => message.state === "committed");
+    (await inBoth((ext) => ext.messages())).flat().filter((message) => message.state === "committed");
 
   async function archivesOf(id) {
     const rows = await memory.archived(`oc-${id}`);
@@ -274,7 +274,7 @@ export async function runChaos({ browser, version, seed, faults, messages, blind
       adopted: await inBoth(
         async (ext) => (await ext.rows("logs")).filter(({ code }) => code === "session.adopted").length,
       ),
-      stillPending: (await inBoth((ext) => ext.rows("messages")))
+      stillPending: (await inBoth((ext) => ext.messages()))
         .flat()
         .flatMap(({ id, state }) => (state === "pending" ? id : [])),
       committedButAbsent: absentMeanwhile,

@@ -1,4 +1,5 @@
 // The hook, the MCP server and the commands that agents run, as programs. test/e2e/recall.test.ts has the real agents.
+
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -6,6 +7,7 @@ import { placedCommand } from "../../companion/command/setup/place-command.ts";
 import { promptForBrief } from "../../lib/transcript/brief-file.ts";
 import { asLines, claudeSession } from "../fakes/jsonl-files.ts";
 import { LOGIN } from "../fakes/stepped.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { envIn, machineIn } from "../rig/companion.ts";
 import { newRepository } from "../rig/jsonl-agents.ts";
 import { connectMcp } from "../rig/mcp.ts";
@@ -58,7 +60,7 @@ async function withHistory() {
   ];
   session.write(computer.home, asLines(lines));
   const k = await computer.openBrowser();
-  await until("the session", async () => (await k.db.messages.count()) === 2);
+  await until("the session", async () => (await allMessages(k.db)).length === 2);
   return { ...computer, k, id: session.id };
 }
 

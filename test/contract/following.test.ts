@@ -26,6 +26,7 @@ import { asLines, claudeSession, fixturePaths, fixtureText, importBytes, outline
 import { usageOf } from "../fakes/reading.ts";
 import { running } from "../fakes/running.ts";
 import { LOGIN } from "../fakes/stepped.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { promptsIn, startAgentModel } from "../rig/agent-model.ts";
 import { companionIn, installCompanion, runCompanion } from "../rig/companion.ts";
 import {
@@ -121,11 +122,11 @@ test(
       },
     ];
     for (const [i, change] of changes.entries()) {
-      const before = await w.db.messages.toArray();
+      const before = await allMessages(w.db);
       change();
       appendFileSync(file, session.turn(`Turn ${i}`));
       await w.holds(session.id, 4 + 2 * i);
-      expect(await w.db.messages.toArray()).toEqual(expect.arrayContaining(before));
+      expect(await allMessages(w.db)).toEqual(expect.arrayContaining(before));
     }
     await w.deliver(session.id);
     expect(w.sent(`cc-${session.id}`)).toEqual(
@@ -410,13 +411,13 @@ test("Claude Code's wait for a permission needs the user, until it is given", as
 test("Codex's archiving and deleting change no message", async () => {
   const w = await following();
   const { id } = await codex.say(w, "Hello");
-  await expect.poll(async () => (await w.db.messages.toArray()).map(({ about }) => about.tokens?.output)).toContain(15);
+  await expect.poll(async () => (await allMessages(w.db)).map(({ about }) => about.tokens?.output)).toContain(15);
   await w.deliver(id);
-  const before = await w.db.messages.toArray();
+  const before = await allMessages(w.db);
   const places = async () => (await w.db.cursors.toArray()).map(({ key }) => key.split("/")[1]);
   await outputOf(codex.start(w, ["archive", id]));
   await expect.poll(places).toEqual(["archived_sessions"]);
   await outputOf(codex.start(w, ["delete", "--force", id]));
   await expect.poll(places).toEqual([]);
-  expect(await w.db.messages.toArray()).toEqual(before);
+  expect(await allMessages(w.db)).toEqual(before);
 });

@@ -78,9 +78,7 @@ inEachBrowser("the user's data", (name) => {
     const session = await engine.session("Backed up");
     await session.say(`Committed ${EXTRACTION.empty}`);
     const statesOf = async () =>
-      (await ext.rows("messages"))
-        .sort((a, b) => a.created - b.created)
-        .map(({ state, unfinished }) => unfinished ?? state);
+      (await ext.messages()).sort((a, b) => a.created - b.created).map(({ state, unfinished }) => unfinished ?? state);
     await expect.poll(statesOf).toEqual(["pending", "pending"]);
     await ext.commands.flush();
     await expect.poll(statesOf).toEqual(["committed", "committed"]);
@@ -196,9 +194,7 @@ inEachBrowser("the user's data", (name) => {
       );
       await go(`#/session/${session.id}`);
       await expect.poll(() => text(page, "article")).toContain("Done.");
-      await until("the turn to be whole", async () =>
-        (await ext.rows("messages")).every(({ unfinished }) => !unfinished),
-      );
+      await until("the turn to be whole", async () => (await ext.messages()).every(({ unfinished }) => !unfinished));
       expect(readFileSync(await exportAs("Export the session"), "utf8")).toMatch(
         /^# Round trip.*PASSWORD=\\<masked\\>.*echo é.*Done\./s,
       );

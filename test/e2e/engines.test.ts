@@ -108,11 +108,11 @@ inEachBrowser("engines", (name) => {
       session.messages[0].info.summary = { diffs: [{ file: "big", after: "x".repeat(80_000_000) }] };
       engine.write(frame("message.updated", { padding: "x".repeat(135_000_000) }));
       engine.emit(...sessionEvents(session));
-      const recorded = async () =>
-        (await ext.rows("messages")).filter(({ sessionId }) => sessionId === session.info.id);
+      const recorded = async () => (await ext.messages()).filter(({ sessionId }) => sessionId === session.info.id);
       await expect.poll(recorded).toMatchObject([{ preview: "Prompt 0" }, { state: "pending" }]);
-      const key = [session.info.id, session.messages[0].info.id];
-      expect(await ext.rows("bodies", [key, key])).toMatchObject([{ info: { summary: { diffs: [] } } }]);
+      expect((await ext.bodies()).filter(({ messageId }) => messageId === session.messages[0].info.id)).toMatchObject([
+        { info: { summary: { diffs: [] } } },
+      ]);
       expect((await ext.rows("logs")).filter(({ code }) => code === "stream.too-large")).toHaveLength(1);
       expect(engine.requests.filter((path) => path === "/global/event")).toHaveLength(1);
     },

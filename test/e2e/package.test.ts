@@ -56,7 +56,7 @@ inEachBrowser("the package", (name) => {
     proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);
     for (const session of sessions) await session.say(`Queued ${EXTRACTION.empty}`);
     await ext.open(`sessions.html#/session/${first.id}`);
-    await until("the turns", async () => (await ext.rows("messages")).length === 8);
+    await until("the turns", async () => (await ext.messages()).length === 8);
     await ext.commands.flush();
     await until("a full outbox", async () => {
       const rows = await ext.rows("outbox");

@@ -46,7 +46,7 @@ inEachBrowser("reading a session", (name) => {
     await until("the stream", engine.listeners);
     for (const session of [doomed, long, loose, steps]) engine.load(session);
     engine.emit(...[doomed, long, loose, steps].flatMap(sessionEvents));
-    await until("the sessions", async () => (await ext.rows("messages")).some(({ id }) => id === ids.at(-1)));
+    await until("the sessions", async () => (await ext.messages()).some(({ id }) => id === ids.at(-1)));
   });
   afterAll(() => ext.close());
   beforeEach(async () => {

@@ -52,7 +52,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
   /** Our stored messages in the engine's shape, and the engine's. Version 1 goes on changing a prompt's `info`. */
   async function copiesOf(session) {
     const messages = await session.messages();
-    const bodies = await ext.rows("bodies");
+    const bodies = await ext.bodies();
     const ours = messages.map((message) => {
       const { info, parts = [] } = bodies.find(({ messageId }) => messageId === (message.info ?? message).id) ?? {};
       const data = parts.map((part) => part.data);
@@ -98,7 +98,7 @@ inEachBrowser("recording the real OpenCode", (name) => {
       expect(killed.holds).toEqual([]);
       await ext.commands.flush(session.id);
       await expect.poll(() => said(session)).toEqual(["Killed", HALF, ...later.flatMap(({ holds }) => holds)]);
-      expect((await ext.rows("messages")).filter((message) => message.interrupted)).toMatchObject([
+      expect((await ext.messages()).filter((message) => message.interrupted)).toMatchObject([
         { sessionId: session.id },
       ]);
     },

@@ -142,7 +142,7 @@ inEachBrowser("real servers with keys", (name) => {
     expect(remote.seen).toEqual([]);
     await prompt.answer(ext, options, "allow", () => press(options, "Connect memory server"));
     await expect.poll(section).toContain(`${remote.url} as ${account}/dev`);
-    expect((await ext.rows("messages")).map(({ state }) => state)).toEqual(["committed", "committed"]);
+    expect((await ext.messages()).map(({ state }) => state)).toEqual(["committed", "committed"]);
     await expectDelivery(keyed, bearer(userKey));
     expect(remote.seen.filter(isAppend)).toHaveLength(1);
   });

@@ -118,7 +118,7 @@ inEachBrowser("transcripts", (name) => {
   test("with the engine off, every recorded scenario renders, and the list scrolls to it", LONG_TEST, async () => {
     engine.intercept = () => Promise.reject(new Error("off"));
     engine.cut();
-    const stored = await ext.rows("messages");
+    const stored = await ext.messages();
     for (const id of RECORDINGS.filter((scenario) => scenario.name !== "run-separate").flatMap(({ sessions }) =>
       Object.keys(sessions),
     )) {

@@ -47,7 +47,7 @@ inEachBrowser("from format 6", (name) => {
     await connected(ext);
     const session = await engine.session("Across the update");
     await session.say(`Committed ${EXTRACTION.empty}`);
-    await until("its turn", async () => (await ext.rows("messages")).length === 11);
+    await until("its turn", async () => (await ext.messages()).length === 11);
     await ext.commands.flush();
     await expect.poll(() => totals(ext)).toMatchObject({ committed: 11 });
     proxy.fault = (seen) => (isAppend(seen) ? { kind: "hang" } : undefined);

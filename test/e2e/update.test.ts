@@ -104,7 +104,9 @@ inEachBrowser("from format 1", (name) => {
       .join();
     expect([sent.includes("Committed before"), sent.includes("Queued <masked>")]).toEqual([false, true]);
 
-    const bodies = await ext.rows("bodies", [[older.info.id], [older.info.id, []]]);
+    const bodies = (await ext.bodies())
+      .filter(({ sessionId }) => sessionId === older.info.id)
+      .sort((a, b) => (a.messageId < b.messageId ? -1 : 1));
     expect(bodies.map(({ info, parts }) => ({ info, parts: parts.map(({ data }) => data) }))).toEqual(older.messages);
     expect(await ext.rows("format1Bodies")).toEqual([]);
     const usage = await ext.open("sessions.html#/usage?q=before:2026-02-01");

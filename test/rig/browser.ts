@@ -1,10 +1,14 @@
 // The built extension in a real browser.
+
 import { existsSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-core";
 import { chromiumIdOf } from "../../companion/command/setup/chromium-id.ts";
 import type { Commands } from "../../lib/service/commands/types.ts";
+import type { BodyBlock, MessageBlock } from "../../lib/store/blocks/rows.ts";
+import type { Message, MessageBody } from "../../lib/transcript/message.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
+import { bodiesIn } from "../fakes/stored.ts";
 import { LEAN_CHROMIUM, LEAN_FIREFOX } from "./browser-flags.ts";
 import { installInChromium, loadsByItself } from "./chromium-install.ts";
 import { commandsFrom } from "./commands.ts";
@@ -102,6 +106,10 @@ export interface Extension {
   commands: Commands;
   /** A page of the extension that shows nothing, from which to reach its database and APIs. */
   blank: Page;
+  /** Every stored message, without its body. */
+  messages(): Promise<Message[]>;
+  /** Every stored body, whether it is a row or in a block. */
+  bodies(): Promise<MessageBody[]>;
   /** Every row of one of the extension's tables, or those from one key to another. */
   rows<T>(table: string, keys?: [first: IDBValidKey, last: IDBValidKey]): Promise<T[]>;
   /** Resolves with the path of the file that `start` makes the browser download. */
@@ -191,6 +199,24 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
   }
 
   const blank = await open("icon/16.png");
+  /** The rows of each table, read in one transaction. */
+  async function rowsOf<T>(tables: string[], keys?: [IDBValidKey, IDBValidKey]): Promise<T[][]> {
+    const all = `new Promise((resolve, reject) => {
+      const range = ${keys ? `IDBKeyRange.bound(...${JSON.stringify(keys)})` : null};
+      const open = indexedDB.open("keptlog");
+      open.onupgradeneeded = () => open.transaction.abort();
+      open.onerror = () => resolve("[]");
+      open.onsuccess = () => {
+        const tables = ${JSON.stringify(tables)}.filter((table, i) => i === 0 || open.result.objectStoreNames.contains(table));
+        const transaction = open.result.transaction(tables);
+        const requests = tables.map((table) => transaction.objectStore(table).getAll(range));
+        transaction.oncomplete = () => resolve(JSON.stringify(requests.map(({ result }) => result), (_, value) => (value instanceof Uint8Array ? [...value] : value)));
+        transaction.onabort = () => reject(transaction.error);
+        open.result.close();
+      };
+    })`;
+    return JSON.parse(String(await blank.evaluate(all)));
+  }
   return {
     name,
     browser,
@@ -204,20 +230,19 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
       await page.goto(url, { waitUntil: "domcontentloaded" });
       return page;
     },
-    async rows(table, keys) {
-      const all = `new Promise((resolve, reject) => {
-        const range = ${keys ? `IDBKeyRange.bound(...${JSON.stringify(keys)})` : null};
-        const open = indexedDB.open("keptlog");
-        open.onupgradeneeded = () => open.transaction.abort();
-        open.onerror = () => resolve("[]");
-        open.onsuccess = () => {
-          const request = open.result.transaction("${table}").objectStore("${table}").getAll(range);
-          request.onsuccess = () => resolve(JSON.stringify(request.result));
-          request.onerror = () => reject(request.error);
-          open.result.close();
-        };
-      })`;
-      return JSON.parse(String(await blank.evaluate(all)));
+    rows: async <T>(table: string, keys?: [IDBValidKey, IDBValidKey]) => (await rowsOf<T>([table], keys))[0] ?? [],
+    async messages() {
+      const [rows = [], blocks = []] = await rowsOf<Message & MessageBlock>(["messages", "messageBlocks"]);
+      return [...blocks.flatMap(({ messages }) => JSON.parse(messages)), ...rows];
+    },
+    async bodies() {
+      const [rows = [], heads = [], blocks = []] = await rowsOf<MessageBody & MessageBlock & BodyBlock>([
+        "bodies",
+        "messageBlocks",
+        "bodyBlocks",
+      ]);
+      const withBytes = blocks.map((block) => ({ ...block, bytes: Uint8Array.from(block.bytes) }));
+      return [...bodiesIn(heads, withBytes), ...rows];
     },
     async download(start, timeoutMs) {
       await start();

@@ -1,10 +1,12 @@
 // Checks the four promises (safety, privacy, truth and progress) against what the agent said, what the user asked for,
 // and the servers' archives.
+
 import { explainState, whyPending } from "../../lib/delivery/model/explain-state.ts";
 import { activeAlerts } from "../../lib/status/alerts/list.ts";
 import { verdictOf } from "../../lib/status/verdict.ts";
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { readDeliveryStatus, readOverview } from "../../lib/store/status/overview.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { HIDDEN, idsSaidIn, POISON, SECRET, TICKET } from "./agent.ts";
 
 const MINUTE = 60_000;
@@ -95,7 +97,7 @@ const isOn = (server, { id, session }) =>
 
 /** An install's stored messages, keyed by their ids in the simulation. */
 const recordedBy = async ({ agent }, { page }) =>
-  new Map((await page.messages.toArray()).map((own) => [agent.saidAs(own)?.id, own]));
+  new Map((await allMessages(page)).map((own) => [agent.saidAs(own)?.id, own]));
 
 export async function checkSafety(world) {
   const { agent, servers, installs, mayComeLate } = world;

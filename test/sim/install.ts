@@ -1,4 +1,5 @@
 // One browser's Keptlog: the real background on a disk that can fill, with a clock that can jump, and what its user has asked for.
+
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { startService } from "../../lib/service/service.ts";
@@ -6,6 +7,7 @@ import { connectEngines } from "../../lib/sources/registry.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { createLocks } from "../fakes/locks.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { EPOCH } from "./agent.ts";
 
 const never = () => new Promise(() => {});
@@ -57,7 +59,7 @@ export function createInstall(world, name, hasCompanion = true) {
     now: () => EPOCH + time.now() + install.skew,
     /** The simulation's ids of the messages that this install has stored. */
     recordedIds: async (wanted = () => true) =>
-      (await install.page.messages.toArray()).filter(wanted).flatMap((own) => agent.saidAs(own)?.id ?? []),
+      (await allMessages(install.page)).filter(wanted).flatMap((own) => agent.saidAs(own)?.id ?? []),
     isFull: () => install.fullUntil > time.now(),
 
     start() {

@@ -3,6 +3,7 @@ import { createHistoryImporter } from "../../lib/recording/history.ts";
 import { DEFAULT_ENGINE } from "../../lib/settings/settings.ts";
 import { getMeta } from "../../lib/store/core/meta.ts";
 import { INSTALLED, stepped } from "../fakes/stepped.ts";
+import { allMessages } from "../fakes/stored.ts";
 import {
   answer,
   conversation,
@@ -71,7 +72,7 @@ test("more changed sessions than a page holds, all at one time, are all found, a
   for (let i = 0; i < 130; i++) k.engine.load(conversation(at, 1));
   k.wait(120_000);
   await k.catchUp();
-  expect(await k.db.messages.count()).toBe(260);
+  expect(await allMessages(k.db)).toHaveLength(260);
   k.engine.requests.length = 0;
   await k.catchUp();
   expect(k.engine.requests.length).toBeLessThan(10);

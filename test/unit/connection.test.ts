@@ -6,6 +6,7 @@ import { connectEngines } from "../../lib/sources/registry.ts";
 import { createFakeEngine, frame } from "../fakes/engine.ts";
 import { running } from "../fakes/running.ts";
 import { newDatabase } from "../fakes/stepped.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { conversation, event, sessionEvents, status } from "../fakes/transcripts.ts";
 
 const streams = (k) => k.engine.requests.filter((path) => path === "/global/event").length;
@@ -59,7 +60,7 @@ test.each([1, 50])(
     }
     await expect.poll(async () => (await k.texts(session.info.id))[0]).toContain("<too large to keep: 1 MB>");
     expect((await k.texts(session.info.id)).join("|")).toMatch(/ and the rest.*\|Answer\|Small\|Answer$/);
-    expect((await k.db.messages.toArray()).filter(({ removedAt }) => removedAt)).toEqual([]);
+    expect((await allMessages(k.db)).filter(({ removedAt }) => removedAt)).toEqual([]);
     expect(await k.logs("stream.too-large")).toMatchObject([{ count: 1 }]);
     expect([streams(k), await k.logs("stream.malformed")]).toEqual([1, []]);
   },

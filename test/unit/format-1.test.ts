@@ -1,4 +1,5 @@
 // What the first release stored. The fixtures are never rewritten: a later build has to open them as they are.
+
 import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
@@ -14,6 +15,7 @@ import { createOldDatabase } from "../fakes/old-database.ts";
 import { visible } from "../fakes/populated.ts";
 import { RECORDINGS, recording } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { allMessages } from "../fakes/stored.ts";
 import { event } from "../fakes/transcripts.ts";
 
 const bytesOf = (name) => readFileSync(`test/fixtures/format-1/${name}`);
@@ -166,7 +168,7 @@ test("an upgrade that is killed at any one write ends as one that was not, and l
 test("an upgrade that is killed again and again goes on from where it was", async () => {
   const open = await createOldDatabase(bulky());
   let lives = 1;
-  while (lives < 10 && (await dieAtWrite(open, 12))) lives++;
+  while (lives < 10 && (await dieAtWrite(open, 14))) lives++;
   expect(lives).toSatisfy((n) => n > 2 && n < 10);
   expect(await dump(open())).toEqual(await dump((await createOldDatabase(bulky()))()));
 });
@@ -175,7 +177,7 @@ test("pages that open during an upgrade show its progress, and read nothing unti
   const open = await createOldDatabase(bulky());
   const shares = [];
   const pages = [open({ onUpgrade: (share) => shares.push(share) }), open(), open()];
-  expect(await Promise.all(pages.map((db) => db.messages.count()))).toEqual([50, 50, 50]);
+  expect(await Promise.all(pages.map(async (db) => (await allMessages(db)).length))).toEqual([50, 50, 50]);
   expect([shares[0], shares.length > 2, shares.at(-1)]).toEqual([0, true, undefined]);
   expect(shares.slice(0, -1)).toEqual(shares.slice(0, -1).toSorted());
 

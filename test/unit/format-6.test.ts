@@ -1,10 +1,12 @@
 // What the release of format 6 stored, having followed `test/fixtures/cases` and a few sessions more with its companion.
 // The fixtures are never rewritten: a later build has to open them as they are.
+
 import { readFileSync } from "node:fs";
 import { deserialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { filterFromParams, NO_FILTER } from "../../lib/log/filter.ts";
+import { getMessage } from "../../lib/store/core/messages.ts";
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { sessionsSentWrongly } from "../../lib/store/core/sessions.ts";
 import { titleOf } from "../../lib/transcript/session.ts";
@@ -59,7 +61,7 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
     const k = await opened();
     const before = frozen().stores.find(({ name }) => name === "messages").rows;
     const committed = before.filter(({ state }) => state === "committed");
-    const after = await k.db.messages.bulkGet(committed.map(({ sessionId, id }) => [sessionId, id]));
+    const after = await Promise.all(committed.map(({ sessionId, id }) => getMessage(k.db, sessionId, id)));
     expect(after.map((message) => message?.state)).toEqual(committed.map(() => "committed"));
     const appended = k.memory.requests.filter(isAppend).flatMap(({ body }) => JSON.parse(body).messages);
     expect(appended.map(({ parts }) => parts[0].text).sort()).toEqual([

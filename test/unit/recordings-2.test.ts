@@ -10,6 +10,7 @@ import { createFakeEngine2 } from "../fakes/engine-2.ts";
 import { modelView } from "../fakes/reading.ts";
 import { RECORDINGS_2, recording2 } from "../fakes/recordings.ts";
 import { stepped } from "../fakes/stepped.ts";
+import { allWithBodies } from "../fakes/stored.ts";
 import { slowRuns } from "../tags.ts";
 
 async function start({ sessions }) {
@@ -123,7 +124,7 @@ describe("what only we keep", () => {
       "Also, what about leeks?",
       "Leeks go in last.",
     ]);
-    expect(JSON.stringify(await k.db.bodies.toArray())).not.toContain("Never mind");
+    expect(JSON.stringify(await allWithBodies(k.db))).not.toContain("Never mind");
   });
 
   test("a reverted turn is kept, and not sent", async () => {

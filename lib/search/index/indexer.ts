@@ -17,7 +17,10 @@ import { createSegmentBuilder, type SegmentBuilder } from "./segment-builder";
 
 /** The most work in one step, so that recording never waits long for it. */
 const STEP = { rows: 1000, sessions: 500, characters: 8_000_000 };
-/** Recording has priority: the indexer waits for a pause in it, but only up to `longest`. */
+/**
+ * The indexer waits for a pause in recording, but only up to `longest`. While history is being read, it waits just long
+ * enough to fill a step, because small segments must soon be merged.
+ */
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 
 /**
@@ -102,15 +105,15 @@ export function createIndexer(
   return async () => {
     const newest = await lastStaleId(db);
     waitingSince ??= now();
-    if (newest > seenId && now() - waitingSince < WAIT_MS.longest && !(await isCatchingUp(db))) {
+    const longest = newest > seenId && (await isCatchingUp(db)) ? WAIT_MS.pause : WAIT_MS.longest;
+    if (newest > seenId && now() - waitingSince < longest) {
       seenId = newest;
       return now() + WAIT_MS.pause;
     }
     const next = await (newest > 0 ? keepAwake(() => indexSome(db, after)) : indexSome(db, after));
     after = next ?? after;
-    seenId = await lastStaleId(db);
-    if (next !== undefined) return 0;
-    waitingSince = undefined;
-    return NEVER;
+    seenId = newest;
+    if (next === undefined || next >= newest) waitingSince = undefined;
+    return next === undefined ? NEVER : 0;
   };
 }

@@ -104,4 +104,5 @@ export const jsonlReader: JsonlReader<State> = {
     typeof type === "string" ? !!(sessionId ?? leafUuid ?? snapshot) : typeof agentType === "string",
   begin,
   read,
+  ignoredPrefixes: ['{"type":"api-request', '{"type":"file-history-'],
 };

@@ -5,12 +5,13 @@ import type { Edit, ToolCall, ToolKind } from "../../transcript/blocks";
 import { toSessionId } from "../../transcript/ids";
 import { isLine, timeOf } from "../jsonl/reader";
 import { failedWith, PLAIN_CALL, STOPPED, SUCCEEDED, WAITING } from "../jsonl/records";
+import { parseJson } from "../parse-json";
 import { editsInCommand, editsInPatch } from "./patch";
 import type { PartData } from "./shapes";
 
 export function parseIfJson(text: unknown): unknown {
   try {
-    return typeof text === "string" && text.startsWith("{") ? JSON.parse(text) : text;
+    return typeof text === "string" && text.startsWith("{") ? parseJson(text) : text;
   } catch {
     return text;
   }

@@ -1,6 +1,7 @@
 import { createParser } from "eventsource-parser";
 import * as v from "valibot";
 import { errorMessage } from "../../connection/failure";
+import { parseJson } from "../parse-json";
 import { type EngineEvent, type EventBatch, FRAME_LIMIT } from "./engine";
 
 export type FrameReader = (data: string) => EngineEvent | EngineEvent[];
@@ -13,7 +14,7 @@ export function readJsonFrame<T>(
 ): T | EngineEvent {
   let event: Record<string, unknown>;
   try {
-    event = Object(eventIn(Object(JSON.parse(data))));
+    event = Object(eventIn(Object(parseJson(data))));
   } catch {
     // The parser's own error message is not used, because it would quote the frame.
     return { kind: "malformed", reason: "it is not JSON" };

@@ -4,6 +4,7 @@
 import { stringToBase64 } from "uint8array-extras";
 import * as v from "valibot";
 import { RequestFailure } from "../../connection/failure";
+import { parseJson } from "../parse-json";
 import { type EngineAccess, FRAME_LIMIT, type Listing } from "./engine";
 import { withoutLongStrings } from "./long-strings";
 
@@ -88,7 +89,7 @@ export function createHttp(
       const source = shortened ? body?.pipeThrough(withoutLongStrings(limit / 4)) : body;
       const counted = source?.pipeThrough(capped(limit, () => (tooLarge = true)));
       try {
-        return { body: await new Response(counted).json(), headers };
+        return { body: parseJson(await new Response(counted).text()), headers };
       } catch {
         if (tooLarge) return { body: undefined, headers };
         throw timeout.aborted ? timedOut() : new RequestFailure("failed", "The agent's reply was cut short");

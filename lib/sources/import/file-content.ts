@@ -1,6 +1,7 @@
 // The text of a file to import. Its JSON is parsed only once, however many sources examine it.
 import * as v from "valibot";
 import { errorMessage } from "../../connection/failure";
+import { endOfValue, parseJson } from "../parse-json";
 
 export interface FileContent {
   text: string;
@@ -13,21 +14,6 @@ export interface FileContent {
 /** The file may still be valid in a format that is not plain JSON. */
 export class BrokenJson extends Error {}
 
-/** The index after the end of the object or array that opens at `start`. */
-function endOf(text: string, start: number): number | undefined {
-  let depth = 0;
-  let quoted = false;
-  for (let i = start; i < text.length; i++) {
-    const char = text[i];
-    if (quoted && char === "\\") i++;
-    else if (char === '"') quoted = !quoted;
-    else if (quoted) continue;
-    else if (char === "{" || char === "[") depth++;
-    else if ((char === "}" || char === "]") && --depth === 0) return i + 1;
-  }
-  return undefined;
-}
-
 /**
  * Finds every JSON value in a text. An agent may print a line before its JSON, a shell may add one after, and `>>`
  * concatenates exports.
@@ -36,10 +22,10 @@ function jsonIn(text: string): unknown[] {
   const opening = /(?:\[\s*)?\{\s*"/g;
   const values: unknown[] = [];
   for (let found = opening.exec(text); found; found = opening.exec(text)) {
-    const end = endOf(text, found.index);
+    const end = endOfValue(text, found.index);
     if (!end) throw new BrokenJson("The file is cut short, as happens when an export goes through a pipe.");
     try {
-      values.push(JSON.parse(text.slice(found.index, end)));
+      values.push(parseJson(text.slice(found.index, end)));
     } catch (error) {
       throw new BrokenJson(`The file's JSON is damaged (${errorMessage(error)}).`);
     }

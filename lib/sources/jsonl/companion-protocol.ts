@@ -31,6 +31,7 @@ export interface FileName {
 export interface ListedFile extends FileName {
   kind: FileKind;
   modified: number;
+  size?: number;
   /** Changes whenever the file does. Absent once the file is gone. */
   stamp?: string;
 }
@@ -74,14 +75,20 @@ export interface FileOffset {
 export interface FileChunk {
   /** Base64. The chunk ends at a line break, if it contains one. */
   bytes: string;
+  isDeflated?: true;
   next: FileOffset;
   atEnd: boolean;
+}
+
+export interface Packing {
+  ignoredPrefixes: string[];
 }
 
 export interface Requests extends BackupRequests {
   /** The companion starts sending notices after this request. */
   hello(): { protocol: number; abilities?: string; version: string; installedAt: number; hasAgreedToAgents?: boolean };
-  read(file: FileName, from: FileOffset): FileChunk | "rewritten" | "gone";
+  /** With `packing`, a chunk may be compressed, and may lack the lines that begin with an ignored prefix. */
+  read(file: FileName, from: FileOffset, packing?: Packing): FileChunk | "rewritten" | "gone";
   locate(folders: string[]): FolderLocation[];
   /** Opens the socket for the `keptlog` command, whose requests then arrive as notices. */
   listen(install: { browser: string; backup: string }): void;

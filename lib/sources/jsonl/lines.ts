@@ -27,3 +27,11 @@ export function createLineSplitter(maxLength: number): LineSplitter {
     },
   };
 }
+
+const PIECE_BYTES = 16_384;
+
+/** One character beyond Latin-1 doubles the size of its whole string, and slows all that reads it. */
+export function* decodeInPieces(decoder: TextDecoder, bytes: Uint8Array): Generator<string> {
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES)
+    yield decoder.decode(bytes.subarray(at, at + PIECE_BYTES), { stream: true });
+}

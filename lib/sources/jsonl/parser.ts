@@ -1,8 +1,10 @@
 // Parses a transcript file into patches, from chunks of text of any length.
 
+import { number } from "../../format/units";
 import type { Position } from "../../transcript/ids";
 import { FRAME_LIMIT } from "../http/engine";
 import type { FileContent } from "../import/file-content";
+import { parseJson } from "../parse-json";
 import type { FileSession, Source } from "../source";
 import { createLineSplitter } from "./lines";
 import { applyMessagePatch, createPatcher, emptyPatches, type Patches } from "./patches";
@@ -24,11 +26,14 @@ const DAMAGED = "not JSON";
 export const CUT_OFF = "cut off at the end of the file";
 const TOO_LONG = `longer than ${FRAME_LIMIT / 2 ** 20} MB`;
 
+/** A file may have this many lines that are empty, or too short or damaged to be a record, and more for each record. */
+const JUNK_LINES = { allowed: 100_000, perRecord: 10, shorterThan: 16 };
+
 export function parseLine(text: string): Line | undefined {
   // A crash can leave NUL bytes before a line, and concatenated files each start with a byte-order mark.
   const start = text.search(/[^\s\0]/);
   try {
-    const value: unknown = JSON.parse(start > 0 ? text.slice(start) : text);
+    const value = parseJson(start > 0 ? text.slice(start) : text);
     return isLine(value) ? value : undefined;
   } catch {
     return undefined;
@@ -42,6 +47,8 @@ export interface JsonlParser {
    * incomplete line remains.
    */
   end(): boolean;
+  /** Set once the file has too many lines that are not records. Save what was read, and then throw this. */
+  refusal(): Error | undefined;
   /** Returns the patches since the last call. */
   take(): Patches;
 }
@@ -56,10 +63,13 @@ export function createJsonlParser(
   let patches = emptyPatches(format);
   let patcher = createPatcher(patches, readerState);
   const splitter = createLineSplitter(limit);
+  let junkAllowed = JUNK_LINES.allowed;
 
   function feed(chunk: string): void {
     for (const text of splitter.push(chunk)) {
+      if (reader.ignoredPrefixes?.some((prefix) => text?.startsWith(prefix))) continue;
       const line = text && parseLine(text);
+      junkAllowed += line && text.length >= JUNK_LINES.shorterThan ? JUNK_LINES.perRecord : -1;
       if (line) reader.read(readerState.state, line, patcher);
       else if (text === null || text.trim()) patcher.skipConversationLine(text === null ? TOO_LONG : DAMAGED);
     }
@@ -67,6 +77,12 @@ export function createJsonlParser(
 
   return {
     feed,
+    refusal: () =>
+      junkAllowed < 0
+        ? new Error(
+            `The file has over ${number(JUNK_LINES.allowed)} lines that are empty or damaged, so the rest of it was not read.`,
+          )
+        : undefined,
     end() {
       const last = splitter.unfinished();
       if (last === null || (last.trim() && !parseLine(last))) return true;

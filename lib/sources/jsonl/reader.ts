@@ -63,6 +63,8 @@ export interface JsonlReader<State = unknown> {
    */
   begin(fileName: string): State;
   read(state: State, line: Line, patcher: Patcher): void;
+  /** Lines that begin with one of these are bookkeeping, and large. They are neither transferred nor parsed. */
+  ignoredPrefixes?: string[];
 }
 
 export const isLine = (value: unknown): value is Line =>

@@ -56,6 +56,9 @@ export async function idsAwaitingFlush(db: Database): Promise<Set<SessionId>> {
 export const enginesBusy = async (db: Database): Promise<Set<string>> =>
   new Set((await db.sessions.orderBy("busyOn").toArray()).flatMap(({ busyOn }) => busyOn ?? []));
 
+export const unreadSessionIds = (db: Database): Promise<SessionId[]> =>
+  db.sessions.orderBy("unreadSince").primaryKeys();
+
 /** The `wanted` session that was most recently marked unread. */
 export const latestUnread = (db: Database, wanted: (session: Session) => boolean): Promise<Session | undefined> =>
   db.sessions.orderBy("unreadSince").reverse().filter(wanted).first();

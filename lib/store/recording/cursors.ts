@@ -9,20 +9,20 @@ export const getCursor = (db: Database, key: string): Promise<FileCursor | undef
 export const seenFiles = async (db: Database): Promise<Set<unknown>> =>
   new Set(await db.cursors.orderBy("seen").keys());
 
-export async function dropCursors(db: Database, isGone: (key: string) => boolean): Promise<void> {
-  await db.cursors.bulkDelete((await db.cursors.toCollection().primaryKeys()).filter(isGone));
-}
+export const cursorKeys = (db: Database): Promise<string[]> => db.cursors.toCollection().primaryKeys();
 
-export const dropCursor = (db: Database, key: string): Promise<void> => db.cursors.delete(key);
+export const dropCursors = (db: Database, keys: string[]): Promise<void> => db.cursors.bulkDelete(keys);
 
 export const filesAwaiting = async (db: Database, ids: SessionId[]): Promise<string[]> =>
   (await Promise.all(ids.map((id) => db.cursors.where("awaited").equals(id).primaryKeys()))).flat();
 
-/** The sessions of files that have not been read to their end. */
-export async function halfReadSessions(db: Database): Promise<Set<SessionId>> {
+/** The sessions of each file that has not been read to its end. */
+export async function halfReadFiles(db: Database): Promise<Map<string, SessionId[]>> {
   const finished = new Set(await db.cursors.orderBy("seen").primaryKeys());
-  const keys = (await db.cursors.toCollection().primaryKeys()).filter((key) => !finished.has(key));
-  return new Set((await db.cursors.bulkGet(keys)).flatMap((cursor) => cursor?.sessionIds ?? []));
+  const keys = (await cursorKeys(db)).filter((key) => !finished.has(key));
+  return new Map(
+    (await db.cursors.bulkGet(keys)).flatMap((cursor) => (cursor ? [[cursor.key, cursor.sessionIds]] : [])),
+  );
 }
 
 /** The sessions that the companion has recorded. */

@@ -15,7 +15,7 @@ import { type EditScope, editSessions, editTransaction } from "../edit/edit";
 import type { EditResult } from "../edit/edit-transcripts";
 import { editTranscripts } from "../edit/edit-transcripts";
 import { applyPatches, type ImportResult } from "./apply-patches";
-import { filesAwaiting, getCursor, halfReadSessions } from "./cursors";
+import { filesAwaiting, getCursor, halfReadFiles } from "./cursors";
 import { noteSkipped } from "./runs";
 
 /** Call this inside a transaction. */
@@ -67,18 +67,17 @@ export interface FileSection {
   patches: Patches;
   /** Where the next section of the file begins. */
   cursor: FileCursor;
-  /** No more data is waiting, in this file or any other. */
-  isLast: boolean;
+  /** An unread file may change the sessions. */
+  mayChange: boolean;
 }
 
 /**
  * Writes one section of a file and moves its cursor in the same transaction. Resolves with the files to read `again`.
- * While more data is waiting, the sessions are marked unread and are not delivered, because a later line or another
- * file may show that a message is a copy, was undone, or belongs to a private folder.
+ * Sessions that unread data may change are marked unread, and are not delivered until `waiting-sessions.ts` clears that.
  */
 export function recordFileSection(
   db: Database,
-  { patches, cursor, isLast }: FileSection,
+  { patches, cursor, mayChange }: FileSection,
   turnedOnAt: number,
   now: number,
 ): Promise<{ logs: LogEntry[]; again: string[] }> {
@@ -93,7 +92,7 @@ export function recordFileSection(
       applyPatches(draft, patches, liveFrom);
       for (const session of sessionIds.flatMap((id) => draft.sessions.get(id) ?? [])) {
         const isLive = session.activeAt >= liveFrom;
-        if (!cursor.seen || (isLive && (!isLast || isAwaited))) session.unreadSince ??= now;
+        if (!cursor.seen || (isLive && (mayChange || isAwaited))) session.unreadSince ??= now;
         if (lost > 0 && isLive) noteSkipped(draft, session, (session.skipped ?? 0) + lost);
       }
     });
@@ -107,15 +106,17 @@ export function recordFileSection(
   });
 }
 
-/**
- * Call this once every file has been read. It clears `unreadSince` on the sessions from files, except partly read ones.
- */
-export async function clearUnreadFileSessions(db: Database, now: number): Promise<void> {
+export async function markSessionsRead(db: Database, ids: SessionId[], now: number): Promise<void> {
+  if (ids.length > 0) await editSessions(db, ids, now, (session) => (session.unreadSince = undefined));
+}
+
+/** Call this when no more files will be read. Only the sessions of partly read files keep waiting. */
+export async function stopWaitingForFiles(db: Database, now: number): Promise<void> {
   const unread = await db.sessions.orderBy("unreadSince").filter(isFileBased).primaryKeys();
-  if (unread.length === 0) return;
-  const halfRead = await halfReadSessions(db);
-  const read = unread.filter((id) => !halfRead.has(id));
-  await editSessions(db, read, now, (session) => {
-    session.unreadSince = undefined;
-  });
+  const halfRead = new Set([...(await halfReadFiles(db)).values()].flat());
+  await markSessionsRead(
+    db,
+    unread.filter((id) => !halfRead.has(id)),
+    now,
+  );
 }
