@@ -14,6 +14,8 @@ const SUITES = [
   "file-history",
   "lists",
   "jsonl",
+  "history",
+  "large-store",
   "memories",
   "files",
   "upgrade",

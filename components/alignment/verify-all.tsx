@@ -4,6 +4,7 @@ import { useCommands } from "../../lib/view/app";
 import { pageLink } from "../../lib/view/routes";
 import { ActionButton } from "../ui/buttons";
 import { PageLink } from "../ui/page-link";
+import { ProgressBar } from "../ui/progress-bar";
 import { useLossCount, useVerifyJob } from "./use-verification";
 
 export function VerifyAll(): JSX.Element {
@@ -14,7 +15,7 @@ export function VerifyAll(): JSX.Element {
     const left = job.waiting.length + (job.later ?? 0);
     return (
       <div class="row">
-        <progress class="grow" aria-label="Verifying" max={job.total} value={job.total - left} />
+        <ProgressBar label="Verifying" done={job.total - left} total={job.total} />
         <span>{plural(left, "session")} to go</span>
         <ActionButton work={() => commands.cancelVerify()}>Cancel</ActionButton>
       </div>

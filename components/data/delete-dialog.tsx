@@ -12,6 +12,9 @@ import { Check } from "../ui/fields";
 import { Notice, Outcome } from "../ui/notice";
 import { useFamilies } from "./use-removal";
 
+/** More sessions than this are deleted in the background. */
+const MAX_DELETED_AT_ONCE = 10;
+
 interface DeleteDialogProps {
   sessions: Session[];
   connected: boolean;
@@ -27,7 +30,9 @@ export function DeleteDialog({ sessions, connected, onClose }: DeleteDialogProps
   const subagents = family.length - sessions.length;
   const counts = sumCounts(family);
   async function remove(): Promise<void> {
-    for (const { id } of sessions) await commands.deleteSession(id, onServer);
+    const ids = sessions.map(({ id }) => id);
+    if (ids.length > MAX_DELETED_AT_ONCE) await commands.startDeleting(ids, onServer);
+    else for (const id of ids) await commands.deleteSession(id, onServer);
     onClose();
   }
   return (

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useCommands } from "../../lib/view/app";
 import { ActionButton } from "../ui/buttons";
+import { IndexProgress } from "../usage/index-progress";
 import { useIsCatchingUp } from "../usage/use-usage";
 
 export function IndexSettings(): JSX.Element {
@@ -13,6 +14,7 @@ export function IndexSettings(): JSX.Element {
         {isCatchingUp !== undefined &&
           (isCatchingUp ? "It is being built, and search is slower meanwhile." : "It is up to date.")}
       </p>
+      {isCatchingUp && <IndexProgress />}
       <ActionButton work={() => commands.rebuildIndex()}>Rebuild the index</ActionButton>
     </div>
   );

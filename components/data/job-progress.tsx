@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { ProgressBar } from "../ui/progress-bar";
 import type { FileJob } from "./use-file-job";
 
 /** `share` replaces the job's own progress, if the job is one of several. */
@@ -15,7 +16,7 @@ export function JobProgress({
   return (
     <div class="row">
       <span class="clip">{label}</span>
-      <progress class="grow" aria-label={label} max={1} value={share} />
+      <ProgressBar label={label} done={share} total={1} />
       <button type="button" onClick={job.cancel}>
         Cancel
       </button>

@@ -1,5 +1,6 @@
 // What can be done with several sessions at once.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { number } from "../../lib/format/units";
 import type { SessionId } from "../../lib/transcript/ids";
 import type { Session } from "../../lib/transcript/session";
@@ -10,6 +11,9 @@ import { ExportButton } from "../data/export-button";
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
+import { ProgressBar } from "../ui/progress-bar";
+
+const BATCH_SIZE = 25;
 
 interface ListActionsProps {
   listed: Session[];
@@ -22,12 +26,17 @@ interface ListActionsProps {
 export function ListActions({ listed, selected, connected, onSelect }: ListActionsProps): JSX.Element {
   const commands = useCommands();
   const action = useAction();
+  const [progress, setProgress] = useState<{ label: string; done: number; total: number }>();
   const chosen = listed.filter(({ id }) => selected.has(id));
   const allAre = (has: (session: Session) => unknown): boolean => chosen.length > 0 && chosen.every(has);
   const [starred, local] = [allAre((session) => session.starred), allAre((session) => session.keepLocal)];
-  function button(label: string, work: (id: SessionId) => Promise<void>, possible = true): JSX.Element {
+  function button(label: string, work: (ids: SessionId[]) => Promise<unknown>, possible = true): JSX.Element {
     async function forEach(): Promise<void> {
-      for (const { id } of chosen) await work(id);
+      const total = chosen.length;
+      for (let done = 0; done < total; done += BATCH_SIZE) {
+        setProgress({ label, done, total });
+        await work(chosen.slice(done, done + BATCH_SIZE).map(({ id }) => id));
+      }
     }
     return (
       <ActionButton action={action} disabled={chosen.length === 0 || !possible} work={forEach}>
@@ -53,9 +62,10 @@ export function ListActions({ listed, selected, connected, onSelect }: ListActio
         <DeleteButton label="Delete the selected sessions" sessions={chosen} connected={connected} />
       </div>
       <div class="row wrap">
-        {button(starred ? "Unstar" : "Star", (id) => commands.star(id, !starred))}
-        {button(local ? "Stop keeping local" : "Keep local", (id) => commands.keepLocal(id, !local))}
-        {button("Flush", (id) => commands.flush(id), connected)}
+        {button(starred ? "Unstar" : "Star", (ids) => Promise.all(ids.map((id) => commands.star(id, !starred))))}
+        {button(local ? "Stop keeping local" : "Keep local", (ids) => commands.keepLocal(ids, !local))}
+        {button("Flush", (ids) => Promise.all(ids.map((id) => commands.flush(id))), connected)}
+        {action.busy && progress && progress.total > BATCH_SIZE && <ProgressBar {...progress} />}
         <Outcome action={action} done="Done" />
       </div>
     </div>

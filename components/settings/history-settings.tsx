@@ -8,6 +8,7 @@ import { type HistoryJob, useHistoryJob, useTombstoneCount } from "../../lib/vie
 import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Notice } from "../ui/notice";
+import { ProgressBar } from "../ui/progress-bar";
 
 function Progress({ job: { total, done, failed, state } }: { job: HistoryJob }): JSX.Element {
   const commands = useCommands();
@@ -15,7 +16,7 @@ function Progress({ job: { total, done, failed, state } }: { job: HistoryJob }):
   if (state === "running") {
     return (
       <div class="row">
-        <progress class="grow" aria-label="Import" max={total} value={done + failed.length} />
+        <ProgressBar label="Import" done={done + failed.length} total={total} />
         <span>{count}</span>
         <ActionButton work={() => commands.cancelHistory()}>Cancel</ActionButton>
       </div>

@@ -45,6 +45,8 @@ export function RemedyButton({ remedy }: { remedy: Remedy }): JSX.Element {
       );
     case "allow":
       return <ActionButton work={() => requestAccess([remedy.url])}>Allow access</ActionButton>;
+    case "stop deleting":
+      return <ActionButton work={() => commands.stopDeleting()}>Stop</ActionButton>;
     case "resume":
       return <ActionButton work={() => commands.saveSettings({ paused: false })}>Resume delivery</ActionButton>;
   }

@@ -1,5 +1,6 @@
 import type { ReadonlySignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
+import { ProgressBar } from "./progress-bar";
 
 /** The fraction of the database that has been migrated, or "restart" if the extension must reload first. */
 export type UpgradeStep = number | "restart";
@@ -20,7 +21,9 @@ export function Upgrading({ step: { value: step }, children }: UpgradingProps): 
         <p role="status">It is about to restart, which closes this page. Open it again in a moment.</p>
       ) : (
         <>
-          <progress aria-label="Updating your transcripts" value={step} />
+          <div class="row">
+            <ProgressBar label="Updating your transcripts" done={step} total={1} />
+          </div>
           <p>Your transcripts are being stored in a new way. It happens once, and carries on after a restart.</p>
         </>
       )}

@@ -1,8 +1,12 @@
 import type { JSX } from "preact";
 import { Icon } from "../ui/icon";
+import { IndexProgress } from "./index-progress";
 
 export const CatchingUp = (): JSX.Element => (
-  <p class="dim" role="status" data-catching-up>
-    <Icon name="pending" /> Adding up… Some sessions are not in these figures yet.
-  </p>
+  <div class="row wrap" data-catching-up>
+    <p class="dim" role="status">
+      <Icon name="pending" /> Adding up… Some sessions are not in these figures yet.
+    </p>
+    <IndexProgress />
+  </div>
 );

@@ -43,5 +43,17 @@ export async function undefinedOn<T>(kind: FailureKind, request: Promise<T>): Pr
   }
 }
 
-export const errorMessage = (error: unknown): string =>
-  error instanceof Error ? error.message || error.name : String(error);
+const STORAGE_ERRORS =
+  /^(QuotaExceeded|Unknown|Abort|DatabaseClosed|OpenFailed|InvalidState|NotReadable|Bulk|Modify)Error$/;
+
+/** Whether an error came from the disk or the browser, and not from a bug. */
+export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);
+
+/** Dexie may wrap the browser's error in another, and then names it only in the message. */
+export const isDiskFull = (error: unknown): boolean =>
+  isStorageError(error) && /QuotaExceededError|NO_(?:DEVICE_)?SPACE/.test(String(error));
+
+export function errorMessage(error: unknown): string {
+  if (isDiskFull(error)) return "The disk is full, so the browser cannot store anything. Free some disk space.";
+  return error instanceof Error ? error.message || error.name : String(error);
+}

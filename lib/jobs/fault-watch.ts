@@ -1,7 +1,7 @@
 // Records when a background job keeps throwing, so that the status can show that its work is not being done.
 
-import { errorMessage } from "../connection/failure";
-import { type Database, isStorageError } from "../store/core/database";
+import { errorMessage, isStorageError } from "../connection/failure";
+import type { Database } from "../store/core/database";
 import { deleteMeta, getMeta, setMeta } from "../store/core/meta";
 
 const RECOVERED_AFTER_MS = 10_000;

@@ -1,10 +1,9 @@
 // After a replacement or a repair, the server extracts the same turns again, and rewrites memories that the user had
 // corrected or forgotten. This file applies the user's changes again.
 
-import { errorMessage, RequestFailure } from "../connection/failure";
+import { errorMessage, isStorageError, RequestFailure } from "../connection/failure";
 import type { DeliveryContext } from "../delivery/context";
 import type { Commit } from "../delivery/model/commit";
-import { isStorageError } from "../store/core/database";
 import { readConfig } from "../store/core/meta";
 import { changesFrom, getMemory, historyOfMemory } from "../store/memories/memories";
 import { hash64 } from "../transcript/hash";

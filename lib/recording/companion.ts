@@ -3,12 +3,12 @@
 
 import { backoff } from "../connection/backoff";
 import { type CompanionProblem, type CompanionStatus, companionProblemFrom } from "../connection/companion-status";
-import { errorMessage } from "../connection/failure";
+import { errorMessage, isStorageError } from "../connection/failure";
 import { afterSuccess } from "../connection/health";
+import { createTimeEstimator } from "../format/time-left";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
 import { asLiveWork, createPacer, expectLiveWork } from "../jobs/pacer";
-import { createTimeEstimator } from "../jobs/time-left";
 import { folderRule } from "../privacy/folder-rule";
 import { isFileBased, TRANSCRIPT_LOCATIONS } from "../sources/agents";
 import {
@@ -26,7 +26,6 @@ import {
   type TerminalNotice,
 } from "../sources/jsonl/companion-protocol";
 import { sourceOf } from "../sources/registry";
-import { isStorageError } from "../store/core/database";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
 import { sessionsSavedSince } from "../store/core/sessions";
 import { cursorKeys, dropCursors, seenFiles } from "../store/recording/cursors";

@@ -1,6 +1,7 @@
 // Finds out from an engine, or from the companion, which folders belong to one project.
 
 import { RequestFailure } from "../connection/failure";
+import { updateNewestStates } from "../delivery/update-states";
 import type { JobContext } from "../jobs/context";
 import { isProjectKnown } from "../privacy/projects";
 import type { Engine } from "../sources/http/engine";
@@ -8,7 +9,6 @@ import type { Companion } from "../sources/jsonl/companion-client";
 import type { FolderLocation } from "../sources/jsonl/companion-protocol";
 import { inBatches } from "../store/core/batches";
 import { changeConfig, readConfig } from "../store/core/meta";
-import { updateAllStates } from "../store/edit/edit";
 import { isSameJson } from "../transcript/hash";
 import { mergeProjects, normaliseFolder, type Project } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";
@@ -39,7 +39,7 @@ async function addProjects({ db, now }: JobContext, reported: Project[]): Promis
     projects: mergeProjects(config.projects ?? [], reported),
   }));
   const mayMove = reported.some(({ gone }) => gone === undefined);
-  if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await updateAllStates(db, now());
+  if (mayMove && (settings.localProjects.length > 0 || settings.onlyChosen)) await updateNewestStates(db, now());
 }
 
 function projectsAt({ folder, real, repository, isGone }: FolderLocation, known: readonly Project[]): Project[] {

@@ -1,10 +1,9 @@
 // Reads the sessions that are marked unread, and those that other jobs request.
 
 import { backoff } from "../connection/backoff";
-import { errorMessage, isFailureOfKind, RequestFailure } from "../connection/failure";
+import { errorMessage, isFailureOfKind, isStorageError, RequestFailure } from "../connection/failure";
 import { FAILURES_BEFORE_DOWN } from "../connection/health";
 import { NEVER } from "../jobs/loop";
-import { isStorageError } from "../store/core/database";
 import { readConfig } from "../store/core/meta";
 import { getSession, latestUnread } from "../store/core/sessions";
 import { editSessions } from "../store/edit/edit";

@@ -1,6 +1,7 @@
 // The background's jobs, and the tables that wake each of them. `lib/jobs/scheduler.ts` explains how they run.
 
 import { createCompactor } from "../data/compactor";
+import { createDeleter } from "../data/delete-many";
 import { retentionStep } from "../data/prune";
 import { auditStep } from "../delivery/auditor";
 import { createDrain, PICK_ORDERS } from "../delivery/drain";
@@ -9,6 +10,7 @@ import { checkMemoryHealth } from "../delivery/memory-health";
 import { createOtherWriterCheck } from "../delivery/other-writers";
 import { createPlanner } from "../delivery/plan";
 import { createServerLock } from "../delivery/server-lock";
+import { createStateUpdater } from "../delivery/update-states";
 import { vaultStep } from "../delivery/vault";
 import { NEVER } from "../jobs/loop";
 import { asLiveWork } from "../jobs/pacer";
@@ -132,6 +134,8 @@ async function reclassifyStep({ db, keepAwake, now }: ServiceContext, { relaxedD
 const storageJobs = (ctx: ServiceContext, host: Host): Job[] => [
   { step: createIndexer(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["stale", "meta.config"], spacingMs: 1000 },
   { step: createCompactor(host.relaxedDb, ctx.now, ctx.keepAwake), wakesOn: ["blockLists", "stale"], spacingMs: 1000 },
+  { step: createStateUpdater({ ...ctx, db: host.relaxedDb }), wakesOn: ["meta.config", "meta.statesFor"] },
+  { step: createDeleter(ctx), wakesOn: ["meta.deletionQueue"] },
   { step: () => retentionStep(ctx), wakesOn: ["meta.config"] },
   { step: () => reclassifyStep(ctx, host) },
 ];

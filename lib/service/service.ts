@@ -1,13 +1,13 @@
 // Builds the background: its context, its jobs, and the commands that pages can send.
 
+import { isStorageError } from "../connection/failure";
 import { flush, flushAll } from "../delivery/flush";
+import { updateNewestStates } from "../delivery/update-states";
 import { NEVER } from "../jobs/loop";
 import { callingAll, createScheduler } from "../jobs/scheduler";
 import type { LogEntry } from "../log/codes";
-import { isStorageError } from "../store/core/database";
 import { changeConfig, readConfig } from "../store/core/meta";
 import { adjustForClockSetBack, CLOCK_TOLERANCE_MS, hasTimesInFuture } from "../store/edit/clock-set-back";
-import { updateAllStates } from "../store/edit/edit";
 import type { SessionId } from "../transcript/ids";
 import { createAutomaticBackup } from "./automatic-backup";
 import { checkRules } from "./change-settings";
@@ -119,7 +119,7 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
 
   async function applySettings(restart: boolean): Promise<void> {
     await engines.update(restart);
-    await updateAllStates(db, now());
+    await updateNewestStates(db, now());
   }
   const commands: Commands = wakingAfter(
     {
@@ -135,8 +135,6 @@ export async function startService(host: Host, signal: AbortSignal): Promise<Ser
   );
 
   await engines.update(false);
-  // The previous background may have been killed while it applied a change of settings.
-  updateAllStates(db, now()).catch(ctx.report);
 
   return {
     commands,

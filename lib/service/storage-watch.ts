@@ -1,9 +1,8 @@
 // Reports at once when the browser's storage fails, and tests it until it works again.
 
-import { errorMessage } from "../connection/failure";
+import { errorMessage, isStorageError } from "../connection/failure";
 import type { JobContext } from "../jobs/context";
 import { NEVER } from "../jobs/loop";
-import { isStorageError } from "../store/core/database";
 import { tryWriting } from "../store/open";
 import type { Host } from "./host";
 

@@ -7,6 +7,7 @@ import type { Commit } from "../delivery/model/commit";
 import type { Link } from "../delivery/model/link";
 import type { OutboxRow } from "../delivery/model/outbox-row";
 import type { VaultFinding } from "../delivery/model/vault";
+import type { Progress } from "../jobs/model/progress";
 import type { Memory } from "../memories/model/memory";
 import type { Config } from "../settings/settings";
 import type { Counts } from "../transcript/counts";
@@ -28,6 +29,8 @@ export interface Overview {
   storageProblem?: string;
   /** The error of a background job that keeps failing. */
   fault?: string;
+  stateUpdate?: Progress;
+  deletion?: Progress;
   oldestPending?: number;
   /** Every session that a field below refers to, with its parents. */
   sessions: ReadonlyMap<SessionId, Session>;

@@ -14,7 +14,7 @@ export type Remedy =
   | { kind: "agent"; url: string }
   | { kind: "read again" | "extract again"; sessionId: SessionId }
   | { kind: "memory"; uri: string }
-  | { kind: "resume" };
+  | { kind: "resume" | "stop deleting" };
 
 export interface Verdict extends Advice {
   /** "info" means that not everything is reaching memory, although nothing has gone wrong. */

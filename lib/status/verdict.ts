@@ -9,6 +9,7 @@ import { backupFailure, restoreOffer } from "./backup";
 import { STORAGE_FAILS } from "./memory-advice";
 import type { Overview } from "./overview";
 import { openSession, openSettings, type Verdict, worstFirst } from "./problem";
+import { progressVerdicts } from "./progress";
 import { engineProblems, memoryProblem } from "./server-problems";
 
 function ofSettings({ config: { brokenRules = [], settings, reclassifiedTo, connection } }: Overview): Verdict[] {
@@ -106,6 +107,7 @@ export function problemsOf(overview: Overview): Verdict[] {
       unquoted: "A part of Keptlog keeps failing, and is tried again.",
       remedy: openSettings("diagnostics", "Get diagnostics"),
     },
+    ...progressVerdicts(overview),
     ...engineProblems(overview),
     ...ofSettings(overview),
     backupFailure(overview),

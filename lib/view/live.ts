@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { errorMessage } from "../connection/failure";
+import { errorMessage, isDiskFull, isStorageError } from "../connection/failure";
 import { STORAGE_FAILS } from "../status/memory-advice";
-import { type Database, isStorageError } from "../store/core/database";
+import type { Database } from "../store/core/database";
 import { throttledLiveQuery } from "../store/core/live-query";
 import { openAgainWhenUsed } from "../store/open";
 import { useApp } from "./app";
@@ -9,7 +9,7 @@ import { useApp } from "./app";
 function explained(db: Database, error: unknown): unknown {
   if (!isStorageError(error)) return error;
   openAgainWhenUsed(db);
-  return new Error(`${STORAGE_FAILS} The browser says: ${errorMessage(error)}`);
+  return isDiskFull(error) ? error : new Error(`${STORAGE_FAILS} The browser says: ${errorMessage(error)}`);
 }
 
 /**

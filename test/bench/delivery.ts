@@ -111,7 +111,7 @@ export default async function run(browsers) {
       browser,
       "draining 10,000 messages, against a bare script",
       took / plain,
-      { atMost: 2 },
+      { atMost: 1.5 },
       `${round(took / 1000)} s, ${round(plain / 1000)} s, ${batches.length} batches; ${round(reading / 1000)} s if the script also reads back`,
     );
     report(

@@ -222,7 +222,7 @@ test("nothing of a file is sent until its end has been read, however long that t
   });
   const session = claudeSession({ cwd: w.project });
   const text = session.turn("One") + FILLER + asLines([session.user("Two", { cwd: join(w.home, "secret") })]);
-  w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_300_000;
+  w.companion.refuses = ({ ask, args }) => ask === "read" && args[1].offset > 4_100_000;
   session.write(w.home, text);
   await until("the failure", async () => (await readOverview(w.db)).companion.unread);
   await w.commands.flush(session.id);

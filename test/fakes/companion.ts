@@ -15,8 +15,8 @@ export function createFakeHome(now) {
   const tell = (listener, seen) => listener.onMessage({ notice: "files", files: seen });
 
   /** Writes a file, or removes it if there is no text. */
-  function write({ format, path }, text) {
-    const seen = { format, path, kind: "transcripts", modified: now(), stamp: text && String(++changes) };
+  function write({ format, path, modified = now() }, text) {
+    const seen = { format, path, kind: "transcripts", modified, stamp: text && String(++changes) };
     if (text) files.set(keyOf(seen), { seen, bytes: Buffer.from(text) });
     else files.delete(keyOf(seen));
     for (const listener of listeners) tell(listener, [seen]);

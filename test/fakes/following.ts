@@ -28,6 +28,7 @@ export async function following({ beside = undefined, isOn = true, files = [], .
     home,
     agents,
     isOn,
+    step,
     async follow() {
       while ((await step()) === 0);
     },

@@ -2,12 +2,14 @@
 // run can be repeated exactly.
 
 import { IDBFactory, IDBKeyRange } from "fake-indexeddb";
+import { createDeleter } from "../../lib/data/delete-many.ts";
 import { createDrain } from "../../lib/delivery/drain.ts";
 import { pollExtractions } from "../../lib/delivery/extraction.ts";
 import { checkMemoryHealth } from "../../lib/delivery/memory-health.ts";
 import { createOtherWriterCheck } from "../../lib/delivery/other-writers.ts";
 import { createPlanner } from "../../lib/delivery/plan.ts";
 import { createServerLock } from "../../lib/delivery/server-lock.ts";
+import { createStateUpdater, updateNewestStates } from "../../lib/delivery/update-states.ts";
 import { vaultStep } from "../../lib/delivery/vault.ts";
 import { MEMORY_SERVER } from "../../lib/destinations/registry.ts";
 import { recordOriginsStep } from "../../lib/memories/origins.ts";
@@ -28,7 +30,6 @@ import { connectEngines } from "../../lib/sources/registry.ts";
 import { messageIdsOf, messagesOf } from "../../lib/store/core/message-ranges.ts";
 import { storedMessages } from "../../lib/store/core/messages.ts";
 import { changeConfig } from "../../lib/store/core/meta.ts";
-import { updateAllStates } from "../../lib/store/edit/edit.ts";
 import { reclassifyNext } from "../../lib/store/migrations/format-6/reclassify.ts";
 import { openDatabase } from "../../lib/store/open.ts";
 import { isVisible } from "../../lib/transcript/message.ts";
@@ -96,7 +97,7 @@ export async function stepped({
       ...settingsCommands(
         ctx,
         host,
-        () => updateAllStates(db, ctx.now()),
+        () => updateNewestStates(db, ctx.now()),
         () => {},
       ),
       ...memoryServerCommands(ctx, host),
@@ -119,6 +120,8 @@ export async function stepped({
       k.plan = async () => Math.min(await settleInterrupted(ctx), await plan());
       const serverLock = createServerLock(ctx);
       k.drain = createDrain(ctx, serverLock);
+      k.updateStates = createStateUpdater(ctx);
+      k.deleteStep = createDeleter(ctx);
       k.watchWriters = createOtherWriterCheck(ctx);
       k.withdrawStep = createWithdrawalRunner(ctx, serverLock);
     },
@@ -160,6 +163,7 @@ export async function stepped({
     async run(ms = 10_000) {
       const end = time + ms;
       while (await reclassifyNext(db, time));
+      while ((await k.updateStates()) === 0);
       for (let next = 0; next <= end; ) {
         time = Math.max(time, next);
         const checkAt = await checkMemoryHealth(ctx);

@@ -4,9 +4,10 @@
 // - A session that the retention limits remove stays in the backup. Only the user's own deletion removes it.
 
 import { SETTINGS_FILE } from "../../connection/backup-protocol";
-import { errorMessage } from "../../connection/failure";
+import { errorMessage, isStorageError } from "../../connection/failure";
 import type { JobContext } from "../../jobs/context";
 import { NEVER } from "../../jobs/loop";
+import { createPacer } from "../../jobs/pacer";
 import { type Companion, CompanionGone } from "../../sources/jsonl/companion-client";
 import {
   backupTasksOf,
@@ -15,10 +16,10 @@ import {
   newestInBackupQueue,
   queueForBackup,
 } from "../../store/backup/queue";
-import { isStorageError } from "../../store/core/database";
 import { getMeta, readConfig } from "../../store/core/meta";
 import { allSessionIds } from "../../store/core/sessions";
 import { tombstoneIds } from "../../store/core/tombstones";
+import { isCatchingUp } from "../../store/usage/ledgers";
 import { type BackupTask, MEMORIES } from "../model/automatic-backup";
 import { backupHeader } from "../write-backup";
 import { backupPathOf, FolderGone, linesOfTask, listBackupFiles, writeBackupFile } from "./files";
@@ -78,6 +79,8 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     await changeBackupStatus(db, { checkedAt: ctx.now() });
   }
 
+  const { pause } = createPacer();
+
   async function writeSettings(): Promise<boolean> {
     // A restore takes the backup's time from its folder.
     const header = await backupHeader(db, 0);
@@ -128,14 +131,19 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     const hasNewSettings = await writeSettings();
     if (unchecked) await checkNext(unchecked);
     for (const [id, until] of resting) if (until <= ctx.elapsed()) resting.delete(id);
-    // While the companion reads a backlog, the agents' own files still have everything.
-    const isReading = !isUrgent && (await getMeta(db, "companion"))?.backlog !== undefined;
+    // While history is read and indexed, the agents' own files still have everything.
+    const isReading =
+      !isUrgent && ((await getMeta(db, "companion"))?.backlog !== undefined || (await isCatchingUp(db)));
     const ids = isReading ? [] : await newestInBackupQueue(db, TASKS_IN_STEP);
     let written = 0;
-    for (const id of ids) if (await writeIfDue(id, isUrgent, retryMs)) written++;
+    for (const id of ids) {
+      if (!isUrgent) await pause();
+      if (await writeIfDue(id, isUrgent, retryMs)) written++;
+    }
     const [failure] = failures.values();
     await report(failure, hasNewSettings || written > 0);
     if (written > 0 || unchecked) return 0;
+    if (isReading) return ctx.now() + MIN_REWRITE_MS;
     return ctx.now() + Math.min(...ids.map((id) => (resting.get(id) ?? 0) - ctx.elapsed()));
   }
 

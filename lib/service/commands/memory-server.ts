@@ -4,6 +4,7 @@ import { newMemoryStatus } from "../../connection/health";
 import { startVerifyAll } from "../../delivery/auditor";
 import { type DeliveryContext, requireConnection } from "../../delivery/context";
 import { readLease } from "../../delivery/model/lease";
+import { updateNewestStates } from "../../delivery/update-states";
 import { dismissFinding, repairVault, sessionsAffectedByRepair } from "../../delivery/vault";
 import { testConnection } from "../../jobs/diagnose";
 import { parseAddress } from "../../settings/address";
@@ -13,7 +14,7 @@ import { type Config, lastConnection } from "../../settings/settings";
 import { changeConfig, deleteMeta, readConfig, setMeta } from "../../store/core/meta";
 import { latestActivity } from "../../store/core/sessions";
 import { hasDeliveredElsewhere } from "../../store/delivery/links";
-import { editTransaction, updateAllStates } from "../../store/edit/edit";
+import { editTransaction } from "../../store/edit/edit";
 import { changeSecrets } from "../change-secrets";
 import { saveSettings } from "../change-settings";
 import type { Host } from "../host";
@@ -73,7 +74,7 @@ export function memoryServerCommands(ctx: DeliveryContext, host: Host): Pick<Com
       // A server at a new address may have been restored from an older copy.
       if (known && known.url !== login.url) await startVerifyAll(ctx, false);
     });
-    await updateAllStates(db, ctx.now());
+    await updateNewestStates(db, ctx.now());
   }
 
   return {

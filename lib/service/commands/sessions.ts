@@ -1,3 +1,4 @@
+import { startDeleting, stopDeleting } from "../../data/delete-many";
 import { deleteSession } from "../../data/delete-session";
 import { cancelVerifyAll, startVerifyAll } from "../../delivery/auditor";
 import { type DeliveryContext, requireConnection } from "../../delivery/context";
@@ -7,6 +8,7 @@ import { BATCH_MESSAGES } from "../../delivery/model/settle";
 import { settledPrefix } from "../../delivery/plan";
 import { prepareBatch } from "../../delivery/prepare-batch";
 import { leaveOut, repair } from "../../delivery/repair";
+import { updateNewestStates } from "../../delivery/update-states";
 import { verifySession } from "../../delivery/verify";
 import { allLocalReasons, isAutomaticReason, isPrivate, localReason } from "../../privacy/local";
 import { toOutgoingMessage } from "../../privacy/outgoing";
@@ -18,7 +20,7 @@ import { descendantsOf, getSession, getSessions, sessionWithSubagents } from "..
 import { linkOf, linksWithLosses, mismatchedLinks, saveLink } from "../../store/delivery/links";
 import { retryNow, unblock } from "../../store/delivery/outbox";
 import { findEntry } from "../../store/edit/draft";
-import { edit, editSessions, scopeOf, updateAllStates } from "../../store/edit/edit";
+import { edit, editSessions, scopeOf } from "../../store/edit/edit";
 import { propagateToDescendants } from "../../store/forks/link";
 import { markUnread } from "../../store/recording/side-effects";
 import { markRowChanged } from "../../transcript/draft-entry";
@@ -54,7 +56,9 @@ export type SessionCommand =
   | "leaveOut"
   | "leftOut"
   | "rebuildIndex"
-  | "deleteSession";
+  | "deleteSession"
+  | "startDeleting"
+  | "stopDeleting";
 
 export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCommand> {
   const { db } = ctx;
@@ -104,13 +108,18 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       });
     },
     dismiss: (keys) => dismiss(ctx, keys),
-    async keepLocal(id, keep) {
+    async keepLocal(ids, keep) {
       // Keeping a session local includes its forks. Allowing it again does not, because each fork is decided
       // separately.
-      await editSessions(db, await (keep ? descendantsOf : sessionWithSubagents)(db, id), ctx.now(), (session) => {
-        session.keepLocal = keep;
-        session.beforeTakeBack = undefined;
-      });
+      await editSessions(
+        db,
+        await (keep ? descendantsOf : sessionWithSubagents)(db, ...[ids].flat()),
+        ctx.now(),
+        (session) => {
+          session.keepLocal = keep;
+          session.beforeTakeBack = undefined;
+        },
+      );
     },
     async choose(id, choice, messageIds) {
       await edit(db, scopeOf(id, messageIds ?? (await messageIdsOf(db, id))), ctx.now(), (draft) => {
@@ -163,7 +172,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
     async decideWrapper(name, isTyped) {
       const others = (await readConfig(db)).settings.wrappers.filter((wrapper) => wrapper.name !== name);
       await saveSettings(ctx, { wrappers: isTyped === undefined ? others : [...others, { name, isTyped }] });
-      await updateAllStates(db, ctx.now());
+      await updateNewestStates(db, ctx.now());
     },
 
     async maskLogs(rows) {
@@ -216,5 +225,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
     },
     rebuildIndex: () => deleteMeta(db, "index"),
     deleteSession: (id, onServer) => deleteSession(ctx, id, onServer),
+    startDeleting: (ids, onServer) => startDeleting(ctx, ids, onServer),
+    stopDeleting: () => stopDeleting(db),
   };
 }

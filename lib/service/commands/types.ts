@@ -106,7 +106,7 @@ export interface Commands extends MemoryEditCommands, BackupCommands, RecallComm
   /** With no directories, imports all. */
   importHistory(directories?: string[]): Promise<void>;
   cancelHistory(): Promise<void>;
-  keepLocal(sessionId: SessionId, keep: boolean): Promise<void>;
+  keepLocal(sessionIds: SessionId | SessionId[], keep: boolean): Promise<void>;
   /**
    * Without ids, applies to every message that is local only for being old, imported or a subagent's. An empty list
    * means: send the session although its privacy is unresolved.
@@ -142,6 +142,9 @@ export interface Commands extends MemoryEditCommands, BackupCommands, RecallComm
   searchMemory(query: string): Promise<MemoryHit[]>;
   /** Also deletes the session's subagents. */
   deleteSession(sessionId: SessionId, onServer: boolean): Promise<void>;
+  /** Resolves once the request is stored. The verdict shows the progress. */
+  startDeleting(sessionIds: SessionId[], onServer: boolean): Promise<void>;
+  stopDeleting(): Promise<void>;
   /** The first step of a restore: applies the backup's privacy rules. */
   beginRestore(config: Config): Promise<void>;
   /** Dismisses the notice about an interrupted restore or import. */

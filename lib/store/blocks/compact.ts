@@ -49,7 +49,7 @@ export async function compactSession(
   const savedAt = (await getSession(db, id))?.savedAt;
   let hasUnsettled = false;
   for (let from: Position | undefined; ; await pause?.()) {
-    const rows = await db.transaction("rw", messageTables(db), () => moveSomeRows(db, id, from, clock));
+    const rows = await db.transaction("rw", messageTables(db), async () => moveSomeRows(db, id, from, clock));
     const last = rows.at(-1);
     if (!last) break;
     hasUnsettled ||= rows.some((row) => !needsRow(row) && !isSettled(row, clock));

@@ -71,9 +71,3 @@ export const PENDING = "[sessionId+pendingOrder+id]";
 
 /** The bounds of every compound key that starts with `prefix`. */
 export const startingWith = (...prefix: string[]): [unknown[], unknown[]] => [prefix, [...prefix, []]];
-
-const STORAGE_ERRORS =
-  /^(QuotaExceeded|Unknown|Abort|DatabaseClosed|OpenFailed|InvalidState|NotReadable|Bulk|Modify)Error$/;
-
-/** Whether an error came from the disk or the browser, and not from a bug. */
-export const isStorageError = (error: unknown): boolean => error instanceof Error && STORAGE_ERRORS.test(error.name);

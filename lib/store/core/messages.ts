@@ -14,15 +14,18 @@ const idsIn = (keys: MessageKey[]): string[] => keys.map(([, id]) => id);
 export const keysOf = (sessionId: SessionId, ids: Iterable<string>): MessageKey[] =>
   Array.from(ids, (id) => [sessionId, id]);
 
-/** Reads in one transaction, so that no message is missed or torn while it changes or moves. */
+/**
+ * Reads in one transaction, so that no message is missed or torn while it changes or moves. Dexie keeps a transaction
+ * across `await` only if the function that it is given is itself declared `async`.
+ */
 export const readTransaction = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
-  db.transaction("r", messageTables(db), read);
+  db.transaction("r", messageTables(db), async () => read());
 
 /**
  * Like `readTransaction`, but also covers the sessions and the settings, which decide whether a message may be sent.
  */
 export const readTransactionWithSettings = <T>(db: Database, read: () => Promise<T>): Promise<T> =>
-  db.transaction("r", [...messageTables(db), db.sessions, db.meta], read);
+  db.transaction("r", [...messageTables(db), db.sessions, db.meta], async () => read());
 
 /** In session order. */
 export const pendingIdsOf = async (db: Database, id: SessionId): Promise<string[]> =>

@@ -5,6 +5,7 @@ import type { CompanionStatus } from "../../connection/companion-status";
 import { type MemoryStatus, newMemoryStatus, type UnpairedService } from "../../connection/health";
 import type { BackupStatus } from "../../data/model/automatic-backup";
 import type { VaultState } from "../../delivery/model/vault";
+import type { Progress } from "../../jobs/model/progress";
 import type { MemorySyncState } from "../../memories/model/memory";
 import type { HistoryJob } from "../../recording/model/history";
 import type { IndexState } from "../../search/model/index-rows";
@@ -35,6 +36,12 @@ export interface UpgradeJob {
   moved: number;
 }
 
+/** A session that the user has asked to delete. With a `destination`, it is also deleted on that server. */
+export interface QueuedDeletion {
+  id: SessionId;
+  destination?: string;
+}
+
 interface Meta {
   config: Config;
   /** The sum of every session's counts. */
@@ -52,6 +59,11 @@ interface Meta {
   backup: BackupStatus;
   history: HistoryJob;
   verify: VerifyJob;
+  /** A hash of the settings for which every session's message states were last updated. */
+  statesFor: string;
+  stateUpdate: Progress;
+  deletionQueue: QueuedDeletion[];
+  deletion: Progress;
   auditedAt: number;
   /** When the retention limits were last applied, and what they were. */
   pruned: { at: number; limits: string };

@@ -30,6 +30,9 @@ export const sessionsSavedSince = (db: Database, time: number): Promise<Session[
 export const newestSessions = (db: Database, limit: number): Promise<Session[]> =>
   db.sessions.orderBy("activeAt").reverse().limit(limit).toArray();
 
+export const newestSessionIds = (db: Database, limit = Number.POSITIVE_INFINITY): Promise<SessionId[]> =>
+  db.sessions.orderBy("activeAt").reverse().limit(limit).primaryKeys();
+
 /** The most recently active of the `wanted` sessions that have been active after `time`. */
 export const sessionsActiveAfter = (
   db: Database,
@@ -76,10 +79,10 @@ async function subagentIdsOf(db: Database, ids: SessionId[]): Promise<SessionId[
   return found;
 }
 
-/** A session and its subagents, at any depth, parents first. */
-export const sessionWithSubagents = async (db: Database, id: SessionId): Promise<SessionId[]> => [
-  id,
-  ...(await subagentIdsOf(db, [id])),
+/** These sessions and their subagents, at any depth, parents first. */
+export const sessionWithSubagents = async (db: Database, ...ids: SessionId[]): Promise<SessionId[]> => [
+  ...ids,
+  ...(await subagentIdsOf(db, ids)),
 ];
 
 /** The subagents of these sessions, at any depth, except those that are among them. */

@@ -253,16 +253,6 @@ export function editSessions(
   });
 }
 
-/**
- * Updates the message states of every session for the current settings. One transaction for each, so that it can
- * resume.
- */
-export async function updateAllStates(db: Database, now: number): Promise<void> {
-  const config = await readConfig(db);
-  const stale = (await db.sessions.toArray()).filter((session) => needsStateUpdate(session, config));
-  for (const { id } of stale) await editSessions(db, [id], now, () => {});
-}
-
 /** Updates one session's message states for the current settings if necessary, and resolves with the session. */
 export async function updateStatesIfNeeded(db: Database, id: SessionId, now: number): Promise<Session | undefined> {
   const [session, config] = await Promise.all([db.sessions.get(id), readConfig(db)]);

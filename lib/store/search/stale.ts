@@ -14,5 +14,7 @@ export const markStaleAfterDeletion = (db: Database, id: SessionId): Promise<unk
 export const staleRows = (db: Database, after: number, limit: number): Promise<StaleRow[]> =>
   db.stale.where(":id").above(after).limit(limit).toArray();
 
+export const countStaleRows = (db: Database): Promise<number> => db.stale.count();
+
 export const lastStaleId = async (db: Database): Promise<number> =>
   (await db.stale.orderBy(":id").reverse().limit(1).primaryKeys())[0] ?? 0;

@@ -145,7 +145,7 @@ export async function moveFormat1Messages(
   try {
     for (let share: number | undefined = 0; share !== undefined; ) {
       onProgress?.(share);
-      share = await db.transaction("rw", tables, () => moveBatch(db, old));
+      share = await db.transaction("rw", tables, async () => moveBatch(db, old));
     }
   } finally {
     onProgress?.(undefined);

@@ -1,0 +1,76 @@
+// Deletes many sessions in the background. The request is stored, so it goes on after a restart.
+
+import { errorMessage, isStorageError } from "../connection/failure";
+import type { DeliveryContext } from "../delivery/context";
+import { createTimeEstimator } from "../format/time-left";
+import { NEVER } from "../jobs/loop";
+import { createPacer } from "../jobs/pacer";
+import type { Database } from "../store/core/database";
+import { getMeta, type QueuedDeletion, readConfig } from "../store/core/meta";
+import { idsAwaitingFlush } from "../store/core/sessions";
+import { changeDeletionQueue } from "../store/data/deletion-queue";
+import { sessionsInOutbox } from "../store/delivery/outbox";
+import type { SessionId } from "../transcript/ids";
+import { deleteSession } from "./delete-session";
+
+const SESSIONS_PER_STEP = 10;
+const RETRY_MS = 15_000;
+
+export async function startDeleting({ db }: DeliveryContext, ids: SessionId[], onServer: boolean): Promise<void> {
+  const destination = onServer ? (await readConfig(db)).connection?.destination : undefined;
+  if (onServer && !destination) throw new Error("No memory server is connected.");
+  // These go first, because they would otherwise be delivered while they wait.
+  const unsent = new Set([...(await idsAwaitingFlush(db)), ...(await sessionsInOutbox(db, Number.POSITIVE_INFINITY))]);
+  await changeDeletionQueue(db, (queue) =>
+    [...new Map([...queue, ...ids.map((id) => ({ id, destination }))].map((one) => [one.id, one])).values()].sort(
+      (a, b) => Number(unsent.has(b.id)) - Number(unsent.has(a.id)),
+    ),
+  );
+}
+
+export const stopDeleting = (db: Database): Promise<void> => changeDeletionQueue(db, () => []);
+
+/** A session that cannot be deleted yet stays in the queue, and holds up no other. */
+export function createDeleter(ctx: DeliveryContext): () => Promise<number> {
+  const { db } = ctx;
+  const [{ pause }, estimateTimeLeft] = [createPacer(), createTimeEstimator()];
+  let deletedCount = 0;
+  const failures = new Map<SessionId, { cause: string; retryAt: number }>();
+
+  async function tryDeleting({ id, destination }: QueuedDeletion): Promise<boolean> {
+    try {
+      if (destination && destination !== (await readConfig(db)).connection?.destination)
+        throw new Error("The memory server that holds them is no longer connected.");
+      await ctx.keepAwake(() => deleteSession(ctx, id, !!destination));
+      failures.delete(id);
+      return true;
+    } catch (error) {
+      if (isStorageError(error)) throw error;
+      failures.set(id, { cause: errorMessage(error), retryAt: ctx.elapsed() + RETRY_MS });
+      return false;
+    }
+  }
+
+  return async () => {
+    const queue = await getMeta(db, "deletionQueue");
+    if (!queue) failures.clear();
+    const waitOf = ({ id }: QueuedDeletion): number => (failures.get(id)?.retryAt ?? 0) - ctx.elapsed();
+    const due = queue?.filter((one) => waitOf(one) <= 0).slice(0, SESSIONS_PER_STEP) ?? [];
+    if (due.length === 0) return queue ? ctx.now() + RETRY_MS : NEVER;
+    const deleted = new Set<SessionId>();
+    for (const one of due) {
+      await pause();
+      // The user may have stopped it.
+      if (!(await getMeta(db, "deletion"))) return 0;
+      if (await tryDeleting(one)) deleted.add(one.id);
+    }
+    deletedCount += deleted.size;
+    const [failure] = failures.values();
+    await changeDeletionQueue(
+      db,
+      (stored) => stored.filter(({ id }) => !deleted.has(id)),
+      (left) => ({ failure: failure?.cause, msLeft: estimateTimeLeft(deletedCount, left, ctx.elapsed()) }),
+    );
+    return 0;
+  };
+}
