@@ -1,8 +1,8 @@
-// The background job that keeps the store small: it moves settled messages into blocks, and compresses those.
+// The background job that keeps the store small: it moves settled messages into blocks.
 
 import { NEVER } from "../jobs/loop";
 import { createPacer } from "../jobs/pacer";
-import { blocksToCompress, compactSession, compressBlocks, nextToCompact } from "../store/blocks/compact";
+import { compactSession, nextToCompact } from "../store/blocks/compact";
 import { clockOf } from "../store/blocks/write";
 import type { Database } from "../store/core/database";
 import { readConfig } from "../store/core/meta";
@@ -17,13 +17,12 @@ export function createCompactor(
   return async () => {
     // The index comes first, because the user is waiting for it.
     if (await isCatchingUp(db)) return NEVER;
-    const [blocks, next, config] = await Promise.all([blocksToCompress(db), nextToCompact(db), readConfig(db)]);
+    const [next, config] = await Promise.all([nextToCompact(db), readConfig(db)]);
     const [clock, at = NEVER] = [clockOf(config, now()), next?.compactAt];
     // A time that is further ahead than any delay was stored before the clock was set back.
     const isDue = at <= clock.now || at > clock.now + clock.restMs;
-    if (blocks.length > 0) await keepAwake(() => compressBlocks(db, blocks, pause));
-    else if (next && isDue) await keepAwake(() => compactSession(db, next.sessionId, clock, pause));
-    else return at;
+    if (!next || !isDue) return at;
+    await keepAwake(() => compactSession(db, next.sessionId, clock, pause));
     return 0;
   };
 }

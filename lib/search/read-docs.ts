@@ -3,6 +3,7 @@
 import type { Config } from "../settings/settings";
 import { interpret } from "../sources/registry";
 import { inBatches } from "../store/core/batches";
+import { unpackJson } from "../store/core/compression";
 import type { Database } from "../store/core/database";
 import { incidentsOf } from "../store/core/incidents";
 import { storedPagesOf } from "../store/core/message-ranges";
@@ -112,7 +113,7 @@ export async function readBlocks(
       const [session, block] = [sessions.get(wanted.sessionId), stored[i]];
       if (!session) return undefined;
       if (!block || block.number !== (wanted.number ?? block.number)) return freshDocs(db, session, wanted);
-      return { session, heads: JSON.parse(block.heads) };
+      return { session, heads: unpackJson(block.heads) };
     }),
   );
 }

@@ -34,7 +34,7 @@ export default async function run(browsers) {
     timeToShow(ext.browser, urlOf(ext, `sessions.html#/file?${query}`), 'document.querySelector("[data-commit]")');
   const [scan, few, many, line] = await sampled(
     5,
-    () => plainScan(ext, "bodies", "JSON.stringify(row)", "busy"),
+    () => plainScan(ext, "bodyBlocks", "await inflated(row)", "busy"),
     opening("q=quiet-7.ts"),
     opening("q=busy.ts"),
     opening("q=busy.ts&line=const v2000_3 = load(3);"),

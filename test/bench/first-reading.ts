@@ -35,9 +35,6 @@ export async function searchable(ext, { messages }) {
   await eventually(ext, "the index", `!(await done(table("stale").getKey(IDBKeyRange.lowerBound(0))))`);
 }
 
-export const compressed = (ext) =>
-  eventually(ext, "the compression", `!(await done(table("bodyBlocks").index("toCompress").getKey(1)))`);
-
 /** Resolves with the page, and the time at which the browser handed it the files. */
 export async function startImport(ext, { home }) {
   const page = await ext.open("sessions.html#/import");

@@ -9,7 +9,6 @@ import { startModel } from "../rig/model.ts";
 import { scratch } from "../rig/process.ts";
 import { timeSync } from "./agentsview.ts";
 import {
-  compressed,
   diskOf,
   eventually,
   launchQuietly,
@@ -35,8 +34,6 @@ async function timeReading(browser, history, start, noted = {}) {
   await searchable(ext, history);
   const ms = Date.now() - began;
   noted.heap = stopWatching?.();
-  await compressed(ext);
-  noted.compressedAfter = Date.now() - began;
   await quiet();
   await ext.close();
   noted.disk = diskOf(ext);
@@ -100,7 +97,7 @@ export default async function run(browsers) {
       { atLeast: 2 },
       times,
     );
-    const disk = `${round(noted.disk / 1e6)} MB, compressed after ${round(noted.compressedAfter / 1000)} s`;
+    const disk = `${round(noted.disk / 1e6)} MB`;
     report(browser, "disk, against the source files", noted.disk / bytes, { atMost: 0.25 }, disk);
   }
   if (!imports.chromium) return;

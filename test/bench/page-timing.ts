@@ -36,7 +36,10 @@ export const sizeOf = (scripts) =>
   [...scripts].reduce((sum, url) => sum + statSync(join(buildFolder("chromium"), new URL(url).pathname)).size, 0) /
   1000;
 
-/** Reads every row of a table in pages of 2,000, and looks for a word in what `textOf` gives. Resolves with the time. */
+/**
+ * Reads every row of a table in pages of 2,000, and looks for a word in what `textOf` gives. Resolves with the time.
+ * `textOf` may use `await inflated(row)` for the text of a block of bodies.
+ */
 export const plainScan = (ext, table, textOf, word) =>
   ext.blank.evaluate(`(async () => {
     const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
@@ -45,6 +48,8 @@ export const plainScan = (ext, table, textOf, word) =>
     const keyOf = (row) => (Array.isArray(keyPath) ? keyPath.map((name) => row[name]) : row[keyPath]);
     const began = performance.now();
     let hits = 0;
+    const inflated = ({ bytes, isDeflated }) =>
+      new Response(isDeflated ? new Response(bytes.subarray(4)).body.pipeThrough(new DecompressionStream("deflate-raw")) : bytes).text();
     for (let range = null, rows; (rows = await done(db.transaction("${table}").objectStore("${table}").getAll(range, 2000))).length; ) {
       for (const row of rows) hits += (${textOf}).toLowerCase().includes("${word}");
       range = IDBKeyRange.lowerBound(keyOf(rows.at(-1)), true);

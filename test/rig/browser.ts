@@ -6,6 +6,7 @@ import puppeteer, { type Browser, type Page, type Viewport } from "puppeteer-cor
 import { chromiumIdOf } from "../../companion/command/setup/chromium-id.ts";
 import type { Commands } from "../../lib/service/commands/types.ts";
 import type { BodyBlock, MessageBlock } from "../../lib/store/blocks/rows.ts";
+import { unpackJson } from "../../lib/store/core/compression.ts";
 import type { Message, MessageBody } from "../../lib/transcript/message.ts";
 import { type BrowserName, FIREFOX_ID, ROOT } from "../../scripts/tools.ts";
 import { bodiesIn } from "../fakes/stored.ts";
@@ -210,12 +211,14 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
         const tables = ${JSON.stringify(tables)}.filter((table, i) => i === 0 || open.result.objectStoreNames.contains(table));
         const transaction = open.result.transaction(tables);
         const requests = tables.map((table) => transaction.objectStore(table).getAll(range));
-        transaction.oncomplete = () => resolve(JSON.stringify(requests.map(({ result }) => result), (_, value) => (value instanceof Uint8Array ? [...value] : value)));
+        transaction.oncomplete = () => resolve(JSON.stringify(requests.map(({ result }) => result), (_, value) => (value instanceof Uint8Array ? { $bytes: [...value] } : value)));
         transaction.onabort = () => reject(transaction.error);
         open.result.close();
       };
     })`;
-    return JSON.parse(String(await blank.evaluate(all)));
+    return JSON.parse(String(await blank.evaluate(all)), (_, value) =>
+      value?.$bytes ? Uint8Array.from(value.$bytes) : value,
+    );
   }
   return {
     name,
@@ -233,7 +236,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
     rows: async <T>(table: string, keys?: [IDBValidKey, IDBValidKey]) => (await rowsOf<T>([table], keys))[0] ?? [],
     async messages() {
       const [rows = [], blocks = []] = await rowsOf<Message & MessageBlock>(["messages", "messageBlocks"]);
-      return [...blocks.flatMap(({ messages }) => JSON.parse(messages)), ...rows];
+      return [...blocks.flatMap(({ messages }) => unpackJson<Message[]>(messages)), ...rows];
     },
     async bodies() {
       const [rows = [], heads = [], blocks = []] = await rowsOf<MessageBody & MessageBlock & BodyBlock>([
@@ -241,8 +244,7 @@ export async function launch(name: BrowserName, options: BrowserOptions = {}): P
         "messageBlocks",
         "bodyBlocks",
       ]);
-      const withBytes = blocks.map((block) => ({ ...block, bytes: Uint8Array.from(block.bytes) }));
-      return [...bodiesIn(heads, withBytes), ...rows];
+      return [...bodiesIn(heads, blocks), ...rows];
     },
     async download(start, timeoutMs) {
       await start();

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createCompactor } from "../../lib/data/compactor.ts";
 import { indexSome } from "../../lib/search/index/indexer.ts";
-import { blocksToCompress, compactSession, compressBlocks } from "../../lib/store/blocks/compact.ts";
+import { compactSession } from "../../lib/store/blocks/compact.ts";
 import { idHashOf } from "../../lib/store/blocks/encoding.ts";
 import { writeMessages } from "../../lib/store/blocks/write.ts";
 import { messageTables } from "../../lib/store/core/database.ts";
@@ -26,10 +26,7 @@ function stored({ id, order = 0, state = "local", isRecent = false, text = id })
   return { message, info: { text }, parts: [] };
 }
 
-async function compact(db, now = 2 * CLOCK.now) {
-  await compactSession(db, SESSION, { ...CLOCK, now });
-  for (let blocks; (blocks = await blocksToCompress(db)).length > 0; ) await compressBlocks(db, blocks);
-}
+const compact = (db) => compactSession(db, SESSION, { ...CLOCK, now: 2 * CLOCK.now });
 
 const someId = fc.nat(40).map((n) => `msg_${n}`);
 const change = fc.record({

@@ -1,6 +1,7 @@
 // The background job that keeps the search index and the usage ledgers up to date with the messages.
 
 import { NEVER } from "../../jobs/loop";
+import { packJson } from "../../store/core/compression";
 import type { Database } from "../../store/core/database";
 import { getMeta, readConfig } from "../../store/core/meta";
 import { lastStaleId, staleRows } from "../../store/search/stale";
@@ -10,18 +11,20 @@ import { addLedgerToTotals } from "../../usage/ledger";
 import { createEstimator, PRICE_LIST } from "../../usage/prices";
 import { repricedModels, usesAnyModel } from "../../usage/repricing";
 import type { IndexState } from "../model/index-rows";
-import { joinSpans } from "../model/spans";
+import { joinSpans, type StaleRow, type StaleSpan } from "../model/spans";
 import { mergeIfDue, summaryOf } from "./merging";
 import { type RebuiltBlocks, rebuildBlocks } from "./rebuild-blocks";
 import { createSegmentBuilder, type SegmentBuilder } from "./segment-builder";
 
-/** The most work in one step, so that recording never waits long for it. */
-const STEP = { rows: 1000, sessions: 500, characters: 8_000_000 };
-/**
- * The indexer waits for a pause in recording, but only up to `longest`. While history is being read, it waits just long
- * enough to fill a step, because small segments must soon be merged.
- */
+/** The most work in one step, which makes one segment. The builder's memory grows with the characters. */
+const STEP = { rows: 1000, sessions: 1000, characters: 24_000_000 };
+/** The indexer waits for a pause in recording, but only up to `longest`. */
 const WAIT_MS = { pause: 1000, longest: 10_000 };
+/**
+ * While history is being read, a step begins at once, and then waits this long for each further session. Small segments
+ * would soon have to be merged, which costs time and leaves dead space on the disk.
+ */
+const NEXT_SESSION_MS = 250;
 
 /**
  * Raise the number when the way messages are indexed or counted changes. The time zone is included because usage is
@@ -39,7 +42,7 @@ async function addBlocks(change: IndexChange, builder: SegmentBuilder, rebuilt: 
   for (const { docs, ...block } of blocks) {
     const number = state.nextBlock++;
     await builder.add(session, block, number, docs);
-    change.blocks.push({ ...block, heads: JSON.stringify(docs.map(({ head }) => head)), number });
+    change.blocks.push({ ...block, heads: packJson(docs.map(({ head }) => head)), number });
   }
 }
 
@@ -63,34 +66,56 @@ async function currentState(db: Database): Promise<IndexState> {
   return { ...stored, prices };
 }
 
+/** Yields the spans to index, one for each session, with the stale rows that they cover. */
+async function* staleSpans(db: Database, first: StaleRow[], waitMs: number): AsyncGenerator<[StaleSpan, StaleRow[]]> {
+  const taken = new Set<string>();
+  let after = 0;
+  async function newRows(): Promise<StaleRow[]> {
+    const rows = await staleRows(db, after, STEP.rows);
+    after = rows.at(-1)?.id ?? after;
+    return rows.filter(({ sessionId }) => !taken.has(sessionId));
+  }
+  for (let rows = first; rows.length > 0; ) {
+    after = Math.max(after, rows.at(-1)?.id ?? 0);
+    for (const span of joinSpans(rows).values()) {
+      taken.add(span.sessionId);
+      yield [span, rows.filter(({ sessionId }) => sessionId === span.sessionId)];
+      if (taken.size === STEP.sessions) return;
+    }
+    rows = await newRows();
+    if (rows.length === 0 && waitMs > 0)
+      rows = await new Promise((resolve) => setTimeout(resolve, waitMs)).then(newRows);
+  }
+}
+
 /**
  * Merges some segments, or else indexes some of the stale rows after the given id. Resolves with the id to continue
  * from, or undefined if there was nothing to do.
  */
-export async function indexSome(db: Database, after = 0): Promise<number | undefined> {
+export async function indexSome(db: Database, after = 0, waitMs = 0): Promise<number | undefined> {
   const state = await currentState(db);
-  const rows = await staleRows(db, after, STEP.rows);
-  if (await mergeIfDue(db, state, rows.length === 0)) return after;
-  if (rows.length === 0) return undefined;
+  const first = await staleRows(db, after, STEP.rows);
+  if (await mergeIfDue(db, state, first.length === 0)) return after;
+  if (first.length === 0) return undefined;
   const lists = { left: [], replaced: [], blocks: [], ledgers: [], removedSessions: [], done: [] };
   const change: IndexChange = { ...lists, state, totalsChange: new Map() };
   const [estimate, builder] = [createEstimator(state.prices), createSegmentBuilder()];
-  const taken = new Set<string>();
-  for (const span of joinSpans(rows).values()) {
+  for await (const [span, rows] of staleSpans(db, first, waitMs)) {
     const rebuilt = await rebuildBlocks(db, span, estimate);
     await addBlocks(change, builder, rebuilt);
     addLedger(change, rebuilt);
     change.left.push(...rebuilt.left);
-    if (taken.add(span.sessionId).size === STEP.sessions || builder.characters() > STEP.characters) break;
+    change.done.push(...rows.map(({ id }) => id));
+    state.hasDeletedText ||= rows.some(({ isDeletion }) => isDeletion);
+    if (builder.characters() > STEP.characters) break;
   }
-  change.done = rows.flatMap(({ id, sessionId }) => (taken.has(sessionId) ? id : []));
-  state.hasDeletedText ||= rows.some(({ isDeletion }) => isDeletion);
   if (change.blocks.length > 0) {
     change.segment = await builder.finish();
     state.segments.push(summaryOf(change.segment));
   }
   await saveIndexChange(db, change);
-  return (rows.find(({ sessionId }) => !taken.has(sessionId))?.id ?? (rows.at(-1)?.id ?? 0) + 1) - 1;
+  const [next] = await staleRows(db, after, 1);
+  return next ? next.id - 1 : change.done.reduce((highest, id) => Math.max(highest, id), after);
 }
 
 export function createIndexer(
@@ -105,12 +130,13 @@ export function createIndexer(
   return async () => {
     const newest = await lastStaleId(db);
     waitingSince ??= now();
-    const longest = newest > seenId && (await isCatchingUp(db)) ? WAIT_MS.pause : WAIT_MS.longest;
-    if (newest > seenId && now() - waitingSince < longest) {
+    const isHistory = newest > 0 && (await isCatchingUp(db));
+    if (!isHistory && newest > seenId && now() - waitingSince < WAIT_MS.longest) {
       seenId = newest;
       return now() + WAIT_MS.pause;
     }
-    const next = await (newest > 0 ? keepAwake(() => indexSome(db, after)) : indexSome(db, after));
+    const index = (): Promise<number | undefined> => indexSome(db, after, isHistory ? NEXT_SESSION_MS : 0);
+    const next = await (newest > 0 ? keepAwake(index) : index());
     after = next ?? after;
     seenId = newest;
     if (next === undefined || next >= newest) waitingSince = undefined;

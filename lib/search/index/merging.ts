@@ -13,8 +13,11 @@ import { mergeSegments } from "./merge-segments";
  * merge slows indexing, so most merging waits until there is nothing to index.
  */
 const MERGE_RATIO = { busy: 5, idle: 0.5 };
-/** In bytes. Smaller segments count as `least`. `most` bounds the memory and the time of a merge. */
-const SIZE = { least: 16_000, most: 32_000_000 };
+/**
+ * In bytes. Smaller segments count as `least`. A `large` one is always merged by the busy ratio, because a browser is
+ * slow to reclaim its space. `most` bounds the memory and the time of a merge.
+ */
+const SIZE = { least: 16_000, large: 3_000_000, most: 32_000_000 };
 const MAX_OBSOLETE_SHARE = 1 / 3;
 
 export const summaryOf = ({ segment: { id, blocks, terms }, postings }: SegmentWithPostings): SegmentSummary => ({
@@ -31,7 +34,7 @@ function newestToMerge(segments: SegmentSummary[], ratio: number): SegmentSummar
   for (const [i, summary] of [...segments.entries()].reverse()) {
     const size = Math.max(summary.size, SIZE.least);
     if (later + size > SIZE.most) break;
-    if (later >= size * ratio) first = i;
+    if (later >= size * (size < SIZE.large ? ratio : MERGE_RATIO.busy)) first = i;
     later += size;
   }
   return segments.slice(first);

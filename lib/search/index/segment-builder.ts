@@ -8,7 +8,8 @@ import { fieldTermsOf, titleTermsOf } from "../fields";
 import { DOC_FLAGS, type SegmentBlock, type SegmentWithPostings } from "../model/index-rows";
 import type { MessageSpan } from "../model/spans";
 import { WITHIN } from "../phrase";
-import { createPostingsWriter, withOneMore } from "./postings";
+import { createPostingsWriter } from "./postings";
+import { TermCounts } from "./term-counts";
 import {
   ALL_NEIGHBOUR_BITS,
   camelCasePartsOf,
@@ -30,25 +31,16 @@ const MARKER_CODES = [..."*_~`"].map((marker) => marker.charCodeAt(0));
 /** A search finds a word across these, as the reader sees it. */
 const ONLY_MARKERS = new RegExp(`^${WITHIN}$`);
 
-/** A term's postings so far. Each is one number: the message, then a byte of counts, then a byte of neighbour bits. */
-interface TermPostings {
-  earlier: number[];
-  /** The latest posting, which still changes. */
-  doc: number;
-  counts: number;
-  neighbourBits: number;
-}
-
 interface Token {
   written: string;
   comparable: string;
   /** The first and the last code unit of `comparable`. */
   firstCode: number;
   lastCode: number;
-  /** The token's own term, unless it is indexed as n-grams. */
-  word: TermPostings | undefined;
-  /** Its n-grams, and its parts in camel case. */
-  pieces: TermPostings[];
+  /** The id of the token's own term, or 0 if it is indexed as n-grams. */
+  word: number;
+  /** The ids of its n-grams, and of its parts in camel case. */
+  pieces: number[] | undefined;
 }
 
 /** How far a message's text has been indexed. */
@@ -90,31 +82,15 @@ function isWrittenAt(text: string, start: number, end: number, written: string):
 const mayBeOnlyMarkers = (text: string, from: number, to: number): boolean =>
   from === to || (to - from <= 4 && text.charCodeAt(from) !== SPACE && MARKER_CODES.includes(text.charCodeAt(from)));
 
-function count(term: TermPostings, doc: number, isSaid: boolean, neighbourBits: number): void {
-  if (term.doc !== doc) {
-    if (term.doc >= 0) term.earlier.push(term.doc * 65_536 + term.counts * 256 + term.neighbourBits);
-    term.doc = doc;
-    term.counts = term.neighbourBits = 0;
-  }
-  term.counts = withOneMore(term.counts, isSaid);
-  term.neighbourBits |= neighbourBits;
-}
-
 export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuilder {
   const blocks: SegmentBlock[] = [];
   const rows: { head: DocFields; said: number; other: number }[] = [];
-  const terms = new Map<string, TermPostings>();
+  const terms = new TermCounts();
   /** By their text as it was written. Most tokens repeat, so this saves normalising and splitting them again. */
   const tokens = new Map<string, Token>();
   /** By hash. A token that is found here need not be copied out of its text. */
   const recentTokens = new Array<Token | undefined>(RECENT_TOKENS).fill(undefined);
   let characters = 0;
-
-  function postingsOf(term: string): TermPostings {
-    let postings = terms.get(term);
-    if (!postings) terms.set(term, (postings = { earlier: [], doc: -1, counts: 0, neighbourBits: 0 }));
-    return postings;
-  }
 
   function newToken(written: string): Token {
     const comparable = toComparable(written);
@@ -128,8 +104,8 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
       comparable,
       firstCode: comparable.charCodeAt(0),
       lastCode: comparable.charCodeAt(comparable.length - 1),
-      word: isWord ? postingsOf(comparable) : undefined,
-      pieces: pieces.map(postingsOf),
+      word: isWord ? terms.idOf(comparable) : 0,
+      pieces: pieces.length > 0 ? pieces.map((piece) => terms.idOf(piece)) : undefined,
     };
     if (isWord) tokens.set(written, token);
     return token;
@@ -144,7 +120,7 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
   }
 
   function endJoined({ doc, joined, end, saidLength }: Scan): void {
-    for (const term of termsOf(joined)) count(postingsOf(term), doc, end <= saidLength, ALL_NEIGHBOUR_BITS);
+    for (const term of termsOf(joined)) terms.count(terms.idOf(term), doc, end <= saidLength, ALL_NEIGHBOUR_BITS);
   }
 
   function noteJoin(scan: Scan, previous: Token, token: Token, start: number): void {
@@ -171,11 +147,11 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
       let bit = 0;
       if (previous) {
         bit = neighbourBit(previous.lastCode, token.firstCode);
-        if (previous.word) previous.word.neighbourBits |= bit;
+        if (previous.word) terms.addNeighbourBits(previous.word, bit);
         if (scan.joined || mayBeOnlyMarkers(text, end, place.start)) noteJoin(scan, previous, token, place.start);
       }
-      if (word) count(word, doc, isSaid, bit);
-      for (const piece of pieces) count(piece, doc, isSaid, word ? 0 : ALL_NEIGHBOUR_BITS);
+      if (word) terms.count(word, doc, isSaid, bit);
+      if (pieces) for (const piece of pieces) terms.count(piece, doc, isSaid, word ? 0 : ALL_NEIGHBOUR_BITS);
       if (isSaid) scan.said++;
       else scan.other++;
       scan.previous = token;
@@ -203,7 +179,7 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
       for (const { head, text } of docs) {
         const doc = rows.length;
         for (const term of [...fieldTermsOf(head, session), ...titleTermsOf(head, session)])
-          count(postingsOf(term), doc, true, 0);
+          terms.count(terms.idOf(term), doc, true, 0);
         const saidLength = text.slice(0, head.said).normalize().length;
         const words = await addText(doc, text.normalize(), saidLength);
         const [said, other] = [Math.min(words.said, MAX_LENGTH), Math.min(words.other, MAX_LENGTH)];
@@ -215,12 +191,9 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
     },
     async finish() {
       const writer = createPostingsWriter();
-      for (const [i, term] of [...terms.keys()].sort().entries()) {
+      for (const [i, term] of terms.sortedTerms().entries()) {
         if (i % TERMS_PER_STEP === 0 && pacer.isDue()) await pacer.pause();
-        const { earlier, doc, counts, neighbourBits } = postingsOf(term);
-        for (const posting of earlier) writer.add(Math.floor(posting / 65_536), (posting >> 8) & 255, posting & 255);
-        writer.add(doc, counts, neighbourBits);
-        writer.endTerm(term);
+        terms.write(term, writer);
       }
       const { dictionary, postings } = writer.finish();
       const segment = {

@@ -11,8 +11,8 @@ export interface IndexBlock extends MessageSpan {
   number: number;
   /** The block takes no more messages. */
   isFull: boolean;
-  /** The messages' `DocFields`, as a JSON array. */
-  heads: string;
+  /** The messages' `DocFields`, as a compressed JSON array. */
+  heads: Uint8Array;
   /** The usage that the block's messages add to the session's ledger. */
   sums: Sums;
 }

@@ -1,20 +1,18 @@
-// Moves settled rows into blocks, and compresses blocks. What is written is read back before anything is removed, and
+// Moves settled rows into blocks. What is written is read back before anything is removed, and
 // each step is one transaction, so a kill at any moment loses nothing.
 
-import { areUint8ArraysEqual, concatUint8Arrays } from "uint8array-extras";
 import type { Position, SessionId } from "../../transcript/ids";
 import type { Message, StoredMessage } from "../../transcript/message";
 import { type Database, messageTables } from "../core/database";
 import { rowsInRange } from "../core/message-ranges";
 import { firstPageOf, storedMessages } from "../core/messages";
 import { getSession } from "../core/sessions";
-import { decodeBody, encodeBody, linesIn } from "./encoding";
+import { decodeBody, encodeBody } from "./encoding";
 import { blockKeysOf, readWholeBlocks } from "./read";
-import type { BlockList, BodyBlock } from "./rows";
+import type { BlockList } from "./rows";
 import { addBlocks, blockListOf, type Clock, deleteRows, isSettled, needsRow } from "./write";
 
 const ROWS_PER_TRANSACTION = 300;
-const BLOCKS_PER_TRANSACTION = 16;
 
 const contentOf = ({ message, info, parts }: StoredMessage): string => JSON.stringify([message, info, parts]);
 
@@ -58,34 +56,6 @@ export async function compactSession(
   await db.transaction("rw", db.blockLists, db.sessions, async () => {
     const isDone = !hasUnsettled && (await getSession(db, id))?.savedAt === savedAt;
     await db.blockLists.update(id, { compactAt: isDone ? undefined : clock.now + clock.restMs });
-  });
-}
-
-async function compress(block: BodyBlock): Promise<BodyBlock> {
-  const { readable, writable } = new CompressionStream("deflate-raw");
-  const writer = writable.getWriter();
-  const [buffer] = await Promise.all([new Response(readable).arrayBuffer(), writer.write(block.bytes), writer.close()]);
-  const compressed: BodyBlock = { ...block, bytes: new Uint8Array(buffer), isDeflated: true, toCompress: undefined };
-  if (!areUint8ArraysEqual(concatUint8Arrays(linesIn(compressed)), block.bytes))
-    throw new Error("A compressed block did not read back as it was written, so it stays as it is");
-  return compressed;
-}
-
-export const blocksToCompress = (db: Database): Promise<BodyBlock[]> =>
-  db.bodyBlocks.where("toCompress").equals(1).limit(BLOCKS_PER_TRANSACTION).toArray();
-
-export async function compressBlocks(db: Database, blocks: BodyBlock[], pause?: () => Promise<void>): Promise<void> {
-  const compressed: BodyBlock[] = [];
-  for (const block of blocks) {
-    await pause?.();
-    compressed.push(await compress(block));
-  }
-  await db.transaction("rw", db.bodyBlocks, async () => {
-    // An edit may have replaced a block meanwhile.
-    const present = await Promise.all(
-      blocks.map(({ sessionId, id }) => db.bodyBlocks.where(":id").equals([sessionId, id]).primaryKeys()),
-    );
-    await db.bodyBlocks.bulkPut(compressed.filter((_, i) => present[i]?.length));
   });
 }
 

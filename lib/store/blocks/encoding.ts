@@ -1,10 +1,10 @@
 // Turns messages into the rows of a block, and back.
 
-import { inflateSync } from "fflate";
 import { concatUint8Arrays } from "uint8array-extras";
 import { hash64 } from "../../transcript/hash";
 import type { SessionId } from "../../transcript/ids";
 import type { Message, RawMessage } from "../../transcript/message";
+import { compress, decompress, packJson, unpackJson } from "../core/compression";
 import type { BlockSummary, BodyBlock, MessageBlock } from "./rows";
 
 const LINE_END = 10;
@@ -26,11 +26,11 @@ export const encodeBody = ({ info, parts }: RawMessage): Uint8Array =>
 
 export const decodeBody = (line: Uint8Array): RawMessage => JSON.parse(decoder.decode(line));
 
-export const messagesIn = (block: MessageBlock | undefined): Message[] => (block ? JSON.parse(block.messages) : []);
+export const messagesIn = (block: MessageBlock | undefined): Message[] => (block ? unpackJson(block.messages) : []);
 
 /** In the order of `messagesIn`. It is synchronous, because it runs inside transactions. */
 export function linesIn({ bytes: stored, isDeflated }: BodyBlock): Uint8Array[] {
-  const bytes = isDeflated ? inflateSync(stored) : stored;
+  const bytes = isDeflated ? decompress(stored) : stored;
   const lines: Uint8Array[] = [];
   for (let from = 0, end = bytes.indexOf(LINE_END); end >= 0; end = bytes.indexOf(LINE_END, from)) {
     lines.push(bytes.subarray(from, end + 1));
@@ -42,7 +42,7 @@ export function linesIn({ bytes: stored, isDeflated }: BodyBlock): Uint8Array[] 
 export const toMessageBlock = (sessionId: SessionId, id: string, messages: Message[]): MessageBlock => ({
   sessionId,
   id,
-  messages: JSON.stringify(messages),
+  messages: packJson(messages),
   copyKeys: [...new Set(messages.flatMap(({ copyKey }) => copyKey ?? []))],
 });
 
@@ -56,10 +56,12 @@ export interface NewBlock {
 export function newBlock(sessionId: SessionId, encoded: EncodedMessage[]): NewBlock {
   const [id, messages] = [crypto.randomUUID(), encoded.map(({ message }) => message)];
   const [from = 0, to = 0] = [messages[0]?.order, messages.at(-1)?.order];
-  const bytes = concatUint8Arrays(encoded.map(({ line }) => line));
+  const lines = concatUint8Arrays(encoded.map(({ line }) => line));
+  const isDeflated = lines.length <= MAX_BYTES_TO_COMPRESS;
+  const bytes = isDeflated ? compress(lines) : lines;
   return {
     summary: { id, from, to, idHashes: messages.map((message) => idHashOf(message.id)) },
     messages: toMessageBlock(sessionId, id, messages),
-    bodies: { sessionId, id, bytes, toCompress: bytes.length <= MAX_BYTES_TO_COMPRESS ? 1 : undefined },
+    bodies: { sessionId, id, bytes, isDeflated },
   };
 }

@@ -1,7 +1,7 @@
 // Settled messages are stored in blocks, because IndexedDB's cost is mostly per row and per index entry.
 // - A message is either in `messages` and `bodies`, or in exactly one block. `write.ts` keeps it so.
 // - A block holds messages of one session, in order. The ranges of a session's blocks may overlap.
-// - The bodies under a block's id never change, except for being compressed. Any other change makes a new block.
+// - The bodies under a block's id never change. A change makes a new block.
 
 import type { SessionId } from "../../transcript/ids";
 
@@ -27,8 +27,8 @@ export interface BlockList {
 export interface MessageBlock {
   sessionId: SessionId;
   id: string;
-  /** A JSON array, which is quicker to store and to load than its objects. */
-  messages: string;
+  /** A compressed JSON array. */
+  messages: Uint8Array;
   /** Indexed. */
   copyKeys: string[];
 }
@@ -37,8 +37,6 @@ export interface BodyBlock {
   sessionId: SessionId;
   id: string;
   /** One line of JSON for each message, in UTF-8. */
-  bytes: Uint8Array<ArrayBuffer>;
-  isDeflated?: true;
-  /** Indexed. The background has yet to compress the block. */
-  toCompress?: 1;
+  bytes: Uint8Array;
+  isDeflated: boolean;
 }

@@ -74,7 +74,7 @@ export function declareVersions(db: Dexie, beforeUpgrade?: () => Promise<void>):
     .stores({
       blockLists: "sessionId, compactAt",
       messageBlocks: "[sessionId+id], *copyKeys",
-      bodyBlocks: "[sessionId+id], toCompress",
+      bodyBlocks: "[sessionId+id]",
     })
     .upgrade(async (transaction) => {
       await askPermission();
