@@ -1,7 +1,6 @@
 // Finds out from an engine, or from the companion, which folders belong to one project.
 
 import { RequestFailure } from "../connection/failure";
-import { updateNewestStates } from "../delivery/update-states";
 import type { JobContext } from "../jobs/context";
 import { isProjectKnown } from "../privacy/projects";
 import type { Engine } from "../sources/http/engine";
@@ -9,6 +8,7 @@ import type { Companion } from "../sources/jsonl/companion-client";
 import type { FolderLocation } from "../sources/jsonl/companion-protocol";
 import { inBatches } from "../store/core/batches";
 import { changeConfig, readConfig } from "../store/core/meta";
+import { updateNewestStates } from "../store/edit/update-states";
 import { isSameJson } from "../transcript/hash";
 import { mergeProjects, normaliseFolder, type Project } from "../transcript/project";
 import type { SourceSession } from "../transcript/raw";

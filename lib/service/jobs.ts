@@ -10,7 +10,7 @@ import { checkMemoryHealth } from "../delivery/memory-health";
 import { createOtherWriterCheck } from "../delivery/other-writers";
 import { createPlanner } from "../delivery/plan";
 import { createServerLock } from "../delivery/server-lock";
-import { createStateUpdater } from "../delivery/update-states";
+import { createStateUpdater } from "../delivery/state-updater";
 import { vaultStep } from "../delivery/vault";
 import { NEVER } from "../jobs/loop";
 import { asLiveWork } from "../jobs/pacer";

@@ -2,12 +2,12 @@
 
 import { isStorageError } from "../connection/failure";
 import { flush, flushAll } from "../delivery/flush";
-import { updateNewestStates } from "../delivery/update-states";
 import { NEVER } from "../jobs/loop";
 import { callingAll, createScheduler } from "../jobs/scheduler";
 import type { LogEntry } from "../log/codes";
 import { changeConfig, readConfig } from "../store/core/meta";
 import { adjustForClockSetBack, CLOCK_TOLERANCE_MS, hasTimesInFuture } from "../store/edit/clock-set-back";
+import { updateNewestStates } from "../store/edit/update-states";
 import type { SessionId } from "../transcript/ids";
 import { createAutomaticBackup } from "./automatic-backup";
 import { checkRules } from "./change-settings";

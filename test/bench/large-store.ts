@@ -34,7 +34,7 @@ async function storeOf(count, memory) {
 
 export async function timePages(large, small) {
   const pages = {
-    Home: [() => "sessions.html#/", 'document.querySelector("[data-session]")'],
+    Home: [() => "sessions.html#/", 'document.querySelector("[data-session-id]")'],
     "a session": [({ sessions }) => `sessions.html#/session/${sessions[7].id}`, 'document.querySelector("article")'],
     "the popup": [() => "popup.html", 'document.querySelector("[data-verdict]")'],
   };

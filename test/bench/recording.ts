@@ -101,18 +101,23 @@ async function throughputAndImport(browser) {
   report(browser, "100,000 deltas, against only parsing", parse / ours, { atLeast: 0.5 }, `${ours} ms, ${parse} ms`);
 
   // Keptlog and the baseline import the same rows. Each gets time to finish its disk work before the other is timed.
-  let imported;
+  let [imported, rows] = [];
   async function importTenThousand() {
     const session = codingSession(10_000);
     await quiet();
-    imported = session.messages.map(({ info }) => [info.sessionID, info.id]).sort();
+    imported = session.info.id;
     return importSessions(full.ext, full.engine, [session]);
   }
   async function bulkPut() {
-    const keys = [imported[0], imported.at(-1)];
-    const [messages, bodies] = [await full.ext.rows("messages", keys), await full.ext.rows("bodies", keys)];
-    if (messages.length !== imported.length || bodies.length !== imported.length)
-      throw new Error("The baseline would not write the rows that were imported");
+    const isImported = ({ sessionId }) => sessionId === imported;
+    // The baseline writes a row for each message, and the rows of any one import will do.
+    rows ??= {
+      messages: (await full.ext.messages()).filter(isImported),
+      bodies: (await full.ext.bodies()).filter(isImported),
+    };
+    if (rows.bodies.length !== 10_000) throw new Error("The baseline would not write the rows that were imported");
+    const sessionId = imported;
+    const [messages, bodies] = [rows.messages, rows.bodies].map((all) => all.map((row) => ({ ...row, sessionId })));
     base.engine.intercept = () => Response.json({ messages, bodies });
     await quiet();
     return askBackground(base.ext, "bulkPut", base.url);
@@ -122,7 +127,7 @@ async function throughputAndImport(browser) {
     browser,
     "importing 10,000 messages, against bulkPut",
     plain / importing,
-    { atLeast: 0.7 },
+    { atLeast: 1 },
     `${round(importing)} ms, ${round(plain)} ms`,
   );
   await base.ext.close();

@@ -111,11 +111,10 @@ export default async function run(browsers) {
   compare("the same, pasted into an open page", peer, whenPasted, { atLeast: 10 });
   compare("the same, typed", peer, whenTyped, { atLeast: 10 });
 
-  const bodyText = 'row.parts.map(({ data }) => data.text ?? data.state?.output ?? "").join()';
   const [whole, scan] = await sampled(
     3,
     () => pasted(k, COMMON, done()),
-    () => plainScan(k.ext, "bodies", bodyText, COMMON),
+    () => plainScan(k.ext, "bodyBlocks", "await inflated(row)", COMMON),
   );
   compare("a word that most messages hold, against a plain scan", whole, scan, { atMost: 0.1 });
   await timeQuestions(k, "in 10 sessions");

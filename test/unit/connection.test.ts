@@ -138,7 +138,7 @@ test.each([
 
   full = true;
   k.engine.emit(...sessionEvents(during));
-  await expect.poll(() => k.storageProblems.at(-1)).toContain("Disk full");
+  await expect.poll(() => k.storageProblems.at(-1)).toContain("The disk is full");
   expect([await k.texts(before.info.id), await k.texts(during.info.id)]).toEqual([["Prompt 0", "Answer 0"], []]);
   await expect.poll(() => k.badges.at(-1).title).toContain("storage is full or failing");
   full = false;

@@ -19,7 +19,6 @@ import {
 import { getMeta, readConfig } from "../../store/core/meta";
 import { allSessionIds } from "../../store/core/sessions";
 import { tombstoneIds } from "../../store/core/tombstones";
-import { isCatchingUp } from "../../store/usage/ledgers";
 import { type BackupTask, MEMORIES } from "../model/automatic-backup";
 import { backupHeader } from "../write-backup";
 import { backupPathOf, FolderGone, linesOfTask, listBackupFiles, writeBackupFile } from "./files";
@@ -131,9 +130,8 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     const hasNewSettings = await writeSettings();
     if (unchecked) await checkNext(unchecked);
     for (const [id, until] of resting) if (until <= ctx.elapsed()) resting.delete(id);
-    // While history is read and indexed, the agents' own files still have everything.
-    const isReading =
-      !isUrgent && ((await getMeta(db, "companion"))?.backlog !== undefined || (await isCatchingUp(db)));
+    // While the companion reads a backlog, the agents' own files still have everything.
+    const isReading = !isUrgent && (await getMeta(db, "companion"))?.backlog !== undefined;
     const ids = isReading ? [] : await newestInBackupQueue(db, TASKS_IN_STEP);
     let written = 0;
     for (const id of ids) {
@@ -143,7 +141,6 @@ export function createBackupWriter(ctx: JobContext, companion: Companion, backup
     const [failure] = failures.values();
     await report(failure, hasNewSettings || written > 0);
     if (written > 0 || unchecked) return 0;
-    if (isReading) return ctx.now() + MIN_REWRITE_MS;
     return ctx.now() + Math.min(...ids.map((id) => (resting.get(id) ?? 0) - ctx.elapsed()));
   }
 

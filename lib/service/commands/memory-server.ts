@@ -4,7 +4,6 @@ import { newMemoryStatus } from "../../connection/health";
 import { startVerifyAll } from "../../delivery/auditor";
 import { type DeliveryContext, requireConnection } from "../../delivery/context";
 import { readLease } from "../../delivery/model/lease";
-import { updateNewestStates } from "../../delivery/update-states";
 import { dismissFinding, repairVault, sessionsAffectedByRepair } from "../../delivery/vault";
 import { testConnection } from "../../jobs/diagnose";
 import { parseAddress } from "../../settings/address";
@@ -15,6 +14,7 @@ import { changeConfig, deleteMeta, readConfig, setMeta } from "../../store/core/
 import { latestActivity } from "../../store/core/sessions";
 import { hasDeliveredElsewhere } from "../../store/delivery/links";
 import { editTransaction } from "../../store/edit/edit";
+import { updateNewestStates } from "../../store/edit/update-states";
 import { changeSecrets } from "../change-secrets";
 import { saveSettings } from "../change-settings";
 import type { Host } from "../host";

@@ -8,7 +8,6 @@ import { BATCH_MESSAGES } from "../../delivery/model/settle";
 import { settledPrefix } from "../../delivery/plan";
 import { prepareBatch } from "../../delivery/prepare-batch";
 import { leaveOut, repair } from "../../delivery/repair";
-import { updateNewestStates } from "../../delivery/update-states";
 import { verifySession } from "../../delivery/verify";
 import { allLocalReasons, isAutomaticReason, isPrivate, localReason } from "../../privacy/local";
 import { toOutgoingMessage } from "../../privacy/outgoing";
@@ -21,6 +20,7 @@ import { linkOf, linksWithLosses, mismatchedLinks, saveLink } from "../../store/
 import { retryNow, unblock } from "../../store/delivery/outbox";
 import { findEntry } from "../../store/edit/draft";
 import { edit, editSessions, scopeOf } from "../../store/edit/edit";
+import { updateNewestStates } from "../../store/edit/update-states";
 import { propagateToDescendants } from "../../store/forks/link";
 import { markUnread } from "../../store/recording/side-effects";
 import { markRowChanged } from "../../transcript/draft-entry";
