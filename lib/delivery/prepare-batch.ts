@@ -3,7 +3,7 @@
 import type { OutgoingMessage } from "../destinations/outgoing";
 import { toOutgoingMessage } from "../privacy/outgoing";
 import { promptIdsOf } from "../store/core/message-ranges";
-import { messagesById, readTransactionWithSettings, withBlocks } from "../store/core/messages";
+import { fullMessages, readTransactionWithSettings } from "../store/core/messages";
 import { readConfig } from "../store/core/meta";
 import { getSession } from "../store/core/sessions";
 import type { Message, Receipt } from "../transcript/message";
@@ -29,13 +29,14 @@ export async function prepareBatch(ctx: DeliveryContext, session: Session, ids: 
     const [config, current = session, messages] = await Promise.all([
       readConfig(db),
       getSession(db, session.id),
-      messagesById(db, session.id, ids),
+      fullMessages(db, session.id, ids),
     ]);
-    const sendable = messages.filter((message) => isSendableNow(message, current, config));
-    const [withContent, turns] = await Promise.all([
-      withBlocks(db, session.id, sendable),
-      promptIdsOf(db, session.id, sendable),
-    ]);
+    const withContent = messages.filter(({ message }) => isSendableNow(message, current, config));
+    const turns = await promptIdsOf(
+      db,
+      session.id,
+      withContent.map(({ message }) => message),
+    );
     return { config, current, withContent, turns };
   });
   const masker = await ctx.masker(config.settings);

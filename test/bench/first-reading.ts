@@ -61,7 +61,7 @@ export async function watchHeap(ext, page) {
   const worker = ext.browser.targets().find((target) => target.type() === "service_worker");
   const background = await worker.createCDPSession();
   let largest = 0;
-  const timer = setInterval(async () => {
+  async function sample() {
     const clients = [background, ...(page ? [page._client(), ...page.workers().map(({ client }) => client)] : [])];
     const usages = await Promise.all(clients.map((client) => client.send("Runtime.getHeapUsage").catch(() => ({}))));
     const bytes = usages.reduce(
@@ -69,7 +69,8 @@ export async function watchHeap(ext, page) {
       0,
     );
     largest = Math.max(largest, bytes / 1e6);
-  }, 500);
+  }
+  const timer = setInterval(() => void sample(), 500);
   return () => (clearInterval(timer), largest);
 }
 

@@ -8,16 +8,20 @@ import { ownMemory } from "../own-memory.ts";
 import { violations } from "../rig/appearance.ts";
 import { startEngine } from "../rig/engine.ts";
 import { EXTRACTION, startModel } from "../rig/model.ts";
-import { packageOf, placePackage, releasedPackageOf } from "../rig/packages.ts";
+import { packageOf, placePackage, releasedPackageOf, repack } from "../rig/packages.ts";
 import { attributes, choose, press, text, texts } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { killWhenStalled, stallingScript } from "../rig/stall.ts";
 import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
 const FILES = ["background-copy", "codex-attachment", "codex-no-events"]
   .map((name) => `test/fixtures/cases/${name}`)
   .flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
+
+/** The tables have been upgraded, and the first sessions have been classified again. */
+const STALL = stallingScript('row.key === "config" && row.value.reclassifiedTo');
 
 async function importFiles(ext) {
   const page = await ext.open("sessions.html#/import");
@@ -26,18 +30,19 @@ async function importFiles(ext) {
 }
 
 inEachBrowser("from format 6", (name) => {
-  test("an update keeps every receipt, appends only its queue, and offers to take back what was sent wrongly", {
+  test("an update that is killed halfway keeps every receipt, appends only its queue, and offers to take back what was sent wrongly", {
     ...LONG_TEST,
     timeout: 300_000,
   }, async () => {
     const [folder, memory, engine] = [scratch("package"), await ownMemory(), await startEngine(await startModel())];
     const proxy = await startProxy(memory.url);
     const extension = placePackage(name, releasedPackageOf(6, name), folder);
-    const ext = await launchForTest(name, {
-      extension,
+    const launching = {
+      profile: scratch("profile"),
       lasting: true,
       defaults: { engine: engine.url, memory: proxy.url },
-    });
+    };
+    let ext = await launchForTest(name, { ...launching, extension });
     // The update closes the extension's pages, and Firefox quits when its last tab closes.
     await ext.browser.newPage();
     await ext.commands.connectMemory(LOGIN);
@@ -56,9 +61,15 @@ inEachBrowser("from format 6", (name) => {
     await ext.commands.flush();
     await until("an attempt", async () => (await ext.rows("outbox"))[0]?.attempt);
 
-    await ext.update(placePackage(name, packageOf(name), folder));
+    await ext.update(placePackage(name, repack(packageOf(name), "0.2.1", STALL), folder));
+    await killWhenStalled(ext);
     const before = proxy.seen.length;
     proxy.fault = () => undefined;
+    ext = await launchForTest(name, {
+      ...launching,
+      reload: true,
+      extension: placePackage(name, packageOf(name), folder),
+    });
     const page = await ext.open(`sessions.html#/session/${session.id}`);
     await expect.poll(() => attributes(page, "article", "data-state")).toEqual(Array(4).fill("committed"));
     await importFiles(ext);

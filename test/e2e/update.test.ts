@@ -13,6 +13,7 @@ import { packageOf, placePackage, releasedPackageOf, repack } from "../rig/packa
 import { attributes, choose, press, text } from "../rig/page.ts";
 import { scratch, until } from "../rig/process.ts";
 import { isAppend, startProxy } from "../rig/proxy.ts";
+import { killWhenStalled, stallingScript } from "../rig/stall.ts";
 import { LONG_TEST } from "../tags.ts";
 import { inEachBrowser, launchForTest } from "./browsers.ts";
 
@@ -23,18 +24,7 @@ beforeAll(async () => {
   engine = await startEngine(await startModel());
 });
 
-/** A script that keeps the upgrade's second batch from committing, and reports when that batch is reached. */
-const STALL = `{
-  const put = IDBObjectStore.prototype.put;
-  IDBObjectStore.prototype.put = function (row, ...rest) {
-    const spin = () => (this.get("upgrade").onsuccess = spin);
-    if (row.key === "upgrade" && row.value.moved > 500) {
-      spin();
-      chrome.storage.local.set({ stalled: true });
-    }
-    return put.call(this, row, ...rest);
-  };
-}\n`;
+const STALL = stallingScript('row.key === "upgrade" && row.value.moved > 500');
 
 const idsOf = async (session) => (await session.messages()).map(({ info }) => info.id);
 
@@ -79,11 +69,7 @@ inEachBrowser("from format 1", (name) => {
     await until("a full outbox", async () => (await old.rows("outbox")).filter((row) => row.attempt).length === 2);
 
     await old.update(placePackage(name, repack(packageOf(name), "0.1.1", STALL), folder));
-    const watching = await old.open("icon/16.png");
-    await until("the upgrade's second batch", () =>
-      watching.evaluate("chrome.storage.local.get('stalled').then(({ stalled }) => stalled)"),
-    );
-    await old.kill();
+    await killWhenStalled(old);
 
     proxy.fault = () => undefined;
     const sentBefore = proxy.seen.length;

@@ -6,6 +6,7 @@ import { deserialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { filterFromParams, NO_FILTER } from "../../lib/log/filter.ts";
+import { compactSession, nextToCompact } from "../../lib/store/blocks/compact.ts";
 import { getMessage } from "../../lib/store/core/messages.ts";
 import { readConfig } from "../../lib/store/core/meta.ts";
 import { sessionsSentWrongly } from "../../lib/store/core/sessions.ts";
@@ -16,6 +17,7 @@ import { following } from "../fakes/following.ts";
 import { createFakeMemory } from "../fakes/memory.ts";
 import { createOldDatabase } from "../fakes/old-database.ts";
 import { usageOf } from "../fakes/reading.ts";
+import { allWithBodies } from "../fakes/stored.ts";
 
 const bytesOf = (name) => readFileSync(`test/fixtures/format-6/${name}`);
 const frozen = () => deserialize(gunzipSync(bytesOf("database.v8.gz")));
@@ -56,6 +58,17 @@ describe.each(Object.keys(OPEN))("its %s", (what) => {
     await k.deliverAll();
     return k;
   }
+
+  test("moves into blocks unchanged, and nothing is sent for that", async () => {
+    const k = await opened();
+    const contents = async () => JSON.stringify([await allWithBodies(k.db), k.memory.requests.filter(isAppend)]);
+    const before = await contents();
+    for (let next; (next = await nextToCompact(k.db)); )
+      await compactSession(k.db, next.sessionId, { now: k.now(), restMs: 0 });
+    await k.deliverAll();
+    expect(await contents()).toBe(before);
+    expect(await k.db.messages.filter(({ state }) => state !== "pending").count()).toBe(0);
+  });
 
   test("opens whole, with its receipts intact, and nothing is appended but its queue's own turns", async () => {
     const k = await opened();

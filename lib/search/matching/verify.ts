@@ -43,7 +43,7 @@ export async function verifyBlocks({ db, search, config }: SearchContext, blocks
     db,
     blocks.map(({ block }) => block),
   );
-  const passing = await Promise.all(read.map((docs) => (docs ? docsPassingKeys(db, search, docs, config) : [])));
+  const passing = await Promise.all(read.map(async (docs) => (docs ? docsPassingKeys(db, search, docs, config) : [])));
   const unsure = blocks.flatMap((matched, i) =>
     (passing[i] ?? []).flatMap(([n, { id }]) => ((matched.states[n] ?? 0) & UNSURE ? { ...matched, n, id } : [])),
   );
