@@ -2,7 +2,7 @@
 // many files there are.
 
 import { type FSWatcher, lstatSync, readdirSync, type Stats, statSync, watch } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { errorMessage } from "../lib/connection/failure";
 import { matchesAnyPath, mayContainMatch } from "../lib/sources/jsonl/paths";
 import { mayBeLink } from "./read";
@@ -53,6 +53,9 @@ const UNREADABLE_PER_POLL = 20;
 
 const identityOf = ({ ino, birthtimeMs }: Stats): string => `${ino} ${birthtimeMs}`;
 const isAbsence = (error: unknown): boolean => /^(?:ENOENT|ENOTDIR)$/.test(Reflect.get(Object(error), "code"));
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 
 /** Moves the first entries to the end, and returns them. */
 function takeTurns<T>(entries: Map<string, T>, count: number): T[] {
@@ -150,7 +153,8 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
     // Watch before listing, so that no change falls between the two.
     if (!folder.watcher) startWatching(folder, names);
     const modified = Math.max(found.mtimeMs, found.ctimeMs);
-    if (folder.listedAs === modified) return;
+    // A link in the top folder can come to life, when its disk is mounted, without changing that folder.
+    if (folder.listedAs === modified && names.length > 0) return;
     const isSettled = modified < Date.now() - FILE_TIME_PRECISION_MS;
     list(folder, names);
     folder.listedAs = isSettled ? modified : undefined;
@@ -169,7 +173,12 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
     }
   }
 
+  function keepOnlyNewestFiles(): void {
+    newestFiles = new Map([...newestFiles].sort(([, a], [, b]) => b.modified - a.modified).slice(0, NEWEST_FILES));
+  }
+
   check(top, []);
+  keepOnlyNewestFiles();
   return {
     status: () => ({
       exists: top.folders.size > 0,
@@ -177,11 +186,15 @@ export function watchTree(root: string, paths: string[][], onChange: (names: str
     }),
     poll() {
       if (top.folders.size === 0) check(top, []);
-      newestFiles = new Map([...newestFiles].sort(([, a], [, b]) => b.modified - a.modified).slice(0, NEWEST_FILES));
+      keepOnlyNewestFiles();
       for (const entry of [...newestFiles.values(), ...takeTurns(unreadable, UNREADABLE_PER_POLL)]) entry.check();
     },
     rescan() {
-      for (const entry of [...recent.values(), ...takeTurns(old, OLD_ENTRIES.perRescan)]) entry.check();
+      // The next session is likely to appear near the latest ones, however long ago those were.
+      const nearNewest = new Set(
+        [...newestFiles.keys()].flatMap((path) => foldersAbove(path).flatMap((folder) => old.get(folder) ?? [])),
+      );
+      for (const entry of [...recent.values(), ...nearNewest, ...takeTurns(old, OLD_ENTRIES.perRescan)]) entry.check();
     },
   };
 }

@@ -7,9 +7,7 @@ import { NEVER } from "../jobs/loop";
 import { createPacer } from "../jobs/pacer";
 import type { Database } from "../store/core/database";
 import { getMeta, type QueuedDeletion, readConfig } from "../store/core/meta";
-import { idsAwaitingFlush } from "../store/core/sessions";
-import { changeDeletionQueue } from "../store/data/deletion-queue";
-import { sessionsInOutbox } from "../store/delivery/outbox";
+import { changeDeletionQueue, isQueuedForDeletion } from "../store/data/deletion-queue";
 import type { SessionId } from "../transcript/ids";
 import { deleteSession } from "./delete-session";
 
@@ -19,13 +17,9 @@ const RETRY_MS = 15_000;
 export async function startDeleting({ db }: DeliveryContext, ids: SessionId[], onServer: boolean): Promise<void> {
   const destination = onServer ? (await readConfig(db)).connection?.destination : undefined;
   if (onServer && !destination) throw new Error("No memory server is connected.");
-  // These go first, because they would otherwise be delivered while they wait.
-  const unsent = new Set([...(await idsAwaitingFlush(db)), ...(await sessionsInOutbox(db, Number.POSITIVE_INFINITY))]);
-  await changeDeletionQueue(db, (queue) =>
-    [...new Map([...queue, ...ids.map((id) => ({ id, destination }))].map((one) => [one.id, one])).values()].sort(
-      (a, b) => Number(unsent.has(b.id)) - Number(unsent.has(a.id)),
-    ),
-  );
+  await changeDeletionQueue(db, (queue) => [
+    ...new Map([...queue, ...ids.map((id) => ({ id, destination }))].map((one) => [one.id, one])).values(),
+  ]);
 }
 
 export const stopDeleting = (db: Database): Promise<void> => changeDeletionQueue(db, () => []);
@@ -54,15 +48,15 @@ export function createDeleter(ctx: DeliveryContext): () => Promise<number> {
   return async () => {
     const queue = await getMeta(db, "deletionQueue");
     if (!queue) failures.clear();
-    const waitOf = ({ id }: QueuedDeletion): number => (failures.get(id)?.retryAt ?? 0) - ctx.elapsed();
-    const due = queue?.filter((one) => waitOf(one) <= 0).slice(0, SESSIONS_PER_STEP) ?? [];
+    const retryAt = ({ id }: QueuedDeletion): number => failures.get(id)?.retryAt ?? 0;
+    const due = (queue ?? []).filter((one) => retryAt(one) <= ctx.elapsed()).sort((a, b) => retryAt(a) - retryAt(b));
     if (due.length === 0) return queue ? ctx.now() + RETRY_MS : NEVER;
     const deleted = new Set<SessionId>();
-    for (const one of due) {
+    for (const one of due.slice(0, SESSIONS_PER_STEP)) {
       await pause();
-      // The user may have stopped it.
-      if (!(await getMeta(db, "deletion"))) return 0;
-      if (await tryDeleting(one)) deleted.add(one.id);
+      // The user may have pressed Stop. A failure ends the step too, so that it shows at once.
+      if (!(await isQueuedForDeletion(db, [one.id])) || !(await tryDeleting(one))) break;
+      deleted.add(one.id);
     }
     deletedCount += deleted.size;
     const [failure] = failures.values();

@@ -10,7 +10,8 @@ import { whyPrivacyIsUnresolved } from "../privacy/local";
 import type { Config, Connection } from "../settings/settings";
 import { getMessage } from "../store/core/messages";
 import { readConfig } from "../store/core/meta";
-import { getSession } from "../store/core/sessions";
+import { getSession, withParents } from "../store/core/sessions";
+import { isQueuedForDeletion } from "../store/data/deletion-queue";
 import { linkOf } from "../store/delivery/links";
 import { allowForLateCommit, clearAttempt, discard, getOutboxRow, noteNoCommit } from "../store/delivery/outbox";
 import { editSessions } from "../store/edit/edit";
@@ -128,6 +129,10 @@ export async function deliverRow(
     ownWait() > 0 ? waitForRequest(id, ownWait()) : discard(db, id).then(() => MOVED);
   // A row of a deleted session, or of another server, is kept only while its request may still take effect.
   if (!session || !isOurs || !(await hasWork(ctx, session, row, config))) return waitThenDiscard();
+
+  // A subagent is deleted with its parent.
+  if (await isQueuedForDeletion(db, [...(await withParents(db, [session], [])).keys()]))
+    return { outcome: "waiting", rowId: id, forMs: POLL_MS, cause: "it is about to be deleted" };
 
   let sending: Sending | undefined;
   try {

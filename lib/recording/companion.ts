@@ -25,6 +25,7 @@ import {
   PROTOCOL,
   type TerminalNotice,
 } from "../sources/jsonl/companion-protocol";
+import { FileRefused } from "../sources/refusal";
 import { sourceOf } from "../sources/registry";
 import { deleteMeta, getMeta, readConfig, setMeta } from "../store/core/meta";
 import { sessionsSavedSince } from "../store/core/sessions";
@@ -185,7 +186,7 @@ export function createCompanionRecorder(
       if (error instanceof CompanionGone || isStorageError(error)) throw error;
       const cause = `${sourceOf(file.format).agent}'s ${file.path}: ${errorMessage(error)}`;
       ctx.log({ code: "journal.unread", message: `Could not read ${cause}` });
-      queue.failed(file, { cause, retryAt: ctx.now() + retryMs });
+      queue.failed(file, { cause, retryAt: error instanceof FileRefused ? NEVER : ctx.now() + retryMs });
     }
     // A run is reported before its session's first line, and a wait before its tool call, so they are applied again.
     if (runs.length > 0) await noteRuns(ctx, runs);

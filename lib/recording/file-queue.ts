@@ -40,6 +40,8 @@ export interface FileQueue {
    * the first `changeCount` changes that are still unread.
    */
   latestUnread(changeCount: number): number | undefined;
+  /** Whether a transcript in the backlog has this in its path. */
+  hasInBacklog(name: string): boolean;
   /** The failure of the file that will be retried first. */
   failure(): Failure | undefined;
 }
@@ -134,6 +136,7 @@ export function createFileQueue(seen: Set<unknown>): FileQueue {
       const unread = [...changed.values()].flatMap(({ file, number }) => (number <= count ? file : []));
       return [...unread, firstInBacklog() ?? []].flat().filter(isTranscript).sort(byUrgency).at(-1)?.modified;
     },
+    hasInBacklog: (name) => [...backlog.values()].some((file) => isTranscript(file) && file.path.includes(name)),
     failure: () => [...failures.values()].sort((a, b) => a.retryAt - b.retryAt)[0],
   };
 }

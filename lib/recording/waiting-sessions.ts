@@ -36,12 +36,15 @@ function beginningOf(session: Session): number {
   return mayHaveNewTimes ? ANY_TIME : (numberField(session.info, "began") ?? ANY_TIME);
 }
 
-async function earliestBeginning(db: Database, id: SessionId): Promise<number> {
+/** The earliest time at which a file that could change the session may have been written. */
+async function earliestBeginning(db: Database, queue: FileQueue, id: SessionId): Promise<number> {
   const session = await getSession(db, id);
-  let earliest = session ? beginningOf(session) : ANY_TIME;
-  for (const ancestor of session ? await ancestorsOf(db, session) : []) {
-    const [stored, tombstone] = await Promise.all([getSession(db, ancestor.id), getTombstone(db, ancestor.id)]);
-    if (stored || !tombstone) earliest = Math.min(earliest, stored ? beginningOf(stored) : ANY_TIME);
+  let earliest = Number.POSITIVE_INFINITY;
+  for (const member of [{ id }, ...(session ? await ancestorsOf(db, session) : [])]) {
+    const [stored, tombstone] = await Promise.all([getSession(db, member.id), getTombstone(db, member.id)]);
+    // A session may go on in a new file, as after a rewind in Codex. It then began in an older file of its name.
+    if (queue.hasInBacklog(member.id) || !(stored || tombstone)) return ANY_TIME;
+    if (stored) earliest = Math.min(earliest, beginningOf(stored));
   }
   return earliest;
 }
@@ -57,7 +60,7 @@ export async function loadWaitingSessions(db: Database, queue: FileQueue): Promi
     const latest = queue.latestUnread(changeCounts.get(id) ?? 0);
     if (latest === undefined) return false;
     const writtenAt = latest + FILE_TIME_PRECISION_MS;
-    return writtenAt >= began || writtenAt >= (await earliestBeginning(db, id));
+    return writtenAt >= began || writtenAt >= (await earliestBeginning(db, queue, id));
   }
 
   return {

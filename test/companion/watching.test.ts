@@ -1,5 +1,5 @@
 // The companion's watcher, and how it packs a file's lines.
-import fs, { appendFileSync, mkdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import fs, { appendFileSync, mkdirSync, renameSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { inflateRawSync } from "node:zlib";
@@ -68,6 +68,18 @@ test("without events, a rescan finds new and removed files, and a few rescans fi
   appendFileSync(fileAt(0, 1), "{}\n");
   for (let i = 0; i < 3; i++) tree.rescan();
   expect(changes).toEqual([["projects/0/1.jsonl", true]]);
+});
+
+test("a linked folder is read once its disk is there, although nothing has changed in the folder above", () => {
+  const { fileAt } = oldTree(1, 1);
+  const [root, disk, changes] = [scratch("linking"), join(scratch("disk"), "projects"), []];
+  symlinkSync(disk, join(root, "projects"), "junction");
+  vi.useFakeTimers({ now: Date.now() + 60_000, toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const tree = watchTree(root, PATHS, (names) => changes.push(names.join("/")));
+  renameSync(join(fileAt(0, 0), "../.."), disk);
+  tree.rescan();
+  expect(changes).toEqual(["projects/0/0.jsonl"]);
 });
 
 test("packed chunks hold every byte but the ignored lines, wherever a chunk ends", () => {

@@ -92,7 +92,6 @@ test("a compaction that is killed at any write loses nothing, and nothing is sen
   const k = await delivering(4);
   await k.flush(k.id);
   for (let after = 0; after !== undefined; ) after = await indexSome(k.db, after);
-  k.wait(3_600_000);
   const contents = async () =>
     (({ messages, bodies }) => JSON.parse(JSON.stringify({ messages, bodies })))(await dump(k.db));
   const [before, requests] = [await contents(), k.memory.archived(k.name).length];
@@ -106,6 +105,7 @@ test("a compaction that is killed at any write loses nothing, and nothing is sen
   let lives = 0;
   for (let next = 0; next === 0; lives++) {
     writesLeft = lives;
+    k.wait(3_600_000);
     next = await createCompactor(k.db, k.now, (work) => work())().catch(() => 0);
     expect(await contents()).toEqual(before);
   }

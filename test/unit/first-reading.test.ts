@@ -74,6 +74,24 @@ test.each([
   expect([await isWaiting(), (await k.session(copy.id)).origins]).toEqual([false, [origin.id]]);
 });
 
+test("a private session that goes on in a new file waits for its old one", async () => {
+  const k = await withBacklog(5, { settings: { localProjects: ["/home/dev/secret"] } });
+  await k.step();
+  k.isOn = false;
+  const first = k.codex("/home/dev/secret").turn("Private");
+  k.wait(DAY);
+  for (let i = 0; i < 5; i++) k.claude().turn(`Later ${i}`);
+  await k.step();
+  k.wait(DAY);
+  k.isOn = true;
+  await k.step();
+  k.codex("/home/dev/garden", { id: first.id, history_base: { end_ordinal_exclusive: 99 } }).turn("Follow-up");
+  await k.steps(2);
+  await k.flush(first.id);
+  await k.deliverAll();
+  expect([(await k.messages(first.id)).length, k.sent(first)]).toEqual([4, []]);
+});
+
 test("while 40 files keep growing, another is recorded and delivered, and the backlog shrinks", async () => {
   const k = await withBacklog(6);
   await k.step();
@@ -155,6 +173,8 @@ test.each([
   const next = k.claude().turn("Next");
   await k.deliverAll();
   expect(k.sent(next)).toEqual(["Next", "Noted."]);
+  await k.follow();
+  expect(k.codes().filter((code) => code === "journal.unread")).toHaveLength(1);
   expect((await readOverview(k.db)).companion.unread).toMatch(why);
   expect((await readOverview(k.db)).companion.unread).toContain(path);
 });

@@ -51,30 +51,33 @@ test("a rule that is taken away before it was applied everywhere leaves no sessi
   expect(await readTotals(k.db)).toMatchObject({ local: 0, pending: 440 });
 });
 
-test("deleting many goes on after a restart, takes unsent sessions first, and can be stopped", async () => {
+test("deleting many goes on after a restart, sends none of them meanwhile, and can be stopped", async () => {
   const k = await withSessions(35);
   await k.deliverAll();
   const unsent = k.claude().turn("Unsent");
   await k.follow();
   await k.commands.startDeleting([...k.ids, unsent.id], false);
   await k.deleteStep();
-  expect([await k.session(unsent.id), await k.said()]).toEqual([
-    undefined,
-    expect.stringContaining("Deleting: 26 sessions to go"),
-  ]);
+  await k.flush(unsent.id);
+  expect([k.sent(unsent), await k.said()]).toEqual([[], expect.stringContaining("Deleting: 26 sessions to go")]);
   k.restart();
   await k.deleteStep();
   await k.commands.stopDeleting();
   expect([await k.deleteStep(), await k.db.sessions.count()]).toEqual([Infinity, 16]);
-  expect(await k.said()).not.toMatch(/Deleting/);
+  await k.run(20_000);
+  expect([await k.said(), k.sent(unsent)]).toEqual([expect.not.stringMatching(/Deleting/), ["Unsent", "Noted."]]);
 });
 
 test("sessions that are also to go from the server stay until that server has deleted them", async () => {
   const k = await withSessions(12);
   await k.deliverAll();
   await k.commands.startDeleting(k.ids, true);
+  const onlyHere = k.claude().turn("Behind them");
+  await k.follow();
+  await k.commands.startDeleting([onlyHere.id], false);
   await k.commands.disconnectMemory();
-  while ((await k.deleteStep()) === 0);
+  // Each failure takes longer than the wait before its retry.
+  for (let step = 0; step < 13; step++) await k.deleteStep().then(() => k.wait(45_000));
   expect([await k.db.sessions.count(), await k.said()]).toEqual([
     12,
     expect.stringMatching(/12 sessions have not been deleted yet.*no longer connected/),

@@ -17,7 +17,7 @@ import { type RebuiltBlocks, rebuildBlocks } from "./rebuild-blocks";
 import { createSegmentBuilder, type SegmentBuilder } from "./segment-builder";
 
 /** The most work in one step, which makes one segment. The builder's memory grows with the characters. */
-const STEP = { rows: 1000, sessions: 1000, characters: 24_000_000 };
+const STEP = { rows: 1000, sessions: 500, characters: 24_000_000 };
 /** The indexer waits for a pause in recording, but only up to `longest`. */
 const WAIT_MS = { pause: 1000, longest: 10_000 };
 /**

@@ -84,7 +84,7 @@ const mayBeOnlyMarkers = (text: string, from: number, to: number): boolean =>
 
 export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuilder {
   const blocks: SegmentBlock[] = [];
-  const rows: { head: DocFields; said: number; other: number }[] = [];
+  const rows: { created: number; flags: number; said: number; other: number }[] = [];
   const terms = new TermCounts();
   /** By their text as it was written. Most tokens repeat, so this saves normalising and splitting them again. */
   const tokens = new Map<string, Token>();
@@ -183,7 +183,7 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
         const saidLength = text.slice(0, head.said).normalize().length;
         const words = await addText(doc, text.normalize(), saidLength);
         const [said, other] = [Math.min(words.said, MAX_LENGTH), Math.min(words.other, MAX_LENGTH)];
-        rows.push({ head, said, other });
+        rows.push({ created: head.created, flags: flagsOf(head), said, other });
         length.said += said;
         length.other += other;
         characters += text.length;
@@ -200,8 +200,8 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
         id: crypto.randomUUID(),
         blocks,
         ...dictionary,
-        created: Float64Array.from(rows, ({ head }) => head.created),
-        flags: Uint8Array.from(rows, ({ head }) => flagsOf(head)),
+        created: Float64Array.from(rows, ({ created }) => created),
+        flags: Uint8Array.from(rows, ({ flags }) => flags),
         saidLengths: Uint16Array.from(rows, ({ said }) => said),
         otherLengths: Uint16Array.from(rows, ({ other }) => other),
       };

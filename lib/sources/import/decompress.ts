@@ -3,6 +3,7 @@
 import { Decompress } from "fzstd";
 import { errorMessage } from "../../connection/failure";
 import { number } from "../../format/units";
+import { FileRefused } from "../refusal";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -37,7 +38,7 @@ export const isGzip = (start: Uint8Array): boolean => formatOf(start) === GZIP;
 const MAX_RATIO = { times: 1100, afterBytes: 64_000_000 };
 
 const tooLarge = (): Error =>
-  new Error(
+  new FileRefused(
     `The compressed file unpacks to over ${number(MAX_RATIO.times)} times its size, so the rest of it was not read.`,
   );
 

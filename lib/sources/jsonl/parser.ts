@@ -5,6 +5,7 @@ import type { Position } from "../../transcript/ids";
 import { FRAME_LIMIT } from "../http/engine";
 import type { FileContent } from "../import/file-content";
 import { parseJson } from "../parse-json";
+import { FileRefused } from "../refusal";
 import type { FileSession, Source } from "../source";
 import { createLineSplitter } from "./lines";
 import { applyMessagePatch, createPatcher, emptyPatches, type Patches } from "./patches";
@@ -79,7 +80,7 @@ export function createJsonlParser(
     feed,
     refusal: () =>
       junkAllowed < 0
-        ? new Error(
+        ? new FileRefused(
             `The file has over ${number(JUNK_LINES.allowed)} lines that are empty or damaged, so the rest of it was not read.`,
           )
         : undefined,

@@ -45,6 +45,8 @@ export async function compactSession(
   pause?: () => Promise<void>,
 ): Promise<void> {
   const savedAt = (await getSession(db, id))?.savedAt;
+  // If this session fails, the others come first.
+  await db.blockLists.update(id, { compactAt: clock.now + clock.restMs });
   let hasUnsettled = false;
   for (let from: Position | undefined; ; await pause?.()) {
     const rows = await db.transaction("rw", messageTables(db), async () => moveSomeRows(db, id, from, clock));

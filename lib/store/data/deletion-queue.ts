@@ -1,6 +1,10 @@
 import type { Progress } from "../../jobs/model/progress";
+import type { SessionId } from "../../transcript/ids";
 import type { Database } from "../core/database";
 import { deleteMeta, getMeta, type QueuedDeletion, setMeta } from "../core/meta";
+
+export const isQueuedForDeletion = async (db: Database, ids: SessionId[]): Promise<boolean> =>
+  !!(await getMeta(db, "deletionQueue"))?.some(({ id }) => ids.includes(id));
 
 /** Stores the queue, and apart from it the progress, which pages read often. */
 export function changeDeletionQueue(

@@ -1,0 +1,2 @@
+/** A file is past a limit. Reading it again would give the same result. */
+export class FileRefused extends Error {}
