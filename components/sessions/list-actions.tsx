@@ -12,6 +12,7 @@ import { ActionButton } from "../ui/buttons";
 import { Check } from "../ui/fields";
 import { Outcome } from "../ui/notice";
 import { ProgressBar } from "../ui/progress-bar";
+import { DeletionNotice } from "./deletion-notice";
 
 const BATCH_SIZE = 25;
 
@@ -68,6 +69,7 @@ export function ListActions({ listed, selected, connected, onSelect }: ListActio
         {action.busy && progress && progress.total > BATCH_SIZE && <ProgressBar {...progress} />}
         <Outcome action={action} done="Done" />
       </div>
+      <DeletionNotice />
     </div>
   );
 }

@@ -55,5 +55,8 @@ export const isDiskFull = (error: unknown): boolean =>
 
 export function errorMessage(error: unknown): string {
   if (isDiskFull(error)) return "The disk is full, so the browser cannot store anything. Free some disk space.";
+  // When a write fails, the other requests of its transaction fail too, and do not say why.
+  if (isStorageError(error) && /transaction\b.*abort/i.test(String(error)))
+    return "The browser could not store this, probably because the disk is full. Free some disk space.";
   return error instanceof Error ? error.message || error.name : String(error);
 }

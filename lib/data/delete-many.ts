@@ -9,9 +9,9 @@ import type { Database } from "../store/core/database";
 import { getMeta, type QueuedDeletion, readConfig } from "../store/core/meta";
 import { changeDeletionQueue, isQueuedForDeletion } from "../store/data/deletion-queue";
 import type { SessionId } from "../transcript/ids";
-import { deleteSession } from "./delete-session";
+import { deleteFamily, logDeletion } from "./delete-session";
 
-const SESSIONS_PER_STEP = 10;
+const SESSIONS_PER_STEP = 25;
 const RETRY_MS = 15_000;
 
 export async function startDeleting({ db }: DeliveryContext, ids: SessionId[], onServer: boolean): Promise<void> {
@@ -31,17 +31,17 @@ export function createDeleter(ctx: DeliveryContext): () => Promise<number> {
   let deletedCount = 0;
   const failures = new Map<SessionId, { cause: string; retryAt: number }>();
 
-  async function tryDeleting({ id, destination }: QueuedDeletion): Promise<boolean> {
+  async function tryDeleting({ id, destination }: QueuedDeletion): Promise<SessionId[]> {
     try {
       if (destination && destination !== (await readConfig(db)).connection?.destination)
         throw new Error("The memory server that holds them is no longer connected.");
-      await ctx.keepAwake(() => deleteSession(ctx, id, !!destination));
+      const family = await ctx.keepAwake(() => deleteFamily(ctx, id, !!destination));
       failures.delete(id);
-      return true;
+      return family;
     } catch (error) {
       if (isStorageError(error)) throw error;
       failures.set(id, { cause: errorMessage(error), retryAt: ctx.elapsed() + RETRY_MS });
-      return false;
+      return [];
     }
   }
 
@@ -51,13 +51,15 @@ export function createDeleter(ctx: DeliveryContext): () => Promise<number> {
     const retryAt = ({ id }: QueuedDeletion): number => failures.get(id)?.retryAt ?? 0;
     const due = (queue ?? []).filter((one) => retryAt(one) <= ctx.elapsed()).sort((a, b) => retryAt(a) - retryAt(b));
     if (due.length === 0) return queue ? ctx.now() + RETRY_MS : NEVER;
-    const deleted = new Set<SessionId>();
-    for (const one of due.slice(0, SESSIONS_PER_STEP)) {
+    const [deleted, destination] = [new Set<SessionId>(), due[0]?.destination];
+    for (const one of due.filter((other) => other.destination === destination).slice(0, SESSIONS_PER_STEP)) {
       await pause();
       // The user may have pressed Stop. A failure ends the step too, so that it shows at once.
-      if (!(await isQueuedForDeletion(db, [one.id])) || !(await tryDeleting(one))) break;
-      deleted.add(one.id);
+      const family = (await isQueuedForDeletion(db, [one.id])) ? await tryDeleting(one) : [];
+      if (family.length === 0) break;
+      for (const id of family) deleted.add(id);
     }
+    if (deleted.size > 0) logDeletion(ctx, [...deleted], !!destination);
     deletedCount += deleted.size;
     const [failure] = failures.values();
     await changeDeletionQueue(

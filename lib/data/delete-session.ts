@@ -24,9 +24,9 @@ async function removeFromServer(ctx: DeliveryContext, connection: Connection, se
 }
 
 /**
- * Also deletes its subagents. If the server fails to delete a session, it is kept here so that the user can try again.
+ * Also deletes its subagents, and resolves with all the ids. If the server fails to delete a session, it is kept here so that the user can try again.
  */
-export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServer: boolean): Promise<void> {
+export async function deleteFamily(ctx: DeliveryContext, id: SessionId, onServer: boolean): Promise<SessionId[]> {
   const { db } = ctx;
   const { connection } = await readConfig(db);
   if (onServer && !connection) throw new Error("No memory server is connected.");
@@ -42,10 +42,14 @@ export async function deleteSession(ctx: DeliveryContext, id: SessionId, onServe
     });
   }
   await deleteLogsOf(db, new Set(family));
+  return family;
+}
+
+export function logDeletion(ctx: DeliveryContext, ids: SessionId[], onServer: boolean): void {
   const where = onServer ? "this browser and the memory server" : "this browser";
   ctx.log({
     code: "session.removed",
-    message: `Deleted ${plural(family.length, "session")} from ${where}`,
-    details: { sessionIds: family },
+    message: `Deleted ${plural(ids.length, "session")} from ${where}`,
+    details: { sessionIds: ids },
   });
 }

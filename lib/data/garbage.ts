@@ -6,6 +6,8 @@ const UNTOUCHED_BYTES = 32_000_000;
 
 /** Returns a function to call with the length of each text read. It makes the next collection come sooner. */
 export function createGarbagePacer(): (characters: number) => void {
+  // In Chromium this only causes full collections, which slow an import by a tenth.
+  if (!import.meta.env?.FIREFOX) return () => {};
   let read = 0;
   return (characters) => {
     read += characters;

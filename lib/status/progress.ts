@@ -9,7 +9,7 @@ import type { Verdict } from "./problem";
 const sentenceOf = (doing: string, { left, msLeft }: Progress): string =>
   withTimeLeft(`${doing}: ${plural(left, "session")} to go`, msLeft);
 
-function ofDeletion(progress: Progress): Verdict {
+export function deletionVerdict(progress: Progress): Verdict {
   const remedy = { kind: "stop deleting" } as const;
   if (!progress.failure)
     return { level: "info", label: "Deleting…", sentence: sentenceOf("Deleting", progress), remedy };
@@ -18,7 +18,7 @@ function ofDeletion(progress: Progress): Verdict {
 }
 
 export function progressVerdicts({ deletion, stateUpdate }: Overview): Verdict[] {
-  const found = deletion ? [ofDeletion(deletion)] : [];
+  const found = deletion ? [deletionVerdict(deletion)] : [];
   if (stateUpdate)
     found.push({
       level: "info",

@@ -52,14 +52,14 @@ test("a rule that is taken away before it was applied everywhere leaves no sessi
 });
 
 test("deleting many goes on after a restart, sends none of them meanwhile, and can be stopped", async () => {
-  const k = await withSessions(35);
+  const k = await withSessions(65);
   await k.deliverAll();
   const unsent = k.claude().turn("Unsent");
   await k.follow();
   await k.commands.startDeleting([...k.ids, unsent.id], false);
   await k.deleteStep();
   await k.flush(unsent.id);
-  expect([k.sent(unsent), await k.said()]).toEqual([[], expect.stringContaining("Deleting: 26 sessions to go")]);
+  expect([k.sent(unsent), await k.said()]).toEqual([[], expect.stringContaining("Deleting: 41 sessions to go")]);
   k.restart();
   await k.deleteStep();
   await k.commands.stopDeleting();
@@ -93,7 +93,10 @@ test("a full disk is named with its remedy, however the browser words it, and a 
     new DOMException("", "QuotaExceededError"),
     Object.assign(new Error("QuotaExceededError \n QuotaExceededError"), { name: "AbortError" }),
     new DOMException("IO error: FILE_ERROR_NO_SPACE", "UnknownError"),
+    Object.assign(new Error("1 of 1 operations failed. Errors: AbortError: The transaction was aborted"), {
+      name: "BulkError",
+    }),
   ];
-  for (const error of errors) expect(errorMessage(error)).toMatch(/^The disk is full.*Free some disk space\.$/);
+  for (const error of errors) expect(errorMessage(error)).toMatch(/^The .*disk is full.*Free some disk space\.$/);
   expect(errorMessage(new Error("QuotaExceededError from the model"))).toBe("QuotaExceededError from the model");
 });

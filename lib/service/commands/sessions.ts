@@ -1,5 +1,5 @@
 import { startDeleting, stopDeleting } from "../../data/delete-many";
-import { deleteSession } from "../../data/delete-session";
+import { deleteFamily, logDeletion } from "../../data/delete-session";
 import { cancelVerifyAll, startVerifyAll } from "../../delivery/auditor";
 import { type DeliveryContext, requireConnection } from "../../delivery/context";
 import { flush, flushAll } from "../../delivery/flush";
@@ -224,7 +224,7 @@ export function sessionCommands(ctx: DeliveryContext): Pick<Commands, SessionCom
       if (link) await ctx.lock(id, () => leaveOut(ctx, link));
     },
     rebuildIndex: () => deleteMeta(db, "index"),
-    deleteSession: (id, onServer) => deleteSession(ctx, id, onServer),
+    deleteSession: async (id, onServer) => logDeletion(ctx, await deleteFamily(ctx, id, onServer), onServer),
     startDeleting: (ids, onServer) => startDeleting(ctx, ids, onServer),
     stopDeleting: () => stopDeleting(db),
   };

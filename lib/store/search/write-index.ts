@@ -8,8 +8,9 @@ import type { CustomPrice } from "../../settings/settings";
 import type { SessionId } from "../../transcript/ids";
 import type { Ledger, Total, TotalKey } from "../../usage/ledger";
 import { addAll, parseSumKey, type Sums } from "../../usage/sums";
+import { inBatches } from "../core/batches";
 import { type Database, startingWith } from "../core/database";
-import { changeMeta, getMeta, setMeta } from "../core/meta";
+import { changeMeta, deleteMeta, getMeta, setMeta } from "../core/meta";
 import { allSessionIds } from "../core/sessions";
 import { markStale } from "./stale";
 
@@ -102,15 +103,15 @@ export function saveIndexChange(db: Database, change: IndexChange): Promise<void
   });
 }
 
-/** Empties the index, and marks every session as stale. */
-export function resetIndex(db: Database, state: IndexState): Promise<void> {
-  return writing(db, async () => {
-    await Promise.all(
-      [db.stale, db.blocks, db.segments, db.postings, db.ledgers, db.totals].map((table) => table.clear()),
-    );
-    await markStale(db, (await allSessionIds(db)).map(wholeSessionSpan));
-    await setMeta(db, "index", state);
-  });
+/**
+ * Empties the index, and marks every session as stale. One transaction would hold up recording for many seconds. The
+ * state is stored last, so a reset that is killed begins again.
+ */
+export async function resetIndex(db: Database, state: IndexState): Promise<void> {
+  await deleteMeta(db, "index");
+  for (const table of [db.blocks, db.segments, db.postings, db.ledgers, db.totals, db.stale]) await table.clear();
+  for (const ids of inBatches(await allSessionIds(db), 1000)) await markStale(db, ids.map(wholeSessionSpan));
+  await setMeta(db, "index", state);
 }
 
 /** Notes the user's new prices, and marks the sessions that they affect as stale. */
