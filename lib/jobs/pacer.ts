@@ -9,7 +9,10 @@ const GAP_MS = 30;
 /** Long work earns waiting time as it runs, so that it gets a fifth of the thread even if live work never ends. */
 const WAITING = { perBusyMs: 4, mostMs: 2000, pollMs: 10 };
 
-const live = { running: 0, endedAt: Number.NEGATIVE_INFINITY };
+/** Live work that has taken longer than this is waiting for a server, and needs no room. */
+const MAX_LIVE_MS = 10_000;
+
+const live = { running: new Set<{ began: number }>(), endedAt: Number.NEGATIVE_INFINITY };
 
 /** Pauses long work for a moment, because live work is about to begin. */
 export function expectLiveWork(): void {
@@ -17,16 +20,20 @@ export function expectLiveWork(): void {
 }
 
 export async function asLiveWork<T>(work: () => Promise<T>): Promise<T> {
-  live.running++;
+  const running = { began: performance.now() };
+  live.running.add(running);
   try {
     return await work();
   } finally {
-    live.running--;
+    live.running.delete(running);
     expectLiveWork();
   }
 }
 
-const hasLiveWork = (): boolean => live.running > 0 || performance.now() - live.endedAt < GAP_MS;
+function hasLiveWork(): boolean {
+  const now = performance.now();
+  return now - live.endedAt < GAP_MS || [...live.running].some(({ began }) => now - began < MAX_LIVE_MS);
+}
 
 /** A timer would take at least 4 ms, which is a third of the time between two pauses. */
 function nextTask(): Promise<void> {

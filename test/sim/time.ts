@@ -16,6 +16,7 @@ export function seeded(seed) {
 /** Replaces the process's timers permanently. */
 export function takeOverTime() {
   let now = 0;
+  let earlierEpisodesMs = 0;
   let busy = 0;
   /** Sorted so that the next timer to fire is last. */
   let timers = [];
@@ -34,6 +35,12 @@ export function takeOverTime() {
   globalThis.setImmediate = (run) => {
     busy++;
     realImmediate(() => (busy--, run()));
+  };
+  // The pacer measures its work, and pauses it with a message to itself.
+  performance.now = () => earlierEpisodesMs + now;
+  globalThis.MessageChannel = class {
+    port1 = { close() {} };
+    port2 = { postMessage: () => setImmediate(() => this.port1.onmessage()) };
   };
   // The fake network times requests out by itself.
   AbortSignal.timeout = () => new AbortController().signal;
@@ -71,6 +78,7 @@ export function takeOverTime() {
       return ended === "failed" ? undefined : ended;
     },
     reset() {
+      earlierEpisodesMs += now + 3_600_000;
       [now, timers] = [0, []];
     },
   };
