@@ -32,11 +32,11 @@ export async function control(page: Page, name: string, within = "body"): Promis
     return all.find((e) => nameOf(e) === ${JSON.stringify(name)}) ?? all.find((e) => nameOf(e).startsWith(${JSON.stringify(name)}));
   })()`;
   await page.bringToFront();
-  return (await until(
-    `the control “${name}”`,
-    async () => (await page.evaluateHandle(find)).asElement(),
-    30_000,
-  )) as ElementHandle<HTMLElement>;
+  const found = until(`the control “${name}”`, async () => (await page.evaluateHandle(find)).asElement(), 30_000);
+  return (await found.catch(async (error: Error) => {
+    const shown = await page.evaluate("location.hash + '\\n' + document.body.innerText.slice(0, 2000)").catch(String);
+    throw new Error(`${error.message}. The page shows ${shown}`, { cause: error });
+  })) as ElementHandle<HTMLElement>;
 }
 
 export async function press(page: Page, name: string, within?: string): Promise<void> {
