@@ -105,13 +105,14 @@ export default async function run(browsers) {
   compare("through the companion, against the import", followed, imports.chromium, { atMost: 2 });
 
   const large = historyOf(10 * SIZE);
-  for (const [how, start, small] of [
-    ["import", startImport, imports.chromium],
-    ["companion", startCompanion, followed],
-  ]) {
+  for (const [how, start] of Object.entries({ import: startImport, companion: startCompanion })) {
     const noted = {};
-    const [tenfold] = await sampled(1, () => timeReading("chromium", large, start, noted));
-    compare(`ten times the size, by ${how}`, tenfold, small, { atMost: 11 });
+    // The small one is timed just before and after, since a machine's speed drifts over minutes.
+    const before = await timeReading("chromium", history, start);
+    const tenfold = await timeReading("chromium", large, start, noted);
+    const after = await timeReading("chromium", history, start);
+    const times = [before, tenfold, after].map((ms) => `${round(ms / 1000)} s`).join(", ");
+    report("chromium", `ten times the size, by ${how}`, tenfold / ((before + after) / 2), { atMost: 11 }, times);
     report("chromium", "the largest heap meanwhile", noted.heap, { unit: " MB", atMost: 300 });
     report("chromium", "its disk, against the source files", noted.disk / large.bytes, { atMost: 0.25 });
   }

@@ -7,6 +7,8 @@ import { createPostingsWriter, forEachPosting } from "./postings";
 
 const DROPPED = -1;
 const TERMS_PER_STEP = 256;
+/** Merged postings can be longer, because a term's first message in each source moves further from the one before. */
+const EXPECTED_GROWTH = 1.1;
 
 export async function mergeSegments(
   sources: SegmentWithPostings[],
@@ -23,7 +25,8 @@ export async function mergeSegments(
     term: 0,
     text: termAt(segment, 0),
   }));
-  const [writer, pacer] = [createPostingsWriter(), createPacer()];
+  const sourceBytes = sources.reduce((sum, { postings }) => sum + postings.length, 0);
+  const [writer, pacer] = [createPostingsWriter(Math.ceil(sourceBytes * EXPECTED_GROWTH)), createPacer()];
   for (let step = 0; ; step++) {
     const open = cursors.filter(({ segment, term }) => term < countTerms(segment));
     if (open.length === 0) break;

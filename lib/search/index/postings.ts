@@ -35,10 +35,12 @@ interface PostingsWriter {
 }
 
 const MAX_POSTING_BYTES = 7;
+export const USUAL_POSTING_BYTES = 4;
 
-export function createPostingsWriter(): PostingsWriter {
+/** The buffer doubles when it is full. With `expectedBytes`, it does not leave as much again as garbage. */
+export function createPostingsWriter(expectedBytes = 0): PostingsWriter {
   const [terms, termStarts, postingStarts] = [[""], [1], [0]];
-  let bytes = new Uint8Array(1024);
+  let bytes = new Uint8Array(expectedBytes + 1024);
   let [length, previous] = [0, 0];
   return {
     add(doc, counts, neighbourBits) {

@@ -8,7 +8,7 @@ import { fieldTermsOf, titleTermsOf } from "../fields";
 import { DOC_FLAGS, type SegmentBlock, type SegmentWithPostings } from "../model/index-rows";
 import type { MessageSpan } from "../model/spans";
 import { WITHIN } from "../phrase";
-import { createPostingsWriter } from "./postings";
+import { createPostingsWriter, USUAL_POSTING_BYTES } from "./postings";
 import { TermCounts } from "./term-counts";
 import {
   ALL_NEIGHBOUR_BITS,
@@ -190,7 +190,7 @@ export function createSegmentBuilder(pacer: Pacer = createPacer()): SegmentBuild
       }
     },
     async finish() {
-      const writer = createPostingsWriter();
+      const writer = createPostingsWriter(terms.size() * USUAL_POSTING_BYTES);
       for (const [i, term] of terms.sortedTerms().entries()) {
         if (i % TERMS_PER_STEP === 0 && pacer.isDue()) await pacer.pause();
         terms.write(term, writer);

@@ -58,6 +58,11 @@ export class TermCounts {
     terms[id + LATEST_DOC] = doc + 1;
   }
 
+  /** The number of postings so far. */
+  size(): number {
+    return this.end / POSTING_SIZE - 1;
+  }
+
   sortedTerms(): string[] {
     return [...this.ids.keys()].sort();
   }
