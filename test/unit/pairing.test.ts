@@ -90,7 +90,8 @@ test("the version that stops is no problem while the other runs, but a second en
     await expect.poll(async () => (await k.db.engines.get(url)).state).toBe("down");
   }
   const inTopBar = async () => statusSummary(await readOverview(k.db)).label;
-  expect(await inTopBar()).toBe("Recording OpenCode");
+  // The service may have been found, and noted as unpaired, before it was saved.
+  await expect.poll(inTopBar).toBe("Recording OpenCode");
   await stop(second);
   expect(await inTopBar()).toBe("OpenCode is not running");
   expect(await k.sentence()).toBe("OpenCode is not running at 127.0.0.1:4097.");
