@@ -11,10 +11,12 @@ import { modelContextOf } from "../../lib/transcript/model-context.ts";
 import { toMessageOutline } from "../../lib/transcript/outline.ts";
 import { ALL_DAYS } from "../../lib/usage/days.ts";
 import { sumUsage } from "../../lib/usage/ledger.ts";
+import { until } from "../rig/process.ts";
 
-/** Brings the search index up to date, for a store that has no running background. */
-export async function indexAll({ db }) {
-  while ((await indexSome(db)) !== undefined);
+/** Brings the search index up to date. A running background does that itself, and a second indexer would count twice. */
+export async function indexAll({ db, isRunning }) {
+  if (isRunning?.()) await until("the index", async () => (await db.stale.count()) === 0);
+  else while ((await indexSome(db)) !== undefined);
 }
 
 /** Runs a search. `shown` lists the hits of all groups in order, and `hits` those that have all the words. */

@@ -76,6 +76,7 @@ export async function running({
     secrets: () => secrets,
     notes,
     stop: () => stop.abort(),
+    isRunning: () => !stop.signal.aborted,
     logs: (code) => db.logs.filter((row) => !code || row.code === code).toArray(),
     texts: async (id) =>
       (await storedMessages(db, id, await messageIdsOf(db, id))).map(({ parts }) =>
